@@ -1,0 +1,99 @@
+import { parseDuration } from '../duration.ts';
+import { TEMPLATE_OPENING } from '../expression/template.ts';
+import { mapValues } from '../json.ts';
+import { secretNames } from './fields.ts';
+import type { Reader } from './reader.ts';
+import type { StepSpec } from './step-schema.ts';
+import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from './workflow.ts';
+
+type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
+
+const DEFAULT_TIMEOUT_MS = 3_600_000;
+
+export function compileScript(reader: Reader, base: StepBase, spec: StepSpec<'run'>): ScriptStep {
+  if (spec.run.includes(TEMPLATE_OPENING)) {
+    const expression = /\$\{\{.{0,200}?\}\}/s.exec(spec.run)?.[0] ?? '${{ inputs.name }}';
+    reader.file.report({
+      at: [...base.at, 'run'],
+      rule: 'template-in-run',
+      problem: 'A command cannot hold ${{ }}: the shell would run the value as code.',
+      fix: `Add env: { VALUE: "${expression}" } to the step, and write "$VALUE" in the command.`,
+    });
+  }
+  return {
+    ...base,
+    ...compileOptions(reader, base, spec),
+    kind: 'run',
+    command: spec.run,
+    stdin: spec.stdin === undefined ? undefined : reader.value(spec.stdin, [...base.at, 'stdin'], { list: base.list }),
+  };
+}
+
+export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prompt' | 'prompt_file'>): AgentStep {
+  const from = { list: base.list };
+  const { source, template } =
+    'prompt' in spec
+      ? { source: spec.prompt, template: reader.value(spec.prompt, [...base.at, 'prompt'], from) }
+      : reader.templateFile(spec.prompt_file, [...base.at, 'prompt_file'], from);
+  return {
+    ...base,
+    ...compileOptions(reader, base, spec),
+    kind: 'agent',
+    agent: spec.agent ?? 'default',
+    promptSource: source,
+    prompt: template,
+  };
+}
+
+function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOptions {
+  const { at, list } = base;
+  const retry = typeof spec.retry === 'object' ? spec.retry : { attempts: spec.retry ?? 1 };
+  const timeoutMs = parseDuration(spec.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
+  if (timeoutMs === 0) {
+    const fix = 'Give the step time to run, such as 30s.';
+    reader.file.report({ at: [...at, 'timeout'], rule: 'wrong-value', problem: '"timeout" cannot be zero.', fix });
+  }
+  return {
+    workdir: spec.workdir === undefined ? undefined : reader.value(spec.workdir, [...at, 'workdir'], { list }),
+    env: reader.values(spec.env, [...at, 'env'], { list }),
+    secrets: secretNames(spec.secrets),
+    timeoutMs,
+    retry: { attempts: retry.attempts, delayMs: parseDuration(retry.delay ?? '') ?? 0 },
+    continueOnError: spec.on_error === 'continue',
+    expect: compileExpectation(reader, base, spec.expect),
+    metrics: mapValues(spec.metrics ?? {}, ({ value, goal, target }, name) => ({
+      value: reader.expression(value, [...at, 'metrics', name, 'value'], { list, self: true }),
+      goal,
+      target,
+    })),
+    reads: (spec.reads ?? []).map((path, index) => reader.value(path, [...at, 'reads', index], { list })),
+    code: spec.code ?? [],
+    onDrift: spec.on_drift ?? 'report',
+    mayBeEmpty: spec.may_be_empty ?? false,
+    sandbox: spec.sandbox ?? true,
+    once: spec.once ?? false,
+  };
+}
+
+function compileExpectation(reader: Reader, base: StepBase, spec: TaskSpec['expect'] = {}): Expectation {
+  const at = [...base.at, 'expect'];
+  const named = Array.isArray(spec.files)
+    ? spec.files.map((name) => [name, null] as const)
+    : Object.entries(spec.files ?? {});
+  for (const [name] of named.filter(([path]) => path.startsWith('/') || path.split('/').includes('..'))) {
+    reader.file.report({
+      at: [...at, 'files', name],
+      onKey: true,
+      rule: 'wrong-value',
+      problem: `"${name}" is outside the step's output folder.`,
+      fix: 'Write the file under $STEP_OUTPUT_DIR, and give its path from there.',
+    });
+  }
+  return {
+    files: Object.fromEntries(named.map(([name, file]) => [name.replace(/^\.\//, ''), file ?? {}])),
+    json: spec.json,
+    checks: [spec.checks ?? []]
+      .flat()
+      .map((check, index) => reader.expression(check, [...at, 'checks', index], { list: base.list, self: true })),
+  };
+}

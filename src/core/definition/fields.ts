@@ -1,0 +1,43 @@
+import * as z from 'zod/mini';
+import { DURATION_PATTERN, parseDuration } from '../duration.ts';
+import type { Json } from '../json.ts';
+
+/** A key that must be given. Editors show its description, and errors give it as the way out. */
+export function required<S extends z.ZodMiniType>(schema: S, description: string): S {
+  const copy = schema.clone();
+  z.globalRegistry.add(copy, { description });
+  return copy;
+}
+
+export function optional<S extends z.ZodMiniType>(schema: S, description: string): z.ZodMiniOptional<S> {
+  const wrapped = z.optional(schema);
+  z.globalRegistry.add(wrapped as z.ZodMiniType, { description });
+  return wrapped;
+}
+
+const NAME_PATTERN = /^\w[\w-]{0,99}$/;
+
+export const text = z.string().check(z.minLength(1));
+export const texts = z.array(text);
+export const flag = z.boolean();
+export const anyValue = z.unknown() as z.ZodMiniType<Json>;
+export const positiveInt = z.int().check(z.gte(1));
+
+export const name = z.string().check(z.regex(NAME_PATTERN, 'Use up to 100 letters, digits, "-" and "_".'));
+
+const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/, 'Use letters, digits and "_", and no digit first.'));
+
+export const environment = z.record(variableName, z.string());
+export const secrets = z.union([z.array(variableName), z.record(variableName, variableName)]);
+
+const DURATION_FIX = 'Write a number and a unit, such as 30s, 5m, 8h or 7d, up to ten years.';
+
+export const duration = z.string().check(
+  z.regex(DURATION_PATTERN, { error: DURATION_FIX, abort: true }),
+  z.refine((value) => parseDuration(value) !== undefined, DURATION_FIX),
+);
+
+/** `secrets` as a map from the variable that a process gets to the secret that fills it. */
+export function secretNames(given: z.output<typeof secrets> = []): Record<string, string> {
+  return Array.isArray(given) ? Object.fromEntries(given.map((secret) => [secret, secret])) : given;
+}

@@ -1,0 +1,50 @@
+import { CountersignError } from '../errors.ts';
+import { type Json, type JsonObject, mapValues, tryParseJson, typeName } from '../json.ts';
+import { suggest, truncate } from '../words.ts';
+import type { Input, Workflow } from './workflow.ts';
+
+const EXAMPLES: Record<Input['type'], string> = {
+  string: 'text',
+  number: '12.5',
+  boolean: 'true',
+  array: `'["a", "b"]'`,
+  object: `'{"a": 1}'`,
+};
+
+export function typeOf(value: Json | undefined): Input['type'] | undefined {
+  if (value === undefined || value === null) return undefined;
+  return Array.isArray(value) ? 'array' : (typeof value as Input['type']);
+}
+
+export function fitsType(value: Json, type: Input['type']): boolean {
+  return typeOf(value) === type && (typeof value !== 'number' || Number.isFinite(value));
+}
+
+/** Reads values typed on a command line. One that does not read as its type stays text, for `resolveInputs` to refuse. */
+export function readTypedInputs(workflow: Workflow, typed: Record<string, string>): JsonObject {
+  return mapValues(typed, (text, name) => {
+    const type = workflow.inputs[name]?.type;
+    if (type === 'string') return text;
+    if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text)) return Number(text);
+    return tryParseJson(type === 'boolean' ? text.toLowerCase() : text) ?? text;
+  });
+}
+
+/** The inputs of a run, defaults filled in. Refuses, naming them all, any that are unknown, missing or mistyped. */
+export function resolveInputs(workflow: Workflow, given: JsonObject): JsonObject {
+  const faults = Object.keys(given)
+    .filter((name) => !Object.hasOwn(workflow.inputs, name))
+    .map((name) => `"${workflow.name}" has no input "${name}". ${suggest(name, Object.keys(workflow.inputs))}`);
+  const values = mapValues(workflow.inputs, ({ type, default: fallback }, name) => {
+    const value = Object.hasOwn(given, name) ? given[name] : fallback;
+    const example = `such as ${name}=${EXAMPLES[type]}`;
+    if (value === undefined) faults.push(`The input "${name}" is required. Give a value, ${example}.`);
+    else if (!fitsType(value, type)) {
+      const found = `${typeName(value)} (${truncate(JSON.stringify(value), 60)})`;
+      faults.push(`The input "${name}" has the type ${type}, but was given ${found}. Give a value ${example}.`);
+    }
+    return value ?? null;
+  });
+  if (faults.length > 0) throw new CountersignError('usage', faults.join('\n'), { code: 'bad_input' });
+  return values;
+}

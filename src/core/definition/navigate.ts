@@ -1,0 +1,62 @@
+import type { CheckpointStep, GroupStep, Option, Step, StepList } from './workflow.ts';
+
+/** A list's steps at every depth, in reading order. */
+export function* stepsIn(list: StepList): Generator<Step> {
+  for (const step of list.steps) {
+    yield step;
+    if (step.kind === 'group') yield* stepsIn(step.body);
+  }
+}
+
+/** The groups around a step, innermost first. */
+export function* groupsAround(step: Step): Generator<GroupStep> {
+  for (let group = step.list.owner; group; group = group.list.owner) yield group;
+}
+
+export function contains(group: Step, step: Step): boolean {
+  return step.address.startsWith(`${group.address}/`);
+}
+
+/** The step that `goto: id` reaches from a list: in that list, or in one that encloses it. */
+export function jumpTarget(from: StepList, id: string): Step | undefined {
+  return from.byId.get(id) ?? (from.owner && jumpTarget(from.owner.list, id));
+}
+
+/**
+ * The steps that `steps.id` can mean from a list: the one in the nearest enclosing list, or else all those
+ * with that id inside the groups of the nearest list that has any.
+ */
+export function stepsNamed(from: StepList, id: string): Step[] {
+  for (let list: StepList | undefined = from; list; list = list.outer) {
+    const step = list.byId.get(id);
+    if (step) return [step];
+  }
+  for (let list: StepList | undefined = from; list; list = list.outer) {
+    const nested = nestedById(list).get(id);
+    if (nested) return nested;
+  }
+  return [];
+}
+
+const nestedCache = new WeakMap<StepList, Map<string, Step[]>>();
+
+function nestedById(list: StepList): Map<string, Step[]> {
+  let byId = nestedCache.get(list);
+  if (!byId) {
+    byId = new Map();
+    for (const step of stepsIn(list)) byId.set(step.id, [...(byId.get(step.id) ?? []), step]);
+    nestedCache.set(list, byId);
+  }
+  return byId;
+}
+
+/** The ids of all steps that an expression in a list can name. */
+export function visibleIds(from: StepList): string[] {
+  return [...new Set([...nestedById(from).keys(), ...(from.outer ? visibleIds(from.outer) : [])])];
+}
+
+/** An option passes its gate if it continues or jumps forward. */
+export function passes(gate: CheckpointStep, { effect }: Option): boolean {
+  if (typeof effect === 'string') return effect === 'continue';
+  return (jumpTarget(gate.list, effect.goto)?.order ?? -1) > gate.order;
+}

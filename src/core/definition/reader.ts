@@ -1,0 +1,128 @@
+import {
+  type Computed,
+  type Expression,
+  ExpressionSyntaxError,
+  literal,
+  parseExpression,
+  type Reference,
+} from '../expression/expression.ts';
+import { parseTemplate, parseValue, TemplateSyntaxError, unwrap } from '../expression/template.ts';
+import { isObject, type Json, mapValues } from '../json.ts';
+import type { StepList } from './workflow.ts';
+import type { Place, YamlFile } from './yaml-file.ts';
+
+/** Gives the text of a file in the workflow's folder, or why there is none. */
+export type ReadFile = (path: string) => { name: string; text: string } | { error: string };
+
+/** Where an expression stands, which decides the names it may use. */
+export interface Standpoint {
+  list: StepList;
+  /** Whether `self` means something here. */
+  self?: boolean;
+}
+
+/** An expression's references, kept to be checked once every step is known. */
+export interface Use extends Standpoint {
+  at: Place;
+  references: Reference[];
+}
+
+const UNREADABLE: Expression = { source: '', ...literal(null) };
+
+/** Reads the expressions and templates of one workflow file, and reports those that do not parse. */
+export class Reader {
+  readonly file: YamlFile;
+  readonly readFile: ReadFile;
+  readonly uses: Use[] = [];
+  /** The inputs and variables that the file declares or sets. */
+  readonly declared: { inputs: Set<string>; vars: Set<string> };
+  readonly #names: Set<string>;
+
+  constructor(file: YamlFile, readFile: ReadFile) {
+    this.file = file;
+    this.readFile = readFile;
+    const top = isObject(file.data) ? file.data : {};
+    this.declared = {
+      inputs: new Set(keysOf(top.inputs)),
+      vars: new Set([...keysOf(top.vars), ...variablesSetIn([top.steps, top.finally])]),
+    };
+    this.#names = new Set([...this.declared.inputs, ...this.declared.vars]);
+  }
+
+  expression(source: string, at: Place, from: Standpoint): Expression {
+    return this.#read(at, from, () => parseExpression(unwrap(source), this.#names));
+  }
+
+  condition(source: string | undefined, at: Place, from: Standpoint): Expression | undefined {
+    return source === undefined ? undefined : this.expression(source, at, from);
+  }
+
+  /** Bare CEL if it is text; otherwise the value as written. */
+  formula(value: Json, at: Place, from: Standpoint): Computed {
+    return typeof value === 'string' ? this.expression(value, at, from) : this.value(value, at, from);
+  }
+
+  formulas(values: Record<string, Json> | undefined, at: Place, from: Standpoint): Record<string, Computed> {
+    return mapValues(values ?? {}, (value, key) => this.formula(value, [...at, key], from));
+  }
+
+  /** A value whose text may hold `${{ }}`. */
+  value(value: Json, at: Place, from: Standpoint): Computed {
+    return this.#read(at, from, () => parseValue(value, this.#names));
+  }
+
+  values(values: Record<string, Json> | undefined, at: Place, from: Standpoint): Record<string, Computed> {
+    return mapValues(values ?? {}, (value, key) => this.value(value, [...at, key], from));
+  }
+
+  /** A template kept in its own file. A mistake in it is reported at its own line there. */
+  templateFile(path: string, at: Place, from: Standpoint): { source: string; template: Computed } {
+    const found = this.readFile(path);
+    if ('error' in found) {
+      const fix = "Give a path from the workflow's folder.";
+      this.file.report({ at, rule: 'missing-file', problem: found.error, fix });
+      return { source: '', template: UNREADABLE };
+    }
+    try {
+      const template = parseTemplate(found.text, this.#names);
+      this.uses.push({ ...from, at, references: template.references });
+      return { source: found.text, template };
+    } catch (error) {
+      if (!(error instanceof TemplateSyntaxError)) throw error;
+      const lines = found.text.slice(0, error.offset).split('\n');
+      const { problem, fix } = explain(error);
+      const position = { file: found.name, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
+      this.file.problems.push({ ...position, severity: 'error', rule: 'expression', message: `${problem}\n${fix}` });
+      return { source: found.text, template: UNREADABLE };
+    }
+  }
+
+  #read<T extends Computed>(at: Place, from: Standpoint, parse: () => T): T | Expression {
+    try {
+      const computed = parse();
+      if (computed.references.length > 0) this.uses.push({ ...from, at, references: computed.references });
+      return computed;
+    } catch (error) {
+      if (!(error instanceof ExpressionSyntaxError)) throw error;
+      this.file.report({ at, rule: 'expression', ...explain(error) });
+      return UNREADABLE;
+    }
+  }
+}
+
+function explain({ message }: ExpressionSyntaxError): { problem: string; fix: string } {
+  const unknown = /^unknown variable: (\w+)/.exec(message)?.[1];
+  let fix = "Expressions are CEL, such as steps.fetch.status == 'succeeded' && size(vars.items) > 0.";
+  if (unknown) fix = `Start from inputs, vars, steps or run. If you mean the text itself, write "'${unknown}'".`;
+  if (unknown === 'secrets') fix = 'Name the secret under "secrets:", and read it from the environment.';
+  return { problem: `The expression is not valid: ${message}.`, fix };
+}
+
+function keysOf(value: unknown): string[] {
+  return isObject(value) ? Object.keys(value) : [];
+}
+
+function variablesSetIn(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(variablesSetIn);
+  return isObject(value) ? [...keysOf(value.set), ...variablesSetIn([value.steps, value.options])] : [];
+}

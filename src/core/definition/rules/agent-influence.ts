@@ -1,0 +1,61 @@
+import type { Reference } from '../../expression/expression.ts';
+import { contains, groupsAround, jumpTarget, stepsIn, stepsNamed } from '../navigate.ts';
+import type { AgentStep, CheckpointStep, Step, StepList, Workflow } from '../workflow.ts';
+import { jumpsOf } from './jumps.ts';
+
+/** An agent step whose output these references read, at first hand or through variables and other steps. */
+export function agentBehind(
+  workflow: Workflow,
+  from: StepList,
+  references: Reference[],
+  seen = new Set<Step>(),
+): AgentStep | undefined {
+  for (const [root, name] of references) {
+    if (name === undefined) continue;
+    const sources = root === 'steps' ? stepsNamed(from, name) : root === 'vars' ? settersOf(workflow, name) : [];
+    for (const step of sources.flatMap((source) => (source.kind === 'group' ? [...stepsIn(source.body)] : [source]))) {
+      if (step.kind === 'agent') return step;
+      if (step.kind === 'checkpoint' || seen.has(step)) continue;
+      seen.add(step);
+      const agent = agentBehind(workflow, step.list, step.references, seen);
+      if (agent) return agent;
+    }
+  }
+  return undefined;
+}
+
+/** An agent step whose output decides whether a gate is reached: by a condition on it or around it, or a jump over it. */
+export function agentDeciding(workflow: Workflow, gate: CheckpointStep): AgentStep | undefined {
+  const jumpsOver = (step: Step): boolean =>
+    step.kind === 'goto' &&
+    step.order < gate.order &&
+    jumpsOf(step).some(({ id }) => (jumpTarget(step.list, id)?.order ?? -1) > gate.order);
+  const deciders = [gate, ...[...workflow.all.values()].filter(jumpsOver)].flatMap((step) => [
+    step,
+    ...groupsAround(step),
+  ]);
+  return deciders.map((step) => agentBehind(workflow, step.list, step.when?.references ?? [])).find(Boolean);
+}
+
+/** The agent step that runs last before a gate, if no other gate has reviewed it or stands between them. */
+export function agentBefore(workflow: Workflow, gate: CheckpointStep): AgentStep | undefined {
+  const isSideBySide = (step: Step): boolean =>
+    [...groupsAround(gate)].some(
+      (group) =>
+        group.parallel &&
+        !group.loop &&
+        contains(group, step) &&
+        !group.body.steps.some((branch) => contains(branch, step) && contains(branch, gate)),
+    );
+  const nearest = [...workflow.all.values()].findLast(
+    (step) =>
+      step.order < gate.order &&
+      (step.kind === 'agent' || (step.kind === 'checkpoint' && !step.timer)) &&
+      !isSideBySide(step),
+  );
+  return nearest?.kind === 'agent' ? nearest : undefined;
+}
+
+function settersOf(workflow: Workflow, variable: string): Step[] {
+  return [...workflow.all.values()].filter((step) => step.kind === 'set' && Object.hasOwn(step.values, variable));
+}

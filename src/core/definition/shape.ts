@@ -1,0 +1,139 @@
+import * as z from 'zod/mini';
+import { isObject, typeName } from '../json.ts';
+import { suggest } from '../words.ts';
+import type { Complaint, Place, YamlFile } from './yaml-file.ts';
+
+type Issue = z.core.$ZodIssue;
+
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  int: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'a map of keys and values',
+  record: 'a map of keys and values',
+};
+
+/**
+ * Checks one map of a YAML file against its schema, and reports each mismatch there. Returns the map less its
+ * faulty keys, so that the rest can be checked in the same pass; or undefined if it cannot do without them.
+ */
+export function parseShape<S extends z.ZodMiniObject>(
+  file: YamlFile,
+  at: Place,
+  schema: S,
+  raw: unknown,
+): z.output<S> | undefined {
+  const clean = schema.safeParse(raw, { jitless: true });
+  if (clean.success) return clean.data;
+
+  const value = structuredClone(raw);
+  const parse = () => schema.safeParse(value, { jitless: true, reportInput: true });
+  for (const issue of leaves(parse().error?.issues ?? [])) retype(file, at, value, issue);
+  for (const issue of leaves(parse().error?.issues ?? [])) {
+    for (const complaint of explain(issue, schema)) {
+      file.report({ ...complaint, at: [...at, ...complaint.at] });
+      if (isObject(value)) delete value[String(complaint.at[0])];
+    }
+  }
+  return parse().data;
+}
+
+/** Where text is wanted and YAML saw a number or a boolean, as in `run: true`, takes what was typed. */
+function retype(file: YamlFile, at: Place, value: unknown, issue: Issue): void {
+  if (typeof issue.input !== 'number' && typeof issue.input !== 'boolean') return;
+  if (!expectedTypes(issue).includes('string')) return;
+  const path = issue.path as Place;
+  const owner = path.slice(0, -1).reduce((inner, key) => (inner as Record<string, unknown>)[key], value);
+  const key = path.at(-1);
+  if (key !== undefined) (owner as Record<string, unknown>)[key] = file.typed([...at, ...path]) ?? String(issue.input);
+}
+
+/** Narrows each failed union to the alternative that the author was plainly writing. */
+function leaves(issues: Issue[]): Issue[] {
+  return issues.flatMap((issue) => {
+    if (issue.code !== 'invalid_union') return [issue];
+    const near = issue.errors.filter((errors) => !errors.some((e) => e.path.length === 0 && isWrongType(e)));
+    const [nearest] = near.sort((a, b) => a.length - b.length);
+    return nearest ? leaves(nearest.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }))) : [issue];
+  });
+}
+
+function isWrongType(issue: Issue): boolean {
+  if (issue.code === 'invalid_value') return typeof issue.input !== typeof issue.values[0];
+  return issue.code === 'invalid_type' && issue.expected !== 'int';
+}
+
+function expectedTypes(issue: Issue): string[] {
+  if (issue.code === 'invalid_type') return [issue.expected];
+  if (issue.code === 'invalid_value') return issue.values.map((value) => `"${String(value)}"`);
+  if (issue.code !== 'invalid_union') return [];
+  return issue.errors.flatMap((errors) => errors.filter((e) => e.path.length === 0).flatMap(expectedTypes));
+}
+
+function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
+  const at = issue.path as Place;
+  const key = at.findLast((part) => typeof part === 'string');
+  const name = key === undefined ? 'This' : typeof at.at(-1) === 'number' ? `An item of "${key}"` : `"${key}"`;
+  const about = schemasAt(schema, at).map((inner) => z.globalRegistry.get(inner)?.description);
+  const complain = (rule: string, problem: string, fix?: string): Complaint[] => [
+    { at, rule, problem, fix: fix ?? about.find(Boolean) ?? 'Correct it, or leave it out.' },
+  ];
+
+  if (issue.code === 'unrecognized_keys') {
+    const known = schemasAt(schema, at).flatMap((inner) => Object.keys((inner as z.ZodMiniObject).shape ?? {}));
+    return issue.keys.map((unknown) => ({
+      at: [...at, unknown],
+      onKey: true,
+      rule: 'unknown-key',
+      problem: `"${unknown}" is not a key here.`,
+      fix: suggest(unknown, [...new Set(known)]),
+    }));
+  }
+  if (issue.input === undefined)
+    return complain('missing-key', `${name} is missing.`, `Add it. ${about.find(Boolean) ?? ''}`.trim());
+  switch (issue.code) {
+    case 'invalid_type':
+    case 'invalid_union': {
+      const expected = [...new Set(expectedTypes(issue).map((type) => TYPE_NAMES[type] ?? type))].join(' or ');
+      return complain('wrong-type', `${name} must be ${expected}, not ${typeName(issue.input)}.`);
+    }
+    case 'invalid_value':
+      return complain(
+        'wrong-value',
+        `${name} cannot be ${JSON.stringify(issue.input)}.`,
+        suggest(String(issue.input), issue.values.map(String)),
+      );
+    case 'too_small':
+      return complain(
+        'wrong-value',
+        issue.origin === 'number'
+          ? `${name} must be ${issue.inclusive ? 'at least' : 'more than'} ${issue.minimum}.`
+          : `${name} is empty.`,
+      );
+    case 'too_big':
+      return complain('limit', `${name} is past its limit of ${issue.maximum}.`);
+    case 'invalid_key':
+      return complain('wrong-value', `${name} cannot be used as a name.`, issue.issues[0]?.message).map((c) => ({
+        ...c,
+        onKey: true,
+      }));
+    default:
+      return complain('wrong-value', `${name} cannot be ${JSON.stringify(issue.input)}.`, issue.message);
+  }
+}
+
+/** Every schema that describes the value at a place, wrappers and alternatives included. */
+function schemasAt(schema: z.core.$ZodType, at: Place): z.core.$ZodType[] {
+  const { def } = (schema as z.core.$ZodTypes)._zod;
+  const [key, ...rest] = at;
+  const own = key === undefined ? [schema] : [];
+  if (def.type === 'optional') return [...own, ...schemasAt(def.innerType, at)];
+  if (def.type === 'union') return [...own, ...def.options.flatMap((option) => schemasAt(option, at))];
+  if (key === undefined) return own;
+  if (def.type === 'array') return schemasAt(def.element, rest);
+  if (def.type === 'record') return schemasAt(def.valueType, rest);
+  const field = def.type === 'object' && Object.hasOwn(def.shape, key) ? def.shape[key] : undefined;
+  return field ? schemasAt(field, rest) : [];
+}

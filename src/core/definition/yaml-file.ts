@@ -1,0 +1,171 @@
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Node,
+  Parser,
+  type YAMLError,
+} from 'yaml';
+import { messageOf } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { count } from '../words.ts';
+import { isError, type Problem } from './problem.ts';
+
+/** The keys and indexes that lead to a value. */
+export type Place = readonly (string | number)[];
+
+/** A problem before it has a line and a column. */
+export interface Complaint {
+  at: Place;
+  rule: string;
+  problem: string;
+  fix: string;
+  severity?: 'warning';
+  /** Point at the key rather than at its value. */
+  onKey?: boolean;
+}
+
+/** A parsed YAML file that can say where each of its values stands, and collects the problems found in it. */
+export class YamlFile {
+  readonly name: string;
+  readonly problems: Problem[] = [];
+  /** Undefined if the text is not YAML. */
+  readonly data: unknown;
+  readonly #lines = new LineCounter();
+  readonly #document: Document | undefined;
+
+  constructor(name: string, text: string) {
+    this.name = name;
+    this.#document = this.#parse(text);
+    if (this.#document && !this.hasErrors) this.#inspect(this.#document);
+    try {
+      this.data = this.hasErrors ? undefined : (this.#document?.toJS({ maxAliasCount: -1 }) ?? null);
+    } catch (error) {
+      this.#add(0, 'syntax', `${messageOf(error)}.\nMend the YAML.`);
+    }
+  }
+
+  get hasErrors(): boolean {
+    return this.problems.some(isError);
+  }
+
+  report({ at, rule, problem, fix, severity, onKey }: Complaint): void {
+    const { key, value } = this.#find(at);
+    const isBlank = isScalar(value) && value.source === '';
+    const node = onKey || isBlank || (isCollection(value) && !value.flow) ? (key ?? value) : (value ?? key);
+    this.#add(node?.range?.[0] ?? 0, rule, `${problem}\n${fix}`, severity);
+  }
+
+  /** A scalar as it was typed, which for `1.10` or `true` is not what YAML makes of it. */
+  typed(at: Place): string | undefined {
+    const { value, found } = this.#find(at);
+    const scalar = this.#resolve(value);
+    return found && isScalar(scalar) ? scalar.source : undefined;
+  }
+
+  /** The deepest node on the way to a place. */
+  #find(at: Place): { key?: Node | undefined; value?: Node | undefined; found: boolean } {
+    let key: Node | undefined;
+    let value = this.#document?.contents ?? undefined;
+    for (const part of at) {
+      const parent = this.#resolve(value);
+      const pair = isMap(parent)
+        ? parent.items.find((item) => isScalar(item.key) && String(item.key.value) === String(part))
+        : undefined;
+      const child = isSeq(parent) ? parent.items[Number(part)] : pair?.value;
+      if (!pair && !isNode(child)) return { key, value, found: false };
+      key = pair?.key as Node | undefined;
+      value = isNode(child) ? child : undefined;
+    }
+    return { key, value, found: true };
+  }
+
+  #resolve(node: Node | undefined): Node | undefined {
+    return isAlias(node) && this.#document ? node.resolve(this.#document) : node;
+  }
+
+  #parse(text: string): Document | undefined {
+    const parser = new Parser(this.#lines.addNewLine);
+    this.#lines.addNewLine(0);
+    const tokens: CST.Token[] = [];
+    // Token by token, to stop at the depth limit before the composer recurses that far.
+    for (const lexeme of new Lexer().lex(text)) {
+      tokens.push(...parser.next(lexeme));
+      if (parser.stack.length > LIMITS.yamlDepth) {
+        this.#add(parser.offset, 'limit', `Values are nested more than ${LIMITS.yamlDepth} deep.\nFlatten them.`);
+        return undefined;
+      }
+    }
+    tokens.push(...parser.end());
+    const [document, ...others] = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' }).compose(tokens);
+    const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
+    if (second) this.#add(second.range[0], 'syntax', 'A second YAML document starts here.\nKeep one to a file.');
+    // The first syntax error makes the rest of the file unreadable, so those after it are noise.
+    const [error] = [...(document?.errors ?? []), ...(document?.warnings ?? []).filter(isUnknownTag)];
+    if (error) this.#add(error.pos[0], 'syntax', `${error.message}.\n${syntaxFix(error)}`);
+    return document;
+  }
+
+  /** Finds repeated keys, and aliases that would expand past the limits, without expanding them. */
+  #inspect(document: Document): void {
+    const anchors = new Map<string, number>();
+    let aliases = 0;
+    const sizeOf = (node: unknown): number => {
+      if (!isNode(node)) return 0;
+      if (isAlias(node)) {
+        aliases++;
+        const size = anchors.get(node.source);
+        const message = `*${node.source} names no anchor that ends before it.\nDefine it first, or quote the text.`;
+        if (size === undefined) this.#add(node.range?.[0] ?? 0, 'syntax', message);
+        return size ?? 0;
+      }
+      if (node.anchor) anchors.delete(node.anchor);
+      let size = isScalar(node) ? 1 + Math.floor((node.source?.length ?? 0) / 100) : 1;
+      if (isSeq(node)) for (const item of node.items) size += sizeOf(item);
+      if (isMap(node)) {
+        this.#reportRepeats(node.items.map((pair) => pair.key));
+        for (const pair of node.items) size += sizeOf(pair.key) + sizeOf(pair.value);
+      }
+      if (node.anchor) anchors.set(node.anchor, size);
+      return size;
+    };
+    if (sizeOf(document.contents) > LIMITS.yamlValues || aliases > LIMITS.yamlAliases) {
+      const limits = `${count(LIMITS.yamlValues, 'value')}, aliases expanded, or ${LIMITS.yamlAliases} aliases`;
+      this.#add(0, 'limit', `The file has more than ${limits}.\nUse a loop, or move the data to its own file.`);
+    }
+  }
+
+  #reportRepeats(keys: unknown[]): void {
+    const seen = new Set<unknown>();
+    for (const key of keys.filter(isScalar)) {
+      const message = `"${key.source}" is given twice.\nRemove one, or start a new list item with "- ".`;
+      if (seen.has(key.value)) this.#add(key.range?.[0] ?? 0, 'duplicate-key', message);
+      seen.add(key.value);
+    }
+  }
+
+  #add(offset: number, rule: string, message: string, severity: Problem['severity'] = 'error'): void {
+    const { line, col } = this.#lines.linePos(offset);
+    this.problems.push({ file: this.name, line: Math.max(line, 1), column: col, severity, rule, message });
+  }
+}
+
+/** `when: !vars.done` reads as a tag, and would otherwise lose its meaning without a word. */
+function isUnknownTag(warning: YAMLError): boolean {
+  return warning.code === 'TAG_RESOLVE_FAILED';
+}
+
+function syntaxFix({ code }: YAMLError): string {
+  if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
+  if (code === 'TAG_RESOLVE_FAILED') return 'Put text that starts with "!" in quotes.';
+  if (code === 'BAD_INDENT') return 'Line up the keys of one map, and close every bracket.';
+  return 'Check the indentation. Put text that holds ": ", " #", quotes or braces in quotes, or after "|".';
+}

@@ -1,0 +1,102 @@
+import { Environment } from '@marcbachmann/cel-js';
+import { RE2JS } from 're2js';
+import { isObject, type Json, tryParseJson } from '../json.ts';
+
+/** The names that an expression can start from. */
+export const ROOTS = ['inputs', 'vars', 'run', 'steps', 'self', 'item', 'index'] as const;
+
+/** What `matches` is renamed to after parsing: the library's own backtracks, and can hang on a bad pattern. */
+export const LINEAR_MATCHES = 'matchesInLinearTime';
+
+type Numeric = number | bigint;
+
+const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
+  '+': (a, b) => a + b,
+  '-': (a, b) => a - b,
+  '*': (a, b) => a * b,
+  '/': (a, b) => a / b,
+  '%': (a, b) => a % b,
+};
+
+let shared: Environment | undefined;
+
+export function celEnvironment(): Environment {
+  shared ??= createEnvironment();
+  return shared;
+}
+
+function createEnvironment(): Environment {
+  const cel = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
+  for (const root of ROOTS) cel.registerVariable(root, 'dyn');
+
+  // JSON has one kind of number, which CEL reads as a double. Let it mix with whole-number literals.
+  for (const [operator, apply] of Object.entries(ARITHMETIC)) {
+    const mixed = (a: Numeric, b: Numeric): number => apply(Number(a), Number(b));
+    cel.registerOperator(`double ${operator} int: double`, mixed);
+    cel.registerOperator(`int ${operator} double: double`, mixed);
+  }
+  cel.registerOperator('double % double: double', (a: number, b: number) => a % b);
+  cel.registerOperator('double == int', (a: number, b: bigint) => a === Number(b));
+
+  const matches = (text: string, pattern: string): boolean => RE2JS.compile(pattern).matcher(text).find();
+  cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, matches);
+  cel.registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
+  cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) =>
+    text.split(from).join(to),
+  );
+  cel.registerFunction('toJSON(dyn): string', (value: unknown) => JSON.stringify(fromCel(value)));
+  cel.registerFunction('fromJSON(string): dyn', (text: string) => {
+    const value = tryParseJson(text);
+    if (value === undefined) throw new Error('fromJSON was given text that is not JSON');
+    return toCel(value);
+  });
+  return cel;
+}
+
+/** The library tells types apart by `constructor`, so data that has such a key must travel as a Map. */
+export function toCel(value: Json): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map(toCel);
+  const entries = Object.entries(value).map(([key, inner]) => [key, toCel(inner)] as const);
+  return Object.hasOwn(value, 'constructor') ? new Map(entries) : Object.fromEntries(entries);
+}
+
+/** A map whose values are worked out only when an expression reads them, since some are files on disk. */
+export function lazyMap(keys: () => string[], get: (key: string) => unknown): Map<string, unknown> {
+  return Object.defineProperties(new Map(), {
+    get: { value: get },
+    size: { get: () => keys().length },
+    keys: { value: () => keys().values() },
+    // The library peeks at the first entry to name the map's type. That must not read a file.
+    entries: {
+      value: () =>
+        keys()
+          .slice(0, 1)
+          .map((key) => [key, null])
+          .values(),
+    },
+  });
+}
+
+/** A result as the JSON that is recorded, so that a resumed run sees just what the first one saw. */
+export function fromCel(value: unknown): Json {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+  if (typeof value === 'bigint') {
+    if (Number.isSafeInteger(Number(value))) return Number(value);
+    throw new Error(`${value} is too large to keep as a number. Wrap it in string()`);
+  }
+  if (typeof value === 'number') {
+    if (Number.isFinite(value)) return value + 0;
+    throw new Error(`the result is ${value}, which usually means a division by zero`);
+  }
+  if (value instanceof Date) return value.toISOString();
+  if (Array.isArray(value)) return value.map(fromCel);
+  if (value instanceof Map) return fromEntries([...value.keys()].map((key) => [key, value.get(key)]));
+  if (isObject(value) && value.constructor === Object) return fromEntries(Object.entries(value));
+  throw new Error('the result has no JSON form. Convert it with string(), or unwrap it with orValue()');
+}
+
+function fromEntries(entries: [unknown, unknown][]): Json {
+  const present = entries.filter(([, value]) => value !== undefined);
+  return Object.fromEntries(present.map(([key, value]) => [String(key), fromCel(value)]));
+}

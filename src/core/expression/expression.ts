@@ -1,0 +1,124 @@
+import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
+import { messageOf, StepError } from '../errors.ts';
+import { type Json, typeName } from '../json.ts';
+import { LIMITS } from '../limits.ts';
+import { formatBytes, truncate } from '../words.ts';
+import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
+
+/** What an expression can see. A value that is missing for a known reason says why in `misses`. */
+export interface Context {
+  values: Map<string, unknown>;
+  misses: string[];
+}
+
+/** A chain of names that an expression reads, such as `['steps', 'fetch', 'json']`. */
+export type Reference = string[];
+
+/** Anything in a definition that gets its value during a run. */
+export interface Computed {
+  readonly references: Reference[];
+  /** Throws a `StepError` where there is no value: unknown is never false, null or empty. */
+  evaluate(context: Context): Json;
+}
+
+export interface Expression extends Computed {
+  readonly source: string;
+}
+
+export class ExpressionSyntaxError extends Error {}
+
+/** A CEL string literal in any of its quotings. */
+export const STRING_LITERAL =
+  /\b[rR](?:'[^'\n]*'|"[^"\n]*")|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/;
+
+const STRING_OR_NAME = new RegExp(`${STRING_LITERAL.source}|\\b(steps|inputs|vars|metrics)\\.([\\w-]+)`, 'g');
+const PLACEHOLDER = '__name';
+
+/** `declared` holds the input and variable names, which tell `vars.max-age` from `vars.count-1`. */
+export function parseExpression(source: string, declared: ReadonlySet<string>): Expression {
+  if (source.length > LIMITS.expressionBytes) {
+    throw new ExpressionSyntaxError(`it is longer than ${formatBytes(LIMITS.expressionBytes)}`);
+  }
+  const { program, references } = compile(source, declared);
+  return {
+    source,
+    references,
+    evaluate(context) {
+      context.misses.length = 0;
+      try {
+        return fromCel(program(context.values));
+      } catch (error) {
+        const cause = context.misses.at(-1) ?? summaryOf(error);
+        throw new StepError(`Cannot evaluate "${truncate(source, 120)}": ${cause}.`);
+      }
+    },
+  };
+}
+
+export function literal(value: Json): Computed {
+  return { references: [], evaluate: () => value };
+}
+
+export function holds(condition: Expression, context: Context): boolean {
+  const value = condition.evaluate(context);
+  if (typeof value === 'boolean') return value;
+  throw new StepError(`"${truncate(condition.source, 120)}" must be true or false, but is ${typeName(value)}.`);
+}
+
+function compile(source: string, declared: ReadonlySet<string>): { program: ParseResult; references: Reference[] } {
+  // CEL has no hyphens in names. Parse a placeholder in place of each name, then put it back in the tree.
+  const names = new Map<string, string>();
+  const parsable = source.replace(STRING_OR_NAME, (match, root?: string, name = '') => {
+    if (root !== 'steps' && !(root && declared.has(name))) return match;
+    const placeholder = `${PLACEHOLDER}${names.size}`;
+    names.set(placeholder, name);
+    return `${root}.${placeholder}`;
+  });
+  try {
+    const program = celEnvironment().parse(parsable);
+    walk(program.ast, (node) => {
+      if (node.op === '.') node.args[1] = names.get(node.args[1]) ?? node.args[1];
+      if ((node.op === 'call' || node.op === 'rcall') && node.args[0] === 'matches') node.args[0] = LINEAR_MATCHES;
+      return true;
+    });
+    const references = referencesIn(program.ast);
+    const { error } = program.check();
+    if (error) throw error;
+    return { program, references };
+  } catch (error) {
+    throw new ExpressionSyntaxError(summaryOf(error));
+  }
+}
+
+function referencesIn(ast: ASTNode): Reference[] {
+  const references: Reference[] = [];
+  walk(ast, (node) => {
+    const chain = chainOf(node);
+    if (chain && ROOTS.some((root) => root === chain[0])) references.push(chain);
+    return !chain;
+  });
+  return references;
+}
+
+function chainOf(node: ASTNode): Reference | undefined {
+  if (node.op === 'id') return [node.args];
+  if (node.op !== '.' && node.op !== '[]') return undefined;
+  const [owner, key] = node.args;
+  const name = typeof key === 'string' ? key : key.op === 'value' ? key.args : undefined;
+  const chain = typeof name === 'string' ? chainOf(owner) : undefined;
+  return chain && [...chain, String(name)];
+}
+
+/** Visits each node, and its children where `enter` says so. */
+function walk(value: unknown, enter: (node: ASTNode) => boolean): void {
+  if (Array.isArray(value)) for (const inner of value) walk(inner, enter);
+  else if (typeof value === 'object' && value !== null && 'op' in value && enter(value as ASTNode)) {
+    walk((value as ASTNode).args, enter);
+  }
+}
+
+function summaryOf(error: unknown): string {
+  const [line = ''] = messageOf(error).split('\n');
+  const summary = line.replace(LINEAR_MATCHES, 'matches').replace(/dyn<(\w+)>/g, '$1');
+  return truncate(summary.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, ''), 300);
+}

@@ -1,0 +1,50 @@
+import { CountersignError } from '../errors.ts';
+import { sha256 } from '../hash.ts';
+import type { Head, Recorded } from './events.ts';
+
+/** Raise this, and upgrade older events in `decodeEvent`, when an event's fields change their meaning. */
+const EVENT_VERSION = 1;
+
+export const EMPTY_HEAD: Head = { seq: 0, hash: '' };
+
+/** An event as it is stored. The hash is of this very text, so no later serialiser can break the chain. */
+export interface Link extends Head {
+  body: string;
+}
+
+export function linkAfter(stream: string, head: Head, body: string): Link {
+  const seq = head.seq + 1;
+  return { seq, body, hash: sha256(`${head.hash}\n${stream}\n${seq}\n${body}`) };
+}
+
+export function encodeEvent(event: Recorded): string {
+  return JSON.stringify({ v: EVENT_VERSION, ...event });
+}
+
+export function decodeEvent(body: string): Recorded {
+  const hint = 'Run "countersign audit" to see what is damaged.';
+  let stored: Recorded & { v: number };
+  try {
+    stored = JSON.parse(body);
+  } catch {
+    throw new CountersignError('host', 'An event in the journal is not readable.', { code: 'store_damaged', hint });
+  }
+  const { v, ...event } = stored;
+  if (v <= EVENT_VERSION) return event;
+  throw new CountersignError('host', 'The journal holds events from a newer Countersign.', {
+    code: 'store_too_new',
+    hint: 'Upgrade Countersign.',
+  });
+}
+
+/** Where a stream's stored events stop agreeing with their hashes or with the recorded head, if anywhere. */
+export function findBreak(stream: string, links: Link[], head: Head): string | undefined {
+  let last = EMPTY_HEAD;
+  for (const link of links) {
+    if (link.seq !== last.seq + 1) return `event ${last.seq + 1} is missing`;
+    if (link.hash !== linkAfter(stream, last, link.body).hash) return `event ${link.seq} does not match its hash`;
+    last = link;
+  }
+  if (last.seq !== head.seq) return `it ends at event ${last.seq}, but its head is event ${head.seq}`;
+  return last.hash === head.hash ? undefined : 'its last event does not match its head';
+}

@@ -1,0 +1,93 @@
+import type { Actor } from './actor.ts';
+import type { Recorded } from './events.ts';
+
+/** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
+export type Subject =
+  | { type: 'step'; step: string; visit: string | null; dir?: string; text?: string; author?: string }
+  | { type: 'file' | 'git'; path: string };
+
+/** A subject as it stood when the question was asked. */
+export type Content = Subject & { hash: string; snapshot?: { path: string; hash: string } };
+
+export interface Choice {
+  id: string;
+  label: string;
+  /** What choosing it does, in words. */
+  effect: string;
+  needsNote?: boolean;
+}
+
+/** Every question, whoever raises it, has this shape. */
+export interface Question {
+  id: string;
+  /** A gate; a second start of a `once` step; or a step whose code has changed. */
+  kind: 'checkpoint' | 'once' | 'code';
+  workflow: string;
+  /** The run and the visit that wait for the answer. */
+  run: string | null;
+  path: string | null;
+  /** The step that the question is about. A gate that is asked again holds a later step's visit. */
+  step: string | null;
+  address: string | null;
+  message: string;
+  options: Choice[];
+  answerBy: ('person' | 'agent')[];
+  timer?: { option: string; afterMs: number };
+  content?: Content[];
+  /** The agents that wrote the content, none of which may answer. */
+  authors?: string[];
+  /** The visit of the gate, if this asks it again, and why it does. */
+  renews?: { gate: string; reason: string };
+  /** For `code`: the hash that `continue` accepts. */
+  codeHash?: string;
+}
+
+export interface Answer {
+  option: string;
+  note: string | null;
+  at: number;
+  by: Actor;
+}
+
+export interface Decision extends Question {
+  status: 'open' | 'decided' | 'withdrawn';
+  openedAt: number;
+  deadline: number | null;
+  /** Each person who was shown it, once for each channel. */
+  presentations: { at: number; to: Actor }[];
+  answer?: Answer;
+  withdrawal?: { at: number; reason: string };
+}
+
+export type DecisionEvent =
+  | { type: 'decision.opened'; question: Question }
+  | { type: 'decision.presented'; decision: string }
+  | { type: 'decision.decided'; decision: string; option: string; note: string | null }
+  | { type: 'decision.withdrawn'; decision: string; reason: string };
+
+export function decisionId(event: DecisionEvent): string {
+  return event.type === 'decision.opened' ? event.question.id : event.decision;
+}
+
+/** The one fold of a decision's events, which the engine, the store and `audit` all use. */
+export function evolveDecision(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
+  const { at, actor } = event;
+  if (event.type === 'decision.opened') {
+    const { question } = event;
+    const deadline = question.timer ? at + question.timer.afterMs : null;
+    return { ...question, status: 'open', openedAt: at, deadline, presentations: [] };
+  }
+  if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
+  switch (event.type) {
+    case 'decision.presented':
+      return { ...decision, presentations: [...decision.presentations, { at, to: actor }] };
+    case 'decision.decided':
+      return { ...decision, status: 'decided', answer: { option: event.option, note: event.note, at, by: actor } };
+    case 'decision.withdrawn':
+      return { ...decision, status: 'withdrawn', withdrawal: { at, reason: event.reason } };
+  }
+}
+
+export function isDecisionEvent<E extends { type: string }>(event: E): event is E & DecisionEvent {
+  return event.type.startsWith('decision.');
+}

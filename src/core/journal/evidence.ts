@@ -1,0 +1,40 @@
+/** Facts about a file. The file itself is in the evidence folder. */
+export interface Fingerprint {
+  bytes: number;
+  hash: string;
+}
+
+export interface OutputFile extends Fingerprint {
+  /** Set if the file holds a secret: the hash of the masked copy, which is the one that is shown and sent. */
+  masked?: string;
+}
+
+/** What an attempt left, in one shape for scripts and agents alike. */
+export interface Sealed {
+  /** The output folder's files, by path. */
+  files: Record<string, OutputFile>;
+  /** The engine's own files beside that folder, by name: `stdout.log`, `stderr.log`, `prompt.md` and so on. */
+  records: Record<string, Fingerprint>;
+  /** Set if the output folder holds more than `files` lists, because there were too many or some could not be read. */
+  incomplete?: true;
+}
+
+/** Something that an attempt was given: a file, a folder or an earlier step's output. */
+export interface InputFingerprint {
+  type: 'file' | 'step';
+  /** A path from the workflow's folder, or the step's address. */
+  name: string;
+  /** Null if there is no such file. */
+  hash: string | null;
+}
+
+export interface CheckResult {
+  check: string;
+  passed: boolean;
+  detail?: string;
+}
+
+export const STDOUT = 'stdout.log';
+export const STDERR = 'stderr.log';
+export const STDIN = 'stdin.txt';
+export const PROMPT = 'prompt.md';

@@ -1,0 +1,137 @@
+import type { Step } from '../definition/workflow.ts';
+import type { Json, JsonObject } from '../json.ts';
+import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+
+export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
+export type RunStatus = 'queued' | 'running' | 'waiting' | 'blocked' | EndStatus;
+export type StepStatus = 'running' | 'skipped' | EndStatus;
+
+/** How a step leaves its list other than by going on to the next one. */
+export type Exit = { type: 'goto'; address: string } | { type: 'end'; status: EndStatus; reason: string | null };
+
+/** A file of evidence, by its path under `.countersign/runs/`. */
+export interface EvidenceRef {
+  path: string;
+  hash: string;
+}
+
+export interface RunCreated {
+  type: 'run.created';
+  run: string;
+  workflow: string;
+  /** The run's place among its workflow's events, which orders runs that began in the same millisecond. */
+  position: number;
+  purpose: 'workflow';
+  trigger: string;
+  inputs: JsonObject;
+  contract: string | null;
+  /** Soft gates are asked as hard ones. */
+  hold: boolean;
+  definition: EvidenceRef;
+  outcomes: string[];
+  /** The runs above a child, from the top one down, each with the visit that waits for the next. */
+  ancestors: { run: string; path: string }[];
+  /** The agents that had taken turns in those runs. */
+  agents: string[];
+}
+
+export interface OutcomeResult {
+  text: string;
+  /** Null if it does not apply, or has nothing to check. */
+  met: boolean | null;
+  reason?: string;
+}
+
+export interface Conclusion {
+  status: EndStatus;
+  error: string | null;
+  outcomes: OutcomeResult[];
+  outputs: JsonObject;
+}
+
+/** Enough to find an attempt's processes again, and to tell them from strangers that reuse the id. */
+export interface ProcessGroup {
+  pid: number;
+  startedAt: string;
+}
+
+export interface AttemptStarted {
+  type: 'attempt.started';
+  path: string;
+  attempt: number;
+  /** The attempt's folder, under `.countersign/runs/`. */
+  dir: string;
+  process: ProcessGroup | null;
+  codeHash: string;
+  inputs: InputFingerprint[];
+  sandbox: 'none' | 'bubblewrap';
+  agent?: string;
+}
+
+export interface AttemptResult extends Sealed {
+  /** Only a failed attempt spends one of the step's retries. */
+  status: 'succeeded' | 'failed' | 'interrupted' | 'cancelled';
+  exitCode: number | null;
+  error: string | null;
+  checks: CheckResult[];
+  metrics: Record<string, number>;
+  concerns: string[];
+}
+
+export interface ChildResult extends Omit<Conclusion, 'outcomes'> {
+  /** The child's epoch when it ended, which tells this ending from one after a retry. */
+  epoch: number;
+  agents: string[];
+}
+
+interface VisitBegun {
+  /** The key of the scope that the visit is in. */
+  scope: string;
+  path: string;
+  id: string;
+  kind: Step['kind'];
+}
+
+/** Written only by the run's owner, under its epoch. */
+export type ExecutionEvent =
+  | { type: 'run.claimed'; owner: string; epoch: number }
+  | { type: 'run.began'; vars: JsonObject }
+  | { type: 'run.waiting'; until: number | null }
+  | { type: 'run.released' }
+  | { type: 'run.interrupted'; reason: string }
+  | ({ type: 'run.concluded' } & Conclusion)
+  | { type: 'run.finished'; status: EndStatus; error: string | null }
+  | ({ type: 'step.started' } & VisitBegun)
+  | ({ type: 'step.skipped' } & VisitBegun)
+  | ({ type: 'step.unreadable'; error: string; exit?: Exit } & VisitBegun)
+  | { type: 'step.reopened'; path: string }
+  | { type: 'step.refused'; path: string; error: string }
+  | {
+      type: 'step.finished';
+      path: string;
+      status: Exclude<StepStatus, 'running'>;
+      error?: string;
+      exit?: Exit;
+      set?: JsonObject;
+    }
+  | { type: 'loop.listed'; path: string; items: Json[] }
+  | { type: 'scope.opened'; path: string; index: number }
+  | { type: 'gate.renewed'; path: string; set: JsonObject }
+  | AttemptStarted
+  | ({ type: 'attempt.finished'; path: string; attempt: number } & AttemptResult)
+  | { type: 'child.started'; path: string; run: string; inputs: JsonObject }
+  | { type: 'child.parked'; path: string; moves: number; cancelled: boolean }
+  | ({ type: 'child.finished'; path: string } & ChildResult);
+
+/** Any process may write these, under the stream's lock. */
+export type RequestEvent =
+  | { type: 'run.cancel_requested'; status: 'cancelled' | 'stopped'; reason: string }
+  | { type: 'run.retried'; definition: EvidenceRef }
+  | { type: 'run.woken' }
+  | { type: 'child.moved'; path: string };
+
+export type RunEvent = RunCreated | ExecutionEvent | RequestEvent;
+
+export function isEnded(status: string): status is EndStatus {
+  return status === 'succeeded' || status === 'failed' || status === 'stopped' || status === 'cancelled';
+}

@@ -1,0 +1,90 @@
+import type { Step } from '../definition/workflow.ts';
+import type { Recorded } from './events.ts';
+import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
+
+export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
+  startedAt: number;
+  finishedAt?: number;
+  result?: AttemptResult;
+}
+
+export interface VisitRecord {
+  id: string;
+  path: string;
+  kind: Step['kind'];
+  status: StepStatus;
+  error: string | null;
+  startedAt: number;
+  finishedAt: number | null;
+  attempts: AttemptRecord[];
+  child: string | null;
+}
+
+/** What happened in a run, for reading. It needs no definition, so it opens whatever became of the workflow. */
+export class RunHistory {
+  created!: Recorded<RunCreated>;
+  readonly definitions: EvidenceRef[] = [];
+  readonly visits = new Map<string, VisitRecord>();
+  /** The agents that took a turn in it or in its children. */
+  readonly agents = new Set<string>();
+  conclusion: Conclusion | undefined;
+
+  constructor(events: Iterable<Recorded> = []) {
+    for (const event of events) this.apply(event);
+  }
+
+  apply(event: Recorded): void {
+    switch (event.type) {
+      case 'run.created':
+        this.created = event;
+        this.definitions.push(event.definition);
+        return;
+      case 'run.retried':
+        this.definitions.push(event.definition);
+        this.conclusion = undefined;
+        return;
+      case 'run.concluded':
+        this.conclusion = event;
+        return;
+      case 'step.started':
+      case 'step.skipped':
+      case 'step.unreadable': {
+        const { id, path, kind, at } = event;
+        const visit = { id, path, kind, startedAt: at, attempts: [], child: null };
+        const error = event.type === 'step.unreadable' ? event.error : null;
+        const status = event.type === 'step.started' ? 'running' : error ? 'failed' : 'skipped';
+        this.visits.set(path, { ...visit, status, error, finishedAt: status === 'running' ? null : at });
+        return;
+      }
+      case 'step.reopened':
+        Object.assign(this.#visit(event.path), { status: 'running', error: null, finishedAt: null });
+        return;
+      case 'step.finished':
+        Object.assign(this.#visit(event.path), {
+          status: event.status,
+          error: event.error ?? null,
+          finishedAt: event.at,
+        });
+        return;
+      case 'attempt.started':
+        this.#visit(event.path).attempts.push({ ...event, startedAt: event.at });
+        if (event.agent) this.agents.add(event.agent);
+        return;
+      case 'attempt.finished':
+        Object.assign(this.#visit(event.path).attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
+        return;
+      case 'child.started':
+        this.#visit(event.path).child = event.run;
+        return;
+      case 'child.finished':
+        for (const agent of event.agents) this.agents.add(agent);
+        return;
+    }
+  }
+
+  #visit(path: string): VisitRecord {
+    const visit = this.visits.get(path);
+    if (!visit) throw new Error(`The journal speaks of the visit ${path}, which never started.`);
+    return visit;
+  }
+}

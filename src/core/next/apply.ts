@@ -1,0 +1,251 @@
+import { passes } from '../definition/navigate.ts';
+import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../definition/workflow.ts';
+import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
+import type { Recorded } from '../journal/events.ts';
+import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
+import type { Json, JsonObject } from '../json.ts';
+import { instanceKey, is, isDone, newScope, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+
+type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
+
+/** Folds one event into a run's state, in place. It evaluates nothing: every choice is in the event. */
+export function apply(state: RunState, event: Recorded): void {
+  if (isDecisionEvent(event)) applyDecision(state, event);
+  else if ('scope' in event) beginVisit(state, event);
+  else if ('path' in event) applyToVisit(state, find(state.visits, event.path), event);
+  else applyToRun(state, event);
+}
+
+function applyToRun(state: RunState, event: Recorded): void {
+  switch (event.type) {
+    case 'run.began':
+      state.began = true;
+      assign(state.main, event.vars);
+      return;
+    case 'run.cancel_requested':
+      state.cancel = {
+        exit: state.cancel?.exit ?? { type: 'end', status: event.status, reason: event.reason },
+        // Asking twice ends the `finally` steps too, but a parent that repeats its request does not mean that.
+        includesCleanup: state.conclusion !== undefined && (!state.cancel || event.actor.kind !== 'engine'),
+      };
+      return;
+    case 'run.concluded':
+      state.conclusion = event;
+      return;
+    case 'run.finished':
+      state.finished = true;
+      return;
+    case 'run.retried': {
+      const onlyCleanupFailed = state.conclusion?.status === 'succeeded';
+      state.cleanup.cursor = onlyCleanupFailed ? (state.cleanupFailure?.step.index ?? state.cleanup.cursor) : 0;
+      state.cleanup.exit = undefined;
+      if (!onlyCleanupFailed) state.main.exit = undefined;
+      state.definition = event.definition;
+      state.acceptedCode.clear();
+      Object.assign(state, { cancel: undefined, conclusion: undefined, cleanupFailure: undefined, finished: false });
+      return;
+    }
+  }
+}
+
+function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: string }): void {
+  if (event.type === 'step.finished') finishVisit(state, visit, event);
+  else if (event.type === 'step.reopened') reopen(visit);
+  else if (event.type === 'step.refused') visit.refusal = event.error;
+  else if (event.type === 'gate.renewed') {
+    assign(endRenewal(state, visit)?.scope ?? visit.scope, event.set);
+  } else if (is(visit, 'run', 'agent')) applyToTask(state, visit, event);
+  else if (is(visit, 'group')) {
+    if (event.type === 'loop.listed') listItems(state, visit, event.items);
+    if (event.type === 'scope.opened') openScope(state, visit, event.index);
+  } else if (is(visit, 'workflow')) {
+    if (event.type === 'child.started') visit.own.run = { id: event.run, inputs: event.inputs };
+    if (event.type === 'child.moved') visit.own.moves++;
+    if (event.type === 'child.parked') visit.own.parked = event;
+    if (event.type === 'child.finished') {
+      visit.own.result = event;
+      for (const agent of event.agents) state.agents.add(agent);
+    }
+  }
+}
+
+function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' | 'step.unreadable'>): void {
+  const scope = find(state.scopes, event.scope);
+  const step = find(scope.list.byId, event.id);
+  const visit: Visit = {
+    step,
+    path: event.path,
+    scope,
+    number: (scope.visits.get(step.id)?.number ?? 0) + 1,
+    serial: state.visits.size,
+    previous: state.latest.get(instanceKey(step, scope.items)),
+    status: 'running',
+    error: undefined,
+    pending: undefined,
+    refusal: undefined,
+    assigned: undefined,
+    own: ownState(step),
+  };
+  state.visits.set(visit.path, visit);
+  scope.visits.set(step.id, visit);
+  scope.last = visit;
+  for (let depth = 0; depth <= scope.items.length; depth++) {
+    state.latest.set(instanceKey(step, scope.items.slice(0, depth)), visit);
+  }
+  if (event.type === 'step.skipped') finishVisit(state, visit, { status: 'skipped' });
+  if (event.type === 'step.unreadable') finishVisit(state, visit, { ...event, status: 'failed' });
+}
+
+function ownState(step: Step): Visit['own'] {
+  if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined };
+  if (step.kind === 'group') return { items: undefined, scopes: [], active: new Set(), exit: undefined };
+  if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined, renewer: undefined };
+  if (step.kind === 'workflow')
+    return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
+  return undefined;
+}
+
+function finishVisit(
+  state: RunState,
+  visit: Visit,
+  end: Omit<Of<'step.finished'>, 'type' | 'path' | 'at' | 'actor'>,
+): void {
+  const { scope } = visit;
+  const renewed = endRenewal(state, visit);
+  Object.assign(visit, { status: end.status, error: end.error, assigned: end.set });
+  assign(renewed?.scope ?? scope, end.set ?? {});
+  moveCursor(state, visit, end.exit);
+  if (scope.group && isDone(scope)) {
+    scope.group.own.active.delete(scope);
+    scope.group.own.exit ??= scope.exit;
+  }
+}
+
+function moveCursor(state: RunState, visit: Visit, exit: Exit | undefined): void {
+  const { scope } = visit;
+  const target = exit?.type === 'goto' ? state.workflow.all.get(exit.address) : undefined;
+  if (!exit) scope.cursor++;
+  else if (target?.list === scope.list && (!isBranch(scope) || target === visit.step)) scope.cursor = target.index;
+  else if (scope === state.cleanup && visit.status === 'failed' && visit.step.kind !== 'stop') {
+    state.cleanupFailure ??= visit;
+    scope.cursor++;
+  } else scope.exit = exit;
+}
+
+/** A scope that runs one child of a parallel group. */
+function isBranch({ group }: Scope): boolean {
+  return group?.step.parallel !== undefined && !group.step.loop;
+}
+
+/** Takes up a visit again after `retry`, keeping what it had finished. */
+function reopen(visit: Visit): void {
+  Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
+  if (is(visit, 'run', 'agent')) visit.own.failures = 0;
+  if (is(visit, 'workflow'))
+    Object.assign(visit.own, { retryOf: visit.own.result, result: undefined, parked: undefined });
+  if (is(visit, 'group')) {
+    for (const scope of visit.own.scopes) scope.exit = undefined;
+    visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
+    visit.own.exit = undefined;
+  }
+}
+
+function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, event: Recorded): void {
+  if (event.type === 'attempt.started') {
+    const attempt = { ...event, startedAt: event.at };
+    own.attempts.push(attempt);
+    own.mayRepeat = false;
+    state.started.set(instanceKey(step, scope.items), attempt);
+    if (event.agent) state.agents.add(event.agent);
+  }
+  if (event.type === 'attempt.finished') {
+    Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
+    if (event.status === 'failed') own.failures++;
+  }
+}
+
+function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
+  group.own.items = items;
+  // An earlier visit to this loop may have had more items. Their approvals guard nothing now.
+  const depth = group.scope.items.length;
+  for (const [key, { step, scope }] of state.gates) {
+    const isInside =
+      step.address.startsWith(`${group.step.address}/`) &&
+      group.scope.items.every((item, i) => item === scope.items[i]);
+    if (isInside && (scope.items[depth] ?? 0) >= items.length) state.gates.delete(key);
+  }
+}
+
+function openScope(state: RunState, group: Visit<GroupStep>, index: number): void {
+  const { body, loop, parallel } = group.step;
+  const scope = newScope({
+    key: `${group.path}[${index}]`,
+    list: body,
+    prefix: loop ? `${group.path}[${index}]/` : `${group.path}/`,
+    group,
+    index,
+    items: loop?.type === 'for_each' ? [...group.scope.items, index] : group.scope.items,
+    vars: parallel ? new Map() : undefined,
+  });
+  if (isBranch(scope)) Object.assign(scope, { cursor: index, end: index + 1 });
+  state.scopes.set(scope.key, scope);
+  group.own.scopes.push(scope);
+  group.own.active.add(scope);
+}
+
+function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
+  const decision = evolveDecision(state.decisions.get(decisionId(event)), event);
+  state.decisions.set(decision.id, decision);
+  if (decision.path === null) return;
+  const visit = find(state.visits, decision.path);
+  const gate = decision.renews ? find(state.visits, decision.renews.gate) : visit;
+  if (event.type === 'decision.opened') {
+    visit.pending = decision.id;
+    if (decision.renews && is(gate, 'checkpoint')) gate.own.renewer = visit;
+  }
+  if (event.type === 'decision.withdrawn') endRenewal(state, visit);
+  if (event.type !== 'decision.decided') return;
+  if (is(gate, 'checkpoint')) answerGate(state, gate, decision);
+  else if (is(visit, 'run', 'agent')) answerTask(state, visit, decision);
+}
+
+function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision): void {
+  const option = gate.step.options.find(({ id }) => id === decision.answer?.option);
+  gate.own.answer = decision;
+  if (option && passes(gate.step, option) && !decision.renews) gate.own.approval = decision;
+  state.gates.set(instanceKey(gate.step, gate.scope.items), gate);
+}
+
+/** An answer that lets the step go on is spent here. Any other stays pending, for `next` to end the step by. */
+function answerTask(state: RunState, visit: Visit<TaskStep>, { kind, answer, codeHash }: Decision): void {
+  if (kind === 'once' && answer?.option === 'done') {
+    visit.own.adopted = state.started.get(instanceKey(visit.step, visit.scope.items));
+  } else if (answer?.option !== 'stop') {
+    if (kind === 'once') visit.own.mayRepeat = true;
+    if (codeHash) state.acceptedCode.set(visit.step.address, codeHash);
+    visit.pending = undefined;
+  }
+}
+
+/** Spends a visit's pending decision. If that asked a gate again, the answer now stands for the gate. */
+function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | undefined {
+  const decision = state.decisions.get(visit.pending ?? '');
+  const gate = state.visits.get(decision?.renews?.gate ?? '');
+  visit.pending = undefined;
+  if (!is(gate, 'checkpoint')) return undefined;
+  const option = gate.step.options.find(({ id }) => id === decision?.answer?.option);
+  if (option && passes(gate.step, option)) gate.own.approval = decision;
+  gate.own.renewer = undefined;
+  return gate;
+}
+
+function assign(scope: Scope, values: JsonObject): void {
+  const vars = [...scopesAround(scope)].find((around) => around.vars)?.vars;
+  for (const [name, value] of Object.entries(values)) vars?.set(name, value);
+}
+
+function find<T>(map: Map<string, T>, key: string): T {
+  const found = map.get(key);
+  if (found === undefined) throw new Error(`The journal speaks of "${key}", which this run does not have.`);
+  return found;
+}

@@ -1,0 +1,83 @@
+import { stepsNamed } from '../definition/navigate.ts';
+import type { CheckpointStep, Step } from '../definition/workflow.ts';
+import type { Subject } from '../journal/decision.ts';
+import { latestVisit, leavesOf } from './lookup.ts';
+import { is, outputOf, type RunState, scopesAround, type Visit } from './state.ts';
+
+type Gate = Visit<CheckpointStep>;
+type Reviewed = { id: string; visit: Visit | undefined };
+
+/** The passed gates whose content must still be as approved before a visit may start a process or a child. */
+export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
+  if (state.gates.size === 0 || state.conclusion) return [];
+  const isOtherItem = (gate: Gate): boolean => {
+    const theirs = [...scopesAround(gate.scope)];
+    return [...scopesAround(visit.scope)].some(
+      ({ group, index }) =>
+        group?.step.loop?.type === 'for_each' &&
+        theirs.some((scope) => scope.group?.step === group.step && scope.index !== index),
+    );
+  };
+  return [...state.gates.values()].filter(
+    (gate) =>
+      gate.own.approval && gate.step.reviews?.length && gate.step.order < visit.step.order && !isOtherItem(gate),
+  );
+}
+
+/** Whether a parallel branch is already asking again a gate that this visit depends on. */
+export function isAwaitingRenewal(state: RunState, visit: Visit): boolean {
+  return approvalsBefore(state, visit).some((gate) => gate.own.renewer !== undefined);
+}
+
+/** The visits that a gate's `reviews` name, as they now are. A group stands for the steps inside it. */
+function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
+  return (step.reviews ?? []).flatMap((review): Reviewed[] => {
+    if (!('step' in review)) return [];
+    const visits = stepsNamed(step.list, review.step).flatMap((named) => {
+      const visit = latestVisit(state, scope, named);
+      if (!visit) return [];
+      // From outside a `for_each`, a step inside it means every item's visit and not only the last.
+      const loop = [...scopesAround(visit.scope)].findLast(
+        ({ group, items }) => group?.own.items && items.length > sharedDepth(named, step),
+      )?.group;
+      const all = loop ? [...leavesOf(loop)].filter((leaf) => leaf.step === named) : [];
+      return all.length > 0 ? all : is(visit, 'group') ? [...leavesOf(visit)] : [visit];
+    });
+    return visits.length > 0
+      ? visits.map((visit) => ({ id: visit.step.id, visit }))
+      : [{ id: review.step, visit: undefined }];
+  });
+}
+
+/** How many `for_each` loops hold both steps. */
+function sharedDepth(a: Step, b: Step): number {
+  const { owner } = a.list;
+  if (!owner) return 0;
+  return sharedDepth(owner, b) + (owner.loop?.type === 'for_each' && b.address.startsWith(`${owner.address}/`) ? 1 : 0);
+}
+
+export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
+  return reviewedVisits(state, gate).map(({ id, visit }): Subject => {
+    const subject = { type: 'step', step: id, visit: visit?.path ?? null } as const;
+    const attempt = is(visit, 'run', 'agent') ? outputOf(visit) : undefined;
+    if (attempt) return { ...subject, dir: attempt.dir, ...(attempt.agent && { author: attempt.agent }) };
+    const values = is(visit, 'workflow') ? visit.own.result?.outputs : visit?.assigned;
+    return { ...subject, text: values ? JSON.stringify(values, null, 2) : `(${visit?.status ?? 'has not run'})` };
+  });
+}
+
+/**
+ * The agents that had a hand in what a gate reviews. Nothing says who wrote a file, or what a script or a child
+ * took from the workspace, so anything but an agent's own output counts as the work of every agent so far.
+ */
+export function authorsOf(state: RunState, gate: Gate): string[] {
+  const authors = new Set<string>();
+  const reviews = gate.step.reviews ?? [];
+  let isAnyones =
+    reviews.some((review) => !('step' in review)) || (!gate.step.reviews && gate.step.message.references.length > 0);
+  for (const { visit } of reviewedVisits(state, gate)) {
+    if (is(visit, 'agent')) authors.add(visit.step.agent);
+    else if (visit) isAnyones = true;
+  }
+  return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
+}

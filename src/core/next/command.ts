@@ -1,0 +1,89 @@
+import type { CheckpointStep, ChildStep, Step, TaskStep } from '../definition/workflow.ts';
+import { isTask } from '../definition/workflow.ts';
+import { StepError } from '../errors.ts';
+import type { Context } from '../expression/expression.ts';
+import type { DecisionEvent } from '../journal/decision.ts';
+import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
+import type { Json } from '../json.ts';
+import { LIMITS } from '../limits.ts';
+import { formatBytes } from '../words.ts';
+import { contextAt, type EvidenceReader, type Viewpoint } from './context.ts';
+import type { RunState, Visit } from './state.ts';
+
+/** What the engine should do now. A run with no command and nothing in flight is waiting. */
+export type Command =
+  | { type: 'record'; event: ExecutionEvent | DecisionEvent }
+  | { type: 'attempt'; visit: Visit<TaskStep> }
+  | { type: 'ask'; visit: Visit<CheckpointStep> }
+  | { type: 'child'; visit: Visit<ChildStep>; cancel: boolean }
+  | { type: 'sleep'; until: number }
+  | { type: 'conclude'; exit: Exit | undefined };
+
+/** All that `next` knows beside the state. */
+export interface World {
+  now: number;
+  evidence: EvidenceReader;
+  /** The visits for which the engine is already carrying out a command, by path. */
+  busy: { has(path: string): boolean };
+}
+
+/** One call of `next`, as it goes down the tree of visits. */
+export interface Frame extends World {
+  state: RunState;
+  /** Why nothing new may start here: the run is cancelled, or a parallel branch has ended its group. */
+  winding: 'cancel' | 'sibling' | undefined;
+}
+
+type Finished = Extract<ExecutionEvent, { type: 'step.finished' }>;
+
+export function record(event: ExecutionEvent | DecisionEvent): Command[] {
+  return [{ type: 'record', event }];
+}
+
+export function finish(
+  visit: Visit,
+  status: Finished['status'],
+  rest: Pick<Finished, 'error' | 'exit' | 'set'> = {},
+): Command[] {
+  return record({ type: 'step.finished', path: visit.path, status, ...rest });
+}
+
+export function fail(visit: Visit, error: string): Command[] {
+  return finish(visit, 'failed', failure(visit.step, error));
+}
+
+export function failure(step: Step, error: string): { error: string; exit?: Exit } {
+  if (isTask(step) && step.continueOnError) return { error };
+  return { error, exit: { type: 'end', status: 'failed', reason: `Step "${step.id}" failed: ${error}` } };
+}
+
+export function stop(visit: Visit, reason: string): Command[] {
+  return finish(visit, 'stopped', { exit: { type: 'end', status: 'stopped', reason } });
+}
+
+/** Ends a visit that will not get to finish its work. */
+export function abandon(visit: Visit): Command[] {
+  return finish(visit, 'cancelled', { exit: { type: 'end', status: 'cancelled', reason: null } });
+}
+
+export function contextOf({ state, evidence }: Frame, viewpoint: Viewpoint): Context {
+  return contextAt(state, evidence, viewpoint);
+}
+
+/** Runs something that evaluates expressions. If one has no value, `otherwise` gets the cause. */
+export function orElse<T>(attempt: () => T, otherwise: (cause: string) => T): T {
+  try {
+    return attempt();
+  } catch (error) {
+    if (error instanceof StepError) return otherwise(error.message);
+    throw error;
+  }
+}
+
+/** Checks that a value is small enough to go into an event. */
+export function recordable<T extends Json>(value: T): T {
+  if (JSON.stringify(value).length <= LIMITS.recordedBytes) return value;
+  throw new StepError(
+    `The value is larger than ${formatBytes(LIMITS.recordedBytes)}. Keep it in a file, and pass the path.`,
+  );
+}

@@ -1,0 +1,60 @@
+import type { CheckpointStep, Outcome } from '../definition/workflow.ts';
+import { type Context, holds } from '../expression/expression.ts';
+import { evaluateAll } from '../expression/template.ts';
+import type { Conclusion, Exit, OutcomeResult } from '../journal/run-events.ts';
+import { mapValues } from '../json.ts';
+import { orElse, recordable } from './command.ts';
+import { consentAt } from './consent.ts';
+import type { RunState, Visit } from './state.ts';
+
+/** The answered gates whose content is no longer what was approved. */
+type Stale = ReadonlySet<Visit<CheckpointStep>>;
+
+/** How a run comes out, before its `finally` steps. `exit` is how its main list was left, if early. */
+export function conclude(state: RunState, context: Context, exit: Exit | undefined, stale: Stale): Conclusion {
+  const { workflow } = state;
+  if (exit?.type === 'end' && exit.status === 'succeeded') {
+    // Nothing to do today: the outcomes do not apply, and an output that was never reached is null.
+    const outputs = mapValues(workflow.outputs, (output) =>
+      orElse(
+        () => recordable(output.evaluate(context)),
+        () => null,
+      ),
+    );
+    return {
+      status: 'succeeded',
+      error: null,
+      outputs,
+      outcomes: workflow.outcomes.map(({ text }) => ({ text, met: null })),
+    };
+  }
+
+  const outcomes = workflow.outcomes.map((outcome) => judge(state, context, outcome, stale));
+  const failed = (error: string): Conclusion => ({ status: 'failed', error, outcomes, outputs: {} });
+  if (exit?.type === 'end') return { status: exit.status, error: exit.reason, outcomes, outputs: {} };
+  const unmet = outcomes.find(({ met }) => met === false);
+  if (unmet) return failed(`The outcome "${unmet.text}" is not met: ${unmet.reason}`);
+  return orElse(
+    () => ({ status: 'succeeded', error: null, outcomes, outputs: recordable(evaluateAll(workflow.outputs, context)) }),
+    (cause) => failed(`In "outputs": ${cause}`),
+  );
+}
+
+function judge(
+  state: RunState,
+  context: Context,
+  { text, when, check, consent }: Outcome,
+  stale: Stale,
+): OutcomeResult {
+  const unmet = (reason: string): OutcomeResult => ({ text, met: false, reason });
+  return orElse(() => {
+    if (when && !holds(when, context))
+      return { text, met: null, reason: 'Its condition is false, so it does not apply.' };
+    if (!check && !consent) return { text, met: null, reason: 'It has no check or consent, so nothing verified it.' };
+    const given = consent && consentAt(state, consent);
+    if (given && 'lacking' in given) return unmet(`${given.lacking}.`);
+    if (given?.standing.some((gate) => stale.has(gate)))
+      return unmet(`what "${consent?.id}" approved has changed since.`);
+    return check && !holds(check, context) ? unmet(`${check.source} is false.`) : { text, met: true };
+  }, unmet);
+}

@@ -1,0 +1,200 @@
+import { isoTime } from '../clock.ts';
+import { stepsIn, stepsNamed, visibleIds } from '../definition/navigate.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } from '../definition/workflow.ts';
+import { StepError } from '../errors.ts';
+import { lazyMap, toCel } from '../expression/cel.ts';
+import type { Context } from '../expression/expression.ts';
+import type { AttemptRecord } from '../journal/run-history.ts';
+import { type Json, tryParseJson } from '../json.ts';
+import { list } from '../words.ts';
+import { visitNamed, visitWithin } from './lookup.ts';
+import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+
+/** Reads sealed evidence. It is write-once, so a read is as good as pure. Each throws a `StepError` if it cannot. */
+export interface EvidenceReader {
+  text(attempt: AttemptRecord): string;
+  /** Parsed, if the name says that it is JSON, JSON Lines or YAML. */
+  file(attempt: AttemptRecord, name: string): Json;
+  outputDir(attempt: AttemptRecord): string;
+  workspace(run: string): string;
+}
+
+export interface Viewpoint {
+  scope: Scope;
+  /** The list that step ids are looked up from, if not the scope's own. */
+  list?: StepList;
+  self?: Visit;
+  /** The pass that `index` names, for a loop's own condition. */
+  index?: number;
+}
+
+type Fields = Record<string, () => unknown>;
+
+/** Long loops read one list many times. Convert it once. */
+const converted = new WeakMap<object, unknown>();
+
+/** What expressions see from one place in a run. Nothing is read until an expression asks for it. */
+export function contextAt(state: RunState, evidence: EvidenceReader, viewpoint: Viewpoint): Context {
+  return new ContextBuilder(state, evidence).build(viewpoint);
+}
+
+class ContextBuilder {
+  readonly #state: RunState;
+  readonly #evidence: EvidenceReader;
+  readonly #misses: string[] = [];
+
+  constructor(state: RunState, evidence: EvidenceReader) {
+    this.#state = state;
+    this.#evidence = evidence;
+  }
+
+  build({ scope, list: from = scope.list, self, index }: Viewpoint): Context {
+    const { created, conclusion } = this.#state;
+    const scopes = [...scopesAround(scope)];
+    const item = scopes.find(({ group }) => group?.own.items);
+    const vars = scopes.flatMap((around) => (around.vars ? [around.vars] : []));
+    const roots: Fields = {
+      inputs: () => data(created.inputs),
+      vars: () =>
+        lazyMap(
+          () => [...new Set(vars.flatMap((layer) => [...layer.keys()]))],
+          (name) => data(vars.find((layer) => layer.has(name))?.get(name)),
+        ),
+      run: () => ({
+        id: created.run,
+        workflow: created.workflow,
+        trigger: created.trigger,
+        started_at: isoTime(created.at),
+        workspace: this.#evidence.workspace(created.run),
+        status: conclusion?.status ?? 'running',
+        error: conclusion?.error ?? '',
+      }),
+      steps: () =>
+        lazyMap(
+          () => visibleIds(from),
+          (id) => this.#named(stepsNamed(from, id), () => visitNamed(this.#state, scope, from, id)),
+        ),
+      self: () => self && this.#step(self.step, self),
+      item: () => data(item?.group?.own.items?.[item.index]),
+      index: () => BigInt(index ?? scopes.find(({ group }) => group?.step.loop)?.index ?? 0),
+    };
+    return { values: this.#fields(roots), misses: this.#misses };
+  }
+
+  #named([step]: Step[], find: () => Visit | undefined): unknown {
+    const visit = step && find();
+    return step && this.#step(visit?.step ?? step, visit);
+  }
+
+  #step(step: Step, visit: Visit | undefined): unknown {
+    const status = visit?.status ?? 'pending';
+    const absent = (field: string) => (): never => {
+      throw new StepError(`the step "${step.id}" is ${status} and has no ${field}`);
+    };
+    const common: Fields = {
+      status: () => status,
+      error: () => visit?.error ?? '',
+      text: () => '',
+      json: absent('json'),
+      dir: absent('output folder'),
+      files: () => ({}),
+      attempts: () => 0n,
+    };
+    if (is(visit, 'run', 'agent')) return this.#fields({ ...common, ...this.#task(visit) });
+    if (is(visit, 'workflow')) return this.#fields({ ...common, ...childFields(visit) });
+    if (step.kind === 'group')
+      return this.#fields({ ...common, ...this.#group(step, is(visit, 'group') ? visit.own.scopes : []) });
+    if (step.kind === 'checkpoint')
+      return this.#fields({ ...common, ...gateFields(is(visit, 'checkpoint') ? visit : undefined) });
+    return this.#fields(common);
+  }
+
+  #task(visit: Visit<TaskStep>): Fields {
+    const evidence = this.#evidence;
+    const attempt = outputOf(visit);
+    const result = attempt?.result;
+    if (!attempt || !result) return {};
+    const names = (): string[] => Object.keys(result.files);
+    const file = (name: string): unknown => {
+      if (Object.hasOwn(result.files, name)) return data(evidence.file(attempt, name));
+      throw new StepError(`the step "${visit.step.id}" wrote no file "${name}" (it wrote ${list(names()) || 'none'})`);
+    };
+    return {
+      text: () => evidence.text(attempt),
+      json: () => {
+        const value = parseReply(evidence.text(attempt), visit.step);
+        if (value === undefined) throw new StepError(`the text of the step "${visit.step.id}" is not JSON`);
+        return data(value);
+      },
+      dir: () => evidence.outputDir(attempt),
+      files: () => lazyMap(names, (name) => this.#orMiss(() => file(name))),
+      exit_code: () => (result.exitCode === null ? null : BigInt(result.exitCode)),
+      attempts: () => BigInt(visit.own.attempts.length),
+      metrics: () => data(result.metrics),
+    };
+  }
+
+  #group({ body, loop }: GroupStep, scopes: Scope[]): Fields {
+    const ids = (): string[] => [...new Set([...stepsIn(body)].map(({ id }) => id))];
+    const stepsOf = (within: Scope[]): unknown =>
+      lazyMap(ids, (id) => {
+        const steps = body.byId.has(id) ? stepsNamed(body, id) : [...stepsIn(body)].filter((step) => step.id === id);
+        return this.#named(steps, () => steps.map((step) => visitWithin(within, step)).findLast(Boolean));
+      });
+    const pass = (scope: Scope): unknown =>
+      this.#fields({
+        steps: () => stepsOf([scope]),
+        index: () => BigInt(scope.index),
+        item: () => data(scope.group?.own.items?.[scope.index]),
+      });
+    return { steps: () => stepsOf(scopes), ...(loop && { items: () => scopes.map(pass) }) };
+  }
+
+  #fields(fields: Fields): Map<string, unknown> {
+    return lazyMap(
+      () => Object.keys(fields),
+      (name) => (Object.hasOwn(fields, name) ? this.#orMiss(fields[name]) : undefined),
+    );
+  }
+
+  /** A value that cannot be read is absent, so that `has()` can ask about it. The reason is kept for the error. */
+  #orMiss(read: (() => unknown) | undefined): unknown {
+    try {
+      return read?.();
+    } catch (error) {
+      if (!(error instanceof StepError)) throw error;
+      this.#misses.push(error.message);
+      return undefined;
+    }
+  }
+}
+
+/** A step's text as JSON. A model often puts its JSON in a code fence, so for an agent the last fence counts too. */
+export function parseReply(text: string, step: TaskStep): Json | undefined {
+  const whole = tryParseJson(text);
+  if (whole !== undefined || step.kind !== 'agent') return whole;
+  const pieces = text.split(/^```(?:json)?[ \t]*\r?$/m);
+  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '') : undefined;
+}
+
+function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
+  const answer = visit?.own.answer?.answer;
+  return {
+    option: () => answer?.option ?? '',
+    note: () => answer?.note ?? '',
+    decided_by: () => ({ kind: '', name: '', channel: '', ...answer?.by }),
+  };
+}
+
+function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {
+  return {
+    run: () => run?.id,
+    ...(result && { json: () => data(result.outputs), text: () => JSON.stringify(result.outputs) }),
+  };
+}
+
+function data(value: Json | undefined): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  if (!converted.has(value)) converted.set(value, toCel(value));
+  return converted.get(value);
+}

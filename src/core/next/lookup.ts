@@ -1,0 +1,52 @@
+import { contains, stepsNamed } from '../definition/navigate.ts';
+import type { GroupStep, Step, StepList } from '../definition/workflow.ts';
+import { instanceKey, is, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+
+/** The latest visit to a step for the loop items that a scope is in, whichever visit to those loops made it. */
+export function latestVisit(state: RunState, scope: Scope, step: Step): Visit | undefined {
+  return state.latest.get(instanceKey(step, sharedItem(scope, step)?.items ?? []));
+}
+
+/** What `steps.id` means in a scope. One item of a `for_each` never sees the steps of another. */
+export function visitNamed(state: RunState, scope: Scope, from: StepList, id: string): Visit | undefined {
+  const visits = stepsNamed(from, id).flatMap((step) => {
+    const visit = latestVisit(state, scope, step);
+    const item = sharedItem(scope, step);
+    return visit && (!item || [...scopesAround(visit.scope)].includes(item)) ? [visit] : [];
+  });
+  return visits.sort((a, b) => a.serial - b.serial).at(-1);
+}
+
+/** The latest visit to a step inside some scopes, looking down through their groups. */
+export function visitWithin(scopes: Scope[], step: Step): Visit | undefined {
+  for (const scope of scopes.toReversed()) {
+    const visit = scope.visits.get(stepTowards(scope.list, step)?.id ?? '');
+    const found = visit?.step === step ? visit : is(visit, 'group') ? visitWithin(visit.own.scopes, step) : undefined;
+    if (found) return found;
+  }
+  return undefined;
+}
+
+/** The step of a list that is, or holds, a given step. */
+export function stepTowards(list: StepList, step: Step): Step | undefined {
+  for (let around: Step | undefined = step; around; around = around.list.owner) if (around.list === list) return around;
+  return undefined;
+}
+
+/** The latest visits inside a group's visit, at every depth, other than those of groups. */
+export function* leavesOf(group: Visit<GroupStep>): Generator<Visit> {
+  for (const scope of group.own.scopes) {
+    for (const visit of scope.visits.values()) {
+      if (is(visit, 'group')) yield* leavesOf(visit);
+      else yield visit;
+    }
+  }
+}
+
+/** The innermost `for_each` item that a scope is in and that a step belongs to. */
+function sharedItem(scope: Scope, step: Step): Scope | undefined {
+  for (const around of scopesAround(scope)) {
+    if (around.group?.step.loop?.type === 'for_each' && contains(around.group.step, step)) return around;
+  }
+  return undefined;
+}

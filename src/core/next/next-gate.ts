@@ -1,0 +1,61 @@
+import { jumpTarget } from '../definition/navigate.ts';
+import type { CheckpointStep, Option, Step } from '../definition/workflow.ts';
+import { evaluateAll } from '../expression/template.ts';
+import { describeActor } from '../journal/actor.ts';
+import type { Decision } from '../journal/decision.ts';
+import type { Exit } from '../journal/run-events.ts';
+import type { JsonObject } from '../json.ts';
+import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from './command.ts';
+import { stepTowards } from './lookup.ts';
+import { is, scopesAround, type Visit } from './state.ts';
+
+export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
+  if (!answered) return frame.winding ? abandon(gate) : [{ type: 'ask', visit: gate }];
+  const option = chosen(gate.step, answered);
+  const set = assignments(frame, gate, option);
+  if (option.effect === 'continue') return finish(gate, 'succeeded', { set });
+  if (option.effect === 'stop') return finish(gate, 'stopped', { set, exit: stopped(answered) });
+  const address = jumpTarget(gate.step.list, option.effect.goto)?.address ?? '';
+  return finish(gate, 'succeeded', { set, exit: { type: 'goto', address } });
+}
+
+/** Acts on a gate that was asked again before `held` could start. The steps between the two do not run again. */
+export function nextInRenewal(frame: Frame, held: Visit, answered: Decision): Command[] {
+  const gate = frame.state.visits.get(answered.renews?.gate ?? '');
+  if (!is(gate, 'checkpoint') || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
+  const option = chosen(gate.step, answered);
+  const set = assignments(frame, gate, option);
+  if (option.effect === 'stop') return finish(held, 'stopped', { set, exit: stopped(answered) });
+
+  const target = destination(gate.step, option);
+  const isSameWay = target === destination(gate.step, chosen(gate.step, gate.own.approval));
+  if (isSameWay || !target || target === held.step) return record({ type: 'gate.renewed', path: held.path, set });
+  // The gate may lie in a group that the run has left. A jump into it then starts that group again.
+  const reachable = [...scopesAround(held.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
+  return finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } });
+}
+
+/** The step that an option leads to. Undefined at the end of the workflow. */
+function destination(gate: CheckpointStep, { effect }: Option): Step | undefined {
+  if (typeof effect === 'object') return jumpTarget(gate.list, effect.goto);
+  for (let step: Step | undefined = gate; step; step = step.list.owner) {
+    const following = step.list.steps[step.index + 1];
+    if (following) return following;
+  }
+  return undefined;
+}
+
+function chosen(gate: CheckpointStep, { id, answer }: Decision): Option {
+  const option = gate.options.find((candidate) => candidate.id === answer?.option);
+  if (!option) throw new Error(`${id} was answered with an option that "${gate.id}" does not have.`);
+  return option;
+}
+
+function assignments(frame: Frame, gate: Visit<CheckpointStep>, option: Option): JsonObject {
+  return recordable(evaluateAll(option.set, contextOf(frame, { scope: gate.scope, self: gate })));
+}
+
+function stopped({ step, answer }: Decision): Exit {
+  const by = answer ? ` by ${describeActor(answer.by)}` : '';
+  return { type: 'end', status: 'stopped', reason: `"${step}" was answered "${answer?.option}"${by}.` };
+}

@@ -1,0 +1,31 @@
+import type { TaskStep } from '../definition/workflow.ts';
+import { describeActor } from '../journal/actor.ts';
+import type { Decision } from '../journal/decision.ts';
+import { count } from '../words.ts';
+import { isAwaitingRenewal } from './approvals.ts';
+import { abandon, type Command, type Frame, fail, finish, stop } from './command.ts';
+import type { Visit } from './state.ts';
+
+/** `answered` is a decision whose answer ends the step, if there is one. */
+export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decision | undefined): Command[] {
+  const { attempts, failures } = visit.own;
+  const { retry } = visit.step;
+  if (answered?.answer) {
+    const { option, by } = answered.answer;
+    return option === 'stop'
+      ? stop(visit, `${describeActor(by)} stopped the run at "${visit.step.id}".`)
+      : finish(visit, 'succeeded');
+  }
+
+  const last = attempts.at(-1);
+  if (last && !last.result) return [];
+  if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded');
+  if (failures >= retry.attempts) {
+    return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
+  }
+  if (frame.winding) return abandon(visit);
+
+  const until = failures > 0 && last?.result?.status === 'failed' ? (last.finishedAt ?? 0) + retry.delayMs : 0;
+  if (frame.now < until) return [{ type: 'sleep', until }];
+  return isAwaitingRenewal(frame.state, visit) ? [] : [{ type: 'attempt', visit }];
+}

@@ -1,0 +1,133 @@
+import { jumpTarget } from '../definition/navigate.ts';
+import type { Step } from '../definition/workflow.ts';
+import { holds } from '../expression/expression.ts';
+import { evaluateAll } from '../expression/template.ts';
+import type { Conclusion } from '../journal/run-events.ts';
+import { LIMITS } from '../limits.ts';
+import {
+  abandon,
+  type Command,
+  contextOf,
+  type Frame,
+  fail,
+  failure,
+  finish,
+  orElse,
+  record,
+  recordable,
+  type World,
+} from './command.ts';
+import { nextInChild } from './next-child.ts';
+import { nextInGate, nextInRenewal } from './next-gate.ts';
+import { nextInGroup } from './next-group.ts';
+import { nextInTask } from './next-task.ts';
+import { is, isDone, type RunState, type Scope, type Visit } from './state.ts';
+
+/**
+ * What a run should do now. It is pure, and follows only the visits that are open, so its cost does not grow
+ * with the run. Whatever it works out is handed back as an event, so a replay evaluates nothing.
+ */
+export function next(state: RunState, world: World): Command[] {
+  if (state.finished) return [];
+  const { cancel, conclusion } = state;
+  const cancelled = conclusion ? cancel?.includesCleanup : cancel !== undefined;
+  const frame: Frame = { ...world, state, winding: cancelled ? 'cancel' : undefined };
+  if (conclusion) return nextInScope(frame, state.cleanup) ?? endRun(state, conclusion);
+  if (!state.began) return begin(frame);
+  return nextInScope(frame, state.main) ?? [{ type: 'conclude', exit: cancel?.exit ?? state.main.exit }];
+}
+
+function begin(frame: Frame): Command[] {
+  const { main, workflow } = frame.state;
+  return orElse(
+    () =>
+      record({ type: 'run.began', vars: recordable(evaluateAll(workflow.vars, contextOf(frame, { scope: main }))) }),
+    (cause) => [{ type: 'conclude', exit: { type: 'end', status: 'failed', reason: `In "vars": ${cause}` } }],
+  );
+}
+
+/** A run that had succeeded takes on a failure in `finally`. Any other keeps its own cause. */
+function endRun({ cleanup, cleanupFailure, cancel }: RunState, { status, error }: Conclusion): Command[] {
+  const exit = cancel?.includesCleanup
+    ? cancel.exit
+    : cleanupFailure
+      ? failure(cleanupFailure.step, cleanupFailure.error ?? '').exit
+      : cleanup.exit;
+  const changed = status === 'succeeded' && exit?.type === 'end';
+  return record({
+    type: 'run.finished',
+    ...(changed ? { status: exit.status, error: exit.reason } : { status, error }),
+  });
+}
+
+/** Undefined once the scope has nothing open and nothing more to start. */
+function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
+  const { last } = scope;
+  if (last?.status === 'running') return frame.busy.has(last.path) ? [] : nextInVisit(frame, last);
+  const step = scope.list.steps[scope.cursor];
+  if (!step || isDone(scope) || frame.winding) return undefined;
+  const wasCutShort = last?.step === step && last.status !== 'succeeded' && last.status !== 'skipped';
+  return wasCutShort && hasWork(last) ? record({ type: 'step.reopened', path: last.path }) : visit(frame, scope, step);
+}
+
+/** After `retry`, a visit that had begun its work is taken up again. Any other step gets a new visit. */
+function hasWork(cutShort: Visit): boolean {
+  if (is(cutShort, 'run', 'agent')) return cutShort.own.attempts.length > 0;
+  if (is(cutShort, 'group')) return cutShort.own.scopes.length > 0;
+  return is(cutShort, 'workflow') && cutShort.own.run !== undefined;
+}
+
+function visit(frame: Frame, scope: Scope, step: Step): Command[] {
+  const number = (scope.visits.get(step.id)?.number ?? 0) + 1;
+  const begun = { scope: scope.key, path: `${scope.prefix}${step.id}#${number}`, id: step.id, kind: step.kind };
+  if (number > LIMITS.visitsPerStep) {
+    const error = `goto has led to it ${LIMITS.visitsPerStep} times. Give the jump a condition, or use a loop.`;
+    const exit = { type: 'end', status: 'failed', reason: `Step "${step.id}" failed: ${error}` } as const;
+    return record({ type: 'step.unreadable', ...begun, error, exit });
+  }
+  return orElse(
+    () =>
+      record({
+        type: !step.when || holds(step.when, contextOf(frame, { scope })) ? 'step.started' : 'step.skipped',
+        ...begun,
+      }),
+    (cause) => record({ type: 'step.unreadable', ...begun, ...failure(step, cause) }),
+  );
+}
+
+function nextInVisit(frame: Frame, open: Visit): Command[] {
+  const decision = frame.state.decisions.get(open.pending ?? '');
+  if (decision?.status === 'open') {
+    const reason = frame.state.cancel?.exit.reason ?? 'Another branch ended the group.';
+    return frame.winding ? record({ type: 'decision.withdrawn', decision: decision.id, reason }) : [];
+  }
+  if (open.refusal !== undefined) return fail(open, open.refusal);
+  return orElse(
+    () => {
+      if (decision?.renews) return nextInRenewal(frame, open, decision);
+      if (is(open, 'run', 'agent')) return nextInTask(frame, open, decision);
+      if (is(open, 'checkpoint')) return nextInGate(frame, open, decision);
+      if (is(open, 'group')) return nextInGroup(frame, open, nextInScope);
+      if (is(open, 'workflow')) return nextInChild(frame, open);
+      return frame.winding ? abandon(open) : nextInInstant(frame, open);
+    },
+    (cause) => fail(open, cause),
+  );
+}
+
+/** `set`, `goto` and `stop`, which end as soon as they begin. */
+function nextInInstant(frame: Frame, open: Visit): Command[] {
+  const { step, scope } = open;
+  if (step.kind === 'set') {
+    return finish(open, 'succeeded', { set: recordable(evaluateAll(step.values, contextOf(frame, { scope }))) });
+  }
+  if (step.kind === 'goto') {
+    return finish(open, 'succeeded', {
+      exit: { type: 'goto', address: jumpTarget(step.list, step.target)?.address ?? '' },
+    });
+  }
+  const status = step.kind === 'stop' ? step.status : 'stopped';
+  const why = step.description ? `: ${step.description}` : '.';
+  const reason = status === 'succeeded' ? null : `Step "${step.id}" ended the run${why}`;
+  return finish(open, status, { exit: { type: 'end', status, reason } });
+}

@@ -1,0 +1,78 @@
+import { passes } from '../definition/navigate.ts';
+import type { CheckpointStep, Option, TaskStep } from '../definition/workflow.ts';
+import type { Choice, Content, Question } from '../journal/decision.ts';
+import type { AttemptRecord } from '../journal/run-history.ts';
+import { authorsOf } from './approvals.ts';
+import type { RunState, Visit } from './state.ts';
+
+/** A question, less the id that the engine gives it. */
+export type Draft = Omit<Question, 'id'>;
+
+const STOP: Choice = { id: 'stop', label: 'Stop the run', effect: 'stops the run' };
+
+/** The question that holds a visit, with what every kind has in common. */
+function questionAt(
+  { created }: RunState,
+  { step, path }: Visit,
+  own: Pick<Draft, 'kind' | 'message' | 'options'>,
+): Draft {
+  return {
+    workflow: created.workflow,
+    run: created.run,
+    path,
+    step: step.id,
+    address: step.address,
+    answerBy: ['person'],
+    ...own,
+  };
+}
+
+export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, message: string, content: Content[]): Draft {
+  const { step } = gate;
+  const options = step.options.map((option) => ({
+    id: option.id,
+    label: option.label,
+    effect: effectOf(step, option),
+    ...(option.needsNote && { needsNote: true }),
+  }));
+  return {
+    ...questionAt(state, gate, { kind: 'checkpoint', message, options }),
+    answerBy: step.answerBy,
+    content,
+    authors: authorsOf(state, gate),
+    ...(step.timer && !state.created.hold && { timer: step.timer }),
+  };
+}
+
+export function onceQuestion(state: RunState, visit: Visit<TaskStep>, { result }: AttemptRecord): Draft {
+  const ended =
+    result?.status === 'failed'
+      ? `failed: ${result.error}`
+      : result?.status === 'succeeded'
+        ? 'succeeded.'
+        : 'was cut short, perhaps after it had done its work.';
+  return questionAt(state, visit, {
+    kind: 'once',
+    message: `"${visit.step.id}" may run only once, and has already started in this run. That attempt ${ended}`,
+    options: [
+      { id: 'rerun', label: 'Run it again', effect: 'starts the step again' },
+      { id: 'done', label: 'It is done', effect: 'goes on without running it' },
+      STOP,
+    ],
+  });
+}
+
+export function codeQuestion(state: RunState, visit: Visit<TaskStep>, codeHash: string, changed: string): Draft {
+  const question = questionAt(state, visit, {
+    kind: 'code',
+    message: `The code of "${visit.step.id}" has changed since this run began: ${changed}.`,
+    options: [{ id: 'continue', label: 'Run the new code', effect: 'runs the step as it now is' }, STOP],
+  });
+  return { ...question, codeHash };
+}
+
+function effectOf(gate: CheckpointStep, option: Option): string {
+  const { effect } = option;
+  if (typeof effect === 'string') return effect === 'stop' ? STOP.effect : 'continues the run';
+  return `goes ${passes(gate, option) ? 'on' : 'back'} to "${effect.goto}"`;
+}

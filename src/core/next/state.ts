@@ -1,0 +1,192 @@
+import type {
+  CheckpointStep,
+  ChildStep,
+  GroupStep,
+  Step,
+  StepList,
+  TaskStep,
+  Workflow,
+} from '../definition/workflow.ts';
+import type { Decision } from '../journal/decision.ts';
+import type { Recorded } from '../journal/events.ts';
+import type { ChildResult, Conclusion, EvidenceRef, Exit, RunCreated, StepStatus } from '../journal/run-events.ts';
+import type { AttemptRecord } from '../journal/run-history.ts';
+import type { Json, JsonObject } from '../json.ts';
+
+/** One pass through a list of steps: the main list, a group's body, one loop item or one parallel branch. */
+export interface Scope {
+  key: string;
+  list: StepList;
+  /** What the paths of its visits start with. */
+  prefix: string;
+  group: Visit<GroupStep> | undefined;
+  /** Its number among its group's scopes. */
+  index: number;
+  /** Its index in each `for_each` around it, outermost first. */
+  items: number[];
+  /** The variables that are local to it. Undefined where `set` reaches the enclosing scope. */
+  vars: Map<string, Json> | undefined;
+  /** It runs the steps from `cursor` up to `end`. */
+  cursor: number;
+  end: number;
+  /** The latest visit to each of its steps, by id. */
+  visits: Map<string, Visit>;
+  /** Its latest visit of all. */
+  last: Visit | undefined;
+  /** How it was left early. */
+  exit: Exit | undefined;
+}
+
+/** One arrival at a step. A `goto` back, or the next loop pass, makes another. */
+export interface Visit<S extends Step = Step> {
+  step: S;
+  path: string;
+  scope: Scope;
+  /** Its number among the visits to this step in this scope, and among all visits of the run. */
+  number: number;
+  serial: number;
+  /** The visit to this step before it, for the same loop items. */
+  previous: Visit | undefined;
+  status: StepStatus;
+  error: string | undefined;
+  /** The decision that it waits for, or has yet to act on. */
+  pending: string | undefined;
+  /** Why it could not start a process or a child. */
+  refusal: string | undefined;
+  /** What a `set` step or a gate's option assigned. */
+  assigned: JsonObject | undefined;
+  /** The part of the state that depends on the kind of step. */
+  own: OwnState<S>;
+}
+
+type OwnState<S extends Step> = S extends TaskStep
+  ? TaskState
+  : S extends GroupStep
+    ? GroupState
+    : S extends CheckpointStep
+      ? GateState
+      : S extends ChildStep
+        ? ChildState
+        : undefined;
+
+export interface TaskState {
+  attempts: AttemptRecord[];
+  /** Failed attempts since the visit began or the run was retried. */
+  failures: number;
+  /** A person has allowed one more start of this `once` step. */
+  mayRepeat: boolean;
+  /** The attempt of an earlier visit that a person has said will do for this one. */
+  adopted: AttemptRecord | undefined;
+}
+
+export interface GroupState {
+  items: Json[] | undefined;
+  scopes: Scope[];
+  /** The scopes that have steps left. */
+  active: Set<Scope>;
+  /** How the first of its scopes to leave early did so. */
+  exit: Exit | undefined;
+}
+
+export interface GateState {
+  /** The latest answer, which may be to a renewal. */
+  answer: Decision | undefined;
+  /** The latest answer that passed the gate. */
+  approval: Decision | undefined;
+  /** The later visit that is asking this gate again. */
+  renewer: Visit | undefined;
+}
+
+export interface ChildState {
+  run: { id: string; inputs: JsonObject } | undefined;
+  /** How often the child was moved from outside. It has nothing to do while that is as when it parked. */
+  moves: number;
+  parked: { moves: number; cancelled: boolean } | undefined;
+  result: ChildResult | undefined;
+  /** The ending that `retry` has asked to undo. */
+  retryOf: ChildResult | undefined;
+}
+
+export interface RunState {
+  workflow: Workflow;
+  created: Recorded<RunCreated>;
+  definition: EvidenceRef;
+  began: boolean;
+  main: Scope;
+  cleanup: Scope;
+  scopes: Map<string, Scope>;
+  visits: Map<string, Visit>;
+  decisions: Map<string, Decision>;
+  /** The latest visit to each step, by `instanceKey` at every depth of the loops around it. */
+  latest: Map<string, Visit>;
+  /** The latest answered visit to each gate, and the latest attempt of each task, by `instanceKey`. */
+  gates: Map<string, Visit<CheckpointStep>>;
+  started: Map<string, AttemptRecord>;
+  /** Changed code that a person has accepted, by step address. */
+  acceptedCode: Map<string, string>;
+  /** The agents that have taken a turn. */
+  agents: Set<string>;
+  cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
+  conclusion: Conclusion | undefined;
+  /** The first `finally` step that failed. The others run all the same. */
+  cleanupFailure: Visit | undefined;
+  finished: boolean;
+}
+
+export function initialState(workflow: Workflow, created: Recorded<RunCreated>): RunState {
+  const vars = new Map<string, Json>();
+  const top = (key: string, list: StepList): Scope =>
+    newScope({ key, list, prefix: '', group: undefined, index: 0, items: [], vars });
+  const main = top('main', workflow.steps);
+  const cleanup = top('finally', workflow.finally);
+  return {
+    workflow,
+    created,
+    definition: created.definition,
+    began: false,
+    main,
+    cleanup,
+    scopes: new Map([main, cleanup].map((scope) => [scope.key, scope])),
+    visits: new Map(),
+    decisions: new Map(),
+    latest: new Map(),
+    gates: new Map(),
+    started: new Map(),
+    acceptedCode: new Map(),
+    agents: new Set(created.agents),
+    cancel: undefined,
+    conclusion: undefined,
+    cleanupFailure: undefined,
+    finished: false,
+  };
+}
+
+export function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exit'>): Scope {
+  return { ...place, cursor: 0, end: place.list.steps.length, visits: new Map(), last: undefined, exit: undefined };
+}
+
+export function is<K extends Step['kind']>(
+  visit: Visit | undefined,
+  ...kinds: K[]
+): visit is Visit<Step & { kind: K }> {
+  return visit !== undefined && (kinds as string[]).includes(visit.step.kind);
+}
+
+export function isDone(scope: Scope): boolean {
+  return scope.exit !== undefined || scope.cursor >= scope.end;
+}
+
+/** A scope and those around it, innermost first. */
+export function* scopesAround(scope: Scope | undefined): Generator<Scope> {
+  for (let around = scope; around; around = around.group?.scope) yield around;
+}
+
+/** Names a step for one item of each `for_each` around it, whatever the visit or the pass. */
+export function instanceKey(step: Step, items: number[]): string {
+  return `${step.address}@${items.join('.')}`;
+}
+
+/** The attempt whose output is the visit's. */
+export function outputOf({ own }: Visit<TaskStep>): AttemptRecord | undefined {
+  return own.attempts.at(-1) ?? own.adopted;
+}

@@ -1,0 +1,52 @@
+const MAX_LISTED = 12;
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function formatBytes(bytes: number): string {
+  const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+  return `${Number((bytes / 1024 ** power).toFixed(1))} ${['B', 'KB', 'MB', 'GB'][power]}`;
+}
+
+export function truncate(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+}
+
+export function list(names: readonly string[]): string {
+  const rest = names.length - MAX_LISTED;
+  return names.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+/** The way out of an unknown name: the nearest known one if it looks like a slip, otherwise all of them. */
+export function suggest(name: string, known: readonly string[]): string {
+  if (known.length === 0) return 'There are none.';
+  const typed = plain(name.slice(0, 100));
+  let best = { name: '', distance: typed.length > 5 ? 3 : 2 };
+  for (const candidate of known.slice(0, 500)) {
+    const distance = editDistance(typed, plain(candidate));
+    if (distance < best.distance) best = { name: candidate, distance };
+  }
+  return best.name ? `Did you mean "${best.name}"?` : `Use one of: ${list(known)}.`;
+}
+
+function plain(name: string): string {
+  return name.toLowerCase().replace(/[-_ ]/g, '');
+}
+
+/** Insertions, deletions, replacements and swaps of neighbours each count one. */
+function editDistance(a: string, b: string): number {
+  if (Math.abs(a.length - b.length) > 3) return Infinity;
+  const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
+  const at = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
+  for (let i = 1; i <= a.length; i++) {
+    const row = [i];
+    rows.push(row);
+    for (let j = 1; j <= b.length; j++) {
+      const replace = at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
+      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Infinity;
+      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, replace, swap));
+    }
+  }
+  return at(a.length, b.length);
+}
