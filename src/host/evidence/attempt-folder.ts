@@ -1,0 +1,159 @@
+import { createHash } from 'node:crypto';
+import { chmodSync, copyFileSync, type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeOf } from '../../core/errors.ts';
+import type { OutputFile, Sealed } from '../../core/journal/evidence.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Masker } from '../../core/mask.ts';
+import { count, list } from '../../core/words.ts';
+import { chunksOf, fingerprint, sync, walk } from '../files.ts';
+import { type Evidence, MASKED_FOLDER } from './evidence.ts';
+import { EvidenceFile } from './evidence-file.ts';
+
+const WRITE_BITS = 0o222;
+
+/** Where an attempt's folder goes: `each#1[3]/fetch#2` becomes `each.1.3/fetch.2`, which no shell expands. */
+export function attemptDir(run: string, path: string, attempt: number): string {
+  return `${run}/steps/${path.replace(/[#[]/g, '.').replaceAll(']', '')}-attempt-${attempt}`;
+}
+
+/** One attempt's evidence: the output folder that the step fills, and the engine's records beside it. */
+export class AttemptFolder {
+  readonly dir: string;
+  readonly outputDir: string;
+  readonly #evidence: Evidence;
+  readonly #masker: Masker;
+  readonly #open = new Map<string, EvidenceFile>();
+
+  constructor(evidence: Evidence, dir: string, masker: Masker) {
+    this.dir = dir;
+    this.outputDir = evidence.outputDir({ dir });
+    this.#evidence = evidence;
+    this.#masker = masker;
+  }
+
+  create(): void {
+    // A folder is already there only if a runner died before it recorded the attempt, so nothing ran in it.
+    if (mkdirSync(this.path(), { recursive: true }) === undefined) this.remove();
+    mkdirSync(this.outputDir, { recursive: true });
+  }
+
+  /** For an attempt that never started. */
+  remove(): void {
+    rmSync(this.path(), { recursive: true, force: true });
+  }
+
+  path(name = ''): string {
+    return this.#evidence.path(this.dir, name);
+  }
+
+  record(name: string): EvidenceFile {
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#masker);
+    this.#open.set(name, file);
+    return file;
+  }
+
+  /** Writes a whole record, such as a prompt, and gives its path. */
+  keep(name: string, text: string): string {
+    this.record(name).write(text).close();
+    return this.path(name);
+  }
+
+  /** Hashes, syncs and write-protects everything. `fault` says what the step left that cannot be evidence. */
+  async seal(): Promise<Sealed & { fault?: string }> {
+    const records: Sealed['records'] = {};
+    for (const [name, file] of this.#open) {
+      const written = file.close();
+      if (written) records[name] = written;
+    }
+    const outputs = await this.#sealOutputs();
+    if (Object.keys(records).length + Object.keys(outputs.files).length > 0) this.#evidence.syncFolders(this.dir);
+    return { records, ...outputs };
+  }
+
+  /** Seals what a dead runner left of an attempt. */
+  async salvage(): Promise<Sealed> {
+    mkdirSync(this.outputDir, { recursive: true });
+    rmSync(this.path(MASKED_FOLDER), { recursive: true, force: true });
+    const records: Sealed['records'] = {};
+    for (const entry of readdirSync(this.path(), { withFileTypes: true })) {
+      if (!entry.isFile()) continue;
+      sync(this.path(entry.name));
+      records[entry.name] = await fingerprint(this.path(entry.name));
+    }
+    const { fault: _, ...outputs } = await this.#sealOutputs();
+    this.#evidence.syncFolders(this.dir);
+    return { records, ...outputs };
+  }
+
+  abandon(): void {
+    for (const file of this.#open.values()) file.abandon();
+  }
+
+  async #sealOutputs(): Promise<Omit<Sealed, 'records'> & { fault?: string }> {
+    if (!lstatSync(this.outputDir, { throwIfNoEntry: false })?.isDirectory()) {
+      rmSync(this.outputDir, { force: true });
+      mkdirSync(this.outputDir, { recursive: true });
+      return {
+        files: {},
+        fault: 'The step removed or replaced its output folder. Write files inside $STEP_OUTPUT_DIR.',
+      };
+    }
+    const files: [string, OutputFile][] = [];
+    const strays: string[] = [];
+    let fault: string | undefined;
+    try {
+      for (const { path, entry } of walk(this.outputDir)) {
+        const full = join(this.outputDir, path);
+        if (entry.isDirectory()) {
+          chmodSync(full, 0o755);
+          sync(full);
+        } else if (!entry.isFile()) {
+          // Whoever reads evidence does so outside the sandbox, where a link could lead to the store.
+          strays.push(`"${path}" (${kindOf(entry)})`);
+          rmSync(full);
+        } else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
+        else
+          fault = `The step wrote more than ${count(LIMITS.outputFiles, 'file')}. Put them in an archive, or in $RUN_WORKSPACE.`;
+      }
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EACCES') throw error;
+      fault = `An output could not be read: ${(error as NodeJS.ErrnoException).path}. Its name must be UTF-8, and it must stay in place.`;
+    }
+    if (files.length > 0) sync(this.outputDir);
+    const incomplete = fault === undefined ? undefined : true;
+    if (strays.length > 0)
+      fault = `Outputs must be regular files, but the step left ${list(strays)}. Copy the content instead.`;
+    return { files: Object.fromEntries(files), incomplete, fault };
+  }
+
+  async #sealFile(name: string): Promise<OutputFile> {
+    const path = join(this.outputDir, name);
+    const { mode, nlink } = lstatSync(path);
+    if (nlink > 1) {
+      // A hard link shares its content and its mode with a file that is not ours.
+      copyFileSync(path, this.path('copy'));
+      renameSync(this.path('copy'), path);
+    }
+    chmodSync(path, (mode & 0o777 & ~WRITE_BITS) | 0o400);
+    sync(path);
+
+    const hash = createHash('sha256');
+    const mask = this.#masker.stream();
+    let bytes = 0;
+    for await (const chunk of chunksOf(path)) {
+      hash.update(chunk);
+      mask.write(chunk);
+      bytes += chunk.length;
+    }
+    mask.end();
+    const masked = mask.found
+      ? await this.#evidence.put(join(this.dir, MASKED_FOLDER, name), chunksOf(path), this.#masker)
+      : undefined;
+    return { bytes, hash: hash.digest('hex'), ...(masked && { masked: masked.hash }) };
+  }
+}
+
+function kindOf(entry: Dirent): string {
+  return entry.isSymbolicLink() ? 'a symlink' : entry.isFIFO() ? 'a pipe' : entry.isSocket() ? 'a socket' : 'a device';
+}

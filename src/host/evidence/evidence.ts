@@ -1,0 +1,129 @@
+import { readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { parse as parseYaml } from 'yaml';
+import { CountersignError, codeOf, messageOf, StepError } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
+import type { EvidenceRef } from '../../core/journal/run-events.ts';
+import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import type { Json } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { EvidenceReader } from '../../core/next/context.ts';
+import { decodeText } from '../../core/text.ts';
+import { formatBytes } from '../../core/words.ts';
+import { readRange, sync } from '../files.ts';
+import { EvidenceFile } from './evidence-file.ts';
+
+export const OUTPUT_FOLDER = 'out';
+export const MASKED_FOLDER = 'masked';
+
+const CACHED_FILES = 8;
+
+/** The folder `.countersign/runs/`. Events name what is in it by path from there, so a project can be moved. */
+export class Evidence implements EvidenceReader {
+  readonly root: string;
+  readonly #parsed = new Map<string, Json>();
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  path(...parts: string[]): string {
+    return join(this.root, ...parts);
+  }
+
+  workspace(run: string): string {
+    return this.path(run, 'workspace');
+  }
+
+  outputDir({ dir }: { dir: string }): string {
+    return this.path(dir, OUTPUT_FOLDER);
+  }
+
+  /** Where an output file is read from to be shown or sent: its masked copy, if it holds a secret. */
+  shownPath(dir: string, name: string, file: OutputFile | undefined): string {
+    return this.path(dir, file?.masked ? MASKED_FOLDER : OUTPUT_FOLDER, name);
+  }
+
+  /** Writes a new file and puts it on the disk, ahead of the event that will name it. Undefined if it is empty. */
+  async put(
+    path: string,
+    content: Iterable<Buffer | string> | AsyncIterable<Buffer>,
+    masker?: Masker,
+  ): Promise<EvidenceRef | undefined> {
+    const file = new EvidenceFile(this.path(path), masker);
+    try {
+      for await (const chunk of content) file.write(chunk);
+      const written = file.close();
+      if (written) this.syncFolders(dirname(path));
+      return written && { path, hash: written.hash };
+    } finally {
+      file.abandon();
+    }
+  }
+
+  /** Syncs a folder and those above it, so that a power cut cannot lose the way to a file. */
+  syncFolders(folder: string): void {
+    for (let above = folder; above !== '.'; above = dirname(above)) sync(this.path(above));
+    sync(this.root);
+  }
+
+  /** The text of a file that the engine is about to act on, refused unless it is as it was recorded. */
+  readVerified({ path, hash }: EvidenceRef): string {
+    let bytes: Buffer | undefined;
+    try {
+      bytes = readFileSync(this.path(path));
+    } catch (error) {
+      if (codeOf(error) !== 'ENOENT') throw error;
+    }
+    if (bytes && sha256(bytes) === hash) return bytes.toString();
+    throw new CountersignError('host', `${this.path(path)} is ${bytes ? 'not as it was recorded' : 'missing'}.`, {
+      code: 'evidence_damaged',
+      hint: 'Restore it from a backup, or start a new run.',
+    });
+  }
+
+  text({ dir, result }: AttemptRecord): string {
+    const stdout = result?.records[STDOUT];
+    return stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes).toString() : '';
+  }
+
+  file({ dir, result }: AttemptRecord, name: string): Json {
+    const file = result?.files[name];
+    const path = this.shownPath(dir, name, file);
+    const key = `${path} ${file?.hash}`;
+    const known = this.#parsed.get(key);
+    if (known !== undefined) return known;
+    const value = parseByName(name, this.#read(path, name, file?.bytes ?? 0));
+    if (this.#parsed.size >= CACHED_FILES) this.#parsed.clear();
+    this.#parsed.set(key, value);
+    return value;
+  }
+
+  #read(path: string, what: string, bytes: number): Buffer {
+    if (bytes > LIMITS.readBytes) {
+      throw new StepError(
+        `${what} is ${formatBytes(bytes)}, and an expression reads up to ${formatBytes(LIMITS.readBytes)}. Pass the file's path instead`,
+      );
+    }
+    try {
+      return readRange(path, 0, LIMITS.readBytes);
+    } catch (error) {
+      throw new StepError(`${what} cannot be read (${codeOf(error)})`);
+    }
+  }
+}
+
+function parseByName(name: string, bytes: Buffer): Json {
+  const format = /\.(json|jsonl|ndjson|ya?ml)$/i.exec(name)?.[1]?.toLowerCase();
+  if (!format) return bytes.toString();
+  const { text } = decodeText(bytes);
+  try {
+    if (format === 'json') return JSON.parse(text);
+    if (format.startsWith('y')) return JSON.parse(JSON.stringify(parseYaml(text, { logLevel: 'error' })));
+    return text.split('\n').flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
+  } catch (error) {
+    throw new StepError(`${name} is not valid ${format.toUpperCase()}: ${messageOf(error).split('\n')[0]}`);
+  }
+}

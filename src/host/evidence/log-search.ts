@@ -1,0 +1,46 @@
+import { truncate } from '../../core/words.ts';
+import { chunksOf, readRange } from '../files.ts';
+
+const CONCERN = Buffer.from('\nCONCERNS:');
+const MAX_CONCERNS = 20;
+const LINE_BYTES = 1000;
+const TAIL_BYTES = 4096;
+
+/** The rest of each line that starts `CONCERNS:`, other than those that say there are none. */
+export async function concernsIn(path: string): Promise<string[]> {
+  const concerns: string[] = [];
+  let offset = 0;
+  let carried = Buffer.from('\n');
+  const found = (end: number): void => {
+    const [line = ''] = readRange(path, end, LINE_BYTES).toString().split('\n');
+    if (!/^\W*(none|n\/a|no concerns)?\W*$/i.test(line)) concerns.push(line.trim());
+  };
+  for await (const chunk of chunksOf(path)) {
+    const seam = Buffer.concat([carried, chunk.subarray(0, CONCERN.length - 1)]).indexOf(CONCERN);
+    if (seam >= 0) found(offset - carried.length + seam + CONCERN.length);
+    for (
+      let at = chunk.indexOf(CONCERN);
+      at >= 0 && concerns.length < MAX_CONCERNS;
+      at = chunk.indexOf(CONCERN, at + 1)
+    ) {
+      found(offset + at + CONCERN.length);
+    }
+    carried = Buffer.from(chunk.subarray(1 - CONCERN.length));
+    offset += chunk.length;
+  }
+  return [...new Set(concerns)];
+}
+
+/** The last line that says anything, which is where most programs put their error. */
+export function lastLine(path: string, bytes: number): string {
+  const lines = readRange(path, Math.max(0, bytes - TAIL_BYTES), TAIL_BYTES)
+    .toString()
+    .split(/[\r\n]/);
+  const said = lines.map((line) => line.trim()).filter((line) => /\w/.test(line));
+  // Node ends a crash with a stack and its own version.
+  const isNodeCrash = said.at(-1)?.startsWith('Node.js v');
+  return truncate(
+    (isNodeCrash ? said.findLast((line) => /^\w*Error\b/.test(line)) : undefined) ?? said.at(-1) ?? '',
+    300,
+  );
+}

@@ -1,0 +1,68 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import { isInside } from '../files.ts';
+import { attemptOf, compareStarts, isOrphan, listProcesses, type ProcessInfo } from './process-table.ts';
+
+/** How long processes get to act on SIGTERM, and how long we then wait on one that is stuck in the kernel. */
+const GRACE_MS = 2000;
+const GIVE_UP_MS = 10_000;
+const POLL_MS = 15;
+
+export interface Targets {
+  groups: ProcessGroup[];
+  /** The folder of an attempt, or of a whole run. */
+  folder: string;
+  /** The groups were seen a moment ago, so their ids cannot have passed to strangers. */
+  watched?: boolean;
+}
+
+/** Ends some process groups, their descendants, and whatever has slipped out of them. Resolves once all are gone. */
+export async function endProcesses(targets: Targets): Promise<void> {
+  const began = performance.now();
+  const asked = new Map<number, string>();
+  for (;;) {
+    const table = listProcesses();
+    const ours = new Set(
+      table
+        .filter((info) => asked.get(info.pid) === info.startedAt || belongs(info, table, targets))
+        .map(({ pid }) => pid),
+    );
+    for (const parent of ours) for (const info of table) if (info.parent === parent) ours.add(info.pid);
+    ours.delete(process.pid);
+
+    const waited = performance.now() - began;
+    if (ours.size === 0 || waited > GIVE_UP_MS) return;
+    // Only the first round gets SIGTERM: what starts after it is most likely a trap that is tidying up.
+    const signal = waited > GRACE_MS ? 'SIGKILL' : asked.size === 0 ? 'SIGTERM' : undefined;
+    for (const info of table.filter(({ pid }) => ours.has(pid))) {
+      asked.set(info.pid, info.startedAt);
+      if (signal) send(info.pid, signal);
+    }
+    await delay(POLL_MS);
+  }
+}
+
+/** Whether anything is left of a group. Zombies count, so this may say yes for a moment too long. */
+export function isOccupied({ pid }: ProcessGroup): boolean {
+  return send(-pid, 0);
+}
+
+function belongs(info: ProcessInfo, table: ProcessInfo[], { groups, folder, watched }: Targets): boolean {
+  if (!groups.some(({ startedAt }) => compareStarts(info.startedAt, startedAt) >= 0)) return false;
+  const group = groups.findLast(({ pid }) => pid === info.group);
+  const leader = group && table.find(({ pid }) => pid === group.pid);
+  // A leader with another start time is a stranger that was given the same id.
+  if (leader) return compareStarts(leader.startedAt, group.startedAt) === 0;
+  if (group && (watched || process.platform !== 'linux')) return true;
+  // A process's environment is its own business. Look only at those that could be ours and that nothing else places.
+  const attempt = group || isOrphan(info) ? attemptOf(info.pid) : undefined;
+  return attempt !== undefined && isInside(folder, attempt);
+}
+
+function send(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,131 @@
+import { basename, dirname, extname, join, resolve } from 'node:path';
+import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts';
+import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
+import type { ReadFile } from '../../core/definition/reader.ts';
+import { childInputRules } from '../../core/definition/rules/children.ts';
+import { gateRules } from '../../core/definition/rules/gates.ts';
+import { jumpRules } from '../../core/definition/rules/jumps.ts';
+import { referenceRules } from '../../core/definition/rules/references.ts';
+import { schemaRules } from '../../core/definition/rules/schemas.ts';
+import type { Settings } from '../../core/definition/settings.ts';
+import type { Workflow } from '../../core/definition/workflow.ts';
+import type { Complaint } from '../../core/definition/yaml-file.ts';
+import { CountersignError } from '../../core/errors.ts';
+import { count, suggest } from '../../core/words.ts';
+import { statOf } from '../files.ts';
+import type { Project } from './project.ts';
+import { readSource, readYaml } from './source.ts';
+
+export interface WorkflowFile {
+  name: string;
+  path: string;
+}
+
+/** A workflow, with the text that it was built from. */
+export interface Definition {
+  workflow: Workflow;
+  /** Its YAML file, from the project. */
+  file: string;
+  yaml: string;
+  /** Its prompt files, by the path that the YAML gives. */
+  texts: Record<string, string>;
+}
+
+/** A workflow by its name in the project, or by a path from `cwd` to its file or folder. */
+export function locateWorkflow(project: Project, cwd: string, given: string): WorkflowFile {
+  const named = project.workflowFile(given);
+  if (named) return { name: given, path: named };
+  const target = resolve(cwd, given);
+  const path = [target, join(target, 'workflow.yaml')].find((candidate) => statOf(candidate)?.isFile());
+  if (path) {
+    const stem = basename(path, extname(path));
+    return { name: stem === 'workflow' ? basename(dirname(path)) || stem : stem, path };
+  }
+  if (/\/|\.ya?ml$/.test(given)) throw new CountersignError('not_found', `There is no workflow file at ${target}.`);
+  const names = project.workflowNames();
+  const hint =
+    names.length > 0
+      ? suggest(given, names)
+      : 'Start a project with "countersign init", or give the path of a YAML file.';
+  throw new CountersignError('not_found', `There is no workflow "${given}" in ${project.workflowsDir}.`, { hint });
+}
+
+/** Reads and checks workflows, with every workflow that they run as a child. */
+export class DefinitionLoader {
+  readonly definitions = new Map<string, Definition>();
+  readonly #project: Project;
+  readonly #settings: Settings;
+  readonly #problems = new Map<string, Problem[]>();
+
+  constructor(project: Project, settings: Settings) {
+    this.#project = project;
+    this.#settings = settings;
+  }
+
+  get problems(): Problem[] {
+    return sortProblems([...this.#problems.values()].flat());
+  }
+
+  /** Undefined if too little of the file makes sense to build a workflow. Otherwise it may still have problems. */
+  async load({ name, path }: WorkflowFile): Promise<Definition | undefined> {
+    if (this.#problems.has(name)) return this.definitions.get(name);
+    const { file, text, isReadable } = readYaml(this.#project, path);
+    this.#problems.set(name, file.problems);
+    const texts: Record<string, string> = {};
+    const readFile: ReadFile = (given) => {
+      const source = readSource(this.#project, resolve(dirname(path), given));
+      if ('text' in source) texts[given] = source.text;
+      return source;
+    };
+    const compiled = isReadable ? compileWorkflow(name, file, readFile) : undefined;
+    if (!compiled) return undefined;
+
+    const definition = { workflow: compiled.workflow, file: file.name, yaml: text, texts };
+    this.definitions.set(name, definition);
+    const own = [
+      ...referenceRules(compiled),
+      ...jumpRules(compiled),
+      ...gateRules(compiled),
+      ...(await schemaRules(compiled)),
+    ];
+    for (const complaint of [...own, ...(await this.#projectRules(compiled))]) file.report(complaint);
+    return definition;
+  }
+
+  /** The agents and the child workflows that steps name must be in the project. */
+  async #projectRules({ workflow }: Compiled): Promise<Complaint[]> {
+    const complaints: Complaint[] = [];
+    for (const step of workflow.all.values()) {
+      if (step.kind === 'agent' && !this.#settings.agents.has(step.agent)) {
+        const known = [...this.#settings.agents.keys()];
+        const add = `Add it to countersign.yaml, such as agents: { ${step.agent}: { command: ./bin/my-agent } }.`;
+        const fix = known.length > 0 ? suggest(step.agent, known) : add;
+        complaints.push({
+          at: [...step.at, 'agent'],
+          rule: 'unknown-agent',
+          problem: `There is no agent "${step.agent}".`,
+          fix,
+        });
+      }
+      if (step.kind !== 'workflow') continue;
+      const path = step.workflow === workflow.name ? '' : this.#project.workflowFile(step.workflow);
+      const child = path === undefined ? undefined : await this.load({ name: step.workflow, path });
+      if (child) complaints.push(...childInputRules(step, child.workflow));
+      if (path !== undefined) continue;
+      const fix = suggest(step.workflow, this.#project.workflowNames());
+      complaints.push({
+        at: [...step.at, 'workflow'],
+        rule: 'unknown-workflow',
+        problem: `There is no workflow "${step.workflow}".`,
+        fix,
+      });
+    }
+    return complaints;
+  }
+}
+
+export function refuseProblems(problems: Problem[]): void {
+  const errors = problems.filter(isError).length;
+  if (errors > 0)
+    throw new CountersignError('definition', `Found ${count(errors, 'error')}, so nothing was done.`, { problems });
+}

@@ -1,0 +1,88 @@
+import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { CountersignError } from '../../core/errors.ts';
+import { isInside, statOf } from '../files.ts';
+
+export const SETTINGS_FILE = 'countersign.yaml';
+const DATA_FOLDER = '.countersign';
+
+/** Where things are in a project. Nothing is created until `prepare`. */
+export class Project {
+  readonly root: string;
+  readonly settingsFile: string;
+  readonly envFile: string;
+  readonly workflowsDir: string;
+  readonly dataDir: string;
+  readonly storeDir: string;
+  readonly storeFile: string;
+  readonly runsDir: string;
+
+  constructor(root: string) {
+    this.root = root;
+    this.settingsFile = join(root, SETTINGS_FILE);
+    this.envFile = join(root, '.env');
+    this.workflowsDir = join(root, 'workflows');
+    this.dataDir = join(root, DATA_FOLDER);
+    this.storeDir = join(this.dataDir, 'store');
+    this.storeFile = join(this.storeDir, 'countersign.db');
+    this.runsDir = join(this.dataDir, 'runs');
+  }
+
+  /**
+   * The nearest project upward. Without one, a loose workflow file keeps its runs where it was run,
+   * and later commands find them there.
+   */
+  static find(start: string): Project {
+    if (!statOf(start)?.isDirectory()) {
+      throw new CountersignError('usage', `${start} is not a folder.`, { hint: 'Give -C a folder in the project.' });
+    }
+    const from = realpathSync(start);
+    for (let folder = from; ; folder = dirname(folder)) {
+      const project = new Project(folder);
+      if (project.exists || statOf(project.storeDir)) return project;
+      if (folder === dirname(folder)) return new Project(from);
+    }
+  }
+
+  get exists(): boolean {
+    return statOf(this.settingsFile)?.isFile() === true || statOf(this.workflowsDir)?.isDirectory() === true;
+  }
+
+  prepare(): void {
+    mkdirSync(this.runsDir, { recursive: true });
+    const ignore = join(this.dataDir, '.gitignore');
+    if (!statOf(ignore)?.size) writeFileSync(ignore, '*\n');
+  }
+
+  stateDir(workflow: string): string {
+    return join(this.dataDir, 'state', workflow);
+  }
+
+  workflowFile(name: string): string | undefined {
+    if (/[/\0]/.test(name) || name.startsWith('.')) return undefined;
+    return ['workflow.yaml', 'workflow.yml']
+      .map((file) => join(this.workflowsDir, name, file))
+      .find((path) => statOf(path)?.isFile());
+  }
+
+  workflowNames(): string[] {
+    const names = statOf(this.workflowsDir)?.isDirectory() ? readdirSync(this.workflowsDir) : [];
+    return names.filter((name) => this.workflowFile(name)).sort();
+  }
+
+  /** A path as it is stored and shown: from the project if it lies inside, so that the project can be moved. */
+  shorten(path: string): string {
+    return isInside(this.root, path) ? relative(this.root, path) || '.' : path;
+  }
+
+  expand(path: string): string {
+    return resolve(this.root, path);
+  }
+
+  /** Whether a path, links followed, leads somewhere that steps may not read. */
+  isHidden(path: string): boolean {
+    const real = realpathSync(path);
+    const hidden = [this.storeDir, this.envFile, '/proc'].filter(statOf).map((place) => realpathSync(place));
+    return hidden.some((place) => isInside(place, real));
+  }
+}

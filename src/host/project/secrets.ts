@@ -1,0 +1,41 @@
+import type { Problem } from '../../core/definition/problem.ts';
+import { parseDotenv } from '../../core/dotenv.ts';
+import { StepError } from '../../core/errors.ts';
+import { mapValues } from '../../core/json.ts';
+import { Masker } from '../../core/mask.ts';
+import type { Project } from './project.ts';
+import { readSource } from './source.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Secrets by name: from the environment, or else from the project's `.env` as it is now. */
+export class Secrets {
+  readonly problems: Problem[];
+  readonly #environment: Environment;
+  readonly #file: Map<string, string>;
+
+  constructor(project: Project, environment: Environment) {
+    const source = readSource(project, project.envFile);
+    const { values, problems } = parseDotenv(source.name, 'text' in source ? source.text : '');
+    this.problems = problems;
+    this.#environment = environment;
+    this.#file = values;
+  }
+
+  get(name: string): string | undefined {
+    return (Object.hasOwn(this.#environment, name) && this.#environment[name]) || this.#file.get(name) || undefined;
+  }
+
+  /** Fills a map from variable to secret name. */
+  variables(names: Record<string, string>): Record<string, string> {
+    return mapValues(names, (name) => {
+      const value = this.get(name);
+      if (value !== undefined) return value;
+      throw new StepError(`The secret ${name} is not set. Export it, or add ${name}=… to the project's .env.`);
+    });
+  }
+
+  masker(names: Iterable<string>): Masker {
+    return new Masker([...names].flatMap((name) => [this.get(name) ?? '', this.#file.get(name) ?? '']));
+  }
+}

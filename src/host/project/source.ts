@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { YamlFile } from '../../core/definition/yaml-file.ts';
+import { codeOf } from '../../core/errors.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { decodeText } from '../../core/text.ts';
+import { formatBytes } from '../../core/words.ts';
+import { statOf } from '../files.ts';
+import type { Project } from './project.ts';
+
+type Source = { name: string; text: string; guessed: boolean } | { name: string; error: string };
+
+/** A text file that a person wrote, however their editor saved it. */
+export function readSource(project: Project, path: string): Source {
+  const name = project.shorten(path);
+  const stats = statOf(path);
+  if (!stats?.isFile()) return { name, error: `There is no file ${name}.` };
+  if (stats.size > LIMITS.definitionBytes) {
+    return {
+      name,
+      error: `${name} is ${formatBytes(stats.size)}, and the limit is ${formatBytes(LIMITS.definitionBytes)}.`,
+    };
+  }
+  try {
+    return { name, ...decodeText(readFileSync(path)) };
+  } catch (error) {
+    return { name, error: `${name} cannot be read (${codeOf(error)}).` };
+  }
+}
+
+export function readYaml(project: Project, path: string): { file: YamlFile; text: string; isReadable: boolean } {
+  const source = readSource(project, path);
+  const text = 'text' in source ? source.text : '';
+  const file = new YamlFile(source.name, text);
+  if ('error' in source) {
+    file.report({
+      at: [],
+      rule: 'limit',
+      problem: source.error,
+      fix: 'Keep it readable and small, with data in files of its own.',
+    });
+  } else if (source.guessed) {
+    const problem = 'The file is not UTF-8, so it is read as Windows-1252.';
+    file.report({ at: [], rule: 'encoding', severity: 'warning', problem, fix: 'Save it as UTF-8.' });
+  }
+  return { file, text, isReadable: !file.hasErrors };
+}

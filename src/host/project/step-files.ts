@@ -1,0 +1,81 @@
+import { extname, join, relative, resolve } from 'node:path';
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { sha256 } from '../../core/hash.ts';
+import { currentHash, isInside, statOf, walk } from '../files.ts';
+
+/** Hashes by path from the workflow's folder. Null for a file that is declared and is not there. */
+export type FileHashes = Record<string, string | null>;
+
+const SOURCE_EXTENSIONS = new Set(
+  'sh bash zsh fish py js mjs cjs jsx ts mts cts tsx rb pl php r jl lua go rs java kt scala swift c cc cpp cs ex exs hs tcl awk sed jq sql ps1 ipynb'.split(
+    ' ',
+  ),
+);
+const DATA_EXTENSIONS = new Set(
+  'csv tsv json jsonl ndjson txt md xml html yaml yml log xlsx parquet db sqlite'.split(' '),
+);
+const GENERATED = new Set(['.git', '.countersign', '.venv', '__pycache__', 'node_modules']);
+const EXECUTABLE_BITS = 0o111;
+const WORD = /(>>?\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()`"']+))/g;
+
+/** The files in the workflow's folder that the words of a step's command name, told into code and data. */
+export function namedFiles(step: TaskStep, folder: string, cwd: string): { code: string[]; data: string[] } {
+  const named = { code: [] as string[], data: [] as string[] };
+  for (const word of step.kind === 'run' ? wordsOf(step.command) : []) {
+    const path = resolve(cwd, word.replace(/^\$\{?WORKFLOW_DIR\}?/, folder));
+    const stats = isInside(folder, path) ? statOf(path) : undefined;
+    if (!stats?.isFile()) continue;
+    const extension = extname(path).slice(1).toLowerCase();
+    const isCode =
+      SOURCE_EXTENSIONS.has(extension) || ((stats.mode & EXECUTABLE_BITS) !== 0 && !DATA_EXTENSIONS.has(extension));
+    named[isCode ? 'code' : 'data'].push(path);
+  }
+  return named;
+}
+
+/** Every word that could be a path that is read: quoted or not, inside quotes, or after `--flag=`. */
+function wordsOf(command: string): Set<string> {
+  const words = new Set<string>();
+  const uncommented = command.replace(/^\s*#.*$/gm, '').replace(/"(\$\{?WORKFLOW_DIR\}?)"\//g, '$1/');
+  for (const [, redirect, double, single, bare] of uncommented.matchAll(WORD)) {
+    const word = double ?? single ?? bare ?? '';
+    if (redirect) continue;
+    for (const part of [word, word.slice(word.indexOf('=') + 1), ...(bare ? [] : word.split(/[\s;&|<>()`"']+/))])
+      words.add(part);
+  }
+  words.delete('');
+  return words;
+}
+
+/** Hashes files, everything in folders, and whatever matches globs. */
+export async function hashFiles(folder: string, patterns: string[]): Promise<FileHashes> {
+  const hashes = new Map<string, string | null>();
+  for (const pattern of patterns) {
+    for (const path of await expand(folder, pattern))
+      hashes.set(isInside(folder, path) ? relative(folder, path) : path, await currentHash(path));
+  }
+  return Object.fromEntries([...hashes].sort(([a], [b]) => (a < b ? -1 : 1)));
+}
+
+async function expand(folder: string, pattern: string): Promise<string[]> {
+  const path = resolve(folder, pattern);
+  const stats = statOf(path);
+  if (stats?.isDirectory()) {
+    const entries = [...walk(path, (name) => GENERATED.has(name))].filter(({ entry }) => !entry.isDirectory());
+    return entries.map((found) => join(path, found.path));
+  }
+  if (stats || !/[*?[{]/.test(pattern)) return [path];
+  const { glob } = await import('tinyglobby');
+  return glob(pattern, { cwd: folder, absolute: true, ignore: [...GENERATED].map((name) => `**/${name}/**`) });
+}
+
+/** The files that are a step's code. A `workdir` that is only known during the run names none. */
+export function codeFiles(step: TaskStep, folder: string): Promise<FileHashes> {
+  const { workdir } = step;
+  const fixed = workdir?.references.length === 0 ? String(workdir.evaluate({ values: new Map(), misses: [] })) : '.';
+  return hashFiles(folder, [...namedFiles(step, folder, resolve(folder, fixed)).code, ...step.code]);
+}
+
+export function codeHash(step: TaskStep, files: FileHashes): string {
+  return sha256(JSON.stringify([step.kind === 'run' ? step.command : step.promptSource, files]));
+}

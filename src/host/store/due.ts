@@ -1,0 +1,30 @@
+import type { Database, Due } from './tables.ts';
+
+export async function setDue(db: Database, due: Due): Promise<void> {
+  await db
+    .insertInto('due')
+    .values(due)
+    .onConflict((conflict) => conflict.columns(['kind', 'subject']).doUpdateSet({ at: due.at }))
+    .execute();
+}
+
+/** Says whether there was such a row, so that of two processes that find it due only one acts. */
+export async function clearDue(db: Database, kind: Due['kind'], subject: string): Promise<boolean> {
+  const result = await db.deleteFrom('due').where('kind', '=', kind).where('subject', '=', subject).executeTakeFirst();
+  return result.numDeletedRows > 0;
+}
+
+/** Earliest first. */
+export function dueBy(db: Database, time: number): Promise<Due[]> {
+  return db.selectFrom('due').selectAll().where('at', '<=', time).orderBy('at').execute();
+}
+
+export function dueFor(db: Database, kind: Due['kind'], subjects: string[]): Promise<Due[]> {
+  return db
+    .selectFrom('due')
+    .selectAll()
+    .where('kind', '=', kind)
+    .where('subject', 'in', subjects)
+    .orderBy('at')
+    .execute();
+}

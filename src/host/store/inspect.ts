@@ -1,0 +1,30 @@
+import { sql } from 'kysely';
+import type { Link } from '../../core/journal/chain.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { Database } from './tables.ts';
+
+/** What SQLite finds wrong with its own file. */
+export async function integrityFaults(db: Database): Promise<string[]> {
+  const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check`.execute(db);
+  return rows.map((row) => row.integrity_check).filter((result) => result !== 'ok');
+}
+
+/** Every stream that any table speaks of. Runs come last, after the streams that vouch for them. */
+export async function namedStreams(db: Database): Promise<string[]> {
+  const heads = await db.selectFrom('streams').select('id as stream').execute();
+  const withEvents = await db.selectFrom('events').select('stream').distinct().execute();
+  const withDecisions = await db.selectFrom('decisions').select('stream').distinct().execute();
+  const runs = await db.selectFrom('runs').select('id').execute();
+  const all = [
+    ...new Set([
+      ...[...heads, ...withEvents, ...withDecisions].map(({ stream }) => stream),
+      ...runs.map(({ id }) => runStream(id)),
+    ]),
+  ];
+  const isRun = (stream: string): number => Number(stream.startsWith(runStream('')));
+  return all.sort((a, b) => isRun(a) - isRun(b));
+}
+
+export function linksOf(db: Database, stream: string): Promise<Link[]> {
+  return db.selectFrom('events').select(['seq', 'hash', 'body']).where('stream', '=', stream).orderBy('seq').execute();
+}

@@ -1,0 +1,49 @@
+import { CountersignError, messageOf } from '../../core/errors.ts';
+import { journal } from './migrations/001-journal.ts';
+import type { Database } from './tables.ts';
+
+export type Migrations = Record<string, (db: Database) => Promise<void>>;
+
+/** In order. A released migration never changes: add another. */
+export const MIGRATIONS: Migrations = { journal };
+
+/** Brings a store up to date in one transaction. Safe when several processes start together. */
+export async function migrate(db: Database, migrations: Migrations = MIGRATIONS): Promise<void> {
+  const steps = Object.entries(migrations);
+  const current = await versionOf(db, steps.length).catch((error) => {
+    if (/no such table/.test(messageOf(error))) return 0;
+    throw error;
+  });
+  if (current === steps.length) return;
+
+  await db.transaction().execute(async (tx) => {
+    await tx.schema
+      .createTable('migrations')
+      .ifNotExists()
+      .addColumn('version', 'integer', (column) => column.primaryKey())
+      .addColumn('name', 'text', (column) => column.notNull())
+      .execute();
+    // Read again under the lock: another process may have got there first.
+    const done = await versionOf(tx, steps.length);
+    for (const [index, [name, up]] of [...steps.entries()].slice(done)) {
+      await up(tx);
+      await tx
+        .insertInto('migrations')
+        .values({ version: index + 1, name })
+        .execute();
+    }
+  });
+}
+
+async function versionOf(db: Database, known: number): Promise<number> {
+  const { length: version } = await db.selectFrom('migrations').select('version').execute();
+  if (version <= known) return version;
+  throw new CountersignError(
+    'refused',
+    `The store has format ${version}, and this Countersign knows formats up to ${known}.`,
+    {
+      code: 'store_too_new',
+      hint: 'Upgrade Countersign. The store has not been changed.',
+    },
+  );
+}

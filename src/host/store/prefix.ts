@@ -1,0 +1,40 @@
+import { CountersignError } from '../../core/errors.ts';
+import { list } from '../../core/words.ts';
+import type { Database } from './tables.ts';
+
+const KINDS = {
+  run: { table: 'runs', mark: 'r-', listing: 'runs' },
+  decision: { table: 'decisions', mark: 'd-', listing: 'inbox --all' },
+} as const;
+
+export type IdKind = keyof typeof KINDS;
+
+/** The one id, among some kinds, that starts with what was typed. Its `r-` or `d-` may be left off. */
+export async function resolveId<K extends IdKind>(
+  db: Database,
+  typed: string,
+  ...kinds: K[]
+): Promise<{ kind: K; id: string }> {
+  const text = typed.trim().toLowerCase();
+  const found: { kind: K; id: string }[] = [];
+  for (const kind of text ? kinds : []) {
+    const { table, mark } = KINDS[kind];
+    const prefix = text.startsWith(mark) || mark.startsWith(text) ? text : mark + text;
+    const rows = await db
+      .selectFrom(table as 'runs')
+      .select('id')
+      .where('id', '>=', prefix)
+      .where('id', '<', `${prefix}~`)
+      .limit(5)
+      .execute();
+    found.push(...rows.map(({ id }) => ({ kind, id })));
+  }
+  const [only, another] = found;
+  if (only && !another) return only;
+  if (another) {
+    const hint = `Type more of it. It could be ${list(found.map(({ id }) => id))}.`;
+    throw new CountersignError('usage', `More than one id starts with "${typed}".`, { code: 'ambiguous_id', hint });
+  }
+  const hint = `List them with ${kinds.map((kind) => `"countersign ${KINDS[kind].listing}"`).join(' or ')}.`;
+  throw new CountersignError('not_found', `No ${kinds.join(' or ')} has an id that starts with "${typed}".`, { hint });
+}

@@ -1,0 +1,46 @@
+import type { Recorded } from '../../core/journal/events.ts';
+import type { RunStatus } from '../../core/journal/run-events.ts';
+import { affectsSummary, evolveSummary, type RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { clearDue, setDue } from './due.ts';
+import type { Database } from './tables.ts';
+
+const STREAM_PREFIX = runStream('');
+
+export async function projectRun(db: Database, stream: string, events: Recorded[]): Promise<void> {
+  const relevant = stream.startsWith(STREAM_PREFIX) ? events.filter(affectsSummary) : [];
+  if (relevant.length === 0) return;
+  const before = await findRun(db, stream.slice(STREAM_PREFIX.length));
+  const after = relevant.reduce(evolveSummary, before);
+  if (!after || after === before) return;
+
+  const { status, error, finishedAt, owner, epoch } = after;
+  if (before)
+    await db.updateTable('runs').set({ status, error, finishedAt, owner, epoch }).where('id', '=', after.id).execute();
+  else await db.insertInto('runs').values(after).execute();
+
+  const parked = relevant.findLast((event) => event.type === 'run.waiting');
+  if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
+  else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
+}
+
+export function findRun(db: Database, id: string): Promise<RunSummary | undefined> {
+  return db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst();
+}
+
+export interface RunFilter {
+  workflow?: string | undefined;
+  status?: RunStatus[] | undefined;
+  root?: string;
+  limit?: number;
+}
+
+/** Newest first. */
+export function listRuns(db: Database, { workflow, status, root, limit }: RunFilter): Promise<RunSummary[]> {
+  let query = db.selectFrom('runs').selectAll();
+  query = workflow === undefined ? query.orderBy('createdAt', 'desc') : query.where('workflow', '=', workflow);
+  if (status) query = query.where('status', 'in', status);
+  if (root) query = query.where('root', '=', root);
+  if (limit !== undefined) query = query.limit(limit);
+  return query.orderBy('position', 'desc').execute();
+}

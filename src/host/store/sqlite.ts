@@ -1,0 +1,111 @@
+import { createRequire } from 'node:module';
+import Sqlite from 'better-sqlite3';
+import { CompiledQuery, type DatabaseConnection, type Driver, Kysely, SqliteDialect, SqliteDriver } from 'kysely';
+import { CountersignError, codeOf, messageOf } from '../../core/errors.ts';
+import { diskFull, isDiskFull } from '../disk.ts';
+import type { Database } from './tables.ts';
+
+const BUSY_TIMEOUT_MS = 30_000;
+const MAX_STATEMENTS = 300;
+
+let nativeBinding: string | undefined;
+
+export function connect(path: string, timeout: number): Sqlite.Database {
+  try {
+    // The library's own search for its binary starts from the calling file, which in a bundle is ours.
+    nativeBinding ??= createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node');
+    return new Sqlite(path, { timeout, nativeBinding });
+  } catch (error) {
+    if (codeOf(error) !== 'MODULE_NOT_FOUND' && codeOf(error) !== 'ERR_DLOPEN_FAILED') throw error;
+    throw new CountersignError('host', 'The SQLite binding is missing, or was built for another version of Node.', {
+      code: 'no_sqlite',
+      hint: 'Run "npm rebuild better-sqlite3" where Countersign is installed, with install scripts allowed.',
+    });
+  }
+}
+
+export function openSqlite(path: string): Database {
+  const sqlite = connect(path, BUSY_TIMEOUT_MS);
+  try {
+    enableWal(sqlite);
+    sqlite.pragma('synchronous = FULL');
+  } catch (error) {
+    sqlite.close();
+    throw error;
+  }
+  return new Kysely({ dialect: new Dialect(sqlite) });
+}
+
+/** Switching a new file to WAL does not wait its turn as other statements do, so two first users can collide. */
+function enableWal(sqlite: Sqlite.Database): void {
+  for (let tries = 1; ; tries++) {
+    try {
+      sqlite.pragma('journal_mode = WAL');
+      return;
+    } catch (error) {
+      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || tries === 200) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 10);
+    }
+  }
+}
+
+/** What a person can do about an error from SQLite or the disk. Undefined if it is not theirs to mend. */
+export function explainHostError(error: unknown): CountersignError | undefined {
+  if (isDiskFull(error)) return diskFull();
+  const code = codeOf(error) ?? '';
+  const explain = (name: string, problem: string, hint: string): CountersignError =>
+    new CountersignError('host', `${problem} (${messageOf(error)}).`, { code: name, hint });
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(code)) {
+    return explain(
+      'store_damaged',
+      'The store is damaged',
+      'Restore .countersign/store from a backup, or move it aside to start afresh.',
+    );
+  }
+  if (code.startsWith('SQLITE_BUSY')) {
+    return explain(
+      'store_busy',
+      'Another process is holding the store',
+      'Let it finish, or end it if it is suspended.',
+    );
+  }
+  if (/^(SQLITE_(READONLY|CANTOPEN)|EACCES|EPERM|EROFS)/.test(code)) {
+    return explain(
+      'no_access',
+      'A file cannot be read or written',
+      'Check who owns the project and .countersign/, and that the disk is not read-only.',
+    );
+  }
+  return undefined;
+}
+
+class Dialect extends SqliteDialect {
+  readonly #driver: Driver;
+
+  constructor(sqlite: Sqlite.Database) {
+    const statements = new Map<string, Sqlite.Statement>();
+    const prepare = (sql: string): Sqlite.Statement => {
+      if (statements.size >= MAX_STATEMENTS) statements.clear();
+      const statement = statements.get(sql) ?? sqlite.prepare(sql);
+      statements.set(sql, statement);
+      return statement;
+    };
+    const config = { database: { prepare, close: () => void sqlite.close() } };
+    super(config);
+    this.#driver = new (class extends SqliteDriver {
+      /** A plain BEGIN takes the write lock late, and fails at once if another process has written meanwhile. */
+      override async beginTransaction(connection: DatabaseConnection): Promise<void> {
+        await connection.executeQuery(CompiledQuery.raw('begin immediate'));
+      }
+
+      /** On a full disk SQLite rolls back by itself, and a second rollback would hide the cause. */
+      override async rollbackTransaction(connection: DatabaseConnection): Promise<void> {
+        if (sqlite.inTransaction) await super.rollbackTransaction(connection);
+      }
+    })(config);
+  }
+
+  override createDriver(): Driver {
+    return this.#driver;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Kysely } from 'kysely';
+import type { Decision } from '../../core/journal/decision.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+
+/** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
+export interface Tables {
+  migrations: { version: number; name: string };
+  streams: { id: string; seq: number; hash: string };
+  events: { stream: string; seq: number; hash: string; body: string };
+  runs: RunSummary;
+  decisions: {
+    id: string;
+    stream: string;
+    workflow: string;
+    run: string | null;
+    status: Decision['status'];
+    openedAt: number;
+    /** The whole decision, as JSON. */
+    record: string;
+  };
+  due: Due;
+}
+
+/** Something that the engine must do at a time: default a gate, or wake a run after a back-off. */
+export interface Due {
+  kind: 'deadline' | 'wake';
+  subject: string;
+  at: number;
+}
+
+export type Database = Kysely<Tables>;
