@@ -1,0 +1,56 @@
+import { CountersignError, refusal } from '../../core/errors.ts';
+import { type Actor, ENGINE } from '../../core/journal/actor.ts';
+import {
+  isPerson,
+  type Reply,
+  whyClosed,
+  whyInvalid,
+  whyNotAllowed,
+  whyUnseen,
+} from '../../core/journal/answer-rules.ts';
+import type { Decision } from '../../core/journal/decision.ts';
+import type { Runtime } from '../runtime.ts';
+import { firstChange } from './content.ts';
+import { expireIfOverdue, lockDecision, readDecision, recordOn } from './record.ts';
+
+export const CONTENT_CHANGED = 'content_changed';
+
+/** Records an answer, or throws why not. Of two that race, the one that takes the stream's lock first wins. */
+export async function recordAnswer(runtime: Runtime, id: string, reply: Reply, actor: Actor): Promise<Decision> {
+  const { personChannels } = runtime.settings();
+  const asked = await readDecision(runtime.store, id);
+  const change = asked.status === 'open' ? await firstChange(runtime, asked.content ?? []) : undefined;
+
+  // A refusal is returned rather than thrown, so that the expiry or the withdrawal behind it is committed.
+  const outcome = await runtime.store.write(async (tx) => {
+    const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
+    const refused =
+      whyClosed(decision) ?? whyNotAllowed(decision, actor, personChannels) ?? whyInvalid(decision, reply);
+    if (refused) return refused;
+    if (change) {
+      const reason = `${change} after the question was asked.`;
+      await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.withdrawn', decision: id, reason });
+      return refusal(CONTENT_CHANGED, `${reason} ${id} is withdrawn, and this answer is not recorded.`);
+    }
+    const decided = {
+      type: 'decision.decided',
+      decision: id,
+      option: reply.option,
+      note: reply.note?.trim() ? reply.note : null,
+    } as const;
+    return whyUnseen(decision, actor) ?? recordOn(runtime, tx, decision, actor, decided);
+  });
+  if (outcome instanceof CountersignError) throw outcome;
+  return outcome;
+}
+
+/** Records that an open decision was shown. Showing it to anything but a person records nothing. */
+export async function recordPresentation(runtime: Runtime, id: string, to: Actor): Promise<Decision> {
+  if (!isPerson(to, runtime.settings().personChannels)) return readDecision(runtime.store, id);
+  return runtime.store.write(async (tx) => {
+    const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
+    const isKnown = decision.presentations.some((seen) => seen.to.name === to.name && seen.to.channel === to.channel);
+    if (decision.status !== 'open' || isKnown) return decision;
+    return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id });
+  });
+}

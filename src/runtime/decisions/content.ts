@@ -1,0 +1,94 @@
+import { createHash } from 'node:crypto';
+import { basename, join } from 'node:path';
+import { StepError } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { Content, Subject } from '../../core/journal/decision.ts';
+import { STDOUT } from '../../core/journal/evidence.ts';
+import type { Masker } from '../../core/mask.ts';
+import { chunksOf, currentHash, statOf, walk } from '../../host/files.ts';
+import { readWorkTree } from '../../host/git.ts';
+import type { Runtime } from '../runtime.ts';
+
+/** The hash of a file or a tree that is not there. */
+export const MISSING = 'missing';
+
+/**
+ * Hashes what a gate reviews. A file or a diff is also copied into `folder`, from the same bytes that were hashed,
+ * so that what a person is shown is what the answer is bound to. A step's output is evidence already.
+ */
+export async function capture(
+  runtime: Runtime,
+  subjects: Subject[],
+  folder: string,
+  masker: Masker,
+): Promise<Content[]> {
+  const { project, evidence } = runtime;
+  const content: Content[] = [];
+  for (const [index, subject] of subjects.entries()) {
+    const path = subject.type === 'step' ? '' : project.expand(subject.path);
+    if (subject.type === 'step' || !isThere(runtime, subject.type, path)) {
+      content.push({ ...subject, hash: await hashOf(runtime, subject) });
+    } else if (subject.type === 'git') {
+      const { hash, diff = Buffer.alloc(0) } = await readWorkTree(path, true);
+      content.push({
+        ...subject,
+        hash,
+        snapshot: await evidence.put(`${folder}/${index + 1}/changes.diff`, [diff], masker),
+      });
+    } else {
+      const hash = createHash('sha256');
+      const hashed = async function* (): AsyncGenerator<Buffer> {
+        for await (const chunk of chunksOf(path)) {
+          hash.update(chunk);
+          yield chunk;
+        }
+      };
+      const snapshot = await evidence.put(`${folder}/${index + 1}/${basename(path)}`, hashed(), masker);
+      content.push({ ...subject, hash: hash.digest('hex'), snapshot });
+    }
+  }
+  return content;
+}
+
+/** Says what differs from the content that a decision is bound to, if anything. `now` may name newer visits. */
+export async function firstChange(
+  runtime: Runtime,
+  bound: Content[],
+  now: Subject[] = bound,
+): Promise<string | undefined> {
+  for (const [index, subject] of now.entries()) {
+    const was = bound[index];
+    if (subject.type === 'step' && (was?.type !== 'step' || was.visit !== subject.visit || was.dir !== subject.dir)) {
+      return `The step "${subject.step}" ran again`;
+    }
+    if (was?.hash === (await hashOf(runtime, subject))) continue;
+    return subject.type === 'step'
+      ? `The output of "${subject.step}" changed`
+      : `The ${subject.type === 'git' ? 'git tree' : 'file'} ${subject.path} changed`;
+  }
+  return now.length === bound.length ? undefined : 'The reviewed steps changed';
+}
+
+/** Reads the disk, even for sealed evidence: with no sandbox, a later step can write there. */
+async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
+  const { project, evidence } = runtime;
+  if (subject.type !== 'step') {
+    const path = project.expand(subject.path);
+    if (!isThere(runtime, subject.type, path)) return MISSING;
+    return subject.type === 'git' ? (await readWorkTree(path, false)).hash : ((await currentHash(path)) ?? MISSING);
+  }
+  if (subject.dir === undefined) return sha256(subject.text ?? '');
+  const output = evidence.outputDir({ dir: subject.dir });
+  const hashes = [[STDOUT, await currentHash(evidence.path(subject.dir, STDOUT))]];
+  for (const { path, entry } of statOf(output)?.isDirectory() ? walk(output) : []) {
+    if (!entry.isDirectory()) hashes.push([path, entry.isFile() ? await currentHash(join(output, path)) : null]);
+  }
+  return sha256(JSON.stringify(hashes));
+}
+
+function isThere({ project }: Runtime, type: 'file' | 'git', path: string): boolean {
+  const stats = statOf(path);
+  if (stats && project.isHidden(path))
+    throw new StepError(`${project.shorten(path)} leads to the store or to secrets, which a gate does not show.`);
+  return (type === 'git' ? stats?.isDirectory() : stats?.isFile()) === true;
+}

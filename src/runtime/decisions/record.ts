@@ -1,0 +1,53 @@
+import { CountersignError } from '../../core/errors.ts';
+import { type Actor, TIMER } from '../../core/journal/actor.ts';
+import { type Decision, type DecisionEvent, evolveDecision } from '../../core/journal/decision.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
+import { lockFamily, moveRun } from '../requests.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+
+export async function readDecision(reader: Reader, id: string): Promise<Decision> {
+  const decision = await findDecision(reader.db, id);
+  if (!decision) throw new CountersignError('not_found', `There is no decision ${id}.`);
+  return decision;
+}
+
+/** The run that waits for a decision, in whose stream it lives. One that holds no run lives with its workflow. */
+export function heldRun({ run, path }: Decision): string | null {
+  return path === null ? null : run;
+}
+
+/** A decision as it stands, with its stream locked so that it stays that way. */
+export async function lockDecision(tx: Writer, id: string): Promise<Decision> {
+  const decision = await readDecision(tx, id);
+  const run = heldRun(decision);
+  await (run ? lockFamily(tx, run) : tx.lock(workflowStream(decision.workflow)));
+  return readDecision(tx, id);
+}
+
+export async function recordOn(
+  runtime: Runtime,
+  tx: Writer,
+  decision: Decision,
+  by: Actor,
+  event: DecisionEvent,
+): Promise<Decision> {
+  const recorded = stamp(runtime, by, event);
+  const run = heldRun(decision);
+  if (run && event.type !== 'decision.presented') await moveRun(runtime, tx, run, [recorded]);
+  else await tx.append(run ? runStream(run) : workflowStream(decision.workflow), [recorded]);
+  return evolveDecision(decision, recorded);
+}
+
+/** The only place where a default is applied. It goes by the clock, whoever's call brought us here. */
+export async function expireIfOverdue(runtime: Runtime, tx: Writer, decision: Decision): Promise<Decision> {
+  const { status, timer, deadline, id } = decision;
+  if (status !== 'open' || !timer || deadline === null || runtime.clock.now() < deadline) return decision;
+  return recordOn(runtime, tx, decision, TIMER, {
+    type: 'decision.decided',
+    decision: id,
+    option: timer.option,
+    note: null,
+  });
+}

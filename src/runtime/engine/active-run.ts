@@ -1,0 +1,80 @@
+import { isTask } from '../../core/definition/workflow.ts';
+import type { Context } from '../../core/expression/expression.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import type { Masker } from '../../core/mask.ts';
+import { contextAt, type Viewpoint } from '../../core/next/context.ts';
+import type { RunState } from '../../core/next/state.ts';
+import { Secrets } from '../../host/project/secrets.ts';
+import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
+import type { Runtime } from '../runtime.ts';
+import type { Ledger } from './ledger.ts';
+
+export interface DriveOptions {
+  /** Ends the run's processes, and leaves it to be resumed. */
+  signal?: AbortSignal | undefined;
+  /** Told of each durable event, of the run and of its children. */
+  onEvent?: ((run: RunState, event: Recorded) => void) | undefined;
+  /** The run's definitions, if the caller has just built them. */
+  snapshot?: Snapshot | undefined;
+}
+
+/** Why driving stopped. After `waiting` this process still owns the run, until it calls `release`. */
+export type DriveResult = 'ended' | 'waiting' | 'interrupted' | 'owned_elsewhere';
+
+/** The reason on a command's abort signal. */
+export type Stopping = 'cancelled' | 'interrupted';
+
+/** A run that this process owns, as the code that carries out its commands sees it. */
+export class ActiveRun {
+  readonly runtime: Runtime;
+  readonly ledger: Ledger;
+  readonly snapshot: Snapshot;
+  /** Drives another run, such as a child, under the same caller. */
+  readonly drive: (run: string, options?: DriveOptions) => Promise<DriveResult>;
+  /** The groups of finished scripts that left something running. They end when the run does, or parks. */
+  readonly background: ProcessGroup[] = [];
+  #secretNames: string[] | undefined;
+
+  constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, drive: ActiveRun['drive']) {
+    this.runtime = runtime;
+    this.ledger = ledger;
+    this.snapshot = snapshot;
+    this.drive = drive;
+  }
+
+  get state(): RunState {
+    return this.ledger.state;
+  }
+
+  get id(): string {
+    return this.state.created.run;
+  }
+
+  get kept(): Kept {
+    return this.snapshot.get(this.state.workflow.name) as Kept;
+  }
+
+  get folder(): string {
+    return folderOf(this.runtime.project, this.kept);
+  }
+
+  context(viewpoint: Viewpoint): Context {
+    return contextAt(this.state, this.runtime.evidence, viewpoint);
+  }
+
+  /** The masker covers every secret of the run and of the agents, since one step can hand a secret to another. */
+  secrets(): { secrets: Secrets; masker: Masker } {
+    const { project, environment, settings } = this.runtime;
+    this.#secretNames ??= [
+      ...new Set(
+        [...this.snapshot.values()].flatMap(({ workflow }) =>
+          [...workflow.all.values()].filter(isTask).flatMap((step) => Object.values(step.secrets)),
+        ),
+      ),
+    ];
+    const secrets = new Secrets(project, environment);
+    const ofAgents = [...settings().agents.values()].flatMap((agent) => Object.values(agent.secrets));
+    return { secrets, masker: secrets.masker([...this.#secretNames, ...ofAgents]) };
+  }
+}

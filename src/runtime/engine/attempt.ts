@@ -1,0 +1,164 @@
+import { constants } from 'node:os';
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { formatDuration } from '../../core/duration.ts';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import { type Sealed, STDERR, STDOUT } from '../../core/journal/evidence.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { mapValues } from '../../core/json.ts';
+import type { Masker } from '../../core/mask.ts';
+import { is, type Visit } from '../../core/next/state.ts';
+import { diskFull, hasNoRoom } from '../../host/disk.ts';
+import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
+import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
+import { HeldProcess } from '../../host/process/held-process.ts';
+import type { ActiveRun, Stopping } from './active-run.ts';
+import { clearance } from './clearance.ts';
+import { checkExpectations, describeFailedChecks } from './expectations.ts';
+import { type Job, scriptJob } from './job.ts';
+import { stepEnvironment } from './step-environment.ts';
+import { fingerprintInputs } from './step-inputs.ts';
+import { type Ending, supervise } from './supervise.ts';
+
+/** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
+export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+  const codeHash = await clearance(run, visit);
+  if (codeHash === undefined || signal.aborted) return;
+
+  const { path, step, scope, own } = visit;
+  const attempt = own.attempts.length + 1;
+  const { secrets, masker } = run.secrets();
+  const folder = new AttemptFolder(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
+  folder.create();
+  try {
+    const context = run.context({ scope });
+    const job: Job = is(visit, 'run')
+      ? scriptJob(run, visit.step, context, folder)
+      : (await import('../agents/turn.ts')).turnJob(run, visit as Visit<TaskStep & { kind: 'agent' }>, context, folder);
+    const env = stepEnvironment(run, visit, folder, {
+      ...job.env,
+      ...mapValues(step.env, (value) => render(value, context)),
+      ...secrets.variables({ ...job.secrets, ...step.secrets }),
+    });
+    const inputs = await fingerprintInputs(run, visit, job.cwd);
+
+    const ending = await execute(run, step, { ...job, env }, folder, signal, (process) =>
+      run.ledger.stage({
+        type: 'attempt.started',
+        path,
+        attempt,
+        dir: folder.dir,
+        process,
+        codeHash,
+        inputs,
+        sandbox: 'none',
+        agent: job.agent,
+      }),
+    );
+    const result = await judge(run, visit, folder, ending, signal.reason);
+    // A step that fails on a full disk is not at fault, and should not spend a retry.
+    const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
+    run.ledger.stage({
+      type: 'attempt.finished',
+      path,
+      attempt,
+      ...masked(result, masker),
+      ...(isOutOfRoom && { status: 'interrupted' }),
+    });
+    if (isOutOfRoom) throw diskFull();
+  } catch (error) {
+    if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
+    throw error;
+  } finally {
+    folder.abandon();
+  }
+}
+
+/** Starts the process held, has it recorded, and only then lets it run. */
+async function execute(
+  run: ActiveRun,
+  step: TaskStep,
+  job: Job & { env: Record<string, string> },
+  folder: AttemptFolder,
+  signal: AbortSignal,
+  record: (process: HeldProcess['group']) => void,
+): Promise<Ending> {
+  const stop = new AbortController();
+  let failure: unknown;
+  let isOver = false;
+  const fail = (error: unknown): void => {
+    failure ??= error;
+    stop.abort();
+  };
+  const keep = (name: string) => (chunk: Buffer) => {
+    try {
+      if (!isOver && !failure) folder.record(name).write(chunk);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  const held = await HeldProcess.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR) });
+  record(held.group);
+  await run.ledger.commit().catch(fail);
+
+  if (signal.aborted) stop.abort();
+  signal.addEventListener('abort', () => stop.abort());
+  const adopt = step.kind === 'run' ? run.background.push.bind(run.background) : undefined;
+  const ending = await supervise(held, {
+    folder: folder.path(),
+    timeoutMs: step.timeoutMs,
+    signal: stop.signal,
+    adopt,
+  });
+  isOver = true;
+  if (failure) throw failure;
+  return ending;
+}
+
+async function judge(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  folder: AttemptFolder,
+  ending: Ending,
+  stopping: Stopping,
+): Promise<AttemptResult> {
+  const { fault, ...sealed } = await folder.seal();
+  const concerns: string[] = [];
+  for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
+  const exitCode =
+    ending.cause === 'exit' ? (ending.code ?? 128 + (ending.signal ? constants.signals[ending.signal] : 0)) : null;
+  const result: AttemptResult = {
+    status: 'succeeded',
+    exitCode,
+    error: null,
+    checks: [],
+    metrics: {},
+    concerns,
+    ...sealed,
+  };
+  if (ending.cause === 'abort') return { ...result, status: stopping, error: `The run was ${stopping}.` };
+
+  const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
+  if (crash) return { ...result, status: 'failed', error: crash };
+  const verdict = await checkExpectations(run, visit, result);
+  const error = describeFailedChecks(verdict.checks);
+  return { ...result, ...verdict, ...(error && { status: 'failed', error }) };
+}
+
+function describeCrash(
+  step: TaskStep,
+  { cause, code, signal }: Ending,
+  { records }: Sealed,
+  folder: AttemptFolder,
+): string | undefined {
+  if (cause === 'timeout') return `It timed out after ${formatDuration(step.timeoutMs)}.`;
+  if (signal) return `It was ended by ${signal}.`;
+  const stderr = records[STDERR];
+  const said = code !== 0 && stderr ? lastLine(folder.path(STDERR), stderr.bytes) : '';
+  return code === 0 ? undefined : `It exited with code ${code}${said ? `: ${said}` : '.'}`;
+}
+
+function masked(result: AttemptResult, masker: Masker): AttemptResult {
+  const checks = result.checks.map((check) => (check.detail ? { ...check, detail: masker.text(check.detail) } : check));
+  return { ...result, checks, error: result.error && masker.text(result.error) };
+}

@@ -1,0 +1,123 @@
+import { resolveInputs } from '../../core/definition/inputs.ts';
+import type { ChildStep } from '../../core/definition/workflow.ts';
+import { CountersignError, StepError } from '../../core/errors.ts';
+import { evaluateAll } from '../../core/expression/template.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import { isEnded } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { recordable } from '../../core/next/command.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { newId } from '../../host/ids.ts';
+import type { Kept } from '../../host/project/snapshot.ts';
+import { findRun } from '../../host/store/runs.ts';
+import { requestCancel } from '../requests.ts';
+import { stamp } from '../runtime.ts';
+import type { ActiveRun } from './active-run.ts';
+import { createRun } from './create-run.ts';
+import { renewStaleApproval } from './gates.ts';
+import { readRun } from './ownership.ts';
+
+type Child = Visit<ChildStep>;
+
+/** Drives a `workflow` step's child run until it ends or waits, and records which. */
+export async function runChild(
+  run: ActiveRun,
+  { visit, cancel }: { visit: Child; cancel: boolean },
+  signal: AbortSignal,
+): Promise<void> {
+  const { runtime, ledger } = run;
+  const { path, own } = visit;
+  if (!own.run) {
+    if (await renewStaleApproval(run, visit)) return;
+    // The id is recorded first, so that after a crash the same child is found rather than a second one made.
+    ledger.stage({ type: 'child.started', path, run: newId('r'), inputs: inputsFor(run, visit) });
+  }
+  await ledger.commit();
+  const { id, inputs } = own.run as NonNullable<typeof own.run>;
+  await prepare(run, visit, id, inputs);
+
+  let cancelling: Promise<unknown> | undefined;
+  const cancelChild = (): void => {
+    if (signal.reason === 'interrupted') return;
+    cancelling ??= requestCancel(runtime, id, {
+      status: 'cancelled',
+      reason: `Its parent run ${run.id} is ending.`,
+      by: ENGINE,
+    });
+    cancelling.catch(() => {});
+  };
+  if (cancel || signal.aborted) cancelChild();
+  else signal.addEventListener('abort', cancelChild);
+  await cancelling;
+  await ledger.commit();
+
+  const { moves } = own;
+  const result = await run.drive(id, { snapshot: run.snapshot });
+  await cancelling;
+  if (result === 'waiting')
+    ledger.stage({
+      type: 'child.parked',
+      path,
+      moves,
+      cancelled: cancelling !== undefined || own.parked?.cancelled === true,
+    });
+  if (result !== 'ended') return;
+
+  const { status, error, epoch } = await readRun(runtime.store, id);
+  const history = new RunHistory(await runtime.store.events(runStream(id)));
+  if (!isEnded(status)) return;
+  ledger.stage({
+    type: 'child.finished',
+    path,
+    status,
+    error,
+    epoch,
+    outputs: history.conclusion?.outputs ?? {},
+    agents: [...history.agents],
+  });
+}
+
+function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
+  if (run.state.created.ancestors.length >= LIMITS.childDepth) {
+    throw new StepError(
+      `Child runs are ${LIMITS.childDepth} deep. If a workflow runs itself, give that step a "when".`,
+    );
+  }
+  const given = recordable(evaluateAll(step.inputs, run.context({ scope })));
+  try {
+    return resolveInputs((run.snapshot.get(step.workflow) as Kept).workflow, given);
+  } catch (error) {
+    throw error instanceof CountersignError ? new StepError(error.message) : error;
+  }
+}
+
+/** Creates the child, or reopens it if its parent was retried. */
+async function prepare(
+  { runtime, state, snapshot }: ActiveRun,
+  { step, path, own }: Child,
+  id: string,
+  inputs: JsonObject,
+): Promise<void> {
+  const { created, definition, agents } = state;
+  const child = await findRun(runtime.store.db, id);
+  if (!child) {
+    const ancestors = [...created.ancestors, { run: created.run, path }];
+    const given = {
+      run: id,
+      trigger: 'parent',
+      inputs,
+      hold: created.hold,
+      definition,
+      ancestors,
+      agents: [...agents],
+    };
+    await createRun(runtime, (snapshot.get(step.workflow) as Kept).workflow, given, ENGINE);
+  } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
+    await runtime.store.write((tx) =>
+      tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.retried', definition })]),
+    );
+  }
+}

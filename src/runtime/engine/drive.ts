@@ -1,0 +1,209 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { messageOf, StepError } from '../../core/errors.ts';
+import type { Event, Recorded } from '../../core/journal/events.ts';
+import type { RunCreated } from '../../core/journal/run-events.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { apply } from '../../core/next/apply.ts';
+import type { Command } from '../../core/next/command.ts';
+import { next } from '../../core/next/next.ts';
+import { initialState } from '../../core/next/state.ts';
+import { diskFull, isDiskFull, spendReserve } from '../../host/disk.ts';
+import { endProcesses } from '../../host/process/end-processes.ts';
+import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
+import { tick } from '../due.ts';
+import type { Runtime } from '../runtime.ts';
+import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
+import { runAttempt } from './attempt.ts';
+import { runChild } from './child.ts';
+import { askGate, conclusionOf } from './gates.ts';
+import { Ledger, OwnershipLost } from './ledger.ts';
+import { claim } from './ownership.ts';
+import { recover } from './recover.ts';
+
+/** How often an owner looks for what other processes have written, and for what has fallen due. */
+export const WATCH_MS = 100;
+/** A run sleeps through a back-off this short. For a longer one it parks. */
+const MAX_SLEEP_MS = 60_000;
+/** Steps that start no process never yield by themselves. */
+const MAX_BACKLOG = 500;
+/** These would be wrong after an answer or a request to cancel that the owner has not seen yet. */
+const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'run.finished']);
+
+type Work = Extract<Command, { visit: unknown }>;
+
+/** Claims a run and carries it as far as it can go. */
+export async function drive(runtime: Runtime, id: string, options: DriveOptions = {}): Promise<DriveResult> {
+  if (runtime.driving.has(id)) return 'owned_elsewhere';
+  runtime.driving.add(id);
+  try {
+    const claimed = await claim(runtime, id);
+    if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
+    const events = await runtime.store.events(runStream(id));
+    return await new Driver(runtime, events, options).drive(claimed === 'taken_over');
+  } finally {
+    runtime.driving.delete(id);
+  }
+}
+
+class Driver {
+  readonly #run: ActiveRun;
+  readonly #signal: AbortSignal | undefined;
+  /** The commands in flight, by the path of their visit. */
+  readonly #busy = new Map<string, { controller: AbortController; done: Promise<void> }>();
+  /** Stops the run's children when it stops for any cause. */
+  readonly #halt = new AbortController();
+  #failure: { error: unknown } | undefined;
+  #wake: () => void = () => {};
+
+  constructor(runtime: Runtime, events: Recorded[], options: DriveOptions) {
+    const created = events[0] as Recorded<RunCreated>;
+    const { definition } = events.findLast((event) => event.type === 'run.retried') ?? created;
+    const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definition);
+    const state = initialState((snapshot.get(created.workflow) as Kept).workflow, created);
+    for (const event of events) apply(state, event);
+
+    const ledger = new Ledger(runtime, state, events.length, {
+      onEvents: (durable) => {
+        for (const event of durable) options.onEvent?.(state, event);
+      },
+      onMoved: () => this.#moved(),
+      onError: (error) => this.#fail(error),
+    });
+    this.#signal = options.signal;
+    this.#run = new ActiveRun(runtime, ledger, snapshot, (other, more) =>
+      drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
+    );
+  }
+
+  async drive(ownerDied: boolean): Promise<DriveResult> {
+    const { runtime, ledger, background, id } = this.#run;
+    const wake = (): void => this.#wake();
+    const watch = setInterval(
+      () =>
+        tick(runtime)
+          .then(() => ledger.commit())
+          .catch((error) => this.#fail(error)),
+      WATCH_MS,
+    );
+    this.#signal?.addEventListener('abort', wake);
+    try {
+      await recover(this.#run, ownerDied);
+      const result = await this.#loop();
+      if (result) return result;
+    } catch (error) {
+      this.#failure ??= { error };
+    } finally {
+      clearInterval(watch);
+      this.#signal?.removeEventListener('abort', wake);
+      await this.#stopAll();
+      if (background.length > 0) await endProcesses({ groups: background, folder: runtime.evidence.path(id) });
+    }
+    return this.#interrupt();
+  }
+
+  /** Undefined if it was interrupted. */
+  async #loop(): Promise<DriveResult | undefined> {
+    const { ledger, state, runtime } = this.#run;
+    while (!this.#failure && !this.#signal?.aborted && !state.finished) {
+      const { moves } = ledger;
+      const now = runtime.clock.now();
+      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy });
+      const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
+      const [first] = commands;
+      if (events.length > 0) {
+        // What is recorded may change what else should happen, so the other commands are asked for afresh.
+        await this.#record(events, moves);
+      } else if (first?.type === 'conclude') {
+        await ledger.commitIfUnmoved({ type: 'run.concluded', ...(await conclusionOf(this.#run, first.exit)) }, moves);
+      } else {
+        for (const command of commands) if ('visit' in command) this.#launch(command);
+        const until = Math.min(...commands.map((command) => (command.type === 'sleep' ? command.until : Infinity)));
+        if (this.#busy.size > 0 || until - now <= MAX_SLEEP_MS) await this.#sleep(until - now);
+        else if (await ledger.commitIfUnmoved({ type: 'run.waiting', until: until < Infinity ? until : null }, moves))
+          return 'waiting';
+      }
+    }
+    return state.finished ? 'ended' : undefined;
+  }
+
+  async #record(events: Event[], moves: number): Promise<void> {
+    const { ledger } = this.#run;
+    for (const event of events.filter(({ type }) => !GUARDED.has(type))) ledger.stage(event);
+    const guarded = events.find(({ type }) => GUARDED.has(type));
+    if (guarded) await ledger.commitIfUnmoved(guarded, moves);
+    else if (ledger.backlog >= MAX_BACKLOG) await ledger.commit().then(() => yieldTurn());
+  }
+
+  #launch(command: Work): void {
+    const run = this.#run;
+    const { path } = command.visit;
+    const controller = new AbortController();
+    const { signal } = controller;
+    const work =
+      command.type === 'attempt'
+        ? runAttempt(run, command.visit, signal)
+        : command.type === 'child'
+          ? runChild(run, command, signal)
+          : askGate(run, command.visit);
+    const done = work
+      .catch((error) => {
+        if (!(error instanceof StepError)) throw error;
+        run.ledger.stage({ type: 'step.refused', path, error: run.secrets().masker.text(error.message) });
+      })
+      .catch((error) => this.#fail(error))
+      .finally(() => {
+        this.#busy.delete(path);
+        this.#wake();
+      });
+    this.#busy.set(path, { controller, done });
+  }
+
+  /** Until something happens. A back-off looks at the clock again at each watch, in case the clock has jumped. */
+  #sleep(ms: number): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = ms < Infinity ? setTimeout(resolve, Math.min(ms, WATCH_MS)) : undefined;
+      this.#wake = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+    });
+  }
+
+  #moved(): void {
+    const { cancel, conclusion } = this.#run.state;
+    if (conclusion ? cancel?.includesCleanup : cancel) this.#abortAll('cancelled');
+    this.#wake();
+  }
+
+  #fail(error: unknown): void {
+    this.#failure ??= { error };
+    this.#wake();
+  }
+
+  #abortAll(reason: Stopping): void {
+    for (const { controller } of this.#busy.values()) controller.abort(reason);
+  }
+
+  async #stopAll(): Promise<void> {
+    if (isDiskFull(this.#failure?.error)) spendReserve(this.#run.runtime.project.storeDir);
+    this.#abortAll('interrupted');
+    this.#halt.abort(this.#signal?.reason);
+    await Promise.all([...this.#busy.values()].map(({ done }) => done));
+  }
+
+  /** Leaves the run queued, with the cause. Any cause but a signal or a full disk is then thrown. */
+  async #interrupt(): Promise<DriveResult> {
+    const { ledger } = this.#run;
+    const error = this.#failure?.error;
+    if (error instanceof OwnershipLost) return 'owned_elsewhere';
+    const cause = isDiskFull(error) ? diskFull() : error;
+    const signalled =
+      typeof this.#signal?.reason === 'string' ? `Interrupted by ${this.#signal.reason}.` : 'Interrupted.';
+    ledger.stage({ type: 'run.interrupted', reason: this.#failure ? messageOf(cause) : signalled });
+    await ledger.commit().catch((unrecorded) => {
+      throw cause ?? unrecorded;
+    });
+    if (this.#failure && (!isDiskFull(error) || ledger.state.created.ancestors.length > 0)) throw cause;
+    return 'interrupted';
+  }
+}

@@ -1,0 +1,145 @@
+import { resolve } from 'node:path';
+import type { CheckpointStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { Subject } from '../../core/journal/decision.ts';
+import type { Conclusion, Exit } from '../../core/journal/run-events.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { approvalsBefore, reviewedSteps } from '../../core/next/approvals.ts';
+import { orElse } from '../../core/next/command.ts';
+import { conclude } from '../../core/next/conclude.ts';
+import { type Draft, gateQuestion } from '../../core/next/questions.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { formatBytes } from '../../core/words.ts';
+import { newId } from '../../host/ids.ts';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { capture, firstChange, MISSING } from '../decisions/content.ts';
+import { requestCancel } from '../requests.ts';
+import type { ActiveRun } from './active-run.ts';
+import { readRun, release } from './ownership.ts';
+
+type Gate = Visit<CheckpointStep>;
+
+export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
+  run.ledger.stage({ type: 'decision.opened', question: { id, ...draft } });
+}
+
+export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
+  const context = run.context({ scope: gate.scope });
+  const places = (gate.step.reviews ?? []).flatMap((review): Subject[] => {
+    if ('step' in review) return [];
+    const path = run.runtime.project.shorten(
+      resolve(run.folder, render('file' in review ? review.file : review.git, context)),
+    );
+    return [{ type: 'file' in review ? 'file' : 'git', path }];
+  });
+  const { id, draft } = await compose(run, gate, render(gate.step.message, context), places);
+  const missing = draft.content?.find(({ hash }) => hash === MISSING);
+  if (missing && missing.type !== 'step') {
+    throw new StepError(
+      `There is no ${missing.type === 'git' ? 'folder' : 'file'} ${missing.path} to review. Paths are from the workflow's folder.`,
+    );
+  }
+  ask(run, draft, id);
+  if (gate.step.supersede) await supersede(run, gate);
+}
+
+/**
+ * Asks again any gate before this visit whose content is no longer what was approved. True if the visit must
+ * wait. Nothing says which files a process will read, so every later process counts as using the content.
+ */
+export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<boolean> {
+  for (const gate of approvalsBefore(run.state, visit)) {
+    const reason = await whyStale(run, gate);
+    if (!reason) continue;
+    const message = orElse(
+      () => render(gate.step.message, run.context({ scope: gate.scope })),
+      () => gate.own.approval?.message ?? '',
+    );
+    const { id, draft } = await compose(run, gate, message, placesOf(gate));
+    // A parallel branch may have asked meanwhile.
+    if (!gate.own.renewer) ask(run, { ...draft, path: visit.path, renews: { gate: gate.path, reason } }, id);
+    return true;
+  }
+  return false;
+}
+
+export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion> {
+  const { state } = run;
+  const stale = new Set<Gate>();
+  for (const gate of state.gates.values()) {
+    const isNeeded = gate.own.approval && state.workflow.outcomes.some(({ consent }) => consent === gate.step);
+    if (isNeeded && (await whyStale(run, gate).catch(unreadable))) stale.add(gate);
+  }
+  return conclude(state, run.context({ scope: state.main }), exit, stale);
+}
+
+async function compose(
+  run: ActiveRun,
+  gate: Gate,
+  text: string,
+  places: Subject[],
+): Promise<{ id: string; draft: Draft }> {
+  if (Buffer.byteLength(text) > LIMITS.questionBytes) {
+    throw new StepError(
+      `The question is longer than ${formatBytes(LIMITS.questionBytes)}. Show long content through "reviews".`,
+    );
+  }
+  const id = newId('d');
+  const { masker } = run.secrets();
+  const content = await capture(
+    run.runtime,
+    [...reviewedSteps(run.state, gate), ...places],
+    `${run.id}/decisions/${id}`,
+    masker,
+  );
+  return { id, draft: gateQuestion(run.state, gate, masker.text(text), content) };
+}
+
+async function whyStale(run: ActiveRun, gate: Gate): Promise<string | undefined> {
+  const { approval, answer } = gate.own;
+  if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
+  const change = await firstChange(run.runtime, approval?.content ?? [], [
+    ...reviewedSteps(run.state, gate),
+    ...placesOf(gate),
+  ]);
+  return change && `${change} after it was approved.`;
+}
+
+/** The files and trees that a gate was first asked about. Their paths are not worked out again. */
+function placesOf(gate: Gate): Subject[] {
+  return (gate.own.approval?.content ?? []).flatMap((content) =>
+    content.type === 'step' ? [] : [{ type: content.type, path: content.path }],
+  );
+}
+
+async function supersede(run: ActiveRun, gate: Gate): Promise<void> {
+  const { runtime, state } = run;
+  await run.ledger.commit();
+  const { root } = await readRun(runtime.store, run.id);
+  const open = await listDecisions(runtime.store.db, { workflow: state.workflow.name, status: 'open' });
+  for (const id of new Set(
+    open.flatMap(
+      (decision) => (decision.kind === 'checkpoint' && decision.address === gate.step.address && decision.run) || [],
+    ),
+  )) {
+    const older = await readRun(runtime.store, id);
+    if (older.position >= state.created.position || older.root === root) continue;
+    await requestCancel(runtime, id, {
+      status: 'stopped',
+      reason: `Superseded by ${run.id} at "${gate.step.id}".`,
+      by: ENGINE,
+    });
+    while (
+      (await run.drive(older.root, { onEvent: undefined })) === 'waiting' &&
+      !(await release(runtime, older.root))
+    );
+  }
+}
+
+/** Content that cannot be read any more is not what was approved. */
+function unreadable(error: unknown): string {
+  if (error instanceof StepError) return error.message;
+  throw error;
+}

@@ -1,0 +1,34 @@
+import { resolve } from 'node:path';
+import type { ScriptStep, TaskStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Context } from '../../core/expression/expression.ts';
+import { render } from '../../core/expression/template.ts';
+import { STDIN } from '../../core/journal/evidence.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { statOf } from '../../host/files.ts';
+import type { Launch } from '../../host/process/held-process.ts';
+import type { ActiveRun } from './active-run.ts';
+
+/** What one attempt runs. Scripts and agents differ only in how they fill this in. */
+export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
+  /** Variables and secrets beside the step's own, which win over them. */
+  env?: Record<string, string>;
+  secrets?: Record<string, string>;
+  agent?: string;
+}
+
+export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, folder: AttemptFolder): Job {
+  const stdin = step.stdin && render(step.stdin, context);
+  return {
+    script: step.command,
+    cwd: workdirOf(run, step, context) ?? run.folder,
+    stdin: stdin ? folder.keep(STDIN, stdin) : undefined,
+  };
+}
+
+export function workdirOf(run: ActiveRun, step: TaskStep, context: Context): string | undefined {
+  const path = step.workdir ? resolve(run.folder, render(step.workdir, context)) : undefined;
+  const needed = path ?? (step.kind === 'run' ? run.folder : undefined);
+  if (needed && !statOf(needed)?.isDirectory()) throw new StepError(`The folder ${needed} is not there to work in.`);
+  return path;
+}

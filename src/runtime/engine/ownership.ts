@@ -1,0 +1,46 @@
+import { CountersignError } from '../../core/errors.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import { isEnded } from '../../core/journal/run-events.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { findRun } from '../../host/store/runs.ts';
+import type { Reader } from '../../host/store/store.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+
+/** `taken_over` means that the last owner died at work, and may have left processes behind. */
+type Claim = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
+
+export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
+  const run = await findRun(reader.db, id);
+  if (!run) throw new CountersignError('not_found', `There is no run ${id}.`);
+  return run;
+}
+
+/** Makes this process the run's one owner, under a new epoch. Whoever owns a run may take its children. */
+export function claim(runtime: Runtime, id: string): Promise<Claim> {
+  const { owners } = runtime;
+  const owner = owners.self();
+  return runtime.store.write(async (tx) => {
+    await tx.lock(runStream(id));
+    const run = await readRun(tx, id);
+    if (isEnded(run.status)) return 'ended';
+    if (run.owner === owner && run.status === 'running') return 'claimed';
+    if (run.parent === null && run.owner !== owner && owners.isAlive(run.owner)) return 'owned_elsewhere';
+    await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
+    return run.status === 'running' ? 'taken_over' : 'claimed';
+  });
+}
+
+/**
+ * Lets go of a waiting run, which then holds no process. False if it has moved meanwhile: whoever moved it saw a
+ * living owner and left the run to it, so the caller must drive on.
+ */
+export function release(runtime: Runtime, id: string): Promise<boolean> {
+  return runtime.store.write(async (tx) => {
+    await tx.lock(runStream(id));
+    const { status, owner } = await readRun(tx, id);
+    if (owner !== runtime.owners.self()) return true;
+    if (status === 'waiting') await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
+    return status === 'waiting';
+  });
+}

@@ -1,0 +1,32 @@
+import { is } from '../../core/next/state.ts';
+import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { endProcesses } from '../../host/process/end-processes.ts';
+import type { ActiveRun } from './active-run.ts';
+
+/** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
+export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
+  const { evidence } = run.runtime;
+  const all = [...run.state.visits.values()].flatMap((visit) =>
+    is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ path: visit.path, attempt })) : [],
+  );
+  const open = all.filter(({ attempt }) => !attempt.result);
+  // A finished step too may have left something in the background.
+  const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
+  if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
+
+  for (const { path, attempt } of open) {
+    const sealed = await new AttemptFolder(evidence, attempt.dir, run.secrets().masker).salvage();
+    run.ledger.stage({
+      type: 'attempt.finished',
+      path,
+      attempt: attempt.attempt,
+      status: 'interrupted',
+      exitCode: null,
+      error: 'The runner stopped while this attempt ran.',
+      checks: [],
+      metrics: {},
+      concerns: [],
+      ...sealed,
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { render } from '../../core/expression/template.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type InputFingerprint, STDOUT } from '../../core/journal/evidence.ts';
+import { leavesOf, visitNamed } from '../../core/next/lookup.ts';
+import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
+import type { ActiveRun } from './active-run.ts';
+
+/** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
+export async function fingerprintInputs(
+  run: ActiveRun,
+  { step, scope }: Visit<TaskStep>,
+  cwd: string,
+): Promise<InputFingerprint[]> {
+  const reads = step.reads.map((path) => render(path, run.context({ scope })));
+  const declaredCode = await hashFiles(run.folder, step.code);
+  const files = await hashFiles(run.folder, [...reads, ...namedFiles(step, run.folder, cwd).data]);
+  const inputs = Object.entries(files)
+    .filter(([name]) => !Object.hasOwn(declaredCode, name))
+    .map(([name, hash]): InputFingerprint => ({ type: 'file', name, hash }));
+
+  for (const id of new Set(step.references.flatMap(([root, name]) => (root === 'steps' && name ? [name] : [])))) {
+    const source = visitNamed(run.state, scope, scope.list, id);
+    const outputs =
+      source && source.step !== step
+        ? (is(source, 'group') ? [...leavesOf(source)] : [source]).flatMap(outputHashes)
+        : [];
+    if (source && outputs.length > 0)
+      inputs.push({ type: 'step', name: source.step.address, hash: sha256(JSON.stringify(outputs)) });
+  }
+  return inputs;
+}
+
+function outputHashes(visit: Visit): unknown[] {
+  if (is(visit, 'workflow')) return visit.own.result ? [visit.own.result.outputs] : [];
+  const result = is(visit, 'run', 'agent') ? outputOf(visit)?.result : undefined;
+  return result ? [[result.records[STDOUT]?.hash, result.files]] : [];
+}

@@ -1,0 +1,51 @@
+import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
+import type { Exited, HeldProcess } from '../../host/process/held-process.ts';
+
+/** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
+const LATE_OUTPUT_MS = 500;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Supervision {
+  /** The attempt's folder, by which its processes are known. */
+  folder: string;
+  timeoutMs: number;
+  signal: AbortSignal;
+  /** Takes a group that still has members when its shell exits. Without this they are ended. */
+  adopt: ((group: ProcessGroup) => void) | undefined;
+}
+
+export interface Ending extends Exited {
+  cause: 'exit' | 'timeout' | 'abort';
+}
+
+/** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
+export async function supervise(held: HeldProcess, { folder, timeoutMs, signal, adopt }: Supervision): Promise<Ending> {
+  const targets = { groups: [held.group], folder, watched: true };
+  if (!signal.aborted) held.release();
+  const cause = await firstOf(held.exited, timeoutMs, signal);
+  if (cause !== 'exit') await endProcesses(targets);
+  const exited = await held.exited;
+  const isHeldOpen = (await firstOf(held.drained, LATE_OUTPUT_MS)) !== 'exit';
+
+  if (cause === 'exit' && (isHeldOpen || isOccupied(held.group))) {
+    // What a failed attempt left must not run beside the next one.
+    if (adopt && exited.code === 0) adopt(held.group);
+    else await endProcesses(targets);
+  }
+  held.detach();
+  return { ...exited, cause };
+}
+
+function firstOf(done: Promise<unknown>, ms: number, signal?: AbortSignal): Promise<Ending['cause']> {
+  return new Promise((resolve) => {
+    const settle = (cause: Ending['cause']): void => {
+      clearTimeout(timer);
+      resolve(cause);
+    };
+    const timer = setTimeout(settle, Math.min(ms, MAX_TIMER_MS), 'timeout');
+    if (signal?.aborted) settle('abort');
+    signal?.addEventListener('abort', () => settle('abort'));
+    done.then(() => settle('exit'));
+  });
+}

@@ -1,0 +1,56 @@
+import { type Actor, ENGINE } from '../core/journal/actor.ts';
+import type { Event, Recorded } from '../core/journal/events.ts';
+import { isEnded, type RunCreated } from '../core/journal/run-events.ts';
+import { runStream } from '../core/journal/streams.ts';
+import { listDecisions } from '../host/store/decisions.ts';
+import { findRun } from '../host/store/runs.ts';
+import type { Writer } from '../host/store/store.ts';
+import { type Runtime, stamp } from './runtime.ts';
+
+/** Locks a run's stream, after those of the runs above it. */
+export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['ancestors']> {
+  const [created] = (await findRun(tx.db, run))?.parent ? await tx.events(runStream(run), 0, 1) : [];
+  const ancestors = created?.type === 'run.created' ? created.ancestors : [];
+  for (const above of [...ancestors, { run }]) await tx.lock(runStream(above.run));
+  return ancestors;
+}
+
+/** Writes to a run from outside it, and tells the runs above it, since they wait for it. Any process may. */
+export async function moveRun(runtime: Runtime, tx: Writer, run: string, events: Recorded[]): Promise<void> {
+  for (const { run: above, path } of await lockFamily(tx, run)) {
+    await tx.append(runStream(above), [stamp(runtime, ENGINE, { type: 'child.moved', path })]);
+  }
+  await tx.append(runStream(run), events);
+}
+
+interface Cancellation {
+  status: 'cancelled' | 'stopped';
+  reason: string;
+  by: Actor;
+}
+
+/**
+ * Asks a run to end, and withdraws its questions so that no answer is accepted and then ignored. Only its owner
+ * records the end, once the processes are gone. False if it had already ended.
+ */
+export function requestCancel(runtime: Runtime, run: string, { status, reason, by }: Cancellation): Promise<boolean> {
+  return runtime.store.write(async (tx) => {
+    await lockFamily(tx, run);
+    const summary = await findRun(tx.db, run);
+    if (!summary || isEnded(summary.status)) return false;
+    const open = await listDecisions(tx.db, { runs: [run], status: 'open' });
+    const events: Event[] = [
+      { type: 'run.cancel_requested', status, reason },
+      ...open
+        .filter(({ path }) => path !== null)
+        .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason }) as const),
+    ];
+    await moveRun(
+      runtime,
+      tx,
+      run,
+      events.map((event) => stamp(runtime, by, event)),
+    );
+    return true;
+  });
+}

@@ -1,0 +1,27 @@
+import type { Clock } from '../core/clock.ts';
+import type { Settings } from '../core/definition/settings.ts';
+import type { Actor } from '../core/journal/actor.ts';
+import type { Event, Recorded } from '../core/journal/events.ts';
+import type { Evidence } from '../host/evidence/evidence.ts';
+import type { Project } from '../host/project/project.ts';
+import type { Environment } from '../host/project/secrets.ts';
+import type { Owners } from '../host/store/owners.ts';
+import type { Store } from '../host/store/store.ts';
+
+/** What carrying runs forward needs of the host. `app` puts it together. */
+export interface Runtime {
+  project: Project;
+  store: Store;
+  evidence: Evidence;
+  owners: Owners;
+  clock: Clock;
+  environment: Environment;
+  /** The settings as they are now. Throws if the file has errors. */
+  settings(): Settings;
+  /** The runs that this process is driving. */
+  driving: Set<string>;
+}
+
+export function stamp<E extends Event>({ clock }: Pick<Runtime, 'clock'>, actor: Actor, event: E): Recorded<E> {
+  return { ...event, at: clock.now(), actor };
+}
