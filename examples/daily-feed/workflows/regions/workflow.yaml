@@ -1,0 +1,47 @@
+description: Fetch Italy's daily regional COVID-19 files, check each one, and summarise them
+
+inputs:
+  source:
+    type: string
+    description: A folder or a URL that holds one YYYY-MM-DD.csv for each day
+  from: { type: string, default: "2020-03-19" }
+  to: { type: string, default: "2021-03-18" }
+
+steps:
+  - id: days
+    run: node days.mjs
+    env: { FROM: "${{ inputs.from }}", TO: "${{ inputs.to }}" }
+    expect: { json: { type: array, minItems: 1 } }
+
+  - id: each
+    for_each: steps.days.json
+    parallel: 4
+    steps:
+      - id: fetch
+        run: |
+          case "$SOURCE" in
+            http://* | https://*) curl --fail --silent --show-error "$SOURCE/$DAY.csv" ;;
+            *) cat "$SOURCE/$DAY.csv" ;;
+          esac > "$STEP_OUTPUT_DIR/day.csv"
+        env: { SOURCE: "${{ inputs.source }}", DAY: "${{ item }}" }
+        retry: { attempts: 3, delay: 1s }
+        timeout: 1m
+
+      - id: check
+        run: awk -f totals.awk
+        stdin: ${{ steps.fetch.files['day.csv'] }}
+        expect:
+          json: { type: object, required: [day, regions, cases, deaths, in_hospital] }
+          checks:
+            - self.json.day == item
+            - self.json.regions == 21
+            - self.json.deaths > 0 && self.json.deaths < self.json.cases
+
+  - id: summarise
+    run: node summarise.mjs | tee "$STEP_OUTPUT_DIR/summary.md"
+    stdin: ${{ steps.each.items.map(day, day.steps.check.json) }}
+    expect: { files: { summary.md: {} } }
+
+outcomes:
+  - text: Every day was fetched and checked
+    check: size(steps.each.items) == size(steps.days.json)

@@ -1,0 +1,133 @@
+import { spawnSync } from 'node:child_process';
+import { accessSync, constants, statfsSync } from 'node:fs';
+import { isError } from '../core/definition/problem.ts';
+import { isTask } from '../core/definition/workflow.ts';
+import { CountersignError, messageOf } from '../core/errors.ts';
+import { count, formatBytes, list } from '../core/words.ts';
+import { statOf } from '../host/files.ts';
+import type { Project } from '../host/project/project.ts';
+import { Secrets } from '../host/project/secrets.ts';
+import { loadSettings } from '../host/project/settings.ts';
+import { integrityFaults } from '../host/store/inspect.ts';
+import { explainHostError } from '../host/store/sqlite.ts';
+import { openApp } from './app.ts';
+import { type Validation, validate } from './validate.ts';
+
+export interface Check {
+  name: string;
+  status: 'ok' | 'warning' | 'error';
+  message: string;
+  hint?: string | undefined;
+}
+
+type Finding = Omit<Check, 'name'>;
+
+const OLDEST_NODE = [20, 19] as const;
+const LOW_DISK_BYTES = 200 * 1024 * 1024;
+
+/** Checks the host and the project. It changes neither. */
+export async function doctor(project: Project): Promise<{ ok: boolean; checks: Check[] }> {
+  const validation = project.exists ? await validate(project, project.root) : undefined;
+  const probes: Record<string, () => Finding | Promise<Finding>> = {
+    node,
+    bash,
+    store: () => store(project),
+    disk: () => disk(project),
+    project: () => definitions(project, validation),
+    secrets: () => secrets(project, validation),
+  };
+  const checks: Check[] = [];
+  for (const [name, probe] of Object.entries(probes)) {
+    try {
+      checks.push({ name, ...(await probe()) });
+    } catch (error) {
+      const known = error instanceof CountersignError ? error : explainHostError(error);
+      checks.push({ name, status: 'error', message: messageOf(known ?? error), hint: known?.hint });
+    }
+  }
+  return { ok: checks.every(({ status }) => status !== 'error'), checks };
+}
+
+function node(): Finding {
+  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+  const message = `Node ${process.versions.node}`;
+  const isRecent = major > OLDEST_NODE[0] || (major === OLDEST_NODE[0] && minor >= OLDEST_NODE[1]);
+  return isRecent
+    ? { status: 'ok', message }
+    : { status: 'error', message, hint: `Install Node ${OLDEST_NODE.join('.')} or later.` };
+}
+
+function bash(): Finding {
+  const { stdout } = spawnSync('bash', ['--norc', '-c', 'echo "$BASH_VERSION"'], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'pipe', 'ignore'],
+  });
+  return stdout
+    ? { status: 'ok', message: `bash ${stdout.trim()}` }
+    : { status: 'error', message: 'bash is not on the PATH.', hint: 'Install it: every step runs under it.' };
+}
+
+async function store(project: Project): Promise<Finding> {
+  const app = await openApp(project);
+  const [fault] = await integrityFaults(app.store.db).finally(() => app.close());
+  if (fault)
+    return {
+      status: 'error',
+      message: `The store is damaged: ${fault}`,
+      hint: 'Restore .countersign/store from a backup.',
+    };
+  const stats = statOf(project.storeDir);
+  if (!stats) return { status: 'ok', message: 'SQLite works. The first run creates the store.' };
+  const message = `SQLite, ${formatBytes(statOf(project.storeFile)?.size ?? 0)}, at ${project.shorten(project.storeFile)}`;
+  return stats.mode & 0o077
+    ? { status: 'warning', message: `${message}. Other users can open it.`, hint: `Run: chmod 700 ${project.storeDir}` }
+    : { status: 'ok', message };
+}
+
+function disk({ root, dataDir }: Project): Finding {
+  const folder = statOf(dataDir) ? dataDir : root;
+  accessSync(folder, constants.W_OK);
+  const { bavail, bsize } = statfsSync(folder);
+  const message = `${formatBytes(bavail * bsize)} free`;
+  return bavail * bsize > LOW_DISK_BYTES
+    ? { status: 'ok', message }
+    : { status: 'warning', message, hint: 'Free some space: a run stops when the disk fills.' };
+}
+
+function definitions(project: Project, validation: Validation | undefined): Finding {
+  if (!validation)
+    return {
+      status: 'warning',
+      message: `${project.root} is not in a project.`,
+      hint: 'Start one with "countersign init".',
+    };
+  const errors = validation.problems.filter(isError).length;
+  const message = `${count(project.workflowNames().length, 'workflow')} in ${project.root}`;
+  return errors > 0
+    ? {
+        status: 'error',
+        message: `${message}, with ${count(errors, 'error')}`,
+        hint: 'See them with "countersign validate".',
+      }
+    : { status: 'ok', message };
+}
+
+function secrets(project: Project, validation: Validation | undefined): Finding {
+  const steps = [...(validation?.loader.definitions.values() ?? [])].flatMap(({ workflow }) =>
+    [...workflow.all.values()].filter(isTask),
+  );
+  const users = [...steps, ...loadSettings(project).settings.agents.values()];
+  const names = [...new Set(users.flatMap((user) => Object.values(user.secrets)))];
+  const known = new Secrets(project, process.env);
+  const missing = names.filter((name) => known.get(name) === undefined);
+  if (missing.length > 0)
+    return {
+      status: 'warning',
+      message: `Not set: ${list(missing)}`,
+      hint: "Export them, or add them to the project's .env.",
+    };
+  return {
+    status: 'ok',
+    message: names.length > 0 ? `All that are named are set: ${list(names)}` : 'No step names one',
+  };
+}

@@ -1,0 +1,59 @@
+import { readTypedInputs, resolveInputs } from '../core/definition/inputs.ts';
+import type { Problem } from '../core/definition/problem.ts';
+import type { Workflow } from '../core/definition/workflow.ts';
+import type { Actor } from '../core/journal/actor.ts';
+import type { JsonObject } from '../core/json.ts';
+import { newId } from '../host/ids.ts';
+import { refuseProblems } from '../host/project/definitions.ts';
+import type { Project } from '../host/project/project.ts';
+import { type Snapshot, saveSnapshot, takeSnapshot } from '../host/project/snapshot.ts';
+import { createRun } from '../runtime/engine/create-run.ts';
+import type { App } from './app.ts';
+import { validate } from './validate.ts';
+
+export interface RunRequest {
+  /** A name in the project, or a path from `cwd`. */
+  workflow: string;
+  cwd: string;
+  inputs?: JsonObject;
+  /** Inputs as typed on a command line, to be read as their declared types. */
+  typed?: Record<string, string>;
+  hold?: boolean;
+}
+
+export interface RunPlan {
+  workflow: Workflow;
+  snapshot: Snapshot;
+  inputs: JsonObject;
+  hold: boolean;
+  warnings: Problem[];
+}
+
+/** Checks everything about a run that can be checked before it starts, and writes nothing. */
+export async function planRun(project: Project, request: RunRequest): Promise<RunPlan> {
+  const { loader, problems } = await validate(project, request.cwd, request.workflow);
+  refuseProblems(problems);
+  const definitions = [...loader.definitions.values()];
+  const workflow = definitions[0]?.workflow as Workflow;
+  const inputs = resolveInputs(workflow, { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) });
+  return {
+    workflow,
+    inputs,
+    hold: request.hold ?? false,
+    warnings: problems,
+    snapshot: await takeSnapshot(project, definitions),
+  };
+}
+
+/** Records a run, owned by this process, which should now carry it on. */
+export async function startRun(
+  app: App,
+  { workflow, snapshot, inputs, hold }: RunPlan,
+  by: Actor,
+  trigger = 'manual',
+): Promise<string> {
+  const run = newId('r');
+  const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
+  await createRun(app, workflow, { run, trigger, inputs, hold, definition }, by);
+  return run;
+}

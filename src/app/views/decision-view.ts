@@ -1,0 +1,74 @@
+import { isoTime } from '../../core/clock.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Content, Decision } from '../../core/journal/decision.ts';
+
+export interface ReviewView {
+  type: Content['type'];
+  /** A step's id, or a path from the project. */
+  name: string;
+  hash: string;
+  author: string | null;
+}
+
+/** A decision as `--json` prints it. Fields may be added, and never removed. */
+export interface DecisionView {
+  id: string;
+  kind: Decision['kind'];
+  workflow: string;
+  run: string | null;
+  step: string | null;
+  path: string | null;
+  status: Decision['status'];
+  message: string;
+  options: { id: string; label: string; effect: string; note_required: boolean }[];
+  answer_by: Decision['answerBy'];
+  reviews: ReviewView[];
+  /** Why a gate that was passed is asked again. */
+  asked_again: string | null;
+  opened_at: string;
+  deadline: string | null;
+  /** What the timer will choose. */
+  default: string | null;
+  presented: boolean;
+  presented_to: (Actor & { at: string })[];
+  option: string | null;
+  note: string | null;
+  decided_at: string | null;
+  decided_by: Actor | null;
+  withdrawn: string | null;
+}
+
+export function decisionView(decision: Decision): DecisionView {
+  const { id, kind, workflow, run, step, path, status, message, answer, presentations } = decision;
+  return {
+    id,
+    kind,
+    workflow,
+    run,
+    step,
+    path,
+    status,
+    message,
+    options: decision.options.map(({ needsNote = false, ...option }) => ({ ...option, note_required: needsNote })),
+    answer_by: decision.answerBy,
+    reviews: (decision.content ?? []).map(reviewView),
+    asked_again: decision.renews?.reason ?? null,
+    opened_at: isoTime(decision.openedAt),
+    deadline: isoTime(decision.deadline),
+    default: decision.timer?.option ?? null,
+    presented: presentations.length > 0,
+    presented_to: presentations.map(({ at, to }) => ({ ...to, at: isoTime(at) })),
+    option: answer?.option ?? null,
+    note: answer?.note ?? null,
+    decided_at: isoTime(answer?.at),
+    decided_by: answer?.by ?? null,
+    withdrawn: decision.withdrawal?.reason ?? null,
+  };
+}
+
+export function reviewView(content: Content): ReviewView {
+  const { type, hash } = content;
+  return content.type === 'step'
+    ? { type, hash, name: content.step, author: content.author ?? null }
+    : { type, hash, name: content.path, author: null };
+}

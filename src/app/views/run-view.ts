@@ -1,0 +1,197 @@
+import { isoTime } from '../../core/clock.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { CheckResult, InputFingerprint } from '../../core/journal/evidence.ts';
+import type { OutcomeResult, RunStatus, StepStatus } from '../../core/journal/run-events.ts';
+import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/journal/run-history.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import type { App } from '../app.ts';
+import { type DecisionView, decisionView } from './decision-view.ts';
+
+export interface AttemptView {
+  attempt: number;
+  status: string;
+  dir: string;
+  exit_code: number | null;
+  error: string | null;
+  started_at: string;
+  finished_at: string | null;
+  code_hash: string;
+  sandbox: string;
+  agent: string | null;
+  inputs: InputFingerprint[];
+  files: { name: string; bytes: number; hash: string }[];
+  /** The engine's own files for the attempt: its logs, its prompt, its standard input. */
+  records: { name: string; path: string; bytes: number; hash: string }[];
+  checks: CheckResult[];
+  metrics: Record<string, number>;
+  concerns: string[];
+}
+
+/** One visit. The fields of an attempt are those of its last, and `history` has them all. */
+export interface StepView
+  extends Pick<AttemptView, 'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent'> {
+  id: string;
+  path: string;
+  kind: VisitRecord['kind'];
+  status: StepStatus | 'waiting' | 'interrupted';
+  attempts: number;
+  dir: string | null;
+  code_hash: string | null;
+  sandbox: string | null;
+  error: string | null;
+  started_at: string;
+  finished_at: string | null;
+  child: string | null;
+  history: AttemptView[];
+}
+
+export interface RunHeadline {
+  id: string;
+  workflow: string;
+  status: RunStatus;
+  /** It has work to do and no process is doing it. */
+  stalled: boolean;
+  error: string | null;
+  parent: string | null;
+  created_at: string;
+  finished_at: string | null;
+}
+
+/** A run as `--json` prints it. Fields may be added, and never removed. */
+export interface RunView extends RunHeadline {
+  contract: string | null;
+  trigger: string;
+  started_by: Actor;
+  inputs: JsonObject;
+  outputs: JsonObject;
+  dir: string;
+  steps: StepView[];
+  /** Its children's too, since it waits for them. */
+  decisions: DecisionView[];
+  outcomes: OutcomeResult[];
+  upgrades: never[];
+  pulse: { status: 'skipped'; reason: string };
+}
+
+export function runHeadline({ owners }: App, run: RunSummary): RunHeadline {
+  const { id, workflow, status, error, parent } = run;
+  const stalled = (status === 'running' || status === 'queued') && !owners.isAlive(run.owner);
+  return {
+    id,
+    workflow,
+    status,
+    stalled,
+    error,
+    parent,
+    created_at: isoTime(run.createdAt),
+    finished_at: isoTime(run.finishedAt),
+  };
+}
+
+export async function runView(app: App, given: RunSummary | string): Promise<RunView> {
+  const { store, evidence } = app;
+  const summary = typeof given === 'string' ? await readRun(store, given) : given;
+  const headline = runHeadline(app, summary);
+  const { created, visits, conclusion } = new RunHistory(await store.events(runStream(summary.id)));
+  const hasChildren = [...visits.values()].some(({ child }) => child);
+  const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
+  const runs = new Set([summary.id]);
+  for (const parent of runs) for (const run of family) if (run.parent === parent) runs.add(run.id);
+  const decisions = await listDecisions(store.db, { runs: [...runs] });
+
+  const asking = new Set(
+    decisions.flatMap(({ status, run, path }) => (status === 'open' && run === summary.id ? [path] : [])),
+  );
+  const statusOf = ({ status, path, attempts }: VisitRecord): StepView['status'] => {
+    if (status !== 'running') return status;
+    if (asking.has(path) || summary.status === 'waiting') return 'waiting';
+    return headline.stalled ? (attempts.length > 0 ? 'interrupted' : 'waiting') : status;
+  };
+  return {
+    ...headline,
+    contract: created.contract,
+    trigger: created.trigger,
+    started_by: created.actor,
+    inputs: created.inputs,
+    outputs: conclusion?.outputs ?? {},
+    dir: evidence.path(summary.id),
+    steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit))),
+    decisions: decisions.map(decisionView),
+    outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
+    upgrades: [],
+    pulse: { status: 'skipped', reason: 'This version does not review runs.' },
+  };
+}
+
+/** The top run of the family that a run is in. */
+export async function rootView(app: App, id: string): Promise<RunView> {
+  return runView(app, (await readRun(app.store, id)).root);
+}
+
+function stepView(app: App, visit: VisitRecord, status: StepView['status']): StepView {
+  const { id, path, kind, error, child } = visit;
+  const history = visit.attempts.map((attempt) => attemptView(app, attempt));
+  const {
+    dir = null,
+    exit_code = null,
+    code_hash = null,
+    sandbox = null,
+    agent = null,
+    files = [],
+    checks = [],
+    metrics = {},
+    concerns = [],
+  } = history.at(-1) ?? {};
+  const times = { started_at: isoTime(visit.startedAt), finished_at: isoTime(visit.finishedAt) };
+  return {
+    id,
+    path,
+    kind,
+    status,
+    attempts: history.length,
+    dir,
+    exit_code,
+    code_hash,
+    sandbox,
+    agent,
+    error,
+    ...times,
+    files,
+    checks,
+    metrics,
+    concerns,
+    child,
+    history,
+  };
+}
+
+function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
+  const { result } = attempt;
+  return {
+    attempt: attempt.attempt,
+    status: result?.status ?? 'running',
+    dir: evidence.outputDir(attempt),
+    exit_code: result?.exitCode ?? null,
+    error: result?.error ?? null,
+    started_at: isoTime(attempt.startedAt),
+    finished_at: isoTime(attempt.finishedAt),
+    code_hash: attempt.codeHash,
+    sandbox: attempt.sandbox,
+    agent: attempt.agent ?? null,
+    inputs: attempt.inputs,
+    files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash }]) => ({ name, bytes, hash })),
+    records: Object.entries(result?.records ?? {}).map(([name, file]) => ({
+      name,
+      path: evidence.path(attempt.dir, name),
+      ...file,
+    })),
+    checks: result?.checks ?? [],
+    metrics: result?.metrics ?? {},
+    concerns: result?.concerns ?? [],
+  };
+}

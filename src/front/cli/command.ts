@@ -1,0 +1,29 @@
+import type { Command as Parser } from 'commander';
+import type { ErrorKind } from '../../core/errors.ts';
+import type { Session } from './session.ts';
+
+export const EXIT = { done: 0, failed: 1, usage: 2, waiting: 3, blocked: 4, refused: 5 } as const;
+
+export const EXIT_FOR_ERROR: Record<ErrorKind, number> = {
+  usage: EXIT.usage,
+  definition: EXIT.usage,
+  not_found: EXIT.usage,
+  refused: EXIT.refused,
+  host: EXIT.failed,
+};
+
+/** What a command came to. It is printed one way or the other, so that no command can forget `--json`. */
+export interface Result {
+  json: unknown;
+  text(): string;
+  exit?: number;
+}
+
+export interface Command<Options = never> {
+  /** Its name and arguments, such as `logs <run> [step]`. */
+  usage: string;
+  summary: string;
+  examples: string[];
+  options?(parser: Parser): unknown;
+  run(session: Session, args: string[], options: Options): Promise<Result>;
+}

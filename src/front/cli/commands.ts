@@ -1,0 +1,24 @@
+import type { Command } from './command.ts';
+import { answer, approve, reject } from './commands/answer.ts';
+import { audit } from './commands/audit.ts';
+import { cancel } from './commands/cancel.ts';
+import { demo } from './commands/demo.ts';
+import { doctor } from './commands/doctor.ts';
+import { inbox } from './commands/inbox.ts';
+import { init } from './commands/init.ts';
+import { logs } from './commands/logs.ts';
+import { resume } from './commands/resume.ts';
+import { retry } from './commands/retry.ts';
+import { run } from './commands/run.ts';
+import { runs } from './commands/runs.ts';
+import { show } from './commands/show.ts';
+import { status } from './commands/status.ts';
+import { validate } from './commands/validate.ts';
+
+/** Every command, under the heading that help lists it by. */
+export const COMMANDS: Record<string, Command[]> = {
+  'Getting started': [demo, init, validate, doctor],
+  Running: [run, resume, retry, cancel],
+  Deciding: [inbox, answer, approve, reject],
+  Looking: [status, runs, show, logs, audit],
+};

@@ -1,0 +1,70 @@
+import { answer as giveAnswer, heldRun } from '../../../app/answer.ts';
+import { lookUp } from '../../../app/lists.ts';
+import { decisionView } from '../../../app/views/decision-view.ts';
+import { rootView } from '../../../app/views/run-view.ts';
+import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
+import type { Reply } from '../../../core/journal/answer-rules.ts';
+import type { Decision } from '../../../core/journal/decision.ts';
+import type { Command, Result } from '../command.ts';
+import { watch } from '../follow.ts';
+import { renderSummary } from '../render/run.ts';
+import { safe } from '../render/text.ts';
+import type { Session } from '../session.ts';
+
+type AnswerCommand = Command<{ note?: string }>;
+
+const withNote: AnswerCommand['options'] = (parser) => parser.option('--note <text>', 'say why, or what should change');
+
+export const answer: AnswerCommand = {
+  usage: 'answer <decision> <option>',
+  summary: 'Answer a decision that you have been shown, and carry its run on',
+  examples: ['answer d-92xq revise --note "Shorter, please"'],
+  options: withNote,
+  run: (session, [typed = '', option = ''], { note }) => reply(session, typed, { option, note }),
+};
+
+export const approve = shorthand('approve');
+export const reject = shorthand('reject');
+
+function shorthand(option: string): AnswerCommand {
+  return {
+    usage: `${option} <decision>`,
+    summary: `Answer "${option}"`,
+    examples: [`${option} d-92xq`],
+    options: withNote,
+    run: (session, [typed = ''], { note }) => reply(session, typed, { option, note }),
+  };
+}
+
+async function reply(session: Session, typed: string, given: Reply): Promise<Result> {
+  const app = await session.app();
+  const { id } = await lookUp(app, typed, 'decision');
+  const decision = await record(session, id, given);
+  session.say(`Recorded "${given.option}" for ${id}.\n`);
+  const held = heldRun(decision);
+  if (!held) return { json: decisionView(decision), text: () => '' };
+
+  // The answer stands whatever becomes of the run, so from here nothing changes the exit code.
+  await watch(session, held, { wait: session.isInteractive ? undefined : false }).catch((error) =>
+    session.warn(safe(messageOf(error))),
+  );
+  const run = await rootView(app, held);
+  return {
+    json: { ...decisionView(decision), run_status: run.status },
+    text: () => `\n${renderSummary(run, session, app.clock.now())}`,
+  };
+}
+
+/** On a terminal, a decision that nobody has seen is shown first rather than refused. */
+async function record(session: Session, id: string, given: Reply): Promise<Decision> {
+  const app = await session.app();
+  const caller = await session.caller();
+  try {
+    return await giveAnswer(app, id, given, caller);
+  } catch (error) {
+    if (!session.isInteractive || !(error instanceof CountersignError) || error.code !== 'not_presented') throw error;
+  }
+  const { confirmOnTerminal } = await import('../prompt.ts');
+  if (await confirmOnTerminal(session, id, given.option)) return giveAnswer(app, id, given, caller);
+  throw refusal('not_confirmed', `${id} is still open.`);
+}

@@ -1,0 +1,25 @@
+import { resolve } from 'node:path';
+import type { Command } from '../command.ts';
+import { lines, oneLine, paragraphs } from '../render/text.ts';
+
+export const init: Command = {
+  usage: 'init [folder]',
+  summary: 'Start a project, with a first workflow and schemas for your editor',
+  examples: ['init', 'init my-workflows'],
+  async run(session, [folder]) {
+    const { style } = session;
+    const result = (await import('../../../app/init.ts')).init(resolve(session.cwd, folder ?? '.'));
+    if (folder) session.moveTo(result.project);
+    const text = (): string =>
+      paragraphs(
+        lines(
+          ...result.created.map((path) => `${style.mark('ok')} wrote ${path}`),
+          ...result.kept.map((path) => `${style.mark('skipped')} kept  ${path}`),
+        ),
+        `The project is ${oneLine(result.project)}.`,
+        result.created.includes('workflows/hello/workflow.yaml') &&
+          `${style.dim('Try it:')} ${session.command('run', 'hello')}`,
+      );
+    return { json: result, text };
+  },
+};

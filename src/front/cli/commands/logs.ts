@@ -1,0 +1,53 @@
+import { StringDecoder } from 'node:string_decoder';
+import { lookUp } from '../../../app/lists.ts';
+import { type LogChunk, logTails, streamLogs } from '../../../app/logs.ts';
+import type { Command } from '../command.ts';
+import { shortPath } from '../render/run.ts';
+import { safeOutput } from '../render/text.ts';
+import type { Session } from '../session.ts';
+
+export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
+  usage: 'logs <run> [step]',
+  summary: "Print what a run's steps printed",
+  examples: ['logs r-7k3m', 'logs r-7k3m fetch --follow'],
+  options: (parser) =>
+    parser
+      .option('-f, --follow', 'keep printing while the run is working')
+      .option('--raw', 'print stdout alone, byte for byte, with no headings'),
+  async run(session, [typed = '', step], { follow, raw }) {
+    const app = await session.app();
+    const { id } = await lookUp(app, typed, 'run');
+    const chunks = streamLogs(app, id, step, follow ? session.signal : undefined);
+    if (session.json) {
+      for await (const _ of follow ? chunks : []);
+      return { json: await logTails(app, id, step), text: () => '' };
+    }
+    if (raw) for await (const { log, data } of chunks) log === 'stdout' && (await write(data));
+    else if (!(await print(session, chunks))) session.warn('Nothing was printed.');
+    return { json: null, text: () => '' };
+  },
+};
+
+/** False if there was nothing to print. */
+async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promise<boolean> {
+  const decoders = new Map<string, StringDecoder>();
+  let current = '';
+  let isMidLine = false;
+  for await (const { of, log, data } of chunks) {
+    const heading = [shortPath(of.path), of.attempt > 1 && `attempt ${of.attempt}`, log].filter(Boolean).join(' · ');
+    if (heading !== current) await write(`${isMidLine ? '\n' : ''}${style.dim(`── ${heading}`)}\n`);
+    current = heading;
+    const decoder = decoders.get(heading) ?? new StringDecoder();
+    decoders.set(heading, decoder);
+    const text = safeOutput(decoder.write(data));
+    isMidLine = !text.endsWith('\n');
+    await write(text);
+  }
+  if (isMidLine) await write('\n');
+  return current !== '';
+}
+
+/** Waits for each write, so that a slow reader holds back the file and memory stays flat. */
+function write(data: string | Buffer): Promise<void> {
+  return new Promise((resolve, reject) => process.stdout.write(data, (error) => (error ? reject(error) : resolve())));
+}

@@ -1,0 +1,14 @@
+import { lookUp } from '../../../app/lists.ts';
+import type { Command } from '../command.ts';
+import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
+
+export const resume: Command<WaitOption> = {
+  usage: 'resume <run>',
+  summary: 'Carry on a run that waits or was interrupted',
+  examples: ['resume r-7k3m'],
+  options: addWaitOptions,
+  async run(session, [typed = ''], { wait }) {
+    const { id } = await lookUp(await session.app(), typed, 'run');
+    return follow(session, id, { wait });
+  },
+};

@@ -1,0 +1,23 @@
+import { lookUp } from '../../../app/lists.ts';
+import { retryRun } from '../../../app/retry-run.ts';
+import { list } from '../../../core/words.ts';
+import type { Command } from '../command.ts';
+import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
+import { oneLine } from '../render/text.ts';
+
+export const retry: Command<WaitOption> = {
+  usage: 'retry <run>',
+  summary: 'Run again from the failed step, with its scripts as they are now',
+  examples: ['retry r-7k3m'],
+  options: addWaitOptions,
+  async run(session, [typed = ''], { wait }) {
+    const app = await session.app();
+    const { id } = await lookUp(app, typed, 'run');
+    const { edited } = await retryRun(app, id, await session.caller());
+    if (edited.length > 0)
+      session.warn(
+        `${oneLine(list(edited))} has changed. This run keeps the YAML it started with; a new run takes the edit.\n`,
+      );
+    return follow(session, id, { wait });
+  },
+};

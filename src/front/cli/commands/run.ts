@@ -1,0 +1,40 @@
+import { planRun, startRun } from '../../../app/start-run.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import type { Command } from '../command.ts';
+import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
+import { renderProblems } from '../render/problems.ts';
+import { styleFor } from '../render/style.ts';
+import { oneLine } from '../render/text.ts';
+
+export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
+  usage: 'run <workflow>',
+  summary: 'Run a workflow, by its name or the path of its file',
+  examples: ['run digest -i topic=science', 'run ./any.yaml --no-wait --json'],
+  options: (parser) =>
+    addWaitOptions(
+      parser
+        .option('-i, --input <name=value>', 'give an input; a list or a map as JSON', (pair, pairs: string[] = []) => [
+          ...pairs,
+          pair,
+        ])
+        .option('--hold', "make this run's soft gates hard"),
+    ),
+  async run(session, [workflow = ''], { input = [], hold, wait }) {
+    const plan = await planRun(session.project, { workflow, cwd: session.cwd, typed: readPairs(input), hold });
+    if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, styleFor(process.stderr))}\n`);
+    const app = await session.app({ create: true });
+    const id = await startRun(app, plan, await session.caller());
+    session.say(`${session.style.bold(oneLine(plan.workflow.name))}  ${id}\n`);
+    return follow(session, id, { wait, snapshot: plan.snapshot });
+  },
+};
+
+function readPairs(pairs: string[]): Record<string, string> {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const at = pair.indexOf('=');
+      if (at < 1) throw new CountersignError('usage', `"${pair}" is not an input.`, { hint: 'Write -i NAME=VALUE.' });
+      return [pair.slice(0, at), pair.slice(at + 1)];
+    }),
+  );
+}

@@ -1,0 +1,57 @@
+import { InvalidArgumentError, Option } from 'commander';
+import { runs as listRuns } from '../../../app/lists.ts';
+import { type RunView, runHeadline, runView } from '../../../app/views/run-view.ts';
+import type { RunStatus } from '../../../core/journal/run-events.ts';
+import type { Command } from '../command.ts';
+import { renderRuns } from '../render/run.ts';
+import { lines } from '../render/text.ts';
+
+const STATUSES: RunStatus[] = [
+  'queued',
+  'running',
+  'waiting',
+  'succeeded',
+  'failed',
+  'stopped',
+  'cancelled',
+  'blocked',
+];
+const DEFAULT_LIMIT = { text: 30, json: 1000 };
+
+export const runs: Command<{ limit?: number; status?: RunStatus }> = {
+  usage: 'runs [workflow]',
+  summary: 'List runs, newest first',
+  examples: ['runs', 'runs digest --status failed'],
+  options: (parser) =>
+    parser
+      .addOption(new Option('--status <status>', 'only runs with this status').choices(STATUSES))
+      .option(
+        '-n, --limit <count>',
+        `how many (default: ${DEFAULT_LIMIT.text}, or ${DEFAULT_LIMIT.json} with --json)`,
+        wholeNumber,
+      ),
+  async run(session, [workflow], { status, limit = DEFAULT_LIMIT[session.json ? 'json' : 'text'] }) {
+    const app = await session.app();
+    const found = await listRuns(app, { workflow, status: status && [status], limit: limit + 1 });
+    const shown = found.slice(0, limit);
+    const views: RunView[] = [];
+    for (const run of session.json ? shown : []) views.push(await runView(app, run));
+    const more = found.length > limit && `There are more than ${limit}. Raise --limit to see them.`;
+    if (more && session.json) session.warn(more);
+    const text = (): string =>
+      lines(
+        renderRuns(
+          shown.map((run) => runHeadline(app, run)),
+          session.style,
+          app.clock.now(),
+        ),
+        more,
+      );
+    return { json: views, text: shown.length > 0 ? text : () => 'No runs.' };
+  },
+};
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(text);
+}

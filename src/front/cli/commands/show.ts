@@ -1,0 +1,25 @@
+import { lookUp } from '../../../app/lists.ts';
+import { present } from '../../../app/present.ts';
+import { runView } from '../../../app/views/run-view.ts';
+import type { Command } from '../command.ts';
+import { page } from '../pager.ts';
+import { renderPresentation } from '../render/decision.ts';
+import { renderRun } from '../render/run.ts';
+
+export const show: Command = {
+  usage: 'show <id>',
+  summary: 'Show a run, or a decision with the content it is about',
+  examples: ['show r-7k3m', 'show d-92xq'],
+  async run(session, [typed = '']) {
+    const app = await session.app();
+    const { kind, id } = await lookUp(app, typed, 'run', 'decision');
+    if (kind === 'run') {
+      const run = await runView(app, id);
+      return { json: run, text: () => renderRun(run, session, app.clock.now()) };
+    }
+    const decision = await present(app, id, await session.caller());
+    if (!session.json) await page(renderPresentation(decision, session, app.clock.now()));
+    const answer = `\n${session.style.dim('Answer:')} ${session.command('answer', id)} ${decision.options.map((option) => option.id).join('|')}`;
+    return { json: decision, text: () => (decision.status === 'open' ? answer : '') };
+  },
+};

@@ -1,0 +1,90 @@
+import { CommanderError, Command as Parser } from 'commander';
+import { explainHostError } from '../../app/app.ts';
+import { CountersignError, codeOf, messageOf } from '../../core/errors.ts';
+import { packageVersion } from '../../host/package.ts';
+import { type Command, EXIT, EXIT_FOR_ERROR } from './command.ts';
+import { COMMANDS } from './commands.ts';
+import { renderProblems } from './render/problems.ts';
+import { styleFor } from './render/style.ts';
+import { lines, paragraphs, safe, safeJson } from './render/text.ts';
+import { Session } from './session.ts';
+
+const EXIT_CODES = `
+Exit codes: 0 done; 1 the run failed, stopped or was cancelled, or audit found damage;
+2 bad usage or definition; 3 waiting; 4 blocked by an upgrade; 5 refused.
+An id may be given by any unique prefix.`;
+
+/** Runs one command line, and gives its exit code. */
+export async function main(argv: string[]): Promise<number> {
+  // A reader that goes away, as `head` does, must not take a run down with it.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  let exit: number = EXIT.done;
+  const program = describeProgram(async (command, parser) => {
+    const options = parser.optsWithGlobals();
+    const session = new Session({ json: options.json === true, folder: options.C });
+    try {
+      const result = await command.run(session, parser.args, options as never);
+      const text = session.json ? safeJson(result.json) : result.text();
+      if (text) process.stdout.write(`${text}\n`);
+      exit = result.exit ?? EXIT.done;
+    } finally {
+      await session.close();
+    }
+  });
+  try {
+    await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
+    return exit;
+  } catch (error) {
+    return report(error, argv.includes('--json'));
+  }
+}
+
+function describeProgram(act: (command: Command, parser: Parser) => Promise<void>): Parser {
+  const program = new Parser('countersign')
+    .description('Runs AI-agent workflows unattended. Nothing counts as done on the word of whoever did it.')
+    .option('-C <folder>', 'look for the project from this folder')
+    .option('--json', 'print one JSON value')
+    .version(packageVersion())
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text, write) => write(safe(text)) })
+    .showHelpAfterError('Add --help to see how it is used.')
+    .addHelpText('after', EXIT_CODES)
+    .exitOverride();
+  for (const [heading, commands] of Object.entries(COMMANDS)) {
+    for (const command of commands) {
+      const parser = program.command(command.usage).description(command.summary).helpGroup(`${heading}:`);
+      command.options?.(parser);
+      parser.addHelpText(
+        'after',
+        `\nExample:\n${command.examples.map((example) => `  countersign ${example}`).join('\n')}`,
+      );
+      parser.action(() => act(command, parser));
+    }
+  }
+  return program.helpCommand(true);
+}
+
+function report(error: unknown, asJson: boolean): number {
+  const printJson = (fields: object): unknown => asJson && process.stdout.write(`${safeJson({ error: fields })}\n`);
+  if (error instanceof CommanderError) {
+    if (error.exitCode !== 0) printJson({ code: 'usage', message: error.message.replace(/^error: /, '') });
+    return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  }
+  if (codeOf(error) === 'EPIPE') return EXIT.done;
+
+  const known = error instanceof CountersignError ? error : explainHostError(error);
+  const style = styleFor(process.stderr);
+  if (!known) {
+    printJson({ code: 'internal', message: messageOf(error) });
+    process.stderr.write(
+      `This is a bug in Countersign. What was recorded is safe.\n${safe((error as Error).stack ?? String(error))}\n`,
+    );
+    return EXIT.failed;
+  }
+  const { code, message, hint, problems } = known;
+  printJson({ code, message, hint: hint ?? null, problems });
+  process.stderr.write(
+    `${paragraphs(renderProblems(problems, style), lines(style.red(safe(message)), hint && safe(hint)))}\n`,
+  );
+  return EXIT_FOR_ERROR[known.kind];
+}

@@ -1,0 +1,120 @@
+import { formatDuration } from '../../core/duration.ts';
+import { describeActor } from '../../core/journal/actor.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import { is, type RunState, type Visit } from '../../core/next/state.ts';
+import { list, truncate } from '../../core/words.ts';
+import { shortPath } from './render/run.ts';
+import { oneLine } from './render/text.ts';
+import type { Session } from './session.ts';
+
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 80;
+const MAX_LIVE_LINES = 8;
+
+/** Shows a run as it goes: a line for each step that ends and, on a terminal, live lines for those that are running. */
+export class Progress {
+  readonly #session: Session;
+  readonly #isLive = process.stdout.isTTY === true && process.env.TERM !== 'dumb';
+  /** When each running attempt began, by its label. */
+  readonly #running = new Map<string, number>();
+  #liveLines = 0;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(session: Session) {
+    this.#session = session;
+  }
+
+  readonly onEvent = (run: RunState, event: Recorded): void => {
+    const decision =
+      'decision' in event
+        ? run.decisions.get(event.decision)
+        : event.type === 'decision.opened'
+          ? event.question
+          : undefined;
+    const visit = run.visits.get(('path' in event ? event.path : decision?.path) ?? '');
+    if (!visit) return;
+    const label = (run.created.ancestors.length > 0 ? `${oneLine(run.created.workflow)}/` : '') + shortPath(visit.path);
+    if (event.type === 'attempt.started') {
+      this.#running.set(label, performance.now());
+      if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();
+    }
+    if (event.type === 'attempt.finished') this.#running.delete(label);
+    const [status, detail] = this.#describe(event, visit) ?? [];
+    if (status)
+      this.#draw(
+        `${this.#session.style.mark(status)} ${label}${detail ? `  ${this.#session.style.dim(oneLine(detail))}` : ''}\n`,
+      );
+  };
+
+  /** Takes the live lines away, before anything else is printed. */
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#timer = undefined;
+    this.#running.clear();
+    this.#draw('');
+  }
+
+  #describe(event: Recorded, visit: Visit): [status: string, detail?: string] | undefined {
+    switch (event.type) {
+      case 'attempt.started':
+        return this.#isLive ? undefined : ['running', event.attempt > 1 ? `attempt ${event.attempt}` : ''];
+      case 'attempt.finished': {
+        const isLast =
+          visit.status !== 'running' && is(visit, 'run', 'agent') && visit.own.attempts.length === event.attempt;
+        return event.status === 'succeeded' || isLast
+          ? undefined
+          : ['warning', `attempt ${event.attempt} ${event.status}: ${event.error}`];
+      }
+      case 'step.skipped':
+        return ['skipped', 'skipped'];
+      case 'step.unreadable':
+        return ['failed', event.error];
+      case 'step.finished':
+        return is(visit, 'group')
+          ? event.error
+            ? ['failed', event.error]
+            : undefined
+          : [event.status, event.error ?? describeEnd(visit)];
+      case 'decision.opened':
+        return this.#session.isInteractive
+          ? undefined
+          : ['waiting', `${event.question.id}: ${truncate(event.question.message, 200)}`];
+      default:
+        return undefined;
+    }
+  }
+
+  #draw(finished: string): void {
+    const { style } = this.#session;
+    const now = performance.now();
+    const width = (process.stdout.columns || 80) - 12;
+    const spinner = style.cyan(SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? '');
+    const live = this.#isLive ? [...this.#running].slice(0, MAX_LIVE_LINES) : [];
+    const lines = live.map(
+      ([label, since]) =>
+        `${spinner} ${truncate(label, width)}  ${style.dim(formatDuration(Math.ceil((now - since) / 100) * 100))}\n`,
+    );
+    const text = (this.#liveLines > 0 ? `\r\x1b[${this.#liveLines}A\x1b[J` : '') + finished + lines.join('');
+    this.#liveLines = lines.length;
+    if (text) process.stdout.write(text);
+  }
+}
+
+function describeEnd(visit: Visit): string {
+  if (is(visit, 'checkpoint')) {
+    const answer = visit.own.answer?.answer;
+    return answer ? `"${answer.option}" by ${describeActor(answer.by)}` : visit.status;
+  }
+  if (is(visit, 'goto')) return `goto ${visit.step.target}`;
+  const attempt = is(visit, 'run', 'agent') ? visit.own.attempts.at(-1) : undefined;
+  if (visit.status !== 'succeeded') return visit.status;
+  if (!attempt?.result) return '';
+  const { files, metrics, concerns } = attempt.result;
+  const details = [
+    formatDuration((attempt.finishedAt ?? 0) - attempt.startedAt),
+    list(Object.keys(files)),
+    ...Object.entries(metrics).map(([name, value]) => `${name}=${value}`),
+    ...concerns.map((concern) => `concern: ${concern}`),
+  ];
+  return details.filter(Boolean).join(' · ');
+}

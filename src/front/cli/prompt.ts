@@ -1,0 +1,71 @@
+import { confirm, isCancel, select, text } from '@clack/prompts';
+import { CONTENT_CHANGED, recordAnswer } from '../../app/answer.ts';
+import { type Presentation, present } from '../../app/present.ts';
+import { CountersignError } from '../../core/errors.ts';
+import type { Reply } from '../../core/journal/answer-rules.ts';
+import { page } from './pager.ts';
+import { renderPresentation } from './render/decision.ts';
+import { oneLine, safe } from './render/text.ts';
+import type { Session } from './session.ts';
+
+const LATER = Symbol('later');
+
+/** Puts a decision to the person at the terminal. False if they leave it for later. */
+export async function askOnTerminal(session: Session, id: string, signal: AbortSignal): Promise<boolean> {
+  const shown = await showOnTerminal(session, id, signal);
+  // Any answer to changed content is refused, and that is what has the gate asked again.
+  const reply = shown.changed ? { option: shown.options[0]?.id ?? '', note: 'changed' } : await choose(shown, signal);
+  if (!reply) return false;
+  try {
+    await recordAnswer(await session.app(), id, reply, await session.caller());
+    return true;
+  } catch (error) {
+    if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
+    session.warn(safe([error.message, error.hint].filter(Boolean).join('\n')));
+    return [CONTENT_CHANGED, 'already_decided', 'withdrawn'].includes(error.code);
+  }
+}
+
+/** For an answer typed before the decision was ever shown: shows it, and asks whether the answer stands. */
+export async function confirmOnTerminal(session: Session, id: string, option: string): Promise<boolean> {
+  const shown = await showOnTerminal(session, id);
+  return (
+    shown.changed !== null || (await confirm({ message: `Answer "${oneLine(option)}"?`, initialValue: false })) === true
+  );
+}
+
+async function showOnTerminal(session: Session, id: string, signal?: AbortSignal): Promise<Presentation> {
+  const app = await session.app();
+  const shown = await present(app, id, await session.caller());
+  await page(`\n${renderPresentation(shown, session, app.clock.now())}`, signal);
+  await discardTypeahead();
+  return shown;
+}
+
+/** An Enter that was pressed while a step ran must not answer a question that was not yet on the screen. */
+async function discardTypeahead(): Promise<void> {
+  const discard = (): void => {};
+  process.stdin.setRawMode(true).on('data', discard).resume();
+  await new Promise((resolve) => setTimeout(resolve, 20));
+  process.stdin.off('data', discard).pause().setRawMode(false);
+}
+
+async function choose({ options }: Presentation, signal: AbortSignal): Promise<Reply | undefined> {
+  if (signal.aborted) return undefined;
+  const choice = await select<string | typeof LATER>({
+    message: 'Your answer',
+    signal,
+    options: [
+      ...options.map(({ id, label }) => ({ value: id, label: oneLine(label) })),
+      { value: LATER, label: 'Decide later', hint: 'the run waits' },
+    ],
+  });
+  if (typeof choice !== 'string') return undefined;
+  if (!options.find(({ id }) => id === choice)?.note_required) return { option: choice };
+  const note = await text({
+    message: 'Your note',
+    signal,
+    validate: (value) => (value?.trim() ? undefined : 'This option needs a note.'),
+  });
+  return isCancel(note) ? undefined : { option: choice, note };
+}

@@ -1,0 +1,105 @@
+import type { Presentation, ShownFile } from '../../../app/present.ts';
+import type { DecisionView } from '../../../app/views/decision-view.ts';
+import { describeActor } from '../../../core/journal/actor.ts';
+import { formatBytes, truncate } from '../../../core/words.ts';
+import type { Session } from '../session.ts';
+import type { Style } from './style.ts';
+import { indent, lines, oneLine, paragraphs, relativeTime, safe, table } from './text.ts';
+
+/** A decision in full: the question, the content under review, and the options. */
+export function renderPresentation(decision: Presentation, { style }: Session, now: number): string {
+  const { id, kind, workflow, run, step, options, asked_again, changed, deadline } = decision;
+  const where = [kind, workflow, step && `step ${step}`, run].filter(Boolean).join(' · ');
+  const choices = options.map(({ id: option, label, effect, note_required }) => [
+    style.cyan(option),
+    label === option ? '' : oneLine(label),
+    style.dim([effect, note_required && 'needs a note'].filter(Boolean).join('; ')),
+  ]);
+  return paragraphs(
+    `${style.bold(id)}  ${style.dim(oneLine(where))}`,
+    asked_again && style.yellow(`Asked again. ${oneLine(asked_again)}`),
+    ...decision.content.map((content) => renderContent(content, style)),
+    style.bold(safe(decision.message).trimEnd()),
+    indent(table(choices)),
+    decision.status === 'open' &&
+      deadline &&
+      `With no answer, the timer chooses "${decision.default}" ${relativeTime(deadline, now)} (${deadline}).`,
+    changed &&
+      style.red(`${oneLine(changed)} after this was asked. An answer will be refused, and the gate asked again.`),
+    decision.status !== 'open' && renderVerdict(decision, style, now),
+  );
+}
+
+function renderContent({ type, name, author, hash, files }: Presentation['content'][number], style: Style): string {
+  const title = `${type === 'step' ? 'Output of' : type === 'git' ? 'Changes in' : 'File'} ${oneLine(name)}${author ? `, written by the agent ${oneLine(author)}` : ''}`;
+  const body = files.map((file) => renderFile(file, type === 'git', style));
+  return lines(
+    `${style.bold(title)}  ${style.dim(hash.slice(0, 12))}`,
+    ...body,
+    files.length === 0 && style.dim('  (it printed nothing and wrote no file)'),
+  );
+}
+
+/** Every line of content stands behind a bar, so that none can pass for the question or for the options. */
+function renderFile({ name, path, bytes, text, truncated }: ShownFile, isDiff: boolean, style: Style): string {
+  const heading = style.dim(`┌ ${oneLine(name)} (${formatBytes(bytes)})`);
+  const whole = oneLine(path ?? '');
+  if (text === null) return `${heading}\n${style.dim(`└ Not text. Open it at ${whole}`)}`;
+  const paint = (line: string): string => (isDiff || /\.(diff|patch)$/.test(name) ? paintDiff(line, style) : line);
+  const body = safe(text)
+    .replace(/\n$/, '')
+    .split('\n')
+    .map((line) => `${style.dim('│')} ${paint(line)}`);
+  return lines(
+    heading,
+    body.join('\n'),
+    truncated ? style.yellow(`└ Cut short here. The whole is at ${whole}`) : style.dim('└'),
+  );
+}
+
+function paintDiff(line: string, style: Style): string {
+  if (/^(diff --git |index |--- [a/]|\+\+\+ [b/])/.test(line)) return style.bold(line);
+  if (line.startsWith('@@')) return style.cyan(line);
+  return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;
+}
+
+/** Who decided, through which channel, on what content, and whether anyone saw it. */
+export function renderVerdict(decision: DecisionView, style: Style, now: number): string {
+  const { option, decided_by, decided_at, withdrawn, deadline, note, reviews, presented_to } = decision;
+  const outcome =
+    decided_by && decided_at
+      ? `${style.bold(`"${option}"`)} by ${oneLine(describeActor(decided_by))}, ${relativeTime(decided_at, now)}`
+      : withdrawn
+        ? `withdrawn: ${oneLine(withdrawn)}`
+        : style.yellow(
+            `open${deadline ? `; the timer chooses "${decision.default}" ${relativeTime(deadline, now)}` : ''}`,
+          );
+  const seen =
+    presented_to.length > 0
+      ? `shown to ${presented_to.map(({ name, channel }) => `${oneLine(name)} (${channel})`).join(', ')}`
+      : 'never shown to a person';
+  const bound = reviews.map(({ name, hash }) => `${oneLine(name)} ${hash.slice(0, 12)}`).join(', ');
+  return lines(
+    outcome,
+    note && `note: ${oneLine(note)}`,
+    style.dim(`${seen}${bound ? `; on ${truncate(bound, 300)}` : ''}`),
+  );
+}
+
+export function renderInbox(decisions: DecisionView[], style: Style, now: number): string {
+  const rows = decisions.map(
+    ({ id, workflow, step, kind, opened_at, status, option, decided_by, deadline, default: fallback, message }) => [
+      style.bold(id),
+      oneLine(workflow),
+      step ?? kind,
+      relativeTime(opened_at, now),
+      status === 'decided'
+        ? `${option} (${decided_by?.kind})`
+        : status === 'open' && deadline
+          ? `${fallback} ${relativeTime(deadline, now)}`
+          : status,
+      truncate(oneLine(message), 70),
+    ],
+  );
+  return table([['DECISION', 'WORKFLOW', 'STEP', 'ASKED', 'STATE', 'QUESTION'].map(style.dim), ...rows]);
+}

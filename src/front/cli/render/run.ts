@@ -1,0 +1,124 @@
+import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
+import { count, formatBytes, list, truncate } from '../../../core/words.ts';
+import type { Session } from '../session.ts';
+import { renderVerdict } from './decision.ts';
+import type { Style } from './style.ts';
+import { indent, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
+
+/** `each#1[3]/fetch#2` reads as `each[3]/fetch#2`: a first visit needs no number. */
+export function shortPath(path: string): string {
+  return path.replace(/#1(?!\d)/g, '');
+}
+
+export function statusOf({ status, stalled }: RunHeadline): string {
+  return stalled && status === 'running' ? 'interrupted' : status;
+}
+
+/** How a run stands and what to type next, for the end of a command that has shown its steps going by. */
+export function renderSummary(run: RunView, session: Session, now: number): string {
+  return paragraphs(
+    renderOutcomes(run, session.style),
+    renderHeadline(run, session.style),
+    renderNext(run, session, now),
+  );
+}
+
+/** A run in full, for `show`. */
+export function renderRun(run: RunView, session: Session, now: number): string {
+  const { style } = session;
+  const inputs = Object.entries(run.inputs).map(
+    ([name, value]) => `${name}=${truncate(oneLine(JSON.stringify(value)), 80)}`,
+  );
+  const facts = [
+    [
+      'started',
+      `${run.created_at} (${relativeTime(run.created_at, now)}), ${run.parent ? `by ${run.parent}` : `${run.trigger}, by ${oneLine(run.started_by.name)}`}`,
+    ],
+    ['inputs', inputs.join(' ')],
+    ['contract', oneLine(run.contract ?? '')],
+    ['evidence', oneLine(run.dir)],
+  ];
+  const decisions = run.decisions.map((decision) =>
+    lines(
+      `${style.bold(decision.step ?? decision.kind)}  ${style.dim(decision.id)}  ${truncate(oneLine(decision.message), 100)}`,
+      indent(renderVerdict(decision, style, now)),
+    ),
+  );
+  return paragraphs(
+    lines(
+      renderHeadline(run, style),
+      indent(table(facts.filter(([, value]) => value).map(([name = '', value = '']) => [style.dim(name), value]))),
+    ),
+    run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
+    decisions.length > 0 && section('Decisions', lines(...decisions), style),
+    renderOutcomes(run, style),
+    renderNext(run, session, now),
+  );
+}
+
+export function renderRuns(runs: RunHeadline[], style: Style, now: number): string {
+  const rows = runs.map((run) => [
+    style.bold(run.id),
+    oneLine(run.workflow),
+    style.status(statusOf(run)),
+    relativeTime(run.created_at, now),
+    took(run.created_at, run.finished_at),
+    style.dim(truncate(oneLine(run.error ?? ''), 70)),
+  ]);
+  return table([['RUN', 'WORKFLOW', 'STATUS', 'STARTED', 'TOOK', ''].map(style.dim), ...rows]);
+}
+
+function section(title: string, body: string, style: Style): string {
+  return `${style.bold(title)}\n${indent(body)}`;
+}
+
+function renderHeadline(run: RunView, style: Style): string {
+  const duration = took(run.created_at, run.finished_at);
+  const title = `${style.status(statusOf(run))}  ${style.bold(oneLine(run.workflow))}  ${run.id}${duration && style.dim(`  ${duration}`)}`;
+  return lines(title, run.error && indent(safeOutput(run.error)));
+}
+
+function stepRow(step: StepView, style: Style): string[] {
+  const files = step.files.map(({ name, bytes }) => `${name} (${formatBytes(bytes)})`);
+  const details = [
+    step.status === 'succeeded' ? '' : step.status,
+    step.attempts > 1 && count(step.attempts, 'attempt'),
+    step.error,
+    step.child && `run ${step.child}`,
+    list(files),
+    step.checks.length > 0 &&
+      `${step.checks.filter(({ passed }) => passed).length}/${count(step.checks.length, 'check')} passed`,
+    ...Object.entries(step.metrics).map(([name, value]) => `${name}=${value}`),
+    ...step.concerns.map((concern) => `concern: ${concern}`),
+  ];
+  const duration = step.attempts > 0 || step.child ? took(step.started_at, step.finished_at) : '';
+  return [
+    `${style.mark(step.status)} ${shortPath(step.path)}`,
+    style.dim(step.kind),
+    style.dim(duration),
+    oneLine(details.filter(Boolean).join(' · ')),
+  ];
+}
+
+function renderOutcomes({ outcomes, finished_at }: RunView, style: Style): string | false {
+  const rows = outcomes.map(({ text, met, reason }) => {
+    const mark = style.mark(met === null ? 'skipped' : met ? 'succeeded' : 'failed');
+    return `${mark} ${oneLine(text)}${met ? '' : style.dim(`  (${oneLine(reason ?? 'does not apply')})`)}`;
+  });
+  return finished_at !== null && rows.length > 0 && section('Outcomes', lines(...rows), style);
+}
+
+function renderNext(run: RunView, session: Session, now: number): string {
+  const open = run.decisions.filter(({ status, path }) => status === 'open' && path !== null);
+  const failed = run.steps.findLast(({ status, attempts }) => status === 'failed' && attempts > 0);
+  const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
+    [`Read "${step}"`, session.command('show', id)],
+    ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
+    ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
+  ]);
+  if (run.stalled || (run.status === 'waiting' && open.length === 0))
+    rows.push(['Carry on', session.command('resume', run.id)]);
+  if (run.status === 'failed' && failed) rows.push(['See why', session.command('logs', run.id, failed.id)]);
+  if (run.status === 'failed' && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
+  return indent(table(rows.map(([label = '', command = '']) => [session.style.dim(label), command])));
+}

@@ -1,0 +1,75 @@
+import { stripVTControlCharacters } from 'node:util';
+import { formatDuration } from '../../../core/duration.ts';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal
+const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
+const COLOUR = /\x1b\[[\d;]*m/g;
+
+/** Someone else's text, with whatever could move the cursor, hide words or reorder them spelt out instead. */
+export function safe(text: string): string {
+  return text.replaceAll('\r\n', '\n').replace(UNSAFE, (character) => {
+    const code = character.charCodeAt(0);
+    return code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).padStart(2, '0')}`;
+  });
+}
+
+/** A program's output. Its colours are dropped, and a redrawn progress line becomes a line of its own. */
+export function safeOutput(text: string): string {
+  return safe(text.replace(COLOUR, '').replace(/\r(?!\n)/g, '\n'));
+}
+
+export function oneLine(text: string): string {
+  return safeOutput(text)
+    .replace(/\s*[\n\t]\s*/g, ' ')
+    .trim();
+}
+
+/** JSON that is safe on a terminal too: `JSON.stringify` escapes only the lowest control characters. */
+export function safeJson(value: unknown): string {
+  return JSON.stringify(value, null, 2).replace(
+    UNSAFE,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}
+
+export function indent(text: string, prefix = '  '): string {
+  return text.replace(/^(?=.)/gm, prefix);
+}
+
+function widthOf(text: string): number {
+  return [...stripVTControlCharacters(text)].length;
+}
+
+/** Aligned columns. The last is not padded, so it may be long. */
+export function table(rows: string[][]): string {
+  const widths: number[] = [];
+  for (const row of rows)
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
+  const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
+  return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+export function lines(...parts: (string | false | null | undefined)[]): string {
+  return parts.filter(Boolean).join('\n');
+}
+
+/** `3m ago` or `in 7h 59m`. */
+export function relativeTime(iso: string, now: number): string {
+  const ms = Date.parse(iso) - now;
+  const span = formatDuration(Math.max(1, Math.round(Math.abs(ms) / 1000)) * 1000);
+  return ms > 0 ? `in ${span}` : `${span.split(' ')[0]} ago`;
+}
+
+export function took(from: string, to: string | null): string {
+  return to ? formatDuration(Date.parse(to) - Date.parse(from)) : '';
+}
+
+/** One word for a shell, quoted only if it must be. */
+export function shellWord(word: string): string {
+  return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,80 @@
+import { resolve } from 'node:path';
+import { type App, findProject, openApp } from '../../app/app.ts';
+import { localCaller } from '../../app/caller.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Project } from '../../host/project/project.ts';
+import { type Style, styleFor } from './render/style.ts';
+import { shellWord } from './render/text.ts';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** One invocation of the command line: where it is, who is there, and what it has opened. */
+export class Session {
+  readonly json: boolean;
+  readonly style: Style = styleFor(process.stdout);
+  /** A person can be asked something. */
+  readonly isInteractive: boolean;
+  /** How the user calls us, for the commands that we suggest. */
+  program = ['countersign'];
+  #folder: string | undefined;
+  #app: App | undefined;
+  #stop: AbortController | undefined;
+
+  constructor({ json, folder }: { json: boolean; folder: string | undefined }) {
+    this.json = json;
+    this.#folder = folder;
+    this.isInteractive = !json && process.stdin.isTTY === true && process.stdout.isTTY === true;
+  }
+
+  get cwd(): string {
+    return resolve(this.#folder ?? '.');
+  }
+
+  get project(): Project {
+    return findProject(this.cwd);
+  }
+
+  /** Goes on as if `-C` had named another folder. */
+  moveTo(folder: string): void {
+    this.#folder = folder;
+  }
+
+  async app({ create = false } = {}): Promise<App> {
+    this.#app ??= await openApp(this.project, { create });
+    return this.#app;
+  }
+
+  async caller(): Promise<Actor> {
+    return localCaller(await this.app(), this.isInteractive ? 'tty' : 'cli');
+  }
+
+  /** Aborts, with the signal's name, on Ctrl-C. Asking for it is what keeps Ctrl-C from ending the process at once. */
+  get signal(): AbortSignal {
+    if (!this.#stop) {
+      const stop = new AbortController();
+      this.#stop = stop;
+      for (const name of STOP_SIGNALS) process.on(name, () => stop.abort(name));
+    }
+    return this.#stop.signal;
+  }
+
+  /** A command that the user can paste, from where they are. */
+  command(...words: string[]): string {
+    return [...this.program, ...(this.#folder === undefined ? [] : ['-C', this.#folder]), ...words]
+      .map(shellWord)
+      .join(' ');
+  }
+
+  /** Text for people. With `--json`, stdout holds one value and nothing else. */
+  say(text: string): void {
+    if (!this.json) process.stdout.write(`${text}\n`);
+  }
+
+  warn(text: string): void {
+    process.stderr.write(`${text}\n`);
+  }
+
+  async close(): Promise<void> {
+    await this.#app?.close();
+  }
+}
