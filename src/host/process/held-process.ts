@@ -1,10 +1,13 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
 import type { Socket } from 'node:net';
+import { constants } from 'node:os';
 import { codeOf, StepError } from '../../core/errors.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
-import { openPipe } from './pipes.ts';
+import { findProgram } from './find-program.ts';
+import { openPipe, type Pipe } from './pipes.ts';
 import { startTimeOf } from './process-table.ts';
+import { type Spawned, spawnCheaply } from './spawner.ts';
 
 /** On the command's first line, so that bash's line numbers are the author's. */
 const WAIT_FOR_RELEASE = 'read -u3 _ || exit; exec 3<&-; ';
@@ -21,66 +24,80 @@ export interface Launch {
   onStderr(chunk: Buffer): void;
 }
 
-export interface Exited {
-  code: number | null;
-  signal: NodeJS.Signals | null;
-}
-
 /**
  * A shell in its own process group that runs nothing until it is released. That lets the engine record the group
  * first: if the engine dies in between, the shell exits, and no process is left that the journal does not know.
  */
-export class HeldProcess {
-  readonly group: ProcessGroup;
-  readonly exited: Promise<Exited>;
+export interface HeldProcess extends Omit<Spawned, 'pid'> {
+  group: ProcessGroup;
   /** Resolves when no process holds its stdout or stderr any more. */
-  readonly drained: Promise<unknown>;
-  readonly #gate: Socket;
-  readonly #readers: Socket[];
-
-  static async start(launch: Launch): Promise<HeldProcess> {
-    const { script, args = [], cwd, env, stdin, onStdout, onStderr } = launch;
-    const pipes = [openPipe(onStdout), openPipe(onStderr)];
-    const feed = stdin === undefined ? undefined : openSync(stdin, 'r');
-    try {
-      const child = spawn('bash', ['--norc', '-eo', 'pipefail', '-c', WAIT_FOR_RELEASE + script, 'bash', ...args], {
-        cwd,
-        env,
-        detached: true,
-        stdio: [feed ?? 'ignore', ...pipes.map((pipe) => pipe?.childEnd ?? 'pipe'), 'pipe'],
-      });
-      if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
-      const readers = [
-        pipes[0]?.reader ?? child.stdout?.on('data', onStdout),
-        pipes[1]?.reader ?? child.stderr?.on('data', onStderr),
-      ];
-      return new HeldProcess(child, child.pid, readers as Socket[]);
-    } catch (error) {
-      throw explain(error);
-    } finally {
-      for (const fd of [feed, ...pipes.map((pipe) => pipe?.childEnd)]) if (fd !== undefined) closeSync(fd);
-    }
-  }
-
-  private constructor(child: ChildProcess, pid: number, readers: Socket[]) {
-    this.group = { pid, startedAt: startTimeOf(pid) };
-    this.exited = new Promise((resolve) => child.once('exit', (code, signal) => resolve({ code, signal })));
-    this.drained = Promise.all(
-      readers.map((reader) => new Promise((resolve) => reader.once('end', resolve).once('close', resolve))),
-    );
-    this.#readers = readers;
-    // A shell that meets a syntax error exits without reading.
-    this.#gate = (child.stdio[3] as Socket).on('error', () => {});
-  }
-
-  release(): void {
-    this.#gate.write('\n');
-  }
-
+  drained: Promise<unknown>;
   /** Lets this process exit although something in the background still holds the pipes. */
-  detach(): void {
-    this.#gate.destroy();
-    for (const reader of this.#readers) reader.unref();
+  detach(): void;
+}
+
+/** Without real pipes, Node's own sockets carry the output. */
+type Started = Spawned & { sockets?: unknown[] };
+
+export async function startHeld(launch: Launch): Promise<HeldProcess> {
+  const { script, args = [], cwd, env, stdin = '/dev/null' } = launch;
+  const bash = findProgram('bash');
+  if (!bash) throw new StepError('bash is not on the PATH. Install it: every step runs under it.');
+  const argv = [bash, '--norc', '-eo', 'pipefail', '-c', WAIT_FOR_RELEASE + script, 'bash', ...args];
+  const pipes = [openPipe(launch.onStdout), openPipe(launch.onStderr)];
+  const closeOurEnds = (): void => {
+    for (const pipe of pipes) if (pipe) closeSync(pipe.childEnd);
+  };
+  try {
+    const [out, err] = pipes.map((pipe) => pipe && `/proc/${process.pid}/fd/${pipe.childEnd}`);
+    const cheap = out && err ? await spawnCheaply({ argv, cwd, env, stdio: [stdin, out, err] }) : undefined;
+    const { pid, exited, release, sockets = [] }: Started = cheap ?? (await spawnDirectly(argv, launch, pipes));
+    const readers = pipes.map((pipe, index) => pipe?.reader ?? sockets[index]) as Socket[];
+    return {
+      group: { pid, startedAt: startTimeOf(pid) },
+      exited: exited.finally(closeOurEnds),
+      drained: Promise.all(
+        readers.map((reader) => new Promise((resolve) => reader.once('end', resolve).once('close', resolve))),
+      ),
+      release,
+      detach: () => {
+        for (const reader of readers) reader.unref();
+      },
+    };
+  } catch (error) {
+    closeOurEnds();
+    throw explain(error);
+  }
+}
+
+async function spawnDirectly(
+  [file = '', ...args]: string[],
+  launch: Launch,
+  pipes: (Pipe | undefined)[],
+): Promise<Started> {
+  const { cwd, env, stdin, onStdout, onStderr } = launch;
+  const input = openSync(stdin ?? '/dev/null', 'r');
+  try {
+    const child = spawn(file, args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: [input, ...pipes.map((pipe) => pipe?.childEnd ?? 'pipe'), 'pipe'],
+    });
+    if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+    // A shell that meets a syntax error exits without reading.
+    const gate = (child.stdio[3] as Socket).on('error', () => {});
+    const exited = new Promise<number>((resolve) =>
+      child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))),
+    );
+    return {
+      pid: child.pid,
+      exited: exited.finally(() => gate.destroy()),
+      release: () => void gate.write('\n'),
+      sockets: [child.stdout?.on('data', onStdout), child.stderr?.on('data', onStderr)],
+    };
+  } finally {
+    closeSync(input);
   }
 }
 
@@ -88,7 +105,6 @@ function explain(error: unknown): unknown {
   const code = codeOf(error);
   if (code === 'E2BIG')
     return new StepError('The environment is too large in all. Pass the larger values through stdin or a file.');
-  if (code === 'ENOENT')
-    return new StepError('bash was not found on the PATH of the step. Install it, or mend PATH under "env".');
+  if (code === 'ERR_INVALID_ARG_VALUE') return new StepError('The command holds a NUL byte.');
   return code?.startsWith('E') ? new StepError(`The process could not be started (${code}).`) : error;
 }

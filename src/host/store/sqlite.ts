@@ -29,6 +29,8 @@ export function openSqlite(path: string): Database {
   try {
     enableWal(sqlite);
     sqlite.pragma('synchronous = FULL');
+    // A short log is soon written over in place, and syncing that is cheaper than syncing a file that grows.
+    sqlite.pragma('wal_autocheckpoint = 200');
   } catch (error) {
     sqlite.close();
     throw error;

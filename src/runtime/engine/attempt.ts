@@ -11,7 +11,7 @@ import { is, type Visit } from '../../core/next/state.ts';
 import { diskFull, hasNoRoom } from '../../host/disk.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
-import { HeldProcess } from '../../host/process/held-process.ts';
+import { type HeldProcess, startHeld } from '../../host/process/held-process.ts';
 import type { ActiveRun, Stopping } from './active-run.ts';
 import { clearance } from './clearance.ts';
 import { checkExpectations, describeFailedChecks } from './expectations.ts';
@@ -97,7 +97,7 @@ async function execute(
       fail(error);
     }
   };
-  const held = await HeldProcess.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR) });
+  const held = await startHeld({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR) });
   record(held.group);
   await run.ledger.commit().catch(fail);
 
@@ -125,8 +125,7 @@ async function judge(
   const { fault, ...sealed } = await folder.seal();
   const concerns: string[] = [];
   for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
-  const exitCode =
-    ending.cause === 'exit' ? (ending.code ?? 128 + (ending.signal ? constants.signals[ending.signal] : 0)) : null;
+  const exitCode = ending.cause === 'exit' ? ending.code : null;
   const result: AttemptResult = {
     status: 'succeeded',
     exitCode,
@@ -147,15 +146,17 @@ async function judge(
 
 function describeCrash(
   step: TaskStep,
-  { cause, code, signal }: Ending,
+  { cause, code }: Ending,
   { records }: Sealed,
   folder: AttemptFolder,
 ): string | undefined {
   if (cause === 'timeout') return `It timed out after ${formatDuration(step.timeoutMs)}.`;
-  if (signal) return `It was ended by ${signal}.`;
   const stderr = records[STDERR];
   const said = code !== 0 && stderr ? lastLine(folder.path(STDERR), stderr.bytes) : '';
-  return code === 0 ? undefined : `It exited with code ${code}${said ? `: ${said}` : '.'}`;
+  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+  return code === 0
+    ? undefined
+    : `It exited with code ${code}${signal ? ` (${signal})` : ''}${said ? `: ${said}` : '.'}`;
 }
 
 function masked(result: AttemptResult, masker: Masker): AttemptResult {

@@ -1,6 +1,6 @@
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
-import type { Exited, HeldProcess } from '../../host/process/held-process.ts';
+import type { HeldProcess } from '../../host/process/held-process.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
@@ -15,7 +15,8 @@ export interface Supervision {
   adopt: ((group: ProcessGroup) => void) | undefined;
 }
 
-export interface Ending extends Exited {
+export interface Ending {
+  code: number;
   cause: 'exit' | 'timeout' | 'abort';
 }
 
@@ -25,16 +26,16 @@ export async function supervise(held: HeldProcess, { folder, timeoutMs, signal, 
   if (!signal.aborted) held.release();
   const cause = await firstOf(held.exited, timeoutMs, signal);
   if (cause !== 'exit') await endProcesses(targets);
-  const exited = await held.exited;
+  const code = await held.exited;
   const isHeldOpen = (await firstOf(held.drained, LATE_OUTPUT_MS)) !== 'exit';
 
   if (cause === 'exit' && (isHeldOpen || isOccupied(held.group))) {
     // What a failed attempt left must not run beside the next one.
-    if (adopt && exited.code === 0) adopt(held.group);
+    if (adopt && code === 0) adopt(held.group);
     else await endProcesses(targets);
   }
   held.detach();
-  return { ...exited, cause };
+  return { code, cause };
 }
 
 function firstOf(done: Promise<unknown>, ms: number, signal?: AbortSignal): Promise<Ending['cause']> {

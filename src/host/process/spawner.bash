@@ -1,0 +1,29 @@
+# Starts one command at a time for the engine: see spawner.ts.
+# Requests arrive on fd 3. It answers on stdout, a number a line:
+# the id of the process that will run the next request, and later that process's exit status.
+((BASH_VERSINFO[0] >= 5)) || exit
+set -m # each job gets a process group of its own
+
+# It ends at the first failure, which includes finding fd 3 closed, so it can never spin.
+_status=0
+while ((_status == 0)); do
+  (
+    # A request is a line of lengths and then the fields. A blank line is a release that nobody read.
+    until [[ ${_sizes-} ]]; do read -r -u3 _sizes || exit; done
+    for _size in $_sizes; do
+      IFS= read -r -u3 -N "$_size" _field || exit
+      _fields+=("$_field")
+    done
+    # The fields are: stdin, stdout, stderr, the folder, the number of variables, the variables, the command.
+    set -- "${_fields[@]}"
+    cd -- "$4" || exit
+    unset OLDPWD
+    export -- "${@:6:$5}"
+    exec <"$1" >"$2" 2>"$3"
+    exec -- "${@:6+$5}"
+  ) &
+  echo $!
+  wait -f $!
+  _status=$?
+  echo $_status
+done
