@@ -1,0 +1,140 @@
+import { spawn } from 'node:child_process';
+import * as fs from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+
+export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
+export const CLI = join(REPOSITORY, 'bin', 'countersign.cjs');
+
+const FAKE_CLOCK = fileURLToPath(new URL('fake-clock.cjs', import.meta.url));
+
+/** By path. An object is saved as YAML, or as JSON under such a name; text that starts with `#!` is executable. */
+type Files = Record<string, string | Buffer | object>;
+
+/** A scratch project that is driven through the built command line, and removed when the test ends. */
+export function project(files: Files = {}) {
+  return new TestProject().write(files);
+}
+
+/** A project whose one workflow is named `main`. */
+export function workflow(definition: string | object, files: Files = {}) {
+  return project({ 'workflows/main/workflow.yaml': definition, ...files });
+}
+
+export class TestProject {
+  /** Holds the project, its user's home, and whatever else the test keeps outside the project. */
+  readonly scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'countersign-test-')));
+  readonly root = join(this.scratch, 'project');
+  /** The whole environment of each command. Nothing of the developer's own is in it. */
+  readonly env: Record<string, string> = { PATH: process.env.PATH, HOME: join(this.scratch, 'home'), LANG: 'C.UTF-8' };
+  readonly #started = new Set<ReturnType<TestProject['spawn']>>();
+  #now = 0;
+
+  constructor() {
+    for (const folder of [this.root, this.env.HOME]) fs.mkdirSync(folder);
+    onTestFinished(async () => {
+      await Promise.all([...this.#started].map((started) => started.stop()));
+      fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+    });
+  }
+
+  path(...parts: string[]) {
+    return resolve(this.root, ...parts);
+  }
+
+  write(files: Files) {
+    for (const [name, content] of Object.entries(files)) {
+      const isRaw = typeof content === 'string' || Buffer.isBuffer(content);
+      const data = isRaw ? content : name.endsWith('.json') ? JSON.stringify(content) : stringify(content);
+      fs.mkdirSync(dirname(this.path(name)), { recursive: true });
+      fs.writeFileSync(this.path(name), data, { mode: String(data).startsWith('#!') ? 0o755 : 0o644 });
+    }
+    return this;
+  }
+
+  exists(...parts: string[]) {
+    return fs.existsSync(this.path(...parts));
+  }
+
+  read(...parts: string[]) {
+    return fs.readFileSync(this.path(...parts), 'utf8');
+  }
+
+  /** The lines of a file in a workflow's `$STATE_DIR`, where steps leave marks that count their runs. */
+  marks(file = 'marks', name = 'main') {
+    const path = this.path('.countersign', 'state', name, file);
+    return this.exists(path) ? this.read(path).split('\n').filter(Boolean) : [];
+  }
+
+  /** Stops the clock at a time, for every command started from now on. Setting it again moves it for all of them. */
+  setClock(time: string | number = '2030-01-07T09:00:00Z') {
+    const file = join(this.scratch, 'clock');
+    this.#now = new Date(time).getTime();
+    fs.writeFileSync(`${file}.next`, String(this.#now));
+    fs.renameSync(`${file}.next`, file);
+    Object.assign(this.env, { FAKE_CLOCK_FILE: file, NODE_OPTIONS: `--require ${JSON.stringify(FAKE_CLOCK)}` });
+    return this;
+  }
+
+  advanceClock(ms: number) {
+    return this.setClock(this.#now + ms);
+  }
+
+  /** Runs `countersign` to its end. */
+  cli(...args: string[]) {
+    return this.start(...args).done;
+  }
+
+  /** Runs `countersign --json` to its end, and gives the value that it printed. */
+  async json(...args: string[]) {
+    return (await this.cli(...args, '--json')).json;
+  }
+
+  start(...args: string[]) {
+    return this.spawn(process.execPath, [CLI, ...args]);
+  }
+
+  spawn(program: string, args: string[]) {
+    const child = spawn(program, args, { cwd: this.root, env: this.env });
+    const output = { stdout: '', stderr: '' };
+    for (const name of ['stdout', 'stderr'])
+      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+    const done = new Promise<Outcome>((settle, fail) => {
+      child.on('error', fail).on('close', (code, signal) => settle(new Outcome(code, signal, output)));
+    }).finally(() => this.#started.delete(started));
+    const kill = (signal: NodeJS.Signals = 'SIGKILL') => {
+      child.kill(signal);
+      return done;
+    };
+    // Politely first, so that it ends the steps that it started.
+    const stop = () => {
+      const timer = setTimeout(kill, 10_000);
+      return kill('SIGTERM').finally(() => clearTimeout(timer));
+    };
+    const started = { child, output, done, kill, stop };
+    this.#started.add(started);
+    return started;
+  }
+}
+
+class Outcome {
+  readonly code: number | null;
+  readonly signal: string | null;
+  readonly stdout: string;
+  readonly stderr: string;
+
+  constructor(code: number | null, signal: string | null, { stdout, stderr }) {
+    Object.assign(this, { code, signal, stdout, stderr });
+  }
+
+  get json() {
+    try {
+      return JSON.parse(this.stdout);
+    } catch {
+      throw new Error(`It exited with ${this.code ?? this.signal} and printed no JSON:\n${this.stdout}${this.stderr}`);
+    }
+  }
+}
