@@ -38,6 +38,13 @@ export function contextAt(state: RunState, evidence: EvidenceReader, viewpoint: 
   return new ContextBuilder(state, evidence).build(viewpoint);
 }
 
+/** A step that names itself while it is at work means its last visit, as when it asks for the next page. */
+function visitSeen(state: RunState, { scope, list = scope.list, self }: Viewpoint, id: string): Visit | undefined {
+  const visit = visitNamed(state, scope, list, id);
+  const isOwn = visit === scope.last && visit?.status === 'running' && !is(visit, 'group');
+  return isOwn ? (self ?? visit.previous) : visit;
+}
+
 class ContextBuilder {
   readonly #state: RunState;
   readonly #evidence: EvidenceReader;
@@ -72,7 +79,7 @@ class ContextBuilder {
       steps: () =>
         lazyMap(
           () => visibleIds(from),
-          (id) => this.#named(stepsNamed(from, id), () => visitNamed(this.#state, scope, from, id)),
+          (id) => this.#named(stepsNamed(from, id), () => visitSeen(this.#state, { scope, list: from, self }, id)),
         ),
       self: () => self && this.#step(self.step, self),
       item: () => data(item?.group?.own.items?.[item.index]),
@@ -130,7 +137,8 @@ class ContextBuilder {
       files: () => lazyMap(names, (name) => this.#orMiss(() => file(name))),
       exit_code: () => (result.exitCode === null ? null : BigInt(result.exitCode)),
       attempts: () => BigInt(visit.own.attempts.length),
-      metrics: () => data(result.metrics),
+      // Not through `data`, which remembers: they are still being added to while the step's own metrics are taken.
+      metrics: () => toCel(result.metrics),
     };
   }
 

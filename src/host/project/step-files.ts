@@ -1,4 +1,5 @@
 import { extname, join, relative, resolve } from 'node:path';
+import { wordsOf } from '../../core/command-words.ts';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { sha256 } from '../../core/hash.ts';
 import { currentHash, isInside, statOf, walk } from '../files.ts';
@@ -16,13 +17,18 @@ const DATA_EXTENSIONS = new Set(
 );
 const GENERATED = new Set(['.git', '.countersign', '.venv', '__pycache__', 'node_modules']);
 const EXECUTABLE_BITS = 0o111;
-const WORD = /(>>?\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()`"']+))/g;
 
 /** The files in the workflow's folder that the words of a step's command name, told into code and data. */
 export function namedFiles(step: TaskStep, folder: string, cwd: string): { code: string[]; data: string[] } {
   const named = { code: [] as string[], data: [] as string[] };
-  for (const word of step.kind === 'run' ? wordsOf(step.command) : []) {
-    const path = resolve(cwd, word.replace(/^\$\{?WORKFLOW_DIR\}?/, folder));
+  const { read, entered } = wordsOf(step.kind === 'run' ? step.command : '');
+  const locate = (from: string, word: string): string =>
+    resolve(
+      from,
+      word.replace(/^\$\{?WORKFLOW_DIR\}?/, () => folder),
+    );
+  const folders = [cwd, ...entered.map((word) => locate(cwd, word))];
+  for (const path of new Set(read.flatMap((word) => folders.map((from) => locate(from, word))))) {
     const stats = isInside(folder, path) ? statOf(path) : undefined;
     if (!stats?.isFile()) continue;
     const extension = extname(path).slice(1).toLowerCase();
@@ -31,20 +37,6 @@ export function namedFiles(step: TaskStep, folder: string, cwd: string): { code:
     named[isCode ? 'code' : 'data'].push(path);
   }
   return named;
-}
-
-/** Every word that could be a path that is read: quoted or not, inside quotes, or after `--flag=`. */
-function wordsOf(command: string): Set<string> {
-  const words = new Set<string>();
-  const uncommented = command.replace(/^\s*#.*$/gm, '').replace(/"(\$\{?WORKFLOW_DIR\}?)"\//g, '$1/');
-  for (const [, redirect, double, single, bare] of uncommented.matchAll(WORD)) {
-    const word = double ?? single ?? bare ?? '';
-    if (redirect) continue;
-    for (const part of [word, word.slice(word.indexOf('=') + 1), ...(bare ? [] : word.split(/[\s;&|<>()`"']+/))])
-      words.add(part);
-  }
-  words.delete('');
-  return words;
 }
 
 /** Hashes files, everything in folders, and whatever matches globs. */

@@ -2,7 +2,8 @@ import type { TaskStep } from '../../core/definition/workflow.ts';
 import { render } from '../../core/expression/template.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type InputFingerprint, STDOUT } from '../../core/journal/evidence.ts';
-import { leavesOf, visitNamed } from '../../core/next/lookup.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
+import { sourcesOf } from '../../core/next/sources.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
 import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -10,9 +11,10 @@ import type { ActiveRun } from './active-run.ts';
 /** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
 export async function fingerprintInputs(
   run: ActiveRun,
-  { step, scope }: Visit<TaskStep>,
+  visit: Visit<TaskStep>,
   cwd: string,
 ): Promise<InputFingerprint[]> {
+  const { step, scope } = visit;
   const reads = step.reads.map((path) => render(path, run.context({ scope })));
   const declaredCode = await hashFiles(run.folder, step.code);
   const files = await hashFiles(run.folder, [...reads, ...namedFiles(step, run.folder, cwd).data]);
@@ -20,13 +22,9 @@ export async function fingerprintInputs(
     .filter(([name]) => !Object.hasOwn(declaredCode, name))
     .map(([name, hash]): InputFingerprint => ({ type: 'file', name, hash }));
 
-  for (const id of new Set(step.references.flatMap(([root, name]) => (root === 'steps' && name ? [name] : [])))) {
-    const source = visitNamed(run.state, scope, scope.list, id);
-    const outputs =
-      source && source.step !== step
-        ? (is(source, 'group') ? [...leavesOf(source)] : [source]).flatMap(outputHashes)
-        : [];
-    if (source && outputs.length > 0)
+  for (const source of sourcesOf(run.state, visit)) {
+    const outputs = (is(source, 'group') ? [...leavesOf(source)] : [source]).flatMap(outputHashes);
+    if (outputs.length > 0)
       inputs.push({ type: 'step', name: source.step.address, hash: sha256(JSON.stringify(outputs)) });
   }
   return inputs;

@@ -1,0 +1,27 @@
+const TOKEN = /([;&|()\n`])|(>>?\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()`"']+))/g;
+
+export interface CommandWords {
+  /** Every word that could be a path that is read: quoted or not, inside quotes, or after `--flag=`. */
+  read: string[];
+  /** The folders that `cd` goes to, from which a later word may start. */
+  entered: string[];
+}
+
+/** What a shell command may name. What it only writes to, by `>` or `tee`, is left out. */
+export function wordsOf(command: string): CommandWords {
+  const read = new Set<string>();
+  const entered: string[] = [];
+  const uncommented = command.replace(/^\s*#.*$/gm, '').replace(/"(\$\{?WORKFLOW_DIR\}?)"\//g, '$1/');
+  let program: string | undefined;
+  for (const [, separator, redirect, double, single, bare] of uncommented.matchAll(TOKEN)) {
+    const word = double ?? single ?? bare ?? '';
+    if (separator) program = undefined;
+    if (separator || redirect || program === 'tee') continue;
+    if (program === 'cd') entered.push(word);
+    program ??= word;
+    for (const part of [word, word.slice(word.indexOf('=') + 1), ...(bare ? [] : word.split(/[\s;&|<>()`"']+/))])
+      read.add(part);
+  }
+  read.delete('');
+  return { read: [...read], entered };
+}
