@@ -19,6 +19,13 @@ export class Masker {
     return this.isEmpty ? text : this.#scan(Buffer.from(text), true).masked.toString();
   }
 
+  /** For a file's name, where a short secret is more likely to be there by chance than to have leaked. */
+  name(name: string): string {
+    return this.#needles.some((needle) => needle.length >= MIN_DERIVED_LENGTH && Buffer.from(name).includes(needle))
+      ? this.text(name)
+      : name;
+  }
+
   /** A filter that holds back only those bytes that may still turn out to begin a secret. */
   stream(): MaskingStream {
     let held: Buffer = NOTHING;
@@ -92,7 +99,13 @@ function spellings(secret: string): string[] {
     ...secret.split(/\r?\n/).map((line) => line.trim()),
     JSON.stringify(secret).slice(1, -1),
     encodeURIComponent(secret),
-    Buffer.from(secret).toString('base64').replace(/.?=+$/, ''),
+    ...[0, 1, 2].map((offset) => inBase64(secret, offset)),
   ];
   return [secret, ...derived.filter((text) => text.length >= MIN_DERIVED_LENGTH)];
+}
+
+/** The characters that a secret alone decides, when it is encoded after `offset` other bytes, as in `user:secret`. */
+function inBase64(secret: string, offset: number): string {
+  const bytes = Buffer.concat([Buffer.alloc(offset), Buffer.from(secret)]);
+  return bytes.toString('base64').slice(Math.ceil((offset * 4) / 3), Math.floor((bytes.length * 4) / 3));
 }

@@ -1,16 +1,18 @@
 import { createHash } from 'node:crypto';
-import { chmodSync, copyFileSync, type Dirent, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { chmodSync, copyFileSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import type { OutputFile, Sealed } from '../../core/journal/evidence.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
-import { count, list } from '../../core/words.ts';
+import { count } from '../../core/words.ts';
 import { chunksOf, fingerprint, sync, walk } from '../files.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
+import { tidyOutputs } from './tidy-outputs.ts';
 
 const WRITE_BITS = 0o222;
+const UNREADABLE = new Set(['ENOENT', 'EACCES', 'EPERM', 'ENAMETOOLONG']);
 
 /** Where an attempt's folder goes: `each#1[3]/fetch#2` becomes `each.1.3/fetch.2`, which no shell expands. */
 export function attemptDir(run: string, path: string, attempt: number): string {
@@ -48,7 +50,7 @@ export class AttemptFolder {
   }
 
   record(name: string): EvidenceFile {
-    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#masker);
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#masker, { isRecord: true });
     this.#open.set(name, file);
     return file;
   }
@@ -68,7 +70,10 @@ export class AttemptFolder {
     }
     const outputs = await this.#sealOutputs();
     if (Object.keys(records).length + Object.keys(outputs.files).length > 0) this.#evidence.syncFolders(this.dir);
-    return { records, ...outputs };
+    const planted = [...this.#open].find(([, file]) => file.wasTaken)?.[0];
+    const fault =
+      planted && `The step put something in place of the engine's ${planted}. Write inside $STEP_OUTPUT_DIR.`;
+    return { records, ...outputs, fault: fault ?? outputs.fault };
   }
 
   /** Seals what a dead runner left of an attempt. */
@@ -100,31 +105,22 @@ export class AttemptFolder {
       };
     }
     const files: [string, OutputFile][] = [];
-    const strays: string[] = [];
+    let unfit: string | undefined;
     let fault: string | undefined;
     try {
+      unfit = tidyOutputs(this.outputDir, this.#masker);
       for (const { path, entry } of walk(this.outputDir)) {
-        const full = join(this.outputDir, path);
-        if (entry.isDirectory()) {
-          chmodSync(full, 0o755);
-          sync(full);
-        } else if (!entry.isFile()) {
-          // Whoever reads evidence does so outside the sandbox, where a link could lead to the store.
-          strays.push(`"${path}" (${kindOf(entry)})`);
-          rmSync(full);
-        } else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
+        if (entry.isDirectory()) sync(join(this.outputDir, path));
+        else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
         else
           fault = `The step wrote more than ${count(LIMITS.outputFiles, 'file')}. Put them in an archive, or in $RUN_WORKSPACE.`;
       }
     } catch (error) {
-      if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EACCES') throw error;
-      fault = `An output could not be read: ${(error as NodeJS.ErrnoException).path}. Its name must be UTF-8, and it must stay in place.`;
+      if (!UNREADABLE.has(codeOf(error) ?? '')) throw error;
+      fault = `An output could not be read (${codeOf(error)}): ${(error as NodeJS.ErrnoException).path}. It must stay in place.`;
     }
     if (files.length > 0) sync(this.outputDir);
-    const incomplete = fault === undefined ? undefined : true;
-    if (strays.length > 0)
-      fault = `Outputs must be regular files, but the step left ${list(strays)}. Copy the content instead.`;
-    return { files: Object.fromEntries(files), incomplete, fault };
+    return { files: Object.fromEntries(files), incomplete: fault ? true : undefined, fault: unfit ?? fault };
   }
 
   async #sealFile(name: string): Promise<OutputFile> {
@@ -152,8 +148,4 @@ export class AttemptFolder {
       : undefined;
     return { bytes, hash: hash.digest('hex'), ...(masked && { masked: masked.hash }) };
   }
-}
-
-function kindOf(entry: Dirent): string {
-  return entry.isSymbolicLink() ? 'a symlink' : entry.isFIFO() ? 'a pipe' : entry.isSocket() ? 'a socket' : 'a device';
 }

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { closeSync, fsyncSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, fsyncSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { codeOf } from '../../core/errors.ts';
 import type { Fingerprint } from '../../core/journal/evidence.ts';
 import type { Masker, MaskingStream } from '../../core/mask.ts';
 import { writeAll } from '../files.ts';
@@ -9,15 +10,20 @@ const READ_ONLY = 0o444;
 
 /** A new file of evidence, masked and hashed as it is written. It comes into being with its first byte. */
 export class EvidenceFile {
+  /** Something else had its name, and was removed. */
+  wasTaken = false;
   readonly #path: string;
+  readonly #isRecord: boolean;
   readonly #mask: MaskingStream | undefined;
   readonly #hash = createHash('sha256');
   #fd: number | undefined;
   #bytes = 0;
   #written: Fingerprint | undefined;
 
-  constructor(path: string, masker?: Masker) {
+  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
+  constructor(path: string, masker?: Masker, { isRecord = false } = {}) {
     this.#path = path;
+    this.#isRecord = isRecord;
     this.#mask = masker?.stream();
   }
 
@@ -47,13 +53,22 @@ export class EvidenceFile {
 
   #put(chunk: Buffer): void {
     if (chunk.length === 0) return;
-    if (this.#fd === undefined) {
-      mkdirSync(dirname(this.#path), { recursive: true });
-      // Exclusive, so that a link planted under this name is refused rather than followed.
-      this.#fd = openSync(this.#path, 'wx', READ_ONLY);
-    }
+    this.#fd ??= this.#create();
     writeAll(this.#fd, chunk);
     this.#hash.update(chunk);
     this.#bytes += chunk.length;
+  }
+
+  #create(): number {
+    mkdirSync(dirname(this.#path), { recursive: true });
+    try {
+      // Exclusive, so that a link planted under this name is never followed.
+      return openSync(this.#path, 'wx', READ_ONLY);
+    } catch (error) {
+      if (codeOf(error) !== 'EEXIST' || !this.#isRecord || this.wasTaken) throw error;
+      this.wasTaken = true;
+      rmSync(this.#path, { recursive: true });
+      return this.#create();
+    }
   }
 }
