@@ -2,26 +2,38 @@ import { confirm, isCancel, select, text } from '@clack/prompts';
 import { CONTENT_CHANGED, recordAnswer } from '../../app/answer.ts';
 import { type Presentation, present } from '../../app/present.ts';
 import { CountersignError } from '../../core/errors.ts';
-import type { Reply } from '../../core/journal/answer-rules.ts';
+import { type Reply, whyNotAllowed } from '../../core/journal/answer-rules.ts';
+import type { Decision } from '../../core/journal/decision.ts';
 import { page } from './pager.ts';
 import { renderPresentation } from './render/decision.ts';
-import { oneLine, safe } from './render/text.ts';
+import { lines, oneLine, safe } from './render/text.ts';
 import type { Session } from './session.ts';
 
 const LATER = Symbol('later');
+const CTRL_C = '\x03';
 
 /** Puts a decision to the person at the terminal. False if they leave it for later. */
-export async function askOnTerminal(session: Session, id: string, signal: AbortSignal): Promise<boolean> {
+export async function askOnTerminal(session: Session, decision: Decision, signal: AbortSignal): Promise<boolean> {
+  const { id } = decision;
+  const app = await session.app();
+  const caller = await session.caller();
+  const barred = whyNotAllowed(decision, caller, app.settings().personChannels);
+  if (barred) {
+    explain(session, barred);
+    return false;
+  }
   const shown = await showOnTerminal(session, id, signal);
   // Any answer to changed content is refused, and that is what has the gate asked again.
-  const reply = shown.changed ? { option: shown.options[0]?.id ?? '', note: 'changed' } : await choose(shown, signal);
+  const reply = shown.changed
+    ? { option: shown.options[0]?.id ?? '', note: 'changed' }
+    : await interruptibly(choose(shown, signal));
   if (!reply) return false;
   try {
-    await recordAnswer(await session.app(), id, reply, await session.caller());
+    await recordAnswer(app, id, reply, caller);
     return true;
   } catch (error) {
     if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
-    session.warn(safe([error.message, error.hint].filter(Boolean).join('\n')));
+    explain(session, error);
     return [CONTENT_CHANGED, 'already_decided', 'withdrawn'].includes(error.code);
   }
 }
@@ -48,6 +60,17 @@ async function discardTypeahead(): Promise<void> {
   process.stdin.setRawMode(true).on('data', discard).resume();
   await new Promise((resolve) => setTimeout(resolve, 20));
   process.stdin.off('data', discard).pause().setRawMode(false);
+}
+
+/** A prompt reads Ctrl-C as a key, so the signal that the terminal would have sent is raised here. */
+function interruptibly<T>(prompt: Promise<T>): Promise<T> {
+  const onKey = (key: string | undefined): unknown => key === CTRL_C && process.emit('SIGINT');
+  process.stdin.on('keypress', onKey);
+  return prompt.finally(() => process.stdin.off('keypress', onKey));
+}
+
+function explain(session: Session, { message, hint }: CountersignError): void {
+  session.warn(safe(lines(message, hint)));
 }
 
 async function choose({ options }: Presentation, signal: AbortSignal): Promise<Reply | undefined> {
