@@ -24,6 +24,7 @@ export interface CarryOptions extends DriveOptions {
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
 export async function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
   const { root } = await readRun(app.store, id);
+  const putOff = new Set<string>();
   for (;;) {
     const result = await drive(app, root, options);
     if (result === 'owned_elsewhere' && options.stayFor === 'answers' && !options.signal?.aborted) {
@@ -31,19 +32,23 @@ export async function carryOn(app: App, id: string, options: CarryOptions): Prom
       continue;
     }
     if (result !== 'waiting') return result;
-    const stayed = await stay(app, root, options);
+    const stayed = await stay(app, root, options, putOff);
     if (!stayed && (await release(app, root))) return options.signal?.aborted ? 'interrupted' : 'waiting';
   }
 }
 
 /** Waits for the run to move, if it is worth waiting. False if the caller should leave it parked. */
-async function stay(app: App, root: string, { stayFor, ask, signal }: CarryOptions): Promise<boolean> {
+async function stay(
+  app: App,
+  root: string,
+  { stayFor, ask, signal }: CarryOptions,
+  putOff: Set<string>,
+): Promise<boolean> {
   if (stayFor === 'nothing' || signal?.aborted) return false;
   const runs = (await listRuns(app.store.db, { root })).map(({ id }) => id);
   const open = (await listDecisions(app.store.db, { runs, status: 'open' })).filter(({ path }) => path !== null);
   const hasTimer = open.some(({ timer }) => timer) || (await dueFor(app.store.db, 'wake', runs)).length > 0;
-  const [first] = open;
-  const isAsking = ask !== undefined && first !== undefined;
+  const isAsking = ask !== undefined && open.length > 0;
   if (!isAsking && stayFor === 'timers' && !hasTimer) return false;
 
   const over = new AbortController();
@@ -54,8 +59,13 @@ async function stay(app: App, root: string, { stayFor, ask, signal }: CarryOptio
   moved.catch(() => {});
   try {
     if (!isAsking) return await moved;
-    const answered = await ask(first, over.signal);
-    stop();
+    let answered = false;
+    for (const decision of open.filter(({ id }) => !putOff.has(id))) {
+      answered = await ask(decision, over.signal);
+      if (answered || over.signal.aborted) break;
+      putOff.add(decision.id);
+    }
+    if (answered || stayFor !== 'answers') stop();
     return (await moved) || answered;
   } finally {
     stop();

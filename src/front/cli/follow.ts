@@ -27,7 +27,7 @@ export async function watch(
   const progress = new Progress(session);
   const ask: CarryOptions['ask'] = async (decision, signal) => {
     progress.stop();
-    return (await import('./prompt.ts')).askOnTerminal(session, decision.id, signal);
+    return (await import('./prompt.ts')).askOnTerminal(session, decision, signal);
   };
   try {
     return await carryOn(await session.app(), id, {
