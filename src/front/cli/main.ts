@@ -9,18 +9,24 @@ import { styleFor } from './render/style.ts';
 import { lines, paragraphs, safe, safeJson } from './render/text.ts';
 import { Session } from './session.ts';
 
+const USAGE_HINT = 'Add --help to see how it is used.';
 const EXIT_CODES = `
 Exit codes: 0 done; 1 the run failed, stopped or was cancelled, or audit found damage;
 2 bad usage or definition; 3 waiting; 4 blocked by an upgrade; 5 refused.
 An id may be given by any unique prefix.`;
 
+type Act = (command: Command, parser: Parser) => Promise<void>;
+
 /** Runs one command line, and gives its exit code. */
 export async function main(argv: string[]): Promise<number> {
   // A reader that goes away, as `head` does, must not take a run down with it.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  for (const stream of [process.stdout, process.stderr])
+    if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
+  const asJson = argv.includes('--json');
   let exit: number = EXIT.done;
-  const program = describeProgram(async (command, parser) => {
-    const options = parser.optsWithGlobals();
+  let help = '';
+  const act: Act = async (command, parser) => {
+    const options = { ...parser.parent?.opts(), ...parser.opts() };
     const session = new Session({ json: options.json === true, folder: options.C });
     try {
       const result = await command.run(session, parser.args, options as never);
@@ -30,31 +36,45 @@ export async function main(argv: string[]): Promise<number> {
     } finally {
       await session.close();
     }
+  };
+  const program = describeProgram(act, (text) => {
+    help += text;
   });
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
     return exit;
   } catch (error) {
-    return report(error, argv.includes('--json'));
+    if (!(error instanceof CommanderError) || error.exitCode !== 0) return report(error, asJson);
+    const value = error.code === 'commander.version' ? { version: help.trim() } : { help };
+    process.stdout.write(asJson ? `${safeJson(value)}\n` : help);
+    return EXIT.done;
   }
 }
 
-function describeProgram(act: (command: Command, parser: Parser) => Promise<void>): Parser {
-  const program = new Parser('countersign')
+function ignore(): void {}
+
+/**
+ * Each command has these as its own too. If the program looked for them among a command's words, it would take a
+ * note that starts with "-C" for a folder.
+ */
+function addSharedOptions(parser: Parser): Parser {
+  return parser.option('-C <folder>', 'look for the project from this folder').option('--json', 'print one JSON value');
+}
+
+function describeProgram(act: Act, writeOut: (text: string) => void): Parser {
+  const program = addSharedOptions(new Parser('countersign'))
     .description('Runs AI-agent workflows unattended. Nothing counts as done on the word of whoever did it.')
-    .option('-C <folder>', 'look for the project from this folder')
-    .option('--json', 'print one JSON value')
     .version(packageVersion())
-    .configureHelp({ showGlobalOptions: true })
-    .configureOutput({ outputError: (text, write) => write(safe(text)) })
-    .showHelpAfterError('Add --help to see how it is used.')
+    .enablePositionalOptions()
+    .configureOutput({ writeOut, outputError: (text, write) => write(safe(text)) })
+    .showHelpAfterError(USAGE_HINT)
     .addHelpText('after', EXIT_CODES)
     .exitOverride();
   for (const [heading, commands] of Object.entries(COMMANDS)) {
     for (const command of commands) {
       const parser = program.command(command.usage).description(command.summary).helpGroup(`${heading}:`);
       command.options?.(parser);
-      parser.addHelpText(
+      addSharedOptions(parser).addHelpText(
         'after',
         `\nExample:\n${command.examples.map((example) => `  countersign ${example}`).join('\n')}`,
       );
@@ -67,8 +87,9 @@ function describeProgram(act: (command: Command, parser: Parser) => Promise<void
 function report(error: unknown, asJson: boolean): number {
   const printJson = (fields: object): unknown => asJson && process.stdout.write(`${safeJson({ error: fields })}\n`);
   if (error instanceof CommanderError) {
-    if (error.exitCode !== 0) printJson({ code: 'usage', message: error.message.replace(/^error: /, '') });
-    return error.exitCode === 0 ? EXIT.done : EXIT.usage;
+    const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
+    printJson({ code: 'usage', message, hint: USAGE_HINT, problems: [] });
+    return EXIT.usage;
   }
   if (codeOf(error) === 'EPIPE') return EXIT.done;
 
