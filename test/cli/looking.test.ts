@@ -1,0 +1,87 @@
+import { expect, test } from 'vitest';
+import { project, workflow } from '../support/project.ts';
+import { until } from '../support/wait.ts';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal
+const CONTROLS = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202e]/;
+
+test('runs lists newest first, by workflow or status, and an id may be any unique prefix', async () => {
+  const p = project({
+    'workflows/good/workflow.yaml': { steps: [{ run: 'true' }] },
+    'workflows/bad/workflow.yaml': { steps: [{ run: 'false' }] },
+  });
+  const ids = async (...args) => (await p.json('runs', ...args)).map(({ id }) => id);
+  const good = await p.json('run', 'good');
+  const bad = await p.json('run', 'bad');
+
+  expect(await ids()).toEqual([bad.id, good.id]);
+  expect(await ids('good')).toEqual([good.id]);
+  expect(await ids('--status', 'failed')).toEqual([bad.id]);
+  expect((await p.cli('runs', '-n', '1')).stdout).toMatch(new RegExp(`${bad.id}.*more than 1`, 's'));
+  expect((await p.cli('runs', 'godo')).stderr).toContain('Did you mean "good"?');
+
+  expect(await p.json('show', good.id.slice(2, 9).toUpperCase())).toMatchObject({ id: good.id });
+  expect(await p.json('show', 'r-')).toMatchObject({
+    error: { code: 'ambiguous_id', hint: expect.stringContaining(bad.id) },
+  });
+  expect(await p.json('show', '%')).toMatchObject({ error: { code: 'not_found' } });
+});
+
+test('logs follows a run as it prints, then gives each attempt of a step', async () => {
+  const p = workflow({
+    steps: [
+      { id: 'slow', run: 'echo early; until [ -e go ]; do sleep 0.05; done; echo late' },
+      { id: 'flaky', run: 'echo oops >&2; false', retry: 2 },
+    ],
+  });
+  const running = p.start('run', 'main');
+  const [id] = await until(() => /r-\w+/.exec(running.output.stdout));
+  const following = p.start('logs', id, '--follow');
+  await until(() => following.output.stdout.includes('early'));
+  p.write({ 'workflows/main/go': '' });
+
+  expect((await following.done).stdout).toMatch(/early\nlate\n.*flaky · attempt 2 · stderr\noops\n$/s);
+  expect(await p.json('logs', id, 'flaky')).toMatchObject([
+    { attempt: 1, stderr: 'oops\n' },
+    { attempt: 2, stderr: 'oops\n' },
+  ]);
+  expect((await p.cli('logs', id, 'flakey')).stderr).toContain('Did you mean "flaky"?');
+});
+
+test("control characters in a step's output stay text wherever it is shown", async () => {
+  const text = 'CONCERNS: a\x1b[2J\x1b]0;title\x07b\x08\x9b1m\u202ec\n';
+  const p = workflow(
+    {
+      steps: [
+        { id: 'loud', run: 'cat text | tee "$STEP_OUTPUT_DIR/$(head -1 text)"' },
+        { id: 'fails', run: 'cat text >&2; false', on_error: 'continue' },
+        { checkpoint: '${{ steps.loud.text }}', reviews: ['loud'] },
+      ],
+    },
+    { 'workflows/main/text': text },
+  );
+  const first = await p.cli('run', 'main');
+  const [[run], [gate]] = [/r-\w{12}/.exec(first.stdout), /d-\w{12}/.exec(first.stdout)];
+  const json = await p.cli('logs', run, 'loud', '--json');
+  const shown = [first, json];
+  for (const args of [['logs', run], ['show', run], ['show', gate], ['inbox'], ['run', '\x1b[2J']])
+    shown.push(await p.cli(...args));
+
+  for (const { stdout, stderr } of shown) {
+    expect(stdout + stderr).toMatch(/\\(x|u00)1b\[2J/);
+    expect(stdout + stderr).not.toMatch(CONTROLS);
+  }
+  expect(json.json[0].stdout).toBe(text);
+  expect((await p.cli('logs', run, 'loud', '--raw')).stdout).toBe(text);
+});
+
+test('a pipe gets no colour unless it asks, and NO_COLOR wins', async () => {
+  const p = workflow({ steps: [{ run: 'true' }] });
+  const isColoured = async () => (await p.cli('validate')).stdout.includes('\x1b[');
+
+  expect(await isColoured()).toBe(false);
+  p.env.FORCE_COLOR = '1';
+  expect(await isColoured()).toBe(true);
+  p.env.NO_COLOR = '1';
+  expect(await isColoured()).toBe(false);
+});
