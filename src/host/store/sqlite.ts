@@ -78,6 +78,8 @@ export function explainHostError(error: unknown): CountersignError | undefined {
       'Check who owns the project and .countersign/, and that the disk is not read-only.',
     );
   }
+  if (/^(EEXIST|ENOTDIR)$/.test(code) && (error as NodeJS.ErrnoException).syscall === 'mkdir')
+    return explain('not_a_folder', 'A file stands where a folder must go', 'Move it aside, or choose another place.');
   return undefined;
 }
 

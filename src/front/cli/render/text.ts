@@ -21,7 +21,7 @@ export function safeOutput(text: string): string {
 
 export function oneLine(text: string): string {
   return safeOutput(text)
-    .replace(/\s*[\n\t]\s*/g, ' ')
+    .replace(/\s+/g, (gap) => (/[\n\t]/.test(gap) ? ' ' : gap))
     .trim();
 }
 
