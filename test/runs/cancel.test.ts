@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { workflow } from '../support/project.ts';
+import { mark } from '../support/steps.ts';
+import { isRunning, until } from '../support/wait.ts';
+
+const hang = (id) => mark(id, 'test -e go || sleep 600');
+
+test('cancel ends a step in another process, runs finally, and leaves a run that can be retried', async () => {
+  const p = workflow({ steps: [hang('work'), mark('after')], finally: [mark('tidy')] });
+  const runner = p.start('run', 'main', '--json');
+  await until(() => p.marks().length > 0);
+  const [{ id }] = await p.json('runs');
+
+  const cancelled = await p.cli('cancel', id, '--json');
+
+  expect(cancelled).toMatchObject({ code: 0, json: { status: 'cancelled' } });
+  expect(await runner.done).toMatchObject({ code: 1, json: { status: 'cancelled' } });
+  expect(p.marks()).toEqual(['work', 'tidy']);
+
+  p.write({ 'workflows/main/go': '' });
+  expect(await p.json('retry', id)).toMatchObject({ status: 'succeeded' });
+  expect(p.marks()).toEqual(['work', 'tidy', 'work', 'after', 'tidy']);
+  expect((await p.cli('cancel', id)).code).toBe(5);
+});
+
+test('cancel withdraws the question of a waiting run, and may be repeated', async () => {
+  const p = workflow({ steps: [{ checkpoint: 'Go on?' }, mark('after')], finally: [mark('tidy')] });
+  const { id, decisions } = await p.json('run', 'main');
+  await p.cli('show', decisions[0].id);
+
+  expect(await p.json('cancel', id)).toMatchObject({ status: 'cancelled', decisions: [{ status: 'withdrawn' }] });
+
+  expect((await p.cli('approve', decisions[0].id)).code).toBe(5);
+  expect((await p.cli('cancel', id)).code).toBe(0);
+  expect(p.marks()).toEqual(['tidy']);
+});
+
+test('a second cancel ends finally steps that hang', async () => {
+  const p = workflow({ steps: [{ checkpoint: 'Go on?' }], finally: [hang('tidy'), mark('never')] });
+  const { id } = await p.json('run', 'main');
+  const first = p.start('cancel', id);
+  await until(() => p.marks().length > 0);
+
+  expect(await p.json('cancel', id)).toMatchObject({ status: 'cancelled' });
+
+  expect(await first.done).toMatchObject({ code: 0 });
+  expect(p.marks()).toEqual(['tidy']);
+});
+
+test('cancel reaches the processes of a child whose runner was killed', async () => {
+  const work = { run: 'echo $$ >> "$STATE_DIR/marks"; exec sleep 600', sandbox: false };
+  const p = workflow(
+    { steps: [{ workflow: 'child' }] },
+    { 'workflows/child/workflow.yaml': { steps: [work], finally: [mark('tidy')] } },
+  );
+  const runner = p.start('run', 'main');
+  const pid = Number(await until(() => p.marks('marks', 'child')[0]));
+  await runner.kill();
+  const [{ id }] = await p.json('runs', 'main');
+
+  await p.cli('cancel', id);
+
+  expect(isRunning(pid)).toBe(false);
+  expect((await p.json('runs')).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
+  expect(p.marks('marks', 'child')).toEqual([String(pid), 'tidy']);
+});
