@@ -1,6 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../core/journal/chain.ts';
-import { type Decision, decisionId, evolveDecision, isDecisionEvent } from '../core/journal/decision.ts';
 import type { Head, Recorded } from '../core/journal/events.ts';
 import type { EvidenceRef } from '../core/journal/run-events.ts';
 import { RunHistory } from '../core/journal/run-history.ts';
@@ -8,7 +7,7 @@ import { evolveSummary, type RunSummary } from '../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../core/journal/streams.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
-import { findDecision } from '../host/store/decisions.ts';
+import { decisionFaults } from '../host/store/decisions.ts';
 import { integrityFaults, linksOf, namedStreams } from '../host/store/inspect.ts';
 import { findRun } from '../host/store/runs.ts';
 import type { Reader } from '../host/store/store.ts';
@@ -69,13 +68,7 @@ async function readStream(
   const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
   if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
     faults.push('its row in "runs" does not match its events');
-  const decisions = new Map<string, Decision>();
-  for (const event of events.filter(isDecisionEvent))
-    decisions.set(decisionId(event), evolveDecision(decisions.get(decisionId(event)), event));
-  for (const [id, decision] of decisions) {
-    if (!isDeepStrictEqual(await findDecision(tx.db, id), decision))
-      faults.push(`the row of ${id} in "decisions" does not match its events`);
-  }
+  faults.push(...(await decisionFaults(tx.db, stream, events)));
   return { events, faults };
 }
 

@@ -48,6 +48,7 @@ export async function journal({ schema }: Database): Promise<void> {
     .addColumn('record', 'text', (column) => column.notNull())
     .execute();
   await schema.createIndex('decisions_by_status').on('decisions').columns(['status', 'workflow']).execute();
+  await schema.createIndex('decisions_by_stream').on('decisions').column('stream').execute();
   await schema.createIndex('decisions_by_run').on('decisions').column('run').execute();
 
   await schema
