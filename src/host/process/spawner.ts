@@ -66,8 +66,11 @@ class Spawner {
     const [, answers, , requests] = this.#shell.stdio as unknown as Socket[];
     this.#answers = answers as Socket;
     this.#requests = requests as Socket;
-    for (const handle of [this.#shell, requests]) handle?.on('error', () => this.#end()).unref();
-    this.#shell.on('exit', () => this.#end());
+    // The shell may be gone before its last answer is read, so only the end of the answers is the end of it.
+    const hangUp = (): void => void requests?.destroy();
+    this.#shell.on('error', () => this.#end()).on('exit', hangUp);
+    this.#requests.on('error', hangUp).unref();
+    this.#answers.on('error', () => {}).on('close', () => this.#end());
     // Each line is one small write, so a chunk holds whole lines.
     this.#answers.on('data', (chunk) => {
       this.#lines.push(...String(chunk).trim().split('\n'));
