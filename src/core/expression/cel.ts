@@ -44,6 +44,14 @@ function createEnvironment(): Environment {
   cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) =>
     text.split(from).join(to),
   );
+  const cut = (text: string, from: Numeric, to: Numeric = text.length): string => {
+    const [start, end] = [Number(from), Number(to)];
+    if (Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length)
+      return text.slice(start, end);
+    throw new Error(`substring(${from}, ${to}) is outside a text of ${text.length} characters`);
+  };
+  for (const bounds of ['double', 'double, double', 'int, double', 'double, int'])
+    cel.registerFunction(`string.substring(${bounds}): string`, cut);
   cel.registerFunction('toJSON(dyn): string', (value: unknown) => JSON.stringify(fromCel(value)));
   cel.registerFunction('fromJSON(string): dyn', (text: string) => {
     const value = tryParseJson(text);

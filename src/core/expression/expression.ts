@@ -31,8 +31,10 @@ export class ExpressionSyntaxError extends Error {}
 export const STRING_LITERAL =
   /\b[rR](?:'[^'\n]*'|"[^"\n]*")|"""[\s\S]*?"""|'''[\s\S]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'/;
 
-const STRING_OR_NAME = new RegExp(`${STRING_LITERAL.source}|\\b(steps|inputs|vars|metrics)\\.([\\w-]+)`, 'g');
+const STRING_OR_NAME = new RegExp(`${STRING_LITERAL.source}|\\b(steps|inputs|vars|metrics)(\\.\\??)([\\w-]+)`, 'g');
 const PLACEHOLDER = '__name';
+const MAX_NAME_LENGTH = 100;
+const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'filter', 'map']);
 
 /** `declared` holds the input and variable names, which tell `vars.max-age` from `vars.count-1`. */
 export function parseExpression(source: string, declared: ReadonlySet<string>): Expression {
@@ -68,20 +70,23 @@ export function holds(condition: Expression, context: Context): boolean {
 function compile(source: string, declared: ReadonlySet<string>): { program: ParseResult; references: Reference[] } {
   // CEL has no hyphens in names. Parse a placeholder in place of each name, then put it back in the tree.
   const names = new Map<string, string>();
-  const parsable = source.replace(STRING_OR_NAME, (match, root?: string, name = '') => {
-    if (root !== 'steps' && !(root && declared.has(name))) return match;
+  const parsable = source.replace(STRING_OR_NAME, (match, root?: string, dot = '', typed = '') => {
+    const name = root && nameIn(typed, root, declared);
+    if (!name) return match;
     const placeholder = `${PLACEHOLDER}${names.size}`;
     names.set(placeholder, name);
-    return `${root}.${placeholder}`;
+    return `${root}${dot}${placeholder}${typed.slice(name.length)}`;
   });
   try {
     const program = celEnvironment().parse(parsable);
+    const references: Reference[] = [];
     walk(program.ast, (node) => {
-      if (node.op === '.') node.args[1] = names.get(node.args[1]) ?? node.args[1];
+      if (node.op === '.' || node.op === '.?') node.args[1] = names.get(node.args[1]) ?? node.args[1];
       if ((node.op === 'call' || node.op === 'rcall') && node.args[0] === 'matches') node.args[0] = LINEAR_MATCHES;
+      if (node.op === '?:') node.args.splice(1, 2, untyped(node.args[1]), untyped(node.args[2]));
       return true;
     });
-    const references = referencesIn(program.ast);
+    collectReferences(program.ast, ROOTS, references);
     const { error } = program.check();
     if (error) throw error;
     return { program, references };
@@ -90,19 +95,43 @@ function compile(source: string, declared: ReadonlySet<string>): { program: Pars
   }
 }
 
-function referencesIn(ast: ASTNode): Reference[] {
-  const references: Reference[] = [];
+/** How much of `max-age-1` is a name, the rest being a subtraction. */
+function nameIn(typed: string, root: string, declared: ReadonlySet<string>): string | undefined {
+  if (root === 'steps') return typed;
+  if (root === 'metrics') return /^\w+(-[A-Za-z]\w*)*/.exec(typed)?.[0];
+  for (let end = Math.min(typed.length, MAX_NAME_LENGTH); end > 0; end--) {
+    if ((typed[end] ?? '-') === '-' && declared.has(typed.slice(0, end))) return typed.slice(0, end);
+  }
+  return undefined;
+}
+
+/** The library refuses `a ? 'text' : null`, although every other value here may be of any type. */
+function untyped(branch: ASTNode): ASTNode {
+  const { ast } = celEnvironment().parse('dyn(0)');
+  if (ast.op === 'call') ast.args[1][0] = branch;
+  return ast;
+}
+
+function collectReferences(ast: unknown, roots: readonly string[], references: Reference[]): void {
   walk(ast, (node) => {
     const chain = chainOf(node);
-    if (chain && ROOTS.some((root) => root === chain[0])) references.push(chain);
-    return !chain;
+    if (chain && roots.includes(chain[0] ?? '')) references.push(chain);
+    if (node.op !== 'rcall' || !BINDING_MACROS.has(node.args[0])) return !chain;
+    // In `list.map(item, …)`, `item` is the macro's own, and not a loop's.
+    const [, list, [bound, ...body]] = node.args;
+    collectReferences(list, roots, references);
+    collectReferences(
+      body,
+      roots.filter((root) => root !== bound?.args),
+      references,
+    );
+    return false;
   });
-  return references;
 }
 
 function chainOf(node: ASTNode): Reference | undefined {
   if (node.op === 'id') return [node.args];
-  if (node.op !== '.' && node.op !== '[]') return undefined;
+  if (node.op !== '.' && node.op !== '.?' && node.op !== '[]' && node.op !== '[?]') return undefined;
   const [owner, key] = node.args;
   const name = typeof key === 'string' ? key : key.op === 'value' ? key.args : undefined;
   const chain = typeof name === 'string' ? chainOf(owner) : undefined;
