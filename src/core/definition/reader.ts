@@ -1,3 +1,4 @@
+import { LineCounter } from 'yaml';
 import {
   type Computed,
   type Expression,
@@ -9,7 +10,7 @@ import {
 import { parseTemplate, parseValue, TemplateSyntaxError, unwrap } from '../expression/template.ts';
 import { isObject, type Json, mapValues } from '../json.ts';
 import type { StepList } from './workflow.ts';
-import type { Place, YamlFile } from './yaml-file.ts';
+import type { Complaint, Place, YamlFile } from './yaml-file.ts';
 
 /** Gives the text of a file in the workflow's folder, or why there is none. */
 export type ReadFile = (path: string) => { name: string; text: string } | { error: string };
@@ -22,8 +23,7 @@ export interface Standpoint {
 }
 
 /** An expression's references, kept to be checked once every step is known. */
-export interface Use extends Standpoint {
-  at: Place;
+export interface Use extends Standpoint, Pick<Complaint, 'at' | 'elsewhere'> {
   references: Reference[];
 }
 
@@ -83,16 +83,15 @@ export class Reader {
       this.file.report({ at, rule: 'missing-file', problem: found.error, fix });
       return { source: '', template: UNREADABLE };
     }
+    const positionOf = positionsIn(found.name, found.text);
     try {
-      const template = parseTemplate(found.text, this.#names);
-      this.uses.push({ ...from, at, references: template.references });
+      const template = parseTemplate(found.text, this.#names, ({ references }, offset) =>
+        this.uses.push({ ...from, at, references, elsewhere: positionOf(offset) }),
+      );
       return { source: found.text, template };
     } catch (error) {
       if (!(error instanceof TemplateSyntaxError)) throw error;
-      const lines = found.text.slice(0, error.offset).split('\n');
-      const { problem, fix } = explain(error);
-      const position = { file: found.name, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 };
-      this.file.problems.push({ ...position, severity: 'error', rule: 'expression', message: `${problem}\n${fix}` });
+      this.file.report({ at, elsewhere: positionOf(error.offset), rule: 'expression', ...explain(error) });
       return { source: found.text, template: UNREADABLE };
     }
   }
@@ -108,6 +107,16 @@ export class Reader {
       return UNREADABLE;
     }
   }
+}
+
+function positionsIn(file: string, text: string): (offset: number) => Complaint['elsewhere'] {
+  const lines = new LineCounter();
+  lines.addNewLine(0);
+  for (const { index } of text.matchAll(/\n/g)) lines.addNewLine(index + 1);
+  return (offset) => {
+    const { line, col } = lines.linePos(offset);
+    return { file, line, column: col };
+  };
 }
 
 function explain({ message }: ExpressionSyntaxError): { problem: string; fix: string } {

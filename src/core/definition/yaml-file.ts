@@ -31,6 +31,8 @@ export interface Complaint {
   severity?: 'warning';
   /** Point at the key rather than at its value. */
   onKey?: boolean;
+  /** Where the fault is, if in a file that the value names. */
+  elsewhere?: Pick<Problem, 'file' | 'line' | 'column'> | undefined;
 }
 
 /** A parsed YAML file that can say where each of its values stands, and collects the problems found in it. */
@@ -57,11 +59,16 @@ export class YamlFile {
     return this.problems.some(isError);
   }
 
-  report({ at, rule, problem, fix, severity, onKey }: Complaint): void {
+  report({ at, rule, problem, fix, severity, onKey, elsewhere }: Complaint): void {
+    const position = elsewhere ?? this.positionOf(at, onKey);
+    this.problems.push({ ...position, severity: severity ?? 'error', rule, message: `${problem}\n${fix}` });
+  }
+
+  positionOf(at: Place, onKey = false): Pick<Problem, 'file' | 'line' | 'column'> {
     const { key, value } = this.#find(at);
     const isBlank = isScalar(value) && value.source === '';
     const node = onKey || isBlank || (isCollection(value) && !value.flow) ? (key ?? value) : (value ?? key);
-    this.#add(node?.range?.[0] ?? 0, rule, `${problem}\n${fix}`, severity);
+    return this.#position(node?.range?.[0] ?? 0);
   }
 
   /** A scalar as it was typed, which for `1.10` or `true` is not what YAML makes of it. */
@@ -152,9 +159,13 @@ export class YamlFile {
     }
   }
 
-  #add(offset: number, rule: string, message: string, severity: Problem['severity'] = 'error'): void {
+  #add(offset: number, rule: string, message: string): void {
+    this.problems.push({ ...this.#position(offset), severity: 'error', rule, message });
+  }
+
+  #position(offset: number): Pick<Problem, 'file' | 'line' | 'column'> {
     const { line, col } = this.#lines.linePos(offset);
-    this.problems.push({ file: this.name, line: Math.max(line, 1), column: col, severity, rule, message });
+    return { file: this.name, line: Math.max(line, 1), column: col };
   }
 }
 

@@ -27,14 +27,20 @@ export class TemplateSyntaxError extends ExpressionSyntaxError {
  * Text with `${{ }}` in it. Text that is one expression and nothing else keeps that expression's type.
  * A value that is put in is never read again, so it may itself hold `${{ }}`.
  */
-export function parseTemplate(text: string, declared: ReadonlySet<string>): Computed {
+export function parseTemplate(
+  text: string,
+  declared: ReadonlySet<string>,
+  onExpression?: (expression: Expression, offset: number) => void,
+): Computed {
   const parts: (string | Expression)[] = [];
   let from = 0;
   for (let open = text.indexOf(TEMPLATE_OPENING); open >= 0; open = text.indexOf(TEMPLATE_OPENING, from)) {
     const close = closingBraces(text, open);
     if (open > from) parts.push(text.slice(from, open));
     try {
-      parts.push(parseExpression(text.slice(open + TEMPLATE_OPENING.length, close).trim(), declared));
+      const expression = parseExpression(text.slice(open + TEMPLATE_OPENING.length, close).trim(), declared);
+      parts.push(expression);
+      onExpression?.(expression, open);
     } catch (error) {
       throw error instanceof ExpressionSyntaxError ? new TemplateSyntaxError(error.message, open) : error;
     }

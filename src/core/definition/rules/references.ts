@@ -32,7 +32,7 @@ export function* referenceRules({ reader }: Compiled): Generator<Complaint> {
   for (const use of reader.uses) {
     for (const reference of use.references) {
       const fault = faultIn(reference, use, reader.declared);
-      if (fault) yield { ...fault, at: use.at };
+      if (fault) yield { ...fault, at: use.at, elsewhere: use.elsewhere };
     }
   }
 }
