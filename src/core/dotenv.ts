@@ -1,6 +1,6 @@
 import type { Problem } from './definition/problem.ts';
 
-const ASSIGNMENT = /^\s*(?:export\s+)?([A-Za-z_][\w.-]*)\s*=[ \t]*(.*)$/s;
+const ASSIGNMENT = /^\s*(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;
 const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)')[ \t]*(?:#[^\n]*)?(?=\n|$)/s;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$' };
 
@@ -18,9 +18,10 @@ export function parseDotenv(file: string, text: string): { values: Map<string, s
     // No message quotes the line, which may be a secret.
     const skip = (message: string): number =>
       problems.push({ file, line: index + 1, column: 1, severity: 'warning', rule: 'dotenv', message });
-    const [, name, rest = ''] = ASSIGNMENT.exec(line) ?? [];
+    const [, name, afterSign = ''] = ASSIGNMENT.exec(line) ?? [];
+    const rest = afterSign.trimStart();
     if (!name) skip('This line is not an assignment, so it is not read.\nWrite NAME=value, or start it with #.');
-    else if (!/^["']/.test(rest)) values.set(name, rest.split(/[ \t]#/)[0]?.trim() ?? '');
+    else if (!/^["']/.test(rest)) values.set(name, afterSign.split(/[ \t]#/)[0]?.trim() ?? '');
     else {
       const [whole, double, single] =
         QUOTED.exec(rest) ?? QUOTED.exec([rest, ...lines.slice(index + 1, index + 500)].join('\n')) ?? [];
