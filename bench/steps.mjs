@@ -12,6 +12,13 @@ const { spawn } = require('node:child_process');
 export default function steps() {
   const workflow = { steps: Array.from({ length: STEPS }, (_, index) => ({ id: `s${index}`, run: 'true' })) };
   const plain = project({ 'countersign.yaml': 'sandbox: off', 'workflows/steps/workflow.yaml': workflow });
-  const [bare, ours] = alternate([() => node(['-e', BARE_LOOP]), () => node([CLI, 'run', 'steps'], plain)]);
-  return [ratio(`${STEPS} script steps, no sandbox`, ours, bare, 2)];
+  const boxed = project({ 'countersign.yaml': 'sandbox: required', 'workflows/steps/workflow.yaml': workflow });
+  const [bare, ours, sandboxed] = alternate([
+    () => node(['-e', BARE_LOOP]),
+    ...[plain, boxed].map((root) => () => node([CLI, 'run', 'steps'], root)),
+  ]);
+  return [
+    ratio(`${STEPS} script steps, no sandbox`, ours, bare, 2),
+    ratio(`${STEPS} script steps, sandboxed`, sandboxed, bare, 4),
+  ];
 }

@@ -49,7 +49,7 @@ async function bundle(name, options) {
     minifyWhitespace: true,
     lineLimit: 500,
     legalComments: 'none',
-    loader: { '.md': 'text', '.yaml': 'text', '.bash': 'text' },
+    loader: { '.md': 'text', '.yaml': 'text', '.bash': 'text', '.sh': 'text' },
     external: ['better-sqlite3'],
     define: { 'import.meta.url': '__fileUrl' },
     banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },

@@ -49,6 +49,7 @@ export async function openApp(
     environment,
     evidence: new Evidence(project.runsDir),
     settings: watchSettings(project),
+    warn: (text) => void process.stderr.write(`${text}\n`),
     driving: new Set(),
     async close() {
       owners.close();

@@ -8,6 +8,7 @@ import { statOf } from '../host/files.ts';
 import type { Project } from '../host/project/project.ts';
 import { Secrets } from '../host/project/secrets.ts';
 import { loadSettings } from '../host/project/settings.ts';
+import { sandboxObstacle } from '../host/sandbox/bubblewrap.ts';
 import { integrityFaults } from '../host/store/inspect.ts';
 import { explainHostError } from '../host/store/sqlite.ts';
 import { openApp } from './app.ts';
@@ -31,6 +32,7 @@ export async function doctor(project: Project): Promise<{ ok: boolean; checks: C
   const probes: Record<string, () => Finding | Promise<Finding>> = {
     node,
     bash,
+    sandbox: () => sandbox(project),
     store: () => store(project),
     disk: () => disk(project),
     project: () => definitions(project, validation),
@@ -65,6 +67,18 @@ function bash(): Finding {
   return stdout
     ? { status: 'ok', message: `bash ${stdout.trim()}` }
     : { status: 'error', message: 'bash is not on the PATH.', hint: 'Install it: every step runs under it.' };
+}
+
+function sandbox(project: Project): Finding {
+  const { sandbox: wanted } = loadSettings(project).settings;
+  const exposed = 'Steps can read and change all that you can, the store and .env included.';
+  if (wanted === 'off') return { status: 'warning', message: `Off in countersign.yaml. ${exposed}` };
+  const obstacle = sandboxObstacle();
+  if (!obstacle) return { status: 'ok', message: 'bubblewrap works' };
+  const { problem, hint } = obstacle;
+  return wanted === 'required'
+    ? { status: 'error', message: `Required, but ${problem}. No step will start.`, hint }
+    : { status: 'warning', message: `None, because ${problem}. ${exposed}`, hint };
 }
 
 async function store(project: Project): Promise<Finding> {

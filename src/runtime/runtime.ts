@@ -18,6 +18,8 @@ export interface Runtime {
   environment: Environment;
   /** The settings as they are now. Throws if the file has errors. */
   settings(): Settings;
+  /** Tells the user of something that is amiss and stops nothing. */
+  warn(text: string): void;
   /** The runs that this process is driving. */
   driving: Set<string>;
 }

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { isInside } from '../files.ts';
-import { attemptOf, compareStarts, isOrphan, listProcesses, type ProcessInfo } from './process-table.ts';
+import { attemptOf, compareStarts, isOrphan, isSandbox, listProcesses, type ProcessInfo } from './process-table.ts';
 
 /** How long processes get to act on SIGTERM, and how long we then wait on one that is stuck in the kernel. */
 const GRACE_MS = 2000;
@@ -36,7 +36,8 @@ export async function endProcesses(targets: Targets): Promise<void> {
     const signal = waited > GRACE_MS ? 'SIGKILL' : asked.size === 0 ? 'SIGTERM' : undefined;
     for (const info of table.filter(({ pid }) => ours.has(pid))) {
       asked.set(info.pid, info.startedAt);
-      if (signal) send(info.pid, signal);
+      // Ending a sandbox kills all that is in it, which would leave nothing the time to tidy up.
+      if (signal === 'SIGKILL' || (signal && !isSandbox(info))) send(info.pid, signal);
     }
     await delay(POLL_MS);
   }

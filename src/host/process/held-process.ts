@@ -4,6 +4,7 @@ import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { codeOf, StepError } from '../../core/errors.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import { type Confinement, confined } from '../sandbox/bubblewrap.ts';
 import { findProgram } from './find-program.ts';
 import { openPipe, type Pipe } from './pipes.ts';
 import { startTimeOf } from './process-table.ts';
@@ -20,6 +21,7 @@ export interface Launch {
   env: Record<string, string>;
   /** The path of a file to read as standard input. */
   stdin: string | undefined;
+  sandbox?: Confinement | undefined;
   onStdout(chunk: Buffer): void;
   onStderr(chunk: Buffer): void;
 }
@@ -40,10 +42,11 @@ export interface HeldProcess extends Omit<Spawned, 'pid'> {
 type Started = Spawned & { sockets?: unknown[] };
 
 export async function startHeld(launch: Launch): Promise<HeldProcess> {
-  const { script, args = [], cwd, env, stdin = '/dev/null' } = launch;
+  const { script, args = [], cwd, env, sandbox, stdin = '/dev/null' } = launch;
   const bash = findProgram('bash');
   if (!bash) throw new StepError('bash is not on the PATH. Install it: every step runs under it.');
-  const argv = [bash, '--norc', '-eo', 'pipefail', '-c', WAIT_FOR_RELEASE + script, 'bash', ...args];
+  const shell = (source: string): string[] => [bash, '--norc', '-eo', 'pipefail', '-c', source, 'bash', ...args];
+  const argv = sandbox ? confined(sandbox, cwd, shell(script)) : shell(WAIT_FOR_RELEASE + script);
   const pipes = [openPipe(launch.onStdout), openPipe(launch.onStderr)];
   const closeOurEnds = (): void => {
     for (const pipe of pipes) if (pipe) closeSync(pipe.childEnd);

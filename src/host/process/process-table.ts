@@ -68,6 +68,11 @@ export function isOrphan({ parent }: ProcessInfo): boolean {
   return parent === 1 || readProc(parent, 'comm') === 'systemd\n';
 }
 
+/** Whether a process is the one that holds a sandbox open. */
+export function isSandbox({ pid, group }: ProcessInfo): boolean {
+  return pid === group && readProc(pid, 'comm') === 'bwrap\n';
+}
+
 function readStat(pid: number): ProcessInfo | undefined {
   const stat = readProc(pid, 'stat');
   // The second field is the program's name, which may hold spaces and brackets.

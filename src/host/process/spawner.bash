@@ -3,6 +3,10 @@
 # the id of the process that will run the next request, and later that process's exit status.
 ((BASH_VERSINFO[0] >= 5)) || exit
 
+# Dying with the engine, which holds the other end of fd 4, takes a sandboxed command along.
+{ read -r -u4; kill -KILL -- "-$$"; } >/dev/null 3<&- &
+exec 4<&-
+
 # It ends at the first failure, which includes finding fd 3 closed, so it can never spin.
 _status=0
 while ((_status == 0)); do

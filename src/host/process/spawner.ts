@@ -61,15 +61,16 @@ class Spawner {
       cwd: '/',
       env,
       detached: true,
-      stdio: ['ignore', 'pipe', 'ignore', 'pipe'],
+      stdio: ['ignore', 'pipe', 'ignore', 'pipe', 'pipe'],
     });
-    const [, answers, , requests] = this.#shell.stdio as unknown as Socket[];
+    const [, answers, , requests, lifeline] = this.#shell.stdio as unknown as Socket[];
     this.#answers = answers as Socket;
     this.#requests = requests as Socket;
     // The shell may be gone before its last answer is read, so only the end of the answers is the end of it.
     const hangUp = (): void => void requests?.destroy();
     this.#shell.on('error', () => this.#end()).on('exit', hangUp);
     this.#requests.on('error', hangUp).unref();
+    lifeline?.on('error', () => {}).unref();
     this.#answers.on('error', () => {}).on('close', () => this.#end());
     // Each line is one small write, so a chunk holds whole lines.
     this.#answers.on('data', (chunk) => {

@@ -11,9 +11,10 @@ import { is, type Visit } from '../../core/next/state.ts';
 import { diskFull, hasNoRoom } from '../../host/disk.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
-import { type HeldProcess, startHeld } from '../../host/process/held-process.ts';
+import { type HeldProcess, type Launch, startHeld } from '../../host/process/held-process.ts';
 import type { ActiveRun, Stopping } from './active-run.ts';
 import { clearance } from './clearance.ts';
+import { confine } from './confine.ts';
 import { checkExpectations, describeFailedChecks } from './expectations.ts';
 import { type Job, scriptJob } from './job.ts';
 import { stepEnvironment } from './step-environment.ts';
@@ -41,8 +42,9 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     const inputs = await fingerprintInputs(run, visit, job.cwd);
+    const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
 
-    const ending = await execute(run, step, { ...job, env }, folder, signal, (process) =>
+    const ending = await execute(run, step, { ...job, env, sandbox }, folder, signal, (process) =>
       run.ledger.stage({
         type: 'attempt.started',
         path,
@@ -51,7 +53,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
         process,
         codeHash,
         inputs,
-        sandbox: 'none',
+        sandbox: sandbox ? 'bubblewrap' : 'none',
         agent: job.agent,
       }),
     );
@@ -78,7 +80,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
 async function execute(
   run: ActiveRun,
   step: TaskStep,
-  job: Job & { env: Record<string, string> },
+  job: Job & Pick<Launch, 'env' | 'sandbox'>,
   folder: AttemptFolder,
   signal: AbortSignal,
   record: (process: HeldProcess['group']) => void,

@@ -1,0 +1,81 @@
+import { spawnSync } from 'node:child_process';
+import { findProgram } from '../process/find-program.ts';
+import init from './init.sh?raw';
+import type { Mount } from './mounts.ts';
+
+const PROBE_TIMEOUT_MS = 20_000;
+/** What root keeps: its power over files, users and ports, and none over mounts, raw devices or the kernel. */
+const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE NET_RAW'.split(' ');
+
+/** One process's sandbox. A script has the host as its user does, and an agent has it read-only. */
+export interface Confinement {
+  of: 'script' | 'agent';
+  mounts: Mount[];
+  offline: boolean;
+}
+
+export interface Obstacle {
+  problem: string;
+  hint: string;
+}
+
+/** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
+export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {
+  return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', init, confinement.of, ...argv];
+}
+
+function bubblewrap({ of, mounts, offline }: Confinement): string[] {
+  const isRoot = process.getuid?.() === 0;
+  return [
+    findProgram('bwrap') ?? 'bwrap',
+    ...['--unshare-pid', '--as-pid-1', '--die-with-parent'],
+    ...(offline ? ['--unshare-net'] : []),
+    ...(isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : []),
+    ...[of === 'agent' ? '--ro-bind' : isRoot ? '--bind' : '--dev-bind', '/', '/'],
+    // Root could read the store from the disk's own device.
+    ...(of === 'agent' || isRoot ? ['--dev', '/dev'] : []),
+    ...['--proc', '/proc'],
+    ...mounts.flatMap(flagsFor),
+  ];
+}
+
+function flagsFor({ path, as }: Mount): string[] {
+  switch (as) {
+    case 'writable':
+      return ['--bind-try', path, path];
+    case 'read-only':
+      return ['--ro-bind-try', path, path];
+    case 'scratch':
+      return ['--tmpfs', path];
+    case 'unreadable':
+      return ['--ro-bind', '/dev/null', path];
+  }
+}
+
+let probed: { obstacle: Obstacle | undefined } | undefined;
+
+/** Why there is no sandbox on this host, if there is none. Being installed proves little, so it starts one to see. */
+export function sandboxObstacle(): Obstacle | undefined {
+  probed ??= { obstacle: probe() };
+  return probed.obstacle;
+}
+
+function probe(): Obstacle | undefined {
+  if (process.platform !== 'linux') {
+    return { problem: 'the sandbox needs Linux', hint: 'Run Countersign in a Linux virtual machine.' };
+  }
+  if (!findProgram('bwrap')) {
+    return { problem: 'bubblewrap is not installed', hint: 'Install it, as with "apt install bubblewrap".' };
+  }
+  const [bwrap = '', ...args] = bubblewrap({ of: 'script', mounts: [], offline: false });
+  const { status, stderr, error } = spawnSync(bwrap, [...args, '--', '/bin/sh', '-c', ':'], {
+    encoding: 'utf8',
+    stdio: ['ignore', 'ignore', 'pipe'],
+    timeout: PROBE_TIMEOUT_MS,
+  });
+  if (status === 0) return undefined;
+  return {
+    problem: `bubblewrap cannot start one here (${error?.message ?? (stderr.trim().split('\n')[0] || `exit ${status}`)})`,
+    hint: 'Allow this user to create namespaces. Containers and AppArmor often forbid it.',
+  };
+}

@@ -1,0 +1,81 @@
+import { join, relative } from 'node:path';
+import { StepError } from '../../core/errors.ts';
+import { isInside } from '../files.ts';
+import { packagePath } from '../package.ts';
+import type { Project } from '../project/project.ts';
+import { existing, type Layout } from './mounts.ts';
+
+const TEMPORARY = '/tmp';
+const IN_TEMPORARY = /(?<![\w./-])\/tmp\/[^/\s:'"]+/g;
+/** In each workflow's folder. Its scripts and data are not here: a change to those is noticed, not prevented. */
+const DEFINING = ['workflow.yaml', 'workflow.yml', 'soul.md', 'migration-backups'];
+/** The folders of a run that hold sealed evidence. */
+const SEALED = ['steps', 'decisions'];
+
+/** What a process may touch, beyond the rule for its kind. All paths are absolute. */
+export interface Access {
+  writable?: string[];
+  readOnly?: string[];
+  hidden?: string[];
+  /** It has no network but a loopback of its own. */
+  offline?: boolean;
+}
+
+/** What no step may touch, whatever it is granted, around the folders that are its own. */
+export function projectLayout(project: Project, own: string[], access: Access): Layout {
+  const granted = existing(access.writable ?? []);
+  for (const path of granted) if (!own.includes(path)) refuseEvidence(project, path);
+  const opened = (access.writable ?? []).concat(granted).flatMap((path) => workflowFolderOf(project, path) ?? []);
+  return {
+    writable: [...own, ...granted],
+    readOnly: [
+      project.settingsFile,
+      project.workflowsDir,
+      project.dataDir,
+      join(project.root, 'upgrades'),
+      ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
+      ...(access.readOnly ?? []),
+    ],
+    scratch: [],
+    hidden: [project.storeDir, project.envFile, ...(access.hidden ?? [])],
+  };
+}
+
+/**
+ * Adds what an agent needs and a script does not: a /tmp of its own, in which it still sees the host's folders that
+ * `mentions` name, and no way to the sockets that would run a command for it outside the sandbox.
+ */
+export function agentLayout(layout: Layout, mentions: string[]): Layout {
+  const named = [...mentions, ...layout.writable, ...layout.readOnly, process.execPath, packagePath()].flatMap(
+    (text) => text.match(IN_TEMPORARY) ?? [],
+  );
+  const isGranted = (path: string): boolean => layout.writable.some((folder) => isInside(folder, path));
+  const session = `/run/user/${process.getuid?.()}`;
+  const sockets = ['/run/docker.sock', '/run/podman', '/run/containerd', '/run/dbus', '/run/systemd/private'];
+  return {
+    ...layout,
+    scratch: [TEMPORARY],
+    readOnly: [...layout.readOnly, ...existing([...new Set(named)]).filter((path) => !isGranted(path))],
+    hidden: [
+      ...layout.hidden,
+      ...sockets,
+      ...['bus', 'systemd', 'docker.sock', 'podman'].map((name) => join(session, name)),
+    ],
+  };
+}
+
+function workflowFolderOf({ workflowsDir }: Project, path: string): string | undefined {
+  const [name] = relative(workflowsDir, path).split('/');
+  return name && isInside(workflowsDir, path) ? join(workflowsDir, name) : undefined;
+}
+
+/** A granted path may be a link that an earlier step planted. */
+function refuseEvidence(project: Project, path: string): void {
+  const [runs] = existing([project.runsDir]);
+  if (!runs || !isInside(runs, path)) return;
+  const [, folder] = relative(runs, path).split('/');
+  if (folder && !SEALED.includes(folder)) return;
+  throw new StepError(
+    `${project.shorten(path)} is sealed evidence, which no step may write. Work in $RUN_WORKSPACE, or on a copy.`,
+  );
+}

@@ -1,0 +1,62 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { statOf } from '../../host/files.ts';
+import { folderOf } from '../../host/project/snapshot.ts';
+import { type Confinement, sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
+import { type Access, agentLayout, projectLayout } from '../../host/sandbox/layout.ts';
+import { arrange, existing } from '../../host/sandbox/mounts.ts';
+import type { Runtime } from '../runtime.ts';
+import type { ActiveRun } from './active-run.ts';
+import type { Job } from './job.ts';
+
+/** The sandbox for one attempt. Undefined if it runs without one. */
+export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
+  const { project, evidence } = run.runtime;
+  if (!step.sandbox || !hasSandbox(run.runtime)) return undefined;
+  const of = step.kind === 'run' ? 'script' : 'agent';
+  const { writable = [], readOnly = [], hidden, offline = false } = job.access ?? {};
+  const access: Access = {
+    writable: [...writable, ...(of === 'script' ? scriptFolders(run) : [])],
+    readOnly: [...readOnly, ...definitionFiles(run)],
+    hidden,
+  };
+  const layout = projectLayout(project, existing([outputDir, evidence.workspace(run.id)]), access);
+  const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
+  return { of, offline, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
+}
+
+/** A script may write the state of every workflow, and the folders of those in its run. */
+function scriptFolders({ runtime: { project }, snapshot, state }: ActiveRun): string[] {
+  const folders = [...snapshot.values()].map((kept) => folderOf(project, kept));
+  const isGuarded = (folder: string): boolean => folder.startsWith(`${project.workflowsDir}/`);
+  return [dirname(project.stateDir(state.workflow.name)), ...folders.filter(isGuarded)];
+}
+
+/** The run's own YAML and prompt files, which may lie anywhere. */
+function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[] {
+  return [...snapshot.values()].flatMap((kept) => [
+    project.expand(kept.file),
+    ...Object.keys(kept.texts).map((path) => resolve(folderOf(project, kept), path)),
+  ]);
+}
+
+/** Whether steps run in a sandbox. Where `auto` finds none, the project's user is told the first time. */
+export function hasSandbox({ settings, project, warn }: Runtime): boolean {
+  const { sandbox } = settings();
+  if (sandbox === 'off') return false;
+  const obstacle = sandboxObstacle();
+  const told = join(project.storeDir, 'told-of-no-sandbox');
+  if (!obstacle) {
+    if (statOf(told)) rmSync(told, { force: true });
+    return true;
+  }
+  const { problem, hint } = obstacle;
+  if (sandbox === 'required') throw new StepError(`countersign.yaml requires a sandbox, but ${problem}. ${hint}`);
+  if (!statOf(told)) {
+    warn(`Steps run with no sandbox, because ${problem}. They can read and change all that you can. ${hint}`);
+    writeFileSync(told, `${problem}\n`);
+  }
+  return false;
+}

@@ -1,0 +1,20 @@
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { isRunning } from './wait.ts';
+
+export const HAS_SANDBOX =
+  spawnSync('bwrap', ['--unshare-pid', '--dev-bind', '/', '/', '--proc', '/proc', 'true']).status === 0;
+
+/** The processes that were started with `exec -a NAME`. The ids that a sandboxed step sees are not the host's. */
+export function processesNamed(name: string) {
+  const isNamed = (pid: number) => {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith(`${name}\0`);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > 0 && isNamed(pid) && isRunning(pid));
+}
