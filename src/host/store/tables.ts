@@ -1,9 +1,11 @@
 import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
+import type { OutboxTables } from './outbox.ts';
+import type { ScheduleTables } from './schedules.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables {
+export interface Tables extends OutboxTables, ScheduleTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };
@@ -21,9 +23,9 @@ export interface Tables {
   due: Due;
 }
 
-/** Something that the engine must do at a time: default a gate, or wake a run after a back-off. */
+/** Something to do at a time. `tick` defaults gates and wakes runs; each other kind is drained by its feature. */
 export interface Due {
-  kind: 'deadline' | 'wake';
+  kind: 'deadline' | 'wake' | 'slot' | 'notices' | 'erase';
   subject: string;
   at: number;
 }
