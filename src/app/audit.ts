@@ -1,101 +1,101 @@
 import { isDeepStrictEqual } from 'node:util';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../core/journal/chain.ts';
 import type { Head, Recorded } from '../core/journal/events.ts';
+import type { EvidenceRef } from '../core/journal/run-events.ts';
+import { RunHistory } from '../core/journal/run-history.ts';
 import { evolveSummary, type RunSummary } from '../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../core/journal/streams.ts';
+import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
+import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
+import { decisionFaults } from '../host/store/decisions.ts';
 import { integrityFaults, linksOf, namedStreams } from '../host/store/inspect.ts';
-import { PROJECTION_CHECKS } from '../host/store/projection-checks.ts';
 import { findRun } from '../host/store/runs.ts';
 import type { Reader } from '../host/store/store.ts';
 import type { App } from './app.ts';
-import { auditEvidence, type Damage } from './audit-evidence.ts';
 
 export interface Audit {
   ok: boolean;
   streams: number;
   events: number;
   files: number;
-  /** The runs that are gone, and whose removal is on record. */
-  pruned: number;
-  damage: Damage[];
-}
-
-/** What the stream above says of a stream. */
-interface Vouched {
-  seals: Head[];
-  isPruned?: boolean;
-  /** That stream, and how much of it was read. */
-  by?: { stream: string; seq: number };
+  damage: { place: string; problem: string }[];
 }
 
 /** Checks the database, every chain, the projections against their events, and all evidence against its hashes. */
-export async function audit({ store, evidence }: Pick<App, 'store' | 'evidence'>): Promise<Audit> {
-  const report: Audit = { ok: true, streams: 0, events: 0, files: 0, pruned: 0, damage: [] };
+export async function audit(app: App): Promise<Audit> {
+  const { store } = app;
+  const report: Audit = { ok: true, streams: 0, events: 0, files: 0, damage: [] };
   for (const problem of await integrityFaults(store.db)) report.damage.push({ place: 'the database', problem });
 
   // A stream vouches for those below it, so this map grows while it is walked.
-  const expected = new Map<string, Vouched>((await namedStreams(store.db)).map((stream) => [stream, { seals: [] }]));
-  for (const [stream, vouched] of expected) {
+  const expected = new Map<string, Head[]>((await namedStreams(store.db)).map((stream) => [stream, []]));
+  for (const [stream, seals] of expected) {
     // In a transaction, so that a run that is going on is read at one moment.
-    const { events, faults } = await store.write((tx) => readStream(tx, stream, vouched));
-    const { files, damage } = await auditEvidence(evidence, events);
-    damage.unshift(...faults.map((problem) => ({ place: stream, problem })));
-    if (damage.length > 0 ? await wasPrunedSince(store, stream, vouched) : vouched.isPruned) {
-      report.pruned++;
-      continue;
-    }
+    const { events, faults } = await store.write((tx) => readStream(tx, stream, seals));
     report.streams++;
     report.events += events.length;
-    report.files += files;
-    report.damage.push(...damage);
-    vouch(expected, stream, events);
+    report.damage.push(...faults.map((problem) => ({ place: stream, problem })));
+    for (const event of events) {
+      const below =
+        event.type === 'project.workflow_added'
+          ? workflowStream(event.workflow)
+          : event.type.startsWith('workflow.run_') && 'run' in event
+            ? runStream(event.run)
+            : undefined;
+      if (below && !expected.has(below)) expected.set(below, []);
+      if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
+    }
+    await checkEvidence(app, events, report);
   }
   return { ...report, ok: report.damage.length === 0 };
-}
-
-function vouch(expected: Map<string, Vouched>, stream: string, events: Recorded[]): void {
-  const by = { stream, seq: events.length };
-  const below = (name: string): Vouched => {
-    const vouched = expected.get(name) ?? { seals: [] };
-    expected.set(name, vouched);
-    return Object.assign(vouched, { by });
-  };
-  for (const event of events) {
-    if (event.type === 'project.workflow_added') below(workflowStream(event.workflow));
-    if (event.type === 'workflow.run_added') below(runStream(event.run));
-    if (event.type === 'workflow.run_sealed') below(runStream(event.run)).seals.push(event.head);
-    if (event.type === 'workflow.run_pruned') below(runStream(event.run)).isPruned = true;
-  }
-}
-
-/** A scheduler may prune a run between the reading of its workflow's stream and of its own. */
-async function wasPrunedSince(store: Reader, stream: string, { by }: Vouched): Promise<boolean> {
-  const since = by ? await store.events(by.stream, by.seq).catch(() => []) : [];
-  return since.some((event) => event.type === 'workflow.run_pruned' && runStream(event.run) === stream);
 }
 
 async function readStream(
   tx: Reader,
   stream: string,
-  { seals, isPruned }: Vouched,
+  seals: Head[],
 ): Promise<{ events: Recorded[]; faults: string[] }> {
   const links: Link[] = await linksOf(tx.db, stream);
   const head = await tx.head(stream);
-  const isGone = links.length === 0 && head === EMPTY_HEAD;
-  if (isGone !== Boolean(isPruned))
-    return { events: [], faults: [isGone ? 'its journal is missing' : 'it was pruned, but its journal is there'] };
+  if (links.length === 0 && head === EMPTY_HEAD) return { events: [], faults: ['its journal is missing'] };
   const broken = findBreak(stream, links, head);
   if (broken) return { events: [], faults: [`its chain is broken: ${broken}`] };
 
   const events = links.map(({ body }) => decodeEvent(body));
-  const faults = (isPruned ? [] : seals)
+  const faults = seals
     .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
     .map(() => 'its chain is not the one that was sealed when the run ended');
-  if (stream.startsWith(runStream(''))) {
-    const row = await findRun(tx.db, stream.slice(runStream('').length));
-    if (!isDeepStrictEqual(row && { ...row }, events.reduce<RunSummary | undefined>(evolveSummary, undefined)))
-      faults.push('its row in "runs" does not match its events');
-  }
-  for (const check of PROJECTION_CHECKS) faults.push(...(await check(tx.db, stream, events)));
+  const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
+  if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
+    faults.push('its row in "runs" does not match its events');
+  faults.push(...(await decisionFaults(tx.db, stream, events)));
   return { events, faults };
+}
+
+async function checkEvidence({ evidence }: App, events: Recorded[], report: Audit): Promise<void> {
+  const { definitions, visits } = new RunHistory(events);
+  const snapshots = events.flatMap((event) => (event.type === 'decision.opened' ? (event.question.content ?? []) : []));
+  const refs: EvidenceRef[] = [...definitions, ...snapshots.flatMap(({ snapshot }) => snapshot ?? [])];
+  for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
+    if (!result) continue;
+    for (const [name, { hash }] of Object.entries(result.records)) refs.push({ path: `${dir}/${name}`, hash });
+    for (const [name, { hash, masked }] of Object.entries(result.files)) {
+      refs.push(
+        { path: `${dir}/${OUTPUT_FOLDER}/${name}`, hash },
+        ...(masked ? [{ path: `${dir}/${MASKED_FOLDER}/${name}`, hash: masked }] : []),
+      );
+    }
+    const output = evidence.outputDir({ dir });
+    for (const { path, entry } of statOf(output)?.isDirectory() && !result.incomplete ? walk(output) : []) {
+      if (!entry.isDirectory() && !Object.hasOwn(result.files, path))
+        report.damage.push({ place: `${output}/${path}`, problem: 'it was added after the attempt was sealed' });
+    }
+  }
+  for (const { path, hash } of refs) {
+    const place = evidence.path(path);
+    report.files++;
+    if (!isRegularFile(place)) report.damage.push({ place, problem: 'it is missing, or is no longer a regular file' });
+    else if ((await fingerprint(place)).hash !== hash)
+      report.damage.push({ place, problem: 'it does not match its recorded hash' });
+  }
 }

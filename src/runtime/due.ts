@@ -10,7 +10,7 @@ import { type Runtime, stamp } from './runtime.ts';
  */
 export async function tick(runtime: Runtime): Promise<void> {
   const { store, clock } = runtime;
-  for (const { kind, subject } of await dueBy(store.db, clock.now(), 'deadline', 'wake')) {
+  for (const { kind, subject } of await dueBy(store.db, clock.now())) {
     await store.write(async (tx) => {
       if (kind === 'deadline') {
         await expireIfOverdue(runtime, tx, await lockDecision(tx, subject));

@@ -1,8 +1,6 @@
 import type { Actor } from './actor.ts';
 import type { DecisionEvent } from './decision.ts';
-import type { NoticeEvent } from './notice.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
-import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 
 /** A stream's last event. */
 export interface Head {
@@ -13,12 +11,11 @@ export interface Head {
 /** A workflow's stream names each of its runs and where their chains ended, so that none can vanish unseen. */
 type WorkflowEvent =
   | { type: 'workflow.run_added'; run: string }
-  | { type: 'workflow.run_sealed'; run: string; status: EndStatus; head: Head }
-  | { type: 'workflow.run_pruned'; run: string; head: Head };
+  | { type: 'workflow.run_sealed'; run: string; status: EndStatus; head: Head };
 
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
-export type Event = RunEvent | DecisionEvent | WorkflowEvent | ProjectEvent | NoticeEvent | ScheduleEvent | PauseEvent;
+export type Event = RunEvent | DecisionEvent | WorkflowEvent | ProjectEvent;
 
 export type Recorded<E = Event> = E & { at: number; actor: Actor };

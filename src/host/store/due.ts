@@ -15,8 +15,8 @@ export async function clearDue(db: Database, kind: Due['kind'], subject: string)
 }
 
 /** Earliest first. */
-export function dueBy(db: Database, time: number, ...kinds: Due['kind'][]): Promise<Due[]> {
-  return db.selectFrom('due').selectAll().where('kind', 'in', kinds).where('at', '<=', time).orderBy('at').execute();
+export function dueBy(db: Database, time: number): Promise<Due[]> {
+  return db.selectFrom('due').selectAll().where('at', '<=', time).orderBy('at').execute();
 }
 
 export function dueFor(db: Database, kind: Due['kind'], subjects: string[]): Promise<Due[]> {

@@ -1,17 +1,11 @@
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import { journal } from './migrations/001-journal.ts';
-import { outbox } from './migrations/002-outbox.ts';
-import { schedules } from './migrations/003-schedules.ts';
 import type { Database } from './tables.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
 /** In order. A released migration never changes: add another. */
-export const MIGRATIONS: Migrations = {
-  journal,
-  outbox,
-  schedules,
-};
+export const MIGRATIONS: Migrations = { journal };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */
 export async function migrate(db: Database, migrations: Migrations = MIGRATIONS): Promise<void> {

@@ -1,14 +1,10 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
-import { PROJECT_STREAM, workflowOfStream } from '../../core/journal/streams.ts';
 import { projectDecisions } from './decisions.ts';
 import { migrate } from './migrate.ts';
-import { projectNotices } from './outbox.ts';
 import { projectRun } from './runs.ts';
-import { projectSchedules } from './schedules.ts';
 import { openSqlite } from './sqlite.ts';
 import type { Database } from './tables.ts';
 
@@ -80,14 +76,6 @@ export class Writer extends Reader {
 
     await projectRun(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
-    await projectNotices(this.db, stream, events);
-    await projectSchedules(this.db, stream, events);
-
-    const workflow = before.seq === 0 ? workflowOfStream(stream) : undefined;
-    if (workflow !== undefined) {
-      const { at } = events[0] as Recorded;
-      await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at, actor: ENGINE }]);
-    }
     return head;
   }
 }

@@ -1,11 +1,9 @@
 import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import type { OutboxTables } from './outbox.ts';
-import type { ScheduleTables } from './schedules.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables extends OutboxTables, ScheduleTables {
+export interface Tables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };
@@ -23,9 +21,9 @@ export interface Tables extends OutboxTables, ScheduleTables {
   due: Due;
 }
 
-/** Something to do at a time. `tick` defaults gates and wakes runs; each other kind is drained by its feature. */
+/** Something that the engine must do at a time: default a gate, or wake a run after a back-off. */
 export interface Due {
-  kind: 'deadline' | 'wake' | 'slot' | 'notices' | 'erase';
+  kind: 'deadline' | 'wake';
   subject: string;
   at: number;
 }

@@ -1,7 +1,7 @@
 import type { Workflow } from '../../core/definition/workflow.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { PROJECT_STREAM, runStream, workflowStream } from '../../core/journal/streams.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
@@ -15,6 +15,8 @@ export async function createRun(runtime: Runtime, workflow: Workflow, given: New
     const { seq: position } = await tx.append(workflowStream(name), [
       stamp(runtime, by, { type: 'workflow.run_added', run: given.run }),
     ]);
+    if (position === 1)
+      await tx.append(PROJECT_STREAM, [stamp(runtime, ENGINE, { type: 'project.workflow_added', workflow: name })]);
     await tx.append(runStream(given.run), [
       stamp(runtime, by, {
         type: 'run.created',
