@@ -11,9 +11,6 @@ const dist = join(root, 'dist');
 /** Libraries that most commands never touch. Each gets its own bundle, read when it is first used. */
 const LAZY = ['@clack/prompts', 'ajv', 'ajv/dist/2020.js', 'ajv-formats/dist/formats.js', 're2js', 'tinyglobby'];
 
-/** Programs that the engine starts as processes of their own, by bundle name. */
-const PROGRAMS = {};
-
 const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
 const inputs = new Set();
 
@@ -49,7 +46,7 @@ async function bundle(name, options) {
     minifyWhitespace: true,
     lineLimit: 500,
     legalComments: 'none',
-    loader: { '.md': 'text', '.yaml': 'text', '.bash': 'text', '.sh': 'text' },
+    loader: { '.md': 'text', '.yaml': 'text', '.sh': 'text' },
     external: ['better-sqlite3'],
     define: { 'import.meta.url': '__fileUrl' },
     banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
@@ -84,7 +81,6 @@ mkdirSync(dist);
 await Promise.all([
   bundle('launch', { entryPoints: ['src/launch.ts'] }),
   bundle('cli', { entryPoints: ['src/front/cli/main.ts'], plugins: [lazyLibraries] }),
-  ...Object.entries(PROGRAMS).map(([name, entry]) => bundle(name, { entryPoints: [entry] })),
   ...LAZY.map((library) =>
     bundle(bundleName(library), {
       stdin: { contents: `module.exports = require(${JSON.stringify(library)});`, resolveDir: root },

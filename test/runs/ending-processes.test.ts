@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { workflow } from '../support/project.ts';
 import { until } from '../support/wait.ts';
-import { HOLD, letGo, marking, onlyRun, processesNamed, untilMarked, WARM_UP } from './steps.ts';
+import { HOLD, letGo, marking, onlyRun, processesNamed, untilMarked } from './steps.ts';
 
 const STRAYS = 3;
 
@@ -11,7 +11,7 @@ const STRAYS = 3;
  * A run whose step leaves grandchildren that ignore SIGTERM and hold its stdout: one in its process group, one in a
  * group of its own, and one that has also lost its parent. They end by themselves if the test fails.
  */
-function stubborn(context, { sandbox, before }, keys = {}) {
+function stubborn(context, { sandbox, before = [] }, keys = {}) {
   needs(context, process.platform === 'linux', "Linux's /proc");
   const name = `stray-${randomUUID()}`;
   const stray = `bash -c 'trap "" TERM INT HUP; exec -a ${name} sleep 150'`;
@@ -30,9 +30,8 @@ function stubborn(context, { sandbox, before }, keys = {}) {
 }
 
 describe.for([
-  { title: 'without the sandbox', sandbox: 'off', before: [] },
-  { title: 'without the sandbox, late in a long run', sandbox: 'off', before: [WARM_UP] },
-  { title: 'in the sandbox if there is one, late in a long run', sandbox: 'auto', before: [WARM_UP] },
+  { title: 'without the sandbox', sandbox: 'off' },
+  { title: 'in the sandbox if there is one', sandbox: 'auto' },
 ])('$title', (setting) => {
   test('a timeout ends every process of the step before the run goes on', async (context) => {
     const { p, runner, strays } = stubborn(context, setting, { timeout: '1s' });
@@ -59,11 +58,10 @@ describe.for([
     expect(run.steps.slice(-2)).toMatchObject([{ status: 'cancelled' }, { id: 'tidy', status: 'succeeded' }]);
   });
 
-  test('whoever takes over from a killed runner ends its processes first', async (context) => {
+  test.for(['resume', 'cancel'])('%s ends what a killed runner left before it goes on', async (verb, context) => {
     const { p, runner, strays, started } = stubborn(context, setting);
     await started();
     await runner.kill();
-    const verb = setting.before.length > 0 ? 'resume' : 'cancel';
     letGo(p);
 
     const run = await p.json(verb, (await onlyRun(p)).id);
@@ -79,7 +77,7 @@ test.for([
 ] as const)(
   '%s ends the processes, spends no retry and leaves the run to be resumed',
   async ([signal, exit], context) => {
-    const { p, runner, strays, started } = stubborn(context, { sandbox: 'auto', before: [marking('first'), WARM_UP] });
+    const { p, runner, strays, started } = stubborn(context, { sandbox: 'auto', before: [marking('first')] });
     await started();
 
     const { code, json: left } = await runner.kill(signal);

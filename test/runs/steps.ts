@@ -18,9 +18,6 @@ export function untilMarked(p: TestProject, mark: string, times = 1) {
   return until(() => p.marks().filter((line) => line === mark).length >= times, `the mark "${mark}"`);
 }
 
-/** Enough steps that those after them are started by the engine's small shells, and not by Node. */
-export const WARM_UP = { id: 'warm-up', for_each: [...Array(9).keys()], steps: [{ run: 'true' }] };
-
 /** The living processes that were given this name. A step in the sandbox cannot tell us their ids. */
 export function processesNamed(name: string) {
   return readdirSync('/proc').filter((pid) => {

@@ -23,9 +23,9 @@ test('what a step leaves in the background ends with it, and is reported', async
   expect(processesNamed(name)).toEqual([]);
 });
 
-test.each([0, 12])('a step dies with a killed runner, after %i steps before it', async (before) => {
+test('a step dies with a killed runner', async () => {
   const name = randomUUID();
-  const steps = [...Array.from({ length: before }, () => ({ run: 'true' })), { run: `${daemon(name)}\nsleep 600` }];
+  const steps = [{ run: `${daemon(name)}\nsleep 600` }];
   const runner = workflow({ steps }, SANDBOXED).start('run', 'main');
   await until(() => processesNamed(name).length > 0);
 

@@ -8,7 +8,6 @@ import { type Confinement, confined } from '../sandbox/bubblewrap.ts';
 import { findProgram } from './find-program.ts';
 import { openPipe, type Pipe } from './pipes.ts';
 import { startTimeOf } from './process-table.ts';
-import { type Spawned, spawnCheaply } from './spawner.ts';
 
 /** On the command's first line, so that bash's line numbers are the author's. */
 const WAIT_FOR_RELEASE = 'read -u3 _ || exit; exec 3<&-; ';
@@ -30,19 +29,25 @@ export interface Launch {
  * A shell in its own process group that runs nothing until it is released. That lets the engine record the group
  * first: if the engine dies in between, the shell exits, and no process is left that the journal does not know.
  */
-export interface HeldProcess extends Omit<Spawned, 'pid'> {
+export interface HeldProcess {
   group: ProcessGroup;
+  release(): void;
+  /** Its exit code, or 128 plus the signal that ended it. */
+  exited: Promise<number>;
   /** Resolves when no process holds its stdout or stderr any more. */
   drained: Promise<unknown>;
   /** Lets this process exit although something in the background still holds the pipes. */
   detach(): void;
 }
 
-/** Without real pipes, Node's own sockets carry the output. */
-type Started = Spawned & { sockets?: unknown[] };
+interface Spawned extends Pick<HeldProcess, 'release' | 'exited'> {
+  pid: number;
+  /** Without real pipes, Node's own sockets carry the output. */
+  sockets: unknown[];
+}
 
 export async function startHeld(launch: Launch): Promise<HeldProcess> {
-  const { script, args = [], cwd, env, sandbox, stdin = '/dev/null' } = launch;
+  const { script, args = [], cwd, sandbox } = launch;
   const bash = findProgram('bash');
   if (!bash) throw new StepError('bash is not on the PATH. Install it: every step runs under it.');
   const shell = (source: string): string[] => [bash, '--norc', '-eo', 'pipefail', '-c', source, 'bash', ...args];
@@ -52,9 +57,7 @@ export async function startHeld(launch: Launch): Promise<HeldProcess> {
     for (const pipe of pipes) if (pipe) closeSync(pipe.childEnd);
   };
   try {
-    const [out, err] = pipes.map((pipe) => pipe && `/proc/${process.pid}/fd/${pipe.childEnd}`);
-    const cheap = out && err ? await spawnCheaply({ argv, cwd, env, stdio: [stdin, out, err] }) : undefined;
-    const { pid, exited, release, sockets = [] }: Started = cheap ?? (await spawnDirectly(argv, launch, pipes));
+    const { pid, exited, release, sockets } = await spawnGated(argv, launch, pipes);
     const readers = pipes.map((pipe, index) => pipe?.reader ?? sockets[index]) as Socket[];
     return {
       group: { pid, startedAt: startTimeOf(pid) },
@@ -73,11 +76,11 @@ export async function startHeld(launch: Launch): Promise<HeldProcess> {
   }
 }
 
-async function spawnDirectly(
+async function spawnGated(
   [file = '', ...args]: string[],
   launch: Launch,
   pipes: (Pipe | undefined)[],
-): Promise<Started> {
+): Promise<Spawned> {
   const { cwd, env, stdin, onStdout, onStderr } = launch;
   const input = openSync(stdin ?? '/dev/null', 'r');
   try {

@@ -43,7 +43,7 @@ function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[
 }
 
 /** Whether steps run in a sandbox. Where `auto` finds none, the project's user is told the first time. */
-export function hasSandbox({ settings, project, warn }: Runtime): boolean {
+function hasSandbox({ settings, project, warn }: Runtime): boolean {
   const { sandbox } = settings();
   if (sandbox === 'off') return false;
   const obstacle = sandboxObstacle();
