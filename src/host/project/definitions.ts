@@ -4,6 +4,7 @@ import { isError, type Problem, sortProblems } from '../../core/definition/probl
 import type { ReadFile } from '../../core/definition/reader.ts';
 import { childInputRules } from '../../core/definition/rules/children.ts';
 import { gateRules } from '../../core/definition/rules/gates.ts';
+import { inertKeyRules } from '../../core/definition/rules/inert-keys.ts';
 import { jumpRules } from '../../core/definition/rules/jumps.ts';
 import { referenceRules } from '../../core/definition/rules/references.ts';
 import { schemaRules } from '../../core/definition/rules/schemas.ts';
@@ -86,6 +87,7 @@ export class DefinitionLoader {
       ...referenceRules(compiled),
       ...jumpRules(compiled),
       ...gateRules(compiled),
+      ...inertKeyRules(compiled),
       ...(await schemaRules(compiled)),
     ];
     for (const complaint of [...own, ...(await this.#projectRules(compiled))]) file.report(complaint);
