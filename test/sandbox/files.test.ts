@@ -101,6 +101,20 @@ describe.each(isRoot ? ['root', 'an ordinary user'] : ['an ordinary user'])('for
   });
 });
 
+test('an agent may write its workdir, but not the definitions in it', async () => {
+  const p = probingProject();
+  const env = { EARLIER: '${{ steps.make.dir }}' };
+  const steps = [
+    { id: 'make', run: 'echo made > "$STEP_OUTPUT_DIR/made"' },
+    { id: 'agent', prompt_file: 'prompt.md', workdir: '.', env },
+  ];
+  p.write({ 'workflows/main/workflow.yaml': { steps } });
+
+  const run = await p.json('run', 'main');
+
+  expect(whatWorked(p, run, 'agent')).toEqual(['write beside its definition', ...Object.keys(FOR_ALL)]);
+});
+
 test('a step that opts out has no sandbox, and its evidence says so', async () => {
   const steps = [{ run: 'grep -c KEY ../../.env', sandbox: false }];
   const run = await workflow({ steps }, { '.env': 'KEY=value' }).json('run', 'main');

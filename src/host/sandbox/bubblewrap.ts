@@ -11,7 +11,6 @@ const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID N
 export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
-  offline: boolean;
 }
 
 export interface Obstacle {
@@ -24,12 +23,11 @@ export function confined(confinement: Confinement, cwd: string, argv: string[]):
   return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', init, confinement.of, ...argv];
 }
 
-function bubblewrap({ of, mounts, offline }: Confinement): string[] {
+function bubblewrap({ of, mounts }: Confinement): string[] {
   const isRoot = process.getuid?.() === 0;
   return [
     findProgram('bwrap') ?? 'bwrap',
     ...['--unshare-pid', '--as-pid-1', '--die-with-parent'],
-    ...(offline ? ['--unshare-net'] : []),
     ...(isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : []),
     ...[of === 'agent' ? '--ro-bind' : isRoot ? '--bind' : '--dev-bind', '/', '/'],
     // Root could read the store from the disk's own device.
@@ -67,7 +65,7 @@ function probe(): Obstacle | undefined {
   if (!findProgram('bwrap')) {
     return { problem: 'bubblewrap is not installed', hint: 'Install it, as with "apt install bubblewrap".' };
   }
-  const [bwrap = '', ...args] = bubblewrap({ of: 'script', mounts: [], offline: false });
+  const [bwrap = '', ...args] = bubblewrap({ of: 'script', mounts: [] });
   const { status, stderr, error } = spawnSync(bwrap, [...args, '--', '/bin/sh', '-c', ':'], {
     encoding: 'utf8',
     stdio: ['ignore', 'ignore', 'pipe'],

@@ -14,18 +14,15 @@ const SEALED = ['steps', 'decisions'];
 
 /** What a process may touch, beyond the rule for its kind. All paths are absolute. */
 export interface Access {
-  writable?: string[];
-  readOnly?: string[];
-  hidden?: string[];
-  /** It has no network but a loopback of its own. */
-  offline?: boolean;
+  writable: string[];
+  readOnly: string[];
 }
 
 /** What no step may touch, whatever it is granted, around the folders that are its own. */
 export function projectLayout(project: Project, own: string[], access: Access): Layout {
-  const granted = existing(access.writable ?? []);
+  const granted = existing(access.writable);
   for (const path of granted) if (!own.includes(path)) refuseEvidence(project, path);
-  const opened = (access.writable ?? []).concat(granted).flatMap((path) => workflowFolderOf(project, path) ?? []);
+  const opened = access.writable.concat(granted).flatMap((path) => workflowFolderOf(project, path) ?? []);
   return {
     writable: [...own, ...granted],
     readOnly: [
@@ -34,10 +31,10 @@ export function projectLayout(project: Project, own: string[], access: Access): 
       project.dataDir,
       join(project.root, 'upgrades'),
       ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
-      ...(access.readOnly ?? []),
+      ...access.readOnly,
     ],
     scratch: [],
-    hidden: [project.storeDir, project.envFile, ...(access.hidden ?? [])],
+    hidden: [project.storeDir, project.envFile],
   };
 }
 

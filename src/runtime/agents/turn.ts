@@ -17,9 +17,11 @@ export function turnJob(run: ActiveRun, visit: Visit<AgentStep>, context: Contex
     throw new StepError(
       `The agent "${visit.step.agent}" is no longer in countersign.yaml. Add it again, then retry the run.`,
     );
+  const workdir = workdirOf(run, visit.step, context);
   return {
     ...commandLine(project, agent.command),
-    cwd: workdirOf(run, visit.step, context) ?? folder.outputDir,
+    cwd: workdir ?? folder.outputDir,
+    writable: workdir ? [workdir] : [],
     stdin: folder.keep(PROMPT, stepPrompt(run, visit, context, folder.outputDir)),
     env: agent.env,
     secrets: agent.secrets,

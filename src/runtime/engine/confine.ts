@@ -16,15 +16,13 @@ export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: str
   const { project, evidence } = run.runtime;
   if (!step.sandbox || !hasSandbox(run.runtime)) return undefined;
   const of = step.kind === 'run' ? 'script' : 'agent';
-  const { writable = [], readOnly = [], hidden, offline = false } = job.access ?? {};
   const access: Access = {
-    writable: [...writable, ...(of === 'script' ? scriptFolders(run) : [])],
-    readOnly: [...readOnly, ...definitionFiles(run)],
-    hidden,
+    writable: [...(job.writable ?? []), ...(of === 'script' ? scriptFolders(run) : [])],
+    readOnly: definitionFiles(run),
   };
   const layout = projectLayout(project, existing([outputDir, evidence.workspace(run.id)]), access);
   const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
-  return { of, offline, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
+  return { of, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
 }
 
 /** A script may write the state of every workflow, and the folders of those in its run. */

@@ -7,7 +7,6 @@ import { STDIN } from '../../core/journal/evidence.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files.ts';
 import type { Launch } from '../../host/process/held-process.ts';
-import type { Access } from '../../host/sandbox/layout.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** What one attempt runs. Scripts and agents differ only in how they fill this in. */
@@ -16,7 +15,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   env?: Record<string, string>;
   secrets?: Record<string, string>;
   agent?: string;
-  access?: Access;
+  /** What it may write in the sandbox, beyond the rule for its kind. */
+  writable?: string[];
 }
 
 export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, folder: AttemptFolder): Job {
