@@ -66,3 +66,19 @@ test('a goto back to a once step asks, and "done" keeps its output; each loop it
   expect(await answer(p, await p.json('run', 'main'), 'done')).toBe('succeeded');
   expect(p.marks()).toEqual(['item', 'item', 'send', 'receipt']);
 });
+
+test('once follows an item by its value when its loop is listed again, and the question names the item', async () => {
+  const send = { id: 'send', once: true, run: 'echo "$TO" | tee -a "$STATE_DIR/marks"', env: { TO: '${{ item }}' } };
+  const check = { run: '[ "$SENT" = "$TO" ]', env: { TO: '${{ item }}', SENT: '${{ steps.send.text.trim() }}' } };
+  const each = { for_each: "index == 0 ? ['north'] : ['south', 'north']", steps: [send, check] };
+  const p = workflow({ steps: [{ until: 'index >= 1', steps: [each] }] });
+
+  const run = await p.json('run', 'main');
+
+  expect(p.marks()).toEqual(['north', 'south']);
+  expect(open(run)).toMatchObject({ kind: 'once', item: '"north"' });
+  expect((await p.cli('inbox')).stdout).toContain('"north"');
+  expect((await p.cli('show', open(run).id)).stdout).toContain('"north"');
+  expect(await answer(p, run, 'done')).toBe('succeeded');
+  expect(p.marks()).toEqual(['north', 'south']);
+});

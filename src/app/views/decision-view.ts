@@ -18,6 +18,7 @@ export interface DecisionView {
   run: string | null;
   step: string | null;
   path: string | null;
+  item: string | null;
   status: Decision['status'];
   message: string;
   options: { id: string; label: string; effect: string; note_required: boolean }[];
@@ -47,6 +48,7 @@ export function decisionView(decision: Decision): DecisionView {
     run,
     step,
     path,
+    item: decision.item ?? null,
     status,
     message,
     options: decision.options.map(({ needsNote = false, ...option }) => ({ ...option, note_required: needsNote })),

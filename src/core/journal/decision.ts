@@ -29,6 +29,8 @@ export interface Question {
   /** The step that the question is about. A gate that is asked again holds a later step's visit. */
   step: string | null;
   address: string | null;
+  /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
+  item?: string;
   message: string;
   options: Choice[];
   answerBy: ('person' | 'agent')[];

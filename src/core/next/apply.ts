@@ -98,7 +98,8 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 
 function ownState(step: Step): Visit['own'] {
   if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined };
-  if (step.kind === 'group') return { items: undefined, scopes: [], active: new Set(), exit: undefined };
+  if (step.kind === 'group')
+    return { items: undefined, identities: [], scopes: [], active: new Set(), exit: undefined };
   if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined, renewer: undefined };
   if (step.kind === 'workflow')
     return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
@@ -166,14 +167,28 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
 
 function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
   group.own.items = items;
-  // An earlier visit to this loop may have had more items. Their approvals guard nothing now.
+  group.own.identities = identify(state, items);
+  // An earlier visit to this loop may have had other items. Their approvals guard nothing now.
+  const listed = new Set<number | undefined>(group.own.identities);
   const depth = group.scope.items.length;
   for (const [key, { step, scope }] of state.gates) {
     const isInside =
       step.address.startsWith(`${group.step.address}/`) &&
       group.scope.items.every((item, i) => item === scope.items[i]);
-    if (isInside && (scope.items[depth] ?? 0) >= items.length) state.gates.delete(key);
+    if (isInside && !listed.has(scope.items[depth])) state.gates.delete(key);
   }
+}
+
+/** Equal items in one list are told apart by their order. */
+function identify({ identities }: RunState, items: Json[]): number[] {
+  const seen = new Map<string, number>();
+  return items.map((item) => {
+    const text = JSON.stringify(item);
+    seen.set(text, (seen.get(text) ?? 0) + 1);
+    const key = `${seen.get(text)} ${text}`;
+    if (!identities.has(key)) identities.set(key, identities.size);
+    return identities.get(key) as number;
+  });
 }
 
 function openScope(state: RunState, group: Visit<GroupStep>, index: number): void {
@@ -184,7 +199,7 @@ function openScope(state: RunState, group: Visit<GroupStep>, index: number): voi
     prefix: loop ? `${group.path}[${index}]/` : `${group.path}/`,
     group,
     index,
-    items: loop?.type === 'for_each' ? [...group.scope.items, index] : group.scope.items,
+    items: [...group.scope.items, ...group.own.identities.slice(index, index + 1)],
     vars: parallel ? new Map() : undefined,
   });
   if (isBranch(scope)) Object.assign(scope, { cursor: index, end: index + 1 });

@@ -13,9 +13,9 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
   const isOtherItem = (gate: Gate): boolean => {
     const theirs = [...scopesAround(gate.scope)];
     return [...scopesAround(visit.scope)].some(
-      ({ group, index }) =>
+      ({ group, items }) =>
         group?.step.loop?.type === 'for_each' &&
-        theirs.some((scope) => scope.group?.step === group.step && scope.index !== index),
+        theirs.some((scope) => scope.group?.step === group.step && scope.items.at(-1) !== items.at(-1)),
     );
   };
   return [...state.gates.values()].filter(

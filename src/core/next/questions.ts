@@ -2,26 +2,30 @@ import { passes } from '../definition/navigate.ts';
 import type { CheckpointStep, Option, TaskStep } from '../definition/workflow.ts';
 import type { Choice, Content, Question } from '../journal/decision.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
+import { truncate } from '../words.ts';
 import { authorsOf } from './approvals.ts';
-import type { RunState, Visit } from './state.ts';
+import { type RunState, scopesAround, type Visit } from './state.ts';
 
 /** A question, less the id that the engine gives it. */
 export type Draft = Omit<Question, 'id'>;
 
+const ITEM_CHARACTERS = 300;
 const STOP: Choice = { id: 'stop', label: 'Stop the run', effect: 'stops the run' };
 
 /** The question that holds a visit, with what every kind has in common. */
 function questionAt(
   { created }: RunState,
-  { step, path }: Visit,
+  { step, path, scope }: Visit,
   own: Pick<Draft, 'kind' | 'message' | 'options'>,
 ): Draft {
+  const pass = [...scopesAround(scope)].find(({ group }) => group?.own.items);
   return {
     workflow: created.workflow,
     run: created.run,
     path,
     step: step.id,
     address: step.address,
+    ...(pass && { item: truncate(JSON.stringify(pass.group?.own.items?.[pass.index]), ITEM_CHARACTERS) }),
     answerBy: ['person'],
     ...own,
   };

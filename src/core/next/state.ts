@@ -22,7 +22,7 @@ export interface Scope {
   group: Visit<GroupStep> | undefined;
   /** Its number among its group's scopes. */
   index: number;
-  /** Its index in each `for_each` around it, outermost first. */
+  /** The identity of its item in each `for_each` around it, outermost first. */
   items: number[];
   /** The variables that are local to it. Undefined where `set` reaches the enclosing scope. */
   vars: Map<string, Json> | undefined;
@@ -81,6 +81,8 @@ export interface TaskState {
 
 export interface GroupState {
   items: Json[] | undefined;
+  /** The identity of each item. */
+  identities: number[];
   scopes: Scope[];
   /** The scopes that have steps left. */
   active: Set<Scope>;
@@ -117,6 +119,8 @@ export interface RunState {
   scopes: Map<string, Scope>;
   visits: Map<string, Visit>;
   decisions: Map<string, Decision>;
+  /** A number for each loop item, by its value: when a loop is listed again, an item may stand in another place. */
+  identities: Map<string, number>;
   /** The latest visit to each step, by `instanceKey` at every depth of the loops around it. */
   latest: Map<string, Visit>;
   /** The latest answered visit to each gate, and the latest attempt of each task, by `instanceKey`. */
@@ -149,6 +153,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     scopes: new Map([main, cleanup].map((scope) => [scope.key, scope])),
     visits: new Map(),
     decisions: new Map(),
+    identities: new Map(),
     latest: new Map(),
     gates: new Map(),
     started: new Map(),

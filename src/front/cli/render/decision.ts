@@ -8,7 +8,7 @@ import { indent, lines, oneLine, paragraphs, relativeTime, safe, table } from '.
 
 /** A decision in full: the question, the content under review, and the options. */
 export function renderPresentation(decision: Presentation, { style }: Session, now: number): string {
-  const { id, kind, workflow, run, step, options, asked_again, changed, deadline } = decision;
+  const { id, kind, workflow, run, step, item, options, asked_again, changed, deadline } = decision;
   const where = [kind, workflow, step && `step ${step}`, run].filter(Boolean).join(' · ');
   const choices = options.map(({ id: option, label, effect, note_required }) => [
     style.cyan(option),
@@ -17,6 +17,7 @@ export function renderPresentation(decision: Presentation, { style }: Session, n
   ]);
   return paragraphs(
     `${style.bold(id)}  ${style.dim(oneLine(where))}`,
+    item && `For the item ${oneLine(item)}`,
     asked_again && style.yellow(`Asked again. ${oneLine(asked_again)}`),
     ...decision.content.map((content) => renderContent(content, style)),
     style.bold(safe(decision.message).trimEnd()),
@@ -86,20 +87,24 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
   );
 }
 
+/** What a decision is about, in a few words that tell it from those of a loop's other items. */
+export function subjectOf({ step, kind, item }: DecisionView): string {
+  return (step ?? kind) + (item ? ` for ${truncate(oneLine(item), 40)}` : '');
+}
+
 export function renderInbox(decisions: DecisionView[], style: Style, now: number): string {
-  const rows = decisions.map(
-    ({ id, workflow, step, kind, opened_at, status, option, decided_by, deadline, default: fallback, message }) => [
-      style.bold(id),
-      oneLine(workflow),
-      step ?? kind,
-      relativeTime(opened_at, now),
-      status === 'decided'
-        ? `${option} (${decided_by?.kind})`
-        : status === 'open' && deadline
-          ? `${fallback} ${relativeTime(deadline, now)}`
-          : status,
-      truncate(oneLine(message), 70),
-    ],
-  );
+  const rows = decisions.map((decision) => [
+    style.bold(decision.id),
+    oneLine(decision.workflow),
+    subjectOf(decision),
+    relativeTime(decision.opened_at, now),
+    stateOf(decision, now),
+    truncate(oneLine(decision.message), 70),
+  ]);
   return table([['DECISION', 'WORKFLOW', 'STEP', 'ASKED', 'STATE', 'QUESTION'].map(style.dim), ...rows]);
+}
+
+function stateOf({ status, option, decided_by, deadline, default: fallback }: DecisionView, now: number): string {
+  if (status === 'decided') return `${option} (${decided_by?.kind})`;
+  return status === 'open' && deadline ? `${fallback} ${relativeTime(deadline, now)}` : status;
 }

@@ -1,7 +1,7 @@
 import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
 import { count, formatBytes, list, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
-import { renderVerdict } from './decision.ts';
+import { renderVerdict, subjectOf } from './decision.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
 
@@ -40,7 +40,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
   ];
   const decisions = run.decisions.map((decision) =>
     lines(
-      `${style.bold(decision.step ?? decision.kind)}  ${style.dim(decision.id)}  ${truncate(oneLine(decision.message), 100)}`,
+      `${style.bold(subjectOf(decision))}  ${style.dim(decision.id)}  ${truncate(oneLine(decision.message), 100)}`,
       indent(renderVerdict(decision, style, now)),
     ),
   );
