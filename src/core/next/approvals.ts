@@ -1,4 +1,4 @@
-import { stepsNamed } from '../definition/navigate.ts';
+import { contains, groupsAround, stepsNamed } from '../definition/navigate.ts';
 import type { CheckpointStep, Step } from '../definition/workflow.ts';
 import type { Subject } from '../journal/decision.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
@@ -19,8 +19,16 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
     );
   };
   return [...state.gates.values()].filter(
-    (gate) =>
-      gate.own.approval && gate.step.reviews?.length && gate.step.order < visit.step.order && !isOtherItem(gate),
+    (gate) => gate.own.approval && gate.step.reviews?.length && reliesOn(visit, gate.step) && !isOtherItem(gate),
+  );
+}
+
+/** A step above a gate is on its way to being asked about, unless it or a group around it reads the gate's answer. */
+function reliesOn({ step }: Visit, gate: CheckpointStep): boolean {
+  const readsAnswer = ({ references }: Step): boolean =>
+    references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
+  return (
+    gate.order < step.order || [step, ...groupsAround(step)].filter((own) => !contains(own, gate)).some(readsAnswer)
   );
 }
 

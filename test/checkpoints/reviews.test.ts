@@ -1,0 +1,55 @@
+import { expect, test } from 'vitest';
+import { workflow } from '../support/project.ts';
+import { decide, mark, park } from './support.ts';
+
+const DOC = { 'workflows/main/doc.txt': 'first' };
+const REVIEW = { id: 'review', checkpoint: 'Send it?', reviews: [{ file: 'doc.txt' }] };
+const EDIT = { run: 'echo second > doc.txt' };
+
+test('an answer on content that has changed since it was asked is refused, and the gate asked again', async () => {
+  const p = workflow({ steps: [REVIEW, mark('send')] }, DOC);
+  const { decision } = await park(p);
+  p.write({ 'workflows/main/doc.txt': 'second' });
+
+  expect(await decide(p, decision, 'approve')).toMatchObject({ code: 5, json: { error: { code: 'content_changed' } } });
+
+  expect(p.marks()).toEqual([]);
+  const [again] = await p.json('inbox');
+  await decide(p, again.id, 'approve');
+  expect(p.marks()).toEqual(['send']);
+});
+
+test.for([
+  ['below the gate', [REVIEW, EDIT, mark('send')]],
+  [
+    'above the gate that reads its answer',
+    [
+      {
+        until: 'index >= 1',
+        steps: [mark('send', { when: "steps.review.option == 'approve'" }), { ...REVIEW, when: 'index == 0' }, EDIT],
+      },
+    ],
+  ],
+] as const)('content that changes after approval is asked about again before a step %s', async ([, steps]) => {
+  const p = workflow({ steps }, DOC);
+
+  await decide(p, (await park(p)).decision, 'approve');
+
+  expect(p.marks()).toEqual([]);
+  const [again] = await p.json('inbox');
+  expect(again).toMatchObject({ step: 'review', asked_again: expect.stringContaining('doc.txt') });
+  await decide(p, again.id, 'approve');
+  expect(p.marks()).toEqual(['send']);
+});
+
+test('consent to content that then changes is unmet, and finally steps see that and are not held', async () => {
+  const cleanup = [mark('send', { when: "run.status == 'succeeded'" }), mark('tidy')];
+  const outcomes = [{ text: 'A person approved it', consent: 'review' }];
+  const p = workflow({ steps: [REVIEW, EDIT], finally: cleanup, outcomes }, DOC);
+  const { run, decision } = await park(p);
+
+  await decide(p, decision, 'approve');
+
+  expect(await p.json('show', run)).toMatchObject({ status: 'failed', outcomes: [{ met: false }] });
+  expect(p.marks()).toEqual(['tidy']);
+});
