@@ -5,10 +5,26 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
+/** What becomes of a whole number too long for a double. As `text`, a 64-bit id cannot turn into its neighbour. */
+export type LongIntegers = 'text' | 'rounded';
+
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+
+export function isLongInteger(digits: string): boolean {
+  return /^[-+]?\d{16,}$/.test(digits) && !Number.isSafeInteger(Number(digits));
+}
+
+export function parseJson(text: string, long: LongIntegers = 'text'): Json {
+  const value = JSON.parse(text) as Json;
+  if (long === 'rounded' || !/\d{16}/.test(text)) return value;
+  const quoted = text.replace(STRING_OR_NUMBER, (token) => (isLongInteger(token) ? `"${token}"` : token));
+  return quoted === text ? value : JSON.parse(quoted);
+}
+
 /** Parses JSON as editors save it, or returns undefined. */
-export function tryParseJson(text: string): Json | undefined {
+export function tryParseJson(text: string, long?: LongIntegers): Json | undefined {
   try {
-    return JSON.parse(text.replace(/^\uFEFF/, '')) as Json;
+    return parseJson(text.replace(/^\uFEFF/, ''), long);
   } catch {
     return undefined;
   }

@@ -90,3 +90,29 @@ test('500 MB of output is kept whole in flat memory, and an expression refuses t
   expect(peakMb(ran)).toBeLessThan(150);
   expect(peakMb(read)).toBeLessThan(150);
 });
+
+test('a 64-bit id reaches later steps with every digit, and a schema still sees an integer', async () => {
+  const ID = '9007199254740993';
+  const schema = { type: 'object', properties: { id: { type: 'integer' } } };
+  const sources = ['json.id', ...['a.json', 'a.yaml'].map((name) => `files['${name}'].id`), "files['a.jsonl'][0].id"];
+  const p = workflow(`
+inputs: { n: { default: 1 } }
+vars: { id: ${ID} }
+steps:
+  - id: a
+    run: |
+      cd "$STEP_OUTPUT_DIR"; echo '{"note": "\\" ${ID}", "part": 0.${ID}, "id": ${ID}}' | tee a.json a.jsonl a.yaml
+    expect: ${JSON.stringify({ json: schema, files: { 'a.json': { schema } }, checks: ['self.json.part < 1.0'] })}
+  - run: cat >> "$STATE_DIR/marks"
+    stdin: |
+      \${{ vars.id }} ${sources.map((source) => `\${{ steps.a.${source} }}`).join(' ')}
+`);
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', error: null });
+
+  expect(p.marks()).toEqual([Array(5).fill(ID).join(' ')]);
+  expect(await p.cli('run', 'main', '-i', `n=${ID}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('too long'),
+  });
+});

@@ -1,5 +1,5 @@
 import { CountersignError } from '../errors.ts';
-import { type Json, type JsonObject, mapValues, tryParseJson, typeName } from '../json.ts';
+import { isLongInteger, type Json, type JsonObject, mapValues, tryParseJson, typeName } from '../json.ts';
 import { suggest, truncate } from '../words.ts';
 import type { Input, Workflow } from './workflow.ts';
 
@@ -24,7 +24,7 @@ export function fitsType(value: Json, type: Input['type']): boolean {
 export function readTypedInputs(workflow: Workflow, typed: Record<string, string>): JsonObject {
   return mapValues(typed, (text, name) => {
     const type = workflow.inputs[name]?.type;
-    if (type === 'string') return text;
+    if (type === 'string' || isLongInteger(text.trim())) return text;
     if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text)) return Number(text);
     return tryParseJson(type === 'boolean' ? text.toLowerCase() : text) ?? text;
   });
@@ -39,7 +39,9 @@ export function resolveInputs(workflow: Workflow, given: JsonObject): JsonObject
     const value = Object.hasOwn(given, name) ? given[name] : fallback;
     const example = `such as ${name}=${EXAMPLES[type]}`;
     if (value === undefined) faults.push(`The input "${name}" is required. Give a value, ${example}.`);
-    else if (!fitsType(value, type)) {
+    else if (type === 'number' && typeof value === 'string' && isLongInteger(value.trim())) {
+      faults.push(`The input "${name}" is too long for a number to hold exactly. Give it the type string.`);
+    } else if (!fitsType(value, type)) {
       const found = `${typeName(value)} (${truncate(JSON.stringify(value), 60)})`;
       faults.push(`The input "${name}" has the type ${type}, but was given ${found}. Give a value ${example}.`);
     }

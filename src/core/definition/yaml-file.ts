@@ -15,6 +15,7 @@ import {
   type YAMLError,
 } from 'yaml';
 import { messageOf } from '../errors.ts';
+import { isLongInteger } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { count } from '../words.ts';
 import { isError, type Problem } from './problem.ts';
@@ -121,7 +122,7 @@ export class YamlFile {
     return document;
   }
 
-  /** Finds repeated keys, and aliases that would expand past the limits, without expanding them. */
+  /** Finds repeated keys, and aliases that would expand past the limits, without expanding them. Keeps long ids exact. */
   #inspect(document: Document): void {
     const anchors = new Map<string, number>();
     let aliases = 0;
@@ -135,6 +136,8 @@ export class YamlFile {
         return size ?? 0;
       }
       if (node.anchor) anchors.delete(node.anchor);
+      if (isScalar(node) && typeof node.value === 'number' && isLongInteger(node.source ?? ''))
+        node.value = node.source;
       let size = isScalar(node) ? 1 + Math.floor((node.source?.length ?? 0) / 100) : 1;
       if (isSeq(node)) for (const item of node.items) size += sizeOf(item);
       if (isMap(node)) {

@@ -5,7 +5,7 @@ import { StepError } from '../errors.ts';
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
-import { type Json, tryParseJson } from '../json.ts';
+import { type Json, type LongIntegers, tryParseJson } from '../json.ts';
 import { list } from '../words.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
@@ -14,7 +14,7 @@ import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } fro
 export interface EvidenceReader {
   text(attempt: AttemptRecord): string;
   /** Parsed, if the name says that it is JSON, JSON Lines or YAML. */
-  file(attempt: AttemptRecord, name: string): Json;
+  file(attempt: AttemptRecord, name: string, long?: LongIntegers): Json;
   outputDir(attempt: AttemptRecord): string;
   workspace(run: string): string;
 }
@@ -178,11 +178,11 @@ class ContextBuilder {
 }
 
 /** A step's text as JSON. A model often puts its JSON in a code fence, so for an agent the last fence counts too. */
-export function parseReply(text: string, step: TaskStep): Json | undefined {
-  const whole = tryParseJson(text);
+export function parseReply(text: string, step: TaskStep, long?: LongIntegers): Json | undefined {
+  const whole = tryParseJson(text, long);
   if (whole !== undefined || step.kind !== 'agent') return whole;
   const pieces = text.split(/^```(?:json)?[ \t]*\r?$/m);
-  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '') : undefined;
+  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '', long) : undefined;
 }
 
 function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {

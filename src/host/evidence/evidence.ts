@@ -6,7 +6,7 @@ import { sha256 } from '../../core/hash.ts';
 import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
-import type { Json } from '../../core/json.ts';
+import { type Json, type LongIntegers, parseJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
@@ -89,13 +89,13 @@ export class Evidence implements EvidenceReader {
     return stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes).toString() : '';
   }
 
-  file({ dir, result }: AttemptRecord, name: string): Json {
+  file({ dir, result }: AttemptRecord, name: string, long: LongIntegers = 'text'): Json {
     const file = result?.files[name];
     const path = this.shownPath(dir, name, file);
-    const key = `${path} ${file?.hash}`;
+    const key = `${path} ${file?.hash} ${long}`;
     const known = this.#parsed.get(key);
     if (known !== undefined) return known;
-    const value = parseByName(name, this.#read(path, name, file?.bytes ?? 0));
+    const value = parseByName(name, this.#read(path, name, file?.bytes ?? 0), long);
     if (this.#parsed.size >= CACHED_FILES) this.#parsed.clear();
     this.#parsed.set(key, value);
     return value;
@@ -115,15 +115,22 @@ export class Evidence implements EvidenceReader {
   }
 }
 
-function parseByName(name: string, bytes: Buffer): Json {
+function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {
   const format = /\.(json|jsonl|ndjson|ya?ml)$/i.exec(name)?.[1]?.toLowerCase();
   if (!format) return bytes.toString();
   const { text } = decodeText(bytes);
   try {
-    if (format === 'json') return JSON.parse(text);
-    if (format.startsWith('y')) return JSON.parse(JSON.stringify(parseYaml(text, { logLevel: 'error' })));
-    return text.split('\n').flatMap((line) => (line.trim() ? [JSON.parse(line)] : []));
+    if (format === 'json') return parseJson(text, long);
+    if (format.startsWith('y')) return yamlAsJson(text, long);
+    return text.split('\n').flatMap((line) => (line.trim() ? [parseJson(line, long)] : []));
   } catch (error) {
     throw new StepError(`${name} is not valid ${format.toUpperCase()}: ${messageOf(error).split('\n')[0]}`);
   }
+}
+
+function yamlAsJson(text: string, long: LongIntegers): Json {
+  const value = parseYaml(text, { logLevel: 'error', intAsBigInt: true });
+  return JSON.parse(
+    JSON.stringify(value, (_, inner) => (typeof inner === 'bigint' ? parseJson(`${inner}`, long) : inner)),
+  );
 }

@@ -43,12 +43,12 @@ export async function checkExpectations(
         return `${name} is not in the output folder (which has ${list(Object.keys(result.files)) || 'no files'})`;
       return schema === undefined
         ? undefined
-        : misfit(name, schema, asSchemaSees(evidence.file(attempt, name), schema));
+        : misfit(name, schema, asSchemaSees(evidence.file(attempt, name, 'rounded'), schema));
     });
   }
   if (json !== undefined) {
     check('json', () => {
-      const value = parseReply(evidence.text(attempt), step);
+      const value = parseReply(evidence.text(attempt), step, 'rounded');
       const what = step.kind === 'agent' ? 'The reply' : 'The output';
       return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
     });
@@ -81,5 +81,5 @@ export function describeFailedChecks(checks: CheckResult[]): string | undefined 
 /** A file whose name does not say that it is JSON is text, unless its schema wants something else. */
 function asSchemaSees(value: Json, schema: Json): Json {
   const wantsText = !isObject(schema) || schema.type === undefined || schema.type === 'string';
-  return typeof value === 'string' && !wantsText ? (tryParseJson(value) ?? value) : value;
+  return typeof value === 'string' && !wantsText ? (tryParseJson(value, 'rounded') ?? value) : value;
 }
