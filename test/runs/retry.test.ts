@@ -55,3 +55,21 @@ test('retry asks a rejected gate again, and is refused while the run waits', asy
   expect(run.decisions.map(({ status }) => status)).toEqual(['decided', 'open']);
   expect(p.marks()).toEqual([]);
 });
+
+test('retry gives a loop that ran out its passes again, and the summary points at the step that failed first', async () => {
+  const poll = { id: 'poll', run: 'echo poll >> "$STATE_DIR/marks"; test -f ready', on_error: 'continue' };
+  const p = workflow({
+    steps: [
+      { until: "steps.poll.status == 'succeeded'", max_iterations: 2, steps: [poll] },
+      { id: 'use', run: 'false' },
+    ],
+    finally: [{ id: 'tidy', run: 'false' }],
+  });
+  const { id } = await p.json('run', 'main');
+  p.write({ 'workflows/main/ready': '' });
+
+  const { stdout } = await p.cli('retry', id);
+
+  expect(p.marks()).toEqual(['poll', 'poll', 'poll']);
+  expect(stdout).toContain(`logs ${id} use`);
+});

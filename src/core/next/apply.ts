@@ -99,7 +99,7 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 function ownState(step: Step): Visit['own'] {
   if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined };
   if (step.kind === 'group')
-    return { items: undefined, identities: [], scopes: [], active: new Set(), exit: undefined };
+    return { items: undefined, identities: [], scopes: [], forgiven: 0, active: new Set(), exit: undefined };
   if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined, renewer: undefined };
   if (step.kind === 'workflow')
     return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
@@ -148,6 +148,7 @@ function reopen(visit: Visit): void {
     for (const scope of visit.own.scopes) scope.exit = undefined;
     visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
     visit.own.exit = undefined;
+    visit.own.forgiven = visit.own.scopes.length;
   }
 }
 

@@ -41,7 +41,7 @@ function listItems(frame: Frame, { step: { loop }, scope }: Visit<GroupStep>): J
   return recordable(items);
 }
 
-function hasMore(frame: Frame, { step, scope, own: { scopes, items } }: Visit<GroupStep>): boolean {
+function hasMore(frame: Frame, { step, scope, own: { scopes, items, forgiven } }: Visit<GroupStep>): boolean {
   const { loop, body, parallel } = step;
   const passes = scopes.length;
   if (!loop) return passes < (parallel ? body.steps.length : 1);
@@ -50,7 +50,7 @@ function hasMore(frame: Frame, { step, scope, own: { scopes, items } }: Visit<Gr
 
   const index = loop.type === 'while' ? passes : passes - 1;
   const again = holds(loop.condition, contextOf(frame, { scope, list: body, index })) === (loop.type === 'while');
-  if (again && passes >= loop.max) {
+  if (again && passes - forgiven >= loop.max) {
     throw new StepError(`The loop is not done after ${loop.max} passes, which is its max_iterations.`);
   }
   return again;

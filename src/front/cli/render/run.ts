@@ -110,7 +110,8 @@ function renderOutcomes({ outcomes, finished_at }: RunView, style: Style): strin
 
 function renderNext(run: RunView, session: Session, now: number): string {
   const open = run.decisions.filter(({ status, path }) => status === 'open' && path !== null);
-  const failed = run.steps.findLast(({ status, attempts }) => status === 'failed' && attempts > 0);
+  const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
+  const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
   const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
     [`Read "${step}"`, session.command('show', id)],
     ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
@@ -118,7 +119,7 @@ function renderNext(run: RunView, session: Session, now: number): string {
   ]);
   if (run.stalled || (run.status === 'waiting' && open.length === 0))
     rows.push(['Carry on', session.command('resume', run.id)]);
-  if (run.status === 'failed' && failed) rows.push(['See why', session.command('logs', run.id, failed.id)]);
-  if (run.status === 'failed' && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
+  if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
+  if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
   return indent(table(rows.map(([label = '', command = '']) => [session.style.dim(label), command])));
 }
