@@ -27,6 +27,10 @@ export class EvidenceFile {
     this.#mask = masker?.stream();
   }
 
+  get heldSecret(): boolean {
+    return this.#mask?.found ?? false;
+  }
+
   write(data: Buffer | string): this {
     const chunk = typeof data === 'string' ? Buffer.from(data) : data;
     this.#put(this.#mask?.write(chunk) ?? chunk);
