@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError } from '../core/errors.ts';
 import { STDERR, STDOUT } from '../core/journal/evidence.ts';
+import { shortPath } from '../core/journal/paths.ts';
 import { RunHistory, type VisitRecord } from '../core/journal/run-history.ts';
 import { runStream } from '../core/journal/streams.ts';
 import { suggest } from '../core/words.ts';
@@ -90,7 +91,8 @@ function attemptLogs({ evidence }: App, history: RunHistory, step: string | unde
 /** By its id or its path, or by those of a group around it. */
 function isNamed({ path }: VisitRecord, name: string): boolean {
   const address = path.replace(/#\d+(\[\d+\])?/g, '');
-  return `/${address}/`.includes(`/${name}/`) || (path.startsWith(name) && /^($|[/[#])/.test(path.slice(name.length)));
+  const leadsTo = (whole: string): boolean => whole.startsWith(name) && /^($|[/[#])/.test(whole.slice(name.length));
+  return `/${address}/`.includes(`/${name}/`) || leadsTo(path) || leadsTo(shortPath(path));
 }
 
 function requireStep({ visits, created }: RunHistory, step: string | undefined): void {

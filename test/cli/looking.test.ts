@@ -85,3 +85,21 @@ test('a pipe gets no colour unless it asks, and NO_COLOR wins', async () => {
   p.env.NO_COLOR = '1';
   expect(await isColoured()).toBe(false);
 });
+
+test("progress tells a loop's children apart, and logs takes a path as it was printed", async () => {
+  const steps = [
+    { id: 'say', run: 'echo "item $N"', env: { N: '${{ item }}' } },
+    { id: 'call', workflow: 'child' },
+  ];
+  const p = workflow(
+    { steps: [{ id: 'each', for_each: [7, 8], steps }] },
+    { 'workflows/child/workflow.yaml': { steps: [{ id: 'inner', run: 'true' }] } },
+  );
+
+  const { stdout } = await p.cli('run', 'main');
+
+  expect(stdout).toContain('each[1]/call/inner');
+  expect(stdout).toContain('each[1]/say');
+  const [{ id }] = await p.json('runs', 'main');
+  expect((await p.cli('logs', id, 'each[1]/say', '--raw')).stdout).toBe('item 8\n');
+});

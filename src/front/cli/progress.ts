@@ -1,9 +1,9 @@
 import { formatDuration } from '../../core/duration.ts';
 import { describeActor } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { shortPath } from '../../core/journal/paths.ts';
 import { is, type RunState, type Visit } from '../../core/next/state.ts';
 import { list, truncate } from '../../core/words.ts';
-import { shortPath } from './render/run.ts';
 import { oneLine } from './render/text.ts';
 import type { Session } from './session.ts';
 
@@ -33,7 +33,7 @@ export class Progress {
           : undefined;
     const visit = run.visits.get(('path' in event ? event.path : decision?.path) ?? '');
     if (!visit) return;
-    const label = (run.created.ancestors.length > 0 ? `${oneLine(run.created.workflow)}/` : '') + shortPath(visit.path);
+    const label = [...run.created.ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
       this.#running.set(label, performance.now());
       if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();

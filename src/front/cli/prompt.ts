@@ -27,7 +27,10 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   const reply = shown.changed
     ? { option: shown.options[0]?.id ?? '', note: 'changed' }
     : await interruptibly(choose(shown, signal));
-  if (!reply) return false;
+  if (!reply) {
+    if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');
+    return false;
+  }
   try {
     await recordAnswer(app, id, reply, caller);
     return true;

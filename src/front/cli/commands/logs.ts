@@ -1,8 +1,8 @@
 import { StringDecoder } from 'node:string_decoder';
 import { lookUp } from '../../../app/lists.ts';
 import { type LogChunk, logTails, streamLogs } from '../../../app/logs.ts';
+import { shortPath } from '../../../core/journal/paths.ts';
 import type { Command } from '../command.ts';
-import { shortPath } from '../render/run.ts';
 import { safeOutput } from '../render/text.ts';
 import type { Session } from '../session.ts';
 

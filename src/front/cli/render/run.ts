@@ -1,14 +1,10 @@
 import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
+import { shortPath } from '../../../core/journal/paths.ts';
 import { count, formatBytes, list, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
-
-/** `each#1[3]/fetch#2` reads as `each[3]/fetch#2`: a first visit needs no number. */
-export function shortPath(path: string): string {
-  return path.replace(/#1(?!\d)/g, '');
-}
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;

@@ -1,0 +1,4 @@
+/** `each#1[3]/fetch#2` reads as `each[3]/fetch#2`: a first visit needs no number. */
+export function shortPath(path: string): string {
+  return path.replace(/#1(?!\d)/g, '');
+}
