@@ -20,6 +20,7 @@ const MEANINGS = [
   ["[1, 2].map(item, item > 1 ? 'big' : item)", [1, 'big']],
   ["'steps.not-a-step'", 'steps.not-a-step'],
   [`'${'a'.repeat(200)}!'.matches('^(a+)+$')`, false],
+  ["string(timestamp('2030-01-07T09:00:00Z') + duration('90m'))", '2030-01-07T10:30:00.000Z'],
   ['has(steps.fetch-data.json.absent)', false],
   ['fromJSON(toJSON(steps.fetch-data.json))', DATA],
   ['${{ vars.n == 2 }}', true],

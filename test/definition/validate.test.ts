@@ -150,3 +150,9 @@ test('a key that the engine does not act on is a warning, and the workflow still
   expect((await p.json('validate')).map(placed)).toEqual(['1:1 not-in-effect', '3:18 not-in-effect']);
   expect(await p.cli('run', 'main')).toMatchObject({ code: 0, stderr: expect.stringContaining('no scheduler') });
 });
+
+test("another runner's name for a key is answered with ours", async () => {
+  const problems = await problemsIn(workflow({ steps: [{ run: 'true', if: 'true', 'working-directory': '.' }] }));
+
+  expect(problems.map(({ message }) => /Did you mean "(\w+)"/.exec(message)?.[1])).toEqual(['when', 'workdir']);
+});

@@ -15,6 +15,20 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map of keys and values',
 };
 
+/** What other workflow runners call our keys. */
+const OTHER_NAMES = new Map([
+  ['if', 'when'],
+  ['command', 'run'],
+  ['script', 'run'],
+  ['uses', 'workflow'],
+  ['with', 'inputs'],
+  ['jobs', 'steps'],
+  ['retries', 'retry'],
+  ['continue-on-error', 'on_error'],
+  ['timeout-minutes', 'timeout'],
+  ['working-directory', 'workdir'],
+]);
+
 /**
  * Checks one map of a YAML file against its schema, and reports each mismatch there. Returns the map less its
  * faulty keys, so that the rest can be checked in the same pass; or undefined if it cannot do without them.
@@ -88,7 +102,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
       onKey: true,
       rule: 'unknown-key',
       problem: `"${unknown}" is not a key here.`,
-      fix: suggest(unknown, [...new Set(known)]),
+      fix: suggest(known.find((ours) => ours === OTHER_NAMES.get(unknown)) ?? unknown, [...new Set(known)]),
     }));
   }
   if (issue.input === undefined)

@@ -52,6 +52,7 @@ function createEnvironment(): Environment {
   };
   for (const bounds of ['double', 'double, double', 'int, double', 'double, int'])
     cel.registerFunction(`string.substring(${bounds}): string`, cut);
+  cel.registerFunction('string(google.protobuf.Timestamp): string', (time: Date) => time.toISOString());
   cel.registerFunction('toJSON(dyn): string', (value: unknown) => JSON.stringify(fromCel(value)));
   cel.registerFunction('fromJSON(string): dyn', (text: string) => {
     const value = tryParseJson(text);

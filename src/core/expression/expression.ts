@@ -148,6 +148,9 @@ function walk(value: unknown, enter: (node: ASTNode) => boolean): void {
 
 function summaryOf(error: unknown): string {
   const [line = ''] = messageOf(error).split('\n');
-  const summary = line.replace(LINEAR_MATCHES, 'matches').replace(/dyn<(\w+)>/g, '$1');
+  const summary = line
+    .replace(LINEAR_MATCHES, 'matches')
+    .replace(/dyn<(\w+)>/g, '$1')
+    .replace(/cannot convert to (int|double)$/, "$&. A step's text ends in a newline, so trim() it, or read its json");
   return truncate(summary.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, ''), 300);
 }
