@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
-import { decide, mark, park } from './support.ts';
+import { decide, mark, park, REVISABLE } from './support.ts';
 
 const DOC = { 'workflows/main/doc.txt': 'first' };
 const REVIEW = { id: 'review', checkpoint: 'Send it?', reviews: [{ file: 'doc.txt' }] };
@@ -52,4 +52,15 @@ test('consent to content that then changes is unmet, and finally steps see that 
 
   expect(await p.json('show', run)).toMatchObject({ status: 'failed', outcomes: [{ met: false }] });
   expect(p.marks()).toEqual(['tidy']);
+});
+
+test('a gate that is asked again can send the work back to a step that reads its answer', async () => {
+  const draft = mark('draft', { env: { LAST: '${{ steps.review.option }}' } });
+  const p = workflow({ steps: [draft, { ...REVIEW, options: REVISABLE }, EDIT, mark('send')] }, DOC);
+  await decide(p, (await park(p)).decision, 'approve');
+
+  await decide(p, (await p.json('inbox'))[0].id, 'revise', '--note', 'Again');
+
+  expect(p.marks()).toEqual(['draft', 'draft']);
+  expect(await p.json('inbox')).toMatchObject([{ step: 'review', asked_again: null }]);
 });

@@ -151,6 +151,9 @@ function summaryOf(error: unknown): string {
   const summary = line
     .replace(LINEAR_MATCHES, 'matches')
     .replace(/dyn<(\w+)>/g, '$1')
-    .replace(/cannot convert to (int|double)$/, "$&. A step's text ends in a newline, so trim() it, or read its json");
+    .replace(
+      /cannot convert to (int|double)$/,
+      "$&. If it is a step's text, trim() the newline off, or read the step's json",
+    );
   return truncate(summary.replace(/^[A-Z](?=[a-z])/, (letter) => letter.toLowerCase()).replace(/\.$/, ''), 300);
 }

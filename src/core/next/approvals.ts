@@ -19,17 +19,17 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
     );
   };
   return [...state.gates.values()].filter(
-    (gate) => gate.own.approval && gate.step.reviews?.length && reliesOn(visit, gate.step) && !isOtherItem(gate),
+    (gate) => gate.own.approval && gate.step.reviews?.length && reliesOn(visit, gate) && !isOtherItem(gate),
   );
 }
 
-/** A step above a gate is on its way to being asked about, unless it or a group around it reads the gate's answer. */
-function reliesOn({ step }: Visit, gate: CheckpointStep): boolean {
+/** A step above a gate is on its way to being asked about, unless it or a group around it acts on the approval. */
+function reliesOn({ step }: Visit, { step: gate, own }: Gate): boolean {
+  if (gate.order < step.order) return true;
+  const wasSentBack = own.answer !== own.approval && !own.renewer;
   const readsAnswer = ({ references }: Step): boolean =>
     references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
-  return (
-    gate.order < step.order || [step, ...groupsAround(step)].filter((own) => !contains(own, gate)).some(readsAnswer)
-  );
+  return !wasSentBack && [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
 }
 
 /** Whether a parallel branch is already asking again a gate that this visit depends on. */
