@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { cpSync, realpathSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
@@ -81,10 +81,12 @@ async function runAsNobody(p: TestProject) {
   for (const part of ['bin', 'dist', 'package.json', ...sqlite]) {
     cpSync(realpathSync(join(REPOSITORY, part)), join(copy, part), { recursive: true });
   }
-  cpSync(process.execPath, join(copy, 'node'));
+  const isReachable = spawnSync(process.execPath, ['-v'], { uid: NOBODY, gid: NOBODY }).status === 0;
+  const node = isReachable ? process.execPath : join(copy, 'node');
+  if (!isReachable) cpSync(process.execPath, node);
   execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, p.scratch]);
   const user = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
-  const command = [join(copy, 'node'), join(copy, 'bin', 'countersign.cjs'), 'run', 'main', '--json'];
+  const command = [node, join(copy, 'bin', 'countersign.cjs'), 'run', 'main', '--json'];
   return (await p.spawn('setpriv', [...user, ...command]).done).json;
 }
 
