@@ -5,7 +5,7 @@ import { StepError } from '../errors.ts';
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
-import { type Json, type LongIntegers, tryParseJson } from '../json.ts';
+import type { Json, LongIntegers } from '../json.ts';
 import { list } from '../words.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
@@ -13,6 +13,8 @@ import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } fro
 /** Reads sealed evidence. It is write-once, so a read is as good as pure. Each throws a `StepError` if it cannot. */
 export interface EvidenceReader {
   text(attempt: AttemptRecord): string;
+  /** Its text, parsed. Undefined if that is not JSON. */
+  json(attempt: AttemptRecord, long?: LongIntegers): Json | undefined;
   /** Parsed, if the name says that it is JSON, JSON Lines or YAML. */
   file(attempt: AttemptRecord, name: string, long?: LongIntegers): Json;
   outputDir(attempt: AttemptRecord): string;
@@ -129,7 +131,7 @@ class ContextBuilder {
     return {
       text: () => evidence.text(attempt),
       json: () => {
-        const value = parseReply(evidence.text(attempt), visit.step);
+        const value = evidence.json(attempt);
         if (value === undefined) throw new StepError(`the text of the step "${visit.step.id}" is not JSON`);
         return data(value);
       },
@@ -175,14 +177,6 @@ class ContextBuilder {
       return undefined;
     }
   }
-}
-
-/** A step's text as JSON. A model often puts its JSON in a code fence, so for an agent the last fence counts too. */
-export function parseReply(text: string, step: TaskStep, long?: LongIntegers): Json | undefined {
-  const whole = tryParseJson(text, long);
-  if (whole !== undefined || step.kind !== 'agent') return whole;
-  const pieces = text.split(/^```(?:json)?[ \t]*\r?$/m);
-  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '', long) : undefined;
 }
 
 function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {

@@ -6,7 +6,7 @@ import { sha256 } from '../../core/hash.ts';
 import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
-import { type Json, type LongIntegers, parseJson } from '../../core/json.ts';
+import { type Json, type LongIntegers, parseJson, tryParseJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
@@ -23,7 +23,7 @@ const CACHED_FILES = 8;
 /** The folder `.countersign/runs/`. Events name what is in it by path from there, so a project can be moved. */
 export class Evidence implements EvidenceReader {
   readonly root: string;
-  readonly #parsed = new Map<string, Json>();
+  readonly #parsed = new Map<string, Json | undefined>();
 
   constructor(root: string) {
     this.root = root;
@@ -89,16 +89,30 @@ export class Evidence implements EvidenceReader {
     return stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes).toString() : '';
   }
 
+  json(attempt: AttemptRecord, long: LongIntegers = 'text'): Json | undefined {
+    const { dir, result, agent } = attempt;
+    return this.#once(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
+      const text = this.text(attempt);
+      return agent ? parseReply(text, long) : tryParseJson(text, long);
+    });
+  }
+
   file({ dir, result }: AttemptRecord, name: string, long: LongIntegers = 'text'): Json {
     const file = result?.files[name];
     const path = this.shownPath(dir, name, file);
-    const key = `${path} ${file?.hash} ${long}`;
-    const known = this.#parsed.get(key);
-    if (known !== undefined) return known;
-    const value = parseByName(name, this.#read(path, name, file?.bytes ?? 0), long);
-    if (this.#parsed.size >= CACHED_FILES) this.#parsed.clear();
-    this.#parsed.set(key, value);
-    return value;
+    return this.#once(`${path} ${file?.hash} ${long}`, () =>
+      parseByName(name, this.#read(path, name, file?.bytes ?? 0), long),
+    );
+  }
+
+  /** Each pass of a loop may read the same output. */
+  #once<T extends Json | undefined>(key: string, parse: () => T): T {
+    if (!this.#parsed.has(key)) {
+      const value = parse();
+      if (this.#parsed.size >= CACHED_FILES) this.#parsed.clear();
+      this.#parsed.set(key, value);
+    }
+    return this.#parsed.get(key) as T;
   }
 
   #read(path: string, what: string, bytes: number): Buffer {
@@ -113,6 +127,14 @@ export class Evidence implements EvidenceReader {
       throw new StepError(`${what} cannot be read (${codeOf(error)})`);
     }
   }
+}
+
+/** A model often puts its JSON in a code fence, so the last fence counts too. */
+function parseReply(text: string, long: LongIntegers): Json | undefined {
+  const whole = tryParseJson(text, long);
+  if (whole !== undefined) return whole;
+  const pieces = text.split(/^```(?:json)?[ \t]*\r?$/m);
+  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '', long) : undefined;
 }
 
 function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {

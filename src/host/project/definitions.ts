@@ -1,6 +1,6 @@
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts';
-import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
+import { isError, type Problem } from '../../core/definition/problem.ts';
 import type { ReadFile } from '../../core/definition/reader.ts';
 import { childInputRules } from '../../core/definition/rules/children.ts';
 import { gateRules } from '../../core/definition/rules/gates.ts';
@@ -64,7 +64,7 @@ export class DefinitionLoader {
   }
 
   get problems(): Problem[] {
-    return sortProblems([...this.#problems.values()].flat());
+    return [...this.#problems.values()].flat();
   }
 
   /** Undefined if too little of the file makes sense to build a workflow. Otherwise it may still have problems. */

@@ -127,7 +127,7 @@ async function judge(
   const { fault, ...sealed } = await folder.seal();
   const concerns: string[] = [];
   for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
-  if (folder.record(STDOUT).heldSecret)
+  if (sealed.records[STDOUT] && folder.record(STDOUT).heldSecret)
     concerns.push('It printed a secret. Its text has *** there, for expressions too.');
   const exitCode = ending.cause === 'exit' ? ending.code : null;
   const result: AttemptResult = {

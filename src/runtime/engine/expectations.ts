@@ -6,7 +6,6 @@ import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { isObject, type Json, tryParseJson, typeName } from '../../core/json.ts';
 import { orElse } from '../../core/next/command.ts';
-import { parseReply } from '../../core/next/context.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { list } from '../../core/words.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -48,7 +47,7 @@ export async function checkExpectations(
   }
   if (json !== undefined) {
     check('json', () => {
-      const value = parseReply(evidence.text(attempt), step, 'rounded');
+      const value = evidence.json(attempt, 'rounded');
       const what = step.kind === 'agent' ? 'The reply' : 'The output';
       return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
     });
