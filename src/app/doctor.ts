@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statfsSync } from 'node:fs';
 import { isError } from '../core/definition/problem.ts';
 import { isTask } from '../core/definition/workflow.ts';
-import { CountersignError, messageOf } from '../core/errors.ts';
+import { messageOf } from '../core/errors.ts';
 import { count, formatBytes, list } from '../core/words.ts';
 import { statOf } from '../host/files.ts';
 import type { Project } from '../host/project/project.ts';
@@ -43,7 +43,7 @@ export async function doctor(project: Project): Promise<{ ok: boolean; checks: C
     try {
       checks.push({ name, ...(await probe()) });
     } catch (error) {
-      const known = error instanceof CountersignError ? error : explainHostError(error);
+      const known = explainHostError(error);
       checks.push({ name, status: 'error', message: messageOf(known ?? error), hint: known?.hint });
     }
   }

@@ -15,7 +15,6 @@ export interface RunRequest {
   /** A name in the project, or a path from `cwd`. */
   workflow: string;
   cwd: string;
-  inputs?: JsonObject;
   /** Inputs as typed on a command line, to be read as their declared types. */
   typed?: Record<string, string>;
   hold?: boolean;
@@ -35,7 +34,7 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
   refuseProblems(problems);
   const definitions = [...loader.definitions.values()];
   const workflow = definitions[0]?.workflow as Workflow;
-  const inputs = resolveInputs(workflow, { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) });
+  const inputs = resolveInputs(workflow, readTypedInputs(workflow, request.typed ?? {}));
   return {
     workflow,
     inputs,
@@ -46,14 +45,9 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
 }
 
 /** Records a run, owned by this process, which should now carry it on. */
-export async function startRun(
-  app: App,
-  { workflow, snapshot, inputs, hold }: RunPlan,
-  by: Actor,
-  trigger = 'manual',
-): Promise<string> {
+export async function startRun(app: App, { workflow, snapshot, inputs, hold }: RunPlan, by: Actor): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
-  await createRun(app, workflow, { run, trigger, inputs, hold, definition }, by);
+  await createRun(app, workflow, { run, trigger: 'manual', inputs, hold, definition }, by);
   return run;
 }

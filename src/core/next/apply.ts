@@ -1,4 +1,4 @@
-import { passes } from '../definition/navigate.ts';
+import { contains, passes } from '../definition/navigate.ts';
 import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../definition/workflow.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
@@ -173,9 +173,7 @@ function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): voi
   const listed = new Set<number | undefined>(group.own.identities);
   const depth = group.scope.items.length;
   for (const [key, { step, scope }] of state.gates) {
-    const isInside =
-      step.address.startsWith(`${group.step.address}/`) &&
-      group.scope.items.every((item, i) => item === scope.items[i]);
+    const isInside = contains(group.step, step) && group.scope.items.every((item, i) => item === scope.items[i]);
     if (isInside && !listed.has(scope.items[depth])) state.gates.delete(key);
   }
 }
@@ -226,9 +224,8 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
 }
 
 function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision): void {
-  const option = gate.step.options.find(({ id }) => id === decision.answer?.option);
   gate.own.answer = decision;
-  if (option && passes(gate.step, option) && !decision.renews) gate.own.approval = decision;
+  if (isPassed(gate.step, decision) && !decision.renews) gate.own.approval = decision;
   state.gates.set(instanceKey(gate.step, gate.scope.items), gate);
 }
 
@@ -249,10 +246,13 @@ function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | unde
   const gate = state.visits.get(decision?.renews?.gate ?? '');
   visit.pending = undefined;
   if (!is(gate, 'checkpoint')) return undefined;
-  const option = gate.step.options.find(({ id }) => id === decision?.answer?.option);
-  if (option && passes(gate.step, option)) gate.own.approval = decision;
+  if (isPassed(gate.step, decision)) gate.own.approval = decision;
   gate.own.renewer = undefined;
   return gate;
+}
+
+function isPassed(gate: CheckpointStep, decision: Decision | undefined): boolean {
+  return gate.options.some((option) => option.id === decision?.answer?.option && passes(gate, option));
 }
 
 function assign(scope: Scope, values: JsonObject): void {

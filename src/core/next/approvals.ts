@@ -61,7 +61,7 @@ function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
 function sharedDepth(a: Step, b: Step): number {
   const { owner } = a.list;
   if (!owner) return 0;
-  return sharedDepth(owner, b) + (owner.loop?.type === 'for_each' && b.address.startsWith(`${owner.address}/`) ? 1 : 0);
+  return sharedDepth(owner, b) + (owner.loop?.type === 'for_each' && contains(owner, b) ? 1 : 0);
 }
 
 export function reviewedSteps(state: RunState, gate: Gate): Subject[] {

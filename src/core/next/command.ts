@@ -30,8 +30,8 @@ export interface World {
 /** One call of `next`, as it goes down the tree of visits. */
 export interface Frame extends World {
   state: RunState;
-  /** Why nothing new may start here: the run is cancelled, or a parallel branch has ended its group. */
-  winding: 'cancel' | 'sibling' | undefined;
+  /** Nothing new may start here: the run is cancelled, or a parallel branch has ended its group. */
+  winding: boolean;
 }
 
 type Finished = Extract<ExecutionEvent, { type: 'step.finished' }>;

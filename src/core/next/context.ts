@@ -8,7 +8,7 @@ import type { AttemptRecord } from '../journal/run-history.ts';
 import type { Json, LongIntegers } from '../json.ts';
 import { list } from '../words.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
-import { is, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { is, itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 /** Reads sealed evidence. It is write-once, so a read is as good as pure. Each throws a `StepError` if it cannot. */
 export interface EvidenceReader {
@@ -60,7 +60,6 @@ class ContextBuilder {
   build({ scope, list: from = scope.list, self, index }: Viewpoint): Context {
     const { created, conclusion } = this.#state;
     const scopes = [...scopesAround(scope)];
-    const item = scopes.find(({ group }) => group?.own.items);
     const vars = scopes.flatMap((around) => (around.vars ? [around.vars] : []));
     const roots: Fields = {
       inputs: () => data(created.inputs),
@@ -84,7 +83,7 @@ class ContextBuilder {
           (id) => this.#named(stepsNamed(from, id), () => visitSeen(this.#state, { scope, list: from, self }, id)),
         ),
       self: () => self && this.#step(self.step, self),
-      item: () => data(item?.group?.own.items?.[item.index]),
+      item: () => data(itemOf(scope)),
       index: () => BigInt(index ?? scopes.find(({ group }) => group?.step.loop)?.index ?? 0),
     };
     return { values: this.#fields(roots), misses: this.#misses };

@@ -12,7 +12,7 @@ export function nextInChild({ state, winding }: Frame, visit: Visit<ChildStep>):
       `the child run ${run?.id} of "${visit.step.workflow}" ended as ${result.status}. ${result.error ?? ''}`.trim();
     return result.status === 'failed' ? fail(visit, cause) : stop(visit, `At "${visit.step.id}", ${cause}`);
   }
-  const cancel = winding !== undefined && !parked?.cancelled;
+  const cancel = winding && !parked?.cancelled;
   const isWaiting = run ? parked?.moves === moves : isAwaitingRenewal(state, visit);
   return isWaiting && !cancel ? [] : [{ type: 'child', visit, cancel }];
 }

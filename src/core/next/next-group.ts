@@ -14,7 +14,7 @@ type NextInScope = (frame: Frame, scope: Scope) => Command[] | undefined;
  */
 export function nextInGroup(frame: Frame, visit: Visit<GroupStep>, nextInScope: NextInScope): Command[] {
   const { active, exit, scopes, items } = visit.own;
-  const inner: Frame = exit && !frame.winding ? { ...frame, winding: 'sibling' } : frame;
+  const inner: Frame = exit ? { ...frame, winding: true } : frame;
   const open = [...active].map((scope) => nextInScope(inner, scope)).filter((commands) => commands !== undefined);
 
   if (inner.winding) {

@@ -30,8 +30,8 @@ import { is, isDone, type RunState, type Scope, type Visit } from './state.ts';
 export function next(state: RunState, world: World): Command[] {
   if (state.finished) return [];
   const { cancel, conclusion } = state;
-  const cancelled = conclusion ? cancel?.includesCleanup : cancel !== undefined;
-  const frame: Frame = { ...world, state, winding: cancelled ? 'cancel' : undefined };
+  const winding = conclusion ? cancel?.includesCleanup === true : cancel !== undefined;
+  const frame: Frame = { ...world, state, winding };
   if (conclusion) return nextInScope(frame, state.cleanup) ?? endRun(state, conclusion);
   if (!state.began) return begin(frame);
   return nextInScope(frame, state.main) ?? [{ type: 'conclude', exit: cancel?.exit ?? state.main.exit }];

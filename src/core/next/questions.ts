@@ -4,7 +4,7 @@ import type { Choice, Content, Question } from '../journal/decision.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
 import { truncate } from '../words.ts';
 import { authorsOf } from './approvals.ts';
-import { type RunState, scopesAround, type Visit } from './state.ts';
+import { itemOf, type RunState, type Visit } from './state.ts';
 
 /** A question, less the id that the engine gives it. */
 export type Draft = Omit<Question, 'id'>;
@@ -18,14 +18,14 @@ function questionAt(
   { step, path, scope }: Visit,
   own: Pick<Draft, 'kind' | 'message' | 'options'>,
 ): Draft {
-  const pass = [...scopesAround(scope)].find(({ group }) => group?.own.items);
+  const item = itemOf(scope);
   return {
     workflow: created.workflow,
     run: created.run,
     path,
     step: step.id,
     address: step.address,
-    ...(pass && { item: truncate(JSON.stringify(pass.group?.own.items?.[pass.index]), ITEM_CHARACTERS) }),
+    ...(item !== undefined && { item: truncate(JSON.stringify(item), ITEM_CHARACTERS) }),
     answerBy: ['person'],
     ...own,
   };

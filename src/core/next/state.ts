@@ -188,6 +188,12 @@ export function* scopesAround(scope: Scope | undefined): Generator<Scope> {
   for (let around = scope; around; around = around.group?.scope) yield around;
 }
 
+/** The item of the nearest `for_each` around a scope. */
+export function itemOf(scope: Scope): Json | undefined {
+  const pass = [...scopesAround(scope)].find(({ group }) => group?.own.items);
+  return pass?.group?.own.items?.[pass.index];
+}
+
 /** Names a step for one item of each `for_each` around it, whatever the visit or the pass. */
 export function instanceKey(step: Step, items: number[]): string {
   return `${step.address}@${items.join('.')}`;

@@ -1,6 +1,6 @@
 import { CommanderError, Command as Parser } from 'commander';
 import { explainHostError } from '../../app/app.ts';
-import { CountersignError, codeOf, messageOf } from '../../core/errors.ts';
+import { codeOf, messageOf } from '../../core/errors.ts';
 import { packageVersion } from '../../host/package.ts';
 import { type Command, EXIT, EXIT_FOR_ERROR } from './command.ts';
 import { COMMANDS } from './commands.ts';
@@ -93,7 +93,7 @@ function report(error: unknown, asJson: boolean): number {
   }
   if (codeOf(error) === 'EPIPE') return EXIT.done;
 
-  const known = error instanceof CountersignError ? error : explainHostError(error);
+  const known = explainHostError(error);
   const style = styleFor(process.stderr);
   if (!known) {
     printJson({ code: 'internal', message: messageOf(error) });

@@ -53,6 +53,7 @@ function enableWal(sqlite: Sqlite.Database): void {
 
 /** What a person can do about an error from SQLite or the disk. Undefined if it is not theirs to mend. */
 export function explainHostError(error: unknown): CountersignError | undefined {
+  if (error instanceof CountersignError) return error;
   if (isDiskFull(error)) return diskFull();
   const code = codeOf(error) ?? '';
   const explain = (name: string, problem: string, hint: string): CountersignError =>

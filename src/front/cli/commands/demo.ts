@@ -5,7 +5,7 @@ import { type Command, EXIT } from '../command.ts';
 import { watch } from '../follow.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderRun } from '../render/run.ts';
-import { indent, paragraphs, table } from '../render/text.ts';
+import { labelled, paragraphs } from '../render/text.ts';
 
 export const demo: Command = {
   usage: 'demo',
@@ -42,7 +42,7 @@ export const demo: Command = {
       `\n${paragraphs(
         shown ? renderPresentation(shown, session, app.clock.now()) : renderRun(run, session, app.clock.now()),
         shown && 'There is no terminal to ask on, so the run waits. No timer or flag can approve this gate.',
-        indent(table(next.map(([label = '', command = '']) => [style.dim(label), command]))),
+        labelled(next, style),
       )}`;
     return {
       json: { ...run, project: project.root, answer: answer ?? null },

@@ -4,7 +4,7 @@ import { count, formatBytes, list, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
 import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
+import { indent, labelled, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
@@ -43,7 +43,10 @@ export function renderRun(run: RunView, session: Session, now: number): string {
   return paragraphs(
     lines(
       renderHeadline(run, style),
-      indent(table(facts.filter(([, value]) => value).map(([name = '', value = '']) => [style.dim(name), value]))),
+      labelled(
+        facts.filter(([, value]) => value),
+        style,
+      ),
     ),
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
@@ -117,5 +120,5 @@ function renderNext(run: RunView, session: Session, now: number): string {
     rows.push(['Carry on', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
-  return indent(table(rows.map(([label = '', command = '']) => [session.style.dim(label), command])));
+  return labelled(rows, session.style);
 }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration } from '../../../core/duration.ts';
+import type { Style } from './style.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal
 const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029]/g;
@@ -48,6 +49,11 @@ export function table(rows: string[][]): string {
     for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, widthOf(cell));
   const pad = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - widthOf(cell));
   return rows.map((row) => row.map(pad).join('  ').trimEnd()).join('\n');
+}
+
+/** An indented table of values, each behind a dim label. */
+export function labelled(rows: string[][], style: Style): string {
+  return indent(table(rows.map(([label = '', value = '']) => [style.dim(label), value])));
 }
 
 export function paragraphs(...parts: (string | false | null | undefined)[]): string {
