@@ -152,7 +152,15 @@ test('a key that the engine does not act on is a warning, and the workflow still
 });
 
 test("another runner's name for a key is answered with ours", async () => {
-  const problems = await problemsIn(workflow({ steps: [{ run: 'true', if: 'true', 'working-directory': '.' }] }));
+  const problems = await problemsIn(
+    workflow({ steps: [{ run: 'true', if: 'true', 'working-directory': '.' }, { script: 'true' }] }),
+  );
 
-  expect(problems.map(({ message }) => /Did you mean "(\w+)"/.exec(message)?.[1])).toEqual(['when', 'workdir']);
+  expect(problems.map(({ message }) => /Did you mean "(\w+)"/.exec(message)?.[1])).toEqual(['when', 'workdir', 'run']);
+});
+
+test('two 64-bit ids that a double would round alike are different keys', async () => {
+  const p = workflow('vars:\n  by: { 9007199254740992: a, 9007199254740993: b }\nsteps: [{ run: echo }]\n');
+
+  expect(await problemsIn(p)).toEqual([]);
 });

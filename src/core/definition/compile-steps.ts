@@ -1,10 +1,10 @@
 import { isObject, typeName } from '../json.ts';
 import { LIMITS } from '../limits.ts';
-import { count, suggest } from '../words.ts';
+import { count } from '../words.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
 import { compileScript, compileTurn } from './compile-task.ts';
 import type { Reader } from './reader.ts';
-import { parseShape } from './shape.ts';
+import { parseShape, suggestKey } from './shape.ts';
 import { STEP_SCHEMAS, type StepKey, type StepSpec } from './step-schema.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from './workflow.ts';
 import type { Place } from './yaml-file.ts';
@@ -134,7 +134,7 @@ export class StepCompiler {
     if (key) return key;
     const stray = Object.keys(raw).find((name) => !STEP_KEYS.some((kind) => name in STEP_SCHEMAS[kind].shape));
     const problem = `${stray ? `"${stray}" is not a key here, and the` : 'The'} step does not say what to do.`;
-    const fix = suggest(stray ?? '', STEP_KEYS);
+    const fix = suggestKey(stray ?? '', STEP_KEYS);
     file.report({
       at: stray ? [...at, stray] : at,
       onKey: true,

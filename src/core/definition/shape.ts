@@ -29,6 +29,10 @@ const OTHER_NAMES = new Map([
   ['working-directory', 'workdir'],
 ]);
 
+export function suggestKey(unknown: string, known: string[]): string {
+  return suggest(known.find((ours) => ours === OTHER_NAMES.get(unknown)) ?? unknown, known);
+}
+
 /**
  * Checks one map of a YAML file against its schema, and reports each mismatch there. Returns the map less its
  * faulty keys, so that the rest can be checked in the same pass; or undefined if it cannot do without them.
@@ -102,7 +106,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
       onKey: true,
       rule: 'unknown-key',
       problem: `"${unknown}" is not a key here.`,
-      fix: suggest(known.find((ours) => ours === OTHER_NAMES.get(unknown)) ?? unknown, [...new Set(known)]),
+      fix: suggestKey(unknown, [...new Set(known)]),
     }));
   }
   if (issue.input === undefined)

@@ -141,8 +141,8 @@ export class YamlFile {
       let size = isScalar(node) ? 1 + Math.floor((node.source?.length ?? 0) / 100) : 1;
       if (isSeq(node)) for (const item of node.items) size += sizeOf(item);
       if (isMap(node)) {
-        this.#reportRepeats(node.items.map((pair) => pair.key));
         for (const pair of node.items) size += sizeOf(pair.key) + sizeOf(pair.value);
+        this.#reportRepeats(node.items.map((pair) => pair.key));
       }
       if (node.anchor) anchors.set(node.anchor, size);
       return size;
