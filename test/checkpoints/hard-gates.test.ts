@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
-import { asked, decide, mark, park, REVISABLE } from './support.ts';
+import { mark } from '../support/steps.ts';
+import { asked, decide, park, REVISABLE } from './support.ts';
 
 const GATED = { steps: [mark('draft'), { id: 'review', checkpoint: 'Send it?' }, mark('send')] };
 

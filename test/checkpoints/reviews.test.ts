@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
-import { decide, mark, park, REVISABLE } from './support.ts';
+import { mark } from '../support/steps.ts';
+import { decide, park, REVISABLE } from './support.ts';
 
 const DOC = { 'workflows/main/doc.txt': 'first' };
 const REVIEW = { id: 'review', checkpoint: 'Send it?', reviews: [{ file: 'doc.txt' }] };
@@ -26,7 +27,11 @@ test.for([
     [
       {
         until: 'index >= 1',
-        steps: [mark('send', { when: "steps.review.option == 'approve'" }), { ...REVIEW, when: 'index == 0' }, EDIT],
+        steps: [
+          mark('send', 'true', { when: "steps.review.option == 'approve'" }),
+          { ...REVIEW, when: 'index == 0' },
+          EDIT,
+        ],
       },
     ],
   ],
@@ -43,7 +48,7 @@ test.for([
 });
 
 test('consent to content that then changes is unmet, and finally steps see that and are not held', async () => {
-  const cleanup = [mark('send', { when: "run.status == 'succeeded'" }), mark('tidy')];
+  const cleanup = [mark('send', 'true', { when: "run.status == 'succeeded'" }), mark('tidy')];
   const outcomes = [{ text: 'A person approved it', consent: 'review' }];
   const p = workflow({ steps: [REVIEW, EDIT], finally: cleanup, outcomes }, DOC);
   const { run, decision } = await park(p);
@@ -55,7 +60,7 @@ test('consent to content that then changes is unmet, and finally steps see that 
 });
 
 test('a gate that is asked again can send the work back to a step that reads its answer', async () => {
-  const draft = mark('draft', { env: { LAST: '${{ steps.review.option }}' } });
+  const draft = mark('draft', 'true', { env: { LAST: '${{ steps.review.option }}' } });
   const p = workflow({ steps: [draft, { ...REVIEW, options: REVISABLE }, EDIT, mark('send')] }, DOC);
   await decide(p, (await park(p)).decision, 'approve');
 

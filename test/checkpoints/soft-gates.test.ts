@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
-import { asked, decide, mark, park } from './support.ts';
+import { mark } from '../support/steps.ts';
+import { asked, decide, park } from './support.ts';
 
 const soft = (option: string, after = '30s') => ({
   steps: [{ id: 'pause', checkpoint: 'Go on?', auto_advance: { option, after } }, mark('after')],

@@ -1,11 +1,6 @@
 import type { TestProject } from '../support/project.ts';
 import { until } from '../support/wait.ts';
 
-/** A script step that leaves its id in `marks` each time that it runs. */
-export function mark(id: string, more = {}) {
-  return { id, run: `echo ${id} >> "$STATE_DIR/marks"`, ...more };
-}
-
 export const REVISABLE = [
   { id: 'approve', label: 'Send it', then: 'continue' },
   { id: 'revise', then: { goto: 'draft' }, note: 'required' },

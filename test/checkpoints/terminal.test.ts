@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
+import { mark } from '../support/steps.ts';
 import { KEYS, terminal } from '../support/terminal.ts';
 import { until } from '../support/wait.ts';
-import { decide, mark, park, REVISABLE } from './support.ts';
+import { decide, park, REVISABLE } from './support.ts';
 
 const { enter, down, up, interrupt } = KEYS;
 const PROMPT = 'Decide later';

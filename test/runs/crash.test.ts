@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, REPOSITORY, workflow } from '../support/project.ts';
-import { HOLD, letGo, marking, onlyRun, untilMarked } from './steps.ts';
+import { mark } from '../support/steps.ts';
+import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
 
 const KILLER = join(REPOSITORY, 'test', 'support', 'kill-at-commit.cjs');
 
@@ -69,7 +70,7 @@ test('a run that is killed at commit after commit ends as it would have, and rep
 test('a step that was running when a long run was killed runs again, under the same key, and keeps what it wrote', async () => {
   const note = 'echo "$COUNTERSIGN_STEP_KEY" | tee -a "$STATE_DIR/keys" > "$STEP_OUTPUT_DIR/key.txt"';
   const slow = { id: 'slow', run: `${note}; echo slow >> "$STATE_DIR/marks"; ${HOLD}` };
-  const p = workflow({ steps: [marking('first'), slow, marking('last')] });
+  const p = workflow({ steps: [mark('first'), slow, mark('last')] });
   const runner = p.start('run', 'main');
   await untilMarked(p, 'slow');
   await runner.kill();
@@ -92,7 +93,7 @@ test('a step that was running when a long run was killed runs again, under the s
 });
 
 test('of several processes that resume one run, one carries it on and each step starts once', async () => {
-  const p = workflow({ steps: [marking('first', HOLD), marking('second'), marking('third')] });
+  const p = workflow({ steps: [mark('first', HOLD), mark('second'), mark('third')] });
   const runner = p.start('run', 'main');
   await untilMarked(p, 'first');
   await runner.kill();
@@ -114,7 +115,7 @@ test('of several processes that resume one run, one carries it on and each step 
 });
 
 test('a suspended runner keeps its run', async () => {
-  const p = workflow({ steps: [marking('first', HOLD), marking('second')] });
+  const p = workflow({ steps: [mark('first', HOLD), mark('second')] });
   const runner = p.start('run', 'main');
   await untilMarked(p, 'first');
   const { id } = await onlyRun(p);

@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { workflow } from '../support/project.ts';
+import { processesNamed } from '../support/sandbox.ts';
+import { mark } from '../support/steps.ts';
 import { until } from '../support/wait.ts';
-import { HOLD, letGo, marking, onlyRun, processesNamed, untilMarked } from './steps.ts';
+import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
 
 const STRAYS = 3;
 
@@ -21,7 +23,7 @@ function stubborn(context, { sandbox, before = [] }, keys = {}) {
     (setsid ${stray} &)
     ${HOLD}`;
   const p = workflow(
-    { steps: [...before, { id: 'stubborn', run, ...keys }], finally: [marking('tidy', HOLD)] },
+    { steps: [...before, { id: 'stubborn', run, ...keys }], finally: [mark('tidy', HOLD)] },
     { 'countersign.yaml': { sandbox } },
   );
   const runner = p.start('run', 'main', '--json');
@@ -77,7 +79,7 @@ test.for([
 ] as const)(
   '%s ends the processes, spends no retry and leaves the run to be resumed',
   async ([signal, exit], context) => {
-    const { p, runner, strays, started } = stubborn(context, { sandbox: 'auto', before: [marking('first')] });
+    const { p, runner, strays, started } = stubborn(context, { sandbox: 'auto', before: [mark('first')] });
     await started();
 
     const { code, json: left } = await runner.kill(signal);

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { type TestProject, workflow } from '../support/project.ts';
-import { HOLD, letGo, marking, onlyRun, untilMarked } from './steps.ts';
+import { mark } from '../support/steps.ts';
+import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
 
 const open = (run) => run.decisions.find(({ status }) => status === 'open');
 
@@ -11,7 +12,7 @@ async function answer(p: TestProject, run, option: string) {
 }
 
 test('a once step that was killed is not repeated, however often the run is resumed, until a person says so', async () => {
-  const p = workflow({ steps: [marking('send', HOLD, { once: true }), marking('after')] });
+  const p = workflow({ steps: [mark('send', HOLD, { once: true }), mark('after')] });
   const runner = p.start('run', 'main');
   await untilMarked(p, 'send');
   await runner.kill();
@@ -32,7 +33,7 @@ test('a once step that was killed is not repeated, however often the run is resu
 
 test('a once step that timed out asks before its retry, and "done" goes on without it', async () => {
   const send = { id: 'send', run: HOLD, once: true, timeout: '200ms', retry: 3 };
-  const p = workflow({ steps: [send, marking('after')] });
+  const p = workflow({ steps: [send, mark('after')] });
 
   const run = await p.json('run', 'main');
 
@@ -43,7 +44,7 @@ test('a once step that timed out asks before its retry, and "done" goes on witho
 });
 
 test('retrying a run asks before its failed once step, and each "rerun" allows one start', async () => {
-  const p = workflow({ steps: [marking('send', 'exit 1', { once: true })] });
+  const p = workflow({ steps: [mark('send', 'exit 1', { once: true })] });
   const { id } = await p.json('run', 'main');
 
   expect(await answer(p, await p.json('retry', id), 'rerun')).toBe('failed');
@@ -55,8 +56,8 @@ test('a goto back to a once step asks, and "done" keeps its output; each loop it
   const p = workflow({
     vars: { passes: 0 },
     steps: [
-      { for_each: [1, 2], steps: [marking('item', '', { once: true })] },
-      marking('send', 'echo receipt', { once: true }),
+      { for_each: [1, 2], steps: [mark('item', 'true', { once: true })] },
+      mark('send', 'echo receipt', { once: true }),
       { set: { passes: 'vars.passes + 1' } },
       { goto: 'send', when: 'vars.passes < 2' },
       { run: 'echo "$SEEN" >> "$STATE_DIR/marks"', env: { SEEN: '${{ steps.send.text }}' } },

@@ -1,8 +1,8 @@
 import type { TestProject } from './project.ts';
 
 /** A step that leaves its id as a mark each time that it runs, and then does `more`. */
-export function mark(id: string, more = 'true') {
-  return { id, run: `echo ${id} >> "$STATE_DIR/marks"; ${more}` };
+export function mark(id: string, more = 'true', keys = {}) {
+  return { id, run: `echo ${id} >> "$STATE_DIR/marks"; ${more}`, ...keys };
 }
 
 /** The oldest open decision, of one run if it is named. */
