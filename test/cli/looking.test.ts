@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { project, workflow } from '../support/project.ts';
+import { terminal } from '../support/terminal.ts';
 import { until } from '../support/wait.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal
@@ -102,4 +103,16 @@ test("progress tells a loop's children apart, and logs takes a path as it was pr
   expect(stdout).toContain('each[1]/say');
   const [{ id }] = await p.json('runs', 'main');
   expect((await p.cli('logs', id, 'each[1]/say', '--raw')).stdout).toBe('item 8\n');
+});
+
+test('on a terminal a step has a live line while it runs, and the run ends with a summary', async (context) => {
+  const p = workflow({ steps: [{ id: 'slow', run: 'until [ -e go ]; do sleep 0.1; done' }] });
+  const screen = terminal(context, p, ['run', 'main']);
+
+  await screen.sees(' slow  ');
+  expect(screen.text()).toMatch(/[⠀-⣿] slow/);
+  p.write({ 'workflows/main/go': '' });
+
+  await screen.sees('✓ slow');
+  await screen.sees('✓ succeeded  main');
 });
