@@ -105,14 +105,14 @@ export class Evidence implements EvidenceReader {
     );
   }
 
-  /** Each pass of a loop may read the same output. */
+  /** Each pass of a loop may read the same output beside its own, so the one read longest ago is dropped. */
   #once<T extends Json | undefined>(key: string, parse: () => T): T {
-    if (!this.#parsed.has(key)) {
-      const value = parse();
-      if (this.#parsed.size >= CACHED_FILES) this.#parsed.clear();
-      this.#parsed.set(key, value);
-    }
-    return this.#parsed.get(key) as T;
+    const value = this.#parsed.has(key) ? (this.#parsed.get(key) as T) : parse();
+    this.#parsed.delete(key);
+    const [oldest = ''] = this.#parsed.keys();
+    if (this.#parsed.size >= CACHED_FILES) this.#parsed.delete(oldest);
+    this.#parsed.set(key, value);
+    return value;
   }
 
   #read(path: string, what: string, bytes: number): Buffer {
