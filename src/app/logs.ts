@@ -53,7 +53,7 @@ export async function* streamLogs(
   const history = new RunHistory();
   const offsets = new Map<string, number>();
   for (let seq = 0; ; await delay(WATCH_MS)) {
-    const { status, stalled } = runHeadline(app, await readRun(app.store, run));
+    const { status, stalled } = await runHeadline(app, await readRun(app.store, run));
     const isLast = !follow || follow.aborted || stalled || (status !== 'running' && status !== 'queued');
     for (const event of await app.store.events(runStream(run), seq)) {
       history.apply(event);

@@ -1,13 +1,15 @@
+import { rmSync } from 'node:fs';
 import { readTypedInputs, resolveInputs } from '../core/definition/inputs.ts';
 import type { Problem } from '../core/definition/problem.ts';
 import type { Workflow } from '../core/definition/workflow.ts';
+import { CountersignError } from '../core/errors.ts';
 import type { Actor } from '../core/journal/actor.ts';
 import type { JsonObject } from '../core/json.ts';
 import { newId } from '../host/ids.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import type { Project } from '../host/project/project.ts';
 import { type Snapshot, saveSnapshot, takeSnapshot } from '../host/project/snapshot.ts';
-import { createRun } from '../runtime/engine/create-run.ts';
+import { type Creation, createRun } from '../runtime/engine/create-run.ts';
 import type { App } from './app.ts';
 import { validate } from './validate.ts';
 
@@ -17,6 +19,8 @@ export interface RunRequest {
   cwd: string;
   /** Inputs as typed on a command line, to be read as their declared types. */
   typed?: Record<string, string>;
+  /** Inputs that have their types already. */
+  inputs?: JsonObject;
   hold?: boolean;
 }
 
@@ -34,7 +38,7 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
   refuseProblems(problems);
   const definitions = [...loader.definitions.values()];
   const workflow = definitions[0]?.workflow as Workflow;
-  const inputs = resolveInputs(workflow, readTypedInputs(workflow, request.typed ?? {}));
+  const inputs = resolveInputs(workflow, { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) });
   return {
     workflow,
     inputs,
@@ -44,10 +48,24 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
   };
 }
 
-/** Records a run, owned by this process, which should now carry it on. */
-export async function startRun(app: App, { workflow, snapshot, inputs, hold }: RunPlan, by: Actor): Promise<string> {
+export interface StartOptions extends Creation {
+  /** What set the run off. */
+  trigger?: string;
+}
+
+/** Records a run. Unless it is left queued, this process owns it and should now carry it on. */
+export async function startRun(
+  app: App,
+  { workflow, snapshot, inputs, hold }: RunPlan,
+  by: Actor,
+  { trigger = 'manual', ...creation }: StartOptions = {},
+): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
-  await createRun(app, workflow, { run, trigger: 'manual', inputs, hold, definition }, by);
+  await createRun(app, workflow, { run, trigger, inputs, hold, definition }, by, creation).catch((error) => {
+    // After any other error, such as a lost connection, the run may have been recorded all the same.
+    if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
+    throw error;
+  });
   return run;
 }

@@ -4,7 +4,7 @@ import type { App } from './app.ts';
 import { inbox } from './lists.ts';
 import { validate } from './validate.ts';
 import type { DecisionView } from './views/decision-view.ts';
-import { type RunHeadline, runHeadline } from './views/run-view.ts';
+import { type RunHeadline, runHeadline, runHeadlines } from './views/run-view.ts';
 
 const RECENT_RUNS = 10;
 
@@ -44,7 +44,7 @@ export async function status(app: App): Promise<Status> {
       description: workflow?.description ?? null,
       contract: workflow?.contract ?? null,
       errors: problems.filter((problem) => isError(problem) && problem.file.startsWith(`workflows/${name}/`)).length,
-      last_run: recent[0] ? runHeadline(app, recent[0]) : null,
+      last_run: recent[0] ? await runHeadline(app, recent[0]) : null,
       recent: recent.map((run) => run.status),
       open_decisions: decisions.filter((decision) => decision.workflow === name).length,
     });
@@ -54,6 +54,9 @@ export async function status(app: App): Promise<Status> {
     project: project.root,
     workflows,
     decisions,
-    active: active.filter(({ parent }) => !parent).map((run) => runHeadline(app, run)),
+    active: await runHeadlines(
+      app,
+      active.filter(({ parent }) => !parent),
+    ),
   };
 }

@@ -78,9 +78,9 @@ export interface RunView extends RunHeadline {
   pulse: { status: 'skipped'; reason: string };
 }
 
-export function runHeadline({ owners }: App, run: RunSummary): RunHeadline {
+export async function runHeadline({ owners }: App, run: RunSummary): Promise<RunHeadline> {
   const { id, workflow, status, error, parent } = run;
-  const stalled = (status === 'running' || status === 'queued') && !owners.isAlive(run.owner);
+  const stalled = (status === 'running' || status === 'queued') && !(await owners.isAlive(run.owner));
   return {
     id,
     workflow,
@@ -93,10 +93,14 @@ export function runHeadline({ owners }: App, run: RunSummary): RunHeadline {
   };
 }
 
+export function runHeadlines(app: App, runs: RunSummary[]): Promise<RunHeadline[]> {
+  return Promise.all(runs.map((run) => runHeadline(app, run)));
+}
+
 export async function runView(app: App, given: RunSummary | string): Promise<RunView> {
   const { store, evidence } = app;
   const summary = typeof given === 'string' ? await readRun(store, given) : given;
-  const headline = runHeadline(app, summary);
+  const headline = await runHeadline(app, summary);
   const { created, visits, conclusion } = new RunHistory(await store.events(runStream(summary.id)));
   const hasChildren = [...visits.values()].some(({ child }) => child);
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];

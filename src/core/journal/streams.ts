@@ -7,3 +7,9 @@ export function workflowStream(name: string): string {
 export function runStream(id: string): string {
   return `run/${id}`;
 }
+
+/** The workflow that a stream belongs to, if it is a workflow's. */
+export function workflowOf(stream: string): string | undefined {
+  const prefix = workflowStream('');
+  return stream.startsWith(prefix) ? stream.slice(prefix.length) : undefined;
+}

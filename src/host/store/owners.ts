@@ -22,20 +22,23 @@ export class Owners {
   }
 
   /** This process's name as an owner. The first call takes its lock. */
-  self(): string {
+  async self(): Promise<string> {
     if (!this.#own) {
       mkdirSync(this.#folder, { recursive: true });
-      this.#sweep();
       const id = newId(String(process.pid));
       const lock = connect(join(this.#folder, id), 1000);
       lock.exec('pragma journal_mode = memory; begin exclusive');
       this.#own = { id, lock };
+      this.#sweep();
     }
     return this.#own.id;
   }
 
-  isAlive(owner: string | null): boolean {
-    if (owner === null) return false;
+  async isAlive(owner: string | null): Promise<boolean> {
+    return owner !== null && this.#isLocked(owner);
+  }
+
+  #isLocked(owner: string): boolean {
     if (owner === this.#own?.id) return true;
     const path = join(this.#folder, owner);
     if (!statOf(path)) return false;
@@ -63,7 +66,7 @@ export class Owners {
     for (const owner of readdirSync(this.#folder)) {
       const path = join(this.#folder, owner);
       const isOld = Date.now() - (statOf(path)?.mtimeMs ?? Date.now()) > SWEEP_AFTER_MS;
-      if (isOld && !this.isAlive(owner)) rmSync(path, { force: true });
+      if (isOld && !this.#isLocked(owner)) rmSync(path, { force: true });
     }
   }
 }

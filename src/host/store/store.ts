@@ -1,7 +1,9 @@
 import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
+import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import { projectDecisions } from './decisions.ts';
 import { migrate } from './migrate.ts';
 import { projectRun } from './runs.ts';
@@ -52,7 +54,8 @@ export class Writer extends Reader {
   /** Adds events to a stream's chain, and brings the projections up to date with them. */
   async append(stream: string, events: Recorded[]): Promise<Head> {
     const before = await this.lock(stream);
-    if (events.length === 0) return before;
+    const [first] = events;
+    if (!first) return before;
     let last = before;
     const rows = events.map((event) => {
       const link = linkAfter(stream, last, encodeEvent(event));
@@ -74,6 +77,9 @@ export class Writer extends Reader {
     else await this.db.updateTable('streams').set(head).where('id', '=', stream).execute();
     this.#heads.set(stream, head);
 
+    const workflow = before.seq === 0 ? workflowOf(stream) : undefined;
+    if (workflow !== undefined)
+      await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
     await projectRun(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
     return head;

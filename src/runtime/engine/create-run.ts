@@ -1,22 +1,36 @@
 import type { Workflow } from '../../core/definition/workflow.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
-import { PROJECT_STREAM, runStream, workflowStream } from '../../core/journal/streams.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { Writer } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
   Partial<Pick<RunCreated, 'ancestors' | 'agents'>>;
 
-/** Records a new run, already claimed, so that no other process takes it up before its creator does. */
-export async function createRun(runtime: Runtime, workflow: Workflow, given: NewRun, by: Actor): Promise<void> {
+export interface Creation {
+  /** Leave the run for any process to take up. */
+  queued?: boolean;
+  /** Records the run's cause in the same transaction, under the workflow's lock. A refusal that it throws undoes both. */
+  alongside?: (tx: Writer, run: string) => Promise<void>;
+}
+
+/** Records a new run, already claimed unless it is queued, so that no other process takes it up before its creator. */
+export async function createRun(
+  runtime: Runtime,
+  workflow: Workflow,
+  given: NewRun,
+  by: Actor,
+  { queued, alongside }: Creation = {},
+): Promise<void> {
   const { name } = workflow;
-  const owner = runtime.owners.self();
+  const owner = queued ? undefined : await runtime.owners.self();
   await runtime.store.write(async (tx) => {
+    await tx.lock(workflowStream(name));
+    await alongside?.(tx, given.run);
     const { seq: position } = await tx.append(workflowStream(name), [
       stamp(runtime, by, { type: 'workflow.run_added', run: given.run }),
     ]);
-    if (position === 1)
-      await tx.append(PROJECT_STREAM, [stamp(runtime, ENGINE, { type: 'project.workflow_added', workflow: name })]);
     await tx.append(runStream(given.run), [
       stamp(runtime, by, {
         type: 'run.created',
@@ -29,7 +43,7 @@ export async function createRun(runtime: Runtime, workflow: Workflow, given: New
         agents: [],
         ...given,
       }),
-      stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 }),
+      ...(owner ? [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
     ]);
   });
 }

@@ -17,15 +17,15 @@ export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
 }
 
 /** Makes this process the run's one owner, under a new epoch. Whoever owns a run may take its children. */
-export function claim(runtime: Runtime, id: string): Promise<Claim> {
+export async function claim(runtime: Runtime, id: string): Promise<Claim> {
   const { owners } = runtime;
-  const owner = owners.self();
+  const owner = await owners.self();
   return runtime.store.write(async (tx) => {
     await tx.lock(runStream(id));
     const run = await readRun(tx, id);
     if (isEnded(run.status)) return 'ended';
     if (run.owner === owner && run.status === 'running') return 'claimed';
-    if (run.parent === null && run.owner !== owner && owners.isAlive(run.owner)) return 'owned_elsewhere';
+    if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
     await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
     return run.status === 'running' ? 'taken_over' : 'claimed';
   });
@@ -35,11 +35,12 @@ export function claim(runtime: Runtime, id: string): Promise<Claim> {
  * Lets go of a waiting run, which then holds no process. False if it has moved meanwhile: whoever moved it saw a
  * living owner and left the run to it, so the caller must drive on.
  */
-export function release(runtime: Runtime, id: string): Promise<boolean> {
+export async function release(runtime: Runtime, id: string): Promise<boolean> {
+  const self = await runtime.owners.self();
   return runtime.store.write(async (tx) => {
     await tx.lock(runStream(id));
     const { status, owner } = await readRun(tx, id);
-    if (owner !== runtime.owners.self()) return true;
+    if (owner !== self) return true;
     if (status === 'waiting') await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
     return status === 'waiting';
   });

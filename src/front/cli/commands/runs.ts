@@ -1,6 +1,6 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { runs as listRuns } from '../../../app/lists.ts';
-import { type RunView, runHeadline, runView } from '../../../app/views/run-view.ts';
+import { type RunView, runHeadlines, runView } from '../../../app/views/run-view.ts';
 import type { RunStatus } from '../../../core/journal/run-events.ts';
 import type { Command } from '../command.ts';
 import { renderRuns } from '../render/run.ts';
@@ -38,15 +38,8 @@ export const runs: Command<{ limit?: number; status?: RunStatus }> = {
     for (const run of session.json ? shown : []) views.push(await runView(app, run));
     const more = found.length > limit && `There are more than ${limit}. Raise --limit to see them.`;
     if (more && session.json) session.warn(more);
-    const text = (): string =>
-      lines(
-        renderRuns(
-          shown.map((run) => runHeadline(app, run)),
-          session.style,
-          app.clock.now(),
-        ),
-        more,
-      );
+    const headlines = await runHeadlines(app, shown);
+    const text = (): string => lines(renderRuns(headlines, session.style, app.clock.now()), more);
     return { json: views, text: shown.length > 0 ? text : () => 'No runs.' };
   },
 };
