@@ -1,0 +1,53 @@
+import { acknowledge, dismiss as dismissFinding, findings as listFindings } from '../../../app/findings.ts';
+import { lookUp } from '../../../app/lists.ts';
+import type { Command } from '../command.ts';
+import { renderFindings } from '../render/finding.ts';
+import { paragraphs } from '../render/text.ts';
+
+export const findings: Command<{ all?: boolean }> = {
+  usage: 'findings [workflow]',
+  summary: 'List what Pulse has found and is not yet resolved',
+  examples: ['findings', 'findings digest --all'],
+  options: (parser) => parser.option('--all', 'include those that are resolved or dismissed'),
+  async run(session, [workflow], { all }) {
+    const { style } = session;
+    const found = await listFindings(await session.app(), { workflow, all });
+    const [first] = found;
+    return {
+      json: found,
+      text: () =>
+        first
+          ? paragraphs(renderFindings(found, style), `${style.dim('Read one:')} ${session.command('show', first.id)}`)
+          : `There are no ${all ? '' : 'unresolved '}findings.`,
+    };
+  },
+};
+
+export const ack = moving(acknowledge, 'It resolves when a run no longer shows it.', {
+  usage: 'ack <finding>',
+  summary: 'Say that you know of a finding; Pulse goes on watching it',
+  examples: ['ack f-4hq2 --note "The supplier has been told"'],
+});
+
+export const dismiss = moving(dismissFinding, 'It will not open again.', {
+  usage: 'dismiss <finding>',
+  summary: 'Say that a finding is no fault; what drifted becomes the baseline',
+  examples: ['dismiss f-4hq2 --note "We no longer use that column"'],
+});
+
+function moving(
+  move: typeof acknowledge,
+  consequence: string,
+  help: Pick<Command, 'usage' | 'summary' | 'examples'>,
+): Command<{ note?: string }> {
+  return {
+    ...help,
+    options: (parser) => parser.option('--note <text>', 'why, for the record'),
+    async run(session, [typed = ''], { note }) {
+      const app = await session.app();
+      const { id } = await lookUp(app, typed, 'finding');
+      const finding = await move(app, id, await session.caller(), note);
+      return { json: finding, text: () => `${id} is ${finding.status}. ${consequence}` };
+    },
+  };
+}

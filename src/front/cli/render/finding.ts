@@ -1,0 +1,63 @@
+import type { FindingView } from '../../../app/views/finding-view.ts';
+import { describeActor } from '../../../core/journal/actor.ts';
+import { type Citation, isUnresolved } from '../../../core/journal/finding.ts';
+import { shortPath } from '../../../core/journal/paths.ts';
+import { count, truncate } from '../../../core/words.ts';
+import type { Session } from '../session.ts';
+import type { Style } from './style.ts';
+import { indent, labelled, lines, oneLine, paragraphs, relativeTime, table } from './text.ts';
+
+export function renderFindings(findings: FindingView[], style: Style): string {
+  const rows = findings.map((finding) => [
+    style.bold(finding.id),
+    oneLine([finding.workflow, finding.step].filter(Boolean).join(' › ')),
+    finding.rule,
+    severityOf(finding, style),
+    finding.status,
+    String(finding.count),
+    truncate(oneLine(finding.message), 90),
+  ]);
+  return table([['FINDING', 'WHERE', 'RULE', 'SEVERITY', 'STATUS', 'RUNS', 'WHAT'].map(style.dim), ...rows]);
+}
+
+/** A finding in full: what changed, since when, what it was before, and what to do. */
+export function renderFinding(finding: FindingView, session: Session, now: number): string {
+  const { style } = session;
+  const { id, workflow, step, module, rule, first_run, last_run, moved_by, note, judgement } = finding;
+  const where = [workflow, step && `step ${step}`, module].filter(Boolean).join(' · ');
+  const moved = `${finding.status}, by ${describeActor(moved_by)}, ${relativeTime(finding.moved_at, now)}`;
+  const facts = [
+    ['before', finding.before],
+    ['after', finding.after],
+    ['since', `${first_run ? `${first_run}, ` : ''}${relativeTime(finding.opened_at, now)}`],
+    ['seen in', finding.count > 1 && `${count(finding.count, 'run')}${last_run ? `, last in ${last_run}` : ''}`],
+    ['status', note ? `${moved}: ${note}` : moved],
+    ['reviewer', judgement && `${judgement.verdict} it: ${judgement.reason}`],
+  ];
+  const next = [
+    ['I know of it', session.command('ack', id)],
+    ['It is no fault', session.command('dismiss', id)],
+  ];
+  return paragraphs(
+    `${style.bold(id)}  ${severityOf(finding, style)}  ${style.bold(rule)}  ${style.dim(oneLine(where))}`,
+    lines(
+      oneLine(finding.message),
+      labelled(
+        facts.flatMap(([label, value]) => (label && value ? [[label, oneLine(value)]] : [])),
+        style,
+      ),
+    ),
+    finding.evidence.length > 0 &&
+      lines(style.bold('Evidence'), indent(table(finding.evidence.map((cited) => citationRow(cited, style))))),
+    isUnresolved(finding) &&
+      lines(oneLine(finding.advice), labelled(finding.status === 'open' ? next : next.slice(1), style)),
+  );
+}
+
+function severityOf({ severity }: FindingView, style: Style): string {
+  return severity === 'high' ? style.red(severity) : style.yellow(severity);
+}
+
+function citationRow({ run, path, file, text }: Citation, style: Style): string[] {
+  return [style.dim(oneLine([run, path && shortPath(path), file].filter(Boolean).join(' '))), oneLine(text)];
+}

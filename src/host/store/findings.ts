@@ -1,0 +1,81 @@
+import { isDeepStrictEqual } from 'node:util';
+import { sha256 } from '../../core/hash.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import {
+  evolveFinding,
+  type Finding,
+  type FindingKey,
+  type FindingStatus,
+  isFindingEvent,
+} from '../../core/journal/finding.ts';
+import { workflowOf } from '../../core/journal/streams.ts';
+import { tryParseJson } from '../../core/json.ts';
+import type { Database } from './tables.ts';
+
+export interface FindingRow {
+  id: string;
+  /** The hash of its workflow, step, rule and subject. */
+  key: string;
+  workflow: string;
+  status: FindingStatus;
+  openedAt: number;
+  /** The whole finding, as JSON. */
+  record: string;
+}
+
+export function findingKey({ workflow, step, rule, subject }: FindingKey): string {
+  return sha256(JSON.stringify([workflow, step, rule, subject]));
+}
+
+export async function projectFindings(db: Database, events: Recorded[]): Promise<void> {
+  for (const event of events.filter(isFindingEvent)) {
+    const before = event.type === 'finding.opened' ? undefined : await findFinding(db, event.finding);
+    const row = findingRow(evolveFinding(before, event));
+    if (before) await db.updateTable('findings').set(row).where('id', '=', row.id).execute();
+    else await db.insertInto('findings').values(row).execute();
+  }
+}
+
+function findingRow(finding: Finding): FindingRow {
+  const { id, workflow, status, openedAt } = finding;
+  return { id, key: findingKey(finding), workflow, status, openedAt, record: JSON.stringify(finding) };
+}
+
+/** Where a workflow's rows differ from its stream's events, in any column, or have no events behind them. */
+export async function findingFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
+  const workflow = workflowOf(stream);
+  if (workflow === undefined) return [];
+  const findings = new Map<string, Finding>();
+  for (const event of events.filter(isFindingEvent))
+    findings.set(event.finding, evolveFinding(findings.get(event.finding), event));
+  const stored = await db.selectFrom('findings').selectAll().where('workflow', '=', workflow).execute();
+  const rows = new Map(stored.map((row) => [row.id, { ...row, record: tryParseJson(row.record) }]));
+  return [...new Set([...findings.keys(), ...rows.keys()])].flatMap((id) => {
+    const finding = findings.get(id);
+    const isSame = finding && isDeepStrictEqual(rows.get(id), { ...findingRow(finding), record: finding });
+    return isSame ? [] : [`the row of ${id} in "findings" does not match its events`];
+  });
+}
+
+export async function findFinding(db: Database, id: string): Promise<Finding | undefined> {
+  const row = await db.selectFrom('findings').select('record').where('id', '=', id).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+export async function findFindingByKey(db: Database, key: FindingKey): Promise<Finding | undefined> {
+  const row = await db.selectFrom('findings').select('record').where('key', '=', findingKey(key)).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+export interface FindingFilter {
+  workflow?: string | undefined;
+  status?: FindingStatus[] | undefined;
+}
+
+/** Newest first. */
+export async function listFindings(db: Database, { workflow, status }: FindingFilter): Promise<Finding[]> {
+  let query = db.selectFrom('findings').select('record').orderBy('openedAt', 'desc').orderBy('id');
+  if (workflow !== undefined) query = query.where('workflow', '=', workflow);
+  if (status) query = query.where('status', 'in', status);
+  return (await query.execute()).map(({ record }) => JSON.parse(record));
+}

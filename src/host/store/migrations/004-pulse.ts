@@ -1,0 +1,14 @@
+import type { Database } from '../tables.ts';
+
+export async function pulse({ schema }: Database): Promise<void> {
+  await schema
+    .createTable('findings')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('key', 'text', (column) => column.notNull().unique())
+    .addColumn('workflow', 'text', (column) => column.notNull())
+    .addColumn('status', 'text', (column) => column.notNull())
+    .addColumn('openedAt', 'bigint', (column) => column.notNull())
+    .addColumn('record', 'text', (column) => column.notNull())
+    .execute();
+  await schema.createIndex('findings_by_workflow').on('findings').columns(['workflow', 'status']).execute();
+}
