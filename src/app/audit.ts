@@ -8,6 +8,7 @@ import { runStream, workflowStream } from '../core/journal/streams.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
 import { decisionFaults } from '../host/store/decisions.ts';
+import { findingFaults } from '../host/store/findings.ts';
 import { integrityFaults, linksOf, namedStreams } from '../host/store/inspect.ts';
 import { findRun } from '../host/store/runs.ts';
 import type { Reader } from '../host/store/store.ts';
@@ -39,7 +40,7 @@ export async function audit(app: App): Promise<Audit> {
       const below =
         event.type === 'project.workflow_added'
           ? workflowStream(event.workflow)
-          : event.type.startsWith('workflow.run_') && 'run' in event
+          : event.type.startsWith('workflow.run_') && 'run' in event && event.run
             ? runStream(event.run)
             : undefined;
       if (below && !expected.has(below)) expected.set(below, []);
@@ -69,6 +70,7 @@ async function readStream(
   if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
     faults.push('its row in "runs" does not match its events');
   faults.push(...(await decisionFaults(tx.db, stream, events)));
+  faults.push(...(await findingFaults(tx.db, stream, events)));
   return { events, faults };
 }
 

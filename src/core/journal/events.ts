@@ -1,5 +1,6 @@
 import type { Actor } from './actor.ts';
 import type { DecisionEvent } from './decision.ts';
+import type { FindingEvent } from './finding.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
 
 /** A stream's last event. */
@@ -16,6 +17,6 @@ type WorkflowEvent =
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
-export type Event = RunEvent | DecisionEvent | WorkflowEvent | ProjectEvent;
+export type Event = RunEvent | DecisionEvent | FindingEvent | WorkflowEvent | ProjectEvent;
 
 export type Recorded<E = Event> = E & { at: number; actor: Actor };

@@ -4,6 +4,7 @@ import { audit } from './commands/audit.ts';
 import { cancel } from './commands/cancel.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
+import { ack, dismiss, findings } from './commands/findings.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { logs } from './commands/logs.ts';
@@ -20,5 +21,6 @@ export const COMMANDS: Record<string, Command[]> = {
   'Getting started': [demo, init, validate, doctor],
   Running: [run, resume, retry, cancel],
   Deciding: [inbox, answer, approve, reject],
+  Pulse: [findings, ack, dismiss],
   Looking: [status, runs, show, logs, audit],
 };

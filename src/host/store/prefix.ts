@@ -5,11 +5,12 @@ import type { Database } from './tables.ts';
 const KINDS = {
   run: { table: 'runs', mark: 'r-', listing: 'runs' },
   decision: { table: 'decisions', mark: 'd-', listing: 'inbox --all' },
+  finding: { table: 'findings', mark: 'f-', listing: 'findings --all' },
 } as const;
 
 export type IdKind = keyof typeof KINDS;
 
-/** The one id, among some kinds, that starts with what was typed. Its `r-` or `d-` may be left off. */
+/** The one id, among some kinds, that starts with what was typed. Its mark, such as `r-`, may be left off. */
 export async function resolveId<K extends IdKind>(
   db: Database,
   typed: string,

@@ -5,6 +5,7 @@ import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/jour
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import { projectDecisions } from './decisions.ts';
+import { projectFindings } from './findings.ts';
 import { migrate } from './migrate.ts';
 import { projectRun } from './runs.ts';
 import { openSqlite } from './sqlite.ts';
@@ -82,6 +83,7 @@ export class Writer extends Reader {
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
     await projectRun(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
+    await projectFindings(this.db, events);
     return head;
   }
 }

@@ -1,6 +1,7 @@
 import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
+import type { FindingRow } from './findings.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
 export interface Tables {
@@ -18,6 +19,7 @@ export interface Tables {
     /** The whole decision, as JSON. */
     record: string;
   };
+  findings: FindingRow;
   due: Due;
 }
 

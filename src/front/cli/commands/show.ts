@@ -1,18 +1,24 @@
+import { finding } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { present } from '../../../app/present.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import type { Command } from '../command.ts';
 import { page } from '../pager.ts';
 import { renderPresentation } from '../render/decision.ts';
+import { renderFinding } from '../render/finding.ts';
 import { renderRun } from '../render/run.ts';
 
 export const show: Command = {
   usage: 'show <id>',
-  summary: 'Show a run, or a decision with the content it is about',
+  summary: 'Show a run, a finding, or a decision with the content it is about',
   examples: ['show r-7k3m', 'show d-92xq'],
   async run(session, [typed = '']) {
     const app = await session.app();
-    const { kind, id } = await lookUp(app, typed, 'run', 'decision');
+    const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
+    if (kind === 'finding') {
+      const found = await finding(app, id);
+      return { json: found, text: () => renderFinding(found, session, app.clock.now()) };
+    }
     if (kind === 'run') {
       const run = await runView(app, id);
       return { json: run, text: () => renderRun(run, session, app.clock.now()) };
