@@ -1,5 +1,4 @@
 import { statOf } from '../../host/files.ts';
-import type { Launch } from '../../host/process/held-process.ts';
 import type { Project } from '../../host/project/project.ts';
 
 /** One word of shell text, with its quotes. */
@@ -11,7 +10,10 @@ const LITERAL = /^(?:([\w./@+-]+)|"([^"$`\\]+)"|'([^']+)')$/;
  * An agent's command as a launch. Text is read by the shell, and a list is a program with its arguments.
  * A turn works in another folder, so each word that names a file in the project becomes that file's full path.
  */
-export function commandLine(project: Project, command: string | string[]): Pick<Launch, 'script' | 'args'> {
+export function commandLine(
+  project: Project,
+  command: string | string[] = 'false',
+): { script: string; args: string[] } {
   const words = typeof command !== 'string' ? command : locate(project, command) ? [command] : undefined;
   if (words) return { script: 'exec "$@"', args: commandWords(project, words) };
 
@@ -22,6 +24,13 @@ export function commandLine(project: Project, command: string | string[]): Pick<
     return path ? `"\${${args.push(path)}}"` : word;
   });
   return { script, args };
+}
+
+/** The same as a program and its arguments, for a command that something other than the engine starts. */
+export function commandArgv(project: Project, command: string | string[]): string[] {
+  if (typeof command !== 'string') return commandWords(project, command);
+  const { script, args } = commandLine(project, command);
+  return ['bash', '--norc', '-c', script, 'bash', ...args];
 }
 
 function commandWords(project: Project, words: string[]): string[] {

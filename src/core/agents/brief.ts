@@ -1,0 +1,27 @@
+import type { Api, ModelAgent, ProfileName } from '../definition/agent-settings.ts';
+import type { Allowance } from '../journal/trace.ts';
+
+/** The variable in which a bundled program gets its brief, as JSON. The program takes it out before it starts anything. */
+export const BRIEF_VARIABLE = 'COUNTERSIGN_BRIEF';
+
+/** An MCP server, with its secrets filled in. */
+export type Server = { name: string } & (
+  | { command: string; args: string[]; env: Record<string, string> }
+  | { url: string; headers: Record<string, string> }
+);
+
+export interface Brief {
+  servers: Server[];
+  allowance: Allowance;
+}
+
+export interface AcpBrief extends Brief {
+  profile: ProfileName | undefined;
+  command: string[];
+  model: string | undefined;
+}
+
+export interface ModelBrief extends Brief, Pick<ModelAgent, 'model' | 'baseUrl' | 'needsKey' | 'price'> {
+  api: Api;
+  key: string | undefined;
+}

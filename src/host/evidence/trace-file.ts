@@ -1,0 +1,26 @@
+import { StringDecoder } from 'node:string_decoder';
+import { parseTraceLine, type TraceEvent } from '../../core/journal/trace.ts';
+import { chunksOf, isRegularFile } from '../files.ts';
+
+/** Our own programs write far shorter lines. A longer one is dropped, which keeps memory flat. */
+const LINE_CHARS = 1024 * 1024;
+
+/** Turns the bytes of a trace into events, however they are cut into chunks. */
+export class TraceReader {
+  readonly #decoder = new StringDecoder();
+  #partial = '';
+
+  read(chunk: Buffer): TraceEvent[] {
+    const lines = (this.#partial + this.#decoder.write(chunk)).split('\n');
+    this.#partial = (lines.pop() ?? '').slice(0, LINE_CHARS);
+    return lines.flatMap((line) => (line.length < LINE_CHARS && parseTraceLine(line)) || []);
+  }
+}
+
+/** The events in a trace file. There are none if the agent wrote no trace. */
+export async function* readTrace(path: string): AsyncGenerator<TraceEvent> {
+  if (!isRegularFile(path)) return;
+  const reader = new TraceReader();
+  for await (const chunk of chunksOf(path)) yield* reader.read(chunk);
+  yield* reader.read(Buffer.from('\n'));
+}
