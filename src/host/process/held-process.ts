@@ -23,6 +23,8 @@ export interface Launch {
   sandbox?: Confinement | undefined;
   onStdout(chunk: Buffer): void;
   onStderr(chunk: Buffer): void;
+  /** Opens fd 4. It is a socket, so no process that was not handed it can open it through /proc. */
+  onTrace?: ((chunk: Buffer) => void) | undefined;
 }
 
 /**
@@ -58,7 +60,7 @@ export async function startHeld(launch: Launch): Promise<HeldProcess> {
   };
   try {
     const { pid, exited, release, sockets } = await spawnGated(argv, launch, pipes);
-    const readers = pipes.map((pipe, index) => pipe?.reader ?? sockets[index]) as Socket[];
+    const readers = sockets.flatMap((socket, index) => pipes[index]?.reader ?? socket ?? []) as Socket[];
     return {
       group: { pid, startedAt: startTimeOf(pid) },
       exited: exited.finally(closeOurEnds),
@@ -81,14 +83,14 @@ async function spawnGated(
   launch: Launch,
   pipes: (Pipe | undefined)[],
 ): Promise<Spawned> {
-  const { cwd, env, stdin, onStdout, onStderr } = launch;
+  const { cwd, env, stdin, onStdout, onStderr, onTrace } = launch;
   const input = openSync(stdin ?? '/dev/null', 'r');
   try {
     const child = spawn(file, args, {
       cwd,
       env,
       detached: true,
-      stdio: [input, ...pipes.map((pipe) => pipe?.childEnd ?? 'pipe'), 'pipe'],
+      stdio: [input, ...pipes.map((pipe) => pipe?.childEnd ?? 'pipe'), 'pipe', onTrace ? 'pipe' : 'ignore'],
     });
     if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
     // A shell that meets a syntax error exits without reading.
@@ -100,7 +102,11 @@ async function spawnGated(
       pid: child.pid,
       exited: exited.finally(() => gate.destroy()),
       release: () => void gate.write('\n'),
-      sockets: [child.stdout?.on('data', onStdout), child.stderr?.on('data', onStderr)],
+      sockets: [
+        child.stdout?.on('data', onStdout),
+        child.stderr?.on('data', onStderr),
+        onTrace && child.stdio[4]?.on('data', onTrace),
+      ],
     };
   } finally {
     closeSync(input);

@@ -100,7 +100,7 @@ export class DefinitionLoader {
     for (const step of workflow.all.values()) {
       if (step.kind === 'agent' && !this.#settings.agents.has(step.agent)) {
         const known = [...this.#settings.agents.keys()];
-        const add = `Add it to countersign.yaml, such as agents: { ${step.agent}: { command: ./bin/my-agent } }.`;
+        const add = `Add it to countersign.yaml, such as agents: { ${step.agent}: { acp: claude } }.`;
         const fix = known.length > 0 ? suggest(step.agent, known) : add;
         complaints.push({
           at: [...step.at, 'agent'],

@@ -1,3 +1,4 @@
+import { secretsOf } from '../../core/definition/agent-settings.ts';
 import { isTask } from '../../core/definition/workflow.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
@@ -74,7 +75,7 @@ export class ActiveRun {
       ),
     ];
     const secrets = new Secrets(project, environment);
-    const ofAgents = [...settings().agents.values()].flatMap((agent) => Object.values(agent.secrets));
+    const ofAgents = [...settings().agents.values()].flatMap(secretsOf);
     return { secrets, masker: secrets.masker([...this.#secretNames, ...ofAgents]) };
   }
 }

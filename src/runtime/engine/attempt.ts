@@ -5,6 +5,7 @@ import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import { type Sealed, STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { TRACE } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
 import type { Masker } from '../../core/mask.ts';
 import { is, type Visit } from '../../core/next/state.ts';
@@ -99,7 +100,8 @@ async function execute(
       fail(error);
     }
   };
-  const held = await startHeld({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR) });
+  const onTrace = job.traced ? keep(TRACE) : undefined;
+  const held = await startHeld({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
   record(held.group);
   await run.ledger.commit().catch(fail);
 

@@ -15,6 +15,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   env?: Record<string, string>;
   secrets?: Record<string, string>;
   agent?: string;
+  /** It may write a trace. */
+  traced?: boolean;
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
 }
