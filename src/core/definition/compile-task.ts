@@ -4,6 +4,7 @@ import { mapValues } from '../json.ts';
 import { secretNames } from './fields.ts';
 import type { Reader } from './reader.ts';
 import type { StepSpec } from './step-schema.ts';
+import { fieldsByVariable, promptWith } from './step-values.ts';
 import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from './workflow.ts';
 
 type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
@@ -41,7 +42,7 @@ export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prom
     kind: 'agent',
     agent: spec.agent ?? 'default',
     promptSource: source,
-    prompt: template,
+    prompt: promptWith(template, reader.values(spec.with, [...base.at, 'with'], from)),
   };
 }
 
@@ -57,6 +58,7 @@ function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOpt
     workdir: spec.workdir === undefined ? undefined : reader.value(spec.workdir, [...at, 'workdir'], { list }),
     env: reader.values(spec.env, [...at, 'env'], { list }),
     secrets: secretNames(spec.secrets),
+    sets: fieldsByVariable(spec.sets),
     timeoutMs,
     retry: { attempts: retry.attempts, delayMs: parseDuration(retry.delay ?? '') ?? 0 },
     continueOnError: spec.on_error === 'continue',

@@ -133,5 +133,7 @@ function keysOf(value: unknown): string[] {
 
 function variablesSetIn(value: unknown): string[] {
   if (Array.isArray(value)) return value.flatMap(variablesSetIn);
-  return isObject(value) ? [...keysOf(value.set), ...variablesSetIn([value.steps, value.options])] : [];
+  if (!isObject(value)) return [];
+  const taken = Array.isArray(value.sets) ? value.sets.map(String) : keysOf(value.sets);
+  return [...keysOf(value.set), ...taken, ...variablesSetIn([value.steps, value.options])];
 }

@@ -13,6 +13,7 @@ import {
   text,
   texts,
 } from './fields.ts';
+import { setsKey, withKey } from './step-values.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
@@ -49,6 +50,7 @@ const retry = z.strictObject({
 /** What scripts and agent turns share. */
 const anyTask = {
   ...anyStep,
+  ...setsKey,
   workdir: optional(text, "The folder to work in, from the workflow's folder."),
   env: optional(environment, 'Environment variables. Values may hold ${{ }}.'),
   secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
@@ -67,6 +69,7 @@ const anyTask = {
 
 const anyTurn = {
   ...anyTask,
+  ...withKey,
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
 };
 

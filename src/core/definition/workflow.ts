@@ -73,6 +73,8 @@ export interface TaskOptions {
   env: Record<string, Computed>;
   /** From variable to secret name. */
   secrets: Record<string, string>;
+  /** From variable to the field of the step's JSON that fills it. */
+  sets: Record<string, string>;
   timeoutMs: number;
   retry: { attempts: number; delayMs: number };
   continueOnError: boolean;

@@ -5,6 +5,7 @@ import { count } from '../words.ts';
 import { isAwaitingRenewal } from './approvals.ts';
 import { abandon, type Command, type Frame, fail, finish, stop } from './command.ts';
 import type { Visit } from './state.ts';
+import { variablesFrom } from './task-variables.ts';
 
 /** `answered` is a decision whose answer ends the step, if there is one. */
 export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decision | undefined): Command[] {
@@ -19,7 +20,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
 
   const last = attempts.at(-1);
   if (last && !last.result) return [];
-  if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded');
+  if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded', variablesFrom(frame, visit));
   if (failures >= retry.attempts) {
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }
