@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import type { Settings } from '../../core/definition/settings.ts';
+import type { Log } from '../../core/log.ts';
+import type { App } from '../app.ts';
+import { pickUpRuns } from './pick-up.ts';
+import { Runner } from './runner.ts';
+import { keepTimers } from './timers.ts';
+
+/** The longest delay that a Node timer takes. */
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface WorkerOptions {
+  /** Stops it: it takes no more work, and its runs get `scheduler.drain` to finish. */
+  signal: AbortSignal;
+  /** Cuts that time short. */
+  hurry?: AbortSignal | undefined;
+  log: Log;
+  /** Overrides `scheduler.max_runs`. */
+  maxRuns?: number | undefined;
+}
+
+export interface Worker {
+  /** Says that this process has just queued a run or recorded an answer, so that it need not wait to be found. */
+  nudge(): void;
+  /** How many runs it is carrying on now. */
+  readonly active: number;
+  /** Resolves when it has stopped and drained. Errors on the way are logged, and the work is tried again. */
+  done: Promise<void>;
+}
+
+/** Does all that needs no caller, until the signal aborts. Any number of workers may share a store. */
+export async function startWorker(app: App, { signal, hurry, log, maxRuns }: WorkerOptions): Promise<Worker> {
+  const settings = lastGoodSettings(app);
+  const limit = (): number => maxRuns ?? settings().scheduler.maxRuns;
+  const id = await app.owners.self();
+  const shift = { signal, log };
+
+  const runner = new Runner(app, { log, maxRuns: limit, onRoom: () => nudge() });
+  const pickUp = pickUpRuns(app, runner, shift);
+  const nudge = (): void => pickUp.nudge();
+  const duties = [pickUp, keepTimers(app, shift, nudge)];
+  log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
+
+  const work = async (): Promise<void> => {
+    if (!signal.aborted) await once(signal, 'abort');
+    const cutOff = new AbortController();
+    const timer = setTimeout(() => cutOff.abort(), Math.min(settings().scheduler.drainMs, MAX_TIMER_MS));
+    if (hurry?.aborted) cutOff.abort();
+    hurry?.addEventListener('abort', () => cutOff.abort());
+    await Promise.all([runner.drain(cutOff.signal, signal.reason), ...duties.map(({ done }) => done)]);
+    clearTimeout(timer);
+    log('info', 'worker.stopped', 'Stopped.', { worker: id });
+  };
+  return {
+    nudge,
+    get active() {
+      return runner.active;
+    },
+    done: work(),
+  };
+}
+
+/** A worker refuses to start on broken settings, and outlives a bad edit to them. */
+function lastGoodSettings(app: App): () => Settings {
+  let settings = app.settings();
+  return () => {
+    try {
+      settings = app.settings();
+    } catch {}
+    return settings;
+  };
+}

@@ -1,0 +1,28 @@
+import * as z from 'zod/mini';
+import { parseDuration } from '../duration.ts';
+import { duration, optional, positiveInt } from './fields.ts';
+
+const DEFAULT_MAX_RUNS = 10;
+const DEFAULT_DRAIN_MS = 60_000;
+
+export const SCHEDULER_KEYS = {
+  scheduler: optional(
+    z.strictObject({
+      max_runs: optional(positiveInt, 'How many runs one worker carries on at once. The default is 10.'),
+      drain: optional(duration, 'How long its runs get to finish when it is asked to stop. The default is 1m.'),
+    }),
+    'How "serve" and "worker" carry runs on: { max_runs, drain }.',
+  ),
+};
+
+export interface SchedulerSettings {
+  maxRuns: number;
+  drainMs: number;
+}
+
+export function compileScheduler({ scheduler }: z.output<z.ZodMiniObject<typeof SCHEDULER_KEYS>>): SchedulerSettings {
+  return {
+    maxRuns: scheduler?.max_runs ?? DEFAULT_MAX_RUNS,
+    drainMs: parseDuration(scheduler?.drain ?? '') ?? DEFAULT_DRAIN_MS,
+  };
+}

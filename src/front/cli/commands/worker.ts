@@ -1,0 +1,15 @@
+import type { Command } from '../command.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../working.ts';
+
+export const worker: Command<WorkerFlags> = {
+  usage: 'worker',
+  summary: 'Fire schedules, carry runs on and send notices, with no HTTP',
+  examples: ['worker', 'worker --max-runs 4 --log-format json'],
+  options: addWorkerFlags,
+  async run(session, _, flags) {
+    const { startWorker } = await import('../../../app/worker/worker.ts');
+    const options = await workerOptions(session, flags);
+    await (await startWorker(await session.app(), options)).done;
+    return { json: { stopped_by: options.signal.reason }, text: () => '' };
+  },
+};

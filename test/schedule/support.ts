@@ -1,0 +1,31 @@
+import type { TestProject } from '../support/project.ts';
+import { until } from '../support/wait.ts';
+
+/** Starts `countersign worker`, and waits until it is at work. */
+export async function startWorker(p: TestProject, ...flags: string[]) {
+  const started = p.start('worker', '--json', ...flags);
+  const log = (event?: string) =>
+    started.output.stderr
+      .split('\n')
+      .slice(0, -1)
+      .filter((line) => line.startsWith('{'))
+      .map((line) => JSON.parse(line))
+      .filter((entry) => !event || entry.event === event);
+  const logged = (event: string, times = 1) =>
+    until(() => {
+      if (started.child.exitCode !== null && log(event).length < times) throw new Error(started.output.stderr);
+      return log(event)[times - 1];
+    }, `${event} ${times} times`);
+  await logged('worker.started');
+  return { ...started, log, logged };
+}
+
+/** A step that marks its start, waits until the test calls `release`, and marks its end. */
+export const HELD = {
+  id: 'held',
+  run: 'echo start >> "$STATE_DIR/marks"; until [ -e "$STATE_DIR/go" ]; do sleep 0.05; done; echo end >> "$STATE_DIR/marks"',
+};
+
+export function release(p: TestProject, workflow = 'main') {
+  p.write({ [`.countersign/state/${workflow}/go`]: '' });
+}
