@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { withoutBlankKeys } from './compile.ts';
 import { name, optional } from './fields.ts';
+import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
 import type { YamlFile } from './yaml-file.ts';
 
@@ -17,12 +18,14 @@ export const SETTINGS_SCHEMA = z.strictObject({
     z.array(z.enum(PERSON_CHANNELS)),
     "A list of the channels on which an answer counts as a person's.",
   ),
+  ...SCHEDULER_KEYS,
 });
 
 export interface Settings {
   agents: Map<string, Agent>;
   sandbox: 'auto' | 'required' | 'off';
   personChannels: readonly string[];
+  scheduler: SchedulerSettings;
 }
 
 /** The settings in a `countersign.yaml`, or the defaults without one. Problems are reported in the file. */
@@ -35,5 +38,6 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     sandbox: spec.sandbox ?? 'auto',
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
+    scheduler: compileScheduler(spec),
   };
 }

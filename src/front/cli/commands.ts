@@ -15,6 +15,7 @@ import { runs } from './commands/runs.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { validate } from './commands/validate.ts';
+import { worker } from './commands/worker.ts';
 
 /** Every command, under the heading that help lists it by. */
 export const COMMANDS: Record<string, Command[]> = {
@@ -22,5 +23,6 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel],
   Deciding: [inbox, answer, approve, reject],
   Pulse: [findings, ack, dismiss],
+  'Leaving it running': [worker],
   Looking: [status, runs, show, logs, audit],
 };

@@ -44,7 +44,7 @@ export const runs: Command<{ limit?: number; status?: RunStatus }> = {
   },
 };
 
-function wholeNumber(text: string): number {
+export function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
   return Number(text);
 }
