@@ -1,0 +1,52 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import { linkKey } from '../../host/store/access.ts';
+import type { Runtime } from '../runtime.ts';
+
+const LINK_SECONDS = 7 * 24 * 3600;
+
+type Signer = Pick<Runtime, 'store' | 'clock' | 'settings'>;
+
+/** A page of the console, such as `/runs/ID`, for someone who is signed in. Undefined without `public_url`. */
+export function consoleLink({ settings }: Pick<Runtime, 'settings'>, path: string): string | undefined {
+  const { publicUrl } = settings();
+  return publicUrl && publicUrl + path;
+}
+
+/**
+ * A link to the page for one decision. Whoever holds it can answer as a person, so it is never recorded, logged or
+ * given to an agent. Undefined without `public_url`.
+ */
+export async function decisionLink(signer: Signer, decision: string): Promise<string | undefined> {
+  const page = consoleLink(signer, `/answer/${decision}`);
+  if (!page) return undefined;
+  const expires = Math.floor(signer.clock.now() / 1000) + LINK_SECONDS;
+  return `${page}?key=${expires}.${await sign(signer, `link ${decision} ${expires}`)}`;
+}
+
+export async function checkLink(signer: Signer, decision: string, key: string): Promise<'good' | 'expired' | 'forged'> {
+  const [, expires, signature = ''] = /^(\d{1,15})\.(\w+)$/.exec(key) ?? [];
+  if (!isSame(signature, await sign(signer, `link ${decision} ${expires}`))) return 'forged';
+  return signer.clock.now() < Number(expires) * 1000 ? 'good' : 'expired';
+}
+
+/** Goes in the page's form and nowhere else, so that an answer which carries it was given from the page. */
+export function pageReceipt(signer: Signer, decision: string): Promise<string> {
+  return sign(signer, `shown ${decision}`);
+}
+
+export async function isPageReceipt(signer: Signer, decision: string, given: string): Promise<boolean> {
+  return isSame(given, await pageReceipt(signer, decision));
+}
+
+/** In hex, which no chat app's markup takes a part of. */
+async function sign({ store }: Signer, text: string): Promise<string> {
+  return createHmac('sha256', await linkKey(store.db))
+    .update(text)
+    .digest('hex')
+    .slice(0, 40);
+}
+
+function isSame(given: string, expected: string): boolean {
+  const [a, b] = [Buffer.from(given), Buffer.from(expected)];
+  return a.length === b.length && timingSafeEqual(a, b);
+}
