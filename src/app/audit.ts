@@ -7,6 +7,7 @@ import { evolveSummary, type RunSummary } from '../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../core/journal/streams.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
+import { accessFaults } from '../host/store/access.ts';
 import { decisionFaults } from '../host/store/decisions.ts';
 import { findingFaults } from '../host/store/findings.ts';
 import { integrityFaults, linksOf, namedStreams } from '../host/store/inspect.ts';
@@ -66,6 +67,7 @@ async function readStream(
   const faults = seals
     .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
     .map(() => 'its chain is not the one that was sealed when the run ended');
+  faults.push(...(await accessFaults(tx.db, stream, events)));
   const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
   if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
     faults.push('its row in "runs" does not match its events');

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { withoutBlankKeys } from './compile.ts';
 import { name, optional } from './fields.ts';
+import { compilePublicUrl, publicUrlKey } from './public-url.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
 import type { YamlFile } from './yaml-file.ts';
@@ -14,6 +15,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
     'The agents that take turns, by name. A step uses "default" unless it names one.',
   ),
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
+  public_url: publicUrlKey,
   person_channels: optional(
     z.array(z.enum(PERSON_CHANNELS)),
     "A list of the channels on which an answer counts as a person's.",
@@ -24,6 +26,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
 export interface Settings {
   agents: Map<string, Agent>;
   sandbox: 'auto' | 'required' | 'off';
+  publicUrl: string | undefined;
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
 }
@@ -37,6 +40,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
   return {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     sandbox: spec.sandbox ?? 'auto',
+    publicUrl: compilePublicUrl(spec.public_url),
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(spec),
   };

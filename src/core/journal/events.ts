@@ -1,3 +1,4 @@
+import type { AccessEvent } from './access.ts';
 import type { Actor } from './actor.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
@@ -17,6 +18,6 @@ type WorkflowEvent =
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
-export type Event = RunEvent | DecisionEvent | FindingEvent | WorkflowEvent | ProjectEvent;
+export type Event = RunEvent | DecisionEvent | FindingEvent | AccessEvent | WorkflowEvent | ProjectEvent;
 
 export type Recorded<E = Event> = E & { at: number; actor: Actor };

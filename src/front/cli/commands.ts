@@ -14,6 +14,7 @@ import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
+import { token } from './commands/token.ts';
 import { validate } from './commands/validate.ts';
 import { worker } from './commands/worker.ts';
 
@@ -25,4 +26,5 @@ export const COMMANDS: Record<string, Command[]> = {
   Pulse: [findings, ack, dismiss],
   'Leaving it running': [worker],
   Looking: [status, runs, show, logs, audit],
+  Serving: [token],
 };

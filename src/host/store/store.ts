@@ -4,6 +4,7 @@ import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
+import { projectAccess } from './access.ts';
 import { projectDecisions } from './decisions.ts';
 import { projectFindings } from './findings.ts';
 import { migrate } from './migrate.ts';
@@ -81,6 +82,7 @@ export class Writer extends Reader {
     const workflow = before.seq === 0 ? workflowOf(stream) : undefined;
     if (workflow !== undefined)
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
+    await projectAccess(this.db, stream, events);
     await projectRun(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
     await projectFindings(this.db, events);
