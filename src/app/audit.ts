@@ -10,9 +10,9 @@ import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
 import { accessFaults } from '../host/store/access.ts';
 import { decisionFaults } from '../host/store/decisions.ts';
 import { findingFaults } from '../host/store/findings.ts';
-import { integrityFaults, linksOf, namedStreams } from '../host/store/inspect.ts';
+import { linksOf, namedStreams } from '../host/store/inspect.ts';
 import { findRun } from '../host/store/runs.ts';
-import type { Reader } from '../host/store/store.ts';
+import type { Writer } from '../host/store/store.ts';
 import type { App } from './app.ts';
 
 export interface Audit {
@@ -27,7 +27,7 @@ export interface Audit {
 export async function audit(app: App): Promise<Audit> {
   const { store } = app;
   const report: Audit = { ok: true, streams: 0, events: 0, files: 0, damage: [] };
-  for (const problem of await integrityFaults(store.db)) report.damage.push({ place: 'the database', problem });
+  for (const problem of await store.backend.faults()) report.damage.push({ place: 'the database', problem });
 
   // A stream vouches for those below it, so this map grows while it is walked.
   const expected = new Map<string, Head[]>((await namedStreams(store.db)).map((stream) => [stream, []]));
@@ -53,12 +53,12 @@ export async function audit(app: App): Promise<Audit> {
 }
 
 async function readStream(
-  tx: Reader,
+  tx: Writer,
   stream: string,
   seals: Head[],
 ): Promise<{ events: Recorded[]; faults: string[] }> {
+  const head = await tx.lock(stream);
   const links: Link[] = await linksOf(tx.db, stream);
-  const head = await tx.head(stream);
   if (links.length === 0 && head === EMPTY_HEAD) return { events: [], faults: ['its journal is missing'] };
   const broken = findBreak(stream, links, head);
   if (broken) return { events: [], faults: [`its chain is broken: ${broken}`] };

@@ -5,13 +5,13 @@ import { isTask } from '../core/definition/workflow.ts';
 import { messageOf } from '../core/errors.ts';
 import { count, formatBytes, list } from '../core/words.ts';
 import { statOf } from '../host/files.ts';
+import { isNodeAtLeast } from '../host/package.ts';
 import type { Project } from '../host/project/project.ts';
 import { Secrets } from '../host/project/secrets.ts';
 import { loadSettings } from '../host/project/settings.ts';
 import { sandboxObstacle } from '../host/sandbox/bubblewrap.ts';
-import { integrityFaults } from '../host/store/inspect.ts';
 import { explainHostError } from '../host/store/sqlite.ts';
-import { openApp } from './app.ts';
+import { storeProbes } from './doctor-store.ts';
 import { type Validation, validate } from './validate.ts';
 
 export interface Check {
@@ -21,19 +21,19 @@ export interface Check {
   hint?: string | undefined;
 }
 
-type Finding = Omit<Check, 'name'>;
+export type Diagnosis = Omit<Check, 'name'>;
 
-const OLDEST_NODE = [20, 19] as const;
+const OLDEST_NODE = '20.19';
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
 /** Checks the host and the project. It changes neither. */
 export async function doctor(project: Project): Promise<{ ok: boolean; checks: Check[] }> {
   const validation = project.exists ? await validate(project, project.root) : undefined;
-  const probes: Record<string, () => Finding | Promise<Finding>> = {
+  const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
     bash,
     sandbox: () => sandbox(project),
-    store: () => store(project),
+    ...storeProbes(project),
     disk: () => disk(project),
     project: () => definitions(project, validation),
     secrets: () => secrets(project, validation),
@@ -50,16 +50,14 @@ export async function doctor(project: Project): Promise<{ ok: boolean; checks: C
   return { ok: checks.every(({ status }) => status !== 'error'), checks };
 }
 
-function node(): Finding {
-  const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
+function node(): Diagnosis {
   const message = `Node ${process.versions.node}`;
-  const isRecent = major > OLDEST_NODE[0] || (major === OLDEST_NODE[0] && minor >= OLDEST_NODE[1]);
-  return isRecent
+  return isNodeAtLeast(OLDEST_NODE)
     ? { status: 'ok', message }
-    : { status: 'error', message, hint: `Install Node ${OLDEST_NODE.join('.')} or later.` };
+    : { status: 'error', message, hint: `Install Node ${OLDEST_NODE} or later.` };
 }
 
-function bash(): Finding {
+function bash(): Diagnosis {
   const { stdout } = spawnSync('bash', ['--norc', '-c', 'echo "$BASH_VERSION"'], {
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'ignore'],
@@ -69,7 +67,7 @@ function bash(): Finding {
     : { status: 'error', message: 'bash is not on the PATH.', hint: 'Install it: every step runs under it.' };
 }
 
-function sandbox(project: Project): Finding {
+function sandbox(project: Project): Diagnosis {
   const { sandbox: wanted } = loadSettings(project).settings;
   const exposed = 'Steps can read and change all that you can, the store and .env included.';
   if (wanted === 'off') return { status: 'warning', message: `Off in countersign.yaml. ${exposed}` };
@@ -81,24 +79,7 @@ function sandbox(project: Project): Finding {
     : { status: 'warning', message: `None, because ${problem}. ${exposed}`, hint };
 }
 
-async function store(project: Project): Promise<Finding> {
-  const app = await openApp(project);
-  const [fault] = await integrityFaults(app.store.db).finally(() => app.close());
-  if (fault)
-    return {
-      status: 'error',
-      message: `The store is damaged: ${fault}`,
-      hint: 'Restore .countersign/store from a backup.',
-    };
-  const stats = statOf(project.storeDir);
-  if (!stats) return { status: 'ok', message: 'SQLite works. The first run creates the store.' };
-  const message = `SQLite, ${formatBytes(statOf(project.storeFile)?.size ?? 0)}, at ${project.shorten(project.storeFile)}`;
-  return stats.mode & 0o077
-    ? { status: 'warning', message: `${message}. Other users can open it.`, hint: `Run: chmod 700 ${project.storeDir}` }
-    : { status: 'ok', message };
-}
-
-function disk({ root, dataDir }: Project): Finding {
+function disk({ root, dataDir }: Project): Diagnosis {
   const folder = statOf(dataDir) ? dataDir : root;
   accessSync(folder, constants.W_OK);
   const { bavail, bsize } = statfsSync(folder);
@@ -108,7 +89,7 @@ function disk({ root, dataDir }: Project): Finding {
     : { status: 'warning', message, hint: 'Free some space: a run stops when the disk fills.' };
 }
 
-function definitions(project: Project, validation: Validation | undefined): Finding {
+function definitions(project: Project, validation: Validation | undefined): Diagnosis {
   if (!validation)
     return {
       status: 'warning',
@@ -126,7 +107,7 @@ function definitions(project: Project, validation: Validation | undefined): Find
     : { status: 'ok', message };
 }
 
-function secrets(project: Project, validation: Validation | undefined): Finding {
+function secrets(project: Project, validation: Validation | undefined): Diagnosis {
   const steps = [...(validation?.loader.definitions.values() ?? [])].flatMap(({ workflow }) =>
     [...workflow.all.values()].filter(isTask),
   );

@@ -13,3 +13,7 @@ export function packagePath(...parts: string[]): string {
 export function packageVersion(): string {
   return JSON.parse(readFileSync(packagePath('package.json'), 'utf8')).version;
 }
+
+export function isNodeAtLeast(version: string): boolean {
+  return process.versions.node.localeCompare(version, 'en', { numeric: true }) >= 0;
+}

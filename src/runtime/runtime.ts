@@ -5,7 +5,7 @@ import type { Event, Recorded } from '../core/journal/events.ts';
 import type { Evidence } from '../host/evidence/evidence.ts';
 import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
-import type { Owners } from '../host/store/owners.ts';
+import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
 
 /** What carrying runs forward needs of the host. `app` puts it together. */

@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { embedded } from '../../src/host/store/embedded.ts';
 import { MIGRATIONS, migrate } from '../../src/host/store/migrate.ts';
-import { openSqlite } from '../../src/host/store/sqlite.ts';
 import { project, workflow } from '../support/project.ts';
 
 const STORE = '.countersign/store/countersign.db';
 const NAMES = Object.keys(MIGRATIONS);
 
 async function using(path, work) {
-  const db = openSqlite(path);
+  const backend = embedded(path);
   try {
-    return await work(db);
+    return await work(backend.db, backend);
   } finally {
-    await db.destroy();
+    await backend.close();
   }
 }
 
@@ -37,9 +37,9 @@ test('several processes that start together on no store make one, which only its
 test('a store of any earlier format comes to the same tables as a new one', async () => {
   const p = project();
   const tablesFrom = (version) =>
-    using(p.path(`${version}.db`), async (db) => {
-      await migrate(db, Object.fromEntries(Object.entries(MIGRATIONS).slice(0, version)));
-      await migrate(db);
+    using(p.path(`${version}.db`), async (db, backend) => {
+      await migrate(backend, Object.fromEntries(Object.entries(MIGRATIONS).slice(0, version)));
+      await migrate(backend);
       return db.selectFrom('sqlite_master').select('sql').orderBy('name').execute();
     });
 
@@ -50,14 +50,14 @@ test('a store of any earlier format comes to the same tables as a new one', asyn
 });
 
 test('a migration that fails halfway leaves the store as it was', async () => {
-  await using(project().path('store.db'), async (db) => {
-    await migrate(db);
+  await using(project().path('store.db'), async (db, backend) => {
+    await migrate(backend);
     const broken = async ({ schema }) => {
       await schema.createTable('half').addColumn('id', 'text').execute();
       throw new Error('the power went');
     };
 
-    await expect(migrate(db, { ...MIGRATIONS, broken })).rejects.toThrow('the power went');
+    await expect(migrate(backend, { ...MIGRATIONS, broken })).rejects.toThrow('the power went');
 
     expect(await applied(db)).toEqual(NAMES);
     await expect(db.selectFrom('half').selectAll().execute()).rejects.toThrow('no such table');
@@ -67,7 +67,7 @@ test('a migration that fails halfway leaves the store as it was', async () => {
 test('a store from a newer version is refused, and not written to', async () => {
   const p = workflow({ steps: [{ run: 'true' }] });
   await p.cli('run', 'main');
-  await using(p.path(STORE), (db) => migrate(db, { ...MIGRATIONS, future: async () => {} }));
+  await using(p.path(STORE), (_, backend) => migrate(backend, { ...MIGRATIONS, future: async () => {} }));
 
   for (const command of [['run', 'main'], ['runs']]) {
     expect(await p.cli(...command, '--json')).toMatchObject({ code: 5, json: { error: { code: 'store_too_new' } } });

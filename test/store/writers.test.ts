@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { ENGINE } from '../../src/core/journal/actor.ts';
+import { embedded } from '../../src/host/store/embedded.ts';
 import { Store } from '../../src/host/store/store.ts';
 import { project, workflow } from '../support/project.ts';
 
@@ -20,7 +21,7 @@ test('processes that write to the same streams at once lose no event and fork no
 });
 
 test('transactions in one process take turns, and one that fails leaves nothing', async () => {
-  const store = await Store.open(project().path('store.db'));
+  const store = await Store.open(embedded(project().path('store.db')));
   const write = (n) =>
     store.write(async (tx) => {
       const { seq } = await tx.lock('project');

@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { ON_POSTGRES, TestDatabase } from './stores.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(REPOSITORY, 'bin', 'countersign.cjs');
@@ -32,11 +33,14 @@ export class TestProject {
   readonly env: Record<string, string> = { PATH: process.env.PATH, HOME: join(this.scratch, 'home'), LANG: 'C.UTF-8' };
   readonly #started = new Set<ReturnType<TestProject['spawn']>>();
   #now = 0;
+  database = ON_POSTGRES ? new TestDatabase() : undefined;
 
   constructor() {
+    if (this.database) this.env.DATABASE_URL = this.database.url;
     for (const folder of [this.root, this.env.HOME]) fs.mkdirSync(folder);
     onTestFinished(async () => {
       await Promise.all([...this.#started].map((started) => started.stop()));
+      this.database?.drop();
       fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
     });
   }
@@ -71,7 +75,7 @@ export class TestProject {
 
   /** Stops the clock at a time, for every command started from now on. Setting it again moves it for all of them. */
   setClock(time: string | number = '2030-01-07T09:00:00Z') {
-    const file = join(this.scratch, 'clock');
+    const file = this.database?.clockFile ?? join(this.scratch, 'clock');
     this.#now = new Date(time).getTime();
     fs.writeFileSync(`${file}.next`, String(this.#now));
     fs.renameSync(`${file}.next`, file);
@@ -98,6 +102,7 @@ export class TestProject {
   }
 
   spawn(program: string, args: string[]) {
+    this.database?.nameIn(this.path('countersign.yaml'));
     const child = spawn(program, args, { cwd: this.root, env: this.env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { withoutBlankKeys } from './compile.ts';
-import { name, optional } from './fields.ts';
+import { name, optional, required, text } from './fields.ts';
 import { compilePublicUrl, publicUrlKey } from './public-url.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
@@ -16,6 +16,10 @@ export const SETTINGS_SCHEMA = z.strictObject({
   ),
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
   public_url: publicUrlKey,
+  store: optional(
+    z.strictObject({ secret: required(text, 'The secret that holds a Postgres URL.') }),
+    'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.',
+  ),
   person_channels: optional(
     z.array(z.enum(PERSON_CHANNELS)),
     "A list of the channels on which an answer counts as a person's.",
@@ -29,6 +33,8 @@ export interface Settings {
   publicUrl: string | undefined;
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
+  /** The secret that holds the URL of a Postgres store. */
+  store: string | undefined;
 }
 
 /** The settings in a `countersign.yaml`, or the defaults without one. Problems are reported in the file. */
@@ -41,6 +47,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     sandbox: spec.sandbox ?? 'auto',
     publicUrl: compilePublicUrl(spec.public_url),
+    store: spec.store?.secret,
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(spec),
   };

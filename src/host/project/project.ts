@@ -15,6 +15,8 @@ export class Project {
   readonly dataDir: string;
   readonly storeDir: string;
   readonly storeFile: string;
+  /** There once the project has used Postgres. */
+  readonly presenceDir: string;
   readonly runsDir: string;
 
   constructor(root: string) {
@@ -25,6 +27,7 @@ export class Project {
     this.dataDir = join(root, DATA_FOLDER);
     this.storeDir = join(this.dataDir, 'store');
     this.storeFile = join(this.storeDir, 'countersign.db');
+    this.presenceDir = join(this.storeDir, 'postgres');
     this.runsDir = join(this.dataDir, 'runs');
   }
 

@@ -1,13 +1,6 @@
-import { sql } from 'kysely';
 import type { Link } from '../../core/journal/chain.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { Database } from './tables.ts';
-
-/** What SQLite finds wrong with its own file. */
-export async function integrityFaults(db: Database): Promise<string[]> {
-  const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check`.execute(db);
-  return rows.map((row) => row.integrity_check).filter((result) => result !== 'ok');
-}
 
 /** Every stream that any table speaks of. Runs come last, after the streams that vouch for them. */
 export async function namedStreams(db: Database): Promise<string[]> {

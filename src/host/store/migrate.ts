@@ -1,4 +1,5 @@
 import { CountersignError, messageOf } from '../../core/errors.ts';
+import type { Backend } from './backend.ts';
 import { journal } from './migrations/001-journal.ts';
 import { pulse } from './migrations/004-pulse.ts';
 import { access } from './migrations/007-access.ts';
@@ -10,15 +11,17 @@ export type Migrations = Record<string, (db: Database) => Promise<void>>;
 export const MIGRATIONS: Migrations = { journal, pulse, access };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */
-export async function migrate(db: Database, migrations: Migrations = MIGRATIONS): Promise<void> {
+export async function migrate(backend: Backend, migrations: Migrations = MIGRATIONS): Promise<void> {
+  const { db } = backend;
   const steps = Object.entries(migrations);
   const current = await versionOf(db, steps.length).catch((error) => {
-    if (/no such table/.test(messageOf(error))) return 0;
+    if (/no such table|^relation .* does not exist/.test(messageOf(error))) return 0;
     throw error;
   });
   if (current === steps.length) return;
 
   await db.transaction().execute(async (tx) => {
+    await backend.lock(tx, 'schema');
     await tx.schema
       .createTable('migrations')
       .ifNotExists()

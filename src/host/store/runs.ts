@@ -7,12 +7,13 @@ import type { Database } from './tables.ts';
 
 const STREAM_PREFIX = runStream('');
 
-export async function projectRun(db: Database, stream: string, events: Recorded[]): Promise<void> {
+/** Gives the run's id if the events have left it for any process to take up. */
+export async function projectRun(db: Database, stream: string, events: Recorded[]): Promise<string | undefined> {
   const relevant = stream.startsWith(STREAM_PREFIX) ? events.filter(affectsSummary) : [];
-  if (relevant.length === 0) return;
+  if (relevant.length === 0) return undefined;
   const before = await findRun(db, stream.slice(STREAM_PREFIX.length));
   const after = relevant.reduce(evolveSummary, before);
-  if (!after || after === before) return;
+  if (!after || after === before) return undefined;
 
   const { status, error, finishedAt, owner, epoch } = after;
   if (before)
@@ -22,6 +23,7 @@ export async function projectRun(db: Database, stream: string, events: Recorded[
   const parked = relevant.findLast((event) => event.type === 'run.waiting');
   if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
   else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
+  return status === 'queued' && owner === null && after.parent === null ? after.id : undefined;
 }
 
 export function findRun(db: Database, id: string): Promise<RunSummary | undefined> {

@@ -1,18 +1,17 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
 import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import { projectAccess } from './access.ts';
+import type { Backend } from './backend.ts';
 import { projectDecisions } from './decisions.ts';
 import { projectFindings } from './findings.ts';
 import { migrate } from './migrate.ts';
 import { projectRun } from './runs.ts';
-import { openSqlite } from './sqlite.ts';
 import type { Database } from './tables.ts';
 
 const ROWS_PER_INSERT = 100;
+const MAX_TRIES = 10;
 
 /** Reads the journal, inside a transaction or out of one. */
 export class Reader {
@@ -43,12 +42,21 @@ export class Reader {
 
 /** One write transaction. It may await only SQL, since it holds locks that other processes wait for. */
 export class Writer extends Reader {
+  lastAppended: (Head & { stream: string }) | undefined;
+  readonly #backend: Backend;
   readonly #heads = new Map<string, Head>();
+
+  constructor(db: Database, backend: Backend) {
+    super(db);
+    this.#backend = backend;
+  }
 
   /** Holds a stream until the transaction ends. Lock workflows before runs, and parents before children. */
   async lock(stream: string): Promise<Head> {
-    // On SQLite the transaction already holds the only write lock there is.
-    const head = this.#heads.get(stream) ?? (await this.head(stream));
+    const known = this.#heads.get(stream);
+    if (known) return known;
+    await this.#backend.lock(this.db, stream);
+    const head = await this.head(stream);
     this.#heads.set(stream, head);
     return head;
   }
@@ -78,12 +86,15 @@ export class Writer extends Reader {
         .execute();
     else await this.db.updateTable('streams').set(head).where('id', '=', stream).execute();
     this.#heads.set(stream, head);
+    this.lastAppended = { stream, ...head };
 
     const workflow = before.seq === 0 ? workflowOf(stream) : undefined;
     if (workflow !== undefined)
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
     await projectAccess(this.db, stream, events);
     await projectRun(this.db, stream, events);
+    const ready = await projectRun(this.db, stream, events);
+    if (ready) await this.#backend.queue?.wake(ready, this.db);
     await projectDecisions(this.db, stream, events);
     await projectFindings(this.db, events);
     return head;
@@ -91,22 +102,51 @@ export class Writer extends Reader {
 }
 
 export class Store extends Reader {
-  /** Opens the store at a path, creating it on first use. `:memory:` gives an empty one that is never saved. */
-  static async open(path: string): Promise<Store> {
-    if (path !== ':memory:') mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    const db = openSqlite(path);
-    await migrate(db).catch(async (error) => {
-      await db.destroy();
+  readonly backend: Backend;
+
+  /** Brings a database up to date, and takes charge of closing it. */
+  static async open(backend: Backend): Promise<Store> {
+    await migrate(backend).catch(async (error) => {
+      await backend.close();
       throw error;
     });
-    return new Store(db);
+    return new Store(backend);
   }
 
-  write<T>(work: (tx: Writer) => Promise<T>): Promise<T> {
-    return this.db.transaction().execute((tx) => work(new Writer(tx)));
+  constructor(backend: Backend) {
+    super(backend.db);
+    this.backend = backend;
+  }
+
+  /** `work` may be run again, after a deadlock or a lost connection, so it has no effect outside the transaction. */
+  async write<T>(work: (tx: Writer) => Promise<T>): Promise<T> {
+    for (let tries = 1; ; tries++) {
+      let done: { tx: Writer; value: T } | undefined;
+      try {
+        return await this.db.transaction().execute(async (db) => {
+          const tx = new Writer(db, this.backend);
+          done = { tx, value: await work(tx) };
+          return done.value;
+        });
+      } catch (error) {
+        if (!this.backend.isTransient(error) || tries === MAX_TRIES) throw error;
+        if (done && (await this.#wasCommitted(done.tx))) return done.value;
+      }
+    }
   }
 
   close(): Promise<void> {
-    return this.db.destroy();
+    return this.backend.close();
+  }
+
+  /** When the reply to a commit is lost, the chain itself says whether the commit was made. */
+  async #wasCommitted({ lastAppended }: Writer): Promise<boolean> {
+    if (!lastAppended) return false;
+    const { stream, seq, hash } = lastAppended;
+    return this.write(async (tx) => {
+      await tx.lock(stream);
+      const stored = tx.db.selectFrom('events').select('hash').where('stream', '=', stream).where('seq', '=', seq);
+      return (await stored.executeTakeFirst())?.hash === hash;
+    });
   }
 }

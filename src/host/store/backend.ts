@@ -1,0 +1,39 @@
+import type { Clock } from '../../core/clock.ts';
+import type { Database } from './tables.ts';
+
+/** Tells which processes are alive. Each holds a lock that is freed when it dies; a process id would prove nothing. */
+export interface Owners {
+  /** This process's name as an owner. The first call takes its lock. */
+  self(): Promise<string>;
+  isAlive(owner: string | null): Promise<boolean>;
+}
+
+/** Hands runs out to the workers of several machines. */
+export interface Queue {
+  /** Says that a run needs driving. Within a transaction, it is said only if that commits. */
+  wake(run: string, tx?: Database): Promise<void>;
+  /** Takes up to `limit` runs at a time, until the signal aborts. A handler's own signal aborts if its run is taken away. */
+  work(options: WorkOptions, handle: (run: string, lost: AbortSignal) => Promise<void>): Promise<void>;
+}
+
+export interface WorkOptions {
+  limit: number;
+  signal: AbortSignal;
+  onError(error: unknown): void;
+}
+
+/** All that differs between SQLite and Postgres. The store above it is one implementation. */
+export interface Backend {
+  readonly kind: 'sqlite' | 'postgres';
+  readonly db: Database;
+  readonly owners: Owners;
+  readonly clock: Clock;
+  readonly queue?: Queue;
+  /** Holds a name until the transaction ends. */
+  lock(tx: Database, name: string): Promise<void>;
+  /** Whether a transaction that failed so may simply be tried again. */
+  isTransient(error: unknown): boolean;
+  /** What the database finds wrong with its own files. */
+  faults(): Promise<string[]>;
+  close(): Promise<void>;
+}

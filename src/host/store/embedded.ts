@@ -1,0 +1,33 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { sql } from 'kysely';
+import { systemClock } from '../clock.ts';
+import type { Backend } from './backend.ts';
+import { LockFiles } from './lock-files.ts';
+import { openSqlite } from './sqlite.ts';
+
+export const IN_MEMORY = ':memory:';
+
+/** The SQLite file at a path, which is created on first use. */
+export function embedded(path: string): Backend {
+  if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const db = openSqlite(path);
+  const owners = new LockFiles(dirname(path));
+  return {
+    kind: 'sqlite',
+    db,
+    owners,
+    clock: systemClock,
+    // A transaction already holds the only write lock there is.
+    lock: async () => {},
+    isTransient: () => false,
+    async faults() {
+      const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check`.execute(db);
+      return rows.map((row) => row.integrity_check).filter((result) => result !== 'ok');
+    },
+    close() {
+      owners.close();
+      return db.destroy();
+    },
+  };
+}

@@ -1,0 +1,87 @@
+import { once } from 'node:events';
+import { CompiledQuery } from 'kysely';
+import type { ConstructorOptions, Job, PgBoss } from 'pg-boss';
+import type { Queue, WorkOptions } from '../backend.ts';
+import type { Database } from '../tables.ts';
+import type { Address } from './address.ts';
+import type { Libraries } from './libraries.ts';
+import type { Presence } from './presence.ts';
+
+const QUEUE = 'runs';
+const DAY_SECONDS = 86_400;
+
+/** A job is one activation of a run, however long that is. Only a missed heartbeat should hand it to another worker. */
+const JOBS = {
+  policy: 'short',
+  notify: true,
+  heartbeatSeconds: 10,
+  expireInSeconds: 14 * DAY_SECONDS,
+  retryLimit: 1000,
+  deleteAfterSeconds: 3600,
+} as const;
+
+const WORKER: ConstructorOptions = { useListenNotify: true, superviseIntervalSeconds: 1, monitorIntervalSeconds: 1 };
+/** NOTIFY does not announce a job that has been taken from a dead worker, so polling stays on beside it. */
+const POLLING = { pollingIntervalSeconds: 1, notifyPollingIntervalSeconds: 1, heartbeatRefreshSeconds: 1 };
+
+/** Hands out runs through pg-boss. A job only says "look at this run": the journal says what there is to do. */
+export class BossQueue implements Queue {
+  readonly #libraries: Libraries;
+  readonly #address: Address;
+  readonly #presence: Presence;
+  #sender: Promise<PgBoss> | undefined;
+
+  constructor(libraries: Libraries, address: Address, presence: Presence) {
+    this.#libraries = libraries;
+    this.#address = address;
+    this.#presence = presence;
+  }
+
+  async wake(run: string, tx?: Database): Promise<void> {
+    this.#sender ??= this.#start({ supervise: false, max: 1 }, () => {}).catch((error) => {
+      this.#sender = undefined;
+      throw error;
+    });
+    const db = tx && {
+      executeSql: (sql: string, values?: unknown[]) => tx.executeQuery(CompiledQuery.raw(sql, values)),
+    };
+    await (await this.#sender).send(QUEUE, { run }, { singletonKey: run, ...(db && { db }) });
+  }
+
+  async work({ limit, signal, onError }: WorkOptions, handle: Parameters<Queue['work']>[1]): Promise<void> {
+    const boss = await this.#start({ ...WORKER, max: 4 }, (error) => onError(this.#address.explain(error)));
+    for (let slot = 0; slot < limit; slot++) {
+      const worker = await boss.work(QUEUE, POLLING, async (jobs: Job<{ run: string }>[]) => {
+        // pg-boss hands a job out again only when it has given up on its worker, which may be frozen and not dead.
+        for (const job of jobs) await this.#presence.seize(job.id, () => handle(job.data.run, job.signal));
+        // Without this it would wait for its next poll, although more jobs may be ready.
+        boss.notifyWorker(worker);
+      });
+    }
+    if (!signal.aborted) await once(signal, 'abort');
+    await boss.offWork(QUEUE, { wait: true }).finally(() => boss.stop({ graceful: false }));
+  }
+
+  async close(): Promise<void> {
+    await this.#sender?.then((boss) => boss.stop({ graceful: false })).catch(() => {});
+  }
+
+  async #start(options: ConstructorOptions, onError: (error: unknown) => void): Promise<PgBoss> {
+    const boss = new (this.#libraries.loadBoss())({
+      connectionString: this.#address.url,
+      application_name: 'countersign queue',
+      schema: 'countersign_queue',
+      schedule: false,
+      registerInstance: false,
+      ...options,
+    });
+    try {
+      await boss.on('error', onError).start();
+      if (!(await boss.getQueue(QUEUE))) await boss.createQueue(QUEUE, JOBS);
+      return boss;
+    } catch (error) {
+      await boss.stop({ graceful: false }).catch(() => {});
+      throw error;
+    }
+  }
+}

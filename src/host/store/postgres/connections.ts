@@ -1,0 +1,122 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type Pg from 'pg';
+import { codeOf, messageOf } from '../../../core/errors.ts';
+import type { Address } from './address.ts';
+import { fromPostgres, toPostgres } from './values.ts';
+
+/** How long a database that has gone away is waited for. It is less than a takeover takes. */
+export const OUTAGE_MS = 8000;
+const CONNECT_MS = 5000;
+const RETRY_MS = 200;
+
+/**
+ * A frozen process must not keep a stream locked, and the session of a machine that has vanished must end, since
+ * that is what frees its owner's lock.
+ */
+const SESSION = `
+  set search_path = countersign, pg_catalog; set idle_in_transaction_session_timeout = '10s';
+  set tcp_keepalives_idle = 5; set tcp_keepalives_interval = 2; set tcp_keepalives_count = 3`;
+
+export interface Connection {
+  query(sql: string, values?: readonly unknown[]): Promise<Pg.QueryResult>;
+  release(): void;
+}
+
+interface Options {
+  max: number;
+  /** How the sessions show in `pg_stat_activity`. */
+  name: string;
+  /** Keep idle connections, and replace one that is lost at once. */
+  lasting?: boolean;
+  prepare?(client: Pg.PoolClient): Promise<unknown>;
+}
+
+export function isDisconnection(error: unknown): boolean {
+  const code = codeOf(error);
+  if (code) return /^(08...|57P0.|25P03|E[A-Z_]+)$/.test(code) && !code.startsWith('ERR_');
+  return /^(Connection terminated|Client (has encountered|was closed)|timeout exceeded)/.test(messageOf(error));
+}
+
+/** A pool that rides out a short outage: it waits to connect, and repeats a read that was cut off. */
+export class Connections {
+  readonly #pool: Pg.Pool;
+  readonly #address: Address;
+  readonly #prepare: Options['prepare'];
+  readonly #prepared = new WeakSet<Pg.PoolClient>();
+  #hasWorked = false;
+
+  constructor(pg: typeof Pg, address: Address, { max, name, lasting, prepare }: Options) {
+    this.#address = address;
+    this.#prepare = prepare;
+    this.#pool = new pg.Pool({
+      connectionString: address.url,
+      application_name: name,
+      max,
+      keepAlive: true,
+      connectionTimeoutMillis: CONNECT_MS,
+      idleTimeoutMillis: lasting ? 0 : 30_000,
+      types: { getTypeParser: (type: number) => fromPostgres(type) ?? pg.types.getTypeParser(type) },
+    });
+    // The next query on a lost connection reports it.
+    this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
+    if (lasting) this.#pool.on('remove', () => void this.#reconnect());
+  }
+
+  async connect(): Promise<Connection> {
+    let client: Pg.PoolClient | undefined = await this.#take();
+    let isInTransaction = false;
+    let lost: unknown;
+    const query: Connection['query'] = async (sql, values = []) => {
+      isInTransaction ||= /^(begin|start transaction)/.test(sql);
+      try {
+        if (!client) throw lost;
+        return await client.query(sql, values.map(toPostgres));
+      } catch (error) {
+        if (!isDisconnection(error)) throw error;
+        client?.release(true);
+        client = undefined;
+        lost = error;
+        // The server has rolled back by itself, and a second error would hide the first.
+        if (sql === 'rollback') return { command: 'ROLLBACK', rowCount: 0, rows: [], fields: [], oid: 0 };
+        if (isInTransaction || !sql.startsWith('select')) throw error;
+        client = await this.#take();
+        return query(sql, values);
+      }
+    };
+    return { query, release: () => client?.release() };
+  }
+
+  async rows<Row>(sql: string, values?: unknown[]): Promise<Row[]> {
+    const connection = await this.connect();
+    return (await connection.query(sql, values).finally(connection.release)).rows;
+  }
+
+  async end(): Promise<void> {
+    if (!this.#pool.ending) await this.#pool.end();
+  }
+
+  async #take(): Promise<Pg.PoolClient> {
+    for (const began = performance.now(); ; await delay(RETRY_MS)) {
+      let client: Pg.PoolClient | undefined;
+      try {
+        client = await this.#pool.connect();
+        if (!this.#prepared.has(client)) {
+          await client.query(SESSION);
+          await this.#prepare?.(client);
+          this.#prepared.add(client);
+        }
+        this.#hasWorked = true;
+        return client;
+      } catch (error) {
+        client?.release(true);
+        const mayPass = this.#hasWorked && isDisconnection(error) && performance.now() - began < OUTAGE_MS;
+        if (!mayPass) throw this.#address.explain(error);
+      }
+    }
+  }
+
+  async #reconnect(): Promise<void> {
+    while (this.#hasWorked && !this.#pool.ending && this.#pool.totalCount === 0)
+      await this.rows('select').catch(() => delay(RETRY_MS));
+  }
+}

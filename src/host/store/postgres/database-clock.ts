@@ -1,0 +1,41 @@
+import type { Clock } from '../../../core/clock.ts';
+import type { Connections } from './connections.ts';
+
+const REFRESH_MS = 10_000;
+const MAX_ROUND_TRIP_MS = 500;
+
+/** The database's time, so that a deadline is the same moment for every machine whatever its own clock says. */
+export class DatabaseClock implements Clock {
+  readonly #connections: Connections;
+  #offset: number | undefined;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(connections: Connections) {
+    this.#connections = connections;
+  }
+
+  now(): number {
+    return Date.now() + (this.#offset ?? 0);
+  }
+
+  async start(): Promise<void> {
+    await this.#connections.rows('select');
+    await this.#measure();
+    this.#timer = setInterval(() => this.#measure().catch(() => {}), REFRESH_MS).unref();
+  }
+
+  stop(): void {
+    clearInterval(this.#timer);
+  }
+
+  /** The reply is taken as if it were instant. That errs towards the past, so nothing falls due early. */
+  async #measure(): Promise<void> {
+    const asked = Date.now();
+    const [row] = await this.#connections.rows<{ ms: number }>(
+      'select floor(extract(epoch from clock_timestamp()) * 1000) as ms',
+    );
+    const answered = Date.now();
+    if (row && (this.#offset === undefined || Math.abs(answered - asked) <= MAX_ROUND_TRIP_MS))
+      this.#offset = row.ms - answered;
+  }
+}

@@ -1,0 +1,39 @@
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import type Pg from 'pg';
+import type { PgBoss } from 'pg-boss';
+import { CountersignError } from '../../../core/errors.ts';
+import { isNodeAtLeast } from '../../package.ts';
+
+const OLDEST_NODE = '22.12';
+
+/** The optional peers, from beside Countersign or from the project. Loading pg-boss is slow, so that is put off. */
+export interface Libraries {
+  pg: typeof Pg;
+  loadBoss(): typeof PgBoss;
+}
+
+export function findLibraries(projectRoot: string): Libraries {
+  if (!isNodeAtLeast(OLDEST_NODE)) {
+    throw new CountersignError(
+      'host',
+      `A Postgres store needs Node ${OLDEST_NODE} or later, and this is ${process.versions.node}.`,
+      { code: 'old_node', hint: 'Install a newer Node, or remove "store" from countersign.yaml to use SQLite.' },
+    );
+  }
+  const [pg, boss] = ['pg', 'pg-boss'].map((name) => locate(name, projectRoot)) as [string, string];
+  const load = createRequire(import.meta.url);
+  return { pg: load(pg), loadBoss: () => load(boss).PgBoss };
+}
+
+function locate(name: string, projectRoot: string): string {
+  for (const from of [import.meta.url, join(projectRoot, 'package.json')]) {
+    try {
+      return createRequire(from).resolve(name);
+    } catch {}
+  }
+  throw new CountersignError('host', `A Postgres store needs the package ${name}, which is not installed.`, {
+    code: 'no_postgres_library',
+    hint: 'Run "npm install pg@8 pg-boss@12" in the project, or with -g if Countersign is installed globally.',
+  });
+}

@@ -1,0 +1,84 @@
+import { sql } from 'kysely';
+import { codeOf } from '../../../core/errors.ts';
+import type { Project } from '../../project/project.ts';
+import { type Environment, Secrets } from '../../project/secrets.ts';
+import type { Backend } from '../backend.ts';
+import type { Database } from '../tables.ts';
+import { Address } from './address.ts';
+import { BossQueue } from './boss-queue.ts';
+import { Connections, isDisconnection } from './connections.ts';
+import { DatabaseClock } from './database-clock.ts';
+import { postgresDatabase } from './dialect.ts';
+import { findLibraries } from './libraries.ts';
+import { Presence } from './presence.ts';
+
+const POOL_SIZE = 6;
+const DEADLOCK = '40P01';
+
+export class Postgres implements Backend {
+  readonly kind = 'postgres';
+  readonly address: Address;
+  readonly db: Database;
+  readonly owners: Presence;
+  readonly clock: DatabaseClock;
+  readonly queue: BossQueue;
+  readonly #connections: Connections;
+
+  /** Connects to the database whose URL is in a secret. Our tables go in its schema `countersign`. */
+  static async open(project: Project, environment: Environment, secret: string): Promise<Postgres> {
+    const postgres = new Postgres(project, new Address(secret, new Secrets(project, environment).get(secret)));
+    try {
+      await postgres.clock.start();
+      await postgres.#createSchema();
+      return postgres;
+    } catch (error) {
+      await postgres.close();
+      throw postgres.address.explain(error);
+    }
+  }
+
+  private constructor(project: Project, address: Address) {
+    const libraries = findLibraries(project.root);
+    this.address = address;
+    this.#connections = new Connections(libraries.pg, address, { max: POOL_SIZE, name: 'countersign' });
+    this.db = postgresDatabase(this.#connections);
+    this.owners = new Presence(libraries.pg, address, project.presenceDir);
+    this.clock = new DatabaseClock(this.#connections);
+    this.queue = new BossQueue(libraries, address, this.owners);
+  }
+
+  /** An advisory lock, since a stream that has no event yet has no row to lock. */
+  async lock(tx: Database, name: string): Promise<void> {
+    await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 1))`.execute(tx);
+  }
+
+  isTransient(error: unknown): boolean {
+    return codeOf(error) === DEADLOCK || isDisconnection(error);
+  }
+
+  async faults(): Promise<string[]> {
+    return [];
+  }
+
+  /** The server's own settings, by name. */
+  async settings(...names: string[]): Promise<Record<string, string>> {
+    const rows = await this.#connections.rows<{ name: string; setting: string }>(
+      'select name, setting from pg_settings where name = any($1)',
+      [names],
+    );
+    return Object.fromEntries(rows.map(({ name, setting }) => [name, setting]));
+  }
+
+  async close(): Promise<void> {
+    this.clock.stop();
+    await Promise.all([this.queue.close(), this.owners.close(), this.#connections.end()]);
+  }
+
+  async #createSchema(): Promise<void> {
+    if ((await this.#connections.rows("select from pg_namespace where nspname = 'countersign'")).length > 0) return;
+    await this.db.transaction().execute(async (tx) => {
+      await this.lock(tx, 'schema');
+      await tx.schema.createSchema('countersign').ifNotExists().execute();
+    });
+  }
+}

@@ -1,0 +1,42 @@
+import { randomUUID } from 'node:crypto';
+import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { psql } from './postgres-server.mjs';
+
+const { TEST_POSTGRES_URL: SERVER, TEST_POSTGRES_CLOCKS: CLOCKS } = process.env;
+
+/** The scenario tests run twice. In the second pass, every project's store is a database of its own. */
+export const ON_POSTGRES = SERVER !== undefined;
+
+/** For what is about the SQLite file itself, or about a project that has no settings. */
+export const sqliteTest = ON_POSTGRES ? () => {} : test;
+
+export class TestDatabase {
+  readonly #name = `t${randomUUID().replaceAll('-', '')}`;
+  readonly url = SERVER + this.#name;
+  /** Where the server reads the fake time. */
+  readonly clockFile = join(CLOCKS, this.#name);
+
+  constructor(template = 'blank') {
+    psql(`${SERVER}postgres`, `create database ${this.#name} template ${template}`);
+  }
+
+  sql(text: string) {
+    return psql(this.url, text);
+  }
+
+  /** Adds the store to whatever settings the test has written. */
+  nameIn(settingsFile: string) {
+    const text = existsSync(settingsFile) ? readFileSync(settingsFile, 'utf8') : '';
+    const store = { secret: 'DATABASE_URL' };
+    if (/^store:/m.test(text)) return;
+    if (text.startsWith('{')) writeFileSync(settingsFile, stringify({ ...parse(text), store }));
+    else appendFileSync(settingsFile, `\n${stringify({ store })}`);
+  }
+
+  drop() {
+    psql(`${SERVER}postgres`, `drop database ${this.#name} with (force)`);
+  }
+}
