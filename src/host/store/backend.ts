@@ -10,10 +10,12 @@ export interface Owners {
 
 /** Hands runs out to the workers of several machines. */
 export interface Queue {
-  /** Says that a run needs driving. Within a transaction, it is said only if that commits. */
-  wake(run: string, tx?: Database): Promise<void>;
-  /** Takes up to `limit` runs at a time, until the signal aborts. A handler's own signal aborts if its run is taken away. */
-  work(options: WorkOptions, handle: (run: string, lost: AbortSignal) => Promise<void>): Promise<void>;
+  /** Says that a run needs driving, if the transaction commits. */
+  wake(run: string, tx: Database): Promise<void>;
+  /** Has a run looked at in a moment. However often this is asked, one such look is pending. */
+  remind(run: string): Promise<void>;
+  /** Starts taking up to `limit` runs at a time. It is done when the signal has aborted and its handlers have returned. */
+  work(options: WorkOptions, handle: (run: string) => Promise<void>): Promise<{ done: Promise<void> }>;
 }
 
 export interface WorkOptions {

@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { CompiledQuery } from 'kysely';
-import type { ConstructorOptions, Job, PgBoss } from 'pg-boss';
+import type { ConstructorOptions, Job, PgBoss, SendOptions } from 'pg-boss';
+import { codeOf, messageOf } from '../../../core/errors.ts';
+import { newId } from '../../ids.ts';
 import type { Queue, WorkOptions } from '../backend.ts';
 import type { Database } from '../tables.ts';
 import type { Address } from './address.ts';
@@ -37,33 +39,52 @@ export class BossQueue implements Queue {
     this.#presence = presence;
   }
 
-  async wake(run: string, tx?: Database): Promise<void> {
-    this.#sender ??= this.#start({ supervise: false, max: 1 }, () => {}).catch((error) => {
-      this.#sender = undefined;
-      throw error;
-    });
-    const db = tx && {
-      executeSql: (sql: string, values?: unknown[]) => tx.executeQuery(CompiledQuery.raw(sql, values)),
-    };
-    await (await this.#sender).send(QUEUE, { run }, { singletonKey: run, ...(db && { db }) });
+  async wake(run: string, tx: Database): Promise<void> {
+    const db = { executeSql: (sql: string, values?: unknown[]) => tx.executeQuery(CompiledQuery.raw(sql, values)) };
+    // Under a key of its own: a job that is already there could be taken, and find nothing, before this commits.
+    await this.#send(run, { singletonKey: newId(run), db });
   }
 
-  async work({ limit, signal, onError }: WorkOptions, handle: Parameters<Queue['work']>[1]): Promise<void> {
-    const boss = await this.#start({ ...WORKER, max: 4 }, (error) => onError(this.#address.explain(error)));
+  remind(run: string): Promise<void> {
+    return this.#send(run, { singletonKey: run, startAfter: 1 });
+  }
+
+  async work(
+    { limit, signal, onError }: WorkOptions,
+    handle: (run: string) => Promise<void>,
+  ): ReturnType<Queue['work']> {
+    let lastError: string | undefined;
+    const boss = await this.#start({ ...WORKER, max: 4 }, (error) => {
+      // In an outage, each slot reports the same thing every second.
+      const cause = codeOf(error) ?? messageOf(error).split(' (')[0];
+      if (cause !== lastError) onError(this.#address.explain(error));
+      lastError = cause;
+    });
     for (let slot = 0; slot < limit; slot++) {
       const worker = await boss.work(QUEUE, POLLING, async (jobs: Job<{ run: string }>[]) => {
         // pg-boss hands a job out again only when it has given up on its worker, which may be frozen and not dead.
-        for (const job of jobs) await this.#presence.seize(job.id, () => handle(job.data.run, job.signal));
+        for (const { id, data } of jobs) await this.#presence.seize(id, () => handle(data.run));
         // Without this it would wait for its next poll, although more jobs may be ready.
         boss.notifyWorker(worker);
       });
     }
-    if (!signal.aborted) await once(signal, 'abort');
-    await boss.offWork(QUEUE, { wait: true }).finally(() => boss.stop({ graceful: false }));
+    const drain = async (): Promise<void> => {
+      if (!signal.aborted) await once(signal, 'abort');
+      await boss.offWork(QUEUE, { wait: true }).finally(() => boss.stop({ graceful: false }));
+    };
+    return { done: drain() };
   }
 
   async close(): Promise<void> {
     await this.#sender?.then((boss) => boss.stop({ graceful: false })).catch(() => {});
+  }
+
+  async #send(run: string, options: SendOptions): Promise<void> {
+    this.#sender ??= this.#start({ supervise: false, max: 1 }, () => {}).catch((error) => {
+      this.#sender = undefined;
+      throw error;
+    });
+    await (await this.#sender).send(QUEUE, { run }, options);
   }
 
   async #start(options: ConstructorOptions, onError: (error: unknown) => void): Promise<PgBoss> {

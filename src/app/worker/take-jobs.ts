@@ -1,0 +1,32 @@
+import type { RunStatus } from '../../core/journal/run-events.ts';
+import type { Queue } from '../../host/store/backend.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import type { App } from '../app.ts';
+import { sharedFolder } from '../shared-folder.ts';
+import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+import type { Runner } from './runner.ts';
+
+const SWEEP_MS = 2000;
+
+/** Takes runs as a shared store's queue hands them out. Refuses to start on a machine that lacks their files. */
+export async function takeJobs(app: App, queue: Queue, runner: Runner, limit: number, shift: Shift): Promise<Duty> {
+  const { fault } = await sharedFolder(app);
+  if (fault) throw fault;
+  const onError = (error: unknown): void => logError(shift.log, 'queue.error', error);
+  const { done } = await queue.work({ limit, signal: shift.signal, onError }, async (run) => {
+    if ((await runner.offer(run)) === 'later') await queue.remind(run);
+  });
+
+  // No job stands behind a run whose command line was killed, nor behind one that was moved or restored here.
+  let isFirst = true;
+  const sweep = startDuty('sweep', shift, async () => {
+    const status: RunStatus[] = ['running', 'queued'];
+    for (const run of await listRuns(app.store.db, { status })) {
+      const mayLackJob = run.parent === null && (isFirst || run.owner !== null);
+      if (mayLackJob && (await runner.isUnattended(run))) await queue.remind(run.id);
+    }
+    isFirst = false;
+    return SWEEP_MS;
+  });
+  return { nudge: () => {}, done: Promise.all([done.catch(onError), sweep.done]).then(() => {}) };
+}
