@@ -1,0 +1,10 @@
+import type { PurposeName } from '../core/journal/run-events.ts';
+import type { Purpose } from '../runtime/purpose.ts';
+import { WORKFLOW_PURPOSE } from '../runtime/workflow-purpose.ts';
+import type { App } from './app.ts';
+
+/** The rules for each purpose of run. A feature's are loaded only when such a run is driven. */
+export async function purposeFor(_app: App, name: PurposeName): Promise<Purpose> {
+  if (name === 'workflow') return WORKFLOW_PURPOSE;
+  throw new Error(`Nothing carries out a run whose purpose is "${name}".`);
+}

@@ -1,0 +1,29 @@
+import type { TaskStep } from '../core/definition/workflow.ts';
+import type { ActiveRun } from './engine/active-run.ts';
+import type { TurnKind } from './turns/kind.ts';
+
+/** What a purpose gives one step, beyond its own output folder and the run's workspace. All paths are absolute. */
+export interface Placement {
+  /** Where it works, unless it has a `workdir`. Otherwise a script works in the run's folder, and an agent in its output folder. */
+  cwd?: string;
+  /** These win over the step's own variables, and over `WORKFLOW_DIR` and `STATE_DIR`. */
+  env?: Record<string, string>;
+  writable?: string[];
+  readOnly?: string[];
+  hidden?: string[];
+  /** Folders that look empty, but for what the step is given inside them, such as its own output folder. */
+  emptied?: string[];
+  /** Confines a script as an agent is: it writes only what it is given, and has a /tmp of its own. */
+  strict?: boolean;
+  /** No network at all, loopback included. An agent could then reach neither its model nor its tools. */
+  offline?: boolean;
+}
+
+/** What a run is for, which decides where its steps work and what its agents are told and may call. */
+export interface Purpose {
+  /** The folder that stands for the workflow's own, such as a staged copy. Paths in its steps are from there. */
+  folder?(run: ActiveRun): string;
+  place(run: ActiveRun, step: TaskStep): Placement;
+  /** Asked for only when a step is an agent's, so that other runs load none of its code. */
+  turn(run: ActiveRun): TurnKind | Promise<TurnKind>;
+}

@@ -1,0 +1,68 @@
+import { type CountersignError, refusal } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { PROJECT_STREAM, runStream } from '../../core/journal/streams.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { findRun } from '../../host/store/runs.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+import { type Grant, grantsOf } from './grants.ts';
+import type { Turn } from './turn.ts';
+import { type Reply, type ToolRequest, useTool } from './use-tool.ts';
+
+const STRANGER: Actor = { kind: 'agent', name: 'unknown', channel: 'turn' };
+/** With no turn there is no masker, so nothing else that a stranger sends is kept. */
+const TOOL_NAME = /^[a-z_]{1,64}$/;
+
+export interface Call extends ToolRequest {
+  token: string | undefined;
+  /** The turn that the caller's URL names. It decides only where a call with a bad token is journalled. */
+  claimed?: string | undefined;
+}
+
+/** The one way from a token to a tool, on every transport. The call or its refusal is journalled before the reply. */
+export async function callTool(runtime: Runtime, call: Call): Promise<Reply> {
+  const grant = grantsOf(runtime).withToken(call.token);
+  // The grant is looked at again, since it may be revoked while this call waits behind another.
+  const reply = await grant?.turn?.enqueue(async () => grant.turn && carryOut(grant.turn, call));
+  return reply ?? turnAway(runtime, call, grant);
+}
+
+async function carryOut(turn: Turn, call: Call): Promise<Reply> {
+  const { reply, record } = await useTool(turn.kind.tools, call, turn);
+  // Past the limit only the first refusal is kept, so that no caller can flood the store.
+  if (turn.calls.length > LIMITS.toolCalls) return reply;
+  turn.calls.push(record);
+  const { path, attempt } = turn.origin;
+  turn.run.ledger.stage({ type: 'tool.called', path, attempt, ...record }, turn.actor);
+  await turn.run.ledger.commit();
+  return reply;
+}
+
+/** Refuses a call that no open turn stands behind. It is recorded with the run that it names, or else with the project. */
+async function turnAway(runtime: Runtime, call: Call, revoked: Grant | undefined): Promise<Reply> {
+  const grants = grantsOf(runtime);
+  const error = whyTurnedAway(call, revoked);
+  const named = revoked ?? grants.withId(call.claimed);
+  if ((named ?? grants).turnedAway++ >= LIMITS.toolCalls) return { error };
+
+  const actor = revoked?.actor ?? STRANGER;
+  const record = {
+    tool: TOOL_NAME.test(call.tool ?? '') ? call.tool : null,
+    transport: call.transport,
+    arguments: null,
+    refusal: { code: error.code, message: error.message },
+  };
+  await runtime.store.write(async (tx) => {
+    if (named && (await findRun(tx.db, named.origin.run))) {
+      const { run, path, attempt } = named.origin;
+      await tx.append(runStream(run), [stamp(runtime, actor, { type: 'tool.called', path, attempt, ...record })]);
+    } else await tx.append(PROJECT_STREAM, [stamp(runtime, actor, { type: 'tool.strayed', ...record })]);
+  });
+  return { error };
+}
+
+function whyTurnedAway({ token }: Call, revoked: Grant | undefined): CountersignError {
+  if (revoked) return refusal('turn_ended', 'This turn has ended, and its token no longer works.');
+  return token === undefined
+    ? refusal('no_token', 'The call has no token. Send "Authorization: Bearer $COUNTERSIGN_TURN_TOKEN".')
+    : refusal('unknown_token', "The token is not that of any turn. Use this turn's $COUNTERSIGN_TURN_TOKEN.");
+}

@@ -1,0 +1,16 @@
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import type { ToolCall } from '../../core/journal/turn-events.ts';
+import type { JsonObject } from '../../core/json.ts';
+
+/** The arguments of each call to a tool that was carried out. */
+export function acceptedCalls(calls: readonly ToolCall[], tool: string): JsonObject[] {
+  return calls.flatMap((call) => (call.tool === tool && !call.refusal ? [call.arguments ?? {}] : []));
+}
+
+/** Adds what an agent said through its tools to its attempt's result. Its word can only count against it. */
+export function withWhatWasSaid(result: AttemptResult, calls: readonly ToolCall[]): AttemptResult {
+  const concerns = acceptedCalls(calls, 'report_concern').map(({ text }) => String(text));
+  const told = { ...result, concerns: [...new Set([...concerns, ...result.concerns])] };
+  const [failure] = acceptedCalls(calls, 'report_failure');
+  return failure ? { ...told, status: 'failed', error: `The agent reported failure: ${failure.reason}` } : told;
+}

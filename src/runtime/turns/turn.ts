@@ -1,0 +1,79 @@
+import type { AgentStep } from '../../core/definition/workflow.ts';
+import type { Context } from '../../core/expression/expression.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Origin, ToolCall } from '../../core/journal/turn-events.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { Visit } from '../../core/next/state.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Runtime } from '../runtime.ts';
+import { type Grant, grantsOf } from './grants.ts';
+import type { Caller, TurnKind } from './kind.ts';
+
+export interface TurnSetting {
+  run: ActiveRun;
+  visit: Visit<AgentStep>;
+  context: Context;
+  folder: AttemptFolder;
+  /** Aborts if the run is cancelled or interrupted. */
+  signal: AbortSignal;
+}
+
+/** One attempt at an agent step, for as long as it holds authority. */
+export class Turn implements Caller, TurnSetting {
+  readonly run: ActiveRun;
+  readonly visit: Visit<AgentStep>;
+  readonly context: Context;
+  readonly folder: AttemptFolder;
+  readonly signal: AbortSignal;
+  readonly kind: TurnKind;
+  readonly runtime: Runtime;
+  readonly origin: Origin;
+  readonly actor: Actor;
+  readonly masker: Masker;
+  readonly outputDir: string;
+  readonly calls: ToolCall[] = [];
+  readonly grant: Grant;
+  #inFlight: Promise<unknown> = Promise.resolve();
+
+  /** Opens the kind of turn that the run's purpose declares. Whoever opens one must close it. */
+  static async open(setting: TurnSetting): Promise<Turn> {
+    return new Turn(setting, await setting.run.purpose.turn(setting.run));
+  }
+
+  private constructor({ run, visit, context, folder, signal }: TurnSetting, kind: TurnKind) {
+    const { step, path, own } = visit;
+    this.run = run;
+    this.visit = visit;
+    this.context = context;
+    this.folder = folder;
+    this.signal = signal;
+    this.kind = kind;
+    this.runtime = run.runtime;
+    this.origin = {
+      workflow: run.state.created.workflow,
+      run: run.id,
+      step: step.id,
+      address: step.address,
+      path,
+      attempt: own.attempts.length + 1,
+    };
+    this.actor = { kind: 'agent', name: step.agent, channel: 'turn' };
+    this.masker = run.secrets().masker;
+    this.outputDir = folder.outputDir;
+    this.grant = grantsOf(run.runtime).issue(this);
+  }
+
+  /** Runs a call after those before it. */
+  enqueue<T>(call: () => Promise<T>): Promise<T> {
+    const done = this.#inFlight.then(call);
+    this.#inFlight = done.catch(() => {});
+    return done;
+  }
+
+  /** Revokes the grant, then drains the calls in flight. After this, no call can change what is being judged. */
+  async close(): Promise<void> {
+    this.grant.turn = undefined;
+    await this.#inFlight;
+  }
+}

@@ -1,0 +1,95 @@
+import * as z from 'zod/mini';
+import { CountersignError, refusal, StepError } from '../../core/errors.ts';
+import type { ToolCall, Transport } from '../../core/journal/turn-events.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Masker } from '../../core/mask.ts';
+import { count, list, truncate } from '../../core/words.ts';
+import type { Caller, Tool } from './kind.ts';
+
+const KEPT_ARGUMENT_CHARACTERS = 64_000;
+const NAME_CHARACTERS = 100;
+
+export interface ToolRequest {
+  transport: Transport;
+  tool: string | null;
+  /** An error here is the transport's reason why they could not be read. */
+  args: unknown;
+}
+
+export type Reply = { result: JsonObject } | { error: CountersignError };
+
+export interface ToolListing {
+  name: string;
+  description: string;
+  inputSchema: { type: 'object' } & JsonObject;
+}
+
+/** Carries out one call of a caller whose turn is open. `record` must be in the journal before `reply` is given. */
+export async function useTool<C extends Caller>(
+  tools: Tool<C>[],
+  { transport, tool, args }: ToolRequest,
+  caller: C,
+): Promise<{ reply: Reply; record: ToolCall }> {
+  const { masker } = caller;
+  const record: ToolCall = { tool: tool && truncate(masker.text(tool), NAME_CHARACTERS), transport, arguments: null };
+  try {
+    if (args instanceof CountersignError) throw args;
+    const given = masked(args ?? {}, masker);
+    if (isObject(given) && JSON.stringify(given).length <= KEPT_ARGUMENT_CHARACTERS)
+      record.arguments = given as JsonObject;
+    if (caller.calls.length >= LIMITS.toolCalls)
+      throw refusal('too_many_calls', `A turn makes up to ${count(LIMITS.toolCalls, 'call')}. End this one.`);
+    const granted = tools.find(({ name }) => name === tool);
+    if (!granted) {
+      const known = list(tools.map(({ name }) => name));
+      throw refusal('not_granted', `This turn has no tool "${record.tool}". It has: ${known}.`);
+    }
+    const parsed = parse(granted, given);
+    if (JSON.stringify(parsed).length <= KEPT_ARGUMENT_CHARACTERS) record.arguments = parsed as JsonObject;
+    return { reply: { result: await granted.call(parsed, caller) }, record };
+  } catch (thrown) {
+    const error = thrown instanceof StepError ? refusal('refused', thrown.message) : thrown;
+    if (!(error instanceof CountersignError)) throw error;
+    const refused = { code: error.code, message: masker.text(error.message) };
+    return { reply: { error }, record: { ...record, refusal: refused } };
+  }
+}
+
+export function listTools(tools: Tool<never>[]): ToolListing[] {
+  return tools.map(({ name, description, input }) => {
+    const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input' });
+    return { name, description, inputSchema: schema as ToolListing['inputSchema'] };
+  });
+}
+
+/** A refusal as every transport sends it. */
+export function refusalBody({ code, message, hint }: CountersignError): JsonObject {
+  return { error: { code, message: hint ? `${message} ${hint}` : message } };
+}
+
+function parse({ name, input }: Tool<never>, args: unknown): Record<string, unknown> {
+  const parsed = input.safeParse(args, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues.slice(0, 5).map((issue) => {
+    const place = issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'the arguments';
+    if (issue.code === 'unrecognized_keys') return `there is no argument ${truncate(list(issue.keys), 200)}`;
+    if (issue.input === undefined) return `${place} is missing`;
+    return issue.code === 'invalid_type' ? `${place} must be of type ${issue.expected}` : `${place}: ${issue.message}`;
+  });
+  const takes = Object.keys(input.shape).join(', ');
+  throw new CountersignError('usage', `${name} takes {${takes}}, but ${faults.join('; ')}.`, { code: 'bad_arguments' });
+}
+
+function masked(value: unknown, masker: Masker, depth = 0): unknown {
+  if (depth > LIMITS.yamlDepth) {
+    const message = `The arguments are nested more than ${LIMITS.yamlDepth} deep. Write a file instead.`;
+    throw new CountersignError('usage', message, { code: 'bad_arguments' });
+  }
+  if (typeof value === 'string') return masker.text(value);
+  if (Array.isArray(value)) return value.map((item) => masked(item, masker, depth + 1));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, inner]) => [masker.name(key), masked(inner, masker, depth + 1)]),
+  );
+}
