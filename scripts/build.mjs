@@ -9,7 +9,15 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
 /** Libraries that most commands never touch. Each gets its own bundle, read when it is first used. */
-const LAZY = ['@clack/prompts', 'ajv', 'ajv/dist/2020.js', 'ajv-formats/dist/formats.js', 're2js', 'tinyglobby'];
+const LAZY = [
+  '@clack/prompts',
+  '@modelcontextprotocol/server',
+  'ajv',
+  'ajv/dist/2020.js',
+  'ajv-formats/dist/formats.js',
+  're2js',
+  'tinyglobby',
+];
 
 const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
 const inputs = new Set();

@@ -8,6 +8,7 @@ import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { openStore } from './open-store.ts';
+import { purposeFor } from './purposes.ts';
 
 export { explainHostError } from '../host/store/sqlite.ts';
 
@@ -47,6 +48,7 @@ export async function openApp(
       return settings;
     },
     warn: (text) => void process.stderr.write(`${text}\n`),
+    purpose: (name) => purposeFor(app, name),
     driving: new Set(),
     close: () => store.close(),
   };

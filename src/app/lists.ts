@@ -19,7 +19,7 @@ export async function runs(
 ): Promise<RunSummary[]> {
   const { project, store } = app;
   const { workflow } = filter;
-  const found = await listRuns(store.db, filter);
+  const found = await listRuns(store.db, { ...filter, purpose: 'workflow' });
   const isKnown =
     workflow === undefined ||
     found.length > 0 ||

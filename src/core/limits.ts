@@ -22,4 +22,8 @@ export const LIMITS = {
   outputFiles: 10_000,
   questionBytes: 1 * MB,
   noteBytes: 64 * KB,
+  toolCalls: 1000,
+  toolCallBytes: 16 * MB,
+  toolTextCharacters: 8000,
+  contextBytes: 96 * KB,
 } as const;

@@ -2,11 +2,13 @@ import type { Clock } from '../core/clock.ts';
 import type { Settings } from '../core/definition/settings.ts';
 import type { Actor } from '../core/journal/actor.ts';
 import type { Event, Recorded } from '../core/journal/events.ts';
+import type { PurposeName } from '../core/journal/run-events.ts';
 import type { Evidence } from '../host/evidence/evidence.ts';
 import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
+import type { Purpose } from './purpose.ts';
 
 /** What carrying runs forward needs of the host. `app` puts it together. */
 export interface Runtime {
@@ -18,6 +20,7 @@ export interface Runtime {
   environment: Environment;
   /** The settings as they are now. Throws if the file has errors. */
   settings(): Settings;
+  purpose(name: PurposeName): Promise<Purpose>;
   /** Tells the user of something that is amiss and stops nothing. */
   warn(text: string): void;
   /** The runs that this process is driving. */

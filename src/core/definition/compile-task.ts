@@ -5,6 +5,7 @@ import { secretNames } from './fields.ts';
 import type { Reader } from './reader.ts';
 import type { StepSpec } from './step-schema.ts';
 import { fieldsByVariable, promptWith } from './step-values.ts';
+import { compileTurnOptions } from './turn-keys.ts';
 import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from './workflow.ts';
 
 type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
@@ -39,6 +40,7 @@ export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prom
   return {
     ...base,
     ...compileOptions(reader, base, spec),
+    ...compileTurnOptions(reader, base, spec),
     kind: 'agent',
     agent: spec.agent ?? 'default',
     promptSource: source,

@@ -14,6 +14,7 @@ import {
   texts,
 } from './fields.ts';
 import { setsKey, withKey } from './step-values.ts';
+import { turnKeys } from './turn-keys.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
@@ -71,6 +72,7 @@ const anyTurn = {
   ...anyTask,
   ...withKey,
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
+  ...turnKeys,
 };
 
 const option = z.strictObject({

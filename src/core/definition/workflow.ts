@@ -1,5 +1,6 @@
 import type { Computed, Expression, Reference } from '../expression/expression.ts';
 import type { Json } from '../json.ts';
+import type { TurnOptions } from './turn-keys.ts';
 import type { Schedule } from './workflow-schema.ts';
 import type { Place } from './yaml-file.ts';
 
@@ -94,7 +95,7 @@ export interface ScriptStep extends StepBase, TaskOptions {
   stdin: Computed | undefined;
 }
 
-export interface AgentStep extends StepBase, TaskOptions {
+export interface AgentStep extends StepBase, TaskOptions, TurnOptions {
   kind: 'agent';
   agent: string;
   /** The prompt as written, which is to an agent step what the command is to a script. */

@@ -1,9 +1,11 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+import type { TurnFailure, Usage } from './trace.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
 export type RunStatus = 'queued' | 'running' | 'waiting' | 'blocked' | EndStatus;
+export type PurposeName = 'workflow' | 'upgrade' | 'review' | 'repair';
 export type StepStatus = 'running' | 'skipped' | EndStatus;
 
 /** How a step leaves its list other than by going on to the next one. */
@@ -21,7 +23,9 @@ export interface RunCreated {
   workflow: string;
   /** The run's place among its workflow's events, which orders runs that began in the same millisecond. */
   position: number;
-  purpose: 'workflow';
+  purpose: PurposeName;
+  /** What a run of any other purpose than `workflow` is about, such as the rung or the finding. */
+  subject?: JsonObject;
   trigger: string;
   inputs: JsonObject;
   contract: string | null;
@@ -76,6 +80,11 @@ export interface AttemptResult extends Sealed {
   checks: CheckResult[];
   metrics: Record<string, number>;
   concerns: string[];
+  /** For a turn: what it used, and why its agent failed. */
+  usage?: Usage | undefined;
+  failure?: TurnFailure;
+  /** It failed in a way that another attempt would not mend. */
+  final?: true;
 }
 
 export interface ChildResult extends Omit<Conclusion, 'outcomes'> {

@@ -21,7 +21,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   const last = attempts.at(-1);
   if (last && !last.result) return [];
   if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded', variablesFrom(frame, visit));
-  if (failures >= retry.attempts) {
+  if (failures >= retry.attempts || (failures > 0 && last?.result?.final)) {
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }
   if (frame.winding) return abandon(visit);

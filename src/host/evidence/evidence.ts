@@ -6,6 +6,7 @@ import { sha256 } from '../../core/hash.ts';
 import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import { SET_OUTPUT } from '../../core/journal/turn-events.ts';
 import { type Json, type LongIntegers, parseJson, tryParseJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
@@ -91,6 +92,7 @@ export class Evidence implements EvidenceReader {
 
   json(attempt: AttemptRecord, long: LongIntegers = 'text'): Json | undefined {
     const { dir, result, agent } = attempt;
+    if (agent && result?.files[SET_OUTPUT]) return this.file(attempt, SET_OUTPUT, long);
     return this.#once(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
       const text = this.text(attempt);
       return agent ? parseReply(text, long) : tryParseJson(text, long);

@@ -11,6 +11,7 @@ const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID N
 export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
+  offline?: boolean | undefined;
 }
 
 export interface Obstacle {
@@ -23,11 +24,12 @@ export function confined(confinement: Confinement, cwd: string, argv: string[]):
   return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', init, confinement.of, ...argv];
 }
 
-function bubblewrap({ of, mounts }: Confinement): string[] {
+function bubblewrap({ of, mounts, offline }: Confinement): string[] {
   const isRoot = process.getuid?.() === 0;
   return [
     findProgram('bwrap') ?? 'bwrap',
     ...['--unshare-pid', '--as-pid-1', '--die-with-parent'],
+    ...(offline ? ['--unshare-net'] : []),
     ...(isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : []),
     ...[of === 'agent' ? '--ro-bind' : isRoot ? '--bind' : '--dev-bind', '/', '/'],
     // Root could read the store from the disk's own device.

@@ -16,6 +16,8 @@ const SEALED = ['steps', 'decisions'];
 export interface Access {
   writable: string[];
   readOnly: string[];
+  hidden: string[];
+  emptied: string[];
 }
 
 /** What no step may touch, whatever it is granted, around the folders that are its own. */
@@ -32,9 +34,9 @@ export function projectLayout(project: Project, own: string[], access: Access): 
       join(project.root, 'upgrades'),
       ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
       ...access.readOnly,
-    ],
-    scratch: [],
-    hidden: [project.storeDir, project.envFile],
+    ].filter((path) => !access.emptied.includes(path)),
+    scratch: access.emptied,
+    hidden: [project.storeDir, project.envFile, ...access.hidden],
   };
 }
 
@@ -51,7 +53,7 @@ export function agentLayout(layout: Layout, mentions: string[]): Layout {
   const sockets = ['/run/docker.sock', '/run/podman', '/run/containerd', '/run/dbus', '/run/systemd/private'];
   return {
     ...layout,
-    scratch: [TEMPORARY],
+    scratch: [TEMPORARY, ...layout.scratch],
     readOnly: [...layout.readOnly, ...existing([...new Set(named)]).filter((path) => !isGranted(path))],
     hidden: [
       ...layout.hidden,

@@ -1,5 +1,5 @@
 import type { Recorded } from '../../core/journal/events.ts';
-import type { RunStatus } from '../../core/journal/run-events.ts';
+import type { PurposeName, RunStatus } from '../../core/journal/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { clearDue, setDue } from './due.ts';
@@ -34,14 +34,16 @@ export interface RunFilter {
   workflow?: string | undefined;
   status?: RunStatus[] | undefined;
   root?: string;
+  purpose?: PurposeName;
   limit?: number;
 }
 
 /** Newest first. */
-export function listRuns(db: Database, { workflow, status, root, limit }: RunFilter): Promise<RunSummary[]> {
+export function listRuns(db: Database, { workflow, status, root, purpose, limit }: RunFilter): Promise<RunSummary[]> {
   let query = db.selectFrom('runs').selectAll();
   query = workflow === undefined ? query.orderBy('createdAt', 'desc') : query.where('workflow', '=', workflow);
   if (status) query = query.where('status', 'in', status);
+  if (purpose) query = query.where('purpose', '=', purpose);
   if (root) query = query.where('root', '=', root);
   if (limit !== undefined) query = query.limit(limit);
   return query.orderBy('position', 'desc').execute();

@@ -1,4 +1,5 @@
 import { secretsOf } from '../../core/definition/agent-settings.ts';
+import { serverSecrets } from '../../core/definition/mcp-servers.ts';
 import { isTask } from '../../core/definition/workflow.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
@@ -8,6 +9,7 @@ import { contextAt, type Viewpoint } from '../../core/next/context.ts';
 import type { RunState } from '../../core/next/state.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
+import type { Purpose } from '../purpose.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -31,16 +33,18 @@ export class ActiveRun {
   readonly runtime: Runtime;
   readonly ledger: Ledger;
   readonly snapshot: Snapshot;
+  readonly purpose: Purpose;
   /** Drives another run, such as a child, under the same caller. */
   readonly drive: (run: string, options?: DriveOptions) => Promise<DriveResult>;
   /** The groups of finished scripts that left something running. They end when the run does, or parks. */
   readonly background: ProcessGroup[] = [];
   #secretNames: string[] | undefined;
 
-  constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, drive: ActiveRun['drive']) {
+  constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {
     this.runtime = runtime;
     this.ledger = ledger;
     this.snapshot = snapshot;
+    this.purpose = purpose;
     this.drive = drive;
   }
 
@@ -57,7 +61,7 @@ export class ActiveRun {
   }
 
   get folder(): string {
-    return folderOf(this.runtime.project, this.kept);
+    return this.purpose.folder?.(this) ?? folderOf(this.runtime.project, this.kept);
   }
 
   context(viewpoint: Viewpoint): Context {
@@ -70,7 +74,12 @@ export class ActiveRun {
     this.#secretNames ??= [
       ...new Set(
         [...this.snapshot.values()].flatMap(({ workflow }) =>
-          [...workflow.all.values()].filter(isTask).flatMap((step) => Object.values(step.secrets)),
+          [...workflow.all.values()]
+            .filter(isTask)
+            .flatMap((step) => [
+              ...Object.values(step.secrets),
+              ...(step.kind === 'agent' ? serverSecrets(step.mcpServers) : []),
+            ]),
         ),
       ),
     ];

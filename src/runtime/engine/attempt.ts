@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { TaskStep } from '../../core/definition/workflow.ts';
+import type { AgentStep, TaskStep } from '../../core/definition/workflow.ts';
 import { formatDuration } from '../../core/duration.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
@@ -32,11 +32,19 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   const { secrets, masker } = run.secrets();
   const folder = new AttemptFolder(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
   folder.create();
+  let job: Job | undefined;
   try {
     const context = run.context({ scope });
-    const job: Job = is(visit, 'run')
+    job = is(visit, 'run')
       ? scriptJob(run, visit.step, context, folder)
-      : (await import('../agents/turn.ts')).turnJob(run, visit as Visit<TaskStep & { kind: 'agent' }>, context, folder);
+      : await (await import('../turns/turn-job.ts')).turnJob({
+          run,
+          visit: visit as Visit<AgentStep>,
+          context,
+          folder,
+          signal,
+        });
+    const { agent } = job;
     const env = stepEnvironment(run, visit, folder, {
       ...job.env,
       ...mapValues(step.env, (value) => render(value, context)),
@@ -55,10 +63,11 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
         codeHash,
         inputs,
         sandbox: sandbox ? 'bubblewrap' : 'none',
-        agent: job.agent,
+        agent,
       }),
     );
-    const result = await judge(run, visit, folder, ending, signal.reason);
+    await job.close?.();
+    const result = await judge(run, visit, job, folder, ending, signal.reason);
     // A step that fails on a full disk is not at fault, and should not spend a retry.
     const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
     run.ledger.stage({
@@ -73,6 +82,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
     throw error;
   } finally {
+    await job?.close?.();
     folder.abandon();
   }
 }
@@ -122,6 +132,7 @@ async function execute(
 async function judge(
   run: ActiveRun,
   visit: Visit<TaskStep>,
+  job: Job,
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping,
@@ -132,7 +143,7 @@ async function judge(
   if (sealed.records[STDOUT] && folder.record(STDOUT).heldSecret)
     concerns.push('It printed a secret. Its text has *** there, for expressions too.');
   const exitCode = ending.cause === 'exit' ? ending.code : null;
-  const result: AttemptResult = {
+  const ran: AttemptResult = {
     status: 'succeeded',
     exitCode,
     error: null,
@@ -141,7 +152,9 @@ async function judge(
     concerns,
     ...sealed,
   };
+  const result = (await job.judge?.(ran)) ?? ran;
   if (ending.cause === 'abort') return { ...result, status: stopping, error: `The run was ${stopping}.` };
+  if (result.status !== 'succeeded') return result;
 
   const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
   if (crash) return { ...result, status: 'failed', error: crash };

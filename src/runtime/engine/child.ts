@@ -113,6 +113,8 @@ async function prepare(
       definition,
       ancestors,
       agents: [...agents],
+      purpose: created.purpose,
+      subject: created.subject,
     };
     await createRun(runtime, (snapshot.get(step.workflow) as Kept).workflow, given, ENGINE);
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {

@@ -18,6 +18,8 @@ export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise
   const now = await codeFiles(step, run.folder);
   const hash = codeHash(step, now);
   const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
+  // Only a workflow's own code is the user's to edit meanwhile. A staged copy is there to be changed.
+  if (state.created.purpose !== 'workflow') return hash;
   if (changed.length === 0 || hash === state.acceptedCode.get(step.address)) return hash;
   return void ask(run, codeQuestion(state, visit, hash, list(changed)));
 }

@@ -1,5 +1,5 @@
 import { rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { statOf } from '../../host/files.ts';
@@ -15,21 +15,17 @@ import type { Job } from './job.ts';
 export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
   const { project, evidence } = run.runtime;
   if (!step.sandbox || !hasSandbox(run.runtime)) return undefined;
-  const of = step.kind === 'run' ? 'script' : 'agent';
+  const { writable = [], readOnly = [], hidden = [], emptied = [], strict, offline } = run.purpose.place(run, step);
+  const of = step.kind === 'run' && !strict ? 'script' : 'agent';
   const access: Access = {
-    writable: [...(job.writable ?? []), ...(of === 'script' ? scriptFolders(run) : [])],
-    readOnly: definitionFiles(run),
+    writable: [...(job.writable ?? []), ...writable],
+    readOnly: [...(job.readOnly ?? []), ...readOnly, ...definitionFiles(run)],
+    hidden: [...(job.hidden ?? []), ...hidden],
+    emptied,
   };
   const layout = projectLayout(project, existing([outputDir, evidence.workspace(run.id)]), access);
   const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
-  return { of, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
-}
-
-/** A script may write the state of every workflow, and the folders of those in its run. */
-function scriptFolders({ runtime: { project }, snapshot, state }: ActiveRun): string[] {
-  const folders = [...snapshot.values()].map((kept) => folderOf(project, kept));
-  const isGuarded = (folder: string): boolean => folder.startsWith(`${project.workflowsDir}/`);
-  return [dirname(project.stateDir(state.workflow.name)), ...folders.filter(isGuarded)];
+  return { of, offline, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -11,6 +11,7 @@ import { diskFull, isDiskFull, spendReserve } from '../../host/disk.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { tick } from '../due.ts';
+import type { Purpose } from '../purpose.ts';
 import type { Runtime } from '../runtime.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
 import { runAttempt } from './attempt.ts';
@@ -39,7 +40,8 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
     const claimed = await claim(runtime, id);
     if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
     const events = await runtime.store.events(runStream(id));
-    return await new Driver(runtime, events, options).drive(claimed === 'taken_over');
+    const purpose = await runtime.purpose((events[0] as RunCreated).purpose);
+    return await new Driver(runtime, events, purpose, options).drive(claimed === 'taken_over');
   } finally {
     runtime.driving.delete(id);
   }
@@ -55,7 +57,7 @@ class Driver {
   #failure: { error: unknown } | undefined;
   #wake: () => void = () => {};
 
-  constructor(runtime: Runtime, events: Recorded[], options: DriveOptions) {
+  constructor(runtime: Runtime, events: Recorded[], purpose: Purpose, options: DriveOptions) {
     const created = events[0] as Recorded<RunCreated>;
     const { definition } = events.findLast((event) => event.type === 'run.retried') ?? created;
     const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definition);
@@ -70,7 +72,7 @@ class Driver {
       onError: (error) => this.#fail(error),
     });
     this.#signal = options.signal;
-    this.#run = new ActiveRun(runtime, ledger, snapshot, (other, more) =>
+    this.#run = new ActiveRun(runtime, ledger, snapshot, purpose, (other, more) =>
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );
   }

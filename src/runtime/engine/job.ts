@@ -4,6 +4,7 @@ import { StepError } from '../../core/errors.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
 import { STDIN } from '../../core/journal/evidence.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files.ts';
 import type { Launch } from '../../host/process/held-process.ts';
@@ -19,6 +20,12 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   traced?: boolean;
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
+  readOnly?: string[];
+  hidden?: string[];
+  /** Ends a turn's authority. Nothing that it made is read before this. */
+  close?(): Promise<void>;
+  /** Adds what a turn used and said to its sealed result. If that fails it, nothing more is checked. */
+  judge?(result: AttemptResult): Promise<AttemptResult>;
 }
 
 export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, folder: AttemptFolder): Job {
@@ -31,7 +38,7 @@ export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, fo
 }
 
 export function workdirOf(run: ActiveRun, step: TaskStep, context: Context): string | undefined {
-  const path = step.workdir ? resolve(run.folder, render(step.workdir, context)) : undefined;
+  const path = step.workdir ? resolve(run.folder, render(step.workdir, context)) : run.purpose.place(run, step).cwd;
   const needed = path ?? (step.kind === 'run' ? run.folder : undefined);
   if (needed && !statOf(needed)?.isDirectory()) throw new StepError(`The folder ${needed} is not there to work in.`);
   return path;

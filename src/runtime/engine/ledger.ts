@@ -46,8 +46,8 @@ export class Ledger {
   }
 
   /** Only for events that mean the same before or after anything another process may write. */
-  stage(event: Event): void {
-    const recorded = stamp(this.#runtime, ENGINE, event);
+  stage(event: Event, by = ENGINE): void {
+    const recorded = stamp(this.#runtime, by, event);
     apply(this.state, recorded);
     this.#staged.push(recorded);
     this.#flush ??= setImmediate(() => this.commit().catch(this.#listener.onError));

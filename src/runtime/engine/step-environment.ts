@@ -32,6 +32,7 @@ export function stepEnvironment(
     ...shared,
     STEP_OUTPUT_DIR: folder.outputDir,
     WORKFLOW_DIR: run.folder,
+    ...run.purpose.place(run, visit.step).env,
     COUNTERSIGN_RUN: run.id,
     COUNTERSIGN_STEP_KEY: sha256(`${run.id} ${visit.path}`).slice(0, 32),
     [ATTEMPT_VARIABLE]: folder.path(),
