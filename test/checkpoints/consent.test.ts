@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CLI, workflow } from '../support/project.ts';
-import { decide, park } from './support.ts';
+import { mark } from '../support/steps.ts';
+import { decide, park, REVISABLE } from './support.ts';
 
 const GATE = { id: 'review', checkpoint: 'Send it?' };
 const TIMED = { ...GATE, auto_advance: { option: 'approve', after: '1h' } };
@@ -19,8 +20,56 @@ test.for([
   expect(await p.json('validate')).toMatchObject([{ rule, severity }]);
 });
 
+test.for([
+  ['`when` skipped', [{ ...GATE, when: 'false' }]],
+  ['`goto` jumped over', [{ goto: 'end' }, GATE, { id: 'end', run: 'true' }]],
+  [
+    'a variable speaks for',
+    [{ set: { review: "{'option': 'approve'}" } }, { ...GATE, when: "vars.review.option == ''" }],
+  ],
+] as const)('a gate that %s gives no consent', async ([, steps]) => {
+  const { code, json } = await workflow({ steps, outcomes: [CONSENT] }).cli('run', 'main', '--json');
+
+  expect([code, json.status, json.outcomes[0].met]).toEqual([1, 'failed', false]);
+});
+
+test('a workflow whose timer could give consent does not run', async () => {
+  const p = workflow({ steps: [TIMED], outcomes: [CONSENT] });
+
+  expect((await p.cli('run', 'main')).code).toBe(2);
+  expect(await p.json('runs')).toEqual([]);
+});
+
+test('a loop asks once for each item, and again after "revise"; all the answers together are consent', async () => {
+  const steps = [mark('draft'), { ...GATE, reviews: ['draft'], options: REVISABLE }];
+  const p = workflow({ steps: [{ for_each: ['a', 'b'], steps }], outcomes: [CONSENT] });
+  const { run } = await park(p);
+
+  for (const option of ['approve', 'revise', 'approve'])
+    await decide(p, (await p.json('inbox'))[0].id, option, '--note', 'Again');
+
+  const { status, outcomes, decisions } = await p.json('show', run);
+  expect([status, outcomes[0].met]).toEqual(['succeeded', true]);
+  expect(decisions.map(({ item, option }) => `${item} ${option}`)).toEqual([
+    '"a" approve',
+    '"b" revise',
+    '"b" approve',
+  ]);
+});
+
+test('a channel that person_channels leaves out neither presents nor answers', async () => {
+  const p = workflow({ steps: [GATE] }, { 'countersign.yaml': { person_channels: ['tty'] } });
+  const { decision } = await park(p);
+
+  expect((await decide(p, decision, 'approve')).json.error.code).toBe('channel');
+  expect(await p.json('inbox')).toMatchObject([{ id: decision, presented: false }]);
+});
+
 test('one approval does not give consent for an item whose gate was skipped', async () => {
-  const p = workflow({ steps: [{ for_each: [1, 2], steps: [{ ...GATE, when: 'item == 1' }] }], outcomes: [CONSENT] });
+  const p = workflow({
+    steps: [{ for_each: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10], steps: [{ ...GATE, when: 'item == 1' }] }],
+    outcomes: [CONSENT],
+  });
   const { run, decision } = await park(p);
 
   await decide(p, decision, 'approve');

@@ -69,3 +69,42 @@ test('a gate that is asked again can send the work back to a step that reads its
   expect(p.marks()).toEqual(['draft', 'draft']);
   expect(await p.json('inbox')).toMatchObject([{ step: 'review', asked_again: null }]);
 });
+
+test('a goto that redrafts and skips the gate has it asked again, on the new draft, before the draft is used', async () => {
+  const p = workflow({
+    vars: { again: false },
+    steps: [
+      { id: 'draft', run: 'echo "again: $AGAIN"', env: { AGAIN: '${{ vars.again }}' } },
+      { goto: 'send', when: 'vars.again' },
+      { ...REVIEW, reviews: ['draft'] },
+      { set: { again: 'true' } },
+      { goto: 'draft' },
+      mark('send'),
+    ],
+  });
+  const { run, decision } = await park(p);
+
+  await decide(p, decision, 'approve');
+
+  expect(p.marks()).toEqual([]);
+  const [again] = await p.json('inbox');
+  expect((await p.cli('show', again.id)).stdout).toMatch(/"draft" ran again[\s\S]*again: true/);
+  await p.cli('reject', again.id);
+  expect((await p.cli('show', run)).stdout).toMatch(/"approve" by .*\(person, cli\).*\n.*shown to .*; on draft \w{12}/);
+  expect(p.marks()).toEqual([]);
+});
+
+test("in a loop a step waits on its own item's approval alone, and after the loop on every item's", async () => {
+  const review = { ...REVIEW, reviews: [{ file: '${{ item }}.txt' }] };
+  const p = workflow(
+    { steps: [{ for_each: ['a', 'b'], steps: [review, mark('each')] }, mark('all')] },
+    { 'workflows/main/a.txt': 'a', 'workflows/main/b.txt': 'b' },
+  );
+  await decide(p, (await park(p)).decision, 'approve');
+  p.write({ 'workflows/main/a.txt': 'changed' });
+
+  await decide(p, (await p.json('inbox'))[0].id, 'approve');
+
+  expect(p.marks()).toEqual(['each', 'each']);
+  expect(await p.json('inbox')).toMatchObject([{ item: '"a"', asked_again: expect.stringContaining('a.txt') }]);
+});

@@ -55,6 +55,24 @@ test('off a terminal a run waits out a soft gate, and an answer in time beats th
   expect(p.marks()).toEqual(['after']);
 });
 
+test('a gate defaults once, on time, though its runner was killed and another took over', async () => {
+  const p = workflow(soft('approve')).setClock('2030-01-07T09:00:00Z');
+  const first = p.start('run', 'main');
+  await asked(first);
+  await first.kill();
+  p.advanceClock(29_000);
+  const [{ run }] = await p.json('inbox');
+  expect((await p.cli('resume', run, '--no-wait')).code).toBe(3);
+
+  const second = p.start('resume', run, '--json');
+  p.advanceClock(1000);
+
+  expect((await second.done).json.decisions).toMatchObject([
+    { decided_at: '2030-01-07T09:00:30.000Z', decided_by: { kind: 'timer' } },
+  ]);
+  expect(p.marks()).toEqual(['after']);
+});
+
 test('by the real clock too, the default never lands early', async () => {
   const { code, json } = await workflow(soft('approve', '1s')).cli('run', 'main', '--json');
 

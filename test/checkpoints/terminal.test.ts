@@ -104,3 +104,23 @@ test('an answer typed for a gate that nobody has seen shows it first, and Enter 
   expect((await sure.done).code).toBe(0);
   expect(p.marks()).toEqual(['send']);
 });
+
+test('long content goes through the pager, with its diff in colour, and an edit meanwhile has the gate asked again', async (context) => {
+  const diff = (word: string) => ({ 'workflows/main/change.diff': `-old\n${`+${word}\n`.repeat(60)}` });
+  const p = workflow({ steps: [{ ...GATE, reviews: [{ file: 'change.diff' }] }, mark('send')] }, diff('new'));
+  p.env.PAGER = 'tee paged';
+  const screen = terminal(context, p, ['run', 'main']);
+  await screen.sees(PROMPT);
+  expect(p.read('paged')).toContain('\x1b[32m+new');
+
+  p.write(diff('newer'));
+  screen.type(enter);
+  await screen.sees('this answer is not recorded');
+  await screen.sees('+newer');
+  await screen.sees(PROMPT);
+  expect(p.marks()).toEqual([]);
+  screen.type(enter);
+
+  expect((await screen.done).code).toBe(0);
+  expect(await p.json('inbox', '--all')).toMatchObject([{ status: 'withdrawn' }, { option: 'approve' }]);
+});

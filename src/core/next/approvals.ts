@@ -1,6 +1,7 @@
 import { contains, groupsAround, stepsNamed } from '../definition/navigate.ts';
 import type { CheckpointStep, Step } from '../definition/workflow.ts';
 import type { Subject } from '../journal/decision.ts';
+import { sharedDepth } from './answered-gates.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
 import { is, outputOf, type RunState, scopesAround, type Visit } from './state.ts';
 
@@ -9,27 +10,24 @@ type Reviewed = { id: string; visit: Visit | undefined };
 
 /** The passed gates whose content must still be as approved before a visit may start a process or a child. */
 export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
-  if (state.gates.size === 0 || state.conclusion) return [];
-  const isOtherItem = (gate: Gate): boolean => {
-    const theirs = [...scopesAround(gate.scope)];
-    return [...scopesAround(visit.scope)].some(
-      ({ group, items }) =>
-        group?.step.loop?.type === 'for_each' &&
-        theirs.some((scope) => scope.group?.step === group.step && scope.items.at(-1) !== items.at(-1)),
-    );
-  };
-  return [...state.gates.values()].filter(
-    (gate) => gate.own.approval && gate.step.reviews?.length && reliesOn(visit, gate) && !isOtherItem(gate),
+  if (state.conclusion) return [];
+  const { step } = visit;
+  const guards = (gate: CheckpointStep): boolean =>
+    Boolean(gate.reviews?.length) && (gate.order < step.order || actsOnAnswer(step, gate));
+  return [...state.gates.around(visit, guards)].filter(
+    (gate) => gate.own.approval && (gate.step.order < step.order || !wasSentBack(gate)),
   );
 }
 
 /** A step above a gate is on its way to being asked about, unless it or a group around it acts on the approval. */
-function reliesOn({ step }: Visit, { step: gate, own }: Gate): boolean {
-  if (gate.order < step.order) return true;
-  const wasSentBack = own.answer !== own.approval && !own.renewer;
+function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
   const readsAnswer = ({ references }: Step): boolean =>
     references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
-  return !wasSentBack && [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
+  return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
+}
+
+function wasSentBack({ own }: Gate): boolean {
+  return own.answer !== own.approval && !own.renewer;
 }
 
 /** Whether a parallel branch is already asking again a gate that this visit depends on. */
@@ -57,13 +55,6 @@ function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
   });
 }
 
-/** How many `for_each` loops hold both steps. */
-function sharedDepth(a: Step, b: Step): number {
-  const { owner } = a.list;
-  if (!owner) return 0;
-  return sharedDepth(owner, b) + (owner.loop?.type === 'for_each' && contains(owner, b) ? 1 : 0);
-}
-
 export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
   return reviewedVisits(state, gate).map(({ id, visit }): Subject => {
     const subject = { type: 'step', step: id, visit: visit?.path ?? null } as const;
@@ -72,6 +63,18 @@ export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
     const values = is(visit, 'workflow') ? visit.own.result?.outputs : visit?.assigned;
     return { ...subject, text: values ? JSON.stringify(values, null, 2) : `(${visit?.status ?? 'has not run'})` };
   });
+}
+
+/** When an agent first went to work after a git tree was last approved. What it has committed since is unreviewed. */
+export function unreviewedSince(state: RunState, path: string): number | undefined {
+  let approvedAt = 0;
+  for (const { own } of state.gates.values()) {
+    const isOfTree = own.approval?.content?.some((content) => content.type === 'git' && content.path === path);
+    if (isOfTree) approvedAt = Math.max(approvedAt, own.approval?.answer?.at ?? 0);
+  }
+  return [...state.visits.values()]
+    .flatMap((visit) => (is(visit, 'agent') ? visit.own.attempts : []))
+    .find(({ startedAt }) => startedAt >= approvedAt)?.startedAt;
 }
 
 /**

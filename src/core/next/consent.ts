@@ -1,7 +1,7 @@
 import type { CheckpointStep } from '../definition/workflow.ts';
 import { describeActor } from '../journal/actor.ts';
 import { stepTowards } from './lookup.ts';
-import { instanceKey, is, type RunState, type Scope, type Visit } from './state.ts';
+import { is, type RunState, type Scope, type Visit } from './state.ts';
 
 type Gate = Visit<CheckpointStep>;
 
@@ -19,7 +19,7 @@ export function consentAt(state: RunState, step: CheckpointStep): Consent {
       return { lacking: `${at} was answered by ${describeActor(answer.by)}, not by a person` };
     if (gate.own.answer !== gate.own.approval) return { lacking: `${at} was answered "${answer.option}"` };
     // A later pass of a `while` replaces this one's content. It was checked before each step of its own pass.
-    if (state.gates.get(instanceKey(step, gate.scope.items)) === gate) standing.push(gate);
+    if (state.gates.latest(step, gate.scope.items) === gate) standing.push(gate);
   }
   return { standing };
 }
@@ -43,6 +43,6 @@ function* answersIn(
 
 /** A gate that was skipped is covered by an earlier answer only if that answer is bound to content. */
 function earlierAnswer(state: RunState, scope: Scope, step: CheckpointStep): Gate | undefined {
-  const earlier = state.gates.get(instanceKey(step, scope.items));
+  const earlier = state.gates.latest(step, scope.items);
   return step.reviews?.length && earlier && earlier.serial < (scope.last?.serial ?? 0) ? earlier : undefined;
 }

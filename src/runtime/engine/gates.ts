@@ -2,22 +2,19 @@ import { resolve } from 'node:path';
 import type { CheckpointStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import { ENGINE } from '../../core/journal/actor.ts';
 import type { Subject } from '../../core/journal/decision.ts';
 import type { Conclusion, Exit } from '../../core/journal/run-events.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { approvalsBefore, reviewedSteps } from '../../core/next/approvals.ts';
+import { approvalsBefore, reviewedSteps, unreviewedSince } from '../../core/next/approvals.ts';
 import { orElse } from '../../core/next/command.ts';
 import { conclude } from '../../core/next/conclude.ts';
 import { type Draft, gateQuestion } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
-import { listDecisions } from '../../host/store/decisions.ts';
 import { capture, firstChange, MISSING } from '../decisions/content.ts';
-import { requestCancel } from '../requests.ts';
 import type { ActiveRun } from './active-run.ts';
-import { readRun, release } from './ownership.ts';
+import { seeOut, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
 
@@ -32,7 +29,7 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
     const path = run.runtime.project.shorten(
       resolve(run.folder, render('file' in review ? review.file : review.git, context)),
     );
-    return [{ type: 'file' in review ? 'file' : 'git', path }];
+    return ['file' in review ? { type: 'file', path } : { type: 'git', path, since: unreviewedSince(run.state, path) }];
   });
   const { id, draft } = await compose(run, gate, render(gate.step.message, context), places);
   const missing = draft.content?.find(({ hash }) => hash === MISSING);
@@ -41,8 +38,10 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
       `There is no ${missing.type === 'git' ? 'folder' : 'file'} ${missing.path} to review. Paths are from the workflow's folder.`,
     );
   }
+  // The older runs are told first: after a crash between the two, this is done again, as the gate is still unasked.
+  const superseded = gate.step.supersede ? await supersede(run, gate.step) : [];
   ask(run, draft, id);
-  if (gate.step.supersede) await supersede(run, gate);
+  for (const root of superseded) await seeOut(run, root);
 }
 
 /**
@@ -108,34 +107,12 @@ async function whyStale(run: ActiveRun, gate: Gate): Promise<string | undefined>
 }
 
 /** The files and trees that a gate was first asked about. Their paths are not worked out again. */
-function placesOf(gate: Gate): Subject[] {
-  return (gate.own.approval?.content ?? []).flatMap((content) =>
-    content.type === 'step' ? [] : [{ type: content.type, path: content.path }],
-  );
-}
-
-async function supersede(run: ActiveRun, gate: Gate): Promise<void> {
-  const { runtime, state } = run;
-  await run.ledger.commit();
-  const { root } = await readRun(runtime.store, run.id);
-  const open = await listDecisions(runtime.store.db, { workflow: state.workflow.name, status: 'open' });
-  for (const id of new Set(
-    open.flatMap(
-      (decision) => (decision.kind === 'checkpoint' && decision.address === gate.step.address && decision.run) || [],
-    ),
-  )) {
-    const older = await readRun(runtime.store, id);
-    if (older.position >= state.created.position || older.root === root) continue;
-    await requestCancel(runtime, id, {
-      status: 'stopped',
-      reason: `Superseded by ${run.id} at "${gate.step.id}".`,
-      by: ENGINE,
-    });
-    while (
-      (await run.drive(older.root, { onEvent: undefined })) === 'waiting' &&
-      !(await release(runtime, older.root))
-    );
-  }
+function placesOf({ own: { approval } }: Gate): Subject[] {
+  return (approval?.content ?? []).flatMap((content): Subject[] => {
+    if (content.type === 'git')
+      return [{ type: 'git', path: content.path, since: content.since ?? approval?.openedAt }];
+    return content.type === 'file' ? [{ type: 'file', path: content.path }] : [];
+  });
 }
 
 /** Content that cannot be read any more is not what was approved. */

@@ -1,0 +1,31 @@
+import type { CheckpointStep } from '../../core/definition/workflow.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import { findDecision, listDecisions } from '../../host/store/decisions.ts';
+import { requestCancel } from '../requests.ts';
+import type { ActiveRun } from './active-run.ts';
+import { readRun, release } from './ownership.ts';
+
+/** Asks the older runs that wait at a gate to stop, and gives the top runs of their families. */
+export async function supersede({ runtime, state, id }: ActiveRun, gate: CheckpointStep): Promise<Set<string>> {
+  const { root } = await readRun(runtime.store, id);
+  const roots = new Set<string>();
+  for (const open of await listDecisions(runtime.store.db, { workflow: state.workflow.name, status: 'open' })) {
+    if (open.kind !== 'checkpoint' || open.address !== gate.address || !open.run) continue;
+    const older = await readRun(runtime.store, open.run);
+    if (older.position >= state.created.position || older.root === root) continue;
+    const isStopping = await requestCancel(runtime, older.id, {
+      status: 'stopped',
+      reason: `Superseded by ${id} at "${gate.id}".`,
+      by: ENGINE,
+      // A run that has just been answered waits no longer, and must not be stopped halfway through what was approved.
+      onlyIf: async (tx) => (await findDecision(tx.db, open.id))?.status === 'open',
+    });
+    if (isStopping) roots.add(older.root);
+  }
+  return roots;
+}
+
+/** Carries a superseded run through its `finally` steps, unless its own process does. */
+export async function seeOut(run: ActiveRun, root: string): Promise<void> {
+  while ((await run.drive(root, { onEvent: undefined })) === 'waiting' && !(await release(run.runtime, root)));
+}

@@ -1,0 +1,154 @@
+import { execFileSync } from 'node:child_process';
+import { chmodSync, rmSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { type TestProject, workflow } from '../support/project.ts';
+import { mark } from '../support/steps.ts';
+import { decide, park } from './support.ts';
+
+const REVIEW = { id: 'review', checkpoint: 'Merge it?', reviews: [{ git: '../../repo' }] };
+const IDENTITY = '[user]\nname = test\nemail = test@example.com\n';
+const LONG_AGO = '2020-01-01T00:00:00Z';
+
+function git(p: TestProject, folder: string, ...args: string[]) {
+  const env = { ...p.env, GIT_COMMITTER_DATE: LONG_AGO };
+  return execFileSync('git', args, { cwd: p.path(folder), env, encoding: 'utf8', stdio: 'pipe' });
+}
+
+function commitAll(p: TestProject, folder: string) {
+  for (const args of ['init', 'add --all', 'commit -m start']) git(p, folder, ...args.split(' '));
+}
+
+function repository(steps: object[], files = {}) {
+  const p = workflow(
+    { steps },
+    { '../home/.gitconfig': IDENTITY, 'repo/kept.txt': 'one\n', 'repo/.gitignore': '*.log\n', ...files },
+  );
+  commitAll(p, 'repo');
+  return p;
+}
+
+async function diffOf(p: TestProject, decision: string) {
+  return (await p.json('show', decision)).content[0].files[0].text;
+}
+
+test('a git review shows edits, removals and untracked files, but no ignored ones, and leaves the index alone', async () => {
+  const p = repository([REVIEW], { 'repo/old.txt': 'going\n' });
+  p.write({ 'repo/kept.txt': 'two\n', 'repo/new/naïve one.txt': 'fresh\n', 'repo/noise.log': 'noise\n' });
+  p.write({ 'repo/.git/info/exclude': 'mine.txt\n', 'repo/mine.txt': 'private\n' });
+  rmSync(p.path('repo/old.txt'));
+  const before = git(p, 'repo', 'status', '--porcelain');
+
+  const diff = await diffOf(p, (await park(p)).decision);
+
+  for (const part of ['-one\n+two', '-going', 'new/naïve one.txt', '+fresh']) expect(diff).toContain(part);
+  expect(diff).not.toMatch(/noise|private/);
+  expect(git(p, 'repo', 'status', '--porcelain')).toBe(before);
+});
+
+test.for([
+  ['a new file', (p) => p.write({ 'repo/late.txt': 'late' })],
+  ['a new mode', (p) => chmodSync(p.path('repo/kept.txt'), 0o755)],
+  [
+    'an edit that the index is told to overlook',
+    (p) => git(p.write({ 'repo/kept.txt': 'sly' }), 'repo', 'update-index', '--assume-unchanged', 'kept.txt'),
+  ],
+  ['an ignored file that is added by force', (p) => git(p.write({ 'repo/sly.log': 'x' }), 'repo', 'add', '-f', '.')],
+] as const)('an answer on a git tree is refused after %s', async ([, change]) => {
+  const p = repository([REVIEW, mark('merge')]);
+  const { decision } = await park(p);
+  change(p);
+
+  expect((await decide(p, decision, 'approve')).json.error.code).toBe('content_changed');
+  expect(p.marks()).toEqual([]);
+});
+
+test('committing what was approved needs no second answer, but committing more does, and shows it', async () => {
+  const commit = (more: string) => ({ run: `${more}; git add --all; git commit -m work`, workdir: '../../repo' });
+  const p = repository([REVIEW, commit('true'), mark('tag'), commit('echo extra > extra.txt'), mark('push')]);
+  p.write({ 'repo/kept.txt': 'two\n' });
+
+  await decide(p, (await park(p)).decision, 'approve');
+
+  expect(p.marks()).toEqual(['tag']);
+  expect(await diffOf(p, (await p.json('inbox'))[0].id)).toContain('+extra');
+});
+
+test('work that an agent has committed is still shown, and what was approved before it is not', async () => {
+  const work = {
+    prompt: 'Work.',
+    workdir: '../../repo',
+    env: { GIT_COMMITTER_DATE: '${{ item.at }}', WORD: '${{ item.word }}' },
+  };
+  const items = [
+    { word: 'alpha', at: '2030-01-07T09:00:10Z' },
+    { word: 'beta', at: '2030-01-07T09:01:10Z' },
+  ];
+  const command = 'echo "$WORD" > "$WORD"; git add .; git commit -m work';
+  const p = repository([{ for_each: items, steps: [work, REVIEW] }], {
+    'countersign.yaml': { sandbox: 'off', agents: { default: { command } } },
+  }).setClock('2030-01-07T09:00:00Z');
+  const { decision } = await park(p);
+  p.advanceClock(60_000);
+  expect(await diffOf(p, decision)).toContain('+alpha');
+
+  await decide(p, decision, 'approve');
+
+  const next = await diffOf(p, (await p.json('inbox'))[0].id);
+  expect(next).toContain('+beta');
+  expect(next).not.toContain('+alpha');
+});
+
+test('the files of a repository inside the tree are under review too', async () => {
+  const p = repository([REVIEW]).write({ 'repo/vendor/lib.txt': 'one\n', 'repo/bare/new.txt': 'uncommitted\n' });
+  commitAll(p, 'repo/vendor');
+  git(p, 'repo/bare', 'init');
+  p.write({ 'repo/vendor/lib.txt': 'two\n' });
+  const { decision } = await park(p);
+  expect(await diffOf(p, decision)).toMatch(
+    /b\/bare\/new\.txt[\s\S]*\+uncommitted[\s\S]*b\/vendor\/lib\.txt[\s\S]*\+two/,
+  );
+
+  p.write({ 'repo/vendor/lib.txt': 'three\n' });
+
+  expect((await decide(p, decision, 'approve')).json.error.code).toBe('content_changed');
+});
+
+test("reviewing the project itself shows no secrets, and the run's own files do not disturb the answer", async () => {
+  const p = workflow(
+    { steps: [{ ...REVIEW, reviews: [{ git: '../..' }] }, mark('merge')] },
+    { '.env': 'KEY=unnamed-secret' },
+  );
+  git(p, '.', 'init');
+  const { decision } = await park(p);
+
+  const diff = await diffOf(p, decision);
+
+  expect(diff).toContain('workflows/main/workflow.yaml');
+  expect(diff).not.toContain('unnamed-secret');
+  expect((await decide(p, decision, 'approve')).json.run_status).toBe('succeeded');
+});
+
+test("a repository's own settings and attributes neither run nor hide a change", async () => {
+  const p = repository([REVIEW]);
+  for (const key of ['filter.own.clean', 'diff.external', 'core.fsmonitor'])
+    git(p, 'repo', 'config', key, `touch ${p.path('ran')}`);
+  p.write({ 'repo/.gitattributes': '* filter=own -diff ident\n', 'repo/kept.txt': '$Id: hidden $\n' });
+
+  expect(await diffOf(p, (await park(p)).decision)).toContain('+$Id: hidden $');
+  expect(p.exists('ran')).toBe(false);
+});
+
+test.for([
+  ['is in no repository', (p) => p, /not a git repository/],
+  ['its repository ignores', (p) => git(p.write({ '.gitignore': 'repo\n' }), '.', 'init'), /ignores/],
+  [
+    'names another folder as its work tree',
+    (p) => git(p, 'repo', 'init') && git(p, 'repo', 'config', 'core.worktree', p.env.HOME),
+    /work tree at/,
+  ],
+] as const)('a folder that %s fails the gate rather than showing nothing', async ([, prepare, cause]) => {
+  const p = workflow({ steps: [REVIEW] }, { 'repo/work.txt': 'work' });
+  prepare(p);
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'failed', error: expect.stringMatching(cause) });
+});
