@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { recordAnswer } from '../../src/app/answer.ts';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { carryOn } from '../../src/app/carry-on.ts';
@@ -9,6 +9,7 @@ import { planRun, startRun } from '../../src/app/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { tick } from '../../src/runtime/due.ts';
 import { workflow } from '../support/project.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { ACTORS, actions, CHOICES, DRAFTER, definitionOf, shapes } from './interleavings.ts';
 import { Witness } from './witness.ts';
 
@@ -75,16 +76,27 @@ async function play(shape, script, count) {
   }
 }
 
-test("whatever the order of events, consent is a person's answer on the current content, and no default is early", async () => {
-  const counts = {};
-  const count = (happening) => (counts[happening] = (counts[happening] ?? 0) + 1);
+// On Postgres the time is the server's, which this test cannot hand in.
+sqliteTest(
+  "whatever the order of events, consent is a person's answer on the current content, and no default is early",
+  async () => {
+    const counts = {};
+    const count = (happening) => (counts[happening] = (counts[happening] ?? 0) + 1);
 
-  await fc.assert(
-    fc.asyncProperty(shapes, actions, (shape, script) => play(shape, script, count)),
-    { seed: 2026, numRuns: 60, unbiased: true, endOnFailure: true },
-  );
+    await fc.assert(
+      fc.asyncProperty(shapes, actions, (shape, script) => play(shape, script, count)),
+      { seed: 2026, numRuns: 60, unbiased: true, endOnFailure: true },
+    );
 
-  const outcomes = ['met', 'unmet', 'default', 'asked again', 'interruption', 'hurry', 'revise', 'redraft'];
-  const refusals = ['not_presented', 'content_changed', 'already_decided', 'own_work', 'person_required', 'from_step'];
-  for (const happening of [...outcomes, ...refusals]) expect(counts[happening], happening).toBeGreaterThan(2);
-});
+    const outcomes = ['met', 'unmet', 'default', 'asked again', 'interruption', 'hurry', 'revise', 'redraft'];
+    const refusals = [
+      'not_presented',
+      'content_changed',
+      'already_decided',
+      'own_work',
+      'person_required',
+      'from_step',
+    ];
+    for (const happening of [...outcomes, ...refusals]) expect(counts[happening], happening).toBeGreaterThan(2);
+  },
+);

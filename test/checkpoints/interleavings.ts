@@ -11,12 +11,12 @@ export const ACTORS = {
 
 /** What varies from one generated workflow to the next. */
 export const shapes = fc.record({
-  items: fc.constantFrom(['a'], ['a'], ['a', 'b']),
+  items: fc.constantFrom(['a'], ['a', 'b']),
   reviews: fc.constantFrom(['draft'], ['file'], ['draft', 'file']),
   reviewDefault: fc.constantFrom(undefined, undefined, 'revise', 'reject'),
   pauseDefault: fc.constantFrom(undefined, 'go'),
   admitsAgents: fc.boolean(),
-  skipsItem: fc.constantFrom('', '', '', '', 'b'),
+  skipsItem: fc.constantFrom('', 'b'),
 });
 
 const actor = fc.constantFrom('person', 'person', 'person', 'person', 'agent', 'agent', 'author', 'step');
