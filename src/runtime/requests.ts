@@ -27,17 +27,23 @@ interface Cancellation {
   status: 'cancelled' | 'stopped';
   reason: string;
   by: Actor;
+  /** Asked under the run's lock. */
+  onlyIf?: (tx: Writer) => Promise<boolean>;
 }
 
 /**
  * Asks a run to end, and withdraws its questions so that no answer is accepted and then ignored. Only its owner
  * records the end, once the processes are gone. False if it had already ended.
  */
-export function requestCancel(runtime: Runtime, run: string, { status, reason, by }: Cancellation): Promise<boolean> {
+export function requestCancel(
+  runtime: Runtime,
+  run: string,
+  { status, reason, by, onlyIf }: Cancellation,
+): Promise<boolean> {
   return runtime.store.write(async (tx) => {
     await lockFamily(tx, run);
     const summary = await findRun(tx.db, run);
-    if (!summary || isEnded(summary.status)) return false;
+    if (!summary || isEnded(summary.status) || (await onlyIf?.(tx)) === false) return false;
     const open = await listDecisions(tx.db, { runs: [run], status: 'open' });
     const events: Event[] = [
       { type: 'run.cancel_requested', status, reason },

@@ -4,7 +4,9 @@ import type { Recorded } from './events.ts';
 /** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
 export type Subject =
   | { type: 'step'; step: string; visit: string | null; dir?: string; text?: string; author?: string }
-  | { type: 'file' | 'git'; path: string };
+  | { type: 'file'; path: string }
+  /** The commits made from `since` on are shown as part of the change. */
+  | { type: 'git'; path: string; since?: number | undefined };
 
 /** A subject as it stood when the question was asked. */
 export type Content = Subject & { hash: string; snapshot?: { path: string; hash: string } };

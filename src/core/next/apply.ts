@@ -1,4 +1,4 @@
-import { contains, passes } from '../definition/navigate.ts';
+import { passes } from '../definition/navigate.ts';
 import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../definition/workflow.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
@@ -169,13 +169,7 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
 function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
   group.own.items = items;
   group.own.identities = identify(state, items);
-  // An earlier visit to this loop may have had other items. Their approvals guard nothing now.
-  const listed = new Set<number | undefined>(group.own.identities);
-  const depth = group.scope.items.length;
-  for (const [key, { step, scope }] of state.gates) {
-    const isInside = contains(group.step, step) && group.scope.items.every((item, i) => item === scope.items[i]);
-    if (isInside && !listed.has(scope.items[depth])) state.gates.delete(key);
-  }
+  state.gates.keepListed(group);
 }
 
 /** Equal items in one list are told apart by their order. */
@@ -226,7 +220,7 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
 function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision): void {
   gate.own.answer = decision;
   if (isPassed(gate.step, decision) && !decision.renews) gate.own.approval = decision;
-  state.gates.set(instanceKey(gate.step, gate.scope.items), gate);
+  state.gates.add(gate);
 }
 
 /** An answer that lets the step go on is spent here. Any other stays pending, for `next` to end the step by. */

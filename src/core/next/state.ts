@@ -12,6 +12,7 @@ import type { Recorded } from '../journal/events.ts';
 import type { ChildResult, Conclusion, EvidenceRef, Exit, RunCreated, StepStatus } from '../journal/run-events.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
 import type { Json, JsonObject } from '../json.ts';
+import { AnsweredGates } from './answered-gates.ts';
 
 /** One pass through a list of steps: the main list, a group's body, one loop item or one parallel branch. */
 export interface Scope {
@@ -125,8 +126,8 @@ export interface RunState {
   identities: Map<string, number>;
   /** The latest visit to each step, by `instanceKey` at every depth of the loops around it. */
   latest: Map<string, Visit>;
-  /** The latest answered visit to each gate, and the latest attempt of each task, by `instanceKey`. */
-  gates: Map<string, Visit<CheckpointStep>>;
+  gates: AnsweredGates;
+  /** The latest attempt of each task, by `instanceKey`. */
   started: Map<string, AttemptRecord>;
   /** Changed code that a person has accepted, by step address. */
   acceptedCode: Map<string, string>;
@@ -157,7 +158,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     decisions: new Map(),
     identities: new Map(),
     latest: new Map(),
-    gates: new Map(),
+    gates: new AnsweredGates(),
     started: new Map(),
     acceptedCode: new Map(),
     agents: new Set(created.agents),

@@ -29,7 +29,7 @@ export async function capture(
     if (subject.type === 'step' || !isThere(runtime, subject.type, path)) {
       content.push({ ...subject, hash: await hashOf(runtime, subject) });
     } else if (subject.type === 'git') {
-      const { hash, diff = Buffer.alloc(0) } = await readWorkTree(path, true);
+      const { hash, diff } = await readWorkTree(path, { hidden: [project.envFile], diff: { since: subject.since } });
       content.push({
         ...subject,
         hash,
@@ -75,7 +75,8 @@ async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
   if (subject.type !== 'step') {
     const path = project.expand(subject.path);
     if (!isThere(runtime, subject.type, path)) return MISSING;
-    return subject.type === 'git' ? (await readWorkTree(path, false)).hash : ((await currentHash(path)) ?? MISSING);
+    if (subject.type === 'file') return (await currentHash(path)) ?? MISSING;
+    return (await readWorkTree(path, { hidden: [project.envFile] })).hash;
   }
   if (subject.dir === undefined) return sha256(subject.text ?? '');
   const output = evidence.outputDir({ dir: subject.dir });
