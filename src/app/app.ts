@@ -5,6 +5,7 @@ import { refuseProblems } from '../host/project/definitions.ts';
 import { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
+import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { openStore } from './open-store.ts';
@@ -34,7 +35,22 @@ export async function openApp(
   { create, environment = process.env, clock }: AppOptions = {},
 ): Promise<App> {
   const loaded = watchSettings(project);
-  const store = await openStore(project, loaded(), { create, environment });
+  const app = appOn(
+    project,
+    await openStore(project, loaded(), { create, environment }),
+    { environment, clock },
+    loaded,
+  );
+  await tick(app);
+  return app;
+}
+
+export function appOn(
+  project: Project,
+  store: Store,
+  { environment = process.env, clock }: AppOptions = {},
+  loaded = watchSettings(project),
+): App {
   const app: App = {
     project,
     store,
@@ -52,7 +68,6 @@ export async function openApp(
     driving: new Set(),
     close: () => store.close(),
   };
-  await tick(app);
   return app;
 }
 

@@ -29,9 +29,11 @@ export async function audit(app: App): Promise<Audit> {
   const report: Audit = { ok: true, streams: 0, events: 0, files: 0, damage: [] };
   for (const problem of await store.backend.faults()) report.damage.push({ place: 'the database', problem });
 
+  const pruned = new Set<string>();
   // A stream vouches for those below it, so this map grows while it is walked.
   const expected = new Map<string, Head[]>((await namedStreams(store.db)).map((stream) => [stream, []]));
   for (const [stream, seals] of expected) {
+    if (pruned.has(stream) && (await store.head(stream)) === EMPTY_HEAD) continue;
     // In a transaction, so that a run that is going on is read at one moment.
     const { events, faults } = await store.write((tx) => readStream(tx, stream, seals));
     report.streams++;
@@ -45,6 +47,7 @@ export async function audit(app: App): Promise<Audit> {
             ? runStream(event.run)
             : undefined;
       if (below && !expected.has(below)) expected.set(below, []);
+      if (below && event.type === 'workflow.run_pruned') pruned.add(below);
       if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
     }
     await checkEvidence(app, events, report);

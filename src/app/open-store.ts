@@ -5,9 +5,12 @@ import { keepReserve } from '../host/disk.ts';
 import { statOf } from '../host/files.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import type { Project } from '../host/project/project.ts';
-import type { Environment } from '../host/project/secrets.ts';
+import { type Environment, Secrets } from '../host/project/secrets.ts';
 import type { LoadedSettings } from '../host/project/settings.ts';
+import type { Backend } from '../host/store/backend.ts';
 import { embedded, IN_MEMORY } from '../host/store/embedded.ts';
+import { Address } from '../host/store/postgres/address.ts';
+import { requireNewerNode } from '../host/store/postgres/libraries.ts';
 import { Store } from '../host/store/store.ts';
 
 /** The store that the settings name. Without `create`, a project that has never run reads as empty and stays untouched. */
@@ -25,7 +28,7 @@ export async function openStore(
     if (create || hasFile) keepReserve(project.storeDir);
     return store;
   }
-  const store = await openPostgres(project, environment, settings.store);
+  const store = await Store.open(await connectPostgres(project, environment, settings.store));
   if (!hasFile || (await store.head(PROJECT_STREAM)).seq > 0) return store;
   await store.close();
   throw refusal(
@@ -35,11 +38,18 @@ export async function openStore(
   );
 }
 
-export async function openPostgres(project: Project, environment: Environment, secret: string): Promise<Store> {
+/** Connects to the database whose URL is in a secret. A caller that hands out no runs may say that it needs no queue. */
+export async function connectPostgres(
+  project: Project,
+  environment: Environment,
+  secret: string,
+  { queue = true } = {},
+): Promise<Backend> {
   const { Postgres } = await import('../host/store/postgres/postgres.ts');
-  const backend = await Postgres.open(project, environment, secret);
-  const store = await Store.open(backend);
+  const address = new Address(secret, new Secrets(project, environment).get(secret));
+  if (queue) requireNewerNode();
+  const backend = await Postgres.open(project, address);
   project.prepare();
   mkdirSync(project.presenceDir, { recursive: true, mode: 0o700 });
-  return store;
+  return backend;
 }

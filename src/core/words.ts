@@ -10,7 +10,7 @@ export function formatBytes(bytes: number): string {
 }
 
 export function truncate(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1)}…` : text;
+  return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 }
 
 export function list(names: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import {
+  chmodSync,
   closeSync,
   constants,
   type Dirent,
@@ -13,6 +14,7 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { isAbsolute, join, relative } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Fingerprint } from '../core/journal/evidence.ts';
@@ -122,4 +124,13 @@ export function sync(path: string): void {
   } finally {
     closeSync(fd);
   }
+}
+
+/** Removes a folder in which a step may have left read-only folders, as some build tools do. */
+export async function removeTree(path: string): Promise<void> {
+  await rm(path, { recursive: true, force: true }).catch(() => {
+    chmodSync(path, 0o700);
+    for (const found of walk(path)) if (found.entry.isDirectory()) chmodSync(join(path, found.path), 0o700);
+    return rm(path, { recursive: true, force: true });
+  });
 }

@@ -1,7 +1,8 @@
 import * as z from 'zod/mini';
+import { parseDuration } from '../duration.ts';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { withoutBlankKeys } from './compile.ts';
-import { name, optional, required, text } from './fields.ts';
+import { duration, name, optional, required, text } from './fields.ts';
 import { compilePublicUrl, publicUrlKey } from './public-url.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
@@ -16,6 +17,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
   ),
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
   public_url: publicUrlKey,
+  retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
   store: optional(
     z.strictObject({ secret: required(text, 'The secret that holds a Postgres URL.') }),
     'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.',
@@ -33,6 +35,7 @@ export interface Settings {
   publicUrl: string | undefined;
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
+  retentionMs: number | undefined;
   /** The secret that holds the URL of a Postgres store. */
   store: string | undefined;
 }
@@ -47,6 +50,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     sandbox: spec.sandbox ?? 'auto',
     publicUrl: compilePublicUrl(spec.public_url),
+    retentionMs: parseDuration(spec.retention ?? ''),
     store: spec.store?.secret,
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(spec),

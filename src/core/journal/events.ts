@@ -14,7 +14,8 @@ export interface Head {
 /** A workflow's stream names each of its runs and where their chains ended, so that none can vanish unseen. */
 type WorkflowEvent =
   | { type: 'workflow.run_added'; run: string }
-  | { type: 'workflow.run_sealed'; run: string; status: EndStatus; head: Head };
+  | { type: 'workflow.run_sealed'; run: string; status: EndStatus; head: Head }
+  | { type: 'workflow.run_pruned'; run: string; head: Head };
 
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };

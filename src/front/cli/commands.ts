@@ -1,6 +1,7 @@
 import type { Command } from './command.ts';
 import { answer, approve, reject } from './commands/answer.ts';
 import { audit } from './commands/audit.ts';
+import { backup } from './commands/backup.ts';
 import { cancel } from './commands/cancel.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
@@ -8,6 +9,9 @@ import { ack, dismiss, findings } from './commands/findings.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { logs } from './commands/logs.ts';
+import { move } from './commands/move.ts';
+import { prune } from './commands/prune.ts';
+import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
@@ -25,6 +29,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Deciding: [inbox, answer, approve, reject],
   Pulse: [findings, ack, dismiss],
   'Leaving it running': [worker],
-  Looking: [status, runs, show, logs, audit],
+  Looking: [status, runs, show, logs],
+  Upkeep: [audit, backup, restore, prune, move],
   Serving: [token],
 };

@@ -6,7 +6,9 @@ import type { OutputFile, Sealed } from '../../core/journal/evidence.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import { count } from '../../core/words.ts';
-import { chunksOf, fingerprint, sync, walk } from '../files.ts';
+import { copyTree } from '../copy-tree.ts';
+import { chunksOf, fingerprint, removeTree, statOf, sync, walk } from '../files.ts';
+import { newId } from '../ids.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
 import { tidyOutputs } from './tidy-outputs.ts';
@@ -34,10 +36,16 @@ export class AttemptFolder {
     this.#masker = masker;
   }
 
-  create(): void {
-    // A folder is already there only if a runner died before it recorded the attempt, so nothing ran in it.
-    if (mkdirSync(this.path(), { recursive: true }) === undefined) this.remove();
-    mkdirSync(this.outputDir, { recursive: true });
+  /**
+   * Never reuses a folder. One that is there is from an owner that died before it recorded the attempt, or, if this
+   * process has lost the run and does not know it yet, it is its successor's evidence.
+   */
+  static create(evidence: Evidence, dir: string, masker: Masker): AttemptFolder {
+    const folder = new AttemptFolder(evidence, dir, masker);
+    if (mkdirSync(folder.path(), { recursive: true }) === undefined)
+      return AttemptFolder.create(evidence, `${dir}_`, masker);
+    mkdirSync(folder.outputDir);
+    return folder;
   }
 
   /** For an attempt that never started. */
@@ -74,6 +82,19 @@ export class AttemptFolder {
     const fault =
       planted && `The step put something in place of the engine's ${planted}. Write inside $STEP_OUTPUT_DIR.`;
     return { records, ...outputs, fault: fault ?? outputs.fault };
+  }
+
+  /** Puts a copy in the folder's place, out of reach of a frozen owner's open files and of its steps on another machine. */
+  async detach(): Promise<void> {
+    const left = `${this.path()}.left`;
+    mkdirSync(this.path(), { recursive: true });
+    if (!statOf(left)) renameSync(this.path(), left);
+    this.remove();
+    await copyTree(left, this.path());
+    // Renamed first: if this process dies while removing it, the next must not take what remains for the whole.
+    const spent = newId(left);
+    renameSync(left, spent);
+    await removeTree(spent).catch(() => {});
   }
 
   /** Seals what a dead runner left of an attempt. */

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
-import { isInside } from '../files.ts';
+import { isInside, statOf } from '../files.ts';
 import { attemptOf, compareStarts, isOrphan, isSandbox, listProcesses, type ProcessInfo } from './process-table.ts';
 
 /** How long processes get to act on SIGTERM, and how long we then wait on one that is stuck in the kernel. */
@@ -53,11 +53,18 @@ function belongs(info: ProcessInfo, table: ProcessInfo[], { groups, folder, watc
   const group = groups.findLast(({ pid }) => pid === info.group);
   const leader = group && table.find(({ pid }) => pid === group.pid);
   // A leader with another start time is a stranger that was given the same id.
-  if (leader) return compareStarts(leader.startedAt, group.startedAt) === 0;
+  if (leader)
+    return compareStarts(leader.startedAt, group.startedAt) === 0 && (watched || !isOriginals(leader, folder));
   if (group && (watched || process.platform !== 'linux')) return true;
   // A process's environment is its own business. Look only at those that could be ours and that nothing else places.
   const attempt = group || isOrphan(info) ? attemptOf(info.pid) : undefined;
   return attempt !== undefined && isInside(folder, attempt);
+}
+
+/** A restored backup names the same processes as the project that it was made from, where they may still be at work. */
+function isOriginals({ pid }: ProcessInfo, folder: string): boolean {
+  const attempt = attemptOf(pid);
+  return attempt !== undefined && !isInside(folder, attempt) && statOf(attempt) !== undefined;
 }
 
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {

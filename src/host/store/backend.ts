@@ -1,6 +1,16 @@
 import type { Clock } from '../../core/clock.ts';
 import type { Database } from './tables.ts';
 
+export type Row = Record<string, string | number | null>;
+
+/** Some rows of one table. A whole store is a sequence of these, which reads the same from either database. */
+export interface Batch {
+  table: string;
+  rows: Row[];
+}
+
+export const ROWS_PER_BATCH = 200;
+
 /** Tells which processes are alive. Each holds a lock that is freed when it dies; a process id would prove nothing. */
 export interface Owners {
   /** This process's name as an owner. The first call takes its lock. */
@@ -35,6 +45,8 @@ export interface Backend {
   lock(tx: Database, name: string): Promise<void>;
   /** Whether a transaction that failed so may simply be tried again. */
   isTransient(error: unknown): boolean;
+  /** The rows of some tables as they stood at one moment, while other processes go on writing. */
+  snapshot(tables: string[]): AsyncIterable<Batch>;
   /** What the database finds wrong with its own files. */
   faults(): Promise<string[]>;
   close(): Promise<void>;

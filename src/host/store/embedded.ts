@@ -2,9 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { sql } from 'kysely';
 import { systemClock } from '../clock.ts';
-import type { Backend } from './backend.ts';
+import { type Backend, ROWS_PER_BATCH, type Row } from './backend.ts';
 import { LockFiles } from './lock-files.ts';
-import { openSqlite } from './sqlite.ts';
+import { BUSY_TIMEOUT_MS, connect, openSqlite } from './sqlite.ts';
 
 export const IN_MEMORY = ':memory:';
 
@@ -21,6 +21,24 @@ export function embedded(path: string): Backend {
     // A transaction already holds the only write lock there is.
     lock: async () => {},
     isTransient: () => false,
+    async *snapshot(tables) {
+      // On a connection of its own, in a transaction that takes no write lock.
+      const reader = connect(path, BUSY_TIMEOUT_MS);
+      try {
+        reader.exec('begin');
+        for (const table of tables) {
+          let rows: Row[] = [];
+          for (const row of reader.prepare<[], Row>(`select * from "${table}"`).iterate()) {
+            if (rows.push(row) < ROWS_PER_BATCH) continue;
+            yield { table, rows };
+            rows = [];
+          }
+          if (rows.length > 0) yield { table, rows };
+        }
+      } finally {
+        reader.close();
+      }
+    },
     async faults() {
       const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check`.execute(db);
       return rows.map((row) => row.integrity_check).filter((result) => result !== 'ok');

@@ -1,4 +1,4 @@
-import { mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type Sqlite from 'better-sqlite3';
 import { codeOf } from '../../core/errors.ts';
@@ -45,6 +45,13 @@ export class LockFiles implements Owners {
     } finally {
       probe.close();
     }
+  }
+
+  async living(): Promise<string[]> {
+    const living: string[] = [];
+    for (const owner of statOf(this.#folder) ? readdirSync(this.#folder) : [])
+      if (await this.isAlive(owner)) living.push(owner);
+    return living;
   }
 
   close(): void {

@@ -43,7 +43,11 @@ export async function migrate(backend: Backend, migrations: Migrations = MIGRATI
 async function versionOf(db: Database, known: number): Promise<number> {
   const { length: version } = await db.selectFrom('migrations').select('version').execute();
   if (version <= known) return version;
-  throw new CountersignError(
+  throw tooNew(version, known);
+}
+
+export function tooNew(version: number, known = Object.keys(MIGRATIONS).length): CountersignError {
+  return new CountersignError(
     'refused',
     `The store has format ${version}, and this Countersign knows formats up to ${known}.`,
     {

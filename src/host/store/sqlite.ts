@@ -5,7 +5,7 @@ import { CountersignError, codeOf, messageOf } from '../../core/errors.ts';
 import { diskFull, isDiskFull } from '../disk.ts';
 import type { Database } from './tables.ts';
 
-const BUSY_TIMEOUT_MS = 30_000;
+export const BUSY_TIMEOUT_MS = 30_000;
 const MAX_STATEMENTS = 300;
 
 let nativeBinding: string | undefined;

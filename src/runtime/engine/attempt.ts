@@ -30,8 +30,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   const { path, step, scope, own } = visit;
   const attempt = own.attempts.length + 1;
   const { secrets, masker } = run.secrets();
-  const folder = new AttemptFolder(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
-  folder.create();
+  const folder = AttemptFolder.create(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
   let job: Job | undefined;
   try {
     const context = run.context({ scope });
@@ -67,6 +66,8 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
       }),
     );
     await job.close?.();
+    // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
+    if (run.runtime.store.backend.kind === 'postgres') await run.ledger.commit();
     const result = await judge(run, visit, job, folder, ending, signal.reason);
     // A step that fails on a full disk is not at fault, and should not spend a retry.
     const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());

@@ -1,5 +1,5 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { messageOf, StepError } from '../../core/errors.ts';
+import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -23,6 +23,7 @@ import { recover } from './recover.ts';
 
 /** How often an owner looks for what other processes have written, and for what has fallen due. */
 export const WATCH_MS = 100;
+const MAX_OVERDUE_WATCHES = 80;
 /** A run sleeps through a back-off this short. For a longer one it parks. */
 const MAX_SLEEP_MS = 60_000;
 /** Steps that start no process never yield by themselves. */
@@ -78,15 +79,9 @@ class Driver {
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
-    const { runtime, ledger, background, id } = this.#run;
+    const { runtime, background, id } = this.#run;
     const wake = (): void => this.#wake();
-    const watch = setInterval(
-      () =>
-        tick(runtime)
-          .then(() => ledger.commit())
-          .catch((error) => this.#fail(error)),
-      WATCH_MS,
-    );
+    const watch = this.#watch();
     this.#signal?.addEventListener('abort', wake);
     try {
       await recover(this.#run, ownerDied);
@@ -101,6 +96,23 @@ class Driver {
       if (background.length > 0) await endProcesses({ groups: background, folder: runtime.evidence.path(id) });
     }
     return this.#interrupt();
+  }
+
+  /** A store that stops answering is given up on before another worker can be handed the run. */
+  #watch(): NodeJS.Timeout {
+    const { runtime, ledger } = this.#run;
+    let overdue = 0;
+    return setInterval(() => {
+      if (overdue === MAX_OVERDUE_WATCHES)
+        this.#fail(new CountersignError('host', 'The store has stopped answering.', { code: 'store_unreachable' }));
+      if (overdue++ > 0) return;
+      tick(runtime)
+        .then(() => ledger.commit())
+        .catch((error) => this.#fail(error))
+        .finally(() => {
+          overdue = 0;
+        });
+    }, WATCH_MS);
   }
 
   /** Undefined if it was interrupted. */

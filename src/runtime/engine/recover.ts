@@ -5,7 +5,7 @@ import type { ActiveRun } from './active-run.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
-  const { evidence } = run.runtime;
+  const { evidence, store } = run.runtime;
   const all = [...run.state.visits.values()].flatMap((visit) =>
     is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ path: visit.path, attempt })) : [],
   );
@@ -15,7 +15,9 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
 
   for (const { path, attempt } of open) {
-    const sealed = await new AttemptFolder(evidence, attempt.dir, run.secrets().masker).salvage();
+    const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
+    if (store.backend.kind === 'postgres') await folder.detach();
+    const sealed = await folder.salvage();
     run.ledger.stage({
       type: 'attempt.finished',
       path,

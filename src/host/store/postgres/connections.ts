@@ -14,7 +14,7 @@ const RETRY_MS = 200;
  * that is what frees its owner's lock.
  */
 const SESSION = `
-  set search_path = countersign, pg_catalog; set idle_in_transaction_session_timeout = '10s';
+  set search_path = countersign, pg_catalog; set idle_in_transaction_session_timeout = '5s';
   set tcp_keepalives_idle = 5; set tcp_keepalives_interval = 2; set tcp_keepalives_count = 3`;
 
 export interface Connection {

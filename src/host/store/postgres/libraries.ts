@@ -13,7 +13,8 @@ export interface Libraries {
   loadBoss(): typeof PgBoss;
 }
 
-export function findLibraries(projectRoot: string): Libraries {
+/** It is pg-boss that needs it. */
+export function requireNewerNode(): void {
   if (!isNodeAtLeast(OLDEST_NODE)) {
     throw new CountersignError(
       'host',
@@ -21,6 +22,9 @@ export function findLibraries(projectRoot: string): Libraries {
       { code: 'old_node', hint: 'Install a newer Node, or remove "store" from countersign.yaml to use SQLite.' },
     );
   }
+}
+
+export function findLibraries(projectRoot: string): Libraries {
   const [pg, boss] = ['pg', 'pg-boss'].map((name) => locate(name, projectRoot)) as [string, string];
   const load = createRequire(import.meta.url);
   return { pg: load(pg), loadBoss: () => load(boss).PgBoss };

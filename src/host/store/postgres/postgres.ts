@@ -1,10 +1,9 @@
 import { sql } from 'kysely';
 import { codeOf } from '../../../core/errors.ts';
 import type { Project } from '../../project/project.ts';
-import { type Environment, Secrets } from '../../project/secrets.ts';
-import type { Backend } from '../backend.ts';
+import { type Backend, type Batch, ROWS_PER_BATCH, type Row } from '../backend.ts';
 import type { Database } from '../tables.ts';
-import { Address } from './address.ts';
+import type { Address } from './address.ts';
 import { BossQueue } from './boss-queue.ts';
 import { Connections, isDisconnection } from './connections.ts';
 import { DatabaseClock } from './database-clock.ts';
@@ -24,9 +23,9 @@ export class Postgres implements Backend {
   readonly queue: BossQueue;
   readonly #connections: Connections;
 
-  /** Connects to the database whose URL is in a secret. Our tables go in its schema `countersign`. */
-  static async open(project: Project, environment: Environment, secret: string): Promise<Postgres> {
-    const postgres = new Postgres(project, new Address(secret, new Secrets(project, environment).get(secret)));
+  /** Our tables go in the database's schema `countersign`. */
+  static async open(project: Project, address: Address): Promise<Postgres> {
+    const postgres = new Postgres(project, address);
     try {
       await postgres.clock.start();
       await postgres.#createSchema();
@@ -54,6 +53,20 @@ export class Postgres implements Backend {
 
   isTransient(error: unknown): boolean {
     return codeOf(error) === DEADLOCK || isDisconnection(error);
+  }
+
+  async *snapshot(tables: string[]): AsyncGenerator<Batch> {
+    const { query, release } = await this.#connections.connect();
+    try {
+      await query('begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = 0');
+      for (const table of tables) {
+        await query(`declare "${table}" cursor for select * from "${table}"`);
+        const next = async (): Promise<Row[]> => (await query(`fetch ${ROWS_PER_BATCH} from "${table}"`)).rows;
+        for (let rows = await next(); rows.length > 0; rows = await next()) yield { table, rows };
+      }
+    } finally {
+      await query('rollback').finally(release);
+    }
   }
 
   async faults(): Promise<string[]> {

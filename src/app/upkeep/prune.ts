@@ -1,0 +1,89 @@
+import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { isoTime } from '../../core/clock.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { removeTree, statOf } from '../../host/files.ts';
+import { deleteRun, endedBefore, neededRuns } from '../../host/store/prune.ts';
+import { findRun, listRuns } from '../../host/store/runs.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+
+/** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
+const MARK = '.pruning';
+const FAMILIES_PER_COMMIT = 100;
+
+export interface Pruned {
+  before: string;
+  dry_run: boolean;
+  pruned: string[];
+  /** Old enough, but the latest of their workflow, or named by an open decision or an unresolved finding. */
+  kept: string[];
+}
+
+export interface PruneOptions {
+  olderThanMs: number;
+  dryRun?: boolean | undefined;
+  signal?: AbortSignal;
+}
+
+/** Removes whole ended runs with their children and evidence. Each leaves a tombstone in its workflow's stream. */
+export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }: PruneOptions): Promise<Pruned> {
+  const { store, evidence, clock } = app;
+  const before = clock.now() - olderThanMs;
+  const report: Pruned = { before: isoTime(before), dry_run: dryRun === true, pruned: [], kept: [] };
+  const old = (await endedBefore(store.db, before)).sort((a, b) => a.workflow.localeCompare(b.workflow));
+  while (old.length > 0 && !signal?.aborted) {
+    const roots = old.splice(0, FAMILIES_PER_COMMIT);
+    let going = await expendable(store, roots, before);
+    if (!dryRun) {
+      for (const { id } of going) writeFileSync(evidence.path(id + MARK), '');
+      const marked = going;
+      going = await store.write((tx) => bury(app, tx, by, marked, before));
+    }
+    const gone = new Set(going.map(({ id }) => id));
+    report.pruned.push(...gone);
+    report.kept.push(...roots.map(({ id }) => id).filter((id) => !gone.has(id)));
+  }
+  if (!dryRun) await removeMarked(app);
+  return report;
+}
+
+/** The runs of those families of which every member has ended in time, and none is needed. */
+async function expendable({ db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
+  const needed = new Map<string, Set<string>>();
+  const runs: RunSummary[] = [];
+  for (const root of roots) {
+    const family = await listRuns(db, { root: root.id });
+    for (const { workflow } of family) if (!needed.has(workflow)) needed.set(workflow, await neededRuns(db, workflow));
+    const mayGo = ({ id, workflow, finishedAt }: RunSummary): boolean =>
+      finishedAt !== null && finishedAt < before && !needed.get(workflow)?.has(id);
+    if (family.every(mayGo)) runs.push(...family);
+  }
+  return runs;
+}
+
+/** Looks again under the locks: a run may have been retried, or named by a new finding. */
+async function bury(app: App, tx: Writer, by: Actor, marked: RunSummary[], before: number): Promise<RunSummary[]> {
+  const roots = marked.filter(({ parent }) => parent === null);
+  for (const workflow of [...new Set(marked.map((run) => run.workflow))].sort())
+    await tx.lock(workflowStream(workflow));
+  for (const { id } of roots) await tx.lock(runStream(id));
+  const runs = await expendable(tx, roots, before);
+  for (const { id, workflow } of runs) {
+    const head = await tx.lock(runStream(id));
+    await tx.append(workflowStream(workflow), [stamp(app, by, { type: 'workflow.run_pruned', run: id, head })]);
+    await deleteRun(tx.db, id);
+  }
+  return runs;
+}
+
+async function removeMarked({ store, evidence }: App): Promise<void> {
+  for (const name of statOf(evidence.root) ? readdirSync(evidence.root) : []) {
+    if (!name.endsWith(MARK)) continue;
+    const run = name.slice(0, -MARK.length);
+    if (!(await findRun(store.db, run))) await removeTree(evidence.path(run));
+    rmSync(evidence.path(name), { force: true });
+  }
+}

@@ -1,0 +1,91 @@
+import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { isoTime } from '../../core/clock.ts';
+import { refusal } from '../../core/errors.ts';
+import { BackupFolder, type Manifest } from '../../host/backup-folder.ts';
+import { systemClock } from '../../host/clock.ts';
+import { copyTree } from '../../host/copy-tree.ts';
+import { statOf, sync } from '../../host/files.ts';
+import { refuseProblems } from '../../host/project/definitions.ts';
+import type { Project } from '../../host/project/project.ts';
+import { loadSettings } from '../../host/project/settings.ts';
+import type { Backend } from '../../host/store/backend.ts';
+import { load, refuseUnlessEmpty } from '../../host/store/dump.ts';
+import { readDump } from '../../host/store/dump-file.ts';
+import { embedded } from '../../host/store/embedded.ts';
+import { MIGRATIONS, migrate, tooNew } from '../../host/store/migrate.ts';
+import { openApp } from '../app.ts';
+import { type Audit, audit } from '../audit.ts';
+import { connectPostgres } from '../open-store.ts';
+import { dataFolders } from './backup.ts';
+import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
+
+export interface Restored {
+  backup: Manifest;
+  /** Where the history that it replaced is kept. */
+  replaced: string | null;
+  audit: Audit;
+}
+
+/** Puts a backup in place of a project's history, which is kept aside, and audits the result. */
+export async function restore(project: Project, path: string, { force }: { force?: boolean }): Promise<Restored> {
+  const folder = new BackupFolder(path);
+  const manifest = await folder.open();
+  if (manifest.format > Object.keys(MIGRATIONS).length) throw tooNew(manifest.format);
+  const { settings, problems } = loadSettings(project);
+  refuseProblems(problems);
+  await refuseWhileOwned(project);
+  if (!force && hasHistory(project)) {
+    const hint = 'Add --force to replace it. It is kept, under .countersign/store/.';
+    throw refusal('has_history', `${project.root} already has a history.`, hint);
+  }
+
+  // All is copied beside the store first, so that a full disk or a bad backup changes nothing.
+  const staged = join(project.storeDir, 'restoring');
+  rmSync(staged, { recursive: true, force: true });
+  mkdirSync(staged, { recursive: true, mode: 0o700 });
+  await copyTree(folder.files, join(staged, 'files'));
+  const stagedFile = join(staged, basename(project.storeFile));
+  const backend = settings.store ? await connectPostgres(project, process.env, settings.store) : embedded(stagedFile);
+  await fill(backend, folder, manifest).finally(() => backend.close());
+
+  const replaced = setAside(project);
+  for (const name of statOf(join(staged, 'files')) ? readdirSync(join(staged, 'files')) : [])
+    renameSync(join(staged, 'files', name), join(project.dataDir, name));
+  if (!settings.store) renameSync(stagedFile, project.storeFile);
+  rmSync(staged, { recursive: true });
+  for (const changed of [project.dataDir, project.storeDir]) sync(changed);
+
+  const app = await openApp(project, { create: true });
+  return { backup: manifest, replaced, audit: await audit(app).finally(() => app.close()) };
+}
+
+/** The rows go into tables of their own format, which are then migrated like any older store. */
+async function fill(backend: Backend, folder: BackupFolder, { format }: Manifest): Promise<void> {
+  if (backend.kind === 'postgres') {
+    await migrate(backend);
+    await refuseUnlessEmpty(backend.db);
+    // Its empty tables have today's format, which older rows may not fit.
+    await backend.db.schema.dropSchema('countersign').cascade().execute();
+    await backend.db.schema.createSchema('countersign').execute();
+  }
+  await migrate(backend, Object.fromEntries(Object.entries(MIGRATIONS).slice(0, format)));
+  await load(backend, readDump(folder.tables));
+  await migrate(backend);
+}
+
+function hasHistory(project: Project): boolean {
+  return statOf(project.storeFile) !== undefined || dataFolders(project).some((data) => readdirSync(data).length > 0);
+}
+
+function setAside(project: Project): string | null {
+  const aside = hasHistory(project)
+    ? join(project.storeDir, `replaced-${isoTime(systemClock.now()).replaceAll(':', '')}`)
+    : null;
+  if (aside) mkdirSync(aside);
+  for (const path of [...sqliteFiles(project), ...dataFolders(project)]) {
+    if (aside) renameSync(path, join(aside, basename(path)));
+    else rmSync(path, { recursive: true });
+  }
+  return aside;
+}

@@ -1,0 +1,19 @@
+import { resolve } from 'node:path';
+import { count } from '../../../core/words.ts';
+import type { Command } from '../command.ts';
+import { oneLine } from '../render/text.ts';
+
+export const backup: Command = {
+  usage: 'backup [folder]',
+  summary: "Copy the store, the evidence and the workflows' state, while runs go on",
+  examples: ['backup /mnt/backups/monday'],
+  async run(session, [folder]) {
+    const app = await session.app({ create: true });
+    const made = await (await import('../../../app/upkeep/backup.ts')).backup(
+      app,
+      folder && resolve(session.cwd, folder),
+    );
+    const what = `${count(made.runs, 'run')} and ${count(made.files, 'file')}`;
+    return { json: made, text: () => `${session.style.mark('ok')} Backed up ${what} to ${oneLine(made.path)}` };
+  },
+};

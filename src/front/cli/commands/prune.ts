@@ -1,0 +1,40 @@
+import { InvalidArgumentError } from 'commander';
+import { formatDuration, parseDuration } from '../../../core/duration.ts';
+import { count } from '../../../core/words.ts';
+import type { Command } from '../command.ts';
+import { lines } from '../render/text.ts';
+
+const DEFAULT_RETENTION = '90d';
+
+export const prune: Command<{ olderThan?: number; dryRun?: boolean }> = {
+  usage: 'prune',
+  summary: 'Remove old runs and their evidence, but none that a decision or a finding needs',
+  examples: ['prune --older-than 30d --dry-run'],
+  options: (parser) =>
+    parser
+      .option(
+        '--older-than <duration>',
+        `how long ago they ended (default: "retention", or ${DEFAULT_RETENTION})`,
+        duration,
+      )
+      .option('--dry-run', 'list them, and remove nothing'),
+  async run(session, _, { olderThan, dryRun }) {
+    const app = await session.app();
+    const olderThanMs = olderThan ?? app.settings().retentionMs ?? duration(DEFAULT_RETENTION);
+    const { prune: remove } = await import('../../../app/upkeep/prune.ts');
+    const report = await remove(app, await session.caller(), { olderThanMs, dryRun });
+    const text = (): string =>
+      lines(
+        `${dryRun ? 'Would remove' : 'Removed'} ${count(report.pruned.length, 'run')} that ended over ${formatDuration(olderThanMs)} ago.`,
+        report.kept.length > 0 &&
+          `Kept ${report.kept.length} more: each workflow's latest, and those that an open decision or finding needs.`,
+      );
+    return { json: report, text };
+  },
+};
+
+function duration(text: string): number {
+  const ms = parseDuration(text);
+  if (ms === undefined) throw new InvalidArgumentError('Give a number and a unit, such as 12h or 30d.');
+  return ms;
+}
