@@ -92,7 +92,6 @@ export class Writer extends Reader {
     if (workflow !== undefined)
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
     await projectAccess(this.db, stream, events);
-    await projectRun(this.db, stream, events);
     const ready = await projectRun(this.db, stream, events);
     if (ready) await this.#backend.queue?.wake(ready, this.db);
     await projectDecisions(this.db, stream, events);
