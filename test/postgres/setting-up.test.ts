@@ -11,7 +11,7 @@ const SQLITE_NODE = process.env.TEST_SQLITE_NODE;
 
 test('several processes that start together on an empty database make one store', async () => {
   const p = workflow(ONE_STEP);
-  p.database.sql('drop schema countersign cascade');
+  p.database.sql('set client_min_messages = error; drop schema countersign cascade');
 
   const runs = await Promise.all(Array.from({ length: 5 }, () => p.cli('run', 'main')));
 
