@@ -1,4 +1,4 @@
-// `npm run bench` runs every benchmark in this folder; `npm run bench -- steps memory` runs some.
+// `npm run bench` runs every benchmark in this folder; `npm run bench -- peers memory` runs some.
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 
@@ -15,8 +15,9 @@ if (unknown) {
 console.log(`Node ${process.versions.node}, ${cpus().length} cores of ${cpus()[0]?.model}\n`);
 for (const name of chosen) {
   const { default: measure } = await import(`./${name}.mjs`);
-  for (const result of await measure()) {
-    console.log(`${result.met ? 'met   ' : 'MISSED'}  ${result.name}: ${result.figure}; target ${result.target}`);
-    if (!result.met) process.exitCode = 1;
+  for (const { name: work, figure, target, met } of await measure()) {
+    const verdict = target === undefined ? '' : met ? 'met' : 'MISSED';
+    console.log(`${verdict.padEnd(6)}  ${work}: ${figure}${target === undefined ? '' : `; target ${target}`}`);
+    if (verdict === 'MISSED') process.exitCode = 1;
   }
 }

@@ -7,7 +7,8 @@ import { fileURLToPath } from 'node:url';
 export const CLI = fileURLToPath(new URL('../bin/countersign.cjs', import.meta.url));
 
 /** Node reads every extra certificate as it starts, which would add the same time to both sides and flatter the ratio. */
-const { NODE_EXTRA_CA_CERTS: _, ...ENV } = process.env;
+const { NODE_EXTRA_CA_CERTS: _, ...inherited } = process.env;
+const ENV = { ...inherited, DO_NOT_TRACK: '1', LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' };
 
 /** A scratch project on the disk that holds the temporary folder, removed when the benchmark ends. */
 export function project(files) {
@@ -49,11 +50,11 @@ export function alternate(jobs, rounds = 11) {
   return times.map(median);
 }
 
+/** With no target, it is a figure to compare by. */
 export function ratio(name, ours, theirs, target) {
   return {
     name,
     figure: `${(ours / theirs).toFixed(2)}× (${ours.toFixed(0)} ms against ${theirs.toFixed(0)} ms)`,
-    target: `at most ${target}×`,
-    met: ours / theirs <= target,
+    ...(target && { target: `at most ${target}×`, met: ours / theirs <= target }),
   };
 }
