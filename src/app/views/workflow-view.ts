@@ -1,0 +1,104 @@
+import type { Problem } from '../../core/definition/problem.ts';
+import type { Input, Step, StepList } from '../../core/definition/workflow.ts';
+import { CountersignError } from '../../core/errors.ts';
+import type { EvidenceRef } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { Json } from '../../core/json.ts';
+import { suggest } from '../../core/words.ts';
+import type { Definition } from '../../host/project/definitions.ts';
+import type { Project } from '../../host/project/project.ts';
+import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
+import type { App } from '../app.ts';
+import { validate } from '../validate.ts';
+
+export interface InputView {
+  name: string;
+  type: Input['type'];
+  required: boolean;
+  default: Json;
+  description: string | null;
+}
+
+/** A step as it is written, whether or not a run has reached it. */
+export interface OutlineStep {
+  id: string;
+  /** The ids from the top list down, such as `each/fetch`. A visit's path is this, with its numbers. */
+  address: string;
+  kind: Step['kind'];
+  description: string | null;
+  loop: 'for_each' | 'while' | 'until' | null;
+  steps: OutlineStep[];
+}
+
+export interface DefinitionView {
+  name: string;
+  description: string | null;
+  contract: string | null;
+  /** Its YAML file, from the project, and that file's text. */
+  file: string;
+  source: string;
+  inputs: InputView[];
+  steps: OutlineStep[];
+  finally: OutlineStep[];
+  outcomes: string[];
+}
+
+export interface WorkflowView extends DefinitionView {
+  problems: Problem[];
+}
+
+/** The file of a workflow in the project. Unlike the command line, this takes no path for a name. */
+export function namedWorkflow(project: Project, name: string): string {
+  const file = project.workflowFile(name);
+  if (file) return file;
+  const hint = suggest(name, project.workflowNames());
+  throw new CountersignError('not_found', `There is no workflow "${name}".`, { hint });
+}
+
+/** A workflow as it is now. One that cannot be read has its problems, and nothing else. */
+export async function workflowView({ project }: App, name: string): Promise<WorkflowView> {
+  const file = project.shorten(namedWorkflow(project, name));
+  const { loader, problems } = await validate(project, project.root, name);
+  const definition = loader.definitions.get(name);
+  if (definition) return { ...definitionView(definition), problems };
+  const blank = { description: null, contract: null, source: '', inputs: [], steps: [], finally: [], outcomes: [] };
+  return { name, file, ...blank, problems };
+}
+
+/** The definition that a run keeps. */
+export async function runDefinition({ store, evidence }: App, run: string): Promise<DefinitionView> {
+  const { created, definitions } = new RunHistory(await store.events(runStream(run)));
+  return definitionView(openSnapshot(evidence, definitions.at(-1) as EvidenceRef).get(created.workflow) as Kept);
+}
+
+function definitionView({ workflow, file, yaml }: Definition): DefinitionView {
+  return {
+    name: workflow.name,
+    description: workflow.description ?? null,
+    contract: workflow.contract ?? null,
+    file,
+    source: yaml,
+    inputs: Object.entries(workflow.inputs).map(([name, input]) => ({
+      name,
+      type: input.type,
+      required: input.default === undefined,
+      default: input.default ?? null,
+      description: input.description ?? null,
+    })),
+    steps: outline(workflow.steps),
+    finally: outline(workflow.finally),
+    outcomes: workflow.outcomes.map(({ text }) => text),
+  };
+}
+
+function outline({ steps }: StepList): OutlineStep[] {
+  return steps.map((step) => ({
+    id: step.id,
+    address: step.address,
+    kind: step.kind,
+    description: step.description ?? null,
+    loop: (step.kind === 'group' && step.loop?.type) || null,
+    steps: step.kind === 'group' ? outline(step.body) : [],
+  }));
+}

@@ -1,0 +1,49 @@
+import { InvalidArgumentError, type Command as Parser } from 'commander';
+import { requireProject } from '../../../app/validate.ts';
+import { DEFAULT_PORT } from '../../http/address.ts';
+import type { Command, Result } from '../command.ts';
+import { labelled, paragraphs } from '../render/text.ts';
+import type { Session } from '../session.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../working.ts';
+
+export interface ServeFlags extends WorkerFlags {
+  port?: number;
+}
+
+export const serve: Command<ServeFlags> = {
+  usage: 'serve',
+  summary: 'Run the scheduler, the API and the console, on 127.0.0.1',
+  examples: ['serve', 'serve --port 0 --json'],
+  options: (parser) => addWorkerFlags(addPortFlag(parser)),
+  run: (session, _, flags) => serveUntilStopped(session, flags),
+};
+
+export function addPortFlag(parser: Parser): Parser {
+  return parser.option(
+    '--port <number>',
+    `the port to listen on; 0 picks a free one (default: ${DEFAULT_PORT})`,
+    (text) => {
+      if (/^\d{1,5}$/.test(text) && Number(text) < 2 ** 16) return Number(text);
+      throw new InvalidArgumentError('Give a number from 0 to 65535.');
+    },
+  );
+}
+
+/** Prints the sign-in link as soon as it listens, and nothing when it ends. */
+export async function serveUntilStopped(session: Session, flags: ServeFlags): Promise<Result> {
+  const { style, project } = session;
+  requireProject(project);
+  const options = await workerOptions(session, flags);
+  const { url, publicUrl, address, done } = await (await import('../../http/server.ts')).serve(await session.app(), {
+    ...options,
+    port: flags.port ?? DEFAULT_PORT,
+    by: await session.caller(),
+  });
+  // On one line, since whoever reads it cannot wait for the end of the output.
+  if (session.json) process.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
+  const links = [['Sign in', style.cyan(url)], ...(publicUrl ? [['From outside', style.cyan(publicUrl)]] : [])];
+  const warning = style.dim('Whoever has the link can act as you. Ctrl-C stops the server.');
+  session.say(`\n${paragraphs(labelled(links, style), `  ${warning}`)}\n`);
+  await done;
+  return { json: undefined, text: () => '' };
+}

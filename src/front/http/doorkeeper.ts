@@ -1,0 +1,103 @@
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import type { App } from '../../app/app.ts';
+import { cookieFor, recognise } from '../../app/tokens.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type Token, tokenStatus } from '../../core/journal/access.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Log } from '../../core/log.ts';
+import { HttpError } from './errors.ts';
+import type { Context } from './site.ts';
+
+const WINDOW_MS = 60_000;
+/** The longest that a browser keeps a cookie. It is the token's expiry that ends a sign-in. */
+const COOKIE_SECONDS = 400 * 24 * 3600;
+const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="countersign"' };
+
+/** Whose credential a request carries. The channel is how it was carried, and nothing that the request can say. */
+export interface Pass {
+  token: Token;
+  channel: 'web' | 'api';
+}
+
+/** Checks credentials, against the store each time, so that a revocation holds at once on every server. */
+export class Doorkeeper {
+  /** The token in this server's own sign-in link, which does not expire while the server lives. */
+  ownToken: string | undefined;
+  readonly #app: App;
+  readonly #log: Log;
+  /** Browsers share cookies among a host's ports, so each project has its own name for one. */
+  readonly #cookie: string;
+  #failures = { since: -Infinity, count: 0 };
+
+  constructor(app: App, log: Log) {
+    this.#app = app;
+    this.#log = log;
+    this.#cookie = `countersign_${sha256(app.project.root).slice(0, 8)}`;
+  }
+
+  async admit(c: Context): Promise<Pass> {
+    const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+    if (bearer) return { token: this.#require(await recognise(this.#app, 'token', bearer)), channel: 'api' };
+    const cookie = getCookie(c, this.#cookie);
+    if (!cookie) {
+      const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
+      throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
+    }
+    const token = await recognise(this.#app, 'cookie', cookie);
+    if (!token || this.#statusOf(token) !== 'active') this.signOut(c);
+    return { token: this.#require(token), channel: 'web' };
+  }
+
+  /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */
+  async signIn(c: Context, secret: string): Promise<void> {
+    const { name, cookieHash } = this.#require(await recognise(this.#app, 'token', secret));
+    if (cookieHash === null) {
+      const hint = 'Make a link for a browser with "countersign token create NAME --sign-in".';
+      throw new HttpError(403, 'not_sign_in', `The token "${name}" is for the API alone.`, { hint });
+    }
+    const secure = this.#isHttps(c);
+    setCookie(c, this.#cookie, cookieFor(secret), { httpOnly: true, sameSite: 'Lax', secure, maxAge: COOKIE_SECONDS });
+    this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
+  }
+
+  signOut(c: Context): void {
+    deleteCookie(c, this.#cookie);
+  }
+
+  /**
+   * The error for a credential that has been checked and found bad. Every caller comes from loopback, the tunnel's too,
+   * so a stranger cannot be told from the operator: the limit falls on failures alone, and a good token always works.
+   */
+  fail(code: string, message: string, hint: string): HttpError {
+    const now = performance.now();
+    if (now - this.#failures.since >= WINDOW_MS) this.#failures = { since: now, count: 0 };
+    const count = ++this.#failures.count;
+    if (count <= LIMITS.failedSignIns) {
+      this.#log('warn', 'http.refused', message, { code });
+      return new HttpError(401, code, message, { hint, headers: CHALLENGE });
+    }
+    const tooMany = 'There have been too many failed sign-ins.';
+    if (count === LIMITS.failedSignIns + 1)
+      this.#log('warn', 'http.limited', `${tooMany} No more are logged this minute.`);
+    const headers = { 'Retry-After': String(Math.ceil((this.#failures.since + WINDOW_MS - now) / 1000)) };
+    return new HttpError(429, 'too_many_failures', tooMany, { hint: 'A valid token or link still works.', headers });
+  }
+
+  #require(token: Token | undefined): Token {
+    const status = token && this.#statusOf(token);
+    if (token && status === 'active') return token;
+    const hint = 'Use the link that "countersign serve" printed, or make a token with "countersign token create".';
+    if (!token) throw this.fail('bad_token', 'The token is not one of this project.', hint);
+    throw this.fail(`token_${status}`, `The token "${token.name}" is ${status}.`, hint);
+  }
+
+  #statusOf(token: Token): ReturnType<typeof tokenStatus> {
+    return tokenStatus(token.id === this.ownToken ? { ...token, expiresAt: null } : token, this.#app.clock.now());
+  }
+
+  #isHttps(c: Context): boolean {
+    if (c.req.header('X-Forwarded-Proto') === 'https') return true;
+    const isLocal = /^(127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(c.req.url).hostname);
+    return !isLocal && this.#app.settings().publicUrl?.startsWith('https:') === true;
+  }
+}

@@ -1,0 +1,56 @@
+import type { MiddlewareHandler } from 'hono';
+import type { App } from '../../app/app.ts';
+import { HttpError } from './errors.ts';
+import type { Env } from './site.ts';
+
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/;
+
+/** Whatever sets no policy of its own, evidence above all, can run nothing and is not of our origin. */
+const INERT = "sandbox; default-src 'none'; frame-ancestors 'none'";
+
+const DEFAULT_HEADERS = {
+  'Content-Security-Policy': INERT,
+  'Cache-Control': 'no-store',
+  'X-Content-Type-Options': 'nosniff',
+  'X-Frame-Options': 'DENY',
+  'X-Robots-Tag': 'noindex',
+  // With "no-referrer", a browser would send our own forms with "Origin: null".
+  'Referrer-Policy': 'same-origin',
+  'Cross-Origin-Resource-Policy': 'same-origin',
+  'Cross-Origin-Opener-Policy': 'same-origin',
+};
+
+export const defaultHeaders: MiddlewareHandler<Env> = async (c, next) => {
+  await next();
+  const { headers } = c.res;
+  for (const [name, value] of Object.entries(DEFAULT_HEADERS)) if (!headers.has(name)) headers.set(name, value);
+};
+
+/**
+ * Host stops a page that has pointed its own name at loopback. Origin stops a page on another port of this machine,
+ * to which a browser would give our cookie whatever its SameSite says.
+ */
+export function checkAddress(app: App): MiddlewareHandler<Env> {
+  let publicUrl: string | undefined;
+  return async (c, next) => {
+    try {
+      publicUrl = app.settings().publicUrl;
+    } catch {
+      // A bad edit to the settings must not shut out whoever comes to see what is wrong.
+    }
+    const outside = publicUrl ? new URL(publicUrl) : undefined;
+    const host = c.req.header('Host')?.toLowerCase() ?? '';
+    const isLoopback = LOOPBACK_HOST.test(host);
+    if (!isLoopback && host.replace(/:\d+$/, '') !== outside?.hostname) {
+      const hint = 'Use 127.0.0.1. Behind a tunnel or a proxy, set public_url in countersign.yaml to its address.';
+      throw new HttpError(403, 'bad_host', 'This server does not answer to that host name.', { hint });
+    }
+    const origin = c.req.header('Origin');
+    const isOurs = origin === outside?.origin || (isLoopback && origin === `http://${host}`);
+    const isForeign =
+      origin === undefined ? c.req.method !== 'GET' && /-site$/.test(c.req.header('Sec-Fetch-Site') ?? '') : !isOurs;
+    if (isForeign) throw new HttpError(403, 'bad_origin', 'A page from another origin may not call this server.');
+    if (c.req.url.includes('%00')) throw new HttpError(400, 'usage', 'The address holds a NUL character.');
+    await next();
+  };
+}

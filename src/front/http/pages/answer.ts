@@ -1,0 +1,80 @@
+import type { Hono } from 'hono';
+import { answer } from '../../../app/answer.ts';
+import { withdrawIfChanged } from '../../../app/ask-again.ts';
+import { openReviewed } from '../../../app/evidence-files.ts';
+import { present } from '../../../app/present.ts';
+import { remoteCaller } from '../../../app/remote-caller.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import type { Actor } from '../../../core/journal/actor.ts';
+import { whyNotAllowed } from '../../../core/journal/answer-rules.ts';
+import { checkLink, isPageReceipt, pageReceipt } from '../../../runtime/decisions/link.ts';
+import { readDecision } from '../../../runtime/decisions/record.ts';
+import { failureOf, HttpError } from '../errors.ts';
+import { readForm } from '../request.ts';
+import { sendFile } from '../send-file.ts';
+import { type Context, connectionOf, type Env, type Site } from '../site.ts';
+import { decisionPage, type Visit } from './decision-page.ts';
+import { page } from './page.ts';
+
+/** A link goes to a channel and not to a person, so this is all that the record can say. */
+const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', channel: 'web' };
+
+/** The page that a notice links to. Chat apps fetch links by themselves, so a GET records nothing. */
+export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
+  const { app } = site;
+  hono.get('/answer/:decision', async (c) => {
+    const id = await admit(site, c);
+    const { item, file } = c.req.query();
+    if (file === undefined) return show(site, c, id);
+    if ((await readDecision(app.store, id)).status !== 'open')
+      throw new HttpError(410, 'closed', 'The decision is closed, so its link no longer shows its files.');
+    return sendFile(c, await openReviewed(app, id, Number(item), Number(file)));
+  });
+
+  hono.post('/answer/:decision', async (c) => {
+    const id = await admit(site, c);
+    const by = await remoteCaller(app, connectionOf(c), LINK_HOLDER);
+    const form = await readForm(c);
+    const option = form.get('option');
+    const note = form.get('note')?.replaceAll('\r\n', '\n') ?? '';
+    if (!(await isPageReceipt(app, id, form.get('receipt') ?? '')))
+      throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
+    try {
+      if (option === null) await withdrawIfChanged(app, id);
+      else {
+        await present(app, id, by);
+        await answer(app, id, { option, note }, by);
+      }
+    } catch (error) {
+      if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
+      c.status(failureOf(error).status as 400);
+      return show(site, c, id, { why: error.message, note });
+    } finally {
+      site.nudge();
+    }
+    return c.redirect(`?key=${c.req.query('key')}`, 303);
+  });
+}
+
+/** The decision that the link is good for. */
+async function admit({ app, doorkeeper }: Site, c: Context): Promise<string> {
+  const id = c.req.param('decision') ?? '';
+  const state = await checkLink(app, id, c.req.query('key') ?? '');
+  if (state === 'good') return id;
+  const hint = 'If the decision is still open, it is in the console and in "countersign inbox".';
+  if (state === 'expired') throw new HttpError(410, 'link_expired', 'This link has expired.', { hint });
+  throw doorkeeper.fail('bad_link', 'This link is incomplete, or has been revoked.', hint);
+}
+
+async function show({ app }: Site, c: Context, id: string, refused?: Visit['refused']): Promise<Response> {
+  const barred = whyNotAllowed(await readDecision(app.store, id), LINK_HOLDER, app.settings().personChannels);
+  const visit: Visit = {
+    decision: await present(app, id),
+    now: app.clock.now(),
+    key: c.req.query('key') ?? '',
+    receipt: await pageReceipt(app, id),
+    barred: barred && [barred.message, barred.hint].filter(Boolean).join(' '),
+    refused,
+  };
+  return page(c, 'A decision', decisionPage(visit));
+}

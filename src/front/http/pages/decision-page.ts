@@ -1,0 +1,90 @@
+import { html } from 'hono/html';
+import type { Presentation } from '../../../app/present.ts';
+import { describeActor } from '../../../core/journal/actor.ts';
+import { relativeTime, safe } from '../../cli/render/text.ts';
+import { reviewed } from './content.ts';
+import type { Html } from './page.ts';
+
+/** A first line longer than this is no heading. */
+const HEADING_LENGTH = 160;
+
+export interface Visit {
+  decision: Presentation;
+  now: number;
+  /** The link's key, which the addresses of the files under review carry too. */
+  key: string;
+  receipt: string;
+  /** Why no answer can be given from here. */
+  barred: string | undefined;
+  /** An answer that was just refused, with its note, so that nobody types it twice. */
+  refused: { why: string; note: string } | undefined;
+}
+
+export function decisionPage(visit: Visit): Html {
+  const { decision, key, refused } = visit;
+  const { id, workflow, step, item, run, status, asked_again, changed } = decision;
+  const [first = '', ...more] = safe(decision.message).trim().split('\n');
+  const isShort = first.length <= HEADING_LENGTH;
+  const rest = (isShort ? more : [first, ...more]).join('\n').trim();
+  const content = decision.content.map((subject, index) =>
+    reviewed(subject, (file) => `?key=${key}&item=${index}&file=${file}`),
+  );
+  return html`<div class="stack">
+  <p class="quiet">${safe([workflow, step, item].filter(Boolean).join(' · '))}</p>
+  <h1>${isShort ? first : 'A decision'}</h1>
+  ${rest && html`<p class="written">${rest}</p>`}
+</div>
+${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${safe(refused.why)}</p>`}
+${status === 'open' && asked_again && html`<p class="notice">Asked again. ${safe(asked_again)}</p>`}
+${status !== 'open' ? verdict(visit) : changed ? askAgain(visit, changed) : [countdown(visit), content, form(visit)]}
+<p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
+}
+
+function labelOf({ options }: Presentation, id: string | null): string {
+  return safe(options.find((option) => option.id === id)?.label ?? '');
+}
+
+function when(iso: string, now: number): Html {
+  return html`<time datetime="${iso}">${relativeTime(iso, now)} (${iso.slice(0, 16).replace('T', ' ')} UTC)</time>`;
+}
+
+function countdown({ decision, now }: Visit): Html | false {
+  const { deadline, default: fallback } = decision;
+  if (fallback === null) return false;
+  const time = deadline ? when(deadline, now) : 'once its time is up';
+  return html`<p class="notice">With no answer, the timer chooses <b>${labelOf(decision, fallback)}</b> ${time}.</p>`;
+}
+
+/** No option is drawn as the one to press: it is the reader who decides. */
+function form({ decision: { options }, receipt, barred, refused }: Visit): Html {
+  if (barred) return html`<p class="notice">${barred}</p>`;
+  const buttons = options.map(
+    ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${safe(label)}
+  <span class="quiet">${effect}${note_required && '; needs a note'}</span></button>`,
+  );
+  return html`<form method="post" class="stack">
+  <input type="hidden" name="receipt" value="${receipt}">
+  <label class="label" for="note">Your answer <span class="quiet">with a note, if you like</span></label>
+  <textarea id="note" name="note" rows="2" placeholder="Note">${refused?.note}</textarea>
+  ${buttons}
+</form>`;
+}
+
+function askAgain({ receipt }: Visit, changed: string): Html {
+  return html`<p class="notice">${safe(changed)} after this was asked, so it takes no answer.</p>
+<form method="post">
+  <input type="hidden" name="receipt" value="${receipt}">
+  <button class="only">Have it asked again</button>
+</form>`;
+}
+
+function verdict({ decision, now }: Visit): Html {
+  const { option, note, decided_by, decided_at, withdrawn } = decision;
+  if (!decided_by || !decided_at)
+    return html`<p class="notice" role="status"><b>Withdrawn.</b> ${safe(withdrawn ?? '')} If it is asked again, that has a link of its own.</p>`;
+  return html`<div class="notice good" role="status">
+  <p><b>Answered: ${labelOf(decision, option)}</b></p>
+  <p>By ${describeActor(decided_by)}, ${when(decided_at, now)}.</p>
+</div>
+${note && html`<figure class="file"><figcaption class="bar">Note</figcaption><pre>${safe(note)}</pre></figure>`}`;
+}

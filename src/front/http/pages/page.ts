@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import { html, raw } from 'hono/html';
+import type { Failure } from '../errors.ts';
+import type { Context } from '../site.ts';
+import style from './page.css?raw';
+
+/** Markup in which everything that was put in has been escaped. */
+export type Html = ReturnType<typeof html>;
+
+const POLICY = [
+  "default-src 'none'",
+  `style-src 'sha256-${createHash('sha256').update(style).digest('base64')}'`,
+  "img-src 'self' data:",
+  "base-uri 'none'",
+  "form-action 'self'",
+  "frame-ancestors 'none'",
+].join('; ');
+
+/** A page that needs no script and may run none. A chat app shows the title to its whole channel, so it says little. */
+export async function page(c: Context, title: string, content: Html): Promise<Response> {
+  c.header('Content-Security-Policy', POLICY);
+  return c.html(html`<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>${title} · Countersign</title>
+<style>${raw(style)}</style>
+<header class="brand">
+  <svg width="22" height="22" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round" aria-hidden="true"><path d="m4 11 5 5L20 4M4 21h16"/></svg>
+  Countersign
+</header>
+<main>${content}</main>
+</html>`);
+}
+
+export function failurePage(c: Context, { error }: Failure): Promise<Response> {
+  return page(
+    c,
+    'Not available',
+    html`<div class="stack"><h1>${error.message}</h1><p class="quiet">${error.hint}</p></div>`,
+  );
+}

@@ -1,0 +1,31 @@
+import { html } from 'hono/html';
+import type { Failure } from '../errors.ts';
+import type { Context, Site } from '../site.ts';
+import { page } from './page.ts';
+
+/** Trades a token, or a whole pasted link, for a cookie, and goes on to the same page without it in the address. */
+export async function signIn({ doorkeeper }: Site, c: Context, given: string): Promise<Response> {
+  await doorkeeper.signIn(c, /\bcs_\w+/.exec(given)?.[0] ?? given);
+  const url = new URL(c.req.url);
+  url.searchParams.delete('token');
+  // A path that starts with two slashes would name another site.
+  return c.redirect(url.pathname.replace(/^\/+/, '/') + url.search, 303);
+}
+
+export function signInPage(c: Context, { error }: Failure): Promise<Response> {
+  return page(
+    c,
+    'Sign in',
+    html`<div class="stack">
+  <h1>Sign in</h1>
+  <p>Open the link that <code>countersign serve</code> printed, or paste it here.</p>
+</div>
+${error.code !== 'no_token' && html`<p class="notice bad" role="alert">${error.message}</p>`}
+<form method="post" action="?" class="stack">
+  <label class="label" for="token">Sign-in link</label>
+  <input id="token" name="token" type="password" autocomplete="off" required>
+  <button class="only">Sign in</button>
+</form>
+<p class="quiet">For a new link, run <code>countersign token create NAME --sign-in</code>.</p>`,
+  );
+}

@@ -1,0 +1,61 @@
+import type * as z from 'zod/mini';
+import { complaintsOf } from '../../core/definition/shape.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { formatBytes } from '../../core/words.ts';
+import { HttpError } from './errors.ts';
+import type { Context } from './site.ts';
+
+/** A query is all text, so each value is first read as the type that its schema wants. */
+export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
+  const entries = Object.entries(c.req.queries()).map(([name, texts]) => {
+    const field = Object.hasOwn(schema.shape, name) ? (schema.shape[name] as z.core.$ZodTypes) : undefined;
+    const { type } = (field?._zod.def.type === 'optional' ? field._zod.def.innerType : field)?._zod.def ?? {};
+    const text = texts.at(-1) ?? '';
+    if (type === 'array') return [name, texts.flatMap((list) => list.split(','))];
+    return [name, type === 'number' || type === 'boolean' ? (tryParseJson(text) ?? text) : text];
+  });
+  return check('query', schema, Object.fromEntries(entries));
+}
+
+/** Whatever the Content-Type says, since `curl -d` says that it is a form. No body is an empty one. */
+export async function readJson(c: Context, schema: z.ZodMiniObject): Promise<unknown> {
+  const text = await readText(c);
+  const value = text.trim() ? tryParseJson(text) : {};
+  if (!isObject(value)) throw new HttpError(400, 'bad_json', 'The body is not a JSON object.');
+  if (isDeeperThan(value, LIMITS.yamlDepth))
+    throw new HttpError(400, 'bad_json', `The body is nested more than ${LIMITS.yamlDepth} deep.`);
+  return check('body', schema, value);
+}
+
+export async function readForm(c: Context): Promise<URLSearchParams> {
+  return new URLSearchParams(await readText(c));
+}
+
+async function readText(c: Context): Promise<string> {
+  const refuseAbove = (bytes: number): void => {
+    if (bytes <= LIMITS.requestBytes) return;
+    const hint = 'Put a large input in a file, and pass its path.';
+    throw new HttpError(413, 'too_large', `The body is larger than ${formatBytes(LIMITS.requestBytes)}.`, { hint });
+  };
+  refuseAbove(Number(c.req.header('Content-Length') ?? 0));
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    refuseAbove(bytes);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks).toString();
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}
+
+function check(part: string, schema: z.ZodMiniObject, value: unknown): unknown {
+  const [first] = complaintsOf(schema, value);
+  if (first) throw new HttpError(400, `bad_${part}`, `In the ${part}: ${first.problem}`, { hint: first.fix });
+  return value;
+}

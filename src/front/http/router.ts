@@ -1,0 +1,53 @@
+import { Hono } from 'hono';
+import type { ContentfulStatusCode } from 'hono/utils/http-status';
+import { logError } from '../../app/worker/duty.ts';
+import { mountApi } from './api.ts';
+import { consoleFiles } from './console-files.ts';
+import { failureOf, HttpError } from './errors.ts';
+import { checkAddress, defaultHeaders } from './guards.ts';
+import { mountAnswerPage } from './pages/answer.ts';
+import { failurePage } from './pages/page.ts';
+import { signIn, signInPage } from './pages/sign-in.ts';
+import { readForm } from './request.ts';
+import type { Env, Site } from './site.ts';
+
+/** Every handler but that of `/healthz` starts by checking a credential: a token, a cookie or a signed link. */
+export function router(site: Site): Hono<Env> {
+  const { app, log, doorkeeper, traffic } = site;
+  const hono = new Hono<Env>({ strict: false });
+  hono.use(traffic.watch(log), defaultHeaders, checkAddress(app));
+
+  hono.get('/healthz', async (c) => {
+    const isUp = await app.store.head('').then(Boolean, () => false);
+    const status = site.draining.aborted ? 'draining' : isUp ? 'ok' : 'no_store';
+    return c.json({ status }, status === 'ok' ? 200 : 503);
+  });
+  mountApi(hono, site);
+  mountAnswerPage(hono, site);
+
+  const serveConsole = consoleFiles();
+  hono.get('*', async (c) => {
+    const token = c.req.query('token');
+    if (token !== undefined) return signIn(site, c, token);
+    await doorkeeper.admit(c);
+    return serveConsole(c);
+  });
+  hono.post('*', async (c) => signIn(site, c, (await readForm(c)).get('token') ?? ''));
+  hono.notFound(async (c) => {
+    await doorkeeper.admit(c);
+    throw new HttpError(405, 'bad_method', `This page takes no ${c.req.method}.`, { headers: { Allow: 'GET, POST' } });
+  });
+
+  hono.onError((error, c) => {
+    const failure = failureOf(error);
+    const { path } = c.req;
+    if (failure.status >= 500 && !c.env.incoming.errored) logError(log, 'http.error', error, { path });
+    c.status(failure.status as ContentfulStatusCode);
+    for (const [name, value] of Object.entries(failure.headers)) c.header(name, value);
+    const isForPerson = !path.startsWith('/api/') && c.req.header('Accept')?.includes('text/html');
+    if (!isForPerson) return c.json({ error: failure.error });
+    const needsToken = /token|sign_in|too_many_failures/.test(failure.error.code) && !path.startsWith('/answer/');
+    return needsToken ? signInPage(c, failure) : failurePage(c, failure);
+  });
+  return hono;
+}

@@ -1,0 +1,131 @@
+import * as z from 'zod/mini';
+import { answer } from '../../../app/answer.ts';
+import type { App } from '../../../app/app.ts';
+import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/ask-again.ts';
+import { openReviewed } from '../../../app/evidence-files.ts';
+import { lookUp } from '../../../app/lists.ts';
+import { decisionPage } from '../../../app/pages.ts';
+import { type Presentation, present } from '../../../app/present.ts';
+import { decisionView } from '../../../app/views/decision-view.ts';
+import { optional, required, text } from '../../../core/definition/fields.ts';
+import type { Actor } from '../../../core/journal/actor.ts';
+import { type Call, paged, route } from '../route.ts';
+import {
+  DECISION_STATUSES,
+  decision,
+  maybe,
+  named,
+  note,
+  PAGING,
+  string,
+  withLimit,
+  workflowFilter,
+} from '../schemas.ts';
+import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../send-file.ts';
+import { download } from './evidence.ts';
+
+export interface ShownDecision extends Presentation {
+  /** If it was withdrawn, the decision that asks the same again. */
+  successor: string | null;
+}
+
+const shownFile = z.object({
+  name: string,
+  bytes: z.int(),
+  text: required(maybe, 'Null if it is not text.'),
+  truncated: z.boolean(),
+});
+
+const shown = named(
+  'Presentation',
+  z.extend(decision, {
+    content: z.array(z.object({ type: string, name: string, hash: string, author: maybe, files: z.array(shownFile) })),
+    changed: required(maybe, 'What has changed since the question was asked. It then takes no answer.'),
+    successor: required(maybe, 'If it was withdrawn, the decision that asks the same again.'),
+  }),
+);
+
+async function decisionOf({ app, param }: Call): Promise<string> {
+  return (await lookUp(app, param('decision'), 'decision')).id;
+}
+
+async function show(app: App, id: string, to?: Actor): Promise<ShownDecision> {
+  return { ...(await present(app, id, to)), successor: await successorOf(app, id) };
+}
+
+export const DECISION_ROUTES = [
+  route({
+    id: 'listDecisions',
+    method: 'GET',
+    path: '/api/decisions',
+    summary: 'Open decisions, oldest first; or others, newest first',
+    query: z.strictObject({
+      workflow: workflowFilter,
+      status: optional(z.array(z.enum(DECISION_STATUSES)), 'Those with one of these statuses. The default is open.'),
+      ...PAGING,
+    }),
+    returns: z.array(decision),
+    handle: async ({ c, app, query }) => paged(c, await decisionPage(app, withLimit(query))),
+  }),
+  route({
+    id: 'getDecision',
+    method: 'GET',
+    path: '/api/decisions/:decision',
+    summary: 'A decision with the content under review',
+    description: 'This does not count as showing it to a person.',
+    returns: shown,
+    handle: async (call) => show(call.app, await decisionOf(call)),
+  }),
+  route({
+    id: 'presentDecision',
+    method: 'POST',
+    path: '/api/decisions/:decision/present',
+    summary: 'The same, recorded as shown to the caller',
+    description: 'A decision takes no answer until it has been shown. If its content has changed, nothing is recorded.',
+    returns: shown,
+    handle: async (call) => show(call.app, await decisionOf(call), call.by),
+  }),
+  route({
+    id: 'answerDecision',
+    method: 'POST',
+    path: '/api/decisions/:decision/answer',
+    summary: 'Answer a decision that has been shown',
+    description: 'A worker then carries its run on.',
+    body: z.strictObject({ option: required(text, 'The id of one of its options.'), note }),
+    returns: decision,
+    async handle(call) {
+      const { site, app, by, body } = call;
+      const reply = { option: body.option, note: body.note ?? undefined };
+      return decisionView(await answer(app, await decisionOf(call), reply, by).finally(site.nudge));
+    },
+  }),
+  route({
+    id: 'askAgain',
+    method: 'POST',
+    path: '/api/decisions/:decision/ask-again',
+    summary: 'Withdraw a decision whose content has changed, so that it is asked again',
+    description: 'Any other decision is left as it is.',
+    returns: shown,
+    async handle(call) {
+      const { site, app } = call;
+      const id = await decisionOf(call);
+      if (await withdrawIfChanged(app, id).finally(site.nudge)) await awaitSuccessor(app, id);
+      return show(app, id);
+    },
+  }),
+  route({
+    id: 'getReviewedFile',
+    method: 'GET',
+    path: '/api/decisions/:decision/content/:item/files/:file',
+    summary: 'The whole of a file under review, by its indexes in `content` and in `files`',
+    query: z.strictObject({ download }),
+    headers: RANGE_HEADER,
+    returns: '*/*',
+    statuses: FILE_STATUSES,
+    async handle(call) {
+      const { c, app, param, query } = call;
+      const file = await openReviewed(app, await decisionOf(call), Number(param('item')), Number(param('file')));
+      return sendFile(c, file, query.download);
+    },
+  }),
+];

@@ -1,0 +1,80 @@
+import * as z from 'zod/mini';
+import { acknowledge, dismiss, finding, findings } from '../../../app/findings.ts';
+import { lookUp } from '../../../app/lists.ts';
+import { pageOf } from '../../../app/pages.ts';
+import { flag, optional } from '../../../core/definition/fields.ts';
+import { type Call, paged, route } from '../route.ts';
+import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../schemas.ts';
+
+const view = named(
+  'Finding',
+  z.object({
+    id: string,
+    workflow: string,
+    step: maybe,
+    module: string,
+    rule: string,
+    subject: string,
+    severity: z.enum(['high', 'low']),
+    status: z.enum(['open', 'acknowledged', 'dismissed', 'awaiting_run', 'resolved']),
+    message: string,
+    advice: string,
+    before: maybe,
+    after: maybe,
+    first_run: maybe,
+    last_run: maybe,
+    count: z.int(),
+    evidence: z.array(z.object({ run: maybe, path: maybe, file: maybe, text: string })),
+    opened_at: time,
+  }),
+);
+
+export async function findingOf({ app, param }: Call): Promise<string> {
+  return (await lookUp(app, param('finding'), 'finding')).id;
+}
+
+export const FINDING_ROUTES = [
+  route({
+    id: 'listFindings',
+    method: 'GET',
+    path: '/api/findings',
+    summary: 'Unresolved findings: the high ones, and then the newest',
+    query: z.strictObject({
+      workflow: workflowFilter,
+      all: optional(flag, 'Resolved and dismissed ones too.'),
+      ...PAGING,
+    }),
+    returns: z.array(view),
+    handle: async ({ c, app, query }) =>
+      paged(
+        c,
+        pageOf(await findings(app, query), withLimit(query), ({ id }) => id),
+      ),
+  }),
+  route({
+    id: 'getFinding',
+    method: 'GET',
+    path: '/api/findings/:finding',
+    summary: 'A finding, with its evidence',
+    returns: view,
+    handle: async (call) => finding(call.app, await findingOf(call)),
+  }),
+  route({
+    id: 'acknowledgeFinding',
+    method: 'POST',
+    path: '/api/findings/:finding/ack',
+    summary: 'Say that someone knows of it',
+    body: z.strictObject({ note }),
+    returns: view,
+    handle: async (call) => acknowledge(call.app, await findingOf(call), call.by, call.body.note ?? undefined),
+  }),
+  route({
+    id: 'dismissFinding',
+    method: 'POST',
+    path: '/api/findings/:finding/dismiss',
+    summary: 'Say that it is no fault, which makes what drifted the baseline',
+    body: z.strictObject({ note }),
+    returns: view,
+    handle: async (call) => dismiss(call.app, await findingOf(call), call.by, call.body.note ?? undefined),
+  }),
+];

@@ -1,0 +1,73 @@
+import * as z from 'zod/mini';
+import { pageOf } from '../../../app/pages.ts';
+import { status } from '../../../app/status.ts';
+import { validate } from '../../../app/validate.ts';
+import { workflowView } from '../../../app/views/workflow-view.ts';
+import { required } from '../../../core/definition/fields.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { paged, route } from '../route.ts';
+import { decision, definition, maybe, named, PAGING, problem, runHeadline, string } from '../schemas.ts';
+
+const workflowStatus = named(
+  'WorkflowStatus',
+  z.object({
+    name: string,
+    description: maybe,
+    contract: maybe,
+    errors: required(z.int(), 'How many errors its file has.'),
+    last_run: z.nullable(runHeadline),
+    recent: required(z.array(string), 'The statuses of its latest runs, newest first.'),
+    open_decisions: z.int(),
+  }),
+);
+
+export const FLEET_ROUTES = [
+  route({
+    id: 'getStatus',
+    method: 'GET',
+    path: '/api/status',
+    summary: 'The fleet at a glance',
+    returns: named(
+      'Status',
+      z.object({
+        project: string,
+        workflows: z.array(workflowStatus),
+        decisions: z.array(decision),
+        active: z.array(runHeadline),
+      }),
+    ),
+    handle: ({ app }) => status(app),
+  }),
+  route({
+    id: 'listWorkflows',
+    method: 'GET',
+    path: '/api/workflows',
+    summary: 'The workflows, by name',
+    description: `Without a limit, a page holds ${LIMITS.pageItems}.`,
+    query: z.strictObject(PAGING),
+    returns: z.array(workflowStatus),
+    async handle({ c, app, query: { cursor, limit = LIMITS.pageItems } }) {
+      const { workflows } = await status(app);
+      return paged(
+        c,
+        pageOf(workflows, { cursor, limit }, ({ name }) => name),
+      );
+    },
+  }),
+  route({
+    id: 'getWorkflow',
+    method: 'GET',
+    path: '/api/workflows/:name',
+    summary: "A workflow's inputs, steps, YAML and problems",
+    returns: named('Workflow', z.extend(definition, { problems: z.array(problem) })),
+    handle: ({ app, param }) => workflowView(app, param('name')),
+  }),
+  route({
+    id: 'validate',
+    method: 'GET',
+    path: '/api/problems',
+    summary: 'What "validate" finds in the settings and the workflows',
+    returns: z.array(problem),
+    handle: async ({ app: { project } }) => (await validate(project, project.root)).problems,
+  }),
+];

@@ -1,0 +1,151 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import * as z from 'zod/mini';
+import { cancelRun } from '../../../app/cancel-run.ts';
+import { lookUp } from '../../../app/lists.ts';
+import { runPage } from '../../../app/pages.ts';
+import { retryRun } from '../../../app/retry-run.ts';
+import { triggerRun } from '../../../app/trigger-run.ts';
+import { runView } from '../../../app/views/run-view.ts';
+import { runDefinition } from '../../../app/views/workflow-view.ts';
+import { logError } from '../../../app/worker/duty.ts';
+import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
+import { HttpError } from '../errors.ts';
+import { type Call, paged, route } from '../route.ts';
+import {
+  actor,
+  definition,
+  maybe,
+  named,
+  PAGING,
+  RUN_STATUSES,
+  run,
+  runHeadline,
+  string,
+  withLimit,
+  workflowFilter,
+} from '../schemas.ts';
+
+/** How long a request to cancel waits to be able to say that the run has ended. */
+const CANCEL_WAIT_MS = 10_000;
+
+const filter = {
+  status: optional(z.array(z.enum(RUN_STATUSES)), 'Only those with one of these statuses. Commas may part them.'),
+  ...PAGING,
+};
+const listed = z.array(named('ListedRun', z.extend(runHeadline, { trigger: maybe, started_by: z.nullable(actor) })));
+
+export async function runOf({ app, param }: Call): Promise<string> {
+  return (await lookUp(app, param('run'), 'run')).id;
+}
+
+export const RUN_ROUTES = [
+  route({
+    id: 'listRuns',
+    method: 'GET',
+    path: '/api/runs',
+    summary: 'Runs, newest first',
+    query: z.strictObject({ workflow: workflowFilter, ...filter }),
+    returns: listed,
+    handle: async ({ c, app, query }) => paged(c, await runPage(app, withLimit(query))),
+  }),
+  route({
+    id: 'listWorkflowRuns',
+    method: 'GET',
+    path: '/api/workflows/:name/runs',
+    summary: "A workflow's runs, newest first",
+    query: z.strictObject(filter),
+    returns: listed,
+    handle: async ({ c, app, query, param }) =>
+      paged(c, await runPage(app, { ...withLimit(query), workflow: param('name') })),
+  }),
+  route({
+    id: 'startRun',
+    method: 'POST',
+    path: '/api/workflows/:name/runs',
+    summary: 'Start a run',
+    description: 'The run is queued, and a worker carries it on.',
+    scopes: ['trigger'],
+    headers: { 'Idempotency-Key': 'However often a request with this key is sent, it starts one run of the workflow.' },
+    body: z.strictObject({
+      inputs: optional(z.record(string, anyValue), "The run's inputs, by name."),
+      hold: optional(flag, "Make this run's soft gates hard."),
+      idempotency_key: optional(text, 'The same as the header, for a caller that cannot set one.'),
+    }),
+    returns: run,
+    statuses: { 201: 'A new run', 200: 'The run that this key started before' },
+    async handle({ c, site, app, by, param, body: { inputs = {}, hold = false, idempotency_key } }) {
+      const key = c.req.header('Idempotency-Key') || idempotency_key;
+      const { run: id, isNew } = await triggerRun(app, { workflow: param('name'), inputs, hold, key }, by);
+      const view = await runView(app, id).finally(site.nudge);
+      c.status(isNew ? 201 : 200);
+      c.header('Location', `/api/runs/${id}`);
+      return view;
+    },
+  }),
+  route({
+    id: 'getRun',
+    method: 'GET',
+    path: '/api/runs/:run',
+    summary: 'A run, with its steps, attempts and decisions',
+    description: 'A trigger token may read the runs that it started.',
+    scopes: ['read', 'trigger'],
+    returns: run,
+    async handle(call) {
+      const { app, pass, param } = call;
+      const isLimited = pass.token.scope === 'trigger';
+      // Prefixes would let it list the ids of other runs.
+      const view = await runView(app, isLimited ? param('run') : await runOf(call));
+      const { name, channel } = view.started_by;
+      if (!isLimited || (name === pass.token.name && channel === pass.channel)) return view;
+      throw new HttpError(403, 'scope', `The token "${pass.token.name}" may read only the runs that it started.`);
+    },
+  }),
+  route({
+    id: 'getRunDefinition',
+    method: 'GET',
+    path: '/api/runs/:run/definition',
+    summary: 'The workflow as a run keeps it, with the steps that it has not reached',
+    returns: definition,
+    handle: async (call) => runDefinition(call.app, await runOf(call)),
+  }),
+  route({
+    id: 'cancelRun',
+    method: 'POST',
+    path: '/api/runs/:run/cancel',
+    summary: 'Stop a run and its processes; its finally steps still run',
+    returns: run,
+    statuses: { 200: 'It has ended', 202: 'It has been asked to end, and has not yet' },
+    async handle(call) {
+      const { c, site, app, by } = call;
+      const id = await runOf(call);
+      // Not left to the worker, since a run that is to end should not have to queue for a place.
+      const ending = cancelRun(app, id, by, { signal: site.closing });
+      await Promise.race([ending, delay(CANCEL_WAIT_MS, undefined, { ref: false })]);
+      const rest = ending
+        .catch((error) => logError(site.log, 'run.error', error, { run: id }))
+        .finally(() => site.finishing.delete(rest));
+      site.finishing.add(rest);
+      const view = await runView(app, id);
+      c.status(view.finished_at ? 200 : 202);
+      return view;
+    },
+  }),
+  route({
+    id: 'retryRun',
+    method: 'POST',
+    path: '/api/runs/:run/retry',
+    summary: 'Run again from the failed step, with its scripts as they are now',
+    returns: named(
+      'RetriedRun',
+      z.extend(run, {
+        edited: required(z.array(string), 'YAML files that have changed since. The run keeps its own.'),
+      }),
+    ),
+    async handle(call) {
+      const { site, app, by } = call;
+      const id = await runOf(call);
+      const { edited } = await retryRun(app, id, by);
+      return { ...(await runView(app, id).finally(site.nudge)), edited };
+    },
+  }),
+];

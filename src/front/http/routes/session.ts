@@ -1,0 +1,45 @@
+import * as z from 'zod/mini';
+import { isoTime } from '../../../core/clock.ts';
+import { required } from '../../../core/definition/fields.ts';
+import { SCOPES } from '../../../core/journal/access.ts';
+import { packageVersion } from '../../../host/package.ts';
+import { route } from '../route.ts';
+import { string, time } from '../schemas.ts';
+
+export const SESSION_ROUTES = [
+  route({
+    id: 'getSession',
+    method: 'GET',
+    path: '/api/session',
+    summary: 'Who the caller is, and what it is talking to',
+    scopes: ['read', 'trigger'],
+    returns: z.object({
+      name: string,
+      scope: z.enum(SCOPES),
+      channel: z.enum(['web', 'api']),
+      project: string,
+      version: string,
+      now: required(time, "The server's time, which is the one that a countdown goes by."),
+    }),
+    handle: async ({ app, pass: { token, channel } }) => ({
+      name: token.name,
+      scope: token.scope,
+      channel,
+      project: app.project.root,
+      version: packageVersion(),
+      now: isoTime(app.clock.now()),
+    }),
+  }),
+  route({
+    id: 'signOut',
+    method: 'POST',
+    path: '/api/session/sign-out',
+    summary: 'Have this browser forget its cookie',
+    scopes: ['read'],
+    returns: z.object({}),
+    async handle({ c, site }) {
+      site.doorkeeper.signOut(c);
+      return {};
+    },
+  }),
+];

@@ -1,0 +1,46 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { streamSSE } from 'hono/streaming';
+import { type Batch, FEED_POLL_MS } from '../../app/live/feed.ts';
+import { logError } from '../../app/worker/duty.ts';
+import { HttpError } from './errors.ts';
+import type { Call } from './route.ts';
+
+/** Proxies drop a connection that stays silent. */
+const HEARTBEAT_MS = 15_000;
+const RECONNECT_MS = 1000;
+
+/** Server-sent events, for as long as the reader stays and its token holds. */
+export async function sendEvents(
+  { c, site, query }: Call<{ after?: string | undefined }>,
+  read: (cursor: string | undefined) => Promise<Batch>,
+): Promise<Response> {
+  // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
+  let batch = await read(c.req.header('Last-Event-ID') || query.after);
+  const hasLeft = (): boolean => c.env.outgoing.closed || c.env.outgoing.writableEnded || site.closing.aborted;
+  c.header('X-Accel-Buffering', 'no');
+  return streamSSE(c, async (stream) => {
+    site.traffic.streams++;
+    try {
+      for (let isFirst = true, spokeAt = 0; !stream.aborted && !hasLeft(); isFirst = false) {
+        const { events, cursor, isReset, isLast } = batch;
+        for (const { id, event } of events) await stream.writeSSE({ id, data: JSON.stringify(event) });
+        const mark = isLast ? 'end' : isReset ? 'reset' : isFirst && 'ready';
+        if (mark) await stream.writeSSE({ event: mark, id: cursor, data: '{}', retry: RECONNECT_MS });
+        if (isLast) return;
+        const isBeat = performance.now() - spokeAt > HEARTBEAT_MS;
+        if (isBeat) {
+          await stream.write(':\n\n');
+          spokeAt = performance.now();
+        }
+        await delay(FEED_POLL_MS);
+        if (hasLeft()) return;
+        batch = await read(cursor);
+        if (isBeat || batch.events.length > 0) await site.doorkeeper.admit(c);
+      }
+    } catch (error) {
+      if (!(error instanceof HttpError) && !hasLeft()) logError(site.log, 'http.error', error, { path: c.req.path });
+    } finally {
+      site.traffic.streams--;
+    }
+  });
+}

@@ -1,0 +1,101 @@
+import { once, setMaxListeners } from 'node:events';
+import { createServer, type Server } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import type { App } from '../../app/app.ts';
+import { Feed } from '../../app/live/feed.ts';
+import { createToken } from '../../app/tokens.ts';
+import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/worker.ts';
+import { CountersignError, codeOf } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { LOOPBACK, localUrl, signInLink } from './address.ts';
+import { Doorkeeper } from './doorkeeper.ts';
+import { router } from './router.ts';
+import type { Site } from './site.ts';
+import { Traffic } from './traffic.ts';
+
+/** Once the runs have drained, how long a reply that is under way has to finish. */
+const LAST_REPLIES_MS = 3000;
+/** Longer than proxies keep an idle connection, so that it is never we who close one under a request. */
+const KEEP_ALIVE_MS = 125_000;
+
+export interface ServeOptions extends WorkerOptions {
+  /** Zero picks a free one. */
+  port: number;
+  /** Who started the server. The sign-in link is in their name. */
+  by: Actor;
+}
+
+export interface Serving {
+  /** The sign-in link. */
+  url: string;
+  /** The same, through `public_url`. */
+  publicUrl: string | null;
+  address: string;
+  /** Resolves when the signal has aborted, the runs have drained and the port is free. */
+  done: Promise<void>;
+}
+
+/** Serves the API and the console on loopback, beside a worker. */
+export async function serve(app: App, { port, by, ...options }: ServeOptions): Promise<Serving> {
+  const { log, signal } = options;
+  const { publicUrl } = app.settings();
+  const closing = new AbortController();
+  setMaxListeners(0, closing.signal);
+  let worker: Worker | undefined;
+  const site: Site = {
+    app,
+    log,
+    feed: new Feed(app.store),
+    doorkeeper: new Doorkeeper(app, log),
+    traffic: new Traffic(),
+    nudge: () => worker?.nudge(),
+    draining: signal,
+    closing: closing.signal,
+    finishing: new Set(),
+  };
+  // The worker's own requests need the real fetch objects.
+  const listener = getRequestListener(router(site).fetch, { overrideGlobalObjects: false });
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  const close = async (): Promise<void> => {
+    closing.abort(signal.reason);
+    const sweep = setInterval(() => server.closeIdleConnections(), 50);
+    const cutOff = setTimeout(() => server.closeAllConnections(), LAST_REPLIES_MS);
+    await Promise.all([once(server.close(), 'close'), ...site.finishing]);
+    clearInterval(sweep);
+    clearTimeout(cutOff);
+  };
+
+  // The port comes first, so that a second server leaves no token behind it and starts no run.
+  const address = await listen(server, port);
+  try {
+    const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);
+    site.doorkeeper.ownToken = id;
+    worker = await startWorker(app, options);
+    log('info', 'http.listening', `Listening on ${address}.`, { address });
+    return {
+      url: signInLink(address, token),
+      publicUrl: publicUrl ? signInLink(publicUrl, token) : null,
+      address,
+      done: worker.done.finally(close),
+    };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+async function listen(server: Server, port: number): Promise<string> {
+  try {
+    await once(server.listen(port, LOOPBACK), 'listening');
+  } catch (error) {
+    const other = 'Choose another with --port, or let --port 0 pick a free one.';
+    if (codeOf(error) === 'EADDRINUSE') {
+      const hint = `Another "countersign serve" may be running. ${other}`;
+      throw new CountersignError('host', `Port ${port} is in use.`, { code: 'port_in_use', hint });
+    }
+    if (codeOf(error) !== 'EACCES') throw error;
+    throw new CountersignError('host', `This user may not listen on port ${port}.`, { code: 'no_access', hint: other });
+  }
+  return localUrl((server.address() as AddressInfo).port);
+}

@@ -1,0 +1,36 @@
+import type { HttpBindings } from '@hono/node-server';
+import type { Context as HonoContext } from 'hono';
+import type { App } from '../../app/app.ts';
+import type { Feed } from '../../app/live/feed.ts';
+import type { Log } from '../../core/log.ts';
+import type { Connection } from '../../host/process/socket-holder.ts';
+import type { Doorkeeper } from './doorkeeper.ts';
+import type { Traffic } from './traffic.ts';
+
+/** What every request to one server shares. */
+export interface Site {
+  app: App;
+  log: Log;
+  feed: Feed;
+  doorkeeper: Doorkeeper;
+  traffic: Traffic;
+  /** Tells the worker that a run can move. */
+  nudge(): void;
+  /** Aborts when the server is told to stop. It goes on answering while its runs drain. */
+  draining: AbortSignal;
+  /** Aborts when they have. */
+  closing: AbortSignal;
+  /** Keeps the store open for work that outlives its request. */
+  finishing: Set<Promise<unknown>>;
+}
+
+export interface Env {
+  Bindings: HttpBindings;
+}
+
+export type Context = HonoContext<Env>;
+
+export function connectionOf(c: Context): Connection {
+  const { localPort = 0, remotePort, destroyed } = c.env.incoming.socket;
+  return { serverPort: localPort, clientPort: destroyed ? undefined : remotePort };
+}
