@@ -10,6 +10,10 @@ const dist = join(root, 'dist');
 
 /** Libraries that most commands never touch. Each gets its own bundle, read when it is first used. */
 const LAZY = [
+  '@hono/node-server',
+  'csv-parse/sync',
+  'hono',
+  'marked',
   '@clack/prompts',
   '@modelcontextprotocol/server',
   'ajv',
@@ -54,7 +58,7 @@ async function bundle(name, options) {
     minifyWhitespace: true,
     lineLimit: 500,
     legalComments: 'none',
-    loader: { '.md': 'text', '.yaml': 'text', '.sh': 'text' },
+    loader: { '.css': 'text', '.md': 'text', '.yaml': 'text', '.sh': 'text' },
     external: ['better-sqlite3'],
     define: { 'import.meta.url': '__fileUrl' },
     banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },

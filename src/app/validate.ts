@@ -21,7 +21,7 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   return { loader, problems: sortProblems([...problems, ...new Secrets(project, {}).problems, ...loader.problems]) };
 }
 
-function requireProject({ exists, root }: Project): void {
+export function requireProject({ exists, root }: Project): void {
   if (exists) return;
   throw new CountersignError('not_found', `There is no countersign.yaml or workflows/ in ${root} or above it.`, {
     code: 'no_project',

@@ -58,6 +58,12 @@ export function parseShape<S extends z.ZodMiniObject>(
   return parse().data;
 }
 
+/** What is wrong with a value that comes from no file, such as a request's body. */
+export function complaintsOf(schema: z.ZodMiniObject, value: unknown): Complaint[] {
+  const { error } = schema.safeParse(value, { jitless: true, reportInput: true });
+  return leaves(error?.issues ?? []).flatMap((issue) => explain(issue, schema));
+}
+
 /** Where text is wanted and YAML saw a number or a boolean, as in `run: true`, takes what was typed. */
 function retype(file: YamlFile, at: Place, value: unknown, issue: Issue): void {
   if (typeof issue.input !== 'number' && typeof issue.input !== 'boolean') return;

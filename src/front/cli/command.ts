@@ -14,6 +14,7 @@ export const EXIT_FOR_ERROR: Record<ErrorKind, number> = {
 
 /** What a command came to. It is printed one way or the other, so that no command can forget `--json`. */
 export interface Result {
+  /** Undefined if it had to be printed before the command ended. */
   json: unknown;
   text(): string;
   exit?: number;

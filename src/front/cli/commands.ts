@@ -16,6 +16,7 @@ import { resume } from './commands/resume.ts';
 import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
+import { serve } from './commands/serve.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { token } from './commands/token.ts';
@@ -28,8 +29,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel],
   Deciding: [inbox, answer, approve, reject],
   Pulse: [findings, ack, dismiss],
-  'Leaving it running': [worker],
+  'Leaving it running': [serve, token, worker],
   Looking: [status, runs, show, logs],
   Upkeep: [audit, backup, restore, prune, move],
-  Serving: [token],
 };

@@ -30,7 +30,7 @@ export async function main(argv: string[]): Promise<number> {
     const session = new Session({ json: options.json === true, folder: options.C });
     try {
       const result = await command.run(session, parser.args, options as never);
-      const text = session.json ? safeJson(result.json) : result.text();
+      const text = session.json ? result.json !== undefined && safeJson(result.json) : result.text();
       if (text) process.stdout.write(`${text}\n`);
       exit = result.exit ?? EXIT.done;
     } finally {

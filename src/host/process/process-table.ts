@@ -52,14 +52,13 @@ export function attemptOf(pid: number): string | undefined {
   return variables.find((entry) => entry.startsWith(`${ATTEMPT_VARIABLE}=`))?.slice(ATTEMPT_VARIABLE.length + 1);
 }
 
-/** This process, its ancestors, and the leaders of their groups. */
-export function lineage(): ProcessInfo[] {
+/** A process, its ancestors, and the leaders of their groups. */
+export function lineage(of = process.pid): ProcessInfo[] {
   const table = IS_LINUX ? undefined : listProcesses();
   const find = (pid: number): ProcessInfo | undefined =>
     table ? table.find((info) => info.pid === pid) : readStat(pid);
   const line: ProcessInfo[] = [];
-  for (let info = find(process.pid); info && info.pid > 1; info = find(info.parent))
-    line.push(info, find(info.group) ?? info);
+  for (let info = find(of); info && info.pid > 1; info = find(info.parent)) line.push(info, find(info.group) ?? info);
   return line;
 }
 
