@@ -1,8 +1,13 @@
-import { isError } from '../core/definition/problem.ts';
+import { isoTime } from '../core/clock.ts';
+import type { RunSummary } from '../core/journal/run-summary.ts';
+import { PROJECT_STREAM } from '../core/journal/streams.ts';
+import { catalogueOf } from '../host/project/catalogue.ts';
 import { listRuns } from '../host/store/runs.ts';
+import { isPaused, listPauses } from '../host/store/schedules.ts';
+import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
 import { inbox } from './lists.ts';
-import { validate } from './validate.ts';
+import { type ScheduleView, scheduleViewer } from './schedules.ts';
 import type { DecisionView } from './views/decision-view.ts';
 import { type RunHeadline, runHeadline, runHeadlines } from './views/run-view.ts';
 
@@ -12,12 +17,27 @@ export interface WorkflowStatus {
   name: string;
   description: string | null;
   contract: string | null;
-  /** How many errors `validate` finds in its file. */
+  /** How many errors `validate` finds in its files and its children's. */
   errors: number;
   last_run: RunHeadline | null;
   /** The statuses of its latest runs, newest first. */
   recent: string[];
   open_decisions: number;
+  schedules: ScheduleView[];
+  /** By itself or with the fleet. */
+  paused: boolean;
+  /** The soonest slot of its schedules. Null while it is paused. */
+  next_fire: string | null;
+  /** The slots of its schedules that were missed in the past seven days. */
+  missed: number;
+}
+
+export interface WorkerView {
+  id: string;
+  host: string;
+  pid: number;
+  version: string;
+  started_at: string;
 }
 
 export interface Status {
@@ -26,37 +46,58 @@ export interface Status {
   decisions: DecisionView[];
   /** The top runs that have not ended. */
   active: RunHeadline[];
+  /** The whole fleet is paused. */
+  paused: boolean;
+  /** Each `serve` and `worker` that is alive. */
+  workers: WorkerView[];
+  warnings: { code: 'no_scheduler' | 'notices_waiting'; message: string }[];
 }
 
 /** The fleet at a glance. A broken workflow is counted, and hides nothing else. */
 export async function status(app: App): Promise<Status> {
-  const { project, store } = app;
-  const { loader, problems } = project.exists
-    ? await validate(project, project.root)
-    : { loader: undefined, problems: [] };
+  const { project, store, owners } = app;
   const decisions = await inbox(app);
+  const open = new Map<string, number>();
+  for (const { workflow } of decisions) open.set(workflow, (open.get(workflow) ?? 0) + 1);
+  const pauses = (await listPauses(store.db)).filter(({ endedAt }) => endedAt === null);
+  const view = await scheduleViewer(app);
+
   const workflows: WorkflowStatus[] = [];
-  for (const name of project.workflowNames()) {
-    const workflow = loader?.definitions.get(name)?.workflow;
-    const recent = await listRuns(store.db, { workflow: name, limit: RECENT_RUNS });
+  for await (const { name, description, contract, errors, ...listing } of catalogueOf(project).all()) {
+    const recent = await listRuns(store.db, { workflow: name, purpose: 'workflow', limit: RECENT_RUNS });
+    const schedules = listing.schedules.map((schedule) => view(name, schedule));
+    const paused = isPaused(pauses, name);
     workflows.push({
       name,
-      description: workflow?.description ?? null,
-      contract: workflow?.contract ?? null,
-      errors: problems.filter((problem) => isError(problem) && problem.file.startsWith(`workflows/${name}/`)).length,
+      description,
+      contract,
+      errors: errors.length,
       last_run: recent[0] ? await runHeadline(app, recent[0]) : null,
       recent: recent.map((run) => run.status),
-      open_decisions: decisions.filter((decision) => decision.workflow === name).length,
+      open_decisions: open.get(name) ?? 0,
+      schedules,
+      paused,
+      next_fire: paused ? null : (schedules.flatMap(({ next }) => next ?? []).sort()[0] ?? null),
+      missed: schedules.reduce((sum, { missed }) => sum + missed, 0),
     });
   }
-  const active = await listRuns(store.db, { status: ['queued', 'running', 'waiting'] });
+
+  const unended = await listRuns(store.db, { purpose: 'workflow', status: ['queued', 'running', 'waiting'] });
+  const workers = await liveWorkers(store.db, owners);
+  const warnings: Status['warnings'] = [];
+  if (workers.length === 0 && workflows.some(({ next_fire }) => next_fire))
+    warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
   return {
     project: project.root,
     workflows,
     decisions,
-    active: await runHeadlines(
-      app,
-      active.filter(({ parent }) => !parent),
-    ),
+    active: await runHeadlines(app, unended.filter(isTop)),
+    paused: pauses.some(({ stream }) => stream === PROJECT_STREAM),
+    workers: workers.map(({ owner, startedAt, ...rest }) => ({ id: owner, ...rest, started_at: isoTime(startedAt) })),
+    warnings,
   };
+}
+
+function isTop({ parent }: RunSummary): boolean {
+  return parent === null;
 }

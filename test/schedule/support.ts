@@ -16,7 +16,7 @@ export async function startWorker(p: TestProject, ...flags: string[]) {
       if (started.child.exitCode !== null && log(event).length < times) throw new Error(started.output.stderr);
       return log(event)[times - 1];
     }, `${event} ${times} times`);
-  await logged('worker.started');
+  await logged('workflows.loaded');
   return { ...started, log, logged };
 }
 
@@ -28,4 +28,15 @@ export const HELD = {
 
 export function release(p: TestProject, workflow = 'main') {
   p.write({ [`.countersign/state/${workflow}/go`]: '' });
+}
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+
+export const MARK = { run: 'echo ran >> "$STATE_DIR/marks"' };
+
+/** What became of the slots of the project's first schedule, oldest first, as `outcome count`. */
+export async function outcomes(p: TestProject) {
+  const [{ slots }] = await p.json('schedules', '-n', '1000');
+  return slots.toReversed().map(({ outcome, count }) => `${outcome} ${count}`);
 }

@@ -19,7 +19,12 @@ export interface Duty {
 }
 
 /** Repeats some work, which says how many milliseconds may pass before its next round. A lasting error is logged once. */
-export function startDuty(name: string, { signal, log }: Shift, work: () => Promise<number>): Duty {
+export function startDuty(
+  name: string,
+  { signal, log }: Shift,
+  work: () => Promise<number>,
+): Duty & { isSound(): boolean } {
+  let isSound = false;
   let isNudged = false;
   let wake = (): void => {};
   const nudge = (): void => {
@@ -38,6 +43,7 @@ export function startDuty(name: string, { signal, log }: Shift, work: () => Prom
         if (messageOf(error) !== lastError) logError(log, `${name}.error`, error);
         lastError = messageOf(error);
       }
+      isSound = lastError === undefined;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, isNudged ? 0 : Math.max(0, pause));
         wake = () => {
@@ -49,7 +55,7 @@ export function startDuty(name: string, { signal, log }: Shift, work: () => Prom
     }
   };
   signal.addEventListener('abort', nudge, { once: true });
-  return { nudge, done: Promise.resolve().then(repeat) };
+  return { nudge, isSound: () => isSound, done: Promise.resolve().then(repeat) };
 }
 
 export function logError(log: Log, event: string, error: unknown, fields: Parameters<Log>[3] = {}): void {

@@ -1,19 +1,24 @@
-import { listRuns } from '../../host/store/runs.ts';
+import { isPaused, listPauses } from '../../host/store/schedules.ts';
+import { type ActiveEntry, activeRuns, obstacle } from '../../runtime/overlap.ts';
 import type { App } from '../app.ts';
 import { type Duty, POLL_MS, type Shift, startDuty } from './duty.ts';
 import type { Runner } from './runner.ts';
 
 /** Finds the runs that may need driving by looking in the store: those whose owner died, then the queue, oldest first. */
-export function pickUpRuns(app: App, runner: Runner, shift: Shift): Duty {
+export function pickUpRuns({ store, owners }: App, runner: Runner, shift: Shift): Duty {
   return startDuty('pick_up', shift, async () => {
-    if (!runner.hasRoom) return POLL_MS;
-    const found = (await listRuns(app.store.db, { status: ['running', 'queued'] }))
-      .filter(({ parent, purpose }) => parent === null && purpose === 'workflow')
-      .reverse()
-      .sort((a, b) => Number(b.status === 'running') - Number(a.status === 'running'));
-    for (const run of found) {
+    const active = runner.hasRoom ? await activeRuns(store.db) : [];
+    if (active.length === 0) return POLL_MS;
+    const pauses = await listPauses(store.db);
+    const byWorkflow = new Map<string, ActiveEntry[]>();
+    for (const run of active) byWorkflow.get(run.workflow)?.push(run) ?? byWorkflow.set(run.workflow, [run]);
+
+    for (const run of active.sort((a, b) => Number(b.status === 'running') - Number(a.status === 'running'))) {
       if (!runner.hasRoom) break;
-      if (await runner.isUnattended(run)) void runner.offer(run.id);
+      if (!(await runner.isUnattended(run))) continue;
+      // The claim would refuse it too, but by then it would have taken the place of a run that can go.
+      const paused = isPaused(pauses, run.workflow);
+      if (!(await obstacle(run, byWorkflow.get(run.workflow) ?? [], { owners, paused }))) void runner.offer(run.id);
     }
     return POLL_MS;
   });

@@ -84,7 +84,8 @@ export class Runner {
     const { store } = this.#app;
     const { log } = this.#options;
     const before = await findRun(store.db, id);
-    if (before?.status !== 'queued' && before?.status !== 'running') return 'done';
+    // A run with another purpose is carried on by whatever started it.
+    if (before?.purpose !== 'workflow' || (before.status !== 'queued' && before.status !== 'running')) return 'done';
     if (!(await this.isUnattended(before))) return 'later';
 
     const { signal } = this.#interrupt;

@@ -1,9 +1,17 @@
 import { once } from 'node:events';
+import { hostname } from 'node:os';
 import type { Settings } from '../../core/definition/settings.ts';
 import type { Log } from '../../core/log.ts';
+import { packageVersion } from '../../host/package.ts';
+import { addWorker, removeWorker } from '../../host/store/workers.ts';
 import type { App } from '../app.ts';
+import { keepRetention } from '../upkeep/keep-retention.ts';
+import { logError } from './duty.ts';
+import { followFiles } from './files.ts';
+import { beat } from './heartbeat.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { Runner } from './runner.ts';
+import { fireSchedules } from './schedules.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
@@ -36,9 +44,22 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const shift = { signal, log };
 
   const runner = new Runner(app, { log, maxRuns: limit, onRoom: () => nudge() });
-  const pickUp = pickUpRuns(app, runner, shift);
+  const { queue } = app.store.backend;
+  const self = { host: hostname(), pid: process.pid, version: packageVersion() };
+  await addWorker(app.store, { owner: id, ...self, startedAt: app.clock.now() });
+  const pickUp = queue
+    ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), shift)
+    : pickUpRuns(app, runner, shift);
   const nudge = (): void => pickUp.nudge();
-  const duties = [pickUp, keepTimers(app, shift, nudge)];
+  const slots = fireSchedules(app, shift, nudge);
+  const duties = [
+    pickUp,
+    slots,
+    keepTimers(app, shift, nudge),
+    followFiles(app, shift),
+    keepRetention(app, shift),
+    beat(app, shift, settings, slots.isSound),
+  ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
   const work = async (): Promise<void> => {
@@ -49,6 +70,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     hurry?.addEventListener('abort', () => cutOff.abort());
     await Promise.all([runner.drain(cutOff.signal, signal.reason), ...duties.map(({ done }) => done)]);
     clearTimeout(timer);
+    await removeWorker(app.store, id).catch((error) => logError(log, 'worker.error', error));
     log('info', 'worker.stopped', 'Stopped.', { worker: id });
   };
   return {

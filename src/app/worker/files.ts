@@ -1,0 +1,47 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { isoTime } from '../../core/clock.ts';
+import { reconcile } from '../../features/schedule/reconcile.ts';
+import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
+import { listSchedules } from '../../host/store/schedules.ts';
+import type { App } from '../app.ts';
+import { type Duty, type Shift, startDuty } from './duty.ts';
+
+const SCAN_MS = 1000;
+/** A large fleet is looked over less often, so that it costs no more to leave running. */
+const SCAN_MS_PER_WORKFLOW = 10;
+
+/** Follows edits to the project. It looks rather than listens, since a shared volume tells nobody of a change. */
+export function followFiles(app: App, shift: Shift): Duty {
+  const { log, signal } = shift;
+  const seen = new Map<string, Listing | undefined>();
+  let isFirst = true;
+
+  const follow = async (workflow: string, listing: Listing | undefined): Promise<void> => {
+    // A broken file says nothing of what its schedules should be, so they stay as they were.
+    for (const event of listing?.errors.length ? [] : await reconcile(app, workflow, listing?.schedules ?? [])) {
+      const next = event.type === 'schedule.added' ? isoTime(event.next) : undefined;
+      const text = `${workflow}: "${event.schedule}" ${next ? `first fires at ${next}` : 'is no longer scheduled'}.`;
+      log('info', event.type, text, { workflow, schedule: event.schedule, next });
+    }
+    await yieldTurn();
+  };
+
+  return startDuty('reload', shift, async () => {
+    if (isFirst) for (const { workflow } of await listSchedules(app.store.db)) seen.set(workflow, undefined);
+    const gone = new Set(seen.keys());
+    for await (const listing of catalogueOf(app.project).all()) {
+      if (signal.aborted) return 0;
+      gone.delete(listing.name);
+      if (seen.get(listing.name) === listing) continue;
+      await follow(listing.name, listing);
+      seen.set(listing.name, listing);
+    }
+    for (const workflow of gone) {
+      await follow(workflow, undefined);
+      seen.delete(workflow);
+    }
+    if (isFirst) log('info', 'workflows.loaded', `Read ${seen.size} workflows.`, { workflows: seen.size });
+    isFirst = false;
+    return Math.max(SCAN_MS, seen.size * SCAN_MS_PER_WORKFLOW);
+  });
+}

@@ -1,0 +1,40 @@
+import { setPaused } from '../../../app/pause.ts';
+import { requireProject } from '../../../app/validate.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { list } from '../../../core/words.ts';
+import type { Command } from '../command.ts';
+import { lines, oneLine } from '../render/text.ts';
+
+export const pause = toggle('pause', "Stop a workflow's schedules from firing, or every workflow's");
+export const unpause = toggle('unpause', 'Let them fire again, from the next slot on');
+
+function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boolean }> {
+  return {
+    usage: `${name} [workflow]`,
+    summary,
+    examples: [`${name} digest`, `${name} --all`],
+    options: (parser) => parser.option('--all', 'the whole fleet, as when no workflow is named'),
+    async run(session, [workflow], { all }) {
+      if (all && workflow !== undefined)
+        throw new CountersignError('usage', 'Name a workflow or give --all, not both.');
+      requireProject(session.project);
+      const app = await session.app({ create: true });
+      const view = await setPaused(app, workflow, name === 'pause', await session.caller());
+      const { paused, changed, also_paused } = view;
+      const state = changed
+        ? paused
+          ? 'is paused'
+          : 'is no longer paused'
+        : paused
+          ? 'was already paused'
+          : 'was not paused';
+      const text = (): string =>
+        lines(
+          `${oneLine(workflow ?? 'The fleet')} ${state}.`,
+          paused && `Runs that have begun go on. To undo it: ${session.command('unpause', workflow ?? '--all')}`,
+          !paused && also_paused.length > 0 && `Still paused: ${oneLine(list(also_paused))}.`,
+        );
+      return { json: view, text };
+    },
+  };
+}

@@ -1,0 +1,41 @@
+import { dirname } from 'node:path';
+import { InvalidArgumentError, Option } from 'commander';
+import type { ServiceView } from '../../../app/service.ts';
+import type { Command } from '../command.ts';
+import { indent, lines, shellWord } from '../render/text.ts';
+
+export const service: Command<{ format: ServiceView['format']; worker?: boolean; port?: string }> = {
+  usage: 'service',
+  summary: 'Print a systemd or launchd unit that keeps serve running',
+  examples: ['service', 'service --format launchd --port 8080'],
+  options: (parser) =>
+    parser
+      .addOption(
+        new Option('--format <manager>', 'the service manager')
+          .choices(['systemd', 'launchd'])
+          .default(process.platform === 'darwin' ? 'launchd' : 'systemd'),
+      )
+      .option('--port <number>', 'the port for serve', port)
+      .addOption(new Option('--worker', 'run worker rather than serve').conflicts('port')),
+  async run(session, _, { format, worker, port }) {
+    const portWords = port ? ['--port', port] : [];
+    const words = worker ? ['worker'] : ['serve', ...portWords];
+    const view = (await import('../../../app/service.ts')).service(session.project, { format, words });
+    const again = session.command('service', '--format', format, ...(worker ? ['--worker'] : portWords));
+    const steps = lines(
+      `mkdir -p ${shellWord(dirname(view.path))}`,
+      `${again} > ${shellWord(view.path)}`,
+      ...view.start.map((command) => command.map(shellWord).join(' ')),
+    );
+    if (!session.json)
+      session.warn(
+        `To install it:\n${indent(steps)}\nIt will not have your shell's secrets. Keep them in the project's .env.\n`,
+      );
+    return { json: view, text: () => view.unit };
+  },
+};
+
+function port(text: string): string {
+  if (!/^[1-9]\d{0,4}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a port, 1 to 65535.');
+  return text;
+}

@@ -1,0 +1,110 @@
+import { dirname, resolve } from 'node:path';
+import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
+import { type Schedule, schedulesOf } from '../../core/definition/schedule.ts';
+import { statOf } from '../files.ts';
+import { DefinitionLoader } from './definitions.ts';
+import type { Project } from './project.ts';
+import { type LoadedSettings, loadSettings } from './settings.ts';
+
+/** An error may be about a file that is not there to be watched, so a broken workflow is read again this often. */
+const RECHECK_MS = 10_000;
+
+/** What lists and the scheduler need to know of a workflow. */
+export interface Listing {
+  name: string;
+  description: string | null;
+  contract: string | null;
+  /** None if it has errors. */
+  schedules: Schedule[];
+  /** What keeps it from running: the errors in its own files and in its children's. */
+  errors: Problem[];
+}
+
+interface Entry {
+  listing: Listing;
+  /** Each file that it was built from, as it was then. */
+  stamps: Map<string, string>;
+  readAt: number;
+}
+
+const catalogues = new WeakMap<Project, Catalogue>();
+
+export function catalogueOf(project: Project): Catalogue {
+  const catalogue = catalogues.get(project) ?? new Catalogue(project);
+  catalogues.set(project, catalogue);
+  return catalogue;
+}
+
+/** A project's workflows as they are now. Each is parsed again only when a file of its has changed. */
+export class Catalogue {
+  readonly #project: Project;
+  readonly #entries = new Map<string, Entry>();
+  #settings: (LoadedSettings & { stamp: string }) | undefined;
+
+  constructor(project: Project) {
+    this.#project = project;
+  }
+
+  /** By name. A listing is the very same object for as long as nothing has changed. */
+  async *all(): AsyncGenerator<Listing> {
+    const settings = this.#currentSettings();
+    for (const name of this.#project.folderNames()) {
+      const listing = this.#known(name) ?? (await this.#read(name, settings));
+      if (listing) yield listing;
+    }
+  }
+
+  /** Undefined if there is no such workflow. */
+  async get(name: string): Promise<Listing | undefined> {
+    const settings = this.#currentSettings();
+    return this.#known(name) ?? this.#read(name, settings);
+  }
+
+  #currentSettings(): LoadedSettings {
+    const stamp = stampOf(this.#project.settingsFile);
+    if (this.#settings?.stamp !== stamp) {
+      this.#settings = { stamp, ...loadSettings(this.#project) };
+      this.#entries.clear();
+    }
+    return this.#settings;
+  }
+
+  #known(name: string): Listing | undefined {
+    const entry = this.#entries.get(name);
+    if (!entry || (entry.listing.errors.length > 0 && performance.now() - entry.readAt > RECHECK_MS)) return undefined;
+    for (const [path, stamp] of entry.stamps) if (stampOf(path) !== stamp) return undefined;
+    return entry.listing;
+  }
+
+  async #read(name: string, { settings }: LoadedSettings): Promise<Listing | undefined> {
+    const project = this.#project;
+    this.#entries.delete(name);
+    const path = project.workflowFile(name);
+    if (!path) return undefined;
+    // Before it is read, so that an edit in between is seen next time.
+    const own = stampOf(path);
+    const loader = new DefinitionLoader(project, settings);
+    const workflow = (await loader.load({ name, path }))?.workflow;
+    const errors = sortProblems(loader.problems.filter(isError));
+    const files = [...loader.definitions.values()].flatMap(({ file, texts }) => [
+      project.expand(file),
+      ...Object.keys(texts).map((text) => resolve(dirname(project.expand(file)), text)),
+    ]);
+    const others = [...files, ...errors.map(({ file }) => project.expand(file))].filter((file) => file !== path);
+    const listing = {
+      name,
+      description: workflow?.description ?? null,
+      contract: workflow?.contract ?? null,
+      schedules: workflow && errors.length === 0 ? schedulesOf(workflow) : [],
+      errors,
+    };
+    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, stampOf(file)])]);
+    this.#entries.set(name, { listing, stamps, readAt: performance.now() });
+    return listing;
+  }
+}
+
+function stampOf(path: string): string {
+  const stats = statOf(path);
+  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
+}

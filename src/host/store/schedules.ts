@@ -1,0 +1,144 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Overlap } from '../../core/definition/schedule.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import {
+  evolvePause,
+  evolveSchedule,
+  isPauseEvent,
+  isScheduleEvent,
+  type Pause,
+  type ScheduleState,
+  type SlotOutcome,
+} from '../../core/journal/schedule-events.ts';
+import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
+import type { Span } from '../../core/timetable.ts';
+import type { Database } from './tables.ts';
+import type { WorkerRow } from './workers.ts';
+
+export interface SlotRow extends Span {
+  workflow: string;
+  schedule: string;
+  outcome: SlotOutcome['outcome'];
+  reason: string | null;
+  run: string | null;
+  overlap: Overlap | null;
+  variant: string | null;
+  settledAt: number;
+}
+
+export interface ScheduleTables {
+  schedules: ScheduleState;
+  slots: SlotRow;
+  pauses: Pause;
+  workers: WorkerRow;
+}
+
+export async function projectSchedules(db: Database, stream: string, events: Recorded[]): Promise<void> {
+  for (const event of events.filter(isPauseEvent)) {
+    const pause = evolvePause(stream, await findPause(db, stream), event);
+    await db
+      .insertInto('pauses')
+      .values(pause)
+      .onConflict((conflict) => conflict.column('stream').doUpdateSet(pause))
+      .execute();
+  }
+  const workflow = workflowOf(stream);
+  if (workflow === undefined) return;
+  for (const event of events.filter(isScheduleEvent)) {
+    const state = evolveSchedule(workflow, await findSchedule(db, workflow, event.schedule), event);
+    await db
+      .insertInto('schedules')
+      .values(state)
+      .onConflict((conflict) => conflict.columns(['workflow', 'schedule']).doUpdateSet(state))
+      .execute();
+  }
+  for (const row of slotRows(workflow, events)) await db.insertInto('slots').values(row).execute();
+}
+
+function slotRows(workflow: string, events: Recorded[]): SlotRow[] {
+  return events.flatMap((event) => {
+    if (event.type !== 'schedule.settled') return [];
+    const { schedule, first, last, count, outcome, at: settledAt } = event;
+    const rest =
+      event.outcome === 'started'
+        ? { reason: null, run: event.run, overlap: event.overlap, variant: event.variant }
+        : { reason: event.reason, run: null, overlap: null, variant: null };
+    return { workflow, schedule, first, last, count, outcome, settledAt, ...rest };
+  });
+}
+
+/** Which of the tables differ from a stream's events. */
+export async function scheduleFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
+  const workflow = workflowOf(stream);
+  if (workflow === undefined && stream !== PROJECT_STREAM) return [];
+  const pause = events
+    .filter(isPauseEvent)
+    .reduce<Pause | undefined>((before, event) => evolvePause(stream, before, event), undefined);
+  const tables: Record<string, [unknown[], unknown[]]> = { pauses: [[await findPause(db, stream)], [pause]] };
+  if (workflow !== undefined) {
+    const states = new Map<string, ScheduleState>();
+    for (const event of events.filter(isScheduleEvent))
+      states.set(event.schedule, evolveSchedule(workflow, states.get(event.schedule), event));
+    const slots = await db.selectFrom('slots').selectAll().where('workflow', '=', workflow).execute();
+    tables.schedules = [await listSchedules(db, workflow), [...states.values()]];
+    tables.slots = [slots, slotRows(workflow, events)];
+  }
+  const texts = (rows: unknown[]): string[] =>
+    rows.map((row) => JSON.stringify(Object.entries(row ?? {}).sort())).sort();
+  return Object.entries(tables).flatMap(([table, [stored, expected]]) =>
+    isDeepStrictEqual(texts(stored), texts(expected)) ? [] : [`its rows in "${table}" do not match its events`],
+  );
+}
+
+export function findSchedule(db: Database, workflow: string, schedule: string): Promise<ScheduleState | undefined> {
+  const query = db.selectFrom('schedules').selectAll().where('workflow', '=', workflow);
+  return query.where('schedule', '=', schedule).executeTakeFirst();
+}
+
+/** Of one workflow, or of all. */
+export function listSchedules(db: Database, workflow?: string): Promise<ScheduleState[]> {
+  const query = db.selectFrom('schedules').selectAll();
+  return (workflow === undefined ? query : query.where('workflow', '=', workflow)).execute();
+}
+
+/** Those with a slot to settle by a time, earliest first. */
+export function schedulesDueBy(db: Database, time: number): Promise<ScheduleState[]> {
+  return db.selectFrom('schedules').selectAll().where('next', '<=', time).orderBy('next').execute();
+}
+
+/** Newest first. */
+export function listSlots(db: Database, workflow: string, schedule: string, limit: number): Promise<SlotRow[]> {
+  const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
+  return query.orderBy('first', 'desc').limit(limit).execute();
+}
+
+/** For each schedule, the slots that started no run though they should have, as recorded since a time. */
+export async function missedSince(
+  db: Database,
+  time: number,
+): Promise<Pick<SlotRow, 'workflow' | 'schedule' | 'count' | 'last'>[]> {
+  const rows = await db
+    .selectFrom('slots')
+    .select(({ fn }) => ['workflow', 'schedule', fn.sum('count').as('count'), fn.max('last').as('last')])
+    .where('outcome', 'in', ['missed', 'failed'])
+    .where('settledAt', '>=', time)
+    .groupBy(['workflow', 'schedule'])
+    .execute();
+  return rows.map((row) => ({ ...row, count: Number(row.count) }));
+}
+
+export function findPause(db: Database, stream: string): Promise<Pause | undefined> {
+  return db.selectFrom('pauses').selectAll().where('stream', '=', stream).executeTakeFirst();
+}
+
+/** The latest pauses that bear on a workflow, its own and the fleet's; or those of every stream. */
+export function listPauses(db: Database, workflow?: string): Promise<Pause[]> {
+  const query = db.selectFrom('pauses').selectAll();
+  if (workflow === undefined) return query.execute();
+  return query.where('stream', 'in', [PROJECT_STREAM, workflowStream(workflow)]).execute();
+}
+
+export function isPaused(pauses: Pause[], workflow: string): boolean {
+  const streams = [PROJECT_STREAM, workflowStream(workflow)];
+  return pauses.some(({ stream, endedAt }) => endedAt === null && streams.includes(stream));
+}
