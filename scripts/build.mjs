@@ -19,6 +19,7 @@ const LAZY = [
   'ajv',
   'ajv/dist/2020.js',
   'ajv-formats/dist/formats.js',
+  'croner',
   're2js',
   'tinyglobby',
 ];

@@ -12,6 +12,7 @@ import { decisionFaults } from '../host/store/decisions.ts';
 import { findingFaults } from '../host/store/findings.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
 import { findRun } from '../host/store/runs.ts';
+import { scheduleFaults } from '../host/store/schedules.ts';
 import type { Writer } from '../host/store/store.ts';
 import type { App } from './app.ts';
 
@@ -74,6 +75,7 @@ async function readStream(
   const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
   if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
     faults.push('its row in "runs" does not match its events');
+  faults.push(...(await scheduleFaults(tx.db, stream, events)));
   faults.push(...(await decisionFaults(tx.db, stream, events)));
   faults.push(...(await findingFaults(tx.db, stream, events)));
   return { events, faults };

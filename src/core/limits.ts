@@ -21,6 +21,7 @@ export const LIMITS = {
   recordedBytes: 16 * MB,
   outputFiles: 10_000,
   questionBytes: 1 * MB,
+  queuedSlots: 100,
   noteBytes: 64 * KB,
   requestBytes: 1 * MB,
   pageItems: 1000,

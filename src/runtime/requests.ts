@@ -35,28 +35,31 @@ interface Cancellation {
  * Asks a run to end, and withdraws its questions so that no answer is accepted and then ignored. Only its owner
  * records the end, once the processes are gone. False if it had already ended.
  */
-export function requestCancel(
+export function requestCancel(runtime: Runtime, run: string, cancellation: Cancellation): Promise<boolean> {
+  return runtime.store.write((tx) => requestCancelIn(runtime, tx, run, cancellation));
+}
+
+export async function requestCancelIn(
   runtime: Runtime,
+  tx: Writer,
   run: string,
   { status, reason, by, onlyIf }: Cancellation,
 ): Promise<boolean> {
-  return runtime.store.write(async (tx) => {
-    await lockFamily(tx, run);
-    const summary = await findRun(tx.db, run);
-    if (!summary || isEnded(summary.status) || (await onlyIf?.(tx)) === false) return false;
-    const open = await listDecisions(tx.db, { runs: [run], status: 'open' });
-    const events: Event[] = [
-      { type: 'run.cancel_requested', status, reason },
-      ...open
-        .filter(({ path }) => path !== null)
-        .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason }) as const),
-    ];
-    await moveRun(
-      runtime,
-      tx,
-      run,
-      events.map((event) => stamp(runtime, by, event)),
-    );
-    return true;
-  });
+  await lockFamily(tx, run);
+  const summary = await findRun(tx.db, run);
+  if (!summary || isEnded(summary.status) || (await onlyIf?.(tx)) === false) return false;
+  const open = await listDecisions(tx.db, { runs: [run], status: 'open' });
+  const events: Event[] = [
+    { type: 'run.cancel_requested', status, reason },
+    ...open
+      .filter(({ path }) => path !== null)
+      .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason }) as const),
+  ];
+  await moveRun(
+    runtime,
+    tx,
+    run,
+    events.map((event) => stamp(runtime, by, event)),
+  );
+  return true;
 }

@@ -8,6 +8,7 @@ import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
+import { liveWorkers } from '../../host/store/workers.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
@@ -78,9 +79,12 @@ export interface RunView extends RunHeadline {
   pulse: { status: 'skipped'; reason: string };
 }
 
-export async function runHeadline({ owners }: App, run: RunSummary): Promise<RunHeadline> {
+export async function runHeadline({ owners, store }: App, run: RunSummary): Promise<RunHeadline> {
   const { id, workflow, status, error, parent } = run;
-  const stalled = (status === 'running' || status === 'queued') && !(await owners.isAlive(run.owner));
+  const stalled =
+    (status === 'running' || status === 'queued') &&
+    !(await owners.isAlive(run.owner)) &&
+    (await liveWorkers(store.db, owners)).length === 0;
   return {
     id,
     workflow,

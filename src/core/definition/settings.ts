@@ -53,6 +53,6 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     retentionMs: parseDuration(spec.retention ?? ''),
     store: spec.store?.secret,
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
-    scheduler: compileScheduler(spec),
+    scheduler: compileScheduler(file, spec),
   };
 }

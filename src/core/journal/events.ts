@@ -3,6 +3,7 @@ import type { Actor } from './actor.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
+import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
 
 /** A stream's last event. */
@@ -20,6 +21,15 @@ type WorkflowEvent =
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
-export type Event = RunEvent | TurnEvent | DecisionEvent | FindingEvent | AccessEvent | WorkflowEvent | ProjectEvent;
+export type Event =
+  | RunEvent
+  | TurnEvent
+  | DecisionEvent
+  | FindingEvent
+  | AccessEvent
+  | ScheduleEvent
+  | PauseEvent
+  | WorkflowEvent
+  | ProjectEvent;
 
 export type Recorded<E = Event> = E & { at: number; actor: Actor };

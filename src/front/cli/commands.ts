@@ -10,13 +10,16 @@ import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { logs } from './commands/logs.ts';
 import { move } from './commands/move.ts';
+import { pause, unpause } from './commands/pause.ts';
 import { prune } from './commands/prune.ts';
 import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { retry } from './commands/retry.ts';
 import { run } from './commands/run.ts';
 import { runs } from './commands/runs.ts';
+import { schedules } from './commands/schedules.ts';
 import { serve } from './commands/serve.ts';
+import { service } from './commands/service.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { token } from './commands/token.ts';
@@ -29,7 +32,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel],
   Deciding: [inbox, answer, approve, reject],
   Pulse: [findings, ack, dismiss],
-  'Leaving it running': [serve, token, worker],
+  'Leaving it running': [serve, token, worker, service, schedules, pause, unpause],
   Looking: [status, runs, show, logs],
   Upkeep: [audit, backup, restore, prune, move],
 };

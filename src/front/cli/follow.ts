@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import { Option, type Command as Parser } from 'commander';
 import { type CarryOptions, carryOn, type DriveResult } from '../../app/carry-on.ts';
+import { refuseIfHeld } from '../../app/held.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
 import { refusal } from '../../core/errors.ts';
 import { EXIT, type Result } from './command.ts';
@@ -51,6 +52,7 @@ export async function follow(
   const app = await session.app();
   const result = await watch(session, id, options);
   if (result === 'owned_elsewhere' && !session.signal.aborted) {
+    await refuseIfHeld(app, id);
     throw refusal(
       'owned_elsewhere',
       `Another process is carrying ${id} on.`,

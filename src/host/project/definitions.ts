@@ -7,6 +7,7 @@ import { gateRules } from '../../core/definition/rules/gates.ts';
 import { inertKeyRules } from '../../core/definition/rules/inert-keys.ts';
 import { jumpRules } from '../../core/definition/rules/jumps.ts';
 import { referenceRules } from '../../core/definition/rules/references.ts';
+import { scheduleRules } from '../../core/definition/rules/schedules.ts';
 import { schemaRules } from '../../core/definition/rules/schemas.ts';
 import type { Settings } from '../../core/definition/settings.ts';
 import type { Workflow } from '../../core/definition/workflow.ts';
@@ -86,6 +87,7 @@ export class DefinitionLoader {
     const own = [
       ...referenceRules(compiled),
       ...jumpRules(compiled),
+      ...scheduleRules(compiled),
       ...gateRules(compiled),
       ...inertKeyRules(compiled),
       ...(await schemaRules(compiled)),

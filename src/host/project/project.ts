@@ -69,8 +69,12 @@ export class Project {
   }
 
   workflowNames(): string[] {
-    const names = statOf(this.workflowsDir)?.isDirectory() ? readdirSync(this.workflowsDir) : [];
-    return names.filter((name) => this.workflowFile(name)).sort();
+    return this.folderNames().filter((name) => this.workflowFile(name));
+  }
+
+  /** Whatever is in `workflows/`, a workflow or not. */
+  folderNames(): string[] {
+    return statOf(this.workflowsDir)?.isDirectory() ? readdirSync(this.workflowsDir).sort() : [];
   }
 
   /** A path as it is stored and shown: from the project if it lies inside, so that the project can be moved. */

@@ -8,6 +8,7 @@ import { projectDecisions } from './decisions.ts';
 import { projectFindings } from './findings.ts';
 import { migrate } from './migrate.ts';
 import { projectRun } from './runs.ts';
+import { projectSchedules } from './schedules.ts';
 import type { Database } from './tables.ts';
 
 const ROWS_PER_INSERT = 100;
@@ -94,6 +95,7 @@ export class Writer extends Reader {
     await projectAccess(this.db, stream, events);
     const ready = await projectRun(this.db, stream, events);
     if (ready) await this.#backend.queue?.wake(ready, this.db);
+    await projectSchedules(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
     await projectFindings(this.db, events);
     return head;

@@ -3,9 +3,10 @@ import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { AccessTables } from './access.ts';
 import type { FindingRow } from './findings.ts';
+import type { ScheduleTables } from './schedules.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables extends AccessTables {
+export interface Tables extends AccessTables, ScheduleTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };

@@ -2,9 +2,10 @@ import { CountersignError } from '../../core/errors.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import { isEnded } from '../../core/journal/run-events.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { findRun } from '../../host/store/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
+import { whyHeld } from '../overlap.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
 /** `taken_over` means that the last owner died at work, and may have left processes behind. */
@@ -20,12 +21,19 @@ export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
 export async function claim(runtime: Runtime, id: string): Promise<Claim> {
   const { owners } = runtime;
   const owner = await owners.self();
+  const { workflow } = await readRun(runtime.store, id);
   return runtime.store.write(async (tx) => {
+    // So that of two runs that may not overlap, only one is claimed.
+    await tx.lock(workflowStream(workflow));
     await tx.lock(runStream(id));
     const run = await readRun(tx, id);
     if (isEnded(run.status)) return 'ended';
     if (run.owner === owner && run.status === 'running') return 'claimed';
     if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
+    if (await whyHeld(tx, owners, run)) {
+      if (run.owner === owner) await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
+      return 'owned_elsewhere';
+    }
     await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
     return run.status === 'running' ? 'taken_over' : 'claimed';
   });

@@ -4,10 +4,6 @@ import type { Complaint, Place } from '../yaml-file.ts';
 
 /** Keys of the format that the engine does not act on. Whoever writes one must not go away believing that it does. */
 export function* inertKeyRules({ workflow }: Compiled): Generator<Complaint> {
-  if (workflow.schedules.length > 0) {
-    const fix = `Have cron or a systemd timer call "countersign run ${workflow.name}".`;
-    yield inert(['schedule'], 'This version has no scheduler, so the workflow runs only when it is started.', fix);
-  }
   for (const step of workflow.all.values()) {
     if (!isTask(step) || step.onDrift === 'report') continue;
     const fix = 'State what the data must look like under "expect".';
