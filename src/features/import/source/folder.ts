@@ -1,0 +1,120 @@
+import { readdirSync, readFileSync, realpathSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { YamlFile } from '../../../core/definition/yaml-file.ts';
+import { codeOf } from '../../../core/errors.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { decodeText } from '../../../core/text.ts';
+import { formatBytes } from '../../../core/words.ts';
+import { isInside, statOf, walk } from '../../../host/files.ts';
+import { type Origin, Untranslatable } from '../notes.ts';
+import { Entry } from './entry.ts';
+
+/** Names fall back to this folder. It describes the server's own orchestrator, so it is no workflow to import. */
+export const LIBRARY = 'meta';
+
+const PARTS = ['activities', 'techniques', 'resources', 'routines'];
+const SEARCH_DEPTH = 3;
+
+/** The folder that is imported from. Every read goes through here, and none leaves it. Paths are from its root. */
+export class SourceFolder {
+  readonly root: string;
+  /** The folder of each workflow or library, by its name. */
+  readonly homes = new Map<string, string>();
+  readonly #parsed = new Map<string, Entry>();
+
+  constructor(root: string) {
+    this.root = realpathSync(root);
+    let level = [''];
+    for (let depth = 0; depth < SEARCH_DEPTH; depth++) level = level.flatMap((folder) => this.#findHomes(folder));
+  }
+
+  get workflowNames(): string[] {
+    return [...this.homes.keys()].filter((name) => name !== LIBRARY && this.workflowFile(name)).sort();
+  }
+
+  workflowFile(name: string): string | undefined {
+    const home = this.homes.get(name);
+    return [`${home}/workflow.yaml`, `${home}/workflow.yml`].find((path) => home && statOf(join(this.root, path)));
+  }
+
+  /** The workflow or library that holds a file. */
+  ownerOf(path: string): string | undefined {
+    return [...this.homes].find(([, home]) => path.startsWith(`${home}/`))?.[0];
+  }
+
+  /** The first of these files that exists. `from` is where the source refers to them. */
+  find(candidates: string[], from: Origin): string | undefined {
+    return candidates.map(posix.normalize).find((path) => statOf(this.#confine(path, from))?.isFile());
+  }
+
+  /** Everything but folders under a folder, hidden files aside. */
+  list(folder: string, from: Origin): string[] {
+    const path = this.#confine(folder, from);
+    if (!statOf(path)?.isDirectory()) return [];
+    const found = this.#reading(folder, () => [...walk(path, isIgnored)]);
+    return found.filter(({ entry }) => !entry.isDirectory()).map((file) => `${folder}/${file.path}`);
+  }
+
+  bytes(path: string, from: Origin): { data: Buffer; isExecutable: boolean } {
+    const file = this.#confine(path, from);
+    const stats = statOf(file);
+    if (!stats?.isFile()) throw new Untranslatable('missing-reference', from, `${path} is not a file.`);
+    if (stats.size > LIMITS.definitionBytes) {
+      const problem = `The file is ${formatBytes(stats.size)}, and the limit is ${formatBytes(LIMITS.definitionBytes)}.`;
+      throw new Untranslatable('invalid-source', { file: path, line: 1 }, problem);
+    }
+    return { data: this.#reading(path, () => readFileSync(file)), isExecutable: (stats.mode & 0o100) !== 0 };
+  }
+
+  text(path: string, from: Origin): string {
+    return decodeText(this.bytes(path, from).data).text;
+  }
+
+  yaml(path: string, from: Origin): Entry {
+    const known = this.#parsed.get(path);
+    if (known) return known;
+    const file = new YamlFile(path, this.text(path, from));
+    const [problem] = file.problems;
+    if (problem) throw new Untranslatable('invalid-source', problem, problem.message.replace('\n', ' '));
+    const entry = new Entry(file);
+    this.#parsed.set(path, entry);
+    return entry;
+  }
+
+  #confine(path: string, from: Origin): string {
+    const full = join(this.root, path);
+    if (!posix.isAbsolute(path) && isInside(this.root, statOf(full) ? realpathSync(full) : full)) return full;
+    const problem = `${path} leads out of the source folder. Copy what it names into the folder.`;
+    throw new Untranslatable('outside-source', from, problem);
+  }
+
+  #reading<T>(path: string, read: () => T): T {
+    try {
+      return read();
+    } catch (error) {
+      throw new Untranslatable('invalid-source', { file: path, line: 1 }, `It cannot be read (${codeOf(error)}).`);
+    }
+  }
+
+  /** Records the homes in a folder, and gives its other folders. */
+  #findHomes(parent: string): string[] {
+    const others: string[] = [];
+    for (const entry of readdirSync(join(this.root, parent), { withFileTypes: true })) {
+      if (isIgnored(entry.name)) continue;
+      const folder = posix.join(parent, entry.name);
+      const isHome = ['workflow.yaml', 'workflow.yml', ...PARTS].some((part) => statOf(join(this.root, folder, part)));
+      if (isHome && !this.homes.has(entry.name)) this.homes.set(entry.name, folder);
+      else if (!isHome && entry.isDirectory()) others.push(folder);
+    }
+    return others;
+  }
+}
+
+/** The library's account of how the server drives a workflow, which is the engine's work here. */
+export function isOrchestration(file: string): boolean {
+  return new RegExp(`(^|/)${LIBRARY}/techniques/(workflow-engine/|variable-binding)`).test(file);
+}
+
+function isIgnored(name: string): boolean {
+  return name.startsWith('.') || name === 'node_modules';
+}

@@ -1,0 +1,22 @@
+import type { Notes } from '../notes.ts';
+import type { Entry } from './entry.ts';
+
+/** Short enough to take a suffix and still be an id. */
+const MAX_ID_LENGTH = 80;
+
+/** An id as the source has it, less what ours cannot hold, such as the `#{item.id}` that tells a loop's passes apart. */
+export function readId(entry: Entry, notes: Notes, given = entry.text()): string {
+  const plain = given
+    .replace(/#.*/s, '')
+    .replace(/[^\w-]+/g, '-')
+    .replace(/^-+/, '');
+  const id = plain.slice(0, MAX_ID_LENGTH) || 'step';
+  if (id !== given)
+    notes.add('renamed', entry.at, `"${given}" is now "${id}": an id holds letters, digits, "-" and "_".`);
+  return id;
+}
+
+export function readName(name: string, entry: Entry): string {
+  if (/^[A-Za-z_]\w*$/.test(name)) return name;
+  throw entry.invalid(`"${name}" is not the name of a variable. Use letters, digits and "_".`);
+}

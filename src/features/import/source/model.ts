@@ -1,0 +1,182 @@
+import type { Input } from '../../../core/definition/workflow.ts';
+import type { Json } from '../../../core/json.ts';
+import type { Origin } from '../notes.ts';
+
+/** Where a route that ends the workflow leads. */
+export const TERMINAL = '__terminal__';
+
+export const OPERATORS = ['==', '!=', '>=', '<=', '>', '<', 'exists', 'notExists'] as const;
+
+export interface Comparison {
+  type: 'simple';
+  /** A variable, or a dotted path into one. */
+  path: string;
+  operator: (typeof OPERATORS)[number] | 'truthy';
+  value?: Json | undefined;
+  at: Origin;
+}
+
+export type Condition =
+  Comparison | { type: 'and' | 'or'; conditions: Condition[] } | { type: 'not'; condition: Condition };
+
+export interface Variable {
+  name: string;
+  type: Input['type'];
+  description: string | undefined;
+  initial: Json | undefined;
+  values: Json[];
+  isRequired: boolean;
+  at: Origin;
+}
+
+export interface Sentence {
+  text: string;
+  at: Origin;
+}
+
+export interface Technique {
+  file: string;
+  /** The TECHNIQUE.md files of the folders around it, whose inputs and rules it shares. */
+  contracts: string[];
+  inputs: string[];
+  outputs: { name: string; isOptional: boolean }[];
+  /** Every `{name}` in its text. */
+  mentions: string[];
+  /** Those that its text says to set, though they are not among its outputs. */
+  assigns: string[];
+}
+
+export type Action = { at: Origin; when: Condition | undefined } & (
+  | { type: 'say'; text: string }
+  | { type: 'set'; variable: string; value: Json }
+  | { type: 'derive'; variable: string; how: string }
+  | { type: 'validate'; claim: Condition | undefined; text: string }
+);
+
+export interface GateOption {
+  id: string;
+  label: string;
+  description: string | undefined;
+  set: [string, Json][];
+  route: { to: string; isImmediate: boolean } | undefined;
+  skips: string[];
+  at: Origin;
+}
+
+export interface StepBase {
+  id: string;
+  description: string | undefined;
+  when: Condition | undefined;
+  actions: Action[];
+  at: Origin;
+}
+
+export interface TechniqueStep extends StepBase {
+  kind: 'technique';
+  technique: Technique;
+  inputs: [string, Json][];
+  /** From an output to the variable that it lands in, where their names differ. */
+  renames: Map<string, string>;
+}
+
+export interface Gate extends StepBase {
+  kind: 'checkpoint';
+  message: string;
+  options: GateOption[];
+  timer: { option: string; afterMs: number } | undefined;
+}
+
+export interface Loop extends StepBase {
+  kind: 'loop';
+  repeat:
+    | { type: 'forEach'; over: string; variable: string | undefined }
+    | { type: 'while' | 'doWhile'; condition: Condition };
+  breakWhen: Condition | undefined;
+  max: number | undefined;
+  steps: Step[];
+}
+
+export interface Trigger extends StepBase {
+  kind: 'trigger';
+  workflow: string;
+  passes: string[];
+}
+
+export type Step =
+  | TechniqueStep
+  | Gate
+  | Loop
+  | Trigger
+  | (StepBase & { kind: 'action' })
+  /** It calls a technique of a workflow that is not in the source folder. */
+  | (StepBase & { kind: 'absent'; name: string })
+  | (StepBase & { kind: 'routine'; steps: Step[] });
+
+export interface Route {
+  to: string;
+  when: Condition | undefined;
+  /** The decision or the exit that it comes from. */
+  id?: string;
+  at: Origin;
+}
+
+export interface Activity {
+  id: string;
+  description: string | undefined;
+  rules: Sentence[];
+  /** The files of the techniques that apply to all of its steps. */
+  guides: string[];
+  steps: Step[];
+  /** In the order that they are tried. */
+  routes: Route[];
+  outcomes: Sentence[];
+  at: Origin;
+}
+
+export interface SourceWorkflow {
+  name: string;
+  description: string | undefined;
+  /** Its title, version, author and tags. */
+  credits: string[];
+  variables: Variable[];
+  rules: Sentence[];
+  /** The first is where a run starts. */
+  activities: Activity[];
+  at: Origin;
+}
+
+export function flatten(steps: Step[]): Step[] {
+  return steps.flatMap((step) => [step, ...('steps' in step ? flatten(step.steps) : [])]);
+}
+
+export function stepsOf({ activities }: SourceWorkflow): Step[] {
+  return activities.flatMap(({ steps }) => flatten(steps));
+}
+
+export function comparisonsIn(condition: Condition | undefined): Comparison[] {
+  if (!condition) return [];
+  if (condition.type === 'simple') return [condition];
+  return condition.type === 'not' ? comparisonsIn(condition.condition) : condition.conditions.flatMap(comparisonsIn);
+}
+
+export function allOf(...given: (Condition | undefined)[]): Condition | undefined {
+  const conditions = given.filter((condition) => condition !== undefined);
+  return conditions.length > 1 ? { type: 'and', conditions } : conditions[0];
+}
+
+export function not(condition: Condition): Condition {
+  return condition.type === 'not' ? condition.condition : { type: 'not', condition };
+}
+
+export function rootOf(path: string): string {
+  return path.replace(/\..*/, '');
+}
+
+const PATH = String.raw`[A-Za-z_]\w*(?:\.\w+)*`;
+
+export const VARIABLE_PATH = new RegExp(`^${PATH}$`);
+export const PLACEHOLDER = new RegExp(String.raw`(?<![{$])\{(${PATH})\}`, 'g');
+
+export function mentionsIn(text: string): string[] {
+  return [...new Set([...text.matchAll(PLACEHOLDER)].map(([, path = '']) => rootOf(path)))];
+}

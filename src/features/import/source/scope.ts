@@ -1,0 +1,48 @@
+import type { Json } from '../../../core/json.ts';
+import { type Notes, Untranslatable } from '../notes.ts';
+import type { Entry } from './entry.ts';
+import { LIBRARY, type SourceFolder } from './folder.ts';
+
+/** Where a definition stands, which decides what its names mean. */
+export interface Scope {
+  folder: SourceFolder;
+  notes: Notes;
+  /** Where names are looked up, in order: the home of the file, then the workflow that borrows it. */
+  owners: string[];
+  activity?: string;
+  /** The activity's exits, by id. */
+  exits?: Map<string, { to: string; isImmediate: boolean }>;
+  /** The routines that are being expanded, and the arguments of the innermost. */
+  routines?: string[];
+  args?: Map<string, Json>;
+}
+
+/** Each home that a name may lie in, with the rest of the name as a path. */
+export function placesFor(name: string, from: Entry, { folder, owners }: Scope): { home: string; path: string }[] {
+  const parts = name.split(/::|\//);
+  if (parts.includes('..') || parts[0] === '') {
+    throw new Untranslatable('outside-source', from.at, `"${name}" leads out of its folder. Use a name, not a path.`);
+  }
+  const [first = '', ...rest] = parts;
+  const places = [...owners, LIBRARY].map((owner) => ({ owner, path: parts.join('/') }));
+  if (rest.length > 0) places.unshift({ owner: first, path: rest.join('/') });
+  return places.flatMap(({ owner, path }) => {
+    const home = folder.homes.get(owner);
+    return home ? [{ home, path }] : [];
+  });
+}
+
+export function missing(what: string, from: Entry): Untranslatable {
+  const fix = 'Correct the name, or put the workflow that holds it in the source folder.';
+  return new Untranslatable('missing-reference', from.at, `There is no ${what}. ${fix}`);
+}
+
+/** What a `ref` names, among the `fragments` of a workflow. */
+export function findFragment(kind: 'rules' | 'checkpoints', ref: Entry, scope: Scope): Entry {
+  for (const { home, path } of placesFor(ref.text(), ref, scope)) {
+    const file = scope.folder.find([`${home}/workflow.yaml`, `${home}/workflow.yml`], ref.at);
+    const fragment = file && scope.folder.yaml(file, ref.at).get('fragments').get(kind).get(path).given;
+    if (fragment) return fragment;
+  }
+  throw missing(`fragment "${ref.text()}"`, ref);
+}

@@ -1,0 +1,71 @@
+import { posix } from 'node:path';
+import type { Entry } from './entry.ts';
+import { isOrchestration } from './folder.ts';
+import { mentionsIn, type Technique } from './model.ts';
+import { missing, placesFor, type Scope } from './scope.ts';
+
+const CONTRACT = 'TECHNIQUE.md';
+const ASSIGNMENT = /\b(?:set|sets|record|emit|capture|increment)\b[^.\n{]{0,40}\{\w+\}/gi;
+
+export function findTechnique(name: string, from: Entry, scope: Scope): string {
+  const file = lookUp(name, from, scope);
+  if (!file) throw missing(`technique "${name}"`, from);
+  return file;
+}
+
+/** A bare name is first looked for in the group that is named after the activity. */
+function lookUp(name: string, from: Entry, scope: Scope): string | undefined {
+  const candidates = placesFor(name, from, scope).flatMap(({ home, path }) =>
+    [
+      ...(scope.activity && !path.includes('/') ? [`${scope.activity}/${path}.md`] : []),
+      `${path}.md`,
+      `${path}/${CONTRACT}`,
+    ].map((file) => `${home}/techniques/${file}`),
+  );
+  return scope.folder.find(candidates, from.at);
+}
+
+/** Only `workflow/op` and `workflow::group::op` are sure to name a workflow: `a::b` may be a misspelt group. */
+export function isOfAbsentWorkflow(name: string, from: Entry, scope: Scope): boolean {
+  const owner = /^([\w-]+)(\/|::[\w-]+::)/.exec(name)?.[1];
+  return owner !== undefined && !scope.folder.homes.has(owner) && !lookUp(name, from, scope);
+}
+
+export function readTechnique(name: string, from: Entry, scope: Scope): Technique {
+  const { folder } = scope;
+  const file = findTechnique(name, from, scope);
+  const contracts: string[] = [];
+  for (let parent = posix.dirname(file); /\/techniques(\/|$)/.test(parent); parent = posix.dirname(parent)) {
+    const contract = folder.find([`${parent}/${CONTRACT}`], from.at);
+    if (contract && contract !== file && !isOrchestration(contract)) contracts.unshift(contract);
+  }
+
+  const text = folder.text(file, from.at);
+  const shared = contracts.map((contract) => folder.text(contract, from.at));
+  const mentions = mentionsIn(text);
+  const ownInputs = declarations(text, 'input').map((input) => input.name);
+  const own = declarations(text, 'output');
+  const inherited = shared
+    .flatMap((contract) => declarations(contract, 'output'))
+    .filter((output) => mentions.includes(output.name) && !own.some((other) => other.name === output.name))
+    .map((output) => ({ ...output, isOptional: true }));
+  return {
+    file,
+    contracts,
+    inputs: [...shared.flatMap((contract) => declarations(contract, 'input')).map((input) => input.name), ...ownInputs],
+    outputs: [...own, ...inherited],
+    mentions,
+    assigns: mentionsIn((text.match(ASSIGNMENT) ?? []).join(' ')),
+  };
+}
+
+/** The `### name` entries under `## Inputs` or `## Outputs`. */
+function declarations(markdown: string, section: 'input' | 'output'): Technique['outputs'] {
+  const heading = new RegExp(`^${section}(s|\\(s\\))?\\s*\\n`, 'i');
+  const sections = markdown.replace(/^```[\s\S]*?^```/gm, '').split(/^## +/m);
+  const entries = sections.filter((text) => heading.test(text)).flatMap((text) => text.split(/^### +/m).slice(1));
+  return entries.flatMap((entry) => {
+    const name = /^`?([A-Za-z_]\w*)`? *$/m.exec(entry.split('\n', 1).join())?.[1];
+    return name ? [{ name, isOptional: /\(optional/i.test(entry.split('####', 1).join()) }] : [];
+  });
+}

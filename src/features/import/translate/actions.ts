@@ -1,0 +1,91 @@
+import type { Json } from '../../../core/json.ts';
+import { type Action, allOf, type Condition, comparisonsIn, not, rootOf } from '../source/model.ts';
+import { celCondition, celLiteral, celTemplate, celText } from './cel.ts';
+import type { ActivityContext, Context, Spec } from './context.ts';
+import { checkTurn, type Derivation, deriveTurn } from './turns.ts';
+import { PLANNING_FOLDER, type Variables } from './variables.ts';
+import { waivesGates } from './wording.ts';
+
+/** A step that has no id yet. `role` ends the id that it gets beside others. */
+export interface Piece {
+  role: string;
+  when: Condition | undefined;
+  spec: Spec;
+}
+
+export function isLeftToAgent(action: Action): action is Derivation {
+  return action.type === 'derive' && action.variable !== PLANNING_FOLDER;
+}
+
+/** Actions as steps. Neighbours of one kind share a step where that changes nothing. */
+export function translateActions(actions: Action[], context: ActivityContext): Piece[] {
+  const runs: [Action, ...Action[]][] = [];
+  for (const action of actions) {
+    const run = runs.at(-1);
+    if (run && !run[0].when && !action.when && canShare(run[0], action)) run.push(action);
+    else runs.push([action]);
+  }
+  return runs.flatMap((run) => translateRun(run, context) ?? []);
+}
+
+function canShare(first: Action, next: Action): boolean {
+  if (isLeftToAgent(first)) return isLeftToAgent(next);
+  // The keys of one `set` do not see each other.
+  return first.type === 'set' && next.type === 'set' && !JSON.stringify(next.value).includes('{');
+}
+
+function translateRun(run: [Action, ...Action[]], context: ActivityContext): Piece | undefined {
+  const { notes, variables } = context;
+  const [action] = run;
+  const { when, at } = action;
+  switch (action.type) {
+    case 'set': {
+      const pairs = run.flatMap((each): [string, Json][] => (each.type === 'set' ? [[each.variable, each.value]] : []));
+      return { role: 'set', when, spec: { set: assignments(pairs, context) } };
+    }
+    case 'derive':
+      if (action.variable !== PLANNING_FOLDER)
+        return { role: 'values', when, spec: deriveTurn(run.filter(isLeftToAgent), at, context) };
+      notes.add('planning-folder', at, "The planning folder is the run's workspace, unless an input names another.");
+      return undefined;
+    case 'say':
+      if (!waivesGates(action.text))
+        return {
+          role: 'message',
+          when,
+          spec: { run: 'printenv MESSAGE', env: { MESSAGE: celTemplate(action.text, variables.known) } },
+        };
+      notes.add('headless-rule', at, 'This message says that a mode passes gates, which no mode does here.');
+      return undefined;
+    case 'validate': {
+      const claim = action.claim && checkable(action.claim, variables);
+      if (!claim) {
+        const condition =
+          action.claim && !action.text.includes(': ') ? ` (${celCondition(action.claim, variables.known)})` : '';
+        return { role: 'check', when, spec: checkTurn(action.text + condition, at, context) };
+      }
+      return { role: 'check', when: allOf(when, not(claim)), spec: { stop: 'failed', description: action.text } };
+    }
+  }
+}
+
+/** A claim that the engine can judge, since it reads only variables that have values. Here `!= null` means "is set". */
+function checkable(claim: Condition, variables: Variables): Condition | undefined {
+  const isHeld = comparisonsIn(claim).every(({ path }) => {
+    const name = rootOf(path);
+    const isText = variables.declared.get(name)?.type === 'string';
+    return (variables.isWritten(name) || variables.inputs.has(name)) && !(isText && name !== path);
+  });
+  if (!isHeld) return undefined;
+  if (claim.type !== 'simple') return claim;
+  return claim.value === null && claim.operator === '!=' ? { ...claim, operator: 'exists' } : claim;
+}
+
+/** The map under a `set`, where text is an expression. */
+export function assignments(pairs: [string, Json][], { variables }: Context): Record<string, Json> {
+  const formula = (value: Json): Json => {
+    if (typeof value === 'string') return celText(value, variables.known);
+    return JSON.stringify(value).includes('${{') ? celLiteral(value) : value;
+  };
+  return Object.fromEntries(pairs.map(([name, value]) => [name, formula(variables.coerce(name, value))]));
+}

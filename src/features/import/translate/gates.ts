@@ -1,0 +1,142 @@
+import type { Json } from '../../../core/json.ts';
+import { list } from '../../../core/words.ts';
+import { comparisonsIn, flatten, type Gate, type GateOption, type Step, TERMINAL } from '../source/model.ts';
+import { assignments } from './actions.ts';
+import { celLiteral, celTemplate } from './cel.ts';
+import type { ActivityContext, Spec } from './context.ts';
+import { asksForText, intentOf, judgesWork } from './wording.ts';
+import { documentsBefore, isWork, workBefore } from './work.ts';
+
+const MIN_TIMER_MS = 1000;
+
+type Then = 'continue' | 'stop' | { goto: string };
+
+export function translateGate(gate: Gate, context: ActivityContext): Spec {
+  const { notes, variables } = context;
+  const isVerdict = judgesWork(gate);
+  const work = workBefore(gate, context);
+  const earlier = documentsBefore(gate, context);
+  const judged = work.length + earlier.length > 0 ? [...earlier, ...work] : previousWork(context);
+  const reviews = isVerdict ? [...new Set(judged.map(({ id }) => id))] : [];
+  if (reviews.length > 0) notes.add('reviews-inferred', gate.at, `"${gate.id}" reviews ${list(reviews)}.`);
+
+  const reason = context.consents.has(gate)
+    ? 'an outcome rests on its consent'
+    : reviews.length > 0 && "its default would attest to an agent's own work";
+  if (gate.timer && reason) notes.add('gate-hardened', gate.at, `"${gate.id}" waits for a person, since ${reason}.`);
+  const timer = reason ? undefined : gate.timer;
+  if (timer && timer.afterMs < MIN_TIMER_MS)
+    notes.add('timer-raised', gate.at, `"${gate.id}" waits 1s, which is the shortest timer.`);
+
+  const back = work[0]?.id ?? previousActivity(context)?.id ?? gate.id;
+  return {
+    checkpoint: celTemplate(gate.message, variables.known),
+    reviews: reviews.length > 0 || timer ? reviews : undefined,
+    options: gate.options.map((option) => translateOption(gate, option, back, option.id === timer?.option, context)),
+    auto_advance: timer && { option: timer.option, after: duration(Math.max(timer.afterMs, MIN_TIMER_MS)) },
+  };
+}
+
+/** An answer's route waits for the rest of its activity only where it leads onward and the answer is a yes. */
+export function isDeferred(gate: Gate, option: GateOption, { workflow, activity }: ActivityContext): boolean {
+  const { route } = option;
+  if (!route || route.isImmediate || activity.steps.at(-1) === gate || intentOf(option) !== 'other') return false;
+  return workflow.activities.findIndex(({ id }) => id === route.to) > workflow.activities.indexOf(activity);
+}
+
+function translateOption(
+  gate: Gate,
+  option: GateOption,
+  back: string,
+  isDefault: boolean,
+  context: ActivityContext,
+): Spec {
+  const { id, label, description, route, skips, at } = option;
+  const then = destination(gate, option, back, context);
+  const set = assignments(option.set, context);
+  if (route && isDeferred(gate, option, context)) set.next_activity = celLiteral(route.to);
+  if (skips.length > 0) set.skipped_activities = `vars.skipped_activities + [${skips.map(celLiteral).join(', ')}]`;
+
+  const isRevision = intentOf(option) === 'revise' && typeof then === 'object';
+  const needsText = !isDefault && then !== 'stop' && !isRevision && asksForText(option);
+  if (needsText) {
+    context.notes.add('note-required', at, `"${id}" at "${gate.id}" asks for typed text, which later turns are shown.`);
+    set.gate_notes = `vars.gate_notes + [${celLiteral(`${gate.id}, ${id}: `)} + self.note]`;
+  }
+  const isInert = (other: GateOption): boolean =>
+    other.set.length + other.skips.length === 0 && !other.route && intentOf(other) === 'other';
+  const twin = gate.options.find(isInert);
+  if (twin && twin !== option && isInert(option) && !needsText && !asksForText(twin)) {
+    context.notes.add(
+      'no-effect',
+      at,
+      `"${id}" at "${gate.id}" has no effect in the source, so it goes on just as "${twin.id}" does.`,
+    );
+  }
+  return {
+    id,
+    label: description ? `${label.replace(/\.$/, '')}. ${description}` : label,
+    // biome-ignore lint/suspicious/noThenProperty: the format's name for it, and never a function
+    then,
+    set: Object.keys(set).length > 0 ? set : undefined,
+    note: needsText || (isRevision && !isDefault) ? 'required' : undefined,
+  };
+}
+
+function destination(gate: Gate, option: GateOption, back: string, context: ActivityContext): Then & Json {
+  const { id, route, set, skips, at } = option;
+  const { notes, variables, activity } = context;
+  if (route)
+    return isDeferred(gate, option, context) ? 'continue' : { goto: route.to === TERMINAL ? context.end : route.to };
+  const intent = intentOf(option);
+  if (
+    intent === 'other' ||
+    skips.length > 0 ||
+    isActedOn(set, gate, context) ||
+    (intent === 'abandon' && set.some(([name]) => variables.steers(name)))
+  )
+    return 'continue';
+
+  const isForOneItem = flatten(activity.steps).some(
+    (step) => step.kind === 'loop' && step.repeat.type === 'forEach' && flatten(step.steps).includes(gate),
+  );
+  const rejectsItem = isForOneItem && id.startsWith('reject');
+  if (rejectsItem && set.length > 0) return 'continue';
+  if (intent === 'abandon' && !rejectsItem) {
+    notes.add('option-stops', at, `"${id}" at "${gate.id}" would have gone on as if approved. It now stops the run.`);
+    return 'stop';
+  }
+  notes.add(
+    'way-back',
+    at,
+    `"${id}" at "${gate.id}" would have gone on as if approved. It now goes back to "${back}", with a note.`,
+  );
+  return { goto: back };
+}
+
+/** Whether a condition will see what an option sets, and so the source has its own way to act on it. */
+function isActedOn(set: GateOption['set'], gate: Gate, { variables, activity }: ActivityContext): boolean {
+  const isInLoop = flatten(activity.steps).some(
+    (step) => step.kind === 'loop' && step.repeat.type !== 'forEach' && flatten(step.steps).includes(gate),
+  );
+  const repeats = isInLoop || activity.routes.some(({ to }) => to === activity.id);
+  // Where nothing repeats, to clear a flag or to leave the gate's own one up only withholds the approval.
+  const own = comparisonsIn(gate.when).map(({ path }) => path);
+  return set.some(([name, value]) => variables.steers(name) && (repeats || (value !== false && !own.includes(name))));
+}
+
+function previousActivity({ workflow, activity }: ActivityContext): ActivityContext['activity'] | undefined {
+  const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity));
+  return earlier.findLast(({ routes, steps }) => routes.some(({ to }) => to === activity.id) && steps.some(isWork));
+}
+
+/** A gate that opens its activity is about the activity that led to it. */
+function previousWork(context: ActivityContext): Pick<Step, 'id'>[] {
+  const previous = previousActivity(context);
+  return previous ? [previous] : [];
+}
+
+function duration(ms: number): string {
+  if (ms % 60_000 === 0) return `${ms / 60_000}m`;
+  return ms % 1000 === 0 ? `${ms / 1000}s` : `${ms}ms`;
+}

@@ -1,0 +1,75 @@
+import type { Notes } from '../notes.ts';
+import { type Activity, flatten, type Gate, type SourceWorkflow, type Step, stepsOf } from '../source/model.ts';
+import { celLiteral } from './cel.ts';
+import type { Spec } from './context.ts';
+import { claimsConsent, intentOf, overlap } from './wording.ts';
+
+interface Candidate {
+  gate: Gate;
+  /** The ids from its activity down. */
+  path: string[];
+}
+
+/** Every activity's outcomes, each that claims an approval tied to the gate that gives it. */
+export function translateOutcomes(
+  workflow: SourceWorkflow,
+  notes: Notes,
+): { outcomes: (Spec | string)[]; consents: Set<Gate> } {
+  const ids = [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
+  const consents = new Set<Gate>();
+  const outcomes = workflow.activities.flatMap((activity) =>
+    activity.outcomes.map(({ text, at }) => {
+      if (!claimsConsent(text) && !namesGate(text, activity)) return text;
+      const found = likeliest(text, candidates(activity.steps, [activity.id], 0));
+      if (!found) {
+        notes.add(
+          'unbacked-consent',
+          at,
+          `This outcome speaks of an approval that no one gate of "${activity.id}" gives. Nothing checks it.`,
+        );
+        return text;
+      }
+      const { gate, path } = found;
+      consents.add(gate);
+      notes.add(
+        'consent-linked',
+        at,
+        `This outcome is met only if a person passes "${gate.id}", in a run that asks it.`,
+      );
+      const isUnique = ids.indexOf(gate.id) === ids.lastIndexOf(gate.id);
+      const step = isUnique ? `steps.${gate.id}` : `steps.${activity.id}.steps.${gate.id}`;
+      const refusals = gate.options
+        .filter((option) => intentOf(option) !== 'other' && (option.set.length > 0 || option.route))
+        .map(({ id }) => id);
+      return {
+        text,
+        consent: isUnique ? gate.id : path.join('/'),
+        when: ['', ...refusals].map((option) => `${step}.option != ${celLiteral(option)}`).join(' && '),
+      };
+    }),
+  );
+  return { outcomes, consents };
+}
+
+function namesGate(text: string, { steps }: Activity): boolean {
+  return flatten(steps).some(
+    ({ kind, id }) => kind === 'checkpoint' && /approv|confirm|attest/.test(id) && text.includes(`\`${id}\``),
+  );
+}
+
+/** Consent in a loop must hold for every pass, so a gate that some passes go by cannot give it. */
+function candidates(steps: Step[], path: string[], loops: number): Candidate[] {
+  return steps.flatMap((step) => {
+    if (loops > 0 && step.when) return [];
+    if ('steps' in step) return candidates(step.steps, [...path, step.id], loops + (step.kind === 'loop' ? 1 : 0));
+    return step.kind === 'checkpoint' ? [{ gate: step, path: [...path, step.id] }] : [];
+  });
+}
+
+/** The gate whose id has most in common with the outcome, then whose words do. Of equals, the last. */
+function likeliest(text: string, all: Candidate[]): Candidate | undefined {
+  const score = ({ gate: { id, message, options } }: Candidate): number =>
+    3 * overlap(text, id) +
+    overlap(text, [message, ...options.flatMap(({ label, description }) => [label, description])].join(' '));
+  return all.toSorted((a, b) => score(a) - score(b)).at(-1);
+}

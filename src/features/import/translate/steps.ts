@@ -1,0 +1,92 @@
+import { type Action, allOf, type Condition, type Step, type Trigger } from '../source/model.ts';
+import { isLeftToAgent, type Piece, translateActions } from './actions.ts';
+import { celAll, celCondition, celLiteral, celPath, escapeTemplate } from './cel.ts';
+import type { ActivityContext, Spec } from './context.ts';
+import { translateGate } from './gates.ts';
+import { translateLoop } from './loops.ts';
+import { techniqueTurn } from './turns.ts';
+import { PLANNING_FOLDER } from './variables.ts';
+
+/** What stands for a step that has nothing left to do, so that its id still names a place. */
+export const NOTHING: Spec = { set: {} };
+
+export function translateSteps(steps: Step[], context: ActivityContext): Spec[] {
+  return steps.length > 0 ? steps.flatMap((step) => translateStep(step, context)) : [NOTHING];
+}
+
+function translateStep(step: Step, context: ActivityContext): Spec[] {
+  const cel = (condition: Condition | undefined): string | undefined =>
+    condition && celCondition(condition, context.variables.known);
+  const head = { id: step.id, description: step.description, when: cel(step.when) };
+  const named = ({ role, when, spec }: Piece, ...guards: string[]): Spec => {
+    const conditions = [...guards, cel(when) ?? []].flat();
+    return {
+      id: context.freshId(`${step.id}-${role}`),
+      when: conditions.length > 0 ? celAll(conditions) : undefined,
+      ...spec,
+    };
+  };
+  // The step may change what its own condition read, so its actions ask whether it ran.
+  const following = (actions: Action[]): Spec[] =>
+    translateActions(actions, context).map((piece) =>
+      named(piece, ...(step.when ? [`steps.${step.id}.status == 'succeeded'`] : [])),
+    );
+
+  switch (step.kind) {
+    case 'technique': {
+      const derived = step.actions.filter(isLeftToAgent).filter(({ when }) => !when);
+      const rest = step.actions.filter((action) => !derived.some((other) => other === action));
+      return [{ ...head, description: undefined, ...techniqueTurn(step, derived, context) }, ...following(rest)];
+    }
+    case 'checkpoint':
+      return [{ ...head, ...translateGate(step, context) }, ...following(step.actions)];
+    case 'trigger':
+      return [{ ...head, ...childRun(step, context) }, ...following(step.actions)];
+    case 'absent': {
+      const checkpoint = `The technique ${escapeTemplate(step.name)} was not there to be imported. Go on without it?`;
+      return [{ ...head, checkpoint }, ...following(step.actions)];
+    }
+    case 'routine':
+      return [{ ...head, steps: translateSteps(step.steps, context) }, ...following(step.actions)];
+    case 'loop': {
+      const { spec, after } = translateLoop(step, translateSteps(step.steps, context), context);
+      return [{ ...head, ...spec }, ...after, ...following(step.actions)];
+    }
+    case 'action': {
+      const pieces = translateActions(step.actions, context);
+      if (pieces.length > 1) return [{ ...head, steps: pieces.map((piece) => named(piece)) }];
+      const [only] = pieces;
+      return [
+        only
+          ? { ...head, when: cel(allOf(step.when, only.when)), ...only.spec }
+          : { id: step.id, description: 'Nothing is left for this step to do.', ...NOTHING },
+      ];
+    }
+  }
+}
+
+/** The child shares its parent's request and folders, and gets what the trigger passes and what it cannot do without. */
+function childRun(
+  { id, workflow, passes, at }: Trigger,
+  { children, variables: { known }, notes }: ActivityContext,
+): Spec {
+  const wanted = [...(children.get(workflow)?.inputs ?? [])].filter(
+    ([name, input]) => passes.includes(name) || input.default === undefined,
+  );
+  const given = wanted.flatMap(([name, { default: fallback }]) => {
+    const variable = known.get(name);
+    if (!variable) notes.add('unset-variable', at, `Nothing here sets "${name}", which "${workflow}" is to be given.`);
+    if (!variable && fallback !== undefined) return [];
+    const value = celPath(name, known);
+    const formula =
+      fallback !== undefined && variable?.mayBeNull ? `${value} == null ? ${celLiteral(fallback)} : ${value}` : value;
+    return [[name, `\${{ ${formula} }}`]];
+  });
+  notes.add('child-run', at, `"${id}" runs "${workflow}" as a child, and waits for it.`);
+  const shared = {
+    request: '${{ inputs.request }}',
+    workdir: '${{ vars.workdir }}',
+    [PLANNING_FOLDER]: `\${{ vars.${PLANNING_FOLDER} }}`,
+  };
+  return { workflow, inputs: { ...shared, ...Object.fromEntries(given) } };
+}

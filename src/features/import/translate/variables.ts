@@ -1,0 +1,211 @@
+import { fitsType, typeOf } from '../../../core/definition/inputs.ts';
+import type { Input } from '../../../core/definition/workflow.ts';
+import { type Json, type JsonObject, tryParseJson } from '../../../core/json.ts';
+import type { Notes } from '../notes.ts';
+import {
+  type Comparison,
+  comparisonsIn,
+  flatten,
+  mentionsIn,
+  rootOf,
+  type SourceWorkflow,
+  type Step,
+  stepsOf,
+  type TechniqueStep,
+  type Variable,
+} from '../source/model.ts';
+import { celLiteral, type Known } from './cel.ts';
+
+/** The server makes a folder for each session's documents, and gives it under this name. */
+export const PLANNING_FOLDER = 'planning_folder_path';
+
+const EMPTY: Record<Input['type'], Json> = { string: '', number: 0, boolean: false, array: [], object: {} };
+
+/** Every variable of a workflow, declared or not: who reads it, who writes it, and which of them a run is given. */
+export class Variables {
+  readonly known = new Map<string, Known>();
+  readonly declared: Map<string, Variable>;
+  readonly inputs = new Map<string, Input>();
+  readonly #tests: Comparison[];
+  readonly #lists: string[];
+  /** Those that a condition or a loop reads. */
+  readonly #steering: Set<string>;
+  readonly #read: Set<string>;
+  readonly #written: Set<string>;
+
+  /** `passed` are the variables that other workflows hand to this one. */
+  constructor(workflow: SourceWorkflow, passed: string[], notes: Notes) {
+    const steps = stepsOf(workflow);
+    const routes = workflow.activities.flatMap((activity) => activity.routes);
+    this.declared = new Map(workflow.variables.map((variable) => [variable.name, variable]));
+    this.#tests = [...routes.map(({ when }) => when), ...steps.flatMap(conditionsOf)].flatMap(comparisonsIn);
+    this.#lists = steps.flatMap((step) =>
+      step.kind === 'loop' && step.repeat.type === 'forEach' ? [step.repeat.over] : [],
+    );
+    this.#steering = new Set([...this.#tests.map(({ path }) => path), ...this.#lists].map(rootOf));
+    this.#read = new Set([...this.declared.keys(), ...this.#steering, ...steps.flatMap(readsOf)]);
+    this.#written = new Set(steps.flatMap((step) => this.writesOf(step)));
+
+    const assignments = steps.flatMap(assignmentsOf);
+    const nullable = new Set(
+      this.#tests.filter(({ value, operator }) => value === null && operator.endsWith('=')).map(({ path }) => path),
+    );
+    for (const name of new Set([...this.declared.keys(), ...this.#written, ...this.#steering, ...passed])) {
+      const variable = this.declared.get(name);
+      const initial = this.initialOf(name);
+      const values = [
+        initial ?? null,
+        ...assignments.filter(([target]) => target === name).map(([, value]) => this.coerce(name, value)),
+      ];
+      const isTyped = variable && values.every((value) => value === null || fitsType(value, variable.type));
+      this.#offer(name, passed.includes(name), nullable.has(name));
+      const mayBeAbsent =
+        nullable.has(name) && initial === undefined && !this.inputs.has(name) && name !== PLANNING_FOLDER;
+      this.known.set(name, {
+        type: isTyped ? variable.type : undefined,
+        mayBeNull: values.includes(null),
+        mayBeAbsent,
+      });
+    }
+    for (const { path, at } of this.#tests) {
+      const name = rootOf(path);
+      if (this.#written.has(name) || this.inputs.has(name)) continue;
+      notes.add('unset-variable', at, `A condition reads "${name}", which nothing sets. It is unequal to everything.`);
+    }
+  }
+
+  steers(name: string): boolean {
+    return this.#steering.has(name);
+  }
+
+  isWritten(name: string): boolean {
+    return this.#written.has(name);
+  }
+
+  initialOf(name: string): Json | undefined {
+    const initial = this.declared.get(name)?.initial;
+    return initial === undefined ? undefined : this.coerce(name, initial);
+  }
+
+  /** The source writes `"[]"` or `"0"` as text, and leaves it to an agent to see what is meant. */
+  coerce(name: string, value: Json): Json {
+    const type = this.declared.get(name)?.type;
+    if (typeof value !== 'string' || type === 'string') return value;
+    const parsed = tryParseJson(value);
+    return parsed !== undefined && (type ? fitsType(parsed, type) : typeof parsed === 'object') ? parsed : value;
+  }
+
+  /** The outputs of a technique that anything reads, by the variable that each lands in. */
+  outputsOf({ technique, renames }: TechniqueStep): { field: string; variable: string; isRequired: boolean }[] {
+    const { outputs, assigns } = technique;
+    const unlisted = [...renames.keys(), ...assigns.filter((name) => this.steers(name))].filter(
+      (name) => !outputs.some((output) => output.name === name),
+    );
+    return [...outputs, ...[...new Set(unlisted)].map((name) => ({ name, isOptional: true }))]
+      .map(({ name, isOptional }) => {
+        const variable = renames.get(name) ?? name;
+        return { field: name, variable, isRequired: !isOptional && this.steers(variable) };
+      })
+      .filter(({ variable }) => this.#read.has(variable));
+  }
+
+  /** The variables that a step writes, with those of the steps inside it. */
+  writesOf(outer: Step): string[] {
+    return flatten([outer]).flatMap((step) => [
+      ...assignmentsOf(step).map(([name]) => name),
+      ...step.actions.flatMap((action) => (action.type === 'derive' ? [action.variable] : [])),
+      ...(step.kind === 'technique' ? this.outputsOf(step).map(({ variable }) => variable) : []),
+      ...(step.kind === 'loop' && step.repeat.type === 'forEach' && step.repeat.variable ? [step.repeat.variable] : []),
+    ]);
+  }
+
+  /** A JSON Schema for what an agent returns: from the declaration, or else from how conditions and loops read it. */
+  schemaOf(path: string): JsonObject {
+    const variable = this.declared.get(path);
+    const tests = this.#tests.filter((test) => test.path === path);
+    const below = [...this.#tests.map((test) => test.path), ...this.#lists].filter((other) =>
+      other.startsWith(`${path}.`),
+    );
+    const fields = [...new Set(below.map((other) => rootOf(other.slice(path.length + 1))))].filter(
+      (field) => !/^(length|\d+)$/.test(field),
+    );
+    const [compared, another] = new Set(tests.flatMap(({ value }) => typeOf(value) ?? []));
+    const type =
+      variable?.type ??
+      (this.#lists.includes(path) ? 'array' : fields.length > 0 ? 'object' : another ? undefined : compared);
+    const properties = Object.fromEntries(fields.map((field) => [field, this.schemaOf(`${path}.${field}`)]));
+    return {
+      ...(type && { type: tests.some(({ value }) => value === null) ? [type, 'null'] : type }),
+      ...(variable?.values.length ? { enum: [...new Set(variable.values)] } : {}),
+      ...(type === 'object' && fields.length > 0 && { properties }),
+    };
+  }
+
+  /** The expression that a variable starts from, if it is an input. */
+  startOf(name: string): string | undefined {
+    const input = this.inputs.get(name);
+    if (!input) return undefined;
+    const standsForUnset =
+      input.default !== undefined && (this.initialOf(name) ?? null) === null && typeof input.default !== 'object';
+    return standsForUnset
+      ? `inputs.${name} == ${celLiteral(input.default ?? '')} ? null : inputs.${name}`
+      : `inputs.${name}`;
+  }
+
+  /** A variable is an input if the source requires it, a parent passes it, or nothing else could give it a value. */
+  #offer(name: string, isPassed: boolean, isComparedToNull: boolean): void {
+    const variable = this.declared.get(name);
+    const initial = this.initialOf(name) ?? undefined;
+    const isOpen =
+      variable &&
+      !this.#written.has(name) &&
+      (initial !== undefined || (variable.type === 'string' && !isComparedToNull));
+    if (name === PLANNING_FOLDER || !(isPassed || variable?.isRequired || isOpen)) return;
+    const type = typeOf(initial) ?? variable?.type ?? 'string';
+    const isRequired = variable?.isRequired && !this.#written.has(name) && (initial === undefined || initial === '');
+    this.inputs.set(name, {
+      type,
+      ...(!isRequired && { default: initial ?? EMPTY[type] }),
+      ...(variable?.description && { description: variable.description }),
+    });
+  }
+}
+
+function conditionsOf(step: Step): Step['when'][] {
+  const own =
+    step.kind === 'loop' ? [step.breakWhen, step.repeat.type === 'forEach' ? undefined : step.repeat.condition] : [];
+  return [step.when, ...own, ...step.actions.map(({ when }) => when)];
+}
+
+function assignmentsOf(step: Step): [string, Json][] {
+  return [
+    ...step.actions.flatMap((action): [string, Json][] =>
+      action.type === 'set' ? [[action.variable, action.value]] : [],
+    ),
+    ...(step.kind === 'checkpoint' ? step.options.flatMap(({ set }) => set) : []),
+  ];
+}
+
+/** The names that a step's texts and bindings may read. */
+function readsOf(step: Step): string[] {
+  const texts = [
+    ...assignmentsOf(step).map(([, value]) => String(value)),
+    ...step.actions.map((action) => ('text' in action ? action.text : '')),
+  ];
+  const names = step.actions.flatMap((action) =>
+    action.type === 'validate' ? comparisonsIn(action.claim).map(({ path }) => rootOf(path)) : [],
+  );
+  if (step.kind === 'checkpoint') texts.push(step.message);
+  if (step.kind === 'trigger') names.push(...step.passes);
+  if (step.kind === 'technique') {
+    const { inputs, outputs, mentions } = step.technique;
+    const bound = step.inputs.map(([, value]) => String(value));
+    texts.push(...bound);
+    names.push(
+      ...inputs,
+      ...bound.map(rootOf),
+      ...mentions.filter((name) => !outputs.some((output) => output.name === name)),
+    );
+  }
+  return [...names, ...texts.flatMap(mentionsIn)];
+}

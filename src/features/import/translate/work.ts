@@ -1,0 +1,43 @@
+import { flatten, type Gate, mentionsIn, type Step, stepsOf } from '../source/model.ts';
+import type { ActivityContext } from './context.ts';
+
+/** The steps whose work a gate is about, in order. The first is where a "revise" starts again. */
+export function workBefore(gate: Gate, { activity, variables }: ActivityContext): Step[] {
+  const lists = [activity, ...flatten(activity.steps).filter((step) => 'steps' in step)].map(({ steps }) => steps);
+  const around = lists.filter((steps) => flatten(steps).includes(gate)).reverse();
+  const work = around.map((steps) => sinceLastGate(steps, gate)).find((steps) => steps.length > 0) ?? [];
+
+  // An activity opens with steps that only prepare the ground, such as making a branch. The question names what follows.
+  const named = mentionsIn(gate.message);
+  const makes = (step: Step): boolean => variables.writesOf(step).some((name) => named.includes(name));
+  if (work[0] !== activity.steps.find(isWork) || !work.some(makes)) return work;
+  return work.slice(work.findIndex((step) => makes(step) || step.kind === 'loop'));
+}
+
+/** The steps of earlier activities that wrote the documents which a gate's question links to. */
+export function documentsBefore(gate: Gate, { workflow, activity, variables }: ActivityContext): Step[] {
+  const linked = mentionsIn((gate.message.match(/\]\(\{[\w.]+\}\)/g) ?? []).join(' '));
+  const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity)).flatMap(({ steps }) => steps);
+  const ids = [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
+  const own = activity.steps.flatMap((step) => variables.writesOf(step));
+  return linked
+    .filter((name) => !own.includes(name))
+    .flatMap(
+      (name) => earlier.findLast((step) => step.kind === 'technique' && variables.writesOf(step).includes(name)) ?? [],
+    )
+    .filter(({ id }) => ids.indexOf(id) === ids.lastIndexOf(id));
+}
+
+/** Gates that stand side by side are about the same work. */
+function sinceLastGate(steps: Step[], gate: Gate): Step[] {
+  const before = steps.slice(
+    0,
+    steps.findIndex((step) => flatten([step]).includes(gate)),
+  );
+  const upToWork = before.slice(0, before.findLastIndex(isWork) + 1);
+  return upToWork.slice(upToWork.findLastIndex((step) => step.kind === 'checkpoint') + 1).filter(isWork);
+}
+
+export function isWork(outer: Step): boolean {
+  return flatten([outer]).some((step) => step.kind === 'technique' || step.kind === 'trigger');
+}
