@@ -9,7 +9,7 @@ test('sets takes the fields that a step gives, and leaves the other variables as
       { run: `echo '{"count": 4}'`, sets: { renamed: 'count' } },
     ],
     outcomes: [
-      { text: 'Set', check: "[vars.count, vars.kept, vars.renamed] == [3.0, 'before', 4.0] && !has(vars.other)" },
+      { text: 'Set', check: "[vars.count, vars.kept, vars.renamed] == [3.0, 'before', 4.0] && size(vars) == 3" },
     ],
   });
   expect(await p.json('validate')).toEqual([]);

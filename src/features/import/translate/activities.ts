@@ -79,10 +79,11 @@ export function translateActivities(context: Context): Spec[] {
         ],
       },
       ...deferred.map((to) => ({ ...jump(to), when: `vars.next_activity == ${celLiteral(to)}` })),
-      ...activity.routes.flatMap(({ id, to, when }) =>
-        when ? [{ id: id && routeId(id), ...jump(to), when: celCondition(when, variables.known) }] : [],
-      ),
-      ...(fallback === (workflow.activities[index + 1]?.id ?? TERMINAL) ? [] : [jump(fallback)]),
+      ...jumps(activity, workflow.activities[index + 1]?.id ?? TERMINAL).map(({ id, to, when }) => ({
+        id: id && routeId(id),
+        ...jump(to),
+        when: when && celCondition(when, variables.known),
+      })),
     ];
   });
   // Not `stop: succeeded`, under which the outcomes would not be judged.

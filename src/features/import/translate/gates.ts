@@ -1,6 +1,15 @@
 import type { Json } from '../../../core/json.ts';
 import { list } from '../../../core/words.ts';
-import { comparisonsIn, flatten, type Gate, type GateOption, type Step, TERMINAL } from '../source/model.ts';
+import {
+  type Activity,
+  comparisonsIn,
+  flatten,
+  type Gate,
+  type GateOption,
+  type Loop,
+  type Step,
+  TERMINAL,
+} from '../source/model.ts';
 import { assignments } from './actions.ts';
 import { celLiteral, celTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
@@ -41,7 +50,10 @@ export function translateGate(gate: Gate, context: ActivityContext): Spec {
 export function isDeferred(gate: Gate, option: GateOption, { workflow, activity }: ActivityContext): boolean {
   const { route } = option;
   if (!route || route.isImmediate || activity.steps.at(-1) === gate || intentOf(option) !== 'other') return false;
-  return workflow.activities.findIndex(({ id }) => id === route.to) > workflow.activities.indexOf(activity);
+  return (
+    route.to === TERMINAL ||
+    workflow.activities.findIndex(({ id }) => id === route.to) > workflow.activities.indexOf(activity)
+  );
 }
 
 function translateOption(
@@ -97,9 +109,7 @@ function destination(gate: Gate, option: GateOption, back: string, context: Acti
   )
     return 'continue';
 
-  const isForOneItem = flatten(activity.steps).some(
-    (step) => step.kind === 'loop' && step.repeat.type === 'forEach' && flatten(step.steps).includes(gate),
-  );
+  const isForOneItem = loopsAround(gate, activity).some(({ repeat }) => repeat.type === 'forEach');
   const rejectsItem = isForOneItem && id.startsWith('reject');
   if (rejectsItem && set.length > 0) return 'continue';
   if (intent === 'abandon' && !rejectsItem) {
@@ -114,18 +124,25 @@ function destination(gate: Gate, option: GateOption, back: string, context: Acti
   return { goto: back };
 }
 
-/** Whether a condition will see what an option sets, and so the source has its own way to act on it. */
-function isActedOn(set: GateOption['set'], gate: Gate, { variables, activity }: ActivityContext): boolean {
-  const isInLoop = flatten(activity.steps).some(
-    (step) => step.kind === 'loop' && step.repeat.type !== 'forEach' && flatten(step.steps).includes(gate),
-  );
-  const repeats = isInLoop || activity.routes.some(({ to }) => to === activity.id);
+/** Whether the source has its own way to act on what an option sets, so that it needs no way back. */
+function isActedOn(set: GateOption['set'], gate: Gate, { workflow, variables, activity }: ActivityContext): boolean {
+  const steering = set.filter(([name]) => variables.steers(name));
+  const approvals = gate.options.filter((option) => intentOf(option) === 'other').flatMap((option) => option.set);
+  const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity) + 1).map(({ id }) => id);
+  const routed = activity.routes.flatMap(({ when }) => comparisonsIn(when)).map(({ path }) => path);
+  const goesBack = activity.routes.some(({ to }) => earlier.includes(to));
+  if (goesBack && set.length > 0 && [...set, ...approvals].some(([name]) => routed.includes(name))) return true;
+  if (loopsAround(gate, activity).some(({ repeat }) => repeat.type !== 'forEach')) return steering.length > 0;
   // Where nothing repeats, to clear a flag or to leave the gate's own one up only withholds the approval.
   const own = comparisonsIn(gate.when).map(({ path }) => path);
-  return set.some(([name, value]) => variables.steers(name) && (repeats || (value !== false && !own.includes(name))));
+  return steering.some(([name, value]) => value !== false && !own.includes(name));
 }
 
-function previousActivity({ workflow, activity }: ActivityContext): ActivityContext['activity'] | undefined {
+function loopsAround(gate: Gate, { steps }: Activity): Loop[] {
+  return flatten(steps).filter((step): step is Loop => step.kind === 'loop' && flatten(step.steps).includes(gate));
+}
+
+function previousActivity({ workflow, activity }: ActivityContext): Activity | undefined {
   const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity));
   return earlier.findLast(({ routes, steps }) => routes.some(({ to }) => to === activity.id) && steps.some(isWork));
 }
