@@ -186,3 +186,15 @@ test('exits, a graph and routines, which later versions use, are translated too'
   expect(ran(await answer(p, run, 'stay'))).toEqual(expect.arrayContaining(['one', 'two', 'after', 'b']));
   expect(ran(await answer(p, await p.json('run', 'w', '--no-wait'), 'leave'))).not.toContain('after');
 });
+
+test("a trigger that passes a loop's item runs its child once for each", async () => {
+  const steps = [{ kind: 'loop', id: 'each', loopType: 'forEach', over: 'parts', variable: 'part', steps: [] }];
+  const variables = [{ name: 'parts', type: 'array', defaultValue: [{ n: 1 }, { n: 2 }] }];
+  const parent = single([{ id: 'a', steps, triggers: [{ workflow: 'child', passContext: ['part'] }] }], { variables });
+  const child = { 'child/workflow.yaml': { activities: [{ id: 'only', steps: [use('work', 'w::work')] }] } };
+  const { p, run } = await started({ ...parent, ...child });
+  expect(run.status, run.error).toBe('succeeded');
+  const children = await p.json('runs', 'child');
+  expect(children).toHaveLength(2);
+  expect(promptOf(p, await p.json('show', children[0].id), 'work')).toContain('- part: {"n":2}');
+});

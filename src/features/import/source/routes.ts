@@ -59,6 +59,12 @@ export function readRoutes(activity: Entry, { exits, notes }: Scope): Route[] {
     notes.add('no-effect', at, `The route to "${to}" has no condition, and the default is taken before it.`);
   }
   if (!fallback) return tried;
+  if (fallback.when)
+    notes.add(
+      'no-effect',
+      fallback.at,
+      `The route to "${fallback.to}" is the default, so it is taken even if its condition is false.`,
+    );
   while (tried.at(-1)?.to === fallback.to) tried.pop();
   return [...tried, { ...fallback, when: undefined }];
 }

@@ -108,7 +108,7 @@ function readActivity(entry: Entry, root: Entry, guides: string[], outer: Scope)
   };
 }
 
-/** A trigger runs where a step starts its workflow, or else after the last step. */
+/** A trigger runs where a step starts its workflow, or else in the loop whose item it passes, or else last. */
 function withTriggers(steps: Step[], activity: Entry, scope: Scope): Step[] {
   const starters = flatten(steps).filter((step) => step.kind === 'trigger');
   const unplaced = readTriggers(activity, scope).filter(({ workflow, passes }) => {
@@ -116,7 +116,15 @@ function withTriggers(steps: Step[], activity: Entry, scope: Scope): Step[] {
     for (const step of own) step.passes.push(...passes);
     return own.length === 0;
   });
-  return [...steps, ...unplaced];
+  const last = unplaced.filter((trigger) => {
+    const loops = flatten(steps).filter((step) => step.kind === 'loop');
+    const loop =
+      loops.find(({ repeat }) => repeat.type === 'forEach' && trigger.passes.includes(repeat.variable ?? '')) ??
+      (/\b(each|every|per)\b/i.test(trigger.description ?? '') ? loops[0] : undefined);
+    loop?.steps.push(trigger);
+    return !loop;
+  });
+  return [...steps, ...last];
 }
 
 /** Checks every route, and puts the initial activity first. */

@@ -102,15 +102,17 @@ export function celTemplate(text: string, known: Knowledge): string {
   );
 }
 
+export function celAsText(value: string): string {
+  return `(type(${value}) == string ? ${value} : toJSON(${value}))`;
+}
+
 /** The same text as an expression, for `set`. Text that is one `{name}` keeps that value's type. */
 export function celText(text: string, known: Knowledge): string {
   const parts = text.split(PLACEHOLDER).flatMap((part, index, all) => {
     if (index % 2 === 0) return part ? [celLiteral(part)] : [];
     if (!known.has(rootOf(part))) return [celLiteral(`{${part}}`)];
     const value = celPath(part, known);
-    return [
-      all.length === 3 && text === `{${part}}` ? value : `(type(${value}) == string ? ${value} : toJSON(${value}))`,
-    ];
+    return [all.length === 3 && text === `{${part}}` ? value : celAsText(value)];
   });
   return parts.join(' + ') || "''";
 }

@@ -1,6 +1,6 @@
 import { type Action, allOf, type Condition, type Step, type Trigger } from '../source/model.ts';
 import { isLeftToAgent, type Piece, translateActions } from './actions.ts';
-import { celAll, celCondition, celLiteral, celPath, escapeTemplate } from './cel.ts';
+import { celAll, celAsText, celCondition, celLiteral, celPath, escapeTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
 import { translateGate } from './gates.ts';
 import { translateLoop } from './loops.ts';
@@ -73,13 +73,15 @@ function childRun(
   const wanted = [...(children.get(workflow)?.inputs ?? [])].filter(
     ([name, input]) => passes.includes(name) || input.default === undefined,
   );
-  const given = wanted.flatMap(([name, { default: fallback }]) => {
+  const given = wanted.flatMap(([name, { type, default: fallback }]) => {
     const variable = known.get(name);
     if (!variable) notes.add('unset-variable', at, `Nothing here sets "${name}", which "${workflow}" is to be given.`);
     if (!variable && fallback !== undefined) return [];
-    const value = celPath(name, known);
+    const path = celPath(name, known);
+    // A child that does not declare a value takes it as text.
+    const value = type === 'string' && variable?.type !== 'string' ? celAsText(path) : path;
     const formula =
-      fallback !== undefined && variable?.mayBeNull ? `${value} == null ? ${celLiteral(fallback)} : ${value}` : value;
+      fallback !== undefined && variable?.mayBeNull ? `${path} == null ? ${celLiteral(fallback)} : ${value}` : value;
     return [[name, `\${{ ${formula} }}`]];
   });
   notes.add('child-run', at, `"${id}" runs "${workflow}" as a child, and waits for it.`);

@@ -101,8 +101,8 @@ function binding(value: Json, { variables: { known } }: ActivityContext): Json {
   return parsed ?? celTemplate(value, known);
 }
 
-function valueList(names: string[], { variables: { known } }: ActivityContext): string {
-  const own = names
+function valueList(names: string[], { variables: { known, declared, passed } }: ActivityContext): string {
+  const own = [...passed.filter((name) => !declared.has(name)), ...names]
     .filter((name) => known.has(name) && name !== PLANNING_FOLDER)
     .map((name) => [name, celPath(name, known)]);
   const common = [

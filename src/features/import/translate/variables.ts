@@ -26,6 +26,8 @@ export class Variables {
   readonly known = new Map<string, Known>();
   readonly declared: Map<string, Variable>;
   readonly inputs = new Map<string, Input>();
+  /** What other workflows hand to this one. */
+  readonly passed: string[];
   readonly #tests: Comparison[];
   readonly #lists: string[];
   /** Those that a condition or a loop reads. */
@@ -33,8 +35,8 @@ export class Variables {
   readonly #read: Set<string>;
   readonly #written: Set<string>;
 
-  /** `passed` are the variables that other workflows hand to this one. */
   constructor(workflow: SourceWorkflow, passed: string[], notes: Notes) {
+    this.passed = passed;
     const steps = stepsOf(workflow);
     const routes = workflow.activities.flatMap((activity) => activity.routes);
     this.declared = new Map(workflow.variables.map((variable) => [variable.name, variable]));
