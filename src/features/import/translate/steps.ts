@@ -5,7 +5,7 @@ import type { ActivityContext, Spec } from './context.ts';
 import { translateGate } from './gates.ts';
 import { translateLoop } from './loops.ts';
 import { techniqueTurn } from './turns.ts';
-import { PLANNING_FOLDER } from './variables.ts';
+import { CHILD_FOLDER, PLANNING_FOLDER } from './variables.ts';
 
 /** What stands for a step that has nothing left to do, so that its id still names a place. */
 export const NOTHING: Spec = { set: {} };
@@ -27,10 +27,9 @@ function translateStep(step: Step, context: ActivityContext): Spec[] {
     };
   };
   // The step may change what its own condition read, so its actions ask whether it ran.
+  const ifItRan = step.when ? [`steps.${step.id}.status == 'succeeded'`] : [];
   const following = (actions: Action[]): Spec[] =>
-    translateActions(actions, context).map((piece) =>
-      named(piece, ...(step.when ? [`steps.${step.id}.status == 'succeeded'`] : [])),
-    );
+    translateActions(actions, context).map((piece) => named(piece, ...ifItRan));
 
   switch (step.kind) {
     case 'technique': {
@@ -40,8 +39,14 @@ function translateStep(step: Step, context: ActivityContext): Spec[] {
     }
     case 'checkpoint':
       return [{ ...head, ...translateGate(step, context) }, ...following(step.actions)];
-    case 'trigger':
-      return [{ ...head, ...childRun(step, context) }, ...following(step.actions)];
+    case 'trigger': {
+      const spec = { set: { [CHILD_FOLDER]: `steps.${step.id}.json.${PLANNING_FOLDER}` } };
+      return [
+        { ...head, ...childRun(step, context) },
+        named({ role: 'folder', when: undefined, spec }, ...ifItRan),
+        ...following(step.actions),
+      ];
+    }
     case 'absent': {
       const checkpoint = `The technique ${escapeTemplate(step.name)} was not there to be imported. Go on without it?`;
       return [{ ...head, checkpoint }, ...following(step.actions)];
@@ -65,7 +70,7 @@ function translateStep(step: Step, context: ActivityContext): Spec[] {
   }
 }
 
-/** The child shares its parent's request and folders, and gets what the trigger passes and what it cannot do without. */
+/** The child gets what its parent was told, what the trigger passes, and what it cannot do without. */
 function childRun(
   { id, workflow, passes, at }: Trigger,
   { children, variables: { known }, notes }: ActivityContext,
@@ -87,8 +92,8 @@ function childRun(
   notes.add('child-run', at, `"${id}" runs "${workflow}" as a child, and waits for it.`);
   const shared = {
     request: '${{ inputs.request }}',
-    workdir: '${{ vars.workdir }}',
-    [PLANNING_FOLDER]: `\${{ vars.${PLANNING_FOLDER} }}`,
+    workdir: '${{ inputs.workdir }}',
+    [PLANNING_FOLDER]: `\${{ inputs.${PLANNING_FOLDER} }}`,
   };
   return { workflow, inputs: { ...shared, ...Object.fromEntries(given) } };
 }

@@ -6,7 +6,7 @@ import { celPath, celTemplate, escapeTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
 import check from './texts/check.md?raw';
 import derive from './texts/derive.md?raw';
-import { PLANNING_FOLDER } from './variables.ts';
+import { CHILD_FOLDER, PLANNING_FOLDER } from './variables.ts';
 
 export type Derivation = Extract<Action, { type: 'derive' }>;
 
@@ -102,7 +102,7 @@ function binding(value: Json, { variables: { known } }: ActivityContext): Json {
 }
 
 function valueList(names: string[], { variables: { known, declared, passed } }: ActivityContext): string {
-  const own = [...passed.filter((name) => !declared.has(name)), ...names]
+  const own = [...passed.filter((name) => !declared.has(name)), CHILD_FOLDER, ...names]
     .filter((name) => known.has(name) && name !== PLANNING_FOLDER)
     .map((name) => [name, celPath(name, known)]);
   const common = [

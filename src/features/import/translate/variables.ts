@@ -19,6 +19,9 @@ import { celLiteral, type Known } from './cel.ts';
 /** The server makes a folder for each session's documents, and gives it under this name. */
 export const PLANNING_FOLDER = 'planning_folder_path';
 
+/** The same, for the child workflow that ran last. */
+export const CHILD_FOLDER = 'child_planning_folder_path';
+
 const EMPTY: Record<Input['type'], Json> = { string: '', number: 0, boolean: false, array: [], object: {} };
 
 /** Every variable of a workflow, declared or not: who reads it, who writes it, and which of them a run is given. */
@@ -116,6 +119,7 @@ export class Variables {
     return flatten([outer]).flatMap((step) => [
       ...assignmentsOf(step).map(([name]) => name),
       ...step.actions.flatMap((action) => (action.type === 'derive' ? [action.variable] : [])),
+      ...(step.kind === 'trigger' ? [CHILD_FOLDER] : []),
       ...(step.kind === 'technique' ? this.outputsOf(step).map(({ variable }) => variable) : []),
       ...(step.kind === 'loop' && step.repeat.type === 'forEach' && step.repeat.variable ? [step.repeat.variable] : []),
     ]);

@@ -69,6 +69,7 @@ export function translate(
     inputs: { ...SESSION_INPUTS, ...Object.fromEntries(variables.inputs) },
     vars: { ...startingValues(variables), ...Object.fromEntries(added.map(([name, { start }]) => [name, start])) },
     steps,
+    outputs: { [PLANNING_FOLDER]: `vars.${PLANNING_FOLDER}` },
     outcomes: outcomes.length > 0 ? outcomes : undefined,
   };
   const described = workflow.variables.filter(({ name }) => !variables.inputs.has(name) && name !== PLANNING_FOLDER);
