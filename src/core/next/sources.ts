@@ -1,6 +1,6 @@
 import { stepsIn } from '../definition/navigate.ts';
-import type { Step, Workflow } from '../definition/workflow.ts';
-import { visitNamed } from './lookup.ts';
+import { isTask, type Step, type Workflow } from '../definition/workflow.ts';
+import { latestVisit, visitNamed } from './lookup.ts';
 import type { RunState, Visit } from './state.ts';
 
 const settersCache = new WeakMap<Workflow, Step[]>();
@@ -16,6 +16,9 @@ export function sourcesOf(state: RunState, { step, scope }: Visit): Visit[] {
       if (source && source.step !== step) sources.add(source);
       for (const setter of root === 'vars' ? settersIn(state.workflow) : []) {
         if (setter.kind === 'set' && Object.hasOwn(setter.values, name)) readers.add(setter);
+        const isFilling = isTask(setter) && setter !== step && Object.hasOwn(setter.sets, name);
+        const filler = isFilling && latestVisit(state, scope, setter);
+        if (filler) sources.add(filler);
       }
     }
   }
@@ -23,7 +26,11 @@ export function sourcesOf(state: RunState, { step, scope }: Visit): Visit[] {
 }
 
 function settersIn(workflow: Workflow): Step[] {
-  const setters = settersCache.get(workflow) ?? [...stepsIn(workflow.steps)].filter(({ kind }) => kind === 'set');
+  const setters =
+    settersCache.get(workflow) ??
+    [...stepsIn(workflow.steps)].filter(
+      (step) => step.kind === 'set' || (isTask(step) && Object.keys(step.sets).length > 0),
+    );
   settersCache.set(workflow, setters);
   return setters;
 }

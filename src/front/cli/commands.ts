@@ -6,6 +6,7 @@ import { cancel } from './commands/cancel.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
 import { ack, dismiss, findings } from './commands/findings.ts';
+import { importCommand } from './commands/import.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { logs } from './commands/logs.ts';
@@ -28,7 +29,7 @@ import { worker } from './commands/worker.ts';
 
 /** Every command, under the heading that help lists it by. */
 export const COMMANDS: Record<string, Command[]> = {
-  'Getting started': [demo, init, validate, doctor],
+  'Getting started': [demo, init, importCommand, validate, doctor],
   Running: [run, resume, retry, cancel],
   Deciding: [inbox, answer, approve, reject],
   Pulse: [findings, ack, dismiss],

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { ScriptStep, TaskStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
@@ -39,6 +40,8 @@ export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, fo
 
 export function workdirOf(run: ActiveRun, step: TaskStep, context: Context): string | undefined {
   const path = step.workdir ? resolve(run.folder, render(step.workdir, context)) : run.purpose.place(run, step).cwd;
+  // It is made when a step first needs it, which may be now.
+  if (path === run.runtime.evidence.workspace(run.id)) mkdirSync(path, { recursive: true });
   const needed = path ?? (step.kind === 'run' ? run.folder : undefined);
   if (needed && !statOf(needed)?.isDirectory()) throw new StepError(`The folder ${needed} is not there to work in.`);
   return path;
