@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Computed } from '../expression/expression.ts';
+import { TEMPLATE_OPENING } from '../expression/template.ts';
 import type { Allowance } from '../journal/trace.ts';
 import { optional, positiveInt, text, texts } from './fields.ts';
 import { compileServers, type McpServer, mcpServers } from './mcp-servers.ts';
@@ -33,6 +34,14 @@ type Spec = z.output<z.ZodMiniObject<typeof turnKeys>>;
 export function compileTurnOptions(reader: Reader, { at, list }: StepBase, spec: Spec): TurnOptions {
   const paths = (key: 'writes' | 'instructions'): Computed[] =>
     [spec[key] ?? []].flat().map((path, index) => reader.value(path, [...at, key, index], { list }));
+  // A file that is named outright is checked now, and a run keeps it as it keeps its prompts.
+  for (const [index, path] of [spec.instructions ?? []].flat().entries()) {
+    const found = path.includes(TEMPLATE_OPENING) ? undefined : reader.readFile(path);
+    if (!found || !('error' in found)) continue;
+    const fix =
+      "Give a path from the workflow's folder. For a file that an earlier step makes, give it through ${{ }}.";
+    reader.file.report({ at: [...at, 'instructions', index], rule: 'missing-file', problem: found.error, fix });
+  }
   return {
     writes: paths('writes'),
     instructions: paths('instructions'),

@@ -9,6 +9,8 @@ export interface Origin {
   step: string;
   address: string;
   path: string;
+  /** The item of the nearest `for_each`, as a decision names it. */
+  item?: string;
   attempt: number;
 }
 
@@ -24,6 +26,10 @@ export interface ToolCall {
 }
 
 export type TurnEvent =
+  /** Its agent is taking as many turns as its `concurrency` allows. */
+  | { type: 'turn.queued'; path: string; agent: string }
+  /** Its agent is at a usage limit that another turn met. */
+  | { type: 'turn.deferred'; path: string; agent: string; until: number }
   /** In the run's stream, even when it comes after the run has ended. */
   | ({ type: 'tool.called'; path: string; attempt: number } & ToolCall)
   /** A call that belongs to no turn. It is in the project's stream. */

@@ -21,6 +21,8 @@ export interface TurnKind {
   tools: Tool[];
   /** Judges a sealed attempt by its calls, before `expect` does. */
   judge?(result: AttemptResult, turn: Turn): AttemptResult;
+  /** Keeps what later runs must know of the final result, just before that is recorded. */
+  after?(result: AttemptResult, caller: Pick<Caller, 'runtime' | 'origin'>): Promise<void>;
 }
 
 /** An open turn as plain facts, which is all that a step's tools need. */

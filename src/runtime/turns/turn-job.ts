@@ -2,17 +2,17 @@ import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
+import { TraceReader } from '../../host/evidence/trace-file.ts';
 import { statOf } from '../../host/files.ts';
 import { agentLaunch } from '../agents/launch.ts';
-import { turnOutcome } from '../agents/outcome.ts';
 import { type Job, workdirOf } from '../engine/job.ts';
 import { turnUrl } from './port.ts';
 import { keepPrompt } from './prompt.ts';
 import byHttp from './prompts/calling-by-http.md?raw';
 import byMcp from './prompts/calling-by-mcp.md?raw';
-import { withWhatWasSaid } from './said.ts';
 import { Turn, type TurnSetting } from './turn.ts';
+import { judgeTurn } from './verdict.ts';
 
 /** An agent's turn as a job: its program, with the prompt on stdin and a grant in its environment. */
 export async function turnJob(setting: TurnSetting): Promise<Job> {
@@ -36,7 +36,11 @@ async function jobFor(turn: Turn): Promise<Job> {
 
   const workdir = workdirOf(run, step, context);
   const cwd = workdir ?? folder.outputDir;
-  const launch = agentLaunch(runtime, agent, { cwd, mcpServers: step.mcpServers, budget: step.budget });
+  const launch = agentLaunch(runtime, agent, {
+    cwd,
+    mcpServers: step.mcpServers,
+    budget: allowanceOf(run.state, turn.visit),
+  });
   return {
     ...launch,
     cwd,
@@ -44,17 +48,16 @@ async function jobFor(turn: Turn): Promise<Job> {
     stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
     env: { ...launch.env, COUNTERSIGN_TURN_URL: await turnUrl(turn), COUNTERSIGN_TURN_TOKEN: grant.token },
     close: () => turn.close(),
-    async judge(result) {
-      const { usage, failure } = await turnOutcome(agent, folder, result.exitCode, runtime.clock.now());
-      const used: AttemptResult = {
-        ...result,
-        usage,
-        ...(failure && { status: 'failed', error: failure.message, failure }),
-      };
-      const told = withWhatWasSaid(used, turn.calls);
-      return turn.kind.judge?.(told, turn) ?? told;
-    },
+    shouldStop: agent.kind === 'command' ? overdraftWatch(turn) : undefined,
+    judge: (result) => judgeTurn(turn, agent, result),
+    after: async (result) => turn.kind.after?.(result, turn),
   };
+}
+
+/** Our own programs stop themselves at a budget. Any other is stopped when its trace shows that it is past one. */
+function overdraftWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
+  const reader = new TraceReader();
+  return (trace) => reader.read(trace).some((event) => event.type === 'usage' && whyOverdrawn(run.state, visit, event));
 }
 
 /** What `writes` names. A sandbox can grant only what is there, so a path that is not becomes a folder. */

@@ -3,10 +3,12 @@ import type { Context } from '../../core/expression/expression.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Origin, ToolCall } from '../../core/journal/turn-events.ts';
 import type { Masker } from '../../core/mask.ts';
+import { itemField } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
+import { carryOver } from './carry-over.ts';
 import { type Grant, grantsOf } from './grants.ts';
 import type { Caller, TurnKind } from './kind.ts';
 
@@ -38,6 +40,7 @@ export class Turn implements Caller, TurnSetting {
 
   /** Opens the kind of turn that the run's purpose declares. Whoever opens one must close it. */
   static async open(setting: TurnSetting): Promise<Turn> {
+    carryOver(setting);
     return new Turn(setting, await setting.run.purpose.turn(setting.run));
   }
 
@@ -56,6 +59,7 @@ export class Turn implements Caller, TurnSetting {
       step: step.id,
       address: step.address,
       path,
+      ...itemField(visit.scope),
       attempt: own.attempts.length + 1,
     };
     this.actor = { kind: 'agent', name: step.agent, channel: 'turn' };

@@ -68,7 +68,7 @@ export function refusalBody({ code, message, hint }: CountersignError): JsonObje
   return { error: { code, message: hint ? `${message} ${hint}` : message } };
 }
 
-function parse({ name, input }: Tool<never>, args: unknown): Record<string, unknown> {
+export function parse({ name, input }: Tool<never>, args: unknown): Record<string, unknown> {
   const parsed = input.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 5).map((issue) => {

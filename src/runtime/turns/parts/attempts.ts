@@ -1,43 +1,56 @@
+import { isoTime } from '../../../core/clock.ts';
 import { fenced, fill } from '../../../core/fill.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { STDOUT } from '../../../core/journal/evidence.ts';
+import { memoryId } from '../../../core/journal/memory.ts';
 import type { AttemptRecord } from '../../../core/journal/run-history.ts';
 import { is, outputOf } from '../../../core/next/state.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { readRange, statOf } from '../../../host/files.ts';
+import { recall, retractedIds } from '../../../host/store/memory.ts';
 import failedAttempt from '../prompts/failed-attempt.md?raw';
+import failedCheck from '../prompts/failed-check.md?raw';
 import revision from '../prompts/revision.md?raw';
 import type { Turn } from '../turn.ts';
 
 const EARLIER_OUTPUT_BYTES = 16_000;
 
-/** On a retry, why the last attempt failed. */
-export function lastFailure({ run, visit: { own } }: Turn): string | undefined {
-  const { evidence } = run.runtime;
-  const failed = own.attempts.findLast(({ result }) => result?.status === 'failed');
+/** On a retry, why the last attempt failed. A fault of the agent's own set-up is nothing that it could mend. */
+export function lastFailure({ runtime: { evidence }, visit: { own } }: Turn): string | undefined {
+  const failed = own.attempts.findLast(({ result }) => result?.status === 'failed' && !result.failure);
   return (
     failed && fill(failedAttempt, { error: fenced(failed.result?.error ?? ''), folder: evidence.outputDir(failed) })
   );
 }
 
+/** The check that this step last failed, until it passes. Where that was the last failure of this visit, it is told there. */
+export async function lastFailedCheck({ runtime, origin, visit }: Turn): Promise<string | undefined> {
+  const last = visit.own.attempts.findLast(({ result }) => result?.status === 'failed' && !result.failure);
+  if (last?.result?.checks.some(({ passed }) => !passed)) return undefined;
+  const failed = await recall(runtime.store.db, 'failed_check', memoryId.failedCheck(origin));
+  return (
+    failed &&
+    fill(failedCheck, { run: failed.origin.run, day: isoTime(failed.at).slice(0, 10), error: fenced(failed.error) })
+  );
+}
+
 /** For a step that a `goto` or a loop has led back to: what was said at gates since, and what it made before. */
-export function earlierVisit({
-  run: {
-    state,
-    runtime: { evidence },
-  },
+export async function earlierVisit({
+  run: { state },
+  runtime: { evidence, store },
   visit,
-}: Turn): string | undefined {
+}: Turn): Promise<string | undefined> {
   let earlier: AttemptRecord | undefined;
   for (let before = visit.previous; is(before, 'agent') && !earlier; before = before.previous)
     earlier = outputOf(before);
   if (!earlier) return undefined;
 
   const since = earlier.startedAt;
+  const retracted = await retractedIds(store.db, state.created.workflow);
   const answers = [...state.gates.values()].flatMap(({ step, scope, own }) => {
     const answer = own.answer?.answer;
     const isSameItem = scope.items.every((item, depth) => item === (visit.scope.items[depth] ?? item));
-    if (!answer || answer.at < since || !isSameItem) return [];
+    if (!answer || answer.at < since || !isSameItem || retracted.has(own.answer?.id ?? '')) return [];
     return [
       `At "${step.id}", ${describeActor(answer.by)} answered "${answer.option}"${answer.note ? `, with this note:\n\n${fenced(answer.note)}` : '.'}`,
     ];

@@ -1,6 +1,9 @@
 import * as z from 'zod/mini';
 import { required } from '../../../core/definition/fields.ts';
+import { refusal } from '../../../core/errors.ts';
+import type { ToolCall } from '../../../core/journal/turn-events.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { acceptedCalls } from '../said.ts';
 
 /** An argument of text that says something, and is short enough to go into an event and a later prompt. */
 export function prose(description: string, most: number = LIMITS.toolTextCharacters): z.ZodMiniString<string> {
@@ -8,4 +11,10 @@ export function prose(description: string, most: number = LIMITS.toolTextCharact
     z.string().check(z.trim(), z.minLength(1, 'it is empty'), z.maxLength(most, `keep it to ${most} characters`)),
     description,
   );
+}
+
+/** Refuses a call to a tool that a turn has already used as often as it may. */
+export function refusePast(most: number, calls: readonly ToolCall[], tool: string): void {
+  if (acceptedCalls(calls, tool).length >= most)
+    throw refusal('too_many_calls', `A turn may call ${tool} ${most} times. Go on without it.`);
 }

@@ -1,0 +1,36 @@
+import { ENGINE } from '../../core/journal/actor.ts';
+import { type MemoryEvent, memoryId } from '../../core/journal/memory.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import type { FailureCause } from '../../core/journal/trace.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { truncate } from '../../core/words.ts';
+import { recall } from '../../host/store/memory.ts';
+import { stamp } from '../runtime.ts';
+import type { Caller } from './kind.ts';
+import { spendAnswers } from './request-answers.ts';
+
+const BEFORE_THE_PROMPT_IS_READ = new Set<FailureCause | undefined>([
+  'missing_agent',
+  'login',
+  'bad_key',
+  'endpoint',
+  'usage_limit',
+]);
+
+/** Keeps what a step's later runs must know of a judged attempt: the check that failed, and the answers that it used up. */
+export async function remember(
+  { status, error, checks, failure }: AttemptResult,
+  { runtime, origin }: Pick<Caller, 'runtime' | 'origin'>,
+): Promise<void> {
+  const { store } = runtime;
+  const record = (event: MemoryEvent): Promise<unknown> =>
+    store.write((tx) => tx.append(workflowStream(origin.workflow), [stamp(runtime, ENGINE, event)]));
+  if (error && checks.some(({ passed }) => !passed))
+    await record({ type: 'memory.check_failed', origin, error: truncate(error, LIMITS.toolTextCharacters) });
+  else if (status === 'succeeded' && (await recall(store.db, 'failed_check', memoryId.failedCheck(origin))))
+    await record({ type: 'memory.check_passed', origin });
+
+  const wasCutShort = status === 'interrupted' || status === 'cancelled';
+  if (!wasCutShort && !BEFORE_THE_PROMPT_IS_READ.has(failure?.cause)) await spendAnswers(runtime, origin);
+}

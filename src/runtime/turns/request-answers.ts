@@ -1,0 +1,59 @@
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { Decision } from '../../core/journal/decision.ts';
+import { memoryId } from '../../core/journal/memory.ts';
+import { isEnded } from '../../core/journal/run-events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import type { Origin } from '../../core/journal/turn-events.ts';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { recall } from '../../host/store/memory.ts';
+import { findRun } from '../../host/store/runs.ts';
+import type { Reader } from '../../host/store/store.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+
+interface Due {
+  decision: Decision;
+  /** How far this run has got with it. */
+  stage: 'unclaimed' | 'claimed' | 'spent';
+}
+
+/** The answered requests of a step that are this run's to be told, in every turn of that step. No other run gets them. */
+export async function claimAnswers(runtime: Runtime, origin: Origin): Promise<Decision[]> {
+  return (await advance(runtime, origin, 'unclaimed')).map(({ decision }) => decision);
+}
+
+/** Until this is called, answers that a run has claimed pass to the next run when it ends. */
+export async function spendAnswers(runtime: Runtime, origin: Origin): Promise<void> {
+  await advance(runtime, origin, 'claimed');
+}
+
+/** Moves the answers that are at one stage on to the next. Most turns have none, and take no lock. */
+async function advance(runtime: Runtime, origin: Origin, from: Due['stage']): Promise<Due[]> {
+  const { store } = runtime;
+  const seen = await dueTo(store, origin);
+  if (!seen.some(({ stage }) => stage === from)) return seen;
+  return store.write(async (tx) => {
+    const stream = workflowStream(origin.workflow);
+    await tx.lock(stream);
+    const due = await dueTo(tx, origin);
+    const given = { type: 'memory.answer_given', run: origin.run, spent: from === 'claimed' } as const;
+    const moving = due.filter(({ stage }) => stage === from);
+    await tx.append(
+      stream,
+      moving.map(({ decision }) => stamp(runtime, ENGINE, { ...given, decision: decision.id })),
+    );
+    return due;
+  });
+}
+
+async function dueTo({ db }: Reader, { workflow, run, address }: Origin): Promise<Due[]> {
+  const due: Due[] = [];
+  for (const decision of await listDecisions(db, { workflow, stream: workflowStream(workflow), status: 'decided' })) {
+    if (decision.kind !== 'request' || decision.address !== address || decision.run === run) continue;
+    const given = await recall(db, 'delivery', memoryId.delivery(decision.id));
+    const isOurs = given?.run === run;
+    if (given && !isOurs && (given.spent || !isEnded((await findRun(db, given.run))?.status ?? 'cancelled'))) continue;
+    if (await recall(db, 'retraction', memoryId.retraction(decision.id))) continue;
+    due.push({ decision, stage: !isOurs ? 'unclaimed' : given.spent ? 'spent' : 'claimed' });
+  }
+  return due;
+}

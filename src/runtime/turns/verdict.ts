@@ -1,0 +1,46 @@
+import type { LaunchedAgent } from '../../core/definition/agent-settings.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import type { TurnFailure, Usage } from '../../core/journal/trace.ts';
+import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
+import { turnOutcome } from '../agents/outcome.ts';
+import { plainFailure } from './plain-failure.ts';
+import { withWhatWasSaid } from './said.ts';
+import type { Turn } from './turn.ts';
+import { waitOutLimit } from './usage-limits.ts';
+
+/** Judges a closed and sealed turn by what it used, how its agent ended and what it said. `expect` comes after. */
+export async function judgeTurn(turn: Turn, agent: LaunchedAgent, ran: AttemptResult): Promise<AttemptResult> {
+  const { run, visit, folder, runtime, kind } = turn;
+  const now = runtime.clock.now();
+  const outcome = await turnOutcome(agent, folder, ran.exitCode, now);
+  const { usage } = outcome;
+  const overdrawn = whyOverdrawn(run.state, visit, usage);
+  const failure: TurnFailure | undefined = overdrawn
+    ? { cause: 'budget', message: overdrawn }
+    : (outcome.failure ?? plainFailure(agent, folder, ran, now));
+
+  const used = { ...ran, usage, concerns: [...ran.concerns, ...(failure ? [] : unmeasured(turn, usage))] };
+  const said = withWhatWasSaid(used, turn.calls);
+  const told = kind.judge?.(said, turn) ?? said;
+  if (!failure) return told;
+  // A question or a failure that it had already put stands, although the limit cut the rest short.
+  if (failure.cause === 'usage_limit') return told.status === 'succeeded' ? waitOutLimit(turn, told, failure) : told;
+  return {
+    ...told,
+    status: 'failed',
+    error: failure.message,
+    failure,
+    ...(failure.cause === 'budget' && { final: true }),
+  };
+}
+
+/** A budget that cannot be counted must not look as if it held. */
+function unmeasured({ run, visit }: Turn, usage: Usage | undefined): string[] {
+  const { tokens, usd } = allowanceOf(run.state, visit);
+  const missing = [
+    tokens !== undefined && !usage && 'tokens',
+    usd !== undefined && (usage?.costUsd ?? null) === null && 'cost',
+  ];
+  const what = missing.filter(Boolean).join(' or ');
+  return what ? [`The agent "${visit.step.agent}" reported no ${what}, so its budget could not be counted.`] : [];
+}

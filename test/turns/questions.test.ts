@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { answerOpen, mark, openDecision } from '../support/steps.ts';
+import { promptsOf, repliesOf, turn, withAgent } from './support.ts';
+
+const YIELDS = `if [[ $prompt == *'answered "'* ]]; then echo second >> notes.md; exit; fi
+echo first > notes.md
+call yield_checkpoint '{"message": "Which store?", "options": ["Use Postgres", {"id": "stop", "label": "Neither"}]}'
+call yield_checkpoint '{"message": "And another?"}'`;
+
+test('a yield parks the run, and the step goes on in a later turn with the answer and its files', async () => {
+  const p = withAgent(YIELDS, {
+    steps: [turn('work', { once: true, expect: { files: ['notes.md'] } }), mark('after')],
+  });
+
+  const parked = await p.cli('run', 'main', '--json');
+
+  expect(parked.code).toBe(3);
+  expect(p.marks()).toEqual([]);
+  expect(repliesOf(parked.json.steps[0]).map(({ status }) => status)).toEqual([200, 409]);
+  const decision = await openDecision(p);
+  expect(decision).toMatchObject({ kind: 'yield', step: 'work', message: 'Which store?', deadline: null });
+  expect(decision.options.map(({ id }) => id)).toEqual(['use-postgres', 'stop']);
+
+  await p.cli('show', decision.id);
+  // An option of the agent's is only a word for the agent, whatever it is called.
+  expect(await p.json('answer', decision.id, 'stop', '--note', 'Ask Friday')).toMatchObject({
+    run_status: 'succeeded',
+  });
+
+  const [work] = (await p.json('show', parked.json.id)).steps;
+  expect(work.history.map(({ status }) => status)).toEqual(['yielded', 'succeeded']);
+  expect(promptsOf(work)[1]).toMatch(/Which store\?.*answered "stop" \(Neither\).*Ask Friday/s);
+  expect(p.read(work.dir, 'notes.md')).toBe('first\nsecond\n');
+  expect(p.marks()).toEqual(['after']);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('a yield that was cancelled is asked afresh when the run is retried', async () => {
+  const p = withAgent(YIELDS, { steps: [turn('work')] });
+  const { id } = await p.json('run', 'main');
+  await p.cli('cancel', id);
+
+  const run = await p.json('retry', id);
+
+  expect(run.decisions.map(({ status }) => status).sort()).toEqual(['open', 'withdrawn']);
+});
+
+const ASKS = `[ -e "$SHARED/signed-out" ] && { echo 'Not logged in' >&2; exit 1; }
+[ -e "$SHARED/quiet" ] || call create_human_input_request '{"question": "Which region?", "options": ["north", "south"]}'`;
+
+test('a request does not hold its run, is asked once, and its answer reaches the very next run only', async () => {
+  const p = withAgent(ASKS, { steps: [turn('ask'), turn('other', { env: { COUNTERSIGN_TURN_TOKEN: 'none' } })] });
+  const isTold = async () => (await p.json('run', 'main')).steps.map((step) => promptsOf(step)[0].includes('"south"'));
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded' });
+  expect(await isTold()).toEqual([false, false]);
+  expect(await p.json('inbox')).toMatchObject([{ kind: 'request', step: 'ask', message: 'Which region?' }]);
+  await answerOpen(p, 'south');
+  p.write({ 'shared/quiet': '' });
+
+  expect(await isTold()).toEqual([true, false]);
+  expect(await isTold()).toEqual([false, false]);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('an answer is not used up by a run whose agent could not sign in', async () => {
+  const p = withAgent(ASKS, { steps: [turn('ask')] });
+  await p.cli('run', 'main');
+  await answerOpen(p, 'south');
+  p.write({ 'shared/signed-out': '' });
+  const [failed] = (await p.json('run', 'main')).steps;
+  await p.spawn('rm', ['shared/signed-out']).done;
+
+  const [next] = (await p.json('run', 'main')).steps;
+
+  expect(failed.history[0]).toMatchObject({ status: 'failed', cause: 'login' });
+  expect(promptsOf(next)[0]).toContain('answered "south"');
+});
+
+test('a retracted request is withdrawn if it is open, and its answer reaches nobody if it is not', async () => {
+  const p = withAgent(ASKS, { steps: [turn('ask')] });
+  await p.cli('run', 'main');
+  await p.cli('retract', (await openDecision(p)).id, '--why', 'Not ours to say');
+  expect(await p.json('inbox')).toEqual([]);
+  await p.cli('run', 'main');
+  const { id } = await answerOpen(p, 'south');
+
+  expect(await p.json('retract', id, '--why', 'Wrong button')).toMatchObject({ id, kind: 'decision' });
+
+  expect(promptsOf((await p.json('run', 'main')).steps[0])[0]).not.toContain('Which region?');
+});
