@@ -56,7 +56,7 @@ export async function useTool<C extends Caller>(
   }
 }
 
-export function listTools(tools: Tool<never>[]): ToolListing[] {
+export function listTools(tools: Omit<Tool<never>, 'call'>[]): ToolListing[] {
   return tools.map(({ name, description, input }) => {
     const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input' });
     return { name, description, inputSchema: schema as ToolListing['inputSchema'] };
@@ -68,7 +68,7 @@ export function refusalBody({ code, message, hint }: CountersignError): JsonObje
   return { error: { code, message: hint ? `${message} ${hint}` : message } };
 }
 
-export function parse({ name, input }: Tool<never>, args: unknown): Record<string, unknown> {
+export function parse({ name, input }: Omit<Tool<never>, 'call'>, args: unknown): Record<string, unknown> {
   const parsed = input.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 5).map((issue) => {
