@@ -11,6 +11,7 @@ import { accessFaults } from '../host/store/access.ts';
 import { decisionFaults } from '../host/store/decisions.ts';
 import { findingFaults } from '../host/store/findings.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
+import { memoryFaults } from '../host/store/memory.ts';
 import { findRun } from '../host/store/runs.ts';
 import { scheduleFaults } from '../host/store/schedules.ts';
 import type { Writer } from '../host/store/store.ts';
@@ -76,6 +77,7 @@ async function readStream(
   if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
     faults.push('its row in "runs" does not match its events');
   faults.push(...(await scheduleFaults(tx.db, stream, events)));
+  faults.push(...(await memoryFaults(tx.db, stream, events)));
   faults.push(...(await decisionFaults(tx.db, stream, events)));
   faults.push(...(await findingFaults(tx.db, stream, events)));
   return { events, faults };

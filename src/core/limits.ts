@@ -30,4 +30,9 @@ export const LIMITS = {
   toolCallBytes: 16 * MB,
   toolTextCharacters: 8000,
   contextBytes: 96 * KB,
+  learningsBytes: 16 * KB,
+  learningCharacters: 2000,
+  learningsPerTurn: 50,
+  requestsPerTurn: 10,
+  usageWaits: 100,
 } as const;

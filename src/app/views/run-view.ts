@@ -5,6 +5,7 @@ import type { OutcomeResult, RunStatus, StepStatus } from '../../core/journal/ru
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/journal/run-history.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { addUsage } from '../../core/journal/usage.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
@@ -12,8 +13,9 @@ import { liveWorkers } from '../../host/store/workers.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
+import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 
-export interface AttemptView {
+export interface AttemptView extends TurnView {
   attempt: number;
   status: string;
   dir: string;
@@ -48,6 +50,10 @@ export interface StepView
   started_at: string;
   finished_at: string | null;
   child: string | null;
+  /** Over all its attempts. */
+  usage: UsageView | null;
+  /** When the usage limit that it waits for lifts. */
+  waiting_until: string | null;
   history: AttemptView[];
 }
 
@@ -72,6 +78,8 @@ export interface RunView extends RunHeadline {
   outputs: JsonObject;
   dir: string;
   steps: StepView[];
+  /** What its agents used, in its finished children too. */
+  usage: UsageView | null;
   /** Its children's too, since it waits for them. */
   decisions: DecisionView[];
   outcomes: OutcomeResult[];
@@ -105,7 +113,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const { store, evidence } = app;
   const summary = typeof given === 'string' ? await readRun(store, given) : given;
   const headline = await runHeadline(app, summary);
-  const { created, visits, conclusion } = new RunHistory(await store.events(runStream(summary.id)));
+  const { created, visits, usage, conclusion } = new RunHistory(await store.events(runStream(summary.id)));
   const hasChildren = [...visits.values()].some(({ child }) => child);
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
   const runs = new Set([summary.id]);
@@ -129,6 +137,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     outputs: conclusion?.outputs ?? {},
     dir: evidence.path(summary.id),
     steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit))),
+    usage: usageView(usage),
     decisions: decisions.map(decisionView),
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
     upgrades: [],
@@ -174,6 +183,8 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status']): Ste
     metrics,
     concerns,
     child,
+    usage: usageView(visit.attempts.map(({ result }) => result?.usage).reduce(addUsage, undefined)),
+    waiting_until: isoTime(visit.status === 'running' ? visit.resumesAt : null),
     history,
   };
 }
@@ -201,5 +212,6 @@ function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
     checks: result?.checks ?? [],
     metrics: result?.metrics ?? {},
     concerns: result?.concerns ?? [],
+    ...turnView(attempt),
   };
 }

@@ -41,6 +41,7 @@ export function compileWorkflow(name: string, file: YamlFile, readFile: ReadFile
     finally: cleanup,
     outputs: reader.formulas(spec.outputs, ['outputs'], { list: steps }),
     outcomes: (spec.outcomes ?? []).map((outcome, index) => compileOutcome(reader, steps, outcome, index)),
+    budget: spec.budget,
     all: new Map([...stepsIn(steps), ...stepsIn(cleanup)].map((step) => [step.address, step])),
   };
   return { workflow, reader };

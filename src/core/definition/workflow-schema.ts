@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { anyValue, name, optional, required, text } from './fields.ts';
+import { budget } from './turn-keys.ts';
 
 const input = z.strictObject({
   type: optional(
@@ -36,6 +37,7 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S) {
     steps: required(z.array(step).check(z.minLength(1)), 'A list of steps, which run in order.'),
     finally: optional(z.array(step), 'A list of steps that run however the run ends.'),
     outputs: optional(z.record(name, anyValue), "Expressions that become the `json` of a parent's step."),
+    budget: optional(budget, "What a run's agents may use, its children's included: { tokens, usd }."),
     outcomes: optional(z.array(z.union([outcome, text])), 'A list of what a successful run achieves.'),
   });
 }

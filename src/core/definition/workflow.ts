@@ -1,4 +1,5 @@
 import type { Computed, Expression, Reference } from '../expression/expression.ts';
+import type { Allowance } from '../journal/trace.ts';
 import type { Json } from '../json.ts';
 import type { TurnOptions } from './turn-keys.ts';
 import type { Schedule } from './workflow-schema.ts';
@@ -15,6 +16,7 @@ export interface Workflow {
   finally: StepList;
   outputs: Record<string, Computed>;
   outcomes: Outcome[];
+  budget: Allowance | undefined;
   /** Every step, nested ones too, by address and in reading order. */
   all: Map<string, Step>;
 }

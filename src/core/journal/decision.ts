@@ -22,8 +22,8 @@ export interface Choice {
 /** Every question, whoever raises it, has this shape. */
 export interface Question {
   id: string;
-  /** A gate; a second start of a `once` step; or a step whose code has changed. */
-  kind: 'checkpoint' | 'once' | 'code';
+  /** An agent's question, which holds its run or does not; a gate; a second start of a `once` step; or a step whose code has changed. */
+  kind: 'yield' | 'request' | 'checkpoint' | 'once' | 'code';
   workflow: string;
   /** The run and the visit that wait for the answer. */
   run: string | null;

@@ -2,6 +2,7 @@ import type { AccessEvent } from './access.ts';
 import type { Actor } from './actor.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
+import type { MemoryEvent } from './memory.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
@@ -24,6 +25,7 @@ type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 export type Event =
   | RunEvent
   | TurnEvent
+  | MemoryEvent
   | DecisionEvent
   | FindingEvent
   | AccessEvent

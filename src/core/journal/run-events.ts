@@ -1,7 +1,8 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
+import type { Question } from './decision.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
-import type { TurnFailure, Usage } from './trace.ts';
+import type { Allowance, TurnFailure, Usage } from './trace.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
 export type RunStatus = 'queued' | 'running' | 'waiting' | 'blocked' | EndStatus;
@@ -37,6 +38,8 @@ export interface RunCreated {
   ancestors: { run: string; path: string }[];
   /** The agents that had taken turns in those runs. */
   agents: string[];
+  /** What their budgets had left. */
+  allowance?: Allowance;
 }
 
 export interface OutcomeResult {
@@ -73,8 +76,8 @@ export interface AttemptStarted {
 }
 
 export interface AttemptResult extends Sealed {
-  /** Only a failed attempt spends one of the step's retries. */
-  status: 'succeeded' | 'failed' | 'interrupted' | 'cancelled';
+  /** Only a failed attempt spends one of the step's retries. A turn may also stop to ask, or meet a usage limit. */
+  status: 'succeeded' | 'failed' | 'interrupted' | 'cancelled' | 'yielded' | 'limited';
   exitCode: number | null;
   error: string | null;
   checks: CheckResult[];
@@ -83,6 +86,8 @@ export interface AttemptResult extends Sealed {
   /** For a turn: what it used, and why its agent failed. */
   usage?: Usage | undefined;
   failure?: TurnFailure;
+  /** What a turn that yielded asks. */
+  question?: Pick<Question, 'id' | 'message' | 'options'>;
   /** It failed in a way that another attempt would not mend. */
   final?: true;
 }
@@ -91,6 +96,8 @@ export interface ChildResult extends Omit<Conclusion, 'outcomes'> {
   /** The child's epoch when it ended, which tells this ending from one after a retry. */
   epoch: number;
   agents: string[];
+  /** What it used since it was last retried. */
+  usage?: Usage | undefined;
 }
 
 interface VisitBegun {

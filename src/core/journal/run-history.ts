@@ -1,11 +1,15 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Recorded } from './events.ts';
 import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
+import type { Usage } from './trace.ts';
+import type { ToolCall } from './turn-events.ts';
+import { addUsage } from './usage.ts';
 
 export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
   startedAt: number;
   finishedAt?: number;
   result?: AttemptResult;
+  calls?: Recorded<ToolCall>[];
 }
 
 export interface VisitRecord {
@@ -18,6 +22,8 @@ export interface VisitRecord {
   finishedAt: number | null;
   attempts: AttemptRecord[];
   child: string | null;
+  /** When the usage limit that it waits for lifts. */
+  resumesAt?: number | undefined;
 }
 
 /** What happened in a run, for reading. It needs no definition, so it opens whatever became of the workflow. */
@@ -28,12 +34,19 @@ export class RunHistory {
   /** The agents that took a turn in it or in its children. */
   readonly agents = new Set<string>();
   conclusion: Conclusion | undefined;
+  /** What its agents and its children's have used: in all, and since it was last retried. */
+  usage: Usage | undefined;
+  usageSinceRetry: Usage | undefined;
 
   constructor(events: Iterable<Recorded> = []) {
     for (const event of events) this.apply(event);
   }
 
   apply(event: Recorded): void {
+    if (event.type === 'attempt.finished' || event.type === 'child.finished') {
+      this.usage = addUsage(this.usage, event.usage);
+      this.usageSinceRetry = addUsage(this.usageSinceRetry, event.usage);
+    }
     switch (event.type) {
       case 'run.created':
         this.created = event;
@@ -42,6 +55,7 @@ export class RunHistory {
       case 'run.retried':
         this.definitions.push(event.definition);
         this.conclusion = undefined;
+        this.usageSinceRetry = undefined;
         return;
       case 'run.concluded':
         this.conclusion = event;
@@ -68,11 +82,21 @@ export class RunHistory {
         return;
       case 'attempt.started':
         this.#visit(event.path).attempts.push({ ...event, startedAt: event.at });
+        this.#visit(event.path).resumesAt = undefined;
         if (event.agent) this.agents.add(event.agent);
         return;
       case 'attempt.finished':
         Object.assign(this.#visit(event.path).attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
+        if (event.status === 'limited') this.#visit(event.path).resumesAt = event.failure?.resetsAt;
         return;
+      case 'turn.deferred':
+        this.#visit(event.path).resumesAt = event.until;
+        return;
+      case 'tool.called': {
+        const attempt = this.#visit(event.path).attempts[event.attempt - 1];
+        if (attempt) attempt.calls = [...(attempt.calls ?? []), event];
+        return;
+      }
       case 'child.started':
         this.#visit(event.path).child = event.run;
         return;

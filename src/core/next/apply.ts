@@ -3,6 +3,7 @@ import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep }
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
+import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { instanceKey, is, isDone, newScope, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
@@ -42,6 +43,7 @@ function applyToRun(state: RunState, event: Recorded): void {
       if (!onlyCleanupFailed) state.main.exit = undefined;
       state.definition = event.definition;
       state.acceptedCode.clear();
+      state.spent = undefined;
       Object.assign(state, { cancel: undefined, conclusion: undefined, cleanupFailure: undefined, finished: false });
       return;
     }
@@ -64,6 +66,7 @@ function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: s
     if (event.type === 'child.parked') visit.own.parked = event;
     if (event.type === 'child.finished') {
       visit.own.result = event;
+      state.spent = addUsage(state.spent, event.usage);
       for (const agent of event.agents) state.agents.add(agent);
     }
   }
@@ -97,7 +100,7 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 }
 
 function ownState(step: Step): Visit['own'] {
-  if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined };
+  if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined, waits: 0, resumesAt: 0 };
   if (step.kind === 'group')
     return { items: undefined, identities: [], scopes: [], forgiven: 0, active: new Set(), exit: undefined };
   if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined, renewer: undefined };
@@ -141,7 +144,7 @@ function isBranch({ group }: Scope): boolean {
 /** Takes up a visit again after `retry`, keeping what it had finished. */
 function reopen(visit: Visit): void {
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
-  if (is(visit, 'run', 'agent')) visit.own.failures = 0;
+  if (is(visit, 'run', 'agent')) Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
   if (is(visit, 'workflow'))
     Object.assign(visit.own, { retryOf: visit.own.result, result: undefined, parked: undefined });
   if (is(visit, 'group')) {
@@ -163,7 +166,11 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
   if (event.type === 'attempt.finished') {
     Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
     if (event.status === 'failed') own.failures++;
+    if (event.status === 'limited') Object.assign(own, { waits: own.waits + 1, resumesAt: event.failure?.resetsAt });
+    own.spent = addUsage(own.spent, event.usage);
+    state.spent = addUsage(state.spent, event.usage);
   }
+  if (event.type === 'turn.deferred') own.resumesAt = event.until;
 }
 
 function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
@@ -227,8 +234,8 @@ function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Deci
 function answerTask(state: RunState, visit: Visit<TaskStep>, { kind, answer, codeHash }: Decision): void {
   if (kind === 'once' && answer?.option === 'done') {
     visit.own.adopted = state.started.get(instanceKey(visit.step, visit.scope.items));
-  } else if (answer?.option !== 'stop') {
-    if (kind === 'once') visit.own.mayRepeat = true;
+  } else if (kind === 'yield' || answer?.option !== 'stop') {
+    if (kind === 'once' || kind === 'yield') visit.own.mayRepeat = true;
     if (codeHash) state.acceptedCode.set(visit.step.address, codeHash);
     visit.pending = undefined;
   }

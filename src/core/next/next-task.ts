@@ -3,7 +3,8 @@ import { describeActor } from '../journal/actor.ts';
 import type { Decision } from '../journal/decision.ts';
 import { count } from '../words.ts';
 import { isAwaitingRenewal } from './approvals.ts';
-import { abandon, type Command, type Frame, fail, finish, stop } from './command.ts';
+import { abandon, type Command, type Frame, fail, finish, record, stop } from './command.ts';
+import { yieldQuestion } from './questions.ts';
 import type { Visit } from './state.ts';
 import { variablesFrom } from './task-variables.ts';
 
@@ -25,8 +26,12 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }
   if (frame.winding) return abandon(visit);
+  const asked = last?.result?.status === 'yielded' ? last.result.question : undefined;
+  if (asked && !frame.state.decisions.has(asked.id))
+    return record({ type: 'decision.opened', question: yieldQuestion(frame.state, visit, asked) });
 
-  const until = failures > 0 && last?.result?.status === 'failed' ? (last.finishedAt ?? 0) + retry.delayMs : 0;
+  const backOff = failures > 0 && last?.result?.status === 'failed' ? (last.finishedAt ?? 0) + retry.delayMs : 0;
+  const until = Math.max(backOff, visit.own.resumesAt);
   if (frame.now < until) return [{ type: 'sleep', until }];
   return isAwaitingRenewal(frame.state, visit) ? [] : [{ type: 'attempt', visit }];
 }

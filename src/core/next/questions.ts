@@ -4,7 +4,7 @@ import type { Choice, Content, Question } from '../journal/decision.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
 import { truncate } from '../words.ts';
 import { authorsOf } from './approvals.ts';
-import { itemOf, type RunState, type Visit } from './state.ts';
+import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
 /** A question, less the id that the engine gives it. */
 export type Draft = Omit<Question, 'id'>;
@@ -18,17 +18,29 @@ function questionAt(
   { step, path, scope }: Visit,
   own: Pick<Draft, 'kind' | 'message' | 'options'>,
 ): Draft {
-  const item = itemOf(scope);
   return {
     workflow: created.workflow,
     run: created.run,
     path,
     step: step.id,
     address: step.address,
-    ...(item !== undefined && { item: truncate(JSON.stringify(item), ITEM_CHARACTERS) }),
+    ...itemField(scope),
     answerBy: ['person'],
     ...own,
   };
+}
+
+export function itemField(scope: Scope): Pick<Draft, 'item'> {
+  const item = itemOf(scope);
+  return item === undefined ? {} : { item: truncate(JSON.stringify(item), ITEM_CHARACTERS) };
+}
+
+export function yieldQuestion(
+  state: RunState,
+  visit: Visit<TaskStep>,
+  { id, ...asked }: Pick<Question, 'id' | 'message' | 'options'>,
+): Question {
+  return { id, ...questionAt(state, visit, { kind: 'yield', ...asked }) };
 }
 
 export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, message: string, content: Content[]): Draft {

@@ -11,6 +11,7 @@ import type { Decision } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { ChildResult, Conclusion, EvidenceRef, Exit, RunCreated, StepStatus } from '../journal/run-events.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
+import type { Usage } from '../journal/trace.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { AnsweredGates } from './answered-gates.ts';
 
@@ -78,6 +79,11 @@ export interface TaskState {
   mayRepeat: boolean;
   /** The attempt of an earlier visit that a person has said will do for this one. */
   adopted: AttemptRecord | undefined;
+  /** Since the visit began or the run was retried: what its turns have used, and how many met a usage limit. */
+  spent?: Usage | undefined;
+  waits: number;
+  /** When the usage limit that it last met lifts. */
+  resumesAt: number;
 }
 
 export interface GroupState {
@@ -133,6 +139,8 @@ export interface RunState {
   acceptedCode: Map<string, string>;
   /** The agents that have taken a turn. */
   agents: Set<string>;
+  /** What they have used, in it and in its children, since it was last retried. */
+  spent?: Usage | undefined;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
   conclusion: Conclusion | undefined;
   /** The first `finally` step that failed. The others run all the same. */

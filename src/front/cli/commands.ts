@@ -9,6 +9,7 @@ import { ack, dismiss, findings } from './commands/findings.ts';
 import { importCommand } from './commands/import.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
+import { learnings, retract } from './commands/learnings.ts';
 import { logs } from './commands/logs.ts';
 import { move } from './commands/move.ts';
 import { pause, unpause } from './commands/pause.ts';
@@ -31,9 +32,9 @@ import { worker } from './commands/worker.ts';
 export const COMMANDS: Record<string, Command[]> = {
   'Getting started': [demo, init, importCommand, validate, doctor],
   Running: [run, resume, retry, cancel],
-  Deciding: [inbox, answer, approve, reject],
+  Deciding: [inbox, answer, approve, reject, retract],
   Pulse: [findings, ack, dismiss],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause],
-  Looking: [status, runs, show, logs],
+  Looking: [status, runs, show, logs, learnings],
   Upkeep: [audit, backup, restore, prune, move],
 };

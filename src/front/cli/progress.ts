@@ -1,3 +1,4 @@
+import { isoTime } from '../../core/clock.ts';
 import { formatDuration } from '../../core/duration.ts';
 import { describeActor } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
@@ -58,7 +59,13 @@ export class Progress {
     switch (event.type) {
       case 'attempt.started':
         return this.#isLive ? undefined : ['running', event.attempt > 1 ? `attempt ${event.attempt}` : ''];
+      case 'turn.queued':
+        return ['waiting', `queued for the agent "${event.agent}"`];
+      case 'turn.deferred':
+        return ['waiting', `the agent "${event.agent}" is at a usage limit until ${isoTime(event.until)}`];
       case 'attempt.finished': {
+        if (event.status === 'yielded') return undefined;
+        if (event.status === 'limited') return ['waiting', event.error ?? ''];
         const isLast =
           visit.status !== 'running' && is(visit, 'run', 'agent') && visit.own.attempts.length === event.attempt;
         return event.status === 'succeeded' || isLast

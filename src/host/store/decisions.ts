@@ -47,13 +47,18 @@ export interface DecisionFilter {
   status?: Decision['status'] | undefined;
   workflow?: string | undefined;
   runs?: string[];
+  stream?: string;
 }
 
 /** Oldest first. */
-export async function listDecisions(db: Database, { status, workflow, runs }: DecisionFilter): Promise<Decision[]> {
+export async function listDecisions(
+  db: Database,
+  { status, workflow, stream, runs }: DecisionFilter,
+): Promise<Decision[]> {
   let query = db.selectFrom('decisions').select('record').orderBy('openedAt');
   if (status) query = query.where('status', '=', status);
   if (workflow) query = query.where('workflow', '=', workflow);
+  if (stream) query = query.where('stream', '=', stream);
   if (runs) query = query.where('run', 'in', runs);
   return (await query.execute()).map(({ record }) => JSON.parse(record));
 }

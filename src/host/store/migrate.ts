@@ -1,6 +1,7 @@
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import type { Backend } from './backend.ts';
 import { journal } from './migrations/001-journal.ts';
+import { turns } from './migrations/002-turns.ts';
 import { pulse } from './migrations/004-pulse.ts';
 import { schedules } from './migrations/005-schedules.ts';
 import { access } from './migrations/007-access.ts';
@@ -9,7 +10,7 @@ import type { Database } from './tables.ts';
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
 /** In order. A released migration never changes: add another. */
-export const MIGRATIONS: Migrations = { journal, pulse, schedules, access };
+export const MIGRATIONS: Migrations = { journal, turns, pulse, schedules, access };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */
 export async function migrate(backend: Backend, migrations: Migrations = MIGRATIONS): Promise<void> {

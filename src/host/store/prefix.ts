@@ -6,6 +6,7 @@ const KINDS = {
   run: { table: 'runs', mark: 'r-', listing: 'runs' },
   decision: { table: 'decisions', mark: 'd-', listing: 'inbox --all' },
   finding: { table: 'findings', mark: 'f-', listing: 'findings --all' },
+  learning: { table: 'memory', mark: 'l-', listing: 'learnings WORKFLOW' },
 } as const;
 
 export type IdKind = keyof typeof KINDS;

@@ -6,6 +6,7 @@ import { projectAccess } from './access.ts';
 import type { Backend } from './backend.ts';
 import { projectDecisions } from './decisions.ts';
 import { projectFindings } from './findings.ts';
+import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { projectRun } from './runs.ts';
 import { projectSchedules } from './schedules.ts';
@@ -97,6 +98,7 @@ export class Writer extends Reader {
     if (ready) await this.#backend.queue?.wake(ready, this.db);
     await projectSchedules(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
+    await projectMemory(this.db, stream, events, before.seq);
     await projectFindings(this.db, events);
     return head;
   }

@@ -3,7 +3,9 @@ import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { AccessTables } from './access.ts';
 import type { FindingRow } from './findings.ts';
+import type { MemoryRow } from './memory.ts';
 import type { ScheduleTables } from './schedules.ts';
+import type { Ticket } from './tickets.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
 export interface Tables extends AccessTables, ScheduleTables {
@@ -22,6 +24,8 @@ export interface Tables extends AccessTables, ScheduleTables {
     record: string;
   };
   findings: FindingRow;
+  memory: MemoryRow;
+  tickets: Ticket;
   due: Due;
 }
 

@@ -24,6 +24,12 @@ import { type Ending, supervise } from './supervise.ts';
 
 /** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+  const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
+  // A turn queues before its clearance, since an approval can go stale meanwhile.
+  return is(visit, 'agent') ? (await import('../turns/admission.ts')).admit(run, visit, signal, attempt) : attempt();
+}
+
+async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
   const codeHash = await clearance(run, visit);
   if (codeHash === undefined || signal.aborted) return;
 
@@ -68,14 +74,15 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.kind === 'postgres') await run.ledger.commit();
-    const result = await judge(run, visit, job, folder, ending, signal.reason);
+    const result = masked(await judge(run, visit, job, folder, ending, signal.reason), masker);
     // A step that fails on a full disk is not at fault, and should not spend a retry.
     const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
+    if (!isOutOfRoom) await job.after?.(result);
     run.ledger.stage({
       type: 'attempt.finished',
       path,
       attempt,
-      ...masked(result, masker),
+      ...result,
       ...(isOutOfRoom && { status: 'interrupted' }),
     });
     if (isOutOfRoom) throw diskFull();
@@ -111,7 +118,11 @@ async function execute(
       fail(error);
     }
   };
-  const onTrace = job.traced ? keep(TRACE) : undefined;
+  const trace = (chunk: Buffer): void => {
+    keep(TRACE)(chunk);
+    if (job.shouldStop?.(chunk)) stop.abort();
+  };
+  const onTrace = job.traced ? trace : undefined;
   const held = await startHeld({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
   record(held.group);
   await run.ledger.commit().catch(fail);
@@ -136,7 +147,7 @@ async function judge(
   job: Job,
   folder: AttemptFolder,
   ending: Ending,
-  stopping: Stopping,
+  stopping: Stopping | undefined,
 ): Promise<AttemptResult> {
   const { fault, ...sealed } = await folder.seal();
   const concerns: string[] = [];
@@ -154,7 +165,7 @@ async function judge(
     ...sealed,
   };
   const result = (await job.judge?.(ran)) ?? ran;
-  if (ending.cause === 'abort') return { ...result, status: stopping, error: `The run was ${stopping}.` };
+  if (ending.cause === 'abort' && stopping) return { ...result, status: stopping, error: `The run was ${stopping}.` };
   if (result.status !== 'succeeded') return result;
 
   const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
@@ -171,6 +182,7 @@ function describeCrash(
   folder: AttemptFolder,
 ): string | undefined {
   if (cause === 'timeout') return `It timed out after ${formatDuration(step.timeoutMs)}.`;
+  if (cause === 'abort') return 'It was stopped at its budget.';
   const stderr = records[STDERR];
   const said = code !== 0 && stderr ? lastLine(folder.path(STDERR), stderr.bytes) : '';
   const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];

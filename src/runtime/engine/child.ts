@@ -8,6 +8,7 @@ import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { allowanceOf } from '../../core/next/budgets.ts';
 import { recordable } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { newId } from '../../host/ids.ts';
@@ -77,6 +78,7 @@ export async function runChild(
     epoch,
     outputs: history.conclusion?.outputs ?? {},
     agents: [...history.agents],
+    usage: history.usageSinceRetry,
   });
 }
 
@@ -113,6 +115,7 @@ async function prepare(
       definition,
       ancestors,
       agents: [...agents],
+      allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,
     };

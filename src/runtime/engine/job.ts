@@ -27,6 +27,10 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   close?(): Promise<void>;
   /** Adds what a turn used and said to its sealed result. If that fails it, nothing more is checked. */
   judge?(result: AttemptResult): Promise<AttemptResult>;
+  /** Is told the final result, just before it is recorded. */
+  after?(result: AttemptResult): Promise<void>;
+  /** Is shown the trace as it arrives. If this stops the job, `judge` says why. */
+  shouldStop?: ((trace: Buffer) => boolean) | undefined;
 }
 
 export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, folder: AttemptFolder): Job {

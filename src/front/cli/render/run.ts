@@ -5,6 +5,7 @@ import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
+import { renderUsage, turnDetails } from './turn.ts';
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
@@ -32,6 +33,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
     ],
     ['inputs', inputs.join(' ')],
     ['contract', oneLine(run.contract ?? '')],
+    ['used', renderUsage(run.usage)],
     ['evidence', oneLine(run.dir)],
   ];
   const decisions = run.decisions.map((decision) =>
@@ -81,6 +83,7 @@ function stepRow(step: StepView, style: Style): string[] {
   const files = step.files.map(({ name, bytes }) => `${name} (${formatBytes(bytes)})`);
   const details = [
     step.status === 'succeeded' ? '' : step.status,
+    ...turnDetails(step),
     step.attempts > 1 && count(step.attempts, 'attempt'),
     step.error,
     step.child && `run ${step.child}`,
