@@ -15,8 +15,15 @@ export interface Brief {
   allowance: Allowance;
 }
 
+/** An ACP agent's own folder, and the files in it that a turn needs: each full path, by its name there. */
+export interface OwnFiles {
+  folder: string;
+  login: Record<string, string>;
+  settings: Record<string, string>;
+}
+
 export interface AcpBrief extends Brief {
-  profile: ProfileName | undefined;
+  profile: { name: ProfileName; files: OwnFiles; hidden: string[] } | undefined;
   command: string[];
   model: string | undefined;
 }
@@ -24,4 +31,6 @@ export interface AcpBrief extends Brief {
 export interface ModelBrief extends Brief, Pick<ModelAgent, 'model' | 'baseUrl' | 'needsKey' | 'price'> {
   api: Api;
   key: string | undefined;
+  /** The variables in which the agent or the step may pass another. */
+  keyVariables: string[];
 }

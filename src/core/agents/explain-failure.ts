@@ -14,13 +14,15 @@ const PROBLEMS: Record<FailureCause, string> = {
   usage_limit: 'has reached a usage limit',
   budget: 'was stopped at its budget',
   refused: 'did not finish its turn',
+  set_up: 'cannot take this turn',
   crashed: 'failed',
 };
 
 /** A failed turn as its user reads it: the problem, what the agent said of it, and the way out. */
 export function explainFailure(agent: LaunchedAgent, cause: FailureCause, detail: string): string {
-  const said = truncate(detail.replace(/\s+/g, ' ').trim(), DETAIL_CHARS).replace(/[.:]$/, '');
-  return `The agent "${agent.name}" ${PROBLEMS[cause]}${said && `: ${said}`}. ${wayOut(agent, cause)}`;
+  const said = truncate(detail.replace(/\s+/g, ' ').trim(), DETAIL_CHARS).replace(/:$/, '');
+  const problem = `The agent "${agent.name}" ${PROBLEMS[cause]}${said && `: ${said}`}`;
+  return `${problem}${/[.?!…]$/.test(problem) ? '' : '.'} ${wayOut(agent, cause)}`.trim();
 }
 
 function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
@@ -52,6 +54,9 @@ function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
       return 'Raise "budget", or give the step less to do.';
     case 'refused':
       return 'Reword the prompt, or split the work into smaller steps.';
+    case 'set_up':
+      // Only the program knows which setting is at fault, so it gives the way out.
+      return '';
     case 'crashed':
       return 'See what it did with "countersign logs".';
   }

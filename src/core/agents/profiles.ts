@@ -6,8 +6,26 @@ export interface Profile {
   command: [program: string, ...args: string[]];
   /** The npm package that gives the program. */
   package: string;
+  /** The program that its users type, where that is another. */
+  client?: string;
   /** How its user signs in. */
   login: string;
+  env: Record<string, string>;
+  home: Home;
+  /** What it would load from the work folder, and has no switch for. */
+  loads?: { folder: string; file?: string };
+}
+
+/** Where an agent keeps its own files. */
+export interface Home {
+  /** Names the place. */
+  variable: string;
+  /** The place without that variable, from the user's home. */
+  fallback: string;
+  /** From that place. The agent rewrites these as it renews its login. */
+  loginFiles: string[];
+  /** From that place, or from the user's home after `~/`. They say which login and which provider to use. */
+  settingsFiles: string[];
 }
 
 export const PROFILES: Record<ProfileName, Profile> = {
@@ -15,24 +33,68 @@ export const PROFILES: Record<ProfileName, Profile> = {
     title: 'Claude Code',
     command: ['claude-agent-acp'],
     package: '@agentclientprotocol/claude-agent-acp',
+    client: 'claude',
     login: 'Run "claude" and sign in, or name ANTHROPIC_API_KEY in the agent\'s "secrets".',
+    env: {
+      // Tool search would hide the turn's tools from the model.
+      ENABLE_TOOL_SEARCH: 'false',
+      CLAUDE_CODE_DISABLE_CLAUDE_MDS: '1',
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
+      CLAUDE_CODE_MAX_RETRIES: '4',
+      DISABLE_AUTOUPDATER: '1',
+    },
+    home: {
+      variable: 'CLAUDE_CONFIG_DIR',
+      fallback: '.claude',
+      loginFiles: ['.credentials.json'],
+      settingsFiles: ['settings.json', '~/.claude.json'],
+    },
   },
   codex: {
     title: 'Codex',
     command: ['codex-acp'],
     package: '@agentclientprotocol/codex-acp',
+    client: 'codex',
     login: 'Run "codex login".',
+    env: {
+      // Its own sandbox would keep it from folders that the step grants.
+      INITIAL_AGENT_MODE: 'agent-full-access',
+      NO_BROWSER: '1',
+    },
+    home: { variable: 'CODEX_HOME', fallback: '.codex', loginFiles: ['auth.json'], settingsFiles: ['config.toml'] },
+    loads: { folder: '.codex' },
   },
   gemini: {
     title: 'Gemini CLI',
     command: ['gemini', '--acp'],
     package: '@google/gemini-cli',
     login: 'Run "gemini" and sign in, or name GEMINI_API_KEY in the agent\'s "secrets".',
+    // In a folder that it does not trust, it drops every MCP server without a word.
+    env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true', NO_BROWSER: 'true' },
+    home: {
+      variable: 'GEMINI_CLI_HOME',
+      fallback: '.',
+      loginFiles: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
+      settingsFiles: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/.env'],
+    },
+    loads: { folder: '.gemini', file: 'GEMINI.md' },
   },
   opencode: {
     title: 'OpenCode',
     command: ['opencode', 'acp'],
     package: 'opencode-ai',
     login: 'Run "opencode auth login".',
+    env: {
+      OPENCODE_DISABLE_PROJECT_CONFIG: '1',
+      OPENCODE_DISABLE_CLAUDE_CODE: '1',
+      OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
+      OPENCODE_DISABLE_AUTOUPDATE: '1',
+    },
+    home: {
+      variable: 'XDG_DATA_HOME',
+      fallback: '.local/share',
+      loginFiles: ['opencode/auth.json'],
+      settingsFiles: [],
+    },
   },
 };

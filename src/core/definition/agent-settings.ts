@@ -59,7 +59,6 @@ interface AnyAgent {
   secrets: Record<string, string>;
   mcpServers: Record<string, McpServer>;
   concurrency: number | undefined;
-  command?: string | string[];
 }
 
 export interface AcpAgent extends AnyAgent {

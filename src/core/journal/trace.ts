@@ -15,6 +15,7 @@ const CAUSES = [
   'usage_limit',
   'budget',
   'refused',
+  'set_up',
   'crashed',
 ] as const;
 export type FailureCause = (typeof CAUSES)[number];

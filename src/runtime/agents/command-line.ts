@@ -10,10 +10,7 @@ const LITERAL = /^(?:([\w./@+-]+)|"([^"$`\\]+)"|'([^']+)')$/;
  * An agent's command as a launch. Text is read by the shell, and a list is a program with its arguments.
  * A turn works in another folder, so each word that names a file in the project becomes that file's full path.
  */
-export function commandLine(
-  project: Project,
-  command: string | string[] = 'false',
-): { script: string; args: string[] } {
+export function commandLine(project: Project, command: string | string[]): { script: string; args: string[] } {
   const words = typeof command !== 'string' ? command : locate(project, command) ? [command] : undefined;
   if (words) return { script: 'exec "$@"', args: commandWords(project, words) };
 

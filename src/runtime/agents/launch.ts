@@ -6,8 +6,9 @@ import type { Allowance } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
 import { packagePath } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
-import { Secrets } from '../../host/project/secrets.ts';
+import { type Environment, Secrets } from '../../host/project/secrets.ts';
 import type { Runtime } from '../runtime.ts';
+import { ownFiles, workSettings } from './acp-files.ts';
 import { commandArgv, commandLine } from './command-line.ts';
 
 export interface TurnNeeds {
@@ -29,6 +30,8 @@ export interface AgentLaunch {
   /** Settings in the work folder that it would load if it saw them. */
   hidden: string[];
   traced: true;
+  /** It winds up its turn when it is asked to. */
+  listens?: true;
 }
 
 type Host = Pick<Runtime, 'project' | 'environment'>;
@@ -43,7 +46,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
   const launch = (line: Pick<AgentLaunch, 'script' | 'args'>, brief: Brief): AgentLaunch => ({
     ...line,
     agent: agent.name,
-    env: { ...agent.env, [BRIEF_VARIABLE]: JSON.stringify(brief) },
+    env: { ...proxySettings(environment), ...agent.env, [BRIEF_VARIABLE]: JSON.stringify(brief) },
     secrets: agent.secrets,
     writable: [],
     hidden: [],
@@ -53,9 +56,21 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     case 'command':
       return launch(commandLine(project, agent.command), shared);
     case 'model':
-      return launch(program('model'), modelBrief(agent, secrets, shared));
-    case 'acp':
-      return launch(program('acp'), acpBrief(agent, project, shared));
+      return { ...launch(program('model'), modelBrief(agent, secrets, shared)), listens: true };
+    case 'acp': {
+      const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn.cwd, shared);
+      const plain = launch(program('acp'), brief);
+      if (!brief.profile) return { ...plain, listens: true };
+      const { name, files, hidden } = brief.profile;
+      const { env, home } = PROFILES[name];
+      return {
+        ...plain,
+        listens: true,
+        env: { ...env, ...pick(environment, [home.variable, 'XDG_CONFIG_HOME']), ...plain.env },
+        writable: Object.values(files.login),
+        hidden,
+      };
+    }
   }
 }
 
@@ -63,16 +78,33 @@ function program(name: string): Pick<AgentLaunch, 'script' | 'args'> {
   return { script: 'exec "$@"', args: [process.execPath, packagePath('dist', 'programs', `${name}.cjs`)] };
 }
 
-function acpBrief({ acp, model }: AcpAgent, project: Project, shared: Brief): AcpBrief {
-  return typeof acp === 'string'
-    ? { ...shared, model, profile: acp, command: PROFILES[acp].command }
-    : { ...shared, model, profile: undefined, command: commandArgv(project, acp) };
+function acpBrief({ acp, model }: AcpAgent, project: Project, env: Environment, cwd: string, shared: Brief): AcpBrief {
+  if (typeof acp !== 'string') return { ...shared, model, profile: undefined, command: commandArgv(project, acp) };
+  const profile = PROFILES[acp];
+  return {
+    ...shared,
+    model,
+    command: profile.command,
+    profile: { name: acp, files: ownFiles(profile, env), hidden: workSettings(profile, cwd, env) },
+  };
+}
+
+function pick(environment: Environment, names: string[]): Record<string, string> {
+  return Object.fromEntries(names.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
+}
+
+/** Behind a proxy, the turn's tools must still be called directly. Node itself uses a proxy only if it is told to. */
+function proxySettings(environment: Environment): Record<string, string> {
+  if (!Object.keys(environment).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
+  const direct = [environment.no_proxy ?? environment.NO_PROXY, '127.0.0.1', 'localhost'].filter(Boolean).join(',');
+  return { NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: '1' };
 }
 
 function modelBrief(agent: ModelAgent, secrets: Secrets, shared: Brief): ModelBrief {
   const { api, model, baseUrl, needsKey, price } = agent;
   const key = agent.keys.map((name) => secrets.get(name)).find(Boolean);
-  return { ...shared, api, model, baseUrl, needsKey, price, key };
+  const keyVariables = agent.keys.length > 0 ? agent.keys : ['OPENAI_API_KEY'];
+  return { ...shared, api, model, baseUrl, needsKey, price, key, keyVariables };
 }
 
 function resolveServer(project: Project, secrets: Secrets, name: string, server: McpServer): Server {

@@ -1,0 +1,88 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { type ClientApp, client, type SessionUpdate } from '@agentclientprotocol/sdk/unstable';
+import type { AcpBrief } from '../../core/agents/brief.ts';
+import type { Turn } from '../shared/take-turn.ts';
+import { AgentProcess } from './agent-process.ts';
+import { diagnose, requireFinished } from './diagnose.ts';
+import { type ClaudeMessage, Meter } from './meter.ts';
+import { openSession } from './session.ts';
+import { setUp } from './set-up.ts';
+import { ToolCalls } from './tool-calls.ts';
+
+/** How long an agent has to wind up once it is asked to. */
+const CANCEL_MS = 1500;
+/** When the connection drops, the way that the process ended says more than the SDK can. */
+const LAST_WORDS_MS = 1000;
+
+/** Starts an ACP agent, gives it one prompt, and ends it. */
+export async function converse(turn: Turn<AcpBrief>): Promise<void> {
+  const { brief, prompt, signal } = turn;
+  const { home, ...particulars } = setUp(brief);
+  const child = new AgentProcess([...brief.command, ...(particulars.args ?? [])], {
+    ...process.env,
+    ...particulars.env,
+  });
+  const calls = new ToolCalls(turn.trace);
+  const meter = new Meter(turn.spend);
+  const connection = listener(turn, calls, meter).connect(child.stream);
+  const asked = new Promise((resolve) => signal.addEventListener('abort', resolve));
+
+  const talk = async (): Promise<void> => {
+    const { agent } = connection;
+    const sessionId = await openSession(agent, turn, particulars);
+    signal.throwIfAborted();
+    asked.then(() => agent.notify('session/cancel', { sessionId })).catch(() => {});
+    const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
+    if (!signal.aborted) meter.total(response);
+    requireFinished(response);
+  };
+  try {
+    const talking = talk().catch(async (error) => {
+      if (connection.signal.aborted) await delay(LAST_WORDS_MS);
+      throw error;
+    });
+    await Promise.race([talking, child.lost, asked.then(() => delay(CANCEL_MS))]);
+  } catch (error) {
+    throw diagnose(error, meter.resetsAt);
+  } finally {
+    calls.startAll();
+    await child.end();
+    home?.close();
+  }
+}
+
+function listener({ trace, signal }: Turn<AcpBrief>, calls: ToolCalls, meter: Meter): ClientApp {
+  const follow = (update: SessionUpdate): void => {
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+      case 'agent_thought_chunk':
+        if (update.content.type !== 'text') return;
+        trace.say(update.sessionUpdate === 'agent_message_chunk' ? 'message' : 'thought', update.content.text);
+        return;
+      case 'tool_call':
+      case 'tool_call_update':
+        if (calls.update(update)) meter.toolFinished();
+        return;
+      case 'usage_update':
+        meter.context(update);
+    }
+  };
+  return client({ name: 'countersign' })
+    .onNotification('session/update', ({ params }) => follow(params.update))
+    .onNotification(
+      '_claude/sdkMessage',
+      (params) => params as { message: ClaudeMessage },
+      ({ params }) => meter.claude(params.message),
+    )
+    .onRequest('session/request_permission', ({ params: { toolCall, options } }) => {
+      calls.update(toolCall);
+      calls.start(toolCall.toolCallId);
+      // Nobody is there to ask, and the sandbox is what holds the agent back. "Always" may be saved in its settings.
+      const option =
+        options.find(({ kind }) => kind === 'allow_once') ?? options.find(({ kind }) => kind === 'allow_always');
+      return {
+        outcome:
+          option && !signal.aborted ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' },
+      };
+    });
+}

@@ -1,0 +1,68 @@
+import { type PromptResponse, RequestError } from '@agentclientprotocol/sdk/unstable';
+import { messageOf } from '../../core/errors.ts';
+import type { FailureCause } from '../../core/journal/trace.ts';
+import { causeOf, waitIn } from '../shared/causes.ts';
+import { Failure } from '../shared/failure.ts';
+
+const AUTH_REQUIRED = RequestError.authRequired().code;
+
+/** Claude Code's `errorKind`. */
+const KINDS = new Map<unknown, FailureCause>([
+  ['authentication_failed', 'login'],
+  ['billing_error', 'usage_limit'],
+  ['rate_limit', 'usage_limit'],
+  ['overloaded', 'endpoint'],
+  ['server_error', 'endpoint'],
+  ['model_not_found', 'endpoint'],
+  ['max_output_tokens', 'refused'],
+]);
+
+/** The cause of an agent's error. Each agent has its own way to name one, and some give only words. */
+export function diagnose(error: unknown, resetsAt: number | undefined): Failure {
+  if (error instanceof Failure && error.cause !== 'crashed') return error;
+  const { code = 0, data } = error instanceof RequestError ? error : { data: undefined };
+  const { errorKind, details, message } = (data ?? {}) as Record<string, unknown>;
+  const words = [messageOf(error).replace(/^Internal error:? ?/, ''), details, message]
+    .filter((part) => part && typeof part === 'string')
+    .join(': ');
+  // Gemini CLI gives the provider's status as the code.
+  const spoken = causeOf(code >= 400 && code !== 500 ? code : undefined, words);
+  const named = code === AUTH_REQUIRED ? 'login' : KINDS.get(errorKind);
+  const cause = named === 'login' && spoken === 'bad_key' ? spoken : (named ?? spoken ?? 'crashed');
+  return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words));
+}
+
+/** How Codex says that a turn failed, beside a `stopReason` that says it did not. */
+interface SessionFailure {
+  category: string;
+  title: string;
+  actions?: string[];
+}
+
+function causeOfSessionFailure({ category, title, actions }: SessionFailure): FailureCause {
+  // The limits that call for a new session are those on one conversation's length.
+  if (category === 'limit') return actions?.includes('new_session') ? 'refused' : 'usage_limit';
+  if (category === 'connection') return 'endpoint';
+  const status = /\bstatus:? (\d{3})\b/.exec(title)?.[1];
+  const spoken = causeOf(status ? Number(status) : undefined, title);
+  return spoken ?? (category === 'access' ? 'login' : category === 'service' ? 'endpoint' : 'crashed');
+}
+
+export function requireFinished({ stopReason, _meta }: PromptResponse): void {
+  const failure = (_meta?.jetbrains as { air?: { sessionFailure?: SessionFailure } } | undefined)?.air?.sessionFailure;
+  if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, waitIn(failure.title));
+  switch (stopReason) {
+    case 'end_turn':
+      return;
+    case 'max_tokens':
+      throw new Failure('refused', 'it reached the most tokens that its model takes or gives');
+    case 'max_turn_requests':
+      throw new Failure('refused', 'it reached its own limit on calls to the model');
+    case 'refusal':
+      throw new Failure('refused', 'its model declined');
+    case 'cancelled':
+      throw new Failure('refused', 'it cancelled the turn itself');
+    default:
+      throw new Failure('garbled', 'it gave no reason for ending its turn');
+  }
+}

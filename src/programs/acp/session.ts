@@ -1,0 +1,65 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { type ClientContext, type McpServer, PROTOCOL_VERSION } from '@agentclientprotocol/sdk/unstable';
+import type { AcpBrief, Server } from '../../core/agents/brief.ts';
+import { OWN_SERVER } from '../../core/definition/mcp-servers.ts';
+import { suggest } from '../../core/words.ts';
+import { Failure } from '../shared/failure.ts';
+import type { Turn } from '../shared/take-turn.ts';
+import type { Particulars } from './set-up.ts';
+
+const START_MS = 120_000;
+
+/** Opens a session that is ready for the prompt, and gives its id. */
+export function openSession(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Particulars): Promise<string> {
+  const tooLate = delay(START_MS).then(() => {
+    throw new Failure('garbled', `it had not opened a session after ${START_MS / 1000} s`);
+  });
+  return Promise.race([open(agent, turn, particulars), tooLate]);
+}
+
+async function open(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Particulars): Promise<string> {
+  const { model, command } = turn.brief;
+  const { protocolVersion, agentInfo, agentCapabilities } = await agent.request('initialize', {
+    protocolVersion: PROTOCOL_VERSION,
+    // No files and no terminal: the agent does its own reading and running, inside the sandbox.
+    clientCapabilities: { _meta: particulars.capabilities },
+  });
+  if (protocolVersion !== PROTOCOL_VERSION)
+    throw new Failure('garbled', `it speaks ACP ${protocolVersion}, not ${PROTOCOL_VERSION}`);
+  const name = agentInfo ? `${agentInfo.name} ${agentInfo.version}` : command.join(' ');
+  turn.trace.event({ type: 'start', agent: name, model });
+
+  const servers = turn.servers.filter((server) => canUse(server, agentCapabilities?.mcpCapabilities?.http));
+  const { sessionId, modes, configOptions } = await agent.request('session/new', {
+    cwd: process.cwd(),
+    mcpServers: servers.map(describe),
+    _meta: particulars.session,
+  });
+  const { mode, hasModel } = particulars;
+  if (mode && modes?.currentModeId !== mode) await agent.request('session/set_mode', { sessionId, modeId: mode });
+  if (!model || hasModel) return sessionId;
+
+  const choice = configOptions?.find(({ category }) => category === 'model');
+  if (choice?.type !== 'select') throw new Failure('set_up', 'it offers no choice of model. Leave "model" out');
+  const offered = choice.options.flatMap((option) => ('options' in option ? option.options : option));
+  const names = offered.map(({ value }) => value);
+  if (!names.includes(model)) throw new Failure('set_up', `it has no model "${model}". ${suggest(model, names)}`);
+  await agent.request('session/set_config_option', { sessionId, configId: choice.id, value: model });
+  return sessionId;
+}
+
+function canUse(server: Server, hasHttp: boolean | undefined): boolean {
+  if (hasHttp || !('url' in server)) return true;
+  if (server.name !== OWN_SERVER)
+    throw new Failure('set_up', `it cannot use "${server.name}", an MCP server on HTTP. Give that one a "command"`);
+  console.error("CONCERNS: The agent takes no MCP server on HTTP, so it had the turn's tools only as plain HTTP.");
+  return false;
+}
+
+function describe(server: Server): McpServer {
+  const pairs = (values: Record<string, string>): { name: string; value: string }[] =>
+    Object.entries(values).map(([name, value]) => ({ name, value }));
+  return 'url' in server
+    ? { ...server, type: 'http', headers: pairs(server.headers) }
+    : { ...server, env: pairs(server.env) };
+}

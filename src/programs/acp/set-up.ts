@@ -1,0 +1,98 @@
+import { readdirSync, statSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import type { AcpBrief } from '../../core/agents/brief.ts';
+import { PROFILES } from '../../core/agents/profiles.ts';
+import type { ProfileName } from '../../core/definition/agent-settings.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
+import { Failure } from '../shared/failure.ts';
+import { isWritable } from '../shared/writable.ts';
+import { PrivateHome } from './private-home.ts';
+
+/** What one agent needs beyond the protocol. */
+export interface Particulars {
+  args?: string[];
+  env?: Record<string, string | undefined>;
+  capabilities?: Record<string, unknown>;
+  session?: Record<string, unknown>;
+  mode?: string;
+  /** The model is named in `args` or `env`, where any name is taken, and not chosen from the agent's list. */
+  hasModel?: true;
+}
+
+const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
+
+const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefined) => Particulars> = {
+  claude: ({ model, allowance }) => ({
+    env: model ? { ANTHROPIC_MODEL: model } : {},
+    hasModel: true,
+    mode: 'default',
+    session: {
+      claudeCode: {
+        options: {
+          settingSources: ['user'],
+          strictMcpConfig: true,
+          persistSession: false,
+          promptSuggestions: false,
+          maxBudgetUsd: allowance.usd,
+        },
+        emitRawSDKMessages: [{ type: 'assistant' }, { type: 'rate_limit_event' }],
+      },
+    },
+  }),
+
+  codex: ({ model }) => ({
+    env: { CODEX_CONFIG: JSON.stringify({ project_doc_max_bytes: 0, model, ...objectIn(process.env.CODEX_CONFIG) }) },
+    hasModel: true,
+    // Without these it tells of a failure as if that were its reply, and leaves out what its commands print.
+    capabilities: { jetbrains: { air: { version: 1, capabilities: ['sessionFailure'] } }, terminal_output_delta: true },
+  }),
+
+  gemini({ model }, home) {
+    // A .env in the work folder could point it, and its key, at another server.
+    const settings = objectIn(home?.read('.gemini/settings.json')?.replace(STRING_OR_COMMENT, '$1'));
+    const advanced = { ...(settings.advanced as object), ignoreLocalEnv: true };
+    home?.write('.gemini/settings.json', JSON.stringify({ ...settings, advanced }));
+    return { args: model ? ['--model', model] : [], hasModel: true };
+  },
+
+  opencode(_, home) {
+    if (!home) return {};
+    // It writes in each of these as it starts. Its commands read the user's other settings from the same place.
+    const env = Object.fromEntries(
+      ['CONFIG', 'STATE', 'CACHE'].map((use) => [`XDG_${use}_HOME`, join(home.path, use)]),
+    );
+    const config = process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config');
+    home.mirror('CONFIG/opencode', join(config, 'opencode'));
+    home.mirror('CONFIG', config);
+    return { env };
+  },
+};
+
+export function setUp(brief: AcpBrief): Particulars & { home?: PrivateHome | undefined } {
+  const { profile } = brief;
+  if (!profile) return {};
+  for (const path of profile.hidden) requireHidden(path);
+  // With no sandbox it keeps its own folder, to which a login in the system's keychain is tied.
+  const isOwnUsable = isWritable(profile.files.folder) && profile.name !== 'gemini';
+  const home = isOwnUsable ? undefined : new PrivateHome(profile.files);
+  const particulars = PARTICULARS[profile.name](brief, home);
+  const place = home && { [PROFILES[profile.name].home.variable]: home.path };
+  return { ...particulars, home, env: { ...place, ...particulars.env } };
+}
+
+/** Only the sandbox can hide these. Settings can run commands, whereas instructions are just more text. */
+function requireHidden(path: string): void {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (stats?.isFile() && stats.size > 0) console.error(`CONCERNS: With no sandbox to hide it, the agent read ${path}.`);
+  if (stats?.isDirectory() && readdirSync(path).length > 0)
+    throw new Failure(
+      'set_up',
+      `with no sandbox to hide ${path}, it would load the settings there. Work in a folder without them, or turn the sandbox on`,
+    );
+}
+
+function objectIn(text: string | undefined): Record<string, unknown> {
+  const value = tryParseJson(text ?? '', 'rounded');
+  return isObject(value) ? value : {};
+}

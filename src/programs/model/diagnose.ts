@@ -1,0 +1,37 @@
+import { AISDKError, APICallError, RetryError } from 'ai';
+import { messageOf } from '../../core/errors.ts';
+import { isObject } from '../../core/json.ts';
+import { causeOf, waitIn } from '../shared/causes.ts';
+import { Failure } from '../shared/failure.ts';
+
+/** The cause of whatever ended a conversation with a model. */
+export function diagnose(thrown: unknown): Failure {
+  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+  if (error instanceof Failure) return error;
+  if (APICallError.isInstance(error)) return fromCall(error);
+  // What the SDK itself throws here is about a reply that it could not make sense of.
+  if (AISDKError.isInstance(error)) return new Failure('garbled', error.message);
+  // An error that arrives inside the stream is the provider's own object.
+  const words = isObject(error) && !(error instanceof Error) ? JSON.stringify(error) : messageOf(error);
+  return new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words));
+}
+
+function fromCall({ statusCode, message, url, responseHeaders, isRetryable }: APICallError): Failure {
+  const { origin, pathname } = new URL(url);
+  const place = origin + pathname;
+  if (statusCode === undefined) return new Failure('endpoint', `${place}: ${message}`);
+  if (statusCode < 300) return new Failure(isRetryable ? 'endpoint' : 'garbled', `${place}: ${message}`);
+  const cause = causeOf(statusCode, message) ?? 'crashed';
+  return new Failure(
+    cause === 'login' ? 'bad_key' : cause,
+    `${place} answered ${statusCode}: ${message}`,
+    retryAfter(responseHeaders?.['retry-after']) ?? waitIn(message),
+  );
+}
+
+/** The header holds seconds, or a date. */
+function retryAfter(header: string | undefined): number | undefined {
+  if (!header) return undefined;
+  const ms = /^[\d.]+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return Number.isFinite(ms) ? Math.max(0, ms) : undefined;
+}

@@ -1,0 +1,66 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import { type Tool, tool } from 'ai';
+import * as z from 'zod';
+import { LIMITS } from '../../../core/limits.ts';
+import { excerpt } from '../../shared/excerpt.ts';
+import { killGroup } from '../../shared/process-group.ts';
+
+const DEFAULT_SECONDS = 600;
+const MAX_SECONDS = 86_400;
+/** Something left in the background may hold the output open for good. */
+const LATE_OUTPUT_MS = 200;
+
+export const runCommand: Tool = tool({
+  description: 'Run a bash command in the work folder, with nothing on stdin. Gives its output and its exit code.',
+  inputSchema: z.object({
+    command: z.string(),
+    timeout_seconds: z.number().min(1).max(MAX_SECONDS).optional().describe(`The default is ${DEFAULT_SECONDS}`),
+  }),
+  async execute({ command, timeout_seconds = DEFAULT_SECONDS }, { abortSignal }) {
+    abortSignal?.throwIfAborted();
+    // Through `cat`, because Node's pipes are sockets, on which `> /dev/stderr` fails.
+    const child = spawn('bash', ['--norc', '-c', `exec > >(cat) 2>&1; ${command}`], {
+      detached: true,
+      stdio: ['ignore', 'pipe', 'pipe'],
+    });
+    const output = new Ends();
+    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', output.add);
+    const closed = new Promise((resolve) => child.once('close', resolve));
+    const kill = (): void => killGroup(child);
+    let isLate = false;
+    const timer = setTimeout(() => {
+      isLate = true;
+      kill();
+    }, timeout_seconds * 1000);
+    abortSignal?.addEventListener('abort', kill);
+    try {
+      const [code, signal] = await once(child, 'exit');
+      await Promise.race([closed, delay(LATE_OUTPUT_MS)]);
+      if (isLate) throw new Error(`${output.text()}\n[Killed after ${timeout_seconds} s. Raise timeout_seconds.]`);
+      return `${output.text()}\n[exit ${code ?? signal}]`.trimStart();
+    } finally {
+      clearTimeout(timer);
+      abortSignal?.removeEventListener('abort', kill);
+    }
+  },
+});
+
+/** Keeps the start and the end of any amount of output. */
+class Ends {
+  #kept = '';
+  #dropped = 0;
+
+  readonly add = (piece: string): void => {
+    this.#kept += piece;
+    const side = LIMITS.toolOutputBytes;
+    if (this.#kept.length < 4 * side) return;
+    this.#dropped += this.#kept.length - 2 * side;
+    this.#kept = this.#kept.slice(0, side) + this.#kept.slice(-side);
+  };
+
+  text(): string {
+    return excerpt(this.#kept.trimEnd(), LIMITS.toolOutputBytes, this.#dropped);
+  }
+}

@@ -1,0 +1,78 @@
+import { readFileSync } from 'node:fs';
+import { Socket } from 'node:net';
+import { BRIEF_VARIABLE, type Brief, type Server } from '../../core/agents/brief.ts';
+import { OWN_SERVER } from '../../core/definition/mcp-servers.ts';
+import { messageOf } from '../../core/errors.ts';
+import { type Allowance, TRACE_FD, type Usage } from '../../core/journal/trace.ts';
+import { count } from '../../core/words.ts';
+import { Failure } from './failure.ts';
+import { Tracer } from './tracer.ts';
+import { useWritableFolders } from './writable.ts';
+
+export interface Turn<B extends Brief> {
+  brief: B;
+  prompt: string;
+  /** The turn's own tools first, then `mcp_servers`. */
+  servers: Server[];
+  trace: Tracer;
+  /** Aborts when the engine asks the turn to stop, or its budget is passed. */
+  signal: AbortSignal;
+  /** Records what the turn has used in all so far. */
+  spend(usage: Usage): void;
+}
+
+const STOPPED = new Error('The turn was stopped.');
+
+/** The frame of a bundled program: the prompt on stdin, the reply on stdout, and the trace on its own channel. */
+export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise<void>): Promise<never> {
+  const brief = JSON.parse(process.env[BRIEF_VARIABLE] ?? '') as B;
+  delete process.env[BRIEF_VARIABLE];
+  useWritableFolders();
+  const stopping = new AbortController();
+  const stop = (): void => stopping.abort(STOPPED);
+  // The engine writes here to ask for a stop, and the channel closes if the engine dies.
+  const channel = new Socket({ fd: TRACE_FD }).on('data', stop).on('end', stop).on('error', stop);
+  process.on('SIGTERM', stop).on('SIGINT', stop);
+  const trace = new Tracer((line) => channel.write(line));
+  const spend = (usage: Usage): void => {
+    trace.event({ type: 'usage', ...usage });
+    const excess = overspent(usage, brief.allowance);
+    if (excess) stopping.abort(new Failure('budget', excess));
+  };
+
+  let ending: unknown;
+  try {
+    const servers = [...ownServer(), ...brief.servers];
+    await work({ brief, prompt: readFileSync(0, 'utf8'), servers, trace, signal: stopping.signal, spend });
+    trace.flush();
+    if (!trace.reply && !trace.hasActed) throw new Failure('garbled', 'it ended its turn with no word and no action');
+  } catch (error) {
+    ending = error;
+  }
+  // What breaks after a stop is its effect, and not the cause.
+  ending = stopping.signal.reason ?? ending;
+  trace.flush();
+  if (ending && ending !== STOPPED) {
+    const { cause, message, retryAfterMs } =
+      ending instanceof Failure ? ending : new Failure('crashed', messageOf(ending));
+    trace.event({ type: 'failure', cause, message, retryAfterMs });
+  }
+  const reply = ending || !trace.reply ? '' : `${trace.reply.trim()}\n`;
+  await new Promise((resolve) => channel.write('', resolve));
+  await new Promise((resolve) => process.stdout.write(reply, resolve));
+  process.exit(ending ? 1 : 0);
+}
+
+function ownServer(): Server[] {
+  const { COUNTERSIGN_TURN_URL: url, COUNTERSIGN_TURN_TOKEN: token } = process.env;
+  return url ? [{ name: OWN_SERVER, url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } }] : [];
+}
+
+function overspent({ inputTokens, outputTokens, costUsd }: Usage, { tokens, usd }: Allowance): string | undefined {
+  const used = inputTokens + outputTokens;
+  if (tokens !== undefined && used > tokens)
+    return `it used ${count(used, 'token')}, with ${tokens.toLocaleString('en-US')} allowed`;
+  if (usd !== undefined && costUsd !== null && costUsd > usd)
+    return `it spent $${Number(costUsd.toFixed(4))}, with $${Number(usd.toFixed(4))} allowed`;
+  return undefined;
+}
