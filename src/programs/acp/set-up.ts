@@ -41,12 +41,21 @@ const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | und
     },
   }),
 
-  codex: ({ model }) => ({
-    env: { CODEX_CONFIG: JSON.stringify({ project_doc_max_bytes: 0, model, ...objectIn(process.env.CODEX_CONFIG) }) },
-    hasModel: true,
-    // Without these it tells of a failure as if that were its reply, and leaves out what its commands print.
-    capabilities: { jetbrains: { air: { version: 1, capabilities: ['sessionFailure'] } }, terminal_output_delta: true },
-  }),
+  codex({ model }, home) {
+    // The variable reaches only the turn's own thread, and Codex starts others, such as one that makes up a title.
+    const settings = home?.read('config.toml')?.replace(/^\uFEFF|^\s*project_doc_max_bytes\b.*/gm, '');
+    home?.write('config.toml', `project_doc_max_bytes = 0\n${settings ?? ''}`);
+    const config = { ...objectIn(process.env.CODEX_CONFIG), project_doc_max_bytes: 0, ...(model && { model }) };
+    return {
+      env: { CODEX_CONFIG: JSON.stringify(config) },
+      hasModel: true,
+      // Without these it tells of a failure as if that were its reply, and leaves out what its commands print.
+      capabilities: {
+        jetbrains: { air: { version: 1, capabilities: ['sessionFailure'] } },
+        terminal_output_delta: true,
+      },
+    };
+  },
 
   gemini({ model }, home) {
     // A .env in the work folder could point it, and its key, at another server.
