@@ -16,6 +16,18 @@ module.exports = {
       to: { path: '^src/features/', pathNot: '^src/features/$1/' },
     },
     {
+      name: 'a-program-imports-the-engine',
+      severity: 'error',
+      from: { path: '^src/programs/' },
+      to: { path: '^src/', pathNot: '^src/(core|programs)/' },
+    },
+    {
+      name: 'the-engine-imports-a-program',
+      severity: 'error',
+      from: { pathNot: '^src/programs/' },
+      to: { path: '^src/programs/' },
+    },
+    {
       name: 'core-does-io',
       comment: 'Of what Node provides, the core may only hash.',
       severity: 'error',

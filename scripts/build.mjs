@@ -24,6 +24,9 @@ const LAZY = [
   'tinyglobby',
 ];
 
+/** What takes an agent's turn. Each runs in the sandbox, in a process of its own. */
+const PROGRAMS = ['acp', 'model'];
+
 const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
 const inputs = new Set();
 
@@ -94,6 +97,7 @@ mkdirSync(dist);
 await Promise.all([
   bundle('launch', { entryPoints: ['src/launch.ts'] }),
   bundle('cli', { entryPoints: ['src/front/cli/main.ts'], plugins: [lazyLibraries] }),
+  ...PROGRAMS.map((name) => bundle(`programs/${name}`, { entryPoints: [`src/programs/${name}/main.ts`] })),
   ...LAZY.map((library) =>
     bundle(bundleName(library), {
       stdin: { contents: `module.exports = require(${JSON.stringify(library)});`, resolveDir: root },

@@ -34,6 +34,8 @@ export interface Launch {
 export interface HeldProcess {
   group: ProcessGroup;
   release(): void;
+  /** Asks it to stop, with a line on fd 4. */
+  askToStop(): void;
   /** Its exit code, or 128 plus the signal that ended it. */
   exited: Promise<number>;
   /** Resolves when no process holds its stdout or stderr any more. */
@@ -42,7 +44,7 @@ export interface HeldProcess {
   detach(): void;
 }
 
-interface Spawned extends Pick<HeldProcess, 'release' | 'exited'> {
+interface Spawned extends Pick<HeldProcess, 'release' | 'askToStop' | 'exited'> {
   pid: number;
   /** Without real pipes, Node's own sockets carry the output. */
   sockets: unknown[];
@@ -59,7 +61,7 @@ export async function startHeld(launch: Launch): Promise<HeldProcess> {
     for (const pipe of pipes) if (pipe) closeSync(pipe.childEnd);
   };
   try {
-    const { pid, exited, release, sockets } = await spawnGated(argv, launch, pipes);
+    const { pid, exited, release, askToStop, sockets } = await spawnGated(argv, launch, pipes);
     const readers = sockets.flatMap((socket, index) => pipes[index]?.reader ?? socket ?? []) as Socket[];
     return {
       group: { pid, startedAt: startTimeOf(pid) },
@@ -68,6 +70,7 @@ export async function startHeld(launch: Launch): Promise<HeldProcess> {
         readers.map((reader) => new Promise((resolve) => reader.once('end', resolve).once('close', resolve))),
       ),
       release,
+      askToStop,
       detach: () => {
         for (const reader of readers) reader.unref();
       },
@@ -95,6 +98,7 @@ async function spawnGated(
     if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
     // A shell that meets a syntax error exits without reading.
     const gate = (child.stdio[3] as Socket).on('error', () => {});
+    const channel = (child.stdio[4] as Socket | null)?.on('error', () => {});
     const exited = new Promise<number>((resolve) =>
       child.once('exit', (code, signal) => resolve(code ?? 128 + (signal ? constants.signals[signal] : 0))),
     );
@@ -102,10 +106,11 @@ async function spawnGated(
       pid: child.pid,
       exited: exited.finally(() => gate.destroy()),
       release: () => void gate.write('\n'),
+      askToStop: () => void channel?.write('stop\n'),
       sockets: [
         child.stdout?.on('data', onStdout),
         child.stderr?.on('data', onStderr),
-        onTrace && child.stdio[4]?.on('data', onTrace),
+        onTrace && channel?.on('data', onTrace),
       ],
     };
   } finally {

@@ -134,6 +134,7 @@ async function execute(
     folder: folder.path(),
     timeoutMs: step.timeoutMs,
     signal: stop.signal,
+    listens: job.listens,
     adopt,
   });
   isOver = true;

@@ -19,6 +19,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   agent?: string;
   /** It may write a trace. */
   traced?: boolean;
+  /** It winds up when it is asked to stop. */
+  listens?: boolean;
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
   readOnly?: string[];

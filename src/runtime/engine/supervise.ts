@@ -4,6 +4,8 @@ import type { HeldProcess } from '../../host/process/held-process.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
+/** How long a process that was asked to stop has to do so, before it is ended like any other. */
+const WIND_UP_MS = 2500;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Supervision {
@@ -11,6 +13,8 @@ export interface Supervision {
   folder: string;
   timeoutMs: number;
   signal: AbortSignal;
+  /** It stops when it is asked to. */
+  listens?: boolean | undefined;
   /** Takes a group that still has members when its shell exits. Without this they are ended. */
   adopt: ((group: ProcessGroup) => void) | undefined;
 }
@@ -21,10 +25,16 @@ export interface Ending {
 }
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
-export async function supervise(held: HeldProcess, { folder, timeoutMs, signal, adopt }: Supervision): Promise<Ending> {
+export async function supervise(held: HeldProcess, supervision: Supervision): Promise<Ending> {
+  const { folder, timeoutMs, signal, listens, adopt } = supervision;
   const targets = { groups: [held.group], folder, watched: true };
-  if (!signal.aborted) held.release();
+  const isReleased = !signal.aborted;
+  if (isReleased) held.release();
   const cause = await firstOf(held.exited, timeoutMs, signal);
+  if (cause !== 'exit' && listens && isReleased) {
+    held.askToStop();
+    await firstOf(held.exited, WIND_UP_MS);
+  }
   if (cause !== 'exit') await endProcesses(targets);
   const code = await held.exited;
   const isHeldOpen = (await firstOf(held.drained, LATE_OUTPUT_MS)) !== 'exit';
