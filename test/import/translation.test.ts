@@ -198,3 +198,23 @@ test("a trigger that passes a loop's item runs its child once for each", async (
   expect(children).toHaveLength(2);
   expect(promptOf(p, await p.json('show', children[0].id), 'work')).toContain('- part: {"n":2}');
 });
+
+test('the branches of a fan all run, and the join gets what each wrote', async () => {
+  const exits = [{ id: 'done' }];
+  const mark = (value) => [act('mark', { action: 'set', target: 'seen', value })];
+  const activities = [
+    { id: 'a', exits },
+    { id: 'once', steps: mark('all'), exits },
+    { id: 'per-part', steps: mark('{part}!'), exits },
+    { id: 'join', steps: [say('tell', '{once_outputs.0.result.seen} {per_part_outputs}')] },
+  ];
+  const fan = ['once', { activity: 'per-part', over: 'parts', variable: 'part' }];
+  const graph = { a: { done: fan }, once: { done: 'join' }, 'per-part': { done: 'join' } };
+  const { p, run } = await started(
+    single(activities, { graph, variables: [{ name: 'parts', type: 'array', defaultValue: ['x', 'y'] }] }),
+  );
+  expect(run.status, run.error).toBe('succeeded');
+  expect((await p.cli('logs', run.id)).stdout).toContain(
+    'all [{"id":"x","result":{"seen":"x!"}},{"id":"y","result":{"seen":"y!"}}]',
+  );
+});

@@ -19,6 +19,7 @@ const KINDS = {
   'loop-limit': 'changed',
   'planning-folder': 'changed',
   'child-run': 'changed',
+  'fan-out': 'changed',
   renamed: 'changed',
   'headless-rule': 'dropped',
   'server-only': 'dropped',

@@ -50,6 +50,8 @@ export type Action = { at: Origin; when: Condition | undefined } & (
   | { type: 'say'; text: string }
   | { type: 'set'; variable: string; value: Json }
   | { type: 'derive'; variable: string; how: string }
+  /** Adds what a branch of a fan wrote to a list. `item` is the variable that tells its instances apart. */
+  | { type: 'collect'; variable: string; item: string | undefined }
   | { type: 'validate'; claim: Condition | undefined; text: string }
 );
 
@@ -143,6 +145,10 @@ export interface SourceWorkflow {
   /** The first is where a run starts. */
   activities: Activity[];
   at: Origin;
+}
+
+export function actionStep(id: string, at: Origin, actions: Action[]): Step {
+  return { kind: 'action', id, description: undefined, when: undefined, actions, at };
 }
 
 export function flatten(steps: Step[]): Step[] {

@@ -1,7 +1,7 @@
-import { isObject } from '../../../core/json.ts';
 import type { Notes } from '../notes.ts';
 import { readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
+import { firstOf } from './fans.ts';
 import { readId } from './ids.ts';
 import { allOf, type Condition, not, type Route } from './model.ts';
 import type { Scope } from './scope.ts';
@@ -16,10 +16,7 @@ export function readExits(activity: Entry, row: Entry, notes: Notes): NonNullabl
         const id = exit.knows('id label description when isDefault immediate', notes).get('id').text();
         const to = row.get(id);
         if (!to.given) throw exit.invalid(`The workflow's graph does not say where the exit "${id}" leads.`);
-        if (isObject(to.value) || Array.isArray(to.value)) {
-          throw to.invalid(`The exit "${id}" fans out to several activities, which cannot be translated. Name one.`);
-        }
-        return [id, { to: readId(to, notes), isImmediate: exit.get('immediate').flag() }];
+        return [id, { to: firstOf(to, notes), isImmediate: exit.get('immediate').flag() }];
       }),
   );
 }

@@ -2,6 +2,7 @@ import type { Json } from '../../../core/json.ts';
 import { type Notes, Untranslatable } from '../notes.ts';
 import type { Entry } from './entry.ts';
 import { LIBRARY, type SourceFolder } from './folder.ts';
+import type { Step } from './model.ts';
 
 /** Where a definition stands, which decides what its names mean. */
 export interface Scope {
@@ -16,6 +17,8 @@ export interface Scope {
   routines?: string[];
   args?: Map<string, Json>;
 }
+
+export type ReadSteps = (list: Entry, scope: Scope) => Step[];
 
 /** Each home that a name may lie in, with the rest of the name as a path. */
 export function placesFor(name: string, from: Entry, { folder, owners }: Scope): { home: string; path: string }[] {

@@ -5,20 +5,12 @@ import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { GATE_KEYS, readGate } from './gates.ts';
 import { readId, readName } from './ids.ts';
-import {
-  type Action,
-  allOf,
-  type Condition,
-  flatten,
-  type Loop,
-  not,
-  type Step,
-  type StepBase,
-  type Trigger,
-  VARIABLE_PATH,
-} from './model.ts';
-import { missing, placesFor, type Scope } from './scope.ts';
+import { readLoop } from './loops.ts';
+import { actionStep, allOf, type Condition, flatten, type Step, type StepBase } from './model.ts';
+import { readRoutine } from './routines.ts';
+import type { Scope } from './scope.ts';
 import { isOfAbsentWorkflow, readTechnique } from './techniques.ts';
+import { readTriggers } from './triggers.ts';
 
 const COMMON_KEYS = 'kind id name description required when condition actions triggers';
 const KEYS = {
@@ -29,27 +21,13 @@ const KEYS = {
   routine: 'routine with outputs',
 };
 
-/** The server's own way to start a child workflow, and to walk through its activities. */
+/** The server's own way to start a child workflow. */
 const STARTS_CHILD = /(^|::)handle-sub-workflow$/;
-const WALKS_CHILD = /(^|::)activity-loop$/;
 
 export function readSteps(list: Entry, scope: Scope): Step[] {
   const steps = list.items().flatMap((entry) => scope.notes.attempt(() => readStep(entry, scope)) ?? []);
   if (flatten(steps).length > LIMITS.steps) throw list.invalid(`There are more than ${LIMITS.steps} steps here.`);
   return steps;
-}
-
-export function readTriggers(owner: Entry, { notes }: Scope): Trigger[] {
-  const given = owner.get('triggers');
-  return (isObject(given.value) ? [given] : given.items()).map((entry) => {
-    const workflow = entry.knows('workflow description passContext', notes).get('workflow').text();
-    const passes = entry
-      .get('passContext')
-      .items()
-      .map((name) => readName(name.text(), name));
-    const base = { id: `run-${readId(entry.get('workflow'), notes)}`, description: entry.prose('description') };
-    return { ...base, kind: 'trigger', workflow, passes, when: undefined, actions: [], at: entry.at };
-  });
 }
 
 /** One step, with those that must go before or after it. */
@@ -69,7 +47,7 @@ function readStep(entry: Entry, scope: Scope): Step[] {
   const derive = (suffix: string, how: string): string => {
     const variable = `${id}_${suffix}`.replace(/-/g, '_').replace(/^\d/, '_$&');
     before.push(
-      actionStep(`${id}-${suffix}`, entry, [{ type: 'derive', variable, how, when: undefined, at: entry.at }]),
+      actionStep(`${id}-${suffix}`, entry.at, [{ type: 'derive', variable, how, when: undefined, at: entry.at }]),
     );
     return variable;
   };
@@ -100,8 +78,14 @@ function readStep(entry: Entry, scope: Scope): Step[] {
   const read = (): Step => {
     if (kind === 'technique') return readTechniqueStep(binding, named, base, scope);
     if (kind === 'checkpoint') return readGate(entry, base, scope);
-    if (kind === 'routine') return readRoutine(entry, base, scope);
-    return kind === 'loop' ? readLoop(entry, { ...base, when }, condition, scope, derive) : { ...base, kind };
+    if (kind === 'routine') return readRoutine(entry, base, scope, readSteps);
+    if (kind === 'action') return { ...base, kind };
+    return readLoop(
+      entry,
+      { ...base, when },
+      { condition, steps: readSteps(entry.get('steps'), scope), derive },
+      scope,
+    );
   };
   const step = read();
   return [...before, step, ...readTriggers(entry, scope).map((trigger) => ({ ...trigger, when: step.when }))];
@@ -126,106 +110,4 @@ function readTechniqueStep(binding: Entry, named: Entry, base: StepBase, scope: 
   }
   const renames = new Map(pairs('outputs').map(([output, variable]) => [output, readName(variable.text(), variable)]));
   return { ...base, kind: 'technique', technique: readTechnique(name, named, scope), inputs, renames };
-}
-
-/** `condition` is the test of a `while`. On a `forEach`, or beside `continueWhile`, it says whether to loop at all. */
-function readLoop(
-  entry: Entry,
-  base: StepBase,
-  condition: Condition | undefined,
-  scope: Scope,
-  derive: (suffix: string, how: string) => string,
-): Loop {
-  const type = entry.get('loopType').oneOf(['forEach', 'while', 'doWhile']);
-  const breakWhen = readCondition(entry.get('breakCondition'), scope.notes);
-  const test = readCondition(entry.get('continueWhile'), scope.notes);
-  const loop = {
-    ...base,
-    kind: 'loop',
-    max: entry.get('maxIterations').given?.count(),
-    steps: readSteps(entry.get('steps'), scope),
-  } as const;
-  if (type === 'forEach') {
-    const given = entry
-      .get('over')
-      .text()
-      .replace(/^\{(.*)\}$/, '$1');
-    const over = VARIABLE_PATH.test(given) ? given : derive('items', `The list: ${given}`);
-    const item = entry.get('variable').given;
-    const repeat = { type, over, variable: item && readName(item.text(), item) };
-    return {
-      ...loop,
-      when: allOf(base.when, condition),
-      repeat,
-      breakWhen: test ? not(allOf(test, breakWhen && not(breakWhen)) ?? test) : breakWhen,
-    };
-  }
-  const again = allOf(test ?? condition, breakWhen && not(breakWhen));
-  if (!again) throw entry.invalid(`Nothing says when the loop "${base.id}" ends. Give it a condition.`);
-  return {
-    ...loop,
-    when: allOf(base.when, test && condition),
-    repeat: { type, condition: again },
-    breakWhen: undefined,
-  };
-}
-
-/** A routine is written out where it is used, between steps that pass its values in and out. */
-function readRoutine(entry: Entry, base: StepBase, scope: Scope): Step {
-  const { folder, notes, routines = [] } = scope;
-  const named = entry.get('routine');
-  if (WALKS_CHILD.test(named.text())) {
-    notes.add(
-      'server-only',
-      base.at,
-      `"${base.id}" walks a child workflow's activities, which the child run does itself.`,
-    );
-    return { ...base, kind: 'action' };
-  }
-  const file = folder.find(
-    placesFor(named.text(), named, scope).map(({ home, path }) => `${home}/routines/${path}.yaml`),
-    named.at,
-  );
-  if (!file) throw missing(`routine "${named.text()}"`, named);
-  if (routines.includes(file)) throw named.invalid(`The routine "${named.text()}" uses itself.`);
-  const routine = folder
-    .yaml(file, named.at)
-    .knows('$schema id version name description inputs outputs internals steps', notes);
-
-  const args = new Map<string, Json>();
-  const passedIn: Action[] = [];
-  const assign = (variable: string, value: Json): Action => ({
-    type: 'set',
-    variable,
-    value,
-    when: undefined,
-    at: base.at,
-  });
-  for (const input of routine.get('inputs').items()) {
-    const name = readName(input.get('id').text(), input);
-    const value = entry.get('with').get(name).value ?? input.get('default').value;
-    if (value === undefined) continue;
-    if (input.get('kind').value === 'technique') args.set(name, scope.args?.get(String(value)) ?? value);
-    else passedIn.push(assign(name, value));
-  }
-  const passedOut = entry
-    .get('outputs')
-    .entries()
-    .filter(([name, { value }]) => name !== value)
-    .map(([name, variable]) => assign(readName(variable.text(), variable), `{${name}}`));
-  const owners = [folder.ownerOf(file) ?? '', ...scope.owners];
-  const body = readSteps(routine.get('steps'), { ...scope, owners, routines: [...routines, file], args });
-  const pass = (suffix: string, actions: Action[]): Step[] =>
-    actions.length > 0 ? [actionStep(`${base.id}-${suffix}`, entry, actions)] : [];
-  const description = base.description ?? routine.prose('description', 'name');
-  return {
-    ...base,
-    kind: 'routine',
-    description,
-    steps: [...pass('inputs', passedIn), ...body, ...pass('outputs', passedOut)],
-  };
-}
-
-function actionStep(id: string, { at }: Entry, actions: Action[]): Step {
-  return { kind: 'action', id, description: undefined, when: undefined, actions, at };
 }

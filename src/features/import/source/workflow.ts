@@ -3,21 +3,15 @@ import { isObject } from '../../../core/json.ts';
 import { suggest } from '../../../core/words.ts';
 import { type Notes, type Origin, Untranslatable } from '../notes.ts';
 import type { Entry } from './entry.ts';
-import { isOrchestration, type SourceFolder } from './folder.ts';
+import { unfoldFans } from './fans.ts';
+import type { SourceFolder } from './folder.ts';
 import { readId, readName } from './ids.ts';
-import {
-  type Activity,
-  flatten,
-  type Sentence,
-  type SourceWorkflow,
-  type Step,
-  TERMINAL,
-  type Variable,
-} from './model.ts';
+import { type Activity, flatten, type SourceWorkflow, TERMINAL, type Variable } from './model.ts';
 import { readExits, readRoutes } from './routes.ts';
-import { findFragment, missing, type Scope } from './scope.ts';
-import { readSteps, readTriggers } from './steps.ts';
-import { findTechnique } from './techniques.ts';
+import { readGuides, readRules, sentence } from './rules.ts';
+import { missing, type Scope } from './scope.ts';
+import { readSteps } from './steps.ts';
+import { withTriggers } from './triggers.ts';
 
 const WORKFLOW_KEYS =
   '$schema id version title description author tags rules fragments techniques variables initialActivity activities activitiesDir graph';
@@ -38,6 +32,7 @@ export function readWorkflow(folder: SourceFolder, name: string, notes: Notes): 
     .filter(({ value }) => typeof value !== 'string')
     .map((entry) => readVariable(entry, notes));
 
+  if (!notes.hasErrors) unfoldFans(root.get('graph'), activities, notes);
   if (!notes.hasErrors) startFrom(root, activities, notes);
   const tags = root
     .get('tags')
@@ -108,25 +103,6 @@ function readActivity(entry: Entry, root: Entry, guides: string[], outer: Scope)
   };
 }
 
-/** A trigger runs where a step starts its workflow, or else in the loop whose item it passes, or else last. */
-function withTriggers(steps: Step[], activity: Entry, scope: Scope): Step[] {
-  const starters = flatten(steps).filter((step) => step.kind === 'trigger');
-  const unplaced = readTriggers(activity, scope).filter(({ workflow, passes }) => {
-    const own = starters.filter((step) => step.workflow === workflow);
-    for (const step of own) step.passes.push(...passes);
-    return own.length === 0;
-  });
-  const last = unplaced.filter((trigger) => {
-    const loops = flatten(steps).filter((step) => step.kind === 'loop');
-    const loop =
-      loops.find(({ repeat }) => repeat.type === 'forEach' && trigger.passes.includes(repeat.variable ?? '')) ??
-      (/\b(each|every|per)\b/i.test(trigger.description ?? '') ? loops[0] : undefined);
-    loop?.steps.push(trigger);
-    return !loop;
-  });
-  return [...steps, ...last];
-}
-
 /** Checks every route, and puts the initial activity first. */
 function startFrom(root: Entry, activities: Activity[], notes: Notes): void {
   const ids = activities.map(({ id }) => id);
@@ -163,39 +139,4 @@ function readVariable(entry: Entry, notes: Notes): Variable {
     isRequired: entry.get('required').flag(),
     at: entry.at,
   };
-}
-
-/** A list, or lists by audience. One engine drives here, so every audience is the agent that takes a turn. */
-function listed(entry: Entry): Entry[] {
-  if (typeof entry.value === 'string') return [entry];
-  return isObject(entry.value) ? entry.entries().flatMap(([, list]) => list.items()) : entry.items();
-}
-
-function readRules(rules: Entry, scope: Scope): Sentence[] {
-  return listed(rules)
-    .flatMap((rule) =>
-      isObject(rule.value) && 'ref' in rule.value ? listed(findFragment('rules', rule.get('ref'), scope)) : [rule],
-    )
-    .map(sentence);
-}
-
-/** YAML reads an unquoted sentence with a colon in it as a map. */
-function sentence(entry: Entry): Sentence {
-  const text = isObject(entry.value)
-    ? entry
-        .entries()
-        .map(([key, rest]) => `${key}: ${rest.text()}`)
-        .join(' ')
-    : entry.text();
-  return { text: text.trim() || entry.text(), at: entry.at };
-}
-
-function readGuides(techniques: Entry, scope: Scope): string[] {
-  return listed(techniques).flatMap((entry) => {
-    // Nearly every workflow names this one, and can do without the library if it needs nothing else of it.
-    const file = entry.text() === 'variable-binding' ? undefined : findTechnique(entry.text(), entry, scope);
-    if (file && !isOrchestration(file)) return [file];
-    scope.notes.add('server-only', entry.at, `"${entry.text()}" tells an agent to do what the engine does here.`);
-    return [];
-  });
 }

@@ -1,6 +1,6 @@
 import type { Json } from '../../../core/json.ts';
 import { type Action, allOf, type Condition, comparisonsIn, not, rootOf } from '../source/model.ts';
-import { celCondition, celLiteral, celTemplate, celText } from './cel.ts';
+import { celCondition, celLiteral, celPath, celTemplate, celText } from './cel.ts';
 import type { ActivityContext, Context, Spec } from './context.ts';
 import { checkTurn, type Derivation, deriveTurn } from './turns.ts';
 import { PLANNING_FOLDER, type Variables } from './variables.ts';
@@ -48,6 +48,12 @@ function translateRun(run: [Action, ...Action[]], context: ActivityContext): Pie
         return { role: 'values', when, spec: deriveTurn(run.filter(isLeftToAgent), at, context) };
       notes.add('planning-folder', at, "The planning folder is the run's workspace, unless an input names another.");
       return undefined;
+    case 'collect':
+      return {
+        role: 'collect',
+        when,
+        spec: { set: { [action.variable]: collected(action.variable, action.item, context) } },
+      };
     case 'say':
       if (!waivesGates(action.text))
         return {
@@ -67,6 +73,16 @@ function translateRun(run: [Action, ...Action[]], context: ActivityContext): Pie
       return { role: 'check', when: allOf(when, not(claim)), spec: { stop: 'failed', description: action.text } };
     }
   }
+}
+
+function collected(list: string, item: string | undefined, { activity, variables }: ActivityContext): string {
+  const read = (name: string): string => celPath(name, variables.known);
+  const written = new Set(activity.steps.flatMap((step) => variables.writesOf(step)));
+  const fields = [...written]
+    .filter((name) => name !== list && name !== item)
+    .map((name) => `'${name}': ${read(name)}`);
+  const id = item ? celPath(`${item}.id`, variables.known, read(item)) : celLiteral(activity.id);
+  return `${read(list)} + [{'id': ${id}, 'result': {${fields.join(', ')}}}]`;
 }
 
 /** A claim that the engine can judge, since it reads only variables that have values. Here `!= null` means "is set". */

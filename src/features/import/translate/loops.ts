@@ -1,5 +1,6 @@
 import {
   type Action,
+  actionStep,
   comparisonsIn,
   flatten,
   type Loop,
@@ -64,7 +65,7 @@ export function feedLoops(workflow: SourceWorkflow, variables: Variables): void 
         const actions = names.map(
           (variable): Action => ({ type: 'derive', variable, how: '', when: undefined, at: loop.at }),
         );
-        return { kind: 'action', id: `${loop.id}-${suffix}`, description: undefined, when, actions, at: loop.at };
+        return { ...actionStep(`${loop.id}-${suffix}`, loop.at, actions), when };
       };
       const names = testedBy(loop);
       if (loop.repeat.type !== 'forEach') {

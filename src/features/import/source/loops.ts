@@ -1,0 +1,48 @@
+import { readCondition } from './conditions.ts';
+import type { Entry } from './entry.ts';
+import { readName } from './ids.ts';
+import { allOf, type Condition, type Loop, not, type Step, type StepBase, VARIABLE_PATH } from './model.ts';
+import type { Scope } from './scope.ts';
+
+interface Parts {
+  condition: Condition | undefined;
+  steps: Step[];
+  /** Has an agent work out what is given only in words, and names the variable that holds it. */
+  derive(suffix: string, how: string): string;
+}
+
+/** `condition` is the test of a `while`. On a `forEach`, or beside `continueWhile`, it says whether to loop at all. */
+export function readLoop(entry: Entry, base: StepBase, { condition, steps, derive }: Parts, scope: Scope): Loop {
+  const type = entry.get('loopType').oneOf(['forEach', 'while', 'doWhile']);
+  const breakWhen = readCondition(entry.get('breakCondition'), scope.notes);
+  const test = readCondition(entry.get('continueWhile'), scope.notes);
+  const loop = {
+    ...base,
+    kind: 'loop',
+    max: entry.get('maxIterations').given?.count(),
+    steps,
+  } as const;
+  if (type === 'forEach') {
+    const given = entry
+      .get('over')
+      .text()
+      .replace(/^\{(.*)\}$/, '$1');
+    const over = VARIABLE_PATH.test(given) ? given : derive('items', `The list: ${given}`);
+    const item = entry.get('variable').given;
+    const repeat = { type, over, variable: item && readName(item.text(), item) };
+    return {
+      ...loop,
+      when: allOf(base.when, condition),
+      repeat,
+      breakWhen: test ? not(allOf(test, breakWhen && not(breakWhen)) ?? test) : breakWhen,
+    };
+  }
+  const again = allOf(test ?? condition, breakWhen && not(breakWhen));
+  if (!again) throw entry.invalid(`Nothing says when the loop "${base.id}" ends. Give it a condition.`);
+  return {
+    ...loop,
+    when: allOf(base.when, test && condition),
+    repeat: { type, condition: again },
+    breakWhen: undefined,
+  };
+}

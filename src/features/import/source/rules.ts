@@ -1,0 +1,41 @@
+import { isObject } from '../../../core/json.ts';
+import type { Entry } from './entry.ts';
+import { isOrchestration } from './folder.ts';
+import type { Sentence } from './model.ts';
+import { findFragment, type Scope } from './scope.ts';
+import { findTechnique } from './techniques.ts';
+
+/** A list, or lists by audience. One engine drives here, so every audience is the agent that takes a turn. */
+function listed(entry: Entry): Entry[] {
+  if (typeof entry.value === 'string') return [entry];
+  return isObject(entry.value) ? entry.entries().flatMap(([, list]) => list.items()) : entry.items();
+}
+
+export function readRules(rules: Entry, scope: Scope): Sentence[] {
+  return listed(rules)
+    .flatMap((rule) =>
+      isObject(rule.value) && 'ref' in rule.value ? listed(findFragment('rules', rule.get('ref'), scope)) : [rule],
+    )
+    .map(sentence);
+}
+
+/** YAML reads an unquoted sentence with a colon in it as a map. */
+export function sentence(entry: Entry): Sentence {
+  const text = isObject(entry.value)
+    ? entry
+        .entries()
+        .map(([key, rest]) => `${key}: ${rest.text()}`)
+        .join(' ')
+    : entry.text();
+  return { text: text.trim() || entry.text(), at: entry.at };
+}
+
+export function readGuides(techniques: Entry, scope: Scope): string[] {
+  return listed(techniques).flatMap((entry) => {
+    // Nearly every workflow names this one, and can do without the library if it needs nothing else of it.
+    const file = entry.text() === 'variable-binding' ? undefined : findTechnique(entry.text(), entry, scope);
+    if (file && !isOrchestration(file)) return [file];
+    scope.notes.add('server-only', entry.at, `"${entry.text()}" tells an agent to do what the engine does here.`);
+    return [];
+  });
+}
