@@ -1,6 +1,6 @@
 import { isoTime } from '../core/clock.ts';
+import { withinBudget } from '../core/journal/learnings.ts';
 import { recallAll } from '../host/store/memory.ts';
-import { withinBudget } from '../runtime/turns/parts/learnings.ts';
 import type { App } from './app.ts';
 import { runs } from './lists.ts';
 import { type RetractionView, retractionView } from './retract.ts';

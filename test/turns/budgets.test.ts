@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { until } from '../support/wait.ts';
 import { turn, withAgent } from './support.ts';
 
 const USES = `echo '{"type": "usage", "inputTokens": 90, "outputTokens": 10, "costUsd": 0.1}' >&4`;
@@ -50,4 +51,16 @@ test('a budget that the agent gives no figures for is a concern', async () => {
   const [step] = (await p.json('run', 'main')).steps;
 
   expect(step.concerns).toEqual([expect.stringContaining('reported no cost')]);
+});
+
+test('what a turn used before its runner was killed still counts', async () => {
+  const p = withAgent(`${USES}; sleep 600`, { steps: [turn('work', { budget: { tokens: 100 } })] });
+  const runner = p.start('run', 'main');
+  const { id } = await until(async () => (await p.json('runs'))[0]);
+  await until(() => p.exists('.countersign/runs', id, 'steps/work.1-attempt-1/trace.jsonl'));
+  await runner.kill();
+
+  const [step] = (await p.json('resume', id)).steps;
+
+  expect(step).toMatchObject({ status: 'failed', attempts: 1, error: expect.stringContaining('100 tokens is spent') });
 });

@@ -33,12 +33,16 @@ export function plainFailure(
   now: number,
 ): TurnFailure | undefined {
   if (agent.kind !== 'command' || !exitCode) return undefined;
-  const log = [STDERR, STDOUT].find((name) => records[name]);
-  const said = log ? lastLine(folder.path(log), records[log]?.bytes ?? 0) : '';
-  const cause = BY_EXIT_CODE[exitCode] ?? BY_WORDS.find(([words]) => words.test(said))?.[1];
+  const lines = [STDERR, STDOUT].flatMap((log) => (records[log] ? lastLine(folder.path(log), records[log].bytes) : []));
+  const said = lines.find(causeIn) ?? lines[0] ?? '';
+  const cause = BY_EXIT_CODE[exitCode] ?? causeIn(said);
   if (!cause) return undefined;
   const resetsAt = cause === 'usage_limit' ? resetTime(said, now) : undefined;
   return { cause, message: explainFailure(agent, cause, said), resetsAt };
+}
+
+function causeIn(line: string): FailureCause | undefined {
+  return BY_WORDS.find(([words]) => words.test(line))?.[1];
 }
 
 function resetTime(said: string, now: number): number | undefined {

@@ -4,7 +4,7 @@ import { requestAnswers, yieldAnswers } from './parts/answers.ts';
 import { earlierVisit, lastFailedCheck, lastFailure } from './parts/attempts.ts';
 import { instructionFiles, knowledge, soul } from './parts/files.ts';
 import { learnings } from './parts/learnings.ts';
-import { expectedChecks, outputFolder, stepPrompt } from './parts/task.ts';
+import { expectedChecks, outputFolder, stepPrompt, writablePaths } from './parts/task.ts';
 import { remember } from './remember.ts';
 import { createHumanInputRequest } from './tools/create-human-input-request.ts';
 import { recordLearning } from './tools/record-learning.ts';
@@ -28,6 +28,7 @@ export const STEP_TURN: TurnKind = {
     stepPrompt,
     instructionFiles,
     outputFolder,
+    writablePaths,
     expectedChecks,
     requestAnswers,
     earlierVisit,

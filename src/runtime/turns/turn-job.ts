@@ -1,10 +1,7 @@
-import { mkdirSync } from 'node:fs';
-import { resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
-import { render } from '../../core/expression/template.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { TraceReader } from '../../host/evidence/trace-file.ts';
-import { statOf } from '../../host/files.ts';
+import type { Environment } from '../../host/project/secrets.ts';
 import { agentLaunch } from '../agents/launch.ts';
 import { type Job, workdirOf } from '../engine/job.ts';
 import { turnUrl } from './port.ts';
@@ -13,6 +10,7 @@ import byHttp from './prompts/calling-by-http.md?raw';
 import byMcp from './prompts/calling-by-mcp.md?raw';
 import { Turn, type TurnSetting } from './turn.ts';
 import { judgeTurn } from './verdict.ts';
+import { createMissing, grantedPaths } from './writes.ts';
 
 /** An agent's turn as a job: its program, with the prompt on stdin and a grant in its environment. */
 export async function turnJob(setting: TurnSetting): Promise<Job> {
@@ -36,6 +34,8 @@ async function jobFor(turn: Turn): Promise<Job> {
 
   const workdir = workdirOf(run, step, context);
   const cwd = workdir ?? folder.outputDir;
+  const granted = grantedPaths(turn);
+  createMissing(granted);
   const launch = agentLaunch(runtime, agent, {
     cwd,
     mcpServers: step.mcpServers,
@@ -44,9 +44,14 @@ async function jobFor(turn: Turn): Promise<Job> {
   return {
     ...launch,
     cwd,
-    writable: [...launch.writable, ...(step.workdir && workdir ? [workdir] : []), ...grantedPaths(turn)],
+    writable: [...launch.writable, ...(step.workdir && workdir ? [workdir] : []), ...granted],
     stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
-    env: { ...launch.env, COUNTERSIGN_TURN_URL: await turnUrl(turn), COUNTERSIGN_TURN_TOKEN: grant.token },
+    env: {
+      ...launch.env,
+      ...pastProxies({ ...runtime.environment, ...launch.env }),
+      COUNTERSIGN_TURN_URL: await turnUrl(turn),
+      COUNTERSIGN_TURN_TOKEN: grant.token,
+    },
     close: () => turn.close(),
     shouldStop: agent.kind === 'command' ? overdraftWatch(turn) : undefined,
     judge: (result) => judgeTurn(turn, agent, result),
@@ -60,11 +65,9 @@ function overdraftWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
   return (trace) => reader.read(trace).some((event) => event.type === 'usage' && whyOverdrawn(run.state, visit, event));
 }
 
-/** What `writes` names. A sandbox can grant only what is there, so a path that is not becomes a folder. */
-function grantedPaths({ run, visit, context }: Turn): string[] {
-  return visit.step.writes.map((written) => {
-    const path = resolve(run.folder, render(written, context));
-    if (!statOf(path)) mkdirSync(path, { recursive: true });
-    return path;
-  });
+/** A proxy could not reach our port, and must not be handed the token. */
+function pastProxies(environment: Environment): Record<string, string> {
+  if (!Object.keys(environment).some((name) => /^(http|all)_proxy$/i.test(name))) return {};
+  const exempt = [environment.no_proxy ?? environment.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
+  return { NO_PROXY: exempt, no_proxy: exempt };
 }

@@ -3,11 +3,18 @@ import { fill } from '../../../core/fill.ts';
 import type { PromptPart } from '../kind.ts';
 import expectations from '../prompts/expectations.md?raw';
 import output from '../prompts/output.md?raw';
+import writes from '../prompts/writes.md?raw';
+import { grantedPaths } from '../writes.ts';
 
 /** The step's own prompt, with its values filled in. */
 export const stepPrompt: PromptPart = ({ visit, context }) => render(visit.step.prompt, context);
 
 export const outputFolder: PromptPart = ({ folder }) => fill(output, { folder: folder.outputDir });
+
+export const writablePaths: PromptPart = (turn) => {
+  const paths = grantedPaths(turn).map((path) => `- ${path}`);
+  return paths.length > 0 ? fill(writes, { paths: paths.join('\n') }) : undefined;
+};
 
 /** What `expect` will check. */
 export const expectedChecks: PromptPart = ({ visit }) => {
