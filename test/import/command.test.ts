@@ -68,6 +68,7 @@ test.each([
   ['invalid-source', single([{ id: 'a', steps: [{ kind: 'dance', id: 'x' }] }])],
   ['invalid-source', single([{ id: 'a', steps: [gate('x', [])] }])],
   ['invalid-source', { ...single([]), 'w/activities/01.yaml': 'id: [' }],
+  ['invalid-source', { ...single([{ id: 'a', steps: [use('work')] }]), 'w/techniques/work.md': '' }],
   ['outside-source', single([{ id: 'a' }], { activities: ['../../../outside.yaml'] })],
   ['outside-source', single([{ id: 'a', steps: [use('x', '..::..::..::outside')] }])],
 ])('%s: nothing is written for that workflow, and the others are imported (%#)', async (rule, source) => {

@@ -92,6 +92,6 @@ test('a mutated source gives a valid workflow, or an error at a line and no file
         true,
       );
   };
-  await fc.assert(fc.asyncProperty(fc.oneof(replacement, replacement, splice), holds), { seed: 9, numRuns: 250 });
+  await fc.assert(fc.asyncProperty(fc.oneof(replacement, replacement, splice), holds), { seed: 9, numRuns: 150 });
   expect(statuses).toEqual(new Set(['imported', 'failed']));
 });

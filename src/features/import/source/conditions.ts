@@ -43,7 +43,7 @@ function requireCondition(entry: Entry, notes: Notes): Condition {
 export function readPath(entry: Entry): string {
   const path = entry.text();
   if (VARIABLE_PATH.test(path)) return path;
-  throw entry.invalid(`"${path}" is not the name of a variable. Use letters, digits and "_".`);
+  throw entry.invalid(`"${path}" is not the name of a variable. Use up to 100 letters, digits and "_".`);
 }
 
 /** Undefined for text that is not in the `when` language, such as prose. */

@@ -17,6 +17,6 @@ export function readId(entry: Entry, notes: Notes, given = entry.text()): string
 }
 
 export function readName(name: string, entry: Entry): string {
-  if (/^[A-Za-z_]\w*$/.test(name)) return name;
-  throw entry.invalid(`"${name}" is not the name of a variable. Use letters, digits and "_".`);
+  if (/^[A-Za-z_]\w{0,99}$/.test(name)) return name;
+  throw entry.invalid(`"${name}" is not the name of a variable. Use up to 100 letters, digits and "_".`);
 }

@@ -178,7 +178,7 @@ export function rootOf(path: string): string {
   return path.replace(/\..*/, '');
 }
 
-const PATH = String.raw`[A-Za-z_]\w*(?:\.\w+)*`;
+const PATH = String.raw`[A-Za-z_]\w{0,99}(?:\.\w+)*`;
 
 export const VARIABLE_PATH = new RegExp(`^${PATH}$`);
 export const PLACEHOLDER = new RegExp(String.raw`(?<![{$])\{(${PATH})\}`, 'g');

@@ -41,6 +41,7 @@ export function readTechnique(name: string, from: Entry, scope: Scope): Techniqu
   }
 
   const text = folder.text(file, from.at);
+  if (!text.trim()) throw from.invalid(`The technique ${file} is empty.`);
   const shared = contracts.map((contract) => folder.text(contract, from.at));
   const mentions = mentionsIn(text);
   const ownInputs = declarations(text, 'input').map((input) => input.name);
@@ -62,10 +63,10 @@ export function readTechnique(name: string, from: Entry, scope: Scope): Techniqu
 /** The `### name` entries under `## Inputs` or `## Outputs`. */
 function declarations(markdown: string, section: 'input' | 'output'): Technique['outputs'] {
   const heading = new RegExp(`^${section}(s|\\(s\\))?\\s*\\n`, 'i');
-  const sections = markdown.replace(/^```[\s\S]*?^```/gm, '').split(/^## +/m);
-  const entries = sections.filter((text) => heading.test(text)).flatMap((text) => text.split(/^### +/m).slice(1));
+  const sections = markdown.replace(/^```[\s\S]*?^```/gm, '').split(/^##\s+/m);
+  const entries = sections.filter((text) => heading.test(text)).flatMap((text) => text.split(/^###\s+/m).slice(1));
   return entries.flatMap((entry) => {
-    const name = /^`?([A-Za-z_]\w*)`? *$/m.exec(entry.split('\n', 1).join())?.[1];
+    const name = /^`?([A-Za-z_]\w*)`?\s*$/.exec(entry.split('\n', 1).join())?.[1];
     return name ? [{ name, isOptional: /\(optional/i.test(entry.split('####', 1).join()) }] : [];
   });
 }

@@ -10,7 +10,7 @@ export interface OutputFile {
   isExecutable?: boolean;
 }
 
-const FRONT_MATTER = /^---\n[\s\S]*?\n---\n+/;
+const FRONT_MATTER = /^--- *\n[\s\S]*?\n---\s*\n/;
 const CODE_OR_LINK = /^ *```[\s\S]*?^ *```|`[^`\n]*`|\]\(([^\s()#:{}<>]+\.\w+)(#[^\s()]*)?\)/gm;
 const SERVER_TOOL =
   /\b(start_session|dispatch_child|list_workflows|next_activity|inspect_session|(get_(workflow|workflow_status|activity|technique|resource|trace))|(present|respond|resume|yield)_checkpoint)\b/g;

@@ -6,7 +6,6 @@ import {
   type Comparison,
   comparisonsIn,
   flatten,
-  mentionsIn,
   rootOf,
   type SourceWorkflow,
   type Step,
@@ -15,6 +14,7 @@ import {
   type Variable,
 } from '../source/model.ts';
 import { celLiteral, type Known } from './cel.ts';
+import { assignmentsOf, claimedBy, conditionsOf, readsOf } from './usage.ts';
 
 /** The server makes a folder for each session's documents, and gives it under this name. */
 export const PLANNING_FOLDER = 'planning_folder_path';
@@ -35,6 +35,7 @@ export class Variables {
   readonly #lists: string[];
   /** Those that a condition or a loop reads. */
   readonly #steering: Set<string>;
+  readonly #claimed: Set<string>;
   readonly #read: Set<string>;
   readonly #written: Set<string>;
 
@@ -48,6 +49,7 @@ export class Variables {
       step.kind === 'loop' && step.repeat.type === 'forEach' ? [step.repeat.over] : [],
     );
     this.#steering = new Set([...this.#tests.map(({ path }) => path), ...this.#lists].map(rootOf));
+    this.#claimed = new Set(steps.flatMap(claimedBy));
     this.#read = new Set([...this.declared.keys(), ...this.#steering, ...steps.flatMap(readsOf)]);
     this.#written = new Set(steps.flatMap((step) => this.writesOf(step)));
 
@@ -74,8 +76,9 @@ export class Variables {
     }
     for (const { path, at } of this.#tests) {
       const name = rootOf(path);
-      if (this.#written.has(name) || this.inputs.has(name)) continue;
-      notes.add('unset-variable', at, `A condition reads "${name}", which nothing sets. It is unequal to everything.`);
+      if (this.#written.has(name) || passed.includes(name) || this.declared.get(name)?.isRequired) continue;
+      const result = this.inputs.has(name) ? 'It is now an input.' : 'It is unequal to everything.';
+      notes.add('unset-variable', at, `A condition reads "${name}", which no step sets. ${result}`);
     }
   }
 
@@ -109,7 +112,11 @@ export class Variables {
     return [...outputs, ...[...new Set(unlisted)].map((name) => ({ name, isOptional: true }))]
       .map(({ name, isOptional }) => {
         const variable = renames.get(name) ?? name;
-        return { field: name, variable, isRequired: !isOptional && this.steers(variable) };
+        return {
+          field: name,
+          variable,
+          isRequired: !isOptional && (this.steers(variable) || this.#claimed.has(variable)),
+        };
       })
       .filter(({ variable }) => this.#read.has(variable));
   }
@@ -175,43 +182,4 @@ export class Variables {
       ...(variable?.description && { description: variable.description }),
     });
   }
-}
-
-function conditionsOf(step: Step): Step['when'][] {
-  const own =
-    step.kind === 'loop' ? [step.breakWhen, step.repeat.type === 'forEach' ? undefined : step.repeat.condition] : [];
-  return [step.when, ...own, ...step.actions.map(({ when }) => when)];
-}
-
-function assignmentsOf(step: Step): [string, Json][] {
-  return [
-    ...step.actions.flatMap((action): [string, Json][] =>
-      action.type === 'set' ? [[action.variable, action.value]] : [],
-    ),
-    ...(step.kind === 'checkpoint' ? step.options.flatMap(({ set }) => set) : []),
-  ];
-}
-
-/** The names that a step's texts and bindings may read. */
-function readsOf(step: Step): string[] {
-  const texts = [
-    ...assignmentsOf(step).map(([, value]) => String(value)),
-    ...step.actions.map((action) => ('text' in action ? action.text : '')),
-  ];
-  const names = step.actions.flatMap((action) =>
-    action.type === 'validate' ? comparisonsIn(action.claim).map(({ path }) => rootOf(path)) : [],
-  );
-  if (step.kind === 'checkpoint') texts.push(step.message);
-  if (step.kind === 'trigger') names.push(...step.passes);
-  if (step.kind === 'technique') {
-    const { inputs, outputs, mentions } = step.technique;
-    const bound = step.inputs.map(([, value]) => String(value));
-    texts.push(...bound);
-    names.push(
-      ...inputs,
-      ...bound.map(rootOf),
-      ...mentions.filter((name) => !outputs.some((output) => output.name === name)),
-    );
-  }
-  return [...names, ...texts.flatMap(mentionsIn)];
 }
