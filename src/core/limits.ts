@@ -11,6 +11,7 @@ export const LIMITS = {
   groupDepth: 20,
   commandBytes: 100 * KB,
   expressionBytes: 16 * KB,
+  expressionValues: 20_000_000,
   visitsPerStep: 100,
   childDepth: 10,
   loopItems: 100_000,

@@ -1,6 +1,7 @@
 import { Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
 import { isObject, type Json, tryParseJson } from '../json.ts';
+import { spendOnText } from './effort.ts';
 
 /** The names that an expression can start from. */
 export const ROOTS = ['inputs', 'vars', 'run', 'steps', 'self', 'item', 'index'] as const;
@@ -41,9 +42,11 @@ function createEnvironment(): Environment {
   const matches = (text: string, pattern: string): boolean => RE2JS.compile(pattern).matcher(text).find();
   cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, matches);
   cel.registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
-  cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) =>
-    text.split(from).join(to),
-  );
+  cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) => {
+    const pieces = text.split(from);
+    spendOnText(pieces.length * to.length);
+    return pieces.join(to);
+  });
   const cut = (text: string, from: Numeric, to: Numeric = text.length): string => {
     const [start, end] = [Number(from), Number(to)];
     if (Number.isInteger(start) && Number.isInteger(end) && start >= 0 && start <= end && end <= text.length)

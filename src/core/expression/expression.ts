@@ -4,6 +4,7 @@ import { type Json, typeName } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, truncate } from '../words.ts';
 import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
+import { meter, withinEffort } from './effort.ts';
 
 /** What an expression can see. A value that is missing for a known reason says why in `misses`. */
 export interface Context {
@@ -48,7 +49,7 @@ export function parseExpression(source: string, declared: ReadonlySet<string>): 
     evaluate(context) {
       context.misses.length = 0;
       try {
-        return fromCel(program(context.values));
+        return withinEffort(() => fromCel(program(context.values)));
       } catch (error) {
         const cause = context.misses.at(-1) ?? summaryOf(error);
         throw new StepError(`Cannot evaluate "${truncate(source, 120)}": ${cause}.`);
@@ -80,7 +81,11 @@ function compile(source: string, declared: ReadonlySet<string>): { program: Pars
   try {
     const program = celEnvironment().parse(parsable);
     const references: Reference[] = [];
+    const growing = new Set<ASTNode>();
     walk(program.ast, (node) => {
+      if (node.op === '+' || node.op === 'call' || node.op === 'rcall') growing.add(node);
+      if (node.op === 'rcall' && (BINDING_MACROS.has(node.args[0]) || node.args[0] === 'bind'))
+        for (const body of node.args[2]) growing.add(body);
       if (node.op === '.' || node.op === '.?') node.args[1] = names.get(node.args[1]) ?? node.args[1];
       if ((node.op === 'call' || node.op === 'rcall') && node.args[0] === 'matches') node.args[0] = LINEAR_MATCHES;
       if (node.op === '?:') node.args.splice(1, 2, untyped(node.args[1]), untyped(node.args[2]));
@@ -89,6 +94,7 @@ function compile(source: string, declared: ReadonlySet<string>): { program: Pars
     collectReferences(program.ast, ROOTS, references);
     const { error } = program.check();
     if (error) throw error;
+    for (const node of growing) meter(node);
     return { program, references };
   } catch (error) {
     throw new ExpressionSyntaxError(summaryOf(error));

@@ -1,0 +1,108 @@
+// Mutates sound inputs to the parsers that we wrote. Arguments: how many for each parser, and a seed.
+// It exits 1, printing the input, at the first that crashes a parser or holds it past the cap.
+import { Script } from 'node:vm';
+import { compileWorkflow } from '../../src/core/definition/compile.ts';
+import { gateRules } from '../../src/core/definition/rules/gates.ts';
+import { jumpRules } from '../../src/core/definition/rules/jumps.ts';
+import { referenceRules } from '../../src/core/definition/rules/references.ts';
+import { scheduleRules } from '../../src/core/definition/rules/schedules.ts';
+import { compileSettings } from '../../src/core/definition/settings.ts';
+import { YamlFile } from '../../src/core/definition/yaml-file.ts';
+import { parseDotenv } from '../../src/core/dotenv.ts';
+import { parseDuration } from '../../src/core/duration.ts';
+import { StepError } from '../../src/core/errors.ts';
+import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';
+import { parseTemplate } from '../../src/core/expression/template.ts';
+import { mutator } from './mutate.mjs';
+
+const CAP_MS = 20_000;
+
+const WORKFLOW = `
+contract: 1.10
+schedule: [{ cron: "*/15 7 * * 1-5", timezone: Europe/London, inputs: { n: 2 } }]
+inputs: { n: { type: number, default: 1 } }
+budget: { tokens: 1000 }
+steps:
+  - &fetch { id: fetch, run: ./fetch, retry: { attempts: 2, delay: 1s }, expect: { files: { a.json: {} } }, sets: [a] }
+  - id: each
+    for_each: steps.fetch.json
+    parallel: 2
+    steps:
+      - { id: draft, prompt: "Draft \${{ item }}", writes: [out], metrics: { m: { value: "1", goal: up } } }
+  - id: review
+    checkpoint: Send?
+    reviews: [draft, { file: a }, { git: . }]
+    options: [{ id: "no", then: stop }, { id: again, then: { goto: fetch }, set: { a: 1 } }]
+    auto_advance: { option: "no", after: 8h }
+finally: [{ <<: *fetch, id: last }]
+outcomes: [{ text: Approved, consent: review }]
+`;
+const SETTINGS = `
+agents:
+  default: { acp: claude, concurrency: 2, secrets: [KEY] }
+  cheap: { model: openai/small, base_url: "http://127.0.0.1:1/v1" }
+  local: { command: [./agent, --flag], env: { A: b } }
+sandbox: auto
+retention: 90d
+public_url: https://ops.example.com
+store: { secret: DATABASE_URL }
+`;
+
+const context = () => ({ values: new Map([['vars', { n: 2, 'a-b': ['x', 1, null], s: 'text' }]]), misses: [] });
+const names = new Set(['n', 'a-b', 's']);
+const yaml = (check) => (text) => {
+  const file = new YamlFile('file.yaml', text);
+  check(file);
+  for (const { line, message } of file.problems) if (!(line >= 1 && message.includes('\n'))) throw new Error(message);
+  return !file.hasErrors;
+};
+
+/** Each parser says whether it gave a result. An error that it is meant to throw counts as saying no. */
+const PARSERS = {
+  expression: {
+    seeds: [
+      "vars.a-b.map(x, x == 1 ? {'k': [x]} : vars.s + 'y')[0]",
+      "size(vars.s) * vars.n > 3 && 'a'.matches('^a+$')",
+    ],
+    parse: (text) => parseExpression(text, names).evaluate(context()) !== undefined,
+  },
+  template: {
+    seeds: ["a ${{ vars.n }} b ${{ {'}}': r'\\'} }} c", '${{ vars.a-b }}'],
+    parse: (text) => parseTemplate(text, names).evaluate(context()) !== undefined,
+  },
+  duration: { seeds: ['30s', '1h 30m', '2.5d'], parse: (text) => Number.isSafeInteger(parseDuration(text)) },
+  dotenv: {
+    seeds: ['export A="x\\ny" # c\nB=\'1\n2\'\nC=a#b\n'],
+    parse: (text) => parseDotenv('.env', text).problems.length === 0,
+  },
+  settings: { seeds: [SETTINGS], parse: yaml(compileSettings) },
+  workflow: {
+    seeds: [WORKFLOW],
+    parse: yaml((file) => {
+      const compiled = compileWorkflow('main', file, (name) => ({ name, text: '' }));
+      for (const rules of compiled ? [referenceRules, jumpRules, gateRules, scheduleRules] : [])
+        for (const complaint of rules(compiled)) file.report(complaint);
+    }),
+  },
+};
+
+const [count, seed] = process.argv.slice(2).map(Number);
+const mutate = mutator(seed);
+const capped = new Script('work()');
+const tallies = Object.entries(PARSERS).map(([parser, { seeds, parse }]) => {
+  const tally = { parser, results: 0, errors: 0 };
+  for (let n = 0; n < count; n++) {
+    const input = mutate(seeds);
+    globalThis.work = () => parse(input);
+    try {
+      tally[capped.runInThisContext({ timeout: CAP_MS }) ? 'results' : 'errors']++;
+    } catch (error) {
+      tally.errors++;
+      if (error instanceof StepError || error instanceof ExpressionSyntaxError) continue;
+      console.error(`${parser} failed on ${JSON.stringify(input).slice(0, 5000)}\n${error.stack}`);
+      process.exit(1);
+    }
+  }
+  return tally;
+});
+console.log(JSON.stringify(tallies));
