@@ -13,7 +13,7 @@ const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', '
 
 /** The fleet in numbers. They are read from the store, so every server on it gives the same. */
 export async function measures(app: App): Promise<Measure[]> {
-  const { workflows, decisions } = await status(app);
+  const { workflows, decisions, workers } = await status(app);
   const now = app.clock.now();
   const byStatus = async (table: 'runs' | 'findings', statuses: string[]): Promise<Measure['samples']> => {
     const counts = await countByStatus(app.store.db, table);
@@ -36,6 +36,16 @@ export async function measures(app: App): Promise<Measure[]> {
       name: 'countersign_oldest_decision_age_seconds',
       help: 'How long the oldest of them has waited.',
       samples: [[{}, decisions[0] ? (now - Date.parse(decisions[0].opened_at)) / 1000 : 0]],
+    },
+    {
+      name: 'countersign_workers',
+      help: 'Processes that fire schedules and carry runs on.',
+      samples: [[{}, workers.length]],
+    },
+    {
+      name: 'countersign_workflow_missed_slots',
+      help: "Slots of a workflow's schedules that were missed in the past seven days.",
+      samples: byWorkflow(({ schedules, missed }) => (schedules.length > 0 ? missed : undefined)),
     },
     {
       name: 'countersign_workflow_errors',

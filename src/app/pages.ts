@@ -40,7 +40,7 @@ export async function runPage(app: App, request: PageRequest<RunStatus>): Promis
     position,
     id,
   ]);
-  if (items.length === 0) await requireWorkflow(app, workflow);
+  if (items.length === 0) await refuseUnknown(app, workflow);
   const creations = await creationsOf(
     db,
     items.map(({ id }) => id),
@@ -60,7 +60,7 @@ export async function decisionPage(app: App, request: PageRequest<Decision['stat
   const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
   const found = await Promise.all(statuses.map((status) => decisionsAfter(app.store.db, { ...filter, status }, order)));
   const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
-  if (items.length === 0) await requireWorkflow(app, workflow);
+  if (items.length === 0) await refuseUnknown(app, workflow);
   return { items: items.map(decisionView), next };
 }
 
@@ -76,7 +76,7 @@ export function pageOf<T>(all: T[], { cursor, limit }: PageRequest<never>, idOf:
   return { items, next: last && end < all.length ? writeCursor([0, end - 1, idOf(last)]) : null };
 }
 
-async function requireWorkflow(app: App, workflow: string | undefined): Promise<void> {
+async function refuseUnknown(app: App, workflow: string | undefined): Promise<void> {
   if (workflow !== undefined) await runs(app, { workflow, limit: 1 });
 }
 

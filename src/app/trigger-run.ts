@@ -7,8 +7,8 @@ import { findTriggerKey } from '../host/store/access.ts';
 import type { Writer } from '../host/store/store.ts';
 import { stamp } from '../runtime/runtime.ts';
 import type { App } from './app.ts';
+import { requireWorkflow } from './schedules.ts';
 import { planRun, startRun } from './start-run.ts';
-import { namedWorkflow } from './views/workflow-view.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';
 
@@ -37,7 +37,7 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
     throw refusal('idempotency_key_reused', problem, 'Use a new key for a new request.');
   }
 
-  namedWorkflow(project, workflow);
+  requireWorkflow(project, workflow);
   const plan = await planRun(project, { workflow, cwd: project.root, inputs, hold });
   const alongside = async (tx: Writer, run: string): Promise<void> => {
     if (!key) return;

@@ -35,7 +35,8 @@ test('every route but /healthz needs a token, and a limited token gets only its 
   const admitted = { none: [], read: [], trigger: [] };
   for (const [scope, token] of Object.entries(tokens)) {
     for (const [method, path] of all) {
-      const { status } = await server.request(method, path, { token });
+      // A stream of events has no end to wait for.
+      const { status } = await server.request(path === '/api/events' ? 'HEAD' : method, path, { token });
       if (status !== 401 && status !== 403) admitted[scope].push(`${method} ${path}`);
     }
   }
@@ -188,8 +189,7 @@ test('a body past the limit is refused, whether or not it gives its length', asy
 });
 
 test('a step can neither make a token nor start a server for one', async () => {
-  const call = (words: string) =>
-    `env -i PATH="$PATH" DATABASE_URL="$DATABASE_URL" node ${CLI} ${words} --json || true`;
+  const call = (words: string) => `env -i PATH="$PATH" node ${CLI} ${words} --json || true`;
   const p = workflow({
     steps: ['token create mine', 'serve --port 0'].map((words, n) => ({
       id: `s${n}`,
@@ -197,11 +197,7 @@ test('a step can neither make a token nor start a server for one', async () => {
       run: call(words),
     })),
   });
-  p.write({
-    '.env': Object.entries(p.env)
-      .flatMap(([name, value]) => (name.endsWith('_URL') ? `${name}=${value}\n` : []))
-      .join(''),
-  });
+  if (p.database) p.write({ '.env': `DATABASE_URL=${p.database.url}\n` });
 
   const { id } = await p.json('run', 'main');
 

@@ -1,15 +1,13 @@
 import type { Problem } from '../../core/definition/problem.ts';
 import type { Input, Step, StepList } from '../../core/definition/workflow.ts';
-import { CountersignError } from '../../core/errors.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { Json } from '../../core/json.ts';
-import { suggest } from '../../core/words.ts';
 import type { Definition } from '../../host/project/definitions.ts';
-import type { Project } from '../../host/project/project.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import type { App } from '../app.ts';
+import { requireWorkflow } from '../schedules.ts';
 import { validate } from '../validate.ts';
 
 export interface InputView {
@@ -48,22 +46,14 @@ export interface WorkflowView extends DefinitionView {
   problems: Problem[];
 }
 
-/** The file of a workflow in the project. Unlike the command line, this takes no path for a name. */
-export function namedWorkflow(project: Project, name: string): string {
-  const file = project.workflowFile(name);
-  if (file) return file;
-  const hint = suggest(name, project.workflowNames());
-  throw new CountersignError('not_found', `There is no workflow "${name}".`, { hint });
-}
-
 /** A workflow as it is now. One that cannot be read has its problems, and nothing else. */
 export async function workflowView({ project }: App, name: string): Promise<WorkflowView> {
-  const file = project.shorten(namedWorkflow(project, name));
+  requireWorkflow(project, name);
   const { loader, problems } = await validate(project, project.root, name);
   const definition = loader.definitions.get(name);
   if (definition) return { ...definitionView(definition), problems };
   const blank = { description: null, contract: null, source: '', inputs: [], steps: [], finally: [], outcomes: [] };
-  return { name, file, ...blank, problems };
+  return { name, file: project.shorten(project.workflowFile(name) ?? ''), ...blank, problems };
 }
 
 /** The definition that a run keeps. */

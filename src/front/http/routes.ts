@@ -6,8 +6,10 @@ import { EVENT_ROUTES } from './routes/events.ts';
 import { EVIDENCE_ROUTES } from './routes/evidence.ts';
 import { FINDING_ROUTES } from './routes/findings.ts';
 import { FLEET_ROUTES } from './routes/fleet.ts';
+import { MEMORY_ROUTES } from './routes/memory.ts';
 import { METRIC_ROUTES } from './routes/metrics.ts';
 import { RUN_ROUTES } from './routes/runs.ts';
+import { SCHEDULE_ROUTES } from './routes/schedules.ts';
 import { SESSION_ROUTES } from './routes/session.ts';
 
 export const ROUTES: Route[] = [
@@ -16,6 +18,8 @@ export const ROUTES: Route[] = [
   ...EVIDENCE_ROUTES,
   ...DECISION_ROUTES,
   ...FINDING_ROUTES,
+  ...SCHEDULE_ROUTES,
+  ...MEMORY_ROUTES,
   ...EVENT_ROUTES,
   ...SESSION_ROUTES,
   ...METRIC_ROUTES,

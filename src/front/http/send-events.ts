@@ -16,6 +16,7 @@ export async function sendEvents(
 ): Promise<Response> {
   // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
   let batch = await read(c.req.header('Last-Event-ID') || query.after);
+  if (c.req.method === 'HEAD') return c.body(null, 200, { 'Content-Type': 'text/event-stream' });
   const hasLeft = (): boolean => c.env.outgoing.closed || c.env.outgoing.writableEnded || site.closing.aborted;
   c.header('X-Accel-Buffering', 'no');
   return streamSSE(c, async (stream) => {

@@ -64,8 +64,8 @@ function form({ decision: { options }, receipt, barred, refused }: Visit): Html 
   );
   return html`<form method="post" class="stack">
   <input type="hidden" name="receipt" value="${receipt}">
-  <label class="label" for="note">Your answer <span class="quiet">with a note, if you like</span></label>
-  <textarea id="note" name="note" rows="2" placeholder="Note">${refused?.note}</textarea>
+  <label class="label" for="note">Note <span class="quiet">kept with your answer</span></label>
+  <textarea id="note" name="note" rows="2">${refused?.note}</textarea>
   ${buttons}
 </form>`;
 }

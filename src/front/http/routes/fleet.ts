@@ -6,7 +6,18 @@ import { workflowView } from '../../../app/views/workflow-view.ts';
 import { required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { paged, route } from '../route.ts';
-import { decision, definition, maybe, named, PAGING, problem, runHeadline, string } from '../schemas.ts';
+import {
+  decision,
+  definition,
+  maybe,
+  maybeTime,
+  named,
+  PAGING,
+  problem,
+  runHeadline,
+  string,
+  time,
+} from '../schemas.ts';
 
 const workflowStatus = named(
   'WorkflowStatus',
@@ -18,8 +29,13 @@ const workflowStatus = named(
     last_run: z.nullable(runHeadline),
     recent: required(z.array(string), 'The statuses of its latest runs, newest first.'),
     open_decisions: z.int(),
+    paused: z.boolean(),
+    next_fire: maybeTime,
+    missed: required(z.int(), 'Slots of its schedules that were missed in the past seven days.'),
   }),
 );
+
+const worker = named('Worker', z.object({ id: string, host: string, pid: z.int(), version: string, started_at: time }));
 
 export const FLEET_ROUTES = [
   route({
@@ -34,6 +50,9 @@ export const FLEET_ROUTES = [
         workflows: z.array(workflowStatus),
         decisions: z.array(decision),
         active: z.array(runHeadline),
+        paused: z.boolean(),
+        workers: z.array(worker),
+        warnings: z.array(z.object({ code: string, message: string })),
       }),
     ),
     handle: ({ app }) => status(app),
@@ -61,6 +80,14 @@ export const FLEET_ROUTES = [
     summary: "A workflow's inputs, steps, YAML and problems",
     returns: named('Workflow', z.extend(definition, { problems: z.array(problem) })),
     handle: ({ app, param }) => workflowView(app, param('name')),
+  }),
+  route({
+    id: 'listWorkers',
+    method: 'GET',
+    path: '/api/workers',
+    summary: 'Each "serve" and "worker" that is alive on this store',
+    returns: z.array(worker),
+    handle: async ({ app }) => (await status(app)).workers,
   }),
   route({
     id: 'validate',

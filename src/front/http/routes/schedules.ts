@@ -1,0 +1,69 @@
+import * as z from 'zod/mini';
+import { setPaused } from '../../../app/pause.ts';
+import { schedules } from '../../../app/schedules.ts';
+import { optional, required } from '../../../core/definition/fields.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { type Route, route } from '../route.ts';
+import { maybe, maybeTime, named, string, time, workflowFilter } from '../schemas.ts';
+
+const DEFAULT_SLOTS = 10;
+
+const schedule = named(
+  'Schedule',
+  z.object({
+    workflow: string,
+    cron: string,
+    timezone: string,
+    description: required(string, 'The cron line, in words.'),
+    paused: z.boolean(),
+    upcoming: z.array(time),
+    missed: z.int(),
+    slots: required(
+      z.array(z.object({ first: time, last: time, count: z.int(), outcome: string, run: maybe, reason: maybe })),
+      'What became of its latest slots, newest first.',
+    ),
+  }),
+);
+
+const pause = named(
+  'Pause',
+  z.object({
+    workflow: maybe,
+    paused: z.boolean(),
+    since: maybeTime,
+    changed: required(z.boolean(), 'False if it was so already.'),
+  }),
+);
+
+function pauseRoute(verb: 'pause' | 'unpause', of: 'Fleet' | 'Workflow'): Route {
+  return route({
+    id: verb + of,
+    method: 'POST',
+    path: of === 'Fleet' ? `/api/${verb}` : `/api/workflows/:name/${verb}`,
+    summary: `${verb === 'pause' ? 'Stop' : 'Restart'} the schedules of ${of === 'Fleet' ? 'the fleet' : 'a workflow'}`,
+    returns: pause,
+    handle: ({ app, by, param }) => setPaused(app, of === 'Fleet' ? undefined : param('name'), verb === 'pause', by),
+  });
+}
+
+export const SCHEDULE_ROUTES = [
+  route({
+    id: 'listSchedules',
+    method: 'GET',
+    path: '/api/schedules',
+    summary: 'Each schedule, with its coming slots and what became of its latest',
+    query: z.strictObject({
+      workflow: workflowFilter,
+      slots: optional(
+        z.int().check(z.gte(0), z.lte(LIMITS.pageItems)),
+        `How many past slots to give of each. The default is ${DEFAULT_SLOTS}.`,
+      ),
+    }),
+    returns: z.array(schedule),
+    handle: ({ app, query: { workflow, slots = DEFAULT_SLOTS } }) => schedules(app, { workflow, limit: slots }),
+  }),
+  pauseRoute('pause', 'Workflow'),
+  pauseRoute('unpause', 'Workflow'),
+  pauseRoute('pause', 'Fleet'),
+  pauseRoute('unpause', 'Fleet'),
+];
