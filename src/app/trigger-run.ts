@@ -4,6 +4,7 @@ import type { Actor } from '../core/journal/actor.ts';
 import { workflowStream } from '../core/journal/streams.ts';
 import { isObject, type JsonObject } from '../core/json.ts';
 import { findTriggerKey } from '../host/store/access.ts';
+import { findRun } from '../host/store/runs.ts';
 import type { Writer } from '../host/store/store.ts';
 import { stamp } from '../runtime/runtime.ts';
 import type { App } from './app.ts';
@@ -32,8 +33,9 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
   // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
   const earlier = key && (await findTriggerKey(store.db, stream, key));
   if (earlier) {
-    if (earlier.request === request) return { run: earlier.run, isNew: false };
-    const problem = `This idempotency key started ${earlier.run}, with other inputs.`;
+    const isSame = earlier.request === request;
+    if (isSame && (await findRun(store.db, earlier.run))) return { run: earlier.run, isNew: false };
+    const problem = `This idempotency key started ${earlier.run}, ${isSame ? 'which has been pruned' : 'with other inputs'}.`;
     throw refusal('idempotency_key_reused', problem, 'Use a new key for a new request.');
   }
 
