@@ -1,5 +1,6 @@
 import { contains, groupsAround, stepsNamed } from '../definition/navigate.ts';
 import type { CheckpointStep, Step } from '../definition/workflow.ts';
+import { ANY_MCP_CALLER, MCP_CHANNEL } from '../journal/attached-turn.ts';
 import type { Subject } from '../journal/decision.ts';
 import { sharedDepth } from './answered-gates.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
@@ -84,11 +85,14 @@ export function unreviewedSince(state: RunState, path: string): number | undefin
 export function authorsOf(state: RunState, gate: Gate): string[] {
   const authors = new Set<string>();
   const reviews = gate.step.reviews ?? [];
-  let isAnyones =
-    reviews.some((review) => !('step' in review)) || (!gate.step.reviews && gate.step.message.references.length > 0);
+  const hasPlaces = reviews.some((review) => !('step' in review));
+  let isAnyones = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
   for (const { visit } of reviewedVisits(state, gate)) {
     if (is(visit, 'agent')) authors.add(visit.step.agent);
     else if (visit) isAnyones = true;
+    if (is(visit, 'agent') && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
   }
+  // The user's own agent edits files with no turn at all, and may then start a run that reviews them.
+  if (hasPlaces && state.created.actor.channel === MCP_CHANNEL) authors.add(ANY_MCP_CALLER);
   return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
 }

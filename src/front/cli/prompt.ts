@@ -1,6 +1,7 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
 import { CONTENT_CHANGED, recordAnswer } from '../../app/answer.ts';
 import { type Presentation, present } from '../../app/present.ts';
+import { withdrawChanged } from '../../app/withdraw.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
@@ -23,10 +24,8 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
     return false;
   }
   const shown = await showOnTerminal(session, id, signal);
-  // Any answer to changed content is refused, and that is what has the gate asked again.
-  const reply = shown.changed
-    ? { option: shown.options[0]?.id ?? '', note: 'changed' }
-    : await interruptibly(choose(shown, signal));
+  if (shown.changed) return withdrawChanged(app, id, shown.changed).then(() => true);
+  const reply = await interruptibly(choose(shown, signal));
   if (!reply) {
     if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');
     return false;

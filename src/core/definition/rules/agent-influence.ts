@@ -1,6 +1,6 @@
 import type { Reference } from '../../expression/expression.ts';
 import { contains, groupsAround, jumpTarget, stepsIn, stepsNamed } from '../navigate.ts';
-import type { AgentStep, CheckpointStep, Step, StepList, Workflow } from '../workflow.ts';
+import { type AgentStep, type CheckpointStep, isTask, type Step, type StepList, type Workflow } from '../workflow.ts';
 import { jumpsOf } from './jumps.ts';
 
 /** An agent step whose output these references read, at first hand or through variables and other steps. */
@@ -57,5 +57,7 @@ export function agentBefore(workflow: Workflow, gate: CheckpointStep): AgentStep
 }
 
 function settersOf(workflow: Workflow, variable: string): Step[] {
-  return [...workflow.all.values()].filter((step) => step.kind === 'set' && Object.hasOwn(step.values, variable));
+  return [...workflow.all.values()].filter((step) =>
+    Object.hasOwn(step.kind === 'set' ? step.values : isTask(step) ? step.sets : {}, variable),
+  );
 }

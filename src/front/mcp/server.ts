@@ -1,0 +1,124 @@
+import { once } from 'node:events';
+import {
+  type CallToolResult,
+  CLIENT_CAPABILITIES_META_KEY,
+  CLIENT_INFO_META_KEY,
+  isInputRequiredResult,
+  Server,
+  type ServerContext,
+} from '@modelcontextprotocol/server';
+import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { explainHostError } from '../../app/app.ts';
+import { Attendant } from '../../app/attendant.ts';
+import { localCaller } from '../../app/caller.ts';
+import { CountersignError, messageOf } from '../../core/errors.ts';
+import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
+import { suggest, truncate } from '../../core/words.ts';
+import { packageVersion } from '../../host/package.ts';
+import { tick } from '../../runtime/due.ts';
+import { listTools, parse } from '../../runtime/turns/use-tool.ts';
+import instructions from './instructions.md?raw';
+import type { Call, Connection, Host } from './tool.ts';
+import { CHECKPOINT_TOOLS } from './tools/checkpoints.ts';
+import { PROJECT_TOOLS } from './tools/project.ts';
+import { RUN_TOOLS } from './tools/runs.ts';
+import { TURN_TOOLS } from './tools/turns.ts';
+
+const TOOLS = [...PROJECT_TOOLS, ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
+const NAME_CHARACTERS = 100;
+
+/** Serves one client on stdio until it hangs up. Steps that are running then finish, unless the signal aborts. */
+export async function serve(host: Host): Promise<void> {
+  let opening: Promise<Connection> | undefined;
+  const connection = (): Promise<Connection> => {
+    opening ??= connect(host).catch((error) => {
+      opening = undefined;
+      throw error;
+    });
+    return opening;
+  };
+  // At once, while whoever started this process is still its ancestor. A failure is told to each call.
+  await connection().catch(() => {});
+
+  const hungUp = Promise.race([once(process.stdin, 'close'), once(process.stdin, 'end'), once(host.signal, 'abort')]);
+  const served = serveStdio(() => newServer(connection, host), {
+    onerror: (error) => host.log('warn', 'mcp.error', error.message),
+  });
+  if (!host.signal.aborted) await hungUp;
+  await served.close();
+  await (await opening?.catch(() => undefined))?.attendant.leave(host.signal);
+}
+
+async function connect(host: Host): Promise<Connection> {
+  const { exists, root } = host.project;
+  // A client may start its servers in every folder that it opens, and must leave no store in those.
+  if (!exists) {
+    throw new CountersignError('not_found', `There is no countersign.yaml or workflows/ in ${root} or above it.`, {
+      code: 'no_project',
+      hint: 'Run "countersign init" there, or have the client start "countersign -C FOLDER mcp".',
+    });
+  }
+  const app = await host.open();
+  const user = await localCaller(app, 'cli');
+  const attendant = new Attendant(app, host.log);
+  return { host, app, attendant, user, turns: new Map(), shown: new Map(), asking: new Map() };
+}
+
+function newServer(connection: () => Promise<Connection>, host: Host): Server {
+  const server = new Server(
+    { name: 'countersign', version: packageVersion() },
+    { capabilities: { tools: {} }, instructions },
+  );
+  const tools = listTools(TOOLS).map((listed, index) =>
+    TOOLS[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
+  );
+  server.setRequestHandler('tools/list', () => ({ tools }));
+  server.setRequestHandler('tools/call', async ({ params }, context) => {
+    try {
+      const tool = TOOLS.find(({ name }) => name === params.name);
+      if (!tool) throw unknownTool(params.name);
+      const args = parse(tool, params.arguments ?? {});
+      const call = callIn(await connection(), server, context);
+      await tick(call.app);
+      const result = await tool.call(args, call);
+      return isInputRequiredResult(result) ? result : asText(result);
+    } catch (error) {
+      return { ...asText({ error: describe(error, host) }), isError: true };
+    }
+  });
+  return server;
+}
+
+/** An older client says who it is once, and a newer one with every request. */
+function callIn(connection: Connection, server: Server, { mcpReq: request }: ServerContext): Call {
+  const { user } = connection;
+  const client = request.envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+  const { elicitation } = request.envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
+  const name = truncate(client?.name.replace(/\p{C}/gu, '') || 'an MCP client', NAME_CHARACTERS);
+  return {
+    ...connection,
+    by: user.kind === 'person' ? { kind: 'agent', name, channel: MCP_CHANNEL } : user,
+    canElicit: elicitation !== undefined && (elicitation.form !== undefined || elicitation.url === undefined),
+    request,
+  };
+}
+
+function unknownTool(name: string): CountersignError {
+  const known = TOOLS.map((tool) => tool.name);
+  const typed = truncate(name, NAME_CHARACTERS);
+  return new CountersignError('usage', `There is no tool "${typed}".`, {
+    code: 'unknown_tool',
+    hint: suggest(typed, known),
+  });
+}
+
+function describe(error: unknown, { log }: Host): object {
+  const known = explainHostError(error);
+  if (!known) log('error', 'mcp.error', (error as Error).stack ?? messageOf(error));
+  const { code = 'internal', hint, problems = [] } = known ?? {};
+  return { code, message: messageOf(known ?? error), hint, ...(problems.length > 0 && { problems }) };
+}
+
+function asText(value: object): CallToolResult {
+  return { content: [{ type: 'text', text: JSON.stringify(value) }] };
+}

@@ -1,0 +1,65 @@
+import { heldRun } from '../../app/answer.ts';
+import { decisionView } from '../../app/views/decision-view.ts';
+import { type RunView, runView } from '../../app/views/run-view.ts';
+import { readDecision } from '../../runtime/decisions/record.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import type { Call } from './tool.ts';
+
+const LATEST_STEPS = 40;
+const LATEST_ANSWERS = 10;
+
+/** A result that says what to call next. */
+type Guided = { next: string; [field: string]: unknown };
+
+/** How a run stands and what to call next. A long run is cut to its latest part, since a model pays for each word. */
+export async function standing({ app, host }: Call, id: string): Promise<Guided> {
+  const run = await runView(app, id);
+  const { steps, decisions, ...rest } = run;
+  const closed = new Set(decisions.filter(({ status }) => status !== 'open').slice(0, -LATEST_ANSWERS));
+  const isCut = steps.length > LATEST_STEPS || closed.size > 0;
+  return {
+    ...rest,
+    steps: steps.slice(-LATEST_STEPS).map(({ id, path, kind, status, attempts, dir, error, files, concerns }) => ({
+      ...{ id, path, kind, status, attempts, dir, error, concerns },
+      files: files.map(({ name }) => name),
+    })),
+    decisions: decisions.filter((decision) => !closed.has(decision)),
+    ...(isCut && { left_out: `Earlier steps and answers. ${host.command('show', id, '--json')} prints them all.` }),
+    next: whatNext(run, host.command('retry', id)),
+  };
+}
+
+/** Carries a run as far as it goes in a while, and says how it then stands. */
+export async function carried(call: Call, id: string): Promise<Guided> {
+  const { app, attendant, request } = call;
+  await attendant.carry(id, request.signal, async () =>
+    (await runView(app, id)).turns.some(({ status }) => status === 'offered'),
+  );
+  return standing(call, id);
+}
+
+function whatNext({ id, status, decisions, turns, parent }: RunView, retry: string): string {
+  const open = decisions.filter((decision) => decision.status === 'open' && decision.path !== null);
+  const calls = [
+    turns.some((turn) => turn.status === 'offered') && `A turn waits for you: call claim_turn with run "${id}".`,
+    turns.some((turn) => turn.status === 'taken') &&
+      'A turn is open. If it is yours, end it with submit_turn; claim_turn gives it to you again.',
+    ...open.map((decision) => `A question waits: call present_checkpoint with checkpoint_handle "${decision.id}".`),
+  ].filter(Boolean);
+  if (calls.length > 0) return calls.join(' ');
+  if (status === 'queued' || status === 'running')
+    return 'It is not over. Call resume_run to carry it on and wait for it.';
+  if (status === 'waiting') return 'It waits for a later time. Call resume_run then.';
+  if (status === 'blocked') return 'An upgrade blocks it. list_checkpoints has the question for the person.';
+  if (status === 'failed' && !parent)
+    return `It failed. get_logs has what its steps printed. The person can try again with: ${retry}`;
+  return 'It is over.';
+}
+
+/** A decision that is no longer open, and how the run that it held stands once it has been carried on. */
+export async function afterAnswer(call: Call, id: string): Promise<Guided> {
+  const decision = await readDecision(call.app.store, id);
+  const held = heldRun(decision);
+  const run = held ? await carried(call, (await readRun(call.app.store, held)).root) : undefined;
+  return { checkpoint_handle: id, ...decisionView(decision), run_now: run, next: run?.next ?? 'No run waits for it.' };
+}

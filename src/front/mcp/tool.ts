@@ -1,0 +1,56 @@
+import type { ServerContext } from '@modelcontextprotocol/server';
+import type * as z from 'zod/mini';
+import type { App } from '../../app/app.ts';
+import type { Attendant } from '../../app/attendant.ts';
+import type { Presentation } from '../../app/present.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Log } from '../../core/log.ts';
+import type { Project } from '../../host/project/project.ts';
+
+/** What the command line lends the server. */
+export interface Host {
+  project: Project;
+  open(): Promise<App>;
+  /** A command that the person can paste. */
+  command(...words: string[]): string;
+  /** A decision as plain text, the way that `show` prints it. */
+  render(presentation: Presentation, now: number): string;
+  log: Log;
+  signal: AbortSignal;
+}
+
+/** What lasts from one call to the next. None of it gives authority that the journal does not. */
+export interface Connection {
+  host: Host;
+  app: App;
+  attendant: Attendant;
+  /** Whoever started this process: the user, or one of the project's steps. */
+  user: Actor;
+  /** The handles of the turns that were claimed here and not yet submitted, by run and path. */
+  turns: Map<string, string>;
+  /** The decision that the caller was last shown, by run. */
+  shown: Map<string, string>;
+  /** The decision that each unanswered elicitation asks about, by its nonce. */
+  asking: Map<string, string>;
+}
+
+export interface Call extends Connection {
+  /** The caller. It is an agent, whatever it says. */
+  by: Actor;
+  canElicit: boolean;
+  request: ServerContext['mcpReq'];
+}
+
+export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
+  name: string;
+  description: string;
+  input: Input;
+  /** Lets a client call it without asking its user. */
+  readOnly?: true;
+  /** Gives a value to send as JSON, or a request for input. */
+  call(args: z.output<Input>, call: Call): Promise<object>;
+}
+
+export function mcpTool<Input extends z.ZodMiniObject>(definition: McpTool<Input>): McpTool {
+  return definition;
+}

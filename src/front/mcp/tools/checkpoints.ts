@@ -1,0 +1,84 @@
+import * as z from 'zod/mini';
+import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/answer.ts';
+import { inbox } from '../../../app/lists.ts';
+import { decisionView } from '../../../app/views/decision-view.ts';
+import { optional } from '../../../core/definition/fields.ts';
+import { CountersignError, refusal } from '../../../core/errors.ts';
+import { readDecision } from '../../../runtime/decisions/record.ts';
+import { afterAnswer, carried } from '../standing.ts';
+import { mcpTool } from '../tool.ts';
+import { toActOn, toShow, WHICH } from '../which-checkpoint.ts';
+import { presentCheckpoint } from './present.ts';
+
+const listCheckpoints = mcpTool({
+  name: 'list_checkpoints',
+  description: 'Lists the open decisions: the inbox.',
+  input: z.strictObject({}),
+  readOnly: true,
+  call: async (_, { app }) => ({ decisions: await inbox(app) }),
+});
+
+const yieldCheckpoint = mcpTool({
+  name: 'yield_checkpoint',
+  description: 'Gives the handle of the checkpoint that a run waits at.',
+  input: z.strictObject({
+    session_index: optional(z.string(), "A run's id."),
+    checkpoint_id: optional(z.string(), "The checkpoint's step."),
+  }),
+  async call(which, call) {
+    const decision = await readDecision(call.app.store, await toShow(call, which));
+    if (decision.status !== 'open') return afterAnswer(call, decision.id);
+    return {
+      checkpoint_handle: decision.id,
+      ...decisionView(decision),
+      next: 'Call present_checkpoint with this handle.',
+    };
+  },
+});
+
+const respondCheckpoint = mcpTool({
+  name: 'respond_checkpoint',
+  description:
+    "Gives your own answer, as an agent; it is never the person's. Refused unless the checkpoint admits agents and you did not write what it reviews. Nothing skips or hurries one.",
+  input: z.strictObject({ ...WHICH, option_id: z.string(), note: z.optional(z.string()) }),
+  async call({ option_id: option, note, ...which }, call) {
+    const id = await toActOn(call, which);
+    try {
+      await recordAnswer(call.app, id, { option, note }, call.by);
+    } catch (error) {
+      if (!(error instanceof CountersignError)) throw error;
+      const { kind, message, code } = error;
+      const run = code === CONTENT_CHANGED && heldRun(await readDecision(call.app.store, id));
+      const hint = run ? (await carried(call, run)).next : (HINTS[code] ?? error.hint);
+      throw new CountersignError(kind, message, { code, hint });
+    }
+    return afterAnswer(call, id);
+  },
+});
+
+/** The usual ways out name commands and flags, which are a person's. */
+const HINTS: Record<string, string> = {
+  person_required: 'Call present_checkpoint, which asks them.',
+  own_work: 'Every MCP caller counts as one author. Call present_checkpoint, which asks the person.',
+  note_required: 'Pass "note".',
+  withdrawn: 'list_checkpoints has what is open.',
+};
+
+const resumeCheckpoint = mcpTool({
+  name: 'resume_checkpoint',
+  description: "Gives a checkpoint's answer and carries its run on. Refused while it is open.",
+  input: z.strictObject(WHICH),
+  async call(which, call) {
+    const { id, status } = await readDecision(call.app.store, await toActOn(call, which));
+    if (status !== 'open') return afterAnswer(call, id);
+    throw refusal('still_open', `${id} has no answer yet.`, 'Call present_checkpoint, or wait for the person.');
+  },
+});
+
+export const CHECKPOINT_TOOLS = [
+  listCheckpoints,
+  yieldCheckpoint,
+  presentCheckpoint,
+  respondCheckpoint,
+  resumeCheckpoint,
+];

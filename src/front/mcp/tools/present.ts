@@ -1,0 +1,103 @@
+import * as z from 'zod/mini';
+import { CONTENT_CHANGED, recordAnswer } from '../../../app/answer.ts';
+import { inbox } from '../../../app/lists.ts';
+import { type Presentation, present } from '../../../app/present.ts';
+import { withdrawChanged } from '../../../app/withdraw.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { type Reply, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { recordPresentation } from '../../../runtime/decisions/answer.ts';
+import { consoleLink } from '../../../runtime/decisions/link.ts';
+import { readDecision } from '../../../runtime/decisions/record.ts';
+import { elicit, elicited, elicitee } from '../elicit.ts';
+import { afterAnswer, carried } from '../standing.ts';
+import { type Call, mcpTool } from '../tool.ts';
+import { toShow, WHICH } from '../which-checkpoint.ts';
+
+export const presentCheckpoint = mcpTool({
+  name: 'present_checkpoint',
+  description:
+    'Asks the person, through your client, and records their reply. If it cannot, it gives the question, its content, and the command that the person must run themselves.',
+  input: z.strictObject(WHICH),
+  async call(which, call) {
+    const response = elicited(call);
+    if (!response) return ask(call, await toShow(call, which));
+    const { decision } = response;
+    if (response.action !== 'cancel') await recordPresentation(call.app, decision, elicitee(call));
+    if (response.action === 'accept') return take(call, decision, response.reply);
+    return describe(call, await present(call.app, decision), 'The person gave no answer.');
+  },
+});
+
+/** `preface` says why the person is asked once more. */
+async function ask(call: Call, id: string, preface?: string): Promise<object> {
+  const { app, host, canElicit, shown } = call;
+  const question = await present(app, id);
+  if (question.changed) {
+    await withdrawChanged(app, id, question.changed);
+    return askAgain(call, question);
+  }
+  if (question.status !== 'open') return afterAnswer(call, id);
+  if (question.run) shown.set(question.run, id);
+
+  const barred = whyNotAllowed(await readDecision(app.store, id), elicitee(call), app.settings().personChannels);
+  if (barred) return describe(call, question, `The person was not asked. ${barred.message}`);
+  if (!canElicit) return describe(call, question, 'The person was not asked: this client cannot elicit.');
+  const message = host.render(question, app.clock.now());
+  if (Buffer.byteLength(message) > LIMITS.presentedBytes)
+    return describe(call, question, 'The person was not asked: the content is too long for a dialog.');
+  return elicit(call, question, preface ? `${preface}\n\n${message}` : message);
+}
+
+async function take(call: Call, id: string, reply: Reply): Promise<object> {
+  try {
+    await recordAnswer(call.app, id, reply, elicitee(call));
+  } catch (error) {
+    if (!(error instanceof CountersignError)) throw error;
+    if (error.code === CONTENT_CHANGED) return askAgain(call, await present(call.app, id), error.message);
+    if (error.kind === 'usage') return ask(call, id, error.message);
+    throw error;
+  }
+  return afterAnswer(call, id);
+}
+
+async function askAgain(call: Call, { id, run, path }: Presentation, preface?: string): Promise<object> {
+  if (run) await carried(call, run);
+  const fresh = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
+  return fresh ? ask(call, fresh.id, preface) : afterAnswer(call, id);
+}
+
+/** The question for the caller to read, which is no presentation, and the ways in which it can still be answered. */
+async function describe({ app, host, by }: Call, question: Presentation, why: string): Promise<object> {
+  const { id, options } = question;
+  const command = host.command('show', id);
+  const mayAnswer = !whyNotAllowed(await readDecision(app.store, id), by, app.settings().personChannels);
+  return {
+    checkpoint_handle: id,
+    ...question,
+    content: shortened(question.content),
+    command,
+    answer_command: `${host.command('answer', id)} ${options.map((option) => option.id).join('|')}`,
+    link: consoleLink(app, `/decisions/${id}`) ?? null,
+    next: [
+      why,
+      'Give them the commands or the link, to use themselves; do not run or open these for them.',
+      'Call resume_checkpoint when they have answered.',
+      mayAnswer && 'Or, as this checkpoint admits you, judge the content yourself and call respond_checkpoint.',
+    ]
+      .filter(Boolean)
+      .join(' '),
+  };
+}
+
+function shortened(content: Presentation['content']): Presentation['content'] {
+  let room: number = LIMITS.presentedBytes;
+  return content.map((item) => ({
+    ...item,
+    files: item.files.map((file) => {
+      const text = file.text?.slice(0, room) ?? null;
+      room -= text?.length ?? 0;
+      return { ...file, text, truncated: file.truncated || text !== file.text };
+    }),
+  }));
+}

@@ -1,0 +1,58 @@
+import * as z from 'zod/mini';
+import { lookUp, runs } from '../../../app/lists.ts';
+import { logTails } from '../../../app/logs.ts';
+import { planRun, startRun } from '../../../app/start-run.ts';
+import { runHeadlines } from '../../../app/views/run-view.ts';
+import type { JsonObject } from '../../../core/json.ts';
+import { carried, standing } from '../standing.ts';
+import { type Call, mcpTool } from '../tool.ts';
+
+const LATEST_RUNS = 30;
+const LOGS = { bytes: 4000, attempts: 8 };
+
+export async function runNamed({ app }: Call, typed: string): Promise<string> {
+  return (await lookUp(app, typed, 'run')).id;
+}
+
+export const RUN_TOOLS = [
+  mcpTool({
+    name: 'start_run',
+    description: 'Starts a workflow and waits a while for it. Follow `next` in the result.',
+    input: z.strictObject({ workflow: z.string(), inputs: z.optional(z.looseObject({})) }),
+    async call({ workflow, inputs }, call) {
+      const { app, by } = call;
+      const plan = await planRun(app.project, { workflow, cwd: app.project.root, inputs: inputs as JsonObject });
+      const run = await carried(call, await startRun(app, plan, by, { queued: true }));
+      return { ...run, ...(plan.warnings.length > 0 && { warnings: plan.warnings }) };
+    },
+  }),
+  mcpTool({
+    name: 'resume_run',
+    description: 'Carries a run on as far as it can go, and waits a while for it.',
+    input: z.strictObject({ run: z.string() }),
+    call: async ({ run }, call) => carried(call, await runNamed(call, run)),
+  }),
+  mcpTool({
+    name: 'list_runs',
+    description: 'Lists the latest runs, newest first.',
+    input: z.strictObject({ workflow: z.optional(z.string()) }),
+    readOnly: true,
+    call: async ({ workflow }, { app }) => ({
+      runs: await runHeadlines(app, await runs(app, { workflow, limit: LATEST_RUNS })),
+    }),
+  }),
+  mcpTool({
+    name: 'get_run',
+    description: "Gives a run's status, steps, decisions and outcomes.",
+    input: z.strictObject({ run: z.string() }),
+    readOnly: true,
+    call: async ({ run }, call) => standing(call, await runNamed(call, run)),
+  }),
+  mcpTool({
+    name: 'get_logs',
+    description: "Gives the end of what a run's latest steps printed, or one step's.",
+    input: z.strictObject({ run: z.string(), step: z.optional(z.string()) }),
+    readOnly: true,
+    call: async ({ run, step }, call) => ({ logs: await logTails(call.app, await runNamed(call, run), step, LOGS) }),
+  }),
+];

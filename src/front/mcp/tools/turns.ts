@@ -1,0 +1,88 @@
+import * as z from 'zod/mini';
+import { assignment, callAttached, claimTurn, runOfHandle, STEP_TOOLS, submitTurn } from '../../../app/attached.ts';
+import { runView } from '../../../app/views/run-view.ts';
+import { optional } from '../../../core/definition/fields.ts';
+import { refusal } from '../../../core/errors.ts';
+import { readRun } from '../../../runtime/engine/ownership.ts';
+import { carried, standing } from '../standing.ts';
+import { type Call, mcpTool } from '../tool.ts';
+import { runNamed } from './runs.ts';
+
+export const turnHandle = z.optional(z.string());
+
+/** The turn that a call is about. It need not be named while the caller has only one. */
+export function heldTurn({ turns }: Call, named: string | undefined): string {
+  const handle = named ?? (turns.size === 1 ? [...turns.values()][0] : undefined);
+  if (handle !== undefined) return handle;
+  throw turns.size === 0
+    ? refusal(
+        'no_turn',
+        'You have claimed no turn on this connection.',
+        'Call claim_turn, or pass the "turn" that it gave.',
+      )
+    : refusal('which_turn', 'You hold more than one turn.', 'Pass the "turn" that claim_turn gave.');
+}
+
+/** Ends a turn, has it judged, and says what came of it. */
+export async function handIn(call: Call, handle: string, given: Parameters<typeof submitTurn>[2]): Promise<object> {
+  const { app, by, turns } = call;
+  const { run, path, attempt } = (await submitTurn(app, handle, given, by)).open.origin;
+  turns.delete(`${run} ${path}`);
+  await carried(call, run);
+  const { root } = await readRun(app.store, run);
+  const judged = (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
+  return {
+    verdict: { status: judged?.status, error: judged?.error, checks: judged?.checks },
+    ...(await standing(call, root)),
+  };
+}
+
+const claim = mcpTool({
+  name: 'claim_turn',
+  description:
+    "Takes an attached agent step's turn, in a run or in any. Gives its prompt, output folder and deadline, and the handle `turn`, which the turn's tools need only if you hold several or have reconnected.",
+  input: z.strictObject({ run: z.optional(z.string()) }),
+  async call(args, call) {
+    const { app, by, attendant, request, turns } = call;
+    const run = args.run === undefined ? undefined : await runNamed(call, args.run);
+    if (run) await carried(call, run);
+    const handle = await claimTurn(app, run, by);
+    if (!handle)
+      throw refusal('no_turn', 'No turn waits for an attached agent.', 'Call get_run to see what the run waits for.');
+
+    await attendant.carry(
+      runOfHandle(handle),
+      request.signal,
+      async () => (await assignment(app, handle)) !== 'starting',
+    );
+    const given = await assignment(app, handle);
+    if (typeof given !== 'object') return { turn: null, ...(await standing(call, runOfHandle(handle))) };
+    for (const [key, held] of turns) if (!(await assignment(app, held))) turns.delete(key);
+    turns.set(`${given.run} ${given.path}`, handle);
+    return { ...given, next: 'Do what the prompt says, then call submit_turn.' };
+  },
+});
+
+const submit = mcpTool({
+  name: 'submit_turn',
+  description: 'Ends your turn. The engine checks the output, seals it and goes on.',
+  input: z.strictObject({
+    turn: turnHandle,
+    reply: z.optional(z.string()),
+    files: optional(z.record(z.string(), z.string()), 'Text by file name, to add to the output folder.'),
+  }),
+  call: ({ turn, ...given }, call) => handIn(call, heldTurn(call, turn), given),
+});
+
+/** The tools of any step's turn. `yield_checkpoint` is among the checkpoint tools, where it does more. */
+const stepTools = STEP_TOOLS.filter(({ name }) => name !== 'yield_checkpoint').map(({ name, description, input }) =>
+  mcpTool({
+    name,
+    description: `In a turn: ${description}`,
+    input: z.extend(input, { turn: turnHandle }),
+    call: ({ turn, ...args }, call) =>
+      callAttached(call.app, heldTurn(call, turn as string | undefined), { tool: name, args }, call.by),
+  }),
+);
+
+export const TURN_TOOLS = [claim, submit, ...stepTools];

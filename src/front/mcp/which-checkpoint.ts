@@ -1,0 +1,62 @@
+import * as z from 'zod/mini';
+import { lookUp } from '../../app/lists.ts';
+import { runView } from '../../app/views/run-view.ts';
+import { optional } from '../../core/definition/fields.ts';
+import { CountersignError } from '../../core/errors.ts';
+import { list } from '../../core/words.ts';
+import type { Call } from './tool.ts';
+
+/** Under the names that the users of workflow-server know. */
+export const WHICH = {
+  checkpoint_handle: optional(z.string(), "A decision's id."),
+  session_index: optional(z.string(), "Or its run's id."),
+};
+
+export interface Which {
+  checkpoint_handle?: string | undefined;
+  session_index?: string | undefined;
+  checkpoint_id?: string | undefined;
+}
+
+/** The decision that a call names. A run stands for the question that it waits at, or else for its latest. */
+export async function toShow(call: Call, which: Which): Promise<string> {
+  const { id, run } = await find(call, which, false);
+  if (run) call.shown.set(run, id);
+  return id;
+}
+
+/** Here a run stands for the question that the caller was last shown, so that no answer lands on a newer one. */
+export async function toActOn(call: Call, which: Which): Promise<string> {
+  return (await find(call, which, true)).id;
+}
+
+async function find(
+  { app, shown }: Call,
+  { checkpoint_handle, session_index, checkpoint_id }: Which,
+  prefersShown: boolean,
+): Promise<{ id: string; run: string | undefined }> {
+  const run = session_index === undefined ? undefined : (await lookUp(app, session_index, 'run')).id;
+  if (checkpoint_handle !== undefined) return { id: (await lookUp(app, checkpoint_handle, 'decision')).id, run };
+  if (!run) throw usage('Name a checkpoint_handle or a session_index.', 'list_checkpoints has those that are open.');
+  const last = prefersShown ? shown.get(run) : undefined;
+  if (last) return { id: last, run };
+
+  const asked = (await runView(app, run)).decisions.filter(
+    ({ path, step }) => path !== null && (checkpoint_id ?? step) === step,
+  );
+  const open = asked.filter(({ status }) => status === 'open').map(({ id }) => id);
+  if (open.length > 1) throw usage(`${run} waits at several checkpoints.`, `Name a checkpoint_handle: ${list(open)}.`);
+  const id = open[0] ?? asked.at(-1)?.id;
+  if (id) return { id, run };
+  throw new CountersignError(
+    'not_found',
+    `${run} has not reached ${checkpoint_id ? `"${checkpoint_id}"` : 'a checkpoint'}.`,
+    {
+      hint: 'The engine opens each one when the steps before it are done. Call get_run to see what they wait for.',
+    },
+  );
+}
+
+function usage(message: string, hint: string): CountersignError {
+  return new CountersignError('usage', message, { code: 'bad_arguments', hint });
+}

@@ -1,0 +1,120 @@
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import type { AgentStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { AttachedTurn } from '../../core/journal/attached-turn.ts';
+import { PROMPT, STDOUT } from '../../core/journal/evidence.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { mapValues } from '../../core/json.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
+import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { clearance } from '../engine/clearance.ts';
+import { workdirOf } from '../engine/job.ts';
+import { stepEnvironment } from '../engine/step-environment.ts';
+import { fingerprintInputs } from '../engine/step-inputs.ts';
+import type { Ending } from '../engine/supervise.ts';
+import { keepPrompt } from '../turns/prompt.ts';
+import { withWhatWasSaid } from '../turns/said.ts';
+import { Turn } from '../turns/turn.ts';
+import calling from './calling.md?raw';
+import { Desk } from './desk.ts';
+
+/** A turn that has ended, in the terms in which any attempt is judged. */
+export interface Collected {
+  folder: AttemptFolder;
+  ending: Ending;
+  judge(result: AttemptResult): Promise<AttemptResult>;
+}
+
+/** The rest of a step's environment is this process's own, which is not for the journal. */
+const FOLDERS = ['STEP_OUTPUT_DIR', 'WORKFLOW_DIR', 'RUN_WORKSPACE', 'STATE_DIR'];
+const CAUSES = { submitted: 'exit', timeout: 'timeout', cancelled: 'abort' } as const;
+
+/**
+ * Takes an attached turn one stage on: offers it, starts it once it is claimed, or collects it once it has ended.
+ * Between these the run parks. A person may have to be asked something before either of the first two.
+ */
+export async function advanceAttached(
+  run: ActiveRun,
+  visit: Visit<AgentStep>,
+  signal: AbortSignal,
+): Promise<Collected | undefined> {
+  const { path, step } = visit;
+  const turn = run.state.attached.get(path);
+  if (turn?.open && turn.ending) return collect(run, { ...turn, open: turn.open, ending: turn.ending });
+  const codeHash = await clearance(run, visit);
+  if (codeHash === undefined || signal.aborted) return undefined;
+  if (turn) await start(run, visit, codeHash, signal);
+  else run.ledger.stage({ type: 'turn.offered', path, agent: step.agent, timeoutMs: step.timeoutMs });
+  return undefined;
+}
+
+async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, signal: AbortSignal): Promise<void> {
+  const { path, step, scope, own } = visit;
+  const attempt = own.attempts.length + 1;
+  const { masker, names } = run.secrets();
+  const { evidence } = run.runtime;
+  const desk = new Desk(
+    evidence,
+    AttemptFolder.create(evidence, attemptDir(run.id, path, attempt), masker).dir,
+    masker,
+  );
+  mkdirSync(desk.outputDir);
+  const context = run.context({ scope });
+  const turn = await Turn.open({ run, visit, context, folder: desk, signal });
+  try {
+    const workdir = workdirOf(run, step, context) ?? null;
+    const prompt = readFileSync(await keepPrompt(turn, calling));
+    evidence.syncFolders(desk.dir);
+    const variables = mapValues(step.env, (value) => masker.text(render(value, context)));
+    const all = stepEnvironment(run, visit, desk, variables);
+    const env = Object.fromEntries(
+      Object.entries(all).filter(([name]) => Object.hasOwn(variables, name) || FOLDERS.includes(name)),
+    );
+    run.ledger.stage({
+      type: 'attempt.started',
+      path,
+      attempt,
+      dir: desk.dir,
+      process: null,
+      codeHash,
+      inputs: await fingerprintInputs(run, visit, workdir ?? desk.outputDir),
+      sandbox: 'none',
+      agent: step.agent,
+      attached: {
+        origin: turn.origin,
+        workdir,
+        env,
+        masks: names,
+        prompt: { bytes: prompt.length, hash: sha256(prompt) },
+      },
+    });
+  } catch (error) {
+    if (error instanceof StepError) desk.remove();
+    throw error;
+  } finally {
+    await turn.close();
+  }
+}
+
+function collect(
+  run: ActiveRun,
+  { open, ending, calls }: AttachedTurn & Required<Pick<AttachedTurn, 'open' | 'ending'>>,
+): Collected {
+  const { evidence } = run.runtime;
+  const { masker } = run.secrets();
+  new Desk(evidence, open.dir, masker).clear();
+  const folder = new AttemptFolder(evidence, open.dir, masker);
+  // An owner that died while it judged this turn may have left these.
+  for (const name of [STDOUT, MASKED_FOLDER]) rmSync(folder.path(name), { recursive: true, force: true });
+  if (ending.cause === 'submitted') folder.record(STDOUT).write(ending.reply);
+  return {
+    folder,
+    ending: { code: 0, cause: CAUSES[ending.cause] },
+    judge: async (result) =>
+      withWhatWasSaid({ ...result, records: { ...result.records, [PROMPT]: open.prompt } }, calls),
+  };
+}

@@ -1,0 +1,132 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { CountersignError, codeOf } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { ToolCall } from '../../core/journal/turn-events.ts';
+import type { JsonObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import type { Masker } from '../../core/mask.ts';
+import { formatBytes } from '../../core/words.ts';
+import { isInside } from '../../host/files.ts';
+import { Secrets } from '../../host/project/secrets.ts';
+import { lockFamily, moveRun } from '../requests.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+import { STEP_TOOLS } from '../turns/step-turn.ts';
+import { useTool } from '../turns/use-tool.ts';
+import { ifOpen, type OpenTurn, refuseStep, runOfHandle, turnEnded, turnWithHandle } from './claims.ts';
+import { Desk } from './desk.ts';
+
+export interface Submission {
+  reply?: string | undefined;
+  /** Text by name, from a caller that cannot write to the disk itself. */
+  files?: Record<string, string> | undefined;
+}
+
+/** Carries out a step tool for the holder of a turn. The call or its refusal is journalled before the reply. */
+export async function callAttached(
+  runtime: Runtime,
+  handle: string,
+  { tool, args }: { tool: string; args: unknown },
+  by: Actor,
+): Promise<JsonObject> {
+  const { turn, masker, desk } = await admit(runtime, handle, tool, by);
+  const { origin } = turn.open;
+  const actor = { ...by, name: turn.agent };
+  const caller = { runtime, origin, actor, masker, outputDir: desk.outputDir, calls: turn.calls };
+  const { reply, record } = await useTool(STEP_TOOLS, { transport: 'attached', tool, args }, caller);
+  const holder = await runtime.owners.self();
+  const isInTime = await runtime.store.write(async (tx) => {
+    await tx.lock(runStream(origin.run));
+    const now = ifOpen(runtime, await turnWithHandle(tx, handle));
+    if (!now || now.calls.length > LIMITS.toolCalls) return now !== undefined;
+    const { path, attempt } = origin;
+    // A caller that has connected again holds the turn from here on, so that no other takes it for abandoned.
+    const isMoved = now.claim?.holder !== holder;
+    await tx.append(runStream(origin.run), [
+      ...(isMoved ? [stamp(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) })] : []),
+      stamp(runtime, actor, { type: 'tool.called', path, attempt, ...record }),
+    ]);
+    return true;
+  });
+  if (!isInTime) return turnAway(runtime, handle, tool, by);
+  if ('error' in reply) throw reply.error;
+  return reply.result;
+}
+
+/** Ends a turn at its holder's word. The run's owner then judges it. */
+export async function submit(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
+  const { turn, masker, desk } = await admit(runtime, handle, 'submit_turn', by);
+  const { reply = '', files = {} } = given;
+  if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes) {
+    const message = `The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`;
+    throw new CountersignError('usage', message, { code: 'bad_arguments', hint: 'Put it in a file.' });
+  }
+  writeFiles(desk.outputDir, files);
+  const ending = { cause: 'submitted', reply: masker.text(reply) } as const;
+  const { run } = turn.open.origin;
+  const isInTime = await runtime.store.write(async (tx) => {
+    await lockFamily(tx, run);
+    if (!ifOpen(runtime, await turnWithHandle(tx, handle))) return false;
+    await moveRun(runtime, tx, run, [stamp(runtime, by, { type: 'turn.ended', path: turn.path, ending })]);
+    return true;
+  });
+  return isInTime ? turn : turnAway(runtime, handle, 'submit_turn', by);
+}
+
+async function admit(
+  runtime: Runtime,
+  handle: string,
+  tool: string,
+  by: Actor,
+): Promise<{ turn: OpenTurn; masker: Masker; desk: Desk }> {
+  refuseStep(by);
+  const turn =
+    ifOpen(runtime, await turnWithHandle(runtime.store, handle)) ?? (await turnAway(runtime, handle, tool, by));
+  const masker = new Secrets(runtime.project, runtime.environment).masker(turn.open.masks);
+  return { turn, masker, desk: new Desk(runtime.evidence, turn.open.dir, masker) };
+}
+
+/** Refuses a call that no open turn stands behind, and records it with the step that its handle was for. */
+async function turnAway(runtime: Runtime, handle: string, tool: string, by: Actor): Promise<never> {
+  const error = turnEnded();
+  const { code, message } = error;
+  const record: ToolCall = { tool, transport: 'attached', arguments: null, refusal: { code, message } };
+  const stream = runStream(runOfHandle(handle));
+  const events = await runtime.store.events(stream);
+  const claimed = events.findIndex((event) => event.type === 'turn.claimed' && event.key === sha256(handle));
+  const claim = events[claimed];
+  const refusals = events.filter((event) => event.type === 'tool.called' && event.refusal?.code === code);
+  if (claim?.type === 'turn.claimed' && refusals.length < LIMITS.toolCalls) {
+    const { path } = claim;
+    const earlier = events
+      .slice(0, claimed)
+      .filter((event) => event.type === 'attempt.finished' && event.path === path);
+    const attempt = earlier.length + 1;
+    await runtime.store.write((tx) =>
+      tx.append(stream, [stamp(runtime, by, { type: 'tool.called', path, attempt, ...record })]),
+    );
+  }
+  throw error;
+}
+
+function writeFiles(folder: string, files: Record<string, string>): void {
+  const unfit = (name: string, why: string): CountersignError =>
+    new CountersignError('usage', `The file ${JSON.stringify(name)} ${why}.`, {
+      code: 'bad_arguments',
+      hint: 'Name it by its path inside the output folder. The turn is still open.',
+    });
+  for (const [name, text] of Object.entries(files)) {
+    const path = resolve(folder, name);
+    if (path === folder || !isInside(folder, path)) throw unfit(name, 'is not in the output folder');
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+      // Removed first, so that a link under this name is never followed.
+      rmSync(path, { force: true });
+      writeFileSync(path, text, { flag: 'wx' });
+    } catch (error) {
+      throw codeOf(error) === 'ENOSPC' ? error : unfit(name, `cannot be written (${codeOf(error)})`);
+    }
+  }
+}
