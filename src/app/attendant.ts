@@ -46,7 +46,10 @@ export class Attendant {
       const { status } = await readRun(store, root);
       if ((status !== 'queued' && status !== 'running') || (await isEnough())) return;
       const watched = delay(WATCH_MS);
-      await Promise.race([watched, this.#runner.offer(root).then((verdict) => verdict === 'later' && watched)]);
+      await Promise.race([
+        watched,
+        this.#runner.offer(root).then((verdict) => (verdict === 'later' ? watched : undefined)),
+      ]);
     }
   }
 

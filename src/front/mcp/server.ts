@@ -3,6 +3,8 @@ import {
   type CallToolResult,
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
+  type ClientCapabilities,
+  type Implementation,
   isInputRequiredResult,
   Server,
   type ServerContext,
@@ -26,6 +28,12 @@ import { TURN_TOOLS } from './tools/turns.ts';
 
 const TOOLS = [...PROJECT_TOOLS, ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
 const NAME_CHARACTERS = 100;
+
+/** The SDK checks these, and gives them no type. */
+interface Envelope {
+  [CLIENT_INFO_META_KEY]?: Implementation;
+  [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities;
+}
 
 /** Serves one client on stdio until it hangs up. Steps that are running then finish, unless the signal aborts. */
 export async function serve(host: Host): Promise<void> {
@@ -92,8 +100,9 @@ function newServer(connection: () => Promise<Connection>, host: Host): Server {
 /** An older client says who it is once, and a newer one with every request. */
 function callIn(connection: Connection, server: Server, { mcpReq: request }: ServerContext): Call {
   const { user } = connection;
-  const client = request.envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
-  const { elicitation } = request.envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
+  const envelope = request.envelope as Envelope | undefined;
+  const client = envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
+  const { elicitation } = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
   const name = truncate(client?.name.replace(/\p{C}/gu, '') || 'an MCP client', NAME_CHARACTERS);
   return {
     ...connection,
