@@ -16,7 +16,7 @@ import {
 import { readRun } from '../runtime/engine/ownership.ts';
 import type { App } from './app.ts';
 
-export { callAttached, submit as submitTurn } from '../runtime/attached/calls.ts';
+export { callAttached, type Submission, submit as submitTurn } from '../runtime/attached/calls.ts';
 export { STEP_TOOLS } from '../runtime/turns/step-turn.ts';
 export { runOfHandle };
 

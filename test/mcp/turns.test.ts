@@ -5,7 +5,7 @@ import { decide, park } from '../checkpoints/support.ts';
 import { workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { until } from '../support/wait.ts';
-import { ATTACHED, connect } from './support.ts';
+import { ATTACHED, chooses, connect } from './support.ts';
 
 const DRAFT = { id: 'draft', prompt: 'Write.' };
 const DAY_MS = 86_400_000;
@@ -177,4 +177,34 @@ test('a turn on offer goes to whatever the agent has since become', async () => 
   p.write({ 'countersign.yaml': { agents: { default: { command: 'echo words' } } } });
 
   expect((await p.json('resume', id)).status).toBe('succeeded');
+});
+
+test("a turn that yields asks the person, and the step's next turn has the answer", async () => {
+  const p = workflow({ steps: [DRAFT] }, ATTACHED);
+  const { call, refused } = await connect(p, { person: () => chooses('formal', 'They are new to us') });
+  await call('start_run', { workflow: 'main' });
+  await call('claim_turn');
+
+  const { checkpoint_handle } = await call('yield_checkpoint', { message: 'Which tone?', options: ['warm', 'formal'] });
+
+  expect((await refused('respond_checkpoint', { checkpoint_handle, option_id: 'warm' })).code).toBe('person_required');
+  await call('present_checkpoint', { checkpoint_handle });
+  expect((await call('resume_checkpoint', { checkpoint_handle })).next).toContain('claim_turn');
+  expect((await call('claim_turn')).prompt).toMatch(/Which tone\?[\s\S]*formal[\s\S]*They are new to us/);
+  expect((await call('submit_turn')).status).toBe('succeeded');
+});
+
+test("what a turn learned, and the answer to its request, reach the next run's turn", async () => {
+  const { call } = await connect(workflow({ steps: [DRAFT] }, ATTACHED), { person: () => chooses('weekly') });
+  const nextPrompt = () => call('start_run', { workflow: 'main' }).then(async () => (await call('claim_turn')).prompt);
+  await nextPrompt();
+  await call('record_learning', { text: 'The feed is late on Mondays' });
+  await call('create_human_input_request', { question: 'How often?', options: ['daily', 'weekly'] });
+  await call('submit_turn');
+
+  await call('present_checkpoint', { checkpoint_handle: (await call('list_checkpoints')).decisions[0].id });
+
+  expect(await nextPrompt()).toMatch(/weekly[\s\S]*late on Mondays/);
+  await call('submit_turn');
+  expect(await nextPrompt()).not.toContain('weekly');
 });

@@ -5,28 +5,27 @@ import { render } from '../../core/expression/template.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { AttachedTurn } from '../../core/journal/attached-turn.ts';
 import { PROMPT, STDOUT } from '../../core/journal/evidence.ts';
-import type { AttemptResult } from '../../core/journal/run-events.ts';
 import { mapValues } from '../../core/json.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { clearance } from '../engine/clearance.ts';
-import { workdirOf } from '../engine/job.ts';
+import { type Job, workdirOf } from '../engine/job.ts';
 import { stepEnvironment } from '../engine/step-environment.ts';
 import { fingerprintInputs } from '../engine/step-inputs.ts';
 import type { Ending } from '../engine/supervise.ts';
 import { keepPrompt } from '../turns/prompt.ts';
+import { remember } from '../turns/remember.ts';
 import { withWhatWasSaid } from '../turns/said.ts';
 import { Turn } from '../turns/turn.ts';
 import calling from './calling.md?raw';
 import { Desk } from './desk.ts';
 
 /** A turn that has ended, in the terms in which any attempt is judged. */
-export interface Collected {
+export interface Collected extends Pick<Job, 'judge' | 'after'> {
   folder: AttemptFolder;
   ending: Ending;
-  judge(result: AttemptResult): Promise<AttemptResult>;
 }
 
 /** The rest of a step's environment is this process's own, which is not for the journal. */
@@ -114,6 +113,7 @@ function collect(
   return {
     folder,
     ending: { code: 0, cause: CAUSES[ending.cause] },
+    after: (result) => remember(result, { runtime: run.runtime, origin: open.origin }),
     judge: async (result) =>
       withWhatWasSaid({ ...result, records: { ...result.records, [PROMPT]: open.prompt } }, calls),
   };

@@ -1,14 +1,17 @@
 import * as z from 'zod/mini';
 import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/answer.ts';
+import { callAttached } from '../../../app/attached.ts';
 import { inbox } from '../../../app/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { optional } from '../../../core/definition/fields.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
+import { options } from '../../../runtime/turns/tools/question-fields.ts';
 import { afterAnswer, carried } from '../standing.ts';
-import { mcpTool } from '../tool.ts';
+import { type Call, mcpTool } from '../tool.ts';
 import { toActOn, toShow, WHICH } from '../which-checkpoint.ts';
 import { presentCheckpoint } from './present.ts';
+import { handIn, heldTurn, turnHandle } from './turns.ts';
 
 const listCheckpoints = mcpTool({
   name: 'list_checkpoints',
@@ -20,21 +23,36 @@ const listCheckpoints = mcpTool({
 
 const yieldCheckpoint = mcpTool({
   name: 'yield_checkpoint',
-  description: 'Gives the handle of the checkpoint that a run waits at.',
+  description:
+    'With `message`: ends your turn to ask the person something, and a later turn gets the answer. Without: finds the checkpoint that a run waits at. Gives a checkpoint_handle.',
   input: z.strictObject({
     session_index: optional(z.string(), "A run's id."),
-    checkpoint_id: optional(z.string(), "The checkpoint's step."),
+    checkpoint_id: optional(z.string(), "A step's id."),
+    message: z.optional(z.string()),
+    options,
+    turn: turnHandle,
   }),
-  async call(which, call) {
-    const decision = await readDecision(call.app.store, await toShow(call, which));
-    if (decision.status !== 'open') return afterAnswer(call, decision.id);
-    return {
-      checkpoint_handle: decision.id,
-      ...decisionView(decision),
-      next: 'Call present_checkpoint with this handle.',
-    };
+  async call({ message, options: choices, turn, ...which }, call) {
+    if (message === undefined && choices === undefined) return handOver(call, await toShow(call, which));
+    const handle = heldTurn(call, turn);
+    await callAttached(
+      call.app,
+      handle,
+      { tool: 'yield_checkpoint', args: { message, ...(choices && { options: choices }) } },
+      call.by,
+    );
+    const judged = await handIn(call, handle, {});
+    const { run, path } = judged.verdict;
+    const raised = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
+    return raised ? handOver(call, await toShow(call, { session_index: run, checkpoint_handle: raised.id })) : judged;
   },
 });
+
+async function handOver(call: Call, id: string): Promise<object> {
+  const decision = await readDecision(call.app.store, id);
+  if (decision.status !== 'open') return afterAnswer(call, id);
+  return { checkpoint_handle: id, ...decisionView(decision), next: 'Call present_checkpoint with this handle.' };
+}
 
 const respondCheckpoint = mcpTool({
   name: 'respond_checkpoint',

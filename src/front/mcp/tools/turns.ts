@@ -1,8 +1,17 @@
 import * as z from 'zod/mini';
-import { assignment, callAttached, claimTurn, runOfHandle, STEP_TOOLS, submitTurn } from '../../../app/attached.ts';
-import { runView } from '../../../app/views/run-view.ts';
+import {
+  assignment,
+  callAttached,
+  claimTurn,
+  runOfHandle,
+  STEP_TOOLS,
+  type Submission,
+  submitTurn,
+} from '../../../app/attached.ts';
+import { type AttemptView, runView } from '../../../app/views/run-view.ts';
 import { optional } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';
+import type { Origin } from '../../../core/journal/turn-events.ts';
 import { readRun } from '../../../runtime/engine/ownership.ts';
 import { carried, standing } from '../standing.ts';
 import { type Call, mcpTool } from '../tool.ts';
@@ -23,18 +32,21 @@ export function heldTurn({ turns }: Call, named: string | undefined): string {
     : refusal('which_turn', 'You hold more than one turn.', 'Pass the "turn" that claim_turn gave.');
 }
 
-/** Ends a turn, has it judged, and says what came of it. */
-export async function handIn(call: Call, handle: string, given: Parameters<typeof submitTurn>[2]): Promise<object> {
+interface Judged {
+  verdict: Pick<Origin, 'run' | 'path'> & Partial<Pick<AttemptView, 'status' | 'error' | 'checks'>>;
+}
+
+/** Ends a turn, has it judged, and says what came of it and how the top run stands. */
+export async function handIn(call: Call, handle: string, given: Submission): Promise<Judged> {
   const { app, by, turns } = call;
   const { run, path, attempt } = (await submitTurn(app, handle, given, by)).open.origin;
   turns.delete(`${run} ${path}`);
-  await carried(call, run);
-  const { root } = await readRun(app.store, run);
-  const judged = (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
-  return {
-    verdict: { status: judged?.status, error: judged?.error, checks: judged?.checks },
-    ...(await standing(call, root)),
-  };
+  const judged = async (): Promise<AttemptView | undefined> =>
+    (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
+  await call.attendant.carry(run, call.request.signal, async () => (await judged())?.status !== 'running');
+  const stands = await carried(call, (await readRun(app.store, run)).root);
+  const { status, error, checks } = (await judged()) ?? {};
+  return { verdict: { run, path, status, error, checks }, ...stands };
 }
 
 const claim = mcpTool({
