@@ -42,14 +42,15 @@ export class Attendant {
     const { store } = this.#app;
     const { root } = await readRun(store, id);
     this.#roots.add(root);
+    let isPutOff = false;
     for (const began = performance.now(); !signal.aborted && performance.now() - began < PATIENCE_MS; ) {
-      const { status } = await readRun(store, root);
-      if ((status !== 'queued' && status !== 'running') || (await isEnough())) return;
+      const { status, error } = await readRun(store, root);
+      // A run that the host has failed, as a full disk does, is queued again with the cause.
+      const isStuck = isPutOff && status === 'queued' && error !== null;
+      if ((status !== 'queued' && status !== 'running') || isStuck || (await isEnough())) return;
       const watched = delay(WATCH_MS);
-      await Promise.race([
-        watched,
-        this.#runner.offer(root).then((verdict) => (verdict === 'later' ? watched : undefined)),
-      ]);
+      isPutOff = (await Promise.race([watched, this.#runner.offer(root)])) === 'later';
+      if (isPutOff) await watched;
     }
   }
 

@@ -13,7 +13,7 @@ import { optional } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { Origin } from '../../../core/journal/turn-events.ts';
 import { readRun } from '../../../runtime/engine/ownership.ts';
-import { carried, standing } from '../standing.ts';
+import { carried } from '../standing.ts';
 import { type Call, mcpTool } from '../tool.ts';
 import { runNamed } from './runs.ts';
 
@@ -68,7 +68,7 @@ const claim = mcpTool({
       async () => (await assignment(app, handle)) !== 'starting',
     );
     const given = await assignment(app, handle);
-    if (typeof given !== 'object') return { turn: null, ...(await standing(call, runOfHandle(handle))) };
+    if (typeof given !== 'object') return { turn: null, ...(await carried(call, runOfHandle(handle))) };
     for (const [key, held] of turns) if (!(await assignment(app, held))) turns.delete(key);
     turns.set(`${given.run} ${given.path}`, handle);
     return { ...given, next: 'Do what the prompt says, then call submit_turn.' };
