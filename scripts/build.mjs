@@ -16,6 +16,7 @@ const LAZY = [
   'marked',
   '@clack/prompts',
   '@modelcontextprotocol/server',
+  '@modelcontextprotocol/server/stdio',
   'ajv',
   'ajv/dist/2020.js',
   'ajv-formats/dist/formats.js',

@@ -30,17 +30,24 @@ export interface LogChunk {
 }
 
 /** The end of each log, as text. */
-export async function logTails(app: App, run: string, step?: string): Promise<object[]> {
+export async function logTails(
+  app: App,
+  run: string,
+  step?: string,
+  { bytes = TAIL_BYTES, attempts = Infinity } = {},
+): Promise<object[]> {
   const history = new RunHistory(await app.store.events(runStream(run)));
   requireStep(history, step);
-  return attemptLogs(app, history, step).map((logs) => {
-    const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: statOf(path)?.size ?? 0 }));
-    const tails = sizes.map(({ log, path, size }) => [
-      log,
-      size ? readRange(path, Math.max(0, size - TAIL_BYTES), TAIL_BYTES).toString() : '',
-    ]);
-    return { ...logs, ...Object.fromEntries(tails), truncated: sizes.some(({ size }) => size > TAIL_BYTES) };
-  });
+  return attemptLogs(app, history, step)
+    .slice(-attempts)
+    .map((logs) => {
+      const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: statOf(path)?.size ?? 0 }));
+      const tails = sizes.map(({ log, path, size }) => [
+        log,
+        size ? readRange(path, Math.max(0, size - bytes), bytes).toString() : '',
+      ]);
+      return { ...logs, ...Object.fromEntries(tails), truncated: sizes.some(({ size }) => size > bytes) };
+    });
 }
 
 /** Every log in full and in flat memory. With `follow`, it goes on while a process is working on the run. */

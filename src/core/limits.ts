@@ -32,6 +32,8 @@ export const LIMITS = {
   failedSignIns: 20,
   toolCalls: 1000,
   toolCallBytes: 16 * MB,
+  submittedReplyBytes: 1 * MB,
+  presentedBytes: 100 * KB,
   toolTextCharacters: 8000,
   contextBytes: 96 * KB,
   learningsBytes: 16 * KB,

@@ -12,6 +12,7 @@ import { listRuns } from '../../host/store/runs.ts';
 import { liveWorkers } from '../../host/store/workers.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
+import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 
@@ -82,6 +83,8 @@ export interface RunView extends RunHeadline {
   usage: UsageView | null;
   /** Its children's too, since it waits for them. */
   decisions: DecisionView[];
+  /** The turns of attached agents that it waits for, its children's too. */
+  turns: AttachedView[];
   outcomes: OutcomeResult[];
   upgrades: never[];
   pulse: { status: 'skipped'; reason: string };
@@ -113,7 +116,8 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const { store, evidence } = app;
   const summary = typeof given === 'string' ? await readRun(store, given) : given;
   const headline = await runHeadline(app, summary);
-  const { created, visits, usage, conclusion } = new RunHistory(await store.events(runStream(summary.id)));
+  const events = await store.events(runStream(summary.id));
+  const { created, visits, usage, conclusion } = new RunHistory(events);
   const hasChildren = [...visits.values()].some(({ child }) => child);
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
   const runs = new Set([summary.id]);
@@ -139,6 +143,12 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit))),
     usage: usageView(usage),
     decisions: decisions.map(decisionView),
+    turns: await attachedViews(
+      store,
+      summary,
+      events,
+      family.filter(({ id }) => runs.has(id)),
+    ),
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
     upgrades: [],
     pulse: { status: 'skipped', reason: 'This version does not review runs.' },

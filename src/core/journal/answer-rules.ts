@@ -3,6 +3,7 @@ import { CountersignError, refusal } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, suggest } from '../words.ts';
 import { type Actor, describeActor } from './actor.ts';
+import { ANY_MCP_CALLER, MCP_CHANNEL } from './attached-turn.ts';
 import type { Decision } from './decision.ts';
 
 /** The channel of a call that comes from inside one of the project's own steps. */
@@ -43,7 +44,8 @@ export function whyNotAllowed(
   if (actor.kind === 'agent') {
     if (!answerBy.includes('agent'))
       return refusal('person_required', `Only a person may answer ${id}.`, `Ask them to run "countersign show ${id}".`);
-    const isAuthor = authors.includes(actor.name);
+    const isAuthor =
+      authors.includes(actor.name) || (actor.channel === MCP_CHANNEL && authors.includes(ANY_MCP_CALLER));
     return isAuthor
       ? refusal(
           'own_work',

@@ -1,5 +1,6 @@
 import type { AccessEvent } from './access.ts';
 import type { Actor } from './actor.ts';
+import type { AttachedEvent } from './attached-turn.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
@@ -26,6 +27,7 @@ export type Event =
   | RunEvent
   | TurnEvent
   | MemoryEvent
+  | AttachedEvent
   | DecisionEvent
   | FindingEvent
   | AccessEvent

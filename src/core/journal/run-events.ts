@@ -1,5 +1,6 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
+import type { Briefing } from './attached-turn.ts';
 import type { Question } from './decision.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { Allowance, TurnFailure, Usage } from './trace.ts';
@@ -73,6 +74,8 @@ export interface AttemptStarted {
   inputs: InputFingerprint[];
   sandbox: 'none' | 'bubblewrap';
   agent?: string;
+  /** Set if an MCP caller takes the turn. The attempt then has no process, and stays open while the run parks. */
+  attached?: Briefing;
 }
 
 export interface AttemptResult extends Sealed {

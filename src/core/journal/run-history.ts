@@ -1,4 +1,5 @@
 import type { Step } from '../definition/workflow.ts';
+import { ANY_MCP_CALLER } from './attached-turn.ts';
 import type { Recorded } from './events.ts';
 import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
 import type { Usage } from './trace.ts';
@@ -84,6 +85,7 @@ export class RunHistory {
         this.#visit(event.path).attempts.push({ ...event, startedAt: event.at });
         this.#visit(event.path).resumesAt = undefined;
         if (event.agent) this.agents.add(event.agent);
+        if (event.attached) this.agents.add(ANY_MCP_CALLER);
         return;
       case 'attempt.finished':
         Object.assign(this.#visit(event.path).attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });

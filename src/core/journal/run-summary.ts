@@ -24,6 +24,8 @@ const MOVES_A_RUN = new Set<Event['type']>([
   'run.cancel_requested',
   'run.woken',
   'child.moved',
+  'turn.claimed',
+  'turn.ended',
 ]);
 
 /** Whether an event can change its run's summary. Most cannot, and so cost the store no second write. */

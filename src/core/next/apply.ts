@@ -1,5 +1,6 @@
 import { passes } from '../definition/navigate.ts';
 import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../definition/workflow.ts';
+import { ANY_MCP_CALLER, applyAttached } from '../journal/attached-turn.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
@@ -11,6 +12,7 @@ type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
 
 /** Folds one event into a run's state, in place. It evaluates nothing: every choice is in the event. */
 export function apply(state: RunState, event: Recorded): void {
+  applyAttached(state.attached, event);
   if (isDecisionEvent(event)) applyDecision(state, event);
   else if ('scope' in event) beginVisit(state, event);
   else if ('path' in event) applyToVisit(state, find(state.visits, event.path), event);
@@ -162,6 +164,7 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
     own.mayRepeat = false;
     state.started.set(instanceKey(step, scope.items), attempt);
     if (event.agent) state.agents.add(event.agent);
+    if (event.attached) state.agents.add(ANY_MCP_CALLER);
   }
   if (event.type === 'attempt.finished') {
     Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });

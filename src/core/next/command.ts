@@ -2,6 +2,7 @@ import type { CheckpointStep, ChildStep, Step, TaskStep } from '../definition/wo
 import { isTask } from '../definition/workflow.ts';
 import { StepError } from '../errors.ts';
 import type { Context } from '../expression/expression.ts';
+import type { AttachedEvent } from '../journal/attached-turn.ts';
 import type { DecisionEvent } from '../journal/decision.ts';
 import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
 import type { Json } from '../json.ts';
@@ -12,7 +13,7 @@ import type { RunState, Visit } from './state.ts';
 
 /** What the engine should do now. A run with no command and nothing in flight is waiting. */
 export type Command =
-  | { type: 'record'; event: ExecutionEvent | DecisionEvent }
+  | { type: 'record'; event: ExecutionEvent | DecisionEvent | AttachedEvent }
   | { type: 'attempt'; visit: Visit<TaskStep> }
   | { type: 'ask'; visit: Visit<CheckpointStep> }
   | { type: 'child'; visit: Visit<ChildStep>; cancel: boolean }
@@ -25,6 +26,8 @@ export interface World {
   evidence: EvidenceReader;
   /** The visits for which the engine is already carrying out a command, by path. */
   busy: { has(path: string): boolean };
+  /** By the settings as they are now. */
+  isAttached(agent: string): boolean;
 }
 
 /** One call of `next`, as it goes down the tree of visits. */
@@ -36,7 +39,7 @@ export interface Frame extends World {
 
 type Finished = Extract<ExecutionEvent, { type: 'step.finished' }>;
 
-export function record(event: ExecutionEvent | DecisionEvent): Command[] {
+export function record(event: ExecutionEvent | DecisionEvent | AttachedEvent): Command[] {
   return [{ type: 'record', event }];
 }
 

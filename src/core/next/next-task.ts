@@ -4,6 +4,7 @@ import type { Decision } from '../journal/decision.ts';
 import { count } from '../words.ts';
 import { isAwaitingRenewal } from './approvals.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from './command.ts';
+import { nextInAttached } from './next-attached.ts';
 import { yieldQuestion } from './questions.ts';
 import type { Visit } from './state.ts';
 import { variablesFrom } from './task-variables.ts';
@@ -19,6 +20,8 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
       : finish(visit, 'succeeded');
   }
 
+  const attached = nextInAttached(frame, visit);
+  if (attached) return attached;
   const last = attempts.at(-1);
   if (last && !last.result) return [];
   if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded', variablesFrom(frame, visit));

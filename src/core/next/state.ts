@@ -7,6 +7,7 @@ import type {
   TaskStep,
   Workflow,
 } from '../definition/workflow.ts';
+import type { AttachedTurn } from '../journal/attached-turn.ts';
 import type { Decision } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { ChildResult, Conclusion, EvidenceRef, Exit, RunCreated, StepStatus } from '../journal/run-events.ts';
@@ -141,6 +142,7 @@ export interface RunState {
   agents: Set<string>;
   /** What they have used, in it and in its children, since it was last retried. */
   spent?: Usage | undefined;
+  attached: Map<string, AttachedTurn>;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
   conclusion: Conclusion | undefined;
   /** The first `finally` step that failed. The others run all the same. */
@@ -170,6 +172,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     started: new Map(),
     acceptedCode: new Map(),
     agents: new Set(created.agents),
+    attached: new Map(),
     cancel: undefined,
     conclusion: undefined,
     cleanupFailure: undefined,

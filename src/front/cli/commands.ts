@@ -11,6 +11,7 @@ import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
 import { learnings, retract } from './commands/learnings.ts';
 import { logs } from './commands/logs.ts';
+import { mcp } from './commands/mcp.ts';
 import { move } from './commands/move.ts';
 import { pause, unpause } from './commands/pause.ts';
 import { prune } from './commands/prune.ts';
@@ -31,7 +32,7 @@ import { worker } from './commands/worker.ts';
 /** Every command, under the heading that help lists it by. */
 export const COMMANDS: Record<string, Command[]> = {
   'Getting started': [demo, init, importCommand, validate, doctor],
-  Running: [run, resume, retry, cancel],
+  Running: [run, resume, retry, cancel, mcp],
   Deciding: [inbox, answer, approve, reject, retract],
   Pulse: [findings, ack, dismiss],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause],

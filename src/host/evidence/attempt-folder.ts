@@ -26,14 +26,14 @@ export class AttemptFolder {
   readonly dir: string;
   readonly outputDir: string;
   readonly #evidence: Evidence;
-  readonly #masker: Masker;
+  readonly masker: Masker;
   readonly #open = new Map<string, EvidenceFile>();
 
   constructor(evidence: Evidence, dir: string, masker: Masker) {
     this.dir = dir;
     this.outputDir = evidence.outputDir({ dir });
     this.#evidence = evidence;
-    this.#masker = masker;
+    this.masker = masker;
   }
 
   /**
@@ -58,7 +58,7 @@ export class AttemptFolder {
   }
 
   record(name: string): EvidenceFile {
-    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#masker, { isRecord: true });
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.masker, { isRecord: true });
     this.#open.set(name, file);
     return file;
   }
@@ -129,7 +129,7 @@ export class AttemptFolder {
     let unfit: string | undefined;
     let fault: string | undefined;
     try {
-      unfit = tidyOutputs(this.outputDir, this.#masker);
+      unfit = tidyOutputs(this.outputDir, this.masker);
       for (const { path, entry } of walk(this.outputDir)) {
         if (entry.isDirectory()) sync(join(this.outputDir, path));
         else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
@@ -156,7 +156,7 @@ export class AttemptFolder {
     sync(path);
 
     const hash = createHash('sha256');
-    const mask = this.#masker.stream();
+    const mask = this.masker.stream();
     let bytes = 0;
     for await (const chunk of chunksOf(path)) {
       hash.update(chunk);
@@ -165,7 +165,7 @@ export class AttemptFolder {
     }
     mask.end();
     const masked = mask.found
-      ? await this.#evidence.put(join(this.dir, MASKED_FOLDER, name), chunksOf(path), this.#masker)
+      ? await this.#evidence.put(join(this.dir, MASKED_FOLDER, name), chunksOf(path), this.masker)
       : undefined;
     return { bytes, hash: hash.digest('hex'), ...(masked && { masked: masked.hash }) };
   }

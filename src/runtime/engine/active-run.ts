@@ -68,8 +68,13 @@ export class ActiveRun {
     return contextAt(this.state, this.runtime.evidence, viewpoint);
   }
 
+  /** Whether an MCP caller takes an agent's turns. It takes only those of a workflow's own steps. */
+  isAttached(agent: string): boolean {
+    return this.state.created.purpose === 'workflow' && this.runtime.settings().agents.get(agent)?.kind === 'attached';
+  }
+
   /** The masker covers every secret of the run and of the agents, since one step can hand a secret to another. */
-  secrets(): { secrets: Secrets; masker: Masker } {
+  secrets(): { secrets: Secrets; masker: Masker; names: string[] } {
     const { project, environment, settings } = this.runtime;
     this.#secretNames ??= [
       ...new Set(
@@ -85,6 +90,7 @@ export class ActiveRun {
     ];
     const secrets = new Secrets(project, environment);
     const ofAgents = [...settings().agents.values()].flatMap(secretsOf);
-    return { secrets, masker: secrets.masker([...this.#secretNames, ...ofAgents]) };
+    const names = [...this.#secretNames, ...ofAgents];
+    return { secrets, masker: secrets.masker(names), names };
   }
 }

@@ -24,6 +24,10 @@ import { type Ending, supervise } from './supervise.ts';
 
 /** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+  if (is(visit, 'agent') && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
+    const ended = await (await import('../attached/attempt.ts')).advanceAttached(run, visit, signal);
+    return ended && finishAttempt(run, visit, ended, ended.folder, ended.ending, 'cancelled');
+  }
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
   // A turn queues before its clearance, since an approval can go stale meanwhile.
   return is(visit, 'agent') ? (await import('../turns/admission.ts')).admit(run, visit, signal, attempt) : attempt();
@@ -74,18 +78,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.kind === 'postgres') await run.ledger.commit();
-    const result = masked(await judge(run, visit, job, folder, ending, signal.reason), masker);
-    // A step that fails on a full disk is not at fault, and should not spend a retry.
-    const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
-    if (!isOutOfRoom) await job.after?.(result);
-    run.ledger.stage({
-      type: 'attempt.finished',
-      path,
-      attempt,
-      ...result,
-      ...(isOutOfRoom && { status: 'interrupted' }),
-    });
-    if (isOutOfRoom) throw diskFull();
+    await finishAttempt(run, visit, job, folder, ending, signal.reason);
   } catch (error) {
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
     throw error;
@@ -142,10 +135,32 @@ async function execute(
   return ending;
 }
 
+async function finishAttempt(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  job: Pick<Job, 'judge' | 'after'>,
+  folder: AttemptFolder,
+  ending: Ending,
+  stopping: Stopping | undefined,
+): Promise<void> {
+  const result = masked(await judge(run, visit, job, folder, ending, stopping), folder.masker);
+  // A step that fails on a full disk is not at fault, and should not spend a retry.
+  const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
+  if (!isOutOfRoom) await job.after?.(result);
+  run.ledger.stage({
+    type: 'attempt.finished',
+    path: visit.path,
+    attempt: visit.own.attempts.length,
+    ...result,
+    ...(isOutOfRoom && { status: 'interrupted' }),
+  });
+  if (isOutOfRoom) throw diskFull();
+}
+
 async function judge(
   run: ActiveRun,
   visit: Visit<TaskStep>,
-  job: Job,
+  job: Pick<Job, 'judge'>,
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping | undefined,

@@ -29,7 +29,7 @@ const MAX_SLEEP_MS = 60_000;
 /** Steps that start no process never yield by themselves. */
 const MAX_BACKLOG = 500;
 /** These would be wrong after an answer or a request to cancel that the owner has not seen yet. */
-const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'run.finished']);
+const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'turn.ended', 'run.finished']);
 
 type Work = Extract<Command, { visit: unknown }>;
 
@@ -118,10 +118,11 @@ class Driver {
   /** Undefined if it was interrupted. */
   async #loop(): Promise<DriveResult | undefined> {
     const { ledger, state, runtime } = this.#run;
+    const isAttached = (agent: string): boolean => this.#run.isAttached(agent);
     while (!this.#failure && !this.#signal?.aborted && !state.finished) {
       const { moves } = ledger;
       const now = runtime.clock.now();
-      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy });
+      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy, isAttached });
       const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
       const [first] = commands;
       if (events.length > 0) {

@@ -9,7 +9,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   const all = [...run.state.visits.values()].flatMap((visit) =>
     is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ path: visit.path, attempt })) : [],
   );
-  const open = all.filter(({ attempt }) => !attempt.result);
+  const open = all.filter(({ attempt }) => !attempt.result && !attempt.attached);
   // A finished step too may have left something in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });

@@ -119,7 +119,14 @@ function renderNext(run: RunView, session: Session, now: number): string {
     ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
     ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
   ]);
-  if (run.stalled || (run.status === 'waiting' && open.length === 0))
+  for (const { path, status } of run.turns)
+    rows.push([
+      `"${shortPath(path)}"`,
+      status === 'taken'
+        ? 'your agent is at work'
+        : `ask your agent to take its turn, through ${session.command('mcp')}`,
+    ]);
+  if (run.stalled || (run.status === 'waiting' && rows.length === 0))
     rows.push(['Carry on', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
