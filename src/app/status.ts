@@ -2,6 +2,7 @@ import { isoTime } from '../core/clock.ts';
 import type { RunSummary } from '../core/journal/run-summary.ts';
 import { PROJECT_STREAM } from '../core/journal/streams.ts';
 import { catalogueOf } from '../host/project/catalogue.ts';
+import { failingTargets } from '../host/store/outbox.ts';
 import { listRuns } from '../host/store/runs.ts';
 import { isPaused, listPauses } from '../host/store/schedules.ts';
 import { liveWorkers } from '../host/store/workers.ts';
@@ -87,6 +88,8 @@ export async function status(app: App): Promise<Status> {
   const warnings: Status['warnings'] = [];
   if (workers.length === 0 && workflows.some(({ next_fire }) => next_fire))
     warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
+  for (const { target, error } of await failingTargets(store.db))
+    warnings.push({ code: 'notices_waiting', message: `Notices are waiting for ${target}. ${error}` });
   return {
     project: project.root,
     workflows,

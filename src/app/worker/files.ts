@@ -1,9 +1,11 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isoTime } from '../../core/clock.ts';
+import { count } from '../../core/words.ts';
 import { reconcile } from '../../features/schedule/reconcile.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import { listSchedules } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
+import { BrokenFiles } from './broken-files.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
 
 const SCAN_MS = 1000;
@@ -14,6 +16,8 @@ const SCAN_MS_PER_WORKFLOW = 10;
 export function followFiles(app: App, shift: Shift): Duty {
   const { log, signal } = shift;
   const seen = new Map<string, Listing | undefined>();
+  const catalogue = catalogueOf(app.project);
+  const broken = new BrokenFiles(app, log);
   let isFirst = true;
 
   const follow = async (workflow: string, listing: Listing | undefined): Promise<void> => {
@@ -29,9 +33,13 @@ export function followFiles(app: App, shift: Shift): Duty {
   return startDuty('reload', shift, async () => {
     if (isFirst) for (const { workflow } of await listSchedules(app.store.db)) seen.set(workflow, undefined);
     const gone = new Set(seen.keys());
-    for await (const listing of catalogueOf(app.project).all()) {
+    const shared = catalogue.sharedErrors();
+    await broken.look(null, shared);
+    for await (const listing of catalogue.all()) {
       if (signal.aborted) return 0;
       gone.delete(listing.name);
+      // Under broken settings a sound workflow may look broken too.
+      if (shared.length === 0) await broken.look(listing.name, listing.errors);
       if (seen.get(listing.name) === listing) continue;
       await follow(listing.name, listing);
       seen.set(listing.name, listing);
@@ -40,7 +48,7 @@ export function followFiles(app: App, shift: Shift): Duty {
       await follow(workflow, undefined);
       seen.delete(workflow);
     }
-    if (isFirst) log('info', 'workflows.loaded', `Read ${seen.size} workflows.`, { workflows: seen.size });
+    if (isFirst) log('info', 'workflows.loaded', `Read ${count(seen.size, 'workflow')}.`, { workflows: seen.size });
     isFirst = false;
     return Math.max(SCAN_MS, seen.size * SCAN_MS_PER_WORKFLOW);
   });

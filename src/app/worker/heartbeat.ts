@@ -1,19 +1,19 @@
-import type { Settings } from '../../core/definition/settings.ts';
 import { messageOf } from '../../core/errors.ts';
 import { isSuccess, request, resolveAddress } from '../../host/http-request.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import type { App } from '../app.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
+import { soundSettings } from './settings.ts';
 
 const BEAT_MS = 60_000;
 const LOOK_MS = 1000;
 
 /** Tells an outside monitor that schedules are being kept. It falls silent when they are not, whatever the cause. */
-export function beat(app: App, shift: Shift, settings: () => Settings, isSound: () => boolean): Duty {
+export function beat(app: App, shift: Shift, isSound: () => boolean): Duty {
   let last = -Infinity;
   let lastFault: string | undefined;
   return startDuty('heartbeat', shift, async () => {
-    const { heartbeat } = settings().scheduler;
+    const heartbeat = soundSettings(app)?.scheduler.heartbeat;
     if (!heartbeat || !isSound() || Math.abs(app.clock.now() - last) < BEAT_MS) return LOOK_MS;
     last = app.clock.now();
     let fault: string | undefined;

@@ -1,6 +1,5 @@
 import { once } from 'node:events';
 import { hostname } from 'node:os';
-import type { Settings } from '../../core/definition/settings.ts';
 import type { Log } from '../../core/log.ts';
 import { packageVersion } from '../../host/package.ts';
 import { addWorker, removeWorker } from '../../host/store/workers.ts';
@@ -9,9 +8,11 @@ import { keepRetention } from '../upkeep/keep-retention.ts';
 import { logError } from './duty.ts';
 import { followFiles } from './files.ts';
 import { beat } from './heartbeat.ts';
+import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
+import { lastGoodSettings } from './settings.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
@@ -43,7 +44,11 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const id = await app.owners.self();
   const shift = { signal, log };
 
-  const runner = new Runner(app, { log, maxRuns: limit, onRoom: () => nudge() });
+  const onRoom = (): void => {
+    nudge();
+    notices.nudge();
+  };
+  const runner = new Runner(app, { log, maxRuns: limit, onRoom });
   const { queue } = app.store.backend;
   const self = { host: hostname(), pid: process.pid, version: packageVersion() };
   await addWorker(app.store, { owner: id, ...self, startedAt: app.clock.now() });
@@ -51,6 +56,8 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), shift)
     : pickUpRuns(app, runner, shift);
   const nudge = (): void => pickUp.nudge();
+  const drained = new AbortController();
+  const notices = sendNotices(app, { log, settings, signal: drained.signal, hurry });
   const slots = fireSchedules(app, shift, nudge);
   const duties = [
     pickUp,
@@ -58,7 +65,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     keepTimers(app, shift, nudge),
     followFiles(app, shift),
     keepRetention(app, shift),
-    beat(app, shift, settings, slots.isSound),
+    beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
@@ -70,6 +77,8 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     hurry?.addEventListener('abort', () => cutOff.abort());
     await Promise.all([runner.drain(cutOff.signal, signal.reason), ...duties.map(({ done }) => done)]);
     clearTimeout(timer);
+    drained.abort();
+    await notices.done;
     await removeWorker(app.store, id).catch((error) => logError(log, 'worker.error', error));
     log('info', 'worker.stopped', 'Stopped.', { worker: id });
   };
@@ -79,16 +88,5 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
       return runner.active;
     },
     done: work(),
-  };
-}
-
-/** A worker refuses to start on broken settings, and outlives a bad edit to them. */
-function lastGoodSettings(app: App): () => Settings {
-  let settings = app.settings();
-  return () => {
-    try {
-      settings = app.settings();
-    } catch {}
-    return settings;
   };
 }

@@ -17,6 +17,10 @@ export function isHttpUrl(url: string): boolean {
 
 /** Apart from the schema, whose message would quote the value: whoever knows such a URL can post to it. */
 export function checkAddress(file: YamlFile | undefined, at: Place, given: Address | undefined): void {
+  if (typeof given === 'object' && !/^(?!whsec_|tk_)[A-Za-z_]\w*$/.test(given.secret)) {
+    const fix = "Give the secret's name here, such as SLACK_URL, and its value in the project's .env.";
+    file?.report({ at: [...at, 'secret'], rule: 'wrong-value', problem: 'This is not the name of a secret.', fix });
+  }
   if (typeof given !== 'string' || isHttpUrl(given)) return;
   const fix = 'Give one that starts with https:// or http://, or { secret: NAME }.';
   file?.report({ at, rule: 'wrong-value', problem: `"${at.at(-1)}" is not a URL.`, fix });

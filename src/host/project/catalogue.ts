@@ -4,6 +4,7 @@ import { type Schedule, schedulesOf } from '../../core/definition/schedule.ts';
 import { statOf } from '../files.ts';
 import { DefinitionLoader } from './definitions.ts';
 import type { Project } from './project.ts';
+import { Secrets } from './secrets.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';
 
 /** An error may be about a file that is not there to be watched, so a broken workflow is read again this often. */
@@ -58,6 +59,11 @@ export class Catalogue {
   async get(name: string): Promise<Listing | undefined> {
     const settings = this.#currentSettings();
     return this.#known(name) ?? this.#read(name, settings);
+  }
+
+  /** The errors in the settings and `.env`, which stop every workflow. */
+  sharedErrors(): Problem[] {
+    return [...this.#currentSettings().problems, ...new Secrets(this.#project, {}).problems].filter(isError);
   }
 
   #currentSettings(): LoadedSettings {

@@ -7,9 +7,9 @@ import type { Style } from '../render/style.ts';
 import { lines, oneLine, paragraphs, relativeTime, table } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
-const WAY_OUT: Record<Status['warnings'][number]['code'], string> = {
-  no_scheduler: 'serve',
-  notices_waiting: 'notices',
+const WAY_OUT: Record<Status['warnings'][number]['code'], [string, string]> = {
+  no_scheduler: ['Start one', 'serve'],
+  notices_waiting: ['See them', 'notices'],
 };
 
 export const status: Command = {
@@ -78,7 +78,7 @@ function renderFooter({ workers, paused, warnings, active }: Status, session: Se
       style.dim(`Scheduler on ${oneLine(host)} (pid ${pid}), started ${relativeTime(started_at, now)}`),
     ),
     paused && warn('The fleet is paused:', 'unpause', '--all'),
-    ...warnings.map(({ code, message }) => warn(`${message} Run:`, WAY_OUT[code])),
+    ...warnings.map(({ code, message }) => warn(`${message} ${WAY_OUT[code][0]}:`, WAY_OUT[code][1])),
     ...active
       .filter((run) => run.stalled)
       .map((run) => warn(`No process is carrying ${run.workflow} on:`, 'resume', run.id)),

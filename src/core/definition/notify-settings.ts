@@ -1,0 +1,77 @@
+import * as z from 'zod/mini';
+import { type Address, address, checkAddress, secretName } from './address.ts';
+import { optional, secretNames, secrets, text, texts } from './fields.ts';
+import type { YamlFile } from './yaml-file.ts';
+
+const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
+const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
+
+const target = z.strictObject({
+  slack: optional(address, "A Slack incoming webhook's URL, or { secret: NAME }."),
+  ntfy: optional(address, "An ntfy topic's URL, or { secret: NAME }."),
+  token: optional(secretName, 'For ntfy: an access token, as { secret: NAME }.'),
+  webhook: optional(address, 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
+  signing_key: optional(secretName, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.'),
+  command: optional(z.union([text, texts.check(z.minLength(1))]), 'A command that gets the notice as JSON on stdin.'),
+  secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
+});
+
+export const notifyKey = optional(
+  z.array(target),
+  'A list of where notices are sent, such as [{ slack: { secret: SLACK_URL } }].',
+);
+
+export interface HttpTarget {
+  kind: 'slack' | 'ntfy' | 'webhook';
+  address: Address;
+  /** The secret that holds its token or its signing key. */
+  key: string | undefined;
+}
+
+export interface CommandTarget {
+  kind: 'command';
+  command: string | string[];
+  secrets: Record<string, string>;
+}
+
+/** `name` is its kind, numbered from the second. Notices wait under that, so mending a wrong URL loses none. */
+export type Target = { name: string } & (HttpTarget | CommandTarget);
+
+export function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
+  const seen = new Map<string, number>();
+  return specs.flatMap((spec, index): Target | [] => {
+    const at = ['notify', index];
+    const [kind, another] = KINDS.filter((candidate) => spec[candidate] !== undefined);
+    if (!kind || another) {
+      const problem = kind ? `This target is both "${kind}" and "${another}".` : 'This target does not say what it is.';
+      file?.report({
+        at,
+        rule: 'wrong-value',
+        problem,
+        fix: `Give each item of the list one of: ${KINDS.join(', ')}.`,
+      });
+      return [];
+    }
+    for (const [key, owner] of Object.entries(GOES_WITH)) {
+      if (key in spec && owner !== kind)
+        file?.report({
+          at: [...at, key],
+          onKey: true,
+          rule: 'unknown-key',
+          problem: `"${key}" is not a key of "${kind}".`,
+          fix: `It goes with "${owner}".`,
+        });
+    }
+    const number = (seen.get(kind) ?? 0) + 1;
+    seen.set(kind, number);
+    const name = number > 1 ? `${kind}-${number}` : kind;
+    if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: secretNames(spec.secrets) };
+    for (const key of [kind, 'token', 'signing_key'] as const) checkAddress(file, [...at, key], spec[key]);
+    return { name, kind, address: spec[kind] ?? '', key: (spec.token ?? spec.signing_key)?.secret };
+  });
+}
+
+export function secretsOfTarget(given: Target): string[] {
+  if (given.kind === 'command') return Object.values(given.secrets);
+  return [typeof given.address === 'string' ? [] : given.address.secret, given.key ?? []].flat();
+}

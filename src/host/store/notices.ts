@@ -1,0 +1,103 @@
+import { decodeEvent } from '../../core/journal/chain.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import { PROMPT } from '../../core/journal/evidence.ts';
+import { type News, newsOf, newsOfEnd, newsOfLogin, type Topic } from '../../core/journal/notice.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { newId } from '../ids.ts';
+import { endTopic } from './outbox.ts';
+import { findRun, listRuns } from './runs.ts';
+import type { Database } from './tables.ts';
+
+const EVENTS_PER_LOOK = 50;
+
+/** Puts what a person should hear of in the outbox, in the transaction of its cause, so that a crash loses none. */
+export async function projectNotices(db: Database, stream: string, events: Recorded[]): Promise<void> {
+  for (const event of events) {
+    const news =
+      event.type === 'workflow.run_sealed'
+        ? await ofEnd(db, event.run)
+        : event.type === 'attempt.finished'
+          ? await ofTurn(db, stream, event)
+          : newsOf(event);
+    if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
+  }
+}
+
+/** A child's failure is its parent's, and a run that was stopped, cancelled or blocked says nothing of the workflow. */
+async function ofEnd(db: Database, id: string): Promise<News | undefined> {
+  const run = await findRun(db, id);
+  if (run?.purpose !== 'workflow' || run.parent !== null) return undefined;
+  if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedAtSignIn(db, id)))) return undefined;
+  const slot = await db.selectFrom('slots').select('variant').where('run', '=', id).executeTakeFirst();
+  return newsOfEnd(run, slot?.variant ?? '');
+}
+
+async function failedAtSignIn(db: Database, root: string): Promise<boolean> {
+  for (const { id, status } of await listRuns(db, { root })) {
+    if (status !== 'failed') continue;
+    const last = await latest(
+      db,
+      runStream(id),
+      (event) => event.type === 'attempt.finished' && event.status === 'failed' && event,
+    );
+    if (last && isSignedOut(last)) return true;
+  }
+  return false;
+}
+
+async function ofTurn(db: Database, stream: string, turn: AttemptResult & { path: string }): Promise<News | undefined> {
+  const worked = turn.status === 'succeeded' && Object.hasOwn(turn.records, PROMPT);
+  if (!worked && !isSignedOut(turn)) return undefined;
+  const started = await latest(
+    db,
+    stream,
+    (event) => event.type === 'attempt.started' && event.path === turn.path && event,
+  );
+  const run = stream.slice(runStream('').length);
+  return started?.agent ? newsOfLogin(started.agent, run, turn.failure?.message) : undefined;
+}
+
+function isSignedOut({ failure }: AttemptResult): boolean {
+  return failure?.cause === 'login' || failure?.cause === 'bad_key';
+}
+
+/** What `pick` makes of the latest event that it takes. */
+async function latest<T>(db: Database, stream: string, pick: (event: Recorded) => T | false): Promise<T | undefined> {
+  const query = db.selectFrom('events').select(['seq', 'body']).where('stream', '=', stream).orderBy('seq', 'desc');
+  for (let page = query; ; ) {
+    const rows = await page.limit(EVENTS_PER_LOOK).execute();
+    for (const { body } of rows) {
+      const picked = pick(decodeEvent(body));
+      if (picked) return picked;
+    }
+    const last = rows.at(-1);
+    if (!last) return undefined;
+    page = query.where('seq', '<', last.seq);
+  }
+}
+
+/** One statement, so that of two streams that bring the same news at once only one is heard. */
+async function changeTopic(db: Database, { name, state }: Topic): Promise<boolean> {
+  if (state === null) return endTopic(db, name);
+  const { numInsertedOrUpdatedRows } = await db
+    .insertInto('topics')
+    .values({ name, state })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ state }).where('topics.state', '<>', state))
+    .executeTakeFirstOrThrow();
+  return Boolean(numInsertedOrUpdatedRows);
+}
+
+async function enqueue(db: Database, { notice, topic }: News, raisedAt: number): Promise<void> {
+  const last = await db
+    .selectFrom('notices')
+    .select('position')
+    .orderBy('position', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const position = (last?.position ?? 0) + 1;
+  await db
+    .insertInto('notices')
+    .values({ id: newId('n'), position, raisedAt, topic: topic?.name ?? null, record: JSON.stringify(notice) })
+    .execute();
+}
