@@ -8,6 +8,7 @@ import type { DriveOptions, DriveResult } from '../runtime/engine/active-run.ts'
 import { drive, WATCH_MS } from '../runtime/engine/drive.ts';
 import { readRun, release } from '../runtime/engine/ownership.ts';
 import type { App } from './app.ts';
+import { sendingNotices } from './sending-notices.ts';
 
 export type { DriveResult };
 
@@ -22,7 +23,11 @@ export interface CarryOptions extends DriveOptions {
 }
 
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
-export async function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
+export function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
+  return sendingNotices(app, options.signal, () => carry(app, id, options));
+}
+
+async function carry(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
   const { root } = await readRun(app.store, id);
   const putOff = new Set<string>();
   for (;;) {

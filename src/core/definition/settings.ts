@@ -3,6 +3,7 @@ import { parseDuration } from '../duration.ts';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { withoutBlankKeys } from './compile.ts';
 import { duration, name, optional, required, text } from './fields.ts';
+import { compileTargets, notifyKey, type Target } from './notify-settings.ts';
 import { compilePublicUrl, publicUrlKey } from './public-url.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
@@ -27,6 +28,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
     "A list of the channels on which an answer counts as a person's.",
   ),
   ...SCHEDULER_KEYS,
+  notify: notifyKey,
 });
 
 export interface Settings {
@@ -35,6 +37,7 @@ export interface Settings {
   publicUrl: string | undefined;
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
+  notify: Target[];
   retentionMs: number | undefined;
   /** The secret that holds the URL of a Postgres store. */
   store: string | undefined;
@@ -54,5 +57,6 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     store: spec.store?.secret,
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(file, spec),
+    notify: compileTargets(file, spec.notify),
   };
 }

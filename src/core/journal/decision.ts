@@ -36,7 +36,8 @@ export interface Question {
   message: string;
   options: Choice[];
   answerBy: ('person' | 'agent')[];
-  timer?: { option: string; afterMs: number };
+  /** One that is `held` starts only when a target takes the decision's notice, or a person is shown it. */
+  timer?: { option: string; afterMs: number; held?: true };
   content?: Content[];
   /** The agents that wrote the content, none of which may answer. */
   authors?: string[];
@@ -66,6 +67,8 @@ export interface Decision extends Question {
 export type DecisionEvent =
   | { type: 'decision.opened'; question: Question }
   | { type: 'decision.presented'; decision: string }
+  /** Starts a held timer. Null if the settings have no target any more. */
+  | { type: 'decision.announced'; decision: string; target: string | null }
   | { type: 'decision.decided'; decision: string; option: string; note: string | null }
   | { type: 'decision.withdrawn'; decision: string; reason: string };
 
@@ -78,13 +81,16 @@ export function evolveDecision(decision: Decision | undefined, event: Recorded<D
   const { at, actor } = event;
   if (event.type === 'decision.opened') {
     const { question } = event;
-    const deadline = question.timer ? at + question.timer.afterMs : null;
+    const deadline = question.timer && !question.timer.held ? at + question.timer.afterMs : null;
     return { ...question, status: 'open', openedAt: at, deadline, presentations: [] };
   }
   if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
+  const deadline = decision.deadline ?? (decision.timer ? at + decision.timer.afterMs : null);
   switch (event.type) {
+    case 'decision.announced':
+      return { ...decision, deadline };
     case 'decision.presented':
-      return { ...decision, presentations: [...decision.presentations, { at, to: actor }] };
+      return { ...decision, deadline, presentations: [...decision.presentations, { at, to: actor }] };
     case 'decision.decided':
       return { ...decision, status: 'decided', answer: { option: event.option, note: event.note, at, by: actor } };
     case 'decision.withdrawn':

@@ -4,6 +4,7 @@ import type { AttachedEvent } from './attached-turn.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
+import type { NoticeEvent } from './notice.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
@@ -33,6 +34,7 @@ export type Event =
   | AccessEvent
   | ScheduleEvent
   | PauseEvent
+  | NoticeEvent
   | WorkflowEvent
   | ProjectEvent;
 

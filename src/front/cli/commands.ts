@@ -13,6 +13,7 @@ import { learnings, retract } from './commands/learnings.ts';
 import { logs } from './commands/logs.ts';
 import { mcp } from './commands/mcp.ts';
 import { move } from './commands/move.ts';
+import { notices } from './commands/notices.ts';
 import { pause, unpause } from './commands/pause.ts';
 import { prune } from './commands/prune.ts';
 import { restore } from './commands/restore.ts';
@@ -35,7 +36,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel, mcp],
   Deciding: [inbox, answer, approve, reject, retract],
   Pulse: [findings, ack, dismiss],
-  'Leaving it running': [serve, token, worker, service, schedules, pause, unpause],
+  'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
   Looking: [status, runs, show, logs, learnings],
   Upkeep: [audit, backup, restore, prune, move],
 };

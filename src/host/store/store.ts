@@ -8,6 +8,7 @@ import { projectDecisions } from './decisions.ts';
 import { projectFindings } from './findings.ts';
 import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
+import { projectNotices } from './notices.ts';
 import { projectRun } from './runs.ts';
 import { projectSchedules } from './schedules.ts';
 import type { Database } from './tables.ts';
@@ -97,6 +98,7 @@ export class Writer extends Reader {
     const ready = await projectRun(this.db, stream, events);
     if (ready) await this.#backend.queue?.wake(ready, this.db);
     await projectSchedules(this.db, stream, events);
+    await projectNotices(this.db, stream, events);
     await projectDecisions(this.db, stream, events);
     await projectMemory(this.db, stream, events, before.seq);
     await projectFindings(this.db, events);

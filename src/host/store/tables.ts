@@ -4,11 +4,12 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { AccessTables } from './access.ts';
 import type { FindingRow } from './findings.ts';
 import type { MemoryRow } from './memory.ts';
+import type { OutboxTables } from './outbox.ts';
 import type { ScheduleTables } from './schedules.ts';
 import type { Ticket } from './tickets.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables extends AccessTables, ScheduleTables {
+export interface Tables extends AccessTables, ScheduleTables, OutboxTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };

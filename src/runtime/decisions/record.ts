@@ -35,7 +35,8 @@ export async function recordOn(
 ): Promise<Decision> {
   const recorded = stamp(runtime, by, event);
   const run = heldRun(decision);
-  if (run && event.type !== 'decision.presented') await moveRun(runtime, tx, run, [recorded]);
+  if (run && (event.type === 'decision.decided' || event.type === 'decision.withdrawn'))
+    await moveRun(runtime, tx, run, [recorded]);
   else await tx.append(run ? runStream(run) : workflowStream(decision.workflow), [recorded]);
   return evolveDecision(decision, recorded);
 }

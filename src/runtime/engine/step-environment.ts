@@ -39,7 +39,7 @@ export function stepEnvironment(
   };
 }
 
-function inherited(environment: Environment): Record<string, string> {
+export function inherited(environment: Environment): Record<string, string> {
   let allowed = inheritedCache.get(environment);
   if (!allowed) {
     allowed = Object.fromEntries(

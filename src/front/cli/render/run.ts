@@ -118,6 +118,7 @@ function renderNext(run: RunView, session: Session, now: number): string {
     [`Read "${step}"`, session.command('show', id)],
     ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
     ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
+    ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
   ]);
   for (const { path, status } of run.turns)
     rows.push([
