@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { editorSchemas } from '../core/definition/editor-schemas.ts';
 import { statOf } from '../host/files.ts';
 import { Project, SETTINGS_FILE } from '../host/project/project.ts';
+import { type InstalledAgent, installedAgents } from './installed-agents.ts';
 import settings from './starter/countersign.yaml?raw';
 import hello from './starter/workflow.yaml?raw';
 
@@ -10,12 +11,15 @@ export interface Initialised {
   project: string;
   created: string[];
   kept: string[];
+  /** Those that it found and put in new settings. */
+  agents: InstalledAgent[];
 }
 
 /** Starts a project, or tops one up. It overwrites nothing but the editor schemas, which follow this version. */
 export function init(folder: string): Initialised {
   const project = new Project(folder);
-  const result: Initialised = { project: folder, created: [], kept: [] };
+  const agents = statOf(project.settingsFile) ? [] : installedAgents();
+  const result: Initialised = { project: folder, created: [], kept: [], agents };
   const write = (path: string, text: string): void => {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);
@@ -24,7 +28,7 @@ export function init(folder: string): Initialised {
   const offer = (path: string, text: string): unknown =>
     statOf(join(folder, path)) ? result.kept.push(path) : write(path, text);
 
-  offer(SETTINGS_FILE, settings);
+  offer(SETTINGS_FILE, settingsWith(agents));
   if (project.workflowNames().every((name) => name === 'hello')) offer('workflows/hello/workflow.yaml', hello);
   for (const [name, schema] of Object.entries(editorSchemas()))
     write(`.schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
@@ -32,4 +36,9 @@ export function init(folder: string): Initialised {
   const ignored = statOf(join(folder, '.gitignore')) ? readFileSync(join(folder, '.gitignore'), 'utf8') : '';
   if (!/^\/?\.env\*?\r?$/m.test(ignored)) write('.gitignore', `${ignored}${/(^|\n)$/.test(ignored) ? '' : '\n'}.env\n`);
   return result;
+}
+
+function settingsWith(agents: InstalledAgent[]): string {
+  const lines = agents.map(({ name, acp }) => `  ${name}: { acp: ${acp} }`);
+  return agents.length > 0 ? settings.replace(/^# agents:\n.*/m, ['agents:', ...lines].join('\n')) : settings;
 }

@@ -1,5 +1,10 @@
-import { readFileSync } from 'node:fs';
-import { type TestProject, workflow } from '../support/project.ts';
+import { readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { REPOSITORY, type TestProject, workflow } from '../support/project.ts';
+import { ownPath } from '../support/real-agent.ts';
+
+const SCRIPTED_AGENT = join(REPOSITORY, 'test', 'support', 'scripted-agent.mjs');
+export const ECHO_SERVER = join(REPOSITORY, 'test', 'support', 'echo-server.mjs');
 
 /** A project whose one step, `work`, gives `agent` a turn. */
 export function oneTurn(agent: object | undefined, step: object = {}, files = {}) {
@@ -22,4 +27,16 @@ export function traceOf(step) {
     .split('\n')
     .filter(Boolean)
     .map((line) => JSON.parse(line));
+}
+
+/** The settings of a scripted ACP agent. See scripted-agent.mjs for what its turn can use. */
+export function scriptedAgent(onPrompt: string) {
+  return { acp: [process.execPath, SCRIPTED_AGENT], env: { ON_PROMPT: onPrompt } };
+}
+
+/** The same under a profile's name, on a PATH that has no other agent. */
+export function posingAs(p: TestProject, acp: 'codex' | 'gemini', onPrompt: string) {
+  p.env.PATH = ownPath(p);
+  symlinkSync(SCRIPTED_AGENT, join(p.env.PATH, { codex: 'codex-acp', gemini: 'gemini' }[acp]));
+  return { acp, env: { ON_PROMPT: onPrompt } };
 }

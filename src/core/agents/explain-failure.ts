@@ -25,7 +25,7 @@ export function explainFailure(agent: LaunchedAgent, cause: FailureCause, detail
   return `${problem}${/[.?!…]$/.test(problem) ? '' : '.'} ${wayOut(agent, cause)}`.trim();
 }
 
-function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
+export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
   const profile = agent.kind === 'acp' && typeof agent.acp === 'string' ? PROFILES[agent.acp] : undefined;
   switch (cause) {
     case 'missing_agent':

@@ -1,5 +1,6 @@
 import { type ChildProcessByStdio, spawn } from 'node:child_process';
-import { Readable, Writable } from 'node:stream';
+import { createInterface } from 'node:readline';
+import { type Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk/unstable';
@@ -46,8 +47,7 @@ export class AgentProcess {
       process.stderr.write(text);
       this.#stderr = (this.#stderr + text).slice(-KEPT_CHARS);
     });
-    const output = Readable.toWeb(child.stdout.setEncoding('utf8')) as ReadableStream<string>;
-    this.stream = ndJsonStream(Writable.toWeb(child.stdin), output.pipeThrough(this.#messagesOnly()));
+    this.stream = ndJsonStream(Writable.toWeb(child.stdin), this.#messagesIn(child.stdout));
   }
 
   /** Closes its input, which asks it to exit, and then kills what is left. */
@@ -59,16 +59,17 @@ export class AgentProcess {
   }
 
   /** The SDK answers a stray line with an error and waits on, so an agent that prints only those would hang it. */
-  #messagesOnly(): TransformStream<string, Uint8Array> {
-    let partial = '';
-    return new TransformStream({
-      transform: (text, controller) => {
-        const lines = text.split('\n');
-        lines[0] = partial + lines[0];
-        partial = lines.pop() ?? '';
-        for (const line of lines) if (this.#isMessage(line)) controller.enqueue(Buffer.from(`${line}\n`));
+  #messagesIn(output: Readable): ReadableStream<Uint8Array> {
+    const lines = createInterface({ input: output });
+    let isWanted = true;
+    return new ReadableStream({
+      start: (controller) => {
+        lines.on('line', (line) => this.#isMessage(line) && isWanted && controller.enqueue(Buffer.from(`${line}\n`)));
+        lines.on('close', () => isWanted && controller.close());
       },
-      flush: () => void this.#isMessage(partial),
+      cancel() {
+        isWanted = false;
+      },
     });
   }
 

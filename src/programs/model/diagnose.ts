@@ -20,6 +20,8 @@ function fromCall({ statusCode, message, url, responseHeaders, isRetryable }: AP
   const { origin, pathname } = new URL(url);
   const place = origin + pathname;
   if (statusCode === undefined) return new Failure('endpoint', `${place}: ${message}`);
+  // The Anthropic client reports a first event that it cannot read as if the server had answered 500.
+  if (/^(JSON parsing|Type validation) failed/.test(message)) return new Failure('garbled', `${place}: ${message}`);
   if (statusCode < 300) return new Failure(isRetryable ? 'endpoint' : 'garbled', `${place}: ${message}`);
   const cause = causeOf(statusCode, message) ?? 'crashed';
   return new Failure(

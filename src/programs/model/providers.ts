@@ -2,16 +2,41 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import type { JSONValue, LanguageModel } from 'ai';
+import { type JSONValue, type LanguageModelMiddleware, wrapLanguageModel } from 'ai';
 import type { ModelBrief } from '../../core/agents/brief.ts';
 import { Failure } from '../shared/failure.ts';
 
 export interface Model {
-  model: LanguageModel;
+  model: ReturnType<typeof wrapLanguageModel>;
   providerOptions?: Record<string, Record<string, JSONValue>>;
 }
 
+const ORDINARY_END = /^(eos|end|stop|complete|function_call|tool)/i;
+
+/** Servers that copy an API have words of their own for an ordinary end, such as "eos". The SDK would stop at those. */
+const anyWordForStop: LanguageModelMiddleware = {
+  specificationVersion: 'v3',
+  async wrapStream({ doStream }) {
+    const result = await doStream();
+    const stream = result.stream.pipeThrough(
+      new TransformStream({
+        transform(part, controller) {
+          const reason = part.type === 'finish' ? part.finishReason : undefined;
+          if (reason?.unified === 'other' && ORDINARY_END.test(reason.raw ?? '')) reason.unified = 'stop';
+          controller.enqueue(part);
+        },
+      }),
+    );
+    return { ...result, stream };
+  },
+};
+
 export function openModel(brief: ModelBrief): Model {
+  const { model, providerOptions } = connect(brief);
+  return { model: wrapLanguageModel({ model, middleware: anyWordForStop }), providerOptions };
+}
+
+function connect(brief: ModelBrief): Model {
   const { api, model } = brief;
   const key = takeKey(brief);
   const baseURL = brief.baseUrl && withVersion(brief.baseUrl, api === 'google' ? 'v1beta' : 'v1');

@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
 import { BRIEF_VARIABLE, type Brief, type Server } from '../../core/agents/brief.ts';
@@ -27,6 +28,8 @@ const STOPPED = new Error('The turn was stopped.');
 export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise<void>): Promise<never> {
   const brief = JSON.parse(process.env[BRIEF_VARIABLE] ?? '') as B;
   delete process.env[BRIEF_VARIABLE];
+  // Libraries log to stdout, which is the reply's alone.
+  globalThis.console = new Console(process.stderr);
   useWritableFolders();
   const stopping = new AbortController();
   const stop = (): void => stopping.abort(STOPPED);

@@ -1,13 +1,15 @@
 import { type Command, EXIT } from '../command.ts';
 import { oneLine, table } from '../render/text.ts';
 
-export const doctor: Command = {
+export const doctor: Command<{ agents?: boolean }> = {
   usage: 'doctor',
   summary: 'Check that this host and this project can run workflows',
-  examples: ['doctor'],
-  async run(session) {
+  examples: ['doctor', 'doctor --agents'],
+  options: (parser) => parser.option('--agents', 'give each agent one short turn, which spends a few tokens'),
+  async run(session, _, { agents }) {
     const { style } = session;
-    const report = await (await import('../../../app/doctor.ts')).doctor(session.project);
+    const trial = { agents, signal: agents ? session.signal : undefined };
+    const report = await (await import('../../../app/doctor.ts')).doctor(session.project, trial);
     const rows = report.checks.flatMap(({ name, status, message, hint }) => [
       [`${style.mark(status)} ${name}`, oneLine(message)],
       ...(hint ? [['', style.dim(oneLine(hint))]] : []),

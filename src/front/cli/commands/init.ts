@@ -16,6 +16,12 @@ export const init: Command = {
           ...result.created.map((path) => `${style.mark('ok')} wrote ${path}`),
           ...result.kept.map((path) => `${style.mark('skipped')} kept  ${path}`),
         ),
+        lines(
+          ...result.agents.map(
+            ({ name, title, needs }) =>
+              `Found ${title}, which is the agent "${name}".${needs ? ` It needs its adapter: npm install -g ${needs}` : ''}`,
+          ),
+        ),
         `The project is ${oneLine(result.project)}.`,
         result.created.includes('workflows/hello/workflow.yaml') &&
           `${style.dim('Try it:')} ${session.command('run', 'hello')}`,

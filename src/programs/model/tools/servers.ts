@@ -22,7 +22,10 @@ export async function connectServers(servers: Server[], signal: AbortSignal): Pr
   const connected = await Promise.all(
     servers.map((server) =>
       connect(server, signal).catch((error) => {
-        throw new Failure('crashed', `the MCP server "${server.name}" did not connect: ${messageOf(error)}`);
+        throw new Failure(
+          'set_up',
+          `the MCP server "${server.name}" did not connect (${messageOf(error)}). Check it in "mcp_servers"`,
+        );
       }),
     ),
   );
