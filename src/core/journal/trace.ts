@@ -75,7 +75,9 @@ export interface TurnFailure {
   resetsAt?: number | undefined;
 }
 
-/** Undefined for a line that is no event, such as one that a kill cut short. */
-export function parseTraceLine(line: string): TraceEvent | undefined {
-  return EVENT.safeParse(tryParseJson(line, 'rounded'), { jitless: true }).data;
+/** A line that is no event, such as one that a kill cut short, is left out. */
+export function parseTrace(text: string): TraceEvent[] {
+  return text
+    .split('\n')
+    .flatMap((line) => EVENT.safeParse(tryParseJson(line, 'rounded'), { jitless: true }).data ?? []);
 }

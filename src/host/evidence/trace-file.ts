@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { parseTraceLine, type TraceEvent } from '../../core/journal/trace.ts';
+import { parseTrace, type TraceEvent } from '../../core/journal/trace.ts';
 import { chunksOf, isRegularFile } from '../files.ts';
 
 /** Our own programs write far shorter lines. A longer one is dropped, which keeps memory flat. */
@@ -13,7 +13,7 @@ export class TraceReader {
   read(chunk: Buffer): TraceEvent[] {
     const lines = (this.#partial + this.#decoder.write(chunk)).split('\n');
     this.#partial = (lines.pop() ?? '').slice(0, LINE_CHARS);
-    return lines.flatMap((line) => (line.length < LINE_CHARS && parseTraceLine(line)) || []);
+    return lines.filter((line) => line.length < LINE_CHARS).flatMap(parseTrace);
   }
 }
 
