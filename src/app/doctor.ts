@@ -11,6 +11,7 @@ import { Secrets } from '../host/project/secrets.ts';
 import { loadSettings } from '../host/project/settings.ts';
 import { sandboxObstacle } from '../host/sandbox/bubblewrap.ts';
 import { explainHostError } from '../host/store/sqlite.ts';
+import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { storeProbes } from './doctor-store.ts';
 import { type Validation, validate } from './validate.ts';
 
@@ -27,7 +28,7 @@ const OLDEST_NODE = '20.19';
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
 /** Checks the host and the project. It changes neither. */
-export async function doctor(project: Project): Promise<{ ok: boolean; checks: Check[] }> {
+export async function doctor(project: Project, trial: AgentTrial = {}): Promise<{ ok: boolean; checks: Check[] }> {
   const validation = project.exists ? await validate(project, project.root) : undefined;
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
@@ -37,6 +38,7 @@ export async function doctor(project: Project): Promise<{ ok: boolean; checks: C
     disk: () => disk(project),
     project: () => definitions(project, validation),
     secrets: () => secrets(project, validation),
+    ...agentProbes(project, trial),
   };
   const checks: Check[] = [];
   for (const [name, probe] of Object.entries(probes)) {

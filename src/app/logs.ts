@@ -4,6 +4,7 @@ import { STDERR, STDOUT } from '../core/journal/evidence.ts';
 import { shortPath } from '../core/journal/paths.ts';
 import { RunHistory, type VisitRecord } from '../core/journal/run-history.ts';
 import { runStream } from '../core/journal/streams.ts';
+import { parseTrace, TRACE } from '../core/journal/trace.ts';
 import { suggest } from '../core/words.ts';
 import { chunksOf, readRange, statOf } from '../host/files.ts';
 import { WATCH_MS } from '../runtime/engine/drive.ts';
@@ -29,7 +30,7 @@ export interface LogChunk {
   data: Buffer;
 }
 
-/** The end of each log, as text. */
+/** The end of each log, as text. An agent's `trace` is a list of events. */
 export async function logTails(
   app: App,
   run: string,
@@ -42,10 +43,10 @@ export async function logTails(
     .slice(-attempts)
     .map((logs) => {
       const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: statOf(path)?.size ?? 0 }));
-      const tails = sizes.map(({ log, path, size }) => [
-        log,
-        size ? readRange(path, Math.max(0, size - bytes), bytes).toString() : '',
-      ]);
+      const tails = sizes.map(({ log, path, size }) => {
+        const text = size ? readRange(path, Math.max(0, size - bytes), bytes).toString() : '';
+        return [log, log === 'trace' ? parseTrace(text) : text];
+      });
       return { ...logs, ...Object.fromEntries(tails), truncated: sizes.some(({ size }) => size > bytes) };
     });
 }
@@ -84,13 +85,17 @@ export async function* streamLogs(
 function attemptLogs({ evidence }: App, history: RunHistory, step: string | undefined): AttemptLogs[] {
   return [...history.visits.values()]
     .filter((visit) => step === undefined || isNamed(visit, step))
-    .flatMap(({ id, path, attempts }) =>
+    .flatMap(({ id, kind, path, attempts }) =>
       attempts.map(({ attempt, dir, result }) => ({
         step: id,
         path,
         attempt,
         status: result?.status ?? 'running',
-        files: { stdout: evidence.path(dir, STDOUT), stderr: evidence.path(dir, STDERR) },
+        files: {
+          ...(kind === 'agent' && { trace: evidence.path(dir, TRACE) }),
+          stdout: evidence.path(dir, STDOUT),
+          stderr: evidence.path(dir, STDERR),
+        },
       })),
     );
 }

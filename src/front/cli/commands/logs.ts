@@ -4,11 +4,12 @@ import { type LogChunk, logTails, streamLogs } from '../../../app/logs.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
 import type { Command } from '../command.ts';
 import { safeOutput } from '../render/text.ts';
+import { traceRenderer } from '../render/trace.ts';
 import type { Session } from '../session.ts';
 
 export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
   usage: 'logs <run> [step]',
-  summary: "Print what a run's steps printed",
+  summary: "Print what a run's steps printed, and what its agents did",
   examples: ['logs r-7k3m', 'logs r-7k3m fetch --follow'],
   options: (parser) =>
     parser
@@ -30,21 +31,26 @@ export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
 
 /** False if there was nothing to print. */
 async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promise<boolean> {
-  const decoders = new Map<string, StringDecoder>();
+  const decoders = new Map<string, (data: Buffer) => string>();
   let current = '';
   let isMidLine = false;
   for await (const { of, log, data } of chunks) {
     const heading = [shortPath(of.path), of.attempt > 1 && `attempt ${of.attempt}`, log].filter(Boolean).join(' · ');
     if (heading !== current) await write(`${isMidLine ? '\n' : ''}${style.dim(`── ${heading}`)}\n`);
     current = heading;
-    const decoder = decoders.get(heading) ?? new StringDecoder();
+    const decoder = decoders.get(heading) ?? (log === 'trace' ? traceRenderer(style) : textRenderer());
     decoders.set(heading, decoder);
-    const text = safeOutput(decoder.write(data));
-    isMidLine = !text.endsWith('\n');
+    const text = decoder(data);
+    if (text) isMidLine = !text.endsWith('\n');
     await write(text);
   }
   if (isMidLine) await write('\n');
   return current !== '';
+}
+
+function textRenderer(): (data: Buffer) => string {
+  const decoder = new StringDecoder();
+  return (data) => safeOutput(decoder.write(data));
 }
 
 /** Waits for each write, so that a slow reader holds back the file and memory stays flat. */
