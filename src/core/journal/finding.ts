@@ -138,7 +138,7 @@ export function evolveFinding(known: Finding | undefined, event: Recorded<Findin
     // Until it resolves it stays as bad as it has been, so that it cannot be raised, and notified, twice.
     severity: known.severity === 'high' ? 'high' : report.severity,
     lastRun: run ?? known.lastRun,
-    count: known.count + 1,
+    count: known.count + (run !== null && run === known.lastRun ? 0 : 1),
     ...(type === 'finding.reopened' && { status: 'open', moved }),
   };
 }

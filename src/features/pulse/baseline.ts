@@ -1,0 +1,74 @@
+import type { FindingKey, Locus, Rule } from '../../core/journal/finding.ts';
+import type { Profile } from './profile/profile.ts';
+import type { Alarm, MetricSeen, StepSeen } from './rules/rule.ts';
+import type { Source } from './trace.ts';
+
+/** One run of one step, as the rules are shown it. */
+export interface Observation
+  extends Pick<StepSeen, 'run' | 'at' | 'sources' | 'crash' | 'error' | 'ignoredChecks' | 'concerns'> {
+  series: string;
+  step: string;
+  path: string;
+  item?: string | undefined;
+  code: string;
+  metrics: Pick<MetricSeen, 'name' | 'value' | 'goal' | 'target'>[];
+  /** These two read the definition and the code, which a healthy run's review has no need to. */
+  mayBeEmpty(): boolean;
+  mentions(word: string): boolean;
+}
+
+/** A finding, within its workflow. */
+export type Identity = Omit<FindingKey, 'workflow'>;
+
+/** Something that is wrong in one history, and stays so until a run shows otherwise. */
+export interface Hold extends Identity, Omit<Locus, 'series'> {
+  rule: Rule;
+  /** The rule and what it was applied to. */
+  slot: string;
+  about?: string | undefined;
+  /** The latest run that showed it, and how many runs before that it began. */
+  run: string;
+  age: number;
+  /** The fault that it is a symptom of, which has the finding. */
+  cause?: Identity | undefined;
+  /** What went missing from the step's output when it began. A repair must bring that back. */
+  harm?: string[] | undefined;
+}
+
+/** A hold that the run in hand has shown. */
+export interface Raised {
+  hold: Hold;
+  alarm: Alarm;
+  source?: Source | undefined;
+  isNew: boolean;
+}
+
+export interface KnownSource extends Pick<Source, 'side' | 'name'>, Pick<Profile, 'format' | 'digest'> {
+  isOfStep: boolean;
+  /** It was the same in the last two runs. */
+  isSteady: boolean;
+}
+
+/** What Pulse remembers of one step, for one loop item and one set of run inputs. Its size is bounded. */
+export interface Baseline {
+  /** The code that last succeeded, and how often it has, counted up to a cap. */
+  code: string;
+  runs: number;
+  /** It has run only once, and may never again: its item or its inputs may be a date. */
+  isOneOff: boolean;
+  /** As of the last run that succeeded. */
+  sources: KnownSource[];
+  /** The outputs, and the fields in them, that then held something. */
+  alive: string[];
+  /** Each rule's own, by slot, with the code that it was learnt from. */
+  memories: Record<string, { code: string; memory: unknown }>;
+  holds: Hold[];
+}
+
+export function identityOf({ step, rule, subject }: Identity): Identity {
+  return { step, rule, subject };
+}
+
+export function keyOf({ step, rule, subject }: Identity): string {
+  return JSON.stringify([step, rule, subject]);
+}

@@ -1,0 +1,78 @@
+import type { Rule } from '../../core/journal/finding.ts';
+import type { Baseline, Identity, Observation, Raised } from './baseline.ts';
+import { concern } from './rules/concern.ts';
+import { emptyOutput } from './rules/empty-output.ts';
+import { fieldDrift } from './rules/field-drift.ts';
+import { outcomeDecline } from './rules/outcome-decline.ts';
+import { outcomeFlat } from './rules/outcome-flat.ts';
+import { repeatedFailure } from './rules/repeated-failure.ts';
+import { schemaDrift } from './rules/schema-drift.ts';
+import { staleSource } from './rules/stale-source.ts';
+import { swallowedError } from './rules/swallowed-error.ts';
+import { unchangedOutput } from './rules/unchanged-output.ts';
+import { Sitting } from './sitting.ts';
+import { aliveIn, knownSource, remembered, sourcesToJudge } from './sources.ts';
+import { type Source, sourceKey } from './trace.ts';
+
+const COUNTED_RUNS = 20;
+const BREAKS = new Set<Rule>(['empty-output', 'swallowed-error']);
+
+export interface Examined {
+  baseline: Baseline;
+  raised: Raised[];
+  /** What has gone from the output since the last run, and whether an output that was steady has changed. */
+  harm: string[];
+  isStirred: boolean;
+}
+
+/** Applies every rule to one run of one step. `isAccepted` tells what a person has said is no fault. */
+export function examine(
+  seen: Observation,
+  before: Baseline | undefined,
+  isAccepted: (finding: Identity) => boolean,
+): Examined {
+  const sitting = new Sitting(seen, before, isAccepted);
+  const { judged, unseen } = sourcesToJudge(seen, before);
+  const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
+  const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
+  const movedInputs = judged.filter((source) => source.side === 'input' && hasMoved(source)).map(({ name }) => name);
+  const earlierRuns = before?.code === seen.code ? before.runs : 0;
+
+  sitting.apply('swallowed-error', swallowedError, seen, {});
+  sitting.apply('repeated-failure', repeatedFailure, seen, {});
+  sitting.apply('concern', concern, seen, {});
+  for (const source of judged) {
+    const facts = { ...source, earlierRuns, movedInputs, mayBeEmpty: seen.mayBeEmpty, mentions: seen.mentions };
+    sitting.apply('empty-output', emptyOutput, facts, { source });
+    sitting.apply('unchanged-output', unchangedOutput, facts, { source });
+    sitting.apply('schema-drift', schemaDrift, facts, { source });
+    sitting.apply('field-drift', fieldDrift, facts, { source });
+    sitting.apply('stale-source', staleSource, facts, { source });
+  }
+  for (const source of unseen) sitting.keepAll(sourceKey(source));
+  // What a broken run measures says nothing about the goal.
+  const isBroken = seen.error !== null || sitting.raised.some(({ hold }) => BREAKS.has(hold.rule));
+  if (isBroken) sitting.keepAll('metric ', { isPrefix: true });
+  for (const metric of isBroken ? [] : seen.metrics) {
+    sitting.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });
+    sitting.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
+  }
+
+  const { memories, holds, raised } = sitting;
+  const learnt = { memories, holds, isOneOff: before === undefined };
+  const sources = [...judged.map((source) => knownSource(source, earlier.get(sourceKey(source)))), ...unseen];
+  if (seen.error !== null) {
+    const baseline = { code: '', runs: 0, sources, alive: [], ...before, ...learnt };
+    return { baseline, raised, harm: [], isStirred: false };
+  }
+  const alive = aliveIn(judged);
+  const runs = Math.min(earlierRuns + 1, COUNTED_RUNS);
+  return {
+    baseline: { code: seen.code, runs, sources, alive: remembered(alive), ...learnt },
+    raised,
+    harm: (before?.alive ?? []).filter((name) => !alive.includes(name)),
+    isStirred: judged.some(
+      (source) => source.side === 'output' && earlier.get(sourceKey(source))?.isSteady && hasMoved(source),
+    ),
+  };
+}

@@ -1,0 +1,79 @@
+import { rmSync } from 'node:fs';
+import type { Rule } from '../../core/journal/finding.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import { truncate } from '../../core/words.ts';
+import type { ActiveRun } from '../../runtime/engine/active-run.ts';
+import type { Inspect } from '../../runtime/engine/inspection.ts';
+import { keyOf } from './baseline.ts';
+import { loadKnown } from './known.ts';
+import { Observer } from './observe.ts';
+import { examineStep } from './review.ts';
+import { itemsAround, seriesOf } from './series.ts';
+import { SourceTaker } from './take-sources.ts';
+import { PROFILE, type Trace } from './trace.ts';
+
+/** The rules that say that the data in hand is bad, as opposed to a trend or a remark. */
+const STOPPING = new Set<Rule>([
+  'schema-drift',
+  'field-drift',
+  'stale-source',
+  'empty-output',
+  'unchanged-output',
+  'swallowed-error',
+]);
+const STATED_REASONS = 5;
+const ITEM_CHARACTERS = 80;
+
+const takers = new WeakMap<ActiveRun, SourceTaker>();
+
+/** Keeps a trace of each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
+export const inspect: Inspect = (run, visit, fingerprints, masker) => {
+  const mask = (text: string): string => masker.text(text);
+  const taker = takers.get(run) ?? new SourceTaker(run);
+  takers.set(run, taker);
+  const inputs = taker.inputs(visit, fingerprints, mask);
+
+  return async (judged) => {
+    if (judged.status !== 'succeeded' && judged.status !== 'failed') return { result: judged };
+    const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
+    const [item] = itemsAround(visit);
+    const trace: Trace = {
+      ...(item !== undefined && { item: truncate(mask(JSON.stringify(item)), ITEM_CHARACTERS) }),
+      sources: [...inputs, ...taker.outputs(attempt, mask)],
+      crash: taker.crash(attempt, mask),
+    };
+    const result = { ...(await withTrace(run, attempt, trace)), series: seriesOf(run.state, visit) };
+    if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
+    return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, trace) };
+  };
+};
+
+async function withTrace({ runtime }: ActiveRun, attempt: AttemptRecord, trace: Trace): Promise<AttemptResult> {
+  const result = attempt.result as AttemptResult;
+  if (trace.sources.length === 0 && !trace.crash) return result;
+  const path = `${attempt.dir}/${PROFILE}`;
+  const text = JSON.stringify(trace);
+  // With no sandbox, the step could have left something in its place.
+  rmSync(runtime.evidence.path(path), { recursive: true, force: true });
+  const { hash = '' } = (await runtime.evidence.put(path, [text])) ?? {};
+  return { ...result, records: { ...result.records, [PROFILE]: { bytes: Buffer.byteLength(text), hash } } };
+}
+
+async function driftIn(
+  run: ActiveRun,
+  path: string,
+  attempt: AttemptRecord,
+  trace: Trace,
+): Promise<string | undefined> {
+  const { runtime, state } = run;
+  const seen = new Observer(runtime.project, run.id, () => run.kept).observe(path, attempt, trace);
+  const { baselines, findings } = await loadKnown(runtime.store.db, state.workflow.name, [seen.series]);
+  const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
+  const { raised } = examineStep(seen, baselines.get(seen.series), byKey);
+  const reasons = raised
+    .filter(({ hold }) => STOPPING.has(hold.rule))
+    .map(({ hold, alarm }) => `${hold.rule}: ${alarm.message}`);
+  const rest = reasons.length - STATED_REASONS;
+  return [...reasons.slice(0, STATED_REASONS), ...(rest > 0 ? [`And ${rest} more.`] : [])].join('\n') || undefined;
+}

@@ -1,0 +1,55 @@
+import { LIMITS } from '../../../core/limits.ts';
+import { decodeText } from '../../../core/text.ts';
+import { readRange } from '../../../host/files.ts';
+import { digestOf } from './digest.ts';
+import type { Mask, Profile } from './profile.ts';
+import { profileText } from './profile-text.ts';
+
+const WINDOWS = 16;
+const SNIFFED_BYTES = 4096;
+const NEWLINE = 0x0a;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what text does not hold
+const CONTROL = /[\x01-\x06\x0e-\x19]/;
+
+export interface FileFacts {
+  /** For what its ending says of its format. */
+  name: string;
+  path: string;
+  bytes: number;
+  hash: string;
+}
+
+/** All that is known of a file that is not read. */
+export function opaque({ bytes, hash }: Pick<FileFacts, 'bytes' | 'hash'>): Profile {
+  return { format: 'binary', bytes, digest: hash, rows: 0, fields: [], isEmpty: bytes === 0 };
+}
+
+/** Reads at most `profiledBytes` of a file, so time and memory are bounded whatever its size. */
+export function profileFile(file: FileFacts, mask: Mask): Profile {
+  const { name, path, bytes, hash } = file;
+  const isWhole = bytes <= LIMITS.profiledBytes;
+  const start = readRange(path, 0, isWhole ? bytes : LIMITS.profiledBytes / 2);
+  if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)).text)) return opaque(file);
+  const parts = isWhole ? [start] : sampleOf(file, start);
+  const pieces = parts.map((part) => decodeText(part).text);
+  const [text = ''] = pieces;
+  if (text.includes('\0')) return opaque(file);
+  const read = profileText(name, pieces, mask);
+  if (isWhole) return { ...read, bytes, digest: digestOf(text) };
+  // A digest of the sample would miss a change between its pieces, and call a living source stale.
+  return { ...read, bytes, digest: hash, sampled: parts.reduce((sum, part) => sum + part.length, 0) };
+}
+
+/** The start, and runs of whole lines from all through the rest. The last ends the file, where new rows go. */
+function sampleOf({ path, bytes }: FileFacts, start: Buffer): Buffer[] {
+  const isUtf16 = start.subarray(0, 100).includes(0);
+  if (isUtf16) return [start, Buffer.alloc(0)];
+  const size = start.length / WINDOWS;
+  const stride = (bytes - size - start.length) / (WINDOWS - 1);
+  const windows = Array.from({ length: WINDOWS }, (_, index) => {
+    const window = readRange(path, start.length + Math.round(index * stride), size);
+    return window.subarray(window.indexOf(NEWLINE) + 1, window.lastIndexOf(NEWLINE) + 1);
+  });
+  const end = start.lastIndexOf(NEWLINE) + 1 || start.findLastIndex((byte) => byte < 0x80) + 1;
+  return [start.subarray(0, end), ...windows];
+}

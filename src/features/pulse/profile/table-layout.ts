@@ -1,0 +1,92 @@
+import { parse } from 'csv-parse/sync';
+import { isDataKey, typeOfCell } from './values.ts';
+
+const DELIMITERS = [',', ';', '\t', '|'];
+const SNIFFED_CHARACTERS = 64 * 1024;
+const SNIFFED_ROWS = 40;
+/** Excel's own way of naming the delimiter. */
+const DECLARED = /^"?sep=(.)"?\n/i;
+
+/** How a table was saved. */
+export interface Layout {
+  delimiter: string;
+  /** How many rows, blank ones aside, come before the data: titles, and the header if there is one. */
+  preamble: number;
+  header: string[] | undefined;
+  width: number;
+  /** The share of the first rows that are of that width. */
+  regularity: number;
+}
+
+/** Without blank rows, and with each cell trimmed. A row that cannot be read is passed over. */
+export function rowsOf(text: string, delimiter: string, limit = -1): string[][] {
+  // With no quote in it, a line is a row. That is most small files, which then need not load the parser.
+  const rows: string[][] = text.includes('"')
+    ? parse(text, {
+        delimiter,
+        record_delimiter: '\n',
+        to: limit,
+        ltrim: delimiter !== '\t',
+        relax_column_count: true,
+        relax_quotes: true,
+        skip_records_with_error: true,
+      })
+    : text.split('\n', limit).map((line) => line.split(delimiter));
+  return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
+}
+
+export function layoutOf(text: string): Layout {
+  const start = text.slice(0, SNIFFED_CHARACTERS);
+  const declared = DECLARED.exec(start);
+  const candidates = declared ? [declared[1] as string] : DELIMITERS.filter((mark) => start.includes(mark));
+  const layouts = candidates.map((mark) => layoutBy(start, mark, declared ? 1 : 0));
+  const [best] = layouts.filter(({ width }) => width > 1).sort((a, b) => scoreOf(b) - scoreOf(a));
+  const single = layoutBy(start, '\0', 0);
+  // One column of decimal commas splits evenly too, but only its header does not.
+  const isOneColumn = !best || best.regularity < 0.5 || (!best.header && best.preamble > 0 && best.width === 2);
+  return isOneColumn ? single : best;
+}
+
+/** Decimal commas can split the rows as evenly as the real delimiter does, but they do not split the header. */
+function scoreOf({ header, regularity, width, delimiter }: Layout): number {
+  return (header ? 1 : 0) + regularity + (delimiter === ',' ? 0 : 0.05) + Math.min(width, 50) / 1000;
+}
+
+function layoutBy(text: string, delimiter: string, skipped: number): Layout {
+  const rows = rowsOf(text, delimiter, SNIFFED_ROWS).slice(skipped);
+  const split = rows.filter((row) => row.length > 1 && !row[0]?.startsWith('# '));
+  const width = commonest(split.map((row) => row.length)) ?? 1;
+  const filled = (row: string[]): number => row.filter(Boolean).length;
+  const full = Math.max(0, ...rows.filter((row) => row.length === width).map(filled));
+  const isWide = (row: string[]): boolean =>
+    row.length >= Math.max(full, width - 1) && filled(row) >= Math.max(Math.min(2, full), full * 0.6);
+  const first = Math.max(
+    0,
+    rows.findIndex((row) => row.length === width && filled(row) === full),
+  );
+  const named = rows.slice(0, first + 1).findIndex((row) => (isWide(row) || isIndexed(row, width)) && isHeader(row));
+  const preamble = named >= 0 ? named + 1 : Math.max(0, rows.findIndex(isWide));
+  const body = rows.slice(named >= 0 ? named : preamble);
+  const regularity = body.filter((row) => Math.abs(row.length - width) < (named >= 0 ? 2 : 1) && row.length > 1).length;
+  const header = rows[named];
+  return { delimiter, preamble: preamble + skipped, header, width, regularity: regularity / (body.length || 1) };
+}
+
+/** The header of a saved data frame leaves its first cell blank. */
+function isIndexed(row: string[], width: number): boolean {
+  return row.length === width && row[0] === '' && row.slice(1).every(Boolean);
+}
+
+/** Names, which may be followed by a run of years or dates. */
+function isHeader(row: string[]): boolean {
+  const values = row.filter((cell) => ['number', 'time'].includes(typeOfCell(cell) ?? ''));
+  if (values.length === 0) return true;
+  const isPeriod = (cell: string): boolean => /^(19|20)\d\d$/.test(cell) || typeOfCell(cell) === 'time';
+  return values.length > 2 && !isDataKey(row[0] ?? '') && values.every(isPeriod) && new Set(values).size > 2;
+}
+
+/** Of two that are as common, the larger: a title is narrower than the header under it. */
+function commonest(values: number[]): number | undefined {
+  const times = (value: number): number => values.filter((other) => other === value).length;
+  return values.toSorted((a, b) => times(b) - times(a) || b - a)[0];
+}

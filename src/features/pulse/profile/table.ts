@@ -1,0 +1,63 @@
+import { LIMITS } from '../../../core/limits.ts';
+import type { Mask, Shape } from './profile.ts';
+import { type Layout, layoutOf, rowsOf } from './table-layout.ts';
+import { Tally } from './tally.ts';
+import { isDataKey, typeOfCell } from './values.ts';
+
+const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
+
+/**
+ * Profiles CSV or TSV. `pieces` are the file, or its start and then runs of whole lines from further on.
+ * Unless its name says that it is a table, it must plainly look like one; otherwise this gives undefined.
+ */
+export function shapeOfTable(pieces: string[], isNamedSo: boolean, mask: Mask): Shape | undefined {
+  const [start = '', ...later] = pieces;
+  const layout = layoutOf(start);
+  if (!isNamedSo && !looksLikeTable(layout, start)) return undefined;
+  const { delimiter, preamble, header, width } = layout;
+  const names = namesOf(header ?? Array.from({ length: width }, () => ''));
+  const tallies = names.slice(0, LIMITS.profiledFields).map((name) => new Tally(name));
+
+  let rows = 0;
+  const count = (records: string[][]): void => {
+    for (const record of records) {
+      rows++;
+      for (const [column, tally] of tallies.entries()) tally.add(typeOfCell(record[column] ?? ''), record[column]);
+    }
+  };
+  count(withoutFooter(rowsOf(start, delimiter).slice(preamble), width));
+  // A later piece may begin inside a quoted cell, and what is then misread has another width.
+  for (const piece of later) count(rowsOf(piece, delimiter).filter((record) => record.length === width));
+
+  const isGuess = !isNamedSo && rows > 0 && !tallies.some(({ types }) => types.number || types.time);
+  for (const tally of tallies) tally.isDoubtful = isGuess;
+  const fields = tallies
+    .map((tally) => tally.field(rows, mask))
+    .filter(({ filled }, column) => (header?.[column] ? !isDataKey(header[column]) : filled > 0 || !header));
+  return { rows, fields, isEmpty: rows === 0, ...(names.length > tallies.length && { isPartial: true }) };
+}
+
+/** Prose has commas too, but with a space after them. */
+function looksLikeTable({ header, preamble, regularity, width, delimiter }: Layout, text: string): boolean {
+  const firstLine = text.trimStart().split('\n', 1)[0] ?? '';
+  const isNamed = header?.every((name, column) => NAME.test(name) || (column === 0 && name === '')) === true;
+  return isNamed && width > 1 && preamble === 1 && regularity > 0.9 && !firstLine.includes(`${delimiter} `);
+}
+
+function namesOf(header: string[]): string[] {
+  const seen = new Set<string>();
+  return header.map((cell, column) => {
+    const name = cell.replace(/\s+/g, ' ').normalize() || `column ${column + 1}`;
+    const unique = seen.has(name) ? `${name} (column ${column + 1})` : name;
+    seen.add(name);
+    return unique;
+  });
+}
+
+/** A note under a table, such as its source, fills one cell. */
+function withoutFooter(records: string[][], width: number): string[][] {
+  const isNote = (record: string[]): boolean =>
+    width > 1 && !record.slice(1).some(Boolean) && (record.length === 1 || /\S \S/.test(record[0] ?? ''));
+  const end = records.findLastIndex((record) => !isNote(record)) + 1;
+  return records.length - end <= 3 ? records.slice(0, end) : records;
+}

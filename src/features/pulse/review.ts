@@ -1,0 +1,89 @@
+import { type Finding, isUnresolved, type Rule, type Sighting } from '../../core/journal/finding.ts';
+import { type Baseline, type Identity, keyOf, type Observation, type Raised } from './baseline.ts';
+import { blame, heldAgainst } from './blame.ts';
+import { type Examined, examine } from './examine.ts';
+import { leafOf } from './rules/rule.ts';
+import { type Seen, sightingsOf } from './sightings.ts';
+import { aliveIn } from './sources.ts';
+
+/** No rule of a run's review raises these, so none finds them gone. */
+const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
+
+export interface Known {
+  /** By series: those of the run, and any other that holds something. */
+  baselines: Map<string, Baseline>;
+  /** The workflow's findings, but for those that are resolved. */
+  findings: Finding[];
+  hasStep(address: string): boolean;
+}
+
+export interface Review {
+  /** Those of the run, as they now are. */
+  baselines: Map<string, Baseline>;
+  sightings: (Identity & Sighting)[];
+  resolved: Finding[];
+}
+
+/** What a run's steps, in the order that they ran, do to the baselines and to the findings. It is pure. */
+export function review(observations: Observation[], known: Known): Review {
+  const findings = new Map(known.findings.map((finding) => [keyOf(finding), finding]));
+  const baselines = new Map<string, Baseline>();
+  const current = (series: string): Baseline | undefined => baselines.get(series) ?? known.baselines.get(series);
+  const seen: Seen[] = [];
+  for (const observation of observations) {
+    const examined = examineStep(observation, known.baselines.get(observation.series), findings);
+    blame(observation, examined, (input) =>
+      input.origin ? heldAgainst(input, current(input.origin.series)?.holds ?? []) : [],
+    );
+    baselines.set(observation.series, examined.baseline);
+    // A run that began before a repair says nothing of the repair.
+    const raised = examined.raised.filter(({ hold }) => !isBeforeRepair(observation, findings.get(keyOf(hold))));
+    seen.push({ observation, raised });
+  }
+
+  const [{ run } = { run: '' }] = observations;
+  const held = new Set(
+    [...new Map([...known.baselines, ...baselines]).values()].flatMap(({ holds, isOneOff }) =>
+      holds.filter((hold) => !hold.cause && (!isOneOff || hold.run === run)).map(keyOf),
+    ),
+  );
+  const isOver = (finding: Finding): boolean => {
+    const { step, rule, status } = finding;
+    if (rule === 'orphan-stamp' || step === null) return false;
+    const own = seen.filter(({ observation }) => observation.step === step && !isBeforeRepair(observation, finding));
+    if (own.length === 0) return !known.hasStep(step);
+    const hasSucceeded = own.every(({ observation }) => observation.error === null);
+    if (!FILED_ELSEWHERE.has(rule)) return !held.has(keyOf(finding)) && (hasSucceeded || status !== 'awaiting_run');
+    return status === 'awaiting_run' && hasSucceeded && own.every(({ raised }) => !raised.some(({ isNew }) => isNew));
+  };
+  return { baselines, sightings: sightingsOf(seen), resolved: known.findings.filter(isUnresolved).filter(isOver) };
+}
+
+/** Examines a step, with what is dismissed accepted, and with the drift accepted that a repair has dealt with. */
+export function examineStep(seen: Observation, before: Baseline | undefined, findings: Map<string, Finding>): Examined {
+  const statusOf = (finding: Identity): string | undefined => findings.get(keyOf(finding))?.status;
+  const first = examine(seen, before, (finding) => statusOf(finding) === 'dismissed');
+  const mended = first.raised
+    .filter(({ hold }) => statusOf(hold) === 'awaiting_run' && !isBeforeRepair(seen, findings.get(keyOf(hold))))
+    .filter((raised) => isMended(seen, raised, first))
+    .map(({ hold }) => keyOf(hold));
+  if (mended.length === 0) return first;
+  return examine(seen, before, (finding) => statusOf(finding) === 'dismissed' || mended.includes(keyOf(finding)));
+}
+
+/** A repair cannot give a source its old shape back. It has worked if the step copes with the new one. */
+function isMended(seen: Observation, { hold, alarm, source }: Raised, { raised }: Examined): boolean {
+  if (hold.rule !== 'schema-drift' || source?.side !== 'input' || seen.error !== null) return false;
+  const { about, harm = [] } = hold;
+  const { renamedTo } = alarm;
+  const usesOldName =
+    about !== undefined && renamedTo !== undefined && seen.mentions(leafOf(about)) && !seen.mentions(leafOf(renamedTo));
+  const isAilment = (other: Raised): boolean =>
+    other.hold.cause ? keyOf(other.hold.cause) === keyOf(hold) : other.isNew && other.alarm.severity === 'high';
+  const alive = aliveIn(seen.sources);
+  return !usesOldName && !raised.some(isAilment) && harm.every((name) => alive.includes(name));
+}
+
+function isBeforeRepair({ at }: Observation, finding: Finding | undefined): boolean {
+  return finding?.status === 'awaiting_run' && at < finding.moved.at;
+}

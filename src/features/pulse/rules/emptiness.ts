@@ -1,0 +1,61 @@
+import { count } from '../../../core/words.ts';
+import type { Profile } from '../profile/profile.ts';
+import { goodRun, goodRuns, type Habit, newHabit, oddRun } from './habit.ts';
+import type { Alarm, SourceSeen } from './rule.ts';
+
+const USUAL_AFTER_RUNS = 3;
+
+export interface Emptiness {
+  habit: Habit;
+  /** The longest list of the last run with content. Beside it, other things do not make the file any less empty. */
+  mainList?: string | undefined;
+  /** What it held then, in words. */
+  content: string;
+  /** The fewest and the most rows that it has had. */
+  range: [number, number];
+}
+
+/** Follows whether a source has content. The alarm is for one that usually has, and now has none. */
+export function watchEmptiness(
+  seen: SourceSeen,
+  known: Emptiness | undefined,
+): { memory: Emptiness; alarm?: Omit<Alarm, 'advice'> } {
+  const { name, profile } = seen;
+  const habit = known?.habit ?? newHabit(seen.earlierRuns);
+  const lists = new Map(profile.lists);
+  const main = known?.mainList;
+  const isMainNull = profile.fields.some((field) => field.name === main && field.filled === 0);
+  if (!profile.isEmpty && !isMainNull) {
+    const { rows } = profile;
+    const mainList = [...lists].find(([, length]) => length === rows)?.[0];
+    const [fewest, most] = known && goodRuns(habit) > 0 ? known.range : [rows, rows];
+    const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
+    return { memory: { habit: goodRun(habit), mainList, content: describeContent(profile), range } };
+  }
+
+  const isWatched = goodRuns(habit) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty() && !seen.accepts();
+  const memory = {
+    content: '',
+    range: [0, 0] as Emptiness['range'],
+    ...known,
+    habit: oddRun(habit, isWatched ? 1 : Infinity),
+  };
+  if (!memory.habit.isAlarmed) return { memory };
+  const after = describeNothing(profile, main);
+  const [fewest, most] = memory.range;
+  // A count that wanders between one and a few will come to none by itself, some day.
+  const severity = fewest === 1 && most > 1 && most < 10 && profile.format !== 'text' ? 'low' : 'high';
+  const message = `${name} ${after}, where it used to have ${memory.content}.`;
+  return { memory, alarm: { severity, message, before: memory.content, after, lag: memory.habit.streak - 1 } };
+}
+
+function describeContent({ format, rows, bytes, sampled }: Profile): string {
+  if (format === 'binary' || sampled) return count(bytes, 'byte');
+  return count(rows, format === 'text' ? 'line' : format === 'json' ? 'record' : 'row');
+}
+
+function describeNothing({ format }: Profile, main: string | undefined): string {
+  if (format === 'missing') return 'is not there';
+  if (format === 'table') return 'has a header and no rows';
+  return format === 'json' && main ? `has nothing in "${main}"` : 'is empty';
+}

@@ -1,0 +1,50 @@
+import { type Readings, turned, WEEK, withReading } from './readings.ts';
+import type { Check, MetricSeen } from './rule.ts';
+import { figure, median, noiseOf } from './statistics.ts';
+
+const WORSE_BY = 0.3;
+const EARLIER_RUNS = 5;
+/** In standard deviations. A short history gives a rough idea of its noise, and must be further out. */
+const BEYOND_NOISE = { short: 4, long: 3 };
+const ERODING_WEEKS = 4;
+
+interface Memory extends Readings {
+  /** The level that it fell from. It stays until the metric is back, so that a lasting fall does not become normal. */
+  fellFrom?: number | undefined;
+}
+
+/** With code unchanged, a metric has moved the wrong way. Medians of seven pass over weekends and odd days. */
+export const outcomeDecline: Check<MetricSeen, Memory> = (seen, known) => {
+  const { name, goal, target } = seen;
+  const readings = withReading(seen, known);
+  const level = median(readings.values.slice(-WEEK));
+  const isEnough = target !== undefined && level >= turned(target, goal);
+  const held = known?.goal === goal ? known.fellFrom : undefined;
+  const isBack = held !== undefined && held - level <= (Math.abs(held) * WORSE_BY) / 2;
+  const fellFrom = isEnough || isBack || seen.accepts() ? undefined : (held ?? fall(readings.values));
+  if (fellFrom === undefined) return { memory: readings, alarms: [] };
+
+  const [before, after] = [fellFrom, level].map((value) => figure(turned(value, goal))) as [string, string];
+  const message = `The metric "${name}" should go ${goal}, and has ${goal === 'up' ? 'fallen' : 'risen'} from about ${before} to ${after}, with no change of code to explain it.`;
+  const advice = 'The step may no longer suit the world that it works on. Compare a recent run with an earlier one.';
+  return { memory: { ...readings, fellFrom }, alarms: [{ severity: 'high', message, advice, before, after }] };
+};
+
+/** The level that the last week has fallen from, if it has: at once, or a little every week. */
+function fall(values: number[]): number | undefined {
+  const earlier = values.slice(0, -WEEK);
+  if (earlier.length < EARLIER_RUNS) return undefined;
+  const week = (ago: number): number => median(values.slice(-WEEK * (ago + 1), -WEEK * ago || undefined));
+  const floor = values.every(Number.isInteger) ? 0.4 : 0;
+  const noise = Math.max(floor, noiseOf(earlier)) * BEYOND_NOISE[earlier.length < 2 * WEEK ? 'short' : 'long'];
+  const isWorse = (from: number, by: number): boolean =>
+    from - week(0) > noise && from - week(0) >= Math.abs(from) * by;
+
+  // The end of a good spell is no fall, so the week before that one has a say.
+  const from = earlier.length >= 2 * WEEK ? Math.min(week(1), Math.max(week(2), median(earlier))) : week(1);
+  if (isWorse(from, WORSE_BY)) return from;
+  if (values.length < WEEK * (ERODING_WEEKS + 1)) return undefined;
+  const weeks = Array.from({ length: ERODING_WEEKS }, (_, ago) => ago);
+  const isEroding = weeks.every((ago) => week(ago + 1) - week(ago) > Math.abs(week(ago + 1)) * 0.05);
+  return isEroding && isWorse(week(ERODING_WEEKS), 1.5 * WORSE_BY) ? week(ERODING_WEEKS) : undefined;
+}

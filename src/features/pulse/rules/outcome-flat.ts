@@ -1,0 +1,47 @@
+import { type Readings, turned, WEEK, withReading } from './readings.ts';
+import type { Check, MetricSeen } from './rule.ts';
+import { figure, median, noiseOf } from './statistics.ts';
+
+const RUNS_NEEDED = 10;
+
+interface Memory extends Readings {
+  /** The level at which it stopped. */
+  stoppedAt?: number | undefined;
+}
+
+/** With code unchanged, a metric has stopped short of its target. */
+export const outcomeFlat: Check<MetricSeen, Memory> = (seen, known) => {
+  const { name, goal, target } = seen;
+  const readings = withReading(seen, known);
+  if (target === undefined || seen.accepts()) return { memory: readings, alarms: [] };
+
+  const values = readings.values.slice(-2 * WEEK);
+  const level = median(values.slice(-WEEK));
+  const lacking = turned(target, goal) - level;
+  const held = known?.goal === goal ? known.stoppedAt : undefined;
+  const isMovingAgain = held !== undefined && level - held > Math.max(3 * noiseOf(values), lacking * 0.25);
+  const stoppedAt =
+    lacking <= 0 || isMovingAgain ? undefined : (held ?? plateau(readings.values, turned(target, goal)));
+  if (stoppedAt === undefined) return { memory: readings, alarms: [] };
+
+  const after = figure(turned(level, goal));
+  const message = `The metric "${name}" has stopped at about ${after}, short of its target of ${figure(target)}.`;
+  const advice = 'More of the same will not get there. Change what the step does, or the target.';
+  return { memory: { ...readings, stoppedAt }, alarms: [{ severity: 'low', message, advice, after }] };
+};
+
+/** The level of the last runs, if none of them met the target and they are getting neither better nor worse. */
+function plateau(all: number[], target: number): number | undefined {
+  const values = all.slice(-2 * WEEK);
+  if (values.length < RUNS_NEEDED || values.some((value) => value >= target)) return undefined;
+  const gainOver = (runs: number[]): number =>
+    median(runs.slice(-runs.length / 2)) - median(runs.slice(0, runs.length / 2));
+  const level = median(values.slice(-WEEK));
+  const gain = gainOver(values);
+  const noise = noiseOf(values);
+  // Slow progress is lost in the noise of a fortnight, so a noisy metric is given longer.
+  const isNoisy = noise > Math.abs(target - level) * 0.1;
+  if (isNoisy && (all.length < 3 * WEEK || gainOver(all) > noise)) return undefined;
+  const isFalling = -gain > Math.max(noise, Math.abs(level) * 0.15);
+  return gain <= noise && !isFalling ? level : undefined;
+}

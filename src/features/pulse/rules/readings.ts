@@ -1,0 +1,31 @@
+import type { MetricSeen } from './rule.ts';
+import { median } from './statistics.ts';
+
+export const WEEK = 7;
+const REMEMBERED_READINGS = 5 * WEEK;
+/** A run this much sooner than usual is a rerun, and says nothing new. */
+const RERUN = 0.1;
+
+/** A metric's latest values under the same code, each turned so that more is better. */
+export interface Readings {
+  goal: MetricSeen['goal'];
+  values: number[];
+  /** When the last few were taken. */
+  times: number[];
+}
+
+export function turned(value: number, goal: MetricSeen['goal']): number {
+  return goal === 'up' ? value : -value;
+}
+
+export function withReading({ value, goal, at, isCodeNew }: MetricSeen, known: Readings | undefined): Readings {
+  const { values, times } = known?.goal === goal && !isCodeNew ? known : { values: [], times: [] };
+  const usual = median(times.slice(1).map((time, index) => time - (times[index] as number)));
+  const isRerun = times.length > 2 && at - (times.at(-1) as number) < usual * RERUN;
+  if (isRerun) return { goal, values: values.with(-1, turned(value, goal)), times };
+  return {
+    goal,
+    values: [...values, turned(value, goal)].slice(-REMEMBERED_READINGS),
+    times: [...times, at].slice(-WEEK),
+  };
+}

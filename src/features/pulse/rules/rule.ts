@@ -1,0 +1,80 @@
+import type { Metric } from '../../../core/definition/workflow.ts';
+import type { Severity } from '../../../core/journal/finding.ts';
+import type { Source, Trace } from '../trace.ts';
+
+/** What a rule has to say of one thing that is wrong. */
+export interface Alarm {
+  /** The field, or whatever else tells it from the rule's other alarms. Without one, it is about the whole. */
+  about?: string;
+  severity: Severity;
+  message: string;
+  advice: string;
+  before?: string;
+  after?: string;
+  /** How many runs before this one it began, for a rule that waits to be sure. */
+  lag?: number;
+  /** The name that a lost field seems to have now. */
+  renamedTo?: string;
+}
+
+export interface Outcome<Memory> {
+  memory: Memory;
+  alarms: Alarm[];
+  /** What this run says nothing about. An earlier alarm on any of these stands. */
+  undecided?: string[];
+}
+
+/**
+ * A rule is a pure function of what was seen and of what it remembered last time, which is plain JSON of bounded
+ * size. It gives undefined if it cannot tell, and then its memory and its alarms stand.
+ */
+export type Check<Seen, Memory> = (seen: Seen, memory: Memory | undefined) => Outcome<Memory> | undefined;
+
+export interface Seen {
+  at: number;
+  /** The step's code is not what it was in the last run. */
+  isCodeNew: boolean;
+  /** Whether a person has said that this is no fault. The rule then learns it, and raises nothing. */
+  accepts(about?: string): boolean;
+}
+
+/** One input or output of one run. */
+export interface SourceSeen extends Seen, Source {
+  mayBeEmpty(): boolean;
+  /** The runs of this code before this one, counted up to a cap. */
+  earlierRuns: number;
+  /** The step's inputs that differ from the last run's. */
+  movedInputs: string[];
+  /** Whether the step's code has this word in it. */
+  mentions(word: string): boolean;
+}
+
+export interface MetricSeen extends Seen, Pick<Metric, 'target'> {
+  name: string;
+  value: number;
+  goal: 'up' | 'down';
+}
+
+/** How a step's last attempt in a run ended. */
+export interface StepSeen extends Seen, Pick<Trace, 'sources' | 'crash'> {
+  run: string;
+  /** Why it failed, if it did. */
+  error: string | null;
+  /** The checks that failed, if the run was told to go on regardless. */
+  ignoredChecks: string[];
+  concerns: string[];
+}
+
+/** The last word of a field's name, which is what code that uses it will have. */
+export function leafOf(field: string): string {
+  return field.replace(/(\[\]|\.\*)+$/, '').replace(/^.*\.(?=[^.\s]+$)/, '');
+}
+
+/** Text without its numbers, so that "3 rows skipped" and "5 rows skipped" are one subject. */
+export function gistOf(text: string): string {
+  return text
+    .replace(/\b[\da-f]*\d[\da-f]*\b|\d+/gi, '#')
+    .replace(/#(?:[-.,:T ]?#)+/g, '#')
+    .replace(/\s+/g, ' ')
+    .slice(0, 100);
+}

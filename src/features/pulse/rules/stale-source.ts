@@ -1,0 +1,24 @@
+import { formatDuration } from '../../../core/duration.ts';
+import { count } from '../../../core/words.ts';
+import { advance, newRhythm, type Rhythm, usualInterval } from './rhythm.ts';
+import type { Check, SourceSeen } from './rule.ts';
+
+/**
+ * An input that used to move has stopped. An output that moves while the step's known inputs do not has a source
+ * that Pulse cannot see, and stands in for it.
+ */
+export const staleSource: Check<SourceSeen, Rhythm> = (seen, known) => {
+  const { name, side, profile, at } = seen;
+  // An earlier step's output is judged at that step.
+  if (seen.origin || profile.isEmpty || profile.error !== undefined) return undefined;
+  const followsInputs = side === 'output' && seen.movedInputs.length > 0;
+  if (!known || followsInputs || seen.accepts()) return { memory: newRhythm(profile.digest, at), alarms: [] };
+
+  const memory = advance(known, profile, at);
+  if (!memory.isStalled) return { memory, alarms: [] };
+  const before = `changed about every ${formatDuration(usualInterval(memory))}`;
+  const after = `the same for ${count(memory.repeats, 'run')}, over ${formatDuration(at - memory.changedAt)}`;
+  const advice = 'Check whether the source has stopped, has moved, or is being served from a cache.';
+  const message = `${name} has been ${after}, timestamps aside. Until then it ${before}.`;
+  return { memory, alarms: [{ severity: 'high', message, advice, before, after, lag: memory.repeats - 1 }] };
+};

@@ -1,0 +1,55 @@
+import { LIMITS } from '../../core/limits.ts';
+import type { Baseline, KnownSource, Observation } from './baseline.ts';
+import { filledShare, isAllZero, MISSING, WELL_FILLED } from './profile/profile.ts';
+import { type Source, STDOUT_SOURCE, sourceKey, withoutChatter } from './trace.ts';
+
+const MAX_ALIVE = 100;
+
+/** The sources to judge in a run, and those of the baseline that it says nothing about. Any other is forgotten. */
+export function sourcesToJudge(
+  seen: Observation,
+  baseline: Baseline | undefined,
+): { judged: Source[]; unseen: KnownSource[] } {
+  const hasSucceeded = seen.error === null;
+  const judged = withoutChatter(seen.sources).filter(({ side }) => side === 'input' || hasSucceeded);
+  const present = new Set(judged.map(sourceKey));
+  const isCodeNew = baseline?.code !== seen.code;
+  const hasData = judged.some(
+    ({ side, name, profile }) => side === 'output' && (name !== STDOUT_SOURCE || profile.format !== 'text'),
+  );
+  const unseen: KnownSource[] = [];
+  for (const known of baseline?.sources ?? []) {
+    const { side, name } = known;
+    if (present.has(sourceKey(known))) continue;
+    const isNamed = (): boolean => seen.mentions(name.replace(/^.*\//, '').split('*')[0] ?? '');
+    if (side === 'output' ? !hasSucceeded : known.isOfStep && !isCodeNew) unseen.push(known);
+    else if (side === 'output' && name === STDOUT_SOURCE) {
+      if (!hasData || (known.format !== 'text' && !isCodeNew))
+        judged.push({ side, name, profile: { ...MISSING, format: 'text' } });
+      // A file that the code does not name, among others, is one of a set that comes and goes.
+    } else if (!known.isOfStep && ((side === 'output' && !hasData && !isCodeNew) || isNamed()))
+      judged.push({ side, name, profile: MISSING });
+  }
+  return { judged: judged.slice(0, 4 * LIMITS.profiledFiles), unseen: unseen.slice(0, 2 * LIMITS.profiledFiles) };
+}
+
+export function knownSource({ side, name, profile, origin }: Source, before: KnownSource | undefined): KnownSource {
+  const { format, digest } = profile;
+  return { side, name, format, digest, isOfStep: origin !== undefined, isSteady: before?.digest === digest };
+}
+
+/** The outputs, and the fields in them, that hold something: they are filled, and not with zeros or `NaN`. */
+export function aliveIn(sources: Source[]): string[] {
+  return sources
+    .filter(({ side, profile }) => side === 'output' && !profile.isEmpty && !profile.gap)
+    .flatMap(({ name, profile }) => [
+      name,
+      ...profile.fields
+        .filter((field) => filledShare(field) >= WELL_FILLED && !isAllZero(field))
+        .map((field) => `${name}:${field.name}`),
+    ]);
+}
+
+export function remembered(alive: string[]): string[] {
+  return alive.slice(0, MAX_ALIVE);
+}

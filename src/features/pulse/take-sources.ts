@@ -1,0 +1,150 @@
+import { realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { messageOf } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type InputFingerprint, STDERR, STDOUT } from '../../core/journal/evidence.ts';
+import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
+import { sourcesOf } from '../../core/next/sources.ts';
+import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { decodeText } from '../../core/text.ts';
+import { truncate } from '../../core/words.ts';
+import { isInside, readRange, statOf } from '../../host/files.ts';
+import type { ActiveRun } from '../../runtime/engine/active-run.ts';
+import { digestOf, stableName } from './profile/digest.ts';
+import { crashIn } from './profile/errors.ts';
+import { type Mask, MISSING, type Profile } from './profile/profile.ts';
+import { type FileFacts, opaque, profileFile } from './profile/profile-file.ts';
+import { profileText } from './profile/profile-text.ts';
+import { readTrace, type Source, STDOUT_SOURCE, type Trace, withoutChatter } from './trace.ts';
+
+const LOG_END_BYTES = 32 * 1024;
+const REMEMBERED_PROFILES = 32;
+
+/** Profiles what one run's attempts are given and what they make. A loop's items often read the same file. */
+export class SourceTaker {
+  readonly #run: ActiveRun;
+  readonly #profiles = new Map<string, Profile>();
+  readonly #outputs = new WeakMap<AttemptRecord, Source[]>();
+
+  constructor(run: ActiveRun) {
+    this.#run = run;
+  }
+
+  /** Call it before the step starts, which may change or remove what it reads. */
+  inputs(visit: Visit<TaskStep>, fingerprints: InputFingerprint[], mask: Mask): Source[] {
+    const { folder, state } = this.#run;
+    const files = fingerprints
+      .filter(({ type }) => type === 'file')
+      .map(({ name, hash }) => ({ name, hash, take: () => this.#input(name, resolve(folder, name), hash, mask) }));
+    const ofSteps = sourcesOf(state, visit).flatMap((source) => this.#ofStep(source, mask));
+    return [...bounded('input', files), ...ofSteps.slice(0, LIMITS.profiledFiles)];
+  }
+
+  outputs({ dir, result, agent }: AttemptRecord, mask: Mask): Source[] {
+    const { evidence } = this.#run.runtime;
+    const taken = (name: string, facts: FileFacts): Candidate => ({
+      name,
+      hash: facts.hash,
+      take: () => this.#profile(facts, mask),
+    });
+    const files = Object.entries(result?.files ?? {}).map(([name, file]) => {
+      const path = evidence.shownPath(dir, name, file);
+      return taken(`out/${name}`, { name, path, hash: file.hash, bytes: statOf(path)?.size ?? 0 });
+    });
+    const stdout = result?.records[STDOUT];
+    // A reply is prose or JSON, and never a table.
+    const facts = stdout && { ...stdout, name: agent ? 'reply.md' : STDOUT_SOURCE, path: evidence.path(dir, STDOUT) };
+    return [...bounded('output', facts ? [taken(STDOUT_SOURCE, facts)] : []), ...bounded('output', files)];
+  }
+
+  /** Looks at both ends of a script's logs. */
+  crash({ dir, result, agent }: AttemptRecord, mask: Mask): Trace['crash'] {
+    for (const log of agent ? [] : [STDERR, STDOUT]) {
+      const bytes = result?.records[log]?.bytes ?? 0;
+      const starts = bytes > LOG_END_BYTES ? [0, bytes - LOG_END_BYTES] : bytes > 0 ? [0] : [];
+      for (const start of starts) {
+        const text = crashIn(
+          decodeText(readRange(this.#run.runtime.evidence.path(dir, log), start, LOG_END_BYTES)).text,
+        );
+        if (text) return { log, text: truncate(mask(text), 300) };
+      }
+    }
+    return undefined;
+  }
+
+  #input(name: string, path: string, hash: string | null, mask: Mask): Profile {
+    const { storeDir, envFile } = this.#run.runtime.project;
+    const stats = statOf(path);
+    if (hash === null || !stats) return MISSING;
+    const real = realpathSync(path);
+    const facts = { name, path: real, hash, bytes: stats.size };
+    // The engine reads outside the sandbox, and steps can read a profile. A link must not lead it to what they cannot.
+    const isHidden = isInside(storeDir, real) || (statOf(envFile) !== undefined && real === realpathSync(envFile));
+    return isHidden ? opaque(facts) : this.#profile(facts, mask);
+  }
+
+  #profile(facts: FileFacts, mask: Mask): Profile {
+    const key = `${facts.hash} ${facts.name}`;
+    let profile = this.#profiles.get(key);
+    try {
+      profile ??= profileFile(facts, mask);
+    } catch (error) {
+      this.#run.runtime.warn(`Pulse knows ${facts.name} only by its hash: ${mask(messageOf(error))}`);
+      return opaque(facts);
+    }
+    if (this.#profiles.size >= REMEMBERED_PROFILES) this.#profiles.clear();
+    this.#profiles.set(key, profile);
+    return profile;
+  }
+
+  #ofStep(visit: Visit, mask: Mask): Source[] {
+    const name = `steps.${visit.step.id}`;
+    if (is(visit, 'workflow') && visit.own.result) {
+      const text = JSON.stringify(visit.own.result.outputs);
+      const profile = { ...profileText('outputs.json', [text], mask), bytes: text.length, digest: digestOf(text) };
+      return [{ side: 'input', name, profile, origin: { series: '', name } }];
+    }
+    if (is(visit, 'group')) {
+      const digests = [...leavesOf(visit)].flatMap((leaf) => this.#ofStep(leaf, mask)).map((s) => s.profile.digest);
+      const profile = opaque({ bytes: digests.length, hash: sha256(digests.join()) });
+      return [{ side: 'input', name, profile, origin: { series: '', name } }];
+    }
+    const attempt = is(visit, 'run', 'agent') && visit.status === 'succeeded' ? outputOf(visit) : undefined;
+    if (!attempt) return [];
+    let sources = this.#outputs.get(attempt);
+    if (!sources) {
+      const series = attempt.result?.series ?? '';
+      sources = withoutChatter(readTrace(this.#run.runtime.evidence, attempt)?.sources ?? [])
+        .filter(({ side }) => side === 'output')
+        .map((source) => ({
+          side: 'input',
+          name: `${name}/${source.name.replace(/^out\//, '')}`,
+          profile: source.profile,
+          origin: { series, name: source.name },
+        }));
+      this.#outputs.set(attempt, sources);
+    }
+    return sources;
+  }
+}
+
+interface Candidate {
+  name: string;
+  hash: string | null;
+  take(): Profile;
+}
+
+/** Of files that differ only in a date, the last. Those past the limit are known together, by their hashes. */
+function bounded(side: Source['side'], candidates: Candidate[]): Source[] {
+  const named = [...new Map(candidates.map((candidate) => [stableName(candidate.name), candidate]))];
+  const sources = named.slice(0, LIMITS.profiledFiles).map(([name, { take }]) => ({ side, name, profile: take() }));
+  const rest = named.slice(LIMITS.profiledFiles).map(([, { hash }]) => hash);
+  if (rest.length === 0) return sources;
+  return [
+    ...sources,
+    { side, name: '(other files)', profile: opaque({ bytes: rest.length, hash: sha256(rest.join()) }) },
+  ];
+}

@@ -1,0 +1,36 @@
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import type { InputFingerprint } from '../../core/journal/evidence.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { Visit } from '../../core/next/state.ts';
+import type { ActiveRun } from './active-run.ts';
+
+/** The check that fails an attempt under `on_drift: fail`. */
+export const DRIFT_CHECK = 'on_drift';
+
+export interface Inspection {
+  /** With whatever the inspector has added to the attempt's records. */
+  result: AttemptResult;
+  /** What is wrong with the data, if anything is and the step has asked to be stopped for it. */
+  drift?: string | undefined;
+}
+
+/**
+ * The engine's one hook. It is called before an attempt starts, while the inputs are still as the step will see
+ * them, and what it gives back is called with the sealed result.
+ */
+export type Inspect = (
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  inputs: InputFingerprint[],
+  masker: Masker,
+) => (result: AttemptResult) => Promise<Inspection>;
+
+/** Passes an attempt, fails it, or says what a person must be asked before anything uses its output. */
+export function verdictOn(step: TaskStep, { result, drift }: Inspection): { result: AttemptResult; ask?: string } {
+  if (drift === undefined) return { result };
+  if (step.onDrift === 'ask') return { result, ask: drift };
+  const checks = [...result.checks, { check: DRIFT_CHECK, passed: false, detail: drift }];
+  const error = `Pulse found drift, and the step has "on_drift: fail". ${drift}`;
+  return { result: { ...result, checks, error, status: 'failed' } };
+}
