@@ -28,7 +28,7 @@ const ITEM_CHARACTERS = 80;
 const takers = new WeakMap<ActiveRun, SourceTaker>();
 
 /** Keeps a trace of each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
-export const inspect: Inspect = (run, visit, fingerprints, masker) => {
+export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
   const taker = takers.get(run) ?? new SourceTaker(run);
   takers.set(run, taker);

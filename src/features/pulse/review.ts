@@ -61,7 +61,8 @@ export function review(observations: Observation[], known: Known): Review {
 
 /** Examines a step, with what is dismissed accepted, and with the drift accepted that a repair has dealt with. */
 export function examineStep(seen: Observation, before: Baseline | undefined, findings: Map<string, Finding>): Examined {
-  const statusOf = (finding: Identity): string | undefined => findings.get(keyOf(finding))?.status;
+  const statusOf = (finding: Identity): string | undefined =>
+    findings.size > 0 ? findings.get(keyOf(finding))?.status : undefined;
   const first = examine(seen, before, (finding) => statusOf(finding) === 'dismissed');
   const mended = first.raised
     .filter(({ hold }) => statusOf(hold) === 'awaiting_run' && !isBeforeRepair(seen, findings.get(keyOf(hold))))

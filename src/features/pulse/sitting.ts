@@ -35,9 +35,14 @@ export class Sitting {
       const subject = [source?.name ?? metric, about].filter((part) => part !== undefined).join(':');
       return { step, rule, subject: subject || step };
     };
-    // To dismiss a fault is to dismiss its symptoms.
+    const inputs = source?.side === 'output' ? this.#seen.sources.filter(({ side }) => side === 'input') : [];
+    const passedOn = (about: string | undefined): Identity[] =>
+      about === undefined ? [] : inputs.map(({ name }) => ({ step, rule, subject: `${name}:${about}` }));
+    // To dismiss a fault is to dismiss its symptoms, and the same field of an output that passes an input on.
     const accepts = (about?: string): boolean =>
-      [identify(about), held.get(about)?.cause].some((finding) => finding && this.#isAccepted(finding));
+      [identify(about), held.get(about)?.cause, ...passedOn(about)].some(
+        (finding) => finding && this.#isAccepted(finding),
+      );
     const outcome = check(
       { ...facts, at, accepts, isCodeNew: known?.code !== code },
       known?.memory as Memory | undefined,

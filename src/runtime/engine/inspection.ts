@@ -3,6 +3,7 @@ import type { InputFingerprint } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { newId } from '../../host/ids.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** The check that fails an attempt under `on_drift: fail`. */
@@ -24,13 +25,13 @@ export type Inspect = (
   visit: Visit<TaskStep>,
   inputs: InputFingerprint[],
   masker: Masker,
-) => (result: AttemptResult) => Promise<Inspection>;
+) => Promise<(result: AttemptResult) => Promise<Inspection>>;
 
 /** Passes an attempt, fails it, or says what a person must be asked before anything uses its output. */
-export function verdictOn(step: TaskStep, { result, drift }: Inspection): { result: AttemptResult; ask?: string } {
-  if (drift === undefined) return { result };
-  if (step.onDrift === 'ask') return { result, ask: drift };
+export function verdictOn(step: TaskStep, { result, drift }: Inspection): AttemptResult {
+  if (drift === undefined) return result;
+  if (step.onDrift === 'ask') return { ...result, drift: { id: newId('d'), message: drift } };
   const checks = [...result.checks, { check: DRIFT_CHECK, passed: false, detail: drift }];
   const error = `Pulse found drift, and the step has "on_drift: fail". ${drift}`;
-  return { result: { ...result, checks, error, status: 'failed' } };
+  return { ...result, checks, error, status: 'failed' };
 }

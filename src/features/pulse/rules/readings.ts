@@ -19,7 +19,8 @@ export function turned(value: number, goal: MetricSeen['goal']): number {
 }
 
 export function withReading({ value, goal, at, isCodeNew }: MetricSeen, known: Readings | undefined): Readings {
-  const { values, times } = known?.goal === goal && !isCodeNew ? known : { values: [], times: [] };
+  const { values, times }: Omit<Readings, 'goal'> =
+    known?.goal === goal && !isCodeNew ? known : { values: [], times: [] };
   const usual = median(times.slice(1).map((time, index) => time - (times[index] as number)));
   const isRerun = times.length > 2 && at - (times.at(-1) as number) < usual * RERUN;
   if (isRerun) return { goal, values: values.with(-1, turned(value, goal)), times };

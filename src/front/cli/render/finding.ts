@@ -1,4 +1,5 @@
 import type { FindingView } from '../../../app/views/finding-view.ts';
+import type { PulseView } from '../../../app/views/pulse-view.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { type Citation, isUnresolved } from '../../../core/journal/finding.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
@@ -18,6 +19,23 @@ export function renderFindings(findings: FindingView[], style: Style): string {
     truncate(oneLine(finding.message), 90),
   ]);
   return table([['FINDING', 'WHERE', 'RULE', 'SEVERITY', 'STATUS', 'RUNS', 'WHAT'].map(style.dim), ...rows]);
+}
+
+/** What a run showed. A healthy one has nothing to say. */
+export function renderPulse({ findings, resolved }: PulseView, session: Session): string | false {
+  const { style } = session;
+  const found = findings.map((finding) =>
+    lines(
+      `${style.mark('warning')} ${finding.rule}  ${severityOf(finding, style)}  ${style.dim(oneLine(`${finding.step ?? ''}  ${finding.id}  ${finding.status}`))}`,
+      indent(oneLine(finding.message)),
+    ),
+  );
+  const over = resolved.map(
+    ({ id, rule, subject }) => `${style.mark('ok')} ${rule} on ${oneLine(subject)} is over  ${style.dim(id)}`,
+  );
+  const first = findings.find(isUnresolved);
+  const hint = first && `${style.dim('Read it')}  ${session.command('show', first.id)}`;
+  return found.length + over.length > 0 && lines(style.bold('Pulse'), indent(lines(...found, ...over, hint)));
 }
 
 /** A finding in full: what changed, since when, what it was before, and what to do. */
