@@ -11,7 +11,7 @@ import { sourcesOf } from '../../core/next/sources.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
 import { decodeText } from '../../core/text.ts';
 import { truncate } from '../../core/words.ts';
-import { isInside, readRange, statOf } from '../../host/files.ts';
+import { readRange, statOf } from '../../host/files.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import { digestOf, stableName } from './profile/digest.ts';
 import { crashIn } from './profile/errors.ts';
@@ -76,14 +76,12 @@ export class SourceTaker {
   }
 
   #input(name: string, path: string, hash: string | null, mask: Mask): Profile {
-    const { storeDir, envFile } = this.#run.runtime.project;
     const stats = statOf(path);
     if (hash === null || !stats) return MISSING;
     const real = realpathSync(path);
     const facts = { name, path: real, hash, bytes: stats.size };
     // The engine reads outside the sandbox, and steps can read a profile. A link must not lead it to what they cannot.
-    const isHidden = isInside(storeDir, real) || (statOf(envFile) !== undefined && real === realpathSync(envFile));
-    return isHidden ? opaque(facts) : this.#profile(facts, mask);
+    return this.#run.runtime.project.isHidden(real) ? opaque(facts) : this.#profile(facts, mask);
   }
 
   #profile(facts: FileFacts, mask: Mask): Profile {

@@ -27,8 +27,18 @@ export type Inspect = (
   masker: Masker,
 ) => Promise<(result: AttemptResult) => Promise<Inspection>>;
 
+/** Gives an attempt's result its last word. */
+export type Inspecting = (result: AttemptResult) => Promise<AttemptResult>;
+
+export async function beginInspection(...attempt: Parameters<Inspect>): Promise<Inspecting> {
+  const [{ state, runtime }, { step }] = attempt;
+  if (state.created.purpose !== 'workflow') return async (result) => result;
+  const inspect = await runtime.inspect(...attempt);
+  return async (result) => verdictOn(step, await inspect(result));
+}
+
 /** Passes an attempt, fails it, or says what a person must be asked before anything uses its output. */
-export function verdictOn(step: TaskStep, { result, drift }: Inspection): AttemptResult {
+function verdictOn(step: TaskStep, { result, drift }: Inspection): AttemptResult {
   if (drift === undefined) return result;
   if (step.onDrift === 'ask') return { ...result, drift: { id: newId('d'), message: drift } };
   const checks = [...result.checks, { check: DRIFT_CHECK, passed: false, detail: drift }];
