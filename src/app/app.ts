@@ -10,6 +10,7 @@ import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { openStore } from './open-store.ts';
 import { purposeFor } from './purposes.ts';
+import { reviewRuns } from './review-runs.ts';
 
 export { explainHostError } from '../host/store/sqlite.ts';
 
@@ -29,7 +30,7 @@ export function findProject(cwd: string): Project {
   return Project.find(cwd);
 }
 
-/** Opens a project. With no scheduler alive, this is what settles overdue gates. */
+/** Opens a project. With no scheduler alive, this is what settles overdue gates and reviews. */
 export async function openApp(
   project: Project,
   { create, environment = process.env, clock }: AppOptions = {},
@@ -42,6 +43,7 @@ export async function openApp(
     loaded,
   );
   await tick(app);
+  await reviewRuns(app);
   return app;
 }
 
@@ -65,6 +67,7 @@ export function appOn(
     },
     warn: (text) => void process.stderr.write(`${text}\n`),
     purpose: (name) => purposeFor(app, name),
+    inspect: async (...attempt) => (await import('../features/pulse/inspect.ts')).inspect(...attempt),
     driving: new Set(),
     close: () => store.close(),
   };

@@ -8,6 +8,7 @@ import type { DriveOptions, DriveResult } from '../runtime/engine/active-run.ts'
 import { drive, WATCH_MS } from '../runtime/engine/drive.ts';
 import { readRun, release } from '../runtime/engine/ownership.ts';
 import type { App } from './app.ts';
+import { reviewRuns } from './review-runs.ts';
 import { sendingNotices } from './sending-notices.ts';
 
 export type { DriveResult };
@@ -32,6 +33,7 @@ async function carry(app: App, id: string, options: CarryOptions): Promise<Drive
   const putOff = new Set<string>();
   for (;;) {
     const result = await drive(app, root, options);
+    if (result !== 'owned_elsewhere') await reviewRuns(app);
     if (result === 'owned_elsewhere' && options.stayFor === 'answers' && !options.signal?.aborted) {
       await delay(WATCH_MS);
       continue;

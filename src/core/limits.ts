@@ -41,4 +41,9 @@ export const LIMITS = {
   learningsPerTurn: 50,
   requestsPerTurn: 10,
   usageWaits: 100,
+  profiledBytes: 4 * MB,
+  profiledFiles: 20,
+  profiledFields: 500,
+  baselines: 10_000,
+  newFindings: 50,
 } as const;

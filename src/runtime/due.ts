@@ -11,6 +11,8 @@ import { type Runtime, stamp } from './runtime.ts';
 export async function tick(runtime: Runtime): Promise<void> {
   const { store, clock } = runtime;
   for (const { kind, subject } of await dueBy(store.db, clock.now())) {
+    // A review reads evidence, which `app` sees to.
+    if (kind === 'review') continue;
     await store.write(async (tx) => {
       if (kind === 'deadline') {
         await expireIfOverdue(runtime, tx, await lockDecision(tx, subject));

@@ -8,6 +8,7 @@ import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
+import type { Inspect } from './engine/inspection.ts';
 import type { Purpose } from './purpose.ts';
 
 /** What carrying runs forward needs of the host. `app` puts it together. */
@@ -21,6 +22,7 @@ export interface Runtime {
   /** The settings as they are now. Throws if the file has errors. */
   settings(): Settings;
   purpose(name: PurposeName): Promise<Purpose>;
+  inspect: Inspect;
   /** Tells the user of something that is amiss and stops nothing. */
   warn(text: string): void;
   /** The runs that this process is driving. */

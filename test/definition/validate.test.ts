@@ -144,13 +144,6 @@ steps:
   expect(await problemsIn(p)).toEqual([]);
 });
 
-test('a key that the engine does not act on is a warning, and the workflow still runs', async () => {
-  const p = workflow('schedule: { cron: "0 7 * * *" }\nsteps:\n  - { run: echo, on_drift: fail }\n');
-
-  expect((await p.json('validate')).map(placed)).toEqual(['3:18 not-in-effect']);
-  expect(await p.cli('run', 'main')).toMatchObject({ code: 0, stderr: expect.stringContaining('does not compare') });
-});
-
 test("another runner's name for a key is answered with ours", async () => {
   const problems = await problemsIn(
     workflow({ steps: [{ run: 'true', if: 'true', 'working-directory': '.' }, { script: 'true' }] }),

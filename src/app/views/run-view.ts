@@ -14,6 +14,7 @@ import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
+import { type PulseView, pulseView } from './pulse-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 
 export interface AttemptView extends TurnView {
@@ -87,7 +88,7 @@ export interface RunView extends RunHeadline {
   turns: AttachedView[];
   outcomes: OutcomeResult[];
   upgrades: never[];
-  pulse: { status: 'skipped'; reason: string };
+  pulse: PulseView;
 }
 
 export async function runHeadline({ owners, store }: App, run: RunSummary): Promise<RunHeadline> {
@@ -151,7 +152,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     ),
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
     upgrades: [],
-    pulse: { status: 'skipped', reason: 'This version does not review runs.' },
+    pulse: await pulseView(app, summary, events),
   };
 }
 

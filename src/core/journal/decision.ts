@@ -23,7 +23,7 @@ export interface Choice {
 export interface Question {
   id: string;
   /** An agent's question, which holds its run or does not; a gate; a second start of a `once` step; or a step whose code has changed. */
-  kind: 'yield' | 'request' | 'checkpoint' | 'once' | 'code';
+  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code';
   workflow: string;
   /** The run and the visit that wait for the answer. */
   run: string | null;

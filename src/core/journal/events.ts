@@ -5,6 +5,7 @@ import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
+import type { ReviewEvent } from './review.ts';
 import type { EndStatus, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
@@ -26,6 +27,7 @@ type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
 export type Event =
   | RunEvent
+  | ReviewEvent
   | TurnEvent
   | MemoryEvent
   | AttachedEvent

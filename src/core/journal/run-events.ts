@@ -93,6 +93,10 @@ export interface AttemptResult extends Sealed {
   question?: Pick<Question, 'id' | 'message' | 'options'>;
   /** It failed in a way that another attempt would not mend. */
   final?: true;
+  /** The history that Pulse compares it with. */
+  series?: string;
+  /** What a person must be asked before its output is used, under `on_drift: ask`. */
+  drift?: { id: string; message: string };
 }
 
 export interface ChildResult extends Omit<Conclusion, 'outcomes'> {

@@ -5,7 +5,7 @@ import { count } from '../words.ts';
 import { isAwaitingRenewal } from './approvals.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from './command.ts';
 import { nextInAttached } from './next-attached.ts';
-import { yieldQuestion } from './questions.ts';
+import { driftQuestion, yieldQuestion } from './questions.ts';
 import type { Visit } from './state.ts';
 import { variablesFrom } from './task-variables.ts';
 
@@ -24,11 +24,16 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   if (attached) return attached;
   const last = attempts.at(-1);
   if (last && !last.result) return [];
-  if (last?.result?.status === 'succeeded') return finish(visit, 'succeeded', variablesFrom(frame, visit));
+  // Output that was stopped for drift is never used: after `retry` the step runs, and is inspected, again.
+  const drift = last?.result?.drift;
+  const isUsable = !drift || frame.state.decisions.get(drift.id)?.answer?.option === 'continue';
+  if (last?.result?.status === 'succeeded' && isUsable) return finish(visit, 'succeeded', variablesFrom(frame, visit));
   if (failures >= retry.attempts || (failures > 0 && last?.result?.final)) {
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }
   if (frame.winding) return abandon(visit);
+  if (drift && !frame.state.decisions.has(drift.id))
+    return record({ type: 'decision.opened', question: driftQuestion(frame.state, visit, drift) });
   const asked = last?.result?.status === 'yielded' ? last.result.question : undefined;
   if (asked && !frame.state.decisions.has(asked.id))
     return record({ type: 'decision.opened', question: yieldQuestion(frame.state, visit, asked) });

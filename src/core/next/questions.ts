@@ -87,6 +87,19 @@ export function codeQuestion(state: RunState, visit: Visit<TaskStep>, codeHash: 
   return { ...question, codeHash };
 }
 
+export function driftQuestion(
+  state: RunState,
+  visit: Visit<TaskStep>,
+  drift: { id: string; message: string },
+): Question {
+  const question = questionAt(state, visit, {
+    kind: 'drift',
+    message: `Pulse found drift at "${visit.step.id}". No later step has used its output.\n${drift.message}`,
+    options: [{ id: 'continue', label: 'Use it all the same', effect: 'continues the run' }, STOP],
+  });
+  return { ...question, id: drift.id };
+}
+
 function effectOf(gate: CheckpointStep, option: Option): string {
   const { effect } = option;
   if (typeof effect === 'string') return effect === 'stop' ? STOP.effect : 'continues the run';

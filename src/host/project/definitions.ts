@@ -4,7 +4,6 @@ import { isError, type Problem } from '../../core/definition/problem.ts';
 import type { ReadFile } from '../../core/definition/reader.ts';
 import { childInputRules } from '../../core/definition/rules/children.ts';
 import { gateRules } from '../../core/definition/rules/gates.ts';
-import { inertKeyRules } from '../../core/definition/rules/inert-keys.ts';
 import { jumpRules } from '../../core/definition/rules/jumps.ts';
 import { referenceRules } from '../../core/definition/rules/references.ts';
 import { scheduleRules } from '../../core/definition/rules/schedules.ts';
@@ -89,7 +88,6 @@ export class DefinitionLoader {
       ...jumpRules(compiled),
       ...scheduleRules(compiled),
       ...gateRules(compiled),
-      ...inertKeyRules(compiled),
       ...(await schemaRules(compiled)),
     ];
     for (const complaint of [...own, ...(await this.#projectRules(compiled))]) file.report(complaint);

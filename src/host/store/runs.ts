@@ -23,6 +23,8 @@ export async function projectRun(db: Database, stream: string, events: Recorded[
   const parked = relevant.findLast((event) => event.type === 'run.waiting');
   if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
   else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
+  const rested = relevant.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
+  if (rested && after.purpose === 'workflow') await setDue(db, { kind: 'review', subject: after.id, at: rested.at });
   return status === 'queued' && owner === null && after.parent === null ? after.id : undefined;
 }
 

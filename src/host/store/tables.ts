@@ -2,6 +2,7 @@ import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/journal/decision.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { AccessTables } from './access.ts';
+import type { BaselineRow } from './baselines.ts';
 import type { FindingRow } from './findings.ts';
 import type { MemoryRow } from './memory.ts';
 import type { OutboxTables } from './outbox.ts';
@@ -25,14 +26,15 @@ export interface Tables extends AccessTables, ScheduleTables, OutboxTables {
     record: string;
   };
   findings: FindingRow;
+  baselines: BaselineRow;
   memory: MemoryRow;
   tickets: Ticket;
   due: Due;
 }
 
-/** Something that the engine must do at a time: default a gate, or wake a run after a back-off. */
+/** Something that the engine must do at a time: default a gate, wake a run after a back-off, or review one. */
 export interface Due {
-  kind: 'deadline' | 'wake';
+  kind: 'deadline' | 'wake' | 'review';
   subject: string;
   at: number;
 }

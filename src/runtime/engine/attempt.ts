@@ -17,6 +17,7 @@ import type { ActiveRun, Stopping } from './active-run.ts';
 import { clearance } from './clearance.ts';
 import { confine } from './confine.ts';
 import { checkExpectations, describeFailedChecks } from './expectations.ts';
+import { beginInspection, type Inspecting } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
 import { stepEnvironment } from './step-environment.ts';
 import { fingerprintInputs } from './step-inputs.ts';
@@ -26,7 +27,10 @@ import { type Ending, supervise } from './supervise.ts';
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
   if (is(visit, 'agent') && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
     const ended = await (await import('../attached/attempt.ts')).advanceAttached(run, visit, signal);
-    return ended && finishAttempt(run, visit, ended, ended.folder, ended.ending, 'cancelled');
+    if (!ended) return;
+    // Another process may have begun the turn, so its inputs are profiled as they now are.
+    const inspect = await beginInspection(run, visit, visit.own.attempts.at(-1)?.inputs ?? [], ended.folder.masker);
+    return finishAttempt(run, visit, { ...ended, inspect }, ended.folder, ended.ending, 'cancelled');
   }
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
   // A turn queues before its clearance, since an approval can go stale meanwhile.
@@ -60,6 +64,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     const inputs = await fingerprintInputs(run, visit, job.cwd);
+    const inspect = await beginInspection(run, visit, inputs, masker);
     const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
 
     const ending = await execute(run, step, { ...job, env, sandbox }, folder, signal, (process) =>
@@ -78,7 +83,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.kind === 'postgres') await run.ledger.commit();
-    await finishAttempt(run, visit, job, folder, ending, signal.reason);
+    await finishAttempt(run, visit, { ...job, inspect }, folder, ending, signal.reason);
   } catch (error) {
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
     throw error;
@@ -138,14 +143,15 @@ async function execute(
 async function finishAttempt(
   run: ActiveRun,
   visit: Visit<TaskStep>,
-  job: Pick<Job, 'judge' | 'after'>,
+  job: Pick<Job, 'judge' | 'after'> & { inspect: Inspecting },
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<void> {
-  const result = masked(await judge(run, visit, job, folder, ending, stopping), folder.masker);
+  const judged = masked(await judge(run, visit, job, folder, ending, stopping), folder.masker);
   // A step that fails on a full disk is not at fault, and should not spend a retry.
-  const isOutOfRoom = result.status === 'failed' && hasNoRoom(folder.path());
+  const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());
+  const result = isOutOfRoom ? judged : await job.inspect(judged);
   if (!isOutOfRoom) await job.after?.(result);
   run.ledger.stage({
     type: 'attempt.finished',

@@ -3,6 +3,7 @@ import { shortPath } from '../../../core/journal/paths.ts';
 import { count, formatBytes, list, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
+import { renderPulse } from './finding.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
 import { renderUsage, turnDetails } from './turn.ts';
@@ -15,6 +16,7 @@ export function statusOf({ status, stalled }: RunHeadline): string {
 export function renderSummary(run: RunView, session: Session, now: number): string {
   return paragraphs(
     renderOutcomes(run, session.style),
+    renderPulse(run.pulse, session),
     renderHeadline(run, session.style),
     renderNext(run, session, now),
   );
@@ -53,6 +55,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
     renderOutcomes(run, style),
+    renderPulse(run.pulse, session),
     renderNext(run, session, now),
   );
 }
