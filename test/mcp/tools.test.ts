@@ -37,6 +37,7 @@ test('a caller lists, validates, starts and inspects runs, and is told what is w
   expect(await refused('start_run', { workflow: 'broken' })).toMatchObject({ problems: [{ severity: 'error' }] });
   expect((await refused('start_run', { workflow: 'main', inputs: { who: 1 } })).code).toBe('bad_input');
   expect((await refused('start_run', { name: 'main' })).message).toContain('"workflow" is missing');
+  expect((await refused('start_run', { workflow: 'workflows/main/workflow.yaml' })).code).toBe('not_found');
   expect((await refused('get_rn')).hint).toContain('get_run');
   expect((await refused('get_run', { run: 'r-zzzz' })).code).toBe('not_found');
 
@@ -48,6 +49,16 @@ test('a caller lists, validates, starts and inspects runs, and is told what is w
     { id: 'greet', status: 'succeeded' },
   ]);
   expect((await call('get_logs', { run: run.id, step: 'greet' })).logs).toMatchObject([{ stdout: '$(you) ***\n' }]);
+});
+
+test('the list of workflows follows an edit', async () => {
+  const p = workflow({ steps: [mark('one')] });
+  const { call } = await connect(p);
+  await call('list_workflows');
+
+  p.write({ 'workflows/main/workflow.yaml': { inputs: { n: { type: 'number', default: 1 } }, steps: [mark('one')] } });
+
+  expect((await call('list_workflows')).workflows).toMatchObject([{ inputs: { n: { default: 1, required: false } } }]);
 });
 
 test('a run goes on when its call is given up, and its step finishes when the client hangs up', async () => {

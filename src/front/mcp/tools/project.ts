@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { finding, findings } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
+import { requireWorkflow } from '../../../app/schedules.ts';
+import { startable } from '../../../app/startable.ts';
 import { validate } from '../../../app/validate.ts';
 import { isError } from '../../../core/definition/problem.ts';
-import { mapValues } from '../../../core/json.ts';
 import { mcpTool } from '../tool.ts';
 
 const workflow = z.optional(z.string());
@@ -14,20 +15,7 @@ export const PROJECT_TOOLS = [
     description: "Lists the project's workflows, with their inputs.",
     input: z.strictObject({}),
     readOnly: true,
-    async call(_, { app: { project } }) {
-      const { loader, problems } = await validate(project, project.root);
-      const workflows = project.workflowNames().map((name) => {
-        const { description = null, inputs = {} } = loader.definitions.get(name)?.workflow ?? {};
-        const errors = problems.filter((problem) => isError(problem) && problem.file.startsWith(`workflows/${name}/`));
-        return {
-          name,
-          description,
-          inputs: mapValues(inputs, (input) => ({ ...input, required: input.default === undefined })),
-          errors: errors.length,
-        };
-      });
-      return { workflows };
-    },
+    call: async (_, { app }) => ({ workflows: await startable(app.project) }),
   }),
   mcpTool({
     name: 'validate_workflow',
@@ -35,6 +23,7 @@ export const PROJECT_TOOLS = [
     input: z.strictObject({ workflow }),
     readOnly: true,
     async call(args, { app: { project } }) {
+      if (args.workflow !== undefined) requireWorkflow(project, args.workflow);
       const { problems } = await validate(project, project.root, args.workflow);
       return { valid: !problems.some(isError), problems };
     },

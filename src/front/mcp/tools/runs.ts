@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { lookUp, runs } from '../../../app/lists.ts';
 import { logTails } from '../../../app/logs.ts';
-import { planRun, startRun } from '../../../app/start-run.ts';
+import { triggerRun } from '../../../app/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { carried, standing } from '../standing.ts';
@@ -19,11 +19,9 @@ export const RUN_TOOLS = [
     name: 'start_run',
     description: 'Starts a workflow and waits a while for it. Follow `next` in the result.',
     input: z.strictObject({ workflow: z.string(), inputs: z.optional(z.looseObject({})) }),
-    async call({ workflow, inputs }, call) {
-      const { app, by } = call;
-      const plan = await planRun(app.project, { workflow, cwd: app.project.root, inputs: inputs as JsonObject });
-      const run = await carried(call, await startRun(app, plan, by, { queued: true }));
-      return { ...run, ...(plan.warnings.length > 0 && { warnings: plan.warnings }) };
+    async call({ workflow, inputs = {} }, call) {
+      const { run } = await triggerRun(call.app, { workflow, inputs: inputs as JsonObject, hold: false }, call.by);
+      return carried(call, run);
     },
   }),
   mcpTool({
