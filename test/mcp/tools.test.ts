@@ -1,5 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { findProject, openApp } from '../../src/app/app.ts';
+import { ENGINE } from '../../src/core/journal/actor.ts';
+import { fileFinding } from '../../src/runtime/findings.ts';
 import { project, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
@@ -49,6 +52,23 @@ test('a caller lists, validates, starts and inspects runs, and is told what is w
     { id: 'greet', status: 'succeeded' },
   ]);
   expect((await call('get_logs', { run: run.id, step: 'greet' })).logs).toMatchObject([{ stdout: '$(you) ***\n' }]);
+});
+
+test('a caller lists findings and reads their evidence', async () => {
+  const p = workflow({ steps: [mark('fetch')] });
+  const { call } = await connect(p);
+  const { id: run } = await call('start_run', { workflow: 'main' });
+  const evidence = [{ run, path: 'fetch#1', file: null, text: 'the feed was short' }];
+  const report = { workflow: 'main', step: 'fetch', rule: 'concern', subject: 'feed', run, severity: 'low', evidence };
+  const app = await openApp(findProject(p.root), { environment: p.env });
+  await app.store
+    .write((tx) => fileFinding(app, tx, { ...report, message: 'Short', advice: 'Look' }, ENGINE))
+    .finally(() => app.close());
+
+  const { findings } = await call('list_findings', { workflow: 'main' });
+
+  expect(findings).toMatchObject([{ rule: 'concern', status: 'open', last_run: run }]);
+  expect(await call('get_finding', { finding: findings[0].id })).toMatchObject({ evidence });
 });
 
 test('the list of workflows follows an edit', async () => {

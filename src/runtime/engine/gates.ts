@@ -13,13 +13,14 @@ import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
 import { capture, firstChange, MISSING } from '../decisions/content.ts';
+import { holdTimer } from '../decisions/held-timer.ts';
 import type { ActiveRun } from './active-run.ts';
 import { seeOut, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
 
 export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
-  run.ledger.stage({ type: 'decision.opened', question: { id, ...draft } });
+  run.ledger.stage({ type: 'decision.opened', question: holdTimer(run.runtime, { id, ...draft }) });
 }
 
 export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
