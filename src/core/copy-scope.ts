@@ -1,0 +1,70 @@
+export const BACKUPS_FOLDER = 'migration-backups';
+/** Where a promotion gathers its new files, inside the folder so that each can be moved into place at once. */
+export const INCOMING_FOLDER = '.countersign-incoming';
+
+/** Never copied and never promoted, at any depth. */
+const NEVER = new Set([BACKUPS_FOLDER, INCOMING_FOLDER, '.countersign', '.git', 'node_modules', '.venv']);
+
+/** What a workflow tells its own agents. A turn that read it would judge a migration by the workflow's lights. */
+const CONTEXT = ['soul.md', 'knowledge'];
+export const AGENT_FILES = [
+  ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', 'copilot-instructions.md'],
+  ...['.agents', '.claude', '.codex', '.gemini', '.opencode', '.cursor', '.cursorrules', '.mcp.json'],
+  ...['opencode.json', 'opencode.jsonc'],
+];
+
+/** Which paths of a workflow's folder a staged copy holds. Each list has paths or patterns, from that folder. */
+export interface CopyScope {
+  /** If there are any, the copy holds just these and `include`. */
+  only: string[];
+  /** Held although they are context. */
+  include: string[];
+  /** Context beyond the usual: the files that the workflow's steps name as `instructions`. */
+  context: string[];
+}
+
+export const WHOLE_FOLDER: CopyScope = { only: [], include: ['**'], context: [] };
+
+export function isNeverCopied(name: string): boolean {
+  return NEVER.has(name);
+}
+
+/** Tests paths against a scope. A name counts whatever its case, since some disks ignore it. */
+export function holds({ only, include, context }: CopyScope): (path: string) => boolean {
+  const isIncluded = matcher(include);
+  const isChosen = matcher(only);
+  const withheld = [...CONTEXT, ...AGENT_FILES.map((name) => `**/${name}`), ...context];
+  const isContext = matcher(withheld, 'i');
+  // "only: [knowledge]" names it. "only: [docs]" does not name docs/AGENTS.md.
+  const isNamed = matcher(only.filter((pattern) => isContext(tidyPath(pattern))));
+  return (path) =>
+    !path.split('/').some(isNeverCopied) &&
+    (isIncluded(path) || isNamed(path) || (!isContext(path) && (only.length === 0 || isChosen(path))));
+}
+
+/** Whether a path is, or lies under, one that a pattern names. A pattern may hold `*`, `**`, `?` and `{a,b}`. */
+export function matcher(patterns: string[], flags = ''): (path: string) => boolean {
+  const sources = patterns.map(tidyPath).flatMap((pattern) => [literally(pattern) || '.*', globSource(pattern)]);
+  const expression = new RegExp(`^(?:${sources.join('|')})(?:/|$)`, `s${flags}`);
+  return (path) => patterns.length > 0 && expression.test(path);
+}
+
+/** `./builder//archive/` is `builder/archive`. */
+export function tidyPath(path: string): string {
+  return path
+    .split('/')
+    .filter((part) => part !== '' && part !== '.')
+    .join('/');
+}
+
+function globSource(pattern: string): string {
+  return pattern.replace(/(?:\*\*\/)+|\*+|\?|\{([^{}]*)\}|[^*?{]+|\{/g, (token, choices?: string) => {
+    if (choices !== undefined) return `(?:${choices.split(',').map(globSource).join('|')})`;
+    if (token.startsWith('**')) return token.endsWith('/') ? '(?:.*/)?' : '.*';
+    return token === '*' ? '[^/]*' : token === '?' ? '[^/]' : literally(token);
+  });
+}
+
+function literally(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,0 +1,87 @@
+import { accessSync, constants, readdirSync, rmdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { BACKUPS_FOLDER, type CopyScope, holds, INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { StepError } from '../../core/errors.ts';
+import { type Change, type Entry, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
+import { sync, walk } from '../files.ts';
+import { copyEntry, entryAt, lstatOf, removeTree } from './tree.ts';
+
+/** Someone has changed a path since it was copied. */
+export class EditConflict extends Error {}
+
+/** A backup folder that is not there yet: `migration-backups/<label>-<UTC time>`. */
+export function newBackup(folder: string, label: string, now: number): string {
+  const name = `${BACKUPS_FOLDER}/${label}-${new Date(now).toISOString().replace(/[-:]|\.\d+/g, '')}`;
+  for (let number = 1; ; number++) {
+    const path = number === 1 ? name : `${name}-${number}`;
+    if (!lstatOf(join(folder, path))) return path;
+  }
+}
+
+/** Throws unless every path that is to change is as it was when a scope of the folder was copied. */
+export async function refuseEdits(folder: string, changes: Change[], scope: CopyScope): Promise<void> {
+  const known = new Set(changes.map(({ path }) => path));
+  const isHeld = holds(scope);
+  for (const { path, before, after } of changes) {
+    const now = await entryAt(folder, path);
+    if (now?.kind === 'folder' && after?.kind === 'folder') continue;
+    if (!isSameEntry(now, before)) throw new EditConflict(path);
+    const above = dirname(path);
+    if (above !== '.' && !known.has(above) && !lstatOf(join(folder, above))?.isDirectory())
+      throw new EditConflict(above);
+
+    for (const inner of now?.kind === 'folder' ? walk(folder, undefined, path) : []) {
+      if (known.has(inner.path)) continue;
+      if (isHeld(inner.path) && (inner.entry.isFile() || inner.entry.isSymbolicLink()))
+        throw new EditConflict(inner.path);
+      // A folder that is only removed stays, with what was left out of the copy.
+      if (after) throw new StepError(`${inner.path} was not in the copy, and would be lost with its folder.`);
+    }
+  }
+}
+
+/**
+ * The half of a promotion that can fail, and that changes none of the workflow's files. It keeps everything that
+ * will be replaced, and gathers the new files from `source`. Both are put on the disk and then read back.
+ */
+export async function keep(
+  folder: string,
+  { changes, backup }: PromotionPlan,
+  source: (path: string) => string,
+): Promise<void> {
+  const backups = lstatOf(join(folder, BACKUPS_FOLDER));
+  const written = new Set<string>();
+  const put = async (from: string, path: string, to: string, entry: Entry): Promise<boolean> => {
+    const copied = await copyEntry(from, path, join(folder, to));
+    if (copied?.kind === 'file') sync(join(folder, to));
+    for (let above = dirname(to); copied && above !== '.'; above = dirname(above)) written.add(above);
+    if (!isSameEntry(await entryAt(folder, to), copied)) throw new StepError(`${to} did not read back as written.`);
+    return isSameEntry(copied, entry);
+  };
+
+  removeTree(join(folder, INCOMING_FOLDER));
+  for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {
+    const above = join(folder, dirname(path));
+    if (lstatOf(above)?.isDirectory()) accessSync(above, constants.W_OK);
+    if (before && !onlyStamp) {
+      if (backups && !backups.isDirectory())
+        throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder.`);
+      if (!(await put(folder, path, `${backup}/${path}`, before))) throw new EditConflict(path);
+    }
+    if (after && after.kind !== 'folder' && !(await put(source(path), path, incomingPath(index), after)))
+      throw new StepError(`The new ${path} is not the one that was checked.`);
+  }
+  for (const path of [...written, '.']) sync(join(folder, path));
+}
+
+/** Undoes `keep`, however far it got. */
+export function discard(folder: string, { backup }: PromotionPlan): void {
+  removeTree(join(folder, INCOMING_FOLDER));
+  if (lstatOf(join(folder, backup))) removeTree(join(folder, backup));
+  const backups = join(folder, BACKUPS_FOLDER);
+  if (lstatOf(backups)?.isDirectory() && readdirSync(backups).length === 0) rmdirSync(backups);
+}
+
+export function incomingPath(index: number): string {
+  return `${INCOMING_FOLDER}/${index}`;
+}

@@ -1,0 +1,77 @@
+import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { type CopyScope, holds, isNeverCopied, WHOLE_FOLDER } from '../../core/copy-scope.ts';
+import { StepError } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { Entry } from '../../core/journal/promotion.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { count, formatBytes } from '../../core/words.ts';
+import { walk } from '../files.ts';
+import { copyEntry, entryAt, type Tree } from './tree.ts';
+
+/** A folder that only the engine writes, and what is in it. */
+export interface Copy {
+  dir: string;
+  tree: Tree;
+}
+
+/** Copies what a scope holds of a folder into a new one. */
+export async function copyFolder(from: string, to: string, scope: CopyScope = WHOLE_FOLDER): Promise<Copy> {
+  const root = realpathSync.native(from);
+  const paths = listed(root, scope);
+  mkdirSync(to, { recursive: true });
+  return collect(to, paths, (path) => copyEntry(root, path, join(to, path)));
+}
+
+/** A copy that was made earlier, as it is now. */
+export function openCopy(dir: string): Promise<Copy> {
+  const root = realpathSync.native(dir);
+  return collect(root, listed(root, WHOLE_FOLDER), (path) => entryAt(root, path));
+}
+
+export function hashOfCopy({ tree }: Copy): string {
+  return sha256(JSON.stringify([...tree]));
+}
+
+export function writeInCopy({ dir, tree }: Copy, path: string, content: Buffer, mode: number): Entry {
+  rmSync(join(dir, path), { force: true });
+  writeFileSync(join(dir, path), content, { flag: 'wx' });
+  chmodSync(join(dir, path), mode);
+  const entry = { kind: 'file', hash: sha256(content), mode } as const;
+  tree.set(path, entry);
+  return entry;
+}
+
+async function collect(dir: string, paths: string[], read: (path: string) => Promise<Entry | null>): Promise<Copy> {
+  const tree: Tree = new Map();
+  for (const path of paths) {
+    const entry = await read(path);
+    if (entry) tree.set(path, entry);
+  }
+  return { dir: realpathSync.native(dir), tree };
+}
+
+/** The paths to copy, each after its folder. A folder in which everything is left out is left out too. */
+function listed(root: string, scope: CopyScope): string[] {
+  const isHeld = holds(scope);
+  const paths = new Set<string>();
+  const add = (path: string): void => {
+    if (dirname(path) !== '.' && !paths.has(dirname(path))) add(dirname(path));
+    paths.add(path);
+  };
+  let bytes = 0;
+  for (const { path, entry } of walk(root, isNeverCopied)) {
+    if (!isHeld(path) || (entry.isDirectory() && readdirSync(join(root, path)).length > 0)) continue;
+    if (path.includes('\ufffd') && !lstatSync(join(root, path), { throwIfNoEntry: false }))
+      throw new StepError(`The name of ${path} is not UTF-8, so the file cannot be copied. Rename it.`);
+    add(path);
+    bytes += lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0;
+    if (paths.size > LIMITS.stagedFiles || bytes > LIMITS.stagedBytes) {
+      const limits = `${count(LIMITS.stagedFiles, 'file')} or ${formatBytes(LIMITS.stagedBytes)}`;
+      throw new StepError(
+        `A staged copy holds up to ${limits}. Move the data to $STATE_DIR, or list what a rung needs under "only".`,
+      );
+    }
+  }
+  return [...paths];
+}

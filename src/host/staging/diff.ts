@@ -1,0 +1,53 @@
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { createTwoFilesPatch } from 'diff';
+import type { Change, Entry } from '../../core/journal/promotion.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { formatBytes } from '../../core/words.ts';
+
+/** Past this many differing lines, finding the shortest diff takes too long, and the file is shown as replaced. */
+const MAX_EDITS = 3000;
+const NO_HEADERS = { includeIndex: false, includeUnderline: false, includeFileHeaders: false };
+
+/** Changes as a unified diff, in git's form, file by file. `before` and `after` are the folders that hold each side. */
+export function* diffOf(changes: Change[], before: string, after: string): Generator<string> {
+  for (const change of changes) {
+    const [old, fresh] = [change.before, change.after].map((entry) => (entry?.kind === 'folder' ? null : entry));
+    if (!old && !fresh) continue;
+    const [a, b] = ['a', 'b'].map((side) => quoted(`${side}/${change.path}`));
+    yield `diff --git ${a} ${b}\n`;
+    if (!old || !fresh) yield `${old ? 'deleted' : 'new'} file mode ${modeOf(old ?? fresh)}\n`;
+    else if (modeOf(old) !== modeOf(fresh)) yield `old mode ${modeOf(old)}\nnew mode ${modeOf(fresh)}\n`;
+
+    const [from, to] = [textOf(old, join(before, change.path)), textOf(fresh, join(after, change.path))];
+    if (from === undefined || to === undefined)
+      yield `Not shown: it is not text, or is larger than ${formatBytes(LIMITS.diffFileBytes)}.\n`;
+    else if (from !== to) yield `--- ${old ? a : '/dev/null'}\n+++ ${fresh ? b : '/dev/null'}\n${hunks(from, to)}`;
+  }
+}
+
+function hunks(from: string, to: string): string {
+  const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: NO_HEADERS };
+  const patch = from && to && createTwoFilesPatch('', '', from, to, undefined, undefined, options);
+  if (patch) return patch;
+  const [removed = [], added = []] = [from, to].map((text) => (text ? text.split(/(?<=\n)/) : []));
+  const marked = (lines: string[], mark: string): string =>
+    lines.map((line) => mark + (line.endsWith('\n') ? line : `${line}\n\\ No newline at end of file\n`)).join('');
+  const range = ({ length }: string[]): string => `${Math.min(length, 1)},${length}`;
+  return `@@ -${range(removed)} +${range(added)} @@\n${marked(removed, '-')}${marked(added, '+')}`;
+}
+
+function textOf(entry: Entry | null | undefined, path: string): string | undefined {
+  if (entry?.kind !== 'file') return entry?.kind === 'link' ? entry.target : '';
+  const bytes = statSync(path).size <= LIMITS.diffFileBytes ? readFileSync(path) : undefined;
+  return bytes?.includes(0) ? undefined : bytes?.toString();
+}
+
+function modeOf(entry: Entry | null | undefined): string {
+  return entry?.kind === 'file' ? `100${entry.mode.toString(8).padStart(3, '0')}` : '120000';
+}
+
+/** A line break in a name must not pass for a line of the diff. */
+function quoted(name: string): string {
+  return /[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name;
+}

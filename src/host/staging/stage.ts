@@ -1,0 +1,102 @@
+import { readdirSync, renameSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { AGENT_FILES, type CopyScope, holds } from '../../core/copy-scope.ts';
+import { messageOf, StepError } from '../../core/errors.ts';
+import type { Change } from '../../core/journal/promotion.ts';
+import { isObject } from '../../core/json.ts';
+import { isDiskFull } from '../disk.ts';
+import { isInside, statOf } from '../files.ts';
+import { newId } from '../ids.ts';
+import type { Project } from '../project/project.ts';
+import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';
+import { lstatOf, removeTree } from './tree.ts';
+
+type StagePurpose = 'upgrade' | 'repair';
+
+/** Where one change to a workflow is made: the copy as it was, the copy that is worked on, and frozen copies of that. */
+export class Stage {
+  readonly dir: string;
+  readonly original: string;
+  readonly work: string;
+
+  constructor(project: Project, workflow: string, purpose: StagePurpose, id: string) {
+    this.dir = join(project.stagingDir, workflow, purpose, id);
+    this.original = join(this.dir, 'original');
+    this.work = join(this.dir, 'work');
+  }
+
+  /** Copies a workflow's folder. Gives the hash by which `reopen` knows the copy again. */
+  async fill(folder: string, scope: CopyScope): Promise<string> {
+    const original = await copyFolder(folder, this.original, scope);
+    await copyFolder(this.original, this.work);
+    return hashOfCopy(original);
+  }
+
+  /** The copy as it was. Without a sandbox, a step could have changed what its work is compared with. */
+  async reopen(hash: string): Promise<Copy> {
+    const original = await openCopy(this.original);
+    if (hashOfCopy(original) === hash) return original;
+    throw new StepError('ORIGINAL_DIR was changed. Steps may only read it.');
+  }
+
+  /** The work as it is at this moment. Nothing that is written afterwards reaches the copy that this gives. */
+  freeze(): Promise<Copy> {
+    if (!statOf(this.work)?.isDirectory()) throw new StepError('The copy was removed. Steps should work inside it.');
+    return copyFolder(this.work, this.scratch());
+  }
+
+  /** The work as it was when this was first asked for, by whichever process. */
+  async result(): Promise<Copy> {
+    const dir = join(this.dir, 'result');
+    if (statOf(dir)) return openCopy(dir);
+    const { dir: frozen, tree } = await this.freeze();
+    renameSync(frozen, dir);
+    return { dir: join(dirname(frozen), 'result'), tree };
+  }
+
+  /** A path for a new folder, which goes with the stage. */
+  scratch(): string {
+    return join(this.dir, newId('copy'));
+  }
+
+  remove(): void {
+    removeTree(this.dir);
+  }
+}
+
+/** Removes a workflow's stages for one purpose, but for those that are still in use. */
+export function sweepStages(project: Project, workflow: string, purpose: StagePurpose, inUse: (string | null)[]): void {
+  const folder = join(project.stagingDir, workflow, purpose);
+  for (const id of statOf(folder) ? readdirSync(folder) : []) if (!inUse.includes(id)) removeTree(join(folder, id));
+}
+
+/** Where a sandboxed agent that works in a copy could still find what the copy leaves out. */
+export function contextPlaces(project: Project, workflow: string): { emptied: string[]; hidden: string[] } {
+  const { root, workflowsDir, runsDir, stagingDir } = project;
+  return {
+    emptied: [workflowsDir, join(workflowsDir, workflow), runsDir, stagingDir, dirname(project.stateDir(workflow))],
+    hidden: ['.git', ...AGENT_FILES].map((name) => join(root, name)),
+  };
+}
+
+/** What is wrong with staged work, if an error says that. Any other is thrown again, a full disk too. */
+export function faultOf(error: unknown): string {
+  if (error instanceof StepError) return error.message;
+  if (isDiskFull(error) || !isObject(error) || !('syscall' in error)) throw error;
+  return `A file could not be read or written (${messageOf(error)}).`;
+}
+
+/** Why changes cannot go into a real folder, whatever their checks say. */
+export function whyUnfit(changes: Change[], folder: string, scope: CopyScope): string | undefined {
+  const isHeld = holds(scope);
+  const targets = new Set(changes.map(({ before }) => before?.kind === 'link' && before.target));
+  for (const { path, before, after } of changes) {
+    const there = before === null && !isHeld(path) ? lstatOf(join(folder, path)) : undefined;
+    if (there && !(there.isDirectory() && after?.kind === 'folder'))
+      return `It wrote ${path}, which the workflow has and the copy left out. A file is not replaced unseen.`;
+    if (after?.kind !== 'link' || targets.has(after.target)) continue;
+    if (isAbsolute(after.target) || !isInside(folder, join(folder, dirname(path), after.target)))
+      return `It made ${path} a link to ${after.target}. A new link must stay inside the workflow's folder.`;
+  }
+  return undefined;
+}

@@ -1,0 +1,52 @@
+import { mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { type Change, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
+import { sync } from '../files.ts';
+import { incomingPath } from './backup.ts';
+import { entryAt, lstatOf, removeTree } from './tree.ts';
+
+/**
+ * The half of a promotion that changes the workflow's files, by renaming and removing alone. It can be cut off
+ * anywhere and run again. New files go in in the order of the plan, so a stamp that comes last is written last.
+ */
+export async function swap(folder: string, { changes, backup }: PromotionPlan): Promise<void> {
+  const at = (path: string): string => join(folder, path);
+  // Between a crash and the restart, a person may have edited a file. Their version is kept beside the old one.
+  const setAside = (path: string): void => {
+    let aside = at(`${backup}/${path}.edited`);
+    while (lstatOf(aside)) aside += '_';
+    mkdirSync(dirname(aside), { recursive: true });
+    renameSync(at(path), aside);
+  };
+  const makeFolder = (path: string): void => {
+    if (path === '.' || lstatOf(at(path))?.isDirectory()) return;
+    makeFolder(dirname(path));
+    if (lstatOf(at(path))) setAside(path);
+    mkdirSync(at(path));
+  };
+
+  for (const { path, before, after } of changes.filter(mustGoFirst).reverse()) {
+    const now = await entryAt(folder, path);
+    if (now?.kind === 'folder') {
+      if (before?.kind === 'folder' && readdirSync(at(path)).length === 0) rmdirSync(at(path));
+    } else if (now && isSameEntry(now, before)) unlinkSync(at(path));
+    else if (now && !after) setAside(path);
+  }
+  for (const [index, { path, before, after }] of changes.entries()) {
+    if (after?.kind === 'folder') makeFolder(path);
+    if (!lstatOf(at(incomingPath(index)))) continue;
+    makeFolder(dirname(path));
+    const now = await entryAt(folder, path);
+    if (now && (now.kind === 'folder' || !isSameEntry(now, before))) setAside(path);
+    renameSync(at(incomingPath(index)), at(path));
+  }
+  removeTree(at(INCOMING_FOLDER));
+  for (const path of new Set(changes.map((change) => at(dirname(change.path)))))
+    if (lstatOf(path)?.isDirectory()) sync(path);
+}
+
+/** A rename replaces a file or a link at once. Anything else is removed first. */
+function mustGoFirst({ before, after }: Change): boolean {
+  return before !== null && (after === null || before.kind === 'folder' || after.kind === 'folder');
+}

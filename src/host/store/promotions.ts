@@ -1,0 +1,50 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Recorded } from '../../core/journal/events.ts';
+import { evolvePromotion, isPromotionEvent, type Promotion } from '../../core/journal/promotion.ts';
+import { workflowOf } from '../../core/journal/streams.ts';
+import type { Database } from './tables.ts';
+
+/** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
+export interface FolderLock {
+  /** For the mode `run`, the run's id. */
+  holder: string;
+  workflow: string;
+  mode: 'run' | 'staging' | 'promotion';
+  owner: string;
+}
+
+export interface StagingTables {
+  folder_locks: FolderLock;
+  /** Only those that have not ended. */
+  promotions: { workflow: string; record: string };
+}
+
+export async function projectPromotions(db: Database, events: Recorded[]): Promise<void> {
+  for (const event of events.filter(isPromotionEvent)) {
+    const { workflow } = event;
+    const open = evolvePromotion(await findPromotion(db, workflow), event);
+    await db.deleteFrom('promotions').where('workflow', '=', workflow).execute();
+    if (open)
+      await db
+        .insertInto('promotions')
+        .values({ workflow, record: JSON.stringify(open) })
+        .execute();
+  }
+}
+
+export async function findPromotion(db: Database, workflow: string): Promise<Promotion | undefined> {
+  const row = await db.selectFrom('promotions').select('record').where('workflow', '=', workflow).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+/** The workflows whose folders are being promoted into, or were when a runner died. */
+export async function promotedWorkflows(db: Database): Promise<string[]> {
+  return (await db.selectFrom('promotions').select('workflow').execute()).map(({ workflow }) => workflow);
+}
+
+export async function promotionFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
+  const workflow = workflowOf(stream);
+  const open = events.filter(isPromotionEvent).reduce<Promotion | undefined>(evolvePromotion, undefined);
+  const isSame = workflow === undefined || isDeepStrictEqual(await findPromotion(db, workflow), open);
+  return isSame ? [] : ['its row in "promotions" does not match its events'];
+}
