@@ -1,0 +1,125 @@
+import { join } from 'node:path';
+import { WHOLE_FOLDER } from '../../core/copy-scope.ts';
+import type { Rung } from '../../core/definition/rung.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { RungAttempt, Standing } from '../../core/journal/upgrade.ts';
+import { isDiskFull, spendReserve } from '../../host/disk.ts';
+import { newId } from '../../host/ids.ts';
+import { markOf } from '../../host/project/ladder.ts';
+import { EditConflict } from '../../host/staging/backup.ts';
+import { aloneInFolder, FolderBusy } from '../../host/staging/folder-lock.ts';
+import { promote } from '../../host/staging/promote.ts';
+import { faultOf } from '../../host/staging/stage.ts';
+import { findPromotion } from '../../host/store/promotions.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import { canGoOn, readAttempt, runSteps, startAttempt, stopSteps } from './attempt.ts';
+import { lookAgain } from './belief.ts';
+import { amend, haltAt, heldBy, hold, unblocking } from './block.ts';
+import { type Held, identifyRung, isWorthTrying } from './block-rules.ts';
+import { blankAttempt, type Climber, type Halt, Interrupted, reportOf } from './climber.ts';
+import { judge, type Passed } from './judge.ts';
+import { withStamp } from './stamp.ts';
+import { stageOf } from './subject.ts';
+
+/** Tries to get a workflow past one rung. Undefined if the climb should look again at where it stands. */
+export async function ascend(
+  climber: Climber,
+  standing: Standing,
+  rung: Rung,
+  contract: string,
+): Promise<Halt | undefined> {
+  const { runtime, workflow, ladder } = climber;
+  const identity = identifyRung(ladder, rung);
+  const held = await heldBy(runtime.store, standing, identity.key);
+  const left = standing.attempt;
+  if (left && !(await canGoOn(climber, left, rung, contract))) return void (await drop(climber, left));
+  const found = left ? undefined : await lookAgain(climber, rung, standing.claimed);
+  if (!left && !found && held && !isWorthTrying(held, climber, runtime.clock.now())) return hold(climber, held.block);
+
+  let attempt = found ?? blankAttempt(climber, rung, left ?? newId('r'));
+  const stage = stageOf(runtime.project, workflow, { stage: attempt.id });
+  try {
+    if (found)
+      return await apply(climber, found, {
+        stage,
+        to: rung.to,
+        contract,
+        scope: WHOLE_FOLDER,
+        changes: [],
+        work: stage.work,
+      });
+    if (!left) await startAttempt(climber, rung, attempt.id, { contract, earlier: earlierAnswer(held) });
+    const until = await runSteps(climber, attempt.id);
+    if (until !== undefined) return { kind: 'waiting', until };
+    const verdict = await judge(climber, attempt);
+    attempt = verdict.attempt;
+    if (verdict.passed) return await apply(climber, attempt, verdict.passed);
+  } catch (error) {
+    if (error instanceof Interrupted || climber.signal?.aborted) throw new Interrupted();
+    if (error instanceof FolderBusy) {
+      // The attempt stays open and its work staged, so that the next trigger has only to promote it.
+      climber.report({
+        ...reportOf(attempt),
+        result: 'deferred',
+        reason: `${error.holder} is still working in the workflow's folder.`,
+      });
+      return haltAt(climber, held);
+    }
+    if (await findPromotion(runtime.store.db, workflow)) throw error;
+    attempt = { ...attempt, ...setback(error) };
+    if (error instanceof EditConflict && left) return void (await drop(climber, left));
+    if (isDiskFull(error)) spendReserve(runtime.project.storeDir);
+  }
+
+  stage.remove();
+  await stopSteps(climber, attempt.id, `${attempt.reason}`);
+  const { id, to, result, reason } = attempt;
+  const finished = { type: 'upgrade.finished', ...attempt } as const;
+  // A draft holds up no trigger, so there is nothing to decide about one.
+  if ((result === 'declined' || result === 'failed') && !rung.draft)
+    return hold(climber, { ...identity, to, result, reason: reason ?? '', attempt: id }, [finished]);
+  await amend(climber, (_, append) => append(finished));
+  climber.report(reportOf(attempt));
+  return haltAt(climber, held);
+}
+
+/** What an error makes of an attempt. Any that is not the rung's or the host's is thrown again. */
+export function setback(error: unknown): Pick<RungAttempt, 'result' | 'reason'> {
+  if (isDiskFull(error)) return { result: 'deferred', reason: 'The disk is full.' };
+  if (!(error instanceof EditConflict)) return { result: 'failed', reason: faultOf(error) };
+  return { result: 'deferred', reason: `${error.message} was edited while the rung was staged. The edit stands.` };
+}
+
+/** Gives up an attempt that an earlier climb left unjudged. */
+export async function drop(climber: Climber, id: string): Promise<void> {
+  const reason = 'It was cut off, or its copy was out of date.';
+  await stopSteps(climber, id, reason);
+  const { subject = { from: '', to: '' } } = (await readAttempt(climber, id)) ?? {};
+  const attempt = { ...blankAttempt(climber, subject, id), result: 'deferred', reason } as const;
+  await amend(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
+  stageOf(climber.runtime.project, climber.workflow, { stage: id }).remove();
+}
+
+async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Promise<undefined> {
+  const { runtime, workflow, folder, manifest } = climber;
+  await aloneInFolder(runtime, workflow, climber, async () => {
+    await promote(runtime, {
+      ...(await withStamp(climber, passed)),
+      effects: (backup) => [stamp(runtime, ENGINE, { type: 'upgrade.finished', ...attempt, backup })],
+    });
+    const marks = { manifest: markOf(join(folder, manifest)), ladder: null };
+    await amend(climber, async (standing, append, tx) =>
+      append(
+        { type: 'upgrade.contract_seen', workflow, contract: attempt.to, ...marks },
+        ...(await unblocking(tx, workflow, standing)),
+      ),
+    );
+  });
+  passed.stage.remove();
+  climber.report(reportOf(attempt));
+}
+
+function earlierAnswer(held: Held | undefined): { reason: string; note: string } | undefined {
+  const note = held?.decision.answer?.note;
+  return held && note ? { reason: held.block.reason, note } : undefined;
+}

@@ -1,0 +1,81 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Rung } from '../../core/definition/rung.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { diskFull } from '../../host/disk.ts';
+import { statOf } from '../../host/files.ts';
+import { dueFor } from '../../host/store/due.ts';
+import type { Writer } from '../../host/store/store.ts';
+import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { requestCancel } from '../../runtime/requests.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import { type Climber, Interrupted } from './climber.ts';
+import { scopeFor } from './manifest.ts';
+import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
+
+/** How soon to look again at a turn that waits for someone, and not for a time. */
+const LOOK_AGAIN_MS = 60_000;
+
+type Start = Pick<AttemptSubject['attempt'], 'contract' | 'earlier'>;
+
+/** Stages a copy, and records a run of the rung's steps in it. */
+export async function startAttempt(climber: Climber, rung: Rung, id: string, start: Start): Promise<void> {
+  const { runtime, workflow, folder, manifest, isDryRun } = climber;
+  const subject = newSubject(rung, id, isDryRun);
+  const scope = scopeFor(climber, rung);
+  const original = await stageOf(runtime.project, workflow, subject).fill(folder, scope);
+  const started = { type: 'upgrade.started', workflow, attempt: id } as const;
+  const alongside = async (tx: Writer): Promise<void> => {
+    if (!isDryRun) await tx.append(workflowStream(workflow), [stamp(runtime, ENGINE, started)]);
+  };
+  await startSideRun(runtime, {
+    id,
+    workflow,
+    purpose: 'upgrade',
+    subject: asJson({ ...subject, attempt: { ...start, scope, original, manifest } }),
+    file: rung.file,
+    ...rung.steps,
+    alongside,
+  });
+}
+
+/** Runs an attempt's steps to their end, or gives the time to come back at if they are parked. */
+export async function runSteps({ runtime, signal, onEvent }: Climber, id: string): Promise<number | undefined> {
+  for (; ; await delay(WATCH_MS)) {
+    const result = await driveSideRun(runtime, id, { signal, onEvent });
+    if (signal?.aborted) throw new Interrupted();
+    if (result === 'ended') return undefined;
+    if (result === 'interrupted') throw diskFull();
+    if (result === 'waiting')
+      return (await dueFor(runtime.store.db, 'wake', [id]))[0]?.at ?? runtime.clock.now() + LOOK_AGAIN_MS;
+  }
+}
+
+export async function readAttempt(
+  { runtime }: Climber,
+  id: string,
+): Promise<{ history: RunHistory; subject: AttemptSubject } | undefined> {
+  const events = await runtime.store.events(runStream(id));
+  const history = new RunHistory(events);
+  return events.length > 0 ? { history, subject: subjectOf<AttemptSubject>(history.created) } : undefined;
+}
+
+/**
+ * Whether an attempt that an earlier climb left can go on. A step that was cut off cannot: run again on what it had
+ * half done, it might do some of its work twice.
+ */
+export async function canGoOn(climber: Climber, id: string, rung: Rung, contract: string): Promise<boolean> {
+  const found = await readAttempt(climber, id);
+  if (found?.subject.hash !== rung.hash || found.subject.attempt.contract !== contract) return false;
+  const attempts = [...found.history.visits.values()].flatMap((visit) => visit.attempts);
+  const isCutOff = attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));
+  return !isCutOff && statOf(stageOf(climber.runtime.project, climber.workflow, found.subject).work) !== undefined;
+}
+
+/** Ends an attempt's run and whatever it left running. */
+export async function stopSteps({ runtime }: Climber, id: string, reason: string): Promise<void> {
+  if (await requestCancel(runtime, id, { status: 'cancelled', reason, by: ENGINE }))
+    await driveSideRun(runtime, id, {});
+}

@@ -1,0 +1,100 @@
+import { join } from 'node:path';
+import type { Rung } from '../../core/definition/rung.ts';
+import type { RungAttempt, Standing } from '../../core/journal/upgrade.ts';
+import { compareVersions, isSameVersion } from '../../core/version.ts';
+import { currentHash } from '../../host/files.ts';
+import { newId } from '../../host/ids.ts';
+import { copyFolder } from '../../host/staging/copy.ts';
+import { faultOf } from '../../host/staging/stage.ts';
+import { listAttempts } from '../../host/store/upgrades.ts';
+import { blankAttempt, type Climber } from './climber.ts';
+import { scopeFor } from './manifest.ts';
+import { newSubject, stageOf } from './subject.ts';
+import { describeFailures, verify } from './verify.ts';
+
+/** What the engine makes of a `contract:` that it did not write. `verified` are the rungs that it found done. */
+export type Belief =
+  | { kind: 'true'; verified: RungAttempt[] }
+  /** `orphan`: the claimed rung was not done. `doubt`: it was, but an earlier one fails. `rung` is the first to run. */
+  | { kind: 'orphan' | 'doubt'; verified: RungAttempt[]; rung: Rung; reason: string };
+
+interface Look {
+  rung: Rung;
+  attempt: RungAttempt;
+}
+
+/** Verifies, on a copy, the rungs that a workflow's file claims and that the engine has not seen done. Records nothing. */
+export async function weigh(climber: Climber, standing: Standing, contract: string, mark: string): Promise<Belief> {
+  const { ladder } = climber;
+  const last = ladder.leadingTo(contract);
+  if (!last) return { kind: 'true', verified: [] };
+  const since = (from: string | null): Rung[] => (from !== null && ladder.path(from, contract)) || [];
+
+  if (!isSameVersion(standing.contract, contract) || standing.manifest === null) {
+    const between = since(standing.contract);
+    const looks = await lookAtAll(climber, between.length > 0 ? between : [last]);
+    return conclude(looks, looks.findIndex(isFailed));
+  }
+  // The file has been written again with the same contract: by an edit, or by a checkout of an older one and a guess.
+  if (standing.manifest === mark || (await isStillInPlace(climber, contract))) return { kind: 'true', verified: [] };
+  const look = await lookAt(climber, last);
+  if (!isFailed(look)) return { kind: 'true', verified: [] };
+  const looks = [...(await lookAtAll(climber, since(standing.origin).slice(0, -1))), look];
+  // A later rung may well undo what an earlier one checks, so only the failures that lead up to the claim count.
+  return conclude(looks.slice(looks.findLastIndex((earlier) => !isFailed(earlier)) + 1), 0);
+}
+
+/** Up to a contract that was claimed, someone may really have done a rung. Gives the attempt that finds it so. */
+export async function lookAgain(
+  climber: Climber,
+  rung: Rung,
+  claimed: string | null,
+): Promise<RungAttempt | undefined> {
+  const look = compareVersions(rung.to, claimed ?? '') <= 0 ? await lookAt(climber, rung) : undefined;
+  return look && !isFailed(look) ? look.attempt : undefined;
+}
+
+/** Whether a rung's work is there already. The result is `verified` or `failed`. */
+async function lookAt(climber: Climber, rung: Rung): Promise<Look> {
+  const { runtime, workflow, folder, isDryRun } = climber;
+  const subject = newSubject(rung, newId('u'), isDryRun);
+  const stage = stageOf(runtime.project, workflow, subject);
+  const blank = blankAttempt(climber, rung, subject.stage);
+  try {
+    const checks = await verify(climber, subject, await copyFolder(folder, stage.original, scopeFor(climber, rung)));
+    const reason = describeFailures(checks) ?? null;
+    return { rung, attempt: { ...blank, checks, result: reason ? 'failed' : 'verified', reason } };
+  } catch (error) {
+    return { rung, attempt: { ...blank, result: 'failed', reason: `It could not be verified. ${faultOf(error)}` } };
+  } finally {
+    stage.remove();
+  }
+}
+
+async function lookAtAll(climber: Climber, rungs: Rung[]): Promise<Look[]> {
+  const looks: Look[] = [];
+  for (const rung of rungs) looks.push(await lookAt(climber, rung));
+  return looks;
+}
+
+function isFailed({ attempt }: Look): boolean {
+  return attempt.result === 'failed';
+}
+
+function conclude(looks: Look[], firstFailed: number): Belief {
+  const failed = looks[firstFailed];
+  const verified = (failed ? looks.slice(0, firstFailed) : looks).map(({ attempt }) => attempt);
+  if (!failed) return { kind: 'true', verified };
+  const kind = looks.slice(-1).some(isFailed) ? 'orphan' : 'doubt';
+  return { kind, verified, rung: failed.rung, reason: failed.attempt.reason ?? '' };
+}
+
+/** Whether the engine applied this contract's rung itself, and none of the files that it changed is back as it was. */
+async function isStillInPlace({ runtime, workflow, folder, manifest }: Climber, contract: string): Promise<boolean> {
+  const applied = (await listAttempts(runtime.store.db, workflow)).find(({ result }) => result === 'applied');
+  const files = isSameVersion(applied?.to ?? null, contract)
+    ? applied?.files.filter(({ path }) => path !== manifest)
+    : [];
+  for (const { path, was } of files ?? []) if ((await currentHash(join(folder, path))) === was) return false;
+  return Boolean(files?.length);
+}

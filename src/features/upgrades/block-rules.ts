@@ -1,0 +1,79 @@
+import type { Ladder } from '../../core/definition/ladder.ts';
+import { released } from '../../core/definition/ladder.ts';
+import type { Rung } from '../../core/definition/rung.ts';
+import type { Decision } from '../../core/journal/decision.ts';
+import type { Block, Obstacle } from '../../core/journal/upgrade.ts';
+import type { Climber } from './climber.ts';
+
+const HOUR_MS = 3_600_000;
+
+export type Option = 'retry' | 'run_on_old' | 'keep_blocked' | 'accept';
+
+/** A block with the decision that it opened. */
+export interface Held {
+  block: Block;
+  decision: Decision;
+}
+
+type Asker = Pick<Climber, 'trigger' | 'again'>;
+
+export function answerTo(held: Held | undefined): Option | undefined {
+  return held?.decision.answer?.option as Option | undefined;
+}
+
+/** What an obstacle is known by, and whether it can be waived. It cannot if any rung from there up is required. */
+export function identify(
+  kind: Obstacle['kind'],
+  ladder: Ladder,
+  from: string,
+  about: string,
+): Pick<Obstacle, 'kind' | 'from' | 'key' | 'isWaivable'> {
+  const owed = ladder.path(from);
+  const isWaivable = kind !== 'no_path' && !released(owed ?? []).some(({ required }) => required);
+  return { kind, from, isWaivable, key: [kind, from, about, isWaivable ? 'waivable' : 'required'].join(' ') };
+}
+
+export function identifyDoubt(ladder: Ladder, rung: Rung, claimed: string): ReturnType<typeof identify> {
+  return identify('doubt', ladder, rung.from, `${claimed} ${rung.hash}`);
+}
+
+export function identifyRung(ladder: Ladder, rung: Rung): ReturnType<typeof identify> {
+  return identify('rung', ladder, rung.from, rung.hash);
+}
+
+/** Whether a block over a rung still stands, with the ladder and the workflow's contracts as they are now. */
+export function isCurrent(
+  { kind, from, key }: Block,
+  ladder: Ladder,
+  claimed: string | null,
+  believed: string | null,
+): boolean {
+  const [rung] = ladder.path(kind === 'doubt' ? from : (believed ?? '')) ?? [];
+  return (
+    rung !== undefined &&
+    key === (kind === 'doubt' ? identifyDoubt(ladder, rung, `${claimed}`) : identifyRung(ladder, rung)).key
+  );
+}
+
+/** Whether a rung that has stopped before is worth another attempt now. */
+export function isWorthTrying(held: Held, { trigger, again }: Asker, now: number): boolean {
+  const answer = answerTo(held);
+  if (again || answer === 'retry') return true;
+  if (answer || held.block.result === 'declined') return false;
+  return !trigger?.isScheduled || now - held.block.triedAt >= HOUR_MS;
+}
+
+/** A block's strikes after one more trigger has met it. */
+export function struck(block: Block, { trigger }: Asker, now: number): Block {
+  const { strikes, lastStrike } = block;
+  const isTooSoon = trigger?.isScheduled && lastStrike && now - lastStrike.at < HOUR_MS;
+  if (!trigger || isTooSoon || lastStrike?.run === trigger.run) return block;
+  return { ...block, strikes: strikes + 1, lastStrike: { at: now, run: trigger.run } };
+}
+
+/** Whether the workflow runs on its old contract although the block stands. */
+export function isWaived(held: Held, strikeLimit: number): boolean {
+  const answer = answerTo(held);
+  const { isWaivable, strikes } = held.block;
+  return isWaivable && answer !== 'keep_blocked' && (answer === 'run_on_old' || strikes >= strikeLimit);
+}

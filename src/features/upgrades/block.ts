@@ -1,0 +1,106 @@
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { Question } from '../../core/journal/decision.ts';
+import type { Event } from '../../core/journal/events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import type { Block, Obstacle, Standing } from '../../core/journal/upgrade.ts';
+import { newId } from '../../host/ids.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
+import { findAttempt, findStanding } from '../../host/store/upgrades.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import { diffContent } from '../../runtime/staged-work.ts';
+import { answerTo, type Held, isWaived, struck } from './block-rules.ts';
+import type { Climber, Halt } from './climber.ts';
+import { questionFor } from './question.ts';
+
+/** A workflow's block with its decision; with `key`, only if it is that one. */
+export async function heldBy({ db }: Reader, { block }: Standing, key = block?.key): Promise<Held | undefined> {
+  const decision = block && block.key === key ? await findDecision(db, block.decision) : undefined;
+  return block && decision ? { block, decision } : undefined;
+}
+
+/** Writes to the workflow's stream, under its lock, by its standing as it is then. */
+export function amend<T>(
+  { runtime, workflow }: Pick<Climber, 'runtime' | 'workflow'>,
+  work: (standing: Standing, append: (...events: Event[]) => Promise<unknown>, tx: Writer) => Promise<T>,
+): Promise<T> {
+  const stream = workflowStream(workflow);
+  return runtime.store.write(async (tx) => {
+    await tx.lock(stream);
+    const append = (...events: Event[]): Promise<unknown> =>
+      tx.append(
+        stream,
+        events.map((event) => stamp(runtime, ENGINE, event)),
+      );
+    return work(await findStanding(tx.db, workflow), append, tx);
+  });
+}
+
+/**
+ * Records that a climb has met an obstacle. It keeps one decision open, however often that happens, and counts the
+ * strike. `first` is recorded with it.
+ */
+export async function hold(climber: Climber, obstacle: Obstacle, first: Event[] = []): Promise<Halt> {
+  const { runtime, workflow, again } = climber;
+  const now = runtime.clock.now();
+  const held = await amend(climber, async (standing, append, tx) => {
+    await append(...first);
+    const before = await heldBy(tx, standing);
+    const same = before?.block.key === obstacle.key ? before : undefined;
+    const status = same?.decision.status;
+    const isSpent = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && again);
+    const standsStill = same && !isSpent && same.block.result === obstacle.result;
+    const decision = standsStill ? same.decision.id : newId('d');
+    if (!standsStill) {
+      await append(...withdrawal(before, 'The upgrade has stopped for another reason.'));
+      await append({ type: 'decision.opened', question: await ask(climber, tx, decision, obstacle) });
+    }
+    const { strikes = 0, lastStrike = null, triedAt = now } = same?.block ?? {};
+    const met: Block = { ...obstacle, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
+    const block = struck(met, climber, now);
+    if (JSON.stringify(block) !== JSON.stringify(before?.block))
+      await append({ type: 'upgrade.blocked', workflow, block });
+    return (await heldBy(tx, { ...standing, block })) as Held;
+  });
+  const { from, to, result, reason, attempt, decision } = held.block;
+  climber.report({ workflow, from, to, result, reason, attempt, decision });
+  return haltAt(climber, held);
+}
+
+export function haltAt({ runtime, trigger }: Climber, held: Held | undefined): Halt {
+  return { kind: trigger && held && isWaived(held, runtime.settings().strikes) ? 'on_old' : 'blocked' };
+}
+
+/** The events that end a workflow's block, if it has one. */
+export async function unblocking(reader: Reader, workflow: string, standing: Standing): Promise<Event[]> {
+  const held = await heldBy(reader, standing);
+  return standing.block
+    ? [...withdrawal(held, 'The workflow is no longer stuck.'), { type: 'upgrade.unblocked', workflow }]
+    : [];
+}
+
+function withdrawal(held: Held | undefined, reason: string): Event[] {
+  return held?.decision.status === 'open' ? [{ type: 'decision.withdrawn', decision: held.decision.id, reason }] : [];
+}
+
+async function ask(
+  { runtime, workflow, trigger }: Climber,
+  tx: Reader,
+  id: string,
+  obstacle: Obstacle,
+): Promise<Question> {
+  const attempt = obstacle.attempt === null ? undefined : await findAttempt(tx.db, obstacle.attempt);
+  return {
+    id,
+    kind: 'upgrade',
+    workflow,
+    run: trigger?.run ?? null,
+    path: null,
+    step: null,
+    address: null,
+    answerBy: ['person'],
+    topic: `${obstacle.key} ${obstacle.result}`,
+    content: diffContent(runtime, attempt?.diff ?? null),
+    ...questionFor(workflow, obstacle),
+  };
+}

@@ -1,0 +1,86 @@
+import type { Ladder } from '../../core/definition/ladder.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { Event } from '../../core/journal/events.ts';
+import type { FindingReport } from '../../core/journal/finding.ts';
+import type { Obstacle, Standing } from '../../core/journal/upgrade.ts';
+import { isSameVersion } from '../../core/version.ts';
+import { findStanding } from '../../host/store/upgrades.ts';
+import { fileFinding } from '../../runtime/findings.ts';
+import { type Belief, weigh } from './belief.ts';
+import { amend, heldBy, hold } from './block.ts';
+import { answerTo, identify, identifyDoubt } from './block-rules.ts';
+import { type Climber, type Halt, reportOf } from './climber.ts';
+
+/**
+ * Settles which contract a workflow is on, since its file is only a claim. Unless this halts, the workflow's standing
+ * then holds the contract that is believed.
+ */
+export async function examineClaim(climber: Climber, contract: string | null, mark: string): Promise<Halt | undefined> {
+  const { runtime, workflow, ladder } = climber;
+  const standing = await findStanding(runtime.store.db, workflow);
+  const seen = (believed: string | null, claimed: string | null = null): Event => {
+    return { type: 'upgrade.contract_seen', workflow, contract: believed, claimed, manifest: mark, ladder: null };
+  };
+  const accept = async (obstacle: Obstacle): Promise<Halt | undefined> => {
+    if (answerTo(await heldBy(runtime.store, standing, obstacle.key)) !== 'accept') return hold(climber, obstacle);
+    return void (await amend(climber, (_, append) => append(seen(contract))));
+  };
+
+  const offLadder = offLadderObstacle(ladder, standing, contract);
+  if (offLadder) return accept(offLadder);
+  const isKnown = [standing.contract, standing.claimed].some((known) => isSameVersion(known, contract));
+  if (contract === null || (isKnown && standing.manifest === mark)) return undefined;
+
+  const belief = await weigh(climber, standing, contract, mark);
+  if (belief.kind === 'doubt' && !isSameVersion(standing.claimed, contract)) {
+    const doubt = doubtObstacle(ladder, contract, belief);
+    if (answerTo(await heldBy(runtime.store, standing, doubt.key)) !== 'retry') return accept(doubt);
+  }
+  await amend(climber, async (_, append, tx) => {
+    await append(...belief.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
+    await append(belief.kind === 'true' ? seen(contract) : seen(belief.rung.from, contract));
+    if (belief.kind !== 'true') await fileFinding(runtime, tx, orphanStamp(climber, contract, belief), ENGINE);
+  });
+  for (const attempt of belief.verified) climber.report(reportOf(attempt));
+  return undefined;
+}
+
+/** The obstacle for a contract that has been removed, or that is on no path to the top. */
+export function offLadderObstacle(ladder: Ladder, standing: Standing, contract: string | null): Obstacle | undefined {
+  if (contract === null) {
+    if (standing.contract === null) return undefined;
+    const reason = `Its "contract: ${standing.contract}" was removed, so no upgrade would reach it. If that is not meant, put it back.`;
+    return { ...identify('removed', ladder, standing.contract, ''), to: null, result: 'failed', reason, attempt: null };
+  }
+  if (ladder.path(contract)) return undefined;
+  const { problem, fix } = ladder.noPath(contract);
+  const identity = identify('no_path', ladder, contract, `${ladder.current}`);
+  return { ...identity, to: ladder.current, result: 'no_path', reason: `${problem} ${fix}`, attempt: null };
+}
+
+type Disbelief = Exclude<Belief, { kind: 'true' }>;
+
+function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: Disbelief): Obstacle {
+  const identity = identifyDoubt(ladder, rung, contract);
+  const context = `The checks for ${contract} pass, so a later rung may have undone this one's work on purpose.`;
+  return { ...identity, to: rung.to, result: 'failed', reason: `${reason}\n${context}`, attempt: null };
+}
+
+function orphanStamp(
+  { workflow, manifest, trigger }: Climber,
+  contract: string,
+  { rung, reason }: Disbelief,
+): FindingReport {
+  const run = trigger?.run ?? null;
+  return {
+    workflow,
+    step: null,
+    rule: 'orphan-stamp',
+    subject: contract,
+    run,
+    severity: 'high',
+    message: `${manifest} claimed the contract ${contract}, but the work of the rung from ${rung.from} to ${rung.to} was not there.`,
+    advice: 'The claim was not believed, and that rung is owed again. Find out who or what wrote "contract:".',
+    evidence: [{ run, path: null, file: rung.file, text: reason }],
+  };
+}

@@ -1,0 +1,91 @@
+import { STDOUT } from '../../core/journal/evidence.ts';
+import { type Change, fileChanges } from '../../core/journal/promotion.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { RungAttempt } from '../../core/journal/upgrade.ts';
+import { truncate } from '../../core/words.ts';
+import { readRange } from '../../host/files.ts';
+import { loadLadder } from '../../host/project/ladder.ts';
+import { faultOf, type Stage, whyUnfit } from '../../host/staging/stage.ts';
+import { changesBetween } from '../../host/staging/tree.ts';
+import { keepDiff, maskerFor } from '../../runtime/staged-work.ts';
+import type { Climber } from './climber.ts';
+import { holdContract, refuseBreakage } from './manifest.ts';
+import { endsInQuestion, refusalIn } from './refusal.ts';
+import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
+import { describeFailures, verify } from './verify.ts';
+
+const REPLY_BYTES = 4000;
+const REASON_CHARACTERS = 20_000;
+
+/** Work that has passed its checks, and may be promoted. */
+export interface Passed extends Pick<AttemptSubject['attempt'], 'contract' | 'scope'> {
+  stage: Stage;
+  to: string;
+  changes: Change[];
+  /** The frozen copy that holds the new files. */
+  work: string;
+}
+
+/** With `passed`, `attempt` is what to record once the work is promoted. */
+export interface Verdict {
+  attempt: RungAttempt;
+  passed?: Passed;
+}
+
+/** Judges an attempt whose run has ended, and so whose turns' grants are revoked, by what is in its copy. */
+export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdict> {
+  const { runtime, workflow, folder } = climber;
+  const events = await runtime.store.events(runStream(blank.id));
+  const history = new RunHistory(events);
+  const subject = subjectOf<AttemptSubject>(history.created);
+  const { manifest, contract, scope } = subject.attempt;
+  const stage = stageOf(runtime.project, workflow, subject);
+  const masker = await maskerFor(runtime, workflow, history.created.definition);
+  const attempt = { ...blank };
+  const stop = (result: RungAttempt['result'], reason: string): Verdict => ({
+    attempt: { ...attempt, result, reason: truncate(masker.text(reason), REASON_CHARACTERS) },
+  });
+  const refusal = refusalIn(events.filter((event) => event.type === 'tool.called'));
+  const notDone = (fault: string): Verdict => {
+    const reply = lastReply(climber, history);
+    if (endsInQuestion(reply)) return stop('declined', `The agent asks: ${reply}`);
+    return stop('failed', reply ? `${fault}\nThe agent said: ${reply}` : fault);
+  };
+
+  try {
+    const original = await stage.reopen(subject.attempt.original);
+    const work = await stage.result();
+    if (original.tree.has(manifest)) holdContract(work, manifest, contract);
+    const changes = changesBetween(original.tree, work.tree);
+    attempt.files = fileChanges(changes);
+    attempt.diff = await keepDiff(runtime, blank.id, { changes, before: original.dir, after: work.dir }, masker);
+
+    const { status, error } = history.conclusion ?? {};
+    if (refusal) return stop('declined', refusal);
+    if (status === 'cancelled') return stop('deferred', `${error}`);
+    if (status !== 'succeeded') return notDone(`${error}`);
+    if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
+      return stop('failed', `${subject.file}, or a file that it names, changed while the rung ran.`);
+    const unfit = whyUnfit(changes, folder, scope);
+    if (unfit) return stop('failed', unfit);
+
+    attempt.checks = await verify(climber, subject, work);
+    const failures = describeFailures(attempt.checks);
+    if (failures) return notDone(failures);
+    await refuseBreakage(climber, changes, work);
+    return { attempt, passed: { stage, to: subject.to, contract, scope, changes, work: work.dir } };
+  } catch (error) {
+    const fault = faultOf(error);
+    return refusal ? stop('declined', refusal) : stop('failed', fault);
+  }
+}
+
+/** The end of what the last agent said. */
+function lastReply({ runtime: { evidence } }: Climber, { visits }: RunHistory): string {
+  const turn = [...visits.values()].flatMap(({ attempts }) => attempts).findLast(({ agent }) => agent);
+  const bytes = turn?.result?.exitCode === 0 ? (turn.result.records[STDOUT]?.bytes ?? 0) : 0;
+  if (!turn || bytes === 0) return '';
+  const end = readRange(evidence.path(turn.dir, STDOUT), Math.max(0, bytes - REPLY_BYTES), REPLY_BYTES);
+  return `${bytes > REPLY_BYTES ? '…' : ''}${end.toString().trim()}`;
+}

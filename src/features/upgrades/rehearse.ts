@@ -1,0 +1,76 @@
+import { join } from 'node:path';
+import type { Rung } from '../../core/definition/rung.ts';
+import type { RungAttempt } from '../../core/journal/upgrade.ts';
+import { newId } from '../../host/ids.ts';
+import { markOf } from '../../host/project/ladder.ts';
+import { keep, newBackup } from '../../host/staging/backup.ts';
+import { copyFolder } from '../../host/staging/copy.ts';
+import { swap } from '../../host/staging/swap.ts';
+import { findStanding } from '../../host/store/upgrades.ts';
+import { setback } from './ascend.ts';
+import { runSteps, startAttempt, stopSteps } from './attempt.ts';
+import { lookAgain, weigh } from './belief.ts';
+import { offLadderObstacle } from './claim.ts';
+import { oneAtATime, owedRungs } from './climb.ts';
+import { blankAttempt, type Climber, type Halt, reportOf } from './climber.ts';
+import { judge } from './judge.ts';
+import { claimedContract } from './manifest.ts';
+import { withStamp } from './stamp.ts';
+import { stageOf } from './subject.ts';
+
+/** Climbs in a copy of the whole folder, by the same attempts and checks. No standing, decision or finding changes. */
+export function rehearse(real: Climber): Promise<Halt> {
+  const { runtime, workflow, ladder, folder, manifest } = real;
+  return oneAtATime(real, async () => {
+    const standing = await findStanding(runtime.store.db, workflow);
+    const contract = claimedContract(real);
+    const obstacle = offLadderObstacle(ladder, standing, contract);
+    if (obstacle) {
+      const { from, to, result, reason } = obstacle;
+      real.report({ workflow, from, to, result, reason, attempt: null, decision: null });
+    }
+    if (obstacle || contract === null) return { kind: obstacle ? 'blocked' : 'clear' };
+
+    const belief = await weigh(real, standing, contract, markOf(join(folder, manifest)));
+    for (const attempt of belief.verified) real.report(reportOf(attempt), attempt);
+    const rungs = owedRungs(real, belief.kind === 'true' ? contract : belief.rung.from);
+    const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });
+    try {
+      const climber = rungs.length > 0 ? { ...real, folder: (await copyFolder(folder, whole.work)).dir } : real;
+      for (const rung of rungs) {
+        const attempt = (await lookAgain(climber, rung, contract)) ?? (await tryOut(climber, rung));
+        real.report(reportOf(attempt), attempt);
+        if (attempt.result !== 'applied' && attempt.result !== 'verified') return { kind: 'blocked' };
+      }
+      return { kind: 'clear' };
+    } finally {
+      whole.remove();
+    }
+  });
+}
+
+async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
+  const { runtime, workflow, folder } = climber;
+  const blank = blankAttempt(climber, rung, newId('r'));
+  try {
+    await startAttempt(climber, rung, blank.id, { contract: claimedContract(climber) ?? rung.from });
+    if ((await runSteps(climber, blank.id)) !== undefined)
+      return {
+        ...blank,
+        result: 'deferred',
+        reason: 'Its agent cannot take the turn now, and a dry run does not wait.',
+      };
+    const { attempt, passed } = await judge(climber, blank);
+    if (!passed) return attempt;
+    const { changes, source } = await withStamp(climber, passed);
+    const plan = { workflow, changes, backup: newBackup(folder, rung.to, runtime.clock.now()), effects: [] };
+    await keep(folder, plan, source);
+    await swap(folder, plan);
+    return attempt;
+  } catch (error) {
+    return { ...blank, ...setback(error) };
+  } finally {
+    await stopSteps(climber, blank.id, 'The dry run has ended.');
+    stageOf(runtime.project, workflow, { stage: blank.id }).remove();
+  }
+}

@@ -1,0 +1,47 @@
+import type { CopyScope } from '../../core/copy-scope.ts';
+import type { Rung } from '../../core/definition/rung.ts';
+import type { RunCreated } from '../../core/journal/run-events.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { Project } from '../../host/project/project.ts';
+import { Stage } from '../../host/staging/stage.ts';
+
+/** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
+export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {
+  stage: string;
+  isDryRun: boolean;
+  /** Set for a run of the checks: the copy in the stage that they work in. */
+  checking?: string;
+  /** Set during an attempt, and not when a claimed contract is verified. */
+  attempt?: {
+    scope: CopyScope;
+    /** The hash of the copy as it was. */
+    original: string;
+    manifest: string;
+    /** What the workflow's file claimed when it was copied. */
+    contract: string;
+    /** Why the last attempt stopped, and what a person said to that. */
+    earlier?: { reason: string; note: string };
+  };
+}
+
+export type AttemptSubject = UpgradeSubject & Required<Pick<UpgradeSubject, 'attempt'>>;
+
+export function newSubject(
+  { file, from, to, description, verify, hash }: Rung,
+  stage: string,
+  isDryRun: boolean,
+): UpgradeSubject {
+  return { file, from, to, description, verify, hash, stage, isDryRun };
+}
+
+export function subjectOf<S extends UpgradeSubject = UpgradeSubject>({ subject }: RunCreated): S {
+  return subject as unknown as S;
+}
+
+export function asJson(subject: UpgradeSubject): JsonObject {
+  return subject as unknown as JsonObject;
+}
+
+export function stageOf(project: Project, workflow: string, { stage }: Pick<UpgradeSubject, 'stage'>): Stage {
+  return new Stage(project, workflow, 'upgrade', stage);
+}

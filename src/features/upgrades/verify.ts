@@ -1,0 +1,75 @@
+import { basename } from 'node:path';
+import { matcher } from '../../core/copy-scope.ts';
+import type { Check } from '../../core/definition/rung-schema.ts';
+import type { CheckResult } from '../../core/journal/evidence.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { list, truncate } from '../../core/words.ts';
+import { diskFull } from '../../host/disk.ts';
+import { newId } from '../../host/ids.ts';
+import { type Copy, copyFolder } from '../../host/staging/copy.ts';
+import { removeTree } from '../../host/staging/tree.ts';
+import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { type Climber, Interrupted } from './climber.ts';
+import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
+
+type Verifier = Pick<Climber, 'runtime' | 'workflow' | 'signal'>;
+
+const NAME_CHARACTERS = 200;
+
+/** Runs every check of a rung on a copy, which none of them can change. */
+export async function verify(verifier: Verifier, subject: UpgradeSubject, copy: Copy): Promise<CheckResult[]> {
+  const commands = await runCommands(verifier, subject, copy);
+  return subject.verify.map((check, index) => {
+    const detail = 'run' in check ? commands(index) : pathFault(check, copy);
+    return { check: truncate(nameOf(check), NAME_CHARACTERS), passed: !detail, ...(detail && { detail }) };
+  });
+}
+
+export function nameOf(check: Check): string {
+  if ('run' in check) return `run: ${check.run.trim()}`;
+  return 'absent' in check ? `absent: ${check.absent}` : `present: ${check.present}`;
+}
+
+export function describeFailures(checks: CheckResult[]): string | undefined {
+  const failed = checks.filter(({ passed }) => !passed);
+  return failed.map(({ check, detail }) => `The check "${check}" failed. ${detail}`).join('\n') || undefined;
+}
+
+function pathFault(check: Exclude<Check, { run: string }>, { tree }: Copy): string | undefined {
+  const found = [...tree.keys()].filter(matcher(['absent' in check ? check.absent : check.present]));
+  if ('present' in check) return found.length > 0 ? undefined : 'It is not there.';
+  return found.length > 0 ? `Still there: ${list(found)}.` : undefined;
+}
+
+/** The `run` checks are the steps of a run of their own, so that each leaves its logs. Gives the fault of each. */
+async function runCommands(
+  { runtime, workflow, signal }: Verifier,
+  subject: UpgradeSubject,
+  copy: Copy,
+): Promise<(index: number) => string | undefined> {
+  const steps = subject.verify.flatMap((check, index) =>
+    'run' in check ? [{ id: `check-${index + 1}`, ...check, on_error: 'continue' }] : [],
+  );
+  if (steps.length === 0) return () => undefined;
+  const { dir } = await copyFolder(copy.dir, stageOf(runtime.project, workflow, subject).scratch());
+  const id = newId('r');
+  await startSideRun(runtime, {
+    id,
+    workflow,
+    purpose: 'upgrade',
+    subject: asJson({ ...subject, checking: basename(dir) }),
+    file: subject.file,
+    yaml: JSON.stringify({ steps }),
+    texts: {},
+  });
+  const result = await driveSideRun(runtime, id, { signal });
+  removeTree(dir);
+  const { visits, conclusion } = new RunHistory(await runtime.store.events(runStream(id)));
+  if (result === 'interrupted' && !signal?.aborted) throw diskFull();
+  if (conclusion?.status !== 'succeeded') throw new Interrupted();
+  return (index) => {
+    const visit = visits.get(`check-${index + 1}#1`);
+    return visit?.status === 'succeeded' ? undefined : `${visit?.error} Its logs are in the run ${id}.`;
+  };
+}

@@ -1,0 +1,70 @@
+import type { ClimbView } from '../../../app/views/upgrade-view.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { type Command, EXIT } from '../command.ts';
+import { Progress } from '../progress.ts';
+import { lines, paragraphs } from '../render/text.ts';
+import { renderAttempts, renderClimb, renderFleet } from '../render/upgrade.ts';
+
+/** The first of these that any workflow came to decides the exit code. */
+const EXITS: [ClimbView['status'], number][] = [
+  ['error', EXIT.usage],
+  ['interrupted', EXIT.failed],
+  ['blocked', EXIT.blocked],
+  ['waiting', EXIT.waiting],
+];
+
+export const upgrades: Command = {
+  usage: 'upgrades [workflow]',
+  summary: 'See which upgrades each workflow owes, and why it is stuck',
+  examples: ['upgrades', 'upgrades digest'],
+  async run(session, [workflow]) {
+    const app = await session.app();
+    const fleet = await (await import('../../../app/upgrades.ts')).upgrades(app, workflow);
+    const text = (): string =>
+      fleet[0]?.current
+        ? paragraphs(renderFleet(fleet, session), renderAttempts(fleet[0].attempts, session.style, app.clock.now()))
+        : `There are no ${fleet.length > 0 ? 'rungs in upgrades/' : 'workflows'}, so nothing is owed.`;
+    return { json: fleet, text };
+  },
+};
+
+export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean }> = {
+  usage: 'upgrade [workflow]',
+  summary: 'Apply the upgrades that a workflow owes, without running it',
+  examples: ['upgrade digest --dry-run', 'upgrade --all'],
+  options: (parser) =>
+    parser
+      .option('--all', 'every workflow, leaving out draft rungs')
+      .option('--dry-run', 'try the rungs on a copy, and show the diff')
+      .option('--retry', 'try again a rung that was declined, or that an answer says to leave'),
+  async run(session, [workflow], { all = false, dryRun, retry }) {
+    if (all === (workflow !== undefined)) {
+      const hint = `See what is owed with "${session.command('upgrades')}".`;
+      throw new CountersignError('usage', 'Name one workflow, or give --all.', { hint });
+    }
+    const { chosenWorkflows } = await import('../../../app/upgrades.ts');
+    chosenWorkflows(session.project, workflow);
+    const app = await session.app({ create: true });
+    const progress = new Progress(session);
+    const onDone = (climb: ClimbView): void => {
+      progress.stop();
+      session.say(renderClimb(climb, session));
+    };
+    const request = {
+      workflow,
+      dryRun,
+      retry,
+      onDone,
+      signal: session.signal,
+      onEvent: session.json || all ? undefined : progress.onEvent,
+    };
+    const climbs = await (await import('../../../app/upgrade.ts'))
+      .upgrade(app, request, await session.caller())
+      .finally(() => progress.stop());
+    return {
+      json: all ? climbs : climbs[0],
+      text: () => lines(dryRun && '\nThis was a dry run: no workflow has changed.'),
+      exit: EXITS.find(([status]) => climbs.some((climb) => climb.status === status))?.[1],
+    };
+  },
+};

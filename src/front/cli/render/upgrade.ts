@@ -1,0 +1,138 @@
+import type {
+  AttemptHeadline,
+  ClimbView,
+  StandingView,
+  StuckView,
+  UpgradeView,
+} from '../../../app/views/upgrade-view.ts';
+import { count, truncate } from '../../../core/words.ts';
+import type { Session } from '../session.ts';
+import { paintDiff } from './decision.ts';
+import type { Style } from './style.ts';
+import { indent, lines, oneLine, paragraphs, relativeTime, safe, safeOutput, table } from './text.ts';
+
+const MARK_OF: Record<UpgradeView['result'], string> = {
+  applied: 'succeeded',
+  verified: 'succeeded',
+  deferred: 'warning',
+  declined: 'blocked',
+  failed: 'failed',
+  no_path: 'blocked',
+};
+
+const STATES: Record<StandingView['status'], [mark: string, words: string]> = {
+  current: ['succeeded', 'current'],
+  owes: ['queued', 'upgrades at its next run'],
+  draft: ['skipped', 'only drafts remain'],
+  unverified: ['queued', 'verified at its next run'],
+  upgrading: ['running', 'an attempt is open'],
+  blocked: ['blocked', 'blocked'],
+  on_old: ['warning', 'runs on its old contract'],
+  off_ladder: ['skipped', 'not on the ladder'],
+  unreadable: ['error', 'its file cannot be read'],
+};
+
+/** What became of each rung. One of a child workflow is named. */
+export function renderRungs(upgrades: UpgradeView[], workflow: string, style: Style): string {
+  return lines(
+    ...upgrades.flatMap((rung) => [
+      rungLine(rung, style) + (rung.workflow === workflow ? '' : style.dim(`  in ${oneLine(rung.workflow)}`)),
+      rung.reason && indent(safeOutput(rung.reason)),
+    ]),
+  );
+}
+
+export function renderFleet(fleet: StandingView[], session: Session): string {
+  const { style } = session;
+  const rows = fleet.map(({ workflow, contract, owed, status, stuck, next }) => [
+    style.bold(oneLine(workflow)),
+    oneLine(contract ?? ''),
+    truncate(
+      owed.map(({ to, draft, required }) => to + (draft ? ' (draft)' : required ? ' (required)' : '')).join(', '),
+      60,
+    ),
+    `${style.mark(STATES[status][0])} ${STATES[status][1]}${stuck ? `: ${stuck.result.replace('_', ' ')}` : ''}`,
+    next ? session.command(...next) : '',
+  ]);
+  const reasons = fleet.flatMap(({ workflow, stuck }) =>
+    stuck
+      ? lines(
+          `${style.bold(oneLine(workflow))}  ${describeStuck(stuck)}`,
+          indent(truncate(safeOutput(stuck.reason), 600)),
+        )
+      : [],
+  );
+  const decisions = fleet.flatMap(({ stuck }) => (stuck?.decision && !stuck.answer ? [stuck] : []));
+  const shared = decisions.find((one) =>
+    decisions.some((other) => other !== one && other.to === one.to && other.result === one.result),
+  );
+  return paragraphs(
+    table([['WORKFLOW', 'CONTRACT', 'OWES', 'STATE', 'NEXT'].map(style.dim), ...rows]),
+    ...reasons,
+    shared && `Several ask the same. Read them together: ${session.command('show', `${shared.decision}`, '--all')}`,
+  );
+}
+
+export function renderAttempts(attempts: AttemptHeadline[], style: Style, now: number): string | false {
+  const rows = attempts.map((attempt) => [
+    rungLine(attempt, style),
+    relativeTime(attempt.finished_at, now),
+    attempt.run ?? '',
+    style.dim(truncate(oneLine(attempt.reason ?? attempt.backup ?? ''), 90)),
+  ]);
+  return rows.length > 0 && `${style.bold('Attempts')}\n${indent(table(rows))}`;
+}
+
+export function renderClimb(climb: ClimbView, session: Session): string {
+  const { style } = session;
+  const { workflow, contract, status, error, dry_run, upgrades, owed } = climb;
+  const name = style.bold(oneLine(workflow));
+  const verdict: Record<ClimbView['status'], string> = {
+    current: `${style.mark('succeeded')} ${name} is on ${contract}.`,
+    upgraded: `${style.mark('succeeded')} ${name} ${dry_run ? 'would be' : 'is now'} on ${contract}.`,
+    off_ladder: `${style.mark('skipped')} ${name} is not on the ladder.`,
+    blocked: `${style.mark('blocked')} ${name} ${dry_run ? 'would stop' : 'stays'} ${contract ? `at ${oneLine(contract)}` : 'as it is'}.`,
+    waiting: `${style.mark('waiting')} ${name} waits for an agent. Its next run or upgrade goes on from there.`,
+    interrupted: `${style.mark('interrupted')} ${name} was interrupted, and is whole on ${contract}.`,
+    error: `${style.mark('error')} ${name}: ${oneLine(error ?? '')}`,
+  };
+  const rungs = upgrades.flatMap((rung) => [
+    renderRungs([rung], workflow, style),
+    dry_run
+      ? renderDiff(rung, style)
+      : rung.result === 'applied' &&
+        rung.files.length > 0 &&
+        indent(
+          style.dim(
+            `${count(rung.files.length, 'file')} changed${rung.backup ? `; the old ones are in ${oneLine(rung.backup)}` : ''}`,
+          ),
+        ),
+  ]);
+  const decision = upgrades.at(-1)?.decision;
+  const draft = status !== 'blocked' && owed[0]?.draft && owed[0].to;
+  return lines(
+    verdict[status],
+    indent(lines(...rungs)),
+    decision && indent(`${style.dim('Read the decision')}  ${session.command('show', decision)}`),
+    draft && indent(`${style.dim(`${draft} is a draft. Try it`)}  ${session.command('upgrade', workflow)}`),
+  );
+}
+
+/** Each line stands behind a bar, so that none can pass for ours. */
+function renderDiff({ diff, diff_truncated, diff_path }: ClimbView['upgrades'][number], style: Style): string {
+  const body = diff ? safe(diff).trimEnd().split('\n') : [];
+  return lines(
+    ...body.map((line) => `${style.dim('│')} ${paintDiff(line, style)}`),
+    diff_truncated && style.yellow(`└ Cut short here. The whole is at ${oneLine(diff_path ?? '')}`),
+  );
+}
+
+function rungLine({ from, to, result }: Pick<UpgradeView, 'from' | 'to' | 'result'>, style: Style): string {
+  return `${style.mark(MARK_OF[result])} ${oneLine(from)} → ${to ?? 'none'}  ${result.replace('_', ' ')}`;
+}
+
+function describeStuck({ from, to, answer, strikes, strike_limit }: StuckView): string {
+  const struck =
+    strike_limit !== null && `${count(strikes, 'strike')}; it runs on ${oneLine(from)} from ${strike_limit}`;
+  return [`${oneLine(from)} → ${to ?? 'none'}`, answer && `answered "${answer}"`, struck].filter(Boolean).join(' · ');
+}

@@ -1,0 +1,65 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Recorded } from '../../core/journal/events.ts';
+import { workflowOf } from '../../core/journal/streams.ts';
+import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from '../../core/journal/upgrade.ts';
+import type { Database } from './tables.ts';
+
+export type JudgedAttempt = RungAttempt & { at: number };
+
+export interface UpgradeTables {
+  standings: { workflow: string; record: string };
+  /** `position` counts a workflow's attempts from 1. */
+  rung_attempts: { workflow: string; position: number; id: string; record: string };
+}
+
+export async function projectUpgrades(db: Database, events: Recorded[]): Promise<void> {
+  for (const event of events.filter(isUpgradeEvent)) {
+    const { workflow } = event;
+    const record = JSON.stringify(evolveStanding(await findStanding(db, workflow), event));
+    await db
+      .insertInto('standings')
+      .values({ workflow, record })
+      .onConflict((conflict) => conflict.column('workflow').doUpdateSet({ record }))
+      .execute();
+    for (const attempt of attemptsIn([event])) {
+      const last = await newestFirst(db, workflow).select('position').limit(1).executeTakeFirst();
+      const row = { workflow, position: (last?.position ?? 0) + 1, id: attempt.id, record: JSON.stringify(attempt) };
+      await db.insertInto('rung_attempts').values(row).execute();
+    }
+  }
+}
+
+export async function findStanding(db: Database, workflow: string): Promise<Standing> {
+  const row = await db.selectFrom('standings').select('record').where('workflow', '=', workflow).executeTakeFirst();
+  return row ? JSON.parse(row.record) : UNSEEN;
+}
+
+/** Newest first. */
+export async function listAttempts(db: Database, workflow: string, limit?: number): Promise<JudgedAttempt[]> {
+  const query = newestFirst(db, workflow).select('record');
+  return (await (limit === undefined ? query : query.limit(limit)).execute()).map(({ record }) => JSON.parse(record));
+}
+
+export async function findAttempt(db: Database, id: string): Promise<JudgedAttempt | undefined> {
+  const row = await db.selectFrom('rung_attempts').select('record').where('id', '=', id).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+export async function upgradeFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
+  const workflow = workflowOf(stream);
+  if (workflow === undefined) return [];
+  const standing = events.filter(isUpgradeEvent).reduce(evolveStanding, UNSEEN);
+  const attempts = attemptsIn(events).reverse();
+  return [
+    ...(isDeepStrictEqual(await findStanding(db, workflow), standing) ? [] : ['standings']),
+    ...(isDeepStrictEqual(await listAttempts(db, workflow), attempts) ? [] : ['rung_attempts']),
+  ].map((table) => `its rows in "${table}" do not match its events`);
+}
+
+function attemptsIn(events: Recorded[]): JudgedAttempt[] {
+  return events.filter((event) => event.type === 'upgrade.finished').map(({ type: _, actor: __, ...rest }) => rest);
+}
+
+function newestFirst(db: Database, workflow: string) {
+  return db.selectFrom('rung_attempts').where('workflow', '=', workflow).orderBy('position', 'desc');
+}

@@ -1,0 +1,45 @@
+import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts';
+import { YamlFile } from '../../core/definition/yaml-file.ts';
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { PurposeName } from '../../core/journal/run-events.ts';
+import type { JsonObject } from '../../core/json.ts';
+import type { Definition } from '../../host/project/definitions.ts';
+import { saveSnapshot } from '../../host/project/snapshot.ts';
+import type { Runtime } from '../runtime.ts';
+import type { DriveOptions, DriveResult } from './active-run.ts';
+import { type Creation, createRun } from './create-run.ts';
+import { drive } from './drive.ts';
+import { release } from './ownership.ts';
+
+/** Steps that are run about a workflow, and are not its own. `yaml` must be a valid workflow. */
+export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'alongside'> {
+  id: string;
+  workflow: string;
+  purpose: PurposeName;
+  subject: JsonObject;
+  inputs?: JsonObject;
+}
+
+export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
+  const { id: run, workflow: name, purpose, subject, inputs = {}, file, yaml, texts, alongside } = side;
+  const { workflow } = compileWorkflow(name, new YamlFile(file, yaml), (path) => ({
+    name: path,
+    text: texts[path] ?? '',
+  })) as Compiled;
+  const snapshot = new Map([[name, { workflow, file, yaml, texts, code: {} }]]);
+  const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
+  const given = { run, purpose, subject, trigger: purpose, inputs, hold: false, definition };
+  await createRun(runtime, workflow, given, ENGINE, { alongside });
+}
+
+/** Drives a run as far as it goes, and lets go of it if it then waits. */
+export async function driveSideRun(
+  runtime: Runtime,
+  id: string,
+  { signal, onEvent }: DriveOptions,
+): Promise<DriveResult> {
+  for (;;) {
+    const result = await drive(runtime, id, { signal, onEvent });
+    if (result !== 'waiting' || (await release(runtime, id))) return result;
+  }
+}
