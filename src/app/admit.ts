@@ -1,7 +1,7 @@
 import type { Recorded } from '../core/journal/events.ts';
 import { asPlanned, definitionOf } from '../core/journal/upgrade.ts';
 import { openSnapshot } from '../host/project/snapshot.ts';
-import { FolderBusy, sharingFolder } from '../host/staging/folder-lock.ts';
+import { FolderBusy, settleFolder } from '../host/staging/folder-lock.ts';
 import type { DriveResult } from '../runtime/engine/active-run.ts';
 import type { Admission } from '../runtime/runtime.ts';
 import type { App } from './app.ts';
@@ -9,10 +9,10 @@ import { needsPreflight } from './preflight-check.ts';
 
 /**
  * What stands between claiming a workflow's run and driving it, whoever set it off: the upgrades that it owes, if it
- * has not begun, and a share in the lock on its folder.
+ * has not begun, and a folder that no promotion has left half new.
  */
 export async function admit(app: App, { events, options, drive }: Admission): Promise<DriveResult> {
-  const { run, workflow, ancestors } = asPlanned(events);
+  const { workflow, ancestors } = asPlanned(events);
   const given = events.some(({ type }) => type === 'run.preflighted') ? undefined : options.snapshot;
   let cleared = { events, snapshot: given ?? openSnapshot(app.evidence, definitionOf(events)) };
 
@@ -21,12 +21,11 @@ export async function admit(app: App, { events, options, drive }: Admission): Pr
     if (typeof outcome === 'string') return outcome;
     cleared = outcome;
   }
-  const go = (): Promise<DriveResult> => drive(cleared.events, cleared.snapshot);
-  return sharingFolder(app, { workflow, run }, { signal: options.signal }, go).catch((error) => {
-    // The signal has aborted, so the engine starts nothing, and only records that the run was interrupted.
-    if (error instanceof FolderBusy) return go();
-    throw error;
+  await settleFolder(app, workflow, { signal: options.signal }).catch((error) => {
+    // The signal has aborted, so the engine will start nothing, and only record that the run was interrupted.
+    if (!(error instanceof FolderBusy)) throw error;
   });
+  return drive(cleared.events, cleared.snapshot);
 }
 
 function hasBegun({ type }: Recorded): boolean {

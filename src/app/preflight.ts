@@ -10,6 +10,7 @@ import { newId } from '../host/ids.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import { isInProject, ladderMark } from '../host/project/ladder.ts';
 import { type Kept, type Snapshot, saveSnapshot, takeSnapshot } from '../host/project/snapshot.ts';
+import { outsideFolder } from '../host/staging/folder-lock.ts';
 import { findStanding, listAttempts } from '../host/store/upgrades.ts';
 import type { DriveOptions, DriveResult } from '../runtime/engine/active-run.ts';
 import { recordBeforeBeginning, watchForCancel } from '../runtime/engine/unbegun-run.ts';
@@ -33,7 +34,7 @@ interface Progress extends Cleared {
 
 /** Upgrades a run's workflow and every one that it would start. The run then has their new YAML, or does not begin. */
 export async function preflight(app: App, given: Cleared, options: DriveOptions): Promise<Cleared | DriveResult> {
-  const { run } = asPlanned(given.events);
+  const { run, workflow } = asPlanned(given.events);
   const progress: Progress = { ...given, upgrades: [], isOnOldContract: false };
   const watch = watchForCancel(app, run, given.events, options.signal);
   const end = async (result: DriveResult, ...events: Event[]): Promise<DriveResult> =>
@@ -43,7 +44,9 @@ export async function preflight(app: App, given: Cleared, options: DriveOptions)
   };
 
   try {
-    const halt = await climbAll(app, progress, { ...options, signal: watch.signal }).finally(watch.stop);
+    const halt = await outsideFolder(app, workflow, run, () =>
+      climbAll(app, progress, { ...options, signal: watch.signal }),
+    ).finally(watch.stop);
     if (halt.kind === 'interrupted')
       return await end('interrupted', { type: 'run.interrupted', reason: 'Interrupted during an upgrade.' });
     if (halt.kind === 'waiting') return await end('waiting', { type: 'run.waiting', until: halt.until });

@@ -5,19 +5,17 @@ import { isDiskFull } from '../disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
 import { type FolderLock, findPromotion } from '../store/promotions.ts';
-import type { Writer } from '../store/store.ts';
+import { listRuns } from '../store/runs.ts';
+import type { Reader } from '../store/store.ts';
 import type { StagingHost } from './host.ts';
+
+// A run's share in its workflow's folder is its own row in `runs`, which says "running", so it costs no commit.
+// The run writes that row and then looks for a promotion's lock. A promotion writes its lock and then looks for runs.
+// At least one of them sees the other, and it is the promotion that gives way.
 
 const POLL_MS = 100;
 /** How long a promotion waits for the runs that are working in the folder. */
 const PATIENCE_MS = 30_000;
-
-/** What each way of holding a folder must wait for. Runs share it, and go on while a change is only being staged. */
-const EXCLUDED_BY: Record<FolderLock['mode'], FolderLock['mode'][]> = {
-  run: ['promotion'],
-  staging: ['staging'],
-  promotion: ['promotion', 'run'],
-};
 
 /** The folder was not had, because the wait was called off or was too long. `holder` is a run, if a run has it. */
 export class FolderBusy extends Error {
@@ -35,94 +33,128 @@ interface Wait {
   onWait?: ((holder: string) => void) | undefined;
 }
 
-/** Does a run's work with the folder wholly old or wholly new, and keeps it so. */
-export async function sharingFolder<T>(
-  host: StagingHost,
-  { workflow, run }: { workflow: string; run: string },
-  wait: Wait,
-  work: () => Promise<T>,
-): Promise<T> {
-  for (;;) {
-    const done = await holding(host, { workflow, holder: run, mode: 'run' }, wait, async (isTorn) =>
-      isTorn ? undefined : { result: await work() },
-    );
-    if (done) return done.result;
-    await settleFolder(host, workflow, wait);
-  }
+type Try<T> = { done: T } | { heldBy: string };
+
+/** Waits out a promotion, or ends one that was cut off. For a run that is claimed, the folder then stays whole. */
+export function settleFolder(host: StagingHost, workflow: string, wait: Wait = {}): Promise<void> {
+  return keepTrying<void>(wait, async () => {
+    const heldBy = await liveHolder(host, host.store, workflow, 'promotion');
+    if (heldBy) return { heldBy };
+    const isTorn = await findPromotion(host.store.db, workflow);
+    return isTorn ? promoting(host, workflow, async () => ({ done: undefined })) : { done: undefined };
+  });
 }
 
-/** Does the work of one upgrade at a time, on a folder that no crash has left half promoted. */
+/** Does the work of one upgrade at a time. Runs go on meanwhile, since it is done in a copy. */
 export function stagingFolder<T>(host: StagingHost, workflow: string, wait: Wait, work: () => Promise<T>): Promise<T> {
-  return holding(host, { workflow, holder: newId('staging'), mode: 'staging' }, wait, async (isTorn) => {
-    if (isTorn) await settleFolder(host, workflow, wait);
-    return work();
-  });
+  return keepTrying(wait, () =>
+    holding(host, { workflow, mode: 'staging', holder: newId('staging') }, async () => {
+      await settleFolder(host, workflow, { signal: wait.signal });
+      return { done: await work() };
+    }),
+  );
 }
 
 /** Does a promotion's work while nothing runs in the folder. */
 export function aloneInFolder<T>(host: StagingHost, workflow: string, wait: Wait, work: () => Promise<T>): Promise<T> {
-  return holding(host, { workflow, holder: newId('promotion'), mode: 'promotion' }, wait, async (isTorn) => {
-    if (isTorn) await (await import('./promote.ts')).finishPromotion(host, workflow);
-    return work();
-  });
+  const attempt = async (): Promise<Try<T>> => {
+    const heldBy = await runAtWork(host, workflow);
+    return heldBy ? { heldBy } : { done: await work() };
+  };
+  return keepTrying(wait, () => promoting(host, workflow, attempt), PATIENCE_MS);
 }
 
-/** Waits out a promotion that is under way, or ends one that was cut off. */
-export async function settleFolder(host: StagingHost, workflow: string, { signal }: Wait = {}): Promise<void> {
-  while (await findPromotion(host.store.db, workflow)) {
-    // Whoever else is waiting may get there first, and then goes on to hold the folder for a whole run.
-    await aloneInFolder(host, workflow, { signal: AbortSignal.abort() }, async () => {}).catch(async (error) => {
-      if (!(error instanceof FolderBusy) || signal?.aborted) throw error;
-      await delay(POLL_MS * Math.random());
-    });
+/** Gives up a claimed run's share for as long as it only waits for upgrades, which would otherwise wait for it. */
+export async function outsideFolder<T>(
+  host: StagingHost,
+  workflow: string,
+  run: string,
+  work: () => Promise<T>,
+): Promise<T> {
+  const lock: FolderLock = { workflow, mode: 'outside', holder: run, owner: await host.owners.self() };
+  await host.store.write(async ({ db }) => {
+    await db.deleteFrom('folder_locks').where('holder', '=', run).execute();
+    await db.insertInto('folder_locks').values(lock).execute();
+  });
+  return work().finally(() => letGo(host, lock));
+}
+
+async function keepTrying<T>(
+  { signal, onWait }: Wait,
+  attempt: () => Promise<Try<T>>,
+  patience = Infinity,
+): Promise<T> {
+  const began = performance.now();
+  for (let tries = 0; ; tries++) {
+    const outcome = await attempt();
+    if ('done' in outcome) return outcome.done;
+    if (signal?.aborted || performance.now() - began > patience) throw new FolderBusy(outcome.heldBy);
+    if (tries === 1) onWait?.(outcome.heldBy);
+    await delay(POLL_MS * (0.5 + Math.random()), undefined, { signal }).catch(() => {});
   }
+}
+
+function promoting<T>(host: StagingHost, workflow: string, work: () => Promise<Try<T>>): Promise<Try<T>> {
+  return holding(host, { workflow, mode: 'promotion', holder: newId('promotion') }, async () => {
+    await (await import('./promote.ts')).finishPromotion(host, workflow);
+    return work();
+  });
 }
 
 async function holding<T>(
   host: StagingHost,
   wanted: Omit<FolderLock, 'owner'>,
-  { signal, onWait }: Wait,
-  work: (isTorn: boolean) => Promise<T>,
-): Promise<T> {
+  work: () => Promise<Try<T>>,
+): Promise<Try<T>> {
+  const { workflow, mode } = wanted;
   const lock = { ...wanted, owner: await host.owners.self() };
-  const began = performance.now();
-  for (let tries = 0; ; tries++) {
-    const taken = await host.store.write((tx) => take(host, tx, lock));
-    if ('isTorn' in taken) return work(taken.isTorn).finally(() => letGo(host, lock));
-    const isTooLong = lock.mode === 'promotion' && performance.now() - began > PATIENCE_MS;
-    if (isTooLong || signal?.aborted) throw new FolderBusy(taken.holder);
-    if (tries === 0) onWait?.(taken.holder);
-    await delay(POLL_MS, undefined, { signal }).catch(() => {});
-  }
+  const heldBy = await host.store.write(async (tx) => {
+    await tx.lock(workflowStream(workflow));
+    const holder = await liveHolder(host, tx, workflow, mode);
+    if (holder) return holder;
+    await tx.db.deleteFrom('folder_locks').where('workflow', '=', workflow).where('mode', '=', mode).execute();
+    await tx.db.insertInto('folder_locks').values(lock).execute();
+    return undefined;
+  });
+  return heldBy ? { heldBy } : work().finally(() => letGo(host, lock));
 }
 
-async function take(host: StagingHost, tx: Writer, lock: FolderLock): Promise<{ isTorn: boolean } | FolderLock> {
-  await tx.lock(workflowStream(lock.workflow));
-  const held = await tx.db.selectFrom('folder_locks').selectAll().where('workflow', '=', lock.workflow).execute();
-  for (const other of held.filter(
-    ({ mode, holder }) => holder === lock.holder || EXCLUDED_BY[lock.mode].includes(mode),
-  )) {
-    if (other.holder !== lock.holder && ((await host.owners.isAlive(other.owner)) || (await hasStrays(tx, other))))
-      return other;
-    await tx.db.deleteFrom('folder_locks').where('holder', '=', other.holder).execute();
+function locksOn({ db }: Reader, workflow: string, mode: FolderLock['mode']): Promise<FolderLock[]> {
+  return db.selectFrom('folder_locks').selectAll().where('workflow', '=', workflow).where('mode', '=', mode).execute();
+}
+
+async function liveHolder(
+  { owners }: StagingHost,
+  reader: Reader,
+  workflow: string,
+  mode: FolderLock['mode'],
+): Promise<string | undefined> {
+  for (const { holder, owner } of await locksOn(reader, workflow, mode)) if (await owners.isAlive(owner)) return holder;
+  return undefined;
+}
+
+async function runAtWork({ store, owners }: StagingHost, workflow: string): Promise<string | undefined> {
+  const running = await listRuns(store.db, { workflow, purpose: 'workflow', status: ['running'] });
+  const outside = await locksOn(store, workflow, 'outside');
+  for (const { id, owner } of running) {
+    if (outside.some((lock) => lock.holder === id && lock.owner === owner)) continue;
+    if ((await owners.isAlive(owner)) || (await hasStrays(store, id))) return id;
   }
-  await tx.db.insertInto('folder_locks').values(lock).execute();
-  return { isTorn: (await findPromotion(tx.db, lock.workflow)) !== undefined };
+  return undefined;
 }
 
 /** Without a sandbox, a step outlives a runner that is killed, and goes on working in the folder. */
-async function hasStrays(tx: Writer, { mode, holder }: FolderLock): Promise<boolean> {
-  if (mode !== 'run') return false;
-  const { visits } = new RunHistory(await tx.events(runStream(holder)));
+async function hasStrays(reader: Reader, run: string): Promise<boolean> {
+  const { visits } = new RunHistory(await reader.events(runStream(run)));
   const open = [...visits.values()].flatMap(({ attempts }) => attempts.filter(({ result }) => !result));
-  return listProcesses().some(({ pid, startedAt }) =>
+  return (open.length > 0 ? listProcesses() : []).some(({ pid, startedAt }) =>
     open.some(({ process }) => process?.pid === pid && compareStarts(process.startedAt, startedAt) === 0),
   );
 }
 
 async function letGo({ store }: StagingHost, { holder, owner }: FolderLock): Promise<void> {
   await store
-    .write((tx) => tx.db.deleteFrom('folder_locks').where('holder', '=', holder).where('owner', '=', owner).execute())
+    .write(({ db }) => db.deleteFrom('folder_locks').where('holder', '=', holder).where('owner', '=', owner).execute())
     .catch((error) => {
       // The row ends with this process anyway, and the work's own result says more than this would.
       if (!isDiskFull(error)) throw error;

@@ -6,10 +6,10 @@ import type { Database } from './tables.ts';
 
 /** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
 export interface FolderLock {
-  /** For the mode `run`, the run's id. */
+  /** For the mode `outside`, the run's id. */
   holder: string;
   workflow: string;
-  mode: 'run' | 'staging' | 'promotion';
+  mode: 'outside' | 'staging' | 'promotion';
   owner: string;
 }
 
