@@ -21,6 +21,7 @@ const LAZY = [
   'ajv/dist/2020.js',
   'ajv-formats/dist/formats.js',
   'croner',
+  'diff',
   're2js',
   'tinyglobby',
 ];

@@ -8,6 +8,7 @@ import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { admit } from './admit.ts';
 import { openStore } from './open-store.ts';
 import { purposeFor } from './purposes.ts';
 import { reviewRuns } from './review-runs.ts';
@@ -68,6 +69,7 @@ export function appOn(
     warn: (text) => void process.stderr.write(`${text}\n`),
     purpose: (name) => purposeFor(app, name),
     inspect: async (...attempt) => (await import('../features/pulse/inspect.ts')).inspect(...attempt),
+    admit: (admission) => admit(app, admission),
     driving: new Set(),
     close: () => store.close(),
   };

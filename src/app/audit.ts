@@ -12,9 +12,11 @@ import { decisionFaults } from '../host/store/decisions.ts';
 import { findingFaults } from '../host/store/findings.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
 import { memoryFaults } from '../host/store/memory.ts';
+import { promotionFaults } from '../host/store/promotions.ts';
 import { findRun } from '../host/store/runs.ts';
 import { scheduleFaults } from '../host/store/schedules.ts';
 import type { Writer } from '../host/store/store.ts';
+import { upgradeFaults } from '../host/store/upgrades.ts';
 import type { App } from './app.ts';
 
 export interface Audit {
@@ -80,6 +82,7 @@ async function readStream(
   faults.push(...(await memoryFaults(tx.db, stream, events)));
   faults.push(...(await decisionFaults(tx.db, stream, events)));
   faults.push(...(await findingFaults(tx.db, stream, events)));
+  faults.push(...(await promotionFaults(tx.db, stream, events)), ...(await upgradeFaults(tx.db, stream, events)));
   return { events, faults };
 }
 

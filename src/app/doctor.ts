@@ -13,7 +13,7 @@ import { sandboxObstacle } from '../host/sandbox/bubblewrap.ts';
 import { explainHostError } from '../host/store/sqlite.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { storeProbes } from './doctor-store.ts';
-import { type Validation, validate } from './validate.ts';
+import { type Validation, validateWithLadder } from './validate.ts';
 
 export interface Check {
   name: string;
@@ -29,7 +29,7 @@ const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
 /** Checks the host and the project. It changes neither. */
 export async function doctor(project: Project, trial: AgentTrial = {}): Promise<{ ok: boolean; checks: Check[] }> {
-  const validation = project.exists ? await validate(project, project.root) : undefined;
+  const validation = project.exists ? await validateWithLadder(project, project.root) : undefined;
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
     bash,

@@ -6,5 +6,6 @@ import type { App } from './app.ts';
 /** The rules for each purpose of run. A feature's are loaded only when such a run is driven. */
 export async function purposeFor(_app: App, name: PurposeName): Promise<Purpose> {
   if (name === 'workflow') return WORKFLOW_PURPOSE;
+  if (name === 'upgrade') return (await import('../features/upgrades/purpose.ts')).UPGRADE_PURPOSE;
   throw new Error(`Nothing carries out a run whose purpose is "${name}".`);
 }

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { readTypedInputs, resolveInputs } from '../core/definition/inputs.ts';
-import type { Problem } from '../core/definition/problem.ts';
+import { isError, type Problem } from '../core/definition/problem.ts';
 import type { Workflow } from '../core/definition/workflow.ts';
 import { CountersignError } from '../core/errors.ts';
 import type { Actor } from '../core/journal/actor.ts';
@@ -11,7 +11,8 @@ import type { Project } from '../host/project/project.ts';
 import { type Snapshot, saveSnapshot, takeSnapshot } from '../host/project/snapshot.ts';
 import { type Creation, createRun } from '../runtime/engine/create-run.ts';
 import type { App } from './app.ts';
-import { validate } from './validate.ts';
+import { settleFolders } from './settle-folders.ts';
+import { type Validation, validate } from './validate.ts';
 
 export interface RunRequest {
   /** A name in the project, or a path from `cwd`. */
@@ -28,20 +29,24 @@ export interface RunPlan {
   workflow: Workflow;
   snapshot: Snapshot;
   inputs: JsonObject;
+  given?: string[] | undefined;
   hold: boolean;
   warnings: Problem[];
 }
 
 /** Checks everything about a run that can be checked before it starts, and writes nothing. */
 export async function planRun(project: Project, request: RunRequest): Promise<RunPlan> {
-  const { loader, problems } = await validate(project, request.cwd, request.workflow);
+  const check = (): Promise<Validation> => validate(project, request.cwd, request.workflow);
+  const first = await check();
+  const { loader, problems } = first.problems.some(isError) && (await settleFolders(project)) ? await check() : first;
   refuseProblems(problems);
   const definitions = [...loader.definitions.values()];
   const workflow = definitions[0]?.workflow as Workflow;
-  const inputs = resolveInputs(workflow, { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) });
+  const given = { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) };
   return {
     workflow,
-    inputs,
+    inputs: resolveInputs(workflow, given),
+    given: workflow.contract === undefined ? undefined : Object.keys(given),
     hold: request.hold ?? false,
     warnings: problems,
     snapshot: await takeSnapshot(project, definitions),
@@ -56,13 +61,13 @@ export interface StartOptions extends Creation {
 /** Records a run. Unless it is left queued, this process owns it and should now carry it on. */
 export async function startRun(
   app: App,
-  { workflow, snapshot, inputs, hold }: RunPlan,
+  { workflow, snapshot, inputs, given, hold }: RunPlan,
   by: Actor,
   { trigger = 'manual', ...creation }: StartOptions = {},
 ): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
-  await createRun(app, workflow, { run, trigger, inputs, hold, definition }, by, creation).catch((error) => {
+  await createRun(app, workflow, { run, trigger, inputs, given, hold, definition }, by, creation).catch((error) => {
     // After any other error, such as a lost connection, the run may have been recorded all the same.
     if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
     throw error;

@@ -1,6 +1,7 @@
 import { type Problem, sortProblems } from '../core/definition/problem.ts';
 import { CountersignError } from '../core/errors.ts';
 import { DefinitionLoader, locateWorkflow } from '../host/project/definitions.ts';
+import { ladderProblems } from '../host/project/ladder.ts';
 import type { Project } from '../host/project/project.ts';
 import { Secrets } from '../host/project/secrets.ts';
 import { loadSettings } from '../host/project/settings.ts';
@@ -19,6 +20,15 @@ export async function validate(project: Project, cwd: string, workflow?: string)
     await loader.load(locateWorkflow(project, cwd, name));
   }
   return { loader, problems: sortProblems([...problems, ...new Secrets(project, {}).problems, ...loader.problems]) };
+}
+
+/** As `validate`, with the ladder too. A trigger leaves that to its preflight, which reads it only if it has changed. */
+export async function validateWithLadder(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+  const { loader, problems } = await validate(project, cwd, workflow);
+  const definitions = [...loader.definitions.values()];
+  const isOnLadder = workflow === undefined || definitions.some((each) => each.workflow.contract !== undefined);
+  const more = isOnLadder ? await ladderProblems(project, loadSettings(project).settings, definitions) : [];
+  return { loader, problems: sortProblems([...problems, ...more]) };
 }
 
 export function requireProject({ exists, root }: Project): void {

@@ -15,7 +15,7 @@ export function decodeText(bytes: Uint8Array): Decoded {
   }
 }
 
-function unicodeEncoding([first, second]: Uint8Array): string {
+export function unicodeEncoding([first, second]: Uint8Array): string {
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
   return 'utf-8';

@@ -8,8 +8,16 @@ import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
+import type { DriveOptions, DriveResult } from './engine/active-run.ts';
 import type { Inspect } from './engine/inspection.ts';
 import type { Purpose } from './purpose.ts';
+
+/** A run that this process has just claimed. */
+export interface Admission {
+  events: Recorded[];
+  options: DriveOptions;
+  drive(events: Recorded[], snapshot: DriveOptions['snapshot']): Promise<DriveResult>;
+}
 
 /** What carrying runs forward needs of the host. `app` puts it together. */
 export interface Runtime {
@@ -23,6 +31,8 @@ export interface Runtime {
   settings(): Settings;
   purpose(name: PurposeName): Promise<Purpose>;
   inspect: Inspect;
+  /** Does what must come before a workflow's own run is driven, and then drives it, unless that ends or parks it. */
+  admit(admission: Admission): Promise<DriveResult>;
   /** Tells the user of something that is amiss and stops nothing. */
   warn(text: string): void;
   /** The runs that this process is driving. */

@@ -10,12 +10,14 @@ import type { JsonObject } from '../../core/json.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import { liveWorkers } from '../../host/store/workers.ts';
+import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
 import { type PulseView, pulseView } from './pulse-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
+import type { UpgradeView } from './upgrade-view.ts';
 
 export interface AttemptView extends TurnView {
   attempt: number;
@@ -87,8 +89,11 @@ export interface RunView extends RunHeadline {
   /** The turns of attached agents that it waits for, its children's too. */
   turns: AttachedView[];
   outcomes: OutcomeResult[];
-  upgrades: never[];
   pulse: PulseView;
+  /** The rungs that were climbed or met before it began, for its children too. */
+  upgrades: UpgradeView[];
+  /** It ran although an upgrade is stuck. */
+  on_old_contract: boolean;
 }
 
 export async function runHeadline({ owners, store }: App, run: RunSummary): Promise<RunHeadline> {
@@ -118,12 +123,16 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const summary = typeof given === 'string' ? await readRun(store, given) : given;
   const headline = await runHeadline(app, summary);
   const events = await store.events(runStream(summary.id));
-  const { created, visits, usage, conclusion } = new RunHistory(events);
+  const { created, visits, usage, conclusion, preflight } = new RunHistory(events);
   const hasChildren = [...visits.values()].some(({ child }) => child);
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
   const runs = new Set([summary.id]);
   for (const parent of runs) for (const run of family) if (run.parent === parent) runs.add(run.id);
   const decisions = await listDecisions(store.db, { runs: [...runs] });
+  // One decision stands for every trigger that its upgrade stops.
+  for (const { decision } of preflight?.upgrades ?? [])
+    if (decision && !decisions.some(({ id }) => id === decision))
+      decisions.unshift(await readDecision(store, decision));
 
   const asking = new Set(
     decisions.flatMap(({ status, run, path }) => (status === 'open' && run === summary.id ? [path] : [])),
@@ -151,8 +160,9 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
       family.filter(({ id }) => runs.has(id)),
     ),
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
-    upgrades: [],
     pulse: await pulseView(app, summary, events),
+    upgrades: preflight?.upgrades ?? [],
+    on_old_contract: preflight?.isOnOldContract ?? false,
   };
 }
 

@@ -21,8 +21,10 @@ export interface Compiled {
 export function compileWorkflow(name: string, file: YamlFile, readFile: ReadFile): Compiled | undefined {
   if (file.data === undefined) return undefined;
   const spec = parseShape(file, [], WORKFLOW_SCHEMA, withoutBlankKeys(file.data ?? {}));
-  if (!spec) return undefined;
+  return spec && compileSpec(name, file, spec, readFile);
+}
 
+export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, readFile: ReadFile): Compiled {
   const reader = new Reader(file, readFile);
   const steps = emptyList();
   const cleanup = emptyList(steps);

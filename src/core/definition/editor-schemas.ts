@@ -1,5 +1,7 @@
 import * as z from 'zod/mini';
+import { VERSION_PATTERN } from '../version.ts';
 import { required } from './fields.ts';
+import { rungKeys } from './rung-schema.ts';
 import { SETTINGS_SCHEMA } from './settings.ts';
 import { groupKeys, STEP_SCHEMAS } from './step-schema.ts';
 import { workflowKeys } from './workflow-schema.ts';
@@ -11,6 +13,10 @@ export function editorSchemas(): Record<string, unknown> {
   const group = z.strictObject({ steps: required(z.array(step), 'A list of the steps in the group.'), ...groupKeys });
   return {
     'workflow.schema.json': toJsonSchema(workflowKeys(step), 'Countersign workflow'),
+    'upgrade.schema.json': toJsonSchema(
+      rungKeys(z.union([leaves.run, leaves.prompt, leaves.prompt_file])),
+      'Countersign upgrade',
+    ),
     'countersign.schema.json': toJsonSchema(SETTINGS_SCHEMA, 'Countersign settings'),
   };
 }
@@ -18,7 +24,10 @@ export function editorSchemas(): Record<string, unknown> {
 function toJsonSchema(schema: z.ZodMiniType, title: string): unknown {
   const override = ({ jsonSchema, path }: { jsonSchema: Record<string, unknown>; path: unknown[] }): void => {
     // Where text is wanted, `true` and `1.10` are read as typed, so an editor should not mark them.
-    const isFreeText = jsonSchema.type === 'string' && !jsonSchema.enum && !jsonSchema.pattern;
+    const isFreeText =
+      jsonSchema.type === 'string' &&
+      !jsonSchema.enum &&
+      (!jsonSchema.pattern || jsonSchema.pattern === VERSION_PATTERN.source);
     if (isFreeText && path.at(-1) !== 'propertyNames') jsonSchema.type = ['string', 'number', 'boolean'];
   };
   return { title, ...z.toJSONSchema(schema, { target: 'draft-7', io: 'input', override }) };

@@ -5,6 +5,7 @@ import { withoutBlankKeys } from './compile.ts';
 import { duration, name, optional, required, text } from './fields.ts';
 import { compileTargets, notifyKey, type Target } from './notify-settings.ts';
 import { compilePublicUrl, publicUrlKey } from './public-url.ts';
+import { DEFAULT_STRIKES, UPGRADE_SETTINGS } from './rung-schema.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
 import type { YamlFile } from './yaml-file.ts';
@@ -16,6 +17,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
     z.record(name, AGENT_SCHEMA),
     'The agents that take turns, by name. A step uses "default" unless it names one.',
   ),
+  upgrades: UPGRADE_SETTINGS,
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
   public_url: publicUrlKey,
   retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
@@ -33,6 +35,8 @@ export const SETTINGS_SCHEMA = z.strictObject({
 
 export interface Settings {
   agents: Map<string, Agent>;
+  /** From this many blocked triggers on, a workflow runs on its old contract. */
+  strikes: number;
   sandbox: 'auto' | 'required' | 'off';
   publicUrl: string | undefined;
   personChannels: readonly string[];
@@ -51,6 +55,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
   );
   return {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
+    strikes: spec.upgrades?.strikes ?? DEFAULT_STRIKES,
     sandbox: spec.sandbox ?? 'auto',
     publicUrl: compilePublicUrl(spec.public_url),
     retentionMs: parseDuration(spec.retention ?? ''),

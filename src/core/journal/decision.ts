@@ -23,7 +23,7 @@ export interface Choice {
 export interface Question {
   id: string;
   /** An agent's question, which holds its run or does not; a gate; a second start of a `once` step; or a step whose code has changed. */
-  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code';
+  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code' | 'upgrade' | 'repair';
   workflow: string;
   /** The run and the visit that wait for the answer. */
   run: string | null;
@@ -33,6 +33,8 @@ export interface Question {
   address: string | null;
   /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
   item?: string;
+  /** Open decisions with the same topic ask the same about different workflows, and can be answered together. */
+  topic?: string;
   message: string;
   options: Choice[];
   answerBy: ('person' | 'agent')[];

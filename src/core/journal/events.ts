@@ -5,10 +5,12 @@ import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
+import type { PromotionEvent } from './promotion.ts';
 import type { ReviewEvent } from './review.ts';
-import type { EndStatus, RunEvent } from './run-events.ts';
+import type { RunEnd, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
+import type { Preflighted, UpgradeEvent } from './upgrade.ts';
 
 /** A stream's last event. */
 export interface Head {
@@ -19,7 +21,7 @@ export interface Head {
 /** A workflow's stream names each of its runs and where their chains ended, so that none can vanish unseen. */
 type WorkflowEvent =
   | { type: 'workflow.run_added'; run: string }
-  | { type: 'workflow.run_sealed'; run: string; status: EndStatus; head: Head }
+  | { type: 'workflow.run_sealed'; run: string; status: RunEnd; head: Head }
   | { type: 'workflow.run_pruned'; run: string; head: Head };
 
 /** The project's stream names each workflow's stream, for the same reason. */
@@ -32,6 +34,9 @@ export type Event =
   | MemoryEvent
   | AttachedEvent
   | DecisionEvent
+  | UpgradeEvent
+  | Preflighted
+  | PromotionEvent
   | FindingEvent
   | AccessEvent
   | ScheduleEvent

@@ -6,7 +6,9 @@ import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { Allowance, TurnFailure, Usage } from './trace.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
-export type RunStatus = 'queued' | 'running' | 'waiting' | 'blocked' | EndStatus;
+/** A run that is blocked by an upgrade ends before it begins. */
+export type RunEnd = EndStatus | 'blocked';
+export type RunStatus = 'queued' | 'running' | 'waiting' | RunEnd;
 export type PurposeName = 'workflow' | 'upgrade' | 'review' | 'repair';
 export type StepStatus = 'running' | 'skipped' | EndStatus;
 
@@ -30,6 +32,8 @@ export interface RunCreated {
   subject?: JsonObject;
   trigger: string;
   inputs: JsonObject;
+  /** The inputs that were given rather than defaulted, if an upgrade could change the defaults. */
+  given?: string[] | undefined;
   contract: string | null;
   /** Soft gates are asked as hard ones. */
   hold: boolean;
@@ -123,7 +127,7 @@ export type ExecutionEvent =
   | { type: 'run.released' }
   | { type: 'run.interrupted'; reason: string }
   | ({ type: 'run.concluded' } & Conclusion)
-  | { type: 'run.finished'; status: EndStatus; error: string | null }
+  | { type: 'run.finished'; status: RunEnd; error: string | null }
   | ({ type: 'step.started' } & VisitBegun)
   | ({ type: 'step.skipped' } & VisitBegun)
   | ({ type: 'step.unreadable'; error: string; exit?: Exit } & VisitBegun)
@@ -155,6 +159,6 @@ export type RequestEvent =
 
 export type RunEvent = RunCreated | ExecutionEvent | RequestEvent;
 
-export function isEnded(status: string): status is EndStatus {
-  return status === 'succeeded' || status === 'failed' || status === 'stopped' || status === 'cancelled';
+export function isEnded(status: string): boolean {
+  return ['succeeded', 'failed', 'stopped', 'cancelled', 'blocked'].includes(status);
 }

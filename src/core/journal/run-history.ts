@@ -4,6 +4,7 @@ import type { Recorded } from './events.ts';
 import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
 import type { Usage } from './trace.ts';
 import type { ToolCall } from './turn-events.ts';
+import type { Preflighted } from './upgrade.ts';
 import { addUsage } from './usage.ts';
 
 export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
@@ -34,6 +35,7 @@ export class RunHistory {
   readonly visits = new Map<string, VisitRecord>();
   /** The agents that took a turn in it or in its children. */
   readonly agents = new Set<string>();
+  preflight: Preflighted | undefined;
   conclusion: Conclusion | undefined;
   /** What its agents and its children's have used: in all, and since it was last retried. */
   usage: Usage | undefined;
@@ -53,7 +55,13 @@ export class RunHistory {
         this.created = event;
         this.definitions.push(event.definition);
         return;
+      case 'run.preflighted':
+        this.preflight = event;
+        this.created = { ...this.created, ...event.plan };
+        if (event.plan.definition) this.definitions.push(event.plan.definition);
+        return;
       case 'run.retried':
+        if (this.visits.size === 0) this.preflight = undefined;
         this.definitions.push(event.definition);
         this.conclusion = undefined;
         this.usageSinceRetry = undefined;

@@ -21,6 +21,9 @@ export function apply(state: RunState, event: Recorded): void {
 
 function applyToRun(state: RunState, event: Recorded): void {
   switch (event.type) {
+    case 'run.preflighted':
+      state.definition = event.plan.definition ?? state.definition;
+      return;
     case 'run.began':
       state.began = true;
       assign(state.main, event.vars);

@@ -27,6 +27,7 @@ import { service } from './commands/service.ts';
 import { show } from './commands/show.ts';
 import { status } from './commands/status.ts';
 import { token } from './commands/token.ts';
+import { upgrade, upgrades } from './commands/upgrade.ts';
 import { validate } from './commands/validate.ts';
 import { worker } from './commands/worker.ts';
 
@@ -35,6 +36,7 @@ export const COMMANDS: Record<string, Command[]> = {
   'Getting started': [demo, init, importCommand, validate, doctor],
   Running: [run, resume, retry, cancel, mcp],
   Deciding: [inbox, answer, approve, reject, retract],
+  Upgrading: [upgrades, upgrade],
   Pulse: [findings, ack, dismiss],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
   Looking: [status, runs, show, logs, learnings],

@@ -34,7 +34,9 @@ export class Progress {
           : undefined;
     const visit = run.visits.get(('path' in event ? event.path : decision?.path) ?? '');
     if (!visit) return;
-    const label = [...run.created.ancestors, visit].map(({ path }) => shortPath(path)).join('/');
+    const { ancestors, purpose, subject } = run.created;
+    const about = purpose === 'workflow' ? '' : `${[purpose, subject?.to].filter(Boolean).join(' ')}: `;
+    const label = about + [...ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
       this.#running.set(label, performance.now());
       if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();

@@ -56,9 +56,12 @@ export class DefinitionLoader {
   readonly definitions = new Map<string, Definition>();
   readonly #project: Project;
   readonly #settings: Settings;
+  readonly #overlay: ((path: string) => string) | undefined;
   readonly #problems = new Map<string, Problem[]>();
 
-  constructor(project: Project, settings: Settings) {
+  /** With `overlay`, each file is read from where that says, to check a change before it is made. */
+  constructor(project: Project, settings: Settings, overlay?: (path: string) => string) {
+    this.#overlay = overlay;
     this.#project = project;
     this.#settings = settings;
   }
@@ -70,11 +73,12 @@ export class DefinitionLoader {
   /** Undefined if too little of the file makes sense to build a workflow. Otherwise it may still have problems. */
   async load({ name, path }: WorkflowFile): Promise<Definition | undefined> {
     if (this.#problems.has(name)) return this.definitions.get(name);
-    const { file, text, isReadable } = readYaml(this.#project, path);
+    const place = this.#overlay ?? ((same: string): string => same);
+    const { file, text, isReadable } = readYaml(this.#project, place(path));
     this.#problems.set(name, file.problems);
     const texts: Record<string, string> = {};
     const readFile: ReadFile = (given) => {
-      const source = readSource(this.#project, resolve(dirname(path), given));
+      const source = readSource(this.#project, place(resolve(dirname(path), given)));
       if ('text' in source) texts[given] = source.text;
       return source;
     };
@@ -112,7 +116,8 @@ export class DefinitionLoader {
       if (step.kind !== 'workflow') continue;
       const path = step.workflow === workflow.name ? '' : this.#project.workflowFile(step.workflow);
       const child = path === undefined ? undefined : await this.load({ name: step.workflow, path });
-      if (child) complaints.push(...childInputRules(step, child.workflow));
+      // A parent and its child are upgraded one after the other, so in between their inputs may not agree.
+      if (child && !this.#overlay) complaints.push(...childInputRules(step, child.workflow));
       if (path !== undefined) continue;
       const fix = suggest(step.workflow, this.#project.workflowNames());
       complaints.push({

@@ -12,6 +12,8 @@ export class Project {
   readonly settingsFile: string;
   readonly envFile: string;
   readonly workflowsDir: string;
+  readonly upgradesDir: string;
+  readonly stagingDir: string;
   readonly dataDir: string;
   readonly storeDir: string;
   readonly storeFile: string;
@@ -25,6 +27,8 @@ export class Project {
     this.envFile = join(root, '.env');
     this.workflowsDir = join(root, 'workflows');
     this.dataDir = join(root, DATA_FOLDER);
+    this.upgradesDir = join(root, 'upgrades');
+    this.stagingDir = join(this.dataDir, 'staging');
     this.storeDir = join(this.dataDir, 'store');
     this.storeFile = join(this.storeDir, 'countersign.db');
     this.presenceDir = join(this.storeDir, 'postgres');

@@ -31,7 +31,7 @@ export function projectLayout(project: Project, own: string[], access: Access): 
       project.settingsFile,
       project.workflowsDir,
       project.dataDir,
-      join(project.root, 'upgrades'),
+      project.upgradesDir,
       ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
       ...access.readOnly,
     ].filter((path) => !access.emptied.includes(path)),

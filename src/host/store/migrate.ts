@@ -2,6 +2,7 @@ import { CountersignError, messageOf } from '../../core/errors.ts';
 import type { Backend } from './backend.ts';
 import { journal } from './migrations/001-journal.ts';
 import { turns } from './migrations/002-turns.ts';
+import { upgrades } from './migrations/003-upgrades.ts';
 import { pulse } from './migrations/004-pulse.ts';
 import { schedules } from './migrations/005-schedules.ts';
 import { notices } from './migrations/006-notices.ts';
@@ -11,7 +12,7 @@ import type { Database } from './tables.ts';
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
 /** In order. A released migration never changes: add another. */
-export const MIGRATIONS: Migrations = { journal, turns, pulse, schedules, notices, access };
+export const MIGRATIONS: Migrations = { journal, turns, upgrades, pulse, schedules, notices, access };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */
 export async function migrate(backend: Backend, migrations: Migrations = MIGRATIONS): Promise<void> {

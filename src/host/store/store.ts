@@ -9,9 +9,11 @@ import { projectFindings } from './findings.ts';
 import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { projectNotices } from './notices.ts';
+import { projectPromotions } from './promotions.ts';
 import { projectRun } from './runs.ts';
 import { projectSchedules } from './schedules.ts';
 import type { Database } from './tables.ts';
+import { projectUpgrades } from './upgrades.ts';
 
 const ROWS_PER_INSERT = 100;
 const MAX_TRIES = 10;
@@ -102,6 +104,8 @@ export class Writer extends Reader {
     await projectDecisions(this.db, stream, events);
     await projectMemory(this.db, stream, events, before.seq);
     await projectFindings(this.db, events);
+    await projectPromotions(this.db, events);
+    await projectUpgrades(this.db, events);
     return head;
   }
 }

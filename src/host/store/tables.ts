@@ -6,11 +6,13 @@ import type { BaselineRow } from './baselines.ts';
 import type { FindingRow } from './findings.ts';
 import type { MemoryRow } from './memory.ts';
 import type { OutboxTables } from './outbox.ts';
+import type { StagingTables } from './promotions.ts';
 import type { ScheduleTables } from './schedules.ts';
 import type { Ticket } from './tickets.ts';
+import type { UpgradeTables } from './upgrades.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables extends AccessTables, ScheduleTables, OutboxTables {
+export interface Tables extends AccessTables, StagingTables, UpgradeTables, ScheduleTables, OutboxTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };

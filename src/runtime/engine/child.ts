@@ -69,7 +69,7 @@ export async function runChild(
 
   const { status, error, epoch } = await readRun(runtime.store, id);
   const history = new RunHistory(await runtime.store.events(runStream(id)));
-  if (!isEnded(status)) return;
+  if (status === 'queued' || status === 'running' || status === 'waiting' || status === 'blocked') return;
   ledger.stage({
     type: 'child.finished',
     path,

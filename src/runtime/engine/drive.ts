@@ -3,6 +3,7 @@ import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { asPlanned, definitionOf } from '../../core/journal/upgrade.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { Command } from '../../core/next/command.ts';
 import { next } from '../../core/next/next.ts';
@@ -12,7 +13,7 @@ import { endProcesses } from '../../host/process/end-processes.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { tick } from '../due.ts';
 import type { Purpose } from '../purpose.ts';
-import type { Runtime } from '../runtime.ts';
+import type { Admission, Runtime } from '../runtime.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
 import { runAttempt } from './attempt.ts';
 import { runChild } from './child.ts';
@@ -41,8 +42,11 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
     const claimed = await claim(runtime, id);
     if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
     const events = await runtime.store.events(runStream(id));
-    const purpose = await runtime.purpose((events[0] as RunCreated).purpose);
-    return await new Driver(runtime, events, purpose, options).drive(claimed === 'taken_over');
+    const { purpose: name } = events[0] as RunCreated;
+    const purpose = await runtime.purpose(name);
+    const go: Admission['drive'] = (latest, snapshot) =>
+      new Driver(runtime, latest, purpose, { ...options, snapshot }).drive(claimed === 'taken_over');
+    return await (name === 'workflow' ? runtime.admit({ events, options, drive: go }) : go(events, options.snapshot));
   } finally {
     runtime.driving.delete(id);
   }
@@ -59,9 +63,8 @@ class Driver {
   #wake: () => void = () => {};
 
   constructor(runtime: Runtime, events: Recorded[], purpose: Purpose, options: DriveOptions) {
-    const created = events[0] as Recorded<RunCreated>;
-    const { definition } = events.findLast((event) => event.type === 'run.retried') ?? created;
-    const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definition);
+    const created = asPlanned(events);
+    const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definitionOf(events));
     const state = initialState((snapshot.get(created.workflow) as Kept).workflow, created);
     for (const event of events) apply(state, event);
 

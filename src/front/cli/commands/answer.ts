@@ -11,7 +11,7 @@ import { renderSummary } from '../render/run.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
-type AnswerCommand = Command<{ note?: string }>;
+type AnswerCommand = Command<{ note?: string; all?: boolean }>;
 
 const withNote: AnswerCommand['options'] = (parser) => parser.option('--note <text>', 'say why, or what should change');
 
@@ -19,8 +19,11 @@ export const answer: AnswerCommand = {
   usage: 'answer <decision> <option>',
   summary: 'Answer a decision that you have been shown, and carry its run on',
   examples: ['answer d-92xq revise --note "Shorter, please"'],
-  options: withNote,
-  run: (session, [typed = '', option = ''], { note }) => reply(session, typed, { option, note }),
+  options(parser) {
+    withNote?.(parser);
+    parser.option('--all', 'and the decisions that ask the same about other workflows');
+  },
+  run: (session, [typed = '', option = ''], { note, all }) => reply(session, typed, { option, note }, all),
 };
 
 export const approve = shorthand('approve');
@@ -36,9 +39,10 @@ function shorthand(option: string): AnswerCommand {
   };
 }
 
-async function reply(session: Session, typed: string, given: Reply): Promise<Result> {
+async function reply(session: Session, typed: string, given: Reply, all = false): Promise<Result> {
   const app = await session.app();
   const { id } = await lookUp(app, typed, 'decision');
+  if (all) return (await import('../alike.ts')).replyAlike(session, id, given);
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
   const held = heldRun(decision);

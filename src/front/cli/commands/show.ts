@@ -8,11 +8,12 @@ import { renderPresentation } from '../render/decision.ts';
 import { renderFinding } from '../render/finding.ts';
 import { renderRun } from '../render/run.ts';
 
-export const show: Command = {
+export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',
   summary: 'Show a run, a finding, or a decision with the content it is about',
   examples: ['show r-7k3m', 'show d-92xq'],
-  async run(session, [typed = '']) {
+  options: (parser) => parser.option('--all', 'with a decision, those that ask the same about other workflows too'),
+  async run(session, [typed = ''], { all }) {
     const app = await session.app();
     const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
     if (kind === 'finding') {
@@ -23,6 +24,7 @@ export const show: Command = {
       const run = await runView(app, id);
       return { json: run, text: () => renderRun(run, session, app.clock.now()) };
     }
+    if (all) return (await import('../alike.ts')).showAlike(session, id);
     const decision = await present(app, id, await session.caller());
     if (!session.json) await page(renderPresentation(decision, session, app.clock.now()));
     const answer = `\n${session.style.dim('Answer:')} ${session.command('answer', id)} ${decision.options.map((option) => option.id).join('|')}`;

@@ -1,4 +1,4 @@
-import { validate as check } from '../../../app/validate.ts';
+import { validateWithLadder as check } from '../../../app/validate.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { count } from '../../../core/words.ts';
 import { type Command, EXIT } from '../command.ts';
@@ -7,7 +7,7 @@ import { paragraphs } from '../render/text.ts';
 
 export const validate: Command = {
   usage: 'validate [workflow]',
-  summary: 'Check the settings and the workflows, and run nothing',
+  summary: 'Check the settings, the workflows and the upgrades, and run nothing',
   examples: ['validate', 'validate digest'],
   async run(session, [workflow]) {
     const { style } = session;

@@ -58,7 +58,7 @@ function renderFile({ name, path, bytes, text, truncated }: ShownFile, isDiff: b
   );
 }
 
-function paintDiff(line: string, style: Style): string {
+export function paintDiff(line: string, style: Style): string {
   if (/^(diff --git |index |--- [a/]|\+\+\+ [b/])/.test(line)) return style.bold(line);
   if (line.startsWith('@@')) return style.cyan(line);
   return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;

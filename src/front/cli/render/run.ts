@@ -7,6 +7,7 @@ import { renderPulse } from './finding.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
 import { renderUsage, turnDetails } from './turn.ts';
+import { renderRungs } from './upgrade.ts';
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
@@ -15,6 +16,7 @@ export function statusOf({ status, stalled }: RunHeadline): string {
 /** How a run stands and what to type next, for the end of a command that has shown its steps going by. */
 export function renderSummary(run: RunView, session: Session, now: number): string {
   return paragraphs(
+    renderUpgrades(run, session.style),
     renderOutcomes(run, session.style),
     renderPulse(run.pulse, session),
     renderHeadline(run, session.style),
@@ -52,6 +54,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
         style,
       ),
     ),
+    renderUpgrades(run, style),
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
     renderOutcomes(run, style),
@@ -105,20 +108,27 @@ function stepRow(step: StepView, style: Style): string[] {
   ];
 }
 
-function renderOutcomes({ outcomes, finished_at }: RunView, style: Style): string | false {
+function renderUpgrades({ upgrades, workflow, on_old_contract }: RunView, style: Style): string | false {
+  const waived = on_old_contract && style.yellow('It ran on the old contract.');
+  return upgrades.length > 0 && section('Upgrades', lines(renderRungs(upgrades, workflow, style), waived), style);
+}
+
+function renderOutcomes({ outcomes, finished_at, status }: RunView, style: Style): string | false {
   const rows = outcomes.map(({ text, met, reason }) => {
     const mark = style.mark(met === null ? 'skipped' : met ? 'succeeded' : 'failed');
     return `${mark} ${oneLine(text)}${met ? '' : style.dim(`  (${oneLine(reason ?? 'does not apply')})`)}`;
   });
-  return finished_at !== null && rows.length > 0 && section('Outcomes', lines(...rows), style);
+  return finished_at !== null && status !== 'blocked' && rows.length > 0 && section('Outcomes', lines(...rows), style);
 }
 
 function renderNext(run: RunView, session: Session, now: number): string {
-  const open = run.decisions.filter(({ status, path }) => status === 'open' && path !== null);
+  const open = run.decisions.filter(
+    ({ status, path, kind }) => status === 'open' && (path !== null || kind === 'upgrade'),
+  );
   const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
   const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
   const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
-    [`Read "${step}"`, session.command('show', id)],
+    [step ? `Read "${step}"` : 'Read why', session.command('show', id)],
     ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
     ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
     ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
