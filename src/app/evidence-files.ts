@@ -5,6 +5,7 @@ import { STDERR, STDOUT } from '../core/journal/evidence.ts';
 import { shortPath } from '../core/journal/paths.ts';
 import { type AttemptRecord, RunHistory } from '../core/journal/run-history.ts';
 import { runStream } from '../core/journal/streams.ts';
+import { TRACE } from '../core/journal/trace.ts';
 import { suggest } from '../core/words.ts';
 import { isInside, statOf } from '../host/files.ts';
 import type { App } from './app.ts';
@@ -52,7 +53,7 @@ export async function logSizes({ store, evidence }: App, run: string): Promise<L
 export async function openRecord(app: App, address: AttemptAddress, name: string): Promise<OpenFile> {
   const { dir, result } = await findAttempt(app, address);
   const path = app.evidence.path(dir, name);
-  const isLog = name === STDOUT || name === STDERR;
+  const isLog = [STDOUT, STDERR, TRACE].includes(name);
   if (result ? Object.hasOwn(result.records, name) : isLog && statOf(path)) return openEvidence(app, path, name);
   if (isLog) return { name, fd: undefined, bytes: 0 };
   throw noSuchFile(address, name, Object.keys(result?.records ?? {}));
@@ -74,7 +75,7 @@ export async function openReviewed(app: App, decision: string, review: number, i
   return openEvidence(app, file.path, file.name);
 }
 
-export async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddress): Promise<AttemptRecord> {
+async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddress): Promise<AttemptRecord> {
   const visits = [...new RunHistory(await store.events(runStream(run))).visits.values()];
   const visit =
     visits.find(({ path }) => path === step) ??

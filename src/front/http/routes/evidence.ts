@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { conversation } from '../../../app/conversation.ts';
 import { type AttemptAddress, LOGS, logSizes, openOutput, openRecord } from '../../../app/evidence-files.ts';
 import { flag, optional, positiveInt, required, text } from '../../../core/definition/fields.ts';
 import { HttpError } from '../errors.ts';
@@ -56,6 +57,19 @@ export const EVIDENCE_ROUTES = [
         throw new HttpError(404, 'not_found', `There is no log "${log}".`, { hint: 'Use stdout or stderr.' });
       return sendFile(call.c, await openRecord(call.app, await addressOf(call), LOGS[log]), call.query.download);
     },
+  }),
+  route({
+    id: 'getTrace',
+    method: 'GET',
+    path: '/api/runs/:run/trace',
+    summary: "An agent's messages, thoughts and tool calls, while its turn runs too",
+    query: z.strictObject({ ...attempt, from: optional(z.int().check(z.gte(0)), 'The `next` of the reply before.') }),
+    returns: z.object({
+      events: z.array(z.object({ type: string })),
+      next: required(z.int(), 'Where to read on from, now or once the agent has said more.'),
+      more: required(z.boolean(), 'Whether there is more to read now.'),
+    }),
+    handle: async (call) => conversation(call.app, await addressOf(call), call.query.from),
   }),
   route({
     ...FILE,
