@@ -1,10 +1,10 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { ENGINE } from '../core/journal/actor.ts';
 import { listDecisions } from '../host/store/decisions.ts';
 import { firstChange } from '../runtime/decisions/content.ts';
-import { expireIfOverdue, lockDecision, readDecision, recordOn } from '../runtime/decisions/record.ts';
+import { readDecision } from '../runtime/decisions/record.ts';
 import { WATCH_MS } from '../runtime/engine/drive.ts';
 import type { App } from './app.ts';
+import { withdrawChanged } from './withdraw.ts';
 
 const PATIENCE_MS = 3000;
 
@@ -12,14 +12,8 @@ const PATIENCE_MS = 3000;
 export async function withdrawIfChanged(app: App, id: string): Promise<boolean> {
   const { status, content = [] } = await readDecision(app.store, id);
   const change = status === 'open' && (await firstChange(app, content));
-  if (!change) return false;
-  await app.store.write(async (tx) => {
-    const decision = await expireIfOverdue(app, tx, await lockDecision(tx, id));
-    const reason = `${change} after the question was asked.`;
-    if (decision.status === 'open')
-      await recordOn(app, tx, decision, ENGINE, { type: 'decision.withdrawn', decision: id, reason });
-  });
-  return true;
+  if (change) await withdrawChanged(app, id, change);
+  return Boolean(change);
 }
 
 /** The latest decision to ask what a withdrawn one asked. */

@@ -1,3 +1,4 @@
+import { RUN_STATUSES } from '../core/journal/run-events.ts';
 import { countByStatus } from '../host/store/counts.ts';
 import type { App } from './app.ts';
 import { status, type WorkflowStatus } from './status.ts';
@@ -8,14 +9,13 @@ export interface Measure {
   samples: [labels: Record<string, string>, value: number][];
 }
 
-const RUN_STATUSES = ['queued', 'running', 'waiting', 'succeeded', 'failed', 'stopped', 'cancelled', 'blocked'];
 const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', 'resolved'];
 
 /** The fleet in numbers. They are read from the store, so every server on it gives the same. */
 export async function measures(app: App): Promise<Measure[]> {
   const { workflows, decisions, workers } = await status(app);
   const now = app.clock.now();
-  const byStatus = async (table: 'runs' | 'findings', statuses: string[]): Promise<Measure['samples']> => {
+  const byStatus = async (table: 'runs' | 'findings', statuses: readonly string[]): Promise<Measure['samples']> => {
     const counts = await countByStatus(app.store.db, table);
     return statuses.map((name) => [{ status: name }, counts.get(name) ?? 0]);
   };

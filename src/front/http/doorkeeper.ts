@@ -5,7 +5,9 @@ import { sha256 } from '../../core/hash.ts';
 import { type Token, tokenStatus } from '../../core/journal/access.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Log } from '../../core/log.ts';
+import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
+import type { PublicUrl } from './guards.ts';
 import type { Context } from './site.ts';
 
 const WINDOW_MS = 60_000;
@@ -25,11 +27,13 @@ export class Doorkeeper {
   ownToken: string | undefined;
   readonly #app: App;
   readonly #log: Log;
+  readonly #publicUrl: PublicUrl;
   /** Browsers share cookies among a host's ports, so each project has its own name for one. */
   readonly #cookie: string;
   #failures = { since: -Infinity, count: 0 };
 
-  constructor(app: App, log: Log) {
+  constructor(app: App, log: Log, publicUrl: PublicUrl) {
+    this.#publicUrl = publicUrl;
     this.#app = app;
     this.#log = log;
     this.#cookie = `countersign_${sha256(app.project.root).slice(0, 8)}`;
@@ -96,8 +100,7 @@ export class Doorkeeper {
   }
 
   #isHttps(c: Context): boolean {
-    if (c.req.header('X-Forwarded-Proto') === 'https') return true;
-    const isLocal = /^(127\.0\.0\.1|localhost|\[::1\])$/.test(new URL(c.req.url).hostname);
-    return !isLocal && this.#app.settings().publicUrl?.startsWith('https:') === true;
+    const isPublic = !isLoopbackHost(c.req.header('Host') ?? '');
+    return c.req.header('X-Forwarded-Proto') === 'https' || (isPublic && this.#publicUrl()?.protocol === 'https:');
   }
 }

@@ -1,9 +1,8 @@
 import type { MiddlewareHandler } from 'hono';
 import type { App } from '../../app/app.ts';
+import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
 import type { Env } from './site.ts';
-
-const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/;
 
 /** Whatever sets no policy of its own, evidence above all, can run nothing and is not of our origin. */
 const INERT = "sandbox; default-src 'none'; frame-ancestors 'none'";
@@ -26,21 +25,28 @@ export const defaultHeaders: MiddlewareHandler<Env> = async (c, next) => {
   for (const [name, value] of Object.entries(DEFAULT_HEADERS)) if (!headers.has(name)) headers.set(name, value);
 };
 
+export type PublicUrl = () => URL | undefined;
+
+/** A bad edit to the settings must not shut out whoever comes to see what is wrong, so the last good address holds. */
+export function watchPublicUrl(app: App): PublicUrl {
+  let { publicUrl } = app.settings();
+  return () => {
+    try {
+      ({ publicUrl } = app.settings());
+    } catch {}
+    return publicUrl ? new URL(publicUrl) : undefined;
+  };
+}
+
 /**
  * Host stops a page that has pointed its own name at loopback. Origin stops a page on another port of this machine,
  * to which a browser would give our cookie whatever its SameSite says.
  */
-export function checkAddress(app: App): MiddlewareHandler<Env> {
-  let publicUrl: string | undefined;
+export function checkAddress(publicUrl: PublicUrl): MiddlewareHandler<Env> {
   return async (c, next) => {
-    try {
-      publicUrl = app.settings().publicUrl;
-    } catch {
-      // A bad edit to the settings must not shut out whoever comes to see what is wrong.
-    }
-    const outside = publicUrl ? new URL(publicUrl) : undefined;
+    const outside = publicUrl();
     const host = c.req.header('Host')?.toLowerCase() ?? '';
-    const isLoopback = LOOPBACK_HOST.test(host);
+    const isLoopback = isLoopbackHost(host);
     if (!isLoopback && host.replace(/:\d+$/, '') !== outside?.hostname) {
       const hint = 'Use 127.0.0.1. Behind a tunnel or a proxy, set public_url in countersign.yaml to its address.';
       throw new HttpError(403, 'bad_host', 'This server does not answer to that host name.', { hint });

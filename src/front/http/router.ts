@@ -15,7 +15,7 @@ import type { Env, Site } from './site.ts';
 export function router(site: Site): Hono<Env> {
   const { app, log, doorkeeper, traffic } = site;
   const hono = new Hono<Env>({ strict: false });
-  hono.use(traffic.watch(log), defaultHeaders, checkAddress(app));
+  hono.use(traffic.watch(log), defaultHeaders, checkAddress(site.publicUrl));
 
   hono.get('/healthz', async (c) => {
     const isUp = await app.store.head('').then(Boolean, () => false);

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { optional, required } from '../../core/definition/fields.ts';
+import { RUN_STATUSES } from '../../core/journal/run-events.ts';
 import { LIMITS } from '../../core/limits.ts';
 
 /** The schemas that the OpenAPI document lists by name. */
@@ -86,17 +87,6 @@ export const decision = named(
     withdrawn: required(maybe, 'Why it was withdrawn.'),
   }),
 );
-
-export const RUN_STATUSES = [
-  'queued',
-  'running',
-  'waiting',
-  'succeeded',
-  'failed',
-  'stopped',
-  'cancelled',
-  'blocked',
-] as const;
 
 export const runHeadline = named(
   'RunHeadline',

@@ -10,6 +10,7 @@ import { CountersignError, codeOf } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { LOOPBACK, localUrl, signInLink } from './address.ts';
 import { Doorkeeper } from './doorkeeper.ts';
+import { watchPublicUrl } from './guards.ts';
 import { router } from './router.ts';
 import type { Site } from './site.ts';
 import { Traffic } from './traffic.ts';
@@ -40,14 +41,16 @@ export interface Serving {
 export async function serve(app: App, { port, by, ...options }: ServeOptions): Promise<Serving> {
   const { log, signal } = options;
   const { publicUrl } = app.settings();
+  const outside = watchPublicUrl(app);
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   let worker: Worker | undefined;
   const site: Site = {
     app,
     log,
+    publicUrl: outside,
     feed: new Feed(app.store),
-    doorkeeper: new Doorkeeper(app, log),
+    doorkeeper: new Doorkeeper(app, log, outside),
     traffic: new Traffic(),
     nudge: () => worker?.nudge(),
     draining: signal,

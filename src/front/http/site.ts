@@ -5,12 +5,14 @@ import type { Feed } from '../../app/live/feed.ts';
 import type { Log } from '../../core/log.ts';
 import type { Connection } from '../../host/process/socket-holder.ts';
 import type { Doorkeeper } from './doorkeeper.ts';
+import type { PublicUrl } from './guards.ts';
 import type { Traffic } from './traffic.ts';
 
 /** What every request to one server shares. */
 export interface Site {
   app: App;
   log: Log;
+  publicUrl: PublicUrl;
   feed: Feed;
   doorkeeper: Doorkeeper;
   traffic: Traffic;

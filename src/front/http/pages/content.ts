@@ -16,7 +16,7 @@ type Reviewed = Presentation['content'][number];
 
 /** One thing under review. All of it stands inside frames, so that none can pass for the question or the options. */
 export function reviewed({ type, name, author, files }: Reviewed, addressOf: (file: number) => string): Html {
-  const kind = { step: 'Output of', git: 'Changes in', file: 'File' }[type];
+  const kind = type === 'step' ? 'Output of' : type === 'file' ? 'File' : 'Changes in';
   return html`<section class="stack">
   <h2 class="label">${kind} ${safe(name)} ${author && html`<span class="quiet">written by the agent ${author}</span>`}</h2>
   ${files.map((file, index) => framed(file, addressOf(index), author !== null))}

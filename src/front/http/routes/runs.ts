@@ -9,6 +9,7 @@ import { runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { logError } from '../../../app/worker/duty.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
+import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
 import { type Call, paged, route } from '../route.ts';
 import {
@@ -17,7 +18,6 @@ import {
   maybe,
   named,
   PAGING,
-  RUN_STATUSES,
   run,
   runHeadline,
   string,
