@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { notices } from '../../../app/notices.ts';
 import { pageOf } from '../../../app/pages.ts';
 import { status } from '../../../app/status.ts';
 import { validate } from '../../../app/validate.ts';
@@ -88,6 +89,23 @@ export const FLEET_ROUTES = [
     summary: 'Each "serve" and "worker" that is alive on this store',
     returns: z.array(worker),
     handle: async ({ app }) => (await status(app)).workers,
+  }),
+  route({
+    id: 'listNoticeTargets',
+    method: 'GET',
+    path: '/api/notices',
+    summary: 'Each target of notices, with those that it has yet to take',
+    returns: z.array(
+      z.object({
+        name: string,
+        kind: string,
+        failures: required(z.int(), 'How many tries in a row have failed.'),
+        error: maybe,
+        retry_at: maybeTime,
+        waiting: z.array(z.object({ id: string, type: string, title: string, raised_at: time })),
+      }),
+    ),
+    handle: ({ app }) => notices(app),
   }),
   route({
     id: 'validate',
