@@ -1,5 +1,5 @@
 import { closeSync, readSync } from 'node:fs';
-import { parseTraceLine, TRACE, type TraceEvent } from '../core/journal/trace.ts';
+import { parseTrace, TRACE, type TraceEvent } from '../core/journal/trace.ts';
 import type { App } from './app.ts';
 import { type AttemptAddress, openRecord } from './evidence-files.ts';
 
@@ -28,6 +28,5 @@ export async function conversation(app: App, address: AttemptAddress, from = 0):
   const more = from + piece.length < bytes;
   // Half a line waits for its end, unless it fills the piece: that one can be read only from the record itself.
   const end = piece.lastIndexOf(NEWLINE) + 1 || (more ? piece.length : 0);
-  const lines = piece.subarray(0, end).toString().split('\n');
-  return { events: lines.flatMap((line) => parseTraceLine(line) ?? []), next: from + end, more };
+  return { events: parseTrace(piece.subarray(0, end).toString()), next: from + end, more };
 }

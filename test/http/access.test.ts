@@ -189,7 +189,7 @@ test('a body past the limit is refused, whether or not it gives its length', asy
 });
 
 test('a step can neither make a token nor start a server for one', async () => {
-  const call = (words: string) => `env -i PATH="$PATH" node ${CLI} ${words} --json || true`;
+  const call = (words: string) => `env -i ${process.execPath} ${CLI} ${words} --json || true`;
   const p = workflow({
     steps: ['token create mine', 'serve --port 0'].map((words, n) => ({
       id: `s${n}`,
