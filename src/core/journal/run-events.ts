@@ -12,6 +12,17 @@ export type RunStatus = 'queued' | 'running' | 'waiting' | RunEnd;
 export type PurposeName = 'workflow' | 'upgrade' | 'review' | 'repair';
 export type StepStatus = 'running' | 'skipped' | EndStatus;
 
+export const RUN_STATUSES = [
+  'queued',
+  'running',
+  'waiting',
+  'succeeded',
+  'failed',
+  'stopped',
+  'cancelled',
+  'blocked',
+] as const satisfies RunStatus[];
+
 /** How a step leaves its list other than by going on to the next one. */
 export type Exit = { type: 'goto'; address: string } | { type: 'end'; status: EndStatus; reason: string | null };
 

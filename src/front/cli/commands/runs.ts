@@ -1,21 +1,11 @@
 import { InvalidArgumentError, Option } from 'commander';
 import { runs as listRuns } from '../../../app/lists.ts';
 import { type RunView, runHeadlines, runView } from '../../../app/views/run-view.ts';
-import type { RunStatus } from '../../../core/journal/run-events.ts';
+import { RUN_STATUSES, type RunStatus } from '../../../core/journal/run-events.ts';
 import type { Command } from '../command.ts';
 import { renderRuns } from '../render/run.ts';
 import { lines } from '../render/text.ts';
 
-const STATUSES: RunStatus[] = [
-  'queued',
-  'running',
-  'waiting',
-  'succeeded',
-  'failed',
-  'stopped',
-  'cancelled',
-  'blocked',
-];
 const DEFAULT_LIMIT = { text: 30, json: 1000 };
 
 export const runs: Command<{ limit?: number; status?: RunStatus }> = {
@@ -24,7 +14,7 @@ export const runs: Command<{ limit?: number; status?: RunStatus }> = {
   examples: ['runs', 'runs digest --status failed'],
   options: (parser) =>
     parser
-      .addOption(new Option('--status <status>', 'only runs with this status').choices(STATUSES))
+      .addOption(new Option('--status <status>', 'only runs with this status').choices(RUN_STATUSES))
       .option(
         '-n, --limit <count>',
         `how many (default: ${DEFAULT_LIMIT.text}, or ${DEFAULT_LIMIT.json} with --json)`,
