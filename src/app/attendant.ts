@@ -27,7 +27,7 @@ export class Attendant {
       if (this.#roots.size > 0) await tick(app);
       for (const root of this.#roots) {
         const run = await findRun(app.store.db, root);
-        if (!run || isEnded(run.status) || run.status === 'blocked') this.#roots.delete(root);
+        if (!run || isEnded(run.status)) this.#roots.delete(root);
         else void this.#runner.offer(root);
       }
       return POLL_MS;
@@ -40,7 +40,9 @@ export class Attendant {
    */
   async carry(id: string, signal: AbortSignal, isEnough: () => Promise<boolean> = async () => false): Promise<void> {
     const { store } = this.#app;
-    const { root } = await readRun(store, id);
+    const { root, purpose } = await readRun(store, id);
+    // A run with another purpose is carried on by whatever started it.
+    if (purpose !== 'workflow') return;
     this.#roots.add(root);
     let isPutOff = false;
     for (const began = performance.now(); !signal.aborted && performance.now() - began < PATIENCE_MS; ) {

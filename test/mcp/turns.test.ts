@@ -58,7 +58,11 @@ test('a run parks for an attached turn, however long, and the turn is checked, r
 });
 
 test.for([
-  ['reports failure', ({ call }) => call('report_failure', { reason: 'No source' }), /No source/],
+  [
+    'reports failure as it is submitted',
+    ({ call }) => void call('report_failure', { reason: 'No source' }),
+    /No source/,
+  ],
   ['leaves a link', (_, { output_dir }) => symlinkSync('/nowhere', join(output_dir, 'link')), /link/],
 ] as const)('a turn that %s fails, whatever its reply', async ([, act, cause]) => {
   const mcp = await connect(workflow({ steps: [DRAFT] }, ATTACHED));

@@ -1,6 +1,4 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, resolve } from 'node:path';
-import { CountersignError, codeOf } from '../../core/errors.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -9,7 +7,6 @@ import type { JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import { formatBytes } from '../../core/words.ts';
-import { isInside } from '../../host/files.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { lockFamily, moveRun } from '../requests.ts';
 import { type Runtime, stamp } from '../runtime.ts';
@@ -24,13 +21,31 @@ export interface Submission {
   files?: Record<string, string> | undefined;
 }
 
+interface StepCall {
+  tool: string;
+  args: unknown;
+}
+
+const inFlight = new Map<string, Promise<unknown>>();
+
 /** Carries out a step tool for the holder of a turn. The call or its refusal is journalled before the reply. */
-export async function callAttached(
-  runtime: Runtime,
-  handle: string,
-  { tool, args }: { tool: string; args: unknown },
-  by: Actor,
-): Promise<JsonObject> {
+export function callAttached(runtime: Runtime, handle: string, call: StepCall, by: Actor): Promise<JsonObject> {
+  return inOrder(handle, () => carryOut(runtime, handle, call, by));
+}
+
+/** Ends a turn at its holder's word. The run's owner then judges it. */
+export function submit(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
+  return inOrder(handle, () => end(runtime, handle, given, by));
+}
+
+/** A client may send several calls at once. The end of a turn must not overtake the failure reported with it. */
+function inOrder<T>(handle: string, call: () => Promise<T>): Promise<T> {
+  const done = (inFlight.get(handle) ?? Promise.resolve()).then(call, call);
+  inFlight.set(handle, done);
+  return done.finally(() => inFlight.get(handle) === done && inFlight.delete(handle));
+}
+
+async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
   const { turn, masker, desk } = await admit(runtime, handle, tool, by);
   const { origin } = turn.open;
   const actor = { ...by, name: turn.agent };
@@ -55,15 +70,14 @@ export async function callAttached(
   return reply.result;
 }
 
-/** Ends a turn at its holder's word. The run's owner then judges it. */
-export async function submit(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
+async function end(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
   const { turn, masker, desk } = await admit(runtime, handle, 'submit_turn', by);
   const { reply = '', files = {} } = given;
   if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes) {
     const message = `The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`;
     throw new CountersignError('usage', message, { code: 'bad_arguments', hint: 'Put it in a file.' });
   }
-  writeFiles(desk.outputDir, files);
+  desk.write(files);
   const ending = { cause: 'submitted', reply: masker.text(reply) } as const;
   const { run } = turn.open.origin;
   const isInTime = await runtime.store.write(async (tx) => {
@@ -109,24 +123,4 @@ async function turnAway(runtime: Runtime, handle: string, tool: string, by: Acto
     );
   }
   throw error;
-}
-
-function writeFiles(folder: string, files: Record<string, string>): void {
-  const unfit = (name: string, why: string): CountersignError =>
-    new CountersignError('usage', `The file ${JSON.stringify(name)} ${why}.`, {
-      code: 'bad_arguments',
-      hint: 'Name it by its path inside the output folder. The turn is still open.',
-    });
-  for (const [name, text] of Object.entries(files)) {
-    const path = resolve(folder, name);
-    if (path === folder || !isInside(folder, path)) throw unfit(name, 'is not in the output folder');
-    try {
-      mkdirSync(dirname(path), { recursive: true });
-      // Removed first, so that a link under this name is never followed.
-      rmSync(path, { force: true });
-      writeFileSync(path, text, { flag: 'wx' });
-    } catch (error) {
-      throw codeOf(error) === 'ENOSPC' ? error : unfit(name, `cannot be written (${codeOf(error)})`);
-    }
-  }
 }

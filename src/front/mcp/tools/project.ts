@@ -3,7 +3,7 @@ import { finding, findings } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { requireWorkflow } from '../../../app/schedules.ts';
 import { startable } from '../../../app/startable.ts';
-import { validate } from '../../../app/validate.ts';
+import { validateWithLadder } from '../../../app/validate.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { mcpTool } from '../tool.ts';
 
@@ -24,7 +24,7 @@ export const PROJECT_TOOLS = [
     readOnly: true,
     async call(args, { app: { project } }) {
       if (args.workflow !== undefined) requireWorkflow(project, args.workflow);
-      const { problems } = await validate(project, project.root, args.workflow);
+      const { problems } = await validateWithLadder(project, project.root, args.workflow);
       return { valid: !problems.some(isError), problems };
     },
   }),
