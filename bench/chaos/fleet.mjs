@@ -1,0 +1,78 @@
+// The project that the chaos command works on. Every step leaves a mark each time that it starts.
+import { renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { project } from '../support.mjs';
+
+export const ON_LADDER = ['north', 'south'];
+export const WORKFLOWS = ['scripts', 'gated', 'feed', ...ON_LADDER];
+export const PARTS = ['a', 'b', 'c'];
+
+const step = (id, command, keys = {}) => ({
+  id,
+  run: `echo "$COUNTERSIGN_RUN $COUNTERSIGN_STEP_KEY" >> "$STATE_DIR/marks"; ${command}`,
+  ...keys,
+});
+
+/** `tag` is in the command line of a process that each run of `scripts` leaves in the background. */
+export function makeFleet(tag) {
+  const onLadder = ON_LADDER.flatMap((name) => [
+    ...PARTS.map((part) => [`workflows/${name}/${part}`, '0\n']),
+    [`workflows/${name}/archive-0/old`, 'kept\n'],
+    [
+      `workflows/${name}/workflow.yaml`,
+      `contract: 1.0.0\nsteps: ${JSON.stringify([
+        step(
+          'whole',
+          `v=$(cat a); [ "$(cat b c)" = "$v"$'\\n'"$v" ] && [ -d "archive-$v" ] && grep -qx "contract: 1.0.$v" workflow.yaml`,
+        ),
+      ])}\n`,
+    ],
+  ]);
+  return project({
+    'countersign.yaml': {
+      agents: { reviewer: { command: 'cat > /dev/null; sleep 0.05; echo Nothing to add.' } },
+      pulse: { agent: 'reviewer', every: '5s' },
+    },
+    'workflows/scripts/workflow.yaml': {
+      steps: [
+        step('linger', `(exec -a ${tag} sleep 600) > /dev/null 2>&1 & sleep 0.03`, { sandbox: false }),
+        { for_each: [1, 2, 3], parallel: 2, steps: [step('item', 'echo a > "$STEP_OUTPUT_DIR/a"; sleep 0.02')] },
+        { workflow: 'feed' },
+      ],
+    },
+    'workflows/gated/workflow.yaml': {
+      steps: [
+        step('draft', 'date +%N > "$STEP_OUTPUT_DIR/draft"'),
+        {
+          id: 'review',
+          checkpoint: 'Send it?',
+          reviews: ['draft'],
+          options: ['approve', 'also'].map((id) => ({ id, then: 'continue' })),
+        },
+        { id: 'pause', checkpoint: 'Wait?', auto_advance: { option: 'approve', after: '1s' } },
+        step('send', 'true'),
+      ],
+      outcomes: [{ text: 'A person approved it', consent: 'review' }],
+    },
+    'workflows/feed/workflow.yaml': {
+      steps: [
+        step('fetch', `printf 'name,price_%s\\nnail,%s\\n' $((RANDOM % 4 / 3)) $RANDOM > "$STEP_OUTPUT_DIR/a.csv"`),
+      ],
+    },
+    'upgrades/README.md': 'Rungs are added while the runs go on.\n',
+    ...Object.fromEntries(onLadder),
+  });
+}
+
+/** Rung `n` rewrites every part and replaces the archive, so a folder that is half upgraded shows it. */
+export function addRung(root, n) {
+  const rung = {
+    from: `1.0.${n - 1}`,
+    to: `1.0.${n}`,
+    steps: [{ run: `echo ${n} | tee ${PARTS.join(' ')}; mv archive-${n - 1} archive-${n}` }],
+    verify: [{ run: `[ "$(cat a)" -ge ${n} ]` }],
+    required: true,
+  };
+  writeFileSync(join(root, 'next-rung'), JSON.stringify(rung));
+  renameSync(join(root, 'next-rung'), join(root, 'upgrades', `1.0.${n}.yaml`));
+}
