@@ -32,10 +32,10 @@ export async function* faultsIn({ root, json, tag, rungs, acknowledged }) {
       !read('workflow.yaml').startsWith(`contract: 1.0.${rungs}\n`)
     )
       yield `${name} is not wholly on the last contract.`;
-    const backups = readdirSync(join(root, 'workflows', name, 'migration-backups'));
+    const kept = join(root, 'workflows', name, 'migration-backups');
+    const backups = existsSync(kept) ? readdirSync(kept) : [];
     for (let n = 1; n <= rungs; n++) {
-      const isKept = (backup) =>
-        existsSync(join(root, 'workflows', name, 'migration-backups', backup, `archive-${n - 1}/old`));
+      const isKept = (backup) => existsSync(join(kept, backup, `archive-${n - 1}/old`));
       if (!backups.some(isKept)) yield `${name} has no backup of what rung ${n} removed.`;
     }
   }

@@ -31,7 +31,7 @@ export function makeFleet(tag) {
   return project({
     'countersign.yaml': {
       agents: { reviewer: { command: 'cat > /dev/null; sleep 0.05; echo Nothing to add.' } },
-      pulse: { agent: 'reviewer', every: '5s' },
+      //PULSE
     },
     'workflows/scripts/workflow.yaml': {
       steps: [

@@ -48,7 +48,7 @@ async function answer({ id }, option, run) {
 /** Kills each command between the time that an idle one takes to start and several times that. */
 async function lane(random) {
   const pick = (list) => list[Math.floor(random() * list.length)];
-  while (total() < wanted) {
+  while (total() < wanted && faults.length === 0) {
     const began = performance.now();
     const [gate] = await hardGates();
     const startUp = performance.now() - began;
@@ -78,6 +78,7 @@ async function settle() {
   await worker.done;
 }
 
+faults.push(...(await json('validate')).map(({ message }) => message));
 await Promise.all(Array.from({ length: LANES }, (_, index) => lane(seeded(`${seed} ${index}`))));
 await settle();
 for await (const fault of faultsIn({ root, json, tag, rungs, acknowledged })) faults.push(fault);

@@ -1,7 +1,8 @@
 const MAX_LISTED = 12;
 
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
+  // Not `toLocaleString`, whose first call loads locale data, and so slows every start.
+  return `${String(amount).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 export function formatBytes(bytes: number): string {
