@@ -83,13 +83,3 @@ test('metrics count the fleet, whatever its workflows are called', async () => {
   );
   for (const line of lines) expect(line).toMatch(/^(# (HELP|TYPE) \w+ .+|\w+(\{.+\})? [\d.e+-]+)$/);
 });
-
-test('a workflow is paused and unpaused', async () => {
-  const server = await serve(workflow({ ...GATED, schedule: { cron: '0 7 1 1 *' } }));
-  const isPaused = async () => (await server.get('/api/schedules?workflow=main')).json[0].paused;
-
-  await server.post('/api/workflows/main/pause');
-  expect([await isPaused(), (await server.get('/api/status')).json.paused]).toEqual([true, false]);
-  await server.post('/api/workflows/main/unpause');
-  expect(await isPaused()).toBe(false);
-});

@@ -11,6 +11,7 @@ import { METRIC_ROUTES } from './routes/metrics.ts';
 import { RUN_ROUTES } from './routes/runs.ts';
 import { SCHEDULE_ROUTES } from './routes/schedules.ts';
 import { SESSION_ROUTES } from './routes/session.ts';
+import { UPGRADE_ROUTES } from './routes/upgrades.ts';
 
 export const ROUTES: Route[] = [
   ...FLEET_ROUTES,
@@ -18,6 +19,7 @@ export const ROUTES: Route[] = [
   ...EVIDENCE_ROUTES,
   ...DECISION_ROUTES,
   ...FINDING_ROUTES,
+  ...UPGRADE_ROUTES,
   ...SCHEDULE_ROUTES,
   ...MEMORY_ROUTES,
   ...EVENT_ROUTES,

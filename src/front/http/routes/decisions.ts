@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { answer } from '../../../app/answer.ts';
+import { alikeDecisions } from '../../../app/answer-alike.ts';
 import type { App } from '../../../app/app.ts';
 import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/ask-again.ts';
 import { openReviewed } from '../../../app/evidence-files.ts';
@@ -112,6 +113,14 @@ export const DECISION_ROUTES = [
       if (await withdrawIfChanged(app, id).finally(site.nudge)) await awaitSuccessor(app, id);
       return show(app, id);
     },
+  }),
+  route({
+    id: 'listAlikeDecisions',
+    method: 'GET',
+    path: '/api/decisions/:decision/alike',
+    summary: 'Its id, and those of the open decisions that ask the same about other workflows',
+    returns: z.array(string),
+    handle: async (call) => alikeDecisions(call.app, await decisionOf(call)),
   }),
   route({
     id: 'getReviewedFile',

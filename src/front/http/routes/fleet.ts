@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { notices } from '../../../app/notices.ts';
 import { pageOf } from '../../../app/pages.ts';
 import { status } from '../../../app/status.ts';
-import { validate } from '../../../app/validate.ts';
+import { validateWithLadder } from '../../../app/validate.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
 import { required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
@@ -111,8 +111,8 @@ export const FLEET_ROUTES = [
     id: 'validate',
     method: 'GET',
     path: '/api/problems',
-    summary: 'What "validate" finds in the settings and the workflows',
+    summary: 'What "validate" finds in the settings, the workflows and the ladder',
     returns: z.array(problem),
-    handle: async ({ app: { project } }) => (await validate(project, project.root)).problems,
+    handle: async ({ app: { project } }) => (await validateWithLadder(project, project.root)).problems,
   }),
 ];

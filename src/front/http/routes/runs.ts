@@ -1,4 +1,3 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import * as z from 'zod/mini';
 import { cancelRun } from '../../../app/cancel-run.ts';
 import { lookUp } from '../../../app/lists.ts';
@@ -7,10 +6,10 @@ import { retryRun } from '../../../app/retry-run.ts';
 import { triggerRun } from '../../../app/trigger-run.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
-import { logError } from '../../../app/worker/duty.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
 import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
+import { outlast } from '../outlast.ts';
 import { type Call, paged, route } from '../route.ts';
 import {
   actor,
@@ -24,9 +23,6 @@ import {
   withLimit,
   workflowFilter,
 } from '../schemas.ts';
-
-/** How long a request to cancel waits to be able to say that the run has ended. */
-const CANCEL_WAIT_MS = 10_000;
 
 const filter = {
   status: optional(z.array(z.enum(RUN_STATUSES)), 'Only those with one of these statuses. Commas may part them.'),
@@ -116,15 +112,10 @@ export const RUN_ROUTES = [
     returns: run,
     statuses: { 200: 'It has ended', 202: 'It has been asked to end, and has not yet' },
     async handle(call) {
-      const { c, site, app, by } = call;
+      const { c, app, by } = call;
       const id = await runOf(call);
       // Not left to the worker, since a run that is to end should not have to queue for a place.
-      const ending = cancelRun(app, id, by, { signal: site.closing });
-      await Promise.race([ending, delay(CANCEL_WAIT_MS, undefined, { ref: false })]);
-      const rest = ending
-        .catch((error) => logError(site.log, 'run.error', error, { run: id }))
-        .finally(() => site.finishing.delete(rest));
-      site.finishing.add(rest);
+      await outlast(call, (signal) => cancelRun(app, id, by, { signal }));
       const view = await runView(app, id);
       c.status(view.finished_at ? 200 : 202);
       return view;
