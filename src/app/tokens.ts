@@ -102,6 +102,10 @@ export function recognise(app: App, form: 'token' | 'cookie', credential: string
   return findToken(app.store.db, form === 'token' ? 'hash' : 'cookieHash', sha256(credential));
 }
 
+export async function reread(app: App, token: Token): Promise<Token> {
+  return (await findToken(app.store.db, 'hash', token.hash)) ?? { ...token, revokedAt: app.clock.now() };
+}
+
 /** The token cannot be had back from its cookie, nor either of them from the store. */
 export function cookieFor(token: string): string {
   return sha256(`cookie ${token}`);

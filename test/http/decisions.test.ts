@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
 import { expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { workflow } from '../support/project.ts';
@@ -72,6 +74,29 @@ test.for([true, false])(
     expect([(await server.get(path)).json.status, p.marks()]).toEqual(['open', []]);
   },
 );
+
+test('an answer from a caller that has hung up is refused, since it could have been a step', async (context) => {
+  needs(context, process.platform === 'linux', "Linux's tables of sockets");
+  const { server, path } = await atGate(workflow(GATED));
+  await server.post(`${path}/present`);
+  const body = JSON.stringify(APPROVE);
+  const head = [
+    `POST ${path}/answer HTTP/1.1`,
+    'Host: localhost',
+    `Authorization: Bearer ${server.token}`,
+    `Content-Length: ${body.length}`,
+  ];
+
+  server.process.child.kill('SIGSTOP');
+  const socket = connect(Number(server.port), '127.0.0.1');
+  socket.write(`${head.join('\r\n')}\r\n\r\n${body}`, () => socket.destroy());
+  await once(socket, 'close');
+  server.process.child.kill('SIGCONT');
+
+  const isOpen = async () => (await server.get(path)).json.status === 'open';
+  await until(async () => /code="[45]/.test((await server.get('/metrics')).text) || !(await isOpen()));
+  expect(await isOpen()).toBe(true);
+});
 
 test('a person can answer while a step runs', async () => {
   const p = workflow(GATED, { 'workflows/other/workflow.yaml': { steps: [mark('slow', 'sleep 600')] } });

@@ -1,6 +1,6 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import type { App } from '../../app/app.ts';
-import { cookieFor, recognise } from '../../app/tokens.ts';
+import { cookieFor, recognise, reread } from '../../app/tokens.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type Token, tokenStatus } from '../../core/journal/access.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -50,6 +50,11 @@ export class Doorkeeper {
     const token = await recognise(this.#app, 'cookie', cookie);
     if (!token || this.#statusOf(token) !== 'active') this.signOut(c);
     return { token: this.#require(token), channel: 'web' };
+  }
+
+  /** For a reply that goes on long after its caller was admitted. */
+  async stillHolds({ token }: Pass): Promise<boolean> {
+    return this.#statusOf(await reread(this.#app, token)) === 'active';
   }
 
   /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */

@@ -2,7 +2,6 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { streamSSE } from 'hono/streaming';
 import { type Batch, FEED_POLL_MS } from '../../app/live/feed.ts';
 import { logError } from '../../app/worker/duty.ts';
-import { HttpError } from './errors.ts';
 import type { Call } from './route.ts';
 
 /** Proxies drop a connection that stays silent. */
@@ -11,7 +10,7 @@ const RECONNECT_MS = 1000;
 
 /** Server-sent events, for as long as the reader stays and its token holds. */
 export async function sendEvents(
-  { c, site, query }: Call<{ after?: string | undefined }>,
+  { c, site, pass, query }: Call<{ after?: string | undefined }>,
   read: (cursor: string | undefined) => Promise<Batch>,
 ): Promise<Response> {
   // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
@@ -36,10 +35,10 @@ export async function sendEvents(
         await delay(FEED_POLL_MS);
         if (hasLeft()) return;
         batch = await read(cursor);
-        if (isBeat || batch.events.length > 0) await site.doorkeeper.admit(c);
+        if ((isBeat || batch.events.length > 0) && !(await site.doorkeeper.stillHolds(pass))) return;
       }
     } catch (error) {
-      if (!(error instanceof HttpError) && !hasLeft()) logError(site.log, 'http.error', error, { path: c.req.path });
+      if (!hasLeft()) logError(site.log, 'http.error', error, { path: c.req.path });
     } finally {
       site.traffic.streams--;
     }

@@ -1,5 +1,6 @@
 import { Option } from 'commander';
 import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/tokens.ts';
+import { requireProject } from '../../../app/validate.ts';
 import { parseDuration } from '../../../core/duration.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { SCOPES, type Scope } from '../../../core/journal/access.ts';
@@ -47,6 +48,7 @@ const create: Action = async (session, name, { scope, expires, signIn }) => {
   if (signIn && scope === 'trigger')
     throw usage('The console needs to read, and a trigger token cannot.', 'Use --scope read or --scope full.');
 
+  requireProject(session.project);
   const app = await session.app({ create: true });
   const base = signIn && (app.settings().publicUrl ?? localUrl(DEFAULT_PORT));
   const made = await createToken(app, { name, scope, signIn, lifeMs }, await session.caller());
