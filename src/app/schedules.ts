@@ -79,7 +79,7 @@ export async function schedules(
 ): Promise<ScheduleDetail[]> {
   const { project, store } = app;
   const listings: Listing[] = [];
-  if (workflow === undefined) for await (const listing of catalogueOf(project).all()) listings.push(listing);
+  if (workflow === undefined) listings.push(...(await catalogueOf(project).list()));
   else {
     requireWorkflow(project, workflow);
     const listing = (await catalogueOf(project).get(workflow)) as Listing;

@@ -8,11 +8,10 @@ import { isPaused, listPauses } from '../host/store/schedules.ts';
 import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
 import { inbox } from './lists.ts';
+import { type Recent, recentRuns } from './recent-runs.ts';
 import { type ScheduleView, scheduleViewer } from './schedules.ts';
 import type { DecisionView } from './views/decision-view.ts';
 import { type RunHeadline, runHeadline, runHeadlines } from './views/run-view.ts';
-
-const RECENT_RUNS = 10;
 
 export interface WorkflowStatus {
   name: string;
@@ -62,10 +61,17 @@ export async function status(app: App): Promise<Status> {
   for (const { workflow } of decisions) open.set(workflow, (open.get(workflow) ?? 0) + 1);
   const pauses = (await listPauses(store.db)).filter(({ endedAt }) => endedAt === null);
   const view = await scheduleViewer(app);
+  const listings = await catalogueOf(project).list();
+  const unended = await listRuns(store.db, { purpose: 'workflow', status: ['queued', 'running', 'waiting'] });
+  const recents = await recentRuns(
+    store,
+    listings.map(({ name }) => name),
+    unended,
+  );
 
   const workflows: WorkflowStatus[] = [];
-  for await (const { name, description, contract, errors, ...listing } of catalogueOf(project).all()) {
-    const recent = await listRuns(store.db, { workflow: name, purpose: 'workflow', limit: RECENT_RUNS });
+  for (const { name, description, contract, errors, ...listing } of listings) {
+    const { last, statuses } = recents.get(name) as Recent;
     const schedules = listing.schedules.map((schedule) => view(name, schedule));
     const paused = isPaused(pauses, name);
     workflows.push({
@@ -73,8 +79,8 @@ export async function status(app: App): Promise<Status> {
       description,
       contract,
       errors: errors.length,
-      last_run: recent[0] ? await runHeadline(app, recent[0]) : null,
-      recent: recent.map((run) => run.status),
+      last_run: last ? await runHeadline(app, last) : null,
+      recent: statuses,
       open_decisions: open.get(name) ?? 0,
       schedules,
       paused,
@@ -83,7 +89,6 @@ export async function status(app: App): Promise<Status> {
     });
   }
 
-  const unended = await listRuns(store.db, { purpose: 'workflow', status: ['queued', 'running', 'waiting'] });
   const workers = await liveWorkers(store.db, owners);
   const warnings: Status['warnings'] = [];
   if (workers.length === 0 && workflows.some(({ next_fire }) => next_fire))

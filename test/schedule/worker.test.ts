@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
+import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
 import { HELD, release, startWorker } from './support.ts';
 
@@ -73,4 +74,19 @@ test.for([
 
   expect((await worker.done).code).toBe(0);
   expect((await p.json('runs'))[0]).toMatchObject({ status: 'queued', error: 'Interrupted by SIGTERM.' });
+});
+
+test("a server's status follows new runs, retries and edits, though it remembers what it has read", async () => {
+  const p = workflow({ steps: [{ run: 'test -e ready' }] });
+  const server = await serve(p);
+  const main = async () => (await server.get('/api/status')).json.workflows[0];
+  expect(await main()).toMatchObject({ recent: [], errors: 0 });
+
+  const { id } = await p.json('run', 'main');
+  expect((await main()).recent).toEqual(['failed']);
+  await p.write({ 'workflows/main/ready': '' }).cli('retry', id);
+  expect((await main()).recent).toEqual(['succeeded']);
+
+  p.write({ 'workflows/main/workflow.yaml': 'steps: [' });
+  expect((await main()).errors).toBe(1);
 });

@@ -45,7 +45,7 @@ export function startDuty(
       }
       isSound = lastError === undefined;
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, isNudged ? 0 : Math.max(0, pause));
+        const timer = setTimeout(resolve, isNudged ? 0 : onTheBeat(pause));
         wake = () => {
           clearTimeout(timer);
           setImmediate(resolve);
@@ -56,6 +56,11 @@ export function startDuty(
   };
   signal.addEventListener('abort', nudge, { once: true });
   return { nudge, isSound: () => isSound, done: Promise.resolve().then(repeat) };
+}
+
+/** Duties that only poll do so together, since waking the process costs more than what they then do. */
+function onTheBeat(pause: number): number {
+  return pause < POLL_MS ? Math.max(0, pause) : Math.ceil(pause - ((performance.now() + 2) % POLL_MS)) + 2;
 }
 
 export function logError(log: Log, event: string, error: unknown, fields: Parameters<Log>[3] = {}): void {

@@ -10,7 +10,7 @@ import { type Duty, type Shift, startDuty } from './duty.ts';
 
 const SCAN_MS = 1000;
 /** A large fleet is looked over less often, so that it costs no more to leave running. */
-const SCAN_MS_PER_WORKFLOW = 10;
+const SCAN_MS_PER_WORKFLOW = 20;
 
 /** Follows edits to the project. It looks rather than listens, since a shared volume tells nobody of a change. */
 export function followFiles(app: App, shift: Shift): Duty {
@@ -34,7 +34,7 @@ export function followFiles(app: App, shift: Shift): Duty {
     if (isFirst) for (const { workflow } of await listSchedules(app.store.db)) seen.set(workflow, undefined);
     const gone = new Set(seen.keys());
     const shared = catalogue.sharedErrors();
-    await broken.look(null, shared);
+    await broken.look(null, [...shared, ...(await catalogue.ladderErrors())]);
     for await (const listing of catalogue.all()) {
       if (signal.aborted) return 0;
       gone.delete(listing.name);

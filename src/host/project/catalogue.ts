@@ -1,8 +1,9 @@
 import { dirname, resolve } from 'node:path';
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
 import { type Schedule, schedulesOf } from '../../core/definition/schedule.ts';
-import { statOf } from '../files.ts';
 import { DefinitionLoader } from './definitions.ts';
+import { ladderMark, loadLadder, markOf } from './ladder.ts';
 import type { Project } from './project.ts';
 import { Secrets } from './secrets.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';
@@ -41,6 +42,7 @@ export class Catalogue {
   readonly #project: Project;
   readonly #entries = new Map<string, Entry>();
   #settings: (LoadedSettings & { stamp: string }) | undefined;
+  #ladder: { mark: string; errors: Problem[] } | undefined;
 
   constructor(project: Project) {
     this.#project = project;
@@ -55,6 +57,12 @@ export class Catalogue {
     }
   }
 
+  async list(): Promise<Listing[]> {
+    const listings: Listing[] = [];
+    for await (const listing of this.all()) listings.push(listing);
+    return listings;
+  }
+
   /** Undefined if there is no such workflow. */
   async get(name: string): Promise<Listing | undefined> {
     const settings = this.#currentSettings();
@@ -66,8 +74,18 @@ export class Catalogue {
     return [...this.#currentSettings().problems, ...new Secrets(this.#project, {}).problems].filter(isError);
   }
 
+  /** The errors in `upgrades/`, which stop every workflow that has a contract. */
+  async ladderErrors(): Promise<Problem[]> {
+    const { settings } = this.#currentSettings();
+    const mark = ladderMark(this.#project);
+    if (mark === null) return [];
+    if (this.#ladder?.mark !== mark || this.#ladder.errors.length > 0)
+      this.#ladder = { mark, errors: (await loadLadder(this.#project, settings)).problems.filter(isError) };
+    return this.#ladder.errors;
+  }
+
   #currentSettings(): LoadedSettings {
-    const stamp = stampOf(this.#project.settingsFile);
+    const stamp = markOf(this.#project.settingsFile);
     if (this.#settings?.stamp !== stamp) {
       this.#settings = { stamp, ...loadSettings(this.#project) };
       this.#entries.clear();
@@ -78,7 +96,7 @@ export class Catalogue {
   #known(name: string): Listing | undefined {
     const entry = this.#entries.get(name);
     if (!entry || (entry.listing.errors.length > 0 && performance.now() - entry.readAt > RECHECK_MS)) return undefined;
-    for (const [path, stamp] of entry.stamps) if (stampOf(path) !== stamp) return undefined;
+    for (const [path, stamp] of entry.stamps) if (markOf(path) !== stamp) return undefined;
     return entry.listing;
   }
 
@@ -87,8 +105,10 @@ export class Catalogue {
     this.#entries.delete(name);
     const path = project.workflowFile(name);
     if (!path) return undefined;
+    // Parsing a whole fleet takes long enough to make a timer late.
+    await yieldTurn();
     // Before it is read, so that an edit in between is seen next time.
-    const own = stampOf(path);
+    const own = markOf(path);
     const loader = new DefinitionLoader(project, settings);
     const workflow = (await loader.load({ name, path }))?.workflow;
     const errors = sortProblems(loader.problems.filter(isError));
@@ -104,13 +124,8 @@ export class Catalogue {
       schedules: workflow && errors.length === 0 ? schedulesOf(workflow) : [],
       errors,
     };
-    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, stampOf(file)])]);
+    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, markOf(file)])]);
     this.#entries.set(name, { listing, stamps, readAt: performance.now() });
     return listing;
   }
-}
-
-function stampOf(path: string): string {
-  const stats = statOf(path);
-  return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
 }
