@@ -10,6 +10,7 @@ import { followFiles } from './files.ts';
 import { beat } from './heartbeat.ts';
 import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
+import { keepReviewing } from './reviews.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
 import { lastGoodSettings } from './settings.ts';
@@ -65,6 +66,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     keepTimers(app, shift, nudge),
     followFiles(app, shift),
     keepRetention(app, shift),
+    keepReviewing(app, shift),
     beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
