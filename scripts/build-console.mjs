@@ -1,0 +1,65 @@
+// Builds web/ into dist/web with Vite, unless nothing that it is made from has changed.
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const root = fileURLToPath(new URL('..', import.meta.url));
+const source = join(root, 'web');
+const outDir = join(root, 'dist', 'web');
+const stampFile = `${outDir}.json`;
+
+/** What of dist/ a build leaves for the next. */
+export const KEPT = ['web', 'web.json'];
+
+/** Gives the libraries' files that the console holds, for their licences. */
+export async function buildConsole() {
+  const hash = hashOfSources();
+  const stamp = existsSync(stampFile) && existsSync(outDir) && JSON.parse(readFileSync(stampFile, 'utf8'));
+  if (stamp.hash === hash) return stamp.libraries;
+  rmSync(stampFile, { force: true });
+
+  const found = new Set();
+  const noteLibraries = () => ({
+    name: 'note-libraries',
+    generateBundle(_, bundle) {
+      for (const { moduleIds = [] } of Object.values(bundle))
+        for (const id of moduleIds) found.add(/^.*(node_modules\/(@[^/]+\/)?[^/]+)/.exec(id)?.[1]);
+    },
+  });
+  // Vite takes this over its own mode, and a test runner sets it.
+  process.env.NODE_ENV = 'production';
+  const { build } = await import('vite');
+  await build({
+    root: source,
+    configFile: false,
+    logLevel: 'warn',
+    plugins: [noteLibraries()],
+    worker: { format: 'es', plugins: () => [noteLibraries()] },
+    build: {
+      outDir,
+      emptyOutDir: true,
+      assetsInlineLimit: 0,
+      reportCompressedSize: false,
+      // The first with light-dark(), which the tokens are written in.
+      cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+      rolldownOptions: {
+        checks: { pluginTimings: false },
+        // A library's "use client" is for servers that render React.
+        onLog: (level, log, report) => log.code === 'MODULE_LEVEL_DIRECTIVE' || report(level, log),
+      },
+    },
+  });
+  const libraries = [...found].filter(Boolean).sort();
+  writeFileSync(stampFile, JSON.stringify({ hash, libraries }));
+  return libraries;
+}
+
+function hashOfSources() {
+  const files = readdirSync(source, { recursive: true }).map((name) => join(source, name));
+  const hash = createHash('sha256');
+  for (const file of [...files.sort(), join(root, 'package-lock.json'), fileURLToPath(import.meta.url)])
+    if (statSync(file, { throwIfNoEntry: false })?.isFile())
+      hash.update(`${relative(root, file)}\0`).update(readFileSync(file));
+  return hash.digest('hex');
+}

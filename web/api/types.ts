@@ -1,0 +1,27 @@
+// The console's one tie to the server's source: the types of the views that the API returns.
+import type { Presentation } from '../../src/app/present.ts';
+import type { DecisionView } from '../../src/app/views/decision-view.ts';
+
+export type { LearningView } from '../../src/app/learnings.ts';
+export type { LiveEvent } from '../../src/app/live/live-event.ts';
+export type { ListedRun } from '../../src/app/pages.ts';
+export type { ScheduleDetail } from '../../src/app/schedules.ts';
+export type { Status, WorkflowStatus } from '../../src/app/status.ts';
+export type { FindingView } from '../../src/app/views/finding-view.ts';
+export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
+export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
+export type { DecisionView };
+
+export type Actor = NonNullable<DecisionView['decided_by']>;
+
+export interface ShownDecision extends Presentation {
+  successor: string | null;
+}
+
+export interface Session {
+  name: string;
+  scope: string;
+  project: string;
+  version: string;
+  now: string;
+}

@@ -1,0 +1,23 @@
+import { type ReactNode, useMemo } from 'react';
+import { reveal } from '../lib/format.ts';
+import { Capped } from '../ui/capped.tsx';
+import { diffLines } from './diff-lines.ts';
+
+export function Diff({ text }: { text: string }): ReactNode {
+  const lines = useMemo(() => diffLines(text), [text]);
+  return (
+    <Capped items={lines} step={1000}>
+      {(shown) => (
+        <div className="diff">
+          {shown.map(({ kind, text, before, after }, index) => (
+            <div key={index} className={`diff-${kind}`}>
+              <span aria-hidden="true">{before}</span>
+              <span aria-hidden="true">{after}</span>
+              <code>{reveal(text)}</code>
+            </div>
+          ))}
+        </div>
+      )}
+    </Capped>
+  );
+}

@@ -1,0 +1,42 @@
+import { type ReactNode, useMemo, useState } from 'react';
+import { withQuery } from '../api/client.ts';
+import { formatBytes } from '../lib/format.ts';
+import { Icon } from '../ui/icon.tsx';
+import type { ImageFinder } from './markdown-tokens.tsx';
+import { type ShownFile, viewsOf } from './views.tsx';
+
+interface Props extends ShownFile {
+  bytes: number;
+  /** The text is only its start. */
+  isCut: boolean;
+  imageOf?: ImageFinder;
+}
+
+export function FileBody({ name, text, url, format, bytes, isCut, imageOf }: Props): ReactNode {
+  const views = useMemo(() => viewsOf({ name, text, url, format }, imageOf), [name, text, url, format, imageOf]);
+  const [chosen, choose] = useState(0);
+  const nothing = bytes === 0 ? 'It is empty.' : 'It cannot be shown here. Download it to look at it.';
+  return (
+    <>
+      <div className="file-tools">
+        {views.length > 1 &&
+          views.map(([label], index) => (
+            <button key={label} type="button" aria-pressed={index === chosen} onClick={() => choose(index)}>
+              {label}
+            </button>
+          ))}
+        {url && (
+          <a className="icon-button" href={withQuery(url, { download: true })} aria-label={`Download ${name}`} download>
+            <Icon name="download" />
+          </a>
+        )}
+      </div>
+      {isCut && text && (
+        <p className="file-cut">
+          <Icon name="warning" /> This is only the start of {formatBytes(bytes)}. Download it to read the rest.
+        </p>
+      )}
+      {views[chosen]?.[1] ?? <p className="padded muted">{nothing}</p>}
+    </>
+  );
+}

@@ -1,0 +1,25 @@
+import { type ReactNode, useState } from 'react';
+import { formatBytes, reveal } from '../lib/format.ts';
+import { Icon } from '../ui/icon.tsx';
+
+interface Props {
+  name: string;
+  bytes: number;
+  startsOpen: boolean;
+  children: ReactNode;
+}
+
+/** A file that folds. What is in it is neither read nor drawn until it opens. */
+export function FileFrame({ name, bytes, startsOpen, children }: Props): ReactNode {
+  const [isOpen, setOpen] = useState(startsOpen);
+  return (
+    <div className="file">
+      <button type="button" className="file-name fold" aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+        <Icon name="chevron" />
+        <code>{reveal(name)}</code>
+        <small>{formatBytes(bytes)}</small>
+      </button>
+      {isOpen && children}
+    </div>
+  );
+}

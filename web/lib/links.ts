@@ -1,0 +1,10 @@
+import { path, withQuery } from '../api/client.ts';
+
+/** The console's own addresses. Notices link to the same. */
+export const to = {
+  decision: (id: string): string => path`/decisions/${id}`,
+  finding: (id: string): string => path`/findings/${id}`,
+  workflow: (name: string): string => path`/workflows/${name}`,
+  run: (id: string, place: { step?: string | null; tab?: string; file?: string | null } = {}): string =>
+    withQuery(path`/runs/${id}`, place),
+};

@@ -1,0 +1,81 @@
+import { type ReactNode, useState } from 'react';
+import { path } from '../../api/client.ts';
+import { useMayAct, useSession } from '../../api/queries.ts';
+import type { ShownDecision } from '../../api/types.ts';
+import { useAction } from '../../api/use-action.ts';
+import { sentence } from '../../lib/format.ts';
+import { Card } from '../../ui/card.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Refusal } from '../../ui/refusal.tsx';
+import { optionOf } from './words.ts';
+
+/** No option is chosen beforehand, so that no slip of a thumb or a key signs anything. */
+export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode {
+  const { id, status, changed, options } = decision;
+  const [choice, setChoice] = useState<string | null>(null);
+  const [note, setNote] = useState('');
+  const answer = useAction(path`/api/decisions/${id}/answer`);
+  const mayAct = useMayAct();
+  const name = useSession().data?.name;
+  const chosen = optionOf(decision, choice);
+
+  if (status !== 'open' || changed) {
+    if (answer.isSuccess || answer.isPending || !(choice || note)) return null;
+    return (
+      <Notice tone="bad" title="Your answer was not recorded" isNews>
+        {answer.error?.message}
+        {note && <blockquote>{note}</blockquote>}
+      </Notice>
+    );
+  }
+  return (
+    <Card title="Your answer">
+      <form
+        className="padded stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          if (!answer.isPending) answer.mutate({ option: choice, note: note.trim() || undefined });
+        }}
+      >
+        <fieldset className="options" disabled={!mayAct}>
+          <legend className="unseen">Options</legend>
+          {options.map((option) => (
+            <label key={option.id} className="option">
+              <input
+                type="radio"
+                name="option"
+                required
+                checked={option === chosen}
+                onChange={() => setChoice(option.id)}
+              />
+              <span className="lines">
+                <strong>{option.label}</strong>
+                <small>{sentence(option.effect)}</small>
+              </span>
+            </label>
+          ))}
+        </fieldset>
+        {mayAct && (
+          <>
+            <label className="field">
+              <span>
+                Note <small>{chosen?.note_required ? 'required' : 'optional'}</small>
+              </span>
+              <textarea
+                rows={3}
+                required={chosen?.note_required}
+                value={note}
+                onChange={({ target }) => setNote(target.value)}
+              />
+            </label>
+            <Refusal error={answer.error} />
+            <button type="submit" className="button primary large" aria-disabled={answer.isPending}>
+              {chosen ? `Answer: ${chosen.label}` : 'Answer'}
+            </button>
+          </>
+        )}
+        <small>{mayAct ? `The record will name you, ${name}.` : 'This sign-in may only read.'}</small>
+      </form>
+    </Card>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ReactNode } from 'react';
+import type { DecisionView } from '../../api/types.ts';
+import { useClock } from '../../lib/clock.ts';
+import { formatDuration, formatMoment } from '../../lib/format.ts';
+import { Icon } from '../../ui/icon.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { optionOf } from './words.ts';
+
+/** What the timer will do, and when. Nothing for a hard gate. */
+export function Countdown({ decision, as }: { decision: DecisionView; as: 'badge' | 'notice' }): ReactNode {
+  const { deadline } = decision;
+  const when = useClock((now) => {
+    if (!deadline) return 'once seen';
+    const seconds = Math.ceil((Date.parse(deadline) - now) / 1000);
+    return seconds > 0 ? `in ${formatDuration(seconds * 1000)}` : 'now';
+  });
+  const option = optionOf(decision, decision.default);
+  if (!option) return null;
+  if (as === 'badge')
+    return (
+      <span className="badge warn">
+        <Icon name="clock" />
+        <span>{deadline ? `“${option.label}” ${when}` : 'Its timer starts once it is seen'}</span>
+      </span>
+    );
+  const title = deadline ? `The timer chooses “${option.label}” ${when}` : `A timer will choose “${option.label}”`;
+  return (
+    <Notice tone="warn" icon="clock" title={title}>
+      {deadline ? `Unless someone answers by ${formatMoment(deadline)}.` : 'It starts once someone has been told.'}
+    </Notice>
+  );
+}

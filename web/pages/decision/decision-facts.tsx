@@ -1,0 +1,33 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { DecisionView } from '../../api/types.ts';
+import { shortPath } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Card } from '../../ui/card.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { Time } from '../../ui/time.tsx';
+import { KINDS } from './words.ts';
+
+export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNode {
+  const { id, kind, run, path, item, opened_at, answer_by, presented_to } = decision;
+  return (
+    <Card title="Record" aside={<code className="muted">{id}</code>} isPadded>
+      <Facts
+        of={{
+          Kind: KINDS[kind],
+          Run: run && (
+            <Link href={to.run(run, { step: path })}>
+              <code>{run}</code>
+            </Link>
+          ),
+          Step: path && shortPath(path),
+          Item: item,
+          Asked: <Time at={opened_at} />,
+          'Open to': answer_by.map((who) => (who === 'agent' ? 'an agent' : 'a person')).join(' or '),
+          Timer: decision.default === null && 'none: only an answer resolves it',
+          'Shown to': presented_to.map(({ name, channel }) => `${name} (${channel})`).join(', ') || 'nobody',
+        }}
+      />
+    </Card>
+  );
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from 'react';
+import type { DecisionView } from '../../api/types.ts';
+import { describeActor } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Item } from '../../ui/item.tsx';
+import { Mark } from '../../ui/mark.tsx';
+import { Time } from '../../ui/time.tsx';
+import { Countdown } from './countdown.tsx';
+import { KINDS, optionOf } from './words.ts';
+
+export function DecisionItem({ decision }: { decision: DecisionView }): ReactNode {
+  const { id, kind, workflow, step, item, status, message, option, decided_by, decided_at, opened_at } = decision;
+  const details = [
+    <b key="of">{workflow}</b>,
+    step,
+    item,
+    decided_by ? `decided by ${describeActor(decided_by)}` : KINDS[kind],
+    <Time key="at" at={decided_at ?? opened_at} />,
+  ];
+  return (
+    <Item
+      href={to.decision(id)}
+      icon={kind === 'upgrade' ? 'ladder' : kind === 'repair' ? 'tool' : 'checkpoint'}
+      tone={status === 'open' ? 'warn' : 'quiet'}
+      title={message}
+      details={details}
+      aside={
+        status === 'open' ? (
+          <Countdown decision={decision} as="badge" />
+        ) : (
+          <Mark as="badge" status={status} label={optionOf(decision, option)?.label} />
+        )
+      }
+    />
+  );
+}

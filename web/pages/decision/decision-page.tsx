@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { usePresented } from '../../api/queries.ts';
+import { reveal } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Capped } from '../../ui/capped.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { Mark } from '../../ui/mark.tsx';
+import { Page } from '../../ui/page.tsx';
+import { AnswerForm } from './answer-form.tsx';
+import { DecisionFacts } from './decision-facts.tsx';
+import { DecisionState } from './decision-state.tsx';
+import { Review } from './review.tsx';
+import { KINDS } from './words.ts';
+
+const LONGEST_TITLE = 160;
+
+export function DecisionPage({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={usePresented(id)}>
+      {(decision) => {
+        const { kind, workflow, message, status, content } = decision;
+        const [first = '', ...rest] = reveal(message.trim()).split('\n');
+        const title = first.length > LONGEST_TITLE ? KINDS[kind] : first;
+        const more = (title === first ? rest : [first, ...rest]).join('\n').trim();
+        return (
+          <Page
+            title={title}
+            trail={[
+              ['Decisions', '/decisions'],
+              [workflow, to.workflow(workflow)],
+            ]}
+            badge={<Mark as="badge" status={status} />}
+          >
+            <DecisionState decision={decision} />
+            <div className={more || content.length > 0 ? 'split' : 'narrow'}>
+              <div className="stack">
+                {more && <p className="card padded written">{more}</p>}
+                <Capped items={content} step={20}>
+                  {(shown) => shown.map((_, index) => <Review key={index} decision={decision} index={index} />)}
+                </Capped>
+              </div>
+              <div className="stack side">
+                <AnswerForm decision={decision} />
+                <DecisionFacts decision={decision} />
+              </div>
+            </div>
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}

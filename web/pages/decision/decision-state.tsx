@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { ShownDecision } from '../../api/types.ts';
+import { describeActor, formatMoment, reveal } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Notice } from '../../ui/notice.tsx';
+import { Changed } from './changed.tsx';
+import { Countdown } from './countdown.tsx';
+import { optionOf } from './words.ts';
+
+/** Whatever bears on answering: that it is too late, that the content has moved, or that a timer runs. */
+export function DecisionState({ decision }: { decision: ShownDecision }): ReactNode {
+  const { run, option, note, decided_by, decided_at, withdrawn, successor, changed, asked_again } = decision;
+  const button = (href: string, label: string): ReactNode => (
+    <Link href={href} className="button">
+      {label}
+    </Link>
+  );
+  if (decided_by && decided_at)
+    return (
+      <Notice
+        tone={decided_by.kind === 'person' ? 'good' : 'info'}
+        title={`“${optionOf(decision, option)?.label ?? option}” was chosen by ${describeActor(decided_by)}`}
+        action={run && button(to.run(run), 'Follow the run')}
+        isNews
+      >
+        {formatMoment(decided_at)}
+        {note && <blockquote>{reveal(note)}</blockquote>}
+      </Notice>
+    );
+  if (withdrawn !== null)
+    return (
+      <Notice
+        tone="warn"
+        title="This question was withdrawn"
+        action={successor && button(to.decision(successor), 'See the new question')}
+        isNews
+      >
+        {withdrawn}
+      </Notice>
+    );
+  if (changed) return <Changed id={decision.id} change={changed} />;
+  return (
+    <>
+      {asked_again && (
+        <Notice tone="info" title="This is asked again">
+          {asked_again}
+        </Notice>
+      )}
+      <Countdown decision={decision} as="notice" />
+    </>
+  );
+}

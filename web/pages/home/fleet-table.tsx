@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { WorkflowStatus } from '../../api/types.ts';
+import { count } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Mark } from '../../ui/mark.tsx';
+import { type Column, Table } from '../../ui/table.tsx';
+import { Time } from '../../ui/time.tsx';
+import { RunMark } from '../run/run-mark.tsx';
+import { NextFire } from './next-fire.tsx';
+import { RecentRuns } from './recent-runs.tsx';
+
+const COLUMNS: Column<WorkflowStatus>[] = [
+  {
+    name: 'Workflow',
+    kind: 'main',
+    cell: ({ name, description, errors }) => (
+      <div className="lines">
+        <Link href={to.workflow(name)} className="name clip">
+          {name}
+        </Link>
+        <small className="clip">
+          {errors > 0 ? <Mark status="failed" label={`${count(errors, 'error')} in its file`} /> : description}
+        </small>
+      </div>
+    ),
+  },
+  { name: 'Recent runs', kind: 'wide', cell: ({ recent }) => (recent[0] ? <RecentRuns statuses={recent} /> : null) },
+  {
+    name: 'Last run',
+    cell: ({ last_run }) =>
+      last_run && (
+        <Link href={to.run(last_run.id)} className="lines plain">
+          <RunMark run={last_run} />
+          <small className="indented">
+            <Time at={last_run.created_at} />
+          </small>
+        </Link>
+      ),
+  },
+  { name: 'Next fire', kind: 'wide', cell: (row) => (row.schedules[0] ? <NextFire workflow={row} /> : null) },
+  { name: 'Contract', kind: 'widest', cell: ({ contract }) => contract && <code>{contract}</code> },
+];
+
+export function FleetTable({ rows }: { rows: WorkflowStatus[] }): ReactNode {
+  return <Table label="Workflows" columns={COLUMNS} rows={rows} keyOf={({ name }) => name} />;
+}

@@ -1,0 +1,22 @@
+import type { ReactNode } from 'react';
+import { path } from '../../api/client.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+
+/** For one workflow, or without one for the fleet. */
+export function PauseButton({ workflow, isPaused }: { workflow?: string; isPaused: boolean }): ReactNode {
+  const verb = isPaused ? 'Unpause' : 'Pause';
+  return (
+    <ActionButton
+      label={workflow ? verb : `${verb} schedules`}
+      icon={isPaused ? 'play' : 'pause'}
+      url={(workflow ? path`/api/workflows/${workflow}/` : '/api/') + verb.toLowerCase()}
+      question={`${verb} the schedules of ${workflow ?? 'the fleet'}?`}
+    >
+      <p>
+        {isPaused
+          ? 'Schedules fire again from their next slot.'
+          : 'No schedule fires until you unpause. Runs that have begun go on, and others can still be started.'}
+      </p>
+    </ActionButton>
+  );
+}

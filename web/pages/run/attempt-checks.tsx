@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import { formatNumber, reveal } from '../../lib/format.ts';
+import { Checks } from '../../ui/checks.tsx';
+import { Empty } from '../../ui/empty.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import type { AttemptProps } from './attempt-panel.tsx';
+
+export function AttemptChecks({ attempt: { checks, metrics, concerns } }: AttemptProps): ReactNode {
+  const measured = Object.entries(metrics).map(([name, value]) => [name, formatNumber(value)]);
+  if (checks.length + measured.length + concerns.length === 0) return <Empty icon="check" title="No check was made" />;
+  return (
+    <div className="padded stack">
+      <Checks checks={checks} />
+      {concerns.map((concern, index) => (
+        <Notice key={index} tone="warn" title="It raised a concern">
+          {reveal(concern)}
+        </Notice>
+      ))}
+      {measured.length > 0 && (
+        <>
+          <h3>Metrics</h3>
+          <Facts of={Object.fromEntries(measured)} />
+        </>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import { describeUsage, formatMoment, sentence } from '../../lib/format.ts';
+import { Elapsed } from '../../ui/elapsed.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import type { AttemptProps } from './attempt-panel.tsx';
+
+export function AttemptFacts({ attempt }: AttemptProps): ReactNode {
+  const { started_at, finished_at, exit_code, agent, usage, cause, sandbox, code_hash, inputs, dir } = attempt;
+  return (
+    <div className="padded">
+      <Facts
+        of={{
+          Started: formatMoment(started_at),
+          Duration: <Elapsed from={started_at} to={finished_at} />,
+          'Exit code': exit_code,
+          Agent: agent,
+          Used: usage && describeUsage(usage),
+          Cause: cause && sentence(cause),
+          Sandbox: sandbox,
+          Code: <code>{code_hash}</code>,
+          Inputs: inputs.map(({ name, hash }) => (hash === null ? `${name} (missing)` : name)).join(', ') || null,
+          Folder: <code>{dir}</code>,
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,13 @@
+import type { ReactNode } from 'react';
+import { Log } from '../../content/log.tsx';
+import { Empty } from '../../ui/empty.tsx';
+import type { AttemptProps } from './attempt-panel.tsx';
+
+export function AttemptLogs({ attempt: { status, records }, urlOf }: AttemptProps): ReactNode {
+  const isLive = status === 'running';
+  const logs = ['stdout', 'stderr'].filter(
+    (log) => isLive || records.some(({ name, bytes }) => name === `${log}.log` && bytes > 0),
+  );
+  if (logs.length === 0) return <Empty icon="run" title="It printed nothing" />;
+  return logs.map((log) => <Log key={log} name={log} url={urlOf(`logs/${log}`)} isLive={isLive} />);
+}

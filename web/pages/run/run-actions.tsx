@@ -1,0 +1,34 @@
+import type { ReactNode } from 'react';
+import { path } from '../../api/client.ts';
+import type { RunView } from '../../api/types.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { StartButton } from '../workflow/start-button.tsx';
+
+export function RunActions({ run }: { run: RunView }): ReactNode {
+  const base = path`/api/runs/${run.id}`;
+  if (!run.finished_at)
+    return (
+      <ActionButton
+        key="cancel"
+        label="Cancel run"
+        icon="stop"
+        weight="danger"
+        url={`${base}/cancel`}
+        question="Cancel this run?"
+      >
+        <p>Its processes are ended and its open questions withdrawn. Its finally steps still run.</p>
+      </ActionButton>
+    );
+  return (
+    <>
+      <StartButton label="Run again" workflow={run.workflow} given={run.inputs} />
+      {run.status === 'failed' && (
+        <ActionButton label="Retry" icon="loop" weight="primary" url={`${base}/retry`} question="Retry this run?">
+          <p>
+            It runs again from the step that failed, with its scripts as they are now and the YAML that it began with.
+          </p>
+        </ActionButton>
+      )}
+    </>
+  );
+}

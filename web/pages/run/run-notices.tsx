@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { RunView } from '../../api/types.ts';
+import { count, reveal } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Capped } from '../../ui/capped.tsx';
+import { Notice } from '../../ui/notice.tsx';
+
+export function RunNotices({ run }: { run: RunView }): ReactNode {
+  const open = run.decisions.filter(({ status }) => status === 'open');
+  const unconfined = run.steps.filter(({ history }) => history.some(({ sandbox }) => sandbox === 'none'));
+  return (
+    <>
+      {run.error && (
+        <Notice
+          tone={['failed', 'blocked'].includes(run.status) ? 'bad' : 'quiet'}
+          title={`Why it ${run.status === 'blocked' ? 'is blocked' : 'ended'}`}
+        >
+          {reveal(run.error)}
+        </Notice>
+      )}
+      {run.stalled && (
+        <Notice tone="warn" title="No process is working on this run">
+          It goes on when a worker starts, or with <code>countersign resume {run.id}</code>.
+        </Notice>
+      )}
+      <Capped items={open} step={3}>
+        {(shown) =>
+          shown.map(({ id, message }) => (
+            <Notice
+              key={id}
+              tone="warn"
+              icon="checkpoint"
+              title={reveal(message.trim().split('\n')[0]?.slice(0, 400) ?? '')}
+              action={
+                <Link href={to.decision(id)} className="button primary">
+                  Review and answer
+                </Link>
+              }
+            />
+          ))
+        }
+      </Capped>
+      {run.turns.map(({ run, path, agent, status }) => (
+        <Notice key={run + path} tone="info" icon="agent" title={`It waits for the attached agent “${agent}”`}>
+          {status === 'taken' ? 'The agent has taken the turn.' : 'The turn is on offer through "countersign mcp".'}
+        </Notice>
+      ))}
+      {run.on_old_contract && (
+        <Notice tone="warn" icon="ladder" title="It ran on its old contract, because an upgrade is stuck" />
+      )}
+      {unconfined.length > 0 && (
+        <Notice tone="quiet" title={`${count(unconfined.length, 'step')} ran with sandbox: none`}>
+          Such a step can read and change whatever its user can, the store, tokens and sealed evidence included. Only
+          the engine's refusals hold it back. <code>countersign doctor</code> says what this host offers.
+        </Notice>
+      )}
+    </>
+  );
+}

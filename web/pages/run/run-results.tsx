@@ -1,0 +1,52 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { RunView } from '../../api/types.ts';
+import { Json } from '../../content/json.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Checks } from '../../ui/checks.tsx';
+import { Mark } from '../../ui/mark.tsx';
+import { FindingItem } from '../finding/finding-item.tsx';
+
+export function RunResults({ run: { pulse, outcomes, upgrades, inputs, outputs } }: { run: RunView }): ReactNode {
+  const findings = [...pulse.findings, ...pulse.resolved];
+  return (
+    <>
+      {findings.length > 0 && (
+        <Card title="What Pulse found" count={findings.length}>
+          <ul>
+            {findings.map((finding, index) => (
+              <FindingItem key={index} finding={finding} />
+            ))}
+          </ul>
+        </Card>
+      )}
+      <div className="tiles">
+        {outcomes.length > 0 && (
+          <Card title="Outcomes" isPadded>
+            <Checks checks={outcomes.map(({ text, met, reason }) => ({ check: text, passed: met, detail: reason }))} />
+          </Card>
+        )}
+        {upgrades.length > 0 && (
+          <Card title="Upgrades before it" isPadded>
+            {upgrades.map(({ workflow, from, to, result }, index) => (
+              <p key={index} className="spread">
+                <Link href={`/upgrades/${encodeURIComponent(workflow)}`}>
+                  {workflow}: {from} → {to ?? 'none'}
+                </Link>
+                <Mark status={result} />
+              </p>
+            ))}
+          </Card>
+        )}
+        {Object.entries({ Inputs: inputs, Outputs: outputs }).map(
+          ([title, values]) =>
+            Object.keys(values).length > 0 && (
+              <Card key={title} title={title}>
+                <Json text={JSON.stringify(values)} />
+              </Card>
+            ),
+        )}
+      </div>
+    </>
+  );
+}

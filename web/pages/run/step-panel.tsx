@@ -1,0 +1,67 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { RunView, StepView } from '../../api/types.ts';
+import { formatMoment, reveal, sentence, shortPath } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { useParams } from '../../lib/use-params.ts';
+import { Card } from '../../ui/card.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { Mark } from '../../ui/mark.tsx';
+import { Notice } from '../../ui/notice.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { DecisionItem } from '../decision/decision-item.tsx';
+import { AttemptPanel } from './attempt-panel.tsx';
+
+export function StepPanel({ run, step }: { run: RunView; step: StepView }): ReactNode {
+  const asked = useParams().get('attempt');
+  const attempt = step.history.find((each) => String(each.attempt) === asked) ?? step.history.at(-1);
+  const error = attempt && attempt !== step.history.at(-1) ? attempt.error : (step.error ?? attempt?.error);
+  const decisions = run.decisions.filter((each) => each.run === run.id && each.path === step.path);
+  const attempts = step.history.map(({ attempt }) => ({ id: String(attempt), label: `Attempt ${attempt}` }));
+  return (
+    <Card
+      title={shortPath(step.path)}
+      aside={<Mark as="badge" status={attempt && asked ? attempt.status : step.status} />}
+    >
+      {attempt && attempts.length > 1 && (
+        <Tabs
+          as="chips"
+          label="Attempts"
+          param="attempt"
+          tabs={attempts}
+          current={String(attempt.attempt)}
+          also={{ step: step.path }}
+        />
+      )}
+      {error && <Notice tone="bad" title={reveal(error)} />}
+      {step.waiting_until && (
+        <Notice
+          tone="warn"
+          icon="clock"
+          title={`Its agent's usage limit lifts at ${formatMoment(step.waiting_until)}`}
+        />
+      )}
+      {decisions.length > 0 && (
+        <ul>
+          {decisions.map((decision) => (
+            <DecisionItem key={decision.id} decision={decision} />
+          ))}
+        </ul>
+      )}
+      {attempt ? (
+        <AttemptPanel key={attempt.attempt} run={run.id} step={step} attempt={attempt} />
+      ) : (
+        <div className="padded ruled">
+          <Facts
+            of={{
+              Kind: sentence(step.kind),
+              Started: formatMoment(step.started_at),
+              Finished: step.finished_at && formatMoment(step.finished_at),
+              'Child run': step.child && <Link href={to.run(step.child)}>{step.child}</Link>,
+            }}
+          />
+        </div>
+      )}
+    </Card>
+  );
+}

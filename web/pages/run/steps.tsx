@@ -1,0 +1,38 @@
+import { type ReactNode, useMemo } from 'react';
+import { path } from '../../api/client.ts';
+import { useGet } from '../../api/queries.ts';
+import type { DefinitionView, RunView } from '../../api/types.ts';
+import { useClock } from '../../lib/clock.ts';
+import { useParams } from '../../lib/use-params.ts';
+import { Card } from '../../ui/card.tsx';
+import { Empty } from '../../ui/empty.tsx';
+import { Outline } from './outline.tsx';
+import { StepPanel } from './step-panel.tsx';
+import { timeScale } from './time-scale.ts';
+import { focusOf, treeOf } from './tree.ts';
+
+export function Steps({ run }: { run: RunView }): ReactNode {
+  const { id, steps, status, finished_at } = run;
+  const definition = useGet<DefinitionView>(path`/api/runs/${id}/definition`, () => false).data;
+  const asked = useParams().get('step');
+  const now = useClock((time) => (finished_at ? Date.parse(finished_at) : Math.ceil(time / 1000) * 1000));
+  const tree = useMemo(() => treeOf(steps, definition), [steps, definition]);
+  const scale = useMemo(() => timeScale(steps, now), [steps, now]);
+  const chosen = steps.findLast((step) => step.path === asked || step.id === asked) ?? focusOf(steps, status);
+  return (
+    <div className="run-steps">
+      <Card title="Steps" aside={<small>Waits are drawn short</small>}>
+        <div className="outline">
+          <Outline branches={tree} depth={0} scale={scale} chosen={chosen?.path ?? ''} />
+        </div>
+      </Card>
+      {chosen ? (
+        <StepPanel key={chosen.path} run={run} step={chosen} />
+      ) : (
+        <div className="card">
+          <Empty icon="run" title={finished_at ? 'No step ran' : 'No step has started yet'} />
+        </div>
+      )}
+    </div>
+  );
+}

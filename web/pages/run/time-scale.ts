@@ -1,0 +1,47 @@
+import type { StepView } from '../../api/types.ts';
+
+/** The most of the working time that one wait may take up. */
+const WAIT_SHARE = 0.2;
+
+export interface Span {
+  started_at: string;
+  finished_at: string | null;
+}
+
+/** Places a span between 0 and 1. */
+export type TimeScale = (span: Span) => [start: number, end: number];
+
+/** Work is drawn to scale. Waits are shortened, since a night at a gate would leave every step a hairline. */
+export function timeScale(steps: StepView[], now: number): TimeScale {
+  const ends = ({ started_at, finished_at }: Span): [number, number] => {
+    const start = Date.parse(started_at);
+    return [start, Math.max(start, finished_at ? Date.parse(finished_at) : now)];
+  };
+  const changes = new Map<number, number>();
+  const mark = (span: Span, weight: number): void => {
+    const [start, end] = ends(span);
+    changes.set(start, (changes.get(start) ?? 0) + weight);
+    changes.set(end, (changes.get(end) ?? 0) - weight);
+  };
+  for (const step of steps) {
+    mark(step, step.kind === 'workflow' ? 1 : 0);
+    for (const attempt of step.history) mark(attempt, 1);
+  }
+
+  let atWork = 0;
+  const gaps = [...changes]
+    .sort(([a], [b]) => a - b)
+    .map(([time, change], index, all) => {
+      const isWork = atWork > 0;
+      atWork += change;
+      return { time, isWork, ms: time - (all[index - 1]?.[0] ?? time) };
+    });
+  const workMs = gaps.reduce((sum, { isWork, ms }) => sum + (isWork ? ms : 0), 0);
+  const places = new Map<number, number>();
+  let length = 0;
+  for (const { time, isWork, ms } of gaps) {
+    length += isWork ? ms : Math.min(ms, workMs * WAIT_SHARE || 1);
+    places.set(time, length);
+  }
+  return (span) => ends(span).map((time) => (places.get(time) ?? 0) / (length || 1)) as [number, number];
+}

@@ -1,0 +1,31 @@
+import type { ReactNode } from 'react';
+import { Link, Redirect, Route, Switch } from 'wouter';
+import { DecisionPage } from '../pages/decision/decision-page.tsx';
+import { DecisionsPage } from '../pages/decision/decisions-page.tsx';
+import { HomePage } from '../pages/home/home-page.tsx';
+import { RunPage } from '../pages/run/run-page.tsx';
+import { RunsPage } from '../pages/run/runs-page.tsx';
+import { Empty } from '../ui/empty.tsx';
+import { Page } from '../ui/page.tsx';
+
+export function Routes(): ReactNode {
+  return (
+    <Switch>
+      <Route path="/" component={HomePage} />
+      <Route path="/decisions" component={DecisionsPage} />
+      <Route path="/decisions/:id">{({ id }) => <DecisionPage id={id} />}</Route>
+      <Route path="/runs" component={RunsPage} />
+      <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+      <Route path="/workflows">
+        <Redirect to="/" replace />
+      </Route>
+      <Route>
+        <Page title="Not found">
+          <Empty icon="search" title="There is no page at this address">
+            <Link href="/">Go to Home</Link>
+          </Empty>
+        </Page>
+      </Route>
+    </Switch>
+  );
+}

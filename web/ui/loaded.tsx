@@ -1,0 +1,28 @@
+import type { ReactNode } from 'react';
+import { ApiError } from '../api/client.ts';
+import { Empty } from './empty.tsx';
+import { Skeleton } from './skeleton.tsx';
+
+interface Props<T> {
+  query: { data: T | undefined; error: Error | null; refetch(): unknown };
+  children(data: T): ReactNode;
+}
+
+/** A query's loading and error states. What has been read stays on the page when reading it again fails. */
+export function Loaded<T>({ query: { data, error, refetch }, children }: Props<T>): ReactNode {
+  if (data !== undefined) return children(data);
+  if (!error) return <Skeleton />;
+  const { status = 0, hint = null } = error instanceof ApiError ? error : {};
+  return (
+    <div role="alert">
+      <Empty icon={status === 404 ? 'search' : 'warning'} title={error.message}>
+        {hint && <p>{hint}</p>}
+        {status !== 404 && (
+          <button type="button" className="button" onClick={() => refetch()}>
+            Try again
+          </button>
+        )}
+      </Empty>
+    </div>
+  );
+}
