@@ -28,6 +28,13 @@ module.exports = {
       to: { path: '^src/programs/' },
     },
     {
+      name: 'the-console-imports-code',
+      comment: 'It talks to the HTTP API, and shares only the types of its views.',
+      severity: 'error',
+      from: { path: '^web/' },
+      to: { path: '^src/', dependencyTypesNot: ['type-only'] },
+    },
+    {
       name: 'core-does-io',
       comment: 'Of what Node provides, the core may only hash.',
       severity: 'error',

@@ -4,6 +4,7 @@ import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'nod
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { buildConsole, KEPT } from './build-console.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -94,9 +95,10 @@ function writeLicences() {
   writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
 }
 
-rmSync(dist, { recursive: true, force: true });
-mkdirSync(dist);
-await Promise.all([
+mkdirSync(dist, { recursive: true });
+for (const name of readdirSync(dist)) if (!KEPT.includes(name)) rmSync(join(dist, name), { recursive: true });
+const [consoleLibraries] = await Promise.all([
+  buildConsole(),
   bundle('launch', { entryPoints: ['src/launch.ts'] }),
   bundle('cli', { entryPoints: ['src/front/cli/main.ts'], plugins: [lazyLibraries] }),
   ...PROGRAMS.map((name) => bundle(`programs/${name}`, { entryPoints: [`src/programs/${name}/main.ts`] })),
@@ -106,5 +108,6 @@ await Promise.all([
     }),
   ),
 ]);
+for (const library of consoleLibraries) inputs.add(library);
 writeLicences();
 execFileSync(process.execPath, [join(root, 'scripts', 'warm-up.cjs')], { stdio: ['ignore', 'ignore', 'inherit'] });
