@@ -35,7 +35,8 @@ export function settings(notify: object[], more = {}) {
 /** Fails with whatever the test last wrote to `fault`, and succeeds when that is empty. */
 export const FRAGILE = {
   id: 'fragile',
-  run: '[ ! -s fault ] || { echo "$(date) pid $$$$$$: $(cat fault)" >&2; exit 1; }',
+  env: { FILE: 'fault' },
+  run: '[ ! -s "$FILE" ] || { echo "$(date) pid $$$$$$: $(cat "$FILE")" >&2; exit 1; }',
 };
 
 export function fault(text: string) {

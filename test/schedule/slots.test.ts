@@ -81,7 +81,7 @@ test('with two workers, each slot has one outcome and one run', async () => {
   await Promise.all(workers.map(({ child }) => child.kill('SIGSTOP')));
   p.advanceClock(12 * HOUR);
   for (const { child } of workers) child.kill('SIGCONT');
-  await until(() => workers.flatMap(({ log }) => log('run.succeeded')).length >= 12);
+  await until(() => new Set(workers.flatMap(({ log }) => log('run.succeeded').map(({ run }) => run))).size >= 12);
 
   expect(await outcomes(p)).toEqual(Array(12).fill('started 1'));
   expect(p.marks()).toHaveLength(12);

@@ -4,6 +4,7 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { Log } from '../../core/log.ts';
 import { count } from '../../core/words.ts';
 import { findRun } from '../../host/store/runs.ts';
+import { activeRuns } from '../../runtime/overlap.ts';
 import type { App } from '../app.ts';
 import { carryOn } from '../carry-on.ts';
 import { logError } from './duty.ts';
@@ -17,8 +18,8 @@ export type Verdict = 'done' | 'later';
 export interface RunnerOptions {
   log: Log;
   maxRuns(): number;
-  /** Called when a run that was driven gives its place up. */
-  onRoom(): void;
+  /** Called when a run gives its place up. */
+  onRoom(run: string): void;
 }
 
 /** Carries on the runs that it is offered, so many at once. It trusts no offer: whoever hands runs out may be late or wrong. */
@@ -57,8 +58,18 @@ export class Runner {
     this.#active.set(id, carried);
     const verdict = await carried;
     this.#active.delete(id);
-    if (verdict === 'done') this.#options.onRoom();
+    if (verdict === 'done') this.#options.onRoom(id);
     return verdict;
+  }
+
+  /** Offers itself the run that was queued behind another. It never rejects: that run's own offer is still to come. */
+  async offerSuccessor(id: string): Promise<void> {
+    const { db } = this.#app.store;
+    try {
+      const run = await findRun(db, id);
+      const [next] = run ? await activeRuns(db, run.workflow) : [];
+      if (next?.status === 'queued' && next.overlap !== null) await this.offer(next.id);
+    } catch {}
   }
 
   /** Whether a run can move and no living process is seeing to it. */

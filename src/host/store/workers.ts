@@ -19,6 +19,10 @@ export async function liveWorkers(db: Database, owners: Owners): Promise<WorkerR
   return live;
 }
 
+export async function hasWorker(db: Database, owner: string): Promise<boolean> {
+  return (await db.selectFrom('workers').select('owner').where('owner', '=', owner).executeTakeFirst()) !== undefined;
+}
+
 /** Also forgets the workers that died. */
 export async function addWorker(store: Store, row: WorkerRow): Promise<void> {
   for (const { owner } of await store.db.selectFrom('workers').select('owner').execute())

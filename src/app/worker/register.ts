@@ -1,0 +1,20 @@
+import { hostname } from 'node:os';
+import { packageVersion } from '../../host/package.ts';
+import { addWorker, hasWorker, removeWorker } from '../../host/store/workers.ts';
+import type { App } from '../app.ts';
+import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+
+const EVERY_MS = 10_000;
+
+export async function register({ store, owners }: App, startedAt: number): Promise<void> {
+  const owner = await owners.self();
+  if (await hasWorker(store.db, owner)) return;
+  await addWorker(store, { owner, host: hostname(), pid: process.pid, version: packageVersion(), startedAt });
+}
+
+/** Keeps this process listed for as long as it takes work. In an outage, another worker may have struck it off. */
+export function stayRegistered(app: App, shift: Shift, startedAt: number): Duty {
+  const { nudge, done } = startDuty('register', shift, () => register(app, startedAt).then(() => EVERY_MS));
+  const leave = async (): Promise<void> => removeWorker(app.store, await app.owners.self());
+  return { nudge, done: done.then(leave).catch((error) => logError(shift.log, 'register.error', error)) };
+}
