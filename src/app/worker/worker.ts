@@ -1,15 +1,13 @@
 import { once } from 'node:events';
-import { hostname } from 'node:os';
 import type { Log } from '../../core/log.ts';
-import { packageVersion } from '../../host/package.ts';
-import { addWorker, removeWorker } from '../../host/store/workers.ts';
 import type { App } from '../app.ts';
 import { keepRetention } from '../upkeep/keep-retention.ts';
-import { logError } from './duty.ts';
+import type { Duty } from './duty.ts';
 import { followFiles } from './files.ts';
 import { beat } from './heartbeat.ts';
 import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
+import { register, stayRegistered } from './register.ts';
 import { keepReviewing } from './reviews.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
@@ -45,22 +43,30 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const id = await app.owners.self();
   const shift = { signal, log };
 
-  const onRoom = (): void => {
+  const startedAt = app.clock.now();
+  // Before any duty begins, so that a store that takes no writes ends the process with its error.
+  await register(app, startedAt);
+
+  const nudged: Duty[] = [];
+  const nudge = (): void => {
+    for (const duty of nudged) duty.nudge();
+  };
+  const { queue } = app.store.backend;
+  const onRoom = (run: string): void => {
+    // A job queue would come back to it only after a pause, which a long line would pay for each run.
+    if (queue) void runner.offerSuccessor(run);
     nudge();
-    notices.nudge();
   };
   const runner = new Runner(app, { log, maxRuns: limit, onRoom });
-  const { queue } = app.store.backend;
-  const self = { host: hostname(), pid: process.pid, version: packageVersion() };
-  await addWorker(app.store, { owner: id, ...self, startedAt: app.clock.now() });
   const pickUp = queue
     ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), shift)
     : pickUpRuns(app, runner, shift);
-  const nudge = (): void => pickUp.nudge();
   const drained = new AbortController();
   const notices = sendNotices(app, { log, settings, signal: drained.signal, hurry });
+  nudged.push(pickUp, notices);
   const slots = fireSchedules(app, shift, nudge);
   const duties = [
+    stayRegistered(app, shift, startedAt),
     pickUp,
     slots,
     keepTimers(app, shift, nudge),
@@ -81,7 +87,6 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     clearTimeout(timer);
     drained.abort();
     await notices.done;
-    await removeWorker(app.store, id).catch((error) => logError(log, 'worker.error', error));
     log('info', 'worker.stopped', 'Stopped.', { worker: id });
   };
   return {
