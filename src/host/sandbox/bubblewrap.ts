@@ -1,4 +1,5 @@
 import { spawnSync } from 'node:child_process';
+import { packagePath } from '../package.ts';
 import { findProgram } from '../process/find-program.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
@@ -49,6 +50,8 @@ function flagsFor({ path, as }: Mount): string[] {
       return ['--tmpfs', path];
     case 'unreadable':
       return ['--ro-bind', '/dev/null', path];
+    case 'blank':
+      return ['--ro-bind', packagePath('dist', 'blank'), path];
   }
 }
 

@@ -4,7 +4,7 @@ import { isInside, statOf } from '../files.ts';
 /** `scratch` is an empty folder whose content is thrown away. */
 export interface Mount {
   path: string;
-  as: 'writable' | 'read-only' | 'scratch' | 'unreadable';
+  as: 'writable' | 'read-only' | 'scratch' | 'unreadable' | 'blank';
 }
 
 export interface Layout {
