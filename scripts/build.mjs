@@ -110,4 +110,6 @@ const [consoleLibraries] = await Promise.all([
 ]);
 for (const library of consoleLibraries) inputs.add(library);
 writeLicences();
+// The sandbox lays this over a file that must look empty.
+writeFileSync(join(dist, 'blank'), '');
 execFileSync(process.execPath, [join(root, 'scripts', 'warm-up.cjs')], { stdio: ['ignore', 'ignore', 'inherit'] });

@@ -25,7 +25,8 @@ export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: str
   };
   const layout = projectLayout(project, existing([outputDir, evidence.workspace(run.id)]), access);
   const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
-  return { of, offline, mounts: arrange(of === 'script' ? layout : agentLayout(layout, mentions)) };
+  const blanks = existing(job.blanked ?? []).map((path) => ({ path, as: 'blank' as const }));
+  return { of, offline, mounts: [...arrange(of === 'script' ? layout : agentLayout(layout, mentions)), ...blanks] };
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -25,6 +25,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   writable?: string[];
   readOnly?: string[];
   hidden?: string[];
+  /** Files that look empty. git refuses to work in a folder that has a hidden one. */
+  blanked?: string[];
   /** Ends a turn's authority. Nothing that it made is read before this. */
   close?(): Promise<void>;
   /** Adds what a turn used and said to its sealed result. If that fails it, nothing more is checked. */
