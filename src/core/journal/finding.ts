@@ -25,6 +25,9 @@ export type Rule = keyof typeof MODULE_OF;
 export type Severity = 'high' | 'low';
 export type FindingStatus = 'open' | 'acknowledged' | 'dismissed' | 'awaiting_run' | 'resolved';
 
+/** A run's review does not raise these, and so cannot find them gone. */
+export const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
+
 export const UNRESOLVED: FindingStatus[] = ['open', 'acknowledged', 'awaiting_run'];
 
 /** A place in the record, and what is to be seen there. */
@@ -75,6 +78,7 @@ export type FindingReport = FindingKey & Sighting;
 export interface Judgement {
   verdict: 'confirmed' | 'doubted';
   reason: string;
+  evidence: Citation[];
 }
 
 export interface Finding extends FindingKey, Omit<Sighting, 'run'> {
@@ -126,7 +130,7 @@ export function evolveFinding(known: Finding | undefined, event: Recorded<Findin
     const { at, actor: by } = event;
     return event.type === 'finding.moved'
       ? { ...known, status: event.status, moved: { at, by, note: event.note } }
-      : { ...known, judgement: { verdict: event.verdict, reason: event.reason, at, by } };
+      : { ...known, judgement: { verdict: event.verdict, reason: event.reason, evidence: event.evidence, at, by } };
   }
   const { type, finding: id, run, at, actor: by, ...report } = event;
   const moved = { at, by, note: null };

@@ -1,13 +1,10 @@
-import { type Finding, isUnresolved, type Rule, type Sighting } from '../../core/journal/finding.ts';
+import { FILED_ELSEWHERE, type Finding, isUnresolved, type Sighting } from '../../core/journal/finding.ts';
 import { type Baseline, type Identity, keyOf, type Observation, type Raised } from './baseline.ts';
 import { blame, heldAgainst } from './blame.ts';
 import { type Examined, examine } from './examine.ts';
 import { leafOf } from './rules/rule.ts';
 import { type Seen, sightingsOf } from './sightings.ts';
 import { aliveIn } from './sources.ts';
-
-/** No rule of a run's review raises these, so none finds them gone. */
-const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
 
 export interface Known {
   /** By series: those of the run, and any other that holds something. */

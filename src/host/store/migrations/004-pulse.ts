@@ -23,4 +23,12 @@ export async function pulse({ schema }: Database): Promise<void> {
     .execute();
   await schema.createIndex('baselines_by_holds').on('baselines').columns(['workflow', 'holds']).execute();
   await schema.createIndex('baselines_by_age').on('baselines').columns(['workflow', 'changedAt', 'series']).execute();
+
+  await schema
+    .createTable('reviewers')
+    .addColumn('workflow', 'text', (column) => column.notNull())
+    .addColumn('module', 'text', (column) => column.notNull())
+    .addColumn('record', 'text', (column) => column.notNull())
+    .addPrimaryKeyConstraint('reviewers_key', ['workflow', 'module'])
+    .execute();
 }

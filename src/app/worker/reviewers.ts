@@ -1,0 +1,27 @@
+import type { App } from '../app.ts';
+import { reviewerSettings } from '../consult-reviewers.ts';
+import { reviewRuns } from '../review-runs.ts';
+import { type Duty, type Shift, startDuty } from './duty.ts';
+
+const ROUND_MS = 2000;
+/** What another process has left undone is found within this time. */
+const LONGEST_WAIT_MS = 300_000;
+
+/** Does the reviews that no run sets off: one that a dead process left, and a reviewer whose time has come. */
+export function keepReviewing(app: App, shift: Shift): Duty {
+  const nextLook = new Map<string, number>();
+  return startDuty('reviews', shift, async () => {
+    await reviewRuns(app);
+    const settings = reviewerSettings(app);
+    if (!settings) return ROUND_MS;
+    const { consult } = await import('../../features/pulse/reviewers/consult.ts');
+    for (const workflow of app.project.workflowNames()) {
+      const now = app.clock.now();
+      if (shift.signal.aborted || now < (nextLook.get(workflow) ?? 0)) continue;
+      // Set first, so that a workflow whose review throws does not keep the others waiting.
+      nextLook.set(workflow, now + LONGEST_WAIT_MS);
+      nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, shift.signal)));
+    }
+    return ROUND_MS;
+  });
+}

@@ -1,0 +1,141 @@
+import { rmSync } from 'node:fs';
+import type { PulseSettings } from '../../../core/definition/pulse-settings.ts';
+import { CountersignError, refusal } from '../../../core/errors.ts';
+import { ENGINE } from '../../../core/journal/actor.ts';
+import { type Finding, MODULES, type Module } from '../../../core/journal/finding.ts';
+import type { Reviewer, ReviewerEvent } from '../../../core/journal/review.ts';
+import { isEnded } from '../../../core/journal/run-events.ts';
+import { workflowStream } from '../../../core/journal/streams.ts';
+import { newId } from '../../../host/ids.ts';
+import { type Kept, saveSnapshot } from '../../../host/project/snapshot.ts';
+import { listFindings } from '../../../host/store/findings.ts';
+import { retractedIds } from '../../../host/store/memory.ts';
+import { findReviewer, firstRunAt } from '../../../host/store/reviewers.ts';
+import { findRun } from '../../../host/store/runs.ts';
+import type { Writer } from '../../../host/store/store.ts';
+import { createRun } from '../../../runtime/engine/create-run.ts';
+import { drive } from '../../../runtime/engine/drive.ts';
+import { release } from '../../../runtime/engine/ownership.ts';
+import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { type PastRun, pastRun, pastRuns } from '../past-runs.ts';
+import { reviewDefinition } from './definition.ts';
+import { candidatesOf, dueAt, occasionOf, restsUntil } from './due.ts';
+import type { ReviewSubject } from './subject.ts';
+
+const OVERTAKEN = 'overtaken';
+
+/**
+ * Calls each module's reviewer if it has a new candidate or its time has come, and carries on a review that was cut
+ * short. Each module has its own clock, so neither can starve the other. Gives the time at which to look again.
+ */
+export async function consult(
+  runtime: Runtime,
+  workflow: string,
+  settings: PulseSettings,
+  signal?: AbortSignal,
+): Promise<number> {
+  const times: number[] = [];
+  for (const module of MODULES)
+    if (!signal?.aborted) times.push(await new Consultation(runtime, workflow, module, settings).hold(signal));
+  return Math.min(...times);
+}
+
+class Consultation {
+  readonly #runtime: Runtime;
+  readonly #workflow: string;
+  readonly #module: Module;
+  readonly #settings: PulseSettings;
+
+  constructor(runtime: Runtime, workflow: string, module: Module, settings: PulseSettings) {
+    this.#runtime = runtime;
+    this.#workflow = workflow;
+    this.#module = module;
+    this.#settings = settings;
+  }
+
+  async hold(signal: AbortSignal | undefined): Promise<number> {
+    const { store, clock } = this.#runtime;
+    const { everyMs } = this.#settings;
+    const reviewer = await findReviewer(store.db, this.#workflow, this.#module);
+    if (reviewer?.running) return this.#carryOn(reviewer.running.run, signal);
+    const first = await firstRunAt(store.db, this.#workflow);
+    if (first === undefined) return Infinity;
+
+    const retracted = await retractedIds(store.db, this.#workflow);
+    const open = (await listFindings(store.db, { workflow: this.#workflow, status: ['open'] })).filter(
+      ({ id }) => !retracted.has(id),
+    );
+    const candidates = candidatesOf(this.#module, open, reviewer);
+    const at = Math.max(candidates.length > 0 ? 0 : dueAt(reviewer, first, everyMs), restsUntil(reviewer, everyMs));
+    if (clock.now() < at) return at;
+
+    const recent = await pastRuns(store, this.#workflow, { limit: 10 });
+    const latest = recent.findLast(({ attempts }) => attempts.length > 0);
+    if (latest && (candidates.length > 0 || latest.summary.id !== reviewer?.through)) {
+      const considered = [
+        ...open.map(occasionOf).filter((one) => reviewer?.considered.includes(one)),
+        ...candidates.map(occasionOf),
+      ];
+      const run = await this.#start(reviewer, latest, candidates, considered);
+      return run ? this.#carryOn(run, signal) : clock.now();
+    }
+    await store.write((tx) => this.#record(tx, { type: 'review.waived', module: this.#module }));
+    return clock.now() + everyMs;
+  }
+
+  /** Undefined if another process got there first. */
+  async #start(
+    before: Reviewer | undefined,
+    latest: PastRun,
+    candidates: Finding[],
+    considered: string[],
+  ): Promise<string | undefined> {
+    const runtime = this.#runtime;
+    const module = this.#module;
+    const run = newId('r');
+    const snapshot = reviewDefinition(runtime, latest, module, this.#settings);
+    const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
+    const subject: ReviewSubject = { module, candidates: candidates.map(({ id }) => id) };
+    const given = { run, definition, subject, purpose: 'review', trigger: 'pulse', inputs: {}, hold: false } as const;
+    const alongside = async (tx: Writer): Promise<void> => {
+      const now = await findReviewer(tx.db, this.#workflow, module);
+      if (JSON.stringify(now) !== JSON.stringify(before)) throw refusal(OVERTAKEN, 'Another process has begun it.');
+      await this.#record(tx, { type: 'review.started', module, run, through: latest.summary.id, considered });
+    };
+    try {
+      await createRun(runtime, (snapshot.get(this.#workflow) as Kept).workflow, given, ENGINE, { alongside });
+      return run;
+    } catch (error) {
+      if (!(error instanceof CountersignError) || error.code !== OVERTAKEN) throw error;
+      rmSync(runtime.evidence.path(run), { recursive: true, force: true });
+      return undefined;
+    }
+  }
+
+  async #carryOn(run: string, signal: AbortSignal | undefined): Promise<number> {
+    const runtime = this.#runtime;
+    const { store, clock } = runtime;
+    const module = this.#module;
+    // It parks at a usage limit, and is left until its wake has queued it again.
+    const { status: before } = (await findRun(store.db, run)) ?? {};
+    if (before === 'queued' || before === 'running')
+      while ((await drive(runtime, run, { signal })) === 'waiting' && !(await release(runtime, run)));
+
+    const summary = await findRun(store.db, run);
+    if (summary && !isEnded(summary.status)) return clock.now();
+    const usage = summary && (await pastRun(store, summary)).history.usage;
+    const error = summary?.status === 'succeeded' ? null : (summary?.error ?? 'Its run is gone.');
+    const isOurs = await store.write(async (tx) => {
+      await tx.lock(workflowStream(this.#workflow));
+      if ((await findReviewer(tx.db, this.#workflow, module))?.running?.run !== run) return false;
+      await this.#record(tx, { type: 'review.finished', module, run, error, usage });
+      return true;
+    });
+    if (isOurs && error) runtime.warn(`The ${module} review of ${this.#workflow} failed (${run}). ${error}`);
+    return clock.now();
+  }
+
+  async #record(tx: Writer, event: ReviewerEvent): Promise<void> {
+    await tx.append(workflowStream(this.#workflow), [stamp(this.#runtime, ENGINE, event)]);
+  }
+}

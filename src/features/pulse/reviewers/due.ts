@@ -1,0 +1,29 @@
+import { FILED_ELSEWHERE, type Finding, MODULE_OF, type Module } from '../../../core/journal/finding.ts';
+import type { Reviewer } from '../../../core/journal/review.ts';
+
+const FIRST_REST_MS = 3_600_000;
+const MAX_CANDIDATES = 20;
+
+/** A finding that opens again is a new candidate. */
+export function occasionOf({ id, firstRun }: Finding): string {
+  return `${id} ${firstRun}`;
+}
+
+/** What the rules have opened for a module, and its reviewer has not yet been through. */
+export function candidatesOf(module: Module, open: Finding[], reviewer: Reviewer | undefined): Finding[] {
+  return open
+    .filter(({ rule }) => MODULE_OF[rule] === module && !FILED_ELSEWHERE.has(rule))
+    .filter((finding) => !reviewer?.considered.includes(occasionOf(finding)))
+    .slice(0, MAX_CANDIDATES);
+}
+
+/** When `every` runs out. It counts from the module's last review, or else from the workflow's first run. */
+export function dueAt(reviewer: Reviewer | undefined, firstRunAt: number, everyMs: number): number {
+  return (reviewer?.reviewedAt ?? firstRunAt) + everyMs;
+}
+
+/** A reviewer that fails is not called again at every run. */
+export function restsUntil(reviewer: Reviewer | undefined, everyMs: number): number {
+  const { failure } = reviewer ?? {};
+  return failure ? failure.at + Math.min(everyMs, FIRST_REST_MS * 2 ** (failure.times - 1)) : 0;
+}

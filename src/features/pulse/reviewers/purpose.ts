@@ -1,0 +1,17 @@
+import { LIMITS } from '../../../core/limits.ts';
+import type { Purpose } from '../../../runtime/purpose.ts';
+import { soul } from '../../../runtime/turns/parts/files.ts';
+import { brief, findings, history, traces } from './pack.ts';
+import { subjectOf } from './subject.ts';
+import { fileFindingTool, judgeCandidateTool } from './tools.ts';
+
+/** A reviewer is granted nothing to write. Only `strategy_auditor` is told the goal. */
+export const REVIEW_PURPOSE: Purpose = {
+  place: () => ({}),
+  turn: (run) => ({
+    task: [brief],
+    context: [findings, ...(subjectOf(run).module === 'strategy_auditor' ? [soul] : []), history, traces],
+    contextBytes: LIMITS.reviewBytes,
+    tools: [fileFindingTool, judgeCandidateTool],
+  }),
+};

@@ -1,0 +1,37 @@
+import { type Finding, MODULE_OF, type Module } from '../../core/journal/finding.ts';
+import type { RunStatus } from '../../core/journal/run-events.ts';
+
+export interface Verdict {
+  answer: 'yes' | 'no' | 'doubtful' | 'unknown';
+  reason: string;
+}
+
+/**
+ * Two questions, one for each module, so that a workflow that runs without fault and has stopped doing any good
+ * does not look healthy. `findings` are the unresolved ones, and `recent` the latest runs, newest first.
+ */
+export function verdictsOn(findings: Finding[], recent: RunStatus[]): { runs_correctly: Verdict; meets_goal: Verdict } {
+  const against = (module: Module): Verdict | undefined => {
+    const own = findings.filter(({ rule }) => MODULE_OF[rule] === module);
+    const grave = own.find(({ severity, rule }) => severity === 'high' || rule === 'outcome-flat');
+    const first = grave ?? own[0];
+    return first && { answer: grave ? 'no' : 'doubtful', reason: first.message };
+  };
+  const last = recent.find((status) => ['succeeded', 'failed', 'blocked', 'stopped', 'waiting'].includes(status));
+  const bug = against('bug_review');
+  const ending: Verdict =
+    last === undefined
+      ? { answer: 'unknown', reason: 'No run has come far enough to tell.' }
+      : last === 'failed' || last === 'blocked'
+        ? { answer: 'no', reason: `Its last run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
+        : { answer: 'yes', reason: 'Its last run did not fail, and nothing shows a hidden fault.' };
+  const canCompare = recent.filter((status) => status === 'succeeded').length > 1;
+  return {
+    runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : ending,
+    meets_goal:
+      against('strategy_auditor') ??
+      (canCompare
+        ? { answer: 'yes', reason: 'Its data has not drifted, and no metric has fallen or stalled.' }
+        : { answer: 'unknown', reason: 'It has too few recent successful runs to compare.' }),
+  };
+}
