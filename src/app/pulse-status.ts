@@ -1,6 +1,6 @@
 import { isoTime } from '../core/clock.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../core/journal/finding.ts';
-import type { RunSummary } from '../core/journal/run-summary.ts';
+import type { RunStatus } from '../core/journal/run-events.ts';
 import { dueAt } from '../features/pulse/reviewers/due.ts';
 import { type Verdict, verdictsOn } from '../features/pulse/verdicts.ts';
 import { listFindings } from '../host/store/findings.ts';
@@ -33,8 +33,8 @@ export interface PulseStatus {
   reviews: ReviewerView[];
 }
 
-/** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs, newest first. */
-export async function pulseViewer(app: App): Promise<(workflow: string, recent: RunSummary[]) => Promise<PulseStatus>> {
+/** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
+export async function pulseViewer(app: App): Promise<(workflow: string, recent: RunStatus[]) => Promise<PulseStatus>> {
   const byWorkflow = new Map<string, Finding[]>();
   for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
@@ -42,10 +42,7 @@ export async function pulseViewer(app: App): Promise<(workflow: string, recent: 
   return async (workflow, recent) => {
     const findings = byWorkflow.get(workflow) ?? [];
     return {
-      ...verdictsOn(
-        findings,
-        recent.map(({ status }) => status),
-      ),
+      ...verdictsOn(findings, recent),
       open_findings: findings.length,
       high_findings: findings.filter(({ severity }) => severity === 'high').length,
       reviews: settings ? await reviewersOf(app, workflow, settings.everyMs) : [],

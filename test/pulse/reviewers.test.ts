@@ -12,10 +12,10 @@ const AGENT = `#!/usr/bin/env node
 const fs = require('node:fs');
 const { NOTES, COUNTERSIGN_TURN_URL: url, COUNTERSIGN_TURN_TOKEN: token } = process.env;
 const prompt = fs.readFileSync(0, 'utf8');
-const module = /You are \`(\\w+)\`/.exec(prompt)?.[1];
+const role = /You are \`(\\w+)\`/.exec(prompt)?.[1];
 (async () => {
-  if (!module) return console.log('All eight prices were checked.');
-  fs.appendFileSync(NOTES + '/turns', module + '\\n');
+  if (!role) return console.log('All eight prices were checked.');
+  fs.appendFileSync(NOTES + '/turns', role + '\\n');
   if (fs.existsSync(NOTES + '/broken')) process.exit(1);
   const calls = fs.existsSync(NOTES + '/calls.json') ? fs.readFileSync(NOTES + '/calls.json', 'utf8') : '[]';
   const filled = calls.replaceAll('LATEST', /Run (r-\\w+)/.exec(prompt)[1]).replaceAll('CANDIDATE', /f-\\w{12}/.exec(prompt)?.[0]);

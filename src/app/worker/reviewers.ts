@@ -1,17 +1,15 @@
 import type { App } from '../app.ts';
 import { reviewerSettings } from '../consult-reviewers.ts';
-import { reviewRuns } from '../review-runs.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
 
 const ROUND_MS = 2000;
 /** What another process has left undone is found within this time. */
 const LONGEST_WAIT_MS = 300_000;
 
-/** Does the reviews that no run sets off: one that a dead process left, and a reviewer whose time has come. */
-export function keepReviewing(app: App, shift: Shift): Duty {
+/** Calls the agent reviewers that no run sets off: one whose time has come, and one that a dead process left. */
+export function callReviewers(app: App, shift: Shift): Duty {
   const nextLook = new Map<string, number>();
-  return startDuty('reviews', shift, async () => {
-    await reviewRuns(app);
+  return startDuty('reviewers', shift, async () => {
     const settings = reviewerSettings(app);
     if (!settings) return ROUND_MS;
     const { consult } = await import('../../features/pulse/reviewers/consult.ts');

@@ -30,7 +30,8 @@ export function sightingsOf(seen: Seen[]): (Identity & Sighting)[] {
     const known = sightings.get(keyOf(hold.cause ?? hold));
     if (known) {
       if (severity === 'high') known.severity = severity;
-      if (known.evidence.length < MAX_CITATIONS) known.evidence.push(cite(observation, one, alarm.message));
+      const isEcho = hold.cause !== undefined && one.source?.origin !== undefined;
+      if (!isEcho && known.evidence.length < MAX_CITATIONS) known.evidence.push(cite(observation, one, alarm.message));
     } else if (!hold.cause) sightings.set(keyOf(hold), { ...sightingOf(observation, one), severity });
   }
   return [...sightings.values()].sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));

@@ -5,10 +5,7 @@ const days = new Set(rows.map((row) => row.date)).size;
 const sold = new Map();
 for (const row of rows) sold.set(row.sku, (sold.get(row.sku) ?? 0) + (Number(row.units) || 0));
 
-console.log(
-  JSON.stringify(
-    [...sold].map(([sku, units]) => ({ sku, per_day: units / days })),
-    null,
-    2,
-  ),
-);
+const products = [...sold].map(([sku, total]) => ({ sku, per_day: total / days }));
+const perDay = products.reduce((sum, product) => sum + product.per_day, 0);
+
+console.log(JSON.stringify({ units_per_day: Math.round(perDay), products }));

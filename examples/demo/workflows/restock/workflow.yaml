@@ -1,4 +1,5 @@
 description: Work out what the shop should order today, and send it once a person has signed
+contract: "1.0"
 
 inputs:
   cover_days: { type: number, default: 5, description: How many days of sales the shelves should hold }
@@ -10,14 +11,18 @@ steps:
     expect:
       files:
         rates.json:
-          schema: { type: array, minItems: 1, items: { type: object, required: [sku, per_day] } }
+          schema:
+            type: object
+            required: [units_per_day, products]
+            properties:
+              products: { type: array, minItems: 1, items: { type: object, required: [sku, per_day] } }
     metrics:
-      products: { value: "size(self.files['rates.json'])" }
+      units_per_day: { value: "self.files['rates.json'].units_per_day", goal: up }
 
   - id: plan
     description: Compare that with the shelves
     run: node plan.mjs data/stock.csv
-    stdin: ${{ steps.sales.files['rates.json'] }}
+    stdin: ${{ steps.sales.files['rates.json'].products }}
     env: { COVER_DAYS: "${{ inputs.cover_days }}" }
     expect:
       json: { type: array }

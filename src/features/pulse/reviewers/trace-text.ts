@@ -1,6 +1,6 @@
 import { STDERR, STDOUT } from '../../../core/journal/evidence.ts';
 import type { AttemptRecord } from '../../../core/journal/run-history.ts';
-import { parseTraceLine, TRACE } from '../../../core/journal/trace.ts';
+import { parseTrace, TRACE } from '../../../core/journal/trace.ts';
 import { truncate } from '../../../core/words.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { isRegularFile, readRange } from '../../../host/files.ts';
@@ -69,11 +69,9 @@ function textsOf(
 }
 
 function callsIn(trace: string): string[] {
-  const lines = trace.split('\n').flatMap((line) => {
-    const event = line ? parseTraceLine(line) : undefined;
-    if (event?.type === 'tool_call')
-      return [`called ${event.tool} ${truncate(JSON.stringify(event.input ?? {}), 150)}`];
-    return event?.type === 'tool_result' && event.failed ? [`  which failed: ${truncate(event.output, 150)}`] : [];
+  const lines = parseTrace(trace).flatMap((event) => {
+    if (event.type === 'tool_call') return [`called ${event.tool} ${truncate(JSON.stringify(event.input ?? {}), 150)}`];
+    return event.type === 'tool_result' && event.failed ? [`  which failed: ${truncate(event.output, 150)}`] : [];
   });
   return lines.length > SHOWN_CALLS
     ? [`(${lines.length - SHOWN_CALLS} earlier lines)`, ...lines.slice(-SHOWN_CALLS)]

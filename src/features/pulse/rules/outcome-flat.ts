@@ -37,6 +37,12 @@ function plateau(all: number[], target: number): number | undefined {
   const gainOver = (runs: number[]): number =>
     median(runs.slice(-runs.length / 2)) - median(runs.slice(0, runs.length / 2));
   const level = median(values.slice(-WEEK));
+  const week = values.slice(-WEEK);
+  const climb = level - median(all.slice(-3 * WEEK, -WEEK));
+  // After a clear climb, one level week is as clear.
+  const hasStopped = climb > 0 && Math.max(...week) - Math.min(...week) < climb * 0.15;
+  if (hasStopped) return level;
+
   const gain = gainOver(values);
   const noise = noiseOf(values);
   // Slow progress is lost in the noise of a fortnight, so a noisy metric is given longer.

@@ -1,53 +1,117 @@
+import { carryOn } from '../../../app/carry-on.ts';
 import { present } from '../../../app/present.ts';
 import { planRun, startRun } from '../../../app/start-run.ts';
-import { runView } from '../../../app/views/run-view.ts';
-import { type Command, EXIT } from '../command.ts';
+import { type RunView, runView } from '../../../app/views/run-view.ts';
+import { count } from '../../../core/words.ts';
+import type { Project } from '../../../host/project/project.ts';
+import { type Command, EXIT, type Result } from '../command.ts';
 import { watch } from '../follow.ts';
+import { Progress } from '../progress.ts';
 import { renderPresentation } from '../render/decision.ts';
-import { renderRun } from '../render/run.ts';
-import { labelled, paragraphs } from '../render/text.ts';
+import { renderFinding } from '../render/finding.ts';
+import { renderRun, renderUpgrades } from '../render/run.ts';
+import { indent, labelled, lines, oneLine, paragraphs } from '../render/text.ts';
+import type { Session } from '../session.ts';
+import { addPortFlag, type ServeFlags, serveUntilStopped } from './serve.ts';
 
-export const demo: Command = {
+export const demo: Command<ServeFlags & { serve?: boolean }> = {
   usage: 'demo',
   summary: 'Run an example project in a scratch copy; it needs no key or set-up',
-  examples: ['demo'],
-  async run(session) {
+  examples: ['demo', 'demo --serve'],
+  options: (parser) => addPortFlag(parser.option('--serve', 'then open it in the console, with its gate unanswered')),
+  async run(session, _, flags) {
     const { style } = session;
-    const { copyDemo, DEMO_WORKFLOW } = await import('../../../app/demo.ts');
+    const { addDemoUpgrade, copyDemo, DEMO_WORKFLOW } = await import('../../../app/demo.ts');
     const project = copyDemo();
     session.moveTo(project.root);
     // The demo is often run from a checkout, where `countersign` is not on the PATH.
     session.program = ['node', process.argv[1] ?? ''];
     session.say(
-      `${style.bold("A shop's morning restock.")} Scripts work out an order, the engine checks their work, and you sign it.`,
+      `${style.bold("A shop's morning restock.")} Scripts read the till, work out an order, and ask you to sign it.`,
     );
-    session.say(style.dim(`This is a scratch copy, in ${project.root}\n`));
+    session.say(style.dim(`The shop is made up and the runs are real. This is a scratch copy, in ${project.root}`));
 
+    const last = await tellOfMornings(session, project);
+    if (last?.status !== 'succeeded' || session.signal.aborted) return cutShort(session, last);
+
+    chapter(
+      session,
+      '3. An upgrade mends the script',
+      'The engine applies it to a copy, checks the copy, and only then puts it in place.',
+    );
+    addDemoUpgrade(project);
     const plan = await planRun(project, { workflow: DEMO_WORKFLOW, cwd: project.root });
     const app = await session.app({ create: true });
     const id = await startRun(app, plan, await session.caller());
-    await watch(session, id, { snapshot: plan.snapshot });
+    const progress = new Progress(session);
+    const onEvent = session.json ? undefined : progress.onEvent;
+    await carryOn(app, id, { stayFor: 'nothing', onEvent, signal: session.signal }).finally(() => progress.stop());
+    const parked = await runView(app, id);
+    const [gate] = parked.decisions.filter(({ status }) => status === 'open');
+    if (!gate) return cutShort(session, parked);
+    session.say(`\n${renderUpgrades(parked, style)}`);
 
-    const [gate] = (await runView(app, id)).decisions.filter(({ status }) => status === 'open');
-    const shown = gate && !session.isInteractive ? await present(app, gate.id, await session.caller()) : undefined;
+    chapter(session, '4. Now there is an order, and it needs you', 'No timer, flag or agent can approve this gate.');
+    if (flags.serve) return serveUntilStopped(session, flags);
+    if (session.isInteractive) await watch(session, id, {});
+    const shown = session.isInteractive ? undefined : await present(app, gate.id, await session.caller());
     const run = await runView(app, id);
-    const answer = gate && session.command('approve', gate.id);
+    const answer = run.status === 'waiting' ? session.command('approve', gate.id) : null;
     const next = [
       ...(answer ? [['Approve it', answer]] : []),
-      ['See the run', session.command('show', id)],
+      ...last.pulse.findings.map((finding) => ['Accept the new column', session.command('dismiss', finding.id)]),
+      ['See how it stands', session.command('status')],
+      ['Open the console', session.command('serve')],
       ['Check the record', session.command('audit')],
       ['Read the workflow', `${project.workflowFile(DEMO_WORKFLOW)}`],
     ];
     const text = (): string =>
-      `\n${paragraphs(
-        shown ? renderPresentation(shown, session, app.clock.now()) : renderRun(run, session, app.clock.now()),
-        shown && 'There is no terminal to ask on, so the run waits. No timer or flag can approve this gate.',
+      paragraphs(
+        shown ? renderPresentation(shown, session, app.clock.now()) : `\n${renderRun(run, session, app.clock.now())}`,
+        shown && 'There is no terminal to ask on, so the run waits.',
         labelled(next, style),
-      )}`;
+      );
     return {
-      json: { ...run, project: project.root, answer: answer ?? null },
+      json: { ...run, project: project.root, answer },
       text,
       exit: run.status === 'failed' ? EXIT.failed : EXIT.done,
     };
   },
 };
+
+/** Shows the healthy mornings and then today's, and gives the last run. */
+async function tellOfMornings(session: Session, project: Project): Promise<RunView | undefined> {
+  const { style } = session;
+  const { demoMornings } = await import('../../../app/demo.ts');
+  chapter(session, '1. A healthy week', 'Pulse compares each run with those before it, and has nothing to say.');
+  let last: RunView | undefined;
+  for await (const { daysAgo, run } of demoMornings(project, session.signal)) {
+    last = run;
+    if (run.status !== 'succeeded') break;
+    if (daysAgo === 0)
+      chapter(
+        session,
+        '2. Today the till renames a column',
+        'The milk is running out, but the script exits 0 and passes every check.',
+      );
+    const sold = `${run.steps[0]?.metrics.units_per_day} units sold a day`;
+    const day = daysAgo === 0 ? 'today' : `${count(daysAgo, 'day')} ago`;
+    session.say(`${style.status(run.status)}  ${day.padEnd(10)}  ${style.dim(`${sold}, nothing to order`)}`);
+    for (const finding of run.pulse.findings) {
+      const told = renderFinding(finding, session, Date.now(), { withAdvice: false });
+      session.say(`\nPulse caught it on that run, with no model and no set-up:\n\n${indent(told)}`);
+    }
+  }
+  return last;
+}
+
+function chapter(session: Session, title: string, text: string): void {
+  session.say(`\n${lines(session.style.bold(title), text)}\n`);
+}
+
+function cutShort(session: Session, run: RunView | undefined): Result {
+  const why = run?.error ?? 'It was interrupted.';
+  const text = (): string =>
+    `\nThe demo could not go on. ${oneLine(why)}\nCheck this machine: ${session.command('doctor')}`;
+  return { json: run ?? null, text, exit: EXIT.failed };
+}

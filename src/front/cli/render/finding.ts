@@ -39,7 +39,7 @@ export function renderPulse({ findings, resolved }: PulseView, session: Session)
 }
 
 /** A finding in full: what changed, since when, what it was before, and what to do. */
-export function renderFinding(finding: FindingView, session: Session, now: number): string {
+export function renderFinding(finding: FindingView, session: Session, now: number, { withAdvice = true } = {}): string {
   const { style } = session;
   const { id, workflow, step, module, rule, first_run, last_run, moved_by, note, judgement } = finding;
   const where = [workflow, step && `step ${step}`, module].filter(Boolean).join(' · ');
@@ -67,7 +67,8 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
     ),
     finding.evidence.length > 0 &&
       lines(style.bold('Evidence'), indent(table(finding.evidence.map((cited) => citationRow(cited, style))))),
-    isUnresolved(finding) &&
+    withAdvice &&
+      isUnresolved(finding) &&
       lines(oneLine(finding.advice), labelled(finding.status === 'open' ? next : next.slice(1), style)),
   );
 }

@@ -1,0 +1,39 @@
+// Runs a workflow many times in this process, and prints what Pulse added to each run: its profiles and its review.
+import { writeFileSync } from 'node:fs';
+import { findProject, openApp } from '../../src/app/app.ts';
+import { reviewRuns } from '../../src/app/review-runs.ts';
+import { planRun, startRun } from '../../src/app/start-run.ts';
+import { ENGINE } from '../../src/core/journal/actor.ts';
+import { drive } from '../../src/runtime/engine/drive.ts';
+import { feedOf, random, recordsOn, save } from './feeds.mjs';
+
+async function main(runs) {
+  const project = findProject('.');
+  const app = await openApp(project, { create: true });
+  const costs = [];
+  const timed = async (work) => {
+    const began = performance.now();
+    const result = await work();
+    costs[costs.length - 1] += performance.now() - began;
+    return result;
+  };
+  const { inspect } = app;
+  app.inspect = async (...attempt) => {
+    const finish = await timed(() => inspect(...attempt));
+    return (result) => timed(() => finish(result));
+  };
+
+  const next = random(1);
+  const feed = { ...feedOf(next), rows: 25, newColumnOn: 0 };
+  const plan = await planRun(project, { workflow: 'small', cwd: '.' });
+  for (let day = 0; day < runs; day++) {
+    writeFileSync('workflows/small/feed.csv', save('csv', recordsOn(feed, day, next)));
+    costs.push(0);
+    await drive(app, await startRun(app, plan, ENGINE), { snapshot: plan.snapshot });
+    await timed(() => reviewRuns(app));
+  }
+  await app.close();
+  console.log(JSON.stringify(costs));
+}
+
+main(Number(process.argv[2]));

@@ -1,0 +1,92 @@
+// Puts generated histories through Pulse's own profiler and review, with no process or store, and prints the tallies.
+import { compileSchema } from '../../src/core/json-schema.ts';
+import { keyOf } from '../../src/features/pulse/baseline.ts';
+import { digestOf } from '../../src/features/pulse/profile/digest.ts';
+import { crashIn } from '../../src/features/pulse/profile/errors.ts';
+import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
+import { review } from '../../src/features/pulse/review.ts';
+import { DAY_MS, FAULTS, feedOf, isWeekend, random, recordsOn, resultOf, SCRIPT, save } from './feeds.mjs';
+
+const HISTORIES = Number(process.argv[2]);
+const HEALTHY_DAYS = 200;
+const GRADUAL_RUNS = 7;
+
+/** What a careful author would put under `expect`: every key, its type, and at least one item. */
+const faultsBySchema = compileSchema({
+  type: 'object',
+  required: ['generated_at', 'mean', 'items'],
+  properties: {
+    mean: { type: 'number' },
+    items: {
+      type: 'array',
+      minItems: 1,
+      items: { type: 'object', required: ['id', 'value'], properties: { value: { type: 'number' } } },
+    },
+  },
+});
+
+function source(side, name, text) {
+  return { side, name, profile: { ...profileText(name, [text], String), bytes: text.length, digest: digestOf(text) } };
+}
+
+/** Yields, for each run, the findings that it opens and whether the schema check fails. */
+function* history(seed, days, fault = {}, faultFrom = Infinity) {
+  const next = random(seed);
+  const feed = feedOf(next);
+  const name = { csv: 'feed.csv', semicolons: 'feed.csv', lines: 'feed.jsonl' }[feed.format] ?? 'feed.json';
+  let [baselines, open, code] = [new Map(), new Set(), 'first'];
+  let [sent, cached] = [];
+  for (let day = 0; day < days; day++) {
+    const bad = day >= faultFrom ? fault : {};
+    const isResting = feed.restsAtWeekends && isWeekend(feed, day);
+    if (!sent || !(isResting || bad.freezes === 'source')) sent = recordsOn(feed, day, next);
+    // Now and then somebody adds a comment to the script, or runs it again at once.
+    if (day < faultFrom - 14 && next() < 0.01) code = `edit ${day}`;
+    const reruns = day < faultFrom && next() < 0.03 ? 4 : 0;
+
+    for (let rerun = 0; rerun <= reruns; rerun++) {
+      const at = day * DAY_MS + Math.floor(next() * 60_000) + rerun * 120_000;
+      const records = bad.text ? [] : (bad.records?.(sent, day - faultFrom) ?? sent);
+      const fresh = resultOf(records, at);
+      cached = bad.freezes === 'result' ? { ...cached, generated_at: fresh.generated_at } : fresh;
+      const result = bad.result?.(cached) ?? cached;
+      const crash = crashIn(bad.log ?? '');
+      const input = feed.isFetched ? [] : [source('input', name, bad.text ?? save(feed.format, records, at))];
+      const seen = {
+        ...{ series: 'only', step: 'sum', path: 'sum#1', run: `${day}.${rerun}`, at, code },
+        ...{ error: null, ignoredChecks: [], concerns: [], crash: crash && { log: 'stderr.log', text: crash } },
+        sources: [...input, source('output', 'stdout', JSON.stringify(result))],
+        metrics: result.mean === undefined ? [] : [{ name: 'mean', value: result.mean, goal: 'up' }],
+        mayBeEmpty: () => false,
+        mentions: (word) => new RegExp(`\\b${word}\\b`).test(SCRIPT),
+      };
+      const reviewed = review([seen], { baselines, findings: [], hasStep: () => true });
+      const opened = reviewed.sightings.filter((sighting) => !open.has(keyOf(sighting)));
+      [baselines, open] = [reviewed.baselines, new Set(reviewed.sightings.map(keyOf))];
+      yield { day, opened, failsSchema: faultsBySchema(result).length > 0 };
+    }
+  }
+}
+
+const faults = Object.entries(FAULTS).map(([name, fault], kind) => {
+  const tally = { name, isGradual: fault.isGradual === true, pulse: 0, schema: 0 };
+  for (let n = 0; n < HISTORIES; n++) {
+    const seed = 1_000_000 * (kind + 1) + n;
+    const from = 20 + (n % 21);
+    const runs = [...history(seed, from + (fault.isGradual ? GRADUAL_RUNS : 1), fault, from)].filter(
+      ({ day }) => day >= from,
+    );
+    if (runs.some(({ opened }) => opened.length > 0)) tally.pulse++;
+    if (runs.some(({ failsSchema }) => failsSchema)) tally.schema++;
+  }
+  return tally;
+});
+
+const healthy = { runs: 0, alarms: {} };
+for (let seed = 0; seed < HISTORIES; seed++) {
+  for (const { opened } of history(seed, HEALTHY_DAYS)) {
+    healthy.runs++;
+    for (const { rule } of opened) healthy.alarms[rule] = (healthy.alarms[rule] ?? 0) + 1;
+  }
+}
+console.log(JSON.stringify({ faults, healthy }));

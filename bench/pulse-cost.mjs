@@ -1,0 +1,40 @@
+import { bundle } from './jobs/bundle.mjs';
+import { median, node, project } from './support.mjs';
+
+const RUNS = Number(process.env.PULSE_RUNS ?? 10_000);
+const TARGET_MS = 20;
+/** Two medians of the same work differ by this much. */
+const SAME = 1.15;
+
+/** What profiling and reviewing add to a run that reads a CSV file of 25 rows and prints JSON. */
+export default function pulseCost() {
+  const step = { run: `awk -F, '{ n += $3 } END { print "{\\"total\\": " n "}" }' feed.csv` };
+  const metrics = { total: { value: 'self.json.total', goal: 'up' } };
+  const costs = (runs) => {
+    const files = {
+      'countersign.yaml': 'sandbox: off',
+      'workflows/small/workflow.yaml': { steps: [{ ...step, metrics }] },
+    };
+    return JSON.parse(node([program, runs], project(files)).stdout);
+  };
+  const program = bundle('pulse-cost');
+  const cold = median(Array.from({ length: 5 }, () => costs(1)[0]));
+  const all = costs(RUNS);
+  const [early, late] = [median(all.slice(75, 125)), median(all.slice(-50))];
+  const within = (name, ms) => ({
+    name,
+    figure: `${ms.toFixed(1)} ms`,
+    target: `under ${TARGET_MS} ms`,
+    met: ms < TARGET_MS,
+  });
+  return [
+    within("Pulse's share of a small run, the first in its process, with no bytecode", cold),
+    within("Pulse's share of the 100th run", early),
+    {
+      name: `Pulse's share of run ${RUNS.toLocaleString('en-US')}`,
+      figure: `${late.toFixed(1)} ms`,
+      target: 'no more than of the 100th, within 15%',
+      met: late <= early * SAME,
+    },
+  ];
+}
