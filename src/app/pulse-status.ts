@@ -1,6 +1,5 @@
 import { isoTime } from '../core/clock.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../core/journal/finding.ts';
-import type { RunStatus } from '../core/journal/run-events.ts';
 import { dueAt } from '../features/pulse/reviewers/due.ts';
 import { type Verdict, verdictsOn } from '../features/pulse/verdicts.ts';
 import { listFindings } from '../host/store/findings.ts';
@@ -34,7 +33,7 @@ export interface PulseStatus {
 }
 
 /** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
-export async function pulseViewer(app: App): Promise<(workflow: string, recent: RunStatus[]) => Promise<PulseStatus>> {
+export async function pulseViewer(app: App): Promise<(workflow: string, recent: string[]) => Promise<PulseStatus>> {
   const byWorkflow = new Map<string, Finding[]>();
   for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);

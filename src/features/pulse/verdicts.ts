@@ -1,5 +1,4 @@
 import { type Finding, MODULE_OF, type Module } from '../../core/journal/finding.ts';
-import type { RunStatus } from '../../core/journal/run-events.ts';
 
 export interface Verdict {
   answer: 'yes' | 'no' | 'doubtful' | 'unknown';
@@ -8,9 +7,9 @@ export interface Verdict {
 
 /**
  * Two questions, one for each module, so that a workflow that runs without fault and has stopped doing any good
- * does not look healthy. `findings` are the unresolved ones, and `recent` the latest runs, newest first.
+ * does not look healthy. `findings` are the unresolved ones, and `recent` the latest runs' statuses, newest first.
  */
-export function verdictsOn(findings: Finding[], recent: RunStatus[]): { runs_correctly: Verdict; meets_goal: Verdict } {
+export function verdictsOn(findings: Finding[], recent: string[]): { runs_correctly: Verdict; meets_goal: Verdict } {
   const against = (module: Module): Verdict | undefined => {
     const own = findings.filter(({ rule }) => MODULE_OF[rule] === module);
     const grave = own.find(({ severity, rule }) => severity === 'high' || rule === 'outcome-flat');

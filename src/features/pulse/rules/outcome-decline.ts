@@ -4,8 +4,9 @@ import { figure, median, noiseOf } from './statistics.ts';
 
 const WORSE_BY = 0.3;
 const EARLIER_RUNS = 5;
-/** In standard deviations. A short history gives a rough idea of its noise, and must be further out. */
-const BEYOND_NOISE = { short: 4, long: 3 };
+/** In standard deviations. A short history gives a rough idea of its noise, and must be further out.
+ * A week in which every day is worse than the same day of the last need not be so far. */
+const BEYOND_NOISE = { short: 4, long: 3, dayByDay: 1.75 };
 const ERODING_WEEKS = 4;
 
 interface Memory extends Readings {
@@ -36,7 +37,10 @@ function fall(values: number[]): number | undefined {
   if (earlier.length < EARLIER_RUNS) return undefined;
   const week = (ago: number): number => median(values.slice(-WEEK * (ago + 1), -WEEK * ago || undefined));
   const floor = values.every(Number.isInteger) ? 0.4 : 0;
-  const noise = Math.max(floor, noiseOf(earlier)) * BEYOND_NOISE[earlier.length < 2 * WEEK ? 'short' : 'long'];
+  const isWorseEveryDay =
+    earlier.length >= WEEK && values.slice(-WEEK).every((value, day) => value < (earlier.at(day - WEEK) as number));
+  const margin = isWorseEveryDay ? 'dayByDay' : earlier.length < 2 * WEEK ? 'short' : 'long';
+  const noise = Math.max(floor, noiseOf(earlier)) * BEYOND_NOISE[margin];
   const isWorse = (from: number, by: number): boolean =>
     from - week(0) > noise && from - week(0) >= Math.abs(from) * by;
 
