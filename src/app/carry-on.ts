@@ -8,6 +8,7 @@ import type { DriveOptions, DriveResult } from '../runtime/engine/active-run.ts'
 import { drive, WATCH_MS } from '../runtime/engine/drive.ts';
 import { readRun, release } from '../runtime/engine/ownership.ts';
 import type { App } from './app.ts';
+import { consultReviewers } from './consult-reviewers.ts';
 import { reviewRuns } from './review-runs.ts';
 import { sendingNotices } from './sending-notices.ts';
 
@@ -25,11 +26,15 @@ export interface CarryOptions extends DriveOptions {
 
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
 export function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
-  return sendingNotices(app, options.signal, () => carry(app, id, options));
+  return sendingNotices(app, options.signal, async () => {
+    const { root } = await readRun(app.store, id);
+    const result = await carry(app, root, options);
+    if (result === 'ended' || result === 'waiting') await consultReviewers(app, root, options.signal);
+    return result;
+  });
 }
 
-async function carry(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
-  const { root } = await readRun(app.store, id);
+async function carry(app: App, root: string, options: CarryOptions): Promise<DriveResult> {
   const putOff = new Set<string>();
   for (;;) {
     const result = await drive(app, root, options);

@@ -7,5 +7,6 @@ import type { App } from './app.ts';
 export async function purposeFor(_app: App, name: PurposeName): Promise<Purpose> {
   if (name === 'workflow') return WORKFLOW_PURPOSE;
   if (name === 'upgrade') return (await import('../features/upgrades/purpose.ts')).UPGRADE_PURPOSE;
+  if (name === 'review') return (await import('../features/pulse/reviewers/purpose.ts')).REVIEW_PURPOSE;
   throw new Error(`Nothing carries out a run whose purpose is "${name}".`);
 }

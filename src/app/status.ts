@@ -8,6 +8,7 @@ import { isPaused, listPauses } from '../host/store/schedules.ts';
 import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
 import { inbox } from './lists.ts';
+import { type PulseStatus, pulseViewer } from './pulse-status.ts';
 import { type Recent, recentRuns } from './recent-runs.ts';
 import { type ScheduleView, scheduleViewer } from './schedules.ts';
 import type { DecisionView } from './views/decision-view.ts';
@@ -23,6 +24,7 @@ export interface WorkflowStatus {
   /** The statuses of its latest runs, newest first. */
   recent: string[];
   open_decisions: number;
+  pulse: PulseStatus;
   schedules: ScheduleView[];
   /** By itself or with the fleet. */
   paused: boolean;
@@ -68,6 +70,7 @@ export async function status(app: App): Promise<Status> {
     listings.map(({ name }) => name),
     unended,
   );
+  const pulseOf = await pulseViewer(app);
 
   const workflows: WorkflowStatus[] = [];
   for (const { name, description, contract, errors, ...listing } of listings) {
@@ -82,6 +85,7 @@ export async function status(app: App): Promise<Status> {
       last_run: last ? await runHeadline(app, last) : null,
       recent: statuses,
       open_decisions: open.get(name) ?? 0,
+      pulse: await pulseOf(name, statuses),
       schedules,
       paused,
       next_fire: paused ? null : (schedules.flatMap(({ next }) => next ?? []).sort()[0] ?? null),

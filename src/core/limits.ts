@@ -49,4 +49,5 @@ export const LIMITS = {
   profiledFields: 500,
   baselines: 10_000,
   newFindings: 50,
+  reviewBytes: 64 * KB,
 } as const;

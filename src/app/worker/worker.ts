@@ -8,6 +8,7 @@ import { beat } from './heartbeat.ts';
 import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
+import { callReviewers } from './reviewers.ts';
 import { keepReviewing } from './reviews.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
@@ -73,6 +74,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     followFiles(app, shift),
     keepRetention(app, shift),
     keepReviewing(app, shift),
+    callReviewers(app, shift),
     beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });

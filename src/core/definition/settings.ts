@@ -5,6 +5,7 @@ import { withoutBlankKeys } from './compile.ts';
 import { duration, name, optional, required, text } from './fields.ts';
 import { compileTargets, notifyKey, type Target } from './notify-settings.ts';
 import { compilePublicUrl, publicUrlKey } from './public-url.ts';
+import { compilePulse, type PulseSettings, pulseKey } from './pulse-settings.ts';
 import { DEFAULT_STRIKES, UPGRADE_SETTINGS } from './rung-schema.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
 import { parseShape } from './shape.ts';
@@ -31,6 +32,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
   ),
   ...SCHEDULER_KEYS,
   notify: notifyKey,
+  pulse: pulseKey,
 });
 
 export interface Settings {
@@ -42,6 +44,7 @@ export interface Settings {
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
   notify: Target[];
+  pulse: PulseSettings | undefined;
   retentionMs: number | undefined;
   /** The secret that holds the URL of a Postgres store. */
   store: string | undefined;
@@ -63,5 +66,6 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(file, spec),
     notify: compileTargets(file, spec.notify),
+    pulse: compilePulse(file, spec.pulse, agents),
   };
 }

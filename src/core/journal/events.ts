@@ -6,7 +6,7 @@ import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
 import type { PromotionEvent } from './promotion.ts';
-import type { ReviewEvent } from './review.ts';
+import type { ReviewEvent, ReviewerEvent } from './review.ts';
 import type { RunEnd, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
 import type { TurnEvent } from './turn-events.ts';
@@ -30,6 +30,7 @@ type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 export type Event =
   | RunEvent
   | ReviewEvent
+  | ReviewerEvent
   | TurnEvent
   | MemoryEvent
   | AttachedEvent

@@ -10,6 +10,7 @@ import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { projectNotices } from './notices.ts';
 import { projectPromotions } from './promotions.ts';
+import { projectReviewers } from './reviewers.ts';
 import { projectRun } from './runs.ts';
 import { projectSchedules } from './schedules.ts';
 import type { Database } from './tables.ts';
@@ -104,6 +105,7 @@ export class Writer extends Reader {
     await projectDecisions(this.db, stream, events);
     await projectMemory(this.db, stream, events, before.seq);
     await projectFindings(this.db, events);
+    await projectReviewers(this.db, stream, events);
     await projectPromotions(this.db, events);
     await projectUpgrades(this.db, events);
     return head;

@@ -7,6 +7,7 @@ import type { FindingRow } from './findings.ts';
 import type { MemoryRow } from './memory.ts';
 import type { OutboxTables } from './outbox.ts';
 import type { StagingTables } from './promotions.ts';
+import type { ReviewerRow } from './reviewers.ts';
 import type { ScheduleTables } from './schedules.ts';
 import type { Ticket } from './tickets.ts';
 import type { UpgradeTables } from './upgrades.ts';
@@ -29,6 +30,7 @@ export interface Tables extends AccessTables, StagingTables, UpgradeTables, Sche
   };
   findings: FindingRow;
   baselines: BaselineRow;
+  reviewers: ReviewerRow;
   memory: MemoryRow;
   tickets: Ticket;
   due: Due;

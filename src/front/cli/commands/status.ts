@@ -5,6 +5,7 @@ import { renderInbox } from '../render/decision.ts';
 import { statusOf } from '../render/run.ts';
 import type { Style } from '../render/style.ts';
 import { lines, oneLine, paragraphs, relativeTime, table } from '../render/text.ts';
+import { pulseNotes, VERDICT_HEADINGS, verdictCells } from '../render/verdicts.ts';
 import type { Session } from '../session.ts';
 
 const WAY_OUT: Record<Status['warnings'][number]['code'], [string, string]> = {
@@ -46,16 +47,17 @@ function renderWorkflows(workflows: WorkflowStatus[], style: Style, now: number)
       last_run ? style.status(statusOf(last_run)) : style.dim('never run'),
       last_run ? relativeTime(last_run.created_at, now) : '',
       recent.toReversed().map(style.mark).join(''),
+      ...verdictCells(workflow.pulse, style),
       ...(hasSchedules ? [next] : []),
       notesOf(workflow, style, now),
     ];
   };
-  const heading = ['WORKFLOW', 'LAST RUN', '', 'RECENT', hasSchedules ? 'NEXT' : ''];
+  const heading = ['WORKFLOW', 'LAST RUN', '', 'RECENT', ...VERDICT_HEADINGS, hasSchedules ? 'NEXT' : ''];
   return table([heading.map(style.dim), ...workflows.map(row)]);
 }
 
 function notesOf(
-  { errors, open_decisions, missed, paused, schedules }: WorkflowStatus,
+  { errors, open_decisions, missed, paused, schedules, pulse }: WorkflowStatus,
   style: Style,
   now: number,
 ): string {
@@ -63,6 +65,7 @@ function notesOf(
   const notes = [
     errors > 0 && style.red(`${count(errors, 'error')} in its files`),
     open_decisions > 0 && style.yellow(count(open_decisions, 'open decision')),
+    ...pulseNotes(pulse, style),
     missed > 0 && style.yellow(count(missed, 'missed slot')),
     overdue && style.yellow(`was due ${relativeTime(overdue, now)}`),
   ];

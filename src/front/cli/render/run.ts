@@ -108,7 +108,7 @@ function stepRow(step: StepView, style: Style): string[] {
   ];
 }
 
-function renderUpgrades({ upgrades, workflow, on_old_contract }: RunView, style: Style): string | false {
+export function renderUpgrades({ upgrades, workflow, on_old_contract }: RunView, style: Style): string | false {
   const waived = on_old_contract && style.yellow('It ran on the old contract.');
   return upgrades.length > 0 && section('Upgrades', lines(renderRungs(upgrades, workflow, style), waived), style);
 }
