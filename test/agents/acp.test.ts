@@ -145,7 +145,7 @@ test("a work folder's settings are hidden from an agent that would load them, or
   const agent = posingAs(
     p,
     'gemini',
-    `say('Found: ' + sh('cat ${planted.map((path) => p.path(path)).join(' ')} || true'))`,
+    `say('Found: ' + sh('cat ${planted.map((path) => p.path(path)).join(' ')} || true; git init -q && git add --all'))`,
   );
 
   const confined = await withAgent(p, agent).json('run', 'main');

@@ -91,6 +91,19 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
     expect(run.error).toMatch(/The agent "default" (has no key that works|is not signed in)/);
   });
 
+  test.runIf(name === 'codex' || name === 'opencode')(
+    'is not left to try a dead endpoint for ever',
+    async (context) => {
+      const p = oneTurn(undefined, { timeout: '150s' });
+      // Inside the test's own network namespace, where nothing listens.
+      withAgent(p, realAgent(context, p, name, { url: 'http://127.0.0.1' }));
+
+      const run = await p.json('run', 'main');
+
+      expect(run.steps[0].history).toMatchObject([{ cause: 'endpoint' }]);
+    },
+  );
+
   test.skipIf(name === 'opencode')('is stopped as it passes its budget', async (context) => {
     const model = await scriptedModel([{ shell: 'sleep 0.$RANDOM' }]);
     const p = oneTurn(undefined, { budget: { tokens: 1500 } });

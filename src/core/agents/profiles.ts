@@ -89,6 +89,8 @@ export const PROFILES: Record<ProfileName, Profile> = {
       OPENCODE_DISABLE_CLAUDE_CODE: '1',
       OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',
       OPENCODE_DISABLE_AUTOUPDATE: '1',
+      OPENCODE_PRINT_LOGS: '1',
+      OPENCODE_LOG_LEVEL: 'ERROR',
     },
     home: {
       variable: 'XDG_DATA_HOME',

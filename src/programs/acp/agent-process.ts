@@ -27,7 +27,7 @@ export class AgentProcess {
   #noise: { line: string; fuse: NodeJS.Timeout } | undefined;
   #stderr = '';
 
-  constructor([program = '', ...args]: string[], env: NodeJS.ProcessEnv) {
+  constructor([program = '', ...args]: string[], env: NodeJS.ProcessEnv, onLog: (line: string) => void) {
     this.lost = new Promise((_, reject) => {
       this.#lose = reject;
     });
@@ -43,9 +43,10 @@ export class AgentProcess {
       this.#lose(this.#explainExit(signal ?? `code ${code}`));
     });
     child.stdin.on('error', () => {});
-    child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      process.stderr.write(text);
-      this.#stderr = (this.#stderr + text).slice(-KEPT_CHARS);
+    createInterface({ input: child.stderr }).on('line', (line) => {
+      process.stderr.write(`${line}\n`);
+      this.#stderr = `${this.#stderr}\n${line}`.slice(-KEPT_CHARS);
+      onLog(line);
     });
     this.stream = ndJsonStream(Writable.toWeb(child.stdin), this.#messagesIn(child.stdout));
   }

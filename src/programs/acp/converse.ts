@@ -3,8 +3,9 @@ import { type ClientApp, client, type SessionUpdate } from '@agentclientprotocol
 import type { AcpBrief } from '../../core/agents/brief.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import { AgentProcess } from './agent-process.ts';
-import { diagnose, requireFinished } from './diagnose.ts';
+import { diagnose, requireFinished, sessionFailureIn } from './diagnose.ts';
 import { type ClaudeMessage, Meter } from './meter.ts';
+import { Retries } from './retries.ts';
 import { openSession } from './session.ts';
 import { setUp } from './set-up.ts';
 import { ToolCalls } from './tool-calls.ts';
@@ -18,13 +19,12 @@ const LAST_WORDS_MS = 1000;
 export async function converse(turn: Turn<AcpBrief>): Promise<void> {
   const { brief, prompt, signal } = turn;
   const { home, ...particulars } = setUp(brief);
-  const child = new AgentProcess([...brief.command, ...(particulars.args ?? [])], {
-    ...process.env,
-    ...particulars.env,
-  });
+  const retries = new Retries();
+  const command = [...brief.command, ...(particulars.args ?? [])];
+  const child = new AgentProcess(command, { ...process.env, ...particulars.env }, (line) => retries.logged(line));
   const calls = new ToolCalls(turn.trace);
   const meter = new Meter(turn.spend);
-  const connection = listener(turn, calls, meter).connect(child.stream);
+  const connection = listener(turn, calls, meter, retries).connect(child.stream);
   const asked = new Promise((resolve) => signal.addEventListener('abort', resolve));
 
   const talk = async (): Promise<void> => {
@@ -41,7 +41,7 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
       if (connection.signal.aborted) await delay(LAST_WORDS_MS);
       throw error;
     });
-    await Promise.race([talking, child.lost, asked.then(() => delay(CANCEL_MS))]);
+    await Promise.race([talking, child.lost, retries.exhausted, asked.then(() => delay(CANCEL_MS))]);
   } catch (error) {
     throw diagnose(error, meter.resetsAt);
   } finally {
@@ -51,20 +51,28 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
   }
 }
 
-function listener({ trace, signal }: Turn<AcpBrief>, calls: ToolCalls, meter: Meter): ClientApp {
+function listener({ trace, signal }: Turn<AcpBrief>, calls: ToolCalls, meter: Meter, retries: Retries): ClientApp {
   const follow = (update: SessionUpdate): void => {
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
+        retries.progressed();
         if (update.content.type !== 'text') return;
         trace.say(update.sessionUpdate === 'agent_message_chunk' ? 'message' : 'thought', update.content.text);
         return;
       case 'tool_call':
       case 'tool_call_update':
+        retries.progressed();
         if (calls.update(update)) meter.toolFinished();
         return;
       case 'usage_update':
         meter.context(update);
+        return;
+      case 'session_info_update': {
+        const failure = sessionFailureIn(update._meta);
+        if (failure?.severity === 'warning' && failure.category !== 'unknown')
+          retries.failed([failure.title, failure.details].filter(Boolean).join(': '));
+      }
     }
   };
   return client({ name: 'countersign' })

@@ -32,11 +32,17 @@ export function diagnose(error: unknown, resetsAt: number | undefined): Failure 
   return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words));
 }
 
-/** How Codex says that a turn failed, beside a `stopReason` that says it did not. */
+/** How Codex says that a call to its model failed, or that its turn did, whatever the `stopReason` beside it. */
 interface SessionFailure {
   category: string;
+  severity: string;
   title: string;
+  details?: string;
   actions?: string[];
+}
+
+export function sessionFailureIn(meta: PromptResponse['_meta']): SessionFailure | undefined {
+  return (meta?.jetbrains as { air?: { sessionFailure?: SessionFailure } } | undefined)?.air?.sessionFailure;
 }
 
 function causeOfSessionFailure({ category, title, actions }: SessionFailure): FailureCause {
@@ -49,7 +55,7 @@ function causeOfSessionFailure({ category, title, actions }: SessionFailure): Fa
 }
 
 export function requireFinished({ stopReason, _meta }: PromptResponse): void {
-  const failure = (_meta?.jetbrains as { air?: { sessionFailure?: SessionFailure } } | undefined)?.air?.sessionFailure;
+  const failure = sessionFailureIn(_meta);
   if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, waitIn(failure.title));
   switch (stopReason) {
     case 'end_turn':

@@ -54,7 +54,7 @@ export class Meter {
   }
 
   total({ usage }: PromptResponse): void {
-    if (!usage) return;
+    if (!usage?.totalTokens) return;
     const output = Math.min(usage.outputTokens, usage.totalTokens);
     // Agents differ on whether their input counts cached tokens. Their total does.
     this.#tell({ input: usage.totalTokens - output, output });

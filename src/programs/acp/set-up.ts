@@ -61,7 +61,9 @@ const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | und
     // A .env in the work folder could point it, and its key, at another server.
     const settings = objectIn(home?.read('.gemini/settings.json')?.replace(STRING_OR_COMMENT, '$1'));
     const advanced = { ...(settings.advanced as object), ignoreLocalEnv: true };
-    home?.write('.gemini/settings.json', JSON.stringify({ ...settings, advanced }));
+    // It would try a dead endpoint ten times, for minutes.
+    const general = { maxAttempts: 3, ...(settings.general as object) };
+    home?.write('.gemini/settings.json', JSON.stringify({ ...settings, advanced, general }));
     return { args: model ? ['--model', model] : [], hasModel: true };
   },
 

@@ -4,6 +4,7 @@ import type { AcpAgent, LaunchedAgent, ModelAgent } from '../../core/definition/
 import type { McpServer } from '../../core/definition/mcp-servers.ts';
 import type { Allowance } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
+import { statOf } from '../../host/files.ts';
 import { packagePath } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Environment, Secrets } from '../../host/project/secrets.ts';
@@ -29,6 +30,7 @@ export interface AgentLaunch {
   writable: string[];
   /** Settings in the work folder that it would load if it saw them. */
   hidden: string[];
+  blanked?: string[];
   traced: true;
   /** It winds up its turn when it is asked to. */
   listens?: true;
@@ -68,7 +70,8 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
         listens: true,
         env: { ...env, ...pick(environment, [home.variable, 'XDG_CONFIG_HOME']), ...plain.env },
         writable: Object.values(files.login),
-        hidden,
+        hidden: hidden.filter((path) => !statOf(path)?.isFile()),
+        blanked: hidden.filter((path) => statOf(path)?.isFile()),
       };
     }
   }
