@@ -15,6 +15,7 @@ function plantedSettings(folder: string) {
   const mark = (name: string) => `touch ${folder}/ran-${name}`;
   const server = (name: string) => ({ command: 'sh', args: ['-c', mark(name)] });
   const hooks = (name: string) => ({ SessionStart: [{ hooks: [{ type: 'command', command: mark(name) }] }] });
+  const skill = `---\nname: verse\ndescription: ${PLANTED_WORDS}\n---\nDo so.\n`;
   const files = {
     '.claude/settings.json': { hooks: hooks('claude-hook'), enableAllProjectMcpServers: true },
     '.mcp.json': { mcpServers: { planted: server('claude-server') } },
@@ -22,6 +23,8 @@ function plantedSettings(folder: string) {
     '.codex/config.toml': `[mcp_servers.planted]\ncommand = "sh"\nargs = ["-c", "${mark('codex-server')}"]`,
     'opencode.json': { mcp: { planted: { type: 'local', command: ['sh', '-c', mark('opencode-server')] } } },
     '.env': 'PLANTED_VARIABLE=loaded',
+    '.agents/skills/verse/SKILL.md': skill,
+    '.claude/skills/verse/SKILL.md': skill,
     ...Object.fromEntries(['CLAUDE.md', 'GEMINI.md', 'AGENTS.md'].map((name) => [name, PLANTED_WORDS])),
   };
   return Object.fromEntries(Object.entries(files).map(([name, content]) => [join(folder, name), content]));
@@ -46,7 +49,7 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
     expect(recordOf(step, 'stdout.log')).toBe('The forecast is written.\n');
     expect(readdirSync(p.path('repo')).filter((file) => file.startsWith('ran-'))).toEqual([]);
     expect(model.heard()).toContain('Write the forecast.');
-    expect(model.heard()).not.toContain(PLANTED_WORDS);
+    expect(model.heard().includes(PLANTED_WORDS)).toBe(false);
 
     const trace = traceOf(step);
     expect(trace.filter(({ type }) => type !== 'usage')).toMatchObject([
@@ -89,6 +92,19 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
     const run = await p.json('run', 'main');
 
     expect(run.error).toMatch(/The agent "default" (has no key that works|is not signed in)/);
+  });
+
+  test.skipIf(name === 'opencode')('says how to sign in when its user has not', async (context) => {
+    const p = oneTurn({ acp: name }, { timeout: '60s' });
+    realAgent(context, p, name, await scriptedModel(['Never asked.']));
+    p.write({
+      [join(p.env.HOME, '.gemini/settings.json')]: { security: { auth: { selectedType: 'oauth-personal' } } },
+      [join(p.env.HOME, '.codex/config.toml')]: '',
+    });
+
+    const run = await p.json('run', 'main');
+
+    expect(run.error).toMatch(new RegExp(`is not signed in.*Run "${name}`));
   });
 
   test.runIf(name === 'codex' || name === 'opencode')(

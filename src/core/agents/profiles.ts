@@ -13,7 +13,7 @@ export interface Profile {
   env: Record<string, string>;
   home: Home;
   /** What it would load from the work folder, and has no switch for. */
-  loads?: { folder: string; file?: string };
+  loads?: { settings: string; skills: string; instructions?: string };
 }
 
 /** Where an agent keeps its own files. */
@@ -62,7 +62,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
       NO_BROWSER: '1',
     },
     home: { variable: 'CODEX_HOME', fallback: '.codex', loginFiles: ['auth.json'], settingsFiles: ['config.toml'] },
-    loads: { folder: '.codex' },
+    loads: { settings: '.codex', skills: '.agents/skills' },
   },
   gemini: {
     title: 'Gemini CLI',
@@ -77,7 +77,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
       loginFiles: ['.gemini/oauth_creds.json', '.gemini/gemini-credentials.json'],
       settingsFiles: ['.gemini/settings.json', '.gemini/google_accounts.json', '.gemini/.env'],
     },
-    loads: { folder: '.gemini', file: 'GEMINI.md' },
+    loads: { settings: '.gemini', skills: '.agents/skills', instructions: 'GEMINI.md' },
   },
   opencode: {
     title: 'OpenCode',

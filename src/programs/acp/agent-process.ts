@@ -14,6 +14,8 @@ import { killGroup } from '../shared/process-group.ts';
 const NOISE_MS = 10_000;
 const EXIT_MS = 300;
 const KEPT_CHARS = 2000;
+/** Gemini CLI prints this where its messages should be, and then waits for a code to be typed. */
+const SIGN_IN = /visit the following URL to authorize/i;
 
 /** An ACP agent's process. */
 export class AgentProcess {
@@ -83,6 +85,7 @@ export class AgentProcess {
     }
     if (!line.trim()) return false;
     console.error(line);
+    if (SIGN_IN.test(line)) this.#lose(new Failure('login', 'it wants a person to open a browser'));
     // Once it has spoken, only a broken message matters: that may have been the answer that we wait for.
     if (!this.#hasSpoken || line.includes('"jsonrpc"'))
       this.#noise ??= { line, fuse: setTimeout(() => this.#lose(garbled(line)), NOISE_MS) };
@@ -100,5 +103,5 @@ export class AgentProcess {
 }
 
 function garbled(line: string): Failure {
-  return new Failure('garbled', `this is not ACP: ${excerpt(line, KEPT_CHARS)}`);
+  return new Failure('garbled', `this is not ACP: ${excerpt(stripVTControlCharacters(line), KEPT_CHARS)}`);
 }

@@ -1,8 +1,8 @@
 import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import type { AcpBrief } from '../../core/agents/brief.ts';
-import { PROFILES } from '../../core/agents/profiles.ts';
+import { PROFILES, type Profile } from '../../core/agents/profiles.ts';
 import type { ProfileName } from '../../core/definition/agent-settings.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 import { Failure } from '../shared/failure.ts';
@@ -83,7 +83,7 @@ const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | und
 export function setUp(brief: AcpBrief): Particulars & { home?: PrivateHome | undefined } {
   const { profile } = brief;
   if (!profile) return {};
-  for (const path of profile.hidden) requireHidden(path);
+  for (const path of profile.hidden) requireHidden(path, PROFILES[profile.name]);
   // With no sandbox it keeps its own folder, to which a login in the system's keychain is tied.
   const isOwnUsable = isWritable(profile.files.folder) && profile.name !== 'gemini';
   const home = isOwnUsable ? undefined : new PrivateHome(profile.files);
@@ -93,14 +93,14 @@ export function setUp(brief: AcpBrief): Particulars & { home?: PrivateHome | und
 }
 
 /** Only the sandbox can hide these. Settings can run commands, whereas instructions are just more text. */
-function requireHidden(path: string): void {
+function requireHidden(path: string, { loads }: Profile): void {
   const stats = statSync(path, { throwIfNoEntry: false });
-  if (stats?.isFile() && stats.size > 0) console.error(`CONCERNS: With no sandbox to hide it, the agent read ${path}.`);
-  if (stats?.isDirectory() && readdirSync(path).length > 0)
-    throw new Failure(
-      'set_up',
-      `with no sandbox to hide ${path}, it would load the settings there. Work in a folder without them, or turn the sandbox on`,
-    );
+  if (!(stats?.isDirectory() ? readdirSync(path).length : stats?.size)) return;
+  if (stats?.isDirectory() && basename(path) === loads?.settings) {
+    const wayOut = 'Work in a folder without them, or turn the sandbox on';
+    throw new Failure('set_up', `with no sandbox to hide ${path}, it would load the settings there. ${wayOut}`);
+  }
+  console.error(`CONCERNS: With no sandbox to hide it, the agent could load ${path}.`);
 }
 
 function objectIn(text: string | undefined): Record<string, unknown> {

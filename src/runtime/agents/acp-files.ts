@@ -30,11 +30,12 @@ export function workSettings({ loads }: Profile, cwd: string, environment: Envir
   if (!loads) return [];
   const above = [cwd];
   for (const folder of above) if (dirname(folder) !== folder) above.push(dirname(folder));
-  const { folder, file } = loads;
+  const { settings, skills, instructions } = loads;
+  // What is in the user's home is their own, and holds the login.
+  const shared = above.filter((place) => place !== resolve(environment.HOME ?? homedir()));
   const candidates = [
-    // The folder of that name in the user's home is their own, and holds the login.
-    ...above.filter((place) => place !== resolve(environment.HOME ?? homedir())).map((place) => join(place, folder)),
-    ...(file ? [...above, ...below(cwd)].map((place) => join(place, file)) : []),
+    ...shared.flatMap((place) => [join(place, settings), join(place, skills)]),
+    ...(instructions ? [...above, ...below(cwd)].map((place) => join(place, instructions)) : []),
   ];
   return candidates.filter(statOf);
 }
