@@ -38,7 +38,7 @@ export function catalogueOf(project: Project): Catalogue {
 }
 
 /** A project's workflows as they are now. Each is parsed again only when a file of its has changed. */
-export class Catalogue {
+class Catalogue {
   readonly #project: Project;
   readonly #entries = new Map<string, Entry>();
   #settings: (LoadedSettings & { stamp: string }) | undefined;
