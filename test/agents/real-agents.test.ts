@@ -121,12 +121,13 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
   );
 
   test.skipIf(name === 'opencode')('is stopped as it passes its budget', async (context) => {
-    const model = await scriptedModel([{ shell: 'sleep 0.$RANDOM' }]);
+    // Unless the second call stops it, it goes on to a command that outlasts the test.
+    const model = await scriptedModel([{ shell: 'true' }, { shell: 'echo' }, { shell: 'sleep 600' }]);
     const p = oneTurn(undefined, { budget: { tokens: 1500 } });
     withAgent(p, realAgent(context, p, name, model));
 
     const run = await p.json('run', 'main');
 
-    expect(run.error).toContain('was stopped at its budget: it used 2,200 tokens');
+    expect(run.steps[0].history).toMatchObject([{ status: 'failed', cause: 'budget' }]);
   });
 });
