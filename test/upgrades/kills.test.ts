@@ -1,0 +1,113 @@
+import { fileURLToPath } from 'node:url';
+import { expect } from 'vitest';
+import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
+import { CLI, project, type TestProject } from '../support/project.ts';
+import { answerOpen, mark } from '../support/steps.ts';
+import { sqliteTest as test } from '../support/stores.ts';
+import { backupsOf, contentsOf, MANIFEST, onContract, results, rung } from './support.ts';
+
+const KILLER = fileURLToPath(new URL('kill-at-write.cjs', import.meta.url));
+
+const OLD = { 'archive/june.txt': 'nineteen findings', 'edited.txt': 'old\n', turns: 'a file' };
+const STEPS = [
+  mark('rung', 'rm -r archive turns; echo more >> edited.txt; mkdir turns; ln -s ../edited.txt turns/link'),
+];
+const LADDER = {
+  ...rung('1', '2', { steps: STEPS, verify: [{ absent: 'archive' }] }),
+  'countersign.yaml': 'sandbox: off',
+};
+const NEW = { 'edited.txt': 'old\nmore\n', 'turns/link': '-> ../edited.txt' };
+
+/** Keeps the folder as the step finds it. */
+const LOOK = { id: 'look', run: 'cp -a . "$STATE_DIR/seen"' };
+
+const inFolder = (name: string, files: object) =>
+  Object.fromEntries(Object.entries(files).map(([path, text]) => [`workflows/${name}/${path}`, text]));
+
+function seenBy(p: TestProject, name = 'main') {
+  const { 'workflow.yaml': yaml, ...files } = contentsOf(p.path('.countersign/state', name, 'seen'));
+  return { contract: /contract: "?(\d)/.exec(yaml)[1], files };
+}
+
+async function isKilledAt(p: TestProject, write: string | number, name = 'main') {
+  const { signal } = await p.spawn('env', [
+    `KILL_AT_WRITE=${write}`,
+    process.execPath,
+    '--require',
+    KILLER,
+    CLI,
+    'upgrade',
+    name,
+  ]).done;
+  return signal === 'SIGKILL';
+}
+
+test('killed at each write of a promotion, the folder is whole before a step runs in it, and no byte is lost', async () => {
+  const p = project(LADDER);
+  const names: string[] = [];
+  do {
+    names.push(`w${names.length + 1}`);
+    p.write(inFolder(names.at(-1), { ...OLD, 'workflow.yaml': { contract: '1', steps: [LOOK] } }));
+  } while (await isKilledAt(p, names.length, names.at(-1)));
+  p.write({ 'workflows/all/workflow.yaml': { steps: names.map((workflow) => ({ workflow })) } });
+
+  const run = await p.json('run', 'all');
+
+  expect(run).toMatchObject({ status: 'succeeded', decisions: [] });
+  expect(names.length).toBeGreaterThan(25);
+  for (const name of names) {
+    expect(seenBy(p, name), name).toEqual({ contract: '2', files: NEW });
+    expect(Object.values(backupsOf(p, name)), name).toEqual([OLD]);
+    expect(p.marks('marks', name), name).toEqual(['rung']);
+  }
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('a run that was waiting finds the folder wholly old after an early kill, and wholly new after a late one', async () => {
+  const seen = [];
+  for (const write of ['writeSync', 'renameSync']) {
+    const p = onContract('1', inFolder('main', OLD), { steps: [{ checkpoint: 'Go?' }, LOOK] });
+    await p.cli('run', 'main');
+    expect(await isKilledAt(p.write(LADDER), write)).toBe(true);
+
+    await answerOpen(p, 'approve');
+
+    seen.push({ ...seenBy(p), backups: Object.values(backupsOf(p)) });
+  }
+  expect(seen).toEqual([
+    { contract: '1', files: OLD, backups: [] },
+    { contract: '2', files: NEW, backups: [OLD] },
+  ]);
+});
+
+test('a folder that a kill left looking broken is finished, and an edit made meanwhile is kept', async () => {
+  const steps = [{ prompt_file: 'old.md', when: 'false' }, mark('ran')];
+  const ladder = rung('1', '2', {
+    steps: [{ run: 'mv old.md new.md; sed -i s/old.md/new.md/ workflow.yaml; touch done-2' }],
+  });
+  const settings = { agents: { default: { command: 'cat' } } };
+  const p = onContract('1', { ...ladder, 'workflows/main/old.md': 'Work.', 'countersign.yaml': settings }, { steps });
+  expect(await isKilledAt(p, 'renameSync')).toBe(true);
+  const edited = `# Mine\n${p.read(MANIFEST)}`;
+
+  const run = await p.write({ [MANIFEST]: edited }).json('run', 'main');
+
+  expect(run).toMatchObject({ status: 'succeeded', contract: '2' });
+  expect(Object.values(backupsOf(p))).toMatchObject([{ 'old.md': 'Work.', 'workflow.yaml.edited': edited }]);
+});
+
+test('a rung that is killed halfway starts again on a fresh copy, and the resumed run lists every rung', async () => {
+  const second = rung('2', '3', { steps: [mark('rung', `echo line >> done-3; ${HOLD}`)] });
+  const p = onContract('1', { ...rung('1', '2'), ...second, 'countersign.yaml': 'sandbox: off' });
+  const runner = p.start('run', 'main');
+  await untilMarked(p, 'rung');
+  await runner.kill();
+
+  const resumed = p.start('resume', (await onlyRun(p)).id, '--json');
+  await untilMarked(p, 'rung', 2);
+  letGo(p);
+
+  expect(results((await resumed.done).json)).toEqual(['2 applied', '3 applied']);
+  expect(p.read('workflows/main/done-3')).toBe('line\n');
+  expect(contentsOf(p.path('.countersign/staging'))).toEqual({});
+});

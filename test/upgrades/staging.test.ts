@@ -1,0 +1,155 @@
+import { spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { statSync, symlinkSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { HOLD, letGo, untilMarked } from '../runs/steps.ts';
+import { needs } from '../support/needs.ts';
+import { CLI } from '../support/project.ts';
+import { mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
+import { until } from '../support/wait.ts';
+import { backupsOf, contentsOf, contractOf, MANIFEST, onContract, results, rung } from './support.ts';
+
+const doing = (run: string, keys = {}) => rung('1', '2', { steps: [{ run: `touch done-2; ${run}`, ...keys }] });
+
+test('what a rung removes or changes is kept byte for byte, links are not followed, and the rest is not touched', async () => {
+  const archive = randomBytes(3000);
+  const p = onContract('1', {
+    ...doing(
+      'rm -r builder outside; chmod +x tool.sh; mkdir outside; echo mine > outside/file; test ! -e node_modules',
+    ),
+    'workflows/main/builder/old archive/é.bin': archive,
+    'workflows/main/tool.sh': 'echo hi',
+    'workflows/main/data.csv': 'a,b',
+    'workflows/main/node_modules/lib.js': 'library',
+    'elsewhere/file': 'theirs',
+  }).setClock('2030-01-07T09:00:00Z');
+  symlinkSync('../../elsewhere', p.path('workflows/main/outside'));
+  const { ino } = statSync(p.path('workflows/main/data.csv'));
+
+  const { upgrades } = await p.json('upgrade', 'main');
+
+  expect(upgrades).toMatchObject([
+    { result: 'applied', backup: 'workflows/main/migration-backups/2-20300107T090000Z' },
+  ]);
+  expect(Object.values(backupsOf(p))).toEqual([
+    { 'builder/old archive/é.bin': archive.toString('latin1'), outside: '-> ../../elsewhere', 'tool.sh': 'echo hi' },
+  ]);
+  expect(
+    ['elsewhere/file', 'workflows/main/outside/file', 'workflows/main/node_modules/lib.js'].map((path) => p.read(path)),
+  ).toEqual(['theirs', 'mine\n', 'library']);
+  expect(statSync(p.path('workflows/main/tool.sh')).mode & 0o111).not.toBe(0);
+  expect([statSync(p.path('workflows/main/data.csv')).ino, p.exists('workflows/main/builder')]).toEqual([ino, false]);
+});
+
+test.for([
+  ['fails halfway', doing('rm archive; exit 1'), 'exited with code 1'],
+  ['times out', doing('rm archive; sleep 60', { timeout: '200ms' }), 'timed out'],
+  [
+    'cannot have its archive kept',
+    { ...doing('rm archive'), 'workflows/main/migration-backups': 'a file' },
+    'not a folder',
+  ],
+  [
+    'breaks the workflow',
+    doing('echo "stepz: []" >> workflow.yaml'),
+    'workflows/main/workflow.yaml:5: "stepz" is not a key',
+  ],
+  ['removes the workflow', doing('rm workflow.yaml'), 'removed workflow.yaml'],
+  ['writes over what its copy left out', doing('echo mine > soul.md'), 'the copy left out'],
+  ['leaves a link that leads out', doing('ln -s ../../.env secrets'), 'must stay inside'],
+])('a rung that %s leaves the folder as it was', async ([, files, reason]) => {
+  const p = onContract('1', { ...files, 'workflows/main/archive': 'findings', 'workflows/main/soul.md': 'Goal' });
+  const before = contentsOf(p.path('workflows'), /^$/);
+
+  const run = await p.json('run', 'main');
+
+  expect(run.upgrades).toMatchObject([{ result: 'failed', reason: expect.stringContaining(reason) }]);
+  expect(contentsOf(p.path('workflows'), /^$/)).toEqual(before);
+});
+
+test.for([
+  ['a file that it changes', 'notes.txt', 'deferred'],
+  ['a new file in a folder that it removes', 'old/new.txt', 'deferred'],
+  ["the workflow's own file, which it leaves alone", 'workflow.yaml', 'applied'],
+])("a person's edit of %s, while the rung is staged, stands and is no strike", async ([, file, result]) => {
+  const ladder = rung('1', '2', { steps: [mark('rung', `touch done-2; rm -r old; echo rung > notes.txt; ${HOLD}`)] });
+  const p = onContract('1', {
+    ...ladder,
+    'workflows/main/notes.txt': '',
+    'workflows/main/old/a': '',
+    'countersign.yaml': 'upgrades: { strikes: 1 }',
+  });
+  const runner = p.start('run', 'main', '--json');
+  await untilMarked(p, 'rung');
+
+  p.write({ [`workflows/main/${file}`]: `# Mine\n${p.read(MANIFEST)}` });
+  letGo(p);
+
+  const { json: run } = await runner.done;
+  expect(run).toMatchObject({
+    status: result === 'applied' ? 'succeeded' : 'blocked',
+    upgrades: [{ result }],
+    decisions: [],
+  });
+  expect(p.read(`workflows/main/${file}`)).toContain('# Mine');
+  expect(contractOf(p)).toBe(result === 'applied' ? '2' : '1');
+});
+
+test.for(['alive', 'killed'])(
+  'a step that still runs in the folder delays promotion, with its runner %s',
+  async (state) => {
+    const p = onContract(
+      '1',
+      { 'countersign.yaml': 'sandbox: off' },
+      { steps: [mark('step', `${HOLD}; ls >> "$STATE_DIR/marks"`)] },
+    );
+    const runner = p.start('run', 'main');
+    await untilMarked(p, 'step');
+    if (state === 'killed') await runner.kill();
+    const upgrader = p.write(rung('1', '2')).start('upgrade', 'main', '--json');
+    await until(() => upgrader.output.stderr.includes('Waiting for r-'));
+
+    letGo(p);
+
+    expect(results((await upgrader.done).json)).toEqual(['2 applied']);
+    expect(p.marks()).toEqual(['step', '2', 'workflow.yaml']);
+  },
+);
+
+test('a secret that a rung takes out of a file is masked in its diff', async () => {
+  const files = {
+    ...doing('rm key.txt'),
+    'workflows/main/key.txt': 'key=hunter2hunter2\n',
+    '.env': 'KEY=hunter2hunter2',
+  };
+  const p = onContract('1', files, { steps: [{ run: 'true', secrets: ['KEY'] }] });
+
+  const { upgrades } = await p.json('upgrade', 'main');
+
+  expect(upgrades[0].diff).toContain('-key=***');
+});
+
+sqliteTest('a disk too full for the backup defers the rung, with no strike and nothing changed', async (context) => {
+  const canMount = spawnSync('unshare', ['-Urm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
+  needs(context, canMount, 'unshare, with user namespaces');
+  const p = onContract('1', {
+    ...doing('rm archive'),
+    'countersign.yaml': '{ sandbox: off, upgrades: { strikes: 1 } }',
+  });
+  const session = `cp -r workflows saved && mount -t tmpfs -o size=1m none workflows && cp -r saved/main workflows || exit
+    head -c 700000 /dev/urandom > workflows/main/archive
+    "$NODE" "$CLI" run main --json > full.json; ls -A workflows/main > listed
+    mount -o remount,size=8m workflows; "$NODE" "$CLI" run main --json > roomy.json`;
+  Object.assign(p.env, { NODE: process.execPath, CLI });
+
+  await p.spawn('unshare', ['-Urm', 'bash', '-c', session]).done;
+
+  expect(JSON.parse(p.read('full.json'))).toMatchObject({
+    status: 'blocked',
+    upgrades: [{ result: 'deferred' }],
+    decisions: [],
+  });
+  expect(p.read('listed')).toBe('archive\nworkflow.yaml\n');
+  expect(results(JSON.parse(p.read('roomy.json')))).toEqual(['2 applied']);
+});
