@@ -4,18 +4,23 @@ import { workflowStream } from '../core/journal/streams.ts';
 import type { Standing } from '../core/journal/upgrade.ts';
 import { isInProject, ladderMark, markOf } from '../host/project/ladder.ts';
 import type { Kept, Snapshot } from '../host/project/snapshot.ts';
+import { stagesOf } from '../host/staging/stage.ts';
+import { findDecision } from '../host/store/decisions.ts';
+import { findRepair } from '../host/store/repairs.ts';
 import { findStanding } from '../host/store/upgrades.ts';
 import { stamp } from '../runtime/runtime.ts';
 import type { App } from './app.ts';
 
 /**
- * Whether any workflow of a run may owe an upgrade, or has had one since the run was planned. This is all that most
+ * Whether any workflow of a run may owe an upgrade or a repair, or has been upgraded since the run was planned.
+ * This is all that most
  * triggers pay: it reads no YAML, and for a workflow with no contract in a project with no ladder, not the store.
  */
 export async function needsPreflight(app: App, events: Recorded[], snapshot: Snapshot): Promise<boolean> {
   const ladder = ladderMark(app.project);
   for (const kept of snapshot.values()) {
     const { name, contract } = kept.workflow;
+    if (await hasAnsweredRepair(app, name)) return true;
     if ((ladder === null && contract === undefined) || !isInProject(app.project, kept)) continue;
     const standing = await findStanding(app.store.db, name);
     if (ladder === null) await remember(app, kept, standing);
@@ -25,13 +30,22 @@ export async function needsPreflight(app: App, events: Recorded[], snapshot: Sna
 }
 
 export function mayOwe({ project }: App, { workflow, file }: Kept, standing: Standing, ladder: string | null): boolean {
-  if (workflow.contract === undefined && standing.contract === null) return false;
+  if (ladder === null || (workflow.contract === undefined && standing.contract === null)) return false;
   return standing.ladder !== ladder || standing.manifest !== markOf(project.expand(file));
 }
 
 /** Whether the workflow has been upgraded since a run took its definition. */
 export function isOutdated({ workflow }: Kept, { contract, promotedAt }: Standing, [created]: Recorded[]): boolean {
   return (workflow.contract ?? null) !== contract || (promotedAt ?? -1) >= (created?.at ?? 0);
+}
+
+/** An answer applies a repair at once, unless a run was at work in the folder or the answering process died. */
+async function hasAnsweredRepair({ project, store }: App, workflow: string): Promise<boolean> {
+  for (const id of stagesOf(project, workflow, 'repair')) {
+    const repair = await findRepair(store.db, id);
+    if (repair?.status === 'proposed' && (await findDecision(store.db, repair.decision ?? ''))?.answer) return true;
+  }
+  return false;
 }
 
 /** With no ladder there is nothing to verify by. The contract is noted, so that a later one can be told from it. */

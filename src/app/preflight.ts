@@ -4,6 +4,7 @@ import { CountersignError, messageOf } from '../core/errors.ts';
 import type { Event, Recorded } from '../core/journal/events.ts';
 import { runStream } from '../core/journal/streams.ts';
 import { asPlanned, type Preflighted, type RungReport } from '../core/journal/upgrade.ts';
+import { settleRepairs } from '../features/repair/apply.ts';
 import { climb } from '../features/upgrades/climb.ts';
 import { type Halt, reportOf } from '../features/upgrades/climber.ts';
 import { newId } from '../host/ids.ts';
@@ -32,7 +33,10 @@ interface Progress extends Cleared {
   problems?: Problem[];
 }
 
-/** Upgrades a run's workflow and every one that it would start. The run then has their new YAML, or does not begin. */
+/**
+ * Applies the approved repairs and the upgrades of a run's workflow, and of every one that it would start. The run then
+ * has their new YAML, or does not begin.
+ */
 export async function preflight(app: App, given: Cleared, options: DriveOptions): Promise<Cleared | DriveResult> {
   const { run, workflow } = asPlanned(given.events);
   const progress: Progress = { ...given, upgrades: [], isOnOldContract: false };
@@ -93,6 +97,7 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
         .reverse()
         .map(reportOf),
     );
+    const isRepaired = await settleRepairs(app, name, options.signal);
     let halt: Halt = { kind: 'clear' };
     if (mayOwe(app, kept, await findStanding(store.db, name), ladderMark(project))) {
       ladder ??= await openLadder(app);
@@ -102,7 +107,7 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
         report: (report) => progress.upgrades.push(report),
       });
     }
-    if (isOutdated(kept, await findStanding(store.db, name), progress.events)) {
+    if (isRepaired || isOutdated(kept, await findStanding(store.db, name), progress.events)) {
       const { loader, problems } = await validate(project, project.root, project.expand(file));
       progress.problems = problems;
       if (loader.definitions.has(workflow))

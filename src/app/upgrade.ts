@@ -10,6 +10,7 @@ import { findAttempt } from '../host/store/upgrades.ts';
 import type { DriveOptions } from '../runtime/engine/active-run.ts';
 import type { App } from './app.ts';
 import { climberFor, openLadder } from './climber.ts';
+import { sendingNotices } from './sending-notices.ts';
 import { chosenWorkflows } from './upgrades.ts';
 import { type ClimbView, detailsOf, diffView, rungView } from './views/upgrade-view.ts';
 
@@ -24,7 +25,11 @@ export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'>
 }
 
 /** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
-export async function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+export function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+  return sendingNotices(app, request.signal, () => upgradeEach(app, request, by));
+}
+
+async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
   const { workflow, dryRun = false, retry = false, signal } = request;
   if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot upgrade a workflow.');
   if (retry && !isPerson(by, app.settings().personChannels))

@@ -1,16 +1,20 @@
 import { secretsOf } from '../core/definition/agent-settings.ts';
 import { isTask } from '../core/definition/workflow.ts';
 import type { Content } from '../core/journal/decision.ts';
+import { STDOUT } from '../core/journal/evidence.ts';
 import type { Change } from '../core/journal/promotion.ts';
 import type { EvidenceRef } from '../core/journal/run-events.ts';
+import type { RunHistory } from '../core/journal/run-history.ts';
 import type { Masker } from '../core/mask.ts';
-import { statOf } from '../host/files.ts';
+import { readRange, statOf } from '../host/files.ts';
 import { newId } from '../host/ids.ts';
 import { DefinitionLoader } from '../host/project/definitions.ts';
 import { Secrets } from '../host/project/secrets.ts';
 import { openSnapshot } from '../host/project/snapshot.ts';
 import { diffOf } from '../host/staging/diff.ts';
 import type { Runtime } from './runtime.ts';
+
+const REPLY_BYTES = 4000;
 
 /** Covers the secrets of a run that changes a workflow, and those of the workflow: its files may spell one out. */
 export async function maskerFor(runtime: Runtime, workflow: string, definition: EvidenceRef): Promise<Masker> {
@@ -45,4 +49,13 @@ export async function keepDiff(
 export function diffContent({ project, evidence }: Runtime, diff: EvidenceRef | null): Content[] {
   if (!diff || !statOf(evidence.path(diff.path))) return [];
   return [{ type: 'file', path: project.shorten(evidence.path(diff.path)), hash: diff.hash, snapshot: diff }];
+}
+
+/** The end of what a run's last agent said. */
+export function lastReply({ evidence }: Runtime, { visits }: RunHistory): string {
+  const turn = [...visits.values()].flatMap(({ attempts }) => attempts).findLast(({ agent }) => agent);
+  const bytes = turn?.result?.exitCode === 0 ? (turn.result.records[STDOUT]?.bytes ?? 0) : 0;
+  if (!turn || bytes === 0) return '';
+  const end = readRange(evidence.path(turn.dir, STDOUT), Math.max(0, bytes - REPLY_BYTES), REPLY_BYTES);
+  return `${bytes > REPLY_BYTES ? '…' : ''}${end.toString().trim()}`;
 }

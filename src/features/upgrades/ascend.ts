@@ -11,8 +11,9 @@ import { aloneInFolder, FolderBusy } from '../../host/staging/folder-lock.ts';
 import { promote } from '../../host/staging/promote.ts';
 import { faultOf } from '../../host/staging/stage.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
+import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
-import { canGoOn, readAttempt, runSteps, startAttempt, stopSteps } from './attempt.ts';
+import { canGoOn, readAttempt, runSteps, startAttempt } from './attempt.ts';
 import { lookAgain } from './belief.ts';
 import { amend, haltAt, heldBy, hold, unblocking } from './block.ts';
 import { type Held, identifyRung, isWorthTrying } from './block-rules.ts';
@@ -72,7 +73,7 @@ export async function ascend(
   }
 
   stage.remove();
-  await stopSteps(climber, attempt.id, `${attempt.reason}`);
+  await stopSideRun(climber.runtime, attempt.id, `${attempt.reason}`);
   const { id, to, result, reason } = attempt;
   const finished = { type: 'upgrade.finished', ...attempt } as const;
   // A draft holds up no trigger, so there is nothing to decide about one.
@@ -93,7 +94,7 @@ export function setback(error: unknown): Pick<RungAttempt, 'result' | 'reason'> 
 /** Gives up an attempt that an earlier climb left unjudged. */
 export async function drop(climber: Climber, id: string): Promise<void> {
   const reason = 'It was cut off, or its copy was out of date.';
-  await stopSteps(climber, id, reason);
+  await stopSideRun(climber.runtime, id, reason);
   const { subject = { from: '', to: '' } } = (await readAttempt(climber, id)) ?? {};
   const attempt = { ...blankAttempt(climber, subject, id), result: 'deferred', reason } as const;
   await amend(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));

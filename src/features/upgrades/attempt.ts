@@ -9,7 +9,6 @@ import { dueFor } from '../../host/store/due.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
-import { requestCancel } from '../../runtime/requests.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import { type Climber, Interrupted } from './climber.ts';
 import { scopeFor } from './manifest.ts';
@@ -72,10 +71,4 @@ export async function canGoOn(climber: Climber, id: string, rung: Rung, contract
   const attempts = [...found.history.visits.values()].flatMap((visit) => visit.attempts);
   const isCutOff = attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));
   return !isCutOff && statOf(stageOf(climber.runtime.project, climber.workflow, found.subject).work) !== undefined;
-}
-
-/** Ends an attempt's run and whatever it left running. */
-export async function stopSteps({ runtime }: Climber, id: string, reason: string): Promise<void> {
-  if (await requestCancel(runtime, id, { status: 'cancelled', reason, by: ENGINE }))
-    await driveSideRun(runtime, id, {});
 }

@@ -30,7 +30,7 @@ export function climb(climber: Climber): Promise<Halt> {
 export async function oneAtATime(climber: Climber, work: () => Promise<Halt>): Promise<Halt> {
   const { runtime, workflow } = climber;
   try {
-    return await stagingFolder(runtime, workflow, climber, async () => {
+    return await stagingFolder(runtime, workflow, 'upgrade', climber, async () => {
       const { attempt } = await findStanding(runtime.store.db, workflow);
       sweepStages(runtime.project, workflow, 'upgrade', [attempt]);
       return work();

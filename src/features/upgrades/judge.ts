@@ -1,21 +1,18 @@
-import { STDOUT } from '../../core/journal/evidence.ts';
 import { type Change, fileChanges } from '../../core/journal/promotion.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { RungAttempt } from '../../core/journal/upgrade.ts';
 import { truncate } from '../../core/words.ts';
-import { readRange } from '../../host/files.ts';
 import { loadLadder } from '../../host/project/ladder.ts';
 import { faultOf, type Stage, whyUnfit } from '../../host/staging/stage.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
-import { keepDiff, maskerFor } from '../../runtime/staged-work.ts';
+import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import type { Climber } from './climber.ts';
 import { holdContract, refuseBreakage } from './manifest.ts';
 import { endsInQuestion, refusalIn } from './refusal.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 
-const REPLY_BYTES = 4000;
 const REASON_CHARACTERS = 20_000;
 
 /** Work that has passed its checks, and may be promoted. */
@@ -48,7 +45,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
   });
   const refusal = refusalIn(events.filter((event) => event.type === 'tool.called'));
   const notDone = (fault: string): Verdict => {
-    const reply = lastReply(climber, history);
+    const reply = lastReply(runtime, history);
     if (endsInQuestion(reply)) return stop('declined', `The agent asks: ${reply}`);
     return stop('failed', reply ? `${fault}\nThe agent said: ${reply}` : fault);
   };
@@ -79,13 +76,4 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     const fault = faultOf(error);
     return refusal ? stop('declined', refusal) : stop('failed', fault);
   }
-}
-
-/** The end of what the last agent said. */
-function lastReply({ runtime: { evidence } }: Climber, { visits }: RunHistory): string {
-  const turn = [...visits.values()].flatMap(({ attempts }) => attempts).findLast(({ agent }) => agent);
-  const bytes = turn?.result?.exitCode === 0 ? (turn.result.records[STDOUT]?.bytes ?? 0) : 0;
-  if (!turn || bytes === 0) return '';
-  const end = readRange(evidence.path(turn.dir, STDOUT), Math.max(0, bytes - REPLY_BYTES), REPLY_BYTES);
-  return `${bytes > REPLY_BYTES ? '…' : ''}${end.toString().trim()}`;
 }

@@ -7,8 +7,9 @@ import { keep, newBackup } from '../../host/staging/backup.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
 import { swap } from '../../host/staging/swap.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
+import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { setback } from './ascend.ts';
-import { runSteps, startAttempt, stopSteps } from './attempt.ts';
+import { runSteps, startAttempt } from './attempt.ts';
 import { lookAgain, weigh } from './belief.ts';
 import { offLadderObstacle } from './claim.ts';
 import { oneAtATime, owedRungs } from './climb.ts';
@@ -70,7 +71,7 @@ async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
   } catch (error) {
     return { ...blank, ...setback(error) };
   } finally {
-    await stopSteps(climber, blank.id, 'The dry run has ended.');
+    await stopSideRun(climber.runtime, blank.id, 'The dry run has ended.');
     stageOf(runtime.project, workflow, { stage: blank.id }).remove();
   }
 }

@@ -45,10 +45,16 @@ export function settleFolder(host: StagingHost, workflow: string, wait: Wait = {
   });
 }
 
-/** Does the work of one upgrade at a time. Runs go on meanwhile, since it is done in a copy. */
-export function stagingFolder<T>(host: StagingHost, workflow: string, wait: Wait, work: () => Promise<T>): Promise<T> {
+/** Does the work of one upgrade, or one repair, at a time. Runs go on meanwhile, since it is done in a copy. */
+export function stagingFolder<T>(
+  host: StagingHost,
+  workflow: string,
+  mode: 'upgrade' | 'repair',
+  wait: Wait,
+  work: () => Promise<T>,
+): Promise<T> {
   return keepTrying(wait, () =>
-    holding(host, { workflow, mode: 'staging', holder: newId('staging') }, async () => {
+    holding(host, { workflow, mode, holder: newId(mode) }, async () => {
       await settleFolder(host, workflow, { signal: wait.signal });
       return { done: await work() };
     }),

@@ -64,10 +64,16 @@ export class Stage {
   }
 }
 
-/** Removes a workflow's stages for one purpose, but for those that are still in use. */
-export function sweepStages(project: Project, workflow: string, purpose: StagePurpose, inUse: (string | null)[]): void {
+/** The ids of a workflow's stages for one purpose. */
+export function stagesOf(project: Project, workflow: string, purpose: StagePurpose): string[] {
   const folder = join(project.stagingDir, workflow, purpose);
-  for (const id of statOf(folder) ? readdirSync(folder) : []) if (!inUse.includes(id)) removeTree(join(folder, id));
+  return statOf(folder) ? readdirSync(folder) : [];
+}
+
+/** Removes those that are no longer in use. */
+export function sweepStages(project: Project, workflow: string, purpose: StagePurpose, inUse: (string | null)[]): void {
+  for (const id of stagesOf(project, workflow, purpose))
+    if (!inUse.includes(id)) new Stage(project, workflow, purpose, id).remove();
 }
 
 /** Where a sandboxed agent that works in a copy could still find what the copy leaves out. */

@@ -9,7 +9,7 @@ export interface FolderLock {
   /** For the mode `outside`, the run's id. */
   holder: string;
   workflow: string;
-  mode: 'outside' | 'staging' | 'promotion';
+  mode: 'outside' | 'upgrade' | 'repair' | 'promotion';
   owner: string;
 }
 

@@ -5,6 +5,7 @@ import type { PurposeName } from '../../core/journal/run-events.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { saveSnapshot } from '../../host/project/snapshot.ts';
+import { requestCancel } from '../requests.ts';
 import type { Runtime } from '../runtime.ts';
 import type { DriveOptions, DriveResult } from './active-run.ts';
 import { type Creation, createRun } from './create-run.ts';
@@ -42,4 +43,10 @@ export async function driveSideRun(
     const result = await drive(runtime, id, { signal, onEvent });
     if (result !== 'waiting' || (await release(runtime, id))) return result;
   }
+}
+
+/** Ends a run, if it has not ended, and whatever it left running. */
+export async function stopSideRun(runtime: Runtime, id: string, reason: string): Promise<void> {
+  if (await requestCancel(runtime, id, { status: 'cancelled', reason, by: ENGINE }))
+    await driveSideRun(runtime, id, {});
 }

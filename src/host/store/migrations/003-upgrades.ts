@@ -25,4 +25,13 @@ export async function upgrades({ schema }: Database): Promise<void> {
     .addColumn('record', 'text', (column) => column.notNull())
     .addPrimaryKeyConstraint('rung_attempts_key', ['workflow', 'position'])
     .execute();
+
+  await schema
+    .createTable('repairs')
+    .addColumn('id', 'text', (column) => column.primaryKey())
+    .addColumn('workflow', 'text', (column) => column.notNull())
+    .addColumn('position', 'integer', (column) => column.notNull())
+    .addColumn('record', 'text', (column) => column.notNull())
+    .execute();
+  await schema.createIndex('repairs_by_workflow').on('repairs').columns(['workflow', 'position']).execute();
 }

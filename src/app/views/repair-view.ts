@@ -1,0 +1,46 @@
+import { isoTime } from '../../core/clock.ts';
+import { fileChanges } from '../../core/journal/promotion.ts';
+import type { Repair, RepairStatus, Trial } from '../../core/journal/repair.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import type { App } from '../app.ts';
+import { type AttemptHeadline, type DiffView, diffView } from './upgrade-view.ts';
+
+/** A repair as `--json` prints it. Fields may be added, and never removed. */
+export interface RepairView extends DiffView, Pick<AttemptHeadline, 'files' | 'backup'> {
+  /** The id of the run in which the agent took its turn. */
+  id: string;
+  finding: string;
+  workflow: string;
+  step: string;
+  agent: string;
+  /** `approved`: it goes live before the workflow's next run. */
+  status: RepairStatus | 'approved';
+  reason: string | null;
+  summary: string | null;
+  trial: Trial | null;
+  decision: string | null;
+  started_at: string;
+  moved_at: string;
+}
+
+export async function repairView(app: App, repair: Repair): Promise<RepairView> {
+  const { id, finding, workflow, step, agent, status, reason, summary, trial, decision, backup } = repair;
+  const answer = status === 'proposed' ? (await findDecision(app.store.db, decision ?? ''))?.answer : undefined;
+  return {
+    id,
+    finding,
+    workflow,
+    step,
+    agent,
+    status: answer?.option === 'approve' ? 'approved' : status,
+    reason,
+    summary,
+    trial,
+    decision,
+    files: fileChanges(repair.changes).map(({ path, change }) => ({ path, change })),
+    backup: backup && `workflows/${workflow}/${backup}`,
+    started_at: isoTime(repair.startedAt),
+    moved_at: isoTime(repair.movedAt),
+    ...diffView(app, repair.diff),
+  };
+}

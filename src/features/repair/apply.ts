@@ -1,0 +1,98 @@
+import { realpathSync } from 'node:fs';
+import { join } from 'node:path';
+import { WHOLE_FOLDER } from '../../core/copy-scope.ts';
+import { refusal } from '../../core/errors.ts';
+import { type Actor, ENGINE } from '../../core/journal/actor.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import { type FindingStatus, isUnresolved } from '../../core/journal/finding.ts';
+import type { Repair } from '../../core/journal/repair.ts';
+import { EditConflict } from '../../host/staging/backup.ts';
+import { aloneInFolder, FolderBusy } from '../../host/staging/folder-lock.ts';
+import { promote, workflowFolder } from '../../host/staging/promote.ts';
+import { faultOf } from '../../host/staging/stage.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import { findPromotion } from '../../host/store/promotions.ts';
+import { findRepair, listRepairs } from '../../host/store/repairs.ts';
+import { readFinding } from '../../runtime/findings.ts';
+import { type Runtime, stamp } from '../../runtime/runtime.ts';
+import { move, moved } from './record.ts';
+import { stageOf } from './subject.ts';
+
+/**
+ * Applies the answers to a workflow's proposed repairs. One that is approved while a run works in the folder waits
+ * for the next call. True if the folder may have changed.
+ */
+export async function settleRepairs(runtime: Runtime, workflow: string, signal?: AbortSignal): Promise<boolean> {
+  const { db } = runtime.store;
+  let hasChanged = false;
+  for (const repair of (await listRepairs(db, workflow)).filter(({ status }) => status === 'proposed').reverse()) {
+    const { answer, withdrawal } = (await findDecision(db, repair.decision ?? '')) ?? {};
+    if (withdrawal) await move(runtime, repair, 'stale', { reason: withdrawal.reason });
+    else if (answer?.option === 'reject') await move(runtime, repair, 'rejected', { reason: answer.note });
+    else if (answer) {
+      hasChanged = true;
+      await aloneInFolder(runtime, workflow, { signal }, () => goLive(runtime, repair)).catch((error) => {
+        if (!(error instanceof FolderBusy)) throw error;
+      });
+    }
+  }
+  return hasChanged;
+}
+
+async function goLive(runtime: Runtime, repair: Repair): Promise<void> {
+  const { id, workflow, changes } = repair;
+  const stage = stageOf(runtime.project, workflow, id);
+  if ((await findRepair(runtime.store.db, id))?.status !== 'proposed') return stage.remove();
+  const finding = await readFinding(runtime.store, repair.finding);
+  const waits = isUnresolved(finding)
+    ? [findingMoved(runtime, repair, 'awaiting_run', `The repair ${id} is live.`, ENGINE)]
+    : [];
+  try {
+    const { dir } = await stage.result();
+    const effects = (backup: string | null): Recorded[] => [moved(runtime, repair, 'applied', { backup }), ...waits];
+    await promote(runtime, { workflow, label: 'repair', changes, scope: WHOLE_FOLDER, source: () => dir, effects });
+    stage.remove();
+  } catch (error) {
+    await move(runtime, repair, 'stale', {
+      reason: await whyNot(runtime, workflow, error, 'since the agent copied it'),
+    });
+  }
+}
+
+/** Puts back what a repair replaced, and opens its finding again. The repaired files are kept in their turn. */
+export async function rollBack(runtime: Runtime, repair: Repair, by: Actor, signal?: AbortSignal): Promise<void> {
+  const { id, workflow, backup } = repair;
+  const changes = repair.changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
+  const undo = async (): Promise<void> => {
+    if ((await findRepair(runtime.store.db, id))?.status !== 'applied') return;
+    const { status } = await readFinding(runtime.store, repair.finding);
+    const isClosedByIt = status === 'awaiting_run' || status === 'resolved';
+    const reopens = isClosedByIt
+      ? [findingMoved(runtime, repair, 'open', `The repair ${id} was rolled back.`, by)]
+      : [];
+    const source = (): string => realpathSync.native(join(workflowFolder(runtime.project, workflow), backup ?? ''));
+    const effects = (): Recorded[] => [moved(runtime, repair, 'rolled_back', {}, by), ...reopens];
+    await promote(runtime, { workflow, label: 'rollback', changes, scope: WHOLE_FOLDER, source, effects });
+  };
+  try {
+    await aloneInFolder(runtime, workflow, { signal }, undo);
+  } catch (error) {
+    if (error instanceof FolderBusy) throw refusal('busy', error.message, 'Try again when it has ended.');
+    const problem = await whyNot(runtime, workflow, error, 'since the repair');
+    throw refusal(
+      'not_rolled_back',
+      `${id} was not rolled back. ${problem}`,
+      `The old code was kept in workflows/${workflow}/${backup}.`,
+    );
+  }
+}
+
+/** Why a promotion changed nothing. If it is half done, the error is thrown again: the next holder of the folder ends it. */
+async function whyNot({ store }: Runtime, workflow: string, error: unknown, since: string): Promise<string> {
+  if (await findPromotion(store.db, workflow)) throw error;
+  return error instanceof EditConflict ? `${error.message} has been edited ${since}. The edit stands.` : faultOf(error);
+}
+
+function findingMoved(runtime: Runtime, { finding }: Repair, status: FindingStatus, note: string, by: Actor): Recorded {
+  return stamp(runtime, by, { type: 'finding.moved', finding, status, note });
+}

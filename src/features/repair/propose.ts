@@ -1,0 +1,120 @@
+import type { CopyScope } from '../../core/copy-scope.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Repair, RepairFacts } from '../../core/journal/repair.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { newId } from '../../host/ids.ts';
+import { faultOf, type Stage, sweepStages, whyUnfit } from '../../host/staging/stage.ts';
+import { changesBetween } from '../../host/staging/tree.ts';
+import { findRepair, listRepairs } from '../../host/store/repairs.ts';
+import type { DriveOptions } from '../../runtime/engine/active-run.ts';
+import { driveSideRun, startSideRun, stopSideRun } from '../../runtime/engine/side-run.ts';
+import { type Runtime, stamp } from '../../runtime/runtime.ts';
+import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
+import { candidateIn } from './candidate.ts';
+import type { Case } from './case.ts';
+import { questionFor } from './question.ts';
+import { move } from './record.ts';
+import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
+import { tryCandidate } from './trial.ts';
+
+export interface Brief extends Pick<DriveOptions, 'signal' | 'onEvent'> {
+  agent: string;
+  note: string | null;
+  by: Actor;
+}
+
+/**
+ * Has an agent mend a step in a copy, tries the result, and puts it to a person. Nothing in the real folder changes.
+ * The caller holds the workflow's lock for repairs. Gives the repair's id.
+ */
+export async function propose(known: Case, brief: Brief): Promise<string> {
+  const { runtime, finding } = known;
+  await clearAway(runtime, finding.workflow);
+  const repair = await start(known, brief);
+  const stage = stageOf(runtime.project, finding.workflow, repair.id);
+  const facts: Partial<RepairFacts> = {};
+  try {
+    await examine(known, repair, stage, brief, facts);
+  } catch (error) {
+    await stopSideRun(runtime, repair.id, 'The repair has ended.');
+    await move(runtime, repair, 'failed', { ...facts, reason: faultOf(error) });
+  }
+  return repair.id;
+}
+
+/** With the lock in hand, a repair that is still at work can only be one whose process died. */
+async function clearAway(runtime: Runtime, workflow: string): Promise<void> {
+  const repairs = await listRepairs(runtime.store.db, workflow);
+  for (const repair of repairs.filter(({ status }) => status === 'working')) {
+    await stopSideRun(runtime, repair.id, 'It was cut off.');
+    await move(runtime, repair, 'failed', { reason: 'It was cut off.' });
+  }
+  const proposed = repairs.filter(({ status }) => status === 'proposed').map(({ id }) => id);
+  sweepStages(runtime.project, workflow, 'repair', proposed);
+}
+
+function scopeOf({ code }: Case): CopyScope {
+  return { only: [], include: code, context: [] };
+}
+
+async function start(known: Case, { agent, note, by }: Brief): Promise<Repair> {
+  const { runtime, finding, folder, manifest, step, scene } = known;
+  const { workflow } = finding;
+  const id = newId('r');
+  const original = await stageOf(runtime.project, workflow, id).fill(folder, scopeOf(known));
+  const subject: TurnSubject = { finding: finding.id, original, scene: scene.run, note };
+  const started = { type: 'repair.started', id, workflow, finding: finding.id, step: step.address, agent } as const;
+  await startSideRun(runtime, {
+    id,
+    workflow,
+    purpose: 'repair',
+    subject,
+    file: runtime.project.shorten(`${folder}/${manifest}`),
+    yaml: JSON.stringify({ steps: [{ id: 'mend', agent, prompt: `Repair ${finding.id}.` }] }),
+    texts: {},
+    alongside: async (tx) => void (await tx.append(workflowStream(workflow), [stamp(runtime, by, started)])),
+  });
+  return (await findRepair(runtime.store.db, id)) as Repair;
+}
+
+/** Fills in `facts` as it learns them, and throws a `StepError` at the first reason not to propose the work. */
+async function examine(
+  known: Case,
+  repair: Repair,
+  stage: Stage,
+  { signal, onEvent }: Brief,
+  facts: Partial<RepairFacts>,
+): Promise<void> {
+  const { runtime, folder } = known;
+  const result = await driveSideRun(runtime, repair.id, { signal, onEvent });
+  if (result === 'waiting') throw new StepError('Its agent is at a usage limit. Ask again once that has reset.');
+  if (result !== 'ended') throw new StepError('It was interrupted.');
+
+  const history = new RunHistory(await runtime.store.events(runStream(repair.id)));
+  const masker = await maskerFor(runtime, repair.workflow, history.created.definition);
+  facts.summary = masker.text(lastReply(runtime, history)) || null;
+  if (history.conclusion?.status !== 'succeeded')
+    throw new StepError(`${[...history.visits.values()][0]?.error ?? history.conclusion?.error}`);
+
+  const original = await stage.reopen(subjectOf<TurnSubject>(history.created).original);
+  const work = await stage.result();
+  const show = async (changes: RepairFacts['changes']): Promise<void> => {
+    facts.changes = changes;
+    facts.diff = await keepDiff(runtime, repair.id, { changes, before: original.dir, after: work.dir }, masker);
+  };
+  const candidate = await candidateIn(known, original, work).catch(async (error) => {
+    await show(changesBetween(original.tree, work.tree));
+    throw error;
+  });
+  await show(candidate.changes);
+  const unfit = whyUnfit(candidate.changes, folder, scopeOf(known));
+  if (unfit) throw new StepError(unfit);
+
+  const { trial, attempt } = await tryCandidate(known, candidate, stage, { signal, onEvent });
+  facts.trial = JSON.parse(masker.text(JSON.stringify(trial)));
+  if (trial.result === 'failed') throw new StepError(masker.text(`The step fails with this change. ${trial.reason}`));
+  const question = await questionFor(known, { ...repair, ...facts }, attempt, masker);
+  await move(runtime, repair, 'proposed', { ...facts, decision: question.id }, { type: 'decision.opened', question });
+}

@@ -1,0 +1,34 @@
+import { dirname } from 'node:path';
+import { contextPlaces } from '../../host/staging/stage.ts';
+import type { ActiveRun } from '../../runtime/engine/active-run.ts';
+import type { Placement, Purpose } from '../../runtime/purpose.ts';
+import { stageOf, subjectOf } from './subject.ts';
+
+/** The agent works in one copy. Its candidate runs in another, with no network, and writes only there. */
+export const REPAIR_PURPOSE: Purpose = {
+  folder: folderOf,
+  place(run): Placement {
+    const { project, evidence } = run.runtime;
+    const { created } = run.state;
+    const subject = subjectOf(created);
+    const folder = folderOf(run);
+    if ('trial' in subject) {
+      const state = project.expand(subject.trial.state);
+      return { env: { STATE_DIR: state }, writable: [folder, state], strict: true, offline: true };
+    }
+    const { original } = stageOf(project, created.workflow, run.id);
+    return {
+      cwd: folder,
+      env: { GIT_CEILING_DIRECTORIES: dirname(folder) },
+      writable: [folder],
+      readOnly: [original, evidence.path(run.id), evidence.path(subject.scene)],
+      ...contextPlaces(project, created.workflow),
+    };
+  },
+  turn: async () => (await import('./turn.ts')).REPAIR_TURN,
+};
+
+function folderOf({ runtime: { project }, state: { created }, id }: ActiveRun): string {
+  const subject = subjectOf(created);
+  return 'trial' in subject ? project.expand(subject.trial.folder) : stageOf(project, created.workflow, id).work;
+}

@@ -1,0 +1,37 @@
+import { type Actor, ENGINE } from '../../core/journal/actor.ts';
+import type { Event, Recorded } from '../../core/journal/events.ts';
+import type { Repair, RepairFacts, RepairStatus } from '../../core/journal/repair.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import { findRepair } from '../../host/store/repairs.ts';
+import { type Runtime, stamp } from '../../runtime/runtime.ts';
+import { stageOf } from './subject.ts';
+
+export function moved(
+  runtime: Runtime,
+  { id }: Repair,
+  status: RepairStatus,
+  facts: Partial<RepairFacts>,
+  by: Actor = ENGINE,
+): Recorded {
+  return stamp(runtime, by, { type: 'repair.moved', id, status, facts });
+}
+
+/** Moves a repair on, unless another process already has. Its stage is kept only while it is proposed. */
+export async function move(
+  runtime: Runtime,
+  repair: Repair,
+  status: RepairStatus,
+  facts: Partial<RepairFacts>,
+  ...more: Event[]
+): Promise<void> {
+  const stream = workflowStream(repair.workflow);
+  await runtime.store.write(async (tx) => {
+    await tx.lock(stream);
+    if ((await findRepair(tx.db, repair.id))?.status !== repair.status) return;
+    await tx.append(stream, [
+      moved(runtime, repair, status, facts),
+      ...more.map((event) => stamp(runtime, ENGINE, event)),
+    ]);
+  });
+  if (status !== 'proposed') stageOf(runtime.project, repair.workflow, repair.id).remove();
+}

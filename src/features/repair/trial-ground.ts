@@ -1,0 +1,46 @@
+import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { statOf } from '../../host/files.ts';
+import { copyFolder } from '../../host/staging/copy.ts';
+import { copyEntry, removeTree } from '../../host/staging/tree.ts';
+import type { Candidate } from './candidate.ts';
+import type { Case } from './case.ts';
+
+/** Too large to copy, and needed to run. */
+const LIBRARIES = ['node_modules', '.venv'];
+
+/**
+ * Lays out under `root` what the step would find in a real run: its folder with the candidate in it, and its state.
+ * The rest of the project is linked in around them, so that a path such as `../../feeds` still leads somewhere.
+ */
+export async function prepareGround(
+  known: Case,
+  candidate: Candidate,
+  root: string,
+): Promise<{ folder: string; state: string }> {
+  const { project } = known.runtime;
+  const { workflow } = known.finding;
+  const workflows = join(root, basename(project.workflowsDir));
+  const folder = join(workflows, workflow);
+  await copyFolder(known.folder, folder);
+  for (const { path, before, after } of candidate.changes) {
+    if (before || after?.kind !== 'folder') removeTree(join(folder, path));
+    await copyEntry(candidate.dir, path, join(folder, path));
+  }
+  link(known.folder, folder, (name) => LIBRARIES.includes(name));
+  link(project.workflowsDir, workflows, (name) => name !== workflow);
+  link(project.root, root, (name) => ![project.workflowsDir, project.dataDir].includes(join(project.root, name)));
+
+  const state = join(root, basename(project.dataDir), 'state');
+  await copyIfThere(project.stateDir(workflow), state);
+  return { folder, state };
+}
+
+export async function copyIfThere(from: string, to: string): Promise<void> {
+  if (statOf(from)) await copyFolder(from, to);
+  else mkdirSync(to, { recursive: true });
+}
+
+function link(from: string, to: string, isWanted: (name: string) => boolean): void {
+  for (const name of readdirSync(from).filter(isWanted)) symlinkSync(join(from, name), join(to, name));
+}

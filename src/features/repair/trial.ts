@@ -1,0 +1,118 @@
+import { isAbsolute, relative } from 'node:path';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import type { Trial } from '../../core/journal/repair.ts';
+import { type AttemptRecord, RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { mapValues } from '../../core/json.ts';
+import { contextAt, type Viewpoint } from '../../core/next/context.ts';
+import { isInside } from '../../host/files.ts';
+import { newId } from '../../host/ids.ts';
+import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
+import type { Stage } from '../../host/staging/stage.ts';
+import { removeTree } from '../../host/staging/tree.ts';
+import type { DriveOptions } from '../../runtime/engine/active-run.ts';
+import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
+import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import type { Candidate } from './candidate.ts';
+import type { Case } from './case.ts';
+import type { TrialSubject } from './subject.ts';
+import { copyIfThere, prepareGround } from './trial-ground.ts';
+
+/** What the candidate finds in the place of each secret. No person has read it yet. */
+const WITHHELD = 'withheld-in-a-trial';
+
+export interface Tried {
+  trial: Trial;
+  attempt?: AttemptRecord | undefined;
+}
+
+/** Runs the step with a candidate for its code, on the values of a real run, and holds it to the step's own `expect`. */
+export async function tryCandidate(
+  known: Case,
+  candidate: Candidate,
+  stage: Stage,
+  options: DriveOptions,
+): Promise<Tried> {
+  const obstacle = sandboxObstacle();
+  if (obstacle) {
+    const reason = `Code that nobody has read is run only in a sandbox, and ${obstacle.problem}.`;
+    return { trial: { result: 'skipped', reason, run: null, checks: [] } };
+  }
+  const tried = await runStep(known, candidate, stage, options);
+  if (tried.attempt?.result?.exitCode === 0 || !known.scene.didWork) return tried;
+  const { attempt } = await runStep(known, { ...candidate, command: known.step.command, changes: [] }, stage, options);
+  if (attempt?.result?.exitCode === 0) return tried;
+  const reason = `${tried.trial.reason} The old code fails there too, so the step probably needs the network or a secret.`;
+  return { ...tried, trial: { ...tried.trial, result: 'inconclusive', reason } };
+}
+
+async function runStep(known: Case, candidate: Candidate, stage: Stage, options: DriveOptions): Promise<Tried> {
+  const { runtime, finding, step, scene } = known;
+  const { project, evidence, store } = runtime;
+  const run = newId('r');
+  const root = stage.scratch();
+  try {
+    const ground = await prepareGround(known, candidate, root);
+    await copyIfThere(evidence.workspace(scene.run), evidence.workspace(run));
+    const subject: TrialSubject = {
+      finding: finding.id,
+      trial: { folder: project.shorten(ground.folder), state: project.shorten(ground.state) },
+    };
+    const file = project.shorten(`${known.folder}/${known.manifest}`);
+    await startSideRun(runtime, {
+      id: run,
+      workflow: finding.workflow,
+      purpose: 'repair',
+      subject,
+      file,
+      texts: {},
+      ...restaged(known, candidate, run),
+    });
+    if ((await driveSideRun(runtime, run, options)) !== 'ended') throw new StepError('The trial was interrupted.');
+  } finally {
+    removeTree(root);
+  }
+
+  const [visit] = new RunHistory(await store.events(runStream(run))).visits.values();
+  const attempt = visit?.attempts.at(-1);
+  if (attempt?.result?.status !== 'succeeded')
+    return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
+  const context = (viewpoint: Viewpoint) => contextAt(scene.state, evidence, viewpoint);
+  const standIn = { ...scene.visit, step, own: { ...scene.visit.own, attempts: [attempt] } };
+  const { checks } = await checkExpectations({ runtime, context }, standIn, { ...attempt.result, metrics: {} });
+  const reason = describeFailedChecks(checks) ?? null;
+  return { attempt, trial: { result: reason ? 'failed' : 'passed', reason, run, checks } };
+}
+
+/** The step as a workflow of its own. What its expressions gave in the real run travels as that workflow's inputs. */
+function restaged(
+  { runtime: { evidence }, step, scene, folder }: Case,
+  { command }: Candidate,
+  run: string,
+): Pick<SideRun, 'yaml' | 'inputs'> {
+  const context = contextAt(scene.state, evidence, { scope: scene.visit.scope });
+  const moved = (text: string): string => text.replaceAll(evidence.workspace(scene.run), evidence.workspace(run));
+  const env = {
+    ...mapValues(step.env, (value) => moved(render(value, context))),
+    ...mapValues(step.secrets, () => WITHHELD),
+  };
+  const workdir = step.workdir ? moved(render(step.workdir, context)) : '.';
+  const inputs = {
+    env,
+    stdin: step.stdin ? render(step.stdin, context) : '',
+    workdir: isAbsolute(workdir) && isInside(folder, workdir) ? relative(folder, workdir) || '.' : workdir,
+  };
+  const own = {
+    id: step.id,
+    run: command,
+    env: mapValues(env, (_, name) => `\${{ inputs.env['${name}'] }}`),
+    stdin: '${{ inputs.stdin }}',
+    workdir: '${{ inputs.workdir }}',
+    timeout: `${step.timeoutMs}ms`,
+  };
+  return {
+    inputs,
+    yaml: JSON.stringify({ inputs: { env: { type: 'object' }, stdin: null, workdir: null }, steps: [own] }),
+  };
+}

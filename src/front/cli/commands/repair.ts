@@ -1,0 +1,48 @@
+import { Option } from 'commander';
+import { lookUp } from '../../../app/lists.ts';
+import type { RepairView } from '../../../app/views/repair-view.ts';
+import { readDecision } from '../../../runtime/decisions/record.ts';
+import { type Command, EXIT, type Result } from '../command.ts';
+import { Progress } from '../progress.ts';
+import { renderRepair } from '../render/repair.ts';
+import type { Session } from '../session.ts';
+
+const EXITS: Partial<Record<RepairView['status'], number>> = {
+  proposed: EXIT.waiting,
+  failed: EXIT.failed,
+  stale: EXIT.failed,
+};
+
+export const repair: Command<{ agent?: string; note?: string; rollback?: boolean }> = {
+  usage: 'repair <finding>',
+  summary: 'Have an agent mend the script behind a finding, for you to approve',
+  examples: ['repair f-4hq2 --note "The column is now called unit_cost"', 'repair f-4hq2 --rollback'],
+  options: (parser) =>
+    parser
+      .option('--agent <name>', 'the agent that makes the repair (default: "default")')
+      .option('--note <text>', 'guidance for the agent')
+      .addOption(
+        new Option('--rollback', "put back the code that the finding's repair replaced").conflicts(['agent', 'note']),
+      ),
+  async run(session, [typed = ''], { agent, note, rollback }) {
+    const app = await session.app();
+    const { id: finding } = await lookUp(app, typed, 'finding');
+    const operations = await import('../../../app/repair.ts');
+    const { signal } = session;
+    const caller = await session.caller();
+    if (rollback) return resultOf(await operations.rollBackRepair(app, finding, caller, signal), session);
+
+    const progress = new Progress(session);
+    const request = { finding, agent, note, signal, onEvent: session.json ? undefined : progress.onEvent };
+    const made = await operations.repair(app, request, caller).finally(() => progress.stop());
+    session.say('');
+    if (made.status !== 'proposed' || !session.isInteractive) return resultOf(made, session);
+    const decision = await readDecision(app.store, `${made.decision}`);
+    await (await import('../prompt.ts')).askOnTerminal(session, decision, signal);
+    return resultOf(await operations.repairAskedBy(app, decision), session);
+  },
+};
+
+function resultOf(view: RepairView, session: Session): Result {
+  return { json: view, text: () => renderRepair(view, session), exit: EXITS[view.status] };
+}
