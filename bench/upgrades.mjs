@@ -1,6 +1,6 @@
 import { CLI, node, project } from './support.mjs';
 
-const FLEET = Number(process.env.BENCH_WORKFLOWS ?? 100);
+const FLEET = Number(process.env.FLEET ?? 100);
 const RUNGS = 4;
 const LONG_LADDER = 40;
 const TRIGGERS = 30;
