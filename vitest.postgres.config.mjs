@@ -2,7 +2,20 @@ import { defineConfig } from 'vitest/config';
 import base from './vitest.config.mjs';
 
 /** The tests that go through the store, again on Postgres, and those that are only about Postgres. */
-const FOLDERS = ['schedule', 'notices', 'postgres', 'store', 'upkeep', 'runs', 'checkpoints', 'mcp', 'http', 'turns'];
+const FOLDERS = [
+  'schedule',
+  'notices',
+  'postgres',
+  'store',
+  'upkeep',
+  'runs',
+  'checkpoints',
+  'mcp',
+  'http',
+  'turns',
+  'upgrades',
+  'repair',
+];
 
 export default defineConfig({
   test: {

@@ -4,15 +4,22 @@ import type { Actor } from '../core/journal/actor.ts';
 import type { Reply } from '../core/journal/answer-rules.ts';
 import type { Decision } from '../core/journal/decision.ts';
 import { listDecisions } from '../host/store/decisions.ts';
-import { CONTENT_CHANGED, recordAnswer } from '../runtime/decisions/answer.ts';
+import { CONTENT_CHANGED, recordAnswer as record } from '../runtime/decisions/answer.ts';
 import { heldRun, readDecision } from '../runtime/decisions/record.ts';
 import { WATCH_MS } from '../runtime/engine/drive.ts';
 import type { App } from './app.ts';
 import { carryOn } from './carry-on.ts';
 
-export { CONTENT_CHANGED, heldRun, recordAnswer };
+export { CONTENT_CHANGED, heldRun };
 
 const WATCHES_FOR_NEW_DECISION = 30;
+
+/** Records an answer and, if it is about a repair, applies it. */
+export async function recordAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<Decision> {
+  const decision = await record(app, id, reply, by);
+  if (decision.kind === 'repair') await (await import('./repair.ts')).applyAnswers(app, decision.workflow);
+  return decision;
+}
 
 /**
  * Records an answer. The caller then carries the run on. If the content has changed, the run is asked to put the

@@ -13,6 +13,7 @@ import { findingFaults } from '../host/store/findings.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
 import { memoryFaults } from '../host/store/memory.ts';
 import { promotionFaults } from '../host/store/promotions.ts';
+import { repairFaults } from '../host/store/repairs.ts';
 import { reviewerFaults } from '../host/store/reviewers.ts';
 import { findRun } from '../host/store/runs.ts';
 import { scheduleFaults } from '../host/store/schedules.ts';
@@ -84,6 +85,7 @@ async function readStream(
   faults.push(...(await decisionFaults(tx.db, stream, events)));
   faults.push(...(await reviewerFaults(tx.db, stream, events)));
   faults.push(...(await findingFaults(tx.db, stream, events)));
+  faults.push(...(await repairFaults(tx.db, stream, events)));
   faults.push(...(await promotionFaults(tx.db, stream, events)), ...(await upgradeFaults(tx.db, stream, events)));
   return { events, faults };
 }

@@ -6,6 +6,7 @@ import type { App } from './app.ts';
 /** The rules for each purpose of run. A feature's are loaded only when such a run is driven. */
 export async function purposeFor(_app: App, name: PurposeName): Promise<Purpose> {
   if (name === 'workflow') return WORKFLOW_PURPOSE;
+  if (name === 'repair') return (await import('../features/repair/purpose.ts')).REPAIR_PURPOSE;
   if (name === 'upgrade') return (await import('../features/upgrades/purpose.ts')).UPGRADE_PURPOSE;
   if (name === 'review') return (await import('../features/pulse/reviewers/purpose.ts')).REVIEW_PURPOSE;
   throw new Error(`Nothing carries out a run whose purpose is "${name}".`);

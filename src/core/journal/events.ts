@@ -6,6 +6,7 @@ import type { FindingEvent } from './finding.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
 import type { PromotionEvent } from './promotion.ts';
+import type { RepairEvent } from './repair.ts';
 import type { ReviewEvent, ReviewerEvent } from './review.ts';
 import type { RunEnd, RunEvent } from './run-events.ts';
 import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
@@ -38,6 +39,7 @@ export type Event =
   | UpgradeEvent
   | Preflighted
   | PromotionEvent
+  | RepairEvent
   | FindingEvent
   | AccessEvent
   | ScheduleEvent

@@ -16,6 +16,7 @@ import { move } from './commands/move.ts';
 import { notices } from './commands/notices.ts';
 import { pause, unpause } from './commands/pause.ts';
 import { prune } from './commands/prune.ts';
+import { repair } from './commands/repair.ts';
 import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
 import { retry } from './commands/retry.ts';
@@ -37,7 +38,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel, mcp],
   Deciding: [inbox, answer, approve, reject, retract],
   Upgrading: [upgrades, upgrade],
-  Pulse: [findings, ack, dismiss],
+  Pulse: [findings, ack, dismiss, repair],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
   Looking: [status, runs, show, logs, learnings],
   Upkeep: [audit, backup, restore, prune, move],

@@ -10,6 +10,7 @@ import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
 import { projectNotices } from './notices.ts';
 import { projectPromotions } from './promotions.ts';
+import { projectRepairs } from './repairs.ts';
 import { projectReviewers } from './reviewers.ts';
 import { projectRun } from './runs.ts';
 import { projectSchedules } from './schedules.ts';
@@ -108,6 +109,7 @@ export class Writer extends Reader {
     await projectReviewers(this.db, stream, events);
     await projectPromotions(this.db, events);
     await projectUpgrades(this.db, events);
+    await projectRepairs(this.db, events);
     return head;
   }
 }

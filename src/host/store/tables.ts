@@ -7,13 +7,14 @@ import type { FindingRow } from './findings.ts';
 import type { MemoryRow } from './memory.ts';
 import type { OutboxTables } from './outbox.ts';
 import type { StagingTables } from './promotions.ts';
+import type { RepairTables } from './repairs.ts';
 import type { ReviewerRow } from './reviewers.ts';
 import type { ScheduleTables } from './schedules.ts';
 import type { Ticket } from './tickets.ts';
 import type { UpgradeTables } from './upgrades.ts';
 
 /** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
-export interface Tables extends AccessTables, StagingTables, UpgradeTables, ScheduleTables, OutboxTables {
+export interface Tables extends AccessTables, StagingTables, UpgradeTables, RepairTables, ScheduleTables, OutboxTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };

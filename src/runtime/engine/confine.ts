@@ -14,8 +14,9 @@ import type { Job } from './job.ts';
 /** The sandbox for one attempt. Undefined if it runs without one. */
 export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
   const { project, evidence } = run.runtime;
-  if (!step.sandbox || !hasSandbox(run.runtime)) return undefined;
   const { writable = [], readOnly = [], hidden = [], emptied = [], strict, offline } = run.purpose.place(run, step);
+  // Only a sandbox keeps a step offline, so no setting switches that one off.
+  if (!offline && (!step.sandbox || !hasSandbox(run.runtime))) return undefined;
   const of = step.kind === 'run' && !strict ? 'script' : 'agent';
   const access: Access = {
     writable: [...(job.writable ?? []), ...writable],

@@ -14,7 +14,7 @@ type Verdict = Pick<AttemptResult, 'checks' | 'metrics'>;
 
 /** Checks a sealed attempt against the step's `expect`, and takes its metrics. Every check runs, so that a retry learns all that is wrong. */
 export async function checkExpectations(
-  run: ActiveRun,
+  run: Pick<ActiveRun, 'runtime' | 'context'>,
   visit: Visit<TaskStep>,
   result: AttemptResult,
 ): Promise<Verdict> {

@@ -7,6 +7,7 @@ import type { Reply } from '../../../core/journal/answer-rules.ts';
 import type { Decision } from '../../../core/journal/decision.ts';
 import type { Command, Result } from '../command.ts';
 import { watch } from '../follow.ts';
+import { renderRepair } from '../render/repair.ts';
 import { renderSummary } from '../render/run.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
@@ -45,6 +46,10 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   if (all) return (await import('../alike.ts')).replyAlike(session, id, given);
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
+  if (decision.kind === 'repair') {
+    const repair = await (await import('../../../app/repair.ts')).repairAskedBy(app, decision);
+    return { json: { ...decisionView(decision), repair }, text: () => renderRepair(repair, session) };
+  }
   const held = heldRun(decision);
   if (!held) return { json: decisionView(decision), text: () => '' };
 
