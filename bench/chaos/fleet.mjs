@@ -31,7 +31,7 @@ export function makeFleet(tag) {
   return project({
     'countersign.yaml': {
       agents: { reviewer: { command: 'cat > /dev/null; sleep 0.05; echo Nothing to add.' } },
-      //PULSE
+      pulse: { agent: 'reviewer', every: '5s' },
     },
     'workflows/scripts/workflow.yaml': {
       steps: [
