@@ -2,13 +2,17 @@
 import type { Presentation } from '../../src/app/present.ts';
 import type { DecisionView } from '../../src/app/views/decision-view.ts';
 
+export type { Conversation } from '../../src/app/conversation.ts';
+export type { RecentCost } from '../../src/app/costs.ts';
 export type { LearningView } from '../../src/app/learnings.ts';
 export type { LiveEvent } from '../../src/app/live/live-event.ts';
 export type { ListedRun } from '../../src/app/pages.ts';
 export type { ScheduleDetail } from '../../src/app/schedules.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status.ts';
+export type { FindingTrend, WorkflowTrend } from '../../src/app/trends.ts';
 export type { FindingView } from '../../src/app/views/finding-view.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
+export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/app/views/upgrade-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { DecisionView };
 

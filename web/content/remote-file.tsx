@@ -9,7 +9,7 @@ import type { ImageFinder } from './markdown-tokens.tsx';
 const SHOWN_BYTES = 1024 * 1024;
 
 /** A file of sealed evidence, of which no more than the start is read. */
-export function RemoteFile({ name, url, imageOf }: { name: string; url: string; imageOf: ImageFinder }): ReactNode {
+export function RemoteFile({ name, url, imageOf }: { name: string; url: string; imageOf?: ImageFinder }): ReactNode {
   const query = useQuery({ queryKey: [url], queryFn: () => readSlice(url, SHOWN_BYTES, 0), ...SEALED });
   return (
     <Loaded query={query}>

@@ -5,6 +5,7 @@ export const to = {
   decision: (id: string): string => path`/decisions/${id}`,
   finding: (id: string): string => path`/findings/${id}`,
   workflow: (name: string): string => path`/workflows/${name}`,
-  run: (id: string, place: { step?: string | null; tab?: string; file?: string | null } = {}): string =>
+  upgrades: (workflow: string, attempt?: string | null): string => withQuery(path`/upgrades/${workflow}`, { attempt }),
+  run: (id: string, place: { step?: string | null; file?: string | null } = {}): string =>
     withQuery(path`/runs/${id}`, place),
 };

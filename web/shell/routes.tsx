@@ -2,9 +2,14 @@ import type { ReactNode } from 'react';
 import { Link, Redirect, Route, Switch } from 'wouter';
 import { DecisionPage } from '../pages/decision/decision-page.tsx';
 import { DecisionsPage } from '../pages/decision/decisions-page.tsx';
+import { FindingPage } from '../pages/finding/finding-page.tsx';
+import { FindingsPage } from '../pages/finding/findings-page.tsx';
 import { HomePage } from '../pages/home/home-page.tsx';
 import { RunPage } from '../pages/run/run-page.tsx';
 import { RunsPage } from '../pages/run/runs-page.tsx';
+import { StandingPage } from '../pages/upgrades/standing-page.tsx';
+import { UpgradesPage } from '../pages/upgrades/upgrades-page.tsx';
+import { WorkflowPage } from '../pages/workflow/workflow-page.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 
@@ -16,6 +21,11 @@ export function Routes(): ReactNode {
       <Route path="/decisions/:id">{({ id }) => <DecisionPage id={id} />}</Route>
       <Route path="/runs" component={RunsPage} />
       <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+      <Route path="/findings" component={FindingsPage} />
+      <Route path="/findings/:id">{({ id }) => <FindingPage id={id} />}</Route>
+      <Route path="/upgrades" component={UpgradesPage} />
+      <Route path="/upgrades/:name">{({ name }) => <StandingPage workflow={name} />}</Route>
+      <Route path="/workflows/:name">{({ name }) => <WorkflowPage name={name} />}</Route>
       <Route path="/workflows">
         <Redirect to="/" replace />
       </Route>

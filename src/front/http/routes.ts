@@ -11,6 +11,7 @@ import { METRIC_ROUTES } from './routes/metrics.ts';
 import { RUN_ROUTES } from './routes/runs.ts';
 import { SCHEDULE_ROUTES } from './routes/schedules.ts';
 import { SESSION_ROUTES } from './routes/session.ts';
+import { TREND_ROUTES } from './routes/trends.ts';
 import { UPGRADE_ROUTES } from './routes/upgrades.ts';
 
 export const ROUTES: Route[] = [
@@ -22,6 +23,7 @@ export const ROUTES: Route[] = [
   ...UPGRADE_ROUTES,
   ...SCHEDULE_ROUTES,
   ...MEMORY_ROUTES,
+  ...TREND_ROUTES,
   ...EVENT_ROUTES,
   ...SESSION_ROUTES,
   ...METRIC_ROUTES,

@@ -7,7 +7,7 @@ import { Mark } from '../../ui/mark.tsx';
 import { Time } from '../../ui/time.tsx';
 import { needsPerson } from './needs-person.ts';
 
-export function FindingItem({ finding }: { finding: FindingView }): ReactNode {
+export function FindingItem({ finding, isBrief }: { finding: FindingView; isBrief?: boolean }): ReactNode {
   const { id, workflow, step, rule, severity, status, message, opened_at } = finding;
   return (
     <Item
@@ -15,8 +15,14 @@ export function FindingItem({ finding }: { finding: FindingView }): ReactNode {
       icon="pulse"
       tone={needsPerson(finding) ? 'bad' : 'quiet'}
       title={message}
-      details={[<b key="of">{workflow}</b>, step, rule, count(finding.count, 'run'), <Time key="at" at={opened_at} />]}
-      aside={<Mark as="badge" status={status === 'open' ? severity : status} />}
+      details={[
+        <b key="of">{workflow}</b>,
+        step,
+        rule,
+        !isBrief && count(finding.count, 'run'),
+        <Time key="at" at={opened_at} />,
+      ]}
+      aside={!isBrief && <Mark as="badge" status={status === 'open' ? severity : status} />}
     />
   );
 }

@@ -1,39 +1,49 @@
 import type { ReactNode } from 'react';
 import { useOpenFindings } from '../../api/queries.ts';
 import type { Status } from '../../api/types.ts';
-import { Capped } from '../../ui/capped.tsx';
-import { Card } from '../../ui/card.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
+import { ItemCard } from '../../ui/item-card.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { Refusal } from '../../ui/refusal.tsx';
 import { DecisionItem } from '../decision/decision-item.tsx';
 import { FindingItem } from '../finding/finding-item.tsx';
 import { needsPerson } from '../finding/needs-person.ts';
+import { useStandings } from '../upgrades/standing.ts';
+import { StuckItem } from '../upgrades/stuck-item.tsx';
 
-const SHOWN = 5;
-
-/** What needs a person, most pressing first. */
-export function Attention({ status }: { status: Status }): ReactNode {
+/** What needs a person, most pressing first. It says that nothing does only once it has heard so of all three. */
+export function Attention({ decisions }: Pick<Status, 'decisions'>): ReactNode {
+  const findings = useOpenFindings();
+  const standings = useStandings();
+  const high = findings.data?.filter(needsPerson);
+  const stuck = standings.data?.filter((standing) => standing.stuck !== null);
+  const ofStuck = new Set(stuck?.map((standing) => standing.stuck?.decision));
+  const questions = decisions.filter(({ id }) => !ofStuck.has(id));
+  if (questions.length === 0 && high?.length === 0 && stuck?.length === 0)
+    return (
+      <Notice tone="good" title="Nothing needs you">
+        There is no open decision, high finding or blocked upgrade.
+      </Notice>
+    );
   return (
-    <Loaded query={useOpenFindings()}>
-      {(findings) => {
-        const groups = Object.entries({
-          'Waiting for your answer': status.decisions.map((each) => <DecisionItem key={each.id} decision={each} />),
-          'High findings': findings.filter(needsPerson).map((each) => <FindingItem key={each.id} finding={each} />),
-        }).filter(([, items]) => items.length > 0);
-        if (groups.length === 0)
-          return (
-            <Notice tone="good" title="Nothing needs you">
-              There is no open decision, high finding or blocked upgrade.
-            </Notice>
-          );
-        return groups.map(([title, items]) => (
-          <Card key={title} title={title} count={items.length}>
-            <Capped items={items} step={SHOWN}>
-              {(shown) => <ul>{shown}</ul>}
-            </Capped>
-          </Card>
-        ));
-      }}
-    </Loaded>
+    <>
+      <ItemCard title="Waiting for your answer">
+        {questions.map((decision) => (
+          <DecisionItem key={decision.id} decision={decision} />
+        ))}
+      </ItemCard>
+      <Refusal error={findings.error ?? standings.error} />
+      <div className="tiles halves">
+        <ItemCard title="High findings">
+          {(high ?? []).map((finding) => (
+            <FindingItem key={finding.id} finding={finding} isBrief />
+          ))}
+        </ItemCard>
+        <ItemCard title="Blocked upgrades">
+          {(stuck ?? []).map((standing) => (
+            <StuckItem key={standing.workflow} standing={standing} />
+          ))}
+        </ItemCard>
+      </div>
+    </>
   );
 }

@@ -14,6 +14,7 @@ function isFailing({ recent, errors }: WorkflowStatus): boolean {
 export const FILTERS: Filter[] = [
   { id: '', label: 'All', holds: () => true },
   { id: 'failing', label: 'Failing', holds: isFailing },
+  { id: 'findings', label: 'With findings', holds: ({ pulse }) => pulse.open_findings > 0 },
   { id: 'waiting', label: 'Waiting', holds: ({ open_decisions }) => open_decisions > 0 },
   { id: 'running', label: 'Running', holds: ({ recent }) => recent.includes('running') || recent.includes('queued') },
   { id: 'paused', label: 'Paused', holds: ({ paused, schedules }) => paused && schedules.length > 0 },

@@ -7,8 +7,11 @@ import { Mark } from '../../ui/mark.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { RunMark } from '../run/run-mark.tsx';
+import { Cost } from './cost.tsx';
 import { NextFire } from './next-fire.tsx';
 import { RecentRuns } from './recent-runs.tsx';
+import { useCosts } from './use-costs.ts';
+import { Verdict } from './verdict.tsx';
 
 const COLUMNS: Column<WorkflowStatus>[] = [
   {
@@ -25,6 +28,8 @@ const COLUMNS: Column<WorkflowStatus>[] = [
       </div>
     ),
   },
+  { name: 'Runs correctly', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.runs_correctly} /> },
+  { name: 'Meets goal', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.meets_goal} /> },
   { name: 'Recent runs', kind: 'wide', cell: ({ recent }) => (recent[0] ? <RecentRuns statuses={recent} /> : null) },
   {
     name: 'Last run',
@@ -43,5 +48,11 @@ const COLUMNS: Column<WorkflowStatus>[] = [
 ];
 
 export function FleetTable({ rows }: { rows: WorkflowStatus[] }): ReactNode {
-  return <Table label="Workflows" columns={COLUMNS} rows={rows} keyOf={({ name }) => name} />;
+  const costs = useCosts(rows.map(({ name }) => name));
+  const cost: Column<WorkflowStatus> = {
+    name: 'Cost per run',
+    kind: 'widest number',
+    cell: ({ name }) => <Cost of={costs.get(name)} />,
+  };
+  return <Table label="Workflows" columns={[...COLUMNS, cost]} rows={rows} keyOf={({ name }) => name} />;
 }

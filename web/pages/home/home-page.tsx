@@ -23,7 +23,7 @@ export function HomePage(): ReactNode {
         {(status) => (
           <>
             <FleetWarnings status={status} />
-            <Attention status={status} />
+            <Attention decisions={status.decisions} />
             <Fleet workflows={status.workflows} />
             <Workers workers={status.workers} />
           </>

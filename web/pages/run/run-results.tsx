@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
 import { Json } from '../../content/json.tsx';
+import { to } from '../../lib/links.ts';
 import { Card } from '../../ui/card.tsx';
 import { Checks } from '../../ui/checks.tsx';
 import { Mark } from '../../ui/mark.tsx';
@@ -28,10 +29,10 @@ export function RunResults({ run: { pulse, outcomes, upgrades, inputs, outputs }
         )}
         {upgrades.length > 0 && (
           <Card title="Upgrades before it" isPadded>
-            {upgrades.map(({ workflow, from, to, result }, index) => (
+            {upgrades.map(({ workflow, from, to: next, result, attempt }, index) => (
               <p key={index} className="spread">
-                <Link href={`/upgrades/${encodeURIComponent(workflow)}`}>
-                  {workflow}: {from} → {to ?? 'none'}
+                <Link href={to.upgrades(workflow, attempt)}>
+                  {workflow}: {from} → {next ?? 'none'}
                 </Link>
                 <Mark status={result} />
               </p>

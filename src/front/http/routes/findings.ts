@@ -29,7 +29,7 @@ const view = named(
   }),
 );
 
-async function findingOf({ app, param }: Call): Promise<string> {
+export async function findingOf({ app, param }: Call): Promise<string> {
   return (await lookUp(app, param('finding'), 'finding')).id;
 }
 

@@ -1,0 +1,76 @@
+import * as z from 'zod/mini';
+import { recentCosts } from '../../../app/costs.ts';
+import { findingTrend, workflowTrend } from '../../../app/trends.ts';
+import { optional, required } from '../../../core/definition/fields.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { route } from '../route.ts';
+import { maybe, named, string, time } from '../schemas.ts';
+import { findingOf } from './findings.ts';
+
+const amount = z.nullable(z.number());
+
+export const TREND_ROUTES = [
+  route({
+    id: 'getWorkflowTrend',
+    method: 'GET',
+    path: '/api/workflows/:name/trend',
+    summary: "The duration, cost and metrics of a workflow's latest runs, oldest first",
+    query: z.strictObject({ limit: optional(z.int().check(z.gte(1), z.lte(LIMITS.pageItems)), 'How many runs.') }),
+    returns: named(
+      'WorkflowTrend',
+      z.object({
+        workflow: string,
+        metrics: z.array(
+          z.object({ key: string, step: string, name: string, goal: z.optional(maybe), target: amount }),
+        ),
+        runs: z.array(
+          z.object({
+            run: string,
+            at: time,
+            status: string,
+            duration_ms: amount,
+            cost_usd: amount,
+            metrics: required(z.record(string, z.number()), 'By the `key` of each metric.'),
+            code_changed: required(z.array(string), 'The steps whose code was new in it.'),
+            findings: required(z.array(z.object({ id: string, rule: string })), 'Those that it opened.'),
+          }),
+        ),
+      }),
+    ),
+    handle: ({ app, param, query }) => workflowTrend(app, param('name'), query),
+  }),
+  route({
+    id: 'getFindingTrend',
+    method: 'GET',
+    path: '/api/findings/:finding/trend',
+    summary: 'The field or metric that a finding is about, run by run',
+    returns: named(
+      'FindingTrend',
+      z.object({
+        measure: string,
+        unit: string,
+        before: maybe,
+        after: maybe,
+        points: z.array(z.object({ run: string, at: time, value: amount, drifted: z.boolean() })),
+      }),
+    ),
+    handle: async (call) => findingTrend(call.app, await findingOf(call)),
+  }),
+  route({
+    id: 'listCosts',
+    method: 'GET',
+    path: '/api/costs',
+    summary: 'What the agents of some workflows used in their latest runs',
+    query: z.strictObject({
+      workflow: required(z.array(string).check(z.maxLength(LIMITS.pageItems)), 'Their names. Commas may part them.'),
+    }),
+    returns: z.array(
+      z.object({
+        workflow: string,
+        runs: required(z.int(), 'How many runs are counted.'),
+        usage: z.nullable(z.object({ input_tokens: z.number(), output_tokens: z.number(), cost_usd: amount })),
+      }),
+    ),
+    handle: ({ app, query }) => recentCosts(app, query.workflow),
+  }),
+];

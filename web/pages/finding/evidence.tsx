@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import type { FindingView } from '../../api/types.ts';
+import { reveal, shortPath } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Item } from '../../ui/item.tsx';
+import { ItemCard } from '../../ui/item-card.tsx';
+
+export function Evidence({ citations }: { citations: FindingView['evidence'] }): ReactNode {
+  return (
+    <ItemCard title="Evidence">
+      {citations.map(({ run, path, file, text }, index) =>
+        run ? (
+          <Item
+            key={index}
+            href={to.run(run, { step: path, file })}
+            icon="file"
+            tone="quiet"
+            title={text}
+            details={[run, path && shortPath(path), file]}
+          />
+        ) : (
+          <li key={index} className="padded row written">
+            {reveal(text)}
+          </li>
+        ),
+      )}
+    </ItemCard>
+  );
+}

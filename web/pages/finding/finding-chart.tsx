@@ -1,0 +1,27 @@
+import { type ReactNode, useMemo } from 'react';
+import { path } from '../../api/client.ts';
+import { useGet } from '../../api/queries.ts';
+import type { FindingTrend } from '../../api/types.ts';
+import { Chart } from '../../charts/chart.tsx';
+import type { Series } from '../../charts/series.ts';
+import { formatNumber } from '../../lib/format.ts';
+import { Loaded } from '../../ui/loaded.tsx';
+
+export function FindingChart({ id }: { id: string }): ReactNode {
+  const query = useGet<FindingTrend>(path`/api/findings/${id}/trend`, ({ type }) => /^(pulse|finding)\./.test(type));
+  const series = useMemo(() => query.data && seriesOf(query.data), [query.data]);
+  return (
+    <Loaded query={query}>
+      {({ measure }) =>
+        series?.points[0] && <Chart title={measure.charAt(0).toUpperCase() + measure.slice(1)} series={series} />
+      }
+    </Loaded>
+  );
+}
+
+function seriesOf({ unit, points }: FindingTrend): Series {
+  return {
+    points: points.map(({ drifted, ...point }) => ({ ...point, flaw: drifted && 'drifted' })),
+    format: (value) => formatNumber(value) + (unit === 'percent' ? '%' : ''),
+  };
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { FileFrame } from '../../content/file-frame.tsx';
+import { RemoteFile } from '../../content/remote-file.tsx';
+import { Capped } from '../../ui/capped.tsx';
+import { Empty } from '../../ui/empty.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { More } from '../../ui/more.tsx';
+import type { AttemptProps } from './attempt-panel.tsx';
+import { TraceEntry } from './trace-entry.tsx';
+import { useTrace } from './use-trace.ts';
+
+export function AttemptConversation({ attempt: { status, records }, urlOf }: AttemptProps): ReactNode {
+  const isLive = status === 'running';
+  const [query, readMore] = useTrace(urlOf('trace'), isLive);
+  const prompt = records.find(({ name }) => name === 'prompt.md');
+  return (
+    <>
+      {prompt && (
+        <FileFrame name={prompt.name} bytes={prompt.bytes} startsOpen={false}>
+          <RemoteFile name={prompt.name} url={urlOf('records/prompt.md')} />
+        </FileFrame>
+      )}
+      <Loaded query={query}>
+        {({ events, more }) => {
+          const results = new Map(events.flatMap((event) => (event.type === 'tool_result' ? [[event.id, event]] : [])));
+          const entries = events.filter(({ type }) => type !== 'tool_result' && type !== 'usage');
+          if (entries.length === 0)
+            return (
+              <Empty
+                icon="agent"
+                title={isLive ? 'It has said nothing yet' : 'Its agent left no trace. Its reply is under Logs'}
+              />
+            );
+          return (
+            <>
+              <Capped items={entries} step={200}>
+                {(shown) => (
+                  <ul className="conversation">
+                    {shown.map((event, index) => (
+                      <TraceEntry
+                        key={index}
+                        event={event}
+                        result={event.type === 'tool_call' ? results.get(event.id) : undefined}
+                      />
+                    ))}
+                  </ul>
+                )}
+              </Capped>
+              <More onClick={more ? readMore : undefined}>Read more of the trace</More>
+            </>
+          );
+        }}
+      </Loaded>
+    </>
+  );
+}

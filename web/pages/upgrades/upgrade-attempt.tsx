@@ -1,0 +1,44 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { path } from '../../api/client.ts';
+import { useGet } from '../../api/queries.ts';
+import type { UpgradeAttemptView } from '../../api/types.ts';
+import { Diff } from '../../content/diff.tsx';
+import { count, formatMoment, reveal } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { Card } from '../../ui/card.tsx';
+import { Checks } from '../../ui/checks.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { Loaded } from '../../ui/loaded.tsx';
+import { Mark } from '../../ui/mark.tsx';
+
+export function UpgradeAttempt({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useGet<UpgradeAttemptView>(path`/api/upgrades/${id}`, () => false)}>
+      {({ run, from, to: next, result, reason, checks, files, backup, finished_at, diff, diff_truncated }) => (
+        <div className="stack">
+          <Card title={`${from} → ${next}`} aside={<Mark as="badge" status={result} />} isPadded>
+            {reason && <p className="written">{reveal(reason)}</p>}
+            <Checks checks={checks} />
+            <Facts
+              of={{
+                Finished: formatMoment(finished_at),
+                'Steps and logs': run && <Link href={to.run(run)}>{run}</Link>,
+                'Replaced files': backup && <code>{backup}</code>,
+              }}
+            />
+          </Card>
+          {diff && (
+            <Card
+              title={result === 'applied' ? 'What it changed' : 'What it changed in the copy, which was not used'}
+              aside={files[0] && <small>{count(files.length, 'file')}</small>}
+            >
+              {diff_truncated && <p className="file-cut">This is only the start of the diff.</p>}
+              <Diff text={diff} />
+            </Card>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}
