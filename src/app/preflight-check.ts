@@ -13,8 +13,7 @@ import type { App } from './app.ts';
 
 /**
  * Whether any workflow of a run may owe an upgrade or a repair, or has been upgraded since the run was planned.
- * This is all that most
- * triggers pay: it reads no YAML, and for a workflow with no contract in a project with no ladder, not the store.
+ * This is all that most triggers pay. It reads no YAML and, with neither a contract nor a ladder, not the store.
  */
 export async function needsPreflight(app: App, events: Recorded[], snapshot: Snapshot): Promise<boolean> {
   const ladder = ladderMark(app.project);
@@ -48,10 +47,11 @@ async function hasAnsweredRepair({ project, store }: App, workflow: string): Pro
   return false;
 }
 
-/** With no ladder there is nothing to verify by. The contract is noted, so that a later one can be told from it. */
+/** With no ladder nothing blocks, and nothing verifies. The contract is noted, to tell a later one from it. */
 async function remember(app: App, { workflow }: Kept, standing: Standing): Promise<void> {
   const { name } = workflow;
   const contract = workflow.contract ?? null;
+  if (standing.block) await (await import('../features/upgrades/block.ts')).unblock(app, name);
   if (standing.contract === contract) return;
   const seen = { type: 'upgrade.contract_seen', workflow: name, contract, manifest: null, ladder: null } as const;
   await app.store.write((tx) => tx.append(workflowStream(name), [stamp(app, ENGINE, seen)]));

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE, startWorker } from '../schedule/support.ts';
 import { answerOpen } from '../support/steps.ts';
@@ -111,6 +112,28 @@ test.for([
 
   p.write({ 'upgrades/move.sh': 'touch done-2' });
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
+});
+
+test('a required rung refuses the retry of a run on an older contract', async () => {
+  const p = onContract('1', {}, { steps: [{ run: 'false' }] });
+  const { id } = await p.json('run', 'main');
+
+  const { code, json } = await p.write(rung('1', '2', { required: true })).cli('retry', id, '--json');
+
+  expect([code, json.error.code]).toEqual([5, 'upgrade_required']);
+});
+
+test('a blocked run can be retried, and taking the ladder away withdraws its decision', async () => {
+  const p = onContract('1', rung('1', '2', FAILS));
+  const { id } = await p.json('run', 'main');
+
+  rmSync(p.path('upgrades'), { recursive: true });
+
+  expect(await p.json('retry', id)).toMatchObject({
+    status: 'succeeded',
+    upgrades: [],
+    decisions: [{ status: 'withdrawn' }],
+  });
 });
 
 test('one answer settles the same question for many workflows, once each has been shown', async () => {

@@ -12,9 +12,10 @@ function count(name) {
   if ([String(++writes), name].includes(process.env.KILL_AT_WRITE)) process.kill(process.pid, 'SIGKILL');
 }
 
-for (const name of ['mkdirSync', 'writeSync', 'symlinkSync', 'renameSync', 'unlinkSync', 'rmdirSync', 'rmSync']) {
-  const real = fs[name];
-  fs[name] = (...args) => {
+for (const name of ['mkdirSync', 'writeSync', 'symlinkSync', 'renameSync', 'unlinkSync', 'rmdirSync', 'rm']) {
+  const owner = name === 'rm' ? fs.promises : fs;
+  const real = owner[name];
+  owner[name] = (...args) => {
     if (args.slice(0, name === 'symlinkSync' ? 2 : 1).some(isOurs)) count(name);
     return real(...args);
   };

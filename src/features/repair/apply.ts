@@ -51,7 +51,7 @@ async function goLive(runtime: Runtime, repair: Repair): Promise<void> {
     const { dir } = await stage.result();
     const effects = (backup: string | null): Recorded[] => [moved(runtime, repair, 'applied', { backup }), ...waits];
     await promote(runtime, { workflow, label: 'repair', changes, scope: WHOLE_FOLDER, source: () => dir, effects });
-    stage.remove();
+    await stage.remove();
   } catch (error) {
     await move(runtime, repair, 'stale', {
       reason: await whyNot(runtime, workflow, error, 'since the agent copied it'),

@@ -52,7 +52,7 @@ async function clearAway(runtime: Runtime, workflow: string): Promise<void> {
     await move(runtime, repair, 'failed', { reason: 'It was cut off.' });
   }
   const proposed = repairs.filter(({ status }) => status === 'proposed').map(({ id }) => id);
-  sweepStages(runtime.project, workflow, 'repair', proposed);
+  await sweepStages(runtime.project, workflow, 'repair', proposed);
 }
 
 function scopeOf({ code }: Case): CopyScope {

@@ -33,5 +33,5 @@ export async function move(
       ...more.map((event) => stamp(runtime, ENGINE, event)),
     ]);
   });
-  if (status !== 'proposed') stageOf(runtime.project, repair.workflow, repair.id).remove();
+  if (status !== 'proposed') await stageOf(runtime.project, repair.workflow, repair.id).remove();
 }

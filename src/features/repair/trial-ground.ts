@@ -1,8 +1,8 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { statOf } from '../../host/files.ts';
+import { removeTree, statOf } from '../../host/files.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
-import { copyEntry, removeTree } from '../../host/staging/tree.ts';
+import { copyEntry } from '../../host/staging/tree.ts';
 import type { Candidate } from './candidate.ts';
 import type { Case } from './case.ts';
 
@@ -24,7 +24,7 @@ export async function prepareGround(
   const folder = join(workflows, workflow);
   await copyFolder(known.folder, folder);
   for (const { path, before, after } of candidate.changes) {
-    if (before || after?.kind !== 'folder') removeTree(join(folder, path));
+    if (before || after?.kind !== 'folder') await removeTree(join(folder, path));
     await copyEntry(candidate.dir, path, join(folder, path));
   }
   link(known.folder, folder, (name) => LIBRARIES.includes(name));

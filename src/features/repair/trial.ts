@@ -6,11 +6,10 @@ import { type AttemptRecord, RunHistory } from '../../core/journal/run-history.t
 import { runStream } from '../../core/journal/streams.ts';
 import { mapValues } from '../../core/json.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
-import { isInside } from '../../host/files.ts';
+import { isInside, removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
 import type { Stage } from '../../host/staging/stage.ts';
-import { removeTree } from '../../host/staging/tree.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
 import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
@@ -71,7 +70,7 @@ async function runStep(known: Case, candidate: Candidate, stage: Stage, options:
     });
     if ((await driveSideRun(runtime, run, options)) !== 'ended') throw new StepError('The trial was interrupted.');
   } finally {
-    removeTree(root);
+    await removeTree(root);
   }
 
   const [visit] = new RunHistory(await store.events(runStream(run))).visits.values();

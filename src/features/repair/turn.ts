@@ -2,8 +2,7 @@ import * as z from 'zod/mini';
 import { fenced, fill } from '../../core/fill.ts';
 import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { readRange, statOf } from '../../host/files.ts';
-import { removeTree } from '../../host/staging/tree.ts';
+import { readRange, removeTree, statOf } from '../../host/files.ts';
 import { readFinding } from '../../runtime/findings.ts';
 import { type PromptPart, type TurnKind, tool } from '../../runtime/turns/kind.ts';
 import { reportFailure } from '../../runtime/turns/tools/report-failure.ts';
@@ -64,7 +63,7 @@ const tryRepair = tool({
       const files = Object.keys(attempt?.result?.files ?? {});
       return { result: trial.result, reason: trial.reason, stdout: start(STDOUT), stderr: start(STDERR), files };
     } finally {
-      removeTree(work.dir);
+      await removeTree(work.dir);
     }
   },
 });

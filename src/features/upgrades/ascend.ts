@@ -40,15 +40,8 @@ export async function ascend(
   let attempt = found ?? blankAttempt(climber, rung, left ?? newId('r'));
   const stage = stageOf(runtime.project, workflow, { stage: attempt.id });
   try {
-    if (found)
-      return await apply(climber, found, {
-        stage,
-        to: rung.to,
-        contract,
-        scope: WHOLE_FOLDER,
-        changes: [],
-        work: stage.work,
-      });
+    const untouched = { stage, to: rung.to, contract, scope: WHOLE_FOLDER, changes: [], work: stage.work };
+    if (found) return await apply(climber, found, untouched);
     if (!left) await startAttempt(climber, rung, attempt.id, { contract, earlier: earlierAnswer(held) });
     const until = await runSteps(climber, attempt.id);
     if (until !== undefined) return { kind: 'waiting', until };
@@ -59,11 +52,8 @@ export async function ascend(
     if (error instanceof Interrupted || climber.signal?.aborted) throw new Interrupted();
     if (error instanceof FolderBusy) {
       // The attempt stays open and its work staged, so that the next trigger has only to promote it.
-      climber.report({
-        ...reportOf(attempt),
-        result: 'deferred',
-        reason: `${error.holder} is still working in the workflow's folder.`,
-      });
+      const reason = `${error.holder} is still working in the workflow's folder.`;
+      climber.report({ ...reportOf(attempt), result: 'deferred', reason });
       return haltAt(climber, held);
     }
     if (await findPromotion(runtime.store.db, workflow)) throw error;
@@ -72,8 +62,8 @@ export async function ascend(
     if (isDiskFull(error)) spendReserve(runtime.project.storeDir);
   }
 
-  stage.remove();
-  await stopSideRun(climber.runtime, attempt.id, `${attempt.reason}`);
+  await stage.remove();
+  await stopSideRun(runtime, attempt.id, `${attempt.reason}`);
   const { id, to, result, reason } = attempt;
   const finished = { type: 'upgrade.finished', ...attempt } as const;
   // A draft holds up no trigger, so there is nothing to decide about one.
@@ -98,7 +88,7 @@ export async function drop(climber: Climber, id: string): Promise<void> {
   const { subject = { from: '', to: '' } } = (await readAttempt(climber, id)) ?? {};
   const attempt = { ...blankAttempt(climber, subject, id), result: 'deferred', reason } as const;
   await amend(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
-  stageOf(climber.runtime.project, climber.workflow, { stage: id }).remove();
+  await stageOf(climber.runtime.project, climber.workflow, { stage: id }).remove();
 }
 
 async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Promise<undefined> {
@@ -116,7 +106,7 @@ async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Pr
       ),
     );
   });
-  passed.stage.remove();
+  await passed.stage.remove();
   climber.report(reportOf(attempt));
 }
 

@@ -67,7 +67,7 @@ async function lookAt(climber: Climber, rung: Rung): Promise<Look> {
   } catch (error) {
     return { rung, attempt: { ...blank, result: 'failed', reason: `It could not be verified. ${faultOf(error)}` } };
   } finally {
-    stage.remove();
+    await stage.remove();
   }
 }
 

@@ -7,7 +7,7 @@ import { newId } from '../../host/ids.ts';
 import { findDecision } from '../../host/store/decisions.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { findAttempt, findStanding } from '../../host/store/upgrades.ts';
-import { stamp } from '../../runtime/runtime.ts';
+import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { diffContent } from '../../runtime/staged-work.ts';
 import { answerTo, type Held, isWaived, struck } from './block-rules.ts';
 import type { Climber, Halt } from './climber.ts';
@@ -69,6 +69,12 @@ export async function hold(climber: Climber, obstacle: Obstacle, first: Event[] 
 
 export function haltAt({ runtime, trigger }: Climber, held: Held | undefined): Halt {
   return { kind: trigger && held && isWaived(held, runtime.settings().strikes) ? 'on_old' : 'blocked' };
+}
+
+export async function unblock(runtime: Runtime, workflow: string): Promise<void> {
+  await amend({ runtime, workflow }, async (standing, append, tx) =>
+    append(...(await unblocking(tx, workflow, standing))),
+  );
 }
 
 /** The events that end a workflow's block, if it has one. */

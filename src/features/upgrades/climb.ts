@@ -32,7 +32,7 @@ export async function oneAtATime(climber: Climber, work: () => Promise<Halt>): P
   try {
     return await stagingFolder(runtime, workflow, 'upgrade', climber, async () => {
       const { attempt } = await findStanding(runtime.store.db, workflow);
-      sweepStages(runtime.project, workflow, 'upgrade', [attempt]);
+      await sweepStages(runtime.project, workflow, 'upgrade', [attempt]);
       return work();
     });
   } catch (error) {

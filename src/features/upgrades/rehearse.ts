@@ -45,7 +45,7 @@ export function rehearse(real: Climber): Promise<Halt> {
       }
       return { kind: 'clear' };
     } finally {
-      whole.remove();
+      await whole.remove();
     }
   });
 }
@@ -71,7 +71,7 @@ async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
   } catch (error) {
     return { ...blank, ...setback(error) };
   } finally {
-    await stopSideRun(climber.runtime, blank.id, 'The dry run has ended.');
-    stageOf(runtime.project, workflow, { stage: blank.id }).remove();
+    await stopSideRun(runtime, blank.id, 'The dry run has ended.');
+    await stageOf(runtime.project, workflow, { stage: blank.id }).remove();
   }
 }

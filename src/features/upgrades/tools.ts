@@ -3,7 +3,7 @@ import { required } from '../../core/definition/fields.ts';
 import { refusal } from '../../core/errors.ts';
 import { isSameVersion } from '../../core/version.ts';
 import { isDiskFull } from '../../host/disk.ts';
-import { removeTree } from '../../host/staging/tree.ts';
+import { removeTree } from '../../host/files.ts';
 import { tool } from '../../runtime/turns/kind.ts';
 import { acceptedCalls } from '../../runtime/turns/said.ts';
 import { prose } from '../../runtime/turns/tools/fields.ts';
@@ -42,7 +42,7 @@ export const askStamp = tool({
         ? refusal('interrupted', 'The checks were cut short.')
         : error;
     } finally {
-      removeTree(copy.dir);
+      await removeTree(copy.dir);
     }
   },
 });

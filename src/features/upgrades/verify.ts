@@ -6,9 +6,9 @@ import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { list, truncate } from '../../core/words.ts';
 import { diskFull } from '../../host/disk.ts';
+import { removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { type Copy, copyFolder } from '../../host/staging/copy.ts';
-import { removeTree } from '../../host/staging/tree.ts';
 import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import { type Climber, Interrupted } from './climber.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
@@ -64,7 +64,7 @@ async function runCommands(
     texts: {},
   });
   const result = await driveSideRun(runtime, id, { signal });
-  removeTree(dir);
+  await removeTree(dir);
   const { visits, conclusion } = new RunHistory(await runtime.store.events(runStream(id)));
   if (result === 'interrupted' && !signal?.aborted) throw diskFull();
   if (conclusion?.status !== 'succeeded') throw new Interrupted();

@@ -3,8 +3,8 @@ import { dirname, join } from 'node:path';
 import { BACKUPS_FOLDER, type CopyScope, holds, INCOMING_FOLDER } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { type Change, type Entry, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
-import { sync, walk } from '../files.ts';
-import { copyEntry, entryAt, lstatOf, removeTree } from './tree.ts';
+import { removeTree, sync, walk } from '../files.ts';
+import { copyEntry, entryAt, lstatOf } from './tree.ts';
 
 /** Someone has changed a path since it was copied. */
 export class EditConflict extends Error {}
@@ -59,7 +59,7 @@ export async function keep(
     return isSameEntry(copied, entry);
   };
 
-  removeTree(join(folder, INCOMING_FOLDER));
+  await removeTree(join(folder, INCOMING_FOLDER));
   for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {
     const above = join(folder, dirname(path));
     if (lstatOf(above)?.isDirectory()) accessSync(above, constants.W_OK);
@@ -75,9 +75,9 @@ export async function keep(
 }
 
 /** Undoes `keep`, however far it got. */
-export function discard(folder: string, { backup }: PromotionPlan): void {
-  removeTree(join(folder, INCOMING_FOLDER));
-  if (lstatOf(join(folder, backup))) removeTree(join(folder, backup));
+export async function discard(folder: string, { backup }: PromotionPlan): Promise<void> {
+  await removeTree(join(folder, INCOMING_FOLDER));
+  if (lstatOf(join(folder, backup))) await removeTree(join(folder, backup));
   const backups = join(folder, BACKUPS_FOLDER);
   if (lstatOf(backups)?.isDirectory() && readdirSync(backups).length === 0) rmdirSync(backups);
 }

@@ -65,7 +65,7 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
 }
 
 async function abandon(host: StagingHost, folder: string, plan: PromotionPlan): Promise<void> {
-  discard(folder, plan);
+  await discard(folder, plan);
   await record(host, { type: 'promotion.abandoned', workflow: plan.workflow });
 }
 

@@ -5,11 +5,11 @@ import { messageOf, StepError } from '../../core/errors.ts';
 import type { Change } from '../../core/journal/promotion.ts';
 import { isObject } from '../../core/json.ts';
 import { isDiskFull } from '../disk.ts';
-import { isInside, statOf } from '../files.ts';
+import { isInside, removeTree, statOf } from '../files.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';
 import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';
-import { lstatOf, removeTree } from './tree.ts';
+import { lstatOf } from './tree.ts';
 
 type StagePurpose = 'upgrade' | 'repair';
 
@@ -59,8 +59,8 @@ export class Stage {
     return join(this.dir, newId('copy'));
   }
 
-  remove(): void {
-    removeTree(this.dir);
+  async remove(): Promise<void> {
+    await removeTree(this.dir);
   }
 }
 
@@ -71,9 +71,14 @@ export function stagesOf(project: Project, workflow: string, purpose: StagePurpo
 }
 
 /** Removes those that are no longer in use. */
-export function sweepStages(project: Project, workflow: string, purpose: StagePurpose, inUse: (string | null)[]): void {
+export async function sweepStages(
+  project: Project,
+  workflow: string,
+  purpose: StagePurpose,
+  inUse: (string | null)[],
+): Promise<void> {
   for (const id of stagesOf(project, workflow, purpose))
-    if (!inUse.includes(id)) new Stage(project, workflow, purpose, id).remove();
+    if (!inUse.includes(id)) await new Stage(project, workflow, purpose, id).remove();
 }
 
 /** Where a sandboxed agent that works in a copy could still find what the copy leaves out. */

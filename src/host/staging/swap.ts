@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:
 import { dirname, join } from 'node:path';
 import { INCOMING_FOLDER } from '../../core/copy-scope.ts';
 import { type Change, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
-import { sync } from '../files.ts';
+import { removeTree, sync } from '../files.ts';
 import { incomingPath } from './backup.ts';
-import { entryAt, lstatOf, removeTree } from './tree.ts';
+import { entryAt, lstatOf } from './tree.ts';
 
 /**
  * The half of a promotion that changes the workflow's files, by renaming and removing alone. It can be cut off
@@ -41,7 +41,7 @@ export async function swap(folder: string, { changes, backup }: PromotionPlan): 
     if (now && (now.kind === 'folder' || !isSameEntry(now, before))) setAside(path);
     renameSync(at(incomingPath(index)), at(path));
   }
-  removeTree(at(INCOMING_FOLDER));
+  await removeTree(at(INCOMING_FOLDER));
   for (const path of new Set(changes.map((change) => at(dirname(change.path)))))
     if (lstatOf(path)?.isDirectory()) sync(path);
 }

@@ -74,17 +74,3 @@ async function readFile(path: string, seen: fs.Stats, to: string | undefined): P
     if (copy !== undefined) fs.closeSync(copy);
   }
 }
-
-/** Removes a folder of our own, although a step may have left parts of it read-only. */
-export function removeTree(path: string): void {
-  try {
-    fs.rmSync(path, { recursive: true, force: true });
-  } catch (error) {
-    if (codeOf(error) === 'ENOTDIR') return;
-    if (codeOf(error) !== 'EACCES' && codeOf(error) !== 'ENOTEMPTY') throw error;
-    fs.chmodSync(path, 0o700);
-    for (const entry of fs.readdirSync(path, { withFileTypes: true }))
-      if (entry.isDirectory()) removeTree(join(path, entry.name));
-    fs.rmSync(path, { recursive: true, force: true, maxRetries: 3 });
-  }
-}
