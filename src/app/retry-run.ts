@@ -10,6 +10,7 @@ import { readSource } from '../host/project/source.ts';
 import { readRun } from '../runtime/engine/ownership.ts';
 import { stamp } from '../runtime/runtime.ts';
 import type { App } from './app.ts';
+import { refuseBelowRequired } from './required-rung.ts';
 
 /**
  * Reopens an ended run at the step where it failed, with its steps' code as it is now. It keeps its YAML:
@@ -18,8 +19,9 @@ import type { App } from './app.ts';
 export async function retryRun(app: App, id: string, by: Actor): Promise<{ edited: string[] }> {
   const { store, evidence, project } = app;
   refuseUnlessRetryable(await readRun(store, id));
-  const { definitions } = new RunHistory(await store.events(runStream(id)));
+  const { definitions, visits } = new RunHistory(await store.events(runStream(id)));
   const kept = [...openSnapshot(evidence, definitions.at(-1) as EvidenceRef).values()];
+  if (visits.size > 0) await refuseBelowRequired(app, id, kept);
   const definition = await saveSnapshot(
     evidence,
     `${id}/${newId('definition')}.json`,
