@@ -1,4 +1,5 @@
 import { type UseQueryResult, useInfiniteQuery, useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import { setServerTime } from '../lib/clock.ts';
 import { get, getPage, path, post } from './client.ts';
 import type {
@@ -34,7 +35,7 @@ export function useList<T>(url: string, follows?: (event: LiveEvent) => boolean)
     select: ({ pages }) => pages.flatMap(({ items }) => items),
     meta: { follows },
   });
-  return { data, error, refetch, more: hasNextPage ? () => void fetchNextPage() : undefined };
+  return { data, error, refetch, more: hasNextPage ? () => void fetchNextPage({ cancelRefetch: false }) : undefined };
 }
 
 export function useSession(): UseQueryResult<Session> {
@@ -63,8 +64,13 @@ export function useOpenDecisions(): List<DecisionView> {
   return useList('/api/decisions?limit=100', ({ decision }) => decision !== null);
 }
 
+/** The high ones come first, and are read to their end. */
 export function useOpenFindings(): List<FindingView> {
-  return useList('/api/findings?limit=100', ({ finding }) => finding !== null);
+  const list = useList<FindingView>('/api/findings?limit=100', ({ finding }) => finding !== null);
+  useEffect(() => {
+    if (list.data?.at(-1)?.severity === 'high' && !list.error) list.more?.();
+  });
+  return list;
 }
 
 export function useWorkflow(name: string): UseQueryResult<WorkflowView> {

@@ -11,6 +11,7 @@ export type { ScheduleDetail } from '../../src/app/schedules.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status.ts';
 export type { FindingTrend, WorkflowTrend } from '../../src/app/trends.ts';
 export type { FindingView } from '../../src/app/views/finding-view.ts';
+export type { RepairView } from '../../src/app/views/repair-view.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
 export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/app/views/upgrade-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';

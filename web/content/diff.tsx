@@ -3,7 +3,7 @@ import { reveal } from '../lib/format.ts';
 import { Capped } from '../ui/capped.tsx';
 import { diffLines } from './diff-lines.ts';
 
-export function Diff({ text }: { text: string }): ReactNode {
+export function Diff({ text, isCut }: { text: string; isCut?: boolean }): ReactNode {
   const lines = useMemo(() => diffLines(text), [text]);
   return (
     <Capped items={lines} step={1000}>
@@ -16,6 +16,7 @@ export function Diff({ text }: { text: string }): ReactNode {
               <code>{reveal(text)}</code>
             </div>
           ))}
+          {isCut && <p className="file-cut">This is only the start of the diff.</p>}
         </div>
       )}
     </Capped>

@@ -13,6 +13,9 @@ import { WorkflowPage } from '../pages/workflow/workflow-page.tsx';
 import { Empty } from '../ui/empty.tsx';
 import { Page } from '../ui/page.tsx';
 
+/** The router decodes only some characters, and a workflow's name may hold any. */
+const named = (): string => decodeURIComponent(location.pathname.split('/')[2] ?? '');
+
 export function Routes(): ReactNode {
   return (
     <Switch>
@@ -24,8 +27,8 @@ export function Routes(): ReactNode {
       <Route path="/findings" component={FindingsPage} />
       <Route path="/findings/:id">{({ id }) => <FindingPage id={id} />}</Route>
       <Route path="/upgrades" component={UpgradesPage} />
-      <Route path="/upgrades/:name">{({ name }) => <StandingPage workflow={name} />}</Route>
-      <Route path="/workflows/:name">{({ name }) => <WorkflowPage name={name} />}</Route>
+      <Route path="/upgrades/:name">{() => <StandingPage workflow={named()} />}</Route>
+      <Route path="/workflows/:name">{() => <WorkflowPage name={named()} />}</Route>
       <Route path="/workflows">
         <Redirect to="/" replace />
       </Route>

@@ -20,7 +20,7 @@ const LOOKS: Record<string, [tone: Tone, icon: IconName, label?: string]> = {
   skipped: ['quiet', 'skipped'],
   pending: ['quiet', 'pending', 'Not reached'],
 
-  open: ['warn', 'waiting'],
+  open: ['warn', 'open'],
   decided: ['good', 'succeeded'],
   withdrawn: ['quiet', 'cancelled'],
 
@@ -51,6 +51,14 @@ const LOOKS: Record<string, [tone: Tone, icon: IconName, label?: string]> = {
   stuck: ['bad', 'blocked'],
   no_path: ['bad', 'blocked'],
   unreadable: ['bad', 'failed'],
+
+  working: ['info', 'running'],
+  proposed: ['warn', 'waiting'],
+  approved: ['good', 'clock', 'Approved: live before the next run'],
+  rejected: ['quiet', 'cancelled'],
+  stale: ['warn', 'warning'],
+  rolled_back: ['quiet', 'goto'],
+  inconclusive: ['warn', 'warning'],
 
   connecting: ['quiet', 'pending'],
   live: ['good', 'dot'],

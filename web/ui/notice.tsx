@@ -17,8 +17,8 @@ interface Props {
 export function Notice({ tone, title, icon = ICONS[tone], isNews, action, children }: Props): ReactNode {
   return (
     <div className={`notice ${tone}`} role={isNews ? 'alert' : undefined}>
-      <Icon name={icon} />
       <div className="notice-text">
+        <Icon name={icon} />
         <strong>{title}</strong>
         {children && <div className="written">{children}</div>}
       </div>

@@ -8,6 +8,7 @@ import { FINDING_ROUTES } from './routes/findings.ts';
 import { FLEET_ROUTES } from './routes/fleet.ts';
 import { MEMORY_ROUTES } from './routes/memory.ts';
 import { METRIC_ROUTES } from './routes/metrics.ts';
+import { REPAIR_ROUTES } from './routes/repairs.ts';
 import { RUN_ROUTES } from './routes/runs.ts';
 import { SCHEDULE_ROUTES } from './routes/schedules.ts';
 import { SESSION_ROUTES } from './routes/session.ts';
@@ -23,6 +24,7 @@ export const ROUTES: Route[] = [
   ...UPGRADE_ROUTES,
   ...SCHEDULE_ROUTES,
   ...MEMORY_ROUTES,
+  ...REPAIR_ROUTES,
   ...TREND_ROUTES,
   ...EVENT_ROUTES,
   ...SESSION_ROUTES,

@@ -12,7 +12,7 @@ export function DecisionItem({ decision }: { decision: DecisionView }): ReactNod
   const { id, kind, workflow, step, item, status, message, option, decided_by, decided_at, opened_at } = decision;
   const details = [
     <b key="of">{workflow}</b>,
-    step,
+    kind !== 'upgrade' && step,
     item,
     decided_by ? `decided by ${describeActor(decided_by)}` : KINDS[kind],
     <Time key="at" at={decided_at ?? opened_at} />,

@@ -6,22 +6,18 @@ import { to } from '../../lib/links.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { Changed } from './changed.tsx';
 import { Countdown } from './countdown.tsx';
+import { Onward } from './onward.tsx';
 import { optionOf } from './words.ts';
 
 /** Whatever bears on answering: that it is too late, that the content has moved, or that a timer runs. */
 export function DecisionState({ decision }: { decision: ShownDecision }): ReactNode {
-  const { run, option, note, decided_by, decided_at, withdrawn, successor, changed, asked_again } = decision;
-  const button = (href: string, label: string): ReactNode => (
-    <Link href={href} className="button">
-      {label}
-    </Link>
-  );
+  const { option, note, decided_by, decided_at, withdrawn, successor, changed, asked_again } = decision;
   if (decided_by && decided_at)
     return (
       <Notice
         tone={decided_by.kind === 'person' ? 'good' : 'info'}
         title={`“${optionOf(decision, option)?.label ?? option}” was chosen by ${describeActor(decided_by)}`}
-        action={run && button(to.run(run), 'Follow the run')}
+        action={<Onward decision={decision} />}
         isNews
       >
         {formatMoment(decided_at)}
@@ -33,7 +29,15 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
       <Notice
         tone="warn"
         title="This question was withdrawn"
-        action={successor && button(to.decision(successor), 'See the new question')}
+        action={
+          successor ? (
+            <Link href={to.decision(successor)} className="button primary">
+              See the new question
+            </Link>
+          ) : (
+            <Onward decision={decision} />
+          )
+        }
         isNews
       >
         {withdrawn}

@@ -36,7 +36,7 @@ export function Review({ decision: { id, content }, index }: { decision: ShownDe
     </small>
   );
   return (
-    <Card title={`${SOURCES[type]} ${name}`} aside={byline}>
+    <Card title={name.startsWith('.countersign/') ? 'Kept by the engine' : `${SOURCES[type]} ${name}`} aside={byline}>
       {files.length === 0 && <p className="padded muted">It left no output.</p>}
       <Capped items={files} step={50}>
         {(shown) =>

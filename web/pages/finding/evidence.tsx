@@ -12,7 +12,7 @@ export function Evidence({ citations }: { citations: FindingView['evidence'] }):
         run ? (
           <Item
             key={index}
-            href={to.run(run, { step: path, file })}
+            href={to.run(run, { step: path, file: file?.replace(/^out\//, '') })}
             icon="file"
             tone="quiet"
             title={text}

@@ -4,9 +4,10 @@ import type { FindingView } from '../../api/types.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { NoteField } from '../../ui/note-field.tsx';
 
-const bodyOf = (form: FormData): object => ({ note: String(form.get('note')).trim() || undefined });
+/** A field that is left empty is not sent. */
+const bodyOf = (form: FormData): object => Object.fromEntries([...form].filter(([, text]) => String(text).trim()));
 
-export function FindingActions({ finding: { id, status } }: { finding: FindingView }): ReactNode {
+export function FindingActions({ finding: { id, status, step } }: { finding: FindingView }): ReactNode {
   const base = path`/api/findings/${id}`;
   if (status === 'resolved' || status === 'dismissed') return null;
   return (
@@ -34,6 +35,28 @@ export function FindingActions({ finding: { id, status } }: { finding: FindingVi
         <p>This says that it is no fault, for good. What drifted becomes the baseline.</p>
         <NoteField name="note" label="Note" />
       </ActionButton>
+      {step && status !== 'awaiting_run' && (
+        <ActionButton
+          label="Repair"
+          icon="tool"
+          weight="primary"
+          url={`${base}/repairs`}
+          question="Have an agent repair this?"
+          bodyOf={bodyOf}
+        >
+          <p>
+            An agent mends the step's script in a copy, and the engine tries it. Nothing goes live until you approve the
+            change.
+          </p>
+          <NoteField name="note" label="Guidance for the agent" />
+          <label className="field">
+            <span>
+              Agent <small>optional</small>
+            </span>
+            <input name="agent" placeholder="default" />
+          </label>
+        </ActionButton>
+      )}
     </>
   );
 }

@@ -14,6 +14,7 @@ import { BeforeAfter } from './before-after.tsx';
 import { Evidence } from './evidence.tsx';
 import { FindingActions } from './finding-actions.tsx';
 import { FindingChart } from './finding-chart.tsx';
+import { Repairs } from './repairs.tsx';
 
 export function FindingPage({ id }: { id: string }): ReactNode {
   return (
@@ -57,6 +58,7 @@ export function FindingPage({ id }: { id: string }): ReactNode {
                 {reveal(judgement.reason)}
               </Notice>
             )}
+            <Repairs finding={finding.id} />
             <BeforeAfter finding={finding} />
             <FindingChart id={finding.id} />
             <Evidence citations={finding.evidence} />

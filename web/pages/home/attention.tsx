@@ -32,7 +32,7 @@ export function Attention({ decisions }: Pick<Status, 'decisions'>): ReactNode {
         ))}
       </ItemCard>
       <Refusal error={findings.error ?? standings.error} />
-      <div className="tiles halves">
+      <div className="tiles">
         <ItemCard title="High findings">
           {(high ?? []).map((finding) => (
             <FindingItem key={finding.id} finding={finding} isBrief />

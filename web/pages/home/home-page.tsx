@@ -16,7 +16,9 @@ export function HomePage(): ReactNode {
   return (
     <Page
       title="Home"
-      summary={data && `${count(data.workflows.length, 'workflow')}, ${count(running, 'run')} under way`}
+      summary={
+        data && count(data.workflows.length, 'workflow') + (running > 0 ? `, ${count(running, 'run')} under way` : '')
+      }
       actions={data && <PauseButton isPaused={data.paused} />}
     >
       <Loaded query={query}>

@@ -18,7 +18,7 @@ export function RecentRuns({ statuses }: { statuses: string[] }): ReactNode {
         const status = statuses[age];
         const tone = status && lookOf(status).tone;
         const place = `translate(${(PLACES - 1 - age) * PITCH + 1})`;
-        return <path key={age} className={tone || 'unused'} transform={place} d={SHAPES[tone || 'good']} />;
+        return <path key={age} className={tone || 'unused'} transform={place} d={tone ? SHAPES[tone] : 'M3.5 8h0'} />;
       })}
     </svg>
   );

@@ -1,5 +1,5 @@
 import { useQueries } from '@tanstack/react-query';
-import { get, withQuery } from '../../api/client.ts';
+import { get } from '../../api/client.ts';
 import type { LiveEvent, RecentCost } from '../../api/types.ts';
 
 const PER_REQUEST = 50;
@@ -12,7 +12,7 @@ export function useCosts(names: string[]): Map<string, RecentCost> {
   const results = useQueries({
     queries: batches.map((batch) => ({
       queryKey: ['costs', batch],
-      queryFn: () => get<RecentCost[]>(withQuery('/api/costs', { workflow: batch.join() })),
+      queryFn: () => get<RecentCost[]>(`/api/costs?${new URLSearchParams(batch.map((name) => ['workflow', name]))}`),
       meta: { follows: ({ type, workflow }: LiveEvent) => type === 'run.finished' && batch.includes(workflow ?? '') },
     })),
   });

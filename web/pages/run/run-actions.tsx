@@ -19,13 +19,15 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         <p>Its processes are ended and its open questions withdrawn. Its finally steps still run.</p>
       </ActionButton>
     );
+  if (run.purpose !== 'workflow' || run.parent) return null;
   return (
     <>
       <StartButton label="Run again" workflow={run.workflow} given={run.inputs} />
-      {run.status === 'failed' && (
+      {['failed', 'cancelled', 'stopped'].includes(run.status) && (
         <ActionButton label="Retry" icon="loop" weight="primary" url={`${base}/retry`} question="Retry this run?">
           <p>
-            It runs again from the step that failed, with its scripts as they are now and the YAML that it began with.
+            It runs again from the step where it ended, with its scripts as they are now and the YAML that it began
+            with.
           </p>
         </ActionButton>
       )}

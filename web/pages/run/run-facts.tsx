@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
-import { describeActor, describeUsage, formatMoment } from '../../lib/format.ts';
+import { describeActor, describeUsage } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Facts } from '../../ui/facts.tsx';
@@ -12,12 +12,14 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
     <Facts
       as="strip"
       of={{
-        Started: formatMoment(created_at),
-        By: started_by.kind === 'person' || started_by.kind === 'agent' ? describeActor(started_by) : trigger,
+        Id: run.id,
+        'Started by': started_by.kind === 'person' || started_by.kind === 'agent' ? describeActor(started_by) : trigger,
         Duration: <Elapsed from={created_at} to={finished_at} />,
         Contract: contract,
         'Agents used': usage && describeUsage(usage),
-        Pulse: finished_at && <span title={pulse.reason ?? undefined}>{pulse.status}</span>,
+        Pulse: finished_at && run.purpose === 'workflow' && (
+          <span title={pulse.reason ?? undefined}>{pulse.status}</span>
+        ),
         'Child of': parent && <Link href={to.run(parent)}>{parent}</Link>,
       }}
     />

@@ -12,14 +12,20 @@ import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { RunMark } from './run-mark.tsx';
 
-const COLUMNS: Column<ListedRun>[] = [
+const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
   {
     name: 'Run',
     kind: 'main',
     cell: ({ id, workflow, error }) => (
       <div className="lines">
         <Link href={to.run(id)} className="name clip">
-          {workflow} <code className="muted">{id}</code>
+          {isOfOneWorkflow ? (
+            id
+          ) : (
+            <>
+              {workflow} <code className="muted">{id}</code>
+            </>
+          )}
         </Link>
         {error && <small className="clip">{error}</small>}
       </div>
@@ -43,7 +49,7 @@ export function RunList({ workflow, status }: { workflow?: string; status?: stri
       <Loaded query={list}>
         {(runs) =>
           runs.length > 0 ? (
-            <Table label="Runs" columns={COLUMNS} rows={runs} keyOf={({ id }) => id} />
+            <Table label="Runs" columns={columnsOf(workflow !== undefined)} rows={runs} keyOf={({ id }) => id} />
           ) : (
             <Empty icon="play" title={status ? 'There is no such run' : 'Nothing has run yet'} />
           )

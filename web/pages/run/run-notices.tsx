@@ -14,7 +14,7 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
       {run.error && (
         <Notice
           tone={['failed', 'blocked'].includes(run.status) ? 'bad' : 'quiet'}
-          title={`Why it ${run.status === 'blocked' ? 'is blocked' : 'ended'}`}
+          title={run.status === 'blocked' ? 'It was blocked' : run.finished_at ? 'Why it ended' : 'It was interrupted'}
         >
           {reveal(run.error)}
         </Notice>

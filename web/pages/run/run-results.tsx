@@ -5,22 +5,27 @@ import { Json } from '../../content/json.tsx';
 import { to } from '../../lib/links.ts';
 import { Card } from '../../ui/card.tsx';
 import { Checks } from '../../ui/checks.tsx';
+import { ItemCard } from '../../ui/item-card.tsx';
 import { Mark } from '../../ui/mark.tsx';
+import { DecisionItem } from '../decision/decision-item.tsx';
 import { FindingItem } from '../finding/finding-item.tsx';
 
-export function RunResults({ run: { pulse, outcomes, upgrades, inputs, outputs } }: { run: RunView }): ReactNode {
+export function RunResults({
+  run: { pulse, decisions, outcomes, upgrades, inputs, outputs },
+}: {
+  run: RunView;
+}): ReactNode {
   const findings = [...pulse.findings, ...pulse.resolved];
   return (
     <>
-      {findings.length > 0 && (
-        <Card title="What Pulse found" count={findings.length}>
-          <ul>
-            {findings.map((finding, index) => (
-              <FindingItem key={index} finding={finding} />
-            ))}
-          </ul>
-        </Card>
-      )}
+      <ItemCard title="Who decided">
+        {decisions.flatMap((each) => (each.status === 'open' ? [] : <DecisionItem key={each.id} decision={each} />))}
+      </ItemCard>
+      <ItemCard title="What Pulse found">
+        {findings.map((finding, index) => (
+          <FindingItem key={index} finding={finding} />
+        ))}
+      </ItemCard>
       <div className="tiles">
         {outcomes.length > 0 && (
           <Card title="Outcomes" isPadded>

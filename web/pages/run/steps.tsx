@@ -21,7 +21,10 @@ export function Steps({ run }: { run: RunView }): ReactNode {
   const chosen = steps.findLast((step) => step.path === asked || step.id === asked) ?? focusOf(steps, status);
   return (
     <div className="run-steps">
-      <Card title="Steps" aside={<small>Waits are drawn short</small>}>
+      <Card
+        title="Steps"
+        aside={steps.some(({ kind }) => kind === 'checkpoint') && <small>Waits are drawn short</small>}
+      >
         <div className="outline">
           <Outline branches={tree} depth={0} scale={scale} chosen={chosen?.path ?? ''} />
         </div>

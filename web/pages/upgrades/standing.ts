@@ -5,9 +5,7 @@ import type { StandingView, StuckView } from '../../api/types.ts';
 import { count } from '../../lib/format.ts';
 
 export function useStandings(workflow?: string): UseQueryResult<StandingView[]> {
-  return useGet(withQuery('/api/upgrades', { workflow }), ({ type }) =>
-    /^(upgrade|contract|decision\.decided)/.test(type),
-  );
+  return useGet(withQuery('/api/upgrades', { workflow }), ({ type }) => /^(upgrade|decision\.decided)/.test(type));
 }
 
 export function describeStrikes({ strikes, strike_limit }: StuckView): string {

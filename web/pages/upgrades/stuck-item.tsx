@@ -14,7 +14,7 @@ export function StuckItem({ standing: { workflow, status, stuck } }: { standing:
       tone={status === 'blocked' ? 'bad' : 'warn'}
       title={stuck.reason}
       details={[<b key="of">{workflow}</b>, `${stuck.from} → ${stuck.to ?? 'none'}`, describeStrikes(stuck)]}
-      aside={<Mark as="badge" status={status} />}
+      aside={status !== 'blocked' && <Mark as="badge" status={status} />}
     />
   );
 }

@@ -33,8 +33,7 @@ export function UpgradeAttempt({ id }: { id: string }): ReactNode {
               title={result === 'applied' ? 'What it changed' : 'What it changed in the copy, which was not used'}
               aside={files[0] && <small>{count(files.length, 'file')}</small>}
             >
-              {diff_truncated && <p className="file-cut">This is only the start of the diff.</p>}
-              <Diff text={diff} />
+              <Diff text={diff} isCut={diff_truncated} />
             </Card>
           )}
         </div>

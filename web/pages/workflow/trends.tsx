@@ -46,7 +46,7 @@ function chartsOf({ runs, metrics }: WorkflowTrend): [title: string, Series][] {
       ? ['Cost', seriesOf(({ cost_usd }) => cost_usd, formatCost)]
       : ['Tokens', seriesOf(({ tokens }) => tokens || null, formatNumber)],
     ...metrics.map(({ key, step, name, goal, target }): [string, Series] => [
-      `${name} in ${step}${goal ? `, goal ${goal}` : ''}`,
+      `${step}: ${name}${goal ? ` (${goal === 'up' ? 'more' : 'less'} is better)` : ''}`,
       {
         ...seriesOf((run) => run.metrics[key] ?? null, formatNumber),
         level: target === null ? undefined : { label: 'Target', value: target },

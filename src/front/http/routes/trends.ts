@@ -62,7 +62,7 @@ export const TREND_ROUTES = [
     path: '/api/costs',
     summary: 'What the agents of some workflows used in their latest runs',
     query: z.strictObject({
-      workflow: required(z.array(string).check(z.maxLength(LIMITS.pageItems)), 'Their names. Commas may part them.'),
+      workflow: required(z.array(string).check(z.maxLength(LIMITS.pageItems)), 'A name, given once for each.'),
     }),
     returns: z.array(
       z.object({
@@ -71,6 +71,7 @@ export const TREND_ROUTES = [
         usage: z.nullable(z.object({ input_tokens: z.number(), output_tokens: z.number(), cost_usd: amount })),
       }),
     ),
-    handle: ({ app, query }) => recentCosts(app, query.workflow),
+    // Read afresh, since a list in a query is split at commas and a name may hold one.
+    handle: ({ app, c }) => recentCosts(app, c.req.queries('workflow') ?? []),
   }),
 ];

@@ -1,0 +1,63 @@
+import * as z from 'zod/mini';
+import { repair, repairsOf, rollBackRepair } from '../../../app/repair.ts';
+import { optional, required, text } from '../../../core/definition/fields.ts';
+import { outlast } from '../outlast.ts';
+import { route } from '../route.ts';
+import { maybe, named, note, string, time } from '../schemas.ts';
+import { findingOf } from './findings.ts';
+
+const view = named(
+  'Repair',
+  z.object({
+    id: required(string, 'The run in which the agent took its turn.'),
+    finding: string,
+    agent: string,
+    status: string,
+    reason: maybe,
+    summary: required(maybe, "The agent's own account, which nothing has checked."),
+    trial: z.nullable(z.object({ result: string, reason: maybe, run: maybe })),
+    decision: required(maybe, 'The decision that approves it.'),
+    diff: string,
+    started_at: time,
+  }),
+);
+
+const latest = z.object({ repair: required(z.nullable(view), 'Null if the work goes on.') });
+const statuses = { 200: 'It has finished', 202: "It goes on. The finding's repairs show how" };
+
+export const REPAIR_ROUTES = [
+  route({
+    id: 'listRepairs',
+    method: 'GET',
+    path: '/api/findings/:finding/repairs',
+    summary: "A finding's repairs, newest first",
+    returns: z.array(view),
+    handle: async (call) => repairsOf(call.app, await findingOf(call)),
+  }),
+  route({
+    id: 'repairFinding',
+    method: 'POST',
+    path: '/api/findings/:finding/repairs',
+    summary: 'Have an agent mend the script in a copy, and ask a person to approve the change',
+    body: z.strictObject({ agent: optional(text, 'Which agent takes the turn.'), note }),
+    returns: latest,
+    statuses,
+    async handle(call) {
+      const { app, by, body } = call;
+      const request = { finding: await findingOf(call), agent: body.agent, note: body.note ?? undefined };
+      return { repair: (await outlast(call, (signal) => repair(app, { ...request, signal }, by))) ?? null };
+    },
+  }),
+  route({
+    id: 'rollBackRepair',
+    method: 'POST',
+    path: '/api/findings/:finding/roll-back',
+    summary: "Undo a finding's latest repair",
+    returns: latest,
+    statuses,
+    async handle(call) {
+      const finding = await findingOf(call);
+      return { repair: (await outlast(call, (signal) => rollBackRepair(call.app, finding, call.by, signal))) ?? null };
+    },
+  }),
+];

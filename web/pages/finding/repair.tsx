@@ -1,0 +1,58 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { path } from '../../api/client.ts';
+import type { RepairView } from '../../api/types.ts';
+import { Diff } from '../../content/diff.tsx';
+import { reveal } from '../../lib/format.ts';
+import { to } from '../../lib/links.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { Card } from '../../ui/card.tsx';
+import { Facts } from '../../ui/facts.tsx';
+import { Mark } from '../../ui/mark.tsx';
+import { Time } from '../../ui/time.tsx';
+
+export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean }): ReactNode {
+  const { id, finding, agent, status, reason, summary, trial, decision, started_at, diff, diff_truncated } = repair;
+  const aside = (
+    <div className="actions">
+      <Mark as="badge" status={status} />
+      {status === 'proposed' && decision && (
+        <Link href={to.decision(decision)} className="button primary">
+          Review and answer
+        </Link>
+      )}
+      {isLive && (
+        <ActionButton
+          label="Roll back"
+          icon="goto"
+          weight="danger"
+          url={path`/api/findings/${finding}/roll-back`}
+          question="Roll this repair back?"
+        >
+          <p>The files that it replaced are put back, and the finding opens again.</p>
+        </ActionButton>
+      )}
+    </div>
+  );
+  return (
+    <Card title={`Repair by the agent ${agent}`} aside={aside}>
+      <div className="padded">
+        <Facts
+          of={{
+            Started: <Time at={started_at} />,
+            'Its turn': <Link href={to.run(id)}>{id}</Link>,
+            'It says': summary && <span className="written">{reveal(summary)}</span>,
+            "The engine's trial": trial && (
+              <div className="lines">
+                <Mark status={trial.result} />
+                {trial.reason && <small className="written">{reveal(trial.reason)}</small>}
+              </div>
+            ),
+            'Not live because': reason && <span className="written">{reveal(reason)}</span>,
+          }}
+        />
+      </div>
+      {diff && <Diff text={diff} isCut={diff_truncated} />}
+    </Card>
+  );
+}
