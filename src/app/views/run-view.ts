@@ -75,6 +75,8 @@ export interface RunHeadline {
 
 /** A run as `--json` prints it. Fields may be added, and never removed. */
 export interface RunView extends RunHeadline {
+  /** `workflow`, or what else the engine ran it for: `upgrade`, `review` or `repair`. */
+  purpose: string;
   contract: string | null;
   trigger: string;
   started_by: Actor;
@@ -144,6 +146,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   };
   return {
     ...headline,
+    purpose: summary.purpose,
     contract: created.contract,
     trigger: created.trigger,
     started_by: created.actor,
