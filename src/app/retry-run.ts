@@ -39,7 +39,11 @@ export async function retryRun(app: App, id: string, by: Actor): Promise<{ edite
   return { edited: edited.map(({ file }) => file) };
 }
 
-function refuseUnlessRetryable({ id, status, root, workflow }: RunSummary): void {
+function refuseUnlessRetryable({ id, status, root, workflow, purpose }: RunSummary): void {
+  if (purpose !== 'workflow') {
+    const hint = `Its verdict stands. The next ${purpose} of ${workflow} is a run of its own.`;
+    throw refusal('side_run', `${id} is not a run of the workflow itself, but its ${purpose}.`, hint);
+  }
   if (root !== id)
     throw refusal('child_run', `${id} is a child run.`, `Retry the run that started it: countersign retry ${root}`);
   if (status === 'succeeded')
