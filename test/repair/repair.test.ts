@@ -67,6 +67,7 @@ test('a repair that mends nothing is found out by the next real run', async (con
   await days(1, (day) => feed(day, renamed));
 
   expect(await status()).toBe('open');
+  expect(await p.json('show', id)).toMatchObject({ repairs: [{ status: 'applied' }] });
 });
 
 test('a repair that touches its checks, its data or a later step, or that fails its checks, is never proposed', async (context) => {
