@@ -6,7 +6,9 @@ import type { Command } from '../command.ts';
 import { page } from '../pager.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderFinding } from '../render/finding.ts';
+import { renderRepair } from '../render/repair.ts';
 import { renderRun } from '../render/run.ts';
+import { paragraphs } from '../render/text.ts';
 
 export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',
@@ -18,7 +20,10 @@ export const show: Command<{ all?: boolean }> = {
     const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
     if (kind === 'finding') {
       const found = await finding(app, id);
-      return { json: found, text: () => renderFinding(found, session, app.clock.now()) };
+      const repairs = await (await import('../../../app/repair.ts')).repairsOf(app, id);
+      const text = (): string =>
+        paragraphs(renderFinding(found, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
+      return { json: { ...found, repairs }, text };
     }
     if (kind === 'run') {
       const run = await runView(app, id);
