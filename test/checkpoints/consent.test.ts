@@ -8,16 +8,27 @@ const TIMED = { ...GATE, auto_advance: { option: 'approve', after: '1h' } };
 const CONSENT = { text: 'A person approved it', consent: 'review' };
 const DRAFT = { id: 'draft', prompt: 'Write it.' };
 
-test.for([
-  ['self-attestation', 'error', { steps: [DRAFT, { ...TIMED, reviews: ['draft'] }] }],
-  ['consent-by-default', 'error', { steps: [TIMED], outcomes: [CONSENT] }],
-  ['undeclared-review', 'warning', { steps: [DRAFT, TIMED] }],
-  ['unbacked-consent', 'warning', { steps: [GATE], outcomes: [CONSENT.text] }],
-  ['waivable-consent', 'warning', { steps: [{ ...GATE, answer_by: ['person', 'agent'] }], outcomes: [CONSENT] }],
-] as const)('validate reports %s', async ([rule, severity, definition]) => {
-  const p = workflow(definition, { 'countersign.yaml': { agents: { default: { command: 'cat' } } } });
+test('validate reports each way in which a gate could pass without a person', async () => {
+  const ifRisky = (...before) => ({ steps: [...before, { ...GATE, when: 'vars.risky' }], outcomes: [CONSENT] });
+  const options = [{ id: 'on', then: 'continue', set: { risky: 'steps.draft.json.risky' } }];
+  const cases = [
+    ['self-attestation', 'error', { steps: [DRAFT, { ...TIMED, reviews: ['draft'] }] }],
+    ['consent-by-default', 'error', { steps: [TIMED], outcomes: [CONSENT] }],
+    ['undeclared-review', 'warning', { steps: [DRAFT, TIMED] }],
+    ['unbacked-consent', 'warning', { steps: [GATE], outcomes: [CONSENT.text] }],
+    ['waivable-consent', 'warning', { steps: [{ ...GATE, answer_by: ['person', 'agent'] }], outcomes: [CONSENT] }],
+    ['waivable-consent', 'warning', ifRisky({ ...DRAFT, sets: ['risky'] })],
+    ['waivable-consent', 'warning', ifRisky(DRAFT, { checkpoint: 'Go on?', options })],
+  ] as const;
+  const fileOf = (index: number) => `workflows/case-${index}/workflow.yaml`;
+  const p = workflow(ifRisky(DRAFT, { run: 'echo {}', sets: ['risky'] }), {
+    'countersign.yaml': { agents: { default: { command: 'cat' } } },
+    ...Object.fromEntries(cases.map(([, , definition], index) => [fileOf(index), definition])),
+  });
 
-  expect(await p.json('validate')).toMatchObject([{ rule, severity }]);
+  expect(await p.json('validate')).toMatchObject(
+    cases.map(([rule, severity], index) => ({ file: fileOf(index), rule, severity })),
+  );
 });
 
 test.for([

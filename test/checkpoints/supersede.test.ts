@@ -74,3 +74,25 @@ test('the newer question can be answered while the older run is still tidying up
 
   expect((await newer.done).code).toBe(0);
 });
+
+test.for([
+  ['the answer', 0, 'succeeded', ['send']],
+  ['the newer run', 5, 'stopped', []],
+] as const)(
+  'when %s comes first it wins, although the older run has not yet seen it',
+  async ([first, code, status, marks]) => {
+    const p = workflow({ steps: [GATE, mark('send')] });
+    const older = p.start('run', 'main', '--wait');
+    const decision = await asked(older);
+    const { run } = await until(async () => (await p.json('runs'))[0].status === 'waiting' && p.json('show', decision));
+    const answer = () => p.cli('approve', decision);
+
+    older.child.kill('SIGSTOP');
+    const early = first === 'the answer' ? await answer() : undefined;
+    await park(p);
+    const answered = early ?? (await answer());
+    await older.kill('SIGCONT');
+
+    expect([answered.code, (await p.json('show', run)).status, p.marks()]).toEqual([code, status, marks]);
+  },
+);

@@ -19,6 +19,7 @@ test('writes opens what it names, and never the store, .env, a definition or an 
     'its definition': 'echo >> "$WORKFLOW_DIR/workflow.yaml"',
     'the settings': 'echo >> "$SHARED/../countersign.yaml"',
     'an earlier output': 'touch "$EARLIER/more"',
+    'a backup': 'touch "$WORKFLOW_DIR/migration-backups/old/more"',
   };
   const script = Object.entries(tries).map(([name, command]) => `if (${command}) &>/dev/null; then echo '${name}'; fi`);
   const env = { EARLIER: '${{ steps.make.dir }}' };
@@ -26,13 +27,16 @@ test('writes opens what it names, and never the store, .env, a definition or an 
     { id: 'make', run: 'true' },
     turn('narrow', { env, writes: ['notes.md', 'drafts', '$STATE_DIR'] }),
     turn('wide', { env, writes: ['.', '../..'] }),
+    turn('inside', { env, workdir: 'migration-backups/old', writes: [] }),
   ];
-  const p = withAgent(script.join('\n'), { steps }, { files: { '.env': 'KEY=hidden-from-steps' } });
+  const files = { '.env': 'KEY=hidden-from-steps', 'workflows/main/migration-backups/old/kept': '' };
+  const p = withAgent(script.join('\n'), { steps }, { files });
 
-  const [, narrow, wide] = (await p.json('run', 'main')).steps;
+  const [, narrow, wide, inside] = (await p.json('run', 'main')).steps;
 
   expect(recordsOf(narrow, 'stdout.log')).toEqual(['a new file\na new folder\nits state\n']);
   expect(recordsOf(wide, 'stdout.log')).toEqual(['a new file\na new folder\nthe project\n']);
+  expect([inside.status, ...recordsOf(inside, 'stdout.log')]).toEqual(['succeeded', '']);
   expect(promptsOf(narrow)[0]).toContain(`- ${p.path('workflows/main/drafts')}\n`);
 });
 

@@ -1,8 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
+import { CLI } from '../support/project.ts';
 import { answerOpen } from '../support/steps.ts';
-import { promptsOf, repliesOf, turn, withAgent } from './support.ts';
+import { promptsOf, recordsOf, repliesOf, turn, withAgent } from './support.ts';
 
 const lastStep = async (p) => (await p.json('run', 'main')).steps.at(-1);
 
@@ -100,4 +101,65 @@ test('learnings past the size budget give way to newer ones, and the prompt says
   expect(inContext[0].text).toMatch(/^fact-21/);
   expect(prompt).toContain(`${12 - inContext.length} older learnings left out`);
   expect(prompt.length).toBeLessThan(LIMITS.learningsBytes + 3000);
+});
+
+test("a gate's note that a person retracts is not told to the step that it sends back; nobody else may retract", async () => {
+  const options = [
+    { id: 'approve', then: 'continue' },
+    { id: 'revise', then: { goto: 'hold' } },
+  ];
+  const hold = { id: 'hold', checkpoint: 'Again?', when: 'steps.draft.status != "pending"' };
+  const p = withAgent('true', { steps: [hold, turn('draft'), { id: 'review', checkpoint: 'Send it?', options }] });
+  const {
+    id,
+    decisions: [review],
+  } = await p.json('run', 'main');
+  await p.cli('show', review.id);
+  await p.cli('answer', review.id, 'revise', '--note', 'Name the source');
+  const settings = p.read('countersign.yaml');
+
+  const refused = await p
+    .write({ 'countersign.yaml': `${settings}person_channels: [tty]\n` })
+    .cli('retract', review.id, '--why', 'No', '--json');
+  await p.write({ 'countersign.yaml': settings }).cli('retract', review.id, '--why', 'It is confidential');
+  await answerOpen(p, 'approve');
+
+  expect([refused.code, refused.json.error.code]).toEqual([5, 'person_required']);
+  const run = await p.json('show', id);
+  const [prompt] = promptsOf(run.steps.findLast((step) => step.id === 'draft'));
+  expect(prompt).toContain('This step has run before');
+  expect(prompt).not.toContain('Name the source');
+  expect(run.decisions[0]).toMatchObject({ option: 'revise', note: 'Name the source' });
+});
+
+test('a step cannot retract a learning, even with no sandbox', async () => {
+  const retract = {
+    sandbox: false,
+    on_error: 'continue',
+    env: { ID: '${{ steps.learn.text }}' },
+    run: `"${process.execPath}" "${CLI}" retract "$ID" --why No --json`,
+  };
+  const p = withAgent(`call record_learning '{"text": "A fact."}' | grep -o 'l-[0-9a-z]*' | tr -d '\\n'`, {
+    steps: [turn('learn'), retract],
+  });
+
+  const step = await lastStep(p);
+
+  expect(step.exit_code).toBe(5);
+  expect(await p.json('learnings', 'main')).toMatchObject([{ retracted: null }]);
+});
+
+test("a step's MCP servers join its agent's, win over one of the same name, and reach no other step", async () => {
+  const agent = { mcp_servers: { docs: { command: 'docs-of-agent' }, wiki: { command: 'wiki-of-agent' } } };
+  const mcp_servers = { docs: { command: 'docs-of-step', secrets: ['KEY'] } };
+  const steps = [turn('with', { mcp_servers }), turn('without')];
+  const p = withAgent('echo "$COUNTERSIGN_BRIEF"', { steps }, { agent, files: { '.env': 'KEY=a-key-of-the-server' } });
+
+  const run = await p.json('run', 'main');
+
+  const given = run.steps.map((step) => recordsOf(step, 'stdout.log')[0].match(/\w+-of-\w+|"KEY":"[^"]*"/g));
+  expect(given).toEqual([
+    ['docs-of-step', '"KEY":"***"', 'wiki-of-agent'],
+    ['docs-of-agent', 'wiki-of-agent'],
+  ]);
 });

@@ -1,7 +1,8 @@
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { expect, onTestFinished, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
 import { until } from '../support/wait.ts';
-import { promptsOf, repliesOf, turn, withAgent } from './support.ts';
+import { promptsOf, recordsOf, repliesOf, turn, withAgent } from './support.ts';
 
 /** Hands the test its grant, and ends its turn when the test says so. */
 const LENDS_ITS_GRANT = `echo "$COUNTERSIGN_TURN_URL $COUNTERSIGN_TURN_TOKEN" > "$SHARED/next"; mv "$SHARED/next" "$SHARED/$NAME"
@@ -150,4 +151,87 @@ test('bad arguments are refused with what to send instead, and change nothing', 
       error: { code: 'bad_arguments', message: expect.stringContaining(words) },
     })),
   );
+});
+
+test("a turn's token is masked in its logs and in what it says through its tools", async () => {
+  const script = `echo "$COUNTERSIGN_TURN_TOKEN" | tee "$SHARED/token" >&2
+call report_concern '{"text": "It is '"$COUNTERSIGN_TURN_TOKEN"'"}'`;
+  const p = withAgent(script, { steps: [turn('work')] });
+
+  const run = await p.json('run', 'main');
+
+  expect(recordsOf(run.steps[0], 'stderr.log')).toEqual(['***\n']);
+  expect(run.steps[0].concerns).toEqual(['It is ***']);
+  expect(JSON.stringify(run)).not.toContain(p.read('shared/token').trim());
+});
+
+test('an MCP call as curl sends it is carried out, and set_output replaces no folder', async () => {
+  const message = {
+    jsonrpc: '2.0',
+    id: 1,
+    method: 'tools/call',
+    params: { name: 'report_concern', arguments: { text: 'plain' } },
+  };
+  const script = `curl -sS -o /dev/null "$COUNTERSIGN_TURN_URL/mcp" -H "Authorization: Bearer $COUNTERSIGN_TURN_TOKEN" -d '${JSON.stringify(message)}'
+mkdir set-output.json; touch set-output.json/kept; call set_output '{"value": 1}'`;
+
+  const [step] = (await withAgent(script, { steps: [turn('work')] }).json('run', 'main')).steps;
+
+  expect(journalled(step)).toEqual([
+    ['mcp', 'report_concern', undefined],
+    ['http', 'set_output', 'not_written'],
+  ]);
+  expect(step).toMatchObject({ concerns: ['plain'], files: [{ name: 'set-output.json/kept' }] });
+});
+
+test('calls past a limit are refused, and a turn that can no longer report failure does not succeed', async () => {
+  const { grantOf, end, finished } = await lentTurns('only');
+  const { url, token } = await grantOf('only');
+  let made = 0;
+  const repeat = async (times: number, tool: string, argumentsOf: (index: number) => object) => {
+    const statuses = [];
+    for (let index = 0; index < times; index++, made++)
+      statuses.push((await post(`${url}/tools/${tool}`, token, argumentsOf(index)))[0]);
+    return statuses;
+  };
+  const upTo = (most: number) => [...Array(most).fill(200), 429];
+  const { learningsPerTurn, requestsPerTurn, toolCalls, toolCallBytes } = LIMITS;
+
+  const learnings = await repeat(learningsPerTurn + 1, 'record_learning', (index) => ({ text: `Fact ${index}` }));
+  const requests = await repeat(requestsPerTurn + 1, 'create_human_input_request', (index) => ({
+    question: `${index}?`,
+  }));
+  const huge = await repeat(1, 'set_output', () => ({ value: 'x'.repeat(toolCallBytes) }));
+  const left = toolCalls - made;
+  const rest = await repeat(left + 1, 'report_concern', () => ({ text: 'Again' }));
+  const failure = await post(`${url}/tools/report_failure`, token, { reason: 'Too late' });
+  end('only');
+
+  expect([learnings, requests, huge, rest]).toEqual([upTo(learningsPerTurn), upTo(requestsPerTurn), [413], upTo(left)]);
+  expect(failure).toEqual([429, 'too_many_calls']);
+  const [step] = (await finished).steps;
+  expect(step).toMatchObject({ status: 'failed', exit_code: 0, error: expect.stringContaining('1,000 tool calls') });
+  expect(journalled(step)).toHaveLength(toolCalls + 1);
+});
+
+test("an upgrade turn's token opens none of a step's tools, and an attached agent is given no such turn", async () => {
+  const tools = ['set_output', 'report_failure', 'report_concern', 'record_learning', 'yield_checkpoint'];
+  const rung = {
+    from: '1.0.0',
+    to: '1.0.1',
+    description: 'Add it',
+    steps: [{ prompt: 'Add it.' }],
+    verify: [{ present: 'replies' }],
+  };
+  const script = `for tool in ${tools.join(' ')}; do call $tool '{"text": "x"}'; done > replies`;
+  const main = { contract: '1.0.0', steps: [{ run: 'true' }] };
+  const p = withAgent(script, main, { files: { 'upgrades/1.0.1.yaml': rung } });
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', upgrades: [{ result: 'applied' }] });
+  expect(p.read('workflows/main/replies').match(/"not_granted".*403$/gm)).toHaveLength(tools.length);
+
+  p.write({ 'workflows/other/workflow.yaml': main, 'countersign.yaml': { agents: { default: { attached: true } } } });
+  const blocked = await p.cli('run', 'other', '--json');
+  expect(blocked.code).toBe(4);
+  expect(blocked.stdout).toContain("an attached agent takes only the turns of a workflow's own steps");
 });

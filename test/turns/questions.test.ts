@@ -17,13 +17,14 @@ test('a yield parks the run, and the step goes on in a later turn with the answe
   expect(parked.code).toBe(3);
   expect(p.marks()).toEqual([]);
   expect(repliesOf(parked.json.steps[0]).map(({ status }) => status)).toEqual([200, 409]);
-  const decision = await openDecision(p);
+  const [decision] = parked.json.decisions;
   expect(decision).toMatchObject({ kind: 'yield', step: 'work', message: 'Which store?', deadline: null });
   expect(decision.options.map(({ id }) => id)).toEqual(['use-postgres', 'stop']);
 
-  await p.cli('show', decision.id);
+  const [shown] = (await p.json('show', decision.id)).content;
+  expect(shown).toMatchObject({ author: 'default', files: [{ name: 'reply' }, { name: 'notes.md', text: 'first\n' }] });
   // An option of the agent's is only a word for the agent, whatever it is called.
-  expect(await p.json('answer', decision.id, 'stop', '--note', 'Ask Friday')).toMatchObject({
+  expect(await p.json('answer', decision.id, 'Neither', '--note', 'Ask Friday')).toMatchObject({
     run_status: 'succeeded',
   });
 
@@ -33,6 +34,27 @@ test('a yield parks the run, and the step goes on in a later turn with the answe
   expect(p.read(work.dir, 'notes.md')).toBe('first\nsecond\n');
   expect(p.marks()).toEqual(['after']);
   expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('options are taken in the shapes that an agent may guess, and a yield without any can be approved', async () => {
+  const shapes = [
+    [{ label: 'In the EU' }, { value: 'us', label: 'In the US', description: 'Further' }],
+    [1, 2.5],
+    null,
+  ];
+  const asks = shapes.map(
+    (options) => `call create_human_input_request '${JSON.stringify({ question: 'Which?', options })}'`,
+  );
+  const p = withAgent([...asks, `call yield_checkpoint '{"message": "Go on?"}'`].join('\n'), { steps: [turn('work')] });
+
+  const { decisions } = await p.json('run', 'main');
+
+  expect(decisions.map(({ options }) => options.map(({ id }) => id).join(' ')).sort()).toEqual([
+    '1 2.5',
+    'answer',
+    'approve reject answer',
+    'in-the-eu us',
+  ]);
 });
 
 test('a yield that was cancelled is asked afresh when the run is retried', async () => {

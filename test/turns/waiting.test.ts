@@ -61,6 +61,21 @@ test('a command agent reports a limit or a login by its exit code, its last line
   expect(found).toEqual(names.map((name) => [name, ...cases[name].slice(1)]));
 });
 
+test('a limit with no reset time is waited out for a minute, then for twice as long each time, up to an hour', async () => {
+  let now = Date.parse('2030-01-07T09:00:00Z');
+  const p = withAgent('exit 75', { steps: [turn('work')] }).setClock(now);
+  const minutes = [];
+
+  for (let command = ['run', 'main']; minutes.length < 7; ) {
+    const { id, steps } = await p.setClock(now).json(...command, '--no-wait');
+    minutes.push((Date.parse(steps[0].waiting_until) - now) / 60_000);
+    now = Date.parse(steps[0].waiting_until);
+    command = ['resume', id];
+  }
+
+  expect(minutes).toEqual([1, 2, 4, 8, 16, 32, 60]);
+});
+
 test('a run that is retried does not wait for a limit that may no longer hold', async () => {
   const p = withAgent('[ -e "$SHARED/new-plan" ] || { echo "resets in 3d"; exit 75; }', { steps: [turn('work')] });
   const { id } = await p.json('run', 'main', '--no-wait');

@@ -4,6 +4,7 @@ import { runView } from '../../app/views/run-view.ts';
 import { optional } from '../../core/definition/fields.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { list } from '../../core/words.ts';
+import { badArguments } from '../../runtime/turns/bad-arguments.ts';
 import type { Call } from './tool.ts';
 
 /** Under the names that the users of workflow-server know. */
@@ -37,7 +38,8 @@ async function find(
 ): Promise<{ id: string; run: string | undefined }> {
   const run = session_index === undefined ? undefined : (await lookUp(app, session_index, 'run')).id;
   if (checkpoint_handle !== undefined) return { id: (await lookUp(app, checkpoint_handle, 'decision')).id, run };
-  if (!run) throw usage('Name a checkpoint_handle or a session_index.', 'list_checkpoints has those that are open.');
+  if (!run)
+    throw badArguments('Name a checkpoint_handle or a session_index.', 'list_checkpoints has those that are open.');
   const last = prefersShown ? shown.get(run) : undefined;
   if (last) return { id: last, run };
 
@@ -45,7 +47,8 @@ async function find(
     ({ path, step }) => path !== null && (checkpoint_id ?? step) === step,
   );
   const open = asked.filter(({ status }) => status === 'open').map(({ id }) => id);
-  if (open.length > 1) throw usage(`${run} waits at several checkpoints.`, `Name a checkpoint_handle: ${list(open)}.`);
+  if (open.length > 1)
+    throw badArguments(`${run} waits at several checkpoints.`, `Name a checkpoint_handle: ${list(open)}.`);
   const id = open[0] ?? asked.at(-1)?.id;
   if (id) return { id, run };
   throw new CountersignError(
@@ -55,8 +58,4 @@ async function find(
       hint: 'The engine opens each one when the steps before it are done. Call get_run to see what they wait for.',
     },
   );
-}
-
-function usage(message: string, hint: string): CountersignError {
-  return new CountersignError('usage', message, { code: 'bad_arguments', hint });
 }

@@ -22,9 +22,11 @@ export interface Access {
 
 /** What no step may touch, whatever it is granted, around the folders that are its own. */
 export function projectLayout(project: Project, own: string[], access: Access): Layout {
-  const granted = existing(access.writable);
-  for (const path of granted) if (!own.includes(path)) refuseEvidence(project, path);
-  const opened = access.writable.concat(granted).flatMap((path) => workflowFolderOf(project, path) ?? []);
+  const named = existing(access.writable);
+  for (const path of named) if (!own.includes(path)) refuseEvidence(project, path);
+  // A deeper mount wins, so a `workdir` inside something guarded would open it.
+  const granted = named.filter((path) => !isGuarded(project, path));
+  const opened = access.writable.concat(named).flatMap((path) => workflowFolderOf(project, path) ?? []);
   return {
     writable: [...own, ...granted],
     readOnly: [
@@ -63,17 +65,30 @@ export function agentLayout(layout: Layout, mentions: string[]): Layout {
   };
 }
 
+/** Whether a real path is, or lies in, something that no step may change. */
+export function isGuarded(project: Project, path: string): boolean {
+  const { settingsFile, envFile, storeDir, upgradesDir } = project;
+  const folder = workflowFolderOf(project, path);
+  const defining = folder ? DEFINING.map((name) => join(folder, name)) : [];
+  const guarded = [settingsFile, envFile, storeDir, upgradesDir, ...defining];
+  return [...guarded, ...existing(guarded)].some((place) => isInside(place, path)) || isSealed(project, path);
+}
+
 function workflowFolderOf({ workflowsDir }: Project, path: string): string | undefined {
   const [name] = relative(workflowsDir, path).split('/');
   return name && isInside(workflowsDir, path) ? join(workflowsDir, name) : undefined;
 }
 
+function isSealed({ runsDir }: Project, path: string): boolean {
+  const [runs] = existing([runsDir]);
+  if (!runs || !isInside(runs, path)) return false;
+  const [, folder] = relative(runs, path).split('/');
+  return !folder || SEALED.includes(folder);
+}
+
 /** A granted path may be a link that an earlier step planted. */
 function refuseEvidence(project: Project, path: string): void {
-  const [runs] = existing([project.runsDir]);
-  if (!runs || !isInside(runs, path)) return;
-  const [, folder] = relative(runs, path).split('/');
-  if (folder && !SEALED.includes(folder)) return;
+  if (!isSealed(project, path)) return;
   throw new StepError(
     `${project.shorten(path)} is sealed evidence, which no step may write. Work in $RUN_WORKSPACE, or on a copy.`,
   );

@@ -101,20 +101,21 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
 
 function collect(
   run: ActiveRun,
-  { open, ending, calls }: AttachedTurn & Required<Pick<AttachedTurn, 'open' | 'ending'>>,
+  { agent, open, ending, calls }: AttachedTurn & Required<Pick<AttachedTurn, 'open' | 'ending'>>,
 ): Collected {
-  const { evidence } = run.runtime;
+  const { runtime } = run;
+  const { origin, dir, prompt } = open;
   const { masker } = run.secrets();
-  new Desk(evidence, open.dir, masker).clear();
-  const folder = new AttemptFolder(evidence, open.dir, masker);
+  new Desk(runtime.evidence, dir, masker).clear();
+  const folder = new AttemptFolder(runtime.evidence, dir, masker);
+  const turn = { runtime, origin, masker, calls, agent, dir };
   // An owner that died while it judged this turn may have left these.
   for (const name of [STDOUT, MASKED_FOLDER]) rmSync(folder.path(name), { recursive: true, force: true });
   if (ending.cause === 'submitted') folder.record(STDOUT).write(ending.reply);
   return {
     folder,
     ending: { code: 0, cause: CAUSES[ending.cause] },
-    after: (result) => remember(result, { runtime: run.runtime, origin: open.origin }),
-    judge: async (result) =>
-      withWhatWasSaid({ ...result, records: { ...result.records, [PROMPT]: open.prompt } }, calls),
+    after: (result) => remember(result, turn),
+    judge: (result) => withWhatWasSaid({ ...result, records: { ...result.records, [PROMPT]: prompt } }, turn),
   };
 }

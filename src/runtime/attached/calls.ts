@@ -1,4 +1,3 @@
-import { CountersignError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -10,6 +9,7 @@ import { formatBytes } from '../../core/words.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { lockFamily, moveRun } from '../requests.ts';
 import { type Runtime, stamp } from '../runtime.ts';
+import { badArguments } from '../turns/bad-arguments.ts';
 import { STEP_TOOLS } from '../turns/step-turn.ts';
 import { useTool } from '../turns/use-tool.ts';
 import { ifOpen, type OpenTurn, refuseStep, runOfHandle, turnEnded, turnWithHandle } from './claims.ts';
@@ -46,7 +46,7 @@ function inOrder<T>(handle: string, call: () => Promise<T>): Promise<T> {
 }
 
 async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
-  const { turn, masker, desk } = await admit(runtime, handle, tool, by);
+  const { turn, masker, desk } = await behindHandle(runtime, handle, tool, by);
   const { origin } = turn.open;
   const actor = { ...by, name: turn.agent };
   const caller = { runtime, origin, actor, masker, outputDir: desk.outputDir, calls: turn.calls };
@@ -71,12 +71,10 @@ async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCa
 }
 
 async function end(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
-  const { turn, masker, desk } = await admit(runtime, handle, 'submit_turn', by);
+  const { turn, masker, desk } = await behindHandle(runtime, handle, 'submit_turn', by);
   const { reply = '', files = {} } = given;
-  if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes) {
-    const message = `The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`;
-    throw new CountersignError('usage', message, { code: 'bad_arguments', hint: 'Put it in a file.' });
-  }
+  if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes)
+    throw badArguments(`The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`, 'Put it in a file.');
   desk.write(files);
   const ending = { cause: 'submitted', reply: masker.text(reply) } as const;
   const { run } = turn.open.origin;
@@ -89,7 +87,7 @@ async function end(runtime: Runtime, handle: string, given: Submission, by: Acto
   return isInTime ? turn : turnAway(runtime, handle, 'submit_turn', by);
 }
 
-async function admit(
+async function behindHandle(
   runtime: Runtime,
   handle: string,
   tool: string,

@@ -1,10 +1,11 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { CountersignError, codeOf } from '../../core/errors.ts';
+import { codeOf } from '../../core/errors.ts';
 import type { Masker } from '../../core/mask.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import { isInside } from '../../host/files.ts';
+import { badArguments } from '../turns/bad-arguments.ts';
 
 /**
  * An attempt's folder as an attached agent knows it. Such an agent cannot be stopped when its turn ends, so it never
@@ -22,11 +23,11 @@ export class Desk extends AttemptFolder {
 
   write(files: Record<string, string>): void {
     const folder = this.outputDir;
-    const unfit = (name: string, why: string): CountersignError =>
-      new CountersignError('usage', `The file ${JSON.stringify(name)} ${why}.`, {
-        code: 'bad_arguments',
-        hint: 'Name it by its path inside the output folder. The turn is still open.',
-      });
+    const unfit = (name: string, why: string): Error =>
+      badArguments(
+        `The file ${JSON.stringify(name)} ${why}.`,
+        'Name it by its path inside the output folder. The turn is still open.',
+      );
     for (const [name, text] of Object.entries(files)) {
       const path = resolve(folder, name);
       if (path === folder || !isInside(folder, path)) throw unfit(name, 'is not in the output folder');

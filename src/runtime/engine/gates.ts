@@ -18,6 +18,8 @@ import type { ActiveRun } from './active-run.ts';
 import { seeOut, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
+/** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
+type Hashes = Map<string, string>;
 
 export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
   run.ledger.stage({ type: 'decision.opened', question: holdTimer(run.runtime, { id, ...draft }) });
@@ -50,8 +52,9 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
  * wait. Nothing says which files a process will read, so every later process counts as using the content.
  */
 export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<boolean> {
+  const read: Hashes = new Map();
   for (const gate of approvalsBefore(run.state, visit)) {
-    const reason = await whyStale(run, gate);
+    const reason = await whyStale(run, gate, read);
     if (!reason) continue;
     const message = orElse(
       () => render(gate.step.message, run.context({ scope: gate.scope })),
@@ -68,9 +71,10 @@ export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<
 export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion> {
   const { state } = run;
   const stale = new Set<Gate>();
+  const read: Hashes = new Map();
   for (const gate of state.gates.values()) {
     const isNeeded = gate.own.approval && state.workflow.outcomes.some(({ consent }) => consent === gate.step);
-    if (isNeeded && (await whyStale(run, gate).catch(unreadable))) stale.add(gate);
+    if (isNeeded && (await whyStale(run, gate, read).catch(unreadable))) stale.add(gate);
   }
   return conclude(state, run.context({ scope: state.main }), exit, stale);
 }
@@ -97,13 +101,11 @@ async function compose(
   return { id, draft: gateQuestion(run.state, gate, masker.text(text), content) };
 }
 
-async function whyStale(run: ActiveRun, gate: Gate): Promise<string | undefined> {
+async function whyStale(run: ActiveRun, gate: Gate, read: Hashes): Promise<string | undefined> {
   const { approval, answer } = gate.own;
   if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
-  const change = await firstChange(run.runtime, approval?.content ?? [], [
-    ...reviewedSteps(run.state, gate),
-    ...placesOf(gate),
-  ]);
+  const subjects = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
+  const change = await firstChange(run.runtime, approval?.content ?? [], subjects, read);
   return change && `${change} after it was approved.`;
 }
 

@@ -8,6 +8,9 @@ import { callTool } from './executor.ts';
 import type { Turn } from './turn.ts';
 import { listTools, refusalBody } from './use-tool.ts';
 
+/** The body is parsed already. Over these headers the SDK would turn a call away before it reached the journal. */
+const AS_THE_SDK_EXPECTS = { accept: 'application/json, text/event-stream', 'content-type': 'application/json' };
+
 /** Answers one MCP request of an open turn. Each stands alone, so the token is checked on every one. */
 export async function serveMcp(
   turn: Turn,
@@ -17,7 +20,10 @@ export async function serveMcp(
 ): Promise<void> {
   const handler = createMcpHandler(() => serverFor(turn));
   response.once('close', () => handler.close());
-  const request = new Request(`http://127.0.0.1${url}`, { method, headers: headers as Record<string, string> });
+  const request = new Request(`http://127.0.0.1${url}`, {
+    method,
+    headers: { ...(headers as Record<string, string>), ...AS_THE_SDK_EXPECTS },
+  });
   const answer = await handler.fetch(request, { parsedBody });
   response.writeHead(answer.status, Object.fromEntries(answer.headers));
   if (!answer.body) return void response.end();

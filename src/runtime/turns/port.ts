@@ -6,6 +6,7 @@ import { isObject, tryParseJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { formatBytes } from '../../core/words.ts';
 import type { Runtime } from '../runtime.ts';
+import { badArguments } from './bad-arguments.ts';
 import { callTool } from './executor.ts';
 import { grantsOf } from './grants.ts';
 import type { Turn } from './turn.ts';
@@ -51,7 +52,7 @@ async function listen(runtime: Runtime): Promise<number> {
 
 async function serve(runtime: Runtime, request: IncomingMessage, response: ServerResponse): Promise<void> {
   const route = ROUTE.exec(request.url ?? '')?.groups;
-  if (!route) return reply(response, fault('not_found', 'This port serves only /mcp and /tools/NAME.'));
+  if (!route) return reply(response, { error: fault('not_found', 'This port serves only /mcp and /tools/NAME.') });
   const token = /^Bearer +(\S+) *$/i.exec(request.headers.authorization ?? '')?.[1];
   const caller = { token, claimed: route.claimed };
   const body = await readBody(request);
@@ -65,7 +66,7 @@ async function serve(runtime: Runtime, request: IncomingMessage, response: Serve
     return reply(response, await callTool(runtime, { ...caller, transport: 'mcp', tool, args: body }));
   }
   if (turn && route.tool === undefined) return send(response, 200, { tools: listTools(turn.kind.tools) });
-  const args = request.method === 'POST' ? body : fault('wrong_method', 'Call a tool with POST.').error;
+  const args = request.method === 'POST' ? body : fault('wrong_method', 'Call a tool with POST.');
   reply(response, await callTool(runtime, { ...caller, transport: 'http', tool: route.tool ?? null, args }));
 }
 
@@ -78,15 +79,13 @@ async function readBody(request: IncomingMessage): Promise<unknown> {
     if (bytes <= LIMITS.toolCallBytes) chunks.push(chunk);
   }
   if (bytes > LIMITS.toolCallBytes)
-    return fault('too_large', `A call holds up to ${formatBytes(LIMITS.toolCallBytes)}. Write a file instead.`).error;
+    return fault('too_large', `A call holds up to ${formatBytes(LIMITS.toolCallBytes)}. Write a file instead.`);
   if (bytes === 0) return undefined;
-  return (
-    tryParseJson(Buffer.concat(chunks).toString()) ?? fault('bad_arguments', 'The body must be a JSON object.').error
-  );
+  return tryParseJson(Buffer.concat(chunks).toString()) ?? badArguments('The body must be a JSON object.');
 }
 
-function fault(code: string, message: string): { error: CountersignError } {
-  return { error: new CountersignError('usage', message, { code }) };
+function fault(code: string, message: string): CountersignError {
+  return new CountersignError('usage', message, { code });
 }
 
 function reply(response: ServerResponse, outcome: Reply): void {

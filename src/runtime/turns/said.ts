@@ -1,24 +1,42 @@
+import type { Subject } from '../../core/journal/decision.ts';
+import { STDOUT } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { ToolCall } from '../../core/journal/turn-events.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { count } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
-import { choicesFrom, type Options } from './tools/question-fields.ts';
-
-export const YIELD_EFFECT = 'is told to the step, which goes on';
+import { capture } from '../decisions/content.ts';
+import type { Caller } from './kind.ts';
+import { type Options, yieldChoices } from './tools/question-fields.ts';
 
 /** The arguments of each call to a tool that was carried out. */
 export function acceptedCalls(calls: readonly ToolCall[], tool: string): JsonObject[] {
   return calls.flatMap((call) => (call.tool === tool && !call.refusal ? [call.arguments ?? {}] : []));
 }
 
+/** A turn whose evidence is sealed, in the attempt's folder `dir`. */
+type Ended = Pick<Caller, 'runtime' | 'origin' | 'masker' | 'calls'> & { agent: string; dir: string };
+
 /** Adds what an agent said through its tools to its attempt's result. Its word can only count against it. */
-export function withWhatWasSaid(result: AttemptResult, calls: readonly ToolCall[]): AttemptResult {
+export async function withWhatWasSaid(result: AttemptResult, turn: Ended): Promise<AttemptResult> {
+  const { runtime, origin, masker, calls, agent, dir } = turn;
   const concerns = acceptedCalls(calls, 'report_concern').map(({ text }) => String(text));
   const told = { ...result, concerns: [...new Set([...concerns, ...result.concerns])] };
   const [failure] = acceptedCalls(calls, 'report_failure');
   if (failure) return { ...told, status: 'failed', error: `The agent reported failure: ${failure.reason}` };
+  // What was refused past the limit may have been its report of failure.
+  if (calls.length > LIMITS.toolCalls)
+    return { ...told, status: 'failed', error: `The agent made more than ${count(LIMITS.toolCalls, 'tool call')}.` };
   const [asked] = acceptedCalls(calls, 'yield_checkpoint');
   if (!asked) return told;
-  const options = choicesFrom(asked.options as Options, YIELD_EFFECT);
-  return { ...told, status: 'yielded', question: { id: newId('d'), message: String(asked.message), options } };
+  const work: Subject = { type: 'step', step: origin.step, visit: origin.path, dir, author: agent };
+  const hasWork = Object.keys(result.files).length > 0 || Object.hasOwn(result.records, STDOUT);
+  const question = {
+    id: newId('d'),
+    message: String(asked.message),
+    options: yieldChoices(asked.options as Options),
+    content: await capture(runtime, hasWork ? [work] : [], dir, masker),
+  };
+  return { ...told, status: 'yielded', question };
 }

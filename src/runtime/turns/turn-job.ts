@@ -30,7 +30,9 @@ async function jobFor(turn: Turn): Promise<Job> {
       `The agent "${step.agent}" is no longer in countersign.yaml. Add it again, then retry the run.`,
     );
   if (agent.kind === 'attached')
-    throw new StepError(`The agent "${step.agent}" is attached, and takes its turns over MCP.`);
+    throw new StepError(
+      `The agent "${step.agent}" is attached, and an attached agent takes only the turns of a workflow's own steps, not those of an upgrade, a review or a repair. Name an "acp", "model" or "command" agent for this one.`,
+    );
 
   const workdir = workdirOf(run, step, context);
   const cwd = workdir ?? folder.outputDir;

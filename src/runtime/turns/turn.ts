@@ -63,9 +63,11 @@ export class Turn implements Caller, TurnSetting {
       attempt: own.attempts.length + 1,
     };
     this.actor = { kind: 'agent', name: step.agent, channel: 'turn' };
-    this.masker = run.secrets().masker;
+    this.masker = folder.masker;
     this.outputDir = folder.outputDir;
     this.grant = grantsOf(run.runtime).issue(this);
+    // Logs can be read while the turn is open, and whoever read the token there could act for it.
+    this.masker.add(this.grant.token);
   }
 
   /** Runs a call after those before it. */

@@ -5,9 +5,11 @@ import { isObject, type JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import { count, list, truncate } from '../../core/words.ts';
+import { badArguments } from './bad-arguments.ts';
 import type { Caller, Tool } from './kind.ts';
 
-const KEPT_ARGUMENT_CHARACTERS = 64_000;
+/** A turn is judged by its journalled calls, so this holds the longest question, even if JSON escapes all of it. */
+const KEPT_ARGUMENT_CHARACTERS = 80_000;
 const NAME_CHARACTERS = 100;
 
 export interface ToolRequest {
@@ -36,8 +38,7 @@ export async function useTool<C extends Caller>(
   try {
     if (args instanceof CountersignError) throw args;
     const given = masked(args ?? {}, masker);
-    if (isObject(given) && JSON.stringify(given).length <= KEPT_ARGUMENT_CHARACTERS)
-      record.arguments = given as JsonObject;
+    record.arguments = keepable(given);
     if (caller.calls.length >= LIMITS.toolCalls)
       throw refusal('too_many_calls', `A turn makes up to ${count(LIMITS.toolCalls, 'call')}. End this one.`);
     const granted = tools.find(({ name }) => name === tool);
@@ -46,7 +47,7 @@ export async function useTool<C extends Caller>(
       throw refusal('not_granted', `This turn has no tool "${record.tool}". It has: ${known}.`);
     }
     const parsed = parse(granted, given);
-    if (JSON.stringify(parsed).length <= KEPT_ARGUMENT_CHARACTERS) record.arguments = parsed as JsonObject;
+    record.arguments = keepable(parsed);
     return { reply: { result: await granted.call(parsed, caller) }, record };
   } catch (thrown) {
     const error = thrown instanceof StepError ? refusal('refused', thrown.message) : thrown;
@@ -78,14 +79,16 @@ export function parse({ name, input }: Omit<Tool<never>, 'call'>, args: unknown)
     return issue.code === 'invalid_type' ? `${place} must be of type ${issue.expected}` : `${place}: ${issue.message}`;
   });
   const takes = Object.keys(input.shape).join(', ');
-  throw new CountersignError('usage', `${name} takes {${takes}}, but ${faults.join('; ')}.`, { code: 'bad_arguments' });
+  throw badArguments(`${name} takes {${takes}}, but ${faults.join('; ')}.`);
+}
+
+function keepable(args: unknown): JsonObject | null {
+  return isObject(args) && JSON.stringify(args).length <= KEPT_ARGUMENT_CHARACTERS ? (args as JsonObject) : null;
 }
 
 function masked(value: unknown, masker: Masker, depth = 0): unknown {
-  if (depth > LIMITS.yamlDepth) {
-    const message = `The arguments are nested more than ${LIMITS.yamlDepth} deep. Write a file instead.`;
-    throw new CountersignError('usage', message, { code: 'bad_arguments' });
-  }
+  if (depth > LIMITS.yamlDepth)
+    throw badArguments(`The arguments are nested more than ${LIMITS.yamlDepth} deep. Write a file instead.`);
   if (typeof value === 'string') return masker.text(value);
   if (Array.isArray(value)) return value.map((item) => masked(item, masker, depth + 1));
   if (!isObject(value)) return value;

@@ -20,7 +20,7 @@ export async function judgeTurn(turn: Turn, agent: LaunchedAgent, ran: AttemptRe
     : (outcome.failure ?? plainFailure(agent, folder, ran, now));
 
   const used = { ...ran, usage, concerns: [...ran.concerns, ...(failure ? [] : unmeasured(turn, usage))] };
-  const said = withWhatWasSaid(used, turn.calls);
+  const said = await withWhatWasSaid(used, { ...turn, agent: visit.step.agent, dir: folder.dir });
   const told = kind.judge?.(said, turn) ?? said;
   if (!failure) return told;
   // A question or a failure that it had already put stands, although the limit cut the rest short.

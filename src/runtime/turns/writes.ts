@@ -1,15 +1,13 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, dirname, extname, join, relative, resolve } from 'node:path';
+import { basename, dirname, extname, join, resolve } from 'node:path';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import { isInside, statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files.ts';
+import { isGuarded } from '../../host/sandbox/layout.ts';
 import type { TurnSetting } from './turn.ts';
 
 const ROOTED = /^(~|\$STATE_DIR|\$RUN_WORKSPACE|\$WORKFLOW_DIR)(?:\/|$)/;
-/** From the project: what the sandbox guards, and a grant of something inside would open. */
-const GUARDED =
-  /^(countersign\.yaml$|\.env$|upgrades(\/|$)|\.countersign\/store(\/|$)|workflows\/[^/]+\/(workflow\.ya?ml$|soul\.md$|migration-backups(\/|$))|\.countersign\/runs\/[^/]+\/(steps|decisions)(\/|$))/;
 
 /** The full paths that a step's `writes` names. */
 export function grantedPaths({ run, visit, context }: TurnSetting): string[] {
@@ -26,7 +24,7 @@ export function grantedPaths({ run, visit, context }: TurnSetting): string[] {
     const [prefix = '', root = ''] = ROOTED.exec(given) ?? [];
     const path = resolve(roots[root] ?? run.folder, given.slice(prefix.length));
     const real = followed(path);
-    if (isInside(project.root, real) && GUARDED.test(relative(project.root, real)))
+    if (isGuarded(project, real))
       throw new StepError(`"writes" names ${project.shorten(real)}, which no step may change.`);
     return path;
   });

@@ -15,9 +15,12 @@ export function agentBehind(
     const sources = root === 'steps' ? stepsNamed(from, name) : root === 'vars' ? settersOf(workflow, name) : [];
     for (const step of sources.flatMap((source) => (source.kind === 'group' ? [...stepsIn(source.body)] : [source]))) {
       if (step.kind === 'agent') return step;
-      if (step.kind === 'checkpoint' || seen.has(step)) continue;
+      if (seen.has(step) || (step.kind === 'checkpoint' && root === 'steps')) continue;
       seen.add(step);
-      const agent = agentBehind(workflow, step.list, step.references, seen);
+      // An answer is a person's own, but what its option sets may be taken from an agent.
+      const read =
+        step.kind === 'checkpoint' ? step.options.flatMap(({ set }) => set[name]?.references ?? []) : step.references;
+      const agent = agentBehind(workflow, step.list, read, seen);
       if (agent) return agent;
     }
   }
@@ -57,7 +60,10 @@ export function agentBefore(workflow: Workflow, gate: CheckpointStep): AgentStep
 }
 
 function settersOf(workflow: Workflow, variable: string): Step[] {
-  return [...workflow.all.values()].filter((step) =>
-    Object.hasOwn(step.kind === 'set' ? step.values : isTask(step) ? step.sets : {}, variable),
-  );
+  return [...workflow.all.values()].filter((step) => assignmentsOf(step).some((set) => Object.hasOwn(set, variable)));
+}
+
+function assignmentsOf(step: Step): object[] {
+  if (step.kind === 'checkpoint') return step.options.map(({ set }) => set);
+  return step.kind === 'set' ? [step.values] : isTask(step) ? [step.sets] : [];
 }

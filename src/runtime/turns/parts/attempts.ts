@@ -15,9 +15,14 @@ import type { Turn } from '../turn.ts';
 
 const EARLIER_OUTPUT_BYTES = 16_000;
 
-/** On a retry, why the last attempt failed. A fault of the agent's own set-up is nothing that it could mend. */
-export function lastFailure({ runtime: { evidence }, visit: { own } }: Turn): string | undefined {
-  const failed = own.attempts.findLast(({ result }) => result?.status === 'failed' && !result.failure);
+/** The last attempt that failed by the agent's doing. A fault of its set-up is nothing that it could mend. */
+function lastMendable({ own }: Turn['visit']): AttemptRecord | undefined {
+  return own.attempts.findLast(({ result }) => result?.status === 'failed' && !result.failure);
+}
+
+/** On a retry, why the last attempt failed. */
+export function lastFailure({ runtime: { evidence }, visit }: Turn): string | undefined {
+  const failed = lastMendable(visit);
   return (
     failed && fill(failedAttempt, { error: fenced(failed.result?.error ?? ''), folder: evidence.outputDir(failed) })
   );
@@ -25,8 +30,7 @@ export function lastFailure({ runtime: { evidence }, visit: { own } }: Turn): st
 
 /** The check that this step last failed, until it passes. Where that was the last failure of this visit, it is told there. */
 export async function lastFailedCheck({ runtime, origin, visit }: Turn): Promise<string | undefined> {
-  const last = visit.own.attempts.findLast(({ result }) => result?.status === 'failed' && !result.failure);
-  if (last?.result?.checks.some(({ passed }) => !passed)) return undefined;
+  if (lastMendable(visit)?.result?.checks.some(({ passed }) => !passed)) return undefined;
   const failed = await recall(runtime.store.db, 'failed_check', memoryId.failedCheck(origin));
   return (
     failed &&

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { refusal } from '../../../core/errors.ts';
 import { stepTool } from '../kind.ts';
-import { acceptedCalls, YIELD_EFFECT } from '../said.ts';
+import { acceptedCalls } from '../said.ts';
 import { prose } from './fields.ts';
-import { choicesFrom, options } from './question-fields.ts';
+import { options, yieldChoices } from './question-fields.ts';
 
 /** The question is put once the turn has ended, so that no tool blocks on a person. */
 export const yieldCheckpoint = stepTool({
@@ -14,7 +14,7 @@ export const yieldCheckpoint = stepTool({
   call(question, { calls }) {
     if (acceptedCalls(calls, 'yield_checkpoint').length > 0)
       throw refusal('already_yielded', 'This turn has already asked its question. End it, to get the answer.');
-    const ids = choicesFrom(question.options, YIELD_EFFECT).map(({ id }) => id);
+    const ids = yieldChoices(question.options).map(({ id }) => id);
     return { ok: true, options: ids, next: 'End your turn now. A later turn gets the answer.' };
   },
 });
