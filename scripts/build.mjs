@@ -27,6 +27,9 @@ const LAZY = [
   'tinyglobby',
 ];
 
+/** Entries that share their code with another in `LAZY`, and so its bundle. */
+const PART_OF = { '@modelcontextprotocol/server/stdio': '@modelcontextprotocol/server' };
+
 /** What takes an agent's turn. Each runs in the sandbox, in a process of its own. */
 const PROGRAMS = ['acp', 'model'];
 
@@ -42,7 +45,7 @@ const lazyLibraries = {
     // An export loads the library when it is first read, so that even a static import costs nothing.
     plugin.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
       const names = Object.keys(await import(path));
-      const library = `load(${JSON.stringify(bundleName(path))})`;
+      const library = `load(${JSON.stringify(bundleName(PART_OF[path] ?? path))})`;
       const getters = names
         .filter((name) => name !== 'default')
         .map((name) => `get ${JSON.stringify(name)}() { return ${library}[${JSON.stringify(name)}]; }`);
@@ -82,6 +85,13 @@ async function bundle(name, options) {
   writeFileSync(outfile, ascii);
 }
 
+function bundleLibrary(library) {
+  const entries = LAZY.filter((entry) => (PART_OF[entry] ?? entry) === library);
+  const required = entries.map((entry) => `require(${JSON.stringify(entry)})`);
+  const exported = required.length > 1 ? `Object.assign({}, ${required.join(', ')})` : required[0];
+  return bundle(bundleName(library), { stdin: { contents: `module.exports = ${exported};`, resolveDir: root } });
+}
+
 function writeLicences() {
   const folders = new Set([...inputs].flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
   const notices = [...folders].sort().map((folder) => {
@@ -102,11 +112,7 @@ const [consoleLibraries] = await Promise.all([
   bundle('launch', { entryPoints: ['src/launch.ts'] }),
   bundle('cli', { entryPoints: ['src/front/cli/main.ts'], plugins: [lazyLibraries] }),
   ...PROGRAMS.map((name) => bundle(`programs/${name}`, { entryPoints: [`src/programs/${name}/main.ts`] })),
-  ...LAZY.map((library) =>
-    bundle(bundleName(library), {
-      stdin: { contents: `module.exports = require(${JSON.stringify(library)});`, resolveDir: root },
-    }),
-  ),
+  ...LAZY.filter((library) => !PART_OF[library]).map(bundleLibrary),
 ]);
 for (const library of consoleLibraries) inputs.add(library);
 writeLicences();

@@ -11,6 +11,11 @@ export class Masker {
     this.#needles = [...new Set([...secrets].flatMap(spellings))].map((text) => Buffer.from(text));
   }
 
+  /** For a secret that is made later, such as a turn's token. */
+  add(secret: string): void {
+    this.#needles.push(...[...new Set(spellings(secret))].map((text) => Buffer.from(text)));
+  }
+
   get isEmpty(): boolean {
     return this.#needles.length === 0;
   }

@@ -61,6 +61,13 @@ export function whyNotAllowed(
   return answerBy.includes('person') ? undefined : refusal('agent_required', `Only an agent may answer ${id}.`);
 }
 
+/** An option's label stands for its id. An agent that offers "Use Postgres" has the id `use-postgres` made for it. */
+export function optionMeant({ options }: Decision, typed: string): string {
+  if (options.some(({ id }) => id === typed)) return typed;
+  const [only, other] = options.filter(({ label }) => label === typed);
+  return only && !other ? only.id : typed;
+}
+
 export function whyInvalid({ id, options }: Decision, { option, note = '' }: Reply): CountersignError | undefined {
   const invalid = (code: string, message: string, hint: string): CountersignError =>
     new CountersignError('usage', message, { code, hint });

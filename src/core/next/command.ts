@@ -17,7 +17,8 @@ export type Command =
   | { type: 'attempt'; visit: Visit<TaskStep> }
   | { type: 'ask'; visit: Visit<CheckpointStep> }
   | { type: 'child'; visit: Visit<ChildStep>; cancel: boolean }
-  | { type: 'sleep'; until: number }
+  /** With `parks`, the run does not hold its process for it, however short it is. */
+  | { type: 'sleep'; until: number; parks?: boolean }
   | { type: 'conclude'; exit: Exit | undefined };
 
 /** All that `next` knows beside the state. */

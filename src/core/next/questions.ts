@@ -38,9 +38,9 @@ export function itemField(scope: Scope): Pick<Draft, 'item'> {
 export function yieldQuestion(
   state: RunState,
   visit: Visit<TaskStep>,
-  { id, ...asked }: Pick<Question, 'id' | 'message' | 'options'>,
+  asked: Pick<Question, 'id' | 'message' | 'options' | 'content'>,
 ): Question {
-  return { id, ...questionAt(state, visit, { kind: 'yield', ...asked }) };
+  return { ...questionAt(state, visit, { kind: 'yield', ...asked }), ...asked };
 }
 
 export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, message: string, content: Content[]): Draft {

@@ -2,6 +2,7 @@ import { CountersignError, refusal } from '../../core/errors.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import {
   isPerson,
+  optionMeant,
   type Reply,
   whyClosed,
   whyInvalid,
@@ -16,9 +17,10 @@ import { expireIfOverdue, lockDecision, readDecision, recordOn } from './record.
 export const CONTENT_CHANGED = 'content_changed';
 
 /** Records an answer, or throws why not. Of two that race, the one that takes the stream's lock first wins. */
-export async function recordAnswer(runtime: Runtime, id: string, reply: Reply, actor: Actor): Promise<Decision> {
+export async function recordAnswer(runtime: Runtime, id: string, given: Reply, actor: Actor): Promise<Decision> {
   const { personChannels } = runtime.settings();
   const asked = await readDecision(runtime.store, id);
+  const reply = { ...given, option: optionMeant(asked, given.option) };
   const change = asked.status === 'open' ? await firstChange(runtime, asked.content ?? []) : undefined;
 
   // A refusal is returned rather than thrown, so that the expiry or the withdrawal behind it is committed.

@@ -50,18 +50,24 @@ export async function capture(
   return content;
 }
 
-/** Says what differs from the content that a decision is bound to, if anything. `now` may name newer visits. */
+/**
+ * Says what differs from the content that a decision is bound to, if anything. `now` may name newer visits. Checks
+ * that are made together can share `read`, so that what several decisions review is read once.
+ */
 export async function firstChange(
   runtime: Runtime,
   bound: Content[],
   now: Subject[] = bound,
+  read = new Map<string, string>(),
 ): Promise<string | undefined> {
   for (const [index, subject] of now.entries()) {
     const was = bound[index];
     if (subject.type === 'step' && (was?.type !== 'step' || was.visit !== subject.visit || was.dir !== subject.dir)) {
       return `The step "${subject.step}" ran again`;
     }
-    if (was?.hash === (await hashOf(runtime, subject))) continue;
+    const key = `${subject.type} ${subject.type === 'step' ? (subject.dir ?? `is ${subject.text}`) : subject.path}`;
+    if (!read.has(key)) read.set(key, await hashOf(runtime, subject));
+    if (was?.hash === read.get(key)) continue;
     return subject.type === 'step'
       ? `The output of "${subject.step}" changed`
       : `The ${subject.type === 'git' ? 'git tree' : 'file'} ${subject.path} changed`;

@@ -136,7 +136,8 @@ class Driver {
       } else {
         for (const command of commands) if ('visit' in command) this.#launch(command);
         const until = Math.min(...commands.map((command) => (command.type === 'sleep' ? command.until : Infinity)));
-        if (this.#busy.size > 0 || until - now <= MAX_SLEEP_MS) await this.#sleep(until - now);
+        const isBrief = commands.some((it) => it.type === 'sleep' && !it.parks && it.until - now <= MAX_SLEEP_MS);
+        if (this.#busy.size > 0 || isBrief) await this.#sleep(until - now);
         else if (await ledger.commitIfUnmoved({ type: 'run.waiting', until: until < Infinity ? until : null }, moves))
           return 'waiting';
       }
