@@ -21,11 +21,11 @@ export function Routes(): ReactNode {
     <Switch>
       <Route path="/" component={HomePage} />
       <Route path="/decisions" component={DecisionsPage} />
-      <Route path="/decisions/:id">{({ id }) => <DecisionPage id={id} />}</Route>
+      <Route path="/decisions/:id">{() => <DecisionPage id={named()} />}</Route>
       <Route path="/runs" component={RunsPage} />
-      <Route path="/runs/:id">{({ id }) => <RunPage id={id} />}</Route>
+      <Route path="/runs/:id">{() => <RunPage id={named()} />}</Route>
       <Route path="/findings" component={FindingsPage} />
-      <Route path="/findings/:id">{({ id }) => <FindingPage id={id} />}</Route>
+      <Route path="/findings/:id">{() => <FindingPage id={named()} />}</Route>
       <Route path="/upgrades" component={UpgradesPage} />
       <Route path="/upgrades/:name">{() => <StandingPage workflow={named()} />}</Route>
       <Route path="/workflows/:name">{() => <WorkflowPage name={named()} />}</Route>
