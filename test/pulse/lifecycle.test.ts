@@ -1,6 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
+import { carryOn } from '../../src/app/carry-on.ts';
 import { dismiss } from '../../src/app/findings.ts';
+import { runs } from '../../src/app/lists.ts';
 import { ENGINE } from '../../src/core/journal/actor.ts';
 import { moveFinding } from '../../src/runtime/findings.ts';
 import { CLI, workflow } from '../support/project.ts';
@@ -108,7 +110,7 @@ test('baselines outlive the runs that they were learnt from', async () => {
 });
 
 sqliteTest('a crash on either side of the review neither loses it nor applies it twice', async () => {
-  const { p, days, write, findings } = await daily(SUM, TOTAL);
+  const { p, app, days, write, findings } = await daily(SUM, TOTAL);
   await days(1, feed);
   write(drifted(1));
   const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
@@ -116,11 +118,14 @@ sqliteTest('a crash on either side of the review neither loses it nor applies it
     p.env.KILL_AT_COMMIT = point;
     return p.spawn(process.execPath, ['--require', killer, CLI, 'run', 'main']).done;
   };
-  // The review is a run's last commit.
-  let last = 5;
-  for (; (await killedAt(`after ${last + 1}`)).signal; last++);
-  for (const { id } of await p.json('runs', '--status', 'running')) await p.cli('resume', id);
+  // The review is a run's last commit. After each earlier kill, the run is carried on and reviewed all the same.
+  let last = 0;
+  while ((await killedAt(`after ${last + 1}`)).signal) {
+    last++;
+    for (const { id } of await runs(app, { limit: 1 })) await carryOn(app, id, { stayFor: 'nothing' });
+  }
   const [{ count }] = await findings();
+  expect(count).toBe((await runs(app, { limit: 100 })).length - 1);
 
   expect((await killedAt(`before ${last}`)).signal).toBe('SIGKILL');
   expect(await findings()).toMatchObject([{ count }]);

@@ -1,8 +1,12 @@
 import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Fingerprint } from '../../core/journal/evidence.ts';
 import type { Rule } from '../../core/journal/finding.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { truncate } from '../../core/words.ts';
+import { EvidenceFile } from '../../host/evidence/evidence-file.ts';
+import { sync } from '../../host/files.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import type { Inspect } from '../../runtime/engine/inspection.ts';
 import { keyOf } from './baseline.ts';
@@ -43,21 +47,28 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
       sources: [...inputs, ...taker.outputs(attempt, mask)],
       crash: taker.crash(attempt, mask),
     };
-    const result = { ...(await withTrace(run, attempt, trace)), series: seriesOf(run.state, visit) };
+    const result = { ...withTrace(run, attempt, trace), series: seriesOf(run.state, visit) };
     if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
     return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, trace) };
   };
 };
 
-async function withTrace({ runtime }: ActiveRun, attempt: AttemptRecord, trace: Trace): Promise<AttemptResult> {
+function withTrace({ runtime }: ActiveRun, attempt: AttemptRecord, trace: Trace): AttemptResult {
   const result = attempt.result as AttemptResult;
   if (trace.sources.length === 0 && !trace.crash) return result;
-  const path = `${attempt.dir}/${PROFILE}`;
-  const text = JSON.stringify(trace);
+  const path = runtime.evidence.path(attempt.dir, PROFILE);
   // With no sandbox, the step could have left something in its place.
-  rmSync(runtime.evidence.path(path), { recursive: true, force: true });
-  const { hash = '' } = (await runtime.evidence.put(path, [text])) ?? {};
-  return { ...result, records: { ...result.records, [PROFILE]: { bytes: Buffer.byteLength(text), hash } } };
+  rmSync(path, { recursive: true, force: true });
+  const file = new EvidenceFile(path);
+  try {
+    const written = file.write(JSON.stringify(trace)).close() as Fingerprint;
+    // Sealing has synced the way to the attempt's folder, if it had anything to seal.
+    if (trace.sources.some(({ side }) => side === 'output')) sync(dirname(path));
+    else runtime.evidence.syncFolders(attempt.dir);
+    return { ...result, records: { ...result.records, [PROFILE]: written } };
+  } finally {
+    file.abandon();
+  }
 }
 
 async function driftIn(

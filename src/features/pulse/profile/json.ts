@@ -12,14 +12,26 @@ const MANY_KEYS = 60;
 const PROBLEMS = /error|warning|fail|skip|problem|issue|alert|violation|missing|reject/i;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g;
 
+const LENIENT = /"[^"\\]*(?:\\.[^"\\]*)*"?|\/\/.*|,(?=\s*[\]}])|-?\b(?:NaN|Infinity)\b/g;
+
 const ROOT_VALUE = '(value)';
+
+/** Reads JSON as people and other languages write it too: in a fence, or with comments, last commas or `NaN`. */
+export function parseLeniently(text: string): Json | undefined {
+  const strict = tryParseJson(text, 'rounded');
+  if (strict !== undefined) return strict;
+  const inner = /^\s*```(?:json)?\n([\s\S]*)\n```\s*$/.exec(text)?.[1] ?? text;
+  if (!/^\s*[[{/]/.test(inner)) return undefined;
+  const mended = inner.replace(LENIENT, (token) => (token[0] === '"' ? token : /^[,/]/.test(token) ? '' : 'null'));
+  return tryParseJson(mended, 'rounded');
+}
 
 /** Reads JSON Lines, of which a few may be cut or broken. Undefined if it is something else. */
 export function parseLines(text: string): Json[] | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   const lines = text.split('\n').filter((line) => line.trim());
-  if (tryParseJson(lines[0] ?? '', 'rounded') === undefined) return undefined;
-  const records = lines.map((line) => tryParseJson(line, 'rounded')).filter((record) => record !== undefined);
+  if (parseLeniently(lines[0] ?? '') === undefined) return undefined;
+  const records = lines.map(parseLeniently).filter((record) => record !== undefined);
   return records.length >= lines.length * 0.9 ? records : undefined;
 }
 

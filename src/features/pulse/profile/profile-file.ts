@@ -31,9 +31,11 @@ export function profileFile(file: FileFacts, mask: Mask): Profile {
   const start = readRange(path, 0, isWhole ? bytes : LIMITS.profiledBytes / 2);
   if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)).text)) return opaque(file);
   const parts = isWhole ? [start] : sampleOf(file, start);
-  const pieces = parts.map((part) => decodeText(part).text);
+  const decoded = parts.map((part) => decodeText(part).text);
+  // Some exports pad their text with NULs. What is mostly NULs is not text.
+  const pieces = decoded.map((piece) => piece.replaceAll('\0', ''));
   const [text = ''] = pieces;
-  if (text.includes('\0')) return opaque(file);
+  if (text.length < (decoded[0]?.length ?? 0) / 2) return opaque(file);
   const read = profileText(name, pieces, mask);
   if (isWhole) return { ...read, bytes, digest: digestOf(text) };
   // A digest of the sample would miss a change between its pieces, and call a living source stale.

@@ -1,7 +1,6 @@
-import { tryParseJson } from '../../../core/json.ts';
 import { truncate } from '../../../core/words.ts';
 import { crashIn, errorPage } from './errors.ts';
-import { parseLines, parseStart, shapeOfJson } from './json.ts';
+import { parseLeniently, parseLines, parseStart, shapeOfJson } from './json.ts';
 import type { Mask, Profile, Shape } from './profile.ts';
 import { shapeOfTable } from './table.ts';
 
@@ -24,7 +23,7 @@ function readAs(name: string, pieces: string[], mask: Mask): Read {
   const isTable = /\.(?:csv|tsv|tab|psv)$/i.test(name);
   if (!isSample && start.trim() === '') return { format: 'text', rows: 0, fields: [], isEmpty: true };
 
-  const whole = isSample ? undefined : tryParseJson(start, 'rounded');
+  const whole = isSample ? undefined : parseLeniently(start);
   const value = whole === undefined ? parseLines(pieces.join('\n')) : whole;
   if (value !== undefined && (!isTable || typeof value === 'object'))
     return { format: 'json', ...shapeOfJson(value, mask) };

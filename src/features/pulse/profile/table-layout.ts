@@ -3,9 +3,12 @@ import { isDataKey, typeOfCell } from './values.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SNIFFED_CHARACTERS = 64 * 1024;
+const SMALL_CHARACTERS = 16 * 1024;
 const SNIFFED_ROWS = 40;
 /** Excel's own way of naming the delimiter. */
 const DECLARED = /^"?sep=(.)"?\n/i;
+
+const QUOTED = /"[^"]*"/g;
 
 /** How a table was saved. */
 export interface Layout {
@@ -16,6 +19,8 @@ export interface Layout {
   width: number;
   /** The share of the first rows that are of that width. */
   regularity: number;
+  /** All its rows, if they are so few that they were read to find this out. */
+  rows: string[][] | undefined;
 }
 
 /** Without blank rows, and with each cell trimmed. A row that cannot be read is passed over. */
@@ -38,13 +43,13 @@ export function rowsOf(text: string, delimiter: string, limit = -1): string[][] 
 export function layoutOf(text: string): Layout {
   const start = text.slice(0, SNIFFED_CHARACTERS);
   const declared = DECLARED.exec(start);
-  const candidates = declared ? [declared[1] as string] : DELIMITERS.filter((mark) => start.includes(mark));
+  const unquoted = start.replace(QUOTED, '');
+  const candidates = declared ? [declared[1] as string] : DELIMITERS.filter((mark) => unquoted.includes(mark));
   const layouts = candidates.map((mark) => layoutBy(start, mark, declared ? 1 : 0));
   const [best] = layouts.filter(({ width }) => width > 1).sort((a, b) => scoreOf(b) - scoreOf(a));
-  const single = layoutBy(start, '\0', 0);
   // One column of decimal commas splits evenly too, but only its header does not.
   const isOneColumn = !best || best.regularity < 0.5 || (!best.header && best.preamble > 0 && best.width === 2);
-  return isOneColumn ? single : best;
+  return isOneColumn ? layoutBy(start, '\0', 0) : best;
 }
 
 /** Decimal commas can split the rows as evenly as the real delimiter does, but they do not split the header. */
@@ -53,7 +58,9 @@ function scoreOf({ header, regularity, width, delimiter }: Layout): number {
 }
 
 function layoutBy(text: string, delimiter: string, skipped: number): Layout {
-  const rows = rowsOf(text, delimiter, SNIFFED_ROWS).slice(skipped);
+  const isSmall = text.length < SMALL_CHARACTERS;
+  const read = rowsOf(text, delimiter, isSmall ? -1 : SNIFFED_ROWS);
+  const rows = read.slice(skipped, SNIFFED_ROWS);
   const split = rows.filter((row) => row.length > 1 && !row[0]?.startsWith('# '));
   const width = commonest(split.map((row) => row.length)) ?? 1;
   const filled = (row: string[]): number => row.filter(Boolean).length;
@@ -64,12 +71,32 @@ function layoutBy(text: string, delimiter: string, skipped: number): Layout {
     0,
     rows.findIndex((row) => row.length === width && filled(row) === full),
   );
-  const named = rows.slice(0, first + 1).findIndex((row) => (isWide(row) || isIndexed(row, width)) && isHeader(row));
-  const preamble = named >= 0 ? named + 1 : Math.max(0, rows.findIndex(isWide));
+  const top = rows.slice(0, first + 1).findIndex((row) => (isWide(row) || isIndexed(row, width)) && isHeader(row));
+  const hasSecondLine = top >= 0 && isSecondLine(rows.slice(top + 1));
+  // A first line with gaps or repeats names groups of columns. Under any other, the second line is their units.
+  const isGrouped = hasSecondLine && new Set(rows[top]?.filter(Boolean)).size < width && rows[top + 1]?.every(Boolean);
+  const named = isGrouped ? top + 1 : top;
+  const preamble = top >= 0 ? top + (hasSecondLine ? 2 : 1) : Math.max(0, rows.findIndex(isWide));
   const body = rows.slice(named >= 0 ? named : preamble);
   const regularity = body.filter((row) => Math.abs(row.length - width) < (named >= 0 ? 2 : 1) && row.length > 1).length;
   const header = rows[named];
-  return { delimiter, preamble: preamble + skipped, header, width, regularity: regularity / (body.length || 1) };
+  return {
+    delimiter,
+    rows: isSmall ? read : undefined,
+    preamble: preamble + skipped,
+    header,
+    width,
+    regularity: regularity / (body.length || 1),
+  };
+}
+
+/** It has words above every column of numbers, so it is more of the header and not the first record. */
+function isSecondLine([line = [], ...below]: string[][]): boolean {
+  const isNumbers = (column: number): boolean => below.every((row) => typeOfCell(row[column] ?? '') === 'number');
+  if (below.length < 2 || line.some((cell) => typeOfCell(cell) === 'number' || typeOfCell(cell) === 'time'))
+    return false;
+  const above = line.filter((_, column) => isNumbers(column));
+  return above.some((cell) => typeOfCell(cell) === 'text');
 }
 
 /** The header of a saved data frame leaves its first cell blank. */

@@ -4,6 +4,7 @@ import { type Layout, layoutOf, rowsOf } from './table-layout.ts';
 import { Tally } from './tally.ts';
 import { isDataKey, typeOfCell } from './values.ts';
 
+const TOTAL = /^(?:(?:grand )?total[es]?|summe?|gesamt):?$/i;
 const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
 
 /**
@@ -25,7 +26,7 @@ export function shapeOfTable(pieces: string[], isNamedSo: boolean, mask: Mask): 
       for (const [column, tally] of tallies.entries()) tally.add(typeOfCell(record[column] ?? ''), record[column]);
     }
   };
-  count(withoutFooter(rowsOf(start, delimiter).slice(preamble), width));
+  count(withoutFooter((layout.rows ?? rowsOf(start, delimiter)).slice(preamble), width));
   // A later piece may begin inside a quoted cell, and what is then misread has another width.
   for (const piece of later) count(rowsOf(piece, delimiter).filter((record) => record.length === width));
 
@@ -54,10 +55,11 @@ function namesOf(header: string[]): string[] {
   });
 }
 
-/** A note under a table, such as its source, fills one cell. */
+/** Under a table there may be its totals, and a note in one cell, such as its source. */
 function withoutFooter(records: string[][], width: number): string[][] {
   const isNote = (record: string[]): boolean =>
     width > 1 && !record.slice(1).some(Boolean) && (record.length === 1 || /\S \S/.test(record[0] ?? ''));
   const end = records.findLastIndex((record) => !isNote(record)) + 1;
-  return records.length - end <= 3 ? records.slice(0, end) : records;
+  const rows = records.length - end <= 3 ? records.slice(0, end) : records;
+  return TOTAL.test(rows.at(-1)?.find(Boolean) ?? '') && rows.length !== 1 ? rows.slice(0, -1) : rows;
 }

@@ -22,13 +22,23 @@ const LONGEST_TIME = 45;
 /** The type of a piece of text in JSON, where `"12"` is not a number. Undefined if it stands for nothing. */
 export function typeOfString(text: string): FieldType | undefined {
   if (text.length <= 9 && NOTHING.test(text)) return undefined;
-  return text.length <= LONGEST_TIME && WHOLE_TIME.test(text) ? 'time' : 'text';
+  return isTime(text) ? 'time' : 'text';
 }
 
 export function typeOfCell(text: string): FieldType | undefined {
   if (/^-?\d+(?:\.\d+)?$/.test(text)) return 'number';
   const type = typeOfString(text);
-  return type === 'text' && text.length <= LONGEST_TIME && NUMBER.test(text) ? 'number' : type;
+  return type === 'text' && mayBeValue(text) && NUMBER.test(text) ? 'number' : type;
+}
+
+/** The large patterns are slow to compile, and most files never need them. */
+function mayBeValue(text: string): boolean {
+  return text.length <= LONGEST_TIME && /\d/.test(text);
+}
+
+function isTime(text: string): boolean {
+  if (/^\d{4}-\d\d-\d\d(?:[T ][\d:.]+Z?)?$/.test(text)) return true;
+  return mayBeValue(text) && /\d[-/.:T ]\w|\d{14}|[a-z] +\d/.test(text) && WHOLE_TIME.test(text);
 }
 
 export function isZero(number: string): boolean {
@@ -37,7 +47,5 @@ export function isZero(number: string): boolean {
 
 /** Whether a key or a column's name is itself data: a date, a number, an id or an address. */
 export function isDataKey(key: string): boolean {
-  return (
-    /^[\d\s.,:/+-]+$|\d{4}-\d\d|\d{5}|^[\da-f]{8}-|^[\da-f]{20,}$|:\/\/|\S@\S+\./i.test(key) || WHOLE_TIME.test(key)
-  );
+  return /^[\d\s.,:/+-]+$|\d{4}-\d\d|\d{5}|^[\da-f]{8}-|^[\da-f]{20,}$|:\/\/|\S@\S+\./i.test(key) || isTime(key);
 }

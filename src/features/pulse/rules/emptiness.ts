@@ -9,8 +9,8 @@ export interface Emptiness {
   habit: Habit;
   /** The longest list of the last run with content. Beside it, other things do not make the file any less empty. */
   mainList?: string | undefined;
-  /** What it held then, in words. */
-  content: string;
+  /** How much it held then. */
+  content: [amount: number, unit: string];
   /** The fewest and the most rows that it has had. */
   range: [number, number];
 }
@@ -30,12 +30,12 @@ export function watchEmptiness(
     const mainList = [...lists].find(([, length]) => length === rows)?.[0];
     const [fewest, most] = known && goodRuns(habit) > 0 ? known.range : [rows, rows];
     const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
-    return { memory: { habit: goodRun(habit), mainList, content: describeContent(profile), range } };
+    return { memory: { habit: goodRun(habit), mainList, content: contentOf(profile), range } };
   }
 
   const isWatched = goodRuns(habit) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty() && !seen.accepts();
   const memory = {
-    content: '',
+    content: [0, ''] as Emptiness['content'],
     range: [0, 0] as Emptiness['range'],
     ...known,
     habit: oddRun(habit, isWatched ? 1 : Infinity),
@@ -45,13 +45,14 @@ export function watchEmptiness(
   const [fewest, most] = memory.range;
   // A count that wanders between one and a few will come to none by itself, some day.
   const severity = fewest === 1 && most > 1 && most < 10 && profile.format !== 'text' ? 'low' : 'high';
-  const message = `${name} ${after}, where it used to have ${memory.content}.`;
-  return { memory, alarm: { severity, message, before: memory.content, after, lag: memory.habit.streak - 1 } };
+  const before = count(...memory.content);
+  const message = `${name} ${after}, where it used to have ${before}.`;
+  return { memory, alarm: { severity, message, before, after, lag: memory.habit.streak - 1 } };
 }
 
-function describeContent({ format, rows, bytes, sampled }: Profile): string {
-  if (format === 'binary' || sampled) return count(bytes, 'byte');
-  return count(rows, format === 'text' ? 'line' : format === 'json' ? 'record' : 'row');
+function contentOf({ format, rows, bytes, sampled }: Profile): Emptiness['content'] {
+  if (format === 'binary' || sampled) return [bytes, 'byte'];
+  return [rows, format === 'text' ? 'line' : format === 'json' ? 'record' : 'row'];
 }
 
 function describeNothing({ format }: Profile, main: string | undefined): string {

@@ -1,5 +1,4 @@
 import { LIMITS } from '../../../core/limits.ts';
-import { count } from '../../../core/words.ts';
 import { type Field, filledShare, isAllZero, WELL_FILLED } from '../profile/profile.ts';
 import { type Emptiness, watchEmptiness } from './emptiness.ts';
 import { BY_CHANCE, goodRun, type Habit, newHabit, oddRun } from './habit.ts';
@@ -97,7 +96,7 @@ function isLargeNumber({ types, rows, zeros, only }: Field): boolean {
 function describe({ only, filled, rows, distinct }: Field): string {
   return rows === 1 && only
     ? only
-    : `filled in ${filled} of ${count(rows, 'row')}, with ${distinct > 1 ? 'varied values' : 'one value'}`;
+    : `filled in ${filled} of ${rows} rows, with ${distinct > 1 ? 'varied values' : 'one value'}`;
 }
 
 function alarmOf({ name, side, mentions }: SourceSeen, field: Field, { habit, was }: Watched): Alarm {

@@ -3,7 +3,7 @@ import { BY_CHANCE, TIMES_TO_A_HABIT } from './habit.ts';
 
 /** A key that JSON gained later, or that may be data, must stay this long before its going is news. */
 const SETTLED_RUNS = 5;
-/** And one that has come and gone before, this long. */
+/** And one that has come and gone before, this long: twice as long for each further time. */
 const RESETTLED_RUNS = 30;
 const HALF = 0.5;
 const NOT_STRAY = 0.25;
@@ -20,13 +20,26 @@ export interface KnownField extends Pick<Field, 'name' | 'parent' | 'isDoubtful'
   least: number;
   /** `given` was there from the first, or is in a header. `optional` has been away without it being a fault. */
   standing: 'given' | 'added' | 'optional';
-  /** How often it has drifted and come back. */
+  /** How often it has drifted and come back, and how often it has been away without it being a fault. */
   lapses: number;
+  absences: number;
   drift?: { runs: number; renamedTo?: string | undefined };
 }
 
 export function newField({ name, parent }: Field, position: number, standing: KnownField['standing']): KnownField {
-  return { name, parent, position, types: [], isFilled: false, age: 0, runs: 0, least: 1, standing, lapses: 0 };
+  return {
+    name,
+    parent,
+    position,
+    types: [],
+    isFilled: false,
+    age: 0,
+    runs: 0,
+    least: 1,
+    standing,
+    lapses: 0,
+    absences: 0,
+  };
 }
 
 /** Takes in a run in which the field is as it should be. */
@@ -49,7 +62,7 @@ export function learn({ drift, ...known }: KnownField, field: Field, position: n
 }
 
 export function asOptional(known: KnownField): KnownField {
-  return { ...known, standing: 'optional', runs: 0, least: 1 };
+  return { ...known, standing: 'optional', runs: 0, least: 1, absences: known.absences + (known.runs > 0 ? 1 : 0) };
 }
 
 /** Whether its absence from so many records is more than chance. `isVouchedFor` settles a doubtful field. */
@@ -62,7 +75,7 @@ export function isMissed(
   const { standing, runs, least } = known;
   if (known.drift) return true;
   if ((1 - least) ** rows > BY_CHANCE || (least < WELL_FILLED && runs < SETTLED_RUNS)) return false;
-  if (standing === 'optional') return runs >= RESETTLED_RUNS;
+  if (standing === 'optional') return runs >= RESETTLED_RUNS * 2 ** (known.absences + known.lapses - 1);
   if (!known.isDoubtful) return standing === 'given' || runs >= SETTLED_RUNS;
   const isCalm = siblings.every((sibling) => sibling.standing !== 'optional' && sibling.age >= SETTLED_RUNS);
   return isCalm || isVouchedFor();

@@ -84,7 +84,7 @@ function compare(seen: SourceSeen, known: Memory, isFirst: boolean): Outcome<Mem
 /** How many records there are that could have a field. With none, its absence says nothing. */
 function recordsFor({ name, parent }: KnownField, { fields, isPartial, sampled, rows: all }: Profile): number {
   const siblings = fields.filter((field) => field.parent === parent);
-  const isEntry = (field: Pick<Field, 'name'>): boolean => /(\[\]|\*)$/.test(field.name);
+  const isEntry = (field: Pick<Field, 'name'>): boolean => /(\[\]|(^|\.)\*)$/.test(field.name);
   if (isEntry({ name }) || (siblings.length > 0 && siblings.every(isEntry))) return 0;
   const rows =
     parent === '' ? Math.max(1, siblings[0]?.rows ?? all) : fields.find((f) => f.name === parent)?.types.object;

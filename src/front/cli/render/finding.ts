@@ -54,6 +54,7 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
   ];
   const next = [
     ['I know of it', session.command('ack', id)],
+    ...(step && finding.status !== 'awaiting_run' ? [['Have an agent mend it', session.command('repair', id)]] : []),
     ['It is no fault', session.command('dismiss', id)],
   ];
   return paragraphs(
