@@ -12,15 +12,15 @@ import { daily, feed, PERSON, renamed, SUM, TOTAL } from './support.ts';
 const drifted = (day) => feed(day, renamed);
 
 test('drift that lasts 50 runs is one finding; it clears and resolves, and returns and reopens', async () => {
-  const { p, app, days, findings } = await daily(SUM, TOTAL);
+  const { p, days, findings } = await daily(SUM, TOTAL, { notify: [{ command: './page.sh' }] });
+  p.write({ 'page.sh': `#!/bin/sh\n{ tr -d '\\n'; echo; } >> "$(dirname "$0")/pages"\n` });
   await days(12, feed);
 
   const first = await days(1, drifted);
   const last = await days(49, drifted);
   const [{ id }] = await findings();
   expect(await findings()).toMatchObject([{ status: 'open', count: 50, first_run: first.id, last_run: last.id }]);
-  const notable = (await app.store.events('workflow/main')).filter(({ type }) => /^finding\.(?!seen)/.test(type));
-  expect(notable.map(({ type }) => type)).toEqual(['finding.opened']);
+  expect(p.read('pages').trim().split('\n')).toEqual([expect.stringContaining(id)]);
 
   const clean = await days(1, feed);
   expect(await findings()).toMatchObject([{ id, status: 'resolved' }]);

@@ -82,6 +82,12 @@ test('a table with no header has its columns by place, so that its first row can
   ]);
 });
 
+test('a list in a cell is not taken for the delimiter', () => {
+  const { fields } = profileText('a.csv', ['name,tags\nLee,red|big|new\nKim,old|big|blue\nAna,a;b|c|d\n'], String);
+
+  expect(fields.map(({ name }) => name)).toEqual(['name', 'tags']);
+});
+
 test('no text makes the profiler throw', () => {
   const piece = fc.constantFrom(...'",;\t\n{}[]:\\ a1.', '__proto__', 'null', 'sep=');
   const texts = fc.array(piece, { maxLength: 40 }).map((pieces) => pieces.join(''));

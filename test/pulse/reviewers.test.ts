@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { status } from '../../src/app/status.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { workflow } from '../support/project.ts';
+import { scriptedModel } from '../support/scripted-model.ts';
 import { until } from '../support/wait.ts';
 import { DAY_MS, daily, feed, renamed, SUM, TOTAL } from './support.ts';
 
@@ -53,12 +54,13 @@ test('a healthy run calls no model, and each module still reviews within "every"
   expect(turns()).toEqual([]);
 
   pass(2 * DAY_MS);
+  await p.cli('prune', '--older-than', '1d');
   expect((await p.cli('status')).stdout).toContain('bug_review is overdue, strategy_auditor is overdue');
   await days(3, feed);
 
   expect(turns()).toEqual(['bug_review', 'strategy_auditor']);
   expect(await reviews()).toMatchObject([{ overdue: false }, { overdue: false }]);
-  expect(await p.json('runs')).toHaveLength(10);
+  expect(await p.json('runs')).toHaveLength(4);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
@@ -161,6 +163,25 @@ test('a reviewer that fails harms no run, rests, and is given its candidate agai
 
   await days(1);
   expect(turns()).toHaveLength(2);
+});
+
+test('a model reviews through its tools, and what it used is recorded', async () => {
+  const model = await scriptedModel((prompt) => {
+    const [finding, run] = [/f-\w{12}/.exec(prompt)[0], /Run (r-\w+)/.exec(prompt)[1]];
+    const opinion = { finding, verdict: 'confirmed', reason: 'The total is 0.', evidence: cite('"total": 0.00', run) };
+    return [{ call: 'judge_candidate', with: opinion }, 'I read two runs.'];
+  });
+  const agents = { cheap: { model: 'scripted', base_url: model.url } };
+  const { p, days, write, findings } = await daily(SUM, TOTAL, { agents, pulse: { agent: 'cheap' } });
+  await days(1, feed);
+  expect(model.requests).toEqual([]);
+  write(feed(1, renamed));
+
+  await p.cli('run', 'main');
+
+  expect(await findings()).toMatchObject([{ judgement: { verdict: 'confirmed', by: { name: 'cheap' } } }]);
+  const { reviews } = (await p.json('status')).workflows[0].pulse;
+  expect(reviews.map(({ tokens }) => tokens > 0)).toEqual([false, true]);
 });
 
 test('an agent that cannot review is refused in the settings', async () => {

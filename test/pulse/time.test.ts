@@ -1,10 +1,11 @@
 import { expect, test } from 'vitest';
+import { sqliteTest } from '../support/stores.ts';
 import { csv, DAY_MS, daily, feed, noise, products, SUM, TOTAL } from './support.ts';
 
 const measured = (metric) => ({ id: 'get', run: 'cat "$R"', env: { R: 'remote' }, metrics: { sales: metric } });
 const sales = (value, day) => ({ remote: JSON.stringify({ sales: value, day }) });
 
-test('a year of a healthy source raises nothing: noise, weekends, a growing total and sparse notes', async () => {
+sqliteTest('a year of a healthy source raises nothing: noise, weekends, a growing total and sparse notes', async () => {
   const metrics = { total: { value: 'self.json.total', goal: 'up' } };
   const { days, brief } = await daily({ ...SUM, metrics }, TOTAL);
   const on = (day) =>

@@ -58,11 +58,10 @@ function firstCause(symptom: Hold, candidates: Hold[]): Identity | undefined {
 function echoed(seen: Observation, { hold, source }: Raised, upstream: Upstream): Identity | undefined {
   if (!source?.origin) return undefined;
   if (hold.rule === 'schema-drift' && hold.about !== undefined && seen.mentions(leafOf(hold.about))) return undefined;
-  const twin = upstream(source).find(
-    ({ rule, about }) =>
-      rule === 'swallowed-error' || about === undefined || (rule === hold.rule && about === hold.about),
-  );
-  return twin && rootOf(twin);
+  const held = upstream(source);
+  const twin = held.find(({ rule, about }) => rule === hold.rule && about === hold.about);
+  const ofTheWhole = held.filter(({ field }) => field === undefined);
+  return twin ? rootOf(twin) : firstCause(hold, ofTheWhole);
 }
 
 function rootOf(hold: Hold): Identity {

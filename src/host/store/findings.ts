@@ -23,7 +23,7 @@ export interface FindingRow {
   record: string;
 }
 
-export function findingKey({ workflow, step, rule, subject }: FindingKey): string {
+function findingKey({ workflow, step, rule, subject }: FindingKey): string {
   return sha256(JSON.stringify([workflow, step, rule, subject]));
 }
 

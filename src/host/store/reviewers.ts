@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
+import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { MODULES, type Module } from '../../core/journal/finding.ts';
 import { evolveReviewer, isReviewerEvent, type Reviewer } from '../../core/journal/review.ts';
-import { workflowOf } from '../../core/journal/streams.ts';
+import { workflowOf, workflowStream } from '../../core/journal/streams.ts';
 import type { Database } from './tables.ts';
 
 export interface ReviewerRow {
@@ -44,7 +45,13 @@ export async function findReviewer(db: Database, workflow: string, module: Modul
   return row && JSON.parse(row.record);
 }
 
+/** From the workflow's own stream, since `prune` removes the run itself. */
 export async function firstRunAt(db: Database, workflow: string): Promise<number | undefined> {
-  const query = db.selectFrom('runs').select('createdAt').where('workflow', '=', workflow);
-  return (await query.where('purpose', '=', 'workflow').orderBy('position').limit(1).executeTakeFirst())?.createdAt;
+  const query = db.selectFrom('events').select('body').where('stream', '=', workflowStream(workflow));
+  const row = await query
+    .where('body', 'like', '%"type":"workflow.run_added"%')
+    .orderBy('seq')
+    .limit(1)
+    .executeTakeFirst();
+  return row && decodeEvent(row.body).at;
 }

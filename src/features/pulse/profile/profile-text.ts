@@ -37,7 +37,7 @@ function readAs(name: string, pieces: string[], mask: Mask): Read {
   const searched = start.slice(0, SEARCHED_CHARACTERS);
   // A traceback in a log or a report may be what it is about. In place of data it is not.
   const error = isMarkup ? errorPage(searched) : /\.(?:json|jsonl|ndjson)$/i.test(name) ? crashIn(searched) : undefined;
-  const gap = GAP.exec(searched)?.[0];
+  const gap = GAP.exec(searched)?.[0] ?? (searched.includes('0') && !/[1-9]/.test(searched) ? '0' : undefined);
   const rows = pieces.reduce((sum, piece) => sum + piece.trimEnd().split('\n').length, 0);
   return { format: 'text', rows, fields: [], isEmpty: false, ...(error && { error }), ...(gap && { gap }) };
 }

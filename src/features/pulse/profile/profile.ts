@@ -35,7 +35,7 @@ export interface Shape {
   isPartial?: true;
   /** The error that it holds in place of data. */
   error?: string;
-  /** What a program prints for a value that it did not get, such as `NaN`, if it is text with that in it. */
+  /** What a program prints for a value that it did not get, such as `NaN` or only zeros, if it is text with that in it. */
   gap?: string;
 }
 

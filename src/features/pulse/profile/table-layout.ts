@@ -7,7 +7,6 @@ const SMALL_CHARACTERS = 16 * 1024;
 const SNIFFED_ROWS = 40;
 /** Excel's own way of naming the delimiter. */
 const DECLARED = /^"?sep=(.)"?\n/i;
-
 const QUOTED = /"[^"]*"/g;
 
 /** How a table was saved. */
@@ -46,15 +45,18 @@ export function layoutOf(text: string): Layout {
   const unquoted = start.replace(QUOTED, '');
   const candidates = declared ? [declared[1] as string] : DELIMITERS.filter((mark) => unquoted.includes(mark));
   const layouts = candidates.map((mark) => layoutBy(start, mark, declared ? 1 : 0));
-  const [best] = layouts.filter(({ width }) => width > 1).sort((a, b) => scoreOf(b) - scoreOf(a));
+  const [best] = layouts
+    .filter(({ width, regularity }) => width > 1 && regularity >= 0.5)
+    .sort((a, b) => scoreOf(b) - scoreOf(a));
   // One column of decimal commas splits evenly too, but only its header does not.
-  const isOneColumn = !best || best.regularity < 0.5 || (!best.header && best.preamble > 0 && best.width === 2);
+  const isOneColumn = !best || (!best.header && best.preamble > 0 && best.width === 2);
   return isOneColumn ? layoutBy(start, '\0', 0) : best;
 }
 
-/** Decimal commas can split the rows as evenly as the real delimiter does, but they do not split the header. */
-function scoreOf({ header, regularity, width, delimiter }: Layout): number {
-  return (header ? 1 : 0) + regularity + (delimiter === ',' ? 0 : 0.05) + Math.min(width, 50) / 1000;
+/** Decimal commas, or a list in a cell, can split the rows as evenly as the real delimiter, but not the header. */
+function scoreOf({ header, preamble, regularity, width, delimiter }: Layout): number {
+  const tieBreak = (delimiter === ',' ? 0 : 0.05) + Math.min(width, 50) / 1000;
+  return (header ? 1 : 0) + regularity - 0.1 * Math.min(preamble, 8) + tieBreak;
 }
 
 function layoutBy(text: string, delimiter: string, skipped: number): Layout {
