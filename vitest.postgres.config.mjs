@@ -15,6 +15,7 @@ const FOLDERS = [
   'turns',
   'upgrades',
   'repair',
+  'pulse',
 ];
 
 export default defineConfig({

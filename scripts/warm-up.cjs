@@ -1,5 +1,5 @@
 // Runs the built command line once, then saves the bytecode that V8 made for it and the schemas that `init` wrote.
-const { cpSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
+const { cpSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { bytecode, load } = require('../dist/launch.cjs');
@@ -14,6 +14,14 @@ async function warmUp() {
   writeFileSync(join(project, 'countersign.yaml'), 'sandbox: off\n');
   // This fails where the SQLite binding is not built yet, which costs only some bytecode.
   await main(['-C', project, 'run', 'hello']);
+  // A run with a table and JSON to profile, and a baseline to compare them with.
+  mkdirSync(join(project, 'workflows', 'feed'));
+  writeFileSync(join(project, 'workflows', 'feed', 'feed.csv'), 'name,amount\n"a, b",1\n');
+  writeFileSync(
+    join(project, 'workflows', 'feed', 'workflow.yaml'),
+    `steps:\n  - run: echo '{"a":[1]}' && test -e feed.csv\n`,
+  );
+  for (const _ of [1, 2]) await main(['-C', project, 'run', 'feed']);
   for (const [name, data] of bytecode()) writeFileSync(join(dist, `${name}.${process.versions.v8}.bytecode`), data);
 }
 
