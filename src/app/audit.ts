@@ -1,24 +1,13 @@
-import { isDeepStrictEqual } from 'node:util';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../core/journal/chain.ts';
 import type { Head, Recorded } from '../core/journal/events.ts';
 import type { EvidenceRef } from '../core/journal/run-events.ts';
 import { RunHistory } from '../core/journal/run-history.ts';
-import { evolveSummary, type RunSummary } from '../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../core/journal/streams.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
-import { accessFaults } from '../host/store/access.ts';
-import { decisionFaults } from '../host/store/decisions.ts';
-import { findingFaults } from '../host/store/findings.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
-import { memoryFaults } from '../host/store/memory.ts';
-import { promotionFaults } from '../host/store/promotions.ts';
-import { repairFaults } from '../host/store/repairs.ts';
-import { reviewerFaults } from '../host/store/reviewers.ts';
-import { findRun } from '../host/store/runs.ts';
-import { scheduleFaults } from '../host/store/schedules.ts';
+import { projectionFaults } from '../host/store/projections.ts';
 import type { Writer } from '../host/store/store.ts';
-import { upgradeFaults } from '../host/store/upgrades.ts';
 import type { App } from './app.ts';
 
 export interface Audit {
@@ -76,17 +65,7 @@ async function readStream(
   const faults = seals
     .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
     .map(() => 'its chain is not the one that was sealed when the run ended');
-  faults.push(...(await accessFaults(tx.db, stream, events)));
-  const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
-  if (summary && !isDeepStrictEqual({ ...(await findRun(tx.db, summary.id)) }, summary))
-    faults.push('its row in "runs" does not match its events');
-  faults.push(...(await scheduleFaults(tx.db, stream, events)));
-  faults.push(...(await memoryFaults(tx.db, stream, events)));
-  faults.push(...(await decisionFaults(tx.db, stream, events)));
-  faults.push(...(await reviewerFaults(tx.db, stream, events)));
-  faults.push(...(await findingFaults(tx.db, stream, events)));
-  faults.push(...(await repairFaults(tx.db, stream, events)));
-  faults.push(...(await promotionFaults(tx.db, stream, events)), ...(await upgradeFaults(tx.db, stream, events)));
+  faults.push(...(await projectionFaults(tx.db, { stream, events, before: 0 })));
   return { events, faults };
 }
 

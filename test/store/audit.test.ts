@@ -67,9 +67,9 @@ test('audit finds each kind of tampering with the store', async () => {
        delete from runs; delete from decisions`,
       'workflow/main: its journal is missing',
     ],
-    [`update runs set status = 'succeeded' where id = '${run.id}'`, '"runs" does not match'],
-    [`update decisions set record = replace(record, '"reject"', '"approve"')`, '"decisions" does not match'],
-    [`update decisions set status = 'decided' where status = 'open'`, '"decisions" does not match'],
+    [`update runs set status = 'succeeded' where id = '${run.id}'`, '"runs" do not match'],
+    [`update decisions set record = replace(record, '"reject"', '"approve"')`, '"decisions" do not match'],
+    [`update decisions set status = 'decided' where status = 'open'`, '"decisions" do not match'],
     [
       `insert into decisions select 'd-forged', stream, workflow, run, status, openedAt, record from decisions limit 1`,
       'd-forged',

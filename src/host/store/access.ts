@@ -1,8 +1,7 @@
 import { randomBytes } from 'node:crypto';
-import { isDeepStrictEqual } from 'node:util';
 import { foldTokens, type Token, type TriggerKey } from '../../core/journal/access.ts';
-import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
+import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export interface AccessTables {
@@ -12,35 +11,32 @@ export interface AccessTables {
   link_key: { secret: string };
 }
 
-export async function projectAccess(db: Database, stream: string, events: Recorded[]): Promise<void> {
-  for (const event of events) {
-    if (event.type === 'token.created')
-      await db
-        .insertInto('tokens')
-        .values({ ...event.token, createdAt: event.at, revokedAt: null })
-        .execute();
-    else if (event.type === 'token.revoked')
-      await db.updateTable('tokens').set({ revokedAt: event.at }).where('id', '=', event.token).execute();
-    else if (event.type === 'trigger.keyed')
-      await db.insertInto('trigger_keys').values(keyRow(stream, event)).execute();
-  }
-}
+export const ACCESS: Projection = {
+  async apply(db, { stream, events }) {
+    for (const event of events) {
+      if (event.type === 'token.created')
+        await db
+          .insertInto('tokens')
+          .values({ ...event.token, createdAt: event.at, revokedAt: null })
+          .execute();
+      else if (event.type === 'token.revoked')
+        await db.updateTable('tokens').set({ revokedAt: event.at }).where('id', '=', event.token).execute();
+      else if (event.type === 'trigger.keyed')
+        await db.insertInto('trigger_keys').values(keyRow(stream, event)).execute();
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    if (stream === PROJECT_STREAM) return { tokens: [await listTokens(db), [...foldTokens(events).values()]] };
+    if (workflowOf(stream) === undefined) return {};
+    const stored = await db.selectFrom('trigger_keys').selectAll().where('stream', '=', stream).execute();
+    const keyed = events.filter((event) => event.type === 'trigger.keyed');
+    return { trigger_keys: [stored, keyed.map((event) => keyRow(stream, event))] };
+  },
+};
 
 function keyRow(stream: string, { key, request, run }: TriggerKey): AccessTables['trigger_keys'] {
   return { stream, key, request, run };
-}
-
-/** Where the tokens, or a workflow's keys, differ from a stream's events. */
-export async function accessFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  if (stream === PROJECT_STREAM) {
-    const rows = new Map((await listTokens(db)).map((row) => [row.id, { ...row }]));
-    return isDeepStrictEqual(rows, foldTokens(events)) ? [] : ['the rows in "tokens" do not match its events'];
-  }
-  if (workflowOf(stream) === undefined) return [];
-  const rows = await db.selectFrom('trigger_keys').selectAll().where('stream', '=', stream).execute();
-  const keyed = events.filter((event) => event.type === 'trigger.keyed');
-  const byKey = (keys: TriggerKey[]): Map<string, object> => new Map(keys.map((row) => [row.key, keyRow(stream, row)]));
-  return isDeepStrictEqual(byKey(rows), byKey(keyed)) ? [] : ['its rows in "trigger_keys" do not match its events'];
 }
 
 /** Oldest first. */

@@ -1,6 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
 import { sha256 } from '../../core/hash.ts';
-import type { Recorded } from '../../core/journal/events.ts';
 import {
   evolveFinding,
   type Finding,
@@ -9,7 +7,7 @@ import {
   isFindingEvent,
 } from '../../core/journal/finding.ts';
 import { workflowOf } from '../../core/journal/streams.ts';
-import { tryParseJson } from '../../core/json.ts';
+import { foldBy, type Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export interface FindingRow {
@@ -27,34 +25,28 @@ function findingKey({ workflow, step, rule, subject }: FindingKey): string {
   return sha256(JSON.stringify([workflow, step, rule, subject]));
 }
 
-export async function projectFindings(db: Database, events: Recorded[]): Promise<void> {
-  for (const event of events.filter(isFindingEvent)) {
-    const before = event.type === 'finding.opened' ? undefined : await findFinding(db, event.finding);
-    const row = findingRow(evolveFinding(before, event));
-    if (before) await db.updateTable('findings').set(row).where('id', '=', row.id).execute();
-    else await db.insertInto('findings').values(row).execute();
-  }
-}
+export const FINDINGS: Projection = {
+  async apply(db, { events }) {
+    for (const event of events.filter(isFindingEvent)) {
+      const before = event.type === 'finding.opened' ? undefined : await findFinding(db, event.finding);
+      const row = findingRow(evolveFinding(before, event));
+      if (before) await db.updateTable('findings').set(row).where('id', '=', row.id).execute();
+      else await db.insertInto('findings').values(row).execute();
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return {};
+    const stored = await db.selectFrom('findings').selectAll().where('workflow', '=', workflow).execute();
+    const findings = foldBy(events.filter(isFindingEvent), ({ finding }) => finding, evolveFinding);
+    return { findings: [stored, findings.map(findingRow)] };
+  },
+};
 
 function findingRow(finding: Finding): FindingRow {
   const { id, workflow, status, openedAt } = finding;
   return { id, key: findingKey(finding), workflow, status, openedAt, record: JSON.stringify(finding) };
-}
-
-/** Where a workflow's rows differ from its stream's events, in any column, or have no events behind them. */
-export async function findingFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const workflow = workflowOf(stream);
-  if (workflow === undefined) return [];
-  const findings = new Map<string, Finding>();
-  for (const event of events.filter(isFindingEvent))
-    findings.set(event.finding, evolveFinding(findings.get(event.finding), event));
-  const stored = await db.selectFrom('findings').selectAll().where('workflow', '=', workflow).execute();
-  const rows = new Map(stored.map((row) => [row.id, { ...row, record: tryParseJson(row.record) }]));
-  return [...new Set([...findings.keys(), ...rows.keys()])].flatMap((id) => {
-    const finding = findings.get(id);
-    const isSame = finding && isDeepStrictEqual(rows.get(id), { ...findingRow(finding), record: finding });
-    return isSame ? [] : [`the row of ${id} in "findings" does not match its events`];
-  });
 }
 
 export async function findFinding(db: Database, id: string): Promise<Finding | undefined> {

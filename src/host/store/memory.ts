@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Recorded } from '../../core/journal/events.ts';
 import { isMemoryEvent, type Memory, memoryAfter } from '../../core/journal/memory.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { tryParseJson } from '../../core/json.ts';
+import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export interface MemoryRow {
@@ -17,13 +16,19 @@ export interface MemoryRow {
 
 type Of<K> = Extract<Memory, { kind: K }>;
 
-/** `before` is how many events the stream had before these. */
-export async function projectMemory(db: Database, stream: string, events: Recorded[], before: number): Promise<void> {
-  for (const [id, row] of rowsAfter(stream, events, before)) {
-    await db.deleteFrom('memory').where('id', '=', id).execute();
-    if (row) await db.insertInto('memory').values(row).execute();
-  }
-}
+export const MEMORY: Projection = {
+  async apply(db, { stream, events, before }) {
+    for (const [id, row] of rowsAfter(stream, events, before)) {
+      await db.deleteFrom('memory').where('id', '=', id).execute();
+      if (row) await db.insertInto('memory').values(row).execute();
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    const stored = await db.selectFrom('memory').selectAll().where('stream', '=', stream).execute();
+    return { memory: [stored, [...rowsAfter(stream, events, 0).values()].filter(Boolean)] };
+  },
+};
 
 function rowsAfter(stream: string, events: Recorded[], before: number): Map<string, MemoryRow | undefined> {
   const rows = new Map<string, MemoryRow | undefined>();
@@ -33,17 +38,6 @@ function rowsAfter(stream: string, events: Recorded[], before: number): Map<stri
     rows.set(id, entry && { id, stream, kind: entry.kind, seq: before + index + 1, record: JSON.stringify(entry) });
   }
   return rows;
-}
-
-/** Where a stream's rows differ from its events, in any column, or have no events behind them. */
-export async function memoryFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const expected = rowsAfter(stream, events, 0);
-  const rows = await db.selectFrom('memory').selectAll().where('stream', '=', stream).execute();
-  const stored = new Map(rows.map((row) => [row.id, row]));
-  const parsed = (row: MemoryRow | undefined): unknown => row && { ...row, record: tryParseJson(row.record) };
-  return [...new Set([...expected.keys(), ...stored.keys()])]
-    .filter((id) => !isDeepStrictEqual(parsed(stored.get(id)), parsed(expected.get(id))))
-    .map((id) => `the row of ${id} in "memory" does not match its events`);
 }
 
 export async function recall<K extends Memory['kind']>(db: Database, kind: K, id: string): Promise<Of<K> | undefined> {

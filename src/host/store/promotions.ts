@@ -1,7 +1,6 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { Recorded } from '../../core/journal/events.ts';
 import { evolvePromotion, isPromotionEvent, type Promotion } from '../../core/journal/promotion.ts';
 import { workflowOf } from '../../core/journal/streams.ts';
+import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 /** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
@@ -19,18 +18,27 @@ export interface StagingTables {
   promotions: { workflow: string; record: string };
 }
 
-export async function projectPromotions(db: Database, events: Recorded[]): Promise<void> {
-  for (const event of events.filter(isPromotionEvent)) {
-    const { workflow } = event;
-    const open = evolvePromotion(await findPromotion(db, workflow), event);
-    await db.deleteFrom('promotions').where('workflow', '=', workflow).execute();
-    if (open)
-      await db
-        .insertInto('promotions')
-        .values({ workflow, record: JSON.stringify(open) })
-        .execute();
-  }
-}
+export const PROMOTIONS: Projection = {
+  async apply(db, { events }) {
+    for (const event of events.filter(isPromotionEvent)) {
+      const { workflow } = event;
+      const open = evolvePromotion(await findPromotion(db, workflow), event);
+      await db.deleteFrom('promotions').where('workflow', '=', workflow).execute();
+      if (open)
+        await db
+          .insertInto('promotions')
+          .values({ workflow, record: JSON.stringify(open) })
+          .execute();
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return {};
+    const open = events.filter(isPromotionEvent).reduce<Promotion | undefined>(evolvePromotion, undefined);
+    return { promotions: [[await findPromotion(db, workflow)], [open]] };
+  },
+};
 
 export async function findPromotion(db: Database, workflow: string): Promise<Promotion | undefined> {
   const row = await db.selectFrom('promotions').select('record').where('workflow', '=', workflow).executeTakeFirst();
@@ -40,11 +48,4 @@ export async function findPromotion(db: Database, workflow: string): Promise<Pro
 /** The workflows whose folders are being promoted into, or were when a runner died. */
 export async function promotedWorkflows(db: Database): Promise<string[]> {
   return (await db.selectFrom('promotions').select('workflow').execute()).map(({ workflow }) => workflow);
-}
-
-export async function promotionFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const workflow = workflowOf(stream);
-  const open = events.filter(isPromotionEvent).reduce<Promotion | undefined>(evolvePromotion, undefined);
-  const isSame = workflow === undefined || isDeepStrictEqual(await findPromotion(db, workflow), open);
-  return isSame ? [] : ['its row in "promotions" does not match its events'];
 }

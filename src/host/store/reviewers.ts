@@ -1,9 +1,8 @@
-import { isDeepStrictEqual } from 'node:util';
 import { decodeEvent } from '../../core/journal/chain.ts';
-import type { Recorded } from '../../core/journal/events.ts';
-import { MODULES, type Module } from '../../core/journal/finding.ts';
+import type { Module } from '../../core/journal/finding.ts';
 import { evolveReviewer, isReviewerEvent, type Reviewer } from '../../core/journal/review.ts';
 import { workflowOf, workflowStream } from '../../core/journal/streams.ts';
+import { foldBy, type Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export interface ReviewerRow {
@@ -12,32 +11,36 @@ export interface ReviewerRow {
   record: string;
 }
 
-export async function projectReviewers(db: Database, stream: string, events: Recorded[]): Promise<void> {
-  const workflow = workflowOf(stream) ?? '';
-  for (const event of events.filter(isReviewerEvent)) {
-    const { module } = event;
-    const record = JSON.stringify(evolveReviewer(await findReviewer(db, workflow, module), event));
-    await db
-      .insertInto('reviewers')
-      .values({ workflow, module, record })
-      .onConflict((conflict) => conflict.columns(['workflow', 'module']).doUpdateSet({ record }))
-      .execute();
-  }
-}
+export const REVIEWERS: Projection = {
+  async apply(db, { stream, events }) {
+    const workflow = workflowOf(stream) ?? '';
+    for (const event of events.filter(isReviewerEvent)) {
+      const { module } = event;
+      const record = JSON.stringify(evolveReviewer(await findReviewer(db, workflow, module), event));
+      await db
+        .insertInto('reviewers')
+        .values({ workflow, module, record })
+        .onConflict((conflict) => conflict.columns(['workflow', 'module']).doUpdateSet({ record }))
+        .execute();
+    }
+  },
 
-export async function reviewerFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const workflow = workflowOf(stream);
-  const faults: string[] = [];
-  if (workflow === undefined) return faults;
-  for (const module of MODULES) {
-    const own = events.filter(isReviewerEvent).filter((event) => event.module === module);
-    const expected = own.reduce<Reviewer | undefined>(evolveReviewer, undefined);
-    const row = await findReviewer(db, workflow, module);
-    if (!isDeepStrictEqual(row, expected && JSON.parse(JSON.stringify(expected))))
-      faults.push(`the row of ${module} in "reviewers" does not match its events`);
-  }
-  return faults;
-}
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return {};
+    const stored = await db.selectFrom('reviewers').selectAll().where('workflow', '=', workflow).execute();
+    const rows = foldBy(
+      events.filter(isReviewerEvent),
+      ({ module }) => module,
+      (row: { record: Reviewer } | undefined, event) => ({
+        workflow,
+        module: event.module,
+        record: evolveReviewer(row?.record, event),
+      }),
+    );
+    return { reviewers: [stored, rows] };
+  },
+};
 
 export async function findReviewer(db: Database, workflow: string, module: Module): Promise<Reviewer | undefined> {
   const query = db.selectFrom('reviewers').select('record').where('workflow', '=', workflow);

@@ -1,32 +1,42 @@
-import type { Recorded } from '../../core/journal/events.ts';
 import type { PurposeName, RunStatus } from '../../core/journal/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { clearDue, setDue } from './due.ts';
+import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 const STREAM_PREFIX = runStream('');
 
-/** Gives the run's id if the events have left it for any process to take up. */
-export async function projectRun(db: Database, stream: string, events: Recorded[]): Promise<string | undefined> {
-  const relevant = stream.startsWith(STREAM_PREFIX) ? events.filter(affectsSummary) : [];
-  if (relevant.length === 0) return undefined;
-  const before = await findRun(db, stream.slice(STREAM_PREFIX.length));
-  const after = relevant.reduce(evolveSummary, before);
-  if (!after || after === before) return undefined;
+export const RUNS: Projection = {
+  async apply(db, { stream, events }, queue) {
+    const relevant = stream.startsWith(STREAM_PREFIX) ? events.filter(affectsSummary) : [];
+    if (relevant.length === 0) return;
+    const before = await findRun(db, stream.slice(STREAM_PREFIX.length));
+    const after = relevant.reduce(evolveSummary, before);
+    if (!after || after === before) return;
 
-  const { status, error, finishedAt, owner, epoch } = after;
-  if (before)
-    await db.updateTable('runs').set({ status, error, finishedAt, owner, epoch }).where('id', '=', after.id).execute();
-  else await db.insertInto('runs').values(after).execute();
+    const { status, error, finishedAt, owner, epoch } = after;
+    if (before)
+      await db
+        .updateTable('runs')
+        .set({ status, error, finishedAt, owner, epoch })
+        .where('id', '=', after.id)
+        .execute();
+    else await db.insertInto('runs').values(after).execute();
 
-  const parked = relevant.findLast((event) => event.type === 'run.waiting');
-  if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
-  else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
-  const rested = relevant.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
-  if (rested && after.purpose === 'workflow') await setDue(db, { kind: 'review', subject: after.id, at: rested.at });
-  return status === 'queued' && owner === null && after.parent === null ? after.id : undefined;
-}
+    const parked = relevant.findLast((event) => event.type === 'run.waiting');
+    if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
+    else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
+    const rested = relevant.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
+    if (rested && after.purpose === 'workflow') await setDue(db, { kind: 'review', subject: after.id, at: rested.at });
+    if (status === 'queued' && owner === null && after.parent === null) await queue?.wake(after.id, db);
+  },
+
+  async compare(db, { events }) {
+    const summary = events.reduce<RunSummary | undefined>(evolveSummary, undefined);
+    return summary ? { runs: [[await findRun(db, summary.id)], [summary]] } : {};
+  },
+};
 
 export function findRun(db: Database, id: string): Promise<RunSummary | undefined> {
   return db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst();

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Overlap } from '../../core/definition/schedule.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import {
@@ -12,6 +11,7 @@ import {
 } from '../../core/journal/schedule-events.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
 import type { Span } from '../../core/timetable.ts';
+import { type Comparison, foldBy, type Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 import type { WorkerRow } from './workers.ts';
 
@@ -33,27 +33,50 @@ export interface ScheduleTables {
   workers: WorkerRow;
 }
 
-export async function projectSchedules(db: Database, stream: string, events: Recorded[]): Promise<void> {
-  for (const event of events.filter(isPauseEvent)) {
-    const pause = evolvePause(stream, await findPause(db, stream), event);
-    await db
-      .insertInto('pauses')
-      .values(pause)
-      .onConflict((conflict) => conflict.column('stream').doUpdateSet(pause))
-      .execute();
-  }
-  const workflow = workflowOf(stream);
-  if (workflow === undefined) return;
-  for (const event of events.filter(isScheduleEvent)) {
-    const state = evolveSchedule(workflow, await findSchedule(db, workflow, event.schedule), event);
-    await db
-      .insertInto('schedules')
-      .values(state)
-      .onConflict((conflict) => conflict.columns(['workflow', 'schedule']).doUpdateSet(state))
-      .execute();
-  }
-  for (const row of slotRows(workflow, events)) await db.insertInto('slots').values(row).execute();
-}
+export const SCHEDULES: Projection = {
+  async apply(db, { stream, events }) {
+    for (const event of events.filter(isPauseEvent)) {
+      const pause = evolvePause(stream, await findPause(db, stream), event);
+      await db
+        .insertInto('pauses')
+        .values(pause)
+        .onConflict((conflict) => conflict.column('stream').doUpdateSet(pause))
+        .execute();
+    }
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return;
+    for (const event of events.filter(isScheduleEvent)) {
+      const state = evolveSchedule(workflow, await findSchedule(db, workflow, event.schedule), event);
+      await db
+        .insertInto('schedules')
+        .values(state)
+        .onConflict((conflict) => conflict.columns(['workflow', 'schedule']).doUpdateSet(state))
+        .execute();
+    }
+    for (const row of slotRows(workflow, events)) await db.insertInto('slots').values(row).execute();
+  },
+
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined && stream !== PROJECT_STREAM) return {};
+    const pause = events
+      .filter(isPauseEvent)
+      .reduce<Pause | undefined>((before, event) => evolvePause(stream, before, event), undefined);
+    const own: Comparison = { pauses: [[await findPause(db, stream)], [pause]] };
+    if (workflow === undefined) return own;
+    const states = foldBy(
+      events.filter(isScheduleEvent),
+      ({ schedule }) => schedule,
+      (state: ScheduleState | undefined, event) => evolveSchedule(workflow, state, event),
+    );
+    const slots = await db.selectFrom('slots').selectAll().where('workflow', '=', workflow).execute();
+    return {
+      ...own,
+      schedules: [await listSchedules(db, workflow), states],
+      slots: [slots, slotRows(workflow, events)],
+    };
+  },
+};
 
 function slotRows(workflow: string, events: Recorded[]): SlotRow[] {
   return events.flatMap((event) => {
@@ -65,29 +88,6 @@ function slotRows(workflow: string, events: Recorded[]): SlotRow[] {
         : { reason: event.reason, run: null, overlap: null, variant: null };
     return { workflow, schedule, first, last, count, outcome, settledAt, ...rest };
   });
-}
-
-/** Which of the tables differ from a stream's events. */
-export async function scheduleFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const workflow = workflowOf(stream);
-  if (workflow === undefined && stream !== PROJECT_STREAM) return [];
-  const pause = events
-    .filter(isPauseEvent)
-    .reduce<Pause | undefined>((before, event) => evolvePause(stream, before, event), undefined);
-  const tables: Record<string, [unknown[], unknown[]]> = { pauses: [[await findPause(db, stream)], [pause]] };
-  if (workflow !== undefined) {
-    const states = new Map<string, ScheduleState>();
-    for (const event of events.filter(isScheduleEvent))
-      states.set(event.schedule, evolveSchedule(workflow, states.get(event.schedule), event));
-    const slots = await db.selectFrom('slots').selectAll().where('workflow', '=', workflow).execute();
-    tables.schedules = [await listSchedules(db, workflow), [...states.values()]];
-    tables.slots = [slots, slotRows(workflow, events)];
-  }
-  const texts = (rows: unknown[]): string[] =>
-    rows.map((row) => JSON.stringify(Object.entries(row ?? {}).sort())).sort();
-  return Object.entries(tables).flatMap(([table, [stored, expected]]) =>
-    isDeepStrictEqual(texts(stored), texts(expected)) ? [] : [`its rows in "${table}" do not match its events`],
-  );
 }
 
 export function findSchedule(db: Database, workflow: string, schedule: string): Promise<ScheduleState | undefined> {

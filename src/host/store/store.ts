@@ -2,20 +2,10 @@ import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
-import { projectAccess } from './access.ts';
 import type { Backend } from './backend.ts';
-import { projectDecisions } from './decisions.ts';
-import { projectFindings } from './findings.ts';
-import { projectMemory } from './memory.ts';
 import { migrate } from './migrate.ts';
-import { projectNotices } from './notices.ts';
-import { projectPromotions } from './promotions.ts';
-import { projectRepairs } from './repairs.ts';
-import { projectReviewers } from './reviewers.ts';
-import { projectRun } from './runs.ts';
-import { projectSchedules } from './schedules.ts';
+import { PROJECTIONS } from './projections.ts';
 import type { Database } from './tables.ts';
-import { projectUpgrades } from './upgrades.ts';
 
 const ROWS_PER_INSERT = 100;
 const MAX_TRIES = 10;
@@ -98,18 +88,8 @@ export class Writer extends Reader {
     const workflow = before.seq === 0 ? workflowOf(stream) : undefined;
     if (workflow !== undefined)
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
-    await projectAccess(this.db, stream, events);
-    const ready = await projectRun(this.db, stream, events);
-    if (ready) await this.#backend.queue?.wake(ready, this.db);
-    await projectSchedules(this.db, stream, events);
-    await projectNotices(this.db, stream, events);
-    await projectDecisions(this.db, stream, events);
-    await projectMemory(this.db, stream, events, before.seq);
-    await projectFindings(this.db, events);
-    await projectReviewers(this.db, stream, events);
-    await projectPromotions(this.db, events);
-    await projectUpgrades(this.db, events);
-    await projectRepairs(this.db, events);
+    const appended = { stream, events, before: before.seq };
+    for (const { apply } of PROJECTIONS) await apply(this.db, appended, this.#backend.queue);
     return head;
   }
 }

@@ -1,7 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { Recorded } from '../../core/journal/events.ts';
 import { workflowOf } from '../../core/journal/streams.ts';
 import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from '../../core/journal/upgrade.ts';
+import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export type JudgedAttempt = RungAttempt & { at: number };
@@ -12,22 +12,33 @@ export interface UpgradeTables {
   rung_attempts: { workflow: string; position: number; id: string; record: string };
 }
 
-export async function projectUpgrades(db: Database, events: Recorded[]): Promise<void> {
-  for (const event of events.filter(isUpgradeEvent)) {
-    const { workflow } = event;
-    const record = JSON.stringify(evolveStanding(await findStanding(db, workflow), event));
-    await db
-      .insertInto('standings')
-      .values({ workflow, record })
-      .onConflict((conflict) => conflict.column('workflow').doUpdateSet({ record }))
-      .execute();
-    for (const attempt of attemptsIn([event])) {
-      const last = await newestFirst(db, workflow).select('position').limit(1).executeTakeFirst();
-      const row = { workflow, position: (last?.position ?? 0) + 1, id: attempt.id, record: JSON.stringify(attempt) };
-      await db.insertInto('rung_attempts').values(row).execute();
+export const UPGRADES: Projection = {
+  async apply(db, { events }) {
+    for (const event of events.filter(isUpgradeEvent)) {
+      const { workflow } = event;
+      const record = JSON.stringify(evolveStanding(await findStanding(db, workflow), event));
+      await db
+        .insertInto('standings')
+        .values({ workflow, record })
+        .onConflict((conflict) => conflict.column('workflow').doUpdateSet({ record }))
+        .execute();
+      for (const attempt of attemptsIn([event])) {
+        const last = await newestFirst(db, workflow).select('position').limit(1).executeTakeFirst();
+        const row = { workflow, position: (last?.position ?? 0) + 1, id: attempt.id, record: JSON.stringify(attempt) };
+        await db.insertInto('rung_attempts').values(row).execute();
+      }
     }
-  }
-}
+  },
+
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return {};
+    return {
+      standings: [[await findStanding(db, workflow)], [events.filter(isUpgradeEvent).reduce(evolveStanding, UNSEEN)]],
+      rung_attempts: [[await listAttempts(db, workflow)], [attemptsIn(events).reverse()]],
+    };
+  },
+};
 
 export async function findStanding(db: Database, workflow: string): Promise<Standing> {
   const row = await db.selectFrom('standings').select('record').where('workflow', '=', workflow).executeTakeFirst();
@@ -43,17 +54,6 @@ export async function listAttempts(db: Database, workflow: string, limit?: numbe
 export async function findAttempt(db: Database, id: string): Promise<JudgedAttempt | undefined> {
   const row = await db.selectFrom('rung_attempts').select('record').where('id', '=', id).executeTakeFirst();
   return row && JSON.parse(row.record);
-}
-
-export async function upgradeFaults(db: Database, stream: string, events: Recorded[]): Promise<string[]> {
-  const workflow = workflowOf(stream);
-  if (workflow === undefined) return [];
-  const standing = events.filter(isUpgradeEvent).reduce(evolveStanding, UNSEEN);
-  const attempts = attemptsIn(events).reverse();
-  return [
-    ...(isDeepStrictEqual(await findStanding(db, workflow), standing) ? [] : ['standings']),
-    ...(isDeepStrictEqual(await listAttempts(db, workflow), attempts) ? [] : ['rung_attempts']),
-  ].map((table) => `its rows in "${table}" do not match its events`);
 }
 
 function attemptsIn(events: Recorded[]): JudgedAttempt[] {

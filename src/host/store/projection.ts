@@ -1,0 +1,46 @@
+import type { Recorded } from '../../core/journal/events.ts';
+import { isObject, tryParseJson } from '../../core/json.ts';
+import type { Queue } from './backend.ts';
+import type { Database, Tables } from './tables.ts';
+
+/** Some events of one stream, in order. */
+export interface Stretch {
+  stream: string;
+  events: Recorded[];
+  /** How many came before them. */
+  before: number;
+}
+
+/** For each table, the rows that it has for a stream, and those that the stream's events call for. */
+export type Comparison = Partial<Record<keyof Tables, [stored: unknown[], expected: unknown[]]>>;
+
+/** Tables that are kept in step with the journal. */
+export interface Projection {
+  /** Brings them up to date, in the transaction that appends the events. */
+  apply(db: Database, appended: Stretch, queue: Queue | undefined): Promise<void>;
+  /** What `audit` compares, given a whole stream. */
+  compare?(db: Database, whole: Stretch): Promise<Comparison>;
+}
+
+/** What each thing that some events speak of has come to. */
+export function foldBy<E, T>(events: E[], key: (event: E) => string, evolve: (so: T | undefined, event: E) => T): T[] {
+  const folded = new Map<string, T>();
+  for (const event of events) folded.set(key(event), evolve(folded.get(key(event)), event));
+  return [...folded.values()];
+}
+
+/** The tables whose two sides differ, in whatever order their rows and keys come. */
+export function mismatched(comparison: Comparison): string[] {
+  const sorted = (key: string, value: unknown): unknown => {
+    const parsed = key === 'record' && typeof value === 'string' ? (tryParseJson(value) ?? value) : value;
+    return isObject(parsed) ? Object.fromEntries(Object.entries(parsed).sort(([a], [b]) => (a < b ? -1 : 1))) : parsed;
+  };
+  const text = (rows: unknown[]): string =>
+    rows
+      .map((row) => JSON.stringify(row, sorted))
+      .sort()
+      .join('\n');
+  return Object.entries(comparison).flatMap(([table, [stored, expected]]) =>
+    text(stored) === text(expected) ? [] : table,
+  );
+}

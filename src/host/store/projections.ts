@@ -1,0 +1,34 @@
+import { ACCESS } from './access.ts';
+import { DECISIONS } from './decisions.ts';
+import { FINDINGS } from './findings.ts';
+import { MEMORY } from './memory.ts';
+import { projectNotices } from './notices.ts';
+import { mismatched, type Projection, type Stretch } from './projection.ts';
+import { PROMOTIONS } from './promotions.ts';
+import { REPAIRS } from './repairs.ts';
+import { REVIEWERS } from './reviewers.ts';
+import { RUNS } from './runs.ts';
+import { SCHEDULES } from './schedules.ts';
+import type { Database } from './tables.ts';
+import { UPGRADES } from './upgrades.ts';
+
+/** In order: a notice is worded from the rows of its run and its slot. */
+export const PROJECTIONS: Projection[] = [
+  RUNS,
+  SCHEDULES,
+  { apply: (db, { stream, events }) => projectNotices(db, stream, events) },
+  DECISIONS,
+  ACCESS,
+  MEMORY,
+  FINDINGS,
+  REVIEWERS,
+  PROMOTIONS,
+  UPGRADES,
+  REPAIRS,
+];
+
+export async function projectionFaults(db: Database, whole: Stretch): Promise<string[]> {
+  const tables: string[] = [];
+  for (const { compare } of PROJECTIONS) tables.push(...mismatched((await compare?.(db, whole)) ?? {}));
+  return tables.map((table) => `its rows in "${table}" do not match its events`);
+}
