@@ -1,5 +1,6 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
+import { list } from '../../core/words.ts';
 import type { Queue } from './backend.ts';
 import type { Database, Tables } from './tables.ts';
 
@@ -29,18 +30,22 @@ export function foldBy<E, T>(events: E[], key: (event: E) => string, evolve: (so
   return [...folded.values()];
 }
 
-/** The tables whose two sides differ, in whatever order their rows and keys come. */
-export function mismatched(comparison: Comparison): string[] {
-  const sorted = (key: string, value: unknown): unknown => {
-    const parsed = key === 'record' && typeof value === 'string' ? (tryParseJson(value) ?? value) : value;
-    return isObject(parsed) ? Object.fromEntries(Object.entries(parsed).sort(([a], [b]) => (a < b ? -1 : 1))) : parsed;
-  };
-  const text = (rows: unknown[]): string =>
-    rows
-      .map((row) => JSON.stringify(row, sorted))
-      .sort()
-      .join('\n');
-  return Object.entries(comparison).flatMap(([table, [stored, expected]]) =>
-    text(stored) === text(expected) ? [] : table,
-  );
+/** Says which tables' two sides differ, in whatever order their rows and keys come. */
+export function mismatches(comparison: Comparison): string[] {
+  return Object.entries(comparison).flatMap(([table, sides]) => {
+    const [stored, expected] = sides.map((rows) => new Map(rows.map((row) => [JSON.stringify(row, sorted), row])));
+    const odd = [...onlyIn(stored, expected), ...onlyIn(expected, stored)];
+    if (odd.length === 0 && sides[0].length === sides[1].length) return [];
+    const ids = list([...new Set(odd.flatMap((row) => (isObject(row) && row.id ? String(row.id) : [])))]);
+    return `its rows in "${table}" do not match its events${ids && `: ${ids}`}`;
+  });
+}
+
+function onlyIn(one: Map<string, unknown> | undefined, other: Map<string, unknown> | undefined): unknown[] {
+  return [...(one ?? [])].filter(([text]) => !other?.has(text)).map(([, row]) => row);
+}
+
+function sorted(key: string, value: unknown): unknown {
+  const parsed = key === 'record' && typeof value === 'string' ? (tryParseJson(value) ?? value) : value;
+  return isObject(parsed) ? Object.fromEntries(Object.entries(parsed).sort(([a], [b]) => (a < b ? -1 : 1))) : parsed;
 }

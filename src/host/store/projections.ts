@@ -3,7 +3,7 @@ import { DECISIONS } from './decisions.ts';
 import { FINDINGS } from './findings.ts';
 import { MEMORY } from './memory.ts';
 import { projectNotices } from './notices.ts';
-import { mismatched, type Projection, type Stretch } from './projection.ts';
+import { mismatches, type Projection, type Stretch } from './projection.ts';
 import { PROMOTIONS } from './promotions.ts';
 import { REPAIRS } from './repairs.ts';
 import { REVIEWERS } from './reviewers.ts';
@@ -28,7 +28,7 @@ export const PROJECTIONS: Projection[] = [
 ];
 
 export async function projectionFaults(db: Database, whole: Stretch): Promise<string[]> {
-  const tables: string[] = [];
-  for (const { compare } of PROJECTIONS) tables.push(...mismatched((await compare?.(db, whole)) ?? {}));
-  return tables.map((table) => `its rows in "${table}" do not match its events`);
+  const faults: string[] = [];
+  for (const { compare } of PROJECTIONS) faults.push(...mismatches((await compare?.(db, whole)) ?? {}));
+  return faults;
 }
