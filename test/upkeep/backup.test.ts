@@ -1,7 +1,9 @@
 import { chmodSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { receiver, settings } from '../notices/support.ts';
 import { workflow } from '../support/project.ts';
+import { serve } from '../support/serve.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
@@ -103,4 +105,19 @@ sqliteTest('restore waits for the processes that have the store open', async () 
     code: 'store_in_use',
     message: expect.stringContaining(String(child.pid)),
   });
+});
+
+test('a link that was sent before a backup still opens after the restore, until links are revoked', async () => {
+  const hook = await receiver();
+  const files = settings([{ webhook: hook.url }], { public_url: 'https://ops.example.com' });
+  const [original, copy] = [workflow(GATED, files), workflow(GATED, files)];
+  await original.cli('run', 'main');
+  const { pathname, search } = new URL(JSON.parse(hook.taken[0].body).data.url);
+  await copy.cli('restore', (await original.json('backup')).path);
+  const server = await serve(copy);
+  const open = async () => (await server.get(pathname + search, { token: null })).status;
+
+  expect(await open()).toBe(200);
+  expect((await copy.cli('token', 'revoke', '--links')).code).toBe(0);
+  expect(await open()).not.toBe(200);
 });

@@ -13,6 +13,8 @@ export function load(backend: Backend, batches: AsyncIterable<Batch>): Promise<R
     await refuseUnlessEmpty(tx);
     const counts: Record<string, number> = {};
     for await (const { table, rows } of batches) {
+      // What a migration seeded gives way, or the store would have two keys for its links.
+      if (!(table in counts)) await tx.deleteFrom(table as 'streams').execute();
       await tx
         .insertInto(table as 'streams')
         .values(rows as never)
