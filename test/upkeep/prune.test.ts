@@ -1,7 +1,12 @@
-import { readdirSync } from 'node:fs';
+import { cpSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { workflow } from '../support/project.ts';
+import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
+import { needs } from '../support/needs.ts';
+import { project, workflow } from '../support/project.ts';
+import { HAS_SANDBOX } from '../support/sandbox.ts';
+import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
+import { results, rung, scriptAgent } from '../upgrades/support.ts';
 
 const DAY = 86_400_000;
 
@@ -45,4 +50,56 @@ test('a worker prunes by the retention setting, and finishes a prune that was cu
 
   await until(() => folders(p).length === 1);
   expect(folders(p)).toEqual([latest.id]);
+});
+
+test('upgrades, findings and repairs outlive the runs that are pruned, and a proposed repair outlives a restore', async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const { p, days, pass, findings } = await daily({ contract: '1', steps: [SUM] }, TOTAL);
+  p.write({ ...rung('1', '2'), ...rung('2', '3') });
+  await days(5, feed);
+  await days(1, (day) => feed(day, renamed));
+  scriptAgent(p, `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk`);
+  const { id } = (await findings()).find(({ rule }) => rule === 'schema-drift');
+  const { decision } = await p.json('repair', id);
+  const pruneAll = async () => {
+    pass();
+    return (await p.json('prune', '--older-than', '1s')).pruned;
+  };
+
+  expect(await pruneAll()).not.toEqual([]);
+  const copy = project();
+  cpSync(p.path('workflows'), copy.path('workflows'), { recursive: true });
+  expect((await copy.cli('restore', (await p.json('backup')).path)).code).toBe(0);
+  for (const each of [p, copy]) {
+    expect((await each.cli('show', decision)).stdout).toMatch(/\+NR == 1.*unit_cost/);
+    expect(await each.json('approve', decision)).toMatchObject({ repair: { status: 'applied' } });
+  }
+  await days(2, (day) => feed(day, renamed));
+  await pruneAll();
+
+  const server = await serve(p);
+  const lists = ['status', 'runs', 'decisions', 'findings', 'upgrades', 'workflows/main'];
+  for (const path of [...lists, `findings/${id}`, `decisions/${decision}`])
+    expect([path, (await server.get(`/api/${path}`)).status]).toEqual([path, 200]);
+  expect(results({ upgrades: (await p.json('upgrades', 'main'))[0].attempts })).toEqual(['3 applied', '2 applied']);
+  expect((await p.cli('show', decision)).code).toBe(0);
+  expect(await p.json('repair', id, '--rollback')).toMatchObject({ status: 'rolled_back' });
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test("the run that a child's blocked upgrade names is kept, though it is the parent's", async () => {
+  const p = workflow(
+    { steps: [{ workflow: 'child' }] },
+    {
+      'workflows/child/workflow.yaml': { contract: '1', steps: [{ run: 'true' }] },
+      ...rung('1', '2', { steps: [{ run: 'false' }] }),
+    },
+  ).setClock();
+  const first = await p.json('run', 'main');
+  await p.cli('run', 'main');
+
+  const { kept } = await p.advanceClock(DAY).json('prune', '--older-than', '1s');
+
+  expect([first.status, (await p.json('inbox'))[0].run]).toEqual(['blocked', first.id]);
+  expect(kept).toContain(first.id);
 });

@@ -1,17 +1,20 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { isoTime } from '../../core/clock.ts';
-import { CountersignError } from '../../core/errors.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
 import { BackupFolder, type Manifest } from '../../host/backup-folder.ts';
 import { copyTree } from '../../host/copy-tree.ts';
-import { isInside, statOf } from '../../host/files.ts';
+import { isInside, removeTree, statOf } from '../../host/files.ts';
 import { packageVersion } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Batch } from '../../host/store/backend.ts';
 import { dump } from '../../host/store/dump.ts';
 import { writeDump } from '../../host/store/dump-file.ts';
 import { MIGRATIONS } from '../../host/store/migrate.ts';
+import { runIds } from '../../host/store/prune.ts';
 import type { App } from '../app.ts';
+
+const MAX_TRIES = 3;
 
 /** Copies the store, the evidence and the workflows' state to a new folder, while runs go on. */
 export async function backup(app: App, path?: string): Promise<Manifest & { path: string }> {
@@ -24,21 +27,31 @@ export async function backup(app: App, path?: string): Promise<Manifest & { path
     });
   }
   folder.create();
-  try {
-    // Rows first: a file is on the disk before the event that names it, so all that they name is there to copy.
-    const runs: string[] = [];
-    await writeDump(folder.tables, notingRuns(dump(store.backend), runs));
-    const others = dataFolders(project).filter((data) => data !== project.runsDir);
-    let files = 0;
-    for (const from of [...runs.map((run) => join(project.runsDir, run)), ...others])
-      files += await copyTree(from, join(folder.files, from.slice(project.dataDir.length)));
-    const format = Object.keys(MIGRATIONS).length;
-    const manifest = await folder.seal({ countersign: packageVersion(), format, created_at, runs: runs.length, files });
-    return { path: folder.path, ...manifest };
-  } catch (error) {
-    for (const part of [folder.tables, folder.files]) rmSync(part, { recursive: true, force: true });
-    throw error;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    let manifest: Manifest | undefined;
+    try {
+      const { runs, files } = await copyInto(app, folder);
+      // A run that was pruned meanwhile has its rows in the copy, and perhaps not its files.
+      const left = await runIds(store.db);
+      const facts = { countersign: packageVersion(), format: Object.keys(MIGRATIONS).length, created_at };
+      if (runs.every((run) => left.has(run))) manifest = await folder.seal({ ...facts, runs: runs.length, files });
+    } finally {
+      if (!manifest) for (const part of [folder.tables, folder.files]) await removeTree(part);
+    }
+    if (manifest) return { path: folder.path, ...manifest };
   }
+  throw refusal('pruning', 'Runs were pruned each time that the backup was made.', 'Try again when that has ended.');
+}
+
+/** Rows first: a file is on the disk before the event that names it, so all that they name is there to copy. */
+async function copyInto({ project, store }: App, folder: BackupFolder): Promise<{ runs: string[]; files: number }> {
+  const runs: string[] = [];
+  await writeDump(folder.tables, notingRuns(dump(store.backend), runs));
+  const others = dataFolders(project).filter((data) => data !== project.runsDir);
+  let files = 0;
+  for (const from of [...runs.map((run) => join(project.runsDir, run)), ...others])
+    files += await copyTree(from, join(folder.files, from.slice(project.dataDir.length)));
+  return { runs, files };
 }
 
 /** The folders of `.countersign/` beside the store. */

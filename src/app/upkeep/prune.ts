@@ -4,7 +4,7 @@ import type { Actor } from '../../core/journal/actor.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { removeTree, statOf } from '../../host/files.ts';
-import { deleteRun, endedBefore, neededRuns } from '../../host/store/prune.ts';
+import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/prune.ts';
 import { findRun, listRuns } from '../../host/store/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { stamp } from '../../runtime/runtime.ts';
@@ -18,7 +18,7 @@ export interface Pruned {
   before: string;
   dry_run: boolean;
   pruned: string[];
-  /** Old enough, but the latest of their workflow, or named by an open decision or an unresolved finding. */
+  /** Old enough, but the latest of their workflow, or named by unfinished business such as an open decision. */
   kept: string[];
 }
 
@@ -41,6 +41,8 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
       for (const { id } of going) writeFileSync(evidence.path(id + MARK), '');
       const marked = going;
       going = await store.write((tx) => bury(app, tx, by, marked, before));
+      // Not left to the marks: a second pruner takes away those of runs that it still finds in the store.
+      for (const { id } of going) await removeTree(evidence.path(id));
     }
     const gone = new Set(going.map(({ id }) => id));
     report.pruned.push(...gone);
@@ -52,13 +54,14 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
 
 /** The runs of those families of which every member has ended in time, and none is needed. */
 async function expendable({ db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
-  const needed = new Map<string, Set<string>>();
+  const named = await namedRuns(db);
+  const latest = new Map<string, string[]>();
   const runs: RunSummary[] = [];
   for (const root of roots) {
     const family = await listRuns(db, { root: root.id });
-    for (const { workflow } of family) if (!needed.has(workflow)) needed.set(workflow, await neededRuns(db, workflow));
+    for (const { workflow } of family) if (!latest.has(workflow)) latest.set(workflow, await latestRuns(db, workflow));
     const mayGo = ({ id, workflow, finishedAt }: RunSummary): boolean =>
-      finishedAt !== null && finishedAt < before && !needed.get(workflow)?.has(id);
+      finishedAt !== null && finishedAt < before && !named.has(id) && !latest.get(workflow)?.includes(id);
     if (family.every(mayGo)) runs.push(...family);
   }
   return runs;

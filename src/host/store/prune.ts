@@ -1,5 +1,6 @@
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { clearDue } from './due.ts';
 import type { Database } from './tables.ts';
 
 const RUN_ID = /\br-[0-9a-z]{12}\b/g;
@@ -16,17 +17,21 @@ export function endedBefore(db: Database, time: number): Promise<RunSummary[]> {
     .execute();
 }
 
-/** Every run that an open decision or an unresolved finding names, wherever in its record, and each workflow's latest. */
-export async function neededRuns(db: Database, workflow: string): Promise<Set<string>> {
-  const own = <T extends 'decisions' | 'findings'>(table: T) =>
-    db
-      .selectFrom(table as 'findings')
-      .select('record')
-      .where('workflow', '=', workflow);
-  const records = [
-    ...(await own('decisions').where('status', '=', 'open').execute()),
-    ...(await own('findings').where('status', 'not in', ['resolved', 'dismissed']).execute()),
+/** Every run that unfinished business names, wherever in its record. A child's record may name its parent's run. */
+export async function namedRuns(db: Database): Promise<Set<string>> {
+  const queries = [
+    db.selectFrom('decisions').select('record').where('status', '=', 'open'),
+    db.selectFrom('findings').select('record').where('status', 'not in', ['resolved', 'dismissed']),
+    db.selectFrom('standings').select('record'),
+    db.selectFrom('notices').select('record'),
   ];
+  const records: string[] = [];
+  for (const query of queries) for (const { record } of await query.execute()) records.push(record);
+  return new Set(records.flatMap((record) => record.match(RUN_ID) ?? []));
+}
+
+/** A workflow's latest run of each purpose. */
+export async function latestRuns(db: Database, workflow: string): Promise<string[]> {
   const latest = await db
     .selectFrom('runs')
     .select('id')
@@ -39,7 +44,11 @@ export async function neededRuns(db: Database, workflow: string): Promise<Set<st
         .groupBy('purpose'),
     )
     .execute();
-  return new Set([...records.flatMap(({ record }) => record.match(RUN_ID) ?? []), ...latest.map(({ id }) => id)]);
+  return latest.map(({ id }) => id);
+}
+
+export async function runIds(db: Database): Promise<Set<string>> {
+  return new Set((await db.selectFrom('runs').select('id').execute()).map(({ id }) => id));
 }
 
 /** Removes a run's stream and the rows that are projected from it. */
@@ -47,6 +56,7 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   const stream = runStream(run);
   await db.deleteFrom('events').where('stream', '=', stream).execute();
   await db.deleteFrom('decisions').where('stream', '=', stream).execute();
+  await clearDue(db, 'review', run);
   await db.deleteFrom('streams').where('id', '=', stream).execute();
   await db.deleteFrom('runs').where('id', '=', run).execute();
 }
