@@ -21,7 +21,7 @@ export async function takeJobs(app: App, queue: Queue, runner: Runner, limit: nu
   let isFirst = true;
   const sweep = startDuty('sweep', shift, async () => {
     const status: RunStatus[] = ['running', 'queued'];
-    for (const run of await listRuns(app.store.db, { status })) {
+    for (const run of await listRuns(app.store.db, { status, purpose: 'workflow' })) {
       const mayLackJob = run.parent === null && (isFirst || run.owner !== null);
       if (mayLackJob && (await runner.isUnattended(run))) await queue.remind(run.id);
     }

@@ -1,10 +1,11 @@
-import { once } from 'node:events';
+import { once, setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
 import type { App } from '../app.ts';
 import { keepRetention } from '../upkeep/keep-retention.ts';
 import type { Duty } from './duty.ts';
 import { followFiles } from './files.ts';
 import { beat } from './heartbeat.ts';
+import { clearLeftovers } from './leftovers.ts';
 import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
@@ -43,6 +44,8 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const limit = (): number => maxRuns ?? settings().scheduler.maxRuns;
   const id = await app.owners.self();
   const shift = { signal, log };
+  // Each duty listens, and Node's warning about so many would land in the log.
+  setMaxListeners(0, signal);
 
   const startedAt = app.clock.now();
   // Before any duty begins, so that a store that takes no writes ends the process with its error.
@@ -75,6 +78,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     keepRetention(app, shift),
     keepReviewing(app, shift),
     callReviewers(app, shift),
+    clearLeftovers(app, shift),
     beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });

@@ -1,0 +1,54 @@
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { FolderBusy, settleFolder, stagingFolder } from '../../host/staging/folder-lock.ts';
+import { promotedWorkflows } from '../../host/store/promotions.ts';
+import { listRepairs } from '../../host/store/repairs.ts';
+import { findRun, listRuns } from '../../host/store/runs.ts';
+import { findStanding } from '../../host/store/upgrades.ts';
+import { stopSideRun } from '../../runtime/engine/side-run.ts';
+import type { App } from '../app.ts';
+import { type Duty, type Shift, startDuty } from './duty.ts';
+
+const EVERY_MS = 10_000;
+const CUT_OFF = 'It was cut off.';
+/** Whoever has the folder is alive, and clears up for itself. */
+const NO_WAIT = { signal: AbortSignal.abort() };
+
+/**
+ * Ends what a killed upgrade or repair has left: a folder that is half new, and a run with its processes. The upgrade
+ * is still owed, and the next trigger starts it afresh.
+ */
+export function clearLeftovers(app: App, shift: Shift): Duty {
+  const { store, owners } = app;
+  return startDuty('leftovers', shift, async () => {
+    const errors: unknown[] = [];
+    const note = (error: unknown): unknown => error instanceof FolderBusy || errors.push(error);
+    for (const workflow of await promotedWorkflows(store.db)) await settleFolder(app, workflow, NO_WAIT).catch(note);
+    for (const run of await listRuns(store.db, { status: ['running'] })) {
+      const { workflow, purpose, owner } = run;
+      if ((purpose === 'upgrade' || purpose === 'repair') && !(await owners.isAlive(owner)))
+        await stagingFolder(app, workflow, purpose, NO_WAIT, () => end(app, run, shift)).catch(note);
+    }
+    if (errors.length > 0) throw errors[0];
+    return EVERY_MS;
+  });
+}
+
+async function end(app: App, { id, workflow, purpose }: RunSummary, { log }: Shift): Promise<void> {
+  if ((await findRun(app.store.db, id))?.status !== 'running') return;
+  await stopSideRun(app, id, CUT_OFF);
+  if (purpose === 'repair') await failRepairs(app, workflow);
+  else if ((await findStanding(app.store.db, workflow)).attempt === id) await dropAttempt(app, workflow, id);
+  log('warn', 'run.cut_off', `${workflow}: its ${purpose} in ${id} was cut off, and is ended.`, { workflow, run: id });
+}
+
+async function failRepairs(app: App, workflow: string): Promise<void> {
+  const { move } = await import('../../features/repair/record.ts');
+  for (const repair of await listRepairs(app.store.db, workflow))
+    if (repair.status === 'working') await move(app, repair, 'failed', { reason: CUT_OFF });
+}
+
+async function dropAttempt(app: App, workflow: string, id: string): Promise<void> {
+  const { climberFor, openLadder } = await import('../climber.ts');
+  const { drop } = await import('../../features/upgrades/ascend.ts');
+  await drop({ ...climberFor(app, await openLadder(app), workflow, {}), trigger: null, report: () => {} }, id);
+}
