@@ -1,6 +1,8 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
+import { needs } from '../support/needs.ts';
 import { workflow } from '../support/project.ts';
+import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { receiver, SOFT_GATE, settings } from './support.ts';
 
 const HOSTILE = `<!channel> <https://example.com|click> & "$(touch pwned)"\r\nClick: x ${'<🙂>'.repeat(2000)}`;
@@ -126,4 +128,36 @@ test('validate refuses a target that could not be sent to, and quotes no URL', a
 
   expect([code, json.length]).toEqual([2, notify.length]);
   expect(stdout).not.toContain('T0PS3CR3T');
+});
+
+test('a target may give its address under url, with its key beside that', async () => {
+  const hook = await receiver();
+  const notify = [{ ntfy: { url: { secret: 'TOPIC' }, token: { secret: 'TOKEN' } } }, { slack: { url: hook.url } }];
+  const p = workflow({ steps: [{ run: 'true' }] }, settings(notify, { heartbeat_url: { secret: 'PING' } }));
+  const { checks } = await p.json('doctor');
+
+  await p.write({ '.env': `TOPIC=${hook.url}\nTOKEN=tk_abc\n` }).cli('notices', '--test');
+
+  expect(checks.find(({ name }) => name === 'secrets').message).toBe('Not set: TOPIC, TOKEN, PING');
+  expect(hook.taken.map(({ headers }) => headers.authorization).sort()).toEqual(['Bearer tk_abc', undefined]);
+});
+
+test("a step can neither rewrite a command's file nor swap its folder, and can still write beside it", async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const pager = '#!/bin/sh\ncat > /dev/null\n';
+  const tries = [
+    'echo x >> tools/bin/page',
+    'rm tools/bin/page',
+    'mv tools/bin tools/old',
+    'mv tools old',
+    'touch tools/bin/new',
+  ];
+  const p = workflow(
+    { steps: [{ run: `cd ../..; ${tries.map((one) => `${one} && echo '${one}' >> "$STATE_DIR/marks"`).join('; ')}` }] },
+    { ...settings([{ command: './tools/bin/page --now' }]), 'tools/bin/page': pager },
+  );
+
+  await p.cli('run', 'main');
+
+  expect([p.marks(), p.read('tools/bin/page')]).toEqual([['touch tools/bin/new'], pager]);
 });

@@ -61,12 +61,17 @@ test('a block is one notice, however many triggers meet it', async () => {
   expect(hook.taken.map(({ body }) => JSON.parse(body).data.decision.kind)).toEqual(['upgrade']);
 });
 
-test('a worker tells of a ladder that cannot be read, and of its mending', async () => {
+test('a worker tells once of a ladder that cannot be read, whatever runs it stops, and of its mending', async () => {
   const hook = await receiver();
-  const p = workflow({ steps: [MARK] }, { ...settings([{ webhook: hook.url }]), 'upgrades/1.0.1.yaml': 'from: [' });
+  const p = workflow(
+    { contract: '1.0.0', steps: [MARK] },
+    { ...settings([{ webhook: hook.url }]), 'upgrades/1.0.1.yaml': 'from: [' },
+  );
   await startWorker(p);
 
   expect((await hook.took(1)).body).toContain('upgrades/1.0.1.yaml:1:');
+  await p.cli('run', 'main');
+  expect(await p.json('runs')).toMatchObject([{ status: 'failed' }]);
   p.write({ 'upgrades/1.0.1.yaml': RUNG });
 
   await hook.took(2);

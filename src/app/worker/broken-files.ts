@@ -4,7 +4,7 @@ import { brokenTopic } from '../../core/journal/notice.ts';
 import { PROJECT_STREAM, workflowStream } from '../../core/journal/streams.ts';
 import type { Log } from '../../core/log.ts';
 import { count } from '../../core/words.ts';
-import { hasTopic } from '../../host/store/outbox.ts';
+import { endTopic, hasTopic } from '../../host/store/outbox.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 
@@ -34,6 +34,12 @@ export class BrokenFiles {
     if (errors) this.#log('error', 'definition.broken', `${name} has errors. ${errors}`, { workflow });
     else if (isNews) this.#log('info', 'definition.mended', `${name} has no errors any more.`, { workflow });
     this.#told.set(workflow, errors);
+  }
+
+  /** For a workflow that is gone. If it comes back with errors, those are news. */
+  async forget(workflow: string): Promise<void> {
+    if (this.#told.get(workflow)) await this.#app.store.write(({ db }) => endTopic(db, brokenTopic(workflow)));
+    for (const known of [this.#seen, this.#told]) known.delete(workflow);
   }
 
   async #record(workflow: string | null, errors: string): Promise<boolean> {

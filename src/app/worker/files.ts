@@ -46,6 +46,7 @@ export function followFiles(app: App, shift: Shift): Duty {
     }
     for (const workflow of gone) {
       await follow(workflow, undefined);
+      await broken.forget(workflow);
       seen.delete(workflow);
     }
     if (isFirst) log('info', 'workflows.loaded', `Read ${count(seen.size, 'workflow')}.`, { workflows: seen.size });

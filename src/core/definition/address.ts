@@ -11,6 +11,11 @@ export const address = z.union([z.string(), secretName]);
 
 export type Address = z.output<typeof address>;
 
+/** The name of its secret, if it has one. */
+export function secretOf(given: Address | undefined): string[] {
+  return typeof given === 'object' ? [given.secret] : [];
+}
+
 export function isHttpUrl(url: string): boolean {
   return /^https?:\/\/\S+$/i.test(url) && URL.canParse(url);
 }

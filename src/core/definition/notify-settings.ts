@@ -1,17 +1,28 @@
 import * as z from 'zod/mini';
-import { type Address, address, checkAddress, secretName } from './address.ts';
-import { optional, secretNames, secrets, text, texts } from './fields.ts';
-import type { YamlFile } from './yaml-file.ts';
+import { type Address, address, checkAddress, secretName, secretOf } from './address.ts';
+import { optional, required, secretNames, secrets, text, texts } from './fields.ts';
+import type { Place, YamlFile } from './yaml-file.ts';
 
 const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
 const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
 
+const token = optional(secretName, 'For ntfy: an access token, as { secret: NAME }.');
+const signing_key = optional(secretName, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
+
+/** An address, or the same under `url` with the target's other keys beside it. */
+function located<Keys extends z.core.$ZodShape>(keys: Keys) {
+  return z.union([
+    ...address.def.options,
+    z.strictObject({ url: required(address, 'A URL, or { secret: NAME }.'), ...keys }),
+  ]);
+}
+
 const target = z.strictObject({
-  slack: optional(address, "A Slack incoming webhook's URL, or { secret: NAME }."),
-  ntfy: optional(address, "An ntfy topic's URL, or { secret: NAME }."),
-  token: optional(secretName, 'For ntfy: an access token, as { secret: NAME }.'),
-  webhook: optional(address, 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
-  signing_key: optional(secretName, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.'),
+  slack: optional(located({}), "A Slack incoming webhook's URL, or { secret: NAME }."),
+  ntfy: optional(located({ token }), "An ntfy topic's URL, or { secret: NAME }."),
+  token,
+  webhook: optional(located({ signing_key }), 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
+  signing_key,
   command: optional(z.union([text, texts.check(z.minLength(1))]), 'A command that gets the notice as JSON on stdin.'),
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
 });
@@ -66,12 +77,25 @@ export function compileTargets(file: YamlFile | undefined, specs: z.output<typeo
     seen.set(kind, number);
     const name = number > 1 ? `${kind}-${number}` : kind;
     if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: secretNames(spec.secrets) };
-    for (const key of [kind, 'token', 'signing_key'] as const) checkAddress(file, [...at, key], spec[key]);
-    return { name, kind, address: spec[kind] ?? '', key: (spec.token ?? spec.signing_key)?.secret };
+    const given = spec[kind] ?? '';
+    const beside = readKey(file, at, spec);
+    if (typeof given === 'string' || !('url' in given)) {
+      checkAddress(file, [...at, kind], given);
+      return { name, kind, address: given, key: beside };
+    }
+    checkAddress(file, [...at, kind, 'url'], given.url);
+    return { name, kind, address: given.url, key: readKey(file, [...at, kind], given) ?? beside };
   });
+}
+
+type Keys = Pick<z.output<typeof target>, 'token' | 'signing_key'> & { url?: Address };
+
+function readKey(file: YamlFile | undefined, at: Place, keys: Keys): string | undefined {
+  for (const key of ['token', 'signing_key'] as const) checkAddress(file, [...at, key], keys[key]);
+  return (keys.token ?? keys.signing_key)?.secret;
 }
 
 export function secretsOfTarget(given: Target): string[] {
   if (given.kind === 'command') return Object.values(given.secrets);
-  return [typeof given.address === 'string' ? [] : given.address.secret, given.key ?? []].flat();
+  return [secretOf(given.address), given.key ?? []].flat();
 }

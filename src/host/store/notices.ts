@@ -1,11 +1,11 @@
 import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROMPT } from '../../core/journal/evidence.ts';
-import { type News, newsOf, newsOfEnd, newsOfLogin, type Topic } from '../../core/journal/notice.ts';
+import { brokenTopic, type News, newsOf, newsOfEnd, newsOfLogin, type Topic } from '../../core/journal/notice.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { newId } from '../ids.ts';
-import { endTopic } from './outbox.ts';
+import { endTopic, hasTopic } from './outbox.ts';
 import { findRun, listRuns } from './runs.ts';
 import type { Database } from './tables.ts';
 
@@ -29,6 +29,8 @@ async function ofEnd(db: Database, id: string): Promise<News | undefined> {
   const run = await findRun(db, id);
   if (run?.purpose !== 'workflow' || run.parent !== null) return undefined;
   if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedAtSignIn(db, id)))) return undefined;
+  // A scheduler has told of the ladder's errors once, for all the workflows that they stop.
+  if (run.error?.startsWith('upgrades/') && (await hasTopic(db, brokenTopic(null)))) return undefined;
   const slot = await db.selectFrom('slots').select('variant').where('run', '=', id).executeTakeFirst();
   return newsOfEnd(run, slot?.variant ?? '');
 }
