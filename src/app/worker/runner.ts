@@ -6,9 +6,12 @@ import { count } from '../../core/words.ts';
 import { findRun } from '../../host/store/runs.ts';
 import { activeRuns } from '../../runtime/overlap.ts';
 import type { App } from '../app.ts';
-import { carryOn } from '../carry-on.ts';
+import { type CarryOptions, carryOn } from '../carry-on.ts';
 import { logError } from './duty.ts';
+import { Queuing } from './queuing.ts';
 
+/** Each run that queues for an agent watches the store, so only this many give their place up. */
+const MOST_ASIDE = 100;
 const FIRST_REST_MS = 5000;
 const LONGEST_REST_MS = 600_000;
 
@@ -27,6 +30,8 @@ export class Runner {
   readonly #app: App;
   readonly #options: RunnerOptions;
   readonly #active = new Map<string, Promise<Verdict>>();
+  /** The active runs that only queue for an agent. They take no place, or they would starve runs that need none. */
+  readonly #aside = new Set<string>();
   /** Runs that the host failed, as a full disk does. Tried again at once, they would only fill the journal. */
   readonly #resting = new Map<string, { until: number; ms: number }>();
   readonly #interrupt = new AbortController();
@@ -44,20 +49,24 @@ export class Runner {
   }
 
   get hasRoom(): boolean {
-    return !this.#isDraining && this.#active.size < this.#options.maxRuns();
+    return !this.#isDraining && this.#active.size - this.#aside.size < this.#options.maxRuns();
   }
 
-  /** Here is a run that may need driving. Resolves when it has gone as far as it can, and never rejects. */
-  async offer(id: string): Promise<Verdict> {
+  /**
+   * Here is a run that may need driving. Resolves when it has gone as far as it can, and never rejects.
+   * `onAside` is told if the run gives its place up before then.
+   */
+  async offer(id: string, onAside?: () => void): Promise<Verdict> {
     const isResting = (this.#resting.get(id)?.until ?? 0) > performance.now();
     if (!this.hasRoom || this.#active.has(id) || isResting) return 'later';
-    const carried = this.#carry(id).catch((error): Verdict => {
+    const carried = this.#carry(id, this.#watchQueuing(id, onAside)).catch((error): Verdict => {
       logError(this.#options.log, 'run.error', error, { run: id });
       return this.#rest(id);
     });
     this.#active.set(id, carried);
     const verdict = await carried;
     this.#active.delete(id);
+    this.#aside.delete(id);
     if (verdict === 'done') this.#options.onRoom(id);
     return verdict;
   }
@@ -91,7 +100,20 @@ export class Runner {
     await Promise.all(this.#active.values());
   }
 
-  async #carry(id: string): Promise<Verdict> {
+  #watchQueuing(id: string, onAside: (() => void) | undefined): CarryOptions['onEvent'] {
+    const queuing = new Queuing();
+    return ({ created }, event) => {
+      queuing.see(created.run, event);
+      if (!queuing.isAllItDoes) this.#aside.delete(id);
+      else if (!this.#aside.has(id) && this.#aside.size < MOST_ASIDE) {
+        this.#aside.add(id);
+        onAside?.();
+        this.#options.onRoom(id);
+      }
+    };
+  }
+
+  async #carry(id: string, onEvent: CarryOptions['onEvent']): Promise<Verdict> {
     const { store } = this.#app;
     const { log } = this.#options;
     const before = await findRun(store.db, id);
@@ -100,7 +122,7 @@ export class Runner {
     if (!(await this.isUnattended(before))) return 'later';
 
     const { signal } = this.#interrupt;
-    const result = await carryOn(this.#app, id, { stayFor: 'nothing', signal });
+    const result = await carryOn(this.#app, id, { stayFor: 'nothing', signal, onEvent });
     if (result === 'owned_elsewhere') return 'later';
     const { workflow, status, error } = (await findRun(store.db, id)) ?? before;
     const state = result === 'interrupted' ? result : status;

@@ -13,9 +13,14 @@ export async function takeJobs(app: App, queue: Queue, runner: Runner, limit: nu
   const { fault } = await sharedFolder(app);
   if (fault) throw fault;
   const onError = (error: unknown): void => logError(shift.log, 'queue.error', error);
-  const { done } = await queue.work({ limit, signal: shift.signal, onError }, async (run) => {
-    if ((await runner.offer(run)) === 'later') await queue.remind(run);
-  });
+  const take = async (run: string, onAside: () => void): Promise<void> => {
+    if ((await runner.offer(run, onAside)) === 'later') await queue.remind(run);
+  };
+  // A run that only queues for an agent gives its job up too. If this process then dies, the sweep finds it.
+  const { done } = await queue.work(
+    { limit, signal: shift.signal, onError },
+    (run) => new Promise((finish, fail) => take(run, finish).then(finish, fail)),
+  );
 
   // No job stands behind a run whose command line was killed, nor behind one that was moved or restored here.
   let isFirst = true;

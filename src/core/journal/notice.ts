@@ -24,6 +24,7 @@ const VOLATILE = new RegExp(
 export interface Notice {
   type:
     | 'decision.opened'
+    | 'turn.offered'
     | 'run.failed'
     | 'run.recovered'
     | 'finding.opened'
@@ -129,6 +130,16 @@ export function newsOfLogin(agent: string, run: string, failure: string | undefi
       }
     : { type: 'agent.signed_in', title: `The agent "${agent}" works again`, text: 'It has taken a turn.', ...about };
   return { notice, topic: { name: `login/${agent}`, state: failure ? 'signed out' : null } };
+}
+
+/** One for a run, however many turns it offers, until a caller has been at it again. `attendedAt` is when one last was. */
+export function newsOfOffer({ id, workflow }: RunSummary, agent: string, attendedAt: number | undefined): News {
+  const title = `${workflow} waits for the attached agent "${agent}"`;
+  const text = `Tell your agent to take the turn: it calls claim_turn with run "${id}".`;
+  return {
+    notice: { type: 'turn.offered', title, text, workflow, run: id, subject: id },
+    topic: { name: `offered/${workflow}`, state: `${id} ${attendedAt ?? ''}` },
+  };
 }
 
 export function brokenTopic(workflow: string | null): string {

@@ -1,7 +1,16 @@
+import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROMPT } from '../../core/journal/evidence.ts';
-import { brokenTopic, type News, newsOf, newsOfEnd, newsOfLogin, type Topic } from '../../core/journal/notice.ts';
+import {
+  brokenTopic,
+  type News,
+  newsOf,
+  newsOfEnd,
+  newsOfLogin,
+  newsOfOffer,
+  type Topic,
+} from '../../core/journal/notice.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { newId } from '../ids.ts';
@@ -10,18 +19,37 @@ import { findRun, listRuns } from './runs.ts';
 import type { Database } from './tables.ts';
 
 const EVENTS_PER_LOOK = 50;
+/** An MCP caller that has acted on a run this lately is taken to be there still. */
+const ATTENDED_MS = 60_000;
 
 /** Puts what a person should hear of in the outbox, in the transaction of its cause, so that a crash loses none. */
 export async function projectNotices(db: Database, stream: string, events: Recorded[]): Promise<void> {
   for (const event of events) {
-    const news =
-      event.type === 'workflow.run_sealed'
-        ? await ofEnd(db, event.run)
-        : event.type === 'attempt.finished'
-          ? await ofTurn(db, stream, event)
-          : newsOf(event);
+    const news = await newsIn(db, stream, event);
     if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
   }
+}
+
+async function newsIn(db: Database, stream: string, event: Recorded): Promise<News | undefined> {
+  switch (event.type) {
+    case 'workflow.run_sealed':
+      return ofEnd(db, event.run);
+    case 'attempt.finished':
+      return ofTurn(db, stream, event);
+    case 'turn.offered':
+      return ofOffer(db, stream, event.agent, event.at);
+    default:
+      return newsOf(event);
+  }
+}
+
+async function ofOffer(db: Database, stream: string, agent: string, at: number): Promise<News | undefined> {
+  const run = await findRun(db, stream.slice(runStream('').length));
+  const root = run && (await findRun(db, run.root));
+  if (!root) return undefined;
+  const byCaller = (event: Recorded): Recorded | false => event.actor.channel === MCP_CHANNEL && event;
+  const attended = (await latest(db, stream, byCaller)) ?? (await latest(db, runStream(root.id), byCaller));
+  return attended && at - attended.at < ATTENDED_MS ? undefined : newsOfOffer(root, agent, attended?.at);
 }
 
 /** A child's failure is its parent's, and a run that was stopped, cancelled or blocked says nothing of the workflow. */

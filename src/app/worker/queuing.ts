@@ -1,0 +1,26 @@
+import type { Recorded } from '../../core/journal/events.ts';
+
+/** Follows the events of a run and its children, to tell when all that they do is queue for an agent. */
+export class Queuing {
+  readonly #visits = new Map<string, 'queued' | 'working'>();
+
+  get isAllItDoes(): boolean {
+    return this.#visits.size > 0 && ![...this.#visits.values()].includes('working');
+  }
+
+  see(run: string, event: Recorded): void {
+    const path = event.type === 'decision.opened' ? event.question.path : 'path' in event ? event.path : null;
+    const visit = `${run} ${path}`;
+    switch (event.type) {
+      case 'turn.queued':
+        return void this.#visits.set(visit, 'queued');
+      case 'attempt.started':
+        return void this.#visits.set(visit, 'working');
+      case 'attempt.finished':
+      case 'turn.deferred':
+      case 'decision.opened':
+      case 'step.finished':
+        return void this.#visits.delete(visit);
+    }
+  }
+}
