@@ -119,6 +119,9 @@ test('validate refuses a target that could not be sent to, and quotes no URL', a
     { slack: { secret: 'https://hooks.example.com/T0PS3CR3T' } },
     { slack: { secret: 'A' }, ntfy: { secret: 'B' } },
     { slack: { secret: 'A' }, token: { secret: 'B' } },
+    { slack: { url: 'https://hooks.example.com/T0PS3CR3T', secret: 'A' } },
+    { webhook: { url: 'https://example.com', secret: 'whsec_T0PS3CR3T' } },
+    { ntfy: { token: { secret: 'B' } } },
   ];
 
   const { code, json, stdout } = await workflow({ steps: [{ run: 'true' }] }, settings(notify)).cli(
@@ -132,14 +135,22 @@ test('validate refuses a target that could not be sent to, and quotes no URL', a
 
 test('a target may give its address under url, with its key beside that', async () => {
   const hook = await receiver();
-  const notify = [{ ntfy: { url: { secret: 'TOPIC' }, token: { secret: 'TOKEN' } } }, { slack: { url: hook.url } }];
+  const notify = [
+    { ntfy: { url: { secret: 'TOPIC' }, token: { secret: 'TOKEN' } } },
+    { ntfy: { url: hook.url, secret: 'TOKEN' } },
+    { slack: { url: hook.url } },
+  ];
   const p = workflow({ steps: [{ run: 'true' }] }, settings(notify, { heartbeat_url: { secret: 'PING' } }));
   const { checks } = await p.json('doctor');
 
   await p.write({ '.env': `TOPIC=${hook.url}\nTOKEN=tk_abc\n` }).cli('notices', '--test');
 
   expect(checks.find(({ name }) => name === 'secrets').message).toBe('Not set: TOPIC, TOKEN, PING');
-  expect(hook.taken.map(({ headers }) => headers.authorization).sort()).toEqual(['Bearer tk_abc', undefined]);
+  expect(hook.taken.map(({ headers }) => headers.authorization).sort()).toEqual([
+    'Bearer tk_abc',
+    'Bearer tk_abc',
+    undefined,
+  ]);
 });
 
 test("a step can neither rewrite a command's file nor swap its folder, and can still write beside it", async (context) => {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { type Address, address, checkAddress, secretName, secretOf } from './address.ts';
-import { optional, required, secretNames, secrets, text, texts } from './fields.ts';
+import { optional, secretNames, secrets, text, texts } from './fields.ts';
 import type { Place, YamlFile } from './yaml-file.ts';
 
 const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
@@ -9,12 +9,11 @@ const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } 
 const token = optional(secretName, 'For ntfy: an access token, as { secret: NAME }.');
 const signing_key = optional(secretName, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
 
-/** An address, or the same under `url` with the target's other keys beside it. */
+/** A URL, `{ secret }`, or a `url` with the target's other keys beside it. */
 function located<Keys extends z.core.$ZodShape>(keys: Keys) {
-  return z.union([
-    ...address.def.options,
-    z.strictObject({ url: required(address, 'A URL, or { secret: NAME }.'), ...keys }),
-  ]);
+  const url = optional(address, 'A URL, or { secret: NAME }.');
+  const secret = optional(text, "The secret that holds the URL; or beside a url, the target's token or signing key.");
+  return z.union([z.string(), z.strictObject({ url, secret, ...keys })]);
 }
 
 const target = z.strictObject({
@@ -77,22 +76,38 @@ export function compileTargets(file: YamlFile | undefined, specs: z.output<typeo
     seen.set(kind, number);
     const name = number > 1 ? `${kind}-${number}` : kind;
     if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: secretNames(spec.secrets) };
-    const given = spec[kind] ?? '';
-    const beside = readKey(file, at, spec);
-    if (typeof given === 'string' || !('url' in given)) {
-      checkAddress(file, [...at, kind], given);
-      return { name, kind, address: given, key: beside };
-    }
-    checkAddress(file, [...at, kind, 'url'], given.url);
-    return { name, kind, address: given.url, key: readKey(file, [...at, kind], given) ?? beside };
+    return { name, kind, ...compileHttp(file, at, kind, spec) };
   });
 }
 
-type Keys = Pick<z.output<typeof target>, 'token' | 'signing_key'> & { url?: Address };
+type Spec = z.output<typeof target>;
+type Inner = Pick<Spec, 'token' | 'signing_key'> & { url?: Address | undefined; secret?: string | undefined };
 
-function readKey(file: YamlFile | undefined, at: Place, keys: Keys): string | undefined {
-  for (const key of ['token', 'signing_key'] as const) checkAddress(file, [...at, key], keys[key]);
-  return (keys.token ?? keys.signing_key)?.secret;
+function compileHttp(
+  file: YamlFile | undefined,
+  at: Place,
+  kind: HttpTarget['kind'],
+  spec: Spec,
+): Omit<HttpTarget, 'kind'> {
+  const given: string | Inner = spec[kind] ?? '';
+  const inner: Inner = typeof given === 'string' ? {} : given;
+  const place = [...at, kind];
+  const named = inner.secret === undefined ? undefined : { secret: inner.secret };
+  checkAddress(file, place, typeof given === 'string' ? given : (named ?? (inner.url ? undefined : '')));
+  checkAddress(file, [...place, 'url'], inner.url);
+  for (const key of ['token', 'signing_key'] as const) {
+    checkAddress(file, [...at, key], spec[key]);
+    checkAddress(file, [...place, key], inner[key]);
+  }
+  if (kind === 'slack' && inner.url && named)
+    file?.report({
+      at: place,
+      rule: 'wrong-value',
+      problem: 'Slack takes only a URL.',
+      fix: 'Give "url" or "secret".',
+    });
+  const key = inner.token ?? inner.signing_key ?? spec.token ?? spec.signing_key ?? (inner.url ? named : undefined);
+  return { address: typeof given === 'string' ? given : (inner.url ?? named ?? ''), key: key?.secret };
 }
 
 export function secretsOfTarget(given: Target): string[] {
