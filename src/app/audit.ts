@@ -7,6 +7,7 @@ import { MASKED_FOLDER, OUTPUT_FOLDER } from '../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../host/files.ts';
 import { linksOf, namedStreams } from '../host/store/inspect.ts';
 import { projectionFaults } from '../host/store/projections.ts';
+import { runIds } from '../host/store/prune.ts';
 import type { Writer } from '../host/store/store.ts';
 import type { App } from './app.ts';
 
@@ -20,6 +21,14 @@ export interface Audit {
 
 /** Checks the database, every chain, the projections against their events, and all evidence against its hashes. */
 export async function audit(app: App): Promise<Audit> {
+  const before = await runIds(app.store.db);
+  const report = await check(app);
+  // A run that is pruned meanwhile looks lost, since its tombstone was not there when its workflow was read.
+  const left = report.ok ? before : await runIds(app.store.db);
+  return [...before].every((run) => left.has(run)) ? report : audit(app);
+}
+
+async function check(app: App): Promise<Audit> {
   const { store } = app;
   const report: Audit = { ok: true, streams: 0, events: 0, files: 0, damage: [] };
   for (const problem of await store.backend.faults()) report.damage.push({ place: 'the database', problem });
@@ -45,7 +54,7 @@ export async function audit(app: App): Promise<Audit> {
       if (below && event.type === 'workflow.run_pruned') pruned.add(below);
       if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
     }
-    await checkEvidence(app, events, report);
+    await checkEvidence(app, events, pruned, report);
   }
   return { ...report, ok: report.damage.length === 0 };
 }
@@ -69,7 +78,7 @@ async function readStream(
   return { events, faults };
 }
 
-async function checkEvidence({ evidence }: App, events: Recorded[], report: Audit): Promise<void> {
+async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<string>, report: Audit): Promise<void> {
   const { definitions, visits } = new RunHistory(events);
   const snapshots = events.flatMap((event) => (event.type === 'decision.opened' ? (event.question.content ?? []) : []));
   const refs: EvidenceRef[] = [...definitions, ...snapshots.flatMap(({ snapshot }) => snapshot ?? [])];
@@ -89,6 +98,8 @@ async function checkEvidence({ evidence }: App, events: Recorded[], report: Audi
     }
   }
   for (const { path, hash } of refs) {
+    // A workflow's decision, such as on a repair, outlives the run that holds what it showed.
+    if (pruned.has(runStream(path.split('/')[0] ?? ''))) continue;
     const place = evidence.path(path);
     report.files++;
     if (!isRegularFile(place)) report.damage.push({ place, problem: 'it is missing, or is no longer a regular file' });

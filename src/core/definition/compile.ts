@@ -36,7 +36,7 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
     name,
     description: spec.description,
     contract: spec.contract,
-    schedules: [spec.schedule ?? []].flat(),
+    schedules: [spec.schedule ?? []].flat().map((given) => (typeof given === 'string' ? { cron: given } : given)),
     inputs: mapValues(spec.inputs ?? {}, (input, key) => compileInput(file, key, input)),
     vars: reader.values(spec.vars, ['vars'], { list: steps }),
     steps,

@@ -31,7 +31,10 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S) {
   return z.strictObject({
     description: optional(z.string(), 'What the workflow is for.'),
     contract: optional(text, 'The version of your conventions that this workflow follows.'),
-    schedule: optional(z.union([schedule, z.array(schedule)]), 'When to run: { cron, timezone }, or a list of them.'),
+    schedule: optional(
+      z.union([schedule, text, z.array(z.union([schedule, text]))]),
+      'When to run: a cron line, { cron, timezone }, or a list of them.',
+    ),
     inputs: optional(z.record(name, z.nullable(input)), 'What a run is given, by name: { type, default }.'),
     vars: optional(z.record(name, anyValue), 'Starting values for vars.NAME. Text may hold ${{ }}.'),
     steps: required(z.array(step).check(z.minLength(1)), 'A list of steps, which run in order.'),

@@ -10,6 +10,7 @@ import { arrange, existing } from '../../host/sandbox/mounts.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Job } from './job.ts';
+import { notifyFiles } from './notify-files.ts';
 
 /** The sandbox for one attempt. Undefined if it runs without one. */
 export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
@@ -18,9 +19,10 @@ export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: str
   // Only a sandbox keeps a step offline, so no setting switches that one off.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime))) return undefined;
   const of = step.kind === 'run' && !strict ? 'script' : 'agent';
+  const notifiers = notifyFiles(run.runtime);
   const access: Access = {
-    writable: [...(job.writable ?? []), ...writable],
-    readOnly: [...(job.readOnly ?? []), ...readOnly, ...definitionFiles(run)],
+    writable: [...(job.writable ?? []), ...writable, ...(of === 'script' ? notifiers.folders : [])],
+    readOnly: [...(job.readOnly ?? []), ...readOnly, ...definitionFiles(run), ...notifiers.files],
     hidden: [...(job.hidden ?? []), ...hidden],
     emptied,
   };
