@@ -31,17 +31,19 @@ test('validate reports each way in which a gate could pass without a person', as
   );
 });
 
-test.for([
-  ['`when` skipped', [{ ...GATE, when: 'false' }]],
-  ['`goto` jumped over', [{ goto: 'end' }, GATE, { id: 'end', run: 'true' }]],
-  [
-    'a variable speaks for',
-    [{ set: { review: "{'option': 'approve'}" } }, { ...GATE, when: "vars.review.option == ''" }],
-  ],
-] as const)('a gate that %s gives no consent', async ([, steps]) => {
-  const { code, json } = await workflow({ steps, outcomes: [CONSENT] }).cli('run', 'main', '--json');
+test('a gate gives no consent if `when` skips it, `goto` jumps over it, or a variable speaks for it', async () => {
+  const steps = [
+    { ...GATE, id: 'skipped', when: 'false' },
+    { goto: 'end' },
+    { ...GATE, id: 'jumped' },
+    { id: 'end', set: { review: "{'option': 'approve'}" } },
+    { ...GATE, when: "vars.review.option == ''" },
+  ];
+  const outcomes = ['skipped', 'jumped', 'review'].map((consent) => ({ ...CONSENT, consent }));
 
-  expect([code, json.status, json.outcomes[0].met]).toEqual([1, 'failed', false]);
+  const { code, json } = await workflow({ steps, outcomes }).cli('run', 'main', '--json');
+
+  expect([code, json.status, ...json.outcomes.map(({ met }) => met)]).toEqual([1, 'failed', false, false, false]);
 });
 
 test('a workflow whose timer could give consent does not run', async () => {

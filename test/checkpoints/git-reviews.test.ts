@@ -45,20 +45,25 @@ test('a git review shows edits, removals and untracked files, but no ignored one
   expect(git(p, 'repo', 'status', '--porcelain')).toBe(before);
 });
 
-test.for([
-  ['a new file', (p) => p.write({ 'repo/late.txt': 'late' })],
-  ['a new mode', (p) => chmodSync(p.path('repo/kept.txt'), 0o755)],
-  [
-    'an edit that the index is told to overlook',
-    (p) => git(p.write({ 'repo/kept.txt': 'sly' }), 'repo', 'update-index', '--assume-unchanged', 'kept.txt'),
-  ],
-  ['an ignored file that is added by force', (p) => git(p.write({ 'repo/sly.log': 'x' }), 'repo', 'add', '-f', '.')],
-] as const)('an answer on a git tree is refused after %s', async ([, change]) => {
+test('an answer on a git tree is refused after any change that a commit would hold', async () => {
   const p = repository([REVIEW, mark('merge')]);
-  const { decision } = await park(p);
-  change(p);
+  const changes = {
+    'a new file': () => p.write({ 'repo/late.txt': 'late' }),
+    'a new mode': () => chmodSync(p.path('repo/kept.txt'), 0o755),
+    'an edit that the index is told to overlook': () =>
+      git(p.write({ 'repo/kept.txt': 'sly' }), 'repo', 'update-index', '--assume-unchanged', 'kept.txt'),
+    'an ignored file that is added by force': () =>
+      git(p.write({ 'repo/sly.log': 'x' }), 'repo', 'add', '-f', 'sly.log'),
+  };
+  let { decision } = await park(p);
 
-  expect((await decide(p, decision, 'approve')).json.error.code).toBe('content_changed');
+  for (const [name, change] of Object.entries(changes)) {
+    change();
+    const { error } = await p.json('approve', decision);
+    expect(error.code, name).toBe('content_changed');
+    [decision] = /d-\w{12}/.exec(error.hint);
+  }
+
   expect(p.marks()).toEqual([]);
 });
 

@@ -133,9 +133,17 @@ test('cancelling a run withdraws its question, and an id that names nothing is b
   const { run, decision } = await park(p);
   await p.cli('cancel', run);
 
-  const late = await decide(p, decision, 'approve');
+  const late = await p.cli('approve', decision, '--json');
 
   expect([late.code, late.json.error.code]).toEqual([5, 'withdrawn']);
   expect((await p.cli('approve', 'd-zzzzzzzzzzzzz')).code).toBe(2);
   expect(p.marks()).toEqual(['draft']);
+});
+
+test('gates that open together are listed in the order of their items', async () => {
+  const items = Array.from({ length: 12 }, (_, index) => index);
+  const p = workflow({ steps: [{ for_each: items, parallel: 12, steps: [{ checkpoint: 'Send it?' }] }] }).setClock();
+  await p.cli('run', 'main');
+
+  expect((await p.json('inbox')).map(({ item }) => Number(item))).toEqual(items);
 });

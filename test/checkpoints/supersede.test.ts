@@ -16,7 +16,7 @@ test('a newer run stops the older one that waits at the same gate, whose questio
     status: 'stopped',
     error: expect.stringContaining(newer.run),
   });
-  expect((await decide(p, older.decision, 'approve')).json.error.code).toBe('withdrawn');
+  expect((await p.json('approve', older.decision)).error.code).toBe('withdrawn');
   expect(p.marks()).toEqual(['tidy']);
   expect((await decide(p, newer.decision, 'approve')).json.run_status).toBe('succeeded');
 });

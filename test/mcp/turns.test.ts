@@ -75,6 +75,21 @@ test.for([
   });
 });
 
+test("a turn's bad call, and one to a tool of another kind of turn, are refused and journalled", async () => {
+  const p = workflow({ steps: [DRAFT] }, ATTACHED);
+  const { call, refused } = await connect(p);
+  const { id } = await call('start_run', { workflow: 'main' });
+  await call('claim_turn');
+
+  expect((await refused('report_failure', { why: 'x' })).code).toBe('bad_arguments');
+  expect((await refused('set_workflow_contract_version', { version: '1.0.1' })).code).toBe('unknown_tool');
+
+  expect((await p.json('show', id)).steps[0].history[0].tool_calls).toMatchObject([
+    { tool: 'report_failure', transport: 'attached', refused: { code: 'bad_arguments' } },
+    { tool: 'set_workflow_contract_version', refused: { code: 'not_granted' } },
+  ]);
+});
+
 test('bad input leaves a turn open, and authority ends when it is submitted', async () => {
   const p = workflow({ steps: [DRAFT, { ...DRAFT, id: 'polish' }] }, ATTACHED);
   const { call, refused } = await connect(p);

@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
+import { decide, park } from '../checkpoints/support.ts';
 import { CLI } from '../support/project.ts';
 import { answerOpen } from '../support/steps.ts';
 import { promptsOf, recordsOf, repliesOf, turn, withAgent } from './support.ts';
@@ -59,9 +60,9 @@ test('instructions are checked before the run and kept by it, unless their path 
   expect(await p.json('validate')).toMatchObject([
     { rule: 'missing-file', message: expect.stringContaining('rules.md') },
   ]);
-  const { id } = await p.write({ 'workflows/main/rules.md': 'As it began.' }).json('run', 'main');
+  const { run: id, decision } = await park(p.write({ 'workflows/main/rules.md': 'As it began.' }));
 
-  await answerOpen(p.write({ 'workflows/main/rules.md': 'Edited since.' }), 'approve');
+  await decide(p.write({ 'workflows/main/rules.md': 'Edited since.' }), decision, 'approve');
 
   expect(promptsOf((await p.json('show', id)).steps.at(-1))[0]).toMatch(/As it began\..*Made later\./s);
 });
@@ -114,8 +115,7 @@ test("a gate's note that a person retracts is not told to the step that it sends
     id,
     decisions: [review],
   } = await p.json('run', 'main');
-  await p.cli('show', review.id);
-  await p.cli('answer', review.id, 'revise', '--note', 'Name the source');
+  await decide(p, review.id, 'revise', '--note', 'Name the source');
   const settings = p.read('countersign.yaml');
 
   const refused = await p

@@ -1,5 +1,7 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { answerOpen, mark, openDecision } from '../support/steps.ts';
+import { decide } from '../checkpoints/support.ts';
+import { mark } from '../support/steps.ts';
 import { promptsOf, repliesOf, turn, withAgent } from './support.ts';
 
 const YIELDS = `if [[ $prompt == *'answered "'* ]]; then echo second >> notes.md; exit; fi
@@ -70,42 +72,32 @@ test('a yield that was cancelled is asked afresh when the run is retried', async
 const ASKS = `[ -e "$SHARED/signed-out" ] && { echo 'Not logged in' >&2; exit 1; }
 [ -e "$SHARED/quiet" ] || call create_human_input_request '{"question": "Which region?", "options": ["north", "south"]}'`;
 
-test('a request does not hold its run, is asked once, and its answer reaches the very next run only', async () => {
+test('a request does not hold its run, is asked once, and its answer reaches only the next run that can read it', async () => {
   const p = withAgent(ASKS, { steps: [turn('ask'), turn('other', { env: { COUNTERSIGN_TURN_TOKEN: 'none' } })] });
-  const isTold = async () => (await p.json('run', 'main')).steps.map((step) => promptsOf(step)[0].includes('"south"'));
+  const isTold = async () =>
+    (await p.json('run', 'main')).steps.map((step) => promptsOf(step)[0].includes('answered "south"'));
 
   expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded' });
   expect(await isTold()).toEqual([false, false]);
-  expect(await p.json('inbox')).toMatchObject([{ kind: 'request', step: 'ask', message: 'Which region?' }]);
-  await answerOpen(p, 'south');
-  p.write({ 'shared/quiet': '' });
+  const inbox = await p.json('inbox');
+  expect(inbox).toMatchObject([{ kind: 'request', step: 'ask', message: 'Which region?' }]);
+  await decide(p, inbox[0].id, 'south');
+  const [failed] = (await p.write({ 'shared/quiet': '', 'shared/signed-out': '' }).json('run', 'main')).steps;
+  expect(failed.history[0]).toMatchObject({ status: 'failed', cause: 'login' });
+  rmSync(p.path('shared/signed-out'));
 
   expect(await isTold()).toEqual([true, false]);
   expect(await isTold()).toEqual([false, false]);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
-test('an answer is not used up by a run whose agent could not sign in', async () => {
-  const p = withAgent(ASKS, { steps: [turn('ask')] });
-  await p.cli('run', 'main');
-  await answerOpen(p, 'south');
-  p.write({ 'shared/signed-out': '' });
-  const [failed] = (await p.json('run', 'main')).steps;
-  await p.spawn('rm', ['shared/signed-out']).done;
-
-  const [next] = (await p.json('run', 'main')).steps;
-
-  expect(failed.history[0]).toMatchObject({ status: 'failed', cause: 'login' });
-  expect(promptsOf(next)[0]).toContain('answered "south"');
-});
-
 test('a retracted request is withdrawn if it is open, and its answer reaches nobody if it is not', async () => {
   const p = withAgent(ASKS, { steps: [turn('ask')] });
-  await p.cli('run', 'main');
-  await p.cli('retract', (await openDecision(p)).id, '--why', 'Not ours to say');
+  const request = async () => (await p.json('run', 'main')).decisions[0].id;
+  await p.cli('retract', await request(), '--why', 'Not ours to say');
   expect(await p.json('inbox')).toEqual([]);
-  await p.cli('run', 'main');
-  const { id } = await answerOpen(p, 'south');
+  const id = await request();
+  await decide(p, id, 'south');
 
   expect(await p.json('retract', id, '--why', 'Wrong button')).toMatchObject({ id, kind: 'decision' });
 

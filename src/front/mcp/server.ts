@@ -24,7 +24,7 @@ import type { Call, Connection, Host } from './tool.ts';
 import { CHECKPOINT_TOOLS } from './tools/checkpoints.ts';
 import { PROJECT_TOOLS } from './tools/project.ts';
 import { RUN_TOOLS } from './tools/runs.ts';
-import { TURN_TOOLS } from './tools/turns.ts';
+import { recordUnknownTool, TURN_TOOLS } from './tools/turns.ts';
 
 const TOOLS = [...PROJECT_TOOLS, ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
 const NAME_CHARACTERS = 100;
@@ -83,10 +83,9 @@ function newServer(connection: () => Promise<Connection>, host: Host): Server {
   server.setRequestHandler('tools/list', () => ({ tools }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     try {
-      const tool = TOOLS.find(({ name }) => name === params.name);
-      if (!tool) throw unknownTool(params.name);
-      const args = parse(tool, params.arguments ?? {});
       const call = callIn(await connection(), server, context);
+      const tool = TOOLS.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name));
+      const args = parse({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
       await tick(call.app);
       const result = await tool.call(args, call);
       return isInputRequiredResult(result) ? result : asText(result);
@@ -112,10 +111,11 @@ function callIn(connection: Connection, server: Server, { mcpReq: request }: Ser
   };
 }
 
-function unknownTool(name: string): CountersignError {
+async function refuseUnknown(call: Call, name: string): Promise<never> {
   const known = TOOLS.map((tool) => tool.name);
   const typed = truncate(name, NAME_CHARACTERS);
-  return new CountersignError('usage', `There is no tool "${typed}".`, {
+  await recordUnknownTool(call, typed);
+  throw new CountersignError('usage', `There is no tool "${typed}".`, {
     code: 'unknown_tool',
     hint: suggest(typed, known),
   });

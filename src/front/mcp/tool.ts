@@ -45,6 +45,8 @@ export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: string;
   description: string;
   input: Input;
+  /** What the server checks, if less than `input`. A turn's executor checks the rest, and journals its refusal. */
+  checked?: z.ZodMiniObject;
   /** Lets a client call it without asking its user. */
   readOnly?: true;
   /** Gives a value to send as JSON, or a request for input. */

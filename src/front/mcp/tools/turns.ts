@@ -92,9 +92,17 @@ const stepTools = STEP_TOOLS.filter(({ name }) => name !== 'yield_checkpoint').m
     name,
     description: `In a turn: ${description}`,
     input: z.extend(input, { turn: turnHandle }),
+    checked: z.looseObject({ turn: turnHandle }),
     call: ({ turn, ...args }, call) =>
       callAttached(call.app, heldTurn(call, turn as string | undefined), { tool: name, args }, call.by),
   }),
 );
+
+/** Journals a call to a tool that is not here, such as an upgrade's, with the turn that its caller holds. */
+export async function recordUnknownTool(call: Call, tool: string): Promise<void> {
+  const [handle, other] = call.turns.values();
+  // It is refused, of course, and the caller is told so in the server's own words.
+  if (handle && !other) await callAttached(call.app, handle, { tool, args: {} }, call.by).catch(() => {});
+}
 
 export const TURN_TOOLS = [claim, submit, ...stepTools];
