@@ -53,5 +53,12 @@ export async function listDecisions(
   if (workflow) query = query.where('workflow', '=', workflow);
   if (stream) query = query.where('stream', '=', stream);
   if (runs) query = query.where('run', 'in', runs);
-  return (await query.execute()).map(({ record }) => JSON.parse(record));
+  const decisions: Decision[] = (await query.execute()).map(({ record }) => JSON.parse(record));
+  return status === 'open' ? decisions.sort(inOrderOfAsking) : decisions;
+}
+
+/** Parallel branches ask in the same millisecond. An index would give those in the order of their random ids. */
+function inOrderOfAsking(a: Decision, b: Decision): number {
+  const placeOf = ({ path }: Decision): string => path?.replace(/\d+/g, (digits) => digits.padStart(9, '0')) ?? '';
+  return a.openedAt - b.openedAt || Number(placeOf(a) > placeOf(b)) - Number(placeOf(a) < placeOf(b));
 }
