@@ -50,6 +50,17 @@ test('a count that slows and then rests on a plateau raises nothing', async () =
   expect(await brief()).toEqual([]);
 });
 
+test("a count of an input's rows may rest while they do, and not while they grow", async () => {
+  const { days, brief } = await daily({ id: 'count', run: 'head -20 feed.txt | wc -l' });
+  const lines = (count, day) => ({ 'feed.txt': `seen ${day}\n`.repeat(count) });
+  await days(17, (day) => lines(9 + Math.min(day, 11), day));
+  expect(await brief()).toEqual([]);
+
+  await days(3, (day) => lines(9 + day, day));
+
+  expect(await brief()).toEqual(['unchanged-output stdout open']);
+});
+
 test('a source that freezes is stale, though each result has a fresh timestamp', async () => {
   const { days, findings } = await daily({ id: 'get', run: 'cat "$R"', env: { R: 'remote' } });
   const stamped = (day, content) => {

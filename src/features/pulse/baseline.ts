@@ -44,6 +44,7 @@ export interface Raised {
 }
 
 export interface KnownSource extends Pick<Source, 'side' | 'name'>, Pick<Profile, 'format' | 'digest'> {
+  rows?: number;
   isOfStep: boolean;
   /** It was the same in the last two runs. */
   isSteady: boolean;

@@ -35,14 +35,16 @@ export function examine(
   const { judged, unseen } = sourcesToJudge(seen, before);
   const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
   const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
-  const movedInputs = judged.filter((source) => source.side === 'input' && hasMoved(source)).map(({ name }) => name);
+  const moved = judged.filter((source) => source.side === 'input' && hasMoved(source));
+  const resized = moved.filter((source) => earlier.get(sourceKey(source))?.rows !== source.profile.rows);
+  const inputs = { movedInputs: moved.map(({ name }) => name), resizedInputs: resized.map(({ name }) => name) };
   const earlierRuns = before?.code === seen.code ? before.runs : 0;
 
   sitting.apply('swallowed-error', swallowedError, seen, {});
   sitting.apply('repeated-failure', repeatedFailure, seen, {});
   sitting.apply('concern', concern, seen, {});
   for (const source of judged) {
-    const facts = { ...source, earlierRuns, movedInputs, mayBeEmpty: seen.mayBeEmpty, mentions: seen.mentions };
+    const facts = { ...source, ...inputs, earlierRuns, mayBeEmpty: seen.mayBeEmpty, mentions: seen.mentions };
     sitting.apply('empty-output', emptyOutput, facts, { source });
     sitting.apply('unchanged-output', unchangedOutput, facts, { source });
     sitting.apply('schema-drift', schemaDrift, facts, { source });

@@ -34,8 +34,8 @@ export function sourcesToJudge(
 }
 
 export function knownSource({ side, name, profile, origin }: Source, before: KnownSource | undefined): KnownSource {
-  const { format, digest } = profile;
-  return { side, name, format, digest, isOfStep: origin !== undefined, isSteady: before?.digest === digest };
+  const { format, digest, rows } = profile;
+  return { side, name, format, digest, rows, isOfStep: origin !== undefined, isSteady: before?.digest === digest };
 }
 
 /** The outputs, and the fields in them, that hold something: they are filled, and not with zeros or `NaN`. */

@@ -27,6 +27,9 @@ const LEAST_TRACE_BYTES = 500;
 /** For a trace's heading and fence, and for the section's own words. */
 const FRAME_BYTES = 400;
 
+/** The file may claim a contract that is still owed, and no turn after an upgrade's is told of its version. */
+const CONTRACT = /["']?\bcontract["']?[ \t]*:\s*["']?\d[\d.]*["']?(?:,|[ \t]+#.*)?/g;
+
 export const brief: PromptPart = ({ run, origin }) => {
   const question = subjectOf(run).module === 'bug_review' ? bugReview : strategyAuditor;
   return fill(briefSection, { workflow: origin.workflow, question: question.trim() });
@@ -55,7 +58,7 @@ export const history: PromptPart = async ({ run, runtime, origin }, room) => {
   };
   const file = runtime.project.expand(run.kept.file);
   const source = readSource(runtime.project, file);
-  const yaml = 'text' in source && !runtime.project.isHidden(file) ? source.text.replace(/^contract:.*\n/m, '') : '';
+  const yaml = 'text' in source && !runtime.project.isHidden(file) ? source.text.replace(CONTRACT, '') : '';
   const definition = fenced(cutTo(yaml, Math.floor(room / 6)));
   return fill(historySection, { folder: run.folder, definition, runs: fenced(runs.map(line).join('\n')) });
 };

@@ -78,7 +78,7 @@ function isPeriodic(beats: Beat[]): boolean {
 }
 
 /** So little that it can stay the same by chance. */
-function isCount({ format, fields, rows, bytes }: Profile): boolean {
+export function isCount({ format, fields, rows, bytes }: Profile): boolean {
   if (format === 'text') return rows === 1 && bytes < 100;
   return format !== 'binary' && fields.reduce((sum, { types }) => sum + (types.number ?? 0), 0) <= 3 && bytes < 300;
 }

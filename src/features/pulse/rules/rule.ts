@@ -45,6 +45,8 @@ export interface SourceSeen extends Seen, Source {
   earlierRuns: number;
   /** The step's inputs that differ from the last run's. */
   movedInputs: string[];
+  /** Those of them that have another number of rows. */
+  resizedInputs: string[];
   /** Whether the step's code has this word in it. */
   mentions(word: string): boolean;
 }
