@@ -4,9 +4,10 @@ import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
 import { HOLD, letGo, untilMarked } from '../runs/steps.ts';
 import { needs } from '../support/needs.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
-import { listen } from '../support/scripted-model.ts';
+import { listen, scriptedModel } from '../support/scripted-model.ts';
 import { answerOpen, mark } from '../support/steps.ts';
-import { backupsOf, contentsOf, promptsOf, repliesOf, scriptAgent } from '../upgrades/support.ts';
+import { sqliteTest } from '../support/stores.ts';
+import { backupsOf, contentsOf, isKilledAt, promptsOf, repliesOf, scriptAgent } from '../upgrades/support.ts';
 
 const MEND = `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk; echo "The column is now unit_cost."`;
 
@@ -14,7 +15,7 @@ const MEND = `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk; echo "
 async function drifted(context: TestContext, script: string, steps: object = SUM, files = {}) {
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const shop = await daily(steps, { ...TOTAL, ...files });
-  await shop.days(5, feed);
+  await shop.days(1, feed);
   await shop.days(1, (day) => feed(day, renamed));
   scriptAgent(shop.p, script);
   const { id } = (await shop.findings()).find(({ rule }) => rule === 'schema-drift');
@@ -25,9 +26,9 @@ async function drifted(context: TestContext, script: string, steps: object = SUM
 test('a repair goes live only on a person’s answer, closes its finding only after a clean run, and can be rolled back', async (context) => {
   const { p, id, status, folder, days } = await drifted(
     context,
-    `${MEND}; touch scratch.txt; call try_repair '{}'`,
+    `${MEND}; touch scratch.txt; echo new > __pycache__/total.pyc; call try_repair '{}'`,
     SUM,
-    { 'soul.md': 'Our goal' },
+    { 'soul.md': 'Our goal', '__pycache__/total.pyc': 'old' },
   );
   const before = folder();
 
@@ -182,4 +183,39 @@ test('a repair that is approved while a run is at work goes live before the next
   expect([repair.status, (await runner.done).json.status]).toEqual(['approved', 'succeeded']);
   const next = await days(1, (day) => feed(day, renamed));
   expect([next.status, next.decisions, await status()]).toEqual(['succeeded', [], 'resolved']);
+});
+
+sqliteTest.for(['writeSync', 'renameSync', 'commit'])(
+  'a repair whose promotion is killed at a %s is live, once, before the next run',
+  async (write, context) => {
+    const { p, id, days, status, folder } = await drifted(context, MEND);
+    const { decision } = await p.json('repair', id);
+    await p.cli('show', decision);
+    expect(await isKilledAt(p, write, 'approve', decision)).toBe(true);
+
+    const next = await days(1, (day) => feed(day, renamed));
+
+    expect([next.status, next.decisions, await status()]).toEqual(['succeeded', [], 'resolved']);
+    expect(Object.keys(folder())).toEqual(['feed.csv', 'total.awk', 'workflow.yaml']);
+    expect(Object.values(backupsOf(p))).toEqual([TOTAL]);
+  },
+);
+
+test('a repair whose agent meets a usage limit waits, and is taken up after the reset', async (context) => {
+  let isLimited = true;
+  const model = await scriptedModel(() =>
+    isLimited ? [{ status: 429, message: 'Usage limit reached.', retryAfter: 7200 }] : [{ shell: MEND }, 'Done.'],
+  );
+  const { p, id, pass } = await drifted(context, '');
+  p.write({ 'countersign.yaml': { agents: { default: { model: 'scripted', base_url: model.url } } } });
+
+  const parked = await p.cli('repair', id, '--json');
+  isLimited = false;
+  pass();
+
+  expect(parked).toMatchObject({
+    code: 3,
+    json: { status: 'working', reason: expect.stringContaining('usage limit') },
+  });
+  expect(await p.json('repair', id)).toMatchObject({ id: parked.json.id, status: 'proposed', reason: null });
 });

@@ -1,12 +1,9 @@
-import { fileURLToPath } from 'node:url';
 import { expect } from 'vitest';
 import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
-import { CLI, project, type TestProject } from '../support/project.ts';
+import { project, type TestProject } from '../support/project.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest as test } from '../support/stores.ts';
-import { backupsOf, contentsOf, MANIFEST, onContract, results, rung } from './support.ts';
-
-const KILLER = fileURLToPath(new URL('kill-at-write.cjs', import.meta.url));
+import { backupsOf, contentsOf, isKilledAt, MANIFEST, onContract, results, rung } from './support.ts';
 
 const OLD = { 'archive/june.txt': 'nineteen findings', 'edited.txt': 'old\n', turns: 'a file' };
 const STEPS = [
@@ -29,26 +26,13 @@ function seenBy(p: TestProject, name = 'main') {
   return { contract: /contract: "?(\d)/.exec(yaml)[1], files };
 }
 
-async function isKilledAt(p: TestProject, write: string | number, name = 'main') {
-  const { signal } = await p.spawn('env', [
-    `KILL_AT_WRITE=${write}`,
-    process.execPath,
-    '--require',
-    KILLER,
-    CLI,
-    'upgrade',
-    name,
-  ]).done;
-  return signal === 'SIGKILL';
-}
-
 test('killed at each write of a promotion, the folder is whole before a step runs in it, and no byte is lost', async () => {
   const p = project(LADDER);
   const names: string[] = [];
   do {
     names.push(`w${names.length + 1}`);
     p.write(inFolder(names.at(-1), { ...OLD, 'workflow.yaml': { contract: '1', steps: [LOOK] } }));
-  } while (await isKilledAt(p, names.length, names.at(-1)));
+  } while (await isKilledAt(p, names.length, 'upgrade', names.at(-1)));
   p.write({ 'workflows/all/workflow.yaml': { steps: names.map((workflow) => ({ workflow })) } });
 
   const run = await p.json('run', 'all');
@@ -68,7 +52,7 @@ test('a run that was waiting finds the folder wholly old after an early kill, an
   for (const write of ['writeSync', 'renameSync']) {
     const p = onContract('1', inFolder('main', OLD), { steps: [{ checkpoint: 'Go?' }, LOOK] });
     await p.cli('run', 'main');
-    expect(await isKilledAt(p.write(LADDER), write)).toBe(true);
+    expect(await isKilledAt(p.write(LADDER), write, 'upgrade', 'main')).toBe(true);
 
     await answerOpen(p, 'approve');
 
@@ -87,7 +71,7 @@ test('a folder that a kill left looking broken is finished, and an edit made mea
   });
   const settings = { agents: { default: { command: 'cat' } } };
   const p = onContract('1', { ...ladder, 'workflows/main/old.md': 'Work.', 'countersign.yaml': settings }, { steps });
-  expect(await isKilledAt(p, 'renameSync')).toBe(true);
+  expect(await isKilledAt(p, 'renameSync', 'upgrade', 'main')).toBe(true);
   const edited = `# Mine\n${p.read(MANIFEST)}`;
 
   const run = await p.write({ [MANIFEST]: edited }).json('run', 'main');

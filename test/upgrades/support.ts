@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { project, type TestProject } from '../support/project.ts';
+import { fileURLToPath } from 'node:url';
+import { CLI, project, type TestProject } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 
 export const MANIFEST = 'workflows/main/workflow.yaml';
@@ -45,6 +46,14 @@ export function backupsOf(p: TestProject, workflow = 'main') {
   const folder = p.path('workflows', workflow, 'migration-backups');
   const names = p.exists(folder) ? readdirSync(folder).sort() : [];
   return Object.fromEntries(names.map((name) => [name, contentsOf(join(folder, name))]));
+}
+
+const KILLER = fileURLToPath(new URL('kill-at-write.cjs', import.meta.url));
+
+/** Runs a command that dies just before a write of its promotion, if it gets that far. */
+export async function isKilledAt(p: TestProject, write: string | number, ...command: string[]) {
+  const args = [`KILL_AT_WRITE=${write}`, process.execPath, '--require', KILLER, CLI, ...command];
+  return (await p.spawn('env', args).done).signal === 'SIGKILL';
 }
 
 const PREAMBLE = `#!/bin/bash

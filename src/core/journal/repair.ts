@@ -17,7 +17,7 @@ export interface Trial {
 
 /** What is known of a repair once its agent's turn has ended. */
 export interface RepairFacts {
-  /** Why it did not go live. */
+  /** Why it did not go live, or what it waits for. */
   reason: string | null;
   /** The agent's own account, which nothing has checked. */
   summary: string | null;

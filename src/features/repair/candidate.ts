@@ -13,6 +13,9 @@ import type { Copy } from '../../host/staging/copy.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import type { Case } from './case.ts';
 
+/** Python rewrites these whenever an agent runs the script that it has changed. */
+const COMPILED = /(?:^|\/)__pycache__(?:\/|$)/;
+
 /** The step's code as an agent would have it. */
 export interface Candidate {
   command: string;
@@ -27,7 +30,7 @@ export interface Candidate {
  */
 export async function candidateIn(known: Case, original: Copy, work: Copy): Promise<Candidate> {
   const { manifest, step, code } = known;
-  const all = changesBetween(original.tree, work.tree);
+  const all = changesBetween(original.tree, work.tree).filter(({ path }) => !COMPILED.test(path));
   const command = all.some(({ path }) => path === manifest) ? commandIn(known, original, work) : step.command;
   const named = Object.keys(await codeFiles({ ...step, command }, work.dir));
   const changes = all.filter(({ path, before }) => before || named.some((file) => `${file}/`.startsWith(`${path}/`)));

@@ -1,15 +1,22 @@
+import { isoTime } from '../../core/clock.ts';
 import type { CopyScope } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Repair, RepairFacts } from '../../core/journal/repair.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
-import { faultOf, type Stage, sweepStages, whyUnfit } from '../../host/staging/stage.ts';
+import { faultOf, sweepStages, whyUnfit } from '../../host/staging/stage.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
-import { driveSideRun, startSideRun, stopSideRun } from '../../runtime/engine/side-run.ts';
+import {
+  driveSideRun,
+  historyOf,
+  startSideRun,
+  stopSideRun,
+  wakeOf,
+  wasCutOff,
+} from '../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
@@ -30,13 +37,14 @@ export interface Brief extends Pick<DriveOptions, 'signal' | 'onEvent'> {
  * The caller holds the workflow's lock for repairs. Gives the repair's id.
  */
 export async function propose(known: Case, brief: Brief): Promise<string> {
-  const { runtime, finding } = known;
-  await clearAway(runtime, finding.workflow);
-  const repair = await start(known, brief);
-  const stage = stageOf(runtime.project, finding.workflow, repair.id);
-  const facts: Partial<RepairFacts> = {};
+  const { runtime } = known;
+  const repair = (await takeUp(known, brief)) ?? (await start(known, brief));
+  const facts: Partial<RepairFacts> = { reason: null };
   try {
-    await examine(known, repair, stage, brief, facts);
+    const result = await driveSideRun(runtime, repair.id, brief);
+    if (result === 'ended') await examine(known, repair, brief, facts);
+    else if (result === 'waiting') await move(runtime, repair, 'working', { reason: await whyParked(runtime, repair) });
+    else throw new StepError('It was interrupted.');
   } catch (error) {
     await stopSideRun(runtime, repair.id, 'The repair has ended.');
     await move(runtime, repair, 'failed', { ...facts, reason: faultOf(error) });
@@ -44,15 +52,39 @@ export async function propose(known: Case, brief: Brief): Promise<string> {
   return repair.id;
 }
 
-/** With the lock in hand, a repair that is still at work can only be one whose process died. */
-async function clearAway(runtime: Runtime, workflow: string): Promise<void> {
-  const repairs = await listRepairs(runtime.store.db, workflow);
-  for (const repair of repairs.filter(({ status }) => status === 'working')) {
-    await stopSideRun(runtime, repair.id, 'It was cut off.');
-    await move(runtime, repair, 'failed', { reason: 'It was cut off.' });
+/**
+ * With the lock in hand, a repair that is still at work is parked, or its process died. Gives the one that this brief
+ * asks for again, and ends those that cannot go on.
+ */
+async function takeUp({ runtime, finding }: Case, { agent, note }: Brief): Promise<Repair | undefined> {
+  const repairs = await listRepairs(runtime.store.db, finding.workflow);
+  const unended = repairs.filter(({ status }) => status === 'working' || status === 'proposed');
+  await sweepStages(
+    runtime.project,
+    finding.workflow,
+    'repair',
+    unended.map(({ id }) => id),
+  );
+  let found: Repair | undefined;
+  for (const repair of unended.filter(({ status }) => status === 'working')) {
+    const history = await historyOf(runtime, repair.id);
+    const isCutOff = wasCutOff(history) || history.conclusion?.status === 'cancelled';
+    if (!isCutOff && repair.finding !== finding.id) continue;
+    const isSameBrief = repair.agent === agent && [null, subjectOf<TurnSubject>(history.created).note].includes(note);
+    if (!isCutOff && isSameBrief) found = repair;
+    else {
+      const reason = isCutOff ? 'It was cut off.' : 'Another repair was asked for in its place.';
+      await stopSideRun(runtime, repair.id, reason);
+      await move(runtime, repair, 'failed', { reason });
+    }
   }
-  const proposed = repairs.filter(({ status }) => status === 'proposed').map(({ id }) => id);
-  await sweepStages(runtime.project, workflow, 'repair', proposed);
+  return found;
+}
+
+async function whyParked(runtime: Runtime, { id }: Repair): Promise<string> {
+  const until = await wakeOf(runtime, id);
+  const wait = until === undefined ? 'cannot take the turn yet' : `is at a usage limit until ${isoTime(until)}`;
+  return `Its agent ${wait}. Ask again then, and it goes on in the same copy.`;
 }
 
 function scopeOf({ code }: Case): CopyScope {
@@ -83,16 +115,12 @@ async function start(known: Case, { agent, note, by }: Brief): Promise<Repair> {
 async function examine(
   known: Case,
   repair: Repair,
-  stage: Stage,
   { signal, onEvent }: Brief,
   facts: Partial<RepairFacts>,
 ): Promise<void> {
   const { runtime, folder } = known;
-  const result = await driveSideRun(runtime, repair.id, { signal, onEvent });
-  if (result === 'waiting') throw new StepError('Its agent is at a usage limit. Ask again once that has reset.');
-  if (result !== 'ended') throw new StepError('It was interrupted.');
-
-  const history = new RunHistory(await runtime.store.events(runStream(repair.id)));
+  const stage = stageOf(runtime.project, repair.workflow, repair.id);
+  const history = await historyOf(runtime, repair.id);
   const masker = await maskerFor(runtime, repair.workflow, history.created.definition);
   facts.summary = masker.text(lastReply(runtime, history)) || null;
   if (history.conclusion?.status !== 'succeeded')

@@ -16,7 +16,7 @@ export function moved(
   return stamp(runtime, by, { type: 'repair.moved', id, status, facts });
 }
 
-/** Moves a repair on, unless another process already has. Its stage is kept only while it is proposed. */
+/** Moves a repair on, unless another process already has. Its stage is kept only while it may still go live. */
 export async function move(
   runtime: Runtime,
   repair: Repair,
@@ -33,5 +33,6 @@ export async function move(
       ...more.map((event) => stamp(runtime, ENGINE, event)),
     ]);
   });
-  if (status !== 'proposed') await stageOf(runtime.project, repair.workflow, repair.id).remove();
+  if (status !== 'working' && status !== 'proposed')
+    await stageOf(runtime.project, repair.workflow, repair.id).remove();
 }

@@ -2,8 +2,7 @@ import { isAbsolute, relative } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Trial } from '../../core/journal/repair.ts';
-import { type AttemptRecord, RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { mapValues } from '../../core/json.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
 import { isInside, removeTree } from '../../host/files.ts';
@@ -12,7 +11,7 @@ import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
 import type { Stage } from '../../host/staging/stage.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
-import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { driveSideRun, historyOf, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import type { Candidate } from './candidate.ts';
 import type { Case } from './case.ts';
 import type { TrialSubject } from './subject.ts';
@@ -48,7 +47,7 @@ export async function tryCandidate(
 
 async function runStep(known: Case, candidate: Candidate, stage: Stage, options: DriveOptions): Promise<Tried> {
   const { runtime, finding, step, scene } = known;
-  const { project, evidence, store } = runtime;
+  const { project, evidence } = runtime;
   const run = newId('r');
   const root = stage.scratch();
   try {
@@ -73,7 +72,7 @@ async function runStep(known: Case, candidate: Candidate, stage: Stage, options:
     await removeTree(root);
   }
 
-  const [visit] = new RunHistory(await store.events(runStream(run))).visits.values();
+  const [visit] = (await historyOf(runtime, run)).visits.values();
   const attempt = visit?.attempts.at(-1);
   if (attempt?.result?.status !== 'succeeded')
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };

@@ -2,9 +2,12 @@ import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts
 import { YamlFile } from '../../core/definition/yaml-file.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { PurposeName } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { saveSnapshot } from '../../host/project/snapshot.ts';
+import { dueFor } from '../../host/store/due.ts';
 import { requestCancel } from '../requests.ts';
 import type { Runtime } from '../runtime.ts';
 import type { DriveOptions, DriveResult } from './active-run.ts';
@@ -43,6 +46,21 @@ export async function driveSideRun(
     const result = await drive(runtime, id, { signal, onEvent });
     if (result !== 'waiting' || (await release(runtime, id))) return result;
   }
+}
+
+export async function historyOf({ store }: Runtime, id: string): Promise<RunHistory> {
+  return new RunHistory(await store.events(runStream(id)));
+}
+
+/** When a parked run can go on. Undefined if it waits for someone, and not for a time. */
+export async function wakeOf({ store }: Runtime, id: string): Promise<number | undefined> {
+  return (await dueFor(store.db, 'wake', [id]))[0]?.at;
+}
+
+/** A step that was cut off cannot go on in its copy: run again on what it had half done, it might do some work twice. */
+export function wasCutOff({ visits }: RunHistory): boolean {
+  const attempts = [...visits.values()].flatMap((visit) => visit.attempts);
+  return attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));
 }
 
 /** Ends a run, if it has not ended, and whatever it left running. */

@@ -8,6 +8,7 @@ import { renderRepair } from '../render/repair.ts';
 import type { Session } from '../session.ts';
 
 const EXITS: Partial<Record<RepairView['status'], number>> = {
+  working: EXIT.waiting,
   proposed: EXIT.waiting,
   failed: EXIT.failed,
   stale: EXIT.failed,

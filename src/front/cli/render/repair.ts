@@ -17,7 +17,7 @@ const STATES: Record<RepairView['status'], [mark: string, words: string]> = {
 /** How a repair stands, and what to type next. */
 export function renderRepair(repair: RepairView, session: Session): string {
   const { style } = session;
-  const { id, finding, workflow, step, status, reason, trial, files, backup, decision, diff_path } = repair;
+  const { id, finding, workflow, step, agent, status, reason, trial, files, backup, decision, diff_path } = repair;
   const [mark, words] = STATES[status];
   const facts = [
     ['changes', list(files.map(({ path }) => path))],
@@ -32,6 +32,7 @@ export function renderRepair(repair: RepairView, session: Session): string {
   ];
   const again = ['Try again', session.command('repair', finding)];
   const next: Partial<Record<RepairView['status'], string[][]>> = {
+    working: reason ? [['Take it up', session.command('repair', finding, '--agent', agent)]] : [],
     proposed: [
       ['Read the diff', session.command('show', `${decision}`)],
       ['Then answer', `${session.command('answer', `${decision}`)} approve|reject`],
