@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { receiver, settings } from '../notices/support.ts';
 import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { until } from '../support/wait.ts';
@@ -160,16 +161,22 @@ test('a dry run shows the diff of each rung on the one before, and changes nothi
   ]);
 });
 
-test('an unreadable manifest is an error and no block, and holds up no other workflow', async () => {
+test('an unreadable manifest is an error that notifies once, is no block, and holds up no other workflow', async () => {
+  const target = await receiver();
   const p = onContract('1', {
     ...rung('1', '2'),
     'workflows/other/workflow.yaml': { contract: '1', steps: [{ run: 'true' }] },
+    ...settings([{ webhook: target.url }]),
   });
+  const sound = p.read(MANIFEST);
   p.write({ [MANIFEST]: 'contract: 1\nsteps: [' });
 
   const all = await p.cli('upgrade', '--all', '--json');
 
   expect([all.code, ...all.json.map(({ status }) => status)]).toEqual([2, 'error', 'upgraded']);
-  expect((await p.cli('run', 'main')).code).toBe(2);
-  expect(await p.json('inbox')).toEqual([]);
+  for (const _ of [1, 2]) expect((await p.cli('run', 'main')).code).toBe(2);
+  expect([await p.json('inbox'), target.types()]).toEqual([[], ['definition.broken']]);
+
+  await p.write({ [MANIFEST]: sound }).cli('run', 'main');
+  expect(target.types()).toEqual(['definition.broken', 'definition.mended']);
 });

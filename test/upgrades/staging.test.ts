@@ -57,6 +57,11 @@ test.for([
   ],
   ['removes the workflow', doing('rm workflow.yaml'), 'removed workflow.yaml'],
   ['writes over what its copy left out', doing('echo mine > soul.md'), 'the copy left out'],
+  [
+    'is to remove what its copy left out',
+    rung('1', '2', { steps: [{ run: 'rm -f soul.md' }], verify: [{ absent: '*.md' }] }),
+    'The workflow has soul.md, which the copy leaves out',
+  ],
   ['leaves a link that leads out', doing('ln -s ../../.env secrets'), 'must stay inside'],
 ])('a rung that %s leaves the folder as it was', async ([, files, reason]) => {
   const p = onContract('1', { ...files, 'workflows/main/archive': 'findings', 'workflows/main/soul.md': 'Goal' });

@@ -12,6 +12,7 @@ import { until } from '../support/wait.ts';
 import {
   backupsOf,
   contractOf,
+  MANIFEST,
   onContract,
   promptsOf,
   repliesOf,
@@ -104,6 +105,21 @@ test('the prompt is calm, and no later turn hears of the upgrade', async () => {
   );
   expect(later).not.toMatch(/1\.0\.21|stamp|contract/i);
   expect(repliesOf(p)).toEqual(['409 verify_failed', '403 not_granted']);
+});
+
+test('no step or reviewer hears of a contract that was claimed and not believed, or of the answer about it', async () => {
+  const yaml = 'contract: 1.0.21 # 1.0.21 at last\r\nsteps:\r\n  - prompt: Work.\r\n';
+  const p = project({ ...rung('1.0.20', '1.0.21', { steps: [{ run: 'false' }] }), [MANIFEST]: yaml }).setClock();
+  scriptAgent(p, 'echo "CONCERNS: It is late."', { pulse: { agent: 'default' } });
+  const [decision] = (await p.json('run', 'main')).decisions;
+  await p.cli('show', decision.id);
+  await p.cli('answer', decision.id, 'run_on_old', '--note', 'Stamp 1.0.21 later.');
+
+  await p.advanceClock(8 * 86_400_000).cli('run', 'main');
+
+  expect((await p.json('findings')).map(({ rule }) => rule)).toContain('orphan-stamp');
+  expect(promptsOf(p).join()).toMatch(/Work\..*You are `bug_review`/s);
+  expect(promptsOf(p).join()).not.toMatch(/1\.0\.21|\bstamp|contract/i);
 });
 
 test("in the sandbox a rung's agent finds the workflow's context nowhere, and cannot write the ladder", async (context) => {

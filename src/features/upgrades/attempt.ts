@@ -5,10 +5,9 @@ import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { diskFull } from '../../host/disk.ts';
 import { statOf } from '../../host/files.ts';
-import { dueFor } from '../../host/store/due.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
-import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import { type Climber, Interrupted } from './climber.ts';
 import { scopeFor } from './manifest.ts';
@@ -22,7 +21,7 @@ type Start = Pick<AttemptSubject['attempt'], 'contract' | 'earlier'>;
 /** Stages a copy, and records a run of the rung's steps in it. */
 export async function startAttempt(climber: Climber, rung: Rung, id: string, start: Start): Promise<void> {
   const { runtime, workflow, folder, manifest, isDryRun } = climber;
-  const subject = newSubject(rung, id, isDryRun);
+  const subject = newSubject(climber, rung, id);
   const scope = scopeFor(climber, rung);
   const original = await stageOf(runtime.project, workflow, subject).fill(folder, scope);
   const started = { type: 'upgrade.started', workflow, attempt: id } as const;
@@ -47,8 +46,7 @@ export async function runSteps({ runtime, signal, onEvent }: Climber, id: string
     if (signal?.aborted) throw new Interrupted();
     if (result === 'ended') return undefined;
     if (result === 'interrupted') throw diskFull();
-    if (result === 'waiting')
-      return (await dueFor(runtime.store.db, 'wake', [id]))[0]?.at ?? runtime.clock.now() + LOOK_AGAIN_MS;
+    if (result === 'waiting') return (await wakeOf(runtime, id)) ?? runtime.clock.now() + LOOK_AGAIN_MS;
   }
 }
 
@@ -61,14 +59,10 @@ export async function readAttempt(
   return events.length > 0 ? { history, subject: subjectOf<AttemptSubject>(history.created) } : undefined;
 }
 
-/**
- * Whether an attempt that an earlier climb left can go on. A step that was cut off cannot: run again on what it had
- * half done, it might do some of its work twice.
- */
+/** Whether an attempt that an earlier climb left can go on. */
 export async function canGoOn(climber: Climber, id: string, rung: Rung, contract: string): Promise<boolean> {
   const found = await readAttempt(climber, id);
   if (found?.subject.hash !== rung.hash || found.subject.attempt.contract !== contract) return false;
-  const attempts = [...found.history.visits.values()].flatMap((visit) => visit.attempts);
-  const isCutOff = attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));
-  return !isCutOff && statOf(stageOf(climber.runtime.project, climber.workflow, found.subject).work) !== undefined;
+  const { work } = stageOf(climber.runtime.project, climber.workflow, found.subject);
+  return !wasCutOff(found.history) && statOf(work) !== undefined;
 }

@@ -56,11 +56,11 @@ export async function lookAgain(
 
 /** Whether a rung's work is there already. The result is `verified` or `failed`. */
 async function lookAt(climber: Climber, rung: Rung): Promise<Look> {
-  const { runtime, workflow, folder, isDryRun } = climber;
-  const subject = newSubject(rung, newId('u'), isDryRun);
-  const stage = stageOf(runtime.project, workflow, subject);
-  const blank = blankAttempt(climber, rung, subject.stage);
+  const { runtime, workflow, folder } = climber;
+  const blank = blankAttempt(climber, rung, newId('u'));
+  const stage = stageOf(runtime.project, workflow, { stage: blank.id });
   try {
+    const subject = newSubject(climber, rung, blank.id);
     const checks = await verify(climber, subject, await copyFolder(folder, stage.original, scopeFor(climber, rung)));
     const reason = describeFailures(checks) ?? null;
     return { rung, attempt: { ...blank, checks, result: reason ? 'failed' : 'verified', reason } };

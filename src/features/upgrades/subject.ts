@@ -3,12 +3,17 @@ import type { Rung } from '../../core/definition/rung.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Project } from '../../host/project/project.ts';
+import { findLeftOut } from '../../host/staging/copy.ts';
 import { Stage } from '../../host/staging/stage.ts';
+import type { Climber } from './climber.ts';
+import { scopeFor } from './manifest.ts';
 
 /** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
 export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {
   stage: string;
   isDryRun: boolean;
+  /** Files that an `absent` check names, and that the folder has although the copy leaves them out. */
+  leftOut?: string[];
   /** Set for a run of the checks: the copy in the stage that they work in. */
   checking?: string;
   /** Set during an attempt, and not when a claimed contract is verified. */
@@ -26,12 +31,11 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
 
 export type AttemptSubject = UpgradeSubject & Required<Pick<UpgradeSubject, 'attempt'>>;
 
-export function newSubject(
-  { file, from, to, description, verify, hash }: Rung,
-  stage: string,
-  isDryRun: boolean,
-): UpgradeSubject {
-  return { file, from, to, description, verify, hash, stage, isDryRun };
+export function newSubject(climber: Climber, rung: Rung, stage: string): UpgradeSubject {
+  const { file, from, to, description, verify, hash } = rung;
+  const unwanted = verify.flatMap((check) => ('absent' in check ? [check.absent] : []));
+  const leftOut = findLeftOut(climber.folder, scopeFor(climber, rung), unwanted);
+  return { file, from, to, description, verify, hash, stage, isDryRun: climber.isDryRun, leftOut };
 }
 
 export function subjectOf<S extends UpgradeSubject = UpgradeSubject>({ subject }: RunCreated): S {

@@ -2,14 +2,12 @@ import { basename } from 'node:path';
 import { matcher } from '../../core/copy-scope.ts';
 import type { Check } from '../../core/definition/rung-schema.ts';
 import type { CheckResult } from '../../core/journal/evidence.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import { list, truncate } from '../../core/words.ts';
 import { diskFull } from '../../host/disk.ts';
 import { removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { type Copy, copyFolder } from '../../host/staging/copy.ts';
-import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { driveSideRun, historyOf, startSideRun } from '../../runtime/engine/side-run.ts';
 import { type Climber, Interrupted } from './climber.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
 
@@ -21,7 +19,7 @@ const NAME_CHARACTERS = 200;
 export async function verify(verifier: Verifier, subject: UpgradeSubject, copy: Copy): Promise<CheckResult[]> {
   const commands = await runCommands(verifier, subject, copy);
   return subject.verify.map((check, index) => {
-    const detail = 'run' in check ? commands(index) : pathFault(check, copy);
+    const detail = 'run' in check ? commands(index) : pathFault(check, copy, subject.leftOut);
     return { check: truncate(nameOf(check), NAME_CHARACTERS), passed: !detail, ...(detail && { detail }) };
   });
 }
@@ -36,10 +34,13 @@ export function describeFailures(checks: CheckResult[]): string | undefined {
   return failed.map(({ check, detail }) => `The check "${check}" failed. ${detail}`).join('\n') || undefined;
 }
 
-function pathFault(check: Exclude<Check, { run: string }>, { tree }: Copy): string | undefined {
-  const found = [...tree.keys()].filter(matcher(['absent' in check ? check.absent : check.present]));
+function pathFault(check: Exclude<Check, { run: string }>, { tree }: Copy, leftOut: string[] = []): string | undefined {
+  const isNamed = matcher(['absent' in check ? check.absent : check.present]);
+  const found = [...tree.keys()].filter(isNamed);
   if ('present' in check) return found.length > 0 ? undefined : 'It is not there.';
-  return found.length > 0 ? `Still there: ${list(found)}.` : undefined;
+  if (found.length > 0) return `Still there: ${list(found)}.`;
+  const unseen = leftOut.find(isNamed);
+  return unseen && `The workflow has ${unseen}, which the copy leaves out. Name it under the rung's "include".`;
 }
 
 /** The `run` checks are the steps of a run of their own, so that each leaves its logs. Gives the fault of each. */
@@ -65,7 +66,7 @@ async function runCommands(
   });
   const result = await driveSideRun(runtime, id, { signal });
   await removeTree(dir);
-  const { visits, conclusion } = new RunHistory(await runtime.store.events(runStream(id)));
+  const { visits, conclusion } = await historyOf(runtime, id);
   if (result === 'interrupted' && !signal?.aborted) throw diskFull();
   if (conclusion?.status !== 'succeeded') throw new Interrupted();
   return (index) => {

@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type CopyScope, holds, isNeverCopied, WHOLE_FOLDER } from '../../core/copy-scope.ts';
+import { type CopyScope, holds, isNeverCopied, matcher, WHOLE_FOLDER } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Entry } from '../../core/journal/promotion.ts';
@@ -15,7 +15,7 @@ export interface Copy {
   tree: Tree;
 }
 
-/** Copies what a scope holds of a folder into a new one. */
+/** Copies what a scope holds of a folder into a new one. Unlike `copyTree` it hashes what it writes, and syncs nothing. */
 export async function copyFolder(from: string, to: string, scope: CopyScope = WHOLE_FOLDER): Promise<Copy> {
   const root = realpathSync.native(from);
   const paths = listed(root, scope);
@@ -27,6 +27,15 @@ export async function copyFolder(from: string, to: string, scope: CopyScope = WH
 export function openCopy(dir: string): Promise<Copy> {
   const root = realpathSync.native(dir);
   return collect(root, listed(root, WHOLE_FOLDER), (path) => entryAt(root, path));
+}
+
+/** For each pattern, the first file that it names in a folder and that a scope does not hold, if there is one. */
+export function findLeftOut(folder: string, scope: CopyScope, patterns: string[]): string[] {
+  const isHeld = holds(scope);
+  const leftOut: string[] = [];
+  for (const { path, entry } of patterns.length > 0 ? walk(folder, isNeverCopied) : [])
+    if (!entry.isDirectory() && !isHeld(path)) leftOut.push(path);
+  return patterns.flatMap((pattern) => leftOut.find(matcher([pattern])) ?? []);
 }
 
 export function hashOfCopy({ tree }: Copy): string {
