@@ -1,3 +1,4 @@
+import { tellOfErrors, tellOfMending } from '../../../app/definition-errors.ts';
 import { planRun, startRun } from '../../../app/start-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Command } from '../command.ts';
@@ -20,9 +21,14 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
         .option('--hold', "make this run's soft gates hard"),
     ),
   async run(session, [workflow = ''], { input = [], hold, wait }) {
-    const plan = await planRun(session.project, { workflow, cwd: session.cwd, typed: readPairs(input), hold });
+    const request = { workflow, cwd: session.cwd, typed: readPairs(input), hold };
+    const plan = await planRun(session.project, request).catch(async (error) => {
+      if (!session.isInteractive) await tellOfErrors(session.project, workflow, error);
+      throw error;
+    });
     if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, styleFor(process.stderr))}\n`);
     const app = await session.app({ create: true });
+    await tellOfMending(app, workflow);
     const id = await startRun(app, plan, await session.caller());
     session.say(`${session.style.bold(oneLine(plan.workflow.name))}  ${id}\n`);
     return follow(session, id, { wait, snapshot: plan.snapshot });
