@@ -7,7 +7,8 @@ describe.for(['off', 'auto'])('with sandbox: %s, a step', (sandbox) => {
   const observe = async (step: object) => {
     const p = workflow({ steps: [step] }, { 'countersign.yaml': { sandbox } });
     const [{ exit_code, history }] = (await p.json('run', 'main')).steps;
-    return { exit_code, ...Object.fromEntries(history[0].records.map(({ name, path }) => [name, p.read(path)])) };
+    const streams = history[0].records.filter(({ name }) => name !== 'profile.json');
+    return { exit_code, ...Object.fromEntries(streams.map(({ name, path }) => [name, p.read(path)])) };
   };
 
   test.for([

@@ -84,7 +84,7 @@ test('500 MB of output is kept whole in flat memory, and an expression refuses t
   const read = await p.cli('logs', ran.json.id, 'loud', '--json');
 
   const [loud, next] = ran.json.steps;
-  expect(loud.history[0].records).toMatchObject([{ name: 'stdout.log', bytes: bytes + 'last ***\n'.length }]);
+  expect(loud.history[0].records[0]).toMatchObject({ name: 'stdout.log', bytes: bytes + 'last ***\n'.length });
   expect(read.json[0]).toMatchObject({ truncated: true, stdout: expect.stringMatching(/last \*\*\*\n$/) });
   expect(next.error).toMatch(/500 MB.*path instead/);
   expect(peakMb(ran)).toBeLessThan(150);

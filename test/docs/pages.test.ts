@@ -1,0 +1,106 @@
+import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { editorSchemas } from '../../src/core/definition/editor-schemas.ts';
+import { project, REPOSITORY } from '../support/project.ts';
+import { answerOpen, openDecision } from '../support/steps.ts';
+
+const PAGES = ['README.md', ...readdirSync(join(REPOSITORY, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
+  name.endsWith('.md'),
+);
+const read = (page: string) => readFileSync(join(REPOSITORY, page), 'utf8');
+
+/** The code blocks of a page that start by naming a workflow's file. */
+function filesIn(page: string) {
+  const blocks = read(page).matchAll(/^```\w+\n(?:#|\/\/) (workflows\/\S+)\n(.*?)^```/gms);
+  return Object.fromEntries([...blocks].map(([, path, text]) => [path, text]));
+}
+
+test('every link between pages leads to a file, and to a heading in it', () => {
+  const slug = (heading: string) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-');
+  const broken = PAGES.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]+))?\)/g)].flatMap(([link, file, anchor]) => {
+      const target = file ? join(dirname(page), file) : page;
+      if (!existsSync(join(REPOSITORY, target))) return `${page}: ${link}`;
+      const headings = anchor ? [...read(target).matchAll(/^#+ (.*)/gm)].map(([, heading]) => slug(heading)) : [];
+      return !anchor || headings.includes(anchor) ? [] : `${page}: ${link}`;
+    }),
+  );
+
+  expect(broken).toEqual([]);
+  expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test('the manual names every key that a workflow, an upgrade or the settings can have', () => {
+  const keys = new Set();
+  JSON.stringify(editorSchemas(), (key, value) => {
+    if (key === 'properties') for (const name of Object.keys(value)) keys.add(name);
+    return value;
+  });
+  const code = PAGES.flatMap((page) => read(page).match(/```.*?```|`[^`\n]+`/gs) ?? []).join(' ');
+
+  expect(keys.size).toBeGreaterThan(80);
+  expect([...keys].filter((key) => !new RegExp(`\\b${key}\\b`).test(code))).toEqual([]);
+});
+
+test("the README's workflow and every example project validate", async () => {
+  const p = project({ ...filesIn('README.md'), 'countersign.yaml': { agents: { default: { acp: 'claude' } } } });
+  const examples = readdirSync(join(REPOSITORY, 'examples')).map((name) => join(REPOSITORY, 'examples', name));
+
+  expect(p.exists('workflows')).toBe(true);
+  for (const folder of [p.root, ...examples])
+    expect([folder, await p.json('-C', folder, 'validate')]).toEqual([folder, []]);
+});
+
+test("the tutorial's scraper publishes once approved, and is stopped when its page changes", async () => {
+  let links = '<a href="v9.1.0/">a</a> <a href="/dist/v22.3.1/">b</a>';
+  const server = createServer((_, response) => response.end(links)).listen(0, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  const p = project(filesIn('docs/tutorial.md'));
+  const run = () => p.json('run', 'releases', '-i', `page=http://127.0.0.1:${server.address().port}/`);
+
+  for (const _ of [1, 2, 3, 4, 5]) await run();
+  expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+  expect(p.marks('releases.md', 'releases')).toEqual(['- 22.3.1', '- 9.1.0']);
+
+  links = '<button data-version="22.3.1">';
+  expect(await run()).toMatchObject({ status: 'waiting', decisions: [{ kind: 'drift' }] });
+  expect(await p.json('findings')).toMatchObject([{ rule: 'empty-output' }]);
+});
+
+test("the tutorial's coding workflow loops until the tests pass, takes a note, and commits", async () => {
+  const scriptedAgent = 'prompt=$(cat); case $prompt in *louder*) echo HI;; *FAILED*) echo hi;; esac > greeting';
+  const p = project({
+    ...filesIn('docs/tutorial.md'),
+    'countersign.yaml': { agents: { default: { command: scriptedAgent } } },
+    '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
+  });
+  const repo = join(p.scratch, 'repo');
+  const git = (...args) => String(execFileSync('git', args, { env: p.env }));
+  git('init', '--quiet', repo);
+
+  await p.cli(
+    'run',
+    'change',
+    '-i',
+    `repo=${repo}`,
+    '-i',
+    'task=Greet',
+    '-i',
+    'test=grep -i hi greeting || ! echo FAILED',
+  );
+  const { id } = await openDecision(p);
+  expect((await p.cli('show', id)).stdout).toContain('+hi');
+  await p.cli('answer', id, 'revise', '--note', 'louder');
+
+  expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+  expect(git('-C', repo, 'show', 'HEAD:greeting')).toBe('HI\n');
+});
