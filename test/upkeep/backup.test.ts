@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { receiver, settings } from '../notices/support.ts';
@@ -20,10 +20,13 @@ test('a restored backup passes audit, has the state, and resumes a run that was 
   const [original, copy] = [workflow(GATED), workflow(GATED)];
   const { id } = await original.json('run', 'main');
   const folder = join(original.scratch, 'backup');
+  const marks = '.countersign/state/main/marks';
+  utimesSync(original.path(marks), 1e9, 1e9);
 
   expect(await original.json('backup', folder)).toMatchObject({ path: folder, runs: 1 });
   expect(await copy.cli('restore', folder, '--json')).toMatchObject({ code: 0, json: { audit: { ok: true } } });
 
+  expect(statSync(copy.path(marks)).mtimeMs).toBe(1e12);
   expect(await answerOpen(copy, 'approve')).toMatchObject({ run: id, run_status: 'succeeded' });
   expect(copy.marks()).toEqual(['draft', 'send']);
   expect(original.marks()).toEqual(['draft']);
