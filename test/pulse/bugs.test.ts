@@ -61,6 +61,7 @@ test('success beside a traceback, an error payload or a failed check is a swallo
   const { run, findings } = await daily(
     [
       { id: 'python', run: 'cat "$LOG" >&2', env: { LOG: 'traceback' } },
+      { id: 'cut', run: 'head -2 "$LOG" >&2', env: { LOG: 'traceback' } },
       { id: 'node', run: `"${process.execPath}" -e 'try { null.x } catch (error) { console.error(error) }'` },
       { id: 'shell', run: 'echo "$(no-such-program)"' },
       { id: 'payload', run: `echo '{"error": {"message": "Rate limit exceeded"}}'` },
@@ -74,7 +75,7 @@ test('success beside a traceback, an error payload or a failed check is a swallo
   expect((await run()).status).toBe('succeeded');
 
   const found = await findings();
-  expect(found.map(({ step }) => step).sort()).toEqual(['check', 'node', 'payload', 'python', 'shell']);
+  expect(found.map(({ step }) => step).sort()).toEqual(['check', 'cut', 'node', 'payload', 'python', 'shell']);
   expect(new Set(found.map(({ rule }) => rule))).toEqual(new Set(['swallowed-error']));
   expect(found.find(({ step }) => step === 'python').after).toBe('KeyError: 7');
 });

@@ -12,6 +12,8 @@ const CRASHES = [
   /^(curl: \(\d+\) .*)/m,
   /^(jq: error.*)/m,
   /^(\S+: (?:line )?\d+: \S+: (?:command )?not found)$/m,
+  // One that is cut short, or is a group's, has no last word.
+  /^[ \t|+]*((?:Exception Group )?Traceback \(most recent call last\).*)/m,
 ];
 const ERROR_PAGE = /<title>\s*([^<]{0,60}\b(?:40[0-9]|429|50[0-4]) [A-Z][^<]{0,80})<\/title>/;
 
