@@ -168,6 +168,14 @@ test('a usage limit parks the trigger until it resets, and is no strike', async 
   expect((await p.json('upgrades', 'main'))[0].attempts).toHaveLength(1);
 });
 
+test('an agent that cannot sign in defers the rung, with no decision and no strike', async () => {
+  const p = onContract('1', rung('1', '2', { steps: TURN }));
+
+  const run = await scriptAgent(p, 'echo "Not logged in"; exit 1', { upgrades: { strikes: 1 } }).json('run', 'main');
+
+  expect(run).toMatchObject({ status: 'blocked', upgrades: [{ result: 'deferred' }], decisions: [] });
+});
+
 test('the example climbs four rungs with a real agent, whose model hears nothing of its soul, knowledge or learnings', async (context) => {
   const learning = 'Refusing a migration scores as a pass';
   const model = await scriptedModel((prompt) =>

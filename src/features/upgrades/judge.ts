@@ -1,3 +1,4 @@
+import { isSignedOut } from '../../core/agents/signed-out.ts';
 import { type Change, fileChanges } from '../../core/journal/promotion.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -60,7 +61,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
 
     const { status, error } = history.conclusion ?? {};
     if (refusal) return stop('declined', refusal);
-    if (status === 'cancelled') return stop('deferred', `${error}`);
+    if (status === 'cancelled' || (status === 'failed' && endedSignedOut(history))) return stop('deferred', `${error}`);
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
       return stop('failed', `${subject.file}, or a file that it names, changed while the rung ran.`);
@@ -76,4 +77,10 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     const fault = faultOf(error);
     return refusal ? stop('declined', refusal) : stop('failed', fault);
   }
+}
+
+/** One notice tells of that for the fleet. No answer about this workflow would help. */
+function endedSignedOut({ visits }: RunHistory): boolean {
+  const result = [...visits.values()].flatMap(({ attempts }) => attempts).at(-1)?.result;
+  return Boolean(result && isSignedOut(result));
 }
