@@ -41,8 +41,8 @@ export async function buildConsole() {
       emptyOutDir: true,
       assetsInlineLimit: 0,
       reportCompressedSize: false,
-      // The first with light-dark(), which the tokens are written in.
-      cssTarget: ['chrome123', 'firefox120', 'safari17.5'],
+      // Each has light-dark(), which the tokens are written in.
+      cssTarget: ['chrome123', 'firefox126', 'safari17.5'],
       rolldownOptions: {
         checks: { pluginTimings: false },
         // A library's "use client" is for servers that render React.

@@ -95,7 +95,7 @@ describe('a decision', () => {
     const p = workflow({ steps: [{ ...GATED.steps[0], auto_advance: { option: 'reject', after: '8h' } }] }).setClock();
     const { server, decision } = await atGate(p);
     const page = await open(server, `/decisions/${decision}`);
-    await see(page, /The timer chooses “reject” in (8h|7h 5\dm)/i);
+    await see(page, /The timer chooses “reject” in (8h|7h\s5\dm)/i);
     await untilLive(page);
 
     p.advanceClock(8 * 3_600_000);

@@ -49,6 +49,7 @@ test('every route but /healthz needs a token, and a limited token gets only its 
     'GET /api/openapi.json',
     'GET /api/runs/x',
     'GET /api/session',
+    'POST /api/runs',
     'POST /api/workflows/x/runs',
   ]);
 });

@@ -139,3 +139,12 @@ test('a retry goes on from the failed step, with the YAML that the run keeps', a
   expect(refusal(await server.post(`/api/runs/${id}/retry`))).toEqual([409, 'succeeded']);
   expect(refusal(await server.post(`/api/runs/${id}/cancel`))).toEqual([409, 'ended']);
 });
+
+test('a run can be posted to the list of runs, and its question is then in the inbox', async () => {
+  const server = await serve(workflow(GATED));
+
+  const { status, json } = await server.post('/api/runs', { workflow: 'main' });
+  await server.settled(json.id);
+
+  expect([status, (await server.get('/api/inbox')).json]).toMatchObject([201, [{ run: json.id, step: 'gate' }]]);
+});

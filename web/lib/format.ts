@@ -9,7 +9,7 @@ const UNITS = [
 
 /** Such as `340ms`, `4.2s` or `3h 5m`. */
 export function formatDuration(ms: number, parts = 2): string {
-  if (ms < 1000) return `${Math.max(0, Math.round(ms))}ms`;
+  if (ms < 999.5) return `${Math.max(0, Math.round(ms))}ms`;
   if (ms < 9950 && parts > 1) return `${Number((ms / 1000).toFixed(1))}s`;
   const whole = Math.round(ms / 1000) * 1000;
   const amounts = UNITS.map(([, size], index) => Math.floor((whole % (UNITS[index - 1]?.[1] ?? Infinity)) / size));

@@ -10,9 +10,9 @@ import { optionOf } from './words.ts';
 export function Countdown({ decision, as }: { decision: DecisionView; as: 'badge' | 'notice' }): ReactNode {
   const { deadline } = decision;
   const when = useClock((now) => {
-    if (!deadline) return 'once seen';
+    if (!deadline) return '';
     const seconds = Math.ceil((Date.parse(deadline) - now) / 1000);
-    return seconds > 0 ? `in ${formatDuration(seconds * 1000)}` : 'now';
+    return seconds > 0 ? `in ${formatDuration(seconds * 1000).replace(' ', '\u00a0')}` : 'now';
   });
   const option = optionOf(decision, decision.default);
   if (!option) return null;

@@ -29,7 +29,7 @@ export function Review({ decision: { id, content }, index }: { decision: ShownDe
           <Icon name="agent" /> Written by the agent <b>{author}</b>
         </span>
       )}
-      {type === 'step' && !author && <span>Not written by an agent</span>}
+      {type === 'step' && !author && files[0]?.path && <span>Written by a script</span>}
       <span title={`An answer is bound to this hash: ${hash}`}>
         <code>{hash.replace(/^\w+:/, '').slice(0, 8)}</code>
       </span>

@@ -4,6 +4,7 @@ import type { Status } from '../../api/types.ts';
 import { ItemCard } from '../../ui/item-card.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Refusal } from '../../ui/refusal.tsx';
+import { Skeleton } from '../../ui/skeleton.tsx';
 import { DecisionItem } from '../decision/decision-item.tsx';
 import { FindingItem } from '../finding/finding-item.tsx';
 import { needsPerson } from '../finding/needs-person.ts';
@@ -32,6 +33,7 @@ export function Attention({ decisions }: Pick<Status, 'decisions'>): ReactNode {
         ))}
       </ItemCard>
       <Refusal error={findings.error ?? standings.error} />
+      {questions.length === 0 && [findings, standings].some(({ data, error }) => !data && !error) && <Skeleton />}
       <div className="tiles">
         <ItemCard title="High findings">
           {(high ?? []).map((finding) => (

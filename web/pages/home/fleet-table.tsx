@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { WorkflowStatus } from '../../api/types.ts';
-import { count } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
-import { Mark } from '../../ui/mark.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { RunMark } from '../run/run-mark.tsx';
@@ -12,22 +10,10 @@ import { NextFire } from './next-fire.tsx';
 import { RecentRuns } from './recent-runs.tsx';
 import { useCosts } from './use-costs.ts';
 import { Verdict } from './verdict.tsx';
+import { WorkflowName } from './workflow-name.tsx';
 
 const COLUMNS: Column<WorkflowStatus>[] = [
-  {
-    name: 'Workflow',
-    kind: 'main',
-    cell: ({ name, description, errors }) => (
-      <div className="lines">
-        <Link href={to.workflow(name)} className="name clip">
-          {name}
-        </Link>
-        <small className="clip">
-          {errors > 0 ? <Mark status="failed" label={`${count(errors, 'error')} in its file`} /> : description}
-        </small>
-      </div>
-    ),
-  },
+  { name: 'Workflow', kind: 'main', cell: (row) => <WorkflowName row={row} /> },
   { name: 'Runs correctly', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.runs_correctly} /> },
   { name: 'Meets goal', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.meets_goal} /> },
   { name: 'Recent runs', kind: 'wide', cell: ({ recent }) => (recent[0] ? <RecentRuns statuses={recent} /> : null) },

@@ -23,7 +23,7 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
             id
           ) : (
             <>
-              {workflow} <code className="muted">{id}</code>
+              {workflow} <code className="muted wide">{id}</code>
             </>
           )}
         </Link>

@@ -1,4 +1,4 @@
-import { type ReactNode, useMemo } from 'react';
+import { type ReactNode, useEffect, useMemo, useRef } from 'react';
 import { path } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { DefinitionView, RunView } from '../../api/types.ts';
@@ -19,8 +19,14 @@ export function Steps({ run }: { run: RunView }): ReactNode {
   const tree = useMemo(() => treeOf(steps, definition), [steps, definition]);
   const scale = useMemo(() => timeScale(steps, now), [steps, now]);
   const chosen = steps.findLast((step) => step.path === asked || step.id === asked) ?? focusOf(steps, status);
+  const both = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    // On a narrow screen, the step that was asked for is below the outline and may be out of sight.
+    const panel = asked ? both.current?.lastElementChild : undefined;
+    if (panel && panel.getBoundingClientRect().top > innerHeight * 0.8) panel.scrollIntoView();
+  }, [asked]);
   return (
-    <div className="run-steps">
+    <div ref={both} className="run-steps">
       <Card
         title="Steps"
         aside={steps.some(({ kind }) => kind === 'checkpoint') && <small>Waits are drawn short</small>}

@@ -35,7 +35,7 @@ export function Schedules({ workflow }: { workflow: string }): ReactNode {
           </Empty>
         ) : (
           schedules.map(({ description, cron, timezone, overlap, catch_up, upcoming, slots }, index) => (
-            <Card key={index} title={sentence(description)} aside={<code className="muted">{cron}</code>}>
+            <Card key={index} title={description.replace(/\.$/, '')} aside={<code className="muted">{cron}</code>}>
               <div className="padded">
                 <Facts
                   of={{

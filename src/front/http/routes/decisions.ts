@@ -69,6 +69,15 @@ export const DECISION_ROUTES = [
     handle: async ({ c, app, query }) => paged(c, await decisionPage(app, withLimit(query))),
   }),
   route({
+    id: 'listInbox',
+    method: 'GET',
+    path: '/api/inbox',
+    summary: 'Open decisions, by the name that the command line has for them',
+    query: z.strictObject({ workflow: workflowFilter, ...PAGING }),
+    returns: z.array(decision),
+    handle: async ({ c, app, query }) => paged(c, await decisionPage(app, withLimit(query))),
+  }),
+  route({
     id: 'getDecision',
     method: 'GET',
     path: '/api/decisions/:decision',

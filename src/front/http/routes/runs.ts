@@ -4,13 +4,13 @@ import { lookUp } from '../../../app/lists.ts';
 import { runPage } from '../../../app/pages.ts';
 import { retryRun } from '../../../app/retry-run.ts';
 import { triggerRun } from '../../../app/trigger-run.ts';
-import { runView } from '../../../app/views/run-view.ts';
+import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
 import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
 import { outlast } from '../outlast.ts';
-import { type Call, paged, route } from '../route.ts';
+import { type Call, paged, type Route, route } from '../route.ts';
 import {
   actor,
   definition,
@@ -29,6 +29,32 @@ const filter = {
   ...PAGING,
 };
 const listed = z.array(named('ListedRun', z.extend(runHeadline, { trigger: maybe, started_by: z.nullable(actor) })));
+
+const startBody = z.strictObject({
+  inputs: optional(z.record(string, anyValue), "The run's inputs, by name."),
+  hold: optional(flag, "Make this run's soft gates hard."),
+  idempotency_key: optional(text, 'The same as the header, for a caller that cannot set one.'),
+});
+
+const START = {
+  method: 'POST',
+  description: 'The run is queued, and a worker carries it on.',
+  scopes: ['trigger'],
+  headers: { 'Idempotency-Key': 'However often a request with this key is sent, it starts one run of the workflow.' },
+  returns: run,
+  statuses: { 201: 'A new run', 200: 'The run that this key started before' },
+} satisfies Partial<Route>;
+
+async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: string): Promise<RunView> {
+  const { c, site, app, by, body } = call;
+  const { inputs = {}, hold = false } = body;
+  const key = c.req.header('Idempotency-Key') || body.idempotency_key;
+  const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key }, by);
+  const view = await runView(app, id).finally(site.nudge);
+  c.status(isNew ? 201 : 200);
+  c.header('Location', `/api/runs/${id}`);
+  return view;
+}
 
 export async function runOf({ app, param }: Call): Promise<string> {
   return (await lookUp(app, param('run'), 'run')).id;
@@ -55,28 +81,20 @@ export const RUN_ROUTES = [
       paged(c, await runPage(app, { ...withLimit(query), workflow: param('name') })),
   }),
   route({
+    ...START,
     id: 'startRun',
-    method: 'POST',
     path: '/api/workflows/:name/runs',
     summary: 'Start a run',
-    description: 'The run is queued, and a worker carries it on.',
-    scopes: ['trigger'],
-    headers: { 'Idempotency-Key': 'However often a request with this key is sent, it starts one run of the workflow.' },
-    body: z.strictObject({
-      inputs: optional(z.record(string, anyValue), "The run's inputs, by name."),
-      hold: optional(flag, "Make this run's soft gates hard."),
-      idempotency_key: optional(text, 'The same as the header, for a caller that cannot set one.'),
-    }),
-    returns: run,
-    statuses: { 201: 'A new run', 200: 'The run that this key started before' },
-    async handle({ c, site, app, by, param, body: { inputs = {}, hold = false, idempotency_key } }) {
-      const key = c.req.header('Idempotency-Key') || idempotency_key;
-      const { run: id, isNew } = await triggerRun(app, { workflow: param('name'), inputs, hold, key }, by);
-      const view = await runView(app, id).finally(site.nudge);
-      c.status(isNew ? 201 : 200);
-      c.header('Location', `/api/runs/${id}`);
-      return view;
-    },
+    body: startBody,
+    handle: (call) => start(call, call.param('name')),
+  }),
+  route({
+    ...START,
+    id: 'createRun',
+    path: '/api/runs',
+    summary: 'Start a run of the workflow that the body names',
+    body: z.extend(startBody, { workflow: required(text, 'Its name.') }),
+    handle: (call) => start(call, call.body.workflow),
   }),
   route({
     id: 'getRun',

@@ -1,0 +1,66 @@
+import { createPatch } from 'diff';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { paintAnsi } from '../../web/content/ansi.ts';
+import { diffLines } from '../../web/content/diff-lines.ts';
+import { indentJson } from '../../web/content/json-text.ts';
+import { formatDuration } from '../../web/lib/format.ts';
+import { timeScale } from '../../web/pages/run/time-scale.ts';
+
+const SEEDED = { seed: 1, numRuns: 200 };
+
+test('JSON is laid out as the standard library would, whatever its strings hold', () => {
+  fc.assert(
+    fc.property(fc.jsonValue({ maxDepth: 5 }), (value) => {
+      expect(indentJson(JSON.stringify(value))).toBe(JSON.stringify(value, null, 2));
+    }),
+    SEEDED,
+  );
+});
+
+test("each line of a diff has its own number, even one that looks like a diff's head", () => {
+  const lines = fc.array(fc.constantFrom('a', '', '-- a/x', '++ b/x', '@@ -1 +1 @@', '\\ b'), { maxLength: 20 });
+  fc.assert(
+    fc.property(lines, lines, (before, after) => {
+      const text = (all: string[]) => all.map((line) => `${line}\n`).join('');
+      const drawn = diffLines(createPatch('x', text(before), text(after)));
+      const count = (kind: string) => drawn.filter((line) => line.kind === kind).length;
+      expect(count('added') - count('removed')).toBe(after.length - before.length);
+      for (const line of drawn) {
+        if (line.before) expect(line.text.slice(1)).toBe(before[line.before - 1]);
+        if (line.after) expect(line.text.slice(1)).toBe(after[line.after - 1]);
+      }
+    }),
+    SEEDED,
+  );
+});
+
+test('a log keeps its colours, and nothing in it can hide what was printed', () => {
+  const log = '\x1b[1;31mfailed\x1b[0m\r\x1b[2K\x1b[8m\x1b]0;title\x07passed\b';
+
+  expect(paintAnsi(log)).toEqual([{ text: 'failed', className: 'bad' }, { text: '\n' }, { text: 'passed⟨U+0008⟩' }]);
+});
+
+test('a night at a gate leaves the steps around it most of the timeline', () => {
+  const span = (from: number, to: number) => ({
+    started_at: new Date(from * 1000).toISOString(),
+    finished_at: new Date(to * 1000).toISOString(),
+  });
+  const [first, gate, last] = [span(0, 10), span(10, 30_000), span(30_000, 30_030)];
+  const steps = [first, gate, last].map((each) => ({ ...each, history: each === gate ? [] : [each] }));
+
+  const widths = steps.map(timeScale(steps, 0)).map(([start, end]) => Math.round((end - start) * 48));
+
+  expect(widths).toEqual([10, 8, 30]);
+});
+
+test('a duration is rounded without spilling into sixty of anything', () => {
+  expect([0, 999.6, 9949, 59_600, 3_599_700, 90_061_000].map((ms) => formatDuration(ms))).toEqual([
+    '0ms',
+    '1s',
+    '9.9s',
+    '1m',
+    '1h',
+    '1d 1h',
+  ]);
+});
