@@ -1,6 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, type ReactNode } from 'react';
 import { reveal } from '../lib/format.ts';
+import { Capped } from '../ui/capped.tsx';
 import { Scroller } from '../ui/scroller.tsx';
 
 /** The address of an image that is part of the same evidence. No other is ever loaded. */
@@ -85,17 +86,21 @@ function drawTable({ header, rows }: Tokens.Table, inner: (tokens: Token[]) => R
       </Cell>
     ));
   return (
-    <Scroller>
-      <table className="grid">
-        <thead>
-          <tr>{cells('th', header)}</tr>
-        </thead>
-        <tbody>
-          {rows.map((row, index) => (
-            <tr key={index}>{cells('td', row)}</tr>
-          ))}
-        </tbody>
-      </table>
-    </Scroller>
+    <Capped items={rows} step={200}>
+      {(shown) => (
+        <Scroller>
+          <table className="grid">
+            <thead>
+              <tr>{cells('th', header)}</tr>
+            </thead>
+            <tbody>
+              {shown.map((row, index) => (
+                <tr key={index}>{cells('td', row)}</tr>
+              ))}
+            </tbody>
+          </table>
+        </Scroller>
+      )}
+    </Capped>
   );
 }

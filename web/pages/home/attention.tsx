@@ -8,15 +8,15 @@ import { Skeleton } from '../../ui/skeleton.tsx';
 import { DecisionItem } from '../decision/decision-item.tsx';
 import { FindingItem } from '../finding/finding-item.tsx';
 import { needsPerson } from '../finding/needs-person.ts';
-import { useStandings } from '../upgrades/standing.ts';
+import { useStuck } from '../upgrades/standing.ts';
 import { StuckItem } from '../upgrades/stuck-item.tsx';
 
 /** What needs a person, most pressing first. It says that nothing does only once it has heard so of all three. */
 export function Attention({ decisions }: Pick<Status, 'decisions'>): ReactNode {
   const findings = useOpenFindings();
-  const standings = useStandings();
+  const standings = useStuck();
   const high = findings.data?.filter(needsPerson);
-  const stuck = standings.data?.filter((standing) => standing.stuck !== null);
+  const stuck = standings.data;
   const ofStuck = new Set(stuck?.map((standing) => standing.stuck?.decision));
   const questions = decisions.filter(({ id }) => !ofStuck.has(id));
   if (questions.length === 0 && high?.length === 0 && stuck?.length === 0)

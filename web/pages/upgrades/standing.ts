@@ -1,11 +1,17 @@
 import type { UseQueryResult } from '@tanstack/react-query';
 import { withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import type { StandingView, StuckView } from '../../api/types.ts';
+import type { LiveEvent, StandingView, StuckView } from '../../api/types.ts';
 import { count } from '../../lib/format.ts';
 
+const movesStanding = ({ type }: LiveEvent): boolean => /^(upgrade|decision\.decided)/.test(type);
+
 export function useStandings(workflow?: string): UseQueryResult<StandingView[]> {
-  return useGet(withQuery('/api/upgrades', { workflow }), ({ type }) => /^(upgrade|decision\.decided)/.test(type));
+  return useGet(withQuery('/api/upgrades', { workflow }), movesStanding);
+}
+
+export function useStuck(): UseQueryResult<StandingView[]> {
+  return useGet('/api/stuck-upgrades', movesStanding);
 }
 
 export function describeStrikes({ strikes, strike_limit }: StuckView): string {

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { openLadder } from '../../../app/climber.ts';
+import { stuckUpgrades } from '../../../app/stuck-upgrades.ts';
 import { upgrade } from '../../../app/upgrade.ts';
 import { upgradeAttempt, upgrades } from '../../../app/upgrades.ts';
 import { type ClimbView, rungView } from '../../../app/views/upgrade-view.ts';
@@ -106,6 +107,14 @@ export const UPGRADE_ROUTES = [
     query: z.strictObject({ workflow: workflowFilter }),
     returns: z.array(standing),
     handle: ({ app, query }) => upgrades(app, query.workflow),
+  }),
+  route({
+    id: 'listStuckUpgrades',
+    method: 'GET',
+    path: '/api/stuck-upgrades',
+    summary: 'The same, for only the workflows that an upgrade has stopped',
+    returns: z.array(standing),
+    handle: ({ app }) => stuckUpgrades(app),
   }),
   route({
     id: 'getUpgradeAttempt',

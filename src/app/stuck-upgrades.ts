@@ -1,0 +1,15 @@
+import { blockedWorkflows } from '../host/store/blocked-workflows.ts';
+import type { App } from './app.ts';
+import { openLadder } from './climber.ts';
+import { upgrades } from './upgrades.ts';
+import type { StandingView } from './views/upgrade-view.ts';
+
+/** The workflows that an upgrade has stopped. It reads the files of those alone, however large the fleet. */
+export async function stuckUpgrades(app: App): Promise<StandingView[]> {
+  // A ladder with errors stops every workflow on it, so that must not read as none.
+  await openLadder(app);
+  const views: StandingView[] = [];
+  for (const workflow of await blockedWorkflows(app.store.db))
+    if (app.project.workflowFile(workflow)) views.push(...(await upgrades(app, workflow)));
+  return views.filter(({ stuck }) => stuck !== null);
+}
