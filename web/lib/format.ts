@@ -61,6 +61,10 @@ export function sentence(word: string): string {
   return word.charAt(0).toUpperCase() + word.slice(1).replace(/[_-]/g, ' ');
 }
 
+export function firstLine(text: string): string {
+  return text.trim().split('\n', 1).join().slice(0, 400);
+}
+
 export function describeActor({ kind, name, channel }: Actor): string {
   return kind === 'timer' || kind === 'engine' ? `the ${kind}` : `${name} (${kind}, ${channel})`;
 }

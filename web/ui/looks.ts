@@ -21,7 +21,8 @@ const LOOKS: Record<string, [tone: Tone, icon: IconName, label?: string]> = {
   pending: ['quiet', 'pending', 'Not reached'],
 
   open: ['warn', 'open'],
-  decided: ['good', 'succeeded'],
+  // Not a tick, since the answer may have been no.
+  decided: ['info', 'checkpoint'],
   withdrawn: ['quiet', 'cancelled'],
 
   high: ['bad', 'warning'],

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DecisionView } from '../../api/types.ts';
-import { describeActor } from '../../lib/format.ts';
+import { describeActor, firstLine } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Item } from '../../ui/item.tsx';
 import { Mark } from '../../ui/mark.tsx';
@@ -22,7 +22,7 @@ export function DecisionItem({ decision }: { decision: DecisionView }): ReactNod
       href={to.decision(id)}
       icon={kind === 'upgrade' ? 'ladder' : kind === 'repair' ? 'tool' : 'checkpoint'}
       tone={status === 'open' ? 'warn' : 'quiet'}
-      title={message}
+      title={firstLine(message)}
       details={details}
       aside={
         status === 'open' ? (

@@ -15,7 +15,8 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
   if (decided_by && decided_at)
     return (
       <Notice
-        tone={decided_by.kind === 'person' ? 'good' : 'info'}
+        tone="info"
+        icon={decided_by.kind === 'timer' ? 'clock' : 'checkpoint'}
         title={`“${optionOf(decision, option)?.label ?? option}” was chosen by ${describeActor(decided_by)}`}
         action={<Onward decision={decision} />}
         isNews

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
-import { count, reveal } from '../../lib/format.ts';
+import { count, firstLine, reveal } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Capped } from '../../ui/capped.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -31,7 +31,7 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
               key={id}
               tone="warn"
               icon="checkpoint"
-              title={reveal(message.trim().split('\n')[0]?.slice(0, 400) ?? '')}
+              title={reveal(firstLine(message))}
               action={
                 <Link href={to.decision(id)} className="button primary">
                   Review and answer
