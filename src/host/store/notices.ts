@@ -1,3 +1,4 @@
+import { isSignedOut } from '../../core/agents/signed-out.ts';
 import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
@@ -86,10 +87,6 @@ async function ofTurn(db: Database, stream: string, turn: AttemptResult & { path
   );
   const run = stream.slice(runStream('').length);
   return started?.agent ? newsOfLogin(started.agent, run, turn.failure?.message) : undefined;
-}
-
-function isSignedOut({ failure }: AttemptResult): boolean {
-  return failure?.cause === 'login' || failure?.cause === 'bad_key';
 }
 
 /** What `pick` makes of the latest event that it takes. */
