@@ -1,5 +1,6 @@
 import { daily, feed, products, SUM, TOTAL } from '../pulse/support.ts';
 import { serve } from '../support/serve.ts';
+import { until } from '../support/wait.ts';
 import { scriptAgent } from '../upgrades/support.ts';
 
 const MEASURED = { ...SUM, metrics: { total: { value: 'self.json.total', goal: 'up', target: 100 } } };
@@ -79,6 +80,7 @@ export async function fleetSaying(text: string, name = 'digest') {
   const gate = (await server.settled(run)).decisions.find(({ status }) => status === 'open').id;
   const blocked = await server.run('old');
   await server.post(`/api/findings/${finding}/ack`, { note: text });
+  await until(async () => (await server.get('/api/findings')).json.some(({ rule }) => rule === 'concern'));
 
   const saying = [
     '/',
