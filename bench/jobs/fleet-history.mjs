@@ -1,8 +1,8 @@
 // Fills the project in the working folder. `runs N` gives each workflow N past runs; `gates N START SPAN` opens N soft
 // gates whose deadlines are spread over SPAN milliseconds from the time START.
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/carry-on.ts';
-import { planRun, startRun } from '../../src/app/start-run.ts';
+import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 import { TIMER } from '../../src/core/journal/actor.ts';
 import { runStream, workflowStream } from '../../src/core/journal/streams.ts';
 import { newId } from '../../src/host/ids.ts';

@@ -1,8 +1,8 @@
 // Starts many runs of the workflow "main" from one process, and prints how many milliseconds that took.
 // With "queued" it leaves them for workers. Otherwise it carries each to its end before it starts the next.
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/carry-on.ts';
-import { planRun, startRun } from '../../src/app/start-run.ts';
+import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 
 async function main(count, queued) {
   const project = findProject(process.cwd());

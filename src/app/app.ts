@@ -8,10 +8,10 @@ import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { admit } from './admit.ts';
 import { openStore } from './open-store.ts';
+import { reviewRuns } from './pulse/review-runs.ts';
 import { purposeFor } from './purposes.ts';
-import { reviewRuns } from './review-runs.ts';
+import { admit } from './runs/admit.ts';
 
 export { explainHostError } from '../host/store/sqlite.ts';
 

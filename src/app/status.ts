@@ -8,9 +8,9 @@ import { isPaused, listPauses } from '../host/store/schedules.ts';
 import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
 import { inbox } from './lists.ts';
-import { type PulseStatus, pulseViewer } from './pulse-status.ts';
-import { type Recent, recentRuns } from './recent-runs.ts';
-import { type ScheduleView, scheduleViewer } from './schedules.ts';
+import { type PulseStatus, pulseViewer } from './pulse/pulse-status.ts';
+import { type Recent, recentRuns } from './runs/recent-runs.ts';
+import { type ScheduleView, scheduleViewer } from './schedule/schedules.ts';
 import type { DecisionView } from './views/decision-view.ts';
 import { type RunHeadline, runHeadline, runHeadlines } from './views/run-view.ts';
 

@@ -1,7 +1,7 @@
 import { blockedWorkflows } from '../host/store/blocked-workflows.ts';
 import type { App } from './app.ts';
-import { openLadder } from './climber.ts';
-import { upgrades } from './upgrades.ts';
+import { openLadder } from './upgrades/climber.ts';
+import { upgrades } from './upgrades/upgrades.ts';
 import type { StandingView } from './views/upgrade-view.ts';
 
 /** The workflows that an upgrade has stopped. It reads the files of those alone, however large the fleet. */

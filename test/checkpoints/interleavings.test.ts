@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
-import { recordAnswer } from '../../src/app/answer.ts';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/carry-on.ts';
+import { recordAnswer } from '../../src/app/decisions/answer.ts';
+import { present } from '../../src/app/decisions/present.ts';
 import { inbox } from '../../src/app/lists.ts';
-import { present } from '../../src/app/present.ts';
-import { planRun, startRun } from '../../src/app/start-run.ts';
+import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { tick } from '../../src/runtime/due.ts';
 import { workflow } from '../support/project.ts';

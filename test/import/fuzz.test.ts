@@ -2,8 +2,8 @@ import { rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { importWorkflows } from '../../src/app/import-workflows.ts';
-import { validate } from '../../src/app/validate.ts';
+import { importWorkflows } from '../../src/app/project/import-workflows.ts';
+import { validate } from '../../src/app/project/validate.ts';
 import { Project } from '../../src/host/project/project.ts';
 import { LETTER, withSource } from './support.ts';
 

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
-import { carryOn } from '../../src/app/carry-on.ts';
-import { dismiss } from '../../src/app/findings.ts';
 import { runs } from '../../src/app/lists.ts';
+import { dismiss } from '../../src/app/pulse/findings.ts';
+import { carryOn } from '../../src/app/runs/carry-on.ts';
 import { ENGINE } from '../../src/core/journal/actor.ts';
 import { moveFinding } from '../../src/runtime/findings.ts';
 import { CLI, workflow } from '../support/project.ts';

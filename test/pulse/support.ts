@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/carry-on.ts';
-import { findings } from '../../src/app/findings.ts';
-import { planRun, startRun } from '../../src/app/start-run.ts';
+import { findings } from '../../src/app/pulse/findings.ts';
+import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { workflow } from '../support/project.ts';
 

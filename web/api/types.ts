@@ -1,15 +1,15 @@
 // The console's one tie to the server's source: the types of the views that the API returns.
-import type { Presentation } from '../../src/app/present.ts';
+import type { Presentation } from '../../src/app/decisions/present.ts';
 import type { DecisionView } from '../../src/app/views/decision-view.ts';
 
-export type { Conversation } from '../../src/app/conversation.ts';
-export type { RecentCost } from '../../src/app/costs.ts';
-export type { LearningView } from '../../src/app/learnings.ts';
 export type { LiveEvent } from '../../src/app/live/live-event.ts';
 export type { ListedRun } from '../../src/app/pages.ts';
-export type { ScheduleDetail } from '../../src/app/schedules.ts';
+export type { FindingTrend, WorkflowTrend } from '../../src/app/pulse/trends.ts';
+export type { Conversation } from '../../src/app/runs/conversation.ts';
+export type { ScheduleDetail } from '../../src/app/schedule/schedules.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status.ts';
-export type { FindingTrend, WorkflowTrend } from '../../src/app/trends.ts';
+export type { RecentCost } from '../../src/app/turns/costs.ts';
+export type { LearningView } from '../../src/app/turns/learnings.ts';
 export type { FindingView } from '../../src/app/views/finding-view.ts';
 export type { RepairView } from '../../src/app/views/repair-view.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';

@@ -9,8 +9,8 @@ import { dump, load } from '../../host/store/dump.ts';
 import { embedded } from '../../host/store/embedded.ts';
 import { Store } from '../../host/store/store.ts';
 import { appOn } from '../app.ts';
-import { type Audit, audit } from '../audit.ts';
 import { connectPostgres } from '../open-store.ts';
+import { type Audit, audit } from './audit.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 
 export interface Moved {

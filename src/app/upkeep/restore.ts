@@ -15,8 +15,8 @@ import { readDump } from '../../host/store/dump-file.ts';
 import { embedded } from '../../host/store/embedded.ts';
 import { MIGRATIONS, migrate, tooNew } from '../../host/store/migrate.ts';
 import { openApp } from '../app.ts';
-import { type Audit, audit } from '../audit.ts';
 import { connectPostgres } from '../open-store.ts';
+import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 

@@ -7,8 +7,8 @@ import type { Json } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import type { App } from '../app.ts';
-import { requireWorkflow } from '../schedules.ts';
-import { validate } from '../validate.ts';
+import { validate } from '../project/validate.ts';
+import { requireWorkflow } from '../schedule/schedules.ts';
 
 export interface InputView {
   name: string;

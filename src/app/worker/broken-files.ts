@@ -3,7 +3,7 @@ import { brokenTopic } from '../../core/journal/notice.ts';
 import type { Log } from '../../core/log.ts';
 import { endTopic } from '../../host/store/outbox.ts';
 import type { App } from '../app.ts';
-import { describeErrors, recordErrors } from '../definition-errors.ts';
+import { describeErrors, recordErrors } from '../notices/definition-errors.ts';
 
 /** Tells of files that have errors, and of their mending. The journal has each once, however many workers see it. */
 export class BrokenFiles {

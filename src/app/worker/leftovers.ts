@@ -48,7 +48,7 @@ async function failRepairs(app: App, workflow: string): Promise<void> {
 }
 
 async function dropAttempt(app: App, workflow: string, id: string): Promise<void> {
-  const { climberFor, openLadder } = await import('../climber.ts');
+  const { climberFor, openLadder } = await import('../upgrades/climber.ts');
   const { drop } = await import('../../features/upgrades/ascend.ts');
   await drop({ ...climberFor(app, await openLadder(app), workflow, {}), trigger: null, report: () => {} }, id);
 }

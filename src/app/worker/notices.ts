@@ -3,7 +3,7 @@ import type { Log } from '../../core/log.ts';
 import { Courier } from '../../features/notify/courier.ts';
 import { hasNotices } from '../../host/store/outbox.ts';
 import type { App } from '../app.ts';
-import { leaveNoticesToWorker } from '../sending-notices.ts';
+import { leaveNoticesToWorker } from '../notices/sending-notices.ts';
 import { type Duty, logError, POLL_MS, startDuty } from './duty.ts';
 
 interface Options {

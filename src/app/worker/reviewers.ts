@@ -1,5 +1,5 @@
 import type { App } from '../app.ts';
-import { reviewerSettings } from '../consult-reviewers.ts';
+import { reviewerSettings } from '../pulse/consult-reviewers.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
 
 const ROUND_MS = 2000;

@@ -1,5 +1,5 @@
 import type { App } from '../app.ts';
-import { reviewRuns } from '../review-runs.ts';
+import { reviewRuns } from '../pulse/review-runs.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
 
 const EVERY_MS = 30_000;

@@ -6,7 +6,7 @@ import { count } from '../../core/words.ts';
 import { findRun } from '../../host/store/runs.ts';
 import { activeRuns } from '../../runtime/overlap.ts';
 import type { App } from '../app.ts';
-import { type CarryOptions, carryOn } from '../carry-on.ts';
+import { type CarryOptions, carryOn } from '../runs/carry-on.ts';
 import { logError } from './duty.ts';
 import { Queuing } from './queuing.ts';
 

@@ -8,7 +8,7 @@ import { type Firing, fire } from '../../features/schedule/fire.ts';
 import { catalogueOf } from '../../host/project/catalogue.ts';
 import { schedulesDueBy } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
-import { planRun, startRun } from '../start-run.ts';
+import { planRun, startRun } from '../runs/start-run.ts';
 import { POLL_MS, type Shift, startDuty } from './duty.ts';
 
 /** Settles each slot at its time. */

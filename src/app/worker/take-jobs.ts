@@ -2,7 +2,7 @@ import type { RunStatus } from '../../core/journal/run-events.ts';
 import type { Queue } from '../../host/store/backend.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
-import { sharedFolder } from '../shared-folder.ts';
+import { sharedFolder } from '../project/shared-folder.ts';
 import { type Duty, logError, type Shift, startDuty } from './duty.ts';
 import type { Runner } from './runner.ts';
 

@@ -1,5 +1,5 @@
-import { alikeDecisions, answerAlike } from '../../app/answer-alike.ts';
-import { type Presentation, present } from '../../app/present.ts';
+import { alikeDecisions, answerAlike } from '../../app/decisions/answer-alike.ts';
+import { type Presentation, present } from '../../app/decisions/present.ts';
 import type { Reply } from '../../core/journal/answer-rules.ts';
 import { EXIT, type Result } from './command.ts';
 import { page } from './pager.ts';

@@ -1,7 +1,7 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
-import { CONTENT_CHANGED, recordAnswer } from '../../app/answer.ts';
-import { type Presentation, present } from '../../app/present.ts';
-import { withdrawChanged } from '../../app/withdraw.ts';
+import { CONTENT_CHANGED, recordAnswer } from '../../app/decisions/answer.ts';
+import { type Presentation, present } from '../../app/decisions/present.ts';
+import { withdrawChanged } from '../../app/decisions/withdraw.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
+import { localCaller } from '../../app/access/caller.ts';
 import { type App, findProject, openApp } from '../../app/app.ts';
-import { localCaller } from '../../app/caller.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Style, styleFor } from './render/style.ts';

@@ -1,6 +1,6 @@
 import type { Hono } from 'hono';
 import * as z from 'zod/mini';
-import { remoteCaller } from '../../app/remote-caller.ts';
+import { remoteCaller } from '../../app/access/remote-caller.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { suggest } from '../../core/words.ts';
 import { HttpError } from './errors.ts';

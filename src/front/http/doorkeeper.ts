@@ -1,6 +1,6 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { cookieFor, recognise, reread } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
-import { cookieFor, recognise, reread } from '../../app/tokens.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type Token, tokenStatus } from '../../core/journal/access.ts';
 import { LIMITS } from '../../core/limits.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { type InputRequiredResult, inputRequired, inputResponse } from '@modelcontextprotocol/server';
-import type { Presentation } from '../../app/present.ts';
+import type { Presentation } from '../../app/decisions/present.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Reply } from '../../core/journal/answer-rules.ts';
 import type { Call } from './tool.ts';

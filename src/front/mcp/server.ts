@@ -10,9 +10,9 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
+import { localCaller } from '../../app/access/caller.ts';
 import { explainHostError } from '../../app/app.ts';
-import { Attendant } from '../../app/attendant.ts';
-import { localCaller } from '../../app/caller.ts';
+import { Attendant } from '../../app/turns/attendant.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { suggest, truncate } from '../../core/words.ts';

@@ -1,4 +1,4 @@
-import { heldRun } from '../../app/answer.ts';
+import { heldRun } from '../../app/decisions/answer.ts';
 import { decisionView } from '../../app/views/decision-view.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';

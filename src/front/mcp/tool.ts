@@ -1,8 +1,8 @@
 import type { ServerContext } from '@modelcontextprotocol/server';
 import type * as z from 'zod/mini';
 import type { App } from '../../app/app.ts';
-import type { Attendant } from '../../app/attendant.ts';
-import type { Presentation } from '../../app/present.ts';
+import type { Presentation } from '../../app/decisions/present.ts';
+import type { Attendant } from '../../app/turns/attendant.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../host/project/project.ts';

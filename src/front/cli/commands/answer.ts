@@ -1,4 +1,4 @@
-import { answer as giveAnswer, heldRun } from '../../../app/answer.ts';
+import { answer as giveAnswer, heldRun } from '../../../app/decisions/answer.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { rootView } from '../../../app/views/run-view.ts';
@@ -47,7 +47,7 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
   if (decision.kind === 'repair') {
-    const repair = await (await import('../../../app/repair.ts')).repairAskedBy(app, decision);
+    const repair = await (await import('../../../app/pulse/repair.ts')).repairAskedBy(app, decision);
     return { json: { ...decisionView(decision), repair }, text: () => renderRepair(repair, session) };
   }
   const held = heldRun(decision);

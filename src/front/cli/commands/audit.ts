@@ -6,7 +6,7 @@ export const audit: Command = {
   summary: "Check the journal's chains and the evidence's hashes",
   examples: ['audit'],
   async run(session) {
-    const report = await (await import('../../../app/audit.ts')).audit(await session.app());
+    const report = await (await import('../../../app/upkeep/audit.ts')).audit(await session.app());
     return { json: report, text: () => renderAudit(report, session.style), exit: report.ok ? EXIT.done : EXIT.failed };
   },
 };

@@ -1,5 +1,5 @@
-import { cancelRun } from '../../../app/cancel-run.ts';
 import { lookUp } from '../../../app/lists.ts';
+import { cancelRun } from '../../../app/runs/cancel-run.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderSummary } from '../render/run.ts';

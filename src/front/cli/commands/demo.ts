@@ -1,6 +1,6 @@
-import { carryOn } from '../../../app/carry-on.ts';
-import { present } from '../../../app/present.ts';
-import { planRun, startRun } from '../../../app/start-run.ts';
+import { present } from '../../../app/decisions/present.ts';
+import { carryOn } from '../../../app/runs/carry-on.ts';
+import { planRun, startRun } from '../../../app/runs/start-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { count } from '../../../core/words.ts';
 import type { Project } from '../../../host/project/project.ts';
@@ -21,7 +21,7 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
   options: (parser) => addPortFlag(parser.option('--serve', 'then open it in the console, with its gate unanswered')),
   async run(session, _, flags) {
     const { style } = session;
-    const { addDemoUpgrade, copyDemo, DEMO_WORKFLOW } = await import('../../../app/demo.ts');
+    const { addDemoUpgrade, copyDemo, DEMO_WORKFLOW } = await import('../../../app/project/demo.ts');
     const project = copyDemo();
     session.moveTo(project.root);
     // The demo is often run from a checkout, where `countersign` is not on the PATH.
@@ -82,7 +82,7 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
 /** Shows the healthy mornings and then today's, and gives the last run. */
 async function tellOfMornings(session: Session, project: Project): Promise<RunView | undefined> {
   const { style } = session;
-  const { demoMornings } = await import('../../../app/demo.ts');
+  const { demoMornings } = await import('../../../app/project/demo.ts');
   chapter(session, '1. A healthy week', 'Pulse compares each run with those before it, and has nothing to say.');
   let last: RunView | undefined;
   for await (const { daysAgo, run } of demoMornings(project, session.signal)) {

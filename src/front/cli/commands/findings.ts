@@ -1,5 +1,5 @@
-import { acknowledge, dismiss as dismissFinding, findings as listFindings } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
+import { acknowledge, dismiss as dismissFinding, findings as listFindings } from '../../../app/pulse/findings.ts';
 import type { Command } from '../command.ts';
 import { renderFindings } from '../render/finding.ts';
 import { paragraphs } from '../render/text.ts';

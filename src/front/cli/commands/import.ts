@@ -17,7 +17,7 @@ export const importCommand: Command<{ force?: boolean }> = {
         hint: suggest(format, [FORMAT]),
       });
     }
-    const { importWorkflows } = await import('../../../app/import-workflows.ts');
+    const { importWorkflows } = await import('../../../app/project/import-workflows.ts');
     const source = resolve(session.cwd, dir);
     const report = await importWorkflows(session.project, {
       source,

@@ -1,5 +1,5 @@
-import { type LearningView, learnings as listLearnings } from '../../../app/learnings.ts';
-import { retract as retractRecord } from '../../../app/retract.ts';
+import { type LearningView, learnings as listLearnings } from '../../../app/turns/learnings.ts';
+import { retract as retractRecord } from '../../../app/turns/retract.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';
 import { indent, lines, oneLine, paragraphs, relativeTime, safe } from '../render/text.ts';

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
 import { lookUp } from '../../../app/lists.ts';
-import { type LogChunk, logTails, streamLogs } from '../../../app/logs.ts';
+import { type LogChunk, logTails, streamLogs } from '../../../app/runs/logs.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
 import type { Command } from '../command.ts';
 import { safeOutput } from '../render/text.ts';

@@ -1,5 +1,5 @@
 import { Option } from 'commander';
-import { notices as listTargets, retryNotices, type TargetView, testNotice } from '../../../app/notices.ts';
+import { notices as listTargets, retryNotices, type TargetView, testNotice } from '../../../app/notices/notices.ts';
 import { count } from '../../../core/words.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { indent, lines, oneLine, relativeTime, table } from '../render/text.ts';

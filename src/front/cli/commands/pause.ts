@@ -1,5 +1,5 @@
-import { setPaused } from '../../../app/pause.ts';
-import { requireProject } from '../../../app/validate.ts';
+import { requireProject } from '../../../app/project/validate.ts';
+import { setPaused } from '../../../app/schedule/pause.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/words.ts';
 import type { Command } from '../command.ts';

@@ -1,5 +1,5 @@
 import { lookUp } from '../../../app/lists.ts';
-import { retryRun } from '../../../app/retry-run.ts';
+import { retryRun } from '../../../app/runs/retry-run.ts';
 import { list } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';

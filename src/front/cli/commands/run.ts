@@ -1,5 +1,5 @@
-import { tellOfErrors, tellOfMending } from '../../../app/definition-errors.ts';
-import { planRun, startRun } from '../../../app/start-run.ts';
+import { tellOfErrors, tellOfMending } from '../../../app/notices/definition-errors.ts';
+import { planRun, startRun } from '../../../app/runs/start-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';

@@ -1,4 +1,4 @@
-import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../app/schedules.ts';
+import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../app/schedule/schedules.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';

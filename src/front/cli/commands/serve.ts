@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command as Parser } from 'commander';
-import { requireProject } from '../../../app/validate.ts';
+import { requireProject } from '../../../app/project/validate.ts';
 import { DEFAULT_PORT } from '../../http/address.ts';
 import type { Command, Result } from '../command.ts';
 import { labelled, paragraphs } from '../render/text.ts';

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { InvalidArgumentError, Option } from 'commander';
-import type { ServiceView } from '../../../app/service.ts';
+import type { ServiceView } from '../../../app/schedule/service.ts';
 import type { Command } from '../command.ts';
 import { indent, lines, shellWord } from '../render/text.ts';
 
@@ -20,7 +20,7 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
   async run(session, _, { format, worker, port }) {
     const portWords = port ? ['--port', port] : [];
     const words = worker ? ['worker'] : ['serve', ...portWords];
-    const view = (await import('../../../app/service.ts')).service(session.project, { format, words });
+    const view = (await import('../../../app/schedule/service.ts')).service(session.project, { format, words });
     const again = session.command('service', '--format', format, ...(worker ? ['--worker'] : portWords));
     const steps = lines(
       `mkdir -p ${shellWord(dirname(view.path))}`,

@@ -1,6 +1,6 @@
-import { finding } from '../../../app/findings.ts';
+import { present } from '../../../app/decisions/present.ts';
 import { lookUp } from '../../../app/lists.ts';
-import { present } from '../../../app/present.ts';
+import { finding } from '../../../app/pulse/findings.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import type { Command } from '../command.ts';
 import { page } from '../pager.ts';
@@ -20,7 +20,7 @@ export const show: Command<{ all?: boolean }> = {
     const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
     if (kind === 'finding') {
       const found = await finding(app, id);
-      const repairs = await (await import('../../../app/repair.ts')).repairsOf(app, id);
+      const repairs = await (await import('../../../app/pulse/repair.ts')).repairsOf(app, id);
       const text = (): string =>
         paragraphs(renderFinding(found, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
       return { json: { ...found, repairs }, text };

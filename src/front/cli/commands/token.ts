@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/tokens.ts';
-import { requireProject } from '../../../app/validate.ts';
+import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/access/tokens.ts';
+import { requireProject } from '../../../app/project/validate.ts';
 import { parseDuration } from '../../../core/duration.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { SCOPES, type Scope } from '../../../core/journal/access.ts';

@@ -1,4 +1,4 @@
-import { validateWithLadder as check } from '../../../app/validate.ts';
+import { validateWithLadder as check } from '../../../app/project/validate.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { count } from '../../../core/words.ts';
 import { type Command, EXIT } from '../command.ts';

@@ -1,4 +1,4 @@
-import type { Audit } from '../../../app/audit.ts';
+import type { Audit } from '../../../app/upkeep/audit.ts';
 import { count } from '../../../core/words.ts';
 import type { Style } from './style.ts';
 import { lines, oneLine } from './text.ts';

@@ -1,4 +1,4 @@
-import type { Presentation, ShownFile } from '../../../app/present.ts';
+import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
 import type { DecisionView } from '../../../app/views/decision-view.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { formatBytes, truncate } from '../../../core/words.ts';

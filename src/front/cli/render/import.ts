@@ -1,4 +1,4 @@
-import type { ImportedWorkflow, ImportReport } from '../../../app/import-workflows.ts';
+import type { ImportedWorkflow, ImportReport } from '../../../app/project/import-workflows.ts';
 import { count } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';

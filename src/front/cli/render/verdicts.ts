@@ -1,4 +1,4 @@
-import type { PulseStatus, Verdict } from '../../../app/pulse-status.ts';
+import type { PulseStatus, Verdict } from '../../../app/pulse/pulse-status.ts';
 import { count } from '../../../core/words.ts';
 import type { Style } from './style.ts';
 

@@ -1,9 +1,9 @@
 import type { Hono } from 'hono';
-import { answer } from '../../../app/answer.ts';
-import { withdrawIfChanged } from '../../../app/ask-again.ts';
-import { openReviewed } from '../../../app/evidence-files.ts';
-import { present } from '../../../app/present.ts';
-import { remoteCaller } from '../../../app/remote-caller.ts';
+import { remoteCaller } from '../../../app/access/remote-caller.ts';
+import { answer } from '../../../app/decisions/answer.ts';
+import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
+import { present } from '../../../app/decisions/present.ts';
+import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Actor } from '../../../core/journal/actor.ts';
 import { whyNotAllowed } from '../../../core/journal/answer-rules.ts';

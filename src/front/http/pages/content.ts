@@ -1,7 +1,7 @@
 import { parse as parseCsv } from 'csv-parse/sync';
 import { html, raw } from 'hono/html';
 import { Marked } from 'marked';
-import type { Presentation, ShownFile } from '../../../app/present.ts';
+import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
 import { formatBytes } from '../../../core/words.ts';
 import { safe } from '../../cli/render/text.ts';
 import { isImage } from '../send-file.ts';

@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Presentation } from '../../../app/present.ts';
+import type { Presentation } from '../../../app/decisions/present.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { relativeTime, safe } from '../../cli/render/text.ts';
 import { reviewed } from './content.ts';

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { answer } from '../../../app/answer.ts';
-import { alikeDecisions } from '../../../app/answer-alike.ts';
 import type { App } from '../../../app/app.ts';
-import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/ask-again.ts';
-import { openReviewed } from '../../../app/evidence-files.ts';
+import { answer } from '../../../app/decisions/answer.ts';
+import { alikeDecisions } from '../../../app/decisions/answer-alike.ts';
+import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
+import { type Presentation, present } from '../../../app/decisions/present.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { decisionPage } from '../../../app/pages.ts';
-import { type Presentation, present } from '../../../app/present.ts';
+import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { optional, required, text } from '../../../core/definition/fields.ts';
 import type { Actor } from '../../../core/journal/actor.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { acknowledge, dismiss, finding, findings } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { pageOf } from '../../../app/pages.ts';
+import { acknowledge, dismiss, finding, findings } from '../../../app/pulse/findings.ts';
 import { flag, optional } from '../../../core/definition/fields.ts';
 import { type Call, paged, route } from '../route.ts';
 import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../schemas.ts';

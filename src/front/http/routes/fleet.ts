@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { notices } from '../../../app/notices.ts';
+import { notices } from '../../../app/notices/notices.ts';
 import { pageOf } from '../../../app/pages.ts';
+import { validateWithLadder } from '../../../app/project/validate.ts';
 import { status } from '../../../app/status.ts';
-import { validateWithLadder } from '../../../app/validate.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
 import { required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { learnings } from '../../../app/learnings.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { pageOf } from '../../../app/pages.ts';
-import { retract } from '../../../app/retract.ts';
+import { learnings } from '../../../app/turns/learnings.ts';
+import { retract } from '../../../app/turns/retract.ts';
 import { required, text } from '../../../core/definition/fields.ts';
 import { paged, type Route, route } from '../route.ts';
 import { actor, named, PAGING, string, time, withLimit } from '../schemas.ts';

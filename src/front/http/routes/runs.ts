@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { cancelRun } from '../../../app/cancel-run.ts';
 import { lookUp } from '../../../app/lists.ts';
 import { runPage } from '../../../app/pages.ts';
-import { retryRun } from '../../../app/retry-run.ts';
-import { triggerRun } from '../../../app/trigger-run.ts';
+import { cancelRun } from '../../../app/runs/cancel-run.ts';
+import { retryRun } from '../../../app/runs/retry-run.ts';
+import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { setPaused } from '../../../app/pause.ts';
-import { schedules } from '../../../app/schedules.ts';
+import { setPaused } from '../../../app/schedule/pause.ts';
+import { schedules } from '../../../app/schedule/schedules.ts';
 import { optional, required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { type Route, route } from '../route.ts';

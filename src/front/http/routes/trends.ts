@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { recentCosts } from '../../../app/costs.ts';
-import { findingTrend, workflowTrend } from '../../../app/trends.ts';
+import { findingTrend, workflowTrend } from '../../../app/pulse/trends.ts';
+import { recentCosts } from '../../../app/turns/costs.ts';
 import { optional, required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { route } from '../route.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { openLadder } from '../../../app/climber.ts';
 import { stuckUpgrades } from '../../../app/stuck-upgrades.ts';
-import { upgrade } from '../../../app/upgrade.ts';
-import { upgradeAttempt, upgrades } from '../../../app/upgrades.ts';
+import { openLadder } from '../../../app/upgrades/climber.ts';
+import { upgrade } from '../../../app/upgrades/upgrade.ts';
+import { upgradeAttempt, upgrades } from '../../../app/upgrades/upgrades.ts';
 import { type ClimbView, rungView } from '../../../app/views/upgrade-view.ts';
 import { flag, optional, required } from '../../../core/definition/fields.ts';
 import { outlast } from '../outlast.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/answer.ts';
-import { callAttached } from '../../../app/attached.ts';
+import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/decisions/answer.ts';
 import { inbox } from '../../../app/lists.ts';
+import { callAttached } from '../../../app/turns/attached.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { optional } from '../../../core/definition/fields.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';

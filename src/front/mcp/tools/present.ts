@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { CONTENT_CHANGED, recordAnswer } from '../../../app/answer.ts';
+import { CONTENT_CHANGED, recordAnswer } from '../../../app/decisions/answer.ts';
+import { type Presentation, present } from '../../../app/decisions/present.ts';
+import { withdrawChanged } from '../../../app/decisions/withdraw.ts';
 import { inbox } from '../../../app/lists.ts';
-import { type Presentation, present } from '../../../app/present.ts';
-import { withdrawChanged } from '../../../app/withdraw.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
 import { LIMITS } from '../../../core/limits.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { finding, findings } from '../../../app/findings.ts';
 import { lookUp } from '../../../app/lists.ts';
-import { requireWorkflow } from '../../../app/schedules.ts';
-import { startable } from '../../../app/startable.ts';
-import { validateWithLadder } from '../../../app/validate.ts';
+import { validateWithLadder } from '../../../app/project/validate.ts';
+import { finding, findings } from '../../../app/pulse/findings.ts';
+import { startable } from '../../../app/runs/startable.ts';
+import { requireWorkflow } from '../../../app/schedule/schedules.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { mcpTool } from '../tool.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { lookUp, runs } from '../../../app/lists.ts';
-import { logTails } from '../../../app/logs.ts';
-import { triggerRun } from '../../../app/trigger-run.ts';
+import { logTails } from '../../../app/runs/logs.ts';
+import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
 import type { JsonObject } from '../../../core/json.ts';
 import { carried, standing } from '../standing.ts';

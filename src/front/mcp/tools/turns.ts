@@ -7,7 +7,7 @@ import {
   STEP_TOOLS,
   type Submission,
   submitTurn,
-} from '../../../app/attached.ts';
+} from '../../../app/turns/attached.ts';
 import { type AttemptView, runView } from '../../../app/views/run-view.ts';
 import { optional } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';

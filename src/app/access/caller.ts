@@ -1,0 +1,61 @@
+import { userInfo } from 'node:os';
+import type { Actor } from '../../core/journal/actor.ts';
+import { STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { isInside } from '../../host/files.ts';
+import { ATTEMPT_VARIABLE, compareStarts, lineage, type ProcessInfo } from '../../host/process/process-table.ts';
+import { findRun, listRuns } from '../../host/store/runs.ts';
+import type { App } from '../app.ts';
+
+/** Who is behind a call that arrived in this very process: the user, unless one of the project's steps made it. */
+export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Actor> {
+  return (await stepCaller(app)) ?? { kind: 'person', name: userName(), channel };
+}
+
+/** A step can clear its environment, so this also looks for a running attempt among the process's ancestors. */
+async function stepCaller(app: App): Promise<Actor | undefined> {
+  const { store, evidence, environment } = app;
+  const { COUNTERSIGN_RUN: claimed, [ATTEMPT_VARIABLE]: attempt } = environment;
+  if (attempt && isInside(evidence.root, attempt)) return stepActor(claimed ?? 'a run');
+  if (claimed && (await findRun(store.db, claimed))) return stepActor(claimed);
+
+  const groups = await runningGroups(app);
+  const run = groups.length > 0 ? runAmong(groups, lineage()) : undefined;
+  return run ? stepActor(run) : undefined;
+}
+
+export function stepActor(run: string): Actor {
+  return { kind: 'agent', name: `a step of ${run}`, channel: STEP_CHANNEL };
+}
+
+type RunGroup = ProcessGroup & { run: string };
+
+/** The process group of each step's latest attempt, in every run that is going on. */
+export async function runningGroups({ store }: App): Promise<RunGroup[]> {
+  const groups: RunGroup[] = [];
+  for (const { id } of await listRuns(store.db, { status: ['running'] })) {
+    for (const { attempts } of new RunHistory(await store.events(runStream(id))).visits.values()) {
+      const group = attempts.at(-1)?.process;
+      if (group) groups.push({ ...group, run: id });
+    }
+  }
+  return groups;
+}
+
+/** The run that one of a process's ancestors is a step of. */
+export function runAmong(groups: RunGroup[], line: ProcessInfo[]): string | undefined {
+  return groups.find((group) =>
+    line.some(({ pid, startedAt }) => pid === group.pid && compareStarts(startedAt, group.startedAt) === 0),
+  )?.run;
+}
+
+function userName(): string {
+  try {
+    return userInfo().username;
+  } catch {
+    // A container may run under an id that has no name.
+    return `uid ${process.getuid?.()}`;
+  }
+}

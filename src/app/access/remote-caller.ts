@@ -1,0 +1,26 @@
+import type { Actor } from '../../core/journal/actor.ts';
+import { STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { isInside } from '../../host/files.ts';
+import { attemptOf, lineage, listProcesses } from '../../host/process/process-table.ts';
+import { type Connection, clientSocket, holdsSocket } from '../../host/process/socket-holder.ts';
+import type { App } from '../app.ts';
+import { runAmong, runningGroups, stepActor } from './caller.ts';
+
+/** Otherwise a step could send its request, and close the socket that would give it away. */
+const HUNG_UP: Actor = { kind: 'agent', name: 'a caller that hung up', channel: STEP_CHANNEL };
+
+/**
+ * Who is behind a call over HTTP: the holder of its credential, unless one of the project's steps is at the other end.
+ * A step is given no credential, so this is for one that has come by somebody's.
+ */
+export async function remoteCaller(app: App, connection: Connection, holder: Actor): Promise<Actor> {
+  const socket = clientSocket(connection);
+  if (typeof socket === 'string') return socket === 'closed' ? HUNG_UP : holder;
+  const groups = await runningGroups(app);
+  for (const { pid } of groups.length > 0 ? listProcesses() : []) {
+    const attempt = attemptOf(pid);
+    const run = runAmong(groups, lineage(pid)) ?? (attempt && isInside(app.evidence.root, attempt) && 'a run');
+    if (run && holdsSocket(pid, socket.inode)) return stepActor(run);
+  }
+  return clientSocket(connection) === 'closed' ? HUNG_UP : holder;
+}

@@ -1,0 +1,134 @@
+import { randomBytes } from 'node:crypto';
+import { isoTime } from '../../core/clock.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/journal/access.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { PROJECT_STREAM } from '../../core/journal/streams.ts';
+import { suggest } from '../../core/words.ts';
+import { newId } from '../../host/ids.ts';
+import { findToken, listTokens, replaceLinkKey } from '../../host/store/access.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+
+const SIGN_IN_MS = 30 * 24 * 3600 * 1000;
+
+export interface TokenView {
+  id: string;
+  name: string;
+  scope: Scope;
+  /** It can sign a browser in. */
+  sign_in: boolean;
+  status: ReturnType<typeof tokenStatus>;
+  created_at: string;
+  expires_at: string | null;
+}
+
+export interface TokenRequest {
+  name: string;
+  scope: Scope;
+  signIn?: boolean | undefined;
+  /** Without one, a sign-in token lasts 30 days and any other until it is revoked. */
+  lifeMs?: number | undefined;
+}
+
+/** The one time that a token can be read. */
+export async function createToken(
+  app: App,
+  { name, scope, signIn, lifeMs = signIn ? SIGN_IN_MS : undefined }: TokenRequest,
+  by: Actor,
+): Promise<TokenView & { token: string }> {
+  requireOperator(by, 'make');
+  const secret = `cs_${randomBytes(32).toString('hex')}`;
+  const now = app.clock.now();
+  const token: TokenGrant = {
+    id: newId('t'),
+    name,
+    scope,
+    hash: sha256(secret),
+    cookieHash: signIn ? sha256(cookieFor(secret)) : null,
+    expiresAt: lifeMs === undefined ? null : now + lifeMs,
+  };
+  await app.store.write(async (tx) => {
+    await tx.lock(PROJECT_STREAM);
+    // A person may hold several sign-in links under one name.
+    const isRival = (other: Token): boolean =>
+      other.name === name && other.cookieHash === null && tokenStatus(other, now) === 'active';
+    if (!signIn && (await listTokens(tx.db)).some(isRival)) {
+      const hint = `Choose another name, or first run "countersign token revoke ${name}".`;
+      throw refusal('name_taken', `There is already a token named "${name}".`, hint);
+    }
+    await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'token.created', token })]);
+  });
+  return { ...tokenView({ ...token, createdAt: now, revokedAt: null }, now), token: secret };
+}
+
+export async function tokens(app: App, { all = false }: { all?: boolean | undefined } = {}): Promise<TokenView[]> {
+  const views = (await listTokens(app.store.db)).map((token) => tokenView(token, app.clock.now()));
+  return views.filter(({ status }) => all || status === 'active');
+}
+
+/** Revokes one token by its id, or all that have a name, and so signs out the browsers that they signed in. */
+export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promise<TokenView[]> {
+  requireOperator(by, 'revoke');
+  const now = app.clock.now();
+  return app.store.write(async (tx) => {
+    await tx.lock(PROJECT_STREAM);
+    const standing = (await listTokens(tx.db)).filter(({ revokedAt }) => revokedAt === null);
+    const meant = standing.filter(({ id, name }) => id === nameOrId || name === nameOrId);
+    if (meant.length === 0) {
+      const hint = suggest(nameOrId, [...new Set(standing.map(({ name }) => name))]);
+      throw new CountersignError('not_found', `There is no token "${nameOrId}" to revoke.`, { hint });
+    }
+    await tx.append(
+      PROJECT_STREAM,
+      meant.map(({ id }) => stamp(app, by, { type: 'token.revoked', token: id })),
+    );
+    return meant.map((token) => tokenView({ ...token, revokedAt: now }, now));
+  });
+}
+
+/** Ends every link to a decision that has been sent so far. */
+export async function revokeLinks(app: App, by: Actor): Promise<void> {
+  requireOperator(by, 'revoke');
+  await app.store.write(async (tx) => {
+    await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'links.revoked' })]);
+    await replaceLinkKey(tx.db);
+  });
+}
+
+/** The token behind a credential, whether or not it still holds. */
+export function recognise(app: App, form: 'token' | 'cookie', credential: string): Promise<Token | undefined> {
+  return findToken(app.store.db, form === 'token' ? 'hash' : 'cookieHash', sha256(credential));
+}
+
+export async function reread(app: App, token: Token): Promise<Token> {
+  return (await findToken(app.store.db, 'hash', token.hash)) ?? { ...token, revokedAt: app.clock.now() };
+}
+
+/** The token cannot be had back from its cookie, nor either of them from the store. */
+export function cookieFor(token: string): string {
+  return sha256(`cookie ${token}`);
+}
+
+function requireOperator({ kind, name }: Actor, verb: string): void {
+  if (kind !== 'person')
+    throw refusal(
+      'from_step',
+      `Only a person may ${verb} a token, and this is ${name}.`,
+      'Do it from outside the run.',
+    );
+}
+
+function tokenView(token: Token, now: number): TokenView {
+  const { id, name, scope, cookieHash, createdAt, expiresAt } = token;
+  return {
+    id,
+    name,
+    scope,
+    sign_in: cookieHash !== null,
+    status: tokenStatus(token, now),
+    created_at: isoTime(createdAt),
+    expires_at: isoTime(expiresAt),
+  };
+}

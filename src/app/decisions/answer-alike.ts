@@ -1,0 +1,35 @@
+import { CountersignError } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Reply } from '../../core/journal/answer-rules.ts';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { readDecision } from '../../runtime/decisions/record.ts';
+import type { App } from '../app.ts';
+import { type DecisionView, decisionView } from '../views/decision-view.ts';
+import { answer } from './answer.ts';
+
+export interface AlikeAnswers {
+  answered: DecisionView[];
+  refused: { id: string; workflow: string; code: string; message: string }[];
+}
+
+/** A decision's id, then those of the open ones that put the same question about other workflows. */
+export async function alikeDecisions(app: App, id: string): Promise<string[]> {
+  const { topic } = await readDecision(app.store, id);
+  const open = topic === undefined ? [] : await listDecisions(app.store.db, { status: 'open' });
+  return [id, ...open.filter((other) => other.topic === topic && other.id !== id).map((other) => other.id)];
+}
+
+/** Gives one answer to all of them. Each is held to the rules of any answer, so one that nobody has seen is refused. */
+export async function answerAlike(app: App, id: string, reply: Reply, by: Actor): Promise<AlikeAnswers> {
+  const answers: AlikeAnswers = { answered: [], refused: [] };
+  for (const each of await alikeDecisions(app, id)) {
+    try {
+      answers.answered.push(decisionView(await answer(app, each, reply, by)));
+    } catch (error) {
+      if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
+      const { workflow } = await readDecision(app.store, each);
+      answers.refused.push({ id: each, workflow, code: error.code, message: error.message });
+    }
+  }
+  return answers;
+}

@@ -1,0 +1,33 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { firstChange } from '../../runtime/decisions/content.ts';
+import { readDecision } from '../../runtime/decisions/record.ts';
+import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import type { App } from '../app.ts';
+import { withdrawChanged } from './withdraw.ts';
+
+const PATIENCE_MS = 3000;
+
+/** Withdraws a decision whose content has changed, which leaves its run queued to ask again. False if none has. */
+export async function withdrawIfChanged(app: App, id: string): Promise<boolean> {
+  const { status, content = [] } = await readDecision(app.store, id);
+  const change = status === 'open' && (await firstChange(app, content));
+  if (change) await withdrawChanged(app, id, change);
+  return Boolean(change);
+}
+
+/** The latest decision to ask what a withdrawn one asked. */
+export async function successorOf(app: App, id: string): Promise<string | null> {
+  const { status, run, path, openedAt } = await readDecision(app.store, id);
+  if (status !== 'withdrawn' || run === null || path === null) return null;
+  const later = (await listDecisions(app.store.db, { runs: [run] })).filter(
+    (other) => other.id !== id && other.path === path && other.openedAt >= openedAt,
+  );
+  return (later.find((other) => other.status === 'open') ?? later.at(-1))?.id ?? null;
+}
+
+/** Gives a worker a moment to ask again. */
+export async function awaitSuccessor(app: App, id: string): Promise<void> {
+  const began = performance.now();
+  while (!(await successorOf(app, id)) && performance.now() - began < PATIENCE_MS) await delay(WATCH_MS);
+}

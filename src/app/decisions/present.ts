@@ -1,0 +1,81 @@
+import { basename, join } from 'node:path';
+import type { Actor } from '../../core/journal/actor.ts';
+import type { Content } from '../../core/journal/decision.ts';
+import { STDOUT } from '../../core/journal/evidence.ts';
+import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import { readRange, statOf, walk } from '../../host/files.ts';
+import { recordPresentation } from '../../runtime/decisions/answer.ts';
+import { firstChange, MISSING } from '../../runtime/decisions/content.ts';
+import { readDecision } from '../../runtime/decisions/record.ts';
+import type { App } from '../app.ts';
+import { type DecisionView, decisionView, type ReviewView, reviewView } from '../views/decision-view.ts';
+
+/** How much text one presentation carries. Past that it says what it left out, and where the whole is. */
+const TEXT_BYTES = 4 * 1024 * 1024;
+
+export interface ShownFile {
+  name: string;
+  /** Where the whole is, with secrets masked. Null for a value that is not a file. */
+  path: string | null;
+  bytes: number;
+  /** Null if it is not text. */
+  text: string | null;
+  truncated: boolean;
+}
+
+export interface Presentation extends DecisionView {
+  content: (ReviewView & { files: ShownFile[] })[];
+  /** What differs from when the question was asked. It then takes no answer, and is asked again. */
+  changed: string | null;
+}
+
+/** A decision with the content under review. With `to`, an open one counts as shown to them. */
+export async function present(app: App, id: string, to?: Actor): Promise<Presentation> {
+  const asked = await readDecision(app.store, id);
+  const room = { bytes: TEXT_BYTES };
+  // Read, then check, then record: what counts as seen is then known to be what the answer is bound to.
+  const content = (asked.content ?? []).map((item) => ({ ...reviewView(item), files: filesOf(app, item, room) }));
+  const isOpen = asked.status === 'open';
+  const changed = (isOpen && (await firstChange(app, asked.content ?? []))) || null;
+  const decision = to && isOpen && !changed ? await recordPresentation(app, id, to) : asked;
+  return { ...decisionView(decision), content, changed };
+}
+
+function filesOf({ evidence }: App, content: Content, room: { bytes: number }): ShownFile[] {
+  const value = (name: string, text: string): ShownFile[] => [
+    { name, path: null, bytes: Buffer.byteLength(text), text, truncated: false },
+  ];
+  if (content.type !== 'step') {
+    const { snapshot, hash, type, path } = content;
+    if (snapshot) return [show(basename(snapshot.path), evidence.path(snapshot.path), room)];
+    return value(
+      basename(path),
+      hash === MISSING ? '(it is not there)' : type === 'git' ? '(no uncommitted changes)' : '(empty)',
+    );
+  }
+  const { dir } = content;
+  if (dir === undefined) return value('values', content.text ?? '');
+  const output = evidence.outputDir({ dir });
+  const names = statOf(output)?.isDirectory()
+    ? [...walk(output)].filter(({ entry }) => entry.isFile()).map(({ path }) => path)
+    : [];
+  const stdout = evidence.path(dir, STDOUT);
+  return [
+    ...(statOf(stdout) ? [show(content.author ? 'reply' : 'stdout', stdout, room)] : []),
+    ...names.map((name) =>
+      show(
+        name,
+        [evidence.path(dir, MASKED_FOLDER, name)].find((path) => statOf(path)?.isFile()) ?? join(output, name),
+        room,
+      ),
+    ),
+  ];
+}
+
+function show(name: string, path: string, room: { bytes: number }): ShownFile {
+  const bytes = statOf(path)?.size ?? 0;
+  const start = bytes > 0 ? readRange(path, 0, room.bytes) : Buffer.alloc(0);
+  if (start.subarray(0, 8000).includes(0)) return { name, path, bytes, text: null, truncated: false };
+  room.bytes -= start.length;
+  return { name, path, bytes, text: start.toString(), truncated: start.length < bytes };
+}

@@ -1,0 +1,44 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { editorSchemas } from '../../core/definition/editor-schemas.ts';
+import { statOf } from '../../host/files.ts';
+import { Project, SETTINGS_FILE } from '../../host/project/project.ts';
+import { type InstalledAgent, installedAgents } from './installed-agents.ts';
+import settings from './starter/countersign.yaml?raw';
+import hello from './starter/workflow.yaml?raw';
+
+export interface Initialised {
+  project: string;
+  created: string[];
+  kept: string[];
+  /** Those that it found and put in new settings. */
+  agents: InstalledAgent[];
+}
+
+/** Starts a project, or tops one up. It overwrites nothing but the editor schemas, which follow this version. */
+export function init(folder: string): Initialised {
+  const project = new Project(folder);
+  const agents = statOf(project.settingsFile) ? [] : installedAgents();
+  const result: Initialised = { project: folder, created: [], kept: [], agents };
+  const write = (path: string, text: string): void => {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), text);
+    result.created.push(path);
+  };
+  const offer = (path: string, text: string): unknown =>
+    statOf(join(folder, path)) ? result.kept.push(path) : write(path, text);
+
+  offer(SETTINGS_FILE, settingsWith(agents));
+  if (project.workflowNames().every((name) => name === 'hello')) offer('workflows/hello/workflow.yaml', hello);
+  for (const [name, schema] of Object.entries(editorSchemas()))
+    write(`.schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
+
+  const ignored = statOf(join(folder, '.gitignore')) ? readFileSync(join(folder, '.gitignore'), 'utf8') : '';
+  if (!/^\/?\.env\*?\r?$/m.test(ignored)) write('.gitignore', `${ignored}${/(^|\n)$/.test(ignored) ? '' : '\n'}.env\n`);
+  return result;
+}
+
+function settingsWith(agents: InstalledAgent[]): string {
+  const lines = agents.map(({ name, acp }) => `  ${name}: { acp: ${acp} }`);
+  return agents.length > 0 ? settings.replace(/^# agents:\n.*/m, ['agents:', ...lines].join('\n')) : settings;
+}

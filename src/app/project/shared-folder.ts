@@ -1,0 +1,33 @@
+import { CountersignError } from '../../core/errors.ts';
+import { count } from '../../core/words.ts';
+import { statOf } from '../../host/files.ts';
+import type { Postgres } from '../../host/store/postgres/postgres.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import type { App } from '../app.ts';
+
+/**
+ * Whether this machine sees the same project folder as the others on its Postgres store. A copy will not do: it has
+ * neither the files that living owners have just left, nor the evidence of the latest run.
+ */
+export async function sharedFolder({
+  project,
+  store,
+  evidence,
+}: App): Promise<{ others: number; fault?: CountersignError }> {
+  const { alive, unseen } = await (store.backend as Postgres).owners.others();
+  const [latest] = await listRuns(store.db, { limit: 1 });
+  const cause =
+    unseen > 0
+      ? `${count(unseen, 'other owner')} of runs on this database left no trace in it`
+      : latest && !statOf(evidence.path(latest.id)) && `it has no evidence of the latest run, ${latest.id}`;
+  if (!cause) return { others: alive };
+  const fault = new CountersignError(
+    'host',
+    `${project.root} is not the folder that this store's runs use: ${cause}.`,
+    {
+      code: 'folder_not_shared',
+      hint: 'Mount one project folder, with its .countersign/, on every machine. Give each project a database of its own.',
+    },
+  );
+  return { others: alive, fault };
+}

@@ -1,0 +1,40 @@
+import { type Problem, sortProblems } from '../../core/definition/problem.ts';
+import { CountersignError } from '../../core/errors.ts';
+import { DefinitionLoader, locateWorkflow } from '../../host/project/definitions.ts';
+import { ladderProblems } from '../../host/project/ladder.ts';
+import type { Project } from '../../host/project/project.ts';
+import { Secrets } from '../../host/project/secrets.ts';
+import { loadSettings } from '../../host/project/settings.ts';
+
+export interface Validation {
+  loader: DefinitionLoader;
+  problems: Problem[];
+}
+
+/** Checks the settings and one workflow with its children, or every workflow. It needs no store. */
+export async function validate(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+  if (workflow === undefined) requireProject(project);
+  const { settings, problems } = loadSettings(project);
+  const loader = new DefinitionLoader(project, settings);
+  for (const name of workflow === undefined ? project.workflowNames() : [workflow]) {
+    await loader.load(locateWorkflow(project, cwd, name));
+  }
+  return { loader, problems: sortProblems([...problems, ...new Secrets(project, {}).problems, ...loader.problems]) };
+}
+
+/** As `validate`, with the ladder too. A trigger leaves that to its preflight, which reads it only if it has changed. */
+export async function validateWithLadder(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+  const { loader, problems } = await validate(project, cwd, workflow);
+  const definitions = [...loader.definitions.values()];
+  const isOnLadder = workflow === undefined || definitions.some((each) => each.workflow.contract !== undefined);
+  const more = isOnLadder ? await ladderProblems(project, loadSettings(project).settings, definitions) : [];
+  return { loader, problems: sortProblems([...problems, ...more]) };
+}
+
+export function requireProject({ exists, root }: Project): void {
+  if (exists) return;
+  throw new CountersignError('not_found', `There is no countersign.yaml or workflows/ in ${root} or above it.`, {
+    code: 'no_project',
+    hint: 'Start a project with "countersign init", point at one with -C, or name a YAML file.',
+  });
+}

@@ -1,0 +1,114 @@
+import { CountersignError, refusal, StepError } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import type { Finding } from '../../core/journal/finding.ts';
+import type { Repair } from '../../core/journal/repair.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { formatBytes, suggest } from '../../core/words.ts';
+import { rollBack, settleRepairs } from '../../features/repair/apply.ts';
+import { openCase } from '../../features/repair/case.ts';
+import { propose } from '../../features/repair/propose.ts';
+import { FolderBusy, stagingFolder } from '../../host/staging/folder-lock.ts';
+import { retractedIds } from '../../host/store/memory.ts';
+import { findRepair, listRepairs } from '../../host/store/repairs.ts';
+import type { DriveOptions } from '../../runtime/engine/active-run.ts';
+import { readFinding } from '../../runtime/findings.ts';
+import type { App } from '../app.ts';
+import { sendingNotices } from '../notices/sending-notices.ts';
+import { type RepairView, repairView } from '../views/repair-view.ts';
+
+/** How long an answer waits for a run that is working in the folder. After that, the next run applies it. */
+const ANSWER_PATIENCE_MS = 2000;
+
+export interface RepairRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {
+  finding: string;
+  agent?: string | undefined;
+  /** Guidance for the agent. */
+  note?: string | undefined;
+}
+
+/** Has an agent mend the script that a finding is about, and asks a person. One that is already proposed is given back. */
+export async function repair(app: App, request: RepairRequest, by: Actor): Promise<RepairView> {
+  const { signal, onEvent, note = null } = request;
+  if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot start a repair.');
+  if (Buffer.byteLength(note ?? '') > LIMITS.noteBytes)
+    throw new CountersignError('usage', `The note is longer than ${formatBytes(LIMITS.noteBytes)}.`, {
+      code: 'note_too_long',
+    });
+  const { workflow } = await readFinding(app.store, request.finding);
+  const onWait = (): void => app.warn(`Waiting for another repair of "${workflow}".`);
+  const work = async (): Promise<string> => {
+    await applyAnswers(app, workflow);
+    const finding = await readFinding(app.store, request.finding);
+    const waiting = (await repairsFor(app, finding)).find(({ status }) => status === 'proposed');
+    if (waiting) return waiting.id;
+    await refuseUnlessOpen(app, finding);
+    const known = await openCase(app, finding);
+    return propose(known, { agent: agentFor(app, request.agent), note, by, signal, onEvent });
+  };
+  const id = await sendingNotices(app, signal, () =>
+    stagingFolder(app, workflow, 'repair', { signal, onWait }, work),
+  ).catch((error) => {
+    throw error instanceof StepError || error instanceof FolderBusy ? refusal('not_repairable', error.message) : error;
+  });
+  return repairView(app, (await findRepair(app.store.db, id)) as Repair);
+}
+
+/** Undoes a finding's latest repair. */
+export async function rollBackRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
+  if (!isPerson(by, app.settings().personChannels))
+    throw refusal('person_required', 'Only a person may roll a repair back.');
+  const finding = await readFinding(app.store, id);
+  await applyAnswers(app, finding.workflow);
+  const live = (await repairsFor(app, finding)).find(({ status }) => status === 'applied');
+  if (!live) throw refusal('no_repair', `No repair of ${id} is live, so there is nothing to roll back.`);
+  await rollBack(app, live, by, signal);
+  return repairView(app, (await findRepair(app.store.db, live.id)) as Repair);
+}
+
+/** A finding's repairs, newest first. */
+export async function repairsOf(app: App, id: string): Promise<RepairView[]> {
+  const repairs = await repairsFor(app, await readFinding(app.store, id));
+  return Promise.all(repairs.map((each) => repairView(app, each)));
+}
+
+/** The repair that a decision of the kind `repair` is about. */
+export async function repairAskedBy(app: App, { run }: { run: string | null }): Promise<RepairView> {
+  return repairView(app, (await findRepair(app.store.db, run ?? '')) as Repair);
+}
+
+export async function applyAnswers(app: App, workflow: string): Promise<void> {
+  await settleRepairs(app, workflow, AbortSignal.timeout(ANSWER_PATIENCE_MS));
+}
+
+async function repairsFor({ store }: App, { id, workflow }: Finding): Promise<Repair[]> {
+  return (await listRepairs(store.db, workflow)).filter(({ finding }) => finding === id);
+}
+
+async function refuseUnlessOpen({ store }: App, { id, workflow, status }: Finding): Promise<void> {
+  if (status === 'awaiting_run')
+    throw refusal(
+      'awaiting_run',
+      `A repair of ${id} is live, and waits for a run.`,
+      `Run it: countersign run ${workflow}`,
+    );
+  if (status !== 'open' && status !== 'acknowledged')
+    throw refusal('closed', `${id} is ${status}, so there is nothing to repair.`);
+  if ((await retractedIds(store.db, workflow)).has(id))
+    throw refusal('retracted', `${id} was retracted, so no agent is told of it.`);
+}
+
+/** The one that is named, or `default`, or the only one that can take the turn. */
+function agentFor(app: App, named: string | undefined): string {
+  const able = [...app.settings().agents.values()].filter(({ kind }) => kind !== 'attached').map(({ name }) => name);
+  const name = named ?? (able.length === 1 ? able[0] : 'default');
+  if (name !== undefined && able.includes(name)) return name;
+  const hint =
+    able.length > 0
+      ? `Name one with --agent. ${suggest(name ?? '', able)}`
+      : 'Add one to countersign.yaml, such as agents: { default: { acp: claude } }.';
+  throw new CountersignError('usage', `There is no agent "${name}" that can make a repair.`, {
+    code: 'unknown_agent',
+    hint,
+  });
+}

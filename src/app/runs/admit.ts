@@ -1,0 +1,33 @@
+import type { Recorded } from '../../core/journal/events.ts';
+import { asPlanned, definitionOf } from '../../core/journal/upgrade.ts';
+import { openSnapshot } from '../../host/project/snapshot.ts';
+import { FolderBusy, settleFolder } from '../../host/staging/folder-lock.ts';
+import type { DriveResult } from '../../runtime/engine/active-run.ts';
+import type { Admission } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+import { needsPreflight } from '../upgrades/preflight-check.ts';
+
+/**
+ * What stands between claiming a workflow's run and driving it, whoever set it off: the upgrades that it owes, if it
+ * has not begun, and a folder that no promotion has left half new.
+ */
+export async function admit(app: App, { events, options, drive }: Admission): Promise<DriveResult> {
+  const { workflow, ancestors } = asPlanned(events);
+  const given = events.some(({ type }) => type === 'run.preflighted') ? undefined : options.snapshot;
+  let cleared = { events, snapshot: given ?? openSnapshot(app.evidence, definitionOf(events)) };
+
+  if (ancestors.length === 0 && !events.some(hasBegun) && (await needsPreflight(app, events, cleared.snapshot))) {
+    const outcome = await (await import('../upgrades/preflight.ts')).preflight(app, cleared, options);
+    if (typeof outcome === 'string') return outcome;
+    cleared = outcome;
+  }
+  await settleFolder(app, workflow, { signal: options.signal }).catch((error) => {
+    // The signal has aborted, so the engine will start nothing, and only record that the run was interrupted.
+    if (!(error instanceof FolderBusy)) throw error;
+  });
+  return drive(cleared.events, cleared.snapshot);
+}
+
+function hasBegun({ type }: Recorded): boolean {
+  return type === 'run.began' || type === 'run.concluded';
+}

@@ -1,0 +1,95 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Decision } from '../../core/journal/decision.ts';
+import { listDecisions } from '../../host/store/decisions.ts';
+import { dueFor } from '../../host/store/due.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import { tick } from '../../runtime/due.ts';
+import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
+import { drive, WATCH_MS } from '../../runtime/engine/drive.ts';
+import { readRun, release } from '../../runtime/engine/ownership.ts';
+import type { App } from '../app.ts';
+import { sendingNotices } from '../notices/sending-notices.ts';
+import { consultReviewers } from '../pulse/consult-reviewers.ts';
+import { reviewRuns } from '../pulse/review-runs.ts';
+
+export type { DriveResult };
+
+export interface CarryOptions extends DriveOptions {
+  /** What to stay for when every branch waits: nothing, what a timer will settle, or answers too. */
+  stayFor: 'nothing' | 'timers' | 'answers';
+  /**
+   * Puts an open decision to a person. The signal aborts if the run moves without them.
+   * Resolves false if they leave it for later.
+   */
+  ask?: ((decision: Decision, signal: AbortSignal) => Promise<boolean>) | undefined;
+}
+
+/** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
+export function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
+  return sendingNotices(app, options.signal, async () => {
+    const { root } = await readRun(app.store, id);
+    const result = await carry(app, root, options);
+    if (result === 'ended' || result === 'waiting') await consultReviewers(app, root, options.signal);
+    return result;
+  });
+}
+
+async function carry(app: App, root: string, options: CarryOptions): Promise<DriveResult> {
+  const putOff = new Set<string>();
+  for (;;) {
+    const result = await drive(app, root, options);
+    if (result !== 'owned_elsewhere') await reviewRuns(app);
+    if (result === 'owned_elsewhere' && options.stayFor === 'answers' && !options.signal?.aborted) {
+      await delay(WATCH_MS);
+      continue;
+    }
+    if (result !== 'waiting') return result;
+    const stayed = await stay(app, root, options, putOff);
+    if (!stayed && (await release(app, root))) return options.signal?.aborted ? 'interrupted' : 'waiting';
+  }
+}
+
+/** Waits for the run to move, if it is worth waiting. False if the caller should leave it parked. */
+async function stay(
+  app: App,
+  root: string,
+  { stayFor, ask, signal }: CarryOptions,
+  putOff: Set<string>,
+): Promise<boolean> {
+  if (stayFor === 'nothing' || signal?.aborted) return false;
+  const runs = (await listRuns(app.store.db, { root })).map(({ id }) => id);
+  const open = (await listDecisions(app.store.db, { runs, status: 'open' })).filter(({ path }) => path !== null);
+  const hasTimer = open.some(({ timer }) => timer) || (await dueFor(app.store.db, 'wake', runs)).length > 0;
+  const isAsking = ask !== undefined && open.length > 0;
+  if (!isAsking && stayFor === 'timers' && !hasTimer) return false;
+
+  const over = new AbortController();
+  const stop = (): void => over.abort();
+  signal?.addEventListener('abort', stop);
+  const moved = untilMoved(app, root, over.signal).finally(stop);
+  // Its failure is thrown below, once the person has been let go.
+  moved.catch(() => {});
+  try {
+    if (!isAsking) return await moved;
+    let answered = false;
+    for (const decision of open.filter(({ id }) => !putOff.has(id))) {
+      answered = await ask(decision, over.signal);
+      if (answered || over.signal.aborted) break;
+      putOff.add(decision.id);
+    }
+    if (answered || stayFor !== 'answers') stop();
+    return (await moved) || answered;
+  } finally {
+    stop();
+    signal?.removeEventListener('abort', stop);
+  }
+}
+
+async function untilMoved(app: App, root: string, signal: AbortSignal): Promise<boolean> {
+  while (!signal.aborted) {
+    await tick(app);
+    if ((await readRun(app.store, root)).status !== 'waiting') return true;
+    await delay(WATCH_MS, undefined, { signal }).catch(() => {});
+  }
+  return false;
+}

@@ -1,0 +1,114 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { CountersignError } from '../../core/errors.ts';
+import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
+import { shortPath } from '../../core/journal/paths.ts';
+import { RunHistory, type VisitRecord } from '../../core/journal/run-history.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { parseTrace, TRACE } from '../../core/journal/trace.ts';
+import { suggest } from '../../core/words.ts';
+import { chunksOf, readRange, statOf } from '../../host/files.ts';
+import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import type { App } from '../app.ts';
+import { runHeadline } from '../views/run-view.ts';
+
+const TAIL_BYTES = 1024 * 1024;
+
+/** One attempt's logs, with the paths of their files. A file is there only if something was printed. */
+export interface AttemptLogs {
+  step: string;
+  path: string;
+  attempt: number;
+  status: string;
+  files: Record<string, string>;
+}
+
+export interface LogChunk {
+  of: AttemptLogs;
+  log: string;
+  /** Overwritten by the next chunk. */
+  data: Buffer;
+}
+
+/** The end of each log, as text. An agent's `trace` is a list of events. */
+export async function logTails(
+  app: App,
+  run: string,
+  step?: string,
+  { bytes = TAIL_BYTES, attempts = Infinity } = {},
+): Promise<object[]> {
+  const history = new RunHistory(await app.store.events(runStream(run)));
+  requireStep(history, step);
+  return attemptLogs(app, history, step)
+    .slice(-attempts)
+    .map((logs) => {
+      const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: statOf(path)?.size ?? 0 }));
+      const tails = sizes.map(({ log, path, size }) => {
+        const text = size ? readRange(path, Math.max(0, size - bytes), bytes).toString() : '';
+        return [log, log === 'trace' ? parseTrace(text) : text];
+      });
+      return { ...logs, ...Object.fromEntries(tails), truncated: sizes.some(({ size }) => size > bytes) };
+    });
+}
+
+/** Every log in full and in flat memory. With `follow`, it goes on while a process is working on the run. */
+export async function* streamLogs(
+  app: App,
+  run: string,
+  step: string | undefined,
+  follow?: AbortSignal,
+): AsyncGenerator<LogChunk> {
+  const history = new RunHistory();
+  const offsets = new Map<string, number>();
+  for (let seq = 0; ; await delay(WATCH_MS)) {
+    const { status, stalled } = await runHeadline(app, await readRun(app.store, run));
+    const isLast = !follow || follow.aborted || stalled || (status !== 'running' && status !== 'queued');
+    for (const event of await app.store.events(runStream(run), seq)) {
+      history.apply(event);
+      seq++;
+    }
+    if (isLast) requireStep(history, step);
+    for (const of of attemptLogs(app, history, step)) {
+      for (const [log, path] of Object.entries(of.files)) {
+        const offset = offsets.get(path) ?? 0;
+        if ((statOf(path)?.size ?? 0) <= offset) continue;
+        for await (const data of chunksOf(path, offset)) {
+          offsets.set(path, (offsets.get(path) ?? 0) + data.length);
+          yield { of, log, data };
+        }
+      }
+    }
+    if (isLast) return;
+  }
+}
+
+function attemptLogs({ evidence }: App, history: RunHistory, step: string | undefined): AttemptLogs[] {
+  return [...history.visits.values()]
+    .filter((visit) => step === undefined || isNamed(visit, step))
+    .flatMap(({ id, kind, path, attempts }) =>
+      attempts.map(({ attempt, dir, result }) => ({
+        step: id,
+        path,
+        attempt,
+        status: result?.status ?? 'running',
+        files: {
+          ...(kind === 'agent' && { trace: evidence.path(dir, TRACE) }),
+          stdout: evidence.path(dir, STDOUT),
+          stderr: evidence.path(dir, STDERR),
+        },
+      })),
+    );
+}
+
+/** By its id or its path, or by those of a group around it. */
+function isNamed({ path }: VisitRecord, name: string): boolean {
+  const address = path.replace(/#\d+(\[\d+\])?/g, '');
+  const leadsTo = (whole: string): boolean => whole.startsWith(name) && /^($|[/[#])/.test(whole.slice(name.length));
+  return `/${address}/`.includes(`/${name}/`) || leadsTo(path) || leadsTo(shortPath(path));
+}
+
+function requireStep({ visits, created }: RunHistory, step: string | undefined): void {
+  if (step === undefined || [...visits.values()].some((visit) => isNamed(visit, step))) return;
+  const hint = suggest(step, [...new Set([...visits.values()].map(({ id }) => id))]);
+  throw new CountersignError('not_found', `${created.run} has not reached a step "${step}".`, { hint });
+}

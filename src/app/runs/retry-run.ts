@@ -1,0 +1,57 @@
+import { refusal } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { type EvidenceRef, isEnded } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { newId } from '../../host/ids.ts';
+import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
+import { readSource } from '../../host/project/source.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+import { refuseBelowRequired } from '../upgrades/required-rung.ts';
+
+/**
+ * Reopens an ended run at the step where it failed, with its steps' code as it is now. It keeps its YAML:
+ * `edited` names the files that have changed since, so that the caller can say so.
+ */
+export async function retryRun(app: App, id: string, by: Actor): Promise<{ edited: string[] }> {
+  const { store, evidence, project } = app;
+  refuseUnlessRetryable(await readRun(store, id));
+  const { definitions, visits } = new RunHistory(await store.events(runStream(id)));
+  const kept = [...openSnapshot(evidence, definitions.at(-1) as EvidenceRef).values()];
+  if (visits.size > 0) await refuseBelowRequired(app, id, kept);
+  const definition = await saveSnapshot(
+    evidence,
+    `${id}/${newId('definition')}.json`,
+    await takeSnapshot(project, kept),
+  );
+  await store.write(async (tx) => {
+    await tx.lock(runStream(id));
+    refuseUnlessRetryable(await readRun(tx, id));
+    await tx.append(runStream(id), [stamp(app, by, { type: 'run.retried', definition })]);
+  });
+  const edited = kept.filter(({ file, yaml }) => {
+    const source = readSource(project, project.expand(file));
+    return 'text' in source && source.text !== yaml;
+  });
+  return { edited: edited.map(({ file }) => file) };
+}
+
+function refuseUnlessRetryable({ id, status, root, workflow, purpose }: RunSummary): void {
+  if (purpose !== 'workflow') {
+    const hint = `Its verdict stands. The next ${purpose} of ${workflow} is a run of its own.`;
+    throw refusal('side_run', `${id} is not a run of the workflow itself, but its ${purpose}.`, hint);
+  }
+  if (root !== id)
+    throw refusal('child_run', `${id} is a child run.`, `Retry the run that started it: countersign retry ${root}`);
+  if (status === 'succeeded')
+    throw refusal(
+      'succeeded',
+      `${id} succeeded, so it has nothing to retry.`,
+      `Start another: countersign run ${workflow}`,
+    );
+  if (!isEnded(status))
+    throw refusal('not_ended', `${id} is ${status}, not ended.`, `Carry it on: countersign resume ${id}`);
+}

@@ -1,0 +1,59 @@
+import { CountersignError, refusal } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import { isObject, type JsonObject } from '../../core/json.ts';
+import { findTriggerKey } from '../../host/store/access.ts';
+import { findRun } from '../../host/store/runs.ts';
+import type { Writer } from '../../host/store/store.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+import { requireWorkflow } from '../schedule/schedules.ts';
+import { planRun, startRun } from './start-run.ts';
+
+const KEY_TAKEN = 'idempotency_key_taken';
+
+export interface Trigger {
+  /** A name in the project. A caller from outside may not give a path. */
+  workflow: string;
+  inputs: JsonObject;
+  hold: boolean;
+  /** However often a trigger with this key arrives, it starts one run of the workflow. */
+  key?: string | undefined;
+}
+
+/** Queues a run for a worker. `isNew` is false if its key had started one already. */
+export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise<{ run: string; isNew: boolean }> {
+  const { project, store } = app;
+  const { workflow, inputs, hold } = trigger;
+  const stream = workflowStream(workflow);
+  const key = trigger.key === undefined ? undefined : sha256(trigger.key);
+  const request = sha256(JSON.stringify({ inputs, hold }, withSortedKeys));
+
+  // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
+  const earlier = key && (await findTriggerKey(store.db, stream, key));
+  if (earlier) {
+    const isSame = earlier.request === request;
+    if (isSame && (await findRun(store.db, earlier.run))) return { run: earlier.run, isNew: false };
+    const problem = `This idempotency key started ${earlier.run}, ${isSame ? 'which has been pruned' : 'with other inputs'}.`;
+    throw refusal('idempotency_key_reused', problem, 'Use a new key for a new request.');
+  }
+
+  requireWorkflow(project, workflow);
+  const plan = await planRun(project, { workflow, cwd: project.root, inputs, hold });
+  const alongside = async (tx: Writer, run: string): Promise<void> => {
+    if (!key) return;
+    if (await findTriggerKey(tx.db, stream, key)) throw refusal(KEY_TAKEN, 'Another request has this key.');
+    await tx.append(stream, [stamp(app, by, { type: 'trigger.keyed', key, request, run })]);
+  };
+  try {
+    return { run: await startRun(app, plan, by, { trigger: by.channel, queued: true, alongside }), isNew: true };
+  } catch (error) {
+    if (error instanceof CountersignError && error.code === KEY_TAKEN) return triggerRun(app, trigger, by);
+    throw error;
+  }
+}
+
+function withSortedKeys(_: string, value: unknown): unknown {
+  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}

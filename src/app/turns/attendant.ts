@@ -1,0 +1,64 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { isEnded } from '../../core/journal/run-events.ts';
+import type { Log } from '../../core/log.ts';
+import { findRun } from '../../host/store/runs.ts';
+import { tick } from '../../runtime/due.ts';
+import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import type { App } from '../app.ts';
+import { type Duty, POLL_MS, startDuty } from '../worker/duty.ts';
+import { Runner } from '../worker/runner.ts';
+
+/** Clients give up on a call after a minute, some of them sooner. */
+const PATIENCE_MS = 25_000;
+
+/** Carries on the runs that one caller has a hand in, between its calls too. It holds none that only waits. */
+export class Attendant {
+  readonly #app: App;
+  readonly #runner: Runner;
+  readonly #roots = new Set<string>();
+  readonly #off = new AbortController();
+  readonly #duty: Duty;
+
+  constructor(app: App, log: Log) {
+    this.#app = app;
+    this.#runner = new Runner(app, { log, maxRuns: () => Infinity, onRoom: () => {} });
+    this.#duty = startDuty('attend', { signal: this.#off.signal, log }, async () => {
+      if (this.#roots.size > 0) await tick(app);
+      for (const root of this.#roots) {
+        const run = await findRun(app.store.db, root);
+        if (!run || isEnded(run.status)) this.#roots.delete(root);
+        else void this.#runner.offer(root);
+      }
+      return POLL_MS;
+    });
+  }
+
+  /**
+   * Resolves when a run has ended or waits, when `isEnough` says so, or when a caller should be kept no longer.
+   * The run goes on in any case.
+   */
+  async carry(id: string, signal: AbortSignal, isEnough: () => Promise<boolean> = async () => false): Promise<void> {
+    const { store } = this.#app;
+    const { root, purpose } = await readRun(store, id);
+    // A run with another purpose is carried on by whatever started it.
+    if (purpose !== 'workflow') return;
+    this.#roots.add(root);
+    let isPutOff = false;
+    for (const began = performance.now(); !signal.aborted && performance.now() - began < PATIENCE_MS; ) {
+      const { status, error } = await readRun(store, root);
+      // A run that the host has failed, as a full disk does, is queued again with the cause.
+      const isStuck = isPutOff && status === 'queued' && error !== null;
+      if ((status !== 'queued' && status !== 'running') || isStuck || (await isEnough())) return;
+      const watched = delay(WATCH_MS);
+      isPutOff = (await Promise.race([watched, this.#runner.offer(root)])) === 'later';
+      if (isPutOff) await watched;
+    }
+  }
+
+  /** Lets the runs that it is carrying go as far as they can, unless `cutOff` aborts first. */
+  async leave(cutOff: AbortSignal): Promise<void> {
+    this.#off.abort();
+    await Promise.all([this.#duty.done, this.#runner.drain(cutOff, 'the end of its MCP connection')]);
+  }
+}

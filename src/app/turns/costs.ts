@@ -1,0 +1,44 @@
+import { RunHistory } from '../../core/journal/run-history.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { Usage } from '../../core/journal/trace.ts';
+import { addUsage } from '../../core/journal/usage.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import type { Store } from '../../host/store/store.ts';
+import type { App } from '../app.ts';
+import { type UsageView, usageView } from '../views/turn-view.ts';
+
+const COUNTED_RUNS = 10;
+
+export interface RecentCost {
+  workflow: string;
+  /** How many of its latest runs have ended, and so are counted. */
+  runs: number;
+  /** Over all of them. Null if no agent took a turn. */
+  usage: UsageView | null;
+}
+
+/** By workflow, then by run and ending. What a run used changes only when a retry gives it a new ending. */
+const remembered = new WeakMap<Store, Map<string, Map<string, Usage | undefined>>>();
+
+/** What the agents of each workflow used in its latest runs. */
+export async function recentCosts({ store }: App, workflows: string[]): Promise<RecentCost[]> {
+  const known = remembered.get(store) ?? new Map<string, Map<string, Usage | undefined>>();
+  remembered.set(store, known);
+  const costs: RecentCost[] = [];
+  for (const workflow of workflows) {
+    const before = known.get(workflow);
+    const used = new Map<string, Usage | undefined>();
+    for (const run of await listRuns(store.db, { workflow, purpose: 'workflow', limit: COUNTED_RUNS })) {
+      const key = `${run.id} ${run.finishedAt}`;
+      if (run.finishedAt !== null) used.set(key, before?.has(key) ? before.get(key) : await usageOf(store, run));
+    }
+    if (used.size > 0) known.set(workflow, used);
+    costs.push({ workflow, runs: used.size, usage: usageView([...used.values()].reduce(addUsage, undefined)) });
+  }
+  return costs;
+}
+
+async function usageOf(store: Store, { id }: RunSummary): Promise<Usage | undefined> {
+  return new RunHistory(await store.events(runStream(id))).usage;
+}

@@ -1,0 +1,74 @@
+import { isoTime } from '../../core/clock.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { isPerson } from '../../core/journal/answer-rules.ts';
+import { memoryId, type Retractable, type Retraction } from '../../core/journal/memory.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import { LIMITS } from '../../core/limits.ts';
+import { formatBytes } from '../../core/words.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import { recall } from '../../host/store/memory.ts';
+import type { Reader } from '../../host/store/store.ts';
+import { readDecision, recordOn } from '../../runtime/decisions/record.ts';
+import { readFinding } from '../../runtime/findings.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+import { lookUp } from '../lists.ts';
+
+export interface RetractionView {
+  /** The id of what was retracted. */
+  id: string;
+  kind: Retractable;
+  workflow: string;
+  why: string;
+  retracted_at: string;
+  retracted_by: Actor;
+}
+
+/** Keeps a learning, a finding or a decision out of every later prompt. It stays on record. The first reason stands. */
+export async function retract(app: App, typed: string, why: string, by: Actor): Promise<RetractionView> {
+  const { kind, id } = await lookUp(app, typed, 'learning', 'finding', 'decision');
+  refuseBadReason(why);
+  const { personChannels } = app.settings();
+  if (!isPerson(by, personChannels)) {
+    const hint = `This project takes a person's word through: ${personChannels.join(', ') || 'no channel'} (person_channels).`;
+    throw refusal('person_required', `Only a person may retract ${id}.`, hint);
+  }
+  const workflow = await workflowOf(app.store, kind, id);
+  return app.store.write(async (tx) => {
+    const read = (): Promise<Retraction | undefined> => recall(tx.db, 'retraction', memoryId.retraction(id));
+    await tx.lock(workflowStream(workflow));
+    if (!(await read()))
+      await tx.append(workflowStream(workflow), [
+        stamp(app, by, { type: 'memory.retracted', subject: id, of: kind, why }),
+      ]);
+    // An answer to it would reach nobody.
+    const request = kind === 'decision' ? await findDecision(tx.db, id) : undefined;
+    if (request?.kind === 'request' && request.status === 'open')
+      await recordOn(app, tx, request, by, { type: 'decision.withdrawn', decision: id, reason: `Retracted: ${why}` });
+    return retractionView(workflow, (await read()) as Retraction);
+  });
+}
+
+export function retractionView(workflow: string, { subject, of, why, at, by }: Retraction): RetractionView {
+  return { id: subject, kind: of, workflow, why, retracted_at: isoTime(at), retracted_by: by };
+}
+
+function refuseBadReason(why: string): void {
+  if (!why.trim())
+    throw new CountersignError('usage', 'A retraction needs its reason.', {
+      hint: 'Add --why "what is wrong with it".',
+    });
+  if (Buffer.byteLength(why) > LIMITS.noteBytes)
+    throw new CountersignError('usage', `The reason is longer than ${formatBytes(LIMITS.noteBytes)}.`, {
+      hint: 'Shorten it.',
+    });
+}
+
+async function workflowOf(reader: Reader, kind: Retractable, id: string): Promise<string> {
+  if (kind === 'decision') return (await readDecision(reader, id)).workflow;
+  if (kind === 'finding') return (await readFinding(reader, id)).workflow;
+  const learning = await recall(reader.db, 'learning', id);
+  if (!learning) throw new CountersignError('not_found', `There is no learning ${id}.`);
+  return learning.origin.workflow;
+}

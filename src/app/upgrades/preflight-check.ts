@@ -1,0 +1,58 @@
+import { ENGINE } from '../../core/journal/actor.ts';
+import type { Recorded } from '../../core/journal/events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import type { Standing } from '../../core/journal/upgrade.ts';
+import { isInProject, ladderMark, markOf } from '../../host/project/ladder.ts';
+import type { Kept, Snapshot } from '../../host/project/snapshot.ts';
+import { stagesOf } from '../../host/staging/stage.ts';
+import { findDecision } from '../../host/store/decisions.ts';
+import { findRepair } from '../../host/store/repairs.ts';
+import { findStanding } from '../../host/store/upgrades.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+
+/**
+ * Whether any workflow of a run may owe an upgrade or a repair, or has been upgraded since the run was planned.
+ * This is all that most triggers pay. It reads no YAML and, with neither a contract nor a ladder, not the store.
+ */
+export async function needsPreflight(app: App, events: Recorded[], snapshot: Snapshot): Promise<boolean> {
+  const ladder = ladderMark(app.project);
+  for (const kept of snapshot.values()) {
+    const { name, contract } = kept.workflow;
+    if (await hasAnsweredRepair(app, name)) return true;
+    if ((ladder === null && contract === undefined) || !isInProject(app.project, kept)) continue;
+    const standing = await findStanding(app.store.db, name);
+    if (ladder === null) await remember(app, kept, standing);
+    else if (mayOwe(app, kept, standing, ladder) || isOutdated(kept, standing, events)) return true;
+  }
+  return false;
+}
+
+export function mayOwe({ project }: App, { workflow, file }: Kept, standing: Standing, ladder: string | null): boolean {
+  if (ladder === null || (workflow.contract === undefined && standing.contract === null)) return false;
+  return standing.ladder !== ladder || standing.manifest !== markOf(project.expand(file));
+}
+
+/** Whether the workflow has been upgraded since a run took its definition. */
+export function isOutdated({ workflow }: Kept, { contract, promotedAt }: Standing, [created]: Recorded[]): boolean {
+  return (workflow.contract ?? null) !== contract || (promotedAt ?? -1) >= (created?.at ?? 0);
+}
+
+/** An answer applies a repair at once, unless a run was at work in the folder or the answering process died. */
+async function hasAnsweredRepair({ project, store }: App, workflow: string): Promise<boolean> {
+  for (const id of stagesOf(project, workflow, 'repair')) {
+    const repair = await findRepair(store.db, id);
+    if (repair?.status === 'proposed' && (await findDecision(store.db, repair.decision ?? ''))?.answer) return true;
+  }
+  return false;
+}
+
+/** With no ladder nothing blocks, and nothing verifies. The contract is noted, to tell a later one from it. */
+async function remember(app: App, { workflow }: Kept, standing: Standing): Promise<void> {
+  const { name } = workflow;
+  const contract = workflow.contract ?? null;
+  if (standing.block) await (await import('../../features/upgrades/block.ts')).unblock(app, name);
+  if (standing.contract === contract) return;
+  const seen = { type: 'upgrade.contract_seen', workflow: name, contract, manifest: null, ladder: null } as const;
+  await app.store.write((tx) => tx.append(workflowStream(name), [stamp(app, ENGINE, seen)]));
+}

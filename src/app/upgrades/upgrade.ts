@@ -1,0 +1,78 @@
+import { CountersignError, refusal } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import type { RungAttempt, RungReport } from '../../core/journal/upgrade.ts';
+import { climb, owedRungs } from '../../features/upgrades/climb.ts';
+import type { Climber, Halt } from '../../features/upgrades/climber.ts';
+import { claimedContract } from '../../features/upgrades/manifest.ts';
+import { rehearse } from '../../features/upgrades/rehearse.ts';
+import { findAttempt } from '../../host/store/upgrades.ts';
+import type { DriveOptions } from '../../runtime/engine/active-run.ts';
+import type { App } from '../app.ts';
+import { sendingNotices } from '../notices/sending-notices.ts';
+import { type ClimbView, detailsOf, diffView, rungView } from '../views/upgrade-view.ts';
+import { climberFor, openLadder } from './climber.ts';
+import { chosenWorkflows } from './upgrades.ts';
+
+export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {
+  /** Without one, every workflow. Drafts are then left out: they are for trying on one workflow first. */
+  workflow?: string | undefined;
+  dryRun?: boolean | undefined;
+  /** Try a rung again although it was declined, or an answer says to leave it. Only a person may. */
+  retry?: boolean | undefined;
+  /** Told of each workflow as it ends. */
+  onDone?(view: ClimbView): void;
+}
+
+/** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
+export function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+  return sendingNotices(app, request.signal, () => upgradeEach(app, request, by));
+}
+
+async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+  const { workflow, dryRun = false, retry = false, signal } = request;
+  if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot upgrade a workflow.');
+  if (retry && !isPerson(by, app.settings().personChannels))
+    throw refusal('person_required', 'Only a person may have a stopped rung tried again.');
+  const names = chosenWorkflows(app.project, workflow);
+  const ladder = await openLadder(app);
+  const views: ClimbView[] = [];
+  for (const name of names) {
+    if (signal?.aborted) break;
+    const choices = { trigger: null, withDrafts: workflow !== undefined, again: retry, isDryRun: dryRun };
+    const view = await upgradeOne(app, { ...climberFor(app, ladder, name, request), ...choices }).catch((error) => {
+      if (workflow !== undefined || !(error instanceof CountersignError) || error.kind !== 'definition') throw error;
+      return { ...unchanged(name, dryRun), status: 'error' as const, error: error.message };
+    });
+    views.push(view);
+    request.onDone?.(view);
+  }
+  return views;
+}
+
+async function upgradeOne(app: App, given: Omit<Climber, 'report'>): Promise<ClimbView> {
+  const { workflow, ladder, isDryRun } = given;
+  const view = unchanged(workflow, isDryRun);
+  const reported: [RungReport, RungAttempt | undefined][] = [];
+  const climber: Climber = { ...given, report: (report, attempt) => reported.push([report, attempt]) };
+  const halt: Halt = ladder.current === null ? { kind: 'clear' } : await (isDryRun ? rehearse : climb)(climber);
+
+  for (const [report, unrecorded] of reported) {
+    const attempt = unrecorded ?? (await findAttempt(app.store.db, report.attempt ?? ''));
+    view.upgrades.push({ ...report, ...detailsOf(attempt), ...diffView(app, attempt?.diff ?? null) });
+  }
+  const done = view.upgrades.filter(({ result }) => result === 'applied' || result === 'verified');
+  const contract = (isDryRun && done.at(-1)?.to) || claimedContract(climber);
+  const isOnLadder = contract !== null && ladder.current !== null;
+  const reached = done.some(({ result }) => result === 'applied') ? 'upgraded' : isOnLadder ? 'current' : 'off_ladder';
+  return {
+    ...view,
+    contract,
+    status: halt.kind === 'clear' || halt.kind === 'on_old' ? reached : halt.kind,
+    owed: owedRungs({ ladder, withDrafts: true }, contract).map(rungView),
+  };
+}
+
+function unchanged(workflow: string, dryRun: boolean): ClimbView {
+  return { workflow, contract: null, status: 'current', error: null, dry_run: dryRun, upgrades: [], owed: [] };
+}

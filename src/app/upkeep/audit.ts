@@ -1,0 +1,109 @@
+import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../../core/journal/chain.ts';
+import type { Head, Recorded } from '../../core/journal/events.ts';
+import type { EvidenceRef } from '../../core/journal/run-events.ts';
+import { RunHistory } from '../../core/journal/run-history.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { MASKED_FOLDER, OUTPUT_FOLDER } from '../../host/evidence/evidence.ts';
+import { fingerprint, isRegularFile, statOf, walk } from '../../host/files.ts';
+import { linksOf, namedStreams } from '../../host/store/inspect.ts';
+import { projectionFaults } from '../../host/store/projections.ts';
+import { runIds } from '../../host/store/prune.ts';
+import type { Writer } from '../../host/store/store.ts';
+import type { App } from '../app.ts';
+
+export interface Audit {
+  ok: boolean;
+  streams: number;
+  events: number;
+  files: number;
+  damage: { place: string; problem: string }[];
+}
+
+/** Checks the database, every chain, the projections against their events, and all evidence against its hashes. */
+export async function audit(app: App): Promise<Audit> {
+  const before = await runIds(app.store.db);
+  const report = await check(app);
+  // A run that is pruned meanwhile looks lost, since its tombstone was not there when its workflow was read.
+  const left = report.ok ? before : await runIds(app.store.db);
+  return [...before].every((run) => left.has(run)) ? report : audit(app);
+}
+
+async function check(app: App): Promise<Audit> {
+  const { store } = app;
+  const report: Audit = { ok: true, streams: 0, events: 0, files: 0, damage: [] };
+  for (const problem of await store.backend.faults()) report.damage.push({ place: 'the database', problem });
+
+  const pruned = new Set<string>();
+  // A stream vouches for those below it, so this map grows while it is walked.
+  const expected = new Map<string, Head[]>((await namedStreams(store.db)).map((stream) => [stream, []]));
+  for (const [stream, seals] of expected) {
+    if (pruned.has(stream) && (await store.head(stream)) === EMPTY_HEAD) continue;
+    // In a transaction, so that a run that is going on is read at one moment.
+    const { events, faults } = await store.write((tx) => readStream(tx, stream, seals));
+    report.streams++;
+    report.events += events.length;
+    report.damage.push(...faults.map((problem) => ({ place: stream, problem })));
+    for (const event of events) {
+      const below =
+        event.type === 'project.workflow_added'
+          ? workflowStream(event.workflow)
+          : event.type.startsWith('workflow.run_') && 'run' in event && event.run
+            ? runStream(event.run)
+            : undefined;
+      if (below && !expected.has(below)) expected.set(below, []);
+      if (below && event.type === 'workflow.run_pruned') pruned.add(below);
+      if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
+    }
+    await checkEvidence(app, events, pruned, report);
+  }
+  return { ...report, ok: report.damage.length === 0 };
+}
+
+async function readStream(
+  tx: Writer,
+  stream: string,
+  seals: Head[],
+): Promise<{ events: Recorded[]; faults: string[] }> {
+  const head = await tx.lock(stream);
+  const links: Link[] = await linksOf(tx.db, stream);
+  if (links.length === 0 && head === EMPTY_HEAD) return { events: [], faults: ['its journal is missing'] };
+  const broken = findBreak(stream, links, head);
+  if (broken) return { events: [], faults: [`its chain is broken: ${broken}`] };
+
+  const events = links.map(({ body }) => decodeEvent(body));
+  const faults = seals
+    .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
+    .map(() => 'its chain is not the one that was sealed when the run ended');
+  faults.push(...(await projectionFaults(tx.db, { stream, events, before: 0 })));
+  return { events, faults };
+}
+
+async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<string>, report: Audit): Promise<void> {
+  const { definitions, visits } = new RunHistory(events);
+  const snapshots = events.flatMap((event) => (event.type === 'decision.opened' ? (event.question.content ?? []) : []));
+  const refs: EvidenceRef[] = [...definitions, ...snapshots.flatMap(({ snapshot }) => snapshot ?? [])];
+  for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
+    if (!result) continue;
+    for (const [name, { hash }] of Object.entries(result.records)) refs.push({ path: `${dir}/${name}`, hash });
+    for (const [name, { hash, masked }] of Object.entries(result.files)) {
+      refs.push(
+        { path: `${dir}/${OUTPUT_FOLDER}/${name}`, hash },
+        ...(masked ? [{ path: `${dir}/${MASKED_FOLDER}/${name}`, hash: masked }] : []),
+      );
+    }
+    const output = evidence.outputDir({ dir });
+    for (const { path, entry } of statOf(output)?.isDirectory() && !result.incomplete ? walk(output) : []) {
+      if (!entry.isDirectory() && !Object.hasOwn(result.files, path))
+        report.damage.push({ place: `${output}/${path}`, problem: 'it was added after the attempt was sealed' });
+    }
+  }
+  for (const { path, hash } of refs) {
+    // A workflow's decision, such as on a repair, outlives the run that holds what it showed.
+    if (pruned.has(runStream(path.split('/')[0] ?? ''))) continue;
+    const place = evidence.path(path);
+    report.files++;
+    if (!isRegularFile(place)) report.damage.push({ place, problem: 'it is missing, or is no longer a regular file' });
+    else if ((await fingerprint(place)).hash !== hash)
+      report.damage.push({ place, problem: 'it does not match its recorded hash' });
+  }
+}
