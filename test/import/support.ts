@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { parse } from 'yaml';
 import { project, type TestProject } from '../support/project.ts';
 
@@ -135,4 +136,13 @@ export async function answer(p: TestProject, run, option: string, note = 'As not
   const { code, stderr } = await p.cli('answer', id, option, '--note', note);
   if (code !== 0) throw new Error(stderr);
   return p.json('show', run.id);
+}
+
+/** Imports a source, and runs its last workflow with a scripted agent. */
+export async function started(source, values = {}, ...inputs: string[]) {
+  const p = withSource(source, scriptedAgent(values));
+  const { code, json } = await importing(p);
+  expect(code, JSON.stringify(json)).toBe(0);
+  const [{ notes }] = json.workflows.slice(-1);
+  return { p, notes, run: await p.json('run', json.workflows.at(-1).name, '--no-wait', ...inputs) };
 }

@@ -13,17 +13,10 @@ import {
   scriptedAgent,
   single,
   soft,
+  started,
   use,
   withSource,
 } from './support.ts';
-
-async function started(source, values = {}, ...inputs: string[]) {
-  const p = withSource(source, scriptedAgent(values));
-  const { code, json } = await importing(p);
-  expect(code, JSON.stringify(json)).toBe(0);
-  const [{ notes }] = json.workflows.slice(-1);
-  return { p, notes, run: await p.json('run', json.workflows.at(-1).name, '--no-wait', ...inputs) };
-}
 
 const promptOf = (p, run, id) => p.read(run.steps.findLast((step) => step.id === id).dir, 'prompt.txt');
 

@@ -20,6 +20,7 @@ const KINDS = {
   'planning-folder': 'changed',
   'child-run': 'changed',
   'fan-out': 'changed',
+  appended: 'changed',
   renamed: 'changed',
   'headless-rule': 'dropped',
   'server-only': 'dropped',

@@ -1,7 +1,12 @@
+import { tryParseJson } from '../../../core/json.ts';
 import type { Notes } from '../notes.ts';
 import { parseWhen, readCondition, readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { type Action, allOf, rootOf } from './model.ts';
+import { type Action, allOf, rootOf, VARIABLE_PATH } from './model.ts';
+
+/** How a `set` with no target says what it sets. */
+const ASSIGNMENT = /^([A-Za-z_]\w{0,99}) *= *([^\s=]+)$/;
+const APPENDS = /\bappend(s|ed)?\b/i;
 
 export function readAction(entry: Entry, notes: Notes): Action {
   entry.knows('action target message value description condition when', notes);
@@ -11,14 +16,19 @@ export function readAction(entry: Entry, notes: Notes): Action {
   const { value } = entry.get('value');
   const prose = entry.prose('message', 'description');
 
-  if (type === 'set') {
+  const target = entry.prose('target');
+  if (type === 'set' && !VARIABLE_PATH.test(target ?? '')) {
+    const [, variable, given = ''] = ASSIGNMENT.exec(target ?? prose ?? '') ?? [];
+    if (variable) return { type, variable, value: tryParseJson(given) ?? given, when, at };
+    notes.add('no-effect', at, 'This "set" names no variable, so its words are only printed.');
+  } else if (type === 'set') {
     const path = readPath(entry.get('target'));
     const variable = rootOf(path);
-    if (path === variable && value !== undefined) return { type, variable, value, when, at };
+    if (path === variable && value !== undefined)
+      return { type, variable, value, isAppended: APPENDS.test(prose ?? ''), when, at };
     const field = `Give it whole, with ${path} set${value === undefined ? '' : ` to ${JSON.stringify(value)}`}. `;
     return { type: 'derive', variable, how: `${path === variable ? '' : field}${prose ?? ''}`.trim(), when, at };
   }
-  const target = entry.prose('target');
   if (type === 'validate') {
     const text = [target, prose].filter(Boolean).join(': ') || 'The condition of this check holds.';
     // With no target, the condition is what is checked rather than when to check.

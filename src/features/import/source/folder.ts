@@ -13,7 +13,7 @@ import { Entry } from './entry.ts';
 export const LIBRARY = 'meta';
 
 const PARTS = ['activities', 'techniques', 'resources', 'routines'];
-const SEARCH_DEPTH = 3;
+const SEARCH_DEPTH = 4;
 
 /** The folder that is imported from. Every read goes through here, and none leaves it. Paths are from its root. */
 export class SourceFolder {
@@ -37,9 +37,9 @@ export class SourceFolder {
     return [`${home}/workflow.yaml`, `${home}/workflow.yml`].find((path) => home && statOf(join(this.root, path)));
   }
 
-  /** The workflow or library that holds a file. */
+  /** The innermost workflow or library that holds a file. */
   ownerOf(path: string): string | undefined {
-    return [...this.homes].find(([, home]) => path.startsWith(`${home}/`))?.[0];
+    return [...this.homes].findLast(([, home]) => path.startsWith(`${home}/`))?.[0];
   }
 
   /** The first of these files that exists. `from` is where the source refers to them. */
@@ -96,15 +96,15 @@ export class SourceFolder {
     }
   }
 
-  /** Records the homes in a folder, and gives its other folders. */
+  /** Records the homes in a folder, and gives the folders that may hold more. */
   #findHomes(parent: string): string[] {
     const others: string[] = [];
     for (const entry of readdirSync(join(this.root, parent), { withFileTypes: true })) {
-      if (isIgnored(entry.name)) continue;
+      if (isIgnored(entry.name) || PARTS.includes(entry.name)) continue;
       const folder = posix.join(parent, entry.name);
       const isHome = ['workflow.yaml', 'workflow.yml', ...PARTS].some((part) => statOf(join(this.root, folder, part)));
       if (isHome && !this.homes.has(entry.name)) this.homes.set(entry.name, folder);
-      else if (!isHome && entry.isDirectory()) others.push(folder);
+      if (entry.isDirectory()) others.push(folder);
     }
     return others;
   }

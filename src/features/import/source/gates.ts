@@ -43,8 +43,9 @@ export function readGate(step: Entry, base: StepBase, scope: Scope): Gate {
 function readOption(option: Entry, scope: Scope): GateOption {
   const { notes } = scope;
   option.knows('id label description effect', notes);
-  const effect = option.get('effect').knows('setVariable transitionTo exit skipActivities', notes);
+  const effect = option.get('effect').knows('setVariable transitionTo exit skipActivities recordReply', notes);
   const id = readId(option.get('id'), notes);
+  const reply = effect.get('recordReply').given;
   return {
     id,
     label: option.prose('label') ?? id,
@@ -53,6 +54,7 @@ function readOption(option: Entry, scope: Scope): GateOption {
       .get('setVariable')
       .entries()
       .map(([name, entry]) => [readName(name, entry), entry.value ?? null]),
+    reply: reply && readName(reply.text(), reply),
     route: readRoute(effect, scope),
     skips: effect
       .get('skipActivities')

@@ -16,6 +16,11 @@ export function readId(entry: Entry, notes: Notes, given = entry.text()): string
   return id;
 }
 
+/** The name of a variable that the translation adds for a step. */
+export function variableFor(id: string, suffix: string): string {
+  return `${id}_${suffix}`.replace(/-/g, '_').replace(/^\d/, '_$&');
+}
+
 export function readName(name: string, entry: Entry): string {
   if (/^[A-Za-z_]\w{0,99}$/.test(name)) return name;
   throw entry.invalid(`"${name}" is not the name of a variable. Use up to 100 letters, digits and "_".`);

@@ -1,6 +1,6 @@
 import { readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { readName } from './ids.ts';
+import { readName, variableFor } from './ids.ts';
 import { allOf, type Condition, type Loop, not, type Step, type StepBase, VARIABLE_PATH } from './model.ts';
 import type { Scope } from './scope.ts';
 
@@ -23,10 +23,8 @@ export function readLoop(entry: Entry, base: StepBase, { condition, steps, deriv
     steps,
   } as const;
   if (type === 'forEach') {
-    const given = entry
-      .get('over')
-      .text()
-      .replace(/^\{(.*)\}$/, '$1');
+    const given =
+      entry.prose('over')?.replace(/^\{(.*)\}$/, '$1') ?? `what "${base.description ?? base.id}" goes through`;
     const over = VARIABLE_PATH.test(given) ? given : derive('items', `The list: ${given}`);
     const item = entry.get('variable').given;
     const repeat = { type, over, variable: item && readName(item.text(), item) };
@@ -38,7 +36,17 @@ export function readLoop(entry: Entry, base: StepBase, { condition, steps, deriv
     };
   }
   const again = allOf(test ?? condition, breakWhen && not(breakWhen));
-  if (!again) throw entry.invalid(`Nothing says when the loop "${base.id}" ends. Give it a condition.`);
+  if (!again) {
+    // No step sets this, so an agent is asked for it after each pass.
+    const condition = {
+      type: 'simple',
+      path: variableFor(base.id, 'again'),
+      operator: '==',
+      value: true,
+      at: base.at,
+    } as const;
+    return { ...loop, repeat: { type: 'doWhile', condition }, breakWhen: undefined };
+  }
   return {
     ...loop,
     when: allOf(base.when, test && condition),

@@ -48,7 +48,8 @@ export interface Technique {
 
 export type Action = { at: Origin; when: Condition | undefined } & (
   | { type: 'say'; text: string }
-  | { type: 'set'; variable: string; value: Json }
+  /** `isAppended` if its description says that the value is added to the variable. */
+  | { type: 'set'; variable: string; value: Json; isAppended?: boolean }
   | { type: 'derive'; variable: string; how: string }
   /** Adds what a branch of a fan wrote to a list. `item` is the variable that tells its instances apart. */
   | { type: 'collect'; variable: string; item: string | undefined }
@@ -60,6 +61,10 @@ export interface GateOption {
   label: string;
   description: string | undefined;
   set: [string, Json][];
+  /** What it sets is inferred: the source gives it no effect. */
+  isImplied?: boolean;
+  /** The variable that takes what the person types. */
+  reply: string | undefined;
   route: { to: string; isImmediate: boolean } | undefined;
   skips: string[];
   at: Origin;
@@ -157,6 +162,10 @@ export function flatten(steps: Step[]): Step[] {
 
 export function stepsOf({ activities }: SourceWorkflow): Step[] {
   return activities.flatMap(({ steps }) => flatten(steps));
+}
+
+export function loopsAround(gate: Gate, { steps }: Activity): Loop[] {
+  return flatten(steps).filter((step): step is Loop => step.kind === 'loop' && flatten(step.steps).includes(gate));
 }
 
 export function comparisonsIn(condition: Condition | undefined): Comparison[] {

@@ -3,7 +3,7 @@ import type { Entry } from './entry.ts';
 import { isOrchestration } from './folder.ts';
 import type { Sentence } from './model.ts';
 import { findFragment, type Scope } from './scope.ts';
-import { findTechnique } from './techniques.ts';
+import { lookUp } from './techniques.ts';
 
 /** A list, or lists by audience. One engine drives here, so every audience is the agent that takes a turn. */
 function listed(entry: Entry): Entry[] {
@@ -32,10 +32,17 @@ export function sentence(entry: Entry): Sentence {
 
 export function readGuides(techniques: Entry, scope: Scope): string[] {
   return listed(techniques).flatMap((entry) => {
-    // Nearly every workflow names this one, and can do without the library if it needs nothing else of it.
-    const file = entry.text() === 'variable-binding' ? undefined : findTechnique(entry.text(), entry, scope);
-    if (file && !isOrchestration(file)) return [file];
-    scope.notes.add('server-only', entry.at, `"${entry.text()}" tells an agent to do what the engine does here.`);
+    const name = entry.text();
+    const file = lookUp(name, entry, scope);
+    if (name === 'variable-binding' || (file && isOrchestration(file)))
+      scope.notes.add('server-only', entry.at, `"${name}" tells an agent to do what the engine does here.`);
+    else if (file) return [file];
+    else
+      scope.notes.add(
+        'absent-technique',
+        entry.at,
+        `There is no technique "${name}", so no step is given it as guidance.`,
+      );
     return [];
   });
 }

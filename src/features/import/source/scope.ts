@@ -26,13 +26,14 @@ export function placesFor(name: string, from: Entry, { folder, owners }: Scope):
   if (parts.includes('..') || parts[0] === '') {
     throw new Untranslatable('outside-source', from.at, `"${name}" leads out of its folder. Use a name, not a path.`);
   }
-  const [first = '', ...rest] = parts;
-  const places = [...owners, LIBRARY].map((owner) => ({ owner, path: parts.join('/') }));
-  if (rest.length > 0) places.unshift({ owner: first, path: rest.join('/') });
-  return places.flatMap(({ owner, path }) => {
-    const home = folder.homes.get(owner);
-    return home ? [{ home, path }] : [];
+  // A name may start with a home's own name, or with the folders that lead to it.
+  const named = parts.slice(0, -1).flatMap((part, index) => {
+    const home = folder.homes.get(part);
+    const isNamed = home && `/${home}`.endsWith(`/${parts.slice(0, index + 1).join('/')}`);
+    return isNamed ? [{ home, path: parts.slice(index + 1).join('/') }] : [];
   });
+  const homes = [...owners, LIBRARY].flatMap((owner) => folder.homes.get(owner) ?? []);
+  return [...named, ...homes.map((home) => ({ home, path: parts.join('/') }))];
 }
 
 export function missing(what: string, from: Entry): Untranslatable {

@@ -4,7 +4,7 @@ import { readAction } from './actions.ts';
 import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { GATE_KEYS, readGate } from './gates.ts';
-import { readId, readName } from './ids.ts';
+import { readId, readName, variableFor } from './ids.ts';
 import { readLoop } from './loops.ts';
 import { actionStep, allOf, type Condition, flatten, type Step, type StepBase } from './model.ts';
 import { readRoutine } from './routines.ts';
@@ -45,7 +45,7 @@ function readStep(entry: Entry, scope: Scope): Step[] {
   const before: Step[] = [];
   /** Has an agent work out what the source gives only in words, and names the variable that holds it. */
   const derive = (suffix: string, how: string): string => {
-    const variable = `${id}_${suffix}`.replace(/-/g, '_').replace(/^\d/, '_$&');
+    const variable = variableFor(id, suffix);
     before.push(
       actionStep(`${id}-${suffix}`, entry.at, [{ type: 'derive', variable, how, when: undefined, at: entry.at }]),
     );
@@ -74,6 +74,9 @@ function readStep(entry: Entry, scope: Scope): Step[] {
     actions,
     at: entry.at,
   };
+
+  if (entry.get('required').value === false && !base.when)
+    notes.add('no-effect', entry.at, `"${id}" is marked as optional, but nothing says when. It always runs.`);
 
   const read = (): Step => {
     if (kind === 'technique') return readTechniqueStep(binding, named, base, scope);

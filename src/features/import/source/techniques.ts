@@ -7,14 +7,14 @@ import { missing, placesFor, type Scope } from './scope.ts';
 const CONTRACT = 'TECHNIQUE.md';
 const ASSIGNMENT = /\b(?:set|sets|record|emit|capture|increment)\b[^.\n{]{0,40}\{\w+\}/gi;
 
-export function findTechnique(name: string, from: Entry, scope: Scope): string {
+function findTechnique(name: string, from: Entry, scope: Scope): string {
   const file = lookUp(name, from, scope);
   if (!file) throw missing(`technique "${name}"`, from);
   return file;
 }
 
 /** A bare name is first looked for in the group that is named after the activity. */
-function lookUp(name: string, from: Entry, scope: Scope): string | undefined {
+export function lookUp(name: string, from: Entry, scope: Scope): string | undefined {
   const candidates = placesFor(name, from, scope).flatMap(({ home, path }) =>
     [
       ...(scope.activity && !path.includes('/') ? [`${scope.activity}/${path}.md`] : []),

@@ -31,7 +31,11 @@ export function translateActions(actions: Action[], context: ActivityContext): P
 function canShare(first: Action, next: Action): boolean {
   if (isLeftToAgent(first)) return isLeftToAgent(next);
   // The keys of one `set` do not see each other.
-  return first.type === 'set' && next.type === 'set' && !JSON.stringify(next.value).includes('{');
+  return first.type === 'set' && next.type === 'set' && !isAppend(first) && !JSON.stringify(next.value).includes('{');
+}
+
+function isAppend({ value, isAppended }: Extract<Action, { type: 'set' }>): boolean {
+  return isAppended === true && typeof value === 'string' && /^\{[\w.]+\}$/.test(value);
 }
 
 function translateRun(run: [Action, ...Action[]], context: ActivityContext): Piece | undefined {
@@ -40,6 +44,18 @@ function translateRun(run: [Action, ...Action[]], context: ActivityContext): Pie
   const { when, at } = action;
   switch (action.type) {
     case 'set': {
+      if (isAppend(action) && (variables.declared.get(action.variable)?.type ?? 'array') === 'array') {
+        notes.add('appended', at, `The value is added to the list "${action.variable}", as the description says.`);
+        const [list, item] = [
+          celPath(action.variable, variables.known),
+          celText(String(action.value), variables.known),
+        ];
+        return {
+          role: 'set',
+          when,
+          spec: { set: { [action.variable]: `(${list} == null ? [] : ${list}) + [${item}]` } },
+        };
+      }
       const pairs = run.flatMap((each): [string, Json][] => (each.type === 'set' ? [[each.variable, each.value]] : []));
       return { role: 'set', when, spec: { set: assignments(pairs, context) } };
     }
@@ -90,7 +106,10 @@ function checkable(claim: Condition, variables: Variables): Condition | undefine
   const isHeld = comparisonsIn(claim).every(({ path }) => {
     const name = rootOf(path);
     const isText = variables.declared.get(name)?.type === 'string';
-    return (variables.isWritten(name) || variables.inputs.has(name)) && !(isText && name !== path);
+    // A flag that no step raises stands for a fact which the source has its agent look into.
+    const input = variables.inputs.get(name);
+    const isGiven = input !== undefined && input.default !== false;
+    return (variables.isWritten(name) || isGiven) && !(isText && name !== path);
   });
   if (!isHeld) return undefined;
   if (claim.type !== 'simple') return claim;

@@ -19,12 +19,14 @@ const SERVER_TOOL =
 export class Documents {
   readonly files = new Map<string, OutputFile>();
   readonly #folder: SourceFolder;
+  readonly #name: string;
   readonly #home: string;
   readonly #notes: Notes;
   readonly #prompts = new Set<string>();
 
   constructor(folder: SourceFolder, name: string, notes: Notes) {
     this.#folder = folder;
+    this.#name = name;
     this.#home = folder.homes.get(name) ?? name;
     this.#notes = notes;
   }
@@ -32,6 +34,8 @@ export class Documents {
   /** Copies the workflow's own files, whether or not a step uses them. */
   copyOwn(from: Origin): void {
     for (const file of this.#folder.list(this.#home, from)) {
+      const owner = this.#folder.ownerOf(file) ?? this.#name;
+      if (owner !== this.#name && this.#folder.workflowFile(owner)) continue;
       const path = this.#pathOf(file);
       const at = { file, line: 1 };
       if (/^(workflow|activities\/[^/]+|routines\/.+)\.ya?ml$/.test(path) || this.files.has(path)) continue;

@@ -6,7 +6,7 @@ import {
   flatten,
   type Gate,
   type GateOption,
-  type Loop,
+  loopsAround,
   type Step,
   TERMINAL,
 } from '../source/model.ts';
@@ -46,14 +46,26 @@ export function translateGate(gate: Gate, context: ActivityContext): Spec {
   };
 }
 
-/** An answer's route waits for the rest of its activity only where it leads onward and the answer is a yes. */
+/** An answer's route waits for the rest of its activity where it is a yes that leads onward, or the rest allows for it. */
 export function isDeferred(gate: Gate, option: GateOption, { workflow, activity }: ActivityContext): boolean {
   const { route } = option;
-  if (!route || route.isImmediate || activity.steps.at(-1) === gate || intentOf(option) !== 'other') return false;
+  if (!route || route.isImmediate || activity.steps.at(-1) === gate) return false;
+  if (isAllowedFor(gate, option, activity)) return true;
+  if (intentOf(option) !== 'other') return false;
   return (
     route.to === TERMINAL ||
     workflow.activities.findIndex(({ id }) => id === route.to) > workflow.activities.indexOf(activity)
   );
+}
+
+/** Whether every later step tests what the answer sets, and one keeps a value for it, such as a count of rounds. */
+function isAllowedFor(gate: Gate, { set }: GateOption, { steps }: Activity): boolean {
+  const rest = steps.includes(gate) ? steps.slice(steps.indexOf(gate) + 1) : [];
+  const isGuarded = ({ when }: Step): boolean =>
+    comparisonsIn(when).some(({ path }) => set.some(([name]) => name === path));
+  const keepsValue = ({ kind, actions }: Step): boolean =>
+    kind === 'action' && actions.some(({ type }) => type === 'set' || type === 'derive');
+  return rest.every(isGuarded) && rest.some(keepsValue);
 }
 
 function translateOption(
@@ -63,14 +75,19 @@ function translateOption(
   isDefault: boolean,
   context: ActivityContext,
 ): Spec {
-  const { id, label, description, route, skips, at } = option;
+  const { id, label, description, reply, route, skips, at } = option;
   const then = destination(gate, option, back, context);
   const set = assignments(option.set, context);
   if (route && isDeferred(gate, option, context)) set.next_activity = celLiteral(route.to);
   if (skips.length > 0) set.skipped_activities = `vars.skipped_activities + [${skips.map(celLiteral).join(', ')}]`;
 
-  const isRevision = intentOf(option) === 'revise' && typeof then === 'object';
-  const needsText = !isDefault && then !== 'stop' && !isRevision && asksForText(option);
+  if (reply) set[reply] = 'self.note';
+
+  const revises = intentOf(option) === 'revise';
+  const isRevision = revises && typeof then === 'object';
+  const wantsText =
+    reply !== undefined || asksForText(option) || (revises && (route !== undefined || option.isImplied === true));
+  const needsText = !isDefault && then !== 'stop' && !isRevision && wantsText;
   if (needsText) {
     context.notes.add('note-required', at, `"${id}" at "${gate.id}" asks for typed text, which later turns are shown.`);
     set.gate_notes = `vars.gate_notes + [${celLiteral(`${gate.id}, ${id}: `)} + self.note]`;
@@ -98,9 +115,13 @@ function translateOption(
 function destination(gate: Gate, option: GateOption, back: string, context: ActivityContext): Then & Json {
   const { id, route, set, skips, at } = option;
   const { notes, variables, activity } = context;
-  if (route)
-    return isDeferred(gate, option, context) ? 'continue' : { goto: route.to === TERMINAL ? context.end : route.to };
   const intent = intentOf(option);
+  if (route && isDeferred(gate, option, context)) return 'continue';
+  if (route?.to === TERMINAL && intent === 'abandon') {
+    notes.add('option-stops', at, `"${id}" at "${gate.id}" would have ended the run as a success. It now stops it.`);
+    return 'stop';
+  }
+  if (route) return { goto: route.to === TERMINAL ? context.end : route.to };
   if (
     intent === 'other' ||
     skips.length > 0 ||
@@ -136,10 +157,6 @@ function isActedOn(set: GateOption['set'], gate: Gate, { workflow, variables, ac
   // Where nothing repeats, to clear a flag or to leave the gate's own one up only withholds the approval.
   const own = comparisonsIn(gate.when).map(({ path }) => path);
   return steering.some(([name, value]) => value !== false && !own.includes(name));
-}
-
-function loopsAround(gate: Gate, { steps }: Activity): Loop[] {
-  return flatten(steps).filter((step): step is Loop => step.kind === 'loop' && flatten(step.steps).includes(gate));
 }
 
 function previousActivity({ workflow, activity }: ActivityContext): Activity | undefined {

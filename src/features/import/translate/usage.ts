@@ -16,6 +16,10 @@ export function assignmentsOf(step: Step): [string, Json][] {
   ];
 }
 
+export function repliesOf(step: Step): string[] {
+  return step.kind === 'checkpoint' ? step.options.flatMap(({ reply }) => reply ?? []) : [];
+}
+
 /** The names that a step's texts and bindings may read. */
 export function readsOf(step: Step): string[] {
   const texts = [

@@ -14,7 +14,7 @@ import {
   type Variable,
 } from '../source/model.ts';
 import { celLiteral, type Known } from './cel.ts';
-import { assignmentsOf, claimedBy, conditionsOf, readsOf } from './usage.ts';
+import { assignmentsOf, claimedBy, conditionsOf, readsOf, repliesOf } from './usage.ts';
 
 /** The server makes a folder for each session's documents, and gives it under this name. */
 export const PLANNING_FOLDER = 'planning_folder_path';
@@ -53,17 +53,19 @@ export class Variables {
     this.#read = new Set([...this.declared.keys(), ...this.#steering, ...steps.flatMap(readsOf)]);
     this.#written = new Set(steps.flatMap((step) => this.writesOf(step)));
 
+    const replies = steps.flatMap(repliesOf);
     const assignments = steps.flatMap(assignmentsOf);
     const nullable = new Set(
       this.#tests.filter(({ value, operator }) => value === null && operator.endsWith('=')).map(({ path }) => path),
     );
-    for (const name of new Set([...this.declared.keys(), ...this.#written, ...this.#steering, ...passed])) {
+    for (const name of new Set([...this.declared.keys(), ...this.#written, ...this.#steering, ...replies, ...passed])) {
       const variable = this.declared.get(name);
       const initial = this.initialOf(name);
       const values = [
         initial ?? null,
         ...assignments.filter(([target]) => target === name).map(([, value]) => this.coerce(name, value)),
       ];
+      if (replies.includes(name)) values.push('');
       const isTyped = variable && values.every((value) => value === null || fitsType(value, variable.type));
       this.#offer(name, passed.includes(name), nullable.has(name));
       const mayBeAbsent =
@@ -76,7 +78,8 @@ export class Variables {
     }
     for (const { path, at } of this.#tests) {
       const name = rootOf(path);
-      if (this.#written.has(name) || passed.includes(name) || this.declared.get(name)?.isRequired) continue;
+      if (this.#written.has(name) || [...replies, ...passed].includes(name) || this.declared.get(name)?.isRequired)
+        continue;
       const result = this.inputs.has(name) ? 'It is now an input.' : 'It is unequal to everything.';
       notes.add('unset-variable', at, `A condition reads "${name}", which no step sets. ${result}`);
     }

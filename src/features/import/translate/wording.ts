@@ -6,19 +6,22 @@ const AGREES = /^(confirm|accept|approv|attest|proceed|continue|skip|keep|yes|no
 const REVISES =
   /^(revis|refine|redraft|rewrit|rework|redo|retry|rerun|regenerate|reanaly|fix|correct$|edit|amend|adjust|modify|change|preserve|more$|needs|wrong|incorrect|uncertain|flag$|dispute|expand|iterate)/;
 const ABANDONS = /^(abort|cancel|stop|abandon|reject|halt|quit)/;
+const DECLINES = /\b(do not|don't) (modify|apply|change|commit|push|publish|merge|proceed|continue)\b/i;
 const JUDGES =
   /confirm|accept|approv|attest|review|verif|complete|sufficient|adopt|certif|\bsign|passed|agree|acknowledg|satisf|looks|good|correct|ready|final/;
 const ASKS_FOR_TEXT = /\b(provid(e|ed)|supply|specify|enter|paste|describe|in your (response|reply))\b/i;
 const CLAIMS_CONSENT =
   /\b(approv(ed|es|al)|consent(ed|s)?|sign(ed|s)?[- ]off|authori[sz]ed|attest(ed|ation)|endorsed|agreed)\b|\b(user|person|human|owner|operator|reviewer|stakeholder)s?\b[^.,—]{0,40}\b(confirm|accept|agree|review|decid|chos)(e?d|s|en)\b|\b(confirmed|accepted|reviewed)\b[^.,—]{0,20}\b(by|with) (the|a) (user|person|human|owner|operator|reviewer|stakeholder)/i;
 
-export function intentOf({ id, label }: GateOption): 'revise' | 'abandon' | 'other' {
+export function intentOf({ id, label, set, route }: GateOption): 'revise' | 'abandon' | 'other' {
   const words = id.toLowerCase().split(/[-_]/);
   const [first = ''] = words;
   if (AGREES.test(first)) return 'other';
   if (ABANDONS.test(first)) return 'abandon';
   const saysSo = REVISES.test(first) || words.some((word) => /^(revis|more$|changes$)/.test(word));
-  return saysSo || /^(needs?|revise|rework|redo|go back)\b/i.test(label) ? 'revise' : 'other';
+  if (saysSo || /^(needs?|revise|rework|redo|go back)\b/i.test(label)) return 'revise';
+  if (set.length > 0 || route) return 'other';
+  return first === 'discuss' ? 'revise' : DECLINES.test(label) ? 'abandon' : 'other';
 }
 
 /** Whether a gate asks for a verdict on work, rather than for a choice. */

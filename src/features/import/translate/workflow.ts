@@ -6,6 +6,7 @@ import { inRunningOrder, separateIds, translateActivities } from './activities.t
 import { celLiteral } from './cel.ts';
 import { BOOKKEEPING, type Context, idsBeside } from './context.ts';
 import { Documents, type OutputFile } from './documents.ts';
+import { implyEffects } from './effects.ts';
 import { feedLoops } from './loops.ts';
 import { translateOutcomes } from './outcomes.ts';
 import generalRules from './texts/rules.md?raw';
@@ -37,6 +38,7 @@ const REQUEST_NAMES = /^user_(request|description)$/;
 /** Readies a workflow for translation, which its parents need too: they must know its inputs. */
 export function prepare(workflow: SourceWorkflow, passed: string[], notes: Notes): Variables {
   workflow.activities = inRunningOrder(workflow, notes);
+  implyEffects(workflow, notes);
   feedLoops(workflow, new Variables(workflow, passed, new Notes()));
   separateIds(workflow, notes);
   return new Variables(workflow, passed, notes);
