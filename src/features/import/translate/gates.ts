@@ -3,7 +3,6 @@ import { list } from '../../../core/words.ts';
 import {
   type Activity,
   comparisonsIn,
-  flatten,
   type Gate,
   type GateOption,
   loopsAround,
