@@ -1,28 +1,28 @@
 import { defineConfig } from 'vitest/config';
 import base from './vitest.config.mjs';
 
-/** The tests that go through the store, again on Postgres, and those that are only about Postgres. */
-const FOLDERS = [
-  'schedule',
-  'notices',
-  'postgres',
-  'store',
-  'upkeep',
-  'runs',
-  'checkpoints',
-  'mcp',
-  'http',
-  'turns',
-  'upgrades',
-  'repair',
-  'pulse',
+/** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
+const STORE_PLAYS_NO_PART = [
+  '{agents,cli,console,definition,docs,import,sandbox,workflows}/**',
+  'checkpoints/{git-reviews,terminal}.*',
+  'http/{agents,console-files,description,evidence}.*',
+  'mcp/{authorship,tools}.*',
+  'notices/services.*',
+  'pulse/profiles.*',
+  'runs/{command-agent,full-disk,inputs,step-process,values}.*',
+  'schedule/{service,timetable}.*',
+  'store/migrations.*',
+  'turns/{confinement,loading}.*',
+  'upgrades/ladder.*',
 ];
 
+/** The other tests again on Postgres, with those that are only about Postgres. */
 export default defineConfig({
   test: {
     ...base.test,
-    include: FOLDERS.map((folder) => `test/${folder}/**/*.test.ts`),
-    exclude: ['test/store/migrations.test.ts', 'test/runs/full-disk.test.ts'],
+    exclude: STORE_PLAYS_NO_PART.map((pattern) => `test/${pattern}`),
+    // A file may hold only `sqliteTest`s.
+    passWithNoTests: true,
     globalSetup: 'test/support/postgres-setup.mjs',
   },
 });

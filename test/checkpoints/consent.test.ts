@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { CLI, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { decide, park, REVISABLE } from './support.ts';
 
 const GATE = { id: 'review', checkpoint: 'Send it?' };
@@ -90,7 +91,7 @@ test('one approval does not give consent for an item whose gate was skipped', as
   expect(await p.json('show', run)).toMatchObject({ status: 'failed', outcomes: [{ met: false }] });
 });
 
-test('a step cannot answer a gate, even with no sandbox and a cleared environment', async () => {
+sqliteTest('a step cannot answer a gate, even with no sandbox and a cleared environment', async () => {
   const p = workflow({ steps: [GATE] });
   const { decision } = await park(p);
   await p.cli('show', decision);

@@ -121,7 +121,7 @@ test('whatever a step wrote stays text on the page', async () => {
   const link = await linkTo(p, decision);
 
   const open = await server.get(link, PHONE);
-  const refused = await submit(server, link, open.text, { option: HOSTILE, note: HOSTILE });
+  const refused = await submit(server, link, open.text, { option: `not ${HOSTILE}`, note: HOSTILE });
   await submit(server, link, open.text, { option: 'go', note: HOSTILE });
 
   for (const { text, headers } of [open, refused, await server.get(link, PHONE)]) {

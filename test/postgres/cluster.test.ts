@@ -50,6 +50,7 @@ test('three workers end 300 runs through kills, a freeze and a restart of the da
   await until(
     () => sql(`select count(*) from runs where 'run/' || id in (${seized}) and status <> 'succeeded'`) === '0',
   );
+  await until(() => sql(`select count(*) from due where 'run/' || subject in (${seized})`) === '0');
   const heads = () => sql(`select id, seq, hash from streams where id in (${seized}) order by id`);
   const headsBeforeWaking = heads();
   frozen.child.kill('SIGCONT');

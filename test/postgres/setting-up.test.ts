@@ -118,3 +118,15 @@ test("deadlines go by the database's clock, whatever a machine's own says", asyn
 
   expect(json).toMatchObject([{ status: 'open' }]);
 });
+
+test('audit finds an event or a row that was changed in the database', async () => {
+  const p = workflow({ steps: [{ run: 'exit 1' }] });
+  await p.cli('run', 'main');
+  const damageAfter = async (sql) => {
+    p.database.sql(`set search_path = countersign; ${sql}`);
+    return (await p.json('audit')).damage.map(({ problem }) => problem).join();
+  };
+
+  expect(await damageAfter(`update runs set status = 'succeeded'`)).toContain('"runs" do not match');
+  expect(await damageAfter(`update events set body = replace(body, 'failed', 'succeeded')`)).toContain('its hash');
+});

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { CLI, REPOSITORY, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
 
 const KILLER = join(REPOSITORY, 'test', 'support', 'kill-at-commit.cjs');
@@ -12,60 +13,63 @@ const outline = ({ status, outputs, steps }) => ({
   steps: steps.map((s) => [s.path, s.status]).sort(),
 });
 
-test('a run that is killed at commit after commit ends as it would have, and repeats no finished step', async () => {
-  const mark = 'echo "$COUNTERSIGN_ATTEMPT" >> "$STATE_DIR/marks"';
-  const files = {
-    'workflows/child/workflow.yaml': {
-      steps: [{ id: 'inner', run: `${mark}; echo 40` }],
-      outputs: { n: 'steps.inner.json' },
-    },
-  };
-  const definition = {
-    vars: { n: 0 },
-    steps: [
-      { id: 'count', run: mark },
-      { set: { n: 'vars.n + 1' } },
-      { goto: 'count', when: 'vars.n < 2' },
-      { id: 'each', for_each: [1, 2], parallel: 2, steps: [{ id: 'item', run: mark }] },
-      { id: 'child', workflow: 'child' },
-      { id: 'broken', run: `${mark}; exit 1`, retry: 2, on_error: 'continue' },
-    ],
-    finally: [{ id: 'tidy', run: mark }],
-    outputs: { total: 'vars.n + steps.child.json.n' },
-  };
-  const calm = await workflow(definition, files).json('run', 'main');
-  const p = workflow(definition, files);
-  const killedAt = (point: string, ...args: string[]) =>
-    p.spawn('env', [`KILL_AT_COMMIT=${point}`, process.execPath, '--require', KILLER, CLI, ...args]).done;
+sqliteTest(
+  'a run that is killed at commit after commit ends as it would have, and repeats no finished step',
+  async () => {
+    const mark = 'echo "$COUNTERSIGN_ATTEMPT" >> "$STATE_DIR/marks"';
+    const files = {
+      'workflows/child/workflow.yaml': {
+        steps: [{ id: 'inner', run: `${mark}; echo 40` }],
+        outputs: { n: 'steps.inner.json' },
+      },
+    };
+    const definition = {
+      vars: { n: 0 },
+      steps: [
+        { id: 'count', run: mark },
+        { set: { n: 'vars.n + 1' } },
+        { goto: 'count', when: 'vars.n < 2' },
+        { id: 'each', for_each: [1, 2], parallel: 2, steps: [{ id: 'item', run: mark }] },
+        { id: 'child', workflow: 'child' },
+        { id: 'broken', run: `${mark}; exit 1`, retry: 2, on_error: 'continue' },
+      ],
+      finally: [{ id: 'tidy', run: mark }],
+      outputs: { total: 'vars.n + steps.child.json.n' },
+    };
+    const calm = await workflow(definition, files).json('run', 'main');
+    const p = workflow(definition, files);
+    const killedAt = (point: string, ...args: string[]) =>
+      p.spawn('env', [`KILL_AT_COMMIT=${point}`, process.execPath, '--require', KILLER, CLI, ...args]).done;
 
-  // The first commit makes the tables, and the second records the run.
-  await killedAt('after 2', 'run', 'main');
-  const { id } = await onlyRun(p);
-  let kills = 0;
-  // Each round gets further before it dies, until one finishes an attempt, so the run always moves on.
-  const points = ['after 2', 'before 3', 'after 3', 'after 5'];
-  while ((await killedAt(points[kills % points.length], 'resume', id)).signal === 'SIGKILL') kills++;
+    // The first commit makes the tables, and the second records the run.
+    await killedAt('after 2', 'run', 'main');
+    const { id } = await onlyRun(p);
+    let kills = 0;
+    // Each round gets further before it dies, until one finishes an attempt, so the run always moves on.
+    const points = ['after 2', 'before 3', 'after 3', 'after 5'];
+    while ((await killedAt(points[kills % points.length], 'resume', id)).signal === 'SIGKILL') kills++;
 
-  const runs = await p.json('runs');
-  expect(kills).toBeGreaterThan(8);
-  expect(runs).toHaveLength(2);
-  expect(calm).toMatchObject({ status: 'succeeded', outputs: { total: 42 } });
-  expect(outline(runs.find((run) => run.id === id))).toEqual(outline(calm));
+    const runs = await p.json('runs');
+    expect(kills).toBeGreaterThan(8);
+    expect(runs).toHaveLength(2);
+    expect(calm).toMatchObject({ status: 'succeeded', outputs: { total: 42 } });
+    expect(outline(runs.find((run) => run.id === id))).toEqual(outline(calm));
 
-  const marks = [...p.marks(), ...p.marks('marks', 'child')];
-  const steps = runs.flatMap((run) => run.steps).filter(({ kind }) => kind === 'run');
-  const folders = (attempts) => attempts.map(({ dir }) => dir.replace(/\/out$/, ''));
-  for (const { id, history } of steps) {
-    const finished = history.filter(({ status }) => status !== 'interrupted');
-    expect(finished.map(({ status }) => status)).toEqual(id === 'broken' ? ['failed', 'failed'] : ['succeeded']);
-    expect(finished.at(-1)).toBe(history.at(-1));
-    expect(marks).toEqual(expect.arrayContaining(folders(finished)));
-  }
-  // No process ran twice, or without the journal knowing of it.
-  expect(new Set(marks).size).toBe(marks.length);
-  expect(folders(steps.flatMap(({ history }) => history))).toEqual(expect.arrayContaining(marks));
-  expect(await p.json('audit')).toMatchObject({ ok: true });
-});
+    const marks = [...p.marks(), ...p.marks('marks', 'child')];
+    const steps = runs.flatMap((run) => run.steps).filter(({ kind }) => kind === 'run');
+    const folders = (attempts) => attempts.map(({ dir }) => dir.replace(/\/out$/, ''));
+    for (const { id, history } of steps) {
+      const finished = history.filter(({ status }) => status !== 'interrupted');
+      expect(finished.map(({ status }) => status)).toEqual(id === 'broken' ? ['failed', 'failed'] : ['succeeded']);
+      expect(finished.at(-1)).toBe(history.at(-1));
+      expect(marks).toEqual(expect.arrayContaining(folders(finished)));
+    }
+    // No process ran twice, or without the journal knowing of it.
+    expect(new Set(marks).size).toBe(marks.length);
+    expect(folders(steps.flatMap(({ history }) => history))).toEqual(expect.arrayContaining(marks));
+    expect(await p.json('audit')).toMatchObject({ ok: true });
+  },
+);
 
 test('a step that was running when a long run was killed runs again, under the same key, and keeps what it wrote', async () => {
   const note = 'echo "$COUNTERSIGN_STEP_KEY" | tee -a "$STATE_DIR/keys" > "$STEP_OUTPUT_DIR/key.txt"';

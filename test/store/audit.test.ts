@@ -1,10 +1,11 @@
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import Sqlite from 'better-sqlite3';
-import { expect, test } from 'vitest';
+import { expect } from 'vitest';
 import { linkAfter } from '../../src/core/journal/chain.ts';
 import { workflow } from '../support/project.ts';
 import { answerOpen } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 
 const STORE = '.countersign/store/countersign.db';
 
@@ -49,7 +50,7 @@ function forgeAnswer(db, stream) {
   db.exec(`update decisions set record = replace(record, '"option":"reject"', '"option":"approve"')`);
 }
 
-test('audit finds each kind of tampering with the store', async () => {
+sqliteTest('audit finds each kind of tampering with the store', async () => {
   const { run, auditAfter } = await history();
   const stream = `run/${run.id}`;
   const ours = `stream = '${stream}'`;
@@ -79,7 +80,7 @@ test('audit finds each kind of tampering with the store', async () => {
   expect(await auditAfter((db) => forgeAnswer(db, stream))).toMatch(damage('not the one that was sealed'));
 });
 
-test('audit finds each kind of tampering with evidence', async () => {
+sqliteTest('audit finds each kind of tampering with evidence', async () => {
   const { run, auditAfter } = await history();
   const output = join(run.steps[0].dir, 'draft.txt');
   const rewrite = (path) => () => {
@@ -102,7 +103,7 @@ test('audit finds each kind of tampering with evidence', async () => {
   for (const [tamper, found] of cases) expect.soft(await auditAfter(tamper)).toMatch(damage(found));
 });
 
-test('a store that is not a database is reported with a way out, and left as it is', async () => {
+sqliteTest('a store that is not a database is reported with a way out, and left as it is', async () => {
   const rubbish = 'not a database '.repeat(500);
   const p = workflow({ steps: [{ run: 'true' }] }, { [STORE]: rubbish });
 

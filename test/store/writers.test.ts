@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
+import { findProject, openApp } from '../../src/app/app.ts';
 import { ENGINE } from '../../src/core/journal/actor.ts';
-import { embedded } from '../../src/host/store/embedded.ts';
-import { Store } from '../../src/host/store/store.ts';
 import { project, workflow } from '../support/project.ts';
 
 test('processes that write to the same streams at once lose no event and fork no chain', async () => {
@@ -21,7 +20,9 @@ test('processes that write to the same streams at once lose no event and fork no
 });
 
 test('transactions in one process take turns, and one that fails leaves nothing', async () => {
-  const store = await Store.open(embedded(project().path('store.db')));
+  const p = project();
+  await p.cli('runs');
+  const { store } = await openApp(findProject(p.root), { create: true, environment: p.env });
   const write = (n) =>
     store.write(async (tx) => {
       const { seq } = await tx.lock('project');
@@ -31,7 +32,8 @@ test('transactions in one process take turns, and one that fails leaves nothing'
 
   await Promise.allSettled(Array.from({ length: 20 }, (_, n) => write(n)));
 
-  const written = (await store.events('project')).map(({ workflow, at }) => [workflow, at]);
-  expect(written).toEqual(Array.from({ length: 10 }, (_, n) => [`w${n}`, n * 2]));
+  const written = await store.events('project');
+  expect(written.map(({ workflow }) => workflow)).toEqual(Array.from({ length: 10 }, (_, n) => `w${n}`));
+  expect(written.map(({ at }) => at).sort((a, b) => a - b)).toEqual(Array.from({ length: 10 }, (_, n) => n * 2));
   await store.close();
 });

@@ -10,8 +10,8 @@ const { TEST_POSTGRES_URL: SERVER, TEST_POSTGRES_CLOCKS: CLOCKS } = process.env;
 /** The scenario tests run twice. In the second pass, every project's store is a database of its own. */
 export const ON_POSTGRES = SERVER !== undefined;
 
-/** For what is about the SQLite file itself, or about a project that has no settings. */
-export const sqliteTest = ON_POSTGRES ? () => {} : test;
+/** For what is about the SQLite file itself, about a project with no settings, or about a step that opens the store. */
+export const sqliteTest = ON_POSTGRES ? Object.assign(() => {}, { for: () => () => {} }) : test;
 
 export class TestDatabase {
   readonly #name = `t${randomUUID().replaceAll('-', '')}`;

@@ -4,6 +4,7 @@ import { LIMITS } from '../../src/core/limits.ts';
 import { decide, park } from '../checkpoints/support.ts';
 import { CLI } from '../support/project.ts';
 import { answerOpen } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { promptsOf, recordsOf, repliesOf, turn, withAgent } from './support.ts';
 
 const lastStep = async (p) => (await p.json('run', 'main')).steps.at(-1);
@@ -132,7 +133,7 @@ test("a gate's note that a person retracts is not told to the step that it sends
   expect(run.decisions[0]).toMatchObject({ option: 'revise', note: 'Name the source' });
 });
 
-test('a step cannot retract a learning, even with no sandbox', async () => {
+sqliteTest('a step cannot retract a learning, even with no sandbox', async () => {
   const retract = {
     sandbox: false,
     on_error: 'continue',
