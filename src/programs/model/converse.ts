@@ -6,6 +6,7 @@ import type { Json } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { count } from '../../core/words.ts';
 import { Failure } from '../shared/failure.ts';
+import { useProxy } from '../shared/proxy.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import { diagnose } from './diagnose.ts';
 import { type Model, openModel } from './providers.ts';
@@ -19,6 +20,7 @@ const MILLION = 1_000_000;
 /** Calls the model, and the tools that it asks for, until it asks for none. */
 export async function converse(turn: Turn<ModelBrief>): Promise<void> {
   turn.trace.event({ type: 'start', agent: `${turn.brief.api} API`, model: turn.brief.model });
+  await useProxy();
   const model = openModel(turn.brief);
   const servers = await connectServers(turn.servers, turn.signal);
   const own = { read_file: readFile, write_file: writeFile, edit_file: editFile, run_command: runCommand };
@@ -42,10 +44,12 @@ async function follow(turn: Turn<ModelBrief>, model: Model, tools: ToolSet): Pro
     prompt,
     tools,
     abortSignal: signal,
+    // The model has retries of its own.
+    maxRetries: 0,
     stopWhen: stepCountIs(LIMITS.modelCalls),
     // The SDK waits for this before its next call, so a spent budget buys no more.
     onStepFinish({ usage }) {
-      if (usage.inputTokens === undefined && usage.outputTokens === undefined) return;
+      if (!usage.inputTokens && !usage.outputTokens) return;
       inputTokens += usage.inputTokens ?? 0;
       outputTokens += usage.outputTokens ?? 0;
       const { price } = brief;

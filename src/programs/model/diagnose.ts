@@ -1,12 +1,11 @@
-import { AISDKError, APICallError, RetryError } from 'ai';
+import { AISDKError, APICallError } from 'ai';
 import { messageOf } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
 import { causeOf, waitIn } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 
 /** The cause of whatever ended a conversation with a model. */
-export function diagnose(thrown: unknown): Failure {
-  const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
+export function diagnose(error: unknown): Failure {
   if (error instanceof Failure) return error;
   if (APICallError.isInstance(error)) return fromCall(error);
   // What the SDK itself throws here is about a reply that it could not make sense of.

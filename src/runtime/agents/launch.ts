@@ -48,7 +48,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
   const launch = (line: Pick<AgentLaunch, 'script' | 'args'>, brief: Brief): AgentLaunch => ({
     ...line,
     agent: agent.name,
-    env: { ...proxySettings(environment), ...agent.env, [BRIEF_VARIABLE]: JSON.stringify(brief) },
+    env: { ...agent.env, ...proxySettings({ ...environment, ...agent.env }), [BRIEF_VARIABLE]: JSON.stringify(brief) },
     secrets: agent.secrets,
     writable: [],
     hidden: [],
@@ -96,7 +96,7 @@ function pick(environment: Environment, names: string[]): Record<string, string>
   return Object.fromEntries(names.flatMap((name) => (environment[name] ? [[name, environment[name]]] : [])));
 }
 
-/** Behind a proxy, the turn's tools must still be called directly. Node itself uses a proxy only if it is told to. */
+/** A proxy could not reach the turn's tools, and must not be handed its token. Node uses one only if it is told to. */
 function proxySettings(environment: Environment): Record<string, string> {
   if (!Object.keys(environment).some((name) => /^(https?|all)_proxy$/i.test(name))) return {};
   const direct = [environment.no_proxy ?? environment.NO_PROXY, '127.0.0.1', 'localhost'].filter(Boolean).join(',');
