@@ -154,3 +154,19 @@ test("a work folder's settings are hidden from an agent that would load them, or
   expect(recordOf(confined.steps[0], 'stdout.log')).toBe('Found:\n');
   expect(exposed.error).toContain(`with no sandbox to hide ${p.path('repo/app/.gemini')}`);
 });
+
+test("an agent that takes no MCP server on HTTP gets the turn's tools on stdio", async () => {
+  const agent = scriptedAgent(`
+    const [{ command, args, env }] = heard['session/new'].mcpServers;
+    const { spawn } = await import('node:child_process');
+    const server = spawn(command, args, { env: Object.fromEntries(env.map(({ name, value }) => [name, value])) });
+    const call = (id, method, params) => new Promise((resolve) => {
+      server.stdout.once('data', resolve);
+      server.stdin.write(JSON.stringify({ jsonrpc: '2.0', id, method, params }) + '\\n');
+    });
+    await call(1, 'initialize', { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'a', version: '1' } });
+    say(String(await call(2, 'tools/call', { name: 'set_output', arguments: { value: 7 } })));`);
+  const p = oneTurn({ ...agent, env: { ...agent.env, STDIO_ONLY: '1' } }, { expect: { checks: ['self.json == 7'] } });
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', error: null });
+});

@@ -45,6 +45,18 @@ const CASES: [string, () => object | Promise<object>, string, RegExp][] = [
   ],
   ['a program that prints its usage', () => ({ acp: ['sh', '-c', 'echo Usage: x'] }), 'garbled', /Usage: x.*ACP mode/],
   ['a program that prompts and waits', () => ({ acp: ['sh', '-c', 'echo Ready; sleep 600'] }), 'garbled', /Ready/],
+  [
+    'an agent that answers its prompt with noise, and waits',
+    () => scriptedAgent(`console.log('<<<'); await cancelled`),
+    'garbled',
+    /not ACP: <<</,
+  ],
+  [
+    'a JSON reply that is cut short',
+    async () => modelAt(await serving('application/json', '{"ty')),
+    'garbled',
+    /"api"/,
+  ],
   ['a turn that just stops', () => scriptedAgent(''), 'garbled', /no word and no action/],
   ['a refusal', () => scriptedAgent(`say('No.'); return { stopReason: 'refusal' }`), 'refused', /Reword/],
   ['a model that it lacks', () => ({ ...scriptedAgent(''), model: 'larg' }), 'set_up', /Did you mean "large"\?$/],

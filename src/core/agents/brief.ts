@@ -4,10 +4,18 @@ import type { Allowance } from '../journal/trace.ts';
 /** The variable in which a bundled program gets its brief, as JSON. The program takes it out before it starts anything. */
 export const BRIEF_VARIABLE = 'COUNTERSIGN_BRIEF';
 
+/** The variable in which the relay gets the server that it stands for, as JSON. */
+export const RELAY_VARIABLE = 'COUNTERSIGN_RELAY';
+
+export interface RemoteServer {
+  url: string;
+  headers: Record<string, string>;
+}
+
 /** An MCP server, with its secrets filled in. */
 export type Server = { name: string } & (
   | { command: string; args: string[]; env: Record<string, string> }
-  | { url: string; headers: Record<string, string> }
+  | RemoteServer
 );
 
 export interface Brief {

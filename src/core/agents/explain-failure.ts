@@ -45,6 +45,7 @@ export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
         ? 'Check that the server is up, and that "base_url" and "model" are right.'
         : "Check the network, the model's name and the provider's status.";
     case 'garbled':
+      if (agent.kind === 'command') return wayOut(agent, 'crashed');
       return agent.kind === 'model'
         ? 'Check that "base_url" is the address of the API, and that "api" names what it speaks.'
         : 'Check that its command starts it in ACP mode, and that it is up to date.';

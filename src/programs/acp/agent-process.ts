@@ -25,7 +25,7 @@ export class AgentProcess {
   readonly #child: ChildProcessByStdio<Writable, Readable, Readable>;
   readonly #closed: Promise<unknown>;
   #lose: (failure: Failure) => void = () => {};
-  #hasSpoken = false;
+  #isAnswerDue = true;
   #noise: { line: string; fuse: NodeJS.Timeout } | undefined;
   #stderr = '';
 
@@ -51,6 +51,11 @@ export class AgentProcess {
       onLog(line);
     });
     this.stream = ndJsonStream(Writable.toWeb(child.stdin), this.#messagesIn(child.stdout));
+  }
+
+  /** Until its next message, a stray line may be all the answer that it will give. */
+  expectAnswer(): void {
+    this.#isAnswerDue = true;
   }
 
   /** Closes its input, which asks it to exit, and then kills what is left. */
@@ -80,14 +85,14 @@ export class AgentProcess {
     if ((tryParseJson(line, 'rounded') as { jsonrpc?: unknown } | undefined)?.jsonrpc) {
       clearTimeout(this.#noise?.fuse);
       this.#noise = undefined;
-      this.#hasSpoken = true;
+      this.#isAnswerDue = false;
       return true;
     }
     if (!line.trim()) return false;
     console.error(line);
     if (SIGN_IN.test(line)) this.#lose(new Failure('login', 'it wants a person to open a browser'));
-    // Once it has spoken, only a broken message matters: that may have been the answer that we wait for.
-    if (!this.#hasSpoken || line.includes('"jsonrpc"'))
+    // While it works, only a broken message matters: that may have been the answer that we wait for.
+    if (this.#isAnswerDue || line.includes('"jsonrpc"'))
       this.#noise ??= { line, fuse: setTimeout(() => this.#lose(garbled(line)), NOISE_MS) };
     return false;
   }

@@ -32,6 +32,8 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
     const sessionId = await openSession(agent, turn, particulars);
     signal.throwIfAborted();
     asked.then(() => agent.notify('session/cancel', { sessionId })).catch(() => {});
+    // The agents that have a profile are known to answer, however long their model takes.
+    if (!brief.profile) child.expectAnswer();
     const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
     if (!signal.aborted) meter.total(response);
     requireFinished(response);

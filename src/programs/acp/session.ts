@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { fileURLToPath } from 'node:url';
 import { type ClientContext, type McpServer, PROTOCOL_VERSION } from '@agentclientprotocol/sdk/unstable';
-import type { AcpBrief, Server } from '../../core/agents/brief.ts';
-import { OWN_SERVER } from '../../core/definition/mcp-servers.ts';
+import { type AcpBrief, RELAY_VARIABLE, type Server } from '../../core/agents/brief.ts';
 import { suggest } from '../../core/words.ts';
 import { Failure } from '../shared/failure.ts';
 import type { Turn } from '../shared/take-turn.ts';
@@ -29,7 +29,7 @@ async function open(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Par
   const name = agentInfo ? `${agentInfo.name} ${agentInfo.version}` : command.join(' ');
   turn.trace.event({ type: 'start', agent: name, model });
 
-  const servers = turn.servers.filter((server) => canUse(server, agentCapabilities?.mcpCapabilities?.http));
+  const servers = agentCapabilities?.mcpCapabilities?.http ? turn.servers : turn.servers.map(onStdio);
   const { sessionId, modes, configOptions } = await agent.request('session/new', {
     cwd: process.cwd(),
     mcpServers: servers.map(describe),
@@ -48,12 +48,11 @@ async function open(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Par
   return sessionId;
 }
 
-function canUse(server: Server, hasHttp: boolean | undefined): boolean {
-  if (hasHttp || !('url' in server)) return true;
-  if (server.name !== OWN_SERVER)
-    throw new Failure('set_up', `it cannot use "${server.name}", an MCP server on HTTP. Give that one a "command"`);
-  console.error("CONCERNS: The agent takes no MCP server on HTTP, so it had the turn's tools only as plain HTTP.");
-  return false;
+/** Every agent must take a server on stdio, whereas HTTP is optional. */
+function onStdio(server: Server): Server {
+  if (!('url' in server)) return server;
+  const args = [fileURLToPath(new URL('relay.cjs', import.meta.url))];
+  return { name: server.name, command: process.execPath, args, env: { [RELAY_VARIABLE]: JSON.stringify(server) } };
 }
 
 function describe(server: Server): McpServer {
