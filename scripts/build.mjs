@@ -31,7 +31,7 @@ const LAZY = [
 const PART_OF = { '@modelcontextprotocol/server/stdio': '@modelcontextprotocol/server' };
 
 /** What takes an agent's turn. Each runs in the sandbox, in a process of its own. */
-const PROGRAMS = ['acp', 'model'];
+const PROGRAMS = ['acp', 'model', 'relay'];
 
 const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
 const inputs = new Set();

@@ -26,7 +26,7 @@ const options = ['small', 'large'].map((value) => ({ value, name: value }));
 const configOptions = [{ id: 'm', name: 'Model', category: 'model', type: 'select', currentValue: 'small', options }];
 
 const METHODS = {
-  initialize: () => ({ protocolVersion: 1, agentCapabilities: { mcpCapabilities: { http: true } } }),
+  initialize: () => ({ protocolVersion: 1, agentCapabilities: { mcpCapabilities: { http: !process.env.STDIO_ONLY } } }),
   'session/new': () => ({ sessionId: 'one', configOptions }),
   'session/set_config_option': () => ({ configOptions }),
   'session/prompt': async () => ({ stopReason: 'end_turn', ...(await turn(...Object.values(means))) }),

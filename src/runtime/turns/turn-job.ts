@@ -1,7 +1,6 @@
 import { StepError } from '../../core/errors.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { TraceReader } from '../../host/evidence/trace-file.ts';
-import type { Environment } from '../../host/project/secrets.ts';
 import { agentLaunch } from '../agents/launch.ts';
 import { type Job, workdirOf } from '../engine/job.ts';
 import { turnUrl } from './port.ts';
@@ -50,7 +49,6 @@ async function jobFor(turn: Turn): Promise<Job> {
     stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
     env: {
       ...launch.env,
-      ...pastProxies({ ...runtime.environment, ...launch.env }),
       COUNTERSIGN_TURN_URL: await turnUrl(turn),
       COUNTERSIGN_TURN_TOKEN: grant.token,
     },
@@ -65,11 +63,4 @@ async function jobFor(turn: Turn): Promise<Job> {
 function overdraftWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
   const reader = new TraceReader();
   return (trace) => reader.read(trace).some((event) => event.type === 'usage' && whyOverdrawn(run.state, visit, event));
-}
-
-/** A proxy could not reach our port, and must not be handed the token. */
-function pastProxies(environment: Environment): Record<string, string> {
-  if (!Object.keys(environment).some((name) => /^(http|all)_proxy$/i.test(name))) return {};
-  const exempt = [environment.no_proxy ?? environment.NO_PROXY, '127.0.0.1'].filter(Boolean).join(',');
-  return { NO_PROXY: exempt, no_proxy: exempt };
 }
