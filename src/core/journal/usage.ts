@@ -25,7 +25,7 @@ export function describeAllowance({ tokens, usd }: Allowance): string {
   return parts.filter(Boolean).join(' and ');
 }
 
-export function formatCost(usd: number): string {
+function formatCost(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 

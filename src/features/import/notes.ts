@@ -46,7 +46,7 @@ export interface Note extends Origin {
   message: string;
 }
 
-export function note(rule: Rule, { file, line }: Origin, message: string): Note {
+function note(rule: Rule, { file, line }: Origin, message: string): Note {
   return { kind: KINDS[rule], rule, file, line, message };
 }
 

@@ -15,7 +15,7 @@ export const string = z.string();
 export const maybe = z.nullable(string);
 export const time = z.iso.datetime();
 export const maybeTime = z.nullable(time);
-export const values = z.record(string, z.unknown());
+const values = z.record(string, z.unknown());
 
 const DEFAULT_PAGE = 50;
 

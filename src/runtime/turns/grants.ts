@@ -22,7 +22,7 @@ export interface Grant {
 }
 
 /** The grants of this process. They are in memory only, so none survives the owner that would judge its turn. */
-export class Grants {
+class Grants {
   /** How many calls have named no turn. */
   turnedAway = 0;
   readonly #byId = new Map<string, Grant>();

@@ -104,7 +104,6 @@ function translateOption(
   return {
     id,
     label: description ? `${label.replace(/\.$/, '')}. ${description}` : label,
-    // biome-ignore lint/suspicious/noThenProperty: the format's name for it, and never a function
     then,
     set: Object.keys(set).length > 0 ? set : undefined,
     note: needsText || (isRevision && !isDefault) ? 'required' : undefined,

@@ -5,7 +5,7 @@ import type { Address } from './address.ts';
 import { fromPostgres, toPostgres } from './values.ts';
 
 /** How long a database that has gone away is waited for. It is less than a takeover takes. */
-export const OUTAGE_MS = 8000;
+const OUTAGE_MS = 8000;
 const CONNECT_MS = 5000;
 const RETRY_MS = 200;
 
