@@ -1,5 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import type { App } from '../../app/app.ts';
+import { lastGoodSettings } from '../../app/worker/settings.ts';
 import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
 import type { Env } from './site.ts';
@@ -29,11 +30,9 @@ export type PublicUrl = () => URL | undefined;
 
 /** A bad edit to the settings must not shut out whoever comes to see what is wrong, so the last good address holds. */
 export function watchPublicUrl(app: App): PublicUrl {
-  let { publicUrl } = app.settings();
+  const settings = lastGoodSettings(app);
   return () => {
-    try {
-      ({ publicUrl } = app.settings());
-    } catch {}
+    const { publicUrl } = settings();
     return publicUrl ? new URL(publicUrl) : undefined;
   };
 }

@@ -1,0 +1,94 @@
+import { constants } from 'node:os';
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { formatDuration } from '../../core/duration.ts';
+import { type Sealed, STDERR, STDOUT } from '../../core/journal/evidence.ts';
+import type { AttemptResult } from '../../core/journal/run-events.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { diskFull, hasNoRoom } from '../../host/disk.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
+import type { ActiveRun, Stopping } from './active-run.ts';
+import { checkExpectations, describeFailedChecks } from './expectations.ts';
+import type { Inspecting } from './inspection.ts';
+import type { Job } from './job.ts';
+import type { Ending } from './supervise.ts';
+
+/** Seals what an attempt left, judges it, and records the result. */
+export async function finishAttempt(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  job: Pick<Job, 'judge' | 'after'> & { inspect: Inspecting },
+  folder: AttemptFolder,
+  ending: Ending,
+  stopping: Stopping | undefined,
+): Promise<void> {
+  const judged = masked(await judge(run, visit, job, folder, ending, stopping), folder.masker);
+  // A step that fails on a full disk is not at fault, and should not spend a retry.
+  const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());
+  const result = isOutOfRoom ? judged : await job.inspect(judged);
+  if (!isOutOfRoom) await job.after?.(result);
+  run.ledger.stage({
+    type: 'attempt.finished',
+    path: visit.path,
+    attempt: visit.own.attempts.length,
+    ...result,
+    ...(isOutOfRoom && { status: 'interrupted' }),
+  });
+  if (isOutOfRoom) throw diskFull();
+}
+
+async function judge(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  job: Pick<Job, 'judge'>,
+  folder: AttemptFolder,
+  ending: Ending,
+  stopping: Stopping | undefined,
+): Promise<AttemptResult> {
+  const { fault, ...sealed } = await folder.seal();
+  const concerns: string[] = [];
+  for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
+  if (sealed.records[STDOUT] && folder.record(STDOUT).heldSecret)
+    concerns.push('It printed a secret. Its text has *** there, for expressions too.');
+  const exitCode = ending.cause === 'exit' ? ending.code : null;
+  const ran: AttemptResult = {
+    status: 'succeeded',
+    exitCode,
+    error: null,
+    checks: [],
+    metrics: {},
+    concerns,
+    ...sealed,
+  };
+  const result = (await job.judge?.(ran)) ?? ran;
+  if (ending.cause === 'abort' && stopping) return { ...result, status: stopping, error: `The run was ${stopping}.` };
+  if (result.status !== 'succeeded') return result;
+
+  const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
+  if (crash) return { ...result, status: 'failed', error: crash };
+  const verdict = await checkExpectations(run, visit, result);
+  const error = describeFailedChecks(verdict.checks);
+  return { ...result, ...verdict, ...(error && { status: 'failed', error }) };
+}
+
+function describeCrash(
+  step: TaskStep,
+  { cause, code }: Ending,
+  { records }: Sealed,
+  folder: AttemptFolder,
+): string | undefined {
+  if (cause === 'timeout') return `It timed out after ${formatDuration(step.timeoutMs)}.`;
+  if (cause === 'abort') return 'It was stopped at its budget.';
+  const stderr = records[STDERR];
+  const said = code !== 0 && stderr ? lastLine(folder.path(STDERR), stderr.bytes) : '';
+  const signal = Object.entries(constants.signals).find(([, number]) => number === code - 128)?.[0];
+  return code === 0
+    ? undefined
+    : `It exited with code ${code}${signal ? ` (${signal})` : ''}${said ? `: ${said}` : '.'}`;
+}
+
+function masked(result: AttemptResult, masker: Masker): AttemptResult {
+  const checks = result.checks.map((check) => (check.detail ? { ...check, detail: masker.text(check.detail) } : check));
+  return { ...result, checks, error: result.error && masker.text(result.error) };
+}
