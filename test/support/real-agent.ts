@@ -9,10 +9,11 @@ import { folderOf, isInstalled, programOf } from './pinned-agents.mjs';
 import { CLI, type TestProject } from './project.ts';
 import { HAS_SANDBOX } from './sandbox.ts';
 
-export const REAL_AGENTS = ['claude', 'gemini', 'codex', 'opencode'] as const;
-export type RealAgent = (typeof REAL_AGENTS)[number];
+type RealAgent = 'claude' | 'gemini' | 'codex' | 'opencode';
 
-const IN_CI = ['claude', 'gemini'];
+/** CI installs the first two. The others are tested once "npm run test:agents" has installed them. */
+export const REAL_AGENTS: RealAgent[] = ['claude', 'gemini', ...(['codex', 'opencode'] as const).filter(isInstalled)];
+
 const RELAY = fileURLToPath(new URL('relay.cjs', import.meta.url));
 const TOOLS = 'bash sh bwrap env mkfifo git cat ls mkdir rm cp mv touch sleep grep sed head tail uname which ps pgrep';
 
@@ -73,8 +74,7 @@ const POINTED_AT = {
  */
 export function realAgent(context: TestContext, p: TestProject, name: RealAgent, model: { url: string }) {
   const copy = `a copy of ${name}, which "npm run test:agents" installs`;
-  if (IN_CI.includes(name)) needs(context, isInstalled(name), copy);
-  else if (!isInstalled(name)) context.skip(`This test needs ${copy}.`);
+  needs(context, isInstalled(name), copy);
   needs(context, HAS_SANDBOX, 'bubblewrap');
 
   const { home = {}, ...settings } = POINTED_AT[name](model.url);

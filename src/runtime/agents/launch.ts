@@ -6,11 +6,11 @@ import type { Allowance } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
 import { statOf } from '../../host/files.ts';
 import { packagePath } from '../../host/package.ts';
+import { commandArgv, commandLine } from '../../host/process/command-line.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Environment, Secrets } from '../../host/project/secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { ownFiles, workSettings } from './acp-files.ts';
-import { commandArgv, commandLine } from './command-line.ts';
 
 export interface TurnNeeds {
   cwd: string;

@@ -1,6 +1,6 @@
 import { dirname, isAbsolute } from 'node:path';
 import { isInside, statOf } from '../../host/files.ts';
-import { commandArgv } from '../agents/command-line.ts';
+import { commandArgv } from '../../host/process/command-line.ts';
 import type { Runtime } from '../runtime.ts';
 
 /**

@@ -1,5 +1,5 @@
-import { statOf } from '../../host/files.ts';
-import type { Project } from '../../host/project/project.ts';
+import { statOf } from '../files.ts';
+import type { Project } from '../project/project.ts';
 
 /** One word of shell text, with its quotes. */
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+/gs;
@@ -7,8 +7,8 @@ const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+/gs;
 const LITERAL = /^(?:([\w./@+-]+)|"([^"$`\\]+)"|'([^']+)')$/;
 
 /**
- * An agent's command as a launch. Text is read by the shell, and a list is a program with its arguments.
- * A turn works in another folder, so each word that names a file in the project becomes that file's full path.
+ * A command from the settings as a launch. Text is read by the shell, and a list is a program with its arguments.
+ * It may work in another folder, so each word that names a file in the project becomes that file's full path.
  */
 export function commandLine(project: Project, command: string | string[]): { script: string; args: string[] } {
   const words = typeof command !== 'string' ? command : locate(project, command) ? [command] : undefined;
