@@ -39,8 +39,10 @@ async function use(program, modules) {
   const server = spawn(program, ['-C', project, 'serve', '--port', '0', '--json'], asUser);
   try {
     const { url } = await json(await once(server.stdout, 'data'));
-    const page = await (await fetch(new URL('/', url))).text();
-    const script = await fetch(new URL(/<script[^>]* src="([^"]+)"/.exec(page)[1], url));
+    const [cookie] = (await fetch(url, { redirect: 'manual' })).headers.get('set-cookie').split(';');
+    const get = (path) => fetch(new URL(path, url), { headers: { cookie } });
+    const page = await (await get('/')).text();
+    const script = await get(/<script[^>]* src="([^"]+)"/.exec(page)[1]);
     assert.match(script.headers.get('content-type'), /javascript/);
   } finally {
     server.kill();
