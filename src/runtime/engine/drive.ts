@@ -82,7 +82,6 @@ class Driver {
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
-    const { runtime, background, id } = this.#run;
     const wake = (): void => this.#wake();
     const watch = this.#watch();
     this.#signal?.addEventListener('abort', wake);
@@ -96,7 +95,7 @@ class Driver {
       clearInterval(watch);
       this.#signal?.removeEventListener('abort', wake);
       await this.#stopAll();
-      if (background.length > 0) await endProcesses({ groups: background, folder: runtime.evidence.path(id) });
+      await this.#endBackground();
     }
     return this.#interrupt();
   }
@@ -138,8 +137,7 @@ class Driver {
         const until = Math.min(...commands.map((command) => (command.type === 'sleep' ? command.until : Infinity)));
         const isBrief = commands.some((it) => it.type === 'sleep' && !it.parks && it.until - now <= MAX_SLEEP_MS);
         if (this.#busy.size > 0 || isBrief) await this.#sleep(until - now);
-        else if (await ledger.commitIfUnmoved({ type: 'run.waiting', until: until < Infinity ? until : null }, moves))
-          return 'waiting';
+        else if (await this.#park(until, moves)) return 'waiting';
       }
     }
     return state.finished ? 'ended' : undefined;
@@ -149,8 +147,20 @@ class Driver {
     const { ledger } = this.#run;
     for (const event of events.filter(({ type }) => !GUARDED.has(type))) ledger.stage(event);
     const guarded = events.find(({ type }) => GUARDED.has(type));
+    if (guarded?.type === 'run.finished') await this.#endBackground();
     if (guarded) await ledger.commitIfUnmoved(guarded, moves);
     else if (ledger.backlog >= MAX_BACKLOG) await ledger.commit().then(() => yieldTurn());
+  }
+
+  async #park(until: number, moves: number): Promise<boolean> {
+    await this.#endBackground();
+    return this.#run.ledger.commitIfUnmoved({ type: 'run.waiting', until: until < Infinity ? until : null }, moves);
+  }
+
+  /** Comes before the run is recorded as ended or parked: if this process dies after that, nobody takes it over. */
+  async #endBackground(): Promise<void> {
+    const { runtime, background, id } = this.#run;
+    if (background.length > 0) await endProcesses({ groups: background.splice(0), folder: runtime.evidence.path(id) });
   }
 
   #launch(command: Work): void {
