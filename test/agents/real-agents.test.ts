@@ -107,9 +107,8 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
     expect(run.error).toMatch(new RegExp(`is not signed in.*Run "${name}`));
   });
 
-  test.runIf(name === 'codex' || name === 'opencode')(
-    'is not left to try a dead endpoint for ever',
-    async (context) => {
+  if (name === 'codex' || name === 'opencode')
+    test('is not left to try a dead endpoint for ever', async (context) => {
       const p = oneTurn(undefined, { timeout: '150s' });
       // Inside the test's own network namespace, where nothing listens.
       withAgent(p, realAgent(context, p, name, { url: 'http://127.0.0.1' }));
@@ -117,8 +116,7 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
       const run = await p.json('run', 'main');
 
       expect(run.steps[0].history).toMatchObject([{ cause: 'endpoint' }]);
-    },
-  );
+    });
 
   test.skipIf(name === 'opencode')('is stopped as it passes its budget', async (context) => {
     // Unless the second call stops it, it goes on to a command that outlasts the test.
