@@ -64,5 +64,8 @@ export async function canGoOn(climber: Climber, id: string, rung: Rung, contract
   const found = await readAttempt(climber, id);
   if (found?.subject.hash !== rung.hash || found.subject.attempt.contract !== contract) return false;
   const { work } = stageOf(climber.runtime.project, climber.workflow, found.subject);
-  return !wasCutOff(found.history) && statOf(work) !== undefined;
+  // A process that had begun to end it may have died before it recorded that.
+  const events = await climber.runtime.store.events(runStream(id));
+  const isGivenUp = events.some(({ type, actor }) => type === 'run.cancel_requested' && actor.kind === 'engine');
+  return !isGivenUp && !wasCutOff(found.history) && statOf(work) !== undefined;
 }
