@@ -112,7 +112,8 @@ test('a notice that a target alone rejects does not hold up those behind it', as
   const p = workflow({ steps: [FRAGILE] }, { ...settings([{ webhook: hook.url }]), ...fault('x') }).setClock();
   await p.cli('run', 'main');
 
-  await p.advanceClock(1000).write(fault('')).cli('run', 'main');
+  await p.write(fault('')).cli('run', 'main');
+  await p.advanceClock(1000).cli('notices', '--retry');
 
   expect(hook.types()).toEqual(['run.recovered']);
   expect((await p.json('notices'))[0].waiting).toEqual([]);
