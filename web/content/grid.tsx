@@ -1,7 +1,6 @@
 import type { ReactNode } from 'react';
 import { reveal } from '../lib/format.ts';
-import { Capped } from '../ui/capped.tsx';
-import { Scroller } from '../ui/scroller.tsx';
+import { RowTable } from './row-table.tsx';
 
 const NUMBER = /^(-?[\d.,]+%?)?$/;
 
@@ -14,22 +13,5 @@ export function Grid({ rows: [header = [], ...body] }: { rows: string[][] }): Re
         {reveal(text)}
       </Cell>
     ));
-  return (
-    <Capped items={body} step={100}>
-      {(shown) => (
-        <Scroller>
-          <table className="grid">
-            <thead>
-              <tr>{cells('th', header)}</tr>
-            </thead>
-            <tbody>
-              {shown.map((row, index) => (
-                <tr key={index}>{cells('td', row)}</tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroller>
-      )}
-    </Capped>
-  );
+  return <RowTable header={header} rows={body} step={100} cells={cells} />;
 }

@@ -1,8 +1,7 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, type ReactNode } from 'react';
 import { reveal } from '../lib/format.ts';
-import { Capped } from '../ui/capped.tsx';
-import { Scroller } from '../ui/scroller.tsx';
+import { RowTable } from './row-table.tsx';
 
 /** The address of an image that is part of the same evidence. No other is ever loaded. */
 export type ImageFinder = (name: string) => string | undefined;
@@ -85,22 +84,5 @@ function drawTable({ header, rows }: Tokens.Table, inner: (tokens: Token[]) => R
         {inner(tokens)}
       </Cell>
     ));
-  return (
-    <Capped items={rows} step={200}>
-      {(shown) => (
-        <Scroller>
-          <table className="grid">
-            <thead>
-              <tr>{cells('th', header)}</tr>
-            </thead>
-            <tbody>
-              {shown.map((row, index) => (
-                <tr key={index}>{cells('td', row)}</tr>
-              ))}
-            </tbody>
-          </table>
-        </Scroller>
-      )}
-    </Capped>
-  );
+  return <RowTable header={header} rows={rows} step={200} cells={cells} />;
 }
