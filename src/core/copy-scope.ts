@@ -30,7 +30,7 @@ export function isNeverCopied(name: string): boolean {
 }
 
 /** Tests paths against a scope. A name counts whatever its case, since some disks ignore it. */
-export function holds({ only, include, context }: CopyScope): (path: string) => boolean {
+export function inScope({ only, include, context }: CopyScope): (path: string) => boolean {
   const isIncluded = matcher(include);
   const isChosen = matcher(only);
   const withheld = [...CONTEXT, ...AGENT_FILES.map((name) => `**/${name}`), ...context];

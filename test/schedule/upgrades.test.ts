@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { repairsOf } from '../../src/app/pulse/repair.ts';
+import { repairsOf } from '../../src/app/repair/repair.ts';
 import { receiver, settings } from '../notices/support.ts';
 import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
 import { scriptedModel } from '../support/scripted-model.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { holds, matcher } from '../../src/core/copy-scope.ts';
+import { inScope, matcher } from '../../src/core/copy-scope.ts';
 import { contractIn, restamp } from '../../src/core/definition/stamp.ts';
 import { project } from '../support/project.ts';
 import { contractOf, MANIFEST, onContract, results, rung } from './support.ts';
@@ -123,7 +123,7 @@ test.for([
 
 test('a copy leaves context out unless it is named, and with only holds just those paths', () => {
   const paths = ['a.txt', 'soul.md', 'knowledge/k.md', 'docs/d.md', 'docs/AGENTS.md', 'rules.md', 'docs/.git/HEAD'];
-  const held = (scope) => paths.filter(holds({ only: [], include: [], context: ['./rules.md'], ...scope }));
+  const held = (scope) => paths.filter(inScope({ only: [], include: [], context: ['./rules.md'], ...scope }));
 
   expect(held({})).toEqual(['a.txt', 'docs/d.md']);
   expect(held({ include: ['knowledge/', '**/AGENTS.md'] })).toEqual([

@@ -17,7 +17,7 @@ const WATCHES_FOR_NEW_DECISION = 30;
 /** Records an answer and, if it is about a repair, applies it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<Decision> {
   const decision = await record(app, id, reply, by);
-  if (decision.kind === 'repair') await (await import('../pulse/repair.ts')).applyAnswers(app, decision.workflow);
+  if (decision.kind === 'repair') await (await import('../repair/repair.ts')).applyAnswers(app, decision.workflow);
   return decision;
 }
 

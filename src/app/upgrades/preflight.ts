@@ -6,12 +6,12 @@ import { runStream } from '../../core/journal/streams.ts';
 import { asPlanned, type Preflighted, type RungReport } from '../../core/journal/upgrade.ts';
 import { settleRepairs } from '../../features/repair/apply.ts';
 import { climb } from '../../features/upgrades/climb.ts';
-import { type Halt, reportOf } from '../../features/upgrades/climber.ts';
+import { type ClimbEnd, reportOf } from '../../features/upgrades/climber.ts';
 import { newId } from '../../host/ids.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import { isInProject, ladderMark } from '../../host/project/ladder.ts';
 import { type Kept, type Snapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
-import { outsideFolder } from '../../host/staging/folder-lock.ts';
+import { withoutRunLock } from '../../host/staging/folder-lock.ts';
 import { findStanding, listAttempts } from '../../host/store/upgrades.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { recordBeforeBeginning, watchForCancel } from '../../runtime/engine/unbegun-run.ts';
@@ -48,14 +48,14 @@ export async function preflight(app: App, given: Cleared, options: DriveOptions)
   };
 
   try {
-    const halt = await outsideFolder(app, workflow, run, () =>
+    const ending = await withoutRunLock(app, workflow, run, () =>
       climbAll(app, progress, { ...options, signal: watch.signal }),
     ).finally(watch.stop);
-    if (halt.kind === 'interrupted')
+    if (ending.kind === 'interrupted')
       return await end('interrupted', { type: 'run.interrupted', reason: 'Interrupted during an upgrade.' });
-    if (halt.kind === 'waiting') return await end('waiting', { type: 'run.waiting', until: halt.until });
+    if (ending.kind === 'waiting') return await end('waiting', { type: 'run.waiting', until: ending.until });
     const contract = await contractOf(app, progress);
-    if (halt.kind === 'blocked') {
+    if (ending.kind === 'blocked') {
       const error = whyBlocked(progress.upgrades.at(-1) as RungReport);
       return await end('ended', outcome({ contract }), { type: 'run.finished', status: 'blocked', error });
     }
@@ -75,7 +75,7 @@ export async function preflight(app: App, given: Cleared, options: DriveOptions)
   }
 }
 
-async function climbAll(app: App, progress: Progress, options: DriveOptions): Promise<Halt> {
+async function climbAll(app: App, progress: Progress, options: DriveOptions): Promise<ClimbEnd> {
   const { project, store } = app;
   const { run, workflow, trigger } = asPlanned(progress.events);
   const { file } = progress.snapshot.get(workflow) as Kept;
@@ -98,10 +98,10 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
         .map(reportOf),
     );
     const isRepaired = await settleRepairs(app, name, options.signal);
-    let halt: Halt = { kind: 'clear' };
+    let ending: ClimbEnd = { kind: 'clear' };
     if (mayOwe(app, kept, await findStanding(store.db, name), ladderMark(project))) {
       ladder ??= await openLadder(app);
-      halt = await climb({
+      ending = await climb({
         ...climberFor(app, ladder, name, options),
         trigger: { run, isScheduled: trigger === 'schedule' },
         report: (report) => progress.upgrades.push(report),
@@ -113,8 +113,8 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
       if (loader.definitions.has(workflow))
         progress.snapshot = await takeSnapshot(project, loader.definitions.values());
     }
-    if (halt.kind === 'on_old') progress.isOnOldContract = true;
-    else if (halt.kind !== 'clear') return halt;
+    if (ending.kind === 'on_old') progress.isOnOldContract = true;
+    else if (ending.kind !== 'clear') return ending;
   }
 }
 

@@ -3,9 +3,9 @@ import type { Actor } from '../../core/journal/actor.ts';
 import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
 import type { RungAttempt, RungReport } from '../../core/journal/upgrade.ts';
 import { climb, owedRungs } from '../../features/upgrades/climb.ts';
-import type { Climber, Halt } from '../../features/upgrades/climber.ts';
-import { claimedContract } from '../../features/upgrades/manifest.ts';
-import { rehearse } from '../../features/upgrades/rehearse.ts';
+import type { ClimbEnd, Climber } from '../../features/upgrades/climber.ts';
+import { climbInCopy } from '../../features/upgrades/dry-run.ts';
+import { claimedContract } from '../../features/upgrades/workflow-file.ts';
 import { findAttempt } from '../../host/store/upgrades.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import type { App } from '../app.ts';
@@ -55,7 +55,8 @@ async function upgradeOne(app: App, given: Omit<Climber, 'report'>): Promise<Cli
   const view = unchanged(workflow, isDryRun);
   const reported: [RungReport, RungAttempt | undefined][] = [];
   const climber: Climber = { ...given, report: (report, attempt) => reported.push([report, attempt]) };
-  const halt: Halt = ladder.current === null ? { kind: 'clear' } : await (isDryRun ? rehearse : climb)(climber);
+  const ending: ClimbEnd =
+    ladder.current === null ? { kind: 'clear' } : await (isDryRun ? climbInCopy : climb)(climber);
 
   for (const [report, unrecorded] of reported) {
     const attempt = unrecorded ?? (await findAttempt(app.store.db, report.attempt ?? ''));
@@ -68,7 +69,7 @@ async function upgradeOne(app: App, given: Omit<Climber, 'report'>): Promise<Cli
   return {
     ...view,
     contract,
-    status: halt.kind === 'clear' || halt.kind === 'on_old' ? reached : halt.kind,
+    status: ending.kind === 'clear' || ending.kind === 'on_old' ? reached : ending.kind,
     owed: owedRungs({ ladder, withDrafts: true }, contract).map(rungView),
   };
 }

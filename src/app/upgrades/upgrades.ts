@@ -3,10 +3,10 @@ import { CountersignError } from '../../core/errors.ts';
 import type { Standing } from '../../core/journal/upgrade.ts';
 import { isSameVersion } from '../../core/version.ts';
 import { suggest } from '../../core/words.ts';
-import { heldBy } from '../../features/upgrades/block.ts';
-import { answerTo, type Held, isCurrent, isWaived } from '../../features/upgrades/block-rules.ts';
+import { findBlock } from '../../features/upgrades/block.ts';
+import { type AskedBlock, answerTo, isCurrent, isWaived } from '../../features/upgrades/block-rules.ts';
 import { offLadderObstacle } from '../../features/upgrades/claim.ts';
-import { claimedContract } from '../../features/upgrades/manifest.ts';
+import { claimedContract } from '../../features/upgrades/workflow-file.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findAttempt, findStanding, listAttempts } from '../../host/store/upgrades.ts';
 import type { App } from '../app.ts';
@@ -68,17 +68,22 @@ async function standingView(app: App, open: OpenLadder, workflow: string): Promi
   const believed = isSameVersion(standing.claimed, contract) ? standing.contract : contract;
   const owed = (believed !== null && ladder.path(believed)) || [];
   const known = { ...row, contract, owed: owed.map(rungView), next: ['upgrade', workflow] };
-  const found = await heldBy(app.store, standing);
+  const found = await findBlock(app.store, standing);
   const obstacle = offLadderObstacle(ladder, standing, contract);
-  const held =
+  const asked =
     found && (obstacle ? found.block.key === obstacle.key : isCurrent(found.block, ladder, contract, believed))
       ? found
       : undefined;
-  const answer = answerTo(held);
-  if (held && answer !== 'accept' && answer !== 'retry') {
+  const answer = answerTo(asked);
+  if (asked && answer !== 'accept' && answer !== 'retry') {
     const { strikes } = app.settings();
-    const next = answer ? ['upgrade', workflow, '--retry'] : ['show', held.decision.id];
-    return { ...known, status: isWaived(held, strikes) ? 'on_old' : 'blocked', stuck: stuckView(held, strikes), next };
+    const next = answer ? ['upgrade', workflow, '--retry'] : ['show', asked.decision.id];
+    return {
+      ...known,
+      status: isWaived(asked, strikes) ? 'on_old' : 'blocked',
+      stuck: stuckView(asked, strikes),
+      next,
+    };
   }
   if (obstacle && answer !== 'accept') {
     const { from, to, result, reason } = obstacle;
@@ -96,9 +101,9 @@ function statusOf(ladder: Ladder, standing: Standing, contract: string | null): 
   return isSameVersion(standing.contract, contract) && standing.manifest !== null ? 'current' : 'unverified';
 }
 
-function stuckView(held: Held, limit: number): StuckView {
-  const { from, to, result, reason, attempt, decision, strikes, isWaivable } = held.block;
-  const answer = answerTo(held) ?? null;
+function stuckView(asked: AskedBlock, limit: number): StuckView {
+  const { from, to, result, reason, attempt, decision, strikes, isWaivable } = asked.block;
+  const answer = answerTo(asked) ?? null;
   return {
     from,
     to,

@@ -36,11 +36,11 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
   const old = (await endedBefore(store.db, before)).sort((a, b) => a.workflow.localeCompare(b.workflow));
   while (old.length > 0 && !signal?.aborted) {
     const roots = old.splice(0, FAMILIES_PER_COMMIT);
-    let going = await expendable(store, roots, before);
+    let going = await prunable(store, roots, before);
     if (!dryRun) {
       for (const { id } of going) writeFileSync(evidence.path(id + MARK), '');
       const marked = going;
-      going = await store.write((tx) => bury(app, tx, by, marked, before));
+      going = await store.write((tx) => deleteRuns(app, tx, by, marked, before));
       // Not left to the marks: a second pruner takes away those of runs that it still finds in the store.
       for (const { id } of going) await removeTree(evidence.path(id));
     }
@@ -53,7 +53,7 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
 }
 
 /** The runs of those families of which every member has ended in time, and none is needed. */
-async function expendable({ db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
+async function prunable({ db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
   const named = await namedRuns(db);
   const latest = new Map<string, string[]>();
   const runs: RunSummary[] = [];
@@ -68,12 +68,18 @@ async function expendable({ db }: Reader, roots: RunSummary[], before: number): 
 }
 
 /** Looks again under the locks: a run may have been retried, or named by a new finding. */
-async function bury(app: App, tx: Writer, by: Actor, marked: RunSummary[], before: number): Promise<RunSummary[]> {
+async function deleteRuns(
+  app: App,
+  tx: Writer,
+  by: Actor,
+  marked: RunSummary[],
+  before: number,
+): Promise<RunSummary[]> {
   const roots = marked.filter(({ parent }) => parent === null);
   for (const workflow of [...new Set(marked.map((run) => run.workflow))].sort())
     await tx.lock(workflowStream(workflow));
   for (const { id } of roots) await tx.lock(runStream(id));
-  const runs = await expendable(tx, roots, before);
+  const runs = await prunable(tx, roots, before);
   for (const { id, workflow } of runs) {
     const head = await tx.lock(runStream(id));
     await tx.append(workflowStream(workflow), [stamp(app, by, { type: 'workflow.run_pruned', run: id, head })]);

@@ -1,5 +1,5 @@
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import { FolderBusy, settleFolder, stagingFolder } from '../../host/staging/folder-lock.ts';
+import { FolderBusy, settleFolder, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { promotedWorkflows } from '../../host/store/promotions.ts';
 import { listRepairs } from '../../host/store/repairs.ts';
 import { findRun, listRuns } from '../../host/store/runs.ts';
@@ -26,7 +26,7 @@ export function clearLeftovers(app: App, shift: Shift): Duty {
     for (const run of await listRuns(store.db, { status: ['running'] })) {
       const { workflow, purpose, owner } = run;
       if ((purpose === 'upgrade' || purpose === 'repair') && !(await owners.isAlive(owner)))
-        await stagingFolder(app, workflow, purpose, NO_WAIT, () => end(app, run, shift)).catch(note);
+        await withStagingLock(app, workflow, purpose, NO_WAIT, () => end(app, run, shift)).catch(note);
     }
     if (errors.length > 0) throw errors[0];
     return EVERY_MS;
@@ -37,18 +37,18 @@ async function end(app: App, { id, workflow, purpose }: RunSummary, { log }: Shi
   if ((await findRun(app.store.db, id))?.status !== 'running') return;
   await stopSideRun(app, id, CUT_OFF);
   if (purpose === 'repair') await failRepairs(app, workflow);
-  else if ((await findStanding(app.store.db, workflow)).attempt === id) await dropAttempt(app, workflow, id);
+  else if ((await findStanding(app.store.db, workflow)).attempt === id) await dropCutOff(app, workflow, id);
   log('warn', 'run.cut_off', `${workflow}: its ${purpose} in ${id} was cut off, and is ended.`, { workflow, run: id });
 }
 
 async function failRepairs(app: App, workflow: string): Promise<void> {
-  const { move } = await import('../../features/repair/record.ts');
+  const { moveRepair } = await import('../../features/repair/record.ts');
   for (const repair of await listRepairs(app.store.db, workflow))
-    if (repair.status === 'working') await move(app, repair, 'failed', { reason: CUT_OFF });
+    if (repair.status === 'working') await moveRepair(app, repair, 'failed', { reason: CUT_OFF });
 }
 
-async function dropAttempt(app: App, workflow: string, id: string): Promise<void> {
+async function dropCutOff(app: App, workflow: string, id: string): Promise<void> {
   const { climberFor, openLadder } = await import('../upgrades/climber.ts');
-  const { drop } = await import('../../features/upgrades/ascend.ts');
-  await drop({ ...climberFor(app, await openLadder(app), workflow, {}), trigger: null, report: () => {} }, id);
+  const { dropAttempt } = await import('../../features/upgrades/apply-rung.ts');
+  await dropAttempt({ ...climberFor(app, await openLadder(app), workflow, {}), trigger: null, report: () => {} }, id);
 }

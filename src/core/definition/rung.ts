@@ -1,4 +1,4 @@
-import { type CopyScope, holds, tidyPath } from '../copy-scope.ts';
+import { type CopyScope, inScope, tidyPath } from '../copy-scope.ts';
 import { TEMPLATE_OPENING } from '../expression/template.ts';
 import { isObject } from '../json.ts';
 import { type Compiled, compileSpec, withoutBlankKeys } from './compile.ts';
@@ -46,8 +46,8 @@ export function compileRung(
     return source;
   });
   for (const [index, step] of steps.entries()) checkStep(file, step, ['steps', index]);
-  const isHeld = holds({ only, include, context: [] });
-  for (const [index, check] of verify.entries()) checkCheck(file, check, ['verify', index], isHeld, only);
+  const isInScope = inScope({ only, include, context: [] });
+  for (const [index, check] of verify.entries()) checkCheck(file, check, ['verify', index], isInScope, only);
 
   const yaml = `steps: ${steps.length > 0 ? asTyped(file, steps, ['steps']) : NO_STEPS}\n`;
   const rung = { file: file.name, from, to, description, verify, only, include, required, draft, hash };
@@ -68,7 +68,13 @@ function checkStep(file: YamlFile, step: unknown, at: Place): void {
   }
 }
 
-function checkCheck(file: YamlFile, check: Check, at: Place, isHeld: (path: string) => boolean, only: string[]): void {
+function checkCheck(
+  file: YamlFile,
+  check: Check,
+  at: Place,
+  isInScope: (path: string) => boolean,
+  only: string[],
+): void {
   if ('run' in check) {
     if (!check.run.includes(TEMPLATE_OPENING)) return;
     const fix = 'A check gets UPGRADE_FROM, UPGRADE_TO, UPGRADE_DIR and ORIGINAL_DIR from its environment.';
@@ -77,7 +83,7 @@ function checkCheck(file: YamlFile, check: Check, at: Place, isHeld: (path: stri
   }
   const [key, given] = 'absent' in check ? ['absent', check.absent] : ['present', check.present];
   const path = tidyPath(given);
-  if (/[*?{]/.test(path) || isHeld(path) || only.some((held) => tidyPath(held).startsWith(`${path}/`))) return;
+  if (/[*?{]/.test(path) || isInScope(path) || only.some((held) => tidyPath(held).startsWith(`${path}/`))) return;
   file.report({
     at: [...at, key],
     severity: 'warning',

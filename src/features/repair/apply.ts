@@ -6,8 +6,8 @@ import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { type FindingStatus, isUnresolved } from '../../core/journal/finding.ts';
 import type { Repair } from '../../core/journal/repair.ts';
-import { EditConflict } from '../../host/staging/backup.ts';
-import { aloneInFolder, FolderBusy } from '../../host/staging/folder-lock.ts';
+import { FolderBusy, withPromotionLock } from '../../host/staging/folder-lock.ts';
+import { EditConflict } from '../../host/staging/prepare-swap.ts';
 import { promote, workflowFolder } from '../../host/staging/promote.ts';
 import { faultOf } from '../../host/staging/stage.ts';
 import { findDecision } from '../../host/store/decisions.ts';
@@ -15,7 +15,7 @@ import { findPromotion } from '../../host/store/promotions.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import { readFinding } from '../../runtime/findings.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
-import { move, moved } from './record.ts';
+import { moveRepair, repairMoved } from './record.ts';
 import { stageOf } from './subject.ts';
 
 /**
@@ -27,11 +27,11 @@ export async function settleRepairs(runtime: Runtime, workflow: string, signal?:
   let hasChanged = false;
   for (const repair of (await listRepairs(db, workflow)).filter(({ status }) => status === 'proposed').reverse()) {
     const { answer, withdrawal } = (await findDecision(db, repair.decision ?? '')) ?? {};
-    if (withdrawal) await move(runtime, repair, 'stale', { reason: withdrawal.reason });
-    else if (answer?.option === 'reject') await move(runtime, repair, 'rejected', { reason: answer.note });
+    if (withdrawal) await moveRepair(runtime, repair, 'stale', { reason: withdrawal.reason });
+    else if (answer?.option === 'reject') await moveRepair(runtime, repair, 'rejected', { reason: answer.note });
     else if (answer) {
       hasChanged = true;
-      await aloneInFolder(runtime, workflow, { signal }, () => goLive(runtime, repair)).catch((error) => {
+      await withPromotionLock(runtime, workflow, { signal }, () => goLive(runtime, repair)).catch((error) => {
         if (!(error instanceof FolderBusy)) throw error;
       });
     }
@@ -49,11 +49,14 @@ async function goLive(runtime: Runtime, repair: Repair): Promise<void> {
     : [];
   try {
     const { dir } = await stage.result();
-    const effects = (backup: string | null): Recorded[] => [moved(runtime, repair, 'applied', { backup }), ...waits];
+    const effects = (backup: string | null): Recorded[] => [
+      repairMoved(runtime, repair, 'applied', { backup }),
+      ...waits,
+    ];
     await promote(runtime, { workflow, label: 'repair', changes, scope: WHOLE_FOLDER, source: () => dir, effects });
     await stage.remove();
   } catch (error) {
-    await move(runtime, repair, 'stale', {
+    await moveRepair(runtime, repair, 'stale', {
       reason: await whyNot(runtime, workflow, error, 'since the agent copied it'),
     });
   }
@@ -71,11 +74,11 @@ export async function rollBack(runtime: Runtime, repair: Repair, by: Actor, sign
       ? [findingMoved(runtime, repair, 'open', `The repair ${id} was rolled back.`, by)]
       : [];
     const source = (): string => realpathSync.native(join(workflowFolder(runtime.project, workflow), backup ?? ''));
-    const effects = (): Recorded[] => [moved(runtime, repair, 'rolled_back', {}, by), ...reopens];
+    const effects = (): Recorded[] => [repairMoved(runtime, repair, 'rolled_back', {}, by), ...reopens];
     await promote(runtime, { workflow, label: 'rollback', changes, scope: WHOLE_FOLDER, source, effects });
   };
   try {
-    await aloneInFolder(runtime, workflow, { signal }, undo);
+    await withPromotionLock(runtime, workflow, { signal }, undo);
   } catch (error) {
     if (error instanceof FolderBusy) throw refusal('busy', error.message, 'Try again when it has ended.');
     const problem = await whyNot(runtime, workflow, error, 'since the repair');

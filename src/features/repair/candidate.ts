@@ -11,7 +11,7 @@ import { readYaml } from '../../host/project/source.ts';
 import { codeFiles } from '../../host/project/step-files.ts';
 import type { Copy } from '../../host/staging/copy.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
-import type { Case } from './case.ts';
+import type { Target } from './target.ts';
 
 /** Python rewrites these whenever an agent runs the script that it has changed. */
 const COMPILED = /(?:^|\/)__pycache__(?:\/|$)/;
@@ -28,10 +28,10 @@ export interface Candidate {
  * What an agent's work proposes. Throws if it changed anything but the step's own code: the step's checks, the other
  * steps and the data are what the change will be judged by. What it merely left lying about is dropped.
  */
-export async function candidateIn(known: Case, original: Copy, work: Copy): Promise<Candidate> {
-  const { manifest, step, code } = known;
+export async function candidateIn(target: Target, original: Copy, work: Copy): Promise<Candidate> {
+  const { manifest, step, code } = target;
   const all = changesBetween(original.tree, work.tree).filter(({ path }) => !COMPILED.test(path));
-  const command = all.some(({ path }) => path === manifest) ? commandIn(known, original, work) : step.command;
+  const command = all.some(({ path }) => path === manifest) ? commandIn(target, original, work) : step.command;
   const named = Object.keys(await codeFiles({ ...step, command }, work.dir));
   const changes = all.filter(({ path, before }) => before || named.some((file) => `${file}/`.startsWith(`${path}/`)));
 
@@ -49,7 +49,7 @@ export async function candidateIn(known: Case, original: Copy, work: Copy): Prom
 }
 
 /** The step's command in the changed YAML, in which nothing else may differ. */
-function commandIn({ runtime, manifest, step }: Case, original: Copy, work: Copy): string {
+function commandIn({ runtime, manifest, step }: Target, original: Copy, work: Copy): string {
   const [before, after] = [original, work].map(({ dir, tree }) =>
     withoutCommand(
       tree.get(manifest)?.kind === 'file' && readYaml(runtime.project, join(dir, manifest)).file.data,

@@ -20,13 +20,13 @@ import {
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
-import type { Case } from './case.ts';
 import { questionFor } from './question.ts';
-import { move } from './record.ts';
+import { moveRepair } from './record.ts';
 import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
+import type { Target } from './target.ts';
 import { tryCandidate } from './trial.ts';
 
-export interface Brief extends Pick<DriveOptions, 'signal' | 'onEvent'> {
+export interface RepairOptions extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   agent: string;
   note: string | null;
   by: Actor;
@@ -36,27 +36,28 @@ export interface Brief extends Pick<DriveOptions, 'signal' | 'onEvent'> {
  * Has an agent mend a step in a copy, tries the result, and puts it to a person. Nothing in the real folder changes.
  * The caller holds the workflow's lock for repairs. Gives the repair's id.
  */
-export async function propose(known: Case, brief: Brief): Promise<string> {
-  const { runtime } = known;
-  const repair = (await takeUp(known, brief)) ?? (await start(known, brief));
+export async function propose(target: Target, options: RepairOptions): Promise<string> {
+  const { runtime } = target;
+  const repair = (await takeUp(target, options)) ?? (await start(target, options));
   const facts: Partial<RepairFacts> = { reason: null };
   try {
-    const result = await driveSideRun(runtime, repair.id, brief);
-    if (result === 'ended') await examine(known, repair, brief, facts);
-    else if (result === 'waiting') await move(runtime, repair, 'working', { reason: await whyParked(runtime, repair) });
+    const result = await driveSideRun(runtime, repair.id, options);
+    if (result === 'ended') await examine(target, repair, options, facts);
+    else if (result === 'waiting')
+      await moveRepair(runtime, repair, 'working', { reason: await whyParked(runtime, repair) });
     else throw new StepError('It was interrupted.');
   } catch (error) {
     await stopSideRun(runtime, repair.id, 'The repair has ended.');
-    await move(runtime, repair, 'failed', { ...facts, reason: faultOf(error) });
+    await moveRepair(runtime, repair, 'failed', { ...facts, reason: faultOf(error) });
   }
   return repair.id;
 }
 
 /**
- * With the lock in hand, a repair that is still at work is parked, or its process died. Gives the one that this brief
+ * With the lock in hand, a repair that is still at work is parked, or its process died. Gives the one that the caller
  * asks for again, and ends those that cannot go on.
  */
-async function takeUp({ runtime, finding }: Case, { agent, note }: Brief): Promise<Repair | undefined> {
+async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptions): Promise<Repair | undefined> {
   const repairs = await listRepairs(runtime.store.db, finding.workflow);
   const unended = repairs.filter(({ status }) => status === 'working' || status === 'proposed');
   await sweepStages(
@@ -70,12 +71,12 @@ async function takeUp({ runtime, finding }: Case, { agent, note }: Brief): Promi
     const history = await historyOf(runtime, repair.id);
     const isCutOff = wasCutOff(history) || history.conclusion?.status === 'cancelled';
     if (!isCutOff && repair.finding !== finding.id) continue;
-    const isSameBrief = repair.agent === agent && [null, subjectOf<TurnSubject>(history.created).note].includes(note);
-    if (!isCutOff && isSameBrief) found = repair;
+    const isSameRequest = repair.agent === agent && [null, subjectOf<TurnSubject>(history.created).note].includes(note);
+    if (!isCutOff && isSameRequest) found = repair;
     else {
       const reason = isCutOff ? 'It was cut off.' : 'Another repair was asked for in its place.';
       await stopSideRun(runtime, repair.id, reason);
-      await move(runtime, repair, 'failed', { reason });
+      await moveRepair(runtime, repair, 'failed', { reason });
     }
   }
   return found;
@@ -87,16 +88,16 @@ async function whyParked(runtime: Runtime, { id }: Repair): Promise<string> {
   return `Its agent ${wait}. Ask again then, and it goes on in the same copy.`;
 }
 
-function scopeOf({ code }: Case): CopyScope {
+function scopeOf({ code }: Target): CopyScope {
   return { only: [], include: code, context: [] };
 }
 
-async function start(known: Case, { agent, note, by }: Brief): Promise<Repair> {
-  const { runtime, finding, folder, manifest, step, scene } = known;
+async function start(target: Target, { agent, note, by }: RepairOptions): Promise<Repair> {
+  const { runtime, finding, folder, manifest, step, sample } = target;
   const { workflow } = finding;
   const id = newId('r');
-  const original = await stageOf(runtime.project, workflow, id).fill(folder, scopeOf(known));
-  const subject: TurnSubject = { finding: finding.id, original, scene: scene.run, note };
+  const original = await stageOf(runtime.project, workflow, id).fill(folder, scopeOf(target));
+  const subject: TurnSubject = { finding: finding.id, original, scene: sample.run, note };
   const started = { type: 'repair.started', id, workflow, finding: finding.id, step: step.address, agent } as const;
   await startSideRun(runtime, {
     id,
@@ -113,12 +114,12 @@ async function start(known: Case, { agent, note, by }: Brief): Promise<Repair> {
 
 /** Fills in `facts` as it learns them, and throws a `StepError` at the first reason not to propose the work. */
 async function examine(
-  known: Case,
+  target: Target,
   repair: Repair,
-  { signal, onEvent }: Brief,
+  { signal, onEvent }: RepairOptions,
   facts: Partial<RepairFacts>,
 ): Promise<void> {
-  const { runtime, folder } = known;
+  const { runtime, folder } = target;
   const stage = stageOf(runtime.project, repair.workflow, repair.id);
   const history = await historyOf(runtime, repair.id);
   const masker = await maskerFor(runtime, repair.workflow, history.created.definition);
@@ -132,17 +133,23 @@ async function examine(
     facts.changes = changes;
     facts.diff = await keepDiff(runtime, repair.id, { changes, before: original.dir, after: work.dir }, masker);
   };
-  const candidate = await candidateIn(known, original, work).catch(async (error) => {
+  const candidate = await candidateIn(target, original, work).catch(async (error) => {
     await show(changesBetween(original.tree, work.tree));
     throw error;
   });
   await show(candidate.changes);
-  const unfit = whyUnfit(candidate.changes, folder, scopeOf(known));
+  const unfit = whyUnfit(candidate.changes, folder, scopeOf(target));
   if (unfit) throw new StepError(unfit);
 
-  const { trial, attempt } = await tryCandidate(known, candidate, stage, { signal, onEvent });
+  const { trial, attempt } = await tryCandidate(target, candidate, stage, { signal, onEvent });
   facts.trial = JSON.parse(masker.text(JSON.stringify(trial)));
   if (trial.result === 'failed') throw new StepError(masker.text(`The step fails with this change. ${trial.reason}`));
-  const question = await questionFor(known, { ...repair, ...facts }, attempt, masker);
-  await move(runtime, repair, 'proposed', { ...facts, decision: question.id }, { type: 'decision.opened', question });
+  const question = await questionFor(target, { ...repair, ...facts }, attempt, masker);
+  await moveRepair(
+    runtime,
+    repair,
+    'proposed',
+    { ...facts, decision: question.id },
+    { type: 'decision.opened', question },
+  );
 }

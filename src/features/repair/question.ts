@@ -6,11 +6,11 @@ import { count } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
 import { capture } from '../../runtime/decisions/content.ts';
 import { diffContent } from '../../runtime/staged-work.ts';
-import type { Case } from './case.ts';
+import type { Target } from './target.ts';
 
 /** Asks a person whether a repair goes live. It shows the diff, and what the step gave in its trial. */
 export async function questionFor(
-  { runtime, finding, step }: Case,
+  { runtime, finding, step }: Target,
   repair: Repair,
   tried: AttemptRecord | undefined,
   masker: Masker,

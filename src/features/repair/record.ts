@@ -6,7 +6,7 @@ import { findRepair } from '../../host/store/repairs.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { stageOf } from './subject.ts';
 
-export function moved(
+export function repairMoved(
   runtime: Runtime,
   { id }: Repair,
   status: RepairStatus,
@@ -17,7 +17,7 @@ export function moved(
 }
 
 /** Moves a repair on, unless another process already has. Its stage is kept only while it may still go live. */
-export async function move(
+export async function moveRepair(
   runtime: Runtime,
   repair: Repair,
   status: RepairStatus,
@@ -29,7 +29,7 @@ export async function move(
     await tx.lock(stream);
     if ((await findRepair(tx.db, repair.id))?.status !== repair.status) return;
     await tx.append(stream, [
-      moved(runtime, repair, status, facts),
+      repairMoved(runtime, repair, status, facts),
       ...more.map((event) => stamp(runtime, ENGINE, event)),
     ]);
   });

@@ -13,9 +13,9 @@ import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
 import { driveSideRun, historyOf, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import type { Candidate } from './candidate.ts';
-import type { Case } from './case.ts';
 import type { TrialSubject } from './subject.ts';
-import { copyIfThere, prepareGround } from './trial-ground.ts';
+import type { Target } from './target.ts';
+import { copyIfThere, prepareTrialFolders } from './trial-folders.ts';
 
 /** What the candidate finds in the place of each secret. No person has read it yet. */
 const WITHHELD = 'withheld-in-a-trial';
@@ -27,7 +27,7 @@ export interface Tried {
 
 /** Runs the step with a candidate for its code, on the values of a real run, and holds it to the step's own `expect`. */
 export async function tryCandidate(
-  known: Case,
+  target: Target,
   candidate: Candidate,
   stage: Stage,
   options: DriveOptions,
@@ -37,27 +37,32 @@ export async function tryCandidate(
     const reason = `Code that nobody has read is run only in a sandbox, and ${obstacle.problem}.`;
     return { trial: { result: 'skipped', reason, run: null, checks: [] } };
   }
-  const tried = await runStep(known, candidate, stage, options);
-  if (tried.attempt?.result?.exitCode === 0 || !known.scene.didWork) return tried;
-  const { attempt } = await runStep(known, { ...candidate, command: known.step.command, changes: [] }, stage, options);
+  const tried = await runStep(target, candidate, stage, options);
+  if (tried.attempt?.result?.exitCode === 0 || !target.sample.didWork) return tried;
+  const { attempt } = await runStep(
+    target,
+    { ...candidate, command: target.step.command, changes: [] },
+    stage,
+    options,
+  );
   if (attempt?.result?.exitCode === 0) return tried;
   const reason = `${tried.trial.reason} The old code fails there too, so the step probably needs the network or a secret.`;
   return { ...tried, trial: { ...tried.trial, result: 'inconclusive', reason } };
 }
 
-async function runStep(known: Case, candidate: Candidate, stage: Stage, options: DriveOptions): Promise<Tried> {
-  const { runtime, finding, step, scene } = known;
+async function runStep(target: Target, candidate: Candidate, stage: Stage, options: DriveOptions): Promise<Tried> {
+  const { runtime, finding, step, sample } = target;
   const { project, evidence } = runtime;
   const run = newId('r');
   const root = stage.scratch();
   try {
-    const ground = await prepareGround(known, candidate, root);
-    await copyIfThere(evidence.workspace(scene.run), evidence.workspace(run));
+    const folders = await prepareTrialFolders(target, candidate, root);
+    await copyIfThere(evidence.workspace(sample.run), evidence.workspace(run));
     const subject: TrialSubject = {
       finding: finding.id,
-      trial: { folder: project.shorten(ground.folder), state: project.shorten(ground.state) },
+      trial: { folder: project.shorten(folders.folder), state: project.shorten(folders.state) },
     };
-    const file = project.shorten(`${known.folder}/${known.manifest}`);
+    const file = project.shorten(`${target.folder}/${target.manifest}`);
     await startSideRun(runtime, {
       id: run,
       workflow: finding.workflow,
@@ -65,7 +70,7 @@ async function runStep(known: Case, candidate: Candidate, stage: Stage, options:
       subject,
       file,
       texts: {},
-      ...restaged(known, candidate, run),
+      ...asWorkflow(target, candidate, run),
     });
     if ((await driveSideRun(runtime, run, options)) !== 'ended') throw new StepError('The trial was interrupted.');
   } finally {
@@ -76,21 +81,21 @@ async function runStep(known: Case, candidate: Candidate, stage: Stage, options:
   const attempt = visit?.attempts.at(-1);
   if (attempt?.result?.status !== 'succeeded')
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
-  const context = (viewpoint: Viewpoint) => contextAt(scene.state, evidence, viewpoint);
-  const standIn = { ...scene.visit, step, own: { ...scene.visit.own, attempts: [attempt] } };
+  const context = (viewpoint: Viewpoint) => contextAt(sample.state, evidence, viewpoint);
+  const standIn = { ...sample.visit, step, own: { ...sample.visit.own, attempts: [attempt] } };
   const { checks } = await checkExpectations({ runtime, context }, standIn, { ...attempt.result, metrics: {} });
   const reason = describeFailedChecks(checks) ?? null;
   return { attempt, trial: { result: reason ? 'failed' : 'passed', reason, run, checks } };
 }
 
 /** The step as a workflow of its own. What its expressions gave in the real run travels as that workflow's inputs. */
-function restaged(
-  { runtime: { evidence }, step, scene, folder }: Case,
+function asWorkflow(
+  { runtime: { evidence }, step, sample, folder }: Target,
   { command }: Candidate,
   run: string,
 ): Pick<SideRun, 'yaml' | 'inputs'> {
-  const context = contextAt(scene.state, evidence, { scope: scene.visit.scope });
-  const moved = (text: string): string => text.replaceAll(evidence.workspace(scene.run), evidence.workspace(run));
+  const context = contextAt(sample.state, evidence, { scope: sample.visit.scope });
+  const moved = (text: string): string => text.replaceAll(evidence.workspace(sample.run), evidence.workspace(run));
   const env = {
     ...mapValues(step.env, (value) => moved(render(value, context))),
     ...mapValues(step.secrets, () => WITHHELD),

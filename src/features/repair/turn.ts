@@ -8,14 +8,14 @@ import { type PromptPart, type TurnKind, tool } from '../../runtime/turns/kind.t
 import { reportFailure } from '../../runtime/turns/tools/report-failure.ts';
 import type { Turn } from '../../runtime/turns/turn.ts';
 import { candidateIn } from './candidate.ts';
-import { type Case, openCase } from './case.ts';
 import noteText from './prompts/note.md?raw';
 import taskText from './prompts/task.md?raw';
 import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
+import { findTarget, type Target } from './target.ts';
 import { tryCandidate } from './trial.ts';
 
 const task: PromptPart = async (turn) => {
-  const { runtime, finding, manifest, step, code, scene } = await caseOf(turn);
+  const { runtime, finding, manifest, step, code, sample } = await targetOf(turn);
   const { rule, message, before, after, evidence } = finding;
   const { work: folder, original } = stageOf(runtime.project, finding.workflow, turn.run.id);
   const facts = [
@@ -31,7 +31,7 @@ const task: PromptPart = async (turn) => {
     folder,
     original,
     command: fenced(step.command),
-    evidence: runtime.evidence.path(scene.dir),
+    evidence: runtime.evidence.path(sample.dir),
     changeable: [...code, `the \`run\` of this step in ${manifest}, and any new script that it names`]
       .map((what) => `- ${what}`)
       .join('\n'),
@@ -50,12 +50,14 @@ const tryRepair = tool({
   input: z.strictObject({}),
   async call(_, turn) {
     const { run, runtime, signal } = turn;
-    const known = await caseOf(turn);
-    const stage = stageOf(runtime.project, known.finding.workflow, run.id);
+    const target = await targetOf(turn);
+    const stage = stageOf(runtime.project, target.finding.workflow, run.id);
     const original = await stage.reopen(subjectOf<TurnSubject>(run.state.created).original);
     const work = await stage.freeze();
     try {
-      const { trial, attempt } = await tryCandidate(known, await candidateIn(known, original, work), stage, { signal });
+      const { trial, attempt } = await tryCandidate(target, await candidateIn(target, original, work), stage, {
+        signal,
+      });
       const start = (log: string): string => {
         const path = attempt && runtime.evidence.path(attempt.dir, log);
         return path && statOf(path) ? readRange(path, 0, LIMITS.toolTextCharacters).toString() : '';
@@ -76,6 +78,6 @@ export const REPAIR_TURN: TurnKind = {
   tools: [tryRepair, reportFailure],
 };
 
-async function caseOf({ run, runtime }: Turn): Promise<Case> {
-  return openCase(runtime, await readFinding(runtime.store, subjectOf(run.state.created).finding));
+async function targetOf({ run, runtime }: Turn): Promise<Target> {
+  return findTarget(runtime, await readFinding(runtime.store, subjectOf(run.state.created).finding));
 }

@@ -10,8 +10,8 @@ import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import { type Climber, Interrupted } from './climber.ts';
-import { scopeFor } from './manifest.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
+import { scopeFor } from './workflow-file.ts';
 
 /** How soon to look again at a turn that waits for someone, and not for a time. */
 const LOOK_AGAIN_MS = 60_000;

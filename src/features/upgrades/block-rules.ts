@@ -10,15 +10,15 @@ const HOUR_MS = 3_600_000;
 export type Option = 'retry' | 'run_on_old' | 'keep_blocked' | 'accept';
 
 /** A block with the decision that it opened. */
-export interface Held {
+export interface AskedBlock {
   block: Block;
   decision: Decision;
 }
 
 type Asker = Pick<Climber, 'trigger' | 'again'>;
 
-export function answerTo(held: Held | undefined): Option | undefined {
-  return held?.decision.answer?.option as Option | undefined;
+export function answerTo(asked: AskedBlock | undefined): Option | undefined {
+  return asked?.decision.answer?.option as Option | undefined;
 }
 
 /** What an obstacle is known by, and whether it can be waived. It cannot if any rung from there up is required. */
@@ -56,15 +56,15 @@ export function isCurrent(
 }
 
 /** Whether a rung that has stopped before is worth another attempt now. */
-export function isWorthTrying(held: Held, { trigger, again }: Asker, now: number): boolean {
-  const answer = answerTo(held);
+export function isWorthTrying(asked: AskedBlock, { trigger, again }: Asker, now: number): boolean {
+  const answer = answerTo(asked);
   if (again || answer === 'retry') return true;
-  if (answer || held.block.result === 'declined') return false;
-  return !trigger?.isScheduled || now - held.block.triedAt >= HOUR_MS;
+  if (answer || asked.block.result === 'declined') return false;
+  return !trigger?.isScheduled || now - asked.block.triedAt >= HOUR_MS;
 }
 
 /** A block's strikes after one more trigger has met it. */
-export function struck(block: Block, { trigger }: Asker, now: number): Block {
+export function withStrike(block: Block, { trigger }: Asker, now: number): Block {
   const { strikes, lastStrike } = block;
   const isTooSoon = trigger?.isScheduled && lastStrike && now - lastStrike.at < HOUR_MS;
   if (!trigger || isTooSoon || lastStrike?.run === trigger.run) return block;
@@ -72,8 +72,8 @@ export function struck(block: Block, { trigger }: Asker, now: number): Block {
 }
 
 /** Whether the workflow runs on its old contract although the block stands. */
-export function isWaived(held: Held, strikeLimit: number): boolean {
-  const answer = answerTo(held);
-  const { isWaivable, strikes } = held.block;
+export function isWaived(asked: AskedBlock, strikeLimit: number): boolean {
+  const answer = answerTo(asked);
+  const { isWaivable, strikes } = asked.block;
   return isWaivable && answer !== 'keep_blocked' && (answer === 'run_on_old' || strikes >= strikeLimit);
 }

@@ -9,18 +9,22 @@ import type { Reader, Writer } from '../../host/store/store.ts';
 import { findAttempt, findStanding } from '../../host/store/upgrades.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { diffContent } from '../../runtime/staged-work.ts';
-import { answerTo, type Held, isWaived, struck } from './block-rules.ts';
-import type { Climber, Halt } from './climber.ts';
+import { type AskedBlock, answerTo, isWaived, withStrike } from './block-rules.ts';
+import type { ClimbEnd, Climber } from './climber.ts';
 import { questionFor } from './question.ts';
 
 /** A workflow's block with its decision; with `key`, only if it is that one. */
-export async function heldBy({ db }: Reader, { block }: Standing, key = block?.key): Promise<Held | undefined> {
+export async function findBlock(
+  { db }: Reader,
+  { block }: Standing,
+  key = block?.key,
+): Promise<AskedBlock | undefined> {
   const decision = block && block.key === key ? await findDecision(db, block.decision) : undefined;
   return block && decision ? { block, decision } : undefined;
 }
 
 /** Writes to the workflow's stream, under its lock, by its standing as it is then. */
-export function amend<T>(
+export function withStanding<T>(
   { runtime, workflow }: Pick<Climber, 'runtime' | 'workflow'>,
   work: (standing: Standing, append: (...events: Event[]) => Promise<unknown>, tx: Writer) => Promise<T>,
 ): Promise<T> {
@@ -40,53 +44,53 @@ export function amend<T>(
  * Records that a climb has met an obstacle. It keeps one decision open, however often that happens, and counts the
  * strike. `first` is recorded with it.
  */
-export async function hold(climber: Climber, obstacle: Obstacle, first: Event[] = []): Promise<Halt> {
+export async function recordBlock(climber: Climber, obstacle: Obstacle, first: Event[] = []): Promise<ClimbEnd> {
   const { runtime, workflow, again } = climber;
   const now = runtime.clock.now();
-  const held = await amend(climber, async (standing, append, tx) => {
+  const asked = await withStanding(climber, async (standing, append, tx) => {
     await append(...first);
-    const before = await heldBy(tx, standing);
+    const before = await findBlock(tx, standing);
     const same = before?.block.key === obstacle.key ? before : undefined;
     const status = same?.decision.status;
-    const isSpent = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && again);
-    const standsStill = same && !isSpent && same.block.result === obstacle.result;
-    const decision = standsStill ? same.decision.id : newId('d');
-    if (!standsStill) {
+    const isUsedUp = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && again);
+    const isStillAsked = same && !isUsedUp && same.block.result === obstacle.result;
+    const decision = isStillAsked ? same.decision.id : newId('d');
+    if (!isStillAsked) {
       await append(...withdrawal(before, 'The upgrade has stopped for another reason.'));
       await append({ type: 'decision.opened', question: await ask(climber, tx, decision, obstacle) });
     }
     const { strikes = 0, lastStrike = null, triedAt = now } = same?.block ?? {};
     const met: Block = { ...obstacle, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
-    const block = struck(met, climber, now);
+    const block = withStrike(met, climber, now);
     if (JSON.stringify(block) !== JSON.stringify(before?.block))
       await append({ type: 'upgrade.blocked', workflow, block });
-    return (await heldBy(tx, { ...standing, block })) as Held;
+    return (await findBlock(tx, { ...standing, block })) as AskedBlock;
   });
-  const { from, to, result, reason, attempt, decision } = held.block;
+  const { from, to, result, reason, attempt, decision } = asked.block;
   climber.report({ workflow, from, to, result, reason, attempt, decision });
-  return haltAt(climber, held);
+  return endAtBlock(climber, asked);
 }
 
-export function haltAt({ runtime, trigger }: Climber, held: Held | undefined): Halt {
-  return { kind: trigger && held && isWaived(held, runtime.settings().strikes) ? 'on_old' : 'blocked' };
+export function endAtBlock({ runtime, trigger }: Climber, asked: AskedBlock | undefined): ClimbEnd {
+  return { kind: trigger && asked && isWaived(asked, runtime.settings().strikes) ? 'on_old' : 'blocked' };
 }
 
 export async function unblock(runtime: Runtime, workflow: string): Promise<void> {
-  await amend({ runtime, workflow }, async (standing, append, tx) =>
+  await withStanding({ runtime, workflow }, async (standing, append, tx) =>
     append(...(await unblocking(tx, workflow, standing))),
   );
 }
 
 /** The events that end a workflow's block, if it has one. */
 export async function unblocking(reader: Reader, workflow: string, standing: Standing): Promise<Event[]> {
-  const held = await heldBy(reader, standing);
+  const asked = await findBlock(reader, standing);
   return standing.block
-    ? [...withdrawal(held, 'The workflow is no longer stuck.'), { type: 'upgrade.unblocked', workflow }]
+    ? [...withdrawal(asked, 'The workflow is no longer stuck.'), { type: 'upgrade.unblocked', workflow }]
     : [];
 }
 
-function withdrawal(held: Held | undefined, reason: string): Event[] {
-  return held?.decision.status === 'open' ? [{ type: 'decision.withdrawn', decision: held.decision.id, reason }] : [];
+function withdrawal(asked: AskedBlock | undefined, reason: string): Event[] {
+  return asked?.decision.status === 'open' ? [{ type: 'decision.withdrawn', decision: asked.decision.id, reason }] : [];
 }
 
 async function ask(

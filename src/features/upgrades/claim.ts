@@ -6,24 +6,29 @@ import type { Obstacle, Standing } from '../../core/journal/upgrade.ts';
 import { isSameVersion } from '../../core/version.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { fileFinding } from '../../runtime/findings.ts';
-import { type Belief, weigh } from './belief.ts';
-import { amend, heldBy, hold } from './block.ts';
+import { findBlock, recordBlock, withStanding } from './block.ts';
 import { answerTo, identify, identifyDoubt } from './block-rules.ts';
-import { type Climber, type Halt, reportOf } from './climber.ts';
+import { type ClimbEnd, type Climber, reportOf } from './climber.ts';
+import { type ClaimVerdict, verifyClaim } from './verify-claim.ts';
 
 /**
  * Settles which contract a workflow is on, since its file is only a claim. Unless this halts, the workflow's standing
  * then holds the contract that is believed.
  */
-export async function examineClaim(climber: Climber, contract: string | null, mark: string): Promise<Halt | undefined> {
+export async function examineClaim(
+  climber: Climber,
+  contract: string | null,
+  mark: string,
+): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, ladder } = climber;
   const standing = await findStanding(runtime.store.db, workflow);
   const seen = (believed: string | null, claimed: string | null = null): Event => {
     return { type: 'upgrade.contract_seen', workflow, contract: believed, claimed, manifest: mark, ladder: null };
   };
-  const accept = async (obstacle: Obstacle): Promise<Halt | undefined> => {
-    if (answerTo(await heldBy(runtime.store, standing, obstacle.key)) !== 'accept') return hold(climber, obstacle);
-    return void (await amend(climber, (_, append) => append(seen(contract))));
+  const accept = async (obstacle: Obstacle): Promise<ClimbEnd | undefined> => {
+    if (answerTo(await findBlock(runtime.store, standing, obstacle.key)) !== 'accept')
+      return recordBlock(climber, obstacle);
+    return void (await withStanding(climber, (_, append) => append(seen(contract))));
   };
 
   const offLadder = offLadderObstacle(ladder, standing, contract);
@@ -31,17 +36,17 @@ export async function examineClaim(climber: Climber, contract: string | null, ma
   const isKnown = [standing.contract, standing.claimed].some((known) => isSameVersion(known, contract));
   if (contract === null || (isKnown && standing.manifest === mark)) return undefined;
 
-  const belief = await weigh(climber, standing, contract, mark);
-  if (belief.kind === 'doubt' && !isSameVersion(standing.claimed, contract)) {
-    const doubt = doubtObstacle(ladder, contract, belief);
-    if (answerTo(await heldBy(runtime.store, standing, doubt.key)) !== 'retry') return accept(doubt);
+  const verdict = await verifyClaim(climber, standing, contract, mark);
+  if (verdict.kind === 'doubt' && !isSameVersion(standing.claimed, contract)) {
+    const doubt = doubtObstacle(ladder, contract, verdict);
+    if (answerTo(await findBlock(runtime.store, standing, doubt.key)) !== 'retry') return accept(doubt);
   }
-  await amend(climber, async (_, append, tx) => {
-    await append(...belief.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
-    await append(belief.kind === 'true' ? seen(contract) : seen(belief.rung.from, contract));
-    if (belief.kind !== 'true') await fileFinding(runtime, tx, orphanStamp(climber, contract, belief), ENGINE);
+  await withStanding(climber, async (_, append, tx) => {
+    await append(...verdict.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
+    await append(verdict.kind === 'true' ? seen(contract) : seen(verdict.rung.from, contract));
+    if (verdict.kind !== 'true') await fileFinding(runtime, tx, orphanStamp(climber, contract, verdict), ENGINE);
   });
-  for (const attempt of belief.verified) climber.report(reportOf(attempt));
+  for (const attempt of verdict.verified) climber.report(reportOf(attempt));
   return undefined;
 }
 
@@ -58,9 +63,9 @@ export function offLadderObstacle(ladder: Ladder, standing: Standing, contract: 
   return { ...identity, to: ladder.current, result: 'no_path', reason: `${problem} ${fix}`, attempt: null };
 }
 
-type Disbelief = Exclude<Belief, { kind: 'true' }>;
+type FalseClaim = Exclude<ClaimVerdict, { kind: 'true' }>;
 
-function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: Disbelief): Obstacle {
+function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: FalseClaim): Obstacle {
   const identity = identifyDoubt(ladder, rung, contract);
   const context = `The checks for ${contract} pass, so a later rung may have undone this one's work on purpose.`;
   return { ...identity, to: rung.to, result: 'failed', reason: `${reason}\n${context}`, attempt: null };
@@ -69,7 +74,7 @@ function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: Disbe
 function orphanStamp(
   { workflow, manifest, trigger }: Climber,
   contract: string,
-  { rung, reason }: Disbelief,
+  { rung, reason }: FalseClaim,
 ): FindingReport {
   const run = trigger?.run ?? null;
   return {

@@ -3,34 +3,34 @@ import { released } from '../../core/definition/ladder.ts';
 import type { Rung } from '../../core/definition/rung.ts';
 import type { Standing } from '../../core/journal/upgrade.ts';
 import { markOf } from '../../host/project/ladder.ts';
-import { FolderBusy, stagingFolder } from '../../host/staging/folder-lock.ts';
+import { FolderBusy, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { sweepStages } from '../../host/staging/stage.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
-import { ascend, drop } from './ascend.ts';
-import { amend, unblocking } from './block.ts';
+import { applyRung, dropAttempt } from './apply-rung.ts';
+import { unblocking, withStanding } from './block.ts';
 import { examineClaim } from './claim.ts';
-import { type Climber, type Halt, Interrupted } from './climber.ts';
-import { claimedContract } from './manifest.ts';
+import { type ClimbEnd, type Climber, Interrupted } from './climber.ts';
+import { claimedContract } from './workflow-file.ts';
 
 /**
  * Brings a workflow up the ladder, one rung at a time, each verified and stamped before the next is staged. Triggers
  * and `upgrade` both come here.
  */
-export function climb(climber: Climber): Promise<Halt> {
-  return oneAtATime(climber, async () => {
+export function climb(climber: Climber): Promise<ClimbEnd> {
+  return withUpgradeLock(climber, async () => {
     for (;;) {
       if (climber.signal?.aborted) throw new Interrupted();
-      const halt = await advance(climber);
-      if (halt) return halt;
+      const ending = await advance(climber);
+      if (ending) return ending;
     }
   });
 }
 
 /** Gives a climb its turn at a workflow, and first clears away the copies that crashes have left. */
-export async function oneAtATime(climber: Climber, work: () => Promise<Halt>): Promise<Halt> {
+export async function withUpgradeLock(climber: Climber, work: () => Promise<ClimbEnd>): Promise<ClimbEnd> {
   const { runtime, workflow } = climber;
   try {
-    return await stagingFolder(runtime, workflow, 'upgrade', climber, async () => {
+    return await withStagingLock(runtime, workflow, 'upgrade', climber, async () => {
       const { attempt } = await findStanding(runtime.store.db, workflow);
       await sweepStages(runtime.project, workflow, 'upgrade', [attempt]);
       return work();
@@ -49,24 +49,24 @@ export function owedRungs(
   return withDrafts ? path : released(path);
 }
 
-async function advance(climber: Climber): Promise<Halt | undefined> {
+async function advance(climber: Climber): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, folder, manifest } = climber;
   // The mark is taken first: an edit that comes between the two is then seen by the next trigger.
   const mark = markOf(join(folder, manifest));
   const contract = claimedContract(climber);
-  const halt = await examineClaim(climber, contract, mark);
-  if (halt) return halt;
+  const ending = await examineClaim(climber, contract, mark);
+  if (ending) return ending;
 
   const standing = await findStanding(runtime.store.db, workflow);
   const [rung] = owedRungs(climber, standing.contract);
   if (!rung || contract === null) return settle(climber, standing);
-  return ascend(climber, standing, rung, contract);
+  return applyRung(climber, standing, rung, contract);
 }
 
-async function settle(climber: Climber, { attempt }: Standing): Promise<Halt> {
+async function settle(climber: Climber, { attempt }: Standing): Promise<ClimbEnd> {
   const { workflow, ladderMark: ladder } = climber;
-  if (attempt) await drop(climber, attempt);
-  await amend(climber, async (standing, append, tx) => {
+  if (attempt) await dropAttempt(climber, attempt);
+  await withStanding(climber, async (standing, append, tx) => {
     const { contract, manifest } = standing;
     await append(...(await unblocking(tx, workflow, standing)));
     if (contract !== null && standing.ladder !== ladder)

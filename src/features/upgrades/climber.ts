@@ -27,7 +27,7 @@ export interface Climber extends Pick<DriveOptions, 'signal' | 'onEvent'> {
 }
 
 /** Why a climb ended. */
-export type Halt =
+export type ClimbEnd =
   | { kind: 'clear' | 'on_old' | 'blocked' | 'interrupted' }
   /** An agent's turn is parked, as at a usage limit. */
   | { kind: 'waiting'; until: number };

@@ -9,10 +9,10 @@ import { faultOf, type Stage, whyUnfit } from '../../host/staging/stage.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import type { Climber } from './climber.ts';
-import { holdContract, refuseBreakage } from './manifest.ts';
 import { endsInQuestion, refusalIn } from './refusal.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
+import { refuseBreakage, restoreContract } from './workflow-file.ts';
 
 const REASON_CHARACTERS = 20_000;
 
@@ -54,7 +54,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
   try {
     const original = await stage.reopen(subject.attempt.original);
     const work = await stage.result();
-    if (original.tree.has(manifest)) holdContract(work, manifest, contract);
+    if (original.tree.has(manifest)) restoreContract(work, manifest, contract);
     const changes = changesBetween(original.tree, work.tree);
     attempt.files = fileChanges(changes);
     attempt.diff = await keepDiff(runtime, blank.id, { changes, before: original.dir, after: work.dir }, masker);

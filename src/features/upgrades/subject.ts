@@ -6,7 +6,7 @@ import type { Project } from '../../host/project/project.ts';
 import { findLeftOut } from '../../host/staging/copy.ts';
 import { Stage } from '../../host/staging/stage.ts';
 import type { Climber } from './climber.ts';
-import { scopeFor } from './manifest.ts';
+import { scopeFor } from './workflow-file.ts';
 
 /** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
 export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {

@@ -9,10 +9,10 @@ import { acceptedCalls } from '../../runtime/turns/said.ts';
 import { prose } from '../../runtime/turns/tools/fields.ts';
 import { options } from '../../runtime/turns/tools/question-fields.ts';
 import { Interrupted } from './climber.ts';
-import { holdContract } from './manifest.ts';
 import { ASK_PERSON, DECLINE } from './refusal.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
+import { restoreContract } from './workflow-file.ts';
 
 const ASK_STAMP = 'set_workflow_contract_version';
 const STOPPED = { ok: true, next: 'A person will see this. You can end your turn.' };
@@ -32,7 +32,7 @@ export const askStamp = tool({
 
     const copy = await stageOf(runtime.project, workflow, subject).freeze();
     try {
-      holdContract(copy, subject.attempt.manifest, subject.attempt.contract);
+      restoreContract(copy, subject.attempt.manifest, subject.attempt.contract);
       const checks = await verify({ runtime, workflow, signal }, subject, copy);
       const failures = describeFailures(checks);
       if (failures) throw refusal('verify_failed', failures, 'You can go on working and ask again, or stop.');

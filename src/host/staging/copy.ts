@@ -1,6 +1,6 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type CopyScope, holds, isNeverCopied, matcher, WHOLE_FOLDER } from '../../core/copy-scope.ts';
+import { type CopyScope, inScope, isNeverCopied, matcher, WHOLE_FOLDER } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Entry } from '../../core/journal/promotion.ts';
@@ -31,10 +31,10 @@ export function openCopy(dir: string): Promise<Copy> {
 
 /** For each pattern, the first file that it names in a folder and that a scope does not hold, if there is one. */
 export function findLeftOut(folder: string, scope: CopyScope, patterns: string[]): string[] {
-  const isHeld = holds(scope);
+  const isInScope = inScope(scope);
   const leftOut: string[] = [];
   for (const { path, entry } of patterns.length > 0 ? walk(folder, isNeverCopied) : [])
-    if (!entry.isDirectory() && !isHeld(path)) leftOut.push(path);
+    if (!entry.isDirectory() && !isInScope(path)) leftOut.push(path);
   return patterns.flatMap((pattern) => leftOut.find(matcher([pattern])) ?? []);
 }
 
@@ -62,7 +62,7 @@ async function collect(dir: string, paths: string[], read: (path: string) => Pro
 
 /** The paths to copy, each after its folder. A folder in which everything is left out is left out too. */
 function listed(root: string, scope: CopyScope): string[] {
-  const isHeld = holds(scope);
+  const isInScope = inScope(scope);
   const paths = new Set<string>();
   const add = (path: string): void => {
     if (dirname(path) !== '.' && !paths.has(dirname(path))) add(dirname(path));
@@ -70,7 +70,7 @@ function listed(root: string, scope: CopyScope): string[] {
   };
   let bytes = 0;
   for (const { path, entry } of walk(root, isNeverCopied)) {
-    if (!isHeld(path) || (entry.isDirectory() && readdirSync(join(root, path)).length > 0)) continue;
+    if (!isInScope(path) || (entry.isDirectory() && readdirSync(join(root, path)).length > 0)) continue;
     if (path.includes('\ufffd') && !lstatSync(join(root, path), { throwIfNoEntry: false }))
       throw new StepError(`The name of ${path} is not UTF-8, so the file cannot be copied. Rename it.`);
     add(path);

@@ -41,12 +41,12 @@ export function settleFolder(host: StagingHost, workflow: string, wait: Wait = {
     const heldBy = await liveHolder(host, host.store, workflow, 'promotion');
     if (heldBy) return { heldBy };
     const isTorn = await findPromotion(host.store.db, workflow);
-    return isTorn ? promoting(host, workflow, async () => ({ done: undefined })) : { done: undefined };
+    return isTorn ? tryWithPromotionLock(host, workflow, async () => ({ done: undefined })) : { done: undefined };
   });
 }
 
 /** Does the work of one upgrade, or one repair, at a time. Runs go on meanwhile, since it is done in a copy. */
-export function stagingFolder<T>(
+export function withStagingLock<T>(
   host: StagingHost,
   workflow: string,
   mode: 'upgrade' | 'repair',
@@ -54,7 +54,7 @@ export function stagingFolder<T>(
   work: () => Promise<T>,
 ): Promise<T> {
   return keepTrying(wait, () =>
-    holding(host, { workflow, mode, holder: newId(mode) }, async () => {
+    tryWithLock(host, { workflow, mode, holder: newId(mode) }, async () => {
       await settleFolder(host, workflow, { signal: wait.signal });
       return { done: await work() };
     }),
@@ -62,16 +62,21 @@ export function stagingFolder<T>(
 }
 
 /** Does a promotion's work while nothing runs in the folder. */
-export function aloneInFolder<T>(host: StagingHost, workflow: string, wait: Wait, work: () => Promise<T>): Promise<T> {
+export function withPromotionLock<T>(
+  host: StagingHost,
+  workflow: string,
+  wait: Wait,
+  work: () => Promise<T>,
+): Promise<T> {
   const attempt = async (): Promise<Try<T>> => {
     const heldBy = await runAtWork(host, workflow);
     return heldBy ? { heldBy } : { done: await work() };
   };
-  return keepTrying(wait, () => promoting(host, workflow, attempt), PATIENCE_MS);
+  return keepTrying(wait, () => tryWithPromotionLock(host, workflow, attempt), PATIENCE_MS);
 }
 
 /** Gives up a claimed run's share for as long as it only waits for upgrades, which would otherwise wait for it. */
-export async function outsideFolder<T>(
+export async function withoutRunLock<T>(
   host: StagingHost,
   workflow: string,
   run: string,
@@ -82,7 +87,7 @@ export async function outsideFolder<T>(
     await db.deleteFrom('folder_locks').where('holder', '=', run).execute();
     await db.insertInto('folder_locks').values(lock).execute();
   });
-  return work().finally(() => letGo(host, lock));
+  return work().finally(() => unlock(host, lock));
 }
 
 async function keepTrying<T>(
@@ -100,14 +105,14 @@ async function keepTrying<T>(
   }
 }
 
-function promoting<T>(host: StagingHost, workflow: string, work: () => Promise<Try<T>>): Promise<Try<T>> {
-  return holding(host, { workflow, mode: 'promotion', holder: newId('promotion') }, async () => {
+function tryWithPromotionLock<T>(host: StagingHost, workflow: string, work: () => Promise<Try<T>>): Promise<Try<T>> {
+  return tryWithLock(host, { workflow, mode: 'promotion', holder: newId('promotion') }, async () => {
     await (await import('./promote.ts')).finishPromotion(host, workflow);
     return work();
   });
 }
 
-async function holding<T>(
+async function tryWithLock<T>(
   host: StagingHost,
   wanted: Omit<FolderLock, 'owner'>,
   work: () => Promise<Try<T>>,
@@ -122,7 +127,7 @@ async function holding<T>(
     await tx.db.insertInto('folder_locks').values(lock).execute();
     return undefined;
   });
-  return heldBy ? { heldBy } : work().finally(() => letGo(host, lock));
+  return heldBy ? { heldBy } : work().finally(() => unlock(host, lock));
 }
 
 function locksOn({ db }: Reader, workflow: string, mode: FolderLock['mode']): Promise<FolderLock[]> {
@@ -158,7 +163,7 @@ async function hasStrays(reader: Reader, run: string): Promise<boolean> {
   );
 }
 
-async function letGo({ store }: StagingHost, { holder, owner }: FolderLock): Promise<void> {
+async function unlock({ store }: StagingHost, { holder, owner }: FolderLock): Promise<void> {
   await store
     .write(({ db }) => db.deleteFrom('folder_locks').where('holder', '=', holder).where('owner', '=', owner).execute())
     .catch((error) => {

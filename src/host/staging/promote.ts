@@ -9,8 +9,8 @@ import { isDiskFull, spendReserve } from '../disk.ts';
 import { statOf } from '../files.ts';
 import type { Project } from '../project/project.ts';
 import { findPromotion } from '../store/promotions.ts';
-import { discard, keep, newBackup, refuseEdits } from './backup.ts';
 import type { StagingHost } from './host.ts';
+import { newBackup, prepareSwap, refuseEdits, undoPreparation } from './prepare-swap.ts';
 import { swap } from './swap.ts';
 
 export interface Proposal {
@@ -45,7 +45,7 @@ export async function promote(host: StagingHost, proposal: Proposal): Promise<vo
 
   await record(host, { type: 'promotion.planned', ...plan });
   try {
-    await keep(folder, plan, source);
+    await prepareSwap(folder, plan, source);
   } catch (error) {
     if (isDiskFull(error)) spendReserve(host.project.storeDir);
     await abandon(host, folder, plan);
@@ -65,7 +65,7 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
 }
 
 async function abandon(host: StagingHost, folder: string, plan: PromotionPlan): Promise<void> {
-  await discard(folder, plan);
+  await undoPreparation(folder, plan);
   await record(host, { type: 'promotion.abandoned', workflow: plan.workflow });
 }
 

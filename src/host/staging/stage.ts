@@ -1,6 +1,6 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, isAbsolute, join } from 'node:path';
-import { AGENT_FILES, type CopyScope, holds } from '../../core/copy-scope.ts';
+import { AGENT_FILES, type CopyScope, inScope } from '../../core/copy-scope.ts';
 import { messageOf, StepError } from '../../core/errors.ts';
 import type { Change } from '../../core/journal/promotion.ts';
 import { isObject } from '../../core/json.ts';
@@ -99,10 +99,10 @@ export function faultOf(error: unknown): string {
 
 /** Why changes cannot go into a real folder, whatever their checks say. */
 export function whyUnfit(changes: Change[], folder: string, scope: CopyScope): string | undefined {
-  const isHeld = holds(scope);
+  const isInScope = inScope(scope);
   const targets = new Set(changes.map(({ before }) => before?.kind === 'link' && before.target));
   for (const { path, before, after } of changes) {
-    const there = before === null && !isHeld(path) ? lstatOf(join(folder, path)) : undefined;
+    const there = before === null && !isInScope(path) ? lstatOf(join(folder, path)) : undefined;
     if (there && !(there.isDirectory() && after?.kind === 'folder'))
       return `It wrote ${path}, which the workflow has and the copy left out. A file is not replaced unseen.`;
     if (after?.kind !== 'link' || targets.has(after.target)) continue;

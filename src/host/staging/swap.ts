@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { INCOMING_FOLDER } from '../../core/copy-scope.ts';
 import { type Change, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
 import { removeTree, sync } from '../files.ts';
-import { incomingPath } from './backup.ts';
+import { incomingPath } from './prepare-swap.ts';
 import { entryAt, lstatOf } from './tree.ts';
 
 /**

@@ -47,7 +47,7 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
   if (decision.kind === 'repair') {
-    const repair = await (await import('../../../app/pulse/repair.ts')).repairAskedBy(app, decision);
+    const repair = await (await import('../../../app/repair/repair.ts')).repairAskedBy(app, decision);
     return { json: { ...decisionView(decision), repair }, text: () => renderRepair(repair, session) };
   }
   const held = heldRun(decision);

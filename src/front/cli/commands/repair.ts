@@ -28,7 +28,7 @@ export const repair: Command<{ agent?: string; note?: string; rollback?: boolean
   async run(session, [typed = ''], { agent, note, rollback }) {
     const app = await session.app();
     const { id: finding } = await lookUp(app, typed, 'finding');
-    const operations = await import('../../../app/pulse/repair.ts');
+    const operations = await import('../../../app/repair/repair.ts');
     const { signal } = session;
     const caller = await session.caller();
     if (rollback) return resultOf(await operations.rollBackRepair(app, finding, caller, signal), session);

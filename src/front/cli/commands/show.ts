@@ -20,7 +20,7 @@ export const show: Command<{ all?: boolean }> = {
     const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
     if (kind === 'finding') {
       const found = await finding(app, id);
-      const repairs = await (await import('../../../app/pulse/repair.ts')).repairsOf(app, id);
+      const repairs = await (await import('../../../app/repair/repair.ts')).repairsOf(app, id);
       const text = (): string =>
         paragraphs(renderFinding(found, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
       return { json: { ...found, repairs }, text };

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { repair, repairsOf, rollBackRepair } from '../../../app/pulse/repair.ts';
+import { repair, repairsOf, rollBackRepair } from '../../../app/repair/repair.ts';
 import { optional, required, text } from '../../../core/definition/fields.ts';
 import { outlast } from '../outlast.ts';
 import { route } from '../route.ts';

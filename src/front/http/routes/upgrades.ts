@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { stuckUpgrades } from '../../../app/stuck-upgrades.ts';
 import { openLadder } from '../../../app/upgrades/climber.ts';
+import { stuckUpgrades } from '../../../app/upgrades/stuck-upgrades.ts';
 import { upgrade } from '../../../app/upgrades/upgrade.ts';
 import { upgradeAttempt, upgrades } from '../../../app/upgrades/upgrades.ts';
 import { type ClimbView, rungView } from '../../../app/views/upgrade-view.ts';

@@ -41,12 +41,12 @@ function instructionsIn(value: unknown): string[] {
 }
 
 /** Undoes whatever a rung wrote in `contract:`, so that no check can pass by it. */
-export function holdContract(work: Copy, manifest: string, contract: string): void {
+export function restoreContract(work: Copy, manifest: string, contract: string): void {
   const entry = work.tree.get(manifest);
   if (entry?.kind !== 'file') return;
   const bytes = readFileSync(join(work.dir, manifest));
-  const held = restamp(bytes, contract);
-  if (held && held !== bytes) writeInCopy(work, manifest, held, entry.mode);
+  const restored = restamp(bytes, contract);
+  if (restored && restored !== bytes) writeInCopy(work, manifest, restored, entry.mode);
 }
 
 /** Throws if changes would leave the workflow with an error that it does not have now. */

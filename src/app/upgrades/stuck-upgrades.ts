@@ -1,8 +1,8 @@
-import { blockedWorkflows } from '../host/store/blocked-workflows.ts';
-import type { App } from './app.ts';
-import { openLadder } from './upgrades/climber.ts';
-import { upgrades } from './upgrades/upgrades.ts';
-import type { StandingView } from './views/upgrade-view.ts';
+import { blockedWorkflows } from '../../host/store/blocked-workflows.ts';
+import type { App } from '../app.ts';
+import type { StandingView } from '../views/upgrade-view.ts';
+import { openLadder } from './climber.ts';
+import { upgrades } from './upgrades.ts';
 
 /** The workflows that an upgrade has stopped. It reads the files of those alone, however large the fleet. */
 export async function stuckUpgrades(app: App): Promise<StandingView[]> {

@@ -6,43 +6,44 @@ import type { RungAttempt, Standing } from '../../core/journal/upgrade.ts';
 import { isDiskFull, spendReserve } from '../../host/disk.ts';
 import { newId } from '../../host/ids.ts';
 import { markOf } from '../../host/project/ladder.ts';
-import { EditConflict } from '../../host/staging/backup.ts';
-import { aloneInFolder, FolderBusy } from '../../host/staging/folder-lock.ts';
+import { FolderBusy, withPromotionLock } from '../../host/staging/folder-lock.ts';
+import { EditConflict } from '../../host/staging/prepare-swap.ts';
 import { promote } from '../../host/staging/promote.ts';
 import { faultOf } from '../../host/staging/stage.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import { canGoOn, readAttempt, runSteps, startAttempt } from './attempt.ts';
-import { lookAgain } from './belief.ts';
-import { amend, haltAt, heldBy, hold, unblocking } from './block.ts';
-import { type Held, identifyRung, isWorthTrying } from './block-rules.ts';
-import { blankAttempt, type Climber, type Halt, Interrupted, reportOf } from './climber.ts';
+import { endAtBlock, findBlock, recordBlock, unblocking, withStanding } from './block.ts';
+import { type AskedBlock, identifyRung, isWorthTrying } from './block-rules.ts';
+import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './climber.ts';
 import { judge, type Passed } from './judge.ts';
 import { withStamp } from './stamp.ts';
 import { stageOf } from './subject.ts';
+import { findAlreadyDone } from './verify-claim.ts';
 
 /** Tries to get a workflow past one rung. Undefined if the climb should look again at where it stands. */
-export async function ascend(
+export async function applyRung(
   climber: Climber,
   standing: Standing,
   rung: Rung,
   contract: string,
-): Promise<Halt | undefined> {
+): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, ladder } = climber;
   const identity = identifyRung(ladder, rung);
-  const held = await heldBy(runtime.store, standing, identity.key);
+  const asked = await findBlock(runtime.store, standing, identity.key);
   const left = standing.attempt;
-  if (left && !(await canGoOn(climber, left, rung, contract))) return void (await drop(climber, left));
-  const found = left ? undefined : await lookAgain(climber, rung, standing.claimed);
-  if (!left && !found && held && !isWorthTrying(held, climber, runtime.clock.now())) return hold(climber, held.block);
+  if (left && !(await canGoOn(climber, left, rung, contract))) return void (await dropAttempt(climber, left));
+  const found = left ? undefined : await findAlreadyDone(climber, rung, standing.claimed);
+  if (!left && !found && asked && !isWorthTrying(asked, climber, runtime.clock.now()))
+    return recordBlock(climber, asked.block);
 
   let attempt = found ?? blankAttempt(climber, rung, left ?? newId('r'));
   const stage = stageOf(runtime.project, workflow, { stage: attempt.id });
   try {
     const untouched = { stage, to: rung.to, contract, scope: WHOLE_FOLDER, changes: [], work: stage.work };
     if (found) return await apply(climber, found, untouched);
-    if (!left) await startAttempt(climber, rung, attempt.id, { contract, earlier: earlierAnswer(held) });
+    if (!left) await startAttempt(climber, rung, attempt.id, { contract, earlier: earlierAnswer(asked) });
     const until = await runSteps(climber, attempt.id);
     if (until !== undefined) return { kind: 'waiting', until };
     const verdict = await judge(climber, attempt);
@@ -54,11 +55,11 @@ export async function ascend(
       // The attempt stays open and its work staged, so that the next trigger has only to promote it.
       const reason = `${error.holder} is still working in the workflow's folder.`;
       climber.report({ ...reportOf(attempt), result: 'deferred', reason });
-      return haltAt(climber, held);
+      return endAtBlock(climber, asked);
     }
     if (await findPromotion(runtime.store.db, workflow)) throw error;
-    attempt = { ...attempt, ...setback(error) };
-    if (error instanceof EditConflict && left) return void (await drop(climber, left));
+    attempt = { ...attempt, ...resultOfError(error) };
+    if (error instanceof EditConflict && left) return void (await dropAttempt(climber, left));
     if (isDiskFull(error)) spendReserve(runtime.project.storeDir);
   }
 
@@ -68,38 +69,38 @@ export async function ascend(
   const finished = { type: 'upgrade.finished', ...attempt } as const;
   // A draft holds up no trigger, so there is nothing to decide about one.
   if ((result === 'declined' || result === 'failed') && !rung.draft)
-    return hold(climber, { ...identity, to, result, reason: reason ?? '', attempt: id }, [finished]);
-  await amend(climber, (_, append) => append(finished));
+    return recordBlock(climber, { ...identity, to, result, reason: reason ?? '', attempt: id }, [finished]);
+  await withStanding(climber, (_, append) => append(finished));
   climber.report(reportOf(attempt));
-  return haltAt(climber, held);
+  return endAtBlock(climber, asked);
 }
 
 /** What an error makes of an attempt. Any that is not the rung's or the host's is thrown again. */
-export function setback(error: unknown): Pick<RungAttempt, 'result' | 'reason'> {
+export function resultOfError(error: unknown): Pick<RungAttempt, 'result' | 'reason'> {
   if (isDiskFull(error)) return { result: 'deferred', reason: 'The disk is full.' };
   if (!(error instanceof EditConflict)) return { result: 'failed', reason: faultOf(error) };
   return { result: 'deferred', reason: `${error.message} was edited while the rung was staged. The edit stands.` };
 }
 
 /** Gives up an attempt that an earlier climb left unjudged. */
-export async function drop(climber: Climber, id: string): Promise<void> {
+export async function dropAttempt(climber: Climber, id: string): Promise<void> {
   const reason = 'It was cut off, or its copy was out of date.';
   await stopSideRun(climber.runtime, id, reason);
   const { subject = { from: '', to: '' } } = (await readAttempt(climber, id)) ?? {};
   const attempt = { ...blankAttempt(climber, subject, id), result: 'deferred', reason } as const;
-  await amend(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
+  await withStanding(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
   await stageOf(climber.runtime.project, climber.workflow, { stage: id }).remove();
 }
 
 async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Promise<undefined> {
   const { runtime, workflow, folder, manifest } = climber;
-  await aloneInFolder(runtime, workflow, climber, async () => {
+  await withPromotionLock(runtime, workflow, climber, async () => {
     await promote(runtime, {
       ...(await withStamp(climber, passed)),
       effects: (backup) => [stamp(runtime, ENGINE, { type: 'upgrade.finished', ...attempt, backup })],
     });
     const marks = { manifest: markOf(join(folder, manifest)), ladder: null };
-    await amend(climber, async (standing, append, tx) =>
+    await withStanding(climber, async (standing, append, tx) =>
       append(
         { type: 'upgrade.contract_seen', workflow, contract: attempt.to, ...marks },
         ...(await unblocking(tx, workflow, standing)),
@@ -110,7 +111,7 @@ async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Pr
   climber.report(reportOf(attempt));
 }
 
-function earlierAnswer(held: Held | undefined): { reason: string; note: string } | undefined {
-  const note = held?.decision.answer?.note;
-  return held && note ? { reason: held.block.reason, note } : undefined;
+function earlierAnswer(asked: AskedBlock | undefined): { reason: string; note: string } | undefined {
+  const note = asked?.decision.answer?.note;
+  return asked && note ? { reason: asked.block.reason, note } : undefined;
 }

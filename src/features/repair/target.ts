@@ -18,7 +18,7 @@ import type { Runtime } from '../../runtime/runtime.ts';
 const RUNS_SEARCHED = 20;
 
 /** A real attempt at the step, and its run as it stood when that attempt began. */
-interface Scene {
+interface Sample {
   run: string;
   state: RunState;
   visit: Visit<ScriptStep>;
@@ -29,7 +29,7 @@ interface Scene {
 }
 
 /** A finding, the step that it is about as that step is now, and the occasion that a candidate is tried on. */
-export interface Case {
+export interface Target {
   runtime: Runtime;
   finding: Finding;
   /** The workflow's real folder, and the name of its YAML file there. */
@@ -38,10 +38,10 @@ export interface Case {
   step: ScriptStep;
   /** The step's code files, from that folder. */
   code: string[];
-  scene: Scene;
+  sample: Sample;
 }
 
-export async function openCase(runtime: Runtime, finding: Finding): Promise<Case> {
+export async function findTarget(runtime: Runtime, finding: Finding): Promise<Target> {
   const { project } = runtime;
   const { id, workflow, step: address } = finding;
   const unfit = (problem: string): Error =>
@@ -55,15 +55,15 @@ export async function openCase(runtime: Runtime, finding: Finding): Promise<Case
   if (step?.kind !== 'run')
     throw unfit(step ? `the step "${address}" runs no script.` : `the workflow no longer has a step "${address}".`);
 
-  const scene = await findScene(runtime, finding);
-  if (!scene) throw unfit(`no run that is still kept reached "${address}", so there is nothing to try a change on.`);
+  const sample = await findSample(runtime, finding);
+  if (!sample) throw unfit(`no run that is still kept reached "${address}", so there is nothing to try a change on.`);
   const folder = workflowFolder(project, workflow);
   const code = Object.keys(await codeFiles(step, folder)).filter((file) => !isAbsolute(file));
-  return { runtime, finding, folder, manifest: basename(path), step, code, scene };
+  return { runtime, finding, folder, manifest: basename(path), step, code, sample };
 }
 
 /** The attempt that the finding cites or, if that has been pruned, the latest. */
-async function findScene({ store, evidence }: Runtime, finding: Finding): Promise<Scene | undefined> {
+async function findSample({ store, evidence }: Runtime, finding: Finding): Promise<Sample | undefined> {
   const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: 'workflow', limit: RUNS_SEARCHED });
   for (const run of [finding.lastRun ?? [], recent.map(({ id }) => id)].flat()) {
     const events = await store.events(runStream(run));

@@ -3,26 +3,26 @@ import type { Rung } from '../../core/definition/rung.ts';
 import type { RungAttempt } from '../../core/journal/upgrade.ts';
 import { newId } from '../../host/ids.ts';
 import { markOf } from '../../host/project/ladder.ts';
-import { keep, newBackup } from '../../host/staging/backup.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
+import { newBackup, prepareSwap } from '../../host/staging/prepare-swap.ts';
 import { swap } from '../../host/staging/swap.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
-import { setback } from './ascend.ts';
+import { resultOfError } from './apply-rung.ts';
 import { runSteps, startAttempt } from './attempt.ts';
-import { lookAgain, weigh } from './belief.ts';
 import { offLadderObstacle } from './claim.ts';
-import { oneAtATime, owedRungs } from './climb.ts';
-import { blankAttempt, type Climber, type Halt, reportOf } from './climber.ts';
+import { owedRungs, withUpgradeLock } from './climb.ts';
+import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { judge } from './judge.ts';
-import { claimedContract } from './manifest.ts';
 import { withStamp } from './stamp.ts';
 import { stageOf } from './subject.ts';
+import { findAlreadyDone, verifyClaim } from './verify-claim.ts';
+import { claimedContract } from './workflow-file.ts';
 
 /** Climbs in a copy of the whole folder, by the same attempts and checks. No standing, decision or finding changes. */
-export function rehearse(real: Climber): Promise<Halt> {
+export function climbInCopy(real: Climber): Promise<ClimbEnd> {
   const { runtime, workflow, ladder, folder, manifest } = real;
-  return oneAtATime(real, async () => {
+  return withUpgradeLock(real, async () => {
     const standing = await findStanding(runtime.store.db, workflow);
     const contract = claimedContract(real);
     const obstacle = offLadderObstacle(ladder, standing, contract);
@@ -32,14 +32,14 @@ export function rehearse(real: Climber): Promise<Halt> {
     }
     if (obstacle || contract === null) return { kind: obstacle ? 'blocked' : 'clear' };
 
-    const belief = await weigh(real, standing, contract, markOf(join(folder, manifest)));
-    for (const attempt of belief.verified) real.report(reportOf(attempt), attempt);
-    const rungs = owedRungs(real, belief.kind === 'true' ? contract : belief.rung.from);
+    const verdict = await verifyClaim(real, standing, contract, markOf(join(folder, manifest)));
+    for (const attempt of verdict.verified) real.report(reportOf(attempt), attempt);
+    const rungs = owedRungs(real, verdict.kind === 'true' ? contract : verdict.rung.from);
     const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });
     try {
       const climber = rungs.length > 0 ? { ...real, folder: (await copyFolder(folder, whole.work)).dir } : real;
       for (const rung of rungs) {
-        const attempt = (await lookAgain(climber, rung, contract)) ?? (await tryOut(climber, rung));
+        const attempt = (await findAlreadyDone(climber, rung, contract)) ?? (await tryOut(climber, rung));
         real.report(reportOf(attempt), attempt);
         if (attempt.result !== 'applied' && attempt.result !== 'verified') return { kind: 'blocked' };
       }
@@ -65,11 +65,11 @@ async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
     if (!passed) return attempt;
     const { changes, source } = await withStamp(climber, passed);
     const plan = { workflow, changes, backup: newBackup(folder, rung.to, runtime.clock.now()), effects: [] };
-    await keep(folder, plan, source);
+    await prepareSwap(folder, plan, source);
     await swap(folder, plan);
     return attempt;
   } catch (error) {
-    return { ...blank, ...setback(error) };
+    return { ...blank, ...resultOfError(error) };
   } finally {
     await stopSideRun(runtime, blank.id, 'The dry run has ended.');
     await stageOf(runtime.project, workflow, { stage: blank.id }).remove();

@@ -8,23 +8,28 @@ import { copyFolder } from '../../host/staging/copy.ts';
 import { faultOf } from '../../host/staging/stage.ts';
 import { listAttempts } from '../../host/store/upgrades.ts';
 import { blankAttempt, type Climber } from './climber.ts';
-import { scopeFor } from './manifest.ts';
 import { newSubject, stageOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
+import { scopeFor } from './workflow-file.ts';
 
 /** What the engine makes of a `contract:` that it did not write. `verified` are the rungs that it found done. */
-export type Belief =
+export type ClaimVerdict =
   | { kind: 'true'; verified: RungAttempt[] }
   /** `orphan`: the claimed rung was not done. `doubt`: it was, but an earlier one fails. `rung` is the first to run. */
   | { kind: 'orphan' | 'doubt'; verified: RungAttempt[]; rung: Rung; reason: string };
 
-interface Look {
+interface RungCheck {
   rung: Rung;
   attempt: RungAttempt;
 }
 
 /** Verifies, on a copy, the rungs that a workflow's file claims and that the engine has not seen done. Records nothing. */
-export async function weigh(climber: Climber, standing: Standing, contract: string, mark: string): Promise<Belief> {
+export async function verifyClaim(
+  climber: Climber,
+  standing: Standing,
+  contract: string,
+  mark: string,
+): Promise<ClaimVerdict> {
   const { ladder } = climber;
   const last = ladder.leadingTo(contract);
   if (!last) return { kind: 'true', verified: [] };
@@ -32,30 +37,30 @@ export async function weigh(climber: Climber, standing: Standing, contract: stri
 
   if (!isSameVersion(standing.contract, contract) || standing.manifest === null) {
     const between = since(standing.contract);
-    const looks = await lookAtAll(climber, between.length > 0 ? between : [last]);
-    return conclude(looks, looks.findIndex(isFailed));
+    const results = await verifyRungs(climber, between.length > 0 ? between : [last]);
+    return conclude(results, results.findIndex(isFailed));
   }
   // The file has been written again with the same contract: by an edit, or by a checkout of an older one and a guess.
   if (standing.manifest === mark || (await isStillInPlace(climber, contract))) return { kind: 'true', verified: [] };
-  const look = await lookAt(climber, last);
-  if (!isFailed(look)) return { kind: 'true', verified: [] };
-  const looks = [...(await lookAtAll(climber, since(standing.origin).slice(0, -1))), look];
+  const check = await verifyRung(climber, last);
+  if (!isFailed(check)) return { kind: 'true', verified: [] };
+  const results = [...(await verifyRungs(climber, since(standing.origin).slice(0, -1))), check];
   // A later rung may well undo what an earlier one checks, so only the failures that lead up to the claim count.
-  return conclude(looks.slice(looks.findLastIndex((earlier) => !isFailed(earlier)) + 1), 0);
+  return conclude(results.slice(results.findLastIndex((earlier) => !isFailed(earlier)) + 1), 0);
 }
 
 /** Up to a contract that was claimed, someone may really have done a rung. Gives the attempt that finds it so. */
-export async function lookAgain(
+export async function findAlreadyDone(
   climber: Climber,
   rung: Rung,
   claimed: string | null,
 ): Promise<RungAttempt | undefined> {
-  const look = compareVersions(rung.to, claimed ?? '') <= 0 ? await lookAt(climber, rung) : undefined;
-  return look && !isFailed(look) ? look.attempt : undefined;
+  const check = compareVersions(rung.to, claimed ?? '') <= 0 ? await verifyRung(climber, rung) : undefined;
+  return check && !isFailed(check) ? check.attempt : undefined;
 }
 
 /** Whether a rung's work is there already. The result is `verified` or `failed`. */
-async function lookAt(climber: Climber, rung: Rung): Promise<Look> {
+async function verifyRung(climber: Climber, rung: Rung): Promise<RungCheck> {
   const { runtime, workflow, folder } = climber;
   const blank = blankAttempt(climber, rung, newId('u'));
   const stage = stageOf(runtime.project, workflow, { stage: blank.id });
@@ -71,21 +76,21 @@ async function lookAt(climber: Climber, rung: Rung): Promise<Look> {
   }
 }
 
-async function lookAtAll(climber: Climber, rungs: Rung[]): Promise<Look[]> {
-  const looks: Look[] = [];
-  for (const rung of rungs) looks.push(await lookAt(climber, rung));
-  return looks;
+async function verifyRungs(climber: Climber, rungs: Rung[]): Promise<RungCheck[]> {
+  const results: RungCheck[] = [];
+  for (const rung of rungs) results.push(await verifyRung(climber, rung));
+  return results;
 }
 
-function isFailed({ attempt }: Look): boolean {
+function isFailed({ attempt }: RungCheck): boolean {
   return attempt.result === 'failed';
 }
 
-function conclude(looks: Look[], firstFailed: number): Belief {
-  const failed = looks[firstFailed];
-  const verified = (failed ? looks.slice(0, firstFailed) : looks).map(({ attempt }) => attempt);
+function conclude(results: RungCheck[], firstFailed: number): ClaimVerdict {
+  const failed = results[firstFailed];
+  const verified = (failed ? results.slice(0, firstFailed) : results).map(({ attempt }) => attempt);
   if (!failed) return { kind: 'true', verified };
-  const kind = looks.slice(-1).some(isFailed) ? 'orphan' : 'doubt';
+  const kind = results.slice(-1).some(isFailed) ? 'orphan' : 'doubt';
   return { kind, verified, rung: failed.rung, reason: failed.attempt.reason ?? '' };
 }
 

@@ -4,7 +4,7 @@ import { removeTree, statOf } from '../../host/files.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
 import { copyEntry } from '../../host/staging/tree.ts';
 import type { Candidate } from './candidate.ts';
-import type { Case } from './case.ts';
+import type { Target } from './target.ts';
 
 /** Too large to copy, and needed to run. */
 const LIBRARIES = ['node_modules', '.venv'];
@@ -13,21 +13,21 @@ const LIBRARIES = ['node_modules', '.venv'];
  * Lays out under `root` what the step would find in a real run: its folder with the candidate in it, and its state.
  * The rest of the project is linked in around them, so that a path such as `../../feeds` still leads somewhere.
  */
-export async function prepareGround(
-  known: Case,
+export async function prepareTrialFolders(
+  target: Target,
   candidate: Candidate,
   root: string,
 ): Promise<{ folder: string; state: string }> {
-  const { project } = known.runtime;
-  const { workflow } = known.finding;
+  const { project } = target.runtime;
+  const { workflow } = target.finding;
   const workflows = join(root, basename(project.workflowsDir));
   const folder = join(workflows, workflow);
-  await copyFolder(known.folder, folder);
+  await copyFolder(target.folder, folder);
   for (const { path, before, after } of candidate.changes) {
     if (before || after?.kind !== 'folder') await removeTree(join(folder, path));
     await copyEntry(candidate.dir, path, join(folder, path));
   }
-  link(known.folder, folder, (name) => LIBRARIES.includes(name));
+  link(target.folder, folder, (name) => LIBRARIES.includes(name));
   link(project.workflowsDir, workflows, (name) => name !== workflow);
   link(project.root, root, (name) => ![project.workflowsDir, project.dataDir].includes(join(project.root, name)));
 

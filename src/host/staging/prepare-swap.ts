@@ -1,6 +1,6 @@
 import { accessSync, constants, readdirSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { BACKUPS_FOLDER, type CopyScope, holds, INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER, inScope } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { type Change, type Entry, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
 import { removeTree, sync, walk } from '../files.ts';
@@ -21,7 +21,7 @@ export function newBackup(folder: string, label: string, now: number): string {
 /** Throws unless every path that is to change is as it was when a scope of the folder was copied. */
 export async function refuseEdits(folder: string, changes: Change[], scope: CopyScope): Promise<void> {
   const known = new Set(changes.map(({ path }) => path));
-  const isHeld = holds(scope);
+  const isInScope = inScope(scope);
   for (const { path, before, after } of changes) {
     const now = await entryAt(folder, path);
     if (now?.kind === 'folder' && after?.kind === 'folder') continue;
@@ -32,7 +32,7 @@ export async function refuseEdits(folder: string, changes: Change[], scope: Copy
 
     for (const inner of now?.kind === 'folder' ? walk(folder, undefined, path) : []) {
       if (known.has(inner.path)) continue;
-      if (isHeld(inner.path) && (inner.entry.isFile() || inner.entry.isSymbolicLink()))
+      if (isInScope(inner.path) && (inner.entry.isFile() || inner.entry.isSymbolicLink()))
         throw new EditConflict(inner.path);
       // A folder that is only removed stays, with what was left out of the copy.
       if (after) throw new StepError(`${inner.path} was not in the copy, and would be lost with its folder.`);
@@ -44,7 +44,7 @@ export async function refuseEdits(folder: string, changes: Change[], scope: Copy
  * The half of a promotion that can fail, and that changes none of the workflow's files. It keeps everything that
  * will be replaced, and gathers the new files from `source`. Both are put on the disk and then read back.
  */
-export async function keep(
+export async function prepareSwap(
   folder: string,
   { changes, backup }: PromotionPlan,
   source: (path: string) => string,
@@ -74,8 +74,8 @@ export async function keep(
   for (const path of [...written, '.']) sync(join(folder, path));
 }
 
-/** Undoes `keep`, however far it got. */
-export async function discard(folder: string, { backup }: PromotionPlan): Promise<void> {
+/** Undoes `prepareSwap`, however far it got. */
+export async function undoPreparation(folder: string, { backup }: PromotionPlan): Promise<void> {
   await removeTree(join(folder, INCOMING_FOLDER));
   if (lstatOf(join(folder, backup))) await removeTree(join(folder, backup));
   const backups = join(folder, BACKUPS_FOLDER);

@@ -6,9 +6,9 @@ import type { Repair } from '../../core/journal/repair.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { formatBytes, suggest } from '../../core/words.ts';
 import { rollBack, settleRepairs } from '../../features/repair/apply.ts';
-import { openCase } from '../../features/repair/case.ts';
 import { propose } from '../../features/repair/propose.ts';
-import { FolderBusy, stagingFolder } from '../../host/staging/folder-lock.ts';
+import { findTarget } from '../../features/repair/target.ts';
+import { FolderBusy, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { retractedIds } from '../../host/store/memory.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
@@ -43,11 +43,11 @@ export async function repair(app: App, request: RepairRequest, by: Actor): Promi
     const waiting = (await repairsFor(app, finding)).find(({ status }) => status === 'proposed');
     if (waiting) return waiting.id;
     await refuseUnlessOpen(app, finding);
-    const known = await openCase(app, finding);
-    return propose(known, { agent: agentFor(app, request.agent), note, by, signal, onEvent });
+    const target = await findTarget(app, finding);
+    return propose(target, { agent: agentFor(app, request.agent), note, by, signal, onEvent });
   };
   const id = await sendingNotices(app, signal, () =>
-    stagingFolder(app, workflow, 'repair', { signal, onWait }, work),
+    withStagingLock(app, workflow, 'repair', { signal, onWait }, work),
   ).catch((error) => {
     throw error instanceof StepError || error instanceof FolderBusy ? refusal('not_repairable', error.message) : error;
   });
