@@ -40,6 +40,9 @@ test('a command agent reports a limit or a login by its exit code, its last line
     code: ['echo "Retry-After: 7200" >&2; exit 75', 'usage_limit', reset],
     stamp: [`echo "AI usage limit reached|${Date.parse(reset) / 1000}"; exit 1`, 'usage_limit', reset],
     time: [`echo "429 Too Many Requests, until ${reset}" >&2; exit 1`, 'usage_limit', reset],
+    parts: ['echo "Rate limit reached. Try again in 1 hour and 59 minutes, 60s." >&2; exit 1', 'usage_limit', reset],
+    logged: [`echo "2030-01-07T08:59:59Z usage limit reached until ${reset}" >&2; exit 1`, 'usage_limit', reset],
+    vague: ['echo "Usage limit reached, resets in 2 months" >&2; exit 1', 'usage_limit', '2030-01-07T09:01:00.000Z'],
     trace: [
       `echo '{"type":"failure","cause":"usage_limit","message":"x","retryAfterMs":7200000}' >&4; exit 1`,
       'usage_limit',

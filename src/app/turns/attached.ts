@@ -6,10 +6,10 @@ import { PROMPT } from '../../core/journal/evidence.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import {
   claim,
-  ifOpen,
   isHeldElsewhere,
   refuseStep,
   runOfHandle,
+  stillOpen,
   turnsOf,
   turnWithHandle,
 } from '../../runtime/attached/claims.ts';
@@ -57,7 +57,7 @@ export async function claimTurn(app: App, run: string | undefined, by: Actor): P
 export async function assignment(app: App, handle: string): Promise<Assignment | 'starting' | undefined> {
   const turn = await turnWithHandle(app.store, handle);
   if (turn && !turn.open) return 'starting';
-  const open = ifOpen(app, turn)?.open;
+  const open = stillOpen(app, turn)?.open;
   if (!open) return undefined;
   const { origin, dir, workdir, env, prompt, deadline } = open;
   const { run, step, path, attempt } = origin;

@@ -1,6 +1,6 @@
 import type { ToolCall } from '../../core/journal/turn-events.ts';
 import { isObject, type Json } from '../../core/json.ts';
-import { acceptedCalls } from '../../runtime/turns/said.ts';
+import { acceptedCalls } from '../../runtime/turns/tool-reports.ts';
 
 export const DECLINE = 'decline_upgrade';
 export const ASK_PERSON = 'create_human_input_request';

@@ -5,7 +5,7 @@ import { isSameVersion } from '../../core/version.ts';
 import { isDiskFull } from '../../host/disk.ts';
 import { removeTree } from '../../host/files.ts';
 import { tool } from '../../runtime/turns/kind.ts';
-import { acceptedCalls } from '../../runtime/turns/said.ts';
+import { acceptedCalls } from '../../runtime/turns/tool-reports.ts';
 import { prose } from '../../runtime/turns/tools/fields.ts';
 import { options } from '../../runtime/turns/tools/question-fields.ts';
 import { Interrupted } from './climber.ts';

@@ -11,7 +11,7 @@ const KEY = 'answer';
 export type Elicited = { decision: string } & ({ action: 'accept'; reply: Reply } | { action: 'decline' | 'cancel' });
 
 /** Whoever replies to an elicitation. If a step started this server, that is the step. */
-export function elicitee({ user }: Call): Actor {
+export function respondent({ user }: Call): Actor {
   return user.kind === 'person' ? { ...user, channel: 'elicitation' } : user;
 }
 

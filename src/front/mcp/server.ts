@@ -18,7 +18,7 @@ import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { suggest, truncate } from '../../core/words.ts';
 import { packageVersion } from '../../host/package.ts';
 import { tick } from '../../runtime/due.ts';
-import { listTools, parse } from '../../runtime/turns/use-tool.ts';
+import { listTools, parseArguments } from '../../runtime/turns/use-tool.ts';
 import instructions from './instructions.md?raw';
 import type { Call, Connection, Host } from './tool.ts';
 import { CHECKPOINT_TOOLS } from './tools/checkpoints.ts';
@@ -85,7 +85,7 @@ function newServer(connection: () => Promise<Connection>, host: Host): Server {
     try {
       const call = callIn(await connection(), server, context);
       const tool = TOOLS.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name));
-      const args = parse({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
+      const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
       await tick(call.app);
       const result = await tool.call(args, call);
       return isInputRequiredResult(result) ? result : asText(result);

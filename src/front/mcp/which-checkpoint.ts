@@ -20,14 +20,14 @@ export interface Which {
 }
 
 /** The decision that a call names. A run stands for the question that it waits at, or else for its latest. */
-export async function toShow(call: Call, which: Which): Promise<string> {
+export async function decisionToShow(call: Call, which: Which): Promise<string> {
   const { id, run } = await find(call, which, false);
   if (run) call.shown.set(run, id);
   return id;
 }
 
 /** Here a run stands for the question that the caller was last shown, so that no answer lands on a newer one. */
-export async function toActOn(call: Call, which: Which): Promise<string> {
+export async function decisionToActOn(call: Call, which: Which): Promise<string> {
   return (await find(call, which, true)).id;
 }
 

@@ -18,10 +18,10 @@ const LAST_WORDS_MS = 1000;
 /** Starts an ACP agent, gives it one prompt, and ends it. */
 export async function converse(turn: Turn<AcpBrief>): Promise<void> {
   const { brief, prompt, signal } = turn;
-  const { home, ...particulars } = setUp(brief);
+  const { home, ...settings } = setUp(brief);
   const retries = new Retries();
-  const command = [...brief.command, ...(particulars.args ?? [])];
-  const child = new AgentProcess(command, { ...process.env, ...particulars.env }, (line) => retries.logged(line));
+  const command = [...brief.command, ...(settings.args ?? [])];
+  const child = new AgentProcess(command, { ...process.env, ...settings.env }, (line) => retries.logged(line));
   const calls = new ToolCalls(turn.trace);
   const meter = new Meter(turn.spend);
   const connection = listener(turn, calls, meter, retries).connect(child.stream);
@@ -29,7 +29,7 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
 
   const talk = async (): Promise<void> => {
     const { agent } = connection;
-    const sessionId = await openSession(agent, turn, particulars);
+    const sessionId = await openSession(agent, turn, settings);
     signal.throwIfAborted();
     asked.then(() => agent.notify('session/cancel', { sessionId })).catch(() => {});
     // The agents that have a profile are known to answer, however long their model takes.

@@ -1,7 +1,8 @@
 import { type PromptResponse, RequestError } from '@agentclientprotocol/sdk/unstable';
+import { waitIn } from '../../core/agents/reset-time.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { FailureCause } from '../../core/journal/trace.ts';
-import { causeOf, waitIn } from '../shared/causes.ts';
+import { causeOf } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 
 const AUTH_REQUIRED = RequestError.authRequired().code;
@@ -29,7 +30,7 @@ export function diagnose(error: unknown, resetsAt: number | undefined): Failure 
   const spoken = causeOf(code >= 400 && code !== 500 ? code : undefined, words);
   const named = code === AUTH_REQUIRED ? 'login' : KINDS.get(errorKind);
   const cause = named === 'login' && spoken === 'bad_key' ? spoken : (named ?? spoken ?? 'crashed');
-  return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words));
+  return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words, Date.now()));
 }
 
 /** How Codex says that a call to its model failed, or that its turn did, whatever the `stopReason` beside it. */
@@ -56,7 +57,7 @@ function causeOfSessionFailure({ category, title, actions }: SessionFailure): Fa
 
 export function requireFinished({ stopReason, _meta }: PromptResponse): void {
   const failure = sessionFailureIn(_meta);
-  if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, waitIn(failure.title));
+  if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, waitIn(failure.title, Date.now()));
   switch (stopReason) {
     case 'end_turn':
       return;

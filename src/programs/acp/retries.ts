@@ -1,4 +1,5 @@
-import { causeOf, waitIn } from '../shared/causes.ts';
+import { waitIn } from '../../core/agents/reset-time.ts';
+import { causeOf } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 
 const TRIES = 3;
@@ -22,7 +23,7 @@ export class Retries {
 
   failed(words: string): void {
     this.#streak ??= { since: performance.now(), tries: 0 };
-    const failure = new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words));
+    const failure = new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words, Date.now()));
     if (++this.#streak.tries >= TRIES && performance.now() - this.#streak.since > PATIENCE_MS) this.#giveUp(failure);
     clearTimeout(this.#silence);
     this.#silence = setTimeout(this.#giveUp, SILENCE_MS, failure);

@@ -5,24 +5,24 @@ import { type AcpBrief, RELAY_VARIABLE, type Server } from '../../core/agents/br
 import { suggest } from '../../core/words.ts';
 import { Failure } from '../shared/failure.ts';
 import type { Turn } from '../shared/take-turn.ts';
-import type { Particulars } from './set-up.ts';
+import type { SetUp } from './set-up.ts';
 
 const START_MS = 120_000;
 
 /** Opens a session that is ready for the prompt, and gives its id. */
-export function openSession(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Particulars): Promise<string> {
+export function openSession(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp): Promise<string> {
   const tooLate = delay(START_MS).then(() => {
     throw new Failure('garbled', `it had not opened a session after ${START_MS / 1000} s`);
   });
-  return Promise.race([open(agent, turn, particulars), tooLate]);
+  return Promise.race([open(agent, turn, settings), tooLate]);
 }
 
-async function open(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Particulars): Promise<string> {
+async function open(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp): Promise<string> {
   const { model, command } = turn.brief;
   const { protocolVersion, agentInfo, agentCapabilities } = await agent.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
     // No files and no terminal: the agent does its own reading and running, inside the sandbox.
-    clientCapabilities: { _meta: particulars.capabilities },
+    clientCapabilities: { _meta: settings.capabilities },
   });
   if (protocolVersion !== PROTOCOL_VERSION)
     throw new Failure('garbled', `it speaks ACP ${protocolVersion}, not ${PROTOCOL_VERSION}`);
@@ -33,9 +33,9 @@ async function open(agent: ClientContext, turn: Turn<AcpBrief>, particulars: Par
   const { sessionId, modes, configOptions } = await agent.request('session/new', {
     cwd: process.cwd(),
     mcpServers: servers.map(describe),
-    _meta: particulars.session,
+    _meta: settings.session,
   });
-  const { mode, hasModel } = particulars;
+  const { mode, hasModel } = settings;
   if (mode && modes?.currentModeId !== mode) await agent.request('session/set_mode', { sessionId, modeId: mode });
   if (!model || hasModel) return sessionId;
 

@@ -10,7 +10,7 @@ import { isWritable } from '../shared/writable.ts';
 import { PrivateHome } from './private-home.ts';
 
 /** What one agent needs beyond the protocol. */
-export interface Particulars {
+export interface SetUp {
   args?: string[];
   env?: Record<string, string | undefined>;
   capabilities?: Record<string, unknown>;
@@ -22,7 +22,7 @@ export interface Particulars {
 
 const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
 
-const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefined) => Particulars> = {
+const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefined) => SetUp> = {
   claude: ({ model, allowance }) => ({
     env: model ? { ANTHROPIC_MODEL: model } : {},
     hasModel: true,
@@ -80,16 +80,16 @@ const PARTICULARS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | und
   },
 };
 
-export function setUp(brief: AcpBrief): Particulars & { home?: PrivateHome | undefined } {
+export function setUp(brief: AcpBrief): SetUp & { home?: PrivateHome | undefined } {
   const { profile } = brief;
   if (!profile) return {};
   for (const path of profile.hidden) requireHidden(path, PROFILES[profile.name]);
   // With no sandbox it keeps its own folder, to which a login in the system's keychain is tied.
   const isOwnUsable = isWritable(profile.files.folder) && profile.name !== 'gemini';
   const home = isOwnUsable ? undefined : new PrivateHome(profile.files);
-  const particulars = PARTICULARS[profile.name](brief, home);
+  const settings = SET_UPS[profile.name](brief, home);
   const place = home && { [PROFILES[profile.name].home.variable]: home.path };
-  return { ...particulars, home, env: { ...place, ...particulars.env } };
+  return { ...settings, home, env: { ...place, ...settings.env } };
 }
 
 /** Only the sandbox can hide these. Settings can run commands, whereas instructions are just more text. */

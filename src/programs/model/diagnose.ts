@@ -1,7 +1,8 @@
 import { AISDKError, APICallError } from 'ai';
+import { waitIn } from '../../core/agents/reset-time.ts';
 import { messageOf } from '../../core/errors.ts';
 import { isObject } from '../../core/json.ts';
-import { causeOf, waitIn } from '../shared/causes.ts';
+import { causeOf } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 
 /** The cause of whatever ended a conversation with a model. */
@@ -12,7 +13,7 @@ export function diagnose(error: unknown): Failure {
   if (AISDKError.isInstance(error)) return new Failure('garbled', error.message);
   // An error that arrives inside the stream is the provider's own object.
   const words = isObject(error) && !(error instanceof Error) ? JSON.stringify(error) : messageOf(error);
-  return new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words));
+  return new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words, Date.now()));
 }
 
 function fromCall({ statusCode, message, url, responseHeaders, isRetryable }: APICallError): Failure {
@@ -26,7 +27,7 @@ function fromCall({ statusCode, message, url, responseHeaders, isRetryable }: AP
   return new Failure(
     cause === 'login' ? 'bad_key' : cause,
     `${place} answered ${statusCode}: ${message}`,
-    retryAfter(responseHeaders?.['retry-after']) ?? waitIn(message),
+    retryAfter(responseHeaders?.['retry-after']) ?? waitIn(message, Date.now()),
   );
 }
 

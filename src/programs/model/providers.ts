@@ -6,8 +6,8 @@ import { type JSONValue, wrapLanguageModel } from 'ai';
 import type { ModelBrief } from '../../core/agents/brief.ts';
 import { Failure } from '../shared/failure.ts';
 import { type Base, baseAt } from './base-url.ts';
-import { anyWordForStop, wholeReplies, withAnthropicUsage } from './lookalikes.ts';
 import { retrying } from './retry.ts';
+import { anyWordForStop, wholeReplies, withAnthropicUsage } from './server-quirks.ts';
 
 export interface Model {
   model: ReturnType<typeof wrapLanguageModel>;

@@ -3,7 +3,7 @@ import type { FailureCause } from '../../core/journal/trace.ts';
 /** In order. Providers answer 400 to some of these, and most agents pass on only the words. */
 const PHRASES: [RegExp, FailureCause][] = [
   [
-    /usage.limit|rate.limit|quota|too many requests|credit balance|resource.exhausted|hit your \w* ?limit/i,
+    /usage.limit|rate.limit|(?<!disk )quota|too many requests|credit balance|resource.exhausted|hit your \w* ?limit/i,
     'usage_limit',
   ],
   [/(invalid|incorrect|missing)\W.{0,20}api.?key|api.?key.{0,20}(not valid|invalid|expired|missing)/i, 'bad_key'],
@@ -14,20 +14,10 @@ const PHRASES: [RegExp, FailureCause][] = [
   ],
 ];
 
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
 /** The cause behind a provider's HTTP status, or else behind its words. */
 export function causeOf(status: number | undefined, words: string): FailureCause | undefined {
   if (status === 429 || status === 402) return 'usage_limit';
   if (status !== undefined && (status === 404 || status === 408 || status >= 500)) return 'endpoint';
   const spoken = PHRASES.find(([phrase]) => phrase.test(words))?.[1];
   return spoken ?? (status === 401 || status === 403 ? 'bad_key' : undefined);
-}
-
-/** The wait in words such as "try again in 1h 5m" or "reset after 20.5s". */
-export function waitIn(words: string): number | undefined {
-  const [, span] = /(?:again in|retry in|resets? (?:in|after)) ((?:[\d.]+ ?[a-z]+[ ,]*)+)/i.exec(words) ?? [];
-  const parts = [...(span?.toLowerCase() ?? '').matchAll(/(\d+(?:\.\d+)?) ?(ms|[smhd])/g)];
-  const total = parts.reduce((sum, [, amount, unit]) => sum + Number(amount) * UNIT_MS[unit as 's'], 0);
-  return total || undefined;
 }

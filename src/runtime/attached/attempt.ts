@@ -17,10 +17,10 @@ import { fingerprintInputs } from '../engine/step-inputs.ts';
 import type { Ending } from '../engine/supervise.ts';
 import { keepPrompt } from '../turns/prompt.ts';
 import { remember } from '../turns/remember.ts';
-import { withWhatWasSaid } from '../turns/said.ts';
+import { applyToolReports } from '../turns/tool-reports.ts';
 import { Turn } from '../turns/turn.ts';
+import { AttachedFolder } from './attached-folder.ts';
 import calling from './calling.md?raw';
-import { Desk } from './desk.ts';
 
 /** A turn that has ended, in the terms in which any attempt is judged. */
 export interface Collected extends Pick<Job, 'judge' | 'after'> {
@@ -56,20 +56,20 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
   const attempt = own.attempts.length + 1;
   const { masker, names } = run.secrets();
   const { evidence } = run.runtime;
-  const desk = new Desk(
+  const folder = new AttachedFolder(
     evidence,
     AttemptFolder.create(evidence, attemptDir(run.id, path, attempt), masker).dir,
     masker,
   );
-  mkdirSync(desk.outputDir);
+  mkdirSync(folder.outputDir);
   const context = run.context({ scope });
-  const turn = await Turn.open({ run, visit, context, folder: desk, signal });
+  const turn = await Turn.open({ run, visit, context, folder, signal });
   try {
     const workdir = workdirOf(run, step, context) ?? null;
     const prompt = readFileSync(await keepPrompt(turn, calling));
-    evidence.syncFolders(desk.dir);
+    evidence.syncFolders(folder.dir);
     const variables = mapValues(step.env, (value) => masker.text(render(value, context)));
-    const all = stepEnvironment(run, visit, desk, variables);
+    const all = stepEnvironment(run, visit, folder, variables);
     const env = Object.fromEntries(
       Object.entries(all).filter(([name]) => Object.hasOwn(variables, name) || FOLDERS.includes(name)),
     );
@@ -77,10 +77,10 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
       type: 'attempt.started',
       path,
       attempt,
-      dir: desk.dir,
+      dir: folder.dir,
       process: null,
       codeHash,
-      inputs: await fingerprintInputs(run, visit, workdir ?? desk.outputDir),
+      inputs: await fingerprintInputs(run, visit, workdir ?? folder.outputDir),
       sandbox: 'none',
       agent: step.agent,
       attached: {
@@ -92,7 +92,7 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
       },
     });
   } catch (error) {
-    if (error instanceof StepError) desk.remove();
+    if (error instanceof StepError) folder.remove();
     throw error;
   } finally {
     await turn.close();
@@ -106,7 +106,7 @@ function collect(
   const { runtime } = run;
   const { origin, dir, prompt } = open;
   const { masker } = run.secrets();
-  new Desk(runtime.evidence, dir, masker).clear();
+  new AttachedFolder(runtime.evidence, dir, masker).clear();
   const folder = new AttemptFolder(runtime.evidence, dir, masker);
   const turn = { runtime, origin, masker, calls, agent, dir };
   // An owner that died while it judged this turn may have left these.
@@ -116,6 +116,6 @@ function collect(
     folder,
     ending: { code: 0, cause: CAUSES[ending.cause] },
     after: (result) => remember(result, turn),
-    judge: (result) => withWhatWasSaid({ ...result, records: { ...result.records, [PROMPT]: prompt } }, turn),
+    judge: (result) => applyToolReports({ ...result, records: { ...result.records, [PROMPT]: prompt } }, turn),
   };
 }

@@ -12,8 +12,8 @@ import { type Runtime, stamp } from '../runtime.ts';
 import { badArguments } from '../turns/bad-arguments.ts';
 import { STEP_TOOLS } from '../turns/step-turn.ts';
 import { useTool } from '../turns/use-tool.ts';
-import { ifOpen, type OpenTurn, refuseStep, runOfHandle, turnEnded, turnWithHandle } from './claims.ts';
-import { Desk } from './desk.ts';
+import { AttachedFolder } from './attached-folder.ts';
+import { type OpenTurn, refuseStep, runOfHandle, stillOpen, turnEnded, turnWithHandle } from './claims.ts';
 
 export interface Submission {
   reply?: string | undefined;
@@ -46,15 +46,15 @@ function inOrder<T>(handle: string, call: () => Promise<T>): Promise<T> {
 }
 
 async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
-  const { turn, masker, desk } = await behindHandle(runtime, handle, tool, by);
+  const { turn, masker, folder } = await requireOpenTurn(runtime, handle, tool, by);
   const { origin } = turn.open;
   const actor = { ...by, name: turn.agent };
-  const caller = { runtime, origin, actor, masker, outputDir: desk.outputDir, calls: turn.calls };
+  const caller = { runtime, origin, actor, masker, outputDir: folder.outputDir, calls: turn.calls };
   const { reply, record } = await useTool(STEP_TOOLS, { transport: 'attached', tool, args }, caller);
   const holder = await runtime.owners.self();
   const isInTime = await runtime.store.write(async (tx) => {
     await tx.lock(runStream(origin.run));
-    const now = ifOpen(runtime, await turnWithHandle(tx, handle));
+    const now = stillOpen(runtime, await turnWithHandle(tx, handle));
     if (!now || now.calls.length > LIMITS.toolCalls) return now !== undefined;
     const { path, attempt } = origin;
     // A caller that has connected again holds the turn from here on, so that no other takes it for abandoned.
@@ -65,43 +65,44 @@ async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCa
     ]);
     return true;
   });
-  if (!isInTime) return turnAway(runtime, handle, tool, by);
+  if (!isInTime) return refuseWithoutTurn(runtime, handle, tool, by);
   if ('error' in reply) throw reply.error;
   return reply.result;
 }
 
 async function end(runtime: Runtime, handle: string, given: Submission, by: Actor): Promise<OpenTurn> {
-  const { turn, masker, desk } = await behindHandle(runtime, handle, 'submit_turn', by);
+  const { turn, masker, folder } = await requireOpenTurn(runtime, handle, 'submit_turn', by);
   const { reply = '', files = {} } = given;
   if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes)
     throw badArguments(`The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`, 'Put it in a file.');
-  desk.write(files);
+  folder.write(files);
   const ending = { cause: 'submitted', reply: masker.text(reply) } as const;
   const { run } = turn.open.origin;
   const isInTime = await runtime.store.write(async (tx) => {
     await lockFamily(tx, run);
-    if (!ifOpen(runtime, await turnWithHandle(tx, handle))) return false;
+    if (!stillOpen(runtime, await turnWithHandle(tx, handle))) return false;
     await moveRun(runtime, tx, run, [stamp(runtime, by, { type: 'turn.ended', path: turn.path, ending })]);
     return true;
   });
-  return isInTime ? turn : turnAway(runtime, handle, 'submit_turn', by);
+  return isInTime ? turn : refuseWithoutTurn(runtime, handle, 'submit_turn', by);
 }
 
-async function behindHandle(
+async function requireOpenTurn(
   runtime: Runtime,
   handle: string,
   tool: string,
   by: Actor,
-): Promise<{ turn: OpenTurn; masker: Masker; desk: Desk }> {
+): Promise<{ turn: OpenTurn; masker: Masker; folder: AttachedFolder }> {
   refuseStep(by);
   const turn =
-    ifOpen(runtime, await turnWithHandle(runtime.store, handle)) ?? (await turnAway(runtime, handle, tool, by));
+    stillOpen(runtime, await turnWithHandle(runtime.store, handle)) ??
+    (await refuseWithoutTurn(runtime, handle, tool, by));
   const masker = new Secrets(runtime.project, runtime.environment).masker(turn.open.masks);
-  return { turn, masker, desk: new Desk(runtime.evidence, turn.open.dir, masker) };
+  return { turn, masker, folder: new AttachedFolder(runtime.evidence, turn.open.dir, masker) };
 }
 
 /** Refuses a call that no open turn stands behind, and records it with the step that its handle was for. */
-async function turnAway(runtime: Runtime, handle: string, tool: string, by: Actor): Promise<never> {
+async function refuseWithoutTurn(runtime: Runtime, handle: string, tool: string, by: Actor): Promise<never> {
   const error = turnEnded();
   const { code, message } = error;
   const record: ToolCall = { tool, transport: 'attached', arguments: null, refusal: { code, message } };

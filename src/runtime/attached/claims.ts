@@ -46,7 +46,7 @@ export async function claim(runtime: Runtime, run: string, seen: AttachedTurn, b
 }
 
 /** The turn, if its authority stands. It ends at the deadline, whether or not an owner has yet recorded that. */
-export function ifOpen({ clock }: Runtime, turn: AttachedTurn | undefined): OpenTurn | undefined {
+export function stillOpen({ clock }: Runtime, turn: AttachedTurn | undefined): OpenTurn | undefined {
   return turn?.open && clock.now() < turn.open.deadline ? { ...turn, open: turn.open } : undefined;
 }
 

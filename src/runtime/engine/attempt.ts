@@ -28,7 +28,9 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   }
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
   // A turn queues before its clearance, since an approval can go stale meanwhile.
-  return is(visit, 'agent') ? (await import('../turns/admission.ts')).admit(run, visit, signal, attempt) : attempt();
+  return is(visit, 'agent')
+    ? (await import('../turns/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
+    : attempt();
 }
 
 async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {

@@ -29,7 +29,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
       metrics: {},
       concerns: [],
       ...sealed,
-      usage: attempt.agent ? await (await import('../turns/salvage.ts')).salvagedUsage(folder) : undefined,
+      usage: attempt.agent ? await (await import('../agents/outcome.ts')).tracedUsage(folder) : undefined,
     });
   }
 }

@@ -23,7 +23,7 @@ export async function callTool(runtime: Runtime, call: Call): Promise<Reply> {
   const grant = grantsOf(runtime).withToken(call.token);
   // The grant is looked at again, since it may be revoked while this call waits behind another.
   const reply = await grant?.turn?.enqueue(async () => grant.turn && carryOut(grant.turn, call));
-  return reply ?? turnAway(runtime, call, grant);
+  return reply ?? refuseWithoutTurn(runtime, call, grant);
 }
 
 async function carryOut(turn: Turn, call: Call): Promise<Reply> {
@@ -38,11 +38,11 @@ async function carryOut(turn: Turn, call: Call): Promise<Reply> {
 }
 
 /** Refuses a call that no open turn stands behind. It is recorded with the run that it names, or else with the project. */
-async function turnAway(runtime: Runtime, call: Call, revoked: Grant | undefined): Promise<Reply> {
+async function refuseWithoutTurn(runtime: Runtime, call: Call, revoked: Grant | undefined): Promise<Reply> {
   const grants = grantsOf(runtime);
-  const error = whyTurnedAway(call, revoked);
+  const error = whyNoTurn(call, revoked);
   const named = revoked ?? grants.withId(call.claimed);
-  if ((named ?? grants).turnedAway++ >= LIMITS.toolCalls) return { error };
+  if ((named ?? grants).refusals++ >= LIMITS.toolCalls) return { error };
 
   const actor = revoked?.actor ?? STRANGER;
   const record = {
@@ -60,7 +60,7 @@ async function turnAway(runtime: Runtime, call: Call, revoked: Grant | undefined
   return { error };
 }
 
-function whyTurnedAway({ token }: Call, revoked: Grant | undefined): CountersignError {
+function whyNoTurn({ token }: Call, revoked: Grant | undefined): CountersignError {
   if (revoked) return refusal('turn_ended', 'This turn has ended, and its token no longer works.');
   return token === undefined
     ? refusal('no_token', 'The call has no token. Send "Authorization: Bearer $COUNTERSIGN_TURN_TOKEN".')

@@ -18,13 +18,13 @@ export interface Grant {
   readonly actor: Actor;
   /** Undefined once it is revoked. */
   turn: Turn | undefined;
-  turnedAway: number;
+  refusals: number;
 }
 
 /** The grants of this process. They are in memory only, so none survives the owner that would judge its turn. */
 class Grants {
   /** How many calls have named no turn. */
-  turnedAway = 0;
+  refusals = 0;
   readonly #byId = new Map<string, Grant>();
   /** By hash, so that the time of a lookup says nothing of a token. */
   readonly #byToken = new Map<string, Grant>();
@@ -32,7 +32,7 @@ class Grants {
   issue(turn: Turn): Grant {
     const { origin, actor } = turn;
     const token = randomBytes(32).toString('base64url');
-    const grant = { id: newId('t'), token, origin, actor, turn, turnedAway: 0 };
+    const grant = { id: newId('t'), token, origin, actor, turn, refusals: 0 };
     this.#byId.set(grant.id, grant);
     this.#byToken.set(sha256(token), grant);
     for (const old of this.#byId.values()) {

@@ -10,7 +10,7 @@ import { findRun } from '../../host/store/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
-interface Due {
+interface Delivery {
   decision: Decision;
   /** How far this run has got with it. */
   stage: 'unclaimed' | 'claimed' | 'spent';
@@ -27,33 +27,33 @@ export async function spendAnswers(runtime: Runtime, origin: Origin): Promise<vo
 }
 
 /** Moves the answers that are at one stage on to the next. Most turns have none, and take no lock. */
-async function advance(runtime: Runtime, origin: Origin, from: Due['stage']): Promise<Due[]> {
+async function advance(runtime: Runtime, origin: Origin, from: Delivery['stage']): Promise<Delivery[]> {
   const { store } = runtime;
-  const seen = await dueTo(store, origin);
+  const seen = await deliveriesTo(store, origin);
   if (!seen.some(({ stage }) => stage === from)) return seen;
   return store.write(async (tx) => {
     const stream = workflowStream(origin.workflow);
     await tx.lock(stream);
-    const due = await dueTo(tx, origin);
+    const deliveries = await deliveriesTo(tx, origin);
     const given = { type: 'memory.answer_given', run: origin.run, spent: from === 'claimed' } as const;
-    const moving = due.filter(({ stage }) => stage === from);
+    const moving = deliveries.filter(({ stage }) => stage === from);
     await tx.append(
       stream,
       moving.map(({ decision }) => stamp(runtime, ENGINE, { ...given, decision: decision.id })),
     );
-    return due;
+    return deliveries;
   });
 }
 
-async function dueTo({ db }: Reader, { workflow, run, address }: Origin): Promise<Due[]> {
-  const due: Due[] = [];
+async function deliveriesTo({ db }: Reader, { workflow, run, address }: Origin): Promise<Delivery[]> {
+  const deliveries: Delivery[] = [];
   for (const decision of await listDecisions(db, { workflow, stream: workflowStream(workflow), status: 'decided' })) {
     if (decision.kind !== 'request' || decision.address !== address || decision.run === run) continue;
     const given = await recall(db, 'delivery', memoryId.delivery(decision.id));
     const isOurs = given?.run === run;
     if (given && !isOurs && (given.spent || !isEnded((await findRun(db, given.run))?.status ?? 'cancelled'))) continue;
     if (await recall(db, 'retraction', memoryId.retraction(decision.id))) continue;
-    due.push({ decision, stage: !isOurs ? 'unclaimed' : given.spent ? 'spent' : 'claimed' });
+    deliveries.push({ decision, stage: !isOurs ? 'unclaimed' : given.spent ? 'spent' : 'claimed' });
   }
-  return due;
+  return deliveries;
 }

@@ -46,7 +46,7 @@ export async function useTool<C extends Caller>(
       const known = list(tools.map(({ name }) => name));
       throw refusal('not_granted', `This turn has no tool "${record.tool}". It has: ${known}.`);
     }
-    const parsed = parse(granted, given);
+    const parsed = parseArguments(granted, given);
     record.arguments = keepable(parsed);
     return { reply: { result: await granted.call(parsed, caller) }, record };
   } catch (thrown) {
@@ -69,7 +69,7 @@ export function refusalBody({ code, message, hint }: CountersignError): JsonObje
   return { error: { code, message: hint ? `${message} ${hint}` : message } };
 }
 
-export function parse({ name, input }: Omit<Tool<never>, 'call'>, args: unknown): Record<string, unknown> {
+export function parseArguments({ name, input }: Omit<Tool<never>, 'call'>, args: unknown): Record<string, unknown> {
   const parsed = input.safeParse(args, { reportInput: true });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 5).map((issue) => {

@@ -3,30 +3,27 @@ import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { TurnFailure, Usage } from '../../core/journal/trace.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { turnOutcome } from '../agents/outcome.ts';
-import { plainFailure } from './plain-failure.ts';
-import { withWhatWasSaid } from './said.ts';
+import { applyToolReports } from './tool-reports.ts';
 import type { Turn } from './turn.ts';
 import { waitOutLimit } from './usage-limits.ts';
 
 /** Judges a closed and sealed turn by what it used, how its agent ended and what it said. `expect` comes after. */
 export async function judgeTurn(turn: Turn, agent: LaunchedAgent, ran: AttemptResult): Promise<AttemptResult> {
   const { run, visit, folder, runtime, kind } = turn;
-  const now = runtime.clock.now();
-  const outcome = await turnOutcome(agent, folder, ran.exitCode, now);
+  const outcome = await turnOutcome(agent, folder, ran, runtime.clock.now());
   const { usage } = outcome;
   const overdrawn = whyOverdrawn(run.state, visit, usage);
-  const failure: TurnFailure | undefined = overdrawn
-    ? { cause: 'budget', message: overdrawn }
-    : (outcome.failure ?? plainFailure(agent, folder, ran, now));
+  const failure: TurnFailure | undefined = overdrawn ? { cause: 'budget', message: overdrawn } : outcome.failure;
 
   const used = { ...ran, usage, concerns: [...ran.concerns, ...(failure ? [] : unmeasured(turn, usage))] };
-  const said = await withWhatWasSaid(used, { ...turn, agent: visit.step.agent, dir: folder.dir });
-  const told = kind.judge?.(said, turn) ?? said;
-  if (!failure) return told;
+  const reported = await applyToolReports(used, { ...turn, agent: visit.step.agent, dir: folder.dir });
+  const judged = kind.judge?.(reported, turn) ?? reported;
+  if (!failure) return judged;
   // A question or a failure that it had already put stands, although the limit cut the rest short.
-  if (failure.cause === 'usage_limit') return told.status === 'succeeded' ? waitOutLimit(turn, told, failure) : told;
+  if (failure.cause === 'usage_limit')
+    return judged.status === 'succeeded' ? waitOutLimit(turn, judged, failure) : judged;
   return {
-    ...told,
+    ...judged,
     status: 'failed',
     error: failure.message,
     failure,

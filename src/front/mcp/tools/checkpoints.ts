@@ -7,11 +7,11 @@ import { optional } from '../../../core/definition/fields.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
-import { afterAnswer, carried } from '../standing.ts';
+import { afterAnswer, carryAndReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
-import { toActOn, toShow, WHICH } from '../which-checkpoint.ts';
+import { decisionToActOn, decisionToShow, WHICH } from '../which-checkpoint.ts';
 import { presentCheckpoint } from './present.ts';
-import { handIn, heldTurn, turnHandle } from './turns.ts';
+import { heldTurn, submitAndJudge, turnHandle } from './turns.ts';
 
 const listCheckpoints = mcpTool({
   name: 'list_checkpoints',
@@ -33,7 +33,7 @@ const yieldCheckpoint = mcpTool({
     turn: turnHandle,
   }),
   async call({ message, options: choices, turn, ...which }, call) {
-    if (message === undefined && choices === undefined) return handOver(call, await toShow(call, which));
+    if (message === undefined && choices === undefined) return giveHandle(call, await decisionToShow(call, which));
     const handle = heldTurn(call, turn);
     await callAttached(
       call.app,
@@ -41,14 +41,16 @@ const yieldCheckpoint = mcpTool({
       { tool: 'yield_checkpoint', args: { message, ...(choices && { options: choices }) } },
       call.by,
     );
-    const judged = await handIn(call, handle, {});
+    const judged = await submitAndJudge(call, handle, {});
     const { run, path } = judged.verdict;
     const raised = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
-    return raised ? handOver(call, await toShow(call, { session_index: run, checkpoint_handle: raised.id })) : judged;
+    return raised
+      ? giveHandle(call, await decisionToShow(call, { session_index: run, checkpoint_handle: raised.id }))
+      : judged;
   },
 });
 
-async function handOver(call: Call, id: string): Promise<object> {
+async function giveHandle(call: Call, id: string): Promise<object> {
   const decision = await readDecision(call.app.store, id);
   if (decision.status !== 'open') return afterAnswer(call, id);
   return { checkpoint_handle: id, ...decisionView(decision), next: 'Call present_checkpoint with this handle.' };
@@ -60,14 +62,14 @@ const respondCheckpoint = mcpTool({
     "Gives your own answer, as an agent; it is never the person's. Refused unless the checkpoint admits agents and you did not write what it reviews. Nothing skips or hurries one.",
   input: z.strictObject({ ...WHICH, option_id: z.string(), note: z.optional(z.string()) }),
   async call({ option_id: option, note, ...which }, call) {
-    const id = await toActOn(call, which);
+    const id = await decisionToActOn(call, which);
     try {
       await recordAnswer(call.app, id, { option, note }, call.by);
     } catch (error) {
       if (!(error instanceof CountersignError)) throw error;
       const { kind, message, code } = error;
       const run = code === CONTENT_CHANGED && heldRun(await readDecision(call.app.store, id));
-      const hint = run ? (await carried(call, run)).next : (HINTS[code] ?? error.hint);
+      const hint = run ? (await carryAndReport(call, run)).next : (HINTS[code] ?? error.hint);
       throw new CountersignError(kind, message, { code, hint });
     }
     return afterAnswer(call, id);
@@ -87,7 +89,7 @@ const resumeCheckpoint = mcpTool({
   description: "Gives a checkpoint's answer and carries its run on. Refused while it is open.",
   input: z.strictObject(WHICH),
   async call(which, call) {
-    const { id, status } = await readDecision(call.app.store, await toActOn(call, which));
+    const { id, status } = await readDecision(call.app.store, await decisionToActOn(call, which));
     if (status !== 'open') return afterAnswer(call, id);
     throw refusal('still_open', `${id} has no answer yet.`, 'Call present_checkpoint, or wait for the person.');
   },

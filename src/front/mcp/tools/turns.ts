@@ -13,7 +13,7 @@ import { optional } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { Origin } from '../../../core/journal/turn-events.ts';
 import { readRun } from '../../../runtime/engine/ownership.ts';
-import { carried } from '../standing.ts';
+import { carryAndReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 import { runNamed } from './runs.ts';
 
@@ -37,16 +37,16 @@ interface Judged {
 }
 
 /** Ends a turn, has it judged, and says what came of it and how the top run stands. */
-export async function handIn(call: Call, handle: string, given: Submission): Promise<Judged> {
+export async function submitAndJudge(call: Call, handle: string, given: Submission): Promise<Judged> {
   const { app, by, turns } = call;
   const { run, path, attempt } = (await submitTurn(app, handle, given, by)).open.origin;
   turns.delete(`${run} ${path}`);
   const judged = async (): Promise<AttemptView | undefined> =>
     (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
   await call.attendant.carry(run, call.request.signal, async () => (await judged())?.status !== 'running');
-  const stands = await carried(call, (await readRun(app.store, run)).root);
+  const report = await carryAndReport(call, (await readRun(app.store, run)).root);
   const { status, error, checks } = (await judged()) ?? {};
-  return { verdict: { run, path, status, error, checks }, ...stands };
+  return { verdict: { run, path, status, error, checks }, ...report };
 }
 
 const claim = mcpTool({
@@ -57,7 +57,7 @@ const claim = mcpTool({
   async call(args, call) {
     const { app, by, attendant, request, turns } = call;
     const run = args.run === undefined ? undefined : await runNamed(call, args.run);
-    if (run) await carried(call, run);
+    if (run) await carryAndReport(call, run);
     const handle = await claimTurn(app, run, by);
     if (!handle)
       throw refusal('no_turn', 'No turn waits for an attached agent.', 'Call get_run to see what the run waits for.');
@@ -68,7 +68,7 @@ const claim = mcpTool({
       async () => (await assignment(app, handle)) !== 'starting',
     );
     const given = await assignment(app, handle);
-    if (typeof given !== 'object') return { turn: null, ...(await carried(call, runOfHandle(handle))) };
+    if (typeof given !== 'object') return { turn: null, ...(await carryAndReport(call, runOfHandle(handle))) };
     for (const [key, held] of turns) if (!(await assignment(app, held))) turns.delete(key);
     turns.set(`${given.run} ${given.path}`, handle);
     return { ...given, next: 'Do what the prompt says, then call submit_turn.' };
@@ -83,7 +83,7 @@ const submit = mcpTool({
     reply: z.optional(z.string()),
     files: optional(z.record(z.string(), z.string()), 'Text by file name, to add to the output folder.'),
   }),
-  call: ({ turn, ...given }, call) => handIn(call, heldTurn(call, turn), given),
+  call: ({ turn, ...given }, call) => submitAndJudge(call, heldTurn(call, turn), given),
 });
 
 /** The tools of any step's turn. `yield_checkpoint` is among the checkpoint tools, where it does more. */

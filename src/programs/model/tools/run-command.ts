@@ -25,7 +25,7 @@ export const runCommand: Tool = tool({
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
     });
-    const output = new Ends();
+    const output = new HeadAndTail();
     for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', output.add);
     const closed = new Promise((resolve) => child.once('close', resolve));
     const kill = (): void => killGroup(child);
@@ -48,7 +48,7 @@ export const runCommand: Tool = tool({
 });
 
 /** Keeps the start and the end of any amount of output. */
-class Ends {
+class HeadAndTail {
   #kept = '';
   #dropped = 0;
 

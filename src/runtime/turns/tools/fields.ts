@@ -3,7 +3,7 @@ import { required } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { ToolCall } from '../../../core/journal/turn-events.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { acceptedCalls } from '../said.ts';
+import { acceptedCalls } from '../tool-reports.ts';
 
 /** An argument of text that says something, and is short enough to go into an event and a later prompt. */
 export function prose(description: string, most: number = LIMITS.toolTextCharacters): z.ZodMiniString<string> {

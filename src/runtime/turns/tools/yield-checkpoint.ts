@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { refusal } from '../../../core/errors.ts';
 import { stepTool } from '../kind.ts';
-import { acceptedCalls } from '../said.ts';
+import { acceptedCalls } from '../tool-reports.ts';
 import { prose } from './fields.ts';
 import { options, yieldChoices } from './question-fields.ts';
 

@@ -11,7 +11,7 @@ import { badArguments } from '../turns/bad-arguments.ts';
  * An attempt's folder as an attached agent knows it. Such an agent cannot be stopped when its turn ends, so it never
  * learns the real output folder: it writes in another, which is emptied into the evidence before that is sealed.
  */
-export class Desk extends AttemptFolder {
+export class AttachedFolder extends AttemptFolder {
   override readonly outputDir: string;
   readonly #sealedDir: string;
 

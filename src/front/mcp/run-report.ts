@@ -9,10 +9,10 @@ const LATEST_STEPS = 40;
 const LATEST_ANSWERS = 10;
 
 /** A result that says what to call next. */
-type Guided = { next: string; [field: string]: unknown };
+type Report = { next: string; [field: string]: unknown };
 
 /** How a run stands and what to call next. A long run is cut to its latest part, since a model pays for each word. */
-export async function standing({ app, host }: Call, id: string): Promise<Guided> {
+export async function runReport({ app, host }: Call, id: string): Promise<Report> {
   const run = await runView(app, id);
   const { steps, decisions, ...rest } = run;
   const closed = new Set(decisions.filter(({ status }) => status !== 'open').slice(0, -LATEST_ANSWERS));
@@ -30,12 +30,12 @@ export async function standing({ app, host }: Call, id: string): Promise<Guided>
 }
 
 /** Carries a run as far as it goes in a while, and says how it then stands. */
-export async function carried(call: Call, id: string): Promise<Guided> {
+export async function carryAndReport(call: Call, id: string): Promise<Report> {
   const { app, attendant, request } = call;
   await attendant.carry(id, request.signal, async () =>
     (await runView(app, id)).turns.some(({ status }) => status === 'offered'),
   );
-  return standing(call, id);
+  return runReport(call, id);
 }
 
 function whatNext({ id, status, decisions, turns, parent }: RunView, retry: string): string {
@@ -57,9 +57,9 @@ function whatNext({ id, status, decisions, turns, parent }: RunView, retry: stri
 }
 
 /** A decision that is no longer open, and how the run that it held stands once it has been carried on. */
-export async function afterAnswer(call: Call, id: string): Promise<Guided> {
+export async function afterAnswer(call: Call, id: string): Promise<Report> {
   const decision = await readDecision(call.app.store, id);
   const held = heldRun(decision);
-  const run = held ? await carried(call, (await readRun(call.app.store, held)).root) : undefined;
+  const run = held ? await carryAndReport(call, (await readRun(call.app.store, held)).root) : undefined;
   return { checkpoint_handle: id, ...decisionView(decision), run_now: run, next: run?.next ?? 'No run waits for it.' };
 }

@@ -18,7 +18,7 @@ const undropped = new Set<string>();
  * Makes an attempt once its agent has a place free, and holds the place meanwhile. If the agent is at a usage limit,
  * the visit is put off instead. Waiting comes before the attempt, so it spends no timeout and no retry.
  */
-export async function admit(
+export async function whenAgentIsFree(
   run: ActiveRun,
   visit: Visit<AgentStep>,
   signal: AbortSignal,

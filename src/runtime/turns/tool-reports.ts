@@ -19,7 +19,7 @@ export function acceptedCalls(calls: readonly ToolCall[], tool: string): JsonObj
 type Ended = Pick<Caller, 'runtime' | 'origin' | 'masker' | 'calls'> & { agent: string; dir: string };
 
 /** Adds what an agent said through its tools to its attempt's result. Its word can only count against it. */
-export async function withWhatWasSaid(result: AttemptResult, turn: Ended): Promise<AttemptResult> {
+export async function applyToolReports(result: AttemptResult, turn: Ended): Promise<AttemptResult> {
   const { runtime, origin, masker, calls, agent, dir } = turn;
   const concerns = acceptedCalls(calls, 'report_concern').map(({ text }) => String(text));
   const told = { ...result, concerns: [...new Set([...concerns, ...result.concerns])] };
