@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { HELD, HOUR, release, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
-import { mark } from '../support/steps.ts';
+import { answerOpen, mark } from '../support/steps.ts';
 import { isRunning, until } from '../support/wait.ts';
 
 const hang = (id) => mark(id, 'test -e go || sleep 600');
@@ -45,6 +46,42 @@ test('a second cancel ends finally steps that hang', async () => {
 
   expect(await first.done).toMatchObject({ code: 0 });
   expect(p.marks()).toEqual(['tidy']);
+});
+
+test("cancelling a parent lets its child's finally steps finish", async () => {
+  const p = workflow(
+    { steps: [{ workflow: 'child' }, mark('after')] },
+    {
+      'workflows/child/workflow.yaml': {
+        steps: [{ set: { n: '1' } }],
+        finally: [{ checkpoint: 'Tidy?' }, mark('tidy')],
+      },
+    },
+  );
+  const { id } = await p.json('run', 'main');
+
+  await p.cli('cancel', id);
+  await answerOpen(p, 'approve');
+
+  expect(p.marks('marks', 'child')).toEqual(['tidy']);
+  expect(await p.json('show', id)).toMatchObject({ status: 'cancelled' });
+  expect(p.marks()).toEqual([]);
+});
+
+test('a slot that replaces a run waits for the finally steps that it has begun', async () => {
+  const schedule = { cron: '0 * * * *', overlap: 'replace' };
+  const p = workflow({ schedule, steps: [{ run: 'true' }], finally: [HELD] }).setClock();
+  const worker = await startWorker(p);
+  p.advanceClock(HOUR);
+  await until(() => p.marks().length > 0);
+
+  p.advanceClock(HOUR);
+  await worker.logged('slot.started', 2);
+  release(p);
+  await until(async () => (await p.json('runs')).every(({ finished_at }) => finished_at));
+
+  expect((await p.json('runs')).map(({ status }) => status)).toEqual(['succeeded', 'succeeded']);
+  expect(p.marks()).toEqual(['start', 'end', 'start', 'end']);
 });
 
 test('cancel reaches the processes of a child whose runner was killed', async () => {

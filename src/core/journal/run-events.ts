@@ -122,6 +122,14 @@ export interface ChildResult extends Omit<Conclusion, 'outcomes'> {
   usage?: Usage | undefined;
 }
 
+export interface ChildParked {
+  /** How often it had been moved from outside. */
+  moves: number;
+  cancelled: boolean;
+  /** It has a step to start once a gate above it has been answered again. */
+  held?: boolean;
+}
+
 interface VisitBegun {
   /** The key of the scope that the visit is in. */
   scope: string;
@@ -158,7 +166,7 @@ export type ExecutionEvent =
   | AttemptStarted
   | ({ type: 'attempt.finished'; path: string; attempt: number } & AttemptResult)
   | { type: 'child.started'; path: string; run: string; inputs: JsonObject }
-  | { type: 'child.parked'; path: string; moves: number; cancelled: boolean }
+  | ({ type: 'child.parked'; path: string } & ChildParked)
   | ({ type: 'child.finished'; path: string } & ChildResult);
 
 /** Any process may write these, under the stream's lock. */
@@ -170,6 +178,8 @@ export type RequestEvent =
 
 export type RunEvent = RunCreated | ExecutionEvent | RequestEvent;
 
+const RUN_ENDS = new Set<string>(['succeeded', 'failed', 'stopped', 'cancelled', 'blocked'] satisfies RunEnd[]);
+
 export function isEnded(status: string): boolean {
-  return ['succeeded', 'failed', 'stopped', 'cancelled', 'blocked'].includes(status);
+  return RUN_ENDS.has(status);
 }

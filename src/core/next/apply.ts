@@ -3,7 +3,7 @@ import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep }
 import { ANY_MCP_CALLER, applyAttached } from '../journal/attached-turn.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { ExecutionEvent, Exit } from '../journal/run-events.ts';
+import type { ExecutionEvent, Exit, RequestEvent } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { instanceKey, is, isDone, newScope, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
@@ -31,8 +31,7 @@ function applyToRun(state: RunState, event: Recorded): void {
     case 'run.cancel_requested':
       state.cancel = {
         exit: state.cancel?.exit ?? { type: 'end', status: event.status, reason: event.reason },
-        // Asking twice ends the `finally` steps too, but a parent that repeats its request does not mean that.
-        includesCleanup: state.conclusion !== undefined && (!state.cancel || event.actor.kind !== 'engine'),
+        includesCleanup: state.cancel?.includesCleanup || (state.conclusion !== undefined && endsCleanup(event)),
       };
       return;
     case 'run.concluded':
@@ -49,10 +48,19 @@ function applyToRun(state: RunState, event: Recorded): void {
       state.definition = event.definition;
       state.acceptedCode.clear();
       state.spent = undefined;
+      state.retriedAt = event.at;
       Object.assign(state, { cancel: undefined, conclusion: undefined, cleanupFailure: undefined, finished: false });
       return;
     }
   }
+}
+
+/**
+ * Whether a request that arrives during the `finally` steps ends those too. A parent, or a slot that replaces the
+ * run, waits for them. A run is superseded only while it waits at the gate, so there it must end.
+ */
+function endsCleanup({ actor, status }: Recorded<Extract<RequestEvent, { type: 'run.cancel_requested' }>>): boolean {
+  return status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer');
 }
 
 function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: string }): void {
@@ -108,7 +116,7 @@ function ownState(step: Step): Visit['own'] {
   if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined, waits: 0, resumesAt: 0 };
   if (step.kind === 'group')
     return { items: undefined, identities: [], scopes: [], forgiven: 0, active: new Set(), exit: undefined };
-  if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined, renewer: undefined };
+  if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined };
   if (step.kind === 'workflow')
     return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
   return undefined;
@@ -222,7 +230,8 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
   const gate = decision.renews ? find(state.visits, decision.renews.gate) : visit;
   if (event.type === 'decision.opened') {
     visit.pending = decision.id;
-    if (decision.renews && is(gate, 'checkpoint')) gate.own.renewer = visit;
+    if (decision.renews && is(gate, 'checkpoint')) state.renewing.add(gate);
+    if (is(visit, 'workflow')) visit.own.parked = undefined;
   }
   if (event.type === 'decision.withdrawn') endRenewal(state, visit);
   if (event.type !== 'decision.decided') return;
@@ -254,7 +263,7 @@ function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | unde
   visit.pending = undefined;
   if (!is(gate, 'checkpoint')) return undefined;
   if (isPassed(gate.step, decision)) gate.own.approval = decision;
-  gate.own.renewer = undefined;
+  state.renewing.delete(gate);
   return gate;
 }
 

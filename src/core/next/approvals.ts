@@ -3,6 +3,7 @@ import type { CheckpointStep, Step } from '../definition/workflow.ts';
 import { ANY_MCP_CALLER, MCP_CHANNEL } from '../journal/attached-turn.ts';
 import type { Subject } from '../journal/decision.ts';
 import { sharedDepth } from './answered-gates.ts';
+import type { Frame } from './command.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
 import { is, outputOf, type RunState, scopesAround, type Visit } from './state.ts';
 
@@ -16,7 +17,7 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
   const guards = (gate: CheckpointStep): boolean =>
     Boolean(gate.reviews?.length) && (gate.order < step.order || actsOnAnswer(step, gate));
   return [...state.gates.around(visit, guards)].filter(
-    (gate) => gate.own.approval && (gate.step.order < step.order || !wasSentBack(gate)),
+    (gate) => gate.own.approval && (gate.step.order < step.order || !wasSentBack(state, gate)),
   );
 }
 
@@ -27,13 +28,14 @@ function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
   return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
 }
 
-function wasSentBack({ own }: Gate): boolean {
-  return own.answer !== own.approval && !own.renewer;
+function wasSentBack({ renewing }: RunState, gate: Gate): boolean {
+  return gate.own.answer !== gate.own.approval && !renewing.has(gate);
 }
 
-/** Whether a parallel branch is already asking again a gate that this visit depends on. */
-export function isAwaitingRenewal(state: RunState, visit: Visit): boolean {
-  return approvalsBefore(state, visit).some((gate) => gate.own.renewer !== undefined);
+/** Whether a parallel branch, or a run above, is already asking again a gate that this visit depends on. */
+export function isAwaitingRenewal({ state, isHeld }: Frame, visit: Visit): boolean {
+  if (isHeld && !state.conclusion) return true;
+  return state.renewing.size > 0 && approvalsBefore(state, visit).some((gate) => state.renewing.has(gate));
 }
 
 /** The visits that a gate's `reviews` name, as they now are. A group stands for the steps inside it. */

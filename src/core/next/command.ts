@@ -29,6 +29,8 @@ export interface World {
   busy: { has(path: string): boolean };
   /** By the settings as they are now. */
   isAttached(agent: string): boolean;
+  /** A run above this one is asking a gate again. */
+  isHeld: boolean;
 }
 
 /** One call of `next`, as it goes down the tree of visits. */

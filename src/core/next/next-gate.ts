@@ -7,6 +7,7 @@ import type { Exit } from '../journal/run-events.ts';
 import type { JsonObject } from '../json.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from './command.ts';
 import { stepTowards } from './lookup.ts';
+import { endChild } from './next-child.ts';
 import { is, scopesAround, type Visit } from './state.ts';
 
 export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
@@ -25,14 +26,17 @@ export function nextInRenewal(frame: Frame, held: Visit, answered: Decision): Co
   if (!is(gate, 'checkpoint') || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
   const option = chosen(gate.step, answered);
   const set = assignments(frame, gate, option);
-  if (option.effect === 'stop') return finish(held, 'stopped', { set, exit: stopped(answered) });
+  if (option.effect === 'stop')
+    return endChild(frame, held) ?? finish(held, 'stopped', { set, exit: stopped(answered) });
 
   const target = destination(gate.step, option);
   const isSameWay = target === destination(gate.step, chosen(gate.step, gate.own.approval));
   if (isSameWay || !target || target === held.step) return record({ type: 'gate.renewed', path: held.path, set });
   // The gate may lie in a group that the run has left. A jump into it then starts that group again.
   const reachable = [...scopesAround(held.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
-  return finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } });
+  return (
+    endChild(frame, held) ?? finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } })
+  );
 }
 
 /** The step that an option leads to. Undefined at the end of the workflow. */

@@ -41,5 +41,5 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   const backOff = failures > 0 && last?.result?.status === 'failed' ? (last.finishedAt ?? 0) + retry.delayMs : 0;
   const until = Math.max(backOff, visit.own.resumesAt);
   if (frame.now < until) return [{ type: 'sleep', until, parks: until > backOff }];
-  return isAwaitingRenewal(frame.state, visit) ? [] : [{ type: 'attempt', visit }];
+  return isAwaitingRenewal(frame, visit) ? [] : [{ type: 'attempt', visit }];
 }

@@ -17,7 +17,7 @@ import {
   recordable,
   type World,
 } from './command.ts';
-import { nextInChild } from './next-child.ts';
+import { nextInChild, nextInHeldChild } from './next-child.ts';
 import { nextInGate, nextInRenewal } from './next-gate.ts';
 import { nextInGroup } from './next-group.ts';
 import { nextInTask } from './next-task.ts';
@@ -99,7 +99,8 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
   const decision = frame.state.decisions.get(open.pending ?? '');
   if (decision?.status === 'open') {
     const reason = frame.state.cancel?.exit.reason ?? 'Another branch ended the group.';
-    return frame.winding ? record({ type: 'decision.withdrawn', decision: decision.id, reason }) : [];
+    if (frame.winding) return record({ type: 'decision.withdrawn', decision: decision.id, reason });
+    return is(open, 'workflow') ? nextInHeldChild(open, decision) : [];
   }
   if (open.refusal !== undefined) return fail(open, open.refusal);
   return orElse(

@@ -10,7 +10,15 @@ import type {
 import type { AttachedTurn } from '../journal/attached-turn.ts';
 import type { Decision } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { ChildResult, Conclusion, EvidenceRef, Exit, RunCreated, StepStatus } from '../journal/run-events.ts';
+import type {
+  ChildParked,
+  ChildResult,
+  Conclusion,
+  EvidenceRef,
+  Exit,
+  RunCreated,
+  StepStatus,
+} from '../journal/run-events.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
 import type { Usage } from '../journal/trace.ts';
 import type { Json, JsonObject } from '../json.ts';
@@ -105,15 +113,13 @@ export interface GateState {
   answer: Decision | undefined;
   /** The latest answer that passed the gate. */
   approval: Decision | undefined;
-  /** The later visit that is asking this gate again. */
-  renewer: Visit | undefined;
 }
 
 export interface ChildState {
   run: { id: string; inputs: JsonObject } | undefined;
   /** How often the child was moved from outside. It has nothing to do while that is as when it parked. */
   moves: number;
-  parked: { moves: number; cancelled: boolean } | undefined;
+  parked: ChildParked | undefined;
   result: ChildResult | undefined;
   /** The ending that `retry` has asked to undo. */
   retryOf: ChildResult | undefined;
@@ -134,6 +140,8 @@ export interface RunState {
   /** The latest visit to each step, by `instanceKey` at every depth of the loops around it. */
   latest: Map<string, Visit>;
   gates: AnsweredGates;
+  /** The gates that a later visit is asking again. */
+  renewing: Set<Visit<CheckpointStep>>;
   /** The latest attempt of each task, by `instanceKey`. */
   started: Map<string, AttemptRecord>;
   /** Changed code that a person has accepted, by step address. */
@@ -142,6 +150,7 @@ export interface RunState {
   agents: Set<string>;
   /** What they have used, in it and in its children, since it was last retried. */
   spent?: Usage | undefined;
+  retriedAt?: number;
   attached: Map<string, AttachedTurn>;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
   conclusion: Conclusion | undefined;
@@ -169,6 +178,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     identities: new Map(),
     latest: new Map(),
     gates: new AnsweredGates(),
+    renewing: new Set(),
     started: new Map(),
     acceptedCode: new Map(),
     agents: new Set(created.agents),

@@ -20,6 +20,8 @@ export interface DriveOptions {
   onEvent?: ((run: RunState, event: Recorded) => void) | undefined;
   /** The run's definitions, if the caller has just built them. */
   snapshot?: Snapshot | undefined;
+  /** For a child: has the runs above it check their approvals. True if one of those is being asked again. */
+  checkAbove?: (() => Promise<boolean>) | undefined;
 }
 
 /** Why driving stopped. After `waiting` this process still owns the run, until it calls `release`. */
@@ -38,6 +40,9 @@ export class ActiveRun {
   readonly drive: (run: string, options?: DriveOptions) => Promise<DriveResult>;
   /** The groups of finished scripts that left something running. They end when the run does, or parks. */
   readonly background: ProcessGroup[] = [];
+  checkAbove: DriveOptions['checkAbove'];
+  /** Set once `checkAbove` has found a stale approval. The run then starts nothing more, and parks. */
+  isHeld = false;
   #secretNames: string[] | undefined;
 
   constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {

@@ -56,7 +56,12 @@ export async function runChild(
   await ledger.commit();
 
   const { moves } = own;
-  const result = await run.drive(id, { snapshot: run.snapshot });
+  let held = false;
+  const checkAbove = async (): Promise<boolean> => {
+    if (await renewStaleApproval(run, visit)) held = true;
+    return held;
+  };
+  const result = await run.drive(id, { snapshot: run.snapshot, checkAbove });
   await cancelling;
   if (result === 'waiting')
     ledger.stage({
@@ -64,6 +69,7 @@ export async function runChild(
       path,
       moves,
       cancelled: cancelling !== undefined || own.parked?.cancelled === true,
+      held,
     });
   if (result !== 'ended') return;
 

@@ -79,6 +79,7 @@ class Driver {
     this.#run = new ActiveRun(runtime, ledger, snapshot, purpose, (other, more) =>
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );
+    this.#run.checkAbove = options.checkAbove;
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
@@ -124,7 +125,8 @@ class Driver {
     while (!this.#failure && !this.#signal?.aborted && !state.finished) {
       const { moves } = ledger;
       const now = runtime.clock.now();
-      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy, isAttached });
+      const { isHeld } = this.#run;
+      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy, isAttached, isHeld });
       const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
       const [first] = commands;
       if (events.length > 0) {

@@ -49,9 +49,12 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
 
 /**
  * Asks again any gate before this visit whose content is no longer what was approved. True if the visit must
- * wait. Nothing says which files a process will read, so every later process counts as using the content.
+ * wait. Nothing says which files a process will read, so every later process counts as using the content,
+ * in a child run too.
  */
 export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<boolean> {
+  if (run.checkAbove && !run.state.conclusion && (await run.checkAbove())) run.isHeld = true;
+  if (run.isHeld && !run.state.conclusion) return true;
   const read: Hashes = new Map();
   for (const gate of approvalsBefore(run.state, visit)) {
     const reason = await whyStale(run, gate, read);
@@ -61,8 +64,9 @@ export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<
       () => gate.own.approval?.message ?? '',
     );
     const { id, draft } = await compose(run, gate, message, placesOf(gate));
-    // A parallel branch may have asked meanwhile.
-    if (!gate.own.renewer) ask(run, { ...draft, path: visit.path, renews: { gate: gate.path, reason } }, id);
+    // A parallel branch, here or in the visit's child, may have asked meanwhile.
+    if (!run.state.renewing.has(gate) && !visit.pending)
+      ask(run, { ...draft, path: visit.path, renews: { gate: gate.path, reason } }, id);
     return true;
   }
   return false;
