@@ -1,5 +1,7 @@
-// Mutates sound inputs to the parsers that we wrote. Arguments: how many for each parser, and a seed.
-// It exits 1, printing the input, at the first that crashes a parser or holds it past the cap.
+// Mutates sound inputs to the parsers that we wrote. Arguments: how many for each parser, a seed, and optionally how
+// often a stretch may be repeated and which parsers to try. It exits 1, printing the input, at the first that crashes
+// a parser or holds it past the cap.
+import assert from 'node:assert';
 import { Script } from 'node:vm';
 import { compileWorkflow } from '../../src/core/definition/compile.ts';
 import { gateRules } from '../../src/core/definition/rules/gates.ts';
@@ -13,6 +15,8 @@ import { parseDuration } from '../../src/core/duration.ts';
 import { StepError } from '../../src/core/errors.ts';
 import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';
 import { parseTemplate } from '../../src/core/expression/template.ts';
+import { cronFault, Timetable } from '../../src/core/timetable.ts';
+import { PROFILERS } from './fuzz-profiles.mjs';
 import { mutator } from './mutate.mjs';
 
 const CAP_MS = 20_000;
@@ -57,6 +61,21 @@ const yaml = (check) => (text) => {
   return !file.hasErrors;
 };
 
+/** A line that `validate` takes must give the scheduler the same slots, however it asks for them. */
+function cron(line) {
+  if (cronFault(line) !== undefined) return false;
+  const timetable = new Timetable(line, 'Europe/London');
+  const slots = [];
+  for (let at = timetable.after(Date.UTC(2030, 2, 31)); at !== null && slots.length < 3; at = timetable.after(at))
+    slots.push(at);
+  assert(timetable.describe());
+  if (slots.length === 0) return true;
+  const [first, last] = [slots[0], slots.at(-1)];
+  assert.deepEqual(timetable.span(first, last), { first, last, count: slots.length });
+  assert.deepEqual(timetable.latest(first, last, 100), slots);
+  return true;
+}
+
 /** Each parser says whether it gave a result. An error that it is meant to throw counts as saying no. */
 const PARSERS = {
   expression: {
@@ -75,6 +94,18 @@ const PARSERS = {
     seeds: ['export A="x\\ny" # c\nB=\'1\n2\'\nC=a#b\n'],
     parse: (text) => parseDotenv('.env', text).problems.length === 0,
   },
+  cron: {
+    seeds: [
+      '*/15 7-9,18 * * 1-5',
+      '30 1 L 3,OCT *',
+      '5/20 0 1 15W * ?',
+      '0 9 * * MON#2,FRIL',
+      '0 0 7 1 * +1 2031',
+      '@daily',
+    ],
+    parse: cron,
+  },
+  ...PROFILERS,
   settings: { seeds: [SETTINGS], parse: yaml(compileSettings) },
   workflow: {
     seeds: [WORKFLOW],
@@ -86,10 +117,12 @@ const PARSERS = {
   },
 };
 
-const [count, seed] = process.argv.slice(2).map(Number);
-const mutate = mutator(seed);
+const [count, seed, repeats] = process.argv.slice(2, 5).map(Number);
+const chosen = process.argv.length > 5 ? process.argv.slice(5) : Object.keys(PARSERS);
+const mutate = mutator(seed, repeats);
 const capped = new Script('work()');
-const tallies = Object.entries(PARSERS).map(([parser, { seeds, parse }]) => {
+const tallies = chosen.map((parser) => {
+  const { seeds, parse } = PARSERS[parser];
   const tally = { parser, results: 0, errors: 0 };
   for (let n = 0; n < count; n++) {
     const input = mutate(seeds);

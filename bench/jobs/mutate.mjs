@@ -6,8 +6,8 @@ const PIECES = [
   ...['__proto__', 'constructor', 'toString', '[]', '{}', 'true', '!!binary ', '!!set '],
 ];
 
-/** A seeded source of damaged texts: it cuts, inserts, replaces words, and repeats a stretch up to thousands of times. */
-export function mutator(seed) {
+/** A seeded source of damaged texts: it cuts, inserts, replaces words, and repeats a stretch up to `repeats` times. */
+export function mutator(seed, repeats = 3000) {
   const random = seeded(seed);
   const below = (limit) => Math.floor(random() * limit);
   const pick = (list) => list[below(list.length)];
@@ -22,7 +22,7 @@ export function mutator(seed) {
       () => head + pick(PIECES) + middle + tail,
       () => replaced(pick(PIECES)),
       () => replaced(pick(text.match(/\w+/g) ?? PIECES)),
-      () => head + middle.repeat(pick([2, 2, 3, 50, 3000])) + tail,
+      () => head + middle.repeat(pick([2, 2, 3, 50, repeats])) + tail,
     ])();
   };
   return (seeds) => Array.from({ length: pick([1, 1, 2, 4]) }).reduce(once, pick(seeds));

@@ -63,12 +63,46 @@ test.for([
   ['a list', '[{"a": 1}, {"a": 0}]'],
   ['lines', '{"a": 1}\n\n{"a": 0}\n'],
   ['a fence', '```json\n[{"a": 1}, {"a": 0}]\n```\n'],
+  ['lines in a fence', '```jsonl\n{"a": 1}\n{"a": 0}\n```\n'],
+  ['lines under a comment', '// Made by hand\n{"a": 1}\n{"a": 0}\n'],
   ['comments and last commas', '// Made by hand\n[{"a": 1,}, {"a": 0},]'],
 ])('records are read alike from %s', ([, text]) => {
   expect(gist(profileText('stdout', [text], String))).toEqual({ rows: 2, fields: ['a 2 1 number'] });
 });
 
 test.for([
+  ['in a fence', (table) => `\`\`\`csv\n${table}\`\`\`\n`],
+  ['under a title', (table) => `Fetching the prices\n\n${table}`],
+  ['with its delimiter declared', (table) => `sep=,\n${table}`],
+  ['with spaces', (table) => table.replaceAll(',', ', ')],
+  ['with a comma after each row', (table) => table.replaceAll('\n', ',\n')],
+])('a table that is printed %s is still a table', ([, saved]) => {
+  const table = csv(products(0));
+
+  expect(gist(profileText('stdout', [saved(table)], String))).toEqual(gist(profileText('a.csv', [table], String)));
+});
+
+test("a spreadsheet's errors are empty cells", () => {
+  const { fields } = gist(profileText('a.csv', ['id,rate\na,#DIV/0!\nb,#REF!\nc,2\n'], String));
+
+  expect(fields).toContain('rate 1 0 number');
+});
+
+test.for([
+  ['an error in another script', '{"error": "密钥已过期"}', '密钥已过期'],
+  ['an error after a megabyte of dashes', `{"error": "${'-'.repeat(2 ** 20)}no key"}`, '---'],
+  ['an error that is nested without end', `{"error": ${'['.repeat(50_000)}${']'.repeat(50_000)}}`, '[[['],
+  ['an error beside a key of a megabyte', `{"${'a@'.repeat(2 ** 19)}": [1], "error": "No key"}`, 'No key'],
+  ['a failure with an odd status', '{"status": {"toString": 0}, "ok": false}', '"ok":false'],
+])('%s is found, and its profile is small', ([, text, error]) => {
+  const profile = profileText('a.json', [text], String);
+
+  expect(profile.error).toContain(error);
+  expect(JSON.stringify(profile).length).toBeLessThan(4000);
+});
+
+test.for([
+  ['a log with commas', 'Starting\nread, checked\nsorted, saved\nsent, done\nclosed, left\n'],
   ['prose with commas', 'Hello, world\nGoodbye, moon\n'],
   ['a log', '[INFO] started\n[INFO] read 3,200 rows\n'],
 ])('%s is text, and has no fields to lose', ([, text]) => {

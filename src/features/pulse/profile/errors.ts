@@ -19,6 +19,9 @@ const ERROR_PAGE = /<title>\s*([^<]{0,60}\b(?:40[0-9]|429|50[0-4]) [A-Z][^<]{0,8
 
 const ERROR_KEY = /^(?:(?:validation|execution)_?)?(?:error|exception)(?:[_ ]?message)?$/i;
 const MESSAGE_KEYS = ['message', 'msg', 'reason', 'detail', 'title'];
+const STATUS_KEYS = ['status', 'statusCode', 'status_code', 'code'];
+const NO_ERROR = /^(none|null|no|false|ok|na|0)?$/i;
+const QUOTED_VALUES = 100;
 
 /** The last word of a traceback, or of a tool that failed, in a log. */
 export function crashIn(log: string): string | undefined {
@@ -45,19 +48,26 @@ export function errorPayload(value: Json): string | undefined {
   const hasNothingElse = Object.entries(rest).every(([key, inner]) => !inner || /^(data|status|code)$/.test(key));
   if (Array.isArray(errors) && errors.length > 0 && hasNothingElse) return wordsOf(errors[0] as Json);
 
-  const status = String(value.status ?? value.statusCode ?? value.status_code ?? value.code).toLowerCase();
+  const status = String(STATUS_KEYS.map((key) => value[key]).find(isScalar)).toLowerCase();
   const isRefusal = /^(fail(ed|ure)?|[45]\d\d)$/.test(status) && message !== undefined;
   const isFailure = status === 'error' || value.success === false || value.ok === false || isRefusal;
   return isFailure ? wordsOf(message ?? value) : undefined;
 }
 
+function isScalar(value: unknown): boolean {
+  return typeof value === 'string' || typeof value === 'number';
+}
+
 function saysSomething(value: unknown): boolean {
-  if (typeof value === 'string') return !/^\W*(none|null|no|false|ok|n\/a|0)?\W*$/i.test(value);
+  if (typeof value === 'string') return !NO_ERROR.test(value.replace(/[^\p{L}\p{N}]+/gu, ''));
   if (typeof value !== 'object' || value === null) return value === true;
   return Object.values(value).some(Boolean);
 }
 
 function wordsOf(error: Json): string {
   const said = isObject(error) ? (error.message ?? error) : error;
-  return typeof said === 'string' ? said : JSON.stringify(said);
+  if (typeof said === 'string') return said;
+  // Only its start is kept, and the whole could be nested deeper than the stack allows.
+  let left = QUOTED_VALUES;
+  return JSON.stringify(said, (_, inner) => (left-- > 0 ? inner : undefined));
 }

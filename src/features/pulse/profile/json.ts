@@ -2,37 +2,43 @@ import { isObject, type Json, type JsonObject, tryParseJson } from '../../../cor
 import { LIMITS } from '../../../core/limits.ts';
 import { errorPayload } from './errors.ts';
 import type { Mask, Shape } from './profile.ts';
-import { Tally } from './tally.ts';
+import { keptName, Tally } from './tally.ts';
 import { isDataKey, typeOfString } from './values.ts';
 
 const MAX_DEPTH = 8;
 /** So many keys of one type are entries, not fields. */
 const MANY_KEYS = 60;
+const BROKEN_LINES = 0.1;
 /** Lists that are best when they are empty. */
 const PROBLEMS = /error|warning|fail|skip|problem|issue|alert|violation|missing|reject/i;
+const MAY_BE_JSON = /^\s*[[{/]/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g;
-
 const LENIENT = /"[^"\\]*(?:\\.[^"\\]*)*"?|\/\/.*|,(?=\s*[\]}])|-?\b(?:NaN|Infinity)\b/g;
 
 const ROOT_VALUE = '(value)';
 
-/** Reads JSON as people and other languages write it too: in a fence, or with comments, last commas or `NaN`. */
+/** Reads JSON as people and other languages write it too: with comments, last commas or `NaN`. */
 export function parseLeniently(text: string): Json | undefined {
   const strict = tryParseJson(text, 'rounded');
   if (strict !== undefined) return strict;
-  const inner = /^\s*```(?:json)?\n([\s\S]*)\n```\s*$/.exec(text)?.[1] ?? text;
-  if (!/^\s*[[{/]/.test(inner)) return undefined;
-  const mended = inner.replace(LENIENT, (token) => (token[0] === '"' ? token : /^[,/]/.test(token) ? '' : 'null'));
+  if (!MAY_BE_JSON.test(text)) return undefined;
+  const mended = text.replace(LENIENT, (token) => (token[0] === '"' ? token : /^[,/]/.test(token) ? '' : 'null'));
   return tryParseJson(mended, 'rounded');
 }
 
 /** Reads JSON Lines, of which a few may be cut or broken. Undefined if it is something else. */
 export function parseLines(text: string): Json[] | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined;
-  const lines = text.split('\n').filter((line) => line.trim());
-  if (parseLeniently(lines[0] ?? '') === undefined) return undefined;
-  const records = lines.map(parseLeniently).filter((record) => record !== undefined);
-  return records.length >= lines.length * 0.9 ? records : undefined;
+  if (!/^\s*[[{/#]/.test(text)) return undefined;
+  const lines = text.split('\n').filter((line) => !/^\s*(?:$|\/\/|#)/.test(line));
+  if (!/^\s*[[{]/.test(lines[0] ?? '')) return undefined;
+  const records: Json[] = [];
+  let broken = 0;
+  for (const line of lines) {
+    const record = parseLeniently(line);
+    if (record !== undefined) records.push(record);
+    else if (records.length === 0 || ++broken > lines.length * BROKEN_LINES) return undefined;
+  }
+  return records;
 }
 
 /** Reads the start of a document: up to the last whole record, with its open brackets closed. */
@@ -59,7 +65,7 @@ export function shapeOfJson(value: Json, mask: Mask): Shape {
     rows: lists.length > 0 ? Math.max(...lists.map(([, length]) => length)) : isBlank ? 0 : records.length,
     fields: [...walk.tallies.values()].map((tally) => tally.field(walk.rowsOf(tally), mask)),
     isEmpty: isBlank || (lists.length > 0 && lists.every(([, length]) => length === 0)),
-    ...(lists.length > 0 && { lists: lists.map(([name, length]): [string, number] => [mask(name), length]) }),
+    ...(lists.length > 0 && { lists: lists.map(([name, length]): [string, number] => [keptName(name, mask), length]) }),
     ...(walk.isPartial && { isPartial: true }),
     ...(error !== undefined && { error }),
   };
@@ -70,8 +76,9 @@ function listsIn(object: JsonObject, parent: string, depth: number): [string, nu
   if (isMap(object)) return [[parent, Object.keys(object).length]];
   return Object.entries(object).flatMap(([key, inner]): [string, number][] => {
     if (PROBLEMS.test(key)) return [];
-    if (Array.isArray(inner)) return [[pathOf(parent, key), inner.length]];
-    return isObject(inner) && depth < MAX_DEPTH ? listsIn(inner, pathOf(parent, key), depth + 1) : [];
+    const path = pathOf(parent, isDataKey(key) ? '*' : key);
+    if (Array.isArray(inner)) return [[path, inner.length]];
+    return isObject(inner) && depth < MAX_DEPTH ? listsIn(inner, path, depth + 1) : [];
   });
 }
 

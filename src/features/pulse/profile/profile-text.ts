@@ -7,13 +7,15 @@ import { shapeOfTable } from './table.ts';
 const ERROR_CHARACTERS = 300;
 const SEARCHED_CHARACTERS = 64 * 1024;
 const GAP = /\b(?:NaN|nan|undefined|null|None)\b/;
+const FENCED = /^\s*```(?:json[cl]?|ndjson|[ct]sv)?\n([\s\S]*)\n```\s*$/i;
 const UNTYPED = /(?:^|\/)[^.]*$|\.(?:txt|dat|out)$/i;
 
 type Read = Shape & Pick<Profile, 'format'>;
 
 /** Tells the format by the content, with the name as a hint. More than one piece means a sample. */
 export function profileText(name: string, pieces: string[], mask: Mask): Read {
-  const read = readAs(name, pieces, mask);
+  const unfenced = pieces.length === 1 ? FENCED.exec(pieces[0] ?? '')?.[1] : undefined;
+  const read = readAs(name, unfenced === undefined ? pieces : [unfenced], mask);
   return read.error === undefined ? read : { ...read, error: truncate(mask(read.error), ERROR_CHARACTERS) };
 }
 

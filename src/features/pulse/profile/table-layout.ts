@@ -23,10 +23,12 @@ export interface Layout {
 }
 
 /** Without blank rows, and with each cell trimmed. A row that cannot be read is passed over. */
-export function rowsOf(text: string, delimiter: string, limit = -1): string[][] {
+export function rowsOf(text: string, delimiter: string, { limit = -1, width = 1 } = {}): string[][] {
+  // The parser is slow on each row that is not as wide as its first, so a blank one goes before any title.
+  const blank = `${delimiter.repeat(width - 1)}\n`;
   // With no quote in it, a line is a row. That is most small files, which then need not load the parser.
   const rows: string[][] = text.includes('"')
-    ? parse(text, {
+    ? parse(width > 1 ? blank + text : text, {
         delimiter,
         record_delimiter: '\n',
         to: limit,
@@ -61,7 +63,7 @@ function scoreOf({ header, preamble, regularity, width, delimiter }: Layout): nu
 
 function layoutBy(text: string, delimiter: string, skipped: number): Layout {
   const isSmall = text.length < SMALL_CHARACTERS;
-  const read = rowsOf(text, delimiter, isSmall ? -1 : SNIFFED_ROWS);
+  const read = rowsOf(text, delimiter, { limit: isSmall ? -1 : SNIFFED_ROWS });
   const rows = read.slice(skipped, SNIFFED_ROWS);
   const split = rows.filter((row) => row.length > 1 && !row[0]?.startsWith('# '));
   const width = commonest(split.map((row) => row.length)) ?? 1;

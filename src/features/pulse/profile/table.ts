@@ -4,6 +4,8 @@ import { type Layout, layoutOf, rowsOf } from './table-layout.ts';
 import { Tally } from './tally.ts';
 import { isDataKey, typeOfCell } from './values.ts';
 
+const MAX_PREAMBLE = 8;
+const TELLING_ROWS = 3;
 const TOTAL = /^(?:(?:grand )?total[es]?|summe?|gesamt):?$/i;
 const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
 
@@ -14,7 +16,7 @@ const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
 export function shapeOfTable(pieces: string[], isNamedSo: boolean, mask: Mask): Shape | undefined {
   const [start = '', ...later] = pieces;
   const layout = layoutOf(start);
-  if (!isNamedSo && !looksLikeTable(layout, start)) return undefined;
+  if (!isNamedSo && !mayBeTable(layout)) return undefined;
   const { delimiter, preamble, header, width } = layout;
   const names = namesOf(header ?? Array.from({ length: width }, () => ''));
   const tallies = names.slice(0, LIMITS.profiledFields).map((name) => new Tally(name));
@@ -23,26 +25,39 @@ export function shapeOfTable(pieces: string[], isNamedSo: boolean, mask: Mask): 
   const count = (records: string[][]): void => {
     for (const record of records) {
       rows++;
-      for (const [column, tally] of tallies.entries()) tally.add(typeOfCell(record[column] ?? ''), record[column]);
+      for (const [column, cell] of record.entries()) tallies[column]?.add(typeOfCell(cell), cell);
     }
   };
-  count(withoutFooter((layout.rows ?? rowsOf(start, delimiter)).slice(preamble), width));
+  count(withoutFooter((layout.rows ?? rowsOf(start, delimiter, { width })).slice(preamble), width));
   // A later piece may begin inside a quoted cell, and what is then misread has another width.
-  for (const piece of later) count(rowsOf(piece, delimiter).filter((record) => record.length === width));
+  for (const piece of later) count(rowsOf(piece, delimiter, { width }).filter((record) => record.length === width));
 
+  if (!isNamedSo && !isBare(layout, start) && !hasColumnOfValues(tallies, rows)) return undefined;
   const isGuess = !isNamedSo && rows > 0 && !tallies.some(({ types }) => types.number || types.time);
   for (const tally of tallies) tally.isDoubtful = isGuess;
   const fields = tallies
-    .map((tally) => tally.field(rows, mask))
+    // A row that ends early has its last cells empty.
+    .map((tally) => ({ ...tally.field(rows, mask), present: rows }))
     .filter(({ filled }, column) => (header?.[column] ? !isDataKey(header[column]) : filled > 0 || !header));
   return { rows, fields, isEmpty: rows === 0, ...(names.length > tallies.length && { isPartial: true }) };
 }
 
-/** Prose has commas too, but with a space after them. */
-function looksLikeTable({ header, preamble, regularity, width, delimiter }: Layout, text: string): boolean {
-  const firstLine = text.trimStart().split('\n', 1)[0] ?? '';
-  const isNamed = header?.every((name, column) => NAME.test(name) || (column === 0 && name === '')) === true;
-  return isNamed && width > 1 && preamble === 1 && regularity > 0.9 && !firstLine.includes(`${delimiter} `);
+/** Even rows under a row of names, of which the first or the last may be blank. */
+function mayBeTable({ header = [], preamble, regularity, width }: Layout): boolean {
+  const isEdge = (column: number): boolean => column === 0 || (column === header.length - 1 && column > 1);
+  const isNamed = header.length > 0 && header.every((name, column) => (name ? NAME.test(name) : isEdge(column)));
+  return isNamed && width > 1 && preamble <= MAX_PREAMBLE && regularity > 0.9;
+}
+
+/** Its header comes first, as a program writes it. Prose has commas too, but with a space after them. */
+function isBare({ preamble, delimiter }: Layout, text: string): boolean {
+  const [firstLine = ''] = text.trimStart().split('\n', 1);
+  return preamble === 1 && !firstLine.includes(`${delimiter} `);
+}
+
+/** Prose and logs do not line up numbers or times in a column of their own. */
+function hasColumnOfValues(tallies: Tally[], rows: number): boolean {
+  return rows >= TELLING_ROWS && tallies.some(({ types }) => (types.number ?? 0) + (types.time ?? 0) >= rows * 0.9);
 }
 
 function namesOf(header: string[]): string[] {

@@ -6,6 +6,11 @@ const MAX_DISTINCT = 50;
 const NAME_CHARACTERS = 200;
 const VALUE_CHARACTERS = 40;
 
+/** Text is masked before it is cut, or the start of a secret would stay. */
+export function keptName(name: string, mask: Mask): string {
+  return truncate(mask(name), NAME_CHARACTERS);
+}
+
 /** Counts one field's values, in bounded memory. */
 export class Tally {
   readonly name: string;
@@ -34,13 +39,12 @@ export class Tally {
     if (seen !== undefined || this.#values.size < MAX_DISTINCT) this.#values.set(key, (seen ?? 0) + 1);
   }
 
-  /** Text is masked before it is cut, or the start of a secret would stay. */
   field(rows: number, mask: Mask): Field {
     const [first = ''] = this.#values.keys();
     const isTelling = this.#values.size === 1 && (this.#filled > 1 || this.types.number);
     return {
-      name: truncate(mask(this.name), NAME_CHARACTERS),
-      parent: truncate(mask(this.parent), NAME_CHARACTERS),
+      name: keptName(this.name, mask),
+      parent: keptName(this.parent, mask),
       rows,
       present: this.present,
       filled: this.#filled,

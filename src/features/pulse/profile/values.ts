@@ -1,6 +1,6 @@
 import type { FieldType } from './profile.ts';
 
-const NOTHING = /^(?:|-{1,3}|n\/?a|#n\/a|null|none|nil|nan|undefined|\\n)$/i;
+const NOTHING = /^(?:|-{1,3}|n\/?a|null|none|nil|nan|undefined|\\n|#n\/a|#name\?|#(?:div\/0|value|ref|num)!)$/i;
 /** With any grouping and decimal mark. Only whether it is a number, and whether zero, is read: neither is ambiguous. */
 const NUMBER = /^\(?[-+−]?(?:\d+(?:[.,'’ \u00a0\u202f]\d{2,3})*(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d+)?[-)]?$/i;
 const ZERO = /^[^1-9e]*(?:e.*)?$/i;
@@ -18,6 +18,7 @@ const DAY = [
 export const TIME = String.raw`(?:${DAY})(?:(?:T|,? )${CLOCK})?|${CLOCK}|20\d{6}T?\d{6}Z?`;
 const WHOLE_TIME = new RegExp(`^(?:${TIME})$`);
 const LONGEST_TIME = 45;
+const LONGEST_NAME = 500;
 
 /** The type of a piece of text in JSON, where `"12"` is not a number. Undefined if it stands for nothing. */
 export function typeOfString(text: string): FieldType | undefined {
@@ -45,7 +46,8 @@ export function isZero(number: string): boolean {
   return ZERO.test(number);
 }
 
-/** Whether a key or a column's name is itself data: a date, a number, an id or an address. */
+/** Whether a key or a column's name is itself data: a date, a number, an id, an address or a whole text. */
 export function isDataKey(key: string): boolean {
+  if (key.length > LONGEST_NAME) return true;
   return /^[\d\s.,:/+-]+$|\d{4}-\d\d|\d{5}|^[\da-f]{8}-|^[\da-f]{20,}$|:\/\/|\S@\S+\./i.test(key) || isTime(key);
 }
