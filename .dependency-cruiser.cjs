@@ -29,9 +29,9 @@ module.exports = {
     },
     {
       name: 'the-console-imports-code',
-      comment: 'It talks to the HTTP API, and shares only the types of its views.',
+      comment: 'It talks to the HTTP API, and shares only the types of its views and what web/lib/core.ts names.',
       severity: 'error',
-      from: { path: '^web/' },
+      from: { path: '^web/', pathNot: '^web/lib/core\\.ts$' },
       to: { path: '^src/', dependencyTypesNot: ['type-only'] },
     },
     {

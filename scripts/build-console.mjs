@@ -56,7 +56,9 @@ export async function buildConsole() {
 }
 
 function hashOfSources() {
-  const files = readdirSync(source, { recursive: true }).map((name) => join(source, name));
+  const files = [source, join(root, 'src', 'core')].flatMap((folder) =>
+    readdirSync(folder, { recursive: true }).map((name) => join(folder, name)),
+  );
   const hash = createHash('sha256');
   for (const file of [...files.sort(), join(root, 'package-lock.json'), fileURLToPath(import.meta.url)])
     if (statSync(file, { throwIfNoEntry: false })?.isFile())

@@ -4,9 +4,9 @@ import type { Decision } from '../core/journal/decision.ts';
 import type { RunStatus } from '../core/journal/run-events.ts';
 import { creationsOf, decisionsAfter, type Place, runsAfter } from '../host/store/pages.ts';
 import type { App } from './app.ts';
-import { runs } from './lists.ts';
 import { type DecisionView, decisionView } from './views/decision-view.ts';
 import { type RunHeadline, runHeadline } from './views/run-view.ts';
+import { requireKnownWorkflow } from './workflow-names.ts';
 
 export interface Page<T> {
   items: T[];
@@ -40,7 +40,7 @@ export async function runPage(app: App, request: PageRequest<RunStatus>): Promis
     position,
     id,
   ]);
-  if (items.length === 0) await refuseUnknown(app, workflow);
+  if (items.length === 0) await requireKnownWorkflow(app, workflow);
   const creations = await creationsOf(
     db,
     items.map(({ id }) => id),
@@ -60,7 +60,7 @@ export async function decisionPage(app: App, request: PageRequest<Decision['stat
   const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
   const found = await Promise.all(statuses.map((status) => decisionsAfter(app.store.db, { ...filter, status }, order)));
   const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
-  if (items.length === 0) await refuseUnknown(app, workflow);
+  if (items.length === 0) await requireKnownWorkflow(app, workflow);
   return { items: items.map(decisionView), next };
 }
 
@@ -74,10 +74,6 @@ export function pageOf<T>(all: T[], { cursor, limit }: PageRequest<never>, idOf:
   const last = items.at(-1);
   const end = start + items.length;
   return { items, next: last && end < all.length ? writeCursor([0, end - 1, idOf(last)]) : null };
-}
-
-async function refuseUnknown(app: App, workflow: string | undefined): Promise<void> {
-  if (workflow !== undefined) await runs(app, { workflow, limit: 1 });
 }
 
 function merge<T>(lists: T[][], limit: number, order: 'asc' | 'desc', placeOf: (item: T) => Place): Page<T> {

@@ -21,3 +21,10 @@ export function formatDuration(ms: number): string {
   const rest = Math.floor((ms % UNIT_MS[large]) / UNIT_MS[small]);
   return `${Math.floor(ms / UNIT_MS[large])}${large}${rest ? ` ${rest}${small}` : ''}`;
 }
+
+/** `3m ago` or `in 7h 59m`. */
+export function relativeTime(iso: string, now: number): string {
+  const ms = Date.parse(iso) - now;
+  const span = formatDuration(Math.max(1, Math.round(Math.abs(ms) / 1000)) * 1000);
+  return ms > 0 ? `in ${span}` : `${span.split(' ')[0]} ago`;
+}

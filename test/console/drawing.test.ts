@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { paintAnsi } from '../../web/content/ansi.ts';
 import { diffLines } from '../../web/content/diff-lines.ts';
 import { indentJson } from '../../web/content/json-text.ts';
-import { formatDuration } from '../../web/lib/format.ts';
+import { formatRelative } from '../../web/lib/format.ts';
 import { timeScale } from '../../web/pages/run/time-scale.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
@@ -54,13 +54,16 @@ test('a night at a gate leaves the steps around it most of the timeline', () => 
   expect(widths).toEqual([10, 8, 30]);
 });
 
-test('a duration is rounded without spilling into sixty of anything', () => {
-  expect([0, 999.6, 9949, 59_600, 3_599_700, 90_061_000].map((ms) => formatDuration(ms))).toEqual([
-    '0ms',
-    '1s',
-    '9.9s',
-    '1m',
-    '1h',
-    '1d 1h',
+test('a time is given from now, without seconds', () => {
+  const now = Date.parse('2030-01-07T09:00:00Z');
+  const from = (seconds: number) => formatRelative(new Date(now + seconds * 1000).toISOString(), now);
+
+  expect([-90_061, -61, -59, 30, 61, 3661].map(from)).toEqual([
+    '1d ago',
+    '1m ago',
+    'just now',
+    'in under a minute',
+    'in 1m',
+    'in 1h 1m',
   ]);
 });

@@ -131,6 +131,16 @@ test('whatever a step wrote stays text on the page', async () => {
   }
 });
 
+test('text that cannot be seen is spelt out for whoever signs it, on a phone and on a terminal', async () => {
+  const hidden = 'Pay\u200b 10\u{e0030}';
+  const p = reviewing({ 'workflows/main/to.txt': hidden });
+  const { server, decision } = await atGate(p);
+
+  expect((await server.get(await linkTo(p, decision), PHONE)).text).toContain('Pay⟨U+200B⟩ 10⟨U+E0030⟩');
+  expect((await p.cli('show', decision)).stdout).toContain('Pay\\u200b 10\\udb40\\udc30');
+  expect((await p.json('show', decision)).content[1].files[0].text).toBe(hidden);
+});
+
 test('content that changes under an open page takes no answer, and is asked again', async () => {
   const p = reviewing();
   const { server, decision, path } = await atGate(p);

@@ -1,4 +1,4 @@
-// The console's one tie to the server's source: the types of the views that the API returns.
+// The types of the views that the API returns.
 import type { Presentation } from '../../src/app/decisions/present.ts';
 import type { DecisionView } from '../../src/app/views/decision-view.ts';
 
@@ -16,8 +16,6 @@ export type { AttemptView, RunView, StepView } from '../../src/app/views/run-vie
 export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/app/views/upgrade-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { DecisionView };
-
-export type Actor = NonNullable<DecisionView['decided_by']>;
 
 export interface ShownDecision extends Presentation {
   successor: string | null;

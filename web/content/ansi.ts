@@ -1,4 +1,4 @@
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 
 export interface Painted {
   text: string;

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { Capped } from '../ui/capped.tsx';
 import { diffLines } from './diff-lines.ts';
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
 import { withQuery } from '../api/client.ts';
-import { formatBytes } from '../lib/format.ts';
+import { formatBytes } from '../lib/core.ts';
 import { Icon } from '../ui/icon.tsx';
 import type { ImageFinder } from './markdown-tokens.tsx';
 import { type ShownFile, viewsOf } from './views.tsx';

@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from 'react';
-import { formatBytes, reveal } from '../lib/format.ts';
+import { formatBytes, reveal } from '../lib/core.ts';
 import { Icon } from '../ui/icon.tsx';
 
 interface Props {

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { RowTable } from './row-table.tsx';
 
 const NUMBER = /^(-?[\d.,]+%?)?$/;

@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { indentJson } from './json-text.ts';
 import { PlainText } from './plain-text.tsx';
 

@@ -1,6 +1,6 @@
 import { type ReactNode, useLayoutEffect, useMemo, useRef, useState } from 'react';
 import { withQuery } from '../api/client.ts';
-import { formatBytes } from '../lib/format.ts';
+import { formatBytes } from '../lib/core.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Loaded } from '../ui/loaded.tsx';
 import { Scroller } from '../ui/scroller.tsx';

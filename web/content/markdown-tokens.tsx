@@ -1,6 +1,6 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, type ReactNode } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { RowTable } from './row-table.tsx';
 
 /** The address of an image that is part of the same evidence. No other is ever loaded. */

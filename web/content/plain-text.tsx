@@ -1,5 +1,5 @@
 import { type ReactNode, useMemo } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { Capped } from '../ui/capped.tsx';
 
 /** A line longer than this counts as several, so that one endless line is drawn a part at a time too. */

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { Mark } from './mark.tsx';
 
 interface Check {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useClock } from '../lib/clock.ts';
-import { formatDuration } from '../lib/format.ts';
+import { formatDuration } from '../lib/core.ts';
 
 /** With no end, it counts on in whole seconds. */
 export function Elapsed({ from, to }: { from: string; to: string | null }): ReactNode {

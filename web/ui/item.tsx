@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../lib/format.ts';
+import { reveal } from '../lib/core.ts';
 import { Icon, type IconName } from './icon.tsx';
 import type { Tone } from './looks.ts';
 

@@ -5,7 +5,7 @@ import { formatMoment, formatRelative } from '../lib/format.ts';
 export function Time({ at }: { at: string }): ReactNode {
   return (
     <time dateTime={at} title={formatMoment(at)}>
-      {useClock((now) => formatRelative(Date.parse(at), now))}
+      {useClock((now) => formatRelative(at, now))}
     </time>
   );
 }

@@ -7,8 +7,8 @@ import { formatBytes } from '../../core/words.ts';
 import { listFindings } from '../../host/store/findings.ts';
 import { type Move, moveFinding, readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
-import { runs } from '../lists.ts';
 import { type FindingView, findingView } from '../views/finding-view.ts';
+import { requireKnownWorkflow } from '../workflow-names.ts';
 
 /** The unresolved findings, or all of them: `high` ones first, and then the newest. */
 export async function findings(
@@ -16,8 +16,7 @@ export async function findings(
   { workflow, all = false }: { workflow?: string | undefined; all?: boolean | undefined } = {},
 ): Promise<FindingView[]> {
   const found = await listFindings(app.store.db, { workflow, status: all ? undefined : UNRESOLVED });
-  // This refuses a workflow that does not exist, which would otherwise look healthy.
-  if (found.length === 0) await runs(app, { workflow, limit: 1 });
+  if (found.length === 0) await requireKnownWorkflow(app, workflow);
   return found.map(findingView).sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));
 }
 

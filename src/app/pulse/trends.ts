@@ -11,7 +11,7 @@ import { listFindings } from '../../host/store/findings.ts';
 import { findRun } from '../../host/store/runs.ts';
 import { readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
-import { runs } from '../lists.ts';
+import { requireKnownWorkflow } from '../workflow-names.ts';
 
 const MOST_RUNS = 500;
 /** On each side of a finding's first run, and up to now. */
@@ -53,8 +53,7 @@ export interface FindingTrend {
 /** A workflow's latest runs, for a chart. */
 export async function workflowTrend(app: App, workflow: string, { limit = 60 } = {}): Promise<WorkflowTrend> {
   const past = await pastRuns(app.store, workflow, { limit: Math.min(limit, MOST_RUNS) });
-  // This refuses a workflow that does not exist.
-  if (past.length === 0) await runs(app, { workflow, limit: 1 });
+  if (past.length === 0) await requireKnownWorkflow(app, workflow);
   const findings = await listFindings(app.store.db, { workflow });
   const code = new Map<string, string>();
   const points = past.map(({ summary, history: { usage }, attempts }): RunPoint => {

@@ -8,7 +8,7 @@ import { findRun } from '../../host/store/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { requireWorkflow } from '../schedule/schedules.ts';
+import { requireWorkflow } from '../workflow-names.ts';
 import { planRun, startRun } from './start-run.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';

@@ -6,7 +6,7 @@ import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/s
 import { findPause, listPauses } from '../../host/store/schedules.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { requireWorkflow } from './schedules.ts';
+import { requireWorkflow } from '../workflow-names.ts';
 
 export interface PauseView {
   /** Null for the fleet. */

@@ -1,13 +1,10 @@
 import { isoTime } from '../../core/clock.ts';
 import type { Schedule } from '../../core/definition/schedule.ts';
-import { CountersignError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { Timetable } from '../../core/timetable.ts';
-import { suggest } from '../../core/words.ts';
 import { GRACE_MS } from '../../features/schedule/plan.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
-import type { Project } from '../../host/project/project.ts';
 import {
   isPaused,
   listPauses,
@@ -17,6 +14,7 @@ import {
   type SlotRow,
 } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
+import { requireWorkflow } from '../workflow-names.ts';
 
 const MISSED_FOR_MS = 7 * 86_400_000;
 const UPCOMING = 3;
@@ -113,10 +111,4 @@ export async function schedules(
 
 function slotView({ first, last, count, outcome, run, reason }: SlotRow): SlotView {
   return { first: isoTime(first), last: isoTime(last), count, outcome, run, reason };
-}
-
-export function requireWorkflow(project: Project, name: string): void {
-  if (project.workflowFile(name)) return;
-  const hint = suggest(name, project.workflowNames());
-  throw new CountersignError('not_found', `There is no workflow "${name}".`, { hint });
 }

@@ -2,7 +2,7 @@ import { isoTime } from '../../core/clock.ts';
 import { withinBudget } from '../../core/journal/learnings.ts';
 import { recallAll } from '../../host/store/memory.ts';
 import type { App } from '../app.ts';
-import { runs } from '../lists.ts';
+import { requireKnownWorkflow } from '../workflow-names.ts';
 import { type RetractionView, retractionView } from './retract.ts';
 
 /** A learning as `--json` prints it. Fields may be added, and never removed. */
@@ -24,8 +24,7 @@ export interface LearningView {
 export async function learnings(app: App, workflow: string): Promise<LearningView[]> {
   const { db } = app.store;
   const all = await recallAll(db, 'learning', workflow);
-  // This refuses a workflow that does not exist.
-  if (all.length === 0) await runs(app, { workflow, limit: 1 });
+  if (all.length === 0) await requireKnownWorkflow(app, workflow);
   const retractions = new Map((await recallAll(db, 'retraction', workflow)).map((entry) => [entry.subject, entry]));
   const told = new Set(withinBudget(all.filter(({ id }) => !retractions.has(id))));
   return all.map((learning) => {

@@ -2,7 +2,6 @@ import { type Ladder, released } from '../../core/definition/ladder.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { Standing } from '../../core/journal/upgrade.ts';
 import { isSameVersion } from '../../core/version.ts';
-import { suggest } from '../../core/words.ts';
 import { findBlock } from '../../features/upgrades/block.ts';
 import { type AskedBlock, answerTo, isCurrent, isWaived } from '../../features/upgrades/block-rules.ts';
 import { offLadderObstacle } from '../../features/upgrades/claim.ts';
@@ -19,6 +18,7 @@ import {
   type StuckView,
   type UpgradeAttemptView,
 } from '../views/upgrade-view.ts';
+import { requireWorkflow } from '../workflow-names.ts';
 import { climberFor, type OpenLadder, openLadder } from './climber.ts';
 
 const LISTED_ATTEMPTS = 50;
@@ -45,10 +45,8 @@ export async function upgradeAttempt(app: App, id: string): Promise<UpgradeAttem
 export function chosenWorkflows(project: Project, workflow: string | undefined): string[] {
   requireProject(project);
   if (workflow === undefined) return project.workflowNames();
-  if (project.workflowFile(workflow)) return [workflow];
-  throw new CountersignError('not_found', `There is no workflow "${workflow}" in ${project.workflowsDir}.`, {
-    hint: suggest(workflow, project.workflowNames()),
-  });
+  requireWorkflow(project, workflow);
+  return [workflow];
 }
 
 async function standingView(app: App, open: OpenLadder, workflow: string): Promise<Omit<StandingView, 'attempts'>> {

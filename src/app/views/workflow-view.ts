@@ -8,7 +8,7 @@ import type { Definition } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
-import { requireWorkflow } from '../schedule/schedules.ts';
+import { requireWorkflow } from '../workflow-names.ts';
 
 export interface InputView {
   name: string;

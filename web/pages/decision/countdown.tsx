@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { DecisionView } from '../../api/types.ts';
 import { useClock } from '../../lib/clock.ts';
-import { formatDuration, formatMoment } from '../../lib/format.ts';
+import { formatDuration } from '../../lib/core.ts';
+import { formatMoment } from '../../lib/format.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { optionOf } from './words.ts';

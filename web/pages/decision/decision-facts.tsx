@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { DecisionView } from '../../api/types.ts';
-import { shortPath } from '../../lib/format.ts';
+import { shortPath } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Card } from '../../ui/card.tsx';
 import { Facts } from '../../ui/facts.tsx';

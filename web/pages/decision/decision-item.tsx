@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { DecisionView } from '../../api/types.ts';
-import { describeActor, firstLine } from '../../lib/format.ts';
+import { describeActor } from '../../lib/core.ts';
+import { firstLine } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Item } from '../../ui/item.tsx';
 import { Mark } from '../../ui/mark.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { usePresented } from '../../api/queries.ts';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Capped } from '../../ui/capped.tsx';
 import { Loaded } from '../../ui/loaded.tsx';

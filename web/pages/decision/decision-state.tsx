@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { ShownDecision } from '../../api/types.ts';
-import { describeActor, formatMoment, reveal } from '../../lib/format.ts';
+import { describeActor, reveal } from '../../lib/core.ts';
+import { formatMoment } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Notice } from '../../ui/notice.tsx';
 import { Changed } from './changed.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { FindingView } from '../../api/types.ts';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 
 export function BeforeAfter({ finding: { before, after } }: { finding: FindingView }): ReactNode {
   if (before === null && after === null) return null;

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { FindingView } from '../../api/types.ts';
-import { reveal, shortPath } from '../../lib/format.ts';
+import { reveal, shortPath } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Item } from '../../ui/item.tsx';
 import { ItemCard } from '../../ui/item-card.tsx';

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { FindingView } from '../../api/types.ts';
-import { count } from '../../lib/format.ts';
+import { count } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Item } from '../../ui/item.tsx';
 import { Mark } from '../../ui/mark.tsx';

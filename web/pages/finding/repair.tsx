@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { path } from '../../api/client.ts';
 import type { RepairView } from '../../api/types.ts';
 import { Diff } from '../../content/diff.tsx';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Card } from '../../ui/card.tsx';

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { RecentCost } from '../../api/types.ts';
-import { count, describeUsage, formatCost } from '../../lib/format.ts';
+import { count } from '../../lib/core.ts';
+import { describeUsage, formatCost } from '../../lib/format.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact' });
 

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useStatus } from '../../api/queries.ts';
-import { count } from '../../lib/format.ts';
+import { count } from '../../lib/core.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Attention } from './attention.tsx';

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { WorkflowStatus } from '../../api/types.ts';
-import { count } from '../../lib/format.ts';
+import { count } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Mark } from '../../ui/mark.tsx';
 

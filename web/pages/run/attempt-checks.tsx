@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { formatNumber, reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
+import { formatNumber } from '../../lib/format.ts';
 import { Checks } from '../../ui/checks.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import { Facts } from '../../ui/facts.tsx';

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
-import { describeActor, describeUsage } from '../../lib/format.ts';
+import { describeActor } from '../../lib/core.ts';
+import { describeUsage } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Facts } from '../../ui/facts.tsx';

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
-import { count, firstLine, reveal } from '../../lib/format.ts';
+import { count, reveal } from '../../lib/core.ts';
+import { firstLine } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Capped } from '../../ui/capped.tsx';
 import { Notice } from '../../ui/notice.tsx';

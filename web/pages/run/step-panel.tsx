@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView, StepView } from '../../api/types.ts';
-import { formatMoment, reveal, sentence, shortPath } from '../../lib/format.ts';
+import { reveal, shortPath } from '../../lib/core.ts';
+import { formatMoment, sentence } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { useParams } from '../../lib/use-params.ts';
 import { Card } from '../../ui/card.tsx';

@@ -1,7 +1,7 @@
 import { type ReactNode, useState } from 'react';
 import { Json } from '../../content/json.tsx';
 import { PlainText } from '../../content/plain-text.tsx';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Mark } from '../../ui/mark.tsx';
 

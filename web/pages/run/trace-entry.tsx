@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Conversation } from '../../api/types.ts';
-import { formatDuration, reveal } from '../../lib/format.ts';
+import { formatDuration, reveal } from '../../lib/core.ts';
 import { Icon, type IconName } from '../../ui/icon.tsx';
 import { ToolCall } from './tool-call.tsx';
 

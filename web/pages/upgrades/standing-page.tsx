@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Facts } from '../../ui/facts.tsx';
 import { Loaded } from '../../ui/loaded.tsx';

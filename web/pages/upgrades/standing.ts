@@ -2,7 +2,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import { withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { LiveEvent, StandingView, StuckView } from '../../api/types.ts';
-import { count } from '../../lib/format.ts';
+import { count } from '../../lib/core.ts';
 
 const movesStanding = ({ type }: LiveEvent): boolean => /^(upgrade|decision\.decided)/.test(type);
 

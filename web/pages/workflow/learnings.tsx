@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import { path } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import type { LearningView } from '../../api/types.ts';
-import { reveal } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Card } from '../../ui/card.tsx';

@@ -3,7 +3,8 @@ import type { WorkflowTrend } from '../../api/types.ts';
 import { Chart } from '../../charts/chart.tsx';
 import { Legend } from '../../charts/legend.tsx';
 import type { Series } from '../../charts/series.ts';
-import { formatCost, formatDuration, formatNumber } from '../../lib/format.ts';
+import { formatDuration } from '../../lib/core.ts';
+import { formatCost, formatNumber } from '../../lib/format.ts';
 import { Capped } from '../../ui/capped.tsx';
 
 export function Trends({ trend }: { trend: WorkflowTrend }): ReactNode {

@@ -1,8 +1,9 @@
 import { type LearningView, learnings as listLearnings } from '../../../app/turns/learnings.ts';
 import { retract as retractRecord } from '../../../app/turns/retract.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';
-import { indent, lines, oneLine, paragraphs, relativeTime, safe } from '../render/text.ts';
+import { indent, lines, oneLine, paragraphs, safe } from '../render/text.ts';
 
 export const learnings: Command = {
   usage: 'learnings <workflow>',

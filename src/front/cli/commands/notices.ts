@@ -1,8 +1,9 @@
 import { Option } from 'commander';
 import { notices as listTargets, retryNotices, type TargetView, testNotice } from '../../../app/notices/notices.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { count } from '../../../core/words.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
-import { indent, lines, oneLine, relativeTime, table } from '../render/text.ts';
+import { indent, lines, oneLine, table } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
 const LISTED = 10;

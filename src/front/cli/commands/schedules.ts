@@ -1,8 +1,9 @@
 import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../app/schedule/schedules.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';
-import { indent, lines, oneLine, paragraphs, relativeTime, table } from '../render/text.ts';
+import { indent, lines, oneLine, paragraphs, table } from '../render/text.ts';
 import { wholeNumber } from './runs.ts';
 
 const DEFAULT_LIMIT = { one: 20, all: 3 };

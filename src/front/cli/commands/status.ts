@@ -1,10 +1,11 @@
 import { status as fleetStatus, type Status, type WorkflowStatus } from '../../../app/status.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import { renderInbox } from '../render/decision.ts';
 import { statusOf } from '../render/run.ts';
 import type { Style } from '../render/style.ts';
-import { lines, oneLine, paragraphs, relativeTime, table } from '../render/text.ts';
+import { lines, oneLine, paragraphs, table } from '../render/text.ts';
 import { pulseNotes, VERDICT_HEADINGS, verdictCells } from '../render/verdicts.ts';
 import type { Session } from '../session.ts';
 

@@ -1,13 +1,13 @@
 import { Option } from 'commander';
 import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/access/tokens.ts';
 import { requireProject } from '../../../app/project/validate.ts';
-import { parseDuration } from '../../../core/duration.ts';
+import { parseDuration, relativeTime } from '../../../core/duration.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { SCOPES, type Scope } from '../../../core/journal/access.ts';
 import { count, suggest } from '../../../core/words.ts';
 import { DEFAULT_PORT, localUrl, signInLink } from '../../http/address.ts';
 import type { Command, Result } from '../command.ts';
-import { oneLine, paragraphs, relativeTime, table } from '../render/text.ts';
+import { oneLine, paragraphs, table } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
 interface Options {

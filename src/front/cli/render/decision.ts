@@ -1,10 +1,11 @@
 import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
 import type { DecisionView } from '../../../app/views/decision-view.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { formatBytes, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs, relativeTime, safe, table } from './text.ts';
+import { indent, lines, oneLine, paragraphs, safe, table } from './text.ts';
 
 /** A decision in full: the question, the content under review, and the options. */
 export function renderPresentation(decision: Presentation, { style }: Session, now: number): string {

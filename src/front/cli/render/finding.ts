@@ -1,12 +1,13 @@
 import type { FindingView } from '../../../app/views/finding-view.ts';
 import type { PulseView } from '../../../app/views/pulse-view.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
 import { type Citation, isUnresolved } from '../../../core/journal/finding.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
 import { count, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
-import { indent, labelled, lines, oneLine, paragraphs, relativeTime, table } from './text.ts';
+import { indent, labelled, lines, oneLine, paragraphs, table } from './text.ts';
 
 export function renderFindings(findings: FindingView[], style: Style): string {
   const rows = findings.map((finding) => [

@@ -1,11 +1,12 @@
 import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
 import { count, formatBytes, list, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
 import { renderPulse } from './finding.ts';
 import type { Style } from './style.ts';
-import { indent, labelled, lines, oneLine, paragraphs, relativeTime, safeOutput, table, took } from './text.ts';
+import { indent, labelled, lines, oneLine, paragraphs, safeOutput, table, took } from './text.ts';
 import { renderUsage, turnDetails } from './turn.ts';
 import { renderRungs } from './upgrade.ts';
 

@@ -1,17 +1,16 @@
 import { stripVTControlCharacters } from 'node:util';
 import { formatDuration } from '../../../core/duration.ts';
+import { HIDDEN } from '../../../core/reveal.ts';
 import type { Style } from './style.ts';
 
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what must not reach a terminal
-const UNSAFE = /[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u2028\u2029]/g;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
 const COLOUR = /\x1b\[[\d;]*m/g;
 
 /** Someone else's text, with whatever could move the cursor, hide words or reorder them spelt out instead. */
 export function safe(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(UNSAFE, (character) => {
+  return text.replaceAll('\r\n', '\n').replace(HIDDEN, (character) => {
     const code = character.charCodeAt(0);
-    return code > 0xff ? `\\u${code.toString(16)}` : `\\x${code.toString(16).padStart(2, '0')}`;
+    return code > 0xff ? unicodeEscape(character) : `\\x${code.toString(16).padStart(2, '0')}`;
   });
 }
 
@@ -28,10 +27,11 @@ export function oneLine(text: string): string {
 
 /** JSON that is safe on a terminal too: `JSON.stringify` escapes only the lowest control characters. */
 export function safeJson(value: unknown): string {
-  return JSON.stringify(value, null, 2).replace(
-    UNSAFE,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
+  return JSON.stringify(value, null, 2).replace(HIDDEN, unicodeEscape);
+}
+
+function unicodeEscape(character: string): string {
+  return character.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
 export function indent(text: string, prefix = '  '): string {
@@ -62,13 +62,6 @@ export function paragraphs(...parts: (string | false | null | undefined)[]): str
 
 export function lines(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join('\n');
-}
-
-/** `3m ago` or `in 7h 59m`. */
-export function relativeTime(iso: string, now: number): string {
-  const ms = Date.parse(iso) - now;
-  const span = formatDuration(Math.max(1, Math.round(Math.abs(ms) / 1000)) * 1000);
-  return ms > 0 ? `in ${span}` : `${span.split(' ')[0]} ago`;
 }
 
 export function took(from: string, to: string | null): string {

@@ -5,11 +5,12 @@ import type {
   StuckView,
   UpgradeView,
 } from '../../../app/views/upgrade-view.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { count, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
 import { paintDiff } from './decision.ts';
 import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs, relativeTime, safe, safeOutput, table } from './text.ts';
+import { indent, lines, oneLine, paragraphs, safe, safeOutput, table } from './text.ts';
 
 const MARK_OF: Record<UpgradeView['result'], string> = {
   applied: 'succeeded',

@@ -2,8 +2,8 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import { html, raw } from 'hono/html';
 import { Marked } from 'marked';
 import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
+import { reveal } from '../../../core/reveal.ts';
 import { formatBytes } from '../../../core/words.ts';
-import { safe } from '../../cli/render/text.ts';
 import { isImage } from '../send-file.ts';
 import type { Html } from './page.ts';
 
@@ -18,7 +18,7 @@ type Reviewed = Presentation['content'][number];
 export function reviewed({ type, name, author, files }: Reviewed, addressOf: (file: number) => string): Html {
   const kind = type === 'step' ? 'Output of' : type === 'file' ? 'File' : 'Changes in';
   return html`<section class="stack">
-  <h2 class="label">${kind} ${safe(name)} ${author && html`<span class="quiet">written by the agent ${author}</span>`}</h2>
+  <h2 class="label">${kind} ${reveal(name)} ${author && html`<span class="quiet">written by the agent ${author}</span>`}</h2>
   ${files.map((file, index) => framed(file, addressOf(index), author !== null))}
   ${files.length === 0 && html`<p class="quiet">It printed nothing and wrote no file.</p>`}
 </section>`;
@@ -27,11 +27,11 @@ export function reviewed({ type, name, author, files }: Reviewed, addressOf: (fi
 function framed(file: ShownFile, address: string, isByAgent: boolean): Html {
   const { name, path, bytes, text, truncated } = file;
   const isCut = text !== null && (truncated || (path !== null && text.length > SHOWN_LENGTH));
-  const shown = text === null ? undefined : safe(isCut ? text.slice(0, SHOWN_LENGTH) : text);
+  const shown = text === null ? undefined : reveal(isCut ? text.slice(0, SHOWN_LENGTH) : text);
   const body = shown === undefined ? undefined : rendered(isByAgent && name === 'reply' ? 'reply.md' : name, shown);
   const picture = path !== null && isImage(name) && html`<img src="${address}" alt="${name}">`;
   return html`<figure class="file">
-  <figcaption class="bar"><code>${safe(name)}</code>${path !== null && html`<a href="${address}">${formatBytes(bytes)}</a>`}</figcaption>
+  <figcaption class="bar"><code>${reveal(name)}</code>${path !== null && html`<a href="${address}">${formatBytes(bytes)}</a>`}</figcaption>
   ${picture || body || html`<pre>${shown ?? 'This is not text. Open it to see it.'}</pre>`}
   ${isCut && html`<p class="bar">This is cut short. <a href="${address}">Read the whole.</a></p>`}
 </figure>`;

@@ -1,7 +1,8 @@
 import { html } from 'hono/html';
 import type { Presentation } from '../../../app/decisions/present.ts';
+import { relativeTime } from '../../../core/duration.ts';
 import { describeActor } from '../../../core/journal/actor.ts';
-import { relativeTime, safe } from '../../cli/render/text.ts';
+import { reveal } from '../../../core/reveal.ts';
 import { reviewed } from './content.ts';
 import type { Html } from './page.ts';
 
@@ -23,25 +24,25 @@ export interface Visit {
 export function decisionPage(visit: Visit): Html {
   const { decision, key, refused } = visit;
   const { id, workflow, step, item, run, status, asked_again, changed } = decision;
-  const [first = '', ...more] = safe(decision.message).trim().split('\n');
+  const [first = '', ...more] = reveal(decision.message).trim().split('\n');
   const isShort = first.length <= HEADING_LENGTH;
   const rest = (isShort ? more : [first, ...more]).join('\n').trim();
   const content = decision.content.map((subject, index) =>
     reviewed(subject, (file) => `?key=${key}&item=${index}&file=${file}`),
   );
   return html`<div class="stack">
-  <p class="quiet">${safe([workflow, step, item].filter(Boolean).join(' · '))}</p>
+  <p class="quiet">${reveal([workflow, step, item].filter(Boolean).join(' · '))}</p>
   <h1>${isShort ? first : 'A decision'}</h1>
   ${rest && html`<p class="written">${rest}</p>`}
 </div>
-${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${safe(refused.why)}</p>`}
-${status === 'open' && asked_again && html`<p class="notice">Asked again. ${safe(asked_again)}</p>`}
+${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
+${status === 'open' && asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
 ${status !== 'open' ? verdict(visit) : changed ? askAgain(visit, changed) : [countdown(visit), content, form(visit)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
 function labelOf({ options }: Presentation, id: string | null): string {
-  return safe(options.find((option) => option.id === id)?.label ?? '');
+  return reveal(options.find((option) => option.id === id)?.label ?? '');
 }
 
 function when(iso: string, now: number): Html {
@@ -59,7 +60,7 @@ function countdown({ decision, now }: Visit): Html | false {
 function form({ decision: { options }, receipt, barred, refused }: Visit): Html {
   if (barred) return html`<p class="notice">${barred}</p>`;
   const buttons = options.map(
-    ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${safe(label)}
+    ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${reveal(label)}
   <span class="quiet">${effect}${note_required && '; needs a note'}</span></button>`,
   );
   return html`<form method="post" class="stack">
@@ -71,7 +72,7 @@ function form({ decision: { options }, receipt, barred, refused }: Visit): Html 
 }
 
 function askAgain({ receipt }: Visit, changed: string): Html {
-  return html`<p class="notice">${safe(changed)} after this was asked, so it takes no answer.</p>
+  return html`<p class="notice">${reveal(changed)} after this was asked, so it takes no answer.</p>
 <form method="post">
   <input type="hidden" name="receipt" value="${receipt}">
   <button class="only">Have it asked again</button>
@@ -81,10 +82,10 @@ function askAgain({ receipt }: Visit, changed: string): Html {
 function verdict({ decision, now }: Visit): Html {
   const { option, note, decided_by, decided_at, withdrawn } = decision;
   if (!decided_by || !decided_at)
-    return html`<p class="notice" role="status"><b>Withdrawn.</b> ${safe(withdrawn ?? '')} If it is asked again, that has a link of its own.</p>`;
+    return html`<p class="notice" role="status"><b>Withdrawn.</b> ${reveal(withdrawn ?? '')} If it is asked again, that has a link of its own.</p>`;
   return html`<div class="notice good" role="status">
   <p><b>Answered: ${labelOf(decision, option)}</b></p>
   <p>By ${describeActor(decided_by)}, ${when(decided_at, now)}.</p>
 </div>
-${note && html`<figure class="file"><figcaption class="bar">Note</figcaption><pre>${safe(note)}</pre></figure>`}`;
+${note && html`<figure class="file"><figcaption class="bar">Note</figcaption><pre>${reveal(note)}</pre></figure>`}`;
 }

@@ -3,7 +3,7 @@ import { lookUp } from '../../../app/lists.ts';
 import { validateWithLadder } from '../../../app/project/validate.ts';
 import { finding, findings } from '../../../app/pulse/findings.ts';
 import { startable } from '../../../app/runs/startable.ts';
-import { requireWorkflow } from '../../../app/schedule/schedules.ts';
+import { requireWorkflow } from '../../../app/workflow-names.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { mcpTool } from '../tool.ts';
 
