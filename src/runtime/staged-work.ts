@@ -1,5 +1,4 @@
-import { secretsOf } from '../core/definition/agent-settings.ts';
-import { isTask } from '../core/definition/workflow.ts';
+import { secretsToMask, workflowSecrets } from '../core/definition/secret-names.ts';
 import type { Content } from '../core/journal/decision.ts';
 import { STDOUT } from '../core/journal/evidence.ts';
 import type { Change } from '../core/journal/promotion.ts';
@@ -16,22 +15,21 @@ import type { Runtime } from './runtime.ts';
 
 const REPLY_BYTES = 4000;
 
-/** Covers the secrets of a run that changes a workflow, and those of the workflow: its files may spell one out. */
+/** The names of a workflow's secrets. Work in a copy of its folder masks them, since its files may spell one out. */
+export async function secretsOfWorkflow({ project, settings }: Runtime, name: string): Promise<string[]> {
+  const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });
+  return own ? workflowSecrets(own.workflow) : [];
+}
+
+/** For what is said of a run that changes a workflow. Covers the secrets of both. */
 export async function maskerFor(runtime: Runtime, workflow: string, definition: EvidenceRef): Promise<Masker> {
-  const { project, evidence, environment } = runtime;
-  const settings = runtime.settings();
-  const own = await new DefinitionLoader(project, settings).load({
-    name: workflow,
-    path: project.workflowFile(workflow) ?? '',
-  });
-  const steps = [...openSnapshot(evidence, definition).values(), ...(own ? [own] : [])].flatMap((kept) =>
-    [...kept.workflow.all.values()].filter(isTask),
-  );
+  const { project, evidence, environment, settings } = runtime;
   const names = [
-    ...steps.flatMap((step) => Object.values(step.secrets)),
-    ...[...settings.agents.values()].flatMap(secretsOf),
+    ...[...openSnapshot(evidence, definition).values()].flatMap((kept) => workflowSecrets(kept.workflow)),
+    ...(await secretsOfWorkflow(runtime, workflow)),
   ];
-  return new Secrets(project, environment).masker(names);
+  const secrets = new Secrets(project, environment);
+  return secrets.masker(secretsToMask(names, settings(), secrets));
 }
 
 /** Keeps changes as a diff in a run's evidence. Null if there is nothing to show. */

@@ -122,17 +122,22 @@ test.for(['alive', 'killed'])(
   },
 );
 
-test('a secret that a rung takes out of a file is masked in its diff', async () => {
+test("a secret that a workflow's file spells out is masked in a rung's diff, logs and checks", async () => {
   const files = {
-    ...doing('rm key.txt'),
-    'workflows/main/key.txt': 'key=hunter2hunter2\n',
-    '.env': 'KEY=hunter2hunter2',
+    ...rung('1', '2', {
+      steps: [{ run: 'cat keys.txt; mv keys.txt moved.txt' }],
+      verify: [{ run: 'cat moved.txt >&2; false' }],
+    }),
+    'workflows/main/keys.txt': 'hunter2hunter2 https://127.0.0.1/pinged chat 42\n',
+    '.env': 'KEY=hunter2hunter2\nPING=https://127.0.0.1/pinged\nCHAT=42',
+    'countersign.yaml': { heartbeat_url: { secret: 'PING' }, notify: [{ command: 'true', secrets: ['CHAT'] }] },
   };
   const p = onContract('1', files, { steps: [{ run: 'true', secrets: ['KEY'] }] });
 
-  const { upgrades } = await p.json('upgrade', 'main');
+  const [{ diff, checks, attempt }] = (await p.json('upgrade', 'main')).upgrades;
 
-  expect(upgrades[0].diff).toContain('-key=***');
+  for (const text of [diff, checks[0].detail, (await p.cli('logs', attempt)).stdout])
+    expect(text).toContain('*** *** chat 42');
 });
 
 sqliteTest('a disk too full for the backup defers the rung, with no strike and nothing changed', async (context) => {

@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statfsSync } from 'node:fs';
-import { secretOf } from '../../core/definition/address.ts';
-import { secretsOfTarget } from '../../core/definition/notify-settings.ts';
 import { isError } from '../../core/definition/problem.ts';
+import { engineSecrets } from '../../core/definition/secret-names.ts';
 import { isTask } from '../../core/definition/workflow.ts';
 import { messageOf } from '../../core/errors.ts';
 import { count, formatBytes, list } from '../../core/words.ts';
@@ -115,10 +114,9 @@ function secrets(project: Project, validation: Validation | undefined): Diagnosi
   const steps = [...(validation?.loader.definitions.values() ?? [])].flatMap(({ workflow }) =>
     [...workflow.all.values()].filter(isTask),
   );
-  const { agents, notify, scheduler, store } = loadSettings(project).settings;
-  const used = [...steps, ...agents.values()].flatMap((user) => Object.values(user.secrets));
-  const own = [notify.flatMap(secretsOfTarget), secretOf(scheduler.heartbeat), store ?? []].flat();
-  const names = [...new Set([...used, ...own])];
+  const { settings } = loadSettings(project);
+  const used = [...steps, ...settings.agents.values()].flatMap((user) => Object.values(user.secrets));
+  const names = [...new Set([...used, ...engineSecrets(settings)])];
   const known = new Secrets(project, process.env);
   const missing = names.filter((name) => known.get(name) === undefined);
   if (missing.length > 0)

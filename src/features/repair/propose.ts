@@ -93,11 +93,11 @@ function scopeOf({ code }: Target): CopyScope {
 }
 
 async function start(target: Target, { agent, note, by }: RepairOptions): Promise<Repair> {
-  const { runtime, finding, folder, manifest, step, sample } = target;
+  const { runtime, finding, folder, manifest, step, sample, masks } = target;
   const { workflow } = finding;
   const id = newId('r');
   const original = await stageOf(runtime.project, workflow, id).fill(folder, scopeOf(target));
-  const subject: TurnSubject = { finding: finding.id, original, scene: sample.run, note };
+  const subject: TurnSubject = { finding: finding.id, masks, original, scene: sample.run, note };
   const started = { type: 'repair.started', id, workflow, finding: finding.id, step: step.address, agent } as const;
   await startSideRun(runtime, {
     id,

@@ -2,9 +2,14 @@ import type { RunCreated } from '../../core/journal/run-events.ts';
 import type { Project } from '../../host/project/project.ts';
 import { Stage } from '../../host/staging/stage.ts';
 
-/** The run in which an agent works on a copy. */
-export type TurnSubject = {
+type Subject = {
   finding: string;
+  /** The names of the workflow's secrets. */
+  masks?: string[];
+};
+
+/** The run in which an agent works on a copy. */
+export type TurnSubject = Subject & {
   /** The hash of the copy as it was. */
   original: string;
   /** The run whose evidence it may read. */
@@ -13,7 +18,7 @@ export type TurnSubject = {
 };
 
 /** The run in which a candidate is tried. Both folders are from the project. */
-export type TrialSubject = { finding: string; trial: { folder: string; state: string } };
+export type TrialSubject = Subject & { trial: { folder: string; state: string } };
 
 export function subjectOf<S = TurnSubject | TrialSubject>({ subject }: RunCreated): S {
   return subject as S;

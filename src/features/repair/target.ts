@@ -1,4 +1,5 @@
 import { basename, isAbsolute } from 'node:path';
+import { workflowSecrets } from '../../core/definition/secret-names.ts';
 import type { ScriptStep } from '../../core/definition/workflow.ts';
 import { refusal } from '../../core/errors.ts';
 import type { Finding } from '../../core/journal/finding.ts';
@@ -39,6 +40,8 @@ export interface Target {
   /** The step's code files, from that folder. */
   code: string[];
   sample: Sample;
+  /** The names of the workflow's secrets. */
+  masks: string[];
 }
 
 export async function findTarget(runtime: Runtime, finding: Finding): Promise<Target> {
@@ -49,17 +52,27 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
   const path = project.workflowFile(workflow);
   if (!path) throw unfit(`there is no workflow "${workflow}" in the project.`);
   const loader = new DefinitionLoader(project, runtime.settings());
-  const step = (await loader.load({ name: workflow, path }))?.workflow.all.get(address ?? '');
+  const loaded = await loader.load({ name: workflow, path });
   refuseProblems(loader.problems);
+  const step = loaded?.workflow.all.get(address ?? '');
   if (address === null) throw unfit('it is about the whole workflow, and a repair changes the script of one step.');
-  if (step?.kind !== 'run')
+  if (!loaded || step?.kind !== 'run')
     throw unfit(step ? `the step "${address}" runs no script.` : `the workflow no longer has a step "${address}".`);
 
   const sample = await findSample(runtime, finding);
   if (!sample) throw unfit(`no run that is still kept reached "${address}", so there is nothing to try a change on.`);
   const folder = workflowFolder(project, workflow);
   const code = Object.keys(await codeFiles(step, folder)).filter((file) => !isAbsolute(file));
-  return { runtime, finding, folder, manifest: basename(path), step, code, sample };
+  return {
+    runtime,
+    finding,
+    folder,
+    manifest: basename(path),
+    step,
+    code,
+    sample,
+    masks: workflowSecrets(loaded.workflow),
+  };
 }
 
 /** The attempt that the finding cites or, if that has been pruned, the latest. */

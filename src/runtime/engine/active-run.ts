@@ -1,6 +1,4 @@
-import { secretsOf } from '../../core/definition/agent-settings.ts';
-import { serverSecrets } from '../../core/definition/mcp-servers.ts';
-import { isTask } from '../../core/definition/workflow.ts';
+import { secretsToMask, workflowSecrets } from '../../core/definition/secret-names.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
@@ -82,20 +80,11 @@ export class ActiveRun {
   secrets(): { secrets: Secrets; masker: Masker; names: string[] } {
     const { project, environment, settings } = this.runtime;
     this.#secretNames ??= [
-      ...new Set(
-        [...this.snapshot.values()].flatMap(({ workflow }) =>
-          [...workflow.all.values()]
-            .filter(isTask)
-            .flatMap((step) => [
-              ...Object.values(step.secrets),
-              ...(step.kind === 'agent' ? serverSecrets(step.mcpServers) : []),
-            ]),
-        ),
-      ),
+      ...[...this.snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow)),
+      ...(this.purpose.masks?.(this) ?? []),
     ];
     const secrets = new Secrets(project, environment);
-    const ofAgents = [...settings().agents.values()].flatMap(secretsOf);
-    const names = [...this.#secretNames, ...ofAgents];
+    const names = secretsToMask(this.#secretNames, settings(), secrets);
     return { secrets, masker: secrets.masker(names), names };
   }
 }
