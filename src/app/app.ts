@@ -67,7 +67,7 @@ export function appOn(
       return settings;
     },
     warn: (text) => void process.stderr.write(`${text}\n`),
-    purpose: (name) => purposeFor(app, name),
+    purpose: purposeFor,
     inspect: async (...attempt) => (await import('../features/pulse/inspect.ts')).inspect(...attempt),
     admit: (admission) => admit(app, admission),
     driving: new Set(),

@@ -1,10 +1,9 @@
 import type { PurposeName } from '../core/journal/run-events.ts';
 import type { Purpose } from '../runtime/purpose.ts';
 import { WORKFLOW_PURPOSE } from '../runtime/workflow-purpose.ts';
-import type { App } from './app.ts';
 
 /** The rules for each purpose of run. A feature's are loaded only when such a run is driven. */
-export async function purposeFor(_app: App, name: PurposeName): Promise<Purpose> {
+export async function purposeFor(name: PurposeName): Promise<Purpose> {
   if (name === 'workflow') return WORKFLOW_PURPOSE;
   if (name === 'repair') return (await import('../features/repair/purpose.ts')).REPAIR_PURPOSE;
   if (name === 'upgrade') return (await import('../features/upgrades/purpose.ts')).UPGRADE_PURPOSE;

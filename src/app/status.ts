@@ -1,4 +1,5 @@
 import { isoTime } from '../core/clock.ts';
+import { UNENDED } from '../core/journal/run-events.ts';
 import type { RunSummary } from '../core/journal/run-summary.ts';
 import { PROJECT_STREAM } from '../core/journal/streams.ts';
 import { catalogueOf } from '../host/project/catalogue.ts';
@@ -64,7 +65,7 @@ export async function status(app: App): Promise<Status> {
   const pauses = (await listPauses(store.db)).filter(({ endedAt }) => endedAt === null);
   const view = await scheduleViewer(app);
   const listings = await catalogueOf(project).list();
-  const unended = await listRuns(store.db, { purpose: 'workflow', status: ['queued', 'running', 'waiting'] });
+  const unended = await listRuns(store.db, { purpose: 'workflow', status: UNENDED });
   const recents = await recentRuns(
     store,
     listings.map(({ name }) => name),

@@ -34,6 +34,11 @@ export function mapValues<A, B>(record: Record<string, A>, map: (value: A, key: 
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }
 
+/** A replacer for `JSON.stringify`, under which equal values have equal text. */
+export function inKeyOrder(_: string, value: unknown): unknown {
+  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+}
+
 /** A value's type, as an error message names it. */
 export function typeName(value: unknown): string {
   if (value === null || value === undefined) return 'nothing';

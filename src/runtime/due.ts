@@ -1,5 +1,5 @@
 import { ENGINE } from '../core/journal/actor.ts';
-import { clearDue, dueBy } from '../host/store/due.ts';
+import { clearDue, timersDueBy } from '../host/store/due.ts';
 import { expireIfOverdue, lockDecision } from './decisions/record.ts';
 import { lockFamily, moveRun } from './requests.ts';
 import { type Runtime, stamp } from './runtime.ts';
@@ -10,9 +10,7 @@ import { type Runtime, stamp } from './runtime.ts';
  */
 export async function tick(runtime: Runtime): Promise<void> {
   const { store, clock } = runtime;
-  for (const { kind, subject } of await dueBy(store.db, clock.now())) {
-    // A review reads evidence, which `app` sees to.
-    if (kind === 'review') continue;
+  for (const { kind, subject } of await timersDueBy(store.db, clock.now())) {
     await store.write(async (tx) => {
       if (kind === 'deadline') {
         await expireIfOverdue(runtime, tx, await lockDecision(tx, subject));

@@ -1,11 +1,10 @@
 import { userInfo } from 'node:os';
 import type { Actor } from '../../core/journal/actor.ts';
-import { STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { STEP_CHANNEL } from '../../core/journal/permissions.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import { isInside } from '../../host/files.ts';
 import { ATTEMPT_VARIABLE, compareStarts, lineage, type ProcessInfo } from '../../host/process/process-table.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { findRun, listRuns } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
 
@@ -36,7 +35,7 @@ type RunGroup = ProcessGroup & { run: string };
 export async function runningGroups({ store }: App): Promise<RunGroup[]> {
   const groups: RunGroup[] = [];
   for (const { id } of await listRuns(store.db, { status: ['running'] })) {
-    for (const { attempts } of new RunHistory(await store.events(runStream(id))).visits.values()) {
+    for (const { attempts } of (await historyOf(store, id)).visits.values()) {
       const group = attempts.at(-1)?.process;
       if (group) groups.push({ ...group, run: id });
     }

@@ -1,5 +1,5 @@
 import type { Actor } from '../../core/journal/actor.ts';
-import { STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { STEP_CHANNEL } from '../../core/journal/permissions.ts';
 import { isInside } from '../../host/files.ts';
 import { attemptOf, lineage, listProcesses } from '../../host/process/process-table.ts';
 import { type Connection, clientSocket, holdsSocket } from '../../host/process/socket-holder.ts';

@@ -1,9 +1,7 @@
-import { CountersignError, refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { refuseLongNote } from '../../core/journal/answer-rules.ts';
 import { UNRESOLVED } from '../../core/journal/finding.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { formatBytes } from '../../core/words.ts';
+import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import { listFindings } from '../../host/store/findings.ts';
 import { type Move, moveFinding, readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
@@ -26,25 +24,17 @@ export async function finding(app: App, id: string): Promise<FindingView> {
 
 /** Says that someone knows of it. It stays unresolved, and Pulse goes on watching. */
 export async function acknowledge(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
-  if (by.channel === STEP_CHANNEL)
-    throw refusal('from_step', `A step cannot acknowledge ${id}.`, 'A person does, from outside the run.');
+  refuseStep(by, `acknowledge ${id}`);
   return move(app, id, { status: 'acknowledged', by, note });
 }
 
 /** Says that it is no fault, for good. What drifted becomes the baseline. */
 export async function dismiss(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
-  const { personChannels } = app.settings();
-  if (!isPerson(by, personChannels)) {
-    const hint = `This project takes a person's word through: ${personChannels.join(', ') || 'no channel'} (person_channels).`;
-    throw refusal('person_required', `Only a person may dismiss ${id}.`, hint);
-  }
+  requirePerson(by, app.settings().personChannels, `dismiss ${id}`);
   return move(app, id, { status: 'dismissed', by, note });
 }
 
 async function move(app: App, id: string, change: Move): Promise<FindingView> {
-  if (Buffer.byteLength(change.note ?? '') > LIMITS.noteBytes) {
-    const details = { code: 'note_too_long', hint: 'Shorten it, or name a file in it.' };
-    throw new CountersignError('usage', `The note is longer than ${formatBytes(LIMITS.noteBytes)}.`, details);
-  }
+  refuseLongNote(change.note);
   return findingView(await app.store.write((tx) => moveFinding(app, tx, id, change)));
 }

@@ -1,9 +1,9 @@
 import { isoTime } from '../../core/clock.ts';
 import { isTask, type Metric } from '../../core/definition/workflow.ts';
 import type { Rule, Severity } from '../../core/journal/finding.ts';
-import type { EvidenceRef, RunStatus } from '../../core/journal/run-events.ts';
+import { addressOf } from '../../core/journal/paths.ts';
+import type { RunStatus } from '../../core/journal/run-events.ts';
 import { type Measure, measureOf } from '../../features/pulse/measure.ts';
-import { addressOf } from '../../features/pulse/observe.ts';
 import { type PastRun, pastRuns } from '../../features/pulse/past-runs.ts';
 import { readTrace, type Trace } from '../../features/pulse/trace.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
@@ -118,7 +118,7 @@ export async function findingTrend(app: App, id: string): Promise<FindingTrend> 
 }
 
 function metricsOf({ evidence }: App, { summary, history }: PastRun): WorkflowTrend['metrics'] {
-  const kept = openSnapshot(evidence, history.definitions.at(-1) as EvidenceRef).get(summary.workflow);
+  const kept = openSnapshot(evidence, history.definition).get(summary.workflow);
   return [...(kept?.workflow.all.values() ?? [])].filter(isTask).flatMap(({ address: step, metrics }) =>
     Object.entries(metrics).map(([name, { goal = null, target = null }]) => ({
       key: `${step}.${name}`,

@@ -1,10 +1,10 @@
 import { CountersignError, refusal, StepError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { refuseLongNote } from '../../core/journal/answer-rules.ts';
 import type { Finding } from '../../core/journal/finding.ts';
+import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import type { Repair } from '../../core/journal/repair.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { formatBytes, suggest } from '../../core/words.ts';
+import { suggest } from '../../core/words.ts';
 import { rollBack, settleRepairs } from '../../features/repair/apply.ts';
 import { propose } from '../../features/repair/propose.ts';
 import { findTarget } from '../../features/repair/target.ts';
@@ -30,11 +30,8 @@ export interface RepairRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> 
 /** Has an agent mend the script that a finding is about, and asks a person. One that is already proposed is given back. */
 export async function repair(app: App, request: RepairRequest, by: Actor): Promise<RepairView> {
   const { signal, onEvent, note = null } = request;
-  if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot start a repair.');
-  if (Buffer.byteLength(note ?? '') > LIMITS.noteBytes)
-    throw new CountersignError('usage', `The note is longer than ${formatBytes(LIMITS.noteBytes)}.`, {
-      code: 'note_too_long',
-    });
+  refuseStep(by, 'start a repair');
+  refuseLongNote(note);
   const { workflow } = await readFinding(app.store, request.finding);
   const onWait = (): void => app.warn(`Waiting for another repair of "${workflow}".`);
   const work = async (): Promise<string> => {
@@ -56,8 +53,7 @@ export async function repair(app: App, request: RepairRequest, by: Actor): Promi
 
 /** Undoes a finding's latest repair. */
 export async function rollBackRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
-  if (!isPerson(by, app.settings().personChannels))
-    throw refusal('person_required', 'Only a person may roll a repair back.');
+  requirePerson(by, app.settings().personChannels, 'roll a repair back');
   const finding = await readFinding(app.store, id);
   await applyAnswers(app, finding.workflow);
   const live = (await repairsFor(app, finding)).find(({ status }) => status === 'applied');

@@ -3,11 +3,11 @@ import { join, relative } from 'node:path';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import { shortPath } from '../../core/journal/paths.ts';
-import { type AttemptRecord, RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { TRACE } from '../../core/journal/trace.ts';
 import { suggest } from '../../core/words.ts';
 import { isInside, statOf } from '../../host/files.ts';
+import { historyOf } from '../../host/store/history.ts';
 import type { App } from '../app.ts';
 import { present } from '../decisions/present.ts';
 
@@ -38,7 +38,7 @@ export interface LogSizes {
 
 /** How much each attempt has printed so far. */
 export async function logSizes({ store, evidence }: App, run: string): Promise<LogSizes[]> {
-  const { visits } = new RunHistory(await store.events(runStream(run)));
+  const { visits } = await historyOf(store, run);
   return [...visits.values()].flatMap(({ id, path, attempts }) =>
     attempts.map(({ attempt, dir, result }) => {
       const sizeOf = (log: string): number =>
@@ -76,7 +76,7 @@ export async function openReviewed(app: App, decision: string, review: number, i
 }
 
 async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddress): Promise<AttemptRecord> {
-  const visits = [...new RunHistory(await store.events(runStream(run))).visits.values()];
+  const visits = [...(await historyOf(store, run)).visits.values()];
   const visit =
     visits.find(({ path }) => path === step) ??
     visits.findLast(({ id }) => id === step) ??

@@ -1,12 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError } from '../../core/errors.ts';
 import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
-import { shortPath } from '../../core/journal/paths.ts';
+import { addressOf, shortPath } from '../../core/journal/paths.ts';
 import { RunHistory, type VisitRecord } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { parseTrace, TRACE } from '../../core/journal/trace.ts';
 import { suggest } from '../../core/words.ts';
 import { chunksOf, readRange, statOf } from '../../host/files.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
@@ -37,7 +38,7 @@ export async function logTails(
   step?: string,
   { bytes = TAIL_BYTES, attempts = Infinity } = {},
 ): Promise<object[]> {
-  const history = new RunHistory(await app.store.events(runStream(run)));
+  const history = await historyOf(app.store, run);
   requireStep(history, step);
   return attemptLogs(app, history, step)
     .slice(-attempts)
@@ -102,7 +103,7 @@ function attemptLogs({ evidence }: App, history: RunHistory, step: string | unde
 
 /** By its id or its path, or by those of a group around it. */
 function isNamed({ path }: VisitRecord, name: string): boolean {
-  const address = path.replace(/#\d+(\[\d+\])?/g, '');
+  const address = addressOf(path);
   const leadsTo = (whole: string): boolean => whole.startsWith(name) && /^($|[/[#])/.test(whole.slice(name.length));
   return `/${address}/`.includes(`/${name}/`) || leadsTo(path) || leadsTo(shortPath(path));
 }

@@ -1,12 +1,13 @@
 import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { type EvidenceRef, isEnded } from '../../core/journal/run-events.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
+import { refuseStep } from '../../core/journal/permissions.ts';
+import { isEnded } from '../../core/journal/run-events.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
@@ -18,10 +19,12 @@ import { refuseBelowRequired } from '../upgrades/required-rung.ts';
  */
 export async function retryRun(app: App, id: string, by: Actor): Promise<{ edited: string[] }> {
   const { store, evidence, project } = app;
+  // A retry accepts changed code, which a step could have changed itself.
+  refuseStep(by, `retry ${id}`);
   refuseUnlessRetryable(await readRun(store, id));
-  const { definitions, visits } = new RunHistory(await store.events(runStream(id)));
-  const kept = [...openSnapshot(evidence, definitions.at(-1) as EvidenceRef).values()];
-  if (visits.size > 0) await refuseBelowRequired(app, id, kept);
+  const history = await historyOf(store, id);
+  const kept = [...openSnapshot(evidence, history.definition).values()];
+  if (history.visits.size > 0) await refuseBelowRequired(app, id, kept);
   const definition = await saveSnapshot(
     evidence,
     `${id}/${newId('definition')}.json`,

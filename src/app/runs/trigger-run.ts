@@ -2,7 +2,7 @@ import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { inKeyOrder, type JsonObject } from '../../core/json.ts';
 import { findTriggerKey } from '../../host/store/access.ts';
 import { findRun } from '../../host/store/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
@@ -28,7 +28,7 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
   const { workflow, inputs, hold } = trigger;
   const stream = workflowStream(workflow);
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
-  const request = sha256(JSON.stringify({ inputs, hold }, withSortedKeys));
+  const request = sha256(JSON.stringify({ inputs, hold }, inKeyOrder));
 
   // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
   const earlier = key && (await findTriggerKey(store.db, stream, key));
@@ -52,8 +52,4 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
     if (error instanceof CountersignError && error.code === KEY_TAKEN) return triggerRun(app, trigger, by);
     throw error;
   }
-}
-
-function withSortedKeys(_: string, value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }

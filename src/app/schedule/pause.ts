@@ -1,7 +1,6 @@
 import { isoTime } from '../../core/clock.ts';
-import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { refuseStep } from '../../core/journal/permissions.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
 import { findPause, listPauses } from '../../host/store/schedules.ts';
 import { stamp } from '../../runtime/runtime.ts';
@@ -26,7 +25,7 @@ export async function setPaused(
   paused: boolean,
   by: Actor,
 ): Promise<PauseView> {
-  if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot pause or unpause schedules.');
+  refuseStep(by, 'pause or unpause schedules');
   if (workflow !== undefined) requireWorkflow(app.project, workflow);
   const stream = workflow === undefined ? PROJECT_STREAM : workflowStream(workflow);
   const changed = await app.store.write(async (tx) => {

@@ -3,6 +3,7 @@ import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { AttachedTurn } from '../../core/journal/attached-turn.ts';
 import { PROMPT } from '../../core/journal/evidence.ts';
+import { UNENDED } from '../../core/journal/run-events.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import {
   claim,
@@ -79,7 +80,7 @@ export async function assignment(app: App, handle: string): Promise<Assignment |
 async function turnsIn({ store }: App, run: string | undefined): Promise<{ run: string; turn: AttachedTurn }[]> {
   const root = run && (await readRun(store, run)).root;
   const found = [];
-  for (const { id } of (await listRuns(store.db, { root, status: ['queued', 'running', 'waiting'] })).reverse())
+  for (const { id } of (await listRuns(store.db, { root, status: UNENDED })).reverse())
     found.push(...(await turnsOf(store, id)).map((turn) => ({ run: id, turn })));
   return found;
 }

@@ -1,8 +1,7 @@
-import { RunHistory } from '../../core/journal/run-history.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import type { Usage } from '../../core/journal/trace.ts';
 import { addUsage } from '../../core/journal/usage.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import type { Store } from '../../host/store/store.ts';
 import type { App } from '../app.ts';
@@ -40,5 +39,5 @@ export async function recentCosts({ store }: App, workflows: string[]): Promise<
 }
 
 async function usageOf(store: Store, { id }: RunSummary): Promise<Usage | undefined> {
-  return new RunHistory(await store.events(runStream(id))).usage;
+  return (await historyOf(store, id)).usage;
 }

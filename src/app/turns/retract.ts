@@ -1,8 +1,8 @@
 import { isoTime } from '../../core/clock.ts';
-import { CountersignError, refusal } from '../../core/errors.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { isPerson } from '../../core/journal/answer-rules.ts';
 import { memoryId, type Retractable, type Retraction } from '../../core/journal/memory.ts';
+import { requirePerson } from '../../core/journal/permissions.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { formatBytes } from '../../core/words.ts';
@@ -29,11 +29,7 @@ export interface RetractionView {
 export async function retract(app: App, typed: string, why: string, by: Actor): Promise<RetractionView> {
   const { kind, id } = await lookUp(app, typed, 'learning', 'finding', 'decision');
   refuseBadReason(why);
-  const { personChannels } = app.settings();
-  if (!isPerson(by, personChannels)) {
-    const hint = `This project takes a person's word through: ${personChannels.join(', ') || 'no channel'} (person_channels).`;
-    throw refusal('person_required', `Only a person may retract ${id}.`, hint);
-  }
+  requirePerson(by, app.settings().personChannels, `retract ${id}`);
   const workflow = await workflowOf(app.store, kind, id);
   return app.store.write(async (tx) => {
     const read = (): Promise<Retraction | undefined> => recall(tx.db, 'retraction', memoryId.retraction(id));

@@ -14,7 +14,7 @@ import { type Kept, type Snapshot, saveSnapshot, takeSnapshot } from '../../host
 import { withoutRunLock } from '../../host/staging/folder-lock.ts';
 import { findStanding, listAttempts } from '../../host/store/upgrades.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
-import { recordBeforeBeginning, watchForCancel } from '../../runtime/engine/unbegun-run.ts';
+import { recordBeforeBeginning, watchForCancel } from '../../runtime/engine/before-beginning.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
 import { climberFor, type OpenLadder, openLadder } from './climber.ts';

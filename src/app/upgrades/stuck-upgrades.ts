@@ -1,4 +1,4 @@
-import { blockedWorkflows } from '../../host/store/blocked-workflows.ts';
+import { blockedWorkflows } from '../../host/store/upgrades.ts';
 import type { App } from '../app.ts';
 import type { StandingView } from '../views/upgrade-view.ts';
 import { openLadder } from './climber.ts';

@@ -1,6 +1,6 @@
-import { CountersignError, refusal } from '../../core/errors.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { isPerson, STEP_CHANNEL } from '../../core/journal/answer-rules.ts';
+import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import type { RungAttempt, RungReport } from '../../core/journal/upgrade.ts';
 import { climb, owedRungs } from '../../features/upgrades/climb.ts';
 import type { ClimbEnd, Climber } from '../../features/upgrades/climber.ts';
@@ -31,9 +31,8 @@ export function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<C
 
 async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
   const { workflow, dryRun = false, retry = false, signal } = request;
-  if (by.channel === STEP_CHANNEL) throw refusal('from_step', 'A step cannot upgrade a workflow.');
-  if (retry && !isPerson(by, app.settings().personChannels))
-    throw refusal('person_required', 'Only a person may have a stopped rung tried again.');
+  refuseStep(by, 'upgrade a workflow');
+  if (retry) requirePerson(by, app.settings().personChannels, 'have a stopped rung tried again');
   const names = chosenWorkflows(app.project, workflow);
   const ladder = await openLadder(app);
   const views: ClimbView[] = [];

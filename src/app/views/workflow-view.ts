@@ -1,11 +1,9 @@
 import type { Problem } from '../../core/definition/problem.ts';
 import type { Input, Step, StepList } from '../../core/definition/workflow.ts';
-import type { EvidenceRef } from '../../core/journal/run-events.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import type { Json } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
+import { historyOf } from '../../host/store/history.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
 import { requireWorkflow } from '../workflow-names.ts';
@@ -58,8 +56,8 @@ export async function workflowView({ project }: App, name: string): Promise<Work
 
 /** The definition that a run keeps. */
 export async function runDefinition({ store, evidence }: App, run: string): Promise<DefinitionView> {
-  const { created, definitions } = new RunHistory(await store.events(runStream(run)));
-  return definitionView(openSnapshot(evidence, definitions.at(-1) as EvidenceRef).get(created.workflow) as Kept);
+  const { created, definition } = await historyOf(store, run);
+  return definitionView(openSnapshot(evidence, definition).get(created.workflow) as Kept);
 }
 
 function definitionView({ workflow, file, yaml }: Definition): DefinitionView {

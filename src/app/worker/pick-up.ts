@@ -1,5 +1,6 @@
+import { activeRuns, type RunInLine } from '../../host/store/runs.ts';
 import { isPaused, listPauses } from '../../host/store/schedules.ts';
-import { type ActiveEntry, activeRuns, obstacle } from '../../runtime/overlap.ts';
+import { whyWaiting } from '../../runtime/overlap.ts';
 import type { App } from '../app.ts';
 import { type Duty, POLL_MS, type Shift, startDuty } from './duty.ts';
 import type { Runner } from './runner.ts';
@@ -10,7 +11,7 @@ export function pickUpRuns({ store, owners }: App, runner: Runner, shift: Shift)
     const active = runner.hasRoom ? await activeRuns(store.db) : [];
     if (active.length === 0) return POLL_MS;
     const pauses = await listPauses(store.db);
-    const byWorkflow = new Map<string, ActiveEntry[]>();
+    const byWorkflow = new Map<string, RunInLine[]>();
     for (const run of active) byWorkflow.get(run.workflow)?.push(run) ?? byWorkflow.set(run.workflow, [run]);
 
     for (const run of active.sort((a, b) => Number(b.status === 'running') - Number(a.status === 'running'))) {
@@ -18,7 +19,7 @@ export function pickUpRuns({ store, owners }: App, runner: Runner, shift: Shift)
       if (!(await runner.isUnattended(run))) continue;
       // The claim would refuse it too, but by then it would have taken the place of a run that can go.
       const paused = isPaused(pauses, run.workflow);
-      if (!(await obstacle(run, byWorkflow.get(run.workflow) ?? [], { owners, paused }))) void runner.offer(run.id);
+      if (!(await whyWaiting(run, byWorkflow.get(run.workflow) ?? [], { owners, paused }))) void runner.offer(run.id);
     }
     return POLL_MS;
   });

@@ -5,17 +5,11 @@ import { formatBytes, suggest } from '../words.ts';
 import { type Actor, describeActor } from './actor.ts';
 import { ANY_MCP_CALLER, MCP_CHANNEL } from './attached-turn.ts';
 import type { Decision } from './decision.ts';
-
-/** The channel of a call that comes from inside one of the project's own steps. */
-export const STEP_CHANNEL = 'step';
+import { describeChannels, isPerson, STEP_CHANNEL } from './permissions.ts';
 
 export interface Reply {
   option: string;
   note?: string | undefined;
-}
-
-export function isPerson({ kind, channel }: Actor, personChannels: readonly string[]): boolean {
-  return kind === 'person' && personChannels.includes(channel);
 }
 
 /** Why a decision takes no more answers, naming whoever got there first. */
@@ -55,7 +49,7 @@ export function whyNotAllowed(
       : undefined;
   }
   if (!isPerson(actor, personChannels)) {
-    const hint = `This project takes a person's answer through: ${personChannels.join(', ') || 'no channel'} (person_channels).`;
+    const hint = describeChannels(personChannels);
     return refusal('channel', `An answer through "${actor.channel}" does not count as a person's.`, hint);
   }
   return answerBy.includes('person') ? undefined : refusal('agent_required', `Only an agent may answer ${id}.`);
@@ -69,8 +63,6 @@ export function optionMeant({ options }: Decision, typed: string): string {
 }
 
 export function whyInvalid({ id, options }: Decision, { option, note = '' }: Reply): CountersignError | undefined {
-  const invalid = (code: string, message: string, hint: string): CountersignError =>
-    new CountersignError('usage', message, { code, hint });
   const choice = options.find((candidate) => candidate.id === option);
   if (!choice)
     return invalid(
@@ -83,12 +75,25 @@ export function whyInvalid({ id, options }: Decision, { option, note = '' }: Rep
     );
   if (choice.needsNote && !note.trim())
     return invalid('note_required', `The option "${option}" needs a note.`, 'Add --note "what should change".');
+  return whyTooLong(note);
+}
+
+export function refuseLongNote(note: string | null | undefined): void {
+  const refused = whyTooLong(note ?? '');
+  if (refused) throw refused;
+}
+
+function whyTooLong(note: string): CountersignError | undefined {
   if (Buffer.byteLength(note) <= LIMITS.noteBytes) return undefined;
   return invalid(
     'note_too_long',
     `The note is longer than ${formatBytes(LIMITS.noteBytes)}.`,
     'Shorten it, or name a file in it.',
   );
+}
+
+function invalid(code: string, message: string, hint: string): CountersignError {
+  return new CountersignError('usage', message, { code, hint });
 }
 
 /** The one presentation rule. No flag, mode or channel is excepted from it. */

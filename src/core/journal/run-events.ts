@@ -2,6 +2,7 @@ import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { Briefing } from './attached-turn.ts';
 import type { Question } from './decision.ts';
+import type { Event } from './events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { Allowance, TurnFailure, Usage } from './trace.ts';
 
@@ -22,6 +23,8 @@ export const RUN_STATUSES = [
   'cancelled',
   'blocked',
 ] as const satisfies RunStatus[];
+
+export const UNENDED: RunStatus[] = ['queued', 'running', 'waiting'];
 
 /** How a step leaves its list other than by going on to the next one. */
 export type Exit = { type: 'goto'; address: string } | { type: 'end'; status: EndStatus; reason: string | null };
@@ -169,9 +172,15 @@ export type ExecutionEvent =
   | ({ type: 'child.parked'; path: string } & ChildParked)
   | ({ type: 'child.finished'; path: string } & ChildResult);
 
+export interface CancelRequested {
+  type: 'run.cancel_requested';
+  status: 'cancelled' | 'stopped';
+  reason: string;
+}
+
 /** Any process may write these, under the stream's lock. */
 export type RequestEvent =
-  | { type: 'run.cancel_requested'; status: 'cancelled' | 'stopped'; reason: string }
+  | CancelRequested
   | { type: 'run.retried'; definition: EvidenceRef }
   | { type: 'run.woken' }
   | { type: 'child.moved'; path: string };
@@ -182,4 +191,10 @@ const RUN_ENDS = new Set<string>(['succeeded', 'failed', 'stopped', 'cancelled',
 
 export function isEnded(status: string): boolean {
   return RUN_ENDS.has(status);
+}
+
+/** The request to end a run that stands among its events, if one does. A retry undoes those before it. */
+export function cancellationIn(events: Event[]): CancelRequested | undefined {
+  const last = events.findLast(({ type }) => type === 'run.cancel_requested' || type === 'run.retried');
+  return last?.type === 'run.cancel_requested' ? last : undefined;
 }

@@ -45,6 +45,11 @@ export class RunHistory {
     for (const event of events) this.apply(event);
   }
 
+  /** The definitions that it has now. */
+  get definition(): EvidenceRef {
+    return this.definitions.at(-1) as EvidenceRef;
+  }
+
   apply(event: Recorded): void {
     if (event.type === 'attempt.finished' || event.type === 'child.finished') {
       this.usage = addUsage(this.usage, event.usage);
@@ -104,7 +109,10 @@ export class RunHistory {
         return;
       case 'tool.called': {
         const attempt = this.#visit(event.path).attempts[event.attempt - 1];
-        if (attempt) attempt.calls = [...(attempt.calls ?? []), event];
+        if (attempt) {
+          attempt.calls ??= [];
+          attempt.calls.push(event);
+        }
         return;
       }
       case 'child.started':

@@ -10,6 +10,14 @@ export function runStream(id: string): string {
 
 /** The workflow that a stream belongs to, if it is a workflow's. */
 export function workflowOf(stream: string): string | undefined {
-  const prefix = workflowStream('');
+  return after(workflowStream(''), stream);
+}
+
+/** The run that a stream belongs to, if it is a run's. */
+export function runOf(stream: string): string | undefined {
+  return after(runStream(''), stream);
+}
+
+function after(prefix: string, stream: string): string | undefined {
   return stream.startsWith(prefix) ? stream.slice(prefix.length) : undefined;
 }

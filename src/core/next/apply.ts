@@ -3,7 +3,7 @@ import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep }
 import { ANY_MCP_CALLER, applyAttached } from '../journal/attached-turn.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { ExecutionEvent, Exit, RequestEvent } from '../journal/run-events.ts';
+import type { CancelRequested, ExecutionEvent, Exit } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { instanceKey, is, isDone, newScope, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
@@ -59,7 +59,7 @@ function applyToRun(state: RunState, event: Recorded): void {
  * Whether a request that arrives during the `finally` steps ends those too. A parent, or a slot that replaces the
  * run, waits for them. A run is superseded only while it waits at the gate, so there it must end.
  */
-function endsCleanup({ actor, status }: Recorded<Extract<RequestEvent, { type: 'run.cancel_requested' }>>): boolean {
+function endsCleanup({ actor, status }: Recorded<CancelRequested>): boolean {
   return status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer');
 }
 
@@ -115,7 +115,7 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 function ownState(step: Step): Visit['own'] {
   if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined, waits: 0, resumesAt: 0 };
   if (step.kind === 'group')
-    return { items: undefined, identities: [], scopes: [], forgiven: 0, active: new Set(), exit: undefined };
+    return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
   if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined };
   if (step.kind === 'workflow')
     return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
@@ -164,7 +164,7 @@ function reopen(visit: Visit): void {
     for (const scope of visit.own.scopes) scope.exit = undefined;
     visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
     visit.own.exit = undefined;
-    visit.own.forgiven = visit.own.scopes.length;
+    visit.own.passesBeforeRetry = visit.own.scopes.length;
   }
 }
 

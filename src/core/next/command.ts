@@ -37,7 +37,7 @@ export interface World {
 export interface Frame extends World {
   state: RunState;
   /** Nothing new may start here: the run is cancelled, or a parallel branch has ended its group. */
-  winding: boolean;
+  isEnding: boolean;
 }
 
 type Finished = Extract<ExecutionEvent, { type: 'step.finished' }>;

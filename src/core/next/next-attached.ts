@@ -7,10 +7,10 @@ export function nextInAttached(frame: Frame, visit: Visit<TaskStep>): Command[] 
   const { path } = visit;
   const turn = frame.state.attached.get(path);
   if (!turn) return undefined;
-  if (!turn.open) return turn.claim || frame.winding || !frame.isAttached(turn.agent) ? undefined : [];
+  if (!turn.open) return turn.claim || frame.isEnding || !frame.isAttached(turn.agent) ? undefined : [];
 
   if (turn.ending) return [{ type: 'attempt', visit }];
-  if (frame.winding && frame.state.cancel) return record({ type: 'turn.ended', path, ending: { cause: 'cancelled' } });
+  if (frame.isEnding && frame.state.cancel) return record({ type: 'turn.ended', path, ending: { cause: 'cancelled' } });
   if (frame.now < turn.open.deadline) return [{ type: 'sleep', until: turn.open.deadline }];
   return record({ type: 'turn.ended', path, ending: { cause: 'timeout' } });
 }

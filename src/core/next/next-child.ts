@@ -5,16 +5,16 @@ import { abandon, type Command, type Frame, fail, finish, record, stop } from '.
 import { is, type Visit } from './state.ts';
 
 export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
-  const { winding } = frame;
+  const { isEnding } = frame;
   const { run, result, moves, parked } = visit.own;
   if (result?.status === 'succeeded') return finish(visit, 'succeeded');
-  if (winding && (!run || result?.status === 'cancelled')) return abandon(visit);
+  if (isEnding && (!run || result?.status === 'cancelled')) return abandon(visit);
   if (result) {
     const cause =
       `the child run ${run?.id} of "${visit.step.workflow}" ended as ${result.status}. ${result.error ?? ''}`.trim();
     return result.status === 'failed' ? fail(visit, cause) : stop(visit, `At "${visit.step.id}", ${cause}`);
   }
-  const cancel = winding && !parked?.cancelled;
+  const cancel = isEnding && !parked?.cancelled;
   const hasMoved = run !== undefined && parked?.moves !== moves;
   const hasStepToStart = (!run || parked?.held) && !isAwaitingRenewal(frame, visit);
   return cancel || hasMoved || hasStepToStart ? [{ type: 'child', visit, cancel }] : [];
@@ -30,5 +30,5 @@ export function nextInHeldChild(visit: Visit<ChildStep>, renewal: Decision): Com
 /** Cancels a visit's child, if it has one that has not ended. */
 export function endChild(frame: Frame, visit: Visit): Command[] | undefined {
   const isGoing = is(visit, 'workflow') && visit.own.run && !visit.own.result;
-  return isGoing ? nextInChild({ ...frame, winding: true }, visit) : undefined;
+  return isGoing ? nextInChild({ ...frame, isEnding: true }, visit) : undefined;
 }

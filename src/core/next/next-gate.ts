@@ -11,7 +11,7 @@ import { endChild } from './next-child.ts';
 import { is, scopesAround, type Visit } from './state.ts';
 
 export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
-  if (!answered) return frame.winding ? abandon(gate) : [{ type: 'ask', visit: gate }];
+  if (!answered) return frame.isEnding ? abandon(gate) : [{ type: 'ask', visit: gate }];
   const option = chosen(gate.step, answered);
   const set = assignments(frame, gate, option);
   if (option.effect === 'continue') return finish(gate, 'succeeded', { set });

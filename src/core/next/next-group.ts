@@ -14,10 +14,10 @@ type NextInScope = (frame: Frame, scope: Scope) => Command[] | undefined;
  */
 export function nextInGroup(frame: Frame, visit: Visit<GroupStep>, nextInScope: NextInScope): Command[] {
   const { active, exit, scopes, items } = visit.own;
-  const inner: Frame = exit ? { ...frame, winding: true } : frame;
+  const inner: Frame = exit ? { ...frame, isEnding: true } : frame;
   const open = [...active].map((scope) => nextInScope(inner, scope)).filter((commands) => commands !== undefined);
 
-  if (inner.winding) {
+  if (inner.isEnding) {
     if (open.length > 0) return open.flat();
     if (!exit) return abandon(visit);
     return finish(visit, exit.type === 'goto' ? 'succeeded' : exit.status, { exit });
@@ -41,7 +41,7 @@ function listItems(frame: Frame, { step: { loop }, scope }: Visit<GroupStep>): J
   return recordable(items);
 }
 
-function hasMore(frame: Frame, { step, scope, own: { scopes, items, forgiven } }: Visit<GroupStep>): boolean {
+function hasMore(frame: Frame, { step, scope, own: { scopes, items, passesBeforeRetry } }: Visit<GroupStep>): boolean {
   const { loop, body, parallel } = step;
   const passes = scopes.length;
   if (!loop) return passes < (parallel ? body.steps.length : 1);
@@ -50,7 +50,7 @@ function hasMore(frame: Frame, { step, scope, own: { scopes, items, forgiven } }
 
   const index = loop.type === 'while' ? passes : passes - 1;
   const again = holds(loop.condition, contextOf(frame, { scope, list: body, index })) === (loop.type === 'while');
-  if (again && passes - forgiven >= loop.max) {
+  if (again && passes - passesBeforeRetry >= loop.max) {
     throw new StepError(`The loop is not done after ${loop.max} passes, which is its max_iterations.`);
   }
   return again;

@@ -31,7 +31,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   if (failures >= retry.attempts || (failures > 0 && last?.result?.final)) {
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }
-  if (frame.winding) return abandon(visit);
+  if (frame.isEnding) return abandon(visit);
   if (drift && !frame.state.decisions.has(drift.id))
     return record({ type: 'decision.opened', question: driftQuestion(frame.state, visit, drift) });
   const asked = last?.result?.status === 'yielded' ? last.result.question : undefined;

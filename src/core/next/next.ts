@@ -30,8 +30,8 @@ import { is, isDone, type RunState, type Scope, type Visit } from './state.ts';
 export function next(state: RunState, world: World): Command[] {
   if (state.finished) return [];
   const { cancel, conclusion } = state;
-  const winding = conclusion ? cancel?.includesCleanup === true : cancel !== undefined;
-  const frame: Frame = { ...world, state, winding };
+  const isEnding = conclusion ? cancel?.includesCleanup === true : cancel !== undefined;
+  const frame: Frame = { ...world, state, isEnding };
   if (conclusion) return nextInScope(frame, state.cleanup) ?? endRun(state, conclusion);
   if (!state.began) return begin(frame);
   return nextInScope(frame, state.main) ?? [{ type: 'conclude', exit: cancel?.exit ?? state.main.exit }];
@@ -65,7 +65,7 @@ function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
   const { last } = scope;
   if (last?.status === 'running') return frame.busy.has(last.path) ? [] : nextInVisit(frame, last);
   const step = scope.list.steps[scope.cursor];
-  if (!step || isDone(scope) || frame.winding) return undefined;
+  if (!step || isDone(scope) || frame.isEnding) return undefined;
   const wasCutShort = last?.step === step && last.status !== 'succeeded' && last.status !== 'skipped';
   return wasCutShort && hasWork(last) ? record({ type: 'step.reopened', path: last.path }) : visit(frame, scope, step);
 }
@@ -99,7 +99,7 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
   const decision = frame.state.decisions.get(open.pending ?? '');
   if (decision?.status === 'open') {
     const reason = frame.state.cancel?.exit.reason ?? 'Another branch ended the group.';
-    if (frame.winding) return record({ type: 'decision.withdrawn', decision: decision.id, reason });
+    if (frame.isEnding) return record({ type: 'decision.withdrawn', decision: decision.id, reason });
     return is(open, 'workflow') ? nextInHeldChild(open, decision) : [];
   }
   if (open.refusal !== undefined) return fail(open, open.refusal);
@@ -110,7 +110,7 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
       if (is(open, 'checkpoint')) return nextInGate(frame, open, decision);
       if (is(open, 'group')) return nextInGroup(frame, open, nextInScope);
       if (is(open, 'workflow')) return nextInChild(frame, open);
-      return frame.winding ? abandon(open) : nextInInstant(frame, open);
+      return frame.isEnding ? abandon(open) : nextInInstant(frame, open);
     },
     (cause) => fail(open, cause),
   );

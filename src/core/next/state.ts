@@ -100,8 +100,8 @@ export interface GroupState {
   /** The identity of each item. */
   identities: number[];
   scopes: Scope[];
-  /** The passes made before the run was last retried, which `max_iterations` no longer counts. */
-  forgiven: number;
+  /** `max_iterations` no longer counts these. */
+  passesBeforeRetry: number;
   /** The scopes that have steps left. */
   active: Set<Scope>;
   /** How the first of its scopes to leave early did so. */

@@ -6,8 +6,8 @@ import {
   endTopic,
   finishedBy,
   markDone,
+  NO_FAILURES,
   removeNotice,
-  SOUND,
   updateTarget,
   type Waiting,
   waitingFor,
@@ -32,7 +32,7 @@ export function recordEnd(runtime: Runtime, notice: Waiting, target: string, rea
     await tx.append(workflow === null ? PROJECT_STREAM : workflowStream(workflow), [stamp(runtime, ENGINE, event)]);
     await markDone(tx.db, id, target);
     if (reason) return;
-    await updateTarget(tx.db, target, SOUND);
+    await updateTarget(tx.db, target, NO_FAILURES);
     await startTimer(runtime, tx, notice, target);
   });
 }

@@ -1,6 +1,7 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
+import { addressOf } from '../../core/journal/paths.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { decodeText } from '../../core/text.ts';
@@ -10,11 +11,6 @@ import { folderOf, type Kept } from '../../host/project/snapshot.ts';
 import { DRIFT_CHECK } from '../../runtime/engine/inspection.ts';
 import type { Observation } from './baseline.ts';
 import type { Trace } from './trace.ts';
-
-/** `each#1[3]/fetch#2` is a visit to `each/fetch`. */
-export function addressOf(path: string): string {
-  return path.replace(/#\d+(\[\d+\])?/g, '');
-}
 
 /** Turns one run's attempts into observations. The definition and the code are read only if a rule asks. */
 export class Observer {

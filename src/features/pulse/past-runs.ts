@@ -1,6 +1,6 @@
-import { type AttemptRecord, RunHistory } from '../../core/journal/run-history.ts';
+import type { AttemptRecord, RunHistory } from '../../core/journal/run-history.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { historyOf } from '../../host/store/history.ts';
 import type { Reader } from '../../host/store/store.ts';
 
 export interface PastRun {
@@ -11,7 +11,7 @@ export interface PastRun {
 }
 
 export async function pastRun(reader: Reader, summary: RunSummary): Promise<PastRun> {
-  const history = new RunHistory(await reader.events(runStream(summary.id)));
+  const history = await historyOf(reader, summary.id);
   const attempts = [...history.visits.values()].flatMap(({ path, attempts: all }) => {
     const last = all.at(-1);
     return last?.result ? [{ ...last, path }] : [];

@@ -1,7 +1,6 @@
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { ReviewEvent } from '../../core/journal/review.ts';
-import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -27,8 +26,7 @@ type Said = Omit<ReviewEvent, 'type' | 'through'>;
 export async function reviewRun(runtime: Runtime, run: string, workflow: string): Promise<void> {
   const events = await runtime.store.events(runStream(run));
   const history = new RunHistory(events);
-  const open = (): Kept =>
-    openSnapshot(runtime.evidence, history.definitions.at(-1) as EvidenceRef).get(workflow) as Kept;
+  const open = (): Kept => openSnapshot(runtime.evidence, history.definition).get(workflow) as Kept;
   const observer = new Observer(runtime.project, run, open);
   const all = observationsOf(runtime, events, history, observer);
   const observations = all.slice(0, LIMITS.baselines);

@@ -1,5 +1,5 @@
 import { sha256 } from '../../core/hash.ts';
-import { isObject, type Json } from '../../core/json.ts';
+import { inKeyOrder, type Json } from '../../core/json.ts';
 import { type RunState, scopesAround, type Visit } from '../../core/next/state.ts';
 
 /** The item of each `for_each` around a visit, innermost first. */
@@ -11,8 +11,4 @@ export function itemsAround({ scope }: Visit): Json[] {
 export function seriesOf({ created }: RunState, visit: Visit): string {
   const identity = [created.workflow, visit.step.address, itemsAround(visit), created.inputs];
   return sha256(JSON.stringify(identity, inKeyOrder)).slice(0, 24);
-}
-
-function inKeyOrder(_: string, value: unknown): unknown {
-  return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }

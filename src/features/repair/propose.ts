@@ -7,16 +7,10 @@ import { workflowStream } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import { faultOf, sweepStages, whyUnfit } from '../../host/staging/stage.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
-import {
-  driveSideRun,
-  historyOf,
-  startSideRun,
-  stopSideRun,
-  wakeOf,
-  wasCutOff,
-} from '../../runtime/engine/side-run.ts';
+import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
@@ -68,7 +62,7 @@ async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptio
   );
   let found: Repair | undefined;
   for (const repair of unended.filter(({ status }) => status === 'working')) {
-    const history = await historyOf(runtime, repair.id);
+    const history = await historyOf(runtime.store, repair.id);
     const isCutOff = wasCutOff(history) || history.conclusion?.status === 'cancelled';
     if (!isCutOff && repair.finding !== finding.id) continue;
     const isSameRequest = repair.agent === agent && [null, subjectOf<TurnSubject>(history.created).note].includes(note);
@@ -121,7 +115,7 @@ async function examine(
 ): Promise<void> {
   const { runtime, folder } = target;
   const stage = stageOf(runtime.project, repair.workflow, repair.id);
-  const history = await historyOf(runtime, repair.id);
+  const history = await historyOf(runtime.store, repair.id);
   const masker = await maskerFor(runtime, repair.workflow, history.created.definition);
   facts.summary = masker.text(lastReply(runtime, history)) || null;
   if (history.conclusion?.status !== 'succeeded')

@@ -3,6 +3,7 @@ import { workflowSecrets } from '../../core/definition/secret-names.ts';
 import type { ScriptStep } from '../../core/definition/workflow.ts';
 import { refusal } from '../../core/errors.ts';
 import type { Finding } from '../../core/journal/finding.ts';
+import { addressOf } from '../../core/journal/paths.ts';
 import type { AttemptStarted } from '../../core/journal/run-events.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -81,7 +82,7 @@ async function findSample({ store, evidence }: Runtime, finding: Finding): Promi
   for (const run of [finding.lastRun ?? [], recent.map(({ id }) => id)].flat()) {
     const events = await store.events(runStream(run));
     const attempts = events.filter(
-      (event) => event.type === 'attempt.started' && event.path.replace(/#\d+(\[\d+\])?/g, '') === finding.step,
+      (event) => event.type === 'attempt.started' && addressOf(event.path) === finding.step,
     ) as AttemptStarted[];
     const isCited = ({ path }: AttemptStarted): boolean => finding.evidence.some((cited) => cited.path === path);
     const started = attempts.findLast(isCited) ?? attempts.at(-1);

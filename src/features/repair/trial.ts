@@ -9,9 +9,10 @@ import { isInside, removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
 import type { Stage } from '../../host/staging/stage.ts';
+import { historyOf } from '../../host/store/history.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
-import { driveSideRun, historyOf, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
+import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import type { Candidate } from './candidate.ts';
 import type { TrialSubject } from './subject.ts';
 import type { Target } from './target.ts';
@@ -78,7 +79,7 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, optio
     await removeTree(root);
   }
 
-  const [visit] = (await historyOf(runtime, run)).visits.values();
+  const [visit] = (await historyOf(runtime.store, run)).visits.values();
   const attempt = visit?.attempts.at(-1);
   if (attempt?.result?.status !== 'succeeded')
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };

@@ -6,10 +6,10 @@ import { workflowStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { Timetable } from '../../core/timetable.ts';
+import { activeRuns, type RunInLine } from '../../host/store/runs.ts';
 import { findSchedule, listPauses } from '../../host/store/schedules.ts';
 import type { Writer } from '../../host/store/store.ts';
 import type { Creation } from '../../runtime/engine/create-run.ts';
-import { type ActiveEntry, activeRuns } from '../../runtime/overlap.ts';
 import { requestCancelIn } from '../../runtime/requests.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { GRACE_MS, planSlots } from './plan.ts';
@@ -98,11 +98,11 @@ function inTurn(schedule: Schedule): Schedule {
 }
 
 /** A run that another schedule started with other inputs is other work. It is waited for, and never replaced. */
-function rivals({ variant }: Schedule, active: ActiveEntry[]): ActiveEntry[] {
+function rivals({ variant }: Schedule, active: RunInLine[]): RunInLine[] {
   return active.filter((run) => run.variant === null || run.variant === variant);
 }
 
-function whySkipped(schedule: Schedule, active: ActiveEntry[]): string | undefined {
+function whySkipped(schedule: Schedule, active: RunInLine[]): string | undefined {
   const [rival] = schedule.overlap === 'skip' ? rivals(schedule, active) : [];
   if (rival) return `${rival.id} was still ${rival.status}.`;
   const queued = rivals(schedule, active).filter(({ status }) => status === 'queued').length;

@@ -7,7 +7,8 @@ import { diskFull } from '../../host/disk.ts';
 import { removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { type Copy, copyFolder } from '../../host/staging/copy.ts';
-import { driveSideRun, historyOf, startSideRun } from '../../runtime/engine/side-run.ts';
+import { historyOf } from '../../host/store/history.ts';
+import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import { type Climber, Interrupted } from './climber.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
 
@@ -66,7 +67,7 @@ async function runCommands(
   });
   const result = await driveSideRun(runtime, id, { signal });
   await removeTree(dir);
-  const { visits, conclusion } = await historyOf(runtime, id);
+  const { visits, conclusion } = await historyOf(runtime.store, id);
   if (result === 'interrupted' && !signal?.aborted) throw diskFull();
   if (conclusion?.status !== 'succeeded') throw new Interrupted();
   return (index) => {

@@ -1,9 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
 import { isDiskFull } from '../disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
+import { historyOf } from '../store/history.ts';
 import { type FolderLock, findPromotion } from '../store/promotions.ts';
 import { listRuns } from '../store/runs.ts';
 import type { Reader } from '../store/store.ts';
@@ -156,7 +156,7 @@ async function runAtWork({ store, owners }: StagingHost, workflow: string): Prom
 
 /** Without a sandbox, a step outlives a runner that is killed, and goes on working in the folder. */
 async function hasStrays(reader: Reader, run: string): Promise<boolean> {
-  const { visits } = new RunHistory(await reader.events(runStream(run)));
+  const { visits } = await historyOf(reader, run);
   const open = [...visits.values()].flatMap(({ attempts }) => attempts.filter(({ result }) => !result));
   return (open.length > 0 ? listProcesses() : []).some(({ pid, startedAt }) =>
     open.some(({ process }) => process?.pid === pid && compareStarts(process.startedAt, startedAt) === 0),

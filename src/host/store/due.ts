@@ -14,9 +14,14 @@ export async function clearDue(db: Database, kind: Due['kind'], subject: string)
   return result.numDeletedRows > 0;
 }
 
-/** Earliest first. */
-export function dueBy(db: Database, time: number): Promise<Due[]> {
-  return db.selectFrom('due').selectAll().where('at', '<=', time).orderBy('at').execute();
+/** The deadlines and wake-ups that are due by a time, earliest first. */
+export function timersDueBy(db: Database, time: number): Promise<Due[]> {
+  return timers(db).where('at', '<=', time).execute();
+}
+
+/** When the first deadline or wake-up after a time is due. */
+export async function nextTimerAfter(db: Database, time: number): Promise<number> {
+  return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;
 }
 
 export function dueFor(db: Database, kind: Due['kind'], subjects: string[]): Promise<Due[]> {
@@ -27,4 +32,8 @@ export function dueFor(db: Database, kind: Due['kind'], subjects: string[]): Pro
     .where('subject', 'in', subjects)
     .orderBy('at')
     .execute();
+}
+
+function timers(db: Database) {
+  return db.selectFrom('due').selectAll().where('kind', '<>', 'review').orderBy('at');
 }

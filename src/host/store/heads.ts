@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { UNENDED } from '../../core/journal/run-events.ts';
 import { PROJECT_STREAM, runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Database } from './tables.ts';
 
@@ -28,6 +29,6 @@ export async function runHeads(db: Database, which: 'active' | string[]): Promis
     .innerJoin('streams', (join) => join.on('streams.id', '=', sql<string>`${sql.lit(runStream(''))} || runs.id`))
     .select(['runs.id', 'runs.workflow', 'streams.seq']);
   return which === 'active'
-    ? query.where('runs.status', 'in', ['queued', 'running', 'waiting']).execute()
+    ? query.where('runs.status', 'in', UNENDED).execute()
     : query.where('runs.id', 'in', which).execute();
 }

@@ -1,5 +1,5 @@
 import type { Link } from '../../core/journal/chain.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { runOf, runStream } from '../../core/journal/streams.ts';
 import type { Database } from './tables.ts';
 
 /** Every stream that any table speaks of. Runs come last, after the streams that vouch for them. */
@@ -14,7 +14,7 @@ export async function namedStreams(db: Database): Promise<string[]> {
       ...runs.map(({ id }) => runStream(id)),
     ]),
   ];
-  const isRun = (stream: string): number => Number(stream.startsWith(runStream('')));
+  const isRun = (stream: string): number => Number(runOf(stream) !== undefined);
   return all.sort((a, b) => isRun(a) - isRun(b));
 }
 

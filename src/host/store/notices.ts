@@ -13,7 +13,7 @@ import {
   type Topic,
 } from '../../core/journal/notice.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { runOf, runStream } from '../../core/journal/streams.ts';
 import { newId } from '../ids.ts';
 import { endTopic, hasTopic } from './outbox.ts';
 import { findRun, listRuns } from './runs.ts';
@@ -45,7 +45,7 @@ async function newsIn(db: Database, stream: string, event: Recorded): Promise<Ne
 }
 
 async function ofOffer(db: Database, stream: string, agent: string, at: number): Promise<News | undefined> {
-  const run = await findRun(db, stream.slice(runStream('').length));
+  const run = await findRun(db, runOf(stream) ?? '');
   const root = run && (await findRun(db, run.root));
   if (!root) return undefined;
   const byCaller = (event: Recorded): Recorded | false => event.actor.channel === MCP_CHANNEL && event;
@@ -85,7 +85,7 @@ async function ofTurn(db: Database, stream: string, turn: AttemptResult & { path
     stream,
     (event) => event.type === 'attempt.started' && event.path === turn.path && event,
   );
-  const run = stream.slice(runStream('').length);
+  const run = runOf(stream) ?? '';
   return started?.agent ? newsOfLogin(started.agent, run, turn.failure?.message) : undefined;
 }
 

@@ -28,7 +28,7 @@ export interface Waiting extends Notice {
 }
 
 /** A target that took the last notice that it was sent. */
-export const SOUND = { failures: 0, error: null, failedAt: null, retryAt: null } as const;
+export const NO_FAILURES = { failures: 0, error: null, failedAt: null, retryAt: null } as const;
 
 export async function hasNotices(db: Database): Promise<boolean> {
   return (await db.selectFrom('notices').select('id').limit(1).executeTakeFirst()) !== undefined;
@@ -70,7 +70,7 @@ export async function removeNotice(db: Database, id: string): Promise<void> {
 
 export async function readTarget(db: Database, target: string): Promise<TargetRow> {
   const row = await db.selectFrom('targets').selectAll().where('target', '=', target).executeTakeFirst();
-  return row ?? { target, sender: null, ...SOUND };
+  return row ?? { target, sender: null, ...NO_FAILURES };
 }
 
 /** Those that have notices waiting, and failed at their last try. */
@@ -84,7 +84,7 @@ export async function failingTargets(db: Database): Promise<TargetRow[]> {
 export async function updateTarget(db: Database, target: string, change: Partial<TargetRow>): Promise<void> {
   await db
     .insertInto('targets')
-    .values({ target, sender: null, ...SOUND, ...change })
+    .values({ target, sender: null, ...NO_FAILURES, ...change })
     .onConflict((conflict) => conflict.column('target').doUpdateSet(change))
     .execute();
 }

@@ -1,5 +1,5 @@
 import type { Recorded } from '../../core/journal/events.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { inKeyOrder, isObject, tryParseJson } from '../../core/json.ts';
 import { list } from '../../core/words.ts';
 import type { Queue } from './backend.ts';
 import type { Database, Tables } from './tables.ts';
@@ -47,5 +47,5 @@ function onlyIn(one: Map<string, unknown> | undefined, other: Map<string, unknow
 
 function sorted(key: string, value: unknown): unknown {
   const parsed = key === 'record' && typeof value === 'string' ? (tryParseJson(value) ?? value) : value;
-  return isObject(parsed) ? Object.fromEntries(Object.entries(parsed).sort(([a], [b]) => (a < b ? -1 : 1))) : parsed;
+  return inKeyOrder(key, parsed);
 }

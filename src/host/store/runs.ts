@@ -1,17 +1,17 @@
+import type { Overlap } from '../../core/definition/schedule.ts';
 import type { PurposeName, RunStatus } from '../../core/journal/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../core/journal/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { runOf } from '../../core/journal/streams.ts';
 import { clearDue, setDue } from './due.ts';
 import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
-const STREAM_PREFIX = runStream('');
-
 export const RUNS: Projection = {
   async apply(db, { stream, events }, queue) {
-    const relevant = stream.startsWith(STREAM_PREFIX) ? events.filter(affectsSummary) : [];
-    if (relevant.length === 0) return;
-    const before = await findRun(db, stream.slice(STREAM_PREFIX.length));
+    const id = runOf(stream);
+    const relevant = events.filter(affectsSummary);
+    if (id === undefined || relevant.length === 0) return;
+    const before = await findRun(db, id);
     const after = relevant.reduce(evolveSummary, before);
     if (!after || after === before) return;
 
@@ -59,4 +59,27 @@ export function listRuns(db: Database, { workflow, status, root, purpose, limit 
   if (root) query = query.where('root', '=', root);
   if (limit !== undefined) query = query.limit(limit);
   return query.orderBy('position', 'desc').execute();
+}
+
+/** A top run that can move. One that only waits is not active, so it overlaps nothing. */
+export interface RunInLine extends RunSummary {
+  /** Null unless a schedule started it. */
+  overlap: Overlap | null;
+  variant: string | null;
+}
+
+/** The active runs of one workflow, or of all. Oldest first. */
+export function activeRuns(db: Database, workflow?: string): Promise<RunInLine[]> {
+  return db
+    .selectFrom('runs')
+    .leftJoin('slots', 'slots.run', 'runs.id')
+    .selectAll('runs')
+    .select(['slots.overlap', 'slots.variant'])
+    .where('runs.status', 'in', ['queued', 'running'])
+    .where('runs.parent', 'is', null)
+    .where('runs.purpose', '=', 'workflow')
+    .$if(workflow !== undefined, (query) => query.where('runs.workflow', '=', workflow as string))
+    .orderBy('runs.createdAt')
+    .orderBy('runs.position')
+    .execute();
 }

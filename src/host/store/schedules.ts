@@ -112,6 +112,11 @@ export function listSlots(db: Database, workflow: string, schedule: string, limi
   return query.orderBy('first', 'desc').limit(limit).execute();
 }
 
+export async function hasSlots(db: Database, workflow: string): Promise<boolean> {
+  const query = db.selectFrom('slots').select('first').where('workflow', '=', workflow).limit(1);
+  return (await query.executeTakeFirst()) !== undefined;
+}
+
 /** For each schedule, the slots that started no run though they should have, as recorded since a time. */
 export async function missedSince(
   db: Database,

@@ -13,7 +13,11 @@ import type { ScheduleTables } from './schedules.ts';
 import type { Ticket } from './tickets.ts';
 import type { UpgradeTables } from './upgrades.ts';
 
-/** `streams` and `events` are the journal. Every other table is a projection, written in the same transaction. */
+/**
+ * `streams` and `events` are the journal. Most other tables are projections of it, written in the same transaction and
+ * checked by `audit`. The rest hold work to do (`due`, the outbox), holds that end with their owner (`tickets`,
+ * `folder_locks`, `workers`), what Pulse has learnt (`baselines`) and a secret (`link_key`).
+ */
 export interface Tables extends AccessTables, StagingTables, UpgradeTables, RepairTables, ScheduleTables, OutboxTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };

@@ -45,6 +45,12 @@ export async function findStanding(db: Database, workflow: string): Promise<Stan
   return row ? JSON.parse(row.record) : UNSEEN;
 }
 
+/** The workflows whose last climb ended in a block, by name. An edit may have lifted it since. */
+export async function blockedWorkflows(db: Database): Promise<string[]> {
+  const rows = await db.selectFrom('standings').select(['workflow', 'record']).execute();
+  return rows.flatMap(({ workflow, record }) => ((JSON.parse(record) as Standing).block ? workflow : [])).sort();
+}
+
 /** Newest first. */
 export async function listAttempts(db: Database, workflow: string, limit?: number): Promise<JudgedAttempt[]> {
   const query = newestFirst(db, workflow).select('record');

@@ -1,7 +1,6 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import {
-  isPerson,
   optionMeant,
   type Reply,
   whyClosed,
@@ -10,6 +9,7 @@ import {
   whyUnseen,
 } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
+import { isPerson } from '../../core/journal/permissions.ts';
 import type { Runtime } from '../runtime.ts';
 import { firstChange } from './content.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn } from './record.ts';

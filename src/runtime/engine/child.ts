@@ -4,7 +4,6 @@ import { CountersignError, StepError } from '../../core/errors.ts';
 import { evaluateAll } from '../../core/expression/template.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import { isEnded } from '../../core/journal/run-events.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -13,6 +12,7 @@ import { recordable } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { newId } from '../../host/ids.ts';
 import type { Kept } from '../../host/project/snapshot.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { findRun } from '../../host/store/runs.ts';
 import { requestCancel } from '../requests.ts';
 import { stamp } from '../runtime.ts';
@@ -74,7 +74,7 @@ export async function runChild(
   if (result !== 'ended') return;
 
   const { status, error, epoch } = await readRun(runtime.store, id);
-  const history = new RunHistory(await runtime.store.events(runStream(id)));
+  const history = await historyOf(runtime.store, id);
   if (status === 'queued' || status === 'running' || status === 'waiting' || status === 'blocked') return;
   ledger.stage({
     type: 'child.finished',

@@ -15,7 +15,7 @@ import { newId } from '../../host/ids.ts';
 import { capture, firstChange, MISSING } from '../decisions/content.ts';
 import { holdTimer } from '../decisions/held-timer.ts';
 import type { ActiveRun } from './active-run.ts';
-import { seeOut, supersede } from './supersede.ts';
+import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
 /** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
@@ -44,7 +44,7 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
   // The older runs are told first: after a crash between the two, this is done again, as the gate is still unasked.
   const superseded = gate.step.supersede ? await supersede(run, gate.step) : [];
   ask(run, draft, id);
-  for (const root of superseded) await seeOut(run, root);
+  for (const root of superseded) await finishSuperseded(run, root);
 }
 
 /**

@@ -4,6 +4,7 @@ import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { RunState } from '../../core/next/state.ts';
 import { type Runtime, stamp } from '../runtime.ts';
+import { appendToRun } from './append.ts';
 
 /** Another process has claimed the run. This one must stop its steps and write nothing more. */
 export class OwnershipLost extends Error {}
@@ -79,7 +80,7 @@ export class Ledger {
   }
 
   async #write(guarded?: { event: Event; moves: number }): Promise<boolean> {
-    const { run, workflow } = this.state.created;
+    const { workflow } = this.state.created;
     const batch = this.#staged;
     this.#staged = [];
     const written = this.#runtime.store.write(async (tx) => {
@@ -90,12 +91,7 @@ export class Ledger {
         guarded && guarded.moves === this.moves + foreign.length
           ? stamp(this.#runtime, ENGINE, guarded.event)
           : undefined;
-      const head = await tx.append(this.#stream, last ? [...batch, last] : batch);
-      if (last?.type === 'run.finished') {
-        await tx.append(workflowStream(workflow), [
-          stamp(this.#runtime, ENGINE, { type: 'workflow.run_sealed', run, status: last.status, head }),
-        ]);
-      }
+      const head = await appendToRun(this.#runtime, tx, this.state.created, last ? [...batch, last] : batch);
       return { foreign, last, head };
     });
     const { foreign, last, head } = await written.catch((error) => {

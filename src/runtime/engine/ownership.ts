@@ -7,6 +7,7 @@ import { findRun } from '../../host/store/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { whyHeld } from '../overlap.ts';
 import { type Runtime, stamp } from '../runtime.ts';
+import type { DriveResult } from './active-run.ts';
 
 /** `taken_over` means that the last owner died at work, and may have left processes behind. */
 type Claim = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
@@ -52,4 +53,16 @@ export async function release(runtime: Runtime, id: string): Promise<boolean> {
     if (status === 'waiting') await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
     return status === 'waiting';
   });
+}
+
+/** Drives a run as far as it goes, and lets go of it if it then waits. */
+export async function driveAndRelease(
+  runtime: Runtime,
+  id: string,
+  drive: () => Promise<DriveResult>,
+): Promise<DriveResult> {
+  for (;;) {
+    const result = await drive();
+    if (result !== 'waiting' || (await release(runtime, id))) return result;
+  }
 }

@@ -2,8 +2,7 @@ import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts
 import { YamlFile } from '../../core/definition/yaml-file.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { PurposeName } from '../../core/journal/run-events.ts';
-import { RunHistory } from '../../core/journal/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import type { RunHistory } from '../../core/journal/run-history.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { saveSnapshot } from '../../host/project/snapshot.ts';
@@ -13,7 +12,7 @@ import type { Runtime } from '../runtime.ts';
 import type { DriveOptions, DriveResult } from './active-run.ts';
 import { type Creation, createRun } from './create-run.ts';
 import { drive } from './drive.ts';
-import { release } from './ownership.ts';
+import { driveAndRelease } from './ownership.ts';
 
 /** Steps that are run about a workflow, and are not its own. `yaml` must be a valid workflow. */
 export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'alongside'> {
@@ -36,20 +35,8 @@ export async function startSideRun(runtime: Runtime, side: SideRun): Promise<voi
   await createRun(runtime, workflow, given, ENGINE, { alongside });
 }
 
-/** Drives a run as far as it goes, and lets go of it if it then waits. */
-export async function driveSideRun(
-  runtime: Runtime,
-  id: string,
-  { signal, onEvent }: DriveOptions,
-): Promise<DriveResult> {
-  for (;;) {
-    const result = await drive(runtime, id, { signal, onEvent });
-    if (result !== 'waiting' || (await release(runtime, id))) return result;
-  }
-}
-
-export async function historyOf({ store }: Runtime, id: string): Promise<RunHistory> {
-  return new RunHistory(await store.events(runStream(id)));
+export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: DriveOptions): Promise<DriveResult> {
+  return driveAndRelease(runtime, id, () => drive(runtime, id, { signal, onEvent }));
 }
 
 /** When a parked run can go on. Undefined if it waits for someone, and not for a time. */

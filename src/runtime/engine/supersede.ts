@@ -3,7 +3,7 @@ import { ENGINE } from '../../core/journal/actor.ts';
 import { findDecision, listDecisions } from '../../host/store/decisions.ts';
 import { requestCancel } from '../requests.ts';
 import type { ActiveRun } from './active-run.ts';
-import { readRun, release } from './ownership.ts';
+import { driveAndRelease, readRun } from './ownership.ts';
 
 /** Asks the older runs that wait at a gate to stop, and gives the top runs of their families. */
 export async function supersede({ runtime, state, id }: ActiveRun, gate: CheckpointStep): Promise<Set<string>> {
@@ -26,6 +26,6 @@ export async function supersede({ runtime, state, id }: ActiveRun, gate: Checkpo
 }
 
 /** Carries a superseded run through its `finally` steps, unless its own process does. */
-export async function seeOut(run: ActiveRun, root: string): Promise<void> {
-  while ((await run.drive(root, { onEvent: undefined })) === 'waiting' && !(await release(run.runtime, root)));
+export async function finishSuperseded(run: ActiveRun, root: string): Promise<void> {
+  await driveAndRelease(run.runtime, root, () => run.drive(root, { onEvent: undefined }));
 }

@@ -2,7 +2,6 @@ import { compileWorkflow } from '../../../core/definition/compile.ts';
 import type { PulseSettings } from '../../../core/definition/pulse-settings.ts';
 import type { Workflow } from '../../../core/definition/workflow.ts';
 import { YamlFile } from '../../../core/definition/yaml-file.ts';
-import type { EvidenceRef } from '../../../core/journal/run-events.ts';
 import { type Kept, openSnapshot, type Snapshot } from '../../../host/project/snapshot.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { PastRun } from '../past-runs.ts';
@@ -20,7 +19,7 @@ export function reviewDefinition(
   { agent }: PulseSettings,
 ): Snapshot {
   const name = latest.summary.workflow;
-  const { file } = openSnapshot(evidence, latest.history.definitions.at(-1) as EvidenceRef).get(name) as Kept;
+  const { file } = openSnapshot(evidence, latest.history.definition).get(name) as Kept;
   const yaml = JSON.stringify({ steps: [{ id: module, prompt: module, agent, timeout: TIMEOUT }] });
   const compiled = compileWorkflow(name, new YamlFile(file, yaml), (path) => ({ name: path, text: '' }));
   return new Map([[name, { file, yaml, texts: {}, code: {}, workflow: compiled?.workflow as Workflow }]]);

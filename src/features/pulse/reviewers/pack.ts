@@ -1,6 +1,7 @@
 import { isoTime } from '../../../core/clock.ts';
 import { fenced, fill } from '../../../core/fill.ts';
 import { type Finding, MODULE_OF, UNRESOLVED } from '../../../core/journal/finding.ts';
+import { addressOf } from '../../../core/journal/paths.ts';
 import { count, truncate } from '../../../core/words.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { listFindings } from '../../../host/store/findings.ts';
@@ -9,7 +10,6 @@ import { findRun } from '../../../host/store/runs.ts';
 import type { PromptPart } from '../../../runtime/turns/kind.ts';
 import { cutTo } from '../../../runtime/turns/prompt.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
-import { addressOf } from '../observe.ts';
 import { type PastRun, pastRun, pastRuns } from '../past-runs.ts';
 import briefSection from './prompts/brief.md?raw';
 import bugReview from './prompts/bug_review.md?raw';

@@ -1,7 +1,9 @@
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
+import { cancellationIn } from '../../core/journal/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { type Runtime, stamp } from '../runtime.ts';
+import { appendToRun } from './append.ts';
 import { WATCH_MS } from './drive.ts';
 import { readRun } from './ownership.ts';
 
@@ -40,27 +42,19 @@ export async function recordBeforeBeginning(
 ): Promise<'ended' | 'owned_elsewhere' | undefined> {
   const self = await runtime.owners.self();
   return runtime.store.write(async (tx) => {
-    const workflow = workflowStream((await readRun(tx, run)).workflow);
-    await tx.lock(workflow);
+    const { workflow } = await readRun(tx, run);
+    await tx.lock(workflowStream(workflow));
     await tx.lock(runStream(run));
     if ((await readRun(tx, run)).owner !== self) return 'owned_elsewhere';
 
     const cancel = cancellationIn(await tx.events(runStream(run)));
     const written: Event[] = cancel ? [{ type: 'run.finished', status: cancel.status, error: cancel.reason }] : events;
-    const head = await tx.append(
-      runStream(run),
+    await appendToRun(
+      runtime,
+      tx,
+      { run, workflow },
       written.map((event) => stamp(runtime, ENGINE, event)),
     );
-    const last = written.at(-1);
-    if (last?.type === 'run.finished')
-      await tx.append(workflow, [
-        stamp(runtime, ENGINE, { type: 'workflow.run_sealed', run, status: last.status, head }),
-      ]);
     return cancel && 'ended';
   });
-}
-
-function cancellationIn(events: Recorded[]): Extract<Event, { type: 'run.cancel_requested' }> | undefined {
-  const last = events.findLast(({ type }) => type === 'run.cancel_requested' || type === 'run.retried');
-  return last?.type === 'run.cancel_requested' ? last : undefined;
 }
