@@ -1,8 +1,9 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, readdirSync } from 'node:fs';
 import { refusal } from '../core/errors.ts';
 import { PROJECT_STREAM } from '../core/journal/streams.ts';
 import { keepReserve } from '../host/disk.ts';
-import { statOf } from '../host/files.ts';
+import { isInside, statOf } from '../host/files.ts';
+import { ATTEMPT_VARIABLE } from '../host/process/process-table.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import type { Project } from '../host/project/project.ts';
 import { type Environment, Secrets } from '../host/project/secrets.ts';
@@ -19,6 +20,7 @@ export async function openStore(
   { settings, problems }: LoadedSettings,
   { create, environment }: { create?: boolean | undefined; environment: Environment },
 ): Promise<Store> {
+  refuseIfHidden(project, environment);
   const hasFile = statOf(project.storeFile) !== undefined;
   if (settings.store === undefined) {
     // A slip in the settings must not be taken for a return to SQLite.
@@ -36,6 +38,17 @@ export async function openStore(
     `The Postgres store is empty, and this project has a history in ${project.shorten(project.storeFile)}.`,
     'Take it along with "countersign move", or rename that file to start afresh.',
   );
+}
+
+/** To a sandboxed step the store is an empty folder, which would read as a project that has never run. */
+function refuseIfHidden({ runsDir, storeDir }: Project, environment: Environment): void {
+  const attempt = environment[ATTEMPT_VARIABLE];
+  if (attempt && isInside(runsDir, attempt) && (!statOf(storeDir) || readdirSync(storeDir).length === 0))
+    throw refusal(
+      'from_step',
+      "The sandbox hides the project's store from its steps.",
+      'Do this from outside the run.',
+    );
 }
 
 /** Connects to the database whose URL is in a secret. A caller that hands out no runs may say that it needs no queue. */

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { CLI, workflow } from '../support/project.ts';
+import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { decide, park, REVISABLE } from './support.ts';
@@ -103,4 +104,20 @@ sqliteTest('a step cannot answer a gate, even with no sandbox and a cleared envi
 
   expect(JSON.parse(p.read('.countersign/state/other/reply'))).toMatchObject({ error: { code: 'from_step' } });
   expect(await p.json('inbox')).toMatchObject([{ id: decision }]);
+});
+
+test.runIf(HAS_SANDBOX)('a sandboxed step is refused the inbox, and not told that it is empty', async () => {
+  const p = workflow({ steps: [{ run: '"$NODE" "$CLI" inbox', env: { NODE: process.execPath, CLI } }] });
+
+  expect((await p.json('run', 'main')).steps).toMatchObject([{ exit_code: 5 }]);
+});
+
+sqliteTest('a step cannot retry a run, which would accept changed code', async () => {
+  const retry = { run: '"$NODE" "$CLI" retry "$RUN" --json > "$STATE_DIR/reply"', sandbox: false };
+  const p = workflow({ steps: [{ run: 'false' }] });
+  const env = { NODE: process.execPath, CLI, RUN: (await p.json('run', 'main')).id };
+
+  await p.write({ 'workflows/other/workflow.yaml': { steps: [{ ...retry, env }] } }).cli('run', 'other');
+
+  expect(JSON.parse(p.read('.countersign/state/other/reply'))).toMatchObject({ error: { code: 'from_step' } });
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, rmSync } from 'node:fs';
+import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { type TestProject, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
@@ -156,4 +156,20 @@ test.for([
   prepare(p);
 
   expect(await p.json('run', 'main')).toMatchObject({ status: 'failed', error: expect.stringMatching(cause) });
+});
+
+test('a tree that can no longer be read is refused with the cause, and its gate stays open', async () => {
+  const p = repository([REVIEW]);
+  const { decision } = await park(p);
+  await p.cli('show', decision);
+  renameSync(p.path('repo/.git'), p.path('aside'));
+
+  for (const command of ['show', 'approve'])
+    expect(await p.cli(command, decision, '--json')).toMatchObject({
+      code: 5,
+      json: { error: { code: 'content_unreadable' } },
+    });
+
+  renameSync(p.path('aside'), p.path('repo/.git'));
+  expect(await p.json('approve', decision)).toMatchObject({ run_status: 'succeeded' });
 });

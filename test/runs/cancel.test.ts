@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { HELD, HOUR, release, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
@@ -100,4 +101,15 @@ test('cancel reaches the processes of a child whose runner was killed', async ()
   expect(isRunning(pid)).toBe(false);
   expect((await p.json('runs')).map(({ status }) => status)).toEqual(['cancelled', 'cancelled']);
   expect(p.marks('marks', 'child')).toEqual([String(pid), 'tidy']);
+});
+
+test('a run whose folder was deleted says so, and can still be cancelled', async () => {
+  const p = workflow({ steps: [{ checkpoint: 'Go on?' }] });
+  const { id, dir } = await p.json('run', 'main');
+  rmSync(dir, { recursive: true });
+
+  expect(await p.json('resume', id)).toMatchObject({ error: { code: 'evidence_damaged' } });
+
+  expect(await p.json('cancel', id)).toMatchObject({ status: 'cancelled', decisions: [{ status: 'withdrawn' }] });
+  expect(await p.json('audit')).toMatchObject({ damage: [{ problem: expect.stringContaining('missing') }] });
 });

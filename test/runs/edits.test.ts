@@ -69,3 +69,11 @@ test('a change to data asks nothing, and declared code that is gone can stop the
   expect(await answerOpen(p, 'stop')).toMatchObject({ run_status: 'stopped' });
   expect(p.marks()).toEqual(['new']);
 });
+
+test('a slip in the settings cuts short no run that is at work', async () => {
+  const slip = { run: 'echo "sandbux: off" >> ../../countersign.yaml', sandbox: false };
+  const p = workflow({ steps: [slip, { run: 'true' }] }, { 'countersign.yaml': 'sandbox: auto\n' });
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded' });
+  expect((await p.cli('run', 'main')).code).toBe(2);
+});

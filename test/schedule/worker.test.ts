@@ -1,8 +1,9 @@
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
-import { HELD, release, startWorker } from './support.ts';
+import { HELD, MINUTE, release, startWorker } from './support.ts';
 
 const SOFT_GATE = { id: 'gate', checkpoint: 'Go on?', auto_advance: { option: 'approve', after: '30s' } };
 
@@ -89,4 +90,24 @@ test("a server's status follows new runs, retries and edits, though it remembers
 
   p.write({ 'workflows/main/workflow.yaml': 'steps: [' });
   expect((await main()).errors).toBe(1);
+});
+
+test("a run whose timer falls due does not wait for its own reviewers' turns", async () => {
+  const settings = {
+    agents: { slow: { command: 'sleep 600' } },
+    pulse: { agent: 'slow' },
+    scheduler: { drain: '100ms' },
+  };
+  const steps = [{ run: 'echo "CONCERNS: It is odd."' }, SOFT_GATE];
+  const p = workflow({ schedule: '* * * * *', steps }, { 'countersign.yaml': settings }).setClock();
+  const worker = await startWorker(p);
+  p.advanceClock(MINUTE);
+  const { run } = await worker.logged('run.waiting');
+  const review = await until(() => readdirSync(p.path('.countersign/runs')).find((id) => id !== run));
+  await until(() => p.exists('.countersign/runs', review, 'steps'));
+  expect(await p.json('resume', review)).toMatchObject({ error: { code: 'side_run' } });
+
+  p.advanceClock(30_000);
+
+  await worker.logged('run.succeeded');
 });

@@ -38,6 +38,9 @@ test('prune removes old runs with their children, and keeps the waiting, the rec
   expect(await ids(p)).toEqual(before.filter((id) => !going.includes(id)));
   expect(folders(p)).toEqual(await ids(p));
   expect(await p.json('audit')).toMatchObject({ ok: true });
+  expect((await p.cli('show', old.id.slice(2, 10))).stderr).toMatch(
+    new RegExp(`${old.id} was pruned by .* at 2030-02-07`),
+  );
 });
 
 test('a worker prunes by the retention setting, and finishes a prune that was cut short', async () => {

@@ -16,9 +16,17 @@ test('sets takes the fields that a step gives, and leaves the other variables as
   expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', outcomes: [{ met: true }] });
 });
 
-test('sets fails a step whose text is not a JSON object', async () => {
-  const run = await workflow({ steps: [{ run: 'echo done', sets: ['count'] }] }).json('run', 'main');
-  expect(run).toMatchObject({ status: 'failed', error: expect.stringContaining('JSON object') });
+test('sets fails an attempt whose text is not a JSON object, so that it can be retried', async () => {
+  const p = workflow({ steps: [{ run: 'cat reply || echo done', sets: ['count'], retry: 2 }] });
+  const run = await p.json('run', 'main');
+  expect(run).toMatchObject({
+    status: 'failed',
+    error: expect.stringContaining('JSON object'),
+    steps: [{ attempts: 2 }],
+  });
+
+  p.write({ 'workflows/main/reply': '{"count": 1}' });
+  expect(await p.json('retry', run.id)).toMatchObject({ status: 'succeeded' });
 });
 
 test('with shows each step its own values after a shared prompt', async () => {

@@ -1,18 +1,13 @@
-import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Reply } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
-import { listDecisions } from '../../host/store/decisions.ts';
 import { CONTENT_CHANGED, recordAnswer as record } from '../../runtime/decisions/answer.ts';
-import { heldRun, readDecision } from '../../runtime/decisions/record.ts';
-import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { heldRun } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
-import { carryOn } from '../runs/carry-on.ts';
+import { askAgain } from './ask-again.ts';
 
 export { CONTENT_CHANGED, heldRun };
-
-const WATCHES_FOR_NEW_DECISION = 30;
 
 /** Records an answer and, if it is about a repair, applies it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<Decision> {
@@ -30,21 +25,8 @@ export async function answer(app: App, id: string, reply: Reply, by: Actor): Pro
     return await recordAnswer(app, id, reply, by);
   } catch (error) {
     if (!(error instanceof CountersignError) || error.code !== CONTENT_CHANGED) throw error;
-    const fresh = await askAgain(app, await readDecision(app.store, id));
-    const hint = fresh ? `It is asked again as ${fresh.id}. Read it with "countersign show ${fresh.id}".` : undefined;
+    const fresh = await askAgain(app, id);
+    const hint = fresh ? `It is asked again as ${fresh}. Read it with "countersign show ${fresh}".` : undefined;
     throw new CountersignError('refused', error.message, { code: error.code, hint });
-  }
-}
-
-async function askAgain(app: App, withdrawn: Decision): Promise<Decision | undefined> {
-  const run = heldRun(withdrawn);
-  if (!run) return undefined;
-  const isElsewhere = (await carryOn(app, run, { stayFor: 'nothing' })) === 'owned_elsewhere';
-  for (let watches = 0; ; watches++) {
-    const fresh = (await listDecisions(app.store.db, { runs: [run], status: 'open' })).find(
-      ({ path }) => path === withdrawn.path,
-    );
-    if (fresh || !isElsewhere || watches === WATCHES_FOR_NEW_DECISION) return fresh;
-    await delay(WATCH_MS);
   }
 }

@@ -1,19 +1,29 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { listDecisions } from '../../host/store/decisions.ts';
-import { firstChange } from '../../runtime/decisions/content.ts';
-import { readDecision } from '../../runtime/decisions/record.ts';
+import { changeSinceAsked } from '../../runtime/decisions/content.ts';
+import { heldRun, lockDecision, readDecision, withdrawChanged } from '../../runtime/decisions/record.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import type { App } from '../app.ts';
-import { withdrawChanged } from './withdraw.ts';
+import { advance } from '../runs/carry-on.ts';
 
 const PATIENCE_MS = 3000;
 
 /** Withdraws a decision whose content has changed, which leaves its run queued to ask again. False if none has. */
 export async function withdrawIfChanged(app: App, id: string): Promise<boolean> {
-  const { status, content = [] } = await readDecision(app.store, id);
-  const change = status === 'open' && (await firstChange(app, content));
-  if (change) await withdrawChanged(app, id, change);
-  return Boolean(change);
+  const change = await changeSinceAsked(app, await readDecision(app.store, id));
+  if (!change) return false;
+  await app.store.write(async (tx) => {
+    const decision = await lockDecision(tx, id);
+    if (decision.status === 'open') await withdrawChanged(app, tx, decision, change);
+  });
+  return true;
+}
+
+/** Has the run of a withdrawn decision put its question again, and gives the new decision. */
+export async function askAgain(app: App, id: string): Promise<string | null> {
+  const run = heldRun(await readDecision(app.store, id));
+  if (run && (await advance(app, run, { stayFor: 'nothing' })) === 'owned_elsewhere') await awaitSuccessor(app, id);
+  return successorOf(app, id);
 }
 
 /** The latest decision to ask what a withdrawn one asked. */
@@ -26,7 +36,7 @@ export async function successorOf(app: App, id: string): Promise<string | null> 
   return (later.find((other) => other.status === 'open') ?? later.at(-1))?.id ?? null;
 }
 
-/** Gives a worker a moment to ask again. */
+/** Gives the run's owner, or a worker, a moment to ask again. */
 export async function awaitSuccessor(app: App, id: string): Promise<void> {
   const began = performance.now();
   while (!(await successorOf(app, id)) && performance.now() - began < PATIENCE_MS) await delay(WATCH_MS);

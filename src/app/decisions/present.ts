@@ -3,9 +3,9 @@ import type { Actor } from '../../core/journal/actor.ts';
 import type { Content } from '../../core/journal/decision.ts';
 import { STDOUT } from '../../core/journal/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
-import { readRange, statOf, walk } from '../../host/files.ts';
+import { isRegularFile, readRange, statOf, walk } from '../../host/files.ts';
 import { recordPresentation } from '../../runtime/decisions/answer.ts';
-import { firstChange, MISSING } from '../../runtime/decisions/content.ts';
+import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView, type ReviewView, reviewView } from '../views/decision-view.ts';
@@ -35,9 +35,8 @@ export async function present(app: App, id: string, to?: Actor): Promise<Present
   const room = { bytes: TEXT_BYTES };
   // Read, then check, then record: what counts as seen is then known to be what the answer is bound to.
   const content = (asked.content ?? []).map((item) => ({ ...reviewView(item), files: filesOf(app, item, room) }));
-  const isOpen = asked.status === 'open';
-  const changed = (isOpen && (await firstChange(app, asked.content ?? []))) || null;
-  const decision = to && isOpen && !changed ? await recordPresentation(app, id, to) : asked;
+  const changed = (await changeSinceAsked(app, asked)) ?? null;
+  const decision = to && asked.status === 'open' && !changed ? await recordPresentation(app, id, to) : asked;
   return { ...decisionView(decision), content, changed };
 }
 
@@ -61,19 +60,15 @@ function filesOf({ evidence }: App, content: Content, room: { bytes: number }): 
     : [];
   const stdout = evidence.path(dir, STDOUT);
   return [
-    ...(statOf(stdout) ? [show(content.author ? 'reply' : 'stdout', stdout, room)] : []),
+    ...(isRegularFile(stdout) ? [show(content.author ? 'reply' : 'stdout', stdout, room)] : []),
     ...names.map((name) =>
-      show(
-        name,
-        [evidence.path(dir, MASKED_FOLDER, name)].find((path) => statOf(path)?.isFile()) ?? join(output, name),
-        room,
-      ),
+      show(name, [evidence.path(dir, MASKED_FOLDER, name)].find(isRegularFile) ?? join(output, name), room),
     ),
   ];
 }
 
 function show(name: string, path: string, room: { bytes: number }): ShownFile {
-  const bytes = statOf(path)?.size ?? 0;
+  const bytes = (isRegularFile(path) && statOf(path)?.size) || 0;
   const start = bytes > 0 ? readRange(path, 0, room.bytes) : Buffer.alloc(0);
   if (start.subarray(0, 8000).includes(0)) return { name, path, bytes, text: null, truncated: false };
   room.bytes -= start.length;

@@ -1,20 +1,11 @@
-import type { PulseSettings } from '../../core/definition/pulse-settings.ts';
 import { messageOf } from '../../core/errors.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
-
-/** Undefined where the rules alone run, and while the settings have errors, which are reported elsewhere. */
-export function reviewerSettings(app: App): PulseSettings | undefined {
-  try {
-    return app.settings().pulse;
-  } catch {
-    return undefined;
-  }
-}
+import { validSettings } from '../settings.ts';
 
 /** Calls the agent reviewers that a run's family has made due. Their trouble is never the run's. */
 export async function consultReviewers(app: App, root: string, signal: AbortSignal | undefined): Promise<void> {
-  const settings = reviewerSettings(app);
+  const settings = validSettings(app)?.pulse;
   if (!settings) return;
   const { consult } = await import('../../features/pulse/reviewers/consult.ts');
   const runs = (await listRuns(app.store.db, { root, purpose: 'workflow' })).filter(

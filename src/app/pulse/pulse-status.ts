@@ -5,7 +5,7 @@ import { type Verdict, verdictsOn } from '../../features/pulse/verdicts.ts';
 import { listFindings } from '../../host/store/findings.ts';
 import { findReviewer, firstRunAt } from '../../host/store/reviewers.ts';
 import type { App } from '../app.ts';
-import { reviewerSettings } from './consult-reviewers.ts';
+import { validSettings } from '../settings.ts';
 
 export type { Verdict };
 
@@ -37,7 +37,7 @@ export async function pulseViewer(app: App): Promise<(workflow: string, recent: 
   const byWorkflow = new Map<string, Finding[]>();
   for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
-  const settings = reviewerSettings(app);
+  const settings = validSettings(app)?.pulse;
   return async (workflow, recent) => {
     const findings = byWorkflow.get(workflow) ?? [];
     return {

@@ -1,10 +1,13 @@
+import { messageOf } from '../../core/errors.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { asPlanned, definitionOf } from '../../core/journal/upgrade.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { FolderBusy, settleFolder } from '../../host/staging/folder-lock.ts';
 import type { DriveResult } from '../../runtime/engine/active-run.ts';
+import { recordBeforeBeginning } from '../../runtime/engine/before-beginning.ts';
 import type { Admission } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
+import type { Cleared } from '../upgrades/preflight.ts';
 import { needsPreflight } from '../upgrades/preflight-check.ts';
 
 /**
@@ -12,9 +15,17 @@ import { needsPreflight } from '../upgrades/preflight-check.ts';
  * has not begun, and a folder that no promotion has left half new.
  */
 export async function admit(app: App, { events, options, drive }: Admission): Promise<DriveResult> {
-  const { workflow, ancestors } = asPlanned(events);
+  const { run, workflow, ancestors } = asPlanned(events);
   const given = events.some(({ type }) => type === 'run.preflighted') ? undefined : options.snapshot;
-  let cleared = { events, snapshot: given ?? openSnapshot(app.evidence, definitionOf(events)) };
+  let cleared: Cleared;
+  try {
+    cleared = { events, snapshot: given ?? openSnapshot(app.evidence, definitionOf(events)) };
+  } catch (error) {
+    // With no definition it can take no step. It must still be possible to cancel it, or it would stay active for good.
+    const result = await recordBeforeBeginning(app, run, [{ type: 'run.interrupted', reason: messageOf(error) }]);
+    if (result) return result;
+    throw error;
+  }
 
   if (ancestors.length === 0 && !events.some(hasBegun) && (await needsPreflight(app, events, cleared.snapshot))) {
     const outcome = await (await import('../upgrades/preflight.ts')).preflight(app, cleared, options);

@@ -6,7 +6,7 @@ import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { requestCancel } from '../../runtime/requests.ts';
 import type { App } from '../app.ts';
-import { type CarryOptions, carryOn } from './carry-on.ts';
+import { advance, type CarryOptions } from './carry-on.ts';
 
 /** How long to wait for another process to end the run, which includes its `finally` steps. */
 const PATIENCE_MS = 30_000;
@@ -20,10 +20,10 @@ export async function cancelRun(
 ): Promise<void> {
   if (!(await requestCancel(app, id, { status: 'cancelled', reason: `Cancelled by ${describeActor(by)}.`, by }))) {
     const { status } = await readRun(app.store, id);
-    if (status !== 'cancelled') throw refusal('ended', `${id} has already ended: it ${status}.`);
+    if (status !== 'cancelled') throw refusal('ended', `${id} has already ended as ${status}.`);
   }
   const began = performance.now();
-  while ((await carryOn(app, id, { ...options, stayFor: 'nothing' })) === 'owned_elsewhere') {
+  while ((await advance(app, id, { ...options, stayFor: 'nothing' })) === 'owned_elsewhere') {
     const isOver = isEnded((await readRun(app.store, id)).status);
     if (isOver || options.signal?.aborted || performance.now() - began > PATIENCE_MS) return;
     await delay(WATCH_MS);

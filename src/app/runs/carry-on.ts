@@ -11,6 +11,7 @@ import type { App } from '../app.ts';
 import { sendingNotices } from '../notices/sending-notices.ts';
 import { consultReviewers } from '../pulse/consult-reviewers.ts';
 import { reviewRuns } from '../pulse/review-runs.ts';
+import { lastValidSettings } from '../settings.ts';
 
 export type { DriveResult };
 
@@ -24,20 +25,27 @@ export interface CarryOptions extends DriveOptions {
   ask?: ((decision: Decision, signal: AbortSignal) => Promise<boolean>) | undefined;
 }
 
-/** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
+/** Advances a run, and then calls the agent reviewers that it has made due. */
 export function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
   return sendingNotices(app, options.signal, async () => {
     const { root } = await readRun(app.store, id);
-    const result = await carry(app, root, options);
+    const result = await driveRoot(app, root, options);
     if (result === 'ended' || result === 'waiting') await consultReviewers(app, root, options.signal);
     return result;
   });
 }
 
-async function carry(app: App, root: string, options: CarryOptions): Promise<DriveResult> {
+/** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
+export function advance(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
+  return sendingNotices(app, options.signal, async () => driveRoot(app, (await readRun(app.store, id)).root, options));
+}
+
+async function driveRoot(app: App, root: string, options: CarryOptions): Promise<DriveResult> {
+  // A slip in the settings must not cut short the steps that are at work.
+  const runtime = { ...app, settings: lastValidSettings(app) };
   const putOff = new Set<string>();
   for (;;) {
-    const result = await drive(app, root, options);
+    const result = await drive(runtime, root, options);
     if (result !== 'owned_elsewhere') await reviewRuns(app);
     if (result === 'owned_elsewhere' && options.stayFor === 'answers' && !options.signal?.aborted) {
       await delay(WATCH_MS);

@@ -6,7 +6,7 @@ import { RunHistory, type VisitRecord } from '../../core/journal/run-history.ts'
 import { runStream } from '../../core/journal/streams.ts';
 import { parseTrace, TRACE } from '../../core/journal/trace.ts';
 import { suggest } from '../../core/words.ts';
-import { chunksOf, readRange, statOf } from '../../host/files.ts';
+import { chunksOf, isRegularFile, readRange, statOf } from '../../host/files.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
@@ -43,7 +43,7 @@ export async function logTails(
   return attemptLogs(app, history, step)
     .slice(-attempts)
     .map((logs) => {
-      const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: statOf(path)?.size ?? 0 }));
+      const sizes = Object.entries(logs.files).map(([log, path]) => ({ log, path, size: sizeOf(path) }));
       const tails = sizes.map(({ log, path, size }) => {
         const text = size ? readRange(path, Math.max(0, size - bytes), bytes).toString() : '';
         return [log, log === 'trace' ? parseTrace(text) : text];
@@ -72,7 +72,7 @@ export async function* streamLogs(
     for (const of of attemptLogs(app, history, step)) {
       for (const [log, path] of Object.entries(of.files)) {
         const offset = offsets.get(path) ?? 0;
-        if ((statOf(path)?.size ?? 0) <= offset) continue;
+        if (sizeOf(path) <= offset) continue;
         for await (const data of chunksOf(path, offset)) {
           offsets.set(path, (offsets.get(path) ?? 0) + data.length);
           yield { of, log, data };
@@ -81,6 +81,16 @@ export async function* streamLogs(
     }
     if (isLast) return;
   }
+}
+
+/** With no sandbox, a later step can put a link where a log was. */
+function sizeOf(log: string): number {
+  const stats = statOf(log);
+  if (!stats || isRegularFile(log)) return stats?.size ?? 0;
+  throw new CountersignError('not_found', `${log} is no longer a regular file.`, {
+    code: 'evidence_damaged',
+    hint: 'Run "countersign audit" to see what is damaged.',
+  });
 }
 
 function attemptLogs({ evidence }: App, history: RunHistory, step: string | undefined): AttemptLogs[] {

@@ -12,6 +12,7 @@ import { readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { refuseBelowRequired } from '../upgrades/required-rung.ts';
+import { refuseSideRun } from './refusals.ts';
 
 /**
  * Reopens an ended run at the step where it failed, with its steps' code as it is now. It keeps its YAML:
@@ -42,11 +43,9 @@ export async function retryRun(app: App, id: string, by: Actor): Promise<{ edite
   return { edited: edited.map(({ file }) => file) };
 }
 
-function refuseUnlessRetryable({ id, status, root, workflow, purpose }: RunSummary): void {
-  if (purpose !== 'workflow') {
-    const hint = `Its verdict stands. The next ${purpose} of ${workflow} is a run of its own.`;
-    throw refusal('side_run', `${id} is not a run of the workflow itself, but its ${purpose}.`, hint);
-  }
+function refuseUnlessRetryable(run: RunSummary): void {
+  const { id, status, root, workflow, purpose } = run;
+  refuseSideRun(run, `Its verdict stands. The next ${purpose} of ${workflow} is a run of its own.`);
   if (root !== id)
     throw refusal('child_run', `${id} is a child run.`, `Retry the run that started it: countersign retry ${root}`);
   if (status === 'succeeded')

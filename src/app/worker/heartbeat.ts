@@ -2,8 +2,8 @@ import { messageOf } from '../../core/errors.ts';
 import { isSuccess, request, resolveAddress } from '../../host/http-request.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import type { App } from '../app.ts';
+import { validSettings } from '../settings.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
-import { soundSettings } from './settings.ts';
 
 const BEAT_MS = 60_000;
 const LOOK_MS = 1000;
@@ -13,7 +13,7 @@ export function beat(app: App, shift: Shift, isSound: () => boolean): Duty {
   let last = -Infinity;
   let lastFault: string | undefined;
   return startDuty('heartbeat', shift, async () => {
-    const heartbeat = soundSettings(app)?.scheduler.heartbeat;
+    const heartbeat = validSettings(app)?.scheduler.heartbeat;
     if (!heartbeat || !isSound() || Math.abs(app.clock.now() - last) < BEAT_MS) return LOOK_MS;
     last = app.clock.now();
     let fault: string | undefined;

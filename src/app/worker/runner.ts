@@ -5,12 +5,13 @@ import type { Log } from '../../core/log.ts';
 import { count } from '../../core/words.ts';
 import { activeRuns, findRun } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
-import { type CarryOptions, carryOn } from '../runs/carry-on.ts';
+import { consultReviewers } from '../pulse/consult-reviewers.ts';
+import { advance, type CarryOptions, type DriveResult } from '../runs/carry-on.ts';
+import { AgentWaits } from './agent-waits.ts';
 import { logError } from './duty.ts';
-import { Queuing } from './queuing.ts';
 
 /** Each run that queues for an agent watches the store, so only this many give their place up. */
-const MOST_ASIDE = 100;
+const MAX_WAITING_FOR_AGENT = 100;
 const FIRST_REST_MS = 5000;
 const LONGEST_REST_MS = 600_000;
 
@@ -28,9 +29,11 @@ export interface RunnerOptions {
 export class Runner {
   readonly #app: App;
   readonly #options: RunnerOptions;
-  readonly #active = new Map<string, Promise<Verdict>>();
-  /** The active runs that only queue for an agent. They take no place, or they would starve runs that need none. */
-  readonly #aside = new Set<string>();
+  /** Each offer that it has taken, which holds its place until the run's reviewers are done too. */
+  readonly #active = new Set<Promise<Verdict>>();
+  readonly #driving = new Set<string>();
+  /** The runs that only queue for an agent. They take no place, or they would starve runs that need none. */
+  readonly #waitingForAgent = new Set<string>();
   /** Runs that the host failed, as a full disk does. Tried again at once, they would only fill the journal. */
   readonly #resting = new Map<string, { until: number; ms: number }>();
   readonly #interrupt = new AbortController();
@@ -48,24 +51,23 @@ export class Runner {
   }
 
   get hasRoom(): boolean {
-    return !this.#isDraining && this.#active.size - this.#aside.size < this.#options.maxRuns();
+    return !this.#isDraining && this.#active.size - this.#waitingForAgent.size < this.#options.maxRuns();
   }
 
   /**
    * Here is a run that may need driving. Resolves when it has gone as far as it can, and never rejects.
-   * `onAside` is told if the run gives its place up before then.
+   * `onPlaceFreed` is told if the run gives its place up before then.
    */
-  async offer(id: string, onAside?: () => void): Promise<Verdict> {
+  async offer(id: string, onPlaceFreed?: () => void): Promise<Verdict> {
     const isResting = (this.#resting.get(id)?.until ?? 0) > performance.now();
-    if (!this.hasRoom || this.#active.has(id) || isResting) return 'later';
-    const carried = this.#carry(id, this.#watchQueuing(id, onAside)).catch((error): Verdict => {
+    if (!this.hasRoom || this.#driving.has(id) || isResting) return 'later';
+    const carried = this.#carry(id, this.#watchAgentWaits(id, onPlaceFreed)).catch((error): Verdict => {
       logError(this.#options.log, 'run.error', error, { run: id });
       return this.#rest(id);
     });
-    this.#active.set(id, carried);
+    this.#active.add(carried);
     const verdict = await carried;
-    this.#active.delete(id);
-    this.#aside.delete(id);
+    this.#active.delete(carried);
     if (verdict === 'done') this.#options.onRoom(id);
     return verdict;
   }
@@ -96,40 +98,53 @@ export class Runner {
     else if (this.active > 0)
       this.#options.log('info', 'worker.draining', `Waiting for ${count(this.active, 'run')}.`, { runs: this.active });
     cutOff.addEventListener('abort', interrupt);
-    await Promise.all(this.#active.values());
+    await Promise.all(this.#active);
   }
 
-  #watchQueuing(id: string, onAside: (() => void) | undefined): CarryOptions['onEvent'] {
-    const queuing = new Queuing();
+  #watchAgentWaits(id: string, onPlaceFreed: (() => void) | undefined): CarryOptions['onEvent'] {
+    const waits = new AgentWaits();
     return ({ created }, event) => {
-      queuing.see(created.run, event);
-      if (!queuing.isAllItDoes) this.#aside.delete(id);
-      else if (!this.#aside.has(id) && this.#aside.size < MOST_ASIDE) {
-        this.#aside.add(id);
-        onAside?.();
+      waits.see(created.run, event);
+      if (!waits.onlyWaits) this.#waitingForAgent.delete(id);
+      else if (!this.#waitingForAgent.has(id) && this.#waitingForAgent.size < MAX_WAITING_FOR_AGENT) {
+        this.#waitingForAgent.add(id);
+        onPlaceFreed?.();
         this.#options.onRoom(id);
       }
     };
   }
 
   async #carry(id: string, onEvent: CarryOptions['onEvent']): Promise<Verdict> {
+    this.#driving.add(id);
+    const result = await this.#drive(id, onEvent).finally(() => {
+      this.#driving.delete(id);
+      this.#waitingForAgent.delete(id);
+    });
+    if (result === 'owned_elsewhere') return 'later';
+    if (result === 'interrupted') return this.#rest(id);
+    this.#resting.delete(id);
+    // The run can be offered again by now, so an answer does not wait for the reviewers' turns.
+    if (result) await consultReviewers(this.#app, id, this.#interrupt.signal);
+    return 'done';
+  }
+
+  /** Undefined if it needs no driving. */
+  async #drive(id: string, onEvent: CarryOptions['onEvent']): Promise<DriveResult | undefined> {
     const { store } = this.#app;
     const { log } = this.#options;
     const before = await findRun(store.db, id);
     // A run with another purpose is carried on by whatever started it.
-    if (before?.purpose !== 'workflow' || (before.status !== 'queued' && before.status !== 'running')) return 'done';
-    if (!(await this.isUnattended(before))) return 'later';
+    if (before?.purpose !== 'workflow' || (before.status !== 'queued' && before.status !== 'running')) return undefined;
+    if (!(await this.isUnattended(before))) return 'owned_elsewhere';
 
     const { signal } = this.#interrupt;
-    const result = await carryOn(this.#app, id, { stayFor: 'nothing', signal, onEvent });
-    if (result === 'owned_elsewhere') return 'later';
+    const result = await advance(this.#app, id, { stayFor: 'nothing', signal, onEvent });
+    if (result === 'owned_elsewhere') return result;
     const { workflow, status, error } = (await findRun(store.db, id)) ?? before;
     const state = result === 'interrupted' ? result : status;
     const text = `${workflow}: ${id} ${isEnded(state) ? state : `is ${state}`}.${error ? ` ${error}` : ''}`;
     log(error ? 'warn' : 'info', `run.${state}`, text, { workflow, run: id });
-    if (result === 'interrupted') return this.#rest(id);
-    this.#resting.delete(id);
-    return 'done';
+    return result;
   }
 
   #rest(id: string): Verdict {

@@ -13,8 +13,8 @@ export async function takeJobs(app: App, queue: Queue, runner: Runner, limit: nu
   const { fault } = await sharedFolder(app);
   if (fault) throw fault;
   const onError = (error: unknown): void => logError(shift.log, 'queue.error', error);
-  const take = async (run: string, onAside: () => void): Promise<void> => {
-    if ((await runner.offer(run, onAside)) === 'later') await queue.remind(run);
+  const take = async (run: string, onPlaceFreed: () => void): Promise<void> => {
+    if ((await runner.offer(run, onPlaceFreed)) === 'later') await queue.remind(run);
   };
   // A run that only queues for an agent gives its job up too. If this process then dies, the sweep finds it.
   const { done } = await queue.work(

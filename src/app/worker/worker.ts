@@ -1,6 +1,7 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
 import type { App } from '../app.ts';
+import { lastValidSettings } from '../settings.ts';
 import { keepRetention } from '../upkeep/keep-retention.ts';
 import type { Duty } from './duty.ts';
 import { followFiles } from './files.ts';
@@ -9,11 +10,9 @@ import { clearLeftovers } from './leftovers.ts';
 import { sendNotices } from './notices.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
-import { callReviewers } from './reviewers.ts';
-import { keepReviewing } from './reviews.ts';
+import { callReviewers, keepReviewing } from './reviews.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
-import { lastGoodSettings } from './settings.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
@@ -40,7 +39,9 @@ export interface Worker {
 
 /** Does all that needs no caller, until the signal aborts. Any number of workers may share a store. */
 export async function startWorker(app: App, { signal, hurry, log, maxRuns }: WorkerOptions): Promise<Worker> {
-  const settings = lastGoodSettings(app);
+  // A worker outlives a bad edit to the settings, but does not start on one.
+  app.settings();
+  const settings = lastValidSettings(app);
   const limit = (): number => maxRuns ?? settings().scheduler.maxRuns;
   const id = await app.owners.self();
   const shift = { signal, log };

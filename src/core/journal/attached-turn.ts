@@ -1,4 +1,5 @@
 import type { Recorded } from './events.ts';
+import { pathOf } from './events.ts';
 import type { Fingerprint } from './evidence.ts';
 import type { Origin, ToolCall } from './turn-events.ts';
 
@@ -49,8 +50,7 @@ export function applyAttached(turns: Map<string, AttachedTurn>, event: Recorded)
     turns.set(path, { path, agent, timeoutMs, calls: [] });
   }
   if (turns.size === 0) return;
-  const path = event.type === 'decision.opened' ? event.question.path : 'path' in event ? event.path : null;
-  const turn = turns.get(path ?? '');
+  const turn = turns.get(pathOf(event) ?? '');
   if (!turn) return;
   switch (event.type) {
     case 'turn.claimed':

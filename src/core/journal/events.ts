@@ -49,3 +49,8 @@ export type Event =
   | ProjectEvent;
 
 export type Recorded<E = Event> = E & { at: number; actor: Actor };
+
+/** The visit that an event is about, if it is about one. */
+export function pathOf(event: Event): string | null {
+  return event.type === 'decision.opened' ? event.question.path : 'path' in event ? event.path : null;
+}

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { Option, type Command as Parser } from 'commander';
 import { type CarryOptions, carryOn, type DriveResult } from '../../app/runs/carry-on.ts';
-import { refuseIfHeld } from '../../app/runs/held.ts';
+import { refuseIfHeld } from '../../app/runs/refusals.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
 import { refusal } from '../../core/errors.ts';
 import { EXIT, type Result } from './command.ts';

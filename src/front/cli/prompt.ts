@@ -1,7 +1,7 @@
 import { confirm, isCancel, select, text } from '@clack/prompts';
 import { CONTENT_CHANGED, recordAnswer } from '../../app/decisions/answer.ts';
+import { withdrawIfChanged } from '../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../app/decisions/present.ts';
-import { withdrawChanged } from '../../app/decisions/withdraw.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
@@ -24,7 +24,7 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
     return false;
   }
   const shown = await showOnTerminal(session, id, signal);
-  if (shown.changed) return withdrawChanged(app, id, shown.changed).then(() => true);
+  if (shown.changed) return withdrawIfChanged(app, id).then(() => true);
   const reply = await interruptibly(choose(shown, signal));
   if (!reply) {
     if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');

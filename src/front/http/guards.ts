@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import type { App } from '../../app/app.ts';
-import { lastGoodSettings } from '../../app/worker/settings.ts';
+import { lastValidSettings } from '../../app/settings.ts';
 import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
 import type { Env } from './site.ts';
@@ -30,7 +30,7 @@ export type PublicUrl = () => URL | undefined;
 
 /** A bad edit to the settings must not shut out whoever comes to see what is wrong, so the last good address holds. */
 export function watchPublicUrl(app: App): PublicUrl {
-  const settings = lastGoodSettings(app);
+  const settings = lastValidSettings(app);
   return () => {
     const { publicUrl } = settings();
     return publicUrl ? new URL(publicUrl) : undefined;

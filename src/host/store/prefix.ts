@@ -1,5 +1,8 @@
+import { isoTime } from '../../core/clock.ts';
 import { CountersignError } from '../../core/errors.ts';
+import { describeActor } from '../../core/journal/actor.ts';
 import { list } from '../../core/words.ts';
+import { findPruned } from './prune.ts';
 import type { Database } from './tables.ts';
 
 const KINDS = {
@@ -21,7 +24,7 @@ export async function resolveId<K extends IdKind>(
   const found: { kind: K; id: string }[] = [];
   for (const kind of text ? kinds : []) {
     const { table, mark } = KINDS[kind];
-    const prefix = text.startsWith(mark) || mark.startsWith(text) ? text : mark + text;
+    const prefix = withMark(text, mark);
     const rows = await db
       .selectFrom(table as 'runs')
       .select('id')
@@ -37,6 +40,18 @@ export async function resolveId<K extends IdKind>(
     const hint = `Type more of it. It could be ${list(found.map(({ id }) => id))}.`;
     throw new CountersignError('usage', `More than one id starts with "${typed}".`, { code: 'ambiguous_id', hint });
   }
+  const pruned = kinds.some((kind) => kind === 'run') && (await findPruned(db, withMark(text, KINDS.run.mark)));
+  if (pruned) {
+    const { run, at, actor } = pruned;
+    const hint = 'Its events and its evidence are only in a backup from before then.';
+    throw new CountersignError('not_found', `${run} was pruned by ${describeActor(actor)} at ${isoTime(at)}.`, {
+      hint,
+    });
+  }
   const hint = `List them with ${kinds.map((kind) => `"countersign ${KINDS[kind].listing}"`).join(' or ')}.`;
   throw new CountersignError('not_found', `No ${kinds.join(' or ')} has an id that starts with "${typed}".`, { hint });
+}
+
+function withMark(text: string, mark: string): string {
+  return text.startsWith(mark) || mark.startsWith(text) ? text : mark + text;
 }

@@ -1,5 +1,7 @@
+import { decodeEvent } from '../../core/journal/chain.ts';
+import type { Recorded } from '../../core/journal/events.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { clearDue } from './due.ts';
 import type { Database } from './tables.ts';
 
@@ -59,4 +61,18 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   await clearDue(db, 'review', run);
   await db.deleteFrom('streams').where('id', '=', stream).execute();
   await db.deleteFrom('runs').where('id', '=', run).execute();
+}
+
+/** The tombstone of the one pruned run whose id starts so. No index has them, so this reads the workflows' streams. */
+export async function findPruned(db: Database, prefix: string): Promise<Recorded<{ run: string }> | undefined> {
+  if (!/^r-[0-9a-z]+$/.test(prefix)) return undefined;
+  const [only, another] = await db
+    .selectFrom('events')
+    .select('body')
+    .where('stream', '>', workflowStream(''))
+    .where('body', 'like', `%"type":"workflow.run_pruned","run":"${prefix}%`)
+    .limit(2)
+    .execute();
+  const event = only && !another ? decodeEvent(only.body) : undefined;
+  return event?.type === 'workflow.run_pruned' ? event : undefined;
 }

@@ -1,5 +1,5 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { type Actor, ENGINE } from '../../core/journal/actor.ts';
+import type { Actor } from '../../core/journal/actor.ts';
 import {
   optionMeant,
   type Reply,
@@ -11,8 +11,8 @@ import {
 import type { Decision } from '../../core/journal/decision.ts';
 import { isPerson } from '../../core/journal/permissions.ts';
 import type { Runtime } from '../runtime.ts';
-import { firstChange } from './content.ts';
-import { expireIfOverdue, lockDecision, readDecision, recordOn } from './record.ts';
+import { changeSinceAsked } from './content.ts';
+import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
 
@@ -21,7 +21,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, a
   const { personChannels } = runtime.settings();
   const asked = await readDecision(runtime.store, id);
   const reply = { ...given, option: optionMeant(asked, given.option) };
-  const change = asked.status === 'open' ? await firstChange(runtime, asked.content ?? []) : undefined;
+  const change = await changeSinceAsked(runtime, asked);
 
   // A refusal is returned rather than thrown, so that the expiry or the withdrawal behind it is committed.
   const outcome = await runtime.store.write(async (tx) => {
@@ -30,8 +30,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, a
       whyClosed(decision) ?? whyNotAllowed(decision, actor, personChannels) ?? whyInvalid(decision, reply);
     if (refused) return refused;
     if (change) {
-      const reason = `${change} after the question was asked.`;
-      await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.withdrawn', decision: id, reason });
+      const reason = await withdrawChanged(runtime, tx, decision, change);
       return refusal(CONTENT_CHANGED, `${reason} ${id} is withdrawn, and this answer is not recorded.`);
     }
     const decided = {

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
-import { StepError } from '../../core/errors.ts';
+import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Content, Subject } from '../../core/journal/decision.ts';
+import type { Content, Decision, Subject } from '../../core/journal/decision.ts';
 import { STDOUT } from '../../core/journal/evidence.ts';
 import type { Masker } from '../../core/mask.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files.ts';
@@ -48,6 +48,20 @@ export async function capture(
     }
   }
   return content;
+}
+
+/** Says what differs from the content of an open decision. What cannot be read is refused, and not taken for a change. */
+export async function changeSinceAsked(
+  runtime: Runtime,
+  { id, run, status, content = [] }: Decision,
+): Promise<string | undefined> {
+  try {
+    return status === 'open' ? await firstChange(runtime, content) : undefined;
+  } catch (error) {
+    if (!(error instanceof StepError)) throw error;
+    const hint = `It stays open. Mend that and try again, or end the run with "countersign cancel ${run}".`;
+    throw refusal('content_unreadable', `What ${id} reviews cannot be read. ${error.message}`, hint);
+  }
 }
 
 /**

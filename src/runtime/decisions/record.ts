@@ -1,5 +1,5 @@
 import { CountersignError } from '../../core/errors.ts';
-import { type Actor, TIMER } from '../../core/journal/actor.ts';
+import { type Actor, ENGINE, TIMER } from '../../core/journal/actor.ts';
 import { type Decision, type DecisionEvent, evolveDecision } from '../../core/journal/decision.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { findDecision } from '../../host/store/decisions.ts';
@@ -39,6 +39,18 @@ export async function recordOn(
     await moveRun(runtime, tx, run, [recorded]);
   else await tx.append(run ? runStream(run) : workflowStream(decision.workflow), [recorded]);
   return evolveDecision(decision, recorded);
+}
+
+/** Withdraws an open decision whose content has changed, and gives the reason that it recorded. */
+export async function withdrawChanged(
+  runtime: Runtime,
+  tx: Writer,
+  decision: Decision,
+  change: string,
+): Promise<string> {
+  const reason = `${change} after the question was asked.`;
+  await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.withdrawn', decision: decision.id, reason });
+  return reason;
 }
 
 /** The only place where a default is applied. It goes by the clock, whoever's call brought us here. */

@@ -32,8 +32,8 @@ export function watchForCancel(
 }
 
 /**
- * Writes to a run that this process owns and has not begun. If it has passed to another, or someone has asked to
- * cancel it, that stands instead, and is given back. A run that ends here runs no `finally` step: it had no steps.
+ * Writes to a run that this process owns and is not yet driving. If it has passed to another, or someone has asked
+ * to cancel it, that stands instead, and is given back. A run that ends here runs no `finally` step.
  */
 export async function recordBeforeBeginning(
   runtime: Runtime,

@@ -52,6 +52,16 @@ export async function checkExpectations(
       return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
     });
   }
+  if (
+    Object.keys(step.sets).length > 0 &&
+    !isObject(
+      orElse(
+        () => evidence.json(attempt),
+        () => undefined,
+      ),
+    )
+  )
+    check('sets', () => '"sets" needs the text of the step to be a JSON object');
   for (const [name, { value }] of Object.entries(step.metrics)) {
     const fault = orElse(
       () => {

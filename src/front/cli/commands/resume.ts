@@ -1,4 +1,5 @@
 import { lookUp } from '../../../app/lists.ts';
+import { refuseUnlessResumable } from '../../../app/runs/refusals.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 
@@ -8,7 +9,9 @@ export const resume: Command<WaitOption> = {
   examples: ['resume r-7k3m'],
   options: addWaitOptions,
   async run(session, [typed = ''], { wait }) {
-    const { id } = await lookUp(await session.app(), typed, 'run');
+    const app = await session.app();
+    const { id } = await lookUp(app, typed, 'run');
+    await refuseUnlessResumable(app, id);
     return follow(session, id, { wait });
   },
 };

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { CONTENT_CHANGED, recordAnswer } from '../../../app/decisions/answer.ts';
+import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
-import { withdrawChanged } from '../../../app/decisions/withdraw.ts';
 import { inbox } from '../../../app/lists.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
@@ -34,7 +34,7 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
   const { app, host, canElicit, shown } = call;
   const question = await present(app, id);
   if (question.changed) {
-    await withdrawChanged(app, id, question.changed);
+    await withdrawIfChanged(app, id);
     return askAgain(call, question);
   }
   if (question.status !== 'open') return afterAnswer(call, id);

@@ -1,0 +1,29 @@
+import { refusal } from '../../core/errors.ts';
+import { isEnded } from '../../core/journal/run-events.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
+import { whyHeld } from '../../runtime/overlap.ts';
+import type { App } from '../app.ts';
+
+/** Says why a run was not carried on, if its schedule is the cause. */
+export async function refuseIfHeld({ store, owners }: App, id: string): Promise<void> {
+  const run = await readRun(store, (await readRun(store, id)).root);
+  const reason = await whyHeld(store, owners, run);
+  const hint = 'A scheduler takes it up when its turn comes. To wait for that here, resume it with --wait.';
+  if (reason) throw refusal('held', `${run.id} cannot go on yet: ${reason}.`, hint);
+}
+
+/** The steps of an upgrade, a review or a repair go on only under whatever judges them. */
+export async function refuseUnlessResumable({ store }: App, id: string): Promise<void> {
+  const run = await readRun(store, id);
+  if (!isEnded(run.status))
+    refuseSideRun(
+      run,
+      `It goes on with the next ${run.purpose} of ${run.workflow}. To end it: countersign cancel ${id}`,
+    );
+}
+
+export function refuseSideRun({ id, purpose }: RunSummary, hint: string): void {
+  if (purpose !== 'workflow')
+    throw refusal('side_run', `${id} is not a run of the workflow itself, but its ${purpose}.`, hint);
+}
