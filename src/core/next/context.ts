@@ -156,7 +156,7 @@ class ContextBuilder {
         index: () => BigInt(scope.index),
         item: () => data(scope.group?.own.items?.[scope.index]),
       });
-    return { steps: () => stepsOf(scopes), ...(loop && { items: () => scopes.map(pass) }) };
+    return { steps: () => stepsOf(scopes), ...(loop && { items: () => lazyList(scopes, pass) }) };
   }
 
   #fields(fields: Fields): Map<string, unknown> {
@@ -192,6 +192,16 @@ function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {
     run: () => run?.id,
     ...(result && { json: () => data(result.outputs), text: () => JSON.stringify(result.outputs) }),
   };
+}
+
+/** `items.map(convert)`, but only for those that are read: each pass of a later loop may want one. */
+function lazyList<T>(items: T[], convert: (item: T) => unknown): unknown[] {
+  return new Proxy(items, {
+    get: (target, key) =>
+      typeof key === 'string' && key !== 'length' && Object.hasOwn(target, key)
+        ? convert(target[Number(key)] as T)
+        : Reflect.get(target, key),
+  });
 }
 
 function data(value: Json | undefined): unknown {

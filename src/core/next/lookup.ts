@@ -19,7 +19,8 @@ export function visitNamed(state: RunState, scope: Scope, from: StepList, id: st
 
 /** The latest visit to a step inside some scopes, looking down through their groups. */
 export function visitWithin(scopes: Scope[], step: Step): Visit | undefined {
-  for (const scope of scopes.toReversed()) {
+  for (let index = scopes.length - 1; index >= 0; index--) {
+    const scope = scopes[index] as Scope;
     const visit = scope.visits.get(stepTowards(scope.list, step)?.id ?? '');
     const found = visit?.step === step ? visit : is(visit, 'group') ? visitWithin(visit.own.scopes, step) : undefined;
     if (found) return found;

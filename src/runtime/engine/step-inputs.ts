@@ -8,6 +8,9 @@ import { is, outputOf, type Visit } from '../../core/next/state.ts';
 import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
 import type { ActiveRun } from './active-run.ts';
 
+/** Every pass of one loop may refer to the whole of another. */
+const settledHashes = new WeakMap<Visit, string | null>();
+
 /** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
 export async function fingerprintInputs(
   run: ActiveRun,
@@ -23,11 +26,20 @@ export async function fingerprintInputs(
     .map(([name, hash]): InputFingerprint => ({ type: 'file', name, hash }));
 
   for (const source of sourcesOf(run.state, visit)) {
-    const outputs = (is(source, 'group') ? [...leavesOf(source)] : [source]).flatMap(outputHashes);
-    if (outputs.length > 0)
-      inputs.push({ type: 'step', name: source.step.address, hash: sha256(JSON.stringify(outputs)) });
+    const hash = hashOfOutputs(source);
+    if (hash) inputs.push({ type: 'step', name: source.step.address, hash });
   }
   return inputs;
+}
+
+/** Null if the visit has made none. */
+function hashOfOutputs(visit: Visit): string | null {
+  const known = settledHashes.get(visit);
+  if (known !== undefined) return known;
+  const outputs = (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(outputHashes);
+  const hash = outputs.length > 0 ? sha256(JSON.stringify(outputs)) : null;
+  if (visit.status === 'succeeded') settledHashes.set(visit, hash);
+  return hash;
 }
 
 function outputHashes(visit: Visit): unknown[] {
