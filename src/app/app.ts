@@ -25,6 +25,8 @@ export interface AppOptions {
   create?: boolean;
   environment?: Environment;
   clock?: Clock;
+  /** Its text may quote an agent, a script or a file's name. */
+  warn?: App['warn'];
 }
 
 export function findProject(cwd: string): Project {
@@ -32,17 +34,10 @@ export function findProject(cwd: string): Project {
 }
 
 /** Opens a project. With no scheduler alive, this is what settles overdue gates and reviews. */
-export async function openApp(
-  project: Project,
-  { create, environment = process.env, clock }: AppOptions = {},
-): Promise<App> {
+export async function openApp(project: Project, options: AppOptions = {}): Promise<App> {
+  const { create, environment = process.env } = options;
   const loaded = watchSettings(project);
-  const app = appOn(
-    project,
-    await openStore(project, loaded(), { create, environment }),
-    { environment, clock },
-    loaded,
-  );
+  const app = appOn(project, await openStore(project, loaded(), { create, environment }), options, loaded);
   await tick(app);
   await reviewRuns(app);
   return app;
@@ -51,7 +46,7 @@ export async function openApp(
 export function appOn(
   project: Project,
   store: Store,
-  { environment = process.env, clock }: AppOptions = {},
+  { environment = process.env, clock, warn = (text) => void process.stderr.write(`${text}\n`) }: AppOptions = {},
   loaded = watchSettings(project),
 ): App {
   const app: App = {
@@ -66,7 +61,7 @@ export function appOn(
       refuseProblems(problems);
       return settings;
     },
-    warn: (text) => void process.stderr.write(`${text}\n`),
+    warn,
     purpose: purposeFor,
     inspect: async (...attempt) => (await import('../features/pulse/inspect.ts')).inspect(...attempt),
     admit: (admission) => admit(app, admission),

@@ -4,7 +4,7 @@ import { type App, findProject, openApp } from '../../app/app.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Style, styleFor } from './render/style.ts';
-import { shellWord } from './render/text.ts';
+import { safe, shellWord } from './render/text.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
@@ -40,7 +40,7 @@ export class Session {
   }
 
   async app({ create = false } = {}): Promise<App> {
-    this.#app ??= await openApp(this.project, { create });
+    this.#app ??= await openApp(this.project, { create, warn: (text) => this.warn(safe(text)) });
     return this.#app;
   }
 

@@ -49,7 +49,11 @@ export async function resolveId<K extends IdKind>(
     });
   }
   const hint = `List them with ${kinds.map((kind) => `"countersign ${KINDS[kind].listing}"`).join(' or ')}.`;
-  throw new CountersignError('not_found', `No ${kinds.join(' or ')} has an id that starts with "${typed}".`, { hint });
+  throw new CountersignError(
+    'not_found',
+    `No ${kinds.join(', ').replace(/, (?=\w+$)/, ' or ')} has an id that starts with "${typed}".`,
+    { hint },
+  );
 }
 
 function withMark(text: string, mark: string): string {
