@@ -5,7 +5,7 @@ import base from './vitest.config.mjs';
 const STORE_PLAYS_NO_PART = [
   '{agents,cli,console,definition,docs,import,sandbox,workflows}/**',
   'checkpoints/{git-reviews,terminal}.*',
-  'http/{agents,console-files,description,evidence}.*',
+  'http/{agents,bad-input,console-files,description,evidence}.*',
   'mcp/{authorship,tools}.*',
   'notices/services.*',
   'pulse/profiles.*',

@@ -1,3 +1,4 @@
+import { FINDING_STATUSES } from '../core/journal/finding.ts';
 import { RUN_STATUSES } from '../core/journal/run-events.ts';
 import { countByStatus } from '../host/store/counts.ts';
 import type { App } from './app.ts';
@@ -8,8 +9,6 @@ export interface Measure {
   help: string;
   samples: [labels: Record<string, string>, value: number][];
 }
-
-const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', 'resolved'];
 
 /** The fleet in numbers. They are read from the store, so every server on it gives the same. */
 export async function measures(app: App): Promise<Measure[]> {
@@ -60,10 +59,7 @@ export async function measures(app: App): Promise<Measure[]> {
     {
       name: 'countersign_workflow_failing',
       help: 'Whether the latest of its recent runs to succeed, fail or be blocked did not succeed.',
-      samples: byWorkflow(({ recent }) => {
-        const verdict = recent.find((ending) => ['succeeded', 'failed', 'blocked'].includes(ending));
-        return verdict === undefined ? undefined : Number(verdict !== 'succeeded');
-      }),
+      samples: byWorkflow(({ failing }) => (failing === null ? undefined : Number(failing))),
     },
   ];
 }

@@ -2,6 +2,7 @@ import { CountersignError } from '../core/errors.ts';
 import type { Actor } from '../core/journal/actor.ts';
 import type { Decision } from '../core/journal/decision.ts';
 import type { RunStatus } from '../core/journal/run-events.ts';
+import { inOrderOfAsking } from '../host/store/decisions.ts';
 import { creationsOf, decisionsAfter, type Place, runsAfter } from '../host/store/pages.ts';
 import type { App } from './app.ts';
 import { type DecisionView, decisionView } from './views/decision-view.ts';
@@ -61,7 +62,7 @@ export async function decisionPage(app: App, request: PageRequest<Decision['stat
   const found = await Promise.all(statuses.map((status) => decisionsAfter(app.store.db, { ...filter, status }, order)));
   const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
   if (items.length === 0) await requireKnownWorkflow(app, workflow);
-  return { items: items.map(decisionView), next };
+  return { items: (order === 'asc' ? items.sort(inOrderOfAsking) : items).map(decisionView), next };
 }
 
 /** A page of a list that is read whole, and so has its order already. */

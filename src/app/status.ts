@@ -24,6 +24,8 @@ export interface WorkflowStatus {
   last_run: RunHeadline | null;
   /** The statuses of its latest runs, newest first. */
   recent: string[];
+  /** It has failed or been blocked since it last succeeded. Null if none of its latest runs did any of these. */
+  failing: boolean | null;
   open_decisions: number;
   pulse: PulseStatus;
   schedules: ScheduleView[];
@@ -53,12 +55,13 @@ export interface Status {
   paused: boolean;
   /** Each `serve` and `worker` that is alive. */
   workers: WorkerView[];
-  warnings: { code: 'no_scheduler' | 'notices_waiting'; message: string }[];
+  /** A `project_error` is in the settings, `.env` or the ladder, and stops more workflows than one. */
+  warnings: { code: 'project_error' | 'no_scheduler' | 'notices_waiting'; message: string }[];
 }
 
 /** The fleet at a glance. A broken workflow is counted, and hides nothing else. */
 export async function status(app: App): Promise<Status> {
-  const { project, store, owners } = app;
+  const { project, store } = app;
   const decisions = await inbox(app);
   const open = new Map<string, number>();
   for (const { workflow } of decisions) open.set(workflow, (open.get(workflow) ?? 0) + 1);
@@ -85,6 +88,7 @@ export async function status(app: App): Promise<Status> {
       errors: errors.length,
       last_run: last ? await runHeadline(app, last) : null,
       recent: statuses,
+      failing: isFailing(statuses),
       open_decisions: open.get(name) ?? 0,
       pulse: await pulseOf(name, statuses),
       schedules,
@@ -94,21 +98,39 @@ export async function status(app: App): Promise<Status> {
     });
   }
 
-  const workers = await liveWorkers(store.db, owners);
-  const warnings: Status['warnings'] = [];
-  if (workers.length === 0 && workflows.some(({ next_fire }) => next_fire))
-    warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
-  for (const { target, error } of await failingTargets(store.db))
-    warnings.push({ code: 'notices_waiting', message: `Notices are waiting for ${target}. ${error}` });
+  const workers = await workerViews(app);
+  const isUnserved = workers.length === 0 && workflows.some(({ next_fire }) => next_fire);
   return {
     project: project.root,
     workflows,
     decisions,
     active: await runHeadlines(app, unended.filter(isTop)),
     paused: pauses.some(({ stream }) => stream === PROJECT_STREAM),
-    workers: workers.map(({ owner, startedAt, ...rest }) => ({ id: owner, ...rest, started_at: isoTime(startedAt) })),
-    warnings,
+    workers,
+    warnings: await warningsOf(app, isUnserved),
   };
+}
+
+export async function workerViews({ store, owners }: App): Promise<WorkerView[]> {
+  const workers = await liveWorkers(store.db, owners);
+  return workers.map(({ owner, startedAt, ...rest }) => ({ id: owner, ...rest, started_at: isoTime(startedAt) }));
+}
+
+async function warningsOf({ project, store }: App, isUnserved: boolean): Promise<Status['warnings']> {
+  const catalogue = catalogueOf(project);
+  const warnings: Status['warnings'] = [];
+  for (const { file, line, column, message } of [...catalogue.sharedErrors(), ...(await catalogue.ladderErrors())])
+    warnings.push({ code: 'project_error', message: `${file}:${line}:${column} ${message}` });
+  if (isUnserved)
+    warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
+  for (const { target, error } of await failingTargets(store.db))
+    warnings.push({ code: 'notices_waiting', message: `Notices are waiting for ${target}. ${error}` });
+  return warnings;
+}
+
+function isFailing(recent: string[]): boolean | null {
+  const ending = recent.find((status) => ['succeeded', 'failed', 'blocked'].includes(status));
+  return ending === undefined ? null : ending !== 'succeeded';
 }
 
 function isTop({ parent }: RunSummary): boolean {

@@ -64,6 +64,9 @@ test('a trigger token follows the runs that it started, and no others', async ()
   expect(own.started_by).toMatchObject({ name: 'ci', channel: 'api' });
   expect((await server.get(`/api/runs/${own.id}`, { token })).status).toBe(200);
   expect(refusal(await server.get(`/api/runs/${run}`, { token }))).toEqual([403, 'scope']);
+  const keyed = { idempotency_key: 'daily' };
+  await server.post('/api/workflows/main/runs', keyed);
+  expect(refusal(await server.post('/api/workflows/main/runs', keyed, { token }))).toEqual([403, 'scope']);
 });
 
 test('a token stops working when it is revoked or expires, and its name is then free', async () => {

@@ -34,6 +34,31 @@ test('an upgrade is rehearsed, applied, and read back with its diff', async () =
   expect(refusal(await server.post('/api/workflows/mian/upgrade'))).toEqual([404, 'not_found']);
 });
 
+test('work that takes longer than its caller will wait gets 202, and goes on', async () => {
+  const p = owing('until [ -e "$STATE_DIR/go" ]; do sleep 0.05; done; rm old.txt');
+  const server = await serve(p);
+  const hurried = { headers: { Prefer: 'wait=0' } };
+
+  const { status, json } = await server.post('/api/upgrades', {}, hurried);
+  expect([status, json]).toEqual([202, { finished: false, workflows: [] }]);
+  p.write({ '.countersign/state/main/go': '' });
+
+  await until(async () => (await server.get('/api/upgrades')).json[0].status === 'current');
+  expect(p.exists('workflows/main/old.txt')).toBe(false);
+});
+
+test("an error in the project's own files is a warning of the fleet, and a workflow's leaves its text readable", async () => {
+  const p = owing('true');
+  const server = await serve(p);
+
+  p.write({ 'upgrades/1.0.1.yaml': 'from: [', 'workflows/main/workflow.yaml': 'steps: [' });
+
+  const warnings = [{ code: 'project_error', message: expect.stringMatching(/^upgrades\/1.0.1.yaml:1:/) }];
+  expect((await server.get('/api/status')).json.warnings).toEqual(warnings);
+  expect((await p.cli('status')).stdout).toContain('upgrades/1.0.1.yaml:1:');
+  expect((await server.get('/api/workflows/main')).json.source).toBe('steps: [');
+});
+
 test('a trigger over HTTP is blocked by a rung that fails, until a person says to run on the old contract', async () => {
   const p = owing('true');
   const server = await serve(p);

@@ -59,6 +59,22 @@ test('a bad request says what is wrong, and starts nothing', async () => {
   expect((await server.get('/api/runs')).json).toEqual([]);
 });
 
+test('a body is read as the Unicode that it is, or refused with the reason', async () => {
+  const server = await serve(workflow(TOPICAL));
+  const send = (text: string, encoding: BufferEncoding) => server.post(START, Buffer.from(text, encoding));
+  const json = '{"inputs": {"topic": "café"}}';
+
+  expect((await send(`\ufeff${json}`, 'utf8')).json.inputs.topic).toBe('café');
+  expect((await send(`\ufeff${json}`, 'utf16le')).json.inputs.topic).toBe('café');
+  expect(refusal(await send(json, 'latin1'))).toEqual([400, 'bad_encoding']);
+  expect((await send('{"hold": true,}', 'utf8')).json.error.message).toMatch(/not JSON.* position 14/);
+  const twoKeys = await server.post(START, { idempotency_key: 'a' }, { headers: { 'Idempotency-Key': 'b' } });
+  expect(refusal(twoKeys)).toEqual([400, 'bad_body']);
+  for (const flag of ['all', 'all=1', 'all=False'])
+    expect((await server.get(`/api/findings?${flag}`)).status).toBe(200);
+  expect((await server.get('/api/findings?all=maybe')).status).toBe(400);
+});
+
 test('an idempotency key starts one run, across a race between two servers and a kill', async () => {
   const p = workflow(TOPICAL);
   const [one, two] = [await serve(p), await serve(p)];

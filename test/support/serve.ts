@@ -5,7 +5,7 @@ import type { TestProject } from './project.ts';
 import { until } from './wait.ts';
 
 interface Options {
-  /** An object is sent as JSON. */
+  /** An object other than a Buffer is sent as JSON. */
   body?: object | string;
   headers?: Record<string, string>;
   /** The bearer token, if not that of the sign-in link. Null sends none. */
@@ -108,7 +108,7 @@ export class TestServer {
     return new Promise<IncomingMessage>((resolve, reject) =>
       httpRequest({ host: '127.0.0.1', port: this.port, method, path, headers: all, agent: false }, resolve)
         .on('error', reject)
-        .end(typeof body === 'object' ? JSON.stringify(body) : body),
+        .end(typeof body === 'object' && !Buffer.isBuffer(body) ? JSON.stringify(body) : body),
     );
   }
 }

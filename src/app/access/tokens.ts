@@ -98,11 +98,11 @@ export async function revokeLinks(app: App, by: Actor): Promise<void> {
 }
 
 /** The token behind a credential, whether or not it still holds. */
-export function recognise(app: App, form: 'token' | 'cookie', credential: string): Promise<Token | undefined> {
+export function tokenBehind(app: App, form: 'token' | 'cookie', credential: string): Promise<Token | undefined> {
   return findToken(app.store.db, form === 'token' ? 'hash' : 'cookieHash', sha256(credential));
 }
 
-export async function reread(app: App, token: Token): Promise<Token> {
+export async function currentToken(app: App, token: Token): Promise<Token> {
   return (await findToken(app.store.db, 'hash', token.hash)) ?? { ...token, revokedAt: app.clock.now() };
 }
 

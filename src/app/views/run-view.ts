@@ -1,5 +1,6 @@
 import { isoTime } from '../../core/clock.ts';
 import type { Actor } from '../../core/journal/actor.ts';
+import type { Recorded } from '../../core/journal/events.ts';
 import type { CheckResult, InputFingerprint } from '../../core/journal/evidence.ts';
 import type { OutcomeResult, RunStatus, StepStatus } from '../../core/journal/run-events.ts';
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/journal/run-history.ts';
@@ -7,6 +8,7 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { addUsage } from '../../core/journal/usage.ts';
 import type { JsonObject } from '../../core/json.ts';
+import { truncate } from '../../core/words.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import { liveWorkers } from '../../host/store/workers.ts';
@@ -18,6 +20,8 @@ import { type DecisionView, decisionView } from './decision-view.ts';
 import { type PulseView, pulseView } from './pulse-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 import type { UpgradeView } from './upgrade-view.ts';
+
+const ITEM_CHARACTERS = 80;
 
 export interface AttemptView extends TurnView {
   attempt: number;
@@ -44,6 +48,8 @@ export interface StepView
   extends Pick<AttemptView, 'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent'> {
   id: string;
   path: string;
+  /** In a `for_each` loop, the start of its item, as JSON. */
+  item: string | null;
   kind: VisitRecord['kind'];
   status: StepStatus | 'waiting' | 'interrupted';
   attempts: number;
@@ -144,6 +150,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     if (asking.has(path) || summary.status === 'waiting') return 'waiting';
     return headline.stalled ? (attempts.length > 0 ? 'interrupted' : 'waiting') : status;
   };
+  const itemAt = itemFinder(events);
   return {
     ...headline,
     purpose: summary.purpose,
@@ -153,7 +160,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     inputs: created.inputs,
     outputs: conclusion?.outputs ?? {},
     dir: evidence.path(summary.id),
-    steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit))),
+    steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit), itemAt(visit.path))),
     usage: usageView(usage),
     decisions: decisions.map(decisionView),
     turns: await attachedViews(
@@ -174,7 +181,17 @@ export async function rootView(app: App, id: string): Promise<RunView> {
   return runView(app, (await readRun(app.store, id)).root);
 }
 
-function stepView(app: App, visit: VisitRecord, status: StepView['status']): StepView {
+/** Gives the item of the nearest loop around a visit. */
+function itemFinder(events: Recorded[]): (path: string) => string | null {
+  const lists = new Map(events.flatMap((event) => (event.type === 'loop.listed' ? [[event.path, event.items]] : [])));
+  return (path) => {
+    const [, loop = '', index] = /^(.*)\[(\d+)\]\//.exec(path) ?? [];
+    const item = lists.get(loop)?.[Number(index)];
+    return item === undefined ? null : truncate(JSON.stringify(item), ITEM_CHARACTERS);
+  };
+}
+
+function stepView(app: App, visit: VisitRecord, status: StepView['status'], item: string | null): StepView {
   const { id, path, kind, error, child } = visit;
   const history = visit.attempts.map((attempt) => attemptView(app, attempt));
   const {
@@ -192,6 +209,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status']): Ste
   return {
     id,
     path,
+    item,
     kind,
     status,
     attempts: history.length,

@@ -3,6 +3,7 @@ import type { Input, Step, StepList } from '../../core/definition/workflow.ts';
 import type { Json } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
+import { readSource } from '../../host/project/source.ts';
 import { historyOf } from '../../host/store/history.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
@@ -23,6 +24,8 @@ export interface OutlineStep {
   address: string;
   kind: Step['kind'];
   description: string | null;
+  /** A script's command. */
+  command: string | null;
   loop: 'for_each' | 'while' | 'until' | null;
   steps: OutlineStep[];
 }
@@ -44,14 +47,15 @@ export interface WorkflowView extends DefinitionView {
   problems: Problem[];
 }
 
-/** A workflow as it is now. One that cannot be read has its problems, and nothing else. */
+/** A workflow as it is now. One that makes no sense has only its text and its problems. */
 export async function workflowView({ project }: App, name: string): Promise<WorkflowView> {
   requireWorkflow(project, name);
   const { loader, problems } = await validate(project, project.root, name);
   const definition = loader.definitions.get(name);
   if (definition) return { ...definitionView(definition), problems };
-  const blank = { description: null, contract: null, source: '', inputs: [], steps: [], finally: [], outcomes: [] };
-  return { name, file: project.shorten(project.workflowFile(name) ?? ''), ...blank, problems };
+  const read = readSource(project, project.workflowFile(name) ?? '');
+  const blank = { description: null, contract: null, inputs: [], steps: [], finally: [], outcomes: [] };
+  return { name, file: read.name, source: 'text' in read ? read.text : '', ...blank, problems };
 }
 
 /** The definition that a run keeps. */
@@ -86,6 +90,7 @@ function outline({ steps }: StepList): OutlineStep[] {
     address: step.address,
     kind: step.kind,
     description: step.description ?? null,
+    command: step.kind === 'run' ? step.command : null,
     loop: (step.kind === 'group' && step.loop?.type) || null,
     steps: step.kind === 'group' ? outline(step.body) : [],
   }));

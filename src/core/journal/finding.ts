@@ -23,7 +23,8 @@ export const MODULE_OF = {
 
 export type Rule = keyof typeof MODULE_OF;
 export type Severity = 'high' | 'low';
-export type FindingStatus = 'open' | 'acknowledged' | 'dismissed' | 'awaiting_run' | 'resolved';
+export const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', 'resolved'] as const;
+export type FindingStatus = (typeof FINDING_STATUSES)[number];
 
 /** A run's review does not raise these, and so cannot find them gone. */
 export const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);

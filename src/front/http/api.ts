@@ -16,12 +16,12 @@ export function mountApi(hono: Hono<Env>, site: Site): void {
   for (const path of new Set(ROUTES.map((route) => route.path))) {
     const Allow = ROUTES.flatMap((route) => (route.path === path ? route.method : [])).join(', ');
     hono.all(path, async (c) => {
-      await site.doorkeeper.admit(c);
+      await site.auth.authenticate(c);
       throw new HttpError(405, 'bad_method', `This route takes ${Allow}, not ${c.req.method}.`, { headers: { Allow } });
     });
   }
   hono.all('/api/*', async (c) => {
-    await site.doorkeeper.admit(c);
+    await site.auth.authenticate(c);
     const plain = ROUTES.flatMap(({ path }) => (path.includes(':') ? [] : path));
     const hint = `${suggest(c.req.path, [...new Set(plain)])} /api/openapi.json describes them all.`;
     throw new HttpError(404, 'no_route', `There is no route ${c.req.path}.`, { hint });
@@ -29,9 +29,9 @@ export function mountApi(hono: Hono<Env>, site: Site): void {
 }
 
 async function call(site: Site, route: Route, c: Context): Promise<Response> {
-  const { app, doorkeeper } = site;
-  const pass = await doorkeeper.admit(c);
-  const { name, scope } = pass.token;
+  const { app, auth } = site;
+  const credential = await auth.authenticate(c);
+  const { name, scope } = credential.token;
   if (!scopesOf(route).includes(scope)) {
     const hint = `It needs a token with the scope ${scopesOf(route).join(' or ')}.`;
     throw new HttpError(403, 'scope', `The token "${name}" has the scope ${scope}, which does not allow this.`, {
@@ -39,11 +39,13 @@ async function call(site: Site, route: Route, c: Context): Promise<Response> {
     });
   }
   const query = readQuery(c, route.query ?? NOTHING);
-  const holder: Actor = { kind: 'person', name, channel: pass.channel };
+  const holder: Actor = { kind: 'person', name, channel: credential.channel };
   const isRead = route.method === 'GET';
   const by = isRead ? holder : await remoteCaller(app, connectionOf(c), holder);
   const body = isRead ? {} : await readJson(c, route.body ?? NOTHING);
   const param = (key: string): string => c.req.param(key) ?? '';
-  const result = await route.handle({ c, site, app, pass, by, param, query, body } as Parameters<Route['handle']>[0]);
+  const result = await route.handle({ c, site, app, credential, by, param, query, body } as Parameters<
+    Route['handle']
+  >[0]);
   return result instanceof Response ? result : c.json(result as object);
 }

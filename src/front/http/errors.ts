@@ -45,6 +45,7 @@ const FORBIDDEN = new Set(['from_step', 'person_required', 'agent_required', 'ow
 const HINTS = new Map([
   ['not_presented', 'POST to its /present, show a person what that returns, and then answer.'],
   ['note_required', 'Add a "note" that says what should change.'],
+  ['not_ended', 'Wait for it to end, or cancel it.'],
   ['withdrawn', 'GET /api/decisions lists what is open.'],
 ]);
 

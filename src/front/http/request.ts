@@ -1,10 +1,15 @@
 import type * as z from 'zod/mini';
 import { complaintsOf } from '../../core/definition/shape.ts';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { messageOf } from '../../core/errors.ts';
+import { isObject, parseJson, tryParseJson, typeName } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { unicodeEncoding } from '../../core/text.ts';
 import { formatBytes } from '../../core/words.ts';
 import { HttpError } from './errors.ts';
 import type { Context } from './site.ts';
+
+const FLAGS = new Map(Object.entries({ '': true, true: true, 1: true, false: false, 0: false }));
+const JSON_HINT = 'Send an object, with its keys and text in double quotes, such as {"note": "Seen"}.';
 
 /** A query is all text, so each value is first read as the type that its schema wants. */
 export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
@@ -13,19 +18,28 @@ export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
     const { type } = (field?._zod.def.type === 'optional' ? field._zod.def.innerType : field)?._zod.def ?? {};
     const text = texts.at(-1) ?? '';
     if (type === 'array') return [name, texts.flatMap((list) => list.split(','))];
-    return [name, type === 'number' || type === 'boolean' ? (tryParseJson(text) ?? text) : text];
+    if (type === 'boolean') return [name, FLAGS.get(text.toLowerCase()) ?? text];
+    return [name, type === 'number' ? (tryParseJson(text) ?? text) : text];
   });
   return check('query', schema, Object.fromEntries(entries));
 }
 
 /** Whatever the Content-Type says, since `curl -d` says that it is a form. No body is an empty one. */
 export async function readJson(c: Context, schema: z.ZodMiniObject): Promise<unknown> {
-  const text = await readText(c);
-  const value = text.trim() ? tryParseJson(text) : {};
-  if (!isObject(value)) throw new HttpError(400, 'bad_json', 'The body is not a JSON object.');
+  const value = parseBody(await readText(c));
+  if (!isObject(value))
+    throw new HttpError(400, 'bad_json', `The body is ${typeName(value)}, not a JSON object.`, { hint: JSON_HINT });
   if (isDeeperThan(value, LIMITS.yamlDepth))
     throw new HttpError(400, 'bad_json', `The body is nested more than ${LIMITS.yamlDepth} deep.`);
   return check('body', schema, value);
+}
+
+function parseBody(text: string): unknown {
+  try {
+    return text.trim() ? parseJson(text) : {};
+  } catch (error) {
+    throw new HttpError(400, 'bad_json', `The body is not JSON: ${messageOf(error)}.`, { hint: JSON_HINT });
+  }
 }
 
 export async function readForm(c: Context): Promise<URLSearchParams> {
@@ -46,7 +60,13 @@ async function readText(c: Context): Promise<string> {
     refuseAbove(bytes);
     chunks.push(chunk);
   }
-  return Buffer.concat(chunks).toString();
+  const body = Buffer.concat(chunks);
+  try {
+    return new TextDecoder(unicodeEncoding(body), { fatal: true }).decode(body);
+  } catch {
+    // Reading it anyway would start a run on other text than was meant.
+    throw new HttpError(400, 'bad_encoding', 'The body is not UTF-8.', { hint: 'Save or send it as UTF-8.' });
+  }
 }
 
 function isDeeperThan(value: unknown, depth: number): boolean {

@@ -3,14 +3,14 @@ import type { App } from '../../app/app.ts';
 import type { Page } from '../../app/pages.ts';
 import type { Scope } from '../../core/journal/access.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import type { Pass } from './doorkeeper.ts';
+import type { Credential } from './authenticator.ts';
 import type { Context, Site } from './site.ts';
 
 export interface Call<Query = unknown, Body = unknown> {
   c: Context;
   site: Site;
   app: App;
-  pass: Pass;
+  credential: Credential;
   /** Who the record will name. */
   by: Actor;
   param(name: string): string;

@@ -13,7 +13,7 @@ import type { Env, Site } from './site.ts';
 
 /** Every handler but that of `/healthz` starts by checking a credential: a token, a cookie or a signed link. */
 export function router(site: Site): Hono<Env> {
-  const { app, log, doorkeeper, traffic } = site;
+  const { app, log, auth, traffic } = site;
   const hono = new Hono<Env>({ strict: false });
   hono.use(traffic.watch(log), defaultHeaders, checkAddress(site.publicUrl));
 
@@ -29,12 +29,12 @@ export function router(site: Site): Hono<Env> {
   hono.get('*', async (c) => {
     const token = c.req.query('token');
     if (token !== undefined) return signIn(site, c, token);
-    await doorkeeper.admit(c);
+    await auth.authenticate(c);
     return serveConsole(c);
   });
   hono.post('*', async (c) => signIn(site, c, (await readForm(c)).get('token') ?? ''));
   hono.notFound(async (c) => {
-    await doorkeeper.admit(c);
+    await auth.authenticate(c);
     throw new HttpError(405, 'bad_method', `This page takes no ${c.req.method}.`, { headers: { Allow: 'GET, POST' } });
   });
 
@@ -46,8 +46,8 @@ export function router(site: Site): Hono<Env> {
     for (const [name, value] of Object.entries(failure.headers)) c.header(name, value);
     const isForPerson = !path.startsWith('/api/') && c.req.header('Accept')?.includes('text/html');
     if (!isForPerson) return c.json({ error: failure.error });
-    const needsToken = /token|sign_in|too_many_failures/.test(failure.error.code) && !path.startsWith('/answer/');
-    return needsToken ? signInPage(c, failure) : failurePage(c, failure);
+    const needsToken = [401, 429].includes(failure.status) || failure.error.code === 'not_sign_in';
+    return needsToken && !path.startsWith('/answer/') ? signInPage(c, failure) : failurePage(c, failure);
   });
   return hono;
 }

@@ -104,6 +104,7 @@ export const runHeadline = named(
 const step = z.object({
   id: string,
   path: required(string, 'Names this visit, such as `each#1[3]/fetch#2`.'),
+  item: required(maybe, 'In a `for_each` loop, the start of its item, as JSON.'),
   kind: string,
   status: string,
   attempts: z.int(),
@@ -139,6 +140,7 @@ const outlineStep: z.ZodMiniType = named(
     address: string,
     kind: string,
     description: maybe,
+    command: maybe,
     loop: maybe,
     steps: z.array(z.lazy(() => outlineStep)),
   }),

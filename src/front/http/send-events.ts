@@ -10,7 +10,7 @@ const RECONNECT_MS = 1000;
 
 /** Server-sent events, for as long as the reader stays and its token holds. */
 export async function sendEvents(
-  { c, site, pass, query }: Call<{ after?: string | undefined }>,
+  { c, site, credential, query }: Call<{ after?: string | undefined }>,
   read: (cursor: string | undefined) => Promise<Batch>,
 ): Promise<Response> {
   // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
@@ -35,7 +35,7 @@ export async function sendEvents(
         await delay(FEED_POLL_MS);
         if (hasLeft()) return;
         batch = await read(cursor);
-        if ((isBeat || batch.events.length > 0) && !(await site.doorkeeper.stillHolds(pass))) return;
+        if ((isBeat || batch.events.length > 0) && !(await site.auth.stillHolds(credential))) return;
       }
     } catch (error) {
       if (!hasLeft()) logError(site.log, 'http.error', error, { path: c.req.path });

@@ -9,7 +9,7 @@ import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/w
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { LOOPBACK, localUrl, signInLink } from './address.ts';
-import { Doorkeeper } from './doorkeeper.ts';
+import { Authenticator } from './authenticator.ts';
 import { watchPublicUrl } from './guards.ts';
 import { router } from './router.ts';
 import type { Site } from './site.ts';
@@ -50,7 +50,7 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
     log,
     publicUrl: outside,
     feed: new Feed(app.store),
-    doorkeeper: new Doorkeeper(app, log, outside),
+    auth: new Authenticator(app, log, outside),
     traffic: new Traffic(),
     nudge: () => worker?.nudge(),
     draining: signal,
@@ -73,7 +73,7 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
   const address = await listen(server, port);
   try {
     const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);
-    site.doorkeeper.ownToken = id;
+    site.auth.ownToken = id;
     worker = await startWorker(app, options);
     log('info', 'http.listening', `Listening on ${address}.`, { address });
     return {

@@ -4,7 +4,7 @@ import type { App } from '../../app/app.ts';
 import type { Feed } from '../../app/live/feed.ts';
 import type { Log } from '../../core/log.ts';
 import type { Connection } from '../../host/process/socket-holder.ts';
-import type { Doorkeeper } from './doorkeeper.ts';
+import type { Authenticator } from './authenticator.ts';
 import type { PublicUrl } from './guards.ts';
 import type { Traffic } from './traffic.ts';
 
@@ -14,7 +14,7 @@ export interface Site {
   log: Log;
   publicUrl: PublicUrl;
   feed: Feed;
-  doorkeeper: Doorkeeper;
+  auth: Authenticator;
   traffic: Traffic;
   /** Tells the worker that a run can move. */
   nudge(): void;

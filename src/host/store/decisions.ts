@@ -58,7 +58,7 @@ export async function listDecisions(
 }
 
 /** Parallel branches ask in the same millisecond. An index would give those in the order of their random ids. */
-function inOrderOfAsking(a: Decision, b: Decision): number {
+export function inOrderOfAsking(a: Decision, b: Decision): number {
   const placeOf = ({ path }: Decision): string => path?.replace(/\d+/g, (digits) => digits.padStart(9, '0')) ?? '';
   const compare = (one: string, other: string): number => Number(one > other) - Number(one < other);
   return a.openedAt - b.openedAt || compare(placeOf(a), placeOf(b)) || compare(a.id, b.id);

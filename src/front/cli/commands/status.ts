@@ -10,6 +10,7 @@ import { pulseNotes, VERDICT_HEADINGS, verdictCells } from '../render/verdicts.t
 import type { Session } from '../session.ts';
 
 const WAY_OUT: Record<Status['warnings'][number]['code'], [string, string]> = {
+  project_error: ['See every problem', 'validate'],
   no_scheduler: ['Start one', 'serve'],
   notices_waiting: ['See them', 'notices'],
 };

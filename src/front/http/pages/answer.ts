@@ -13,7 +13,7 @@ import { failureOf, HttpError } from '../errors.ts';
 import { readForm } from '../request.ts';
 import { sendFile } from '../send-file.ts';
 import { type Context, connectionOf, type Env, type Site } from '../site.ts';
-import { decisionPage, type Visit } from './decision-page.ts';
+import { decisionPage, type Showing } from './decision-page.ts';
 import { page } from './page.ts';
 
 /** A link goes to a channel and not to a person, so this is all that the record can say. */
@@ -23,7 +23,7 @@ const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', chann
 export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
   const { app } = site;
   hono.get('/answer/:decision', async (c) => {
-    const id = await admit(site, c);
+    const id = await linkedDecision(site, c);
     const { item, file } = c.req.query();
     if (file === undefined) return show(site, c, id);
     if ((await readDecision(app.store, id)).status !== 'open')
@@ -32,7 +32,7 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
   });
 
   hono.post('/answer/:decision', async (c) => {
-    const id = await admit(site, c);
+    const id = await linkedDecision(site, c);
     const by = await remoteCaller(app, connectionOf(c), LINK_HOLDER);
     const form = await readForm(c);
     const option = form.get('option');
@@ -57,18 +57,18 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
 }
 
 /** The decision that the link is good for. */
-async function admit({ app, doorkeeper }: Site, c: Context): Promise<string> {
+async function linkedDecision({ app, auth }: Site, c: Context): Promise<string> {
   const id = c.req.param('decision') ?? '';
   const state = await checkLink(app, id, c.req.query('key') ?? '');
   if (state === 'good') return id;
   const hint = 'If the decision is still open, it is in the console and in "countersign inbox".';
   if (state === 'expired') throw new HttpError(410, 'link_expired', 'This link has expired.', { hint });
-  throw doorkeeper.fail('bad_link', 'This link is incomplete, or has been revoked.', hint);
+  throw auth.fail('bad_link', 'This link is incomplete, or has been revoked.', hint);
 }
 
-async function show({ app }: Site, c: Context, id: string, refused?: Visit['refused']): Promise<Response> {
+async function show({ app }: Site, c: Context, id: string, refused?: Showing['refused']): Promise<Response> {
   const barred = whyNotAllowed(await readDecision(app.store, id), LINK_HOLDER, app.settings().personChannels);
-  const visit: Visit = {
+  const showing: Showing = {
     decision: await present(app, id),
     now: app.clock.now(),
     key: c.req.query('key') ?? '',
@@ -76,5 +76,5 @@ async function show({ app }: Site, c: Context, id: string, refused?: Visit['refu
     barred: barred && [barred.message, barred.hint].filter(Boolean).join(' '),
     refused,
   };
-  return page(c, 'A decision', decisionPage(visit));
+  return page(c, 'A decision', decisionPage(showing));
 }

@@ -9,7 +9,7 @@ import type { Html } from './page.ts';
 /** A first line longer than this is no heading. */
 const HEADING_LENGTH = 160;
 
-export interface Visit {
+export interface Showing {
   decision: Presentation;
   now: number;
   /** The link's key, which the addresses of the files under review carry too. */
@@ -21,8 +21,8 @@ export interface Visit {
   refused: { why: string; note: string } | undefined;
 }
 
-export function decisionPage(visit: Visit): Html {
-  const { decision, key, refused } = visit;
+export function decisionPage(showing: Showing): Html {
+  const { decision, key, refused } = showing;
   const { id, workflow, step, item, run, status, asked_again, changed } = decision;
   const [first = '', ...more] = reveal(decision.message).trim().split('\n');
   const isShort = first.length <= HEADING_LENGTH;
@@ -37,7 +37,7 @@ export function decisionPage(visit: Visit): Html {
 </div>
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
 ${status === 'open' && asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
-${status !== 'open' ? verdict(visit) : changed ? askAgain(visit, changed) : [countdown(visit), content, form(visit)]}
+${status !== 'open' ? verdict(showing) : changed ? askAgain(showing, changed) : [countdown(showing), content, form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
@@ -49,7 +49,7 @@ function when(iso: string, now: number): Html {
   return html`<time datetime="${iso}">${relativeTime(iso, now)} (${iso.slice(0, 16).replace('T', ' ')} UTC)</time>`;
 }
 
-function countdown({ decision, now }: Visit): Html | false {
+function countdown({ decision, now }: Showing): Html | false {
   const { deadline, default: fallback } = decision;
   if (fallback === null) return false;
   const time = deadline ? when(deadline, now) : 'once its time is up';
@@ -57,7 +57,7 @@ function countdown({ decision, now }: Visit): Html | false {
 }
 
 /** No option is drawn as the one to press: it is the reader who decides. */
-function form({ decision: { options }, receipt, barred, refused }: Visit): Html {
+function form({ decision: { options }, receipt, barred, refused }: Showing): Html {
   if (barred) return html`<p class="notice">${barred}</p>`;
   const buttons = options.map(
     ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${reveal(label)}
@@ -71,7 +71,7 @@ function form({ decision: { options }, receipt, barred, refused }: Visit): Html 
 </form>`;
 }
 
-function askAgain({ receipt }: Visit, changed: string): Html {
+function askAgain({ receipt }: Showing, changed: string): Html {
   return html`<p class="notice">${reveal(changed)} after this was asked, so it takes no answer.</p>
 <form method="post">
   <input type="hidden" name="receipt" value="${receipt}">
@@ -79,7 +79,7 @@ function askAgain({ receipt }: Visit, changed: string): Html {
 </form>`;
 }
 
-function verdict({ decision, now }: Visit): Html {
+function verdict({ decision, now }: Showing): Html {
   const { option, note, decided_by, decided_at, withdrawn } = decision;
   if (!decided_by || !decided_at)
     return html`<p class="notice" role="status"><b>Withdrawn.</b> ${reveal(withdrawn ?? '')} If it is asked again, that has a link of its own.</p>`;

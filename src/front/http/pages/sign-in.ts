@@ -4,12 +4,16 @@ import type { Context, Site } from '../site.ts';
 import { page } from './page.ts';
 
 /** Trades a token, or a whole pasted link, for a cookie, and goes on to the same page without it in the address. */
-export async function signIn({ doorkeeper }: Site, c: Context, given: string): Promise<Response> {
-  await doorkeeper.signIn(c, /\bcs_\w+/.exec(given)?.[0] ?? given);
+export async function signIn({ auth }: Site, c: Context, given: string): Promise<Response> {
+  await auth.signIn(c, /\bcs_\w+/.exec(given)?.[0] ?? given);
+  return c.redirect(withoutToken(c), 303);
+}
+
+function withoutToken(c: Context): string {
   const url = new URL(c.req.url);
   url.searchParams.delete('token');
   // A path that starts with two slashes would name another site.
-  return c.redirect(url.pathname.replace(/^\/+/, '/') + url.search, 303);
+  return url.pathname.replace(/^\/+/, '/') + url.search;
 }
 
 export function signInPage(c: Context, { error }: Failure): Promise<Response> {
@@ -21,7 +25,7 @@ export function signInPage(c: Context, { error }: Failure): Promise<Response> {
   <p>Open the link that <code>countersign serve</code> printed, or paste it here.</p>
 </div>
 ${error.code !== 'no_token' && html`<p class="notice bad" role="alert">${error.message}</p>`}
-<form method="post" action="?" class="stack">
+<form method="post" action="${withoutToken(c)}" class="stack">
   <label class="label" for="token">Sign-in link</label>
   <input id="token" name="token" type="password" autocomplete="off" required>
   <button class="only">Sign in</button>

@@ -3,6 +3,7 @@ import { lookUp } from '../../../app/lists.ts';
 import { pageOf } from '../../../app/pages.ts';
 import { acknowledge, dismiss, finding, findings } from '../../../app/pulse/findings.ts';
 import { flag, optional } from '../../../core/definition/fields.ts';
+import { FINDING_STATUSES } from '../../../core/journal/finding.ts';
 import { type Call, paged, route } from '../route.ts';
 import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../schemas.ts';
 
@@ -16,7 +17,7 @@ const view = named(
     rule: string,
     subject: string,
     severity: z.enum(['high', 'low']),
-    status: z.enum(['open', 'acknowledged', 'dismissed', 'awaiting_run', 'resolved']),
+    status: z.enum(FINDING_STATUSES),
     message: string,
     advice: string,
     before: maybe,

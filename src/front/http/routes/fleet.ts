@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import { notices } from '../../../app/notices/notices.ts';
 import { pageOf } from '../../../app/pages.ts';
 import { validateWithLadder } from '../../../app/project/validate.ts';
-import { status } from '../../../app/status.ts';
+import { status, workerViews } from '../../../app/status.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
 import { required } from '../../../core/definition/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
@@ -29,6 +29,7 @@ const workflowStatus = named(
     errors: required(z.int(), 'How many errors its file has.'),
     last_run: z.nullable(runHeadline),
     recent: required(z.array(string), 'The statuses of its latest runs, newest first.'),
+    failing: required(z.nullable(z.boolean()), 'It has failed or been blocked since it last succeeded.'),
     open_decisions: z.int(),
     paused: z.boolean(),
     next_fire: maybeTime,
@@ -88,7 +89,7 @@ export const FLEET_ROUTES = [
     path: '/api/workers',
     summary: 'Each "serve" and "worker" that is alive on this store',
     returns: z.array(worker),
-    handle: async ({ app }) => (await status(app)).workers,
+    handle: ({ app }) => workerViews(app),
   }),
   route({
     id: 'listNoticeTargets',

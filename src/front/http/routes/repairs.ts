@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { repair, repairsOf, rollBackRepair } from '../../../app/repair/repair.ts';
 import { optional, required, text } from '../../../core/definition/fields.ts';
-import { outlast } from '../outlast.ts';
+import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { route } from '../route.ts';
 import { maybe, named, note, string, time } from '../schemas.ts';
 import { findingOf } from './findings.ts';
@@ -40,12 +40,13 @@ export const REPAIR_ROUTES = [
     path: '/api/findings/:finding/repairs',
     summary: 'Have an agent mend the script in a copy, and ask a person to approve the change',
     body: z.strictObject({ agent: optional(text, 'Which agent takes the turn.'), note }),
+    headers: PREFER_HEADER,
     returns: latest,
     statuses,
     async handle(call) {
       const { app, by, body } = call;
       const request = { finding: await findingOf(call), agent: body.agent, note: body.note ?? undefined };
-      return { repair: (await outlast(call, (signal) => repair(app, { ...request, signal }, by))) ?? null };
+      return { repair: (await finishOrAccept(call, (signal) => repair(app, { ...request, signal }, by))) ?? null };
     },
   }),
   route({
@@ -53,11 +54,14 @@ export const REPAIR_ROUTES = [
     method: 'POST',
     path: '/api/findings/:finding/roll-back',
     summary: "Undo a finding's latest repair",
+    headers: PREFER_HEADER,
     returns: latest,
     statuses,
     async handle(call) {
       const finding = await findingOf(call);
-      return { repair: (await outlast(call, (signal) => rollBackRepair(call.app, finding, call.by, signal))) ?? null };
+      return {
+        repair: (await finishOrAccept(call, (signal) => rollBackRepair(call.app, finding, call.by, signal))) ?? null,
+      };
     },
   }),
 ];

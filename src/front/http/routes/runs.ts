@@ -9,7 +9,7 @@ import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
 import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
-import { outlast } from '../outlast.ts';
+import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { type Call, paged, type Route, route } from '../route.ts';
 import {
   actor,
@@ -49,11 +49,23 @@ async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: 
   const { c, site, app, by, body } = call;
   const { inputs = {}, hold = false } = body;
   const key = c.req.header('Idempotency-Key') || body.idempotency_key;
+  if (body.idempotency_key && body.idempotency_key !== key)
+    throw new HttpError(400, 'bad_body', 'The Idempotency-Key header and "idempotency_key" differ.', {
+      hint: 'Give one of them.',
+    });
   const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key }, by);
-  const view = await runView(app, id).finally(site.nudge);
+  // A key may be another caller's, and so may its run.
+  const view = await readableRun(call, id).finally(site.nudge);
   c.status(isNew ? 201 : 200);
   c.header('Location', `/api/runs/${id}`);
   return view;
+}
+
+async function readableRun({ app, credential: { token, channel } }: Call, id: string): Promise<RunView> {
+  const view = await runView(app, id);
+  const isOwn = view.started_by.name === token.name && view.started_by.channel === channel;
+  if (token.scope !== 'trigger' || isOwn) return view;
+  throw new HttpError(403, 'scope', `The token "${token.name}" may read only the runs that it started.`);
 }
 
 export async function runOf({ app, param }: Call): Promise<string> {
@@ -105,13 +117,9 @@ export const RUN_ROUTES = [
     scopes: ['read', 'trigger'],
     returns: run,
     async handle(call) {
-      const { app, pass, param } = call;
-      const isLimited = pass.token.scope === 'trigger';
-      // Prefixes would let it list the ids of other runs.
-      const view = await runView(app, isLimited ? param('run') : await runOf(call));
-      const { name, channel } = view.started_by;
-      if (!isLimited || (name === pass.token.name && channel === pass.channel)) return view;
-      throw new HttpError(403, 'scope', `The token "${pass.token.name}" may read only the runs that it started.`);
+      // Prefixes would let a trigger token list the ids of other runs.
+      const id = call.credential.token.scope === 'trigger' ? call.param('run') : await runOf(call);
+      return readableRun(call, id);
     },
   }),
   route({
@@ -127,13 +135,14 @@ export const RUN_ROUTES = [
     method: 'POST',
     path: '/api/runs/:run/cancel',
     summary: 'Stop a run and its processes; its finally steps still run',
+    headers: PREFER_HEADER,
     returns: run,
     statuses: { 200: 'It has ended', 202: 'It has been asked to end, and has not yet' },
     async handle(call) {
       const { c, app, by } = call;
       const id = await runOf(call);
       // Not left to the worker, since a run that is to end should not have to queue for a place.
-      await outlast(call, (signal) => cancelRun(app, id, by, { signal }));
+      await finishOrAccept(call, (signal) => cancelRun(app, id, by, { signal }));
       const view = await runView(app, id);
       c.status(view.finished_at ? 200 : 202);
       return view;

@@ -21,7 +21,7 @@ export const SESSION_ROUTES = [
       version: string,
       now: required(time, "The server's time, which is the one that a countdown goes by."),
     }),
-    handle: async ({ app, pass: { token, channel } }) => ({
+    handle: async ({ app, credential: { token, channel } }) => ({
       name: token.name,
       scope: token.scope,
       channel,
@@ -38,7 +38,7 @@ export const SESSION_ROUTES = [
     scopes: ['read'],
     returns: z.object({}),
     async handle({ c, site }) {
-      site.doorkeeper.signOut(c);
+      site.auth.signOut(c);
       return {};
     },
   }),

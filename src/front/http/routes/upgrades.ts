@@ -5,7 +5,7 @@ import { upgrade } from '../../../app/upgrades/upgrade.ts';
 import { upgradeAttempt, upgrades } from '../../../app/upgrades/upgrades.ts';
 import { type ClimbView, rungView } from '../../../app/views/upgrade-view.ts';
 import { flag, optional, required } from '../../../core/definition/fields.ts';
-import { outlast } from '../outlast.ts';
+import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { type Route, route } from '../route.ts';
 import { maybe, named, string, time, workflowFilter } from '../schemas.ts';
 
@@ -76,6 +76,7 @@ function upgradeRoute(of: 'Fleet' | 'Workflow'): Route {
       dry_run: optional(flag, 'Try the rungs on a copy. The reply then waits for the diff, however long that takes.'),
       retry: optional(flag, 'Try again a rung that was declined, or that an answer says to leave.'),
     }),
+    headers: PREFER_HEADER,
     returns: climbs,
     statuses: { 200: 'It has finished', 202: 'It goes on. These are the workflows that are done so far' },
     async handle(call) {
@@ -84,7 +85,7 @@ function upgradeRoute(of: 'Fleet' | 'Workflow'): Route {
       const request = { workflow: of === 'Fleet' ? undefined : param('name'), dryRun: body.dry_run, retry: body.retry };
       const climb = (signal: AbortSignal): Promise<ClimbView[]> =>
         upgrade(app, { ...request, signal, onDone: (view) => workflows.push(view) }, by);
-      const all = await outlast(call, climb, { wait: body.dry_run });
+      const all = await finishOrAccept(call, climb, { wait: body.dry_run });
       return { finished: all !== undefined, workflows };
     },
   });

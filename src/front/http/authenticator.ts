@@ -1,5 +1,5 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import { cookieFor, recognise, reread } from '../../app/access/tokens.ts';
+import { cookieFor, currentToken, tokenBehind } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type Token, tokenStatus } from '../../core/journal/access.ts';
@@ -16,13 +16,13 @@ const COOKIE_SECONDS = 400 * 24 * 3600;
 const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="countersign"' };
 
 /** Whose credential a request carries. The channel is how it was carried, and nothing that the request can say. */
-export interface Pass {
+export interface Credential {
   token: Token;
   channel: 'web' | 'api';
 }
 
 /** Checks credentials, against the store each time, so that a revocation holds at once on every server. */
-export class Doorkeeper {
+export class Authenticator {
   /** The token in this server's own sign-in link, which does not expire while the server lives. */
   ownToken: string | undefined;
   readonly #app: App;
@@ -39,27 +39,27 @@ export class Doorkeeper {
     this.#cookie = `countersign_${sha256(app.project.root).slice(0, 8)}`;
   }
 
-  async admit(c: Context): Promise<Pass> {
+  async authenticate(c: Context): Promise<Credential> {
     const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
-    if (bearer) return { token: this.#require(await recognise(this.#app, 'token', bearer)), channel: 'api' };
+    if (bearer) return { token: this.#require(await tokenBehind(this.#app, 'token', bearer)), channel: 'api' };
     const cookie = getCookie(c, this.#cookie);
     if (!cookie) {
       const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
       throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
     }
-    const token = await recognise(this.#app, 'cookie', cookie);
+    const token = await tokenBehind(this.#app, 'cookie', cookie);
     if (!token || this.#statusOf(token) !== 'active') this.signOut(c);
     return { token: this.#require(token), channel: 'web' };
   }
 
-  /** For a reply that goes on long after its caller was admitted. */
-  async stillHolds({ token }: Pass): Promise<boolean> {
-    return this.#statusOf(await reread(this.#app, token)) === 'active';
+  /** For a reply that goes on long after its caller was authenticated. */
+  async stillHolds({ token }: Credential): Promise<boolean> {
+    return this.#statusOf(await currentToken(this.#app, token)) === 'active';
   }
 
   /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */
   async signIn(c: Context, secret: string): Promise<void> {
-    const { name, cookieHash } = this.#require(await recognise(this.#app, 'token', secret));
+    const { name, cookieHash } = this.#require(await tokenBehind(this.#app, 'token', secret));
     if (cookieHash === null) {
       const hint = 'Make a link for a browser with "countersign token create NAME --sign-in".';
       throw new HttpError(403, 'not_sign_in', `The token "${name}" is for the API alone.`, { hint });
