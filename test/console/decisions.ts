@@ -3,6 +3,7 @@ import { atGate, GATED, HOLD, letGo } from '../http/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
+import { scriptAgent } from '../upgrades/support.ts';
 import { follow, open, PHONE, press, see, untilLive, untilStatus } from './support.ts';
 
 const REVIEWS_A_FILE = { steps: [{ ...GATED.steps[0], reviews: [{ file: 'letter.md' }] }, mark('send')] };
@@ -42,6 +43,20 @@ describe('a decision', () => {
     await see(page, /decided by .* \(person, web\)/);
     expect((await server.get(path)).json).toMatchObject({ option: 'approve', note: 'Looks right.' });
     expect(p.marks()).toEqual(['send']);
+  });
+
+  test("that is a (scripted) agent's question is answered in words, with nothing to choose", async () => {
+    const ask = `call create_human_input_request '{"question": "Which supplier?"}'`;
+    const server = await serve(scriptAgent(workflow({ steps: [{ id: 'buy', prompt: 'Buy milk.' }] }), ask));
+    await server.run();
+    const page = await open(server);
+
+    await follow(page, 'Which supplier?');
+    await page.getByLabel('Reply').fill('The dairy.');
+    await press(page, 'Answer');
+
+    await see(page, 'was chosen by');
+    expect((await server.get('/api/decisions?status=decided')).json).toMatchObject([{ note: 'The dairy.' }]);
   });
 
   test('that another has answered refuses a stale answer, says who, and keeps the note', async () => {

@@ -21,6 +21,7 @@ describe('the fleet', () => {
     await see(page, '1,000 workflows');
     expect(await names()).toHaveLength(50);
     await press(page, 'Show more (950 left)');
+    await see(page, '1 workflow is failing');
     await see(page, 'job-0099');
 
     await page.getByRole('searchbox').pressSequentially('& 100% BREAD');
@@ -102,5 +103,18 @@ describe('the fleet', () => {
     expect(await page.locator('.checks').innerText()).toMatch(/Failed\s+absent: feet\.txt/);
     expect(await page.locator('.diff-added').innerText()).toContain('+Now in metres');
     expect(p.exists('workflows/odd/units.txt')).toBe(false);
+  });
+
+  test('says where its ladder is broken, and keeps the runs of a workflow that is gone', async () => {
+    const p = project({ 'countersign.yaml': {}, 'loose.yaml': { steps: [{ id: 'end', stop: 'succeeded' }] } });
+    const { id } = await p.json('run', './loose.yaml');
+    const page = await open(await serve(p.write({ 'upgrades/2.0.0.yaml': 'from: [' })));
+
+    await see(page, 'upgrades/2.0.0.yaml:1:');
+    expect(await page.getByText('Nothing needs you').count()).toBe(0);
+    await visit(page, '/upgrades');
+    await see(page, 'upgrades/2.0.0.yaml:1:');
+    await visit(page, '/workflows/loose');
+    await see(page, id);
   });
 });

@@ -52,6 +52,8 @@ describe('a run', () => {
 
     await page.getByRole('heading', { name: 'each[70]/work' }).waitFor();
     await printed('2');
+    await see(page, work.run);
+    await see(page, '[70] 70');
     await see(page, 'Show more (40 left)');
     expect(await page.locator('.outline-line').last().innerText()).toMatch(/Not reached\s+after/);
 

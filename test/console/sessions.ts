@@ -10,12 +10,12 @@ describe('a session', () => {
     const server = await serve(workflow(GATED));
     const page = await newTab(server);
 
-    await page.goto('/workflows/main');
+    await page.goto('/workflows/main?tab=history');
     await page.getByLabel('Sign-in link').fill(server.url);
     await press(page, 'Sign in');
     await see(page, 'Nothing has run yet');
 
-    expect(page.url()).toBe(`${server.origin}/workflows/main`);
+    expect(page.url()).toBe(`${server.origin}/workflows/main?tab=history`);
     expect(await page.context().cookies()).toMatchObject([{ httpOnly: true, sameSite: 'Lax' }]);
     expect(await page.evaluate(() => document.cookie + JSON.stringify(localStorage))).not.toMatch(/cs_|countersign_/);
 

@@ -58,6 +58,7 @@ describe('untrusted', () => {
       'b.json': '{"to": "one", "to": "another", "id": 12345678901234567890}',
       'c.md': `${'> '.repeat(5000)}deep`,
       'd.csv': '\ufeffname,note\r\nsoup,"two\r\nlines"\r\n',
+      'e.csv': 'dish;price\nstew;1,50\n',
     });
     const page = await open(server, `/decisions/${decision}`);
 
@@ -66,6 +67,7 @@ describe('untrusted', () => {
     await see(page, /"one",\s+"to": "another",\s+"id": 12345678901234567890/);
     await page.getByRole('columnheader', { name: 'name', exact: true }).waitFor();
     await page.getByRole('cell', { name: 'two lines' }).waitFor();
+    await page.getByRole('cell', { name: '1,50', exact: true }).waitFor();
     expect(await page.locator('main img').count()).toBe(0);
   });
 

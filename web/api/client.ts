@@ -1,12 +1,19 @@
+import type { Problem } from './types.ts';
+
+/** Slow work goes on after this, and the page follows it, so a dialog need not stay open. */
+const WAIT_SECONDS = 3;
+
 export class ApiError extends Error {
   /** Zero if the server could not be reached. */
   readonly status: number;
   readonly hint: string | null;
+  readonly problems: Problem[];
 
-  constructor(status: number, message: string, hint: string | null = null) {
+  constructor(status: number, message: string, hint: string | null = null, problems: Problem[] = []) {
     super(message);
     this.status = status;
     this.hint = hint;
+    this.problems = problems;
   }
 }
 
@@ -36,7 +43,8 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   // Without a cookie, the server answers this same address with its sign-in page.
   if (response.status === 401) location.reload();
   const { error } = await response.json().catch(() => ({}));
-  throw new ApiError(response.status, error?.message ?? `The server answered ${response.status}.`, error?.hint);
+  const { message = `The server answered ${response.status}.`, hint, problems } = error ?? {};
+  throw new ApiError(response.status, message, hint, problems);
 }
 
 export async function get<T>(url: string): Promise<T> {
@@ -44,7 +52,7 @@ export async function get<T>(url: string): Promise<T> {
 }
 
 export async function post<T>(url: string, body: object = {}): Promise<T> {
-  const headers = { 'Content-Type': 'application/json' };
+  const headers = { 'Content-Type': 'application/json', Prefer: `wait=${WAIT_SECONDS}` };
   return (await request(url, { method: 'POST', headers, body: JSON.stringify(body) })).json();
 }
 

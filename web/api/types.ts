@@ -15,6 +15,7 @@ export type { RepairView } from '../../src/app/views/repair-view.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
 export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/app/views/upgrade-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
+export type { Problem } from '../../src/core/definition/problem.ts';
 export type { DecisionView };
 
 export interface ShownDecision extends Presentation {

@@ -48,7 +48,8 @@ export function plotOptions(
         ...axis,
         size: (_, labels) => 20 + 6.5 * Math.max(3, ...(labels ?? []).map(({ length }) => length)),
         grid: { stroke: () => colour('line'), width: 1 },
-        values: (_, values) => values.map(format),
+        // Steps finer than the format would all read the same.
+        values: (_, values) => values.map(format).map((label, index, all) => (label === all[index - 1] ? '' : label)),
       },
     ],
     series: [

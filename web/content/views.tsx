@@ -4,12 +4,9 @@ import { Diff } from './diff.tsx';
 import { Grid } from './grid.tsx';
 import { Json } from './json.tsx';
 import { recordsOf } from './json-text.ts';
-import { Markdown } from './markdown.tsx';
+import { LONGEST_MARKDOWN, Markdown } from './markdown.tsx';
 import type { ImageFinder } from './markdown-tokens.tsx';
 import { PlainText } from './plain-text.tsx';
-
-/** Longer Markdown could be one block of more elements than a tab can hold. */
-const LONGEST_MARKDOWN = 256 * 1024;
 
 export function isImage(name: string): boolean {
   return /\.(png|jpe?g|gif|webp|avif|svg)$/i.test(name);

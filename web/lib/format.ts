@@ -30,9 +30,13 @@ export function describeUsage({ input_tokens, output_tokens, cost_usd }: NonNull
   return cost_usd === null ? tokens : `${formatCost(cost_usd)}, ${tokens}`;
 }
 
+export function capitalise(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** `awaiting_run` reads as `Awaiting run`. */
 export function sentence(word: string): string {
-  return word.charAt(0).toUpperCase() + word.slice(1).replace(/[_-]/g, ' ');
+  return capitalise(word.replace(/[_-]/g, ' '));
 }
 
 export function firstLine(text: string): string {

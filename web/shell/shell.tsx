@@ -19,8 +19,13 @@ export function Shell(): ReactNode {
     last.current = place;
     // As after a full load, the keyboard and a screen reader start again from the new page.
     main.current?.focus({ preventScroll: true });
-    scrollTo(0, 0);
   }, [place]);
+  useEffect(() => {
+    // The router announces a link that was followed. Back and Forward are left to the browser, which keeps the place.
+    const toTop = (): void => scrollTo(0, 0);
+    addEventListener('pushState', toTop);
+    return () => removeEventListener('pushState', toTop);
+  }, []);
   return (
     <div className="shell">
       <a className="skip" href="#main">

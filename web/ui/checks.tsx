@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { reveal } from '../lib/core.ts';
+import { LinkedText } from './linked-text.tsx';
 import { Mark } from './mark.tsx';
 
 interface Check {
@@ -21,7 +22,11 @@ export function Checks({ checks }: { checks: Check[] }): ReactNode {
           />
           <div className="lines written">
             {reveal(check)}
-            {detail && <small>{reveal(detail)}</small>}
+            {detail && (
+              <small>
+                <LinkedText text={detail} />
+              </small>
+            )}
           </div>
         </li>
       ))}

@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { Icon } from './icon.tsx';
 import { Refusal } from './refusal.tsx';
 
 interface Props {
@@ -38,6 +39,7 @@ export function Dialog({ title, verb, isDangerous, action, onSubmit, onClose, ch
             className={`button ${isDangerous ? 'danger' : 'primary'}`}
             aria-disabled={action.isPending}
           >
+            {action.isPending && <Icon name="running" />}
             {verb}
           </button>
         </div>

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { ApiError } from '../api/client.ts';
 import { Empty } from './empty.tsx';
+import { Problems } from './problems.tsx';
 import { Skeleton } from './skeleton.tsx';
 
 interface Props<T> {
@@ -12,7 +13,8 @@ interface Props<T> {
 export function Loaded<T>({ query: { data, error, refetch }, children }: Props<T>): ReactNode {
   if (data !== undefined) return children(data);
   if (!error) return <Skeleton />;
-  const { status = 0, hint = null } = error instanceof ApiError ? error : {};
+  const { status = 0, hint = null, problems = [] } = error instanceof ApiError ? error : {};
+  if (problems.length > 0) return <Problems problems={problems} />;
   return (
     <div role="alert">
       <Empty icon={status === 404 ? 'search' : 'warning'} title={error.message}>

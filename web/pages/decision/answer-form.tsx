@@ -3,7 +3,8 @@ import { path } from '../../api/client.ts';
 import { useMayAct, useSession } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
-import { sentence } from '../../lib/format.ts';
+import { reveal } from '../../lib/core.ts';
+import { capitalise } from '../../lib/format.ts';
 import { Card } from '../../ui/card.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Refusal } from '../../ui/refusal.tsx';
@@ -17,7 +18,9 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
   const answer = useAction(path`/api/decisions/${id}/answer`);
   const mayAct = useMayAct();
   const name = useSession().data?.name;
-  const chosen = optionOf(decision, choice);
+  // A question that can only be answered in words leaves nothing to choose.
+  const inWords = options.length === 1 && options[0]?.note_required ? options[0] : undefined;
+  const chosen = inWords ?? optionOf(decision, choice);
 
   if (status !== 'open' || changed) {
     if (answer.isSuccess || answer.isPending || !(choice || note)) return null;
@@ -34,32 +37,38 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
         className="padded stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!answer.isPending) answer.mutate({ option: choice, note: note.trim() || undefined });
+          if (!answer.isPending) answer.mutate({ option: chosen?.id, note: note.trim() || undefined });
         }}
       >
-        <fieldset className="options" disabled={!mayAct}>
-          <legend className="unseen">Options</legend>
-          {options.map((option) => (
-            <label key={option.id} className="option">
-              <input
-                type="radio"
-                name="option"
-                required
-                checked={option === chosen}
-                onChange={() => setChoice(option.id)}
-              />
-              <span className="lines">
-                <strong>{option.label}</strong>
-                <small>{sentence(option.effect)}</small>
-              </span>
-            </label>
-          ))}
-        </fieldset>
+        {!inWords && (
+          <fieldset className="options" disabled={!mayAct}>
+            <legend className="unseen">Options</legend>
+            {options.map((option) => (
+              <label key={option.id} className="option">
+                <input
+                  type="radio"
+                  name="option"
+                  required
+                  checked={option === chosen}
+                  onChange={() => setChoice(option.id)}
+                />
+                <span className="lines">
+                  <strong>{reveal(option.label)}</strong>
+                  <small>
+                    {capitalise(option.effect)}
+                    {option.note_required && '; needs a note'}
+                  </small>
+                </span>
+              </label>
+            ))}
+          </fieldset>
+        )}
         {mayAct && (
           <>
             <label className="field">
               <span>
-                Note <small>{chosen?.note_required ? 'required' : 'optional'}</small>
+                {inWords ? 'Reply' : 'Note'}{' '}
+                <small>{inWords?.effect ?? (chosen?.note_required ? 'required' : 'optional')}</small>
               </span>
               <textarea
                 rows={3}
@@ -70,7 +79,7 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
             </label>
             <Refusal error={answer.error} />
             <button type="submit" className="button primary large" aria-disabled={answer.isPending}>
-              {chosen ? `Answer: ${chosen.label}` : 'Answer'}
+              {chosen && !inWords ? `Answer: ${reveal(chosen.label)}` : 'Answer'}
             </button>
           </>
         )}

@@ -3,6 +3,7 @@ import { usePresented } from '../../api/queries.ts';
 import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Capped } from '../../ui/capped.tsx';
+import { LinkedText } from '../../ui/linked-text.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Mark } from '../../ui/mark.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -22,6 +23,7 @@ export function DecisionPage({ id }: { id: string }): ReactNode {
         const [first = '', ...rest] = reveal(message.trim()).split('\n');
         const title = first.length > LONGEST_TITLE ? KINDS[kind] : first;
         const more = (title === first ? rest : [first, ...rest]).join('\n').trim();
+        const form = <AnswerForm decision={decision} />;
         return (
           <Page
             title={title}
@@ -32,15 +34,20 @@ export function DecisionPage({ id }: { id: string }): ReactNode {
             badge={<Mark as="badge" status={status} />}
           >
             <DecisionState decision={decision} />
-            <div className={more || content.length > 0 ? 'split' : 'narrow'}>
+            <div className="split">
               <div className="stack">
-                {more && <p className="card padded written">{more}</p>}
+                {more && (
+                  <p className="card padded written">
+                    <LinkedText text={more} />
+                  </p>
+                )}
                 <Capped items={content} step={20}>
                   {(shown) => shown.map((_, index) => <Review key={index} decision={decision} index={index} />)}
                 </Capped>
+                {content.length === 0 && form}
               </div>
               <div className="stack side">
-                <AnswerForm decision={decision} />
+                {content.length > 0 && form}
                 <DecisionFacts decision={decision} />
               </div>
             </div>

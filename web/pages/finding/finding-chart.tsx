@@ -4,7 +4,7 @@ import { useGet } from '../../api/queries.ts';
 import type { FindingTrend } from '../../api/types.ts';
 import { Chart } from '../../charts/chart.tsx';
 import type { Series } from '../../charts/series.ts';
-import { formatNumber } from '../../lib/format.ts';
+import { capitalise, formatNumber } from '../../lib/format.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 
 export function FindingChart({ id }: { id: string }): ReactNode {
@@ -12,9 +12,7 @@ export function FindingChart({ id }: { id: string }): ReactNode {
   const series = useMemo(() => query.data && seriesOf(query.data), [query.data]);
   return (
     <Loaded query={query}>
-      {({ measure }) =>
-        series?.points[0] && <Chart title={measure.charAt(0).toUpperCase() + measure.slice(1)} series={series} />
-      }
+      {({ measure }) => series?.points[0] && <Chart title={capitalise(measure)} series={series} />}
     </Loaded>
   );
 }

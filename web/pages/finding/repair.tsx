@@ -8,6 +8,7 @@ import { to } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Card } from '../../ui/card.tsx';
 import { Facts } from '../../ui/facts.tsx';
+import { LinkedText } from '../../ui/linked-text.tsx';
 import { Mark } from '../../ui/mark.tsx';
 import { Time } from '../../ui/time.tsx';
 
@@ -45,10 +46,18 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
             "The engine's trial": trial && (
               <div className="lines">
                 <Mark status={trial.result} />
-                {trial.reason && <small className="written">{reveal(trial.reason)}</small>}
+                {trial.reason && (
+                  <small className="written">
+                    <LinkedText text={trial.reason} />
+                  </small>
+                )}
               </div>
             ),
-            'Not live because': reason && <span className="written">{reveal(reason)}</span>,
+            'Not live because': reason && (
+              <span className="written">
+                <LinkedText text={reason} />
+              </span>
+            ),
           }}
         />
       </div>

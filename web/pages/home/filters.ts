@@ -6,16 +6,19 @@ interface Filter {
   holds(workflow: WorkflowStatus): boolean;
 }
 
-function isFailing({ recent, errors }: WorkflowStatus): boolean {
-  const ending = recent.find((status) => ['succeeded', 'failed', 'blocked'].includes(status));
-  return errors > 0 || ending === 'failed' || ending === 'blocked';
+export function isFailing({ failing, errors }: WorkflowStatus): boolean {
+  return failing === true || errors > 0;
 }
 
 export const FILTERS: Filter[] = [
   { id: '', label: 'All', holds: () => true },
   { id: 'failing', label: 'Failing', holds: isFailing },
   { id: 'findings', label: 'With findings', holds: ({ pulse }) => pulse.open_findings > 0 },
-  { id: 'waiting', label: 'Waiting', holds: ({ open_decisions }) => open_decisions > 0 },
+  {
+    id: 'waiting',
+    label: 'Waiting',
+    holds: ({ open_decisions, recent }) => open_decisions > 0 || recent.includes('waiting'),
+  },
   { id: 'running', label: 'Running', holds: ({ recent }) => recent.includes('running') || recent.includes('queued') },
   { id: 'paused', label: 'Paused', holds: ({ paused, schedules }) => paused && schedules.length > 0 },
 ];

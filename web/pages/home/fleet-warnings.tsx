@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Status } from '../../api/types.ts';
+import { reveal } from '../../lib/core.ts';
 import { Notice } from '../../ui/notice.tsx';
 
 export function FleetWarnings({ status: { paused, workers, warnings } }: { status: Status }): ReactNode {
@@ -16,9 +17,15 @@ export function FleetWarnings({ status: { paused, workers, warnings } }: { statu
           No schedule fires. Runs that have begun go on, and others can still be started.
         </Notice>
       )}
-      {warnings.map(
-        ({ code, message }) => code !== 'no_scheduler' && <Notice key={message} tone="warn" title={message} />,
-      )}
+      {warnings.map(({ code, message }) => {
+        if (code === 'no_scheduler') return null;
+        if (code !== 'project_error') return <Notice key={message} tone="warn" title={message} />;
+        return (
+          <Notice key={message} tone="bad" title="An error in the project's files is stopping runs">
+            {reveal(message)}
+          </Notice>
+        );
+      })}
     </>
   );
 }

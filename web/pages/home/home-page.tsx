@@ -25,7 +25,7 @@ export function HomePage(): ReactNode {
         {(status) => (
           <>
             <FleetWarnings status={status} />
-            <Attention decisions={status.decisions} />
+            <Attention status={status} />
             <Fleet workflows={status.workflows} />
             <Workers workers={status.workers} />
           </>

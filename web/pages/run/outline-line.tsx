@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { reveal } from '../../lib/core.ts';
 import { useParams } from '../../lib/use-params.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Icon } from '../../ui/icon.tsx';
@@ -29,7 +30,9 @@ export function OutlineLine({ branch, depth, scale, isChosen, isOpen, toggle }: 
     <>
       <span className="outline-name" style={{ paddingInlineStart: `${depth * 0.875}rem` }}>
         <Mark as="icon" status={status} />
-        <span className="clip">{label}</span>
+        <span className="clip" title={label}>
+          {reveal(label)}
+        </span>
         {kind !== 'round' && kind !== 'run' && <Icon name={kind} />}
         {step && step.attempts > 1 && <span className="count">{step.attempts} attempts</span>}
         {children.length > 0 && <Icon name="chevron" />}

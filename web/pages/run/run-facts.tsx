@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
 import { describeActor } from '../../lib/core.ts';
-import { describeUsage } from '../../lib/format.ts';
+import { describeUsage, formatMoment, sentence } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Facts } from '../../ui/facts.tsx';
@@ -13,15 +13,16 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
     <Facts
       as="strip"
       of={{
-        Id: run.id,
+        Started: formatMoment(created_at),
         'Started by': started_by.kind === 'person' || started_by.kind === 'agent' ? describeActor(started_by) : trigger,
         Duration: <Elapsed from={created_at} to={finished_at} />,
         Contract: contract,
         'Agents used': usage && describeUsage(usage),
         Pulse: finished_at && run.purpose === 'workflow' && (
-          <span title={pulse.reason ?? undefined}>{pulse.status}</span>
+          <span title={pulse.reason ?? undefined}>{sentence(pulse.status)}</span>
         ),
         'Child of': parent && <Link href={to.run(parent)}>{parent}</Link>,
+        Id: run.id,
       }}
     />
   );

@@ -3,31 +3,38 @@ import { Link } from 'wouter';
 import { withQuery } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import type { ListedRun } from '../../api/types.ts';
+import { reveal } from '../../lib/core.ts';
+import { formatMoment } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
+import { useParams } from '../../lib/use-params.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { More } from '../../ui/more.tsx';
 import { type Column, Table } from '../../ui/table.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
 import { Time } from '../../ui/time.tsx';
 import { RunMark } from './run-mark.tsx';
+
+const TABS = [
+  { id: '', label: 'All' },
+  { id: 'queued,running', label: 'Under way' },
+  { id: 'waiting', label: 'Waiting' },
+  { id: 'failed,blocked', label: 'Failed' },
+  { id: 'succeeded', label: 'Succeeded' },
+  { id: 'stopped,cancelled', label: 'Stopped' },
+];
 
 const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
   {
     name: 'Run',
     kind: 'main',
-    cell: ({ id, workflow, error }) => (
+    cell: ({ id, workflow, error, created_at }) => (
       <div className="lines">
         <Link href={to.run(id)} className="name clip">
-          {isOfOneWorkflow ? (
-            id
-          ) : (
-            <>
-              {workflow} <code className="muted wide">{id}</code>
-            </>
-          )}
+          {isOfOneWorkflow ? formatMoment(created_at) : workflow} <code className="muted wide">{id}</code>
         </Link>
-        {error && <small className="clip">{error}</small>}
+        {error && <small className="clip">{reveal(error)}</small>}
       </div>
     ),
   },
@@ -41,17 +48,19 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
   { name: 'Duration', kind: 'wide number', cell: (run) => <Elapsed from={run.created_at} to={run.finished_at} /> },
 ];
 
-export function RunList({ workflow, status }: { workflow?: string; status?: string }): ReactNode {
+export function RunList({ workflow }: { workflow?: string }): ReactNode {
+  const status = useParams().get('status');
   const url = withQuery('/api/runs', { workflow, status, limit: workflow ? 15 : 50 });
   const list = useList<ListedRun>(url, ({ type }) => type.startsWith('run.'));
   return (
     <>
+      <Tabs label="Status" param="status" tabs={TABS} current={status} />
       <Loaded query={list}>
         {(runs) =>
           runs.length > 0 ? (
             <Table label="Runs" columns={columnsOf(workflow !== undefined)} rows={runs} keyOf={({ id }) => id} />
           ) : (
-            <Empty icon="play" title={status ? 'There is no such run' : 'Nothing has run yet'} />
+            <Empty icon="play" title={status ? 'No run has that status' : 'Nothing has run yet'} />
           )
         }
       </Loaded>

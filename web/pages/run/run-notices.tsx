@@ -5,19 +5,21 @@ import { count, reveal } from '../../lib/core.ts';
 import { firstLine } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Capped } from '../../ui/capped.tsx';
+import { LinkedText } from '../../ui/linked-text.tsx';
 import { Notice } from '../../ui/notice.tsx';
 
 export function RunNotices({ run }: { run: RunView }): ReactNode {
   const open = run.decisions.filter(({ status }) => status === 'open');
+  const isAsked = open.some(({ message }) => firstLine(message) === run.error);
   const unconfined = run.steps.filter(({ history }) => history.some(({ sandbox }) => sandbox === 'none'));
   return (
     <>
-      {run.error && (
+      {run.error && !isAsked && (
         <Notice
           tone={['failed', 'blocked'].includes(run.status) ? 'bad' : 'quiet'}
           title={run.status === 'blocked' ? 'It was blocked' : run.finished_at ? 'Why it ended' : 'It was interrupted'}
         >
-          {reveal(run.error)}
+          <LinkedText text={run.error} />
         </Notice>
       )}
       {run.stalled && (

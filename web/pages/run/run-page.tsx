@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { useRun } from '../../api/queries.ts';
-import { formatMoment, sentence } from '../../lib/format.ts';
+import { sentence } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Page } from '../../ui/page.tsx';
@@ -16,7 +16,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
     <Loaded query={useRun(id)}>
       {(run) => (
         <Page
-          title={`${run.purpose === 'workflow' ? 'Run' : `${sentence(run.purpose)} run`} of ${formatMoment(run.created_at)}`}
+          title={`${run.purpose === 'workflow' ? 'Run' : `${sentence(run.purpose)} run`} of ${run.workflow}`}
           trail={[
             ['Runs', '/runs'],
             [run.workflow, to.workflow(run.workflow)],

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import type { RunView, StepView } from '../../api/types.ts';
+import type { OutlineStep, RunView, StepView } from '../../api/types.ts';
 import { reveal, shortPath } from '../../lib/core.ts';
 import { formatMoment, sentence } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
@@ -9,11 +9,18 @@ import { Card } from '../../ui/card.tsx';
 import { Facts } from '../../ui/facts.tsx';
 import { Mark } from '../../ui/mark.tsx';
 import { Notice } from '../../ui/notice.tsx';
+import { Scroller } from '../../ui/scroller.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { DecisionItem } from '../decision/decision-item.tsx';
 import { AttemptPanel } from './attempt-panel.tsx';
 
-export function StepPanel({ run, step }: { run: RunView; step: StepView }): ReactNode {
+interface Props {
+  run: RunView;
+  step: StepView;
+  written: OutlineStep | undefined;
+}
+
+export function StepPanel({ run, step, written }: Props): ReactNode {
   const asked = useParams().get('attempt');
   const attempt = step.history.find((each) => String(each.attempt) === asked) ?? step.history.at(-1);
   const error = attempt && attempt !== step.history.at(-1) ? attempt.error : (step.error ?? attempt?.error);
@@ -24,6 +31,12 @@ export function StepPanel({ run, step }: { run: RunView; step: StepView }): Reac
       title={shortPath(step.path)}
       aside={<Mark as="badge" status={attempt && asked ? attempt.status : step.status} />}
     >
+      {(written?.description || written?.command) && (
+        <Scroller className="step-source">
+          {written.description && <p className="muted written">{reveal(written.description)}</p>}
+          {written.command && <pre className="written">{reveal(written.command.trim())}</pre>}
+        </Scroller>
+      )}
       {attempt && attempts.length > 1 && (
         <Tabs
           as="chips"

@@ -9,7 +9,7 @@ import { Empty } from '../../ui/empty.tsx';
 import { Outline } from './outline.tsx';
 import { StepPanel } from './step-panel.tsx';
 import { timeScale } from './time-scale.ts';
-import { focusOf, treeOf } from './tree.ts';
+import { focusOf, treeOf, writtenAs } from './tree.ts';
 
 export function Steps({ run }: { run: RunView }): ReactNode {
   const { id, steps, status, finished_at } = run;
@@ -36,7 +36,7 @@ export function Steps({ run }: { run: RunView }): ReactNode {
         </div>
       </Card>
       {chosen ? (
-        <StepPanel key={chosen.path} run={run} step={chosen} />
+        <StepPanel key={chosen.path} run={run} step={chosen} written={definition && writtenAs(chosen, definition)} />
       ) : (
         <div className="card">
           <Empty icon="run" title={finished_at ? 'No step ran' : 'No step has started yet'} />

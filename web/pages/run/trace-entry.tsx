@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Conversation } from '../../api/types.ts';
+import { LONGEST_MARKDOWN, Markdown } from '../../content/markdown.tsx';
 import { formatDuration, reveal } from '../../lib/core.ts';
 import { Icon, type IconName } from '../../ui/icon.tsx';
 import { ToolCall } from './tool-call.tsx';
@@ -28,7 +29,17 @@ export function TraceEntry({
     case 'start':
       return entry('play', 'It began', said([event.agent, event.model].filter(Boolean).join(', '), 'muted'));
     case 'message':
-      return entry('agent', 'It said', said(event.text));
+      return entry(
+        'agent',
+        'It said',
+        event.text.length > LONGEST_MARKDOWN ? (
+          said(event.text)
+        ) : (
+          <div>
+            <Markdown text={event.text} />
+          </div>
+        ),
+      );
     case 'thought':
       return entry('dot', 'It thought', said(event.text, 'muted'));
     case 'failure':

@@ -21,17 +21,18 @@ export function treeOf(steps: StepView[], definition: DefinitionView | undefined
     branches.set(branch.path, branch);
     return branch;
   };
-  const parentAt = (path: string): Branch | undefined => {
+  const parentAt = (path: string, item: string | null): Branch | undefined => {
     const [, loop = '', index] = /^(.*)\[(\d+)\]$/.exec(path) ?? [];
     const group = branches.get(loop);
     if (!group || branches.has(path)) return branches.get(path);
     group.kind = 'loop';
-    return add({ path, label: `[${index}]`, kind: 'round', status: 'succeeded', children: [] }, group);
+    const label = `[${index}] ${item ?? ''}`.trim();
+    return add({ path, label, kind: 'round', status: 'succeeded', children: [] }, group);
   };
   for (const step of steps) {
     const { path, kind, status } = step;
     const cut = path.lastIndexOf('/');
-    const parent = parentAt(path.slice(0, Math.max(cut, 0)));
+    const parent = parentAt(path.slice(0, Math.max(cut, 0)), step.item);
     add({ path, label: path.slice(cut + 1).replace(/#1$/, ''), kind, status, step, children: [] }, parent);
     if (parent?.kind === 'round')
       parent.status = NOTABLE.find((each) => each === status || each === parent.status) ?? parent.status;
@@ -55,6 +56,13 @@ function addUnreached(branches: Branch[], written: OutlineStep[], prefix: string
     for (const scope of loop ? visit.children : [visit])
       if (NOTABLE.includes(scope.status)) addUnreached(scope.children, steps, `${scope.path}/`);
   }
+}
+
+/** How the step behind a visit is written. */
+export function writtenAs({ path }: StepView, { steps, finally: last }: DefinitionView): OutlineStep | undefined {
+  const all = (list: OutlineStep[]): OutlineStep[] => list.flatMap((step) => [step, ...all(step.steps)]);
+  const address = path.replace(/#\d+(\[\d+\])?/g, '');
+  return all([...steps, ...last]).find((step) => step.address === address);
 }
 
 /** The step to show if the address names none: the one at work or at fault, or else the last that did something. */

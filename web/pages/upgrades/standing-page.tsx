@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { Facts } from '../../ui/facts.tsx';
+import { LinkedText } from '../../ui/linked-text.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Mark } from '../../ui/mark.tsx';
 import { Notice } from '../../ui/notice.tsx';
@@ -51,7 +51,7 @@ export function StandingPage({ workflow }: { workflow: string }): ReactNode {
                   )
                 }
               >
-                {reveal(stuck.reason)}
+                <LinkedText text={stuck.reason} />
               </Notice>
             )}
             <Attempts attempts={attempts} />

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RungView, StandingView } from '../../api/types.ts';
+import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { useParams } from '../../lib/use-params.ts';
 import { Capped } from '../../ui/capped.tsx';
@@ -38,7 +39,7 @@ export function Standings({ rungs, fleet }: { rungs: RungView[]; fleet: Standing
           <Link href={to.upgrades(workflow)} className="name clip">
             {workflow}
           </Link>
-          {stuck && <small className="clip">{stuck.reason}</small>}
+          {stuck && <small className="clip">{reveal(stuck.reason)}</small>}
         </div>
       ),
     },

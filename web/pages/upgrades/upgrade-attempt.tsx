@@ -4,12 +4,13 @@ import { path } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { UpgradeAttemptView } from '../../api/types.ts';
 import { Diff } from '../../content/diff.tsx';
-import { count, reveal } from '../../lib/core.ts';
+import { count } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Card } from '../../ui/card.tsx';
 import { Checks } from '../../ui/checks.tsx';
 import { Facts } from '../../ui/facts.tsx';
+import { LinkedText } from '../../ui/linked-text.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Mark } from '../../ui/mark.tsx';
 
@@ -19,7 +20,11 @@ export function UpgradeAttempt({ id }: { id: string }): ReactNode {
       {({ run, from, to: next, result, reason, checks, files, backup, finished_at, diff, diff_truncated }) => (
         <div className="stack">
           <Card title={`${from} → ${next}`} aside={<Mark as="badge" status={result} />} isPadded>
-            {reason && <p className="written">{reveal(reason)}</p>}
+            {reason && (
+              <p className="written">
+                <LinkedText text={reason} />
+              </p>
+            )}
             <Checks checks={checks} />
             <Facts
               of={{

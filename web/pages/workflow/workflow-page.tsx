@@ -1,15 +1,17 @@
 import type { ReactNode } from 'react';
+import { ApiError } from '../../api/client.ts';
 import { useStatus, useWorkflow } from '../../api/queries.ts';
-import { PlainText } from '../../content/plain-text.tsx';
 import { useParams } from '../../lib/use-params.ts';
 import { Card } from '../../ui/card.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Mark } from '../../ui/mark.tsx';
-import { Notice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
+import { Problems } from '../../ui/problems.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { FindingList } from '../finding/finding-list.tsx';
 import { PauseButton } from '../home/pause-button.tsx';
+import { RunList } from '../run/run-list.tsx';
+import { Definition } from './definition.tsx';
 import { History } from './history.tsx';
 import { Learnings } from './learnings.tsx';
 import { Schedules } from './schedules.tsx';
@@ -28,9 +30,19 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
   const row = fleet?.workflows.find((each) => each.name === name);
   const asked = useParams().get('tab');
   const tab = TABS.find(({ id }) => id === asked)?.id ?? '';
+  const query = useWorkflow(name);
+  // A workflow that was removed, or run from a loose file, still has its runs.
+  if (query.error instanceof ApiError && query.error.status === 404)
+    return (
+      <Page title={name} trail={[['Home', '/']]} summary="There is no such workflow in workflows/.">
+        <Card title="Runs">
+          <RunList workflow={name} />
+        </Card>
+      </Page>
+    );
   return (
-    <Loaded query={useWorkflow(name)}>
-      {({ description, problems, file, source }) => (
+    <Loaded query={query}>
+      {(workflow) => (
         <Page
           title={name}
           trail={[['Home', '/']]}
@@ -39,7 +51,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
               <Mark as="badge" status="waiting" label={fleet?.paused ? 'Paused with the fleet' : 'Paused'} />
             )
           }
-          summary={description}
+          summary={workflow.description}
           actions={
             <>
               {row?.schedules[0] && !fleet?.paused && <PauseButton workflow={name} isPaused={row.paused} />}
@@ -47,15 +59,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
             </>
           }
         >
-          {problems.map(({ file, line, column, severity, rule, message }, index) => (
-            <Notice
-              key={index}
-              tone={severity === 'error' ? 'bad' : 'warn'}
-              title={`${file}:${line}:${column} ${severity}: ${rule}`}
-            >
-              {message}
-            </Notice>
-          ))}
+          <Problems problems={workflow.problems} />
           <Tabs label="Views" param="tab" tabs={TABS} current={tab} />
           {tab === '' && <History name={name} row={row} decisions={fleet?.decisions ?? []} />}
           {tab === 'findings' && (
@@ -65,11 +69,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
           )}
           {tab === 'schedules' && <Schedules workflow={name} />}
           {tab === 'learnings' && <Learnings workflow={name} />}
-          {tab === 'definition' && (
-            <Card title={file}>
-              {source ? <PlainText text={source} /> : <p className="padded muted">It cannot be read.</p>}
-            </Card>
-          )}
+          {tab === 'definition' && <Definition workflow={workflow} />}
         </Page>
       )}
     </Loaded>

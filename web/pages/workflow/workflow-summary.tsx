@@ -11,7 +11,11 @@ export function WorkflowSummary({ row }: { row: WorkflowStatus }): ReactNode {
   const figures: [name: string, value: ReactNode, detail: ReactNode][] = [
     ['Runs correctly', <Verdict key="" of={pulse.runs_correctly} />, pulse.runs_correctly.reason],
     ['Meets its goal', <Verdict key="" of={pulse.meets_goal} />, pulse.meets_goal.reason],
-    ['Next fire', schedules[0] ? <NextFire workflow={row} /> : 'None', count(schedules.length, 'schedule')],
+    [
+      'Next fire',
+      schedules[0] ? <NextFire workflow={row} /> : 'None',
+      schedules[0] && count(schedules.length, 'schedule'),
+    ],
     ['Contract', contract ?? 'None', contract && <Link href={to.upgrades(name)}>Its upgrades</Link>],
   ];
   return (
