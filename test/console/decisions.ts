@@ -33,6 +33,8 @@ describe('a decision', () => {
     await page.getByRole('radio', { name: /approve/i }).check();
     await page.getByLabel('Note').fill('Looks right.');
     await press(page, /^Answer/);
+    await see(page, 'was chosen by');
+    expect(await page.evaluate(() => [scrollY, document.activeElement.tagName])).toEqual([0, 'MAIN']);
     await follow(page, 'Follow the run');
 
     await see(page, 'Sending now');

@@ -24,6 +24,12 @@ describe('the fleet', () => {
     await see(page, '1 workflow is failing');
     await see(page, 'job-0099');
 
+    await follow(page, 'job-0099');
+    await see(page, 'Nothing has run yet');
+    expect(await page.evaluate(() => scrollY)).toBe(0);
+    await page.goBack();
+    await expect.poll(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+
     await page.getByRole('searchbox').pressSequentially('& 100% BREAD');
     await expect.poll(names).toEqual(['job-0007', 'job-0257', 'job-0507', 'job-0757']);
     await follow(page, 'Failing 1');

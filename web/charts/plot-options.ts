@@ -3,6 +3,8 @@ import { drawMarks } from './plot-marks.ts';
 import type { Series } from './series.ts';
 
 const DAY_MS = 86_400_000;
+/** The top of a chart that is all zeros, which gives its axis whole steps. */
+const FLAT_TOP = 4;
 
 /** Runs are spaced evenly, so that a burst of them or a long pause hides none. */
 export function plotOptions(
@@ -24,7 +26,7 @@ export function plotOptions(
     font: `11px ${getComputedStyle(element).fontFamily}`,
     ticks: { show: false },
   };
-  const rangeOf = (low: number, high: number): UPlot.Range.MinMax => [low * 1.1, high === low ? 1 : high * 1.1];
+  const rangeOf = (low: number, high: number): UPlot.Range.MinMax => [low * 1.1, high === low ? FLAT_TOP : high * 1.1];
   return {
     width: element.clientWidth,
     height: element.clientHeight,
@@ -48,8 +50,7 @@ export function plotOptions(
         ...axis,
         size: (_, labels) => 20 + 6.5 * Math.max(3, ...(labels ?? []).map(({ length }) => length)),
         grid: { stroke: () => colour('line'), width: 1 },
-        // Steps finer than the format would all read the same.
-        values: (_, values) => values.map(format).map((label, index, all) => (label === all[index - 1] ? '' : label)),
+        values: (_, values) => values.map(format),
       },
     ],
     series: [

@@ -15,7 +15,7 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
   const { id, status, changed, options } = decision;
   const [choice, setChoice] = useState<string | null>(null);
   const [note, setNote] = useState('');
-  const answer = useAction(path`/api/decisions/${id}/answer`);
+  const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome);
   const mayAct = useMayAct();
   const name = useSession().data?.name;
   // A question that can only be answered in words leaves nothing to choose.
@@ -87,4 +87,10 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
       </form>
     </Card>
   );
+}
+
+/** The form goes once it is sent, and what takes its place is at the top, which may be far out of sight. */
+function showOutcome(): void {
+  document.querySelector('main')?.focus({ preventScroll: true });
+  scrollTo(0, 0);
 }

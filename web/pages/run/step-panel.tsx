@@ -24,13 +24,11 @@ export function StepPanel({ run, step, written }: Props): ReactNode {
   const asked = useParams().get('attempt');
   const attempt = step.history.find((each) => String(each.attempt) === asked) ?? step.history.at(-1);
   const error = attempt && attempt !== step.history.at(-1) ? attempt.error : (step.error ?? attempt?.error);
+  const { status } = attempt && asked ? attempt : step;
   const decisions = run.decisions.filter((each) => each.run === run.id && each.path === step.path);
   const attempts = step.history.map(({ attempt }) => ({ id: String(attempt), label: `Attempt ${attempt}` }));
   return (
-    <Card
-      title={shortPath(step.path)}
-      aside={<Mark as="badge" status={attempt && asked ? attempt.status : step.status} />}
-    >
+    <Card title={shortPath(step.path)} aside={<Mark as="badge" status={status} />}>
       {(written?.description || written?.command) && (
         <Scroller className="step-source">
           {written.description && <p className="muted written">{reveal(written.description)}</p>}
@@ -47,7 +45,7 @@ export function StepPanel({ run, step, written }: Props): ReactNode {
           also={{ step: step.path }}
         />
       )}
-      {error && <Notice tone="bad" title={reveal(error)} />}
+      {error && <Notice tone={status === 'cancelled' ? 'quiet' : 'bad'} title={reveal(error)} />}
       {step.waiting_until && (
         <Notice
           tone="warn"

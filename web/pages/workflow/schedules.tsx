@@ -42,7 +42,7 @@ export function Schedules({ workflow }: { workflow: string }): ReactNode {
                     'Time zone': timezone,
                     Overlap: overlap,
                     'Catch up': catch_up,
-                    Next: upcoming.map(formatMoment).join('; '),
+                    'Next, in your time': upcoming.map(formatMoment).join('; '),
                   }}
                 />
               </div>

@@ -27,7 +27,7 @@ export async function page(c: Context, title: string, content: Html): Promise<Re
 <title>${title} · Countersign</title>
 <style>${raw(style)}</style>
 <header class="brand">
-  <svg width="22" height="22" viewBox="0 0 24 24" fill="none" stroke="currentColor" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round" aria-hidden="true"><path d="m4 11 5 5L20 4M4 21h16"/></svg>
+  <svg width="26" height="26" viewBox="0 0 24 24" aria-hidden="true"><rect width="24" height="24" rx="6" fill="#1f4fbf"/><path d="m7 10.5 3.2 3.2L17 6.8M7 17.5h10" fill="none" stroke="#fff" stroke-width="2" stroke-linecap="round" stroke-linejoin="round"/></svg>
   Countersign
 </header>
 <main>${content}</main>
