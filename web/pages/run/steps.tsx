@@ -13,7 +13,11 @@ import { focusOf, treeOf, writtenAs } from './tree.ts';
 
 export function Steps({ run }: { run: RunView }): ReactNode {
   const { id, steps, status, finished_at } = run;
-  const definition = useGet<DefinitionView>(path`/api/runs/${id}/definition`, () => false).data;
+  // An upgrade may give a run new YAML before it begins.
+  const definition = useGet<DefinitionView>(
+    path`/api/runs/${id}/definition`,
+    ({ type }) => type === 'run.preflighted',
+  ).data;
   const asked = useParams().get('step');
   const now = useClock((time) => (finished_at ? Date.parse(finished_at) : Math.ceil(time / 1000) * 1000));
   const tree = useMemo(() => treeOf(steps, definition), [steps, definition]);
