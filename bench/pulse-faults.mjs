@@ -13,8 +13,13 @@ export default function pulseFaults() {
   const beside = ({ pulse, schema }, of) => `${percent(pulse, of)} (exit code and schema: ${percent(schema, of)})`;
   const sum = (key) => faults.reduce((total, fault) => total + fault[key], 0);
   const cases = faults.length * HISTORIES;
-  const alarms = Object.values(healthy.alarms).reduce((total, times) => total + times, 0);
-  const byRule = Object.entries(healthy.alarms).map(([rule, times]) => `; ${times} ${rule}`);
+  const [steady, ...unsteady] = healthy.map(({ name, histories, runs, high, alarms: byRule }) => {
+    const alarms = Object.values(byRule).reduce((total, times) => total + times, 0);
+    const rules = Object.entries(byRule).map(([rule, times]) => `; ${times} ${rule}`);
+    const rate = (500 * alarms) / runs;
+    const figure = `${rate.toFixed(2)} (${alarms} in ${runs} runs of ${histories} feeds, ${high} high${rules.join('')})`;
+    return { rate, row: { name: `False alarms in 500 runs of a healthy feed that ${name}`, figure } };
+  });
   return [
     ...faults.map((fault) => ({
       name: `Caught ${fault.isGradual ? 'within seven runs' : 'at once'} when ${fault.name}`,
@@ -26,11 +31,8 @@ export default function pulseFaults() {
       target: 'at least 95%',
       met: sum('pulse') / cases >= 0.95,
     },
-    {
-      name: 'False alarms in 500 generated healthy runs',
-      figure: `${((500 * alarms) / healthy.runs).toFixed(2)} (${alarms} in ${healthy.runs} runs${byRule.join('')})`,
-      target: 'under 1',
-      met: (500 * alarms) / healthy.runs < 1,
-    },
+    { ...steady.row, target: 'under 1', met: steady.rate < 1 },
+    // The first few times, these look just like the faults that must be caught on their first run.
+    ...unsteady.map(({ row }) => row),
   ];
 }

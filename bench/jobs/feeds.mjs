@@ -53,7 +53,8 @@ export function recordsOn(feed, day, next) {
   }));
 }
 
-export function save(format, records, at) {
+/** `model` is a record that gives a table its header. */
+export function save(format, records, at, model = records[0]) {
   const present = records.map((record) => ({ ...record, note: record.note ?? undefined }));
   if (format === 'list') return JSON.stringify(records);
   if (format === 'envelope') return JSON.stringify({ fetched_at: new Date(at), data: { results: present } });
@@ -65,7 +66,7 @@ export function save(format, records, at) {
       : /,/.test(value)
         ? `"${value}"`
         : value;
-  const rows = [Object.keys(records[0] ?? { id: 0, day: 0, amount: 0 }), ...records.map(Object.values)];
+  const rows = [Object.keys(model), ...records.map(Object.values)];
   return rows.map((row) => row.map(cell).join(mark)).join('\n');
 }
 
@@ -77,6 +78,16 @@ export function resultOf(records, at) {
   const mean = items.reduce((sum, { value }) => sum + value, 0) / (items.length || 1);
   return { generated_at: new Date(at).toISOString(), mean, items };
 }
+
+/** Healthy feeds that are unsteady: on a share of days, picked at random, the records are changed so. */
+export const WHIMS = {
+  'is empty at random': { rates: [0.02, 0.05, 0.1, 0.3], change: () => [] },
+  'omits an unused key at random': {
+    rates: [0.02, 0.05, 0.2, 0.5],
+    formats: ['list', 'envelope', 'lines'],
+    change: (records) => records.map(({ state: _, ...rest }) => rest),
+  },
+};
 
 const each = (change) => ({ records: (records) => records.map(change) });
 const scaled = (factor) => ({

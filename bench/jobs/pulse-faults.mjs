@@ -2,13 +2,15 @@
 import { compileSchema } from '../../src/core/json-schema.ts';
 import { keyOf } from '../../src/features/pulse/baseline.ts';
 import { digestOf } from '../../src/features/pulse/profile/digest.ts';
-import { crashIn } from '../../src/features/pulse/profile/errors.ts';
 import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
 import { review } from '../../src/features/pulse/review.ts';
-import { DAY_MS, FAULTS, feedOf, isWeekend, random, recordsOn, resultOf, SCRIPT, save } from './feeds.mjs';
+import { DAY_MS, FAULTS, feedOf, isWeekend, random, recordsOn, resultOf, SCRIPT, save, WHIMS } from './feeds.mjs';
+import { observation } from './pulse-observation.mjs';
 
 const HISTORIES = Number(process.argv[2]);
 const HEALTHY_DAYS = 200;
+/** How many feeds there are with each whim, for each steady one. */
+const WHIM_SHARE = 0.24;
 const GRADUAL_RUNS = 7;
 
 /** What a careful author would put under `expect`: every key, its type, and at least one item. */
@@ -30,16 +32,21 @@ function source(side, name, text) {
 }
 
 /** Yields, for each run, the findings that it opens and whether the schema check fails. */
-function* history(seed, days, fault = {}, faultFrom = Infinity) {
+function* history(seed, days, { fault = {}, faultFrom = Infinity, whim }) {
   const next = random(seed);
   const feed = feedOf(next);
+  if (whim?.formats) feed.format = whim.formats[seed % whim.formats.length];
   const name = { csv: 'feed.csv', semicolons: 'feed.csv', lines: 'feed.jsonl' }[feed.format] ?? 'feed.json';
   let [baselines, open, code] = [new Map(), new Set(), 'first'];
-  let [sent, cached] = [];
+  let [sent, model, cached] = [];
   for (let day = 0; day < days; day++) {
     const bad = day >= faultFrom ? fault : {};
     const isResting = feed.restsAtWeekends && isWeekend(feed, day);
-    if (!sent || !(isResting || bad.freezes === 'source')) sent = recordsOn(feed, day, next);
+    if (!sent || !(isResting || bad.freezes === 'source')) {
+      sent = recordsOn(feed, day, next);
+      [model] = sent;
+      if (whim && next() < whim.rates[seed % whim.rates.length]) sent = whim.change(sent);
+    }
     // Now and then somebody adds a comment to the script, or runs it again at once.
     if (day < faultFrom - 14 && next() < 0.01) code = `edit ${day}`;
     const reruns = day < faultFrom && next() < 0.03 ? 4 : 0;
@@ -50,16 +57,13 @@ function* history(seed, days, fault = {}, faultFrom = Infinity) {
       const fresh = resultOf(records, at);
       cached = bad.freezes === 'result' ? { ...cached, generated_at: fresh.generated_at } : fresh;
       const result = bad.result?.(cached) ?? cached;
-      const crash = crashIn(bad.log ?? '');
-      const input = feed.isFetched ? [] : [source('input', name, bad.text ?? save(feed.format, records, at))];
-      const seen = {
-        ...{ series: 'only', step: 'sum', path: 'sum#1', run: `${day}.${rerun}`, at, code },
-        ...{ error: null, ignoredChecks: [], concerns: [], crash: crash && { log: 'stderr.log', text: crash } },
+      const text = bad.text ?? save(feed.format, records, at, records[0] ?? model);
+      const input = feed.isFetched ? [] : [source('input', name, text)];
+      const seen = observation({
+        ...{ run: `${day}.${rerun}`, at, code, log: bad.log, script: SCRIPT },
         sources: [...input, source('output', 'stdout', JSON.stringify(result))],
         metrics: result.mean === undefined ? [] : [{ name: 'mean', value: result.mean, goal: 'up' }],
-        mayBeEmpty: () => false,
-        mentions: (word) => new RegExp(`\\b${word}\\b`).test(SCRIPT),
-      };
+      });
       const reviewed = review([seen], { baselines, findings: [], hasStep: () => true });
       const opened = reviewed.sightings.filter((sighting) => !open.has(keyOf(sighting)));
       [baselines, open] = [reviewed.baselines, new Set(reviewed.sightings.map(keyOf))];
@@ -73,7 +77,7 @@ const faults = Object.entries(FAULTS).map(([name, fault], kind) => {
   for (let n = 0; n < HISTORIES; n++) {
     const seed = 1_000_000 * (kind + 1) + n;
     const from = 20 + (n % 21);
-    const runs = [...history(seed, from + (fault.isGradual ? GRADUAL_RUNS : 1), fault, from)].filter(
+    const runs = [...history(seed, from + (fault.isGradual ? GRADUAL_RUNS : 1), { fault, faultFrom: from })].filter(
       ({ day }) => day >= from,
     );
     if (runs.some(({ opened }) => opened.length > 0)) tally.pulse++;
@@ -82,11 +86,22 @@ const faults = Object.entries(FAULTS).map(([name, fault], kind) => {
   return tally;
 });
 
-const healthy = { runs: 0, alarms: {} };
-for (let seed = 0; seed < HISTORIES; seed++) {
-  for (const { opened } of history(seed, HEALTHY_DAYS)) {
-    healthy.runs++;
-    for (const { rule } of opened) healthy.alarms[rule] = (healthy.alarms[rule] ?? 0) + 1;
+function alarmsOf(name, histories, whim) {
+  const tally = { name, histories, runs: 0, high: 0, alarms: {} };
+  for (let seed = 0; seed < histories; seed++) {
+    for (const { opened } of history(seed, HEALTHY_DAYS, { whim })) {
+      tally.runs++;
+      for (const { rule, severity } of opened) {
+        tally.alarms[rule] = (tally.alarms[rule] ?? 0) + 1;
+        if (severity === 'high') tally.high++;
+      }
+    }
   }
+  return tally;
 }
+
+const healthy = [
+  alarmsOf('is steady', HISTORIES),
+  ...Object.entries(WHIMS).map(([name, whim]) => alarmsOf(name, Math.ceil(HISTORIES * WHIM_SHARE), whim)),
+];
 console.log(JSON.stringify({ faults, healthy }));

@@ -44,6 +44,21 @@ test('a step that is often empty, always empty or may be empty raises nothing', 
   expect(await brief()).toEqual([]);
 });
 
+test('a source that may be empty raises nothing by its totals and its metric, until a whole week is empty', async () => {
+  const metrics = { total: { value: 'self.json.total', goal: 'up' } };
+  const { days, brief } = await daily({ ...RELAY, metrics, may_be_empty: true });
+  const on = (day) => {
+    const items = day === 3 || day === 8 || day > 15 ? [] : products(day);
+    return { remote: JSON.stringify({ total: items.length && 100 + day / 10, items }) };
+  };
+  await days(22, on);
+  expect(await brief()).toEqual([]);
+
+  await days(1, on);
+
+  expect(await brief()).toEqual(['outcome-decline total open']);
+});
+
 test('an output that stops following its input is found, whatever the time that it prints', async () => {
   const run = 'test -e frozen || cp feed.csv "$STATE_DIR/cache"; date -u +%FT%T.%NZ; cat "$STATE_DIR/cache"';
   const { days, brief } = await daily({ id: 'copy', run });

@@ -45,6 +45,25 @@ test('a lost column that nothing uses is low, and is high if the output changed 
   expect(severities).toEqual(['by-place feed.csv:stock high', 'by-name feed.csv:stock low']);
 });
 
+test('a rerun does not make the next change of output look like harm', async () => {
+  const { days, run, findings } = await daily(SUM, TOTAL);
+  await days(3, feed);
+  await run({}, { after: 60_000 });
+
+  await days(1, (day) => feed(day, ({ sku, price }) => ({ sku, price })));
+
+  expect(await findings()).toMatchObject([{ subject: 'feed.csv:stock', severity: 'low' }]);
+});
+
+test('an object is followed, though the only list in it is always empty', async () => {
+  const { run, brief } = await daily({ id: 'get', run: 'cat "$R"', env: { R: 'remote' } });
+  await run({ remote: '{"price": 12.5, "notes": []}' });
+
+  await run({ remote: '{"cost": 13.5, "notes": []}' });
+
+  expect(await brief()).toEqual(['schema-drift stdout:price open']);
+});
+
 test('new columns, and columns in a new order, are no finding', async () => {
   const { days, brief } = await daily(SUM, TOTAL);
   await days(2, feed);

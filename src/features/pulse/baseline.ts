@@ -46,8 +46,12 @@ export interface Raised {
 export interface KnownSource extends Pick<Source, 'side' | 'name'>, Pick<Profile, 'format' | 'digest'> {
   rows?: number;
   isOfStep: boolean;
-  /** It was the same in the last two runs. */
+  /** It has shown that it keeps still, so a change in it says something. A rerun or a weekend does not show that. */
   isSteady: boolean;
+  /** The runs since it last changed, counted up to a cap. */
+  repeats?: number;
+  /** The runs in a row in which it had records. Once that is usual, the count stays. */
+  filledRuns?: number;
 }
 
 /** What Pulse remembers of one step, for one loop item and one set of run inputs. Its size is bounded. */

@@ -11,10 +11,11 @@ import { staleSource } from './rules/stale-source.ts';
 import { swallowedError } from './rules/swallowed-error.ts';
 import { unchangedOutput } from './rules/unchanged-output.ts';
 import { Sitting } from './sitting.ts';
-import { aliveIn, knownSource, remembered, sourcesToJudge } from './sources.ts';
+import { aliveIn, isEmptied, knownSource, sourcesToJudge } from './sources.ts';
 import { type Source, sourceKey } from './trace.ts';
 
 const COUNTED_RUNS = 20;
+const MAX_ALIVE = 100;
 const BREAKS = new Set<Rule>(['empty-output', 'swallowed-error']);
 
 export interface Examined {
@@ -37,14 +38,20 @@ export function examine(
   const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
   const moved = judged.filter((source) => source.side === 'input' && hasMoved(source));
   const resized = moved.filter((source) => earlier.get(sourceKey(source))?.rows !== source.profile.rows);
-  const inputs = { movedInputs: moved.map(({ name }) => name), resizedInputs: resized.map(({ name }) => name) };
   const earlierRuns = before?.code === seen.code ? before.runs : 0;
+  const ofStep = {
+    earlierRuns,
+    movedInputs: moved.map(({ name }) => name),
+    resizedInputs: resized.map(({ name }) => name),
+    mayBeEmpty: seen.mayBeEmpty,
+    mentions: seen.mentions,
+  };
 
   sitting.apply('swallowed-error', swallowedError, seen, {});
   sitting.apply('repeated-failure', repeatedFailure, seen, {});
   sitting.apply('concern', concern, seen, {});
   for (const source of judged) {
-    const facts = { ...source, ...inputs, earlierRuns, mayBeEmpty: seen.mayBeEmpty, mentions: seen.mentions };
+    const facts = { ...source, ...ofStep, isEmptied: isEmptied(source, earlier.get(sourceKey(source))) };
     sitting.apply('empty-output', emptyOutput, facts, { source });
     sitting.apply('unchanged-output', unchangedOutput, facts, { source });
     sitting.apply('schema-drift', schemaDrift, facts, { source });
@@ -62,7 +69,8 @@ export function examine(
 
   const { memories, holds, raised } = sitting;
   const learnt = { memories, holds, isOneOff: before === undefined };
-  const sources = [...judged.map((source) => knownSource(source, earlier.get(sourceKey(source)))), ...unseen];
+  const known = judged.map((source) => knownSource(source, earlier.get(sourceKey(source)), moved.length > 0));
+  const sources = [...known, ...unseen];
   if (seen.error !== null) {
     const baseline = { code: '', runs: 0, sources, alive: [], ...before, ...learnt };
     return { baseline, raised, harm: [], isStirred: false };
@@ -70,7 +78,7 @@ export function examine(
   const alive = aliveIn(judged);
   const runs = Math.min(earlierRuns + 1, COUNTED_RUNS);
   return {
-    baseline: { code: seen.code, runs, sources, alive: remembered(alive), ...learnt },
+    baseline: { code: seen.code, runs, sources, alive: alive.slice(0, MAX_ALIVE), ...learnt },
     raised,
     harm: (before?.alive ?? []).filter((name) => !alive.includes(name)),
     isStirred: judged.some(

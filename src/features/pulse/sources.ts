@@ -1,9 +1,10 @@
 import { LIMITS } from '../../core/limits.ts';
 import type { Baseline, KnownSource, Observation } from './baseline.ts';
 import { filledShare, isAllZero, MISSING, WELL_FILLED } from './profile/profile.ts';
+import { USUAL_AFTER_RUNS } from './rules/emptiness.ts';
 import { type Source, STDOUT_SOURCE, sourceKey, withoutChatter } from './trace.ts';
 
-const MAX_ALIVE = 100;
+const STEADY_RUNS = 7;
 
 /** The sources to judge in a run, and those of the baseline that it says nothing about. Any other is forgotten. */
 export function sourcesToJudge(
@@ -33,9 +34,20 @@ export function sourcesToJudge(
   return { judged: judged.slice(0, 4 * LIMITS.profiledFiles), unseen: unseen.slice(0, 2 * LIMITS.profiledFiles) };
 }
 
-export function knownSource({ side, name, profile, origin }: Source, before: KnownSource | undefined): KnownSource {
-  const { format, digest, rows } = profile;
-  return { side, name, format, digest, rows, isOfStep: origin !== undefined, isSteady: before?.digest === digest };
+export function knownSource(source: Source, before: KnownSource | undefined, haveInputsMoved: boolean): KnownSource {
+  const { side, name, profile, origin } = source;
+  const { format, digest, rows, isEmpty } = profile;
+  const { repeats: rested = 0, filledRuns: filled = 0, isSteady: wasSteady = false } = before ?? {};
+  const isSame = before?.digest === digest;
+  const repeats = !before ? STEADY_RUNS : isSame ? Math.min(rested + 1, STEADY_RUNS) : 0;
+  const isSteady = isSame && (wasSteady || haveInputsMoved || repeats === STEADY_RUNS);
+  const filledRuns = filled === USUAL_AFTER_RUNS ? filled : isEmpty ? 0 : filled + 1;
+  return { side, name, format, digest, rows, isOfStep: origin !== undefined, isSteady, repeats, filledRuns };
+}
+
+/** `{"total": 7, "notes": []}` has no records. Unless it used to have some, it still has its data. */
+export function isEmptied({ profile }: Source, before: KnownSource | undefined): boolean {
+  return profile.isEmpty && (!profile.lists || before?.filledRuns === USUAL_AFTER_RUNS);
 }
 
 /** The outputs, and the fields in them, that hold something: they are filled, and not with zeros or `NaN`. */
@@ -48,8 +60,4 @@ export function aliveIn(sources: Source[]): string[] {
         .filter((field) => filledShare(field) >= WELL_FILLED && !isAllZero(field))
         .map((field) => `${name}:${field.name}`),
     ]);
-}
-
-export function remembered(alive: string[]): string[] {
-  return alive.slice(0, MAX_ALIVE);
 }

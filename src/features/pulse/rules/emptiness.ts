@@ -3,7 +3,7 @@ import type { Profile } from '../profile/profile.ts';
 import { goodRun, goodRuns, type Habit, newHabit, oddRun } from './habit.ts';
 import type { Alarm, SourceSeen } from './rule.ts';
 
-const USUAL_AFTER_RUNS = 3;
+export const USUAL_AFTER_RUNS = 3;
 
 export interface Emptiness {
   habit: Habit;

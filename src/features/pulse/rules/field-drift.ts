@@ -38,7 +38,8 @@ export const fieldDrift: Check<SourceSeen, Memory> = (seen, known) => {
   const kept = (known?.fields ?? []).filter(({ habit }) => side === 'input' || !seen.isCodeNew || habit.isAlarmed);
   const unseen = new Map(kept.map((watched) => [watched.name, watched]));
   const fields: Watched[] = [];
-  for (const field of profile.fields) {
+  // A total of no records is zero, and says nothing more than that there are none.
+  for (const field of seen.isEmptied ? [] : profile.fields) {
     const earlier = unseen.get(field.name);
     if (field.rows === 0 || (earlier?.size === 'many' && field.rows < MANY_ROWS)) continue;
     unseen.delete(field.name);

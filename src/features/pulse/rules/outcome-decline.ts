@@ -8,6 +8,7 @@ const EARLIER_RUNS = 5;
  * A week in which every day is worse than the same day of the last need not be so far. */
 const BEYOND_NOISE = { short: 4, long: 3, dayByDay: 1.75 };
 const ERODING_WEEKS = 4;
+const USUAL_ZEROS = 2;
 
 interface Memory extends Readings {
   /** The level that it fell from. It stays until the metric is back, so that a lasting fall does not become normal. */
@@ -22,7 +23,7 @@ export const outcomeDecline: Check<MetricSeen, Memory> = (seen, known) => {
   const isEnough = target !== undefined && level >= turned(target, goal);
   const held = known?.goal === goal ? known.fellFrom : undefined;
   const isBack = held !== undefined && held - level <= (Math.abs(held) * WORSE_BY) / 2;
-  const fellFrom = isEnough || isBack || seen.accepts() ? undefined : (held ?? fall(readings.values));
+  const fellFrom = isEnough || isBack || seen.accepts() ? undefined : (held ?? fall(withoutUsualZeros(readings)));
   if (fellFrom === undefined) return { memory: readings, alarms: [] };
 
   const [before, after] = [fellFrom, level].map((value) => figure(turned(value, goal))) as [string, string];
@@ -30,6 +31,14 @@ export const outcomeDecline: Check<MetricSeen, Memory> = (seen, known) => {
   const advice = 'The step may no longer suit the world that it works on. Compare a recent run with an earlier one.';
   return { memory: { ...readings, fellFrom }, alarms: [{ severity: 'high', message, advice, before, after }] };
 };
+
+/** Where runs with nothing to count are usual, a few in one week are chance. Only a whole week of them is a fall. */
+function withoutUsualZeros({ goal, values }: Readings): number[] {
+  const [earlier, week] = [values.slice(0, -WEEK), values.slice(-WEEK)];
+  if (goal === 'down' || earlier.filter((value) => value === 0).length < USUAL_ZEROS) return values;
+  const isSome = (value: number): boolean => value !== 0;
+  return [...earlier.filter(isSome), ...(week.some(isSome) ? week.filter(isSome) : week)];
+}
 
 /** The level that the last week has fallen from, if it has: at once, or a little every week. */
 function fall(values: number[]): number | undefined {

@@ -40,6 +40,8 @@ export interface Seen {
 
 /** One input or output of one run. */
 export interface SourceSeen extends Seen, Source {
+  /** It holds nothing, or it has lost its records and what is left is only their envelope. */
+  isEmptied: boolean;
   mayBeEmpty(): boolean;
   /** The runs of this code before this one, counted up to a cap. */
   earlierRuns: number;

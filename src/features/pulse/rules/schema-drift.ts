@@ -14,7 +14,7 @@ type Memory = KnownField[];
 /** An input, or an output of unchanged code, has lost, renamed or retyped a field. New fields are no finding. */
 export const schemaDrift: Check<SourceSeen, Memory> = (seen, memory) => {
   const { side, profile } = seen;
-  const isNothing = profile.isEmpty && profile.format !== 'table';
+  const isNothing = seen.isEmptied && profile.format !== 'table';
   if (isNothing || (side === 'output' && profile.error !== undefined)) return undefined;
   const isNewOutput = side === 'output' && seen.isCodeNew;
   const known = (memory ?? []).filter(({ drift }) => drift || !isNewOutput);

@@ -10,7 +10,7 @@ import type { Check, SourceSeen } from './rule.ts';
 export const staleSource: Check<SourceSeen, Rhythm> = (seen, known) => {
   const { name, side, profile, at } = seen;
   // An earlier step's output is judged at that step.
-  if (seen.origin || profile.isEmpty || profile.error !== undefined) return undefined;
+  if (seen.origin || seen.isEmptied || profile.error !== undefined) return undefined;
   const followsInputs = side === 'output' && seen.movedInputs.length > 0;
   if (!known || followsInputs || seen.accepts()) return { memory: newRhythm(profile.digest, at), alarms: [] };
 

@@ -16,7 +16,7 @@ const ADVICE = 'Look for a cache, a fixed date or path, or a fallback that has t
 /** The inputs moved, and the output that used to follow them did not. */
 export const unchangedOutput: Check<SourceSeen, Memory> = (seen, known) => {
   const { name, side, profile, at, movedInputs, resizedInputs } = seen;
-  if (side !== 'output' || profile.isEmpty || profile.error !== undefined) return undefined;
+  if (side !== 'output' || seen.isEmptied || profile.error !== undefined) return undefined;
   if (!known || seen.accepts()) return { memory: { rhythm: newRhythm(profile.digest, at) }, alarms: [] };
 
   const { drivers = movedInputs, counted = resizedInputs } = known;
