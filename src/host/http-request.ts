@@ -1,8 +1,10 @@
+import type { Duplex } from 'node:stream';
 import { type Address, isHttpUrl } from '../core/definition/address.ts';
 import { formatDuration } from '../core/duration.ts';
 import { CountersignError, codeOf } from '../core/errors.ts';
 import { packageVersion } from './package.ts';
-import type { Secrets } from './project/secrets.ts';
+import type { Environment, Secrets } from './project/secrets.ts';
+import { proxyFor, tunnel } from './proxy.ts';
 
 const TIMEOUT_MS = 15_000;
 const BODY_CHARACTERS = 1000;
@@ -34,40 +36,53 @@ export function resolveAddress(secrets: Secrets, address: Address): string {
 }
 
 /** One request to a URL that may be a secret, so no error names any part of it. It follows no redirect. */
-export async function request(url: string, { method, headers, body }: Request, signal?: AbortSignal): Promise<Reply> {
-  const client = /^https/i.test(url) ? await import('node:https') : await import('node:http');
-  let timer: NodeJS.Timeout | undefined;
-  const reply = new Promise<Reply>((resolve, reject) => {
-    const own = { 'user-agent': `countersign/${packageVersion()}`, connection: 'close' };
-    const sent = client.request(
-      url,
-      { method, headers: { ...own, ...headers }, ...(signal && { signal }) },
-      (response) => {
-        let text = '';
-        response.setEncoding('utf8').on('data', (chunk) => {
-          text += chunk;
-          if (text.length > BODY_CHARACTERS) response.destroy();
-        });
-        response.on('close', () =>
-          resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body: text }),
-        );
-      },
-    );
-    timer = setTimeout(() => sent.destroy(Object.assign(new Error(), { code: 'ETIMEDOUT' })), TIMEOUT_MS);
-    sent.on('error', reject).end(body);
-  });
+export async function request(
+  url: string,
+  what: Request,
+  { environment, signal }: { environment: Environment; signal: AbortSignal | undefined },
+): Promise<Reply> {
+  const proxy = proxyFor(new URL(url), environment);
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const timer = setTimeout(abort, TIMEOUT_MS);
+  signal?.addEventListener('abort', abort);
   try {
-    return await reply;
+    signal?.throwIfAborted();
+    const socket = proxy && (await tunnel(proxy, new URL(url), stop.signal));
+    return await exchange(url, what, { signal: stop.signal, ...(socket && { socket }) });
   } catch (error) {
-    const code = codeOf(error) ?? 'unknown error';
+    if (error instanceof CountersignError) throw error;
     const problem =
-      code === 'ETIMEDOUT'
+      stop.signal.aborted && !signal?.aborted
         ? `It did not answer in ${formatDuration(TIMEOUT_MS)}.`
-        : `It could not be reached (${code}).`;
+        : `It could not be reached${proxy ? ' through HTTPS_PROXY' : ''} (${codeOf(error) ?? 'unknown error'}).`;
     throw new CountersignError('host', problem);
   } finally {
     clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
   }
+}
+
+async function exchange(
+  url: string,
+  { method, headers, body }: Request,
+  via: { signal: AbortSignal; socket?: Duplex },
+): Promise<Reply> {
+  const client = /^https/i.test(url) ? await import('node:https') : await import('node:http');
+  const own = { 'user-agent': `countersign/${packageVersion()}`, connection: 'close' };
+  return new Promise((resolve, reject) => {
+    const sent = client.request(url, { method, headers: { ...own, ...headers }, agent: false, ...via }, (response) => {
+      let text = '';
+      response.setEncoding('utf8').on('data', (chunk) => {
+        text += chunk;
+        if (text.length > BODY_CHARACTERS) response.destroy();
+      });
+      response.on('close', () =>
+        resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body: text }),
+      );
+    });
+    sent.on('error', reject).end(body);
+  });
 }
 
 export function isSuccess({ status }: Reply): boolean {

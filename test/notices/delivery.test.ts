@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { startWorker } from '../schedule/support.ts';
+import { HOUR, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
 import { until } from '../support/wait.ts';
 import { FRAGILE, fault, receiver, SOFT_GATE, settings } from './support.ts';
@@ -104,6 +104,21 @@ test('a target that is down holds up no other, and later gets its notices in ord
   expect((await p.cli('notices', '--retry')).code).toBe(0);
 
   for (const hook of [up, down]) expect(hook.types()).toEqual(['run.failed', 'run.recovered']);
+});
+
+test('a notice is dropped once it has waited 30 days, unless it asks for a decision', async () => {
+  const hook = await receiver();
+  hook.answer = () => [503];
+  const asks = { 'workflows/asks/workflow.yaml': { steps: [{ checkpoint: 'Go on?' }] } };
+  const p = workflow({ steps: [{ run: 'false' }] }, { ...settings([{ webhook: hook.url }]), ...asks }).setClock();
+  await p.cli('run', 'main');
+  await p.cli('run', 'asks');
+  expect((await p.advanceClock(30 * 24 * HOUR).json('notices', '--retry'))[0].waiting).toHaveLength(2);
+
+  hook.answer = () => [200];
+  const [{ waiting }] = await p.advanceClock(1).json('notices', '--retry');
+
+  expect([waiting, hook.types()]).toEqual([[], ['decision.opened']]);
 });
 
 test('a notice that a target alone rejects does not hold up those behind it', async () => {

@@ -19,7 +19,7 @@ export function beat(app: App, shift: Shift, isSound: () => boolean): Duty {
     let fault: string | undefined;
     try {
       const url = resolveAddress(new Secrets(app.project, app.environment), heartbeat);
-      const reply = await request(url, { method: 'GET' }, shift.signal);
+      const reply = await request(url, { method: 'GET' }, { environment: app.environment, signal: shift.signal });
       fault = isSuccess(reply) ? undefined : `It answered HTTP ${reply.status}.`;
     } catch (error) {
       fault = messageOf(error);

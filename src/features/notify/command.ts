@@ -40,7 +40,11 @@ export async function runCommand(
 
   const limit = AbortSignal.timeout(TIMEOUT_MS);
   const kill = (): void => {
-    if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
+    try {
+      if (child.pid && child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
+    } catch {
+      // macOS refuses to signal a group that has just ended, and a throw in a listener would end this process.
+    }
   };
   for (const cause of [limit, signal]) cause?.addEventListener('abort', kill);
   child.on('exit', () => setTimeout(() => child.stderr.destroy(), LINGER_MS).unref());

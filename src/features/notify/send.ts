@@ -39,7 +39,8 @@ export async function send(
     }
     const url = resolveAddress(secrets, target.address);
     const key = target.key && secretValue(secrets, target.key);
-    const reply = await request(url, requestFor(target, message, key, runtime.clock.now()), signal);
+    const { environment, clock } = runtime;
+    const reply = await request(url, requestFor(target, message, key, clock.now()), { environment, signal });
     if (isSuccess(reply)) return undefined;
     return { error: explain(reply, url), isRejection: REJECTIONS.includes(reply.status), retryAfter: reply.retryAfter };
   } catch (error) {
