@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
-import { HOUR, MARK, MINUTE, outcomes, startWorker } from './support.ts';
+import { HELD, HOUR, MARK, MINUTE, outcomes, startWorker } from './support.ts';
 
 const hourly = (keys = {}) => workflow({ schedule: { cron: '0 * * * *', ...keys }, steps: [MARK] }).setClock();
 
@@ -52,6 +52,19 @@ test('catch_up: all runs every slot, one after another', async () => {
 
   expect(p.marks().join(' ')).toBe('start end start end start end');
   expect(worker.log('run.succeeded').map(({ run }) => run)).toEqual(worker.log('slot.started').map(({ run }) => run));
+});
+
+sqliteTest('catch_up: all takes the latest 100 slots, and no more than 100 runs are ever queued', async () => {
+  const p = workflow({ schedule: { cron: '0 * * * *', catch_up: 'all', overlap: 'queue' }, steps: [HELD] }).setClock();
+  const worker = await startWorker(p.write({ 'countersign.yaml': { scheduler: { drain: '1ms' } } }));
+
+  p.advanceClock(103 * HOUR);
+  await worker.logged('slot.started', 100);
+  await until(() => p.marks().length > 0);
+  p.advanceClock(2 * HOUR);
+  await worker.logged('slot.skipped');
+
+  expect(await outcomes(p)).toEqual(['missed 3', ...Array(101).fill('started 1'), 'skipped 1']);
 });
 
 test('a clock set back repeats nothing, even for a schedule that is taken out and put back', async () => {

@@ -94,19 +94,32 @@ export async function schedules(
   const view = await scheduleViewer(app);
   const pauses = await listPauses(store.db);
   const details: ScheduleDetail[] = [];
+  // A fleet shares a few cron lines, and finding slots is most of the work.
+  const outlooks = new Map<string, Outlook>();
   for (const { name, schedules: own } of listings) {
     for (const schedule of own) {
       const seen = view(name, schedule);
-      const timetable = new Timetable(schedule.cron, schedule.timezone);
-      const upcoming: string[] = [];
-      for (let at = seen.next; at && upcoming.length < UPCOMING; at = isoTime(timetable.after(Date.parse(at))))
-        upcoming.push(at);
+      const key = `${seen.cron} ${seen.timezone} ${seen.next}`;
+      const outlook = outlooks.get(key) ?? outlookOf(seen);
+      outlooks.set(key, outlook);
       const slots = (await listSlots(store.db, name, schedule.key, limit)).map(slotView);
       const paused = isPaused(pauses, name);
-      details.push({ workflow: name, description: timetable.describe(), ...seen, paused, upcoming, slots });
+      details.push({ workflow: name, ...seen, ...outlook, paused, slots });
     }
   }
   return details;
+}
+
+type Outlook = Pick<ScheduleDetail, 'description' | 'upcoming'>;
+
+function outlookOf({ cron, timezone, next }: ScheduleView): Outlook {
+  const timetable = new Timetable(cron, timezone);
+  const upcoming = next ? [next] : [];
+  for (let at = next; at && upcoming.length < UPCOMING; ) {
+    at = isoTime(timetable.after(Date.parse(at)));
+    if (at) upcoming.push(at);
+  }
+  return { description: timetable.describe(), upcoming };
 }
 
 function slotView({ first, last, count, outcome, run, reason }: SlotRow): SlotView {
