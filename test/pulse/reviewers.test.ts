@@ -64,6 +64,24 @@ test('a healthy run calls no model, and each module still reviews within "every"
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
+test("a secret that a reviewer reads in a step's files is masked in what it files", async () => {
+  const { p, days, pass, findings } = await reviewed([{ ...SUM, secrets: ['TOKEN'] }]);
+  const filed = {
+    subject: 'leak',
+    severity: 'high',
+    message: 'It holds hunter2-hunter2.',
+    evidence: cite('"total": '),
+  };
+  p.env.TOKEN = 'hunter2-hunter2';
+  p.write({ 'calls.json': [['file_finding', filed]] });
+  await days(1, feed);
+  pass(8 * DAY_MS);
+
+  await days(1, feed);
+
+  expect((await findings()).map(({ message }) => message)).toEqual(Array(2).fill('It holds ***.'));
+});
+
 test('a worker calls a reviewer whose time has come, and spends nothing if nothing has run since', async () => {
   const { p, days, pass, turns, reviews } = await reviewed();
   await days(1, feed);

@@ -20,6 +20,14 @@ test('status says apart whether a workflow runs correctly and whether it meets i
   expect(await verdicts()).toEqual(['no', 'yes']);
 });
 
+test('a run that only waits does not show that a workflow runs correctly', async () => {
+  const { app, run } = await daily({ checkpoint: 'Go on?' });
+
+  await run();
+
+  expect((await status(app)).workflows[0].pulse.runs_correctly.answer).toBe('unknown');
+});
+
 test("a workflow's trend marks where code changed and findings opened, and a finding's shows its field", async () => {
   const { app, days } = await daily({ ...SUM, metrics: { total: { value: 'self.json.total', goal: 'up' } } }, TOTAL);
   await days(1, feed);

@@ -3,9 +3,9 @@ import { isTask, type Metric } from '../../core/definition/workflow.ts';
 import type { Rule, Severity } from '../../core/journal/finding.ts';
 import { addressOf } from '../../core/journal/paths.ts';
 import type { RunStatus } from '../../core/journal/run-events.ts';
+import { type AttemptProfile, readAttemptProfile } from '../../features/pulse/attempt-profile.ts';
 import { type Measure, measureOf } from '../../features/pulse/measure.ts';
 import { type PastRun, pastRuns } from '../../features/pulse/past-runs.ts';
-import { readTrace, type Trace } from '../../features/pulse/trace.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { listFindings } from '../../host/store/findings.ts';
 import { findRun } from '../../host/store/runs.ts';
@@ -13,7 +13,6 @@ import { readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
 import { requireKnownWorkflow } from '../workflow-names.ts';
 
-const MOST_RUNS = 500;
 /** On each side of a finding's first run, and up to now. */
 const RUNS_AROUND = 30;
 
@@ -52,7 +51,7 @@ export interface FindingTrend {
 
 /** A workflow's latest runs, for a chart. */
 export async function workflowTrend(app: App, workflow: string, { limit = 60 } = {}): Promise<WorkflowTrend> {
-  const past = await pastRuns(app.store, workflow, { limit: Math.min(limit, MOST_RUNS) });
+  const past = await pastRuns(app.store, workflow, { limit });
   if (past.length === 0) await requireKnownWorkflow(app, workflow);
   const findings = await listFindings(app.store.db, { workflow });
   const code = new Map<string, string>();
@@ -105,13 +104,13 @@ export async function findingTrend(app: App, id: string): Promise<FindingTrend> 
     ({ summary }) => summary.position > end,
   );
 
-  let earlier: Trace | undefined;
+  let earlier: AttemptProfile | undefined;
   const points = [...around, ...since].flatMap(({ summary: { id: run, createdAt, position }, attempts }) => {
     const attempt = attempts.findLast(({ result }) => result?.series === locus?.series);
     if (!attempt) return [];
-    const trace = readTrace(evidence, attempt);
-    const value = measure.of(attempt, trace, earlier);
-    earlier = trace;
+    const profiled = readAttemptProfile(evidence, attempt);
+    const value = measure.of(attempt, profiled, earlier);
+    earlier = profiled;
     return [{ run, at: isoTime(createdAt), value, drifted: position >= first && position <= last }];
   });
   return { measure: measure.name, unit: measure.unit, before, after, points };

@@ -1,7 +1,7 @@
 import type { FindingKey, Locus, Rule } from '../../core/journal/finding.ts';
+import type { Source } from './attempt-profile.ts';
 import type { Profile } from './profile/profile.ts';
 import type { Alarm, MetricSeen, StepSeen } from './rules/rule.ts';
-import type { Source } from './trace.ts';
 
 /** One run of one step, as the rules are shown it. */
 export interface Observation

@@ -1,8 +1,8 @@
 import { MODULE_OF } from '../../core/journal/finding.ts';
+import { type Source, sourceKey } from './attempt-profile.ts';
 import { type Hold, type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
 import type { Examined } from './examine.ts';
 import { leafOf } from './rules/rule.ts';
-import { type Source, sourceKey } from './trace.ts';
 
 /** What is held against an earlier step's output, given that output as a later step's input. */
 export type Upstream = (input: Source) => Hold[];
@@ -12,7 +12,11 @@ export type Upstream = (input: Source) => Hold[];
  * marks each symptom with its cause, which alone gets a finding, and so the fault has exactly one module.
  * Only what began together is taken for one fault, so a finding that is left open hides nothing later.
  */
-export function blame(seen: Observation, { baseline, raised, harm, isStirred }: Examined, upstream: Upstream): void {
+export function blame(
+  seen: Observation,
+  { baseline, raised, harm, hasSteadyOutputMoved }: Examined,
+  upstream: Upstream,
+): void {
   const inherited = seen.sources.flatMap(upstream);
   const standing = new Set(
     [...baseline.holds.filter(({ cause }) => !cause), ...inherited].map((hold) => keyOf(rootOf(hold))),
@@ -24,7 +28,7 @@ export function blame(seen: Observation, { baseline, raised, harm, isStirred }: 
     input.hold.cause = echoed(seen, input, upstream);
     if (input.hold.rule === 'stale-source') continue;
     input.hold.harm = harm;
-    if (harm.length > 0 || isStirred || seen.error !== null) input.alarm.severity = 'high';
+    if (harm.length > 0 || hasSteadyOutputMoved || seen.error !== null) input.alarm.severity = 'high';
   }
 
   const bugs = raised.filter(({ hold }) => hold.rule === 'swallowed-error' || hold.rule === 'empty-output');

@@ -1,5 +1,7 @@
 import type { Rule } from '../../core/journal/finding.ts';
+import { type Source, sourceKey } from './attempt-profile.ts';
 import type { Baseline, Identity, Observation, Raised } from './baseline.ts';
+import { RuleRunner } from './rule-runner.ts';
 import { concern } from './rules/concern.ts';
 import { emptyOutput } from './rules/empty-output.ts';
 import { fieldDrift } from './rules/field-drift.ts';
@@ -10,9 +12,7 @@ import { schemaDrift } from './rules/schema-drift.ts';
 import { staleSource } from './rules/stale-source.ts';
 import { swallowedError } from './rules/swallowed-error.ts';
 import { unchangedOutput } from './rules/unchanged-output.ts';
-import { Sitting } from './sitting.ts';
 import { aliveIn, isEmptied, knownSource, sourcesToJudge } from './sources.ts';
-import { type Source, sourceKey } from './trace.ts';
 
 const COUNTED_RUNS = 20;
 const MAX_ALIVE = 100;
@@ -23,7 +23,7 @@ export interface Examined {
   raised: Raised[];
   /** What has gone from the output since the last run, and whether an output that was steady has changed. */
   harm: string[];
-  isStirred: boolean;
+  hasSteadyOutputMoved: boolean;
 }
 
 /** Applies every rule to one run of one step. `isAccepted` tells what a person has said is no fault. */
@@ -32,7 +32,7 @@ export function examine(
   before: Baseline | undefined,
   isAccepted: (finding: Identity) => boolean,
 ): Examined {
-  const sitting = new Sitting(seen, before, isAccepted);
+  const runner = new RuleRunner(seen, before, isAccepted);
   const { judged, unseen } = sourcesToJudge(seen, before);
   const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
   const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
@@ -47,33 +47,33 @@ export function examine(
     mentions: seen.mentions,
   };
 
-  sitting.apply('swallowed-error', swallowedError, seen, {});
-  sitting.apply('repeated-failure', repeatedFailure, seen, {});
-  sitting.apply('concern', concern, seen, {});
+  runner.apply('swallowed-error', swallowedError, seen, {});
+  runner.apply('repeated-failure', repeatedFailure, seen, {});
+  runner.apply('concern', concern, seen, {});
   for (const source of judged) {
     const facts = { ...source, ...ofStep, isEmptied: isEmptied(source, earlier.get(sourceKey(source))) };
-    sitting.apply('empty-output', emptyOutput, facts, { source });
-    sitting.apply('unchanged-output', unchangedOutput, facts, { source });
-    sitting.apply('schema-drift', schemaDrift, facts, { source });
-    sitting.apply('field-drift', fieldDrift, facts, { source });
-    sitting.apply('stale-source', staleSource, facts, { source });
+    runner.apply('empty-output', emptyOutput, facts, { source });
+    runner.apply('unchanged-output', unchangedOutput, facts, { source });
+    runner.apply('schema-drift', schemaDrift, facts, { source });
+    runner.apply('field-drift', fieldDrift, facts, { source });
+    runner.apply('stale-source', staleSource, facts, { source });
   }
-  for (const source of unseen) sitting.keepAll(sourceKey(source));
+  for (const source of unseen) runner.keepAll(sourceKey(source));
   // What a broken run measures says nothing about the goal.
-  const isBroken = seen.error !== null || sitting.raised.some(({ hold }) => BREAKS.has(hold.rule));
-  if (isBroken) sitting.keepAll('metric ', { isPrefix: true });
+  const isBroken = seen.error !== null || runner.raised.some(({ hold }) => BREAKS.has(hold.rule));
+  if (isBroken) runner.keepAll('metric ', { isPrefix: true });
   for (const metric of isBroken ? [] : seen.metrics) {
-    sitting.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });
-    sitting.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
+    runner.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });
+    runner.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
   }
 
-  const { memories, holds, raised } = sitting;
+  const { memories, holds, raised } = runner;
   const learnt = { memories, holds, isOneOff: before === undefined };
   const known = judged.map((source) => knownSource(source, earlier.get(sourceKey(source)), moved.length > 0));
   const sources = [...known, ...unseen];
   if (seen.error !== null) {
     const baseline = { code: '', runs: 0, sources, alive: [], ...before, ...learnt };
-    return { baseline, raised, harm: [], isStirred: false };
+    return { baseline, raised, harm: [], hasSteadyOutputMoved: false };
   }
   const alive = aliveIn(judged);
   const runs = Math.min(earlierRuns + 1, COUNTED_RUNS);
@@ -81,7 +81,7 @@ export function examine(
     baseline: { code: seen.code, runs, sources, alive: alive.slice(0, MAX_ALIVE), ...learnt },
     raised,
     harm: (before?.alive ?? []).filter((name) => !alive.includes(name)),
-    isStirred: judged.some(
+    hasSteadyOutputMoved: judged.some(
       (source) => source.side === 'output' && earlier.get(sourceKey(source))?.isSteady && hasMoved(source),
     ),
   };

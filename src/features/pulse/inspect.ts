@@ -9,13 +9,13 @@ import { EvidenceFile } from '../../host/evidence/evidence-file.ts';
 import { sync } from '../../host/files.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import type { Inspect } from '../../runtime/engine/inspection.ts';
+import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
 import { keyOf } from './baseline.ts';
 import { loadKnown } from './known.ts';
 import { Observer } from './observe.ts';
 import { examineStep } from './review.ts';
 import { itemsAround, seriesOf } from './series.ts';
 import { SourceTaker } from './take-sources.ts';
-import { PROFILE, type Trace } from './trace.ts';
 
 /** The rules that say that the data in hand is bad, as opposed to a trend or a remark. */
 const STOPPING = new Set<Rule>([
@@ -31,7 +31,7 @@ const ITEM_CHARACTERS = 80;
 
 const takers = new WeakMap<ActiveRun, SourceTaker>();
 
-/** Keeps a trace of each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
+/** Profiles each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
 export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
   const taker = takers.get(run) ?? new SourceTaker(run);
@@ -42,28 +42,28 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return { result: judged };
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
-    const trace: Trace = {
+    const profiled: AttemptProfile = {
       ...(item !== undefined && { item: truncate(mask(JSON.stringify(item)), ITEM_CHARACTERS) }),
       sources: [...inputs, ...taker.outputs(attempt, mask)],
       crash: taker.crash(attempt, mask),
     };
-    const result = { ...withTrace(run, attempt, trace), series: seriesOf(run.state, visit) };
+    const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit) };
     if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
-    return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, trace) };
+    return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, profiled) };
   };
 };
 
-function withTrace({ runtime }: ActiveRun, attempt: AttemptRecord, trace: Trace): AttemptResult {
+function withProfile({ runtime }: ActiveRun, attempt: AttemptRecord, profiled: AttemptProfile): AttemptResult {
   const result = attempt.result as AttemptResult;
-  if (trace.sources.length === 0 && !trace.crash) return result;
+  if (profiled.sources.length === 0 && !profiled.crash) return result;
   const path = runtime.evidence.path(attempt.dir, PROFILE);
   // With no sandbox, the step could have left something in its place.
   rmSync(path, { recursive: true, force: true });
   const file = new EvidenceFile(path);
   try {
-    const written = file.write(JSON.stringify(trace)).close() as Fingerprint;
+    const written = file.write(JSON.stringify(profiled)).close() as Fingerprint;
     // Sealing has synced the way to the attempt's folder, if it had anything to seal.
-    if (trace.sources.some(({ side }) => side === 'output')) sync(dirname(path));
+    if (profiled.sources.some(({ side }) => side === 'output')) sync(dirname(path));
     else runtime.evidence.syncFolders(attempt.dir);
     return { ...result, records: { ...result.records, [PROFILE]: written } };
   } finally {
@@ -75,10 +75,10 @@ async function driftIn(
   run: ActiveRun,
   path: string,
   attempt: AttemptRecord,
-  trace: Trace,
+  profiled: AttemptProfile,
 ): Promise<string | undefined> {
   const { runtime, state } = run;
-  const seen = new Observer(runtime.project, run.id, () => run.kept).observe(path, attempt, trace);
+  const seen = new Observer(runtime.project, run.id, () => run.kept).observe(path, attempt, profiled);
   const { baselines, findings } = await loadKnown(runtime.store.db, state.workflow.name, [seen.series]);
   const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
   const { raised } = examineStep(seen, baselines.get(seen.series), byKey);

@@ -1,14 +1,14 @@
 import type { Finding } from '../../core/journal/finding.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import { type AttemptProfile, sourceKey, withoutLog } from './attempt-profile.ts';
 import type { Field, Profile } from './profile/profile.ts';
-import { sourceKey, type Trace, withoutChatter } from './trace.ts';
 
 /** The number to plot, run by run, to see a finding come and go. */
 export interface Measure {
   name: string;
   unit: 'percent' | 'count' | 'value';
-  /** Null where the run says nothing of it. `earlier` is the trace of the run before. */
-  of(attempt: AttemptRecord, trace: Trace | undefined, earlier: Trace | undefined): number | null;
+  /** Null where the run says nothing of it. `earlier` is that of the run before. */
+  of(attempt: AttemptRecord, profiled: AttemptProfile | undefined, earlier: AttemptProfile | undefined): number | null;
 }
 
 export function measureOf({ rule, locus, before = '', after = '' }: Finding): Measure | undefined {
@@ -18,18 +18,18 @@ export function measureOf({ rule, locus, before = '', after = '' }: Finding): Me
     return { name: 'failed', unit: 'count', of: ({ result }) => Number(result?.status === 'failed') };
   if (source === undefined) return undefined;
 
-  const profileIn = (trace: Trace | undefined): Profile | undefined =>
-    withoutChatter(trace?.sources ?? []).find((one) => sourceKey(one) === source)?.profile;
+  const profileIn = (profiled: AttemptProfile | undefined): Profile | undefined =>
+    withoutLog(profiled?.sources ?? []).find((one) => sourceKey(one) === source)?.profile;
   if (rule === 'stale-source' || rule === 'unchanged-output') {
-    const of: Measure['of'] = (_, trace, earlier) =>
-      profileIn(earlier) ? Number(profileIn(trace)?.digest !== profileIn(earlier)?.digest) : null;
+    const of: Measure['of'] = (_, profiled, earlier) =>
+      profileIn(earlier) ? Number(profileIn(profiled)?.digest !== profileIn(earlier)?.digest) : null;
     return { name: 'changed since the run before', unit: 'count', of };
   }
   if (name === undefined) {
     const size = ({ isEmpty, fields, rows, format, bytes }: Profile): number =>
       rule === 'schema-drift' ? fields.length : isEmpty ? 0 : format === 'binary' ? bytes : rows;
-    const of: Measure['of'] = (_, trace) => {
-      const profile = profileIn(trace);
+    const of: Measure['of'] = (_, profiled) => {
+      const profile = profileIn(profiled);
       return profile ? size(profile) : 0;
     };
     return { name: rule === 'schema-drift' ? 'fields' : 'rows', unit: 'count', of };
@@ -37,8 +37,8 @@ export function measureOf({ rule, locus, before = '', after = '' }: Finding): Me
 
   const ofField =
     (value: (field: Field) => number): Measure['of'] =>
-    (_, trace) => {
-      const profile = profileIn(trace);
+    (_, profiled) => {
+      const profile = profileIn(profiled);
       const field = profile?.fields.find((one) => one.name === name);
       return field?.rows ? value(field) : profile && !profile.isEmpty ? 0 : null;
     };

@@ -9,8 +9,8 @@ import { readRange, statOf } from '../../host/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { folderOf, type Kept } from '../../host/project/snapshot.ts';
 import { DRIFT_CHECK } from '../../runtime/engine/inspection.ts';
+import type { AttemptProfile } from './attempt-profile.ts';
 import type { Observation } from './baseline.ts';
-import type { Trace } from './trace.ts';
 
 /** Turns one run's attempts into observations. The definition and the code are read only if a rule asks. */
 export class Observer {
@@ -31,7 +31,11 @@ export class Observer {
     return this.#kept;
   }
 
-  observe(path: string, { result, codeHash, startedAt }: AttemptRecord, trace: Trace | undefined): Observation {
+  observe(
+    path: string,
+    { result, codeHash, startedAt }: AttemptRecord,
+    profiled: AttemptProfile | undefined,
+  ): Observation {
     const { series = '', status, error = null, checks = [], metrics = {}, concerns = [], exitCode } = result ?? {};
     const address = addressOf(path);
     const step = (): TaskStep => this.kept.workflow.all.get(address) as TaskStep;
@@ -40,7 +44,7 @@ export class Observer {
     const hasFailed = status !== 'succeeded' && !failed.includes(DRIFT_CHECK);
     return {
       sources: [],
-      ...trace,
+      ...profiled,
       series,
       step: address,
       run: this.#run,

@@ -11,11 +11,11 @@ import { clearDue } from '../../host/store/due.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { fileFinding, moveFinding } from '../../runtime/findings.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
+import { readAttemptProfile } from './attempt-profile.ts';
 import { keyOf, type Observation } from './baseline.ts';
 import { loadKnown } from './known.ts';
 import { Observer } from './observe.ts';
 import { review } from './review.ts';
-import { readTrace } from './trace.ts';
 
 type Said = Omit<ReviewEvent, 'type' | 'through'>;
 
@@ -107,7 +107,7 @@ function observationsOf(
     const isOver =
       attempt?.result?.status === 'succeeded' || (attempt?.result?.status === 'failed' && status === 'failed');
     if (!paths.has(path) || !isOver || !attempt.result?.series) continue;
-    const seen = observer.observe(path, attempt, readTrace(evidence, attempt));
+    const seen = observer.observe(path, attempt, readAttemptProfile(evidence, attempt));
     const concerns = [...(bySeries.get(seen.series)?.concerns ?? []), ...seen.concerns].slice(0, LIMITS.newFindings);
     bySeries.set(seen.series, { ...seen, concerns });
   }

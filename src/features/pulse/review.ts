@@ -3,7 +3,7 @@ import { type Baseline, type Identity, keyOf, type Observation, type Raised } fr
 import { blame, heldAgainst } from './blame.ts';
 import { type Examined, examine } from './examine.ts';
 import { leafOf } from './rules/rule.ts';
-import { type Seen, sightingsOf } from './sightings.ts';
+import { type StepAlarms, sightingsOf } from './sightings.ts';
 import { aliveIn } from './sources.ts';
 
 export interface Known {
@@ -21,12 +21,20 @@ export interface Review {
   resolved: Finding[];
 }
 
-/** What a run's steps, in the order that they ran, do to the baselines and to the findings. It is pure. */
+/**
+ * What a run's steps, in the order that they ran, do to the baselines and to the findings. It is pure.
+ *
+ * 1. An `Observation` is one run of one step, and its `Baseline` is what the runs before have left.
+ * 2. `examine` shows it to each rule, which may give an `Alarm`.
+ * 3. An alarm stays in the baseline as a `Hold`, until a run shows that it is over.
+ * 4. `blame` marks the holds that are only symptoms of another.
+ * 5. Each of the rest is a `Sighting`, which opens a `Finding` or adds to one. A finding with no hold is resolved.
+ */
 export function review(observations: Observation[], known: Known): Review {
   const findings = new Map(known.findings.map((finding) => [keyOf(finding), finding]));
   const baselines = new Map<string, Baseline>();
   const current = (series: string): Baseline | undefined => baselines.get(series) ?? known.baselines.get(series);
-  const seen: Seen[] = [];
+  const seen: StepAlarms[] = [];
   for (const observation of observations) {
     const examined = examineStep(observation, known.baselines.get(observation.series), findings);
     blame(observation, examined, (input) =>

@@ -1,18 +1,18 @@
 import type { Citation, Sighting } from '../../core/journal/finding.ts';
 import { count, formatBytes, list } from '../../core/words.ts';
+import { sourceKey } from './attempt-profile.ts';
 import { type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
 import type { Profile } from './profile/profile.ts';
-import { sourceKey } from './trace.ts';
 
 const MAX_CITATIONS = 8;
 
-export interface Seen {
+export interface StepAlarms {
   observation: Observation;
   raised: Raised[];
 }
 
 /** One sighting for each fault, `high` ones first, with its symptoms and its other loop items as evidence. */
-export function sightingsOf(seen: Seen[]): (Identity & Sighting)[] {
+export function sightingsOf(seen: StepAlarms[]): (Identity & Sighting)[] {
   const all = seen.flatMap(({ observation, raised }) => raised.map((one) => ({ observation, ...one })));
   const read = new Set(
     seen.flatMap(({ observation }) =>

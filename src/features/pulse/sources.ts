@@ -1,8 +1,8 @@
 import { LIMITS } from '../../core/limits.ts';
+import { type Source, STDOUT_SOURCE, sourceKey, withoutLog } from './attempt-profile.ts';
 import type { Baseline, KnownSource, Observation } from './baseline.ts';
 import { filledShare, isAllZero, MISSING, WELL_FILLED } from './profile/profile.ts';
 import { USUAL_AFTER_RUNS } from './rules/emptiness.ts';
-import { type Source, STDOUT_SOURCE, sourceKey, withoutChatter } from './trace.ts';
 
 const STEADY_RUNS = 7;
 
@@ -12,7 +12,7 @@ export function sourcesToJudge(
   baseline: Baseline | undefined,
 ): { judged: Source[]; unseen: KnownSource[] } {
   const hasSucceeded = seen.error === null;
-  const judged = withoutChatter(seen.sources).filter(({ side }) => side === 'input' || hasSucceeded);
+  const judged = withoutLog(seen.sources).filter(({ side }) => side === 'input' || hasSucceeded);
   const present = new Set(judged.map(sourceKey));
   const isCodeNew = baseline?.code !== seen.code;
   const hasData = judged.some(

@@ -13,12 +13,12 @@ import { decodeText } from '../../core/text.ts';
 import { truncate } from '../../core/words.ts';
 import { readRange, statOf } from '../../host/files.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
+import { type AttemptProfile, readAttemptProfile, type Source, STDOUT_SOURCE, withoutLog } from './attempt-profile.ts';
 import { digestOf, stableName } from './profile/digest.ts';
 import { crashIn } from './profile/errors.ts';
 import { type Mask, MISSING, type Profile } from './profile/profile.ts';
 import { type FileFacts, opaque, profileFile } from './profile/profile-file.ts';
 import { profileText } from './profile/profile-text.ts';
-import { readTrace, type Source, STDOUT_SOURCE, type Trace, withoutChatter } from './trace.ts';
 
 const LOG_END_BYTES = 32 * 1024;
 const REMEMBERED_PROFILES = 32;
@@ -61,7 +61,7 @@ export class SourceTaker {
   }
 
   /** Looks at both ends of a script's logs. */
-  crash({ dir, result, agent }: AttemptRecord, mask: Mask): Trace['crash'] {
+  crash({ dir, result, agent }: AttemptRecord, mask: Mask): AttemptProfile['crash'] {
     for (const log of agent ? [] : [STDERR, STDOUT]) {
       const bytes = result?.records[log]?.bytes ?? 0;
       const starts = bytes > LOG_END_BYTES ? [0, bytes - LOG_END_BYTES] : bytes > 0 ? [0] : [];
@@ -115,7 +115,7 @@ export class SourceTaker {
     let sources = this.#outputs.get(attempt);
     if (!sources) {
       const series = attempt.result?.series ?? '';
-      sources = withoutChatter(readTrace(this.#run.runtime.evidence, attempt)?.sources ?? [])
+      sources = withoutLog(readAttemptProfile(this.#run.runtime.evidence, attempt)?.sources ?? [])
         .filter(({ side }) => side === 'output')
         .map((source) => ({
           side: 'input',

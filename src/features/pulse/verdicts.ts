@@ -16,14 +16,14 @@ export function verdictsOn(findings: Finding[], recent: string[]): { runs_correc
     const first = grave ?? own[0];
     return first && { answer: grave ? 'no' : 'doubtful', reason: first.message };
   };
-  const last = recent.find((status) => ['succeeded', 'failed', 'blocked', 'stopped', 'waiting'].includes(status));
+  const last = recent.find((status) => ['succeeded', 'failed', 'blocked', 'stopped'].includes(status));
   const bug = against('bug_review');
   const ending: Verdict =
     last === undefined
       ? { answer: 'unknown', reason: 'No run has come far enough to tell.' }
       : last === 'failed' || last === 'blocked'
-        ? { answer: 'no', reason: `Its last run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
-        : { answer: 'yes', reason: 'Its last run did not fail, and nothing shows a hidden fault.' };
+        ? { answer: 'no', reason: `Its last finished run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
+        : { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
   const canCompare = recent.filter((status) => status === 'succeeded').length > 1;
   return {
     runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : ending,

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import type { PulseSettings } from '../../../core/definition/pulse-settings.ts';
+import { workflowSecrets } from '../../../core/definition/secret-names.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { ENGINE } from '../../../core/journal/actor.ts';
 import { type Finding, MODULES, type Module } from '../../../core/journal/finding.ts';
@@ -7,22 +8,20 @@ import type { Reviewer, ReviewerEvent } from '../../../core/journal/review.ts';
 import { isEnded } from '../../../core/journal/run-events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { newId } from '../../../host/ids.ts';
-import { type Kept, saveSnapshot } from '../../../host/project/snapshot.ts';
+import { type Kept, openSnapshot } from '../../../host/project/snapshot.ts';
 import { listFindings } from '../../../host/store/findings.ts';
 import { retractedIds } from '../../../host/store/memory.ts';
 import { findReviewer, firstRunAt } from '../../../host/store/reviewers.ts';
 import { findRun } from '../../../host/store/runs.ts';
 import type { Writer } from '../../../host/store/store.ts';
-import { createRun } from '../../../runtime/engine/create-run.ts';
-import { drive } from '../../../runtime/engine/drive.ts';
-import { release } from '../../../runtime/engine/ownership.ts';
+import { driveSideRun, startSideRun } from '../../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 import { type PastRun, pastRun, pastRuns } from '../past-runs.ts';
-import { reviewDefinition } from './definition.ts';
 import { candidatesOf, dueAt, occasionOf, restsUntil } from './due.ts';
 import type { ReviewSubject } from './subject.ts';
 
 const OVERTAKEN = 'overtaken';
+const TIMEOUT = '15m';
 
 /**
  * Calls each module's reviewer if it has a new candidate or its time has come, and carries on a review that was cut
@@ -36,7 +35,7 @@ export async function consult(
 ): Promise<number> {
   const times: number[] = [];
   for (const module of MODULES)
-    if (!signal?.aborted) times.push(await new Consultation(runtime, workflow, module, settings).hold(signal));
+    if (!signal?.aborted) times.push(await new Consultation(runtime, workflow, module, settings).callIfDue(signal));
   return Math.min(...times);
 }
 
@@ -53,7 +52,7 @@ class Consultation {
     this.#settings = settings;
   }
 
-  async hold(signal: AbortSignal | undefined): Promise<number> {
+  async callIfDue(signal: AbortSignal | undefined): Promise<number> {
     const { store, clock } = this.#runtime;
     const { everyMs } = this.#settings;
     const reviewer = await findReviewer(store.db, this.#workflow, this.#module);
@@ -93,17 +92,22 @@ class Consultation {
     const runtime = this.#runtime;
     const module = this.#module;
     const run = newId('r');
-    const snapshot = reviewDefinition(runtime, latest, module, this.#settings);
-    const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
-    const subject: ReviewSubject = { module, candidates: candidates.map(({ id }) => id) };
-    const given = { run, definition, subject, purpose: 'review', trigger: 'pulse', inputs: {}, hold: false } as const;
+    const snapshot = openSnapshot(runtime.evidence, latest.history.definition);
+    // It stands in the place of the workflow's own file, and so has its folder. Its kind of turn supplies the prompt.
+    const { file } = snapshot.get(this.#workflow) as Kept;
+    const yaml = JSON.stringify({
+      steps: [{ id: module, prompt: module, agent: this.#settings.agent, timeout: TIMEOUT }],
+    });
+    const masks = [...snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow));
+    const subject: ReviewSubject = { module, candidates: candidates.map(({ id }) => id), masks };
+    const side = { id: run, workflow: this.#workflow, purpose: 'review', subject, file, yaml, texts: {} } as const;
     const alongside = async (tx: Writer): Promise<void> => {
       const now = await findReviewer(tx.db, this.#workflow, module);
       if (JSON.stringify(now) !== JSON.stringify(before)) throw refusal(OVERTAKEN, 'Another process has begun it.');
       await this.#record(tx, { type: 'review.started', module, run, through: latest.summary.id, considered });
     };
     try {
-      await createRun(runtime, (snapshot.get(this.#workflow) as Kept).workflow, given, ENGINE, { alongside });
+      await startSideRun(runtime, { ...side, alongside });
       return run;
     } catch (error) {
       if (!(error instanceof CountersignError) || error.code !== OVERTAKEN) throw error;
@@ -118,8 +122,7 @@ class Consultation {
     const module = this.#module;
     // It parks at a usage limit, and is left until its wake has queued it again.
     const { status: before } = (await findRun(store.db, run)) ?? {};
-    if (before === 'queued' || before === 'running')
-      while ((await drive(runtime, run, { signal })) === 'waiting' && !(await release(runtime, run)));
+    if (before === 'queued' || before === 'running') await driveSideRun(runtime, run, { signal });
 
     const summary = await findRun(store.db, run);
     if (summary && !isEnded(summary.status)) return clock.now();

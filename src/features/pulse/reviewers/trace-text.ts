@@ -4,8 +4,8 @@ import { parseTrace, TRACE } from '../../../core/journal/trace.ts';
 import { truncate } from '../../../core/words.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { isRegularFile, readRange } from '../../../host/files.ts';
+import { readAttemptProfile } from '../attempt-profile.ts';
 import { describeProfile } from '../sightings.ts';
-import { readTrace } from '../trace.ts';
 
 const EXCERPT_BYTES = 600;
 const SHOWN_FILES = 3;
@@ -29,7 +29,7 @@ export function traceText(evidence: Evidence, attempt: AttemptRecord): string {
     ...result.checks.map(({ check, passed }) => `check ${passed ? 'passed' : 'failed'}: ${check}`),
     ...Object.entries(result.metrics).map(([name, value]) => `metric ${name} = ${value}`),
     ...result.concerns.map((concern) => `concern: ${concern}`),
-    ...(readTrace(evidence, attempt)?.sources ?? []).map(
+    ...(readAttemptProfile(evidence, attempt)?.sources ?? []).map(
       ({ side, name, profile }) => `${side} ${name} (${profile.digest.slice(0, 8)}): ${describeProfile(profile)}`,
     ),
     ...callsIn(textsOf(evidence, attempt, SEARCHED_BYTES)(TRACE) ?? ''),

@@ -1,6 +1,6 @@
 import type { Metric } from '../../../core/definition/workflow.ts';
 import type { Severity } from '../../../core/journal/finding.ts';
-import type { Source, Trace } from '../trace.ts';
+import type { AttemptProfile, Source } from '../attempt-profile.ts';
 
 /** What a rule has to say of one thing that is wrong. */
 export interface Alarm {
@@ -60,7 +60,7 @@ export interface MetricSeen extends Seen, Pick<Metric, 'target'> {
 }
 
 /** How a step's last attempt in a run ended. */
-export interface StepSeen extends Seen, Pick<Trace, 'sources' | 'crash'> {
+export interface StepSeen extends Seen, Pick<AttemptProfile, 'sources' | 'crash'> {
   run: string;
   /** Why it failed, if it did. */
   error: string | null;

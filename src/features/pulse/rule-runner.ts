@@ -1,7 +1,7 @@
 import type { Rule } from '../../core/journal/finding.ts';
+import { type Source, sourceKey } from './attempt-profile.ts';
 import type { Baseline, Hold, Identity, Observation, Raised } from './baseline.ts';
 import type { Check, Seen } from './rules/rule.ts';
-import { type Source, sourceKey } from './trace.ts';
 
 const CODE_CHARACTERS = 12;
 
@@ -11,7 +11,7 @@ interface Target {
 }
 
 /** Hands each rule its memory, and gathers what it remembers and raises. */
-export class Sitting {
+export class RuleRunner {
   readonly memories: Baseline['memories'] = {};
   readonly holds: Hold[] = [];
   readonly raised: Raised[] = [];

@@ -2,7 +2,7 @@ import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import type { Profile } from './profile/profile.ts';
 
-/** The record, beside an attempt's logs, that holds its trace. An attempt with nothing to profile has none. */
+/** The record, beside an attempt's logs, that holds its profiles. An attempt with nothing to profile has none. */
 export const PROFILE = 'profile.json';
 export const STDOUT_SOURCE = 'stdout';
 
@@ -17,7 +17,7 @@ export interface Source {
 }
 
 /** What Pulse keeps of one attempt, scripted or not. */
-export interface Trace {
+export interface AttemptProfile {
   /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
   item?: string;
   sources: Source[];
@@ -30,15 +30,15 @@ export function sourceKey({ side, name }: Pick<Source, 'side' | 'name'>): string
 }
 
 /** Undefined if it has none. One that is not as it was recorded is refused, and never taken for an empty output. */
-export function readTrace(evidence: Evidence, { dir, result }: AttemptRecord): Trace | undefined {
+export function readAttemptProfile(evidence: Evidence, { dir, result }: AttemptRecord): AttemptProfile | undefined {
   const record = result?.records[PROFILE];
   return record && JSON.parse(evidence.readVerified({ path: `${dir}/${PROFILE}`, hash: record.hash }));
 }
 
 /** A step that writes files prints text to say how it is getting on. That is not its result. */
-export function withoutChatter(sources: Source[]): Source[] {
+export function withoutLog(sources: Source[]): Source[] {
   const hasFiles = sources.some(({ side, name }) => side === 'output' && name !== STDOUT_SOURCE);
-  const isChatter = ({ side, name, profile }: Source): boolean =>
+  const isLog = ({ side, name, profile }: Source): boolean =>
     side === 'output' && name === STDOUT_SOURCE && profile.format === 'text';
-  return hasFiles ? sources.filter((source) => !isChatter(source)) : sources;
+  return hasFiles ? sources.filter((source) => !isLog(source)) : sources;
 }
