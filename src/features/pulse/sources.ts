@@ -47,7 +47,9 @@ export function knownSource(source: Source, before: KnownSource | undefined, hav
 
 /** `{"total": 7, "notes": []}` has no records. Unless it used to have some, it still has its data. */
 export function isEmptied({ profile }: Source, before: KnownSource | undefined): boolean {
-  return profile.isEmpty && (!profile.lists || before?.filledRuns === USUAL_AFTER_RUNS);
+  const { isEmpty, lists, fields } = profile;
+  const hasOtherData = lists && fields.some(({ types, zeros }) => types.text || (types.number ?? 0) > zeros);
+  return isEmpty && (!hasOtherData || before?.filledRuns === USUAL_AFTER_RUNS);
 }
 
 /** The outputs, and the fields in them, that hold something: they are filled, and not with zeros or `NaN`. */
