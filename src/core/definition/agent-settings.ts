@@ -1,15 +1,8 @@
 import * as z from 'zod/mini';
 import { suggest } from '../words.ts';
-import { environment, optional, positiveInt, secretNames, secrets, text } from './fields.ts';
-import {
-  commandWords,
-  compileServers,
-  httpUrl,
-  type McpServer,
-  mcpServers,
-  secretValue,
-  serverSecrets,
-} from './mcp-servers.ts';
+import { checkSecret, httpUrl, secretReference } from './address.ts';
+import { byVariable, command, environment, optional, positiveInt, secrets, text } from './fields.ts';
+import { compileServers, type McpServer, mcpServers, serverSecrets } from './mcp-servers.ts';
 import type { YamlFile } from './yaml-file.ts';
 
 export const PROFILE_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
@@ -25,6 +18,8 @@ const PROVIDERS = new Map<string, { api: Api; keys: string[] }>([
   ['google', { api: 'google', keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'] }],
 ]);
 
+const UNUSED_WHEN_ATTACHED = ['secrets', 'mcp_servers', 'concurrency'] as const;
+
 const dollars = z.number().check(z.gte(0));
 
 export const AGENT_SCHEMA = z.strictObject({
@@ -34,13 +29,13 @@ export const AGENT_SCHEMA = z.strictObject({
   ),
   model: optional(text, 'anthropic/NAME, openai/NAME or google/NAME. Beside "acp" or "base_url", the name there.'),
   command: optional(
-    commandWords,
+    command,
     'A command that reads the prompt on stdin and replies on stdout. A path is from the project.',
   ),
   attached: optional(z.literal(true), 'Your own agent takes the turn, over MCP.'),
   base_url: optional(httpUrl, "The address of the model's server, such as http://localhost:11434/v1."),
   api: optional(z.enum(APIS), 'What "base_url" speaks. With this, "model" is sent whole.'),
-  api_key: optional(secretValue, "The model's key, as { secret: NAME }."),
+  api_key: optional(secretReference, "The model's key, as { secret: NAME }."),
   price: optional(
     z.strictObject({ input: dollars, output: dollars }),
     "US dollars for a million of the model's tokens: { input, output }.",
@@ -94,22 +89,35 @@ export type Agent = LaunchedAgent | AttachedAgent;
 
 /** Undefined if the keys make no agent, which is reported in the file. */
 export function compileAgent(file: YamlFile, name: string, spec: Spec): Agent | undefined {
+  const at = ['agents', name];
   const fault = faultIn(spec);
   if (fault) {
     const { key, ...complaint } = fault;
-    file.report({ at: ['agents', name, ...(key ? [key] : [])], rule: 'agent-kind', ...complaint });
+    file.report({ at: key ? [...at, key] : at, rule: 'agent-kind', ...complaint });
     return undefined;
   }
   const common: AnyAgent = {
     name,
     env: spec.env ?? {},
-    secrets: secretNames(spec.secrets),
-    mcpServers: compileServers(spec.mcp_servers),
+    secrets: byVariable(spec.secrets),
+    mcpServers: compileServers(file, at, spec.mcp_servers),
     concurrency: spec.concurrency,
   };
   if (spec.acp) return { ...common, kind: 'acp', acp: spec.acp, model: spec.model };
   if (spec.command) return { ...common, kind: 'command', command: spec.command };
-  return spec.model ? modelAgent(common, spec.model, spec) : { ...common, kind: 'attached' };
+  if (spec.model) return modelAgent(common, spec.model, checkSecret(file, [...at, 'api_key'], spec.api_key), spec);
+  for (const key of UNUSED_WHEN_ATTACHED.filter((unused) => spec[unused])) {
+    const problem = `An attached agent is your own program, so "${key}" does not apply to it.`;
+    file.report({
+      at: [...at, key],
+      onKey: true,
+      severity: 'warning',
+      rule: 'agent-kind',
+      problem,
+      fix: 'Leave it out.',
+    });
+  }
+  return { ...common, kind: 'attached' };
 }
 
 /** The name of every secret that an agent's turns may be given. */
@@ -121,7 +129,12 @@ export function secretsOf(agent: Agent): string[] {
   ];
 }
 
-function modelAgent(common: AnyAgent, model: string, { base_url, api, api_key, price }: Spec): ModelAgent {
+function modelAgent(
+  common: AnyAgent,
+  model: string,
+  key: string | undefined,
+  { base_url, api, price }: Spec,
+): ModelAgent {
   const provider = api ? undefined : providerOf(model);
   return {
     ...common,
@@ -129,8 +142,8 @@ function modelAgent(common: AnyAgent, model: string, { base_url, api, api_key, p
     api: api ?? (!provider || (base_url && provider.api === 'responses') ? 'chat' : provider.api),
     model: provider ? model.slice(model.indexOf('/') + 1) : model,
     baseUrl: base_url,
-    keys: api_key ? [api_key.secret] : (provider?.keys ?? []),
-    needsKey: api_key !== undefined || base_url === undefined,
+    keys: key ? [key] : (provider?.keys ?? []),
+    needsKey: key !== undefined || base_url === undefined,
     price,
   };
 }

@@ -1,11 +1,13 @@
 import { parseDuration } from '../duration.ts';
-import { TEMPLATE_OPENING } from '../expression/template.ts';
+import type { Computed } from '../expression/expression.ts';
+import { evaluateAll, render, TEMPLATE_OPENING } from '../expression/template.ts';
+import { fenced, fill } from '../fill.ts';
 import { mapValues } from '../json.ts';
-import { secretNames } from './fields.ts';
+import { byVariable } from './fields.ts';
+import givenValues from './given-values.md?raw';
+import { compileServers } from './mcp-servers.ts';
 import type { Reader } from './reader.ts';
 import type { StepSpec } from './step-schema.ts';
-import { fieldsByVariable, promptWith } from './step-values.ts';
-import { compileTurnOptions } from './turn-keys.ts';
 import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from './workflow.ts';
 
 type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
@@ -32,19 +34,49 @@ export function compileScript(reader: Reader, base: StepBase, spec: StepSpec<'ru
 }
 
 export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prompt' | 'prompt_file'>): AgentStep {
+  const { at } = base;
   const from = { list: base.list };
   const { source, template } =
     'prompt' in spec
-      ? { source: spec.prompt, template: reader.value(spec.prompt, [...base.at, 'prompt'], from) }
-      : reader.templateFile(spec.prompt_file, [...base.at, 'prompt_file'], from);
+      ? { source: spec.prompt, template: reader.value(spec.prompt, [...at, 'prompt'], from) }
+      : reader.templateFile(spec.prompt_file, [...at, 'prompt_file'], from);
+  const paths = (key: 'writes' | 'instructions'): Computed[] =>
+    [spec[key] ?? []].flat().map((path, index) => reader.value(path, [...at, key, index], from));
+  keepInstructions(reader, base, [spec.instructions ?? []].flat());
   return {
     ...base,
     ...compileOptions(reader, base, spec),
-    ...compileTurnOptions(reader, base, spec),
     kind: 'agent',
     agent: spec.agent ?? 'default',
     promptSource: source,
-    prompt: promptWith(template, reader.values(spec.with, [...base.at, 'with'], from)),
+    prompt: promptWith(template, reader.values(spec.with, [...at, 'with'], from)),
+    writes: paths('writes'),
+    instructions: paths('instructions'),
+    mcpServers: compileServers(reader.file, at, spec.mcp_servers),
+    budget: spec.budget,
+  };
+}
+
+/** A file that is named outright is read now, so that a run keeps it as it keeps its prompts. */
+function keepInstructions(reader: Reader, { at }: StepBase, paths: string[]): void {
+  for (const [index, path] of paths.entries()) {
+    const found = path.includes(TEMPLATE_OPENING) ? undefined : reader.readFile(path);
+    if (!found || !('error' in found)) continue;
+    const fix =
+      "Give a path from the workflow's folder. For a file that an earlier step makes, give it through ${{ }}.";
+    reader.file.report({ at: [...at, 'instructions', index], rule: 'missing-file', problem: found.error, fix });
+  }
+}
+
+/** A prompt followed by its step's `with`, which lets several steps share one prompt file. */
+function promptWith(prompt: Computed, values: Record<string, Computed>): Computed {
+  if (Object.keys(values).length === 0) return prompt;
+  return {
+    references: [prompt, ...Object.values(values)].flatMap(({ references }) => references),
+    evaluate(context) {
+      const json = fenced(JSON.stringify(evaluateAll(values, context), null, 2));
+      return `${render(prompt, context).trimEnd()}\n\n${fill(givenValues, { json })}`;
+    },
   };
 }
 
@@ -59,8 +91,8 @@ function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOpt
   return {
     workdir: spec.workdir === undefined ? undefined : reader.value(spec.workdir, [...at, 'workdir'], { list }),
     env: reader.values(spec.env, [...at, 'env'], { list }),
-    secrets: secretNames(spec.secrets),
-    sets: fieldsByVariable(spec.sets),
+    secrets: byVariable(spec.secrets),
+    sets: byVariable(spec.sets),
     timeoutMs,
     retry: { attempts: retry.attempts, delayMs: parseDuration(retry.delay ?? '') ?? 0 },
     continueOnError: spec.on_error === 'continue',

@@ -1,10 +1,10 @@
-import { isObject, mapValues, typeName } from '../json.ts';
+import { mapValues, typeName } from '../json.ts';
 import { suggest } from '../words.ts';
 import { emptyList, StepCompiler } from './compile-steps.ts';
 import { fitsType, typeOf } from './inputs.ts';
 import { stepsIn, stepsNamed } from './navigate.ts';
 import { Reader, type ReadFile } from './reader.ts';
-import { parseShape } from './shape.ts';
+import { parseFile } from './shape.ts';
 import type { CheckpointStep, Input, Outcome, StepList, Workflow } from './workflow.ts';
 import { WORKFLOW_SCHEMA, type WorkflowSpec } from './workflow-schema.ts';
 import type { Place, YamlFile } from './yaml-file.ts';
@@ -19,8 +19,7 @@ export interface Compiled {
  * are apart from this, so that a run's stored definition still opens when a later version adds a rule.
  */
 export function compileWorkflow(name: string, file: YamlFile, readFile: ReadFile): Compiled | undefined {
-  if (file.data === undefined) return undefined;
-  const spec = parseShape(file, [], WORKFLOW_SCHEMA, withoutBlankKeys(file.data ?? {}));
+  const spec = parseFile(file, WORKFLOW_SCHEMA);
   return spec && compileSpec(name, file, spec, readFile);
 }
 
@@ -47,11 +46,6 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
     all: new Map([...stepsIn(steps), ...stepsIn(cleanup)].map((step) => [step.address, step])),
   };
   return { workflow, reader };
-}
-
-/** A section whose entries are all commented out means the same as no section. */
-export function withoutBlankKeys(data: unknown): unknown {
-  return isObject(data) ? Object.fromEntries(Object.entries(data).filter(([, value]) => value !== null)) : data;
 }
 
 function compileInput(file: YamlFile, name: string, spec: NonNullable<WorkflowSpec['inputs']>[string]): Input {

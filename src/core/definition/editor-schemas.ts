@@ -3,6 +3,7 @@ import { VERSION_PATTERN } from '../version.ts';
 import { required } from './fields.ts';
 import { rungKeys } from './rung-schema.ts';
 import { SETTINGS_SCHEMA } from './settings.ts';
+import { ANCHOR_KEY } from './shape.ts';
 import { groupKeys, STEP_SCHEMAS } from './step-schema.ts';
 import { workflowKeys } from './workflow-schema.ts';
 
@@ -30,5 +31,6 @@ function toJsonSchema(schema: z.ZodMiniType, title: string): unknown {
       (!jsonSchema.pattern || jsonSchema.pattern === VERSION_PATTERN.source);
     if (isFreeText && path.at(-1) !== 'propertyNames') jsonSchema.type = ['string', 'number', 'boolean'];
   };
-  return { title, ...z.toJSONSchema(schema, { target: 'draft-7', io: 'input', override }) };
+  const patternProperties = { [ANCHOR_KEY.source]: { description: 'A place for YAML anchors.' } };
+  return { title, ...z.toJSONSchema(schema, { target: 'draft-7', io: 'input', override }), patternProperties };
 }

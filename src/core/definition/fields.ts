@@ -19,6 +19,8 @@ const NAME_PATTERN = /^\w[\w-]{0,99}$/;
 
 export const text = z.string().check(z.minLength(1));
 export const texts = z.array(text);
+/** Shell text, or a program and its arguments. */
+export const command = z.union([text, texts.check(z.minLength(1))]);
 export const flag = z.boolean();
 export const anyValue = z.unknown() as z.ZodMiniType<Json>;
 export const positiveInt = z.int().check(z.gte(1));
@@ -37,7 +39,7 @@ export const duration = z.string().check(
   z.refine((value) => parseDuration(value) !== undefined, DURATION_FIX),
 );
 
-/** `secrets` as a map from the variable that a process gets to the secret that fills it. */
-export function secretNames(given: z.output<typeof secrets> = []): Record<string, string> {
-  return Array.isArray(given) ? Object.fromEntries(given.map((secret) => [secret, secret])) : given;
+/** `secrets` or `sets` as a map from each variable to what fills it. In a list, the two have one name. */
+export function byVariable(given: string[] | Record<string, string> = []): Record<string, string> {
+  return Array.isArray(given) ? Object.fromEntries(given.map((key) => [key, key])) : given;
 }

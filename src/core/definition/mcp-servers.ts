@@ -1,15 +1,11 @@
 import * as z from 'zod/mini';
 import { mapValues } from '../json.ts';
-import { environment, name, optional, required, secretNames, secrets, text, texts } from './fields.ts';
-
-export const commandWords = z.union([text, texts.check(z.minLength(1))]);
-export const secretValue = z.strictObject({ secret: required(text, "A secret's name.") });
-export const httpUrl = z
-  .string()
-  .check(z.refine((url) => /^https?:\/\//.test(url) && URL.canParse(url), 'Start it with http:// or https://.'));
+import { checkSecret, httpUrl, secretOf, secretReference } from './address.ts';
+import { byVariable, command, environment, name, optional, required, secrets, text } from './fields.ts';
+import type { Place, YamlFile } from './yaml-file.ts';
 
 const local = z.strictObject({
-  command: required(commandWords, 'A server that speaks MCP on stdio. For one on HTTP, give "url" instead.'),
+  command: required(command, 'A server that speaks MCP on stdio. For one on HTTP, give "url" instead.'),
   args: optional(z.array(z.string()), "A list of the command's arguments."),
   env: optional(environment, 'Environment variables for the server.'),
   secrets: optional(secrets, 'Secrets for the server.'),
@@ -17,8 +13,8 @@ const local = z.strictObject({
 
 const remote = z.strictObject({
   url: required(httpUrl, 'The address of a server that speaks MCP over HTTP.'),
-  headers: optional(z.record(text, z.union([z.string(), secretValue])), 'Headers: text, or { secret: NAME }.'),
-  bearer: optional(secretValue, 'A bearer token, as { secret: NAME }.'),
+  headers: optional(z.record(text, z.union([z.string(), secretReference])), 'Headers: text, or { secret: NAME }.'),
+  bearer: optional(secretReference, 'A bearer token, as { secret: NAME }.'),
 });
 
 /** The server that holds a turn's own tools. */
@@ -33,12 +29,21 @@ export type McpServer =
   | { kind: 'stdio'; command: string | string[]; env: Record<string, string>; secrets: Record<string, string> }
   | { kind: 'http'; url: string; headers: Record<string, string | { secret: string }>; bearer: string | undefined };
 
-export function compileServers(given: z.output<typeof mcpServers> = {}): Record<string, McpServer> {
-  return mapValues(given, (server): McpServer => {
-    if ('url' in server)
-      return { kind: 'http', url: server.url, headers: server.headers ?? {}, bearer: server.bearer?.secret };
-    const command = server.args ? [server.command, server.args].flat() : server.command;
-    return { kind: 'stdio', command, env: server.env ?? {}, secrets: secretNames(server.secrets) };
+/** `at` is the agent or the step that has them. */
+export function compileServers(
+  file: YamlFile,
+  at: Place,
+  given: z.output<typeof mcpServers> = {},
+): Record<string, McpServer> {
+  return mapValues(given, (server, key): McpServer => {
+    if ('url' in server) {
+      const { url, headers = {}, bearer } = server;
+      const place = [...at, 'mcp_servers', key];
+      for (const [header, value] of Object.entries(headers)) checkSecret(file, [...place, 'headers', header], value);
+      return { kind: 'http', url, headers, bearer: checkSecret(file, [...place, 'bearer'], bearer) };
+    }
+    const words = server.args ? [server.command, server.args].flat() : server.command;
+    return { kind: 'stdio', command: words, env: server.env ?? {}, secrets: byVariable(server.secrets) };
   });
 }
 
@@ -47,9 +52,6 @@ export function serverSecrets(servers: Record<string, McpServer>): string[] {
   return Object.values(servers).flatMap((server) =>
     server.kind === 'stdio'
       ? Object.values(server.secrets)
-      : [
-          ...Object.values(server.headers).flatMap((value) => (typeof value === 'string' ? [] : value.secret)),
-          ...(server.bearer ? [server.bearer] : []),
-        ],
+      : [...Object.values(server.headers).flatMap(secretOf), ...(server.bearer ? [server.bearer] : [])],
   );
 }

@@ -1,13 +1,13 @@
 import * as z from 'zod/mini';
-import { type Address, address, checkAddress, secretName, secretOf } from './address.ts';
-import { optional, secretNames, secrets, text, texts } from './fields.ts';
+import { type Address, address, checkAddress, secretOf, secretReference } from './address.ts';
+import { byVariable, command, optional, secrets, text } from './fields.ts';
 import type { Place, YamlFile } from './yaml-file.ts';
 
 const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
 const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
 
-const token = optional(secretName, 'For ntfy: an access token, as { secret: NAME }.');
-const signing_key = optional(secretName, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
+const token = optional(secretReference, 'For ntfy: an access token, as { secret: NAME }.');
+const signing_key = optional(secretReference, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
 
 /** A URL, `{ secret }`, or a `url` with the target's other keys beside it. */
 function located<Keys extends z.core.$ZodShape>(keys: Keys) {
@@ -22,7 +22,7 @@ const target = z.strictObject({
   token,
   webhook: optional(located({ signing_key }), 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
   signing_key,
-  command: optional(z.union([text, texts.check(z.minLength(1))]), 'A command that gets the notice as JSON on stdin.'),
+  command: optional(command, 'A command that gets the notice as JSON on stdin.'),
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
 });
 
@@ -75,7 +75,7 @@ export function compileTargets(file: YamlFile | undefined, specs: z.output<typeo
     const number = (seen.get(kind) ?? 0) + 1;
     seen.set(kind, number);
     const name = number > 1 ? `${kind}-${number}` : kind;
-    if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: secretNames(spec.secrets) };
+    if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
     return { name, kind, ...compileHttp(file, at, kind, spec) };
   });
 }

@@ -1,10 +1,10 @@
 import { type CopyScope, inScope, tidyPath } from '../copy-scope.ts';
 import { TEMPLATE_OPENING } from '../expression/template.ts';
 import { isObject } from '../json.ts';
-import { type Compiled, compileSpec, withoutBlankKeys } from './compile.ts';
+import { type Compiled, compileSpec } from './compile.ts';
 import type { ReadFile } from './reader.ts';
 import { type Check, RUNG_SCHEMA } from './rung-schema.ts';
-import { parseShape } from './shape.ts';
+import { parseFile } from './shape.ts';
 import type { Place, YamlFile } from './yaml-file.ts';
 
 /** One migration of the ladder. */
@@ -35,7 +35,7 @@ export function compileRung(
   hash: string,
   readFile: ReadFile,
 ): { rung: Rung; compiled: Compiled } | undefined {
-  const spec = file.data !== undefined && parseShape(file, [], RUNG_SCHEMA, withoutBlankKeys(file.data ?? {}));
+  const spec = parseFile(file, RUNG_SCHEMA);
   if (!spec) return undefined;
   const { from, to, description, verify, steps = [], only = [], include = [], required = false, draft = false } = spec;
 

@@ -1,14 +1,13 @@
 import * as z from 'zod/mini';
 import { parseDuration } from '../duration.ts';
+import { checkSecret, isHttpUrl, secretReference } from './address.ts';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
-import { withoutBlankKeys } from './compile.ts';
-import { duration, name, optional, required, text } from './fields.ts';
+import { duration, name, optional } from './fields.ts';
 import { compileTargets, notifyKey, type Target } from './notify-settings.ts';
-import { compilePublicUrl, publicUrlKey } from './public-url.ts';
 import { compilePulse, type PulseSettings, pulseKey } from './pulse-settings.ts';
 import { DEFAULT_STRIKES, UPGRADE_SETTINGS } from './rung-schema.ts';
 import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './scheduler-settings.ts';
-import { parseShape } from './shape.ts';
+import { parseFile } from './shape.ts';
 import type { YamlFile } from './yaml-file.ts';
 
 const PERSON_CHANNELS = ['tty', 'cli', 'web', 'api', 'elicitation'] as const;
@@ -20,12 +19,12 @@ export const SETTINGS_SCHEMA = z.strictObject({
   ),
   upgrades: UPGRADE_SETTINGS,
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
-  public_url: publicUrlKey,
-  retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
-  store: optional(
-    z.strictObject({ secret: required(text, 'The secret that holds a Postgres URL.') }),
-    'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.',
+  public_url: optional(
+    z.string().check(z.refine(isPlainUrl, 'Write an address such as https://ops.example.com, with no query or login.')),
+    'Where your tunnel or proxy makes "serve" reachable. Notices link to it.',
   ),
+  retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
+  store: optional(secretReference, 'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.'),
   person_channels: optional(
     z.array(z.enum(PERSON_CHANNELS)),
     "A list of the channels on which an answer counts as a person's.",
@@ -40,6 +39,7 @@ export interface Settings {
   /** From this many blocked triggers on, a workflow runs on its old contract. */
   strikes: number;
   sandbox: 'auto' | 'required' | 'off';
+  /** Without a slash at its end, so that a path can follow. */
   publicUrl: string | undefined;
   personChannels: readonly string[];
   scheduler: SchedulerSettings;
@@ -52,7 +52,7 @@ export interface Settings {
 
 /** The settings in a `countersign.yaml`, or the defaults without one. Problems are reported in the file. */
 export function compileSettings(file: YamlFile | undefined): Settings {
-  const spec = (file && parseShape(file, [], SETTINGS_SCHEMA, withoutBlankKeys(file.data ?? {}))) ?? {};
+  const spec = (file && parseFile(file, SETTINGS_SCHEMA)) ?? {};
   const agents = Object.entries(spec.agents ?? {}).flatMap(
     ([key, given]) => (file && compileAgent(file, key, given)) ?? [],
   );
@@ -60,12 +60,18 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     strikes: spec.upgrades?.strikes ?? DEFAULT_STRIKES,
     sandbox: spec.sandbox ?? 'auto',
-    publicUrl: compilePublicUrl(spec.public_url),
+    publicUrl: spec.public_url && new URL(spec.public_url).href.replace(/\/+$/, ''),
     retentionMs: parseDuration(spec.retention ?? ''),
-    store: spec.store?.secret,
+    store: checkSecret(file, ['store'], spec.store),
     personChannels: spec.person_channels ?? PERSON_CHANNELS,
     scheduler: compileScheduler(file, spec),
     notify: compileTargets(file, spec.notify),
     pulse: compilePulse(file, spec.pulse, agents),
   };
+}
+
+function isPlainUrl(text: string): boolean {
+  if (!isHttpUrl(text) || /[?#]/.test(text)) return false;
+  const { username, password } = new URL(text);
+  return !username && !password;
 }

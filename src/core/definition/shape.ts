@@ -5,6 +5,8 @@ import type { Complaint, Place, YamlFile } from './yaml-file.ts';
 
 type Issue = z.core.$ZodIssue;
 
+export const ANCHOR_KEY = /^x-/;
+
 const TYPE_NAMES: Record<string, string> = {
   string: 'text',
   number: 'a number',
@@ -31,6 +33,17 @@ const OTHER_NAMES = new Map([
 
 export function suggestKey(unknown: string, known: string[]): string {
   return suggest(known.find((ours) => ours === OTHER_NAMES.get(unknown)) ?? unknown, known);
+}
+
+/**
+ * Checks a whole file. A section whose entries are all commented out means the same as no section, and a key that
+ * starts with `x-` is only a place for anchors.
+ */
+export function parseFile<S extends z.ZodMiniObject>(file: YamlFile, schema: S): z.output<S> | undefined {
+  if (file.data === undefined) return undefined;
+  const data = file.data ?? {};
+  const isMeant = ([key, value]: [string, unknown]): boolean => value !== null && !ANCHOR_KEY.test(key);
+  return parseShape(file, [], schema, isObject(data) ? Object.fromEntries(Object.entries(data).filter(isMeant)) : data);
 }
 
 /**

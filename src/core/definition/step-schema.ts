@@ -13,8 +13,7 @@ import {
   text,
   texts,
 } from './fields.ts';
-import { setsKey, withKey } from './step-values.ts';
-import { turnKeys } from './turn-keys.ts';
+import { mcpServers } from './mcp-servers.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
@@ -48,10 +47,16 @@ const retry = z.strictObject({
   delay: optional(duration, 'How long to wait between attempts.'),
 });
 
+export const budget = z
+  .strictObject({
+    tokens: optional(positiveInt, 'The most tokens, input and output together.'),
+    usd: optional(z.number().check(z.gt(0)), 'The most US dollars, where the agent reports its cost.'),
+  })
+  .check(z.refine(({ tokens, usd }) => (tokens ?? usd) !== undefined, 'Give "tokens", "usd" or both.'));
+
 /** What scripts and agent turns share. */
 const anyTask = {
   ...anyStep,
-  ...setsKey,
   workdir: optional(text, "The folder to work in, from the workflow's folder."),
   env: optional(environment, 'Environment variables. Values may hold ${{ }}.'),
   secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
@@ -60,6 +65,10 @@ const anyTask = {
   on_error: optional(z.enum(['fail', 'continue']), 'Whether a failure of this step fails the run.'),
   expect: optional(expectation, 'What the engine checks before it counts the step as done.'),
   metrics: optional(z.record(name, metric), 'Numbers to record for each run.'),
+  sets: optional(
+    z.union([z.array(name), z.record(name, text)]),
+    "Variables to take from the step's JSON: a list of fields, or a map from variable to field.",
+  ),
   reads: optional(texts, "A list of the files or folders that the step reads, from the workflow's folder."),
   code: optional(texts, "A list of files or folders that are the step's code, beside those its command names."),
   on_drift: optional(z.enum(['report', 'ask', 'fail']), "What to do when the step's data has drifted."),
@@ -70,9 +79,12 @@ const anyTask = {
 
 const anyTurn = {
   ...anyTask,
-  ...withKey,
+  with: optional(assignments, 'Values to show the agent after the prompt, by name. Text may hold ${{ }}.'),
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
-  ...turnKeys,
+  writes: optional(z.union([texts, text]), "Files or folders that the agent may change, from the workflow's folder."),
+  instructions: optional(z.union([texts, text]), "Files to add to the agent's context, from the workflow's folder."),
+  mcp_servers: optional(mcpServers, "MCP servers for this step, beside the agent's own."),
+  budget: optional(budget, 'What the step may use, over all its attempts: { tokens, usd }.'),
 };
 
 const option = z.strictObject({

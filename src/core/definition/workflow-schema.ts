@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { anyValue, name, optional, required, text } from './fields.ts';
-import { budget } from './turn-keys.ts';
+import { budget } from './step-schema.ts';
 
 const input = z.strictObject({
   type: optional(
@@ -49,4 +49,4 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S) {
 export const WORKFLOW_SCHEMA = workflowKeys(z.unknown());
 
 export type WorkflowSpec = z.output<typeof WORKFLOW_SCHEMA>;
-export type Schedule = z.output<typeof schedule>;
+export type ScheduleSpec = z.output<typeof schedule>;

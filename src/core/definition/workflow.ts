@@ -1,15 +1,15 @@
 import type { Computed, Expression, Reference } from '../expression/expression.ts';
 import type { Allowance } from '../journal/trace.ts';
 import type { Json } from '../json.ts';
-import type { TurnOptions } from './turn-keys.ts';
-import type { Schedule } from './workflow-schema.ts';
+import type { McpServer } from './mcp-servers.ts';
+import type { ScheduleSpec } from './workflow-schema.ts';
 import type { Place } from './yaml-file.ts';
 
 export interface Workflow {
   name: string;
   description: string | undefined;
   contract: string | undefined;
-  schedules: Schedule[];
+  schedules: ScheduleSpec[];
   inputs: Record<string, Input>;
   vars: Record<string, Computed>;
   steps: StepList;
@@ -97,12 +97,16 @@ export interface ScriptStep extends StepBase, TaskOptions {
   stdin: Computed | undefined;
 }
 
-export interface AgentStep extends StepBase, TaskOptions, TurnOptions {
+export interface AgentStep extends StepBase, TaskOptions {
   kind: 'agent';
   agent: string;
   /** The prompt as written, which is to an agent step what the command is to a script. */
   promptSource: string;
   prompt: Computed;
+  writes: Computed[];
+  instructions: Computed[];
+  mcpServers: Record<string, McpServer>;
+  budget: Allowance | undefined;
 }
 
 export interface Option {

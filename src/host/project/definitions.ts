@@ -1,4 +1,4 @@
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { basename, dirname, extname, resolve } from 'node:path';
 import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts';
 import { isError, type Problem } from '../../core/definition/problem.ts';
 import type { ReadFile } from '../../core/definition/reader.ts';
@@ -14,8 +14,8 @@ import type { Complaint } from '../../core/definition/yaml-file.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { count, suggest } from '../../core/words.ts';
 import { statOf } from '../files.ts';
-import type { Project } from './project.ts';
-import { readSource, readYaml } from './source.ts';
+import { type Project, workflowFileIn } from './project.ts';
+import { readForAgent, readYaml } from './source.ts';
 
 export interface WorkflowFile {
   name: string;
@@ -37,7 +37,7 @@ export function locateWorkflow(project: Project, cwd: string, given: string): Wo
   const named = project.workflowFile(given);
   if (named) return { name: given, path: named };
   const target = resolve(cwd, given);
-  const path = [target, join(target, 'workflow.yaml')].find((candidate) => statOf(candidate)?.isFile());
+  const path = statOf(target)?.isFile() ? target : workflowFileIn(target);
   if (path) {
     const stem = basename(path, extname(path));
     return { name: stem === 'workflow' ? basename(dirname(path)) || stem : stem, path };
@@ -78,7 +78,7 @@ export class DefinitionLoader {
     this.#problems.set(name, file.problems);
     const texts: Record<string, string> = {};
     const readFile: ReadFile = (given) => {
-      const source = readSource(this.#project, place(resolve(dirname(path), given)));
+      const source = readForAgent(this.#project, place(resolve(dirname(path), given)));
       if ('text' in source) texts[given] = source.text;
       return source;
     };

@@ -12,7 +12,7 @@ import { sha256 } from '../../core/hash.ts';
 import { statOf } from '../files.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
-import { readSource, readYaml } from './source.ts';
+import { readForAgent, readYaml } from './source.ts';
 import { hashFiles } from './step-files.ts';
 
 export interface LoadedLadder {
@@ -45,7 +45,7 @@ export async function loadLadder(project: Project, settings: Settings): Promise<
     const named = names.filter((other) => !isRungFile(other) && text.includes(other));
     const hash = sha256(JSON.stringify([text, await hashFiles(project.upgradesDir, named)]));
     const built =
-      isReadable && compileRung(file, hash, (path) => readSource(project, resolve(project.upgradesDir, path)));
+      isReadable && compileRung(file, hash, (path) => readForAgent(project, resolve(project.upgradesDir, path)));
     if (!built) continue;
     rungs.set(built.rung, file);
     for (const complaint of [...referenceRules(built.compiled), ...(await schemaRules(built.compiled))])

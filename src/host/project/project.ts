@@ -4,7 +4,12 @@ import { CountersignError } from '../../core/errors.ts';
 import { isInside, statOf } from '../files.ts';
 
 export const SETTINGS_FILE = 'countersign.yaml';
+export const WORKFLOW_FILES = ['workflow.yaml', 'workflow.yml'];
 const DATA_FOLDER = '.countersign';
+
+export function workflowFileIn(folder: string): string | undefined {
+  return WORKFLOW_FILES.map((file) => join(folder, file)).find((path) => statOf(path)?.isFile());
+}
 
 /** Where things are in a project. Nothing is created until `prepare`. */
 export class Project {
@@ -67,9 +72,7 @@ export class Project {
 
   workflowFile(name: string): string | undefined {
     if (/[/\0]/.test(name) || name.startsWith('.')) return undefined;
-    return ['workflow.yaml', 'workflow.yml']
-      .map((file) => join(this.workflowsDir, name, file))
-      .find((path) => statOf(path)?.isFile());
+    return workflowFileIn(join(this.workflowsDir, name));
   }
 
   workflowNames(): string[] {
@@ -92,6 +95,7 @@ export class Project {
 
   /** Whether a path, links followed, leads somewhere that steps may not read. */
   isHidden(path: string): boolean {
+    if (!statOf(path)) return false;
     const real = realpathSync(path);
     const hidden = [this.storeDir, this.envFile, '/proc'].filter(statOf).map((place) => realpathSync(place));
     return hidden.some((place) => isInside(place, real));

@@ -27,6 +27,13 @@ export function readSource(project: Project, path: string): Source {
   }
 }
 
+/** A file whose text goes into a prompt and into a run's evidence, and so must be one that steps may read. */
+export function readForAgent(project: Project, path: string): Source {
+  if (!project.isHidden(path)) return readSource(project, path);
+  const name = project.shorten(path);
+  return { name, error: `${name} is hidden from steps, so no agent may be shown it.` };
+}
+
 export function readYaml(project: Project, path: string): { file: YamlFile; text: string; isReadable: boolean } {
   const source = readSource(project, path);
   const text = 'text' in source ? source.text : '';

@@ -2,13 +2,13 @@ import { join, relative } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { isInside } from '../files.ts';
 import { packagePath } from '../package.ts';
-import type { Project } from '../project/project.ts';
+import { type Project, WORKFLOW_FILES } from '../project/project.ts';
 import { existing, type Layout } from './mounts.ts';
 
 const TEMPORARY = '/tmp';
 const IN_TEMPORARY = /(?<![\w./-])\/tmp\/[^/\s:'"]+/g;
 /** In each workflow's folder. Its scripts and data are not here: a change to those is noticed, not prevented. */
-const DEFINING = ['workflow.yaml', 'workflow.yml', 'soul.md', 'migration-backups'];
+const DEFINING = [...WORKFLOW_FILES, 'soul.md', 'migration-backups'];
 /** The folders of a run that hold sealed evidence. */
 const SEALED = ['steps', 'decisions'];
 
