@@ -4,13 +4,13 @@
 import assert from 'node:assert';
 import { Script } from 'node:vm';
 import { compileWorkflow } from '../../src/core/definition/compile.ts';
+import { parseDotenv } from '../../src/core/definition/dotenv.ts';
 import { gateRules } from '../../src/core/definition/rules/gates.ts';
 import { jumpRules } from '../../src/core/definition/rules/jumps.ts';
 import { referenceRules } from '../../src/core/definition/rules/references.ts';
 import { scheduleRules } from '../../src/core/definition/rules/schedules.ts';
 import { compileSettings } from '../../src/core/definition/settings.ts';
 import { YamlFile } from '../../src/core/definition/yaml-file.ts';
-import { parseDotenv } from '../../src/core/dotenv.ts';
 import { parseDuration } from '../../src/core/duration.ts';
 import { StepError } from '../../src/core/errors.ts';
 import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';

@@ -38,10 +38,21 @@ test('a comment in place of a value is not the secret', async () => {
 });
 
 test('a line that cannot be read is named by its number, and never quoted', async () => {
-  const p = workflow({ steps: [{ run: 'true' }] }, { '.env': 'A: hunter2\nB="hunter2\nC=fine\n' });
+  const p = workflow({ steps: [{ run: 'true' }] }, { '.env': 'A: hunter2\nB="hunter2\nC=fine\nD=“hunter2”\n' });
 
   const problems = await problemsIn(p);
 
-  expect(problems.map(placed)).toEqual(['1:1 dotenv', '2:1 dotenv']);
+  expect(problems.map(placed)).toEqual(['1:1 dotenv', '2:1 dotenv', '4:1 dotenv']);
   expect(JSON.stringify(problems)).not.toContain('hunter2');
+});
+
+test('a .env that is not UTF-8, or is too large to read, says so', async () => {
+  for (const [content, words] of [
+    [Buffer.from('KEY=café', 'latin1'), 'Windows-1252'],
+    [`KEY=${'x'.repeat(3_000_000)}`, 'None of its secrets is set'],
+  ]) {
+    const problems = await problemsIn(workflow({ steps: [{ run: 'true' }] }, { '.env': content }));
+
+    expect(problems).toMatchObject([{ file: '.env', rule: 'dotenv', message: expect.stringContaining(words) }]);
+  }
 });

@@ -3,8 +3,10 @@ import { CountersignError } from '../../core/errors.ts';
 import { DefinitionLoader, locateWorkflow } from '../../host/project/definitions.ts';
 import { ladderProblems } from '../../host/project/ladder.ts';
 import type { Project } from '../../host/project/project.ts';
+import { scriptFaults } from '../../host/project/script-faults.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
+import { strayWorkflows } from '../../host/project/stray-files.ts';
 
 export interface Validation {
   loader: DefinitionLoader;
@@ -19,7 +21,14 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   for (const name of workflow === undefined ? project.workflowNames() : [workflow]) {
     await loader.load(locateWorkflow(project, cwd, name));
   }
-  return { loader, problems: sortProblems([...problems, ...new Secrets(project, {}).problems, ...loader.problems]) };
+  const found = [
+    problems,
+    new Secrets(project, {}).problems,
+    loader.problems,
+    ...[...loader.definitions.values()].map((definition) => scriptFaults(project, definition)),
+    workflow === undefined ? strayWorkflows(project) : [],
+  ];
+  return { loader, problems: sortProblems(found.flat()) };
 }
 
 /** As `validate`, with the ladder too. A trigger leaves that to its preflight, which reads it only if it has changed. */

@@ -3,8 +3,9 @@ import { LIMITS } from '../limits.ts';
 import { count } from '../words.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
 import { compileScript, compileTurn } from './compile-task.ts';
+import { suggestKey } from './other-runners.ts';
 import type { Reader } from './reader.ts';
-import { parseShape, suggestKey } from './shape.ts';
+import { parseShape } from './shape.ts';
 import { STEP_SCHEMAS, type StepKey, type StepSpec } from './step-schema.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from './workflow.ts';
 import type { Place } from './yaml-file.ts';
@@ -132,7 +133,9 @@ export class StepCompiler {
       return undefined;
     }
     if (key) return key;
-    const stray = Object.keys(raw).find((name) => !STEP_KEYS.some((kind) => name in STEP_SCHEMAS[kind].shape));
+    const isOurs = (name: string): boolean => STEP_KEYS.some((kind) => name in STEP_SCHEMAS[kind].shape);
+    // Other runners start a step with its "name", which is not what was meant to say what it does.
+    const stray = Object.keys(raw).find((name) => name !== 'name' && !isOurs(name));
     const problem = `${stray ? `"${stray}" is not a key here, and the` : 'The'} step does not say what to do.`;
     const fix = suggestKey(stray ?? '', STEP_KEYS);
     file.report({

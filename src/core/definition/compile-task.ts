@@ -16,12 +16,11 @@ const DEFAULT_TIMEOUT_MS = 3_600_000;
 
 export function compileScript(reader: Reader, base: StepBase, spec: StepSpec<'run'>): ScriptStep {
   if (spec.run.includes(TEMPLATE_OPENING)) {
-    const expression = /\$\{\{.{0,200}?\}\}/s.exec(spec.run)?.[0] ?? '${{ inputs.name }}';
     reader.file.report({
       at: [...base.at, 'run'],
       rule: 'template-in-run',
       problem: 'A command cannot hold ${{ }}: the shell would run the value as code.',
-      fix: `Add env: { VALUE: "${expression}" } to the step, and write "$VALUE" in the command.`,
+      fix: passAsData(spec.run),
     });
   }
   return {
@@ -31,6 +30,14 @@ export function compileScript(reader: Reader, base: StepBase, spec: StepSpec<'ru
     command: spec.run,
     stdin: spec.stdin === undefined ? undefined : reader.value(spec.stdin, [...base.at, 'stdin'], { list: base.list }),
   };
+}
+
+function passAsData(command: string): string {
+  const template = /\$\{\{.{0,200}?\}\}/s.exec(command)?.[0].replace(/\s+/g, ' ') ?? '${{ inputs.name }}';
+  const [, root, name] = /^\$\{\{ ?(secrets|env)\.(\w+)/.exec(template) ?? [];
+  if (root === 'secrets') return `Add secrets: [${name}] to the step, and write "$${name}" in the command.`;
+  if (root === 'env') return `Set ${name} under the step's "env", and write "$${name}" in the command.`;
+  return `Add env: { VALUE: "${template}" } to the step, and write "$VALUE" in the command.`;
 }
 
 export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prompt' | 'prompt_file'>): AgentStep {

@@ -9,6 +9,7 @@ import {
 } from '../expression/expression.ts';
 import { parseTemplate, parseValue, TemplateSyntaxError, unwrap } from '../expression/template.ts';
 import { isObject, type Json, mapValues } from '../json.ts';
+import { suggestExpression } from './other-runners.ts';
 import type { StepList } from './workflow.ts';
 import type { Complaint, Place, YamlFile } from './yaml-file.ts';
 
@@ -120,11 +121,7 @@ function positionsIn(file: string, text: string): (offset: number) => Complaint[
 }
 
 function explain({ message }: ExpressionSyntaxError): { problem: string; fix: string } {
-  const unknown = /^unknown variable: (\w+)/.exec(message)?.[1];
-  let fix = "Expressions are CEL, such as steps.fetch.status == 'succeeded' && size(vars.items) > 0.";
-  if (unknown) fix = `Start from inputs, vars, steps or run. If you mean the text itself, write "'${unknown}'".`;
-  if (unknown === 'secrets') fix = 'Name the secret under "secrets:", and read it from the environment.';
-  return { problem: `The expression is not valid: ${message}.`, fix };
+  return { problem: `The expression is not valid: ${message}.`, fix: suggestExpression(message) };
 }
 
 function keysOf(value: unknown): string[] {

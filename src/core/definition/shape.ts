@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { isObject, typeName } from '../json.ts';
 import { suggest } from '../words.ts';
+import { suggestKey } from './other-runners.ts';
 import type { Complaint, Place, YamlFile } from './yaml-file.ts';
 
 type Issue = z.core.$ZodIssue;
@@ -17,23 +18,11 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map of keys and values',
 };
 
-/** What other workflow runners call our keys. */
-const OTHER_NAMES = new Map([
-  ['if', 'when'],
-  ['command', 'run'],
-  ['script', 'run'],
-  ['uses', 'workflow'],
-  ['with', 'inputs'],
-  ['jobs', 'steps'],
-  ['retries', 'retry'],
-  ['continue-on-error', 'on_error'],
-  ['timeout-minutes', 'timeout'],
-  ['working-directory', 'workdir'],
+/** What YAML 1.1 and many hands write for true and false. */
+const FLAG_WORDS = new Map([
+  ...['true', 'yes', 'on'].map((word) => [word, true] as const),
+  ...['false', 'no', 'off'].map((word) => [word, false] as const),
 ]);
-
-export function suggestKey(unknown: string, known: string[]): string {
-  return suggest(known.find((ours) => ours === OTHER_NAMES.get(unknown)) ?? unknown, known);
-}
 
 /**
  * Checks a whole file. A section whose entries are all commented out means the same as no section, and a key that
@@ -77,14 +66,24 @@ export function complaintsOf(schema: z.ZodMiniObject, value: unknown): Complaint
   return leaves(error?.issues ?? []).flatMap((issue) => explain(issue, schema));
 }
 
-/** Where text is wanted and YAML saw a number or a boolean, as in `run: true`, takes what was typed. */
+/** Gives a scalar the type that its key wants, where there is no doubt: `run: true`, `once: yes`, `retry: "3"`. */
 function retype(file: YamlFile, at: Place, value: unknown, issue: Issue): void {
-  if (typeof issue.input !== 'number' && typeof issue.input !== 'boolean') return;
-  if (!expectedTypes(issue).includes('string')) return;
   const path = issue.path as Place;
-  const owner = path.slice(0, -1).reduce((inner, key) => (inner as Record<string, unknown>)[key], value);
+  const meant = meaningOf(issue, () => file.typed([...at, ...path]));
   const key = path.at(-1);
-  if (key !== undefined) (owner as Record<string, unknown>)[key] = file.typed([...at, ...path]) ?? String(issue.input);
+  if (meant === undefined || key === undefined) return;
+  const owner = path.slice(0, -1).reduce((inner, part) => (inner as Record<string, unknown>)[part], value);
+  (owner as Record<string, unknown>)[key] = meant;
+}
+
+function meaningOf(issue: Issue, typed: () => string | undefined): string | number | boolean | undefined {
+  const { input } = issue;
+  const wanted = expectedTypes(issue);
+  if (typeof input === 'number' || typeof input === 'boolean')
+    return wanted.includes('string') ? (typed() ?? String(input)) : undefined;
+  if (typeof input !== 'string') return undefined;
+  if (wanted.includes('boolean')) return FLAG_WORDS.get(input.toLowerCase());
+  return wanted.includes('number') && /^-?\d{1,15}(\.\d+)?$/.test(input) ? Number(input) : undefined;
 }
 
 /** Narrows each failed union to the alternative that the author was plainly writing. */
@@ -113,9 +112,8 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
   const at = issue.path as Place;
   const key = at.findLast((part) => typeof part === 'string');
   const name = key === undefined ? 'This' : typeof at.at(-1) === 'number' ? `An item of "${key}"` : `"${key}"`;
-  const about = schemasAt(schema, at).map((inner) => z.globalRegistry.get(inner)?.description);
-  const complain = (rule: string, problem: string, fix?: string): Complaint[] => [
-    { at, rule, problem, fix: fix ?? about.find(Boolean) ?? 'Correct it, or leave it out.' },
+  const complain = (rule: string, problem: string, fix = describe(schema, at)): Complaint[] => [
+    { at, rule, problem, fix: fix ?? 'Correct it, or leave it out.' },
   ];
 
   if (issue.code === 'unrecognized_keys') {
@@ -125,16 +123,21 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
       onKey: true,
       rule: 'unknown-key',
       problem: `"${unknown}" is not a key here.`,
-      fix: suggestKey(unknown, [...new Set(known)]),
+      fix:
+        issue.input?.[unknown] === null && !/^[\w-]{3,}$/.test(unknown)
+          ? 'Inside { }, a comma ends a value. Put a value that holds one in quotes.'
+          : suggestKey(unknown, [...new Set(known)]),
     }));
   }
   if (issue.input === undefined)
-    return complain('missing-key', `${name} is missing.`, `Add it. ${about.find(Boolean) ?? ''}`.trim());
+    return complain('missing-key', `${name} is missing.`, `Add it. ${describe(schema, at) ?? ''}`.trim());
   switch (issue.code) {
     case 'invalid_type':
     case 'invalid_union': {
       const expected = [...new Set(expectedTypes(issue).map((type) => TYPE_NAMES[type] ?? type))].join(' or ');
-      return complain('wrong-type', `${name} must be ${expected}, not ${typeName(issue.input)}.`);
+      const isLone = typeof issue.input === 'string' && expectedTypes(issue).includes('array') && key !== 'steps';
+      const fix = isLone ? `Put it in [ ]. ${describe(schema, at) ?? ''}`.trim() : undefined;
+      return complain('wrong-type', `${name} must be ${expected}, not ${typeName(issue.input)}.`, fix);
     }
     case 'invalid_value':
       return complain(
@@ -161,12 +164,18 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
   }
 }
 
+/** What the key at a place is for; or if it says nothing of that, the key around it. */
+function describe(schema: z.ZodMiniObject, at: Place): string | undefined {
+  const own = schemasAt(schema, at).map((inner) => z.globalRegistry.get(inner)?.description);
+  return own.find(Boolean) ?? (at.length > 1 ? describe(schema, at.slice(0, -1)) : undefined);
+}
+
 /** Every schema that describes the value at a place, wrappers and alternatives included. */
 function schemasAt(schema: z.core.$ZodType, at: Place): z.core.$ZodType[] {
   const { def } = (schema as z.core.$ZodTypes)._zod;
   const [key, ...rest] = at;
   const own = key === undefined ? [schema] : [];
-  if (def.type === 'optional') return [...own, ...schemasAt(def.innerType, at)];
+  if (def.type === 'optional' || def.type === 'nullable') return [...own, ...schemasAt(def.innerType, at)];
   if (def.type === 'union') return [...own, ...def.options.flatMap((option) => schemasAt(option, at))];
   if (key === undefined) return own;
   if (def.type === 'array') return schemasAt(def.element, rest);

@@ -35,7 +35,10 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S) {
       z.union([schedule, text, z.array(z.union([schedule, text]))]),
       'When to run: a cron line, { cron, timezone }, or a list of them.',
     ),
-    inputs: optional(z.record(name, z.nullable(input)), 'What a run is given, by name: { type, default }.'),
+    inputs: optional(
+      z.record(name, z.nullable(input)),
+      'What a run is given, by name, such as topic: { type: string, default: news }.',
+    ),
     vars: optional(z.record(name, anyValue), 'Starting values for vars.NAME. Text may hold ${{ }}.'),
     steps: required(z.array(step).check(z.minLength(1)), 'A list of steps, which run in order.'),
     finally: optional(z.array(step), 'A list of steps that run however the run ends.'),

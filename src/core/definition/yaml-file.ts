@@ -11,14 +11,16 @@ import {
   Lexer,
   LineCounter,
   type Node,
+  type Pair,
   Parser,
-  type YAMLError,
+  type YAMLMap,
 } from 'yaml';
 import { messageOf } from '../errors.ts';
 import { isLongInteger } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { count } from '../words.ts';
 import { isError, type Problem } from './problem.ts';
+import { misreadings, type Slip, syntaxSlip } from './yaml-slips.ts';
 
 /** The keys and indexes that lead to a value. */
 export type Place = readonly (string | number)[];
@@ -42,11 +44,13 @@ export class YamlFile {
   readonly problems: Problem[] = [];
   /** Undefined if the text is not YAML. */
   readonly data: unknown;
+  readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document | undefined;
 
   constructor(name: string, text: string) {
     this.name = name;
+    this.#text = text;
     this.#document = this.#parse(text);
     if (this.#document && !this.hasErrors) this.#inspect(this.#document);
     try {
@@ -63,6 +67,12 @@ export class YamlFile {
   report({ at, rule, problem, fix, severity, onKey, elsewhere }: Complaint): void {
     const position = elsewhere ?? this.positionOf(at, onKey);
     this.problems.push({ ...position, severity: severity ?? 'error', rule, message: `${problem}\n${fix}` });
+  }
+
+  /** For a file that a person wrote. One that a run keeps, or that is only translated, is read as it stands. */
+  warnOfMisreadings(): void {
+    if (!this.#document || this.data === undefined) return;
+    for (const slip of misreadings(this.#text, this.#document)) this.#addSlip(slip, 'warning');
   }
 
   positionOf(at: Place, onKey = false): Pick<Problem, 'file' | 'line' | 'column'> {
@@ -85,15 +95,28 @@ export class YamlFile {
     let value = this.#document?.contents ?? undefined;
     for (const part of at) {
       const parent = this.#resolve(value);
-      const pair = isMap(parent)
-        ? parent.items.find((item) => isScalar(item.key) && String(item.key.value) === String(part))
-        : undefined;
+      const pair = isMap(parent) ? this.#pairIn(parent, String(part)) : undefined;
       const child = isSeq(parent) ? parent.items[Number(part)] : pair?.value;
       if (!pair && !isNode(child)) return { key, value, found: false };
       key = pair?.key as Node | undefined;
       value = isNode(child) ? child : undefined;
     }
     return { key, value, found: true };
+  }
+
+  /** A key of a map's own, or else of one that `<<` merges into it. */
+  #pairIn(map: YAMLMap, name: string): Pair | undefined {
+    const own = map.items.find(({ key }) => isScalar(key) && String(key.value) === name);
+    if (own || this.data === undefined) return own;
+    for (const { key, value } of map.items) {
+      if (!isScalar(key) || key.source !== '<<') continue;
+      const merged = this.#resolve(value as Node);
+      for (const source of isSeq(merged) ? merged.items.map((item) => this.#resolve(item as Node)) : [merged]) {
+        const pair = isMap(source) ? this.#pairIn(source, name) : undefined;
+        if (pair) return pair;
+      }
+    }
+    return undefined;
   }
 
   #resolve(node: Node | undefined): Node | undefined {
@@ -116,9 +139,8 @@ export class YamlFile {
     const [document, ...others] = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' }).compose(tokens);
     const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
     if (second) this.#add(second.range[0], 'syntax', 'A second YAML document starts here.\nKeep one to a file.');
-    // The first syntax error makes the rest of the file unreadable, so those after it are noise.
-    const [error] = [...(document?.errors ?? []), ...(document?.warnings ?? []).filter(isUnknownTag)];
-    if (error) this.#add(error.pos[0], 'syntax', `${error.message}.\n${syntaxFix(error)}`);
+    const slip = document && syntaxSlip(text, document);
+    if (slip) this.#addSlip(slip, 'error');
     return document;
   }
 
@@ -166,20 +188,12 @@ export class YamlFile {
     this.problems.push({ ...this.#position(offset), severity: 'error', rule, message });
   }
 
+  #addSlip({ offset, rule, problem, fix }: Slip, severity: Problem['severity']): void {
+    this.problems.push({ ...this.#position(offset), severity, rule, message: `${problem}\n${fix}` });
+  }
+
   #position(offset: number): Pick<Problem, 'file' | 'line' | 'column'> {
     const { line, col } = this.#lines.linePos(offset);
     return { file: this.name, line: Math.max(line, 1), column: col };
   }
-}
-
-/** `when: !vars.done` reads as a tag, and would otherwise lose its meaning without a word. */
-function isUnknownTag(warning: YAMLError): boolean {
-  return warning.code === 'TAG_RESOLVE_FAILED';
-}
-
-function syntaxFix({ code }: YAMLError): string {
-  if (code === 'TAB_AS_INDENT') return 'Indent with spaces.';
-  if (code === 'TAG_RESOLVE_FAILED') return 'Put text that starts with "!" in quotes.';
-  if (code === 'BAD_INDENT') return 'Line up the keys of one map, and close every bracket.';
-  return 'Check the indentation. Put text that holds ": ", " #", quotes or braces in quotes, or after "|".';
 }

@@ -16,6 +16,7 @@ import { count, suggest } from '../../core/words.ts';
 import { statOf } from '../files.ts';
 import { type Project, workflowFileIn } from './project.ts';
 import { readForAgent, readYaml } from './source.ts';
+import { strayWorkflows } from './stray-files.ts';
 
 export interface WorkflowFile {
   name: string;
@@ -44,8 +45,10 @@ export function locateWorkflow(project: Project, cwd: string, given: string): Wo
   }
   if (/\/|\.ya?ml$/.test(given)) throw new CountersignError('not_found', `There is no workflow file at ${target}.`);
   const names = project.workflowNames();
-  const hint =
-    names.length > 0
+  const [stray] = strayWorkflows(project, [given, `${given}.yaml`, `${given}.yml`]);
+  const hint = stray
+    ? `${stray.file}: ${stray.message.replace('\n', ' ')}`
+    : names.length > 0
       ? suggest(given, names)
       : 'Start a project with "countersign init", or give the path of a YAML file.';
   throw new CountersignError('not_found', `There is no workflow "${given}" in ${project.workflowsDir}.`, { hint });

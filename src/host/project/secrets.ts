@@ -1,8 +1,9 @@
+import { parseDotenv } from '../../core/definition/dotenv.ts';
 import type { Problem } from '../../core/definition/problem.ts';
-import { parseDotenv } from '../../core/dotenv.ts';
 import { StepError } from '../../core/errors.ts';
 import { mapValues } from '../../core/json.ts';
 import { Masker } from '../../core/mask.ts';
+import { statOf } from '../files.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';
 
@@ -17,6 +18,13 @@ export class Secrets {
   constructor(project: Project, environment: Environment) {
     const source = readSource(project, project.envFile);
     const { values, problems } = parseDotenv(source.name, 'text' in source ? source.text : '');
+    const whole =
+      'error' in source
+        ? statOf(project.envFile)?.isFile() &&
+          `${source.error} None of its secrets is set.\nKeep it readable and small.`
+        : source.guessed && 'The file is not UTF-8, so it is read as Windows-1252.\nSave it as UTF-8.';
+    if (whole)
+      problems.unshift({ file: source.name, line: 1, column: 1, severity: 'warning', rule: 'dotenv', message: whole });
     this.problems = problems;
     this.#environment = environment;
     this.#file = values;

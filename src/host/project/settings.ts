@@ -1,7 +1,8 @@
+import { join } from 'node:path';
 import type { Problem } from '../../core/definition/problem.ts';
 import { compileSettings, type Settings } from '../../core/definition/settings.ts';
 import { statOf } from '../files.ts';
-import type { Project } from './project.ts';
+import { type Project, SETTINGS_FILE } from './project.ts';
 import { readYaml } from './source.ts';
 
 export interface LoadedSettings {
@@ -11,5 +12,13 @@ export interface LoadedSettings {
 
 export function loadSettings(project: Project): LoadedSettings {
   const file = statOf(project.settingsFile) && readYaml(project, project.settingsFile).file;
-  return { settings: compileSettings(file), problems: file?.problems ?? [] };
+  return { settings: compileSettings(file), problems: file?.problems ?? misnamedSettings(project) };
+}
+
+/** An error, since to pass over the file would drop its sandbox and its rules of who may answer. */
+function misnamedSettings({ root }: Project): Problem[] {
+  const file = 'countersign.yml';
+  if (!statOf(join(root, file))) return [];
+  const message = `The settings are read from ${SETTINGS_FILE} alone.\nRename this file.`;
+  return [{ file, line: 1, column: 1, severity: 'error', rule: 'stray-file', message }];
 }

@@ -38,6 +38,7 @@ export function readYaml(project: Project, path: string): { file: YamlFile; text
   const source = readSource(project, path);
   const text = 'text' in source ? source.text : '';
   const file = new YamlFile(source.name, text);
+  file.warnOfMisreadings();
   if ('error' in source) {
     file.report({
       at: [],

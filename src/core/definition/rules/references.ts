@@ -26,6 +26,11 @@ const STEP_FIELDS = [
   'run',
 ];
 const RUN_FIELDS = ['id', 'workflow', 'status', 'error', 'started_at', 'trigger', 'workspace'];
+const NO_OUTPUTS: Fault = {
+  rule: 'unknown-name',
+  problem: 'A step has no field "outputs".',
+  fix: 'Have it print JSON, and read its "json". Its files are under "files".',
+};
 
 /** Every name that an expression reads must be one that a run can give it. */
 export function* referenceRules({ reader }: Compiled): Generator<Complaint> {
@@ -45,6 +50,7 @@ export function unknownStep(from: StepList, id: string): Fault | undefined {
 function faultIn([root, name, field]: Reference, use: Use, declared: Reader['declared']): Fault | undefined {
   switch (root) {
     case 'steps':
+      if (field === 'outputs') return NO_OUTPUTS;
       return name === undefined
         ? undefined
         : (unknownStep(use.list, name) ?? unknown('A step has no field', field, STEP_FIELDS));

@@ -1,4 +1,4 @@
-import type { Problem } from './definition/problem.ts';
+import type { Problem } from './problem.ts';
 
 const ASSIGNMENT = /^\s*(?:export\s+)?([A-Za-z_][\w.-]*)\s*=(.*)$/s;
 const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)')[ \t]*(?:#[^\n]*)?(?=\n|$)/s;
@@ -21,6 +21,8 @@ export function parseDotenv(file: string, text: string): { values: Map<string, s
     const [, name, afterSign = ''] = ASSIGNMENT.exec(line) ?? [];
     const rest = afterSign.trimStart();
     if (!name) skip('This line is not an assignment, so it is not read.\nWrite NAME=value, or start it with #.');
+    else if (/^[‘“].*[’”]/.test(rest))
+      skip(`The quotes around ${name} are curly, so it is not read.\nRetype them as straight ones.`);
     else if (!/^["']/.test(rest)) values.set(name, afterSign.split(/[ \t]#/)[0]?.trim() ?? '');
     else {
       const [whole, double, single] =
