@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project, workflow } from '../support/project.ts';
+import { CLI, project, workflow } from '../support/project.ts';
 import { terminal } from '../support/terminal.ts';
 import { until } from '../support/wait.ts';
 
@@ -115,4 +115,24 @@ test('on a terminal a step has a live line while it runs, and the run ends with 
 
   await screen.sees('✓ slow');
   await screen.sees('✓ succeeded  main');
+});
+
+test("show and logs take a workflow's name for its latest run", async () => {
+  const p = workflow({ steps: [{ run: 'echo "$COUNTERSIGN_RUN"' }] });
+  expect((await p.json('logs', 'main')).error.message).toContain('has not run yet');
+  await p.cli('run', 'main');
+  const { id } = await p.json('run', 'main');
+
+  expect(await p.json('show', 'main')).toMatchObject({ id });
+  expect((await p.cli('logs', 'main', '--raw')).stdout).toBe(`${id}\n`);
+});
+
+test('the suggested answer, pasted as it stands, answers nothing', async () => {
+  const p = workflow({ steps: [{ checkpoint: 'Go on?' }] });
+  const { decisions } = await p.json('run', 'main');
+  const [, words] = /Answer: countersign (.*)/.exec((await p.cli('show', decisions[0].id)).stdout);
+
+  await p.spawn('sh', ['-c', `"$0" "$1" ${words}`, process.execPath, CLI]).done;
+
+  expect(await p.json('inbox')).toMatchObject([{ status: 'open' }]);
 });

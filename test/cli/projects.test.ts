@@ -79,3 +79,25 @@ test('doctor passes a sound project without touching it, and names what is wrong
     store: { status: 'error', message: expect.stringContaining('damaged') },
   });
 });
+
+test('a missing secret or agent program is named before any step needs it', async () => {
+  const mcp_servers = { docs: { command: 'docs', secrets: ['DOCS_KEY'] } };
+  const p = workflow(
+    { steps: [{ checkpoint: 'Go on?' }, { prompt: 'Go', mcp_servers }] },
+    { 'countersign.yaml': { agents: { default: { command: './bin/agent --quiet' } } } },
+  );
+
+  expect(await p.cli('run', 'main')).toMatchObject({ code: 3, stderr: expect.stringContaining('Not set: DOCS_KEY') });
+  const { checks } = await p.json('doctor');
+  expect(checks.map(({ message }) => message)).toEqual(
+    expect.arrayContaining(['Not set: DOCS_KEY', 'There is no file ./bin/agent.']),
+  );
+});
+
+test('outside a project, the commands that look after a history refuse, and make none', async () => {
+  const p = project();
+
+  for (const command of ['audit', 'backup', 'worker'])
+    expect(await p.json('-C', p.env.HOME, command)).toMatchObject({ error: { code: 'no_project' } });
+  expect(p.exists(p.env.HOME, '.countersign')).toBe(false);
+});

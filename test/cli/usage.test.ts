@@ -46,6 +46,7 @@ test('bad usage exits with 2, names the way out, and is one JSON value when aske
     [['run'], "missing required argument 'workflow'"],
     [['run', 'mian'], 'Did you mean "main"?'],
     [['run', 'main', '-i', 'topic'], 'NAME=VALUE'],
+    [['run', 'main', 'topic=news'], 'run digest -i topic=science'],
     [['runs', '--limit', '0'], '1 or more'],
     [['-C', 'nowhere', 'status'], 'is not a folder'],
     [[], 'Usage: countersign'],

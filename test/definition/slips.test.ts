@@ -19,6 +19,12 @@ test.for([
   ['a backslash in double quotes', step('run: "grep \\d"'), '2:16 syntax', 'single quotes'],
   ['a comma inside braces', step('{ run: echo a, b c }'), '2:20 unknown-key', 'a comma ends a value'],
   ['one review with no list', step('checkpoint: Go?', 'reviews: step-1'), '3:14 wrong-type', 'Put it in [ ]'],
+  [
+    'two kinds of review in one',
+    step('checkpoint: Go?', 'reviews: [{ file: a, git: b }]'),
+    '3:26 conflicting-keys',
+    'cannot go',
+  ],
   ['an input given as its default', `inputs: { a: b }\n${step('run: a')}`, '1:14 wrong-type', 'default: news'],
   ['a misspelt key of an input', `inputs: { a: { tpye: string } }\n${step('run: a')}`, '1:16 unknown-key', '"type"'],
   ['curly quotes in a condition', step('run: a', 'when: run.id == ‘a’'), '3:11 expression', 'curly quotes'],

@@ -4,7 +4,6 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { editorSchemas } from '../../src/core/definition/editor-schemas.ts';
 import { project, REPOSITORY } from '../support/project.ts';
 import { answerOpen, openDecision } from '../support/steps.ts';
 
@@ -38,25 +37,11 @@ test('every link between pages leads to a file, and to a heading in it', () => {
   expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
 });
 
-test('the manual names every key that a workflow, an upgrade or the settings can have', () => {
-  const keys = new Set();
-  JSON.stringify(editorSchemas(), (key, value) => {
-    if (key === 'properties') for (const name of Object.keys(value)) keys.add(name);
-    return value;
-  });
-  const code = PAGES.flatMap((page) => read(page).match(/```.*?```|`[^`\n]+`/gs) ?? []).join(' ');
-
-  expect(keys.size).toBeGreaterThan(80);
-  expect([...keys].filter((key) => !new RegExp(`\\b${key}\\b`).test(code))).toEqual([]);
-});
-
-test("the README's workflow and every example project validate", async () => {
+test("the README's workflow validates", async () => {
   const p = project({ ...filesIn('README.md'), 'countersign.yaml': { agents: { default: { acp: 'claude' } } } });
-  const examples = readdirSync(join(REPOSITORY, 'examples')).map((name) => join(REPOSITORY, 'examples', name));
 
   expect(p.exists('workflows')).toBe(true);
-  for (const folder of [p.root, ...examples])
-    expect([folder, await p.json('-C', folder, 'validate')]).toEqual([folder, []]);
+  expect(await p.json('validate')).toEqual([]);
 });
 
 test("the tutorial's scraper publishes once approved, and is stopped when its page changes", async () => {

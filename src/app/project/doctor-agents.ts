@@ -10,6 +10,7 @@ import { ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { count } from '../../core/words.ts';
+import { statOf } from '../../host/files.ts';
 import { findProgram } from '../../host/process/find-program.ts';
 import { Project } from '../../host/project/project.ts';
 import { Secrets } from '../../host/project/secrets.ts';
@@ -53,6 +54,10 @@ function lookAt(project: Project, agent: LaunchedAgent): Diagnosis {
   const program = agent.kind === 'acp' && typeof agent.acp === 'string' && PROFILES[agent.acp].command[0];
   if (program && !agent.env.PATH && !findProgram(program))
     return { status: 'warning', message: `${program} is not on the PATH.`, hint: wayOut(agent, 'missing_agent') };
+  const [script = ''] = agent.kind === 'command' ? [agent.command].flat() : [];
+  const [path] = /^\.\.?\/[\w./-]+(?=\s|$)/.exec(script) ?? [];
+  if (path && !statOf(project.expand(script)) && !statOf(project.expand(path)))
+    return { status: 'warning', message: `There is no file ${path}.`, hint: 'Give its path from the project.' };
   const secrets = new Secrets(project, process.env);
   const isGiven = (name: string): unknown => agent.env[name] ?? agent.secrets[name] ?? secrets.get(name);
   if (agent.kind === 'model' && agent.needsKey && !agent.keys.some(isGiven))

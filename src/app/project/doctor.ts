@@ -1,19 +1,19 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants, statfsSync } from 'node:fs';
+import { serverSecrets } from '../../core/definition/mcp-servers.ts';
 import { isError } from '../../core/definition/problem.ts';
 import { engineSecrets } from '../../core/definition/secret-names.ts';
-import { isTask } from '../../core/definition/workflow.ts';
 import { messageOf } from '../../core/errors.ts';
 import { count, formatBytes, list } from '../../core/words.ts';
 import { statOf } from '../../host/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
-import { Secrets } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
 import { explainHostError } from '../../host/store/sqlite.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { storeProbes } from './doctor-store.ts';
+import { unsetSecrets } from './unset-secrets.ts';
 import { type Validation, validateWithLadder } from './validate.ts';
 
 export interface Check {
@@ -99,34 +99,25 @@ function definitions(project: Project, validation: Validation | undefined): Diag
       message: `${project.root} is not in a project.`,
       hint: 'Start one with "countersign init".',
     };
-  const errors = validation.problems.filter(isError).length;
+  const { problems } = validation;
+  const errors = problems.filter(isError).length;
   const message = `${count(project.workflowNames().length, 'workflow')} in ${project.root}`;
-  return errors > 0
-    ? {
-        status: 'error',
-        message: `${message}, with ${count(errors, 'error')}`,
-        hint: 'See them with "countersign validate".',
-      }
-    : { status: 'ok', message };
+  if (problems.length === 0) return { status: 'ok', message };
+  const status = errors > 0 ? 'error' : 'warning';
+  const hint = 'See them with "countersign validate".';
+  return { status, message: `${message}, with ${count(errors || problems.length, status)}`, hint };
 }
 
 function secrets(project: Project, validation: Validation | undefined): Diagnosis {
-  const steps = [...(validation?.loader.definitions.values() ?? [])].flatMap(({ workflow }) =>
-    [...workflow.all.values()].filter(isTask),
-  );
   const { settings } = loadSettings(project);
-  const used = [...steps, ...settings.agents.values()].flatMap((user) => Object.values(user.secrets));
-  const names = [...new Set([...used, ...engineSecrets(settings)])];
-  const known = new Secrets(project, process.env);
-  const missing = names.filter((name) => known.get(name) === undefined);
-  if (missing.length > 0)
-    return {
-      status: 'warning',
-      message: `Not set: ${list(missing)}`,
-      hint: "Export them, or add them to the project's .env.",
-    };
-  return {
-    status: 'ok',
-    message: names.length > 0 ? `All that are named are set: ${list(names)}` : 'No step names one',
-  };
+  // A model's key may be any one of several, so the agent's own check looks for that.
+  const ofAgents = [...settings.agents.values()].flatMap((agent) => [
+    ...Object.values(agent.secrets),
+    ...serverSecrets(agent.mcpServers),
+  ]);
+  const definitions = validation?.loader.definitions.values() ?? [];
+  const unset = unsetSecrets(project, definitions, [...ofAgents, ...engineSecrets(settings)]);
+  return unset.length > 0
+    ? { status: 'warning', message: `Not set: ${list(unset)}`, hint: "Export them, or add them to the project's .env." }
+    : { status: 'ok', message: 'None that is named is missing' };
 }

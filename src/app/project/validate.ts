@@ -1,5 +1,4 @@
 import { type Problem, sortProblems } from '../../core/definition/problem.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { DefinitionLoader, locateWorkflow } from '../../host/project/definitions.ts';
 import { ladderProblems } from '../../host/project/ladder.ts';
 import type { Project } from '../../host/project/project.ts';
@@ -7,6 +6,7 @@ import { scriptFaults } from '../../host/project/script-faults.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import { strayWorkflows } from '../../host/project/stray-files.ts';
+import { requireProject } from './require-project.ts';
 
 export interface Validation {
   loader: DefinitionLoader;
@@ -38,12 +38,4 @@ export async function validateWithLadder(project: Project, cwd: string, workflow
   const isOnLadder = workflow === undefined || definitions.some((each) => each.workflow.contract !== undefined);
   const more = isOnLadder ? await ladderProblems(project, loadSettings(project).settings, definitions) : [];
   return { loader, problems: sortProblems([...problems, ...more]) };
-}
-
-export function requireProject({ exists, root }: Project): void {
-  if (exists) return;
-  throw new CountersignError('not_found', `There is no countersign.yaml or workflows/ in ${root} or above it.`, {
-    code: 'no_project',
-    hint: 'Start a project with "countersign init", point at one with -C, or name a YAML file.',
-  });
 }

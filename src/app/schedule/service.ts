@@ -8,7 +8,7 @@ import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { requireProject } from '../project/validate.ts';
+import { requireProject } from '../project/require-project.ts';
 
 /** Time to interrupt the runs that are still going when the time to drain is over. */
 const STOP_MARGIN_SECONDS = 30;

@@ -9,7 +9,7 @@ import { claimedContract } from '../../features/upgrades/workflow-file.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findAttempt, findStanding, listAttempts } from '../../host/store/upgrades.ts';
 import type { App } from '../app.ts';
-import { requireProject } from '../project/validate.ts';
+import { requireProject } from '../project/require-project.ts';
 import {
   attemptHeadline,
   diffView,

@@ -118,6 +118,20 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
 
   if (issue.code === 'unrecognized_keys') {
     const known = schemasAt(schema, at).flatMap((inner) => Object.keys((inner as z.ZodMiniObject).shape ?? {}));
+    const beside = Object.keys(issue.input ?? {}).find((given) => !issue.keys.includes(given));
+    const rival = issue.keys.find((unknown) => known.includes(unknown));
+    if (rival) {
+      const problem = `"${rival}" cannot go with "${beside}".`;
+      return [
+        {
+          at: [...at, rival],
+          onKey: true,
+          rule: 'conflicting-keys',
+          problem,
+          fix: 'Keep one, or give each its own item.',
+        },
+      ];
+    }
     return issue.keys.map((unknown) => ({
       at: [...at, unknown],
       onKey: true,

@@ -6,14 +6,14 @@ import { type Command, EXIT, EXIT_FOR_ERROR } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { renderProblems } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
-import { lines, paragraphs, safe, safeJson } from './render/text.ts';
+import { indent, lines, paragraphs, safe, safeJson } from './render/text.ts';
 import { Session } from './session.ts';
 
 const USAGE_HINT = 'Add --help to see how it is used.';
 const EXIT_CODES = `
-Exit codes: 0 done; 1 the run failed, stopped or was cancelled, or audit found damage;
-2 bad usage or definition; 3 waiting; 4 blocked by an upgrade; 5 refused.
-An id may be given by any unique prefix.`;
+Exit codes: 0 done; 1 the run failed, stopped or was cancelled, or audit found
+damage; 2 bad usage or definition; 3 waiting; 4 blocked by an upgrade;
+5 refused. An id may be given by any unique prefix.`;
 
 type Act = (command: Command, parser: Parser) => Promise<void>;
 
@@ -67,6 +67,7 @@ function describeProgram(act: Act, writeOut: (text: string) => void): Parser {
     .version(packageVersion())
     .enablePositionalOptions()
     .configureOutput({ writeOut, outputError: (text, write) => write(safe(text)) })
+    .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError(USAGE_HINT)
     .addHelpText('after', EXIT_CODES)
     .exitOverride();
@@ -74,14 +75,16 @@ function describeProgram(act: Act, writeOut: (text: string) => void): Parser {
     for (const command of commands) {
       const parser = program.command(command.usage).description(command.summary).helpGroup(`${heading}:`);
       command.options?.(parser);
-      addSharedOptions(parser).addHelpText(
-        'after',
-        `\nExample:\n${command.examples.map((example) => `  countersign ${example}`).join('\n')}`,
-      );
-      parser.action(() => act(command, parser));
+      const examples = command.examples.map((example) => `countersign ${example}`);
+      addSharedOptions(parser)
+        .addHelpText('after', `\nExample:\n${indent(lines(...examples))}`)
+        .showHelpAfterError(lines(`For example: ${examples[0]}`, USAGE_HINT))
+        .action(() => act(command, parser));
     }
   }
-  return program.helpCommand(true);
+  return program
+    .commandsGroup('Getting started:')
+    .helpCommand('help [command]', "Show a command's arguments and flags");
 }
 
 function report(error: unknown, asJson: boolean): number {

@@ -65,6 +65,11 @@ export class Session {
       .join(' ');
   }
 
+  /** The same for an answer, with its options in brackets: as a bare `a|b`, pasting it would answer `a`. */
+  answerCommand(decision: string, options: { id: string }[], ...flags: string[]): string {
+    return `${this.command('answer', decision, ...flags)} <${options.map(({ id }) => id).join('|')}>`;
+  }
+
   /** Text for people. With `--json`, stdout holds one value and nothing else. */
   say(text: string): void {
     if (!this.json) process.stdout.write(`${text}\n`);

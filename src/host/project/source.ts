@@ -40,12 +40,10 @@ export function readYaml(project: Project, path: string): { file: YamlFile; text
   const file = new YamlFile(source.name, text);
   file.warnOfMisreadings();
   if ('error' in source) {
-    file.report({
-      at: [],
-      rule: 'limit',
-      problem: source.error,
-      fix: 'Keep it readable and small, with data in files of its own.',
-    });
+    const [rule, fix] = statOf(path)?.isFile()
+      ? ['limit', 'Keep it readable and small, with data in files of its own.']
+      : ['missing-file', 'Make it a file, or give it another name.'];
+    file.report({ at: [], rule, problem: source.error, fix });
   } else if (source.guessed) {
     const problem = 'The file is not UTF-8, so it is read as Windows-1252.';
     file.report({ at: [], rule: 'encoding', severity: 'warning', problem, fix: 'Save it as UTF-8.' });

@@ -8,7 +8,7 @@ import type { Complaint } from '../yaml-file.ts';
 
 type Fault = Omit<Complaint, 'at'>;
 
-const STEP_FIELDS = [
+export const STEP_FIELDS = [
   'status',
   'text',
   'json',
@@ -25,7 +25,7 @@ const STEP_FIELDS = [
   'steps',
   'run',
 ];
-const RUN_FIELDS = ['id', 'workflow', 'status', 'error', 'started_at', 'trigger', 'workspace'];
+export const RUN_FIELDS = ['id', 'workflow', 'status', 'error', 'started_at', 'trigger', 'workspace'];
 const NO_OUTPUTS: Fault = {
   rule: 'unknown-name',
   problem: 'A step has no field "outputs".',

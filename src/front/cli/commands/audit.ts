@@ -1,3 +1,4 @@
+import { requireProjectOrStore } from '../../../app/project/require-project.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
 
@@ -6,6 +7,7 @@ export const audit: Command = {
   summary: "Check the journal's chains and the evidence's hashes",
   examples: ['audit'],
   async run(session) {
+    requireProjectOrStore(session.project);
     const report = await (await import('../../../app/upkeep/audit.ts')).audit(await session.app());
     return { json: report, text: () => renderAudit(report, session.style), exit: report.ok ? EXIT.done : EXIT.failed };
   },

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { requireProjectOrStore } from '../../../app/project/require-project.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import { oneLine } from '../render/text.ts';
@@ -8,6 +9,7 @@ export const backup: Command = {
   summary: "Copy the store, the evidence and the workflows' state, while runs go on",
   examples: ['backup /mnt/backups/monday'],
   async run(session, [folder]) {
+    requireProjectOrStore(session.project);
     const app = await session.app({ create: true });
     const made = await (await import('../../../app/upkeep/backup.ts')).backup(
       app,

@@ -3,6 +3,7 @@ import { carryOn } from '../../../app/runs/carry-on.ts';
 import { planRun, startRun } from '../../../app/runs/start-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { count } from '../../../core/words.ts';
+import { findProgram } from '../../../host/process/find-program.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { watch } from '../follow.ts';
@@ -24,8 +25,8 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     const { addDemoUpgrade, copyDemo, DEMO_WORKFLOW } = await import('../../../app/project/demo.ts');
     const project = copyDemo();
     session.moveTo(project.root);
-    // The demo is often run from a checkout, where `countersign` is not on the PATH.
-    session.program = ['node', process.argv[1] ?? ''];
+    const self = process.argv[1] ?? '';
+    if (!isOnPath(self)) session.program = ['node', self];
     session.say(
       `${style.bold("A shop's morning restock.")} Scripts read the till, work out an order, and ask you to sign it.`,
     );
@@ -78,6 +79,11 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     };
   },
 };
+
+/** Not so in a checkout, nor under npx, whose PATH ends with the command. */
+function isOnPath(self: string): boolean {
+  return findProgram('countersign') === self && process.env.npm_command === undefined;
+}
 
 /** Shows the healthy mornings and then today's, and gives the last run. */
 async function tellOfMornings(session: Session, project: Project): Promise<RunView | undefined> {

@@ -3,6 +3,7 @@ import { lookUp } from '../../../app/lists.ts';
 import { type LogChunk, logTails, streamLogs } from '../../../app/runs/logs.ts';
 import { shortPath } from '../../../core/journal/paths.ts';
 import type { Command } from '../command.ts';
+import { orLatestRun } from '../latest-run.ts';
 import { safeOutput } from '../render/text.ts';
 import { traceRenderer } from '../render/trace.ts';
 import type { Session } from '../session.ts';
@@ -10,14 +11,14 @@ import type { Session } from '../session.ts';
 export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
   usage: 'logs <run> [step]',
   summary: "Print what a run's steps printed, and what its agents did",
-  examples: ['logs r-7k3m', 'logs r-7k3m fetch --follow'],
+  examples: ['logs r-7k3m', 'logs digest fetch --follow'],
   options: (parser) =>
     parser
       .option('-f, --follow', 'keep printing while the run is working')
       .option('--raw', 'print stdout alone, byte for byte, with no headings'),
   async run(session, [typed = '', step], { follow, raw }) {
     const app = await session.app();
-    const { id } = await lookUp(app, typed, 'run');
+    const { id } = await lookUp(app, await orLatestRun(app, typed), 'run');
     const chunks = streamLogs(app, id, step, follow ? session.signal : undefined);
     if (session.json) {
       for await (const _ of follow ? chunks : []);

@@ -1,4 +1,4 @@
-import { requireProject } from '../../../app/project/validate.ts';
+import { requireProject } from '../../../app/project/require-project.ts';
 import { setPaused } from '../../../app/schedule/pause.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/words.ts';

@@ -1,7 +1,7 @@
-import { InvalidArgumentError } from 'commander';
-import { formatDuration, parseDuration } from '../../../core/duration.ts';
+import { formatDuration } from '../../../core/duration.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
+import { duration } from '../option-types.ts';
 import { lines } from '../render/text.ts';
 
 const DEFAULT_RETENTION = '90d';
@@ -32,9 +32,3 @@ export const prune: Command<{ olderThan?: number; dryRun?: boolean }> = {
     return { json: report, text };
   },
 };
-
-function duration(text: string): number {
-  const ms = parseDuration(text);
-  if (ms === undefined) throw new InvalidArgumentError('Give a number and a unit, such as 12h or 30d.');
-  return ms;
-}

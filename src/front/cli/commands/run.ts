@@ -1,6 +1,8 @@
 import { tellOfErrors, tellOfMending } from '../../../app/notices/definition-errors.ts';
+import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
 import { planRun, startRun } from '../../../app/runs/start-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
+import { list } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { renderProblems } from '../render/problems.ts';
@@ -27,6 +29,9 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
       throw error;
     });
     if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, styleFor(process.stderr))}\n`);
+    const unset = unsetSecrets(session.project, plan.snapshot.values());
+    if (unset.length > 0)
+      session.warn(`Not set: ${list(unset)}. A step that needs one will fail. Add them to the project's .env.\n`);
     const app = await session.app({ create: true });
     await tellOfMending(app, workflow);
     const id = await startRun(app, plan, await session.caller());
@@ -39,7 +44,10 @@ function readPairs(pairs: string[]): Record<string, string> {
   return Object.fromEntries(
     pairs.map((pair) => {
       const at = pair.indexOf('=');
-      if (at < 1) throw new CountersignError('usage', `"${pair}" is not an input.`, { hint: 'Write -i NAME=VALUE.' });
+      if (at < 1)
+        throw new CountersignError('usage', `"${pair}" does not give an input a value.`, {
+          hint: 'Write -i NAME=VALUE.',
+        });
       return [pair.slice(0, at), pair.slice(at + 1)];
     }),
   );

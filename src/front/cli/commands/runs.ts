@@ -1,8 +1,9 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { runs as listRuns } from '../../../app/lists.ts';
 import { type RunView, runHeadlines, runView } from '../../../app/views/run-view.ts';
 import { RUN_STATUSES, type RunStatus } from '../../../core/journal/run-events.ts';
 import type { Command } from '../command.ts';
+import { wholeNumber } from '../option-types.ts';
 import { renderRuns } from '../render/run.ts';
 import { lines } from '../render/text.ts';
 
@@ -33,8 +34,3 @@ export const runs: Command<{ limit?: number; status?: RunStatus }> = {
     return { json: views, text: shown.length > 0 ? text : () => 'No runs.' };
   },
 };
-
-export function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
-  return Number(text);
-}

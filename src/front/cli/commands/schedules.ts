@@ -2,9 +2,9 @@ import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '
 import { relativeTime } from '../../../core/duration.ts';
 import { count } from '../../../core/words.ts';
 import type { Command } from '../command.ts';
+import { wholeNumber } from '../option-types.ts';
 import type { Style } from '../render/style.ts';
 import { indent, lines, oneLine, paragraphs, table } from '../render/text.ts';
-import { wholeNumber } from './runs.ts';
 
 const DEFAULT_LIMIT = { one: 20, all: 3 };
 const MARKS: Record<SlotView['outcome'], string> = {

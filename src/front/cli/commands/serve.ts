@@ -1,10 +1,11 @@
-import { InvalidArgumentError, type Command as Parser } from 'commander';
-import { requireProject } from '../../../app/project/validate.ts';
+import type { Command as Parser } from 'commander';
+import { requireProject } from '../../../app/project/require-project.ts';
 import { DEFAULT_PORT } from '../../http/address.ts';
 import type { Command, Result } from '../command.ts';
+import { portFrom } from '../option-types.ts';
 import { labelled, paragraphs } from '../render/text.ts';
 import type { Session } from '../session.ts';
-import { addWorkerFlags, type WorkerFlags, workerOptions } from '../working.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
 
 export interface ServeFlags extends WorkerFlags {
   port?: number;
@@ -22,10 +23,7 @@ export function addPortFlag(parser: Parser): Parser {
   return parser.option(
     '--port <number>',
     `the port to listen on; 0 picks a free one (default: ${DEFAULT_PORT})`,
-    (text) => {
-      if (/^\d{1,5}$/.test(text) && Number(text) < 2 ** 16) return Number(text);
-      throw new InvalidArgumentError('Give a number from 0 to 65535.');
-    },
+    portFrom(0),
   );
 }
 

@@ -1,10 +1,11 @@
 import { dirname } from 'node:path';
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import type { ServiceView } from '../../../app/schedule/service.ts';
 import type { Command } from '../command.ts';
+import { portFrom } from '../option-types.ts';
 import { indent, lines, shellWord } from '../render/text.ts';
 
-export const service: Command<{ format: ServiceView['format']; worker?: boolean; port?: string }> = {
+export const service: Command<{ format: ServiceView['format']; worker?: boolean; port?: number }> = {
   usage: 'service',
   summary: 'Print a systemd or launchd unit that keeps serve running',
   examples: ['service', 'service --format launchd --port 8080'],
@@ -15,10 +16,10 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
           .choices(['systemd', 'launchd'])
           .default(process.platform === 'darwin' ? 'launchd' : 'systemd'),
       )
-      .option('--port <number>', 'the port for serve', port)
+      .option('--port <number>', 'the port for serve', portFrom(1))
       .addOption(new Option('--worker', 'run worker rather than serve').conflicts('port')),
   async run(session, _, { format, worker, port }) {
-    const portWords = port ? ['--port', port] : [];
+    const portWords = port ? ['--port', String(port)] : [];
     const words = worker ? ['worker'] : ['serve', ...portWords];
     const view = (await import('../../../app/schedule/service.ts')).service(session.project, { format, words });
     const again = session.command('service', '--format', format, ...(worker ? ['--worker'] : portWords));
@@ -34,8 +35,3 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
     return { json: view, text: () => view.unit };
   },
 };
-
-function port(text: string): string {
-  if (!/^[1-9]\d{0,4}$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError('Give a port, 1 to 65535.');
-  return text;
-}

@@ -3,6 +3,7 @@ import { lookUp } from '../../../app/lists.ts';
 import { finding } from '../../../app/pulse/findings.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import type { Command } from '../command.ts';
+import { orLatestRun } from '../latest-run.ts';
 import { page } from '../pager.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderFinding } from '../render/finding.ts';
@@ -13,11 +14,11 @@ import { paragraphs } from '../render/text.ts';
 export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',
   summary: 'Show a run, a finding, or a decision with the content it is about',
-  examples: ['show r-7k3m', 'show d-92xq'],
+  examples: ['show r-7k3m', 'show d-92xq', 'show digest'],
   options: (parser) => parser.option('--all', 'with a decision, those that ask the same about other workflows too'),
   async run(session, [typed = ''], { all }) {
     const app = await session.app();
-    const { kind, id } = await lookUp(app, typed, 'run', 'decision', 'finding');
+    const { kind, id } = await lookUp(app, await orLatestRun(app, typed), 'run', 'decision', 'finding');
     if (kind === 'finding') {
       const found = await finding(app, id);
       const repairs = await (await import('../../../app/repair/repair.ts')).repairsOf(app, id);
@@ -32,7 +33,7 @@ export const show: Command<{ all?: boolean }> = {
     if (all) return (await import('../alike.ts')).showAlike(session, id);
     const decision = await present(app, id, await session.caller());
     if (!session.json) await page(renderPresentation(decision, session, app.clock.now()));
-    const answer = `\n${session.style.dim('Answer:')} ${session.command('answer', id)} ${decision.options.map((option) => option.id).join('|')}`;
+    const answer = `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;
     return { json: decision, text: () => (decision.status === 'open' ? answer : '') };
   },
 };

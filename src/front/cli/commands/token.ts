@@ -1,6 +1,6 @@
 import { Option } from 'commander';
 import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/access/tokens.ts';
-import { requireProject } from '../../../app/project/validate.ts';
+import { requireProject } from '../../../app/project/require-project.ts';
 import { parseDuration, relativeTime } from '../../../core/duration.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { SCOPES, type Scope } from '../../../core/journal/access.ts';

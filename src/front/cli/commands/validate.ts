@@ -1,4 +1,4 @@
-import { validateWithLadder as check } from '../../../app/project/validate.ts';
+import { validateWithLadder } from '../../../app/project/validate.ts';
 import { isError } from '../../../core/definition/problem.ts';
 import { count } from '../../../core/words.ts';
 import { type Command, EXIT } from '../command.ts';
@@ -11,7 +11,7 @@ export const validate: Command = {
   examples: ['validate', 'validate digest'],
   async run(session, [workflow]) {
     const { style } = session;
-    const { problems, loader } = await check(session.project, session.cwd, workflow);
+    const { problems, loader } = await validateWithLadder(session.project, session.cwd, workflow);
     const errors = problems.filter(isError).length;
     const verdict =
       problems.length > 0

@@ -1,5 +1,6 @@
+import { requireProjectOrStore } from '../../../app/project/require-project.ts';
 import type { Command } from '../command.ts';
-import { addWorkerFlags, type WorkerFlags, workerOptions } from '../working.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
 
 export const worker: Command<WorkerFlags> = {
   usage: 'worker',
@@ -7,6 +8,7 @@ export const worker: Command<WorkerFlags> = {
   examples: ['worker', 'worker --max-runs 4 --log-format json'],
   options: addWorkerFlags,
   async run(session, _, flags) {
+    requireProjectOrStore(session.project);
     const { startWorker } = await import('../../../app/worker/worker.ts');
     const options = await workerOptions(session, flags);
     await (await startWorker(await session.app(), options)).done;

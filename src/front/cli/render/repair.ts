@@ -35,7 +35,7 @@ export function renderRepair(repair: RepairView, session: Session): string {
     working: reason ? [['Take it up', session.command('repair', finding, '--agent', agent)]] : [],
     proposed: [
       ['Read the diff', session.command('show', `${decision}`)],
-      ['Then answer', `${session.command('answer', `${decision}`)} approve|reject`],
+      ['Then answer', session.answerCommand(`${decision}`, [{ id: 'approve' }, { id: 'reject' }])],
     ],
     applied: [
       ['Run it', session.command('run', workflow)],

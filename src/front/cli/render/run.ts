@@ -130,7 +130,7 @@ function renderNext(run: RunView, session: Session, now: number): string {
   const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
   const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
     [step ? `Read "${step}"` : 'Read why', session.command('show', id)],
-    ['Then answer', `${session.command('answer', id)} ${options.map((option) => option.id).join('|')}`],
+    ['Then answer', session.answerCommand(id, options)],
     ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
     ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
   ]);

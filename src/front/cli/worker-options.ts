@@ -2,7 +2,7 @@ import { Option, type Command as Parser } from 'commander';
 import type { WorkerOptions } from '../../app/worker/worker.ts';
 import { isoTime } from '../../core/clock.ts';
 import type { Log } from '../../core/log.ts';
-import { wholeNumber } from './commands/runs.ts';
+import { wholeNumber } from './option-types.ts';
 import { styleFor } from './render/style.ts';
 import { lines, oneLine, safe } from './render/text.ts';
 import type { Session } from './session.ts';
