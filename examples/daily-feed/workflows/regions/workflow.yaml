@@ -1,9 +1,12 @@
+# The files are in dati-regioni/ of github.com/pcm-dpc/COVID-19 (CC BY 4.0), as dpc-covid19-ita-regioni-YYYYMMDD.csv.
+# Save some days as YYYY-MM-DD.csv, and then:
+#   countersign run regions -i source=/full/path/of/days -i from=2020-03-28 -i to=2020-04-06
 description: Fetch Italy's daily regional COVID-19 files, check each one, and summarise them
 
 inputs:
   source:
     type: string
-    description: A folder or a URL that holds one YYYY-MM-DD.csv for each day
+    description: A folder's full path, or a URL, with one YYYY-MM-DD.csv for each day
   from: { type: string, default: "2020-03-19" }
   to: { type: string, default: "2021-03-18" }
 
