@@ -71,6 +71,18 @@ test('a caller lists findings and reads their evidence', async () => {
   expect(await call('get_finding', { finding: findings[0].id })).toMatchObject({ evidence });
 });
 
+test('a long inbox is cut, and says where the rest is', async () => {
+  const items = Array.from({ length: 53 }, (_, index) => index);
+  const { call } = await connect(
+    workflow({ steps: [{ for_each: items, parallel: 53, steps: [{ checkpoint: 'Go?' }] }] }),
+  );
+  await call('start_run', { workflow: 'main' });
+
+  const { decisions, left_out } = await call('list_checkpoints');
+
+  expect([decisions.length, left_out]).toEqual([50, expect.stringMatching(/^3 more.*inbox --json/)]);
+});
+
 test('the list of workflows follows an edit', async () => {
   const p = workflow({ steps: [mark('one')] });
   const { call } = await connect(p);

@@ -16,7 +16,9 @@ test('a run parks for an attached turn, however long, and the turn is checked, r
     run: 'cat',
     stdin: '${{ steps.draft.json.words }} ${{ steps.draft.files["draft.md"] }} ${{ steps.draft.text }}',
   };
-  const p = workflow({ steps: [mark('first'), draft, use] }, { ...ATTACHED, '.env': 'KEY=the-secret-key' }).setClock();
+  const agents = { default: { attached: true, env: { TONE: 'warm', LENGTH: 'short' } } };
+  const files = { 'countersign.yaml': { agents }, '.env': 'KEY=the-secret-key' };
+  const p = workflow({ steps: [mark('first'), draft, use] }, files).setClock();
   const parked = await p.cli('run', 'main');
   expect([parked.code, parked.stdout]).toEqual([3, expect.stringContaining('countersign mcp')]);
   p.advanceClock(DAY_MS);
@@ -26,7 +28,7 @@ test('a run parks for an attached turn, however long, and the turn is checked, r
   expect(first).toMatchObject({
     step: 'draft',
     attempt: 1,
-    env: { TONE: 'dry' },
+    env: { TONE: 'dry', LENGTH: 'short' },
     deadline: '2030-01-08T10:00:00.000Z',
   });
   expect(JSON.stringify(first)).not.toContain('the-secret-key');

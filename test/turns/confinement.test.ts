@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
@@ -62,6 +62,18 @@ test('writes refuses a path inside what is guarded, through a link too, and make
     paths.map(() => expect.stringContaining('no step may change')),
   );
   expect(['upgrades/mine', 'upgrades/more', '.env'].filter((path) => p.exists(path))).toEqual([]);
+});
+
+test('writes takes paths as a shell user types them, and refuses a variable that it does not know', async () => {
+  const writes = ['${STATE_DIR}/seen', '$HOME//notes', 'example.com/'];
+  const script = 'touch "$STATE_DIR/seen/a" ~/notes/a "$WORKFLOW_DIR/example.com/a"';
+  const p = withAgent(script, { steps: [turn('typed', { writes }), turn('other', { writes: ['$REPO/src'] })] });
+
+  const [typed, other] = (await p.json('run', 'main')).steps;
+
+  expect(typed).toMatchObject({ status: 'succeeded' });
+  expect(other.error).toMatch(/\$REPO\/src.*\$STATE_DIR/);
+  expect(readdirSync(p.path('workflows/main')).sort()).toEqual(['example.com', 'workflow.yaml']);
 });
 
 test("a turn's tools are reached directly where a proxy is set", async () => {

@@ -48,6 +48,9 @@ test('a command agent reports a limit or a login by its exit code, its last line
       'usage_limit',
       reset,
     ],
+    quota: ['echo "429 RESOURCE_EXHAUSTED, retry in 120m" >&2; exit 1', 'usage_limit', reset],
+    disk: ['echo "write: Disk quota exceeded" >&2; exit 1', null, null],
+    key: ['echo "Error: Invalid API key" >&2; exit 1', 'bad_key', null],
     denied: ['exit 77', 'login', null],
     expired: ['echo "OAuth token has expired" >&2; exit 1', 'login', null],
     other: ['echo "no such file: rate-limit.md" >&2; exit 1', null, null],
@@ -79,12 +82,23 @@ test('a limit with no reset time is waited out for a minute, then for twice as l
   expect(minutes).toEqual([1, 2, 4, 8, 16, 32, 60]);
 });
 
-test('a run that is retried does not wait for a limit that may no longer hold', async () => {
-  const p = withAgent('[ -e "$SHARED/new-plan" ] || { echo "resets in 3d"; exit 75; }', { steps: [turn('work')] });
+test('a reset time that proves too hopeful is not believed again and again', async () => {
+  const p = withAgent('echo "Retry-After: 1"; exit 75', { steps: [turn('work')] }).setClock('2030-01-07T09:00:00Z');
   const { id } = await p.json('run', 'main', '--no-wait');
-  await p.write({ 'shared/new-plan': '' }).cli('cancel', id);
+
+  const { steps } = await p.advanceClock(1000).json('resume', id, '--no-wait');
+
+  expect(steps[0].waiting_until).toBe('2030-01-07T09:00:03.000Z');
+});
+
+test('a run that is retried does not wait for a limit that may no longer hold, and nor do later runs once it has not', async () => {
+  const script = '[ -e "$SHARED/new-plan" ] || { echo "resets in 3d"; exit 75; }';
+  const p = withAgent(script, { steps: [turn('work')] }).setClock();
+  const { id } = await p.json('run', 'main', '--no-wait');
+  await p.write({ 'shared/new-plan': '' }).advanceClock(HOUR).cli('cancel', id);
 
   expect(await p.json('retry', id, '--no-wait')).toMatchObject({ status: 'succeeded' });
+  expect(await p.json('run', 'main', '--no-wait')).toMatchObject({ status: 'succeeded' });
 });
 
 test("an agent's concurrency holds across processes, and a killed one gives up its place", async () => {

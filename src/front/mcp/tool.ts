@@ -7,6 +7,8 @@ import type { Actor } from '../../core/journal/actor.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../host/project/project.ts';
 
+const MOST_LISTED = 50;
+
 /** What the command line lends the server. */
 export interface Host {
   project: Project;
@@ -55,4 +57,13 @@ export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
 
 export function mcpTool<Input extends z.ZodMiniObject>(definition: McpTool<Input>): McpTool {
   return definition;
+}
+
+/** A list under `key`, cut to its first part since a model pays for each word. `command` prints the whole. */
+export function firstOf(key: string, all: object[], command: string): object {
+  const rest = all.length - MOST_LISTED;
+  return {
+    [key]: all.slice(0, MOST_LISTED),
+    ...(rest > 0 && { left_out: `${rest} more. ${command} prints them all.` }),
+  };
 }

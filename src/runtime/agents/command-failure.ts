@@ -16,13 +16,14 @@ const BY_EXIT_CODE: Record<number, FailureCause> = { 75: 'usage_limit', 77: 'log
 /** Stricter than the bundled programs' phrases, since a program's last line may be about anything. */
 const BY_WORDS: [RegExp, FailureCause][] = [
   [
-    /\b(usage|rate)[ _-]?limit(ed\b|_error| (has been |was )?(reached|exceeded|hit))|\b(hit|reached) (your|the|a) ([\w-]+ )?limit|\btoo many requests/i,
+    /\b(usage|rate)[ _-]?limit(ed\b|_error| (has been |was )?(reached|exceeded|hit))|\b(hit|reached) (your|the|a) ([\w-]+ )?limit|\btoo many requests|(?<!disk )\bquota (has been |was )?(exceeded|exhausted)|\bresource_exhausted|\bcredit balance is too low/i,
     'usage_limit',
   ],
   [
     /\bnot (logged|signed) in|\b(login|session|oauth token) (has )?expired|\bplease (run \/login|log ?in|sign ?in)|\bauthentication required/i,
     'login',
   ],
+  [/\b(invalid|incorrect) (x-)?api[ _-]?key|\bapi[ _-]?key (is )?(not valid|invalid|expired)/i, 'bad_key'],
 ];
 
 /** Why a `command` agent failed, if its exit code or its last line says so as such programs usually do. */

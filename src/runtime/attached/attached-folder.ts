@@ -1,11 +1,11 @@
-import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
-import { codeOf } from '../../core/errors.ts';
+import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import type { Masker } from '../../core/mask.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import { isInside } from '../../host/files.ts';
 import { badArguments } from '../turns/bad-arguments.ts';
+import { replaceFile } from '../turns/replace-file.ts';
 
 /**
  * An attempt's folder as an attached agent knows it. Such an agent cannot be stopped when its turn ends, so it never
@@ -28,22 +28,18 @@ export class AttachedFolder extends AttemptFolder {
         `The file ${JSON.stringify(name)} ${why}.`,
         'Name it by its path inside the output folder. The turn is still open.',
       );
-    for (const [name, text] of Object.entries(files)) {
+    // All are checked first, so that a refused call leaves none of them behind.
+    const paths = Object.entries(files).map(([name, text]) => {
       const path = resolve(folder, name);
       if (path === folder || !isInside(folder, path)) throw unfit(name, 'is not in the output folder');
-      try {
-        mkdirSync(dirname(path), { recursive: true });
-        // Removed first, so that a link under this name is never followed.
-        rmSync(path, { force: true });
-        writeFileSync(path, text, { flag: 'wx' });
-      } catch (error) {
-        throw codeOf(error) === 'ENOSPC' ? error : unfit(name, `cannot be written (${codeOf(error)})`);
-      }
-    }
+      return { name, text, path };
+    });
+    for (const { name, text, path } of paths)
+      replaceFile(path, text, (code) => unfit(name, `cannot be written (${code})`));
   }
 
-  /** Entry by entry, so that a shell which still stands in the desk is not carried along. It can be done twice. */
-  clear(): void {
+  /** Entry by entry, so that a shell which still stands in the agent's folder is not carried along. It can be done twice. */
+  moveToEvidence(): void {
     mkdirSync(this.#sealedDir, { recursive: true });
     const isThere = lstatSync(this.outputDir, { throwIfNoEntry: false })?.isDirectory();
     for (const name of isThere ? readdirSync(this.outputDir) : []) {

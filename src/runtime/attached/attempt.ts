@@ -68,7 +68,11 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
     const workdir = workdirOf(run, step, context) ?? null;
     const prompt = readFileSync(await keepPrompt(turn, calling));
     evidence.syncFolders(folder.dir);
-    const variables = mapValues(step.env, (value) => masker.text(render(value, context)));
+    const given = {
+      ...run.runtime.settings().agents.get(step.agent)?.env,
+      ...mapValues(step.env, (value) => render(value, context)),
+    };
+    const variables = mapValues(given, (value) => masker.text(value));
     const all = stepEnvironment(run, visit, folder, variables);
     const env = Object.fromEntries(
       Object.entries(all).filter(([name]) => Object.hasOwn(variables, name) || FOLDERS.includes(name)),
@@ -106,7 +110,7 @@ function collect(
   const { runtime } = run;
   const { origin, dir, prompt } = open;
   const { masker } = run.secrets();
-  new AttachedFolder(runtime.evidence, dir, masker).clear();
+  new AttachedFolder(runtime.evidence, dir, masker).moveToEvidence();
   const folder = new AttemptFolder(runtime.evidence, dir, masker);
   const turn = { runtime, origin, masker, calls, agent, dir };
   // An owner that died while it judged this turn may have left these.

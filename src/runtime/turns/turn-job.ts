@@ -45,7 +45,7 @@ async function jobFor(turn: Turn): Promise<Job> {
   return {
     ...launch,
     cwd,
-    writable: [...launch.writable, ...(step.workdir && workdir ? [workdir] : []), ...granted],
+    writable: [...launch.writable, ...(step.workdir && workdir ? [workdir] : []), ...granted.map(({ path }) => path)],
     stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
     env: {
       ...launch.env,

@@ -8,20 +8,18 @@ import { LIMITS } from '../../core/limits.ts';
 import { count } from '../../core/words.ts';
 import { recall } from '../../host/store/memory.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { stamp } from '../runtime.ts';
+import { type Runtime, stamp } from '../runtime.ts';
 import type { Turn } from './turn.ts';
 
-const SHORTEST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 31 * 86_400_000;
-/** Where the agent does not say when its limit resets, the wait doubles from the first of these up to the second. */
-const FIRST_GUESS_MS = 60_000;
+/** A wait is at least this, doubled for each one before it, so that a reset time which is too hopeful spends few waits. */
+const LEAST_MS = { stated: 1000, guessed: 60_000 };
 const LONGEST_GUESS_MS = 3_600_000;
 
-/** When a usage limit that any run has met will lift, if one is in force. A run that a person retried tries for itself. */
+/** When a usage limit that any run has met will lift, if one is in force. A run that a person has since retried tries for itself. */
 export async function limitedUntil({ runtime, state }: ActiveRun, agent: string): Promise<number | undefined> {
-  if (state.definition.path !== state.created.definition.path) return undefined;
-  const limit = await recall(runtime.store.db, 'usage_limit', memoryId.usageLimit(agent));
-  return limit && limit.until > runtime.clock.now() ? limit.until : undefined;
+  const limit = await limitInForce(runtime, agent);
+  return limit && limit.at > (state.retriedAt ?? -Infinity) ? limit.until : undefined;
 }
 
 /** The result of a turn that met a usage limit: no failure, but a wait. Every other run of its agent then waits too. */
@@ -34,12 +32,31 @@ export async function waitOutLimit(turn: Turn, result: AttemptResult, failure: T
     return { ...result, status: 'failed', error, failure, final: true };
   }
   const now = runtime.clock.now();
-  const wait =
-    failure.resetsAt === undefined ? Math.min(FIRST_GUESS_MS * 2 ** waits, LONGEST_GUESS_MS) : failure.resetsAt - now;
-  const until = now + Math.min(Math.max(wait, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
-  await runtime.store.write((tx) =>
-    tx.append(PROJECT_STREAM, [stamp(runtime, ENGINE, { type: 'memory.agent_limited', agent, until })]),
-  );
+  const { resetsAt } = failure;
+  const least = Math.min(LEAST_MS[resetsAt === undefined ? 'guessed' : 'stated'] * 2 ** waits, LONGEST_GUESS_MS);
+  const until = Math.min(Math.max(resetsAt ?? now, now + least), now + LONGEST_WAIT_MS);
+  await recordLimit(runtime, agent, until);
   const error = `${failure.message} The step goes on at ${isoTime(until)}.`;
   return { ...result, status: 'limited', error, failure: { ...failure, resetsAt: until } };
+}
+
+/** A turn that began under a limit and met none shows that it has lifted early, as after a change of plan. */
+export async function liftLimit({ runtime, visit }: Turn): Promise<void> {
+  const { agent } = visit.step;
+  const limit = await limitInForce(runtime, agent);
+  if (limit && limit.at < (visit.own.attempts.at(-1)?.startedAt ?? 0))
+    await recordLimit(runtime, agent, runtime.clock.now());
+}
+
+async function limitInForce(
+  { store, clock }: Runtime,
+  agent: string,
+): Promise<{ at: number; until: number } | undefined> {
+  const limit = await recall(store.db, 'usage_limit', memoryId.usageLimit(agent));
+  return limit && limit.until > clock.now() ? limit : undefined;
+}
+
+async function recordLimit(runtime: Runtime, agent: string, until: number): Promise<void> {
+  const event = stamp(runtime, ENGINE, { type: 'memory.agent_limited', agent, until });
+  await runtime.store.write((tx) => tx.append(PROJECT_STREAM, [event]));
 }

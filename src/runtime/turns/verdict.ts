@@ -5,7 +5,7 @@ import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { turnOutcome } from '../agents/outcome.ts';
 import { applyToolReports } from './tool-reports.ts';
 import type { Turn } from './turn.ts';
-import { waitOutLimit } from './usage-limits.ts';
+import { liftLimit, waitOutLimit } from './usage-limits.ts';
 
 /** Judges a closed and sealed turn by what it used, how its agent ended and what it said. `expect` comes after. */
 export async function judgeTurn(turn: Turn, agent: LaunchedAgent, ran: AttemptResult): Promise<AttemptResult> {
@@ -18,6 +18,7 @@ export async function judgeTurn(turn: Turn, agent: LaunchedAgent, ran: AttemptRe
   const used = { ...ran, usage, concerns: [...ran.concerns, ...(failure ? [] : unmeasured(turn, usage))] };
   const reported = await applyToolReports(used, { ...turn, agent: visit.step.agent, dir: folder.dir });
   const judged = kind.judge?.(reported, turn) ?? reported;
+  if (!failure && ran.exitCode === 0) await liftLimit(turn);
   if (!failure) return judged;
   // A question or a failure that it had already put stands, although the limit cut the rest short.
   if (failure.cause === 'usage_limit')

@@ -8,7 +8,7 @@ import { CountersignError, refusal } from '../../../core/errors.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
 import { afterAnswer, carryAndReport } from '../run-report.ts';
-import { type Call, mcpTool } from '../tool.ts';
+import { type Call, firstOf, mcpTool } from '../tool.ts';
 import { decisionToActOn, decisionToShow, WHICH } from '../which-checkpoint.ts';
 import { presentCheckpoint } from './present.ts';
 import { heldTurn, submitAndJudge, turnHandle } from './turns.ts';
@@ -18,7 +18,7 @@ const listCheckpoints = mcpTool({
   description: 'Lists the open decisions: the inbox.',
   input: z.strictObject({}),
   readOnly: true,
-  call: async (_, { app }) => ({ decisions: await inbox(app) }),
+  call: async (_, { app, host }) => firstOf('decisions', await inbox(app), host.command('inbox', '--json')),
 });
 
 const yieldCheckpoint = mcpTool({

@@ -5,7 +5,7 @@ import { finding, findings } from '../../../app/pulse/findings.ts';
 import { startable } from '../../../app/runs/startable.ts';
 import { requireWorkflow } from '../../../app/workflow-names.ts';
 import { isError } from '../../../core/definition/problem.ts';
-import { mcpTool } from '../tool.ts';
+import { firstOf, mcpTool } from '../tool.ts';
 
 const workflow = z.optional(z.string());
 
@@ -33,9 +33,10 @@ export const PROJECT_TOOLS = [
     description: 'Lists unresolved findings (faults seen across runs), or all.',
     input: z.strictObject({ workflow, all: z.optional(z.boolean()) }),
     readOnly: true,
-    async call(args, { app }) {
+    async call(args, { app, host }) {
       const found = await findings(app, args);
-      return { findings: found.map(({ evidence, before, after, judgement, ...headline }) => headline) };
+      const headlines = found.map(({ evidence, before, after, judgement, ...headline }) => headline);
+      return firstOf('findings', headlines, host.command('findings', ...(args.all ? ['--all'] : []), '--json'));
     },
   }),
   mcpTool({

@@ -12,7 +12,7 @@ export const stepPrompt: PromptPart = ({ visit, context }) => render(visit.step.
 export const outputFolder: PromptPart = ({ folder }) => fill(output, { folder: folder.outputDir });
 
 export const writablePaths: PromptPart = (turn) => {
-  const paths = grantedPaths(turn).map((path) => `- ${path}`);
+  const paths = grantedPaths(turn).map(({ path }) => `- ${path}`);
   return paths.length > 0 ? fill(writes, { paths: paths.join('\n') }) : undefined;
 };
 

@@ -1,10 +1,10 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { anyValue, required } from '../../../core/definition/fields.ts';
-import { codeOf, refusal } from '../../../core/errors.ts';
+import { refusal } from '../../../core/errors.ts';
 import { SET_OUTPUT } from '../../../core/journal/turn-events.ts';
 import { stepTool } from '../kind.ts';
+import { replaceFile } from '../replace-file.ts';
 
 export const setOutput = stepTool({
   name: 'set_output',
@@ -14,16 +14,10 @@ export const setOutput = stepTool({
   }),
   call({ value }, { outputDir }) {
     // As an output file, the value is hashed, reviewed and compared like the rest.
-    const path = join(outputDir, SET_OUTPUT);
-    try {
-      mkdirSync(outputDir, { recursive: true });
-      // This runs outside the sandbox while the agent lives, so it follows no link and descends into no folder.
-      rmSync(path, { force: true });
-      writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`, { flag: 'wx' });
-    } catch (error) {
-      const message = `${SET_OUTPUT} cannot be written in your output folder (${codeOf(error)}).`;
-      throw refusal('not_written', message, 'Remove what has that name, and call again.');
-    }
+    replaceFile(join(outputDir, SET_OUTPUT), `${JSON.stringify(value, null, 2)}\n`, (code) => {
+      const message = `${SET_OUTPUT} cannot be written in your output folder (${code}).`;
+      return refusal('not_written', message, 'Remove what has that name, and call again.');
+    });
     return { ok: true };
   },
 });
