@@ -1,4 +1,4 @@
-import { readdirSync, symlinkSync } from 'node:fs';
+import { mkdirSync, readdirSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { definition, gate, importing, LETTER, single, use, withSource } from './support.ts';
@@ -47,7 +47,10 @@ test('only --force overwrites, and it keeps the files that it did not make', asy
   const p = withSource(LETTER, { 'workflows/letter/workflow.yaml': 'mine', 'workflows/letter/notes/own.md': 'kept' });
   expect(await importing(p)).toMatchObject({ code: 5, json: { workflows: [{ status: 'exists' }] } });
   expect(p.read('workflows/letter/workflow.yaml')).toBe('mine');
+  const folder = statSync(p.path('workflows/letter')).ino;
   expect((await importing(p, '--force')).code).toBe(0);
+  // A step that is at work in the folder would lose its working directory with it.
+  expect(statSync(p.path('workflows/letter')).ino).toBe(folder);
   expect(definition(p, 'letter').description).toBe('Letter');
   expect(p.read('workflows/letter/notes/own.md')).toBe('kept');
 });
@@ -59,6 +62,25 @@ test('not even --force writes over the source', async () => {
   );
   expect((await p.cli('import', 'workflow-server', 'workflows', '--force')).code).toBe(2);
   expect(definition(p, 'letter').id).toBe('letter');
+});
+
+test.each(['workflows/letter', 'workflows/letter/techniques'])('nor does it through a link at %s', async (link) => {
+  const p = withSource(LETTER);
+  mkdirSync(p.path(link, '..'), { recursive: true });
+  symlinkSync(p.path(link.replace('workflows', '../theirs')), p.path(link));
+  expect((await importing(p, '--force')).json.workflows[0].status).toBe('failed');
+  expect(p.read('../theirs/letter/techniques/write/draft.md')).toBe(LETTER['letter/techniques/write/draft.md']);
+});
+
+test('a large resource is copied, and a second workflow of one name is reported', async () => {
+  const p = withSource({
+    ...LETTER,
+    'letter/resources/crest.png': Buffer.alloc(3_000_000),
+    'old/letter/workflow.yaml': LETTER['letter/workflow.yaml'],
+  });
+  const [{ notes }] = (await importing(p)).json.workflows;
+  expect(statSync(p.path('workflows/letter/resources/crest.png')).size).toBe(3_000_000);
+  expect(notes).toContainEqual(expect.objectContaining({ rule: 'same-name', file: 'old/letter/workflow.yaml' }));
 });
 
 test.each([

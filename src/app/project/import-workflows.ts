@@ -1,11 +1,11 @@
 import { basename, dirname, join } from 'node:path';
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import { addPlaceholderAgent, placeholderSettings } from '../../features/import/agent.ts';
-import { install, isTaken, verify } from '../../features/import/install.ts';
+import { checkTarget, install, isTaken, verify } from '../../features/import/install.ts';
 import type { Note } from '../../features/import/notes.ts';
 import { SourceFolder } from '../../features/import/source/folder.ts';
 import { type StepRecord, type Translation, translateAll } from '../../features/import/translate-all.ts';
-import { isInside, statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
@@ -46,12 +46,9 @@ export async function importWorkflows(
   const translations = translateAll(folder, names, settings.agents.has('default') ? undefined : firstAgent);
   await verify(translations, firstAgent ? settings : placeholderSettings());
 
-  const place = ({ name, files, notes, at }: Translation): ImportedWorkflow['status'] => {
-    if (
-      [...folder.homes.values()].some((home) => isInside(join(folder.root, home), join(project.workflowsDir, name)))
-    ) {
-      notes.add('invalid-result', at, 'It would be written over its own source. Import into another project, with -C.');
-    }
+  const place = (translation: Translation): ImportedWorkflow['status'] => {
+    const { name, files, notes } = translation;
+    checkTarget(project, folder, translation);
     if (!files || notes.hasErrors) return 'failed';
     const isAskedFor = names.length === 0 || names.includes(name);
     if (isTaken(project, name) && !(force && isAskedFor)) return isAskedFor ? 'exists' : 'kept';

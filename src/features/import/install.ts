@@ -1,10 +1,12 @@
-import { cpSync, lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { isError } from '../../core/definition/problem.ts';
 import type { Settings } from '../../core/definition/settings.ts';
+import { isInside, statOf } from '../../host/files.ts';
 import { DefinitionLoader } from '../../host/project/definitions.ts';
 import { Project } from '../../host/project/project.ts';
+import type { SourceFolder } from './source/folder.ts';
 import type { OutputFile } from './translate/documents.ts';
 import type { Translation } from './translate-all.ts';
 
@@ -45,24 +47,50 @@ export function isTaken(project: Project, name: string): boolean {
   return lstatSync(join(project.workflowsDir, name), { throwIfNoEntry: false }) !== undefined;
 }
 
-/** Puts a workflow in place whole. Of a folder that is there already, the files that it does not replace are kept. */
+/** Adds an error to a translation that cannot be written where it belongs. */
+export function checkTarget(project: Project, source: SourceFolder, { name, files, notes, at }: Translation): void {
+  const target = join(project.workflowsDir, name);
+  const real = statOf(target) ? realpathSync(target) : target;
+  if ([...source.homes.values()].some((home) => isInside(join(source.root, home), real)))
+    notes.add('invalid-result', at, 'It would be written over its own source. Import into another project, with -C.');
+  const obstacle = files && isTaken(project, name) && obstacleIn(target, files);
+  if (obstacle) notes.add('invalid-result', at, `${project.shorten(obstacle)} is in the way of its files. Move it.`);
+}
+
+/** A folder where a file must go, or anything else where a folder must. A link would lead out of the workflow. */
+function obstacleIn(target: string, files: Files): string | undefined {
+  if (!statOf(target)?.isDirectory()) return target;
+  for (const file of files.keys()) {
+    let path = target;
+    for (const part of file.split('/')) {
+      path = join(path, part);
+      const found = lstatSync(path, { throwIfNoEntry: false });
+      if (found && found.isDirectory() === (path === join(target, file))) return path;
+    }
+  }
+  return undefined;
+}
+
+/**
+ * Writes all of a workflow's files aside, and then renames them into place. A folder that is there already stays,
+ * with its other files, since a run may be at work in it.
+ */
 export function install(project: Project, name: string, files: Files): void {
   const target = join(project.workflowsDir, name);
+  const isNew = !isTaken(project, name);
   mkdirSync(project.workflowsDir, { recursive: true });
-  const stage = mkdtempSync(join(project.workflowsDir, '.import-'));
-  const [fresh, old] = [join(stage, 'new'), join(stage, 'old')];
+  const stage = mkdtempSync(join(isNew ? project.workflowsDir : target, '.import-'));
+  const fresh = join(stage, name);
   try {
     writeFiles(fresh, files);
-    if (isTaken(project, name)) {
-      cpSync(`${target}/.`, fresh, { recursive: true, force: false, verbatimSymlinks: true });
-      renameSync(target, old);
+    // The definition is the last of the files, so it never names one that is not yet there.
+    for (const path of isNew ? ['.'] : files.keys()) {
+      mkdirSync(dirname(join(target, path)), { recursive: true });
+      renameSync(join(fresh, path), join(target, path));
     }
-  } catch (error) {
+  } finally {
     rmSync(stage, { recursive: true, force: true });
-    throw error;
   }
-  renameSync(fresh, target);
-  rmSync(stage, { recursive: true, force: true });
 }
 
 function writeFiles(folder: string, files: Files): void {

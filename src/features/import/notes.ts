@@ -26,6 +26,7 @@ const KINDS = {
   'server-only': 'dropped',
   'absent-technique': 'dropped',
   'unknown-key': 'dropped',
+  'same-name': 'dropped',
   'no-effect': 'check',
   'unbacked-consent': 'check',
   'unset-variable': 'check',

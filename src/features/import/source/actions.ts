@@ -1,8 +1,8 @@
 import { tryParseJson } from '../../../core/json.ts';
 import type { Notes } from '../notes.ts';
-import { parseWhen, readCondition, readPath } from './conditions.ts';
+import { parseWhen, readGuard, readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { type Action, allOf, rootOf, VARIABLE_PATH } from './model.ts';
+import { type Action, rootOf, VARIABLE_PATH } from './model.ts';
 
 /** How a `set` with no target says what it sets. */
 const ASSIGNMENT = /^([A-Za-z_]\w{0,99}) *= *([^\s=]+)$/;
@@ -11,7 +11,7 @@ const APPENDS = /\bappend(s|ed)?\b/i;
 export function readAction(entry: Entry, notes: Notes): Action {
   entry.knows('action target message value description condition when', notes);
   const type = entry.get('action').oneOf(['set', 'validate', 'message', 'log', 'emit']);
-  const when = allOf(readCondition(entry.get('condition'), notes), readCondition(entry.get('when'), notes));
+  const when = readGuard(entry, notes);
   const { at } = entry;
   const { value } = entry.get('value');
   const prose = entry.prose('message', 'description');
@@ -32,7 +32,7 @@ export function readAction(entry: Entry, notes: Notes): Action {
   if (type === 'validate') {
     const text = [target, prose].filter(Boolean).join(': ') || 'The condition of this check holds.';
     // With no target, the condition is what is checked rather than when to check.
-    if (!target) return { type, claim: when, text, when: undefined, at };
+    if (!target) return { type, claim: when, text, at };
     return { type, claim: parseWhen(target, at), text, when, at };
   }
   const words = [target, prose, value === undefined ? undefined : JSON.stringify(value)];

@@ -2,13 +2,18 @@ import type { Json } from '../../../core/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Notes, Origin } from '../notes.ts';
 import type { Entry } from './entry.ts';
-import { type Condition, OPERATORS, VARIABLE_PATH } from './model.ts';
+import { allOf, type Condition, OPERATORS, VARIABLE_PATH } from './model.ts';
 
 const TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[=!]==?|[<>]=?|&&|\|\||-?\d+(?:\.\d+)?(?!\w)|\w[\w.-]*|\S/g;
 
 /** A condition in either language: a structure, or a `when` string. */
 export function readCondition(entry: Entry, notes: Notes): Condition | undefined {
   return entry.given && requireCondition(entry, notes);
+}
+
+/** What must hold for something that may have both a `when` and a `condition`. */
+export function readGuard(owner: Entry, notes: Notes): Condition | undefined {
+  return allOf(readCondition(owner.get('condition'), notes), readCondition(owner.get('when'), notes));
 }
 
 function requireCondition(entry: Entry, notes: Notes): Condition {
@@ -80,8 +85,9 @@ function comparison(tokens: string[], at: Origin): Condition | undefined {
   if (!VARIABLE_PATH.test(path)) return undefined;
   const operator = OPERATORS.find((known) => known === tokens[0]?.slice(0, 2));
   if (!operator) return { type: 'simple', path, operator: 'truthy', at };
-  const value = literal(tokens.splice(0, 2)[1] ?? '');
-  return value === undefined ? undefined : { type: 'simple', path, operator, value, at };
+  const [, token = ''] = tokens.splice(0, 2);
+  const value = literal(token);
+  return value === undefined ? undefined : { type: 'simple', path, operator, value, isBareWord: value === token, at };
 }
 
 /** A bare word is text, and never another variable. */

@@ -2,72 +2,79 @@ import { isObject } from '../../../core/json.ts';
 import type { Notes } from '../notes.ts';
 import { readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { readId, readName } from './ids.ts';
-import { type Activity, actionStep, type Step } from './model.ts';
+import { idsBeside, readId, readName, variableFor } from './ids.ts';
+import { type Activity, actionStep, optionsIn, type Step } from './model.ts';
 
-/** The activity that a destination of the `graph` enters first. */
-export function firstOf(destination: Entry, notes: Notes): string {
-  const [first] = membersOf(destination);
-  if (!first) throw destination.invalid('This list of activities is empty. Name at least one.');
-  return activityOf(first, notes);
+/** A destination of the `graph` as a route names it: an activity, or a fan until `unfoldFans` has written that out. */
+export function readDestination(destination: Entry, notes: Notes): string {
+  return isFan(destination) ? JSON.stringify(destination.value) : readId(destination, notes);
 }
 
 /**
  * The branches of a fan run one after another, since side by side they could not set the variables that the join
- * reads. Each adds what it wrote to `<activity>_outputs`, as in the source.
+ * reads. Each adds what it wrote to `<activity>_outputs`, as in the source. An activity that is also entered in another
+ * way is copied for the fan, so that the other way does not lead on through the rest of the branches.
  */
-export function unfoldFans(graph: Entry, activities: Activity[], notes: Notes): void {
+export function unfoldFans(graph: Entry, initial: string, activities: Activity[], notes: Notes): Activity[] {
   const destinations = graph.entries().flatMap(([, row]) => row.entries().map(([, destination]) => destination));
-  const fans = new Map(
-    destinations.filter(({ given }) => typeof given?.value === 'object').map((fan) => [JSON.stringify(fan.value), fan]),
-  );
-  const unfolded = new Set<Activity>();
-  for (const fan of fans.values()) {
-    const members = membersOf(fan);
-    for (const [index, member] of members.entries()) {
-      const id = activityOf(member, notes);
-      const activity = activities.find((candidate) => candidate.id === id);
-      if (!activity) throw member.invalid(`There is no activity "${id}".`);
-      if (unfolded.has(activity))
-        throw member.invalid(`"${id}" is a branch of two different fans. Copy it under another id for one.`);
-      unfolded.add(activity);
-      activity.steps = asBranch(activity, member, notes);
-      const next = members[index + 1];
-      if (next) activity.routes = [{ to: activityOf(next, notes), when: undefined, at: next.at }];
+  const fans = new Map(destinations.filter(isFan).map((fan) => [readDestination(fan, notes), fan]));
+  const entered = new Set([
+    initial,
+    ...activities.flatMap((from) =>
+      routesOf(from)
+        .filter(({ to }) => to !== from.id)
+        .map(({ to }) => to),
+    ),
+  ]);
+  const freshId = idsBeside(activities.map(({ id }) => id));
+  const unfolded = new Map(activities.map((activity) => [activity.id, activity]));
+  const starts = new Map<string, string>();
+
+  for (const [key, fan] of fans) {
+    const branches = (Array.isArray(fan.value) ? fan.items() : [fan]).map((member) => {
+      const id = readId(isObject(member.value) ? member.get('activity') : member, notes);
+      const source = activities.find((activity) => activity.id === id);
+      if (!source) throw member.invalid(`There is no activity "${id}".`);
+      const own = entered.has(id) ? freshId(`${id}-branch`) : id;
+      if (own !== id) notes.add('fan-out', member.at, `"${id}" is also entered another way, so here it is "${own}".`);
+      entered.add(id);
+      return { member, source, id: own };
+    });
+    if (!branches[0]) throw fan.invalid('This list of activities is empty. Name at least one.');
+    starts.set(key, branches[0].id);
+    for (const [index, { member, source, id }] of branches.entries()) {
+      const branch = { ...structuredClone(source), id };
+      branch.steps = collecting(source.id, branch.steps, member, notes);
+      const next = branches[index + 1]?.id;
+      if (branch.routes.every(({ when }) => when) && next) branch.routes.push({ to: next, at: member.at });
+      for (const route of routesOf(branch)) route.to = route.to === source.id ? id : (next ?? route.to);
+      unfolded.set(id, branch);
     }
     notes.add('fan-out', fan.at, 'These branches run one after another, rather than side by side.');
   }
+  for (const route of [...unfolded.values()].flatMap(routesOf)) route.to = starts.get(route.to) ?? route.to;
+  return [...unfolded.values()];
 }
 
-function asBranch({ id, steps }: Activity, member: Entry, notes: Notes): Step[] {
+function isFan({ given }: Entry): boolean {
+  return typeof given?.value === 'object';
+}
+
+/** Options that take one exit share its route. */
+function routesOf(activity: Activity): { to: string }[] {
+  return [...new Set([...activity.routes, ...optionsIn(activity).flatMap(({ route }) => route ?? [])])];
+}
+
+function collecting(id: string, steps: Step[], member: Entry, notes: Notes): Step[] {
   const { at } = member;
-  const variable = `${id.replace(/-/g, '_')}_outputs`;
-  const reset = actionStep(`${id}-begin`, at, [{ type: 'set', variable, value: [], when: undefined, at }]);
-  const collect = (item?: string): Step =>
-    actionStep(`${id}-collect`, at, [{ type: 'collect', variable, item, when: undefined, at }]);
+  const variable = variableFor(id, 'outputs');
+  const reset = actionStep(`${id}-begin`, at, [{ type: 'set', variable, value: [], at }]);
+  const collect = (item?: string): Step => actionStep(`${id}-collect`, at, [{ type: 'collect', variable, item, at }]);
   if (!isObject(member.value)) return [reset, ...steps, collect()];
 
   member.knows('activity over variable maxInstances', notes);
   const item = readName(member.get('variable').text(), member);
   const repeat = { type: 'forEach', over: readPath(member.get('over')), variable: item } as const;
   const max = member.get('maxInstances').given?.count();
-  return [
-    reset,
-    {
-      ...actionStep(`${id}-each`, at, []),
-      kind: 'loop',
-      repeat,
-      max,
-      breakWhen: undefined,
-      steps: [...steps, collect(item)],
-    },
-  ];
-}
-
-function membersOf(destination: Entry): Entry[] {
-  return Array.isArray(destination.value) ? destination.items() : [destination];
-}
-
-function activityOf(member: Entry, notes: Notes): string {
-  return readId(isObject(member.value) ? member.get('activity') : member, notes);
+  return [reset, { kind: 'loop', id: `${id}-each`, actions: [], at, repeat, max, steps: [...steps, collect(item)] }];
 }

@@ -20,6 +20,7 @@ export class SourceFolder {
   readonly root: string;
   /** The folder of each workflow or library, by its name. */
   readonly homes = new Map<string, string>();
+  readonly #shadowed: string[] = [];
   readonly #parsed = new Map<string, Entry>();
 
   constructor(root: string) {
@@ -34,7 +35,18 @@ export class SourceFolder {
 
   workflowFile(name: string): string | undefined {
     const home = this.homes.get(name);
-    return [`${home}/workflow.yaml`, `${home}/workflow.yml`].find((path) => home && statOf(join(this.root, path)));
+    return home && this.definitionIn(home);
+  }
+
+  definitionIn(home: string): string | undefined {
+    return [`${home}/workflow.yaml`, `${home}/workflow.yml`].find((path) => statOf(join(this.root, path)));
+  }
+
+  /** The definitions of the workflows that a name does not reach, since one nearer the root has it. */
+  namesakesOf(name: string): string[] {
+    return this.#shadowed
+      .filter((home) => posix.basename(home) === name)
+      .flatMap((home) => this.definitionIn(home) ?? []);
   }
 
   /** The innermost workflow or library that holds a file. */
@@ -55,19 +67,19 @@ export class SourceFolder {
     return found.filter(({ entry }) => !entry.isDirectory()).map((file) => `${folder}/${file.path}`);
   }
 
-  bytes(path: string, from: Origin): { data: Buffer; isExecutable: boolean } {
+  bytes(path: string, from: Origin, limit: number = LIMITS.readBytes): { data: Buffer; isExecutable: boolean } {
     const file = this.#confine(path, from);
     const stats = statOf(file);
     if (!stats?.isFile()) throw new Untranslatable('missing-reference', from, `${path} is not a file.`);
-    if (stats.size > LIMITS.definitionBytes) {
-      const problem = `The file is ${formatBytes(stats.size)}, and the limit is ${formatBytes(LIMITS.definitionBytes)}.`;
+    if (stats.size > limit) {
+      const problem = `The file is ${formatBytes(stats.size)}, and the limit is ${formatBytes(limit)}.`;
       throw new Untranslatable('invalid-source', { file: path, line: 1 }, problem);
     }
     return { data: this.#reading(path, () => readFileSync(file)), isExecutable: (stats.mode & 0o100) !== 0 };
   }
 
   text(path: string, from: Origin): string {
-    return decodeText(this.bytes(path, from).data).text;
+    return decodeText(this.bytes(path, from, LIMITS.definitionBytes).data).text;
   }
 
   yaml(path: string, from: Origin): Entry {
@@ -102,8 +114,10 @@ export class SourceFolder {
     for (const entry of readdirSync(join(this.root, parent), { withFileTypes: true })) {
       if (isIgnored(entry.name) || PARTS.includes(entry.name)) continue;
       const folder = posix.join(parent, entry.name);
-      const isHome = ['workflow.yaml', 'workflow.yml', ...PARTS].some((part) => statOf(join(this.root, folder, part)));
-      if (isHome && !this.homes.has(entry.name)) this.homes.set(entry.name, folder);
+      if (this.definitionIn(folder) || PARTS.some((part) => statOf(join(this.root, folder, part)))) {
+        if (this.homes.has(entry.name)) this.#shadowed.push(folder);
+        else this.homes.set(entry.name, folder);
+      }
       if (entry.isDirectory()) others.push(folder);
     }
     return others;

@@ -1,5 +1,5 @@
 import { suggest } from '../../../core/words.ts';
-import { readCondition } from './conditions.ts';
+import { readGuard } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readId, readName } from './ids.ts';
 import { allOf, type Gate, type GateOption, type StepBase } from './model.ts';
@@ -11,7 +11,6 @@ export function readGate(step: Entry, base: StepBase, scope: Scope): Gate {
   const ref = step.get('ref').given;
   const fragment = ref && findFragment('checkpoints', ref, scope).knows(`${GATE_KEYS} condition when`, scope.notes);
   const field = (key: string): Entry => step.get(key).given ?? (fragment ?? step).get(key);
-  const conditions = ['condition', 'when'].map((key) => fragment && readCondition(fragment.get(key), scope.notes));
 
   const options = field('options')
     .items()
@@ -33,7 +32,7 @@ export function readGate(step: Entry, base: StepBase, scope: Scope): Gate {
   return {
     ...base,
     kind: 'checkpoint',
-    when: allOf(base.when, ...conditions),
+    when: allOf(base.when, fragment && readGuard(fragment, scope.notes)),
     message: field('message').text(),
     options,
     timer,

@@ -25,3 +25,14 @@ export function readName(name: string, entry: Entry): string {
   if (/^[A-Za-z_]\w{0,99}$/.test(name)) return name;
   throw entry.invalid(`"${name}" is not the name of a variable. Use up to 100 letters, digits and "_".`);
 }
+
+/** Gives each id that is asked for, or else the first free one with a number after it. */
+export function idsBeside(taken: Iterable<string>): (wanted: string) => string {
+  const used = new Set(taken);
+  return (wanted) => {
+    let id = wanted;
+    for (let number = 2; used.has(id); number++) id = `${wanted}-${number}`;
+    used.add(id);
+    return id;
+  };
+}

@@ -1,7 +1,7 @@
 import { readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readName, variableFor } from './ids.ts';
-import { allOf, type Condition, type Loop, not, type Step, type StepBase, VARIABLE_PATH } from './model.ts';
+import { allOf, type Condition, isTrue, type Loop, not, type Step, type StepBase, VARIABLE_PATH } from './model.ts';
 import type { Scope } from './scope.ts';
 
 interface Parts {
@@ -36,21 +36,12 @@ export function readLoop(entry: Entry, base: StepBase, { condition, steps, deriv
     };
   }
   const again = allOf(test ?? condition, breakWhen && not(breakWhen));
-  if (!again) {
-    // No step sets this, so an agent is asked for it after each pass.
-    const condition = {
-      type: 'simple',
-      path: variableFor(base.id, 'again'),
-      operator: '==',
-      value: true,
-      at: base.at,
-    } as const;
-    return { ...loop, repeat: { type: 'doWhile', condition }, breakWhen: undefined };
-  }
+  // No step sets this, so an agent is asked for it after each pass.
+  if (!again)
+    return { ...loop, repeat: { type: 'doWhile', condition: isTrue(variableFor(base.id, 'again'), base.at) } };
   return {
     ...loop,
     when: allOf(base.when, test && condition),
     repeat: { type, condition: again },
-    breakWhen: undefined,
   };
 }

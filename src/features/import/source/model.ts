@@ -13,6 +13,8 @@ export interface Comparison {
   path: string;
   operator: (typeof OPERATORS)[number] | 'truthy';
   value?: Json | undefined;
+  /** The value had no quotes, so in a routine it may be one of the inputs. */
+  isBareWord?: boolean;
   at: Origin;
 }
 
@@ -46,7 +48,7 @@ export interface Technique {
   assigns: string[];
 }
 
-export type Action = { at: Origin; when: Condition | undefined } & (
+export type Action = { at: Origin; when?: Condition | undefined } & (
   | { type: 'say'; text: string }
   /** `isAppended` if its description says that the value is added to the variable. */
   | { type: 'set'; variable: string; value: Json; isAppended?: boolean }
@@ -72,8 +74,8 @@ export interface GateOption {
 
 export interface StepBase {
   id: string;
-  description: string | undefined;
-  when: Condition | undefined;
+  description?: string | undefined;
+  when?: Condition | undefined;
   actions: Action[];
   at: Origin;
 }
@@ -98,7 +100,7 @@ export interface Loop extends StepBase {
   repeat:
     | { type: 'forEach'; over: string; variable: string | undefined }
     | { type: 'while' | 'doWhile'; condition: Condition };
-  breakWhen: Condition | undefined;
+  breakWhen?: Condition | undefined;
   max: number | undefined;
   steps: Step[];
 }
@@ -117,11 +119,11 @@ export type Step =
   | (StepBase & { kind: 'action' })
   /** It calls a technique of a workflow that is not in the source folder. */
   | (StepBase & { kind: 'absent'; name: string })
-  | (StepBase & { kind: 'routine'; steps: Step[] });
+  | (StepBase & { kind: 'routine'; steps: Step[]; outputs: Variable[] });
 
 export interface Route {
   to: string;
-  when: Condition | undefined;
+  when?: Condition | undefined;
   /** The decision or the exit that it comes from. */
   id?: string;
   at: Origin;
@@ -153,7 +155,11 @@ export interface SourceWorkflow {
 }
 
 export function actionStep(id: string, at: Origin, actions: Action[]): Step {
-  return { kind: 'action', id, description: undefined, when: undefined, actions, at };
+  return { kind: 'action', id, actions, at };
+}
+
+export function isTrue(variable: string, at: Origin): Condition {
+  return { type: 'simple', path: variable, operator: '==', value: true, at };
 }
 
 export function flatten(steps: Step[]): Step[] {
@@ -162,6 +168,19 @@ export function flatten(steps: Step[]): Step[] {
 
 export function stepsOf({ activities }: SourceWorkflow): Step[] {
   return activities.flatMap(({ steps }) => flatten(steps));
+}
+
+/** The id of every activity and step. One that several have is there as often. */
+export function idsIn(workflow: SourceWorkflow): string[] {
+  return [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
+}
+
+export function gatesIn({ steps }: Activity): Gate[] {
+  return flatten(steps).filter((step) => step.kind === 'checkpoint');
+}
+
+export function optionsIn(activity: Activity): GateOption[] {
+  return gatesIn(activity).flatMap(({ options }) => options);
 }
 
 export function loopsAround(gate: Gate, { steps }: Activity): Loop[] {

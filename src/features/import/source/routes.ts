@@ -1,7 +1,7 @@
 import type { Notes } from '../notes.ts';
-import { readCondition } from './conditions.ts';
+import { readGuard } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { firstOf } from './fans.ts';
+import { readDestination } from './fans.ts';
 import { readId } from './ids.ts';
 import { allOf, type Condition, not, type Route } from './model.ts';
 import type { Scope } from './scope.ts';
@@ -16,7 +16,7 @@ export function readExits(activity: Entry, row: Entry, notes: Notes): NonNullabl
         const id = exit.knows('id label description when isDefault immediate', notes).get('id').text();
         const to = row.get(id);
         if (!to.given) throw exit.invalid(`The workflow's graph does not say where the exit "${id}" leads.`);
-        return [id, { to: firstOf(to, notes), isImmediate: exit.get('immediate').flag() }];
+        return [id, { to: readDestination(to, notes), isImmediate: exit.get('immediate').flag() }];
       }),
   );
 }
@@ -67,8 +67,7 @@ export function readRoutes(activity: Entry, { exits, notes }: Scope): Route[] {
 }
 
 function readChoice(entry: Entry, notes: Notes): Pick<Route, 'when' | 'at'> & { isDefault: boolean } {
-  const when = allOf(readCondition(entry.get('condition'), notes), readCondition(entry.get('when'), notes));
-  return { when, isDefault: entry.get('isDefault').flag(), at: entry.at };
+  return { when: readGuard(entry, notes), isDefault: entry.get('isDefault').flag(), at: entry.at };
 }
 
 /** A branch that names no activity leaves the choice to the transitions, and so rules out the branches after it. */

@@ -3,62 +3,99 @@ import type { Entry } from './entry.ts';
 import { readName } from './ids.ts';
 import { type Action, actionStep, type Step, type StepBase } from './model.ts';
 import { missing, placesFor, type ReadSteps, type Scope } from './scope.ts';
+import { type Substitution, substitute } from './substitute.ts';
+import { readVariable } from './variable.ts';
 
 /** The server's own way to walk through a child workflow's activities. */
 const WALKS_CHILD = /(^|::)activity-loop$/;
+const ONE_VARIABLE = /^\{([A-Za-z_]\w{0,99})\}$/;
+/** Short enough to take a number and still be a name. */
+const MAX_NAME_LENGTH = 90;
 
-/** A routine is written out where it is used, between steps that pass its values in and out. */
-export function readRoutine(entry: Entry, base: StepBase, scope: Scope, readSteps: ReadSteps): Step {
-  const { folder, notes, routines = [] } = scope;
-  const named = entry.get('routine');
+/**
+ * A routine is written out where it is used. Its inputs and outputs become the variables that they are bound to.
+ * Any other name of its own gets the number of this use, so that it touches no other use, and no variable of the host.
+ */
+export function readRoutine(use: Entry, base: StepBase, scope: Scope, readSteps: ReadSteps): Step {
+  const { folder, notes, routine: outer } = scope;
+  const named = use.get('routine');
   if (WALKS_CHILD.test(named.text())) {
-    notes.add(
-      'server-only',
-      base.at,
-      `"${base.id}" walks a child workflow's activities, which the child run does itself.`,
-    );
+    const why = `"${base.id}" walks a child workflow's activities, which the child run does itself.`;
+    notes.add('server-only', base.at, why);
     return { ...base, kind: 'action' };
   }
-  const file = folder.find(
-    placesFor(named.text(), named, scope).map(({ home, path }) => `${home}/routines/${path}.yaml`),
-    named.at,
-  );
+  const candidates = placesFor(named.text(), named, scope).map(({ home, path }) => `${home}/routines/${path}.yaml`);
+  const file = folder.find(candidates, named.at);
   if (!file) throw missing(`routine "${named.text()}"`, named);
-  if (routines.includes(file)) throw named.invalid(`The routine "${named.text()}" uses itself.`);
-  const routine = folder
-    .yaml(file, named.at)
-    .knows('$schema id version name description inputs outputs internals steps', notes);
+  if (outer?.files.includes(file)) throw named.invalid(`The routine "${named.text()}" uses itself.`);
+  const routine = folder.yaml(file, named.at);
+  routine.knows('$schema id version name description inputs outputs internals steps', notes);
 
-  const args = new Map<string, Json>();
-  const passedIn: Action[] = [];
-  const assign = (variable: string, value: Json): Action => ({
-    type: 'set',
-    variable,
-    value,
-    when: undefined,
-    at: base.at,
+  const { techniques, passed, names, ...substitution } = bind(use, routine, scope);
+  const body = readSteps(routine.get('steps'), {
+    ...scope,
+    owners: [folder.ownerOf(file) ?? '', ...scope.owners],
+    routine: { files: [...(outer?.files ?? []), file], names, techniques },
   });
-  for (const input of routine.get('inputs').items()) {
-    const name = readName(input.get('id').text(), input);
-    const value = entry.get('with').get(name).value ?? input.get('default').value;
-    if (value === undefined) continue;
-    if (input.get('kind').value === 'technique') args.set(name, scope.args?.get(String(value)) ?? value);
-    else passedIn.push(assign(name, value));
-  }
-  const passedOut = entry
+  const outputs = routine
     .get('outputs')
-    .entries()
-    .filter(([name, { value }]) => name !== value)
-    .map(([name, variable]) => assign(readName(variable.text(), variable), `{${name}}`));
-  const owners = [folder.ownerOf(file) ?? '', ...scope.owners];
-  const body = readSteps(routine.get('steps'), { ...scope, owners, routines: [...routines, file], args });
-  const pass = (suffix: string, actions: Action[]): Step[] =>
-    actions.length > 0 ? [actionStep(`${base.id}-${suffix}`, base.at, actions)] : [];
-  const description = base.description ?? routine.prose('description', 'name');
+    .items()
+    .filter((output) => output.get('type').given)
+    .map((output) => readVariable(output, 'id'))
+    .map((output) => ({ ...output, name: substitution.variables.get(output.name) ?? output.name }));
   return {
     ...base,
     kind: 'routine',
-    description,
-    steps: [...pass('inputs', passedIn), ...body, ...pass('outputs', passedOut)],
+    description: base.description ?? routine.prose('description', 'name'),
+    outputs,
+    steps: [
+      ...(passed.length > 0 ? [actionStep(`${base.id}-inputs`, base.at, passed)] : []),
+      ...body.map((step) => substitute(step, substitution)),
+    ],
   };
+}
+
+interface Binding extends Substitution {
+  names: string[];
+  techniques: Map<string, string>;
+  /** Gives each input that is not bound to a variable its value. */
+  passed: Action[];
+}
+
+function bind(use: Entry, routine: Entry, { read, notes, routine: outer }: Scope): Binding {
+  const number = ++read.routines;
+  const declared = (key: string): [string, Entry][] =>
+    routine
+      .get(key)
+      .items()
+      .map((entry) => [readName(entry.get('id').text(), entry), entry]);
+  const [inputs, outputs, internals] = [declared('inputs'), declared('outputs'), declared('internals')];
+  const names = [...inputs, ...outputs, ...internals].map(([name]) => name);
+  const binding: Binding = { names, variables: new Map(), values: new Map(), techniques: new Map(), passed: [] };
+  const keepLocal = (name: string): string => {
+    const variable = `${name.slice(0, MAX_NAME_LENGTH)}_${number}`;
+    binding.variables.set(name, variable);
+    return variable;
+  };
+
+  const given = use.get('with').knows(inputs.map(([name]) => name).join(' '), notes);
+  for (const [name, input] of inputs) {
+    const value: Json | undefined = given.get(name).value ?? input.get('default').value;
+    // With no value, it is the host's variable of the same name.
+    if (value === undefined) continue;
+    const text = typeof value === 'string' ? value : '';
+    const variable = ONE_VARIABLE.exec(text)?.[1] ?? outer?.names.find((known) => known === text);
+    if (input.get('kind').value === 'technique')
+      binding.techniques.set(name, outer?.techniques.get(variable ?? '') ?? String(value));
+    else if (variable) binding.variables.set(name, variable);
+    else {
+      binding.values.set(name, value);
+      binding.passed.push({ type: 'set', variable: keepLocal(name), value, at: use.at });
+    }
+  }
+  for (const [name, output] of outputs) if (output.get('optional').flag()) keepLocal(name);
+  for (const [name] of internals) keepLocal(name);
+  for (const [name, variable] of use.get('outputs').entries())
+    binding.variables.set(name, readName(variable.text(), variable));
+  return binding;
 }

@@ -1,4 +1,3 @@
-import type { Json } from '../../../core/json.ts';
 import { type Notes, Untranslatable } from '../notes.ts';
 import type { Entry } from './entry.ts';
 import { LIBRARY, type SourceFolder } from './folder.ts';
@@ -13,9 +12,17 @@ export interface Scope {
   activity?: string;
   /** The activity's exits, by id. */
   exits?: Map<string, { to: string; isImmediate: boolean }>;
-  /** The routines that are being expanded, and the arguments of the innermost. */
-  routines?: string[];
-  args?: Map<string, Json>;
+  /** The routine that is being written out. */
+  routine?: {
+    /** Its file, after those of the routines around it. */
+    files: string[];
+    /** The names that it declares. */
+    names: string[];
+    /** What was passed for each input that is a technique. */
+    techniques: Map<string, string>;
+  };
+  /** Counts for the whole workflow. */
+  read: { steps: number; routines: number };
 }
 
 export type ReadSteps = (list: Entry, scope: Scope) => Step[];
@@ -44,7 +51,7 @@ export function missing(what: string, from: Entry): Untranslatable {
 /** What a `ref` names, among the `fragments` of a workflow. */
 export function findFragment(kind: 'rules' | 'checkpoints', ref: Entry, scope: Scope): Entry {
   for (const { home, path } of placesFor(ref.text(), ref, scope)) {
-    const file = scope.folder.find([`${home}/workflow.yaml`, `${home}/workflow.yml`], ref.at);
+    const file = scope.folder.definitionIn(home);
     const fragment = file && scope.folder.yaml(file, ref.at).get('fragments').get(kind).get(path).given;
     if (fragment) return fragment;
   }

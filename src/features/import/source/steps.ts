@@ -1,12 +1,13 @@
 import { isObject, type Json } from '../../../core/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { count } from '../../../core/words.ts';
 import { readAction } from './actions.ts';
 import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { GATE_KEYS, readGate } from './gates.ts';
 import { readId, readName, variableFor } from './ids.ts';
 import { readLoop } from './loops.ts';
-import { actionStep, allOf, type Condition, flatten, type Step, type StepBase } from './model.ts';
+import { actionStep, allOf, isTrue, type Step, type StepBase } from './model.ts';
 import { readRoutine } from './routines.ts';
 import type { Scope } from './scope.ts';
 import { isOfAbsentWorkflow, readTechnique } from './techniques.ts';
@@ -25,9 +26,13 @@ const KEYS = {
 const STARTS_CHILD = /(^|::)handle-sub-workflow$/;
 
 export function readSteps(list: Entry, scope: Scope): Step[] {
-  const steps = list.items().flatMap((entry) => scope.notes.attempt(() => readStep(entry, scope)) ?? []);
-  if (flatten(steps).length > LIMITS.steps) throw list.invalid(`There are more than ${LIMITS.steps} steps here.`);
-  return steps;
+  return list.items().flatMap((entry) => {
+    // Counted as they are read, since a few routines that each use the next twice stand for millions.
+    if (++scope.read.steps <= LIMITS.steps) return scope.notes.attempt(() => readStep(entry, scope)) ?? [];
+    if (scope.read.steps === LIMITS.steps + 1)
+      scope.notes.add('invalid-source', entry.at, `The workflow has more than ${count(LIMITS.steps, 'step')}.`);
+    return [];
+  });
 }
 
 /** One step, with those that must go before or after it. */
@@ -46,21 +51,13 @@ function readStep(entry: Entry, scope: Scope): Step[] {
   /** Has an agent work out what the source gives only in words, and names the variable that holds it. */
   const derive = (suffix: string, how: string): string => {
     const variable = variableFor(id, suffix);
-    before.push(
-      actionStep(`${id}-${suffix}`, entry.at, [{ type: 'derive', variable, how, when: undefined, at: entry.at }]),
-    );
+    before.push(actionStep(`${id}-${suffix}`, entry.at, [{ type: 'derive', variable, how, at: entry.at }]));
     return variable;
   };
   const words = entry.get('when').value;
-  const when: Condition | undefined =
+  const when =
     typeof words === 'string' && !parseWhen(words, entry.at)
-      ? {
-          type: 'simple',
-          path: derive('applies', `Whether this holds: ${words}`),
-          operator: '==',
-          value: true,
-          at: entry.at,
-        }
+      ? isTrue(derive('applies', `Whether this holds: ${words}`), entry.at)
       : readCondition(entry.get('when'), notes);
   const condition = readCondition(entry.get('condition'), notes);
   const actions = entry
@@ -97,7 +94,7 @@ function readStep(entry: Entry, scope: Scope): Step[] {
 function readTechniqueStep(binding: Entry, named: Entry, base: StepBase, scope: Scope): Step {
   const pairs = (key: string): [string, Entry][] => (binding === named ? [] : binding.get(key).entries());
   const inputs = pairs('inputs').map(([name, { value }]): [string, Json] => [name, value ?? null]);
-  const name = String(scope.args?.get(named.text()) ?? named.text());
+  const name = scope.routine?.techniques.get(named.text()) ?? named.text();
   const workflow = new Map(inputs).get('workflow_id');
   if (STARTS_CHILD.test(name) && typeof workflow === 'string' && scope.folder.workflowFile(workflow)) {
     return { ...base, kind: 'trigger', workflow, passes: [] };

@@ -7,12 +7,6 @@ import { missing, placesFor, type Scope } from './scope.ts';
 const CONTRACT = 'TECHNIQUE.md';
 const ASSIGNMENT = /\b(?:set|sets|record|emit|capture|increment)\b[^.\n{]{0,40}\{\w+\}/gi;
 
-function findTechnique(name: string, from: Entry, scope: Scope): string {
-  const file = lookUp(name, from, scope);
-  if (!file) throw missing(`technique "${name}"`, from);
-  return file;
-}
-
 /** A bare name is first looked for in the group that is named after the activity. */
 export function lookUp(name: string, from: Entry, scope: Scope): string | undefined {
   const candidates = placesFor(name, from, scope).flatMap(({ home, path }) =>
@@ -33,7 +27,8 @@ export function isOfAbsentWorkflow(name: string, from: Entry, scope: Scope): boo
 
 export function readTechnique(name: string, from: Entry, scope: Scope): Technique {
   const { folder } = scope;
-  const file = findTechnique(name, from, scope);
+  const file = lookUp(name, from, scope);
+  if (!file) throw missing(`technique "${name}"`, from);
   const contracts: string[] = [];
   for (let parent = posix.dirname(file); /\/techniques(\/|$)/.test(parent); parent = posix.dirname(parent)) {
     const contract = folder.find([`${parent}/${CONTRACT}`], from.at);

@@ -13,7 +13,7 @@ export function readTriggers(owner: Entry, { notes }: Scope): Trigger[] {
       .items()
       .map((name) => readName(name.text(), name));
     const base = { id: `run-${readId(entry.get('workflow'), notes)}`, description: entry.prose('description') };
-    return { ...base, kind: 'trigger', workflow, passes, when: undefined, actions: [], at: entry.at };
+    return { ...base, kind: 'trigger', workflow, passes, actions: [], at: entry.at };
   });
 }
 

@@ -1,20 +1,22 @@
 import { posix } from 'node:path';
 import { isObject } from '../../../core/json.ts';
 import { suggest } from '../../../core/words.ts';
-import { type Notes, type Origin, Untranslatable } from '../notes.ts';
+import type { Notes } from '../notes.ts';
 import type { Entry } from './entry.ts';
 import { unfoldFans } from './fans.ts';
 import type { SourceFolder } from './folder.ts';
-import { readId, readName } from './ids.ts';
-import { type Activity, flatten, type SourceWorkflow, TERMINAL, type Variable } from './model.ts';
+import { readId } from './ids.ts';
+import { type Activity, flatten, optionsIn, type SourceWorkflow, TERMINAL } from './model.ts';
 import { readExits, readRoutes } from './routes.ts';
 import { readGuides, readRules, sentence } from './rules.ts';
 import { missing, type Scope } from './scope.ts';
 import { readSteps } from './steps.ts';
 import { withTriggers } from './triggers.ts';
+import { readVariable } from './variable.ts';
 
 const WORKFLOW_KEYS =
   '$schema id version title description author tags rules fragments techniques variables initialActivity activities activitiesDir graph';
+const VARIABLE_KEYS = 'name type description defaultValue required values';
 const ACTIVITY_KEYS =
   '$schema id version name description required techniques rules variables steps decisions transitions exits triggers outcome';
 
@@ -22,18 +24,21 @@ const ACTIVITY_KEYS =
 export function readWorkflow(folder: SourceFolder, name: string, notes: Notes): SourceWorkflow {
   const at = { file: folder.workflowFile(name) ?? name, line: 1 };
   const root = folder.yaml(at.file, at).knows(WORKFLOW_KEYS, notes);
+  for (const file of folder.namesakesOf(name))
+    notes.add('same-name', { file, line: 1 }, `This is also named "${name}". Rename it to import it too.`);
   root.get('fragments').knows('rules checkpoints', notes);
-  const scope = { folder, notes, owners: [name] };
+  const scope = { folder, notes, owners: [name], read: { steps: 0, routines: 0 } };
   const guides = readGuides(root.get('techniques'), scope);
   const entries = activityEntries(root, posix.dirname(at.file), scope);
-  const activities = entries.flatMap((entry) => notes.attempt(() => readActivity(entry, root, guides, scope)) ?? []);
-  const declared = [root.get('variables'), ...entries.map((entry) => entry.get('variables').get('writes'))]
-    .flatMap((list) => list.items())
-    .filter(({ value }) => typeof value !== 'string')
-    .map((entry) => readVariable(entry, notes));
-
-  if (!notes.hasErrors) unfoldFans(root.get('graph'), activities, notes);
-  if (!notes.hasErrors) startFrom(root, activities, notes);
+  const read = entries.flatMap((entry) => notes.attempt(() => readActivity(entry, root, guides, scope)) ?? []);
+  const declared = [
+    ...[root.get('variables'), ...entries.map((entry) => entry.get('variables').get('writes'))]
+      .flatMap((list) => list.items())
+      .filter(({ value }) => typeof value !== 'string')
+      .map((entry) => readVariable(entry.knows(VARIABLE_KEYS, notes), 'name')),
+    ...flatten(read.flatMap(({ steps }) => steps)).flatMap((step) => (step.kind === 'routine' ? step.outputs : [])),
+  ];
+  const activities = notes.hasErrors ? read : connect(root, read, notes);
   const tags = root
     .get('tags')
     .items()
@@ -103,40 +108,25 @@ function readActivity(entry: Entry, root: Entry, guides: string[], outer: Scope)
   };
 }
 
-/** Checks every route, and puts the initial activity first. */
-function startFrom(root: Entry, activities: Activity[], notes: Notes): void {
-  const ids = activities.map(({ id }) => id);
-  const check = (to: string, at: Origin): void => {
-    if (to !== TERMINAL && !ids.includes(to))
-      notes.add('missing-reference', at, `There is no activity "${to}". ${suggest(to, ids)}`);
-  };
-  for (const [index, { id, at, routes, steps }] of activities.entries()) {
+/** Writes out the fans, checks every route, and puts the initial activity first. */
+function connect(root: Entry, read: Activity[], notes: Notes): Activity[] {
+  const ids = read.map(({ id }) => id);
+  const unknown = (id: string): string => `There is no activity "${id}". ${suggest(id, ids)}`;
+  for (const [index, { id, at }] of read.entries())
     if (ids.indexOf(id) < index) notes.add('invalid-source', at, `Another activity has the id "${id}". Rename one.`);
-    for (const route of routes) check(route.to, route.at);
-    for (const option of flatten(steps).flatMap((step) => (step.kind === 'checkpoint' ? step.options : []))) {
-      for (const to of [...option.skips, option.route?.to ?? TERMINAL]) check(to, option.at);
-    }
-  }
-  if (ids.length === 0) throw new Untranslatable('invalid-source', root.at, 'The workflow has no activities.');
-  const initial = root.get('initialActivity').given;
-  if (!initial) return;
-  const id = readId(initial, notes);
-  if (!ids.includes(id)) throw initial.invalid(`There is no activity "${id}". ${suggest(id, ids)}`);
-  activities.unshift(...activities.splice(ids.indexOf(id), 1));
-}
+  const given = root.get('initialActivity').given;
+  const initial = given ? readId(given, notes) : ids[0];
+  if (initial === undefined || ids.length === 0) throw root.invalid('The workflow has no activities.');
+  if (given && !ids.includes(initial)) throw given.invalid(unknown(initial));
 
-function readVariable(entry: Entry, notes: Notes): Variable {
-  entry.knows('name type description defaultValue required values', notes);
-  return {
-    name: readName(entry.get('name').text(), entry),
-    type: entry.get('type').oneOf(['string', 'number', 'boolean', 'array', 'object']),
-    description: entry.prose('description'),
-    initial: entry.get('defaultValue').value,
-    values: entry
-      .get('values')
-      .items()
-      .map(({ value }) => value ?? null),
-    isRequired: entry.get('required').flag(),
-    at: entry.at,
-  };
+  const activities = unfoldFans(root.get('graph'), initial, read, notes);
+  const known = new Set([TERMINAL, ...activities.map(({ id }) => id)]);
+  for (const activity of activities) {
+    const chosen = optionsIn(activity).flatMap(({ skips, route, at }) =>
+      [...skips, route?.to ?? TERMINAL].map((to) => ({ to, at })),
+    );
+    for (const { to, at } of [...activity.routes, ...chosen])
+      if (!known.has(to)) notes.add('missing-reference', at, unknown(to));
+  }
+  return activities.toSorted((a, b) => Number(b.id === initial) - Number(a.id === initial));
 }

@@ -1,16 +1,18 @@
 import type { Notes } from '../notes.ts';
+import { idsBeside } from '../source/ids.ts';
 import {
   type Activity,
   flatten,
-  type GateOption,
+  gatesIn,
+  idsIn,
   not,
+  optionsIn,
   type Route,
   type SourceWorkflow,
-  stepsOf,
   TERMINAL,
 } from '../source/model.ts';
 import { celCondition, celLiteral } from './cel.ts';
-import { type Context, idsBeside, type Spec } from './context.ts';
+import type { Context, Spec } from './context.ts';
 import { isDeferred } from './gates.ts';
 import { NOTHING, translateSteps } from './steps.ts';
 
@@ -21,7 +23,7 @@ export function inRunningOrder({ activities }: SourceWorkflow, notes: Notes): Ac
   const visit = (activity: Activity): void => {
     if (seen.has(activity)) return;
     seen.add(activity);
-    const targets = [...activity.routes, ...optionsOf(activity).map(({ route }) => route)].map((route) => route?.to);
+    const targets = [...activity.routes, ...optionsIn(activity).map(({ route }) => route)].map((route) => route?.to);
     for (const next of activities.filter(({ id }) => targets.includes(id))) visit(next);
     order.unshift(activity);
   };
@@ -36,7 +38,7 @@ export function inRunningOrder({ activities }: SourceWorkflow, notes: Notes): Ac
 export function separateIds({ activities }: SourceWorkflow, notes: Notes): void {
   for (const activity of activities) {
     const steps = flatten(activity.steps);
-    const taken = new Set(optionsOf(activity).flatMap(({ route }) => route?.to ?? []));
+    const taken = new Set(optionsIn(activity).flatMap(({ route }) => route?.to ?? []));
     const freshId = idsBeside([...taken, ...steps.map(({ id }) => id)]);
     for (const step of steps) {
       if (taken.has(step.id)) {
@@ -52,8 +54,8 @@ export function separateIds({ activities }: SourceWorkflow, notes: Notes): void 
 /** Each activity as a group, followed by the jumps that choose the next. */
 export function translateActivities(context: Context): Spec[] {
   const { workflow, variables, end } = context;
-  const skippable = workflow.activities.flatMap(optionsOf).flatMap(({ skips }) => skips);
-  const routeId = idsBeside([end, ...[...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id)]);
+  const skippable = workflow.activities.flatMap(optionsIn).flatMap(({ skips }) => skips);
+  const routeId = idsBeside([end, ...idsIn(workflow)]);
 
   const specs = workflow.activities.flatMap((activity, index): Spec[] => {
     const steps = flatten(activity.steps);
@@ -62,9 +64,7 @@ export function translateActivities(context: Context): Spec[] {
       activity,
       freshId: idsBeside([end, ...[...workflow.activities, ...steps].map(({ id }) => id)]),
     };
-    const chosen = steps.flatMap((step) =>
-      step.kind === 'checkpoint' ? step.options.filter((option) => isDeferred(step, option, own)) : [],
-    );
+    const chosen = gatesIn(activity).flatMap((gate) => gate.options.filter((option) => isDeferred(gate, option, own)));
     const deferred = [...new Set(chosen.flatMap(({ route }) => route?.to ?? []))];
     const jump = (to: string): Spec => ({ goto: to === TERMINAL ? end : to });
 
@@ -96,13 +96,9 @@ export function translateActivities(context: Context): Spec[] {
 /** The routes that need a jump, given the activity that is written next. */
 function jumps({ routes, at }: Activity, next: string): Route[] {
   const tried = routes.filter(({ when }) => when);
-  const fallback = routes.find(({ when }) => !when) ?? { to: TERMINAL, when: undefined, at };
+  const fallback = routes.find(({ when }) => !when) ?? { to: TERMINAL, at };
   if (fallback.to === next) return tried;
   const last = tried.at(-1);
   if (last?.when && last.to === next && !last.id) return [...tried.slice(0, -1), { ...fallback, when: not(last.when) }];
   return [...tried, fallback];
-}
-
-function optionsOf({ steps }: Activity): GateOption[] {
-  return flatten(steps).flatMap((step) => (step.kind === 'checkpoint' ? step.options : []));
 }

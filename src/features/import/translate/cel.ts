@@ -76,7 +76,7 @@ function celComparison({ path, operator, value }: Comparison, known: Knowledge):
       return variable?.type === 'boolean' ? `${subject} == true` : `!(${subject} in [null, false, 0, ''])`;
     case '==':
     case '!=':
-      if (value === undefined) return `${celPath(path, known)} ${operator} null`;
+      if (value === undefined) return `${subject} ${operator} null`;
       return `${value === null ? celPath(path, known, 'dyn(false)') : subject} ${operator} ${celLiteral(value)}`;
     default: {
       const isNumeric = typeof value === 'number' || (typeof value === 'string' && new RegExp(NUMERAL).test(value));

@@ -35,14 +35,3 @@ export interface ActivityContext extends Context {
   /** An id for a step that the source does not have. */
   freshId(wanted: string): string;
 }
-
-/** Gives each id that is asked for, or else the first free one with a number after it. */
-export function idsBeside(taken: Iterable<string>): (wanted: string) => string {
-  const used = new Set(taken);
-  return (wanted) => {
-    let id = wanted;
-    for (let number = 2; used.has(id); number++) id = `${wanted}-${number}`;
-    used.add(id);
-    return id;
-  };
-}

@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { LineCounter } from 'yaml';
 import { list } from '../../../core/words.ts';
 import { type Notes, type Origin, Untranslatable } from '../notes.ts';
 import { isOrchestration, type SourceFolder } from '../source/folder.ts';
@@ -73,7 +74,9 @@ export class Documents {
 
   #rewrite(file: string, from: Origin, queue: Set<string>): string {
     const text = this.#folder.text(file, from);
-    const at = (offset: number): Origin => ({ file, line: text.slice(0, offset).split('\n').length });
+    const lines = new LineCounter();
+    for (const { index } of text.matchAll(/^/gm)) lines.addNewLine(index);
+    const at = (offset: number): Origin => ({ file, line: lines.linePos(offset).line });
     const isTechnique = file.includes('/techniques/');
     if (isTechnique) this.#inspect(text, at);
 

@@ -1,11 +1,11 @@
 import type { Notes } from '../notes.ts';
-import { flatten, type Gate, type GateOption, type Loop, loopsAround, type SourceWorkflow } from '../source/model.ts';
+import { type Gate, type GateOption, gatesIn, type Loop, loopsAround, type SourceWorkflow } from '../source/model.ts';
 import { asksForText, intentOf } from './wording.ts';
 
 /** Gives an option with no effect the one that its place in the source implies. */
 export function implyEffects({ activities }: SourceWorkflow, notes: Notes): void {
   for (const activity of activities) {
-    for (const gate of flatten(activity.steps).filter((step) => step.kind === 'checkpoint')) {
+    for (const gate of gatesIn(activity)) {
       const loop = loopsAround(gate, activity).at(-1);
       for (const option of gate.options.filter(hasNoEffect)) {
         if (intentOf(option) !== 'revise') takeReply(gate, option);

@@ -62,9 +62,7 @@ export function feedLoops(workflow: SourceWorkflow, variables: Variables): void 
   for (const steps of lists) {
     for (const loop of steps.filter((step) => step.kind === 'loop')) {
       const ask = (suffix: string, names: string[], when: Step['when']): Step => {
-        const actions = names.map(
-          (variable): Action => ({ type: 'derive', variable, how: '', when: undefined, at: loop.at }),
-        );
+        const actions = names.map((variable): Action => ({ type: 'derive', variable, how: '', at: loop.at }));
         return { ...actionStep(`${loop.id}-${suffix}`, loop.at, actions), when };
       };
       const names = testedBy(loop);

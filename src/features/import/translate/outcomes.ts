@@ -1,5 +1,5 @@
 import type { Notes } from '../notes.ts';
-import { type Activity, flatten, type Gate, type SourceWorkflow, type Step, stepsOf } from '../source/model.ts';
+import { type Activity, type Gate, gatesIn, idsIn, type SourceWorkflow, type Step } from '../source/model.ts';
 import { celLiteral } from './cel.ts';
 import type { Spec } from './context.ts';
 import { claimsConsent, intentOf, overlap } from './wording.ts';
@@ -15,7 +15,7 @@ export function translateOutcomes(
   workflow: SourceWorkflow,
   notes: Notes,
 ): { outcomes: (Spec | string)[]; consents: Set<Gate> } {
-  const ids = [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
+  const ids = idsIn(workflow);
   const consents = new Set<Gate>();
   const outcomes = workflow.activities.flatMap((activity) =>
     activity.outcomes.map(({ text, at }) => {
@@ -48,13 +48,11 @@ export function translateOutcomes(
       };
     }),
   );
-  return { outcomes, consents };
+  return { outcomes: [...new Set(outcomes)], consents };
 }
 
-function namesGate(text: string, { steps }: Activity): boolean {
-  return flatten(steps).some(
-    ({ kind, id }) => kind === 'checkpoint' && /approv|confirm|attest/.test(id) && text.includes(`\`${id}\``),
-  );
+function namesGate(text: string, activity: Activity): boolean {
+  return gatesIn(activity).some(({ id }) => /approv|confirm|attest/.test(id) && text.includes(`\`${id}\``));
 }
 
 /** Consent in a loop must hold for every pass, so a gate that some passes go by cannot give it. */

@@ -1,4 +1,4 @@
-import { flatten, type Gate, mentionsIn, type Step, stepsOf } from '../source/model.ts';
+import { flatten, type Gate, idsIn, mentionsIn, type Step } from '../source/model.ts';
 import type { ActivityContext } from './context.ts';
 
 /** The steps whose work a gate is about, in order. The first is where a "revise" starts again. */
@@ -18,7 +18,7 @@ export function workBefore(gate: Gate, { activity, variables }: ActivityContext)
 export function documentsBefore(gate: Gate, { workflow, activity, variables }: ActivityContext): Step[] {
   const linked = mentionsIn((gate.message.match(/\]\(\{[\w.]+\}\)/g) ?? []).join(' '));
   const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity)).flatMap(({ steps }) => steps);
-  const ids = [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
+  const ids = idsIn(workflow);
   const own = activity.steps.flatMap((step) => variables.writesOf(step));
   return linked
     .filter((name) => !own.includes(name))

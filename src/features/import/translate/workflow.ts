@@ -1,10 +1,11 @@
 import type { Json } from '../../../core/json.ts';
 import { Notes } from '../notes.ts';
 import type { SourceFolder } from '../source/folder.ts';
-import { type Sentence, type SourceWorkflow, stepsOf } from '../source/model.ts';
+import { idsBeside } from '../source/ids.ts';
+import { idsIn, type Sentence, type SourceWorkflow } from '../source/model.ts';
 import { inRunningOrder, separateIds, translateActivities } from './activities.ts';
 import { celLiteral } from './cel.ts';
-import { BOOKKEEPING, type Context, idsBeside } from './context.ts';
+import { BOOKKEEPING, type Context } from './context.ts';
 import { Documents, type OutputFile } from './documents.ts';
 import { implyEffects } from './effects.ts';
 import { feedLoops } from './loops.ts';
@@ -60,7 +61,7 @@ export function translate(
   for (const { id, rules } of workflow.activities) writeRules(rulesFile(id), `Rules of ${id}`, rules);
 
   const { outcomes, consents } = translateOutcomes(workflow, notes);
-  const end = idsBeside([...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id))('end');
+  const end = idsBeside(idsIn(workflow))('end');
   const steps = translateActivities({ ...given, documents, consents, end });
   documents.copyOwn(workflow.at);
 
