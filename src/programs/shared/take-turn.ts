@@ -4,8 +4,8 @@ import { Socket } from 'node:net';
 import { BRIEF_VARIABLE, type Brief, type Server } from '../../core/agents/brief.ts';
 import { OWN_SERVER } from '../../core/definition/mcp-servers.ts';
 import { messageOf } from '../../core/errors.ts';
-import { type Allowance, TRACE_FD, type Usage } from '../../core/journal/trace.ts';
-import { count } from '../../core/words.ts';
+import { TRACE_FD, type Usage } from '../../core/journal/trace.ts';
+import { describeAllowance, remainder } from '../../core/journal/usage.ts';
 import { Failure } from './failure.ts';
 import { Tracer } from './tracer.ts';
 import { useWritableFolders } from './writable.ts';
@@ -39,8 +39,8 @@ export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise
   const trace = new Tracer((line) => channel.write(line));
   const spend = (usage: Usage): void => {
     trace.event({ type: 'usage', ...usage });
-    const excess = overspent(usage, brief.allowance);
-    if (excess) stopping.abort(new Failure('budget', excess));
+    if (Object.values(remainder(brief.allowance, usage)).some((left) => left < 0))
+      stopping.abort(new Failure('budget', `it was allowed ${describeAllowance(brief.allowance)}`));
   };
 
   let ending: unknown;
@@ -69,13 +69,4 @@ export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise
 function ownServer(): Server[] {
   const { COUNTERSIGN_TURN_URL: url, COUNTERSIGN_TURN_TOKEN: token } = process.env;
   return url ? [{ name: OWN_SERVER, url: `${url}/mcp`, headers: { Authorization: `Bearer ${token}` } }] : [];
-}
-
-function overspent({ inputTokens, outputTokens, costUsd }: Usage, { tokens, usd }: Allowance): string | undefined {
-  const used = inputTokens + outputTokens;
-  if (tokens !== undefined && used > tokens)
-    return `it used ${count(used, 'token')}, with ${tokens.toLocaleString('en-US')} allowed`;
-  if (usd !== undefined && costUsd !== null && costUsd > usd)
-    return `it spent $${Number(costUsd.toFixed(4))}, with $${Number(usd.toFixed(4))} allowed`;
-  return undefined;
 }
