@@ -41,10 +41,10 @@ test('a run parks for an attached turn, however long, and the turn is checked, r
     status: 'waiting',
   });
 
-  const second = await call('claim_turn');
+  const second = await call('claim_turn', { run: null });
   expect(second.prompt).toContain('draft.md is not in the output folder');
   p.write({ [join(second.output_dir, 'draft.md')]: 'Dear all' });
-  await call('set_output', { value: { words: 2 } });
+  await call('set_output', { value: { words: 2 }, turn: '' });
   await call('report_concern', { text: 'I saw the-secret-key' });
   const run = await call('submit_turn', { reply: 'I used the-secret-key', files: { 'notes/more.txt': 'More' } });
 

@@ -110,7 +110,7 @@ test('an agent that reports failure fails its step, although it exits with 0 and
 });
 
 test("set_output is the step's json, for its checks and for later steps, with secrets masked", async () => {
-  const script = `call set_output '{"value": 1}'; call set_output '{"value": {"n": 2, "key": "'$KEY'"}}'`;
+  const script = `call set_output '{"value": null}'; call set_output '{"value": "[1]"}'; call set_output '{"value": {"n": 2, "key": "'$KEY'"}}'`;
   const p = withAgent(
     script,
     {
@@ -124,6 +124,11 @@ test("set_output is the step's json, for its checks and for later steps, with se
 
   const run = await p.json('run', 'main');
 
+  expect(repliesOf(run.steps[0]).map(({ ok, note }) => note ?? ok)).toEqual([
+    true,
+    expect.stringContaining('unquoted'),
+    true,
+  ]);
   expect((await p.json('logs', run.id)).at(-1).stdout).toBe('2 ***');
   expect(JSON.stringify(run)).not.toContain('a-key-of-the-step');
 });

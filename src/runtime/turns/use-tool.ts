@@ -70,7 +70,7 @@ export function refusalBody({ code, message, hint }: CountersignError): JsonObje
 }
 
 export function parseArguments({ name, input }: Omit<Tool<never>, 'call'>, args: unknown): Record<string, unknown> {
-  const parsed = input.safeParse(args, { reportInput: true });
+  const parsed = input.safeParse(withoutBlanks(args, input), { reportInput: true });
   if (parsed.success) return parsed.data;
   const faults = parsed.error.issues.slice(0, 5).map((issue) => {
     const place = issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'the arguments';
@@ -80,6 +80,15 @@ export function parseArguments({ name, input }: Omit<Tool<never>, 'call'>, args:
   });
   const takes = Object.keys(input.shape).join(', ');
   throw badArguments(`${name} takes {${takes}}, but ${faults.join('; ')}.`);
+}
+
+/** Some models fill in every argument, and give null or "" for an optional one that they mean to leave out. */
+function withoutBlanks(args: unknown, { shape }: z.ZodMiniObject): unknown {
+  if (!isObject(args)) return args;
+  const blank = Object.entries(shape)
+    .filter(([key, field]) => (args[key] === null || args[key] === '') && z.safeParse(field, undefined).success)
+    .map(([key]) => key);
+  return Object.fromEntries(Object.entries(args).filter(([key]) => !blank.includes(key)));
 }
 
 function keepable(args: unknown): JsonObject | null {

@@ -13,7 +13,7 @@ const named = z
 const option = z.union([words, z.number(), named], 'give text, or {id, label}');
 
 export const options = optional(
-  z.nullable(z.array(option).check(z.maxLength(MOST_OPTIONS, `give up to ${MOST_OPTIONS}`))),
+  z.array(option).check(z.maxLength(MOST_OPTIONS, `give up to ${MOST_OPTIONS}`)),
   'The answers to choose from. Leave out for an answer in words.',
 );
 

@@ -3,8 +3,11 @@ import * as z from 'zod/mini';
 import { anyValue, required } from '../../../core/definition/fields.ts';
 import { refusal } from '../../../core/errors.ts';
 import { SET_OUTPUT } from '../../../core/journal/turn-events.ts';
+import { tryParseJson } from '../../../core/json.ts';
 import { stepTool } from '../kind.ts';
 import { replaceFile } from '../replace-file.ts';
+
+const QUOTED = 'The value is kept as text. If you meant the JSON in that text, call again with it unquoted.';
 
 export const setOutput = stepTool({
   name: 'set_output',
@@ -18,6 +21,7 @@ export const setOutput = stepTool({
       const message = `${SET_OUTPUT} cannot be written in your output folder (${code}).`;
       return refusal('not_written', message, 'Remove what has that name, and call again.');
     });
-    return { ok: true };
+    const isQuoted = typeof value === 'string' && /^\s*[[{]/.test(value) && tryParseJson(value) !== undefined;
+    return { ok: true, ...(isQuoted && { note: QUOTED }) };
   },
 });
