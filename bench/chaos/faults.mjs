@@ -1,46 +1,77 @@
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ON_LADDER, PARTS, WORKFLOWS } from './fleet.mjs';
+import { ONCE, SOFT_GATE_MS } from './fleet.mjs';
 
-/** Every promise that the fleet has broken, once all has settled. */
-export async function* faultsIn({ root, json, tag, rungs, acknowledged }) {
-  const decisions = new Map((await json('inbox', '--all')).map((decision) => [decision.id, decision]));
-  for (const [id, option] of acknowledged)
-    if (decisions.get(id)?.option !== option) yield `The answer "${option}" to ${id} was acknowledged, and is lost.`;
-  for (const { id, decided_by, decided_at, deadline } of decisions.values())
-    if (decided_by?.kind === 'timer' && decided_at < deadline) yield `The timer of ${id} came early.`;
+/** Every promise that was broken, given what `observe` found once all had settled. */
+export function faultsIn(seen) {
+  return [answerFaults, runFaults, upgradeFaults, reviewFaults, leftovers].flatMap((check) => [...check(seen)]);
+}
 
-  const marks = WORKFLOWS.flatMap((name) => {
-    const file = join(root, '.countersign/state', name, 'marks');
-    return existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
-  });
-  for (const { id, workflow, status, error, steps, pulse, parent } of await json('runs', '--limit', '100000')) {
-    if (status !== 'succeeded') yield `${workflow} ${id} is ${status}. ${error ?? ''}`;
-    else if (!parent && pulse.status !== 'reviewed') yield `${workflow} ${id} was not reviewed: ${pulse.reason}`;
-    const scripts = steps.filter(({ kind }) => kind === 'run');
-    for (const { path, history } of scripts)
-      if (history.slice(0, -1).some((attempt) => attempt.status !== 'interrupted')) yield `${id} repeated ${path}.`;
-    const starts = marks.filter((mark) => mark.startsWith(id)).length;
-    if (starts > scripts.reduce((sum, { attempts }) => sum + attempts, 0)) yield `${id} ran a step off the record.`;
+function* answerFaults({ decisions, acknowledged }) {
+  const byId = new Map(decisions.map((decision) => [decision.id, decision]));
+  const answered = new Set();
+  for (const { id, option } of acknowledged) {
+    if (answered.has(id)) yield `Two answers to ${id} were acknowledged.`;
+    else if (byId.get(id)?.option !== option) yield `The answer "${option}" to ${id} was acknowledged, and is lost.`;
+    answered.add(id);
   }
+  for (const { id, decided_by, decided_at, opened_at } of decisions)
+    if (decided_by?.kind === 'timer' && Date.parse(decided_at) - Date.parse(opened_at) < SOFT_GATE_MS)
+      yield `The timer of ${id} came early.`;
+}
 
-  for (const name of ON_LADDER) {
-    const read = (...path) => readFileSync(join(root, 'workflows', name, ...path), 'utf8').trim();
-    if (
-      PARTS.some((part) => read(part) !== String(rungs)) ||
-      !read('workflow.yaml').startsWith(`contract: 1.0.${rungs}\n`)
-    )
-      yield `${name} is not wholly on the last contract.`;
-    const kept = join(root, 'workflows', name, 'migration-backups');
-    const backups = existsSync(kept) ? readdirSync(kept) : [];
-    for (let n = 1; n <= rungs; n++) {
-      const isKept = (backup) => existsSync(join(kept, backup, `archive-${n - 1}/old`));
-      if (!backups.some(isKept)) yield `${name} has no backup of what rung ${n} removed.`;
-    }
+function* runFaults({ runs, marks }) {
+  const marksByRun = new Map(runs.map(({ id }) => [id, []]));
+  for (const mark of marks) {
+    if (marksByRun.has(mark.run)) marksByRun.get(mark.run).push(mark);
+    else yield `${mark.run} started "${mark.step}", and is not in the journal.`;
   }
+  for (const run of runs) {
+    const { id, workflow, status, error } = run;
+    if (status === 'succeeded') yield* stepFaults(run, marksByRun.get(id));
+    else yield `${workflow} ${id} is ${status}. ${error ?? ''}`;
+  }
+}
 
-  const left = String(execFileSync('ps', ['-eo', 'pid=,args='])).split('\n');
-  for (const line of left.filter((process) => process.includes(tag))) yield `A process is left: ${line.trim()}`;
-  for (const { place, problem } of (await json('audit')).damage) yield `Audit: ${place}: ${problem}`;
+/** The marks are the steps' own word, so they show a repeat that the journal has forgotten. */
+function* stepFaults({ id, steps }, marks) {
+  const scripts = steps.filter(({ kind }) => kind === 'run');
+  for (const { path, history } of scripts)
+    if (history.slice(0, -1).some(({ status }) => status !== 'interrupted')) yield `${id} repeated ${path}.`;
+
+  const order = [...new Set(scripts.map((step) => step.id))];
+  const places = marks.map(({ step }) => order.indexOf(step));
+  if (places.some((place, index) => place < (places[index - 1] ?? 0))) yield `${id} went back to a finished step.`;
+
+  for (const step of order) {
+    const visits = scripts.filter((visit) => visit.id === step);
+    const keys = marks.filter((mark) => mark.step === step).map(({ key }) => key);
+    if (keys.length > visits.reduce((sum, { attempts }) => sum + attempts, 0))
+      yield `${id} ran "${step}" off the record.`;
+    if (step === ONCE && keys.length > 1) yield `${id} started "${step}" twice.`;
+    const finished = visits.filter(({ history }) => history.at(-1)?.status === 'succeeded');
+    if (new Set(keys).size < finished.length) yield `${id} has "${step}" as done, and it never ran.`;
+  }
+}
+
+function* upgradeFaults({ folders, rungs }) {
+  for (const { name, versions, backups } of folders) {
+    if (versions.some((version) => version !== rungs)) yield `${name} is not wholly on the last contract.`;
+    for (let n = 1; n <= rungs; n++)
+      if (!backups.includes(`archive-${n - 1}`)) yield `${name} has no backup of what rung ${n} removed.`;
+  }
+}
+
+/** Each run of `feed` raises one concern, so its finding counts the reviews that were applied. */
+function* reviewFaults({ runs, findings }) {
+  for (const { id, workflow, status, pulse } of runs)
+    if (status === 'succeeded' && pulse.status !== 'reviewed')
+      yield `${workflow} ${id} was not reviewed: ${pulse.reason}`;
+  const raised = runs.filter(({ workflow }) => workflow === 'feed').length;
+  const counted = findings.find(({ workflow, rule }) => workflow === 'feed' && rule === 'concern')?.count ?? 0;
+  if (counted !== raised) yield `${raised} runs raised a concern, and its finding counts ${counted}.`;
+}
+
+function* leftovers({ unended, processes, damage }) {
+  for (const { id, purpose, status } of unended) yield `The ${purpose} run ${id} was left ${status}.`;
+  for (const line of processes) yield `A process is left: ${line}`;
+  for (const { place, problem } of damage) yield `Audit: ${place}: ${problem}`;
 }

@@ -6,14 +6,19 @@ import { project } from '../support.mjs';
 export const ON_LADDER = ['north', 'south'];
 export const WORKFLOWS = ['scripts', 'gated', 'feed', ...ON_LADDER];
 export const PARTS = ['a', 'b', 'c'];
+/** The id of the step that may start only once. */
+export const ONCE = 'send';
+export const SOFT_GATE_MS = 1000;
 
 const step = (id, command, keys = {}) => ({
   id,
-  run: `echo "$COUNTERSIGN_RUN $COUNTERSIGN_STEP_KEY" >> "$STATE_DIR/marks"; ${command}`,
+  run: `echo "$COUNTERSIGN_RUN ${id} $COUNTERSIGN_STEP_KEY" >> "$STATE_DIR/marks"; ${command}`,
   ...keys,
 });
 
-/** `tag` is in the command line of a process that each run of `scripts` leaves in the background. */
+/** Leaves a process in the background, with `tag` in its command line. Whatever is killed, none may outlast its run. */
+const linger = (tag) => `sh -c 'sleep 600; :' ${tag} > /dev/null 2>&1 & sleep 0.05`;
+
 export function makeFleet(tag) {
   const onLadder = ON_LADDER.flatMap((name) => [
     ...PARTS.map((part) => [`workflows/${name}/${part}`, '0\n']),
@@ -30,12 +35,12 @@ export function makeFleet(tag) {
   ]);
   return project({
     'countersign.yaml': {
-      agents: { reviewer: { command: 'cat > /dev/null; sleep 0.05; echo Nothing to add.' } },
+      agents: { reviewer: { command: `cat > /dev/null; ${linger(tag)}; echo Nothing to add.` } },
       pulse: { agent: 'reviewer', every: '5s' },
     },
     'workflows/scripts/workflow.yaml': {
       steps: [
-        step('linger', `(exec -a ${tag} sleep 600) > /dev/null 2>&1 & sleep 0.03`, { sandbox: false }),
+        step('linger', linger(tag), { sandbox: false }),
         { for_each: [1, 2, 3], parallel: 2, steps: [step('item', 'echo a > "$STEP_OUTPUT_DIR/a"; sleep 0.02')] },
         { workflow: 'feed' },
       ],
@@ -49,14 +54,15 @@ export function makeFleet(tag) {
           reviews: ['draft'],
           options: ['approve', 'also'].map((id) => ({ id, then: 'continue' })),
         },
-        { id: 'pause', checkpoint: 'Wait?', auto_advance: { option: 'approve', after: '1s' } },
-        step('send', 'true'),
+        { id: 'pause', checkpoint: 'Wait?', auto_advance: { option: 'approve', after: `${SOFT_GATE_MS}ms` } },
+        step(ONCE, 'sleep 0.03', { once: true }),
       ],
       outcomes: [{ text: 'A person approved it', consent: 'review' }],
     },
     'workflows/feed/workflow.yaml': {
       steps: [
         step('fetch', `printf 'name,price_%s\\nnail,%s\\n' $((RANDOM % 4 / 3)) $RANDOM > "$STEP_OUTPUT_DIR/a.csv"`),
+        step('worry', 'echo "CONCERNS: The prices are random."'),
       ],
     },
     'upgrades/README.md': 'Rungs are added while the runs go on.\n',
@@ -65,11 +71,11 @@ export function makeFleet(tag) {
 }
 
 /** Rung `n` rewrites every part and replaces the archive, so a folder that is half upgraded shows it. */
-export function addRung(root, n) {
+export function addRung(root, n, tag) {
   const rung = {
     from: `1.0.${n - 1}`,
     to: `1.0.${n}`,
-    steps: [{ run: `echo ${n} | tee ${PARTS.join(' ')}; mv archive-${n - 1} archive-${n}` }],
+    steps: [{ run: `echo ${n} | tee ${PARTS.join(' ')}; ${linger(tag)}; mv archive-${n - 1} archive-${n}` }],
     verify: [{ run: `[ "$(cat a)" -ge ${n} ]` }],
     required: true,
   };

@@ -1,0 +1,68 @@
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import Sqlite from 'better-sqlite3';
+import { ON_LADDER, PARTS, WORKFLOWS } from './fleet.mjs';
+
+/** What the commands, the disk and the process table say of a fleet. */
+export async function observe(root, json, tag) {
+  const processes = String(execFileSync('ps', ['-wweo', 'pid=,args='])).split('\n');
+  return {
+    processes: processes.filter((line) => line.includes(tag)),
+    decisions: await json('inbox', '--all'),
+    runs: await json('runs', '--limit', '100000'),
+    findings: await json('findings', '--all'),
+    damage: (await json('audit')).damage,
+    marks: WORKFLOWS.flatMap((name) => marksOf(join(root, '.countersign/state', name, 'marks'))),
+    folders: ON_LADDER.map((name) => ({ name, ...folderOf(join(root, 'workflows', name)) })),
+  };
+}
+
+/** Those of upgrades and reviews too, which no command lists. */
+export function unendedRuns(root) {
+  return query(root, 'select id, purpose, status from runs where "finishedAt" is null order by id');
+}
+
+/** How many attempts the kills cut short, by the purpose of their runs. */
+export function interruptedAttempts(root) {
+  const rows = query(
+    root,
+    `select purpose, count(*) as count from runs join events on stream = 'run/' || id
+     where body ->> 'type' = 'attempt.finished' and body ->> 'status' = 'interrupted' group by purpose`,
+  );
+  return {
+    workflow: 0,
+    upgrade: 0,
+    review: 0,
+    ...Object.fromEntries(rows.map(({ purpose, count }) => [purpose, count])),
+  };
+}
+
+function query(root, sql) {
+  const store = new Sqlite(join(root, '.countersign/store/countersign.db'), { fileMustExist: true });
+  try {
+    return store.prepare(sql).all();
+  } finally {
+    store.close();
+  }
+}
+
+function marksOf(file) {
+  const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
+  return lines.map((line) => line.split(' ')).map(([run, step, key]) => ({ run, step, key }));
+}
+
+/** The rung that each part of a workflow's folder says it is on, and the archives whose file has been kept. */
+function folderOf(folder) {
+  const read = (name) => readFileSync(join(folder, name), 'utf8');
+  const archives = readdirSync(folder).filter((name) => name.startsWith('archive-'));
+  const stamp = /^contract: 1\.0\.(\d+)$/m.exec(read('workflow.yaml'))?.[1];
+  const kept = join(folder, 'migration-backups');
+  const files = existsSync(kept) ? readdirSync(kept, { recursive: true }) : [];
+  return {
+    versions: [stamp, ...PARTS.map(read), archives.join().replace('archive-', '')].map(Number),
+    backups: files
+      .filter((path) => path.endsWith('/old') && readFileSync(join(kept, path), 'utf8') === 'kept\n')
+      .map((path) => path.split('/').at(-2)),
+  };
+}
