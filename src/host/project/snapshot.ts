@@ -9,19 +9,21 @@ import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
 import { codeFiles, type FileHashes } from './step-files.ts';
 
+const MAX_OPENED = 8;
+
 /** A definition as a run keeps it, with the hashes that its steps' code files had, by step address. */
 export interface Kept extends Definition {
   code: Record<string, FileHashes>;
 }
 
 /** A run's own workflow and its children's, by name. */
-export type Snapshot = Map<string, Kept>;
+export type Snapshot = ReadonlyMap<string, Kept>;
 
 /** What is stored is the YAML itself: it is the one format that every later version has promised to read. */
 type Stored = Record<string, Omit<Kept, 'workflow'>>;
 
 export async function takeSnapshot(project: Project, definitions: Iterable<Definition>): Promise<Snapshot> {
-  const snapshot: Snapshot = new Map();
+  const snapshot = new Map<string, Kept>();
   for (const definition of definitions) {
     const code: [string, FileHashes][] = [];
     for (const step of [...definition.workflow.all.values()].filter(isTask)) {
@@ -42,15 +44,25 @@ export async function saveSnapshot(evidence: Evidence, path: string, snapshot: S
   return (await evidence.put(path, [JSON.stringify(stored, null, 1)])) as EvidenceRef;
 }
 
+/** The last few, by hash. Every answer and every attached turn opens its run's again, and compiling is most of that. */
+const opened = new Map<string, Snapshot>();
+
 export function openSnapshot(evidence: Evidence, ref: EvidenceRef): Snapshot {
-  const stored: Stored = JSON.parse(evidence.readVerified(ref));
+  const text = evidence.readVerified(ref);
+  const snapshot = opened.get(ref.hash) ?? compileSnapshot(JSON.parse(text));
+  opened.delete(ref.hash);
+  opened.set(ref.hash, snapshot);
+  if (opened.size > MAX_OPENED) opened.delete(opened.keys().next().value as string);
+  return snapshot;
+}
+
+export function compileSnapshot(stored: Stored): Snapshot {
   const entries = Object.entries(stored).map(([name, kept]): [string, Kept] => {
     const file = new YamlFile(kept.file, kept.yaml);
     const compiled = compileWorkflow(name, file, (path) => ({ name: path, text: kept.texts[path] ?? '' }));
     if (compiled && !file.hasErrors) return [name, { ...kept, workflow: compiled.workflow }];
-    const hint = 'It was probably started by a newer Countersign. Upgrade this one.';
     throw new CountersignError('definition', 'The definition that this run keeps cannot be read.', {
-      hint,
+      hint: 'It was probably started by a newer Countersign. Upgrade this one.',
       problems: file.problems,
     });
   });

@@ -1,11 +1,9 @@
-import { type Compiled, compileWorkflow } from '../../core/definition/compile.ts';
-import { YamlFile } from '../../core/definition/yaml-file.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { PurposeName } from '../../core/journal/run-events.ts';
 import type { RunHistory } from '../../core/journal/run-history.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
-import { saveSnapshot } from '../../host/project/snapshot.ts';
+import { compileSnapshot, type Kept, saveSnapshot } from '../../host/project/snapshot.ts';
 import { dueFor } from '../../host/store/due.ts';
 import { requestCancel } from '../requests.ts';
 import type { Runtime } from '../runtime.ts';
@@ -25,11 +23,8 @@ export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'a
 
 export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
   const { id: run, workflow: name, purpose, subject, inputs = {}, file, yaml, texts, alongside } = side;
-  const { workflow } = compileWorkflow(name, new YamlFile(file, yaml), (path) => ({
-    name: path,
-    text: texts[path] ?? '',
-  })) as Compiled;
-  const snapshot = new Map([[name, { workflow, file, yaml, texts, code: {} }]]);
+  const snapshot = compileSnapshot({ [name]: { file, yaml, texts, code: {} } });
+  const { workflow } = snapshot.get(name) as Kept;
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
   const given = { run, purpose, subject, trigger: purpose, inputs, hold: false, definition };
   await createRun(runtime, workflow, given, ENGINE, { alongside });
