@@ -2,8 +2,13 @@ export const BACKUPS_FOLDER = 'migration-backups';
 /** Where a promotion gathers its new files, inside the folder so that each can be moved into place at once. */
 export const INCOMING_FOLDER = '.countersign-incoming';
 
-/** Never copied and never promoted, at any depth. */
-const NEVER = new Set([BACKUPS_FOLDER, INCOMING_FOLDER, '.countersign', '.git', 'node_modules', '.venv']);
+/** Folders that a tool or the engine writes, at any depth. They are never copied, promoted or hashed. */
+export const GENERATED = new Set([
+  ...[BACKUPS_FOLDER, INCOMING_FOLDER, '.countersign'],
+  ...['.git', 'node_modules', '.venv', '__pycache__'],
+]);
+
+const GLOB_TOKEN = /(?:\*\*\/)+|\*+|\[([!^]?)([^\]/]+)\]|, *|./gs;
 
 /** What a workflow tells its own agents. A turn that read it would judge a migration by the workflow's lights. */
 const CONTEXT = ['soul.md', 'knowledge'];
@@ -26,7 +31,7 @@ export interface CopyScope {
 export const WHOLE_FOLDER: CopyScope = { only: [], include: ['**'], context: [] };
 
 export function isNeverCopied(name: string): boolean {
-  return NEVER.has(name);
+  return GENERATED.has(name);
 }
 
 /** Tests paths against a scope. A name counts whatever its case, since some disks ignore it. */
@@ -42,11 +47,13 @@ export function inScope({ only, include, context }: CopyScope): (path: string) =
     (isIncluded(path) || isNamed(path) || (!isContext(path) && (only.length === 0 || isChosen(path))));
 }
 
-/** Whether a path is, or lies under, one that a pattern names. A pattern may hold `*`, `**`, `?` and `{a,b}`. */
+/** Whether a path is, or lies under, one that a pattern names. A pattern may hold `*`, `**`, `?`, `[a-z]` and `{a,b}`. */
 export function matcher(patterns: string[], flags = ''): (path: string) => boolean {
-  const sources = patterns.map(tidyPath).flatMap((pattern) => [literally(pattern) || '.*', globSource(pattern)]);
+  // macOS and Linux spell an accented name with different code points.
+  const tidied = patterns.map((pattern) => tidyPath(pattern).normalize());
+  const sources = tidied.flatMap((pattern) => [literally(pattern) || '.*', globSource(pattern)]);
   const expression = new RegExp(`^(?:${sources.join('|')})(?:/|$)`, `s${flags}`);
-  return (path) => patterns.length > 0 && expression.test(path);
+  return (path) => patterns.length > 0 && expression.test(path.normalize());
 }
 
 /** `./builder//archive/` is `builder/archive`. */
@@ -58,11 +65,25 @@ export function tidyPath(path: string): string {
 }
 
 function globSource(pattern: string): string {
-  return pattern.replace(/(?:\*\*\/)+|\*+|\?|\{([^{}]*)\}|[^*?{]+|\{/g, (token, choices?: string) => {
-    if (choices !== undefined) return `(?:${choices.split(',').map(globSource).join('|')})`;
+  let braces = 0;
+  const source = pattern.replace(GLOB_TOKEN, (token, negation?: string, characters?: string) => {
+    if (characters) return `[${negation ? '^/' : ''}${classSource(characters)}]`;
+    if (token === '{' || (token === '}' && braces > 0)) {
+      braces += token === '{' ? 1 : -1;
+      return token === '{' ? '(?:' : ')';
+    }
+    if (token.startsWith(',') && braces > 0) return '|';
     if (token.startsWith('**')) return token.endsWith('/') ? '(?:.*/)?' : '.*';
     return token === '*' ? '[^/]*' : token === '?' ? '[^/]' : literally(token);
   });
+  return braces === 0 ? source : literally(pattern);
+}
+
+/** A range that runs backwards matches nothing, as in a shell. */
+function classSource(characters: string): string {
+  return characters.replace(/(.)-(.)|./gs, (token, first = token, last = token) =>
+    first <= last ? [first, last].map((end: string) => end.replace(/\W/, '\\$&')).join('-') : '',
+  );
 }
 
 function literally(text: string): string {

@@ -7,7 +7,7 @@ import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { listen, scriptedModel } from '../support/scripted-model.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
-import { backupsOf, contentsOf, isKilledAt, promptsOf, repliesOf, scriptAgent } from '../upgrades/support.ts';
+import { backupsOf, contentsOf, isKilledAt, MANIFEST, promptsOf, repliesOf, scriptAgent } from '../upgrades/support.ts';
 
 const MEND = `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk; echo "The column is now unit_cost."`;
 
@@ -74,10 +74,12 @@ test('a repair that mends nothing is found out by the next real run', async (con
 test('a repair that touches its checks, its data or a later step, or that fails its checks, is never proposed', async (context) => {
   const steps = [SUM, { id: 'check', run: 'bash check.sh' }];
   const { p, id, folder, status } = await drifted(context, '', steps, { 'check.sh': 'true' });
+  p.write({ [MANIFEST]: `contract: 1.10\n${p.read(MANIFEST)}` });
   const before = folder();
 
   for (const [script, reason] of [
     [`${MEND}; sed -i 's/- total/- anything/' workflow.yaml`, 'cannot touch its checks'],
+    [`${MEND}; sed -i 's/^contract: 1.10/contract: 1.1/' workflow.yaml`, 'It changed more of workflow.yaml'],
     [`${MEND}; echo 'exit 0' > check.sh`, 'It changed check.sh'],
     ['sed -i s/unit_cost/price/ feed.csv', 'It changed feed.csv'],
     [`sed -i 's/\\\\"total/\\\\"sum/' total.awk`, 'does not fit its schema'],

@@ -102,15 +102,18 @@ test.for([
   ['run_on_old', 'succeeded'],
   ['keep_blocked', 'blocked'],
 ])('the answer %s stands, with no more attempts, until the rung or its script changes', async ([option, status]) => {
-  const ladder = rung('1', '2', { steps: [{ run: 'echo tried >> "$STATE_DIR/marks"; bash "$UPGRADE_DIR/move.sh"' }] });
-  const p = onContract('1', { ...ladder, 'upgrades/move.sh': 'exit 1' });
+  const ladder = rung('1', '2', {
+    steps: [{ run: 'echo tried >> "$STATE_DIR/marks"; bash "$UPGRADE_DIR/bin/move.sh"' }],
+  });
+  const p = onContract('1', { ...ladder, 'upgrades/bin/move.sh': 'exit 1' });
   await p.cli('run', 'main');
   await answerOpen(p, option);
+  p.write({ 'upgrades/bin/.move.sh.swp': 'An editor has it open.' });
 
   expect(await statuses(p, 2)).toEqual([status, status]);
   expect(p.marks().filter((mark) => mark === 'tried')).toHaveLength(1);
 
-  p.write({ 'upgrades/move.sh': 'touch done-2' });
+  p.write({ 'upgrades/bin/move.sh': 'touch done-2' });
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
 });
 

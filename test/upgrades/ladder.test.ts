@@ -31,6 +31,27 @@ test('validate refuses a cycle, a fork, a rung with no checks, and steps that a 
   ]);
 });
 
+test('validate names the checks that would pass whatever the folder holds, and the rungs that are not read', async () => {
+  const checking = (...paths: string[]) => rung('1', '2', { verify: paths.map((absent) => ({ absent })) });
+  const [second] = Object.values(rung('1', '2'));
+  const [third] = Object.values(rung('2', '3'));
+  const p = onContract('1', checking('old\\a.html', '$WORKFLOW_DIR/a', '~/a', '!a'));
+
+  expect(rules(await p.json('validate'))).toEqual(Array(4).fill('upgrades/2.yaml error wrong-value'));
+
+  p.write(checking('workflows/main/a', 'a, b', 'lib/node_modules', '{a, b}'));
+  for (const copy of ['2.yaml~', '#2.yaml#', '.#2.yaml', '2.yaml.orig']) p.write({ [`upgrades/${copy}`]: second });
+  p.write({ 'upgrades/3.yaml.txt': third, 'upgrades/3/upgrade.yaml': third });
+
+  expect(rules(await p.json('validate'))).toEqual([
+    'upgrades/2.yaml warning suspect-path',
+    'upgrades/2.yaml warning suspect-path',
+    'upgrades/2.yaml warning check-outside-copy',
+    'upgrades/3.yaml.txt warning unread-rung',
+    'upgrades/3/upgrade.yaml warning unread-rung',
+  ]);
+});
+
 test('a broken ladder fails the runs of the workflows on it, and no others', async () => {
   const p = onContract('1', {
     'upgrades/2.yaml': 'from: 1\nto: 2\n',
@@ -134,4 +155,17 @@ test('a copy leaves context out unless it is named, and with only holds just tho
   ]);
   expect(held({ only: ['docs', 'soul.md'] })).toEqual(['soul.md', 'docs/d.md']);
   expect(paths.filter(matcher(['*.{md,txt}']))).toEqual(['a.txt', 'soul.md', 'rules.md']);
+});
+
+test.for([
+  ['logs/[0-9]*.log', 'logs/2024.log', 'logs/old.log'],
+  ['[!a-c].txt', 'd.txt', 'b.txt'],
+  ['[z-a^].txt', '^.txt', 'm.txt'],
+  ['pages/[id].js', 'pages/[id].js', 'pages/id.js'],
+  ['{a.{html,md}, b}', 'a.md', 'a.txt'],
+  ['{a, b}', 'b', 'a, b'],
+  ['a{(', 'a{(', 'a'],
+  ['caf\u00e9', 'cafe\u0301/menu', 'cafe'],
+])('the pattern %s names %s, and not %s', ([pattern, named, other]) => {
+  expect([named, other].filter(matcher([pattern]))).toEqual([named]);
 });

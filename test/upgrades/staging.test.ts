@@ -42,6 +42,22 @@ test('what a rung removes or changes is kept byte for byte, links are not follow
   expect([statSync(p.path('workflows/main/data.csv')).ino, p.exists('workflows/main/builder')]).toEqual([ino, false]);
 });
 
+test("a rung's diff shows text in any encoding, and what Python compiles on the way is no change", async () => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text}\n`, 'utf16le');
+  const p = onContract('1', {
+    ...doing('cp "$UPGRADE_DIR"/new/* .; mkdir __pycache__; touch __pycache__/lib.pyc'),
+    'workflows/main/old.txt': Buffer.from('é\n', 'latin1'),
+    'upgrades/new/old.txt': Buffer.from('è\n', 'latin1'),
+    'workflows/main/wide.txt': utf16('a\nbefore'),
+    'upgrades/new/wide.txt': utf16('a\nafter'),
+  });
+
+  const [{ diff, files }] = (await p.json('upgrade', 'main')).upgrades;
+
+  expect(diff).toMatch(/-é\n\+è\n.*-before\n\+after\n/s);
+  expect(files.map(({ path }) => path)).toEqual(['done-2', 'old.txt', 'wide.txt']);
+});
+
 test.for([
   ['fails halfway', doing('rm archive; exit 1'), 'exited with code 1'],
   ['times out', doing('rm archive; sleep 60', { timeout: '200ms' }), 'timed out'],

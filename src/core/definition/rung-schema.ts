@@ -10,6 +10,12 @@ const path = text.check(
     (given) => !given.startsWith('/') && !given.split('/').includes('..'),
     "Give a path inside the workflow's folder, from that folder.",
   ),
+  // Each of these would match nothing, and so would pass as `absent` whatever the folder holds.
+  z.refine((given) => !given.includes('\\'), 'Write "/" between folders.'),
+  z.refine(
+    (given) => !/^~\/|^!|\$\{|\$[A-Z_]+(\/|$)/.test(given),
+    'Give a path from the workflow\'s folder. Variables, "~" and "!" are not expanded: use a "run" check for those.',
+  ),
 );
 
 const described = { description: optional(z.string(), 'What the check is for.') };

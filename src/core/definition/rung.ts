@@ -1,4 +1,4 @@
-import { type CopyScope, inScope, tidyPath } from '../copy-scope.ts';
+import { type CopyScope, inScope, isNeverCopied, tidyPath } from '../copy-scope.ts';
 import { TEMPLATE_OPENING } from '../expression/template.ts';
 import { isObject } from '../json.ts';
 import { type Compiled, compileSpec } from './compile.ts';
@@ -83,14 +83,21 @@ function checkCheck(
   }
   const [key, given] = 'absent' in check ? ['absent', check.absent] : ['present', check.present];
   const path = tidyPath(given);
-  if (/[*?{]/.test(path) || isInScope(path) || only.some((held) => tidyPath(held).startsWith(`${path}/`))) return;
-  file.report({
-    at: [...at, key],
-    severity: 'warning',
-    rule: 'check-outside-copy',
-    problem: `The copy never holds ${path}, so this check says nothing of the real one.`,
-    fix: 'Name it under "include".',
-  });
+  const warn = (rule: string, problem: string, fix: string): void =>
+    file.report({ at: [...at, key], severity: 'warning', rule, problem, fix });
+  const isPattern = /[*?[{]/.test(path);
+  const outside = `The copy never holds ${path}, so this check says nothing of the real one.`;
+
+  if (path.startsWith('workflows/')) {
+    const problem = `This looks for a folder named workflows inside each workflow's own.`;
+    warn('suspect-path', problem, "Give the path from the workflow's folder, and not from the project.");
+  } else if (/, |\n/.test(path.replace(/\{.*\}/s, ''))) {
+    warn('suspect-path', 'This is read as one path.', 'Give each path a check of its own, or write {a,b}.');
+  } else if (path.split('/').some(isNeverCopied)) {
+    warn('check-outside-copy', outside, 'No rung can change that folder. Remove the check.');
+  } else if (!isPattern && !isInScope(path) && !only.some((held) => tidyPath(held).startsWith(`${path}/`))) {
+    warn('check-outside-copy', outside, 'Name it under "include".');
+  }
 }
 
 /** A value as YAML again, with `1.10` as it was typed. */

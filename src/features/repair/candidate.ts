@@ -1,10 +1,10 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Place } from '../../core/definition/yaml-file.ts';
+import type { Place, YamlFile } from '../../core/definition/yaml-file.ts';
 import { StepError } from '../../core/errors.ts';
 import { TEMPLATE_OPENING } from '../../core/expression/template.ts';
 import type { Change } from '../../core/journal/promotion.ts';
-import { isObject } from '../../core/json.ts';
+import { isObject, mapValues } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { list } from '../../core/words.ts';
 import { readYaml } from '../../host/project/source.ts';
@@ -12,9 +12,6 @@ import { codeFiles } from '../../host/project/step-files.ts';
 import type { Copy } from '../../host/staging/copy.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import type { Target } from './target.ts';
-
-/** Python rewrites these whenever an agent runs the script that it has changed. */
-const COMPILED = /(?:^|\/)__pycache__(?:\/|$)/;
 
 /** The step's code as an agent would have it. */
 export interface Candidate {
@@ -30,7 +27,7 @@ export interface Candidate {
  */
 export async function candidateIn(target: Target, original: Copy, work: Copy): Promise<Candidate> {
   const { manifest, step, code } = target;
-  const all = changesBetween(original.tree, work.tree).filter(({ path }) => !COMPILED.test(path));
+  const all = changesBetween(original.tree, work.tree);
   const command = all.some(({ path }) => path === manifest) ? commandIn(target, original, work) : step.command;
   const named = Object.keys(await codeFiles({ ...step, command }, work.dir));
   const changes = all.filter(({ path, before }) => before || named.some((file) => `${file}/`.startsWith(`${path}/`)));
@@ -51,10 +48,9 @@ export async function candidateIn(target: Target, original: Copy, work: Copy): P
 /** The step's command in the changed YAML, in which nothing else may differ. */
 function commandIn({ runtime, manifest, step }: Target, original: Copy, work: Copy): string {
   const [before, after] = [original, work].map(({ dir, tree }) =>
-    withoutCommand(
-      tree.get(manifest)?.kind === 'file' && readYaml(runtime.project, join(dir, manifest)).file.data,
-      step.at,
-    ),
+    tree.get(manifest)?.kind === 'file'
+      ? withoutCommand(readYaml(runtime.project, join(dir, manifest)).file, step.at)
+      : undefined,
   );
   if (!isDeepStrictEqual(before?.rest, after?.rest))
     throw new StepError(
@@ -71,12 +67,18 @@ function commandIn({ runtime, manifest, step }: Target, original: Copy, work: Co
   throw new StepError(`The new "run" of "${step.address}" is not a valid command.`);
 }
 
-function withoutCommand(data: unknown, at: Place): { command: unknown; rest: unknown } {
-  // Through JSON, so that what an alias shares with another step is its own again.
-  const rest: unknown = JSON.parse(JSON.stringify(data ?? null));
+function withoutCommand(file: YamlFile, at: Place): { command: unknown; rest: unknown } {
+  const rest = copyAsTyped(file, file.data, []);
   const step = at.reduce((inner, key) => (inner as Record<string | number, unknown> | undefined)?.[key], rest);
   if (!isObject(step)) return { command: undefined, rest };
   const { run: command } = step;
   delete step.run;
   return { command, rest };
+}
+
+/** A copy in which aliases share nothing, and `1.10` differs from the `1.1` that a YAML library would write back. */
+function copyAsTyped(file: YamlFile, value: unknown, at: Place): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => copyAsTyped(file, item, [...at, index]));
+  if (isObject(value)) return mapValues(value, (inner, key) => copyAsTyped(file, inner, [...at, key]));
+  return typeof value === 'number' ? [value, file.typed(at)] : value;
 }

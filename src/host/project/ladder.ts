@@ -9,11 +9,15 @@ import { compileRung, type Rung } from '../../core/definition/rung.ts';
 import type { Settings } from '../../core/definition/settings.ts';
 import { YamlFile } from '../../core/definition/yaml-file.ts';
 import { sha256 } from '../../core/hash.ts';
-import { statOf } from '../files.ts';
+import { isObject } from '../../core/json.ts';
+import { statOf, walk } from '../files.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
 import { readForAgent, readYaml } from './source.ts';
-import { hashFiles } from './step-files.ts';
+import { type FileHashes, hashFiles } from './step-files.ts';
+
+/** What editors and file managers leave beside a file that someone has only opened or looked at. */
+const LITTER = /(?:^|\/)(?:\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-p]|[^/]*~|\.DS_Store|Thumbs\.db)$/;
 
 export interface LoadedLadder {
   ladder: Ladder;
@@ -43,7 +47,7 @@ export async function loadLadder(project: Project, settings: Settings): Promise<
     const { file, text, isReadable } = readYaml(project, join(project.upgradesDir, name));
     files.push(file);
     const named = names.filter((other) => !isRungFile(other) && text.includes(other));
-    const hash = sha256(JSON.stringify([text, await hashFiles(project.upgradesDir, named)]));
+    const hash = sha256(JSON.stringify([text, await hashNamed(project, named)]));
     const built =
       isReadable && compileRung(file, hash, (path) => readForAgent(project, resolve(project.upgradesDir, path)));
     if (!built) continue;
@@ -76,7 +80,9 @@ export async function ladderProblems(
   definitions: Iterable<Definition>,
 ): Promise<Problem[]> {
   const { ladder, problems } = await loadLadder(project, settings);
-  if (ladder.current === null || problems.some(isError)) return problems;
+  if (problems.some(isError)) return problems;
+  problems.push(...unreadRungs(project, ladder));
+  if (ladder.current === null) return problems;
   for (const definition of definitions) {
     const { contract } = definition.workflow;
     if (contract === undefined || ladder.path(contract) || !isInProject(project, definition)) continue;
@@ -86,6 +92,25 @@ export async function ladderProblems(
     problems.push({ ...position, severity: 'warning', rule: 'no-path', message });
   }
   return problems;
+}
+
+/** Warns of a rung that is saved under a name that is not read, such as `2.yaml.txt`. A copy of one that is read is none. */
+function unreadRungs(project: Project, ladder: Ladder): Problem[] {
+  const paths =
+    namesIn(project).length > 0 ? [...walk(project.upgradesDir, isNeverCopied)].map(({ path }) => path) : [];
+  return paths.flatMap((path): Problem[] => {
+    if (!/\.(ya?ml|json)\b/i.test(path) || LITTER.test(path)) return [];
+    const { file } = readYaml(project, join(project.upgradesDir, path));
+    const to = isObject(file.data) && 'from' in file.data && 'verify' in file.data && file.typed(['to']);
+    if (!to || ladder.leadingTo(to)) return [];
+    const message = `This looks like the rung to ${to}, and is not read.\nPut it directly in upgrades/, with a name that ends in .yaml.`;
+    return [{ ...file.positionOf([]), severity: 'warning', rule: 'unread-rung', message }];
+  });
+}
+
+async function hashNamed({ upgradesDir }: Project, names: string[]): Promise<FileHashes> {
+  const hashes = Object.entries(await hashFiles(upgradesDir, names));
+  return Object.fromEntries(hashes.filter(([path]) => !LITTER.test(path)));
 }
 
 function namesIn({ upgradesDir }: Project): string[] {

@@ -1,5 +1,6 @@
 import { extname, join, relative, resolve } from 'node:path';
 import { wordsOf } from '../../core/command-words.ts';
+import { GENERATED } from '../../core/copy-scope.ts';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { sha256 } from '../../core/hash.ts';
 import { currentHash, isInside, statOf, walk } from '../files.ts';
@@ -15,7 +16,6 @@ const SOURCE_EXTENSIONS = new Set(
 const DATA_EXTENSIONS = new Set(
   'csv tsv json jsonl ndjson txt md xml html yaml yml log xlsx parquet db sqlite'.split(' '),
 );
-const GENERATED = new Set(['.git', '.countersign', '.venv', '__pycache__', 'node_modules']);
 const EXECUTABLE_BITS = 0o111;
 
 /** The files in the workflow's folder that the words of a step's command name, told into code and data. */

@@ -1,8 +1,10 @@
+import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import type { Change, Entry } from '../../core/journal/promotion.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { unicodeEncoding } from '../../core/text.ts';
 import { formatBytes } from '../../core/words.ts';
 
 /** Past this many differing lines, finding the shortest diff takes too long, and the file is shown as replaced. */
@@ -40,7 +42,15 @@ function hunks(from: string, to: string): string {
 function textOf(entry: Entry | null | undefined, path: string): string | undefined {
   if (entry?.kind !== 'file') return entry?.kind === 'link' ? entry.target : '';
   const bytes = statSync(path).size <= LIMITS.diffFileBytes ? readFileSync(path) : undefined;
-  return bytes?.includes(0) ? undefined : bytes?.toString();
+  const text = bytes && new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
+  return text?.includes('\0') ? undefined : text;
+}
+
+/** Read as UTF-8, any two accents of an older encoding would look the same, and a change between them not show. */
+function encodingOf(bytes: Buffer): string {
+  const unicode = unicodeEncoding(bytes);
+  const hasBom = (bytes[0] ?? 0) >= 0xfe;
+  return unicode !== 'utf-8' && hasBom ? unicode : isUtf8(bytes) ? 'utf-8' : 'windows-1252';
 }
 
 function modeOf(entry: Entry | null | undefined): string {
