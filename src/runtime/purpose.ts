@@ -24,8 +24,6 @@ export interface Purpose {
   /** The folder that stands for the workflow's own, such as a staged copy. Paths in its steps are from there. */
   folder?(run: ActiveRun): string;
   place(run: ActiveRun, step: TaskStep): Placement;
-  /** The names of secrets to mask in its evidence, although its steps are not given them. */
-  masks?(run: ActiveRun): string[] | undefined;
   /** Asked for only when a step is an agent's, so that other runs load none of its code. */
   turn(run: ActiveRun): TurnKind | Promise<TurnKind>;
 }

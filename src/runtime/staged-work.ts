@@ -1,4 +1,4 @@
-import { secretsToMask, workflowSecrets } from '../core/definition/secret-names.ts';
+import { secretsToMask } from '../core/definition/secret-names.ts';
 import type { Content } from '../core/journal/decision.ts';
 import { STDOUT } from '../core/journal/evidence.ts';
 import type { Change } from '../core/journal/promotion.ts';
@@ -7,29 +7,16 @@ import type { RunHistory } from '../core/journal/run-history.ts';
 import type { Masker } from '../core/mask.ts';
 import { readRange, statOf } from '../host/files.ts';
 import { newId } from '../host/ids.ts';
-import { DefinitionLoader } from '../host/project/definitions.ts';
 import { Secrets } from '../host/project/secrets.ts';
-import { openSnapshot } from '../host/project/snapshot.ts';
 import { diffOf } from '../host/staging/diff.ts';
 import type { Runtime } from './runtime.ts';
 
 const REPLY_BYTES = 4000;
 
-/** The names of a workflow's secrets. Work in a copy of its folder masks them, since its files may spell one out. */
-export async function secretsOfWorkflow({ project, settings }: Runtime, name: string): Promise<string[]> {
-  const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });
-  return own ? workflowSecrets(own.workflow) : [];
-}
-
-/** For what is said of a run that changes a workflow. Covers the secrets of both. */
-export async function maskerFor(runtime: Runtime, workflow: string, definition: EvidenceRef): Promise<Masker> {
-  const { project, evidence, environment, settings } = runtime;
-  const names = [
-    ...[...openSnapshot(evidence, definition).values()].flatMap((kept) => workflowSecrets(kept.workflow)),
-    ...(await secretsOfWorkflow(runtime, workflow)),
-  ];
+/** Masks what the engine says of a side run, as that run's own logs are masked. */
+export function maskerFor({ project, environment, settings }: Runtime, { created }: RunHistory): Masker {
   const secrets = new Secrets(project, environment);
-  return secrets.masker(secretsToMask(names, settings(), secrets));
+  return secrets.masker(secretsToMask(created.masks ?? [], settings(), secrets));
 }
 
 /** Keeps changes as a diff in a run's evidence. Null if there is nothing to show. */

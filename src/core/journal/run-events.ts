@@ -44,6 +44,8 @@ export interface RunCreated {
   purpose: PurposeName;
   /** What a run of any other purpose than `workflow` is about, such as the rung or the finding. */
   subject?: JsonObject;
+  /** For such a run, the names of its own secrets and its workflow's. The files that it reads may spell one out. */
+  masks?: string[];
   trigger: string;
   inputs: JsonObject;
   /** The inputs that were given rather than defaulted, if an upgrade could change the defaults. */

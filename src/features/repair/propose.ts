@@ -87,11 +87,11 @@ function scopeOf({ code }: Target): CopyScope {
 }
 
 async function start(target: Target, { agent, note, by }: RepairOptions): Promise<Repair> {
-  const { runtime, finding, folder, manifest, step, sample, masks } = target;
+  const { runtime, finding, folder, manifest, step, sample } = target;
   const { workflow } = finding;
   const id = newId('r');
   const original = await stageOf(runtime.project, workflow, id).fill(folder, scopeOf(target));
-  const subject: TurnSubject = { finding: finding.id, masks, original, scene: sample.run, note };
+  const subject: TurnSubject = { finding: finding.id, original, scene: sample.run, note };
   const started = { type: 'repair.started', id, workflow, finding: finding.id, step: step.address, agent } as const;
   await startSideRun(runtime, {
     id,
@@ -116,7 +116,7 @@ async function examine(
   const { runtime, folder } = target;
   const stage = stageOf(runtime.project, repair.workflow, repair.id);
   const history = await historyOf(runtime.store, repair.id);
-  const masker = await maskerFor(runtime, repair.workflow, history.created.definition);
+  const masker = maskerFor(runtime, history);
   facts.summary = masker.text(lastReply(runtime, history)) || null;
   if (history.conclusion?.status !== 'succeeded')
     throw new StepError(`${[...history.visits.values()][0]?.error ?? history.conclusion?.error}`);

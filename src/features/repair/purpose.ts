@@ -25,7 +25,6 @@ export const REPAIR_PURPOSE: Purpose = {
       ...contextPlaces(project, created.workflow),
     };
   },
-  masks: (run) => subjectOf(run.state.created).masks,
   turn: async () => (await import('./turn.ts')).REPAIR_TURN,
 };
 

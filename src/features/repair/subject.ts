@@ -2,14 +2,9 @@ import type { RunCreated } from '../../core/journal/run-events.ts';
 import type { Project } from '../../host/project/project.ts';
 import { Stage } from '../../host/staging/stage.ts';
 
-type Subject = {
-  finding: string;
-  /** The names of the workflow's secrets. */
-  masks?: string[];
-};
-
 /** The run in which an agent works on a copy. */
-export type TurnSubject = Subject & {
+export type TurnSubject = {
+  finding: string;
   /** The hash of the copy as it was. */
   original: string;
   /** The run whose evidence it may read. */
@@ -18,7 +13,7 @@ export type TurnSubject = Subject & {
 };
 
 /** The run in which a candidate is tried. Both folders are from the project. */
-export type TrialSubject = Subject & { trial: { folder: string; state: string } };
+export type TrialSubject = { finding: string; trial: { folder: string; state: string } };
 
 export function subjectOf<S = TurnSubject | TrialSubject>({ subject }: RunCreated): S {
   return subject as S;

@@ -1,5 +1,4 @@
 import { basename, isAbsolute } from 'node:path';
-import { workflowSecrets } from '../../core/definition/secret-names.ts';
 import type { ScriptStep } from '../../core/definition/workflow.ts';
 import { refusal } from '../../core/errors.ts';
 import type { Finding } from '../../core/journal/finding.ts';
@@ -41,8 +40,6 @@ export interface Target {
   /** The step's code files, from that folder. */
   code: string[];
   sample: Sample;
-  /** The names of the workflow's secrets. */
-  masks: string[];
 }
 
 export async function findTarget(runtime: Runtime, finding: Finding): Promise<Target> {
@@ -53,11 +50,10 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
   const path = project.workflowFile(workflow);
   if (!path) throw unfit(`there is no workflow "${workflow}" in the project.`);
   const loader = new DefinitionLoader(project, runtime.settings());
-  const loaded = await loader.load({ name: workflow, path });
+  const step = (await loader.load({ name: workflow, path }))?.workflow.all.get(address ?? '');
   refuseProblems(loader.problems);
-  const step = loaded?.workflow.all.get(address ?? '');
   if (address === null) throw unfit('it is about the whole workflow, and a repair changes the script of one step.');
-  if (!loaded || step?.kind !== 'run')
+  if (step?.kind !== 'run')
     throw unfit(step ? `the step "${address}" runs no script.` : `the workflow no longer has a step "${address}".`);
 
   const sample = await findSample(runtime, finding);

@@ -61,7 +61,6 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, optio
     await copyIfThere(evidence.workspace(sample.run), evidence.workspace(run));
     const subject: TrialSubject = {
       finding: finding.id,
-      masks: target.masks,
       trial: { folder: project.shorten(folders.folder), state: project.shorten(folders.state) },
     };
     const file = project.shorten(`${target.folder}/${target.manifest}`);

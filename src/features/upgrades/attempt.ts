@@ -21,7 +21,7 @@ type Start = Pick<AttemptSubject['attempt'], 'contract' | 'earlier'>;
 /** Stages a copy, and records a run of the rung's steps in it. */
 export async function startAttempt(climber: Climber, rung: Rung, id: string, start: Start): Promise<void> {
   const { runtime, workflow, folder, manifest, isDryRun } = climber;
-  const subject = await newSubject(climber, rung, id);
+  const subject = newSubject(climber, rung, id);
   const scope = scopeFor(climber, rung);
   const original = await stageOf(runtime.project, workflow, subject).fill(folder, scope);
   const started = { type: 'upgrade.started', workflow, attempt: id } as const;

@@ -39,7 +39,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
   const subject = subjectOf<AttemptSubject>(history.created);
   const { manifest, contract, scope } = subject.attempt;
   const stage = stageOf(runtime.project, workflow, subject);
-  const masker = await maskerFor(runtime, workflow, history.created.definition);
+  const masker = maskerFor(runtime, history);
   const attempt = { ...blank };
   const stop = (result: RungAttempt['result'], reason: string): Verdict => ({
     attempt: { ...attempt, result, reason: truncate(masker.text(reason), REASON_CHARACTERS) },

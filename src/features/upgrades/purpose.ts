@@ -27,7 +27,6 @@ export const UPGRADE_PURPOSE: Purpose = {
     const readOnly = [stage.original, evidence.path(run.id)];
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
-  masks: (run) => subjectOf(run.state.created).masks,
   turn: async () => (await import('./turn.ts')).UPGRADE_TURN,
 };
 

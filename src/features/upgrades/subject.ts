@@ -5,7 +5,6 @@ import type { JsonObject } from '../../core/json.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findLeftOut } from '../../host/staging/copy.ts';
 import { Stage } from '../../host/staging/stage.ts';
-import { secretsOfWorkflow } from '../../runtime/staged-work.ts';
 import type { Climber } from './climber.ts';
 import { scopeFor } from './workflow-file.ts';
 
@@ -15,8 +14,6 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
   isDryRun: boolean;
   /** Files that an `absent` check names, and that the folder has although the copy leaves them out. */
   leftOut?: string[];
-  /** The names of the workflow's secrets. */
-  masks?: string[];
   /** Set for a run of the checks: the copy in the stage that they work in. */
   checking?: string;
   /** Set during an attempt, and not when a claimed contract is verified. */
@@ -34,12 +31,11 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
 
 export type AttemptSubject = UpgradeSubject & Required<Pick<UpgradeSubject, 'attempt'>>;
 
-export async function newSubject(climber: Climber, rung: Rung, stage: string): Promise<UpgradeSubject> {
+export function newSubject(climber: Climber, rung: Rung, stage: string): UpgradeSubject {
   const { file, from, to, description, verify, hash } = rung;
   const unwanted = verify.flatMap((check) => ('absent' in check ? [check.absent] : []));
   const leftOut = findLeftOut(climber.folder, scopeFor(climber, rung), unwanted);
-  const masks = await secretsOfWorkflow(climber.runtime, climber.workflow);
-  return { file, from, to, description, verify, hash, stage, isDryRun: climber.isDryRun, leftOut, masks };
+  return { file, from, to, description, verify, hash, stage, isDryRun: climber.isDryRun, leftOut };
 }
 
 export function subjectOf<S extends UpgradeSubject = UpgradeSubject>({ subject }: RunCreated): S {

@@ -65,7 +65,7 @@ async function verifyRung(climber: Climber, rung: Rung): Promise<RungCheck> {
   const blank = blankAttempt(climber, rung, newId('u'));
   const stage = stageOf(runtime.project, workflow, { stage: blank.id });
   try {
-    const subject = await newSubject(climber, rung, blank.id);
+    const subject = newSubject(climber, rung, blank.id);
     const checks = await verify(climber, subject, await copyFolder(folder, stage.original, scopeFor(climber, rung)));
     const reason = describeFailures(checks) ?? null;
     return { rung, attempt: { ...blank, checks, result: reason ? 'failed' : 'verified', reason } };

@@ -81,7 +81,7 @@ export class ActiveRun {
     const { project, environment, settings } = this.runtime;
     this.#secretNames ??= [
       ...[...this.snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow)),
-      ...(this.purpose.masks?.(this) ?? []),
+      ...(this.state.created.masks ?? []),
     ];
     const secrets = new Secrets(project, environment);
     const names = secretsToMask(this.#secretNames, settings(), secrets);

@@ -1,8 +1,9 @@
+import { workflowSecrets } from '../../core/definition/secret-names.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { PurposeName } from '../../core/journal/run-events.ts';
 import type { RunHistory } from '../../core/journal/run-history.ts';
 import type { JsonObject } from '../../core/json.ts';
-import type { Definition } from '../../host/project/definitions.ts';
+import { type Definition, DefinitionLoader } from '../../host/project/definitions.ts';
 import { compileSnapshot, type Kept, saveSnapshot } from '../../host/project/snapshot.ts';
 import { dueFor } from '../../host/store/due.ts';
 import { requestCancel } from '../requests.ts';
@@ -19,6 +20,8 @@ export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'a
   purpose: PurposeName;
   subject: JsonObject;
   inputs?: JsonObject;
+  /** Secrets to mask beside its own and those that the workflow names now. */
+  masks?: string[];
 }
 
 export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
@@ -26,7 +29,12 @@ export async function startSideRun(runtime: Runtime, side: SideRun): Promise<voi
   const snapshot = compileSnapshot({ [name]: { file, yaml, texts, code: {} } });
   const { workflow } = snapshot.get(name) as Kept;
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
-  const given = { run, purpose, subject, trigger: purpose, inputs, hold: false, definition };
+  const { project, settings } = runtime;
+  const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });
+  const masks = [
+    ...new Set([side.masks ?? [], workflowSecrets(workflow), own ? workflowSecrets(own.workflow) : []].flat()),
+  ];
+  const given = { run, purpose, subject, masks, trigger: purpose, inputs, hold: false, definition };
   await createRun(runtime, workflow, given, ENGINE, { alongside });
 }
 

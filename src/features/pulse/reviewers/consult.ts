@@ -99,7 +99,7 @@ class Consultation {
       steps: [{ id: module, prompt: module, agent: this.#settings.agent, timeout: TIMEOUT }],
     });
     const masks = [...snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow));
-    const subject: ReviewSubject = { module, candidates: candidates.map(({ id }) => id), masks };
+    const subject: ReviewSubject = { module, candidates: candidates.map(({ id }) => id) };
     const side = { id: run, workflow: this.#workflow, purpose: 'review', subject, file, yaml, texts: {} } as const;
     const alongside = async (tx: Writer): Promise<void> => {
       const now = await findReviewer(tx.db, this.#workflow, module);
@@ -107,7 +107,7 @@ class Consultation {
       await this.#record(tx, { type: 'review.started', module, run, through: latest.summary.id, considered });
     };
     try {
-      await startSideRun(runtime, { ...side, alongside });
+      await startSideRun(runtime, { ...side, masks, alongside });
       return run;
     } catch (error) {
       if (!(error instanceof CountersignError) || error.code !== OVERTAKEN) throw error;
