@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { expect, type TestContext, test } from 'vitest';
 import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
@@ -53,6 +54,11 @@ test('a repair goes live only on a person’s answer, closes its finding only af
 
   await days(1, (day) => feed(day, renamed));
   expect(await status()).toBe('resolved');
+
+  // A script may have made the folder, so nothing in it is put back unless the journal has its hash.
+  const kept = `workflows/main/migration-backups/${Object.keys(backupsOf(p))[0]}/total.awk`;
+  expect((await p.write({ [kept]: 'forged' }).json('repair', id, '--rollback')).error.code).toBe('not_rolled_back');
+  p.write({ [kept]: TOTAL['total.awk'] });
 
   expect(await p.json('repair', id, '--rollback')).toMatchObject({ status: 'rolled_back' });
   expect([folder()['total.awk'], await status()]).toEqual([TOTAL['total.awk'], 'open']);
@@ -147,6 +153,20 @@ test('a step that needs the network is proposed as not shown to work, and reject
 
   expect([trial.result, answered.repair.status, folder()]).toEqual(['inconclusive', 'rejected', before]);
   expect(answered.message).toContain('NOT been shown to work');
+});
+
+test('with no bubblewrap a change is proposed without being run, and is stale once its diff has been altered', async (context) => {
+  const { p, id } = await drifted(context, `${MEND}; echo 'END { print "" > "'"$SHARED"'/ran" }' >> total.awk`);
+  p.write({ 'broken/bwrap': '#!/bin/sh\nexit 1' }).env.PATH = `${p.path('broken')}:${p.env.PATH}`;
+
+  const { status, trial, diff_path, decision } = await p.json('repair', id);
+
+  expect([status, trial.result, p.exists('shared/ran')]).toEqual(['proposed', 'skipped', false]);
+  expect((await p.cli('show', decision)).stdout).toContain('NOT been shown to work');
+
+  rmSync(diff_path);
+  expect((await p.write({ [diff_path]: 'other' }).cli('approve', decision)).code).toBe(5);
+  expect((await p.json('show', id)).repairs).toMatchObject([{ status: 'stale' }]);
 });
 
 test("a repair may change the step's own command, and does not overwrite an edit made since", async (context) => {

@@ -2,9 +2,20 @@ import { expect, test } from 'vitest';
 import { repairsOf } from '../../src/app/repair/repair.ts';
 import { receiver, settings } from '../notices/support.ts';
 import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
+import type { TestProject } from '../support/project.ts';
 import { scriptedModel } from '../support/scripted-model.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
-import { onContract, promptsOf, results, rung, scriptAgent, TURN } from '../upgrades/support.ts';
+import {
+  contractOf,
+  isKilledAt,
+  onContract,
+  promptsOf,
+  results,
+  rung,
+  scriptAgent,
+  TURN,
+} from '../upgrades/support.ts';
 import { HELD, HOUR, MINUTE, release, startWorker } from './support.ts';
 
 test('slots that meet a block count one strike an hour, and send one notice', async () => {
@@ -29,46 +40,81 @@ test('slots that meet a block count one strike an hour, and send one notice', as
   ).toEqual([]);
 });
 
-test('a worker carries on a trigger whose upgrade parked at a usage limit', async () => {
+/** Makes the default agent a scripted model that is at a usage limit for two hours, and then runs a command. */
+async function limitAgent(p: TestProject, shell: string) {
   let isLimited = true;
   const model = await scriptedModel(() =>
-    isLimited
-      ? [{ status: 429, message: 'Usage limit reached.', retryAfter: 7200 }]
-      : [{ shell: 'touch done-2' }, 'Done.'],
+    isLimited ? [{ status: 429, message: 'Usage limit reached.', retryAfter: 7200 }] : [{ shell }, 'Done.'],
   );
-  const agents = { default: { model: 'scripted', base_url: model.url } };
-  const p = onContract('1', { ...rung('1', '2', { steps: TURN }), 'countersign.yaml': { agents } }).setClock();
-  const { id, status } = await p.json('run', 'main', '--no-wait');
-  isLimited = false;
+  p.write({ 'countersign.yaml': { agents: { default: { model: 'scripted', base_url: model.url } } } });
+  return () => {
+    isLimited = false;
+    return p.advanceClock(3 * HOUR);
+  };
+}
 
-  await (await startWorker(p.advanceClock(3 * HOUR))).logged('run.succeeded');
+test('a worker carries on a trigger whose upgrade parked at a usage limit', async () => {
+  const p = onContract('1', rung('1', '2', { steps: TURN })).setClock();
+  const reset = await limitAgent(p, 'touch done-2');
+  const { id, status } = await p.json('run', 'main', '--no-wait');
+
+  await (await startWorker(reset())).logged('run.succeeded');
 
   expect([status, results(await p.json('show', id))]).toEqual(['waiting', ['2 applied']]);
 });
 
-test('a worker ends an upgrade whose command was killed, and the next trigger starts it afresh', async () => {
-  const p = onContract('1', rung('1', '2', { steps: [{ run: 'touch done-2' }, HELD] }));
+test('a worker carries on an upgrade command that parked at a draft, which a trigger meanwhile leaves alone', async () => {
+  const p = onContract('1', rung('1', '2', { steps: TURN, draft: true })).setClock();
+  const reset = await limitAgent(p, 'touch done-2');
+  expect(await p.json('upgrade', 'main')).toMatchObject({ status: 'waiting' });
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', contract: '1' });
+
+  const { run } = await (await startWorker(reset())).logged('run.resumed');
+
+  expect(await p.json('upgrades', 'main')).toMatchObject([{ contract: '2', attempts: [{ run, result: 'applied' }] }]);
+});
+
+test('a worker ends an upgrade whose command was killed, though the ladder is broken, and the next trigger starts it afresh', async () => {
+  const ladder = rung('1', '2', { steps: [{ run: 'touch done-2' }, HELD] });
+  const p = onContract('1', ladder);
   const upgrading = p.start('upgrade', 'main');
   await until(() => p.marks().includes('start'));
   await upgrading.kill();
 
-  const { run } = await (await startWorker(p)).logged('run.cut_off');
+  const { run } = await (await startWorker(p.write({ 'upgrades/2.yaml': 'from: [' }))).logged('run.cut_off');
 
-  expect(await p.json('upgrades', 'main')).toMatchObject([{ status: 'owes', attempts: [{ run, result: 'deferred' }] }]);
+  expect(await p.write(ladder).json('upgrades', 'main')).toMatchObject([
+    { status: 'owes', attempts: [{ run, result: 'deferred' }] },
+  ]);
   release(p);
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
 });
 
-test('a worker ends a repair whose command was killed', async () => {
-  const { p, app, days, findings } = await daily(SUM, TOTAL);
-  await days(5, feed);
+sqliteTest('a worker finishes a promotion that a kill has torn', async () => {
+  const p = onContract('1', rung('1', '2'));
+  expect([await isKilledAt(p, 'renameSync', 'upgrade', 'main'), contractOf(p)]).toEqual([true, '1']);
+
+  await startWorker(p);
+
+  await until(() => contractOf(p) === '2');
+  expect(p.exists('workflows/main/done-2')).toBe(true);
+});
+
+test('a worker ends a repair whose command was killed, and carries on one that parked beside it', async () => {
+  const { p, app, days, findings } = await daily([SUM, { ...SUM, id: 'again' }], TOTAL);
+  await days(1, feed);
   await days(1, (day) => feed(day, renamed));
-  const { id } = (await findings()).find(({ rule }) => rule === 'schema-drift');
-  const repairing = scriptAgent(p, 'sleep 600').start('repair', id);
+  const [parked, killed] = (await findings()).filter(({ rule }) => rule === 'schema-drift');
+  const reset = await limitAgent(p, 'echo "# Mended" >> total.awk');
+  const limited = p.read('countersign.yaml');
+  await p.cli('repair', parked.id);
+  const repairing = scriptAgent(p, 'sleep 600').start('repair', killed.id);
   await until(() => promptsOf(p).length > 0);
   await repairing.kill();
 
-  await (await startWorker(p)).logged('run.cut_off');
+  const worker = await startWorker(reset().write({ 'countersign.yaml': limited }));
+  await Promise.all([worker.logged('run.cut_off'), worker.logged('run.resumed')]);
 
-  expect(await repairsOf(app, id)).toMatchObject([{ status: 'failed', reason: 'It was cut off.' }]);
+  expect(await repairsOf(app, killed.id)).toMatchObject([{ status: 'failed', reason: 'It was cut off.' }]);
+  expect(await repairsOf(app, parked.id)).toMatchObject([{ status: 'proposed' }]);
 });

@@ -94,6 +94,17 @@ test('an old stamp does not vouch for a checkout that is edited to the same cont
   expect(await p.json('findings')).toMatchObject([{ rule: 'orphan-stamp' }]);
 });
 
+test("nor does it vouch for a checkout of the workflow's file alone, if the rung changed that", async () => {
+  const steps = [{ run: 'touch done-2; echo "description: Upgraded" >> workflow.yaml' }];
+  const p = onContract('1', rung('1', '2', { steps, verify: [{ run: 'grep -q Upgraded workflow.yaml' }] }));
+  const old = p.read(MANIFEST);
+  await p.cli('upgrade', 'main');
+
+  claim(p.write({ [MANIFEST]: old }), '2');
+
+  expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
+});
+
 test("an ordinary edit of the workflow's file runs no check again", async () => {
   const p = onContract('1', rung('1', '2', { verify: [{ run: 'test -d "$ORIGINAL_DIR"' }] }));
   await p.cli('upgrade', 'main');

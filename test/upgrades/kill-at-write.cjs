@@ -1,9 +1,11 @@
 // Preloaded into the command line under test. From the moment that a promotion is planned, it counts each commit and
 // each write in a workflow's folder, and dies by SIGKILL just before the one that KILL_AT_WRITE numbers or names.
+// With KILL_AFTER_EVENT, it dies just after it has committed an event of that type.
 const fs = require('node:fs');
 const Sqlite = require('better-sqlite3');
 
 let writes;
+let hasEvent = false;
 const files = new Set();
 const isOurs = (path) => (typeof path === 'number' ? files.has(path) : String(path).includes('/project/workflows/'));
 
@@ -41,7 +43,10 @@ Sqlite.prototype.prepare = function (sql) {
   statement.run = (...args) => {
     if (sql.startsWith('insert into "promotions"')) writes ??= 0;
     if (sql === 'commit') count('commit');
-    return run(...args);
+    hasEvent ||= String(args).includes(`"type":"${process.env.KILL_AFTER_EVENT}"`);
+    const result = run(...args);
+    if (hasEvent && sql === 'commit') process.kill(process.pid, 'SIGKILL');
+    return result;
   };
   return statement;
 };

@@ -1,9 +1,10 @@
+import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
 import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
 import { project, type TestProject } from '../support/project.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest as test } from '../support/stores.ts';
-import { backupsOf, contentsOf, isKilledAt, MANIFEST, onContract, results, rung } from './support.ts';
+import { backupsOf, contentsOf, isKilledAt, killAfter, MANIFEST, onContract, results, rung } from './support.ts';
 
 const OLD = { 'archive/june.txt': 'nineteen findings', 'edited.txt': 'old\n', turns: 'a file' };
 const STEPS = [
@@ -94,4 +95,24 @@ test('a rung that is killed halfway starts again on a fresh copy, and the resume
   expect(results((await resumed.done).json)).toEqual(['2 applied', '3 applied']);
   expect(p.read('workflows/main/done-3')).toBe('line\n');
   expect(contentsOf(p.path('.countersign/staging'))).toEqual({});
+});
+
+test('a folder that is cleaned after a kill loses no file, and gets no stamp for work that is gone', async () => {
+  const p = onContract('1', { ...inFolder('main', OLD), ...LADDER }, { steps: [LOOK] });
+  expect(await isKilledAt(p, 'unlinkSync', 'upgrade', 'main')).toBe(true);
+  for (const untracked of ['migration-backups', '.countersign-incoming'])
+    rmSync(p.path('workflows/main', untracked), { recursive: true });
+
+  expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
+
+  expect([seenBy(p), Object.values(backupsOf(p))]).toEqual([{ contract: '2', files: NEW }, [OLD]]);
+});
+
+test('an attempt that the engine was killed while giving up is started afresh, and blocks no trigger', async () => {
+  const p = onContract('1', { ...rung('1', '2'), 'countersign.yaml': 'sandbox: off' });
+  // The first kill leaves a run with no step begun. The second falls just after the worker has asked to cancel it.
+  await killAfter(p, 'run.created', 'upgrade', 'main');
+  await killAfter(p, 'run.cancel_requested', 'worker');
+
+  expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', upgrades: [{ result: 'applied' }] });
 });

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { statSync, symlinkSync } from 'node:fs';
+import { statSync, symlinkSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { LIMITS } from '../../src/core/limits.ts';
 import { HOLD, letGo, untilMarked } from '../runs/steps.ts';
 import { needs } from '../support/needs.ts';
 import { CLI } from '../support/project.ts';
@@ -137,6 +138,41 @@ test.for(['alive', 'killed'])(
     expect(p.marks()).toEqual(['step', '2', 'workflow.yaml']);
   },
 );
+
+test('after 30 s of a busy folder the rung is deferred with no strike, and the next trigger does not redo its work', async () => {
+  const p = onContract(
+    '1',
+    { 'countersign.yaml': 'upgrades: { strikes: 1 }' },
+    { steps: [mark('step', HOLD)] },
+  ).setClock();
+  p.start('run', 'main');
+  await untilMarked(p, 'step');
+  const trigger = p.write(rung('1', '2')).start('run', 'main', '--json');
+  await until(() => trigger.output.stderr.includes('Waiting for r-'));
+
+  p.advanceClock(31_000);
+
+  expect((await trigger.done).json).toMatchObject({
+    status: 'blocked',
+    upgrades: [{ result: 'deferred' }],
+    decisions: [],
+    pulse: { status: 'skipped', reason: expect.stringContaining('upgrade') },
+  });
+  letGo(p);
+  expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
+  expect(p.marks()).toEqual(['step', '2', 'step']);
+});
+
+test('a folder past the limit on a staged copy fails a rung and a dry run with the way out, which works', async () => {
+  const p = onContract('1', { ...rung('1', '2'), 'workflows/main/sparse.bin': '' });
+  truncateSync(p.path('workflows/main/sparse.bin'), LIMITS.stagedBytes + 1);
+  const limit = expect.stringContaining('A staged copy holds up to');
+
+  expect(await p.json('upgrade', 'main', '--dry-run')).toMatchObject({ error: { code: 'not_copied', message: limit } });
+  expect((await p.json('upgrade', 'main')).upgrades).toMatchObject([{ result: 'failed', reason: limit }]);
+
+  expect(results(await p.write(rung('1', '2', { only: ['done-2'] })).json('upgrade', 'main'))).toEqual(['2 applied']);
+});
 
 test("a secret that a workflow's file spells out is masked in a rung's diff, logs and checks", async () => {
   const files = {

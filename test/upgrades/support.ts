@@ -56,6 +56,11 @@ export async function isKilledAt(p: TestProject, write: string | number, ...comm
   return (await p.spawn('env', args).done).signal === 'SIGKILL';
 }
 
+/** Runs a command until it has committed an event of a type. */
+export async function killAfter(p: TestProject, event: string, ...command: string[]) {
+  await p.spawn('env', [`KILL_AFTER_EVENT=${event}`, process.execPath, '--require', KILLER, CLI, ...command]).done;
+}
+
 const PREAMBLE = `#!/bin/bash
 prompt=$(cat)
 printf '%s\\n<<<\\n' "$prompt" >> "$SHARED/prompts"

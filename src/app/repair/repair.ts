@@ -6,7 +6,8 @@ import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import type { Repair } from '../../core/journal/repair.ts';
 import { suggest } from '../../core/words.ts';
 import { rollBack, settleRepairs } from '../../features/repair/apply.ts';
-import { propose } from '../../features/repair/propose.ts';
+import { carryOnRepair, propose } from '../../features/repair/propose.ts';
+import { failRepair } from '../../features/repair/record.ts';
 import { findTarget } from '../../features/repair/target.ts';
 import { FolderBusy, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { retractedIds } from '../../host/store/memory.ts';
@@ -49,6 +50,22 @@ export async function repair(app: App, request: RepairRequest, by: Actor): Promi
     throw error instanceof StepError || error instanceof FolderBusy ? refusal('not_repairable', error.message) : error;
   });
   return repairView(app, (await findRepair(app.store.db, id)) as Repair);
+}
+
+/** Goes on with a repair whose agent was parked. It fails if its finding can no longer be repaired. */
+export function resumeRepair(app: App, workflow: string, id: string, signal: AbortSignal): Promise<void> {
+  return withStagingLock(app, workflow, 'repair', { signal }, async () => {
+    const parked = await findRepair(app.store.db, id);
+    if (parked?.status !== 'working') return;
+    const finding = await readFinding(app.store, parked.finding);
+    try {
+      await refuseUnlessOpen(app, finding);
+      await carryOnRepair(await findTarget(app, finding), parked, { signal });
+    } catch (error) {
+      if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
+      await failRepair(app, parked, error.message);
+    }
+  });
 }
 
 /** Undoes a finding's latest repair. */

@@ -42,7 +42,8 @@ export function isOutdated({ workflow }: Kept, { contract, promotedAt }: Standin
 async function hasAnsweredRepair({ project, store }: App, workflow: string): Promise<boolean> {
   for (const id of stagesOf(project, workflow, 'repair')) {
     const repair = await findRepair(store.db, id);
-    if (repair?.status === 'proposed' && (await findDecision(store.db, repair.decision ?? ''))?.answer) return true;
+    const decision = repair?.status === 'proposed' ? await findDecision(store.db, repair.decision ?? '') : undefined;
+    if (decision && decision.status !== 'open') return true;
   }
   return false;
 }

@@ -2,7 +2,8 @@ import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import type { RungAttempt, RungReport } from '../../core/journal/upgrade.ts';
-import { climb, owedRungs } from '../../features/upgrades/climb.ts';
+import { readSubject } from '../../features/upgrades/attempt.ts';
+import { climb, owedRungs, resumeClimb } from '../../features/upgrades/climb.ts';
 import type { ClimbEnd, Climber } from '../../features/upgrades/climber.ts';
 import { climbInCopy } from '../../features/upgrades/dry-run.ts';
 import { claimedContract } from '../../features/upgrades/workflow-file.ts';
@@ -27,6 +28,16 @@ export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'>
 /** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
 export function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
   return sendingNotices(app, request.signal, () => upgradeEach(app, request, by));
+}
+
+/** Goes on with an `upgrade` whose agent was parked. A trigger that began an attempt comes back for it itself. */
+export async function resumeUpgrade(app: App, workflow: string, attempt: string, signal: AbortSignal): Promise<void> {
+  const subject = await readSubject(app, attempt);
+  if (!subject?.attempt.isByCommand || !app.project.workflowFile(workflow)) return;
+  const open = await openLadder(app);
+  const withDrafts = open.ladder.rungs.some(({ hash, draft }) => draft && hash === subject.hash);
+  const climber = { ...climberFor(app, open, workflow, { signal }), withDrafts, trigger: null, report: () => {} };
+  await resumeClimb(climber, attempt);
 }
 
 async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {

@@ -1,3 +1,4 @@
+import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { type Ladder, released } from '../../core/definition/ladder.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { Standing } from '../../core/journal/upgrade.ts';
@@ -29,6 +30,8 @@ export async function upgrades(app: App, workflow?: string): Promise<StandingVie
   const ladder = await openLadder(app);
   const views: StandingView[] = [];
   for (const name of names) {
+    // Reading a large fleet's files must not hold up a server's timers.
+    await yieldTurn();
     const attempts = workflow === undefined ? [] : await listAttempts(app.store.db, name, LISTED_ATTEMPTS);
     views.push({ ...(await standingView(app, ladder, name)), attempts: attempts.map(attemptHeadline) });
   }

@@ -25,15 +25,16 @@ export interface RepairView extends DiffView, Pick<AttemptHeadline, 'files' | 'b
 
 export async function repairView(app: App, repair: Repair): Promise<RepairView> {
   const { id, finding, workflow, step, agent, status, reason, summary, trial, decision, backup } = repair;
-  const answer = status === 'proposed' ? (await findDecision(app.store.db, decision ?? ''))?.answer : undefined;
+  // What has become of its decision is recorded on the repair only when the folder is free.
+  const { answer, withdrawal } = (status === 'proposed' && (await findDecision(app.store.db, decision ?? ''))) || {};
   return {
     id,
     finding,
     workflow,
     step,
     agent,
-    status: answer?.option === 'approve' ? 'approved' : status,
-    reason,
+    status: withdrawal ? 'stale' : answer?.option === 'approve' ? 'approved' : status,
+    reason: withdrawal?.reason ?? reason,
     summary,
     trial,
     decision,

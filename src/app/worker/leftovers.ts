@@ -2,11 +2,12 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { FolderBusy, settleFolder, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { promotedWorkflows } from '../../host/store/promotions.ts';
 import { listRepairs } from '../../host/store/repairs.ts';
-import { findRun, listRuns } from '../../host/store/runs.ts';
+import { findRun } from '../../host/store/runs.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import type { App } from '../app.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
+import { isParked, stagedRuns } from './parked.ts';
 
 const EVERY_MS = 10_000;
 const CUT_OFF = 'It was cut off.';
@@ -14,8 +15,8 @@ const CUT_OFF = 'It was cut off.';
 const NO_WAIT = { signal: AbortSignal.abort() };
 
 /**
- * Ends what a killed upgrade or repair has left: a folder that is half new, and a run with its processes. The upgrade
- * is still owed, and the next trigger starts it afresh.
+ * Ends what a killed or interrupted upgrade or repair has left: a folder that is half new, and a run with its
+ * processes. The upgrade is still owed, and the next trigger starts it afresh.
  */
 export function clearLeftovers(app: App, shift: Shift): Duty {
   const { store, owners } = app;
@@ -23,9 +24,9 @@ export function clearLeftovers(app: App, shift: Shift): Duty {
     const errors: unknown[] = [];
     const note = (error: unknown): unknown => error instanceof FolderBusy || errors.push(error);
     for (const workflow of await promotedWorkflows(store.db)) await settleFolder(app, workflow, NO_WAIT).catch(note);
-    for (const run of await listRuns(store.db, { status: ['running'] })) {
+    for (const run of await stagedRuns(app, ['running', 'queued'])) {
       const { workflow, purpose, owner } = run;
-      if ((purpose === 'upgrade' || purpose === 'repair') && !(await owners.isAlive(owner)))
+      if (!isParked(run) && !(await owners.isAlive(owner)))
         await withStagingLock(app, workflow, purpose, NO_WAIT, () => end(app, run, shift)).catch(note);
     }
     if (errors.length > 0) throw errors[0];
@@ -33,22 +34,24 @@ export function clearLeftovers(app: App, shift: Shift): Duty {
   });
 }
 
-async function end(app: App, { id, workflow, purpose }: RunSummary, { log }: Shift): Promise<void> {
-  if ((await findRun(app.store.db, id))?.status !== 'running') return;
+async function end(app: App, { id, workflow, purpose, status, epoch }: RunSummary, { log }: Shift): Promise<void> {
+  const now = await findRun(app.store.db, id);
+  if (now?.status !== status || now.epoch !== epoch) return;
   await stopSideRun(app, id, CUT_OFF);
   if (purpose === 'repair') await failRepairs(app, workflow);
-  else if ((await findStanding(app.store.db, workflow)).attempt === id) await dropCutOff(app, workflow, id);
+  else if ((await findStanding(app.store.db, workflow)).attempt === id) {
+    const { dropAttempt } = await import('../../features/upgrades/attempt.ts');
+    await dropAttempt({ runtime: app, workflow, trigger: null }, id);
+  }
   log('warn', 'run.cut_off', `${workflow}: its ${purpose} in ${id} was cut off, and is ended.`, { workflow, run: id });
 }
 
+/** The run that was cut off may be a repair's trial, so this goes by the repairs. With the lock held, none is at work. */
 async function failRepairs(app: App, workflow: string): Promise<void> {
-  const { moveRepair } = await import('../../features/repair/record.ts');
-  for (const repair of await listRepairs(app.store.db, workflow))
-    if (repair.status === 'working') await moveRepair(app, repair, 'failed', { reason: CUT_OFF });
-}
-
-async function dropCutOff(app: App, workflow: string, id: string): Promise<void> {
-  const { climberFor, openLadder } = await import('../upgrades/climber.ts');
-  const { dropAttempt } = await import('../../features/upgrades/apply-rung.ts');
-  await dropAttempt({ ...climberFor(app, await openLadder(app), workflow, {}), trigger: null, report: () => {} }, id);
+  const { failRepair } = await import('../../features/repair/record.ts');
+  for (const repair of await listRepairs(app.store.db, workflow)) {
+    if (repair.status !== 'working') continue;
+    const run = await findRun(app.store.db, repair.id);
+    if (!run || !isParked(run)) await failRepair(app, repair, CUT_OFF);
+  }
 }

@@ -8,6 +8,7 @@ import { followFiles } from './files.ts';
 import { beat } from './heartbeat.ts';
 import { clearLeftovers } from './leftovers.ts';
 import { sendNotices } from './notices.ts';
+import { resumeParked } from './parked.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
 import { callReviewers, keepReviewing } from './reviews.ts';
@@ -80,6 +81,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     keepReviewing(app, shift),
     callReviewers(app, shift),
     clearLeftovers(app, shift),
+    resumeParked(app, shift),
     beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });

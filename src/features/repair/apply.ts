@@ -85,7 +85,7 @@ export async function rollBack(runtime: Runtime, repair: Repair, by: Actor, sign
     throw refusal(
       'not_rolled_back',
       `${id} was not rolled back. ${problem}`,
-      `The old code was kept in workflows/${workflow}/${backup}.`,
+      backup ? `The old code was kept in workflows/${workflow}/${backup}.` : undefined,
     );
   }
 }

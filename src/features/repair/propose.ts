@@ -10,12 +10,12 @@ import { changesBetween } from '../../host/staging/tree.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
-import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
+import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
 import { questionFor } from './question.ts';
-import { moveRepair } from './record.ts';
+import { failRepair, moveRepair } from './record.ts';
 import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
 import type { Target } from './target.ts';
 import { tryCandidate } from './trial.ts';
@@ -31,8 +31,14 @@ export interface RepairOptions extends Pick<DriveOptions, 'signal' | 'onEvent'> 
  * The caller holds the workflow's lock for repairs. Gives the repair's id.
  */
 export async function propose(target: Target, options: RepairOptions): Promise<string> {
-  const { runtime } = target;
   const repair = (await takeUp(target, options)) ?? (await start(target, options));
+  await carryOnRepair(target, repair, options);
+  return repair.id;
+}
+
+/** Drives a repair until it is proposed, fails or parks. The caller holds the workflow's lock for repairs. */
+export async function carryOnRepair(target: Target, repair: Repair, options: DriveOptions): Promise<void> {
+  const { runtime } = target;
   const facts: Partial<RepairFacts> = { reason: null };
   try {
     const result = await driveSideRun(runtime, repair.id, options);
@@ -41,10 +47,8 @@ export async function propose(target: Target, options: RepairOptions): Promise<s
       await moveRepair(runtime, repair, 'working', { reason: await whyParked(runtime, repair) });
     else throw new StepError('It was interrupted.');
   } catch (error) {
-    await stopSideRun(runtime, repair.id, 'The repair has ended.');
-    await moveRepair(runtime, repair, 'failed', { ...facts, reason: faultOf(error) });
+    await failRepair(runtime, repair, faultOf(error), facts);
   }
-  return repair.id;
 }
 
 /**
@@ -52,25 +56,21 @@ export async function propose(target: Target, options: RepairOptions): Promise<s
  * asks for again, and ends those that cannot go on.
  */
 async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptions): Promise<Repair | undefined> {
-  const repairs = await listRepairs(runtime.store.db, finding.workflow);
+  const { project, store } = runtime;
+  const repairs = await listRepairs(store.db, finding.workflow);
   const unended = repairs.filter(({ status }) => status === 'working' || status === 'proposed');
-  await sweepStages(
-    runtime.project,
-    finding.workflow,
-    'repair',
-    unended.map(({ id }) => id),
-  );
+  const inUse = unended.map(({ id }) => id);
+  await sweepStages(project, finding.workflow, 'repair', inUse);
   let found: Repair | undefined;
   for (const repair of unended.filter(({ status }) => status === 'working')) {
-    const history = await historyOf(runtime.store, repair.id);
-    const isCutOff = wasCutOff(history) || history.conclusion?.status === 'cancelled';
-    if (!isCutOff && repair.finding !== finding.id) continue;
-    const isSameRequest = repair.agent === agent && [null, subjectOf<TurnSubject>(history.created).note].includes(note);
-    if (!isCutOff && isSameRequest) found = repair;
-    else {
-      const reason = isCutOff ? 'It was cut off.' : 'Another repair was asked for in its place.';
-      await stopSideRun(runtime, repair.id, reason);
-      await moveRepair(runtime, repair, 'failed', { reason });
+    const history = await historyOf(store, repair.id);
+    const isPruned = history.definitions.length === 0;
+    if (isPruned || wasCutOff(history) || history.conclusion?.status === 'cancelled') {
+      await failRepair(runtime, repair, 'It was cut off.');
+    } else if (repair.finding === finding.id) {
+      const isSameNote = note === null || note === subjectOf<TurnSubject>(history.created).note;
+      if (repair.agent === agent && isSameNote) found = repair;
+      else await failRepair(runtime, repair, 'Another repair was asked for in its place.');
     }
   }
   return found;
@@ -79,7 +79,7 @@ async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptio
 async function whyParked(runtime: Runtime, { id }: Repair): Promise<string> {
   const until = await wakeOf(runtime, id);
   const wait = until === undefined ? 'cannot take the turn yet' : `is at a usage limit until ${isoTime(until)}`;
-  return `Its agent ${wait}. Ask again then, and it goes on in the same copy.`;
+  return `Its agent ${wait}. A worker then goes on in the same copy. Without one, ask again.`;
 }
 
 function scopeOf({ code }: Target): CopyScope {
@@ -110,7 +110,7 @@ async function start(target: Target, { agent, note, by }: RepairOptions): Promis
 async function examine(
   target: Target,
   repair: Repair,
-  { signal, onEvent }: RepairOptions,
+  { signal, onEvent }: DriveOptions,
   facts: Partial<RepairFacts>,
 ): Promise<void> {
   const { runtime, folder } = target;

@@ -3,6 +3,7 @@ import type { Event, Recorded } from '../../core/journal/events.ts';
 import type { Repair, RepairFacts, RepairStatus } from '../../core/journal/repair.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { findRepair } from '../../host/store/repairs.ts';
+import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { stageOf } from './subject.ts';
 
@@ -35,4 +36,15 @@ export async function moveRepair(
   });
   if (status !== 'working' && status !== 'proposed')
     await stageOf(runtime.project, repair.workflow, repair.id).remove();
+}
+
+/** Ends a repair that has not been proposed, and its agent's turn. */
+export async function failRepair(
+  runtime: Runtime,
+  repair: Repair,
+  reason: string,
+  facts: Partial<RepairFacts> = {},
+): Promise<void> {
+  await stopSideRun(runtime, repair.id, reason);
+  await moveRepair(runtime, repair, 'failed', { ...facts, reason });
 }

@@ -60,16 +60,7 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
   if (!sample) throw unfit(`no run that is still kept reached "${address}", so there is nothing to try a change on.`);
   const folder = workflowFolder(project, workflow);
   const code = Object.keys(await codeFiles(step, folder)).filter((file) => !isAbsolute(file));
-  return {
-    runtime,
-    finding,
-    folder,
-    manifest: basename(path),
-    step,
-    code,
-    sample,
-    masks: workflowSecrets(loaded.workflow),
-  };
+  return { runtime, finding, folder, manifest: basename(path), step, code, sample };
 }
 
 /** The attempt that the finding cites or, if that has been pruned, the latest. */

@@ -13,7 +13,7 @@ import { faultOf } from '../../host/staging/stage.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
-import { canGoOn, readAttempt, runSteps, startAttempt } from './attempt.ts';
+import { canGoOn, dropAttempt, runSteps, startAttempt } from './attempt.ts';
 import { endAtBlock, findBlock, recordBlock, unblocking, withStanding } from './block.ts';
 import { type AskedBlock, identifyRung, isWorthTrying } from './block-rules.ts';
 import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './climber.ts';
@@ -42,13 +42,13 @@ export async function applyRung(
   const stage = stageOf(runtime.project, workflow, { stage: attempt.id });
   try {
     const untouched = { stage, to: rung.to, contract, scope: WHOLE_FOLDER, changes: [], work: stage.work };
-    if (found) return await apply(climber, found, untouched);
+    if (found) return await promoteAndStamp(climber, found, untouched);
     if (!left) await startAttempt(climber, rung, attempt.id, { contract, earlier: earlierAnswer(asked) });
     const until = await runSteps(climber, attempt.id);
     if (until !== undefined) return { kind: 'waiting', until };
     const verdict = await judge(climber, attempt);
     attempt = verdict.attempt;
-    if (verdict.passed) return await apply(climber, attempt, verdict.passed);
+    if (verdict.passed) return await promoteAndStamp(climber, attempt, verdict.passed);
   } catch (error) {
     if (error instanceof Interrupted || climber.signal?.aborted) throw new Interrupted();
     if (error instanceof FolderBusy) {
@@ -82,17 +82,7 @@ export function resultOfError(error: unknown): Pick<RungAttempt, 'result' | 'rea
   return { result: 'deferred', reason: `${error.message} was edited while the rung was staged. The edit stands.` };
 }
 
-/** Gives up an attempt that an earlier climb left unjudged. */
-export async function dropAttempt(climber: Climber, id: string): Promise<void> {
-  const reason = 'It was cut off, or its copy was out of date.';
-  await stopSideRun(climber.runtime, id, reason);
-  const { subject = { from: '', to: '' } } = (await readAttempt(climber, id)) ?? {};
-  const attempt = { ...blankAttempt(climber, subject, id), result: 'deferred', reason } as const;
-  await withStanding(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
-  await stageOf(climber.runtime.project, climber.workflow, { stage: id }).remove();
-}
-
-async function apply(climber: Climber, attempt: RungAttempt, passed: Passed): Promise<undefined> {
+async function promoteAndStamp(climber: Climber, attempt: RungAttempt, passed: Passed): Promise<undefined> {
   const { runtime, workflow, folder, manifest } = climber;
   await withPromotionLock(runtime, workflow, climber, async () => {
     await promote(runtime, {

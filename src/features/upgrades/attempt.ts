@@ -7,9 +7,10 @@ import { diskFull } from '../../host/disk.ts';
 import { statOf } from '../../host/files.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
-import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
-import { stamp } from '../../runtime/runtime.ts';
-import { type Climber, Interrupted } from './climber.ts';
+import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
+import { type Runtime, stamp } from '../../runtime/runtime.ts';
+import { withStanding } from './block.ts';
+import { blankAttempt, type Climber, Interrupted } from './climber.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
 import { scopeFor } from './workflow-file.ts';
 
@@ -20,7 +21,7 @@ type Start = Pick<AttemptSubject['attempt'], 'contract' | 'earlier'>;
 
 /** Stages a copy, and records a run of the rung's steps in it. */
 export async function startAttempt(climber: Climber, rung: Rung, id: string, start: Start): Promise<void> {
-  const { runtime, workflow, folder, manifest, isDryRun } = climber;
+  const { runtime, workflow, folder, manifest, trigger, isDryRun } = climber;
   const subject = newSubject(climber, rung, id);
   const scope = scopeFor(climber, rung);
   const original = await stageOf(runtime.project, workflow, subject).fill(folder, scope);
@@ -32,7 +33,7 @@ export async function startAttempt(climber: Climber, rung: Rung, id: string, sta
     id,
     workflow,
     purpose: 'upgrade',
-    subject: asJson({ ...subject, attempt: { ...start, scope, original, manifest } }),
+    subject: asJson({ ...subject, attempt: { ...start, scope, original, manifest, isByCommand: trigger === null } }),
     file: rung.file,
     ...rung.steps,
     alongside,
@@ -50,22 +51,36 @@ export async function runSteps({ runtime, signal, onEvent }: Climber, id: string
   }
 }
 
-export async function readAttempt(
-  { runtime }: Climber,
-  id: string,
-): Promise<{ history: RunHistory; subject: AttemptSubject } | undefined> {
-  const events = await runtime.store.events(runStream(id));
-  const history = new RunHistory(events);
-  return events.length > 0 ? { history, subject: subjectOf<AttemptSubject>(history.created) } : undefined;
-}
-
 /** Whether an attempt that an earlier climb left can go on. */
 export async function canGoOn(climber: Climber, id: string, rung: Rung, contract: string): Promise<boolean> {
-  const found = await readAttempt(climber, id);
-  if (found?.subject.hash !== rung.hash || found.subject.attempt.contract !== contract) return false;
-  const { work } = stageOf(climber.runtime.project, climber.workflow, found.subject);
+  const { runtime, workflow } = climber;
+  const events = await runtime.store.events(runStream(id));
+  if (events.length === 0) return false;
+  const history = new RunHistory(events);
+  const subject = subjectOf<AttemptSubject>(history.created);
   // A process that had begun to end it may have died before it recorded that.
-  const events = await climber.runtime.store.events(runStream(id));
   const isGivenUp = events.some(({ type, actor }) => type === 'run.cancel_requested' && actor.kind === 'engine');
-  return !isGivenUp && !wasCutOff(found.history) && statOf(work) !== undefined;
+  if (isGivenUp || wasCutOff(history) || subject.hash !== rung.hash || subject.attempt.contract !== contract)
+    return false;
+  return statOf(stageOf(runtime.project, workflow, subject).work) !== undefined;
+}
+
+/** What a recorded attempt is about. */
+export async function readSubject({ store }: Runtime, id: string): Promise<AttemptSubject | undefined> {
+  const [created] = await store.events(runStream(id));
+  return created?.type === 'run.created' ? subjectOf<AttemptSubject>(created) : undefined;
+}
+
+/** Gives up an attempt that an earlier climb left unjudged. */
+export async function dropAttempt(
+  climber: Pick<Climber, 'runtime' | 'workflow' | 'trigger'>,
+  id: string,
+): Promise<void> {
+  const { runtime, workflow } = climber;
+  const reason = 'It was cut off, or its copy was out of date.';
+  await stopSideRun(runtime, id, reason);
+  const rung = (await readSubject(runtime, id)) ?? { from: '', to: '' };
+  const attempt = { ...blankAttempt(climber, rung, id), result: 'deferred', reason } as const;
+  await withStanding(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
+  await stageOf(runtime.project, workflow, { stage: id }).remove();
 }

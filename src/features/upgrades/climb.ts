@@ -6,7 +6,8 @@ import { markOf } from '../../host/project/ladder.ts';
 import { FolderBusy, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { sweepStages } from '../../host/staging/stage.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
-import { applyRung, dropAttempt } from './apply-rung.ts';
+import { applyRung } from './apply-rung.ts';
+import { canGoOn, dropAttempt } from './attempt.ts';
 import { unblocking, withStanding } from './block.ts';
 import { examineClaim } from './claim.ts';
 import { type ClimbEnd, type Climber, Interrupted } from './climber.ts';
@@ -17,13 +18,15 @@ import { claimedContract } from './workflow-file.ts';
  * and `upgrade` both come here.
  */
 export function climb(climber: Climber): Promise<ClimbEnd> {
-  return withUpgradeLock(climber, async () => {
-    for (;;) {
-      if (climber.signal?.aborted) throw new Interrupted();
-      const ending = await advance(climber);
-      if (ending) return ending;
-    }
-  });
+  return withUpgradeLock(climber, () => climbToEnd(climber));
+}
+
+/** Goes on with a climb that parked at an attempt, unless another has ended that attempt meanwhile. */
+export function resumeClimb(climber: Climber, attempt: string): Promise<ClimbEnd> {
+  const { runtime, workflow } = climber;
+  return withUpgradeLock(climber, async () =>
+    (await findStanding(runtime.store.db, workflow)).attempt === attempt ? climbToEnd(climber) : { kind: 'clear' },
+  );
 }
 
 /** Gives a climb its turn at a workflow, and first clears away the copies that crashes have left. */
@@ -49,7 +52,15 @@ export function owedRungs(
   return withDrafts ? path : released(path);
 }
 
-async function advance(climber: Climber): Promise<ClimbEnd | undefined> {
+async function climbToEnd(climber: Climber): Promise<ClimbEnd> {
+  for (;;) {
+    if (climber.signal?.aborted) throw new Interrupted();
+    const ending = await takeNextRung(climber);
+    if (ending) return ending;
+  }
+}
+
+async function takeNextRung(climber: Climber): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, folder, manifest } = climber;
   // The mark is taken first: an edit that comes between the two is then seen by the next trigger.
   const mark = markOf(join(folder, manifest));
@@ -59,13 +70,16 @@ async function advance(climber: Climber): Promise<ClimbEnd | undefined> {
 
   const standing = await findStanding(runtime.store.db, workflow);
   const [rung] = owedRungs(climber, standing.contract);
-  if (!rung || contract === null) return settle(climber, standing);
+  if (!rung || contract === null) return endWithNothingOwed(climber, standing);
   return applyRung(climber, standing, rung, contract);
 }
 
-async function settle(climber: Climber, { attempt }: Standing): Promise<ClimbEnd> {
+async function endWithNothingOwed(climber: Climber, { attempt, contract: believed }: Standing): Promise<ClimbEnd> {
   const { workflow, ladderMark: ladder } = climber;
-  if (attempt) await dropAttempt(climber, attempt);
+  // An attempt at a draft may be parked. A trigger stops below that rung, and leaves it be.
+  const [draft] = owedRungs({ ...climber, withDrafts: true }, believed);
+  const isAtDraft = attempt && draft && (await canGoOn(climber, attempt, draft, claimedContract(climber) ?? ''));
+  if (attempt && !isAtDraft) await dropAttempt(climber, attempt);
   await withStanding(climber, async (standing, append, tx) => {
     const { contract, manifest } = standing;
     await append(...(await unblocking(tx, workflow, standing)));

@@ -41,7 +41,7 @@ export function reportOf({ workflow, from, to, result, reason, id }: RungAttempt
 
 /** An attempt of which nothing is known yet, but what it is to become. */
 export function blankAttempt(
-  { workflow, trigger }: Climber,
+  { workflow, trigger }: Pick<Climber, 'workflow' | 'trigger'>,
   { from, to }: Pick<RungAttempt, 'from' | 'to'>,
   id: string,
 ): RungAttempt {

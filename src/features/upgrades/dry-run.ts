@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import type { Rung } from '../../core/definition/rung.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { RungAttempt } from '../../core/journal/upgrade.ts';
 import { newId } from '../../host/ids.ts';
 import { markOf } from '../../host/project/ladder.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
 import { newBackup, prepareSwap } from '../../host/staging/prepare-swap.ts';
+import { faultOf } from '../../host/staging/stage.ts';
 import { swap } from '../../host/staging/swap.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
@@ -37,7 +39,7 @@ export function climbInCopy(real: Climber): Promise<ClimbEnd> {
     const rungs = owedRungs(real, verdict.kind === 'true' ? contract : verdict.rung.from);
     const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });
     try {
-      const climber = rungs.length > 0 ? { ...real, folder: (await copyFolder(folder, whole.work)).dir } : real;
+      const climber = rungs.length > 0 ? { ...real, folder: await copyWhole(real, whole.work) } : real;
       for (const rung of rungs) {
         const attempt = (await findAlreadyDone(climber, rung, contract)) ?? (await tryOut(climber, rung));
         real.report(reportOf(attempt), attempt);
@@ -48,6 +50,15 @@ export function climbInCopy(real: Climber): Promise<ClimbEnd> {
       await whole.remove();
     }
   });
+}
+
+async function copyWhole({ workflow, folder }: Climber, to: string): Promise<string> {
+  try {
+    return (await copyFolder(folder, to)).dir;
+  } catch (error) {
+    const problem = `A dry run copies all of "${workflow}", whatever its rungs list under "only", and could not.`;
+    throw new CountersignError('definition', `${problem} ${faultOf(error)}`, { code: 'not_copied' });
+  }
 }
 
 async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {

@@ -24,6 +24,8 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
     manifest: string;
     /** What the workflow's file claimed when it was copied. */
     contract: string;
+    /** `upgrade` began it, so no run will come back for it if it parks. */
+    isByCommand?: boolean;
     /** Why the last attempt stopped, and what a person said to that. */
     earlier?: { reason: string; note: string };
   };

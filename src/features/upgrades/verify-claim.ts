@@ -94,12 +94,14 @@ function conclude(results: RungCheck[], firstFailed: number): ClaimVerdict {
   return { kind, verified, rung: failed.rung, reason: failed.attempt.reason ?? '' };
 }
 
-/** Whether the engine applied this contract's rung itself, and none of the files that it changed is back as it was. */
+/**
+ * Whether the engine applied this contract's rung itself, and none of the files that it changed can be back as it was.
+ * The workflow's own file has just been written, so if the rung changed that, it can.
+ */
 async function isStillInPlace({ runtime, workflow, folder, manifest }: Climber, contract: string): Promise<boolean> {
   const applied = (await listAttempts(runtime.store.db, workflow)).find(({ result }) => result === 'applied');
-  const files = isSameVersion(applied?.to ?? null, contract)
-    ? applied?.files.filter(({ path }) => path !== manifest)
-    : [];
-  for (const { path, was } of files ?? []) if ((await currentHash(join(folder, path))) === was) return false;
-  return Boolean(files?.length);
+  if (!applied || !isSameVersion(applied.to, contract)) return false;
+  for (const { path, was } of applied.files)
+    if (path === manifest || (await currentHash(join(folder, path))) === was) return false;
+  return applied.files.length > 0;
 }

@@ -68,11 +68,14 @@ export function withPromotionLock<T>(
   wait: Wait,
   work: () => Promise<T>,
 ): Promise<T> {
+  const began = host.clock.now();
+  // A clock that is set back must not lengthen the wait.
+  const isTooLong = (): boolean => Math.abs(host.clock.now() - began) > PATIENCE_MS;
   const attempt = async (): Promise<Try<T>> => {
     const heldBy = await runAtWork(host, workflow);
     return heldBy ? { heldBy } : { done: await work() };
   };
-  return keepTrying(wait, () => tryWithPromotionLock(host, workflow, attempt), PATIENCE_MS);
+  return keepTrying(wait, () => tryWithPromotionLock(host, workflow, attempt), isTooLong);
 }
 
 /** Gives up a claimed run's share for as long as it only waits for upgrades, which would otherwise wait for it. */
@@ -93,13 +96,12 @@ export async function withoutRunLock<T>(
 async function keepTrying<T>(
   { signal, onWait }: Wait,
   attempt: () => Promise<Try<T>>,
-  patience = Infinity,
+  isTooLong = (): boolean => false,
 ): Promise<T> {
-  const began = performance.now();
   for (let tries = 0; ; tries++) {
     const outcome = await attempt();
     if ('done' in outcome) return outcome.done;
-    if (signal?.aborted || performance.now() - began > patience) throw new FolderBusy(outcome.heldBy);
+    if (signal?.aborted || isTooLong()) throw new FolderBusy(outcome.heldBy);
     if (tries === 1) onWait?.(outcome.heldBy);
     await delay(POLL_MS * (0.5 + Math.random()), undefined, { signal }).catch(() => {});
   }

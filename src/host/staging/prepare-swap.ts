@@ -65,13 +65,28 @@ export async function prepareSwap(
     if (lstatOf(above)?.isDirectory()) accessSync(above, constants.W_OK);
     if (before && !onlyStamp) {
       if (backups && !backups.isDirectory())
-        throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder.`);
+        throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder. Move it aside.`);
       if (!(await put(folder, path, `${backup}/${path}`, before))) throw new EditConflict(path);
     }
     if (after && after.kind !== 'folder' && !(await put(source(path), path, incomingPath(index), after)))
-      throw new StepError(`The new ${path} is not the one that was checked.`);
+      throw new StepError(`The copy of ${path} that was to go in is missing, or has been changed.`);
   }
   for (const path of [...written, '.']) sync(join(folder, path));
+}
+
+/**
+ * Whether what `prepareSwap` left is still enough to end the swap with. After a crash, someone may have cleaned the
+ * folder or checked it out afresh, and the swap would then remove files that nothing keeps.
+ */
+export async function isStillPrepared(folder: string, { changes, backup }: PromotionPlan): Promise<boolean> {
+  for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {
+    const isPending = isSameEntry(await entryAt(folder, path), before);
+    const incoming = await entryAt(folder, incomingPath(index));
+    if (after && after.kind !== 'folder' && (incoming || isPending) && !isSameEntry(incoming, after)) return false;
+    if (isPending && before && !onlyStamp && !isSameEntry(await entryAt(folder, `${backup}/${path}`), before))
+      return false;
+  }
+  return true;
 }
 
 /** Undoes `prepareSwap`, however far it got. */

@@ -1,16 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CopyScope } from '../../core/copy-scope.ts';
+import { type CopyScope, INCOMING_FOLDER } from '../../core/copy-scope.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { Change, PromotionEvent, PromotionPlan } from '../../core/journal/promotion.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { isDiskFull, spendReserve } from '../disk.ts';
-import { statOf } from '../files.ts';
+import { removeTree, statOf } from '../files.ts';
 import type { Project } from '../project/project.ts';
 import { findPromotion } from '../store/promotions.ts';
 import type { StagingHost } from './host.ts';
-import { newBackup, prepareSwap, refuseEdits, undoPreparation } from './prepare-swap.ts';
+import { isStillPrepared, newBackup, prepareSwap, refuseEdits, undoPreparation } from './prepare-swap.ts';
 import { swap } from './swap.ts';
 
 export interface Proposal {
@@ -61,7 +61,12 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
   if (!open) return;
   if (!statOf(join(host.project.workflowsDir, workflow)))
     return record(host, { type: 'promotion.abandoned', workflow });
-  return (open.isKept ? complete : abandon)(host, workflowFolder(host.project, workflow), open);
+  const folder = workflowFolder(host.project, workflow);
+  if (!open.isKept) return abandon(host, folder, open);
+  if (await isStillPrepared(folder, open)) return complete(host, folder, open);
+  // The swap may have begun, so what is left of the backup stays.
+  await removeTree(join(folder, INCOMING_FOLDER));
+  await record(host, { type: 'promotion.abandoned', workflow });
 }
 
 async function abandon(host: StagingHost, folder: string, plan: PromotionPlan): Promise<void> {

@@ -93,7 +93,7 @@ export function renderClimb(climb: ClimbView, session: Session): string {
     upgraded: `${style.mark('succeeded')} ${name} ${dry_run ? 'would be' : 'is now'} on ${contract}.`,
     off_ladder: `${style.mark('skipped')} ${name} is not on the ladder.`,
     blocked: `${style.mark('blocked')} ${name} ${dry_run ? 'would stop' : 'stays'} ${contract ? `at ${oneLine(contract)}` : 'as it is'}.`,
-    waiting: `${style.mark('waiting')} ${name} waits for an agent. Its next run or upgrade goes on from there.`,
+    waiting: `${style.mark('waiting')} ${name} waits for an agent. A worker, or its next run or upgrade, goes on from there.`,
     interrupted: `${style.mark('interrupted')} ${name} was interrupted, and is whole on ${contract}.`,
     error: `${style.mark('error')} ${name}: ${oneLine(error ?? '')}`,
   };
