@@ -40,13 +40,13 @@ test('slots that meet a block count one strike an hour, and send one notice', as
   ).toEqual([]);
 });
 
-/** Makes the default agent a scripted model that is at a usage limit for two hours, and then runs a command. */
-async function limitAgent(p: TestProject, shell: string) {
+/** Makes an agent a scripted model that is at a usage limit for two hours, and then runs a command. */
+async function limitAgent(p: TestProject, shell: string, name = 'default') {
   let isLimited = true;
   const model = await scriptedModel(() =>
     isLimited ? [{ status: 429, message: 'Usage limit reached.', retryAfter: 7200 }] : [{ shell }, 'Done.'],
   );
-  p.write({ 'countersign.yaml': { agents: { default: { model: 'scripted', base_url: model.url } } } });
+  p.write({ 'countersign.yaml': { agents: { [name]: { model: 'scripted', base_url: model.url } } } });
   return () => {
     isLimited = false;
     return p.advanceClock(3 * HOUR);
@@ -105,7 +105,7 @@ test('a worker ends a repair whose command was killed, and carries on one that p
   await days(1, feed);
   await days(1, (day) => feed(day, renamed));
   const [parked, killed] = (await findings()).filter(({ rule }) => rule === 'schema-drift');
-  const reset = await limitAgent(p, 'echo "# Mended" >> total.awk');
+  const reset = await limitAgent(p, 'echo "# Mended" >> total.awk', 'limited');
   const limited = p.read('countersign.yaml');
   await p.cli('repair', parked.id);
   const repairing = scriptAgent(p, 'sleep 600').start('repair', killed.id);
