@@ -117,7 +117,7 @@ export function writeAll(fd: number, data: Uint8Array): void {
 }
 
 /** Puts a file, or a folder's list of names, on the disk. */
-export function sync(path: string): void {
+export function sync(path: string | Buffer): void {
   const fd = openSync(path, 'r');
   try {
     fsyncSync(fd);

@@ -1,9 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
 import { CLI, project } from '../support/project.ts';
-
-const canMount = spawnSync('unshare', ['-Urm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
+import { canMount } from '../support/sandbox.ts';
 
 /** Runs on a disk of 8 MB until it is full, looks around, makes room and resumes. */
 const SESSION = `
@@ -24,7 +22,7 @@ const CASES = {
 };
 
 test.for(Object.keys(CASES))('a disk filled by %s stops the run, which resumes with room', async (name, context) => {
-  needs(context, canMount, 'unshare, with user namespaces');
+  needs(context, canMount(), 'unshare, with user namespaces');
   const mark = (id) => ({ id, run: `echo ${id} >> "$STATE_DIR/marks"; echo done` });
   const p = project({ 'workflows/main/workflow.yaml': { steps: [mark('before'), ...CASES[name], mark('after')] } });
   Object.assign(p.env, { NODE: process.execPath, CLI });

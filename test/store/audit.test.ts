@@ -70,6 +70,7 @@ sqliteTest('audit finds each kind of tampering with the store', async () => {
     ],
     [`update runs set status = 'succeeded' where id = '${run.id}'`, '"runs" do not match'],
     [`update decisions set record = replace(record, '"reject"', '"approve"')`, '"decisions" do not match'],
+    [`insert into standings (workflow, record) values ('main', '{')`, 'workflow/main: a row .* is not JSON'],
     [`update decisions set status = 'decided' where status = 'open'`, '"decisions" do not match'],
     [
       `insert into decisions select 'd-forged', stream, workflow, run, status, openedAt, record from decisions limit 1`,

@@ -5,6 +5,11 @@ import { isRunning } from './wait.ts';
 export const HAS_SANDBOX =
   spawnSync('bwrap', ['--unshare-pid', '--dev-bind', '/', '/', '--proc', '/proc', 'true']).status === 0;
 
+/** Whether a test can have a small disk of its own, under `unshare -Urm`. */
+export function canMount() {
+  return spawnSync('unshare', ['-Urm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
+}
+
 /** The processes that were started with `exec -a NAME`. The ids that a sandboxed step sees are not the host's. */
 export function processesNamed(name: string) {
   const isNamed = (pid: number) => {

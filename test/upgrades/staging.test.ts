@@ -1,11 +1,11 @@
-import { spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { statSync, symlinkSync, truncateSync } from 'node:fs';
+import { rmSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { LIMITS } from '../../src/core/limits.ts';
 import { HOLD, letGo, untilMarked } from '../runs/steps.ts';
 import { needs } from '../support/needs.ts';
 import { CLI } from '../support/project.ts';
+import { canMount } from '../support/sandbox.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
@@ -43,7 +43,7 @@ test('what a rung removes or changes is kept byte for byte, links are not follow
   expect([statSync(p.path('workflows/main/data.csv')).ino, p.exists('workflows/main/builder')]).toEqual([ino, false]);
 });
 
-test("a rung's diff shows text in any encoding, and what Python compiles on the way is no change", async () => {
+test("a rung's diff shows text in any encoding, leaves out what Python compiles, and is audited", async () => {
   const utf16 = (text: string) => Buffer.from(`\ufeff${text}\n`, 'utf16le');
   const p = onContract('1', {
     ...doing('cp "$UPGRADE_DIR"/new/* .; mkdir __pycache__; touch __pycache__/lib.pyc'),
@@ -53,10 +53,12 @@ test("a rung's diff shows text in any encoding, and what Python compiles on the 
     'upgrades/new/wide.txt': utf16('a\nafter'),
   });
 
-  const [{ diff, files }] = (await p.json('upgrade', 'main')).upgrades;
+  const [{ diff, diff_path, files }] = (await p.json('upgrade', 'main')).upgrades;
 
   expect(diff).toMatch(/-é\n\+è\n.*-before\n\+after\n/s);
   expect(files.map(({ path }) => path)).toEqual(['done-2', 'old.txt', 'wide.txt']);
+  rmSync(diff_path);
+  expect((await p.write({ [diff_path]: 'forged' }).json('audit')).damage).toMatchObject([{ place: diff_path }]);
 });
 
 test.for([
@@ -193,8 +195,7 @@ test("a secret that a workflow's file spells out is masked in a rung's diff, log
 });
 
 sqliteTest('a disk too full for the backup defers the rung, with no strike and nothing changed', async (context) => {
-  const canMount = spawnSync('unshare', ['-Urm', 'mount', '-t', 'tmpfs', 'none', '/mnt']).status === 0;
-  needs(context, canMount, 'unshare, with user namespaces');
+  needs(context, canMount(), 'unshare, with user namespaces');
   const p = onContract('1', {
     ...doing('rm archive'),
     'countersign.yaml': '{ sandbox: off, upgrades: { strikes: 1 } }',

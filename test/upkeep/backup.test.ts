@@ -1,4 +1,4 @@
-import { chmodSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { receiver, settings } from '../notices/support.ts';
@@ -22,11 +22,13 @@ test('a restored backup passes audit, has the state, and resumes a run that was 
   const folder = join(original.scratch, 'backup');
   const marks = '.countersign/state/main/marks';
   utimesSync(original.path(marks), 1e9, 1e9);
+  const latin1 = (p) => Buffer.from(p.path('.countersign/state/main/caf\xe9'), 'latin1');
+  mkdirSync(latin1(original), { mode: 0o700 });
 
   expect(await original.json('backup', folder)).toMatchObject({ path: folder, runs: 1 });
   expect(await copy.cli('restore', folder, '--json')).toMatchObject({ code: 0, json: { audit: { ok: true } } });
 
-  expect(statSync(copy.path(marks)).mtimeMs).toBe(1e12);
+  expect([statSync(copy.path(marks)).mtimeMs, statSync(latin1(copy)).mode & 0o777]).toEqual([1e12, 0o700]);
   expect(await answerOpen(copy, 'approve')).toMatchObject({ run: id, run_status: 'succeeded' });
   expect(copy.marks()).toEqual(['draft', 'send']);
   expect(original.marks()).toEqual(['draft']);
@@ -80,6 +82,8 @@ sqliteTest(
     const refusal = async () => (await copy.json('restore', path)).error.code;
 
     expect((await p.json('backup', path)).error.code).toBe('exists');
+    symlinkSync('.countersign', p.path('data'));
+    expect((await p.json('backup', 'data/backups/monday')).error.message).toContain('inside what it would copy');
     p.write({ [manifest]: { ...whole, format: 999 } });
     expect(await refusal()).toBe('store_too_new');
     p.write({ [manifest]: { ...whole, tables_sha256: 'other' } });
@@ -93,7 +97,7 @@ sqliteTest(
     rmSync(join(path, 'files/runs', id, 'steps'), { recursive: true });
     expect(await copy.cli('restore', path)).toMatchObject({
       code: 1,
-      stdout: expect.stringContaining('it is missing'),
+      stdout: expect.stringMatching(/it is missing.*it has lost \d of the \d files/s),
     });
   },
 );

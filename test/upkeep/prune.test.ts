@@ -2,9 +2,10 @@ import { cpSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
 import { needs } from '../support/needs.ts';
-import { project, workflow } from '../support/project.ts';
-import { HAS_SANDBOX } from '../support/sandbox.ts';
+import { CLI, project, workflow } from '../support/project.ts';
+import { canMount, HAS_SANDBOX } from '../support/sandbox.ts';
 import { serve } from '../support/serve.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
 import { results, rung, scriptAgent } from '../upgrades/support.ts';
 
@@ -105,4 +106,18 @@ test("the run that a child's blocked upgrade names is kept, though it is the par
 
   expect([first.status, (await p.json('inbox'))[0].run]).toEqual(['blocked', first.id]);
   expect(kept).toContain(first.id);
+});
+
+sqliteTest('prune works on a disk that is full, and after the evidence has been removed by hand', async (context) => {
+  needs(context, canMount(), 'unshare, with user namespaces');
+  const p = workflow({ steps: [{ run: 'true' }] }, { 'countersign.yaml': 'sandbox: off' });
+  const session = `mkdir .countersign && mount -t tmpfs -o size=4m none .countersign || exit
+    for _ in 1 2; do "$NODE" "$CLI" run main; done
+    rm -r .countersign/runs; cat /dev/zero > .countersign/filler
+    "$NODE" "$CLI" prune --older-than 0s --json > pruned.json`;
+  Object.assign(p.env, { NODE: process.execPath, CLI });
+
+  await p.spawn('unshare', ['-Urm', 'bash', '-c', session]).done;
+
+  expect(JSON.parse(p.read('pruned.json'))).toMatchObject({ pruned: [expect.any(String)] });
 });

@@ -1,3 +1,4 @@
+import { codeOf } from '../../core/errors.ts';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
@@ -44,12 +45,7 @@ async function check(app: App): Promise<Audit> {
     report.events += events.length;
     report.damage.push(...faults.map((problem) => ({ place: stream, problem })));
     for (const event of events) {
-      const below =
-        event.type === 'project.workflow_added'
-          ? workflowStream(event.workflow)
-          : event.type.startsWith('workflow.run_') && 'run' in event && event.run
-            ? runStream(event.run)
-            : undefined;
+      const below = streamNamedBy(event);
       if (below && !expected.has(below)) expected.set(below, []);
       if (below && event.type === 'workflow.run_pruned') pruned.add(below);
       if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
@@ -57,6 +53,11 @@ async function check(app: App): Promise<Audit> {
     await checkEvidence(app, events, pruned, report);
   }
   return { ...report, ok: report.damage.length === 0 };
+}
+
+function streamNamedBy(event: Recorded): string | undefined {
+  if (event.type === 'project.workflow_added') return workflowStream(event.workflow);
+  return event.type.startsWith('workflow.run_') && 'run' in event && event.run ? runStream(event.run) : undefined;
 }
 
 async function readStream(
@@ -74,14 +75,18 @@ async function readStream(
   const faults = seals
     .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
     .map(() => 'its chain is not the one that was sealed when the run ended');
-  faults.push(...(await projectionFaults(tx.db, { stream, events, before: 0 })));
+  try {
+    faults.push(...(await projectionFaults(tx.db, { stream, events, before: 0 })));
+  } catch (error) {
+    if (!(error instanceof SyntaxError)) throw error;
+    faults.push('a row that is projected from its events is not JSON');
+  }
   return { events, faults };
 }
 
 async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<string>, report: Audit): Promise<void> {
   const { definitions, visits } = new RunHistory(events);
-  const snapshots = events.flatMap((event) => (event.type === 'decision.opened' ? (event.question.content ?? []) : []));
-  const refs: EvidenceRef[] = [...definitions, ...snapshots.flatMap(({ snapshot }) => snapshot ?? [])];
+  const refs: EvidenceRef[] = [...definitions, ...events.flatMap(shownBy)];
   for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
     if (!result) continue;
     for (const [name, { hash }] of Object.entries(result.records)) refs.push({ path: `${dir}/${name}`, hash });
@@ -97,13 +102,29 @@ async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<
         report.damage.push({ place: `${output}/${path}`, problem: 'it was added after the attempt was sealed' });
     }
   }
-  for (const { path, hash } of refs) {
-    // A workflow's decision, such as on a repair, outlives the run that holds what it showed.
+  for (const { path, hash } of new Map(refs.map((ref) => [`${ref.hash} ${ref.path}`, ref])).values()) {
+    // A workflow's upgrades, repairs and decisions outlive the run that holds what they showed.
     if (pruned.has(runStream(path.split('/')[0] ?? ''))) continue;
     const place = evidence.path(path);
+    const problem = await faultOfFile(place, hash);
     report.files++;
-    if (!isRegularFile(place)) report.damage.push({ place, problem: 'it is missing, or is no longer a regular file' });
-    else if ((await fingerprint(place)).hash !== hash)
-      report.damage.push({ place, problem: 'it does not match its recorded hash' });
+    if (problem) report.damage.push({ place, problem });
+  }
+}
+
+/** The files that an event keeps for a person to read: what a decision shows, and the diff of an upgrade or a repair. */
+function shownBy(event: Recorded): EvidenceRef[] {
+  if (event.type === 'decision.opened') return (event.question.content ?? []).flatMap(({ snapshot }) => snapshot ?? []);
+  const diff = event.type === 'upgrade.finished' ? event.diff : event.type === 'repair.moved' && event.facts.diff;
+  return diff ? [diff] : [];
+}
+
+async function faultOfFile(path: string, hash: string): Promise<string | undefined> {
+  if (!isRegularFile(path)) return 'it is missing, or is no longer a regular file';
+  try {
+    return (await fingerprint(path)).hash === hash ? undefined : 'it does not match its recorded hash';
+  } catch (error) {
+    if (!codeOf(error)) throw error;
+    return `it cannot be read (${codeOf(error)})`;
   }
 }

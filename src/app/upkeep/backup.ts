@@ -1,5 +1,5 @@
-import { readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
 import { isoTime } from '../../core/clock.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { BackupFolder, type Manifest } from '../../host/backup-folder.ts';
@@ -21,11 +21,7 @@ export async function backup(app: App, path?: string): Promise<Manifest & { path
   const { project, store, clock } = app;
   const created_at = isoTime(clock.now());
   const folder = new BackupFolder(path ?? join(project.storeDir, 'backups', created_at.replaceAll(':', '')));
-  if (dataFolders(project).some((copied) => isInside(copied, folder.path))) {
-    throw new CountersignError('usage', `${folder.path} is inside what it would copy.`, {
-      hint: 'Name a folder outside .countersign/.',
-    });
-  }
+  refuseBadPlace(project, folder.path);
   folder.create();
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     let manifest: Manifest | undefined;
@@ -41,6 +37,22 @@ export async function backup(app: App, path?: string): Promise<Manifest & { path
     if (manifest) return { path: folder.path, ...manifest };
   }
   throw refusal('pruning', 'Runs were pruned each time that the backup was made.', 'Try again when that has ended.');
+}
+
+/** A backup inside `.countersign/` would copy itself without end, and every later one would copy it too. */
+function refuseBadPlace(project: Project, path: string): void {
+  if (!path)
+    throw new CountersignError('usage', "The backup's folder has an empty name.", { hint: 'Name one, or none.' });
+  const isIn = (folder: string): boolean => isInside(realPathOf(folder), realPathOf(path));
+  if (isIn(project.storeDir) || ![project.dataDir, ...dataFolders(project)].some(isIn)) return;
+  throw new CountersignError('usage', `${path} is inside what it would copy.`, {
+    hint: 'Name a folder outside .countersign/.',
+  });
+}
+
+/** With the links followed in as much of it as is there. */
+function realPathOf(path: string): string {
+  return statOf(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
 }
 
 /** Rows first: a file is on the disk before the event that names it, so all that they name is there to copy. */

@@ -1,9 +1,11 @@
-import { readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { isoTime } from '../../core/clock.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { hasNoRoom, spendReserve } from '../../host/disk.ts';
 import { removeTree, statOf } from '../../host/files.ts';
+import type { Project } from '../../host/project/project.ts';
 import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/prune.ts';
 import { findRun, listRuns } from '../../host/store/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
@@ -28,21 +30,29 @@ export interface PruneOptions {
   signal?: AbortSignal;
 }
 
+/** On a full disk the store can neither be opened nor written, so this comes first. */
+export function makeRoomToPrune({ storeDir }: Project): void {
+  if (statOf(storeDir) && hasNoRoom(storeDir)) spendReserve(storeDir);
+}
+
 /** Removes whole ended runs with their children and evidence. Each leaves a tombstone in its workflow's stream. */
 export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }: PruneOptions): Promise<Pruned> {
   const { store, evidence, clock } = app;
   const before = clock.now() - olderThanMs;
   const report: Pruned = { before: isoTime(before), dry_run: dryRun === true, pruned: [], kept: [] };
   const old = (await endedBefore(store.db, before)).sort((a, b) => a.workflow.localeCompare(b.workflow));
-  while (old.length > 0 && !signal?.aborted) {
-    const roots = old.splice(0, FAMILIES_PER_COMMIT);
+  // Each batch frees the room that a larger one needs for its commit.
+  for (let size = 1; old.length > 0 && !signal?.aborted; size = Math.min(size * 2, FAMILIES_PER_COMMIT)) {
+    const roots = old.splice(0, size);
     let going = await prunable(store, roots, before);
-    if (!dryRun) {
+    if (!dryRun && going.length > 0) {
+      mkdirSync(evidence.root, { recursive: true });
       for (const { id } of going) writeFileSync(evidence.path(id + MARK), '');
       const marked = going;
       going = await store.write((tx) => deleteRuns(app, tx, by, marked, before));
       // Not left to the marks: a second pruner takes away those of runs that it still finds in the store.
-      for (const { id } of going) await removeTree(evidence.path(id));
+      // What cannot be removed keeps its mark, and `removeMarked` says so.
+      for (const { id } of going) await removeTree(evidence.path(id)).catch(() => {});
     }
     const gone = new Set(going.map(({ id }) => id));
     report.pruned.push(...gone);
@@ -88,11 +98,18 @@ async function deleteRuns(
   return runs;
 }
 
+/** A folder that cannot be removed, as one that a container wrote as root, holds up no other. */
 async function removeMarked({ store, evidence }: App): Promise<void> {
+  const errors: unknown[] = [];
   for (const name of statOf(evidence.root) ? readdirSync(evidence.root) : []) {
     if (!name.endsWith(MARK)) continue;
     const run = name.slice(0, -MARK.length);
-    if (!(await findRun(store.db, run))) await removeTree(evidence.path(run));
-    rmSync(evidence.path(name), { force: true });
+    try {
+      if (!(await findRun(store.db, run))) await removeTree(evidence.path(run));
+      rmSync(evidence.path(name), { force: true });
+    } catch (error) {
+      errors.push(error);
+    }
   }
+  if (errors.length > 0) throw errors[0];
 }

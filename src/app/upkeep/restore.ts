@@ -2,10 +2,11 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { isoTime } from '../../core/clock.ts';
 import { refusal } from '../../core/errors.ts';
+import { count } from '../../core/words.ts';
 import { BackupFolder, type Manifest } from '../../host/backup-folder.ts';
 import { systemClock } from '../../host/clock.ts';
 import { copyTree } from '../../host/copy-tree.ts';
-import { statOf, sync } from '../../host/files.ts';
+import { removeTree, statOf, sync } from '../../host/files.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
@@ -42,12 +43,18 @@ export async function restore(project: Project, path: string, { force }: { force
 
   // All is copied beside the store first, so that a full disk or a bad backup changes nothing.
   const staged = join(project.storeDir, 'restoring');
-  rmSync(staged, { recursive: true, force: true });
-  mkdirSync(staged, { recursive: true, mode: 0o700 });
-  await copyTree(folder.files, join(staged, 'files'));
   const stagedFile = join(staged, basename(project.storeFile));
-  const backend = settings.store ? await connectPostgres(project, process.env, settings.store) : embedded(stagedFile);
-  await fill(backend, folder, manifest).finally(() => backend.close());
+  let files: number;
+  try {
+    await removeTree(staged);
+    mkdirSync(staged, { recursive: true, mode: 0o700 });
+    files = await copyTree(folder.files, join(staged, 'files'));
+    const backend = settings.store ? await connectPostgres(project, process.env, settings.store) : embedded(stagedFile);
+    await fill(backend, folder, manifest).finally(() => backend.close());
+  } catch (error) {
+    await removeTree(staged);
+    throw error;
+  }
 
   const replaced = setAside(project);
   for (const name of statOf(join(staged, 'files')) ? readdirSync(join(staged, 'files')) : [])
@@ -57,7 +64,13 @@ export async function restore(project: Project, path: string, { force }: { force
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 
   const app = await openApp(project, { create: true });
-  return { backup: manifest, replaced, audit: await audit(app).finally(() => app.close()) };
+  const report = await audit(app).finally(() => app.close());
+  // The journal has no hashes of state or workspaces, so only the count can tell that some are gone.
+  if (files < manifest.files) {
+    const problem = `it has lost ${manifest.files - files} of the ${count(manifest.files, 'file')} that it was made with`;
+    report.damage.push({ place: folder.files, problem });
+  }
+  return { backup: manifest, replaced, audit: { ...report, ok: report.damage.length === 0 } };
 }
 
 /** The rows go into tables of their own format, which are then migrated like any older store. */

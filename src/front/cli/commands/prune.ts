@@ -19,9 +19,10 @@ export const prune: Command<{ olderThan?: number; dryRun?: boolean }> = {
       )
       .option('--dry-run', 'list them, and remove nothing'),
   async run(session, _, { olderThan, dryRun }) {
+    const { makeRoomToPrune, prune: remove } = await import('../../../app/upkeep/prune.ts');
+    makeRoomToPrune(session.project);
     const app = await session.app();
     const olderThanMs = olderThan ?? app.settings().retentionMs ?? duration(DEFAULT_RETENTION);
-    const { prune: remove } = await import('../../../app/upkeep/prune.ts');
     const report = await remove(app, await session.caller(), { olderThanMs, dryRun });
     const text = (): string =>
       lines(
