@@ -64,6 +64,14 @@ test('an object is followed, though the only list in it is always empty', async 
   expect(await brief()).toEqual(['schema-drift stdout:price open']);
 });
 
+test('a lone number that goes to zero is found beside a list that is always empty', async () => {
+  const { days, brief } = await daily({ id: 'get', run: 'cat "$R"', env: { R: 'remote' } });
+
+  await days(13, (day) => ({ remote: JSON.stringify({ total: day < 10 ? 100 + day : 0, notes: [] }) }));
+
+  expect(await brief()).toEqual(['field-drift stdout:total open']);
+});
+
 test('new columns, and columns in a new order, are no finding', async () => {
   const { days, brief } = await daily(SUM, TOTAL);
   await days(2, feed);

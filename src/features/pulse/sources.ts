@@ -48,7 +48,7 @@ export function knownSource(source: Source, before: KnownSource | undefined, hav
 /** `{"total": 7, "notes": []}` has no records. Unless it used to have some, it still has its data. */
 export function isEmptied({ profile }: Source, before: KnownSource | undefined): boolean {
   const { isEmpty, lists, fields } = profile;
-  const hasOtherData = lists && fields.some(({ types, zeros }) => types.text || (types.number ?? 0) > zeros);
+  const hasOtherData = lists && fields.some(({ types }) => types.text || types.number);
   return isEmpty && (!hasOtherData || before?.filledRuns === USUAL_AFTER_RUNS);
 }
 
