@@ -133,10 +133,12 @@ test('whatever a step wrote stays text on the page', async () => {
 
 test('text that cannot be seen is spelt out for whoever signs it, on a phone and on a terminal', async () => {
   const hidden = 'Pay\u200b 10\u{e0030}';
-  const p = reviewing({ 'workflows/main/to.txt': hidden });
+  const p = reviewing({ 'workflows/main/to.txt': hidden, 'workflows/main/drafts/letter.md': 'Pay &#x202e;01&rlm;' });
   const { server, decision } = await atGate(p);
 
-  expect((await server.get(await linkTo(p, decision), PHONE)).text).toContain('Pay⟨U+200B⟩ 10⟨U+E0030⟩');
+  const { text } = await server.get(await linkTo(p, decision), PHONE);
+  expect(text).toContain('Pay⟨U+200B⟩ 10⟨U+E0030⟩');
+  expect(text).toContain('<p>Pay ⟨U+202E⟩01&amp;rlm;</p>');
   expect((await p.cli('show', decision)).stdout).toContain('Pay\\u200b 10\\udb40\\udc30');
   expect((await p.json('show', decision)).content[1].files[0].text).toBe(hidden);
 });

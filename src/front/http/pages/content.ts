@@ -83,7 +83,8 @@ function markdown(text: string): string | undefined {
     },
   });
   try {
-    return marked.parse(text, { async: false });
+    // A character reference may hide text too. The parser decodes those with a number, and leaves the named to the browser.
+    return reveal(marked.parse(text, { async: false })).replace(/&(?!(amp|lt|gt|quot|#39|nbsp);)/g, '&amp;');
   } catch {
     return undefined;
   }
