@@ -48,7 +48,7 @@ export async function requestCancelIn(
   await lockFamily(tx, run);
   const summary = await findRun(tx.db, run);
   if (!summary || isEnded(summary.status) || (await onlyIf?.(tx)) === false) return false;
-  const open = await listDecisions(tx.db, { runs: [run], status: 'open' });
+  const open = await listDecisions(tx.db, { run, status: 'open' });
   const events: Event[] = [
     { type: 'run.cancel_requested', status, reason },
     ...open

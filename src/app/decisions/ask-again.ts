@@ -30,7 +30,7 @@ export async function askAgain(app: App, id: string): Promise<string | null> {
 export async function successorOf(app: App, id: string): Promise<string | null> {
   const { status, run, path, openedAt } = await readDecision(app.store, id);
   if (status !== 'withdrawn' || run === null || path === null) return null;
-  const later = (await listDecisions(app.store.db, { runs: [run] })).filter(
+  const later = (await listDecisions(app.store.db, { run })).filter(
     (other) => other.id !== id && other.path === path && other.openedAt >= openedAt,
   );
   return (later.find((other) => other.status === 'open') ?? later.at(-1))?.id ?? null;

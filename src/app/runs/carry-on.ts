@@ -1,8 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/journal/decision.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
-import { dueFor } from '../../host/store/due.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import { firstWake } from '../../host/store/due.ts';
 import { tick } from '../../runtime/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { drive, WATCH_MS } from '../../runtime/engine/drive.ts';
@@ -65,9 +64,8 @@ async function stay(
   putOff: Set<string>,
 ): Promise<boolean> {
   if (stayFor === 'nothing' || signal?.aborted) return false;
-  const runs = (await listRuns(app.store.db, { root })).map(({ id }) => id);
-  const open = (await listDecisions(app.store.db, { runs, status: 'open' })).filter(({ path }) => path !== null);
-  const hasTimer = open.some(({ timer }) => timer) || (await dueFor(app.store.db, 'wake', runs)).length > 0;
+  const open = (await listDecisions(app.store.db, { root, status: 'open' })).filter(({ path }) => path !== null);
+  const hasTimer = open.some(({ timer }) => timer) || (await firstWake(app.store.db, root)) !== undefined;
   const isAsking = ask !== undefined && open.length > 0;
   if (!isAsking && stayFor === 'timers' && !hasTimer) return false;
 

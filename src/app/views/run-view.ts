@@ -136,7 +136,8 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
   const runs = new Set([summary.id]);
   for (const parent of runs) for (const run of family) if (run.parent === parent) runs.add(run.id);
-  const decisions = await listDecisions(store.db, { runs: [...runs] });
+  const asked = await listDecisions(store.db, hasChildren ? { root: summary.root } : { run: summary.id });
+  const decisions = asked.filter(({ run }) => run !== null && runs.has(run));
   // One decision stands for every trigger that its upgrade stops.
   for (const { decision } of preflight?.upgrades ?? [])
     if (decision && !decisions.some(({ id }) => id === decision))

@@ -6,6 +6,7 @@ import { explainHostError } from '../../host/store/sqlite.ts';
 export const POLL_MS = 500;
 const AFTER_ERROR_MS = 2000;
 
+/** What all the duties of one worker share. The signal stops them. */
 export interface Shift {
   signal: AbortSignal;
   log: Log;

@@ -4,6 +4,7 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import type { Log } from '../../core/log.ts';
 import { count } from '../../core/words.ts';
 import { activeRuns, findRun } from '../../host/store/runs.ts';
+import { hasSlots } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
 import { consultReviewers } from '../pulse/consult-reviewers.ts';
 import { advance, type CarryOptions, type DriveResult } from '../runs/carry-on.ts';
@@ -77,7 +78,7 @@ export class Runner {
     const { db } = this.#app.store;
     try {
       const run = await findRun(db, id);
-      const [next] = run ? await activeRuns(db, run.workflow) : [];
+      const [next] = run && (await hasSlots(db, run.workflow)) ? await activeRuns(db, run.workflow) : [];
       if (next?.status === 'queued' && next.overlap !== null) await this.offer(next.id);
     } catch {}
   }

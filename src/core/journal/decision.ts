@@ -22,7 +22,7 @@ export interface Choice {
 /** Every question, whoever raises it, has this shape. */
 export interface Question {
   id: string;
-  /** An agent's question, which holds its run or does not; a gate; a second start of a `once` step; or a step whose code has changed. */
+  /** An agent's question is a `yield` if it holds its run, and otherwise a `request`. `code` is about a changed script. */
   kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code' | 'upgrade' | 'repair';
   workflow: string;
   /** The run and the visit that wait for the answer. */

@@ -16,7 +16,7 @@ export interface ReviewEvent {
   failure?: string;
 }
 
-interface Scope {
+interface Coverage {
   /** The latest run that the review covers. */
   through: string;
   /** The open findings that it, or an earlier one, was given. */
@@ -25,17 +25,17 @@ interface Scope {
 
 /** In a workflow's stream: a module's agent reviewer. A review is `waived` if nothing has run since the last. */
 export type ReviewerEvent = { module: Module } & (
-  | ({ type: 'review.started'; run: string } & Scope)
+  | ({ type: 'review.started'; run: string } & Coverage)
   | { type: 'review.finished'; run: string; error: string | null; usage?: Usage | undefined }
   | { type: 'review.waived' }
 );
 
 /** Where one module's reviewer stands with one workflow. */
-export interface Reviewer extends Pick<Scope, 'considered'> {
+export interface Reviewer extends Pick<Coverage, 'considered'> {
   through?: string | undefined;
   reviewedAt?: number;
   lastRun?: string;
-  running?: ({ run: string } & Scope) | undefined;
+  running?: ({ run: string } & Coverage) | undefined;
   failure?: { at: number; times: number; error: string } | undefined;
   /** Of all its reviews. */
   usage?: Usage | undefined;

@@ -7,7 +7,7 @@ import { abandon, type Command, type Frame, fail, finish, record, stop } from '.
 import { nextInAttached } from './next-attached.ts';
 import { driftQuestion, yieldQuestion } from './questions.ts';
 import type { Visit } from './state.ts';
-import { variablesFrom } from './task-variables.ts';
+import { variablesIn } from './task-variables.ts';
 
 /** `answered` is a decision whose answer ends the step, if there is one. */
 export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decision | undefined): Command[] {
@@ -27,7 +27,8 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   // Output that was stopped for drift is never used: after `retry` the step runs, and is inspected, again.
   const drift = last?.result?.drift;
   const isUsable = !drift || frame.state.decisions.get(drift.id)?.answer?.option === 'continue';
-  if (last?.result?.status === 'succeeded' && isUsable) return finish(visit, 'succeeded', variablesFrom(frame, visit));
+  if (last?.result?.status === 'succeeded' && isUsable)
+    return finish(visit, 'succeeded', variablesIn(frame.evidence, visit.step, last));
   if (failures >= retry.attempts || (failures > 0 && last?.result?.final)) {
     return fail(visit, `${last?.result?.error}${failures > 1 ? ` (after ${count(failures, 'attempt')})` : ''}`);
   }

@@ -39,20 +39,23 @@ export async function findDecision(db: Database, id: string): Promise<Decision |
 export interface DecisionFilter {
   status?: Decision['status'] | undefined;
   workflow?: string | undefined;
-  runs?: string[];
+  run?: string;
+  /** Those of every run in its family, which may be too many to name in a query. */
+  root?: string;
   stream?: string;
 }
 
 /** Oldest first. */
 export async function listDecisions(
   db: Database,
-  { status, workflow, stream, runs }: DecisionFilter,
+  { status, workflow, stream, run, root }: DecisionFilter,
 ): Promise<Decision[]> {
   let query = db.selectFrom('decisions').select('record').orderBy('openedAt');
   if (status) query = query.where('status', '=', status);
   if (workflow) query = query.where('workflow', '=', workflow);
   if (stream) query = query.where('stream', '=', stream);
-  if (runs) query = query.where('run', 'in', runs);
+  if (run) query = query.where('run', '=', run);
+  if (root) query = query.where('run', 'in', db.selectFrom('runs').select('id').where('root', '=', root));
   const decisions: Decision[] = (await query.execute()).map(({ record }) => JSON.parse(record));
   return status === 'open' ? decisions.sort(inOrderOfAsking) : decisions;
 }

@@ -24,14 +24,11 @@ export async function nextTimerAfter(db: Database, time: number): Promise<number
   return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;
 }
 
-export function dueFor(db: Database, kind: Due['kind'], subjects: string[]): Promise<Due[]> {
-  return db
-    .selectFrom('due')
-    .selectAll()
-    .where('kind', '=', kind)
-    .where('subject', 'in', subjects)
-    .orderBy('at')
-    .execute();
+/** When the first parked run of a family is to be woken, if any is. */
+export async function firstWake(db: Database, root: string): Promise<number | undefined> {
+  const family = db.selectFrom('runs').select('id').where('root', '=', root);
+  const query = timers(db).where('kind', '=', 'wake').where('subject', 'in', family);
+  return (await query.limit(1).executeTakeFirst())?.at;
 }
 
 function timers(db: Database) {

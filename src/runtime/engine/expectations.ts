@@ -7,6 +7,7 @@ import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { isObject, type Json, tryParseJson, typeName } from '../../core/json.ts';
 import { orElse } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { variablesIn } from '../../core/next/task-variables.ts';
 import { list } from '../../core/words.ts';
 import type { ActiveRun } from './active-run.ts';
 
@@ -52,16 +53,11 @@ export async function checkExpectations(
       return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
     });
   }
-  if (
-    Object.keys(step.sets).length > 0 &&
-    !isObject(
-      orElse(
-        () => evidence.json(attempt),
-        () => undefined,
-      ),
-    )
-  )
-    check('sets', () => '"sets" needs the text of the step to be a JSON object');
+  const unsettable = orElse(
+    () => void variablesIn(evidence, step, attempt),
+    (cause) => cause,
+  );
+  if (unsettable) check('sets', () => unsettable);
   for (const [name, { value }] of Object.entries(step.metrics)) {
     const fault = orElse(
       () => {

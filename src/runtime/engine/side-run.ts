@@ -5,7 +5,7 @@ import type { RunHistory } from '../../core/journal/run-history.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { type Definition, DefinitionLoader } from '../../host/project/definitions.ts';
 import { compileSnapshot, type Kept, saveSnapshot } from '../../host/project/snapshot.ts';
-import { dueFor } from '../../host/store/due.ts';
+import { firstWake } from '../../host/store/due.ts';
 import { requestCancel } from '../requests.ts';
 import type { Runtime } from '../runtime.ts';
 import type { DriveOptions, DriveResult } from './active-run.ts';
@@ -43,8 +43,8 @@ export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: 
 }
 
 /** When a parked run can go on. Undefined if it waits for someone, and not for a time. */
-export async function wakeOf({ store }: Runtime, id: string): Promise<number | undefined> {
-  return (await dueFor(store.db, 'wake', [id]))[0]?.at;
+export function wakeOf({ store }: Runtime, id: string): Promise<number | undefined> {
+  return firstWake(store.db, id);
 }
 
 /** A step that was cut off cannot go on in its copy: run again on what it had half done, it might do some work twice. */
