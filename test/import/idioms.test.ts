@@ -91,6 +91,27 @@ test('an agent judges a flag that no step raises, and a loop that has no conditi
   expect(ran(run).filter((id) => /^(pass|item)$/.test(id))).toEqual(['pass', 'pass', 'item']);
 });
 
+test("an output lands in the variable whose name the step gives, so a loop ends without its gate's help", async () => {
+  const declared =
+    '### flag\n\nBag name of the boolean that is true while there is more.\n\n### tone\n\nHow to say it.';
+  const bound = use('dig', { name: 'dig', inputs: { flag: 'has_more', tone: 'dry' } });
+  const ask = gate('enough', [sets('yes', { has_more: false })], { when: 'has_more && tone == dry' });
+  const loop = { kind: 'loop', id: 'deeper', loopType: 'while', condition: is('has_more', true), steps: [bound, ask] };
+  const variables = [{ name: 'has_more', type: 'boolean', defaultValue: true }];
+  const source = {
+    ...single([{ id: 'a', steps: [loop] }], { variables }),
+    'w/techniques/dig.md': `## Inputs\n\n${declared}\n\n## Outputs\n\n${declared}\n`,
+  };
+
+  const { p, run } = await started(source, { flag: false, tone: 'dry' });
+
+  expect(run.status, run.error).toBe('succeeded');
+  expect(definition(p, 'w').steps[0].steps[0].steps[0]).toMatchObject({
+    with: { flag: 'has_more', tone: 'dry' },
+    sets: { has_more: 'flag', tone: 'tone' },
+  });
+});
+
 test('a library is found by its path, and missing guidance or an optional step is only reported', async () => {
   const steps = [use('scan', 'support::tools::scan', { required: false })];
   const p = withSource({

@@ -1,6 +1,8 @@
 import type { Notes } from '../notes.ts';
 import type { Entry } from './entry.ts';
 
+export const NAME = /^[A-Za-z_]\w{0,99}$/;
+
 /** Short enough to take a suffix and still be an id. */
 const MAX_ID_LENGTH = 80;
 
@@ -22,7 +24,7 @@ export function variableFor(id: string, suffix: string): string {
 }
 
 export function readName(name: string, entry: Entry): string {
-  if (/^[A-Za-z_]\w{0,99}$/.test(name)) return name;
+  if (NAME.test(name)) return name;
   throw entry.invalid(`"${name}" is not the name of a variable. Use up to 100 letters, digits and "_".`);
 }
 

@@ -42,6 +42,8 @@ export interface Technique {
   contracts: string[];
   inputs: string[];
   outputs: { name: string; isOptional: boolean }[];
+  /** The inputs that take the name of a variable, for the output of the same name to land in. */
+  references: string[];
   /** Every `{name}` in its text. */
   mentions: string[];
   /** Those that its text says to set, though they are not among its outputs. */

@@ -5,7 +5,7 @@ import { readAction } from './actions.ts';
 import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { GATE_KEYS, readGate } from './gates.ts';
-import { readId, readName, variableFor } from './ids.ts';
+import { NAME, readId, readName, variableFor } from './ids.ts';
 import { readLoop } from './loops.ts';
 import { actionStep, allOf, isTrue, type Step, type StepBase } from './model.ts';
 import { readRoutine } from './routines.ts';
@@ -108,6 +108,11 @@ function readTechniqueStep(binding: Entry, named: Entry, base: StepBase, scope: 
     );
     return { ...base, kind: 'absent', name };
   }
-  const renames = new Map(pairs('outputs').map(([output, variable]) => [output, readName(variable.text(), variable)]));
-  return { ...base, kind: 'technique', technique: readTechnique(name, named, scope), inputs, renames };
+  const technique = readTechnique(name, named, scope);
+  const targets = [
+    ...pairs('inputs').filter(([input, { value }]) => technique.references.includes(input) && NAME.test(String(value))),
+    ...pairs('outputs'),
+  ];
+  const renames = new Map(targets.map(([output, variable]) => [output, readName(variable.text(), variable)]));
+  return { ...base, kind: 'technique', technique, inputs, renames };
 }

@@ -5,6 +5,7 @@ import { mentionsIn, type Technique } from './model.ts';
 import { missing, placesFor, type Scope } from './scope.ts';
 
 const CONTRACT = 'TECHNIQUE.md';
+const TAKES_A_NAME = /^\W*(optional\W*)?(the )?((bag|variable) name|name of [^.]{0,40}\b(variable|flag|collection))\b/i;
 const ASSIGNMENT = /\b(?:set|sets|record|emit|capture|increment)\b[^.\n{]{0,40}\{\w+\}/gi;
 
 /** A bare name is first looked for in the group that is named after the activity. */
@@ -39,29 +40,38 @@ export function readTechnique(name: string, from: Entry, scope: Scope): Techniqu
   if (!text.trim()) throw from.invalid(`The technique ${file} is empty.`);
   const shared = contracts.map((contract) => folder.text(contract, from.at));
   const mentions = mentionsIn(text);
-  const ownInputs = declarations(text, 'input').map((input) => input.name);
+  const inputs = [...shared, text].flatMap((markdown) => declarations(markdown, 'input'));
   const own = declarations(text, 'output');
   const inherited = shared
     .flatMap((contract) => declarations(contract, 'output'))
     .filter((output) => mentions.includes(output.name) && !own.some((other) => other.name === output.name))
     .map((output) => ({ ...output, isOptional: true }));
+  const outputs = [...own, ...inherited];
   return {
     file,
     contracts,
-    inputs: [...shared.flatMap((contract) => declarations(contract, 'input')).map((input) => input.name), ...ownInputs],
-    outputs: [...own, ...inherited],
+    inputs: inputs.map((input) => input.name),
+    outputs,
+    references: inputs
+      .filter((input) => TAKES_A_NAME.test(input.about) && outputs.some((output) => output.name === input.name))
+      .map((input) => input.name),
     mentions,
     assigns: mentionsIn((text.match(ASSIGNMENT) ?? []).join(' ')),
   };
 }
 
 /** The `### name` entries under `## Inputs` or `## Outputs`. */
-function declarations(markdown: string, section: 'input' | 'output'): Technique['outputs'] {
-  const heading = new RegExp(`^${section}(s|\\(s\\))?\\s*\\n`, 'i');
+function declarations(
+  markdown: string,
+  section: 'input' | 'output',
+): { name: string; about: string; isOptional: boolean }[] {
+  const title = new RegExp(`^${section}(s|\\(s\\))?\\s*\\n`, 'i');
   const sections = markdown.replace(/^```[\s\S]*?^```/gm, '').split(/^##\s+/m);
-  const entries = sections.filter((text) => heading.test(text)).flatMap((text) => text.split(/^###\s+/m).slice(1));
+  const entries = sections.filter((text) => title.test(text)).flatMap((text) => text.split(/^###\s+/m).slice(1));
   return entries.flatMap((entry) => {
-    const name = /^`?([A-Za-z_]\w*)`?\s*$/.exec(entry.split('\n', 1).join())?.[1];
-    return name ? [{ name, isOptional: /\(optional/i.test(entry.split('####', 1).join()) }] : [];
+    const [heading = '', ...lines] = entry.split('####', 1).join().split('\n');
+    const name = /^`?([A-Za-z_]\w*)`?\s*$/.exec(heading)?.[1];
+    const about = lines.join(' ').trim();
+    return name ? [{ name, about, isOptional: /\(optional/i.test(about) }] : [];
   });
 }

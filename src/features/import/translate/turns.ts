@@ -22,7 +22,10 @@ export function techniqueTurn(step: TechniqueStep, derived: Derivation[], contex
   const { technique, inputs, at } = step;
   const values = valueList([...technique.inputs, ...technique.mentions], context);
   const given = [
-    ...inputs.map(([name, value]) => [name, binding(value, context)]),
+    ...inputs.map(([name, value]) => [
+      name,
+      technique.references.includes(name) && value === step.renames.get(name) ? value : binding(value, context),
+    ]),
     ...(step.description ? [['guidance', binding(step.description, context)]] : []),
   ];
   return {
