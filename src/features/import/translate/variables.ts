@@ -76,12 +76,12 @@ export class Variables {
         mayBeAbsent,
       });
     }
-    for (const { path, at } of this.#tests) {
-      const name = rootOf(path);
-      if (this.#written.has(name) || [...replies, ...passed].includes(name) || this.declared.get(name)?.isRequired)
-        continue;
+    const given = new Set([...this.#written, ...replies, ...passed]);
+    for (const name of this.#steering) {
+      const first = this.#tests.find(({ path }) => rootOf(path) === name);
+      if (!first || given.has(name) || this.declared.get(name)?.isRequired) continue;
       const result = this.inputs.has(name) ? 'It is now an input.' : 'It is unequal to everything.';
-      notes.add('unset-variable', at, `A condition reads "${name}", which no step sets. ${result}`);
+      notes.add('unset-variable', first.at, `A condition reads "${name}", which no step sets. ${result}`);
     }
   }
 
