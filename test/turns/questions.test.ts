@@ -59,6 +59,16 @@ test('options are taken in the shapes that an agent may guess, and a yield witho
   ]);
 });
 
+test('a turn that leaves a link among its outputs fails, naming it, although it has yielded', async () => {
+  const p = withAgent(`ln -s notes.md latest; call yield_checkpoint '{"message": "Go on?"}'`, {
+    steps: [turn('work')],
+  });
+
+  const run = await p.json('run', 'main');
+
+  expect(run).toMatchObject({ status: 'failed', error: expect.stringContaining('latest'), decisions: [] });
+});
+
 test('a yield that was cancelled is asked afresh when the run is retried', async () => {
   const p = withAgent(YIELDS, { steps: [turn('work')] });
   const { id } = await p.json('run', 'main');

@@ -63,6 +63,7 @@ async function judge(
   };
   const result = (await job.judge?.(ran)) ?? ran;
   if (ending.cause === 'abort' && stopping) return { ...result, status: stopping, error: `The run was ${stopping}.` };
+  if (fault && result.status === 'yielded') return { ...result, status: 'failed', error: fault, question: undefined };
   if (result.status !== 'succeeded') return result;
 
   const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
