@@ -7,6 +7,7 @@ import { asPlanned, type Preflighted, type RungReport } from '../../core/journal
 import { settleRepairs } from '../../features/repair/apply.ts';
 import { climb } from '../../features/upgrades/climb.ts';
 import { type ClimbEnd, reportOf } from '../../features/upgrades/climber.ts';
+import { describeStop } from '../../features/upgrades/question.ts';
 import { newId } from '../../host/ids.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import { isInProject, ladderMark } from '../../host/project/ladder.ts';
@@ -138,13 +139,11 @@ async function replan(app: App, { events, snapshot, problems = [] }: Progress): 
 }
 
 /** The same words for each trigger that meets one block. The reason itself is in `upgrades`, and in the decision. */
-function whyBlocked({ workflow, from, to, result, reason }: RungReport): string {
+function whyBlocked(report: RungReport): string {
+  const { workflow, from, to, result, reason } = report;
   if (result === 'no_path') return `No upgrade leads "${workflow}" from ${from} to ${to}.`;
   if (to === null) return `The contract of "${workflow}" was removed.`;
-  const upgrade = `The upgrade of "${workflow}" from ${from} to ${to}`;
-  return result === 'deferred'
-    ? `${upgrade} has to wait. ${reason}`
-    : `${upgrade} ${result === 'declined' ? 'was declined' : 'failed'}.`;
+  return result === 'deferred' ? `${describeStop(report)} ${reason}` : describeStop(report);
 }
 
 function explain({ message, problems }: CountersignError): string {

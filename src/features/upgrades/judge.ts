@@ -5,11 +5,12 @@ import { runStream } from '../../core/journal/streams.ts';
 import type { RungAttempt } from '../../core/journal/upgrade.ts';
 import { truncate } from '../../core/words.ts';
 import { loadLadder } from '../../host/project/ladder.ts';
-import { faultOf, type Stage, whyUnfit } from '../../host/staging/stage.ts';
+import { faultOf, whyUnfit } from '../../host/staging/faults.ts';
+import type { Stage } from '../../host/staging/stage.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import type { Climber } from './climber.ts';
-import { endsInQuestion, refusalIn } from './refusal.ts';
+import { endsInQuestion, whyDeclined } from './declining.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 import { refuseBreakage, restoreContract } from './workflow-file.ts';
@@ -44,7 +45,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
   const stop = (result: RungAttempt['result'], reason: string): Verdict => ({
     attempt: { ...attempt, result, reason: truncate(masker.text(reason), REASON_CHARACTERS) },
   });
-  const refusal = refusalIn(events.filter((event) => event.type === 'tool.called'));
+  const declined = whyDeclined(events.filter((event) => event.type === 'tool.called'));
   const notDone = (fault: string): Verdict => {
     const reply = lastReply(runtime, history);
     if (endsInQuestion(reply)) return stop('declined', `The agent asks: ${reply}`);
@@ -60,7 +61,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     attempt.diff = await keepDiff(runtime, blank.id, { changes, before: original.dir, after: work.dir }, masker);
 
     const { status, error } = history.conclusion ?? {};
-    if (refusal) return stop('declined', refusal);
+    if (declined) return stop('declined', declined);
     if (status === 'cancelled' || (status === 'failed' && endedSignedOut(history))) return stop('deferred', `${error}`);
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
@@ -75,7 +76,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     return { attempt, passed: { stage, to: subject.to, contract, scope, changes, work: work.dir } };
   } catch (error) {
     const fault = faultOf(error);
-    return refusal ? stop('declined', refusal) : stop('failed', fault);
+    return declined ? stop('declined', declined) : stop('failed', fault);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { Choice, Question } from '../../core/journal/decision.ts';
-import type { Obstacle } from '../../core/journal/upgrade.ts';
+import type { Obstacle, RungReport } from '../../core/journal/upgrade.ts';
 import type { Option } from './block-rules.ts';
 
 type Wording = Record<Obstacle['kind'], string>;
@@ -8,7 +8,7 @@ type Wording = Record<Obstacle['kind'], string>;
 export function questionFor(workflow: string, obstacle: Obstacle): Pick<Question, 'message' | 'options'> {
   const { kind, from, to, result, reason, isWaivable } = obstacle;
   const headline: Wording = {
-    rung: `The upgrade of "${workflow}" from ${from} to ${to} ${result === 'declined' ? 'was declined' : 'failed'}.`,
+    rung: describeStop({ workflow, from, to, result }),
     no_path: `"${workflow}" cannot be upgraded.`,
     doubt: `"${workflow}" claims a contract that the engine did not stamp, and the rung from ${from} to ${to} does not verify.`,
     removed: `"${workflow}" has left the ladder.`,
@@ -34,4 +34,14 @@ export function questionFor(workflow: string, obstacle: Obstacle): Pick<Question
     message: `${headline[kind]}\n\n${reason}`,
     options: choices.flatMap(([id, label, effect]): Choice[] => (effect ? [{ id, label, effect }] : [])),
   };
+}
+
+export function describeStop({
+  workflow,
+  from,
+  to,
+  result,
+}: Pick<RungReport, 'workflow' | 'from' | 'to' | 'result'>): string {
+  const verb = result === 'declined' ? 'was declined' : result === 'deferred' ? 'has to wait' : 'failed';
+  return `The upgrade of "${workflow}" from ${from} to ${to} ${verb}.`;
 }

@@ -9,7 +9,7 @@ import { acceptedCalls } from '../../runtime/turns/tool-reports.ts';
 import { prose } from '../../runtime/turns/tools/fields.ts';
 import { options } from '../../runtime/turns/tools/question-fields.ts';
 import { Interrupted } from './climber.ts';
-import { ASK_PERSON, DECLINE } from './refusal.ts';
+import { ASK_PERSON, DECLINE } from './declining.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 import { restoreContract } from './workflow-file.ts';

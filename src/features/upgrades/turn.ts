@@ -2,11 +2,11 @@ import { fenced, fill } from '../../core/fill.ts';
 import type { PromptPart, TurnKind } from '../../runtime/turns/kind.ts';
 import { lastFailure } from '../../runtime/turns/parts/attempts.ts';
 import { expectedChecks, outputFolder, stepPrompt } from '../../runtime/turns/parts/task.ts';
+import { whyDeclined } from './declining.ts';
 import checksText from './prompts/checks.md?raw';
 import earlierText from './prompts/earlier.md?raw';
 import settingText from './prompts/setting.md?raw';
 import unattendedText from './prompts/unattended.md?raw';
-import { refusalIn } from './refusal.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { askPerson, askStamp, decline } from './tools.ts';
 import { nameOf } from './verify.ts';
@@ -41,7 +41,7 @@ export const UPGRADE_TURN: TurnKind = {
   contextBytes: 0,
   tools: [askStamp, decline, askPerson],
   judge(result, { calls }) {
-    const error = refusalIn(calls);
+    const error = whyDeclined(calls);
     return error ? { ...result, status: 'failed', error, final: true } : result;
   },
 };

@@ -5,7 +5,7 @@ import { compareVersions, isSameVersion } from '../../core/version.ts';
 import { currentHash } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
-import { faultOf } from '../../host/staging/stage.ts';
+import { faultOf } from '../../host/staging/faults.ts';
 import { listAttempts } from '../../host/store/upgrades.ts';
 import { blankAttempt, type Climber } from './climber.ts';
 import { newSubject, stageOf } from './subject.ts';

@@ -13,7 +13,7 @@ import { isObject } from '../../core/json.ts';
 import { statOf, walk } from '../files.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
-import { readForAgent, readYaml } from './source.ts';
+import { readForAgent, readSource, readYaml } from './source.ts';
 import { type FileHashes, hashFiles } from './step-files.ts';
 
 /** What editors and file managers leave beside a file that someone has only opened or looked at. */
@@ -100,7 +100,9 @@ function unreadRungs(project: Project, ladder: Ladder): Problem[] {
     namesIn(project).length > 0 ? [...walk(project.upgradesDir, isNeverCopied)].map(({ path }) => path) : [];
   return paths.flatMap((path): Problem[] => {
     if (!/\.(ya?ml|json)\b/i.test(path) || LITTER.test(path)) return [];
-    const { file } = readYaml(project, join(project.upgradesDir, path));
+    const source = readSource(project, join(project.upgradesDir, path));
+    if (!('text' in source) || !source.text.includes('verify')) return [];
+    const file = new YamlFile(source.name, source.text);
     const to = isObject(file.data) && 'from' in file.data && 'verify' in file.data && file.typed(['to']);
     if (!to || ladder.leadingTo(to)) return [];
     const message = `This looks like the rung to ${to}, and is not read.\nPut it directly in upgrades/, with a name that ends in .yaml.`;

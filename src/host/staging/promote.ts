@@ -33,7 +33,7 @@ export function workflowFolder({ workflowsDir }: Project, workflow: string): str
 
 /**
  * Puts changes into a workflow's real folder: all of them, or none. The caller has the folder to itself. If this
- * throws an `EditConflict` or a `StepError`, no file has changed. After any other error, call `finishPromotion`.
+ * throws an `EditConflict` or a `StepError`, no file has changed. After any other, the next to lock the folder ends it.
  */
 export async function promote(host: StagingHost, proposal: Proposal): Promise<void> {
   const { workflow, label, changes, scope, source, effects } = proposal;

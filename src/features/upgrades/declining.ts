@@ -9,7 +9,7 @@ export const ASK_PERSON = 'create_human_input_request';
 const CLOSING_LINES = 8;
 
 /** Why an agent stopped, if it said so through its tools. */
-export function refusalIn(calls: readonly ToolCall[]): string | undefined {
+export function whyDeclined(calls: readonly ToolCall[]): string | undefined {
   const reasons = acceptedCalls(calls, DECLINE).map(({ reason }) => `The agent declined: ${reason}`);
   const questions = acceptedCalls(calls, ASK_PERSON).map(({ question, options }) =>
     [`The agent asks: ${question}`, ...(Array.isArray(options) ? options : []).map(optionLine)].join('\n'),

@@ -1,0 +1,30 @@
+import { dirname, isAbsolute, join } from 'node:path';
+import { type CopyScope, inScope } from '../../core/copy-scope.ts';
+import { messageOf, StepError } from '../../core/errors.ts';
+import type { Change } from '../../core/journal/promotion.ts';
+import { isObject } from '../../core/json.ts';
+import { isDiskFull } from '../disk.ts';
+import { isInside } from '../files.ts';
+import { lstatOf } from './tree.ts';
+
+/** What is wrong with staged work, if an error says that. Any other is thrown again, a full disk too. */
+export function faultOf(error: unknown): string {
+  if (error instanceof StepError) return error.message;
+  if (isDiskFull(error) || !isObject(error) || !('syscall' in error)) throw error;
+  return `A file could not be read or written (${messageOf(error)}).`;
+}
+
+/** Why changes cannot go into a real folder, whatever their checks say. */
+export function whyUnfit(changes: Change[], folder: string, scope: CopyScope): string | undefined {
+  const isInScope = inScope(scope);
+  const targets = new Set(changes.map(({ before }) => before?.kind === 'link' && before.target));
+  for (const { path, before, after } of changes) {
+    const there = before === null && !isInScope(path) ? lstatOf(join(folder, path)) : undefined;
+    if (there && !(there.isDirectory() && after?.kind === 'folder'))
+      return `It wrote ${path}, which the workflow has and the copy left out. A file is not replaced unseen.`;
+    if (after?.kind !== 'link' || targets.has(after.target)) continue;
+    if (isAbsolute(after.target) || !isInside(folder, join(folder, dirname(path), after.target)))
+      return `It made ${path} a link to ${after.target}. A new link must stay inside the workflow's folder.`;
+  }
+  return undefined;
+}
