@@ -134,6 +134,6 @@ function rungLine({ from, to, result }: Pick<UpgradeView, 'from' | 'to' | 'resul
 
 function describeStuck({ from, to, answer, strikes, strike_limit }: StuckView): string {
   const struck =
-    strike_limit !== null && `${count(strikes, 'strike')}; it runs on ${oneLine(from)} from ${strike_limit}`;
+    strike_limit !== null && `${count(strikes, 'strike')}; from strike ${strike_limit} it runs on its old contract`;
   return [`${oneLine(from)} → ${to ?? 'none'}`, answer && `answered "${answer}"`, struck].filter(Boolean).join(' · ');
 }
