@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project, REPOSITORY, workflow } from '../support/project.ts';
+import { CLI, project, REPOSITORY, workflow } from '../support/project.ts';
 
 /** One process for all of them, since starting one costs far more than printing help. */
 const PRINT_EACH_HELP = `
@@ -96,4 +96,12 @@ test('the exit code says how a run stands, and each command on the way prints on
   await step(5, 'cancel', id);
   expect(await step(0, 'status')).toMatchObject({ workflows: [{ name: 'main', recent: ['stopped'] }] });
   expect(await step(0, 'audit')).toMatchObject({ ok: true });
+});
+
+test('a working folder that has been removed is named as the cause', async () => {
+  const script = 'mkdir gone && cd gone && rmdir ../gone && exec "$0" "$1" status';
+
+  const outcome = await project().spawn('sh', ['-c', script, process.execPath, CLI]).done;
+
+  expect(outcome).toMatchObject({ code: 2, stderr: expect.stringContaining('has been removed') });
 });

@@ -125,6 +125,8 @@ test('a definition under a name that is not read is not passed over in silence',
     'workflows/named/named.yml warning stray-file',
   ]);
   expect((await p.cli('run', 'flat')).stderr).toContain('Move it to workflows/flat/workflow.yaml');
+  await p.cli('init');
+  expect((await problemsIn(p))[0]).toMatchObject({ file: 'countersign.yml', severity: 'warning' });
 });
 
 test('a folder with a workflow.yml runs by its path', async () => {

@@ -22,7 +22,7 @@ import { WORKFLOW_PURPOSE } from '../../runtime/workflow-purpose.ts';
 import { appOn } from '../app.ts';
 import { planRun, startRun } from '../runs/start-run.ts';
 import type { Diagnosis } from './doctor.ts';
-import trial from './starter/trial.yaml?raw';
+import trial from './doctor-trial.yaml?raw';
 
 export interface AgentTrial {
   /** Give each agent one turn, which spends a few tokens. */

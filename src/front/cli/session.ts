@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { localCaller } from '../../app/access/caller.ts';
 import { type App, findProject, openApp } from '../../app/app.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Style, styleFor } from './render/style.ts';
@@ -27,7 +28,13 @@ export class Session {
   }
 
   get cwd(): string {
-    return resolve(this.#folder ?? '.');
+    try {
+      return resolve(this.#folder ?? '.');
+    } catch {
+      throw new CountersignError('usage', 'The folder that you are in has been removed.', {
+        hint: 'Change to another.',
+      });
+    }
   }
 
   get project(): Project {

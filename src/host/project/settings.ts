@@ -12,13 +12,16 @@ export interface LoadedSettings {
 
 export function loadSettings(project: Project): LoadedSettings {
   const file = statOf(project.settingsFile) && readYaml(project, project.settingsFile).file;
-  return { settings: compileSettings(file), problems: file?.problems ?? misnamedSettings(project) };
+  return {
+    settings: compileSettings(file),
+    problems: [...(file?.problems ?? []), ...misnamedSettings(project, file ? 'warning' : 'error')],
+  };
 }
 
-/** An error, since to pass over the file would drop its sandbox and its rules of who may answer. */
-function misnamedSettings({ root }: Project): Problem[] {
+/** With no other settings this is an error: to pass over it would drop its sandbox and its rules of who may answer. */
+function misnamedSettings({ root }: Project, severity: Problem['severity']): Problem[] {
   const file = 'countersign.yml';
   if (!statOf(join(root, file))) return [];
-  const message = `The settings are read from ${SETTINGS_FILE} alone.\nRename this file.`;
-  return [{ file, line: 1, column: 1, severity: 'error', rule: 'stray-file', message }];
+  const message = `The settings are read from ${SETTINGS_FILE} alone.\nMove what this file says there.`;
+  return [{ file, line: 1, column: 1, severity, rule: 'stray-file', message }];
 }

@@ -42,24 +42,24 @@ function renderContent({ type, name, author, hash, files }: Presentation['conten
   );
 }
 
-/** Every line of content stands behind a bar, so that none can pass for the question or for the options. */
 function renderFile({ name, path, bytes, text, truncated }: ShownFile, isDiff: boolean, style: Style): string {
   const heading = style.dim(`┌ ${oneLine(name)} (${formatBytes(bytes)})`);
   const whole = oneLine(path ?? '');
   if (text === null) return `${heading}\n${style.dim(`└ Not text. Open it at ${whole}`)}`;
-  const paint = (line: string): string => (isDiff || /\.(diff|patch)$/.test(name) ? paintDiff(line, style) : line);
-  const body = safe(text)
-    .replace(/\n$/, '')
-    .split('\n')
-    .map((line) => `${style.dim('│')} ${paint(line)}`);
   return lines(
     heading,
-    body.join('\n'),
+    barred(text, style, { isDiff: isDiff || /\.(diff|patch)$/.test(name) }),
     truncated ? style.yellow(`└ Cut short here. The whole is at ${whole}`) : style.dim('└'),
   );
 }
 
-export function paintDiff(line: string, style: Style): string {
+/** Every line stands behind a bar, so that none can pass for a question, an option or any other line of ours. */
+export function barred(text: string, style: Style, { isDiff }: { isDiff: boolean }): string {
+  const body = safe(text).replace(/\n$/, '').split('\n');
+  return body.map((line) => `${style.dim('│')} ${isDiff ? paintDiff(line, style) : line}`).join('\n');
+}
+
+function paintDiff(line: string, style: Style): string {
   if (/^(diff --git |index |--- [a/]|\+\+\+ [b/])/.test(line)) return style.bold(line);
   if (line.startsWith('@@')) return style.cyan(line);
   return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;

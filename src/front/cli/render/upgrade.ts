@@ -8,9 +8,9 @@ import type {
 import { relativeTime } from '../../../core/duration.ts';
 import { count, truncate } from '../../../core/words.ts';
 import type { Session } from '../session.ts';
-import { paintDiff } from './decision.ts';
+import { barred } from './decision.ts';
 import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs, safe, safeOutput, table } from './text.ts';
+import { indent, lines, oneLine, paragraphs, safeOutput, table } from './text.ts';
 
 const MARK_OF: Record<UpgradeView['result'], string> = {
   applied: 'succeeded',
@@ -119,11 +119,9 @@ export function renderClimb(climb: ClimbView, session: Session): string {
   );
 }
 
-/** Each line stands behind a bar, so that none can pass for ours. */
 function renderDiff({ diff, diff_truncated, diff_path }: ClimbView['upgrades'][number], style: Style): string {
-  const body = diff ? safe(diff).trimEnd().split('\n') : [];
   return lines(
-    ...body.map((line) => `${style.dim('│')} ${paintDiff(line, style)}`),
+    diff && barred(diff, style, { isDiff: true }),
     diff_truncated && style.yellow(`└ Cut short here. The whole is at ${oneLine(diff_path ?? '')}`),
   );
 }
