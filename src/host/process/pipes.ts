@@ -1,57 +1,94 @@
 import { spawnSync } from 'node:child_process';
-import { constants, mkdtempSync, openSync, rmSync } from 'node:fs';
+import { closeSync, constants, mkdtempSync, openSync, readSync, rmSync } from 'node:fs';
 import { Socket, type SocketConstructorOpts } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { codeOf } from '../../core/errors.ts';
 
-/** Linux's flag for a handle on a file that neither reads nor writes it. Node has no name for it. */
-const O_PATH = 0o10000000;
 const BATCH = 8;
+/** One read empties a pipe of the usual size. More than a few mean that something is still writing. */
+const MAX_LAST_READS = 4;
 
 const buffer = Buffer.allocUnsafe(64 * 1024);
-const idle: number[] = [];
+/** The read ends of FIFOs that nothing has used yet. */
+const unused: number[] = [];
+const idle: Pipe[] = [];
 let isAvailable = process.platform === 'linux';
 
-/** A pipe from a child. Close `childEnd` once the child has it. */
-export interface Pipe {
-  childEnd: number;
-  reader: Socket;
-}
+export type Sink = (chunk: Buffer) => void;
 
 /**
  * Node gives a child sockets for its output, and on Linux `echo x > /dev/stderr` fails on a socket. So we use real
- * pipes: FIFOs with no name left on disk, opened again through /proc. Undefined where that is not needed or possible.
- * Each chunk is overwritten by the next, which keeps memory flat however much is printed.
+ * pipes: FIFOs with no name left on disk, opened again through /proc. One child after another uses each.
  */
-export function openPipe(onChunk: (chunk: Buffer) => void): Pipe | undefined {
-  if (idle.length === 0 && isAvailable) refill();
-  const handle = idle.pop();
-  if (handle === undefined) return undefined;
-  const path = `/proc/self/fd/${handle}`;
-  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
-  const childEnd = openSync(path, constants.O_WRONLY);
-  const callback = (length: number): boolean => {
-    onChunk(buffer.subarray(0, length));
-    return true;
-  };
-  const reader = new Socket({
-    fd,
-    readable: true,
-    writable: false,
-    onread: { buffer, callback },
-  } as SocketConstructorOpts);
-  // At its end no process holds the pipe, so the next step can have it.
-  reader.once('end', () => idle.push(handle));
-  return { childEnd, reader };
+export class Pipe {
+  readonly readEnd: number;
+  /** We keep this open between children, so that the reader never sees an end. */
+  writeEnd: number;
+  /** Each chunk is overwritten by the next, which keeps memory flat however much is printed. */
+  sink: Sink | undefined;
+  readonly #reader: Socket;
+
+  /** Undefined where real pipes are not needed, or cannot be had. */
+  static take(): Pipe | undefined {
+    if (idle.length > 0) return idle.pop();
+    if (unused.length === 0 && isAvailable) makeFifos();
+    const readEnd = unused.pop();
+    return readEnd === undefined ? undefined : new Pipe(readEnd);
+  }
+
+  private constructor(readEnd: number) {
+    this.readEnd = readEnd;
+    this.writeEnd = this.#openWriteEnd();
+    const callback = (length: number): boolean => {
+      this.sink?.(buffer.subarray(0, length));
+      return true;
+    };
+    const options = { fd: readEnd, readable: true, writable: false, onread: { buffer, callback } };
+    this.#reader = new Socket(options as SocketConstructorOpts).unref();
+  }
+
+  /**
+   * Reads what a child that has exited left. If another process still holds the pipe, it can never be used again,
+   * and this gives a promise of its end.
+   */
+  finish(): Promise<unknown> | undefined {
+    closeSync(this.writeEnd);
+    if (!this.#readToEnd()) return new Promise((resolve) => this.#reader.once('close', resolve));
+    this.writeEnd = this.#openWriteEnd();
+    this.sink = undefined;
+    return undefined;
+  }
+
+  giveBack(): void {
+    idle.push(this);
+  }
+
+  #readToEnd(): boolean {
+    try {
+      for (let reads = 0; reads < MAX_LAST_READS; reads++) {
+        const length = readSync(this.readEnd, buffer, 0, buffer.length, null);
+        if (length === 0) return true;
+        this.sink?.(buffer.subarray(0, length));
+      }
+    } catch (error) {
+      if (codeOf(error) !== 'EAGAIN') throw error;
+    }
+    return false;
+  }
+
+  #openWriteEnd(): number {
+    return openSync(`/proc/self/fd/${this.readEnd}`, constants.O_WRONLY);
+  }
 }
 
-function refill(): void {
+function makeFifos(): void {
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), 'countersign-'));
     const paths = Array.from({ length: BATCH }, (_, index) => `${folder}/${index}`);
     spawnSync('mkfifo', paths, { stdio: 'ignore' });
-    idle.push(...paths.map((path) => openSync(path, O_PATH)));
+    unused.push(...paths.map((path) => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)));
   } catch {
     isAvailable = false;
   } finally {

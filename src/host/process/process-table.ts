@@ -81,7 +81,7 @@ function readStat(pid: number): ProcessInfo | undefined {
   return { pid, parent: Number(fields[1]), group: Number(fields[2]), startedAt: `${bootId}:${fields[19]}` };
 }
 
-function readProc(entry: number | string, file: string): string | undefined {
+export function readProc(entry: number | string, file: string): string | undefined {
   try {
     return readFileSync(`/proc/${entry}/${file}`, 'utf8');
   } catch {

@@ -1,6 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { packagePath } from '../package.ts';
 import { findProgram } from '../process/find-program.ts';
+import { TAKE_ORDER } from '../process/order.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
 
@@ -13,6 +14,8 @@ export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
   offline?: boolean | undefined;
+  /** The one mount that the next step's sandbox is likely to have in another place. */
+  outputDir?: string | undefined;
 }
 
 export interface Obstacle {
@@ -20,9 +23,15 @@ export interface Obstacle {
   hint: string;
 }
 
-/** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
+/** The command line that runs `argv` in a sandbox. */
 export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {
   return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', init, confinement.of, ...argv];
+}
+
+/** The command line of a sandbox that says on fd 3 when it is set up, and then reads there what to run. */
+export function awaitingOrder(confinement: Confinement, bash: string): string[] {
+  const script = `${TAKE_ORDER}echo >&3; take_order; set -- "\${_command[@]}"\n${init}`;
+  return [...bubblewrap(confinement), '--', bash, '--norc', '-c', script, confinement.of];
 }
 
 function bubblewrap({ of, mounts, offline }: Confinement): string[] {

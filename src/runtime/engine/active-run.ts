@@ -5,6 +5,7 @@ import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
 import type { RunState } from '../../core/next/state.ts';
+import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
 import type { Purpose } from '../purpose.ts';
@@ -41,6 +42,7 @@ export class ActiveRun {
   checkAbove: DriveOptions['checkAbove'];
   /** Set once `checkAbove` has found a stale approval. The run then starts nothing more, and parks. */
   isHeld = false;
+  readonly shells: Shells;
   #secretNames: string[] | undefined;
 
   constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {
@@ -49,6 +51,7 @@ export class ActiveRun {
     this.snapshot = snapshot;
     this.purpose = purpose;
     this.drive = drive;
+    this.shells = new Shells(runtime.evidence.path(this.id));
   }
 
   get state(): RunState {

@@ -6,7 +6,7 @@ import { TRACE } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
 import { is, type Visit } from '../../core/next/state.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
-import { type HeldProcess, type Launch, startHeld } from '../../host/process/held-process.ts';
+import type { HeldShell, Launch } from '../../host/process/shells.ts';
 import type { ActiveRun } from './active-run.ts';
 import { clearance } from './clearance.ts';
 import { confine } from './confine.ts';
@@ -96,7 +96,7 @@ async function execute(
   job: Job & Pick<Launch, 'env' | 'sandbox'>,
   folder: AttemptFolder,
   signal: AbortSignal,
-  record: (process: HeldProcess['group']) => void,
+  record: (process: HeldShell['group']) => void,
 ): Promise<Ending> {
   const stop = new AbortController();
   let failure: unknown;
@@ -117,7 +117,7 @@ async function execute(
     if (job.shouldStop?.(chunk)) stop.abort();
   };
   const onTrace = job.traced ? trace : undefined;
-  const held = await startHeld({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
+  const held = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
   record(held.group);
   await run.ledger.commit().catch(fail);
 

@@ -26,10 +26,13 @@ export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: str
     hidden: [...(job.hidden ?? []), ...hidden],
     emptied,
   };
-  const layout = projectLayout(project, existing([outputDir, evidence.workspace(run.id)]), access);
+  const own = existing([outputDir, evidence.workspace(run.id)]);
+  const layout = projectLayout(project, own, access);
   const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
   const blanks = existing(job.blanked ?? []).map((path) => ({ path, as: 'blank' as const }));
-  return { of, offline, mounts: [...arrange(of === 'script' ? layout : agentLayout(layout, mentions)), ...blanks] };
+  const mounts = [...arrange(of === 'script' ? layout : agentLayout(layout, mentions)), ...blanks];
+  // An output folder inside an emptied one is mounted on a stand-in, which no rename on the host would move.
+  return { of, offline, mounts, outputDir: emptied.length === 0 ? own[0] : undefined };
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -161,7 +161,8 @@ class Driver {
 
   /** Comes before the run is recorded as ended or parked: if this process dies after that, nobody takes it over. */
   async #endBackground(): Promise<void> {
-    const { runtime, background, id } = this.#run;
+    const { runtime, background, shells, id } = this.#run;
+    await shells.close();
     if (background.length > 0) await endProcesses({ groups: background.splice(0), folder: runtime.evidence.path(id) });
   }
 

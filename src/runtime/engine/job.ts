@@ -8,7 +8,7 @@ import { STDIN } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files.ts';
-import type { Launch } from '../../host/process/held-process.ts';
+import type { Launch } from '../../host/process/shells.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** What one attempt runs. Scripts and agents differ only in how they fill this in. */

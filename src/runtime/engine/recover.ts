@@ -1,6 +1,7 @@
 import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
+import { removeSpares } from '../../host/sandbox/spare-sandbox.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
@@ -13,6 +14,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   // A finished step too may have left something in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
+  if (ownerDied) removeSpares(evidence.path(run.id));
 
   for (const { path, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);

@@ -1,6 +1,6 @@
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
-import type { HeldProcess } from '../../host/process/held-process.ts';
+import type { HeldShell } from '../../host/process/shells.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
@@ -25,26 +25,25 @@ export interface Ending {
 }
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
-export async function supervise(held: HeldProcess, supervision: Supervision): Promise<Ending> {
+export async function supervise(held: HeldShell, supervision: Supervision): Promise<Ending> {
   const { folder, timeoutMs, signal, listens, adopt } = supervision;
   const targets = { groups: [held.group], folder, watched: true };
   const isReleased = !signal.aborted;
   if (isReleased) held.release();
   const cause = await firstOf(held.exited, timeoutMs, signal);
   if (cause !== 'exit' && listens && isReleased) {
-    held.askToStop();
+    held.askToStop?.();
     await firstOf(held.exited, WIND_UP_MS);
   }
   if (cause !== 'exit') await endProcesses(targets);
-  const code = await held.exited;
-  const isHeldOpen = (await firstOf(held.drained, LATE_OUTPUT_MS)) !== 'exit';
+  const { code, drained } = await held.exited;
+  const isHeldOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
 
   if (cause === 'exit' && (isHeldOpen || isOccupied(held.group))) {
     // What a failed attempt left must not run beside the next one.
     if (adopt && code === 0) adopt(held.group);
     else await endProcesses(targets);
   }
-  held.detach();
   return { code, cause };
 }
 

@@ -1,0 +1,110 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync } from 'node:fs';
+import type { Socket } from 'node:net';
+import { constants } from 'node:os';
+import { codeOf, StepError } from '../../core/errors.ts';
+import { Pipe, type Sink } from './pipes.ts';
+
+export interface Command {
+  argv: string[];
+  cwd: string;
+  env: Record<string, string>;
+  /** The path of a file to read as standard input. */
+  stdin: string | undefined;
+}
+
+export interface Sinks {
+  onStdout: Sink;
+  onStderr: Sink;
+  /** Opens fd 4. It is a socket, so no process that was not handed it can open it through /proc. */
+  onTrace?: Sink | undefined;
+}
+
+export interface Exit {
+  /** Its exit code, or 128 plus the signal that ended it. */
+  code: number;
+  /** If its output may still be held open, this resolves when it no longer is. */
+  drained: Promise<unknown> | undefined;
+}
+
+/** A process that leads a group of its own, and reads what we send on fd 3. */
+export interface Child {
+  pid: number;
+  send(text: string): void;
+  /** Asks it to stop, with a line on fd 4. */
+  askToStop?(): void;
+  exited: Promise<Exit>;
+}
+
+/** Starts a child by forking this process. */
+export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sinks): Promise<Child> {
+  const { onStdout, onStderr, onTrace } = sinks;
+  const [file = '', ...args] = argv;
+  const input = openSync(stdin ?? '/dev/null', 'r');
+  const pipes = [onStdout, onStderr].map((sink) => {
+    const pipe = Pipe.take();
+    if (pipe) pipe.sink = sink;
+    return pipe;
+  });
+  try {
+    const outputs = pipes.map((pipe) => pipe?.writeEnd ?? 'pipe');
+    const stdio = [input, ...outputs, 'pipe' as const, onTrace ? ('pipe' as const) : ('ignore' as const)];
+    const child = spawn(file, args, { cwd, env, detached: true, stdio });
+    if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+    // A shell that meets a syntax error exits without reading.
+    const gate = (child.stdio[3] as Socket).on('error', () => {});
+    const trace = (child.stdio[4] as Socket | null)?.on('error', () => {});
+    // Without real pipes, Node's own sockets carry the output.
+    const socketsEnded = [
+      readSocket(child.stdout as Socket | null, onStdout),
+      readSocket(child.stderr as Socket | null, onStderr),
+      readSocket(trace, onTrace),
+    ];
+    const exited = new Promise<number>((resolve) =>
+      child.once('exit', (code, signal) => resolve(code ?? signalCode(signal ?? 'SIGKILL'))),
+    );
+    return {
+      pid: child.pid,
+      send: (text) => void gate.write(text),
+      askToStop: () => void trace?.write('stop\n'),
+      exited: exited.then((code) => {
+        gate.destroy();
+        return { code, drained: allOf([...pipes.map(finish), ...socketsEnded]) };
+      }),
+    };
+  } catch (error) {
+    for (const pipe of pipes) finish(pipe);
+    throw explain(error);
+  } finally {
+    closeSync(input);
+  }
+}
+
+export function signalCode(signal: NodeJS.Signals): number {
+  return 128 + constants.signals[signal];
+}
+
+/** Undefined if there is nothing to wait for. */
+export function allOf(waits: (Promise<unknown> | undefined)[]): Promise<unknown> | undefined {
+  return waits.some(Boolean) ? Promise.all(waits) : undefined;
+}
+
+/** The socket does not keep this process alive, since something in the background may hold it for ever. */
+function readSocket(socket: Socket | null | undefined, sink: Sink | undefined): Promise<unknown> | undefined {
+  if (!socket || !sink) return undefined;
+  return new Promise((resolve) => socket.on('data', sink).once('end', resolve).once('close', resolve).unref());
+}
+
+function finish(pipe: Pipe | undefined): Promise<unknown> | undefined {
+  const held = pipe?.finish();
+  if (!held) pipe?.giveBack();
+  return held;
+}
+
+function explain(error: unknown): unknown {
+  const code = codeOf(error);
+  if (code === 'E2BIG')
+    return new StepError('The environment is too large in all. Pass the larger values through stdin or a file.');
+  if (code === 'ERR_INVALID_ARG_VALUE') return new StepError('The command holds a NUL byte.');
+  return code?.startsWith('E') ? new StepError(`The process could not be started (${code}).`) : error;
+}

@@ -1,0 +1,120 @@
+import { spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
+import { allOf, type Child, type Exit, type Sinks, signalCode } from './child.ts';
+import LOOP from './launcher.sh?raw';
+import { TAKE_ORDER } from './order.ts';
+import { Pipe } from './pipes.ts';
+
+export interface Launched extends Child {
+  /** Resolves when the child next writes to fd 3. */
+  heard(): Promise<unknown>;
+}
+
+/**
+ * A small shell that starts one child after another. Forking Node takes longer than a short step does, and holds up
+ * the event loop meanwhile. A launcher forks its next child while the engine is still busy with the last.
+ */
+export class Launcher {
+  /** Resolves when the shell has gone. */
+  readonly gone: Promise<unknown>;
+  readonly #orders: Socket;
+  readonly #reports: Socket;
+  /** Only those that can be used again. */
+  #pipes: Pipe[];
+  readonly #lines: string[] = [];
+  #partial = '';
+  #onReport: (() => void) | undefined;
+  #state: 'idle' | 'busy' | 'retired' = 'idle';
+  #isSilent = false;
+
+  /** Undefined where there are no real pipes. */
+  static open(bash: string): Launcher | undefined {
+    const [stdout, stderr] = [Pipe.take(), Pipe.take()];
+    if (stdout && stderr) return new Launcher(bash, [stdout, stderr]);
+    stdout?.giveBack();
+    return undefined;
+  }
+
+  private constructor(bash: string, pipes: Pipe[]) {
+    const shell = spawn(bash, ['--norc', '-c', TAKE_ORDER + LOOP], {
+      argv0: 'countersign launcher',
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe', ...pipes.map(({ readEnd }) => readEnd)],
+    });
+    this.#pipes = pipes;
+    this.#orders = (shell.stdio[3] as Socket).on('error', () => {});
+    this.#reports = (shell.stdio[4] as Socket).on('error', () => {});
+    this.#reports.on('data', (chunk) => this.#read(String(chunk))).once('close', () => this.#fallSilent());
+    // Ending our side, rather than closing it, lets the last report arrive, and stops the watcher of a killed shell.
+    this.gone = new Promise((resolve) => shell.once('exit', resolve).once('error', resolve)).then(() =>
+      this.#reports.end(),
+    );
+  }
+
+  get isIdle(): boolean {
+    return this.#state === 'idle';
+  }
+
+  /** Undefined if the launcher does not work, in which case nothing has run. */
+  async start(order: string, { onStdout, onStderr }: Sinks): Promise<Launched | undefined> {
+    const [stdout, stderr] = this.#pipes as [Pipe, Pipe];
+    this.#state = 'busy';
+    stdout.sink = onStdout;
+    stderr.sink = onStderr;
+    this.#orders.write(order);
+    const pid = await this.#nextNumber();
+    if (pid === undefined) return void this.#finish(undefined);
+    return {
+      pid,
+      send: (text) => void this.#orders.write(text),
+      heard: () => new Promise((resolve) => this.#orders.once('data', resolve)),
+      exited: this.#nextNumber().then((code) => this.#finish(code)),
+    };
+  }
+
+  /** Ends the shell, once a child that has been released is done. */
+  retire(): void {
+    if (this.#state === 'idle') this.#givePipesBack();
+    this.#state = 'retired';
+    this.#orders.destroy();
+  }
+
+  /** With no code, the launcher was killed. Its child is then taken to have been, and is ended like any that failed. */
+  #finish(code: number | undefined): Exit {
+    const held = this.#pipes.map((pipe) => pipe.finish());
+    const drained = allOf(held);
+    this.#pipes = this.#pipes.filter((_, index) => !held[index]);
+    const wasRetired = this.#state === 'retired';
+    this.#state = 'idle';
+    if (wasRetired || code !== 0 || drained) this.retire();
+    return { code: code ?? signalCode('SIGKILL'), drained };
+  }
+
+  #givePipesBack(): void {
+    for (const pipe of this.#pipes.splice(0)) pipe.giveBack();
+  }
+
+  async #nextNumber(): Promise<number | undefined> {
+    while (this.#lines.length === 0 && !this.#isSilent)
+      await new Promise<void>((resolve) => {
+        this.#onReport = resolve;
+      });
+    const line = this.#lines.shift();
+    return line === undefined ? undefined : Number(line);
+  }
+
+  #read(text: string): void {
+    const lines = (this.#partial + text).split('\n');
+    this.#partial = lines.pop() ?? '';
+    this.#lines.push(...lines);
+    this.#onReport?.();
+  }
+
+  #fallSilent(): void {
+    this.#isSilent = true;
+    if (this.isIdle) this.retire();
+    this.#onReport?.();
+  }
+}
