@@ -129,7 +129,9 @@ export class AttemptFolder {
     let unfit: string | undefined;
     let fault: string | undefined;
     try {
-      unfit = tidyOutputs(this.outputDir, this.masker);
+      const tidied = tidyOutputs(this.outputDir, this.masker);
+      if (tidied.isEmpty) return { files: {} };
+      unfit = tidied.fault;
       for (const { path, entry } of walk(this.outputDir)) {
         if (entry.isDirectory()) sync(join(this.outputDir, path));
         else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);

@@ -4,11 +4,11 @@ import { list } from '../../core/words.ts';
 
 const SLASH = Buffer.from('/');
 
-/** Makes an output folder fit to be evidence. If that took any change, says what the step did wrong. */
-export function tidyOutputs(outputDir: string, masker: Masker): string | undefined {
+/** Makes an output folder fit to be evidence. If that took any change, `fault` says what the step did wrong. */
+export function tidyOutputs(outputDir: string, masker: Masker): { isEmpty: boolean; fault: string | undefined } {
   const strays: string[] = [];
   const renamed: string[] = [];
-  const tidy = (under: string): void => {
+  const tidy = (under: string): number => {
     const folder = `${outputDir}/${under}`;
     chmodSync(folder, 0o755);
     // As bytes, since a name that is not UTF-8 cannot be reached through its text.
@@ -29,8 +29,12 @@ export function tidyOutputs(outputDir: string, masker: Masker): string | undefin
       }
       if (entry.isDirectory()) tidy(`${under}${name}/`);
     }
+    return entries.length;
   };
-  tidy('');
+  return { isEmpty: tidy('') === 0, fault: describeFault(strays, renamed) };
+}
+
+function describeFault(strays: string[], renamed: string[]): string | undefined {
   if (strays.length > 0)
     return `Outputs must be regular files, but the step left ${list(strays)}. Copy the content instead.`;
   return renamed.length > 0

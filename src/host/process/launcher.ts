@@ -57,6 +57,11 @@ export class Launcher {
     return this.#state === 'idle';
   }
 
+  /** Whether its next child is forked, so that starting it awaits nothing. */
+  get isReady(): boolean {
+    return this.isIdle && this.#lines.length > 0;
+  }
+
   /** Undefined if the launcher does not work, in which case nothing has run. */
   async start(order: string, { onStdout, onStderr }: Sinks): Promise<Launched | undefined> {
     const [stdout, stderr] = this.#pipes as [Pipe, Pipe];

@@ -79,7 +79,10 @@ export class Shells {
   async #launch(bash: string, command: Command, sinks: Sinks): Promise<Launched | undefined> {
     const order = this.#canLaunch ? orderFor(command) : undefined;
     if (!order) return undefined;
-    const launcher = [...this.#launchers].find(({ isIdle }) => isIdle) ?? this.#addLauncher(bash);
+    // Two take turns, so that one has forked its next child by the time that the other's ends.
+    if (this.#launchers.size === 1) this.#addLauncher(bash);
+    const all = [...this.#launchers];
+    const launcher = all.find(({ isReady }) => isReady) ?? all.find(({ isIdle }) => isIdle) ?? this.#addLauncher(bash);
     const child = await launcher?.start(order, sinks);
     this.#canLaunch &&= child !== undefined;
     return child;

@@ -41,6 +41,8 @@ export interface Backend {
   readonly owners: Owners;
   readonly clock: Clock;
   readonly queue?: Queue;
+  /** Whether a run can be taken from an owner that is frozen, and may yet wake. */
+  readonly evictsFrozenOwners: boolean;
   /** Holds a name until the transaction ends. */
   lock(tx: Database, name: string): Promise<void>;
   /** Whether a transaction that failed so may simply be tried again. */

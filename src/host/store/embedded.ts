@@ -18,6 +18,7 @@ export function embedded(path: string): Backend {
     db,
     owners,
     clock: systemClock,
+    evictsFrozenOwners: false,
     // A transaction already holds the only write lock there is.
     lock: async () => {},
     isTransient: () => false,

@@ -3,26 +3,25 @@ import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/jour
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Backend } from './backend.ts';
+import { JournalQueries } from './journal-queries.ts';
 import { migrate } from './migrate.ts';
 import { PROJECTIONS } from './projections.ts';
 import type { Database } from './tables.ts';
 
-const ROWS_PER_INSERT = 100;
 const MAX_TRIES = 10;
 
 /** Reads the journal, inside a transaction or out of one. */
 export class Reader {
   readonly db: Database;
+  protected readonly queries: JournalQueries;
 
-  constructor(db: Database) {
+  constructor(db: Database, queries: JournalQueries) {
     this.db = db;
+    this.queries = queries;
   }
 
   async head(stream: string): Promise<Head> {
-    return (
-      (await this.db.selectFrom('streams').select(['seq', 'hash']).where('id', '=', stream).executeTakeFirst()) ??
-      EMPTY_HEAD
-    );
+    return (await this.queries.head(this.db, stream)) ?? EMPTY_HEAD;
   }
 
   async events(stream: string, afterSeq = 0, limit?: number): Promise<Recorded[]> {
@@ -43,8 +42,8 @@ export class Writer extends Reader {
   readonly #backend: Backend;
   readonly #heads = new Map<string, Head>();
 
-  constructor(db: Database, backend: Backend) {
-    super(db);
+  constructor(db: Database, queries: JournalQueries, backend: Backend) {
+    super(db, queries);
     this.#backend = backend;
   }
 
@@ -64,24 +63,14 @@ export class Writer extends Reader {
     const [first] = events;
     if (!first) return before;
     let last = before;
-    const rows = events.map((event) => {
+    const links = events.map((event) => {
       const link = linkAfter(stream, last, encodeEvent(event));
       last = link;
-      return { stream, ...link };
+      return link;
     });
-    for (let from = 0; from < rows.length; from += ROWS_PER_INSERT) {
-      await this.db
-        .insertInto('events')
-        .values(rows.slice(from, from + ROWS_PER_INSERT))
-        .execute();
-    }
     const head = { seq: last.seq, hash: last.hash };
-    if (before.seq === 0)
-      await this.db
-        .insertInto('streams')
-        .values({ id: stream, ...head })
-        .execute();
-    else await this.db.updateTable('streams').set(head).where('id', '=', stream).execute();
+    await this.queries.addLinks(this.db, stream, links);
+    await this.queries.setHead(this.db, stream, head);
     this.#heads.set(stream, head);
     this.lastAppended = { stream, ...head };
 
@@ -107,7 +96,7 @@ export class Store extends Reader {
   }
 
   constructor(backend: Backend) {
-    super(backend.db);
+    super(backend.db, new JournalQueries());
     this.backend = backend;
   }
 
@@ -117,7 +106,7 @@ export class Store extends Reader {
       let done: { tx: Writer; value: T } | undefined;
       try {
         return await this.db.transaction().execute(async (db) => {
-          const tx = new Writer(db, this.backend);
+          const tx = new Writer(db, this.queries, this.backend);
           done = { tx, value: await work(tx) };
           return done.value;
         });

@@ -1,21 +1,18 @@
 import type { AgentStep, TaskStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
-import { TRACE } from '../../core/journal/trace.ts';
 import { mapValues } from '../../core/json.ts';
 import { is, type Visit } from '../../core/next/state.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
-import type { HeldShell, Launch } from '../../host/process/shells.ts';
 import type { ActiveRun } from './active-run.ts';
 import { clearance } from './clearance.ts';
 import { confine } from './confine.ts';
+import { execute } from './execute.ts';
 import { finishAttempt } from './finish-attempt.ts';
 import { beginInspection } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
 import { stepEnvironment } from './step-environment.ts';
 import { fingerprintInputs } from './step-inputs.ts';
-import { type Ending, supervise } from './supervise.ts';
 
 /** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
@@ -53,32 +50,37 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
           folder,
           signal,
         });
-    const { agent } = job;
+    const { agent, cwd } = job;
     const env = stepEnvironment(run, visit, folder, {
       ...job.env,
       ...mapValues(step.env, (value) => render(value, context)),
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
-    const inputs = await fingerprintInputs(run, visit, job.cwd);
-    const inspect = await beginInspection(run, visit, inputs, masker);
     const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
 
-    const ending = await execute(run, step, { ...job, env, sandbox }, folder, signal, (process) =>
-      run.ledger.stage({
-        type: 'attempt.started',
-        path,
-        attempt,
-        dir: folder.dir,
-        process,
-        codeHash,
-        inputs,
-        sandbox: sandbox ? 'bubblewrap' : 'none',
-        agent,
-      }),
+    const { ending, recorded: inspect } = await execute(
+      { run, step, job: { ...job, env, sandbox }, folder, signal },
+      async (process) => {
+        const inputs = await fingerprintInputs(run, visit, cwd);
+        const inspecting = await beginInspection(run, visit, inputs, masker);
+        run.ledger.stage({
+          type: 'attempt.started',
+          path,
+          attempt,
+          dir: folder.dir,
+          process,
+          codeHash,
+          inputs,
+          sandbox: sandbox ? 'bubblewrap' : 'none',
+          agent,
+        });
+        await run.ledger.commit();
+        return inspecting;
+      },
     );
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
-    if (run.runtime.store.backend.kind === 'postgres') await run.ledger.commit();
+    if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     await finishAttempt(run, visit, { ...job, inspect }, folder, ending, signal.reason);
   } catch (error) {
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
@@ -87,51 +89,4 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     await job?.close?.();
     folder.abandon();
   }
-}
-
-/** Starts the process held, has it recorded, and only then lets it run. */
-async function execute(
-  run: ActiveRun,
-  step: TaskStep,
-  job: Job & Pick<Launch, 'env' | 'sandbox'>,
-  folder: AttemptFolder,
-  signal: AbortSignal,
-  record: (process: HeldShell['group']) => void,
-): Promise<Ending> {
-  const stop = new AbortController();
-  let failure: unknown;
-  let isOver = false;
-  const fail = (error: unknown): void => {
-    failure ??= error;
-    stop.abort();
-  };
-  const keep = (name: string) => (chunk: Buffer) => {
-    try {
-      if (!isOver && !failure) folder.record(name).write(chunk);
-    } catch (error) {
-      fail(error);
-    }
-  };
-  const trace = (chunk: Buffer): void => {
-    keep(TRACE)(chunk);
-    if (job.shouldStop?.(chunk)) stop.abort();
-  };
-  const onTrace = job.traced ? trace : undefined;
-  const held = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
-  record(held.group);
-  await run.ledger.commit().catch(fail);
-
-  if (signal.aborted) stop.abort();
-  signal.addEventListener('abort', () => stop.abort());
-  const adopt = step.kind === 'run' ? run.background.push.bind(run.background) : undefined;
-  const ending = await supervise(held, {
-    folder: folder.path(),
-    timeoutMs: step.timeoutMs,
-    signal: stop.signal,
-    listens: job.listens,
-    adopt,
-  });
-  isOver = true;
-  if (failure) throw failure;
-  return ending;
 }

@@ -18,7 +18,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
 
   for (const { path, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
-    if (store.backend.kind === 'postgres') await folder.detach();
+    if (store.backend.evictsFrozenOwners) await folder.detach();
     const sealed = await folder.salvage();
     run.ledger.stage({
       type: 'attempt.finished',

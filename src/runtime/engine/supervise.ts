@@ -12,7 +12,8 @@ export interface Supervision {
   /** The attempt's folder, by which its processes are known. */
   folder: string;
   timeoutMs: number;
-  signal: AbortSignal;
+  /** Resolves when it is to be cut short. */
+  stopped: Promise<unknown>;
   /** It stops when it is asked to. */
   listens?: boolean | undefined;
   /** Takes a group that still has members when its shell exits. Without this they are ended. */
@@ -26,12 +27,11 @@ export interface Ending {
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
 export async function supervise(held: HeldShell, supervision: Supervision): Promise<Ending> {
-  const { folder, timeoutMs, signal, listens, adopt } = supervision;
+  const { folder, timeoutMs, stopped, listens, adopt } = supervision;
   const targets = { groups: [held.group], folder, watched: true };
-  const isReleased = !signal.aborted;
-  if (isReleased) held.release();
-  const cause = await firstOf(held.exited, timeoutMs, signal);
-  if (cause !== 'exit' && listens && isReleased) {
+  held.release();
+  const cause = await firstOf(held.exited, timeoutMs, stopped);
+  if (cause !== 'exit' && listens) {
     held.askToStop?.();
     await firstOf(held.exited, WIND_UP_MS);
   }
@@ -47,15 +47,19 @@ export async function supervise(held: HeldShell, supervision: Supervision): Prom
   return { code, cause };
 }
 
-function firstOf(done: Promise<unknown>, ms: number, signal?: AbortSignal): Promise<Ending['cause']> {
+function firstOf(done: Promise<unknown>, ms: number, stopped?: Promise<unknown>): Promise<Ending['cause']> {
   return new Promise((resolve) => {
+    let timer: NodeJS.Timeout;
     const settle = (cause: Ending['cause']): void => {
       clearTimeout(timer);
       resolve(cause);
     };
-    const timer = setTimeout(settle, Math.min(ms, MAX_TIMER_MS), 'timeout');
-    if (signal?.aborted) settle('abort');
-    signal?.addEventListener('abort', () => settle('abort'));
+    const wait = (left: number): void => {
+      timer =
+        left > MAX_TIMER_MS ? setTimeout(wait, MAX_TIMER_MS, left - MAX_TIMER_MS) : setTimeout(settle, left, 'timeout');
+    };
+    wait(ms);
+    stopped?.then(() => settle('abort'));
     done.then(() => settle('exit'));
   });
 }

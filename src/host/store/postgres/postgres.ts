@@ -16,6 +16,7 @@ const DEADLOCK = '40P01';
 
 export class Postgres implements Backend {
   readonly kind = 'postgres';
+  readonly evictsFrozenOwners = true;
   readonly address: Address;
   readonly db: Database;
   readonly owners: Presence;

@@ -1,0 +1,69 @@
+import type { TaskStep } from '../../core/definition/workflow.ts';
+import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
+import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import { TRACE } from '../../core/journal/trace.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { endProcesses } from '../../host/process/end-processes.ts';
+import type { Launch } from '../../host/process/shells.ts';
+import type { ActiveRun } from './active-run.ts';
+import type { Job } from './job.ts';
+import { type Ending, supervise } from './supervise.ts';
+
+export interface Execution {
+  run: ActiveRun;
+  step: TaskStep;
+  job: Job & Pick<Launch, 'env' | 'sandbox'>;
+  folder: AttemptFolder;
+  signal: AbortSignal;
+}
+
+/** Starts a job's shell held, has `record` put it in the journal while it starts up, and only then lets it run. */
+export async function execute<T>(
+  { run, step, job, folder, signal }: Execution,
+  record: (process: ProcessGroup) => Promise<T>,
+): Promise<{ ending: Ending; recorded: T }> {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  let failure: unknown;
+  let isOver = false;
+  const keep = (name: string) => (chunk: Buffer) => {
+    try {
+      if (!isOver && !failure) folder.record(name).write(chunk);
+    } catch (error) {
+      failure = error;
+      stop();
+    }
+  };
+  const trace = (chunk: Buffer): void => {
+    keep(TRACE)(chunk);
+    if (job.shouldStop?.(chunk)) stop();
+  };
+  const onTrace = job.traced ? trace : undefined;
+  const held = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
+  const dismiss = async (): Promise<Ending> => {
+    await endProcesses({ groups: [held.group], folder: folder.path(), watched: true });
+    return { code: (await held.exited).code, cause: 'abort' };
+  };
+
+  try {
+    const recorded = await record(held.group).catch(async (error) => {
+      await dismiss();
+      throw error;
+    });
+    if (signal.aborted) return { ending: await dismiss(), recorded };
+    signal.addEventListener('abort', stop);
+    const ending = await supervise(held, {
+      folder: folder.path(),
+      timeoutMs: step.timeoutMs,
+      stopped,
+      listens: job.listens,
+      adopt: step.kind === 'run' ? (group) => run.background.push(group) : undefined,
+    });
+    if (failure) throw failure;
+    return { ending, recorded };
+  } finally {
+    isOver = true;
+  }
+}
