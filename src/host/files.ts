@@ -15,7 +15,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { isAbsolute, join, relative } from 'node:path';
+import { join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Fingerprint } from '../core/journal/evidence.ts';
 
@@ -38,8 +38,7 @@ export function isRegularFile(path: string): boolean {
 }
 
 export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way !== '..' && !way.startsWith('../') && !isAbsolute(way);
+  return `${resolve(path)}/`.startsWith(join(resolve(folder), '/'));
 }
 
 /** Reads a regular file in flat memory. Each chunk is overwritten by the next. */

@@ -6,7 +6,7 @@ import type { Recorded } from '../journal/events.ts';
 import type { CancelRequested, ExecutionEvent, Exit } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
-import { instanceKey, is, isDone, newScope, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { groupScope, instanceKey, is, isDone, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
 
@@ -206,16 +206,7 @@ function identify({ identities }: RunState, items: Json[]): number[] {
 }
 
 function openScope(state: RunState, group: Visit<GroupStep>, index: number): void {
-  const { body, loop, parallel } = group.step;
-  const scope = newScope({
-    key: `${group.path}[${index}]`,
-    list: body,
-    prefix: loop ? `${group.path}[${index}]/` : `${group.path}/`,
-    group,
-    index,
-    items: [...group.scope.items, ...group.own.identities.slice(index, index + 1)],
-    vars: parallel ? new Map() : undefined,
-  });
+  const scope = groupScope(group, index);
   if (isBranch(scope)) Object.assign(scope, { cursor: index, end: index + 1 });
   state.scopes.set(scope.key, scope);
   group.own.scopes.push(scope);

@@ -21,7 +21,7 @@ import { nextInChild, nextInHeldChild } from './next-child.ts';
 import { nextInGate, nextInRenewal } from './next-gate.ts';
 import { nextInGroup } from './next-group.ts';
 import { nextInTask } from './next-task.ts';
-import { is, isDone, type RunState, type Scope, type Visit } from './state.ts';
+import { is, isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 
 /**
  * What a run should do now. It is pure, and follows only the visits that are open, so its cost does not grow
@@ -78,8 +78,8 @@ function hasWork(cutShort: Visit): boolean {
 }
 
 function visit(frame: Frame, scope: Scope, step: Step): Command[] {
-  const number = (scope.visits.get(step.id)?.number ?? 0) + 1;
-  const begun = { scope: scope.key, path: `${scope.prefix}${step.id}#${number}`, id: step.id, kind: step.kind };
+  const { number, path } = nextVisitTo(step, scope);
+  const begun = { scope: scope.key, path, id: step.id, kind: step.kind };
   if (number > LIMITS.visitsPerStep) {
     const error = `goto has led to it ${LIMITS.visitsPerStep} times. Give the jump a condition, or use a loop.`;
     const exit = { type: 'end', status: 'failed', reason: `Step "${step.id}" failed: ${error}` } as const;

@@ -190,7 +190,27 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
   };
 }
 
-export function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exit'>): Scope {
+/** A group's scope of some number, before it has begun. */
+export function groupScope(group: Visit<GroupStep>, index: number): Scope {
+  const { body, loop, parallel } = group.step;
+  return newScope({
+    key: `${group.path}[${index}]`,
+    list: body,
+    prefix: loop ? `${group.path}[${index}]/` : `${group.path}/`,
+    group,
+    index,
+    items: [...group.scope.items, ...group.own.identities.slice(index, index + 1)],
+    vars: parallel ? new Map() : undefined,
+  });
+}
+
+/** The number and the path that a scope's next visit to a step will have. */
+export function nextVisitTo(step: Step, scope: Scope): Pick<Visit, 'number' | 'path'> {
+  const number = (scope.visits.get(step.id)?.number ?? 0) + 1;
+  return { number, path: `${scope.prefix}${step.id}#${number}` };
+}
+
+function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exit'>): Scope {
   return { ...place, cursor: 0, end: place.list.steps.length, visits: new Map(), last: undefined, exit: undefined };
 }
 

@@ -1,4 +1,5 @@
 import { delimiter, resolve } from 'node:path';
+import { StepError } from '../../core/errors.ts';
 import { statOf } from '../files.ts';
 
 const EXECUTABLE_BITS = 0o111;
@@ -17,4 +18,10 @@ export function findProgram(name: string): string | undefined {
     return file;
   }
   return undefined;
+}
+
+export function findBash(): string {
+  const bash = findProgram('bash');
+  if (!bash) throw new StepError('bash is not on the PATH. Install it: every step runs under it.');
+  return bash;
 }

@@ -1,11 +1,16 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { allOf, type Child, type Exit, type Sinks, signalCode } from './child.ts';
+import { findBash } from './find-program.ts';
 import LOOP from './launcher.sh?raw';
 import { TAKE_ORDER } from './order.ts';
 import { Pipe } from './pipes.ts';
 
 export interface Launched extends Child {
+  /** Starts passing on its output. False if it is too late for that: it has printed something, or ended. */
+  attach(sinks: Sinks): boolean;
+  /** Ends a child that is still waiting to read fd 3, and the launcher with it. */
+  dismiss(): Promise<unknown>;
   /** Resolves when the child next writes to fd 3. */
   heard(): Promise<unknown>;
 }
@@ -25,18 +30,19 @@ export class Launcher {
   #partial = '';
   #onReport: (() => void) | undefined;
   #state: 'idle' | 'busy' | 'retired' = 'idle';
+  #child: number | undefined;
   #isSilent = false;
 
   /** Undefined where there are no real pipes. */
-  static open(bash: string): Launcher | undefined {
+  static open(): Launcher | undefined {
     const [stdout, stderr] = [Pipe.take(), Pipe.take()];
-    if (stdout && stderr) return new Launcher(bash, [stdout, stderr]);
+    if (stdout && stderr) return new Launcher([stdout, stderr]);
     stdout?.giveBack();
     return undefined;
   }
 
-  private constructor(bash: string, pipes: Pipe[]) {
-    const shell = spawn(bash, ['--norc', '-c', TAKE_ORDER + LOOP], {
+  private constructor(pipes: Pipe[]) {
+    const shell = spawn(findBash(), ['--norc', '-c', TAKE_ORDER + LOOP], {
       argv0: 'countersign launcher',
       cwd: '/',
       env: {},
@@ -63,19 +69,39 @@ export class Launcher {
   }
 
   /** Undefined if the launcher does not work, in which case nothing has run. */
-  async start(order: string, { onStdout, onStderr }: Sinks): Promise<Launched | undefined> {
+  async start(order: string, sinks?: Sinks): Promise<Launched | undefined> {
     const [stdout, stderr] = this.#pipes as [Pipe, Pipe];
+    let isTooLate = false;
+    const miss = (): void => {
+      isTooLate = true;
+    };
+    const attach = (to: Sinks | undefined): boolean => {
+      if (isTooLate) return false;
+      stdout.sink = to?.onStdout ?? miss;
+      stderr.sink = to?.onStderr ?? miss;
+      return true;
+    };
+    attach(sinks);
     this.#state = 'busy';
-    stdout.sink = onStdout;
-    stderr.sink = onStderr;
     this.#orders.write(order);
     const pid = await this.#nextNumber();
     if (pid === undefined) return void this.#finish(undefined);
+    this.#child = pid;
+    const exited = this.#nextNumber().then((code) => {
+      miss();
+      return this.#finish(code);
+    });
     return {
       pid,
+      exited,
+      attach,
       send: (text) => void this.#orders.write(text),
       heard: () => new Promise((resolve) => this.#orders.once('data', resolve)),
-      exited: this.#nextNumber().then((code) => this.#finish(code)),
+      dismiss: () => {
+        // Once it has ended, the launcher may have another child.
+        if (this.#child === pid) this.retire();
+        return exited;
+      },
     };
   }
 
@@ -88,6 +114,7 @@ export class Launcher {
 
   /** With no code, the launcher was killed. Its child is then taken to have been, and is ended like any that failed. */
   #finish(code: number | undefined): Exit {
+    this.#child = undefined;
     const held = this.#pipes.map((pipe) => pipe.finish());
     const drained = allOf(held);
     this.#pipes = this.#pipes.filter((_, index) => !held[index]);

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { packagePath } from '../package.ts';
-import { findProgram } from '../process/find-program.ts';
+import { findBash, findProgram } from '../process/find-program.ts';
 import { TAKE_ORDER } from '../process/order.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
@@ -29,9 +29,9 @@ export function confined(confinement: Confinement, cwd: string, argv: string[]):
 }
 
 /** The command line of a sandbox that says on fd 3 when it is set up, and then reads there what to run. */
-export function awaitingOrder(confinement: Confinement, bash: string): string[] {
+export function awaitingOrder(confinement: Confinement): string[] {
   const script = `${TAKE_ORDER}echo >&3; take_order; set -- "\${_command[@]}"\n${init}`;
-  return [...bubblewrap(confinement), '--', bash, '--norc', '-c', script, confinement.of];
+  return [...bubblewrap(confinement), '--', findBash(), '--norc', '-c', script, confinement.of];
 }
 
 function bubblewrap({ of, mounts, offline }: Confinement): string[] {

@@ -4,6 +4,7 @@ import { statOf } from '../files.ts';
 import { newId } from '../ids.ts';
 import type { Child, Command, Sinks } from '../process/child.ts';
 import type { Launched } from '../process/launcher.ts';
+import type { Launchers } from '../process/launchers.ts';
 import { orderFor } from '../process/order.ts';
 import { ATTEMPT_VARIABLE, readProc } from '../process/process-table.ts';
 import { awaitingOrder, type Confinement } from './bubblewrap.ts';
@@ -22,19 +23,13 @@ export class SpareSandbox {
   readonly #outputDir: string;
   readonly #hostMounts = mountTable('self');
   /** Undefined if it did not come up. */
-  readonly #ready: Promise<Child | undefined>;
-  #sinks: Sinks | undefined;
+  readonly #ready: Promise<Launched | undefined>;
 
   static canStandFor({ of, outputDir }: Confinement): boolean {
     return of === 'script' && outputDir !== undefined;
   }
 
-  constructor(
-    bash: string,
-    like: Confinement,
-    runDir: string,
-    launch: (command: Command, sinks: Sinks) => Promise<Launched | undefined>,
-  ) {
+  constructor(like: Confinement, runDir: string, launchers: Launchers) {
     const folder = join(runDir, SPARES, newId(SPARE));
     mkdirSync(folder);
     this.#outputDir = realpathSync.native(folder);
@@ -42,11 +37,10 @@ export class SpareSandbox {
     const mounts = like.mounts.map((mount) =>
       mount.path === like.outputDir ? { ...mount, path: this.#outputDir } : mount,
     );
-    const argv = awaitingOrder({ ...like, mounts }, bash);
-    this.#ready = launch(
-      { argv, cwd: '/', env: { [ATTEMPT_VARIABLE]: runDir }, stdin: undefined },
-      { onStdout: (chunk) => this.#sinks?.onStdout(chunk), onStderr: (chunk) => this.#sinks?.onStderr(chunk) },
-    ).then((child) => child && Promise.race([child.heard().then(() => child), child.exited.then(() => undefined)]));
+    const argv = awaitingOrder({ ...like, mounts });
+    this.#ready = launchers
+      .start({ argv, cwd: '/', env: { [ATTEMPT_VARIABLE]: runDir }, stdin: undefined })
+      .then((child) => child && Promise.race([child.heard().then(() => child), child.exited.then(() => undefined)]));
   }
 
   /** Starts a shell in it. If it is not exactly the sandbox that is wanted now, it is discarded instead. */
@@ -56,8 +50,7 @@ export class SpareSandbox {
     const child = await this.#ready;
     if (child && order && wanted.outputDir && shapeOf(wanted) === this.#shape) {
       renameSync(this.#outputDir, wanted.outputDir);
-      if (mountTable('self') === this.#hostMounts && hasMounts(child.pid, wanted)) {
-        this.#sinks = sinks;
+      if (mountTable('self') === this.#hostMounts && hasMounts(child.pid, wanted) && child.attach(sinks)) {
         child.send(order);
         return child;
       }
@@ -67,9 +60,7 @@ export class SpareSandbox {
   }
 
   async discard(): Promise<void> {
-    const child = await this.#ready;
-    child?.send('no order\n');
-    await child?.exited;
+    await (await this.#ready)?.dismiss();
     rmSync(this.#outputDir, { recursive: true, force: true });
   }
 }

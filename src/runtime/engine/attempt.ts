@@ -11,6 +11,7 @@ import { execute } from './execute.ts';
 import { finishAttempt } from './finish-attempt.ts';
 import { beginInspection } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
+import { startAhead } from './start-ahead.ts';
 import { stepEnvironment } from './step-environment.ts';
 import { fingerprintInputs } from './step-inputs.ts';
 
@@ -57,9 +58,12 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
+    const meanwhile = (): void => {
+      if (!sandbox && is(visit, 'run')) startAhead(run, visit);
+    };
 
     const { ending, recorded: inspect } = await execute(
-      { run, step, job: { ...job, env, sandbox }, folder, signal },
+      { run, step, job: { ...job, env, sandbox }, folder, signal, meanwhile },
       async (process) => {
         const inputs = await fingerprintInputs(run, visit, cwd);
         const inspecting = await beginInspection(run, visit, inputs, masker);

@@ -15,11 +15,13 @@ export interface Execution {
   job: Job & Pick<Launch, 'env' | 'sandbox'>;
   folder: AttemptFolder;
   signal: AbortSignal;
+  /** Is called just after the shell has been let run. */
+  meanwhile(): void;
 }
 
 /** Starts a job's shell held, has `record` put it in the journal while it starts up, and only then lets it run. */
 export async function execute<T>(
-  { run, step, job, folder, signal }: Execution,
+  { run, step, job, folder, signal, meanwhile }: Execution,
   record: (process: ProcessGroup) => Promise<T>,
 ): Promise<{ ending: Ending; recorded: T }> {
   let stop = (): void => {};
@@ -54,13 +56,15 @@ export async function execute<T>(
     });
     if (signal.aborted) return { ending: await dismiss(), recorded };
     signal.addEventListener('abort', stop);
-    const ending = await supervise(held, {
+    const supervised = supervise(held, {
       folder: folder.path(),
       timeoutMs: step.timeoutMs,
       stopped,
       listens: job.listens,
       adopt: step.kind === 'run' ? (group) => run.background.push(group) : undefined,
     });
+    meanwhile();
+    const ending = await supervised;
     if (failure) throw failure;
     return { ending, recorded };
   } finally {

@@ -18,8 +18,8 @@ const inheritedCache = new WeakMap<Environment, Record<string, string>>();
 /** The allow-list of our own environment, then the step's own variables, then those that only the engine sets. */
 export function stepEnvironment(
   run: ActiveRun,
-  visit: Visit<TaskStep>,
-  folder: AttemptFolder,
+  visit: Pick<Visit<TaskStep>, 'step' | 'path'>,
+  folder: Pick<AttemptFolder, 'dir'>,
   own: Record<string, string>,
 ): Record<string, string> {
   const { project, evidence, environment } = run.runtime;
@@ -30,12 +30,12 @@ export function stepEnvironment(
     ...inherited(environment),
     ...own,
     ...shared,
-    STEP_OUTPUT_DIR: folder.outputDir,
+    STEP_OUTPUT_DIR: evidence.outputDir(folder),
     WORKFLOW_DIR: run.folder,
     ...run.purpose.place(run, visit.step).env,
     COUNTERSIGN_RUN: run.id,
     COUNTERSIGN_STEP_KEY: sha256(`${run.id} ${visit.path}`).slice(0, 32),
-    [ATTEMPT_VARIABLE]: folder.path(),
+    [ATTEMPT_VARIABLE]: evidence.path(folder.dir),
   };
 }
 
