@@ -9,7 +9,7 @@ const STORE_PLAYS_NO_PART = [
   'mcp/{authorship,tools}.*',
   'notices/services.*',
   'pulse/profiles.*',
-  'runs/{command-agent,full-disk,inputs,step-process,values}.*',
+  'runs/{command-agent,full-disk,inputs,ready-ahead,step-process,values}.*',
   'schedule/{service,timetable}.*',
   'store/migrations.*',
   'turns/{confinement,loading}.*',

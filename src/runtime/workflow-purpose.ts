@@ -1,11 +1,18 @@
 import { dirname } from 'node:path';
 import { folderOf } from '../host/project/snapshot.ts';
 import type { ActiveRun } from './engine/active-run.ts';
-import type { Purpose } from './purpose.ts';
+import type { Placement, Purpose } from './purpose.ts';
+
+const placements = new WeakMap<ActiveRun, Placement>();
 
 /** An ordinary run. */
 export const WORKFLOW_PURPOSE: Purpose = {
-  place: (run, step) => (step.kind === 'run' ? { writable: scriptFolders(run) } : {}),
+  place(run, step) {
+    if (step.kind !== 'run') return {};
+    const placement = placements.get(run) ?? { writable: scriptFolders(run) };
+    placements.set(run, placement);
+    return placement;
+  },
   turn: async () => (await import('./turns/step-turn.ts')).STEP_TURN,
 };
 

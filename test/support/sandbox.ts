@@ -12,14 +12,23 @@ export function canMount() {
 
 /** The processes that were started with `exec -a NAME`. The ids that a sandboxed step sees are not the host's. */
 export function processesNamed(name: string) {
-  const isNamed = (pid: number) => {
+  return processesWhere('cmdline', (text) => text.startsWith(`${name}\0`));
+}
+
+/** The processes with some text in their environment. */
+export function processesWith(part: string) {
+  return processesWhere('environ', (text) => text.includes(part));
+}
+
+function processesWhere(file: string, matches: (text: string) => boolean) {
+  const isMatch = (pid: number) => {
     try {
-      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').startsWith(`${name}\0`);
+      return matches(readFileSync(`/proc/${pid}/${file}`, 'utf8'));
     } catch {
       return false;
     }
   };
   return readdirSync('/proc')
     .map(Number)
-    .filter((pid) => pid > 0 && isNamed(pid) && isRunning(pid));
+    .filter((pid) => pid > 0 && isMatch(pid) && isRunning(pid));
 }

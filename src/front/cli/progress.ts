@@ -105,7 +105,11 @@ export class Progress {
     );
     const text = (this.#liveLines > 0 ? `\r\x1b[${this.#liveLines}A\x1b[J` : '') + finished + lines.join('');
     this.#liveLines = lines.length;
-    if (text) process.stdout.write(text);
+    if (!text) return;
+    // One step's end and the next one's start go out together, once that step has been let run.
+    process.stdout.cork();
+    process.stdout.write(text);
+    process.nextTick(() => process.stdout.uncork());
   }
 }
 

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { truncate } from '../../core/words.ts';
 import { chunksOf, readRange } from '../files.ts';
 
@@ -33,9 +34,8 @@ export async function concernsIn(path: string): Promise<string[]> {
 
 /** The last line that says anything, which is where most programs put their error. */
 export function lastLine(path: string, bytes: number): string {
-  const lines = readRange(path, Math.max(0, bytes - TAIL_BYTES), TAIL_BYTES)
-    .toString()
-    .split(/[\r\n]/);
+  const tail = readRange(path, Math.max(0, bytes - TAIL_BYTES), TAIL_BYTES).toString();
+  const lines = stripVTControlCharacters(tail).split(/[\r\n]/);
   const said = lines.map((line) => line.trim()).filter((line) => /\w/.test(line));
   // Node ends a crash with a stack and its own version.
   const isNodeCrash = said.at(-1)?.startsWith('Node.js v');

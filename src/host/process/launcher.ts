@@ -5,6 +5,7 @@ import { findBash } from './find-program.ts';
 import LOOP from './launcher.sh?raw';
 import { TAKE_ORDER } from './order.ts';
 import { Pipe } from './pipes.ts';
+import { shellSource } from './shell-source.ts';
 
 export interface Launched extends Child {
   /** Starts passing on its output. False if it is too late for that: it has printed something, or ended. */
@@ -42,7 +43,7 @@ export class Launcher {
   }
 
   private constructor(pipes: Pipe[]) {
-    const shell = spawn(findBash(), ['--norc', '-c', TAKE_ORDER + LOOP], {
+    const shell = spawn(findBash(), ['--norc', '-c', shellSource(TAKE_ORDER + LOOP)], {
       argv0: 'countersign launcher',
       cwd: '/',
       env: {},

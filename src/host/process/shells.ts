@@ -94,7 +94,9 @@ export class Shells {
   }
 }
 
-function shellFor({ script, args = [], cwd, env, stdin }: Omit<Launch, keyof Sinks>): Command {
-  const argv = [findBash(), '--norc', '-eo', 'pipefail', '-c', WAIT_FOR_RELEASE + script, 'bash', ...args];
+function shellFor({ script, args = [], cwd, env, stdin, sandbox }: Omit<Launch, keyof Sinks>): Command {
+  // A sandbox's first process does the waiting there.
+  const source = sandbox ? script : WAIT_FOR_RELEASE + script;
+  const argv = [findBash(), '--norc', '-eo', 'pipefail', '-c', source, 'bash', ...args];
   return { argv, cwd, env, stdin };
 }

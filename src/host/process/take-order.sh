@@ -8,6 +8,7 @@ take_order() {
   _command=("${@:4+$3}")
   cd -P -- "$1" && exec <"$2" || exit
   export -n PWD OLDPWD
+  SHLVL=0
   (($3 == 0)) || export -- "${@:4:$3}"
 }
 # Sizes are in bytes. This is not exported.
