@@ -185,8 +185,19 @@ export function optionsIn(activity: Activity): GateOption[] {
   return gatesIn(activity).flatMap(({ options }) => options);
 }
 
+/** Whether a step is another, or has it somewhere inside. */
+export function holds(outer: Step, inner: Step): boolean {
+  return outer === inner || ('steps' in outer && outer.steps.some((step) => holds(step, inner)));
+}
+
+/** The loops and routines that a gate is in, outermost first. */
+export function groupsAround(gate: Gate, steps: Step[]): Extract<Step, { steps: Step[] }>[] {
+  const outer = steps.find((step) => holds(step, gate));
+  return outer && 'steps' in outer ? [outer, ...groupsAround(gate, outer.steps)] : [];
+}
+
 export function loopsAround(gate: Gate, { steps }: Activity): Loop[] {
-  return flatten(steps).filter((step): step is Loop => step.kind === 'loop' && flatten(step.steps).includes(gate));
+  return groupsAround(gate, steps).filter((step) => step.kind === 'loop');
 }
 
 export function comparisonsIn(condition: Condition | undefined): Comparison[] {

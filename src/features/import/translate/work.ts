@@ -1,10 +1,9 @@
-import { flatten, type Gate, idsIn, mentionsIn, type Step } from '../source/model.ts';
+import { type Gate, groupsAround, holds, idsIn, mentionsIn, type Step } from '../source/model.ts';
 import type { ActivityContext } from './context.ts';
 
 /** The steps whose work a gate is about, in order. The first is where a "revise" starts again. */
 export function workBefore(gate: Gate, { activity, variables }: ActivityContext): Step[] {
-  const lists = [activity, ...flatten(activity.steps).filter((step) => 'steps' in step)].map(({ steps }) => steps);
-  const around = lists.filter((steps) => flatten(steps).includes(gate)).reverse();
+  const around = [activity, ...groupsAround(gate, activity.steps)].map(({ steps }) => steps).reverse();
   const work = around.map((steps) => sinceLastGate(steps, gate)).find((steps) => steps.length > 0) ?? [];
 
   // An activity opens with steps that only prepare the ground, such as making a branch. The question names what follows.
@@ -17,6 +16,7 @@ export function workBefore(gate: Gate, { activity, variables }: ActivityContext)
 /** The steps of earlier activities that wrote the documents which a gate's question links to. */
 export function documentsBefore(gate: Gate, { workflow, activity, variables }: ActivityContext): Step[] {
   const linked = mentionsIn((gate.message.match(/\]\(\{[\w.]+\}\)/g) ?? []).join(' '));
+  if (linked.length === 0) return [];
   const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity)).flatMap(({ steps }) => steps);
   const ids = idsIn(workflow);
   const own = activity.steps.flatMap((step) => variables.writesOf(step));
@@ -32,12 +32,12 @@ export function documentsBefore(gate: Gate, { workflow, activity, variables }: A
 function sinceLastGate(steps: Step[], gate: Gate): Step[] {
   const before = steps.slice(
     0,
-    steps.findIndex((step) => flatten([step]).includes(gate)),
+    steps.findIndex((step) => holds(step, gate)),
   );
   const upToWork = before.slice(0, before.findLastIndex(isWork) + 1);
   return upToWork.slice(upToWork.findLastIndex((step) => step.kind === 'checkpoint') + 1).filter(isWork);
 }
 
-export function isWork(outer: Step): boolean {
-  return flatten([outer]).some((step) => step.kind === 'technique' || step.kind === 'trigger');
+export function isWork(step: Step): boolean {
+  return 'steps' in step ? step.steps.some(isWork) : step.kind === 'technique' || step.kind === 'trigger';
 }
