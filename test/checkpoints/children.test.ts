@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { answerOpen, mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { park } from './support.ts';
 
 const REVIEW = { id: 'review', checkpoint: 'Send it?', reviews: [{ file: 'doc.txt' }] };
@@ -33,18 +34,21 @@ test('content that changes while a grandchild waits is asked about again before 
   expect(p.marks('marks', 'inner')).toEqual(['send']);
 });
 
-test('a child that is retried on changed content is held, and ends with its parent if that is rejected', async () => {
-  const { p, run } = await approved({ steps: [mark('send', 'false')], finally: [mark('tidy')] });
-  p.write(EDITED);
+sqliteTest(
+  'a child that is retried on changed content is held, and ends with its parent if that is rejected',
+  async () => {
+    const { p, run } = await approved({ steps: [mark('send', 'false')], finally: [mark('tidy')] });
+    p.write(EDITED);
 
-  expect((await p.json('retry', run)).decisions.at(-1)).toMatchObject({ ...ASKED_AGAIN, status: 'open' });
-  await answerOpen(p, 'reject');
+    expect((await p.json('retry', run)).decisions.at(-1)).toMatchObject({ ...ASKED_AGAIN, status: 'open' });
+    await answerOpen(p, 'reject');
 
-  expect(p.marks('marks', 'child')).toEqual(['send', 'tidy', 'tidy']);
-  expect((await p.json('runs')).map(({ status }) => status)).toEqual(['cancelled', 'stopped']);
-});
+    expect(p.marks('marks', 'child')).toEqual(['send', 'tidy', 'tidy']);
+    expect((await p.json('runs')).map(({ status }) => status)).toEqual(['cancelled', 'stopped']);
+  },
+);
 
-test('cancelling a held child withdraws the question that held it', async () => {
+sqliteTest('cancelling a held child withdraws the question that held it', async () => {
   const { p, run } = await approved({ steps: [{ run: 'echo second > ../main/doc.txt' }, mark('send')] });
   const [child] = await p.json('runs', 'child');
 

@@ -75,3 +75,15 @@ test('an output that is not a regular file fails the attempt by name, and is nev
   expect(p.read('workflows/main/private.txt')).toBe('not for evidence');
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
+
+test('logs does not follow a link that a later step put where a log was', async () => {
+  const swap = 'cd "$FIRST/.."; chmod u+w .; ln -sf "$WORKFLOW_DIR/private.txt" stdout.log';
+  const steps = [
+    { id: 'first', run: 'echo hello' },
+    { run: swap, env: { FIRST: '${{ steps.first.dir }}' }, sandbox: false },
+  ];
+  const p = workflow({ steps }, { 'workflows/main/private.txt': 'private' });
+  const { id } = await p.json('run', 'main');
+
+  expect(await p.cli('logs', id)).toMatchObject({ code: 2, stdout: '', stderr: expect.stringContaining('audit') });
+});
