@@ -13,7 +13,7 @@ import { reviewRuns } from './pulse/review-runs.ts';
 import { purposeFor } from './purposes.ts';
 import { admit } from './runs/admit.ts';
 
-export { explainHostError } from '../host/store/sqlite.ts';
+export { explainHostError } from '../host/explain-error.ts';
 
 /** What every operation takes. */
 export interface App extends Runtime {

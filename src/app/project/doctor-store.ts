@@ -2,7 +2,7 @@ import { count, formatBytes } from '../../core/words.ts';
 import { statOf } from '../../host/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import type { Postgres } from '../../host/store/postgres/postgres.ts';
+import type { Server } from '../../host/store/backend.ts';
 import { type App, openApp } from '../app.ts';
 import type { Diagnosis } from './doctor.ts';
 import { sharedFolder } from './shared-folder.ts';
@@ -15,9 +15,10 @@ export function storeProbes(project: Project): Record<string, () => Promise<Diag
     const app = await openApp(project);
     return check(app).finally(() => app.close());
   };
-  if (loadSettings(project).settings.store === undefined) return { store: probe(sqlite) };
+  const store = probe((app) => (app.store.backend.server ? postgres(app.store.backend.server) : sqlite(app)));
+  if (loadSettings(project).settings.store === undefined) return { store };
   const unchecked: Diagnosis = { status: 'warning', message: 'Not checked, since the store does not open.' };
-  return { store: probe(postgres), sharing: () => probe(sharing)().catch(() => unchecked) };
+  return { store, sharing: () => probe(sharing)().catch(() => unchecked) };
 }
 
 async function sqlite({ project, store }: App): Promise<Diagnosis> {
@@ -31,14 +32,9 @@ async function sqlite({ project, store }: App): Promise<Diagnosis> {
     : { status: 'ok', message };
 }
 
-async function postgres({ store }: App): Promise<Diagnosis> {
-  const backend = store.backend as Postgres;
-  const { server_version = '', ...durability } = await backend.settings(
-    'server_version',
-    'fsync',
-    'synchronous_commit',
-  );
-  const message = `Postgres ${server_version.split(' ')[0]} at ${backend.address.label}`;
+async function postgres(server: Server): Promise<Diagnosis> {
+  const { server_version = '', ...durability } = await server.settings('server_version', 'fsync', 'synchronous_commit');
+  const message = `Postgres ${server_version.split(' ')[0]} at ${server.label}`;
   if (Number.parseInt(server_version, 10) < OLDEST_POSTGRES)
     return { status: 'error', message, hint: `Use Postgres ${OLDEST_POSTGRES} or later.` };
   const off = Object.keys(durability).find((name) => durability[name] === 'off');

@@ -1,7 +1,6 @@
 import { CountersignError } from '../../core/errors.ts';
 import { count } from '../../core/words.ts';
 import { statOf } from '../../host/files.ts';
-import type { Postgres } from '../../host/store/postgres/postgres.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
 
@@ -14,7 +13,9 @@ export async function sharedFolder({
   store,
   evidence,
 }: App): Promise<{ others: number; fault?: CountersignError }> {
-  const { alive, unseen } = await (store.backend as Postgres).owners.others();
+  const { server } = store.backend;
+  if (!server) return { others: 0 };
+  const { alive, unseen } = await server.otherOwners();
   const [latest] = await listRuns(store.db, { limit: 1 });
   const cause =
     unseen > 0

@@ -1,6 +1,6 @@
 import { CountersignError, messageOf } from '../../core/errors.ts';
+import { explainHostError } from '../../host/explain-error.ts';
 import { pendingReviews } from '../../host/store/baselines.ts';
-import { explainHostError } from '../../host/store/sqlite.ts';
 import type { App } from '../app.ts';
 
 /**

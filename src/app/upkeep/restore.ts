@@ -75,7 +75,7 @@ export async function restore(project: Project, path: string, { force }: { force
 
 /** The rows go into tables of their own format, which are then migrated like any older store. */
 async function fill(backend: Backend, folder: BackupFolder, { format }: Manifest): Promise<void> {
-  if (backend.kind === 'postgres') {
+  if (backend.server) {
     await migrate(backend);
     await refuseUnlessEmpty(backend.db);
     // Its empty tables have today's format, which older rows may not fit.

@@ -1,6 +1,6 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
-import { explainHostError } from '../../host/store/sqlite.ts';
+import { explainHostError } from '../../host/explain-error.ts';
 
 /** How often a worker looks for what other processes have written. No gate's timer is shorter than twice this. */
 export const POLL_MS = 500;

@@ -34,13 +34,23 @@ export interface WorkOptions {
   onError(error: unknown): void;
 }
 
+/** A database that several machines use. */
+export interface Server {
+  /** Where it is, with no password. */
+  readonly label: string;
+  /** Its own settings, by name. */
+  settings(...names: string[]): Promise<Record<string, string>>;
+  /** How many other owners are alive, and how many of those have left no trace in this machine's project folder. */
+  otherOwners(): Promise<{ alive: number; unseen: number }>;
+}
+
 /** All that differs between SQLite and Postgres. The store above it is one implementation. */
 export interface Backend {
-  readonly kind: 'sqlite' | 'postgres';
   readonly db: Database;
   readonly owners: Owners;
   readonly clock: Clock;
   readonly queue?: Queue;
+  readonly server?: Server;
   /** Whether a run can be taken from an owner that is frozen, and may yet wake. */
   readonly evictsFrozenOwners: boolean;
   /** Holds a name until the transaction ends. */

@@ -14,7 +14,6 @@ export function embedded(path: string): Backend {
   const db = openSqlite(path);
   const owners = new LockFiles(dirname(path));
   return {
-    kind: 'sqlite',
     db,
     owners,
     clock: systemClock,

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { codeOf } from '../../../core/errors.ts';
 import type { Project } from '../../project/project.ts';
-import { type Backend, type Batch, ROWS_PER_BATCH, type Row } from '../backend.ts';
+import { type Backend, type Batch, ROWS_PER_BATCH, type Row, type Server } from '../backend.ts';
 import type { Database } from '../tables.ts';
 import type { Address } from './address.ts';
 import { BossQueue } from './boss-queue.ts';
@@ -15,13 +15,12 @@ const POOL_SIZE = 6;
 const DEADLOCK = '40P01';
 
 export class Postgres implements Backend {
-  readonly kind = 'postgres';
   readonly evictsFrozenOwners = true;
-  readonly address: Address;
   readonly db: Database;
   readonly owners: Presence;
   readonly clock: DatabaseClock;
   readonly queue: BossQueue;
+  readonly server: Server;
   readonly #connections: Connections;
 
   /** Our tables go in the database's schema `countersign`. */
@@ -33,18 +32,22 @@ export class Postgres implements Backend {
       return postgres;
     } catch (error) {
       await postgres.close();
-      throw postgres.address.explain(error);
+      throw address.explain(error);
     }
   }
 
   private constructor(project: Project, address: Address) {
     const libraries = findLibraries(project.root);
-    this.address = address;
     this.#connections = new Connections(libraries.pg, address, { max: POOL_SIZE, name: 'countersign' });
     this.db = postgresDatabase(this.#connections);
     this.owners = new Presence(libraries.pg, address, project.presenceDir);
     this.clock = new DatabaseClock(this.#connections);
     this.queue = new BossQueue(libraries, address, this.owners);
+    this.server = {
+      label: address.label,
+      settings: (...names) => this.#settings(names),
+      otherOwners: () => this.owners.others(),
+    };
   }
 
   /** An advisory lock, since a stream that has no event yet has no row to lock. */
@@ -74,18 +77,17 @@ export class Postgres implements Backend {
     return [];
   }
 
-  /** The server's own settings, by name. */
-  async settings(...names: string[]): Promise<Record<string, string>> {
+  async close(): Promise<void> {
+    this.clock.stop();
+    await Promise.all([this.queue.close(), this.owners.close(), this.#connections.end()]);
+  }
+
+  async #settings(names: string[]): Promise<Record<string, string>> {
     const rows = await this.#connections.rows<{ name: string; setting: string }>(
       'select name, setting from pg_settings where name = any($1)',
       [names],
     );
     return Object.fromEntries(rows.map(({ name, setting }) => [name, setting]));
-  }
-
-  async close(): Promise<void> {
-    this.clock.stop();
-    await Promise.all([this.queue.close(), this.owners.close(), this.#connections.end()]);
   }
 
   async #createSchema(): Promise<void> {
