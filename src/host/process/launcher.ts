@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { allOf, type Child, type Exit, type Sinks, signalCode } from './child.ts';
 import { findBash } from './find-program.ts';
@@ -34,30 +34,22 @@ export class Launcher {
   #child: number | undefined;
   #isSilent = false;
 
-  /** Undefined where there are no real pipes. */
+  /** Undefined where there are no real pipes, or no room for another process. */
   static open(): Launcher | undefined {
-    const [stdout, stderr] = [Pipe.take(), Pipe.take()];
-    if (stdout && stderr) return new Launcher([stdout, stderr]);
-    stdout?.giveBack();
+    const pipes = [Pipe.take(), Pipe.take()].filter((pipe) => pipe !== undefined);
+    const shell = pipes.length === 2 ? spawnLoop(pipes) : undefined;
+    if (shell) return new Launcher(shell, pipes);
+    for (const pipe of pipes) pipe.giveBack();
     return undefined;
   }
 
-  private constructor(pipes: Pipe[]) {
-    const shell = spawn(findBash(), ['--norc', '-c', shellSource(TAKE_ORDER + LOOP)], {
-      argv0: 'countersign launcher',
-      cwd: '/',
-      env: {},
-      detached: true,
-      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe', ...pipes.map(({ readEnd }) => readEnd)],
-    });
+  private constructor(shell: ChildProcess, pipes: Pipe[]) {
     this.#pipes = pipes;
     this.#orders = (shell.stdio[3] as Socket).on('error', () => {});
     this.#reports = (shell.stdio[4] as Socket).on('error', () => {});
     this.#reports.on('data', (chunk) => this.#read(String(chunk))).once('close', () => this.#fallSilent());
     // Ending our side, rather than closing it, lets the last report arrive, and stops the watcher of a killed shell.
-    this.gone = new Promise((resolve) => shell.once('exit', resolve).once('error', resolve)).then(() =>
-      this.#reports.end(),
-    );
+    this.gone = new Promise((resolve) => shell.once('exit', resolve)).then(() => this.#reports.end());
   }
 
   get isIdle(): boolean {
@@ -149,5 +141,21 @@ export class Launcher {
     this.#isSilent = true;
     if (this.isIdle) this.retire();
     this.#onReport?.();
+  }
+}
+
+/** If the system refuses, the plain start that follows reports why. */
+function spawnLoop(pipes: Pipe[]): ChildProcess | undefined {
+  try {
+    const shell = spawn(findBash(), ['--norc', '-c', shellSource(TAKE_ORDER + LOOP)], {
+      argv0: 'countersign launcher',
+      cwd: '/',
+      env: {},
+      detached: true,
+      stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe', ...pipes.map(({ readEnd }) => readEnd)],
+    }).on('error', () => {});
+    return shell.pid === undefined ? undefined : shell;
+  } catch {
+    return undefined;
   }
 }

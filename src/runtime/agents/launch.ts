@@ -33,7 +33,7 @@ export interface AgentLaunch {
   blanked?: string[];
   traced: true;
   /** It winds up its turn when it is asked to. */
-  listens?: true;
+  stopsWhenAsked?: true;
 }
 
 type Host = Pick<Runtime, 'project' | 'environment'>;
@@ -58,16 +58,16 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     case 'command':
       return launch(commandLine(project, agent.command), shared);
     case 'model':
-      return { ...launch(program('model'), modelBrief(agent, secrets, shared)), listens: true };
+      return { ...launch(program('model'), modelBrief(agent, secrets, shared)), stopsWhenAsked: true };
     case 'acp': {
       const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn.cwd, shared);
       const plain = launch(program('acp'), brief);
-      if (!brief.profile) return { ...plain, listens: true };
+      if (!brief.profile) return { ...plain, stopsWhenAsked: true };
       const { name, files, hidden } = brief.profile;
       const { env, home } = PROFILES[name];
       return {
         ...plain,
-        listens: true,
+        stopsWhenAsked: true,
         env: { ...env, ...pick(environment, [home.variable, 'XDG_CONFIG_HOME']), ...plain.env },
         writable: Object.values(files.login),
         hidden: hidden.filter((path) => !statOf(path)?.isFile()),

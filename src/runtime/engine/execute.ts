@@ -60,7 +60,7 @@ export async function execute<T>(
       folder: folder.path(),
       timeoutMs: step.timeoutMs,
       stopped,
-      listens: job.listens,
+      stopsWhenAsked: job.stopsWhenAsked,
       adopt: step.kind === 'run' ? (group) => run.background.push(group) : undefined,
     });
     meanwhile();

@@ -20,7 +20,7 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   /** It may write a trace. */
   traced?: boolean;
   /** It winds up when it is asked to stop. */
-  listens?: boolean;
+  stopsWhenAsked?: boolean;
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
   readOnly?: string[];

@@ -15,7 +15,7 @@ export interface Supervision {
   /** Resolves when it is to be cut short. */
   stopped: Promise<unknown>;
   /** It stops when it is asked to. */
-  listens?: boolean | undefined;
+  stopsWhenAsked?: boolean | undefined;
   /** Takes a group that still has members when its shell exits. Without this they are ended. */
   adopt: ((group: ProcessGroup) => void) | undefined;
 }
@@ -27,11 +27,11 @@ export interface Ending {
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
 export async function supervise(held: HeldShell, supervision: Supervision): Promise<Ending> {
-  const { folder, timeoutMs, stopped, listens, adopt } = supervision;
+  const { folder, timeoutMs, stopped, stopsWhenAsked, adopt } = supervision;
   const targets = { groups: [held.group], folder, watched: true };
   held.release();
   const cause = await firstOf(held.exited, timeoutMs, stopped);
-  if (cause !== 'exit' && listens) {
+  if (cause !== 'exit' && stopsWhenAsked) {
     held.askToStop?.();
     await firstOf(held.exited, WIND_UP_MS);
   }
