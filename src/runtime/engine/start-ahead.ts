@@ -18,7 +18,8 @@ export function startAhead(run: ActiveRun, running: Visit<ScriptStep>): void {
   const context = run.context({ scope });
   const expect = (): void => {
     const own = mapValues(step.env, (value) => render(value, context));
-    const env = stepEnvironment(run, { step, path }, { dir: attemptDir(run.id, path, 1) }, own);
+    const dir = attemptDir(run.id, path, 1);
+    const env = stepEnvironment(run, { step, path }, { dir, outputDir: run.runtime.evidence.outputDir({ dir }) }, own);
     run.shells.expect({
       script: step.command,
       cwd: workdirOf(run, step, context) ?? run.folder,

@@ -19,7 +19,7 @@ const inheritedCache = new WeakMap<Environment, Record<string, string>>();
 export function stepEnvironment(
   run: ActiveRun,
   visit: Pick<Visit<TaskStep>, 'step' | 'path'>,
-  folder: Pick<AttemptFolder, 'dir'>,
+  folder: Pick<AttemptFolder, 'dir' | 'outputDir'>,
   own: Record<string, string>,
 ): Record<string, string> {
   const { project, evidence, environment } = run.runtime;
@@ -30,7 +30,7 @@ export function stepEnvironment(
     ...inherited(environment),
     ...own,
     ...shared,
-    STEP_OUTPUT_DIR: evidence.outputDir(folder),
+    STEP_OUTPUT_DIR: folder.outputDir,
     WORKFLOW_DIR: run.folder,
     ...run.purpose.place(run, visit.step).env,
     COUNTERSIGN_RUN: run.id,
