@@ -25,3 +25,8 @@ export function wordsOf(command: string): CommandWords {
   read.delete('');
   return { read: [...read], entered };
 }
+
+/** One word for a shell, quoted only if it must be. */
+export function shellWord(word: string): string {
+  return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}

@@ -11,7 +11,7 @@ beforeEach((context) => needs(context, process.platform === 'linux', 'Linux'));
 
 /** All that a step can see of how it was started. The first line says how that was. */
 const DESCRIBE = `
-tr '\\0' '\\n' < /proc/$PPID/cmdline | sed -n 1p
+tr '\\0' '\\n' < /proc/$PPID/cmdline | sed -n 1,2p | xargs
 env -0 | sort -z | grep -zvE '^(STEP_OUTPUT_DIR|COUNTERSIGN_(STEP_KEY|ATTEMPT))=' | tr '\\0' '\\n'
 echo "$0 $- $# $SHLVL $LINENO $(umask) $(pwd -P)"; shopt -p; trap -p; ulimit -a
 grep -E '^(Sig(Blk|Ign)|Cap|NoNewPrivs)' /proc/self/status
@@ -24,8 +24,8 @@ const awaitShell = (marker: string) =>
   `until grep -qs '${marker.replace(/^./, '[$&]')}' /proc/[0-9]*/cmdline; do sleep 0.02; done`;
 
 describe.for([
-  { sandbox: 'off', quickParent: 'countersign launcher' },
-  { sandbox: 'required', quickParent: expect.stringMatching(/bash$/) },
+  { sandbox: 'off', quickParent: 'countersign launcher --norc' },
+  { sandbox: 'required', quickParent: '/bin/sh -s' },
 ])('with sandbox: $sandbox', ({ sandbox, quickParent }) => {
   beforeEach((context) => needs(context, sandbox === 'off' || HAS_SANDBOX, 'bubblewrap'));
   const project = (steps: object[]) => workflow({ steps }, { 'countersign.yaml': { sandbox }, '.env': 'KEY=secret' });
@@ -33,6 +33,11 @@ describe.for([
   test.for([
     ['nothing of its own', {}, true],
     ['odd values', { env: { A: '', B: ' *\t\n\n', C: 'é 😀 $(exit 1) "\'\\', D: '(1 2)', LC_ALL: 'C.UTF-8' } }, true],
+    [
+      'values that look like source',
+      { env: { A: "';exit 1;'", B: '~', C: '`exit 1`\n}\n#', PWD: '/', OLDPWD: '~:~' } },
+      true,
+    ],
     ['stdin, a secret and a folder', { stdin: 'given', secrets: ['KEY'], workdir: '..' }, true],
     ["bash's own variables", { env: { RANDOM: 'a[$(exit 1)]', UID: '7', IFS: ':' } }, false],
     ['control characters', { env: { A: 'a\u001fb\u0001\u007f' } }, false],

@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import { localCaller } from '../../app/access/caller.ts';
 import { type App, findProject, openApp } from '../../app/app.ts';
+import { shellWord } from '../../core/command-words.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Style, styleFor } from './render/style.ts';
-import { safe, shellWord } from './render/text.ts';
+import { safe } from './render/text.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

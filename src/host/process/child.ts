@@ -27,10 +27,10 @@ export interface Exit {
   drained: Promise<unknown> | undefined;
 }
 
-/** A process that leads a group of its own, and reads what we send on fd 3. */
+/** A process that leads a group of its own, and waits on fd 3 to be released. */
 export interface Child {
   pid: number;
-  send(text: string): void;
+  release(): void;
   /** Asks it to stop, with a line on fd 4. */
   askToStop?(): void;
   exited: Promise<Exit>;
@@ -65,7 +65,7 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
     );
     return {
       pid: child.pid,
-      send: (text) => void gate.write(text),
+      release: () => void gate.write('\n'),
       askToStop: () => void trace?.write('stop\n'),
       exited: exited.then((code) => {
         gate.destroy();

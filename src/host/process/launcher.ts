@@ -3,11 +3,12 @@ import type { Socket } from 'node:net';
 import { allOf, type Child, type Exit, type Sinks, signalCode } from './child.ts';
 import { findBash } from './find-program.ts';
 import LOOP from './launcher.sh?raw';
-import { TAKE_ORDER } from './order.ts';
 import { Pipe } from './pipes.ts';
 import { shellSource } from './shell-source.ts';
 
 export interface Launched extends Child {
+  /** Writes to its fd 3. */
+  send(text: string): void;
   /** Starts passing on its output. False if it is too late for that: it has printed something, or ended. */
   attach(sinks: Sinks): boolean;
   /** Ends a child that is still waiting to read fd 3, and the launcher with it. */
@@ -18,7 +19,7 @@ export interface Launched extends Child {
 
 /**
  * A small shell that starts one child after another. Forking Node takes longer than a short step does, and holds up
- * the event loop meanwhile. A launcher forks its next child while the engine is still busy with the last.
+ * the event loop meanwhile.
  */
 export class Launcher {
   /** Resolves when the shell has gone. */
@@ -56,11 +57,6 @@ export class Launcher {
     return this.#state === 'idle';
   }
 
-  /** Whether its next child is forked, so that starting it awaits nothing. */
-  get isReady(): boolean {
-    return this.isIdle && this.#lines.length > 0;
-  }
-
   /** Undefined if the launcher does not work, in which case nothing has run. */
   async start(order: string, sinks?: Sinks): Promise<Launched | undefined> {
     const [stdout, stderr] = this.#pipes as [Pipe, Pipe];
@@ -76,7 +72,7 @@ export class Launcher {
     };
     attach(sinks);
     this.#state = 'busy';
-    this.#orders.write(order);
+    this.#orders.write(`${Buffer.byteLength(order)}\n${order}`);
     const pid = await this.#nextNumber();
     if (pid === undefined) return void this.#finish(undefined);
     this.#child = pid;
@@ -88,6 +84,7 @@ export class Launcher {
       pid,
       exited,
       attach,
+      release: () => void this.#orders.write('\n'),
       send: (text) => void this.#orders.write(text),
       heard: () => new Promise((resolve) => this.#orders.once('data', resolve)),
       dismiss: () => {
@@ -147,7 +144,7 @@ export class Launcher {
 /** If the system refuses, the plain start that follows reports why. */
 function spawnLoop(pipes: Pipe[]): ChildProcess | undefined {
   try {
-    const shell = spawn(findBash(), ['--norc', '-c', shellSource(TAKE_ORDER + LOOP)], {
+    const shell = spawn(findBash(), ['--norc', '-c', shellSource(LOOP)], {
       argv0: 'countersign launcher',
       cwd: '/',
       env: {},

@@ -1,6 +1,6 @@
-import type { Command, Sinks } from './child.ts';
+import type { Sinks } from './child.ts';
 import { type Launched, Launcher } from './launcher.ts';
-import { orderFor } from './order.ts';
+import { type Ordered, orderFor } from './order.ts';
 
 /** As many launchers as there are children at one time. */
 export class Launchers {
@@ -9,13 +9,10 @@ export class Launchers {
   readonly #all = new Set<Launcher>();
 
   /** Undefined if no launcher can start it, in which case nothing has run. */
-  async start(command: Command, sinks?: Sinks): Promise<Launched | undefined> {
+  async start(command: Ordered, sinks?: Sinks): Promise<Launched | undefined> {
     const order = orderFor(command);
     if (order === undefined) return undefined;
-    // Two take turns, so that one has forked its next child by the time that the other's ends.
-    if (this.#all.size === 1) this.#add();
-    const all = [...this.#all];
-    const launcher = all.find(({ isReady }) => isReady) ?? all.find(({ isIdle }) => isIdle) ?? this.#add();
+    const launcher = [...this.#all].find(({ isIdle }) => isIdle) ?? this.#add();
     const child = await launcher?.start(order, sinks);
     this.isWorking &&= child !== undefined;
     return child;

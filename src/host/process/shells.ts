@@ -25,16 +25,15 @@ export interface Launch extends Omit<Command, 'argv'>, Sinks {
  * A shell in its own process group that runs nothing until it is released. That lets the engine record the group
  * first: if the engine dies in between, the shell exits, and no process is left that the journal does not know.
  */
-export interface HeldShell extends Pick<Child, 'askToStop' | 'exited'> {
+export interface HeldShell extends Omit<Child, 'pid'> {
   group: ProcessGroup;
-  release(): void;
 }
 
 /**
  * Starts the shells of one run. Past the first few it gets ready ahead, in three ways, each of which gives way to a
  * plain start wherever the shell would not be exactly the same:
  *
- * - a launcher has forked already;
+ * - a launcher, which is quicker to fork, is running already;
  * - a shell with no sandbox has started up already, if the engine guessed it;
  * - a script's sandbox is set up already.
  */
@@ -54,17 +53,15 @@ export class Shells {
   }
 
   async start(launch: Launch): Promise<HeldShell> {
-    const { sandbox, cwd } = launch;
+    const { sandbox } = launch;
     const shell = shellFor(launch);
-    const whole = sandbox ? { ...shell, argv: confined(sandbox, cwd, shell.argv) } : shell;
     const isQuick = this.isGettingReady && !launch.onTrace;
     this.#started++;
     const ready = isQuick
       ? await (sandbox ? this.#inSpare(sandbox, shell, launch) : this.#asEarly(shell, launch))
       : undefined;
-    const launched = ready ?? (isQuick ? await this.#launchers.start(whole, launch) : undefined);
-    const { pid, send, askToStop, exited } = launched ?? (await spawnChild(whole, launch));
-    return { group: { pid, startedAt: startTimeOf(pid) }, release: () => send('\n'), askToStop, exited };
+    const { pid, release, askToStop, exited } = ready ?? (await this.#startNow(shell, launch, isQuick));
+    return { group: { pid, startedAt: startTimeOf(pid) }, release, askToStop, exited };
   }
 
   /** Starts a shell, held, that `start` will probably be asked for next. */
@@ -77,6 +74,12 @@ export class Shells {
   async close(): Promise<void> {
     this.#early = undefined;
     await Promise.all([this.#launchers.close(), ...this.#spares.splice(0).map((spare) => spare.discard())]);
+  }
+
+  async #startNow(shell: Command, launch: Launch, isQuick: boolean): Promise<Child> {
+    const { sandbox, cwd } = launch;
+    const whole = sandbox ? { ...shell, argv: confined(sandbox, cwd, shell.argv) } : shell;
+    return (isQuick && (await this.#launchers.start(whole, launch))) || spawnChild(whole, launch);
   }
 
   async #asEarly(shell: Command, sinks: Sinks): Promise<Child | undefined> {

@@ -1,5 +1,5 @@
 import { extname, join, relative, resolve } from 'node:path';
-import { wordsOf } from '../../core/command-words.ts';
+import { type CommandWords, wordsOf } from '../../core/command-words.ts';
 import { GENERATED } from '../../core/copy-scope.ts';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { sha256 } from '../../core/hash.ts';
@@ -18,10 +18,14 @@ const DATA_EXTENSIONS = new Set(
 );
 const EXECUTABLE_BITS = 0o111;
 
+const knownWords = new WeakMap<TaskStep, CommandWords>();
+
 /** The files in the workflow's folder that the words of a step's command name, told into code and data. */
 export function namedFiles(step: TaskStep, folder: string, cwd: string): { code: string[]; data: string[] } {
   const named = { code: [] as string[], data: [] as string[] };
-  const { read, entered } = wordsOf(step.kind === 'run' ? step.command : '');
+  const words = knownWords.get(step) ?? wordsOf(step.kind === 'run' ? step.command : '');
+  knownWords.set(step, words);
+  const { read, entered } = words;
   const locate = (from: string, word: string): string =>
     resolve(
       from,

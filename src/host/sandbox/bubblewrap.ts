@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { packagePath } from '../package.ts';
-import { findBash, findProgram } from '../process/find-program.ts';
-import { TAKE_ORDER } from '../process/order.ts';
+import { findProgram } from '../process/find-program.ts';
 import { shellSource } from '../process/shell-source.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
@@ -10,8 +9,7 @@ const PROBE_TIMEOUT_MS = 20_000;
 /** What root keeps: its power over files, users and ports, and none over mounts, raw devices or the kernel. */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE NET_RAW'.split(' ');
 
-const INIT = shellSource(init);
-const INIT_BY_ORDER = `${shellSource(TAKE_ORDER)}echo >&3; take_order; set -- "\${_command[@]}"\n${INIT}`;
+export const INIT = shellSource(init);
 
 /** One process's sandbox. A script has the host as its user does, and an agent has it read-only. */
 export interface Confinement {
@@ -29,12 +27,13 @@ export interface Obstacle {
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
 export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {
-  return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', INIT, confinement.of, ...argv];
+  const source = `read -r _ <&3 || exit\n${INIT}`;
+  return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', source, confinement.of, ...argv];
 }
 
-/** The command line of a sandbox that says on fd 3 when it is set up, and then reads there what to run. */
+/** The command line of a sandbox whose first process reads its source, `INIT` included, from standard input. */
 export function awaitingOrder(confinement: Confinement): string[] {
-  return [...bubblewrap(confinement), '--', findBash(), '--norc', '-c', INIT_BY_ORDER, confinement.of];
+  return [...bubblewrap(confinement), '--', '/bin/sh', '-s'];
 }
 
 function bubblewrap({ of, mounts, offline }: Confinement): string[] {

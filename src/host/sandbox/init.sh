@@ -1,6 +1,6 @@
-# The first process in a sandbox. It waits to be released on fd 3, then runs the step, which is its arguments.
+# The first process in a sandbox. Once it is released, it runs the step, which is its arguments.
 # When it exits, the kernel ends everything else in the sandbox.
-read -r _ <&3 || exit
+
 # This shell's own words, such as "Terminated", are not the step's, so only the step keeps stderr.
 exec 3>&2 2>/dev/null
 (exec "$@" 2>&3 3>&-)

@@ -7,7 +7,7 @@ import type { Launched } from '../process/launcher.ts';
 import type { Launchers } from '../process/launchers.ts';
 import { orderFor } from '../process/order.ts';
 import { ATTEMPT_VARIABLE, readProc } from '../process/process-table.ts';
-import { awaitingOrder, type Confinement } from './bubblewrap.ts';
+import { awaitingOrder, type Confinement, INIT } from './bubblewrap.ts';
 
 /** Among the run's sealed folders, where no other step can write. */
 const SPARES = 'steps';
@@ -39,8 +39,8 @@ export class SpareSandbox {
     );
     const argv = awaitingOrder({ ...like, mounts });
     this.#ready = launchers
-      .start({ argv, cwd: '/', env: { [ATTEMPT_VARIABLE]: runDir }, stdin: undefined })
-      .then((child) => child && Promise.race([child.heard().then(() => child), child.exited.then(() => undefined)]));
+      .start({ argv, cwd: '/', env: { [ATTEMPT_VARIABLE]: runDir }, stdin: 3 })
+      .then((child) => child && onceSetUp(child));
   }
 
   /** Starts a shell in it. If it is not exactly the sandbox that is wanted now, it is discarded instead. */
@@ -51,8 +51,8 @@ export class SpareSandbox {
     if (child && order && wanted.outputDir && shapeOf(wanted) === this.#shape) {
       renameSync(this.#outputDir, wanted.outputDir);
       if (mountTable('self') === this.#hostMounts && hasMounts(child.pid, wanted) && child.attach(sinks)) {
-        child.send(order);
-        return child;
+        // A shell runs nothing between braces until it has read them whole.
+        return { pid: child.pid, exited: child.exited, release: () => child.send(`{ ${order}\n${INIT}}\n`) };
       }
     }
     await this.discard();
@@ -70,6 +70,11 @@ export function removeSpares(runDir: string): void {
   const folder = join(runDir, SPARES);
   for (const name of statOf(folder) ? readdirSync(folder) : [])
     if (name.startsWith(SPARE)) rmSync(join(folder, name), { recursive: true, force: true });
+}
+
+function onceSetUp(child: Launched): Promise<Launched | undefined> {
+  child.send('echo >&3\n');
+  return Promise.race([child.heard().then(() => child), child.exited.then(() => undefined)]);
 }
 
 function shapeOf({ outputDir, mounts, ...rest }: Confinement): string {

@@ -15,7 +15,7 @@ export interface Execution {
   job: Job & Pick<Launch, 'env' | 'sandbox'>;
   folder: AttemptFolder;
   signal: AbortSignal;
-  /** Is called just after the shell has been let run. */
+  /** Is called while the shell is held. What it starts then has the other core to itself, as this one is busy. */
   meanwhile(): void;
 }
 
@@ -50,6 +50,7 @@ export async function execute<T>(
   };
 
   try {
+    meanwhile();
     const recorded = await record(held.group).catch(async (error) => {
       await dismiss();
       throw error;
@@ -63,7 +64,6 @@ export async function execute<T>(
       stopsWhenAsked: job.stopsWhenAsked,
       adopt: step.kind === 'run' ? (group) => run.background.push(group) : undefined,
     });
-    meanwhile();
     const ending = await supervised;
     if (failure) throw failure;
     return { ending, recorded };

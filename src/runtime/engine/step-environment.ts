@@ -6,6 +6,7 @@ import { LIMITS } from '../../core/limits.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/words.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { statOf } from '../../host/files.ts';
 import { ATTEMPT_VARIABLE } from '../../host/process/process-table.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -25,7 +26,7 @@ export function stepEnvironment(
   const { project, evidence, environment } = run.runtime;
   for (const [name, value] of Object.entries(own)) checkVariable(name, value);
   const shared = { RUN_WORKSPACE: evidence.workspace(run.id), STATE_DIR: project.stateDir(run.state.workflow.name) };
-  for (const path of Object.values(shared)) mkdirSync(path, { recursive: true });
+  for (const path of Object.values(shared)) if (!statOf(path)) mkdirSync(path, { recursive: true });
   return {
     ...inherited(environment),
     ...own,

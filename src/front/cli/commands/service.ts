@@ -1,9 +1,10 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { ServiceView } from '../../../app/schedule/service.ts';
+import { shellWord } from '../../../core/command-words.ts';
 import type { Command } from '../command.ts';
 import { portFrom } from '../option-types.ts';
-import { indent, lines, shellWord } from '../render/text.ts';
+import { indent, lines } from '../render/text.ts';
 
 export const service: Command<{ format: ServiceView['format']; worker?: boolean; port?: number }> = {
   usage: 'service',

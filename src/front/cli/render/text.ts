@@ -67,8 +67,3 @@ export function lines(...parts: (string | false | null | undefined)[]): string {
 export function took(from: string, to: string | null): string {
   return to ? formatDuration(Date.parse(to) - Date.parse(from)) : '';
 }
-
-/** One word for a shell, quoted only if it must be. */
-export function shellWord(word: string): string {
-  return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
-}
