@@ -1,6 +1,6 @@
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { type Confinement, confined } from '../sandbox/bubblewrap.ts';
-import { SpareSandbox } from '../sandbox/spare-sandbox.ts';
+import { SpareSandboxes } from '../sandbox/spare-sandboxes.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
 import { EarlyShell } from './early-shell.ts';
 import { findBash } from './find-program.ts';
@@ -11,8 +11,6 @@ import { startTimeOf } from './process-table.ts';
 const WAIT_FOR_RELEASE = 'read -u3 _ || exit; exec 3<&-; ';
 /** Getting ready ahead costs about what it saves on this many shells, so a shorter run never does it. */
 const PLAIN_STARTS = 5;
-/** Setting up a sandbox takes about as long as this many short steps. */
-const SPARES = 3;
 
 export interface Launch extends Omit<Command, 'argv'>, Sinks {
   /** Bash source. It comes from a definition or from us, and never holds a value: those go in `args` or `env`. */
@@ -38,14 +36,13 @@ export interface HeldShell extends Omit<Child, 'pid'> {
  * - a script's sandbox is set up already.
  */
 export class Shells {
-  readonly #runDir: string;
   readonly #launchers = new Launchers();
-  readonly #spares: SpareSandbox[] = [];
+  readonly #spares: SpareSandboxes;
   #early: EarlyShell | undefined;
   #started = 0;
 
   constructor(runDir: string) {
-    this.#runDir = runDir;
+    this.#spares = new SpareSandboxes(runDir, this.#launchers);
   }
 
   get isGettingReady(): boolean {
@@ -58,7 +55,7 @@ export class Shells {
     const isQuick = this.isGettingReady && !launch.onTrace;
     this.#started++;
     const ready = isQuick
-      ? await (sandbox ? this.#inSpare(sandbox, shell, launch) : this.#asEarly(shell, launch))
+      ? await (sandbox ? this.#spares.use(sandbox, shell, launch) : this.#asEarly(shell, launch))
       : undefined;
     const { pid, release, askToStop, exited } = ready ?? (await this.#startNow(shell, launch, isQuick));
     return { group: { pid, startedAt: startTimeOf(pid) }, release, askToStop, exited };
@@ -73,7 +70,7 @@ export class Shells {
   /** Ends what was got ready and not used. No shell may be running. */
   async close(): Promise<void> {
     this.#early = undefined;
-    await Promise.all([this.#launchers.close(), ...this.#spares.splice(0).map((spare) => spare.discard())]);
+    await Promise.all([this.#launchers.close(), this.#spares.close()]);
   }
 
   async #startNow(shell: Command, launch: Launch, isQuick: boolean): Promise<Child> {
@@ -86,14 +83,6 @@ export class Shells {
     const early = this.#early;
     this.#early = undefined;
     return early?.use(shell, sinks);
-  }
-
-  /** Uses the oldest spare if it is the sandbox wanted, and has more like this one set up while the shell runs. */
-  async #inSpare(wanted: Confinement, shell: Command, sinks: Sinks): Promise<Child | undefined> {
-    if (!SpareSandbox.canStandFor(wanted)) return undefined;
-    const spare = this.#spares.shift();
-    while (this.#spares.length < SPARES) this.#spares.push(new SpareSandbox(wanted, this.#runDir, this.#launchers));
-    return spare?.use(wanted, shell, sinks);
   }
 }
 

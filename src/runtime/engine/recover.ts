@@ -1,7 +1,7 @@
 import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
-import { removeSpares } from '../../host/sandbox/spare-sandbox.ts';
+import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
