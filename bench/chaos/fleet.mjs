@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { project } from '../support.mjs';
 
 export const ON_LADDER = ['north', 'south'];
-export const WORKFLOWS = ['scripts', 'gated', 'feed', ...ON_LADDER];
+export const WORKFLOWS = ['scripts', 'long', 'gated', 'feed', ...ON_LADDER];
 export const PARTS = ['a', 'b', 'c'];
 /** The id of the step that may start only once. */
 export const ONCE = 'send';
@@ -43,6 +43,13 @@ export function makeFleet(tag) {
         step('linger', linger(tag), { sandbox: false }),
         { for_each: [1, 2, 3], parallel: 2, steps: [step('item', 'echo a > "$STEP_OUTPUT_DIR/a"; sleep 0.02')] },
         { workflow: 'feed' },
+      ],
+    },
+    // Long enough for shells and sandboxes to be got ready ahead.
+    'workflows/long/workflow.yaml': {
+      steps: [
+        { for_each: [1, 2, 3, 4, 5, 6, 7, 8], steps: [step('bare', `: ${tag}`, { sandbox: false })] },
+        { for_each: [1, 2, 3, 4, 5], steps: [step('boxed', 'echo a > "$STEP_OUTPUT_DIR/a"')] },
       ],
     },
     'workflows/gated/workflow.yaml': {

@@ -8,7 +8,7 @@ import { ON_LADDER, PARTS, WORKFLOWS } from './fleet.mjs';
 export async function observe(root, json, tag) {
   const processes = String(execFileSync('ps', ['-wweo', 'pid=,args='])).split('\n');
   return {
-    processes: processes.filter((line) => line.includes(tag)),
+    processes: processes.filter((line) => line.includes(tag) || line.includes(root)),
     decisions: await json('inbox', '--all'),
     runs: await json('runs', '--limit', '100000'),
     findings: await json('findings', '--all'),
