@@ -10,10 +10,15 @@ export const CLI = fileURLToPath(new URL('../bin/countersign.cjs', import.meta.u
 const { NODE_EXTRA_CA_CERTS: _, ...inherited } = process.env;
 const ENV = { ...inherited, DO_NOT_TRACK: '1', LANGSMITH_TRACING: 'false', LANGCHAIN_TRACING_V2: 'false' };
 
+const scratch = [];
+process.once('exit', () => {
+  for (const root of scratch) rmSync(root, { recursive: true, force: true });
+});
+
 /** A scratch project on the disk that holds the temporary folder, removed when the benchmark ends. */
 export function project(files) {
   const root = mkdtempSync(join(tmpdir(), 'countersign-bench-'));
-  process.once('exit', () => rmSync(root, { recursive: true, force: true }));
+  scratch.push(root);
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(root, path)), { recursive: true });
     writeFileSync(join(root, path), typeof content === 'string' ? content : JSON.stringify(content));
