@@ -4,9 +4,16 @@ import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
-import { HELD, HOUR, MARK, MINUTE, outcomes, startWorker } from './support.ts';
+import { HELD, HOUR, MARK, MINUTE, outcomes, release, startWorker } from './support.ts';
 
 const hourly = (keys = {}) => workflow({ schedule: { cron: '0 * * * *', ...keys }, steps: [MARK] }).setClock();
+
+/** Setting the clock again disarms the commands that follow. */
+async function killWorkerAtCommit(p, when) {
+  const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
+  Object.assign(p.env, { KILL_AT_COMMIT: when, NODE_OPTIONS: `${p.env.NODE_OPTIONS} --require ${killer}` });
+  expect((await p.cli('worker')).signal).toBe('SIGKILL');
+}
 
 test('a new schedule catches up on nothing, and then fires at its slot with its inputs', async () => {
   const p = workflow({
@@ -104,13 +111,10 @@ test('with two workers, each slot has one outcome and one run', async () => {
 sqliteTest('killed on either side of any commit, a scheduler neither loses nor repeats a slot', async () => {
   const p = hourly();
   await (await startWorker(p)).stop();
-  const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
   const kills = ['2', '3', '4'].flatMap((commit) => [`before ${commit}`, `after ${commit}`]);
 
   for (const kill of kills) {
-    p.advanceClock(3 * HOUR);
-    Object.assign(p.env, { KILL_AT_COMMIT: kill, NODE_OPTIONS: `${p.env.NODE_OPTIONS} --require ${killer}` });
-    expect((await p.cli('worker')).signal).toBe('SIGKILL');
+    await killWorkerAtCommit(p.advanceClock(3 * HOUR), kill);
     const worker = await startWorker(p.advanceClock(0));
     await worker.logged('run.succeeded');
     await worker.stop();
@@ -118,6 +122,19 @@ sqliteTest('killed on either side of any commit, a scheduler neither loses nor r
 
   expect(await outcomes(p)).toEqual(kills.flatMap(() => ['missed 2', 'started 1']));
   expect(await p.json('runs')).toHaveLength(kills.length);
+});
+
+sqliteTest('a scheduler that takes over a catch-up queues its last slot too, though that one is on time', async () => {
+  const p = workflow({ schedule: { cron: '0 * * * *', catch_up: 'all' }, steps: [HELD] }).setClock();
+  await (await startWorker(p)).stop();
+  await killWorkerAtCommit(p.advanceClock(2 * HOUR), 'after 2');
+  expect(await outcomes(p)).toEqual(['started 1']);
+
+  await startWorker(p.advanceClock(0));
+  await until(async () => (await outcomes(p)).length === 2);
+
+  expect(await outcomes(p)).toEqual(['started 1', 'started 1']);
+  release(p);
 });
 
 test('slots in a pause are skipped and never caught up on, whether or not a scheduler saw them', async () => {

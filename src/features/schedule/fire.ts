@@ -8,7 +8,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { Timetable } from '../../core/timetable.ts';
 import { activeRuns, type RunInLine } from '../../host/store/runs.ts';
 import { findSchedule, listPauses } from '../../host/store/schedules.ts';
-import type { Writer } from '../../host/store/store.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
 import type { Creation } from '../../runtime/engine/create-run.ts';
 import { requestCancelIn } from '../../runtime/requests.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
@@ -76,7 +76,9 @@ export async function fire(
 
   const pauses = await listPauses(store.db, workflow);
   const { passed, starts } = planSlots({ ...state, timetable, now, pauses, catchUp: schedule?.catchUp ?? 'latest' });
-  const isBacklog = schedule?.catchUp === 'all' && (starts.length > 1 || now - state.next > GRACE_MS);
+  const isBacklog =
+    schedule?.catchUp === 'all' &&
+    (starts.length > 1 || now - state.next > GRACE_MS || (await isCatchingUp(store, schedule, state)));
   try {
     for (const outcome of passed) await pass(outcome);
     for (const slot of starts) {
@@ -90,6 +92,16 @@ export async function fire(
 
 function overtaken(): CountersignError {
   return refusal(OVERTAKEN, 'Another process has moved the workflow on.');
+}
+
+/** Whether a scheduler has queued an earlier slot since the next fell due, and so has left a backlog half settled. */
+async function isCatchingUp(
+  { db }: Reader,
+  { variant }: Schedule,
+  { workflow, next }: ScheduleState & { next: number },
+): Promise<boolean> {
+  const active = await activeRuns(db, workflow);
+  return active.some((run) => run.variant === variant && run.overlap === 'queue' && run.createdAt >= next);
 }
 
 /** Slots that are caught up on together take turns. If they skipped or replaced each other, only one would run. */
