@@ -92,6 +92,19 @@ test("a server's status follows new runs, retries and edits, though it remembers
   expect((await main()).errors).toBe(1);
 });
 
+test('a worker leaves a retry to the command that asked for it', async () => {
+  const p = workflow({ steps: [{ run: 'test -e ready' }] });
+  const worker = await startWorker(p);
+  const { id } = await p.json('run', 'main');
+
+  for (let retry = 0; retry < 3; retry++) expect(await p.json('retry', id)).toMatchObject({ status: 'failed' });
+  p.write({ 'workflows/main/ready': '' });
+
+  expect(await p.json('retry', id)).toMatchObject({ status: 'succeeded' });
+  expect(worker.log().filter(({ run }) => run === id)).toEqual([]);
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
 test("a run whose timer falls due does not wait for its own reviewers' turns", async () => {
   const settings = {
     agents: { slow: { command: 'sleep 600' } },

@@ -8,7 +8,8 @@ import { newId } from '../../host/ids.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
 import { historyOf } from '../../host/store/history.ts';
-import { readRun } from '../../runtime/engine/ownership.ts';
+import type { Creation } from '../../runtime/engine/create-run.ts';
+import { claimIn, lockToClaim, readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { refuseBelowRequired } from '../upgrades/required-rung.ts';
@@ -16,13 +17,20 @@ import { refuseSideRun } from './refusals.ts';
 
 /**
  * Reopens an ended run at the step where it failed, with its steps' code as it is now. It keeps its YAML:
- * `edited` names the files that have changed since, so that the caller can say so.
+ * `edited` names the files that have changed since, so that the caller can say so. Unless it is left `queued`, it is
+ * claimed as it reopens, so that no worker takes it up before the caller.
  */
-export async function retryRun(app: App, id: string, by: Actor): Promise<{ edited: string[] }> {
+export async function retryRun(
+  app: App,
+  id: string,
+  by: Actor,
+  { queued }: Pick<Creation, 'queued'> = {},
+): Promise<{ edited: string[] }> {
   const { store, evidence, project } = app;
   // A retry accepts changed code, which a step could have changed itself.
   refuseStep(by, `retry ${id}`);
-  refuseUnlessRetryable(await readRun(store, id));
+  const run = await readRun(store, id);
+  refuseUnlessRetryable(run);
   const history = await historyOf(store, id);
   const kept = [...openSnapshot(evidence, history.definition).values()];
   if (history.visits.size > 0) await refuseBelowRequired(app, id, kept);
@@ -31,10 +39,12 @@ export async function retryRun(app: App, id: string, by: Actor): Promise<{ edite
     `${id}/${newId('definition')}.json`,
     await takeSnapshot(project, kept),
   );
+  const owner = queued ? undefined : await app.owners.self();
   await store.write(async (tx) => {
-    await tx.lock(runStream(id));
+    await lockToClaim(tx, run);
     refuseUnlessRetryable(await readRun(tx, id));
     await tx.append(runStream(id), [stamp(app, by, { type: 'run.retried', definition })]);
+    if (owner) await claimIn(app, tx, id, owner);
   });
   const edited = kept.filter(({ file, yaml }) => {
     const source = readSource(project, project.expand(file));

@@ -4,7 +4,7 @@ import { isEnded } from '../../core/journal/run-events.ts';
 import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { findRun } from '../../host/store/runs.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
 import { whyHeld } from '../overlap.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
@@ -20,24 +20,33 @@ export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
 
 /** Makes this process the run's one owner, under a new epoch. Whoever owns a run may take its children. */
 export async function claim(runtime: Runtime, id: string): Promise<Claim> {
-  const { owners } = runtime;
-  const owner = await owners.self();
-  const { workflow } = await readRun(runtime.store, id);
+  const owner = await runtime.owners.self();
+  const run = await readRun(runtime.store, id);
   return runtime.store.write(async (tx) => {
-    // So that of two runs that may not overlap, only one is claimed.
-    await tx.lock(workflowStream(workflow));
-    await tx.lock(runStream(id));
-    const run = await readRun(tx, id);
-    if (isEnded(run.status)) return 'ended';
-    if (run.owner === owner && run.status === 'running') return 'claimed';
-    if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
-    if (await whyHeld(tx, owners, run)) {
-      if (run.owner === owner) await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
-      return 'owned_elsewhere';
-    }
-    await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
-    return run.status === 'running' ? 'taken_over' : 'claimed';
+    await lockToClaim(tx, run);
+    return claimIn(runtime, tx, id, owner);
   });
+}
+
+/** The workflow is locked too, so that of two runs that may not overlap, only one is claimed. */
+export async function lockToClaim(tx: Writer, { workflow, id }: RunSummary): Promise<void> {
+  await tx.lock(workflowStream(workflow));
+  await tx.lock(runStream(id));
+}
+
+/** `claim`, within a transaction that has called `lockToClaim`. */
+export async function claimIn(runtime: Runtime, tx: Writer, id: string, owner: string): Promise<Claim> {
+  const { owners } = runtime;
+  const run = await readRun(tx, id);
+  if (isEnded(run.status)) return 'ended';
+  if (run.owner === owner && run.status === 'running') return 'claimed';
+  if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
+  if (await whyHeld(tx, owners, run)) {
+    if (run.owner === owner) await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
+    return 'owned_elsewhere';
+  }
+  await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
+  return run.status === 'running' ? 'taken_over' : 'claimed';
 }
 
 /**

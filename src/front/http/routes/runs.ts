@@ -162,7 +162,7 @@ export const RUN_ROUTES = [
     async handle(call) {
       const { site, app, by } = call;
       const id = await runOf(call);
-      const { edited } = await retryRun(app, id, by);
+      const { edited } = await retryRun(app, id, by, { queued: true });
       return { ...(await runView(app, id).finally(site.nudge)), edited };
     },
   }),
