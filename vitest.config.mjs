@@ -8,6 +8,8 @@ export default defineConfig({
     testTimeout: 180_000,
     hookTimeout: 180_000,
     pool: 'forks',
+    // No test changes its own process, so files can share one.
+    isolate: false,
     maxWorkers: 3,
   },
 });

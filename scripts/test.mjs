@@ -3,17 +3,11 @@ import { spawnSync } from 'node:child_process';
 import { newerNode, postgresObstacle } from '../test/support/postgres-needs.mjs';
 
 const args = process.argv.slice(2);
-const run = (node, words) =>
-  spawnSync(node, words, { stdio: 'inherit', env: { ...process.env, TEST_SQLITE_NODE: process.execPath } }).status ===
-  0;
-const vitest = (node, config) =>
-  run(node, [
-    'node_modules/vitest/vitest.mjs',
-    'run',
-    '-c',
-    config,
-    ...(args.length > 0 ? ['--passWithNoTests', ...args] : []),
-  ]);
+const env = { ...process.env, TEST_SQLITE_NODE: process.execPath };
+function vitest(node, config) {
+  const words = ['run', '-c', config, ...(args.length > 0 ? ['--passWithNoTests', ...args] : [])];
+  return spawnSync(node, ['node_modules/vitest/vitest.mjs', ...words], { stdio: 'inherit', env }).status === 0;
+}
 
 const passes = [vitest(process.execPath, 'vitest.config.mjs')];
 const obstacle = postgresObstacle();
@@ -21,8 +15,6 @@ if (obstacle) {
   console.error(`The tests did not run on Postgres. ${obstacle}`);
   passes.push(!process.env.CI);
 } else {
-  // Bytecode for that Node shortens every command that the tests start.
-  spawnSync(newerNode, ['scripts/warm-up.cjs']);
   passes.push(vitest(newerNode, 'vitest.postgres.config.mjs'));
 }
 process.exitCode = passes.every(Boolean) ? 0 : 1;

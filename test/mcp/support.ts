@@ -2,6 +2,7 @@ import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { onTestFinished } from 'vitest';
 import { CLI, type TestProject } from '../support/project.ts';
+import { QUICK_START } from '../support/quick-start.mjs';
 
 export const ATTACHED = { 'countersign.yaml': { agents: { default: { attached: true } } } };
 
@@ -31,7 +32,7 @@ export async function connect(p: TestProject, { name = 'editor', person, modern 
   if (person) client.setRequestHandler('elicitation/create', ({ params }) => person(params));
   const transport = new StdioClientTransport({
     command: process.execPath,
-    args: [CLI, 'mcp'],
+    args: [...QUICK_START, CLI, 'mcp'],
     cwd: p.root,
     env: p.env,
   });

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { psql, startPostgres } from './postgres-server.mjs';
+import { quickenStarts } from './quick-start.mjs';
 
 /** The database's clock is the product's, so it too reads the time that a test has set. */
 const fakeClock = (folder) => `
@@ -24,8 +25,12 @@ export default async function setUp() {
     env: { ...process.env, DATABASE_URL: server.url('blank') },
   });
   psql(server.url('blank'), fakeClock(clocks));
+  const restoreStarts = quickenStarts(server.folder);
   // For its first seconds a server takes every owner to be alive.
   psql(server.url(), "select pg_sleep_until(pg_postmaster_start_time() + '3s')");
   Object.assign(process.env, { TEST_POSTGRES_URL: server.url(''), TEST_POSTGRES_CLOCKS: clocks });
-  return server.remove;
+  return () => {
+    server.remove();
+    restoreStarts();
+  };
 }

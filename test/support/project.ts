@@ -5,6 +5,7 @@ import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { QUICK_START } from './quick-start.mjs';
 import { ON_POSTGRES, TestDatabase } from './stores.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
@@ -98,7 +99,7 @@ export class TestProject {
   }
 
   start(...args: string[]) {
-    return this.spawn(process.execPath, [CLI, ...args]);
+    return this.spawn(process.execPath, [...QUICK_START, CLI, ...args]);
   }
 
   spawn(program: string, args: string[]) {
