@@ -9,7 +9,7 @@ import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/sna
 import { readSource } from '../../host/project/source.ts';
 import { historyOf } from '../../host/store/history.ts';
 import type { Creation } from '../../runtime/engine/create-run.ts';
-import { claimIn, lockToClaim, readRun } from '../../runtime/engine/ownership.ts';
+import { claimIn, lockWithWorkflow, readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { refuseBelowRequired } from '../upgrades/required-rung.ts';
@@ -41,7 +41,7 @@ export async function retryRun(
   );
   const owner = queued ? undefined : await app.owners.self();
   await store.write(async (tx) => {
-    await lockToClaim(tx, run);
+    await lockWithWorkflow(tx, run);
     refuseUnlessRetryable(await readRun(tx, id));
     await tx.append(runStream(id), [stamp(app, by, { type: 'run.retried', definition })]);
     if (owner) await claimIn(app, tx, id, owner);

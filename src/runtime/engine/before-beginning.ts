@@ -1,11 +1,11 @@
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import { cancellationIn } from '../../core/journal/run-events.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 import { appendToRun } from './append.ts';
 import { WATCH_MS } from './drive.ts';
-import { readRun } from './ownership.ts';
+import { lockWithWorkflow, readRun } from './ownership.ts';
 
 /** A signal that aborts with the caller's, or when someone asks to cancel a run that has not begun. */
 export function watchForCancel(
@@ -43,8 +43,7 @@ export async function recordBeforeBeginning(
   const self = await runtime.owners.self();
   return runtime.store.write(async (tx) => {
     const { workflow } = await readRun(tx, run);
-    await tx.lock(workflowStream(workflow));
-    await tx.lock(runStream(run));
+    await lockWithWorkflow(tx, { workflow, id: run });
     if ((await readRun(tx, run)).owner !== self) return 'owned_elsewhere';
 
     const cancel = cancellationIn(await tx.events(runStream(run)));

@@ -23,18 +23,21 @@ export async function claim(runtime: Runtime, id: string): Promise<Claim> {
   const owner = await runtime.owners.self();
   const run = await readRun(runtime.store, id);
   return runtime.store.write(async (tx) => {
-    await lockToClaim(tx, run);
+    await lockWithWorkflow(tx, run);
     return claimIn(runtime, tx, id, owner);
   });
 }
 
-/** The workflow is locked too, so that of two runs that may not overlap, only one is claimed. */
-export async function lockToClaim(tx: Writer, { workflow, id }: RunSummary): Promise<void> {
+/** Locks a run's stream, after its workflow's. */
+export async function lockWithWorkflow(
+  tx: Writer,
+  { workflow, id }: Pick<RunSummary, 'workflow' | 'id'>,
+): Promise<void> {
   await tx.lock(workflowStream(workflow));
   await tx.lock(runStream(id));
 }
 
-/** `claim`, within a transaction that has called `lockToClaim`. */
+/** `claim`, in a transaction. Call `lockWithWorkflow` first, so that of two runs that may not overlap, only one is claimed. */
 export async function claimIn(runtime: Runtime, tx: Writer, id: string, owner: string): Promise<Claim> {
   const { owners } = runtime;
   const run = await readRun(tx, id);
