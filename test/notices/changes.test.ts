@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { HOUR, MARK, MINUTE, outcomes, startWorker } from '../schedule/support.ts';
 import { project, workflow } from '../support/project.ts';
@@ -67,12 +66,9 @@ sqliteTest('a failure is told even if the runner is killed as it records it', as
   const hook = await receiver();
   const p = workflow({ steps: [{ stop: 'failed' }] }, settings([{ webhook: hook.url }]));
   await p.cli('pause');
-  const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
 
   for (let commit = 1; (await p.json('runs'))[0]?.status !== 'failed'; commit++) {
-    Object.assign(p.env, { KILL_AT_COMMIT: `after ${commit}`, NODE_OPTIONS: `--require ${killer}` });
-    expect((await p.cli('run', 'main')).signal).toBe('SIGKILL');
-    delete p.env.NODE_OPTIONS;
+    expect((await p.killedAtCommit(`after ${commit}`, 'run', 'main')).signal).toBe('SIGKILL');
   }
   expect(hook.taken).toEqual([]);
 

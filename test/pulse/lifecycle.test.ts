@@ -1,4 +1,3 @@
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { runs } from '../../src/app/lists.ts';
 import { dismiss } from '../../src/app/pulse/findings.ts';
@@ -113,11 +112,7 @@ sqliteTest('a crash on either side of the review neither loses it nor applies it
   const { p, app, days, write, findings } = await daily(SUM, TOTAL);
   await days(1, feed);
   write(drifted(1));
-  const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
-  const killedAt = (point) => {
-    p.env.KILL_AT_COMMIT = point;
-    return p.spawn(process.execPath, ['--require', killer, CLI, 'run', 'main']).done;
-  };
+  const killedAt = (point) => p.killedAtCommit(point, 'run', 'main');
   // The review is a run's last commit. After each earlier kill, the run is carried on and reviewed all the same.
   let last = 0;
   while ((await killedAt(`after ${last + 1}`)).signal) {

@@ -1,11 +1,8 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { CLI, REPOSITORY, workflow } from '../support/project.ts';
+import { workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { HOLD, letGo, onlyRun, untilMarked } from './steps.ts';
-
-const KILLER = join(REPOSITORY, 'test', 'support', 'kill-at-commit.cjs');
 
 const outline = ({ status, outputs, steps }) => ({
   status,
@@ -38,16 +35,14 @@ sqliteTest(
     };
     const calm = await workflow(definition, files).json('run', 'main');
     const p = workflow(definition, files);
-    const killedAt = (point: string, ...args: string[]) =>
-      p.spawn('env', [`KILL_AT_COMMIT=${point}`, process.execPath, '--require', KILLER, CLI, ...args]).done;
 
     // The first commit makes the tables, and the second records the run.
-    await killedAt('after 2', 'run', 'main');
+    await p.killedAtCommit('after 2', 'run', 'main');
     const { id } = await onlyRun(p);
     let kills = 0;
     // Each round gets further before it dies, until one finishes an attempt, so the run always moves on.
     const points = ['after 2', 'before 3', 'after 3', 'after 5'];
-    while ((await killedAt(points[kills % points.length], 'resume', id)).signal === 'SIGKILL') kills++;
+    while ((await p.killedAtCommit(points[kills % points.length], 'resume', id)).signal === 'SIGKILL') kills++;
 
     const runs = await p.json('runs');
     expect(kills).toBeGreaterThan(8);

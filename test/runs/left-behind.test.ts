@@ -1,10 +1,8 @@
-import { join } from 'node:path';
 import { expect } from 'vitest';
-import { CLI, REPOSITORY, workflow } from '../support/project.ts';
+import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { isRunning } from '../support/wait.ts';
 
-const KILLER = join(REPOSITORY, 'test/support/kill-at-commit.cjs');
 const SERVER = { run: 'sleep 60 > /dev/null 2>&1 & echo $! >> "$STATE_DIR/marks"', sandbox: false };
 
 sqliteTest.for([
@@ -16,8 +14,7 @@ sqliteTest.for([
 
   // Killed after each commit in turn, up to the one that records that status.
   for (let commit = 1; ; commit++) {
-    p.env.KILL_AT_COMMIT = `after ${commit}`;
-    expect((await p.spawn(process.execPath, ['-r', KILLER, CLI, 'run', 'main']).done).signal).toBe('SIGKILL');
+    expect((await p.killedAtCommit(`after ${commit}`, 'run', 'main')).signal).toBe('SIGKILL');
     const [run] = await p.json('runs');
     if (run?.status === status) break;
     if (run?.status === 'running') await p.cli('cancel', run.id);

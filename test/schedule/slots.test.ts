@@ -1,5 +1,4 @@
 import { rmSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
@@ -7,13 +6,6 @@ import { until } from '../support/wait.ts';
 import { HELD, HOUR, MARK, MINUTE, outcomes, release, startWorker } from './support.ts';
 
 const hourly = (keys = {}) => workflow({ schedule: { cron: '0 * * * *', ...keys }, steps: [MARK] }).setClock();
-
-/** Setting the clock again disarms the commands that follow. */
-async function killWorkerAtCommit(p, when) {
-  const killer = fileURLToPath(new URL('../support/kill-at-commit.cjs', import.meta.url));
-  Object.assign(p.env, { KILL_AT_COMMIT: when, NODE_OPTIONS: `${p.env.NODE_OPTIONS} --require ${killer}` });
-  expect((await p.cli('worker')).signal).toBe('SIGKILL');
-}
 
 test('a new schedule catches up on nothing, and then fires at its slot with its inputs', async () => {
   const p = workflow({
@@ -114,8 +106,8 @@ sqliteTest('killed on either side of any commit, a scheduler neither loses nor r
   const kills = ['2', '3', '4'].flatMap((commit) => [`before ${commit}`, `after ${commit}`]);
 
   for (const kill of kills) {
-    await killWorkerAtCommit(p.advanceClock(3 * HOUR), kill);
-    const worker = await startWorker(p.advanceClock(0));
+    expect((await p.advanceClock(3 * HOUR).killedAtCommit(kill, 'worker')).signal).toBe('SIGKILL');
+    const worker = await startWorker(p);
     await worker.logged('run.succeeded');
     await worker.stop();
   }
@@ -127,10 +119,10 @@ sqliteTest('killed on either side of any commit, a scheduler neither loses nor r
 sqliteTest('a scheduler that takes over a catch-up queues its last slot too, though that one is on time', async () => {
   const p = workflow({ schedule: { cron: '0 * * * *', catch_up: 'all' }, steps: [HELD] }).setClock();
   await (await startWorker(p)).stop();
-  await killWorkerAtCommit(p.advanceClock(2 * HOUR), 'after 2');
+  expect((await p.advanceClock(2 * HOUR).killedAtCommit('after 2', 'worker')).signal).toBe('SIGKILL');
   expect(await outcomes(p)).toEqual(['started 1']);
 
-  await startWorker(p.advanceClock(0));
+  await startWorker(p);
   await until(async () => (await outcomes(p)).length === 2);
 
   expect(await outcomes(p)).toEqual(['started 1', 'started 1']);

@@ -12,6 +12,7 @@ export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(REPOSITORY, 'bin', 'countersign.cjs');
 
 const FAKE_CLOCK = fileURLToPath(new URL('fake-clock.cjs', import.meta.url));
+const KILL_AT_COMMIT = fileURLToPath(new URL('kill-at-commit.cjs', import.meta.url));
 
 /** By path. An object is saved as YAML, or as JSON under such a name; text that starts with `#!` is executable. */
 type Files = Record<string, string | Buffer | object>;
@@ -96,6 +97,12 @@ export class TestProject {
   /** Runs `countersign --json` to its end, and gives the value that it printed. */
   async json(...args: string[]) {
     return (await this.cli(...args, '--json')).json;
+  }
+
+  /** Runs `countersign` until it dies by SIGKILL at a commit to SQLite, such as `before 3` or `after 2`, or else ends. */
+  killedAtCommit(point: string, ...args: string[]) {
+    const node = [process.execPath, '--require', KILL_AT_COMMIT];
+    return this.spawn('env', [`KILL_AT_COMMIT=${point}`, ...node, CLI, ...args]).done;
   }
 
   start(...args: string[]) {
