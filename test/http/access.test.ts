@@ -5,6 +5,7 @@ import { LIMITS } from '../../src/core/limits.ts';
 import { CLI, workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { sqliteTest } from '../support/stores.ts';
+import { until } from '../support/wait.ts';
 import { atGate, GATED, makeToken, refusal } from './support.ts';
 
 const DAY = 24 * 3600 * 1000;
@@ -128,6 +129,29 @@ test('the link becomes a cookie that outlives a restart, until its token is revo
 
   await p.cli('token', 'revoke', session.name);
   expect(refusal(await second.get('/api/session', browser))).toEqual([401, 'token_revoked']);
+});
+
+test('signing out ends that one session, on every server, with its open streams', async () => {
+  const p = workflow(GATED);
+  const [{ server, run }, other] = await Promise.all([atGate(p), serve(p)]);
+  const [replaced, phone] = [await server.signIn(), await server.signIn()];
+  const again = await server.get(`/?token=${server.token}`, replaced);
+  const laptop = { token: null, headers: { Cookie: again.headers['set-cookie'][0].split(';')[0] } };
+  const streams = [await other.listen('/api/events', laptop), await other.listen(`/api/runs/${run}/events`, laptop)];
+  const phoneStream = await other.listen('/api/events', phone);
+  expect((await other.get('/api/session', laptop)).status).toBe(200);
+
+  expect((await server.post('/api/session/sign-out', {}, laptop)).status).toBe(200);
+
+  for (const each of [server, other]) {
+    for (const browser of [laptop, replaced])
+      expect(refusal(await each.get('/api/session', browser))).toEqual([401, 'signed_out']);
+    expect((await each.get('/api/session', phone)).status).toBe(200);
+  }
+  await until(() => streams.every(({ isClosed }) => isClosed), 'the streams to close');
+  expect(phoneStream.isClosed).toBe(false);
+  expect((await server.get('/api/session', await server.signIn())).status).toBe(200);
+  expect((await p.json('audit')).ok).toBe(true);
 });
 
 test("a script's token cannot pass for a browser, and a pasted link signs one in", async () => {

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { isoTime } from '../../core/clock.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import { type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/journal/access.ts';
+import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/journal/access.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { suggest } from '../../core/words.ts';
@@ -46,14 +46,14 @@ export async function createToken(
     name,
     scope,
     hash: sha256(secret),
-    cookieHash: signIn ? sha256(cookieFor(secret)) : null,
+    cookieHash: signIn ? sha256(secret) : null,
     expiresAt: lifeMs === undefined ? null : now + lifeMs,
   };
   await app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
     // A person may hold several sign-in links under one name.
     const isRival = (other: Token): boolean =>
-      other.name === name && other.cookieHash === null && tokenStatus(other, now) === 'active';
+      other.name === name && !canSignIn(other) && tokenStatus(other, now) === 'active';
     if (!signIn && (await listTokens(tx.db)).some(isRival)) {
       const hint = `Choose another name, or first run "countersign token revoke ${name}".`;
       throw refusal('name_taken', `There is already a token named "${name}".`, hint);
@@ -97,18 +97,13 @@ export async function revokeLinks(app: App, by: Actor): Promise<void> {
   });
 }
 
-/** The token behind a credential, whether or not it still holds. */
-export function tokenBehind(app: App, form: 'token' | 'cookie', credential: string): Promise<Token | undefined> {
-  return findToken(app.store.db, form === 'token' ? 'hash' : 'cookieHash', sha256(credential));
+/** The token that has this secret, even if it is revoked or has expired. */
+export function tokenWithSecret(app: App, secret: string): Promise<Token | undefined> {
+  return findToken(app.store.db, 'hash', sha256(secret));
 }
 
-export async function currentToken(app: App, token: Token): Promise<Token> {
-  return (await findToken(app.store.db, 'hash', token.hash)) ?? { ...token, revokedAt: app.clock.now() };
-}
-
-/** The token cannot be had back from its cookie, nor either of them from the store. */
-export function cookieFor(token: string): string {
-  return sha256(`cookie ${token}`);
+export function tokenWithId(app: App, id: string): Promise<Token | undefined> {
+  return findToken(app.store.db, 'id', id);
 }
 
 function requireOperator({ kind, name }: Actor, verb: string): void {
@@ -121,12 +116,12 @@ function requireOperator({ kind, name }: Actor, verb: string): void {
 }
 
 function tokenView(token: Token, now: number): TokenView {
-  const { id, name, scope, cookieHash, createdAt, expiresAt } = token;
+  const { id, name, scope, createdAt, expiresAt } = token;
   return {
     id,
     name,
     scope,
-    sign_in: cookieHash !== null,
+    sign_in: canSignIn(token),
     status: tokenStatus(token, now),
     created_at: isoTime(createdAt),
     expires_at: isoTime(expiresAt),

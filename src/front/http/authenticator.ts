@@ -1,25 +1,28 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
-import { cookieFor, currentToken, tokenBehind } from '../../app/access/tokens.ts';
+import { remoteCaller } from '../../app/access/remote-caller.ts';
+import { endSession, isSignedIn, sessionWithCookie, startSession } from '../../app/access/sessions.ts';
+import { tokenWithId, tokenWithSecret } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
 import { sha256 } from '../../core/hash.ts';
-import { type Token, tokenStatus } from '../../core/journal/access.ts';
+import { canSignIn, type Token, tokenStatus } from '../../core/journal/access.ts';
+import type { Actor } from '../../core/journal/actor.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Log } from '../../core/log.ts';
 import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
 import type { PublicUrl } from './guards.ts';
-import type { Context } from './site.ts';
+import { type Context, connectionOf } from './site.ts';
 
 const WINDOW_MS = 60_000;
-/** The longest that a browser keeps a cookie. It is the token's expiry that ends a sign-in. */
+/** The longest that a browser keeps a cookie. The server decides when a session ends. */
 const COOKIE_SECONDS = 400 * 24 * 3600;
 const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="countersign"' };
 
 /** Whose credential a request carries. The channel is how it was carried, and nothing that the request can say. */
-export interface Credential {
-  token: Token;
-  channel: 'web' | 'api';
-}
+export type Credential =
+  | { token: Token; channel: 'api' }
+  /** `session` is the id of this browser's sign-in. It is no secret, and no other browser has the same. */
+  | { token: Token; channel: 'web'; session: string };
 
 /** Checks credentials, against the store each time, so that a revocation holds at once on every server. */
 export class Authenticator {
@@ -41,35 +44,54 @@ export class Authenticator {
 
   async authenticate(c: Context): Promise<Credential> {
     const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
-    if (bearer) return { token: this.#require(await tokenBehind(this.#app, 'token', bearer)), channel: 'api' };
+    if (bearer) return { token: this.#require(await tokenWithSecret(this.#app, bearer)), channel: 'api' };
     const cookie = getCookie(c, this.#cookie);
     if (!cookie) {
       const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
       throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
     }
-    const token = await tokenBehind(this.#app, 'cookie', cookie);
-    if (!token || this.#statusOf(token) !== 'active') this.signOut(c);
-    return { token: this.#require(token), channel: 'web' };
+    try {
+      const session = await sessionWithCookie(this.#app, cookie);
+      if (session?.endedAt !== null)
+        throw this.fail('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
+      return { token: this.#require(await tokenWithId(this.#app, session.token)), channel: 'web', session: session.id };
+    } catch (error) {
+      if (error instanceof HttpError) deleteCookie(c, this.#cookie);
+      throw error;
+    }
   }
 
   /** For a reply that goes on long after its caller was authenticated. */
-  async stillHolds({ token }: Credential): Promise<boolean> {
-    return this.#statusOf(await currentToken(this.#app, token)) === 'active';
+  async isStillValid(credential: Credential): Promise<boolean> {
+    if (credential.channel === 'web' && !(await isSignedIn(this.#app, credential.session))) return false;
+    const token = await tokenWithId(this.#app, credential.token.id);
+    return token !== undefined && this.#statusOf(token) === 'active';
   }
 
   /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */
   async signIn(c: Context, secret: string): Promise<void> {
-    const { name, cookieHash } = this.#require(await tokenBehind(this.#app, 'token', secret));
-    if (cookieHash === null) {
+    const app = this.#app;
+    const token = this.#require(await tokenWithSecret(app, secret));
+    const { name } = token;
+    if (!canSignIn(token)) {
       const hint = 'Make a link for a browser with "countersign token create NAME --sign-in".';
       throw new HttpError(403, 'not_sign_in', `The token "${name}" is for the API alone.`, { hint });
     }
+    const by = await remoteCaller(app, connectionOf(c), { kind: 'person', name, channel: 'web' });
+    // The new cookie replaces this one in the browser, so a later sign-out could not end a copy of it.
+    const oldCookie = getCookie(c, this.#cookie);
+    const replaced = oldCookie && (await sessionWithCookie(app, oldCookie));
+    if (replaced) await endSession(app, replaced.id, by);
+    const cookie = await startSession(app, token, by);
     const secure = this.#isHttps(c);
-    setCookie(c, this.#cookie, cookieFor(secret), { httpOnly: true, sameSite: 'Lax', secure, maxAge: COOKIE_SECONDS });
+    setCookie(c, this.#cookie, cookie, { httpOnly: true, sameSite: 'Lax', secure, maxAge: COOKIE_SECONDS });
     this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
   }
 
-  signOut(c: Context): void {
+  /** A bearer token has no session to end. */
+  async signOut(c: Context, credential: Credential, by: Actor): Promise<void> {
+    if (credential.channel !== 'web') return;
+    await endSession(this.#app, credential.session, by);
     deleteCookie(c, this.#cookie);
   }
 

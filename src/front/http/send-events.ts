@@ -8,7 +8,7 @@ import type { Call } from './route.ts';
 const HEARTBEAT_MS = 15_000;
 const RECONNECT_MS = 1000;
 
-/** Server-sent events, for as long as the reader stays and its token holds. */
+/** Server-sent events, for as long as the reader stays and its token or session is valid. */
 export async function sendEvents(
   { c, site, credential, query }: Call<{ after?: string | undefined }>,
   read: (cursor: string | undefined) => Promise<Batch>,
@@ -27,15 +27,14 @@ export async function sendEvents(
         const mark = isLast ? 'end' : isReset ? 'reset' : isFirst && 'ready';
         if (mark) await stream.writeSSE({ event: mark, id: cursor, data: '{}', retry: RECONNECT_MS });
         if (isLast) return;
-        const isBeat = performance.now() - spokeAt > HEARTBEAT_MS;
-        if (isBeat) {
+        if (performance.now() - spokeAt > HEARTBEAT_MS) {
           await stream.write(':\n\n');
           spokeAt = performance.now();
         }
         await delay(FEED_POLL_MS);
         if (hasLeft()) return;
         batch = await read(cursor);
-        if ((isBeat || batch.events.length > 0) && !(await site.auth.stillHolds(credential))) return;
+        if (!(await site.auth.isStillValid(credential))) return;
       }
     } catch (error) {
       if (!hasLeft()) logError(site.log, 'http.error', error, { path: c.req.path });

@@ -1,11 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { foldTokens, type Token, type TriggerKey } from '../../core/journal/access.ts';
+import {
+  type BrowserSession,
+  foldSessions,
+  foldTokens,
+  type Token,
+  type TriggerKey,
+} from '../../core/journal/access.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
 
 export interface AccessTables {
   tokens: Token;
+  sessions: BrowserSession;
   trigger_keys: TriggerKey & { stream: string };
   /** One row, which signs links. It is a secret, so unlike the rest it is in no event. */
   link_key: { secret: string };
@@ -21,13 +28,24 @@ export const ACCESS: Projection = {
           .execute();
       else if (event.type === 'token.revoked')
         await db.updateTable('tokens').set({ revokedAt: event.at }).where('id', '=', event.token).execute();
+      else if (event.type === 'session.started')
+        await db
+          .insertInto('sessions')
+          .values({ ...event.session, endedAt: null })
+          .execute();
+      else if (event.type === 'session.ended')
+        await db.updateTable('sessions').set({ endedAt: event.at }).where('id', '=', event.session).execute();
       else if (event.type === 'trigger.keyed')
         await db.insertInto('trigger_keys').values(keyRow(stream, event)).execute();
     }
   },
 
   async compare(db, { stream, events }) {
-    if (stream === PROJECT_STREAM) return { tokens: [await listTokens(db), [...foldTokens(events).values()]] };
+    if (stream === PROJECT_STREAM)
+      return {
+        tokens: [await listTokens(db), [...foldTokens(events).values()]],
+        sessions: [await db.selectFrom('sessions').selectAll().execute(), [...foldSessions(events).values()]],
+      };
     if (workflowOf(stream) === undefined) return {};
     const stored = await db.selectFrom('trigger_keys').selectAll().where('stream', '=', stream).execute();
     const keyed = events.filter((event) => event.type === 'trigger.keyed');
@@ -44,8 +62,12 @@ export function listTokens(db: Database): Promise<Token[]> {
   return db.selectFrom('tokens').selectAll().orderBy('createdAt').orderBy('name').execute();
 }
 
-export function findToken(db: Database, by: 'hash' | 'cookieHash', hash: string): Promise<Token | undefined> {
-  return db.selectFrom('tokens').selectAll().where(by, '=', hash).executeTakeFirst();
+export function findToken(db: Database, by: 'id' | 'hash', value: string): Promise<Token | undefined> {
+  return db.selectFrom('tokens').selectAll().where(by, '=', value).executeTakeFirst();
+}
+
+export function findSession(db: Database, by: 'id' | 'cookieHash', value: string): Promise<BrowserSession | undefined> {
+  return db.selectFrom('sessions').selectAll().where(by, '=', value).executeTakeFirst();
 }
 
 export function findTriggerKey(db: Database, stream: string, key: string): Promise<TriggerKey | undefined> {

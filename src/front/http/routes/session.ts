@@ -34,11 +34,11 @@ export const SESSION_ROUTES = [
     id: 'signOut',
     method: 'POST',
     path: '/api/session/sign-out',
-    summary: 'Have this browser forget its cookie',
+    summary: "End this browser's session, so that no copy of its cookie works",
     scopes: ['read'],
     returns: z.object({}),
-    async handle({ c, site }) {
-      site.auth.signOut(c);
+    async handle({ c, site, credential, by }) {
+      await site.auth.signOut(c, credential, by);
       return {};
     },
   }),
