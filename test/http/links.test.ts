@@ -9,6 +9,7 @@ import { atGate, refusal } from './support.ts';
 
 const NOW = Date.parse('2030-01-07T09:00:00Z');
 const PHONE = { token: null, headers: { Host: 'ops.example.com' } };
+const PRIVATE = /Good|holder|the letter|letter\.md|Dear|board|to\.txt|Send it|approve/;
 const HOSTILE = '<script>alert(1)</script><img src=x onerror=alert(1)></textarea></pre><form action=//x>';
 
 function reviewing(files = {}, keys = {}, settings = {}) {
@@ -55,10 +56,11 @@ test('a link shows the content, a GET records nothing, and its form answers as a
   expect(text).toMatch(/Send the letter\?.*\*\*\*.*<strong>all<\/strong>.*The board/s);
   expect(text).not.toContain('hunter2');
   expect(refusal(await submit(server, link, '', { option: 'approve' }))).toEqual([409, 'not_presented']);
+  expect((await submit(server, link, text, { option: 'reject' })).text).toContain('needs a note.');
   expect((await server.get(path)).json).toMatchObject({ status: 'open', presented: false });
 
-  expect((await submit(server, link, text, { option: 'reject' })).text).toContain('needs a note');
-  expect((await submit(server, link, text, { option: 'approve', note: 'Good\r\nwork' })).status).toBe(303);
+  const sent = await submit(server, link, text, { option: 'approve', note: 'Good\r\nwork' });
+  expect(sent.status).toBe(303);
 
   const decided = {
     option: 'approve',
@@ -69,7 +71,16 @@ test('a link shows the content, a GET records nothing, and its form answers as a
   expect((await server.get(path)).json).toMatchObject(decided);
   expect([(await server.settled(run)).status, p.marks()]).toEqual(['succeeded', ['send']]);
   const late = await submit(server, link, text, { option: 'reject', note: 'No' });
-  expect([late.status, /not recorded.*Answered: Send it/s.test(late.text)]).toEqual([409, true]);
+  const confirmation = await server.get(link.split('?')[0] + sent.headers.location, PHONE);
+  const reopened = await server.get(`${link}&answered=1`, PHONE);
+  expect([late.status, late.text]).toEqual([409, expect.stringContaining('Your answer was not recorded')]);
+  expect(confirmation.text).toContain('Your answer was recorded');
+  expect(reopened.text).toContain('Already answered');
+  const others = [
+    await submit(server, link, text, { option: 'aprove' }),
+    await server.get(`${link}&item=1&file=0`, PHONE),
+  ];
+  for (const reply of [late, confirmation, reopened, ...others]) expect(reply.text).not.toMatch(PRIVATE);
   expect(JSON.stringify(server.log)).not.toContain(link.split('.').at(-1));
 });
 
@@ -122,9 +133,8 @@ test('whatever a step wrote stays text on the page', async () => {
 
   const open = await server.get(link, PHONE);
   const refused = await submit(server, link, open.text, { option: `not ${HOSTILE}`, note: HOSTILE });
-  await submit(server, link, open.text, { option: 'go', note: HOSTILE });
 
-  for (const { text, headers } of [open, refused, await server.get(link, PHONE)]) {
+  for (const { text, headers } of [open, refused]) {
     expect(text).toContain('&lt;script&gt;');
     expect(text).not.toMatch(/<script|<img src=[^"]|<form action|(href|src)="(?!\?key=|data:,)|\u202e/);
     expect(headers['content-security-policy']).toMatch(/^default-src 'none'; style-src 'sha256-/);
@@ -151,7 +161,9 @@ test('content that changes under an open page takes no answer, and is asked agai
   p.write({ 'workflows/main/to.txt': 'Everyone' });
 
   expect((await server.get(link, PHONE)).text).not.toContain('name="option"');
-  expect((await submit(server, link, before, { option: 'approve' })).text).toContain('Withdrawn');
+  const { text: withdrawn } = await submit(server, link, before, { option: 'approve' });
+  expect(withdrawn).toMatch(new RegExp(`Withdrawn.*not recorded.*asked again.*href="/decisions/${decision}"`, 's'));
+  expect(withdrawn).not.toMatch(PRIVATE);
   const next = await linkTo(p, await until(async () => (await server.get(path)).json.successor));
   expect(refusal(await submit(server, next, before, { option: 'approve' }))).toEqual([409, 'not_presented']);
   p.write({ 'workflows/main/to.txt': 'Nobody' });

@@ -38,6 +38,15 @@ export async function isPageReceipt(signer: Signer, decision: string, given: str
   return isSame(given, await pageReceipt(signer, decision));
 }
 
+/** Goes in the address that an answer's sender is sent on to, so that only they are told that it was theirs. */
+export function answerReceipt(signer: Signer, decision: string): Promise<string> {
+  return sign(signer, `answered ${decision}`);
+}
+
+export async function isAnswerReceipt(signer: Signer, decision: string, given: string): Promise<boolean> {
+  return isSame(given, await answerReceipt(signer, decision));
+}
+
 /** In hex, which no chat app's markup takes a part of. */
 async function sign({ store }: Signer, text: string): Promise<string> {
   return createHmac('sha256', await linkKey(store.db))

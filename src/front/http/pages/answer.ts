@@ -1,18 +1,26 @@
 import type { Hono } from 'hono';
 import { remoteCaller } from '../../../app/access/remote-caller.ts';
+import type { App } from '../../../app/app.ts';
 import { answer } from '../../../app/decisions/answer.ts';
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Actor } from '../../../core/journal/actor.ts';
-import { whyNotAllowed } from '../../../core/journal/answer-rules.ts';
-import { checkLink, isPageReceipt, pageReceipt } from '../../../runtime/decisions/link.ts';
+import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
+import {
+  answerReceipt,
+  checkLink,
+  isAnswerReceipt,
+  isPageReceipt,
+  pageReceipt,
+} from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { failureOf, HttpError } from '../errors.ts';
 import { readForm } from '../request.ts';
 import { sendFile } from '../send-file.ts';
 import { type Context, connectionOf, type Env, type Site } from '../site.ts';
+import { closedPage } from './closed-page.ts';
 import { decisionPage, type Showing } from './decision-page.ts';
 import { page } from './page.ts';
 
@@ -41,10 +49,7 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
       throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
     try {
       if (option === null) await withdrawIfChanged(app, id);
-      else {
-        await present(app, id, by);
-        await answer(app, id, { option, note }, by);
-      }
+      else await presentAndAnswer(app, id, { option, note }, by);
     } catch (error) {
       if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
       c.status(failureOf(error).status as 400);
@@ -52,8 +57,21 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
     } finally {
       site.nudge();
     }
-    return c.redirect(`?key=${c.req.query('key')}`, 303);
+    const answered = option === null ? '' : `&answered=${await answerReceipt(app, id)}`;
+    return c.redirect(`?key=${c.req.query('key')}${answered}`, 303);
   });
+}
+
+/** The answer is checked first, because a presentation may start a timer and a refused call must have no effect. */
+async function presentAndAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<void> {
+  const decision = await readDecision(app.store, id);
+  const refused =
+    whyClosed(decision) ??
+    whyNotAllowed(decision, by, app.settings().personChannels) ??
+    whyInvalid(decision, { ...reply, option: optionMeant(decision, reply.option) });
+  if (refused) throw refused;
+  await present(app, id, by);
+  await answer(app, id, reply, by);
 }
 
 /** The decision that the link is good for. */
@@ -67,7 +85,14 @@ async function linkedDecision({ app, auth }: Site, c: Context): Promise<string> 
 }
 
 async function show({ app }: Site, c: Context, id: string, refused?: Showing['refused']): Promise<Response> {
-  const barred = whyNotAllowed(await readDecision(app.store, id), LINK_HOLDER, app.settings().personChannels);
+  const decision = await readDecision(app.store, id);
+  const { status } = decision;
+  if (status !== 'open') {
+    const isSender = await isAnswerReceipt(app, id, c.req.query('answered') ?? '');
+    const outcome = refused ? 'refused' : isSender ? 'recorded' : undefined;
+    return page(c, 'A decision', closedPage({ id, status, answer: outcome }));
+  }
+  const barred = whyNotAllowed(decision, LINK_HOLDER, app.settings().personChannels);
   const showing: Showing = {
     decision: await present(app, id),
     now: app.clock.now(),

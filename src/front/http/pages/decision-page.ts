@@ -1,7 +1,6 @@
 import { html } from 'hono/html';
 import type { Presentation } from '../../../app/decisions/present.ts';
 import { relativeTime } from '../../../core/duration.ts';
-import { describeActor } from '../../../core/journal/actor.ts';
 import { reveal } from '../../../core/reveal.ts';
 import { reviewed } from './content.ts';
 import type { Html } from './page.ts';
@@ -21,9 +20,10 @@ export interface Showing {
   refused: { why: string; note: string } | undefined;
 }
 
+/** The page of a decision that is open. */
 export function decisionPage(showing: Showing): Html {
   const { decision, key, refused } = showing;
-  const { id, workflow, step, item, run, status, asked_again, changed } = decision;
+  const { id, workflow, step, item, run, asked_again, changed } = decision;
   const [first = '', ...more] = reveal(decision.message).trim().split('\n');
   const isShort = first.length <= HEADING_LENGTH;
   const rest = (isShort ? more : [first, ...more]).join('\n').trim();
@@ -36,8 +36,8 @@ export function decisionPage(showing: Showing): Html {
   ${rest && html`<p class="written">${rest}</p>`}
 </div>
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
-${status === 'open' && asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
-${status !== 'open' ? verdict(showing) : changed ? askAgain(showing, changed) : [countdown(showing), content, form(showing)]}
+${asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
+${changed ? askAgain(showing, changed) : [countdown(showing), content, form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
@@ -77,15 +77,4 @@ function askAgain({ receipt }: Showing, changed: string): Html {
   <input type="hidden" name="receipt" value="${receipt}">
   <button class="only">Have it asked again</button>
 </form>`;
-}
-
-function verdict({ decision, now }: Showing): Html {
-  const { option, note, decided_by, decided_at, withdrawn } = decision;
-  if (!decided_by || !decided_at)
-    return html`<p class="notice" role="status"><b>Withdrawn.</b> ${reveal(withdrawn ?? '')} If it is asked again, that has a link of its own.</p>`;
-  return html`<div class="notice good" role="status">
-  <p><b>Answered: ${labelOf(decision, option)}</b></p>
-  <p>By ${describeActor(decided_by)}, ${when(decided_at, now)}.</p>
-</div>
-${note && html`<figure class="file"><figcaption class="bar">Note</figcaption><pre>${reveal(note)}</pre></figure>`}`;
 }
