@@ -21,7 +21,7 @@ export const chooses = (option: string, note?: string) => ({
 
 /** Starts `countersign mcp` under the official client, as an editor does. */
 export async function connect(p: TestProject, { name = 'editor', person, modern }: ClientOptions = {}) {
-  p.database?.nameIn(p.path('countersign.yaml'));
+  p.completeSettings();
   const client = new Client(
     { name, version: '1' },
     {

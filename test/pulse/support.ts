@@ -19,7 +19,7 @@ export async function daily(steps: object | object[], files = {}, settings = {})
   const write = (more) =>
     p.write(Object.fromEntries(Object.entries(more).map(([name, content]) => [`workflows/main/${name}`, content])));
   write(files);
-  p.database?.nameIn(p.path('countersign.yaml'));
+  p.completeSettings();
   let now = Date.parse('2030-01-07T09:00:00Z');
   p.setClock(now);
   const project = findProject(p.root);

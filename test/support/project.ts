@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { QUICK_START } from './quick-start.mjs';
+import { addSetting } from './settings.ts';
 import { ON_POSTGRES, TestDatabase } from './stores.ts';
 
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
@@ -13,6 +14,8 @@ export const CLI = join(REPOSITORY, 'bin', 'countersign.cjs');
 
 const FAKE_CLOCK = fileURLToPath(new URL('fake-clock.cjs', import.meta.url));
 const KILL_AT_COMMIT = fileURLToPath(new URL('kill-at-commit.cjs', import.meta.url));
+
+const EVERY_CHANNEL = ['tty', 'cli', 'web', 'api', 'elicitation'];
 
 /** By path. An object is saved as YAML, or as JSON under such a name; text that starts with `#!` is executable. */
 type Files = Record<string, string | Buffer | object>;
@@ -35,6 +38,7 @@ export class TestProject {
   readonly env: Record<string, string> = { PATH: process.env.PATH, HOME: join(this.scratch, 'home'), LANG: 'C.UTF-8' };
   readonly #started = new Set<ReturnType<TestProject['spawn']>>();
   #now = 0;
+  #admitsPrograms = true;
   database = ON_POSTGRES ? new TestDatabase() : undefined;
 
   constructor() {
@@ -45,6 +49,23 @@ export class TestProject {
       this.database?.drop();
       fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
     });
+  }
+
+  /**
+   * Most tests stand in for a person over a pipe or with a token, so a project lists those in `person_channels` unless it
+   * sets that key itself. Call this before the first command to get the product's default instead.
+   */
+  withDefaultChannels() {
+    this.#admitsPrograms = false;
+    return this;
+  }
+
+  /** Adds what the tests need to the settings. Each command does this before it starts. */
+  completeSettings() {
+    const file = this.path('countersign.yaml');
+    this.database?.nameIn(file);
+    if (this.#admitsPrograms && (this.exists(file) || this.exists('workflows')))
+      addSetting(file, 'person_channels', EVERY_CHANNEL);
   }
 
   path(...parts: string[]) {
@@ -110,7 +131,7 @@ export class TestProject {
   }
 
   spawn(program: string, args: string[]) {
-    this.database?.nameIn(this.path('countersign.yaml'));
+    this.completeSettings();
     const child = spawn(program, args, { cwd: this.root, env: this.env });
     const output = { stdout: '', stderr: '' };
     for (const name of ['stdout', 'stderr'])

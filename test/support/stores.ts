@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { appendFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'vitest';
-import { parse, stringify } from 'yaml';
 import { psql } from './postgres-server.mjs';
+import { addSetting } from './settings.ts';
 
 const { TEST_POSTGRES_URL: SERVER, TEST_POSTGRES_CLOCKS: CLOCKS } = process.env;
 
@@ -29,11 +28,7 @@ export class TestDatabase {
 
   /** Adds the store to whatever settings the test has written. */
   nameIn(settingsFile: string) {
-    const text = existsSync(settingsFile) ? readFileSync(settingsFile, 'utf8') : '';
-    const store = { secret: 'DATABASE_URL' };
-    if (/^store:/m.test(text)) return;
-    if (text.startsWith('{')) writeFileSync(settingsFile, stringify({ ...parse(text), store }));
-    else appendFileSync(settingsFile, `\n${stringify({ store })}`);
+    addSetting(settingsFile, 'store', { secret: 'DATABASE_URL' });
   }
 
   drop() {
