@@ -31,6 +31,11 @@ export function confined(confinement: Confinement, cwd: string, argv: string[]):
   return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', source, confinement.of, ...argv];
 }
 
+/** What to put before a command of the engine's own, to run it in a sandbox at once. */
+export function sandboxed(confinement: Confinement, cwd: string): string[] {
+  return [...bubblewrap(confinement), '--new-session', '--chdir', cwd, '--'];
+}
+
 /** The command line of a sandbox whose first process reads its source, `INIT` included, from standard input. */
 export function awaitingOrder(confinement: Confinement): string[] {
   return [...bubblewrap(confinement), '--', '/bin/sh', '-s'];

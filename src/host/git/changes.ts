@@ -1,0 +1,174 @@
+import { count } from '../../core/words.ts';
+import type { Base, BaseFile } from './base.ts';
+import { type Carried, readCargo, tokenOf } from './carried.ts';
+import { toText } from './command.ts';
+import { Conversion, lfsPointer } from './conversion.ts';
+import type { DiskFile } from './disk.ts';
+import { patchOf, remarks, type Side } from './patch.ts';
+import { FILE, LINK, SUBMODULE, type Version } from './repository.ts';
+import { type Entry, Sides } from './sides.ts';
+import type { WorkTree } from './work-tree.ts';
+
+/** Past this many, as when a step installs packages and ignores them, newly ignored files are counted by folder. */
+const MAX_NEWLY_IGNORED = 200;
+/** Past this many, a commit's files are only named. */
+const MAX_COMMITS = 100;
+
+type VersionsByCommit = Map<string | undefined, Map<string, BaseFile | undefined>>;
+
+/** What a review has put before a person, in paths from the outermost repository. */
+export interface Seen {
+  /** Of each version of a file that was shown, in every form in which git may store it, and of each warning. */
+  tokens: Set<string>;
+  /** The files that differed from the base, as a commit would have them. Null for one that was removed. */
+  files: Map<string, BaseFile | null>;
+}
+
+/** The diff of one repository, which is added to `seen`. What is `approved`, and has been stored since, is left out. */
+export async function describeChanges(tree: WorkTree, base: Base, approved: Seen, seen: Seen): Promise<string> {
+  const { files, baseFiles, inner, newlyIgnored } = tree;
+  const { versions, warnings } = await readCargo(tree);
+  const start = await withApproved(tree, approved);
+  const counted = newlyIgnored.size > MAX_NEWLY_IGNORED ? newlyIgnored : new Set<string>();
+  const isShown = (path: string): boolean => !inner.has(path) && !counted.has(path);
+  const changedSince = (from: Map<string, BaseFile>): string[] =>
+    [...new Set([...from.keys(), ...files.keys()])].filter(
+      (path) => isShown(path) && !isUnchanged(from.get(path), files.get(path)),
+    );
+  const changed = changedSince(start);
+  const involved = [...new Set([...changed, ...changedSince(baseFiles), ...versions.map(({ path }) => path)])];
+  const conversion = await Conversion.of(tree.repository, base, involved);
+  const sides = new Sides(tree, conversion);
+
+  const before = await sides.of(entriesAt(changed, start));
+  // Git leaves the line ends of a file alone if it is stored with CRLF already.
+  const after = await sides.of(entriesAt(changed, files), (path) => before.get(path)?.bytes.includes('\r\n') === true);
+  for (const [path, side] of after) side.mode = storedMode(base, start.get(path), side.mode);
+  const patch = await compare(tree, changed, before, after);
+
+  const onDisk = entriesAt(involved, files).filter((entry): entry is [string, DiskFile] => 'sha256' in entry[1]);
+  const added = await conversion.addedIds(new Map(onDisk.filter(([, { mode }]) => mode !== LINK)));
+  for (const path of involved.filter(isShown)) {
+    const file = files.get(path);
+    const stored = file && { mode: storedMode(base, baseFiles.get(path), file.mode), id: added.get(path) ?? file.id };
+    for (const form of file && stored ? formsOf(tree, file, stored, after.get(path)) : [undefined])
+      seen.tokens.add(tokenOf(tree, path, form));
+    if (!isUnchanged(baseFiles.get(path), file))
+      seen.files.set(tree.path + path, file && stored ? { ...stored, onDisk: { mode: file.mode, id: file.id } } : null);
+  }
+  for (const warning of warnings) seen.tokens.add(tokenOf(tree, warning));
+  const notes = remarks([...warnings, ...removedRepositories(tree, base), ...countByFolder(tree, counted)]);
+  return notes + patch + (await describeCarried(tree, sides, unseenByCommit(tree, versions, seen.tokens)));
+}
+
+/** How what is staged or committed differs from the files on disk. */
+async function describeCarried(tree: WorkTree, sides: Sides, byCommit: VersionsByCommit): Promise<string> {
+  const parts: string[] = [];
+  for (const [commit, versions] of byCommit) {
+    const paths = [...versions.keys()];
+    const where = commit
+      ? `Commit ${commit.slice(0, 12)}, which a push would carry,`
+      : 'What is staged for the next commit';
+    const patch =
+      parts.length < MAX_COMMITS &&
+      (await compare(
+        tree,
+        paths,
+        await sides.of(entriesAt(paths, tree.files)),
+        await sides.of(entriesAt(paths, versions)),
+      ));
+    const names = patch ? '' : ` ${paths.map((path) => nameOf(tree, path)).join(', ')}`;
+    parts.push(remarks([`${where} differs from the files on disk:${names}`]) + (patch || ''));
+  }
+  return parts.join('');
+}
+
+function isUnchanged(base: BaseFile | undefined, now: Version | undefined): boolean {
+  if (!base || !now) return base === now;
+  return [base.id, base.onDisk?.id].includes(now.id) && [base.mode, base.onDisk?.mode].includes(now.mode);
+}
+
+/** The mode that a file has in a commit. Where the settings ignore modes, one that has not changed on disk is no change. */
+function storedMode({ settings }: Base, base: BaseFile | undefined, mode: string): string {
+  if (base) return base.onDisk?.mode === mode ? base.mode : mode;
+  return settings.fileMode || mode === LINK || mode === SUBMODULE ? mode : FILE;
+}
+
+/** The ways in which staging a file may store it. The run may have added a `text` or an LFS attribute. */
+function formsOf(
+  { repository }: WorkTree,
+  file: DiskFile | Version,
+  stored: Version,
+  side: Side | undefined,
+): Version[] {
+  const ids = [file.id, stored.id];
+  if ('sha256' in file) ids.push(repository.idOf(lfsPointer(file)));
+  if (side?.bytes.includes('\r\n')) ids.push(repository.idOf(side.bytes.replaceAll('\r\n', '\n')));
+  return ids.flatMap((id) => [file.mode, stored.mode].map((mode) => ({ mode, id })));
+}
+
+/** The base's files, moved on to the approved versions that the repository has stored. */
+async function withApproved(tree: WorkTree, { files }: Seen): Promise<Map<string, BaseFile>> {
+  const { repository, path: within, inner } = tree;
+  const isOwn = (path: string): boolean => ![...inner.keys()].some((name) => path.startsWith(`${name}/`));
+  const own = [...files].flatMap(([path, file]) =>
+    path.startsWith(within) ? [[path.slice(within.length), file] as const] : [],
+  );
+  const stored = await repository.sizes(own.flatMap(([, file]) => file?.id ?? []));
+  const start = new Map(tree.baseFiles);
+  for (const [path, file] of own.filter(([name]) => isOwn(name) && repository.covers(name))) {
+    if (!file) start.delete(path);
+    else if (stored.has(file.id)) start.set(path, file);
+  }
+  return start;
+}
+
+/** Groups the versions that are not among `tokens` by the first place that has them, and adds them to `tokens`. */
+function unseenByCommit(tree: WorkTree, versions: Carried[], tokens: Set<string>): VersionsByCommit {
+  const groups: VersionsByCommit = new Map();
+  for (const { path, version, commit } of versions) {
+    const token = tokenOf(tree, path, version);
+    if (tokens.has(token)) continue;
+    tokens.add(token);
+    groups.set(commit, (groups.get(commit) ?? new Map()).set(path, version && { ...version, onDisk: null }));
+  }
+  return groups;
+}
+
+function compare(
+  tree: WorkTree,
+  paths: string[],
+  before: Map<string, Side>,
+  after: Map<string, Side>,
+): Promise<string> {
+  const differences = paths.map((path) => ({ path, before: before.get(path), after: after.get(path) }));
+  return patchOf(tree.repository, tree.path, differences);
+}
+
+function entriesAt(paths: string[], versions: Map<string, Entry[1] | undefined>): Entry[] {
+  return paths.flatMap((path): Entry[] => {
+    const version = versions.get(path);
+    return version ? [[path, version]] : [];
+  });
+}
+
+function removedRepositories(tree: WorkTree, base: Base): string[] {
+  const removed = base.inner.filter(([path]) => tree.repository.covers(path) && !tree.inner.has(path));
+  return removed.map(([path]) => `The repository at ${nameOf(tree, path)} has been removed.`);
+}
+
+function countByFolder(tree: WorkTree, paths: Set<string>): string[] {
+  const counts = new Map<string, number>();
+  for (const path of paths) {
+    const folder = path.slice(0, path.indexOf('/', tree.repository.prefix.length) + 1) || path;
+    counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  }
+  return [...counts].map(
+    ([folder, files]) =>
+      `Not shown: ${count(files, 'new file')} at ${nameOf(tree, folder)}, ignored by a rule that the run added.`,
+  );
+}
+
+function nameOf({ path: within }: WorkTree, path: string): string {
+  return JSON.stringify(toText(within + path));
+}

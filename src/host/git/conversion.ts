@@ -1,0 +1,173 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { isInside } from '../files.ts';
+import { sandboxed, sandboxObstacle } from '../sandbox/bubblewrap.ts';
+import { agentLayout } from '../sandbox/layout.ts';
+import { arrange } from '../sandbox/mounts.ts';
+import { lines, quoted, records, toBytes, toText } from './command.ts';
+import type { DiskFile } from './disk.ts';
+import type { Repository } from './repository.ts';
+import type { Settings } from './settings.ts';
+
+const ATTRIBUTES = ['text', 'crlf', 'eol', 'working-tree-encoding', 'ident', 'filter'];
+/** These change how text is stored. The others change what it says. */
+const OF_STORAGE = ATTRIBUTES.slice(0, 4);
+/** A filter such as git-crypt asks git where its keys are, and must be told of the real repository. */
+const LEAVE_SCRATCH = 'unset GIT_DIR GIT_WORK_TREE GIT_CONFIG_GLOBAL GIT_CONFIG_NOSYSTEM GIT_CONFIG_PARAMETERS; ';
+
+export interface Rules {
+  settings: Settings;
+  /** The committed `.gitattributes` files. */
+  attributeFiles: [path: string, text: string][];
+}
+
+type Attributes = Record<string, string>;
+
+/** Converts between files and blobs by rules that were recorded earlier, whatever the repository says by now. */
+export class Conversion {
+  readonly #repository: Repository;
+  readonly #settings: Settings;
+  readonly #attributes: Map<string, Attributes>;
+
+  static async of(repository: Repository, rules: Rules, paths: string[]): Promise<Conversion> {
+    return new Conversion(repository, rules.settings, await attributesOf(repository, rules, paths));
+  }
+
+  private constructor(repository: Repository, settings: Settings, attributes: Map<string, Attributes>) {
+    this.#repository = repository;
+    this.#settings = settings;
+    this.#attributes = attributes;
+  }
+
+  isLfs(path: string): boolean {
+    return this.#attributes.get(path)?.filter === 'lfs';
+  }
+
+  isFiltered(path: string): boolean {
+    return this.#filtersOf(path).length > 0;
+  }
+
+  /** Whether a filter or `ident` makes a file say something other than its blob does. */
+  isRewritten(path: string): boolean {
+    return this.isFiltered(path) || this.#attributes.get(path)?.ident === 'set';
+  }
+
+  /** The ids that `git add` would give these files. One that cannot be converted is left out. */
+  async addedIds(files: Map<string, DiskFile>): Promise<Map<string, string>> {
+    const paths = [...files.keys()].filter((path) => !this.isLfs(path));
+    const ids = await this.#hash(paths, ATTRIBUTES, []);
+    for (const [path, file] of files) if (this.isLfs(path)) ids.set(path, this.#repository.idOf(lfsPointer(file)));
+    return ids;
+  }
+
+  /** Copies of files, given by path, with line ends and encoding as a commit would have them. */
+  async normalised(files: Map<string, string>): Promise<Map<string, string>> {
+    const paths = [...files.keys()].filter((path) => this.#isStoredOtherwise(path));
+    const copies = new Map(
+      paths.map((path, at) => [path, this.#repository.write(`copy-${at}`, files.get(path) ?? '')]),
+    );
+    const ids = await this.#hash(paths, OF_STORAGE, ['-w'], (path) => toBytes(copies.get(path) ?? ''));
+    const blobs = await this.#repository.blobs([...ids.values()]);
+    return new Map([...files].map(([path, bytes]) => [path, blobs.get(ids.get(path) ?? '') ?? bytes]));
+  }
+
+  /** A blob as a checkout would write it. Undefined if that fails. */
+  checkedOut(path: string, id: string): Promise<string | undefined> {
+    return this.#run(path, ATTRIBUTES, ['cat-file', '--filters', `--path=${toText(path)}`, id]);
+  }
+
+  #isStoredOtherwise(path: string): boolean {
+    return this.#settings.autocrlf || OF_STORAGE.some((name) => this.#attributes.get(path)?.[name]);
+  }
+
+  #filtersOf(path: string): [string, string][] {
+    const name = this.#attributes.get(path)?.filter;
+    if (!name || this.isLfs(path)) return [];
+    return Object.entries(this.#settings.filters).filter(([key]) => key.startsWith(`filter.${name}.`));
+  }
+
+  async #hash(
+    paths: string[],
+    names: string[],
+    flags: string[],
+    source = (path: string): string => path,
+  ): Promise<Map<string, string>> {
+    const groups = new Map<string, string[]>();
+    for (const path of paths.filter((it) => this.#isStoredOtherwise(it) || this.isRewritten(it))) {
+      const rule = this.#rule(path, names);
+      if (!groups.get(rule)?.push(path)) groups.set(rule, [path]);
+    }
+    const ids = new Map<string, string>();
+    for (const group of groups.values()) {
+      const input = lines(group.map((path) => quoted(source(path))));
+      const output = await this.#run(group[0] as string, names, ['hash-object', ...flags, '--stdin-paths'], input);
+      for (const [at, id] of records(output ?? '', '\n').entries()) ids.set(group[at] as string, id);
+    }
+    return ids;
+  }
+
+  /** A line for `info/attributes`, which overrides the tree's own files, that treats every path like this one. */
+  #rule(path: string, names: string[]): string {
+    const states = ATTRIBUTES.map((name) => {
+      const value = names.includes(name) ? this.#attributes.get(path)?.[name] : undefined;
+      return !value ? `!${name}` : value === 'set' ? name : value === 'unset' ? `-${name}` : `${name}=${value}`;
+    });
+    return `* ${states.join(' ')}\n`;
+  }
+
+  #run(like: string, names: string[], args: string[], input = ''): Promise<string | undefined> {
+    const filters = names.includes('filter') ? this.#filtersOf(like) : [];
+    const config = [
+      ['core.autocrlf', String(this.#settings.autocrlf)],
+      ['core.safecrlf', 'false'],
+      ...filters.map(([key, command]) => [key, LEAVE_SCRATCH + command]),
+    ];
+    const env = Object.fromEntries([
+      ['GIT_CONFIG_COUNT', String(config.length)],
+      ...config.flatMap(([key, value], at) => [
+        [`GIT_CONFIG_KEY_${at}`, key],
+        [`GIT_CONFIG_VALUE_${at}`, value],
+      ]),
+    ]);
+    this.#repository.write('info/attributes', this.#rule(like, names));
+    const under = filters.length > 0 ? this.#sandbox(filters.map(([, command]) => command)) : [];
+    return this.#repository.scratch(args, { input, env, under }).catch(() => undefined);
+  }
+
+  /** A filter's command was recorded in time, but it may name a script in the tree, which an agent can edit. */
+  #sandbox(commands: string[]): string[] {
+    if (sandboxObstacle()) return [];
+    const { top, commonDir, scratchDir, place } = this.#repository;
+    const hidden = place.hidden.filter((path) => !isInside(path, top));
+    const layout = { writable: [], readOnly: [top, commonDir, scratchDir], scratch: [], hidden };
+    const mentions = [...commands, process.env.PATH ?? '', process.env.HOME ?? ''];
+    return sandboxed({ of: 'agent', offline: true, mounts: arrange(agentLayout(layout, mentions)) }, top);
+  }
+}
+
+export function lfsPointer({ sha256, size }: DiskFile): string {
+  return size === 0 ? '' : `version https://git-lfs.github.com/spec/v1\noid sha256:${sha256}\nsize ${size}\n`;
+}
+
+/** Asks git in a work tree that has nothing but the recorded attribute files. */
+async function attributesOf(repository: Repository, rules: Rules, paths: string[]): Promise<Map<string, Attributes>> {
+  const found = new Map<string, Attributes>();
+  const { userAttributes, localAttributes } = rules.settings;
+  if (paths.length === 0 || !(userAttributes || localAttributes || rules.attributeFiles.length > 0)) return found;
+  const tree = join(repository.scratchDir, 'attributes');
+  const inTree = (path: string): Buffer => Buffer.from(`${toBytes(tree)}/${path}`, 'latin1');
+  mkdirSync(tree, { recursive: true });
+  for (const [path, text] of rules.attributeFiles.filter(([path]) => !path.split('/').includes('..'))) {
+    mkdirSync(inTree(posix.dirname(path)), { recursive: true });
+    writeFileSync(inTree(path), text, 'latin1');
+  }
+  repository.write('info/attributes', localAttributes);
+  const user = `core.attributesFile=${repository.write('user-attributes', userAttributes)}`;
+  const call = { input: lines(paths, '\0'), env: { GIT_WORK_TREE: tree } };
+  const fields = records(await repository.scratch(['-c', user, 'check-attr', '-z', '--stdin', '--all'], call));
+  for (let at = 0; at < fields.length; at += 3) {
+    const [path = '', name = '', value = ''] = fields.slice(at, at + 3);
+    if (ATTRIBUTES.includes(name)) found.set(path, { ...found.get(path), [name]: value });
+  }
+  return found;
+}

@@ -1,0 +1,58 @@
+import { sha256 } from '../../core/hash.ts';
+import type { Base, BaseFile } from './base.ts';
+import { readCargo, tokenOf } from './carried.ts';
+import { describeChanges, type Seen } from './changes.ts';
+import type { Digests } from './disk.ts';
+import type { Place } from './repository.ts';
+import { walkTrees } from './work-tree.ts';
+
+/** What a review showed, in the form in which it is stored. See `Seen`. */
+export interface Shown {
+  tokens: string[];
+  files: [string, BaseFile | null][];
+  digests: Digests;
+}
+
+export interface Review {
+  /** Of the files on disk. */
+  hash: string;
+  diff: Buffer;
+  shown: Shown;
+}
+
+/** The change since a base. What an `approved` review showed, and has been committed since, is left out. */
+export async function reviewTree(place: Place, base: Base, approved?: Shown): Promise<Review> {
+  const before: Seen = { tokens: new Set(approved?.tokens), files: new Map(approved?.files) };
+  const seen: Seen = { tokens: new Set(approved?.tokens), files: new Map() };
+  const digests: Digests = {};
+  let diff = '';
+  const hash = await walkTrees(place, base, approved?.digests ?? {}, async (tree) => {
+    diff += await describeChanges(tree, tree.base ?? base, before, seen);
+    Object.assign(digests, tree.disk.digests);
+  });
+  return {
+    hash,
+    diff: Buffer.from(diff, 'latin1'),
+    shown: { tokens: [...seen.tokens], files: [...seen.files], digests },
+  };
+}
+
+/** A review's hash, for as long as the files are the same and nothing that it did not show is staged or committed. */
+export async function hashSinceReview(place: Place, base: Base, shown: Shown): Promise<string> {
+  const tokens = new Set(shown.tokens);
+  const unseen: string[] = [];
+  const hash = await walkTrees(place, base, shown.digests, async (tree) => {
+    const { versions, warnings } = await readCargo(tree);
+    const carried = [
+      ...versions.map(({ path, version }) => tokenOf(tree, path, version)),
+      ...warnings.map((warning) => tokenOf(tree, warning)),
+    ];
+    for (const token of carried) if (!tokens.has(token)) unseen.push(token);
+  });
+  return unseen.length === 0 ? hash : sha256([hash, ...unseen].join());
+}
+
+/** A hash of the files that git now counts under a folder. It needs no base, and runs no filter. */
+export function hashOfFiles(place: Place): Promise<string> {
+  return walkTrees(place, undefined, {}, async () => {});
+}
