@@ -21,7 +21,7 @@ export interface DecisionView {
   item: string | null;
   status: Decision['status'];
   message: string;
-  options: { id: string; label: string; effect: string; note_required: boolean }[];
+  options: { id: string; label: string; effect: string; note_required: boolean; consents: boolean }[];
   answer_by: Decision['answerBy'];
   reviews: ReviewView[];
   /** Why a gate that was passed is asked again. */
@@ -51,7 +51,11 @@ export function decisionView(decision: Decision): DecisionView {
     item: decision.item ?? null,
     status,
     message,
-    options: decision.options.map(({ needsNote = false, ...option }) => ({ ...option, note_required: needsNote })),
+    options: decision.options.map(({ needsNote = false, consents = false, ...option }) => ({
+      ...option,
+      note_required: needsNote,
+      consents,
+    })),
     answer_by: decision.answerBy,
     reviews: (decision.content ?? []).map(reviewView),
     asked_again: decision.renews?.reason ?? null,

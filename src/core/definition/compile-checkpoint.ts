@@ -44,6 +44,7 @@ function compileOptions(reader: Reader, { at, list }: StepBase, specs: NonNullab
       effect: spec.then,
       set: reader.formulas(spec.set, [...at, 'options', index, 'set'], { list, self: true }),
       needsNote: spec.note === 'required',
+      consents: spec.consents,
     };
   });
 }

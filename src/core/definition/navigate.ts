@@ -1,4 +1,4 @@
-import type { CheckpointStep, GroupStep, Option, Step, StepList } from './workflow.ts';
+import type { GroupStep, Step, StepList } from './workflow.ts';
 
 /** A list's steps at every depth, in reading order. */
 export function* stepsIn(list: StepList): Generator<Step> {
@@ -53,10 +53,4 @@ function nestedById(list: StepList): Map<string, Step[]> {
 /** The ids of all steps that an expression in a list can name. */
 export function visibleIds(from: StepList): string[] {
   return [...new Set([...nestedById(from).keys(), ...(from.outer ? visibleIds(from.outer) : [])])];
-}
-
-/** An option passes its gate if it continues or jumps forward. */
-export function passes(gate: CheckpointStep, { effect }: Option): boolean {
-  if (typeof effect === 'string') return effect === 'continue';
-  return (jumpTarget(gate.list, effect.goto)?.order ?? -1) > gate.order;
 }

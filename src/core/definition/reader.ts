@@ -28,7 +28,7 @@ export interface Use extends Standpoint, Pick<Complaint, 'at' | 'elsewhere'> {
   references: Reference[];
 }
 
-const UNREADABLE: Expression = { source: '', ...literal(null) };
+const UNREADABLE: Expression = { source: '', comparedSteps: [], ...literal(null) };
 
 /** Reads the expressions and templates of one workflow file, and reports those that do not parse. */
 export class Reader {

@@ -97,6 +97,7 @@ const option = z.strictObject({
   ),
   set: optional(assignments, 'Variables to set from expressions when the option is chosen.'),
   note: optional(z.enum(['required', 'optional']), 'Whether the answer must come with a note.'),
+  consents: optional(flag, 'Whether choosing it meets a consent outcome. Unsaid, "approve" or the only way on does.'),
 });
 
 const review = z.union([name, z.strictObject({ file: text }), z.strictObject({ git: text })]);

@@ -115,6 +115,8 @@ export interface Option {
   effect: 'continue' | 'stop' | { goto: string };
   set: Record<string, Computed>;
   needsNote: boolean;
+  /** As the workflow wrote it. `consents()` gives what an option means where it is unsaid. */
+  consents?: boolean | undefined;
 }
 
 export type Review = { step: string } | { file: Computed } | { git: Computed };

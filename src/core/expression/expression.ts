@@ -24,6 +24,8 @@ export interface Computed {
 
 export interface Expression extends Computed {
   readonly source: string;
+  /** For each comparison or difference of two steps' values, the ids of those steps. */
+  readonly comparedSteps: string[][];
 }
 
 export class ExpressionSyntaxError extends Error {}
@@ -35,6 +37,7 @@ export const STRING_LITERAL =
 const STRING_OR_NAME = new RegExp(`${STRING_LITERAL.source}|\\b(steps|inputs|vars|metrics)(\\.\\??)([\\w-]+)`, 'g');
 const PLACEHOLDER = '__name';
 const MAX_NAME_LENGTH = 100;
+const COMPARISONS = new Set(['<', '<=', '>', '>=', '==', '!=', '-', '/']);
 const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'filter', 'map']);
 
 /** `declared` holds the input and variable names, which tell `vars.max-age` from `vars.count-1`. */
@@ -42,10 +45,11 @@ export function parseExpression(source: string, declared: ReadonlySet<string>): 
   if (source.length > LIMITS.expressionBytes) {
     throw new ExpressionSyntaxError(`it is longer than ${formatBytes(LIMITS.expressionBytes)}`);
   }
-  const { program, references } = compile(source, declared);
+  const { program, references, comparedSteps } = compile(source, declared);
   return {
     source,
     references,
+    comparedSteps,
     evaluate(context) {
       context.misses.length = 0;
       try {
@@ -68,7 +72,10 @@ export function holds(condition: Expression, context: Context): boolean {
   throw new StepError(`"${truncate(condition.source, 120)}" must be true or false, but is ${typeName(value)}.`);
 }
 
-function compile(source: string, declared: ReadonlySet<string>): { program: ParseResult; references: Reference[] } {
+function compile(
+  source: string,
+  declared: ReadonlySet<string>,
+): { program: ParseResult; references: Reference[]; comparedSteps: string[][] } {
   // CEL has no hyphens in names. Parse a placeholder in place of each name, then put it back in the tree.
   const names = new Map<string, string>();
   const parsable = source.replace(STRING_OR_NAME, (match, root?: string, dot = '', typed = '') => {
@@ -95,7 +102,7 @@ function compile(source: string, declared: ReadonlySet<string>): { program: Pars
     const { error } = program.check();
     if (error) throw error;
     for (const node of growing) meter(node);
-    return { program, references };
+    return { program, references, comparedSteps: comparedStepsIn(program.ast) };
   } catch (error) {
     throw new ExpressionSyntaxError(summaryOf(error));
   }
@@ -133,6 +140,19 @@ function collectReferences(ast: unknown, roots: readonly string[], references: R
     );
     return false;
   });
+}
+
+function comparedStepsIn(ast: ASTNode): string[][] {
+  const compared: string[][] = [];
+  walk(ast, (node) => {
+    if (!COMPARISONS.has(node.op)) return true;
+    const references: Reference[] = [];
+    collectReferences(node.args, ['steps'], references);
+    const ids = new Set(references.flatMap(([, id]) => id ?? []));
+    if (ids.size > 1) compared.push([...ids]);
+    return false;
+  });
+  return compared;
 }
 
 function chainOf(node: ASTNode): Reference | undefined {

@@ -17,6 +17,8 @@ export interface Choice {
   /** What choosing it does, in words. */
   effect: string;
   needsNote?: boolean;
+  /** At a gate, whether choosing it meets a `consent` outcome. */
+  consents?: boolean;
 }
 
 /** Every question, whoever raises it, has this shape. */

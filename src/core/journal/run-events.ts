@@ -1,6 +1,7 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { Briefing } from './attached-turn.ts';
+import type { ContentEvent } from './content-events.ts';
 import type { Question } from './decision.ts';
 import type { Event } from './events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
@@ -168,6 +169,7 @@ export type ExecutionEvent =
   | { type: 'loop.listed'; path: string; items: Json[] }
   | { type: 'scope.opened'; path: string; index: number }
   | { type: 'gate.renewed'; path: string; set: JsonObject }
+  | ContentEvent
   | AttemptStarted
   | ({ type: 'attempt.finished'; path: string; attempt: number } & AttemptResult)
   | { type: 'child.started'; path: string; run: string; inputs: JsonObject }

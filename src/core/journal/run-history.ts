@@ -85,6 +85,7 @@ export class RunHistory {
         return;
       }
       case 'step.reopened':
+      case 'step.recheck_started':
         Object.assign(this.#visit(event.path), { status: 'running', error: null, finishedAt: null });
         return;
       case 'step.finished':

@@ -1,12 +1,24 @@
-import { passes } from '../definition/navigate.ts';
+import { goesAhead } from '../definition/gate-options.ts';
 import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../definition/workflow.ts';
 import { ANY_MCP_CALLER, applyAttached } from '../journal/attached-turn.ts';
+import { isContentEvent } from '../journal/content-events.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { CancelRequested, ExecutionEvent, Exit } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
-import { groupScope, instanceKey, is, isDone, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { applyContentEvent, finishRecheck, restartFailedRecheck } from './apply-content.ts';
+import {
+  groupScope,
+  instanceKey,
+  is,
+  isAnsweredWith,
+  isDone,
+  type RunState,
+  type Scope,
+  scopesAround,
+  type Visit,
+} from './state.ts';
 
 type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
 
@@ -47,6 +59,7 @@ function applyToRun(state: RunState, event: Recorded): void {
       if (!onlyCleanupFailed) state.main.exit = undefined;
       state.definition = event.definition;
       state.acceptedCode.clear();
+      restartFailedRecheck(state);
       state.spent = undefined;
       state.retriedAt = event.at;
       Object.assign(state, { cancel: undefined, conclusion: undefined, cleanupFailure: undefined, finished: false });
@@ -64,7 +77,8 @@ function endsCleanup({ actor, status }: Recorded<CancelRequested>): boolean {
 }
 
 function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: string }): void {
-  if (event.type === 'step.finished') finishVisit(state, visit, event);
+  if (isContentEvent(event)) applyContentEvent(state, visit, event);
+  else if (event.type === 'step.finished') finishVisit(state, visit, event);
   else if (event.type === 'step.reopened') reopen(visit);
   else if (event.type === 'step.refused') visit.refusal = event.error;
   else if (event.type === 'gate.renewed') {
@@ -113,7 +127,16 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 }
 
 function ownState(step: Step): Visit['own'] {
-  if (isTask(step)) return { attempts: [], failures: 0, mayRepeat: false, adopted: undefined, waits: 0, resumesAt: 0 };
+  if (isTask(step))
+    return {
+      attempts: [],
+      failures: 0,
+      outdatedAttempts: 0,
+      mayRepeat: false,
+      adopted: undefined,
+      waits: 0,
+      resumesAt: 0,
+    };
   if (step.kind === 'group')
     return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
   if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined };
@@ -131,7 +154,8 @@ function finishVisit(
   const renewed = endRenewal(state, visit);
   Object.assign(visit, { status: end.status, error: end.error, assigned: end.set });
   assign(renewed?.scope ?? scope, end.set ?? {});
-  moveCursor(state, visit, end.exit);
+  if (state.rechecks.has(visit)) finishRecheck(state, visit);
+  else moveCursor(state, visit, end.exit);
   if (scope.group && isDone(scope)) {
     scope.group.own.active.delete(scope);
     scope.group.own.exit ??= scope.exit;
@@ -232,7 +256,7 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
 
 function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision): void {
   gate.own.answer = decision;
-  if (isPassed(gate.step, decision) && !decision.renews) gate.own.approval = decision;
+  if (isAnsweredWith(gate.step, decision, goesAhead) && !decision.renews) gate.own.approval = decision;
   state.gates.add(gate);
 }
 
@@ -253,13 +277,9 @@ function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | unde
   const gate = state.visits.get(decision?.renews?.gate ?? '');
   visit.pending = undefined;
   if (!is(gate, 'checkpoint')) return undefined;
-  if (isPassed(gate.step, decision)) gate.own.approval = decision;
+  if (isAnsweredWith(gate.step, decision, goesAhead)) gate.own.approval = decision;
   state.renewing.delete(gate);
   return gate;
-}
-
-function isPassed(gate: CheckpointStep, decision: Decision | undefined): boolean {
-  return gate.options.some((option) => option.id === decision?.answer?.option && passes(gate, option));
 }
 
 function assign(scope: Scope, values: JsonObject): void {

@@ -1,3 +1,4 @@
+import { refuses } from '../definition/gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../definition/navigate.ts';
 import type { CheckpointStep, Step } from '../definition/workflow.ts';
 import { ANY_MCP_CALLER, MCP_CHANNEL } from '../journal/attached-turn.ts';
@@ -5,7 +6,7 @@ import type { Subject } from '../journal/decision.ts';
 import { sharedDepth } from './answered-gates.ts';
 import type { Frame } from './command.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
-import { is, outputOf, type RunState, scopesAround, type Visit } from './state.ts';
+import { is, isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from './state.ts';
 
 type Gate = Visit<CheckpointStep>;
 type Reviewed = { id: string; visit: Visit | undefined };
@@ -17,7 +18,8 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
   const guards = (gate: CheckpointStep): boolean =>
     Boolean(gate.reviews?.length) && (gate.order < step.order || actsOnAnswer(step, gate));
   return [...state.gates.around(visit, guards)].filter(
-    (gate) => gate.own.approval && (gate.step.order < step.order || !wasSentBack(state, gate)),
+    (gate) =>
+      gate.own.approval && !wasTurnedDown(state, gate) && (gate.step.order < step.order || !wasSentBack(state, gate)),
   );
 }
 
@@ -26,6 +28,16 @@ function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
   const readsAnswer = ({ references }: Step): boolean =>
     references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
   return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
+}
+
+/** A rejection that let the run go on approved nothing, so a change to the content undoes nothing. */
+function wasTurnedDown({ renewing }: RunState, gate: Gate): boolean {
+  const { step, own } = gate;
+  return (
+    own.answer === own.approval &&
+    !renewing.has(gate) &&
+    isAnsweredWith(step, own.answer, (_, option) => refuses(option))
+  );
 }
 
 function wasSentBack({ renewing }: RunState, gate: Gate): boolean {

@@ -7,8 +7,13 @@ import { orElse, recordable } from './command.ts';
 import { consentAt } from './consent.ts';
 import type { RunState, Visit } from './state.ts';
 
-/** The answered gates whose content is no longer what was approved. */
-type Stale = ReadonlySet<Visit<CheckpointStep>>;
+/** What the disk says against the journal, as a run ends. */
+export interface Stale {
+  /** The answered gates whose content is no longer what was approved. */
+  gates: ReadonlySet<Visit<CheckpointStep>>;
+  /** The outcomes that rest on a step which ran on other content, each with the reason. */
+  checks: ReadonlyMap<Outcome, string>;
+}
 
 /** How a run comes out, before its `finally` steps. `exit` is how its main list was left, if early. */
 export function conclude(state: RunState, context: Context, exit: Exit | undefined, stale: Stale): Conclusion {
@@ -40,12 +45,8 @@ export function conclude(state: RunState, context: Context, exit: Exit | undefin
   );
 }
 
-function judge(
-  state: RunState,
-  context: Context,
-  { text, when, check, consent }: Outcome,
-  stale: Stale,
-): OutcomeResult {
+function judge(state: RunState, context: Context, outcome: Outcome, stale: Stale): OutcomeResult {
+  const { text, when, check, consent } = outcome;
   const unmet = (reason: string): OutcomeResult => ({ text, met: false, reason });
   return orElse(() => {
     if (when && !holds(when, context))
@@ -53,8 +54,10 @@ function judge(
     if (!check && !consent) return { text, met: null, reason: 'It has no check or consent, so nothing verified it.' };
     const given = consent && consentAt(state, consent);
     if (given && 'lacking' in given) return unmet(`${given.lacking}.`);
-    if (given?.standing.some((gate) => stale.has(gate)))
+    if (given?.standing.some((gate) => stale.gates.has(gate)))
       return unmet(`what "${consent?.id}" approved has changed since.`);
-    return check && !holds(check, context) ? unmet(`${check.source} is false.`) : { text, met: true };
+    if (check && !holds(check, context)) return unmet(`${check.source} is false.`);
+    const outdated = stale.checks.get(outcome);
+    return outdated ? unmet(outdated) : { text, met: true };
   }, unmet);
 }

@@ -1,23 +1,56 @@
-import type { CheckpointStep } from '../definition/workflow.ts';
+import { readsAnswer } from '../definition/data-flow.ts';
+import { approves, consents } from '../definition/gate-options.ts';
+import type { CheckpointStep, GroupStep } from '../definition/workflow.ts';
 import { describeActor } from '../journal/actor.ts';
+import type { Answer } from '../journal/decision.ts';
 import { stepTowards } from './lookup.ts';
-import { is, type RunState, type Scope, type Visit } from './state.ts';
+import { is, isAnsweredWith, type RunState, type Scope, type Visit } from './state.ts';
 
 type Gate = Visit<CheckpointStep>;
 
-/** Either the answers whose content must still be current for consent to hold, or why it does not hold. */
-type Consent = { standing: Gate[] } | { lacking: string };
+/** Either the answers whose content must still be as it was for the yes to hold, or why there is no yes. */
+type Verdict = { standing: Gate[] } | { lacking: string };
 
-/** Whether a person passed a gate, for every item and every pass of the loops around it. */
-export function consentAt(state: RunState, step: CheckpointStep): Consent {
+/** Whether a person consented at a gate, for every item and every pass of the loops around it. */
+export function consentAt(state: RunState, step: CheckpointStep): Verdict {
+  const verdict = everyAnswer(state, step, whyNoConsent);
+  const user = state.usedWithoutConsent.get(step);
+  return user && 'standing' in verdict
+    ? { lacking: `"${user.step.id}" had already run, before anyone consented at "${step.id}"` }
+    : verdict;
+}
+
+/** The same for an approval, which may also come from an agent or a program that the gate admits. */
+export function approvalAt(state: RunState, step: CheckpointStep): Verdict {
+  return everyAnswer(state, step, (gate, { option }) =>
+    isAnsweredWith(step, gate.own.answer, approves) ? undefined : `was answered "${option}"`,
+  );
+}
+
+/** Whether the answers that a visit goes by are all a person's consent. In a loop, those of its own item. */
+export function hasConsentFor(state: RunState, visit: Visit, step: CheckpointStep): boolean {
+  const gates = [...state.gates.around(visit, (gate) => gate === step)];
+  return (
+    gates.length > 0 && gates.every((gate) => gate.own.answer?.answer && !whyNoConsent(gate, gate.own.answer.answer))
+  );
+}
+
+function whyNoConsent({ step, own }: Gate, { by, option }: Answer): string | undefined {
+  if (by.kind !== 'person') return `was answered by ${describeActor(by)}, not by a person`;
+  return isAnsweredWith(step, own.answer, consents) ? undefined : `was answered "${option}"`;
+}
+
+function everyAnswer(
+  state: RunState,
+  step: CheckpointStep,
+  objection: (gate: Gate, answer: Answer) => string | undefined,
+): Verdict {
   const standing: Gate[] = [];
-  for (const { where, gate } of answersIn(state, [state.main], step)) {
-    const at = `"${step.id}"${where && ` in ${where.slice(0, -1)}`}`;
+  const top = stepTowards(state.main.list, step) ? state.main : state.cleanup;
+  for (const { where, gate } of answersIn(state, [top], step)) {
     const answer = gate?.own.answer?.answer;
-    if (!gate || !answer) return { lacking: `${at} was not answered` };
-    if (answer.by.kind !== 'person')
-      return { lacking: `${at} was answered by ${describeActor(answer.by)}, not by a person` };
-    if (gate.own.answer !== gate.own.approval) return { lacking: `${at} was answered "${answer.option}"` };
+    const fault = gate && answer ? objection(gate, answer) : 'was not answered';
+    if (!gate || fault) return { lacking: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
     // A later pass of a `while` replaces this one's content. It was checked before each step of its own pass.
     if (state.gates.latest(step, gate.scope.items) === gate) standing.push(gate);
   }
@@ -36,9 +69,15 @@ function* answersIn(
   const where = first?.prefix ?? '';
   if (is(visit, 'checkpoint') && visit.own.answer) yield { where, gate: visit };
   else if (is(visit, 'group') && visit.own.scopes.length > 0) {
-    const passes = visit.step.loop ? visit.own.scopes.map((scope) => [scope]) : [visit.own.scopes];
+    const counted = repeatsUntilAnswered(state, visit.step, step) ? visit.own.scopes.slice(-1) : visit.own.scopes;
+    const passes = visit.step.loop ? counted.map((scope) => [scope]) : [counted];
     for (const pass of passes) yield* answersIn(state, pass, step);
   } else yield { where, gate: first && earlierAnswer(state, first, step) };
+}
+
+/** Such a loop sends work back as a `goto` would, so only its last pass is the answer. */
+function repeatsUntilAnswered({ workflow }: RunState, { loop, body }: GroupStep, gate: CheckpointStep): boolean {
+  return loop !== undefined && loop.type !== 'for_each' && readsAnswer(workflow, body, loop.condition.references, gate);
 }
 
 /** A gate that was skipped is covered by an earlier answer only if that answer is bound to content. */

@@ -28,6 +28,8 @@ export interface Viewpoint {
   self?: Visit;
   /** The pass that `index` names, for a loop's own condition. */
   index?: number;
+  /** Is told of each field of a step that an expression reads. */
+  onRead?: (step: Step, visit: Visit | undefined, field: string) => void;
 }
 
 type Fields = Record<string, () => unknown>;
@@ -37,7 +39,7 @@ const converted = new WeakMap<object, unknown>();
 
 /** What expressions see from one place in a run. Nothing is read until an expression asks for it. */
 export function contextAt(state: RunState, evidence: EvidenceReader, viewpoint: Viewpoint): Context {
-  return new ContextBuilder(state, evidence).build(viewpoint);
+  return new ContextBuilder(state, evidence, viewpoint.onRead).build(viewpoint);
 }
 
 /** A step that names itself while it is at work means its last visit, as when it asks for the next page. */
@@ -50,9 +52,11 @@ function visitSeen(state: RunState, { scope, list = scope.list, self }: Viewpoin
 class ContextBuilder {
   readonly #state: RunState;
   readonly #evidence: EvidenceReader;
+  readonly #onRead: Viewpoint['onRead'];
   readonly #misses: string[] = [];
 
-  constructor(state: RunState, evidence: EvidenceReader) {
+  constructor(state: RunState, evidence: EvidenceReader, onRead: Viewpoint['onRead']) {
+    this.#onRead = onRead;
     this.#state = state;
     this.#evidence = evidence;
   }
@@ -108,13 +112,14 @@ class ContextBuilder {
       files: () => ({}),
       attempts: () => 0n,
     };
-    if (is(visit, 'run', 'agent')) return this.#fields({ ...common, ...this.#task(visit) });
-    if (is(visit, 'workflow')) return this.#fields({ ...common, ...childFields(visit) });
-    if (step.kind === 'group')
-      return this.#fields({ ...common, ...this.#group(step, is(visit, 'group') ? visit.own.scopes : []) });
-    if (step.kind === 'checkpoint')
-      return this.#fields({ ...common, ...gateFields(is(visit, 'checkpoint') ? visit : undefined) });
-    return this.#fields(common);
+    return this.#fields({ ...common, ...this.#ownFields(step, visit) }, (field) => this.#onRead?.(step, visit, field));
+  }
+
+  #ownFields(step: Step, visit: Visit | undefined): Fields {
+    if (is(visit, 'run', 'agent')) return this.#task(visit);
+    if (is(visit, 'workflow')) return childFields(visit);
+    if (step.kind === 'group') return this.#group(step, is(visit, 'group') ? visit.own.scopes : []);
+    return step.kind === 'checkpoint' ? gateFields(is(visit, 'checkpoint') ? visit : undefined) : {};
   }
 
   #task(visit: Visit<TaskStep>): Fields {
@@ -159,10 +164,13 @@ class ContextBuilder {
     return { steps: () => stepsOf(scopes), ...(loop && { items: () => lazyList(scopes, pass) }) };
   }
 
-  #fields(fields: Fields): Map<string, unknown> {
+  #fields(fields: Fields, onRead?: (name: string) => void): Map<string, unknown> {
     return lazyMap(
       () => Object.keys(fields),
-      (name) => (Object.hasOwn(fields, name) ? this.#orMiss(fields[name]) : undefined),
+      (name) => {
+        onRead?.(name);
+        return Object.hasOwn(fields, name) ? this.#orMiss(fields[name]) : undefined;
+      },
     );
   }
 

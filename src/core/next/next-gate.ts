@@ -1,4 +1,5 @@
-import { jumpTarget } from '../definition/navigate.ts';
+import { readsAnswer } from '../definition/data-flow.ts';
+import { contains, groupsAround, jumpTarget } from '../definition/navigate.ts';
 import type { CheckpointStep, Option, Step } from '../definition/workflow.ts';
 import { evaluateAll } from '../expression/template.ts';
 import { describeActor } from '../journal/actor.ts';
@@ -8,7 +9,7 @@ import type { JsonObject } from '../json.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from './command.ts';
 import { stepTowards } from './lookup.ts';
 import { endChild } from './next-child.ts';
-import { is, scopesAround, type Visit } from './state.ts';
+import { is, type RunState, scopesAround, type Visit } from './state.ts';
 
 export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
   if (!answered) return frame.isEnding ? abandon(gate) : [{ type: 'ask', visit: gate }];
@@ -29,14 +30,27 @@ export function nextInRenewal(frame: Frame, held: Visit, answered: Decision): Co
   if (option.effect === 'stop')
     return endChild(frame, held) ?? finish(held, 'stopped', { set, exit: stopped(answered) });
 
-  const target = destination(gate.step, option);
-  const isSameWay = target === destination(gate.step, chosen(gate.step, gate.own.approval));
-  if (isSameWay || !target || target === held.step) return record({ type: 'gate.renewed', path: held.path, set });
+  const way = destination(gate.step, option);
+  const earlier = chosen(gate.step, gate.own.approval);
+  const isSameWay = !way || way === held.step || way === destination(gate.step, earlier);
+  const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, held, gate.step) : way;
+  if (!target) return record({ type: 'gate.renewed', path: held.path, set });
   // The gate may lie in a group that the run has left. A jump into it then starts that group again.
   const reachable = [...scopesAround(held.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
   return (
     endChild(frame, held) ?? finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } })
   );
+}
+
+/**
+ * The first step on the way from a gate to `held` that went by the gate's earlier answer. A new answer takes the run
+ * back to it, or a step whose `when` asks for "approve" would start after a rejection.
+ */
+function firstToReadAnswer({ workflow }: RunState, held: Visit, gate: CheckpointStep): Step | undefined {
+  const around = [held.step, ...groupsAround(held.step)].reverse();
+  return around
+    .flatMap((step) => [...step.list.steps.slice(0, step.index).filter(({ order }) => order > gate.order), step])
+    .find((step) => !contains(step, gate) && readsAnswer(workflow, step.list, step.references, gate));
 }
 
 /** The step that an option leads to. Undefined at the end of the workflow. */

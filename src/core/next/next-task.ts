@@ -11,7 +11,7 @@ import { variablesIn } from './task-variables.ts';
 
 /** `answered` is a decision whose answer ends the step, if there is one. */
 export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decision | undefined): Command[] {
-  const { attempts, failures } = visit.own;
+  const { attempts, failures, outdatedAttempts } = visit.own;
   const { retry } = visit.step;
   if (answered?.answer) {
     const { option, by } = answered.answer;
@@ -22,7 +22,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
 
   const attached = nextInAttached(frame, visit);
   if (attached) return attached;
-  const last = attempts.at(-1);
+  const last = attempts.length > outdatedAttempts ? attempts.at(-1) : undefined;
   if (last && !last.result) return [];
   // Output that was stopped for drift is never used: after `retry` the step runs, and is inspected, again.
   const drift = last?.result?.drift;

@@ -34,6 +34,8 @@ export function next(state: RunState, world: World): Command[] {
   const frame: Frame = { ...world, state, isEnding };
   if (conclusion) return nextInScope(frame, state.cleanup) ?? endRun(state, conclusion);
   if (!state.began) return begin(frame);
+  const [recheck] = state.rechecks.keys();
+  if (recheck) return frame.busy.has(recheck.path) ? [] : nextInVisit(frame, recheck);
   return nextInScope(frame, state.main) ?? [{ type: 'conclude', exit: cancel?.exit ?? state.main.exit }];
 }
 

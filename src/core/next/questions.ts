@@ -1,4 +1,4 @@
-import { passes } from '../definition/navigate.ts';
+import { consents, passes } from '../definition/gate-options.ts';
 import type { CheckpointStep, Option, TaskStep } from '../definition/workflow.ts';
 import type { Choice, Content, Question } from '../journal/decision.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
@@ -50,6 +50,7 @@ export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, messa
     label: option.label,
     effect: effectOf(step, option),
     ...(option.needsNote && { needsNote: true }),
+    consents: consents(step, option),
   }));
   return {
     ...questionAt(state, gate, { kind: 'checkpoint', message, options }),

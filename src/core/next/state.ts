@@ -2,12 +2,14 @@ import type {
   CheckpointStep,
   ChildStep,
   GroupStep,
+  Option,
   Step,
   StepList,
   TaskStep,
   Workflow,
 } from '../definition/workflow.ts';
 import type { AttachedTurn } from '../journal/attached-turn.ts';
+import type { Observed } from '../journal/content-events.ts';
 import type { Decision } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type {
@@ -66,6 +68,8 @@ export interface Visit<S extends Step = Step> {
   refusal: string | undefined;
   /** What a `set` step or a gate's option assigned. */
   assigned: JsonObject | undefined;
+  /** For a step that an outcome rests on, the content that it worked on. */
+  observed?: { before: Observed[]; after?: Observed[] } | undefined;
   /** The part of the state that depends on the kind of step. */
   own: OwnState<S>;
 }
@@ -84,6 +88,8 @@ export interface TaskState {
   attempts: AttemptRecord[];
   /** Failed attempts since the visit began or the run was retried. */
   failures: number;
+  /** How many of its attempts were made before it was last started again as a check. Those no longer count. */
+  outdatedAttempts: number;
   /** A person has allowed one more start of this `once` step. */
   mayRepeat: boolean;
   /** The attempt of an earlier visit that a person has said will do for this one. */
@@ -111,7 +117,7 @@ export interface GroupState {
 export interface GateState {
   /** The latest answer, which may be to a renewal. */
   answer: Decision | undefined;
-  /** The latest answer that passed the gate. */
+  /** The latest answer with which the run went ahead. It is bound to content even if it is not a consent. */
   approval: Decision | undefined;
 }
 
@@ -142,6 +148,14 @@ export interface RunState {
   gates: AnsweredGates;
   /** The gates that a later visit is asking again. */
   renewing: Set<Visit<CheckpointStep>>;
+  /** By an approval's decision, the items of its content that the run's own steps have removed. */
+  removed: Map<string, Set<number>>;
+  /** By gate, the first step that took its consent for granted and ran without it. */
+  usedWithoutConsent: Map<Step, Visit>;
+  /** Finished steps that are running again, with the reason. Nothing else starts meanwhile. */
+  rechecks: Map<Visit, string>;
+  /** One that passed the first time and has now failed. It ends the run, and `retry` starts it again. */
+  failedRecheck?: { visit: Visit; reason: string } | undefined;
   /** The latest attempt of each task, by `instanceKey`. */
   started: Map<string, AttemptRecord>;
   /** Changed code that a person has accepted, by step address. */
@@ -179,6 +193,9 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     latest: new Map(),
     gates: new AnsweredGates(),
     renewing: new Set(),
+    removed: new Map(),
+    usedWithoutConsent: new Map(),
+    rechecks: new Map(),
     started: new Map(),
     acceptedCode: new Map(),
     agents: new Set(created.agents),
@@ -239,6 +256,15 @@ export function itemOf(scope: Scope): Json | undefined {
 /** Names a step for one item of each `for_each` around it, whatever the visit or the pass. */
 export function instanceKey(step: Step, items: number[]): string {
   return `${step.address}@${items.join('.')}`;
+}
+
+/** Whether a question of a gate was answered with an option that passes a test. */
+export function isAnsweredWith(
+  gate: CheckpointStep,
+  decision: Decision | undefined,
+  test: (gate: CheckpointStep, option: Option) => boolean,
+): boolean {
+  return gate.options.some((option) => option.id === decision?.answer?.option && test(gate, option));
 }
 
 /** The attempt whose output is the visit's. */

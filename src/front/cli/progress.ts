@@ -76,6 +76,8 @@ export class Progress {
       }
       case 'step.skipped':
         return ['skipped', 'skipped'];
+      case 'step.recheck_started':
+        return ['warning', `runs again, since ${event.reason}`];
       case 'step.unreadable':
         return ['failed', event.error];
       case 'step.finished':

@@ -90,7 +90,7 @@ export async function firstChange(
 }
 
 /** Reads the disk, even for sealed evidence: with no sandbox, a later step can write there. */
-async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
+export async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
   const { project, evidence } = runtime;
   if (subject.type !== 'step') {
     const path = project.expand(subject.path);

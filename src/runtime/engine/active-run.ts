@@ -9,6 +9,7 @@ import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
 import type { Purpose } from '../purpose.ts';
+import type { Use } from '../reviewed/use.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -19,8 +20,15 @@ export interface DriveOptions {
   onEvent?: ((run: RunState, event: Recorded) => void) | undefined;
   /** The run's definitions, if the caller has just built them. */
   snapshot?: Snapshot | undefined;
-  /** For a child: has the runs above it check their approvals. True if one of those is being asked again. */
-  checkAbove?: (() => Promise<boolean>) | undefined;
+  parent?: ParentRun | undefined;
+}
+
+/** What a child run asks of the run above it, whose approvals cover the child's steps too. */
+export interface ParentRun {
+  /** True if one of its gates is being asked again. */
+  renewStaleApproval(use: () => Use): Promise<boolean>;
+  whySkipped(use: () => Use, isBelowFinally: boolean): Promise<string | undefined>;
+  recordRemovals(): Promise<void>;
 }
 
 /** Why driving stopped. After `waiting` this process still owns the run, until it calls `release`. */
@@ -39,8 +47,8 @@ export class ActiveRun {
   readonly drive: (run: string, options?: DriveOptions) => Promise<DriveResult>;
   /** The groups of finished scripts that left something running. They end when the run does, or parks. */
   readonly background: ProcessGroup[] = [];
-  checkAbove: DriveOptions['checkAbove'];
-  /** Set once `checkAbove` has found a stale approval. The run then starts nothing more, and parks. */
+  parent: ParentRun | undefined;
+  /** Set once a run above has found a stale approval. The run then starts nothing more, and parks. */
   isHeld = false;
   readonly shells: Shells;
   #secretNames: string[] | undefined;

@@ -15,8 +15,11 @@ import type { Kept } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { findRun } from '../../host/store/runs.ts';
 import { requestCancel } from '../requests.ts';
+import { mayStart, recordEffects } from '../reviewed/around-step.ts';
+import { recordRemovals } from '../reviewed/removals.ts';
+import { whySkipped } from '../reviewed/unapproved-use.ts';
 import { stamp } from '../runtime.ts';
-import type { ActiveRun } from './active-run.ts';
+import type { ActiveRun, ParentRun } from './active-run.ts';
 import { createRun } from './create-run.ts';
 import { renewStaleApproval } from './gates.ts';
 import { readRun } from './ownership.ts';
@@ -32,7 +35,7 @@ export async function runChild(
   const { runtime, ledger } = run;
   const { path, own } = visit;
   if (!own.run) {
-    if (await renewStaleApproval(run, visit)) return;
+    if (!(await mayStart(run, visit))) return;
     // The id is recorded first, so that after a crash the same child is found rather than a second one made.
     ledger.stage({ type: 'child.started', path, run: newId('r'), inputs: inputsFor(run, visit) });
   }
@@ -57,11 +60,15 @@ export async function runChild(
 
   const { moves } = own;
   let held = false;
-  const checkAbove = async (): Promise<boolean> => {
-    if (await renewStaleApproval(run, visit)) held = true;
-    return held;
+  const parent: ParentRun = {
+    async renewStaleApproval(use) {
+      if (await renewStaleApproval(run, visit, use)) held = true;
+      return held;
+    },
+    whySkipped: (use, isBelowFinally) => whySkipped(run, visit, use, isBelowFinally),
+    recordRemovals: () => recordRemovals(run, visit),
   };
-  const result = await run.drive(id, { snapshot: run.snapshot, checkAbove });
+  const result = await run.drive(id, { snapshot: run.snapshot, parent });
   await cancelling;
   if (result === 'waiting')
     ledger.stage({
@@ -76,6 +83,7 @@ export async function runChild(
   const { status, error, epoch } = await readRun(runtime.store, id);
   const history = await historyOf(runtime.store, id);
   if (status === 'queued' || status === 'running' || status === 'waiting' || status === 'blocked') return;
+  await recordEffects(run, visit);
   ledger.stage({
     type: 'child.finished',
     path,

@@ -3,8 +3,9 @@ import { codeQuestion, onceQuestion } from '../../core/next/questions.ts';
 import { instanceKey, type Visit } from '../../core/next/state.ts';
 import { list } from '../../core/words.ts';
 import { codeFiles, codeHash } from '../../host/project/step-files.ts';
+import { mayStart } from '../reviewed/around-step.ts';
 import type { ActiveRun } from './active-run.ts';
-import { ask, renewStaleApproval } from './gates.ts';
+import { ask } from './gates.ts';
 
 /** Asks whatever a person must settle before an attempt. If there is nothing, gives the hash of the code to be run. */
 export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
@@ -12,7 +13,7 @@ export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise
   const { step, scope, own } = visit;
   const earlier = step.once && !own.mayRepeat ? state.started.get(instanceKey(step, scope.items)) : undefined;
   if (earlier) return void ask(run, onceQuestion(state, visit, earlier));
-  if (await renewStaleApproval(run, visit)) return undefined;
+  if (!(await mayStart(run, visit))) return undefined;
 
   const before = (Object.hasOwn(run.kept.code, step.address) && run.kept.code[step.address]) || {};
   const now = await codeFiles(step, run.folder);

@@ -17,7 +17,8 @@ import type { Admission, Runtime } from '../runtime.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
 import { runAttempt } from './attempt.ts';
 import { runChild } from './child.ts';
-import { askGate, conclusionOf } from './gates.ts';
+import { conclusionOf } from './conclusion.ts';
+import { askGate } from './gates.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { claim } from './ownership.ts';
 import { recover } from './recover.ts';
@@ -79,7 +80,7 @@ class Driver {
     this.#run = new ActiveRun(runtime, ledger, snapshot, purpose, (other, more) =>
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );
-    this.#run.checkAbove = options.checkAbove;
+    this.#run.parent = options.parent;
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
@@ -133,7 +134,8 @@ class Driver {
         // What is recorded may change what else should happen, so the other commands are asked for afresh.
         await this.#record(events, moves);
       } else if (first?.type === 'conclude') {
-        await ledger.commitIfUnmoved({ type: 'run.concluded', ...(await conclusionOf(this.#run, first.exit)) }, moves);
+        const conclusion = await conclusionOf(this.#run, first.exit);
+        if (conclusion) await ledger.commitIfUnmoved({ type: 'run.concluded', ...conclusion }, moves);
       } else {
         for (const command of commands) if ('visit' in command) this.#launch(command);
         const until = Math.min(...commands.map((command) => (command.type === 'sleep' ? command.until : Infinity)));

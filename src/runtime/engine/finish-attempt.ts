@@ -8,6 +8,7 @@ import type { Visit } from '../../core/next/state.ts';
 import { diskFull, hasNoRoom } from '../../host/disk.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
+import { recordEffects } from '../reviewed/around-step.ts';
 import type { ActiveRun, Stopping } from './active-run.ts';
 import { checkExpectations, describeFailedChecks } from './expectations.ts';
 import type { Inspecting } from './inspection.ts';
@@ -28,6 +29,7 @@ export async function finishAttempt(
   const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());
   const result = isOutOfRoom ? judged : await job.inspect(judged);
   if (!isOutOfRoom) await job.after?.(result);
+  await recordEffects(run, visit);
   run.ledger.stage({
     type: 'attempt.finished',
     path: visit.path,

@@ -3,23 +3,21 @@ import type { CheckpointStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Subject } from '../../core/journal/decision.ts';
-import type { Conclusion, Exit } from '../../core/journal/run-events.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { approvalsBefore, reviewedSteps, unreviewedSince } from '../../core/next/approvals.ts';
 import { orElse } from '../../core/next/command.ts';
-import { conclude } from '../../core/next/conclude.ts';
 import { type Draft, gateQuestion } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
-import { capture, firstChange, MISSING } from '../decisions/content.ts';
+import { capture, MISSING } from '../decisions/content.ts';
 import { holdTimer } from '../decisions/held-timer.ts';
+import { type Hashes, placesOf, whyStale } from '../reviewed/stale-approvals.ts';
+import type { Use } from '../reviewed/use.ts';
 import type { ActiveRun } from './active-run.ts';
 import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
-/** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
-type Hashes = Map<string, string>;
 
 export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
   run.ledger.stage({ type: 'decision.opened', question: holdTimer(run.runtime, { id, ...draft }) });
@@ -52,12 +50,12 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
  * wait. Nothing says which files a process will read, so every later process counts as using the content,
  * in a child run too.
  */
-export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<boolean> {
-  if (run.checkAbove && !run.state.conclusion && (await run.checkAbove())) run.isHeld = true;
+export async function renewStaleApproval(run: ActiveRun, visit: Visit, use: () => Use): Promise<boolean> {
+  if (!run.state.conclusion && (await run.parent?.renewStaleApproval(use))) run.isHeld = true;
   if (run.isHeld && !run.state.conclusion) return true;
   const read: Hashes = new Map();
   for (const gate of approvalsBefore(run.state, visit)) {
-    const reason = await whyStale(run, gate, read);
+    const reason = await whyStale(run, gate, read, use);
     if (!reason) continue;
     const message = orElse(
       () => render(gate.step.message, run.context({ scope: gate.scope })),
@@ -70,17 +68,6 @@ export async function renewStaleApproval(run: ActiveRun, visit: Visit): Promise<
     return true;
   }
   return false;
-}
-
-export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion> {
-  const { state } = run;
-  const stale = new Set<Gate>();
-  const read: Hashes = new Map();
-  for (const gate of state.gates.values()) {
-    const isNeeded = gate.own.approval && state.workflow.outcomes.some(({ consent }) => consent === gate.step);
-    if (isNeeded && (await whyStale(run, gate, read).catch(unreadable))) stale.add(gate);
-  }
-  return conclude(state, run.context({ scope: state.main }), exit, stale);
 }
 
 async function compose(
@@ -103,27 +90,4 @@ async function compose(
     masker,
   );
   return { id, draft: gateQuestion(run.state, gate, masker.text(text), content) };
-}
-
-async function whyStale(run: ActiveRun, gate: Gate, read: Hashes): Promise<string | undefined> {
-  const { approval, answer } = gate.own;
-  if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
-  const subjects = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
-  const change = await firstChange(run.runtime, approval?.content ?? [], subjects, read);
-  return change && `${change} after it was approved.`;
-}
-
-/** The files and trees that a gate was first asked about. Their paths are not worked out again. */
-function placesOf({ own: { approval } }: Gate): Subject[] {
-  return (approval?.content ?? []).flatMap((content): Subject[] => {
-    if (content.type === 'git')
-      return [{ type: 'git', path: content.path, since: content.since ?? approval?.openedAt }];
-    return content.type === 'file' ? [{ type: 'file', path: content.path }] : [];
-  });
-}
-
-/** Content that cannot be read any more is not what was approved. */
-function unreadable(error: unknown): string {
-  if (error instanceof StepError) return error.message;
-  throw error;
 }

@@ -2,13 +2,14 @@ import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
+import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
   const { evidence, store } = run.runtime;
   const all = [...run.state.visits.values()].flatMap((visit) =>
-    is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ path: visit.path, attempt })) : [],
+    is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ visit, attempt })) : [],
   );
   const open = all.filter(({ attempt }) => !attempt.result && !attempt.attached);
   // A finished step too may have left something in the background.
@@ -16,13 +17,14 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
   if (ownerDied) removeSpares(evidence.path(run.id));
 
-  for (const { path, attempt } of open) {
+  for (const { visit, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
     if (store.backend.evictsFrozenOwners) await folder.detach();
     const sealed = await folder.salvage();
+    await recordRemovals(run, visit);
     run.ledger.stage({
       type: 'attempt.finished',
-      path,
+      path: visit.path,
       attempt: attempt.attempt,
       status: 'interrupted',
       exitCode: null,

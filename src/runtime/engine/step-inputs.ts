@@ -33,7 +33,7 @@ export async function fingerprintInputs(
 }
 
 /** Null if the visit has made none. */
-function hashOfOutputs(visit: Visit): string | null {
+export function hashOfOutputs(visit: Visit): string | null {
   const known = settledHashes.get(visit);
   if (known !== undefined) return known;
   const outputs = (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(outputHashes);

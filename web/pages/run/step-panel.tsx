@@ -45,7 +45,9 @@ export function StepPanel({ run, step, written }: Props): ReactNode {
           also={{ step: step.path }}
         />
       )}
-      {error && <Notice tone={status === 'cancelled' ? 'quiet' : 'bad'} title={reveal(error)} />}
+      {error && (
+        <Notice tone={status === 'cancelled' || status === 'skipped' ? 'quiet' : 'bad'} title={reveal(error)} />
+      )}
       {step.waiting_until && (
         <Notice
           tone="warn"

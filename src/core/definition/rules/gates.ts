@@ -1,5 +1,5 @@
 import type { Compiled } from '../compile.ts';
-import { passes } from '../navigate.ts';
+import { canConsent, goesAhead } from '../gate-options.ts';
 import type { CheckpointStep, Outcome, Workflow } from '../workflow.ts';
 import type { Complaint } from '../yaml-file.ts';
 import { agentBefore, agentBehind, agentDeciding } from './agent-influence.ts';
@@ -56,6 +56,10 @@ function* checkOutcome(workflow: Workflow, { at, text, consent: gate, when }: Ou
     return;
   }
   const place = [...at, 'consent'];
+  if (!canConsent(gate)) {
+    const problem = `This outcome needs consent at "${gate.id}", but none of its options gives it.`;
+    yield { at: place, rule: 'no-consenting-option', problem, fix: 'Add consents: true to each option that says yes.' };
+  }
   if (defaultPasses(gate)) {
     const problem = `This outcome needs a person to pass "${gate.id}", but a timer can pass it.`;
     yield { at: place, rule: 'consent-by-default', problem, fix: harden(gate) };
@@ -73,7 +77,7 @@ function* checkOutcome(workflow: Workflow, { at, text, consent: gate, when }: Ou
 }
 
 function defaultPasses(gate: CheckpointStep): boolean {
-  return gate.options.some((option) => option.id === gate.timer?.option && passes(gate, option));
+  return gate.options.some((option) => option.id === gate.timer?.option && goesAhead(gate, option));
 }
 
 function harden(gate: CheckpointStep): string {

@@ -1,0 +1,80 @@
+import type { Reference } from '../expression/expression.ts';
+import { contains, groupsAround, stepsIn, stepsNamed } from './navigate.ts';
+import { type CheckpointStep, isTask, type Step, type StepList, type Workflow } from './workflow.ts';
+
+/** A field of a step, such as the `dir` of `draft`. With no `field`, it may be any of them. */
+export interface StepField {
+  step: Step;
+  field: string | undefined;
+}
+
+/** The fields of steps that some references may read, directly or through variables. */
+export function fieldsBehind(
+  workflow: Workflow,
+  from: StepList,
+  references: Reference[],
+  followed = new Set<string>(),
+): StepField[] {
+  return references.flatMap(([root, name, ...rest]): StepField[] => {
+    if (name === undefined) return [];
+    if (root === 'steps') return stepsNamed(from, name).flatMap((step) => fieldsWithin(step, rest));
+    if (root !== 'vars' || followed.has(name)) return [];
+    followed.add(name);
+    return [...workflow.all.values()].flatMap((setter): StepField[] => {
+      const follow = (read: Reference[] = []): StepField[] => fieldsBehind(workflow, setter.list, read, followed);
+      if (isTask(setter)) return Object.hasOwn(setter.sets, name) ? [{ step: setter, field: 'json' }] : [];
+      if (setter.kind === 'set') return follow(setter.values[name]?.references);
+      const options = setter.kind === 'checkpoint' ? setter.options.filter(({ set }) => Object.hasOwn(set, name)) : [];
+      return options.flatMap(({ set }) => [{ step: setter, field: 'option' }, ...follow(set[name]?.references)]);
+    });
+  });
+}
+
+function fieldsWithin(step: Step, [field, id, ...rest]: string[]): StepField[] {
+  if (step.kind !== 'group' || field === 'status' || field === 'error') return [{ step, field }];
+  const inner = [...stepsIn(step.body)];
+  return field === 'steps' && id !== undefined
+    ? inner.filter((named) => named.id === id).flatMap((named) => fieldsWithin(named, rest))
+    : inner.map((any) => ({ step: any, field: undefined }));
+}
+
+/** Whether references read how a gate was answered. The note alone does not tell that. */
+export function readsAnswer(
+  workflow: Workflow,
+  from: StepList,
+  references: Reference[],
+  gate: CheckpointStep,
+): boolean {
+  // In a loop over another loop's `items`, the gate is `item.steps.ID`.
+  const isThroughItem = references.some(([root, steps, id]) => root === 'item' && steps === 'steps' && id === gate.id);
+  return (
+    isThroughItem ||
+    fieldsBehind(workflow, from, references).some(({ step, field }) => step === gate && field !== 'note')
+  );
+}
+
+/** Whether a step's `when`, or that of a group around it, reads how a gate was answered. */
+export function dependsOnAnswer(workflow: Workflow, step: Step, gate: CheckpointStep): boolean {
+  return [step, ...groupsAround(step)].some(
+    (guarded) => !contains(guarded, gate) && readsAnswer(workflow, guarded.list, guarded.when?.references ?? [], gate),
+  );
+}
+
+/** Whether a gate's `reviews` name a step, or a group around it. */
+export function reviewsStep({ reviews = [], list }: CheckpointStep, step: Step): boolean {
+  return reviews.some(
+    (review) =>
+      'step' in review && stepsNamed(list, review.step).some((named) => named === step || contains(named, step)),
+  );
+}
+
+const gatesCache = new WeakMap<Workflow, CheckpointStep[]>();
+
+/** The gates that have content under review, in reading order. */
+export function reviewingGates(workflow: Workflow): CheckpointStep[] {
+  const gates =
+    gatesCache.get(workflow) ??
+    [...workflow.all.values()].filter((step) => step.kind === 'checkpoint').filter(({ reviews }) => reviews?.length);
+  gatesCache.set(workflow, gates);
+  return gates;
+}

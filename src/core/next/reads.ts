@@ -1,0 +1,45 @@
+import { fieldsBehind, type StepField } from '../definition/data-flow.ts';
+import type { Computed } from '../expression/expression.ts';
+import type { Json } from '../json.ts';
+import { orElse } from './command.ts';
+import { contextAt, type EvidenceReader } from './context.ts';
+import { latestVisit } from './lookup.ts';
+import type { RunState, Scope, Visit } from './state.ts';
+
+/** A field of a step that an expression read. `visit` is undefined if the step has not been reached. */
+export interface Read extends StepField {
+  visit: Visit | undefined;
+  /** The value came through a variable, so it is as old as the step that set the variable. */
+  isCopy: boolean;
+}
+
+/** The fields that hold what a step made, as opposed to how it went. */
+const OUTPUT_FIELDS = new Set([undefined, 'text', 'json', 'dir', 'files']);
+
+export function isOfOutput({ field }: StepField): boolean {
+  return OUTPUT_FIELDS.has(field);
+}
+
+/** Evaluates expressions to learn what they read. One that has no value gives null. */
+export function traceReads(
+  state: RunState,
+  evidence: EvidenceReader,
+  scope: Scope,
+  expressions: Computed[],
+): { values: Json[]; reads: Read[] } {
+  const reads: Read[] = [];
+  const context = contextAt(state, evidence, {
+    scope,
+    onRead: (step, visit, field) => reads.push({ step, visit, field, isCopy: false }),
+  });
+  const values = expressions.map((expression) =>
+    orElse(
+      () => expression.evaluate(context),
+      () => null,
+    ),
+  );
+  const variables = expressions.flatMap(({ references }) => references.filter(([root]) => root === 'vars'));
+  for (const source of fieldsBehind(state.workflow, scope.list, variables))
+    reads.push({ ...source, visit: latestVisit(state, scope, source.step), isCopy: true });
+  return { values, reads };
+}

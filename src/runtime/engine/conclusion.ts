@@ -1,0 +1,29 @@
+import type { CheckpointStep, Outcome } from '../../core/definition/workflow.ts';
+import type { Conclusion, Exit } from '../../core/journal/run-events.ts';
+import { conclude } from '../../core/next/conclude.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { outdatedChecks, startRechecks } from '../reviewed/outdated-checks.ts';
+import { type Hashes, whyStaleOrUnreadable } from '../reviewed/stale-approvals.ts';
+import type { ActiveRun } from './active-run.ts';
+
+/** How a run comes out, by the content as it now is. Undefined if a check has to run again first. */
+export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion | undefined> {
+  const { state } = run;
+  const { outcomes } = state.workflow;
+  if (!exit && (await startRechecks(run))) return undefined;
+
+  const gates = new Set<Visit<CheckpointStep>>();
+  const read: Hashes = new Map();
+  for (const gate of state.gates.values()) {
+    const isNeeded = gate.own.approval && outcomes.some(({ consent }) => consent === gate.step);
+    if (isNeeded && (await whyStaleOrUnreadable(run, gate, read))) gates.add(gate);
+  }
+  const checks = new Map<Outcome, string>();
+  for (const outcome of outcomes) {
+    const [outdated] = outcome.check ? await outdatedChecks(run, outcome.check) : [];
+    if (!outdated) continue;
+    const { visit, reason, obstacle = 'the run has ended' } = outdated;
+    checks.set(outcome, `"${visit.step.id}" ran on other content: ${reason}. It was not run again, since ${obstacle}.`);
+  }
+  return conclude(state, run.context({ scope: state.main }), exit, { gates, checks });
+}

@@ -1,0 +1,63 @@
+import { fieldsBehind, reviewingGates } from '../../core/definition/data-flow.ts';
+import { stepsIn } from '../../core/definition/navigate.ts';
+import type { Step, Workflow } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Observed, Place } from '../../core/journal/content-events.ts';
+import { is, type Visit } from '../../core/next/state.ts';
+import { statOf } from '../../host/files.ts';
+import { hashOf, MISSING } from '../decisions/content.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { pathsAt, placesReviewed, uniquePlaces } from './places.ts';
+import { refersToPlace, type Use } from './use.ts';
+
+const checksCache = new WeakMap<Workflow, Set<Step>>();
+
+/** The steps that an outcome's `check` may read. */
+export function stepsBehindOutcomes(workflow: Workflow): Set<Step> {
+  const known = checksCache.get(workflow);
+  if (known) return known;
+  const references = workflow.outcomes.flatMap(({ check }) => check?.references ?? []);
+  const fields = fieldsBehind(workflow, workflow.steps, references);
+  const steps = new Set(fields.flatMap(({ step }) => (step.kind === 'group' ? [...stepsIn(step.body)] : [step])));
+  checksCache.set(workflow, steps);
+  return steps;
+}
+
+/** Before a step that an outcome rests on, records the content that it refers to and that a gate or an agent works on. */
+export async function observeBefore(run: ActiveRun, visit: Visit, use: () => Use): Promise<void> {
+  const { workflow } = run.state;
+  // After a failed attempt, what is there may be that attempt's own work.
+  const isRepeat = is(visit, 'run', 'agent') && visit.own.attempts.length > visit.own.outdatedAttempts;
+  if (isRepeat || !stepsBehindOutcomes(workflow).has(visit.step)) return;
+  const reviewed = reviewingGates(workflow).flatMap((gate) => placesReviewed(run, visit, gate));
+  const worked = [...workflow.all.values()].flatMap((step) => treesWorkedIn(run, visit, step));
+  const places = uniquePlaces([...reviewed, ...worked]).filter((place) => refersToPlace(run, use(), place));
+  const present = (await observe(run, places)).filter(({ hash }) => hash !== MISSING);
+  if (present.length > 0)
+    run.ledger.stage({ type: 'content.observed', path: visit.path, moment: 'before', places: present });
+}
+
+export async function observeAfter(run: ActiveRun, { path, observed }: Visit): Promise<void> {
+  if (observed)
+    run.ledger.stage({ type: 'content.observed', path, moment: 'after', places: await observe(run, observed.before) });
+}
+
+/** The `workdir` of an agent's step, which counts where it is a git tree. */
+export function treesWorkedIn(run: ActiveRun, visit: Visit, step: Step): Place[] {
+  const paths = step.kind === 'agent' && step.workdir ? pathsAt(run, visit, step, step.workdir) : [];
+  return paths.map((path) => ({ type: 'git', path }));
+}
+
+/** What cannot be read is left out. A gate reports that for itself, and a `workdir` need not be a git tree. */
+export async function observe({ runtime }: ActiveRun, places: Place[]): Promise<Observed[]> {
+  const observed: Observed[] = [];
+  for (const { type, path } of places) {
+    try {
+      const writtenAt = type === 'file' ? statOf(runtime.project.expand(path))?.mtimeMs : undefined;
+      observed.push({ type, path, hash: await hashOf(runtime, { type, path }), writtenAt });
+    } catch (error) {
+      if (!(error instanceof StepError)) throw error;
+    }
+  }
+  return observed;
+}

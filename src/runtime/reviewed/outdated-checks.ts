@@ -1,0 +1,165 @@
+import { reviewingGates, reviewsStep } from '../../core/definition/data-flow.ts';
+import type { Expression } from '../../core/expression/expression.ts';
+import type { Observed, Place } from '../../core/journal/content-events.ts';
+import { approvalsBefore } from '../../core/next/approvals.ts';
+import { latestVisit, leavesOf, visitNamed } from '../../core/next/lookup.ts';
+import { traceReads } from '../../core/next/reads.ts';
+import { sourcesOf } from '../../core/next/sources.ts';
+import { instanceKey, is, outputOf, type RunState, type Visit } from '../../core/next/state.ts';
+import { MISSING } from '../decisions/content.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { hashOfOutputs } from '../engine/step-inputs.ts';
+import { observe, stepsBehindOutcomes, treesWorkedIn } from './observe-checks.ts';
+import { isSamePlace, placesReviewed } from './places.ts';
+
+/** A step that an outcome rests on, and that ran on content which has changed since. */
+export interface OutdatedCheck {
+  visit: Visit;
+  /** Ends the sentence "It is out of date, since". */
+  reason: string;
+  /** Why the engine does not run it again. Undefined if it may. */
+  obstacle: string | undefined;
+}
+
+/** The steps behind an outcome's condition whose result is about other content than the run now has. */
+export async function outdatedChecks(run: ActiveRun, check: Expression): Promise<OutdatedCheck[]> {
+  const outdated: OutdatedCheck[] = [];
+  for (const [visit, isCopy] of checksBehind(run, check)) {
+    const source = remadeSource(run.state, visit);
+    if (source) outdated.push({ visit, reason: `"${source.step.id}" ran again`, obstacle: 'the run went past it' });
+    for (const seen of visit.observed?.after ?? []) {
+      const found = await compare(run, visit, seen, isCopy);
+      if (found) outdated.push(found);
+    }
+  }
+  return outdated;
+}
+
+/** Starts each outdated check that is safe to run again. True if there was one. */
+export async function startRechecks(run: ActiveRun): Promise<boolean> {
+  const { state, ledger } = run;
+  for (const { check } of state.workflow.outcomes) {
+    for (const { visit, reason, obstacle } of check ? await outdatedChecks(run, check) : []) {
+      if (!obstacle && visit.status === 'succeeded')
+        ledger.stage({ type: 'step.recheck_started', path: visit.path, reason });
+    }
+  }
+  return state.rechecks.size > 0;
+}
+
+/** Whether a visit is about to act on approved content that some check did not see. It reads nothing from the disk. */
+export function followsOutdatedCheck(state: RunState, visit: Visit): boolean {
+  if (state.rechecks.has(visit)) return false;
+  const seen = [...stepsBehindOutcomes(state.workflow)].flatMap(
+    (step) => latestVisit(state, visit.scope, step)?.observed?.after ?? [],
+  );
+  return (
+    seen.length > 0 &&
+    approvalsBefore(state, visit)
+      .flatMap(({ own }) => own.approval?.content ?? [])
+      .some((approved) => seen.some((place) => isSamePlace(approved, place) && approved.hash !== place.hash))
+  );
+}
+
+/** The visits that a condition reads. Each comes with whether it is read only through a variable or a group's status. */
+function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Visit, boolean> {
+  const visits = new Map<Visit, boolean>();
+  for (const { visit, field, isCopy } of traceReads(state, runtime.evidence, state.main, [check]).reads) {
+    if (visit && !is(visit, 'group')) visits.set(visit, isCopy || visits.get(visit) === true);
+    if (!is(visit, 'group') || field !== 'status') continue;
+    for (const leaf of leavesOf(visit)) if (latestVisit(state, leaf.scope, leaf.step) === leaf) visits.set(leaf, true);
+  }
+  // In "after < before", the earlier step is meant to be about the earlier content.
+  for (const ids of check.comparedSteps) {
+    const compared = ids.flatMap((id) => visitNamed(state, state.main, state.main.list, id) ?? []);
+    for (const baseline of compared.sort((a, b) => a.serial - b.serial).slice(0, -1)) visits.delete(baseline);
+  }
+  return visits;
+}
+
+/** A reviewed step above a check, whose output is no longer the one that the check was given. */
+function remadeSource(state: RunState, visit: Visit): Visit | undefined {
+  const inputs = (is(visit, 'run', 'agent') && outputOf(visit)?.inputs) || [];
+  return sourcesOf(state, visit).find((source) => {
+    const { step } = source;
+    if (step.order > visit.step.order || !reviewingGates(state.workflow).some((gate) => reviewsStep(gate, step)))
+      return false;
+    const given = inputs.find(({ type, name }) => type === 'step' && name === step.address);
+    return given !== undefined && given.hash !== (hashOfOutputs(source) ?? given.hash);
+  });
+}
+
+async function compare(
+  run: ActiveRun,
+  visit: Visit,
+  seen: Observed,
+  isCopy: boolean,
+): Promise<OutdatedCheck | undefined> {
+  const { state } = run;
+  const before = visit.observed?.before.find((place) => isSamePlace(place, seen));
+  const hasWritten = before?.hash !== seen.hash || before.writtenAt !== seen.writtenAt;
+  // The author of the content is no check of it. A script may be one although it leaves files in a tree.
+  if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || !is(visit, 'run')))) return undefined;
+
+  const reason = `the ${seen.type === 'git' ? 'git tree' : 'file'} ${seen.path} changed after it`;
+  const approved = approvalOf(state, visit, seen);
+  const [now] = approved?.isRemoved || isReusedByLaterItem(state, visit, seen) ? [] : await observe(run, [seen]);
+  const final = now && now.hash !== MISSING ? now.hash : approved?.hash;
+  if (final === undefined || final === seen.hash) {
+    const isCopyOfEarlier = isCopy && is(visit, 'run') && visit.own.outdatedAttempts > 0;
+    return isCopyOfEarlier ? { visit, reason, obstacle: COPIED } : undefined;
+  }
+  const isReviewed = reviewingGates(state.workflow).some((gate) =>
+    placesReviewed(run, visit, gate).some((place) => isSamePlace(place, seen)),
+  );
+  if (!isReviewed && !hasAgentWorkedSince(run, visit, seen)) return undefined;
+
+  const wasAskedAbout = [...state.decisions.values()].some(({ content = [] }) =>
+    content.some((asked) => isSamePlace(asked, seen) && asked.hash === seen.hash),
+  );
+  // A step that failed before the work was done, as one that reproduces a bug does, says nothing of the result.
+  if (visit.status !== 'succeeded' && !wasAskedAbout) return undefined;
+  const isBetweenApprovals = wasAskedAbout && now?.hash === approved?.hash;
+  return { visit, reason, obstacle: whyNotAgain(visit, { hasWritten, isCopy, isBetweenApprovals }) };
+}
+
+const COPIED = 'the outcome reads it through a variable or a group';
+
+/** Running a step again must neither repeat an effect outside the run nor undo the change that was approved. */
+function whyNotAgain(
+  visit: Visit,
+  { hasWritten, isCopy, isBetweenApprovals }: Record<'hasWritten' | 'isCopy' | 'isBetweenApprovals', boolean>,
+): string | undefined {
+  if (!is(visit, 'run')) return 'it is not a script';
+  if (visit.step.once) return 'it may run only once';
+  if (Object.keys(visit.step.secrets).length > 0) return 'it uses a secret';
+  if (visit.status !== 'succeeded') return 'it did not succeed';
+  if (hasWritten) return 'it changes the tree itself';
+  if (isCopy) return COPIED;
+  return isBetweenApprovals ? undefined : "the run's own steps changed the content";
+}
+
+function approvalOf(state: RunState, visit: Visit, place: Place): { hash: string; isRemoved: boolean } | undefined {
+  const gates = [...state.gates.around(visit, (gate) => gate.order > visit.step.order)];
+  for (const { own } of gates.sort((a, b) => b.serial - a.serial)) {
+    const { id = '', content = [] } = own.approval ?? {};
+    const index = content.findIndex((approved) => isSamePlace(approved, place));
+    const hash = content[index]?.hash;
+    if (hash) return { hash, isRemoved: state.removed.get(id)?.has(index) === true };
+  }
+  return undefined;
+}
+
+function isReusedByLaterItem({ latest }: RunState, visit: Visit, place: Place): boolean {
+  const last = latest.get(instanceKey(visit.step, []));
+  return last !== visit && last?.observed?.before.some((other) => isSamePlace(other, place)) === true;
+}
+
+function hasAgentWorkedSince(run: ActiveRun, visit: Visit, place: Place): boolean {
+  return [...run.state.visits.values()].some(
+    (later) =>
+      later.serial > visit.serial &&
+      later.status !== 'skipped' &&
+      treesWorkedIn(run, later, later.step).some((tree) => isSamePlace(tree, place)),
+  );
+}

@@ -1,0 +1,47 @@
+import type { CheckpointStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Subject } from '../../core/journal/decision.ts';
+import { reviewedSteps } from '../../core/next/approvals.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { firstChange } from '../decisions/content.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { isTidiedAway } from './removals.ts';
+import type { Use } from './use.ts';
+
+type Gate = Visit<CheckpointStep>;
+
+/** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
+export type Hashes = Map<string, string>;
+
+/** Why a gate's approval no longer holds, if it does not. `use` is of the step that is about to start. */
+export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, use?: () => Use): Promise<string | undefined> {
+  const { approval, answer } = gate.own;
+  if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
+  const approved = approval?.content ?? [];
+  const now = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
+  const isChecked = (_: Subject, index: number): boolean =>
+    nameOf(now[index]) !== nameOf(approved[index]) || !isTidiedAway(run, gate, index, use);
+  const change = await firstChange(run.runtime, approved.filter(isChecked), now.filter(isChecked), read);
+  return change && `${change} after it was approved.`;
+}
+
+/** The same, where nobody can be asked any more. Content that cannot be read is then not what was approved. */
+export function whyStaleOrUnreadable(run: ActiveRun, gate: Gate, read: Hashes): Promise<string | undefined> {
+  return whyStale(run, gate, read).catch((error) => {
+    if (error instanceof StepError) return error.message;
+    throw error;
+  });
+}
+
+/** The files and trees that a gate was first asked about. Their paths are not worked out again. */
+export function placesOf({ own: { approval } }: Gate): Subject[] {
+  return (approval?.content ?? []).flatMap((content): Subject[] => {
+    if (content.type === 'git')
+      return [{ type: 'git', path: content.path, since: content.since ?? approval?.openedAt }];
+    return content.type === 'file' ? [{ type: 'file', path: content.path }] : [];
+  });
+}
+
+function nameOf(subject: Subject | undefined): string | undefined {
+  return subject?.type === 'step' ? subject.dir : subject?.path;
+}

@@ -1,0 +1,130 @@
+import { basename, dirname, resolve } from 'node:path';
+import { wordsOf } from '../../core/command-words.ts';
+import type { Step } from '../../core/definition/workflow.ts';
+import type { Computed } from '../../core/expression/expression.ts';
+import type { Place } from '../../core/journal/content-events.ts';
+import { isObject, type Json } from '../../core/json.ts';
+import { type Read, traceReads } from '../../core/next/reads.ts';
+import { is, scopesAround, type Visit } from '../../core/next/state.ts';
+import { isInside, isRegularFile, readRange, statOf } from '../../host/files.ts';
+import { namedFiles } from '../../host/project/step-files.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+
+/** How much of a value or of a script is searched for paths. */
+const SEARCHED_BYTES = 64 * 1024;
+/** A message that is only printed uses nothing that it mentions. */
+const PRINTED = /\b(echo|printf)\s[^|;&\n`(]*(?=[;&\n]|$)/g;
+const VARIABLE = /"(\$\{?\w+\}?)"(?=\/)|\$\{?(\w+)\}?/g;
+
+/** What a step refers to, as far as its definition and its scripts tell. */
+export interface Use {
+  reads: Read[];
+  /** The folder that it works in. */
+  cwd: string | undefined;
+  /** Each word of its command, its scripts and its values, taken as a path. */
+  paths: string[];
+}
+
+export function useOf(run: ActiveRun, visit: Visit): Use {
+  const { state, runtime, folder } = run;
+  const { step, scope } = visit;
+  const reads: Read[] = [];
+  const evaluate = (expressions: (Computed | undefined)[], from = scope): Json[] => {
+    const traced = traceReads(
+      state,
+      runtime.evidence,
+      from,
+      expressions.filter((given) => given !== undefined),
+    );
+    reads.push(...traced.reads);
+    return traced.values;
+  };
+  if (step.references.some(([root]) => root === 'item')) {
+    for (const { group } of scopesAround(scope))
+      if (group?.step.loop?.type === 'for_each') evaluate([group.step.loop.items], group.scope);
+  }
+  const texts = evaluate(valuesOf(step)).flatMap(textsIn);
+  if (!is(visit, 'run', 'agent')) return { reads, cwd: undefined, paths: pathsIn(texts, folder, {}) };
+
+  const [workdir] = evaluate([visit.step.workdir]);
+  const cwd = typeof workdir === 'string' ? resolve(folder, workdir) : is(visit, 'run') ? folder : undefined;
+  const variables: Record<string, string> = {
+    HOME: runtime.environment.HOME ?? '',
+    WORKFLOW_DIR: folder,
+    RUN_WORKSPACE: runtime.evidence.workspace(run.id),
+    STATE_DIR: runtime.project.stateDir(state.workflow.name),
+  };
+  for (const [name, value] of Object.entries(visit.step.env)) {
+    const [text] = evaluate([value]);
+    if (typeof text === 'string') variables[name] = text;
+    texts.push(...textsIn(text ?? null));
+  }
+  const scripts = [
+    ...namedFiles(visit.step, folder, cwd ?? folder).code,
+    ...visit.step.code.map((path) => resolve(folder, path)),
+  ];
+  const code = scripts.filter(isRegularFile).map((path) => readRange(path, 0, SEARCHED_BYTES).toString());
+  const sources = [...(is(visit, 'run') ? [visit.step.command] : []), ...code].map((source) =>
+    source.replace(PRINTED, ''),
+  );
+  const declared = evaluate(visit.step.reads).flatMap(textsIn);
+  return {
+    reads,
+    cwd,
+    paths: [...pathsIn([...texts, ...sources], cwd ?? folder, variables), ...pathsIn(declared, folder, {})],
+  };
+}
+
+/** `useOf`, worked out when it is first needed. Most steps are near no gate, and never need it. */
+export function lazyUse(run: ActiveRun, visit: Visit): () => Use {
+  let use: Use | undefined;
+  return () => (use ??= useOf(run, visit));
+}
+
+function valuesOf(step: Step): (Computed | undefined)[] {
+  if (step.kind === 'run') return [step.stdin];
+  if (step.kind === 'agent') return [step.prompt, ...step.writes, ...step.instructions];
+  return step.kind === 'workflow' ? Object.values(step.inputs) : [];
+}
+
+function textsIn(value: Json): string[] {
+  if (typeof value === 'string') return value ? [value.slice(0, SEARCHED_BYTES)] : [];
+  return Array.isArray(value) ? value.flatMap(textsIn) : isObject(value) ? Object.values(value).flatMap(textsIn) : [];
+}
+
+function pathsIn(texts: string[], from: string, variables: Record<string, string>): string[] {
+  const unquote = (match: string, quoted?: string): string => quoted ?? match;
+  const expand = (match: string, _: string, name = ''): string => variables[name] ?? match;
+  return texts.flatMap((text) => {
+    const { read, entered } = wordsOf(text.replace(VARIABLE, unquote));
+    const folders = [from, ...entered.map((word) => resolve(from, word.replace(VARIABLE, expand)))];
+    // A sentence may end right after a path.
+    const words = [text, ...read].map((word) => word.replace(VARIABLE, expand).replace(/(?<=\w)[.,:]$/, ''));
+    return folders.flatMap((folder) => words.map((word) => resolve(folder, word)));
+  });
+}
+
+/** Whether a step names a file or a folder, something inside it, or a folder or a pattern that takes it in. */
+export function refersToPath(run: ActiveRun, { cwd, paths }: Use, target: string): boolean {
+  if (cwd && isInside(target, cwd)) return true;
+  const isThere = statOf(target) !== undefined;
+  return [...(cwd ? [cwd] : []), ...paths].some((path) => {
+    if (isInside(target, path)) return true;
+    if (!isThere) return false;
+    if (path.includes('*')) return matchesPattern(path, target);
+    // Nearly every step works in the workflow's folder, which says nothing of what it reads there.
+    return isInside(path, target) && !isInside(path, run.folder);
+  });
+}
+
+/** A program may put a file's path together from parts, so a file counts wherever its name stands. */
+export function refersToPlace(run: ActiveRun, use: Use, { type, path }: Place): boolean {
+  const isNamed = type === 'file' && use.paths.some((named) => basename(named) === basename(path));
+  return isNamed || refersToPath(run, use, run.runtime.project.expand(path));
+}
+
+function matchesPattern(pattern: string, target: string): boolean {
+  const [start = '', ...rest] = basename(pattern).split('*');
+  const [name = ''] = target.slice(dirname(pattern).length + 1).split('/');
+  return isInside(dirname(pattern), target) && name.startsWith(start) && name.endsWith(rest.at(-1) ?? '');
+}
