@@ -12,7 +12,7 @@ import {
 import { assignments } from './actions.ts';
 import { celLiteral, celTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
-import { asksForText, intentOf, judgesWork } from './wording.ts';
+import { asksForText, intentOf, judgesWork, saysYes } from './wording.ts';
 import { documentsBefore, isWork, workBefore } from './work.ts';
 
 const MIN_TIMER_MS = 1000;
@@ -105,6 +105,7 @@ function translateOption(
     id,
     label: description ? `${label.replace(/\.$/, '')}. ${description}` : label,
     then,
+    consents: context.consents.has(gate) ? saysYes(option) : undefined,
     set: Object.keys(set).length > 0 ? set : undefined,
     note: needsText || (isRevision && !isDefault) ? 'required' : undefined,
   };

@@ -2,7 +2,7 @@ import type { Notes } from '../notes.ts';
 import { type Activity, type Gate, gatesIn, idsIn, type SourceWorkflow, type Step } from '../source/model.ts';
 import { celLiteral } from './cel.ts';
 import type { Spec } from './context.ts';
-import { claimsConsent, intentOf, overlap } from './wording.ts';
+import { claimsConsent, intentOf, overlap, saysYes } from './wording.ts';
 
 interface Candidate {
   gate: Gate;
@@ -39,7 +39,7 @@ export function translateOutcomes(
       const isUnique = ids.indexOf(gate.id) === ids.lastIndexOf(gate.id);
       const step = isUnique ? `steps.${gate.id}` : `steps.${activity.id}.steps.${gate.id}`;
       const refusals = gate.options
-        .filter((option) => intentOf(option) !== 'other' && (option.set.length > 0 || option.route))
+        .filter((option) => !saysYes(option) && (intentOf(option) === 'other' || option.set.length > 0 || option.route))
         .map(({ id }) => id);
       return {
         text,
@@ -60,7 +60,7 @@ function candidates(steps: Step[], path: string[], loops: number): Candidate[] {
   return steps.flatMap((step) => {
     if (loops > 0 && step.when) return [];
     if ('steps' in step) return candidates(step.steps, [...path, step.id], loops + (step.kind === 'loop' ? 1 : 0));
-    return step.kind === 'checkpoint' ? [{ gate: step, path: [...path, step.id] }] : [];
+    return step.kind === 'checkpoint' && step.options.some(saysYes) ? [{ gate: step, path: [...path, step.id] }] : [];
   });
 }
 

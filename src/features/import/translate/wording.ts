@@ -6,6 +6,7 @@ const AGREES = /^(confirm|accept|approv|attest|proceed|continue|skip|keep|yes|no
 const REVISES =
   /^(revis|refine|redraft|rewrit|rework|redo|retry|rerun|regenerate|reanaly|fix|correct$|edit|amend|adjust|modify|change|preserve|more$|needs|wrong|incorrect|uncertain|flag$|dispute|expand|iterate)/;
 const ABANDONS = /^(abort|cancel|stop|abandon|reject|halt|quit)/;
+const PASSES_OVER = /^(skip|no$|none|declin|deny|defer)/;
 const DECLINES = /\b(do not|don't) (modify|apply|change|commit|push|publish|merge|proceed|continue)\b/i;
 const JUDGES =
   /confirm|accept|approv|attest|review|verif|complete|sufficient|adopt|certif|\bsign|passed|agree|acknowledg|satisf|looks|good|correct|ready|final/;
@@ -22,6 +23,11 @@ export function intentOf({ id, label, set, route }: GateOption): 'revise' | 'aba
   if (saysSo || /^(needs?|revise|rework|redo|go back)\b/i.test(label)) return 'revise';
   if (set.length > 0 || route) return 'other';
   return first === 'discuss' ? 'revise' : DECLINES.test(label) ? 'abandon' : 'other';
+}
+
+/** Whether an option says yes to what its gate asks, rather than sending it back, dropping it or passing it over. */
+export function saysYes(option: GateOption): boolean {
+  return intentOf(option) === 'other' && !PASSES_OVER.test(option.id.toLowerCase()) && !DECLINES.test(option.label);
 }
 
 /** Whether a gate asks for a verdict on work, rather than for a choice. */
