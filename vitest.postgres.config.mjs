@@ -4,7 +4,7 @@ import base from './vitest.config.mjs';
 /** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
 const STORE_PLAYS_NO_PART = [
   '{agents,cli,console,definition,docs,import,sandbox,workflows}/**',
-  'checkpoints/{git-reviews,terminal}.*',
+  'checkpoints/{git-*,terminal}.*',
   'http/{agents,bad-input,console-files,description,evidence}.*',
   'mcp/{authorship,tools}.*',
   'notices/services.*',

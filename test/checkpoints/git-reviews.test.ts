@@ -3,6 +3,7 @@ import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { type TestProject, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
+import { changedLines } from './git-support.ts';
 import { decide, park } from './support.ts';
 
 const REVIEW = { id: 'review', checkpoint: 'Merge it?', reviews: [{ git: '../../repo' }] };
@@ -172,4 +173,72 @@ test('a tree that can no longer be read is refused with the cause, and its gate 
 
   renameSync(p.path('aside'), p.path('repo/.git'));
   expect(await p.json('approve', decision)).toMatchObject({ run_status: 'succeeded' });
+});
+
+/** Dated long ago, so that only a recorded base can tell the commit from earlier work. */
+const commitWork = (folder: string, word = 'work') =>
+  `cd ${folder}; echo ${word} > ${word}; git add .; GIT_COMMITTER_DATE=${LONG_AGO} git commit -qm work; rm -r .git/logs`;
+const CLONE = { id: 'clone', run: 'git clone -q ../../repo "$RUN_WORKSPACE/copy"; printf %s "$RUN_WORKSPACE/copy"' };
+const gateOn = (git: string) => ({ ...REVIEW, reviews: [{ git }] });
+const ONLY_WORK = ['+work'];
+
+test.for([
+  ['a literal path', [{ run: commitWork('../../repo') }, REVIEW]],
+  [
+    'a clone that a step names',
+    [CLONE, { run: commitWork('"$RUN_WORKSPACE/copy"') }, gateOn('${{ steps.clone.text }}')],
+  ],
+  [
+    'a clone that one step makes and commits to',
+    [
+      { ...CLONE, run: `${CLONE.run}; ${commitWork('"$RUN_WORKSPACE/copy"').replace(/; rm .*/, '')}` },
+      gateOn('${{ steps.clone.text }}'),
+    ],
+  ],
+  [
+    'a clone that replaces an older one',
+    [
+      {
+        run: `git clone -q ../../repo ../../up; (${commitWork('../../up', 'upstream')}); rm -rf ../../repo; git clone -q ../../up ../../repo`,
+      },
+      { run: commitWork('../../repo') },
+      REVIEW,
+    ],
+  ],
+  [
+    'the item of a later loop',
+    [{ run: commitWork('../../repo') }, { for_each: ['repo'], steps: [gateOn('../../${{ item }}')] }],
+  ],
+  [
+    'a folder that is named only after the work',
+    [
+      { id: 'work', run: `${commitWork('.')}; printf %s "$PWD"`, workdir: '../../repo' },
+      gateOn('${{ steps.work.text }}'),
+    ],
+  ],
+  ["a child's gate", [{ run: commitWork('../../repo') }, { workflow: 'asks', inputs: { name: 'repo' } }]],
+  ["a child's work", [{ workflow: 'works' }, REVIEW]],
+] as const)("the base comes before the run's first commit, with %s", async ([, steps]) => {
+  const p = repository([...steps], {
+    'workflows/asks/workflow.yaml': {
+      inputs: { name: { type: 'string' } },
+      steps: [gateOn('../../${{ inputs.name }}')],
+    },
+    'workflows/works/workflow.yaml': { steps: [{ run: commitWork('../../repo') }] },
+  });
+
+  expect(changedLines(await diffOf(p, (await park(p)).decision))).toEqual(ONLY_WORK);
+});
+
+test('a retried run, and a gate that is asked again, go by the first base', async () => {
+  const p = repository([{ run: `test -e ../../repo/work || { ${commitWork('../../repo')}; exit 1; }` }, REVIEW]);
+  await p.cli('retry', (await p.json('run', 'main')).id);
+  const [{ id }] = await p.json('inbox');
+  expect(changedLines(await diffOf(p, id))).toEqual(ONLY_WORK);
+
+  p.write({ 'repo/z': 'more\n' });
+  await p.cli('approve', id);
+
+  expect(changedLines(await diffOf(p, (await p.json('inbox'))[0].id))).toEqual(['+work', '+more']);
+  expect(await p.cli('audit')).toMatchObject({ code: 0 });
 });

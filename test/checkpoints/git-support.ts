@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { hashSinceReview, reviewTree, takeBase } from '../../src/host/git/index.ts';
 
-export const GIT_CONFIG = `[user]
+const GIT_CONFIG = `[user]
 name = test
 email = test@example.com
 [init]

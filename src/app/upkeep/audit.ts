@@ -114,7 +114,11 @@ async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<
 
 /** The files that an event keeps for a person to read: what a decision shows, and the diff of an upgrade or a repair. */
 function shownBy(event: Recorded): EvidenceRef[] {
-  if (event.type === 'decision.opened') return (event.question.content ?? []).flatMap(({ snapshot }) => snapshot ?? []);
+  if (event.type === 'git.base_recorded') return [event.base];
+  if (event.type === 'decision.opened')
+    return (event.question.content ?? []).flatMap((it) =>
+      [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat(),
+    );
   const diff = event.type === 'upgrade.finished' ? event.diff : event.type === 'repair.moved' && event.facts.diff;
   return diff ? [diff] : [];
 }

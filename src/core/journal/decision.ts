@@ -1,12 +1,13 @@
 import type { Actor } from './actor.ts';
 import type { Recorded } from './events.ts';
+import type { EvidenceRef } from './run-events.ts';
 
 /** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
 export type Subject =
   | { type: 'step'; step: string; visit: string | null; dir?: string; text?: string; author?: string }
   | { type: 'file'; path: string }
-  /** The commits made from `since` on are shown as part of the change. */
-  | { type: 'git'; path: string; since?: number | undefined };
+  /** Compared with `base`, less what an earlier pass has `approved`. Once it is asked about, `shown` lists what was. */
+  | { type: 'git'; path: string; base?: EvidenceRef; approved?: EvidenceRef | undefined; shown?: EvidenceRef };
 
 /** A subject as it stood when the question was asked. */
 export type Content = Subject & { hash: string; snapshot?: { path: string; hash: string } };

@@ -3,6 +3,7 @@ import type { Actor } from './actor.ts';
 import type { AttachedEvent } from './attached-turn.ts';
 import type { DecisionEvent } from './decision.ts';
 import type { FindingEvent } from './finding.ts';
+import type { BaseRecorded } from './git-events.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
 import type { PromotionEvent } from './promotion.ts';
@@ -36,6 +37,7 @@ export type Event =
   | MemoryEvent
   | AttachedEvent
   | DecisionEvent
+  | BaseRecorded
   | UpgradeEvent
   | Preflighted
   | PromotionEvent

@@ -36,6 +36,9 @@ function applyToRun(state: RunState, event: Recorded): void {
     case 'run.preflighted':
       state.definition = event.plan.definition ?? state.definition;
       return;
+    case 'git.base_recorded':
+      state.gitBases = [...state.gitBases.filter((it) => !event.replaces || it.repository !== event.repository), event];
+      return;
     case 'run.began':
       state.began = true;
       assign(state.main, event.vars);

@@ -80,18 +80,6 @@ export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
   });
 }
 
-/** When an agent first went to work after a git tree was last approved. What it has committed since is unreviewed. */
-export function unreviewedSince(state: RunState, path: string): number | undefined {
-  let approvedAt = 0;
-  for (const { own } of state.gates.values()) {
-    const isOfTree = own.approval?.content?.some((content) => content.type === 'git' && content.path === path);
-    if (isOfTree) approvedAt = Math.max(approvedAt, own.approval?.answer?.at ?? 0);
-  }
-  return [...state.visits.values()]
-    .flatMap((visit) => (is(visit, 'agent') ? visit.own.attempts : []))
-    .find(({ startedAt }) => startedAt >= approvedAt)?.startedAt;
-}
-
 /**
  * The agents that had a hand in what a gate reviews. Nothing says who wrote a file, or what a script or a child
  * took from the workspace, so anything but an agent's own output counts as the work of every agent so far.

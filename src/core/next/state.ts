@@ -12,6 +12,7 @@ import type { AttachedTurn } from '../journal/attached-turn.ts';
 import type { Observed } from '../journal/content-events.ts';
 import type { Decision } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
+import type { BaseRecorded } from '../journal/git-events.ts';
 import type {
   ChildParked,
   ChildResult,
@@ -160,6 +161,8 @@ export interface RunState {
   started: Map<string, AttemptRecord>;
   /** Changed code that a person has accepted, by step address. */
   acceptedCode: Map<string, string>;
+  /** What the git reviews of this run and its children are compared with, oldest first. */
+  gitBases: BaseRecorded[];
   /** The agents that have taken a turn. */
   agents: Set<string>;
   /** What they have used, in it and in its children, since it was last retried. */
@@ -198,6 +201,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     rechecks: new Map(),
     started: new Map(),
     acceptedCode: new Map(),
+    gitBases: [],
     agents: new Set(created.agents),
     attached: new Map(),
     cancel: undefined,

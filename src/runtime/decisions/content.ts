@@ -6,8 +6,8 @@ import type { Content, Decision, Subject } from '../../core/journal/decision.ts'
 import { STDOUT } from '../../core/journal/evidence.ts';
 import type { Masker } from '../../core/mask.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files.ts';
-import { readWorkTree } from '../../host/git.ts';
 import type { Runtime } from '../runtime.ts';
+import { captureTree, hashOfTree } from './git-content.ts';
 
 /** The hash of a file or a tree that is not there. */
 export const MISSING = 'missing';
@@ -29,12 +29,7 @@ export async function capture(
     if (subject.type === 'step' || !isThere(runtime, subject.type, path)) {
       content.push({ ...subject, hash: await hashOf(runtime, subject) });
     } else if (subject.type === 'git') {
-      const { hash, diff } = await readWorkTree(path, { hidden: [project.envFile], diff: { since: subject.since } });
-      content.push({
-        ...subject,
-        hash,
-        snapshot: await evidence.put(`${folder}/${index + 1}/changes.diff`, [diff], masker),
-      });
+      content.push(await captureTree(runtime, subject, `${folder}/${index + 1}`, masker));
     } else {
       const hash = createHash('sha256');
       const hashed = async function* (): AsyncGenerator<Buffer> {
@@ -79,7 +74,8 @@ export async function firstChange(
     if (subject.type === 'step' && (was?.type !== 'step' || was.visit !== subject.visit || was.dir !== subject.dir)) {
       return `The step "${subject.step}" ran again`;
     }
-    const key = `${subject.type} ${subject.type === 'step' ? (subject.dir ?? `is ${subject.text}`) : subject.path}`;
+    const kind = subject.type === 'git' ? `git ${subject.base?.hash} ${subject.shown?.hash}` : subject.type;
+    const key = `${kind} ${subject.type === 'step' ? (subject.dir ?? `is ${subject.text}`) : subject.path}`;
     if (!read.has(key)) read.set(key, await hashOf(runtime, subject));
     if (was?.hash === read.get(key)) continue;
     return subject.type === 'step'
@@ -96,7 +92,7 @@ export async function hashOf(runtime: Runtime, subject: Subject): Promise<string
     const path = project.expand(subject.path);
     if (!isThere(runtime, subject.type, path)) return MISSING;
     if (subject.type === 'file') return (await currentHash(path)) ?? MISSING;
-    return (await readWorkTree(path, { hidden: [project.envFile] })).hash;
+    return hashOfTree(runtime, subject);
   }
   if (subject.dir === undefined) return sha256(subject.text ?? '');
   const output = evidence.outputDir({ dir: subject.dir });

@@ -4,7 +4,7 @@ import type { Recorded } from '../../core/journal/events.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
-import type { RunState } from '../../core/next/state.ts';
+import type { RunState, Visit } from '../../core/next/state.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
@@ -25,6 +25,9 @@ export interface DriveOptions {
 
 /** What a child run asks of the run above it, whose approvals cover the child's steps too. */
 export interface ParentRun {
+  run: ActiveRun;
+  /** The visit that waits for the child. */
+  visit: Visit;
   /** True if one of its gates is being asked again. */
   renewStaleApproval(use: () => Use): Promise<boolean>;
   whySkipped(use: () => Use, isBelowFinally: boolean): Promise<string | undefined>;

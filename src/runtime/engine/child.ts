@@ -61,6 +61,8 @@ export async function runChild(
   const { moves } = own;
   let held = false;
   const parent: ParentRun = {
+    run,
+    visit,
     async renewStaleApproval(use) {
       if (await renewStaleApproval(run, visit, use)) held = true;
       return held;

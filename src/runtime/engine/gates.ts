@@ -4,7 +4,7 @@ import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Subject } from '../../core/journal/decision.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { approvalsBefore, reviewedSteps, unreviewedSince } from '../../core/next/approvals.ts';
+import { approvalsBefore, reviewedSteps } from '../../core/next/approvals.ts';
 import { orElse } from '../../core/next/command.ts';
 import { type Draft, gateQuestion } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
@@ -15,6 +15,7 @@ import { holdTimer } from '../decisions/held-timer.ts';
 import { type Hashes, placesOf, whyStale } from '../reviewed/stale-approvals.ts';
 import type { Use } from '../reviewed/use.ts';
 import type { ActiveRun } from './active-run.ts';
+import { withBases } from './git-bases.ts';
 import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
@@ -30,7 +31,7 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
     const path = run.runtime.project.shorten(
       resolve(run.folder, render('file' in review ? review.file : review.git, context)),
     );
-    return ['file' in review ? { type: 'file', path } : { type: 'git', path, since: unreviewedSince(run.state, path) }];
+    return [{ type: 'file' in review ? 'file' : 'git', path }];
   });
   const { id, draft } = await compose(run, gate, render(gate.step.message, context), places);
   const missing = draft.content?.find(({ hash }) => hash === MISSING);
@@ -85,7 +86,7 @@ async function compose(
   const { masker } = run.secrets();
   const content = await capture(
     run.runtime,
-    [...reviewedSteps(run.state, gate), ...places],
+    [...reviewedSteps(run.state, gate), ...(await withBases(run, gate, places))],
     `${run.id}/decisions/${id}`,
     masker,
   );

@@ -1,6 +1,7 @@
 import type { Visit } from '../../core/next/state.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { renewStaleApproval } from '../engine/gates.ts';
+import { recordBases } from '../engine/git-bases.ts';
 import { observeAfter, observeBefore } from './observe-checks.ts';
 import { followsOutdatedCheck, startRechecks } from './outdated-checks.ts';
 import { recordRemovals } from './removals.ts';
@@ -19,6 +20,7 @@ export async function mayStart(run: ActiveRun, visit: Visit): Promise<boolean> {
     run.ledger.stage({ type: 'step.finished', path: visit.path, status: 'skipped', error });
     return false;
   }
+  await recordBases(run, visit);
   if (await renewStaleApproval(run, visit, use)) return false;
   if (followsOutdatedCheck(run.state, visit) && (await startRechecks(run))) return false;
   recordUseWithoutConsent(run, visit, use);

@@ -36,8 +36,7 @@ export function whyStaleOrUnreadable(run: ActiveRun, gate: Gate, read: Hashes): 
 /** The files and trees that a gate was first asked about. Their paths are not worked out again. */
 export function placesOf({ own: { approval } }: Gate): Subject[] {
   return (approval?.content ?? []).flatMap((content): Subject[] => {
-    if (content.type === 'git')
-      return [{ type: 'git', path: content.path, since: content.since ?? approval?.openedAt }];
+    if (content.type === 'git') return [content];
     return content.type === 'file' ? [{ type: 'file', path: content.path }] : [];
   });
 }

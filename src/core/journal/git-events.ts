@@ -1,0 +1,15 @@
+import type { EvidenceRef } from './run-events.ts';
+
+/** What a `git` review is compared with. It is recorded in the top run, for that run and all the runs below it. */
+export interface BaseRecorded {
+  type: 'git.base_recorded';
+  /** The folder that it covers and the top of its repository, as paths from the project. */
+  folder: string;
+  repository: string;
+  /** Null for the empty tree. */
+  commit: string | null;
+  files: number;
+  base: EvidenceRef;
+  /** A script has put a new clone in the repository's place, so its earlier bases no longer count. */
+  replaces: boolean;
+}

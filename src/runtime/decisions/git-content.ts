@@ -1,0 +1,51 @@
+import { StepError } from '../../core/errors.ts';
+import type { Content, Subject } from '../../core/journal/decision.ts';
+import type { EvidenceRef } from '../../core/journal/run-events.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { Evidence } from '../../host/evidence/evidence.ts';
+import type { Place } from '../../host/git/repository.ts';
+import type { Project } from '../../host/project/project.ts';
+import type { Runtime } from '../runtime.ts';
+
+type Tree = Subject & { type: 'git' };
+
+/** Hashes a git tree, and writes its diff and a record of what that shows into `folder`. */
+export async function captureTree(
+  { project, evidence }: Runtime,
+  tree: Tree,
+  folder: string,
+  masker: Masker,
+): Promise<Content> {
+  // Every tree that was there a moment ago has been given a base.
+  if (!tree.base) throw new StepError(`The folder ${tree.path} appeared while it was being read.`);
+  const { reviewTree } = await import('../../host/git/index.ts');
+  const place = treeAt(project, project.expand(tree.path));
+  const { hash, diff, shown } = await reviewTree(
+    place,
+    readJson(evidence, tree.base),
+    tree.approved && readJson(evidence, tree.approved),
+  );
+  const snapshot = await evidence.put(`${folder}/changes.diff`, [diff], masker);
+  return { ...tree, hash, snapshot, shown: await putJson(evidence, `${folder}/shown.json`, shown) };
+}
+
+/** Of a tree that was shown, the hash also changes if anything else has been staged or committed since. */
+export async function hashOfTree({ project, evidence }: Runtime, { path, base, shown }: Tree): Promise<string> {
+  const { hashOfFiles, hashSinceReview } = await import('../../host/git/index.ts');
+  const place = treeAt(project, project.expand(path));
+  return base && shown
+    ? hashSinceReview(place, readJson(evidence, base), readJson(evidence, shown))
+    : hashOfFiles(place);
+}
+
+export function treeAt({ envFile, dataDir, storeDir }: Project, folder: string): Place {
+  return { folder, hidden: [envFile, dataDir, storeDir] };
+}
+
+export async function putJson(evidence: Evidence, path: string, value: object): Promise<EvidenceRef> {
+  return (await evidence.put(path, [JSON.stringify(value)])) as EvidenceRef;
+}
+
+function readJson<T>(evidence: Evidence, ref: EvidenceRef): T {
+  return JSON.parse(evidence.readVerified(ref));
+}
