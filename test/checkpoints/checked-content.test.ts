@@ -10,7 +10,7 @@ const FILES = {
   [DOC]: 'good',
   'countersign.yaml': { sandbox: 'off', agents: { default: { command: 'echo polished > doc.txt' } } },
 };
-const INIT = { run: 'git init -q repo' };
+const INIT = { steps: [{ run: 'git init -q repo' }, { run: 'echo made | tee repo/made > repo/.gitignore' }] };
 const TEST = mark('test', 'grep -q good doc.txt', { workdir: 'repo', on_error: 'continue' });
 const REVIEW = { id: 'review', checkpoint: 'Merge it?', reviews: [{ git: 'repo' }] };
 const POLISH = { prompt: 'Polish it.', workdir: 'repo' };
@@ -51,6 +51,7 @@ test('a check runs again on what the reviewer changed, before that is used; retr
 sqliteTest.for([
   ['nothing', 'good', [mark('push')], ['test', 'push']],
   ['a typo', 'good too', [mark('push')], ['test', 'test', 'push']],
+  ['nothing, before a tidy-up', 'good', [{ run: 'rm -rf repo' }], ['test']],
   ['a typo, at the last step', 'good too', [], ['test', 'test']],
   ['a typo, before a tidy-up', 'good too', [{ run: 'rm -rf repo' }], ['test', 'test']],
 ])('the outcome is met when the reviewer mends %s', async ([, text, after, marks]) => {

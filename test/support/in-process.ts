@@ -8,7 +8,7 @@ import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import type { TestProject } from './project.ts';
 
-export const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
+const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
 
 /** Starts `main` in the test's own process, on a real store with real steps, and carries it as far as it goes. */
 export async function runInProcess(p: TestProject, clock = undefined) {

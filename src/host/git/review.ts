@@ -52,7 +52,7 @@ export async function hashSinceReview(place: Place, base: Base, shown: Shown): P
   return unseen.length === 0 ? hash : sha256([hash, ...unseen].join());
 }
 
-/** A hash of the files that git now counts under a folder. It needs no base, and runs no filter. */
-export function hashOfFiles(place: Place): Promise<string> {
-  return walkTrees(place, undefined, {}, async () => {});
+/** The hash that a review from this base would have. With no base, it leaves out whatever git now ignores. */
+export function hashOfFiles(place: Place, base: Base | undefined): Promise<string> {
+  return walkTrees(place, base, {}, async () => {});
 }

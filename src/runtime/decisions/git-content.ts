@@ -35,7 +35,7 @@ export async function hashOfTree({ project, evidence }: Runtime, { path, base, s
   const place = treeAt(project, project.expand(path));
   return base && shown
     ? hashSinceReview(place, readJson(evidence, base), readJson(evidence, shown))
-    : hashOfFiles(place);
+    : hashOfFiles(place, base && readJson(evidence, base));
 }
 
 export function treeAt({ envFile, dataDir, storeDir }: Project, folder: string): Place {

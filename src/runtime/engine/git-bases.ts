@@ -48,6 +48,14 @@ export async function withBases(run: ActiveRun, gate: Visit<CheckpointStep>, sub
   return named;
 }
 
+/** The latest base that was recorded for a folder, if there is one. */
+export function recordedBase(run: ActiveRun, path: string): BaseRecorded['base'] | undefined {
+  const { project } = run.runtime;
+  const folder = isFolder(path) ? realpathSync(path) : path;
+  const { gitBases } = (lineOf(run).at(-1) as ActiveRun).state;
+  return gitBases.findLast((it) => project.expand(it.folder) === folder)?.base;
+}
+
 function* reviewedFolders(run: ActiveRun, visit: Visit): Generator<string> {
   const { snapshot, state, runtime, parent } = run;
   const contextFor: Parameters<typeof foreseenTrees>[2] = ({ list }) => run.context({ scope: visit.scope, list });

@@ -7,6 +7,7 @@ import { is, type Visit } from '../../core/next/state.ts';
 import { statOf } from '../../host/files.ts';
 import { hashOf, MISSING } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { recordedBase } from '../engine/git-bases.ts';
 import { pathsAt, placesReviewed, uniquePlaces } from './places.ts';
 import { refersToPlace, type Use } from './use.ts';
 
@@ -49,12 +50,15 @@ export function treesWorkedIn(run: ActiveRun, visit: Visit, step: Step): Place[]
 }
 
 /** What cannot be read is left out. A gate reports that for itself, and a `workdir` need not be a git tree. */
-export async function observe({ runtime }: ActiveRun, places: Place[]): Promise<Observed[]> {
+export async function observe(run: ActiveRun, places: Place[]): Promise<Observed[]> {
+  const { runtime } = run;
   const observed: Observed[] = [];
   for (const { type, path } of places) {
     try {
-      const writtenAt = type === 'file' ? statOf(runtime.project.expand(path))?.mtimeMs : undefined;
-      observed.push({ type, path, hash: await hashOf(runtime, { type, path }), writtenAt });
+      const whole = runtime.project.expand(path);
+      const subject = type === 'git' ? { type, path, base: recordedBase(run, whole) } : { type, path };
+      const writtenAt = type === 'file' ? statOf(whole)?.mtimeMs : undefined;
+      observed.push({ type, path, hash: await hashOf(runtime, subject), writtenAt });
     } catch (error) {
       if (!(error instanceof StepError)) throw error;
     }

@@ -25,7 +25,7 @@ export interface Use {
   paths: string[];
 }
 
-export function useOf(run: ActiveRun, visit: Visit): Use {
+function useOf(run: ActiveRun, visit: Visit): Use {
   const { state, runtime, folder } = run;
   const { step, scope } = visit;
   const reads: Read[] = [];
