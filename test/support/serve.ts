@@ -59,6 +59,11 @@ export class TestServer {
     return { token: null, headers: { Cookie: headers['set-cookie'][0].split(';')[0] } };
   }
 
+  /** The same server, reached through a relay on another port. */
+  through(port: number) {
+    return new TestServer(this.process, this.url.replace(`:${this.port}`, `:${port}`));
+  }
+
   /** Starts a run, and gives it once it has ended or waits. */
   async run(workflow = 'main', inputs = {}) {
     const { status, json, text } = await this.post(`/api/workflows/${workflow}/runs`, { inputs });

@@ -11,17 +11,23 @@ import { advance, type CarryOptions } from './carry-on.ts';
 /** How long to wait for another process to end the run, which includes its `finally` steps. */
 const PATIENCE_MS = 30_000;
 
-/** Asks a run to end, and sees that it does: by its owner if it has one, and otherwise here. */
-export async function cancelRun(
-  app: App,
-  id: string,
-  by: Actor,
-  options: Omit<CarryOptions, 'stayFor'> = {},
-): Promise<void> {
+type EndOptions = Omit<CarryOptions, 'stayFor'>;
+
+export async function cancelRun(app: App, id: string, by: Actor, options: EndOptions = {}): Promise<void> {
+  await askToCancel(app, id, by);
+  await finishCancelling(app, id, options);
+}
+
+/** Records that a run is to end, or refuses. */
+export async function askToCancel(app: App, id: string, by: Actor): Promise<void> {
   if (!(await requestCancel(app, id, { status: 'cancelled', reason: `Cancelled by ${describeActor(by)}.`, by }))) {
     const { status } = await readRun(app.store, id);
     if (status !== 'cancelled') throw refusal('ended', `${id} has already ended as ${status}.`);
   }
+}
+
+/** Sees that a run which was asked to end does so: by its owner if it has one, and otherwise here. */
+export async function finishCancelling(app: App, id: string, options: EndOptions): Promise<void> {
   const began = performance.now();
   while ((await advance(app, id, { ...options, stayFor: 'nothing' })) === 'owned_elsewhere') {
     const isOver = isEnded((await readRun(app.store, id)).status);

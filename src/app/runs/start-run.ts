@@ -56,6 +56,8 @@ export async function planRun(project: Project, request: RunRequest): Promise<Ru
 export interface StartOptions extends Creation {
   /** What set the run off. */
   trigger?: string;
+  /** The name of the token that the caller used. */
+  token?: string | undefined;
 }
 
 /** Records a run. Unless it is left queued, this process owns it and should now carry it on. */
@@ -63,14 +65,16 @@ export async function startRun(
   app: App,
   { workflow, snapshot, inputs, given, hold }: RunPlan,
   by: Actor,
-  { trigger = 'manual', ...creation }: StartOptions = {},
+  { trigger = 'manual', token, ...creation }: StartOptions = {},
 ): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
-  await createRun(app, workflow, { run, trigger, inputs, given, hold, definition }, by, creation).catch((error) => {
-    // After any other error, such as a lost connection, the run may have been recorded all the same.
-    if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
-    throw error;
-  });
+  await createRun(app, workflow, { run, trigger, token, inputs, given, hold, definition }, by, creation).catch(
+    (error) => {
+      // After any other error, such as a lost connection, the run may have been recorded all the same.
+      if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
+      throw error;
+    },
+  );
   return run;
 }

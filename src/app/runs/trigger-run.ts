@@ -4,8 +4,10 @@ import type { Actor } from '../../core/journal/actor.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { inKeyOrder, type JsonObject } from '../../core/json.ts';
 import { findTriggerKey } from '../../host/store/access.ts';
+import { historyOf } from '../../host/store/history.ts';
 import { findRun } from '../../host/store/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { requireWorkflow } from '../workflow-names.ts';
@@ -18,6 +20,8 @@ export interface Trigger {
   workflow: string;
   inputs: JsonObject;
   hold: boolean;
+  /** The name of the token that the caller used, if it used one. */
+  token?: string;
   /** However often a trigger with this key arrives, it starts one run of the workflow. */
   key?: string | undefined;
 }
@@ -25,7 +29,7 @@ export interface Trigger {
 /** Queues a run for a worker. `isNew` is false if its key had started one already. */
 export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise<{ run: string; isNew: boolean }> {
   const { project, store } = app;
-  const { workflow, inputs, hold } = trigger;
+  const { workflow, inputs, hold, token } = trigger;
   const stream = workflowStream(workflow);
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
   const request = sha256(JSON.stringify({ inputs, hold }, inKeyOrder));
@@ -47,9 +51,17 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
     await tx.append(stream, [stamp(app, by, { type: 'trigger.keyed', key, request, run })]);
   };
   try {
-    return { run: await startRun(app, plan, by, { trigger: by.channel, queued: true, alongside }), isNew: true };
+    return { run: await startRun(app, plan, by, { trigger: by.channel, token, queued: true, alongside }), isNew: true };
   } catch (error) {
     if (error instanceof CountersignError && error.code === KEY_TAKEN) return triggerRun(app, trigger, by);
     throw error;
   }
+}
+
+/** The name of the token that started a run, if one did. */
+export async function startingToken({ store }: App, id: string): Promise<string | undefined> {
+  await readRun(store, id);
+  const { token, actor } = (await historyOf(store, id)).created;
+  // Runs that 0.1.0 recorded name their token only as the actor.
+  return token ?? (actor.channel === 'api' ? actor.name : undefined);
 }

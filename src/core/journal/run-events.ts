@@ -48,6 +48,8 @@ export interface RunCreated {
   /** For such a run, the names of its own secrets and its workflow's. The files that it reads may spell one out. */
   masks?: string[];
   trigger: string;
+  /** The name of the token that started it over HTTP. The actor does not say this when a step used the token. */
+  token?: string | undefined;
   inputs: JsonObject;
   /** The inputs that were given rather than defaulted, if an upgrade could change the defaults. */
   given?: string[] | undefined;

@@ -6,7 +6,7 @@ import type { Writer } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
-  Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks'>>;
+  Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token'>>;
 
 export interface Creation {
   /** Leave the run for any process to take up. */

@@ -1,11 +1,12 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../app/lists.ts';
 import { runPage } from '../../../app/pages.ts';
-import { cancelRun } from '../../../app/runs/cancel-run.ts';
+import { askToCancel, finishCancelling } from '../../../app/runs/cancel-run.ts';
 import { retryRun } from '../../../app/runs/retry-run.ts';
-import { triggerRun } from '../../../app/runs/trigger-run.ts';
+import { startingToken, triggerRun } from '../../../app/runs/trigger-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
+import { logError } from '../../../app/worker/duty.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
 import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
@@ -46,25 +47,24 @@ const START = {
 } satisfies Partial<Route>;
 
 async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: string): Promise<RunView> {
-  const { c, site, app, by, body } = call;
+  const { c, site, app, credential, by, body } = call;
   const { inputs = {}, hold = false } = body;
   const key = c.req.header('Idempotency-Key') || body.idempotency_key;
   if (body.idempotency_key && body.idempotency_key !== key)
     throw new HttpError(400, 'bad_body', 'The Idempotency-Key header and "idempotency_key" differ.', {
       hint: 'Give one of them.',
     });
-  const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key }, by);
-  // A key may be another caller's, and so may its run.
-  const view = await readableRun(call, id).finally(site.nudge);
+  const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key, token: credential.token.name }, by);
+  // A repeated key may be another caller's. Once a new run is recorded, nothing may refuse the call.
+  if (!isNew) await requireReadable(call, id);
+  const view = await runView(app, id).finally(site.nudge);
   c.status(isNew ? 201 : 200);
   c.header('Location', `/api/runs/${id}`);
   return view;
 }
 
-async function readableRun({ app, credential: { token, channel } }: Call, id: string): Promise<RunView> {
-  const view = await runView(app, id);
-  const isOwn = view.started_by.name === token.name && view.started_by.channel === channel;
-  if (token.scope !== 'trigger' || isOwn) return view;
+async function requireReadable({ app, credential: { token } }: Call, id: string): Promise<void> {
+  if (token.scope !== 'trigger' || (await startingToken(app, id)) === token.name) return;
   throw new HttpError(403, 'scope', `The token "${token.name}" may read only the runs that it started.`);
 }
 
@@ -119,7 +119,8 @@ export const RUN_ROUTES = [
     async handle(call) {
       // Prefixes would let a trigger token list the ids of other runs.
       const id = call.credential.token.scope === 'trigger' ? call.param('run') : await runOf(call);
-      return readableRun(call, id);
+      await requireReadable(call, id);
+      return runView(call.app, id);
     },
   }),
   route({
@@ -139,10 +140,14 @@ export const RUN_ROUTES = [
     returns: run,
     statuses: { 200: 'It has ended', 202: 'It has been asked to end, and has not yet' },
     async handle(call) {
-      const { c, app, by } = call;
+      const { c, site, app, by } = call;
       const id = await runOf(call);
+      await askToCancel(app, id, by);
       // Not left to the worker, since a run that is to end should not have to queue for a place.
-      await finishOrAccept(call, (signal) => cancelRun(app, id, by, { signal }));
+      await finishOrAccept(call, (signal) => finishCancelling(app, id, { signal })).catch((error) =>
+        // The request stands and a worker will carry it out, so this must not reach the caller as a refusal.
+        logError(site.log, 'http.error', error, { path: c.req.path }),
+      );
       const view = await runView(app, id);
       c.status(view.finished_at ? 200 : 202);
       return view;
