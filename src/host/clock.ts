@@ -1,3 +1,24 @@
+import { execFileSync } from 'node:child_process';
+import { uptime } from 'node:os';
 import type { Clock } from '../core/clock.ts';
+import { readProc } from './process/process-table.ts';
 
-export const systemClock: Clock = { now: () => Date.now() };
+let bootId: string | undefined;
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  uptime() {
+    bootId ??= readBootId();
+    return bootId ? { bootId, ms: Math.round(uptime() * 1000) } : undefined;
+  },
+};
+
+/** Empty where the system has none, or does not let us read it. */
+function readBootId(): string {
+  if (process.platform !== 'darwin') return readProc('sys', 'kernel/random/boot_id')?.trim() ?? '';
+  try {
+    return execFileSync('/usr/sbin/sysctl', ['-n', 'kern.bootsessionuuid'], { encoding: 'utf8', stdio: 'pipe' }).trim();
+  } catch {
+    return '';
+  }
+}

@@ -3,6 +3,8 @@ import { workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { asked, decide, park } from './support.ts';
 
+const YEAR = 365 * 86_400_000;
+
 const soft = (option: string, after = '30s') => ({
   steps: [{ id: 'pause', checkpoint: 'Go on?', auto_advance: { option, after } }, mark('after')],
 });
@@ -79,6 +81,32 @@ test('by the real clock too, the default never lands early', async () => {
   const [{ opened_at, decided_at }] = json.decisions;
   expect(code).toBe(0);
   expect(Date.parse(decided_at) - Date.parse(opened_at)).toBeGreaterThanOrEqual(1000);
+});
+
+test('after the clock jumps a year ahead, a gate that nobody has seen gets its full time again', async () => {
+  const p = workflow(soft('approve', '10m')).setClock('2030-01-07T09:00:00Z');
+  await park(p);
+
+  p.advanceClock(240_000).jumpClock(YEAR);
+
+  expect(await p.json('inbox')).toMatchObject([{ status: 'open', deadline: '2031-01-07T09:14:00.000Z' }]);
+  p.advanceClock(600_000);
+  expect(await p.json('inbox', '--all')).toMatchObject([{ decided_by: { kind: 'timer' } }]);
+  expect((await p.json('audit')).ok).toBe(true);
+});
+
+test('a timer that starts when its gate is seen keeps what is left of it when the clock is set back', async () => {
+  const settings = { notify: [{ command: 'false' }] };
+  const p = workflow(soft('approve', '10m'), { 'countersign.yaml': settings }).setClock('2030-01-07T09:00:00Z');
+  const { decision } = await park(p);
+  p.jumpClock(YEAR);
+  await p.cli('show', decision);
+
+  p.advanceClock(240_000).jumpClock(-2 * YEAR);
+
+  // Uptime is coarser than the clock, so a jump is measured only to within a second.
+  const [{ deadline }] = await p.json('inbox');
+  expect(Math.abs(Date.parse(deadline) - Date.parse('2029-01-07T09:10:00Z'))).toBeLessThan(2000);
 });
 
 test("--hold makes a run's soft gates hard, its children's too", async () => {

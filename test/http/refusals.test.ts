@@ -31,7 +31,7 @@ function fleet() {
   });
 }
 
-/** The same server, as a step of `run` calls it. */
+/** The same server, as a step calls it. */
 async function throughStep(server: TestServer) {
   const { json } = await server.post('/api/workflows/relay/runs', { inputs: { port: server.port } });
   const port = await until(async () => Number((await server.get(`/api/runs/${json.id}/logs/stdout?step=relay`)).text));
@@ -77,11 +77,14 @@ test('on every route, a call that is refused records nothing', async (context) =
     'the operator': (path, body) => server.post(path, body),
   };
   const [failed, waiting] = [await server.run('failing'), await server.run()];
+  await server.run('failing');
+  await server.run('failing');
+  const finding = await until(async () => (await server.get('/api/findings')).json[0], 'a finding');
+  const targets = { run: failed.id, decision: waiting.decisions[0].id, finding: finding.id, name: 'main' };
   const codes = new Set();
 
   for (const [caller, send] of Object.entries(callers)) {
     for (const { id, path } of ROUTES.filter(({ method }) => method === 'POST')) {
-      const targets = { run: failed.id, decision: waiting.decisions[0].id, name: 'main' };
       const address = path.replace(/:(\w+)/g, (_, name) => targets[name] ?? 'x');
       const before = await journal();
       const { status, json } = await send(address, BODIES[id] ?? {});

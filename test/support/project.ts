@@ -38,6 +38,7 @@ export class TestProject {
   readonly env: Record<string, string> = { PATH: process.env.PATH, HOME: join(this.scratch, 'home'), LANG: 'C.UTF-8' };
   readonly #started = new Set<ReturnType<TestProject['spawn']>>();
   #now = 0;
+  #jumped = 0;
   #admitsPrograms = true;
   database = ON_POSTGRES ? new TestDatabase() : undefined;
 
@@ -96,11 +97,12 @@ export class TestProject {
     return this.exists(path) ? this.read(path).split('\n').filter(Boolean) : [];
   }
 
-  /** Stops the clock at a time, for every command started from now on. Setting it again moves it for all of them. */
+  /** Stops the clock at a time, for every command started from now on. Setting it again lets time pass for all. */
   setClock(time: string | number = '2030-01-07T09:00:00Z') {
     const file = this.database?.clockFile ?? join(this.scratch, 'clock');
     this.#now = new Date(time).getTime();
-    fs.writeFileSync(`${file}.next`, String(this.#now));
+    // The database reads the first 20 characters.
+    fs.writeFileSync(`${file}.next`, `${String(this.#now).padEnd(20)}${this.#jumped}`);
     fs.renameSync(`${file}.next`, file);
     Object.assign(this.env, { FAKE_CLOCK_FILE: file, NODE_OPTIONS: `--require ${JSON.stringify(FAKE_CLOCK)}` });
     return this;
@@ -108,6 +110,12 @@ export class TestProject {
 
   advanceClock(ms: number) {
     return this.setClock(this.#now + ms);
+  }
+
+  /** Moves the clock forward or back while no time passes, as `date --set` does. */
+  jumpClock(ms: number) {
+    this.#jumped += ms;
+    return this.advanceClock(ms);
   }
 
   /** Runs `countersign` to its end. */

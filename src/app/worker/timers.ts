@@ -8,12 +8,7 @@ export function keepTimers(app: App, shift: Shift, onTicked: () => void): Duty {
   const { store, clock } = app;
   return startDuty('timers', shift, async () => {
     const now = clock.now();
-    let next = await nextTimerAfter(store.db, -1);
-    if (next <= now) {
-      await tick(app);
-      onTicked();
-      next = await nextTimerAfter(store.db, now);
-    }
-    return Math.min(next - clock.now(), POLL_MS);
+    if (await tick(app)) onTicked();
+    return Math.min((await nextTimerAfter(store.db, now)) - clock.now(), POLL_MS);
   });
 }

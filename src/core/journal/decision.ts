@@ -1,3 +1,4 @@
+import type { Boot } from '../clock.ts';
 import type { Actor } from './actor.ts';
 import type { Recorded } from './events.ts';
 import type { EvidenceRef } from './run-events.ts';
@@ -41,8 +42,11 @@ export interface Question {
   message: string;
   options: Choice[];
   answerBy: ('person' | 'agent')[];
-  /** One that is `held` starts only when a target takes the decision's notice, or a person is shown it. */
-  timer?: { option: string; afterMs: number; held?: true };
+  /**
+   * One that is `held` starts only when a target takes the decision's notice, or a person is shown it. Any other
+   * starts at once, and `boot` is the clock's reading then.
+   */
+  timer?: { option: string; afterMs: number; held?: true; boot?: Boot };
   content?: Content[];
   /** The agents that wrote the content, none of which may answer. */
   authors?: string[];
@@ -62,6 +66,8 @@ export interface Answer {
 export interface Decision extends Question {
   status: 'open' | 'decided' | 'withdrawn';
   openedAt: number;
+  /** A reading from each machine that has looked at the running timer, by the same clock as `deadline`. */
+  boots?: Boot[];
   deadline: number | null;
   /** Each person who was shown it, once for each channel. */
   presentations: { at: number; to: Actor }[];
@@ -74,6 +80,10 @@ export type DecisionEvent =
   | { type: 'decision.presented'; decision: string }
   /** Starts a held timer. Null if the settings have no target any more. */
   | { type: 'decision.announced'; decision: string; target: string | null }
+  /** A machine's first look at a running timer since it booted. Any other event that starts a timer has `boot` too. */
+  | { type: 'decision.clock_read'; decision: string; boot: Boot }
+  /** The clock was set by `jumpMs`, which is negative if it was set back. */
+  | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
   | { type: 'decision.decided'; decision: string; option: string; note: string | null }
   | { type: 'decision.withdrawn'; decision: string; reason: string };
 
@@ -82,7 +92,16 @@ export function decisionId(event: DecisionEvent): string {
 }
 
 /** The one fold of a decision's events, which the engine, the store and `audit` all use. */
-export function evolveDecision(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
+export function evolveDecision(
+  before: Decision | undefined,
+  event: Recorded<DecisionEvent & { boot?: Boot }>,
+): Decision {
+  const decision = applyEvent(before, event);
+  const boot = event.type === 'decision.opened' ? event.question.timer?.boot : event.boot;
+  return boot ? { ...decision, boots: [...(decision.boots ?? []), boot] } : decision;
+}
+
+function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
   const { at, actor } = event;
   if (event.type === 'decision.opened') {
     const { question } = event;
@@ -92,6 +111,13 @@ export function evolveDecision(decision: Decision | undefined, event: Recorded<D
   if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
   const deadline = decision.deadline ?? (decision.timer ? at + decision.timer.afterMs : null);
   switch (event.type) {
+    case 'decision.clock_read':
+      return decision;
+    case 'decision.timer_reset': {
+      // The machines that share a store share its clock, so the jump moved every reading and must count only once.
+      const boots = (decision.boots ?? []).map((boot) => ({ ...boot, at: boot.at + event.jumpMs }));
+      return { ...decision, deadline: event.deadline, boots };
+    }
     case 'decision.announced':
       return { ...decision, deadline };
     case 'decision.presented':

@@ -36,6 +36,18 @@ export async function findDecision(db: Database, id: string): Promise<Decision |
   return row && JSON.parse(row.record);
 }
 
+/** The open decisions whose timers are running, earliest deadline first. */
+export async function decisionsWithDeadline(db: Database): Promise<Decision[]> {
+  const rows = await db
+    .selectFrom('due')
+    .innerJoin('decisions', 'decisions.id', 'due.subject')
+    .select('decisions.record')
+    .where('due.kind', '=', 'deadline')
+    .orderBy('due.at')
+    .execute();
+  return rows.map(({ record }) => JSON.parse(record));
+}
+
 export interface DecisionFilter {
   status?: Decision['status'] | undefined;
   workflow?: string | undefined;

@@ -14,9 +14,9 @@ export async function clearDue(db: Database, kind: Due['kind'], subject: string)
   return result.numDeletedRows > 0;
 }
 
-/** The deadlines and wake-ups that are due by a time, earliest first. */
-export function timersDueBy(db: Database, time: number): Promise<Due[]> {
-  return timers(db).where('at', '<=', time).execute();
+/** The wake-ups that are due by a time, earliest first. */
+export function wakesDueBy(db: Database, time: number): Promise<Due[]> {
+  return timers(db).where('kind', '=', 'wake').where('at', '<=', time).execute();
 }
 
 /** When the first deadline or wake-up after a time is due. */

@@ -1,8 +1,15 @@
+import { readClock } from '../../core/clock.ts';
 import type { Question } from '../../core/journal/decision.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** Where notices are sent, a soft gate's time must not run while nobody can know of it. */
-export function holdTimer({ settings }: Runtime, question: Question): Question {
+/**
+ * Where notices are sent, a soft gate's time must not run while nobody can know of it. Elsewhere it starts now, with a
+ * reading that will show whether the clock is set later.
+ */
+export function holdTimer({ settings, clock }: Runtime, question: Question): Question {
   const { timer } = question;
-  return timer && settings().notify.length > 0 ? { ...question, timer: { ...timer, held: true } } : question;
+  if (!timer) return question;
+  if (settings().notify.length > 0) return { ...question, timer: { ...timer, held: true } };
+  const { boot } = readClock(clock);
+  return boot ? { ...question, timer: { ...timer, boot } } : question;
 }

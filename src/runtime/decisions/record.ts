@@ -1,11 +1,13 @@
+import { readClock } from '../../core/clock.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Actor, ENGINE, TIMER } from '../../core/journal/actor.ts';
 import { type Decision, type DecisionEvent, evolveDecision } from '../../core/journal/decision.ts';
+import { nextTimerEvent } from '../../core/journal/gate-timer.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { findDecision } from '../../host/store/decisions.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { lockFamily, moveRun } from '../requests.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import type { Runtime } from '../runtime.ts';
 
 export async function readDecision(reader: Reader, id: string): Promise<Decision> {
   const decision = await findDecision(reader.db, id);
@@ -33,7 +35,10 @@ export async function recordOn(
   by: Actor,
   event: DecisionEvent,
 ): Promise<Decision> {
-  const recorded = stamp(runtime, by, event);
+  const { now, boot } = readClock(runtime.clock);
+  const plain = { ...event, at: now, actor: by };
+  const startsTimer = decision.deadline === null && evolveDecision(decision, plain).deadline !== null;
+  const recorded = startsTimer && boot ? { ...plain, boot } : plain;
   const run = heldRun(decision);
   if (run && (event.type === 'decision.decided' || event.type === 'decision.withdrawn'))
     await moveRun(runtime, tx, run, [recorded]);
@@ -53,14 +58,13 @@ export async function withdrawChanged(
   return reason;
 }
 
-/** The only place where a default is applied. It goes by the clock, whoever's call brought us here. */
+/**
+ * The only place where a default is applied, whoever's call brought us here. If the clock has been set, the deadline
+ * is moved first.
+ */
 export async function expireIfOverdue(runtime: Runtime, tx: Writer, decision: Decision): Promise<Decision> {
-  const { status, timer, deadline, id } = decision;
-  if (status !== 'open' || !timer || deadline === null || runtime.clock.now() < deadline) return decision;
-  return recordOn(runtime, tx, decision, TIMER, {
-    type: 'decision.decided',
-    decision: id,
-    option: timer.option,
-    note: null,
-  });
+  const event = nextTimerEvent(decision, readClock(runtime.clock));
+  if (!event) return decision;
+  const by = event.type === 'decision.decided' ? TIMER : ENGINE;
+  return expireIfOverdue(runtime, tx, await recordOn(runtime, tx, decision, by, event));
 }

@@ -1,4 +1,5 @@
-import type { Clock } from '../../../core/clock.ts';
+import { type Boot, type Clock, clockJump, readClock, type Uptime } from '../../../core/clock.ts';
+import { systemClock } from '../../clock.ts';
 import type { Connections } from './connections.ts';
 
 const REFRESH_MS = 10_000;
@@ -8,6 +9,8 @@ const MAX_ROUND_TRIP_MS = 500;
 export class DatabaseClock implements Clock {
   readonly #connections: Connections;
   #offset: number | undefined;
+  /** This machine's boot, by its own clock, when the offset was measured. */
+  #boot: Boot | undefined;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(connections: Connections) {
@@ -15,7 +18,14 @@ export class DatabaseClock implements Clock {
   }
 
   now(): number {
-    return Date.now() + (this.#offset ?? 0);
+    const { now, boot } = readClock(systemClock);
+    // If this machine's clock has been set since the offset was measured, the database's has not moved with it.
+    return now + (this.#offset ?? 0) - (clockJump(this.#boot, boot) ?? 0);
+  }
+
+  /** Postgres has no steady clock to offer, so each machine checks the database's time against its own uptime. */
+  uptime(): Uptime | undefined {
+    return systemClock.uptime?.();
   }
 
   async start(): Promise<void> {
@@ -34,8 +44,9 @@ export class DatabaseClock implements Clock {
     const [row] = await this.#connections.rows<{ ms: number }>(
       'select floor(extract(epoch from clock_timestamp()) * 1000) as ms',
     );
-    const answered = Date.now();
-    if (row && (this.#offset === undefined || Math.abs(answered - asked) <= MAX_ROUND_TRIP_MS))
-      this.#offset = row.ms - answered;
+    const { now: answered, boot } = readClock(systemClock);
+    if (!row || (this.#offset !== undefined && Math.abs(answered - asked) > MAX_ROUND_TRIP_MS)) return;
+    this.#offset = row.ms - answered;
+    this.#boot = boot;
   }
 }
