@@ -45,7 +45,7 @@ async function watchJournal(p: TestProject) {
   onTestFinished(close);
   const runs = store.db.selectFrom('runs').select('id').where('workflow', '<>', 'relay');
   const busy = runs
-    .where('status', 'in', ['queued', 'running'])
+    .where((run) => run('status', '=', 'queued').or('owner', 'is not', null))
     .union(store.db.selectFrom('due').select('subject as id'));
   return async () => {
     await until(async () => (await busy.execute()).length === 0, 'the worker to be idle');
