@@ -35,6 +35,8 @@ export function makeFleet(tag) {
   ]);
   return project({
     'countersign.yaml': {
+      // This script stands in for the person who answers.
+      person_channels: ['cli'],
       agents: { reviewer: { command: `cat > /dev/null; ${linger(tag)}; echo Nothing to add.` } },
       pulse: { agent: 'reviewer', every: '5s' },
     },

@@ -10,7 +10,7 @@ async function main(count, queued) {
   const plan = await planRun(project, { workflow: 'main', cwd: project.root });
   const began = performance.now();
   for (let n = 0; n < count; n++) {
-    const run = await startRun(app, plan, { kind: 'person', name: 'bench', channel: 'cli' }, { queued });
+    const run = await startRun(app, plan, { kind: 'program', name: 'bench', channel: 'cli' }, { queued });
     const result = queued || (await carryOn(app, run, { stayFor: 'nothing', snapshot: plan.snapshot }));
     if (!queued && result !== 'ended') throw new Error(`${run} is ${result}.`);
   }

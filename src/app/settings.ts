@@ -1,4 +1,4 @@
-import type { Settings } from '../core/definition/settings.ts';
+import { DEFAULT_PERSON_CHANNELS, type Settings } from '../core/definition/settings.ts';
 import type { App } from './app.ts';
 
 /** Undefined while the file has errors, which are reported elsewhere. */
@@ -8,6 +8,11 @@ export function validSettings(app: App): Settings | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** Errors in the settings must not stop a caller from being named, or nobody could cancel a run. */
+export function personChannels(app: App): readonly string[] {
+  return validSettings(app)?.personChannels ?? DEFAULT_PERSON_CHANNELS;
 }
 
 /** Settings that outlive a bad edit. It throws only if the file has had errors ever since this was called. */

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 export const TIMER_MS = 30_000;
 
 export const ACTORS = {
-  person: { kind: 'person', name: 'tester', channel: 'cli' },
+  person: { kind: 'person', name: 'tester', channel: 'tty' },
   agent: { kind: 'agent', name: 'checker', channel: 'mcp' },
   author: { kind: 'agent', name: 'default', channel: 'mcp' },
   step: { kind: 'agent', name: 'a step', channel: 'step' },

@@ -5,12 +5,12 @@ import { until } from '../support/wait.ts';
 
 /** The demo's scratch copy goes with the rest of the test's files. */
 function anywhere() {
-  const p = project();
+  const p = project().withDefaultChannels();
   p.env.TMPDIR = p.scratch;
   return p;
 }
 
-test('with no terminal the demo shows its gate, exits 0, and prints a command that finishes the run', async () => {
+test('with no terminal the demo shows its gate, exits 0, and prints a command for a person', async (context) => {
   const p = anywhere();
 
   const { code, stdout } = await p.cli('demo');
@@ -24,7 +24,12 @@ test('with no terminal the demo shows its gate, exits 0, and prints a command th
   expect(waiting).toMatchObject({ status: 'waiting', contract: '1.1', upgrades: [{ result: 'applied' }] });
   expect(healthy.flatMap(({ pulse, decisions }) => [...pulse.findings, ...decisions])).toEqual([]);
   expect(await p.json('-C', folder, 'findings')).toMatchObject([{ severity: 'high', first_run: silent.id }]);
-  expect((await p.spawn('sh', ['-c', command]).done).code).toBe(0);
+  expect(waiting.decisions).toMatchObject([{ status: 'open', presented: false }]);
+  expect((await p.spawn('sh', ['-c', command]).done).code).toBe(5);
+  const screen = terminal(context, p, ['-C', folder, 'approve', waiting.decisions[0].id]);
+  await screen.sees('Answer "approve"?');
+  screen.type('y');
+  expect((await screen.done).code).toBe(0);
   expect(await p.json('-C', folder, 'show', waiting.id)).toMatchObject({
     status: 'succeeded',
     outcomes: [{ met: true }, { met: true }],

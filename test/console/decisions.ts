@@ -69,6 +69,7 @@ describe('a decision', () => {
     await page.getByLabel('Note').fill('My second thoughts');
     // The other answer gets there while this one is on its way.
     await page.route('**/answer', async (route) => {
+      await server.post(`${path}/present`);
       await server.post(`${path}/answer`, { option: 'reject' });
       await route.continue();
     });

@@ -12,7 +12,7 @@ import { decodeEvent } from '../../src/core/journal/chain.ts';
 import { workflow } from '../support/project.ts';
 import { CHILD, workflows } from './generated-workflows.ts';
 
-const PERSON = { kind: 'person', name: 'tester', channel: 'cli' };
+const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
 
 /** Each is written in one transaction with the event after it, so no stop can fall between the two. */
 const HAS_A_TWIN = /^(workflow\.run_added|project\.|run\.created|run\.finished|child\.moved)/;

@@ -84,7 +84,7 @@ outputs: { said: "steps.turn.text.split('\\\\n')[0]" }
       'countersign.yaml': save('agents:\n  default: { command: cat }\n'),
       '.env': save('TOKEN=12345678\n'),
     },
-  );
+  ).withDefaultChannels();
 
   expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', outputs: { said: 'Größe main' } });
   expect(p.marks()).toEqual(['café', '8']);

@@ -5,7 +5,8 @@ import { createServer } from 'node:http';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { project, REPOSITORY } from '../support/project.ts';
-import { answerOpen, openDecision } from '../support/steps.ts';
+import { openDecision } from '../support/steps.ts';
+import { answerOnTerminal } from '../support/terminal.ts';
 
 const PAGES = ['README.md', ...readdirSync(join(REPOSITORY, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
   name.endsWith('.md'),
@@ -44,16 +45,16 @@ test("the README's workflow validates", async () => {
   expect(await p.json('validate')).toEqual([]);
 });
 
-test("the tutorial's scraper publishes once approved, and is stopped when its page changes", async () => {
+test("the tutorial's scraper publishes once approved, and is stopped when its page changes", async (context) => {
   let links = '<a href="v9.1.0/">a</a> <a href="/dist/v22.3.1/">b</a>';
   const server = createServer((_, response) => response.end(links)).listen(0, '127.0.0.1');
   onTestFinished(() => void server.close());
   await once(server, 'listening');
-  const p = project(filesIn('docs/tutorial.md'));
+  const p = project(filesIn('docs/tutorial.md')).withDefaultChannels();
   const run = () => p.json('run', 'releases', '-i', `page=http://127.0.0.1:${server.address().port}/`);
 
   for (const _ of [1, 2, 3, 4, 5]) await run();
-  expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+  expect(await answerOnTerminal(context, p, 'approve')).toMatchObject({ run_status: 'succeeded' });
   expect(p.marks('releases.md', 'releases')).toEqual(['- 22.3.1', '- 9.1.0']);
 
   links = '<button data-version="22.3.1">';
@@ -61,13 +62,13 @@ test("the tutorial's scraper publishes once approved, and is stopped when its pa
   expect(await p.json('findings')).toMatchObject([{ rule: 'empty-output' }]);
 });
 
-test("the tutorial's coding workflow loops until the tests pass, takes a note, and commits", async () => {
+test("the tutorial's coding workflow loops until the tests pass, takes a note, and commits", async (context) => {
   const scriptedAgent = 'prompt=$(cat); case $prompt in *louder*) echo HI;; *FAILED*) echo hi;; esac > greeting';
   const p = project({
     ...filesIn('docs/tutorial.md'),
     'countersign.yaml': { agents: { default: { command: scriptedAgent } } },
     '../home/.gitconfig': '[user]\nname = Test\nemail = test@example.com\n',
-  });
+  }).withDefaultChannels();
   const repo = join(p.scratch, 'repo');
   const git = (...args) => String(execFileSync('git', args, { env: p.env }));
   git('init', '--quiet', repo);
@@ -84,8 +85,8 @@ test("the tutorial's coding workflow loops until the tests pass, takes a note, a
   );
   const { id } = await openDecision(p);
   expect((await p.cli('show', id)).stdout).toContain('+hi');
-  await p.cli('answer', id, 'revise', '--note', 'louder');
+  await answerOnTerminal(context, p, 'revise', '--note', 'louder');
 
-  expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+  expect(await answerOnTerminal(context, p, 'approve')).toMatchObject({ run_status: 'succeeded' });
   expect(git('-C', repo, 'show', 'HEAD:greeting')).toBe('HI\n');
 });

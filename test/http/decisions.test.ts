@@ -114,7 +114,7 @@ test('of two answers that race, one wins and the other is told whose', async () 
   const p = workflow(GATED);
   const { server, path } = await atGate(p);
   const tokens = [await makeToken(p, 'first'), await makeToken(p, 'second')];
-  await server.post(`${path}/present`);
+  for (const token of tokens) await server.post(`${path}/present`, {}, { token });
 
   const replies = await Promise.all(
     ['approve', 'reject'].map((option, n) => server.post(`${path}/answer`, { option }, { token: tokens[n] })),

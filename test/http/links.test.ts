@@ -32,8 +32,8 @@ function reviewing(files = {}, keys = {}, settings = {}) {
 }
 
 /** Made outside the server, as the process that sends a notice makes it. */
-async function linkTo(p: TestProject, decision: string) {
-  const app = await openApp(findProject(p.root), { environment: p.env, clock: { now: () => NOW } });
+async function linkTo(p: TestProject, decision: string, now = NOW) {
+  const app = await openApp(findProject(p.root), { environment: p.env, clock: { now: () => now } });
   const { origin, pathname, search } = new URL(await decisionLink(app, decision).finally(app.close));
   expect(origin).toBe('https://ops.example.com');
   return pathname + search;
@@ -43,6 +43,16 @@ function submit(server: TestServer, link: string, page: string, fields: object) 
   const receipt = /name="receipt" value="(\w+)"/.exec(page)?.[1] ?? '';
   return server.post(link, String(new URLSearchParams({ receipt, ...fields })), PHONE);
 }
+
+test("one link's page does not stand in for another's", async () => {
+  const p = reviewing();
+  const { server, decision } = await atGate(p);
+  const [opened, unopened] = [await linkTo(p, decision), await linkTo(p, decision, NOW + 1000)];
+  const { text } = await server.get(opened, PHONE);
+
+  expect((await submit(server, unopened, text, { option: 'approve' })).status).toBe(409);
+  expect((await submit(server, opened, text, { option: 'approve' })).status).toBe(303);
+});
 
 test('a link shows the content, a GET records nothing, and its form answers as a person', async () => {
   const p = reviewing();

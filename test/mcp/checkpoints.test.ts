@@ -67,16 +67,28 @@ test('without elicitation the caller gets the command, and nothing that it does 
   });
 });
 
-test('a gate stays open through a dismissed dialog, a declined one and a dropped client, and its id still works', async () => {
-  const p = workflow({ steps: [GATE, mark('send')] });
+test('only a reply that chooses an option shows that a person was there, or starts a timer', async () => {
+  const soft = { ...GATE, auto_advance: { option: 'reject', after: '1h' } };
+  const unheard = { 'countersign.yaml': { notify: [{ command: 'false' }] } };
+  const p = workflow({ steps: [soft, mark('send')] }, unheard).withDefaultChannels();
+  // Clients set their own variables for the servers that they start.
+  p.env.CLAUDECODE = '1';
   const { decision: checkpoint_handle } = await park(p);
-  const replies = [{ action: 'cancel' }, { action: 'decline' }];
+  const replies = [
+    { action: 'cancel' },
+    { action: 'decline' },
+    { ...chooses('approve'), action: 'decline' },
+    { action: 'accept' },
+    { action: 'accept', content: {} },
+    chooses(''),
+  ];
   const first = await connect(p, { person: () => replies.shift() ?? first.kill() });
 
   const present = () => first.call('present_checkpoint', { checkpoint_handle });
-  expect(await present()).toMatchObject({ status: 'open', presented: false });
-  expect(await present()).toMatchObject({ status: 'open', presented: true });
+  while (replies.length > 0)
+    expect(await present()).toMatchObject({ status: 'open', presented: false, deadline: null });
   await expect(present()).rejects.toThrow(/closed/i);
+  expect(await p.json('inbox')).toMatchObject([{ presented: false, deadline: null }]);
 
   expect(p.marks()).toEqual([]);
   const second = await connect(p, { person: () => chooses('approve') });

@@ -4,6 +4,7 @@ import type { TestContext } from 'vitest';
 import { shellWord } from '../../src/core/command-words.ts';
 import { needs } from './needs.ts';
 import { CLI, type TestProject } from './project.ts';
+import { openDecision } from './steps.ts';
 import { until } from './wait.ts';
 
 export const KEYS = { enter: '\r', up: '\x1b[A', down: '\x1b[B', interrupt: '\x03' };
@@ -41,4 +42,19 @@ export function terminal(
       seenUpTo = at + words.length;
     },
   };
+}
+
+/** Runs `countersign --json` on a terminal, where it asks nothing, and gives the value that it printed. */
+export async function onTerminal(context: TestContext, project: TestProject, ...args: string[]) {
+  const screen = terminal(context, project, [...args, '--json']);
+  await screen.done;
+  // A terminal shows stderr too, before and after the value.
+  return JSON.parse(/^\{.*^\}/ms.exec(screen.text())[0]);
+}
+
+/** Reads the oldest open decision and answers it, as a person does under the default settings. */
+export async function answerOnTerminal(context: TestContext, project: TestProject, ...answer: string[]) {
+  const { id } = await openDecision(project);
+  await onTerminal(context, project, 'show', id);
+  return onTerminal(context, project, 'answer', id, ...answer);
 }

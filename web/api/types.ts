@@ -19,6 +19,7 @@ export type { Problem } from '../../src/core/definition/problem.ts';
 export type { DecisionView };
 
 export interface ShownDecision extends Presentation {
+  presented_to_caller: boolean;
   successor: string | null;
 }
 

@@ -1,16 +1,29 @@
 import { userInfo } from 'node:os';
+import { codingAgentIn } from '../../core/coding-agents.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import { STEP_CHANNEL } from '../../core/journal/permissions.ts';
+import { callerOn, STEP_CHANNEL } from '../../core/journal/permissions.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { isInside } from '../../host/files.ts';
 import { ATTEMPT_VARIABLE, compareStarts, lineage, type ProcessInfo } from '../../host/process/process-table.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { findRun, listRuns } from '../../host/store/runs.ts';
 import type { App } from '../app.ts';
+import { personChannels } from '../settings.ts';
 
-/** Who is behind a call that arrived in this very process: the user, unless one of the project's steps made it. */
+/** Who runs this command: one of the project's steps, a coding agent, a program on a pipe or a person. */
 export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Actor> {
-  return (await stepCaller(app)) ?? { kind: 'person', name: userName(), channel };
+  const step = await stepCaller(app);
+  if (step) return step;
+  const agent = codingAgentIn(app.environment);
+  return agent ? { kind: 'agent', name: agent, channel } : callerOn(channel, userName(), personChannels(app));
+}
+
+/**
+ * Who replies to an MCP client's dialogs: the user, unless a step started the server. Clients start their servers on a
+ * pipe and with their own variables set, so here neither says anything about who is there.
+ */
+export async function dialogUser(app: App): Promise<Actor> {
+  return (await stepCaller(app)) ?? { kind: 'person', name: userName(), channel: 'elicitation' };
 }
 
 /** A step can clear its environment, so this also looks for a running attempt among the process's ancestors. */

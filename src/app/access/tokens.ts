@@ -4,12 +4,14 @@ import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/journal/access.ts';
 import type { Actor } from '../../core/journal/actor.ts';
+import { callerOn, refuseStep } from '../../core/journal/permissions.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { suggest } from '../../core/words.ts';
 import { newId } from '../../host/ids.ts';
-import { findToken, listTokens, replaceLinkKey } from '../../host/store/access.ts';
+import { findToken, findTokenMaker, listTokens, replaceLinkKey } from '../../host/store/access.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
+import { personChannels } from '../settings.ts';
 
 const SIGN_IN_MS = 30 * 24 * 3600 * 1000;
 
@@ -38,7 +40,7 @@ export async function createToken(
   { name, scope, signIn, lifeMs = signIn ? SIGN_IN_MS : undefined }: TokenRequest,
   by: Actor,
 ): Promise<TokenView & { token: string }> {
-  requireOperator(by, 'make');
+  refuseStep(by, 'make a token');
   const secret = `cs_${randomBytes(32).toString('hex')}`;
   const now = app.clock.now();
   const token: TokenGrant = {
@@ -70,7 +72,7 @@ export async function tokens(app: App, { all = false }: { all?: boolean | undefi
 
 /** Revokes one token by its id, or all that have a name, and so signs out the browsers that they signed in. */
 export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promise<TokenView[]> {
-  requireOperator(by, 'revoke');
+  refuseStep(by, 'revoke a token');
   const now = app.clock.now();
   return app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
@@ -90,7 +92,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
 
 /** Ends every link to a decision that has been sent so far. */
 export async function revokeLinks(app: App, by: Actor): Promise<void> {
-  requireOperator(by, 'revoke');
+  refuseStep(by, 'revoke links');
   await app.store.write(async (tx) => {
     await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'links.revoked' })]);
     await replaceLinkKey(tx.db);
@@ -106,13 +108,10 @@ export function tokenWithId(app: App, id: string): Promise<Token | undefined> {
   return findToken(app.store.db, 'id', id);
 }
 
-function requireOperator({ kind, name }: Actor, verb: string): void {
-  if (kind !== 'person')
-    throw refusal(
-      'from_step',
-      `Only a person may ${verb} a token, and this is ${name}.`,
-      'Do it from outside the run.',
-    );
+/** Who calls with a token. One that an agent made counts as an agent, or it could sign a browser in and approve its own work. */
+export async function tokenHolder(app: App, { id, name }: Token, channel: 'web' | 'api'): Promise<Actor> {
+  const maker = await findTokenMaker(app.store.db, id);
+  return maker?.kind === 'agent' ? { kind: 'agent', name, channel } : callerOn(channel, name, personChannels(app));
 }
 
 function tokenView(token: Token, now: number): TokenView {

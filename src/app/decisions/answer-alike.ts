@@ -1,5 +1,5 @@
 import { CountersignError } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Viewer } from '../../core/journal/actor.ts';
 import type { Reply } from '../../core/journal/answer-rules.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
@@ -19,8 +19,8 @@ export async function alikeDecisions(app: App, id: string): Promise<string[]> {
   return [id, ...open.filter((other) => other.topic === topic && other.id !== id).map((other) => other.id)];
 }
 
-/** Gives one answer to all of them. Each is held to the rules of any answer, so one that nobody has seen is refused. */
-export async function answerAlike(app: App, id: string, reply: Reply, by: Actor): Promise<AlikeAnswers> {
+/** Gives one answer to all of them. Each is held to the rules of any answer, so one that the caller has not seen is refused. */
+export async function answerAlike(app: App, id: string, reply: Reply, by: Viewer): Promise<AlikeAnswers> {
   const answers: AlikeAnswers = { answered: [], refused: [] };
   for (const each of await alikeDecisions(app, id)) {
     try {

@@ -1,5 +1,5 @@
 import { CountersignError } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Viewer } from '../../core/journal/actor.ts';
 import type { Reply } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
 import { CONTENT_CHANGED, recordAnswer as record } from '../../runtime/decisions/answer.ts';
@@ -10,7 +10,7 @@ import { askAgain } from './ask-again.ts';
 export { CONTENT_CHANGED, heldRun };
 
 /** Records an answer and, if it is about a repair, applies it. */
-export async function recordAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<Decision> {
+export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   const decision = await record(app, id, reply, by);
   if (decision.kind === 'repair') await (await import('../repair/repair.ts')).applyAnswers(app, decision.workflow);
   return decision;
@@ -20,7 +20,7 @@ export async function recordAnswer(app: App, id: string, reply: Reply, by: Actor
  * Records an answer. The caller then carries the run on. If the content has changed, the run is asked to put the
  * question again, and the refusal names the new decision.
  */
-export async function answer(app: App, id: string, reply: Reply, by: Actor): Promise<Decision> {
+export async function answer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   try {
     return await recordAnswer(app, id, reply, by);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { basename, join } from 'node:path';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Viewer } from '../../core/journal/actor.ts';
 import type { Content } from '../../core/journal/decision.ts';
 import { STDOUT } from '../../core/journal/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
@@ -30,7 +30,7 @@ export interface Presentation extends DecisionView {
 }
 
 /** A decision with the content under review. With `to`, an open one counts as shown to them. */
-export async function present(app: App, id: string, to?: Actor): Promise<Presentation> {
+export async function present(app: App, id: string, to?: Viewer): Promise<Presentation> {
   const asked = await readDecision(app.store, id);
   const room = { bytes: TEXT_BYTES };
   // Read, then check, then record: what counts as seen is then known to be what the answer is bound to.

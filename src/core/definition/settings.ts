@@ -11,6 +11,7 @@ import { parseFile } from './shape.ts';
 import type { YamlFile } from './yaml-file.ts';
 
 const PERSON_CHANNELS = ['tty', 'cli', 'web', 'api', 'elicitation'] as const;
+export const DEFAULT_PERSON_CHANNELS: readonly string[] = ['tty', 'web', 'elicitation'];
 
 export const SETTINGS_SCHEMA = z.strictObject({
   agents: optional(
@@ -27,7 +28,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
   store: optional(secretReference, 'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.'),
   person_channels: optional(
     z.array(z.enum(PERSON_CHANNELS)),
-    "A list of the channels on which an answer counts as a person's.",
+    'A list of the channels on which a caller counts as a person. The default is [tty, web, elicitation].',
   ),
   ...SCHEDULER_KEYS,
   notify: notifyKey,
@@ -63,7 +64,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     publicUrl: spec.public_url && new URL(spec.public_url).href.replace(/\/+$/, ''),
     retentionMs: parseDuration(spec.retention ?? ''),
     store: checkSecret(file, ['store'], spec.store),
-    personChannels: spec.person_channels ?? PERSON_CHANNELS,
+    personChannels: spec.person_channels ?? DEFAULT_PERSON_CHANNELS,
     scheduler: compileScheduler(file, spec),
     notify: compileTargets(file, spec.notify),
     pulse: compilePulse(file, spec.pulse, agents),

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { ANSWERERS } from '../journal/actor.ts';
 import { LIMITS } from '../limits.ts';
 import {
   anyValue,
@@ -146,8 +147,8 @@ export const STEP_SCHEMAS = {
       'A list of what the answer is bound to: step ids, { file: PATH } or { git: PATH }.',
     ),
     answer_by: optional(
-      z.array(z.enum(['person', 'agent'])).check(z.minLength(1)),
-      'Who may answer: [person] or [person, agent].',
+      z.array(z.enum(ANSWERERS)).check(z.minLength(1)),
+      'A list of who may answer: person, agent or program. The default is [person].',
     ),
     supersede: optional(flag, 'A newer run that reaches this gate stops an older one that waits at it.'),
   }),

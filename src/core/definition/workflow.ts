@@ -1,4 +1,5 @@
 import type { Computed, Expression, Reference } from '../expression/expression.ts';
+import type { Answerer } from '../journal/actor.ts';
 import type { Allowance } from '../journal/trace.ts';
 import type { Json } from '../json.ts';
 import type { McpServer } from './mcp-servers.ts';
@@ -128,7 +129,7 @@ export interface CheckpointStep extends StepBase {
   timer: { option: string; afterMs: number } | undefined;
   /** Undefined if the key is absent, which is not the same as `reviews: []`. */
   reviews: Review[] | undefined;
-  answerBy: ('person' | 'agent')[];
+  answerBy: Answerer[];
   supersede: boolean;
 }
 

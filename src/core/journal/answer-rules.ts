@@ -2,10 +2,17 @@ import { isoTime } from '../clock.ts';
 import { CountersignError, refusal } from '../errors.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, suggest } from '../words.ts';
-import { type Actor, describeActor } from './actor.ts';
-import { ANY_MCP_CALLER, MCP_CHANNEL } from './attached-turn.ts';
+import { type Actor, describeActor, type Viewer } from './actor.ts';
+import { ANY_MCP_CALLER } from './attached-turn.ts';
 import type { Decision } from './decision.ts';
-import { describeChannels, isPerson, STEP_CHANNEL } from './permissions.ts';
+import {
+  howToTrustChannel,
+  isOutsideAgent,
+  isPerson,
+  STEP_CHANNEL,
+  whereIsAPerson,
+  whyNoPerson,
+} from './permissions.ts';
 
 export interface Reply {
   option: string;
@@ -35,12 +42,10 @@ export function whyNotAllowed(
   const { id, answerBy, authors = [] } = decision;
   if (actor.channel === STEP_CHANNEL)
     return refusal('from_step', `A step cannot answer ${id}.`, 'A person answers it, from outside the run.');
-  if (actor.kind === 'agent') {
-    if (!answerBy.includes('agent'))
-      return refusal('person_required', `Only a person may answer ${id}.`, `Ask them to run "countersign show ${id}".`);
-    const isAuthor =
-      authors.includes(actor.name) || (actor.channel === MCP_CHANNEL && authors.includes(ANY_MCP_CALLER));
-    return isAuthor
+  if (actor.kind === 'agent' || actor.kind === 'program') {
+    if (!answerBy.includes(actor.kind)) return notAdmitted(decision, actor, personChannels);
+    const isAuthor = authors.includes(actor.name) || (isOutsideAgent(actor) && authors.includes(ANY_MCP_CALLER));
+    return actor.kind === 'agent' && isAuthor
       ? refusal(
           'own_work',
           `${actor.name} had a hand in what ${id} reviews, so it cannot answer.`,
@@ -49,10 +54,27 @@ export function whyNotAllowed(
       : undefined;
   }
   if (!isPerson(actor, personChannels)) {
-    const hint = describeChannels(personChannels);
+    const hint = whereIsAPerson(actor, personChannels);
     return refusal('channel', `An answer through "${actor.channel}" does not count as a person's.`, hint);
   }
-  return answerBy.includes('person') ? undefined : refusal('agent_required', `Only an agent may answer ${id}.`);
+  return answerBy.includes('person') ? undefined : notAdmitted(decision, actor, personChannels);
+}
+
+function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: readonly string[]): CountersignError {
+  const admitted = answerBy.map((who) => (who === 'agent' ? 'an agent' : `a ${who}`)).join(' or ');
+  const message = `Only ${admitted} may answer ${id}.${whyNoPerson(actor)}`;
+  const addToGate = `add "${actor.kind}" to the gate's answer_by`;
+  if (!answerBy.includes('person')) {
+    const code = answerBy.includes('agent') ? 'agent_required' : 'program_required';
+    return refusal(code, message, `To admit this caller in later runs, ${addToGate}.`);
+  }
+  const hints = [
+    whereIsAPerson(actor, channels),
+    `They start with "countersign show ${id}".`,
+    kind === 'checkpoint' && `To admit this caller in later runs, ${addToGate}; its answer is never a consent.`,
+    howToTrustChannel(actor),
+  ];
+  return refusal(actor.kind === 'program' ? 'channel' : 'person_required', message, hints.filter(Boolean).join(' '));
 }
 
 /** An option's label stands for its id. An agent that offers "Use Postgres" has the id `use-postgres` made for it. */
@@ -96,12 +118,23 @@ function invalid(code: string, message: string, hint: string): CountersignError 
   return new CountersignError('usage', message, { code, hint });
 }
 
-/** The one presentation rule. No flag, mode or channel is excepted from it. */
-export function whyUnseen({ id, presentations }: Decision, actor: Actor): CountersignError | undefined {
-  if (actor.kind !== 'person' || presentations.length > 0) return undefined;
+export function wasShownTo({ presentations, programReads = [] }: Decision, viewer: Viewer): boolean {
+  return [...presentations, ...programReads].some(
+    ({ to, via }) =>
+      to.kind === viewer.kind && to.name === viewer.name && to.channel === viewer.channel && via === viewer.via,
+  );
+}
+
+/**
+ * A person or a program answers only what they were shown themselves. An agent is exempt, because it reads content
+ * through many tools that record nothing.
+ */
+export function whyUnseen(decision: Decision, viewer: Viewer): CountersignError | undefined {
+  if (viewer.kind === 'agent' || wasShownTo(decision, viewer)) return undefined;
+  const { id } = decision;
   return refusal(
     'not_presented',
-    `Nobody has been shown ${id} yet.`,
+    `You have not been shown ${id} here yet.`,
     `Read it with "countersign show ${id}", then answer.`,
   );
 }

@@ -1,5 +1,5 @@
 import type { Boot } from '../clock.ts';
-import type { Actor } from './actor.ts';
+import type { Actor, Answerer } from './actor.ts';
 import type { Recorded } from './events.ts';
 import type { EvidenceRef } from './run-events.ts';
 
@@ -41,7 +41,7 @@ export interface Question {
   topic?: string;
   message: string;
   options: Choice[];
-  answerBy: ('person' | 'agent')[];
+  answerBy: Answerer[];
   /**
    * One that is `held` starts only when a target takes the decision's notice, or a person is shown it. Any other
    * starts at once, and `boot` is the clock's reading then.
@@ -63,21 +63,29 @@ export interface Answer {
   by: Actor;
 }
 
+export interface Showing {
+  at: number;
+  to: Actor;
+  via?: string;
+}
+
 export interface Decision extends Question {
   status: 'open' | 'decided' | 'withdrawn';
   openedAt: number;
   /** A reading from each machine that has looked at the running timer, by the same clock as `deadline`. */
   boots?: Boot[];
   deadline: number | null;
-  /** Each person who was shown it, once for each channel. */
-  presentations: { at: number; to: Actor }[];
+  /** Each time that it was shown to a person who had not seen it in that place. */
+  presentations: Showing[];
+  /** The same for programs that may answer it. They are listed apart, since no person has seen it because of them. */
+  programReads?: Showing[];
   answer?: Answer;
   withdrawal?: { at: number; reason: string };
 }
 
 export type DecisionEvent =
   | { type: 'decision.opened'; question: Question }
-  | { type: 'decision.presented'; decision: string }
+  | { type: 'decision.presented'; decision: string; via?: string }
   /** Starts a held timer. Null if the settings have no target any more. */
   | { type: 'decision.announced'; decision: string; target: string | null }
   /** A machine's first look at a running timer since it booted. Any other event that starts a timer has `boot` too. */
@@ -120,8 +128,12 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
     }
     case 'decision.announced':
       return { ...decision, deadline };
-    case 'decision.presented':
-      return { ...decision, deadline, presentations: [...decision.presentations, { at, to: actor }] };
+    case 'decision.presented': {
+      const showing = { at, to: actor, ...(event.via && { via: event.via }) };
+      return actor.kind === 'program'
+        ? { ...decision, programReads: [...(decision.programReads ?? []), showing] }
+        : { ...decision, deadline, presentations: [...decision.presentations, showing] };
+    }
     case 'decision.decided':
       return { ...decision, status: 'decided', answer: { option: event.option, note: event.note, at, by: actor } };
     case 'decision.withdrawn':

@@ -62,6 +62,8 @@ export interface RunCreated {
   ancestors: { run: string; path: string }[];
   /** The agents that had taken turns in those runs. */
   agents: string[];
+  /** Set if the user's own agent started the top one. */
+  underAgent?: true | undefined;
   /** What their budgets had left. */
   allowance?: Allowance;
 }

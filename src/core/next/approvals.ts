@@ -1,8 +1,9 @@
 import { refuses } from '../definition/gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../definition/navigate.ts';
 import type { CheckpointStep, Step } from '../definition/workflow.ts';
-import { ANY_MCP_CALLER, MCP_CHANNEL } from '../journal/attached-turn.ts';
+import { ANY_MCP_CALLER } from '../journal/attached-turn.ts';
 import type { Subject } from '../journal/decision.ts';
+import { isStartedByAgent } from '../journal/permissions.ts';
 import { sharedDepth } from './answered-gates.ts';
 import type { Frame } from './command.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
@@ -95,6 +96,6 @@ export function authorsOf(state: RunState, gate: Gate): string[] {
     if (is(visit, 'agent') && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
   }
   // The user's own agent edits files with no turn at all, and may then start a run that reviews them.
-  if (hasPlaces && state.created.actor.channel === MCP_CHANNEL) authors.add(ANY_MCP_CALLER);
+  if (hasPlaces && isStartedByAgent(state.created)) authors.add(ANY_MCP_CALLER);
   return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
 }

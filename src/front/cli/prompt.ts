@@ -40,7 +40,7 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   }
 }
 
-/** For an answer typed before the decision was ever shown: shows it, and asks whether the answer stands. */
+/** For an answer typed before the caller was shown the decision: shows it, and asks whether the answer stands. */
 export async function confirmOnTerminal(session: Session, id: string, option: string): Promise<boolean> {
   const shown = await showOnTerminal(session, id);
   return (

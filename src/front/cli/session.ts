@@ -10,6 +10,10 @@ import { safe } from './render/text.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+function isOnTerminal(): boolean {
+  return process.stdin.isTTY === true && process.stdout.isTTY === true;
+}
+
 /** One invocation of the command line: where it is, who is there, and what it has opened. */
 export class Session {
   readonly json: boolean;
@@ -25,7 +29,7 @@ export class Session {
   constructor({ json, folder }: { json: boolean; folder: string | undefined }) {
     this.json = json;
     this.#folder = folder;
-    this.isInteractive = !json && process.stdin.isTTY === true && process.stdout.isTTY === true;
+    this.isInteractive = !json && isOnTerminal();
   }
 
   get cwd(): string {
@@ -53,7 +57,7 @@ export class Session {
   }
 
   async caller(): Promise<Actor> {
-    return localCaller(await this.app(), this.isInteractive ? 'tty' : 'cli');
+    return localCaller(await this.app(), isOnTerminal() ? 'tty' : 'cli');
   }
 
   /** Aborts, with the signal's name, on Ctrl-C. Asking for it is what keeps Ctrl-C from ending the process at once. */

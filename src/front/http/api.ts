@@ -1,7 +1,7 @@
 import type { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { remoteCaller } from '../../app/access/remote-caller.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import { tokenHolder } from '../../app/access/tokens.ts';
 import { suggest } from '../../core/words.ts';
 import { HttpError } from './errors.ts';
 import { readJson, readQuery } from './request.ts';
@@ -39,7 +39,7 @@ async function call(site: Site, route: Route, c: Context): Promise<Response> {
     });
   }
   const query = readQuery(c, route.query ?? NOTHING);
-  const holder: Actor = { kind: 'person', name, channel: credential.channel };
+  const holder = await tokenHolder(app, credential.token, credential.channel);
   const isRead = route.method === 'GET';
   const by = isRead ? holder : await remoteCaller(app, connectionOf(c), holder);
   const body = isRead ? {} : await readJson(c, route.body ?? NOTHING);

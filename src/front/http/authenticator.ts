@@ -1,7 +1,7 @@
 import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
 import { remoteCaller } from '../../app/access/remote-caller.ts';
 import { endSession, isSignedIn, sessionWithCookie, startSession } from '../../app/access/sessions.ts';
-import { tokenWithId, tokenWithSecret } from '../../app/access/tokens.ts';
+import { tokenHolder, tokenWithId, tokenWithSecret } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
 import { sha256 } from '../../core/hash.ts';
 import { canSignIn, type Token, tokenStatus } from '../../core/journal/access.ts';
@@ -77,7 +77,7 @@ export class Authenticator {
       const hint = 'Make a link for a browser with "countersign token create NAME --sign-in".';
       throw new HttpError(403, 'not_sign_in', `The token "${name}" is for the API alone.`, { hint });
     }
-    const by = await remoteCaller(app, connectionOf(c), { kind: 'person', name, channel: 'web' });
+    const by = await remoteCaller(app, connectionOf(c), await tokenHolder(app, token, 'web'));
     // The new cookie replaces this one in the browser, so a later sign-out could not end a copy of it.
     const oldCookie = getCookie(c, this.#cookie);
     const replaced = oldCookie && (await sessionWithCookie(app, oldCookie));

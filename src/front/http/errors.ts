@@ -39,11 +39,18 @@ const STATUS_FOR_ERROR: Record<ErrorKind, number> = {
 };
 
 /** Refusals of who asks, which no later attempt would get past. */
-const FORBIDDEN = new Set(['from_step', 'person_required', 'agent_required', 'own_work', 'channel']);
+const FORBIDDEN = new Set([
+  'from_step',
+  'person_required',
+  'agent_required',
+  'program_required',
+  'own_work',
+  'channel',
+]);
 
 /** In place of hints that name a command. */
 const HINTS = new Map([
-  ['not_presented', 'POST to its /present, show a person what that returns, and then answer.'],
+  ['not_presented', 'POST to its /present with the same cookie or token, read what that returns, and then answer.'],
   ['note_required', 'Add a "note" that says what should change.'],
   ['not_ended', 'Wait for it to end, or cancel it.'],
   ['withdrawn', 'GET /api/decisions lists what is open.'],

@@ -36,7 +36,7 @@ export const note = optional(z.nullable(string), 'Why, or what should change.');
 
 export const actor = named(
   'Actor',
-  z.object({ kind: z.enum(['person', 'timer', 'agent', 'engine']), name: string, channel: string }),
+  z.object({ kind: z.enum(['person', 'program', 'timer', 'agent', 'engine']), name: string, channel: string }),
 );
 
 export const problem = named(
@@ -79,7 +79,7 @@ export const decision = named(
     opened_at: time,
     deadline: maybeTime,
     default: required(maybe, 'The option that the timer will choose.'),
-    presented: required(z.boolean(), 'Whether a person has been shown it.'),
+    presented: required(z.boolean(), 'Whether any person has been shown it.'),
     option: maybe,
     note: maybe,
     decided_at: maybeTime,

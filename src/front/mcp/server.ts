@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import {
   type CallToolResult,
@@ -10,7 +11,7 @@ import {
   type ServerContext,
 } from '@modelcontextprotocol/server';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { localCaller } from '../../app/access/caller.ts';
+import { dialogUser } from '../../app/access/caller.ts';
 import { explainHostError } from '../../app/app.ts';
 import { Attendant } from '../../app/turns/attendant.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
@@ -67,7 +68,7 @@ async function connect(host: Host): Promise<Connection> {
     });
   }
   const app = await host.open();
-  const user = await localCaller(app, 'cli');
+  const user = { ...(await dialogUser(app)), via: randomUUID() };
   const attendant = new Attendant(app, host.log);
   return { host, app, attendant, user, turns: new Map(), shown: new Map(), asking: new Map() };
 }
@@ -98,7 +99,7 @@ function newServer(connection: () => Promise<Connection>, host: Host): Server {
 
 /** An older client says who it is once, and a newer one with every request. */
 function callIn(connection: Connection, server: Server, { mcpReq: request }: ServerContext): Call {
-  const { user } = connection;
+  const { via: _, ...user } = connection.user;
   const envelope = request.envelope as Envelope | undefined;
   const client = envelope?.[CLIENT_INFO_META_KEY] ?? server.getClientVersion();
   const { elicitation } = envelope?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};

@@ -3,7 +3,7 @@ import type * as z from 'zod/mini';
 import type { App } from '../../app/app.ts';
 import type { Presentation } from '../../app/decisions/present.ts';
 import type { Attendant } from '../../app/turns/attendant.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Actor, Viewer } from '../../core/journal/actor.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../host/project/project.ts';
 
@@ -26,14 +26,14 @@ export interface Connection {
   host: Host;
   app: App;
   attendant: Attendant;
-  /** Whoever started this process: the user, or one of the project's steps. */
-  user: Actor;
+  /** Whoever replies to this connection's elicitations: the user, or the step that started this process. */
+  user: Viewer;
   /** The handles of the turns that were claimed here and not yet submitted, by run and path. */
   turns: Map<string, string>;
   /** The decision that the caller was last shown, by run. */
   shown: Map<string, string>;
-  /** The decision that each unanswered elicitation asks about, by its nonce. */
-  asking: Map<string, string>;
+  /** What each unanswered elicitation asks about and offers, by its nonce. */
+  asking: Map<string, { decision: string; options: string[] }>;
 }
 
 export interface Call extends Connection {

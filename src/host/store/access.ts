@@ -6,6 +6,8 @@ import {
   type Token,
   type TriggerKey,
 } from '../../core/journal/access.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { decodeEvent } from '../../core/journal/chain.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Projection } from './projection.ts';
 import type { Database } from './tables.ts';
@@ -64,6 +66,14 @@ export function listTokens(db: Database): Promise<Token[]> {
 
 export function findToken(db: Database, by: 'id' | 'hash', value: string): Promise<Token | undefined> {
   return db.selectFrom('tokens').selectAll().where(by, '=', value).executeTakeFirst();
+}
+
+/** Who made a token, which only its event says. */
+export async function findTokenMaker(db: Database, id: string): Promise<Actor | undefined> {
+  const query = db.selectFrom('events').select('body').where('stream', '=', PROJECT_STREAM);
+  const rows = await query.where('body', 'like', `%"${id}"%`).where('body', 'like', '%"token.created"%').execute();
+  const events = rows.map(({ body }) => decodeEvent(body));
+  return events.find((event) => event.type === 'token.created' && event.token.id === id)?.actor;
 }
 
 export function findSession(db: Database, by: 'id' | 'cookieHash', value: string): Promise<BrowserSession | undefined> {

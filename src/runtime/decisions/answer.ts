@@ -1,8 +1,9 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Viewer } from '../../core/journal/actor.ts';
 import {
   optionMeant,
   type Reply,
+  wasShownTo,
   whyClosed,
   whyInvalid,
   whyNotAllowed,
@@ -17,7 +18,8 @@ import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged 
 export const CONTENT_CHANGED = 'content_changed';
 
 /** Records an answer, or throws why not. Of two that race, the one that takes the stream's lock first wins. */
-export async function recordAnswer(runtime: Runtime, id: string, given: Reply, actor: Actor): Promise<Decision> {
+export async function recordAnswer(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<Decision> {
+  const { via: _, ...actor } = viewer;
   const { personChannels } = runtime.settings();
   const asked = await readDecision(runtime.store, id);
   const reply = { ...given, option: optionMeant(asked, given.option) };
@@ -39,19 +41,22 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, a
       option: reply.option,
       note: reply.note?.trim() ? reply.note : null,
     } as const;
-    return whyUnseen(decision, actor) ?? recordOn(runtime, tx, decision, actor, decided);
+    return whyUnseen(decision, viewer) ?? recordOn(runtime, tx, decision, actor, decided);
   });
   if (outcome instanceof CountersignError) throw outcome;
   return outcome;
 }
 
-/** Records that an open decision was shown. Showing it to anything but a person records nothing. */
-export async function recordPresentation(runtime: Runtime, id: string, to: Actor): Promise<Decision> {
-  if (!isPerson(to, runtime.settings().personChannels)) return readDecision(runtime.store, id);
+/** Records that an open decision was shown to a person, or to a program that may answer it. Anything else is no event. */
+export async function recordPresentation(runtime: Runtime, id: string, viewer: Viewer): Promise<Decision> {
+  const { personChannels } = runtime.settings();
+  const { via, ...to } = viewer;
+  const asked = await readDecision(runtime.store, id);
+  const isAdmittedProgram = to.kind === 'program' && asked.answerBy.includes('program');
+  if (!isAdmittedProgram && !isPerson(to, personChannels)) return asked;
   return runtime.store.write(async (tx) => {
     const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
-    const isKnown = decision.presentations.some((seen) => seen.to.name === to.name && seen.to.channel === to.channel);
-    if (decision.status !== 'open' || isKnown) return decision;
-    return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id });
+    if (decision.status !== 'open' || wasShownTo(decision, viewer)) return decision;
+    return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id, ...(via && { via }) });
   });
 }

@@ -29,13 +29,13 @@ export async function checkLink(signer: Signer, decision: string, key: string): 
   return signer.clock.now() < Number(expires) * 1000 ? 'good' : 'expired';
 }
 
-/** Goes in the page's form and nowhere else, so that an answer which carries it was given from the page. */
-export function pageReceipt(signer: Signer, decision: string): Promise<string> {
-  return sign(signer, `shown ${decision}`);
+/** Goes in the page's form and nowhere else, so that an answer which carries it was given from this link's page. */
+export function pageReceipt(signer: Signer, key: string): Promise<string> {
+  return sign(signer, `shown ${key}`);
 }
 
-export async function isPageReceipt(signer: Signer, decision: string, given: string): Promise<boolean> {
-  return isSame(given, await pageReceipt(signer, decision));
+export async function isPageReceipt(signer: Signer, key: string, given: string): Promise<boolean> {
+  return isSame(given, await pageReceipt(signer, key));
 }
 
 /** Goes in the address that an answer's sender is sent on to, so that only they are told that it was theirs. */

@@ -3,6 +3,7 @@ import type { ChildStep } from '../../core/definition/workflow.ts';
 import { CountersignError, StepError } from '../../core/errors.ts';
 import { evaluateAll } from '../../core/expression/template.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
+import { isStartedByAgent } from '../../core/journal/permissions.ts';
 import { isEnded } from '../../core/journal/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json.ts';
@@ -131,6 +132,7 @@ async function prepare(
       definition,
       ancestors,
       agents: [...agents],
+      underAgent: isStartedByAgent(created) || undefined,
       allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,

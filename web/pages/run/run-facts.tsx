@@ -14,7 +14,7 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
       as="strip"
       of={{
         Started: formatMoment(created_at),
-        'Started by': started_by.kind === 'person' || started_by.kind === 'agent' ? describeActor(started_by) : trigger,
+        'Started by': started_by.kind === 'engine' || started_by.kind === 'timer' ? trigger : describeActor(started_by),
         Duration: <Elapsed from={created_at} to={finished_at} />,
         Contract: contract,
         'Agents used': usage && describeUsage(usage),

@@ -42,7 +42,7 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
   {
     name: 'Started by',
     kind: 'wide',
-    cell: ({ trigger, started_by: by }) => (by?.kind === 'person' || by?.kind === 'agent' ? by.name : trigger),
+    cell: ({ trigger, started_by: by }) => (!by || by.kind === 'engine' || by.kind === 'timer' ? trigger : by.name),
   },
   { name: 'Started', cell: ({ created_at }) => <Time at={created_at} /> },
   { name: 'Duration', kind: 'wide number', cell: (run) => <Elapsed from={run.created_at} to={run.finished_at} /> },

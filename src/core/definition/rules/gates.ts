@@ -65,9 +65,9 @@ function* checkOutcome(workflow: Workflow, { at, text, consent: gate, when }: Ou
     yield { at: place, rule: 'consent-by-default', problem, fix: harden(gate) };
   }
   const waivable = { at: place, severity: 'warning', rule: 'waivable-consent' } as const;
-  if (gate.answerBy.includes('agent')) {
-    const problem = `An agent may answer "${gate.id}", and its answer is not consent.`;
-    yield { ...waivable, problem, fix: 'Remove "agent" from answer_by.' };
+  for (const kind of gate.answerBy.filter((who) => who !== 'person')) {
+    const problem = `${kind === 'agent' ? 'An agent' : 'A program'} may answer "${gate.id}", and its answer is not consent.`;
+    yield { ...waivable, problem, fix: `Remove "${kind}" from answer_by.` };
   }
   const agent = agentDeciding(workflow, gate) ?? agentBehind(workflow, workflow.steps, when?.references ?? []);
   if (agent) {

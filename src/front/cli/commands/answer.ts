@@ -64,7 +64,7 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   };
 }
 
-/** On a terminal, a decision that nobody has seen is shown first rather than refused. */
+/** On a terminal, a decision that the caller has not seen is shown first rather than refused. */
 async function record(session: Session, id: string, given: Reply): Promise<Decision> {
   const app = await session.app();
   const caller = await session.caller();

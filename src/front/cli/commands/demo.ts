@@ -52,10 +52,10 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     if (!gate) return cutShort(session, parked);
     session.say(`\n${renderUpgrades(parked, style)}`);
 
-    chapter(session, '4. Now there is an order, and it needs you', 'No timer, flag or agent can approve this gate.');
+    chapter(session, '4. Now there is an order, and it needs you', 'No timer, program or agent can approve this gate.');
     if (flags.serve) return serveUntilStopped(session, flags);
     if (session.isInteractive) await watch(session, id, {});
-    const shown = session.isInteractive ? undefined : await present(app, gate.id, await session.caller());
+    const shown = session.isInteractive ? undefined : await present(app, gate.id);
     const run = await runView(app, id);
     const answer = run.status === 'waiting' ? session.command('approve', gate.id) : null;
     const next = [
@@ -69,7 +69,8 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     const text = (): string =>
       paragraphs(
         shown ? renderPresentation(shown, session, app.clock.now()) : `\n${renderRun(run, session, app.clock.now())}`,
-        shown && 'There is no terminal to ask on, so the run waits.',
+        shown &&
+          'There is no terminal to ask on, so the run waits. Only a person can approve it, in their own terminal.',
         labelled(next, style),
       );
     return {

@@ -32,15 +32,20 @@ export async function serveUntilStopped(session: Session, flags: ServeFlags): Pr
   const { style, project } = session;
   requireProject(project);
   const options = await workerOptions(session, flags);
+  const by = await session.caller();
   const { url, publicUrl, address, done } = await (await import('../../http/server.ts')).serve(await session.app(), {
     ...options,
     port: flags.port ?? DEFAULT_PORT,
-    by: await session.caller(),
+    by,
   });
   // On one line, since whoever reads it cannot wait for the end of the output.
   if (session.json) process.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
   const links = [['Sign in', style.cyan(url)], ...(publicUrl ? [['From outside', style.cyan(publicUrl)]] : [])];
-  const warning = style.dim('Whoever has the link can act as you. Ctrl-C stops the server.');
+  const power =
+    by.kind === 'agent'
+      ? `Whoever has the link counts as ${by.name}. To answer as a person, run this in your own terminal: ${session.command('token', 'create', 'NAME', '--sign-in')}\n `
+      : 'Whoever has the link can act as you.';
+  const warning = style.dim(`${power} Ctrl-C stops the server.`);
   session.say(`\n${paragraphs(labelled(links, style), `  ${warning}`)}\n`);
   await done;
   return { json: undefined, text: () => '' };

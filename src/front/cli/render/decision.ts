@@ -76,10 +76,8 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
         : style.yellow(
             `open${deadline ? `; the timer chooses "${decision.default}" ${relativeTime(deadline, now)}` : ''}`,
           );
-  const seen =
-    presented_to.length > 0
-      ? `shown to ${presented_to.map(({ name, channel }) => `${oneLine(name)} (${channel})`).join(', ')}`
-      : 'never shown to a person';
+  const viewers = new Set(presented_to.map(({ name, channel }) => `${oneLine(name)} (${channel})`));
+  const seen = viewers.size > 0 ? `shown to ${[...viewers].join(', ')}` : 'never shown to a person';
   const bound = reviews.map(({ name, hash }) => `${oneLine(name)} ${hash.slice(0, 12)}`).join(', ');
   return lines(
     outcome,

@@ -6,7 +6,8 @@ import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { CountersignError } from '../../../core/errors.ts';
-import type { Actor } from '../../../core/journal/actor.ts';
+import { sha256 } from '../../../core/hash.ts';
+import type { Actor, Viewer } from '../../../core/journal/actor.ts';
 import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
 import {
   answerReceipt,
@@ -41,11 +42,13 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
 
   hono.post('/answer/:decision', async (c) => {
     const id = await linkedDecision(site, c);
-    const by = await remoteCaller(app, connectionOf(c), LINK_HOLDER);
+    const key = c.req.query('key') ?? '';
+    // The key is a secret, so the record names the link by a hash of it.
+    const by = { ...(await remoteCaller(app, connectionOf(c), LINK_HOLDER)), via: sha256(key).slice(0, 16) };
     const form = await readForm(c);
     const option = form.get('option');
     const note = form.get('note')?.replaceAll('\r\n', '\n') ?? '';
-    if (!(await isPageReceipt(app, id, form.get('receipt') ?? '')))
+    if (!(await isPageReceipt(app, key, form.get('receipt') ?? '')))
       throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
     try {
       if (option === null) await withdrawIfChanged(app, id);
@@ -58,12 +61,12 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
       site.nudge();
     }
     const answered = option === null ? '' : `&answered=${await answerReceipt(app, id)}`;
-    return c.redirect(`?key=${c.req.query('key')}${answered}`, 303);
+    return c.redirect(`?key=${key}${answered}`, 303);
   });
 }
 
 /** The answer is checked first, because a presentation may start a timer and a refused call must have no effect. */
-async function presentAndAnswer(app: App, id: string, reply: Reply, by: Actor): Promise<void> {
+async function presentAndAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<void> {
   const decision = await readDecision(app.store, id);
   const refused =
     whyClosed(decision) ??
@@ -93,11 +96,12 @@ async function show({ app }: Site, c: Context, id: string, refused?: Showing['re
     return page(c, 'A decision', closedPage({ id, status, answer: outcome }));
   }
   const barred = whyNotAllowed(decision, LINK_HOLDER, app.settings().personChannels);
+  const key = c.req.query('key') ?? '';
   const showing: Showing = {
     decision: await present(app, id),
     now: app.clock.now(),
-    key: c.req.query('key') ?? '',
-    receipt: await pageReceipt(app, id),
+    key,
+    receipt: await pageReceipt(app, key),
     barred: barred && [barred.message, barred.hint].filter(Boolean).join(' '),
     refused,
   };

@@ -1,5 +1,4 @@
 import * as z from 'zod/mini';
-import type { App } from '../../../app/app.ts';
 import { answer } from '../../../app/decisions/answer.ts';
 import { alikeDecisions } from '../../../app/decisions/answer-alike.ts';
 import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
@@ -9,7 +8,9 @@ import { decisionPage } from '../../../app/pages.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { optional, required, text } from '../../../core/definition/fields.ts';
-import type { Actor } from '../../../core/journal/actor.ts';
+import type { Viewer } from '../../../core/journal/actor.ts';
+import { wasShownTo } from '../../../core/journal/answer-rules.ts';
+import { readDecision } from '../../../runtime/decisions/record.ts';
 import { type Call, paged, route } from '../route.ts';
 import {
   DECISION_STATUSES,
@@ -26,6 +27,8 @@ import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../send-file.ts';
 import { download } from './evidence.ts';
 
 export interface ShownDecision extends Presentation {
+  /** Whether this browser or token has been shown it. `presented` is about any person. */
+  presented_to_caller: boolean;
   /** If it was withdrawn, the decision that asks the same again. */
   successor: string | null;
 }
@@ -42,6 +45,7 @@ const shown = named(
   z.extend(decision, {
     content: z.array(z.object({ type: string, name: string, hash: string, author: maybe, files: z.array(shownFile) })),
     changed: required(maybe, 'What has changed since the question was asked. It then takes no answer.'),
+    presented_to_caller: required(z.boolean(), 'Whether it is on record as shown to this browser or token.'),
     successor: required(maybe, 'If it was withdrawn, the decision that asks the same again.'),
   }),
 );
@@ -50,8 +54,19 @@ async function decisionOf({ app, param }: Call): Promise<string> {
   return (await lookUp(app, param('decision'), 'decision')).id;
 }
 
-async function show(app: App, id: string, to?: Actor): Promise<ShownDecision> {
-  return { ...(await present(app, id, to)), successor: await successorOf(app, id) };
+/** Two browsers that one link signed in have the same name, and so may two tokens. */
+function viewerOf({ by, credential }: Call): Viewer {
+  return { ...by, via: credential.channel === 'web' ? credential.session : credential.token.id };
+}
+
+/** With `to`, it is recorded as shown to them. */
+async function show(call: Call, id: string, to?: Viewer): Promise<ShownDecision> {
+  const { app } = call;
+  return {
+    ...(await present(app, id, to)),
+    presented_to_caller: wasShownTo(await readDecision(app.store, id), viewerOf(call)),
+    successor: await successorOf(app, id),
+  };
 }
 
 export const DECISION_ROUTES = [
@@ -84,29 +99,30 @@ export const DECISION_ROUTES = [
     summary: 'A decision with the content under review',
     description: 'This does not count as showing it to a person.',
     returns: shown,
-    handle: async (call) => show(call.app, await decisionOf(call)),
+    handle: async (call) => show(call, await decisionOf(call)),
   }),
   route({
     id: 'presentDecision',
     method: 'POST',
     path: '/api/decisions/:decision/present',
     summary: 'The same, recorded as shown to the caller',
-    description: 'A decision takes no answer until it has been shown. If its content has changed, nothing is recorded.',
+    description:
+      'A decision takes an answer only from a browser or token that it was shown to. If its content has changed, nothing is recorded.',
     returns: shown,
-    handle: async (call) => show(call.app, await decisionOf(call), call.by),
+    handle: async (call) => show(call, await decisionOf(call), viewerOf(call)),
   }),
   route({
     id: 'answerDecision',
     method: 'POST',
     path: '/api/decisions/:decision/answer',
-    summary: 'Answer a decision that has been shown',
+    summary: 'Answer a decision that the caller has been shown',
     description: 'A worker then carries its run on.',
     body: z.strictObject({ option: required(text, 'The id of one of its options.'), note }),
     returns: decision,
     async handle(call) {
-      const { site, app, by, body } = call;
+      const { site, app, body } = call;
       const reply = { option: body.option, note: body.note ?? undefined };
-      return decisionView(await answer(app, await decisionOf(call), reply, by).finally(site.nudge));
+      return decisionView(await answer(app, await decisionOf(call), reply, viewerOf(call)).finally(site.nudge));
     },
   }),
   route({
@@ -120,7 +136,7 @@ export const DECISION_ROUTES = [
       const { site, app } = call;
       const id = await decisionOf(call);
       if (await withdrawIfChanged(app, id).finally(site.nudge)) await awaitSuccessor(app, id);
-      return show(app, id);
+      return show(call, id);
     },
   }),
   route({

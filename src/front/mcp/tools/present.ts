@@ -9,7 +9,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { recordPresentation } from '../../../runtime/decisions/answer.ts';
 import { consoleLink } from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
-import { elicit, elicited, respondent } from '../elicit.ts';
+import { elicit, elicited } from '../elicit.ts';
 import { afterAnswer, carryAndReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 import { decisionToShow, WHICH } from '../which-checkpoint.ts';
@@ -22,10 +22,10 @@ export const presentCheckpoint = mcpTool({
   async call(which, call) {
     const response = elicited(call);
     if (!response) return ask(call, await decisionToShow(call, which));
-    const { decision } = response;
-    if (response.action !== 'cancel') await recordPresentation(call.app, decision, respondent(call));
-    if (response.action === 'accept') return take(call, decision, response.reply);
-    return describe(call, await present(call.app, decision), 'The person gave no answer.');
+    const { decision, reply } = response;
+    if (!reply) return describe(call, await present(call.app, decision), 'The client brought no answer from a person.');
+    await recordPresentation(call.app, decision, call.user);
+    return take(call, decision, reply);
   },
 });
 
@@ -40,7 +40,7 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
   if (question.status !== 'open') return afterAnswer(call, id);
   if (question.run) shown.set(question.run, id);
 
-  const barred = whyNotAllowed(await readDecision(app.store, id), respondent(call), app.settings().personChannels);
+  const barred = whyNotAllowed(await readDecision(app.store, id), call.user, app.settings().personChannels);
   if (barred) return describe(call, question, `The person was not asked. ${barred.message}`);
   if (!canElicit) return describe(call, question, 'The person was not asked: this client cannot elicit.');
   const message = host.render(question, app.clock.now());
@@ -51,7 +51,7 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
 
 async function take(call: Call, id: string, reply: Reply): Promise<object> {
   try {
-    await recordAnswer(call.app, id, reply, respondent(call));
+    await recordAnswer(call.app, id, reply, call.user);
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     if (error.code === CONTENT_CHANGED) return askAgain(call, await present(call.app, id), error.message);
