@@ -10,7 +10,7 @@ import { statOf } from '../../host/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
+import { sandboxObstacle } from '../../host/sandbox/probe.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { storeProbes } from './doctor-store.ts';
 import { unsetSecrets } from './unset-secrets.ts';

@@ -7,7 +7,7 @@ import { mapValues } from '../../core/json.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
 import { isInside, removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
-import { sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
+import { sandboxObstacle } from '../../host/sandbox/probe.ts';
 import type { Stage } from '../../host/staging/stage.ts';
 import { historyOf } from '../../host/store/history.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';

@@ -1,9 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { isInside } from '../files.ts';
-import { sandboxed, sandboxObstacle } from '../sandbox/bubblewrap.ts';
+import { sandboxed } from '../sandbox/bubblewrap.ts';
 import { agentLayout } from '../sandbox/layout.ts';
 import { arrange } from '../sandbox/mounts.ts';
+import { sandboxObstacle } from '../sandbox/probe.ts';
 import { lines, quoted, records, toBytes, toText } from './command.ts';
 import type { DiskFile } from './disk.ts';
 import type { Repository } from './repository.ts';

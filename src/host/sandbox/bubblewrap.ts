@@ -1,11 +1,9 @@
-import { spawnSync } from 'node:child_process';
 import { packagePath } from '../package.ts';
 import { findProgram } from '../process/find-program.ts';
 import { shellSource } from '../process/shell-source.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
 
-const PROBE_TIMEOUT_MS = 20_000;
 /** What root keeps: its power over files, users and ports, and none over mounts, raw devices or the kernel. */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE NET_RAW'.split(' ');
 
@@ -18,11 +16,6 @@ export interface Confinement {
   offline?: boolean | undefined;
   /** The one mount that the next step's sandbox is likely to have in another place. */
   outputDir?: string | undefined;
-}
-
-export interface Obstacle {
-  problem: string;
-  hint: string;
 }
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
@@ -69,32 +62,4 @@ function flagsFor({ path, as }: Mount): string[] {
     case 'blank':
       return ['--ro-bind', packagePath('dist', 'blank'), path];
   }
-}
-
-let probed: { obstacle: Obstacle | undefined } | undefined;
-
-/** Why there is no sandbox on this host, if there is none. Being installed proves little, so it starts one to see. */
-export function sandboxObstacle(): Obstacle | undefined {
-  probed ??= { obstacle: probe() };
-  return probed.obstacle;
-}
-
-function probe(): Obstacle | undefined {
-  if (process.platform !== 'linux') {
-    return { problem: 'the sandbox needs Linux', hint: 'Run Countersign in a Linux virtual machine.' };
-  }
-  if (!findProgram('bwrap')) {
-    return { problem: 'bubblewrap is not installed', hint: 'Install it, as with "apt install bubblewrap".' };
-  }
-  const [bwrap = '', ...args] = bubblewrap({ of: 'script', mounts: [] });
-  const { status, stderr, error } = spawnSync(bwrap, [...args, '--', '/bin/sh', '-c', ':'], {
-    encoding: 'utf8',
-    stdio: ['ignore', 'ignore', 'pipe'],
-    timeout: PROBE_TIMEOUT_MS,
-  });
-  if (status === 0) return undefined;
-  return {
-    problem: `bubblewrap cannot start one here (${error?.message ?? (stderr.trim().split('\n')[0] || `exit ${status}`)})`,
-    hint: 'Allow this user to create namespaces. Containers and AppArmor often forbid it.',
-  };
 }

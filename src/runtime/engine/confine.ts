@@ -1,14 +1,11 @@
-import { rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
-import { StepError } from '../../core/errors.ts';
-import { statOf } from '../../host/files.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
-import { type Confinement, sandboxObstacle } from '../../host/sandbox/bubblewrap.ts';
+import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
 import { type Access, agentLayout, projectLayout } from '../../host/sandbox/layout.ts';
 import { arrange, existing } from '../../host/sandbox/mounts.ts';
-import type { Runtime } from '../runtime.ts';
 import type { ActiveRun } from './active-run.ts';
+import { hasSandbox } from './has-sandbox.ts';
 import type { Job } from './job.ts';
 import { notifyFiles } from './notify-files.ts';
 
@@ -16,9 +13,9 @@ import { notifyFiles } from './notify-files.ts';
 export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
   const { project, evidence } = run.runtime;
   const { writable = [], readOnly = [], hidden = [], emptied = [], strict, offline } = run.purpose.place(run, step);
-  // Only a sandbox keeps a step offline, so no setting switches that one off.
-  if (!offline && (!step.sandbox || !hasSandbox(run.runtime))) return undefined;
   const of = step.kind === 'run' && !strict ? 'script' : 'agent';
+  // Only a sandbox keeps a step offline, so no setting switches that one off.
+  if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
   const notifiers = notifyFiles(run.runtime);
   const access: Access = {
     writable: [...(job.writable ?? []), ...writable, ...(of === 'script' ? notifiers.folders : [])],
@@ -41,23 +38,4 @@ function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[
     project.expand(kept.file),
     ...Object.keys(kept.texts).map((path) => resolve(folderOf(project, kept), path)),
   ]);
-}
-
-/** Whether steps run in a sandbox. Where `auto` finds none, the project's user is told the first time. */
-function hasSandbox({ settings, project, warn }: Runtime): boolean {
-  const { sandbox } = settings();
-  if (sandbox === 'off') return false;
-  const obstacle = sandboxObstacle();
-  const told = join(project.storeDir, 'told-of-no-sandbox');
-  if (!obstacle) {
-    if (statOf(told)) rmSync(told, { force: true });
-    return true;
-  }
-  const { problem, hint } = obstacle;
-  if (sandbox === 'required') throw new StepError(`countersign.yaml requires a sandbox, but ${problem}. ${hint}`);
-  if (!statOf(told)) {
-    warn(`Steps run with no sandbox, because ${problem}. They can read and change all that you can. ${hint}`);
-    writeFileSync(told, `${problem}\n`);
-  }
-  return false;
 }
