@@ -8,12 +8,23 @@ import { schedules } from './migrations/005-schedules.ts';
 import { notices } from './migrations/006-notices.ts';
 import { access } from './migrations/007-access.ts';
 import { sessions } from './migrations/008-sessions.ts';
+import { agentWrites } from './migrations/009-agent-writes.ts';
 import type { Database } from './tables.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
 /** In order. A released migration never changes: add another. */
-export const MIGRATIONS: Migrations = { journal, turns, upgrades, pulse, schedules, notices, access, sessions };
+export const MIGRATIONS: Migrations = {
+  journal,
+  turns,
+  upgrades,
+  pulse,
+  schedules,
+  notices,
+  access,
+  sessions,
+  agentWrites,
+};
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */
 export async function migrate(backend: Backend, migrations: Migrations = MIGRATIONS): Promise<void> {

@@ -58,6 +58,7 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   const stream = runStream(run);
   await db.deleteFrom('events').where('stream', '=', stream).execute();
   await db.deleteFrom('decisions').where('stream', '=', stream).execute();
+  await db.deleteFrom('agent_writes').where('scope', '=', run).execute();
   await clearDue(db, 'review', run);
   await db.deleteFrom('streams').where('id', '=', stream).execute();
   await db.deleteFrom('runs').where('id', '=', run).execute();

@@ -16,7 +16,8 @@ import type { UpgradeTables } from './upgrades.ts';
 /**
  * `streams` and `events` are the journal. Most other tables are projections of it, written in the same transaction and
  * checked by `audit`. The rest hold work to do (`due`, the outbox), holds that end with their owner (`tickets`,
- * `folder_locks`, `workers`), what Pulse has learnt (`baselines`) and a secret (`link_key`).
+ * `folder_locks`, `workers`), what Pulse has learnt (`baselines`), what agents have written that nobody has approved
+ * (`agent_writes`) and a secret (`link_key`).
  */
 export interface Tables extends AccessTables, StagingTables, UpgradeTables, RepairTables, ScheduleTables, OutboxTables {
   migrations: { version: number; name: string };
@@ -38,6 +39,7 @@ export interface Tables extends AccessTables, StagingTables, UpgradeTables, Repa
   reviewers: ReviewerRow;
   memory: MemoryRow;
   tickets: Ticket;
+  agent_writes: { id: string; scope: string; record: string };
   due: Due;
 }
 
