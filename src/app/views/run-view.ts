@@ -8,6 +8,7 @@ import type { RunSummary } from '../../core/journal/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { addUsage } from '../../core/journal/usage.ts';
 import type { JsonObject } from '../../core/json.ts';
+import type { NetworkUse } from '../../core/network/allow-list.ts';
 import { truncate } from '../../core/words.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
@@ -33,6 +34,8 @@ export interface AttemptView extends TurnView {
   finished_at: string | null;
   code_hash: string;
   sandbox: string;
+  /** Null unless it ran behind a list. */
+  network: NetworkUse | null;
   agent: string | null;
   inputs: InputFingerprint[];
   files: { name: string; bytes: number; hash: string }[];
@@ -45,7 +48,7 @@ export interface AttemptView extends TurnView {
 
 /** One visit. The fields of an attempt are those of its last, and `history` has them all. */
 export interface StepView
-  extends Pick<AttemptView, 'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent'> {
+  extends Pick<AttemptView, 'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent' | 'network'> {
   id: string;
   path: string;
   /** In a `for_each` loop, the start of its item, as JSON. */
@@ -200,6 +203,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     exit_code = null,
     code_hash = null,
     sandbox = null,
+    network = null,
     agent = null,
     files = [],
     checks = [],
@@ -218,6 +222,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     exit_code,
     code_hash,
     sandbox,
+    network,
     agent,
     error,
     ...times,
@@ -244,6 +249,7 @@ function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
     finished_at: isoTime(attempt.finishedAt),
     code_hash: attempt.codeHash,
     sandbox: attempt.sandbox,
+    network: result?.network ?? null,
     agent: attempt.agent ?? null,
     inputs: attempt.inputs,
     files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash }]) => ({ name, bytes, hash })),

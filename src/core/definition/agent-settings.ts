@@ -3,6 +3,7 @@ import { suggest } from '../words.ts';
 import { checkSecret, httpUrl, secretReference } from './address.ts';
 import { byVariable, command, environment, optional, positiveInt, secrets, text } from './fields.ts';
 import { compileServers, type McpServer, mcpServers, serverSecrets } from './mcp-servers.ts';
+import { compileNetwork, type NetworkSetting, network } from './network.ts';
 import type { YamlFile } from './yaml-file.ts';
 
 export const PROFILE_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
@@ -18,7 +19,7 @@ const PROVIDERS = new Map<string, { api: Api; keys: string[] }>([
   ['google', { api: 'google', keys: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY', 'GOOGLE_API_KEY'] }],
 ]);
 
-const UNUSED_WHEN_ATTACHED = ['secrets', 'mcp_servers', 'concurrency'] as const;
+const UNUSED_WHEN_ATTACHED = ['secrets', 'mcp_servers', 'network', 'concurrency'] as const;
 
 const dollars = z.number().check(z.gte(0));
 
@@ -43,6 +44,7 @@ export const AGENT_SCHEMA = z.strictObject({
   env: optional(environment, "Environment variables for the agent's turns."),
   secrets: optional(secrets, "Secrets for the agent's turns."),
   mcp_servers: optional(mcpServers, 'MCP servers for its turns, by name: { command } or { url }.'),
+  network: optional(network, 'A list of the hosts that it may reach beside its provider, or open or none.'),
   concurrency: optional(positiveInt, 'How many turns it takes at once, across all runs.'),
 });
 
@@ -53,6 +55,7 @@ interface AnyAgent {
   env: Record<string, string>;
   secrets: Record<string, string>;
   mcpServers: Record<string, McpServer>;
+  network: NetworkSetting | undefined;
   concurrency: number | undefined;
 }
 
@@ -101,6 +104,7 @@ export function compileAgent(file: YamlFile, name: string, spec: Spec): Agent | 
     env: spec.env ?? {},
     secrets: byVariable(spec.secrets),
     mcpServers: compileServers(file, at, spec.mcp_servers),
+    network: compileNetwork(file, at, spec),
     concurrency: spec.concurrency,
   };
   if (spec.acp) return { ...common, kind: 'acp', acp: spec.acp, model: spec.model };

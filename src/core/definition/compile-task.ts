@@ -6,6 +6,7 @@ import { mapValues } from '../json.ts';
 import { byVariable } from './fields.ts';
 import givenValues from './given-values.md?raw';
 import { compileServers } from './mcp-servers.ts';
+import { compileNetwork } from './network.ts';
 import type { Reader } from './reader.ts';
 import type { StepSpec } from './step-schema.ts';
 import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from './workflow.ts';
@@ -114,6 +115,7 @@ function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOpt
     onDrift: spec.on_drift ?? 'report',
     mayBeEmpty: spec.may_be_empty ?? false,
     sandbox: spec.sandbox ?? true,
+    network: compileNetwork(reader.file, at, spec),
     once: spec.once ?? false,
   };
 }

@@ -15,6 +15,7 @@ import {
   texts,
 } from './fields.ts';
 import { mcpServers } from './mcp-servers.ts';
+import { network } from './network.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
@@ -75,6 +76,7 @@ const anyTask = {
   on_drift: optional(z.enum(['report', 'ask', 'fail']), "What to do when the step's data has drifted."),
   may_be_empty: optional(flag, 'Empty output is normal for this step.'),
   sandbox: optional(flag, 'false runs the step outside the sandbox.'),
+  network: optional(network, "A list of the hosts that the step may reach, or open or none. It wins over an agent's."),
   once: optional(flag, 'Ask a person before any second start of this step in a run.'),
 };
 

@@ -3,6 +3,7 @@ import type { Answerer } from '../journal/actor.ts';
 import type { Allowance } from '../journal/trace.ts';
 import type { Json } from '../json.ts';
 import type { McpServer } from './mcp-servers.ts';
+import type { NetworkSetting } from './network.ts';
 import type { ScheduleSpec } from './workflow-schema.ts';
 import type { Place } from './yaml-file.ts';
 
@@ -89,6 +90,7 @@ export interface TaskOptions {
   onDrift: 'report' | 'ask' | 'fail';
   mayBeEmpty: boolean;
   sandbox: boolean;
+  network: NetworkSetting | undefined;
   once: boolean;
 }
 

@@ -1,5 +1,6 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
+import type { NetworkUse } from '../network/allow-list.ts';
 import type { Briefing } from './attached-turn.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { Question } from './decision.ts';
@@ -111,6 +112,8 @@ export interface AttemptResult extends Sealed {
   checks: CheckResult[];
   metrics: Record<string, number>;
   concerns: string[];
+  /** Only if it ran behind a list. */
+  network?: NetworkUse;
   /** For a turn: what it used, and why its agent failed. */
   usage?: Usage | undefined;
   failure?: TurnFailure;

@@ -19,10 +19,13 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
   const isCut = steps.length > LATEST_STEPS || closed.size > 0;
   return {
     ...rest,
-    steps: steps.slice(-LATEST_STEPS).map(({ id, path, kind, status, attempts, dir, error, files, concerns }) => ({
-      ...{ id, path, kind, status, attempts, dir, error, concerns },
-      files: files.map(({ name }) => name),
-    })),
+    steps: steps
+      .slice(-LATEST_STEPS)
+      .map(({ id, path, kind, status, attempts, dir, error, files, concerns, network }) => ({
+        ...{ id, path, kind, status, attempts, dir, error, concerns },
+        ...(network && { network }),
+        files: files.map(({ name }) => name),
+      })),
     decisions: decisions.filter((decision) => !closed.has(decision)),
     ...(isCut && { left_out: `Earlier steps and answers. ${host.command('show', id, '--json')} prints them all.` }),
     next: whatNext(run, host.command('retry', id)),

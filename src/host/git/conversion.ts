@@ -142,7 +142,7 @@ export class Conversion {
     const hidden = place.hidden.filter((path) => !isInside(path, top));
     const layout = { writable: [], readOnly: [top, commonDir, scratchDir], scratch: [], hidden };
     const mentions = [...commands, process.env.PATH ?? '', process.env.HOME ?? ''];
-    return sandboxed({ of: 'agent', offline: true, mounts: arrange(agentLayout(layout, mentions)) }, top);
+    return sandboxed({ of: 'agent', network: 'none', mounts: arrange(agentLayout(layout, mentions)) }, top);
   }
 }
 

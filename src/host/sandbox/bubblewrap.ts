@@ -1,3 +1,4 @@
+import type { Network } from '../../core/network/allow-list.ts';
 import { packagePath } from '../package.ts';
 import { findProgram } from '../process/find-program.ts';
 import { shellSource } from '../process/shell-source.ts';
@@ -13,14 +14,17 @@ export const INIT = shellSource(init);
 export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
-  offline?: boolean | undefined;
+  /** Behind a list, a process connects only to the list's `localPorts`, one of which is the proxy's by the time it starts. */
+  network: Network;
+  /** Shell source of our own, which runs in the sandbox while it waits to be released. */
+  setUp?: string | undefined;
   /** The one mount that the next step's sandbox is likely to have in another place. */
   outputDir?: string | undefined;
 }
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
 export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {
-  const source = `read -r _ <&3 || exit\n${INIT}`;
+  const source = `${confinement.setUp ?? ''}\nread -r _ <&3 || exit\n${INIT}`;
   return [...bubblewrap(confinement), '--chdir', cwd, '--', '/bin/sh', '-c', source, confinement.of, ...argv];
 }
 
@@ -34,12 +38,12 @@ export function awaitingOrder(confinement: Confinement): string[] {
   return [...bubblewrap(confinement), '--', '/bin/sh', '-s'];
 }
 
-function bubblewrap({ of, mounts, offline }: Confinement): string[] {
+function bubblewrap({ of, mounts, network }: Confinement): string[] {
   const isRoot = process.getuid?.() === 0;
   return [
     findProgram('bwrap') ?? 'bwrap',
     ...['--unshare-pid', '--as-pid-1', '--die-with-parent'],
-    ...(offline ? ['--unshare-net'] : []),
+    ...(network === 'open' ? [] : ['--unshare-net']),
     ...(isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : []),
     ...[of === 'agent' ? '--ro-bind' : isRoot ? '--bind' : '--dev-bind', '/', '/'],
     // Root could read the store from the disk's own device.

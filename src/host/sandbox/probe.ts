@@ -24,7 +24,7 @@ function probe(): Obstacle | undefined {
   if (!findProgram('bwrap')) {
     return { problem: 'bubblewrap is not installed', hint: 'Install it, as with "apt install bubblewrap".' };
   }
-  const [bwrap = '', ...args] = sandboxed({ of: 'script', mounts: [] }, '/');
+  const [bwrap = '', ...args] = sandboxed({ of: 'script', network: 'open', mounts: [] }, '/');
   const { status, stderr, error } = spawnSync(bwrap, [...args, '/bin/sh', '-c', ':'], {
     encoding: 'utf8',
     stdio: ['ignore', 'ignore', 'pipe'],

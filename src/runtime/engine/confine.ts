@@ -7,6 +7,7 @@ import { arrange, existing } from '../../host/sandbox/mounts.ts';
 import type { ActiveRun } from './active-run.ts';
 import { hasSandbox } from './has-sandbox.ts';
 import type { Job } from './job.ts';
+import { stepNetwork } from './network.ts';
 import { notifyFiles } from './notify-files.ts';
 
 /** The sandbox for one attempt. Undefined if it runs without one. */
@@ -28,8 +29,9 @@ export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: str
   const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
   const blanks = existing(job.blanked ?? []).map((path) => ({ path, as: 'blank' as const }));
   const mounts = [...arrange(of === 'script' ? layout : agentLayout(layout, mentions)), ...blanks];
+  const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
   // An output folder inside an emptied one is mounted on a stand-in, which no rename on the host would move.
-  return { of, offline, mounts, outputDir: emptied.length === 0 ? own[0] : undefined };
+  return { of, network, mounts, outputDir: emptied.length === 0 ? own[0] : undefined };
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -21,6 +21,10 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   traced?: boolean;
   /** It winds up when it is asked to stop. */
   stopsWhenAsked?: boolean;
+  /** Behind a network list, it opens the sandbox's ports itself, which saves starting a program for that. */
+  opensPorts?: boolean;
+  /** The hosts that it reaches under any `network`, given the attempt's whole environment. */
+  services?(env: Record<string, string>): string[];
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
   readOnly?: string[];

@@ -17,6 +17,8 @@ export function AttemptFacts({ attempt }: AttemptProps): ReactNode {
           Used: usage && describeUsage(usage),
           Cause: cause && sentence(cause),
           Sandbox: sandbox,
+          'Hosts reached': attempt.network && (attempt.network.reached.join(', ') || 'None'),
+          'Hosts refused': attempt.network?.refused.join(', ') || null,
           Code: <code>{code_hash}</code>,
           Inputs: inputs.map(({ name, hash }) => (hash === null ? `${name} (missing)` : name)).join(', ') || null,
           Folder: <code>{dir}</code>,

@@ -98,6 +98,8 @@ function stepRow(step: StepView, style: Style): string[] {
     step.checks.length > 0 &&
       `${step.checks.filter(({ passed }) => passed).length}/${count(step.checks.length, 'check')} passed`,
     ...Object.entries(step.metrics).map(([name, value]) => `${name}=${value}`),
+    step.network?.reached[0] && `reached ${list(step.network.reached)}`,
+    step.network?.refused[0] && `refused ${list(step.network.refused)}`,
     ...step.concerns.map((concern) => `concern: ${concern}`),
   ];
   const duration = step.attempts > 0 || step.child ? took(step.started_at, step.finished_at) : '';
