@@ -84,7 +84,10 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, optio
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
   const context = (viewpoint: Viewpoint) => contextAt(sample.state, evidence, viewpoint);
   const standIn = { ...sample.visit, step, own: { ...sample.visit.own, attempts: [attempt] } };
-  const { checks } = await checkExpectations({ runtime, context }, standIn, { ...attempt.result, metrics: {} });
+  const { checks } = await checkExpectations({ runtime, context, state: sample.state }, standIn, {
+    ...attempt.result,
+    metrics: {},
+  });
   const reason = describeFailedChecks(checks) ?? null;
   return { attempt, trial: { result: reason ? 'failed' : 'passed', reason, run, checks } };
 }

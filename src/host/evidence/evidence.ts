@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse as parseYaml } from 'yaml';
+import { answerIn } from '../../core/agents/reply-answer.ts';
 import { CountersignError, codeOf, messageOf, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
@@ -95,7 +96,7 @@ export class Evidence implements EvidenceReader {
     if (agent && result?.files[SET_OUTPUT]) return this.file(attempt, SET_OUTPUT, long);
     return this.#once(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
       const text = this.text(attempt);
-      return agent ? parseReply(text, long) : tryParseJson(text, long);
+      return agent ? answerIn(text, long) : tryParseJson(text, long);
     });
   }
 
@@ -129,14 +130,6 @@ export class Evidence implements EvidenceReader {
       throw new StepError(`${what} cannot be read (${codeOf(error)})`);
     }
   }
-}
-
-/** A model often puts its JSON in a code fence, so the last fence counts too. */
-function parseReply(text: string, long: LongIntegers): Json | undefined {
-  const whole = tryParseJson(text, long);
-  if (whole !== undefined) return whole;
-  const pieces = text.split(/^```(?:json)?[ \t]*\r?$/m);
-  return pieces.length > 2 ? tryParseJson(pieces.at(-2) ?? '', long) : undefined;
 }
 
 function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {

@@ -1,3 +1,4 @@
+import { isJsonRead } from '../../core/definition/json-readers.ts';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { holds } from '../../core/expression/expression.ts';
@@ -15,7 +16,7 @@ type Verdict = Pick<AttemptResult, 'checks' | 'metrics'>;
 
 /** Checks a sealed attempt against the step's `expect`, and takes its metrics. Every check runs, so that a retry learns all that is wrong. */
 export async function checkExpectations(
-  run: Pick<ActiveRun, 'runtime' | 'context'>,
+  run: Pick<ActiveRun, 'runtime' | 'context' | 'state'>,
   visit: Visit<TaskStep>,
   result: AttemptResult,
 ): Promise<Verdict> {
@@ -52,6 +53,13 @@ export async function checkExpectations(
       const what = step.kind === 'agent' ? 'The reply' : 'The output';
       return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
     });
+  } else if (step.kind === 'agent' && isJsonRead(run.state.workflow, step)) {
+    // Found now, an unclear answer can be put right by a retry. Later it could only fail the step that reads it.
+    const unclear = orElse(
+      () => void evidence.json(attempt),
+      (cause) => cause,
+    );
+    if (unclear) check('json', () => unclear);
   }
   const unsettable = orElse(
     () => void variablesIn(evidence, step, attempt),
