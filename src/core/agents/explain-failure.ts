@@ -9,6 +9,7 @@ const PROBLEMS: Record<FailureCause, string> = {
   missing_agent: 'is not installed',
   login: 'is not signed in, or its login has expired',
   bad_key: 'has no key that works',
+  no_credit: 'has no credit left, or has reached a spending cap',
   endpoint: 'cannot reach its model',
   garbled: 'gave a reply that cannot be read',
   usage_limit: 'has reached a usage limit',
@@ -40,6 +41,8 @@ export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
         ? `Export a good one as ${agent.keys[0]}, or put it in the project's .env.`
         : 'Give it one with "api_key: { secret: NAME }".';
     }
+    case 'no_credit':
+      return 'Add credit or raise the cap with its provider, then retry the run.';
     case 'endpoint':
       return agent.kind === 'model' && agent.baseUrl
         ? 'Check that the server is up, and that "base_url" and "model" are right.'

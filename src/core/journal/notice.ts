@@ -32,6 +32,9 @@ export interface Notice {
     | 'definition.mended'
     | 'agent.signed_out'
     | 'agent.signed_in'
+    | 'agent.no_credit'
+    | 'agent.limited'
+    | 'agent.recovered'
     | 'notice.test';
   title: string;
   text: string;
@@ -116,20 +119,6 @@ export function newsOfEnd({ id, workflow, status, error }: RunSummary, variant: 
   const text = cut(error ?? '');
   const topic = { name, state: sha256(text.replace(VOLATILE, '#')) };
   return { notice: { type: 'run.failed', title: `${workflow} failed`, text, ...about }, topic };
-}
-
-/** One for the fleet, however many workflows use the agent. Without a `failure`, it has taken a turn again. */
-export function newsOfLogin(agent: string, run: string, failure: string | undefined): News {
-  const about = { workflow: null, run, subject: run };
-  const notice: Notice = failure
-    ? {
-        type: 'agent.signed_out',
-        title: `The agent "${agent}" cannot sign in`,
-        text: `${cut(failure)}\nUntil then, the runs that fail for this send no notice of their own.`,
-        ...about,
-      }
-    : { type: 'agent.signed_in', title: `The agent "${agent}" works again`, text: 'It has taken a turn.', ...about };
-  return { notice, topic: { name: `login/${agent}`, state: failure ? 'signed out' : null } };
 }
 
 /** One for a run, however many turns it offers, until a caller has been at it again. `attendedAt` is when one last was. */

@@ -10,6 +10,7 @@ const CAUSES = [
   'missing_agent',
   'login',
   'bad_key',
+  'no_credit',
   'endpoint',
   'garbled',
   'usage_limit',
@@ -73,6 +74,8 @@ export interface TurnFailure {
   message: string;
   /** When a usage limit lifts, if the agent said. */
   resetsAt?: number | undefined;
+  /** The usage limit keeps the step waiting long enough for a person to be told. */
+  isLasting?: true;
 }
 
 /** A line that is no event, such as one that a kill cut short, is left out. */

@@ -6,7 +6,13 @@ import { fit, footerOf, type Message } from './message.ts';
 const MESSAGE_BYTES = 4000;
 const TITLE_BYTES = 250;
 
-const GOOD_NEWS: Notice['type'][] = ['run.recovered', 'definition.mended', 'agent.signed_in', 'notice.test'];
+const GOOD_NEWS: Notice['type'][] = [
+  'run.recovered',
+  'definition.mended',
+  'agent.signed_in',
+  'agent.recovered',
+  'notice.test',
+];
 
 export function ntfyRequest(message: Message, token: string | undefined): Request {
   const { type, title, text, url, decision } = message;

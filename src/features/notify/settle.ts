@@ -16,6 +16,8 @@ import type { Reader, Writer } from '../../host/store/store.ts';
 import { lockDecision, recordOn } from '../../runtime/decisions/record.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 
+const FAILURES: Waiting['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
+
 /** The decision that a notice asks for. */
 export async function decisionOf({ db }: Reader, { type, subject }: Waiting): Promise<Decision | undefined> {
   return type === 'decision.opened' && subject ? findDecision(db, subject) : undefined;
@@ -49,7 +51,7 @@ export async function sweep(runtime: Runtime, targets: string[]): Promise<void> 
     await store.write(async (tx) => {
       await startTimer(runtime, tx, notice, null);
       // Nobody heard of this failure, so it must still be news to a target that is added later.
-      const isFailure = notice.type === 'run.failed' || notice.type === 'agent.signed_out';
+      const isFailure = FAILURES.includes(notice.type);
       if (isFailure && notice.topic) await endTopic(tx.db, notice.topic);
       await removeNotice(tx.db, notice.id);
     });

@@ -1,4 +1,4 @@
-import { isSignedOut } from '../../core/agents/signed-out.ts';
+import { isAccountFailure } from '../../core/agents/account.ts';
 import { type Change, fileChanges } from '../../core/journal/promotion.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -62,7 +62,8 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
 
     const { status, error } = history.conclusion ?? {};
     if (declined) return stop('declined', declined);
-    if (status === 'cancelled' || (status === 'failed' && endedSignedOut(history))) return stop('deferred', `${error}`);
+    if (status === 'cancelled' || (status === 'failed' && endedOnAccountFailure(history)))
+      return stop('deferred', `${error}`);
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
       return stop('failed', `${subject.file}, or a file that it names, changed while the rung ran.`);
@@ -81,7 +82,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
 }
 
 /** One notice tells of that for the fleet. No answer about this workflow would help. */
-function endedSignedOut({ visits }: RunHistory): boolean {
+function endedOnAccountFailure({ visits }: RunHistory): boolean {
   const result = [...visits.values()].flatMap(({ attempts }) => attempts).at(-1)?.result;
-  return Boolean(result && isSignedOut(result));
+  return Boolean(result && isAccountFailure(result));
 }

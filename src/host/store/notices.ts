@@ -1,17 +1,9 @@
-import { isSignedOut } from '../../core/agents/signed-out.ts';
+import { isAccountFailure } from '../../core/agents/account.ts';
+import { newsOfAgent, tellsOfAgent } from '../../core/journal/agent-news.ts';
 import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { PROMPT } from '../../core/journal/evidence.ts';
-import {
-  brokenTopic,
-  type News,
-  newsOf,
-  newsOfEnd,
-  newsOfLogin,
-  newsOfOffer,
-  type Topic,
-} from '../../core/journal/notice.ts';
+import { brokenTopic, type News, newsOf, newsOfEnd, newsOfOffer, type Topic } from '../../core/journal/notice.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import { runOf, runStream } from '../../core/journal/streams.ts';
 import { newId } from '../ids.ts';
@@ -26,12 +18,12 @@ const ATTENDED_MS = 60_000;
 /** Puts what a person should hear of in the outbox, in the transaction of its cause, so that a crash loses none. */
 export async function projectNotices(db: Database, stream: string, events: Recorded[]): Promise<void> {
   for (const event of events) {
-    const news = await newsIn(db, stream, event);
-    if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
+    for (const news of [await newsIn(db, stream, event)].flat())
+      if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
   }
 }
 
-async function newsIn(db: Database, stream: string, event: Recorded): Promise<News | undefined> {
+async function newsIn(db: Database, stream: string, event: Recorded): Promise<News | News[] | undefined> {
   switch (event.type) {
     case 'workflow.run_sealed':
       return ofEnd(db, event.run);
@@ -57,14 +49,14 @@ async function ofOffer(db: Database, stream: string, agent: string, at: number):
 async function ofEnd(db: Database, id: string): Promise<News | undefined> {
   const run = await findRun(db, id);
   if (run?.purpose !== 'workflow' || run.parent !== null) return undefined;
-  if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedAtSignIn(db, id)))) return undefined;
+  if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedOnAccount(db, id)))) return undefined;
   // A scheduler has told of the ladder's errors once, for all the workflows that they stop.
   if (run.error?.startsWith('upgrades/') && (await hasTopic(db, brokenTopic(null)))) return undefined;
   const slot = await db.selectFrom('slots').select('variant').where('run', '=', id).executeTakeFirst();
   return newsOfEnd(run, slot?.variant ?? '');
 }
 
-async function failedAtSignIn(db: Database, root: string): Promise<boolean> {
+async function failedOnAccount(db: Database, root: string): Promise<boolean> {
   for (const { id, status } of await listRuns(db, { root })) {
     if (status !== 'failed') continue;
     const last = await latest(
@@ -72,21 +64,20 @@ async function failedAtSignIn(db: Database, root: string): Promise<boolean> {
       runStream(id),
       (event) => event.type === 'attempt.finished' && event.status === 'failed' && event,
     );
-    if (last && isSignedOut(last)) return true;
+    if (last && isAccountFailure(last)) return true;
   }
   return false;
 }
 
-async function ofTurn(db: Database, stream: string, turn: AttemptResult & { path: string }): Promise<News | undefined> {
-  const worked = turn.status === 'succeeded' && Object.hasOwn(turn.records, PROMPT);
-  if (!worked && !isSignedOut(turn)) return undefined;
+async function ofTurn(db: Database, stream: string, turn: AttemptResult & { path: string }): Promise<News[]> {
+  if (!tellsOfAgent(turn)) return [];
   const started = await latest(
     db,
     stream,
     (event) => event.type === 'attempt.started' && event.path === turn.path && event,
   );
   const run = runOf(stream) ?? '';
-  return started?.agent ? newsOfLogin(started.agent, run, turn.failure?.message) : undefined;
+  return started?.agent ? newsOfAgent(started.agent, run, turn) : [];
 }
 
 /** What `pick` makes of the latest event that it takes. */

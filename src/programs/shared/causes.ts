@@ -1,11 +1,9 @@
+import { meansNoCredit } from '../../core/agents/account.ts';
 import type { FailureCause } from '../../core/journal/trace.ts';
 
 /** In order. Providers answer 400 to some of these, and most agents pass on only the words. */
 const PHRASES: [RegExp, FailureCause][] = [
-  [
-    /usage.limit|rate.limit|(?<!disk )quota|too many requests|credit balance|resource.exhausted|hit your \w* ?limit/i,
-    'usage_limit',
-  ],
+  [/usage.limit|rate.limit|(?<!disk )quota|too many requests|resource.exhausted|hit your \w* ?limit/i, 'usage_limit'],
   [/(invalid|incorrect|missing)\W.{0,20}api.?key|api.?key.{0,20}(not valid|invalid|expired|missing)/i, 'bad_key'],
   [/not logged in|\/login|(log|sign) ?in again|token.{0,20}(expired|revoked)|invalid_grant|unauthori[sz]ed/i, 'login'],
   [
@@ -16,7 +14,8 @@ const PHRASES: [RegExp, FailureCause][] = [
 
 /** The cause behind a provider's HTTP status, or else behind its words. */
 export function causeOf(status: number | undefined, words: string): FailureCause | undefined {
-  if (status === 429 || status === 402) return 'usage_limit';
+  if (status === 402 || meansNoCredit(words)) return 'no_credit';
+  if (status === 429) return 'usage_limit';
   if (status !== undefined && (status === 404 || status === 408 || status >= 500)) return 'endpoint';
   const spoken = PHRASES.find(([phrase]) => phrase.test(words))?.[1];
   return spoken ?? (status === 401 || status === 403 ? 'bad_key' : undefined);

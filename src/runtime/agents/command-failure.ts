@@ -1,3 +1,4 @@
+import { meansNoCredit } from '../../core/agents/account.ts';
 import { waitIn } from '../../core/agents/reset-time.ts';
 import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
@@ -16,7 +17,7 @@ const BY_EXIT_CODE: Record<number, FailureCause> = { 75: 'usage_limit', 77: 'log
 /** Stricter than the bundled programs' phrases, since a program's last line may be about anything. */
 const BY_WORDS: [RegExp, FailureCause][] = [
   [
-    /\b(usage|rate)[ _-]?limit(ed\b|_error| (has been |was )?(reached|exceeded|hit))|\b(hit|reached) (your|the|a) ([\w-]+ )?limit|\btoo many requests|(?<!disk )\bquota (has been |was )?(exceeded|exhausted)|\bresource_exhausted|\bcredit balance is too low/i,
+    /\b(usage|rate)[ _-]?limit(ed\b|_error| (has been |was )?(reached|exceeded|hit))|\b(hit|reached) (your|the|a) ([\w-]+ )?limit|\btoo many requests|(?<!disk )\bquota (has been |was )?(exceeded|exhausted)|\bresource_exhausted/i,
     'usage_limit',
   ],
   [
@@ -36,10 +37,11 @@ export function commandFailure(
   const lines = [STDERR, STDOUT].flatMap((log) => (records[log] ? lastLine(folder.path(log), records[log].bytes) : []));
   if (exitCode === NOT_FOUND && records[STDERR]) return { cause: 'missing_agent', message: lines[0] ?? '' };
   const message = lines.find(causeIn) ?? lines[0] ?? '';
-  const cause = BY_EXIT_CODE[exitCode] ?? causeIn(message);
+  // A program may exit with 75 on any 429, even one that no wait will clear.
+  const cause = meansNoCredit(message) ? 'no_credit' : (BY_EXIT_CODE[exitCode] ?? causeIn(message));
   return cause && { cause, message, retryAfterMs: cause === 'usage_limit' ? waitIn(message, now) : undefined };
 }
 
 function causeIn(line: string): FailureCause | undefined {
-  return BY_WORDS.find(([words]) => words.test(line))?.[1];
+  return meansNoCredit(line) ? 'no_credit' : BY_WORDS.find(([words]) => words.test(line))?.[1];
 }

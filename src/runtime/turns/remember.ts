@@ -14,6 +14,7 @@ const BEFORE_THE_PROMPT_IS_READ = new Set<FailureCause | undefined>([
   'missing_agent',
   'login',
   'bad_key',
+  'no_credit',
   'endpoint',
   'usage_limit',
 ]);

@@ -15,6 +15,8 @@ const LONGEST_WAIT_MS = 31 * 86_400_000;
 /** A wait is at least this, doubled for each one before it, so that a reset time which is too hopeful spends few waits. */
 const LEAST_MS = { stated: 1000, guessed: 60_000 };
 const LONGEST_GUESS_MS = 3_600_000;
+/** A person is told of a limit that keeps a step waiting this long in all. */
+const LASTING_MS = 3_600_000;
 
 /** When a usage limit that any run has met will lift, if one is in force. A run that a person has since retried tries for itself. */
 export async function limitedUntil({ runtime, state }: ActiveRun, agent: string): Promise<number | undefined> {
@@ -26,7 +28,7 @@ export async function limitedUntil({ runtime, state }: ActiveRun, agent: string)
 export async function waitOutLimit(turn: Turn, result: AttemptResult, failure: TurnFailure): Promise<AttemptResult> {
   const { runtime, visit } = turn;
   const { agent } = visit.step;
-  const { waits } = visit.own;
+  const { waits, attempts } = visit.own;
   if (waits >= LIMITS.usageWaits) {
     const error = `${failure.message} It did not lift in ${count(waits, 'wait')}.`;
     return { ...result, status: 'failed', error, failure, final: true };
@@ -37,7 +39,10 @@ export async function waitOutLimit(turn: Turn, result: AttemptResult, failure: T
   const until = Math.min(Math.max(resetsAt ?? now, now + least), now + LONGEST_WAIT_MS);
   await recordLimit(runtime, agent, until);
   const error = `${failure.message} The step goes on at ${isoTime(until)}.`;
-  return { ...result, status: 'limited', error, failure: { ...failure, resetsAt: until } };
+  const firstMet = attempts.filter((attempt) => attempt.result?.status === 'limited').at(-waits);
+  const since = (waits > 0 && firstMet?.startedAt) || now;
+  const lasting = until - since >= LASTING_MS && ({ isLasting: true } as const);
+  return { ...result, status: 'limited', error, failure: { ...failure, resetsAt: until, ...lasting } };
 }
 
 /** A turn that began under a limit and met none shows that it has lifted early, as after a change of plan. */
