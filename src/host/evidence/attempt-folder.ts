@@ -13,7 +13,7 @@ import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
 import { tidyOutputs } from './tidy-outputs.ts';
 
-const WRITE_BITS = 0o222;
+const OTHERS_WRITE = 0o022;
 const UNREADABLE = new Set(['ENOENT', 'EACCES', 'EPERM', 'ENAMETOOLONG']);
 
 /** Where an attempt's folder goes: `each#1[3]/fetch#2` becomes `each.1.3/fetch.2`, which no shell expands. */
@@ -69,7 +69,7 @@ export class AttemptFolder {
     return this.path(name);
   }
 
-  /** Hashes, syncs and write-protects everything. `fault` says what the step left that cannot be evidence. */
+  /** Hashes and syncs everything. `fault` says what the step left that cannot be evidence. */
   async seal(): Promise<Sealed & { fault?: string }> {
     const records: Sealed['records'] = {};
     for (const [name, file] of this.#open) {
@@ -154,7 +154,8 @@ export class AttemptFolder {
       copyFileSync(path, this.path('copy'));
       renameSync(this.path('copy'), path);
     }
-    chmodSync(path, (mode & 0o777 & ~WRITE_BITS) | 0o400);
+    // The owner's write bit stays: `cp` gives a copy this mode, and could not replace a read-only copy in the next run.
+    chmodSync(path, (mode & 0o777 & ~OTHERS_WRITE) | 0o400);
     sync(path);
 
     const hash = createHash('sha256');

@@ -11,6 +11,7 @@ import { execute } from './execute.ts';
 import { finishAttempt } from './finish-attempt.ts';
 import { beginInspection } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
+import { watchSealedInputs } from './sealed-inputs.ts';
 import { startAhead } from './start-ahead.ts';
 import { stepEnvironment } from './step-environment.ts';
 import { fingerprintInputs } from './step-inputs.ts';
@@ -58,6 +59,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
     const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
+    const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
     const meanwhile = (): void => {
       if (!sandbox && is(visit, 'run')) startAhead(run, visit);
     };
@@ -85,7 +87,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
-    await finishAttempt(run, visit, { ...job, inspect }, folder, ending, signal.reason);
+    await finishAttempt(run, visit, { ...job, inspect, changedEvidence }, folder, ending, signal.reason);
   } catch (error) {
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
     throw error;

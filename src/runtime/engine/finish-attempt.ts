@@ -15,11 +15,13 @@ import type { Inspecting } from './inspection.ts';
 import type { Job } from './job.ts';
 import type { Ending } from './supervise.ts';
 
+type Judging = Pick<Job, 'judge'> & { changedEvidence?: (() => Promise<string | undefined>) | undefined };
+
 /** Seals what an attempt left, judges it, and records the result. */
 export async function finishAttempt(
   run: ActiveRun,
   visit: Visit<TaskStep>,
-  job: Pick<Job, 'judge' | 'after'> & { inspect: Inspecting },
+  job: Judging & Pick<Job, 'after'> & { inspect: Inspecting },
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping | undefined,
@@ -43,12 +45,13 @@ export async function finishAttempt(
 async function judge(
   run: ActiveRun,
   visit: Visit<TaskStep>,
-  job: Pick<Job, 'judge'>,
+  job: Judging,
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<AttemptResult> {
-  const { fault, ...sealed } = await folder.seal();
+  const { fault: unfit, ...sealed } = await folder.seal();
+  const fault = unfit ?? (await job.changedEvidence?.());
   const concerns: string[] = [];
   for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
   if (sealed.records[STDOUT] && folder.record(STDOUT).heldSecret)
