@@ -5,8 +5,25 @@ export interface Fingerprint {
 }
 
 export interface OutputFile extends Fingerprint {
-  /** Set if the file holds a secret: the hash of the masked copy, which is the one that is shown and sent. */
+  /** Set if the file holds a secret: the hash of the masked copy, which is the one that is shown. */
   masked?: string;
+  /** For each thing that was masked, the names of the secrets that it is a part of. Release 0.1.0 did not record it. */
+  secrets?: string[][];
+}
+
+/** Whether a file holds a secret beyond the named ones, so that whoever was given only those gets its masked copy. */
+export function hasOtherSecrets({ masked, secrets }: OutputFile, given: string[]): boolean {
+  return masked !== undefined && !secrets?.every((names) => names.some((name) => given.includes(name)));
+}
+
+/**
+ * What masking took out of a log or an event, encrypted in a file of evidence. Only the journal has the key, so
+ * neither the evidence nor the journal gives a secret away alone, and no sandbox needs to hide the file.
+ */
+export interface Original {
+  path: string;
+  hash: string;
+  key: string;
 }
 
 /** What an attempt left, in one shape for scripts and agents alike. */

@@ -170,6 +170,6 @@ export class AttemptFolder {
     const masked = mask.found
       ? await this.#evidence.put(join(this.dir, MASKED_FOLDER, name), chunksOf(path), this.masker)
       : undefined;
-    return { bytes, hash: hash.digest('hex'), ...(masked && { masked: masked.hash }) };
+    return { bytes, hash: hash.digest('hex'), ...(masked && { masked: masked.hash, secrets: mask.secrets }) };
   }
 }

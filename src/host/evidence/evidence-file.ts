@@ -3,7 +3,8 @@ import { closeSync, fsyncSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import type { Fingerprint } from '../../core/journal/evidence.ts';
-import type { Masker, MaskingStream } from '../../core/mask.ts';
+import type { Masker } from '../../core/mask.ts';
+import type { MaskingStream } from '../../core/masking/stream.ts';
 import { writeAll } from '../files.ts';
 
 const READ_ONLY = 0o444;

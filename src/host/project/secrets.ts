@@ -44,6 +44,7 @@ export class Secrets {
   }
 
   masker(names: Iterable<string>): Masker {
-    return new Masker([...names].flatMap((name) => [this.get(name) ?? '', this.#file.get(name) ?? '']));
+    const values = (name: string): string[] => [...new Set([this.get(name) ?? '', this.#file.get(name) ?? ''])];
+    return new Masker([...new Set(names)].flatMap((name) => values(name).map((value) => ({ name, value }))));
   }
 }

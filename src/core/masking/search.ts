@@ -1,0 +1,101 @@
+import { ANY_SYMBOL, type Bytes, isUnfinishedEscape, readingsAt, startsEscape } from './escapes.ts';
+import { matchEnd, secondCharacters, UNDECIDED } from './match.ts';
+import { type Needle, needlesFor } from './needles.ts';
+
+export interface Secret {
+  /** Null for one that no workflow can name, such as a turn's token. */
+  name: string | null;
+  value: string;
+}
+
+/** A needle, with the names of the secrets that it is a part of. */
+export interface NamedNeedle extends Needle {
+  names: string[];
+}
+
+export interface Found {
+  start: number;
+  end: number;
+  needle: NamedNeedle;
+}
+
+const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
+/** What may follow each character that starts an escape, whatever the secrets begin with. */
+const AFTER_ESCAPE = { '%': '0123456789abcdefuABCDEFU', '\\': 'uUx0123\\%&', '&': `#%${LETTERS}` };
+
+/** Looks for many secrets in one pass over a text. */
+export class Search {
+  readonly #byFirstByte: NamedNeedle[][] = Array.from({ length: 256 }, () => []);
+  readonly #startingWithSymbol: NamedNeedle[] = [];
+  /** Marks each pair of bytes that a match can begin with. Nearly all text is passed over by this alone. */
+  readonly #pairs = new Uint8Array(256 * 256);
+
+  constructor(secrets: Secret[]) {
+    for (const needle of namedNeedles(secrets)) {
+      this.#byFirstByte[needle.bytes.charCodeAt(0)]?.push(needle);
+      if (/^[^\da-z]/i.test(needle.bytes)) this.#startingWithSymbol.push(needle);
+      this.#mark(needle.bytes, secondCharacters(needle));
+    }
+    for (const { bytes } of this.#startingWithSymbol) this.#mark('\\', bytes < ' ' ? 'abeEfv' : bytes.charAt(0));
+    for (const [first, seconds] of Object.entries(AFTER_ESCAPE)) this.#mark(first, seconds);
+  }
+
+  /**
+   * The matches that start at `from` or later, in order. Unless the text `isWhole`, this stops at the first place
+   * that only more text can decide, and gives it as `until`.
+   */
+  scan(text: Bytes, from: number, isWhole: boolean): { found: Found[]; until: number } {
+    const found: Found[] = [];
+    for (let start = this.#nextStart(text, from); start < text.length; start = this.#nextStart(text, start + 1)) {
+      if (!isWhole && isUnfinishedEscape(text, start)) return { found, until: start };
+      const before = found.length;
+      for (const needle of this.#candidates(text, start)) {
+        const end = matchEnd(needle, text, start, isWhole);
+        if (end === UNDECIDED) return { found: found.slice(0, before), until: start };
+        if (end > 0) found.push({ start, end, needle });
+      }
+    }
+    return { found, until: text.length };
+  }
+
+  /** The last byte has no pair, so it is always tried. */
+  #nextStart(text: Bytes, from: number): number {
+    const pairs = this.#pairs;
+    const last = text.length - 1;
+    let at = from;
+    let pair = at < last ? text.charCodeAt(at) : 0;
+    for (; at < last; at++) {
+      pair = ((pair << 8) | text.charCodeAt(at + 1)) & 0xffff;
+      if (pairs[pair] === 1) break;
+    }
+    return at;
+  }
+
+  #candidates(text: Bytes, start: number): NamedNeedle[] {
+    const startingWith = (bytes: Bytes): NamedNeedle[] =>
+      bytes === ANY_SYMBOL ? this.#startingWithSymbol : (this.#byFirstByte[bytes.charCodeAt(0)] ?? []);
+    if (!startsEscape(text[start])) return startingWith(text.charAt(start));
+    const candidates: NamedNeedle[] = [];
+    for (const { bytes } of readingsAt(text, start))
+      for (const needle of startingWith(bytes)) if (!candidates.includes(needle)) candidates.push(needle);
+    return candidates;
+  }
+
+  #mark(first: Bytes, seconds: Bytes): void {
+    for (const second of seconds) this.#pairs[first.charCodeAt(0) * 256 + second.charCodeAt(0)] = 1;
+  }
+}
+
+function namedNeedles(secrets: Secret[]): Iterable<NamedNeedle> {
+  const needles = new Map<string, NamedNeedle>();
+  for (const { name, value } of secrets) {
+    for (const needle of needlesFor(value)) {
+      const key = `${needle.kind} ${needle.bytes}`;
+      const named = needles.get(key) ?? { ...needle, names: [] };
+      named.isDistinctive ||= needle.isDistinctive;
+      if (name !== null && !named.names.includes(name)) named.names.push(name);
+      needles.set(key, named);
+    }
+  }
+  return needles.values();
+}
