@@ -155,9 +155,14 @@ test('a step that needs the network is proposed as not shown to work, and reject
   expect(answered.message).toContain('NOT been shown to work');
 });
 
-test('with no bubblewrap a change is proposed without being run, and is stale once its diff has been altered', async (context) => {
+test('with no bubblewrap a repair needs "sandbox: off". Its change is then proposed without being run, and is stale once its diff has been altered', async (context) => {
   const { p, id } = await drifted(context, `${MEND}; echo 'END { print "" > "'"$SHARED"'/ran" }' >> total.awk`);
   p.write({ 'broken/bwrap': '#!/bin/sh\nexit 1' }).env.PATH = `${p.path('broken')}:${p.env.PATH}`;
+  const chosen = p.read('countersign.yaml');
+  p.write({ 'countersign.yaml': chosen.replace('sandbox: off', 'sandbox: auto') });
+  expect(await p.json('repair', id)).toMatchObject({ error: { message: expect.stringContaining('sandbox: off') } });
+  expect((await p.json('show', id)).repairs).toEqual([]);
+  p.write({ 'countersign.yaml': chosen });
 
   const { status, trial, diff_path, decision } = await p.json('repair', id);
 

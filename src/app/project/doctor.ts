@@ -10,8 +10,8 @@ import { statOf } from '../../host/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { sandboxObstacle } from '../../host/sandbox/probe.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
+import { checkSandbox } from './doctor-sandbox.ts';
 import { storeProbes } from './doctor-store.ts';
 import { unsetSecrets } from './unset-secrets.ts';
 import { type Validation, validateWithLadder } from './validate.ts';
@@ -34,7 +34,7 @@ export async function doctor(project: Project, trial: AgentTrial = {}): Promise<
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
     bash,
-    sandbox: () => sandbox(project),
+    sandbox: () => checkSandbox(project),
     ...storeProbes(project),
     disk: () => disk(project),
     project: () => definitions(project, validation),
@@ -68,18 +68,6 @@ function bash(): Diagnosis {
   return stdout
     ? { status: 'ok', message: `bash ${stdout.trim()}` }
     : { status: 'error', message: 'bash is not on the PATH.', hint: 'Install it: every step runs under it.' };
-}
-
-function sandbox(project: Project): Diagnosis {
-  const { sandbox: wanted } = loadSettings(project).settings;
-  const exposed = 'Steps can read and change all that you can, the store and .env included.';
-  if (wanted === 'off') return { status: 'warning', message: `Off in countersign.yaml. ${exposed}` };
-  const obstacle = sandboxObstacle();
-  if (!obstacle) return { status: 'ok', message: 'bubblewrap works' };
-  const { problem, hint } = obstacle;
-  return wanted === 'required'
-    ? { status: 'error', message: `Required, but ${problem}. No step will start.`, hint }
-    : { status: 'warning', message: `None, because ${problem}. ${exposed}`, hint };
 }
 
 function disk({ root, dataDir }: Project): Diagnosis {

@@ -164,7 +164,7 @@ export type ExecutionEvent =
   | ({ type: 'step.skipped' } & VisitBegun)
   | ({ type: 'step.unreadable'; error: string; exit?: Exit } & VisitBegun)
   | { type: 'step.reopened'; path: string }
-  | { type: 'step.refused'; path: string; error: string }
+  | { type: 'step.refused'; path: string; error: string; cause?: 'no_sandbox' | undefined }
   | {
       type: 'step.finished';
       path: string;

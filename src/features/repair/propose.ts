@@ -11,6 +11,7 @@ import { changesBetween } from '../../host/staging/tree.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
+import { whyRefused } from '../../runtime/engine/has-sandbox.ts';
 import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
@@ -32,6 +33,8 @@ export interface RepairOptions extends Pick<DriveOptions, 'signal' | 'onEvent'> 
  * The caller holds the workflow's lock for repairs. Gives the repair's id.
  */
 export async function propose(target: Target, options: RepairOptions): Promise<string> {
+  const refusal = whyRefused(target.runtime, 'agent');
+  if (refusal) throw new StepError(refusal);
   const repair = (await takeUp(target, options)) ?? (await start(target, options));
   await carryOnRepair(target, repair, options);
   return repair.id;

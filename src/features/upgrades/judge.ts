@@ -62,7 +62,8 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
 
     const { status, error } = history.conclusion ?? {};
     if (declined) return stop('declined', declined);
-    if (status === 'cancelled' || (status === 'failed' && endedOnAccountFailure(history)))
+    const hadNoSandbox = events.some((event) => event.type === 'step.refused' && event.cause === 'no_sandbox');
+    if (status === 'cancelled' || (status === 'failed' && (hadNoSandbox || endedOnAccountFailure(history))))
       return stop('deferred', `${error}`);
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))

@@ -116,7 +116,7 @@ export class Conversion {
     return `* ${states.join(' ')}\n`;
   }
 
-  #run(like: string, names: string[], args: string[], input = ''): Promise<string | undefined> {
+  async #run(like: string, names: string[], args: string[], input = ''): Promise<string | undefined> {
     const filters = names.includes('filter') ? this.#filtersOf(like) : [];
     const config = [
       ['core.autocrlf', String(this.#settings.autocrlf)],
@@ -132,13 +132,16 @@ export class Conversion {
     ]);
     this.#repository.write('info/attributes', this.#rule(like, names));
     const under = filters.length > 0 ? this.#sandbox(filters.map(([, command]) => command)) : [];
-    return this.#repository.scratch(args, { input, env, under }).catch(() => undefined);
+    return under && this.#repository.scratch(args, { input, env, under }).catch(() => undefined);
   }
 
-  /** A filter's command was recorded in time, but it may name a script in the tree, which an agent can edit. */
-  #sandbox(commands: string[]): string[] {
-    if (sandboxObstacle()) return [];
+  /**
+   * A filter's command was recorded in time, but it may name a script in the tree, which an agent can edit.
+   * Undefined if there is no sandbox, and so the filter may not run.
+   */
+  #sandbox(commands: string[]): string[] | undefined {
     const { top, commonDir, scratchDir, place } = this.#repository;
+    if (sandboxObstacle()) return place.isSandboxOff ? [] : undefined;
     const hidden = place.hidden.filter((path) => !isInside(path, top));
     const layout = { writable: [], readOnly: [top, commonDir, scratchDir], scratch: [], hidden };
     const mentions = [...commands, process.env.PATH ?? '', process.env.HOME ?? ''];

@@ -25,6 +25,8 @@ export interface Place {
   folder: string;
   /** Files and folders to leave out, by their real paths. */
   hidden: string[];
+  /** The user has chosen to run what agents wrote with no sandbox. */
+  isSandboxOff?: boolean;
 }
 
 /**
@@ -107,7 +109,7 @@ export class Repository {
 
   /** A repository inside this one. */
   inner(path: string): Place {
-    return { folder: join(this.top, toText(path)), hidden: this.place.hidden };
+    return { ...this.place, folder: join(this.top, toText(path)) };
   }
 
   /** A hash that gives a blob's id once it has been fed the blob's bytes. */

@@ -1,19 +1,26 @@
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../process/find-program.ts';
 import { sandboxed } from './bubblewrap.ts';
+import { fixFor, thisLinuxHost } from './host-fix.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
+/** A worker looks again after this long, so that fixing the host needs no restart. */
+const OBSTACLE_LASTS_MS = 60_000;
 
 export interface Obstacle {
   problem: string;
+  /** How to fix it on this host. It may end in a command, so nothing may follow it on its line. */
   hint: string;
 }
 
-let probed: { obstacle: Obstacle | undefined } | undefined;
+let probed: { obstacle: Obstacle | undefined; until: number } | undefined;
 
 /** Why there is no sandbox on this host, if there is none. Being installed proves little, so it starts one to see. */
 export function sandboxObstacle(): Obstacle | undefined {
-  probed ??= { obstacle: probe() };
+  if (!probed || performance.now() > probed.until) {
+    const obstacle = probe();
+    probed = { obstacle, until: obstacle ? performance.now() + OBSTACLE_LASTS_MS : Infinity };
+  }
   return probed.obstacle;
 }
 
@@ -21,9 +28,7 @@ function probe(): Obstacle | undefined {
   if (process.platform !== 'linux') {
     return { problem: 'the sandbox needs Linux', hint: 'Run Countersign in a Linux virtual machine.' };
   }
-  if (!findProgram('bwrap')) {
-    return { problem: 'bubblewrap is not installed', hint: 'Install it, as with "apt install bubblewrap".' };
-  }
+  if (!findProgram('bwrap')) return { problem: 'bubblewrap is not installed', hint: fixFor(thisLinuxHost(false)) };
   const [bwrap = '', ...args] = sandboxed({ of: 'script', network: 'open', mounts: [] }, '/');
   const { status, stderr, error } = spawnSync(bwrap, [...args, '/bin/sh', '-c', ':'], {
     encoding: 'utf8',
@@ -33,6 +38,6 @@ function probe(): Obstacle | undefined {
   if (status === 0) return undefined;
   return {
     problem: `bubblewrap cannot start one here (${error?.message ?? (stderr.trim().split('\n')[0] || `exit ${status}`)})`,
-    hint: 'Allow this user to create namespaces. Containers and AppArmor often forbid it.',
+    hint: fixFor(thisLinuxHost(true)),
   };
 }

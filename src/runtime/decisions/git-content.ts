@@ -4,22 +4,17 @@ import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import type { Place } from '../../host/git/repository.ts';
-import type { Project } from '../../host/project/project.ts';
 import type { Runtime } from '../runtime.ts';
 
 type Tree = Subject & { type: 'git' };
 
 /** Hashes a git tree, and writes its diff and a record of what that shows into `folder`. */
-export async function captureTree(
-  { project, evidence }: Runtime,
-  tree: Tree,
-  folder: string,
-  masker: Masker,
-): Promise<Content> {
+export async function captureTree(runtime: Runtime, tree: Tree, folder: string, masker: Masker): Promise<Content> {
   // Every tree that was there a moment ago has been given a base.
   if (!tree.base) throw new StepError(`The folder ${tree.path} appeared while it was being read.`);
   const { reviewTree } = await import('../../host/git/index.ts');
-  const place = treeAt(project, project.expand(tree.path));
+  const { project, evidence } = runtime;
+  const place = treeAt(runtime, project.expand(tree.path));
   const { hash, diff, shown } = await reviewTree(
     place,
     readJson(evidence, tree.base),
@@ -30,16 +25,18 @@ export async function captureTree(
 }
 
 /** Of a tree that was shown, the hash also changes if anything else has been staged or committed since. */
-export async function hashOfTree({ project, evidence }: Runtime, { path, base, shown }: Tree): Promise<string> {
+export async function hashOfTree(runtime: Runtime, { path, base, shown }: Tree): Promise<string> {
   const { hashOfFiles, hashSinceReview } = await import('../../host/git/index.ts');
-  const place = treeAt(project, project.expand(path));
+  const { project, evidence } = runtime;
+  const place = treeAt(runtime, project.expand(path));
   return base && shown
     ? hashSinceReview(place, readJson(evidence, base), readJson(evidence, shown))
     : hashOfFiles(place, base && readJson(evidence, base));
 }
 
-export function treeAt({ envFile, dataDir, storeDir }: Project, folder: string): Place {
-  return { folder, hidden: [envFile, dataDir, storeDir] };
+export function treeAt({ project, settings }: Runtime, folder: string): Place {
+  const { envFile, dataDir, storeDir } = project;
+  return { folder, hidden: [envFile, dataDir, storeDir], isSandboxOff: settings().sandbox === 'off' };
 }
 
 export async function putJson(evidence: Evidence, path: string, value: object): Promise<EvidenceRef> {

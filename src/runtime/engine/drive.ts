@@ -19,6 +19,7 @@ import { runAttempt } from './attempt.ts';
 import { runChild } from './child.ts';
 import { conclusionOf } from './conclusion.ts';
 import { askGate } from './gates.ts';
+import { NoSandbox } from './has-sandbox.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { claim } from './ownership.ts';
 import { recover } from './recover.ts';
@@ -182,7 +183,8 @@ class Driver {
     const done = work
       .catch((error) => {
         if (!(error instanceof StepError)) throw error;
-        run.ledger.stage({ type: 'step.refused', path, error: run.secrets().masker.text(error.message) });
+        const cause = error instanceof NoSandbox ? 'no_sandbox' : undefined;
+        run.ledger.stage({ type: 'step.refused', path, error: run.secrets().masker.text(error.message), cause });
       })
       .catch((error) => this.#fail(error))
       .finally(() => {

@@ -110,7 +110,7 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
     newestFirst.find((it) => project.expand(it.folder) === folder && it.files > 0 && isCurrent(it));
   if (known) return known;
 
-  const base = await takeBase(treeAt(project, folder), activityOf(run, isAtGate));
+  const base = await takeBase(treeAt(run.runtime, folder), activityOf(run, isAtGate));
   const event: BaseRecorded = {
     type: 'git.base_recorded',
     folder: project.shorten(folder),

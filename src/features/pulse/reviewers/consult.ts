@@ -14,6 +14,7 @@ import { retractedIds } from '../../../host/store/memory.ts';
 import { findReviewer, firstRunAt } from '../../../host/store/reviewers.ts';
 import { findRun } from '../../../host/store/runs.ts';
 import type { Writer } from '../../../host/store/store.ts';
+import { whyRefused } from '../../../runtime/engine/has-sandbox.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/engine/side-run.ts';
 import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 import { type PastRun, pastRun, pastRuns } from '../past-runs.ts';
@@ -22,6 +23,7 @@ import type { ReviewSubject } from './subject.ts';
 
 const OVERTAKEN = 'overtaken';
 const TIMEOUT = '15m';
+const LOOK_AGAIN_MS = 3_600_000;
 
 /**
  * Calls each module's reviewer if it has a new candidate or its time has come, and carries on a review that was cut
@@ -67,6 +69,9 @@ class Consultation {
     const candidates = candidatesOf(this.#module, open, reviewer);
     const at = Math.max(candidates.length > 0 ? 0 : dueAt(reviewer, first, everyMs), restsUntil(reviewer, everyMs));
     if (clock.now() < at) return at;
+    // One review has failed for this and said so. More would only lengthen the reviewer's rest.
+    const unconfined = reviewer?.failure && whyRefused(this.#runtime, 'agent');
+    if (unconfined && reviewer.failure?.error.includes(unconfined)) return clock.now() + LOOK_AGAIN_MS;
 
     const recent = await pastRuns(store, this.#workflow, { limit: 10 });
     const latest = recent.findLast(({ attempts }) => attempts.length > 0);

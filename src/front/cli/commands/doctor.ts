@@ -12,7 +12,7 @@ export const doctor: Command<{ agents?: boolean }> = {
     const report = await (await import('../../../app/project/doctor.ts')).doctor(session.project, trial);
     const rows = report.checks.flatMap(({ name, status, message, hint }) => [
       [`${style.mark(status)} ${name}`, oneLine(message)],
-      ...(hint ? [['', style.dim(oneLine(hint))]] : []),
+      ...(hint?.split('\n') ?? []).map((line) => ['', style.dim(oneLine(line))]),
     ]);
     return { json: report, text: () => table(rows), exit: report.ok ? EXIT.done : EXIT.failed };
   },
