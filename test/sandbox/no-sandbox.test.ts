@@ -38,7 +38,7 @@ test('an upgrade that has no sandbox earns no strike, and is told of once', asyn
 
   for (const _ of [1, 2]) expect(results(await p.json('run', 'main'))).toEqual(['2 deferred']);
 
-  expect([p.marks(), hook.types()]).toEqual([[], []]);
+  expect([p.marks(), hook.types()]).toEqual([[], ['sandbox.missing']]);
 });
 
 sqliteTest('a review that has no sandbox fails once, and is not tried again until there is one', async () => {

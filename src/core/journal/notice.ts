@@ -35,6 +35,7 @@ export interface Notice {
     | 'agent.no_credit'
     | 'agent.limited'
     | 'agent.recovered'
+    | 'sandbox.missing'
     | 'notice.test';
   title: string;
   text: string;
@@ -119,6 +120,15 @@ export function newsOfEnd({ id, workflow, status, error }: RunSummary, variant: 
   const text = cut(error ?? '');
   const topic = { name, state: sha256(text.replace(VOLATILE, '#')) };
   return { notice: { type: 'run.failed', title: `${workflow} failed`, text, ...about }, topic };
+}
+
+/** One a day for the fleet, for as long as upgrades or reviews cannot start. */
+export function newsOfNoSandbox(run: string, error: string, at: number): News {
+  const title = 'Upgrades and reviews cannot start with no sandbox';
+  return {
+    notice: { type: 'sandbox.missing', title, text: cut(error), workflow: null, run, subject: run },
+    topic: { name: 'sandbox', state: new Date(at).toISOString().slice(0, 10) },
+  };
 }
 
 /** One for a run, however many turns it offers, until a caller has been at it again. `attendedAt` is when one last was. */

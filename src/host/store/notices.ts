@@ -3,7 +3,15 @@ import { newsOfAgent, tellsOfAgent } from '../../core/journal/agent-news.ts';
 import { MCP_CHANNEL } from '../../core/journal/attached-turn.ts';
 import { decodeEvent } from '../../core/journal/chain.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { brokenTopic, type News, newsOf, newsOfEnd, newsOfOffer, type Topic } from '../../core/journal/notice.ts';
+import {
+  brokenTopic,
+  type News,
+  newsOf,
+  newsOfEnd,
+  newsOfNoSandbox,
+  newsOfOffer,
+  type Topic,
+} from '../../core/journal/notice.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import { runOf, runStream } from '../../core/journal/streams.ts';
 import { newId } from '../ids.ts';
@@ -31,9 +39,17 @@ async function newsIn(db: Database, stream: string, event: Recorded): Promise<Ne
       return ofTurn(db, stream, event);
     case 'turn.offered':
       return ofOffer(db, stream, event.agent, event.at);
+    case 'step.refused':
+      return event.cause === 'no_sandbox' ? ofNoSandbox(db, stream, event.error, event.at) : undefined;
     default:
       return newsOf(event);
   }
+}
+
+/** A workflow's own run tells of its failure when it ends. */
+async function ofNoSandbox(db: Database, stream: string, error: string, at: number): Promise<News | undefined> {
+  const run = await findRun(db, runOf(stream) ?? '');
+  return run && run.purpose !== 'workflow' ? newsOfNoSandbox(run.id, error, at) : undefined;
 }
 
 async function ofOffer(db: Database, stream: string, agent: string, at: number): Promise<News | undefined> {
