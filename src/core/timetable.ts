@@ -25,7 +25,7 @@ export class Timetable {
     this.#line = line;
     this.#zone = zone;
     const where = zone === 'UTC' ? { utcOffset: 0 } : { timezone: zone };
-    this.#cron = new Cron(line, { ...where, fixedTimeRule: 'no-wildcard' });
+    this.#cron = new Cron(line, { ...where, domAndDow: needsBothDays(line), fixedTimeRule: 'no-wildcard' });
   }
 
   /** The first slot later than a time. Null if none will come. */
@@ -64,6 +64,13 @@ export class Timetable {
   describe(): string {
     return this.#cron.describe() ?? this.#line;
   }
+}
+
+/** As in cron, a day matches by either of the two day fields, unless one of them starts with `*`, even as a step. */
+function needsBothDays(line: string): boolean {
+  const fields = line.trim().split(/\s+/);
+  const [day = '', , weekday = ''] = fields.slice(fields.length === 5 ? 2 : 3);
+  return day.startsWith('*') || weekday.startsWith('*');
 }
 
 /** Why a cron line cannot be used, if it cannot. */

@@ -84,3 +84,42 @@ test('validate refuses whatever would keep a schedule from starting a run', asyn
   ]);
   for (const { message } of json.slice(4, 6)) expect(message).toContain('Did you mean "Europe/London"?');
 });
+
+test("the days that a line fires on are cron's", () => {
+  const field = (low: number, high: number) => {
+    const within = fc.integer({ min: low, max: high });
+    const every = (from, to, step) =>
+      Array.from({ length: to - from + 1 }, (_, i) => from + i).filter((_, i) => i % step === 0);
+    const part = fc.oneof(
+      within.map((n) => ({ text: `${n}`, values: [n] })),
+      fc.constant({ text: '*', values: every(low, high, 1) }),
+      fc.integer({ min: 1, max: 7 }).map((step) => ({ text: `*/${step}`, values: every(low, high, step) })),
+      fc.tuple(within, within, fc.integer({ min: 1, max: 3 })).map(([a, b, step]) => {
+        const [from, to] = [Math.min(a, b), Math.max(a, b)];
+        return { text: `${from}-${to}${step > 1 ? `/${step}` : ''}`, values: every(from, to, step) };
+      }),
+    );
+    return fc
+      .array(part, { minLength: 1, maxLength: 2 })
+      .map((parts) => ({ text: parts.map(({ text }) => text).join(), values: parts.flatMap(({ values }) => values) }));
+  };
+  const days = Array.from({ length: 400 }, (_, i) => new Date(Date.UTC(2031, 11, 1 + i, 7)));
+
+  fc.assert(
+    fc.property(field(1, 31), field(1, 12), field(0, 7), fc.boolean(), (day, month, weekday, withSeconds) => {
+      const needsBoth = day.text.startsWith('*') || weekday.text.startsWith('*');
+      const expected = days.filter((date) => {
+        const byDay = day.values.includes(date.getUTCDate());
+        const byWeekday = weekday.values.some((n) => n % 7 === date.getUTCDay());
+        return month.values.includes(date.getUTCMonth() + 1) && (needsBoth ? byDay && byWeekday : byDay || byWeekday);
+      });
+      const timetable = new Timetable(`${withSeconds ? '0 ' : ''}0 7 ${day.text} ${month.text} ${weekday.text}`, 'UTC');
+      const slots = [];
+      for (let at = timetable.after(+days[0] - 1); at && at <= +days.at(-1); at = timetable.after(at)) slots.push(at);
+
+      expect(slots).toEqual(expected.map(Number));
+      if (slots.length > 0) expect(timetable.latest(slots[0], +days.at(-1), 5)).toEqual(slots.slice(-5));
+    }),
+    { seed: 7, numRuns: 100 },
+  );
+});
