@@ -1,8 +1,30 @@
-export type Json = null | boolean | number | string | Json[] | JsonObject;
+export type Json = null | boolean | number | string | Spelled | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
+/**
+ * A scalar that was typed otherwise than JSON writes it, such as `1.10` or `0700`. It computes and is stored as its
+ * value, and reaches a script or a prompt as its text.
+ */
+export class Spelled {
+  readonly value: number | boolean | null;
+  readonly text: string;
+
+  constructor(value: Spelled['value'], text: string) {
+    this.value = value;
+    this.text = text;
+  }
+
+  toJSON(): Spelled['value'] {
+    return this.value;
+  }
+
+  toString(): string {
+    return this.text;
+  }
+}
+
 export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Spelled);
 }
 
 /** What becomes of a whole number too long for a double. As `text`, a 64-bit id cannot turn into its neighbour. */
@@ -41,6 +63,7 @@ export function inKeyOrder(_: string, value: unknown): unknown {
 
 /** A value's type, as an error message names it. */
 export function typeName(value: unknown): string {
+  if (value instanceof Spelled) return typeName(value.value);
   if (value === null || value === undefined) return 'nothing';
   if (Array.isArray(value)) return 'a list';
   if (typeof value === 'object') return 'a map';

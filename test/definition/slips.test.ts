@@ -41,8 +41,6 @@ test.for([
   ['curly quotes in a command', step('run: rm “a b”'), '2:10 misread', 'as a letter'],
   ['curly quotes around a value', step('run: a', 'env: { A: “b” }'), '3:15 misread', 'part of the value'],
   ['braces with no "$"', step('prompt: Read {{ inputs.topic }}'), '2:13 misread', '${{ inputs.topic }}'],
-  ['a version read as a number', step('for_each: [3.9, 3.10]', 'steps: [{ run: a }]'), '2:21 misread', '"3.10"'],
-  ['a leading zero', `inputs: { zip: { default: 01234 } }\n${step('run: a')}`, '1:27 misread', '"01234"'],
 ])('%s is explained', async ([, yaml, where, wayOut]) => {
   const problems = await problemsIn(workflow(yaml, SETTINGS));
 

@@ -3,6 +3,7 @@ import type { Computed } from '../expression/expression.ts';
 import { evaluateAll, render, TEMPLATE_OPENING } from '../expression/template.ts';
 import { fenced, fill } from '../fill.ts';
 import { mapValues } from '../json.ts';
+import { spelledJson } from '../spelling.ts';
 import { byVariable } from './fields.ts';
 import givenValues from './given-values.md?raw';
 import { compileServers } from './mcp-servers.ts';
@@ -82,7 +83,7 @@ function promptWith(prompt: Computed, values: Record<string, Computed>): Compute
   return {
     references: [prompt, ...Object.values(values)].flatMap(({ references }) => references),
     evaluate(context) {
-      const json = fenced(JSON.stringify(evaluateAll(values, context), null, 2));
+      const json = fenced(spelledJson(evaluateAll(values, context), '  '));
       return `${render(prompt, context).trimEnd()}\n\n${fill(givenValues, { json })}`;
     },
   };

@@ -1,7 +1,7 @@
 import { mapValues, typeName } from '../json.ts';
 import { suggest } from '../words.ts';
 import { emptyList, StepCompiler } from './compile-steps.ts';
-import { fitsType, typeOf } from './inputs.ts';
+import { asDeclared, fitsType, inputsAsDeclared, typeOf } from './inputs.ts';
 import { stepsIn, stepsNamed } from './navigate.ts';
 import { Reader, type ReadFile } from './reader.ts';
 import { parseFile } from './shape.ts';
@@ -31,12 +31,13 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
   compiler.fill(steps, spec.steps, ['steps']);
   compiler.fill(cleanup, spec.finally ?? [], ['finally']);
 
+  const inputs = mapValues(spec.inputs ?? {}, (input, key) => compileInput(file, key, input));
   const workflow: Workflow = {
     name,
     description: spec.description,
     contract: spec.contract,
-    schedules: [spec.schedule ?? []].flat().map((given) => (typeof given === 'string' ? { cron: given } : given)),
-    inputs: mapValues(spec.inputs ?? {}, (input, key) => compileInput(file, key, input)),
+    schedules: compileSchedules(file, spec.schedule ?? [], inputs),
+    inputs,
     vars: reader.values(spec.vars, ['vars'], { list: steps }),
     steps,
     finally: cleanup,
@@ -48,13 +49,25 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
   return { workflow, reader };
 }
 
+function compileSchedules(
+  file: YamlFile,
+  given: NonNullable<WorkflowSpec['schedule']>,
+  declared: Workflow['inputs'],
+): Workflow['schedules'] {
+  return [given].flat().map((schedule, index) => {
+    if (typeof schedule === 'string') return { cron: schedule };
+    if (!schedule.inputs) return schedule;
+    const at = Array.isArray(given) ? ['schedule', index, 'inputs'] : ['schedule', 'inputs'];
+    return { ...schedule, inputs: inputsAsDeclared(file.withSpelling(at, schedule.inputs), declared) };
+  });
+}
+
 function compileInput(file: YamlFile, name: string, spec: NonNullable<WorkflowSpec['inputs']>[string]): Input {
   const input: Input = { type: spec?.type ?? typeOf(spec?.default) ?? 'string' };
   if (spec?.description) input.description = spec.description;
   if (spec?.default === undefined) return input;
   const at = ['inputs', name, 'default'];
-  const isScalar = typeof spec.default === 'number' || typeof spec.default === 'boolean';
-  input.default = input.type === 'string' && isScalar ? (file.typed(at) ?? String(spec.default)) : spec.default;
+  input.default = asDeclared(file.withSpelling(at, spec.default), input);
   if (!fitsType(input.default, input.type)) {
     const problem = `The input "${name}" has the type ${input.type}, but its default is ${typeName(input.default)}.`;
     file.report({ at, rule: 'wrong-type', problem, fix: 'Change the default or the type.' });

@@ -1,7 +1,11 @@
+import { parseDocument } from 'yaml';
 import { CountersignError } from '../errors.ts';
 import { isLongInteger, type Json, type JsonObject, mapValues, tryParseJson, typeName } from '../json.ts';
+import { jsonFault } from '../json-fault.ts';
+import { asTyped, spellLike, textOf, unspelled } from '../spelling.ts';
 import { suggest, truncate } from '../words.ts';
 import type { Input, Workflow } from './workflow.ts';
+import { readScalars } from './yaml-scalars.ts';
 
 const EXAMPLES: Record<Input['type'], string> = {
   string: 'text',
@@ -11,7 +15,8 @@ const EXAMPLES: Record<Input['type'], string> = {
   object: `'{"a": 1}'`,
 };
 
-export function typeOf(value: Json | undefined): Input['type'] | undefined {
+export function typeOf(given: Json | undefined): Input['type'] | undefined {
+  const value = unspelled(given);
   if (value === undefined || value === null) return undefined;
   return Array.isArray(value) ? 'array' : (typeof value as Input['type']);
 }
@@ -20,13 +25,26 @@ export function fitsType(value: Json, type: Input['type']): boolean {
   return typeOf(value) === type && (typeof value !== 'number' || Number.isFinite(value));
 }
 
+/** A number or a boolean that a workflow gives to a `string` input is the text that was typed, as `1.10` is. */
+export function asDeclared(value: Json, input: Input | undefined): Json {
+  const type = typeOf(value);
+  return input?.type === 'string' && (type === 'number' || type === 'boolean') ? textOf(value) : value;
+}
+
+export function inputsAsDeclared(given: JsonObject, declared: Workflow['inputs']): JsonObject {
+  return mapValues(given, (value, name) => asDeclared(value, declared[name]));
+}
+
 /** Reads values typed on a command line. One that does not read as its type stays text, for `resolveInputs` to refuse. */
 export function readTypedInputs(workflow: Workflow, typed: Record<string, string>): JsonObject {
   return mapValues(typed, (text, name) => {
     const type = workflow.inputs[name]?.type;
     if (type === 'string' || isLongInteger(text.trim())) return text;
-    if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text)) return Number(text);
-    return tryParseJson(type === 'boolean' ? text.toLowerCase() : text) ?? text;
+    if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text))
+      return asTyped(Number(text), text.trim());
+    if (type === 'boolean') return tryParseJson(text.toLowerCase()) ?? text;
+    const value = tryParseJson(text) ?? text;
+    return typeof value === 'object' ? spellLike(value, readScalars(parseDocument(text)).spelled) : value;
   });
 }
 
@@ -41,6 +59,13 @@ export function resolveInputs(workflow: Workflow, given: JsonObject): JsonObject
     if (value === undefined) faults.push(`The input "${name}" is required. Give a value, ${example}.`);
     else if (type === 'number' && typeof value === 'string' && isLongInteger(value.trim())) {
       faults.push(`The input "${name}" is too long for a number to hold exactly. Give it the type string.`);
+    } else if (
+      (type === 'array' || type === 'object') &&
+      typeof value === 'string' &&
+      tryParseJson(value) === undefined
+    ) {
+      const problem = `The input "${name}" has the type ${type}, but ${truncate(value, 60) || 'empty text'} is not valid JSON`;
+      faults.push(`${problem}: ${jsonFault(value)}. Give a value ${example}.`);
     } else if (!fitsType(value, type)) {
       const found = `${typeName(value)} (${truncate(JSON.stringify(value), 60)})`;
       faults.push(`The input "${name}" has the type ${type}, but was given ${found}. Give a value ${example}.`);

@@ -69,7 +69,7 @@ export class Reader {
 
   /** A value whose text may hold `${{ }}`. */
   value(value: Json, at: Place, from: Standpoint): Computed {
-    return this.#read(at, from, () => parseValue(value, this.#names));
+    return this.#read(at, from, () => parseValue(this.file.withSpelling(at, value), this.#names));
   }
 
   values(values: Record<string, Json> | undefined, at: Place, from: Standpoint): Record<string, Computed> {

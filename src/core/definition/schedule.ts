@@ -1,5 +1,6 @@
 import { sha256 } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
+import { spelledJson } from '../spelling.ts';
 import type { Workflow } from './workflow.ts';
 
 export type Overlap = 'skip' | 'queue' | 'replace' | 'allow';
@@ -24,7 +25,7 @@ export function schedulesOf({ schedules }: Workflow): Schedule[] {
     const when = `${cron} ${timezone}`;
     const number = (seen.get(when) ?? 0) + 1;
     seen.set(when, number);
-    const variant = Object.keys(inputs).length > 0 ? sha256(JSON.stringify(inputs)).slice(0, 12) : '';
+    const variant = Object.keys(inputs).length > 0 ? sha256(spelledJson(inputs)).slice(0, 12) : '';
     return {
       key: number > 1 ? `${when} #${number}` : when,
       cron,

@@ -16,10 +16,12 @@ import {
   type YAMLMap,
 } from 'yaml';
 import { messageOf } from '../errors.ts';
-import { isLongInteger } from '../json.ts';
+import type { Json } from '../json.ts';
 import { LIMITS } from '../limits.ts';
+import { spellLike } from '../spelling.ts';
 import { count } from '../words.ts';
 import { isError, type Problem } from './problem.ts';
+import { readScalars } from './yaml-scalars.ts';
 import { misreadings, type Slip, syntaxSlip } from './yaml-slips.ts';
 
 /** The keys and indexes that lead to a value. */
@@ -44,6 +46,7 @@ export class YamlFile {
   readonly problems: Problem[] = [];
   /** Undefined if the text is not YAML. */
   readonly data: unknown;
+  readonly #spelled: unknown;
   readonly #text: string;
   readonly #lines = new LineCounter();
   readonly #document: Document | undefined;
@@ -54,7 +57,9 @@ export class YamlFile {
     this.#document = this.#parse(text);
     if (this.#document && !this.hasErrors) this.#inspect(this.#document);
     try {
-      this.data = this.hasErrors ? undefined : (this.#document?.toJS({ maxAliasCount: -1 }) ?? null);
+      const read = this.#document && !this.hasErrors ? readScalars(this.#document, -1) : undefined;
+      this.data = this.hasErrors ? undefined : (read?.plain ?? null);
+      this.#spelled = read?.spelled;
     } catch (error) {
       this.#add(0, 'syntax', `${messageOf(error)}.\nMend the YAML.`);
     }
@@ -87,6 +92,13 @@ export class YamlFile {
     const { value, found } = this.#find(at);
     const scalar = this.#resolve(value);
     return found && isScalar(scalar) ? scalar.source : undefined;
+  }
+
+  /** The value from a place, with its scalars marked where they are typed otherwise than JSON writes them. */
+  withSpelling<T extends Json>(at: Place, value: T): T {
+    if (this.#spelled === this.data) return value;
+    const typed = at.reduce((inner, part) => (inner as Record<string, unknown> | undefined)?.[part], this.#spelled);
+    return spellLike(value, typed) as T;
   }
 
   /** The deepest node on the way to a place. */
@@ -144,7 +156,7 @@ export class YamlFile {
     return document;
   }
 
-  /** Finds repeated keys, and aliases that would expand past the limits, without expanding them. Keeps long ids exact. */
+  /** Finds repeated keys, and aliases that would expand past the limits, without expanding them. */
   #inspect(document: Document): void {
     const anchors = new Map<string, number>();
     let aliases = 0;
@@ -158,8 +170,6 @@ export class YamlFile {
         return size ?? 0;
       }
       if (node.anchor) anchors.delete(node.anchor);
-      if (isScalar(node) && typeof node.value === 'number' && isLongInteger(node.source ?? ''))
-        node.value = node.source;
       let size = isScalar(node) ? 1 + Math.floor((node.source?.length ?? 0) / 100) : 1;
       if (isSeq(node)) for (const item of node.items) size += sizeOf(item);
       if (isMap(node)) {
@@ -179,8 +189,8 @@ export class YamlFile {
     const seen = new Set<unknown>();
     for (const key of keys.filter(isScalar)) {
       const message = `"${key.source}" is given twice.\nRemove one, or start a new list item with "- ".`;
-      if (seen.has(key.value)) this.#add(key.range?.[0] ?? 0, 'duplicate-key', message);
-      seen.add(key.value);
+      if (seen.has(key.source)) this.#add(key.range?.[0] ?? 0, 'duplicate-key', message);
+      seen.add(key.source);
     }
   }
 

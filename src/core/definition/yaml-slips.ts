@@ -1,4 +1,4 @@
-import { type Document, isMap, isPair, isScalar, type Range, type Scalar, visit, type YAMLError } from 'yaml';
+import { type Document, isPair, isScalar, type Range, type Scalar, visit, type YAMLError } from 'yaml';
 
 /** A mistake of typing or pasting, at an offset in the file. */
 export interface Slip {
@@ -23,13 +23,11 @@ const SYNTAX_FIXES: [line: RegExp, fix: string][] = [
 ];
 
 const PROSE_KEYS = new Set(['description', 'prompt', 'checkpoint', 'text', 'label']);
-/** Keys that take any value, so that nothing turns a number back into the text that was typed. */
-const UNTYPED_KEYS = new Set(['vars', 'inputs', 'set', 'with', 'for_each', 'stdin']);
 const COMMENT_OR_HEREDOC = /(^|\s)#.*|<<[\s\S]*/g;
 const QUOTED = /\\.|"(?:\\.|[^"\\])*"|'[^']*'/g;
 const BARE_BRACES = /(?:(?<!\$)\{\{|\$\{)\s*((?:inputs|vars|steps)\.[\w.-]+)/;
 /** Most files hold nothing that `misreadings` looks for, and are not walked. */
-const WORTH_A_LOOK = new RegExp(`[‘“\u00a0]|\\S[ \\t]+#|[\\s[,-](0\\d|\\d+\\.\\d+0\\b)|${BARE_BRACES.source}`);
+const WORTH_A_LOOK = new RegExp(`[‘“\u00a0]|\\S[ \\t]+#|${BARE_BRACES.source}`);
 
 /** What keeps a file from being read as it was meant. Only the first is given, since those after it are noise. */
 export function syntaxSlip(text: string, document: Document): Slip | undefined {
@@ -57,14 +55,10 @@ export function misreadings(text: string, document: Document): Slip[] {
   if (!WORTH_A_LOOK.test(text)) return slips;
   visit(document, {
     Scalar(role, scalar, ancestors) {
-      if (role === 'key' || !scalar.range) return;
-      const keys = ancestors.filter(isPair).map(({ key }) => (isScalar(key) ? String(key.value) : ''));
-      const owner = ancestors.at(-2);
-      const isUntyped = keys.some((key) => UNTYPED_KEYS.has(key)) && !(isMap(owner) && owner.has('type'));
-      const slip =
-        typeof scalar.value === 'string'
-          ? misreadText(scalar as Scalar<string>, keys.at(-1) ?? '', text.slice(scalar.range[1], scalar.range[2]))
-          : isUntyped && misreadNumber(scalar);
+      if (role === 'key' || !scalar.range || typeof scalar.value !== 'string') return;
+      const key = ancestors.findLast(isPair)?.key;
+      const after = text.slice(scalar.range[1], scalar.range[2]);
+      const slip = misreadText(scalar as Scalar<string>, isScalar(key) ? String(key.value) : '', after);
       if (slip) slips.push({ offset: scalar.range[0], rule: 'misread', ...slip });
     },
   });
@@ -88,11 +82,6 @@ function misreadText({ value, type }: Scalar<string>, key: string, after: string
     return { problem: 'These curly quotes are part of the value.', fix: 'Retype them as straight ones.' };
   const name = key === 'description' ? undefined : BARE_BRACES.exec(value)?.[1];
   return name ? { problem: `${name} is not filled in here.`, fix: `Write \${{ ${name} }}.` } : undefined;
-}
-
-function misreadNumber({ value, source = '' }: Scalar): Explanation | undefined {
-  if (typeof value !== 'number' || !/^(0\d+|[1-9]\d*\.\d*[1-9]0)$/.test(source)) return undefined;
-  return { problem: `YAML reads ${source} as the number ${value}.`, fix: `Write "${source}" for text, or ${value}.` };
 }
 
 /** Where the values that may run over lines are. In a file that fails to parse, a bare one may do so by accident. */

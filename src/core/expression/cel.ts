@@ -1,6 +1,7 @@
 import { Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
-import { isObject, type Json, tryParseJson } from '../json.ts';
+import { isObject, type Json, Spelled, tryParseJson } from '../json.ts';
+import { spelledJson } from '../spelling.ts';
 import { spendOnText } from './effort.ts';
 
 /** The names that an expression can start from. */
@@ -30,6 +31,9 @@ function createEnvironment(): Environment {
   const cel = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
   for (const root of ROOTS) cel.registerVariable(root, 'dyn');
 
+  cel.registerType('Spelled', Spelled);
+  cel.registerFunction('string(Spelled): string', ({ text }: Spelled) => text);
+
   // JSON has one kind of number, which CEL reads as a double. Let it mix with whole-number literals.
   for (const [operator, apply] of Object.entries(ARITHMETIC)) {
     const mixed = (a: Numeric, b: Numeric): number => apply(Number(a), Number(b));
@@ -56,7 +60,7 @@ function createEnvironment(): Environment {
   for (const bounds of ['double', 'double, double', 'int, double', 'double, int'])
     cel.registerFunction(`string.substring(${bounds}): string`, cut);
   cel.registerFunction('string(google.protobuf.Timestamp): string', (time: Date) => time.toISOString());
-  cel.registerFunction('toJSON(dyn): string', (value: unknown) => JSON.stringify(fromCel(value)));
+  cel.registerFunction('toJSON(dyn): string', (value: unknown) => spelledJson(fromCel(value)));
   cel.registerFunction('fromJSON(string): dyn', (text: string) => {
     const value = tryParseJson(text);
     if (value === undefined) throw new Error('fromJSON was given text that is not JSON');
@@ -67,7 +71,7 @@ function createEnvironment(): Environment {
 
 /** The library tells types apart by `constructor`, so data that has such a key must travel as a Map. */
 export function toCel(value: Json): unknown {
-  if (typeof value !== 'object' || value === null) return value;
+  if (typeof value !== 'object' || value === null || value instanceof Spelled) return value;
   if (Array.isArray(value)) return value.map(toCel);
   const entries = Object.entries(value).map(([key, inner]) => [key, toCel(inner)] as const);
   return Object.hasOwn(value, 'constructor') ? new Map(entries) : Object.fromEntries(entries);
@@ -101,6 +105,7 @@ export function fromCel(value: unknown): Json {
     if (Number.isFinite(value)) return value + 0;
     throw new Error(`the result is ${value}, which usually means a division by zero`);
   }
+  if (value instanceof Spelled) return value;
   if (value instanceof Date) return value.toISOString();
   if (Array.isArray(value)) return value.map(fromCel);
   if (value instanceof Map) return fromEntries([...value.keys()].map((key) => [key, value.get(key)]));

@@ -2,6 +2,7 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 import { isObject } from '../json.ts';
 import { LIMITS } from '../limits.ts';
 import { count } from '../words.ts';
+import { intercept } from './intercept.ts';
 
 const CHARACTERS_PER_VALUE = 16;
 const VALUES_PER_MAP = 8;
@@ -25,23 +26,13 @@ export function spendOnText(length: number): void {
   spend(length / CHARACTERS_PER_VALUE);
 }
 
-type Evaluate = (...args: unknown[]) => unknown;
-
 /** Has a node pay for each value that it gives. */
 export function meter(node: ASTNode): void {
-  let { evaluate } = node as ASTNode & { evaluate: Evaluate };
-  const metered: Evaluate = (...args) => {
+  intercept(node, (evaluate) => {
     spend(0);
-    const value = evaluate.apply(node, args);
+    const value = evaluate();
     spend(weigh(value));
     return value;
-  };
-  // The library swaps in a quicker function at a node's first evaluation.
-  Object.defineProperty(node, 'evaluate', {
-    get: () => metered,
-    set: (quicker: Evaluate) => {
-      evaluate = quicker;
-    },
   });
 }
 

@@ -2,9 +2,11 @@ import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
 import { messageOf, StepError } from '../errors.ts';
 import { type Json, typeName } from '../json.ts';
 import { LIMITS } from '../limits.ts';
+import { unspelled } from '../spelling.ts';
 import { formatBytes, truncate } from '../words.ts';
 import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
 import { meter, withinEffort } from './effort.ts';
+import { computeWithPlainValues } from './operands.ts';
 
 /** What an expression can see. A value that is missing for a known reason says why in `misses`. */
 export interface Context {
@@ -67,7 +69,7 @@ export function literal(value: Json): Computed {
 }
 
 export function holds(condition: Expression, context: Context): boolean {
-  const value = condition.evaluate(context);
+  const value = unspelled(condition.evaluate(context));
   if (typeof value === 'boolean') return value;
   throw new StepError(`"${truncate(condition.source, 120)}" must be true or false, but is ${typeName(value)}.`);
 }
@@ -102,6 +104,10 @@ function compile(
     const { error } = program.check();
     if (error) throw error;
     for (const node of growing) meter(node);
+    walk(program.ast, (node) => {
+      computeWithPlainValues(node);
+      return true;
+    });
     return { program, references, comparedSteps: comparedStepsIn(program.ast) };
   } catch (error) {
     throw new ExpressionSyntaxError(summaryOf(error));

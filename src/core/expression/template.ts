@@ -1,4 +1,5 @@
 import { isObject, type Json, mapValues } from '../json.ts';
+import { textOf } from '../spelling.ts';
 import {
   type Computed,
   type Context,
@@ -78,10 +79,8 @@ export function evaluateAll(fields: Record<string, Computed>, context: Context):
   return mapValues(fields, (field) => field.evaluate(context));
 }
 
-/** A value as text: itself if it is text, otherwise JSON. */
 export function render(value: Computed, context: Context): string {
-  const result = value.evaluate(context);
-  return typeof result === 'string' ? result : JSON.stringify(result);
+  return textOf(value.evaluate(context));
 }
 
 /** The inside of text that is exactly one `${{ }}`, which people write where a bare expression belongs. */

@@ -1,5 +1,6 @@
 import { CountersignError } from '../errors.ts';
 import { sha256 } from '../hash.ts';
+import { restoreSpellings, type Spellings, spellingsIn } from '../spelling.ts';
 import type { Head, Recorded } from './events.ts';
 
 /** Raise this, and upgrade older events in `decodeEvent`, when an event's fields change their meaning. */
@@ -18,18 +19,20 @@ export function linkAfter(stream: string, head: Head, body: string): Link {
 }
 
 export function encodeEvent(event: Recorded): string {
-  return JSON.stringify({ v: EVENT_VERSION, ...event });
+  const spellings = spellingsIn(event);
+  return JSON.stringify({ v: EVENT_VERSION, ...event, ...(spellings.length > 0 && { spellings }) });
 }
 
 export function decodeEvent(body: string): Recorded {
   const hint = 'Run "countersign audit" to see what is damaged.';
-  let stored: Recorded & { v: number };
+  let stored: Recorded & { v: number; spellings?: Spellings };
   try {
     stored = JSON.parse(body);
   } catch {
     throw new CountersignError('host', 'An event in the journal is not readable.', { code: 'store_damaged', hint });
   }
-  const { v, ...event } = stored;
+  const { v, spellings, ...event } = stored;
+  if (spellings) restoreSpellings(event, spellings);
   if (v <= EVENT_VERSION) return event;
   throw new CountersignError('host', 'The journal holds events from a newer Countersign.', {
     code: 'store_too_new',

@@ -7,6 +7,7 @@ import type { Recorded } from '../journal/events.ts';
 import type { CancelRequested, ExecutionEvent, Exit } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
+import { spelledJson } from '../spelling.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './apply-content.ts';
 import {
   groupScope,
@@ -224,7 +225,7 @@ function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): voi
 function identify({ identities }: RunState, items: Json[]): number[] {
   const seen = new Map<string, number>();
   return items.map((item) => {
-    const text = JSON.stringify(item);
+    const text = spelledJson(item);
     seen.set(text, (seen.get(text) ?? 0) + 1);
     const key = `${seen.get(text)} ${text}`;
     if (!identities.has(key)) identities.set(key, identities.size);

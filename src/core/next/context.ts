@@ -6,6 +6,7 @@ import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
 import type { Json, LongIntegers } from '../json.ts';
+import { spelledJson } from '../spelling.ts';
 import { list } from '../words.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { is, itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
@@ -198,7 +199,7 @@ function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
 function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {
   return {
     run: () => run?.id,
-    ...(result && { json: () => data(result.outputs), text: () => JSON.stringify(result.outputs) }),
+    ...(result && { json: () => data(result.outputs), text: () => spelledJson(result.outputs) }),
   };
 }
 

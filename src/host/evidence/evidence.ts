@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { parse as parseYaml } from 'yaml';
+import { parseDocument } from 'yaml';
 import { answerIn } from '../../core/agents/reply-answer.ts';
+import { readScalars } from '../../core/definition/yaml-scalars.ts';
 import { CountersignError, codeOf, messageOf, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
@@ -12,6 +13,7 @@ import { type Json, type LongIntegers, parseJson, tryParseJson } from '../../cor
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
+import { spellLike } from '../../core/spelling.ts';
 import { decodeText } from '../../core/text.ts';
 import { formatBytes } from '../../core/words.ts';
 import { readRange, sync } from '../files.ts';
@@ -146,8 +148,9 @@ function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {
 }
 
 function yamlAsJson(text: string, long: LongIntegers): Json {
-  const value = parseYaml(text, { logLevel: 'error', intAsBigInt: true });
-  return JSON.parse(
-    JSON.stringify(value, (_, inner) => (typeof inner === 'bigint' ? parseJson(`${inner}`, long) : inner)),
-  );
+  const document = parseDocument(text, { logLevel: 'error' });
+  if (document.errors[0]) throw document.errors[0];
+  if (long === 'rounded') return JSON.parse(JSON.stringify(document.toJS()));
+  const { plain, spelled } = readScalars(document);
+  return spellLike(JSON.parse(JSON.stringify(plain)), spelled);
 }

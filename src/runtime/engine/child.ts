@@ -1,4 +1,4 @@
-import { resolveInputs } from '../../core/definition/inputs.ts';
+import { inputsAsDeclared, resolveInputs } from '../../core/definition/inputs.ts';
 import type { ChildStep } from '../../core/definition/workflow.ts';
 import { CountersignError, StepError } from '../../core/errors.ts';
 import { evaluateAll } from '../../core/expression/template.ts';
@@ -107,7 +107,8 @@ function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
   }
   const given = recordable(evaluateAll(step.inputs, run.context({ scope })));
   try {
-    return resolveInputs((run.snapshot.get(step.workflow) as Kept).workflow, given);
+    const { workflow } = run.snapshot.get(step.workflow) as Kept;
+    return resolveInputs(workflow, inputsAsDeclared(given, workflow.inputs));
   } catch (error) {
     throw error instanceof CountersignError ? new StepError(error.message) : error;
   }

@@ -9,6 +9,7 @@ import { isObject, type Json, tryParseJson, typeName } from '../../core/json.ts'
 import { orElse } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { variablesIn } from '../../core/next/task-variables.ts';
+import { unspelled } from '../../core/spelling.ts';
 import { list } from '../../core/words.ts';
 import type { ActiveRun } from './active-run.ts';
 
@@ -69,7 +70,7 @@ export async function checkExpectations(
   for (const [name, { value }] of Object.entries(step.metrics)) {
     const fault = orElse(
       () => {
-        const measured = value.evaluate(run.context({ scope, self }));
+        const measured = unspelled(value.evaluate(run.context({ scope, self })));
         if (typeof measured !== 'number') throw new StepError(`It must be a number, but is ${typeName(measured)}`);
         verdict.metrics[name] = measured;
         return undefined;

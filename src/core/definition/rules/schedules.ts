@@ -35,8 +35,7 @@ function* inputRules(workflow: Workflow, given: JsonObject, at: Place): Generato
       yield { at: place, onKey: true, rule: 'unknown-name', problem: `There is no input "${name}".`, fix };
     } else if (!fitsType(value, input.type)) {
       const problem = `The input "${name}" has the type ${input.type}, but the schedule gives ${typeName(value)}.`;
-      const fix = input.type === 'string' ? 'Put the value in quotes.' : 'Change the value or the type.';
-      yield { at: place, rule: 'wrong-type', problem, fix };
+      yield { at: place, rule: 'wrong-type', problem, fix: 'Change the value or the type.' };
     }
   }
   for (const [name, input] of Object.entries(workflow.inputs)) {

@@ -143,7 +143,7 @@ class Walk {
     else if (Array.isArray(value)) {
       tally.add(value.length > 0 ? 'list' : undefined);
       if (depth < MAX_DEPTH) for (const item of value) this.#add(`${name}[]`, name, item, depth + 1);
-    } else {
+    } else if (isObject(value)) {
       tally.add(Object.keys(value).length > 0 ? 'object' : undefined);
       if (depth < MAX_DEPTH) this.#members(value, name, depth + 1);
     }
