@@ -38,8 +38,13 @@ export const AGENT_SCHEMA = z.strictObject({
   api: optional(z.enum(APIS), 'What "base_url" speaks. With this, "model" is sent whole.'),
   api_key: optional(secretReference, "The model's key, as { secret: NAME }."),
   price: optional(
-    z.strictObject({ input: dollars, output: dollars }),
-    "US dollars for a million of the model's tokens: { input, output }.",
+    z.strictObject({
+      input: dollars,
+      output: dollars,
+      cache_read: z.optional(dollars),
+      cache_write: z.optional(dollars),
+    }),
+    "US dollars for a million of the model's tokens: { input, output, cache_read, cache_write }.",
   ),
   env: optional(environment, "Environment variables for the agent's turns."),
   secrets: optional(secrets, "Secrets for the agent's turns."),
@@ -74,7 +79,7 @@ export interface ModelAgent extends AnyAgent {
   /** The secrets that may hold its key. The first that is set is used. */
   keys: string[];
   needsKey: boolean;
-  price: { input: number; output: number } | undefined;
+  price: Spec['price'];
 }
 
 export interface CommandAgent extends AnyAgent {

@@ -27,7 +27,7 @@ const ms = z.optional(amount);
 
 const EVENT = z.discriminatedUnion('type', [
   z.object({ type: z.literal('start'), ms, agent: z.string(), model: z.optional(z.string()) }),
-  z.object({ type: z.enum(['message', 'thought']), ms, text: z.string() }),
+  z.object({ type: z.enum(['message', 'thought', 'compaction']), ms, text: z.string() }),
   z.object({
     type: z.literal('tool_call'),
     ms,

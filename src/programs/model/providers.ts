@@ -6,8 +6,11 @@ import { type JSONValue, wrapLanguageModel } from 'ai';
 import type { ModelBrief } from '../../core/agents/brief.ts';
 import { Failure } from '../shared/failure.ts';
 import { type Base, baseAt } from './base-url.ts';
-import { retrying } from './retry.ts';
+import { promptCache } from './prompt-cache.ts';
+import { replyLimit } from './reply-limit.ts';
 import { anyWordForStop, wholeReplies, withAnthropicUsage } from './server-quirks.ts';
+import { noToolsAfterError } from './stream-parts.ts';
+import { noticeTruncation } from './truncation.ts';
 
 export interface Model {
   model: ReturnType<typeof wrapLanguageModel>;
@@ -19,7 +22,16 @@ export function openModel(brief: ModelBrief): Model {
   const base: Base = baseUrl ? baseAt(baseUrl, api === 'google' ? 'v1beta' : 'v1') : { fetch };
   const whole = wholeReplies(api === 'anthropic' && baseUrl ? withAnthropicUsage(base.fetch) : base.fetch);
   const { model, providerOptions } = connect(brief, { ...base, fetch: whole.fetch });
-  const middleware = [retrying(), anyWordForStop, whole.middleware];
+  // The first is outermost: it sees a call first, and its reply last.
+  const middleware = [
+    noToolsAfterError,
+    ...(baseUrl ? [noticeTruncation(baseUrl, brief.model)] : []),
+    // OpenAI and Google cache without being asked.
+    ...(api === 'anthropic' || (api === 'chat' && /claude/i.test(brief.model)) ? [promptCache()] : []),
+    ...(api === 'anthropic' ? [replyLimit(brief.model)] : []),
+    anyWordForStop,
+    whole.middleware,
+  ];
   return { model: wrapLanguageModel({ model, middleware }), providerOptions };
 }
 
@@ -30,10 +42,7 @@ function connect(brief: ModelBrief, { baseURL, fetch }: Base): Model {
   const settings = { baseURL, fetch, apiKey: key ?? 'none' };
   switch (api) {
     case 'anthropic':
-      return {
-        model: createAnthropic(settings)(model),
-        providerOptions: baseURL ? {} : { anthropic: { cacheControl: { type: 'ephemeral' } } },
-      };
+      return { model: createAnthropic(settings)(model) };
     case 'responses':
       return { model: createOpenAI(settings).responses(model), providerOptions: { openai: { store: false } } };
     case 'google':

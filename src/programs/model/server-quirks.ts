@@ -1,6 +1,7 @@
 // Servers that copy a provider's API depart from it in small ways, at each of which the SDK would give up.
 import { type LanguageModelMiddleware, simulateStreamingMiddleware } from 'ai';
 import { isObject, tryParseJson } from '../../core/json.ts';
+import { mapParts } from './stream-parts.ts';
 
 const ORDINARY_END = /^(eos|end|stop|complete|function_call|tool)/i;
 const NOT_A_STREAM = new Error('The reply came whole.');
@@ -9,17 +10,11 @@ const NOT_A_STREAM = new Error('The reply came whole.');
 export const anyWordForStop: LanguageModelMiddleware = {
   specificationVersion: 'v3',
   async wrapStream({ doStream }) {
-    const result = await doStream();
-    const stream = result.stream.pipeThrough(
-      new TransformStream({
-        transform(part, controller) {
-          const reason = part.type === 'finish' ? part.finishReason : undefined;
-          if (reason?.unified === 'other' && ORDINARY_END.test(reason.raw ?? '')) reason.unified = 'stop';
-          controller.enqueue(part);
-        },
-      }),
-    );
-    return { ...result, stream };
+    return mapParts(await doStream(), (part) => {
+      const reason = part.type === 'finish' ? part.finishReason : undefined;
+      if (reason?.unified === 'other' && ORDINARY_END.test(reason.raw ?? '')) reason.unified = 'stop';
+      return [part];
+    });
   },
 };
 

@@ -12,9 +12,28 @@ const PHRASES: [RegExp, FailureCause][] = [
   ],
 ];
 
+/** How Anthropic, OpenAI, Google, Bedrock, xAI, vLLM, llama.cpp and the servers that copy them say it. */
+const TOO_LONG = new RegExp(
+  [
+    /(prompt|input) (is )?too long|context[_ ](length|window)[_ ]exceed|maximum (context|prompt|model) length/,
+    /(exceeds?|longer than|greater than).{0,30}context[_ ](length|window|limit|size)|input token count.{0,30}exceeds/,
+    /exceeded model token limit|reduce the length of the messages|exceeds the maximum allowed input/,
+    // OpenAI's 429 for one request that is larger than a whole minute's allowance, which no wait will clear.
+    /request[_ ]too[_ ]large/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'i',
+);
+
+export function meansTooLong(words: string): boolean {
+  return TOO_LONG.test(words);
+}
+
 /** The cause behind a provider's HTTP status, or else behind its words. */
 export function causeOf(status: number | undefined, words: string): FailureCause | undefined {
   if (status === 402 || meansNoCredit(words)) return 'no_credit';
+  if (meansTooLong(words)) return 'refused';
   if (status === 429) return 'usage_limit';
   if (status !== undefined && (status === 404 || status === 408 || status >= 500)) return 'endpoint';
   const spoken = PHRASES.find(([phrase]) => phrase.test(words))?.[1];

@@ -1,3 +1,4 @@
+import { splitThinking } from '../../core/agents/thinking.ts';
 import type { TraceEvent } from '../../core/journal/trace.ts';
 import { isObject, type Json, mapValues } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -33,8 +34,16 @@ export class Tracer {
     const said = this.#speaking;
     this.#speaking = undefined;
     if (!said?.text.trim()) return;
-    if (said.type === 'message') this.reply = said.text;
-    this.event(said);
+    const parts = said.type === 'message' ? splitThinking(said.text) : { thought: said.text, said: '' };
+    if (parts.thought.trim()) this.event({ type: 'thought', text: parts.thought });
+    if (said.type === 'message') this.reply = parts.said;
+    if (parts.said.trim()) this.event({ type: 'message', text: parts.said });
+  }
+
+  /** The call that was speaking has failed. What it said stays in the trace, and is not the reply. */
+  retract(): void {
+    this.flush();
+    this.reply = '';
   }
 }
 

@@ -42,6 +42,8 @@ export function TraceEntry({
       );
     case 'thought':
       return entry('dot', 'It thought', said(event.text, 'muted'));
+    case 'compaction':
+      return entry('dot', 'It summarised its work, to make room', said(event.text, 'muted'));
     case 'failure':
       return entry('failed', 'It failed', said(event.message, 'bad'));
     case 'tool_call':

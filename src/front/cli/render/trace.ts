@@ -29,6 +29,8 @@ function describe(event: TraceEvent): [label: string, text: string] {
       return ['said', event.text];
     case 'thought':
       return ['thought', event.text];
+    case 'compaction':
+      return ['summary', event.text];
     case 'tool_call':
       return ['called', `${oneLine(event.tool)} ${JSON.stringify(event.input) ?? ''}`];
     case 'tool_result':

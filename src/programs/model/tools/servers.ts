@@ -4,9 +4,8 @@ import { dynamicTool, type Tool, type ToolSet } from 'ai';
 import type { Server } from '../../../core/agents/brief.ts';
 import { OWN_SERVER } from '../../../core/definition/mcp-servers.ts';
 import { messageOf } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import { excerpt } from '../../shared/excerpt.ts';
 import { Failure } from '../../shared/failure.ts';
+import { resultText } from './result-text.ts';
 
 const CONNECT_MS = 60_000;
 /** The longest name that every provider takes. */
@@ -54,19 +53,11 @@ async function connect(server: Server, signal: AbortSignal): Promise<{ client: M
       const call = dynamicTool({
         description,
         inputSchema: inputSchema as Tool['inputSchema'],
-        execute: async (input, context) => textOf((await execute(input, context)) as CallToolResult),
+        execute: async (input, context) => resultText((await execute(input, context)) as CallToolResult),
       });
       tools.push([(prefix + name).replace(/[^\w-]/g, '_').slice(0, NAME_CHARS), call]);
     }
     cursor = page.nextCursor;
   } while (cursor);
   return { client, tools };
-}
-
-function textOf(result: CallToolResult): string {
-  const parts = Array.isArray(result.content) ? result.content : [];
-  const whole = parts.map((part) => part.text ?? part.resource?.text ?? `[${part.type}]`).join('\n');
-  const text = excerpt(whole || JSON.stringify(result.structuredContent ?? {}), LIMITS.toolOutputBytes);
-  if (result.isError) throw new Error(text);
-  return text;
 }

@@ -1,0 +1,80 @@
+import type { ModelMessage } from 'ai';
+import { fenced, fill } from '../../core/fill.ts';
+import { excerpt } from '../shared/excerpt.ts';
+import { TooLong } from './diagnose.ts';
+import resumed from './resumed.md?raw';
+import summarise from './summarise.md?raw';
+
+/** The share of a conversation's length that its latest exchanges may keep, and that the notes may take. */
+const KEPT_SHARE = 0.25;
+const SHORTEST_CHARS = 2000;
+
+export interface Conversation {
+  task: string;
+  /** The model's summary of the exchanges that have been taken out. */
+  notes: string;
+  /** Each is a message of the model's and the results of its tool calls, which providers require together. */
+  exchanges: ModelMessage[][];
+}
+
+export function messagesOf({ task, notes, exchanges }: Conversation): ModelMessage[] {
+  const content = notes ? `${task}\n\n${fill(resumed, { notes: fenced(notes) })}` : task;
+  return [{ role: 'user', content }, ...exchanges.flat()];
+}
+
+/** Replaces the older exchanges with a summary. The task is never shortened. */
+export async function compact(
+  { task, notes, exchanges }: Conversation,
+  ask: (question: string) => Promise<string>,
+): Promise<Conversation> {
+  const texts = exchanges.map((exchange) => exchange.map(transcribe).join(''));
+  const length = texts.join('').length;
+  let from = texts.length;
+  for (let kept = 0; from > 1; from--) {
+    kept += texts[from - 1]?.length ?? 0;
+    if (kept > length * KEPT_SHARE) break;
+  }
+  const notesChars = Math.max(SHORTEST_CHARS, Math.floor((length + notes.length) * KEPT_SHARE));
+
+  // The model reads all that is taken out, in as many parts as its context needs.
+  let unread = texts.slice(0, from).join('');
+  let partChars = Math.max(SHORTEST_CHARS, Math.ceil(length * (1 - KEPT_SHARE)));
+  let summary = notes;
+  while (unread) {
+    const part = unread.slice(0, partChars).replace(/[\ud800-\udbff]$/, '');
+    try {
+      const written = await ask(fill(summarise, { task: fenced(task), notes: fenced(summary), part: fenced(part) }));
+      // If the model writes nothing, an excerpt at least shows it where the work stands.
+      summary = excerpt(written || summary + part, notesChars);
+      unread = unread.slice(part.length);
+    } catch (error) {
+      if (!(error instanceof TooLong) || part.length <= SHORTEST_CHARS) throw error;
+      partChars = Math.ceil(part.length / 2);
+    }
+  }
+  return {
+    task,
+    notes: summary,
+    exchanges: exchanges.slice(from).map((exchange) => exchange.map(withoutSignedThinking)),
+  };
+}
+
+/** What a message says and does, as plain text, without its thinking. */
+export function transcribe({ role, content }: { role: string; content: ModelMessage['content'] }): string {
+  if (typeof content === 'string') return `[${role}]\n${content}\n`;
+  const lines = content.map((part) => {
+    if (part.type === 'text') return `[${role}]\n${part.text}\n`;
+    if (part.type === 'tool-call') return `[call to ${part.toolName}]\n${JSON.stringify(part.input)}\n`;
+    if (part.type !== 'tool-result' || !('value' in part.output)) return '';
+    const { value } = part.output;
+    return `[result of ${part.toolName}]\n${typeof value === 'string' ? value : JSON.stringify(value)}\n`;
+  });
+  return lines.join('');
+}
+
+/** Anthropic can bind a block of thinking to all that came before it, and then refuses it once that has changed. */
+function withoutSignedThinking(message: ModelMessage): ModelMessage {
+  if (message.role !== 'assistant' || typeof message.content === 'string') return message;
+  const content = message.content.filter((part) => part.type !== 'reasoning' || !part.providerOptions?.anthropic);
+  return { ...message, content };
+}
