@@ -28,17 +28,22 @@ export class Masker {
   }
 
   text(text: string): string {
-    if (this.isEmpty) return text;
+    if (!this.#search?.scan(toBytes(text), 0, true).found.length) return text;
     const stream = this.stream();
-    const masked = Buffer.concat([stream.write(Buffer.from(text)), stream.end()]);
-    return stream.found ? masked.toString() : text;
+    return Buffer.concat([stream.write(Buffer.from(text)), stream.end()]).toString();
   }
 
-  /** Masks the keys, texts and numbers in a value. A number that is masked becomes text. */
+  /** Masks the keys, texts and numbers in a value, or gives the very same value. A masked number becomes text. */
   value(value: Json): Json {
-    if (Array.isArray(value)) return value.map((item) => this.value(item));
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, inner]) => [this.text(key), this.value(inner)]));
+    if (this.isEmpty) return value;
+    if (Array.isArray(value)) {
+      const items = value.map((item) => this.value(item));
+      return items.every((item, index) => item === value[index]) ? value : items;
+    }
+    if (isObject(value)) {
+      const fields = Object.entries(value).map(([key, inner]) => [this.text(key), this.value(inner)] as const);
+      return fields.every(([key, inner]) => value[key] === inner) ? value : Object.fromEntries(fields);
+    }
     if (typeof value !== 'string' && typeof value !== 'number') return value;
     const masked = this.text(`${value}`);
     return masked === `${value}` ? value : masked;
@@ -50,8 +55,8 @@ export class Masker {
     return found?.some(({ needle }) => needle.isDistinctive) ? this.text(name) : name;
   }
 
-  stream(onCut?: (cut: Cut) => void): MaskingStream {
-    return new MaskingStream(this.#search, onCut);
+  stream(onCuts?: (cuts: Cut[]) => void): MaskingStream {
+    return new MaskingStream(this.#search, onCuts);
   }
 
   get #search(): Search | undefined {

@@ -69,11 +69,3 @@ test('masking a stream gives the same as masking the whole, wherever it is split
   );
   fc.assert(property, { seed: 10, numRuns: 2000 });
 });
-
-test('a step whose text was changed by masking says so', async () => {
-  const steps = ['echo postgres', 'echo other'].map((run) => ({ run, secrets: ['PASSWORD'] }));
-
-  const run = await workflow({ steps }, { '.env': 'PASSWORD=postgres' }).json('run', 'main');
-
-  expect(run.steps.map(({ concerns }) => concerns)).toEqual([[expect.stringContaining('printed a secret')], []]);
-});

@@ -69,12 +69,16 @@ export async function startRun(
 ): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(app.evidence, `${run}/definition.json`, snapshot);
-  await createRun(app, workflow, { run, trigger, token, inputs, given, hold, definition }, by, creation).catch(
-    (error) => {
-      // After any other error, such as a lost connection, the run may have been recorded all the same.
-      if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
-      throw error;
-    },
-  );
+  await createRun(
+    app,
+    { workflow, snapshot },
+    { run, trigger, token, inputs, given, hold, definition },
+    by,
+    creation,
+  ).catch((error) => {
+    // After any other error, such as a lost connection, the run may have been recorded all the same.
+    if (error instanceof CountersignError) rmSync(app.evidence.path(run), { recursive: true, force: true });
+    throw error;
+  });
   return run;
 }

@@ -4,10 +4,12 @@ import { CountersignError, messageOf } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { asPlanned, type Preflighted, type RungReport } from '../../core/journal/upgrade.ts';
+import type { Masker } from '../../core/mask.ts';
 import { settleRepairs } from '../../features/repair/apply.ts';
 import { climb } from '../../features/upgrades/climb.ts';
 import { type ClimbEnd, reportOf } from '../../features/upgrades/climber.ts';
 import { describeStop } from '../../features/upgrades/question.ts';
+import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import { isInProject, ladderMark } from '../../host/project/ladder.ts';
@@ -16,6 +18,7 @@ import { withoutRunLock } from '../../host/staging/folder-lock.ts';
 import { findStanding, listAttempts } from '../../host/store/upgrades.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { recordBeforeBeginning, watchForCancel } from '../../runtime/engine/before-beginning.ts';
+import { runSecrets } from '../../runtime/engine/run-secrets.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
 import { climberFor, type OpenLadder, openLadder } from './climber.ts';
@@ -61,11 +64,9 @@ export async function preflight(app: App, given: Cleared, options: DriveOptions)
       return await end('ended', outcome({ contract }), { type: 'run.finished', status: 'blocked', error });
     }
     const plan = progress.problems && { contract, ...(await replan(app, progress)) };
-    const ended = await recordBeforeBeginning(
-      app,
-      run,
-      plan || progress.upgrades.length > 0 ? [outcome(plan ?? {})] : [],
-    );
+    const masker = (): Masker => runSecrets(app, progress.snapshot).masker;
+    const planned = await maskForJournal(app.evidence, run, outcome(plan ?? {}), masker);
+    const ended = await recordBeforeBeginning(app, run, plan || progress.upgrades.length > 0 ? [planned] : []);
     return ended ?? { events: await app.store.events(runStream(run)), snapshot: progress.snapshot };
   } catch (error) {
     const isFinal = error instanceof CountersignError && ['definition', 'usage'].includes(error.kind);
@@ -128,7 +129,7 @@ async function contractOf({ store }: App, { events, snapshot }: Progress): Promi
 
 async function replan(app: App, { events, snapshot, problems = [] }: Progress): Promise<Preflighted['plan']> {
   refuseProblems(problems);
-  const created = asPlanned(events);
+  const created = asPlanned(events.map((event) => unmask(app.evidence, event)));
   const { workflow } = snapshot.get(created.workflow) as Kept;
   const given = Object.entries(created.inputs).filter(([name]) => created.given?.includes(name) ?? true);
   return {

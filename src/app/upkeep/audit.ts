@@ -86,9 +86,14 @@ async function readStream(
 
 async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<string>, report: Audit): Promise<void> {
   const { definitions, visits } = new RunHistory(events);
-  const refs: EvidenceRef[] = [...definitions, ...events.flatMap(shownBy)];
+  const refs: EvidenceRef[] = [
+    ...definitions,
+    ...events.flatMap(shownBy),
+    ...events.flatMap(({ unmasked }) => unmasked ?? []),
+  ];
   for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
     if (!result) continue;
+    if (result.stdoutCuts) refs.push(result.stdoutCuts);
     for (const [name, { hash }] of Object.entries(result.records)) refs.push({ path: `${dir}/${name}`, hash });
     for (const [name, { hash, masked }] of Object.entries(result.files)) {
       refs.push(

@@ -1,6 +1,7 @@
 import type { Boot } from '../clock.ts';
 import type { Actor, Answerer } from './actor.ts';
 import type { Recorded } from './events.ts';
+import type { Original } from './evidence.ts';
 import type { EvidenceRef } from './run-events.ts';
 
 /** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
@@ -10,8 +11,11 @@ export type Subject =
   /** Compared with `base`, less what an earlier pass has `approved`. Once it is asked about, `shown` lists what was. */
   | { type: 'git'; path: string; base?: EvidenceRef; approved?: EvidenceRef | undefined; shown?: EvidenceRef };
 
-/** A subject as it stood when the question was asked. */
-export type Content = Subject & { hash: string; snapshot?: { path: string; hash: string } };
+/** A copy that is made to be shown. It is `masked` if it had a secret in it. */
+export type ShownCopy = EvidenceRef & { masked?: true };
+
+/** A subject as it stood when the question was asked. `hash` is of its real bytes, also where it is shown `masked`. */
+export type Content = Subject & { hash: string; snapshot?: ShownCopy; masked?: true };
 
 export interface Choice {
   id: string;
@@ -40,6 +44,8 @@ export interface Question {
   /** Open decisions with the same topic ask the same about different workflows, and can be answered together. */
   topic?: string;
   message: string;
+  /** Set if a secret is masked in the message or the item. */
+  masked?: true;
   options: Choice[];
   answerBy: Answerer[];
   /**
@@ -81,6 +87,8 @@ export interface Decision extends Question {
   programReads?: Showing[];
   answer?: Answer;
   withdrawal?: { at: number; reason: string };
+  /** That of the event that opened it. */
+  unmasked?: Original;
 }
 
 export type DecisionEvent =
@@ -94,6 +102,12 @@ export type DecisionEvent =
   | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
   | { type: 'decision.decided'; decision: string; option: string; note: string | null }
   | { type: 'decision.withdrawn'; decision: string; reason: string };
+
+/** Whether what a reviewer is shown of some content differs from the bytes that the answer is bound to. */
+export function isShownMasked({ type, hash, snapshot, masked }: Content): boolean {
+  // Release 0.1.0 set neither flag, but a file's copy tells by its hash.
+  return (masked ?? snapshot?.masked) === true || (type === 'file' && snapshot !== undefined && snapshot.hash !== hash);
+}
 
 export function decisionId(event: DecisionEvent): string {
   return event.type === 'decision.opened' ? event.question.id : event.decision;
@@ -112,9 +126,9 @@ export function evolveDecision(
 function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
   const { at, actor } = event;
   if (event.type === 'decision.opened') {
-    const { question } = event;
+    const { question, unmasked } = event;
     const deadline = question.timer && !question.timer.held ? at + question.timer.afterMs : null;
-    return { ...question, status: 'open', openedAt: at, deadline, presentations: [] };
+    return { ...question, status: 'open', openedAt: at, deadline, presentations: [], ...(unmasked && { unmasked }) };
   }
   if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
   const deadline = decision.deadline ?? (decision.timer ? at + decision.timer.afterMs : null);

@@ -2,6 +2,7 @@ import type { AccessEvent } from './access.ts';
 import type { Actor } from './actor.ts';
 import type { AttachedEvent } from './attached-turn.ts';
 import type { DecisionEvent } from './decision.ts';
+import type { Original } from './evidence.ts';
 import type { FindingEvent } from './finding.ts';
 import type { BaseRecorded } from './git-events.ts';
 import type { MemoryEvent } from './memory.ts';
@@ -50,7 +51,8 @@ export type Event =
   | WorkflowEvent
   | ProjectEvent;
 
-export type Recorded<E = Event> = E & { at: number; actor: Actor };
+/** An event that had a secret in it is stored masked, and `unmasked` names the file with its real values. */
+export type Recorded<E = Event> = E & { at: number; actor: Actor; unmasked?: Original };
 
 /** The visit that an event is about, if it is about one. */
 export function pathOf(event: Event): string | null {

@@ -4,6 +4,12 @@ export interface Fingerprint {
   hash: string;
 }
 
+/** One of the engine's own files. It is masked as it is written. */
+export interface RecordFile extends Fingerprint {
+  /** Set if a secret was masked in it. */
+  masked?: true;
+}
+
 export interface OutputFile extends Fingerprint {
   /** Set if the file holds a secret: the hash of the masked copy, which is the one that is shown. */
   masked?: string;
@@ -31,7 +37,9 @@ export interface Sealed {
   /** The output folder's files, by path. */
   files: Record<string, OutputFile>;
   /** The engine's own files beside that folder, by name: `stdout.log`, `stderr.log`, `prompt.md` and so on. */
-  records: Record<string, Fingerprint>;
+  records: Record<string, RecordFile>;
+  /** What was masked in `stdout.log`, which expressions get back. */
+  stdoutCuts?: Original | undefined;
   /** Set if the output folder holds more than `files` lists, because there were too many or some could not be read. */
   incomplete?: true;
 }

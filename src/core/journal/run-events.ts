@@ -100,6 +100,8 @@ export interface AttemptStarted {
   inputs: InputFingerprint[];
   sandbox: 'none' | 'bubblewrap';
   agent?: string;
+  /** The key to what is masked in its stdout. It is recorded now, so that a new owner can read what a dead one left. */
+  cutsKey?: string | undefined;
   /** Set if an MCP caller takes the turn. The attempt then has no process, and stays open while the run parks. */
   attached?: Briefing;
 }

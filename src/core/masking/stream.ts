@@ -13,7 +13,7 @@ export interface Cut {
 /** A filter that holds back only those bytes that may still turn out to begin a secret. */
 export class MaskingStream {
   readonly #search: Search | undefined;
-  readonly #onCut: ((cut: Cut) => void) | undefined;
+  readonly #onCuts: ((cuts: Cut[]) => void) | undefined;
   readonly #secrets = new Map<string, string[]>();
   /** What is held back, from `#from` on, after a little of what came before it. */
   #text: Bytes = '';
@@ -23,9 +23,9 @@ export class MaskingStream {
   #written = 0;
   #lastMask = 0;
 
-  constructor(search: Search | undefined, onCut?: (cut: Cut) => void) {
+  constructor(search: Search | undefined, onCuts?: (cuts: Cut[]) => void) {
     this.#search = search;
-    this.#onCut = onCut;
+    this.#onCuts = onCuts;
   }
 
   /** Whether anything has been masked so far. */
@@ -51,6 +51,7 @@ export class MaskingStream {
     const data = Buffer.concat([Buffer.from(this.#text, 'latin1'), chunk]);
     const text = data.toString('latin1');
     const { found, until } = search.scan(text, this.#from, isLast);
+    const cuts: Cut[] = [];
     let masked = '';
     let done = this.#from + this.#covered;
     for (const { start, end, needle } of found) {
@@ -61,9 +62,10 @@ export class MaskingStream {
         this.#lastMask = this.#written + masked.length;
         masked += MASK;
       }
-      if (end > done) this.#onCut?.({ at: this.#lastMask, bytes: data.subarray(Math.max(start, done), end) });
+      if (end > done) cuts.push({ at: this.#lastMask, bytes: data.subarray(Math.max(start, done), end) });
       done = Math.max(done, end);
     }
+    if (cuts.length > 0) this.#onCuts?.(cuts);
     const rest = data.subarray(done, Math.max(done, until));
     this.#from = Math.min(until, LOOK_BEHIND);
     this.#text = data.toString('latin1', until - this.#from);

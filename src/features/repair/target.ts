@@ -9,6 +9,7 @@ import { runStream } from '../../core/journal/streams.ts';
 import { asPlanned } from '../../core/journal/upgrade.ts';
 import { apply } from '../../core/next/apply.ts';
 import { initialState, type RunState, type Visit } from '../../core/next/state.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { DefinitionLoader, refuseProblems } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { codeFiles } from '../../host/project/step-files.ts';
@@ -67,7 +68,7 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
 async function findSample({ store, evidence }: Runtime, finding: Finding): Promise<Sample | undefined> {
   const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: 'workflow', limit: RUNS_SEARCHED });
   for (const run of [finding.lastRun ?? [], recent.map(({ id }) => id)].flat()) {
-    const events = await store.events(runStream(run));
+    const events = (await store.events(runStream(run))).map((event) => unmask(evidence, event));
     const attempts = events.filter(
       (event) => event.type === 'attempt.started' && addressOf(event.path) === finding.step,
     ) as AttemptStarted[];

@@ -7,11 +7,13 @@ import { mapValues } from '../../core/json.ts';
 import { contextAt, type Viewpoint } from '../../core/next/context.ts';
 import { isInside, removeTree } from '../../host/files.ts';
 import { newId } from '../../host/ids.ts';
+import { openSnapshot } from '../../host/project/snapshot.ts';
 import { sandboxObstacle } from '../../host/sandbox/probe.ts';
 import type { Stage } from '../../host/staging/stage.ts';
 import { historyOf } from '../../host/store/history.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { checkExpectations, describeFailedChecks } from '../../runtime/engine/expectations.ts';
+import { runSecrets } from '../../runtime/engine/run-secrets.ts';
 import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import type { Candidate } from './candidate.ts';
 import type { TrialSubject } from './subject.ts';
@@ -94,20 +96,24 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, optio
 
 /** The step as a workflow of its own. What its expressions gave in the real run travels as that workflow's inputs. */
 function asWorkflow(
-  { runtime: { evidence }, step, sample, folder }: Target,
+  { runtime, step, sample, folder }: Target,
   { command }: Candidate,
   run: string,
 ): Pick<SideRun, 'yaml' | 'inputs'> {
+  const { evidence } = runtime;
   const context = contextAt(sample.state, evidence, { scope: sample.visit.scope });
+  // A secret is withheld from unread code inside a value too. A short one may be there by chance, and is left.
+  const { masker } = runSecrets(runtime, openSnapshot(evidence, sample.state.definition));
+  const withheld = (text: string): string => masker.name(text);
   const moved = (text: string): string => text.replaceAll(evidence.workspace(sample.run), evidence.workspace(run));
   const env = {
-    ...mapValues(step.env, (value) => moved(render(value, context))),
+    ...mapValues(step.env, (value) => moved(withheld(render(value, context)))),
     ...mapValues(step.secrets, () => WITHHELD),
   };
   const workdir = step.workdir ? moved(render(step.workdir, context)) : '.';
   const inputs = {
     env,
-    stdin: step.stdin ? render(step.stdin, context) : '',
+    stdin: step.stdin ? withheld(render(step.stdin, context)) : '',
     workdir: isAbsolute(workdir) && isInside(folder, workdir) ? relative(folder, workdir) || '.' : workdir,
   };
   const own = {

@@ -2,15 +2,17 @@ import { createHash } from 'node:crypto';
 import { chmodSync, copyFileSync, lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
-import type { OutputFile, Sealed } from '../../core/journal/evidence.ts';
+import { type OutputFile, type Sealed, STDOUT } from '../../core/journal/evidence.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
+import type { Cut } from '../../core/masking/stream.ts';
 import { count } from '../../core/words.ts';
 import { copyTree } from '../copy-tree.ts';
 import { chunksOf, fingerprint, removeTree, statOf, sync, walk } from '../files.ts';
 import { newId } from '../ids.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
+import { CutsFile, newKey, STDOUT_CUTS } from './originals.ts';
 import { tidyOutputs } from './tidy-outputs.ts';
 
 const OTHERS_WRITE = 0o022;
@@ -27,7 +29,10 @@ export class AttemptFolder {
   readonly outputDir: string;
   readonly #evidence: Evidence;
   readonly masker: Masker;
+  /** Encrypts what is masked in stdout. */
+  readonly cutsKey = newKey();
   readonly #open = new Map<string, EvidenceFile>();
+  #cuts: CutsFile | undefined;
 
   constructor(evidence: Evidence, dir: string, masker: Masker) {
     this.dir = dir;
@@ -58,7 +63,8 @@ export class AttemptFolder {
   }
 
   record(name: string): EvidenceFile {
-    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.masker, { isRecord: true });
+    const onCuts = name === STDOUT ? (cuts: Cut[]) => this.#writeCuts(cuts) : undefined;
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.masker, { isRecord: true, onCuts });
     this.#open.set(name, file);
     return file;
   }
@@ -76,12 +82,13 @@ export class AttemptFolder {
       const written = file.close();
       if (written) records[name] = written;
     }
+    const stdoutCuts = this.#cutsRef(this.#cuts?.file.close()?.hash, this.cutsKey);
     const outputs = await this.#sealOutputs();
     if (Object.keys(records).length + Object.keys(outputs.files).length > 0) this.#evidence.syncFolders(this.dir);
     const planted = [...this.#open].find(([, file]) => file.wasTaken)?.[0];
     const fault =
       planted && `The step put something in place of the engine's ${planted}. Write inside $STEP_OUTPUT_DIR.`;
-    return { records, ...outputs, fault: fault ?? outputs.fault };
+    return { records, stdoutCuts, ...outputs, fault: fault ?? outputs.fault };
   }
 
   /** Puts a copy in the folder's place, out of reach of a frozen owner's open files and of its steps on another machine. */
@@ -97,8 +104,8 @@ export class AttemptFolder {
     await removeTree(spent).catch(() => {});
   }
 
-  /** Seals what a dead runner left of an attempt. */
-  async salvage(): Promise<Sealed> {
+  /** Seals what a dead runner left of an attempt. `cutsKey` is the one that it recorded. */
+  async salvage(cutsKey: string | undefined): Promise<Sealed> {
     mkdirSync(this.outputDir, { recursive: true });
     rmSync(this.path(MASKED_FOLDER), { recursive: true, force: true });
     const records: Sealed['records'] = {};
@@ -109,11 +116,23 @@ export class AttemptFolder {
     }
     const { fault: _, ...outputs } = await this.#sealOutputs();
     this.#evidence.syncFolders(this.dir);
-    return { records, ...outputs };
+    const { [STDOUT_CUTS]: cuts, ...logs } = records;
+    if (cuts && logs[STDOUT]) logs[STDOUT].masked = true;
+    return { records: logs, stdoutCuts: this.#cutsRef(cuts?.hash, cutsKey), ...outputs };
   }
 
   abandon(): void {
     for (const file of this.#open.values()) file.abandon();
+    this.#cuts?.file.abandon();
+  }
+
+  #writeCuts(cuts: Cut[]): void {
+    this.#cuts ??= new CutsFile(this.path(STDOUT_CUTS), this.cutsKey);
+    this.#cuts.write(cuts);
+  }
+
+  #cutsRef(hash: string | undefined, key: string | undefined): Sealed['stdoutCuts'] {
+    return hash && key ? { path: `${this.dir}/${STDOUT_CUTS}`, hash, key } : undefined;
   }
 
   async #sealOutputs(): Promise<Omit<Sealed, 'records'> & { fault?: string }> {

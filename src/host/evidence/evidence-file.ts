@@ -2,12 +2,19 @@ import { createHash } from 'node:crypto';
 import { closeSync, fsyncSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
-import type { Fingerprint } from '../../core/journal/evidence.ts';
+import type { RecordFile } from '../../core/journal/evidence.ts';
 import type { Masker } from '../../core/mask.ts';
-import type { MaskingStream } from '../../core/masking/stream.ts';
+import type { Cut, MaskingStream } from '../../core/masking/stream.ts';
 import { writeAll } from '../files.ts';
 
 const READ_ONLY = 0o444;
+
+interface Options {
+  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
+  isRecord?: boolean;
+  /** Is given what is masked, before the mask is written. */
+  onCuts?: ((cuts: Cut[]) => void) | undefined;
+}
 
 /** A new file of evidence, masked and hashed as it is written. It comes into being with its first byte. */
 export class EvidenceFile {
@@ -19,16 +26,15 @@ export class EvidenceFile {
   readonly #hash = createHash('sha256');
   #fd: number | undefined;
   #bytes = 0;
-  #written: Fingerprint | undefined;
+  #written: RecordFile | undefined;
 
-  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
-  constructor(path: string, masker?: Masker, { isRecord = false } = {}) {
+  constructor(path: string, masker?: Masker, { isRecord = false, onCuts }: Options = {}) {
     this.#path = path;
     this.#isRecord = isRecord;
-    this.#mask = masker?.stream();
+    this.#mask = masker?.stream(onCuts);
   }
 
-  get heldSecret(): boolean {
+  get isMasked(): boolean {
     return this.#mask?.found ?? false;
   }
 
@@ -39,12 +45,12 @@ export class EvidenceFile {
   }
 
   /** Syncs the file. Undefined if nothing was written. */
-  close(): Fingerprint | undefined {
+  close(): RecordFile | undefined {
     try {
       if (this.#mask) this.#put(this.#mask.end());
       if (this.#fd === undefined) return this.#written;
       fsyncSync(this.#fd);
-      this.#written = { bytes: this.#bytes, hash: this.#hash.digest('hex') };
+      this.#written = { bytes: this.#bytes, hash: this.#hash.digest('hex'), ...(this.isMasked && { masked: true }) };
       return this.#written;
     } finally {
       this.abandon();

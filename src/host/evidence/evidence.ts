@@ -5,19 +5,22 @@ import { answerIn } from '../../core/agents/reply-answer.ts';
 import { readScalars } from '../../core/definition/yaml-scalars.ts';
 import { CountersignError, codeOf, messageOf, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import { type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
+import type { ShownCopy } from '../../core/journal/decision.ts';
+import { type Original, type OutputFile, STDOUT } from '../../core/journal/evidence.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { SET_OUTPUT } from '../../core/journal/turn-events.ts';
 import { type Json, type LongIntegers, parseJson, tryParseJson } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
+import { putBack } from '../../core/masking/stream.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
 import { spellLike } from '../../core/spelling.ts';
 import { decodeText } from '../../core/text.ts';
 import { formatBytes } from '../../core/words.ts';
-import { readRange, sync } from '../files.ts';
+import { readRange, statOf, sync } from '../files.ts';
 import { EvidenceFile } from './evidence-file.ts';
+import { cutsIn, decrypt, STDOUT_CUTS } from './originals.ts';
 
 export const OUTPUT_FOLDER = 'out';
 export const MASKED_FOLDER = 'masked';
@@ -45,9 +48,14 @@ export class Evidence implements EvidenceReader {
     return this.path(dir, OUTPUT_FOLDER);
   }
 
-  /** Where an output file is read from to be shown or sent: its masked copy, if it holds a secret. */
+  /** Where an output file is read from to be shown: its masked copy, if it holds a secret. */
   shownPath(dir: string, name: string, file: OutputFile | undefined): string {
     return this.path(dir, file?.masked ? MASKED_FOLDER : OUTPUT_FOLDER, name);
+  }
+
+  /** Whether an attempt's stdout or any of its output files is shown masked. */
+  hasMasked(dir: string): boolean {
+    return [STDOUT_CUTS, MASKED_FOLDER].some((name) => statOf(this.path(dir, name)));
   }
 
   /** Writes a new file and puts it on the disk, ahead of the event that will name it. Undefined if it is empty. */
@@ -55,13 +63,13 @@ export class Evidence implements EvidenceReader {
     path: string,
     content: Iterable<Buffer | string> | AsyncIterable<Buffer>,
     masker?: Masker,
-  ): Promise<EvidenceRef | undefined> {
+  ): Promise<ShownCopy | undefined> {
     const file = new EvidenceFile(this.path(path), masker);
     try {
       for await (const chunk of content) file.write(chunk);
       const written = file.close();
       if (written) this.syncFolders(dirname(path));
-      return written && { path, hash: written.hash };
+      return written && { path, hash: written.hash, ...(written.masked && { masked: true }) };
     } finally {
       file.abandon();
     }
@@ -74,23 +82,44 @@ export class Evidence implements EvidenceReader {
   }
 
   /** The text of a file that the engine is about to act on, refused unless it is as it was recorded. */
-  readVerified({ path, hash }: EvidenceRef): string {
+  readVerified(file: EvidenceRef): string {
+    return this.#verified(file).toString();
+  }
+
+  readOriginal(original: Original): Buffer {
+    return decrypt(this.#verified(original), original.key);
+  }
+
+  #verified({ path, hash }: EvidenceRef): Buffer {
     let bytes: Buffer | undefined;
     try {
       bytes = readFileSync(this.path(path));
     } catch (error) {
       if (codeOf(error) !== 'ENOENT') throw error;
     }
-    if (bytes && sha256(bytes) === hash) return bytes.toString();
+    if (bytes && sha256(bytes) === hash) return bytes;
     throw new CountersignError('host', `${this.path(path)} is ${bytes ? 'not as it was recorded' : 'missing'}.`, {
       code: 'evidence_damaged',
       hint: 'Restore it from a backup, or start a new run.',
     });
   }
 
-  text({ dir, result }: AttemptRecord): string {
+  text(attempt: AttemptRecord): string {
+    return this.stdout(attempt).toString();
+  }
+
+  /** What an attempt printed, with every secret back in its place. */
+  stdout({ dir, result }: AttemptRecord): Buffer {
     const stdout = result?.records[STDOUT];
-    return stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes).toString() : '';
+    const log = stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes) : Buffer.alloc(0);
+    if (!result?.stdoutCuts) return log;
+    try {
+      const printed = putBack(log, cutsIn(this.readOriginal(result.stdoutCuts), log.length));
+      refuseTooLarge('its text', printed.length);
+      return printed;
+    } catch (error) {
+      throw error instanceof CountersignError ? new StepError(`its text cannot be read: ${error.message}`) : error;
+    }
   }
 
   json(attempt: AttemptRecord, long: LongIntegers = 'text'): Json | undefined {
@@ -104,7 +133,7 @@ export class Evidence implements EvidenceReader {
 
   file({ dir, result }: AttemptRecord, name: string, long: LongIntegers = 'text'): Json {
     const file = result?.files[name];
-    const path = this.shownPath(dir, name, file);
+    const path = this.path(dir, OUTPUT_FOLDER, name);
     return this.#once(`${path} ${file?.hash} ${long}`, () =>
       parseByName(name, this.#read(path, name, file?.bytes ?? 0), long),
     );
@@ -121,11 +150,7 @@ export class Evidence implements EvidenceReader {
   }
 
   #read(path: string, what: string, bytes: number): Buffer {
-    if (bytes > LIMITS.readBytes) {
-      throw new StepError(
-        `${what} is ${formatBytes(bytes)}, and an expression reads up to ${formatBytes(LIMITS.readBytes)}. Pass the file's path instead`,
-      );
-    }
+    refuseTooLarge(what, bytes);
     try {
       return readRange(path, 0, LIMITS.readBytes);
     } catch (error) {
@@ -153,4 +178,11 @@ function yamlAsJson(text: string, long: LongIntegers): Json {
   if (long === 'rounded') return JSON.parse(JSON.stringify(document.toJS()));
   const { plain, spelled } = readScalars(document);
   return spellLike(JSON.parse(JSON.stringify(plain)), spelled);
+}
+
+function refuseTooLarge(what: string, bytes: number): void {
+  if (bytes <= LIMITS.readBytes) return;
+  throw new StepError(
+    `${what} is ${formatBytes(bytes)}, and an expression reads up to ${formatBytes(LIMITS.readBytes)}. Pass the file's path instead`,
+  );
 }

@@ -1,16 +1,17 @@
 import { spawn } from 'node:child_process';
-import { closeSync, openSync } from 'node:fs';
+import { closeSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { constants } from 'node:os';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { Pipe, type Sink } from './pipes.ts';
+import { openInput } from './standard-input.ts';
 
 export interface Command {
   argv: string[];
   cwd: string;
   env: Record<string, string>;
-  /** The path of a file to read as standard input. */
-  stdin: string | undefined;
+  /** Its standard input: the path of a file, or bytes. */
+  stdin: string | Buffer | undefined;
 }
 
 export interface Sinks {
@@ -40,7 +41,7 @@ export interface Child {
 export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sinks): Promise<Child> {
   const { onStdout, onStderr, onTrace } = sinks;
   const [file = '', ...args] = argv;
-  const input = openSync(stdin ?? '/dev/null', 'r');
+  const input = openInput(stdin);
   const pipes = [onStdout, onStderr].map((sink) => {
     const pipe = Pipe.take();
     if (pipe) pipe.sink = sink;

@@ -18,6 +18,7 @@ export type Ordered = Omit<Command, 'stdin'> & { stdin: Command['stdin'] | 3 };
  * Every part of it is one quoted word. Undefined if a shell could not pass the command on exactly.
  */
 export function orderFor({ argv, cwd, env, stdin = '/dev/null' }: Ordered): string | undefined {
+  if (Buffer.isBuffer(stdin)) return undefined;
   let exports = '';
   for (const [name, value] of Object.entries(env)) {
     if (!NAME.test(name) || OWN_NAME.test(name)) return undefined;

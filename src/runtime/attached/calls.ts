@@ -6,6 +6,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import { formatBytes } from '../../core/words.ts';
+import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { lockFamily, moveRun } from '../requests.ts';
 import { type Runtime, stamp } from '../runtime.ts';
@@ -76,12 +77,13 @@ async function end(runtime: Runtime, handle: string, given: Submission, by: Acto
   if (Buffer.byteLength(reply) > LIMITS.submittedReplyBytes)
     throw badArguments(`The reply is longer than ${formatBytes(LIMITS.submittedReplyBytes)}.`, 'Put it in a file.');
   folder.write(files);
-  const ending = { cause: 'submitted', reply: masker.text(reply) } as const;
   const { run } = turn.open.origin;
+  const submitted = { type: 'turn.ended', path: turn.path, ending: { cause: 'submitted', reply } } as const;
+  const ended = await maskForJournal(runtime.evidence, run, submitted, () => masker);
   const isInTime = await runtime.store.write(async (tx) => {
     await lockFamily(tx, run);
     if (!stillOpen(runtime, await turnWithHandle(tx, handle))) return false;
-    await moveRun(runtime, tx, run, [stamp(runtime, by, { type: 'turn.ended', path: turn.path, ending })]);
+    await moveRun(runtime, tx, run, [stamp(runtime, by, ended)]);
     return true;
   });
   return isInTime ? turn : refuseWithoutTurn(runtime, handle, 'submit_turn', by);

@@ -5,6 +5,8 @@ import { sha256 } from '../../core/hash.ts';
 import type { Content, Decision, Subject } from '../../core/journal/decision.ts';
 import { STDOUT } from '../../core/journal/evidence.ts';
 import type { Masker } from '../../core/mask.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
+import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files.ts';
 import type { Runtime } from '../runtime.ts';
 import { captureTree, hashOfTree } from './git-content.ts';
@@ -14,7 +16,8 @@ export const MISSING = 'missing';
 
 /**
  * Hashes what a gate reviews. A file or a diff is also copied into `folder`, from the same bytes that were hashed,
- * so that what a person is shown is what the answer is bound to. A step's output is evidence already.
+ * so that what a person is shown is what the answer is bound to, but for the secrets that the copy masks. A step's
+ * output is evidence already.
  */
 export async function capture(
   runtime: Runtime,
@@ -27,7 +30,8 @@ export async function capture(
   for (const [index, subject] of subjects.entries()) {
     const path = subject.type === 'step' ? '' : project.expand(subject.path);
     if (subject.type === 'step' || !isThere(runtime, subject.type, path)) {
-      content.push({ ...subject, hash: await hashOf(runtime, subject) });
+      const masked = subject.type === 'step' && subject.dir !== undefined && evidence.hasMasked(subject.dir);
+      content.push({ ...subject, hash: await hashOf(runtime, subject), ...(masked && { masked }) });
     } else if (subject.type === 'git') {
       content.push(await captureTree(runtime, subject, `${folder}/${index + 1}`, masker));
     } else {
@@ -38,7 +42,7 @@ export async function capture(
           yield chunk;
         }
       };
-      const snapshot = await evidence.put(`${folder}/${index + 1}/${basename(path)}`, hashed(), masker);
+      const snapshot = await evidence.put(`${folder}/${index + 1}/${masker.name(basename(path))}`, hashed(), masker);
       content.push({ ...subject, hash: hash.digest('hex'), snapshot });
     }
   }
@@ -46,12 +50,12 @@ export async function capture(
 }
 
 /** Says what differs from the content of an open decision. What cannot be read is refused, and not taken for a change. */
-export async function changeSinceAsked(
-  runtime: Runtime,
-  { id, run, status, content = [] }: Decision,
-): Promise<string | undefined> {
+export async function changeSinceAsked(runtime: Runtime, decision: Decision): Promise<string | undefined> {
+  const { id, run, status, content = [], unmasked } = decision;
+  if (status !== 'open') return undefined;
   try {
-    return status === 'open' ? await firstChange(runtime, content) : undefined;
+    const { question } = unmask(runtime.evidence, { question: decision, unmasked });
+    return await firstChange(runtime, content, question.content ?? []);
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
     const hint = `It stays open. Mend that and try again, or end the run with "countersign cancel ${run}".`;
@@ -78,9 +82,10 @@ export async function firstChange(
     const key = `${kind} ${subject.type === 'step' ? (subject.dir ?? `is ${subject.text}`) : subject.path}`;
     if (!read.has(key)) read.set(key, await hashOf(runtime, subject));
     if (was?.hash === read.get(key)) continue;
-    return subject.type === 'step'
-      ? `The output of "${subject.step}" changed`
-      : `The ${subject.type === 'git' ? 'git tree' : 'file'} ${subject.path} changed`;
+    const shown = was?.type === subject.type ? was : subject;
+    return shown.type === 'step'
+      ? `The output of "${shown.step}" changed`
+      : `The ${shown.type === 'git' ? 'git tree' : 'file'} ${shown.path} changed`;
   }
   return now.length === bound.length ? undefined : 'The reviewed steps changed';
 }
@@ -97,6 +102,8 @@ export async function hashOf(runtime: Runtime, subject: Subject): Promise<string
   if (subject.dir === undefined) return sha256(subject.text ?? '');
   const output = evidence.outputDir({ dir: subject.dir });
   const hashes = [[STDOUT, await currentHash(evidence.path(subject.dir, STDOUT))]];
+  const cuts = evidence.path(subject.dir, STDOUT_CUTS);
+  if (statOf(cuts)) hashes.push([`../${STDOUT_CUTS}`, await currentHash(cuts)]);
   for (const { path, entry } of statOf(output)?.isDirectory() ? walk(output) : []) {
     if (!entry.isDirectory()) hashes.push([path, entry.isFile() ? await currentHash(join(output, path)) : null]);
   }

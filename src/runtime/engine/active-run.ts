@@ -1,4 +1,4 @@
-import { secretsToMask, workflowSecrets } from '../../core/definition/secret-names.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
@@ -12,6 +12,7 @@ import type { Purpose } from '../purpose.ts';
 import type { Use } from '../reviewed/use.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
+import { ownSecrets, type RunSecrets, runSecrets } from './run-secrets.ts';
 
 export interface DriveOptions {
   /** Ends the run's processes, and leaves it to be resumed. */
@@ -54,7 +55,7 @@ export class ActiveRun {
   /** Set once a run above has found a stale approval. The run then starts nothing more, and parks. */
   isHeld = false;
   readonly shells: Shells;
-  #secretNames: string[] | undefined;
+  #lastMasker: Masker | undefined;
 
   constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {
     this.runtime = runtime;
@@ -90,15 +91,20 @@ export class ActiveRun {
     return this.state.created.purpose === 'workflow' && this.runtime.settings().agents.get(agent)?.kind === 'attached';
   }
 
-  /** The masker covers every secret of the run and of the agents, since one step can hand a secret to another. */
-  secrets(): { secrets: Secrets; masker: Masker; names: string[] } {
-    const { project, environment, settings } = this.runtime;
-    this.#secretNames ??= [
-      ...[...this.snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow)),
-      ...(this.state.created.masks ?? []),
-    ];
-    const secrets = new Secrets(project, environment);
-    const names = secretsToMask(this.#secretNames, settings(), secrets);
-    return { secrets, masker: secrets.masker(names), names };
+  secrets(): RunSecrets {
+    const now = runSecrets(this.runtime, this.snapshot, this.state.created.masks);
+    this.#lastMasker = now.masker;
+    return now;
+  }
+
+  /** The settings name the agents' secrets. A run must be able to record its events while that file has an error. */
+  journalMasker(): Masker {
+    try {
+      return this.secrets().masker;
+    } catch (error) {
+      if (!(error instanceof CountersignError)) throw error;
+      const { project, environment } = this.runtime;
+      return this.#lastMasker ?? new Secrets(project, environment).masker(ownSecrets(this.snapshot));
+    }
   }
 }

@@ -76,6 +76,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
           dir: folder.dir,
           process,
           codeHash,
+          cutsKey: masker.isEmpty ? undefined : folder.cutsKey,
           inputs,
           sandbox: sandbox ? 'bubblewrap' : 'none',
           agent,

@@ -11,6 +11,7 @@ import { LIMITS } from '../../core/limits.ts';
 import { allowanceOf } from '../../core/next/budgets.ts';
 import { recordable } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import type { Kept } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/history.ts';
@@ -93,7 +94,7 @@ export async function runChild(
     status,
     error,
     epoch,
-    outputs: history.conclusion?.outputs ?? {},
+    outputs: history.conclusion ? unmask(runtime.evidence, history.conclusion).outputs : {},
     agents: [...history.agents],
     usage: history.usageSinceRetry,
   });
@@ -138,7 +139,7 @@ async function prepare(
       purpose: created.purpose,
       subject: created.subject,
     };
-    await createRun(runtime, (snapshot.get(step.workflow) as Kept).workflow, given, ENGINE);
+    await createRun(runtime, { workflow: (snapshot.get(step.workflow) as Kept).workflow, snapshot }, given, ENGINE);
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>
       tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.retried', definition })]),

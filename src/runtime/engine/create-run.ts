@@ -2,8 +2,12 @@ import type { Workflow } from '../../core/definition/workflow.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { Masker } from '../../core/mask.ts';
+import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import type { Snapshot } from '../../host/project/snapshot.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';
+import { runSecrets } from './run-secrets.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
   Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token'>>;
@@ -18,13 +22,26 @@ export interface Creation {
 /** Records a new run, already claimed unless it is queued, so that no other process takes it up before its creator. */
 export async function createRun(
   runtime: Runtime,
-  workflow: Workflow,
+  { workflow, snapshot }: { workflow: Workflow; snapshot: Snapshot },
   given: NewRun,
   by: Actor,
   { queued, alongside }: Creation = {},
 ): Promise<void> {
   const { name } = workflow;
   const owner = queued ? undefined : await runtime.owners.self();
+  const real: RunCreated = {
+    type: 'run.created',
+    workflow: name,
+    position: 0,
+    purpose: 'workflow',
+    contract: workflow.contract ?? null,
+    outcomes: workflow.outcomes.map(({ text }) => text),
+    ancestors: [],
+    agents: [],
+    ...given,
+  };
+  const masker = (): Masker => runSecrets(runtime, snapshot, given.masks).masker;
+  const created = await maskForJournal(runtime.evidence, given.run, real, masker);
   await runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(name));
     await alongside?.(tx, given.run);
@@ -32,17 +49,7 @@ export async function createRun(
       stamp(runtime, by, { type: 'workflow.run_added', run: given.run }),
     ]);
     await tx.append(runStream(given.run), [
-      stamp(runtime, by, {
-        type: 'run.created',
-        workflow: name,
-        position,
-        purpose: 'workflow',
-        contract: workflow.contract ?? null,
-        outcomes: workflow.outcomes.map(({ text }) => text),
-        ancestors: [],
-        agents: [],
-        ...given,
-      }),
+      stamp(runtime, by, { ...created, position }),
       ...(owner ? [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
     ]);
   });

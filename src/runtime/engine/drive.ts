@@ -9,6 +9,7 @@ import type { Command } from '../../core/next/command.ts';
 import { next } from '../../core/next/next.ts';
 import { initialState } from '../../core/next/state.ts';
 import { diskFull, isDiskFull, spendReserve } from '../../host/disk.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { tick } from '../due.ts';
@@ -64,13 +65,15 @@ class Driver {
   #failure: { error: unknown } | undefined;
   #wake: () => void = () => {};
 
-  constructor(runtime: Runtime, events: Recorded[], purpose: Purpose, options: DriveOptions) {
+  constructor(runtime: Runtime, stored: Recorded[], purpose: Purpose, options: DriveOptions) {
+    const events = stored.map((event) => unmask(runtime.evidence, event));
     const created = asPlanned(events);
     const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definitionOf(events));
     const state = initialState((snapshot.get(created.workflow) as Kept).workflow, created);
     for (const event of events) apply(state, event);
 
     const ledger = new Ledger(runtime, state, events.length, {
+      masker: () => this.#run.journalMasker(),
       onEvents: (durable) => {
         for (const event of durable) options.onEvent?.(state, event);
       },
@@ -184,7 +187,7 @@ class Driver {
       .catch((error) => {
         if (!(error instanceof StepError)) throw error;
         const cause = error instanceof NoSandbox ? 'no_sandbox' : undefined;
-        run.ledger.stage({ type: 'step.refused', path, error: run.secrets().masker.text(error.message), cause });
+        run.ledger.stage({ type: 'step.refused', path, error: error.message, cause });
       })
       .catch((error) => this.#fail(error))
       .finally(() => {

@@ -54,8 +54,6 @@ async function judge(
   const fault = unfit ?? (await job.changedEvidence?.());
   const concerns: string[] = [];
   for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
-  if (sealed.records[STDOUT] && folder.record(STDOUT).heldSecret)
-    concerns.push('It printed a secret. Its text has *** there, for expressions too.');
   const exitCode = ending.cause === 'exit' ? ending.code : null;
   const ran: AttemptResult = {
     status: 'succeeded',

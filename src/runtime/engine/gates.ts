@@ -90,5 +90,5 @@ async function compose(
     `${run.id}/decisions/${id}`,
     masker,
   );
-  return { id, draft: gateQuestion(run.state, gate, masker.text(text), content) };
+  return { id, draft: gateQuestion(run.state, gate, text, content) };
 }

@@ -46,8 +46,14 @@ export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, fo
   return {
     script: step.command,
     cwd: workdirOf(run, step, context) ?? run.folder,
-    stdin: stdin ? folder.keep(STDIN, stdin) : undefined,
+    stdin: stdin ? standardInput(folder, stdin) : undefined,
   };
+}
+
+/** The evidence has the input masked, so a script reads that file only if nothing was masked in it. */
+function standardInput(folder: AttemptFolder, text: string): string | Buffer {
+  const path = folder.keep(STDIN, text);
+  return folder.record(STDIN).isMasked ? Buffer.from(text) : path;
 }
 
 export function workdirOf(run: ActiveRun, step: TaskStep, context: Context): string | undefined {

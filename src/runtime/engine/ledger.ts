@@ -1,8 +1,10 @@
 import { ENGINE } from '../../core/journal/actor.ts';
-import type { Event, Recorded } from '../../core/journal/events.ts';
+import type { Event, Head, Recorded } from '../../core/journal/events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { Masker } from '../../core/mask.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { RunState } from '../../core/next/state.ts';
+import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 import { appendToRun } from './append.ts';
 
@@ -10,17 +12,33 @@ import { appendToRun } from './append.ts';
 export class OwnershipLost extends Error {}
 
 export interface LedgerListener {
-  /** Events that are now durable, in the order that they were applied. */
+  /** The masker for the run's secrets as they now are. */
+  masker(): Masker;
+  /** Events that are now durable, in the order that they were applied, and masked as the journal has them. */
   onEvents(events: Recorded[]): void;
   /** Another writer changed the state. */
   onMoved(): void;
   onError(error: unknown): void;
 }
 
+/** An event to record only if the number of events from other writers is still `moves`. */
+interface Guarded {
+  event: Event;
+  moves: number;
+}
+
+interface Appended {
+  foreign: Recorded[];
+  own: Recorded[];
+  /** The guarded event, if it was recorded. */
+  last: Recorded | undefined;
+  head: Head;
+}
+
 /**
  * The owner's way into a run's stream. A staged event changes the state at once, and is committed with all the
  * others of the same turn of the event loop. So a step's end and the next one's start share one commit. Whatever
- * has an effect outside the journal awaits `commit` first.
+ * has an effect outside the journal awaits `commit` first. The state has real values, and the journal masked ones.
  */
 export class Ledger {
   readonly state: RunState;
@@ -79,34 +97,42 @@ export class Ledger {
     return true;
   }
 
-  async #write(guarded?: { event: Event; moves: number }): Promise<boolean> {
-    const { workflow } = this.state.created;
+  async #write(guarded?: Guarded): Promise<boolean> {
     const batch = this.#staged;
     this.#staged = [];
-    const written = this.#runtime.store.write(async (tx) => {
-      if (guarded?.event.type === 'run.finished') await tx.lock(workflowStream(workflow));
-      const before = await tx.lock(this.#stream);
-      const foreign = before.seq === this.#seq ? [] : checkEpoch(await tx.events(this.#stream, this.#seq));
-      const last =
-        guarded && guarded.moves === this.moves + foreign.length
-          ? stamp(this.#runtime, ENGINE, guarded.event)
-          : undefined;
-      const head = await appendToRun(this.#runtime, tx, this.state.created, last ? [...batch, last] : batch);
-      return { foreign, last, head };
-    });
-    const { foreign, last, head } = await written.catch((error) => {
+    const { foreign, own, last, head } = await this.#append(batch, guarded).catch((error) => {
       // Keep them: after a full disk, the same events are committed once there is room.
       this.#staged = [...batch, ...this.#staged];
       throw error;
     });
     this.#seq = head.seq;
-    if (last) apply(this.state, last);
-    this.#absorb(foreign, last ? [...batch, last] : batch);
+    if (last) apply(this.state, unmask(this.#runtime.evidence, last));
+    this.#absorb(foreign, own);
     return last !== undefined;
   }
 
+  async #append(batch: Recorded[], guarded: Guarded | undefined): Promise<Appended> {
+    const { run, workflow } = this.state.created;
+    let masker: Masker | undefined;
+    const mask = <E extends Event>(event: E): Promise<E> =>
+      maskForJournal(this.#runtime.evidence, run, event, () => (masker ??= this.#listener.masker()));
+    const masked: Recorded[] = [];
+    for (const event of batch) masked.push(await mask(event));
+    const offered = guarded && (await mask(guarded.event));
+
+    return this.#runtime.store.write(async (tx) => {
+      if (offered?.type === 'run.finished') await tx.lock(workflowStream(workflow));
+      const before = await tx.lock(this.#stream);
+      const foreign = before.seq === this.#seq ? [] : checkEpoch(await tx.events(this.#stream, this.#seq));
+      const isUnmoved = offered && guarded.moves === this.moves + foreign.length;
+      const last = isUnmoved ? stamp(this.#runtime, ENGINE, offered) : undefined;
+      const own = last ? [...masked, last] : masked;
+      return { foreign, own, last, head: await appendToRun(this.#runtime, tx, this.state.created, own) };
+    });
+  }
+
   #absorb(foreign: Recorded[], own: Recorded[]): void {
-    for (const event of foreign) apply(this.state, event);
+    for (const event of foreign) apply(this.state, unmask(this.#runtime.evidence, event));
     this.moves += foreign.length;
     if (own.length + foreign.length > 0) this.#listener.onEvents([...own, ...foreign]);
     if (foreign.length > 0) this.#listener.onMoved();

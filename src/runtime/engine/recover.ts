@@ -20,7 +20,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   for (const { visit, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
     if (store.backend.evictsFrozenOwners) await folder.detach();
-    const sealed = await folder.salvage();
+    const sealed = await folder.salvage(attempt.cutsKey);
     await recordRemovals(run, visit);
     run.ledger.stage({
       type: 'attempt.finished',

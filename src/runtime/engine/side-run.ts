@@ -35,7 +35,7 @@ export async function startSideRun(runtime: Runtime, side: SideRun): Promise<voi
     ...new Set([side.masks ?? [], workflowSecrets(workflow), own ? workflowSecrets(own.workflow) : []].flat()),
   ];
   const given = { run, purpose, subject, masks, trigger: purpose, inputs, hold: false, definition };
-  await createRun(runtime, workflow, given, ENGINE, { alongside });
+  await createRun(runtime, { workflow, snapshot }, given, ENGINE, { alongside });
 }
 
 export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: DriveOptions): Promise<DriveResult> {

@@ -45,5 +45,6 @@ export function hashOfOutputs(visit: Visit): string | null {
 function outputHashes(visit: Visit): unknown[] {
   if (is(visit, 'workflow')) return visit.own.result ? [visit.own.result.outputs] : [];
   const result = is(visit, 'run', 'agent') ? outputOf(visit)?.result : undefined;
-  return result ? [[result.records[STDOUT]?.hash, result.files]] : [];
+  const cuts = result?.stdoutCuts ? [result.stdoutCuts.hash] : [];
+  return result ? [[result.records[STDOUT]?.hash, result.files, ...cuts]] : [];
 }

@@ -40,6 +40,8 @@ export interface Tool<C = Turn, Input extends z.ZodMiniObject = z.ZodMiniObject>
   name: string;
   description: string;
   input: Input;
+  /** Its arguments are data for later steps, so it gets them as they were sent. The journal still has them masked. */
+  takesData?: true;
   /**
    * Gets arguments that fit `input`, with secrets masked. A turn's calls run one at a time, and the turn is not judged
    * while one is in flight. To refuse, throw a `CountersignError` that tells a model what to try next.

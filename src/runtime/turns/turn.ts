@@ -2,6 +2,7 @@ import type { AgentStep } from '../../core/definition/workflow.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import type { Origin, ToolCall } from '../../core/journal/turn-events.ts';
+import { mapValues } from '../../core/json.ts';
 import type { Masker } from '../../core/mask.ts';
 import { itemField } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
@@ -59,7 +60,7 @@ export class Turn implements Caller, TurnSetting {
       step: step.id,
       address: step.address,
       path,
-      ...itemField(visit.scope),
+      ...mapValues(itemField(visit.scope), (item) => folder.masker.text(item)),
       attempt: own.attempts.length + 1,
     };
     this.actor = { kind: 'agent', name: step.agent, channel: 'turn' };

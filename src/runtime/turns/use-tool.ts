@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { CountersignError, refusal, StepError } from '../../core/errors.ts';
 import type { ToolCall, Transport } from '../../core/journal/turn-events.ts';
-import { isObject, type JsonObject } from '../../core/json.ts';
+import { isObject, type Json, type JsonObject } from '../../core/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
 import { count, list, truncate } from '../../core/words.ts';
@@ -35,20 +35,22 @@ export async function useTool<C extends Caller>(
 ): Promise<{ reply: Reply; record: ToolCall }> {
   const { masker } = caller;
   const record: ToolCall = { tool: tool && truncate(masker.text(tool), NAME_CHARACTERS), transport, arguments: null };
+  const granted = tools.find(({ name }) => name === tool);
   try {
     if (args instanceof CountersignError) throw args;
     const given = masked(args ?? {}, masker);
-    record.arguments = keepable(given);
+    const keep = (kept: unknown): JsonObject | null => keepable(granted?.takesData ? masker.value(kept as Json) : kept);
+    record.arguments = keep(given);
     if (caller.calls.length >= LIMITS.toolCalls)
       throw refusal('too_many_calls', `A turn makes up to ${count(LIMITS.toolCalls, 'call')}. End this one.`);
-    const granted = tools.find(({ name }) => name === tool);
     if (!granted) {
       const known = list(tools.map(({ name }) => name));
       throw refusal('not_granted', `This turn has no tool "${record.tool}". It has: ${known}.`);
     }
     const parsed = parseArguments(granted, given);
-    record.arguments = keepable(parsed);
-    return { reply: { result: await granted.call(parsed, caller) }, record };
+    record.arguments = keep(parsed);
+    const result = await granted.call(granted.takesData ? parseArguments(granted, args) : parsed, caller);
+    return { reply: { result }, record };
   } catch (thrown) {
     const error = thrown instanceof StepError ? refusal('refused', thrown.message) : thrown;
     if (!(error instanceof CountersignError)) throw error;

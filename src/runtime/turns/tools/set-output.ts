@@ -15,6 +15,7 @@ export const setOutput = stepTool({
   input: z.strictObject({
     value: required(anyValue, 'Any JSON value.').check(z.refine((value) => value !== undefined)),
   }),
+  takesData: true,
   call({ value }, { outputDir }) {
     // As an output file, the value is hashed, reviewed and compared like the rest.
     replaceFile(join(outputDir, SET_OUTPUT), `${JSON.stringify(value, null, 2)}\n`, (code) => {

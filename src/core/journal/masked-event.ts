@@ -1,0 +1,76 @@
+import { isObject, type Json } from '../json.ts';
+import type { Masker } from '../mask.ts';
+import type { Question } from './decision.ts';
+import type { Event } from './events.ts';
+
+/** Gives the masker. It is called only if there is something to mask, which most events do not have. */
+type GetMasker = () => Masker;
+
+const FAILURE = ['error', 'exit.reason'];
+
+/**
+ * Where each event of a run has values, or messages that may quote one. `*` is every item of a list or a map. Ids,
+ * hashes and times are not listed: a short secret turns up in those by chance, and the store needs them as they are.
+ */
+const VALUES: Partial<Record<Event['type'], string[]>> = {
+  'run.created': ['inputs.*'],
+  'run.preflighted': ['plan.inputs.*'],
+  'run.began': ['vars.*'],
+  'run.concluded': ['outputs.*', 'error', 'outcomes.*.reason'],
+  'run.finished': ['error'],
+  'step.unreadable': FAILURE,
+  'step.refused': ['error'],
+  'step.finished': ['set.*', ...FAILURE],
+  'loop.listed': ['items'],
+  'gate.renewed': ['set.*'],
+  'child.started': ['inputs.*'],
+  'child.finished': ['outputs.*', 'error'],
+  'turn.ended': ['ending.reply'],
+  'decision.opened': ['question.message', 'question.item', 'question.content.*.text'],
+};
+
+/** The same for paths that an expression may have given, and messages that name them. */
+const PATHS: Partial<Record<Event['type'], string[]>> = {
+  'attempt.started': ['inputs.*.name'],
+  'content.observed': ['places.*.path'],
+  'git.base_recorded': ['folder', 'repository'],
+  'step.recheck_started': ['reason'],
+  'decision.opened': ['question.content.*.path', 'question.renews.reason'],
+};
+
+/** An event as the journal may have it. If it has no secret in it, this is the very same object. */
+export function maskEvent<E extends Event>(event: E, masker: GetMasker): E {
+  let masked: unknown = event;
+  for (const field of VALUES[event.type] ?? [])
+    masked = replaceAt(masked, field.split('.'), (value) => masker().value(value as Json));
+  for (const field of PATHS[event.type] ?? [])
+    masked = replaceAt(masked, field.split('.'), (path) => masker().name(path as string));
+  const real: Event = event;
+  if (masked === event || real.type !== 'decision.opened') return masked as E;
+  return { ...event, question: labelled((masked as typeof real).question, real.question) };
+}
+
+/** Marks what a reviewer will see masked. */
+function labelled(shown: Question, real: Question): Question {
+  const content = shown.content?.map((item, index) => {
+    const was = real.content?.[index];
+    return item.type === 'step' && item !== was ? { ...item, masked: true as const } : item;
+  });
+  const isMasked = shown.message !== real.message || shown.item !== real.item;
+  return { ...shown, ...(content && { content }), ...(isMasked && { masked: true }) };
+}
+
+/** Copies only what changes. */
+function replaceAt(value: unknown, [key, ...rest]: string[], replace: (value: unknown) => unknown): unknown {
+  if (value === undefined || value === null) return value;
+  if (key === undefined) return replace(value);
+  if (!isObject(value) && !Array.isArray(value)) return value;
+  const fields = value as Record<string, unknown>;
+  const changes = (key === '*' ? Object.keys(fields) : [key]).flatMap((name) => {
+    const replaced = replaceAt(fields[name], rest, replace);
+    return replaced === fields[name] ? [] : [[name, replaced]];
+  });
+  if (changes.length === 0) return value;
+  const changed = Object.fromEntries(changes);
+  return Array.isArray(value) ? Object.assign([...value], changed) : { ...value, ...changed };
+}
