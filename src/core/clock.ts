@@ -45,6 +45,14 @@ export function clockJump(earlier: Boot | undefined, later: Boot | undefined): n
   return Math.abs(jump) < MIN_JUMP_MS ? 0 : jump;
 }
 
+/**
+ * When a wait from `since` to `until` ends. If the clock has since been set back by more than the wait is long, that
+ * is now: a wait that began while the clock was a year ahead must not last a year.
+ */
+export function endOfWait(since: number, until: number, now: number): number {
+  return since - now > Math.max(until - since, MIN_JUMP_MS) ? now : until;
+}
+
 export function isoTime(ms: number): string;
 export function isoTime(ms: number | null | undefined): string | null;
 export function isoTime(ms: number | null | undefined): string | null {

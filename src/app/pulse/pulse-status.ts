@@ -55,7 +55,7 @@ async function reviewersOf({ store, clock }: App, workflow: string, everyMs: num
     MODULES.map(async (module) => {
       const reviewer = await findReviewer(store.db, workflow, module);
       const { reviewedAt, lastRun = null, failure, usage } = reviewer ?? {};
-      const due = first === undefined ? undefined : dueAt(reviewer, first, everyMs);
+      const due = first === undefined ? undefined : dueAt(reviewer, first, everyMs, clock.now());
       return {
         module,
         last_at: isoTime(reviewedAt),

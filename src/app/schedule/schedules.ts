@@ -3,6 +3,7 @@ import type { Schedule } from '../../core/definition/schedule.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { Timetable } from '../../core/timetable.ts';
 import { GRACE_MS } from '../../features/schedule/plan.ts';
+import { isAheadOfClock } from '../../features/schedule/realign.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import {
@@ -63,13 +64,15 @@ export async function scheduleViewer({ store, clock }: App): Promise<(workflow: 
   return (workflow, { key, cron, timezone, overlap, catchUp, inputs }) => {
     const due = states.get(`${workflow}/${key}`)?.next ?? null;
     const missed = misses.get(`${workflow}/${key}`);
+    const timetable = new Timetable(cron, timezone);
+    const isComing = due !== null && due > now && !isAheadOfClock(timetable, due, now);
     return {
       cron,
       timezone,
       overlap,
       catch_up: catchUp,
       inputs,
-      next: isoTime(due !== null && due > now ? due : new Timetable(cron, timezone).after(now)),
+      next: isoTime(isComing ? due : timetable.after(now)),
       missed: missed?.count ?? 0,
       last_missed: isoTime(missed?.last),
       overdue_since: due !== null && now - due > GRACE_MS ? isoTime(due) : null,

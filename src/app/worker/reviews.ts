@@ -25,7 +25,9 @@ export function callReviewers(app: App, shift: Shift): Duty {
     const { consult } = await import('../../features/pulse/reviewers/consult.ts');
     for (const workflow of app.project.workflowNames()) {
       const now = app.clock.now();
-      if (shift.signal.aborted || now < (nextLook.get(workflow) ?? 0)) continue;
+      const wait = (nextLook.get(workflow) ?? now) - now;
+      // A wait longer than any that is set here means that the clock has gone back.
+      if (shift.signal.aborted || (wait > 0 && wait <= LONGEST_WAIT_MS)) continue;
       // Set first, so that a workflow whose review throws does not keep the others waiting.
       nextLook.set(workflow, now + LONGEST_WAIT_MS);
       nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, shift.signal)));

@@ -1,12 +1,13 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { isoTime } from '../../core/clock.ts';
+import { isoTime, MIN_JUMP_MS } from '../../core/clock.ts';
 import { TIMER } from '../../core/journal/actor.ts';
 import type { ScheduleState, SlotOutcome } from '../../core/journal/schedule-events.ts';
 import type { Log } from '../../core/log.ts';
 import { count } from '../../core/words.ts';
 import { type Firing, fire } from '../../features/schedule/fire.ts';
+import { realign } from '../../features/schedule/realign.ts';
 import { catalogueOf } from '../../host/project/catalogue.ts';
-import { schedulesDueBy } from '../../host/store/schedules.ts';
+import { listSchedules, schedulesDueBy } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
 import { planRun, startRun } from '../runs/start-run.ts';
 import { POLL_MS, type Shift, startDuty } from './duty.ts';
@@ -23,8 +24,12 @@ export function fireSchedules(app: App, shift: Shift, onQueued: () => void): Ret
     onSettled: (state, outcome) => logOutcome(shift.log, state, outcome),
   };
 
+  let lastLook = Infinity;
   return startDuty('schedule', shift, async () => {
     const now = clock.now();
+    // At the start too, since the clock may have been corrected while no scheduler ran.
+    if (now < lastLook - MIN_JUMP_MS) await realignAll(app, shift.log);
+    lastLook = now;
     let soonest = now + POLL_MS;
     const errors: unknown[] = [];
     for (const { next, ...state } of await schedulesDueBy(store.db, soonest)) {
@@ -47,6 +52,17 @@ export function fireSchedules(app: App, shift: Shift, onQueued: () => void): Ret
     if (errors.length > 0) throw errors[0];
     return soonest - clock.now();
   });
+}
+
+async function realignAll(app: App, log: Log): Promise<void> {
+  for (const state of await listSchedules(app.store.db)) {
+    const { workflow, schedule } = state;
+    const event = await realign(app, state);
+    if (event?.type !== 'schedule.rewound') continue;
+    const next = isoTime(event.next);
+    const text = `${workflow}: the clock has been set back, so "${schedule}" next fires at ${next}.`;
+    log('warn', event.type, text, { workflow, schedule, next });
+  }
 }
 
 function logOutcome(log: Log, { workflow, schedule }: ScheduleState, settled: SlotOutcome): void {

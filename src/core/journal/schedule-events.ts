@@ -13,6 +13,8 @@ export type SlotOutcome = Span &
 export type ScheduleEvent =
   | { type: 'schedule.added'; schedule: string; cron: string; timezone: string; next: number | null }
   | { type: 'schedule.removed'; schedule: string }
+  /** The clock was far ahead, and has been corrected. Outcomes that reach past `to` no longer count. */
+  | { type: 'schedule.rewound'; schedule: string; to: number; next: number | null }
   | ({ type: 'schedule.settled'; schedule: string; next: number | null } & SlotOutcome);
 
 /** In a workflow's stream, or for the whole fleet in the project's. */
@@ -25,7 +27,7 @@ export interface ScheduleState {
   timezone: string;
   /** Null once it is removed. It is still remembered, so that adding it again repeats no slot. */
   next: number | null;
-  /** The latest slot that has an outcome. */
+  /** No slot up to this time is still to be settled. */
   through: number | null;
 }
 
@@ -54,6 +56,7 @@ export function evolveSchedule(
     return { workflow, schedule, cron, timezone, next, through: before?.through ?? null };
   }
   if (!before) throw new Error(`The journal has ${event.type} for "${event.schedule}", which was never added.`);
+  if (event.type === 'schedule.rewound') return { ...before, next: event.next, through: event.to };
   return event.type === 'schedule.removed'
     ? { ...before, next: null }
     : { ...before, next: event.next, through: event.last };

@@ -140,6 +140,7 @@ function ownState(step: Step): Visit['own'] {
       adopted: undefined,
       waits: 0,
       resumesAt: 0,
+      waitingSince: 0,
     };
   if (step.kind === 'group')
     return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
@@ -213,6 +214,7 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
     state.spent = addUsage(state.spent, event.usage);
   }
   if (event.type === 'turn.deferred') own.resumesAt = event.until;
+  if (event.type === 'turn.deferred' || event.type === 'attempt.finished') own.waitingSince = event.at;
 }
 
 function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {

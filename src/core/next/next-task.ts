@@ -1,3 +1,4 @@
+import { endOfWait } from '../clock.ts';
 import type { TaskStep } from '../definition/workflow.ts';
 import { describeActor } from '../journal/actor.ts';
 import type { Decision } from '../journal/decision.ts';
@@ -40,7 +41,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
     return record({ type: 'decision.opened', question: yieldQuestion(frame.state, visit, asked) });
 
   const backOff = failures > 0 && last?.result?.status === 'failed' ? (last.finishedAt ?? 0) + retry.delayMs : 0;
-  const until = Math.max(backOff, visit.own.resumesAt);
+  const until = endOfWait(visit.own.waitingSince, Math.max(backOff, visit.own.resumesAt), frame.now);
   if (frame.now < until) return [{ type: 'sleep', until, parks: until > backOff }];
   return isAwaitingRenewal(frame, visit) ? [] : [{ type: 'attempt', visit }];
 }

@@ -100,6 +100,8 @@ export interface TaskState {
   waits: number;
   /** When the usage limit that it last met lifts. */
   resumesAt: number;
+  /** When its last attempt ended, or its turn was put off. */
+  waitingSince: number;
 }
 
 export interface GroupState {

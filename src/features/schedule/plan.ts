@@ -1,3 +1,4 @@
+import { MIN_JUMP_MS } from '../../core/clock.ts';
 import type { Schedule } from '../../core/definition/schedule.ts';
 import type { Pause, SlotOutcome } from '../../core/journal/schedule-events.ts';
 import { LIMITS } from '../../core/limits.ts';
@@ -34,7 +35,10 @@ export function planSlots({ timetable, next: first, now, catchUp, pauses }: Due)
   const miss = (until: number): void => pass(until, 'missed', 'No scheduler was running.');
 
   for (const { beganAt, endedAt } of pauses.toSorted((a, b) => a.beganAt - b.beganAt)) {
-    miss(beganAt - 1);
+    // Such a time was recorded while the clock was ahead. A pause that has ended is over, and one that has not is on.
+    const isAhead = (time: number): boolean => time > now + MIN_JUMP_MS;
+    if (endedAt !== null && isAhead(endedAt)) continue;
+    if (!isAhead(beganAt)) miss(beganAt - 1);
     pass(endedAt ?? now, 'skipped', 'It was paused.');
   }
   if (next === null || next > now) return { passed, starts: [] };

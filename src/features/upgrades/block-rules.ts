@@ -60,13 +60,13 @@ export function isWorthTrying(asked: AskedBlock, { trigger, again }: Asker, now:
   const answer = answerTo(asked);
   if (again || answer === 'retry') return true;
   if (answer || asked.block.result === 'declined') return false;
-  return !trigger?.isScheduled || now - asked.block.triedAt >= HOUR_MS;
+  return !trigger?.isScheduled || Math.abs(now - asked.block.triedAt) >= HOUR_MS;
 }
 
 /** A block's strikes after one more trigger has met it. */
 export function withStrike(block: Block, { trigger }: Asker, now: number): Block {
   const { strikes, lastStrike } = block;
-  const isTooSoon = trigger?.isScheduled && lastStrike && now - lastStrike.at < HOUR_MS;
+  const isTooSoon = trigger?.isScheduled && lastStrike && Math.abs(now - lastStrike.at) < HOUR_MS;
   if (!trigger || isTooSoon || lastStrike?.run === trigger.run) return block;
   return { ...block, strikes: strikes + 1, lastStrike: { at: now, run: trigger.run } };
 }

@@ -1,3 +1,7 @@
+import { sql } from 'kysely';
+import { endOfWait } from '../../core/clock.ts';
+import { decodeEvent } from '../../core/journal/chain.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import type { Database, Due } from './tables.ts';
 
 export async function setDue(db: Database, due: Due): Promise<void> {
@@ -14,9 +18,19 @@ export async function clearDue(db: Database, kind: Due['kind'], subject: string)
   return result.numDeletedRows > 0;
 }
 
-/** The wake-ups that are due by a time, earliest first. */
-export function wakesDueBy(db: Database, time: number): Promise<Due[]> {
-  return timers(db).where('kind', '=', 'wake').where('at', '<=', time).execute();
+/** The runs to wake by a time, earliest first. That includes those that parked while the clock was far ahead. */
+export async function wakesDueBy(db: Database, time: number): Promise<Pick<Due, 'subject'>[]> {
+  const wakes = await db
+    .selectFrom('due')
+    .innerJoin('streams', (join) => join.on('streams.id', '=', sql<string>`${sql.lit(runStream(''))} || due.subject`))
+    .innerJoin('events', (join) =>
+      join.onRef('events.stream', '=', 'streams.id').onRef('events.seq', '=', 'streams.seq'),
+    )
+    .select(['due.subject', 'due.at', 'events.body as lastEvent'])
+    .where('due.kind', '=', 'wake')
+    .orderBy('due.at')
+    .execute();
+  return wakes.filter(({ at, lastEvent }) => at <= time || endOfWait(decodeEvent(lastEvent).at, at, time) <= time);
 }
 
 /** When the first deadline or wake-up after a time is due. */

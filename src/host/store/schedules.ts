@@ -52,8 +52,11 @@ export const SCHEDULES: Projection = {
         .values(state)
         .onConflict((conflict) => conflict.columns(['workflow', 'schedule']).doUpdateSet(state))
         .execute();
+      if (event.type === 'schedule.settled') await db.insertInto('slots').values(slotRow(workflow, event)).execute();
+      if (event.type !== 'schedule.rewound') continue;
+      const own = db.deleteFrom('slots').where('workflow', '=', workflow).where('schedule', '=', event.schedule);
+      await own.where('last', '>', event.to).execute();
     }
-    for (const row of slotRows(workflow, events)) await db.insertInto('slots').values(row).execute();
   },
 
   async compare(db, { stream, events }) {
@@ -79,15 +82,22 @@ export const SCHEDULES: Projection = {
 };
 
 function slotRows(workflow: string, events: Recorded[]): SlotRow[] {
-  return events.flatMap((event) => {
-    if (event.type !== 'schedule.settled') return [];
-    const { schedule, first, last, count, outcome, at: settledAt } = event;
-    const rest =
-      event.outcome === 'started'
-        ? { reason: null, run: event.run, overlap: event.overlap, variant: event.variant }
-        : { reason: event.reason, run: null, overlap: null, variant: null };
-    return { workflow, schedule, first, last, count, outcome, settledAt, ...rest };
-  });
+  let rows: SlotRow[] = [];
+  for (const event of events) {
+    if (event.type === 'schedule.settled') rows.push(slotRow(workflow, event));
+    if (event.type === 'schedule.rewound')
+      rows = rows.filter(({ schedule, last }) => schedule !== event.schedule || last <= event.to);
+  }
+  return rows;
+}
+
+function slotRow(workflow: string, event: Recorded<SlotOutcome & { schedule: string }>): SlotRow {
+  const { schedule, first, last, count, outcome, at: settledAt } = event;
+  const rest =
+    event.outcome === 'started'
+      ? { reason: null, run: event.run, overlap: event.overlap, variant: event.variant }
+      : { reason: event.reason, run: null, overlap: null, variant: null };
+  return { workflow, schedule, first, last, count, outcome, settledAt, ...rest };
 }
 
 export function findSchedule(db: Database, workflow: string, schedule: string): Promise<ScheduleState | undefined> {
@@ -110,6 +120,12 @@ export function schedulesDueBy(db: Database, time: number): Promise<ScheduleStat
 export function listSlots(db: Database, workflow: string, schedule: string, limit: number): Promise<SlotRow[]> {
   const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
   return query.orderBy('first', 'desc').limit(limit).execute();
+}
+
+/** Those whose last slot is later than a time. Oldest first. */
+export function slotsReaching(db: Database, workflow: string, schedule: string, time: number): Promise<SlotRow[]> {
+  const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
+  return query.where('last', '>', time).orderBy('first').execute();
 }
 
 export async function hasSlots(db: Database, workflow: string): Promise<boolean> {

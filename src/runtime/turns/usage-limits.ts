@@ -1,4 +1,4 @@
-import { isoTime } from '../../core/clock.ts';
+import { endOfWait, isoTime } from '../../core/clock.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import { memoryId } from '../../core/journal/memory.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
@@ -58,7 +58,8 @@ async function limitInForce(
   agent: string,
 ): Promise<{ at: number; until: number } | undefined> {
   const limit = await recall(store.db, 'usage_limit', memoryId.usageLimit(agent));
-  return limit && limit.until > clock.now() ? limit : undefined;
+  const now = clock.now();
+  return limit && endOfWait(limit.at, limit.until, now) > now ? limit : undefined;
 }
 
 async function recordLimit(runtime: Runtime, agent: string, until: number): Promise<void> {

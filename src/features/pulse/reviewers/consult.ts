@@ -67,8 +67,10 @@ class Consultation {
       ({ id }) => !retracted.has(id),
     );
     const candidates = candidatesOf(this.#module, open, reviewer);
-    const at = Math.max(candidates.length > 0 ? 0 : dueAt(reviewer, first, everyMs), restsUntil(reviewer, everyMs));
-    if (clock.now() < at) return at;
+    const now = clock.now();
+    const due = candidates.length > 0 ? 0 : dueAt(reviewer, first, everyMs, now);
+    const at = Math.max(due, restsUntil(reviewer, everyMs, now));
+    if (now < at) return at;
     // One review has failed for this and said so. More would only lengthen the reviewer's rest.
     const unconfined = reviewer?.failure && whyRefused(this.#runtime, 'agent');
     if (unconfined && reviewer.failure?.error.includes(unconfined)) return clock.now() + LOOK_AGAIN_MS;

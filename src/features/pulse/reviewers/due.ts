@@ -1,3 +1,4 @@
+import { endOfWait } from '../../../core/clock.ts';
 import { FILED_ELSEWHERE, type Finding, MODULE_OF, type Module } from '../../../core/journal/finding.ts';
 import type { Reviewer } from '../../../core/journal/review.ts';
 
@@ -18,12 +19,14 @@ export function candidatesOf(module: Module, open: Finding[], reviewer: Reviewer
 }
 
 /** When `every` runs out. It counts from the module's last review, or else from the workflow's first run. */
-export function dueAt(reviewer: Reviewer | undefined, firstRunAt: number, everyMs: number): number {
-  return (reviewer?.reviewedAt ?? firstRunAt) + everyMs;
+export function dueAt(reviewer: Reviewer | undefined, firstRunAt: number, everyMs: number, now: number): number {
+  const since = reviewer?.reviewedAt ?? firstRunAt;
+  return endOfWait(since, since + everyMs, now);
 }
 
 /** A reviewer that fails is not called again at every run. */
-export function restsUntil(reviewer: Reviewer | undefined, everyMs: number): number {
+export function restsUntil(reviewer: Reviewer | undefined, everyMs: number, now: number): number {
   const { failure } = reviewer ?? {};
-  return failure ? failure.at + Math.min(everyMs, FIRST_REST_MS * 2 ** (failure.times - 1)) : 0;
+  if (!failure) return 0;
+  return endOfWait(failure.at, failure.at + Math.min(everyMs, FIRST_REST_MS * 2 ** (failure.times - 1)), now);
 }

@@ -1,0 +1,84 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { findProject, openApp } from '../../src/app/app.ts';
+import { schedules } from '../../src/app/schedule/schedules.ts';
+import { audit } from '../../src/app/upkeep/audit.ts';
+import { Timetable } from '../../src/core/timetable.ts';
+import { planSlots } from '../../src/features/schedule/plan.ts';
+import { realign } from '../../src/features/schedule/realign.ts';
+import { listSchedules } from '../../src/host/store/schedules.ts';
+import { tick } from '../../src/runtime/due.ts';
+import { stamp } from '../../src/runtime/runtime.ts';
+import { runInProcess } from '../support/in-process.ts';
+import { workflow } from '../support/project.ts';
+import { HOUR, MARK, MINUTE, outcomes, startWorker } from './support.ts';
+
+const YEAR = 365 * 24 * HOUR;
+const NOW = Date.parse('2030-01-07T09:30:00Z');
+
+test('a schedule goes on once a clock that was a year ahead is corrected', async () => {
+  const p = workflow({ schedule: '0 * * * *', steps: [MARK] }).setClock(NOW);
+  const worker = await startWorker(p);
+  p.jumpClock(YEAR);
+  await worker.logged('run.succeeded');
+
+  p.jumpClock(HOUR - YEAR);
+
+  expect(await worker.logged('schedule.rewound')).toMatchObject({ next: '2030-01-07T11:00:00.000Z' });
+  p.advanceClock(30 * MINUTE);
+  await worker.logged('run.succeeded', 2);
+  expect(await outcomes(p)).toEqual(['missed 1', 'started 1']);
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test.for([
+  ['a year ahead', '0 7 * * *', '2031-01-08T07:00', '2030-01-08T07:00'],
+  ['a few hours ahead', '0 * * * *', '2030-01-07T20:00', '2030-01-07T20:00'],
+  ['far off, as it should be', '0 0 1 1 *', '2031-01-01T00:00', '2031-01-01T00:00'],
+  ['no slot of its line', '0 7 1-7 * */7', '2030-01-13T07:00', '2030-02-03T07:00'],
+])('a scheduler that starts finds the next slot %s', async ([, cron, stored, expected]) => {
+  const p = workflow({ schedule: cron, steps: [MARK] });
+  const app = await openApp(findProject(p.root), { create: true, environment: p.env, clock: { now: () => NOW } });
+  onTestFinished(() => app.close());
+  const added = {
+    type: 'schedule.added',
+    schedule: `${cron} UTC`,
+    cron,
+    timezone: 'UTC',
+    next: Date.parse(`${stored}Z`),
+  };
+  await app.store.write((tx) => tx.append('workflow/main', [stamp(app, { kind: 'engine' }, added)]));
+
+  await realign(app, (await listSchedules(app.store.db))[0]);
+
+  expect((await listSchedules(app.store.db))[0].next).toBe(Date.parse(`${expected}Z`));
+  expect((await schedules(app, { limit: 1 }))[0].next).toBe(`${expected}:00.000Z`);
+  expect((await audit(app)).damage).toEqual([]);
+});
+
+test('a pause that began or ended while the clock was ahead is still on, or still over', () => {
+  const plan = (pause) =>
+    planSlots({
+      timetable: new Timetable('30 * * * *', 'UTC'),
+      next: NOW,
+      now: NOW,
+      catchUp: 'latest',
+      pauses: [pause],
+    });
+
+  expect(plan({ beganAt: NOW - HOUR, endedAt: NOW + YEAR })).toEqual({ passed: [], starts: [NOW] });
+  expect(plan({ beganAt: NOW + YEAR, endedAt: null })).toMatchObject({ passed: [{ outcome: 'skipped' }], starts: [] });
+});
+
+test("a retry's delay outlasts a small step back, but not the correction of a year", async () => {
+  let now = NOW + YEAR;
+  const flaky = { run: '[ -e "$STATE_DIR/tried" ] || ! touch "$STATE_DIR/tried"', retry: { attempts: 2, delay: '1h' } };
+  const run = await runInProcess(workflow({ steps: [flaky] }), { now: () => now });
+
+  now -= 10 * MINUTE;
+  expect(await tick(run.app)).toBe(false);
+  now = NOW;
+  expect(await tick(run.app)).toBe(true);
+  await run.advance();
+
+  expect((await run.view()).status).toBe('succeeded');
+});
