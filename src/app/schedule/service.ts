@@ -9,11 +9,10 @@ import type { Project } from '../../host/project/project.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import { requireProject } from '../project/require-project.ts';
+import { serviceEnvironment } from './service-environment.ts';
 
 /** Time to interrupt the runs that are still going when the time to drain is over. */
 const STOP_MARGIN_SECONDS = 30;
-/** Proxies are left out, since their URLs may hold passwords. */
-const CARRIED = /^(PATH|LANG|LC_ALL|TZ|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS)$/;
 
 export interface ServiceView {
   format: 'systemd' | 'launchd';
@@ -23,9 +22,11 @@ export interface ServiceView {
   unit: string;
   /** The commands that start it once it is saved there, each as its words. */
   start: string[][];
+  /** The variables that it would need and does not have, since each has a password in it. */
+  withheld: string[];
 }
 
-/** A unit that keeps `serve` or `worker` running as this user, with their PATH. It installs nothing. */
+/** A unit that keeps `serve` or `worker` running as this user, with their settings. It installs nothing. */
 export function service(
   project: Project,
   { format, words }: { format: ServiceView['format']; words: string[] },
@@ -40,24 +41,24 @@ export function service(
       hint: 'Rename the folder.',
     });
   const name = `countersign-${basename(root).replace(/[^\w-]+/g, '-')}-${sha256(root).slice(0, 6)}`;
-  const carried = Object.entries(environment).filter(([key, value]) => value && CARRIED.test(key));
+  const { carried, withheld } = serviceEnvironment(environment);
   const described = {
     name,
     command: [process.execPath, packagePath('bin', 'countersign.cjs'), '-C', root, ...words],
     folder: root,
-    environment: Object.fromEntries(carried) as Record<string, string>,
+    environment: carried,
     stopSeconds: Math.ceil(settings.scheduler.drainMs / 1000) + STOP_MARGIN_SECONDS,
     logFile: join(homedir(), 'Library', 'Logs', `${name}.log`),
   };
   if (format === 'launchd') {
     const path = join(homedir(), 'Library', 'LaunchAgents', `${name}.plist`);
     const start = [['launchctl', 'bootstrap', `gui/${process.getuid?.()}`, path]];
-    return { format, name, path, unit: launchdUnit(described), start };
+    return { format, name, path, unit: launchdUnit(described), start, withheld };
   }
   const path = join(environment.XDG_CONFIG_HOME || join(homedir(), '.config'), 'systemd', 'user', `${name}.service`);
   const start = [
     ['systemctl', '--user', 'enable', '--now', name],
     ['loginctl', 'enable-linger'],
   ];
-  return { format, name, path, unit: systemdUnit(described), start };
+  return { format, name, path, unit: systemdUnit(described), start, withheld };
 }

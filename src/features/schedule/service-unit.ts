@@ -27,6 +27,8 @@ export function systemdUnit({ command, folder, environment, stopSeconds }: Servi
     'RestartSec=5',
     '# Only Countersign gets SIGTERM, so that its steps can finish.',
     'KillMode=mixed',
+    '# A step that runs out of memory fails alone.',
+    'OOMPolicy=continue',
     `TimeoutStopSec=${stopSeconds}`,
     '',
     '[Install]',

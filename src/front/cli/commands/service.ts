@@ -29,10 +29,12 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
       `${again} > ${shellWord(view.path)}`,
       ...view.start.map((command) => command.map(shellWord).join(' ')),
     );
-    if (!session.json)
-      session.warn(
-        `To install it:\n${indent(steps)}\nIt will not have your shell's secrets. Keep them in the project's .env.\n`,
-      );
+    const advice = lines(
+      `To install it:\n${indent(steps)}`,
+      "It will not have your shell's secrets. Keep them in the project's .env.",
+      ...view.withheld.map((name) => `${name} has a password, so it is left out. Add it to the unit if runs need it.`),
+    );
+    if (!session.json) session.warn(`${advice}\n`);
     return { json: view, text: () => view.unit };
   },
 };
