@@ -59,7 +59,7 @@ export async function connectPostgres(
   { queue = true } = {},
 ): Promise<Backend> {
   const { Postgres } = await import('../host/store/postgres/postgres.ts');
-  const address = new Address(secret, new Secrets(project, environment).get(secret));
+  const address = new Address(secret, new Secrets(project, environment).get(secret), environment);
   if (queue) requireNewerNode();
   const backend = await Postgres.open(project, address);
   project.prepare();

@@ -18,8 +18,8 @@ export class TestDatabase {
   /** Where the server reads the fake time. */
   readonly clockFile = join(CLOCKS, this.#name);
 
-  constructor(template = 'blank') {
-    psql(`${SERVER}postgres`, `create database ${this.#name} template ${template}`);
+  constructor(template = 'blank', options = '') {
+    psql(`${SERVER}postgres`, `create database ${this.#name} template ${template} ${options}`);
   }
 
   sql(text: string) {

@@ -55,6 +55,7 @@ export interface Backend {
   readonly evictsFrozenOwners: boolean;
   /** Holds a name until the transaction ends. */
   lock(tx: Database, name: string): Promise<void>;
+  hasTable(name: string): Promise<boolean>;
   /** Whether a transaction that failed so may simply be tried again. */
   isTransient(error: unknown): boolean;
   /** The rows of some tables as they stood at one moment, while other processes go on writing. */

@@ -20,6 +20,7 @@ export function embedded(path: string): Backend {
     evictsFrozenOwners: false,
     // A transaction already holds the only write lock there is.
     lock: async () => {},
+    hasTable: async (name) => (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
     isTransient: () => false,
     async *snapshot(tables) {
       // On a connection of its own, in a transaction that takes no write lock.

@@ -1,4 +1,4 @@
-import { CountersignError, messageOf } from '../../core/errors.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { Backend } from './backend.ts';
 import { journal } from './migrations/001-journal.ts';
 import { turns } from './migrations/002-turns.ts';
@@ -30,10 +30,7 @@ export const MIGRATIONS: Migrations = {
 export async function migrate(backend: Backend, migrations: Migrations = MIGRATIONS): Promise<void> {
   const { db } = backend;
   const steps = Object.entries(migrations);
-  const current = await versionOf(db, steps.length).catch((error) => {
-    if (/no such table|^relation .* does not exist/.test(messageOf(error))) return 0;
-    throw error;
-  });
+  const current = (await backend.hasTable('migrations')) ? await versionOf(db, steps.length) : 0;
   if (current === steps.length) return;
 
   await db.transaction().execute(async (tx) => {

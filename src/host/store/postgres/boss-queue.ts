@@ -1,13 +1,15 @@
 import { once } from 'node:events';
 import { CompiledQuery } from 'kysely';
+import type Pg from 'pg';
 import type { ConstructorOptions, Job, PgBoss, SendOptions } from 'pg-boss';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { newId } from '../../ids.ts';
 import type { Queue, WorkOptions } from '../backend.ts';
 import type { Database } from '../tables.ts';
-import type { Address } from './address.ts';
+import type { Address, Route } from './address.ts';
 import type { Libraries } from './libraries.ts';
 import type { Presence } from './presence.ts';
+import { SESSION_SETTINGS } from './session-settings.ts';
 
 const QUEUE = 'runs';
 const DAY_SECONDS = 86_400;
@@ -26,16 +28,27 @@ const WORKER: ConstructorOptions = { useListenNotify: true, superviseIntervalSec
 /** NOTIFY does not announce a job that has been taken from a dead worker, so polling stays on beside it. */
 const POLLING = { pollingIntervalSeconds: 1, notifyPollingIntervalSeconds: 1, heartbeatRefreshSeconds: 1 };
 
+/** The errors that tell pg-boss that another process has just made or migrated its tables. It knows them only in English. */
+const LOST_THE_RACE = new Set(['42P06', '42P07', '42710', '42723', '23505', '22012']);
+
+/** pg-boss hands its options on to its pool, which calls this once for each new connection. */
+const POOL = {
+  verify: (client: Pg.PoolClient, done: (error?: Error) => void): void =>
+    void client.query(SESSION_SETTINGS).then(() => done(), done),
+};
+
 /** Hands out runs through pg-boss. A job only says "look at this run": the journal says what there is to do. */
 export class BossQueue implements Queue {
   readonly #libraries: Libraries;
   readonly #address: Address;
+  readonly #route: Route;
   readonly #presence: Presence;
   #sender: Promise<PgBoss> | undefined;
 
-  constructor(libraries: Libraries, address: Address, presence: Presence) {
+  constructor(libraries: Libraries, address: Address, route: Route, presence: Presence) {
     this.#libraries = libraries;
     this.#address = address;
+    this.#route = route;
     this.#presence = presence;
   }
 
@@ -87,9 +100,17 @@ export class BossQueue implements Queue {
     await (await this.#sender).send(QUEUE, { run }, options);
   }
 
-  async #start(options: ConstructorOptions, onError: (error: unknown) => void): Promise<PgBoss> {
+  #start(options: ConstructorOptions, onError: (error: unknown) => void): Promise<PgBoss> {
+    return this.#tryStart(options, onError).catch((error) => {
+      if (!LOST_THE_RACE.has(codeOf(error) ?? '')) throw error;
+      return this.#tryStart(options, onError);
+    });
+  }
+
+  async #tryStart(options: ConstructorOptions, onError: (error: unknown) => void): Promise<PgBoss> {
     const boss = new (this.#libraries.loadBoss())({
-      connectionString: this.#address.url,
+      ...this.#route,
+      ...POOL,
       application_name: 'countersign queue',
       schema: 'countersign_queue',
       schedule: false,

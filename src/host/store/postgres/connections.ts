@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type Pg from 'pg';
 import { codeOf, messageOf } from '../../../core/errors.ts';
-import type { Address } from './address.ts';
-import { fromPostgres, toPostgres } from './values.ts';
+import type { Address, Route } from './address.ts';
+import { SESSION_SETTINGS } from './session-settings.ts';
+import { codecFor, fromPostgres, toPostgres, UNICODE } from './values.ts';
 
 /** How long a database that has gone away is waited for. It is less than a takeover takes. */
 const OUTAGE_MS = 8000;
@@ -13,9 +14,10 @@ const RETRY_MS = 200;
  * A frozen process must not keep a stream locked, and the session of a machine that has vanished must end, since
  * that is what frees its owner's lock.
  */
-const SESSION = `
+const SESSION = `${SESSION_SETTINGS};
   set search_path = countersign, pg_catalog; set idle_in_transaction_session_timeout = '5s';
-  set tcp_keepalives_idle = 5; set tcp_keepalives_interval = 2; set tcp_keepalives_count = 3`;
+  set tcp_keepalives_idle = 5; set tcp_keepalives_interval = 2; set tcp_keepalives_count = 3;
+  show server_encoding`;
 
 export interface Connection {
   query(sql: string, values?: readonly unknown[]): Promise<Pg.QueryResult>;
@@ -44,18 +46,19 @@ export class Connections {
   readonly #prepare: Options['prepare'];
   readonly #prepared = new WeakSet<Pg.PoolClient>();
   #hasWorked = false;
+  #codec = UNICODE;
 
-  constructor(pg: typeof Pg, address: Address, { max, name, lasting, prepare }: Options) {
+  constructor(pg: typeof Pg, address: Address, route: Route, { max, name, lasting, prepare }: Options) {
     this.#address = address;
     this.#prepare = prepare;
     this.#pool = new pg.Pool({
-      connectionString: address.url,
+      ...route,
       application_name: name,
       max,
       keepAlive: true,
       connectionTimeoutMillis: CONNECT_MS,
       idleTimeoutMillis: lasting ? 0 : 30_000,
-      types: { getTypeParser: (type: number) => fromPostgres(type) ?? pg.types.getTypeParser(type) },
+      types: { getTypeParser: (type: number) => fromPostgres(type, this.#codec) ?? pg.types.getTypeParser(type) },
     });
     // The next query on a lost connection reports it.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
@@ -70,7 +73,10 @@ export class Connections {
       isInTransaction ||= /^(begin|start transaction)/.test(sql);
       try {
         if (!client) throw lost;
-        return await client.query(sql, values.map(toPostgres));
+        return await client.query(
+          sql,
+          values.map((value) => toPostgres(value, this.#codec)),
+        );
       } catch (error) {
         if (!isDisconnection(error)) throw error;
         client?.release(true);
@@ -101,7 +107,8 @@ export class Connections {
       try {
         client = await this.#pool.connect();
         if (!this.#prepared.has(client)) {
-          await client.query(SESSION);
+          const results = (await client.query(SESSION)) as unknown as Pg.QueryResult[];
+          this.#codec = codecFor(results.at(-1)?.rows[0].server_encoding);
           await this.#prepare?.(client);
           this.#prepared.add(client);
         }

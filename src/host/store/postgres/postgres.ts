@@ -3,7 +3,7 @@ import { codeOf } from '../../../core/errors.ts';
 import type { Project } from '../../project/project.ts';
 import { type Backend, type Batch, ROWS_PER_BATCH, type Row, type Server } from '../backend.ts';
 import type { Database } from '../tables.ts';
-import type { Address } from './address.ts';
+import { type Address, HandshakeError, type Route } from './address.ts';
 import { BossQueue } from './boss-queue.ts';
 import { Connections, isDisconnection } from './connections.ts';
 import { DatabaseClock } from './database-clock.ts';
@@ -25,24 +25,29 @@ export class Postgres implements Backend {
 
   /** Our tables go in the database's schema `countersign`. */
   static async open(project: Project, address: Address): Promise<Postgres> {
-    const postgres = new Postgres(project, address);
-    try {
-      await postgres.clock.start();
-      await postgres.#createSchema();
-      return postgres;
-    } catch (error) {
-      await postgres.close();
-      throw address.explain(error);
+    let failure: unknown;
+    for (const route of address.routes) {
+      const postgres = new Postgres(project, address, route);
+      try {
+        await postgres.clock.start();
+        await postgres.#createSchema();
+        return postgres;
+      } catch (error) {
+        await postgres.close();
+        failure = address.explain(error);
+        if (!(failure instanceof HandshakeError)) break;
+      }
     }
+    throw failure;
   }
 
-  private constructor(project: Project, address: Address) {
+  private constructor(project: Project, address: Address, route: Route) {
     const libraries = findLibraries(project.root);
-    this.#connections = new Connections(libraries.pg, address, { max: POOL_SIZE, name: 'countersign' });
+    this.#connections = new Connections(libraries.pg, address, route, { max: POOL_SIZE, name: 'countersign' });
     this.db = postgresDatabase(this.#connections);
-    this.owners = new Presence(libraries.pg, address, project.presenceDir);
+    this.owners = new Presence(libraries.pg, address, route, project.presenceDir);
     this.clock = new DatabaseClock(this.#connections);
-    this.queue = new BossQueue(libraries, address, this.owners);
+    this.queue = new BossQueue(libraries, address, route, this.owners);
     this.server = {
       label: address.label,
       settings: (...names) => this.#settings(names),
@@ -53,6 +58,11 @@ export class Postgres implements Backend {
   /** An advisory lock, since a stream that has no event yet has no row to lock. */
   async lock(tx: Database, name: string): Promise<void> {
     await sql`select pg_advisory_xact_lock(hashtextextended(${name}, 1))`.execute(tx);
+  }
+
+  async hasTable(name: string): Promise<boolean> {
+    const found = "select from pg_tables where schemaname = 'countersign' and tablename = $1";
+    return (await this.#connections.rows(found, [name])).length > 0;
   }
 
   isTransient(error: unknown): boolean {

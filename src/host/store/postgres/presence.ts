@@ -5,7 +5,7 @@ import { statOf } from '../../files.ts';
 import { newId } from '../../ids.ts';
 import type { Owners } from '../backend.ts';
 import { sweepOwnerFiles } from '../owner-files.ts';
-import type { Address } from './address.ts';
+import type { Address, Route } from './address.ts';
 import { Connections } from './connections.ts';
 
 const SESSION_NAME = 'countersign owner ';
@@ -28,9 +28,9 @@ export class Presence implements Owners {
   readonly #held = new Set<string>();
   #joined: Promise<void> | undefined;
 
-  constructor(pg: typeof Pg, address: Address, folder: string) {
+  constructor(pg: typeof Pg, address: Address, route: Route, folder: string) {
     this.#folder = folder;
-    this.#session = new Connections(pg, address, {
+    this.#session = new Connections(pg, address, route, {
       max: 1,
       name: SESSION_NAME + this.#id,
       lasting: true,
