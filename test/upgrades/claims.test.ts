@@ -22,8 +22,8 @@ test('a contract raised over rungs that were never done runs those rungs, and on
 
   expect(results(run)).toEqual(['2 applied', '3 verified', '4 applied']);
   expect([run.contract, contractOf(p), p.marks()]).toEqual(['4', '4', ['ran', '2', '4', 'ran']]);
-  expect(await p.json('findings')).toMatchObject([
-    { rule: 'orphan-stamp', module: 'bug_review', status: 'open', count: 1, first_run: run.id },
+  expect(await p.json('findings', '--all')).toMatchObject([
+    { rule: 'orphan-stamp', module: 'bug_review', status: 'resolved', count: 1, first_run: run.id },
   ]);
 });
 
@@ -91,7 +91,7 @@ test('an old stamp does not vouch for a checkout that is edited to the same cont
   claim(p, '4');
 
   expect(results(await p.json('run', 'main'))).toEqual(['3 applied', '4 applied']);
-  expect(await p.json('findings')).toMatchObject([{ rule: 'orphan-stamp' }]);
+  expect(await p.json('findings', '--all')).toMatchObject([{ rule: 'orphan-stamp' }]);
 });
 
 test("nor does it vouch for a checkout of the workflow's file alone, if the rung changed that", async () => {

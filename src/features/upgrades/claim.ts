@@ -1,11 +1,12 @@
 import type { Ladder } from '../../core/definition/ladder.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Event } from '../../core/journal/events.ts';
-import type { FindingReport } from '../../core/journal/finding.ts';
+import { type FindingReport, isUnresolved, UNRESOLVED } from '../../core/journal/finding.ts';
 import type { Obstacle, Standing } from '../../core/journal/upgrade.ts';
-import { isSameVersion } from '../../core/version.ts';
+import { compareVersions, isSameVersion } from '../../core/version.ts';
+import { listFindings } from '../../host/store/findings.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
-import { fileFinding } from '../../runtime/findings.ts';
+import { fileFinding, lockFinding, moveFinding } from '../../runtime/findings.ts';
 import { findBlock, recordBlock, withStanding } from './block.ts';
 import { answerTo, identify, identifyDoubt } from './block-rules.ts';
 import { type ClimbEnd, type Climber, reportOf } from './climber.ts';
@@ -48,6 +49,18 @@ export async function examineClaim(
   });
   for (const attempt of verdict.verified) climber.report(reportOf(attempt));
   return undefined;
+}
+
+/** A false claim is over once the workflow has really reached the contract that it claimed. */
+export async function resolveOrphanStamps({ runtime, workflow }: Climber, { contract }: Standing): Promise<void> {
+  for (const { id, rule, subject } of await listFindings(runtime.store.db, { workflow, status: UNRESOLVED })) {
+    if (rule !== 'orphan-stamp' || contract === null || compareVersions(contract, subject) < 0) continue;
+    const note = `The work up to ${subject} is now done and verified.`;
+    await runtime.store.write(async (tx) => {
+      if (isUnresolved(await lockFinding(tx, id)))
+        await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note });
+    });
+  }
 }
 
 /** The obstacle for a contract that has been removed, or that is on no path to the top. */

@@ -9,7 +9,7 @@ import { findStanding } from '../../host/store/upgrades.ts';
 import { applyRung } from './apply-rung.ts';
 import { canGoOn, dropAttempt } from './attempt.ts';
 import { unblocking, withStanding } from './block.ts';
-import { examineClaim } from './claim.ts';
+import { examineClaim, resolveOrphanStamps } from './claim.ts';
 import { type ClimbEnd, type Climber, Interrupted } from './climber.ts';
 import { claimedContract } from './workflow-file.ts';
 
@@ -69,6 +69,7 @@ async function takeNextRung(climber: Climber): Promise<ClimbEnd | undefined> {
   if (ending) return ending;
 
   const standing = await findStanding(runtime.store.db, workflow);
+  await resolveOrphanStamps(climber, standing);
   const [rung] = owedRungs(climber, standing.contract);
   if (!rung || contract === null) return endWithNothingOwed(climber, standing);
   return applyRung(climber, standing, rung, contract);
