@@ -90,7 +90,7 @@ export async function status(app: App): Promise<Status> {
       recent: statuses,
       failing: isFailing(statuses),
       open_decisions: open.get(name) ?? 0,
-      pulse: await pulseOf(name, statuses),
+      pulse: await pulseOf(name, statuses, listing.goals),
       schedules,
       paused,
       next_fire: paused ? null : (schedules.flatMap(({ next }) => next ?? []).sort()[0] ?? null),

@@ -4,7 +4,13 @@ import { status } from '../../src/app/status.ts';
 import { daily, feed, renamed, SUM, TOTAL } from './support.ts';
 
 test('status says apart whether a workflow runs correctly and whether it meets its goal', async () => {
-  const { p, app, days } = await daily([SUM, { id: 'send', run: 'test ! -e broken' }], TOTAL);
+  const { p, app, days } = await daily(
+    [
+      { ...SUM, metrics: { total: { value: 'self.json.total', goal: 'up' } } },
+      { id: 'send', run: 'test ! -e broken' },
+    ],
+    TOTAL,
+  );
   const verdicts = async () => {
     const { runs_correctly, meets_goal } = (await status(app)).workflows[0].pulse;
     return [runs_correctly.answer, meets_goal.answer];

@@ -1,4 +1,5 @@
 import { isoTime } from '../../core/clock.ts';
+import type { Goals } from '../../core/definition/goals.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../../core/journal/finding.ts';
 import { dueAt } from '../../features/pulse/reviewers/due.ts';
 import { type Verdict, verdictsOn } from '../../features/pulse/verdicts.ts';
@@ -33,18 +34,24 @@ export interface PulseStatus {
 }
 
 /** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
-export async function pulseViewer(app: App): Promise<(workflow: string, recent: string[]) => Promise<PulseStatus>> {
+export async function pulseViewer(
+  app: App,
+): Promise<(workflow: string, recent: string[], goals: Goals) => Promise<PulseStatus>> {
   const byWorkflow = new Map<string, Finding[]>();
   for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
   const settings = validSettings(app)?.pulse;
-  return async (workflow, recent) => {
+  return async (workflow, recent, goals) => {
     const findings = byWorkflow.get(workflow) ?? [];
+    const reviews = settings ? await reviewersOf(app, workflow, settings.everyMs) : [];
+    const hasReview = reviews.some(
+      ({ module, last_run, last_at }) => module === 'strategy_auditor' && last_run && last_at,
+    );
     return {
-      ...verdictsOn(findings, recent),
+      ...verdictsOn(findings, recent, { ...goals, hasReview }),
       open_findings: findings.length,
       high_findings: findings.filter(({ severity }) => severity === 'high').length,
-      reviews: settings ? await reviewersOf(app, workflow, settings.everyMs) : [],
+      reviews,
     };
   };
 }

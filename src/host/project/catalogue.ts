@@ -1,5 +1,6 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { type Goals, goalsOf } from '../../core/definition/goals.ts';
 import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
 import { type Schedule, schedulesOf } from '../../core/definition/schedule.ts';
 import { DefinitionLoader } from './definitions.ts';
@@ -16,6 +17,8 @@ export interface Listing {
   name: string;
   description: string | null;
   contract: string | null;
+  /** Whether it says what it is for: by a metric with a goal, and by an outcome that is checked. */
+  goals: Goals;
   /** None if it has errors. */
   schedules: Schedule[];
   /** What keeps it from running: the errors in its own files and in its children's. */
@@ -122,6 +125,7 @@ class Catalogue {
       description: workflow?.description ?? null,
       contract: workflow?.contract ?? null,
       schedules: workflow && errors.length === 0 ? schedulesOf(workflow) : [],
+      goals: goalsOf(workflow),
       errors,
     };
     const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, markOf(file)])]);
