@@ -15,6 +15,8 @@ import { findFinding, findFindingByKey } from '../host/store/findings.ts';
 import type { Reader, Writer } from '../host/store/store.ts';
 import { type Runtime, stamp } from './runtime.ts';
 
+const MAX_ACCEPTED_STATES = 20;
+
 type Clocked = Pick<Runtime, 'clock'>;
 
 export async function readFinding(reader: Reader, id: string): Promise<Finding> {
@@ -60,14 +62,20 @@ export interface Move {
 
 /**
  * Gives a finding another status; the one that it has is no change. With `awaiting_run`, the review of the next
- * run that reaches its step resolves or reopens it. A resolved one can still be dismissed, or opened again.
+ * run that reaches its step resolves or reopens it. A resolved one can still be dismissed, and `open` undoes a dismissal.
  */
 export async function moveFinding(runtime: Clocked, tx: Writer, id: string, move: Move): Promise<Finding> {
-  const { status, by, note = null } = move;
+  const { by, note = null } = move;
   const finding = await lockFinding(tx, id);
-  if (finding.status === status) return finding;
-  const mayMove = isUnresolved(finding) || (finding.status === 'resolved' && ['dismissed', 'open'].includes(status));
-  if (!mayMove)
+  if (finding.status === move.status) return finding;
+  if (!isUnresolved(finding) && move.status !== 'dismissed' && move.status !== 'open')
     throw refusal('closed', `${id} is already ${finding.status}.`, 'See what is open with "countersign findings".');
-  return recordOnFinding(runtime, tx, finding, by, { type: 'finding.moved', finding: id, status, note });
+  // The next run must still judge a live repair, so an acknowledgement only adds its note.
+  const status = move.status === 'acknowledged' && finding.status === 'awaiting_run' ? finding.status : move.status;
+  const { before, after, accepted = [] } = finding;
+  const accepting =
+    status === 'dismissed'
+      ? { accepted: [...accepted, { before, after }].slice(-MAX_ACCEPTED_STATES) }
+      : finding.status === 'dismissed' && { accepted: [] };
+  return recordOnFinding(runtime, tx, finding, by, { type: 'finding.moved', finding: id, status, note, ...accepting });
 }

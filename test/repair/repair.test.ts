@@ -62,8 +62,20 @@ test('a repair goes live only on a person’s answer, closes its finding only af
 
   expect(await p.json('repair', id, '--rollback')).toMatchObject({ status: 'rolled_back' });
   expect([folder()['total.awk'], await status()]).toEqual([TOTAL['total.awk'], 'open']);
+  await days(1, (day) => feed(day, renamed));
+  expect(await status()).toBe('open');
   expect((await p.cli('repair', id, '--rollback')).code).toBe(5);
   expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('dismissing a finding withdraws the repair that was proposed for it', async (context) => {
+  const { p, id } = await drifted(context, MEND);
+  await p.cli('repair', id);
+
+  await p.cli('dismiss', id);
+
+  expect(await p.json('inbox')).toEqual([]);
+  expect(await p.json('show', id)).toMatchObject({ repairs: [{ status: 'stale', reason: `${id} was dismissed.` }] });
 });
 
 test('a repair that mends nothing is found out by the next real run', async (context) => {

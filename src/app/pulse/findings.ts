@@ -1,9 +1,10 @@
+import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
 import { refuseLongNote } from '../../core/journal/answer-rules.ts';
 import { UNRESOLVED } from '../../core/journal/finding.ts';
 import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import { listFindings } from '../../host/store/findings.ts';
-import { type Move, moveFinding, readFinding } from '../../runtime/findings.ts';
+import { lockFinding, type Move, moveFinding, readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
 import { type FindingView, findingView } from '../views/finding-view.ts';
 import { requireKnownWorkflow } from '../workflow-names.ts';
@@ -28,10 +29,24 @@ export async function acknowledge(app: App, id: string, by: Actor, note?: string
   return move(app, id, { status: 'acknowledged', by, note });
 }
 
-/** Says that it is no fault, for good. What drifted becomes the baseline. */
+/** Says that the state which was seen is no fault. A repair that waits for an answer is withdrawn. */
 export async function dismiss(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
   requirePerson(by, app.settings().personChannels, `dismiss ${id}`);
-  return move(app, id, { status: 'dismissed', by, note });
+  const dismissed = await move(app, id, { status: 'dismissed', by, note });
+  await (await import('../repair/repair.ts')).applyAnswers(app, dismissed.workflow);
+  return dismissed;
+}
+
+/** Opens a dismissed finding again. The next run is compared with the baseline from before the dismissal. */
+export async function undismiss(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
+  refuseStep(by, `undismiss ${id}`);
+  refuseLongNote(note);
+  const opened = await app.store.write(async (tx) => {
+    const { status } = await lockFinding(tx, id);
+    if (status !== 'dismissed') throw refusal('not_dismissed', `${id} is ${status}, so there is no dismissal to undo.`);
+    return moveFinding(app, tx, id, { status: 'open', by, note });
+  });
+  return findingView(opened);
 }
 
 async function move(app: App, id: string, change: Move): Promise<FindingView> {

@@ -73,6 +73,9 @@ export interface Locus {
   metric?: string;
 }
 
+/** What was wrong on one occasion, as opposed to where. */
+export type SeenState = Pick<Sighting, 'before' | 'after'>;
+
 export type FindingReport = FindingKey & Sighting;
 
 /** An agent reviewer's opinion of a finding. It changes no status. */
@@ -93,6 +96,9 @@ export interface Finding extends FindingKey, Omit<Sighting, 'run'> {
   /** The latest change of status. */
   moved: { at: number; by: Actor; note: string | null };
   judgement?: Judgement & { at: number; by: Actor };
+  /** The states that its dismissals have accepted. If this is absent and it is dismissed, that is the latest one seen. */
+  accepted?: SeenState[] | undefined;
+  undismissals?: number | undefined;
 }
 
 interface About {
@@ -102,7 +108,7 @@ interface About {
 /** These are in the workflow's stream. `escalated` is a sighting that raises an unresolved finding to `high`. */
 export type FindingEvent =
   | ({ type: 'finding.opened' | 'finding.reopened' | 'finding.escalated' | 'finding.seen' } & About & FindingReport)
-  | ({ type: 'finding.moved'; status: FindingStatus; note: string | null } & About)
+  | ({ type: 'finding.moved'; status: FindingStatus; note: string | null; accepted?: SeenState[] } & About)
   | ({ type: 'finding.judged' } & About & Judgement);
 
 export function isFindingEvent<E extends { type: string }>(event: E): event is E & FindingEvent {
@@ -113,13 +119,15 @@ export function isUnresolved({ status }: Pick<Finding, 'status'>): boolean {
   return UNRESOLVED.includes(status);
 }
 
-/** What a sighting does to the finding that it is of. A dismissed one stays dismissed, and records nothing. */
+/**
+ * What a sighting does to the finding that it is of. Pulse's rules report a dismissed one only when it is in a state
+ * that nobody accepted. Any other reporter cannot tell that, so there it stays dismissed.
+ */
 export function sightingEvent(known: Finding | undefined, id: string, report: FindingReport): FindingEvent | undefined {
   if (!known) return { type: 'finding.opened', finding: id, ...report };
-  if (known.status === 'dismissed') return undefined;
+  if (known.status === 'dismissed' && FILED_ELSEWHERE.has(known.rule)) return undefined;
   const finding = known.id;
-  if (known.status === 'resolved' || known.status === 'awaiting_run')
-    return { type: 'finding.reopened', finding, ...report };
+  if (!isUnresolved(known) || known.status === 'awaiting_run') return { type: 'finding.reopened', finding, ...report };
   const isWorse = known.severity === 'low' && report.severity === 'high';
   return { type: isWorse ? 'finding.escalated' : 'finding.seen', finding, ...report };
 }
@@ -129,14 +137,32 @@ export function evolveFinding(known: Finding | undefined, event: Recorded<Findin
   if (event.type === 'finding.moved' || event.type === 'finding.judged') {
     if (!known) throw new Error(`The journal has ${event.type} for ${event.finding}, which was never opened.`);
     const { at, actor: by } = event;
-    return event.type === 'finding.moved'
-      ? { ...known, status: event.status, moved: { at, by, note: event.note } }
-      : { ...known, judgement: { verdict: event.verdict, reason: event.reason, evidence: event.evidence, at, by } };
+    if (event.type === 'finding.judged')
+      return {
+        ...known,
+        judgement: { verdict: event.verdict, reason: event.reason, evidence: event.evidence, at, by },
+      };
+    const { status, note, accepted } = event;
+    const undone = known.status === 'dismissed' && { undismissals: (known.undismissals ?? 0) + 1 };
+    return { ...known, status, moved: { at, by, note }, ...(accepted && { accepted }), ...undone };
   }
   const { type, finding: id, run, at, actor: by, ...report } = event;
   const moved = { at, by, note: null };
-  if (!known || known.status === 'resolved')
-    return { ...report, id, status: 'open', firstRun: run, lastRun: run, count: 1, openedAt: at, moved };
+  if (!known || !isUnresolved(known)) {
+    const { accepted, undismissals } = known ?? {};
+    return {
+      ...report,
+      id,
+      status: 'open',
+      firstRun: run,
+      lastRun: run,
+      count: 1,
+      openedAt: at,
+      moved,
+      accepted,
+      undismissals,
+    };
+  }
   return {
     ...known,
     ...report,

@@ -1,4 +1,5 @@
-import type { FindingKey, Locus, Rule } from '../../core/journal/finding.ts';
+import { CountersignError } from '../../core/errors.ts';
+import type { FindingKey, Locus, Rule, SeenState } from '../../core/journal/finding.ts';
 import type { Source } from './attempt-profile.ts';
 import type { Profile } from './profile/profile.ts';
 import type { Alarm, MetricSeen, StepSeen } from './rules/rule.ts';
@@ -33,6 +34,16 @@ export interface Hold extends Identity, Omit<Locus, 'series'> {
   cause?: Identity | undefined;
   /** What went missing from the step's output when it began. A repair must bring that back. */
   harm?: string[] | undefined;
+  state?: SeenState | undefined;
+}
+
+/** A fault that a dismissal has accepted. Nothing is raised for it while it stays as it was. */
+export interface AcceptedFault extends Hold {
+  /** The dismissed finding, and how many of its dismissals had been undone by then. */
+  by: Identity;
+  undismissals: number;
+  /** If the rule has learnt the fault as normal, what it remembered until then. `undismiss` brings that back. */
+  learntOver?: Baseline['memories'][string] | undefined;
 }
 
 /** A hold that the run in hand has shown. */
@@ -56,6 +67,7 @@ export interface KnownSource extends Pick<Source, 'side' | 'name'>, Pick<Profile
 
 /** What Pulse remembers of one step, for one loop item and one set of run inputs. Its size is bounded. */
 export interface Baseline {
+  version: typeof BASELINE_VERSION;
   /** The code that last succeeded, and how often it has, counted up to a cap. */
   code: string;
   runs: number;
@@ -68,6 +80,24 @@ export interface Baseline {
   /** Each rule's own, by slot, with the code that it was learnt from. */
   memories: Record<string, { code: string; memory: unknown }>;
   holds: Hold[];
+  accepted: AcceptedFault[];
+  /** The baseline as it was before a repair changed the step's code. It holds again if that code comes back. */
+  beforeRepair?: Baseline | undefined;
+}
+
+/** Raise it with any change to the shape of a baseline or of a rule's memory, and convert the last in `parseBaseline`. */
+export const BASELINE_VERSION = 2;
+
+/** A stored baseline, in today's shape. One of version 1 does not name its version, and has no accepted faults. */
+export function parseBaseline(text: string): Baseline {
+  const { version = 1, ...stored } = JSON.parse(text);
+  if (version > BASELINE_VERSION)
+    throw new CountersignError(
+      'refused',
+      `Pulse's baseline has version ${version}, and this Countersign knows versions up to ${BASELINE_VERSION}.`,
+      { hint: 'Upgrade Countersign. The baseline has not been changed.' },
+    );
+  return { ...stored, version: BASELINE_VERSION, accepted: stored.accepted ?? [] };
 }
 
 export function identityOf({ step, rule, subject }: Identity): Identity {

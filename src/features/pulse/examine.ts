@@ -1,7 +1,7 @@
 import type { Rule } from '../../core/journal/finding.ts';
 import { type Source, sourceKey } from './attempt-profile.ts';
-import type { Baseline, Identity, Observation, Raised } from './baseline.ts';
-import { RuleRunner } from './rule-runner.ts';
+import { BASELINE_VERSION, type Baseline, type Observation, type Raised } from './baseline.ts';
+import { RuleRunner, type Verdicts } from './rule-runner.ts';
 import { concern } from './rules/concern.ts';
 import { emptyOutput } from './rules/empty-output.ts';
 import { fieldDrift } from './rules/field-drift.ts';
@@ -26,13 +26,9 @@ export interface Examined {
   hasSteadyOutputMoved: boolean;
 }
 
-/** Applies every rule to one run of one step. `isAccepted` tells what a person has said is no fault. */
-export function examine(
-  seen: Observation,
-  before: Baseline | undefined,
-  isAccepted: (finding: Identity) => boolean,
-): Examined {
-  const runner = new RuleRunner(seen, before, isAccepted);
+/** Applies every rule to one run of one step. */
+export function examine(seen: Observation, before: Baseline | undefined, verdicts: Verdicts): Examined {
+  const runner = new RuleRunner(seen, before, verdicts);
   const { judged, unseen } = sourcesToJudge(seen, before);
   const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
   const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
@@ -67,8 +63,8 @@ export function examine(
     runner.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
   }
 
-  const { memories, holds, raised } = runner;
-  const learnt = { memories, holds, isOneOff: before === undefined };
+  const { memories, holds, accepted, raised } = runner;
+  const learnt = { version: BASELINE_VERSION, memories, holds, accepted, isOneOff: before === undefined } as const;
   const known = judged.map((source) => knownSource(source, earlier.get(sourceKey(source)), moved.length > 0));
   const sources = [...known, ...unseen];
   if (seen.error !== null) {

@@ -2,7 +2,7 @@ import { UNRESOLVED } from '../../core/journal/finding.ts';
 import { readBaselines } from '../../host/store/baselines.ts';
 import { listFindings } from '../../host/store/findings.ts';
 import type { Database } from '../../host/store/tables.ts';
-import type { Baseline } from './baseline.ts';
+import { type Baseline, parseBaseline } from './baseline.ts';
 import type { Known } from './review.ts';
 
 /** All that a review needs of the store, in two queries. `stored` is each baseline's text, to tell what has changed. */
@@ -13,6 +13,6 @@ export async function loadKnown(
 ): Promise<Omit<Known, 'hasStep'> & { stored: Map<string, string> }> {
   const findings = await listFindings(db, { workflow, status: [...UNRESOLVED, 'dismissed'] });
   const stored = await readBaselines(db, workflow, series, { withHolding: findings.length > 0 });
-  const baselines = new Map([...stored].map(([key, text]): [string, Baseline] => [key, JSON.parse(text)]));
+  const baselines = new Map([...stored].map(([key, text]): [string, Baseline] => [key, parseBaseline(text)]));
   return { findings, baselines, stored };
 }

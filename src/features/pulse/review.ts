@@ -65,16 +65,23 @@ export function review(observations: Observation[], known: Known): Review {
 }
 
 /** Examines a step, with what is dismissed accepted, and with the drift accepted that a repair has dealt with. */
-export function examineStep(seen: Observation, before: Baseline | undefined, findings: Map<string, Finding>): Examined {
-  const statusOf = (finding: Identity): string | undefined =>
-    findings.size > 0 ? findings.get(keyOf(finding))?.status : undefined;
-  const first = examine(seen, before, (finding) => statusOf(finding) === 'dismissed');
+export function examineStep(seen: Observation, stored: Baseline | undefined, findings: Map<string, Finding>): Examined {
+  const findingOf = (identity: Identity): Finding | undefined =>
+    findings.size > 0 ? findings.get(keyOf(identity)) : undefined;
+  const awaitsThisRun = (hold: Identity): boolean =>
+    findingOf(hold)?.status === 'awaiting_run' && !isBeforeRepair(seen, findingOf(hold));
+  // With the repair rolled back, what its runs taught says nothing of this code.
+  const before = stored?.beforeRepair?.code === seen.code ? stored.beforeRepair : stored;
+
+  const first = examine(seen, before, { findingOf, isMended: () => false });
   const mended = first.raised
-    .filter(({ hold }) => statusOf(hold) === 'awaiting_run' && !isBeforeRepair(seen, findings.get(keyOf(hold))))
-    .filter((raised) => isMended(seen, raised, first))
+    .filter((raised) => awaitsThisRun(raised.hold) && isMended(seen, raised, first))
     .map(({ hold }) => keyOf(hold));
-  if (mended.length === 0) return first;
-  return examine(seen, before, (finding) => statusOf(finding) === 'dismissed' || mended.includes(keyOf(finding)));
+  const examined =
+    mended.length === 0 ? first : examine(seen, before, { findingOf, isMended: (it) => mended.includes(keyOf(it)) });
+  const isFirstOfRepair = before !== undefined && before.code !== seen.code && before.holds.some(awaitsThisRun);
+  examined.baseline.beforeRepair = isFirstOfRepair ? { ...before, beforeRepair: undefined } : before?.beforeRepair;
+  return examined;
 }
 
 /** A repair cannot give a source its old shape back. It has worked if the step copes with the new one. */

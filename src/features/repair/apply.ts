@@ -13,6 +13,7 @@ import { promote, workflowFolder } from '../../host/staging/promote.ts';
 import { findDecision } from '../../host/store/decisions.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
 import { findRepair, listRepairs } from '../../host/store/repairs.ts';
+import { lockDecision, recordOn } from '../../runtime/decisions/record.ts';
 import { readFinding } from '../../runtime/findings.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { moveRepair, repairMoved } from './record.ts';
@@ -26,7 +27,8 @@ export async function settleRepairs(runtime: Runtime, workflow: string, signal?:
   const { db } = runtime.store;
   let hasChanged = false;
   for (const repair of (await listRepairs(db, workflow)).filter(({ status }) => status === 'proposed').reverse()) {
-    const { answer, withdrawal } = (await findDecision(db, repair.decision ?? '')) ?? {};
+    const reason = await withdrawIfDismissed(runtime, repair);
+    const { answer, withdrawal = reason && { reason } } = (await findDecision(db, repair.decision ?? '')) ?? {};
     if (withdrawal) await moveRepair(runtime, repair, 'stale', { reason: withdrawal.reason });
     else if (answer?.option === 'reject') await moveRepair(runtime, repair, 'rejected', { reason: answer.note });
     else if (answer) {
@@ -37,6 +39,18 @@ export async function settleRepairs(runtime: Runtime, workflow: string, signal?:
     }
   }
   return hasChanged;
+}
+
+/** A dismissed finding needs no repair, even one that was approved and is not live yet. Gives the reason, if it is so. */
+async function withdrawIfDismissed(runtime: Runtime, { finding, decision }: Repair): Promise<string | undefined> {
+  if ((await readFinding(runtime.store, finding)).status !== 'dismissed' || !decision) return undefined;
+  const reason = `${finding} was dismissed.`;
+  await runtime.store.write(async (tx) => {
+    const asked = await lockDecision(tx, decision);
+    if (asked.status === 'open')
+      await recordOn(runtime, tx, asked, ENGINE, { type: 'decision.withdrawn', decision, reason });
+  });
+  return reason;
 }
 
 async function goLive(runtime: Runtime, repair: Repair): Promise<void> {

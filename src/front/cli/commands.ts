@@ -5,7 +5,7 @@ import { backup } from './commands/backup.ts';
 import { cancel } from './commands/cancel.ts';
 import { demo } from './commands/demo.ts';
 import { doctor } from './commands/doctor.ts';
-import { ack, dismiss, findings } from './commands/findings.ts';
+import { ack, dismiss, findings, undismiss } from './commands/findings.ts';
 import { importCommand } from './commands/import.ts';
 import { inbox } from './commands/inbox.ts';
 import { init } from './commands/init.ts';
@@ -38,7 +38,7 @@ export const COMMANDS: Record<string, Command[]> = {
   Running: [run, resume, retry, cancel, mcp],
   Deciding: [inbox, answer, approve, reject, retract],
   Upgrading: [upgrades, upgrade],
-  Pulse: [findings, ack, dismiss, repair],
+  Pulse: [findings, ack, dismiss, undismiss, repair],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
   Looking: [status, runs, show, logs, learnings],
   Upkeep: [audit, backup, restore, prune, move],

@@ -9,7 +9,20 @@ const bodyOf = (form: FormData): object => Object.fromEntries([...form].filter((
 
 export function FindingActions({ finding: { id, status, step } }: { finding: FindingView }): ReactNode {
   const base = path`/api/findings/${id}`;
-  if (status === 'resolved' || status === 'dismissed') return null;
+  if (status === 'resolved') return null;
+  if (status === 'dismissed') {
+    return (
+      <ActionButton
+        label="Undo dismissal"
+        url={`${base}/undismiss`}
+        question="Open this finding again?"
+        bodyOf={bodyOf}
+      >
+        <p>The next run is compared with the baseline from before the dismissal.</p>
+        <NoteField name="note" label="Note" />
+      </ActionButton>
+    );
+  }
   return (
     <>
       {status === 'open' && (
@@ -32,7 +45,7 @@ export function FindingActions({ finding: { id, status, step } }: { finding: Fin
         question="Dismiss this finding?"
         bodyOf={bodyOf}
       >
-        <p>This says that it is no fault, for good. What drifted becomes the baseline.</p>
+        <p>This says that what was seen is no fault. A different fault in the same place opens it again.</p>
         <NoteField name="note" label="Note" />
       </ActionButton>
       {step && status !== 'awaiting_run' && (

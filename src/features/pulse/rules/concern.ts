@@ -3,9 +3,9 @@ import { type Alarm, type Check, gistOf, type StepSeen } from './rule.ts';
 const ADVICE = 'Look into what it says. This resolves when a run of the step no longer says it.';
 
 /** The step itself said that something is amiss. */
-export const concern: Check<StepSeen, null> = ({ concerns, error, accepts }) => {
+export const concern: Check<StepSeen, null> = ({ concerns, error }) => {
   if (error !== null && concerns.length === 0) return undefined;
-  const said = [...new Map(concerns.map((text) => [gistOf(text), text]))].filter(([about]) => !accepts(about));
+  const said = [...new Map(concerns.map((text) => [gistOf(text), text]))];
   const alarms = said.map(
     ([about, text]): Alarm => ({
       about,

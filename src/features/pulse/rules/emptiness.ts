@@ -33,7 +33,7 @@ export function watchEmptiness(
     return { memory: { habit: goodRun(habit), mainList, content: contentOf(profile), range } };
   }
 
-  const isWatched = goodRuns(habit) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty() && !seen.accepts();
+  const isWatched = goodRuns(habit) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty();
   const memory = {
     content: [0, ''] as Emptiness['content'],
     range: [0, 0] as Emptiness['range'],

@@ -43,7 +43,7 @@ export const fieldDrift: Check<SourceSeen, Memory> = (seen, known) => {
     const earlier = unseen.get(field.name);
     if (field.rows === 0 || (earlier?.size === 'many' && field.rows < MANY_ROWS)) continue;
     unseen.delete(field.name);
-    const watched = watch(field, seen.accepts(field.name) ? undefined : earlier);
+    const watched = watch(field, earlier);
     fields.push(watched);
     if (watched.habit.isAlarmed) alarms.push(alarmOf(seen, field, watched));
   }

@@ -2,7 +2,7 @@ import { type Readings, turned, WEEK, withReading } from './readings.ts';
 import type { Check, MetricSeen } from './rule.ts';
 import { figure, median, noiseOf } from './statistics.ts';
 
-const WORSE_BY = 0.3;
+export const WORSE_BY = 0.3;
 const EARLIER_RUNS = 5;
 /** In standard deviations. A short history gives a rough idea of its noise, and must be further out.
  * A week in which every day is worse than the same day of the last need not be so far. */
@@ -23,7 +23,7 @@ export const outcomeDecline: Check<MetricSeen, Memory> = (seen, known) => {
   const isEnough = target !== undefined && level >= turned(target, goal);
   const held = known?.goal === goal ? known.fellFrom : undefined;
   const isBack = held !== undefined && held - level <= (Math.abs(held) * WORSE_BY) / 2;
-  const fellFrom = isEnough || isBack || seen.accepts() ? undefined : (held ?? fall(withoutUsualZeros(readings)));
+  const fellFrom = isEnough || isBack ? undefined : (held ?? fall(withoutUsualZeros(readings)));
   if (fellFrom === undefined) return { memory: readings, alarms: [] };
 
   const [before, after] = [fellFrom, level].map((value) => figure(turned(value, goal))) as [string, string];

@@ -13,7 +13,7 @@ interface Memory extends Readings {
 export const outcomeFlat: Check<MetricSeen, Memory> = (seen, known) => {
   const { name, goal, target } = seen;
   const readings = withReading(seen, known);
-  if (target === undefined || seen.accepts()) return { memory: readings, alarms: [] };
+  if (target === undefined) return { memory: readings, alarms: [] };
 
   const values = readings.values.slice(-2 * WEEK);
   const level = median(values.slice(-WEEK));

@@ -34,7 +34,7 @@ export interface Seen {
   at: number;
   /** The step's code is not what it was in the last run. */
   isCodeNew: boolean;
-  /** Whether a person has said that this is no fault. The rule then learns it, and raises nothing. */
+  /** Whether a change of shape has been dismissed or repaired. `schema-drift` then learns it, and raises nothing. */
   accepts(about?: string): boolean;
 }
 

@@ -12,7 +12,7 @@ export const staleSource: Check<SourceSeen, Rhythm> = (seen, known) => {
   // An earlier step's output is judged at that step.
   if (seen.origin || seen.isEmptied || profile.error !== undefined) return undefined;
   const followsInputs = side === 'output' && seen.movedInputs.length > 0;
-  if (!known || followsInputs || seen.accepts()) return { memory: newRhythm(profile.digest, at), alarms: [] };
+  if (!known || followsInputs) return { memory: newRhythm(profile.digest, at), alarms: [] };
 
   const memory = advance(known, profile, at);
   if (!memory.isStalled) return { memory, alarms: [] };

@@ -3,12 +3,12 @@ import { type Check, gistOf, type Outcome, type StepSeen } from './rule.ts';
 const LET_IT_FAIL = 'Mend the cause, and have the step exit with an error when it meets one.';
 
 /** Success, beside a traceback, an error payload or a failed check. It needs no history. */
-export const swallowedError: Check<StepSeen, null> = ({ error, crash, sources, ignoredChecks, accepts }) => {
+export const swallowedError: Check<StepSeen, null> = ({ error, crash, sources, ignoredChecks }) => {
   if (error !== null && ignoredChecks.length === 0) return undefined;
   const payload = sources.find(({ side, profile }) => side === 'output' && profile.error !== undefined);
   const alarm = (about: string, message: string, after: string, advice = LET_IT_FAIL): Outcome<null> => ({
     memory: null,
-    alarms: accepts(about) ? [] : [{ about, severity: 'high', message, advice, after }],
+    alarms: [{ about, severity: 'high', message, advice, after }],
   });
 
   const [check] = ignoredChecks;

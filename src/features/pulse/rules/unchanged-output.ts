@@ -17,7 +17,7 @@ const ADVICE = 'Look for a cache, a fixed date or path, or a fallback that has t
 export const unchangedOutput: Check<SourceSeen, Memory> = (seen, known) => {
   const { name, side, profile, at, movedInputs, resizedInputs } = seen;
   if (side !== 'output' || seen.isEmptied || profile.error !== undefined) return undefined;
-  if (!known || seen.accepts()) return { memory: { rhythm: newRhythm(profile.digest, at) }, alarms: [] };
+  if (!known) return { memory: { rhythm: newRhythm(profile.digest, at) }, alarms: [] };
 
   const { drivers = movedInputs, counted = resizedInputs } = known;
   const hasMoved = profile.digest !== known.rhythm.digest;

@@ -1,5 +1,10 @@
 import { lookUp } from '../../../app/lists.ts';
-import { acknowledge, dismiss as dismissFinding, findings as listFindings } from '../../../app/pulse/findings.ts';
+import {
+  acknowledge,
+  dismiss as dismissFinding,
+  findings as listFindings,
+  undismiss as undismissFinding,
+} from '../../../app/pulse/findings.ts';
 import type { Command } from '../command.ts';
 import { renderFindings } from '../render/finding.ts';
 import { paragraphs } from '../render/text.ts';
@@ -29,10 +34,16 @@ export const ack = moving(acknowledge, 'It resolves when a run no longer shows i
   examples: ['ack f-4hq2 --note "The supplier has been told"'],
 });
 
-export const dismiss = moving(dismissFinding, 'It will not open again.', {
+export const dismiss = moving(dismissFinding, 'It opens again only for a different fault.', {
   usage: 'dismiss <finding>',
-  summary: 'Say that a finding is no fault; what drifted becomes the baseline',
+  summary: 'Say that what a finding saw is no fault',
   examples: ['dismiss f-4hq2 --note "We no longer use that column"'],
+});
+
+export const undismiss = moving(undismissFinding, 'It resolves when a run no longer shows it.', {
+  usage: 'undismiss <finding>',
+  summary: 'Undo a dismissal',
+  examples: ['undismiss f-4hq2'],
 });
 
 function moving(

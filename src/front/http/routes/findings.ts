@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../app/lists.ts';
 import { pageOf } from '../../../app/pages.ts';
-import { acknowledge, dismiss, finding, findings } from '../../../app/pulse/findings.ts';
+import { acknowledge, dismiss, finding, findings, undismiss } from '../../../app/pulse/findings.ts';
 import { flag, optional } from '../../../core/definition/fields.ts';
 import { FINDING_STATUSES } from '../../../core/journal/finding.ts';
 import { type Call, paged, route } from '../route.ts';
@@ -73,9 +73,18 @@ export const FINDING_ROUTES = [
     id: 'dismissFinding',
     method: 'POST',
     path: '/api/findings/:finding/dismiss',
-    summary: 'Say that it is no fault, which makes what drifted the baseline',
+    summary: 'Say that the state which was seen is no fault',
     body: z.strictObject({ note }),
     returns: view,
     handle: async (call) => dismiss(call.app, await findingOf(call), call.by, call.body.note ?? undefined),
+  }),
+  route({
+    id: 'undismissFinding',
+    method: 'POST',
+    path: '/api/findings/:finding/undismiss',
+    summary: 'Undo a dismissal',
+    body: z.strictObject({ note }),
+    returns: view,
+    handle: async (call) => undismiss(call.app, await findingOf(call), call.by, call.body.note ?? undefined),
   }),
 ];
