@@ -9,11 +9,14 @@ export interface Placement {
   /** These win over the step's own variables, and over `WORKFLOW_DIR` and `STATE_DIR`. */
   env?: Record<string, string>;
   writable?: string[];
+  /** An agent sees these, and no step writes them. Of a run's folder it sees the workspace and the sealed attempts. */
   readOnly?: string[];
+  /** It sees the attempts that its prompt names, in any run of its workflow. */
+  readsPastRuns?: boolean;
   hidden?: string[];
   /** Folders that look empty, but for what the step is given inside them, such as its own output folder. */
   emptied?: string[];
-  /** Confines a script as an agent is: it writes only what it is given, and has a /tmp of its own. */
+  /** Confines a script as an agent is: it sees and writes only what it is given. */
   strict?: boolean;
   /** No network at all, loopback included. An agent could then reach neither its model nor its tools. */
   offline?: boolean;

@@ -21,7 +21,7 @@ export const REPAIR_PURPOSE: Purpose = {
       cwd: folder,
       env: { GIT_CEILING_DIRECTORIES: dirname(folder) },
       writable: [folder],
-      readOnly: [original, evidence.path(run.id), evidence.path(subject.scene)],
+      readOnly: [original, evidence.path(subject.scene)],
       ...contextPlaces(project, created.workflow),
     };
   },

@@ -24,7 +24,7 @@ export const UPGRADE_PURPOSE: Purpose = {
       GIT_CEILING_DIRECTORIES: dirname(cwd),
     };
     if (step.kind === 'run') return { cwd, env, writable: [cwd, state] };
-    const readOnly = [stage.original, evidence.path(run.id)];
+    const readOnly = [stage.original, project.upgradesDir];
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
   turn: async () => (await import('./turn.ts')).UPGRADE_TURN,

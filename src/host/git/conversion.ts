@@ -1,8 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { homedir } from 'node:os';
+import { isAbsolute, join, posix } from 'node:path';
+import { wordsOf } from '../../core/command-words.ts';
 import { isInside } from '../files.ts';
+import { agentLayout } from '../sandbox/agent-layout.ts';
 import { sandboxed } from '../sandbox/bubblewrap.ts';
-import { agentLayout } from '../sandbox/layout.ts';
 import { arrange } from '../sandbox/mounts.ts';
 import { sandboxObstacle } from '../sandbox/probe.ts';
 import { lines, quoted, records, toBytes, toText } from './command.ts';
@@ -143,9 +145,17 @@ export class Conversion {
     const { top, commonDir, scratchDir, place } = this.#repository;
     if (sandboxObstacle()) return place.isSandboxOff ? [] : undefined;
     const hidden = place.hidden.filter((path) => !isInside(path, top));
-    const layout = { writable: [], readOnly: [top, commonDir, scratchDir], scratch: [], hidden };
-    const mentions = [...commands, process.env.PATH ?? '', process.env.HOME ?? ''];
-    return sandboxed({ of: 'agent', network: 'none', mounts: arrange(agentLayout(layout, mentions)) }, top);
+    const layout = agentLayout(
+      { visible: [top, commonDir, scratchDir], hidden },
+      {
+        env: process.env,
+        programs: commands.flatMap((command) => wordsOf(command).read.filter(isAbsolute)),
+        home: process.env.HOME ?? homedir(),
+        root: top,
+        isPlanted: (path) => isInside(top, path),
+      },
+    );
+    return sandboxed({ of: 'agent', network: 'none', mounts: arrange('agent', layout) }, top);
   }
 }
 

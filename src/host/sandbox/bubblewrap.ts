@@ -10,10 +10,12 @@ const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID N
 
 export const INIT = shellSource(init);
 
-/** One process's sandbox. A script has the host as its user does, and an agent has it read-only. */
+/** One process's sandbox. Where no mount says otherwise, a script has the host as its user does, and an agent has nothing. */
 export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
+  /** What defines the project. It may not create, change, replace or remove these, whether or not they exist. */
+  guarded?: string[] | undefined;
   /** Behind a list, a process connects only to the list's `localPorts`, one of which is the proxy's by the time it starts. */
   network: Network;
   /** Shell source of our own, which runs in the sandbox while it waits to be released. */
@@ -45,25 +47,49 @@ function bubblewrap({ of, mounts, network }: Confinement): string[] {
     ...['--unshare-pid', '--as-pid-1', '--die-with-parent'],
     ...(network === 'open' ? [] : ['--unshare-net']),
     ...(isRoot ? ['--cap-drop', 'ALL', ...ROOT_CAPABILITIES.flatMap((name) => ['--cap-add', `CAP_${name}`])] : []),
-    ...[of === 'agent' ? '--ro-bind' : isRoot ? '--bind' : '--dev-bind', '/', '/'],
+    ...(of === 'agent' ? [] : [isRoot ? '--bind' : '--dev-bind', '/', '/']),
+    // A grant of `/` must not cover the sandbox's own `/dev` and `/proc`.
+    ...mounts.filter(({ path }) => path === '/').flatMap(flagsFor),
     // Root could read the store from the disk's own device.
     ...(of === 'agent' || isRoot ? ['--dev', '/dev'] : []),
+    ...fixingFlags(mounts),
     ...['--proc', '/proc'],
-    ...mounts.flatMap(flagsFor),
+    ...mounts.filter(({ path }) => path !== '/').flatMap(flagsFor),
+    // Last, since bubblewrap makes the places for deeper mounts in these.
+    ...mounts.flatMap(({ path, as }) => (as === 'empty' ? ['--remount-ro', path] : [])),
+    ...(of === 'agent' && !mounts.some(({ path }) => path === '/') ? ['--remount-ro', '/'] : []),
   ];
 }
 
-function flagsFor({ path, as }: Mount): string[] {
-  switch (as) {
+function flagsFor(mount: Mount): string[] {
+  const { path } = mount;
+  switch (mount.as) {
     case 'writable':
-      return ['--bind-try', path, path];
+      return ['--bind-try', mount.from ?? path, path];
     case 'read-only':
-      return ['--ro-bind-try', path, path];
+      // If the copy has gone, the sandbox must fail rather than show the original.
+      return mount.from ? ['--ro-bind', mount.from, path] : ['--ro-bind-try', path, path];
     case 'scratch':
+    case 'empty':
       return ['--tmpfs', path];
     case 'unreadable':
       return ['--ro-bind', '/dev/null', path];
     case 'blank':
       return ['--ro-bind', packagePath('dist', 'blank'), path];
+    case 'link':
+      return ['--symlink', mount.to, path];
+    case 'fixed':
+      return [];
   }
+}
+
+/**
+ * The kernel refuses to rename a folder that has a mount on it, by whichever path the mount was made. These are made in
+ * a second copy of the host, which `/proc` then covers. At the folder's own path, a mount would stop files from being
+ * renamed into and out of it.
+ */
+function fixingFlags(mounts: Mount[]): string[] {
+  const deepestFirst = mounts.filter(({ as }) => as === 'fixed').sort((a, b) => b.path.length - a.path.length);
+  if (deepestFirst.length === 0) return [];
+  return ['--bind', '/', '/proc', ...deepestFirst.flatMap(({ path }) => ['--tmpfs', `/proc${path}`])];
 }

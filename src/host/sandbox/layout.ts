@@ -1,68 +1,40 @@
 import { join, relative } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { isInside } from '../files.ts';
-import { packagePath } from '../package.ts';
 import { type Project, WORKFLOW_FILES } from '../project/project.ts';
 import { existing, type Layout } from './mounts.ts';
+import { sshSettings } from './ssh-settings.ts';
+import { WINDOWS_SOCKETS } from './system-view.ts';
 
-const TEMPORARY = '/tmp';
-const IN_TEMPORARY = /(?<![\w./-])\/tmp\/[^/\s:'"]+/g;
 /** In each workflow's folder. Its scripts and data are not here: a change to those is noticed, not prevented. */
 const DEFINING = [...WORKFLOW_FILES, 'soul.md', 'migration-backups'];
 /** The folders of a run that hold sealed evidence. */
 const SEALED = ['steps', 'decisions'];
 
 /** What a process may touch, beyond the rule for its kind. All paths are absolute. */
-export interface Access {
-  writable: string[];
-  readOnly: string[];
-  hidden: string[];
-  emptied: string[];
-}
+export type Access = Required<Pick<Layout, 'writable' | 'readOnly' | 'hidden'>>;
 
 /** What no step may touch, whatever it is granted, around the folders that are its own. */
-export function projectLayout(project: Project, own: string[], access: Access): Layout {
-  const named = existing(access.writable);
-  for (const path of named) if (!own.includes(path)) refuseEvidence(project, path);
+export function projectLayout(project: Project, own: string[], access: Access): Access & Layout {
+  for (const path of existing(access.writable)) if (!own.includes(path)) refuseEvidence(project, path);
   // A deeper mount wins, so a `workdir` inside something guarded would open it.
-  const granted = named.filter((path) => !isGuarded(project, path));
-  const opened = access.writable.concat(named).flatMap((path) => workflowFolderOf(project, path) ?? []);
+  const granted = access.writable.filter((path) => existing([path]).some((real) => !isGuarded(project, real)));
   return {
     writable: [...own, ...granted],
-    readOnly: [
-      project.settingsFile,
-      project.workflowsDir,
-      project.dataDir,
-      project.upgradesDir,
-      ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
-      ...access.readOnly,
-    ].filter((path) => !access.emptied.includes(path)),
-    scratch: access.emptied,
-    hidden: [project.storeDir, project.envFile, ...access.hidden],
+    readOnly: [...guardedPaths(project, access.writable), ...access.readOnly],
+    replaced: sshSettings(project),
+    hidden: [project.storeDir, project.envFile, WINDOWS_SOCKETS, ...access.hidden],
   };
 }
 
-/**
- * Adds what an agent needs and a script does not: a /tmp of its own, in which it still sees the host's folders that
- * `mentions` name, and no way to the sockets that would run a command for it outside the sandbox.
- */
-export function agentLayout(layout: Layout, mentions: string[]): Layout {
-  const named = [...mentions, ...layout.writable, ...layout.readOnly, process.execPath, packagePath()].flatMap(
-    (text) => text.match(IN_TEMPORARY) ?? [],
-  );
-  const isGranted = (path: string): boolean => layout.writable.some((folder) => isInside(folder, path));
-  const session = `/run/user/${process.getuid?.()}`;
-  const sockets = ['/run/docker.sock', '/run/podman', '/run/containerd', '/run/dbus', '/run/systemd/private'];
-  return {
-    ...layout,
-    scratch: [TEMPORARY, ...layout.scratch],
-    readOnly: [...layout.readOnly, ...existing([...new Set(named)]).filter((path) => !isGranted(path))],
-    hidden: [
-      ...layout.hidden,
-      ...sockets,
-      ...['bus', 'systemd', 'docker.sock', 'podman'].map((name) => join(session, name)),
-    ],
-  };
+/** What defines the project, and the workflows in whose folders something is `writable`. They need not exist. */
+export function guardedPaths(project: Project, writable: string[]): string[] {
+  const { root, settingsFile, envFile, workflowsDir, dataDir, upgradesDir } = project;
+  const opened = writable.concat(existing(writable)).flatMap((path) => workflowFolderOf(project, path) ?? []);
+  return [
+    ...[settingsFile, join(root, 'countersign.yml'), envFile, workflowsDir, dataDir, upgradesDir],
+    ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
+  ];
 }
 
 /** Whether a real path is, or lies in, something that no step may change. */

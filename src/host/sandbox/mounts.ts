@@ -1,37 +1,123 @@
-import { realpathSync } from 'node:fs';
+import { accessSync, constants, realpathSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { isInside, statOf } from '../files.ts';
+import { foldersAbove, linksOn } from './links.ts';
 
-/** `scratch` is an empty folder whose content is thrown away. */
-export interface Mount {
-  path: string;
-  as: 'writable' | 'read-only' | 'scratch' | 'unreadable' | 'blank';
-}
+/** What a process finds at a path and below it, until a deeper mount says otherwise. */
+export type Mount =
+  /** The host's own file or folder, or with `from` another that is shown in its place. */
+  | { path: string; as: 'writable' | 'read-only'; from?: string }
+  /** An empty folder. What is written in a `scratch` one is thrown away, and an `empty` one is read-only. */
+  | { path: string; as: 'scratch' | 'empty' }
+  /** A file that cannot be opened, or that looks empty. */
+  | { path: string; as: 'unreadable' | 'blank' }
+  /** A folder that cannot be renamed or removed. This says nothing of what is in it. */
+  | { path: string; as: 'fixed' }
+  /** One of the host's links, in a folder that is otherwise not shown. */
+  | { path: string; as: 'link'; to: string };
 
+/** The rules that mounts are made from. A deeper path overrides a shallower one, and of two equal paths the later key wins. */
 export interface Layout {
-  writable: string[];
-  readOnly: string[];
-  /** Private and empty. Other mounts may show through. */
-  scratch: string[];
+  scratch?: string[];
+  /** Shown read-only, unless something around them shows them already. */
+  visible?: string[];
+  writable?: string[];
+  /** Read-only wherever they would be writable. This shows nothing that was out of sight. */
+  readOnly?: string[];
+  /** They look empty, but for deeper paths that are shown. */
+  emptied?: string[];
+  /** Files or folders that have another's content, if they are shown at all. */
+  replaced?: { path: string; from: string }[];
+  /** Files that look empty. */
+  blanked?: string[];
   /** Nothing shows through these. */
-  hidden: string[];
+  hidden?: string[];
 }
+
+type Rule = { path: string; kind: keyof Layout; from?: string };
 
 /**
- * Mounts in the order that they must be made. A deeper path overrides a shallower one, and of two equal paths the
- * stricter wins. Links are followed first, and what is not there is left out: mounting on it would create it.
+ * Mounts in the order that they must be made, over a host that is writable for a script and empty for an agent. Links
+ * are followed first, and what is not there is left out: mounting on it would create it.
  */
-export function arrange(layout: Layout): Mount[] {
-  const hidden = existing(layout.hidden);
-  const isShown = (path: string): boolean => !hidden.some((place) => isInside(place, path));
-  const mounts = new Map<string, Mount['as']>();
-  for (const path of existing(layout.scratch)) mounts.set(path, 'scratch');
-  for (const path of existing(layout.writable).filter(isShown)) mounts.set(path, 'writable');
-  for (const path of existing(layout.readOnly).filter(isShown)) mounts.set(path, 'read-only');
-  for (const path of hidden) mounts.set(path, statOf(path)?.isDirectory() ? 'scratch' : 'unreadable');
-  return [...mounts].map(([path, as]) => ({ path, as })).sort((a, b) => a.path.length - b.path.length);
+export function arrange(of: 'script' | 'agent', layout: Layout): Mount[] {
+  const mounts = new Map<string, Mount>();
+  const stateOf = (places: string[]): Mount['as'] =>
+    places.map((place) => mounts.get(place)?.as).find(Boolean) ?? (of === 'script' ? 'writable' : 'empty');
+  const around = (path: string): Mount['as'] => stateOf(foldersAbove(path));
+
+  const rules = rulesOf(layout);
+  for (const rule of rules) {
+    const mount = mountFor(rule, stateOf([rule.path, ...foldersAbove(rule.path)]));
+    if (mount) mounts.set(rule.path, mount);
+  }
+  const named = of === 'agent' ? [...(layout.visible ?? []), ...(layout.writable ?? [])] : [];
+  const links = new Map(named.flatMap(linksOn).map((link) => [link.path, link]));
+  const missingLinks = [...links.values()].filter(({ path }) => !isShown(around(path)));
+  // Whoever can rename a folder around something guarded can put another in its place.
+  const guarded = [...mounts.values()].filter(({ as }) => as !== 'writable' && as !== 'scratch');
+  const movable = [...new Set(guarded.flatMap(({ path }) => foldersAbove(path).slice(0, -1)))].filter(
+    (folder) => !mounts.has(folder) && around(folder) === 'writable' && canWrite(dirname(folder)),
+  );
+  return [
+    ...mounts.values(),
+    ...missingLinks.map((link): Mount => ({ ...link, as: 'link' })),
+    ...movable.map((path): Mount => ({ path, as: 'fixed' })),
+  ];
 }
 
 /** The real paths of those that are there. */
 export function existing(paths: string[]): string[] {
   return paths.filter(statOf).map((path) => realpathSync.native(path));
+}
+
+function rulesOf(layout: Layout): Rule[] {
+  const hidden = existing(layout.hidden ?? []);
+  const rules: Rule[] = [
+    ...(['scratch', 'visible', 'writable', 'readOnly', 'emptied', 'blanked'] as const).flatMap((kind) =>
+      existing([...new Set(layout[kind])]).map((path) => ({ path, kind })),
+    ),
+    ...(layout.replaced ?? []).flatMap(({ path, from }) =>
+      existing([path]).map((real): Rule => ({ path: real, kind: 'replaced', from })),
+    ),
+  ];
+  return [
+    ...rules.filter(({ path }) => !hidden.some((place) => isInside(place, path))),
+    ...hidden.map((path): Rule => ({ path, kind: 'hidden' })),
+  ].sort((a, b) => a.path.length - b.path.length);
+}
+
+/** Undefined if the rule changes nothing about what is there already. */
+function mountFor({ path, kind, from = path }: Rule, already: Mount['as']): Mount | undefined {
+  switch (kind) {
+    case 'scratch':
+      return { path, as: 'scratch' };
+    case 'visible':
+      return isShown(already) ? undefined : { path, as: 'read-only' };
+    case 'writable':
+      return already === 'writable' ? undefined : { path, as: 'writable' };
+    case 'readOnly':
+      return already === 'writable' ? { path, as: 'read-only' } : undefined;
+    case 'emptied':
+      return already === 'empty' ? undefined : { path, as: 'empty' };
+    case 'replaced':
+      return isShown(already) ? { path, as: 'read-only', from } : undefined;
+    case 'blanked':
+      return isShown(already) ? { path, as: 'blank' } : undefined;
+    case 'hidden':
+      return isShown(already) ? { path, as: statOf(path)?.isDirectory() ? 'scratch' : 'unreadable' } : undefined;
+  }
+}
+
+function isShown(as: Mount['as']): boolean {
+  return as === 'writable' || as === 'read-only';
+}
+
+function canWrite(folder: string): boolean {
+  try {
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }

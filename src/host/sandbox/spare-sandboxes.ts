@@ -104,5 +104,5 @@ function hasMounts(bubblewrap: number, { mounts }: Confinement): boolean {
   const table = (init && readProc(init, 'mountinfo')) || '';
   const mounted = new Set(table.split('\n').map((line) => line.split(' ', 5)[4]));
   const octal = (character: string): string => `\\${character.charCodeAt(0).toString(8).padStart(3, '0')}`;
-  return mounts.every(({ path }) => mounted.has(path.replace(/[ \t\n\\]/g, octal)));
+  return mounts.every(({ path, as }) => as === 'fixed' || mounted.has(path.replace(/[ \t\n\\]/g, octal)));
 }

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { OwnFiles } from '../../core/agents/brief.ts';
 import type { Profile } from '../../core/agents/profiles.ts';
+import type { ProfileName } from '../../core/definition/agent-settings.ts';
 import { statOf } from '../../host/files.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 
@@ -23,6 +24,12 @@ export function ownFiles({ home }: Profile, environment: Environment): OwnFiles 
     login: Object.fromEntries(home.loginFiles.map(locate)),
     settings: Object.fromEntries(home.settingsFiles.map(locate)),
   };
+}
+
+/** OpenCode's settings are a folder, apart from its login. */
+export function settingsFolders(agent: ProfileName, environment: Environment): string[] {
+  const config = environment.XDG_CONFIG_HOME ?? join(environment.HOME ?? homedir(), '.config');
+  return agent === 'opencode' ? [join(config, 'opencode')] : [];
 }
 
 /** What the agent would load from a work folder: its settings there and above, and its instructions below too. */

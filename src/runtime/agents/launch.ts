@@ -10,7 +10,7 @@ import { commandArgv, commandLine } from '../../host/process/command-line.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Environment, Secrets } from '../../host/project/secrets.ts';
 import type { Runtime } from '../runtime.ts';
-import { ownFiles, workSettings } from './acp-files.ts';
+import { ownFiles, settingsFolders, workSettings } from './acp-files.ts';
 
 export interface TurnNeeds {
   cwd: string;
@@ -28,6 +28,9 @@ export interface AgentLaunch {
   secrets: Record<string, string>;
   /** Its login files. */
   writable: string[];
+  /** Its user's settings for it. */
+  readOnly?: string[];
+  programs: string[];
   /** Settings in the work folder that it would load if it saw them. */
   hidden: string[];
   blanked?: string[];
@@ -50,6 +53,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     agent: agent.name,
     env: { ...agent.env, ...proxySettings({ ...environment, ...agent.env }), [BRIEF_VARIABLE]: JSON.stringify(brief) },
     secrets: agent.secrets,
+    programs: shared.servers.flatMap((server) => ('command' in server ? [server.command, ...server.args] : [])),
     writable: [],
     hidden: [],
     traced: true,
@@ -62,7 +66,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     case 'acp': {
       const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn.cwd, shared);
       const plain = launch(program('acp'), brief);
-      if (!brief.profile) return { ...plain, stopsWhenAsked: true };
+      if (!brief.profile) return { ...plain, programs: [...plain.programs, ...brief.command], stopsWhenAsked: true };
       const { name, files, hidden } = brief.profile;
       const { env, home } = PROFILES[name];
       return {
@@ -70,6 +74,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
         stopsWhenAsked: true,
         env: { ...env, ...pick(environment, [home.variable, 'XDG_CONFIG_HOME']), ...plain.env },
         writable: Object.values(files.login),
+        readOnly: [...Object.values(files.settings), ...settingsFolders(name, { ...environment, ...agent.env })],
         hidden: hidden.filter((path) => !statOf(path)?.isFile()),
         blanked: hidden.filter((path) => statOf(path)?.isFile()),
       };

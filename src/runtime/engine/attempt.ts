@@ -58,7 +58,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       ...mapValues(step.env, (value) => render(value, context)),
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
-    const sandbox = confine(run, step, { ...job, env }, folder.outputDir);
+    const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
     const meanwhile = (): void => {
       if (!sandbox && is(visit, 'run')) startAhead(run, visit);

@@ -1,8 +1,11 @@
 import { resolve } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Visit } from '../../core/next/state.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
-import { type Access, agentLayout, projectLayout } from '../../host/sandbox/layout.ts';
+import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
+import { inRealFolder } from '../../host/sandbox/links.ts';
 import { arrange, existing } from '../../host/sandbox/mounts.ts';
 import type { ActiveRun } from './active-run.ts';
 import { hasSandbox } from './has-sandbox.ts';
@@ -10,28 +13,39 @@ import type { Job } from './job.ts';
 import { stepNetwork } from './network.ts';
 import { notifyFiles } from './notify-files.ts';
 
+/** Bubblewrap takes 9,000 arguments, and a mount is three. */
+const MAX_MOUNTS = 2500;
+
 /** The sandbox for one attempt. Undefined if it runs without one. */
-export function confine(run: ActiveRun, step: TaskStep, job: Job, outputDir: string): Confinement | undefined {
+export async function confine(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  job: Job,
+  outputDir: string,
+): Promise<Confinement | undefined> {
+  const { step } = visit;
   const { project, evidence } = run.runtime;
-  const { writable = [], readOnly = [], hidden = [], emptied = [], strict, offline } = run.purpose.place(run, step);
+  const { writable = [], readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
   const of = step.kind === 'run' && !strict ? 'script' : 'agent';
   // Only a sandbox keeps a step offline, so no setting switches that one off.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
-  const notifiers = notifyFiles(run.runtime);
+  const defining = [...definitionFiles(run), ...notifyFiles(run.runtime)];
   const access: Access = {
-    writable: [...(job.writable ?? []), ...writable, ...(of === 'script' ? notifiers.folders : [])],
-    readOnly: [...(job.readOnly ?? []), ...readOnly, ...definitionFiles(run), ...notifiers.files],
+    writable: [...(job.writable ?? []), ...writable],
+    readOnly: [...(job.readOnly ?? []), ...readOnly, ...defining],
     hidden: [...(job.hidden ?? []), ...hidden],
-    emptied,
   };
   const own = existing([outputDir, evidence.workspace(run.id)]);
-  const layout = projectLayout(project, own, access);
-  const mentions = [job.script, job.cwd, ...(job.args ?? []), ...Object.values(job.env ?? {})];
-  const blanks = existing(job.blanked ?? []).map((path) => ({ path, as: 'blank' as const }));
-  const mounts = [...arrange(of === 'script' ? layout : agentLayout(layout, mentions)), ...blanks];
+  const base = projectLayout(project, own, access);
+  const layout = of === 'script' ? base : await (await import('./agent-view.ts')).agentView(run, visit, job, base);
+  const mounts = arrange(of, { ...layout, blanked: job.blanked ?? [] });
+  if (mounts.length > MAX_MOUNTS)
+    throw new StepError(
+      `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
+    );
+  const guarded = [...new Set([...guardedPaths(project, access.writable), ...defining].map(inRealFolder))];
   const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
-  // An output folder inside an emptied one is mounted on a stand-in, which no rename on the host would move.
-  return { of, network, mounts, outputDir: emptied.length === 0 ? own[0] : undefined };
+  return { of, network, mounts, guarded, outputDir: own[0] };
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -27,7 +27,10 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   services?(env: Record<string, string>): string[];
   /** What it may write in the sandbox, beyond the rule for its kind. */
   writable?: string[];
+  /** What it may read and not write. */
   readOnly?: string[];
+  /** The words of the commands that it starts, such as its MCP servers. It sees the programs among them. */
+  programs?: string[];
   hidden?: string[];
   /** Files that look empty. git refuses to work in a folder that has a hidden one. */
   blanked?: string[];

@@ -1,5 +1,4 @@
 import type { TaskStep } from '../../core/definition/workflow.ts';
-import { render } from '../../core/expression/template.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type InputFingerprint, STDOUT } from '../../core/journal/evidence.ts';
 import { leavesOf } from '../../core/next/lookup.ts';
@@ -7,6 +6,7 @@ import { sourcesOf } from '../../core/next/sources.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
 import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
 import type { ActiveRun } from './active-run.ts';
+import { readPatterns } from './step-paths.ts';
 
 /** Every pass of one loop may refer to the whole of another. */
 const settledHashes = new WeakMap<Visit, string | null>();
@@ -17,8 +17,8 @@ export async function fingerprintInputs(
   visit: Visit<TaskStep>,
   cwd: string,
 ): Promise<InputFingerprint[]> {
-  const { step, scope } = visit;
-  const reads = step.reads.map((path) => render(path, run.context({ scope })));
+  const { step } = visit;
+  const reads = readPatterns(run, visit);
   const declaredCode = await hashFiles(run.folder, step.code);
   const files = await hashFiles(run.folder, [...reads, ...namedFiles(step, run.folder, cwd).data]);
   const inputs = Object.entries(files)

@@ -1,15 +1,14 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { basename, dirname, extname, join, resolve } from 'node:path';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, extname } from 'node:path';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import { list } from '../../core/words.ts';
 import { isDiskFull } from '../../host/disk.ts';
 import { statOf } from '../../host/files.ts';
 import { isGuarded } from '../../host/sandbox/layout.ts';
+import { followed } from '../../host/sandbox/links.ts';
+import { fullPath, refusePlantedLink, rootsOf } from '../engine/step-paths.ts';
 import type { TurnSetting } from './turn.ts';
-
-const ROOTED = /^(?:~|\$(\w+)|\$\{(\w+)\})(?:\/+|$)/;
 
 interface Granted {
   path: string;
@@ -19,27 +18,21 @@ interface Granted {
 
 /** The full paths that a step's `writes` names. */
 export function grantedPaths({ run, visit, context }: TurnSetting): Granted[] {
-  const { project, evidence, environment } = run.runtime;
-  const roots = new Map([
-    ['HOME', environment.HOME ?? homedir()],
-    ['STATE_DIR', run.purpose.place(run, visit.step).env?.STATE_DIR ?? project.stateDir(run.state.workflow.name)],
-    ['RUN_WORKSPACE', evidence.workspace(run.id)],
-    ['WORKFLOW_DIR', run.folder],
-  ]);
+  const { project } = run.runtime;
+  const roots = rootsOf(run, visit.step);
   return visit.step.writes.map((written) => {
     const given = render(written, context);
     if (!given.trim()) throw new StepError('A path in "writes" is empty.');
-    const [prefix = '', bare, braced] = ROOTED.exec(given) ?? [];
-    const root = prefix ? roots.get(bare ?? braced ?? 'HOME') : run.folder;
-    if (root === undefined) {
-      const known = list([...roots.keys()].map((name) => `$${name}`));
+    const path = fullPath(given, run.folder, roots);
+    if (path === undefined) {
+      const known = list(Object.keys(roots).map((name) => `$${name}`));
       throw new StepError(`"writes" names ${given}, but the only variables that it knows are ${known}.`);
     }
-    const path = resolve(root, given.slice(prefix.length));
     const real = followed(path);
     if (isGuarded(project, real))
       throw new StepError(`"writes" names ${project.shorten(real)}, which no step may change.`);
-    return { path, isFile: extname(path) !== '' && path !== root && !given.endsWith('/') };
+    refusePlantedLink(run, 'writes', path);
+    return { path, isFile: extname(path) !== '' && !Object.values(roots).includes(path) && !given.endsWith('/') };
   });
 }
 
@@ -54,9 +47,4 @@ export function createMissing(granted: Granted[]): void {
       throw new StepError(`"writes" names ${path}, which is not there and cannot be made (${codeOf(error)}).`);
     }
   }
-}
-
-/** A path with its links followed, as far as it exists. */
-function followed(path: string): string {
-  return statOf(path) ? realpathSync(path) : join(followed(dirname(path)), basename(path));
 }

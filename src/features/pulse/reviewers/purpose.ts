@@ -7,7 +7,7 @@ import { fileFindingTool, judgeCandidateTool } from './tools.ts';
 
 /** A reviewer is granted nothing to write. Only `strategy_auditor` is told the goal. */
 export const REVIEW_PURPOSE: Purpose = {
-  place: () => ({}),
+  place: () => ({ readsPastRuns: true }),
   turn: (run) => ({
     task: [brief],
     context: [findings, ...(subjectOf(run).module === 'strategy_auditor' ? [soul] : []), history, traces],

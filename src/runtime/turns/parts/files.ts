@@ -3,9 +3,11 @@ import { StepError } from '../../../core/errors.ts';
 import { render } from '../../../core/expression/template.ts';
 import { fenced, fill } from '../../../core/fill.ts';
 import { list } from '../../../core/words.ts';
-import { statOf, walk } from '../../../host/files.ts';
-import type { Project } from '../../../host/project/project.ts';
+import { isInside, statOf, walk } from '../../../host/files.ts';
 import { readSource } from '../../../host/project/source.ts';
+import { followed } from '../../../host/sandbox/links.ts';
+import type { ActiveRun } from '../../engine/active-run.ts';
+import { plantedLink } from '../../engine/step-paths.ts';
 import type { PromptPart } from '../kind.ts';
 import { cutTo } from '../prompt.ts';
 import instructionsSection from '../prompts/instructions.md?raw';
@@ -20,8 +22,8 @@ export const instructionFiles: PromptPart = ({ run, visit, context, runtime: { p
   const sections = visit.step.instructions.map((given) => {
     const name = render(given, context);
     const path = resolve(run.folder, name);
-    const source = readShown(project, path);
-    const kept = Object.hasOwn(run.kept.texts, name) && !isHidden(project, path) ? run.kept.texts[name] : undefined;
+    const source = readShown(run, path);
+    const kept = Object.hasOwn(run.kept.texts, name) && !project.isHidden(path) ? run.kept.texts[name] : undefined;
     const text = kept ?? source.text;
     if (text === undefined) throw new StepError(`In "instructions": ${source.error}`);
     return fill(instructionsSection, { name, text: text.trim() });
@@ -30,15 +32,15 @@ export const instructionFiles: PromptPart = ({ run, visit, context, runtime: { p
 };
 
 /** The workflow's goal. It takes up to half of the room, so that something is left for the rest. */
-export const soul: PromptPart = ({ run, runtime }, room) => {
-  const text = readShown(runtime.project, join(run.folder, 'soul.md')).text?.trim();
+export const soul: PromptPart = ({ run }, room) => {
+  const text = readShown(run, join(run.folder, 'soul.md')).text?.trim();
   return text && cutTo(fill(soulSection, { text }), Math.floor(room / 2));
 };
 
 /** Whole files of `knowledge/`, by name, as many as fit. The agent is told where the others are. */
-export const knowledge: PromptPart = ({ run, runtime: { project } }, room) => {
+export const knowledge: PromptPart = ({ run }, room) => {
   const folder = join(run.folder, 'knowledge');
-  if (!statOf(folder)?.isDirectory() || project.isHidden(folder)) return undefined;
+  if (!statOf(folder)?.isDirectory() || whyNotShown(run, folder)) return undefined;
   const names = [...walk(folder, (name) => name.startsWith('.'))]
     .map(({ path }) => path)
     .filter((path) => /\.md$/i.test(path));
@@ -48,8 +50,8 @@ export const knowledge: PromptPart = ({ run, runtime: { project } }, room) => {
   for (const name of names) {
     const path = join(folder, name);
     const stats = statOf(path);
-    if (!stats?.isFile() || project.isHidden(path)) continue;
-    const text = stats.size <= left ? readShown(project, path).text : undefined;
+    if (!stats?.isFile() || whyNotShown(run, path)) continue;
+    const text = stats.size <= left ? readShown(run, path).text : undefined;
     if (text === undefined) leftOut.push(name);
     else if (text.trim()) {
       const file = `${name}:\n\n${fenced(text)}`;
@@ -61,12 +63,18 @@ export const knowledge: PromptPart = ({ run, runtime: { project } }, room) => {
   return files.length > 0 ? fill(knowledgeSection, { folder, files: files.join('\n\n') }) : undefined;
 };
 
-/** The engine reads outside the sandbox, so a link that a step planted must not lead it to the store or to secrets. */
-function readShown(project: Project, path: string): { text?: string; error?: string } {
-  if (!isHidden(project, path)) return readSource(project, path);
-  return { error: `${project.shorten(path)} leads to the store or to secrets, which no prompt may hold.` };
+function readShown(run: ActiveRun, path: string): { text?: string; error?: string } {
+  const error = whyNotShown(run, path);
+  return error ? { error } : readSource(run.runtime.project, path);
 }
 
-function isHidden(project: Project, path: string): boolean {
-  return statOf(path) !== undefined && project.isHidden(path);
+/** The engine reads outside the sandbox, so a link that a step planted must not lead it to what the agent cannot see. */
+function whyNotShown(run: ActiveRun, path: string): string | undefined {
+  const { project, evidence } = run.runtime;
+  const name = project.shorten(path);
+  if (project.isHidden(path)) return `${name} leads to the store or to secrets, which no prompt may hold.`;
+  const isInSight = [run.folder, evidence.workspace(run.id)].some((own) => isInside(followed(own), followed(path)));
+  if (!isInSight && plantedLink(run, path))
+    return `${name} leads through a link that a step may have made. Name the file that you mean.`;
+  return undefined;
 }

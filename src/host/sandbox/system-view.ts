@@ -1,0 +1,59 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { statOf } from '../files.ts';
+
+/** Programs, libraries and public settings. `/var`, `/run`, `/opt`, `/srv` and mounted disks hold data, and are not here. */
+export const SYSTEM_FOLDERS = [
+  ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/libx32', '/etc', '/sys'],
+  ...['/nix/store', '/gnu/store', '/snap', '/run/current-system', '/run/opengl-driver'],
+  ...['/var/cache/fontconfig', '/var/lib/ca-certificates', '/var/lib/dpkg', '/var/lib/texmf'],
+  // These answer for users and hosts that are not in a file. The last two are often links into `/run`.
+  ...['/run/nscd', '/var/lib/sss/mc', '/etc/resolv.conf', '/etc/hosts'],
+];
+
+const SETTINGS_FOLDERS = ['/etc', '/usr/local/etc'];
+/** A folder of settings holds hundreds of files, and a worker may start several turns in a second. */
+const REMEMBER_MS = 10_000;
+const OTHERS_READ = 0o004;
+const OTHERS_ENTER = 0o001;
+
+let remembered: { at: number; paths: string[] } | undefined;
+
+/** The system's settings that not every user may read, such as `/etc/shadow` and ssh's host keys. */
+export function privateSettings(): string[] {
+  const now = performance.now();
+  if (!remembered || now - remembered.at > REMEMBER_MS)
+    remembered = { at: now, paths: SETTINGS_FOLDERS.flatMap(privateIn) };
+  return remembered.paths;
+}
+
+function privateIn(folder: string): string[] {
+  return entriesOf(folder).flatMap((entry) => {
+    const path = `${folder}/${entry.name}`;
+    const stats = entry.isSymbolicLink() ? undefined : statOf(path);
+    if (!stats) return [];
+    if (!(stats.mode & (entry.isDirectory() ? OTHERS_ENTER : OTHERS_READ))) return [path];
+    return entry.isDirectory() ? privateIn(path) : [];
+  });
+}
+
+/** Through WSL's sockets a process starts a Windows program, which no Linux sandbox confines. */
+export const WINDOWS_SOCKETS = '/run/WSL';
+
+/** The sockets that would run a command outside the sandbox. They stay hidden if a step is granted a folder around them. */
+export function commandSockets(): string[] {
+  const session = `/run/user/${process.getuid?.()}`;
+  return [
+    ...['/run/docker.sock', '/run/podman', '/run/containerd', '/run/dbus', '/run/systemd/private', WINDOWS_SOCKETS],
+    ...['bus', 'systemd', 'docker.sock', 'podman'].map((name) => join(session, name)),
+  ];
+}
+
+/** None for what is no folder, or cannot be listed. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
