@@ -1,5 +1,6 @@
 import { dirname, join, relative } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
+import { hasOtherSecrets } from '../../core/journal/evidence.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { leavesOf } from '../../core/next/lookup.ts';
 import { sourcesOf } from '../../core/next/sources.ts';
@@ -73,7 +74,7 @@ export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, acces
 
 function maskedCopies({ runtime: { evidence } }: ActiveRun, attempt: AttemptRecord, given: string[]): View['replaced'] {
   const names = Object.entries(attempt.result?.files ?? {}).flatMap(([name, file]) =>
-    file.masked && given ? [name] : [],
+    hasOtherSecrets(file, given) ? [name] : [],
   );
   return (names.length > MAX_MASKED_FILES ? [''] : names).map((name) => ({
     path: join(evidence.outputDir(attempt), name),
