@@ -139,7 +139,7 @@ async function examine(
   const unfit = whyUnfit(candidate.changes, folder, scopeOf(target));
   if (unfit) throw new StepError(unfit);
 
-  const { trial, attempt } = await tryCandidate(target, candidate, stage, { signal, onEvent });
+  const { trial, attempt } = await tryCandidate(target, candidate, stage, { shownTo: 'person', signal, onEvent });
   facts.trial = JSON.parse(masker.text(JSON.stringify(trial)));
   if (trial.result === 'failed') throw new StepError(masker.text(`The step fails with this change. ${trial.reason}`));
   const question = await questionFor(target, { ...repair, ...facts }, attempt, masker);

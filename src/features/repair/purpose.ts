@@ -14,7 +14,9 @@ export const REPAIR_PURPOSE: Purpose = {
     const folder = folderOf(run);
     if ('trial' in subject) {
       const state = project.expand(subject.trial.state);
-      return { env: { STATE_DIR: state }, writable: [folder, state], strict: true, offline: true };
+      // The copy lies among links to the rest of the project.
+      const readOnly = [dirname(dirname(folder)), ...subject.trial.reads.map((path) => project.expand(path))];
+      return { env: { STATE_DIR: state }, writable: [folder, state], readOnly, strict: true, offline: true };
     }
     const { original } = stageOf(project, created.workflow, run.id);
     return {

@@ -12,8 +12,8 @@ export type TurnSubject = {
   note: string | null;
 };
 
-/** The run in which a candidate is tried. Both folders are from the project. */
-export type TrialSubject = { finding: string; trial: { folder: string; state: string } };
+/** The run in which a candidate is tried, with what it `reads` outside its copies. All paths are from the project. */
+export type TrialSubject = { finding: string; trial: { folder: string; state: string; reads: string[] } };
 
 export function subjectOf<S = TurnSubject | TrialSubject>({ subject }: RunCreated): S {
   return subject as S;

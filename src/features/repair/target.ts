@@ -26,6 +26,8 @@ interface Sample {
   visit: Visit<ScriptStep>;
   /** The attempt's folder, under `.countersign/runs/`. */
   dir: string;
+  /** The files that it was given, from the workflow's folder. */
+  files: string[];
   /** Its command exited with 0. */
   didWork: boolean;
 }
@@ -84,7 +86,9 @@ async function findSample({ store, evidence }: Runtime, finding: Finding): Promi
       if (event === started) break;
     }
     const didWork = history.visits.get(started.path)?.attempts.at(-1)?.result?.exitCode === 0;
-    return { run, state, visit: state.visits.get(started.path) as Visit<ScriptStep>, dir: started.dir, didWork };
+    const files = started.inputs.flatMap(({ type, name }) => (type === 'file' ? [name] : []));
+    const visit = state.visits.get(started.path) as Visit<ScriptStep>;
+    return { run, state, visit, dir: started.dir, files, didWork };
   }
   return undefined;
 }

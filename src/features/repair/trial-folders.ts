@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { removeTree, statOf } from '../../host/files.ts';
+import { basename, join, resolve } from 'node:path';
+import { isInside, isRegularFile, readRange, removeTree, statOf } from '../../host/files.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
 import { copyEntry } from '../../host/staging/tree.ts';
 import type { Candidate } from './candidate.ts';
@@ -8,6 +8,8 @@ import type { Target } from './target.ts';
 
 /** Too large to copy, and needed to run. */
 const LIBRARIES = ['node_modules', '.venv'];
+const UPWARD_PATH = /(?:\.\.\/)+\w[\w./-]*/g;
+const SEARCHED_BYTES = 256 * 1024;
 
 /**
  * Lays out under `root` what the step would find in a real run: its folder with the candidate in it, and its state.
@@ -34,6 +36,15 @@ export async function prepareTrialFolders(
   const state = join(root, basename(project.dataDir), 'state');
   await copyIfThere(project.stateDir(workflow), state);
   return { folder, state };
+}
+
+/** What the step read outside its folder before any agent changed it: its inputs on record, and the paths in its code. */
+export function declaredReads({ folder, step, code, sample }: Target): string[] {
+  const files = code.map((name) => resolve(folder, name)).filter(isRegularFile);
+  const sources = [step.command, ...files.map((path) => readRange(path, 0, SEARCHED_BYTES).toString())];
+  return [...sample.files, ...sources.flatMap((source) => source.match(UPWARD_PATH) ?? [])]
+    .map((path) => resolve(folder, path))
+    .filter((path) => !isInside(folder, path));
 }
 
 export async function copyIfThere(from: string, to: string): Promise<void> {

@@ -18,10 +18,15 @@ import { driveSideRun, type SideRun, startSideRun } from '../../runtime/engine/s
 import type { Candidate } from './candidate.ts';
 import type { TrialSubject } from './subject.ts';
 import type { Target } from './target.ts';
-import { copyIfThere, prepareTrialFolders } from './trial-folders.ts';
+import { copyIfThere, declaredReads, prepareTrialFolders } from './trial-folders.ts';
 
 /** What the candidate finds in the place of each secret. No person has read it yet. */
 const WITHHELD = 'withheld-in-a-trial';
+
+interface TrialOptions extends DriveOptions {
+  /** Who gets what the candidate prints. An agent must not read the whole project that way. */
+  shownTo: 'agent' | 'person';
+}
 
 export interface Tried {
   trial: Trial;
@@ -33,7 +38,7 @@ export async function tryCandidate(
   target: Target,
   candidate: Candidate,
   stage: Stage,
-  options: DriveOptions,
+  options: TrialOptions,
 ): Promise<Tried> {
   const obstacle = sandboxObstacle();
   if (obstacle) {
@@ -53,7 +58,7 @@ export async function tryCandidate(
   return { ...tried, trial: { ...tried.trial, result: 'inconclusive', reason } };
 }
 
-async function runStep(target: Target, candidate: Candidate, stage: Stage, options: DriveOptions): Promise<Tried> {
+async function runStep(target: Target, candidate: Candidate, stage: Stage, { shownTo, ...options }: TrialOptions): Promise<Tried> {
   const { runtime, finding, step, sample } = target;
   const { project, evidence } = runtime;
   const run = newId('r');
@@ -61,9 +66,10 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, optio
   try {
     const folders = await prepareTrialFolders(target, candidate, root);
     await copyIfThere(evidence.workspace(sample.run), evidence.workspace(run));
+    const reads = [...declaredReads(target), shownTo === 'person' ? project.root : target.folder].map((path) => project.shorten(path));
     const subject: TrialSubject = {
       finding: finding.id,
-      trial: { folder: project.shorten(folders.folder), state: project.shorten(folders.state) },
+      trial: { folder: project.shorten(folders.folder), state: project.shorten(folders.state), reads },
     };
     const file = project.shorten(`${target.folder}/${target.manifest}`);
     await startSideRun(runtime, {

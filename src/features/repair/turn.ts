@@ -56,6 +56,7 @@ const tryRepair = tool({
     const work = await stage.freeze();
     try {
       const { trial, attempt } = await tryCandidate(target, await candidateIn(target, original, work), stage, {
+        shownTo: 'agent',
         signal,
       });
       const start = (log: string): string => {

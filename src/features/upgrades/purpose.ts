@@ -23,8 +23,9 @@ export const UPGRADE_PURPOSE: Purpose = {
       // Otherwise git would find the project's own repository above the copy, and act on that.
       GIT_CEILING_DIRECTORIES: dirname(cwd),
     };
-    if (step.kind === 'run') return { cwd, env, writable: [cwd, state] };
     const readOnly = [stage.original, project.upgradesDir];
+    if (step.kind === 'run')
+      return { cwd, env, writable: [cwd, state], ...(subject.isForAgent && { strict: true, readOnly }) };
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
   turn: async () => (await import('./turn.ts')).UPGRADE_TURN,

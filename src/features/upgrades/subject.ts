@@ -16,6 +16,8 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
   leftOut?: string[];
   /** Set for a run of the checks: the copy in the stage that they work in. */
   checking?: string;
+  /** An agent asked for the checks and is told what they print, so they see no more than it does. */
+  isForAgent?: true;
   /** Set during an attempt, and not when a claimed contract is verified. */
   attempt?: {
     scope: CopyScope;

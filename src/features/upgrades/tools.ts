@@ -33,7 +33,7 @@ export const askStamp = tool({
     const copy = await stageOf(runtime.project, workflow, subject).freeze();
     try {
       restoreContract(copy, subject.attempt.manifest, subject.attempt.contract);
-      const checks = await verify({ runtime, workflow, signal }, subject, copy);
+      const checks = await verify({ runtime, workflow, signal }, { ...subject, isForAgent: true }, copy);
       const failures = describeFailures(checks);
       if (failures) throw refusal('verify_failed', failures, 'You can go on working and ask again, or stop.');
       return { ok: true, passed: checks.map(({ check }) => check), next: 'The engine checks again after your turn.' };
