@@ -58,7 +58,12 @@ export async function tryCandidate(
   return { ...tried, trial: { ...tried.trial, result: 'inconclusive', reason } };
 }
 
-async function runStep(target: Target, candidate: Candidate, stage: Stage, { shownTo, ...options }: TrialOptions): Promise<Tried> {
+async function runStep(
+  target: Target,
+  candidate: Candidate,
+  stage: Stage,
+  { shownTo, ...options }: TrialOptions,
+): Promise<Tried> {
   const { runtime, finding, step, sample } = target;
   const { project, evidence } = runtime;
   const run = newId('r');
@@ -66,7 +71,9 @@ async function runStep(target: Target, candidate: Candidate, stage: Stage, { sho
   try {
     const folders = await prepareTrialFolders(target, candidate, root);
     await copyIfThere(evidence.workspace(sample.run), evidence.workspace(run));
-    const reads = [...declaredReads(target), shownTo === 'person' ? project.root : target.folder].map((path) => project.shorten(path));
+    const reads = [...declaredReads(target), shownTo === 'person' ? project.root : target.folder].map((path) =>
+      project.shorten(path),
+    );
     const subject: TrialSubject = {
       finding: finding.id,
       trial: { folder: project.shorten(folders.folder), state: project.shorten(folders.state), reads },

@@ -75,7 +75,7 @@ export class Toolchains {
     for (const place of packages) this.#show(place);
     if (packages.length === 0) {
       const own = above.find((place) => statOf(join(place, 'package.json')) || statOf(join(place, 'pyproject.toml')));
-      if (own) this.#show(own);
+      for (const place of own ? [own, join(own, 'node_modules'), join(own, '.venv')] : []) this.#show(place);
       if (basename(folder) === 'bin') this.#addProgramFolder(folder);
       else this.#addAddOn(folder);
     }
