@@ -14,7 +14,7 @@ export const INIT = shellSource(init);
 export interface Confinement {
   of: 'script' | 'agent';
   mounts: Mount[];
-  /** What defines the project. It may not create, change, replace or remove these, whether or not they exist. */
+  /** What defines the project, whether or not it exists. It may not create, change or remove these, but for deeper `mounts`. */
   guarded?: string[] | undefined;
   /** Behind a list, a process connects only to the list's `localPorts`, one of which is the proxy's by the time it starts. */
   network: Network;

@@ -34,7 +34,7 @@ export async function agentView(
   const isEvidence = (path: string): boolean => isInside(runs, followed(path));
   const env = job.env ?? {};
   const evidence = await evidenceView(run, visit, {
-    texts: [job.stdin ? readRange(job.stdin, 0, SEARCHED_BYTES).toString() : '', ...Object.values(env)],
+    texts: [startOf(job.stdin), ...Object.values(env)],
     granted: existing(granted.filter(isEvidence)),
     secrets: Object.values({ ...job.secrets, ...step.secrets }),
   });
@@ -50,6 +50,11 @@ export async function agentView(
   const isPlanted = (path: string): boolean =>
     isInside(followed(project.dataDir), followed(path)) || plantedLink(run, path) !== undefined;
   return agentLayout(layout, { env, programs, home, root: project.root, isPlanted });
+}
+
+function startOf(stdin: Job['stdin']): string {
+  const bytes = typeof stdin === 'string' ? readRange(stdin, 0, SEARCHED_BYTES) : stdin;
+  return bytes?.toString('utf8', 0, SEARCHED_BYTES) ?? '';
 }
 
 async function readPaths(run: ActiveRun, visit: Visit<TaskStep>): Promise<string[]> {
