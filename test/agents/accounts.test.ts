@@ -20,6 +20,8 @@ test.for([
   [429, `${PLAN} For more information on this error, head to: ai.google.dev`, 'usage_limit'],
   [429, 'Rate limit reached. Try again in 20s, or add a payment method at /account/billing.', 'usage_limit'],
   [undefined, "You've hit your usage limit. Purchase more credits or try again at 5:11 AM.", 'usage_limit'],
+  [undefined, "You're out of usage credits · resets 3pm. You've hit your limit", 'usage_limit'],
+  [429, 'Rate limit: 0 requests left', 'usage_limit'],
 ] as const)('%s %j has the cause %s', ([status, words, cause]) => {
   expect(causeOf(status, words)).toBe(cause);
 });

@@ -1,30 +1,9 @@
-import { createServer } from 'node:http';
-import { text } from 'node:stream/consumers';
 import { expect, test } from 'vitest';
 import { resultText } from '../../src/programs/model/tools/result-text.ts';
 import { meansTooLong } from '../../src/programs/shared/causes.ts';
-import { listen } from '../support/scripted-model.ts';
+import { sqliteTest } from '../support/stores.ts';
+import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, recordOf, traceOf } from './support.ts';
-
-/** The events of a stream, a refusal, or a stream whose connection is then cut. */
-type Answer = object[] | { status: number; error: object } | { cutAfter: object[] };
-
-/** A scripted provider, for the faults that the usual mock cannot act. It also serves Ollama's list of loaded models. */
-async function provider(answer: (request, call: number) => Answer, loaded: object[] = []) {
-  const requests = [];
-  const events = (list: object[]) => list.map((event) => `data: ${JSON.stringify(event)}\n\n`).join('');
-  const server = createServer(async (request, response) => {
-    if (request.url === '/api/ps') return response.end(JSON.stringify({ models: loaded }));
-    const body = JSON.parse(await text(request));
-    const reply = answer(body, requests.push(body) - 1);
-    if ('status' in reply)
-      return response.writeHead(reply.status).end(JSON.stringify({ type: 'error', error: reply.error }));
-    response.setHeader('content-type', 'text/event-stream');
-    if ('cutAfter' in reply) return response.write(events(reply.cutAfter), () => request.socket.end());
-    response.end(events(reply));
-  });
-  return { url: await listen(server), requests };
-}
 
 const chat = (delta: object, usage: object = {}, finish_reason = 'stop') => [
   { choices: [{ delta }] },
@@ -59,7 +38,7 @@ const OVERLOADED = { type: 'error', error: { type: 'overloaded_error', message: 
 const DONE = { anthropic: claude('Done.'), chat: chat({ content: 'Done.' }), google: [gemini('Done.', 'STOP')] };
 const [CALL, END] = chat({ content: 'Half', ...shell('exit 3') }, {}, 'tool_calls');
 
-test.for([
+sqliteTest.for([
   ['an overload', 'anthropic', [...claude('Half').slice(0, 3), OVERLOADED]],
   ['an overload', 'google', [gemini('Half'), { error: { code: 503, status: 'UNAVAILABLE', message: 'Busy' } }]],
   ['a malformed call', 'google', [gemini('Half', 'MALFORMED_FUNCTION_CALL')]],
@@ -78,7 +57,7 @@ test.for([
   },
 );
 
-test.for([
+sqliteTest.for([
   ['chat', { message: 'Not now', code: 'insufficient_quota' }],
   ['anthropic', { type: 'rate_limit_error', message: 'No', details: { error_code: 'enforced_spend_limit_reached' } }],
 ] as const)('a 429 from %s whose code tells of money is not tried again, and fails', async ([api, error]) => {
@@ -88,7 +67,7 @@ test.for([
   expect(requests).toHaveLength(1);
 });
 
-test("a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes", async () => {
+sqliteTest("a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes", async () => {
   const refuse = (message: string) => ({ status: 400, error: { type: 'invalid_request_error', message } });
   const { url, requests } = await provider((request) => {
     if (request.max_tokens > 8192) return refuse('The valid range of max_tokens is [1, 8192]');
@@ -107,7 +86,7 @@ const CACHED_CHAT = chat(
   { prompt_tokens: 11_000, completion_tokens: 100, prompt_tokens_details: { cached_tokens: 10_000 } },
 );
 
-test.for([
+sqliteTest.for([
   ['anthropic', 'claude-x', {}, CACHED, 0.0055],
   ['anthropic', 'claude-x', { cache_read: 0, cache_write: 2 }, CACHED, 0.006],
   ['chat', 'gpt-4.1-mini', {}, CACHED_CHAT, 0.0045],
@@ -143,7 +122,7 @@ function reader(usageOf = (_request) => ({})) {
     chat(request.tools && pages < 10 ? page(pages++) : { content: factsIn(request) }, usageOf(request));
 }
 
-test('a task that outgrows the context is summarised, and goes on with its prompt whole', async () => {
+sqliteTest('a task that outgrows the context is summarised, and goes on with its prompt whole', async () => {
   const read = reader();
   const { url, requests } = await provider((request) =>
     JSON.stringify(request).length > 40_000 ? TOO_LONG : read(request),
@@ -156,7 +135,7 @@ test('a task that outgrows the context is summarised, and goes on with its promp
   expect(requests.at(-1).messages[1].content.startsWith(requests[0].messages[1].content)).toBe(true);
 });
 
-test('a prompt that is too long by itself fails at once', async () => {
+sqliteTest('a prompt that is too long by itself fails at once', async () => {
   const { url, requests } = await provider(() => TOO_LONG);
 
   expect((await turn('chat', url)).cause).toBe('refused');
@@ -176,7 +155,7 @@ function ollama(context: number, isListed: boolean) {
   );
 }
 
-test.for([
+sqliteTest.for([
   ['its prompt', 'Read this. '.repeat(2000), true],
   ['its prompt, on a server that gives no size,', 'Read this. '.repeat(2000), false],
   ['its later conversation', 'Read.', true],
@@ -187,7 +166,7 @@ test.for([
   expect(run).toMatchObject({ cause: 'set_up', error: expect.stringContaining('OLLAMA_CONTEXT_LENGTH') });
 });
 
-test('in a larger context, the conversation is summarised before Ollama drops any of it', async () => {
+sqliteTest('in a larger context, the conversation is summarised before Ollama drops any of it', async () => {
   const run = await turn('chat', (await ollama(16_384, true)).url);
 
   expect(run).toMatchObject({ error: null, reply: FACTS });

@@ -7,7 +7,7 @@ const NO_CREDIT = new RegExp(
     /spend(ing)?[_ ](cap|limit)|billing_(hard_limit|not_active|error)|organization_usage_limit|\bAPI usage limits\b/,
     /payment required|requires (more|usage) credits|used all available credits|add funds|budget has been exceeded/,
     // A Gemini plan that does not include the model.
-    /\blimit: 0(?![\d.]\d)/,
+    /, limit: 0(?!\.?\d)/,
   ]
     .map(({ source }) => source)
     .join('|'),
@@ -16,9 +16,12 @@ const NO_CREDIT = new RegExp(
 const CHECK_BILLING = /check your plan and billing/i;
 /** Google uses OpenAI's sentence for an empty account to tell of its ordinary limits too. */
 const GOOGLE_LIMIT = /ai\.google\.dev|RESOURCE_EXHAUSTED|quota exceeded for|retry in/i;
+/** Claude Code mentions credit when a plan's allowance is used up, and then says when it comes back. */
+const PLAN_RESETS = /· resets /;
 
 /** Whether an error's words tell of a refusal that no wait will clear. Most come as a 429, like a rate limit. */
 export function meansNoCredit(words: string): boolean {
+  if (PLAN_RESETS.test(words)) return false;
   return NO_CREDIT.test(words) || (CHECK_BILLING.test(words) && !GOOGLE_LIMIT.test(words));
 }
 

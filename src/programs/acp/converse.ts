@@ -4,6 +4,7 @@ import type { AcpBrief } from '../../core/agents/brief.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import { AgentProcess } from './agent-process.ts';
 import { diagnose, requireFinished, sessionFailureIn } from './diagnose.ts';
+import { GeminiCalls } from './gemini-calls.ts';
 import { type ClaudeMessage, Meter } from './meter.ts';
 import { Retries } from './retries.ts';
 import { openSession } from './session.ts';
@@ -20,11 +21,15 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
   const { brief, prompt, signal } = turn;
   const { home, ...settings } = setUp(brief);
   const retries = new Retries();
+  const gemini = brief.profile?.name === 'gemini' && home ? new GeminiCalls(home) : undefined;
   const command = [...brief.command, ...(settings.args ?? [])];
-  const child = new AgentProcess(command, { ...process.env, ...settings.env }, (line) => retries.logged(line));
+  const child = new AgentProcess(command, { ...process.env, ...settings.env }, (line) => {
+    retries.logged(line);
+    gemini?.logged(line);
+  });
   const calls = new ToolCalls(turn.trace);
-  const meter = new Meter(turn.spend);
-  const connection = listener(turn, calls, meter, retries).connect(child.stream);
+  const meter = new Meter(turn.spend, gemini);
+  const connection = listener(turn, { calls, meter, retries, gemini }).connect(child.stream);
   const asked = new Promise((resolve) => signal.addEventListener('abort', resolve));
 
   const talk = async (): Promise<void> => {
@@ -37,34 +42,47 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
     const response = await agent.request('session/prompt', { sessionId, prompt: [{ type: 'text', text: prompt }] });
     if (!signal.aborted) meter.total(response);
     requireFinished(response);
+    gemini?.requireFinished();
   };
-  try {
-    const talking = talk().catch(async (error) => {
-      if (connection.signal.aborted) await delay(LAST_WORDS_MS);
-      throw error;
-    });
-    await Promise.race([talking, child.lost, retries.exhausted, asked.then(() => delay(CANCEL_MS))]);
-  } catch (error) {
-    throw diagnose(error, meter.resetsAt);
-  } finally {
-    calls.startAll();
-    await child.end();
-    home?.close();
-  }
+  const talking = talk().catch(async (error) => {
+    if (connection.signal.aborted) await delay(LAST_WORDS_MS);
+    throw error;
+  });
+  const [ending] = await Promise.allSettled([
+    Promise.race([talking, child.lost, retries.exhausted, asked.then(() => delay(CANCEL_MS))]),
+  ]);
+  calls.startAll();
+  // Its log is whole only once it has ended.
+  await child.end();
+  home?.close();
+  if (ending.status === 'rejected') throw diagnose(ending.reason, meter.resetsAt, gemini?.providerError());
 }
 
-function listener({ trace, signal }: Turn<AcpBrief>, calls: ToolCalls, meter: Meter, retries: Retries): ClientApp {
+interface Watchers {
+  calls: ToolCalls;
+  meter: Meter;
+  retries: Retries;
+  gemini: GeminiCalls | undefined;
+}
+
+function listener({ trace, signal }: Turn<AcpBrief>, { calls, meter, retries, gemini }: Watchers): ClientApp {
   const follow = (update: SessionUpdate): void => {
     switch (update.sessionUpdate) {
       case 'agent_message_chunk':
       case 'agent_thought_chunk':
         retries.progressed();
+        if (update.sessionUpdate === 'agent_message_chunk') gemini?.saw('message');
+        else if (update._meta?.retry) {
+          trace.retract();
+          gemini?.saw('retry');
+        }
         if (update.content.type !== 'text') return;
         trace.say(update.sessionUpdate === 'agent_message_chunk' ? 'message' : 'thought', update.content.text);
         return;
       case 'tool_call':
       case 'tool_call_update':
         retries.progressed();
+        gemini?.saw('tool');
         if (calls.update(update)) meter.toolFinished();
         return;
       case 'usage_update':

@@ -1,4 +1,5 @@
 import { type PromptResponse, RequestError } from '@agentclientprotocol/sdk/unstable';
+import { meansNoCredit } from '../../core/agents/account.ts';
 import { waitIn } from '../../core/agents/reset-time.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { FailureCause } from '../../core/journal/trace.ts';
@@ -10,7 +11,10 @@ const AUTH_REQUIRED = RequestError.authRequired().code;
 /** Claude Code's `errorKind`. */
 const KINDS = new Map<unknown, FailureCause>([
   ['authentication_failed', 'login'],
-  ['billing_error', 'usage_limit'],
+  ['oauth_org_not_allowed', 'login'],
+  ['cloud_credential_error', 'bad_key'],
+  ['billing_error', 'no_credit'],
+  ['account_on_hold', 'no_credit'],
   ['rate_limit', 'usage_limit'],
   ['overloaded', 'endpoint'],
   ['server_error', 'endpoint'],
@@ -19,17 +23,18 @@ const KINDS = new Map<unknown, FailureCause>([
 ]);
 
 /** The cause of an agent's error. Each agent has its own way to name one, and some give only words. */
-export function diagnose(error: unknown, resetsAt: number | undefined): Failure {
+export function diagnose(error: unknown, resetsAt: number | undefined, reported?: string): Failure {
   if (error instanceof Failure && error.cause !== 'crashed') return error;
   const { code = 0, data } = error instanceof RequestError ? error : { data: undefined };
   const { errorKind, details, message } = (data ?? {}) as Record<string, unknown>;
-  const words = [messageOf(error).replace(/^Internal error:? ?/, ''), details, message]
-    .filter((part) => part && typeof part === 'string')
-    .join(': ');
+  const said = (code === 429 && reported) || messageOf(error).replace(/^Internal error:? ?/, '');
+  const words = [said, details, message].filter((part) => part && typeof part === 'string').join(': ');
   // Gemini CLI gives the provider's status as the code.
   const spoken = causeOf(code >= 400 && code !== 500 ? code : undefined, words);
   const named = code === AUTH_REQUIRED ? 'login' : KINDS.get(errorKind);
-  const cause = named === 'login' && spoken === 'bad_key' ? spoken : (named ?? spoken ?? 'crashed');
+  // Claude Code calls a spending cap a rate limit. On a plan, it clears all the same when the plan's own limit resets.
+  const isMoreExact = (named === 'login' && spoken === 'bad_key') || (spoken === 'no_credit' && !resetsAt);
+  const cause = (isMoreExact ? spoken : (named ?? spoken)) ?? 'crashed';
   return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words, Date.now()));
 }
 
@@ -46,7 +51,8 @@ export function sessionFailureIn(meta: PromptResponse['_meta']): SessionFailure 
   return (meta?.jetbrains as { air?: { sessionFailure?: SessionFailure } } | undefined)?.air?.sessionFailure;
 }
 
-function causeOfSessionFailure({ category, title, actions }: SessionFailure): FailureCause {
+function causeOfSessionFailure({ category, title, details = '', actions }: SessionFailure): FailureCause {
+  if (meansNoCredit(`${title} ${details}`)) return 'no_credit';
   // The limits that call for a new session are those on one conversation's length.
   if (category === 'limit') return actions?.includes('new_session') ? 'refused' : 'usage_limit';
   if (category === 'connection') return 'endpoint';

@@ -6,6 +6,10 @@ interface Tokens {
   output: number;
 }
 
+interface Thinker {
+  thoughtTokens(): number;
+}
+
 /** The part of Claude Code's own messages that we read. */
 export interface ClaudeMessage {
   message?: { id?: string; usage?: Record<string, number | undefined> };
@@ -20,14 +24,17 @@ export class Meter {
   /** When the usage limit that turned Claude Code away lifts. */
   resetsAt: number | undefined;
   readonly #spend: (usage: Usage) => void;
+  readonly #thinker: Thinker | undefined;
   readonly #calls = new Map<string | number, Tokens>();
   #call = 0;
   #isExact = false;
   #costUsd: number | null = null;
   #told = '';
 
-  constructor(spend: (usage: Usage) => void) {
+  /** `thinker` counts the thought tokens of an agent that leaves them out of its sizes and totals. */
+  constructor(spend: (usage: Usage) => void, thinker?: Thinker) {
     this.#spend = spend;
+    this.#thinker = thinker;
   }
 
   /** Once a tool has answered, the next size is that of another call. */
@@ -55,13 +62,17 @@ export class Meter {
 
   total({ usage }: PromptResponse): void {
     if (!usage?.totalTokens) return;
-    const output = Math.min(usage.outputTokens, usage.totalTokens);
+    const { totalTokens, inputTokens, outputTokens } = usage;
+    const output = Math.min(outputTokens, totalTokens);
+    const thoughts = Math.max(usage.thoughtTokens ?? 0, this.#thinker?.thoughtTokens() ?? 0);
+    // Codex counts thoughts within its output. Gemini CLI counts them nowhere, not even in its total.
+    const areLeftOut = (this.#thinker || thoughts > output) && totalTokens <= inputTokens + outputTokens;
     // Agents differ on whether their input counts cached tokens. Their total does.
-    this.#tell({ input: usage.totalTokens - output, output });
+    this.#tell({ input: totalTokens - output, output: output + (areLeftOut ? thoughts : 0) });
   }
 
   #sum(): Tokens {
-    const sum = { input: 0, output: 0 };
+    const sum = { input: 0, output: this.#thinker?.thoughtTokens() ?? 0 };
     for (const { input, output } of this.#calls.values()) {
       sum.input += input;
       sum.output += output;

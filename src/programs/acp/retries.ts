@@ -24,6 +24,7 @@ export class Retries {
   failed(words: string): void {
     this.#streak ??= { since: performance.now(), tries: 0 };
     const failure = new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words, Date.now()));
+    if (failure.cause === 'no_credit') this.#giveUp(failure);
     if (++this.#streak.tries >= TRIES && performance.now() - this.#streak.since > PATIENCE_MS) this.#giveUp(failure);
     clearTimeout(this.#silence);
     this.#silence = setTimeout(this.#giveUp, SILENCE_MS, failure);
