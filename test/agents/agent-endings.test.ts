@@ -2,8 +2,8 @@ import { RequestError } from '@agentclientprotocol/sdk/unstable';
 import { expect, test } from 'vitest';
 import { diagnose } from '../../src/programs/acp/diagnose.ts';
 import { GeminiCalls } from '../../src/programs/acp/gemini-calls.ts';
-import { sqliteTest } from '../support/stores.ts';
 import { realAgent } from '../support/real-agent.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, withAgent } from './support.ts';
 

@@ -67,18 +67,23 @@ sqliteTest.for([
   expect(requests).toHaveLength(1);
 });
 
-sqliteTest("a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes", async () => {
-  const refuse = (message: string) => ({ status: 400, error: { type: 'invalid_request_error', message } });
-  const { url, requests } = await provider((request) => {
-    if (request.max_tokens > 8192) return refuse('The valid range of max_tokens is [1, 8192]');
-    return JSON.stringify(request).includes('cache_control') ? refuse('cache_control: not permitted') : DONE.anthropic;
-  });
+sqliteTest(
+  "a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes",
+  async () => {
+    const refuse = (message: string) => ({ status: 400, error: { type: 'invalid_request_error', message } });
+    const { url, requests } = await provider((request) => {
+      if (request.max_tokens > 8192) return refuse('The valid range of max_tokens is [1, 8192]');
+      return JSON.stringify(request).includes('cache_control')
+        ? refuse('cache_control: not permitted')
+        : DONE.anthropic;
+    });
 
-  expect((await turn('anthropic', url)).error).toBe(null);
-  expect(requests.map(({ max_tokens }) => max_tokens)).toEqual([32_768, 16_384, 8192, 8192]);
-  const marked = [{ cache_control: { type: 'ephemeral' } }];
-  expect(requests[0]).toMatchObject({ system: marked, messages: [{ content: marked }] });
-});
+    expect((await turn('anthropic', url)).error).toBe(null);
+    expect(requests.map(({ max_tokens }) => max_tokens)).toEqual([32_768, 16_384, 8192, 8192]);
+    const marked = [{ cache_control: { type: 'ephemeral' } }];
+    expect(requests[0]).toMatchObject({ system: marked, messages: [{ content: marked }] });
+  },
+);
 
 const CACHED = claude('Done.', { cache_read_input_tokens: 10_000, cache_creation_input_tokens: 2000 });
 const CACHED_CHAT = chat(

@@ -33,8 +33,8 @@ export function noticeTruncation(baseUrl: string, name: string): LanguageModelMi
       const text = params.prompt.map((message) => transcribe(message as ModelMessage)).join('');
       // The server has counted the conversation up to the last call, so only what is new has to be estimated.
       const counted = last && text !== last.text && text.startsWith(last.text) ? last : undefined;
-      const estimate = (token: RegExp): number =>
-        (counted?.tokens ?? 0) + (text.slice(counted?.text.length).match(token)?.length ?? 0);
+      const added = text.slice(counted?.text.length);
+      const estimate = (token: RegExp): number => (counted?.tokens ?? 0) + (added.match(token)?.length ?? 0);
       const known = await context;
       if (known && counted && estimate(SHORT_TOKEN) > known) throw tooLong(known);
 
@@ -47,13 +47,16 @@ export function noticeTruncation(baseUrl: string, name: string): LanguageModelMi
         if (isOllama) context ??= contextOf(baseUrl, name);
         const size = await context;
         const isFull = size !== undefined && tokens + (part.usage.outputTokens.total ?? 0) >= size;
-        const chars = text.length + JSON.stringify(params.tools ?? []).length;
+        const whole = text + JSON.stringify(params.tools ?? []);
+        // No token is shorter than a byte.
+        const most = counted ? counted.tokens + Buffer.byteLength(added) : Buffer.byteLength(whole);
         const isCut = isOllama
           ? (counted !== undefined && tokens <= counted.tokens) ||
             tokens < estimate(LONG_TOKEN) * 0.9 ||
-            (looksCut(tokens, size) && chars / 4 > tokens)
+            (looksCut(tokens, size) && whole.length / 4 > tokens)
           : looksCut(tokens, undefined) && estimate(LONG_TOKEN) > tokens * 1.1;
-        if (isFull || isCut) return [{ type: 'error', error: tooLong(size) }, part];
+        if (isFull || (isCut && most > (size ?? SMALLEST_CONTEXT)))
+          return [{ type: 'error', error: tooLong(size) }, part];
         if (params.tools?.length) last = { text, tokens };
         return [part];
       });
