@@ -26,16 +26,21 @@ export interface CopyScope {
   include: string[];
   /** Context beyond the usual: the files that the workflow's steps name as `instructions`. */
   context: string[];
+  /** The copy also has the folders that tools generate, and no limit on its size. */
+  isVerbatim?: true;
 }
 
 export const WHOLE_FOLDER: CopyScope = { only: [], include: ['**'], context: [] };
+/** In a workflow's state, a `.git` or a `node_modules` is data like any other. */
+export const WHOLE_STATE: CopyScope = { ...WHOLE_FOLDER, isVerbatim: true };
 
 export function isNeverCopied(name: string): boolean {
   return GENERATED.has(name);
 }
 
 /** Tests paths against a scope. A name counts whatever its case, since some disks ignore it. */
-export function inScope({ only, include, context }: CopyScope): (path: string) => boolean {
+export function inScope({ only, include, context, isVerbatim }: CopyScope): (path: string) => boolean {
+  if (isVerbatim) return (path) => path.split('/')[0] !== INCOMING_FOLDER;
   const isIncluded = matcher(include);
   const isChosen = matcher(only);
   const withheld = [...CONTEXT, ...AGENT_FILES.map((name) => `**/${name}`), ...context];

@@ -26,6 +26,8 @@ export const LIMITS = {
   traceTextBytes: 64 * KB,
   stagedFiles: 50_000,
   stagedBytes: 8192 * MB,
+  unnamedStateFiles: 10_000,
+  unnamedStateBytes: 512 * MB,
   diffFileBytes: 1 * MB,
   questionBytes: 1 * MB,
   queuedSlots: 100,

@@ -1,14 +1,13 @@
 import { secretsToMask } from '../core/definition/secret-names.ts';
 import type { Content } from '../core/journal/decision.ts';
 import { STDOUT } from '../core/journal/evidence.ts';
-import type { Change } from '../core/journal/promotion.ts';
 import type { EvidenceRef } from '../core/journal/run-events.ts';
 import type { RunHistory } from '../core/journal/run-history.ts';
 import type { Masker } from '../core/mask.ts';
 import { readRange, statOf } from '../host/files.ts';
 import { newId } from '../host/ids.ts';
 import { Secrets } from '../host/project/secrets.ts';
-import { diffOf } from '../host/staging/diff.ts';
+import { type Comparison, diffOf } from '../host/staging/diff.ts';
 import type { Runtime } from './runtime.ts';
 
 const REPLY_BYTES = 4000;
@@ -23,11 +22,11 @@ export function maskerFor({ project, environment, settings }: Runtime, { created
 export async function keepDiff(
   { evidence }: Runtime,
   run: string,
-  { changes, before, after }: { changes: Change[]; before: string; after: string },
+  compared: Comparison | Comparison[],
   masker: Masker,
 ): Promise<EvidenceRef | null> {
   const path = `${run}/decisions/${newId('copy')}/changes.diff`;
-  return (await evidence.put(path, diffOf(changes, before, after), masker)) ?? null;
+  return (await evidence.put(path, diffOf([compared].flat()), masker)) ?? null;
 }
 
 /** A kept diff as what a decision shows, and binds its answer to. Nothing if its run has been pruned. */

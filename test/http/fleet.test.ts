@@ -4,6 +4,7 @@ import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
 import { until } from '../support/wait.ts';
+import { UNTIL_GO } from '../upgrades/support.ts';
 import { GATED, refusal } from './support.ts';
 
 function owing(run: string) {
@@ -35,13 +36,13 @@ test('an upgrade is rehearsed, applied, and read back with its diff', async () =
 });
 
 test('work that takes longer than its caller will wait gets 202, and goes on', async () => {
-  const p = owing('until [ -e "$STATE_DIR/go" ]; do sleep 0.05; done; rm old.txt');
+  const p = owing(`${UNTIL_GO}; rm old.txt`);
   const server = await serve(p);
   const hurried = { headers: { Prefer: 'wait=0' } };
 
   const { status, json } = await server.post('/api/upgrades', {}, hurried);
   expect([status, json]).toEqual([202, { finished: false, workflows: [] }]);
-  p.write({ '.countersign/state/main/go': '' });
+  p.write({ go: '' });
 
   await until(async () => (await server.get('/api/upgrades')).json[0].status === 'current');
   expect(p.exists('workflows/main/old.txt')).toBe(false);

@@ -9,14 +9,17 @@ import { until } from '../support/wait.ts';
 import {
   contractOf,
   isKilledAt,
+  note,
+  notesOf,
   onContract,
   promptsOf,
   results,
   rung,
   scriptAgent,
   TURN,
+  UNTIL_GO,
 } from '../upgrades/support.ts';
-import { HELD, HOUR, MINUTE, release, startWorker } from './support.ts';
+import { HOUR, MINUTE, startWorker } from './support.ts';
 
 test('slots that meet a block count one strike an hour, and send one notice', async () => {
   const hook = await receiver();
@@ -75,10 +78,10 @@ test('a worker carries on an upgrade command that parked at a draft, which a tri
 });
 
 test('a worker ends an upgrade whose command was killed, though the ladder is broken, and the next trigger starts it afresh', async () => {
-  const ladder = rung('1', '2', { steps: [{ run: 'touch done-2' }, HELD] });
+  const ladder = rung('1', '2', { steps: [{ run: 'touch done-2' }, { run: `${note('begun')}; ${UNTIL_GO}` }] });
   const p = onContract('1', ladder);
   const upgrading = p.start('upgrade', 'main');
-  await until(() => p.marks().includes('start'));
+  await until(() => notesOf(p).length > 0);
   await upgrading.kill();
 
   const { run } = await (await startWorker(p.write({ 'upgrades/2.yaml': 'from: [' }))).logged('run.cut_off');
@@ -86,7 +89,7 @@ test('a worker ends an upgrade whose command was killed, though the ladder is br
   expect(await p.write(ladder).json('upgrades', 'main')).toMatchObject([
     { status: 'owes', attempts: [{ run, result: 'deferred' }] },
   ]);
-  release(p);
+  p.write({ go: '' });
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
 });
 

@@ -2,9 +2,9 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { HOUR, MINUTE, startWorker } from '../schedule/support.ts';
 import { answerOpen } from '../support/steps.ts';
-import { contractOf, onContract, promptsOf, results, rung, scriptAgent, TURN } from './support.ts';
+import { contractOf, note, notesOf, onContract, promptsOf, results, rung, scriptAgent, TURN } from './support.ts';
 
-const FAILS = { steps: [{ run: 'echo tried >> "$STATE_DIR/marks"; echo "no such layout" >&2; exit 1' }] };
+const FAILS = { steps: [{ run: `${note('tried')}; echo "no such layout" >&2; exit 1` }] };
 const optionsOf = ({ options }) => options.map(({ id }) => id);
 
 async function statuses(p, times: number) {
@@ -103,7 +103,7 @@ test.for([
   ['keep_blocked', 'blocked'],
 ])('the answer %s stands, with no more attempts, until the rung or its script changes', async ([option, status]) => {
   const ladder = rung('1', '2', {
-    steps: [{ run: 'echo tried >> "$STATE_DIR/marks"; bash "$UPGRADE_DIR/bin/move.sh"' }],
+    steps: [{ run: `${note('tried')}; bash "$UPGRADE_DIR/bin/move.sh"` }],
   });
   const p = onContract('1', { ...ladder, 'upgrades/bin/move.sh': 'exit 1' });
   await p.cli('run', 'main');
@@ -111,7 +111,7 @@ test.for([
   p.write({ 'upgrades/bin/.move.sh.swp': 'An editor has it open.' });
 
   expect(await statuses(p, 2)).toEqual([status, status]);
-  expect(p.marks().filter((mark) => mark === 'tried')).toHaveLength(1);
+  expect(notesOf(p)).toEqual(['tried']);
 
   p.write({ 'upgrades/bin/move.sh': 'touch done-2' });
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
@@ -173,5 +173,5 @@ test('scheduled triggers strike, and try a failed rung, at most once an hour', a
   }
 
   expect((await p.json('runs')).map(({ status }) => status)).toEqual(['succeeded', 'blocked', 'blocked', 'blocked']);
-  expect(p.marks()).toEqual(['tried', 'tried', 'ran']);
+  expect([notesOf(p), p.marks()]).toEqual([['tried', 'tried'], ['ran']]);
 });

@@ -1,5 +1,5 @@
 // Preloaded into the command line under test. From the moment that a promotion is planned, it counts each commit and
-// each write in a workflow's folder, and dies by SIGKILL just before the one that KILL_AT_WRITE numbers or names.
+// each write in a workflow's folder or state, and dies by SIGKILL just before the one that KILL_AT_WRITE numbers or names.
 // With KILL_AFTER_EVENT, it dies just after it has committed an event of that type.
 const fs = require('node:fs');
 const Sqlite = require('better-sqlite3');
@@ -7,7 +7,8 @@ const Sqlite = require('better-sqlite3');
 let writes;
 let hasEvent = false;
 const files = new Set();
-const isOurs = (path) => (typeof path === 'number' ? files.has(path) : String(path).includes('/project/workflows/'));
+const isOurs = (path) =>
+  typeof path === 'number' ? files.has(path) : /\/project\/(workflows|\.countersign\/state)\//.test(path);
 
 function count(name) {
   if (writes === undefined) return;

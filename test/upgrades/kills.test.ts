@@ -1,15 +1,26 @@
 import { rmSync } from 'node:fs';
 import { expect } from 'vitest';
-import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
+import { onlyRun } from '../runs/steps.ts';
 import { project, type TestProject } from '../support/project.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { sqliteTest as test } from '../support/stores.ts';
-import { backupsOf, contentsOf, isKilledAt, killAfter, MANIFEST, onContract, results, rung } from './support.ts';
+import { until } from '../support/wait.ts';
+import {
+  backupsOf,
+  contentsOf,
+  isKilledAt,
+  killAfter,
+  MANIFEST,
+  note,
+  notesOf,
+  onContract,
+  results,
+  rung,
+  UNTIL_GO,
+} from './support.ts';
 
 const OLD = { 'archive/june.txt': 'nineteen findings', 'edited.txt': 'old\n', turns: 'a file' };
-const STEPS = [
-  mark('rung', 'rm -r archive turns; echo more >> edited.txt; mkdir turns; ln -s ../edited.txt turns/link'),
-];
+const STEPS = [{ run: 'rm -r archive turns; echo more >> edited.txt; mkdir turns; ln -s ../edited.txt turns/link' }];
 const LADDER = {
   ...rung('1', '2', { steps: STEPS, verify: [{ absent: 'archive' }] }),
   'countersign.yaml': 'sandbox: off',
@@ -28,7 +39,8 @@ function seenBy(p: TestProject, name = 'main') {
 }
 
 test('killed at each write of a promotion, the folder is whole before a step runs in it, and no byte is lost', async () => {
-  const p = project(LADDER);
+  const steps = [{ run: note('$UPGRADE_TO') }, ...STEPS];
+  const p = project({ ...LADDER, ...rung('1', '2', { steps, verify: [{ absent: 'archive' }] }) });
   const names: string[] = [];
   do {
     names.push(`w${names.length + 1}`);
@@ -40,10 +52,10 @@ test('killed at each write of a promotion, the folder is whole before a step run
 
   expect(run).toMatchObject({ status: 'succeeded', decisions: [] });
   expect(names.length).toBeGreaterThan(25);
+  expect(notesOf(p), 'no rung is run again').toHaveLength(names.length);
   for (const name of names) {
     expect(seenBy(p, name), name).toEqual({ contract: '2', files: NEW });
     expect(Object.values(backupsOf(p, name)), name).toEqual([OLD]);
-    expect(p.marks('marks', name), name).toEqual(['rung']);
   }
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
@@ -82,18 +94,18 @@ test('a folder that a kill left looking broken is finished, and an edit made mea
 });
 
 test('a rung that is killed halfway starts again on a fresh copy, and the resumed run lists every rung', async () => {
-  const second = rung('2', '3', { steps: [mark('rung', `echo line >> done-3; ${HOLD}`)] });
+  const second = rung('2', '3', { steps: [mark('rung', `echo line >> done-3; ${note('rung')}; ${UNTIL_GO}`)] });
   const p = onContract('1', { ...rung('1', '2'), ...second, 'countersign.yaml': 'sandbox: off' });
   const runner = p.start('run', 'main');
-  await untilMarked(p, 'rung');
+  await until(() => notesOf(p).length === 1);
   await runner.kill();
 
   const resumed = p.start('resume', (await onlyRun(p)).id, '--json');
-  await untilMarked(p, 'rung', 2);
-  letGo(p);
+  await until(() => notesOf(p).length === 2);
+  p.write({ go: '' });
 
   expect(results((await resumed.done).json)).toEqual(['2 applied', '3 applied']);
-  expect(p.read('workflows/main/done-3')).toBe('line\n');
+  expect([p.read('workflows/main/done-3'), p.marks()]).toEqual(['line\n', ['2', 'rung', 'ran']]);
   expect(contentsOf(p.path('.countersign/staging'))).toEqual({});
 });
 

@@ -1,27 +1,30 @@
 import { expect, test } from 'vitest';
 import { receiver, settings } from '../notices/support.ts';
-import { HOLD, letGo, onlyRun, untilMarked } from '../runs/steps.ts';
+import { onlyRun } from '../runs/steps.ts';
 import { answerOpen, mark } from '../support/steps.ts';
 import { until } from '../support/wait.ts';
 import {
   contentsOf,
   contractOf,
   MANIFEST,
+  note,
+  notesOf,
   onContract,
   promptsOf,
   results,
   rung,
   scriptAgent,
   TURN,
+  UNTIL_GO,
 } from './support.ts';
 
 const VERSIONS = ['1.0.20', '1.0.21', '1.0.22', '1.0.23', '1.0.25'];
 
 test('four rungs run in order, one to a turn, each verified before the next and all before the workflow', async () => {
-  const check = { run: 'test -e "done-$UPGRADE_TO"; echo "checked $UPGRADE_TO" >> "$STATE_DIR/marks"' };
+  const check = { run: `test -e "done-$UPGRADE_TO"; ${note('checked $UPGRADE_TO')}` };
   const rungs = VERSIONS.slice(1).map((to, index) => rung(VERSIONS[index], to, { steps: TURN, verify: [check] }));
-  const p = onContract('1.0.20', Object.assign({}, ...rungs));
-  scriptAgent(p, 'echo "turn on $(grep contract workflow.yaml)" >> "$STATE_DIR/marks"; touch "done-$UPGRADE_TO"');
+  const p = onContract('1.0.20', Object.assign({}, ...rungs), { steps: [{ run: 'echo ran >> ../../notes' }] });
+  scriptAgent(p, `${note('turn on $(grep contract workflow.yaml)')}; touch "done-$UPGRADE_TO"`);
 
   const run = await p.json('run', 'main');
 
@@ -29,7 +32,7 @@ test('four rungs run in order, one to a turn, each verified before the next and 
   expect(run.upgrades).toMatchObject(
     VERSIONS.slice(1).map((to, index) => ({ from: VERSIONS[index], to, result: 'applied' })),
   );
-  expect(p.marks()).toEqual([
+  expect(notesOf(p)).toEqual([
     ...run.upgrades.flatMap(({ from, to }) => [`turn on contract: ${from}`, `checked ${to}`]),
     'ran',
   ]);
@@ -38,7 +41,7 @@ test('four rungs run in order, one to a turn, each verified before the next and 
   );
 
   expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', upgrades: [] });
-  expect(p.marks().slice(-2)).toEqual(['ran', 'ran']);
+  expect(notesOf(p).slice(-2)).toEqual(['ran', 'ran']);
   expect(await p.json('runs')).toHaveLength(2);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
@@ -87,14 +90,16 @@ test("a child's block is its parent's, before any step of the parent", async () 
 });
 
 test('of two triggers at once one upgrades, and both run the new YAML', async () => {
-  const steps = [mark('rung', `${HOLD}; touch done-2; sed -i 's/echo ran/echo new/' workflow.yaml`)];
+  const steps = [
+    mark('rung', `${note('begun')}; ${UNTIL_GO}; touch done-2; sed -i 's/echo ran/echo new/' workflow.yaml`),
+  ];
   const p = onContract('1', rung('1', '2', { steps }));
   const first = p.start('run', 'main', '--json');
-  await untilMarked(p, 'rung');
+  await until(() => notesOf(p).length > 0);
   const second = p.start('run', 'main', '--json');
   await until(() => second.output.stderr.includes('Waiting for another upgrade'));
 
-  letGo(p);
+  p.write({ go: '' });
 
   expect((await first.done).json).toMatchObject({
     status: 'succeeded',
@@ -122,17 +127,17 @@ test('a run that waits while its folder is upgraded keeps its YAML, and asks bef
 });
 
 test('cancel ends a run during its upgrade, with the folder as it was and no finally step', async () => {
-  const p = onContract('1', rung('1', '2', { steps: [mark('rung', `touch done-2; ${HOLD}`)] }), {
+  const p = onContract('1', rung('1', '2', { steps: [mark('rung', `touch done-2; ${note('begun')}; ${UNTIL_GO}`)] }), {
     finally: [mark('tidy')],
   });
   const runner = p.start('run', 'main', '--json');
-  await untilMarked(p, 'rung');
+  await until(() => notesOf(p).length > 0);
 
   await p.cli('cancel', (await onlyRun(p)).id);
 
   expect((await runner.done).json).toMatchObject({ status: 'cancelled', steps: [] });
-  expect([contractOf(p), p.marks()]).toEqual(['1', ['rung']]);
-  letGo(p);
+  expect([contractOf(p), p.marks()]).toEqual(['1', []]);
+  p.write({ go: '' });
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
 });
 

@@ -9,7 +9,18 @@ import { canMount } from '../support/sandbox.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
-import { backupsOf, contentsOf, contractOf, MANIFEST, onContract, results, rung } from './support.ts';
+import {
+  backupsOf,
+  contentsOf,
+  contractOf,
+  MANIFEST,
+  note,
+  notesOf,
+  onContract,
+  results,
+  rung,
+  UNTIL_GO,
+} from './support.ts';
 
 const doing = (run: string, keys = {}) => rung('1', '2', { steps: [{ run: `touch done-2; ${run}`, ...keys }] });
 
@@ -97,7 +108,9 @@ test.for([
   ['a new file in a folder that it removes', 'old/new.txt', 'deferred'],
   ["the workflow's own file, which it leaves alone", 'workflow.yaml', 'applied'],
 ])("a person's edit of %s, while the rung is staged, stands and is no strike", async ([, file, result]) => {
-  const ladder = rung('1', '2', { steps: [mark('rung', `touch done-2; rm -r old; echo rung > notes.txt; ${HOLD}`)] });
+  const ladder = rung('1', '2', {
+    steps: [mark('rung', `touch done-2; rm -r old; echo rung > notes.txt; ${note('begun')}; ${UNTIL_GO}`)],
+  });
   const p = onContract('1', {
     ...ladder,
     'workflows/main/notes.txt': '',
@@ -105,10 +118,10 @@ test.for([
     'countersign.yaml': 'upgrades: { strikes: 1 }',
   });
   const runner = p.start('run', 'main', '--json');
-  await untilMarked(p, 'rung');
+  await until(() => notesOf(p).length > 0);
 
   p.write({ [`workflows/main/${file}`]: `# Mine\n${p.read(MANIFEST)}` });
-  letGo(p);
+  p.write({ go: '' });
 
   const { json: run } = await runner.done;
   expect(run).toMatchObject({
@@ -137,7 +150,7 @@ test.for(['alive', 'killed'])(
     letGo(p);
 
     expect(results((await upgrader.done).json)).toEqual(['2 applied']);
-    expect(p.marks()).toEqual(['step', '2', 'workflow.yaml']);
+    expect(p.marks()).toEqual(['step', 'workflow.yaml', '2']);
   },
 );
 
@@ -149,7 +162,9 @@ test('after 30 s of a busy folder the rung is deferred with no strike, and the n
   ).setClock();
   p.start('run', 'main');
   await untilMarked(p, 'step');
-  const trigger = p.write(rung('1', '2')).start('run', 'main', '--json');
+  const trigger = p
+    .write(rung('1', '2', { steps: [{ run: `${note('2')}; touch done-2` }] }))
+    .start('run', 'main', '--json');
   await until(() => trigger.output.stderr.includes('Waiting for r-'));
 
   p.advanceClock(31_000);
@@ -162,7 +177,7 @@ test('after 30 s of a busy folder the rung is deferred with no strike, and the n
   });
   letGo(p);
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
-  expect(p.marks()).toEqual(['step', '2', 'step']);
+  expect([p.marks(), notesOf(p)]).toEqual([['step', 'step'], ['2']]);
 });
 
 test('a folder past the limit on a staged copy fails a rung and a dry run with the way out, which works', async () => {

@@ -12,6 +12,14 @@ export function rung(from: string, to: string, keys = {}) {
   return { [`upgrades/${to}.yaml`]: { from, to, steps, verify: [{ present: `done-${to}` }], ...keys } };
 }
 
+/** Shell that leaves a line outside the staged copies, where it stays although the attempt is thrown away. */
+export const note = (text: string) => `echo "${text}" >> "$UPGRADE_DIR/../notes"`;
+
+/** Shell that waits until the test writes `go` in the project. A rung would not see one in the real state. */
+export const UNTIL_GO = 'until [ -e "$UPGRADE_DIR/../go" ]; do sleep 0.05; done';
+
+export const notesOf = (p: TestProject) => (p.exists('notes') ? p.read('notes').trim().split('\n') : []);
+
 /** A project whose workflow `main` is on a contract, and leaves the mark "ran". */
 export function onContract(contract: string, files = {}, keys = {}) {
   return project({ [MANIFEST]: { contract, steps: [mark('ran')], ...keys }, ...files });

@@ -73,13 +73,15 @@ test.for([
 });
 
 test('nothing that is written after the steps have ended is promoted, by a check or by what a turn left running', async () => {
-  const check = { run: 'touch by-check "$STATE_DIR/checking"; until [ -e "$STATE_DIR/written" ]; do sleep 0.05; done' };
+  const check = {
+    run: 'touch by-check "$UPGRADE_DIR/../checking"; until [ -e "$UPGRADE_DIR/../written" ]; do sleep 0.05; done',
+  };
   const p = onContract('1', rung('1', '2', { steps: TURN, verify: [check] }));
   scriptAgent(p, 'touch done-2; pwd > "$SHARED/copy"');
   const runner = p.start('run', 'main', '--json');
-  await until(() => p.exists('.countersign/state/main/checking'));
+  await until(() => p.exists('checking'));
 
-  p.write({ [join(p.read('shared/copy').trim(), 'done-2')]: 'late', '.countersign/state/main/written': '' });
+  p.write({ [join(p.read('shared/copy').trim(), 'done-2')]: 'late', written: '' });
 
   expect(results((await runner.done).json)).toEqual(['2 applied']);
   expect([p.read('workflows/main/done-2'), p.exists('workflows/main/by-check')]).toEqual(['', false]);

@@ -30,6 +30,7 @@ export function climberFor(
     runtime: app,
     workflow,
     folder: workflowFolder(app.project, workflow),
+    stateDir: app.project.stateDir(workflow),
     manifest: basename(app.project.workflowFile(workflow) ?? 'workflow.yaml'),
     withDrafts: false,
     again: false,

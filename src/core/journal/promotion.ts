@@ -5,7 +5,7 @@ export type Entry =
   { kind: 'file'; hash: string; mode: number } | { kind: 'link'; target: string } | { kind: 'folder' };
 
 export interface Change {
-  /** From the workflow's folder. */
+  /** From the folder that it is made in. */
   path: string;
   before: Entry | null;
   after: Entry | null;
@@ -19,6 +19,8 @@ export interface PromotionPlan {
   /** Where what it replaces is kept, from the workflow's folder. */
   backup: string;
   changes: Change[];
+  /** The changes to the workflow's `$STATE_DIR`, if there are any. */
+  stateChanges?: Change[];
   /** What the promotion means, such as a stamp. These are recorded with its end, by whoever ends it. */
   effects: Recorded[];
 }
@@ -43,8 +45,13 @@ export function isPromotionEvent<E extends Event>(event: E): event is E & Promot
 export function evolvePromotion(open: Promotion | undefined, event: PromotionEvent): Promotion | undefined {
   if (event.type !== 'promotion.planned')
     return open && event.type === 'promotion.kept' ? { ...open, isKept: true } : undefined;
-  const { workflow, backup, changes, effects } = event;
-  return { workflow, backup, changes, effects, isKept: false };
+  const { workflow, backup, changes, stateChanges, effects } = event;
+  return { workflow, backup, changes, ...(stateChanges && { stateChanges }), effects, isKept: false };
+}
+
+/** The changes that undo these. */
+export function reversed(changes: Change[]): Change[] {
+  return changes.map(({ path, before, after }) => ({ path, before: after, after: before }));
 }
 
 export function isSameEntry(a: Entry | null, b: Entry | null): boolean {
@@ -61,12 +68,15 @@ export interface FileChange {
   was: string | null;
 }
 
-export function fileChanges(changes: Change[]): FileChange[] {
+/** How a path in a workflow's state begins, where it is listed among those of its folder. */
+export const STATE_PREFIX = '$STATE_DIR/';
+
+export function fileChanges(changes: Change[], prefix = ''): FileChange[] {
   const isFile = (entry: Entry | null): boolean => entry !== null && entry.kind !== 'folder';
   return changes
     .filter(({ before, after }) => isFile(before) || isFile(after))
     .map(({ path, before, after }) => ({
-      path,
+      path: prefix + path,
       change: !isFile(before) ? 'added' : isFile(after) ? 'changed' : 'removed',
       was: before?.kind === 'file' ? before.hash : null,
     }));

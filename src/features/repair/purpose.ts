@@ -21,7 +21,8 @@ export const REPAIR_PURPOSE: Purpose = {
     const { original } = stageOf(project, created.workflow, run.id);
     return {
       cwd: folder,
-      env: { GIT_CEILING_DIRECTORIES: dirname(folder) },
+      // Without a sandbox, an agent that tries the script would otherwise run it on the real state.
+      env: { GIT_CEILING_DIRECTORIES: dirname(folder), STATE_DIR: evidence.workspace(run.id) },
       writable: [folder],
       readOnly: [original, evidence.path(subject.scene)],
       ...contextPlaces(project, created.workflow),

@@ -10,6 +10,7 @@ import { faultOf } from '../../host/staging/faults.ts';
 import { FolderBusy, withPromotionLock } from '../../host/staging/folder-lock.ts';
 import { EditConflict } from '../../host/staging/prepare-swap.ts';
 import { promote } from '../../host/staging/promote.ts';
+import { StateConflict } from '../../host/staging/state-swap.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
 import { stamp } from '../../runtime/runtime.ts';
@@ -28,6 +29,7 @@ export async function applyRung(
   standing: Standing,
   rung: Rung,
   contract: string,
+  isSecondTry = false,
 ): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, ladder } = climber;
   const identity = identifyRung(ladder, rung);
@@ -35,7 +37,7 @@ export async function applyRung(
   const left = standing.attempt;
   if (left && !(await canGoOn(climber, left, rung, contract))) return void (await dropAttempt(climber, left));
   const found = left ? undefined : await findAlreadyDone(climber, rung, standing.claimed);
-  if (!left && !found && asked && !isWorthTrying(asked, climber, runtime.clock.now()))
+  if (!left && !found && !isSecondTry && asked && !isWorthTrying(asked, climber, runtime.clock.now()))
     return recordBlock(climber, asked.block);
 
   let attempt = found ?? blankAttempt(climber, rung, left ?? newId('r'));
@@ -60,6 +62,11 @@ export async function applyRung(
     if (await findPromotion(runtime.store.db, workflow)) throw error;
     attempt = { ...attempt, ...resultOfError(error) };
     if (error instanceof EditConflict && left) return void (await dropAttempt(climber, left));
+    if (error instanceof StateConflict && !isSecondTry) {
+      // The run that wrote it has now left the folder, so a fresh copy will most likely stay current.
+      await dropAttempt(climber, attempt.id);
+      return applyRung(climber, standing, rung, contract, true);
+    }
     if (isDiskFull(error)) spendReserve(runtime.project.storeDir);
   }
 

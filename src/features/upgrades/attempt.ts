@@ -11,6 +11,7 @@ import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../.
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { withStanding } from './block.ts';
 import { blankAttempt, type Climber, Interrupted } from './climber.ts';
+import { copyingState } from './staged-state.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
 import { scopeFor } from './workflow-file.ts';
 
@@ -24,7 +25,9 @@ export async function startAttempt(climber: Climber, rung: Rung, id: string, sta
   const { runtime, workflow, folder, manifest, trigger, isDryRun } = climber;
   const subject = newSubject(climber, rung, id);
   const scope = scopeFor(climber, rung);
-  const original = await stageOf(runtime.project, workflow, subject).fill(folder, scope);
+  const stage = stageOf(runtime.project, workflow, subject);
+  const original = await stage.fill(folder, scope);
+  const state = await copyingState(climber, [rung], (stateDir) => stage.state.fill(stateDir));
   const started = { type: 'upgrade.started', workflow, attempt: id } as const;
   const alongside = async (tx: Writer): Promise<void> => {
     if (!isDryRun) await tx.append(workflowStream(workflow), [stamp(runtime, ENGINE, started)]);
@@ -33,7 +36,10 @@ export async function startAttempt(climber: Climber, rung: Rung, id: string, sta
     id,
     workflow,
     purpose: 'upgrade',
-    subject: asJson({ ...subject, attempt: { ...start, scope, original, manifest, isByCommand: trigger === null } }),
+    subject: asJson({
+      ...subject,
+      attempt: { ...start, scope, original, state, manifest, isByCommand: trigger === null },
+    }),
     file: rung.file,
     ...rung.steps,
     alongside,
@@ -62,7 +68,8 @@ export async function canGoOn(climber: Climber, id: string, rung: Rung, contract
   const isGivenUp = events.some(({ type, actor }) => type === 'run.cancel_requested' && actor.kind === 'engine');
   if (isGivenUp || wasCutOff(history) || subject.hash !== rung.hash || subject.attempt.contract !== contract)
     return false;
-  return statOf(stageOf(runtime.project, workflow, subject).work) !== undefined;
+  const stage = stageOf(runtime.project, workflow, subject);
+  return statOf(stage.work) !== undefined && (subject.attempt.state === null || statOf(stage.state.work) !== undefined);
 }
 
 /** What a recorded attempt is about. */

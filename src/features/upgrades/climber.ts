@@ -12,7 +12,9 @@ export interface Climber extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   workflow: string;
   /** The workflow's real folder or, in a dry run, a whole copy of it. */
   folder: string;
-  /** The name of its YAML file there. */
+  /** Its real `$STATE_DIR` or, in a dry run, a copy. Null if a dry run has made none. */
+  stateDir: string | null;
+  /** The name of its YAML file in the folder. */
   manifest: string;
   /** The run that waits. Null for `upgrade`, which earns no strike and is never let past a rung. */
   trigger: { run: string; isScheduled: boolean } | null;

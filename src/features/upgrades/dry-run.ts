@@ -7,6 +7,8 @@ import { markOf } from '../../host/project/ladder.ts';
 import { copyFolder } from '../../host/staging/copy.ts';
 import { faultOf } from '../../host/staging/faults.ts';
 import { newBackup, prepareSwap } from '../../host/staging/prepare-swap.ts';
+import type { Stage } from '../../host/staging/stage.ts';
+import { prepareStateSwap, stateSwap } from '../../host/staging/state-swap.ts';
 import { swap } from '../../host/staging/swap.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { stopSideRun } from '../../runtime/engine/side-run.ts';
@@ -16,12 +18,13 @@ import { offLadderObstacle } from './claim.ts';
 import { owedRungs, withUpgradeLock } from './climb.ts';
 import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { judge } from './judge.ts';
+import { copyingState, copyState } from './staged-state.ts';
 import { withStamp } from './stamp.ts';
 import { stageOf } from './subject.ts';
 import { findAlreadyDone, verifyClaim } from './verify-claim.ts';
 import { claimedContract } from './workflow-file.ts';
 
-/** Climbs in a copy of the whole folder, by the same attempts and checks. No standing, decision or finding changes. */
+/** Climbs in a copy of the whole folder and state, by the same attempts and checks. No standing, decision or finding changes. */
 export function climbInCopy(real: Climber): Promise<ClimbEnd> {
   const { runtime, workflow, ladder, folder, manifest } = real;
   return withUpgradeLock(real, async () => {
@@ -39,7 +42,7 @@ export function climbInCopy(real: Climber): Promise<ClimbEnd> {
     const rungs = owedRungs(real, verdict.kind === 'true' ? contract : verdict.rung.from);
     const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });
     try {
-      const climber = rungs.length > 0 ? { ...real, folder: await copyWhole(real, whole.work) } : real;
+      const climber = rungs.length > 0 ? await inCopy(real, rungs, whole) : real;
       for (const rung of rungs) {
         const attempt = (await findAlreadyDone(climber, rung, contract)) ?? (await tryOut(climber, rung));
         real.report(reportOf(attempt), attempt);
@@ -52,17 +55,18 @@ export function climbInCopy(real: Climber): Promise<ClimbEnd> {
   });
 }
 
-async function copyWhole({ workflow, folder }: Climber, to: string): Promise<string> {
+async function inCopy(real: Climber, rungs: Rung[], whole: Stage): Promise<Climber> {
   try {
-    return (await copyFolder(folder, to)).dir;
+    const { dir: folder } = await copyFolder(real.folder, whole.work);
+    return { ...real, folder, stateDir: await copyingState(real, rungs, (from) => copyState(from, whole.state.work)) };
   } catch (error) {
-    const problem = `A dry run copies all of "${workflow}", whatever its rungs list under "only", and could not.`;
+    const problem = `A dry run copies all of "${real.workflow}", whatever its rungs list under "only", and could not.`;
     throw new CountersignError('definition', `${problem} ${faultOf(error)}`, { code: 'not_copied' });
   }
 }
 
 async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
-  const { runtime, workflow, folder } = climber;
+  const { runtime, workflow, folder, stateDir } = climber;
   const blank = blankAttempt(climber, rung, newId('r'));
   try {
     await startAttempt(climber, rung, blank.id, { contract: claimedContract(climber) ?? rung.from });
@@ -74,10 +78,15 @@ async function tryOut(climber: Climber, rung: Rung): Promise<RungAttempt> {
       };
     const { attempt, passed } = await judge(climber, blank);
     if (!passed) return attempt;
-    const { changes, source } = await withStamp(climber, passed);
-    const plan = { workflow, changes, backup: newBackup(folder, rung.to, runtime.clock.now()), effects: [] };
-    await prepareSwap(folder, plan, source);
-    await swap(folder, plan);
+    const { changes, source, state } = await withStamp(climber, passed);
+    const own = { folder, changes, backup: newBackup(folder, rung.to, runtime.clock.now()) };
+    await prepareSwap(own, source);
+    await swap(own);
+    if (state && stateDir) {
+      const part = stateSwap(stateDir, state.changes, own);
+      await prepareStateSwap(part, state);
+      await swap(part);
+    }
     return attempt;
   } catch (error) {
     return { ...blank, ...resultOfError(error) };

@@ -1,12 +1,15 @@
 import { isAccountFailure } from '../../core/agents/account.ts';
-import { type Change, fileChanges } from '../../core/journal/promotion.ts';
+import { WHOLE_STATE } from '../../core/copy-scope.ts';
+import { type Change, fileChanges, STATE_PREFIX } from '../../core/journal/promotion.ts';
 import { RunHistory } from '../../core/journal/run-history.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { RungAttempt } from '../../core/journal/upgrade.ts';
 import { truncate } from '../../core/words.ts';
 import { loadLadder } from '../../host/project/ladder.ts';
+import type { Comparison } from '../../host/staging/diff.ts';
 import { faultOf, whyUnfit } from '../../host/staging/faults.ts';
 import type { Stage } from '../../host/staging/stage.ts';
+import type { StateChange } from '../../host/staging/state-swap.ts';
 import { changesBetween } from '../../host/staging/tree.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import type { Climber } from './climber.ts';
@@ -24,6 +27,8 @@ export interface Passed extends Pick<AttemptSubject['attempt'], 'contract' | 'sc
   changes: Change[];
   /** The frozen copy that holds the new files. */
   work: string;
+  /** Set if the rung changed the workflow's state. */
+  state?: StateChange | undefined;
 }
 
 /** With `passed`, `attempt` is what to record once the work is promoted. */
@@ -57,8 +62,11 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     const work = await stage.result();
     if (original.tree.has(manifest)) restoreContract(work, manifest, contract);
     const changes = changesBetween(original.tree, work.tree);
-    attempt.files = fileChanges(changes);
-    attempt.diff = await keepDiff(runtime, blank.id, { changes, before: original.dir, after: work.dir }, masker);
+    const state = await stateAfter(stage, subject);
+    const compared: Comparison[] = [{ changes, before: original.dir, after: work.dir }];
+    if (state) compared.push({ changes: state.changes, before: state.before, after: state.work, prefix: STATE_PREFIX });
+    attempt.files = compared.flatMap((each) => fileChanges(each.changes, each.prefix));
+    attempt.diff = await keepDiff(runtime, blank.id, compared, masker);
 
     const { status, error } = history.conclusion ?? {};
     if (declined) return stop('declined', declined);
@@ -68,18 +76,35 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
       return stop('failed', `${subject.file}, or a file that it names, changed while the rung ran.`);
-    const unfit = whyUnfit(changes, folder, scope);
+    const unfit = whyUnfit(changes, folder, scope) ?? (state && whyUnfit(state.changes, state.work, WHOLE_STATE));
     if (unfit) return stop('failed', unfit);
 
-    attempt.checks = await verify(climber, subject, work);
+    attempt.checks = await verify(climber, subject, work, state?.work ?? null);
     const failures = describeFailures(attempt.checks);
     if (failures) return notDone(failures);
     await refuseBreakage(climber, changes, work);
-    return { attempt, passed: { stage, to: subject.to, contract, scope, changes, work: work.dir } };
+    const passed = { stage, to: subject.to, contract, scope, changes, work: work.dir };
+    return { attempt, passed: state?.changes.length ? { ...passed, state } : passed };
   } catch (error) {
     const fault = faultOf(error);
     return declined ? stop('declined', declined) : stop('failed', fault);
   }
+}
+
+/** What the steps made of their copy of the state, if they had one. `before` is the folder that has it as it was. */
+async function stateAfter(
+  { state }: Stage,
+  { attempt }: AttemptSubject,
+): Promise<(StateChange & { before: string }) | undefined> {
+  if (attempt.state === null) return undefined;
+  const before = await state.reopen(attempt.state);
+  const after = await state.result();
+  return {
+    changes: changesBetween(before.tree, after.tree),
+    original: attempt.state,
+    before: before.dir,
+    work: after.dir,
+  };
 }
 
 /** One notice tells of that for the fleet. No answer about this workflow would help. */

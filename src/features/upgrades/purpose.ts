@@ -1,10 +1,11 @@
 import { dirname, join } from 'node:path';
-import { contextPlaces } from '../../host/staging/stage.ts';
+import { contextPlaces, type Stage } from '../../host/staging/stage.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import type { Purpose } from '../../runtime/purpose.ts';
-import { stageOf, subjectOf } from './subject.ts';
+import { NO_STATE } from './staged-state.ts';
+import { stageOf, subjectOf, type UpgradeSubject } from './subject.ts';
 
-/** A rung's steps and its checks work in a copy. The real folder and the ladder are read-only to them. */
+/** A rung's steps and its checks work in copies. The real folder, its state and the ladder are read-only to them. */
 export const UPGRADE_PURPOSE: Purpose = {
   folder: folderOf,
   place(run, step) {
@@ -13,23 +14,28 @@ export const UPGRADE_PURPOSE: Purpose = {
     const subject = subjectOf(created);
     const stage = stageOf(project, created.workflow, subject);
     const cwd = folderOf(run);
-    const state = subject.isDryRun ? evidence.workspace(run.id) : project.stateDir(created.workflow);
+    const state = stateOf(stage, subject);
     const env = {
       UPGRADE_FROM: subject.from,
       UPGRADE_TO: subject.to,
       UPGRADE_DIR: project.upgradesDir,
       ...(subject.attempt && { ORIGINAL_DIR: stage.original }),
-      STATE_DIR: state,
+      STATE_DIR: state ?? NO_STATE,
       // Otherwise git would find the project's own repository above the copy, and act on that.
       GIT_CEILING_DIRECTORIES: dirname(cwd),
     };
     const readOnly = [stage.original, project.upgradesDir];
-    if (step.kind === 'run')
-      return { cwd, env, writable: [cwd, state], ...(subject.isForAgent && { strict: true, readOnly }) };
+    const writable = state ? [cwd, state] : [cwd];
+    if (step.kind === 'run') return { cwd, env, writable, ...(subject.isForAgent && { strict: true, readOnly }) };
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
   turn: async () => (await import('./turn.ts')).UPGRADE_TURN,
 };
+
+function stateOf(stage: Stage, { checking, checkingState, attempt }: UpgradeSubject): string | undefined {
+  if (checking) return checkingState ? join(stage.dir, checkingState) : undefined;
+  return attempt?.state ? stage.state.work : undefined;
+}
 
 function folderOf({ runtime, state: { created } }: ActiveRun): string {
   const subject = subjectOf(created);

@@ -17,7 +17,7 @@ import type { Passed } from './judge.ts';
  */
 export async function withStamp(climber: Climber, passed: Passed): Promise<Omit<Proposal, 'effects'>> {
   const { workflow, folder, manifest } = climber;
-  const { stage, to, contract, scope, changes, work } = passed;
+  const { stage, to, contract, scope, changes, work, state } = passed;
   const live = await entryAt(folder, manifest);
   if (live?.kind === 'link') throw new StepError(`${manifest} is a link, and the stamp is never written through one.`);
   const now = live?.kind === 'file' ? readFileSync(join(folder, manifest)) : undefined;
@@ -37,6 +37,7 @@ export async function withStamp(climber: Climber, passed: Passed): Promise<Omit<
     workflow,
     label: to,
     scope,
+    state,
     changes: [...changes.filter((change) => change !== own), stamp],
     source: (path) => realpathSync.native(path === manifest ? stamped.dir : work),
   };

@@ -11,18 +11,21 @@ import { scopeFor } from './workflow-file.ts';
 /** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
 export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {
   stage: string;
-  isDryRun: boolean;
   /** Files that an `absent` check names, and that the folder has although the copy leaves them out. */
   leftOut?: string[];
   /** Set for a run of the checks: the copy in the stage that they work in. */
   checking?: string;
   /** An agent asked for the checks and is told what they print, so they see no more than it does. */
   isForAgent?: true;
+  /** Their copy of the state, from the stage too, if they have one. */
+  checkingState?: string | null;
   /** Set during an attempt, and not when a claimed contract is verified. */
   attempt?: {
     scope: CopyScope;
     /** The hash of the copy as it was. */
     original: string;
+    /** The same for the copy of the state. Null if none was made. */
+    state: string | null;
     manifest: string;
     /** What the workflow's file claimed when it was copied. */
     contract: string;
@@ -39,7 +42,7 @@ export function newSubject(climber: Climber, rung: Rung, stage: string): Upgrade
   const { file, from, to, description, verify, hash } = rung;
   const unwanted = verify.flatMap((check) => ('absent' in check ? [check.absent] : []));
   const leftOut = findLeftOut(climber.folder, scopeFor(climber, rung), unwanted);
-  return { file, from, to, description, verify, hash, stage, isDryRun: climber.isDryRun, leftOut };
+  return { file, from, to, description, verify, hash, stage, leftOut };
 }
 
 export function subjectOf<S extends UpgradeSubject = UpgradeSubject>({ subject }: RunCreated): S {

@@ -30,10 +30,12 @@ export const askStamp = tool({
     if (acceptedCalls(calls, ASK_STAMP).length > 0)
       throw refusal('already_asked', 'The checks have passed once in this turn, which is all that it is granted.');
 
-    const copy = await stageOf(runtime.project, workflow, subject).freeze();
+    const stage = stageOf(runtime.project, workflow, subject);
+    const copy = await stage.freeze();
     try {
       restoreContract(copy, subject.attempt.manifest, subject.attempt.contract);
-      const checks = await verify({ runtime, workflow, signal }, { ...subject, isForAgent: true }, copy);
+      const state = subject.attempt.state && stage.state.work;
+      const checks = await verify({ runtime, workflow, signal }, { ...subject, isForAgent: true }, copy, state);
       const failures = describeFailures(checks);
       if (failures) throw refusal('verify_failed', failures, 'You can go on working and ask again, or stop.');
       return { ok: true, passed: checks.map(({ check }) => check), next: 'The engine checks again after your turn.' };

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Rung } from '../../core/definition/rung.ts';
+import { STATE_PREFIX } from '../../core/journal/promotion.ts';
 import type { RungAttempt, Standing } from '../../core/journal/upgrade.ts';
 import { compareVersions, isSameVersion } from '../../core/version.ts';
 import { currentHash } from '../../host/files.ts';
@@ -8,6 +9,7 @@ import { copyFolder } from '../../host/staging/copy.ts';
 import { faultOf } from '../../host/staging/faults.ts';
 import { listAttempts } from '../../host/store/upgrades.ts';
 import { blankAttempt, type Climber } from './climber.ts';
+import { copyingState, copyState } from './staged-state.ts';
 import { newSubject, stageOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 import { scopeFor } from './workflow-file.ts';
@@ -66,7 +68,12 @@ async function verifyRung(climber: Climber, rung: Rung): Promise<RungCheck> {
   const stage = stageOf(runtime.project, workflow, { stage: blank.id });
   try {
     const subject = newSubject(climber, rung, blank.id);
-    const checks = await verify(climber, subject, await copyFolder(folder, stage.original, scopeFor(climber, rung)));
+    const copy = await copyFolder(folder, stage.original, scopeFor(climber, rung));
+    const hasCommand = rung.verify.some((check) => 'run' in check);
+    const state = hasCommand
+      ? await copyingState(climber, [rung], (from) => copyState(from, stage.state.original))
+      : null;
+    const checks = await verify(climber, subject, copy, state);
     const reason = describeFailures(checks) ?? null;
     return { rung, attempt: { ...blank, checks, result: reason ? 'failed' : 'verified', reason } };
   } catch (error) {
@@ -101,7 +108,8 @@ function conclude(results: RungCheck[], firstFailed: number): ClaimVerdict {
 async function isStillInPlace({ runtime, workflow, folder, manifest }: Climber, contract: string): Promise<boolean> {
   const applied = (await listAttempts(runtime.store.db, workflow)).find(({ result }) => result === 'applied');
   if (!applied || !isSameVersion(applied.to, contract)) return false;
-  for (const { path, was } of applied.files)
+  const files = applied.files.filter(({ path }) => !path.startsWith(STATE_PREFIX));
+  for (const { path, was } of files)
     if (path === manifest || (await currentHash(join(folder, path))) === was) return false;
-  return applied.files.length > 0;
+  return files.length > 0;
 }

@@ -10,15 +10,21 @@ import { type Copy, copyFolder } from '../../host/staging/copy.ts';
 import { historyOf } from '../../host/store/history.ts';
 import { driveSideRun, startSideRun } from '../../runtime/engine/side-run.ts';
 import { type Climber, Interrupted } from './climber.ts';
+import { copyState } from './staged-state.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
 
 type Verifier = Pick<Climber, 'runtime' | 'workflow' | 'signal'>;
 
 const NAME_CHARACTERS = 200;
 
-/** Runs every check of a rung on a copy, which none of them can change. */
-export async function verify(verifier: Verifier, subject: UpgradeSubject, copy: Copy): Promise<CheckResult[]> {
-  const commands = await runCommands(verifier, subject, copy);
+/** Runs every check of a rung on a copy of the folder, and on a state if there is one. No check can change either. */
+export async function verify(
+  verifier: Verifier,
+  subject: UpgradeSubject,
+  copy: Copy,
+  state: string | null,
+): Promise<CheckResult[]> {
+  const commands = await runCommands(verifier, subject, copy, state);
   return subject.verify.map((check, index) => {
     const detail = 'run' in check ? commands(index) : pathFault(check, copy, subject.leftOut);
     return { check: truncate(nameOf(check), NAME_CHARACTERS), passed: !detail, ...(detail && { detail }) };
@@ -49,24 +55,28 @@ async function runCommands(
   { runtime, workflow, signal }: Verifier,
   subject: UpgradeSubject,
   copy: Copy,
+  state: string | null,
 ): Promise<(index: number) => string | undefined> {
   const steps = subject.verify.flatMap((check, index) =>
     'run' in check ? [{ id: `check-${index + 1}`, ...check, on_error: 'continue' }] : [],
   );
   if (steps.length === 0) return () => undefined;
-  const { dir } = await copyFolder(copy.dir, stageOf(runtime.project, workflow, subject).scratch());
+  const stage = stageOf(runtime.project, workflow, subject);
+  const { dir } = await copyFolder(copy.dir, stage.scratch());
+  const ownState = state && (await copyState(state, stage.scratch()));
   const id = newId('r');
   await startSideRun(runtime, {
     id,
     workflow,
     purpose: 'upgrade',
-    subject: asJson({ ...subject, checking: basename(dir) }),
+    subject: asJson({ ...subject, checking: basename(dir), checkingState: ownState && basename(ownState) }),
     file: subject.file,
     yaml: JSON.stringify({ steps }),
     texts: {},
   });
   const result = await driveSideRun(runtime, id, { signal });
   await removeTree(dir);
+  if (ownState) await removeTree(ownState);
   const { visits, conclusion } = await historyOf(runtime.store, id);
   if (result === 'interrupted' && !signal?.aborted) throw diskFull();
   if (conclusion?.status !== 'succeeded') throw new Interrupted();

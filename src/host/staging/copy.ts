@@ -24,9 +24,9 @@ export async function copyFolder(from: string, to: string, scope: CopyScope = WH
 }
 
 /** A copy that was made earlier, as it is now. */
-export function openCopy(dir: string): Promise<Copy> {
+export function openCopy(dir: string, scope: CopyScope = WHOLE_FOLDER): Promise<Copy> {
   const root = realpathSync.native(dir);
-  return collect(root, listed(root, WHOLE_FOLDER), (path) => entryAt(root, path));
+  return collect(root, listed(root, scope), (path) => entryAt(root, path));
 }
 
 /** For each pattern, the first file that it names in a folder and that a scope does not hold, if there is one. */
@@ -69,13 +69,13 @@ function listed(root: string, scope: CopyScope): string[] {
     paths.add(path);
   };
   let bytes = 0;
-  for (const { path, entry } of walk(root, isNeverCopied)) {
+  for (const { path, entry } of walk(root, scope.isVerbatim ? undefined : isNeverCopied)) {
     if (!isInScope(path) || (entry.isDirectory() && readdirSync(join(root, path)).length > 0)) continue;
     if (path.includes('\ufffd') && !lstatSync(join(root, path), { throwIfNoEntry: false }))
       throw new StepError(`The name of ${path} is not UTF-8, so the file cannot be copied. Rename it.`);
     add(path);
     bytes += lstatSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0;
-    if (paths.size > LIMITS.stagedFiles || bytes > LIMITS.stagedBytes) {
+    if (!scope.isVerbatim && (paths.size > LIMITS.stagedFiles || bytes > LIMITS.stagedBytes)) {
       const limits = `${count(LIMITS.stagedFiles, 'file')} or ${formatBytes(LIMITS.stagedBytes)}`;
       throw new StepError(
         `A staged copy holds up to ${limits}. Move the data to $STATE_DIR, or list what a rung needs under "only".`,

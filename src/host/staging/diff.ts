@@ -11,12 +11,25 @@ import { formatBytes } from '../../core/words.ts';
 const MAX_EDITS = 3000;
 const NO_HEADERS = { includeIndex: false, includeUnderline: false, includeFileHeaders: false };
 
-/** Changes as a unified diff, in git's form, file by file. `before` and `after` are the folders that hold each side. */
-export function* diffOf(changes: Change[], before: string, after: string): Generator<string> {
+/** Changes, with the folders that hold each side. */
+export interface Comparison {
+  changes: Change[];
+  before: string;
+  after: string;
+  /** Is shown in front of each path. */
+  prefix?: string;
+}
+
+/** A unified diff, in git's form, file by file. */
+export function* diffOf(comparisons: Comparison[]): Generator<string> {
+  for (const comparison of comparisons) yield* folderDiff(comparison);
+}
+
+function* folderDiff({ changes, before, after, prefix = '' }: Comparison): Generator<string> {
   for (const change of changes) {
     const [old, fresh] = [change.before, change.after].map((entry) => (entry?.kind === 'folder' ? null : entry));
     if (!old && !fresh) continue;
-    const [a, b] = ['a', 'b'].map((side) => quoted(`${side}/${change.path}`));
+    const [a, b] = ['a', 'b'].map((side) => quoted(`${side}/${prefix}${change.path}`));
     yield `diff --git ${a} ${b}\n`;
     if (!old || !fresh) yield `${old ? 'deleted' : 'new'} file mode ${modeOf(old ?? fresh)}\n`;
     else if (modeOf(old) !== modeOf(fresh)) yield `old mode ${modeOf(old)}\nnew mode ${modeOf(fresh)}\n`;

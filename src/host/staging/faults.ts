@@ -24,7 +24,7 @@ export function whyUnfit(changes: Change[], folder: string, scope: CopyScope): s
       return `It wrote ${path}, which the workflow has and the copy left out. A file is not replaced unseen.`;
     if (after?.kind !== 'link' || targets.has(after.target)) continue;
     if (isAbsolute(after.target) || !isInside(folder, join(folder, dirname(path), after.target)))
-      return `It made ${path} a link to ${after.target}. A new link must stay inside the workflow's folder.`;
+      return `It made ${path} a link to ${after.target}. A new link must stay inside ${scope.isVerbatim ? '$STATE_DIR, and be relative' : "the workflow's folder"}.`;
   }
   return undefined;
 }

@@ -1,10 +1,17 @@
-import { accessSync, constants, readdirSync, rmdirSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER, inScope } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
-import { type Change, type Entry, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
+import { type Change, type Entry, isSameEntry } from '../../core/journal/promotion.ts';
 import { removeTree, sync, walk } from '../files.ts';
 import { copyEntry, entryAt, lstatOf } from './tree.ts';
+
+/** Changes to one real folder. `backup` is the path from there to where the files that they replace are kept. */
+export interface Swap {
+  folder: string;
+  changes: Change[];
+  backup: string;
+}
 
 /** Someone has changed a path since it was copied. */
 export class EditConflict extends Error {}
@@ -44,12 +51,7 @@ export async function refuseEdits(folder: string, changes: Change[], scope: Copy
  * The half of a promotion that can fail, and that changes none of the workflow's files. It keeps everything that
  * will be replaced, and gathers the new files from `source`. Both are put on the disk and then read back.
  */
-export async function prepareSwap(
-  folder: string,
-  { changes, backup }: PromotionPlan,
-  source: (path: string) => string,
-): Promise<void> {
-  const backups = lstatOf(join(folder, BACKUPS_FOLDER));
+export async function prepareSwap({ folder, changes, backup }: Swap, source: (path: string) => string): Promise<void> {
   const written = new Set<string>();
   const put = async (from: string, path: string, to: string, entry: Entry): Promise<boolean> => {
     const copied = await copyEntry(from, path, join(folder, to));
@@ -63,11 +65,7 @@ export async function prepareSwap(
   for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {
     const above = join(folder, dirname(path));
     if (lstatOf(above)?.isDirectory()) accessSync(above, constants.W_OK);
-    if (before && !onlyStamp) {
-      if (backups && !backups.isDirectory())
-        throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder. Move it aside.`);
-      if (!(await put(folder, path, `${backup}/${path}`, before))) throw new EditConflict(path);
-    }
+    if (before && !onlyStamp && !(await put(folder, path, `${backup}/${path}`, before))) throw new EditConflict(path);
     if (after && after.kind !== 'folder' && !(await put(source(path), path, incomingPath(index), after)))
       throw new StepError(`The copy of ${path} that was to go in is missing, or has been changed.`);
   }
@@ -78,7 +76,7 @@ export async function prepareSwap(
  * Whether what `prepareSwap` left is still enough to end the swap with. After a crash, someone may have cleaned the
  * folder or checked it out afresh, and the swap would then remove files that nothing keeps.
  */
-export async function isStillPrepared(folder: string, { changes, backup }: PromotionPlan): Promise<boolean> {
+export async function isStillPrepared({ folder, changes, backup }: Swap): Promise<boolean> {
   for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {
     const isPending = isSameEntry(await entryAt(folder, path), before);
     const incoming = await entryAt(folder, incomingPath(index));
@@ -90,11 +88,9 @@ export async function isStillPrepared(folder: string, { changes, backup }: Promo
 }
 
 /** Undoes `prepareSwap`, however far it got. */
-export async function undoPreparation(folder: string, { backup }: PromotionPlan): Promise<void> {
+export async function undoPreparation({ folder, backup }: Swap): Promise<void> {
   await removeTree(join(folder, INCOMING_FOLDER));
   if (lstatOf(join(folder, backup))) await removeTree(join(folder, backup));
-  const backups = join(folder, BACKUPS_FOLDER);
-  if (lstatOf(backups)?.isDirectory() && readdirSync(backups).length === 0) rmdirSync(backups);
 }
 
 export function incomingPath(index: number): string {

@@ -1,6 +1,7 @@
-import { realpathSync } from 'node:fs';
+import { readdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { type CopyScope, INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { StepError } from '../../core/errors.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { Change, PromotionEvent, PromotionPlan } from '../../core/journal/promotion.ts';
@@ -10,8 +11,17 @@ import { removeTree, statOf } from '../files.ts';
 import type { Project } from '../project/project.ts';
 import { findPromotion } from '../store/promotions.ts';
 import type { StagingHost } from './host.ts';
-import { isStillPrepared, newBackup, prepareSwap, refuseEdits, undoPreparation } from './prepare-swap.ts';
+import { isStillPrepared, newBackup, prepareSwap, refuseEdits, type Swap, undoPreparation } from './prepare-swap.ts';
+import {
+  prepareStateSwap,
+  refuseNewerState,
+  type StateChange,
+  stateFolder,
+  stateSwap,
+  undoStateSwap,
+} from './state-swap.ts';
 import { swap } from './swap.ts';
+import { lstatOf } from './tree.ts';
 
 export interface Proposal {
   workflow: string;
@@ -22,9 +32,13 @@ export interface Proposal {
   scope: CopyScope;
   /** The real folder that holds a new file, at its own path. */
   source(path: string): string;
+  state?: StateChange | undefined;
   /** The events that the promotion makes true, given its backup folder, or null if nothing had to be kept. */
   effects(backup: string | null): Recorded[];
 }
+
+/** A promotion's changes to the workflow's folder and, if it has any, to its state. */
+type Parts = [folder: Swap] | [folder: Swap, state: Swap];
 
 /** The folder of a workflow in the project, with links to it followed. */
 export function workflowFolder({ workflowsDir }: Project, workflow: string): string {
@@ -32,27 +46,38 @@ export function workflowFolder({ workflowsDir }: Project, workflow: string): str
 }
 
 /**
- * Puts changes into a workflow's real folder: all of them, or none. The caller has the folder to itself. If this
- * throws an `EditConflict` or a `StepError`, no file has changed. After any other, the next to lock the folder ends it.
+ * Puts changes into a workflow's real folder and state: all of them, or none. The caller has the folder to itself. If
+ * this throws an `EditConflict` or a `StepError`, no file has changed. After any other, the next to lock the folder ends it.
  */
 export async function promote(host: StagingHost, proposal: Proposal): Promise<void> {
-  const { workflow, label, changes, scope, source, effects } = proposal;
+  const { workflow, label, changes, scope, source, state, effects } = proposal;
   const folder = workflowFolder(host.project, workflow);
   await refuseEdits(folder, changes, scope);
+  if (state) await refuseNewerState(stateFolder(host.project, workflow), state);
   const backup = newBackup(folder, label, host.clock.now());
-  const keepsAny = changes.some(({ before, onlyStamp }) => before && !onlyStamp);
-  const plan = { workflow, backup, changes, effects: effects(keepsAny ? backup : null) };
+  const keepsAny = [...changes, ...(state?.changes ?? [])].some(({ before, onlyStamp }) => before && !onlyStamp);
+  if (keepsAny && lstatOf(join(folder, BACKUPS_FOLDER))?.isDirectory() === false)
+    throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder. Move it aside.`);
+  const plan = {
+    workflow,
+    backup,
+    changes,
+    ...(state && { stateChanges: state.changes }),
+    effects: effects(keepsAny ? backup : null),
+  };
+  const parts = partsOf(host, plan);
 
   await record(host, { type: 'promotion.planned', ...plan });
   try {
-    await prepareSwap(folder, plan, source);
+    await prepareSwap(parts[0], source);
+    if (state && parts[1]) await prepareStateSwap(parts[1], state);
   } catch (error) {
     if (isDiskFull(error)) spendReserve(host.project.storeDir);
-    await abandon(host, folder, plan);
+    await abandon(host, plan, parts);
     throw error;
   }
   await record(host, { type: 'promotion.kept', workflow });
-  await complete(host, folder, plan);
+  await complete(host, plan, parts);
 }
 
 /** Ends a promotion that was cut off, one way or the other. The caller has the folder to itself. */
@@ -61,21 +86,32 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
   if (!open) return;
   if (!statOf(join(host.project.workflowsDir, workflow)))
     return record(host, { type: 'promotion.abandoned', workflow });
-  const folder = workflowFolder(host.project, workflow);
-  if (!open.isKept) return abandon(host, folder, open);
-  if (await isStillPrepared(folder, open)) return complete(host, folder, open);
-  // The swap may have begun, so what is left of the backup stays.
-  await removeTree(join(folder, INCOMING_FOLDER));
+  const parts = partsOf(host, open);
+  const [own, state] = parts;
+  if (!open.isKept) return abandon(host, open, parts);
+  if ((await isStillPrepared(own)) && (!state || (await isStillPrepared(state)))) return complete(host, open, parts);
+  // The swap may have begun, so what is left of the backup stays. The rung is owed again, and needs the old state.
+  if (state) await undoStateSwap(state);
+  await removeTree(join(own.folder, INCOMING_FOLDER));
   await record(host, { type: 'promotion.abandoned', workflow });
 }
 
-async function abandon(host: StagingHost, folder: string, plan: PromotionPlan): Promise<void> {
-  await undoPreparation(folder, plan);
+function partsOf({ project }: StagingHost, { workflow, changes, stateChanges, backup }: PromotionPlan): Parts {
+  const own = { folder: workflowFolder(project, workflow), changes, backup };
+  return stateChanges ? [own, stateSwap(stateFolder(project, workflow), stateChanges, own)] : [own];
+}
+
+async function abandon(host: StagingHost, plan: PromotionPlan, parts: Parts): Promise<void> {
+  for (const part of parts) await undoPreparation(part);
+  const backups = join(parts[0].folder, BACKUPS_FOLDER);
+  if (lstatOf(backups)?.isDirectory() && readdirSync(backups).length === 0) rmdirSync(backups);
   await record(host, { type: 'promotion.abandoned', workflow: plan.workflow });
 }
 
-async function complete(host: StagingHost, folder: string, plan: PromotionPlan): Promise<void> {
-  await swap(folder, plan);
+async function complete(host: StagingHost, plan: PromotionPlan, [own, state]: Parts): Promise<void> {
+  // The folder comes last, since its last change is the stamp.
+  if (state) await swap(state);
+  await swap(own);
   await record(host, { type: 'promotion.finished', workflow: plan.workflow }, plan.effects);
 }
 

@@ -1,6 +1,6 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AGENT_FILES, type CopyScope } from '../../core/copy-scope.ts';
+import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { removeTree, statOf } from '../files.ts';
 import { newId } from '../ids.ts';
@@ -9,28 +9,31 @@ import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';
 
 type StagePurpose = 'upgrade' | 'repair';
 
-/** Where one change to a workflow is made: the copy as it was, the copy that is worked on, and frozen copies of that. */
-export class Stage {
+/** Where one folder is changed: the copy as it was, the copy that is worked on, and frozen copies of that. */
+export class StagedFolder {
   readonly dir: string;
   readonly original: string;
   readonly work: string;
+  /** The scope that takes in all of a copy. */
+  readonly #whole: CopyScope;
 
-  constructor(project: Project, workflow: string, purpose: StagePurpose, id: string) {
-    this.dir = join(project.stagingDir, workflow, purpose, id);
+  constructor(dir: string, whole: CopyScope) {
+    this.dir = dir;
+    this.#whole = whole;
     this.original = join(this.dir, 'original');
     this.work = join(this.dir, 'work');
   }
 
-  /** Copies a workflow's folder. Gives the hash by which `reopen` knows the copy again. */
-  async fill(folder: string, scope: CopyScope): Promise<string> {
+  /** Copies the real folder. Gives the hash by which `reopen` knows the copy again. */
+  async fill(folder: string, scope = this.#whole): Promise<string> {
     const original = await copyFolder(folder, this.original, scope);
-    await copyFolder(this.original, this.work);
+    await copyFolder(this.original, this.work, this.#whole);
     return hashOfCopy(original);
   }
 
   /** The copy as it was. Without a sandbox, a step could have changed what its work is compared with. */
   async reopen(hash: string): Promise<Copy> {
-    const original = await openCopy(this.original);
+    const original = await openCopy(this.original, this.#whole);
     if (hashOfCopy(original) === hash) return original;
     throw new StepError('ORIGINAL_DIR was changed. Steps may only read it.');
   }
@@ -38,13 +41,13 @@ export class Stage {
   /** The work as it is at this moment. Nothing that is written afterwards reaches the copy that this gives. */
   freeze(): Promise<Copy> {
     if (!statOf(this.work)?.isDirectory()) throw new StepError('The copy was removed. Steps should work inside it.');
-    return copyFolder(this.work, this.scratch());
+    return copyFolder(this.work, this.scratch(), this.#whole);
   }
 
   /** The work as it was when this was first asked for, by whichever process. */
   async result(): Promise<Copy> {
     const dir = join(this.dir, 'result');
-    if (statOf(dir)) return openCopy(dir);
+    if (statOf(dir)) return openCopy(dir, this.#whole);
     const { dir: frozen, tree } = await this.freeze();
     renameSync(frozen, dir);
     return { dir: join(dirname(frozen), 'result'), tree };
@@ -57,6 +60,16 @@ export class Stage {
 
   async remove(): Promise<void> {
     await removeTree(this.dir);
+  }
+}
+
+/** Where one change to a workflow is made: its folder, and beside that its `$STATE_DIR`. */
+export class Stage extends StagedFolder {
+  readonly state: StagedFolder;
+
+  constructor(project: Project, workflow: string, purpose: StagePurpose, id: string) {
+    super(join(project.stagingDir, workflow, purpose, id), WHOLE_FOLDER);
+    this.state = new StagedFolder(join(this.dir, 'state'), WHOLE_STATE);
   }
 }
 

@@ -1,23 +1,24 @@
-import { mkdirSync, readdirSync, renameSync, rmdirSync, unlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { INCOMING_FOLDER } from '../../core/copy-scope.ts';
-import { type Change, isSameEntry, type PromotionPlan } from '../../core/journal/promotion.ts';
+import { codeOf } from '../../core/errors.ts';
+import { type Change, isSameEntry } from '../../core/journal/promotion.ts';
 import { removeTree, sync } from '../files.ts';
-import { incomingPath } from './prepare-swap.ts';
+import { incomingPath, type Swap } from './prepare-swap.ts';
 import { entryAt, lstatOf } from './tree.ts';
 
 /**
  * The half of a promotion that changes the workflow's files, by renaming and removing alone. It can be cut off
  * anywhere and run again. New files go in in the order of the plan, so a stamp that comes last is written last.
  */
-export async function swap(folder: string, { changes, backup }: PromotionPlan): Promise<void> {
+export async function swap({ folder, changes, backup }: Swap): Promise<void> {
   const at = (path: string): string => join(folder, path);
   // Between a crash and the restart, a person may have edited a file. Their version is kept beside the old one.
   const setAside = (path: string): void => {
     let aside = at(`${backup}/${path}.edited`);
     while (lstatOf(aside)) aside += '_';
     mkdirSync(dirname(aside), { recursive: true });
-    renameSync(at(path), aside);
+    move(at(path), aside);
   };
   const makeFolder = (path: string): void => {
     if (path === '.' || lstatOf(at(path))?.isDirectory()) return;
@@ -44,6 +45,17 @@ export async function swap(folder: string, { changes, backup }: PromotionPlan): 
   await removeTree(at(INCOMING_FOLDER));
   for (const path of new Set(changes.map((change) => at(dirname(change.path)))))
     if (lstatOf(path)?.isDirectory()) sync(path);
+}
+
+/** A workflow's state may be on another disk than its backups. */
+function move(from: string, to: string): void {
+  try {
+    renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) !== 'EXDEV') throw error;
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true, preserveTimestamps: true });
+    rmSync(from, { recursive: true });
+  }
 }
 
 /** A rename replaces a file or a link at once. Anything else is removed first. */

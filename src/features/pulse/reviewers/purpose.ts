@@ -7,7 +7,8 @@ import { fileFindingTool, judgeCandidateTool } from './tools.ts';
 
 /** A reviewer is granted nothing to write. Only `strategy_auditor` is told the goal. */
 export const REVIEW_PURPOSE: Purpose = {
-  place: () => ({ readsPastRuns: true }),
+  // Without a sandbox, the real state would be writable.
+  place: ({ runtime, id }) => ({ readsPastRuns: true, env: { STATE_DIR: runtime.evidence.workspace(id) } }),
   turn: (run) => ({
     task: [brief],
     context: [findings, ...(subjectOf(run).module === 'strategy_auditor' ? [soul] : []), history, traces],
