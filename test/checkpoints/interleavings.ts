@@ -69,7 +69,7 @@ export function definitionOf({ items, reviews, reviewDefault, pauseDefault, admi
       answer_by: admitsAgents ? ['person', 'agent'] : ['person'],
       options: [
         { id: 'approve', then: 'continue' },
-        { id: 'hurry', then: { goto: 'send' } },
+        { id: 'hurry', then: { goto: 'send' }, consents: true },
         { id: 'revise', then: { goto: 'draft' }, set: { bypass: 'false' } },
         { id: 'reject', then: 'stop' },
       ],

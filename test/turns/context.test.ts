@@ -120,7 +120,7 @@ test("a gate's note that a person retracts is not told to the step that it sends
   const settings = p.read('countersign.yaml');
 
   const refused = await p
-    .write({ 'countersign.yaml': `${settings}person_channels: [tty]\n` })
+    .write({ 'countersign.yaml': settings.replace(/^person_channels:.*/m, 'person_channels: [tty]') })
     .cli('retract', review.id, '--why', 'No', '--json');
   await p.write({ 'countersign.yaml': settings }).cli('retract', review.id, '--why', 'It is confidential');
   await answerOpen(p, 'approve');
