@@ -1,4 +1,4 @@
-import { isObject, type Json } from './json.ts';
+import { isObject, type Json, Spelled } from './json.ts';
 import { toBytes } from './masking/escapes.ts';
 import { Search, type Secret } from './masking/search.ts';
 import { type Cut, MaskingStream } from './masking/stream.ts';
@@ -44,7 +44,7 @@ export class Masker {
       const fields = Object.entries(value).map(([key, inner]) => [this.text(key), this.value(inner)] as const);
       return fields.every(([key, inner]) => value[key] === inner) ? value : Object.fromEntries(fields);
     }
-    if (typeof value !== 'string' && typeof value !== 'number') return value;
+    if (typeof value !== 'string' && typeof value !== 'number' && !(value instanceof Spelled)) return value;
     const masked = this.text(`${value}`);
     return masked === `${value}` ? value : masked;
   }

@@ -4,7 +4,7 @@ type Scalar = Spelled['value'];
 type Path = (string | number)[];
 
 /** Where a value has spelled scalars, and how each was typed. */
-export type Spellings = [path: Path, text: string][];
+type Spellings = [path: Path, text: string][];
 
 /** An abbreviated commit whose only letter is an `e`. Nobody writes a number with that many digits and an exponent. */
 const COMMIT = /^(?=.{7})\d+e\d+$/;
@@ -44,23 +44,30 @@ export function spelledJson(value: Json, indent = ''): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-export function spellingsIn(value: unknown, path: Path = [], found: Spellings = []): Spellings {
+/** JSON that has each scalar as its value, and lists the spellings beside them. */
+export function encodeWithSpellings(fields: object): string {
+  const spellings = spellingsIn(fields);
+  return JSON.stringify(spellings.length > 0 ? { ...fields, spellings } : fields);
+}
+
+export function decodeWithSpellings<T>(json: string): T {
+  type Container = Record<Path[number], unknown>;
+  const { spellings = [], ...fields }: Container & { spellings?: Spellings } = JSON.parse(json);
+  for (const [path, text] of spellings) {
+    const owner = path.slice(0, -1).reduce<Container>((inner, key) => inner[key] as Container, fields);
+    const key = path.at(-1) as Path[number];
+    owner[key] = new Spelled(owner[key] as Scalar, text);
+  }
+  return fields as T;
+}
+
+function spellingsIn(value: unknown, path: Path = [], found: Spellings = []): Spellings {
   if (value instanceof Spelled) found.push([path, value.text]);
   else if (typeof value === 'object' && value !== null) {
     for (const [key, inner] of Array.isArray(value) ? value.entries() : Object.entries(value))
       if (typeof inner === 'object') spellingsIn(inner, [...path, key], found);
   }
   return found;
-}
-
-/** Puts spellings back, in place, into a value that has been through JSON. */
-export function restoreSpellings(value: object, spellings: Spellings): void {
-  type Container = Record<Path[number], unknown>;
-  for (const [path, text] of spellings) {
-    const owner = path.slice(0, -1).reduce((inner, key) => inner[key] as Container, value as Container);
-    const key = path.at(-1) as Path[number];
-    owner[key] = new Spelled(owner[key] as Scalar, text);
-  }
 }
 
 /** Gives each scalar of a value the spelling that it has at the same place in `typed`. */

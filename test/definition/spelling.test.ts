@@ -55,11 +55,13 @@ test('JSON with spelled numbers is laid out as any other', () => {
 test('scalars reach scripts as they were typed, through a child and after a wait', async () => {
   const typed = '6063e25 3.0 1.10 0700 0x1F 12345678901234567890 1e999 +44 0o17 -0.0 TRUE'.split(' ');
   const p = project({
+    '.env': 'KEY=a-secret-value',
     'workflows/main/workflow.yaml': `
 x-all: &all [${typed.join(', ')}]
 inputs: { python: { default: 3.10 } }
-vars: { nested: { all: *all } }
+vars: { nested: { all: *all }, masked: a-secret-value }
 steps:
+  - { run: "true", secrets: [KEY] }
   - set: { node: 20.10 }
   - { id: file, run: 'echo "go: 1.20" > "$STEP_OUTPUT_DIR/v.yaml"' }
   - { id: child, workflow: child, inputs: { text: 2.50, plain: 2.5, number: 1.0 } }

@@ -1,6 +1,6 @@
 import { CountersignError } from '../errors.ts';
 import { sha256 } from '../hash.ts';
-import { restoreSpellings, type Spellings, spellingsIn } from '../spelling.ts';
+import { decodeWithSpellings, encodeWithSpellings } from '../spelling.ts';
 import type { Head, Recorded } from './events.ts';
 
 /** Raise this, and upgrade older events in `decodeEvent`, when an event's fields change their meaning. */
@@ -19,20 +19,18 @@ export function linkAfter(stream: string, head: Head, body: string): Link {
 }
 
 export function encodeEvent(event: Recorded): string {
-  const spellings = spellingsIn(event);
-  return JSON.stringify({ v: EVENT_VERSION, ...event, ...(spellings.length > 0 && { spellings }) });
+  return encodeWithSpellings({ v: EVENT_VERSION, ...event });
 }
 
 export function decodeEvent(body: string): Recorded {
   const hint = 'Run "countersign audit" to see what is damaged.';
-  let stored: Recorded & { v: number; spellings?: Spellings };
+  let stored: Recorded & { v: number };
   try {
-    stored = JSON.parse(body);
+    stored = decodeWithSpellings(body);
   } catch {
     throw new CountersignError('host', 'An event in the journal is not readable.', { code: 'store_damaged', hint });
   }
-  const { v, spellings, ...event } = stored;
-  if (spellings) restoreSpellings(event, spellings);
+  const { v, ...event } = stored;
   if (v <= EVENT_VERSION) return event;
   throw new CountersignError('host', 'The journal holds events from a newer Countersign.', {
     code: 'store_too_new',

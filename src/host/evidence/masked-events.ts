@@ -3,6 +3,7 @@ import type { Original } from '../../core/journal/evidence.ts';
 import { maskEvent } from '../../core/journal/masked-event.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
+import { decodeWithSpellings, encodeWithSpellings } from '../../core/spelling.ts';
 import { newId } from '../ids.ts';
 import type { Evidence } from './evidence.ts';
 import { encrypt, newKey, ORIGINALS_FOLDER } from './originals.ts';
@@ -18,7 +19,7 @@ export async function maskForJournal<E extends Event>(
   if (masked === event) return event;
   const changed = Object.entries(event).filter(([field, value]) => masked[field as keyof E] !== value);
   const key = newKey();
-  const content = encrypt(Buffer.from(JSON.stringify(Object.fromEntries(changed))), key);
+  const content = encrypt(Buffer.from(encodeWithSpellings(Object.fromEntries(changed))), key);
   const file = (await evidence.put(`${run}/${ORIGINALS_FOLDER}/${newId('event')}.enc`, [content])) as EvidenceRef;
   return { ...masked, unmasked: { ...file, key } };
 }
@@ -26,5 +27,5 @@ export async function maskForJournal<E extends Event>(
 /** An event with its real values, for the engine to compute with. Nothing that is shown may come from this. */
 export function unmask<E extends object>(evidence: Evidence, event: E & { unmasked?: Original | undefined }): E {
   if (!event.unmasked) return event;
-  return { ...event, ...JSON.parse(evidence.readOriginal(event.unmasked).toString()) };
+  return { ...event, ...decodeWithSpellings<Partial<E>>(evidence.readOriginal(event.unmasked).toString()) };
 }
