@@ -10,6 +10,7 @@ import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
 import { inbox } from './lists.ts';
 import { type PulseStatus, pulseViewer } from './pulse/pulse-status.ts';
+import { likelyRenames } from './rename/likely-renames.ts';
 import { type Recent, recentRuns } from './runs/recent-runs.ts';
 import { type ScheduleView, scheduleViewer } from './schedule/schedules.ts';
 import type { DecisionView } from './views/decision-view.ts';
@@ -31,7 +32,7 @@ export interface WorkflowStatus {
   schedules: ScheduleView[];
   /** By itself or with the fleet. */
   paused: boolean;
-  /** The soonest slot of its schedules. Null while it is paused. */
+  /** The soonest slot of its schedules. Null while it is paused, or may be another workflow renamed. */
   next_fire: string | null;
   /** The slots of its schedules that were missed in the past seven days. */
   missed: number;
@@ -56,7 +57,7 @@ export interface Status {
   /** Each `serve` and `worker` that is alive. */
   workers: WorkerView[];
   /** A `project_error` is in the settings, `.env` or the ladder, and stops more workflows than one. */
-  warnings: { code: 'project_error' | 'no_scheduler' | 'notices_waiting'; message: string }[];
+  warnings: { code: 'project_error' | 'likely_rename' | 'no_scheduler' | 'notices_waiting'; message: string }[];
 }
 
 /** The fleet at a glance. A broken workflow is counted, and hides nothing else. */
@@ -74,6 +75,7 @@ export async function status(app: App): Promise<Status> {
     listings.map(({ name }) => name),
     unended,
   );
+  const renames = await likelyRenames(app);
   const pulseOf = await pulseViewer(app);
 
   const workflows: WorkflowStatus[] = [];
@@ -93,7 +95,10 @@ export async function status(app: App): Promise<Status> {
       pulse: await pulseOf(name, statuses, listing.goals),
       schedules,
       paused,
-      next_fire: paused ? null : (schedules.flatMap(({ next }) => next ?? []).sort()[0] ?? null),
+      next_fire:
+        paused || renames.some(({ to }) => to === name)
+          ? null
+          : (schedules.flatMap(({ next }) => next ?? []).sort()[0] ?? null),
       missed: schedules.reduce((sum, { missed }) => sum + missed, 0),
     });
   }
@@ -107,7 +112,10 @@ export async function status(app: App): Promise<Status> {
     active: await runHeadlines(app, unended.filter(isTop)),
     paused: pauses.some(({ stream }) => stream === PROJECT_STREAM),
     workers,
-    warnings: await warningsOf(app, isUnserved),
+    warnings: [
+      ...renames.map(({ message }) => ({ code: 'likely_rename' as const, message })),
+      ...(await warningsOf(app, isUnserved)),
+    ],
   };
 }
 

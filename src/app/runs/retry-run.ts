@@ -34,11 +34,8 @@ export async function retryRun(
   const history = await historyOf(store, id);
   const kept = [...openSnapshot(evidence, history.definition).values()];
   if (history.visits.size > 0) await refuseBelowRequired(app, id, kept);
-  const definition = await saveSnapshot(
-    evidence,
-    `${id}/${newId('definition')}.json`,
-    await takeSnapshot(project, kept),
-  );
+  const saved = await saveSnapshot(evidence, `${id}/${newId('definition')}.json`, await takeSnapshot(project, kept));
+  const definition = { ...saved, renames: history.definition.renames };
   const owner = queued ? undefined : await app.owners.self();
   await store.write(async (tx) => {
     await lockWithWorkflow(tx, run);

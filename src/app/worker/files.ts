@@ -5,6 +5,7 @@ import { reconcile } from '../../features/schedule/reconcile.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import { listSchedules } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
+import { type LikelyRename, likelyRenames, tellOfRename } from '../rename/likely-renames.ts';
 import { BrokenFiles } from './broken-files.ts';
 import { type Duty, type Shift, startDuty } from './duty.ts';
 
@@ -35,12 +36,21 @@ export function followFiles(app: App, shift: Shift): Duty {
     const gone = new Set(seen.keys());
     const shared = catalogue.sharedErrors();
     await broken.look(null, [...shared, ...(await catalogue.ladderErrors())]);
+    let renames: LikelyRename[] | undefined;
     for await (const listing of catalogue.all()) {
       if (signal.aborted) return 0;
       gone.delete(listing.name);
       // Under broken settings a sound workflow may look broken too.
       if (shared.length === 0) await broken.look(listing.name, listing.errors);
       if (seen.get(listing.name) === listing) continue;
+      renames ??= await likelyRenames(app);
+      const rename = renames.find(({ to }) => to === listing.name);
+      if (rename) {
+        if (await tellOfRename(app, rename))
+          log('warn', 'workflow.rename_suspected', rename.message, { workflow: rename.to });
+        // It is left unseen, so that the next scan finds a person's answer.
+        continue;
+      }
       await follow(listing.name, listing);
       seen.set(listing.name, listing);
     }

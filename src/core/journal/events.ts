@@ -8,6 +8,7 @@ import type { BaseRecorded } from './git-events.ts';
 import type { MemoryEvent } from './memory.ts';
 import type { NoticeEvent } from './notice.ts';
 import type { PromotionEvent } from './promotion.ts';
+import type { RenameEvent } from './rename.ts';
 import type { RepairEvent } from './repair.ts';
 import type { ReviewEvent, ReviewerEvent } from './review.ts';
 import type { RunEnd, RunEvent } from './run-events.ts';
@@ -48,6 +49,7 @@ export type Event =
   | ScheduleEvent
   | PauseEvent
   | NoticeEvent
+  | RenameEvent
   | WorkflowEvent
   | ProjectEvent;
 

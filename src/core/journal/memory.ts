@@ -13,6 +13,8 @@ export type MemoryEvent =
   | { type: 'memory.check_passed'; origin: Origin }
   /** A request's answer is in a run's prompts. It is spent once an agent has had the chance to read it. */
   | { type: 'memory.answer_given'; decision: string; run: string; spent: boolean }
+  /** A person has said what a workflow was first called, which is its own name if it is new. */
+  | { type: 'memory.first_named'; workflow: string; name: string }
   | { type: 'memory.agent_limited'; agent: string; until: number };
 
 type Entry<Kind, Facts> = Facts & { kind: Kind; id: string; at: number; by: Actor };
@@ -25,6 +27,7 @@ export type Memory =
   | Retraction
   | Entry<'failed_check', { origin: Origin; error: string }>
   | Entry<'delivery', { decision: string; run: string; spent: boolean }>
+  | Entry<'first_name', { name: string }>
   | Entry<'usage_limit', { agent: string; until: number }>;
 
 export const memoryId = {
@@ -33,6 +36,7 @@ export const memoryId = {
   failedCheck: ({ workflow, address, item }: Origin): string =>
     `check:${sha256(JSON.stringify([workflow, address, item]))}`,
   delivery: (decision: string): string => `delivery:${decision}`,
+  firstName: (workflow: string): string => `name:${workflow}`,
   usageLimit: (agent: string): string => `usage:${agent}`,
 };
 
@@ -61,6 +65,8 @@ export function memoryAfter(event: Recorded<MemoryEvent>): [id: string, entry: M
       const { decision, run, spent } = event;
       return set({ kind: 'delivery', id: memoryId.delivery(decision), at, by, decision, run, spent });
     }
+    case 'memory.first_named':
+      return set({ kind: 'first_name', id: memoryId.firstName(event.workflow), at, by, name: event.name });
     case 'memory.agent_limited': {
       const { agent, until } = event;
       return set({ kind: 'usage_limit', id: memoryId.usageLimit(agent), at, by, agent, until });

@@ -30,6 +30,7 @@ export interface Notice {
     | 'finding.opened'
     | 'definition.broken'
     | 'definition.mended'
+    | 'workflow.rename_suspected'
     | 'agent.signed_out'
     | 'agent.signed_in'
     | 'agent.no_credit'
@@ -87,6 +88,11 @@ export function newsOf(event: Event): News | undefined {
         ? { notice: { type: 'finding.opened', title, text, workflow, run, subject } }
         : undefined;
     }
+    case 'workflow.rename_suspected': {
+      const { type, from, to: workflow, message: text } = event;
+      const notice = { type, title: `Was ${from} renamed to ${workflow}?`, text, workflow, run: null, subject: null };
+      return { notice, topic: { name: renameTopic(workflow), state: from } };
+    }
     case 'definition.broken':
     case 'definition.mended': {
       const { type, workflow } = event;
@@ -139,6 +145,10 @@ export function newsOfOffer({ id, workflow }: RunSummary, agent: string, attende
     notice: { type: 'turn.offered', title, text, workflow, run: id, subject: id },
     topic: { name: `offered/${workflow}`, state: `${id} ${attendedAt ?? ''}` },
   };
+}
+
+export function renameTopic(workflow: string): string {
+  return `renamed/${workflow}`;
 }
 
 export function brokenTopic(workflow: string | null): string {

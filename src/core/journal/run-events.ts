@@ -6,6 +6,7 @@ import type { ContentEvent } from './content-events.ts';
 import type { Question } from './decision.ts';
 import type { Event } from './events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+import type { Rename } from './rename.ts';
 import type { Allowance, TurnFailure, Usage } from './trace.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
@@ -35,6 +36,8 @@ export type Exit = { type: 'goto'; address: string } | { type: 'end'; status: En
 export interface EvidenceRef {
   path: string;
   hash: string;
+  /** For a run's definitions: the workflows that have been renamed since they were saved. */
+  renames?: Rename[] | undefined;
 }
 
 export interface RunCreated {
@@ -55,6 +58,8 @@ export interface RunCreated {
   /** The inputs that were given rather than defaulted, if an upgrade could change the defaults. */
   given?: string[] | undefined;
   contract: string | null;
+  /** Where the project was. Paths in the run's values are brought up to date by it. */
+  root?: string;
   /** Soft gates are asked as hard ones. */
   hold: boolean;
   definition: EvidenceRef;
@@ -155,7 +160,7 @@ interface VisitBegun {
 
 /** Written only by the run's owner, under its epoch. */
 export type ExecutionEvent =
-  | { type: 'run.claimed'; owner: string; epoch: number }
+  | { type: 'run.claimed'; owner: string; epoch: number; root?: string }
   | { type: 'run.began'; vars: JsonObject }
   | { type: 'run.waiting'; until: number | null }
   | { type: 'run.released' }

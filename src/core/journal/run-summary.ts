@@ -52,6 +52,8 @@ export function evolveSummary(run: RunSummary | undefined, event: Recorded): Run
       return { ...run, status: 'queued', error: event.reason, owner: null };
     case 'run.finished':
       return { ...run, status: event.status, error: event.error, finishedAt: event.at, owner: null };
+    case 'run.renamed':
+      return event.position === undefined ? run : { ...run, workflow: event.to, position: event.position };
     case 'run.retried':
       return { ...run, status: 'queued', error: null, finishedAt: null };
     default:

@@ -7,6 +7,7 @@ import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { truncate } from '../../core/words.ts';
 import { EvidenceFile } from '../../host/evidence/evidence-file.ts';
 import { sync } from '../../host/files.ts';
+import { firstNameOf } from '../../host/store/rename.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import type { Inspect } from '../../runtime/engine/inspection.ts';
 import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
@@ -47,7 +48,8 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
       sources: [...inputs, ...taker.outputs(attempt, mask)],
       crash: taker.crash(attempt, mask),
     };
-    const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit) };
+    const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
+    const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
     if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
     return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, profiled) };
   };

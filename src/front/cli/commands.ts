@@ -16,6 +16,7 @@ import { move } from './commands/move.ts';
 import { notices } from './commands/notices.ts';
 import { pause, unpause } from './commands/pause.ts';
 import { prune } from './commands/prune.ts';
+import { rename } from './commands/rename.ts';
 import { repair } from './commands/repair.ts';
 import { restore } from './commands/restore.ts';
 import { resume } from './commands/resume.ts';
@@ -41,5 +42,5 @@ export const COMMANDS: Record<string, Command[]> = {
   Pulse: [findings, ack, dismiss, undismiss, repair],
   'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
   Looking: [status, runs, show, logs, learnings],
-  Upkeep: [audit, backup, restore, prune, move],
+  Upkeep: [audit, backup, restore, prune, move, rename],
 };

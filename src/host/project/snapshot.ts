@@ -1,8 +1,9 @@
 import { dirname } from 'node:path';
 import { compileWorkflow } from '../../core/definition/compile.ts';
-import { isTask } from '../../core/definition/workflow.ts';
+import { isTask, type Workflow } from '../../core/definition/workflow.ts';
 import { YamlFile } from '../../core/definition/yaml-file.ts';
 import { CountersignError } from '../../core/errors.ts';
+import { type Rename, renamedIn } from '../../core/journal/rename.ts';
 import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Definition } from './definitions.ts';
@@ -49,18 +50,41 @@ const opened = new Map<string, Snapshot>();
 
 export function openSnapshot(evidence: Evidence, ref: EvidenceRef): Snapshot {
   const text = evidence.readVerified(ref);
-  const snapshot = opened.get(ref.hash) ?? compileSnapshot(JSON.parse(text));
-  opened.delete(ref.hash);
-  opened.set(ref.hash, snapshot);
+  const { hash, renames = [] } = ref;
+  const key = hash + JSON.stringify(renames);
+  const snapshot = opened.get(key) ?? compileSnapshot(renames.reduce(renamed, JSON.parse(text)), renames);
+  opened.delete(key);
+  opened.set(key, snapshot);
   if (opened.size > MAX_OPENED) opened.delete(opened.keys().next().value as string);
   return snapshot;
 }
 
-export function compileSnapshot(stored: Stored): Snapshot {
+/** A run's definitions as text, for a caller that has no need to compile them. */
+export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
+  return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
+}
+
+function renamed(stored: Stored, rename: Rename): Stored {
+  const entries = Object.entries(stored).map(([name, kept]) => [
+    name === rename.from ? rename.to : name,
+    { ...kept, file: renamedIn(kept.file, rename) },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** The YAML still calls a child by the name that it had. */
+function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
+  for (const { from, to } of renames)
+    for (const step of workflow.all.values())
+      if (step.kind === 'workflow' && step.workflow === from) step.workflow = to;
+  return workflow;
+}
+
+export function compileSnapshot(stored: Stored, renames: Rename[] = []): Snapshot {
   const entries = Object.entries(stored).map(([name, kept]): [string, Kept] => {
     const file = new YamlFile(kept.file, kept.yaml);
     const compiled = compileWorkflow(name, file, (path) => ({ name: path, text: kept.texts[path] ?? '' }));
-    if (compiled && !file.hasErrors) return [name, { ...kept, workflow: compiled.workflow }];
+    if (compiled && !file.hasErrors) return [name, { ...kept, workflow: renameChildren(compiled.workflow, renames) }];
     throw new CountersignError('definition', 'The definition that this run keeps cannot be read.', {
       hint: 'It was probably started by a newer Countersign. Upgrade this one.',
       problems: file.problems,

@@ -24,9 +24,9 @@ export const MEMORY: Projection = {
     }
   },
 
-  async compare(db, { stream, events }) {
+  async compare(db, { stream, events, before }) {
     const stored = await db.selectFrom('memory').selectAll().where('stream', '=', stream).execute();
-    return { memory: [stored, [...rowsAfter(stream, events, 0).values()].filter(Boolean)] };
+    return { memory: [stored, [...rowsAfter(stream, events, before).values()].filter(Boolean)] };
   },
 };
 

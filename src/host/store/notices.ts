@@ -25,6 +25,8 @@ const ATTENDED_MS = 60_000;
 
 /** Puts what a person should hear of in the outbox, in the transaction of its cause, so that a crash loses none. */
 export async function projectNotices(db: Database, stream: string, events: Recorded[]): Promise<void> {
+  // What a rename carries over was news when it happened.
+  if (events[0]?.type === 'workflow.renamed') return;
   for (const event of events) {
     for (const news of [await newsIn(db, stream, event)].flat())
       if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);

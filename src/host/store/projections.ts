@@ -1,3 +1,4 @@
+import { countSuperseded, underPresentNames } from '../../core/journal/rename.ts';
 import { ACCESS } from './access.ts';
 import { DECISIONS } from './decisions.ts';
 import { FINDINGS } from './findings.ts';
@@ -27,7 +28,9 @@ export const PROJECTIONS: Projection[] = [
   REPAIRS,
 ];
 
-export async function projectionFaults(db: Database, whole: Stretch): Promise<string[]> {
+export async function projectionFaults(db: Database, { stream, events }: Stretch): Promise<string[]> {
+  const before = countSuperseded(events);
+  const whole = { stream, events: underPresentNames(events.slice(before)), before };
   const faults: string[] = [];
   for (const { compare } of PROJECTIONS) faults.push(...mismatches((await compare?.(db, whole)) ?? {}));
   return faults;

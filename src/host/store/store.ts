@@ -1,6 +1,7 @@
 import { ENGINE } from '../../core/journal/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
+import { underPresentNames } from '../../core/journal/rename.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Backend } from './backend.ts';
 import { JournalQueries } from './journal-queries.ts';
@@ -32,7 +33,7 @@ export class Reader {
       .where('seq', '>', afterSeq)
       .orderBy('seq');
     const rows = await (limit === undefined ? query : query.limit(limit)).execute();
-    return rows.map(({ body }) => decodeEvent(body));
+    return underPresentNames(rows.map(({ body }) => decodeEvent(body)));
   }
 }
 

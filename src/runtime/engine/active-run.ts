@@ -3,7 +3,7 @@ import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
-import { contextAt, type Viewpoint } from '../../core/next/context.ts';
+import { contextAt, type EvidenceReader, type Viewpoint } from '../../core/next/context.ts';
 import type { RunState, Visit } from '../../core/next/state.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
@@ -52,6 +52,8 @@ export class ActiveRun {
   /** The groups of finished scripts that left something running. They end when the run does, or parks. */
   readonly background: ProcessGroup[] = [];
   parent: ParentRun | undefined;
+  /** What its steps printed and wrote, as expressions read it. */
+  outputs: EvidenceReader;
   /** Set once a run above has found a stale approval. The run then starts nothing more, and parks. */
   isHeld = false;
   readonly shells: Shells;
@@ -60,6 +62,7 @@ export class ActiveRun {
   constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {
     this.runtime = runtime;
     this.ledger = ledger;
+    this.outputs = runtime.evidence;
     this.snapshot = snapshot;
     this.purpose = purpose;
     this.drive = drive;
@@ -83,7 +86,7 @@ export class ActiveRun {
   }
 
   context(viewpoint: Viewpoint): Context {
-    return contextAt(this.state, this.runtime.evidence, viewpoint);
+    return contextAt(this.state, this.outputs, viewpoint);
   }
 
   /** Whether an MCP caller takes an agent's turns. It takes only those of a workflow's own steps. */

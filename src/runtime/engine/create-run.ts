@@ -33,6 +33,7 @@ export async function createRun(
     type: 'run.created',
     workflow: name,
     position: 0,
+    root: runtime.project.root,
     purpose: 'workflow',
     contract: workflow.contract ?? null,
     outcomes: workflow.outcomes.map(({ text }) => text),

@@ -23,6 +23,7 @@ import { askGate } from './gates.ts';
 import { NoSandbox } from './has-sandbox.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { claim } from './ownership.ts';
+import { inPresentPlace } from './present-place.ts';
 import { recover } from './recover.ts';
 
 /** How often an owner looks for what other processes have written, and for what has fallen due. */
@@ -66,7 +67,10 @@ class Driver {
   #wake: () => void = () => {};
 
   constructor(runtime: Runtime, stored: Recorded[], purpose: Purpose, options: DriveOptions) {
-    const events = stored.map((event) => unmask(runtime.evidence, event));
+    const { events, evidence } = inPresentPlace(
+      runtime,
+      stored.map((event) => unmask(runtime.evidence, event)),
+    );
     const created = asPlanned(events);
     const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definitionOf(events));
     const state = initialState((snapshot.get(created.workflow) as Kept).workflow, created);
@@ -85,6 +89,7 @@ class Driver {
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );
     this.#run.parent = options.parent;
+    this.#run.outputs = evidence;
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
@@ -131,7 +136,7 @@ class Driver {
       const { moves } = ledger;
       const now = runtime.clock.now();
       const { isHeld } = this.#run;
-      const commands = next(state, { now, evidence: runtime.evidence, busy: this.#busy, isAttached, isHeld });
+      const commands = next(state, { now, evidence: this.#run.outputs, busy: this.#busy, isAttached, isHeld });
       const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
       const [first] = commands;
       if (events.length > 0) {

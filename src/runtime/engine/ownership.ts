@@ -48,7 +48,8 @@ export async function claimIn(runtime: Runtime, tx: Writer, id: string, owner: s
     if (run.owner === owner) await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
     return 'owned_elsewhere';
   }
-  await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: run.epoch + 1 })]);
+  const claimed = { type: 'run.claimed', owner, epoch: run.epoch + 1, root: runtime.project.root } as const;
+  await tx.append(runStream(id), [stamp(runtime, ENGINE, claimed)]);
   return run.status === 'running' ? 'taken_over' : 'claimed';
 }
 

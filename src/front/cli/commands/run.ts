@@ -1,5 +1,6 @@
 import { tellOfErrors, tellOfMending } from '../../../app/notices/definition-errors.ts';
 import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
+import { renameInDoubt } from '../../../app/rename/likely-renames.ts';
 import { planRun, startRun } from '../../../app/runs/start-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/words.ts';
@@ -34,6 +35,8 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
       session.warn(`Not set: ${list(unset)}. A step that needs one will fail. Add them to the project's .env.\n`);
     const app = await session.app({ create: true });
     await tellOfMending(app, workflow);
+    const rename = await renameInDoubt(app, plan.workflow.name);
+    if (rename) session.warn(`${oneLine(rename.message)} This run starts without that state.\n`);
     const id = await startRun(app, plan, await session.caller());
     session.say(`${session.style.bold(oneLine(plan.workflow.name))}  ${id}\n`);
     return follow(session, id, { wait, snapshot: plan.snapshot });

@@ -11,6 +11,7 @@ import type { Session } from '../session.ts';
 
 const WAY_OUT: Record<Status['warnings'][number]['code'], [string, string]> = {
   project_error: ['See every problem', 'validate'],
+  likely_rename: ['See the runs', 'runs'],
   no_scheduler: ['Start one', 'serve'],
   notices_waiting: ['See them', 'notices'],
 };

@@ -1,0 +1,138 @@
+import { CountersignError, refusal } from '../../core/errors.ts';
+import type { Actor } from '../../core/journal/actor.ts';
+import { renameTopic } from '../../core/journal/notice.ts';
+import { refuseStep } from '../../core/journal/permissions.ts';
+import { carriedOver, countSuperseded, type Rename } from '../../core/journal/rename.ts';
+import { UNENDED } from '../../core/journal/run-events.ts';
+import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { readSnapshot } from '../../host/project/snapshot.ts';
+import { historyOf } from '../../host/store/history.ts';
+import { endTopic } from '../../host/store/outbox.ts';
+import { findPromotion } from '../../host/store/promotions.ts';
+import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/rename.ts';
+import { listRuns } from '../../host/store/runs.ts';
+import { findPause } from '../../host/store/schedules.ts';
+import type { Reader, Writer } from '../../host/store/store.ts';
+import { stamp } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
+import { requireWorkflow } from '../workflow-names.ts';
+import { renameFolders } from './rename-folders.ts';
+
+export interface RenameView {
+  /** Null if the workflow was said to be new. */
+  from: string | null;
+  to: string;
+  /** How many runs were carried over. */
+  runs: number;
+  paused: boolean;
+}
+
+/** Gives a workflow's whole past to a new name. Its folder is moved too, unless someone has done that already. */
+export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promise<RenameView> {
+  const { project, store } = app;
+  const { from, to } = rename;
+  refuseStep(by, 'rename a workflow');
+  await refuseBadNames(app, rename);
+  const callers = await runsThatCall(app, rename);
+  await refuseWhileAtWork(app, store, rename, callers);
+  // The folders go first, so that no run starts under the new name without its state. After a crash, it can be run again.
+  renameFolders(project, rename);
+
+  const runs = await store.write(async (tx) => {
+    for (const name of [from, to].sort()) await tx.lock(workflowStream(name));
+    await refuseWhileAtWork(app, tx, rename, callers);
+    const own = await listRuns(tx.db, { workflow: from });
+    const all = [...own, ...(await listRuns(tx.db, { workflow: to })), ...callers];
+    const positions = await moveHistory(app, tx, rename, by);
+    for (const { id } of all.sort((a, b) => a.createdAt - b.createdAt)) {
+      await tx.append(runStream(id), [stamp(app, by, { type: 'run.renamed', ...rename, position: positions.get(id) })]);
+      await reprojectDecisions(tx, id);
+    }
+    return own.length;
+  });
+  return { from, to, runs, paused: await hasOwnPause(store, to) };
+}
+
+/** Records that a workflow is not another one renamed, so that its schedules begin. */
+export async function declareNew(app: App, workflow: string, by: Actor): Promise<RenameView> {
+  refuseStep(by, 'say that a workflow is new');
+  requireWorkflow(app.project, workflow);
+  await app.store.write(async (tx) => {
+    await tx.lock(workflowStream(workflow));
+    if (await firstNameOf(tx.db, workflow)) return;
+    await tx.append(workflowStream(workflow), [
+      stamp(app, by, { type: 'memory.first_named', workflow, name: workflow }),
+    ]);
+    await endTopic(tx.db, renameTopic(workflow));
+  });
+  return { from: null, to: workflow, runs: 0, paused: await hasOwnPause(app.store, workflow) };
+}
+
+/** Ends both names' streams, and begins the new one again with what they had. Gives each run's place in it. */
+async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Promise<Map<string, number>> {
+  const { from, to } = rename;
+  const carried = carriedOver(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename);
+  const named = stamp(app, by, {
+    type: 'memory.first_named',
+    workflow: to,
+    name: (await firstNameOf(tx.db, from)) ?? from,
+  });
+  const renamed = stamp(app, by, { type: 'workflow.renamed', ...rename });
+  for (const name of [from, to]) {
+    await clearProjections(tx.db, name);
+    await endTopic(tx.db, renameTopic(name));
+  }
+  await tx.append(workflowStream(from), [renamed]);
+  const { seq } = await tx.append(workflowStream(to), [renamed, ...carried, named]);
+  await moveUnprojected(tx.db, rename);
+  const first = seq - carried.length;
+  return new Map(
+    carried.flatMap((event, index) => (event.type === 'workflow.run_added' ? [[event.run, first + index]] : [])),
+  );
+}
+
+async function refuseBadNames({ project, store }: App, { from, to }: Rename): Promise<void> {
+  if (from === to || [from, to].some((name) => !/^[^./\0][^/\0]*$/.test(name)))
+    throw new CountersignError('usage', 'Give two different names of folders in workflows/, the old one first.');
+  if (project.workflowFile(from)) {
+    if (!project.workflowFile(to)) return;
+    const wayOut = `If "${to}" is a copy that replaces "${from}", remove workflows/${from} first.`;
+    throw refusal('name_taken', `Both "${from}" and "${to}" are workflows.`, wayOut);
+  }
+  const events = await store.events(workflowStream(from));
+  if (events.length === countSuperseded(events)) requireWorkflow(project, from);
+  requireWorkflow(project, to);
+}
+
+/** Other workflows' runs that may yet go on or be retried, and have this one among their definitions. */
+async function runsThatCall({ store, evidence }: App, { from, to }: Rename): Promise<RunSummary[]> {
+  const callers: RunSummary[] = [];
+  for (const run of await listRuns(store.db, { status: [...UNENDED, 'failed', 'stopped', 'cancelled', 'blocked'] })) {
+    if (run.workflow === from || run.workflow === to) continue;
+    if (Object.hasOwn(readSnapshot(evidence, (await historyOf(store, run.id)).definition), from)) callers.push(run);
+  }
+  return callers;
+}
+
+async function refuseWhileAtWork(
+  { owners }: App,
+  { db }: Reader,
+  { from, to }: Rename,
+  callers: RunSummary[],
+): Promise<void> {
+  for (const { id, workflow, owner } of await listRuns(db, { status: ['running'] })) {
+    const isConcerned = workflow === from || workflow === to || callers.some((caller) => caller.id === id);
+    if (isConcerned && (await owners.isAlive(owner)))
+      throw refusal('run_at_work', `${id} is running.`, `Wait until it ends or waits, or: countersign cancel ${id}`);
+  }
+  for (const name of [from, to]) {
+    if (!(await findPromotion(db, name))) continue;
+    const wayOut = `With its folder at workflows/${name}, finish that first: countersign upgrade ${name}`;
+    throw refusal('change_unfinished', `A change to the files of "${name}" has not finished.`, wayOut);
+  }
+}
+
+async function hasOwnPause({ db }: Reader, workflow: string): Promise<boolean> {
+  return (await findPause(db, workflowStream(workflow)))?.endedAt === null;
+}

@@ -1,0 +1,92 @@
+import type { Recorded } from '../journal/events.ts';
+import { escapeForPattern, foldersOf, VALUE_KEYS } from '../journal/rename.ts';
+import { isObject, type Json, mapValues } from '../json.ts';
+import type { EvidenceReader } from './context.ts';
+
+/** Where the project is now. */
+export interface Location {
+  root: string;
+  /** Whether the project has a file or folder of this name at its top. */
+  has(name: string): boolean;
+}
+
+export type Relocate = <T extends Json | undefined>(value: T) => T;
+
+/** A path into a run's evidence. It shows where the project was, for a run whose events do not say. */
+const IN_EVIDENCE = /^(\/.*?)\/\.countersign\/runs\/r-[0-9a-z]{12}(\/|$)/;
+const NOT_AFTER_A_NAME = '(?<![\\w.~-])';
+const END_OF_NAME = '(?![\\w-]|\\.\\w)';
+
+/**
+ * Brings up to date the absolute paths in a run's values, if the project has been moved or a workflow's folder
+ * renamed since the run began. Undefined if neither has happened.
+ */
+export function relocation(events: Recorded[], location: Location): Relocate | undefined {
+  const { root } = location;
+  const former = formerRoots(events).filter((path) => path !== root && path !== '/');
+  const renames = events.filter((event) => event.type === 'run.renamed');
+  if (former.length + renames.length === 0) return undefined;
+
+  // The present root is among them, so that a path in a project that was moved into a subfolder is not moved twice.
+  const roots = [...new Set([root, ...former])].sort((a, b) => b.length - a.length).map(escapeForPattern);
+  const underRoot = new RegExp(`${NOT_AFTER_A_NAME}(?:${roots.join('|')})${END_OF_NAME}(?=(?:/([\\w.-]+))?)`, 'g');
+  const folders = renames.flatMap(({ from, to }) =>
+    foldersOf(from).map((folder, index) => ({
+      pattern: new RegExp(escapeForPattern(`${root}/${folder}`) + END_OF_NAME, 'g'),
+      moved: `${root}/${foldersOf(to)[index]}`,
+    })),
+  );
+  const inText = (text: string): string =>
+    folders.reduce(
+      (changed, { pattern, moved }) => changed.replace(pattern, () => moved),
+      // What did not come along with the project is still where it was, or was never a path.
+      text.replace(underRoot, (old, top?: string) => (top === undefined || location.has(top) ? root : old)),
+    );
+  const done = new WeakMap<object, unknown>();
+  return <T extends Json | undefined>(value: T): T => {
+    if (typeof value !== 'object' || value === null) return mapText(value, inText) as T;
+    if (!done.has(value)) done.set(value, mapText(value, inText));
+    return done.get(value) as T;
+  };
+}
+
+/** An event with its variables, items, inputs and outputs relocated. */
+export function relocatedEvent(event: Recorded, relocate: Relocate): Recorded {
+  const relocated = (fields: object): object =>
+    mapValues(fields as Record<string, Json>, (value, key) =>
+      key === 'plan' ? relocated(value as object) : VALUE_KEYS.has(key) ? relocate(value) : value,
+    );
+  return relocated(event) as Recorded;
+}
+
+/** Reads what steps printed and wrote, relocated. The evidence itself stays as it was sealed. */
+export function relocatedEvidence(evidence: EvidenceReader, relocate: Relocate): EvidenceReader {
+  return {
+    text: (attempt) => relocate(evidence.text(attempt)),
+    json: (attempt, long) => relocate(evidence.json(attempt, long)),
+    file: (attempt, name, long) => relocate(evidence.file(attempt, name, long)),
+    outputDir: (attempt) => evidence.outputDir(attempt),
+    workspace: (run) => evidence.workspace(run),
+  };
+}
+
+function formerRoots(events: Recorded[]): string[] {
+  const roots = events.flatMap((event) =>
+    event.type === 'run.created' || event.type === 'run.claimed' ? (event.root ?? []) : [],
+  );
+  const [created] = events;
+  if (created?.type === 'run.created' && created.root !== undefined) return roots;
+  const note = (text: string): string => {
+    roots.push(...(IN_EVIDENCE.exec(text)?.slice(1, 2) ?? []));
+    return text;
+  };
+  for (const event of events) relocatedEvent(event, (value) => mapText(value, note) as typeof value);
+  return roots;
+}
+
+function mapText(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map((item) => mapText(item, change));
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [change(key), mapText(inner, change)]));
+}
