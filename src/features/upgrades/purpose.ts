@@ -9,7 +9,7 @@ import { stageOf, subjectOf, type UpgradeSubject } from './subject.ts';
 export const UPGRADE_PURPOSE: Purpose = {
   folder: folderOf,
   place(run, step) {
-    const { project, evidence } = run.runtime;
+    const { project } = run.runtime;
     const { created } = run.state;
     const subject = subjectOf(created);
     const stage = stageOf(project, created.workflow, subject);
