@@ -117,6 +117,22 @@ test.for([
   expect(results(await p.json('run', 'main'))).toEqual(['2 applied']);
 });
 
+test.for([
+  ['keep_blocked', 1, 'blocked'],
+  ['run_on_old', 9, 'succeeded'],
+])('%s still applies after each further try has failed', async ([option, strikes, status]) => {
+  const p = onContract('1', { ...rung('1', '2', FAILS), 'countersign.yaml': { upgrades: { strikes } } });
+  await p.cli('upgrade', 'main');
+  await answerOpen(p, option);
+
+  await p.cli('upgrade', 'main', '--retry');
+  expect(await statuses(p, 1)).toEqual([status]);
+  expect((await answerOpen(p, 'retry')).message).toContain(`"${option}", still applies`);
+
+  expect(await statuses(p, 2)).toEqual([status, status]);
+  expect(notesOf(p)).toHaveLength(3);
+});
+
 test('a required rung refuses the retry of a run on an older contract', async () => {
   const p = onContract('1', {}, { steps: [{ run: 'false' }] });
   const { id } = await p.json('run', 'main');

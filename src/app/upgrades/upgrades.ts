@@ -78,7 +78,7 @@ async function standingView(app: App, open: OpenLadder, workflow: string): Promi
   const answer = answerTo(asked);
   if (asked && answer !== 'accept' && answer !== 'retry') {
     const { strikes } = app.settings();
-    const next = answer ? ['upgrade', workflow, '--retry'] : ['show', asked.decision.id];
+    const next = asked.decision.answer ? ['upgrade', workflow, '--retry'] : ['show', asked.decision.id];
     return {
       ...known,
       status: isWaived(asked, strikes) ? 'on_old' : 'blocked',

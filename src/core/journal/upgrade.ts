@@ -49,8 +49,13 @@ export interface Obstacle extends Pick<RungReport, 'from' | 'to' | 'attempt'> {
   isWaivable: boolean;
 }
 
+/** The answers that apply to every later trigger. */
+export type LastingAnswer = 'run_on_old' | 'keep_blocked';
+
 export interface Block extends Obstacle {
   decision: string;
+  /** What a person said before the rung was tried again. It applies until they give another lasting answer. */
+  earlierAnswer?: LastingAnswer;
   /** When the rung was last tried. */
   triedAt: number;
   strikes: number;

@@ -2,12 +2,12 @@ import type { Ladder } from '../../core/definition/ladder.ts';
 import { released } from '../../core/definition/ladder.ts';
 import type { Rung } from '../../core/definition/rung.ts';
 import type { Decision } from '../../core/journal/decision.ts';
-import type { Block, Obstacle } from '../../core/journal/upgrade.ts';
+import type { Block, LastingAnswer, Obstacle } from '../../core/journal/upgrade.ts';
 import type { Climber } from './climber.ts';
 
 const HOUR_MS = 3_600_000;
 
-export type Option = 'retry' | 'run_on_old' | 'keep_blocked' | 'accept';
+export type Option = LastingAnswer | 'retry' | 'accept';
 
 /** A block with the decision that it opened. */
 export interface AskedBlock {
@@ -18,7 +18,13 @@ export interface AskedBlock {
 type Asker = Pick<Climber, 'trigger' | 'again'>;
 
 export function answerTo(asked: AskedBlock | undefined): Option | undefined {
-  return asked?.decision.answer?.option as Option | undefined;
+  return (asked?.decision.answer?.option as Option | undefined) ?? asked?.block.earlierAnswer;
+}
+
+/** Whether a person has said to run the workflow or to keep it blocked. Trying again does not take that back. */
+export function lastingAnswer(asked: AskedBlock | undefined): LastingAnswer | undefined {
+  const answer = answerTo(asked);
+  return answer === 'run_on_old' || answer === 'keep_blocked' ? answer : asked?.block.earlierAnswer;
 }
 
 /** What an obstacle is known by, and whether it can be waived. It cannot if any rung from there up is required. */
@@ -73,7 +79,7 @@ export function withStrike(block: Block, { trigger }: Asker, now: number): Block
 
 /** Whether the workflow runs on its old contract although the block stands. */
 export function isWaived(asked: AskedBlock, strikeLimit: number): boolean {
-  const answer = answerTo(asked);
+  const answer = lastingAnswer(asked);
   const { isWaivable, strikes } = asked.block;
   return isWaivable && answer !== 'keep_blocked' && (answer === 'run_on_old' || strikes >= strikeLimit);
 }

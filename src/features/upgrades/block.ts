@@ -9,7 +9,7 @@ import type { Reader, Writer } from '../../host/store/store.ts';
 import { findAttempt, findStanding } from '../../host/store/upgrades.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { diffContent } from '../../runtime/staged-work.ts';
-import { type AskedBlock, answerTo, isWaived, withStrike } from './block-rules.ts';
+import { type AskedBlock, answerTo, isWaived, lastingAnswer, withStrike } from './block-rules.ts';
 import type { ClimbEnd, Climber } from './climber.ts';
 import { questionFor } from './question.ts';
 
@@ -55,12 +55,14 @@ export async function recordBlock(climber: Climber, obstacle: Obstacle, first: E
     const isUsedUp = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && again);
     const isStillAsked = same && !isUsedUp && same.block.result === obstacle.result;
     const decision = isStillAsked ? same.decision.id : newId('d');
+    const earlierAnswer = isStillAsked ? same.block.earlierAnswer : lastingAnswer(same);
+    const blocking = { ...obstacle, ...(earlierAnswer && { earlierAnswer }) };
     if (!isStillAsked) {
       await append(...withdrawal(before, 'The upgrade has stopped for another reason.'));
-      await append({ type: 'decision.opened', question: await ask(climber, tx, decision, obstacle) });
+      await append({ type: 'decision.opened', question: await ask(climber, tx, decision, blocking) });
     }
     const { strikes = 0, lastStrike = null, triedAt = now } = same?.block ?? {};
-    const met: Block = { ...obstacle, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
+    const met: Block = { ...blocking, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
     const block = withStrike(met, climber, now);
     if (JSON.stringify(block) !== JSON.stringify(before?.block))
       await append({ type: 'upgrade.blocked', workflow, block });
@@ -97,7 +99,7 @@ async function ask(
   { runtime, workflow, trigger }: Climber,
   tx: Reader,
   id: string,
-  obstacle: Obstacle,
+  obstacle: Obstacle & Pick<Block, 'earlierAnswer'>,
 ): Promise<Question> {
   const attempt = obstacle.attempt === null ? undefined : await findAttempt(tx.db, obstacle.attempt);
   return {

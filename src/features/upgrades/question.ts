@@ -1,12 +1,15 @@
 import type { Choice, Question } from '../../core/journal/decision.ts';
-import type { Obstacle, RungReport } from '../../core/journal/upgrade.ts';
+import type { Block, Obstacle, RungReport } from '../../core/journal/upgrade.ts';
 import type { Option } from './block-rules.ts';
 
 type Wording = Record<Obstacle['kind'], string>;
 
 /** What a block asks, and what each answer does. */
-export function questionFor(workflow: string, obstacle: Obstacle): Pick<Question, 'message' | 'options'> {
-  const { kind, from, to, result, reason, isWaivable } = obstacle;
+export function questionFor(
+  workflow: string,
+  obstacle: Obstacle & Pick<Block, 'earlierAnswer'>,
+): Pick<Question, 'message' | 'options'> {
+  const { kind, from, to, result, reason, isWaivable, earlierAnswer } = obstacle;
   const headline: Wording = {
     rung: describeStop({ workflow, from, to, result }),
     no_path: `"${workflow}" cannot be upgraded.`,
@@ -30,8 +33,9 @@ export function questionFor(workflow: string, obstacle: Obstacle): Pick<Question
     ['run_on_old', 'Run on the old contract', isWaivable && `It runs as it is, ${lasting}`],
     ['keep_blocked', 'Keep it blocked', `It does not run ${lasting}`],
   ];
+  const meanwhile = earlierAnswer ? ` The earlier answer, "${earlierAnswer}", still applies.` : '';
   return {
-    message: `${headline[kind]}\n\n${reason}`,
+    message: `${headline[kind]}${meanwhile}\n\n${reason}`,
     options: choices.flatMap(([id, label, effect]): Choice[] => (effect ? [{ id, label, effect }] : [])),
   };
 }
