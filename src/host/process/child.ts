@@ -42,12 +42,13 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
   const { onStdout, onStderr, onTrace } = sinks;
   const [file = '', ...args] = argv;
   const input = openInput(stdin);
-  const pipes = [onStdout, onStderr].map((sink) => {
-    const pipe = Pipe.take();
-    if (pipe) pipe.sink = sink;
-    return pipe;
-  });
+  const pipes: (Pipe | undefined)[] = [];
   try {
+    for (const sink of [onStdout, onStderr]) {
+      const pipe = Pipe.take();
+      if (pipe) pipe.sink = sink;
+      pipes.push(pipe);
+    }
     const outputs = pipes.map((pipe) => pipe?.writeEnd ?? 'pipe');
     const stdio = [input, ...outputs, 'pipe' as const, onTrace ? ('pipe' as const) : ('ignore' as const)];
     const child = spawn(file, args, { cwd, env, detached: true, stdio });

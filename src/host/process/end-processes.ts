@@ -1,11 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { StepError } from '../../core/errors.ts';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import { isInside, statOf } from '../files.ts';
 import { attemptOf, compareStarts, isOrphan, isSandbox, listProcesses, type ProcessInfo } from './process-table.ts';
 
-/** How long processes get to act on SIGTERM, and how long we then wait on one that is stuck in the kernel. */
+/** How long processes get to act on SIGTERM, and how long after SIGKILL we wait on one that is stuck in the kernel. */
 const GRACE_MS = 2000;
-const GIVE_UP_MS = 10_000;
+const GIVE_UP_MS = 8000;
 const POLL_MS = 15;
 
 export interface Targets {
@@ -16,10 +17,22 @@ export interface Targets {
   watched?: boolean;
 }
 
-/** Ends some process groups, their descendants, and whatever has slipped out of them. Resolves once all are gone. */
+/** Some processes have outlived SIGKILL. */
+export class ProcessesLeft extends StepError {
+  constructor(pids: number[]) {
+    const cause = 'They may belong to another user, as after sudo, or wait for a disk that does not answer.';
+    super(`Some processes could not be ended, and are still running. ${cause} End them yourself: ${pids.join(' ')}`);
+  }
+}
+
+/**
+ * Ends some process groups, their descendants, and whatever has slipped out of them. Resolves once all are gone, or
+ * throws `ProcessesLeft`.
+ */
 export async function endProcesses(targets: Targets): Promise<void> {
   const began = performance.now();
   const asked = new Map<number, string>();
+  let killedAt: number | undefined;
   for (;;) {
     const table = listProcesses();
     const ours = new Set(
@@ -30,10 +43,13 @@ export async function endProcesses(targets: Targets): Promise<void> {
     for (const parent of ours) for (const info of table) if (info.parent === parent) ours.add(info.pid);
     ours.delete(process.pid);
 
-    const waited = performance.now() - began;
-    if (ours.size === 0 || waited > GIVE_UP_MS) return;
+    if (ours.size === 0) return;
+    const now = performance.now();
+    // Counted from the first SIGKILL, so that a machine that stalled during the grace period still sends one.
+    if (killedAt !== undefined && now - killedAt > GIVE_UP_MS) throw new ProcessesLeft([...ours]);
+    if (now - began > GRACE_MS) killedAt ??= now;
     // Only the first round gets SIGTERM: what starts after it is most likely a trap that is tidying up.
-    const signal = waited > GRACE_MS ? 'SIGKILL' : asked.size === 0 ? 'SIGTERM' : undefined;
+    const signal = killedAt !== undefined ? 'SIGKILL' : asked.size === 0 ? 'SIGTERM' : undefined;
     for (const info of table.filter(({ pid }) => ours.has(pid))) {
       asked.set(info.pid, info.startedAt);
       // Ending a sandbox kills all that is in it, which would leave nothing the time to tidy up.

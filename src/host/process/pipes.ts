@@ -34,7 +34,12 @@ export class Pipe {
     if (idle.length > 0) return idle.pop();
     if (unused.length === 0 && isAvailable) makeFifos();
     const readEnd = unused.pop();
-    return readEnd === undefined ? undefined : new Pipe(readEnd);
+    try {
+      return readEnd === undefined ? undefined : new Pipe(readEnd);
+    } catch (error) {
+      unused.push(readEnd as number);
+      throw error;
+    }
   }
 
   private constructor(readEnd: number) {
@@ -82,15 +87,16 @@ export class Pipe {
   }
 }
 
+/** A failure may pass, as with a full /tmp, so the next child tries again. Until then children get sockets. */
 function makeFifos(): void {
   let folder: string | undefined;
   try {
     folder = mkdtempSync(join(tmpdir(), 'countersign-'));
     const paths = Array.from({ length: BATCH }, (_, index) => `${folder}/${index}`);
-    spawnSync('mkfifo', paths, { stdio: 'ignore' });
-    unused.push(...paths.map((path) => openSync(path, constants.O_RDONLY | constants.O_NONBLOCK)));
-  } catch {
-    isAvailable = false;
+    if (codeOf(spawnSync('mkfifo', paths, { stdio: 'ignore' }).error) === 'ENOENT') isAvailable = false;
+    for (const path of paths) unused.push(openSync(path, constants.O_RDONLY | constants.O_NONBLOCK));
+  } catch (error) {
+    if (codeOf(error) === undefined) throw error;
   } finally {
     if (folder) rmSync(folder, { recursive: true, force: true });
   }

@@ -10,7 +10,7 @@ import { next } from '../../core/next/next.ts';
 import { initialState } from '../../core/next/state.ts';
 import { diskFull, isDiskFull, spendReserve } from '../../host/disk.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
-import { endProcesses } from '../../host/process/end-processes.ts';
+import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { tick } from '../due.ts';
 import type { Purpose } from '../purpose.ts';
@@ -94,38 +94,46 @@ class Driver {
 
   async drive(ownerDied: boolean): Promise<DriveResult> {
     const wake = (): void => this.#wake();
-    const watch = this.#watch();
+    const stopWatching = this.#watch();
     this.#signal?.addEventListener('abort', wake);
     try {
       await recover(this.#run, ownerDied);
       const result = await this.#loop();
       if (result) return result;
     } catch (error) {
-      this.#failure ??= { error };
+      // Outside a step, this is an earlier owner's attempt that is still at work. The run must not go on beside it.
+      const isLeft = error instanceof ProcessesLeft;
+      this.#fail(isLeft ? new CountersignError('host', error.message, { code: 'processes_left' }) : error);
     } finally {
-      clearInterval(watch);
+      stopWatching();
       this.#signal?.removeEventListener('abort', wake);
       await this.#stopAll();
-      await this.#endBackground();
+      await this.#endBackground().catch((error) => this.#fail(error));
     }
     return this.#interrupt();
   }
 
   /** A store that stops answering is given up on before another worker can be handed the run. */
-  #watch(): NodeJS.Timeout {
+  #watch(): () => void {
     const { runtime, ledger } = this.#run;
     let overdue = 0;
-    return setInterval(() => {
+    let isOver = false;
+    const timer = setInterval(() => {
       if (overdue === MAX_OVERDUE_WATCHES)
         this.#fail(new CountersignError('host', 'The store has stopped answering.', { code: 'store_unreachable' }));
       if (overdue++ > 0) return;
       tick(runtime)
-        .then(() => ledger.commit())
+        // A slow tick can outlast this driver, whose ledger must then write no more.
+        .then(() => (isOver ? undefined : ledger.commit()))
         .catch((error) => this.#fail(error))
         .finally(() => {
           overdue = 0;
         });
     }, WATCH_MS);
+    return () => {
+      isOver = true;
+      clearInterval(timer);
+    };
   }
 
   /** Undefined if it was interrupted. */
@@ -173,8 +181,17 @@ class Driver {
   /** Comes before the run is recorded as ended or parked: if this process dies after that, nobody takes it over. */
   async #endBackground(): Promise<void> {
     const { runtime, background, shells, id } = this.#run;
-    await shells.close();
-    if (background.length > 0) await endProcesses({ groups: background.splice(0), folder: runtime.evidence.path(id) });
+    try {
+      await shells.close();
+    } finally {
+      const targets = { groups: background.splice(0), folder: runtime.evidence.path(id) };
+      if (targets.groups.length > 0)
+        await endProcesses(targets).catch((error) => {
+          // The step that started them succeeded, so the run's result stands.
+          if (!(error instanceof ProcessesLeft)) throw error;
+          runtime.warn(`${id}: ${error.message}`);
+        });
+    }
   }
 
   #launch(command: Work): void {
