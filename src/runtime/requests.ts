@@ -1,6 +1,12 @@
 import { type Actor, ENGINE } from '../core/journal/actor.ts';
 import type { Event, Recorded } from '../core/journal/events.ts';
-import { isEnded, type RunCreated } from '../core/journal/run-events.ts';
+import {
+  type CancelRequested,
+  endsCleanup,
+  hasReachedCleanup,
+  isEnded,
+  type RunCreated,
+} from '../core/journal/run-events.ts';
 import { runStream } from '../core/journal/streams.ts';
 import { listDecisions } from '../host/store/decisions.ts';
 import { findRun } from '../host/store/runs.ts';
@@ -23,9 +29,7 @@ export async function moveRun(runtime: Runtime, tx: Writer, run: string, events:
   await tx.append(runStream(run), events);
 }
 
-interface Cancellation {
-  status: 'cancelled' | 'stopped';
-  reason: string;
+interface Cancellation extends Omit<CancelRequested, 'type'> {
   by: Actor;
   /** Asked under the run's lock. */
   onlyIf?: (tx: Writer) => Promise<boolean>;
@@ -43,17 +47,23 @@ export async function requestCancelIn(
   runtime: Runtime,
   tx: Writer,
   run: string,
-  { status, reason, by, onlyIf }: Cancellation,
+  { by, onlyIf, ...asked }: Cancellation,
 ): Promise<boolean> {
   await lockFamily(tx, run);
   const summary = await findRun(tx.db, run);
   if (!summary || isEnded(summary.status) || (await onlyIf?.(tx)) === false) return false;
   const open = await listDecisions(tx.db, { run, status: 'open' });
+  const request = { type: 'run.cancel_requested', ...asked } as const;
+  // A `finally` step that is left to finish still needs its answer.
+  const areNeeded =
+    open.length > 0 &&
+    hasReachedCleanup(await tx.events(runStream(run))) &&
+    !endsCleanup(stamp(runtime, by, request), true);
   const events: Event[] = [
-    { type: 'run.cancel_requested', status, reason },
+    request,
     ...open
-      .filter(({ path }) => path !== null)
-      .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason }) as const),
+      .filter(({ path }) => path !== null && !areNeeded)
+      .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason: asked.reason }) as const),
   ];
   await moveRun(
     runtime,

@@ -1,8 +1,11 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { endsCleanup } from '../../src/core/journal/run-events.ts';
 import { HELD, HOUR, release, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
+import { serve } from '../support/serve.ts';
 import { answerOpen, mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
 import { isRunning, until } from '../support/wait.ts';
 
 const hang = (id) => mark(id, 'test -e go || sleep 600');
@@ -47,6 +50,41 @@ test('a second cancel ends finally steps that hang', async () => {
 
   expect(await first.done).toMatchObject({ code: 0 });
   expect(p.marks()).toEqual(['tidy']);
+});
+
+sqliteTest('cancel leaves a running finally step to finish, however often the API is asked', async () => {
+  const p = workflow({ steps: [{ run: 'true' }], finally: [HELD, mark('tidy')] });
+  const server = await serve(p);
+  const { id } = (await server.post('/api/workflows/main/runs', {})).json;
+  await until(() => p.marks().length > 0);
+
+  for (const _ of [1, 2])
+    expect((await server.post(`/api/runs/${id}/cancel`, {}, { headers: { Prefer: 'wait=1' } })).status).toBe(202);
+  release(p);
+
+  expect([(await server.settled(id)).status, p.marks()]).toEqual(['succeeded', ['start', 'end', 'tidy']]);
+});
+
+test('cancel leaves the question of a finally step open, and --force ends a child that waits at one', async () => {
+  const child = { steps: [{ set: { n: '1' } }], finally: [{ checkpoint: 'Tidy?' }, mark('tidy')] };
+  const p = workflow(
+    { steps: [{ workflow: 'child' }], finally: [mark('tidy')] },
+    { 'workflows/child/workflow.yaml': child },
+  );
+  const { id } = await p.json('run', 'main');
+  const [asked] = await p.json('inbox');
+
+  expect((await p.cli('cancel', id)).code).toBe(3);
+  expect(await p.json('inbox')).toMatchObject([{ id: asked.id }]);
+
+  expect(await p.json('cancel', id, '--force')).toMatchObject({ status: 'cancelled' });
+  expect([await p.json('inbox'), p.marks(), p.marks('marks', 'child')]).toEqual([[], [], []]);
+});
+
+sqliteTest('a stored request that does not say whether it is forced ends the finally steps that it met', () => {
+  const request = { type: 'run.cancel_requested', status: 'cancelled', actor: { kind: 'person' } };
+
+  expect([endsCleanup(request, true), endsCleanup(request, false)]).toEqual([true, false]);
 });
 
 test("cancelling a parent lets its child's finally steps finish", async () => {

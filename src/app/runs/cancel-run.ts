@@ -1,7 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { refusal } from '../../core/errors.ts';
 import { type Actor, describeActor } from '../../core/journal/actor.ts';
-import { isEnded } from '../../core/journal/run-events.ts';
+import { hasReachedCleanup, isEnded } from '../../core/journal/run-events.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import { listRuns } from '../../host/store/runs.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { requestCancel } from '../../runtime/requests.ts';
@@ -13,17 +15,40 @@ const PATIENCE_MS = 30_000;
 
 type EndOptions = Omit<CarryOptions, 'stayFor'>;
 
-export async function cancelRun(app: App, id: string, by: Actor, options: EndOptions = {}): Promise<void> {
-  await askToCancel(app, id, by);
+export async function cancelRun(
+  app: App,
+  id: string,
+  by: Actor,
+  { force = false, ...options }: EndOptions & { force?: boolean } = {},
+): Promise<void> {
+  await askToCancel(app, id, by, force);
   await finishCancelling(app, id, options);
 }
 
-/** Records that a run is to end, or refuses. */
-export async function askToCancel(app: App, id: string, by: Actor): Promise<void> {
-  if (!(await requestCancel(app, id, { status: 'cancelled', reason: `Cancelled by ${describeActor(by)}.`, by }))) {
-    const { status } = await readRun(app.store, id);
-    if (status !== 'cancelled') throw refusal('ended', `${id} has already ended as ${status}.`);
-  }
+/** Records that a run is to end, or refuses. Its `finally` steps run to their end, unless it is forced. */
+export async function askToCancel(app: App, id: string, by: Actor, force = false): Promise<void> {
+  const cancellation = { status: 'cancelled', reason: `Cancelled by ${describeActor(by)}.`, force, by } as const;
+  const isAsked = await requestCancel(app, id, cancellation);
+  const { status, root } = await readRun(app.store, id);
+  if (!isAsked && status !== 'cancelled') throw refusal('ended', `${id} has already ended as ${status}.`);
+  if (!isAsked || !force) return;
+  // A parent waits for its children's `finally` steps, and it may be one of those that hangs.
+  const family = await listRuns(app.store.db, { root });
+  const forced = new Set([id]);
+  for (const parent of forced) for (const run of family) if (run.parent === parent) forced.add(run.id);
+  for (const child of [...forced].slice(1)) await requestCancel(app, child, cancellation);
+}
+
+/** Whether someone has cancelled a run, and it now waits only for its own `finally` steps. */
+export async function isCleaningUpAfterCancel({ store }: App, id: string): Promise<boolean> {
+  const events = await store.events(runStream(id));
+  const sinceRetry = events.slice(events.findLastIndex(({ type }) => type === 'run.retried') + 1);
+  return (
+    hasReachedCleanup(sinceRetry) &&
+    sinceRetry.some(
+      ({ type, actor }) => type === 'run.cancel_requested' && actor.kind !== 'engine' && actor.kind !== 'timer',
+    )
+  );
 }
 
 /** Sees that a run which was asked to end does so: by its owner if it has one, and otherwise here. */

@@ -4,7 +4,7 @@ import type { NetworkUse } from '../network/allow-list.ts';
 import type { Briefing } from './attached-turn.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { Question } from './decision.ts';
-import type { Event } from './events.ts';
+import type { Event, Recorded } from './events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { Rename } from './rename.ts';
 import type { Allowance, TurnFailure, Usage } from './trace.ts';
@@ -194,6 +194,8 @@ export interface CancelRequested {
   type: 'run.cancel_requested';
   status: 'cancelled' | 'stopped';
   reason: string;
+  /** Whether it ends the `finally` steps too. If it does not say, `endsCleanup` goes by who asked. */
+  force?: boolean;
 }
 
 /** Any process may write these, under the stream's lock. */
@@ -209,6 +211,19 @@ const RUN_ENDS = new Set<string>(['succeeded', 'failed', 'stopped', 'cancelled',
 
 export function isEnded(status: string): boolean {
   return RUN_ENDS.has(status);
+}
+
+/**
+ * Whether a request ends a run's `finally` steps too. A parent, or a slot that replaces the run, waits for them. A run
+ * is superseded only while it waits at the gate, so there it must end.
+ */
+export function endsCleanup({ force, actor, status }: Recorded<CancelRequested>, isInCleanup: boolean): boolean {
+  return force ?? (isInCleanup && (status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer')));
+}
+
+/** Whether a run has got as far as its `finally` steps. */
+export function hasReachedCleanup(events: Event[]): boolean {
+  return events.findLast(({ type }) => type === 'run.concluded' || type === 'run.retried')?.type === 'run.concluded';
 }
 
 /** The request to end a run that stands among its events, if one does. A retry undoes those before it. */

@@ -4,7 +4,7 @@ import { ANY_MCP_CALLER, applyAttached } from '../journal/attached-turn.ts';
 import { isContentEvent } from '../journal/content-events.ts';
 import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../journal/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { CancelRequested, ExecutionEvent, Exit } from '../journal/run-events.ts';
+import { type ExecutionEvent, type Exit, endsCleanup } from '../journal/run-events.ts';
 import { addUsage } from '../journal/usage.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { spelledJson } from '../spelling.ts';
@@ -47,7 +47,7 @@ function applyToRun(state: RunState, event: Recorded): void {
     case 'run.cancel_requested':
       state.cancel = {
         exit: state.cancel?.exit ?? { type: 'end', status: event.status, reason: event.reason },
-        includesCleanup: state.cancel?.includesCleanup || (state.conclusion !== undefined && endsCleanup(event)),
+        includesCleanup: state.cancel?.includesCleanup || endsCleanup(event, state.conclusion !== undefined),
       };
       return;
     case 'run.concluded':
@@ -70,14 +70,6 @@ function applyToRun(state: RunState, event: Recorded): void {
       return;
     }
   }
-}
-
-/**
- * Whether a request that arrives during the `finally` steps ends those too. A parent, or a slot that replaces the
- * run, waits for them. A run is superseded only while it waits at the gate, so there it must end.
- */
-function endsCleanup({ actor, status }: Recorded<CancelRequested>): boolean {
-  return status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer');
 }
 
 function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: string }): void {

@@ -15,8 +15,16 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         weight="danger"
         url={`${base}/cancel`}
         question="Cancel this run?"
+        bodyOf={(form) => ({ force: form.has('force') })}
       >
         <p>Its processes are ended and its open questions withdrawn. Its finally steps still run.</p>
+        <label className="tick">
+          <input type="checkbox" name="force" />
+          <span className="lines">
+            End its finally steps too
+            <small>For one that hangs. Its clean-up is then left undone.</small>
+          </span>
+        </label>
       </ActionButton>
     );
   if (run.purpose !== 'workflow' || run.parent) return null;

@@ -136,13 +136,14 @@ export const RUN_ROUTES = [
     method: 'POST',
     path: '/api/runs/:run/cancel',
     summary: 'Stop a run and its processes; its finally steps still run',
+    body: z.strictObject({ force: optional(flag, 'End its finally steps too, as when one hangs.') }),
     headers: PREFER_HEADER,
     returns: run,
     statuses: { 200: 'It has ended', 202: 'It has been asked to end, and has not yet' },
     async handle(call) {
-      const { c, site, app, by } = call;
+      const { c, site, app, by, body } = call;
       const id = await runOf(call);
-      await askToCancel(app, id, by);
+      await askToCancel(app, id, by, body.force);
       // Not left to the worker, since a run that is to end should not have to queue for a place.
       await finishOrAccept(call, (signal) => finishCancelling(app, id, { signal })).catch((error) =>
         // The request stands and a worker will carry it out, so this must not reach the caller as a refusal.
