@@ -68,7 +68,7 @@ async function bundle(name, options) {
     minifyWhitespace: true,
     lineLimit: 500,
     legalComments: 'none',
-    loader: { '.css': 'text', '.md': 'text', '.yaml': 'text', '.sh': 'text' },
+    loader: { '.css': 'text', '.md': 'text', '.sb': 'text', '.yaml': 'text', '.sh': 'text' },
     external: ['better-sqlite3'],
     define: { 'import.meta.url': '__fileUrl' },
     banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },

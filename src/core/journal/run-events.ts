@@ -103,7 +103,7 @@ export interface AttemptStarted {
   process: ProcessGroup | null;
   codeHash: string;
   inputs: InputFingerprint[];
-  sandbox: 'none' | 'bubblewrap';
+  sandbox: 'none' | 'bubblewrap' | 'seatbelt';
   agent?: string;
   /** The key to what is masked in its stdout. It is recorded now, so that a new owner can read what a dead one left. */
   cutsKey?: string | undefined;
