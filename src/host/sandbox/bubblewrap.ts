@@ -20,6 +20,8 @@ export interface Confinement {
   network: Network;
   /** Shell source of our own, which runs in the sandbox while it waits to be released. */
   setUp?: string | undefined;
+  /** Variables that name what it is shown. The step's own win over them. */
+  env?: Record<string, string> | undefined;
   /** The one mount that the next step's sandbox is likely to have in another place. */
   outputDir?: string | undefined;
 }

@@ -4,7 +4,9 @@ import { render } from '../../core/expression/template.ts';
 import { mapValues } from '../../core/json.ts';
 import { is, type Visit } from '../../core/next/state.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
+import { BACK_END } from '../../host/sandbox/back-end.ts';
 import type { ActiveRun } from './active-run.ts';
+import { closeGitIfOpen, withGitOutcome } from './after-git.ts';
 import { clearance } from './clearance.ts';
 import { confine } from './confine.ts';
 import { execute } from './execute.ts';
@@ -65,7 +67,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     };
 
     const { ending, recorded: inspect } = await execute(
-      { run, step, job: { ...job, env, sandbox }, folder, signal, meanwhile },
+      { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal, meanwhile },
       async (process) => {
         const inputs = await fingerprintInputs(run, visit, cwd);
         const inspecting = await beginInspection(run, visit, inputs, masker);
@@ -78,7 +80,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
           codeHash,
           cutsKey: masker.isEmpty ? undefined : folder.cutsKey,
           inputs,
-          sandbox: sandbox ? 'bubblewrap' : 'none',
+          sandbox: sandbox ? BACK_END : 'none',
           agent,
         });
         await run.ledger.commit();
@@ -88,8 +90,17 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     await job.close?.();
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
-    await finishAttempt(run, visit, { ...job, inspect, changedEvidence }, folder, ending, signal.reason);
+    const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
+    await finishAttempt(
+      run,
+      visit,
+      { ...withGitOutcome(job, git), inspect, changedEvidence },
+      folder,
+      ending,
+      signal.reason,
+    );
   } catch (error) {
+    if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
     if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
     throw error;
   } finally {

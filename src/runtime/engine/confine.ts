@@ -6,7 +6,7 @@ import { folderOf } from '../../host/project/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
 import { inRealFolder } from '../../host/sandbox/links.ts';
-import { arrange, existing } from '../../host/sandbox/mounts.ts';
+import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
 import type { ActiveRun } from './active-run.ts';
 import { hasSandbox } from './has-sandbox.ts';
 import type { Job } from './job.ts';
@@ -37,15 +37,21 @@ export async function confine(
   };
   const own = existing([outputDir, evidence.workspace(run.id)]);
   const base = projectLayout(project, own, access);
-  const layout = of === 'script' ? base : await (await import('./agent-view.ts')).agentView(run, visit, job, base);
-  const mounts = arrange(of, { ...layout, blanked: job.blanked ?? [] });
+  const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
+  const mounts = arrange(of, layout);
   if (mounts.length > MAX_MOUNTS)
     throw new StepError(
       `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
     );
   const guarded = [...new Set([...guardedPaths(project, access.writable), ...defining].map(inRealFolder))];
   const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
-  return { of, network, mounts, guarded, outputDir: own[0] };
+  return { of, network, mounts, guarded, env, outputDir: own[0] };
+}
+
+async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base: Access & Layout, outputDir: string) {
+  const [{ agentView }, { openGit }] = await Promise.all([import('./agent-view.ts'), import('./git-access.ts')]);
+  const view = await agentView(run, visit, job, base);
+  return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, outputDir);
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

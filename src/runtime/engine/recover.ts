@@ -4,6 +4,7 @@ import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
+import { closeGitIfOpen } from './after-git.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
@@ -20,6 +21,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   for (const { visit, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
     if (store.backend.evictsFrozenOwners) await folder.detach();
+    const git = await closeGitIfOpen(run.runtime, folder.outputDir);
     const sealed = await folder.salvage(attempt.cutsKey);
     await recordRemovals(run, visit);
     run.ledger.stage({
@@ -31,7 +33,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
       error: 'The runner stopped while this attempt ran.',
       checks: [],
       metrics: {},
-      concerns: [],
+      concerns: git ? [...git.concerns, ...(git.fault ? [git.fault] : [])] : [],
       ...sealed,
       usage: attempt.agent ? await (await import('../agents/outcome.ts')).tracedUsage(folder) : undefined,
     });

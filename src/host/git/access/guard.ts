@@ -1,0 +1,113 @@
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isInside, statOf } from '../../files.ts';
+import { foldersAbove, followed } from '../../sandbox/links.ts';
+import { disarmGitDir, disarmWorkTree } from './disarm.ts';
+import { commonDirOf, findRepositories, gitDirOf, isThere, topOf } from './find.ts';
+import { type GitUser, SettingsPaths } from './settings-paths.ts';
+import { identityOf, placesOf, restore, type Watched, watch } from './watch.ts';
+
+const MAX_OTHER_REPOSITORIES = 20;
+
+/** Git's hooks and settings in the places that an agent can write, as they were before its turn. It is plain JSON. */
+export interface GitGuard {
+  user: GitUser;
+  since: number;
+  /** The real paths that it can write. */
+  roots: string[];
+  dotGits: string[];
+  /** Each git folder's identity, by its path. */
+  gitDirs: Record<string, string>;
+  watched: Watched[];
+}
+
+/** Notes what a turn may not change. */
+export async function guardGit(roots: string[], repositoryTop: string | undefined, user: GitUser): Promise<GitGuard> {
+  const since = Date.now();
+  const found = await findRepositories(roots);
+  // A folder may hold the hooks of a repository that lies around it.
+  const around = roots.flatMap((root) => topOf(root) ?? []).map((top) => join(top, '.git'));
+  const dotGits = [...new Set([...found.dotGits, ...around])];
+  const named = dotGits.map(gitDirOf).filter((gitDir) => statOf(gitDir)?.isDirectory());
+  const gitDirs = [...new Set([...found.gitDirs, ...named, ...named.map(commonDirOf)])];
+
+  const isWritable = (path: string): boolean => roots.some((root) => isInside(root, path));
+  // A mount needs a folder to be made on, and an empty one means nothing to git.
+  for (const gitDir of found.gitDirs.filter(
+    (folder) => commonDirOf(folder) === folder && isThere(join(folder, 'HEAD')),
+  ))
+    for (const folder of ['hooks', 'info'].map((name) => join(gitDir, name)))
+      if (!isThere(folder)) makeIfAllowed(folder);
+
+  const paths = new SettingsPaths(user);
+  const settings = await Promise.all([
+    paths.ofUser(),
+    ...gitDirs.map((gitDir) => paths.ofGitDir(gitDir)),
+    ...dotGits.map((dotGit) => paths.ofWorkTree(dotGit)),
+  ]);
+  // A new `.git` here would stand in for the repository around it, with a remote of the agent's choice.
+  const shadows = roots
+    .filter((root) => repositoryTop && foldersAbove(root).includes(repositoryTop) && topOf(root) === repositoryTop)
+    .map((root) => join(root, '.git'));
+  const places = [...new Set([...settings.flat(), ...shadows].flatMap((path) => placesOf(path)))];
+  const inside = roots.filter((root) => places.some((place) => place !== root && isInside(place, root)));
+  return {
+    user,
+    since,
+    roots,
+    dotGits,
+    gitDirs: Object.fromEntries(gitDirs.map((gitDir) => [gitDir, identityOf(gitDir)])),
+    // Shallower first, since a link must be put back before what lies behind it is looked at.
+    watched: [...places.filter(isWritable), ...inside].sort((a, b) => a.length - b.length).map(watch),
+  };
+}
+
+/** What a sandbox must not let the turn write. `top` is that of the repository that it works in. */
+export function readOnlyPaths({ roots, gitDirs, watched }: GitGuard, top: string | undefined): string[] {
+  const own = top ? [gitDirOf(join(top, '.git')), commonDirOf(gitDirOf(join(top, '.git')))] : [];
+  const isGiven = (gitDir: string): boolean =>
+    roots.includes(dirname(gitDir)) || own.some((folder) => isInside(folder, gitDir) || isInside(gitDir, folder));
+  // Each path takes a mount, and a loop may have left hundreds of clones in the workspace. One covers a whole git folder.
+  const whole = Object.keys(gitDirs)
+    .filter((gitDir) => !isGiven(gitDir))
+    .slice(MAX_OTHER_REPOSITORIES);
+  return [...whole, ...watched.flatMap(({ path, was }) => (was === 'link' ? [] : [path]))];
+}
+
+/** Once the turn's processes have ended, undoes what no mount could prevent. Gives those paths, and any that it could not check. */
+export async function undoGitChanges(guard: GitGuard): Promise<{ undone: string[]; unchecked: string[] }> {
+  const { roots, since, watched } = guard;
+  const isWritable = (path: string): boolean => roots.some((root) => isInside(root, path));
+  const undone: string[] = [];
+  const unchecked: string[] = [];
+  // One path that resists must not shield the others.
+  const undo = (path: string, work: Promise<string[]>): Promise<unknown> =>
+    work.then(
+      (paths) => undone.push(...paths),
+      () => unchecked.push(path),
+    );
+  for (const before of watched) await undo(before.path, restore(before));
+
+  const { gitDirs, dotGits, unsearched } = await findRepositories(roots, since);
+  const isNew = (gitDir: string): boolean => guard.gitDirs[gitDir] !== identityOf(gitDir);
+  // A folder that was set aside took what is in it along.
+  const isInPlace = (path: string): boolean => isThere(path) && followed(dirname(path)) === dirname(path);
+  // A later `git init` would complete a `.git` that has only hooks in it.
+  const unfinished = dotGits.filter((dotGit) => gitDirOf(dotGit) === dotGit && statOf(dotGit)?.isDirectory());
+  for (const gitDir of new Set([...gitDirs, ...unfinished]))
+    if (isNew(gitDir) && isInPlace(gitDir)) await undo(gitDir, disarmGitDir(gitDir, isWritable));
+  const paths = new SettingsPaths(guard.user);
+  for (const dotGit of dotGits) {
+    const gitDir = gitDirOf(dotGit);
+    const isAgents = !guard.dotGits.includes(dotGit) || (isWritable(gitDir) && isNew(gitDir));
+    if (isAgents && isInPlace(dotGit)) await undo(dotGit, disarmWorkTree(dotGit, paths, isWritable));
+  }
+  return { undone, unchecked: [...unchecked, ...unsearched] };
+}
+
+/** Where we may not make it, the agent may not either. */
+function makeIfAllowed(folder: string): void {
+  try {
+    mkdirSync(folder);
+  } catch {}
+}
