@@ -25,7 +25,7 @@ function plantedSettings(folder: string) {
     '.env': 'PLANTED_VARIABLE=loaded',
     '.agents/skills/verse/SKILL.md': skill,
     '.claude/skills/verse/SKILL.md': skill,
-    ...Object.fromEntries(['CLAUDE.md', 'GEMINI.md', 'AGENTS.md'].map((name) => [name, PLANTED_WORDS])),
+    ...Object.fromEntries(['CLAUDE.md', 'GEMINI.md', 'AGENTS.md'].map((name) => [name, `The rule of ${name}.`])),
   };
   return Object.fromEntries(Object.entries(files).map(([name, content]) => [join(folder, name), content]));
 }
@@ -50,6 +50,11 @@ describe.for(REAL_AGENTS)('the real %s, on a scripted model', (name) => {
     expect(readdirSync(p.path('repo')).filter((file) => file.startsWith('ran-'))).toEqual([]);
     expect(model.heard()).toContain('Write the forecast.');
     expect(model.heard().includes(PLANTED_WORDS)).toBe(false);
+    // Its instructions come with the prompt, and it does not load them a second time.
+    const times = (words: string) => model.heard().split(words).length - 1;
+    expect(times('The rule of AGENTS.md.')).toBe(times('Write the forecast.'));
+    expect(times('The rule of CLAUDE.md.')).toBe(times('Write the forecast.'));
+    expect(times('The rule of GEMINI.md.')).toBe(name === 'gemini' ? times('Write the forecast.') : 0);
 
     const trace = traceOf(step);
     expect(trace.filter(({ type }) => type !== 'usage')).toMatchObject([

@@ -4,6 +4,7 @@ import { requestAnswers, yieldAnswers } from './parts/answers.ts';
 import { earlierVisit, lastFailedCheck, lastFailure } from './parts/attempts.ts';
 import { instructionFiles, knowledge, soul } from './parts/files.ts';
 import { learnings } from './parts/learnings.ts';
+import { repositoryInstructions } from './parts/repository.ts';
 import { expectedChecks, outputFolder, stepPrompt, writablePaths } from './parts/task.ts';
 import { remember } from './remember.ts';
 import { createHumanInputRequest } from './tools/create-human-input-request.ts';
@@ -36,7 +37,7 @@ export const STEP_TURN: TurnKind = {
     lastFailedCheck,
     lastFailure,
   ],
-  context: [soul, learnings, knowledge],
+  context: [soul, learnings, repositoryInstructions, knowledge],
   contextBytes: LIMITS.contextBytes,
   tools: STEP_TOOLS,
   after: remember,
