@@ -1,15 +1,11 @@
-import { execFileSync, spawnSync } from 'node:child_process';
-import { cpSync, realpathSync, symlinkSync } from 'node:fs';
-import { join } from 'node:path';
+import { symlinkSync } from 'node:fs';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { needs } from '../support/needs.ts';
-import { REPOSITORY, type TestProject, workflow } from '../support/project.ts';
+import { type TestProject, workflow } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
+import { forEachUser } from '../support/users.ts';
 
 beforeEach((context) => needs(context, HAS_SANDBOX, 'bubblewrap'));
-
-const NOBODY = 65534;
-const isRoot = process.getuid() === 0;
 
 const FORBIDDEN = {
   'read the store': 'head -c 1 "$P/.countersign/store/countersign.db"',
@@ -72,29 +68,11 @@ function whatWorked(p: TestProject, run, id: string) {
   return p.read(dir, '..', 'stdout.log').trim().split('\n');
 }
 
-/** Runs a copy of the package, since the checkout may be where no other user can read it. */
-async function runAsNobody(p: TestProject) {
-  const copy = join(p.scratch, 'package');
-  const sqlite = ['package.json', 'lib', 'build/Release/better_sqlite3.node'].map(
-    (part) => `node_modules/better-sqlite3/${part}`,
-  );
-  for (const part of ['bin', 'dist', 'package.json', ...sqlite]) {
-    cpSync(realpathSync(join(REPOSITORY, part)), join(copy, part), { recursive: true });
-  }
-  const isReachable = spawnSync(process.execPath, ['-v'], { uid: NOBODY, gid: NOBODY }).status === 0;
-  const node = isReachable ? process.execPath : join(copy, 'node');
-  if (!isReachable) cpSync(process.execPath, node);
-  execFileSync('chown', ['-R', `${NOBODY}:${NOBODY}`, p.scratch]);
-  const user = [`--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
-  const command = [node, join(copy, 'bin', 'countersign.cjs'), 'run', 'main', '--json'];
-  return (await p.spawn('setpriv', [...user, ...command]).done).json;
-}
-
-describe.each(isRoot ? ['root', 'an ordinary user'] : ['an ordinary user'])('for %s', (user) => {
+forEachUser((asUser) => {
   test('no step can reach the store, the secrets, the definitions or sealed evidence', async () => {
     const p = probingProject();
 
-    const run = isRoot && user !== 'root' ? await runAsNobody(p) : await p.json('run', 'main');
+    const run = await asUser(p).json('run', 'main');
 
     expect(run).toMatchObject({ status: 'succeeded', error: null });
     expect(run.steps.map(({ sandbox }) => sandbox)).toEqual(['bubblewrap', 'bubblewrap', 'bubblewrap']);

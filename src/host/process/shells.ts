@@ -1,5 +1,8 @@
+import { basename } from 'node:path';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import type { Project } from '../project/project.ts';
 import { type Confinement, confined } from '../sandbox/bubblewrap.ts';
+import { ProjectGuard } from '../sandbox/project-guard.ts';
 import { SpareSandboxes } from '../sandbox/spare-sandboxes.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
 import { EarlyShell } from './early-shell.ts';
@@ -38,10 +41,12 @@ export interface HeldShell extends Omit<Child, 'pid'> {
 export class Shells {
   readonly #launchers = new Launchers();
   readonly #spares: SpareSandboxes;
+  readonly #guard: ProjectGuard;
   #early: EarlyShell | undefined;
   #started = 0;
 
-  constructor(runDir: string) {
+  constructor(project: Project, runDir: string) {
+    this.#guard = new ProjectGuard(project, basename(runDir));
     this.#spares = new SpareSandboxes(runDir, this.#launchers);
   }
 
@@ -51,13 +56,10 @@ export class Shells {
 
   async start(launch: Launch): Promise<HeldShell> {
     const { sandbox } = launch;
-    const shell = shellFor(launch);
-    const isQuick = this.isGettingReady && !launch.onTrace;
-    this.#started++;
-    const ready = isQuick
-      ? await (sandbox ? this.#spares.use(sandbox, shell, launch) : this.#asEarly(shell, launch))
-      : undefined;
-    const { pid, release, askToStop, exited } = ready ?? (await this.#startNow(shell, launch, isQuick));
+    // Seatbelt's rules go by path, and so guard what is missing or replaced by themselves.
+    const { pid, release, askToStop, exited } = await (sandbox && process.platform === 'linux'
+      ? this.#guard.around(sandbox, launch, (guarded) => this.#startChild({ ...launch, sandbox: guarded }))
+      : this.#startChild(launch));
     return { group: { pid, startedAt: startTimeOf(pid) }, release, askToStop, exited };
   }
 
@@ -71,6 +73,18 @@ export class Shells {
   async close(): Promise<void> {
     this.#early = undefined;
     await Promise.all([this.#launchers.close(), this.#spares.close()]);
+    this.#guard.close();
+  }
+
+  async #startChild(launch: Launch): Promise<Child> {
+    const { sandbox } = launch;
+    const shell = shellFor(launch);
+    const isQuick = this.isGettingReady && !launch.onTrace;
+    this.#started++;
+    const ready = isQuick
+      ? await (sandbox ? this.#spares.use(sandbox, shell, launch) : this.#asEarly(shell, launch))
+      : undefined;
+    return ready ?? this.#startNow(shell, launch, isQuick);
   }
 
   async #startNow(shell: Command, launch: Launch, isQuick: boolean): Promise<Child> {

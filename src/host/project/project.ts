@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
-import { dirname, join, relative, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
 import { isInside, statOf } from '../files.ts';
 
@@ -9,6 +9,16 @@ const DATA_FOLDER = '.countersign';
 
 export function workflowFileIn(folder: string): string | undefined {
   return WORKFLOW_FILES.map((file) => join(folder, file)).find((path) => statOf(path)?.isFile());
+}
+
+/** Whether a folder lies where another project's steps write. One of them could have made it look like a project. */
+function isInStepsFolder(folder: string): boolean {
+  const parent = dirname(folder);
+  if (parent === folder) return false;
+  const isData = basename(folder) === DATA_FOLDER && statOf(new Project(parent).storeDir) !== undefined;
+  const isWorkflow =
+    basename(parent) === 'workflows' && workflowFileIn(folder) && statOf(new Project(dirname(parent)).storeDir);
+  return isData || Boolean(isWorkflow) || isInStepsFolder(parent);
 }
 
 /** Where things are in a project. Nothing is created until `prepare`. */
@@ -51,7 +61,7 @@ export class Project {
     const from = realpathSync(start);
     for (let folder = from; ; folder = dirname(folder)) {
       const project = new Project(folder);
-      if (project.exists || statOf(project.storeDir)) return project;
+      if ((project.exists || statOf(project.storeDir)) && !isInStepsFolder(folder)) return project;
       if (folder === dirname(folder)) return new Project(from);
     }
   }

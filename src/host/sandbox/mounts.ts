@@ -1,5 +1,5 @@
 import { accessSync, constants, realpathSync } from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isInside, statOf } from '../files.ts';
 import { foldersAbove, linksOn } from './links.ts';
 
@@ -64,6 +64,12 @@ export function arrange(of: 'script' | 'agent', layout: Layout): Mount[] {
     ...missingLinks.map((link): Mount => ({ ...link, as: 'link' })),
     ...movable.map((path): Mount => ({ path, as: 'fixed' })),
   ];
+}
+
+/** What the deepest mount at or around a real path makes of it. */
+export function stateAt(of: 'script' | 'agent', mounts: Mount[], path: string): Mount['as'] {
+  const isAround = (mount: Mount): boolean => mount.as !== 'fixed' && `${path}/`.startsWith(join(mount.path, '/'));
+  return mounts.findLast(isAround)?.as ?? (of === 'script' ? 'writable' : 'empty');
 }
 
 /** The real paths of those that are there. */

@@ -66,7 +66,7 @@ export class ActiveRun {
     this.snapshot = snapshot;
     this.purpose = purpose;
     this.drive = drive;
-    this.shells = new Shells(runtime.evidence.path(this.id));
+    this.shells = new Shells(runtime.project, runtime.evidence.path(this.id));
   }
 
   get state(): RunState {

@@ -43,7 +43,9 @@ export async function confine(
     throw new StepError(
       `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
     );
-  const guarded = [...new Set([...guardedPaths(project, access.writable), ...defining].map(inRealFolder))];
+  const named = [...guardedPaths(project, access.writable), ...defining];
+  // Of a link, both it and what it leads to.
+  const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
   const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
   return { of, network, mounts, guarded, env, outputDir: own[0] };
 }

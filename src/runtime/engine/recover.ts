@@ -1,6 +1,7 @@
 import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
+import { removeStandIns } from '../../host/sandbox/project-guard.ts';
 import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -8,7 +9,7 @@ import { closeGitIfOpen } from './after-git.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
-  const { evidence, store } = run.runtime;
+  const { project, evidence, store } = run.runtime;
   const all = [...run.state.visits.values()].flatMap((visit) =>
     is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ visit, attempt })) : [],
   );
@@ -16,7 +17,10 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   // A finished step too may have left something in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
-  if (ownerDied) removeSpares(evidence.path(run.id));
+  if (ownerDied) {
+    removeSpares(evidence.path(run.id));
+    removeStandIns(project, run.id);
+  }
 
   for (const { visit, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
