@@ -3,7 +3,6 @@ import { expect, test } from 'vitest';
 import { diagnose } from '../../src/programs/acp/diagnose.ts';
 import { GeminiCalls } from '../../src/programs/acp/gemini-calls.ts';
 import { realAgent } from '../support/real-agent.ts';
-import { sqliteTest } from '../support/stores.ts';
 import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, withAgent } from './support.ts';
 
@@ -25,13 +24,13 @@ async function turnEndingIn(context, last: Answer) {
   return p.json('run', 'main', '--no-wait');
 }
 
-sqliteTest('a safety stop fails a turn of the real Gemini CLI, and its thoughts are counted', async (context) => {
+test('a safety stop fails a turn of the real Gemini CLI, and its thoughts are counted', async (context) => {
   const run = await turnEndingIn(context, [piece({ text: 'The first ha' }, 'SAFETY')]);
 
   expect(run).toMatchObject({ error: expect.stringContaining('SAFETY'), usage: { output_tokens: 300 } });
 });
 
-sqliteTest('a spending cap is found behind the rate limit that the real Gemini CLI reports', async (context) => {
+test('a spending cap is found behind the rate limit that the real Gemini CLI reports', async (context) => {
   const error = { code: 429, message: 'Your project has exceeded its spending cap.' };
 
   const run = await turnEndingIn(context, { status: 429, error });

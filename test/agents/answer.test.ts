@@ -2,7 +2,6 @@ import { expect, test } from 'vitest';
 import { answerIn } from '../../src/core/agents/reply-answer.ts';
 import { splitThinking } from '../../src/core/agents/thinking.ts';
 import { workflow } from '../support/project.ts';
-import { sqliteTest } from '../support/stores.ts';
 import { withAgent } from './support.ts';
 
 const YES = '{"ok": true}';
@@ -65,7 +64,7 @@ test.for([
   expect(splitThinking(message)).toEqual({ thought, said });
 });
 
-sqliteTest('an unclear answer that a later step reads fails the attempt, and the retry is told why', async () => {
+test('an unclear answer that a later step reads fails the attempt, and the retry is told why', async () => {
   const p = workflow({
     steps: [
       { id: 'judge', prompt: 'Judge.', retry: 2 },

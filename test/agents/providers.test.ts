@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import { resultText } from '../../src/programs/model/tools/result-text.ts';
 import { meansTooLong } from '../../src/programs/shared/causes.ts';
-import { sqliteTest } from '../support/stores.ts';
 import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, recordOf, traceOf } from './support.ts';
 
@@ -38,7 +37,7 @@ const OVERLOADED = { type: 'error', error: { type: 'overloaded_error', message: 
 const DONE = { anthropic: claude('Done.'), chat: chat({ content: 'Done.' }), google: [gemini('Done.', 'STOP')] };
 const [CALL, END] = chat({ content: 'Half', ...shell('exit 3') }, {}, 'tool_calls');
 
-sqliteTest.for([
+test.for([
   ['an overload', 'anthropic', [...claude('Half').slice(0, 3), OVERLOADED]],
   ['an overload', 'google', [gemini('Half'), { error: { code: 503, status: 'UNAVAILABLE', message: 'Busy' } }]],
   ['a malformed call', 'google', [gemini('Half', 'MALFORMED_FUNCTION_CALL')]],
@@ -57,7 +56,7 @@ sqliteTest.for([
   },
 );
 
-sqliteTest.for([
+test.for([
   ['chat', { message: 'Not now', code: 'insufficient_quota' }],
   ['anthropic', { type: 'rate_limit_error', message: 'No', details: { error_code: 'enforced_spend_limit_reached' } }],
 ] as const)('a 429 from %s whose code tells of money is not tried again, and fails', async ([api, error]) => {
@@ -67,23 +66,18 @@ sqliteTest.for([
   expect(requests).toHaveLength(1);
 });
 
-sqliteTest(
-  "a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes",
-  async () => {
-    const refuse = (message: string) => ({ status: 400, error: { type: 'invalid_request_error', message } });
-    const { url, requests } = await provider((request) => {
-      if (request.max_tokens > 8192) return refuse('The valid range of max_tokens is [1, 8192]');
-      return JSON.stringify(request).includes('cache_control')
-        ? refuse('cache_control: not permitted')
-        : DONE.anthropic;
-    });
+test("a server in Anthropic's format is asked for long replies and a cache, and then for only what it takes", async () => {
+  const refuse = (message: string) => ({ status: 400, error: { type: 'invalid_request_error', message } });
+  const { url, requests } = await provider((request) => {
+    if (request.max_tokens > 8192) return refuse('The valid range of max_tokens is [1, 8192]');
+    return JSON.stringify(request).includes('cache_control') ? refuse('cache_control: not permitted') : DONE.anthropic;
+  });
 
-    expect((await turn('anthropic', url)).error).toBe(null);
-    expect(requests.map(({ max_tokens }) => max_tokens)).toEqual([32_768, 16_384, 8192, 8192]);
-    const marked = [{ cache_control: { type: 'ephemeral' } }];
-    expect(requests[0]).toMatchObject({ system: marked, messages: [{ content: marked }] });
-  },
-);
+  expect((await turn('anthropic', url)).error).toBe(null);
+  expect(requests.map(({ max_tokens }) => max_tokens)).toEqual([32_768, 16_384, 8192, 8192]);
+  const marked = [{ cache_control: { type: 'ephemeral' } }];
+  expect(requests[0]).toMatchObject({ system: marked, messages: [{ content: marked }] });
+});
 
 const CACHED = claude('Done.', { cache_read_input_tokens: 10_000, cache_creation_input_tokens: 2000 });
 const CACHED_CHAT = chat(
@@ -91,7 +85,7 @@ const CACHED_CHAT = chat(
   { prompt_tokens: 11_000, completion_tokens: 100, prompt_tokens_details: { cached_tokens: 10_000 } },
 );
 
-sqliteTest.for([
+test.for([
   ['anthropic', 'claude-x', {}, CACHED, 0.0055],
   ['anthropic', 'claude-x', { cache_read: 0, cache_write: 2 }, CACHED, 0.006],
   ['chat', 'gpt-4.1-mini', {}, CACHED_CHAT, 0.0045],
@@ -127,7 +121,7 @@ function reader(usageOf = (_request) => ({})) {
     chat(request.tools && pages < 10 ? page(pages++) : { content: factsIn(request) }, usageOf(request));
 }
 
-sqliteTest('a task that outgrows the context is summarised, and goes on with its prompt whole', async () => {
+test('a task that outgrows the context is summarised, and goes on with its prompt whole', async () => {
   const read = reader();
   const { url, requests } = await provider((request) =>
     JSON.stringify(request).length > 40_000 ? TOO_LONG : read(request),
@@ -140,7 +134,7 @@ sqliteTest('a task that outgrows the context is summarised, and goes on with its
   expect(requests.at(-1).messages[1].content.startsWith(requests[0].messages[1].content)).toBe(true);
 });
 
-sqliteTest('a prompt that is too long by itself fails at once', async () => {
+test('a prompt that is too long by itself fails at once', async () => {
   const { url, requests } = await provider(() => TOO_LONG);
 
   expect((await turn('chat', url)).cause).toBe('refused');
@@ -160,7 +154,7 @@ function ollama(context: number, isListed: boolean) {
   );
 }
 
-sqliteTest.for([
+test.for([
   ['its prompt', 'Read this. '.repeat(2000), true],
   ['its prompt, on a server that gives no size,', 'Read this. '.repeat(2000), false],
   ['its later conversation', 'Read.', true],
@@ -171,7 +165,7 @@ sqliteTest.for([
   expect(run).toMatchObject({ cause: 'set_up', error: expect.stringContaining('OLLAMA_CONTEXT_LENGTH') });
 });
 
-sqliteTest('in a larger context, the conversation is summarised before Ollama drops any of it', async () => {
+test('in a larger context, the conversation is summarised before Ollama drops any of it', async () => {
   const run = await turn('chat', (await ollama(16_384, true)).url);
 
   expect(run).toMatchObject({ error: null, reply: FACTS });

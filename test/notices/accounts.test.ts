@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { causeOf } from '../../src/programs/shared/causes.ts';
-import { receiver, settings } from '../notices/support.ts';
 import { project } from '../support/project.ts';
+import { receiver, settings } from './support.ts';
 
 const PLAN = 'You exceeded your current quota, please check your plan and billing details.';
 
