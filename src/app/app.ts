@@ -1,4 +1,5 @@
 import type { Clock } from '../core/clock.ts';
+import { unlessDiskFull } from '../host/disk.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
 import { statOf } from '../host/files.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
@@ -8,7 +9,7 @@ import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
-import { openStore } from './open-store.ts';
+import { openStore, type StoreOptions } from './open-store.ts';
 import { reviewRuns } from './pulse/review-runs.ts';
 import { purposeFor } from './purposes.ts';
 import { admit } from './runs/admit.ts';
@@ -20,9 +21,7 @@ export interface App extends Runtime {
   close(): Promise<void>;
 }
 
-export interface AppOptions {
-  /** Create the store if there is none. Otherwise a project that has never run reads as empty, and stays untouched. */
-  create?: boolean;
+export interface AppOptions extends StoreOptions {
   environment?: Environment;
   clock?: Clock;
   /** Its text may quote an agent, a script or a file's name. */
@@ -35,10 +34,11 @@ export function findProject(cwd: string): Project {
 
 /** Opens a project. With no scheduler alive, this is what settles overdue gates and reviews. */
 export async function openApp(project: Project, options: AppOptions = {}): Promise<App> {
-  const { create, environment = process.env } = options;
+  const { environment = process.env } = options;
   const loaded = watchSettings(project);
-  const app = appOn(project, await openStore(project, loaded(), { create, environment }), options, loaded);
-  await tick(app);
+  const app = appOn(project, await openStore(project, loaded(), { ...options, environment }), options, loaded);
+  // What is due stays due, and a person with a full disk needs to be able to look around.
+  await tick(app).catch(unlessDiskFull);
   await reviewRuns(app);
   return app;
 }

@@ -1,42 +1,96 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { refusal } from '../core/errors.ts';
 import { PROJECT_STREAM } from '../core/journal/streams.ts';
+import { count } from '../core/words.ts';
 import { keepReserve } from '../host/disk.ts';
 import { isInside, statOf } from '../host/files.ts';
+import { networkFileSystem } from '../host/network-folder.ts';
 import { ATTEMPT_VARIABLE } from '../host/process/process-table.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import type { Project } from '../host/project/project.ts';
 import { type Environment, Secrets } from '../host/project/secrets.ts';
 import type { LoadedSettings } from '../host/project/settings.ts';
 import type { Backend } from '../host/store/backend.ts';
-import { embedded, IN_MEMORY } from '../host/store/embedded.ts';
+import { embedded, embeddedEvenIfFull, IN_MEMORY } from '../host/store/embedded.ts';
+import { hasRuns } from '../host/store/inspect.ts';
 import { Address } from '../host/store/postgres/address.ts';
 import { requireNewerNode } from '../host/store/postgres/libraries.ts';
 import { Store } from '../host/store/store.ts';
+import { unknownRuns } from './upkeep/unknown-runs.ts';
 
-/** The store that the settings name. Without `create`, a project that has never run reads as empty and stays untouched. */
+export interface StoreOptions {
+  /** Create the store if there is none. Otherwise a project that has never run reads as empty, and stays untouched. */
+  create?: boolean | undefined;
+  /** Open a store even if it has lost the project's history, to report on it. */
+  evenIfLost?: boolean | undefined;
+}
+
+/** The store that the settings name. */
 export async function openStore(
   project: Project,
-  { settings, problems }: LoadedSettings,
-  { create, environment }: { create?: boolean | undefined; environment: Environment },
+  loaded: LoadedSettings,
+  { create, evenIfLost, environment }: StoreOptions & { environment: Environment },
 ): Promise<Store> {
   refuseIfHidden(project, environment);
-  const hasFile = statOf(project.storeFile) !== undefined;
-  if (settings.store === undefined) {
-    // A slip in the settings must not be taken for a return to SQLite.
-    if (statOf(project.presenceDir)) refuseProblems(problems);
-    if (create) project.prepare();
-    const store = await Store.open(embedded(create || hasFile ? project.storeFile : IN_MEMORY));
-    if (create || hasFile) keepReserve(project.storeDir);
+  const secret = loaded.settings.store;
+  const backend =
+    secret === undefined ? openFile(project, loaded, create) : await connectPostgres(project, environment, secret);
+  const store = await Store.open(backend);
+  try {
+    if (secret !== undefined) await refuseIfNotMoved(project, store);
+    if (!evenIfLost) await refuseIfLost(project, store);
     return store;
+  } catch (error) {
+    await store.close();
+    throw error;
   }
-  const store = await Store.open(await connectPostgres(project, environment, settings.store));
-  if (!hasFile || (await store.head(PROJECT_STREAM)).seq > 0) return store;
-  await store.close();
+}
+
+function openFile(project: Project, { problems }: LoadedSettings, create: boolean | undefined): Backend {
+  // A slip in the settings must not be taken for a return to SQLite.
+  if (statOf(project.presenceDir)) refuseProblems(problems);
+  if (!create && !statOf(project.storeFile)) return embedded(IN_MEMORY);
+  refuseNetworkFolder(project);
+  if (create) project.prepare();
+  // A command that creates may go on for days, and must not keep the store to itself for that long.
+  const backend = create ? embedded(project.storeFile) : embeddedEvenIfFull(project.storeFile);
+  keepReserve(project.storeDir);
+  return backend;
+}
+
+/** SQLite's write-ahead log needs memory that all its users share, and our owners need locks that can be trusted. */
+export function refuseNetworkFolder({ storeDir }: Project): void {
+  const type = networkFileSystem(storeDir);
+  if (!type) return;
+  throw refusal(
+    'store_on_network',
+    `${storeDir} is on a network file system (${type}), where SQLite can corrupt its data.`,
+    'Move the project to a local disk, or move .countersign there and leave a symbolic link to it. ' +
+      'Or use Postgres: add store: { secret: DATABASE_URL } to countersign.yaml, and run "countersign move" if there is a history.',
+  );
+}
+
+async function refuseIfNotMoved(project: Project, store: Store): Promise<void> {
+  if (!statOf(project.storeFile) || (await store.head(PROJECT_STREAM)).seq > 0) return;
   throw refusal(
     'store_not_moved',
     `The Postgres store is empty, and this project has a history in ${project.shorten(project.storeFile)}.`,
-    'Take it along with "countersign move", or rename that file to start afresh.',
+    'Take it along with "countersign move", or rename .countersign to start afresh.',
+  );
+}
+
+/** Starting afresh by accident would forget pauses, open decisions and what has been done once. */
+async function refuseIfLost(project: Project, store: Store): Promise<void> {
+  if (await hasRuns(store.db)) return;
+  const { length } = await unknownRuns(project, store);
+  if (length === 0) return;
+  const { server } = store.backend;
+  const runs = project.shorten(project.runsDir);
+  const place = server ? `at ${server.label}` : `in ${project.shorten(project.storeFile)}`;
+  throw refusal(
+    'store_lost',
+    `The store ${place} has no runs, but ${runs} has the evidence of ${count(length, 'run')}. It was deleted or emptied, or is the wrong one.`,
+    `Check "store" in countersign.yaml, or put a backup in with "countersign restore FOLDER --force". To start afresh, move ${runs} aside.`,
   );
 }
 

@@ -8,6 +8,7 @@ import { listRuns } from '../host/store/runs.ts';
 import { isPaused, listPauses } from '../host/store/schedules.ts';
 import { liveWorkers } from '../host/store/workers.ts';
 import type { App } from './app.ts';
+import { type HostWarning, hostWarnings } from './host-warnings.ts';
 import { inbox } from './lists.ts';
 import { type PulseStatus, pulseViewer } from './pulse/pulse-status.ts';
 import { likelyRenames } from './rename/likely-renames.ts';
@@ -57,7 +58,10 @@ export interface Status {
   /** Each `serve` and `worker` that is alive. */
   workers: WorkerView[];
   /** A `project_error` is in the settings, `.env` or the ladder, and stops more workflows than one. */
-  warnings: { code: 'project_error' | 'likely_rename' | 'no_scheduler' | 'notices_waiting'; message: string }[];
+  warnings: {
+    code: 'project_error' | 'likely_rename' | 'no_scheduler' | 'notices_waiting' | HostWarning['code'];
+    message: string;
+  }[];
 }
 
 /** The fleet at a glance. A broken workflow is counted, and hides nothing else. */
@@ -113,6 +117,7 @@ export async function status(app: App): Promise<Status> {
     paused: pauses.some(({ stream }) => stream === PROJECT_STREAM),
     workers,
     warnings: [
+      ...(await hostWarnings(app)),
       ...renames.map(({ message }) => ({ code: 'likely_rename' as const, message })),
       ...(await warningsOf(app, isUnserved)),
     ],

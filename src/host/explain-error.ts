@@ -12,7 +12,7 @@ export function explainHostError(error: unknown): CountersignError | undefined {
     return explain(
       'store_damaged',
       'The store is damaged',
-      'Put a backup in its place with "countersign restore FOLDER --force", or move .countersign/store aside to start afresh.',
+      'Put a backup in its place with "countersign restore FOLDER --force", or move .countersign/store and .countersign/runs aside to start afresh.',
     );
   }
   if (code.startsWith('SQLITE_BUSY')) {

@@ -15,7 +15,7 @@ import {
   writeSync,
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Fingerprint } from '../core/journal/evidence.ts';
 
@@ -31,6 +31,11 @@ export function statOf(path: string): Stats | undefined {
   } catch {
     return undefined;
   }
+}
+
+/** An absolute path, or the deepest folder above it that is there. */
+export function nearestExisting(path: string): string {
+  return statOf(path) || path === dirname(path) ? path : nearestExisting(dirname(path));
 }
 
 export function isRegularFile(path: string): boolean {

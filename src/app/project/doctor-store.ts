@@ -4,6 +4,7 @@ import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import type { Server } from '../../host/store/backend.ts';
 import { type App, openApp } from '../app.ts';
+import { refuseNetworkFolder } from '../open-store.ts';
 import type { Diagnosis } from './doctor.ts';
 import { sharedFolder } from './shared-folder.ts';
 
@@ -22,6 +23,7 @@ export function storeProbes(project: Project): Record<string, () => Promise<Diag
 }
 
 async function sqlite({ project, store }: App): Promise<Diagnosis> {
+  refuseNetworkFolder(project);
   const [fault] = await store.backend.faults();
   if (fault) return { status: 'error', message: `The store is damaged: ${fault}`, hint: 'Restore it from a backup.' };
   const stats = statOf(project.storeDir);

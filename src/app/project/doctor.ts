@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
-import { accessSync, constants, statfsSync } from 'node:fs';
+import { accessSync, constants } from 'node:fs';
 import { serverSecrets } from '../../core/definition/mcp-servers.ts';
 import { isError } from '../../core/definition/problem.ts';
 import { engineSecrets } from '../../core/definition/secret-names.ts';
+import { describeSpace, diskLevel, isLow } from '../../core/disk-space.ts';
 import { messageOf } from '../../core/errors.ts';
-import { count, formatBytes, list } from '../../core/words.ts';
+import { count, list } from '../../core/words.ts';
+import { diskSpace } from '../../host/disk.ts';
 import { explainHostError } from '../../host/explain-error.ts';
 import { statOf } from '../../host/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
@@ -73,11 +75,11 @@ function bash(): Diagnosis {
 function disk({ root, dataDir }: Project): Diagnosis {
   const folder = statOf(dataDir) ? dataDir : root;
   accessSync(folder, constants.W_OK);
-  const { bavail, bsize } = statfsSync(folder);
-  const message = `${formatBytes(bavail * bsize)} free`;
-  return bavail * bsize > LOW_DISK_BYTES
-    ? { status: 'ok', message }
-    : { status: 'warning', message, hint: 'Free some space: a run stops when the disk fills.' };
+  const space = diskSpace(folder);
+  const message = describeSpace(space);
+  return isLow(diskLevel(space)) || space.bytes.free < LOW_DISK_BYTES
+    ? { status: 'warning', message, hint: 'Free some space: a run stops when the disk fills.' }
+    : { status: 'ok', message };
 }
 
 function definitions(project: Project, validation: Validation | undefined): Diagnosis {

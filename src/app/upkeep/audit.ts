@@ -11,6 +11,7 @@ import { projectionFaults } from '../../host/store/projections.ts';
 import { runIds } from '../../host/store/prune.ts';
 import type { Writer } from '../../host/store/store.ts';
 import type { App } from '../app.ts';
+import { unknownRuns } from './unknown-runs.ts';
 
 export interface Audit {
   ok: boolean;
@@ -20,7 +21,7 @@ export interface Audit {
   damage: { place: string; problem: string }[];
 }
 
-/** Checks the database, every chain, the projections against their events, and all evidence against its hashes. */
+/** Checks the database, every chain, the projections against their events, all evidence against its hashes, and that no run is lost. */
 export async function audit(app: App): Promise<Audit> {
   const before = await runIds(app.store.db);
   const report = await check(app);
@@ -51,6 +52,11 @@ async function check(app: App): Promise<Audit> {
       if (below && event.type === 'workflow.run_sealed') expected.get(below)?.push(event.head);
     }
     await checkEvidence(app, events, pruned, report);
+  }
+  for (const run of await unknownRuns(app.project, store)) {
+    const problem = 'the store has no record of this run: it was deleted or emptied, or an older copy was put back';
+    // A run that another stream names has been reported as missing already.
+    if (!expected.has(runStream(run))) report.damage.push({ place: app.evidence.path(run), problem });
   }
   return { ...report, ok: report.damage.length === 0 };
 }

@@ -4,6 +4,7 @@ import { isoTime } from '../../core/clock.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { BackupFolder, type Manifest } from '../../host/backup-folder.ts';
 import { copyTree } from '../../host/copy-tree.ts';
+import { isDiskFull } from '../../host/disk.ts';
 import { isInside, removeTree, statOf } from '../../host/files.ts';
 import { packageVersion } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
@@ -18,17 +19,30 @@ const MAX_TRIES = 3;
 
 /** Copies the store, the evidence and the workflows' state to a new folder, while runs go on. */
 export async function backup(app: App, path?: string): Promise<Manifest & { path: string }> {
-  const { project, store, clock } = app;
+  const { project, clock } = app;
   const created_at = isoTime(clock.now());
   const folder = new BackupFolder(path ?? join(project.storeDir, 'backups', created_at.replaceAll(':', '')));
   refuseBadPlace(project, folder.path);
-  folder.create();
+  if (!statOf(project.dataDir) && path === undefined) project.prepare();
+  try {
+    folder.create();
+    return await fill(app, folder, created_at);
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    throw new CountersignError('host', `There is no room for the backup at ${folder.path}.`, {
+      code: 'disk_full',
+      hint: 'Name a folder on another disk.',
+    });
+  }
+}
+
+async function fill(app: App, folder: BackupFolder, created_at: string): Promise<Manifest & { path: string }> {
   for (let tries = 0; tries < MAX_TRIES; tries++) {
     let manifest: Manifest | undefined;
     try {
       const { runs, files } = await copyInto(app, folder);
       // A run that was pruned meanwhile has its rows in the copy, and perhaps not its files.
-      const left = await runIds(store.db);
+      const left = await runIds(app.store.db);
       const facts = { countersign: packageVersion(), format: Object.keys(MIGRATIONS).length, created_at };
       if (runs.every((run) => left.has(run))) manifest = await folder.seal({ ...facts, runs: runs.length, files });
     } finally {

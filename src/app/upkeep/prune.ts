@@ -11,9 +11,8 @@ import { findRun, listRuns } from '../../host/store/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
+import { PRUNING_MARK } from './unknown-runs.ts';
 
-/** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
-const MARK = '.pruning';
 const FAMILIES_PER_COMMIT = 100;
 
 export interface Pruned {
@@ -47,7 +46,7 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
     let going = await prunable(store, roots, before);
     if (!dryRun && going.length > 0) {
       mkdirSync(evidence.root, { recursive: true });
-      for (const { id } of going) writeFileSync(evidence.path(id + MARK), '');
+      for (const { id } of going) writeFileSync(evidence.path(id + PRUNING_MARK), '');
       const marked = going;
       going = await store.write((tx) => deleteRuns(app, tx, by, marked, before));
       // Not left to the marks: a second pruner takes away those of runs that it still finds in the store.
@@ -102,8 +101,8 @@ async function deleteRuns(
 async function removeMarked({ store, evidence }: App): Promise<void> {
   const errors: unknown[] = [];
   for (const name of statOf(evidence.root) ? readdirSync(evidence.root) : []) {
-    if (!name.endsWith(MARK)) continue;
-    const run = name.slice(0, -MARK.length);
+    if (!name.endsWith(PRUNING_MARK)) continue;
+    const run = name.slice(0, -PRUNING_MARK.length);
     try {
       if (!(await findRun(store.db, run))) await removeTree(evidence.path(run));
       rmSync(evidence.path(name), { force: true });

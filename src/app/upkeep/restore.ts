@@ -16,7 +16,7 @@ import { readDump } from '../../host/store/dump-file.ts';
 import { embedded } from '../../host/store/embedded.ts';
 import { MIGRATIONS, migrate, tooNew } from '../../host/store/migrate.ts';
 import { openApp } from '../app.ts';
-import { connectPostgres } from '../open-store.ts';
+import { connectPostgres, refuseNetworkFolder } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
@@ -35,6 +35,7 @@ export async function restore(project: Project, path: string, { force }: { force
   if (manifest.format > Object.keys(MIGRATIONS).length) throw tooNew(manifest.format);
   const { settings, problems } = loadSettings(project);
   refuseProblems(problems);
+  if (!settings.store) refuseNetworkFolder(project);
   await refuseWhileOwned(project);
   if (!force && hasHistory(project)) {
     const hint = 'Add --force to replace it. It is kept, under .countersign/store/.';
@@ -63,7 +64,7 @@ export async function restore(project: Project, path: string, { force }: { force
   rmSync(staged, { recursive: true });
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 
-  const app = await openApp(project, { create: true });
+  const app = await openApp(project, { create: true, evenIfLost: true });
   const report = await audit(app).finally(() => app.close());
   // The journal has no hashes of state or workspaces, so only the count can tell that some are gone.
   if (files < manifest.files) {

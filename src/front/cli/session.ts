@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { localCaller } from '../../app/access/caller.ts';
 import { type App, findProject, openApp } from '../../app/app.ts';
+import type { StoreOptions } from '../../app/open-store.ts';
 import { shellWord } from '../../core/command-words.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/journal/actor.ts';
@@ -51,8 +52,8 @@ export class Session {
     this.#folder = folder;
   }
 
-  async app({ create = false } = {}): Promise<App> {
-    this.#app ??= await openApp(this.project, { create, warn: (text) => this.warn(safe(text)) });
+  async app(options: StoreOptions = {}): Promise<App> {
+    this.#app ??= await openApp(this.project, { ...options, warn: (text) => this.warn(safe(text)) });
     return this.#app;
   }
 

@@ -18,9 +18,11 @@ import { tidyOutputs } from './tidy-outputs.ts';
 const OTHERS_WRITE = 0o022;
 const UNREADABLE = new Set(['ENOENT', 'EACCES', 'EPERM', 'ENAMETOOLONG']);
 
+export const STEPS_FOLDER = 'steps';
+
 /** Where an attempt's folder goes: `each#1[3]/fetch#2` becomes `each.1.3/fetch.2`, which no shell expands. */
 export function attemptDir(run: string, path: string, attempt: number): string {
-  return `${run}/steps/${path.replace(/[#[]/g, '.').replaceAll(']', '')}-attempt-${attempt}`;
+  return `${run}/${STEPS_FOLDER}/${path.replace(/[#[]/g, '.').replaceAll(']', '')}-attempt-${attempt}`;
 }
 
 /** One attempt's evidence: the output folder that the step fills, and the engine's records beside it. */

@@ -21,3 +21,7 @@ export async function namedStreams(db: Database): Promise<string[]> {
 export function linksOf(db: Database, stream: string): Promise<Link[]> {
   return db.selectFrom('events').select(['seq', 'hash', 'body']).where('stream', '=', stream).orderBy('seq').execute();
 }
+
+export async function hasRuns(db: Database): Promise<boolean> {
+  return (await db.selectFrom('runs').select('id').limit(1).executeTakeFirst()) !== undefined;
+}

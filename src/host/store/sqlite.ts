@@ -23,31 +23,33 @@ export function connect(path: string, timeout: number): Sqlite.Database {
   }
 }
 
-export function openSqlite(path: string): Database {
-  const sqlite = connect(path, BUSY_TIMEOUT_MS);
-  try {
-    enableWal(sqlite);
-    sqlite.pragma('synchronous = FULL');
-    // A short log is soon written over in place, and syncing that is cheaper than syncing a file that grows.
-    sqlite.pragma('wal_autocheckpoint = 200');
-  } catch (error) {
-    sqlite.close();
-    throw error;
-  }
-  return new Kysely({ dialect: new Dialect(sqlite) });
-}
-
-/** Switching a new file to WAL does not wait its turn as other statements do, so two first users can collide. */
-function enableWal(sqlite: Sqlite.Database): void {
-  for (let tries = 1; ; tries++) {
+/**
+ * Processes share the log through an index file, which the first of them must make. On a full disk it cannot, and can
+ * only open the database `alone`: the index is then in its own memory, and the others wait until it closes.
+ */
+export function openSqlite(path: string, { alone = false } = {}): Sqlite.Database {
+  // Switching a new file to WAL, or taking one alone, does not wait its turn as other statements do.
+  for (const began = performance.now(); ; ) {
+    const sqlite = connect(path, alone ? 0 : BUSY_TIMEOUT_MS);
     try {
+      if (alone) sqlite.exec('pragma locking_mode = exclusive; pragma temp_store = memory');
       sqlite.pragma('journal_mode = WAL');
-      return;
+      sqlite.pragma('synchronous = FULL');
+      // A short log is soon written over in place, and syncing that is cheaper than syncing a file that grows.
+      sqlite.pragma('wal_autocheckpoint = 200');
+      // The first read is what opens the log.
+      sqlite.pragma('schema_version');
+      return sqlite;
     } catch (error) {
-      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || tries === 200) throw error;
+      sqlite.close();
+      if (!codeOf(error)?.startsWith('SQLITE_BUSY') || performance.now() - began > BUSY_TIMEOUT_MS) throw error;
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 5 + Math.random() * 10);
     }
   }
+}
+
+export function sqliteDatabase(sqlite: Sqlite.Database): Database {
+  return new Kysely({ dialect: new Dialect(sqlite) });
 }
 
 class Dialect extends SqliteDialect {

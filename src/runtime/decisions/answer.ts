@@ -11,6 +11,7 @@ import {
 } from '../../core/journal/answer-rules.ts';
 import type { Decision } from '../../core/journal/decision.ts';
 import { isPerson } from '../../core/journal/permissions.ts';
+import { unlessDiskFull } from '../../host/disk.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
@@ -54,9 +55,11 @@ export async function recordPresentation(runtime: Runtime, id: string, viewer: V
   const asked = await readDecision(runtime.store, id);
   const isAdmittedProgram = to.kind === 'program' && asked.answerBy.includes('program');
   if (!isAdmittedProgram && !isPerson(to, personChannels)) return asked;
-  return runtime.store.write(async (tx) => {
+  const recording = runtime.store.write(async (tx) => {
     const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
     if (decision.status !== 'open' || wasShownTo(decision, viewer)) return decision;
     return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id, ...(via && { via }) });
   });
+  // On a full disk it can still be read, and does not count as shown.
+  return (await recording.catch(unlessDiskFull)) ?? asked;
 }

@@ -1,8 +1,11 @@
+import { mkdirSync } from 'node:fs';
 import type { Workflow } from '../../core/definition/workflow.ts';
 import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { RunCreated } from '../../core/journal/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Masker } from '../../core/mask.ts';
+import { unlessDiskFull } from '../../host/disk.ts';
+import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import type { Snapshot } from '../../host/project/snapshot.ts';
 import type { Writer } from '../../host/store/store.ts';
@@ -54,4 +57,10 @@ export async function createRun(
       ...(owner ? [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
     ]);
   });
+  try {
+    // If the store ever loses the run, this folder shows that it was once recorded, even if it has taken no step.
+    mkdirSync(runtime.evidence.path(given.run, STEPS_FOLDER), { recursive: true });
+  } catch (error) {
+    unlessDiskFull(error);
+  }
 }

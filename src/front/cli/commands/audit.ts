@@ -8,7 +8,7 @@ export const audit: Command = {
   examples: ['audit'],
   async run(session) {
     requireProjectOrStore(session.project);
-    const report = await (await import('../../../app/upkeep/audit.ts')).audit(await session.app());
+    const report = await (await import('../../../app/upkeep/audit.ts')).audit(await session.app({ evenIfLost: true }));
     return { json: report, text: () => renderAudit(report, session.style), exit: report.ok ? EXIT.done : EXIT.failed };
   },
 };

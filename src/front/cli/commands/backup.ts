@@ -10,7 +10,7 @@ export const backup: Command = {
   examples: ['backup /mnt/backups/monday'],
   async run(session, [folder]) {
     requireProjectOrStore(session.project);
-    const app = await session.app({ create: true });
+    const app = await session.app();
     const made = await (await import('../../../app/upkeep/backup.ts')).backup(
       app,
       folder && resolve(session.cwd, folder),

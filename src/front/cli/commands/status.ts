@@ -10,6 +10,8 @@ import { pulseNotes, VERDICT_HEADINGS, verdictCells } from '../render/verdicts.t
 import type { Session } from '../session.ts';
 
 const WAY_OUT: Record<Status['warnings'][number]['code'], [string, string]> = {
+  disk_low: ['Remove old runs', 'prune'],
+  unknown_runs: ['See which', 'audit'],
   project_error: ['See every problem', 'validate'],
   likely_rename: ['See the runs', 'runs'],
   no_scheduler: ['Start one', 'serve'],

@@ -1,0 +1,24 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
+import { statOf } from '../../host/files.ts';
+import type { Project } from '../../host/project/project.ts';
+import { runIds } from '../../host/store/prune.ts';
+import type { Reader } from '../../host/store/store.ts';
+
+/** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
+export const PRUNING_MARK = '.pruning';
+
+/** The runs that have evidence and are not in the store: it was emptied or replaced, or is an older copy. */
+export async function unknownRuns({ runsDir }: Project, { db }: Reader): Promise<string[]> {
+  const names = statOf(runsDir)?.isDirectory() ? readdirSync(runsDir) : [];
+  if (names.length === 0) return [];
+  // A run's folder is made before the run is recorded, and its steps' folder only afterwards.
+  const wasRecorded = (run: string): boolean => statOf(join(runsDir, run, STEPS_FOLDER)) !== undefined;
+  const known = await runIds(db);
+  const suspects = names.filter((run) => !known.has(run) && wasRecorded(run));
+  if (suspects.length === 0) return [];
+  // Asked again, since one of them may have been recorded a moment ago, and another may be being pruned.
+  const knownNow = await runIds(db);
+  return suspects.filter((run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_MARK)) && wasRecorded(run));
+}
