@@ -3,8 +3,9 @@ import { toBytes } from './masking/escapes.ts';
 import { Search, type Secret } from './masking/search.ts';
 import { type Cut, MaskingStream } from './masking/stream.ts';
 
-/** Every attempt makes a masker, nearly always for the same secrets as the one before. */
-let latest: { key: string; search: Search } | undefined;
+/** Every attempt makes a masker, nearly always for the same secrets as one before it. */
+const searches = new Map<string, Search>();
+const MAX_SEARCHES = 16;
 
 /** Replaces secrets with `***` in text, values and streams, however a tool has escaped or encoded them. */
 export class Masker {
@@ -62,8 +63,9 @@ export class Masker {
   get #search(): Search | undefined {
     if (this.isEmpty || this.#built) return this.#built;
     const key = JSON.stringify(this.#secrets);
-    if (latest?.key !== key) latest = { key, search: new Search(this.#secrets) };
-    this.#built = latest.search;
+    this.#built = searches.get(key) ?? new Search(this.#secrets);
+    if (searches.size >= MAX_SEARCHES) searches.clear();
+    searches.set(key, this.#built);
     return this.#built;
   }
 }

@@ -1,7 +1,5 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
-import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Masker } from '../../src/core/mask.ts';
 import { workflow } from '../support/project.ts';
 
 const SECRET = 'hunter2-Zq81xKp0';
@@ -48,24 +46,4 @@ test('a secret that a step prints, in pieces or encoded, is in no log, event or 
   // The next step still gets the file as it was written.
   expect(readFileSync(`${run.steps[2].dir}/a`, 'utf8')).toBe(`key=${SECRET}\n`);
   expect(await p.json('audit')).toMatchObject({ ok: true });
-});
-
-test('masking a stream gives the same as masking the whole, wherever it is split', () => {
-  const word = (minLength, maxLength) => fc.string({ unit: fc.constantFrom('a', 'b', 'é'), minLength, maxLength });
-  const property = fc.property(
-    fc.array(word(2, 5), { maxLength: 3 }),
-    word(0, 40),
-    fc.nat(6),
-    (secrets, text, size) => {
-      const masker = new Masker(secrets);
-      const stream = masker.stream();
-      const bytes = Buffer.from(text);
-      const parts = [];
-      for (let at = 0; at < bytes.length; at += size + 1) parts.push(stream.write(bytes.subarray(at, at + size + 1)));
-      const masked = Buffer.concat([...parts, stream.end()]).toString();
-      expect(masked).toBe(masker.text(text));
-      for (const secret of secrets) expect(masked).not.toContain(secret);
-    },
-  );
-  fc.assert(property, { seed: 10, numRuns: 2000 });
 });

@@ -1,8 +1,9 @@
 import { basename, join } from 'node:path';
 import type { Viewer } from '../../core/journal/actor.ts';
-import type { Content } from '../../core/journal/decision.ts';
+import { type Content, isShownMasked, maskingNote } from '../../core/journal/decision.ts';
 import { STDOUT } from '../../core/journal/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { isRegularFile, readRange, statOf, walk } from '../../host/files.ts';
 import { recordPresentation } from '../../runtime/decisions/answer.ts';
 import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
@@ -21,6 +22,8 @@ export interface ShownFile {
   /** Null if it is not text. */
   text: string | null;
   truncated: boolean;
+  /** A secret in it is shown as `***`. Later steps get the real bytes. */
+  masked: boolean;
 }
 
 export interface Presentation extends DecisionView {
@@ -34,19 +37,25 @@ export async function present(app: App, id: string, to?: Viewer): Promise<Presen
   const asked = await readDecision(app.store, id);
   const room = { bytes: TEXT_BYTES };
   // Read, then check, then record: what counts as seen is then known to be what the answer is bound to.
-  const content = (asked.content ?? []).map((item) => ({ ...reviewView(item), files: filesOf(app, item, room) }));
+  const content = (asked.content ?? []).map((item) => {
+    const files = filesOf(app, item, room);
+    return { ...reviewView(item), masked: files.some(({ masked }) => masked), files };
+  });
   const changed = (await changeSinceAsked(app, asked)) ?? null;
   const decision = to && asked.status === 'open' && !changed ? await recordPresentation(app, id, to) : asked;
-  return { ...decisionView(decision), content, changed };
+  // From the files, since release 0.1.0 did not record in a question that a step's output is masked.
+  const maskedNames = content.filter(({ masked }) => masked).map(({ name }) => name);
+  return { ...decisionView(decision), masking_note: maskingNote(asked.masked === true, maskedNames), content, changed };
 }
 
 function filesOf({ evidence }: App, content: Content, room: { bytes: number }): ShownFile[] {
+  const masked = isShownMasked(content);
   const value = (name: string, text: string): ShownFile[] => [
-    { name, path: null, bytes: Buffer.byteLength(text), text, truncated: false },
+    { name, path: null, bytes: Buffer.byteLength(text), text, truncated: false, masked },
   ];
   if (content.type !== 'step') {
     const { snapshot, hash, type, path } = content;
-    if (snapshot) return [show(basename(snapshot.path), evidence.path(snapshot.path), room)];
+    if (snapshot) return [show(basename(snapshot.path), evidence.path(snapshot.path), masked, room)];
     return value(
       basename(path),
       hash === MISSING ? '(it is not there)' : type === 'git' ? '(no uncommitted changes)' : '(empty)',
@@ -59,18 +68,20 @@ function filesOf({ evidence }: App, content: Content, room: { bytes: number }): 
     ? [...walk(output)].filter(({ entry }) => entry.isFile()).map(({ path }) => path)
     : [];
   const stdout = evidence.path(dir, STDOUT);
+  const isStdoutMasked = isRegularFile(evidence.path(dir, STDOUT_CUTS));
   return [
-    ...(isRegularFile(stdout) ? [show(content.author ? 'reply' : 'stdout', stdout, room)] : []),
-    ...names.map((name) =>
-      show(name, [evidence.path(dir, MASKED_FOLDER, name)].find(isRegularFile) ?? join(output, name), room),
-    ),
+    ...(isRegularFile(stdout) ? [show(content.author ? 'reply' : 'stdout', stdout, isStdoutMasked, room)] : []),
+    ...names.map((name) => {
+      const copy = evidence.path(dir, MASKED_FOLDER, name);
+      return isRegularFile(copy) ? show(name, copy, true, room) : show(name, join(output, name), false, room);
+    }),
   ];
 }
 
-function show(name: string, path: string, room: { bytes: number }): ShownFile {
+function show(name: string, path: string, masked: boolean, room: { bytes: number }): ShownFile {
   const bytes = (isRegularFile(path) && statOf(path)?.size) || 0;
   const start = bytes > 0 ? readRange(path, 0, room.bytes) : Buffer.alloc(0);
-  if (start.subarray(0, 8000).includes(0)) return { name, path, bytes, text: null, truncated: false };
+  if (start.subarray(0, 8000).includes(0)) return { name, path, bytes, text: null, truncated: false, masked };
   room.bytes -= start.length;
-  return { name, path, bytes, text: start.toString(), truncated: start.length < bytes };
+  return { name, path, bytes, text: start.toString(), truncated: start.length < bytes, masked };
 }

@@ -26,6 +26,8 @@ export interface OpenFile {
   name: string;
   fd: number | undefined;
   bytes: number;
+  /** A secret in it is `***`. For a log, this is known once its attempt has ended. */
+  masked: boolean;
 }
 
 export interface LogSizes {
@@ -54,8 +56,9 @@ export async function openRecord(app: App, address: AttemptAddress, name: string
   const { dir, result } = await findAttempt(app, address);
   const path = app.evidence.path(dir, name);
   const isLog = [STDOUT, STDERR, TRACE].includes(name);
-  if (result ? Object.hasOwn(result.records, name) : isLog && statOf(path)) return openEvidence(app, path, name);
-  if (isLog) return { name, fd: undefined, bytes: 0 };
+  if (result ? Object.hasOwn(result.records, name) : isLog && statOf(path))
+    return openEvidence(app, path, name, result?.records[name]?.masked === true);
+  if (isLog) return { name, fd: undefined, bytes: 0, masked: false };
   throw noSuchFile(address, name, Object.keys(result?.records ?? {}));
 }
 
@@ -65,14 +68,15 @@ export async function openOutput(app: App, address: AttemptAddress, name: string
   if (!result)
     throw refusal('not_sealed', `"${address.step}" is still running.`, 'Its files can be read once it ends.');
   if (!Object.hasOwn(result.files, name)) throw noSuchFile(address, name, Object.keys(result.files));
-  return openEvidence(app, app.evidence.shownPath(dir, name, result.files[name]), name);
+  const file = result.files[name];
+  return openEvidence(app, app.evidence.shownPath(dir, name, file), name, file?.masked !== undefined);
 }
 
 /** A file under review, by its places in a presentation's `content` and in that item's `files`. */
 export async function openReviewed(app: App, decision: string, review: number, index: number): Promise<OpenFile> {
   const file = (await present(app, decision)).content[review]?.files[index];
   if (!file?.path) throw new CountersignError('not_found', `${decision} has no such file under review.`);
-  return openEvidence(app, file.path, file.name);
+  return openEvidence(app, file.path, file.name, file.masked);
 }
 
 async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddress): Promise<AttemptRecord> {
@@ -91,12 +95,12 @@ async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddres
 }
 
 /** With no sandbox, a later step can put a link where a file or a folder of evidence was. */
-function openEvidence({ evidence }: App, path: string, name: string): OpenFile {
+function openEvidence({ evidence }: App, path: string, name: string, masked: boolean): OpenFile {
   const expected = join(realpathSync(evidence.root), relative(evidence.root, path));
   if (isInside(evidence.root, path) && statOf(path) && realpathSync(path) === expected) {
     const fd = openSync(expected, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);
     const stats = fstatSync(fd);
-    if (stats.isFile()) return { name, fd, bytes: stats.size };
+    if (stats.isFile()) return { name, fd, bytes: stats.size, masked };
     closeSync(fd);
   }
   throw new CountersignError('not_found', `"${name}" is missing, or is no longer a regular file.`, {

@@ -22,6 +22,8 @@ export interface AttemptLogs {
   attempt: number;
   status: string;
   files: Record<string, string>;
+  /** The logs in which a secret was masked, once the attempt has ended. */
+  masked: string[];
 }
 
 export interface LogChunk {
@@ -107,6 +109,9 @@ function attemptLogs({ evidence }: App, history: RunHistory, step: string | unde
           stdout: evidence.path(dir, STDOUT),
           stderr: evidence.path(dir, STDERR),
         },
+        masked: Object.entries({ trace: TRACE, stdout: STDOUT, stderr: STDERR }).flatMap(([log, name]) =>
+          result?.records[name]?.masked ? [log] : [],
+        ),
       })),
     );
 }

@@ -1,6 +1,6 @@
 import { isoTime } from '../../core/clock.ts';
 import type { Actor } from '../../core/journal/actor.ts';
-import type { Content, Decision } from '../../core/journal/decision.ts';
+import { type Content, type Decision, isShownMasked, maskingNoteOf, nameOf } from '../../core/journal/decision.ts';
 
 export interface ReviewView {
   type: Content['type'];
@@ -8,6 +8,8 @@ export interface ReviewView {
   name: string;
   hash: string;
   author: string | null;
+  /** A secret is masked in what is shown of it. `hash` is of the real bytes. */
+  masked: boolean;
 }
 
 /** A decision as `--json` prints it. Fields may be added, and never removed. */
@@ -21,6 +23,10 @@ export interface DecisionView {
   item: string | null;
   status: Decision['status'];
   message: string;
+  /** A secret is masked in the message or the item. */
+  masked: boolean;
+  /** Tells the reviewer what is shown masked, if anything is. */
+  masking_note: string | null;
   options: { id: string; label: string; effect: string; note_required: boolean; consents: boolean }[];
   answer_by: Decision['answerBy'];
   reviews: ReviewView[];
@@ -51,6 +57,8 @@ export function decisionView(decision: Decision): DecisionView {
     item: decision.item ?? null,
     status,
     message,
+    masked: decision.masked === true,
+    masking_note: maskingNoteOf(decision),
     options: decision.options.map(({ needsNote = false, consents = false, ...option }) => ({
       ...option,
       note_required: needsNote,
@@ -74,7 +82,6 @@ export function decisionView(decision: Decision): DecisionView {
 
 export function reviewView(content: Content): ReviewView {
   const { type, hash } = content;
-  return content.type === 'step'
-    ? { type, hash, name: content.step, author: content.author ?? null }
-    : { type, hash, name: content.path, author: null };
+  const author = content.type === 'step' ? (content.author ?? null) : null;
+  return { type, hash, name: nameOf(content), author, masked: isShownMasked(content) };
 }

@@ -38,9 +38,10 @@ export interface AttemptView extends TurnView {
   network: NetworkUse | null;
   agent: string | null;
   inputs: InputFingerprint[];
-  files: { name: string; bytes: number; hash: string }[];
+  /** `bytes` and `hash` are of the file as it was written. A `masked` one is shown with `***` for its secrets. */
+  files: { name: string; bytes: number; hash: string; masked: boolean }[];
   /** The engine's own files for the attempt: its logs, its prompt, its standard input. */
-  records: { name: string; path: string; bytes: number; hash: string }[];
+  records: { name: string; path: string; bytes: number; hash: string; masked: boolean }[];
   checks: CheckResult[];
   metrics: Record<string, number>;
   concerns: string[];
@@ -252,11 +253,17 @@ function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
     network: result?.network ?? null,
     agent: attempt.agent ?? null,
     inputs: attempt.inputs,
-    files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash }]) => ({ name, bytes, hash })),
+    files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash, masked }]) => ({
+      name,
+      bytes,
+      hash,
+      masked: masked !== undefined,
+    })),
     records: Object.entries(result?.records ?? {}).map(([name, file]) => ({
       name,
       path: evidence.path(attempt.dir, name),
       ...file,
+      masked: file.masked === true,
     })),
     checks: result?.checks ?? [],
     metrics: result?.metrics ?? {},

@@ -1,8 +1,8 @@
 import { isoTime } from '../../core/clock.ts';
 import type { Rung } from '../../core/definition/rung.ts';
+import type { ShownCopy } from '../../core/journal/decision.ts';
 import type { CheckResult } from '../../core/journal/evidence.ts';
 import type { FileChange } from '../../core/journal/promotion.ts';
-import type { EvidenceRef } from '../../core/journal/run-events.ts';
 import type { RungAttempt, RungReport, RungResult } from '../../core/journal/upgrade.ts';
 import { readRange, statOf } from '../../host/files.ts';
 import type { JudgedAttempt } from '../../host/store/upgrades.ts';
@@ -27,6 +27,8 @@ export interface DiffView {
   /** A unified diff, with secrets masked. Empty if nothing changed. */
   diff: string;
   diff_truncated: boolean;
+  /** A secret in it is shown as `***`. The files have the real value. */
+  diff_masked: boolean;
   diff_path: string | null;
 }
 
@@ -133,9 +135,14 @@ export function detailsOf(attempt: RungAttempt | undefined): Details {
   };
 }
 
-export function diffView({ evidence }: App, diff: EvidenceRef | null): DiffView {
+export function diffView({ evidence }: App, diff: ShownCopy | null): DiffView {
   const path = diff && evidence.path(diff.path);
   const size = (path && statOf(path)?.size) || 0;
-  if (!path || size === 0) return { diff: '', diff_truncated: false, diff_path: null };
-  return { diff: readRange(path, 0, DIFF_BYTES).toString(), diff_truncated: size > DIFF_BYTES, diff_path: path };
+  if (!path || size === 0) return { diff: '', diff_truncated: false, diff_masked: false, diff_path: null };
+  return {
+    diff: readRange(path, 0, DIFF_BYTES).toString(),
+    diff_truncated: size > DIFF_BYTES,
+    diff_masked: diff?.masked === true,
+    diff_path: path,
+  };
 }

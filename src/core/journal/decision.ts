@@ -1,4 +1,5 @@
 import type { Boot } from '../clock.ts';
+import { list } from '../words.ts';
 import type { Actor, Answerer } from './actor.ts';
 import type { Recorded } from './events.ts';
 import type { Original } from './evidence.ts';
@@ -107,6 +108,23 @@ export type DecisionEvent =
 export function isShownMasked({ type, hash, snapshot, masked }: Content): boolean {
   // Release 0.1.0 set neither flag, but a file's copy tells by its hash.
   return (masked ?? snapshot?.masked) === true || (type === 'file' && snapshot !== undefined && snapshot.hash !== hash);
+}
+
+/** Tells a reviewer what differs from the real thing: the question, or the reviewed content of these names. */
+export function maskingNote(isQuestionMasked: boolean, names: string[]): string | null {
+  const places = [...(isQuestionMasked ? ['the question'] : []), ...new Set(names.map((name) => `"${name}"`))];
+  if (places.length === 0) return null;
+  return `A secret is shown as *** in ${list(places)}. What is used or sent has the real value there, and an answer covers it.`;
+}
+
+/** A step's id, or a path from the project. */
+export function nameOf(subject: Subject): string {
+  return subject.type === 'step' ? subject.step : subject.path;
+}
+
+/** The note for a question as it was recorded. */
+export function maskingNoteOf({ masked, content = [] }: Question): string | null {
+  return maskingNote(masked === true, content.filter(isShownMasked).map(nameOf));
 }
 
 export function decisionId(event: DecisionEvent): string {

@@ -1,6 +1,6 @@
 import { sha256 } from '../hash.ts';
 import { truncate } from '../words.ts';
-import type { Question } from './decision.ts';
+import { maskingNoteOf, type Question } from './decision.ts';
 import type { Event } from './events.ts';
 import type { RunSummary } from './run-summary.ts';
 
@@ -107,9 +107,18 @@ export function newsOf(event: Event): News | undefined {
   }
 }
 
-function decisionNotice({ id, workflow, run, step, message }: Question): Notice {
+function decisionNotice(question: Question): Notice {
+  const { id, workflow, run, step, message } = question;
+  const note = maskingNoteOf(question);
   const title = `${workflow} needs a decision${step ? ` at "${step}"` : ''}`;
-  return { type: 'decision.opened', title, text: cut(message), workflow, run, subject: id };
+  return {
+    type: 'decision.opened',
+    title,
+    text: cut(note ? `${note}\n\n${message}` : message),
+    workflow,
+    run,
+    subject: id,
+  };
 }
 
 /** A failure's state is the same in any run that has the same fault. `variant` parts schedules that do different work. */

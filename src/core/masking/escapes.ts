@@ -12,28 +12,20 @@ export const ANY_SYMBOL = 'any symbol';
 
 /** Enough for a backslash that has been escaped four times over. */
 const MAX_READINGS = 20;
-/** What may follow the first character of an escape that has not all arrived. */
-const UNFINISHED = /[\w#;{}%&\\]{0,32}$/y;
+const MAX_ESCAPE_BYTES = 40;
+/** The characters that an escape is made of. */
+const UNFINISHED = /^[\w#;{}%&\\]*$/;
 
-const CONTROLS: Record<string, string> = {
-  a: '\x07',
-  b: '\b',
-  e: '\x1b',
-  E: '\x1b',
-  f: '\f',
-  n: '\n',
-  r: '\r',
-  t: '\t',
-  v: '\v',
-};
+const CONTROLS = new Map(
+  Object.entries({ a: '\x07', b: '\b', e: '\x1b', E: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' }),
+);
+/** The value of each byte as a hex digit, or NaN. */
+const DIGITS = Array.from({ length: 256 }, (_, code) => Number.parseInt(String.fromCharCode(code), 16));
 const ENTITIES = new Map(Object.entries({ amp: '&', apos: "'", gt: '>', lt: '<', quot: '"' }));
 
-/** What follows each character that starts an escape. An entity's `#` and `;` may be percent-encoded in turn. */
-const ESCAPES: Record<string, RegExp> = {
-  '%': /(?<hex>[\da-f]{2})|u(?<unit>[\da-f]{4})/iy,
-  '\\': /x(?<hex>[\da-fA-F]{2})|u(?<unit>[\da-fA-F]{4})|(?:[ux]\{|U)(?<point>[\da-fA-F]{8}|[\da-fA-F]{1,6}(?=\}))\}?|(?<octal>[0-3][0-7]{2})|(?<control>[abeEfnrtv])|(?<symbol>[^\da-zA-Z])/y,
-  '&': /(?:(?:#|%23)(?:x(?<point>[\da-f]{1,6})|(?<decimal>\d{1,7}))|(?<name>[a-z][a-z\d]{1,24}))(?:;|%3b)/iy,
-};
+/** What may follow a backslash or an ampersand. An entity's `#` and `;` may be percent-encoded in turn. */
+const CODE_POINT = /[ux]\{([\da-fA-F]{1,6})\}|U([\da-fA-F]{8})/y;
+const ENTITY = /(?:(?:#|%23)(?:x([\da-f]{1,6})|(\d{1,7}))|([a-z][a-z\d]{1,24}))(?:;|%3b)/iy;
 
 export function toBytes(text: string): Bytes {
   return Buffer.from(text).toString('latin1');
@@ -45,8 +37,8 @@ export function startsEscape(character: string | undefined): boolean {
 
 /** Whether the text ends in what may be an escape at `at`, so that more text could change how it reads. */
 export function isUnfinishedEscape(text: Bytes, at: number): boolean {
-  UNFINISHED.lastIndex = at + 1;
-  return text.length - at < 40 && startsEscape(text[at]) && UNFINISHED.test(text);
+  if (text.length - at > MAX_ESCAPE_BYTES || !startsEscape(text[at])) return false;
+  return UNFINISHED.test(text.slice(at));
 }
 
 /**
@@ -55,27 +47,64 @@ export function isUnfinishedEscape(text: Bytes, at: number): boolean {
  */
 export function readingsAt(text: Bytes, at: number): Reading[] {
   const readings: Reading[] = [{ bytes: text.charAt(at), end: at + 1 }];
-  for (const { bytes, end } of readings) {
-    if (!startsEscape(bytes) || readings.length > MAX_READINGS) continue;
-    const pattern = ESCAPES[bytes] as RegExp;
-    pattern.lastIndex = end;
-    const groups = pattern.exec(text)?.groups;
-    if (groups) readings.push(...decode(groups, text, pattern.lastIndex));
+  for (let index = 0; index < readings.length && index < MAX_READINGS; index++) {
+    const { bytes, end } = readings[index] as Reading;
+    if (!startsEscape(bytes)) continue;
+    const decode = bytes === '%' ? afterPercent : bytes === '&' ? afterAmpersand : afterBackslash;
+    for (const reading of decode(text, end)) readings.push(reading);
   }
   return readings;
 }
 
-function decode(groups: Record<string, string | undefined>, text: Bytes, end: number): Reading[] {
-  const { hex, unit, point, octal, decimal, control, symbol, name } = groups;
-  const plain = symbol ?? (control && CONTROLS[control]) ?? (name && (ENTITIES.get(name) ?? ANY_SYMBOL));
-  if (plain) return [{ bytes: plain, end }];
-  const code = Number.parseInt(hex ?? unit ?? point ?? octal ?? decimal ?? '', octal ? 8 : decimal ? 10 : 16);
-  if (code < 0x80) return [{ bytes: String.fromCharCode(code), end }];
-  // `\xe9` is a byte to a shell, and the character é to Python.
-  if (code < 0x100)
-    return [String.fromCharCode(code), toBytes(String.fromCharCode(code))].map((bytes) => ({ bytes, end }));
+export function isAlphanumeric(character: string): boolean {
+  const code = character.charCodeAt(0);
+  return (code >= 0x30 && code <= 0x39) || ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a);
+}
+
+function afterPercent(text: Bytes, at: number): Reading[] {
+  return text[at] === 'u' ? inDigits(text, at + 1, 4, 16) : inDigits(text, at, 2, 16);
+}
+
+function afterBackslash(text: Bytes, at: number): Reading[] {
+  const first = text[at];
+  if (first === undefined) return [];
+  const plain = isAlphanumeric(first) ? CONTROLS.get(first) : first;
+  if (plain) return [{ bytes: plain, end: at + 1 }];
+  if (first !== 'U' && text[at + 1] !== '{')
+    return first === 'x' || first === 'u'
+      ? inDigits(text, at + 1, first === 'x' ? 2 : 4, 16)
+      : inDigits(text, at, 3, 8);
+  CODE_POINT.lastIndex = at;
+  const [, short, digits = short] = CODE_POINT.exec(text) ?? [];
+  return digits ? ofCode(Number.parseInt(digits, 16), text, CODE_POINT.lastIndex) : [];
+}
+
+function afterAmpersand(text: Bytes, at: number): Reading[] {
+  ENTITY.lastIndex = at;
+  const found = ENTITY.exec(text);
+  if (!found) return [];
+  const [, hex, decimal, name] = found;
+  const end = ENTITY.lastIndex;
+  if (name) return [{ bytes: ENTITIES.get(name) ?? ANY_SYMBOL, end }];
+  return ofCode(hex ? Number.parseInt(hex, 16) : Number(decimal), text, end);
+}
+
+function inDigits(text: Bytes, at: number, count: number, radix: number): Reading[] {
+  let code = 0;
+  for (let index = at; index < at + count; index++) {
+    const digit = DIGITS[text.charCodeAt(index)] ?? radix;
+    if (Number.isNaN(digit) || digit >= radix) return [];
+    code = code * radix + digit;
+  }
+  return ofCode(code, text, at + count);
+}
+
+function ofCode(code: number, text: Bytes, end: number): Reading[] {
   if (code >= 0xd800 && code < 0xdc00) return withLowSurrogate(code, text, end);
-  return code <= 0x10ffff ? [{ bytes: toBytes(String.fromCodePoint(code)), end }] : [];
+  if (code > 0xff) return code <= 0x10ffff ? [{ bytes: toBytes(String.fromCodePoint(code)), end }] : [];
+  const byte = { bytes: String.fromCharCode(code), end };
+  // `\xe9` is a byte to a shell, and the character é to Python.
+  return code < 0x80 ? [byte] : [byte, { bytes: String.fromCharCode(0xc0 | (code >> 6), 0x80 | (code & 0x3f)), end }];
 }
 
 function withLowSurrogate(high: number, text: Bytes, at: number): Reading[] {

@@ -1,18 +1,9 @@
-import {
-  ANY_SYMBOL,
-  type Bytes,
-  isUnfinishedEscape,
-  type Reading,
-  readingsAt,
-  startsEscape,
-  toBytes,
-} from './escapes.ts';
+import { ANY_SYMBOL, type Bytes, isAlphanumeric, type Reading, readingsAt, startsEscape, toBytes } from './escapes.ts';
+import type { Haystack } from './haystack.ts';
 import type { Needle } from './needles.ts';
 
 /** The text ended while it could still become a match, or a longer one. */
 export const UNDECIDED = -1;
-/** How far before a match the text is looked at. */
-export const LOOK_BEHIND = 32;
 
 /** This much of a token is masked even if the rest is missing, as when a tool prints only its start. */
 const TELLING_PREFIX = 20;
@@ -25,79 +16,96 @@ const WRAPS_AFTER = 8;
 const MAX_BYTES_EACH = 40;
 const MAX_SLACK = 160;
 
-/** All that can stand in a match without being the needle's own next byte. */
-const INSERTED = '%\\&\'"$+:- \t\r\n\x1b';
-const ENCODED_LINE = /^([\w+/-]{32}|[\da-f :]{32})$/i;
+/** What may stand between a needle's bytes, or for one of them, beside escapes, colours and line breaks. */
+const FILLERS = '\'"$+:- \t';
 const COLOUR = /^\[[\d;]{0,20}[mK]/;
 /** What a hex dump has between two rows: the first row as text, and the second's offset. */
 const BETWEEN_ROWS = /^(?: {1,2}[ -~]{16,18})?\r?\n(?:[\da-f]{4,8}:? )?/i;
 const ROW_BYTES = 80;
 
-/**
- * Where a needle ends, if it starts at `start` in any spelling. It is 0 if it does not. Unless `isWhole`, more text
- * may follow.
- */
-export function matchEnd(needle: Needle, text: Bytes, start: number, isWhole: boolean): number {
+/** Where a needle ends, if it starts at `start` in any spelling. It is 0 if it does not. */
+export function matchEnd(needle: Needle, haystack: Haystack, start: number): number {
   const { bytes } = needle;
+  const { text } = haystack;
   let index = 0;
-  // Most tries end here, within a byte or two.
-  while (index < bytes.length && text[start + index] === bytes[index] && !startsEscape(bytes[index])) index++;
-  const next = text[start + index];
-  if (index < SHORTENED_PREFIX && index < bytes.length && next !== undefined && !mayContinue(needle, index, next))
-    return 0;
-  return new Match(needle, text, start, isWhole).from(index);
+  while (
+    index < bytes.length &&
+    text.charCodeAt(start + index) === bytes.charCodeAt(index) &&
+    !startsEscape(bytes[index])
+  )
+    index++;
+  // Nearly every try ends here, within a byte or two.
+  if (index < SHORTENED_PREFIX && !mayContinue(needle, index, haystack, start + index)) return 0;
+  return new Match(needle, haystack, start).from(index);
 }
 
 /** The characters that may follow a needle's first in the text. */
 export function secondCharacters(needle: Needle): Bytes {
   const { bytes } = needle;
   if (bytes.length === 1 || startsEscape(bytes[0])) return String.fromCharCode(...Array(256).keys());
-  return bytes.charAt(1) + [...INSERTED].filter((character) => mayContinue(needle, 1, character)).join('');
+  const isPossible = (character: string): boolean =>
+    standsFor(character, bytes.charAt(1), needle) || isFiller(character, needle, 1);
+  return `${bytes.charAt(1)}%\\&\r\n\x1b${[...FILLERS].filter(isPossible).join('')}`;
 }
 
-/** Whether a needle could go on at `index`, with this character next in the text. */
-function mayContinue(needle: Needle, index: number, character: string): boolean {
-  const wanted = needle.bytes[index];
-  if (wanted === undefined || startsEscape(character) || standsFor(character, wanted, needle)) return true;
-  return index > 0 && (character === '\x1b' || isLineBreak(character) || isFiller(character, needle, index));
+/** A quick look at whether a needle's byte at `index` could come at `at`. It errs towards yes. */
+function mayContinue(needle: Needle, index: number, haystack: Haystack, at: number): boolean {
+  if (index === needle.bytes.length || haystack.isUnfinished(at)) return true;
+  const character = haystack.text.charAt(at);
+  if (!startsEscape(character)) return leadsOn(needle, index, haystack, at, { bytes: character, end: at + 1 });
+  return haystack.readingsAt(at).some((reading) => leadsOn(needle, index, haystack, at, reading));
+}
+
+function leadsOn(needle: Needle, index: number, haystack: Haystack, at: number, { bytes, end }: Reading): boolean {
+  const length = lengthMatched(bytes, needle, index);
+  if (length > 0) return index + length >= SHORTENED_PREFIX || mayContinue(needle, index + length, haystack, end);
+  if (index === 0 || isAlphanumeric(bytes)) return false;
+  if (bytes === '\x1b' || isFiller(bytes, needle, index)) return true;
+  if (!isLineBreak(bytes) || !mayWrap(needle, index, haystack, at)) return false;
+  const next = haystack.text.charAt(end);
+  return needle.kind === 'hex' || !isAlphanumeric(next) || next === needle.bytes[index];
+}
+
+function mayWrap({ kind }: Needle, index: number, haystack: Haystack, at: number): boolean {
+  return kind !== 'json' && kind !== 'compound' && (index >= WRAPS_AFTER || haystack.isEncodedBefore(at));
 }
 
 /** Follows every way to read the text from one place, for as long as any of them spells the needle. */
 class Match {
   readonly #needle: Needle;
+  readonly #haystack: Haystack;
   readonly #text: Bytes;
   readonly #start: number;
-  readonly #isWhole: boolean;
   readonly #open: [index: number, at: number][] = [];
   readonly #seen = new Set<number>();
   #end = 0;
   #wantsMore = false;
 
-  constructor(needle: Needle, text: Bytes, start: number, isWhole: boolean) {
+  constructor(needle: Needle, haystack: Haystack, start: number) {
     this.#needle = needle;
-    this.#text = text;
+    this.#haystack = haystack;
+    this.#text = haystack.text;
     this.#start = start;
-    this.#isWhole = isWhole;
   }
 
   /** `matched` bytes are known to stand in the text as they are. */
   from(matched: number): number {
     this.#advance(matched, this.#start + matched);
     for (let state = this.#open.pop(); state; state = this.#open.pop()) this.#step(...state);
-    return this.#wantsMore && !this.#isWhole ? UNDECIDED : this.#end;
+    return this.#wantsMore && !this.#haystack.isWhole ? UNDECIDED : this.#end;
   }
 
   #step(index: number, at: number): void {
     const needle = this.#needle;
     const text = this.#text;
-    this.#wantsMore ||= at >= text.length || isUnfinishedEscape(text, at);
+    this.#wantsMore ||= this.#haystack.isUnfinished(at);
     if (at >= text.length) return;
-    for (const reading of readingsAt(text, at)) {
+    for (const reading of this.#haystack.readingsAt(at)) {
       const length = lengthMatched(reading.bytes, needle, index);
       if (length > 0) this.#advance(index + length, reading.end);
       if (index > 0) this.#skip(index, at, reading);
     }
-    if (needle.kind === 'hex' && index > 0 && index % 2 === 0 && this.#mayWrap(index, at)) {
+    if (needle.kind === 'hex' && index > 0 && index % 2 === 0 && mayWrap(this.#needle, index, this.#haystack, at)) {
       const [between] = BETWEEN_ROWS.exec(this.#ahead(at, /^[ -~]{0,20}\r?(\n[\da-f]{0,8}:?)?$/i)) ?? [];
       if (between) this.#visit(index, at + between.length);
     }
@@ -109,18 +117,12 @@ class Match {
     else if (bytes === '\x1b') {
       const [colour] = COLOUR.exec(this.#ahead(end, /^(\[[\d;]{0,20})?$/)) ?? [];
       if (colour) this.#visit(index, end + colour.length);
-    } else if (isLineBreak(bytes) && this.#mayWrap(index, at)) {
+    } else if (isLineBreak(bytes) && mayWrap(this.#needle, index, this.#haystack, at)) {
       const [indent = ''] = /^\n?[ \t]*/.exec(this.#ahead(end, /^\n?[ \t]*$/)) ?? [];
       this.#visit(index, end + indent.length);
       // The second half of an escaped CRLF.
       for (const second of readingsAt(this.#text, end)) if (second.bytes === '\n') this.#visit(index, second.end);
     }
-  }
-
-  #mayWrap(index: number, at: number): boolean {
-    const { kind } = this.#needle;
-    if (kind === 'json' || kind === 'compound') return false;
-    return index >= WRAPS_AFTER || ENCODED_LINE.test(this.#text.slice(Math.max(0, at - LOOK_BEHIND), at));
   }
 
   #advance(index: number, at: number): void {
@@ -186,14 +188,6 @@ function isFiller(character: string, { bytes, kind }: Needle, index: number): bo
   if (kind === 'base64') return false;
   if (character === "'" || character === '"' || character === '$') return true;
   return (isSpace(character) || character === '+') && (kind === 'json' || before === ' ' || after === ' ');
-}
-
-function isAlphanumeric(character: string): boolean {
-  return (
-    (character >= '0' && character <= '9') ||
-    (character >= 'a' && character <= 'z') ||
-    (character >= 'A' && character <= 'Z')
-  );
 }
 
 function isSpace(character: string): boolean {

@@ -13,15 +13,17 @@ export interface Needle {
 const MIN_BASE64 = 5;
 const MIN_HEX = 8;
 const MIN_DISTINCTIVE = 8;
-/** A longer value is not a password, so nothing encodes it twice. */
-const MAX_TWICE_ENCODED = 256;
+/** A secret that is longer, or has more parts, is a file such as a key. Each needle costs time, so it gets the usual ones. */
+const MAX_PASSWORD = 256;
+const MAX_PARTS = 8;
 
 /**
  * What to look for, to find one secret. Escapes are not listed here, since the search reads through them. Only the
  * encodings that rewrite every character need needles of their own.
  */
 export function needlesFor(secret: string): Needle[] {
-  return partsOf(secret).flatMap(({ text, kind }, index) => {
+  const parts = partsOf(secret);
+  return parts.flatMap(({ text, kind }, index) => {
     const isDistinctive = text.length >= MIN_DISTINCTIVE && (index === 0 || !isOrdinaryWords(text));
     const as = (as: Needle['kind'], forms: Bytes[]): Needle[] =>
       [...new Set(forms)].map((bytes) => ({ bytes, kind: as, isDistinctive }));
@@ -29,13 +31,11 @@ export function needlesFor(secret: string): Needle[] {
     const raw = [...new Set([toBytes(text), ...(/^[\0-\xff]*$/.test(text) ? [text] : [])])];
     const escaped = [JSON.stringify(text).slice(1, -1), encodeURIComponent(Buffer.from(text).toString())].map(toBytes);
     const base64 = [...new Set([...raw, ...escaped])].flatMap(inBase64);
-    const twice =
-      text.length >= MIN_DISTINCTIVE && text.length <= MAX_TWICE_ENCODED
-        ? inBase64(toBytes(text)).flatMap(inBase64)
-        : [];
+    const isPassword = text.length >= MIN_DISTINCTIVE && text.length <= MAX_PASSWORD && parts.length <= MAX_PARTS;
+    // As in a Kubernetes secret that has Docker's login in it.
+    const twice = isPassword ? inBase64(toBytes(text)).flatMap(inBase64) : [];
     const hex = Buffer.from(text).toString('hex');
-    const utf16 =
-      text.length >= MIN_DISTINCTIVE ? [Buffer.from(text, 'utf16le').toString('latin1').replace(/\0$/, '')] : [];
+    const utf16 = isPassword ? [Buffer.from(text, 'utf16le').toString('latin1').replace(/\0$/, '')] : [];
     return [
       ...as(
         kind,

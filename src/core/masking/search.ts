@@ -1,4 +1,5 @@
-import { ANY_SYMBOL, type Bytes, isUnfinishedEscape, readingsAt, startsEscape } from './escapes.ts';
+import { ANY_SYMBOL, type Bytes, startsEscape } from './escapes.ts';
+import { Haystack } from './haystack.ts';
 import { matchEnd, secondCharacters, UNDECIDED } from './match.ts';
 import { type Needle, needlesFor } from './needles.ts';
 
@@ -45,12 +46,13 @@ export class Search {
    * that only more text can decide, and gives it as `until`.
    */
   scan(text: Bytes, from: number, isWhole: boolean): { found: Found[]; until: number } {
+    const haystack = new Haystack(text, isWhole);
     const found: Found[] = [];
     for (let start = this.#nextStart(text, from); start < text.length; start = this.#nextStart(text, start + 1)) {
-      if (!isWhole && isUnfinishedEscape(text, start)) return { found, until: start };
+      if (haystack.isUnfinished(start)) return { found, until: start };
       const before = found.length;
-      for (const needle of this.#candidates(text, start)) {
-        const end = matchEnd(needle, text, start, isWhole);
+      for (const needle of this.#candidates(haystack, start)) {
+        const end = matchEnd(needle, haystack, start);
         if (end === UNDECIDED) return { found: found.slice(0, before), until: start };
         if (end > 0) found.push({ start, end, needle });
       }
@@ -71,14 +73,19 @@ export class Search {
     return at;
   }
 
-  #candidates(text: Bytes, start: number): NamedNeedle[] {
-    const startingWith = (bytes: Bytes): NamedNeedle[] =>
-      bytes === ANY_SYMBOL ? this.#startingWithSymbol : (this.#byFirstByte[bytes.charCodeAt(0)] ?? []);
-    if (!startsEscape(text[start])) return startingWith(text.charAt(start));
-    const candidates: NamedNeedle[] = [];
-    for (const { bytes } of readingsAt(text, start))
-      for (const needle of startingWith(bytes)) if (!candidates.includes(needle)) candidates.push(needle);
+  #candidates(haystack: Haystack, start: number): NamedNeedle[] {
+    let candidates = this.#startingWith(haystack.text.charAt(start));
+    if (!startsEscape(haystack.text[start])) return candidates;
+    for (const { bytes } of haystack.readingsAt(start)) {
+      const more = this.#startingWith(bytes);
+      if (more.length > 0 && more !== candidates)
+        candidates = candidates.length > 0 ? [...new Set([...candidates, ...more])] : more;
+    }
     return candidates;
+  }
+
+  #startingWith(bytes: Bytes): NamedNeedle[] {
+    return bytes === ANY_SYMBOL ? this.#startingWithSymbol : (this.#byFirstByte[bytes.charCodeAt(0)] ?? []);
   }
 
   #mark(first: Bytes, seconds: Bytes): void {

@@ -1,5 +1,5 @@
 import type { Bytes } from './escapes.ts';
-import { LOOK_BEHIND } from './match.ts';
+import { LOOK_BEHIND } from './haystack.ts';
 import type { Search } from './search.ts';
 
 export const MASK = '***';

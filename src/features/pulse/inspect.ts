@@ -37,7 +37,7 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
   const taker = takers.get(run) ?? new SourceTaker(run);
   takers.set(run, taker);
-  const inputs = taker.inputs(visit, fingerprints, mask);
+  const inputs = taker.inputs(visit, fingerprints, mask).map((input) => ({ ...input, name: masker.name(input.name) }));
 
   return async (judged) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return { result: judged };

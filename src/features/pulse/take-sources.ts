@@ -1,11 +1,12 @@
 import { realpathSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { messageOf } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type InputFingerprint, STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { orElse } from '../../core/next/command.ts';
 import { leavesOf } from '../../core/next/lookup.ts';
 import { sourcesOf } from '../../core/next/sources.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
@@ -43,21 +44,35 @@ export class SourceTaker {
     return [...bounded('input', files), ...ofSteps.slice(0, LIMITS.profiledFiles)];
   }
 
-  outputs({ dir, result, agent }: AttemptRecord, mask: Mask): Source[] {
+  outputs(attempt: AttemptRecord, mask: Mask): Source[] {
+    const { dir, result, agent } = attempt;
     const { evidence } = this.#run.runtime;
-    const taken = (name: string, facts: FileFacts): Candidate => ({
+    const taken = (name: string, shown: FileFacts, real?: () => FileFacts): Candidate => ({
       name,
-      hash: facts.hash,
-      take: () => this.#profile(facts, mask),
+      hash: shown.hash,
+      take: () =>
+        real ? truerOf(this.#profile(shown, mask), this.#profile(real(), mask)) : this.#profile(shown, mask),
     });
     const files = Object.entries(result?.files ?? {}).map(([name, file]) => {
-      const path = evidence.shownPath(dir, name, file);
-      return taken(`out/${name}`, { name, path, hash: file.hash, bytes: statOf(path)?.size ?? 0 });
+      const real = { name, source: join(evidence.outputDir(attempt), name), hash: file.hash, bytes: file.bytes };
+      if (!file.masked) return taken(`out/${name}`, real);
+      const source = evidence.shownPath(dir, name, file);
+      return taken(`out/${name}`, { name, source, hash: file.masked, bytes: statOf(source)?.size ?? 0 }, () => real);
     });
     const stdout = result?.records[STDOUT];
+    if (!stdout) return bounded('output', files);
     // A reply is prose or JSON, and never a table.
-    const facts = stdout && { ...stdout, name: agent ? 'reply.md' : STDOUT_SOURCE, path: evidence.path(dir, STDOUT) };
-    return [...bounded('output', facts ? [taken(STDOUT_SOURCE, facts)] : []), ...bounded('output', files)];
+    const log = { ...stdout, name: agent ? 'reply.md' : STDOUT_SOURCE, source: evidence.path(dir, STDOUT) };
+    const printed = (): FileFacts =>
+      orElse(
+        (): FileFacts => {
+          const source = evidence.stdout(attempt);
+          return { ...log, source, bytes: source.length, hash: sha256(source) };
+        },
+        () => log,
+      );
+    const text = taken(STDOUT_SOURCE, log, result.stdoutCuts && printed);
+    return [...bounded('output', [text]), ...bounded('output', files)];
   }
 
   /** Looks at both ends of a script's logs. */
@@ -79,7 +94,7 @@ export class SourceTaker {
     const stats = statOf(path);
     if (hash === null || !stats) return MISSING;
     const real = realpathSync(path);
-    const facts = { name, path: real, hash, bytes: stats.size };
+    const facts = { name, source: real, hash, bytes: stats.size };
     // The engine reads outside the sandbox, and steps can read a profile. A link must not lead it to what they cannot.
     return this.#run.runtime.project.isHidden(real) ? opaque(facts) : this.#profile(facts, mask);
   }
@@ -127,6 +142,15 @@ export class SourceTaker {
     }
     return sources;
   }
+}
+
+/**
+ * A mask can break JSON or turn a number into text, which would look like drift, so the real bytes are what counts.
+ * But if reading them as a table splits a secret into columns, its pieces would be stored as names.
+ */
+function truerOf(masked: Profile, real: Profile): Profile {
+  const namesIn = ({ fields }: Profile): string => JSON.stringify(fields.map(({ name }) => name));
+  return real.format === 'json' || namesIn(real) === namesIn(masked) ? real : masked;
 }
 
 interface Candidate {

@@ -63,6 +63,8 @@ named(
   }),
 );
 
+export const masked = required(z.boolean(), 'Whether a secret in it is shown as `***`. Steps get the real value.');
+
 export const DECISION_STATUSES = ['open', 'decided', 'withdrawn'] as const;
 
 export const decision = named(
@@ -75,6 +77,8 @@ export const decision = named(
     step: maybe,
     status: z.enum(DECISION_STATUSES),
     message: string,
+    masked,
+    masking_note: required(maybe, 'Says what is shown masked. Show it to whoever answers.'),
     options: z.array(z.object({ id: string, label: string, effect: string, note_required: z.boolean() })),
     opened_at: time,
     deadline: maybeTime,
@@ -112,7 +116,7 @@ const step = z.object({
   error: maybe,
   started_at: time,
   finished_at: maybeTime,
-  files: z.array(z.object({ name: string, bytes: z.int(), hash: string })),
+  files: z.array(z.object({ name: string, bytes: z.int(), hash: string, masked })),
   checks: z.array(z.object({ check: string, passed: z.boolean() })),
   child: required(maybe, 'The run that a `workflow` step started.'),
 });

@@ -29,7 +29,7 @@ export function isImage(name: string): boolean {
  * Sends a file of evidence, or a range of it, in flat memory. HTML goes as text. SVG goes as a download, which an
  * `<img>` still draws, with its scripts off.
  */
-export function sendFile(c: Context, { name, fd, bytes }: OpenFile, download = false): Response {
+export function sendFile(c: Context, { name, fd, bytes, masked }: OpenFile, download = false): Response {
   const range = rangeOf(c.req.header('Range'), bytes);
   const [start, end] = Array.isArray(range) ? range : [0, bytes - 1];
   const hasBody = fd !== undefined && range !== 'beyond' && end >= start && c.req.method === 'GET';
@@ -46,6 +46,7 @@ export function sendFile(c: Context, { name, fd, bytes }: OpenFile, download = f
     'Content-Length': String(end - start + 1),
     'Content-Disposition': `${isInline ? 'inline' : 'attachment'}; filename*=UTF-8''${encodeName(file)}`,
     'Accept-Ranges': 'bytes',
+    ...(masked && { 'Countersign-Masked': 'true' }),
     ...(range && { 'Content-Range': `bytes ${start}-${end}/${bytes}` }),
   };
   const status = range ? 206 : 200;

@@ -25,6 +25,9 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
         ...{ id, path, kind, status, attempts, dir, error, concerns },
         ...(network && { network }),
         files: files.map(({ name }) => name),
+        ...(files.some(({ masked }) => masked) && {
+          masked_files: files.filter(({ masked }) => masked).map(({ name }) => name),
+        }),
       })),
     decisions: decisions.filter((decision) => !closed.has(decision)),
     ...(isCut && { left_out: `Earlier steps and answers. ${host.command('show', id, '--json')} prints them all.` }),

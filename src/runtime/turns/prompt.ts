@@ -1,5 +1,6 @@
 import { fill } from '../../core/fill.ts';
 import { PROMPT } from '../../core/journal/evidence.ts';
+import maskedSection from './prompts/masked.md?raw';
 import toolsSection from './prompts/tools.md?raw';
 import type { Turn } from './turn.ts';
 
@@ -12,14 +13,22 @@ const CUT = '\n\n[The rest of this section is left out, for its size.]';
 export async function keepPrompt(turn: Turn, calling: string): Promise<string> {
   const { task, context, contextBytes, tools } = turn.kind;
   const sections: (string | undefined)[] = [];
-  for (const part of task) sections.push(await part(turn, Infinity));
+  let isMasked = false;
+  // Before a section is cut to size, since half a secret would not be found.
+  const masked = (text = ''): string => {
+    const shown = turn.masker.text(text);
+    isMasked ||= shown !== text;
+    return shown;
+  };
+  for (const part of task) sections.push(masked(await part(turn, Infinity)));
   let room = contextBytes;
   for (const part of context) {
-    const text = room > CUT.length ? await part(turn, room) : undefined;
+    const text = room > CUT.length ? masked(await part(turn, room)) : undefined;
     const section = text && cutTo(text, room);
     room -= Buffer.byteLength(section ?? '');
     sections.push(section);
   }
+  if (isMasked) sections.push(maskedSection.trim());
   const lines = tools.map(
     ({ name, input, description }) => `- \`${name} {${Object.keys(input.shape).join(', ')}}\`: ${description}`,
   );

@@ -53,6 +53,11 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
           {asked_again}
         </Notice>
       )}
+      {decision.masking_note && (
+        <Notice tone="warn" title="Part of this is masked">
+          {reveal(decision.masking_note)}
+        </Notice>
+      )}
       <Countdown decision={decision} as="notice" />
     </>
   );

@@ -41,7 +41,13 @@ export function Review({ decision: { id, content }, index }: { decision: ShownDe
       <Capped items={files} step={50}>
         {(shown) =>
           shown.map((file, place) => (
-            <FileFrame key={place} name={file.name} bytes={file.bytes} startsOpen={place < OPEN_FILES}>
+            <FileFrame
+              key={place}
+              name={file.name}
+              bytes={file.bytes}
+              isMasked={file.masked}
+              startsOpen={place < OPEN_FILES}
+            >
               <FileBody
                 name={file.name}
                 text={file.text}

@@ -3,6 +3,7 @@ import { Link } from 'wouter';
 import { path } from '../../api/client.ts';
 import type { RepairView } from '../../api/types.ts';
 import { Diff } from '../../content/diff.tsx';
+import { MaskedNote } from '../../content/masked-note.tsx';
 import { reveal } from '../../lib/core.ts';
 import { to } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
@@ -61,6 +62,7 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
           }}
         />
       </div>
+      {repair.diff_masked && <MaskedNote />}
       {diff && <Diff text={diff} isCut={diff_truncated} />}
     </Card>
   );

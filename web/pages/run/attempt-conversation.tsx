@@ -16,7 +16,7 @@ export function AttemptConversation({ attempt: { status, records }, urlOf }: Att
   return (
     <>
       {prompt && (
-        <FileFrame name={prompt.name} bytes={prompt.bytes} startsOpen={false}>
+        <FileFrame name={prompt.name} bytes={prompt.bytes} isMasked={prompt.masked} startsOpen={false}>
           <RemoteFile name={prompt.name} url={urlOf('records/prompt.md')} />
         </FileFrame>
       )}

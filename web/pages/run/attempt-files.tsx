@@ -21,8 +21,8 @@ export function AttemptFiles({ attempt: { files, status }, urlOf }: AttemptProps
   return (
     <Capped items={ordered} step={50}>
       {(shown) =>
-        shown.map(({ name, bytes }, index) => (
-          <FileFrame key={name} name={name} bytes={bytes} startsOpen={index === 0}>
+        shown.map(({ name, bytes, masked }, index) => (
+          <FileFrame key={name} name={name} bytes={bytes} isMasked={masked} startsOpen={index === 0}>
             {bytes > 0 ? (
               <RemoteFile name={name} url={fileUrl(name)} imageOf={imageOf} />
             ) : (

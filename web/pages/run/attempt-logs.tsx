@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Log } from '../../content/log.tsx';
+import { MaskedNote } from '../../content/masked-note.tsx';
 import { Empty } from '../../ui/empty.tsx';
 import type { AttemptProps } from './attempt-panel.tsx';
 
@@ -9,5 +10,12 @@ export function AttemptLogs({ attempt: { status, records }, urlOf }: AttemptProp
     (log) => isLive || records.some(({ name, bytes }) => name === `${log}.log` && bytes > 0),
   );
   if (logs.length === 0) return <Empty icon="run" title="It printed nothing" />;
-  return logs.map((log) => <Log key={log} name={log} url={urlOf(`logs/${log}`)} isLive={isLive} />);
+  return (
+    <>
+      {records.some(({ name, masked }) => masked && name.endsWith('.log')) && <MaskedNote />}
+      {logs.map((log) => (
+        <Log key={log} name={log} url={urlOf(`logs/${log}`)} isLive={isLive} />
+      ))}
+    </>
+  );
 }

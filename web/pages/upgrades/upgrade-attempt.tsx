@@ -4,6 +4,7 @@ import { path } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import type { UpgradeAttemptView } from '../../api/types.ts';
 import { Diff } from '../../content/diff.tsx';
+import { MaskedNote } from '../../content/masked-note.tsx';
 import { count } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
@@ -17,7 +18,20 @@ import { Mark } from '../../ui/mark.tsx';
 export function UpgradeAttempt({ id }: { id: string }): ReactNode {
   return (
     <Loaded query={useGet<UpgradeAttemptView>(path`/api/upgrades/${id}`, () => false)}>
-      {({ run, from, to: next, result, reason, checks, files, backup, finished_at, diff, diff_truncated }) => (
+      {({
+        run,
+        from,
+        to: next,
+        result,
+        reason,
+        checks,
+        files,
+        backup,
+        finished_at,
+        diff,
+        diff_truncated,
+        diff_masked,
+      }) => (
         <div className="stack">
           <Card title={`${from} → ${next}`} aside={<Mark as="badge" status={result} />} isPadded>
             {reason && (
@@ -39,6 +53,7 @@ export function UpgradeAttempt({ id }: { id: string }): ReactNode {
               title={result === 'applied' ? 'What it changed' : 'What it changed in the copy, which was not used'}
               aside={files[0] && <small>{count(files.length, 'file')}</small>}
             >
+              {diff_masked && <MaskedNote />}
               <Diff text={diff} isCut={diff_truncated} />
             </Card>
           )}

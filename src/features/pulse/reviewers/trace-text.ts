@@ -20,7 +20,9 @@ export function traceText(evidence: Evidence, attempt: AttemptRecord): string {
   const files = Object.keys(result.files).slice(0, SHOWN_FILES);
   const excerpts = [STDOUT, STDERR, ...files.map((name) => `out/${name}`)].flatMap((name) => {
     const text = texts(name);
-    return text ? [`${agent && name === STDOUT ? 'reply' : name}:\n${truncate(text.trimEnd(), EXCERPT_BYTES)}`] : [];
+    const isMasked = (result.records[name] ?? result.files[name.slice('out/'.length)])?.masked;
+    const label = `${agent && name === STDOUT ? 'reply' : name}${isMasked ? ' (masked: *** stands for a secret)' : ''}`;
+    return text ? [`${label}:\n${truncate(text.trimEnd(), EXCERPT_BYTES)}`] : [];
   });
   return [
     `${agent ? `agent ${agent}` : 'script'}, code ${codeHash.slice(0, 12)}, attempt ${attempt.attempt}`,

@@ -37,7 +37,10 @@ async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promi
   let isMidLine = false;
   for await (const { of, log, data } of chunks) {
     const heading = [shortPath(of.path), of.attempt > 1 && `attempt ${of.attempt}`, log].filter(Boolean).join(' · ');
-    if (heading !== current) await write(`${isMidLine ? '\n' : ''}${style.dim(`── ${heading}`)}\n`);
+    if (heading !== current)
+      await write(
+        `${isMidLine ? '\n' : ''}${style.dim(`── ${heading}${of.masked.includes(log) ? ' (masked)' : ''}`)}\n`,
+      );
     current = heading;
     const decoder = decoders.get(heading) ?? (log === 'trace' ? traceRenderer(style) : textRenderer());
     decoders.set(heading, decoder);

@@ -22,6 +22,7 @@ export function renderPresentation(decision: Presentation, { style }: Session, n
     asked_again && style.yellow(`Asked again. ${oneLine(asked_again)}`),
     ...decision.content.map((content) => renderContent(content, style)),
     style.bold(safe(decision.message).trimEnd()),
+    decision.masking_note && style.yellow(oneLine(decision.masking_note)),
     indent(table(choices)),
     decision.status === 'open' &&
       deadline &&
@@ -42,8 +43,8 @@ function renderContent({ type, name, author, hash, files }: Presentation['conten
   );
 }
 
-function renderFile({ name, path, bytes, text, truncated }: ShownFile, isDiff: boolean, style: Style): string {
-  const heading = style.dim(`┌ ${oneLine(name)} (${formatBytes(bytes)})`);
+function renderFile({ name, path, bytes, text, truncated, masked }: ShownFile, isDiff: boolean, style: Style): string {
+  const heading = style.dim(`┌ ${oneLine(name)} (${formatBytes(bytes)}${masked ? ', masked' : ''})`);
   const whole = oneLine(path ?? '');
   if (text === null) return `${heading}\n${style.dim(`└ Not text. Open it at ${whole}`)}`;
   return lines(

@@ -87,7 +87,9 @@ function renderHeadline(run: RunView, style: Style): string {
 }
 
 function stepRow(step: StepView, style: Style): string[] {
-  const files = step.files.map(({ name, bytes }) => `${name} (${formatBytes(bytes)})`);
+  const files = step.files.map(
+    ({ name, bytes, masked }) => `${name} (${formatBytes(bytes)}${masked ? ', shown masked' : ''})`,
+  );
   const details = [
     step.status === 'succeeded' ? '' : step.status,
     ...turnDetails(step),

@@ -119,8 +119,12 @@ export function renderClimb(climb: ClimbView, session: Session): string {
   );
 }
 
-function renderDiff({ diff, diff_truncated, diff_path }: ClimbView['upgrades'][number], style: Style): string {
+function renderDiff(
+  { diff, diff_truncated, diff_masked, diff_path }: ClimbView['upgrades'][number],
+  style: Style,
+): string {
   return lines(
+    diff_masked && style.yellow('┌ Masked: *** stands for a secret'),
     diff && barred(diff, style, { isDiff: true }),
     diff_truncated && style.yellow(`└ Cut short here. The whole is at ${oneLine(diff_path ?? '')}`),
   );

@@ -25,13 +25,13 @@ export function reviewed({ type, name, author, files }: Reviewed, addressOf: (fi
 }
 
 function framed(file: ShownFile, address: string, isByAgent: boolean): Html {
-  const { name, path, bytes, text, truncated } = file;
+  const { name, path, bytes, text, truncated, masked } = file;
   const isCut = text !== null && (truncated || (path !== null && text.length > SHOWN_LENGTH));
   const shown = text === null ? undefined : reveal(isCut ? text.slice(0, SHOWN_LENGTH) : text);
   const body = shown === undefined ? undefined : rendered(isByAgent && name === 'reply' ? 'reply.md' : name, shown);
   const picture = path !== null && isImage(name) && html`<img src="${address}" alt="${name}">`;
   return html`<figure class="file">
-  <figcaption class="bar"><code>${reveal(name)}</code>${path !== null && html`<a href="${address}">${formatBytes(bytes)}</a>`}</figcaption>
+  <figcaption class="bar"><code>${reveal(name)}</code>${masked && html`<b>masked</b>`}${path !== null && html`<a href="${address}">${formatBytes(bytes)}</a>`}</figcaption>
   ${picture || body || html`<pre>${shown ?? 'This is not text. Open it to see it.'}</pre>`}
   ${isCut && html`<p class="bar">This is cut short. <a href="${address}">Read the whole.</a></p>`}
 </figure>`;

@@ -23,7 +23,7 @@ export interface Showing {
 /** The page of a decision that is open. */
 export function decisionPage(showing: Showing): Html {
   const { decision, key, refused } = showing;
-  const { id, workflow, step, item, run, asked_again, changed } = decision;
+  const { id, workflow, step, item, run, asked_again, masking_note, changed } = decision;
   const [first = '', ...more] = reveal(decision.message).trim().split('\n');
   const isShort = first.length <= HEADING_LENGTH;
   const rest = (isShort ? more : [first, ...more]).join('\n').trim();
@@ -37,6 +37,7 @@ export function decisionPage(showing: Showing): Html {
 </div>
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
 ${asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
+${masking_note && html`<p class="notice">${reveal(masking_note)}</p>`}
 ${changed ? askAgain(showing, changed) : [countdown(showing), content, form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }

@@ -15,6 +15,7 @@ import { type Call, paged, route } from '../route.ts';
 import {
   DECISION_STATUSES,
   decision,
+  masked,
   maybe,
   named,
   note,
@@ -38,12 +39,15 @@ const shownFile = z.object({
   bytes: z.int(),
   text: required(maybe, 'Null if it is not text.'),
   truncated: z.boolean(),
+  masked,
 });
 
 const shown = named(
   'Presentation',
   z.extend(decision, {
-    content: z.array(z.object({ type: string, name: string, hash: string, author: maybe, files: z.array(shownFile) })),
+    content: z.array(
+      z.object({ type: string, name: string, hash: string, author: maybe, masked, files: z.array(shownFile) }),
+    ),
     changed: required(maybe, 'What has changed since the question was asked. It then takes no answer.'),
     presented_to_caller: required(z.boolean(), 'Whether it is on record as shown to this browser or token.'),
     successor: required(maybe, 'If it was withdrawn, the decision that asks the same again.'),

@@ -20,7 +20,7 @@ const outcome = {
   files: z.array(z.object({ path: string, change: string })),
   backup: required(maybe, 'Where the files that it replaced are kept.'),
 };
-const diff = { diff: string, diff_truncated: z.boolean() };
+const diff = { diff: string, diff_truncated: z.boolean(), diff_masked: z.boolean() };
 
 const attempt = named(
   'UpgradeAttempt',

@@ -66,12 +66,16 @@ export async function earlierVisit({
   });
 }
 
+function labelled(name: string, file: { masked?: unknown } | undefined): string {
+  return file?.masked ? `${name} (masked: *** stands for a secret)` : name;
+}
+
 function excerpts(evidence: Evidence, { dir, result }: AttemptRecord): string {
   const files = Object.entries(result?.files ?? {}).map(
-    ([name, file]) => [name, evidence.shownPath(dir, name, file)] as const,
+    ([name, file]) => [labelled(name, file), evidence.shownPath(dir, name, file)] as const,
   );
   let room = EARLIER_OUTPUT_BYTES;
-  return [...files, ['The reply', evidence.path(dir, STDOUT)] as const]
+  return [...files, [labelled('The reply', result?.records[STDOUT]), evidence.path(dir, STDOUT)] as const]
     .flatMap(([name, path]) => {
       const size = statOf(path)?.size ?? 0;
       const bytes = size > 0 && room > 0 ? readRange(path, 0, room) : undefined;
