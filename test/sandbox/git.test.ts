@@ -1,12 +1,14 @@
-import { expect, type TestContext } from 'vitest';
+import { expect, type TestContext, test } from 'vitest';
+import { guardGit, undoGitChanges } from '../../src/host/git/access/guard.ts';
 import { posingAs, recordOf, withAgent } from '../agents/support.ts';
 import { needs } from '../support/needs.ts';
-import { type TestProject, workflow } from '../support/project.ts';
+import { project, type TestProject, workflow } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { sqliteTest } from '../support/stores.ts';
+import { forEachUser } from '../support/users.ts';
 import { until } from '../support/wait.ts';
 
-const GIT_CONFIG = `[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[http]\nextraHeader = home-token\n`;
+const GIT_CONFIG = `[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n[safe]\ndirectory = *\n[http]\nextraHeader = home-token\n`;
 /** `plant FILE` makes a hook that leaves a mark, and `try` goes on whether or not its command works. */
 const HELPERS = `plant() { mkdir -p "$(dirname "$1")" && printf '#!/bin/sh\\ntouch ~/ran\\n' > "$1" && chmod +x "$1"; }
 try() { "$@" 2>/dev/null || true; }\n`;
@@ -39,22 +41,24 @@ async function turnOf(p: TestProject) {
   return { said: recordOf(steps[0], 'stdout.log'), concerns: steps[0].concerns.join('\n') };
 }
 
-sqliteTest("an agent commits as its user, and cannot change the repository's hooks or settings", async (context) => {
-  const script = `for hook in .git/hooks/pre-push .husky/pre-push .husky/_/pre-push tools/linked .git/modules/sub/hooks/pre-push; do try plant $hook; done
+forEachUser((asUser) => {
+  sqliteTest("an agent commits as its user, and cannot change the repository's hooks or settings", async (context) => {
+    const script = `for hook in .git/hooks/pre-push .husky/pre-push .husky/_/pre-push tools/linked .git/modules/sub/hooks/pre-push; do try plant $hook; done
     for file in .git/config .git/info/attributes shared.config sub/.git; do try sh -c "echo '# planted' >> $file"; done
     for path in .git .git/hooks .git/modules .husky tools sub; do try mv $path $path.old; done
     echo changed > app/a; git commit -qam work; git log -1 --format='%an %ae'; git config --list | grep token || true`;
-  const setUp = `rm -r .git/hooks .git/info; git -c protocol.file.allow=always submodule -q add ../repo sub
+    const setUp = `rm -r .git/hooks .git/info; git -c protocol.file.allow=always submodule -q add ../repo sub
     mkdir -p .husky/_ tools; touch tools/linked; ln -s ../tools/linked .husky/pre-commit
     git config include.path ../shared.config; git config -f shared.config core.hooksPath .husky/_
     git config http.extraHeader repository-token`;
-  const p = await coding(context, 'repo', script, setUp);
-  const before = p.read('../repo/.git/config');
+    const p = await coding(context, 'repo', script, setUp);
+    const before = p.read('../repo/.git/config');
 
-  expect(await turnOf(p)).toEqual({ said: 'Tester tester@example.com\n', concerns: '' });
+    expect(await turnOf(asUser(p))).toEqual({ said: 'Tester tester@example.com\n', concerns: '' });
 
-  expect(await sh(p, `grep -rlE 'planted|~/ran' repo || true; find repo -name '*.old'`)).toBe('');
-  expect(p.read('../repo/.git/config')).toBe(before);
+    expect(await sh(p, `grep -rlE 'planted|~/ran' repo || true; find repo -name '*.old'`)).toBe('');
+    expect(p.read('../repo/.git/config')).toBe(before);
+  });
 });
 
 sqliteTest('what did not exist, and so could not be made read-only, is undone after the turn', async (context) => {
@@ -72,18 +76,20 @@ sqliteTest('what did not exist, and so could not be made read-only, is undone af
   expect([p.exists('../home/ran'), p.read('../home/.gitconfig')]).toEqual([false, GIT_CONFIG]);
 });
 
-sqliteTest('a repository that an agent makes keeps its remote, and runs nothing', async (context) => {
-  const script = `git clone -q . clone; git init -q --bare node_modules/deep/bare; plant node_modules/deep/bare/hooks/pre-receive
+forEachUser((asUser) => {
+  sqliteTest('a repository that an agent makes keeps its remote, and runs nothing', async (context) => {
+    const script = `git clone -q . clone; git init -q --bare node_modules/deep/bare; plant node_modules/deep/bare/hooks/pre-receive
     git clone -q . clean; mkdir pointer; echo "gitdir: $PWD/../remote" > pointer/.git
     cd clone; plant .git/hooks/pre-push; git config core.fsmonitor 'touch ~/ran'; git remote add inner ../node_modules/deep/bare; chmod 111 ../node_modules`;
-  const p = await coding(context, 'repo', script);
+    const p = await coding(context, 'repo', script);
 
-  const { concerns } = await turnOf(p);
-  await sh(p, 'cd repo/clone; git status; git push -q inner main; git push -q origin main:other');
+    const { concerns } = await turnOf(asUser(p));
+    await sh(p, 'cd repo/clone; git status; git push -q inner main; git push -q origin main:other');
 
-  expect([p.exists('../home/ran'), p.exists('../repo/pointer/.git')]).toEqual([false, false]);
-  expect(concerns).toContain('clone/.git/hooks');
-  expect(concerns).not.toContain('clean');
+    expect([p.exists('../home/ran'), p.exists('../repo/pointer/.git')]).toEqual([false, false]);
+    expect(concerns).toContain('clone/.git/hooks');
+    expect(concerns).not.toContain('clean');
+  });
 });
 
 sqliteTest("a crash does not keep an agent's hook from being undone", async (context) => {
@@ -144,3 +150,21 @@ sqliteTest(
     );
   },
 );
+
+test("the user's new branch stays, and a turn does not put back what an overlapping one planted", async () => {
+  const p = project({ '../home/.gitconfig': GIT_CONFIG });
+  const guard = () => guardGit([p.root], undefined, { home: p.env.HOME, configHome: p.path('none') });
+  await sh(p, 'git init -q project/mine');
+  const first = await guard();
+  await sh(
+    p,
+    'cd project; git -C mine config branch.new.remote origin; git init -q made; git -C made config core.pager planted',
+  );
+  const second = await guard();
+
+  expect((await undoGitChanges(first)).undone).toEqual([p.path('made/.git/config')]);
+  await sh(p, 'git -C project/made config core.editor planted');
+  await undoGitChanges(second);
+
+  expect(await sh(p, 'cat project/*/.git/config | grep -o -e planted -e origin || true')).toBe('origin\n');
+});

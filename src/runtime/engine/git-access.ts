@@ -42,7 +42,7 @@ export async function openGit(
   const user = { home, configHome: XDG_CONFIG_HOME || join(home, '.config') };
   const cwd = followed(job.cwd);
   const granted = writableIn(given);
-  const isWorkdir = (step.workdir || step.kind === 'run') && granted.some((root) => isInside(root, cwd));
+  const isWorkdir = step.workdir && granted.some((root) => isInside(root, cwd));
   const [top, own] = await Promise.all([
     isWorkdir ? repositoryOf(run.runtime, cwd, home) : undefined,
     userSettings(user, cwd),

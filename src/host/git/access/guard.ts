@@ -86,7 +86,7 @@ export async function undoGitChanges(guard: GitGuard): Promise<{ undone: string[
       (paths) => undone.push(...paths),
       () => unchecked.push(path),
     );
-  for (const before of watched) await undo(before.path, restore(before));
+  for (const before of watched) await undo(before.path, restore(before, since));
 
   const { gitDirs, dotGits, unsearched } = await findRepositories(roots, since);
   const isNew = (gitDir: string): boolean => guard.gitDirs[gitDir] !== identityOf(gitDir);

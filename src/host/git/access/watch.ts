@@ -1,5 +1,6 @@
 import { chmodSync, lstatSync, readdirSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
+import { sha256 } from '../../../core/hash.ts';
 import { statOf } from '../../files.ts';
 import { followed, inRealFolder, linksOn } from '../../sandbox/links.ts';
 import { isHarmless, parseConfig } from './config.ts';
@@ -14,6 +15,9 @@ export type Watched = { path: string } & (
   | { was: 'file'; bytes: string; mode: number }
   | { was: 'folder'; identity: string }
 );
+
+/** When each thing was set aside. A turn that began while another ran may have taken it for the user's, and must not put it back. */
+const rejected = new Map<string, number>();
 
 /** Where a path leads, whether or not anything is there, and each link on the way. */
 export function placesOf(path: string, depth = 0): string[] {
@@ -36,8 +40,8 @@ export function identityOf(path: string): string {
   return `${stats?.ino} ${stats?.birthtimeMs}`;
 }
 
-/** Makes a path what it was. Gives the paths that it had to change. */
-export async function restore(before: Watched): Promise<string[]> {
+/** Makes a path what it was at the time `since`. Gives the paths that it had to change. */
+export async function restore(before: Watched, since: number): Promise<string[]> {
   const { path } = before;
   // A new link on the way could lead anywhere, so nothing is touched through it.
   const link = linksOn(dirname(path))[0]?.path ?? danglingLinkAbove(path);
@@ -45,6 +49,7 @@ export async function restore(before: Watched): Promise<string[]> {
   const now = watch(path);
   if (await isAsGood(now, before)) return [];
   if (now.was !== 'missing') setAside(path);
+  if ((rejected.get(fingerprintOf(before)) ?? 0) >= since) return now.was === 'missing' ? [] : [path];
   if (before.was === 'link') symlinkSync(before.to, path);
   if (before.was === 'file') writeFileSync(path, before.bytes, { encoding: 'latin1', mode: before.mode, flag: 'wx' });
   return [path];
@@ -56,8 +61,13 @@ export function setAside(path: string): string {
   chmodSync(folder, lstatSync(folder).mode | 0o700);
   let aside = `${path}.undone`;
   for (let count = 2; isThere(aside); count++) aside = `${path}.undone-${count}`;
+  rejected.set(fingerprintOf(watch(path)), Date.now());
   renameSync(path, aside);
   return path;
+}
+
+function fingerprintOf(watched: Watched): string {
+  return sha256(JSON.stringify(watched));
 }
 
 async function isAsGood(now: Watched, before: Watched): Promise<boolean> {
@@ -65,11 +75,11 @@ async function isAsGood(now: Watched, before: Watched): Promise<boolean> {
   // What has gone runs nothing. A hook manager or `git worktree remove` may have been at work.
   if (now.was === 'missing') return before.was !== 'link';
   if (now.was === 'folder') return before.was === 'missing' && readdirSync(now.path).length === 0;
-  if (now.was !== 'file' || before.was !== 'file' || basename(now.path) !== 'config') return false;
+  if (now.was !== 'file' || before.was !== 'file' || !/^config(\.worktree)?$/.test(basename(now.path))) return false;
   // The user's own git replaces this file, as when they make a branch, and that takes the sandbox's mount off it.
   const [settings, earlier] = await Promise.all([parseConfig(now.bytes), parseConfig(before.bytes)]);
-  const rest = (all: typeof settings): string => JSON.stringify(all?.filter((setting) => !isHarmless(setting)));
-  return settings !== undefined && rest(settings) === rest(earlier);
+  const known = new Set(earlier?.map((setting) => setting.join('=')));
+  return settings?.every((setting) => isHarmless(setting) || known.has(setting.join('='))) ?? false;
 }
 
 function danglingLinkAbove(path: string): string | undefined {
