@@ -8,6 +8,7 @@ import { suggest } from '../../core/words.ts';
 import { rollBack, settleRepairs } from '../../features/repair/apply.ts';
 import { carryOnRepair, propose } from '../../features/repair/propose.ts';
 import { failRepair } from '../../features/repair/record.ts';
+import { isSameRequest, withdrawProposal } from '../../features/repair/replace.ts';
 import { findTarget } from '../../features/repair/target.ts';
 import { FolderBusy, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { retractedIds } from '../../host/store/memory.ts';
@@ -16,6 +17,7 @@ import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { readFinding } from '../../runtime/findings.ts';
 import type { App } from '../app.ts';
 import { sendingNotices } from '../notices/sending-notices.ts';
+import { tellFailure } from '../requests/accept.ts';
 import { type RepairView, repairView } from '../views/repair-view.ts';
 
 /** How long an answer waits for a run that is working in the folder. After that, the next run applies it. */
@@ -28,7 +30,10 @@ export interface RepairRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> 
   note?: string | undefined;
 }
 
-/** Has an agent mend the script that a finding is about, and asks a person. One that is already proposed is given back. */
+/**
+ * Has an agent mend the script that a finding is about, and asks a person. One that is already proposed is given back,
+ * unless the request has a new note or names another agent: then a new repair takes its place.
+ */
 export async function repair(app: App, request: RepairRequest, by: Actor): Promise<RepairView> {
   const { signal, onEvent, note = null } = request;
   refuseStep(by, 'start a repair');
@@ -39,10 +44,12 @@ export async function repair(app: App, request: RepairRequest, by: Actor): Promi
     await applyAnswers(app, workflow);
     const finding = await readFinding(app.store, request.finding);
     const waiting = (await repairsFor(app, finding)).find(({ status }) => status === 'proposed');
-    if (waiting) return waiting.id;
+    if (waiting && (await isSameRequest(app, waiting, request))) return waiting.id;
     await refuseUnlessOpen(app, finding);
     const target = await findTarget(app, finding);
-    return propose(target, { agent: agentFor(app, request.agent), note, by, signal, onEvent });
+    const agent = agentFor(app, request.agent ?? waiting?.agent);
+    if (waiting) await withdrawProposal(app, waiting);
+    return propose(target, { agent, note, by, signal, onEvent });
   };
   const id = await sendingNotices(app, signal, () =>
     withStagingLock(app, workflow, 'repair', { signal, onWait }, work),
@@ -65,18 +72,31 @@ export function resumeRepair(app: App, workflow: string, id: string, signal: Abo
       if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
       await failRepair(app, parked, error.message);
     }
+    const { status, reason } = (await findRepair(app.store.db, id)) as Repair;
+    const task = { kind: 'repair', finding: finding.id, agent: parked.agent, note: null } as const;
+    if (status === 'failed') await tellFailure(app, { workflow, task }, `${reason}`);
   });
 }
 
 /** Undoes a finding's latest repair. */
 export async function rollBackRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
+  return undoRepair(app, (await liveRepair(app, id, by)).id, by, signal);
+}
+
+/** Gives the repair that a roll-back of a finding would undo, or refuses. */
+export async function liveRepair(app: App, id: string, by: Actor): Promise<Repair> {
   requirePerson(by, app.settings().personChannels, 'roll a repair back');
   const finding = await readFinding(app.store, id);
   await applyAnswers(app, finding.workflow);
   const live = (await repairsFor(app, finding)).find(({ status }) => status === 'applied');
   if (!live) throw refusal('no_repair', `No repair of ${id} is live, so there is nothing to roll back.`);
-  await rollBack(app, live, by, signal);
-  return repairView(app, (await findRepair(app.store.db, live.id)) as Repair);
+  return live;
+}
+
+/** Does a roll-back that has been allowed. If the repair is no longer live, there is nothing to do. */
+export async function undoRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
+  await rollBack(app, (await findRepair(app.store.db, id)) as Repair, by, signal);
+  return repairView(app, (await findRepair(app.store.db, id)) as Repair);
 }
 
 /** A finding's repairs, newest first. */

@@ -1,12 +1,14 @@
-import { ENGINE } from '../../core/journal/actor.ts';
+import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import type { Standing } from '../../core/journal/upgrade.ts';
+import { statOf } from '../../host/files.ts';
 import { isInProject, ladderMark, markOf } from '../../host/project/ladder.ts';
 import type { Kept, Snapshot } from '../../host/project/snapshot.ts';
 import { stagesOf } from '../../host/staging/stage.ts';
 import { findDecision } from '../../host/store/decisions.ts';
 import { findRepair } from '../../host/store/repairs.ts';
+import { pendingRequests } from '../../host/store/requests.ts';
 import { findStanding } from '../../host/store/upgrades.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
@@ -19,7 +21,7 @@ export async function needsPreflight(app: App, events: Recorded[], snapshot: Sna
   const ladder = ladderMark(app.project);
   for (const kept of snapshot.values()) {
     const { name, contract } = kept.workflow;
-    if (await hasAnsweredRepair(app, name)) return true;
+    if ((await hasAnsweredRepair(app, name)) || (await owedRollBacks(app, name)).length > 0) return true;
     if ((ladder === null && contract === undefined) || !isInProject(app.project, kept)) continue;
     const standing = await findStanding(app.store.db, name);
     if (ladder === null) await remember(app, kept, standing);
@@ -46,6 +48,15 @@ async function hasAnsweredRepair({ project, store }: App, workflow: string): Pro
     if (decision && decision.status !== 'open') return true;
   }
   return false;
+}
+
+/** The roll-backs that were accepted while a run worked in the folder. The next run must not start on the repaired code. */
+export async function owedRollBacks(
+  { project, store }: App,
+  workflow: string,
+): Promise<{ repair: string; by: Actor }[]> {
+  const requests = statOf(project.stagingDir) ? await pendingRequests(store, workflow) : [];
+  return requests.flatMap(({ task, by }) => (task.kind === 'roll_back' ? { repair: task.repair, by } : []));
 }
 
 /** With no ladder nothing blocks, and nothing verifies. The contract is noted, to tell a later one from it. */

@@ -21,8 +21,9 @@ import { recordBeforeBeginning, watchForCancel } from '../../runtime/engine/befo
 import { runSecrets } from '../../runtime/engine/run-secrets.ts';
 import type { App } from '../app.ts';
 import { validate } from '../project/validate.ts';
+import { undoRepair } from '../repair/repair.ts';
 import { climberFor, type OpenLadder, openLadder } from './climber.ts';
-import { isOutdated, mayOwe } from './preflight-check.ts';
+import { isOutdated, mayOwe, owedRollBacks } from './preflight-check.ts';
 
 /** A run that may begin: its events, and the definitions that it will keep. */
 export interface Cleared {
@@ -99,6 +100,7 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
         .reverse()
         .map(reportOf),
     );
+    const isRolledBack = await doOwedRollBacks(app, name, options.signal);
     const isRepaired = await settleRepairs(app, name, options.signal);
     let ending: ClimbEnd = { kind: 'clear' };
     if (mayOwe(app, kept, await findStanding(store.db, name), ladderMark(project))) {
@@ -109,7 +111,7 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
         report: (report) => progress.upgrades.push(report),
       });
     }
-    if (isRepaired || isOutdated(kept, await findStanding(store.db, name), progress.events)) {
+    if (isRolledBack || isRepaired || isOutdated(kept, await findStanding(store.db, name), progress.events)) {
       const { loader, problems } = await validate(project, project.root, project.expand(file));
       progress.problems = problems;
       if (loader.definitions.has(workflow))
@@ -118,6 +120,16 @@ async function climbAll(app: App, progress: Progress, options: DriveOptions): Pr
     if (ending.kind === 'on_old') progress.isOnOldContract = true;
     else if (ending.kind !== 'clear') return ending;
   }
+}
+
+/** True if the folder may have changed. A roll-back that is refused stays pending, and a worker tells of it. */
+async function doOwedRollBacks(app: App, workflow: string, signal: AbortSignal | undefined): Promise<boolean> {
+  const owed = await owedRollBacks(app, workflow);
+  for (const { repair, by } of owed)
+    await undoRepair(app, repair, by, signal).catch((error) => {
+      if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
+    });
+  return owed.length > 0;
 }
 
 /** The contract that the run's workflow is on. Its file may claim a higher one that was not believed. */

@@ -1,5 +1,6 @@
 import { CountersignError } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Outcome } from '../../core/journal/accepted-request.ts';
+import { type Actor, ENGINE } from '../../core/journal/actor.ts';
 import { refuseStep, requirePerson } from '../../core/journal/permissions.ts';
 import type { RungAttempt, RungReport } from '../../core/journal/upgrade.ts';
 import { readSubject } from '../../features/upgrades/attempt.ts';
@@ -11,6 +12,7 @@ import { findAttempt } from '../../host/store/upgrades.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import type { App } from '../app.ts';
 import { sendingNotices } from '../notices/sending-notices.ts';
+import { accept, tellFailure } from '../requests/accept.ts';
 import { type ClimbView, detailsOf, diffView, rungView } from '../views/upgrade-view.ts';
 import { climberFor, openLadder } from './climber.ts';
 import { chosenWorkflows } from './upgrades.ts';
@@ -26,8 +28,17 @@ export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'>
 }
 
 /** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
-export function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
-  return sendingNotices(app, request.signal, () => upgradeEach(app, request, by));
+export async function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+  const names = mayUpgrade(app, request, by);
+  const withDrafts = request.workflow !== undefined;
+  return sendingNotices(app, request.signal, () => upgradeEach(app, names, { ...request, withDrafts }));
+}
+
+/** Gives the workflows that a request is about, or refuses it. */
+export function mayUpgrade(app: App, { workflow, retry }: UpgradeRequest, by: Actor): string[] {
+  refuseStep(by, 'upgrade a workflow');
+  if (retry) requirePerson(by, app.settings().personChannels, 'have a stopped rung tried again');
+  return chosenWorkflows(app.project, workflow);
 }
 
 /** Goes on with an `upgrade` whose agent was parked. A trigger that began an attempt comes back for it itself. */
@@ -36,20 +47,38 @@ export async function resumeUpgrade(app: App, workflow: string, attempt: string,
   if (!subject?.attempt.isByCommand || !app.project.workflowFile(workflow)) return;
   const open = await openLadder(app);
   const withDrafts = open.ladder.rungs.some(({ hash, draft }) => draft && hash === subject.hash);
-  const climber = { ...climberFor(app, open, workflow, { signal }), withDrafts, trigger: null, report: () => {} };
-  await resumeClimb(climber, attempt);
+  const climber = { ...climberFor(app, open, workflow, { signal }), withDrafts, trigger: null };
+  const outcome = await outcomeOfClimb(app, await upgradeOne(app, climber, (each) => resumeClimb(each, attempt)));
+  // The rung was worth this attempt, so a block from before it must not stop the next.
+  const request = { workflow, task: { kind: 'upgrade', retry: true, withDrafts }, by: ENGINE } as const;
+  if (outcome.kind === 'later') await accept(app, request);
+  if (outcome.kind === 'failed') await tellFailure(app, request, outcome.reason);
 }
 
-async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
-  const { workflow, dryRun = false, retry = false, signal } = request;
-  refuseStep(by, 'upgrade a workflow');
-  if (retry) requirePerson(by, app.settings().personChannels, 'have a stopped rung tried again');
-  const names = chosenWorkflows(app.project, workflow);
+/** What a climb means for someone who asked for it and has stopped waiting. */
+export async function outcomeOfClimb(app: App, { status, error, upgrades }: ClimbView): Promise<Outcome> {
+  if (status === 'interrupted') return { kind: 'later' };
+  if (status === 'error') return { kind: 'failed', reason: `${error}` };
+  const stop = status === 'blocked' ? upgrades.at(-1) : undefined;
+  // A block has a decision of its own, and a worker goes on with an attempt that is parked.
+  if (!stop || stop.decision) return { kind: 'done' };
+  // Only a busy folder leaves an attempt unjudged.
+  const isJudged = await findAttempt(app.store.db, stop.attempt ?? '');
+  return isJudged ? { kind: 'failed', reason: `${stop.reason}` } : { kind: 'later' };
+}
+
+/** `upgrade`, for a request that has been allowed. */
+export async function upgradeEach(
+  app: App,
+  names: string[],
+  request: UpgradeRequest & { withDrafts: boolean },
+): Promise<ClimbView[]> {
+  const { workflow, withDrafts, dryRun = false, retry = false, signal } = request;
   const ladder = await openLadder(app);
   const views: ClimbView[] = [];
   for (const name of names) {
     if (signal?.aborted) break;
-    const choices = { trigger: null, withDrafts: workflow !== undefined, again: retry, isDryRun: dryRun };
+    const choices = { trigger: null, withDrafts, again: retry, isDryRun: dryRun };
     const view = await upgradeOne(app, { ...climberFor(app, ladder, name, request), ...choices }).catch((error) => {
       if (workflow !== undefined || !(error instanceof CountersignError) || error.kind !== 'definition') throw error;
       return { ...unchanged(name, dryRun), status: 'error' as const, error: error.message };
@@ -60,13 +89,16 @@ async function upgradeEach(app: App, request: UpgradeRequest, by: Actor): Promis
   return views;
 }
 
-async function upgradeOne(app: App, given: Omit<Climber, 'report'>): Promise<ClimbView> {
+async function upgradeOne(
+  app: App,
+  given: Omit<Climber, 'report'>,
+  go = given.isDryRun ? climbInCopy : climb,
+): Promise<ClimbView> {
   const { workflow, ladder, isDryRun } = given;
   const view = unchanged(workflow, isDryRun);
   const reported: [RungReport, RungAttempt | undefined][] = [];
   const climber: Climber = { ...given, report: (report, attempt) => reported.push([report, attempt]) };
-  const ending: ClimbEnd =
-    ladder.current === null ? { kind: 'clear' } : await (isDryRun ? climbInCopy : climb)(climber);
+  const ending: ClimbEnd = ladder.current === null ? { kind: 'clear' } : await go(climber);
 
   for (const [report, unrecorded] of reported) {
     const attempt = unrecorded ?? (await findAttempt(app.store.db, report.attempt ?? ''));

@@ -11,6 +11,7 @@ import { sendNotices } from './notices.ts';
 import { resumeParked } from './parked.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
+import { carryOutRequests } from './requests.ts';
 import { callReviewers, keepReviewing } from './reviews.ts';
 import { Runner } from './runner.ts';
 import { fireSchedules } from './schedules.ts';
@@ -82,6 +83,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     callReviewers(app, shift),
     clearLeftovers(app, shift),
     resumeParked(app, shift),
+    carryOutRequests(app, shift),
     beat(app, shift, slots.isSound),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });

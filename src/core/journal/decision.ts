@@ -32,7 +32,7 @@ export interface Choice {
 export interface Question {
   id: string;
   /** An agent's question is a `yield` if it holds its run, and otherwise a `request`. `code` is about a changed script. */
-  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code' | 'upgrade' | 'repair';
+  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code' | 'upgrade' | 'repair' | 'failure';
   workflow: string;
   /** The run and the visit that wait for the answer. */
   run: string | null;

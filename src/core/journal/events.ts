@@ -1,3 +1,4 @@
+import type { AcceptanceEvent } from './accepted-request.ts';
 import type { AccessEvent } from './access.ts';
 import type { Actor } from './actor.ts';
 import type { AttachedEvent } from './attached-turn.ts';
@@ -44,6 +45,7 @@ export type Event =
   | Preflighted
   | PromotionEvent
   | RepairEvent
+  | AcceptanceEvent
   | FindingEvent
   | AccessEvent
   | ScheduleEvent

@@ -18,6 +18,7 @@ import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
 import { questionFor } from './question.ts';
 import { failRepair, moveRepair } from './record.ts';
+import { isSameRequest, REPLACED } from './replace.ts';
 import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
 import type { Target } from './target.ts';
 import { tryCandidate } from './trial.ts';
@@ -72,9 +73,8 @@ async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptio
     if (isPruned || wasCutOff(history) || history.conclusion?.status === 'cancelled') {
       await failRepair(runtime, repair, 'It was cut off.');
     } else if (repair.finding === finding.id) {
-      const isSameNote = note === null || note === subjectOf<TurnSubject>(history.created).note;
-      if (repair.agent === agent && isSameNote) found = repair;
-      else await failRepair(runtime, repair, 'Another repair was asked for in its place.');
+      if (await isSameRequest(runtime, repair, { agent, note })) found = repair;
+      else await failRepair(runtime, repair, REPLACED);
     }
   }
   return found;

@@ -1,4 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { acceptJob, type Job } from '../../app/requests/accept.ts';
 import { logError } from '../../app/worker/duty.ts';
 import type { Call } from './route.ts';
 
@@ -8,25 +9,32 @@ export const PREFER_HEADER = {
   Prefer: `\`wait=SECONDS\` sets how long the reply waits for the work to end. The default is ${WAIT_SECONDS.usual}.`,
 };
 
-/**
- * For work that may take longer than a request should. Gives its result or its refusal if that comes soon, or
- * with `wait`. Otherwise the status is 202, and the work goes on until it ends or the server closes.
- */
-export async function finishOrAccept<T>(
-  { c, site }: Call,
-  work: (signal: AbortSignal) => Promise<T>,
-  { wait = false }: { wait?: boolean | undefined } = {},
-): Promise<T | undefined> {
-  const working = work(site.closing);
-  const over = working.catch(() => {}).finally(() => site.finishing.delete(over));
-  site.finishing.add(over);
-  if (wait) return working;
-  const timeUp = delay(waitSeconds(c.req.header('Prefer')) * 1000, null, { ref: false });
-  const soon = await Promise.race([working.then((value) => ({ value })), timeUp]);
+/** Does a job. If it takes longer than the caller waits, it is recorded so that it outlives the server, and the status is 202. */
+export async function finishOrAccept<T>(call: Call, job: Job<T>): Promise<T | undefined> {
+  const { c, site, app } = call;
+  const working = job.work(site.closing);
+  const soon = await resultIfSoon(call, working);
   if (soon) return soon.value;
-  working.catch((error) => logError(site.log, 'http.error', error, { path: c.req.path }));
+  const { ended } = await acceptJob(app, job, working, site.closing);
+  finishBeforeClosing(
+    call,
+    ended.catch((error) => logError(site.log, 'http.error', error, { path: c.req.path })),
+  );
   c.status(202);
   return undefined;
+}
+
+/** The result or the refusal of some work, if that comes while the caller waits. The work goes on either way. */
+export function resultIfSoon<T>(call: Call, working: Promise<T>): Promise<{ value: T } | null> {
+  const timeUp = delay(waitSeconds(call.c.req.header('Prefer')) * 1000, null, { ref: false });
+  return Promise.race([finishBeforeClosing(call, working).then((value) => ({ value })), timeUp]);
+}
+
+/** Has a server that is closing wait for some work, which `site.closing` tells to stop. */
+export function finishBeforeClosing<T>({ site }: Call, working: Promise<T>): Promise<T> {
+  const over = working.catch(() => {}).finally(() => site.finishing.delete(over));
+  site.finishing.add(over);
+  return working;
 }
 
 /** Never none, since a request that is refused at once must not be told that it was accepted. */

@@ -146,7 +146,8 @@ async function liveHolder(
   return undefined;
 }
 
-async function runAtWork({ store, owners }: StagingHost, workflow: string): Promise<string | undefined> {
+/** A run that is working in a workflow's folder, if there is one. */
+export async function runAtWork({ store, owners }: StagingHost, workflow: string): Promise<string | undefined> {
   const running = await listRuns(store.db, { workflow, purpose: 'workflow', status: ['running'] });
   const outside = await locksOn(store, workflow, 'outside');
   for (const { id, owner } of running) {

@@ -46,5 +46,5 @@ export async function firstWake(db: Database, root: string): Promise<number | un
 }
 
 function timers(db: Database) {
-  return db.selectFrom('due').selectAll().where('kind', '<>', 'review').orderBy('at');
+  return db.selectFrom('due').selectAll().where('kind', 'in', ['deadline', 'wake']).orderBy('at');
 }

@@ -5,10 +5,10 @@ import type { Database } from './tables.ts';
 
 /** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
 export interface FolderLock {
-  /** For the mode `outside`, the run's id. */
+  /** For the mode `outside`, the run's id. For `request`, which claims only that request, its key. */
   holder: string;
   workflow: string;
-  mode: 'outside' | 'upgrade' | 'repair' | 'promotion';
+  mode: 'outside' | 'upgrade' | 'repair' | 'promotion' | 'request';
   owner: string;
 }
 

@@ -43,9 +43,9 @@ export interface Tables extends AccessTables, StagingTables, UpgradeTables, Repa
   due: Due;
 }
 
-/** Something that the engine must do at a time: default a gate, wake a run after a back-off, or review one. */
+/** Something that the engine must do at a time: default a gate, wake a run, review one, or carry out a request. */
 export interface Due {
-  kind: 'deadline' | 'wake' | 'review';
+  kind: 'deadline' | 'wake' | 'review' | 'request';
   subject: string;
   at: number;
 }

@@ -9,6 +9,7 @@ export const KINDS: Record<DecisionView['kind'], string> = {
   drift: 'Drift',
   upgrade: 'Blocked upgrade',
   repair: 'Repair',
+  failure: 'Failed request',
 };
 
 export function optionOf({ options }: DecisionView, id: string | null): DecisionView['options'][number] | undefined {

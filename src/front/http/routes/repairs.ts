@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
-import { repair, repairsOf, rollBackRepair } from '../../../app/repair/repair.ts';
+import { repairsOf } from '../../../app/repair/repair.ts';
+import { repairJob, rollBackJob } from '../../../app/requests/jobs.ts';
 import { optional, required, text } from '../../../core/definition/fields.ts';
 import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { route } from '../route.ts';
@@ -46,7 +47,7 @@ export const REPAIR_ROUTES = [
     async handle(call) {
       const { app, by, body } = call;
       const request = { finding: await findingOf(call), agent: body.agent, note: body.note ?? undefined };
-      return { repair: (await finishOrAccept(call, (signal) => repair(app, { ...request, signal }, by))) ?? null };
+      return { repair: (await finishOrAccept(call, await repairJob(app, request, by))) ?? null };
     },
   }),
   route({
@@ -58,10 +59,8 @@ export const REPAIR_ROUTES = [
     returns: latest,
     statuses,
     async handle(call) {
-      const finding = await findingOf(call);
-      return {
-        repair: (await finishOrAccept(call, (signal) => rollBackRepair(call.app, finding, call.by, signal))) ?? null,
-      };
+      const job = await rollBackJob(call.app, await findingOf(call), call.by);
+      return { repair: (await finishOrAccept(call, job)) ?? null };
     },
   }),
 ];

@@ -10,7 +10,7 @@ import { logError } from '../../../app/worker/duty.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/definition/fields.ts';
 import { RUN_STATUSES } from '../../../core/journal/run-events.ts';
 import { HttpError } from '../errors.ts';
-import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
+import { PREFER_HEADER, resultIfSoon } from '../long-work.ts';
 import { type Call, paged, type Route, route } from '../route.ts';
 import {
   actor,
@@ -145,10 +145,11 @@ export const RUN_ROUTES = [
       const id = await runOf(call);
       await askToCancel(app, id, by, body.force);
       // Not left to the worker, since a run that is to end should not have to queue for a place.
-      await finishOrAccept(call, (signal) => finishCancelling(app, id, { signal })).catch((error) =>
+      const ending = finishCancelling(app, id, { signal: site.closing }).catch((error) =>
         // The request stands and a worker will carry it out, so this must not reach the caller as a refusal.
         logError(site.log, 'http.error', error, { path: c.req.path }),
       );
+      await resultIfSoon(call, ending);
       const view = await runView(app, id);
       c.status(view.finished_at ? 200 : 202);
       return view;

@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
+import { upgradeJob } from '../../../app/requests/jobs.ts';
 import { openLadder } from '../../../app/upgrades/climber.ts';
 import { stuckUpgrades } from '../../../app/upgrades/stuck-upgrades.ts';
-import { upgrade } from '../../../app/upgrades/upgrade.ts';
 import { upgradeAttempt, upgrades } from '../../../app/upgrades/upgrades.ts';
-import { type ClimbView, rungView } from '../../../app/views/upgrade-view.ts';
+import { rungView } from '../../../app/views/upgrade-view.ts';
 import { flag, optional, required } from '../../../core/definition/fields.ts';
-import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
+import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { type Route, route } from '../route.ts';
 import { maybe, named, string, time, workflowFilter } from '../schemas.ts';
 
@@ -80,13 +80,11 @@ function upgradeRoute(of: 'Fleet' | 'Workflow'): Route {
     returns: climbs,
     statuses: { 200: 'It has finished', 202: 'It goes on. These are the workflows that are done so far' },
     async handle(call) {
-      const { app, by, param, body } = call;
-      const workflows: ClimbView[] = [];
+      const { app, site, by, param, body } = call;
       const request = { workflow: of === 'Fleet' ? undefined : param('name'), dryRun: body.dry_run, retry: body.retry };
-      const climb = (signal: AbortSignal): Promise<ClimbView[]> =>
-        upgrade(app, { ...request, signal, onDone: (view) => workflows.push(view) }, by);
-      const all = await finishOrAccept(call, climb, { wait: body.dry_run });
-      return { finished: all !== undefined, workflows };
+      const job = upgradeJob(app, request, by);
+      const all = await (body.dry_run ? finishBeforeClosing(call, job.work(site.closing)) : finishOrAccept(call, job));
+      return { finished: all !== undefined, workflows: job.done };
     },
   });
 }

@@ -1,0 +1,38 @@
+import type { AcceptedRequest } from '../../core/journal/accepted-request.ts';
+import { runAtWork } from '../../host/staging/folder-lock.ts';
+import { pendingRequests } from '../../host/store/requests.ts';
+import type { App } from '../app.ts';
+import { claimRequest, seeThrough } from '../requests/accept.ts';
+import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+
+const EVERY_MS = 2000;
+
+/** Carries out the accepted requests that nobody is at work on: their folder was in use, or their process has gone. */
+export function carryOutRequests(app: App, shift: Shift): Duty {
+  const running = new Set<Promise<void>>();
+  const { nudge, done } = startDuty('requests', shift, async () => {
+    for (const request of firstInLine(await pendingRequests(app.store))) {
+      const needsFolder = request.task.kind !== 'repair';
+      if (shift.signal.aborted || (needsFolder && (await runAtWork(app, request.workflow)))) continue;
+      const { jobFor } = await import('../requests/jobs.ts');
+      if (!(await claimRequest(app, request))) continue;
+      const job = jobFor(app, request);
+      const ended = seeThrough(app, job, job.work(shift.signal), [request], shift.signal)
+        .catch((error) => logError(shift.log, 'requests.error', error, { workflow: request.workflow }))
+        .finally(() => running.delete(ended));
+      running.add(ended);
+    }
+    return EVERY_MS;
+  });
+  return { nudge, done: done.then(async () => void (await Promise.all(running))) };
+}
+
+/** One of each kind for a workflow, so that a later note has the last word. */
+function firstInLine(requests: AcceptedRequest[]): AcceptedRequest[] {
+  const firsts = new Map<string, AcceptedRequest>();
+  for (const request of requests) {
+    const line = `${request.task.kind} ${request.workflow}`;
+    if (!firsts.has(line)) firsts.set(line, request);
+  }
+  return [...firsts.values()];
+}

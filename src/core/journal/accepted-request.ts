@@ -1,0 +1,54 @@
+import type { Actor } from './actor.ts';
+import type { Question } from './decision.ts';
+
+/** Work on a workflow that can take longer than its caller waits. */
+export type Task =
+  | { kind: 'upgrade'; retry: boolean; withDrafts: boolean }
+  | { kind: 'repair'; finding: string; agent: string | null; note: string | null }
+  | { kind: 'roll_back'; finding: string; repair: string };
+
+export interface Request {
+  workflow: string;
+  task: Task;
+  by: Actor;
+}
+
+/** A request whose caller was told that it will be done. `seq` is its event's place in the workflow's stream. */
+export interface AcceptedRequest extends Request {
+  seq: number;
+}
+
+/** `later`: nothing is wrong, but the folder is in use or the process is stopping. */
+export type Outcome = { kind: 'done' | 'later' } | { kind: 'failed'; reason: string };
+
+/** These are in the workflow's stream. */
+export type AcceptanceEvent =
+  { type: 'request.accepted'; task: Task } | { type: 'request.finished'; accepted: number; error: string | null };
+
+/** Tells a person that a request failed after its caller had gone. It stays in the inbox until someone has read it. */
+export function failureQuestion(id: string, { workflow, task }: Omit<Request, 'by'>, reason: string): Question {
+  return {
+    id,
+    kind: 'failure',
+    workflow,
+    run: null,
+    path: null,
+    step: null,
+    address: null,
+    answerBy: ['person'],
+    topic: `failed ${task.kind}`,
+    message: `${nameOf(workflow, task)} was asked for, and was not done.\n\n${reason}`,
+    options: [{ id: 'acknowledge', label: 'Noted', effect: 'Nothing is tried again until someone asks' }],
+  };
+}
+
+function nameOf(workflow: string, task: Task): string {
+  switch (task.kind) {
+    case 'upgrade':
+      return `The upgrade of "${workflow}"`;
+    case 'repair':
+      return `The repair of ${task.finding}`;
+    case 'roll_back':
+      return `The roll-back of the repair of ${task.finding}`;
+  }
+}
