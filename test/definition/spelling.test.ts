@@ -67,7 +67,7 @@ steps:
   - { id: child, workflow: child, inputs: { text: 2.50, plain: 2.5, number: 1.0 } }
   - for_each: *all
     steps:
-      - { checkpoint: Go?, when: index == 0 }
+      - { checkpoint: Go?, when: index == 1 }
       - run: echo "$ITEM $SAME" >> "$WORKFLOW_DIR/seen"
         env: { ITEM: "\${{ item }}", SAME: "\${{ vars.nested.all[index] }}" }
   - run: cat >> "$WORKFLOW_DIR/seen"
@@ -81,6 +81,7 @@ outputs: { given: inputs, twice: inputs.number * 2 }
   });
   const run = await runInProcess(p);
 
+  expect((await run.open())[0].item).toBe('3.0');
   expect((await run.answer('approve')).status).toBe('succeeded');
 
   expect(p.read('workflows/main/seen').split('\n')).toEqual([

@@ -9,6 +9,7 @@ import { runStream } from '../../core/journal/streams.ts';
 import { addUsage } from '../../core/journal/usage.ts';
 import type { JsonObject } from '../../core/json.ts';
 import type { NetworkUse } from '../../core/network/allow-list.ts';
+import { spelledJson } from '../../core/spelling.ts';
 import { truncate } from '../../core/words.ts';
 import { listDecisions } from '../../host/store/decisions.ts';
 import { listRuns } from '../../host/store/runs.ts';
@@ -192,7 +193,7 @@ function itemFinder(events: Recorded[]): (path: string) => string | null {
   return (path) => {
     const [, loop = '', index] = /^(.*)\[(\d+)\]\//.exec(path) ?? [];
     const item = lists.get(loop)?.[Number(index)];
-    return item === undefined ? null : truncate(JSON.stringify(item), ITEM_CHARACTERS);
+    return item === undefined ? null : truncate(spelledJson(item), ITEM_CHARACTERS);
   };
 }
 

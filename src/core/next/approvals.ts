@@ -4,6 +4,7 @@ import type { CheckpointStep, Step } from '../definition/workflow.ts';
 import { ANY_MCP_CALLER } from '../journal/attached-turn.ts';
 import type { Subject } from '../journal/decision.ts';
 import { isStartedByAgent } from '../journal/permissions.ts';
+import { spelledJson } from '../spelling.ts';
 import { sharedDepth } from './answered-gates.ts';
 import type { Frame } from './command.ts';
 import { latestVisit, leavesOf } from './lookup.ts';
@@ -77,7 +78,7 @@ export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
     const attempt = is(visit, 'run', 'agent') ? outputOf(visit) : undefined;
     if (attempt) return { ...subject, dir: attempt.dir, ...(attempt.agent && { author: attempt.agent }) };
     const values = is(visit, 'workflow') ? visit.own.result?.outputs : visit?.assigned;
-    return { ...subject, text: values ? JSON.stringify(values, null, 2) : `(${visit?.status ?? 'has not run'})` };
+    return { ...subject, text: values ? spelledJson(values, '  ') : `(${visit?.status ?? 'has not run'})` };
   });
 }
 

@@ -2,6 +2,7 @@ import { consents, passes } from '../definition/gate-options.ts';
 import type { CheckpointStep, Option, TaskStep } from '../definition/workflow.ts';
 import type { Choice, Content, Question } from '../journal/decision.ts';
 import type { AttemptRecord } from '../journal/run-history.ts';
+import { spelledJson } from '../spelling.ts';
 import { truncate } from '../words.ts';
 import { authorsOf } from './approvals.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
@@ -32,7 +33,7 @@ function questionAt(
 
 export function itemField(scope: Scope): Pick<Draft, 'item'> {
   const item = itemOf(scope);
-  return item === undefined ? {} : { item: truncate(JSON.stringify(item), ITEM_CHARACTERS) };
+  return item === undefined ? {} : { item: truncate(spelledJson(item), ITEM_CHARACTERS) };
 }
 
 export function yieldQuestion(

@@ -4,6 +4,7 @@ import type { Fingerprint } from '../../core/journal/evidence.ts';
 import type { Rule } from '../../core/journal/finding.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptRecord } from '../../core/journal/run-history.ts';
+import { spelledJson } from '../../core/spelling.ts';
 import { truncate } from '../../core/words.ts';
 import { EvidenceFile } from '../../host/evidence/evidence-file.ts';
 import { sync } from '../../host/files.ts';
@@ -44,7 +45,7 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
     const profiled: AttemptProfile = {
-      ...(item !== undefined && { item: truncate(mask(JSON.stringify(item)), ITEM_CHARACTERS) }),
+      ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
       sources: [...inputs, ...taker.outputs(attempt, mask)],
       crash: taker.crash(attempt, mask),
     };
