@@ -1,15 +1,20 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
+import { planRun, startRun } from '../../src/app/runs/start-run.ts';
 import { schedules } from '../../src/app/schedule/schedules.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
+import { keepRetention } from '../../src/app/upkeep/keep-retention.ts';
 import { Timetable } from '../../src/core/timetable.ts';
 import { planSlots } from '../../src/features/schedule/plan.ts';
 import { realign } from '../../src/features/schedule/realign.ts';
+import { listRuns } from '../../src/host/store/runs.ts';
 import { listSchedules } from '../../src/host/store/schedules.ts';
 import { tick } from '../../src/runtime/due.ts';
 import { stamp } from '../../src/runtime/runtime.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { workflow } from '../support/project.ts';
+import { sqliteTest } from '../support/stores.ts';
+import { until } from '../support/wait.ts';
 import { HOUR, MARK, MINUTE, outcomes, startWorker } from './support.ts';
 
 const YEAR = 365 * 24 * HOUR;
@@ -30,7 +35,7 @@ test('a schedule goes on once a clock that was a year ahead is corrected', async
   expect((await p.json('audit')).damage).toEqual([]);
 });
 
-test.for([
+sqliteTest.for([
   ['a year ahead', '0 7 * * *', '2031-01-08T07:00', '2030-01-08T07:00'],
   ['a few hours ahead', '0 * * * *', '2030-01-07T20:00', '2030-01-07T20:00'],
   ['far off, as it should be', '0 0 1 1 *', '2031-01-01T00:00', '2031-01-01T00:00'],
@@ -55,7 +60,27 @@ test.for([
   expect((await audit(app)).damage).toEqual([]);
 });
 
-test('a pause that began or ended while the clock was ahead is still on, or still over', () => {
+sqliteTest('retention does not take a clock that jumped ahead for time that passed', async () => {
+  let now = NOW;
+  const p = workflow({ steps: [MARK] }, { 'countersign.yaml': 'retention: 30d' });
+  const { app } = await runInProcess(p, { now: () => now, uptime: () => ({ bootId: 'boot', ms: 0 }) });
+  const plan = await planRun(app.project, { workflow: 'main', cwd: p.root });
+  await startRun(app, plan, { kind: 'engine' }, { queued: true });
+  const prunedBy = async (change: () => void) => {
+    const stop = new AbortController();
+    const duty = keepRetention(app, { signal: stop.signal, log: () => {} });
+    change();
+    await until(() => duty.isSound(), 'a round');
+    stop.abort();
+    await duty.done;
+    return 2 - (await listRuns(app.store.db, {})).length;
+  };
+
+  expect(await prunedBy(() => (now += YEAR))).toBe(0);
+  expect(await prunedBy(() => {})).toBe(1);
+});
+
+sqliteTest('a pause that began or ended while the clock was ahead is still on, or still over', () => {
   const plan = (pause) =>
     planSlots({
       timetable: new Timetable('30 * * * *', 'UTC'),
@@ -72,7 +97,9 @@ test('a pause that began or ended while the clock was ahead is still on, or stil
 test("a retry's delay outlasts a small step back, but not the correction of a year", async () => {
   let now = NOW + YEAR;
   const flaky = { run: '[ -e "$STATE_DIR/tried" ] || ! touch "$STATE_DIR/tried"', retry: { attempts: 2, delay: '1h' } };
-  const run = await runInProcess(workflow({ steps: [flaky] }), { now: () => now });
+  const p = workflow({ steps: [flaky] });
+  p.completeSettings();
+  const run = await runInProcess(p, { now: () => now });
 
   now -= 10 * MINUTE;
   expect(await tick(run.app)).toBe(false);

@@ -10,7 +10,7 @@ import { catalogueOf } from '../../host/project/catalogue.ts';
 import { listSchedules, schedulesDueBy } from '../../host/store/schedules.ts';
 import type { App } from '../app.ts';
 import { planRun, startRun } from '../runs/start-run.ts';
-import { POLL_MS, type Shift, startDuty } from './duty.ts';
+import { logError, POLL_MS, type Shift, startDuty } from './duty.ts';
 
 /** Settles each slot at its time. */
 export function fireSchedules(app: App, shift: Shift, onQueued: () => void): ReturnType<typeof startDuty> {
@@ -57,7 +57,8 @@ export function fireSchedules(app: App, shift: Shift, onQueued: () => void): Ret
 async function realignAll(app: App, log: Log): Promise<void> {
   for (const state of await listSchedules(app.store.db)) {
     const { workflow, schedule } = state;
-    const event = await realign(app, state);
+    // One schedule's trouble must hold up no other.
+    const event = await realign(app, state).catch((error) => logError(log, 'schedule.error', error, { workflow }));
     if (event?.type !== 'schedule.rewound') continue;
     const next = isoTime(event.next);
     const text = `${workflow}: the clock has been set back, so "${schedule}" next fires at ${next}.`;
