@@ -16,11 +16,17 @@ import { findRun, listRuns } from '../../src/host/store/runs.ts';
 import { HOUR, MARK, startWorker } from '../schedule/support.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { project, workflow } from '../support/project.ts';
+import { sqliteTest } from '../support/stores.ts';
 
 const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
 
 const moveFolder = (p, from: string, to: string) =>
   renameSync(join(p.root, 'workflows', from), join(p.root, 'workflows', to));
+
+function runOnItsStore(p) {
+  p.completeSettings();
+  return runInProcess(p);
+}
 
 async function runAgain(app, name: string) {
   const id = await startRun(app, await planRun(app.project, { workflow: name, cwd: app.project.root }), PERSON);
@@ -53,7 +59,7 @@ test('a renamed folder does not fire until someone says, and then goes on with i
 
 test('its pause, runs, findings and baselines come along, also when it has run under both names, and back again', async () => {
   const p = workflow({ steps: [{ id: 'count', run: 'echo [1]' }, { run: 'exit 1' }] });
-  const { app, id } = await runInProcess(p);
+  const { app, id } = await runOnItsStore(p);
   const runs = [id, await runAgain(app, 'main'), await runAgain(app, 'main')];
   await setPaused(app, 'main', true, PERSON);
   const learnt = () => app.store.db.selectFrom('baselines').select('series').orderBy('series').execute();
@@ -92,7 +98,7 @@ test('a waiting child goes on in its new folder, and its parent can be retried',
       ],
     },
   });
-  const run = await runInProcess(p);
+  const run = await runOnItsStore(p);
   const [asked] = await run.open();
 
   await renameWorkflow(run.app, { from: 'child', to: 'mailer' }, PERSON);
@@ -107,25 +113,28 @@ test('a waiting child goes on in its new folder, and its parent can be retried',
   expect((await audit(run.app)).damage).toEqual([]);
 });
 
-test('only a newcomer that resembles a lost workflow is in doubt, and only until it is said to be new', async () => {
-  const p = workflow({ steps: [MARK] });
-  const file = p.read('workflows/main/workflow.yaml');
-  const { app } = await runInProcess(p);
-  p.write({
-    'workflows/copy/workflow.yaml': `${file}\n# Edited\n`,
-    'workflows/other/workflow.yaml': { steps: [{ run: './fetch.sh --all' }] },
-    '.countersign/state/copy/marks': '',
-  });
-  const rename = (from, to) => renameWorkflow(app, { from, to }, PERSON);
-  expect(await likelyRenames(app)).toEqual([]);
-  await expect(rename('main', 'copy')).rejects.toMatchObject({ code: 'name_taken' });
-  await expect(rename('main', '../out')).rejects.toMatchObject({ kind: 'usage' });
+sqliteTest(
+  'only a newcomer that resembles a lost workflow is in doubt, and only until it is said to be new',
+  async () => {
+    const p = workflow({ steps: [MARK] });
+    const file = p.read('workflows/main/workflow.yaml');
+    const { app } = await runOnItsStore(p);
+    p.write({
+      'workflows/copy/workflow.yaml': `${file}\n# Edited\n`,
+      'workflows/other/workflow.yaml': { steps: [{ run: './fetch.sh --all' }] },
+      '.countersign/state/copy/marks': '',
+    });
+    const rename = (from, to) => renameWorkflow(app, { from, to }, PERSON);
+    expect(await likelyRenames(app)).toEqual([]);
+    await expect(rename('main', 'copy')).rejects.toMatchObject({ code: 'name_taken' });
+    await expect(rename('main', '../out')).rejects.toMatchObject({ kind: 'usage' });
 
-  rmSync(join(p.root, 'workflows/main'), { recursive: true });
+    rmSync(join(p.root, 'workflows/main'), { recursive: true });
 
-  expect(await likelyRenames(app)).toMatchObject([{ from: 'main', to: 'copy' }]);
-  await expect(rename('mian', 'copy')).rejects.toMatchObject({ kind: 'not_found' });
-  await expect(rename('main', 'copy')).rejects.toMatchObject({ code: 'state_conflict' });
-  await declareNew(app, 'copy', PERSON);
-  expect(await likelyRenames(app)).toEqual([]);
-});
+    expect(await likelyRenames(app)).toMatchObject([{ from: 'main', to: 'copy' }]);
+    await expect(rename('mian', 'copy')).rejects.toMatchObject({ kind: 'not_found' });
+    await expect(rename('main', 'copy')).rejects.toMatchObject({ code: 'state_conflict' });
+    await declareNew(app, 'copy', PERSON);
+    expect(await likelyRenames(app)).toEqual([]);
+  },
+);

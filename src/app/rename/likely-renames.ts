@@ -1,5 +1,4 @@
 import { resembles } from '../../core/definition/resemblance.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { ENGINE } from '../../core/journal/actor.ts';
 import { renameTopic } from '../../core/journal/notice.ts';
 import type { Rename } from '../../core/journal/rename.ts';
@@ -35,7 +34,6 @@ interface Orphan {
 /** Each folder that has appeared since a workflow like it lost its own. Its schedules wait until a person says which it is. */
 export async function likelyRenames(app: App): Promise<LikelyRename[]> {
   const { project, store } = app;
-  const folders = new Set(project.folderNames());
   const orphans: Orphan[] = [];
   for (const { id } of await fleetHeads(store.db)) {
     const name = workflowOf(id);
@@ -43,7 +41,7 @@ export async function likelyRenames(app: App): Promise<LikelyRename[]> {
     if (orphan) orphans.push(orphan);
   }
   const found: LikelyRename[] = [];
-  for (const name of orphans.length > 0 ? folders : []) {
+  for (const name of orphans.length > 0 ? project.folderNames() : []) {
     const path = project.workflowFile(name);
     if (!path || (await listSchedules(store.db, name)).some(({ next }) => next !== null)) continue;
     const source = readSource(project, path);
@@ -76,17 +74,10 @@ export async function tellOfRename(app: App, likely: LikelyRename): Promise<bool
 async function orphanNamed({ store, evidence }: App, name: string): Promise<Orphan | undefined> {
   const [lastRun] = await listRuns(store.db, { workflow: name, purpose: 'workflow', limit: 1 });
   const isPaused = (await findPause(store.db, workflowStream(name)))?.endedAt === null;
-  const unread = isPaused ? { name, lastRun, yaml: undefined, isPaused } : undefined;
-  if (!lastRun) return unread;
-  try {
-    const last = readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
-    // A file that was run by its path never had a folder here.
-    return last?.file.startsWith(`workflows/${name}/`) ? { name, lastRun, yaml: last.yaml, isPaused } : undefined;
-  } catch (error) {
-    // Damaged evidence is for `audit` to report. It must not stop the scheduler.
-    if (error instanceof CountersignError) return unread;
-    throw error;
-  }
+  const last = lastRun && readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
+  // A file that was run by its path never had a folder here.
+  const isOrphan = last ? last.file.startsWith(`workflows/${name}/`) : isPaused;
+  return isOrphan ? { name, lastRun, yaml: last?.yaml, isPaused } : undefined;
 }
 
 async function isLikely({ project, store: { db } }: App, orphan: Orphan, name: string, yaml: string): Promise<boolean> {

@@ -59,9 +59,14 @@ export function openSnapshot(evidence: Evidence, ref: EvidenceRef): Snapshot {
   return snapshot;
 }
 
-/** A run's definitions as text, for a caller that has no need to compile them. */
+/** A run's definitions as text, for a caller that looks through many runs. None if damaged: `audit` reports that. */
 export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
-  return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
+  try {
+    return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
+  } catch (error) {
+    if (error instanceof CountersignError) return {};
+    throw error;
+  }
 }
 
 function renamed(stored: Stored, rename: Rename): Stored {

@@ -21,7 +21,7 @@ export async function clearProjections(db: Database, workflow: string): Promise<
   for (const table of BY_STREAM) await db.deleteFrom(table).where('stream', '=', workflowStream(workflow)).execute();
 }
 
-/** Moves the rows that no event makes: what Pulse has learnt, and which failures a person has been told of. */
+/** Moves the rows that no event makes: what Pulse has learnt, what agents wrote unapproved, and which failures a person has been told of. */
 export async function moveUnprojected(db: Database, rename: Rename): Promise<void> {
   const { from, to } = rename;
   await db.deleteFrom('baselines').where('workflow', '=', to).execute();
@@ -32,6 +32,12 @@ export async function moveUnprojected(db: Database, rename: Rename): Promise<voi
     .execute()) {
     const moved = { workflow: to, record: renamedIn(record, rename) };
     await db.updateTable('baselines').set(moved).where('workflow', '=', from).where('series', '=', series).execute();
+  }
+  for (const row of await db.selectFrom('agent_writes').selectAll().execute()) {
+    const moved = renamedIn(row, rename);
+    if (moved.record === row.record) continue;
+    await db.deleteFrom('agent_writes').where('id', 'in', [row.id, moved.id]).execute();
+    await db.insertInto('agent_writes').values(moved).execute();
   }
   for (const { name } of await db.selectFrom('topics').select('name').where('name', 'like', 'failing/%').execute()) {
     const [kind, workflow, variant] = name.split('/');
