@@ -1,7 +1,8 @@
-import { isAbsolute } from 'node:path';
+import { dirname, isAbsolute, join } from 'node:path';
 import { isInside } from '../files.ts';
 import { packagePath } from '../package.ts';
 import { findBash } from '../process/find-program.ts';
+import { contains } from './links.ts';
 import { existing, type Layout } from './mounts.ts';
 import { commandSockets, privateSettings, SYSTEM_FOLDERS } from './system-view.ts';
 import { type Surroundings, Toolchains } from './toolchains.ts';
@@ -19,24 +20,25 @@ export interface Started extends Surroundings {
 /** Adds to what an agent was given all that it needs in order to run: the system, its programs, and a `/tmp` of its own. */
 export function agentLayout(given: Layout, started: Started): Layout {
   const { env, programs, home, root } = started;
+  const dist = packagePath('dist');
   const toolchains = new Toolchains(started);
   toolchains.addPath(env.PATH ?? '');
   for (const path of [process.execPath, findBash()]) toolchains.addProgram(path);
-  for (const path of programs.filter((program) => !isInside(packagePath('dist'), program))) {
+  for (const path of programs.filter((program) => !isInside(dist, program))) {
     if (isInside(root, path)) toolchains.addProjectProgram(path);
     else toolchains.addProgram(path);
   }
   const certificates = Object.entries(env).flatMap(([name, path]) =>
     CERTIFICATE_VARIABLE.test(name) && path && isAbsolute(path) && !started.isPlanted(path) ? [path] : [],
   );
-  const countersign = ['bin', 'dist', 'package.json'].map((part) => packagePath(part));
+  const countersign = [dist, ...['bin', 'package.json'].map((part) => join(dirname(dist), part))];
 
   const grants = existing([...(given.visible ?? []), ...(given.writable ?? [])]);
-  const isGranted = (path: string): boolean => grants.some((folder) => isInside(folder, path));
+  const isGranted = (path: string): boolean => grants.some((folder) => contains(folder, path));
   // These may lie in a system folder or in `/tmp`. A service's account may have `/` or `/usr/sbin` for its home.
   const covered = existing([home, root]).filter(
     (folder) =>
-      !isGranted(folder) && ![...SYSTEM_FOLDERS, ...TEMPORARY, '/usr/sbin'].some((place) => isInside(folder, place)),
+      !isGranted(folder) && ![...SYSTEM_FOLDERS, ...TEMPORARY, '/usr/sbin'].some((place) => contains(folder, place)),
   );
   return {
     ...given,
@@ -48,7 +50,7 @@ export function agentLayout(given: Layout, started: Started): Layout {
       ...commandSockets(),
       ...[...privateSettings(), ...toolchains.hidden].filter(
         // A step may be granted such a file by name, and a folder that it is granted is shown whole.
-        (path) => ![...grants, ...certificates].some((grant) => isInside(grant, path) || isInside(path, grant)),
+        (path) => ![...grants, ...certificates].some((grant) => contains(grant, path) || contains(path, grant)),
       ),
     ],
   };

@@ -1,4 +1,4 @@
-import { lstatSync, readlinkSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { statOf } from '../files.ts';
 
@@ -11,7 +11,17 @@ export interface Link {
 
 /** A path with its links followed, as far as it exists. */
 export function followed(path: string): string {
-  return statOf(path) ? realpathSync.native(path) : inRealFolder(path);
+  return realPathOf(path) ?? inRealFolder(path);
+}
+
+/** Undefined if it is not there. */
+export function realPathOf(path: string): string | undefined {
+  try {
+    // Asking first is quicker than catching.
+    return existsSync(path) ? realpathSync.native(path) : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 /** A path with the links of its folder followed, but not its last part. */
@@ -35,6 +45,11 @@ export function linksOn(path: string): Link[] {
     } else at = next;
   }
   return links;
+}
+
+/** A quicker `isInside`, for paths that are whole and tidy already. A layout compares thousands of pairs. */
+export function contains(folder: string, path: string): boolean {
+  return path.startsWith(folder) && (path.length === folder.length || path[folder.length] === '/' || folder === '/');
 }
 
 /** The folders around a path, from the nearest up to `/`. */

@@ -1,7 +1,7 @@
-import { accessSync, constants, realpathSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import { isInside, statOf } from '../files.ts';
-import { foldersAbove, linksOn } from './links.ts';
+import { accessSync, constants } from 'node:fs';
+import { dirname } from 'node:path';
+import { statOf } from '../files.ts';
+import { contains, foldersAbove, linksOn, realPathOf } from './links.ts';
 
 /** What a process finds at a path and below it, until a deeper mount says otherwise. */
 export type Mount =
@@ -68,13 +68,13 @@ export function arrange(of: 'script' | 'agent', layout: Layout): Mount[] {
 
 /** What the deepest mount at or around a real path makes of it. */
 export function stateAt(of: 'script' | 'agent', mounts: Mount[], path: string): Mount['as'] {
-  const isAround = (mount: Mount): boolean => mount.as !== 'fixed' && `${path}/`.startsWith(join(mount.path, '/'));
+  const isAround = (mount: Mount): boolean => mount.as !== 'fixed' && contains(mount.path, path);
   return mounts.findLast(isAround)?.as ?? (of === 'script' ? 'writable' : 'empty');
 }
 
 /** The real paths of those that are there. */
 export function existing(paths: string[]): string[] {
-  return paths.filter(statOf).map((path) => realpathSync.native(path));
+  return paths.flatMap((path) => realPathOf(path) ?? []);
 }
 
 function rulesOf(layout: Layout): Rule[] {
@@ -88,7 +88,7 @@ function rulesOf(layout: Layout): Rule[] {
     ),
   ];
   return [
-    ...rules.filter(({ path }) => !hidden.some((place) => isInside(place, path))),
+    ...rules.filter(({ path }) => !hidden.some((place) => contains(place, path))),
     ...hidden.map((path): Rule => ({ path, kind: 'hidden' })),
   ].sort((a, b) => a.path.length - b.path.length);
 }

@@ -1,6 +1,7 @@
+import { spawnSync } from 'node:child_process';
 import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../files.ts';
+import { StepError } from '../../core/errors.ts';
 
 /** Programs, libraries and public settings. `/var`, `/run`, `/opt`, `/srv` and mounted disks hold data, and are not here. */
 export const SYSTEM_FOLDERS = [
@@ -14,8 +15,7 @@ export const SYSTEM_FOLDERS = [
 const SETTINGS_FOLDERS = ['/etc', '/usr/local/etc'];
 /** A folder of settings holds hundreds of files, and a worker may start several turns in a second. */
 const REMEMBER_MS = 10_000;
-const OTHERS_READ = 0o004;
-const OTHERS_ENTER = 0o001;
+const SYSTEM_PATH = '/usr/bin:/bin:/run/current-system/sw/bin';
 
 let remembered: { at: number; paths: string[] } | undefined;
 
@@ -23,18 +23,16 @@ let remembered: { at: number; paths: string[] } | undefined;
 export function privateSettings(): string[] {
   const now = performance.now();
   if (!remembered || now - remembered.at > REMEMBER_MS)
-    remembered = { at: now, paths: SETTINGS_FOLDERS.flatMap(privateIn) };
+    remembered = { at: now, paths: findPrivate() };
   return remembered.paths;
 }
 
-function privateIn(folder: string): string[] {
-  return entriesOf(folder).flatMap((entry) => {
-    const path = `${folder}/${entry.name}`;
-    const stats = entry.isSymbolicLink() ? undefined : statOf(path);
-    if (!stats) return [];
-    if (!(stats.mode & (entry.isDirectory() ? OTHERS_ENTER : OTHERS_READ))) return [path];
-    return entry.isDirectory() ? privateIn(path) : [];
-  });
+/** `find` is several times quicker at this than we are. It fails where it may not look, and lists the rest. */
+function findPrivate(): string[] {
+  const test = '( -type d ! -perm -001 -o -type f ! -perm -004 ) -prune -print0'.split(' ');
+  const { stdout, error } = spawnSync('find', ['-H', ...SETTINGS_FOLDERS, ...test], { env: { PATH: SYSTEM_PATH } });
+  if (error) throw new StepError(`"find" did not run (${error.message}). Install it: an agent's sandbox needs it.`);
+  return stdout.toString().split('\0').filter(Boolean);
 }
 
 /** Through WSL's sockets a process starts a Windows program, which no Linux sandbox confines. */

@@ -1,6 +1,6 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
 import { isInside, readRange, statOf } from '../files.ts';
-import { foldersAbove, followed } from './links.ts';
+import { contains, followed, foldersAbove, realPathOf } from './links.ts';
 import { existing } from './mounts.ts';
 import { entriesOf, SYSTEM_FOLDERS } from './system-view.ts';
 
@@ -143,7 +143,7 @@ export class Toolchains {
     const real = followed(folder);
     const shared = ['.local/share', '.config', '.cache'].map((name) => join(this.#home, name));
     return (
-      [...shared, this.#around.root, '/var/tmp'].some((place) => isInside(real, place)) ||
+      [...shared, this.#around.root, '/var/tmp'].some((place) => contains(real, place)) ||
       /^\/(tmp|run|opt|srv|root|(home|Users|mnt|media)(\/[^/]+)?)$/.test(real)
     );
   }
@@ -155,7 +155,7 @@ export function isProgram(path: string): boolean {
 }
 
 function isSystem(path: string): boolean {
-  return SYSTEM_FOLDERS.some((folder) => path === folder || path.startsWith(`${folder}/`));
+  return SYSTEM_FOLDERS.some((folder) => contains(folder, path));
 }
 
 /** The links in a folder that lead to programs elsewhere, as uv, pipx and npm make them. */
@@ -167,7 +167,7 @@ function programLinksIn(folder: string): string[] {
     .filter((entry) => entry.isSymbolicLink())
     .map(({ name }) => `${folder}/${name}`)
     .filter((link) => {
-      const [target] = existing([link]);
+      const target = realPathOf(link);
       return target && dirname(target) !== folder && !isSystem(target) && isProgram(target);
     });
   linksByFolder.set(folder, { changedAt, links });
