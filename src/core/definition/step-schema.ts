@@ -71,7 +71,10 @@ const anyTask = {
     z.union([z.array(name), z.record(name, text)]),
     "Variables to take from the step's JSON: a list of fields, or a map from variable to field.",
   ),
-  reads: optional(texts, "A list of the files or folders that the step reads, from the workflow's folder."),
+  reads: optional(
+    texts,
+    "A list of the files or folders that the step reads, from the workflow's folder. An agent sees these.",
+  ),
   code: optional(texts, "A list of files or folders that are the step's code, beside those its command names."),
   on_drift: optional(z.enum(['report', 'ask', 'fail']), "What to do when the step's data has drifted."),
   may_be_empty: optional(flag, 'Empty output is normal for this step.'),

@@ -22,8 +22,7 @@ let remembered: { at: number; paths: string[] } | undefined;
 /** The system's settings that not every user may read, such as `/etc/shadow` and ssh's host keys. */
 export function privateSettings(): string[] {
   const now = performance.now();
-  if (!remembered || now - remembered.at > REMEMBER_MS)
-    remembered = { at: now, paths: findPrivate() };
+  if (!remembered || now - remembered.at > REMEMBER_MS) remembered = { at: now, paths: findPrivate() };
   return remembered.paths;
 }
 
