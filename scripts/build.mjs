@@ -30,8 +30,8 @@ const LAZY = [
 /** Entries that share their code with another in `LAZY`, and so its bundle. */
 const PART_OF = { '@modelcontextprotocol/server/stdio': '@modelcontextprotocol/server' };
 
-/** What takes an agent's turn. Each runs in the sandbox, in a process of its own. */
-const PROGRAMS = ['acp', 'model', 'relay'];
+/** What takes an agent's turn, or serves a step behind a network list. Each runs in the sandbox, in a process of its own. */
+const PROGRAMS = ['acp', 'model', 'ports', 'relay', 'tunnel'];
 
 const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
 const inputs = new Set();

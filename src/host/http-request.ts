@@ -41,6 +41,7 @@ export async function request(
   what: Request,
   { environment, signal }: { environment: Environment; signal: AbortSignal | undefined },
 ): Promise<Reply> {
+  const { hostname, port } = new URL(url);
   const proxy = proxyFor(new URL(url), environment);
   const stop = new AbortController();
   const abort = (): void => stop.abort();
@@ -48,7 +49,8 @@ export async function request(
   signal?.addEventListener('abort', abort);
   try {
     signal?.throwIfAborted();
-    const socket = proxy && (await tunnel(proxy, new URL(url), stop.signal));
+    const socket =
+      proxy && (await tunnel({ url: proxy, variable: 'HTTPS_PROXY' }, `${hostname}:${port || 443}`, stop.signal));
     return await exchange(url, what, { signal: stop.signal, ...(socket && { socket }) });
   } catch (error) {
     if (error instanceof CountersignError) throw error;

@@ -36,7 +36,12 @@ test('any ACP agent gets the prompt, its model and its servers, and is allowed w
   expect(heard['session/new'].mcpServers).toMatchObject([
     { name: 'countersign', type: 'http' },
     { name: 'tracker', headers: [{ name: 'Authorization', value: 'Bearer ***' }] },
-    { name: 'local', command: 'node', args: [p.path('bin/server.mjs')], env: [{ name: 'MODE', value: 'dry' }] },
+    {
+      name: 'local',
+      command: 'node',
+      args: [p.path('bin/server.mjs')],
+      env: expect.arrayContaining([{ name: 'MODE', value: 'dry' }]),
+    },
   ]);
   expect(traceOf(step).slice(1, 4)).toMatchObject([
     { type: 'message', text: 'Let me look.' },

@@ -17,6 +17,11 @@ export async function remoteCaller(app: App, connection: Connection, holder: Act
   const socket = clientSocket(connection);
   if (typeof socket === 'string') return socket === 'closed' ? HUNG_UP : holder;
   const groups = await runningGroups(app);
+  // A step behind a network list connects through the process that started it.
+  for (const group of groups) {
+    const [leader] = lineage(group.pid);
+    if (leader && runAmong([group], [leader]) && holdsSocket(leader.parent, socket.inode)) return stepActor(group.run);
+  }
   for (const { pid } of groups.length > 0 ? listProcesses() : []) {
     const attempt = attemptOf(pid);
     const run = runAmong(groups, lineage(pid)) ?? (attempt && isInside(app.evidence.root, attempt) && 'a run');

@@ -1,6 +1,6 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync } from 'node:fs';
-import type { Socket } from 'node:net';
+import { Server, type Socket } from 'node:net';
 import { constants } from 'node:os';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { Pipe, type Sink } from './pipes.ts';
@@ -19,6 +19,8 @@ export interface Sinks {
   onStderr: Sink;
   /** Opens fd 4. It is a socket, so no process that was not handed it can open it through /proc. */
   onTrace?: Sink | undefined;
+  /** Opens fd 5, on which a Node program sends one listening socket for each of these, in order. */
+  listeners?: ((server: Server) => void)[] | undefined;
 }
 
 export interface Exit {
@@ -39,7 +41,7 @@ export interface Child {
 
 /** Starts a child by forking this process. */
 export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sinks): Promise<Child> {
-  const { onStdout, onStderr, onTrace } = sinks;
+  const { onStdout, onStderr, onTrace, listeners } = sinks;
   const [file = '', ...args] = argv;
   const input = openInput(stdin);
   const pipes: (Pipe | undefined)[] = [];
@@ -51,8 +53,9 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
     }
     const outputs = pipes.map((pipe) => pipe?.writeEnd ?? 'pipe');
     const stdio = [input, ...outputs, 'pipe' as const, onTrace ? ('pipe' as const) : ('ignore' as const)];
-    const child = spawn(file, args, { cwd, env, detached: true, stdio });
+    const child = spawn(file, args, { cwd, env, detached: true, stdio: listeners ? [...stdio, 'ipc'] : stdio });
     if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
+    if (listeners) takeListeners(child, [...listeners]);
     // A shell that meets a syntax error exits without reading.
     const gate = (child.stdio[3] as Socket).on('error', () => {});
     const trace = (child.stdio[4] as Socket | null)?.on('error', () => {});
@@ -89,6 +92,14 @@ export function signalCode(signal: NodeJS.Signals): number {
 /** Undefined if there is nothing to wait for. */
 export function allOf(waits: (Promise<unknown> | undefined)[]): Promise<unknown> | undefined {
   return waits.some(Boolean) ? Promise.all(waits) : undefined;
+}
+
+/** Hangs up after the last, which is before the step itself begins. */
+function takeListeners(child: ChildProcess, waiting: NonNullable<Sinks['listeners']>): void {
+  child.on('message', (_, server) => {
+    if (server instanceof Server) waiting.shift()?.(server);
+    if (waiting.length === 0 && child.connected) child.disconnect();
+  });
 }
 
 /** The socket does not keep this process alive, since something in the background may hold it for ever. */

@@ -79,7 +79,7 @@ export class Shells {
   async #startChild(launch: Launch): Promise<Child> {
     const { sandbox } = launch;
     const shell = shellFor(launch);
-    const isQuick = this.isGettingReady && !launch.onTrace;
+    const isQuick = this.isGettingReady && !launch.onTrace && !launch.listeners;
     this.#started++;
     const ready = isQuick
       ? await (sandbox ? this.#spares.use(sandbox, shell, launch) : this.#asEarly(shell, launch))

@@ -4,6 +4,7 @@ import { type ClientContext, type McpServer, PROTOCOL_VERSION } from '@agentclie
 import { type AcpBrief, RELAY_VARIABLE, type Server } from '../../core/agents/brief.ts';
 import { suggest } from '../../core/words.ts';
 import { Failure } from '../shared/failure.ts';
+import { withProxy } from '../shared/proxy.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import type { SetUp } from './set-up.ts';
 
@@ -52,7 +53,8 @@ async function open(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp)
 function onStdio(server: Server): Server {
   if (!('url' in server)) return server;
   const args = [fileURLToPath(new URL('relay.cjs', import.meta.url))];
-  return { name: server.name, command: process.execPath, args, env: { [RELAY_VARIABLE]: JSON.stringify(server) } };
+  const env = { [RELAY_VARIABLE]: JSON.stringify(server) };
+  return withProxy({ name: server.name, command: process.execPath, args, env });
 }
 
 function describe(server: Server): McpServer {

@@ -2,10 +2,12 @@ import { readdirSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import type { AcpBrief } from '../../core/agents/brief.ts';
+import { objectAt, parseSettings } from '../../core/agents/hosts/common.ts';
 import { PROFILES, type Profile } from '../../core/agents/profiles.ts';
 import type { ProfileName } from '../../core/definition/agent-settings.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
 import { Failure } from '../shared/failure.ts';
+import { proxyVariables } from '../shared/proxy.ts';
 import { isWritable } from '../shared/writable.ts';
 import { PrivateHome } from './private-home.ts';
 
@@ -20,8 +22,6 @@ export interface SetUp {
   hasModel?: true;
 }
 
-const STRING_OR_COMMENT = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\//g;
-
 const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefined) => SetUp> = {
   claude: ({ model, allowance }) => ({
     env: model ? { ANTHROPIC_MODEL: model } : {},
@@ -31,6 +31,8 @@ const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefin
       claudeCode: {
         options: {
           settingSources: ['user'],
+          // A proxy in its user's settings would replace that of a network list, and could not be reached.
+          settings: { env: proxyVariables() },
           strictMcpConfig: true,
           persistSession: false,
           promptSuggestions: false,
@@ -59,7 +61,7 @@ const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefin
 
   gemini({ model }, home) {
     // A .env in the work folder could point it, and its key, at another server.
-    const settings = objectIn(home?.read('.gemini/settings.json')?.replace(STRING_OR_COMMENT, '$1'));
+    const settings = objectAt(parseSettings(home?.read('.gemini/settings.json')));
     const advanced = { ...(settings.advanced as object), ignoreLocalEnv: true };
     // It would try a dead endpoint ten times, for minutes.
     const general = { maxAttempts: 3, ...(settings.general as object) };

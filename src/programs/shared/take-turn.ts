@@ -7,6 +7,8 @@ import { messageOf } from '../../core/errors.ts';
 import { TRACE_FD, type Usage } from '../../core/journal/trace.ts';
 import { describeAllowance, remainder } from '../../core/journal/usage.ts';
 import { Failure } from './failure.ts';
+import { openPorts } from './open-ports.ts';
+import { withProxy } from './proxy.ts';
 import { Tracer } from './tracer.ts';
 import { useWritableFolders } from './writable.ts';
 
@@ -45,7 +47,8 @@ export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise
 
   let ending: unknown;
   try {
-    const servers = [...ownServer(), ...brief.servers];
+    await openPorts();
+    const servers = [...ownServer(), ...brief.servers.map(withProxy)];
     await work({ brief, prompt: readFileSync(0, 'utf8'), servers, trace, signal: stopping.signal, spend });
     trace.flush();
     if (!trace.reply && !trace.hasActed) throw new Failure('garbled', 'it ended its turn with no word and no action');

@@ -7,6 +7,7 @@ import { endProcesses } from '../../host/process/end-processes.ts';
 import type { Launch } from '../../host/process/shells.ts';
 import type { ActiveRun } from './active-run.ts';
 import type { Job } from './job.ts';
+import { requireNoLimit } from './network.ts';
 import { type Ending, supervise } from './supervise.ts';
 
 export interface Execution {
@@ -21,6 +22,22 @@ export interface Execution {
 
 /** Starts a job's shell held, has `record` put it in the journal while it starts up, and only then lets it run. */
 export async function execute<T>(
+  execution: Execution,
+  record: (process: ProcessGroup) => Promise<T>,
+): Promise<{ ending: Ending; recorded: T }> {
+  const { run, step, job, folder } = execution;
+  const { sandbox, env, opensPorts = false } = job;
+  if (!sandbox) requireNoLimit(run.runtime, step);
+  if (typeof sandbox?.network !== 'object') return runShell(execution, record);
+
+  const { behindList } = await import('./behind-list.ts');
+  const network = await behindList(step, { list: sandbox.network, sandbox, env, opensPorts }, folder.masker);
+  const behind = { ...execution, job: { ...job, ...network.launch } };
+  const { ending, recorded } = await runShell(behind, record).finally(network.close);
+  return { ending: { ...ending, report: network.report }, recorded };
+}
+
+async function runShell<T>(
   { run, step, job, folder, signal, meanwhile }: Execution,
   record: (process: ProcessGroup) => Promise<T>,
 ): Promise<{ ending: Ending; recorded: T }> {

@@ -26,7 +26,8 @@ export async function finishAttempt(
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<void> {
-  const judged = masked(await judge(run, visit, job, folder, ending, stopping), folder.masker);
+  const verdict = await judge(run, visit, job, folder, ending, stopping);
+  const judged = masked(ending.report?.(verdict) ?? verdict, folder.masker);
   // A step that fails on a full disk is not at fault, and should not spend a retry.
   const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());
   const result = isOutOfRoom ? judged : await job.inspect(judged);

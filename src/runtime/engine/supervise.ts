@@ -1,4 +1,4 @@
-import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import type { AttemptResult, ProcessGroup } from '../../core/journal/run-events.ts';
 import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
 import type { HeldShell } from '../../host/process/shells.ts';
 
@@ -23,6 +23,8 @@ export interface Supervision {
 export interface Ending {
   code: number;
   cause: 'exit' | 'timeout' | 'abort';
+  /** Adds to the judged result what was seen of it from outside: the hosts that it asked for. */
+  report?(result: AttemptResult): AttemptResult;
 }
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */

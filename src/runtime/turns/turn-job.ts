@@ -2,6 +2,7 @@ import { StepError } from '../../core/errors.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { TraceReader } from '../../host/evidence/trace-file.ts';
 import { agentLaunch } from '../agents/launch.ts';
+import { proxyInSettings, turnServices } from '../agents/services.ts';
 import { type Job, workdirOf } from '../engine/job.ts';
 import { keepPrompt } from './prompt.ts';
 import byHttp from './prompts/calling-by-http.md?raw';
@@ -49,9 +50,12 @@ async function jobFor(turn: Turn): Promise<Job> {
     stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
     env: {
       ...launch.env,
+      ...proxyInSettings(agent, { ...runtime.environment, ...launch.env }),
       COUNTERSIGN_TURN_URL: await turnUrl(turn),
       COUNTERSIGN_TURN_TOKEN: grant.token,
     },
+    services: (env) => turnServices(agent, Object.values({ ...agent.mcpServers, ...step.mcpServers }), env),
+    opensPorts: agent.kind !== 'command',
     close: () => turn.close(),
     shouldStop: agent.kind === 'command' ? overdraftWatch(turn) : undefined,
     judge: (result) => judgeTurn(turn, agent, result),

@@ -1,0 +1,4 @@
+import { openPorts } from '../shared/open-ports.ts';
+
+// Runs before a script or a `command` agent that is behind a network list.
+void openPorts();
