@@ -2,6 +2,7 @@ import type { Log } from '../../core/log.ts';
 import type { Courier } from '../../features/notify/courier.ts';
 import { hasNotices } from '../../host/store/outbox.ts';
 import type { App } from '../app.ts';
+import { tellOfDisk } from './low-disk.ts';
 
 const LOOK_MS = 200;
 
@@ -30,6 +31,8 @@ export async function sendingNotices<T>(app: App, signal: AbortSignal | undefine
     return await work();
   } finally {
     clearInterval(timer);
+    // With no scheduler, this is when the disk is looked at.
+    await tellOfDisk(app).catch(() => {});
     await look('finish');
   }
 }

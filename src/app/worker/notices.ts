@@ -3,8 +3,11 @@ import type { Log } from '../../core/log.ts';
 import { Courier } from '../../features/notify/courier.ts';
 import { hasNotices } from '../../host/store/outbox.ts';
 import type { App } from '../app.ts';
+import { tellOfDisk } from '../notices/low-disk.ts';
 import { leaveNoticesToWorker } from '../notices/sending-notices.ts';
 import { type Duty, logError, POLL_MS, startDuty } from './duty.ts';
+
+const DISK_EVERY_MS = 5000;
 
 interface Options {
   log: Log;
@@ -22,8 +25,14 @@ export function sendNotices(app: App, { log, settings, signal, hurry }: Options)
     if (await hasNotices(app.store.db)) await courier.start(hurry);
     return POLL_MS;
   });
+  const disk = startDuty('disk', { log, signal }, async () => {
+    await tellOfDisk({ ...app, settings });
+    return DISK_EVERY_MS;
+  });
   return {
     nudge,
-    done: done.then(() => courier.finish(hurry)).catch((error) => logError(log, 'notices.error', error)),
+    done: Promise.all([done, disk.done])
+      .then(() => courier.finish(hurry))
+      .catch((error) => logError(log, 'notices.error', error)),
   };
 }

@@ -1,6 +1,7 @@
 import { sha256 } from '../hash.ts';
 import { truncate } from '../words.ts';
 import { maskingNoteOf, type Question } from './decision.ts';
+import { type DiskEvent, newsOfDisk } from './disk-notice.ts';
 import type { Event } from './events.ts';
 import type { RunSummary } from './run-summary.ts';
 
@@ -37,6 +38,7 @@ export interface Notice {
     | 'agent.limited'
     | 'agent.recovered'
     | 'sandbox.missing'
+    | DiskEvent['type']
     | 'notice.test';
   title: string;
   text: string;
@@ -71,7 +73,10 @@ interface Delivery {
 
 /** In the stream of the notice's workflow, or the project's. No event raises a notice: each follows from another fact. */
 export type NoticeEvent =
-  DefinitionEvent | ({ type: 'notice.sent' } & Delivery) | ({ type: 'notice.dropped'; reason: string } & Delivery);
+  | DefinitionEvent
+  | DiskEvent
+  | ({ type: 'notice.sent' } & Delivery)
+  | ({ type: 'notice.dropped'; reason: string } & Delivery);
 
 /** The news in an event that says it all by itself. */
 export function newsOf(event: Event): News | undefined {
@@ -102,6 +107,9 @@ export function newsOf(event: Event): News | undefined {
       const topic = { name: brokenTopic(workflow), state: isBroken ? 'broken' : null };
       return { notice: { type, title, text, workflow, run: null, subject: null }, topic };
     }
+    case 'disk.low':
+    case 'disk.recovered':
+      return newsOfDisk(event);
     default:
       return undefined;
   }

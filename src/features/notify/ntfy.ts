@@ -11,6 +11,7 @@ const GOOD_NEWS: Notice['type'][] = [
   'definition.mended',
   'agent.signed_in',
   'agent.recovered',
+  'disk.recovered',
   'notice.test',
 ];
 

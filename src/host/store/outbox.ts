@@ -90,7 +90,11 @@ export async function updateTarget(db: Database, target: string, change: Partial
 }
 
 export async function hasTopic(db: Database, name: string): Promise<boolean> {
-  return (await db.selectFrom('topics').select('name').where('name', '=', name).executeTakeFirst()) !== undefined;
+  return (await topicState(db, name)) !== undefined;
+}
+
+export async function topicState(db: Database, name: string): Promise<string | undefined> {
+  return (await db.selectFrom('topics').select('state').where('name', '=', name).executeTakeFirst())?.state;
 }
 
 /** Says whether it stood. */
