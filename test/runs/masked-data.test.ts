@@ -1,5 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
 import { openOutput } from '../../src/app/runs/evidence-files.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
@@ -126,6 +127,23 @@ test('a reviewer is told what is masked, and the answer is bound to the real byt
   expect((await present(run.app, id)).changed).toBe('The file .countersign/state/main/*** changed');
   expect(await run.answer('approve')).toMatchObject({ status: 'succeeded' });
   expect(p.marks()).toEqual([ROW]);
+});
+
+test("a secret in an answer's note is masked in the journal, and reaches the next step", async () => {
+  const p = workflow(
+    { steps: [{ id: 'ask', checkpoint: 'Which key?' }, mark('steps.ask.note', { secrets: ['TOKEN'] })] },
+    ENV,
+  );
+  const run = await runInProcess(p);
+  const [{ id }] = await run.open();
+  const person = { kind: 'person', name: 'tester', channel: 'tty' } as const;
+
+  await present(run.app, id, person);
+  await recordAnswer(run.app, id, { option: 'approve', note: `Use ${TOKEN}` }, person);
+  await run.advance();
+
+  expect(p.marks()).toEqual([`Use ${TOKEN}`]);
+  expect((await run.view()).decisions).toMatchObject([{ note: 'Use ***' }]);
 });
 
 test('a change to what masking took out voids a question, and audit finds it', async () => {

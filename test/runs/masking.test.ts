@@ -8,6 +8,7 @@ import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Masker } from '../../src/core/mask.ts';
 import { putBack } from '../../src/core/masking/stream.ts';
+import { TraceStream } from '../../src/core/masking/trace-stream.ts';
 import { needs } from '../support/needs.ts';
 import { sqliteTest as test } from '../support/stores.ts';
 
@@ -191,6 +192,17 @@ test('a token that was cut short is masked too', () => {
   const masker = new Masker([token]);
 
   expect(masker.text(`${token.slice(0, 24)}... and ${token.slice(0, 7)}… but sk-Zq`)).toBe('***... and ***… but sk-Zq');
+});
+
+test("a trace's counts outlast a secret that is a number, and its texts are masked", () => {
+  const usage = { type: 'usage', inputTokens: 91234 };
+  const call = (pin) => ({ type: 'tool_call', tool: 'pay', input: { pin } });
+  const trace = Buffer.from(`${JSON.stringify(usage)}\n${JSON.stringify(call(1234))}\nnot JSON 1234`);
+  const stream = new TraceStream(new Masker(['1234']));
+
+  const masked = Buffer.concat([...[...trace].map((byte) => stream.write(Buffer.of(byte))), stream.end()]);
+
+  expect(masked.toString().split('\n')).toEqual([JSON.stringify(usage), JSON.stringify(call('***')), 'not JSON ***']);
 });
 
 test('a stream gives each ordinary line as soon as it ends', () => {

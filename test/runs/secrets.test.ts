@@ -42,7 +42,8 @@ test('a secret that a step prints, in pieces or encoded, is in no log, event or 
     ...stored,
   ];
   const encoded = ['a', 'ab', 'abc'].map((user) => btoa(`${user}:${SECRET}`).slice(8, -4));
-  for (const spelling of [SECRET, ...encoded]) expect(everything.some((text) => text.includes(spelling))).toBe(false);
+  for (const spelling of [SECRET.slice(0, 7), ...encoded])
+    expect(everything.some((text) => text.includes(spelling))).toBe(false);
   // The next step still gets the file as it was written.
   expect(readFileSync(`${run.steps[2].dir}/a`, 'utf8')).toBe(`key=${SECRET}\n`);
   expect(await p.json('audit')).toMatchObject({ ok: true });

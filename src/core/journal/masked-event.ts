@@ -27,11 +27,13 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
   'child.finished': ['outputs.*', 'error'],
   'turn.ended': ['ending.reply'],
   'decision.opened': ['question.message', 'question.item', 'question.content.*.text'],
+  'decision.decided': ['note'],
 };
 
-/** The same for paths that an expression may have given, and messages that name them. */
+/** The same for paths that an expression may have given, hosts, and messages that name them. */
 const PATHS: Partial<Record<Event['type'], string[]>> = {
   'attempt.started': ['inputs.*.name'],
+  'attempt.finished': ['network.reached.*', 'network.refused.*'],
   'content.observed': ['places.*.path'],
   'git.base_recorded': ['folder', 'repository'],
   'step.recheck_started': ['reason'],

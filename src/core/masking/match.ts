@@ -39,7 +39,7 @@ export function matchEnd(needle: Needle, haystack: Haystack, start: number): num
   return new Match(needle, haystack, start).from(index);
 }
 
-/** The characters that may follow a needle's first in the text. */
+/** The characters that may follow a needle's first in the text, starting with its own second. */
 export function secondCharacters(needle: Needle): Bytes {
   const { bytes } = needle;
   if (bytes.length === 1 || startsEscape(bytes[0])) return String.fromCharCode(...Array(256).keys());

@@ -1,4 +1,4 @@
-import { ANY_SYMBOL, type Bytes, startsEscape } from './escapes.ts';
+import { ANY_SYMBOL, type Bytes, isAlphanumeric, startsEscape } from './escapes.ts';
 import { Haystack } from './haystack.ts';
 import { matchEnd, secondCharacters, UNDECIDED } from './match.ts';
 import { type Needle, needlesFor } from './needles.ts';
@@ -20,6 +20,10 @@ export interface Found {
   needle: NamedNeedle;
 }
 
+/** What a pair of bytes says of a match that would start with it. */
+const POSSIBLE = 1;
+const SEE_THIRD = 2;
+
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 /** What may follow each character that starts an escape, whatever the secrets begin with. */
 const AFTER_ESCAPE = { '%': '0123456789abcdefuABCDEFU', '\\': 'uUx0123\\%&', '&': `#%${LETTERS}` };
@@ -30,12 +34,17 @@ export class Search {
   readonly #startingWithSymbol: NamedNeedle[] = [];
   /** Marks each pair of bytes that a match can begin with. Nearly all text is passed over by this alone. */
   readonly #pairs = new Uint8Array(256 * 256);
+  /** The starts of the needles that begin with three letters or digits. */
+  readonly #threes = new Set<number>();
 
   constructor(secrets: Secret[]) {
     for (const needle of namedNeedles(secrets)) {
       this.#byFirstByte[needle.bytes.charCodeAt(0)]?.push(needle);
       if (/^[^\da-z]/i.test(needle.bytes)) this.#startingWithSymbol.push(needle);
-      this.#mark(needle.bytes, secondCharacters(needle));
+      const { bytes } = needle;
+      const isPlain = /^[\da-z]{3}/i.test(bytes);
+      this.#mark(bytes, isPlain ? secondCharacters(needle).slice(1) : secondCharacters(needle));
+      if (isPlain) this.#markThree(bytes);
     }
     for (const { bytes } of this.#startingWithSymbol) this.#mark('\\', bytes < ' ' ? 'abeEfv' : bytes.charAt(0));
     for (const [first, seconds] of Object.entries(AFTER_ESCAPE)) this.#mark(first, seconds);
@@ -68,7 +77,9 @@ export class Search {
     let pair = at < last ? text.charCodeAt(at) : 0;
     for (; at < last; at++) {
       pair = ((pair << 8) | text.charCodeAt(at + 1)) & 0xffff;
-      if (pairs[pair] === 1) break;
+      const mark = pairs[pair];
+      if (mark === 0) continue;
+      if (mark === POSSIBLE || !isAlphanumeric(text.charAt(at + 2)) || this.#threes.has(threeAt(text, at))) break;
     }
     return at;
   }
@@ -89,8 +100,17 @@ export class Search {
   }
 
   #mark(first: Bytes, seconds: Bytes): void {
-    for (const second of seconds) this.#pairs[first.charCodeAt(0) * 256 + second.charCodeAt(0)] = 1;
+    for (const second of seconds) this.#pairs[first.charCodeAt(0) * 256 + second.charCodeAt(0)] = POSSIBLE;
   }
+
+  #markThree(bytes: Bytes): void {
+    this.#pairs[threeAt(bytes, 0) >> 8] ||= SEE_THIRD;
+    this.#threes.add(threeAt(bytes, 0));
+  }
+}
+
+function threeAt(text: Bytes, at: number): number {
+  return (text.charCodeAt(at) << 16) | (text.charCodeAt(at + 1) << 8) | text.charCodeAt(at + 2);
 }
 
 function namedNeedles(secrets: Secret[]): Iterable<NamedNeedle> {

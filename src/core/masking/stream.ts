@@ -10,8 +10,15 @@ export interface Cut {
   bytes: Buffer;
 }
 
+export interface Filter {
+  /** Whether anything has been masked so far. */
+  readonly found: boolean;
+  write(chunk: Buffer): Buffer;
+  end(): Buffer;
+}
+
 /** A filter that holds back only those bytes that may still turn out to begin a secret. */
-export class MaskingStream {
+export class MaskingStream implements Filter {
   readonly #search: Search | undefined;
   readonly #onCuts: ((cuts: Cut[]) => void) | undefined;
   readonly #secrets = new Map<string, string[]>();
@@ -28,7 +35,6 @@ export class MaskingStream {
     this.#onCuts = onCuts;
   }
 
-  /** Whether anything has been masked so far. */
   get found(): boolean {
     return this.#secrets.size > 0;
   }

@@ -140,7 +140,9 @@ async function examine(
   if (unfit) throw new StepError(unfit);
 
   const { trial, attempt } = await tryCandidate(target, candidate, stage, { shownTo: 'person', signal, onEvent });
-  facts.trial = JSON.parse(masker.text(JSON.stringify(trial)));
+  facts.trial = JSON.parse(
+    JSON.stringify(trial, (_, value) => (typeof value === 'string' ? masker.text(value) : value)),
+  );
   if (trial.result === 'failed') throw new StepError(masker.text(`The step fails with this change. ${trial.reason}`));
   const question = await questionFor(target, { ...repair, ...facts }, attempt, masker);
   await moveRepair(

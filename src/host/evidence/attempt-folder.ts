@@ -3,9 +3,11 @@ import { chmodSync, copyFileSync, lstatSync, mkdirSync, readdirSync, renameSync,
 import { join } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import { type OutputFile, type Sealed, STDOUT } from '../../core/journal/evidence.ts';
+import { TRACE } from '../../core/journal/trace.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/mask.ts';
-import type { Cut } from '../../core/masking/stream.ts';
+import type { Cut, Filter } from '../../core/masking/stream.ts';
+import { TraceStream } from '../../core/masking/trace-stream.ts';
 import { count } from '../../core/words.ts';
 import { copyTree } from '../copy-tree.ts';
 import { chunksOf, fingerprint, removeTree, statOf, sync, walk } from '../files.ts';
@@ -65,8 +67,7 @@ export class AttemptFolder {
   }
 
   record(name: string): EvidenceFile {
-    const onCuts = name === STDOUT ? (cuts: Cut[]) => this.#writeCuts(cuts) : undefined;
-    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.masker, { isRecord: true, onCuts });
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#maskFor(name), { isRecord: true });
     this.#open.set(name, file);
     return file;
   }
@@ -126,6 +127,11 @@ export class AttemptFolder {
   abandon(): void {
     for (const file of this.#open.values()) file.abandon();
     this.#cuts?.file.abandon();
+  }
+
+  #maskFor(name: string): Filter {
+    if (name === TRACE) return new TraceStream(this.masker);
+    return this.masker.stream(name === STDOUT ? (cuts) => this.#writeCuts(cuts) : undefined);
   }
 
   #writeCuts(cuts: Cut[]): void {

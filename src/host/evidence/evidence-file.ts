@@ -3,18 +3,10 @@ import { closeSync, fsyncSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 import type { RecordFile } from '../../core/journal/evidence.ts';
-import type { Masker } from '../../core/mask.ts';
-import type { Cut, MaskingStream } from '../../core/masking/stream.ts';
+import type { Filter } from '../../core/masking/stream.ts';
 import { writeAll } from '../files.ts';
 
 const READ_ONLY = 0o444;
-
-interface Options {
-  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
-  isRecord?: boolean;
-  /** Is given what is masked, before the mask is written. */
-  onCuts?: ((cuts: Cut[]) => void) | undefined;
-}
 
 /** A new file of evidence, masked and hashed as it is written. It comes into being with its first byte. */
 export class EvidenceFile {
@@ -22,16 +14,17 @@ export class EvidenceFile {
   wasTaken = false;
   readonly #path: string;
   readonly #isRecord: boolean;
-  readonly #mask: MaskingStream | undefined;
+  readonly #mask: Filter | undefined;
   readonly #hash = createHash('sha256');
   #fd: number | undefined;
   #bytes = 0;
   #written: RecordFile | undefined;
 
-  constructor(path: string, masker?: Masker, { isRecord = false, onCuts }: Options = {}) {
+  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
+  constructor(path: string, mask?: Filter, { isRecord = false } = {}) {
     this.#path = path;
     this.#isRecord = isRecord;
-    this.#mask = masker?.stream(onCuts);
+    this.#mask = mask;
   }
 
   get isMasked(): boolean {

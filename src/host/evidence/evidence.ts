@@ -64,7 +64,7 @@ export class Evidence implements EvidenceReader {
     content: Iterable<Buffer | string> | AsyncIterable<Buffer>,
     masker?: Masker,
   ): Promise<ShownCopy | undefined> {
-    const file = new EvidenceFile(this.path(path), masker);
+    const file = new EvidenceFile(this.path(path), masker?.stream());
     try {
       for await (const chunk of content) file.write(chunk);
       const written = file.close();
@@ -135,7 +135,7 @@ export class Evidence implements EvidenceReader {
     const file = result?.files[name];
     const path = this.path(dir, OUTPUT_FOLDER, name);
     return this.#once(`${path} ${file?.hash} ${long}`, () =>
-      parseByName(name, this.#read(path, name, file?.bytes ?? 0), long),
+      parseByName(name, this.#read(path, name, file?.bytes ?? 0), long, file?.masked !== undefined),
     );
   }
 
@@ -159,7 +159,7 @@ export class Evidence implements EvidenceReader {
   }
 }
 
-function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {
+function parseByName(name: string, bytes: Buffer, long: LongIntegers, hasSecret: boolean): Json {
   const format = /\.(json|jsonl|ndjson|ya?ml)$/i.exec(name)?.[1]?.toLowerCase();
   if (!format) return bytes.toString();
   const { text } = decodeText(bytes);
@@ -168,7 +168,11 @@ function parseByName(name: string, bytes: Buffer, long: LongIntegers): Json {
     if (format.startsWith('y')) return yamlAsJson(text, long);
     return text.split('\n').flatMap((line) => (line.trim() ? [parseJson(line, long)] : []));
   } catch (error) {
-    throw new StepError(`${name} is not valid ${format.toUpperCase()}: ${messageOf(error).split('\n')[0]}`);
+    const [message = ''] = messageOf(error).split('\n');
+    // A parser quotes a few characters around the fault, and a piece of a secret would not be masked.
+    const place = /\bat (position|line) \d+(, column \d+)?/.exec(message)?.[0];
+    const detail = hasSecret ? `it has a secret in it, so the fault${place ? ` ${place}` : ''} is not quoted` : message;
+    throw new StepError(`${name} is not valid ${format.toUpperCase()}: ${detail}`);
   }
 }
 

@@ -9,14 +9,20 @@ import {
   whyNotAllowed,
   whyUnseen,
 } from '../../core/journal/answer-rules.ts';
-import type { Decision } from '../../core/journal/decision.ts';
+import type { Decision, DecisionEvent } from '../../core/journal/decision.ts';
 import { isPerson } from '../../core/journal/permissions.ts';
 import { unlessDiskFull } from '../../host/disk.ts';
+import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import { openSnapshot } from '../../host/project/snapshot.ts';
+import { historyOf } from '../../host/store/history.ts';
+import { runSecrets } from '../engine/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
+import { expireIfOverdue, heldRun, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
+
+type Decided = Extract<DecisionEvent, { type: 'decision.decided' }>;
 
 /** Records an answer, or throws why not. Of two that race, the one that takes the stream's lock first wins. */
 export async function recordAnswer(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<Decision> {
@@ -25,6 +31,13 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
   const asked = await readDecision(runtime.store, id);
   const reply = { ...given, option: optionMeant(asked, given.option) };
   const change = await changeSinceAsked(runtime, asked);
+  const note = reply.note?.trim() ? reply.note : null;
+  const decided = await withNoteMasked(runtime, asked, {
+    type: 'decision.decided',
+    decision: id,
+    option: reply.option,
+    note,
+  });
 
   // A refusal is returned rather than thrown, so that the expiry or the withdrawal behind it is committed.
   const outcome = await runtime.store.write(async (tx) => {
@@ -36,16 +49,19 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
       const reason = await withdrawChanged(runtime, tx, decision, change);
       return refusal(CONTENT_CHANGED, `${reason} ${id} is withdrawn, and this answer is not recorded.`);
     }
-    const decided = {
-      type: 'decision.decided',
-      decision: id,
-      option: reply.option,
-      note: reply.note?.trim() ? reply.note : null,
-    } as const;
     return whyUnseen(decision, viewer) ?? recordOn(runtime, tx, decision, actor, decided);
   });
   if (outcome instanceof CountersignError) throw outcome;
   return outcome;
+}
+
+/** A note is a value of the run that waits for it, so it is recorded as that run's other values are. */
+async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decided): Promise<Decided> {
+  const run = heldRun(asked);
+  if (!run || decided.note === null || asked.status !== 'open') return decided;
+  const { definition, created } = await historyOf(runtime.store, run);
+  const { masker } = runSecrets(runtime, openSnapshot(runtime.evidence, definition), created.masks);
+  return maskForJournal(runtime.evidence, run, decided, () => masker);
 }
 
 /** Records that an open decision was shown to a person, or to a program that may answer it. Anything else is no event. */
