@@ -28,6 +28,8 @@ export interface OwnFiles {
   folder: string;
   login: Record<string, string>;
   settings: Record<string, string>;
+  /** The folder itself is then out of reach, and `login` names copies that the engine keeps up to date. */
+  isSandboxed?: true;
 }
 
 export interface AcpBrief extends Brief {

@@ -11,10 +11,8 @@ import {
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { OwnFiles } from '../../core/agents/brief.ts';
+import { LOGIN_SYNC_MS, renewedIn } from '../../core/agents/login.ts';
 import { messageOf } from '../../core/errors.ts';
-import { tryParseJson } from '../../core/json.ts';
-
-const SYNC_MS = 250;
 
 /**
  * A folder that stands in for the agent's own, with copies of its login and its user's settings. The real one holds
@@ -23,15 +21,15 @@ const SYNC_MS = 250;
 export class PrivateHome {
   readonly path = mkdtempSync(join(tmpdir(), 'countersign-agent-'));
   /** Copies and not links: agents replace these files by renaming, and some refuse a link. */
-  readonly #logins: { original: string; copy: string; agreed: string | undefined }[];
-  readonly #timer = setInterval(() => this.#sync(), SYNC_MS);
+  #logins: { original: string; copy: string; agreed: string }[];
+  readonly #timer = setInterval(() => this.#sync(), LOGIN_SYNC_MS);
 
   constructor({ login, settings }: OwnFiles) {
     for (const [name, original] of Object.entries({ ...login, ...settings })) this.write(name, read(original));
     this.#logins = Object.entries(login).map(([name, original]) => ({
       original,
       copy: join(this.path, name),
-      agreed: this.read(name),
+      agreed: this.read(name) ?? '',
     }));
   }
 
@@ -40,9 +38,7 @@ export class PrivateHome {
   }
 
   write(name: string, text: string | undefined): void {
-    if (text === undefined) return;
-    mkdirSync(dirname(join(this.path, name)), { recursive: true });
-    writeFileSync(join(this.path, name), text, { mode: 0o600 });
+    if (text !== undefined) write(join(this.path, name), text);
   }
 
   /** Makes a folder here that can take new files, with a link to each thing in `original` that it lacks. */
@@ -59,26 +55,26 @@ export class PrivateHome {
     rmSync(this.path, { recursive: true, force: true, maxRetries: 3 });
   }
 
-  /** Both ways, because a renewal cancels the old token for every other turn and for the user's own client. */
   #sync(): void {
     for (const login of this.#logins) {
       const { original, copy, agreed } = login;
-      if (agreed === undefined) continue;
-      // A file that is being written may be empty or cut short.
-      const isNew = (text: string | undefined): text is string =>
-        !!text && text !== agreed && (tryParseJson(agreed) === undefined || tryParseJson(text) !== undefined);
-      const [ours, theirs] = [read(copy), read(original)];
-      const [text, target] = isNew(theirs) ? [theirs, copy] : [ours, original];
-      if (!isNew(text)) continue;
-      login.agreed = text;
+      const texts = { original: read(original) ?? '', copy: read(copy) ?? '' };
+      const renewed = renewedIn(agreed, texts.original, texts.copy);
+      if (!renewed) continue;
+      login.agreed = texts[renewed];
       try {
-        writeFileSync(target, text);
+        write(renewed === 'original' ? copy : original, login.agreed);
       } catch (error) {
         console.error(`CONCERNS: The agent's renewed login was not saved, so sign in again. ${messageOf(error)}`);
-        login.agreed = undefined;
+        this.#logins = this.#logins.filter((other) => other !== login);
       }
     }
   }
+}
+
+function write(path: string, text: string): void {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode: 0o600 });
 }
 
 function read(path: string): string | undefined {

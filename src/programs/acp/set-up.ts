@@ -85,9 +85,10 @@ const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefin
 export function setUp(brief: AcpBrief): SetUp & { home?: PrivateHome | undefined } {
   const { profile } = brief;
   if (!profile) return {};
-  for (const path of profile.hidden) requireHidden(path, PROFILES[profile.name]);
+  const { folder, isSandboxed } = profile.files;
+  if (!isSandboxed) for (const path of profile.hidden) requireHidden(path, PROFILES[profile.name]);
   // With no sandbox it keeps its own folder, to which a login in the system's keychain is tied.
-  const isOwnUsable = isWritable(profile.files.folder) && profile.name !== 'gemini';
+  const isOwnUsable = !isSandboxed && isWritable(folder) && profile.name !== 'gemini';
   const home = isOwnUsable ? undefined : new PrivateHome(profile.files);
   const settings = SET_UPS[profile.name](brief, home);
   const place = home && { [PROFILES[profile.name].home.variable]: home.path };

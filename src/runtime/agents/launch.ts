@@ -11,12 +11,15 @@ import type { Project } from '../../host/project/project.ts';
 import { type Environment, Secrets } from '../../host/project/secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { ownFiles, settingsFolders, workSettings } from './acp-files.ts';
+import type { SharedLogin } from './shared-login.ts';
 
 export interface TurnNeeds {
   cwd: string;
   /** Beside the agent's own. */
   mcpServers?: Record<string, McpServer> | undefined;
   budget?: Allowance | undefined;
+  /** Given if the turn has a sandbox. */
+  login?: SharedLogin | undefined;
 }
 
 /** The agent's part of a job. Every kind reads its prompt on stdin, replies on stdout, and may write a trace. */
@@ -26,7 +29,7 @@ export interface AgentLaunch {
   args: string[];
   env: Record<string, string>;
   secrets: Record<string, string>;
-  /** Its login files. */
+  /** The folder with the copies of its login. */
   writable: string[];
   /** Its user's settings for it. */
   readOnly?: string[];
@@ -64,7 +67,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     case 'model':
       return { ...launch(program('model'), modelBrief(agent, secrets, shared)), stopsWhenAsked: true };
     case 'acp': {
-      const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn.cwd, shared);
+      const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn, shared);
       const plain = launch(program('acp'), brief);
       if (!brief.profile) return { ...plain, programs: [...plain.programs, ...brief.command], stopsWhenAsked: true };
       const { name, files, hidden } = brief.profile;
@@ -73,7 +76,7 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
         ...plain,
         stopsWhenAsked: true,
         env: { ...env, ...pick(environment, [home.variable, 'XDG_CONFIG_HOME']), ...plain.env },
-        writable: Object.values(files.login),
+        writable: turn.login?.writable ?? [],
         readOnly: [...Object.values(files.settings), ...settingsFolders(name, { ...environment, ...agent.env })],
         hidden: hidden.filter((path) => !statOf(path)?.isFile()),
         blanked: hidden.filter((path) => statOf(path)?.isFile()),
@@ -86,14 +89,21 @@ function program(name: string): Pick<AgentLaunch, 'script' | 'args'> {
   return { script: 'exec "$@"', args: [process.execPath, packagePath('dist', 'programs', `${name}.cjs`)] };
 }
 
-function acpBrief({ acp, model }: AcpAgent, project: Project, env: Environment, cwd: string, shared: Brief): AcpBrief {
+function acpBrief(
+  { acp, model }: AcpAgent,
+  project: Project,
+  env: Environment,
+  turn: TurnNeeds,
+  shared: Brief,
+): AcpBrief {
   if (typeof acp !== 'string') return { ...shared, model, profile: undefined, command: commandArgv(project, acp) };
   const profile = PROFILES[acp];
+  const files = ownFiles(profile, env);
   return {
     ...shared,
     model,
     command: profile.command,
-    profile: { name: acp, files: ownFiles(profile, env), hidden: workSettings(profile, cwd, env) },
+    profile: { name: acp, files: turn.login?.share(files) ?? files, hidden: workSettings(profile, turn.cwd, env) },
   };
 }
 

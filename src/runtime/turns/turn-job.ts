@@ -42,6 +42,7 @@ async function jobFor(turn: Turn): Promise<Job> {
     cwd,
     mcpServers: step.mcpServers,
     budget: allowanceOf(run.state, turn.visit),
+    login: step.sandbox && runtime.settings().sandbox !== 'off' ? turn.login : undefined,
   });
   return {
     ...launch,
@@ -58,7 +59,7 @@ async function jobFor(turn: Turn): Promise<Job> {
     opensPorts: agent.kind !== 'command',
     close: () => turn.close(),
     shouldStop: agent.kind === 'command' ? overdraftWatch(turn) : undefined,
-    judge: (result) => judgeTurn(turn, agent, result),
+    judge: (result) => judgeTurn(turn, agent, { ...result, concerns: [...result.concerns, ...turn.login.concerns] }),
     after: async (result) => turn.kind.after?.(result, turn),
   };
 }

@@ -7,6 +7,7 @@ import type { Masker } from '../../core/mask.ts';
 import { itemField } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { SharedLogin } from '../agents/shared-login.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
 import { carryOver } from './carry-over.ts';
@@ -37,6 +38,7 @@ export class Turn implements Caller, TurnSetting {
   readonly outputDir: string;
   readonly calls: ToolCall[] = [];
   readonly grant: Grant;
+  readonly login: SharedLogin;
   #inFlight: Promise<unknown> = Promise.resolve();
 
   /** Opens the kind of turn that the run's purpose declares. Whoever opens one must close it. */
@@ -66,6 +68,7 @@ export class Turn implements Caller, TurnSetting {
     this.actor = { kind: 'agent', name: step.agent, channel: 'turn' };
     this.masker = folder.masker;
     this.outputDir = folder.outputDir;
+    this.login = new SharedLogin(this.masker);
     this.grant = grantsOf(run.runtime).issue(this);
     // Logs can be read while the turn is open, and whoever read the token there could act for it.
     this.masker.add(this.grant.token);
@@ -82,5 +85,6 @@ export class Turn implements Caller, TurnSetting {
   async close(): Promise<void> {
     this.grant.turn = undefined;
     await this.#inFlight;
+    await this.login.close();
   }
 }
