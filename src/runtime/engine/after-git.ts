@@ -2,13 +2,8 @@ import { join } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
 import { statOf } from '../../host/files.ts';
 import type { Runtime } from '../runtime.ts';
+import type { GitOutcome } from './git-access.ts';
 import type { Job } from './job.ts';
-
-/** What came of undoing an attempt's changes to git's hooks and settings. With a `fault`, some may remain. */
-export interface GitOutcome {
-  concerns: string[];
-  fault: string | undefined;
-}
 
 /** Where `openGit` notes what must be put right after an attempt. It is beside the store, where no step can reach it. */
 export function pendingFile({ project }: Runtime, outputDir: string): string {

@@ -8,6 +8,7 @@ import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/lay
 import { inRealFolder } from '../../host/sandbox/links.ts';
 import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
 import type { ActiveRun } from './active-run.ts';
+import { pendingFile } from './after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
 import type { Job } from './job.ts';
 import { stepNetwork } from './network.ts';
@@ -53,7 +54,7 @@ export async function confine(
 async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base: Access & Layout, outputDir: string) {
   const [{ agentView }, { openGit }] = await Promise.all([import('./agent-view.ts'), import('./git-access.ts')]);
   const view = await agentView(run, visit, job, base);
-  return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, outputDir);
+  return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, pendingFile(run.runtime, outputDir));
 }
 
 /** The run's own YAML and prompt files, which may lie anywhere. */

@@ -16,8 +16,13 @@ import { foldersAbove, followed } from '../../host/sandbox/links.ts';
 import { arrange, existing, type Layout, type Mount } from '../../host/sandbox/mounts.ts';
 import type { Runtime } from '../runtime.ts';
 import type { ActiveRun } from './active-run.ts';
-import { type GitOutcome, pendingFile } from './after-git.ts';
 import type { Job } from './job.ts';
+
+/** What came of undoing an attempt's changes to git's hooks and settings. With a `fault`, some may remain. */
+export interface GitOutcome {
+  concerns: string[];
+  fault: string | undefined;
+}
 
 /** What must be put right when an attempt has ended. It is on disk, so that the next owner can do that after a crash. */
 interface Pending {
@@ -29,14 +34,14 @@ interface Pending {
 
 /**
  * Adds to the layout of a step that is confined as an agent what its own git needs, and takes git's hooks and settings
- * out of its reach. `closeGit` must follow.
+ * out of its reach. `closeGit` must follow, with the same file.
  */
 export async function openGit(
   run: ActiveRun,
   step: TaskStep,
   job: Job,
   given: Layout,
-  outputDir: string,
+  pendingFile: string,
 ): Promise<{ layout: Layout; env: Record<string, string> }> {
   const { HOME: home = homedir(), XDG_CONFIG_HOME } = run.runtime.environment;
   const user = { home, configHome: XDG_CONFIG_HOME || join(home, '.config') };
@@ -51,8 +56,9 @@ export async function openGit(
   const guard = await guardGit(writableIn(opened), top, user);
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-git-')));
+  mkdirSync(dirname(pendingFile), { recursive: true });
   const record = (marked?: Pending['marked']): void =>
-    save(run.runtime, outputDir, { guard, folder, ...(marked && { marked }) });
+    writeFileSync(pendingFile, JSON.stringify({ guard, folder, marked }), { mode: 0o600 });
   record();
   const layout = merge(opened, {
     visible: [folder],
@@ -161,10 +167,4 @@ function shownBy(mounts: Mount[]): (path: string) => boolean {
 function merge(layout: Layout, more: Layout): Layout {
   const joined = Object.entries(more).map(([key, paths]) => [key, [...(layout[key as keyof Layout] ?? []), ...paths]]);
   return { ...layout, ...Object.fromEntries(joined) };
-}
-
-function save(runtime: Runtime, outputDir: string, pending: Pending): void {
-  const file = pendingFile(runtime, outputDir);
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, JSON.stringify(pending), { mode: 0o600 });
 }
