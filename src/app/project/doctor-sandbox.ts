@@ -1,16 +1,28 @@
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
+import { BACK_END } from '../../host/sandbox/back-end.ts';
 import { sandboxObstacle } from '../../host/sandbox/probe.ts';
+import { proveSandbox } from '../../host/sandbox/proof.ts';
+import { recordSeatbeltProof } from '../../host/sandbox/proof-record.ts';
 import type { Diagnosis } from './doctor.ts';
 
 const EXPOSED = 'can read and change all that you can, the store and .env included.';
 const OPT_OUT = 'Or, to run agents with all your access, set "sandbox: off" in countersign.yaml.';
 
-export function checkSandbox(project: Project): Diagnosis {
+/** Tries the sandbox. On macOS the result is recorded, since no step uses Seatbelt until it has passed. */
+export async function checkSandbox(project: Project): Promise<Diagnosis> {
   const { sandbox: wanted, agents } = loadSettings(project).settings;
   if (wanted === 'off') return { status: 'warning', message: `Off in countersign.yaml. Steps ${EXPOSED}` };
+  const faults = BACK_END === 'seatbelt' || !sandboxObstacle() ? await proveSandbox() : undefined;
+  if (BACK_END === 'seatbelt') recordSeatbeltProof(faults?.length === 0);
+  if (faults?.length) {
+    const effect = BACK_END === 'seatbelt' ? 'so it is not used' : 'so do not rely on it';
+    const hint = `Report this with your system's version, and meanwhile use a Linux virtual machine.\n${OPT_OUT}`;
+    return { status: 'error', message: `${BACK_END} failed its trial, ${effect}. ${faults.join(' ')}`, hint };
+  }
   const obstacle = sandboxObstacle();
-  if (!obstacle) return { status: 'ok', message: 'bubblewrap works' };
+  if (!obstacle)
+    return { status: 'ok', message: `${BACK_END} allows and refuses the right reads, writes and connections` };
   const { problem, hint } = obstacle;
   if (wanted === 'required') return { status: 'error', message: `Required, but ${problem}. No step will start.`, hint };
   return {

@@ -30,7 +30,7 @@ export type Diagnosis = Omit<Check, 'name'>;
 const OLDEST_NODE = '20.19';
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
-/** Checks the host and the project. It changes neither. */
+/** Checks the host and the project. It changes neither, but for the record that Seatbelt works. */
 export async function doctor(project: Project, trial: AgentTrial = {}): Promise<{ ok: boolean; checks: Check[] }> {
   const validation = project.exists ? await validateWithLadder(project, project.root) : undefined;
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {

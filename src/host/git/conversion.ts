@@ -4,7 +4,7 @@ import { isAbsolute, join, posix } from 'node:path';
 import { wordsOf } from '../../core/command-words.ts';
 import { isInside } from '../files.ts';
 import { agentLayout } from '../sandbox/agent-layout.ts';
-import { sandboxed } from '../sandbox/bubblewrap.ts';
+import { sandboxed } from '../sandbox/back-end.ts';
 import { arrange } from '../sandbox/mounts.ts';
 import { sandboxObstacle } from '../sandbox/probe.ts';
 import { lines, quoted, records, toBytes, toText } from './command.ts';

@@ -1,7 +1,8 @@
 import { basename } from 'node:path';
 import type { ProcessGroup } from '../../core/journal/run-events.ts';
 import type { Project } from '../project/project.ts';
-import { type Confinement, confined } from '../sandbox/bubblewrap.ts';
+import { BACK_END, confined } from '../sandbox/back-end.ts';
+import type { Confinement } from '../sandbox/bubblewrap.ts';
 import { ProjectGuard } from '../sandbox/project-guard.ts';
 import { SpareSandboxes } from '../sandbox/spare-sandboxes.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
@@ -79,7 +80,8 @@ export class Shells {
   async #startChild(launch: Launch): Promise<Child> {
     const { sandbox } = launch;
     const shell = shellFor(launch);
-    const isQuick = this.isGettingReady && !launch.onTrace && !launch.listeners;
+    const isQuick =
+      this.isGettingReady && (!sandbox || BACK_END === 'bubblewrap') && !launch.onTrace && !launch.listeners;
     this.#started++;
     const ready = isQuick
       ? await (sandbox ? this.#spares.use(sandbox, shell, launch) : this.#asEarly(shell, launch))

@@ -1,7 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { findProgram } from '../process/find-program.ts';
-import { sandboxed } from './bubblewrap.ts';
+import { BACK_END, sandboxed } from './back-end.ts';
 import { fixFor, thisLinuxHost } from './host-fix.ts';
+import { isSeatbeltProven } from './proof-record.ts';
 
 const PROBE_TIMEOUT_MS = 20_000;
 /** A worker looks again after this long, so that fixing the host needs no restart. */
@@ -12,6 +13,11 @@ export interface Obstacle {
   /** How to fix it on this host. It may end in a command, so nothing may follow it on its line. */
   hint: string;
 }
+
+const UNPROVEN: Obstacle = {
+  problem: 'Seatbelt has not been proven on this version of macOS',
+  hint: 'Have it tried: countersign doctor',
+};
 
 let probed: { obstacle: Obstacle | undefined; until: number } | undefined;
 
@@ -25,9 +31,9 @@ export function sandboxObstacle(): Obstacle | undefined {
 }
 
 function probe(): Obstacle | undefined {
-  if (process.platform !== 'linux') {
-    return { problem: 'the sandbox needs Linux', hint: 'Run Countersign in a Linux virtual machine.' };
-  }
+  if (BACK_END === 'seatbelt') return isSeatbeltProven() ? undefined : UNPROVEN;
+  if (process.platform !== 'linux')
+    return { problem: 'the sandbox needs Linux or macOS', hint: 'Run Countersign in a Linux virtual machine.' };
   if (!findProgram('bwrap')) return { problem: 'bubblewrap is not installed', hint: fixFor(thisLinuxHost(false)) };
   const [bwrap = '', ...args] = sandboxed({ of: 'script', network: 'open', mounts: [] }, '/');
   const { status, stderr, error } = spawnSync(bwrap, [...args, '/bin/sh', '-c', ':'], {
