@@ -26,6 +26,20 @@ export function wordsOf(command: string): CommandWords {
   return { read: [...read], entered };
 }
 
+const WORD_OR_SEPARATOR = /([;&|()\n`])|(\d?>>?&?\s*)?((?:"[^"\n]*"|'[^'\n]*'|[^\s;&|<>()`"'])+)/g;
+
+/** The words of each command in shell source, those inside `$(…)` too, without quotes and without what `>` writes to. */
+export function simpleCommands(source: string): string[][] {
+  const commands: string[][] = [[]];
+  const inner: string[][] = [];
+  for (const [, separator, redirect, word = ''] of source.replace(/^\s*#.*$|\\\n/gm, '').matchAll(WORD_OR_SEPARATOR)) {
+    if (separator) commands.push([]);
+    else if (!redirect) commands.at(-1)?.push(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+    if (word.includes('$(')) inner.push(...simpleCommands(word.slice(word.indexOf('$(') + 2)));
+  }
+  return [...commands, ...inner].filter((words) => words.length > 0);
+}
+
 /** One word for a shell, quoted only if it must be. */
 export function shellWord(word: string): string {
   return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;

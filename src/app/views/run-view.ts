@@ -1,5 +1,6 @@
 import { isoTime } from '../../core/clock.ts';
 import type { Actor } from '../../core/journal/actor.ts';
+import { type Authorship, describeConfinement } from '../../core/journal/agent-write.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { CheckResult, InputFingerprint } from '../../core/journal/evidence.ts';
 import type { OutcomeResult, RunStatus, StepStatus } from '../../core/journal/run-events.ts';
@@ -37,6 +38,8 @@ export interface AttemptView extends TurnView {
   sandbox: string;
   /** Null unless it ran behind a list. */
   network: NetworkUse | null;
+  /** Why a script was confined like an agent, if it was. */
+  confined_like: (Authorship & { reason: string }) | null;
   agent: string | null;
   inputs: InputFingerprint[];
   /** `bytes` and `hash` are of the file as it was written. A `masked` one is shown with `***` for its secrets. */
@@ -50,7 +53,10 @@ export interface AttemptView extends TurnView {
 
 /** One visit. The fields of an attempt are those of its last, and `history` has them all. */
 export interface StepView
-  extends Pick<AttemptView, 'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent' | 'network'> {
+  extends Pick<
+    AttemptView,
+    'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent' | 'network' | 'confined_like'
+  > {
   id: string;
   path: string;
   /** In a `for_each` loop, the start of its item, as JSON. */
@@ -206,6 +212,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     code_hash = null,
     sandbox = null,
     network = null,
+    confined_like = null,
     agent = null,
     files = [],
     checks = [],
@@ -225,6 +232,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     code_hash,
     sandbox,
     network,
+    confined_like,
     agent,
     error,
     ...times,
@@ -252,6 +260,9 @@ function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
     code_hash: attempt.codeHash,
     sandbox: attempt.sandbox,
     network: result?.network ?? null,
+    confined_like: attempt.confinedLike
+      ? { ...attempt.confinedLike, reason: describeConfinement(attempt.confinedLike) }
+      : null,
     agent: attempt.agent ?? null,
     inputs: attempt.inputs,
     files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash, masked }]) => ({

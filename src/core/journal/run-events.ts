@@ -1,6 +1,7 @@
 import type { Step } from '../definition/workflow.ts';
 import type { Json, JsonObject } from '../json.ts';
 import type { NetworkUse } from '../network/allow-list.ts';
+import type { Authorship } from './agent-write.ts';
 import type { Briefing } from './attached-turn.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { Question } from './decision.ts';
@@ -105,6 +106,8 @@ export interface AttemptStarted {
   inputs: InputFingerprint[];
   sandbox: 'none' | 'bubblewrap' | 'seatbelt';
   agent?: string;
+  /** For a script that runs what an agent wrote, and so has no more reach than that agent. */
+  confinedLike?: Authorship | undefined;
   /** The key to what is masked in its stdout. It is recorded now, so that a new owner can read what a dead one left. */
   cutsKey?: string | undefined;
   /** Set if an MCP caller takes the turn. The attempt then has no process, and stays open while the run parks. */

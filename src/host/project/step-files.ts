@@ -1,4 +1,4 @@
-import { extname, join, relative, resolve } from 'node:path';
+import { basename, extname, join, relative, resolve } from 'node:path';
 import { type CommandWords, wordsOf } from '../../core/command-words.ts';
 import { GENERATED } from '../../core/copy-scope.ts';
 import type { TaskStep } from '../../core/definition/workflow.ts';
@@ -18,6 +18,10 @@ const DATA_EXTENSIONS = new Set(
 );
 const EXECUTABLE_BITS = 0o111;
 
+/** Files that tell a build or a test tool what to run, whatever their ending suggests. */
+const PROJECT_FILE =
+  /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|so|jar|patch|diff)$/i;
+
 const knownWords = new WeakMap<TaskStep, CommandWords>();
 
 /** The files in the workflow's folder that the words of a step's command name, told into code and data. */
@@ -35,12 +39,19 @@ export function namedFiles(step: TaskStep, folder: string, cwd: string): { code:
   for (const path of new Set(read.flatMap((word) => folders.map((from) => locate(from, word))))) {
     const stats = isInside(folder, path) ? statOf(path) : undefined;
     if (!stats?.isFile()) continue;
-    const extension = extname(path).slice(1).toLowerCase();
-    const isCode =
-      SOURCE_EXTENSIONS.has(extension) || ((stats.mode & EXECUTABLE_BITS) !== 0 && !DATA_EXTENSIONS.has(extension));
-    named[isCode ? 'code' : 'data'].push(path);
+    named[isProgram(path, stats.mode) ? 'code' : 'data'].push(path);
   }
   return named;
+}
+
+function isProgram(path: string, mode: number): boolean {
+  const extension = extname(path).slice(1).toLowerCase();
+  return SOURCE_EXTENSIONS.has(extension) || ((mode & EXECUTABLE_BITS) !== 0 && !DATA_EXTENSIONS.has(extension));
+}
+
+/** Whether a file is a program, or decides what a program that works in its folder runs. */
+export function mayBeRun(path: string, mode: number): boolean {
+  return isProgram(path, mode) || PROJECT_FILE.test(basename(path));
 }
 
 /** Hashes files, everything in folders, and whatever matches globs. */

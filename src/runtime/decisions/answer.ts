@@ -15,6 +15,7 @@ import { unlessDiskFull } from '../../host/disk.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/history.ts';
+import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import { runSecrets } from '../engine/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
@@ -49,7 +50,11 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
       const reason = await withdrawChanged(runtime, tx, decision, change);
       return refusal(CONTENT_CHANGED, `${reason} ${id} is withdrawn, and this answer is not recorded.`);
     }
-    return whyUnseen(decision, viewer) ?? recordOn(runtime, tx, decision, actor, decided);
+    const unseen = whyUnseen(decision, viewer);
+    if (unseen) return unseen;
+    const answered = await recordOn(runtime, tx, decision, actor, decided);
+    await forgetApprovedWrites(runtime, tx, answered);
+    return answered;
   });
   if (outcome instanceof CountersignError) throw outcome;
   return outcome;

@@ -5,6 +5,8 @@ import { mapValues } from '../../core/json.ts';
 import { is, type Visit } from '../../core/next/state.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
+import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
+import { expectWrites, settleWrites } from '../agent-writes/track.ts';
 import type { ActiveRun } from './active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from './after-git.ts';
 import { clearance } from './clearance.ts';
@@ -43,10 +45,11 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   const { secrets, masker } = run.secrets();
   const folder = AttemptFolder.create(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
   let job: Job | undefined;
+  let mayHaveWritten = false;
   try {
     const context = run.context({ scope });
     job = is(visit, 'run')
-      ? scriptJob(run, visit.step, context, folder)
+      ? await confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder))
       : await (await import('../turns/turn-job.ts')).turnJob({
           run,
           visit: visit as Visit<AgentStep>,
@@ -62,6 +65,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     });
     const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
+    mayHaveWritten = sandbox !== undefined && (await expectWrites(run, step, job, folder.dir));
     const meanwhile = (): void => {
       if (!sandbox && is(visit, 'run')) startAhead(run, visit);
     };
@@ -82,6 +86,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
           inputs,
           sandbox: sandbox ? BACK_END : 'none',
           agent,
+          confinedLike: job?.likeAgent?.because,
         });
         await run.ledger.commit();
         return inspecting;
@@ -91,6 +96,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
+    if (mayHaveWritten) await settleWrites(run, folder.dir);
     await finishAttempt(
       run,
       visit,
@@ -101,7 +107,10 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     );
   } catch (error) {
     if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
-    if (error instanceof StepError && own.attempts.length < attempt) folder.remove();
+    if (error instanceof StepError && own.attempts.length < attempt) {
+      if (mayHaveWritten) await settleWrites(run, folder.dir);
+      folder.remove();
+    }
     throw error;
   } finally {
     await job?.close?.();

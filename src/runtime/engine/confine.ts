@@ -7,6 +7,7 @@ import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
 import { inRealFolder } from '../../host/sandbox/links.ts';
 import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
+import { placedWritable } from '../agent-writes/track.ts';
 import type { ActiveRun } from './active-run.ts';
 import { pendingFile } from './after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
@@ -26,13 +27,13 @@ export async function confine(
 ): Promise<Confinement | undefined> {
   const { step } = visit;
   const { project, evidence } = run.runtime;
-  const { writable = [], readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
-  const of = step.kind === 'run' && !strict ? 'script' : 'agent';
+  const { readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
+  const of = step.kind === 'run' && !strict && !job.likeAgent ? 'script' : 'agent';
   // Only a sandbox keeps a step offline, so no setting switches that one off.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
   const defining = [...definitionFiles(run), ...notifyFiles(run.runtime)];
   const access: Access = {
-    writable: [...(job.writable ?? []), ...writable],
+    writable: [...(job.writable ?? []), ...placedWritable(run, step, job)],
     readOnly: [...(job.readOnly ?? []), ...readOnly, ...defining],
     hidden: [...(job.hidden ?? []), ...hidden],
   };

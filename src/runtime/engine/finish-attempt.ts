@@ -1,6 +1,7 @@
 import { constants } from 'node:os';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { formatDuration } from '../../core/duration.ts';
+import { withConfinement } from '../../core/journal/agent-write.ts';
 import { type Sealed, STDERR, STDOUT } from '../../core/journal/evidence.ts';
 import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { Masker } from '../../core/mask.ts';
@@ -26,7 +27,7 @@ export async function finishAttempt(
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<void> {
-  const verdict = await judge(run, visit, job, folder, ending, stopping);
+  const verdict = withConfinement(await judge(run, visit, job, folder, ending, stopping), visit.own.attempts.at(-1));
   const judged = masked(ending.report?.(verdict) ?? verdict, folder.masker);
   // A step that fails on a full disk is not at fault, and should not spend a retry.
   const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());

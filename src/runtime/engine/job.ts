@@ -9,6 +9,7 @@ import type { AttemptResult } from '../../core/journal/run-events.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files.ts';
 import type { Launch } from '../../host/process/shells.ts';
+import type { LikeAgent } from '../agent-writes/confine-like-agent.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** What one attempt runs. Scripts and agents differ only in how they fill this in. */
@@ -17,6 +18,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   env?: Record<string, string>;
   secrets?: Record<string, string>;
   agent?: string;
+  /** Set for a script that runs what an agent wrote. */
+  likeAgent?: LikeAgent;
   /** It may write a trace. */
   traced?: boolean;
   /** It winds up when it is asked to stop. */

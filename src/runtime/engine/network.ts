@@ -7,7 +7,7 @@ import type { Job } from './job.ts';
 
 /** The network of a step's sandbox. `job.env` is the attempt's whole environment. */
 export function stepNetwork({ settings }: Runtime, step: TaskStep, job: Job): Network {
-  const hosts = ownNetwork(step, settings().agents);
+  const hosts = step.network ?? job.likeAgent?.network ?? ownNetwork(step, settings().agents);
   return hosts === 'open' ? hosts : { hosts, services: job.services?.(job.env ?? {}) ?? [] };
 }
 

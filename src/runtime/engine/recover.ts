@@ -3,6 +3,7 @@ import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeStandIns } from '../../host/sandbox/project-guard.ts';
 import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
+import { settleWrites } from '../agent-writes/track.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
 import { closeGitIfOpen } from './after-git.ts';
@@ -26,6 +27,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
     if (store.backend.evictsFrozenOwners) await folder.detach();
     const git = await closeGitIfOpen(run.runtime, folder.outputDir);
+    await settleWrites(run, attempt.dir);
     const sealed = await folder.salvage(attempt.cutsKey);
     await recordRemovals(run, visit);
     run.ledger.stage({

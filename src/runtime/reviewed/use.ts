@@ -23,9 +23,12 @@ export interface Use {
   cwd: string | undefined;
   /** Each word of its command, its scripts and its values, taken as a path. */
   paths: string[];
+  /** For a script: its variables whose values are known, and its command followed by the scripts that it names. */
+  variables?: Record<string, string>;
+  sources?: string[];
 }
 
-function useOf(run: ActiveRun, visit: Visit): Use {
+export function useOf(run: ActiveRun, visit: Visit): Use {
   const { state, runtime, folder } = run;
   const { step, scope } = visit;
   const reads: Read[] = [];
@@ -64,14 +67,15 @@ function useOf(run: ActiveRun, visit: Visit): Use {
     ...visit.step.code.map((path) => resolve(folder, path)),
   ];
   const code = scripts.filter(isRegularFile).map((path) => readRange(path, 0, SEARCHED_BYTES).toString());
-  const sources = [...(is(visit, 'run') ? [visit.step.command] : []), ...code].map((source) =>
-    source.replace(PRINTED, ''),
-  );
+  const sources = [...(is(visit, 'run') ? [visit.step.command] : []), ...code];
+  texts.push(...sources.map((source) => source.replace(PRINTED, '')));
   const declared = evaluate(visit.step.reads).flatMap(textsIn);
   return {
     reads,
     cwd,
-    paths: [...pathsIn([...texts, ...sources], cwd ?? folder, variables), ...pathsIn(declared, folder, {})],
+    variables,
+    sources,
+    paths: [...pathsIn(texts, cwd ?? folder, variables), ...pathsIn(declared, folder, {})],
   };
 }
 

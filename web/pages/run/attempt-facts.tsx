@@ -17,6 +17,7 @@ export function AttemptFacts({ attempt }: AttemptProps): ReactNode {
           Used: usage && describeUsage(usage),
           Cause: cause && sentence(cause),
           Sandbox: sandbox,
+          Confined: attempt.confined_like?.reason,
           'Hosts reached': attempt.network && (attempt.network.reached.join(', ') || 'None'),
           'Hosts refused': attempt.network?.refused.join(', ') || null,
           Code: <code>{code_hash}</code>,

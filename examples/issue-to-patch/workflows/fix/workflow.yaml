@@ -1,5 +1,5 @@
 # As it stands, this fixes a bug in the small project under sample/. For one of your own:
-#   countersign run fix -i repo=$HOME/code/shop -i test="npm ci && npm test" -i issue="$(cat issue.md)"
+#   countersign run fix -i repo=$HOME/code/shop -i install="npm ci" -i test="npm test" -i issue="$(cat issue.md)"
 description: Turn an issue into a patch that passes the tests and that a person has read
 
 inputs:
@@ -7,12 +7,19 @@ inputs:
     type: string
     default: Splitting 100 cents three ways gives 33, 33 and 33. The shares must add up to the bill.
   repo: { type: string, default: sample, description: "A git repository, by URL or full path, or a plain folder" }
+  install: { type: string, default: "true", description: The command that installs what its tests need }
   test: { type: string, default: node --test, description: The command that runs its tests }
 
 steps:
   - id: checkout
     run: ./checkout.sh "$REPO"
     env: { REPO: "${{ inputs.repo }}" }
+
+  # Once the agent has worked there, scripts in that folder are confined as it is, with no network.
+  - id: install
+    run: bash -c "$INSTALL"
+    env: { INSTALL: "${{ inputs.install }}" }
+    workdir: ${{ steps.checkout.json.folder }}
 
   # The agent does not say when it is done. The tests do, and the engine runs them.
   - id: attempts

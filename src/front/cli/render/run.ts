@@ -100,6 +100,9 @@ function stepRow(step: StepView, style: Style): string[] {
     step.checks.length > 0 &&
       `${step.checks.filter(({ passed }) => passed).length}/${count(step.checks.length, 'check')} passed`,
     ...Object.entries(step.metrics).map(([name, value]) => `${name}=${value}`),
+    step.confined_like &&
+      !step.error &&
+      `confined like the agent "${step.confined_like.agent}", which wrote to ${step.confined_like.path}`,
     step.network?.reached[0] && `reached ${list(step.network.reached)}`,
     step.network?.refused[0] && `refused ${list(step.network.refused)}`,
     ...step.concerns.map((concern) => `concern: ${concern}`),

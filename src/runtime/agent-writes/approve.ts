@@ -1,0 +1,27 @@
+import type { Content, Decision } from '../../core/journal/decision.ts';
+import { isInside } from '../../host/files.ts';
+import { existing } from '../../host/sandbox/mounts.ts';
+import { agentWritesFor, deleteAgentWrite } from '../../host/store/agent-writes.ts';
+import { findRun } from '../../host/store/runs.ts';
+import type { Writer } from '../../host/store/store.ts';
+import type { Runtime } from '../runtime.ts';
+
+/** The real paths of what a person consented to with a decision. None if it was answered in any other way. */
+export function consentedPaths({ project, evidence }: Runtime, decision: Decision | undefined): string[] {
+  const { answer, options = [], content = [] } = decision ?? {};
+  const hasConsented =
+    answer?.by.kind === 'person' && options.some(({ id, consents }) => id === answer.option && consents);
+  const pathOf = (item: Content): string[] =>
+    item.type !== 'step' ? [project.expand(item.path)] : item.dir ? [evidence.outputDir({ dir: item.dir })] : [];
+  return hasConsented ? existing(content.flatMap(pathOf)) : [];
+}
+
+/** What a person has just approved is no longer only an agent's work, for this run or a later one. */
+export async function forgetApprovedWrites(runtime: Runtime, { db }: Writer, decision: Decision): Promise<void> {
+  const approved = consentedPaths(runtime, decision);
+  const run = approved.length > 0 && decision.run ? await findRun(db, decision.run) : undefined;
+  for (const write of run ? await agentWritesFor(db, run.root) : []) {
+    const path = runtime.project.expand(write.path);
+    if (!write.pending && approved.some((folder) => isInside(folder, path))) await deleteAgentWrite(db, write);
+  }
+}

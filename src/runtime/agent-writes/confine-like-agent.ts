@@ -1,0 +1,139 @@
+import { basename, dirname, join, resolve } from 'node:path';
+import { type Targets, targetsOf } from '../../core/command-targets.ts';
+import type { NetworkSetting } from '../../core/definition/network.ts';
+import type { ScriptStep } from '../../core/definition/workflow.ts';
+import type { AgentWrite, Authorship } from '../../core/journal/agent-write.ts';
+import { approvalsBefore } from '../../core/next/approvals.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { isInside } from '../../host/files.ts';
+import { isGuarded } from '../../host/sandbox/layout.ts';
+import { followed } from '../../host/sandbox/links.ts';
+import { existing } from '../../host/sandbox/mounts.ts';
+import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/agent-writes.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Job } from '../engine/job.ts';
+import { useOf } from '../reviewed/use.ts';
+import { consentedPaths } from './approve.ts';
+import { isStillThere, placeOf, topRunOf } from './track.ts';
+
+/** Why a script is confined like an agent, and how far it may then connect. */
+export interface LikeAgent {
+  because: Authorship;
+  network: NetworkSetting;
+}
+
+/** A record with its path made whole. */
+type Written = AgentWrite & { whole: string };
+
+/** A script's job, confined like an agent if it runs in or from a place that one wrote to and no person has approved. */
+export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>, job: Job): Promise<Job> {
+  const written =
+    visit.step.sandbox && run.runtime.settings().sandbox !== 'off' ? await unapprovedWrites(run, visit) : [];
+  if (written.length === 0) return job;
+
+  const { variables = {}, sources = [] } = useOf(run, visit);
+  const all = sources.map((source) => targetsOf(source, variables));
+  const folders = [job.cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(job.cwd, word)))];
+  const approved = approvedPaths(run, visit);
+  const locate = (words: string[]): string[] =>
+    words
+      .filter(Boolean)
+      .flatMap((word) => folders.map((folder) => followed(resolve(folder, word))))
+      .filter((path) => !approved.some((place) => isInside(place, path)));
+  const named = (key: 'started' | 'handed'): string[] => all.flatMap((targets) => targets[key]);
+  const places = {
+    own: followed(run.folder),
+    entered: locate(folders),
+    started: locate(named('started')),
+    handed: locate([...named('handed'), ...throughEnvironment(visit.step, variables, sources, all)]),
+  };
+  const reasons = written.filter((write) => isRunBy(write, places));
+  const [first] = reasons;
+  if (!first) return { ...job, after: () => followCopies(run, written, all, job.cwd) };
+
+  const { agent, run: author, step, path } = first;
+  const isOpen = (place: string): boolean => !isGuarded(run.runtime.project, place);
+  const reached = reasons.map(({ whole }) => whole);
+  return {
+    ...job,
+    likeAgent: { because: { agent, run: author, step, path }, network: narrowest(reasons) },
+    writable: [...reached, ...(visit.step.workdir ? [followed(job.cwd)] : [])].filter(isOpen),
+  };
+}
+
+function isRunBy(
+  { whole, hasCode, isSeparate }: Written,
+  { own, entered, started, handed }: { own: string } & Record<'entered' | 'started' | 'handed', string[]>,
+): boolean {
+  const isIn = (path: string): boolean => isInside(whole, path);
+  // Every script works in its workflow's folder unless it says otherwise, so that alone counts only if code was written.
+  const isOwn = (path: string): boolean => isInside(path, own);
+  if (started.some((path) => isIn(path) && (hasCode || !isOwn(whole)))) return true;
+  if (entered.some((path) => (isIn(path) || path === dirname(whole)) && !isOwn(path))) return true;
+  if (!hasCode) return false;
+  const isAround = (path: string): boolean => isInside(path, whole) && !(isSeparate && isOwn(path));
+  return (
+    entered.some((path) => isIn(path) || isAround(path)) ||
+    handed.some((path) => isIn(path) || (isAround(path) && !isOwn(path)))
+  );
+}
+
+async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]> {
+  const { store, project, evidence } = run.runtime;
+  const known = await agentWritesFor(store.db, topRunOf(run));
+  const gone = known.filter((write) => !write.pending && !isStillThere(run, write));
+  if (gone.length > 0)
+    await store.write(async ({ db }) => {
+      for (const write of gone) await deleteAgentWrite(db, write);
+    });
+  const approved = known.length > 0 ? approvedPaths(run, visit) : [];
+  return (
+    known
+      .filter((write) => !gone.includes(write))
+      .map((write) => ({ ...write, whole: project.expand(write.path) }))
+      .filter(({ whole }) => !approved.some((place) => isInside(place, whole)))
+      // Every agent may write its workspace, and few do. That counts once its turn has shown what it changed.
+      .filter(({ whole, pending, run: author }) => !pending || whole !== followed(evidence.workspace(author)))
+  );
+}
+
+/** What a person has approved for this step, here or in a run above. It was checked just now to be unchanged. */
+function approvedPaths(run: ActiveRun, visit: Visit): string[] {
+  const own = approvalsBefore(run.state, visit).flatMap((gate) => consentedPaths(run.runtime, gate.own.answer));
+  return run.parent ? [...own, ...approvedPaths(run.parent.run, run.parent.visit)] : own;
+}
+
+/** The paths that a program can find in its environment, where the command itself does not show what becomes of them. */
+function throughEnvironment(
+  step: ScriptStep,
+  variables: Record<string, string>,
+  sources: string[],
+  all: Targets[],
+): string[] {
+  if (!all.some(({ runsCode }) => runsCode)) return [];
+  const isExpanded = (name: string): boolean =>
+    sources.some((source) => source.includes(`$${name}`) || source.includes(`\${${name}`));
+  const isGiven = (name: string): boolean =>
+    Object.hasOwn(step.env, name) || sources.some((source) => source.includes(name));
+  return Object.entries(variables).flatMap(([name, value]) =>
+    isGiven(name) && !isExpanded(name) ? value.split(':') : [],
+  );
+}
+
+/** A copy of an agent's code is still its code, although the script that made the copy ran none of it. */
+async function followCopies(run: ActiveRun, written: Written[], all: Targets[], cwd: string): Promise<void> {
+  for (const { from, to } of all.flatMap(({ copies }) => copies)) {
+    const source = followed(resolve(cwd, from));
+    const found = written.find(({ whole, hasCode }) => hasCode && (isInside(whole, source) || isInside(source, whole)));
+    const [copy] = existing([join(resolve(cwd, to), basename(from)), resolve(cwd, to)]);
+    if (!found || !copy) continue;
+    const { whole: _, pending: __, ...write } = found;
+    await run.runtime.store.write(({ db }) => saveAgentWrite(db, { ...write, ...placeOf(run, copy, true) }));
+  }
+}
+
+/** Of several agents' lists, the hosts that are on all of them. */
+function narrowest(writes: AgentWrite[]): NetworkSetting {
+  const [first, ...others] = writes.map(({ network }) => network).filter((network) => network !== 'open');
+  return first ? first.filter((host) => others.every((list) => list.includes(host))) : 'open';
+}

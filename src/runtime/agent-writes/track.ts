@@ -1,0 +1,124 @@
+import { statSync, utimesSync } from 'node:fs';
+import { groupsAround } from '../../core/definition/navigate.ts';
+import { ownNetwork } from '../../core/definition/network.ts';
+import type { Step, TaskStep } from '../../core/definition/workflow.ts';
+import type { AgentWrite } from '../../core/journal/agent-write.ts';
+import { isInside, statOf } from '../../host/files.ts';
+import { existing } from '../../host/sandbox/mounts.ts';
+import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/agent-writes.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Job } from '../engine/job.ts';
+import { changedParts, isInRepository } from './changes.ts';
+
+export function topRunOf({ state: { created } }: ActiveRun): string {
+  return created.ancestors[0]?.run ?? created.run;
+}
+
+/**
+ * Before an agent starts, or a script that is confined like one, records all that it may write as written. So its work
+ * is covered while it runs, and after a crash. `settleWrites` then narrows that to what did change. False for any other script.
+ */
+export async function expectWrites(run: ActiveRun, step: TaskStep, job: Job, attempt: string): Promise<boolean> {
+  const { evidence, project, store, settings } = run.runtime;
+  const { cwd, writable = [], likeAgent } = job;
+  const agent = job.agent ?? likeAgent?.because.agent;
+  if (agent === undefined) return false;
+  const author = { agent, network: likeAgent?.network ?? ownNetwork(step, settings().agents) };
+  const output = evidence.outputDir({ dir: attempt });
+  const [workspace] = existing([evidence.workspace(run.id)]);
+  const [workdir] = step.workdir ? existing([cwd]) : [];
+  const roots = new Set(
+    existing([output, ...(workspace ? [workspace] : []), ...writable, ...placedWritable(run, step, job)]),
+  );
+  // The disk's own clock, which on a shared volume is not ours.
+  utimesSync(output, new Date(), new Date());
+  const since = statSync(output).ctimeMs;
+  await store.write(async ({ db }) => {
+    for (const root of roots) {
+      // Side by side, each agent has a repository of its own in the workspace. The others' are not this one's work.
+      const skipsRepositories =
+        root === workspace && workdir !== undefined && workdir !== root && isSideBySide(run, step);
+      await saveAgentWrite(db, {
+        ...author,
+        run: run.id,
+        step: step.id,
+        path: project.shorten(root),
+        topRun: scopeOf(run, root, true),
+        hasCode: true,
+        isSeparate: root === workdir,
+        pending: { attempt, since, skipsRepositories },
+      });
+    }
+  });
+  return true;
+}
+
+/** What a run's purpose lets a step write. The folders of a workflow's scripts are not for one that runs an agent's work. */
+export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Job): string[] {
+  return likeAgent && run.state.created.purpose === 'workflow' ? [] : (run.purpose.place(run, step).writable ?? []);
+}
+
+/** Replaces what an attempt might have written with what it did. Its processes must have ended. */
+export async function settleWrites(run: ActiveRun, attempt: string): Promise<void> {
+  const { project, evidence, store } = run.runtime;
+  const known = await agentWritesFor(store.db, topRunOf(run));
+  const expected = known.filter(({ pending }) => pending?.attempt === attempt);
+  if (expected.length === 0) return;
+  const roots = expected.map(({ path }) => project.expand(path));
+  const [workspace] = existing([evidence.workspace(run.id)]);
+  const written: AgentWrite[] = [];
+  for (const { pending, ...write } of expected) {
+    const root = project.expand(write.path);
+    const { since = 0, skipsRepositories = false } = pending ?? {};
+    const parts = await changedParts({ root, since, skipsRepositories, isShared: root === workspace, skipped: roots });
+    for (const [part, hasCode] of parts) {
+      const isSeparate = (part === root && write.isSeparate) || isInRepository(part);
+      written.push({ ...write, ...placeOf(run, part, hasCode), isSeparate });
+    }
+  }
+  await store.write(async ({ db }) => {
+    for (const write of expected) await deleteAgentWrite(db, write);
+    // A change to data leaves the code that was written earlier where it is.
+    const isNew = ({ path, agent, hasCode }: AgentWrite): boolean =>
+      hasCode ||
+      !known.some((it) => !it.pending && it.hasCode && it.path === path && it.agent === agent && isStillThere(run, it));
+    for (const write of written.filter(isNew)) await saveAgentWrite(db, write);
+  });
+}
+
+export function placeOf(
+  run: ActiveRun,
+  path: string,
+  hasCode: boolean,
+): Pick<AgentWrite, 'path' | 'topRun' | 'hasCode' | 'identity'> {
+  return {
+    path: run.runtime.project.shorten(path),
+    topRun: scopeOf(run, path, hasCode),
+    hasCode,
+    identity: identityOf(path),
+  };
+}
+
+/** False once the file or the folder has been removed, even if a new folder has taken its place. */
+export function isStillThere({ runtime }: ActiveRun, { path, identity }: AgentWrite): boolean {
+  const whole = runtime.project.expand(path);
+  return statOf(whole) !== undefined && (identity === undefined || identity === identityOf(whole));
+}
+
+function identityOf(path: string): string | undefined {
+  const stats = statOf(path);
+  return stats?.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+}
+
+function scopeOf(run: ActiveRun, path: string, hasCode: boolean): string | undefined {
+  const isInEvidence = existing([run.runtime.project.runsDir]).some((runs) => isInside(runs, path));
+  return hasCode && !isInEvidence ? undefined : topRunOf(run);
+}
+
+function isSideBySide(run: ActiveRun, step: Step): boolean {
+  const { parent } = run;
+  return (
+    [...groupsAround(step)].some(({ parallel = 1 }) => parallel > 1) ||
+    (parent !== undefined && isSideBySide(parent.run, parent.visit.step))
+  );
+}
