@@ -13,6 +13,7 @@ import { findRepair, listRepairs } from '../../host/store/repairs.ts';
 import type { DriveOptions } from '../../runtime/engine/active-run.ts';
 import { whyRefused } from '../../runtime/engine/has-sandbox.ts';
 import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../runtime/engine/side-run.ts';
+import { readFinding } from '../../runtime/findings.ts';
 import { type Runtime, stamp } from '../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../runtime/staged-work.ts';
 import { candidateIn } from './candidate.ts';
@@ -144,6 +145,8 @@ async function examine(
     JSON.stringify(trial, (_, value) => (typeof value === 'string' ? masker.text(value) : value)),
   );
   if (trial.result === 'failed') throw new StepError(masker.text(`The step fails with this change. ${trial.reason}`));
+  if ((await readFinding(runtime.store, repair.finding)).status === 'dismissed')
+    throw new StepError(`${repair.finding} was dismissed meanwhile.`);
   const question = await questionFor(target, { ...repair, ...facts }, attempt, masker);
   await moveRepair(
     runtime,
