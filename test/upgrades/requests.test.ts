@@ -8,15 +8,18 @@ import { until } from '../support/wait.ts';
 import { contractOf, MANIFEST, note, notesOf, onContract, promptsOf, rung, scriptAgent, UNTIL_GO } from './support.ts';
 
 const HURRIED = { headers: { Prefer: 'wait=1' } };
-const MEND = `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk`;
+const MEND = `sed -i 's/$i == "price"/& || $i == "unit_cost"/' total.awk; rm -f "$STATE_DIR/memory"`;
 
-/** A workflow with a finding, and a proposed repair of it. */
+/** A workflow with a finding, and a proposed repair of it, whose agent has no sandbox and clears its state. */
 async function proposed() {
   const shop = await daily(SUM, TOTAL);
   await shop.days(1, feed);
   await shop.days(1, (day) => feed(day, renamed));
   const { id } = (await shop.findings()).find(({ rule }) => rule === 'schema-drift');
-  return { p: shop.p, id, first: await scriptAgent(shop.p, MEND).json('repair', id, '--note', 'First.') };
+  const p = scriptAgent(shop.p, MEND).write({ '.countersign/state/main/memory': '' });
+  const first = await p.json('repair', id, '--note', 'First.');
+  expect(p.exists('.countersign/state/main/memory')).toBe(true);
+  return { p, id, first };
 }
 
 test('"try again" during a long run is carried out once the run has ended', async () => {

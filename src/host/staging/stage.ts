@@ -10,7 +10,7 @@ import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';
 type StagePurpose = 'upgrade' | 'repair';
 
 /** Where one folder is changed: the copy as it was, the copy that is worked on, and frozen copies of that. */
-export class StagedFolder {
+class StagedFolder {
   readonly dir: string;
   readonly original: string;
   readonly work: string;
