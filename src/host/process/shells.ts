@@ -64,6 +64,11 @@ export class Shells {
     return { group: { pid, startedAt: startTimeOf(pid) }, release, askToStop, exited };
   }
 
+  /** Does ahead what a sandbox needs done to the project's files, so that it is not taken for the step's work. */
+  async prepare(sandbox: Confinement, place: Pick<Command, 'cwd' | 'env'>): Promise<void> {
+    if (process.platform === 'linux') await this.#guard.prepare(sandbox, place);
+  }
+
   /** Starts a shell, held, that `start` will probably be asked for next. */
   expect(launch: Omit<Launch, 'sandbox' | keyof Sinks>): void {
     this.#early?.discard();

@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { setTimeout as delay } from 'node:timers/promises';
 import { messageOf } from '../../core/errors.ts';
 import { newId } from '../ids.ts';
 import type { Child, Command, Sinks } from '../process/child.ts';
@@ -10,6 +11,21 @@ import { followed } from './links.ts';
 import { type Mount, stateAt } from './mounts.ts';
 import { entryAt, StandIn } from './stand-in.ts';
 import { entriesOf } from './system-view.ts';
+
+/** The kernel's longest. */
+const FILE_CLOCK_TICK_MS = 10;
+
+type Place = Pick<Command, 'cwd' | 'env'>;
+
+interface Guarding {
+  mounts: Mount[];
+  /** By the real folder. */
+  entered: Map<string, StandIn>;
+  /** The guarded paths in folders that have no stand-in. */
+  watched: string[];
+  /** Those that may not be read either. */
+  secrets: string[];
+}
 
 /**
  * Guards what mounts alone cannot: a path that is missing, or that an editor replaces, in a folder that a step can write.
@@ -27,38 +43,28 @@ export class ProjectGuard {
     this.#run = run;
   }
 
+  /**
+   * Makes a sandbox's stand-ins ahead of its start. A hard link gives a file a new change time, by which it would
+   * otherwise count among those that the step wrote.
+   */
+  async prepare(wanted: Confinement, launch: Place): Promise<void> {
+    const { entered } = this.#enterStandIns(wanted, launch);
+    for (const standIn of entered.values()) standIn.abandon();
+    if (entered.size > 0) await delay(FILE_CLOCK_TICK_MS);
+  }
+
   /** Has `start` set up the guarded sandbox. The child counts as exited once what it wrote is in the real folders. */
   async around(
     wanted: Confinement,
-    launch: Pick<Command, 'cwd' | 'env'> & Pick<Sinks, 'onStderr'>,
+    launch: Place & Pick<Sinks, 'onStderr'>,
     start: (sandbox: Confinement) => Promise<Child>,
   ): Promise<Child> {
-    const { of, guarded = [] } = wanted;
-    const secrets = [this.#project.envFile, followed(this.#project.envFile)];
-    const stateOf = (folder: string): Mount['as'] => stateAt(of, wanted.mounts, folder);
-    // A read-only folder would show a new `.env`.
-    const open = guarded.filter((path) =>
-      ['writable', ...(secrets.includes(path) ? ['read-only'] : [])].includes(stateOf(dirname(path))),
-    );
-    let { mounts } = wanted;
-    const entered = new Map<string, StandIn>();
-    for (const folder of new Set(open.map(dirname))) {
-      if (of === 'script' && !this.#isForeign(folder, launch)) continue;
-      const as = stateOf(folder) === 'writable' ? 'writable' : 'read-only';
-      const names = guarded.filter((path) => dirname(path) === folder).map((path) => basename(path));
-      const withSubfolders = withOwnMounts(mounts, folder, as);
-      const standIn = this.#enter(folder, names, withSubfolders);
-      if (!standIn) continue;
-      entered.set(folder, standIn);
-      mounts = withMount(withSubfolders, { path: folder, as, from: standIn.path });
-    }
-
+    const { mounts, entered, watched, secrets } = this.#enterStandIns(wanted, launch);
     const { onStderr } = launch;
     const reports: Reports = {
       concern: (text) => onStderr(Buffer.from(`\nCONCERNS: ${text}\n`)),
       failure: (text) => onStderr(Buffer.from(`\n${text}\n`)),
     };
-    const watched = open.filter((path) => !entered.has(dirname(path)));
     const watch = new GuardWatch(this.#project, watched, secrets, reports);
     const finish = async (): Promise<boolean> => {
       try {
@@ -87,8 +93,31 @@ export class ProjectGuard {
     this.#standIns.clear();
   }
 
+  #enterStandIns(wanted: Confinement, launch: Place): Guarding {
+    const { of, guarded = [] } = wanted;
+    const secrets = [this.#project.envFile, followed(this.#project.envFile)];
+    const stateOf = (folder: string): Mount['as'] => stateAt(of, wanted.mounts, folder);
+    // A read-only folder would show a new `.env`.
+    const open = guarded.filter((path) =>
+      ['writable', ...(secrets.includes(path) ? ['read-only'] : [])].includes(stateOf(dirname(path))),
+    );
+    let { mounts } = wanted;
+    const entered = new Map<string, StandIn>();
+    for (const folder of new Set(open.map(dirname))) {
+      if (of === 'script' && !this.#isForeign(folder, launch)) continue;
+      const as = stateOf(folder) === 'writable' ? 'writable' : 'read-only';
+      const names = guarded.filter((path) => dirname(path) === folder).map((path) => basename(path));
+      const withSubfolders = withOwnMounts(mounts, folder, as);
+      const standIn = this.#enter(folder, names, withSubfolders);
+      if (!standIn) continue;
+      entered.set(folder, standIn);
+      mounts = withMount(withSubfolders, { path: folder, as, from: standIn.path });
+    }
+    return { mounts, entered, watched: open.filter((path) => !entered.has(dirname(path))), secrets };
+  }
+
   /** Whether it is the project's folder or a workflow's, and not one that the script works in. */
-  #isForeign(folder: string, { cwd, env }: Pick<Command, 'cwd' | 'env'>): boolean {
+  #isForeign(folder: string, { cwd, env }: Place): boolean {
     const { root, workflowsDir } = this.#project;
     const own = [cwd, env.WORKFLOW_DIR ?? cwd].map(followed);
     return (folder === root || dirname(folder) === workflowsDir) && !own.includes(folder);

@@ -49,7 +49,9 @@ export async function confine(
   // Of a link, both it and what it leads to.
   const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
   const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
-  return { of, network, mounts, guarded, env, outputDir: own[0] };
+  const confinement: Confinement = { of, network, mounts, guarded, env, outputDir: own[0] };
+  if (of === 'agent') await run.shells.prepare(confinement, { cwd: job.cwd, env: job.env ?? {} });
+  return confinement;
 }
 
 async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base: Access & Layout, outputDir: string) {
