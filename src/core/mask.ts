@@ -56,6 +56,11 @@ export class Masker {
     return found?.some(({ needle }) => needle.isDistinctive) ? this.text(name) : name;
   }
 
+  /** For text that has lost its capitals, as a host's name has. */
+  inLowerCase(): Masker {
+    return new Masker(this.#secrets.map((secret) => ({ ...secret, value: secret.value.toLowerCase() })));
+  }
+
   stream(onCuts?: (cuts: Cut[]) => void): MaskingStream {
     return new MaskingStream(this.#search, onCuts);
   }

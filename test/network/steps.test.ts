@@ -182,3 +182,13 @@ test("a step that lists the server's port is still known there as a step", async
 
   expect(JSON.parse(printed(caller.steps[0])[0]).started_by).toMatchObject({ name: `a step of ${caller.id}` });
 });
+
+test("a secret in a host's name is masked, although the name has lost its capitals", async () => {
+  const run = 'curl -sS --fail-with-body "http://$TOKEN.localhost/"';
+  const p = workflow({ steps: [{ run, secrets: ['TOKEN'], network: 'none' }] }, { '.env': 'TOKEN=Open5esame2Me' });
+
+  const [step] = (await finished(p)).steps;
+
+  expect(step.network.refused).toEqual(['***.localhost']);
+  expect(JSON.stringify([step, printed(step)])).not.toMatch(/open5esame/i);
+});

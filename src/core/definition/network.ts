@@ -6,7 +6,10 @@ import { texts } from './fields.ts';
 import type { TaskStep } from './workflow.ts';
 import type { Place, YamlFile } from './yaml-file.ts';
 
-export const network = z.union([z.enum(['open', 'none']), texts]);
+// Not an enum, whose message would offer these two words and leave out the list.
+const word = z.string().check(z.regex(/^(open|none)$/, 'Write open, none, or a list such as [api.example.com].'));
+
+export const network = z.union([word, texts]);
 
 /** A `network` key. `none` is the empty list. */
 export type NetworkSetting = 'open' | string[];
@@ -34,7 +37,7 @@ export function compileNetwork(
     const problem = 'Only the sandbox can limit the network, and this step has "sandbox: false".';
     file.report({ at: [...at, 'network'], rule: 'network', problem, fix: 'Remove one of the two.' });
   }
-  if (given === 'none') return [];
+  if (typeof given === 'string') return [];
   for (const [index, entry] of given.entries()) {
     const fault = faultIn(entry, given);
     if (fault) file.report({ at: [...at, 'network', index], rule: 'network', ...fault });

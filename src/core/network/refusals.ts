@@ -68,7 +68,7 @@ export class Connections {
   }
 }
 
-export function describeRefusal({ host, address }: Refusal): string {
+function describeRefusal({ host, address }: Refusal): string {
   return address ? `${host} at the private address ${address}` : host;
 }
 

@@ -5,7 +5,7 @@ import { addAbortSignal, type Duplex } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import { type Destination, destinationOf, formatDestination, parseDestination } from '../../core/network/hosts.ts';
-import { describeRefusal, type Outcome } from '../../core/network/refusals.ts';
+import type { Outcome } from '../../core/network/refusals.ts';
 import { passOn } from './plain-http.ts';
 import { connectBy, type Route, type Router } from './route.ts';
 import { SOCKS_STATUS, SOCKS_VERSION, socksReply, socksRequest } from './socks.ts';
@@ -19,6 +19,8 @@ const LAST_BYTES_MS = 500;
 
 type Failure = { status: 400 | 403 | 502; reason: string };
 
+// No reason names the host. It may have a secret in it, in lower case, which the step's log would not mask.
+const REFUSED: Failure = { status: 403, reason: "This step's network list does not allow that host." };
 const NOT_FOR_A_PROXY: Failure = { status: 400, reason: 'This proxy takes CONNECT HOST:PORT, or a whole http:// URL.' };
 
 /** One attempt's only way out: a proxy for HTTP and SOCKS5, and the local ports that its list names. */
@@ -127,16 +129,17 @@ export class Gateway {
       const route = await this.#router.route(to, isPlain);
       if ('refused' in route) {
         this.#note({ kind: 'refused', ...route.refused });
-        return { status: 403, reason: `This step's network list does not allow ${describeRefusal(route.refused)}.` };
+        return REFUSED;
       }
       await use(route);
       this.#note({ kind: 'reached', ...to });
       return undefined;
     } catch (error) {
       const why = error instanceof CountersignError ? error.message.replace(/\.$/, '') : codeOf(error);
-      const reason = `${formatDestination(to)} could not be reached (${why ?? 'unknown error'}).`;
-      if (why !== 'ABORT_ERR') this.#note({ kind: 'unreachable', ...to, reason });
-      return { status: 502, reason };
+      const problem = `could not be reached (${why ?? 'unknown error'}).`;
+      if (why !== 'ABORT_ERR')
+        this.#note({ kind: 'unreachable', ...to, reason: `${formatDestination(to)} ${problem}` });
+      return { status: 502, reason: `The host ${problem}` };
     }
   }
 

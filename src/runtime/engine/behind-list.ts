@@ -31,10 +31,11 @@ export async function behindList(step: TaskStep, launch: ListedLaunch, masker: M
     close: () => gateway.close(),
     report(result) {
       const { reached, refused } = connections.use;
-      const mask = (host: string): string => masker.text(host);
+      const lowerCase = masker.inLowerCase();
+      const mask = (text: string): string => lowerCase.text(masker.text(text));
       const network = { reached: reached.map(mask), refused: refused.map(mask) };
       if (result.status !== 'failed' || !result.error) return { ...result, network };
-      const advice = connections.advice(result.error, list.hosts, networkOwner(step));
+      const advice = connections.advice(result.error, list.hosts, networkOwner(step)).map(mask);
       return { ...result, network, error: [result.error, ...advice].join('\n') };
     },
   };
