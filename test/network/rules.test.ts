@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { compileSettings } from '../../src/core/definition/settings.ts';
 import { YamlFile } from '../../src/core/definition/yaml-file.ts';
+import { unproxiedNames } from '../../src/core/network/allow-list.ts';
 import { parseDestination } from '../../src/core/network/hosts.ts';
 import { Connections } from '../../src/core/network/refusals.ts';
 import { Router } from '../../src/host/network/route.ts';
@@ -126,4 +127,13 @@ test('the line to add keeps the list, opens a private address at one port, and l
   expect(connections.advice('It failed.', ['*.a.example'], 'it')).toEqual([
     'Its network list refused b.example, db.a.example at the private address fd00::5. To allow that, give it this line: network: ["*.a.example", b.example, "[fd00::5]:5432"]',
   ]);
+});
+
+test("a name for this machine stays on the step's own loopback, unless only the proxy can serve what is listed", () => {
+  const direct = (...hosts: string[]) => unproxiedNames({ hosts, services: ['127.0.0.1:40000'] }).slice(0, 2);
+
+  expect(direct('localhost:5432')).toEqual(['localhost', '127.0.0.1']);
+  expect(direct('127.0.0.1')).not.toContain('127.0.0.1');
+  for (const entry of ['localhost:80', 'app.localhost:3000', '*.localhost'])
+    expect(direct(entry)).not.toContain('localhost');
 });

@@ -184,11 +184,11 @@ test("a step that lists the server's port is still known there as a step", async
 });
 
 test("a secret in a host's name is masked, although the name has lost its capitals", async () => {
-  const run = 'curl -sS --fail-with-body "http://$TOKEN.localhost/"';
+  const run = 'curl -sS --fail-with-body "http://$TOKEN.invalid/"';
   const p = workflow({ steps: [{ run, secrets: ['TOKEN'], network: 'none' }] }, { '.env': 'TOKEN=Open5esame2Me' });
 
   const [step] = (await finished(p)).steps;
 
-  expect(step.network.refused).toEqual(['***.localhost']);
+  expect(step.network.refused).toEqual(['***.invalid']);
   expect(JSON.stringify([step, printed(step)])).not.toMatch(/open5esame/i);
 });

@@ -48,10 +48,15 @@ export function localPorts({ hosts, services }: AllowList): Destination[] {
 
 /** The names that stay on the step's own loopback: all but those that are listed for more than `localPorts` gives. */
 export function unproxiedNames({ hosts, services }: AllowList): string[] {
-  const wider = patternsOf([...services, ...hosts]).filter(({ port = 0 }) => port < FIRST_USER_PORT);
+  const patterns = patternsOf([...services, ...hosts]);
+  const wider = patterns.filter(({ port = 0 }) => port < FIRST_USER_PORT);
+  // In NO_PROXY, `localhost` stands for the names below it too.
+  const hasNameBelow = patterns.some(({ kind, host }) =>
+    (kind === 'subdomains' ? `.${host}` : host).endsWith('.localhost'),
+  );
   const isNamed = (name: string): boolean =>
     wider.some((pattern) => (pattern.kind === 'addresses' ? inRange(pattern.range, name) : pattern.host === name));
-  return LOCAL_NAMES.filter((name) => !isNamed(name));
+  return LOCAL_NAMES.filter((name) => !isNamed(name) && !(name === 'localhost' && hasNameBelow));
 }
 
 export function covers(entries: string[], destination: Destination): boolean {

@@ -7,7 +7,7 @@ const PHRASES: [RegExp, FailureCause][] = [
   [/(invalid|incorrect|missing)\W.{0,20}api.?key|api.?key.{0,20}(not valid|invalid|expired|missing)/i, 'bad_key'],
   [/not logged in|\/login|(log|sign) ?in again|token.{0,20}(expired|revoked)|invalid_grant|unauthori[sz]ed/i, 'login'],
   [
-    /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed|(cannot|unable to) connect|connection (error|refused|failed)|overloaded/i,
+    /ECONN(REFUSED|RESET)|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|fetch failed|(cannot|unable to) connect|connection (error|refused|failed)|bad gateway|overloaded/i,
     'endpoint',
   ],
 ];
