@@ -6,6 +6,7 @@ import { objectAt, parseSettings } from '../../core/agents/hosts/common.ts';
 import { PROFILES, type Profile } from '../../core/agents/profiles.ts';
 import type { ProfileName } from '../../core/definition/agent-settings.ts';
 import { isObject, tryParseJson } from '../../core/json.ts';
+import { LIST_PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 import { Failure } from '../shared/failure.ts';
 import { proxyVariables } from '../shared/proxy.ts';
 import { isWritable } from '../shared/writable.ts';
@@ -78,6 +79,9 @@ const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefin
     const config = process.env.XDG_CONFIG_HOME ?? join(homedir(), '.config');
     home.mirror('CONFIG/opencode', join(config, 'opencode'));
     home.mirror('CONFIG', config);
+    // It calls a server of its own, which a list that has 127.0.0.1 would send to the proxy.
+    const direct = `${process.env.NO_PROXY},127.0.0.1:4096`;
+    if (process.env[LIST_PROXY_VARIABLE]) Object.assign(env, { NO_PROXY: direct, no_proxy: direct });
     return { env };
   },
 };
