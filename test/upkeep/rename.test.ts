@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { inbox } from '../../src/app/lists.ts';
 import { likelyRenames } from '../../src/app/rename/likely-renames.ts';
 import { declareNew, renameWorkflow } from '../../src/app/rename/rename.ts';
+import { accept } from '../../src/app/requests/accept.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
 import { retryRun } from '../../src/app/runs/retry-run.ts';
 import { planRun, startRun } from '../../src/app/runs/start-run.ts';
@@ -12,6 +13,7 @@ import { status } from '../../src/app/status.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { listFindings } from '../../src/host/store/findings.ts';
 import { waitingFor } from '../../src/host/store/outbox.ts';
+import { pendingRequests } from '../../src/host/store/requests.ts';
 import { findRun, listRuns } from '../../src/host/store/runs.ts';
 import { HOUR, MARK, startWorker } from '../schedule/support.ts';
 import { runInProcess } from '../support/in-process.ts';
@@ -138,3 +140,13 @@ sqliteTest(
     expect(await likelyRenames(app)).toEqual([]);
   },
 );
+
+sqliteTest('a request that was accepted is still to be done under the new name', async () => {
+  const { app } = await runOnItsStore(workflow({ steps: [MARK] }));
+  const task = { kind: 'upgrade', retry: true, withDrafts: false };
+  await accept(app, { workflow: 'main', task, by: PERSON });
+
+  await renameWorkflow(app, { from: 'main', to: 'next' }, PERSON);
+
+  expect(await pendingRequests(app.store)).toMatchObject([{ workflow: 'next', task, by: PERSON }]);
+});

@@ -11,6 +11,7 @@ import { historyOf } from '../../host/store/history.ts';
 import { endTopic } from '../../host/store/outbox.ts';
 import { findPromotion } from '../../host/store/promotions.ts';
 import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/rename.ts';
+import { addPending, pendingRequests, removePending } from '../../host/store/requests.ts';
 import { listRuns } from '../../host/store/runs.ts';
 import { findPause } from '../../host/store/schedules.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
@@ -45,6 +46,7 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
     const own = await listRuns(tx.db, { workflow: from });
     const all = [...own, ...(await listRuns(tx.db, { workflow: to })), ...callers];
     const positions = await moveHistory(app, tx, rename, by);
+    await moveRequests(app, tx, rename);
     for (const { id } of all.sort((a, b) => a.createdAt - b.createdAt)) {
       await tx.append(runStream(id), [stamp(app, by, { type: 'run.renamed', ...rename, position: positions.get(id) })]);
       await reprojectDecisions(tx, id);
@@ -90,6 +92,16 @@ async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Pro
   return new Map(
     carried.flatMap((event, index) => (event.type === 'workflow.run_added' ? [[event.run, first + index]] : [])),
   );
+}
+
+/** A request that is still to be carried out is known by its place in a stream, so it is accepted again in the new one. */
+async function moveRequests(app: App, tx: Writer, { from, to }: Rename): Promise<void> {
+  for (const request of await pendingRequests(tx, from)) {
+    await removePending(tx.db, request);
+    const accepted = stamp(app, request.by, { type: 'request.accepted', task: request.task });
+    const { seq } = await tx.append(workflowStream(to), [accepted]);
+    await addPending(tx.db, { ...request, workflow: to, seq }, accepted.at);
+  }
 }
 
 async function refuseBadNames({ project, store }: App, { from, to }: Rename): Promise<void> {

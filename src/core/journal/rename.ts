@@ -67,7 +67,7 @@ export function carriedOver(old: Recorded[], own: Recorded[], rename: Rename): R
   const [earlier = [], later = []] = [old, own].map((events) =>
     events
       .slice(countSuperseded(events))
-      .filter(({ type }) => !/^(notice\.|definition\.|promotion\.|workflow\.rename)/.test(type))
+      .filter(({ type }) => !/^(notice\.|definition\.|promotion\.|request\.|workflow\.rename)/.test(type))
       .map((event) => renamedIn(event, rename)),
   );
   const taken = new Set(earlier.map(uniqueKeyOf));
