@@ -2,7 +2,7 @@ import { type Bytes, isUnfinishedEscape, type Reading, readingsAt } from './esca
 
 /** How far before a match the text is looked at. */
 export const LOOK_BEHIND = 32;
-const ENCODED_LINE = /^([\w+/-]{32}|[\da-f :]{32})$/i;
+const AFTER_ENCODED_LINE = /(?<=[\w+/-]{32}|[\da-fA-F :]{32})/y;
 
 /** A text that is being searched. Many needles are tried at one place, so it remembers how that place reads. */
 export class Haystack {
@@ -11,8 +11,6 @@ export class Haystack {
   readonly isWhole: boolean;
   #readAt = -1;
   #readings: Reading[] = [];
-  #lineEnd = -1;
-  #isEncodedLine = false;
 
   constructor(text: Bytes, isWhole: boolean) {
     this.text = text;
@@ -27,10 +25,8 @@ export class Haystack {
 
   /** Whether the text just before `at` looks like a line of base64 or of hex. */
   isEncodedBefore(at: number): boolean {
-    if (at !== this.#lineEnd)
-      this.#isEncodedLine = ENCODED_LINE.test(this.text.slice(Math.max(0, at - LOOK_BEHIND), at));
-    this.#lineEnd = at;
-    return this.#isEncodedLine;
+    AFTER_ENCODED_LINE.lastIndex = at;
+    return AFTER_ENCODED_LINE.test(this.text);
   }
 
   /** Whether more text could change how the place `at` reads. */

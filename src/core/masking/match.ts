@@ -16,8 +16,8 @@ const WRAPS_AFTER = 8;
 const MAX_BYTES_EACH = 40;
 const MAX_SLACK = 160;
 
-/** What may stand between a needle's bytes, or for one of them, beside escapes, colours and line breaks. */
-const FILLERS = '\'"$+:- \t';
+/** What may stand between a needle's bytes, or for one of them, beside escapes and colours. */
+const FILLERS = '\'"$+:- \t\r\n';
 const COLOUR = /^\[[\d;]{0,20}[mK]/;
 /** What a hex dump has between two rows: the first row as text, and the second's offset. */
 const BETWEEN_ROWS = /^(?: {1,2}[ -~]{16,18})?\r?\n(?:[\da-f]{4,8}:? )?/i;
@@ -39,13 +39,13 @@ export function matchEnd(needle: Needle, haystack: Haystack, start: number): num
   return new Match(needle, haystack, start).from(index);
 }
 
-/** The characters that may follow a needle's first in the text, starting with its own second. */
+/** The characters that may follow a needle's first in the text, starting with its own second, unless a line wraps. */
 export function secondCharacters(needle: Needle): Bytes {
   const { bytes } = needle;
   if (bytes.length === 1 || startsEscape(bytes[0])) return String.fromCharCode(...Array(256).keys());
   const isPossible = (character: string): boolean =>
     standsFor(character, bytes.charAt(1), needle) || isFiller(character, needle, 1);
-  return `${bytes.charAt(1)}%\\&\r\n\x1b${[...FILLERS].filter(isPossible).join('')}`;
+  return `${bytes.charAt(1)}%\\&\x1b${[...FILLERS].filter(isPossible).join('')}`;
 }
 
 /** A quick look at whether a needle's byte at `index` could come at `at`. It errs towards yes. */

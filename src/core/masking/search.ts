@@ -23,6 +23,7 @@ export interface Found {
 /** What a pair of bytes says of a match that would start with it. */
 const POSSIBLE = 1;
 const SEE_THIRD = 2;
+const IF_WRAPPED = 3;
 
 const LETTERS = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ';
 /** What may follow each character that starts an escape, whatever the secrets begin with. */
@@ -45,6 +46,7 @@ export class Search {
       const isPlain = /^[\da-z]{3}/i.test(bytes);
       this.#mark(bytes, isPlain ? secondCharacters(needle).slice(1) : secondCharacters(needle));
       if (isPlain) this.#markThree(bytes);
+      for (const lineBreak of [0x0a, 0x0d]) this.#pairs[bytes.charCodeAt(0) * 256 + lineBreak] ||= IF_WRAPPED;
     }
     for (const { bytes } of this.#startingWithSymbol) this.#mark('\\', bytes < ' ' ? 'abeEfv' : bytes.charAt(0));
     for (const [first, seconds] of Object.entries(AFTER_ESCAPE)) this.#mark(first, seconds);
@@ -57,7 +59,11 @@ export class Search {
   scan(text: Bytes, from: number, isWhole: boolean): { found: Found[]; until: number } {
     const haystack = new Haystack(text, isWhole);
     const found: Found[] = [];
-    for (let start = this.#nextStart(text, from); start < text.length; start = this.#nextStart(text, start + 1)) {
+    for (
+      let start = this.#nextStart(haystack, from);
+      start < text.length;
+      start = this.#nextStart(haystack, start + 1)
+    ) {
       if (haystack.isUnfinished(start)) return { found, until: start };
       const before = found.length;
       for (const needle of this.#candidates(haystack, start)) {
@@ -70,7 +76,8 @@ export class Search {
   }
 
   /** The last byte has no pair, so it is always tried. */
-  #nextStart(text: Bytes, from: number): number {
+  #nextStart(haystack: Haystack, from: number): number {
+    const { text } = haystack;
     const pairs = this.#pairs;
     const last = text.length - 1;
     let at = from;
@@ -79,7 +86,8 @@ export class Search {
       pair = ((pair << 8) | text.charCodeAt(at + 1)) & 0xffff;
       const mark = pairs[pair];
       if (mark === 0) continue;
-      if (mark === POSSIBLE || !isAlphanumeric(text.charAt(at + 2)) || this.#threes.has(threeAt(text, at))) break;
+      if (mark === IF_WRAPPED && !haystack.isEncodedBefore(at + 1)) continue;
+      if (mark !== SEE_THIRD || !isAlphanumeric(text.charAt(at + 2)) || this.#threes.has(threeAt(text, at))) break;
     }
     return at;
   }
