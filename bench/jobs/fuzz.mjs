@@ -36,7 +36,7 @@ steps:
   - id: review
     checkpoint: Send?
     reviews: [draft, { file: a }, { git: . }]
-    options: [{ id: "no", then: stop }, { id: again, then: { goto: fetch }, set: { a: 1 } }]
+    options: [{ id: approve, then: continue }, { id: "no", then: stop }, { id: again, then: { goto: fetch }, set: { a: 1 } }]
     auto_advance: { option: "no", after: 8h }
 finally: [{ <<: *fetch, id: last }]
 outcomes: [{ text: Approved, consent: review }]
