@@ -30,6 +30,11 @@ const mark = (value: string, more = {}) => ({
   ...more,
 });
 
+function start(p) {
+  p.completeSettings();
+  return runInProcess(p);
+}
+
 /** All that is stored, but for what steps wrote themselves. */
 function stored(p) {
   return readdirSync(p.path('.countersign'), { recursive: true })
@@ -73,7 +78,7 @@ test('values that have a secret in them reach every later step unchanged, also o
     },
   );
 
-  const run = await runInProcess(p);
+  const run = await start(p);
   const view = await run.answer('approve');
 
   expect(view).toMatchObject({ status: 'succeeded', outputs: { row: { id: '9***', key: '***', role: '***' } } });
@@ -103,7 +108,7 @@ test('a reviewer is told what is masked, and the answer is bound to the real byt
     },
     ENV,
   );
-  const run = await runInProcess(p);
+  const run = await start(p);
   const [{ id, masking_note }] = await run.open();
 
   const shown = await present(run.app, id);
@@ -134,7 +139,7 @@ test("a secret in an answer's note is masked in the journal, and reaches the nex
     { steps: [{ id: 'ask', checkpoint: 'Which key?' }, mark('steps.ask.note', { secrets: ['TOKEN'] })] },
     ENV,
   );
-  const run = await runInProcess(p);
+  const run = await start(p);
   const [{ id }] = await run.open();
   const person = { kind: 'person', name: 'tester', channel: 'tty' } as const;
 
@@ -148,7 +153,7 @@ test("a secret in an answer's note is masked in the journal, and reaches the nex
 
 test('a change to what masking took out voids a question, and audit finds it', async () => {
   const steps = [fetchRow, { set: { row: 'steps.fetch.json' } }, { checkpoint: 'Send?', reviews: ['fetch'] }];
-  const run = await runInProcess(workflow({ steps }, ENV));
+  const run = await start(workflow({ steps }, ENV));
   const [{ id }] = await run.open();
   const cuts = `${(await run.view()).steps[0].dir}/../stdout.enc`;
 
@@ -166,7 +171,7 @@ test('a change to what masking took out voids a question, and audit finds it', a
 test('Pulse reads the real output, so a mask that breaks its JSON is no drift', async () => {
   const p = workflow({ steps: [fetchRow] }, ENV);
 
-  const { steps } = await (await runInProcess(p)).view();
+  const { steps } = await (await start(p)).view();
 
   const { sources } = JSON.parse(readFileSync(`${steps[0].dir}/../profile.json`, 'utf8'));
   const id = expect.objectContaining({ name: 'id', types: { number: 1 }, only: '9***' });
@@ -210,7 +215,7 @@ test("an agent's reply and set_output go on unchanged, and it can read no origin
   ];
   const p = withAgent(script, { steps }, { files: ENV });
 
-  const run = await runInProcess(p);
+  const run = await start(p);
   const work = (await run.view()).steps[3];
 
   expect(p.marks()).toEqual(['admin 91234 admin 91234']);

@@ -2,7 +2,7 @@ import type { Bytes } from './escapes.ts';
 import { LOOK_BEHIND } from './haystack.ts';
 import type { Search } from './search.ts';
 
-export const MASK = '***';
+const MASK = '***';
 
 /** Bytes that were taken out of a stream, and where their mask stands in what came out. One mask may have several. */
 export interface Cut {
