@@ -1,3 +1,4 @@
+import type { NetworkSetting } from '../core/definition/network.ts';
 import type { TaskStep } from '../core/definition/workflow.ts';
 import type { ActiveRun } from './engine/active-run.ts';
 import type { TurnKind } from './turns/kind.ts';
@@ -20,6 +21,8 @@ export interface Placement {
   strict?: boolean;
   /** No network at all, loopback included. An agent could then reach neither its model nor its tools. */
   offline?: boolean;
+  /** What a script may connect to, unless it has a `network` of its own. */
+  network?: NetworkSetting;
 }
 
 /** What a run is for, which decides where its steps work and what its agents are told and may call. */

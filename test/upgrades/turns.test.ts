@@ -124,6 +124,15 @@ test('no step or reviewer hears of a contract that was claimed and not believed,
   expect(promptsOf(p).join()).not.toMatch(/1\.0\.21|\bstamp|contract/i);
 });
 
+test("a rung's checks, which may run what its agent wrote, cannot read the home folder", async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const agents = { default: { command: 'echo "test ! -e ~/key" > check.sh' } };
+  const p = onContract('1', { 'countersign.yaml': { agents }, '../home/key': 'private' });
+  p.write(rung('1', '2', { steps: TURN, verify: [{ run: 'sh check.sh' }] }));
+
+  expect(results(await p.json('upgrade', 'main'))).toEqual(['2 applied']);
+});
+
 test("in the sandbox a rung's agent finds the workflow's context nowhere, and cannot write the ladder", async (context) => {
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const files = [

@@ -21,8 +21,12 @@ export function declaredNetwork(step: TaskStep, agents: Map<string, Agent>): Net
 
 /** What a step may reach, apart from an agent's tools, provider and MCP servers. */
 export function ownNetwork(step: TaskStep, agents: Map<string, Agent>): NetworkSetting {
-  const isOpenByDefault = step.kind === 'run' || agents.get(step.agent)?.kind === 'command';
-  return declaredNetwork(step, agents) ?? (isOpenByDefault ? 'open' : []);
+  return step.network ?? (step.kind === 'run' ? 'open' : agentNetwork(agents.get(step.agent)));
+}
+
+/** The same for an agent, where its step says nothing. */
+export function agentNetwork(agent: Agent | undefined): NetworkSetting {
+  return agent?.network ?? (agent?.kind === 'command' ? 'open' : []);
 }
 
 /** `at` is the agent or the step that has the key. */

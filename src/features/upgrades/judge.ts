@@ -79,7 +79,12 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     const unfit = whyUnfit(changes, folder, scope) ?? (state && whyUnfit(state.changes, state.work, WHOLE_STATE));
     if (unfit) return stop('failed', unfit);
 
-    attempt.checks = await verify(climber, subject, work, state?.work ?? null);
+    attempt.checks = await verify(
+      climber,
+      { ...subject, likeAgent: [...history.agents].at(-1) },
+      work,
+      state?.work ?? null,
+    );
     const failures = describeFailures(attempt.checks);
     if (failures) return notDone(failures);
     await refuseBreakage(climber, changes, work);

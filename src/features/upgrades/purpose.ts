@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { agentNetwork } from '../../core/definition/network.ts';
 import { contextPlaces, type Stage } from '../../host/staging/stage.ts';
 import type { ActiveRun } from '../../runtime/engine/active-run.ts';
 import type { Purpose } from '../../runtime/purpose.ts';
@@ -26,7 +27,11 @@ export const UPGRADE_PURPOSE: Purpose = {
     };
     const readOnly = [stage.original, project.upgradesDir];
     const writable = state ? [cwd, state] : [cwd];
-    if (step.kind === 'run') return { cwd, env, writable, ...(subject.isForAgent && { strict: true, readOnly }) };
+    if (subject.likeAgent) {
+      const network = agentNetwork(run.runtime.settings().agents.get(subject.likeAgent));
+      return { cwd, env, writable, readOnly, strict: true, network };
+    }
+    if (step.kind === 'run') return { cwd, env, writable };
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
   turn: async () => (await import('./turn.ts')).UPGRADE_TURN,

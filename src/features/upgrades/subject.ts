@@ -15,8 +15,8 @@ export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'des
   leftOut?: string[];
   /** Set for a run of the checks: the copy in the stage that they work in. */
   checking?: string;
-  /** An agent asked for the checks and is told what they print, so they see no more than it does. */
-  isForAgent?: true;
+  /** The agent whose work they check. They may run what it wrote, so they reach no more than it does. */
+  likeAgent?: string | undefined;
   /** Their copy of the state, from the stage too, if they have one. */
   checkingState?: string | null;
   /** Set during an attempt, and not when a claimed contract is verified. */

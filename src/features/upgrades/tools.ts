@@ -23,7 +23,7 @@ export const askStamp = tool({
   description:
     'Asks for the stamp: runs the checks on the copy as it is now, and tells you how they came out. Optional.',
   input: z.strictObject({ version: required(z.string(), 'The contract that this upgrade leads to.') }),
-  async call({ version }, { run, runtime, calls, signal, origin: { workflow } }) {
+  async call({ version }, { run, runtime, calls, signal, visit, origin: { workflow } }) {
     const subject = subjectOf<AttemptSubject>(run.state.created);
     if (!isSameVersion(version, subject.to))
       throw refusal('wrong_version', `This turn can ask for ${subject.to}, and for no other version.`);
@@ -35,7 +35,12 @@ export const askStamp = tool({
     try {
       restoreContract(copy, subject.attempt.manifest, subject.attempt.contract);
       const state = subject.attempt.state && stage.state.work;
-      const checks = await verify({ runtime, workflow, signal }, { ...subject, isForAgent: true }, copy, state);
+      const checks = await verify(
+        { runtime, workflow, signal },
+        { ...subject, likeAgent: visit.step.agent },
+        copy,
+        state,
+      );
       const failures = describeFailures(checks);
       if (failures) throw refusal('verify_failed', failures, 'You can go on working and ask again, or stop.');
       return { ok: true, passed: checks.map(({ check }) => check), next: 'The engine checks again after your turn.' };

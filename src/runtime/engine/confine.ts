@@ -48,7 +48,7 @@ export async function confine(
   const named = [...guardedPaths(project, access.writable), ...defining];
   // Of a link, both it and what it leads to.
   const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
-  const network = offline ? 'none' : stepNetwork(run.runtime, step, job);
+  const network = offline ? 'none' : stepNetwork(run, step, job);
   const confinement: Confinement = { of, network, mounts, guarded, env, outputDir: own[0] };
   if (of === 'agent') await run.shells.prepare(confinement, { cwd: job.cwd, env: job.env ?? {} });
   return confinement;

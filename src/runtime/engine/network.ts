@@ -3,11 +3,13 @@ import type { TaskStep } from '../../core/definition/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import type { Network } from '../../core/network/allow-list.ts';
 import type { Runtime } from '../runtime.ts';
+import type { ActiveRun } from './active-run.ts';
 import type { Job } from './job.ts';
 
 /** The network of a step's sandbox. `job.env` is the attempt's whole environment. */
-export function stepNetwork({ settings }: Runtime, step: TaskStep, job: Job): Network {
-  const hosts = step.network ?? job.likeAgent?.network ?? ownNetwork(step, settings().agents);
+export function stepNetwork(run: ActiveRun, step: TaskStep, job: Job): Network {
+  const imposed = job.likeAgent?.network ?? run.purpose.place(run, step).network;
+  const hosts = step.network ?? imposed ?? ownNetwork(step, run.runtime.settings().agents);
   return hosts === 'open' ? hosts : { hosts, services: job.services?.(job.env ?? {}) ?? [] };
 }
 
