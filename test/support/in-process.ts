@@ -12,6 +12,7 @@ const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
 
 /** Starts `main` in the test's own process, on a real store with real steps, and carries it as far as it goes. */
 export async function runInProcess(p: TestProject, clock = undefined) {
+  p.completeSettings();
   const project = findProject(p.root);
   const app = await openApp(project, { create: true, environment: p.env, clock });
   onTestFinished(() => app.close());

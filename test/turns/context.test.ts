@@ -1,5 +1,6 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { LIMITS } from '../../src/core/limits.ts';
 import { decide, park } from '../checkpoints/support.ts';
 import { CLI } from '../support/project.ts';
@@ -120,7 +121,7 @@ test("a gate's note that a person retracts is not told to the step that it sends
   const settings = p.read('countersign.yaml');
 
   const refused = await p
-    .write({ 'countersign.yaml': settings.replace(/^person_channels:.*/m, 'person_channels: [tty]') })
+    .write({ 'countersign.yaml': { ...parse(settings), person_channels: ['tty'] } })
     .cli('retract', review.id, '--why', 'No', '--json');
   await p.write({ 'countersign.yaml': settings }).cli('retract', review.id, '--why', 'It is confidential');
   await answerOpen(p, 'approve');

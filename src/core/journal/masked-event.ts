@@ -32,7 +32,7 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
 
 /** The same for paths that an expression may have given, hosts, and messages that name them. */
 const PATHS: Partial<Record<Event['type'], string[]>> = {
-  'attempt.started': ['inputs.*.name'],
+  'attempt.started': ['inputs.*.name', 'confinedLike.path'],
   'attempt.finished': ['network.reached.*', 'network.refused.*'],
   'content.observed': ['places.*.path'],
   'git.base_recorded': ['folder', 'repository'],
