@@ -33,8 +33,7 @@ export function hasNoRoom(folder: string): boolean {
 }
 
 export function diskFull(): CountersignError {
-  const hint =
-    'Free some space, then try again or resume the run. Nothing that was recorded is lost.';
+  const hint = 'Free some space, then try again or resume the run. Nothing that was recorded is lost.';
   return new CountersignError('host', 'The disk is full.', { code: 'disk_full', hint });
 }
 
