@@ -24,8 +24,8 @@ export function FileFrame({ name, bytes, isMasked, startsOpen, children }: Props
           {isMasked && ', masked'}
         </small>
       </button>
-      {isOpen && isMasked && <MaskedNote />}
       {isOpen && children}
+      {isOpen && isMasked && <MaskedNote />}
     </div>
   );
 }
