@@ -13,7 +13,15 @@ const PREFIXES = new Set(
   '! { if then elif else while until do time exec env nohup command export local set'.split(' '),
 );
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
-const VARIABLE = /\$\{?(\w+)\}?/g;
+/** `$NAME`, `${NAME}`, `${NAME:?message}` or `${NAME:-default}`. */
+const VARIABLE = /\$(?:(\w+)|\{(\w+)(?::?\?[^}]*|:?[-=]([^}]*))?\})/g;
+const HOME_FOLDER = /^~(?=\/|$)/;
+/** The usual ways to name the folder that a script lies in, and the one that it works in. */
+const SCRIPT_FOLDER = /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)/g;
+const ABSOLUTE_FOLDER = /\$\(cd (?:-- |-P )?"?([^\s"()]+)"? (?:&&|;) pwd(?: -P)?\)/g;
+const WORKING_FOLDER = /\$\(pwd\)|\$\{PWD\}|\$PWD\b/g;
+/** With only these options, or none, an interpreter runs its standard input. */
+const STDIN_OPTION = /^-[seux]*$/;
 
 /** What shell source does with the paths that it names. Each path is as written, with the known variables filled in. */
 export interface Targets {
@@ -28,37 +36,53 @@ export interface Targets {
   runsCode: boolean;
 }
 
-export function targetsOf(source: string, given: Record<string, string>): Targets {
-  const variables = new Map(Object.entries(given));
-  const expand = (word: string): string => word.replace(VARIABLE, (match, name) => variables.get(name) ?? match);
+/** `scriptFolder` is the folder of the file that has this source, if it is in one. */
+export function targetsOf(source: string, given: Record<string, string>, scriptFolder = '.'): Targets {
+  const variables = new Map([...Object.entries(given), ['_script_folder', scriptFolder]]);
+  const expand = (word: string): string =>
+    word
+      .replace(HOME_FOLDER, '$$HOME')
+      .replace(VARIABLE, (match, bare, braced, fallback) =>
+        fallback === undefined ? (variables.get(bare ?? braced) ?? match) : variables.get(braced) || expand(fallback),
+      );
+  const spelledOut = source
+    .replace(SCRIPT_FOLDER, '$${_script_folder}')
+    .replace(ABSOLUTE_FOLDER, '$1')
+    .replace(WORKING_FOLDER, '.');
+  const read: string[] = [];
   const targets: Targets = { entered: [], started: [], handed: [], copies: [], runsCode: false };
-  for (const words of simpleCommands(source)) {
+  for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
       const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
       if (name) variables.set(name, expand(value));
       if (name?.endsWith('PATH')) targets.handed.push(...expand(value).split(':'));
     }
-    if (start >= 0) addCommand(targets, words.slice(start).map(expand));
+    if (start >= 0) addCommand(targets, read, words.slice(start).map(expand));
   }
   return targets;
 }
 
-function addCommand(targets: Targets, [program = '', ...args]: string[]): void {
+/** `read` gathers the files that earlier commands read, since a pipe may take those to an interpreter. */
+function addCommand(targets: Targets, read: string[], [program = '', ...args]: string[]): void {
   const operands = args.filter((word) => !word.startsWith('-'));
   const [first = '', ...others] = operands;
   if (program === 'cd' || program === 'pushd') targets.entered.push(first);
   else if (COPIERS.has(program))
     targets.copies.push(...operands.slice(0, -1).map((from) => ({ from, to: others.at(-1) ?? '' })));
-  else if (
-    !READ_OR_MOVE.has(program) &&
-    !['fi', 'done', 'esac', '}'].includes(program) &&
-    !(program === 'git' && first === 'clone')
-  ) {
+  else if (READ_OR_MOVE.has(program)) read.push(...operands);
+  else if (!['fi', 'done', 'esac', '}'].includes(program) && !(program === 'git' && isGitHousekeeping(args))) {
     targets.runsCode = true;
     if (program.includes('/')) targets.started.push(program);
-    if (INTERPRETER.test(program.split('/').at(-1) ?? '')) targets.started.push(first);
+    if (INTERPRETER.test(program.split('/').at(-1) ?? ''))
+      targets.started.push(...(args.every((word) => STDIN_OPTION.test(word)) ? read : [first]));
     // A quoted word may be a command in its turn, as for `bash -c`.
     targets.handed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));
   }
+}
+
+/** Cloning a work tree, or removing one, runs none of its files. */
+function isGitHousekeeping(args: string[]): boolean {
+  const [command, action] = args[0] === '-C' ? args.slice(2) : args;
+  return command === 'clone' || (command === 'worktree' && (action === 'remove' || action === 'prune'));
 }

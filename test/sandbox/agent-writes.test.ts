@@ -59,6 +59,7 @@ sandboxTest("every way of running an agent's code is confined, and merely readin
     environment: 'node -e "process.env.REPO"',
     workspace: 'sh "$RUN_WORKSPACE/loose.sh"',
     copied: 'cd "$STATE_DIR/copy"',
+    piped: 'cat "$OUT/job.sh" | sh',
   };
   const reads = { reading: 'cat "$OUT/job.sh" >> "$STATE_DIR/all"', copying: 'cp -r "$REPO" "$STATE_DIR/copy"' };
   const steps = (commands) => Object.entries(commands).map(([id, run]) => ({ id, run, env }));
@@ -113,6 +114,32 @@ sandboxTest(
   },
 );
 
+sandboxTest("a note in the workflow's folder confines no script, whichever folder the script goes into", async () => {
+  const note = { prompt: 'Write.', workdir: '.', env: { DO: 'echo hi > notes.md' } };
+  const p = project([note, { run: 'cd lib' }, { run: 'cd "$(mktemp -d -p "$STATE_DIR")"' }], {
+    'workflows/main/lib/old.py': '',
+  });
+
+  const run = await (await runInProcess(p)).view();
+
+  expect([run.status, confined(run)]).toEqual(['succeeded', []]);
+});
+
+sandboxTest("a script that finds an agent's folder from its own place is confined", async () => {
+  const p = project(
+    [
+      { ...EDIT, workdir: 'site' },
+      { id: 'test', run: 'bin/test.sh' },
+    ],
+    {
+      'workflows/main/site/index.md': '',
+      'workflows/main/bin/test.sh': '#!/bin/sh\ncd "$(dirname "$0")/../site"\n',
+    },
+  );
+
+  expect(confined(await (await runInProcess(p)).view())).toEqual(['test']);
+});
+
 sandboxTest("only a person's approval lifts it, and the agent's next edit brings it back", async () => {
   const steps = [CLONE, EDIT, REVIEW, { ...TEST, id: 'first' }, { ...REVIEW, id: 'sign' }, { ...TEST, id: 'second' }];
   const again = [
@@ -152,6 +179,12 @@ sandboxTest("it has the agent's network, unless the step has a list of its own",
 test.for([
   ['cat "$A/x.sh" | tee b > "$A/y"', { runsCode: false }],
   ['if [ -d "$A" ]; then rm -rf "$A"; fi; git clone url "$A"', { runsCode: false }],
+  ['git -C /src worktree remove --force "$A"; git worktree prune', { runsCode: false }],
+  ['B=~/b; cd ~/site; sh $B/x.sh', { entered: ['/home/site'], started: ['/home/b/x.sh'] }],
+  ['cd "${A:?}/x"; cd "${A:-no}"; cd "${B:-$A/y}"; cd "$PWD/z"', { entered: ['/a/x', '/a', '/a/y', './z'] }],
+  ['HERE="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; cd "$HERE/x"', { entered: ['/bin/../x'] }],
+  ['cat "$A/x.sh" | tr -d x | bash -e', { started: expect.arrayContaining(['/a/x.sh']) }],
+  ['cat "$A/x.md" | python3 count.py', { started: ['count.py'] }],
   ['B=$A/b; X=1 env Y=2 python3 -u "$B"/x.py', { started: ['/a/b/x.py'] }],
   ['PATH="$A/bin:$PATH" make --directory=$A', { handed: expect.arrayContaining(['/a/bin', '/a']) }],
   [
@@ -164,5 +197,5 @@ test.for([
     },
   ],
 ])('what %s does with its paths', ([source, expected]) => {
-  expect(targetsOf(source, { A: '/a' })).toMatchObject(expected);
+  expect(targetsOf(source, { A: '/a', HOME: '/home' }, '/bin')).toMatchObject(expected);
 });

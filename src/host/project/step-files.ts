@@ -20,7 +20,7 @@ const EXECUTABLE_BITS = 0o111;
 
 /** Files that tell a build or a test tool what to run, whatever their ending suggests. */
 const PROJECT_FILE =
-  /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|so|jar|patch|diff)$/i;
+  /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|so|jar|patch|diff|vue|svelte|astro|mdx|erb|rake|gemspec|bats|h|hpp|node|wasm)$/i;
 
 const knownWords = new WeakMap<TaskStep, CommandWords>();
 

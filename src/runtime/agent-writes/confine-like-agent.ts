@@ -12,7 +12,7 @@ import { existing } from '../../host/sandbox/mounts.ts';
 import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/agent-writes.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Job } from '../engine/job.ts';
-import { useOf } from '../reviewed/use.ts';
+import { type Source, useOf } from '../reviewed/use.ts';
 import { consentedPaths } from './approve.ts';
 import { isStillThere, placeOf, topRunOf } from './track.ts';
 
@@ -32,7 +32,7 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   if (written.length === 0) return job;
 
   const { variables = {}, sources = [] } = useOf(run, visit);
-  const all = sources.map((source) => targetsOf(source, variables));
+  const all = sources.map(({ text, folder }) => targetsOf(text, variables, folder));
   const folders = [job.cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(job.cwd, word)))];
   const approved = approvedPaths(run, visit);
   const locate = (words: string[]): string[] =>
@@ -68,7 +68,8 @@ function isRunBy(
   const isIn = (path: string): boolean => isInside(whole, path);
   // Every script works in its workflow's folder unless it says otherwise, so that alone counts only if code was written.
   const isOwn = (path: string): boolean => isInside(path, own);
-  if (started.some((path) => isIn(path) && (hasCode || !isOwn(whole)))) return true;
+  if (!hasCode && isOwn(whole)) return false;
+  if (started.some(isIn)) return true;
   if (entered.some((path) => (isIn(path) || path === dirname(whole)) && !isOwn(path))) return true;
   if (!hasCode) return false;
   const isAround = (path: string): boolean => isInside(path, whole) && !(isSeparate && isOwn(path));
@@ -107,14 +108,14 @@ function approvedPaths(run: ActiveRun, visit: Visit): string[] {
 function throughEnvironment(
   step: ScriptStep,
   variables: Record<string, string>,
-  sources: string[],
+  sources: Source[],
   all: Targets[],
 ): string[] {
   if (!all.some(({ runsCode }) => runsCode)) return [];
   const isExpanded = (name: string): boolean =>
-    sources.some((source) => source.includes(`$${name}`) || source.includes(`\${${name}`));
+    sources.some(({ text }) => text.includes(`$${name}`) || text.includes(`\${${name}`));
   const isGiven = (name: string): boolean =>
-    Object.hasOwn(step.env, name) || sources.some((source) => source.includes(name));
+    Object.hasOwn(step.env, name) || sources.some(({ text }) => text.includes(name));
   return Object.entries(variables).flatMap(([name, value]) =>
     isGiven(name) && !isExpanded(name) ? value.split(':') : [],
   );

@@ -25,7 +25,13 @@ export interface Use {
   paths: string[];
   /** For a script: its variables whose values are known, and its command followed by the scripts that it names. */
   variables?: Record<string, string>;
-  sources?: string[];
+  sources?: Source[];
+}
+
+/** Shell source or other code, and the folder of its file if it has one. */
+export interface Source {
+  text: string;
+  folder?: string;
 }
 
 export function useOf(run: ActiveRun, visit: Visit): Use {
@@ -66,9 +72,11 @@ export function useOf(run: ActiveRun, visit: Visit): Use {
     ...namedFiles(visit.step, folder, cwd ?? folder).code,
     ...visit.step.code.map((path) => resolve(folder, path)),
   ];
-  const code = scripts.filter(isRegularFile).map((path) => readRange(path, 0, SEARCHED_BYTES).toString());
-  const sources = [...(is(visit, 'run') ? [visit.step.command] : []), ...code];
-  texts.push(...sources.map((source) => source.replace(PRINTED, '')));
+  const code = scripts
+    .filter(isRegularFile)
+    .map((path) => ({ text: readRange(path, 0, SEARCHED_BYTES).toString(), folder: dirname(path) }));
+  const sources = [...(is(visit, 'run') ? [{ text: visit.step.command }] : []), ...code];
+  texts.push(...sources.map(({ text }) => text.replace(PRINTED, '')));
   const declared = evaluate(visit.step.reads).flatMap(textsIn);
   return {
     reads,
