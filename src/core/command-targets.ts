@@ -19,6 +19,7 @@ const HOME_FOLDER = /^~(?=\/|$)/;
 /** The usual ways to name the folder that a script lies in, and the one that it works in. */
 const SCRIPT_FOLDER = /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)/g;
 const ABSOLUTE_FOLDER = /\$\(cd (?:-- |-P )?"?([^\s"()]+)"? (?:&&|;) pwd(?: -P)?\)/g;
+const REAL_PATH = /\$\((?:realpath|readlink -f) "?([^\s"()]+)"?\)/g;
 const WORKING_FOLDER = /\$\(pwd\)|\$\{PWD\}|\$PWD\b/g;
 /** With only these options, or none, an interpreter runs its standard input. */
 const STDIN_OPTION = /^-[seux]*$/;
@@ -31,7 +32,8 @@ export interface Targets {
   started: string[];
   /** What it hands to a program that may run it, such as `make -C` or a script of the user's. */
   handed: string[];
-  copies: { from: string; to: string }[];
+  /** A clone takes only the repository's own files, and not the work trees that lie inside its folder. */
+  copies: { from: string; to: string; isClone?: true }[];
   /** It starts some program that may run code, which may also find a path in the environment. */
   runsCode: boolean;
 }
@@ -46,6 +48,7 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
         fallback === undefined ? (variables.get(bare ?? braced) ?? match) : variables.get(braced) || expand(fallback),
       );
   const spelledOut = source
+    .replace(REAL_PATH, '$1')
     .replace(SCRIPT_FOLDER, '$${_script_folder}')
     .replace(ABSOLUTE_FOLDER, '$1')
     .replace(WORKING_FOLDER, '.');
@@ -70,8 +73,10 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
   if (program === 'cd' || program === 'pushd') targets.entered.push(first);
   else if (COPIERS.has(program))
     targets.copies.push(...operands.slice(0, -1).map((from) => ({ from, to: others.at(-1) ?? '' })));
+  else if (program === 'git' && first === 'clone')
+    targets.copies.push({ from: operands.at(-2) ?? '', to: operands.at(-1) ?? '', isClone: true });
   else if (READ_OR_MOVE.has(program)) read.push(...operands);
-  else if (!['fi', 'done', 'esac', '}'].includes(program) && !(program === 'git' && isGitHousekeeping(args))) {
+  else if (!['fi', 'done', 'esac', '}'].includes(program) && !(program === 'git' && removesWorktree(args))) {
     targets.runsCode = true;
     if (program.includes('/')) targets.started.push(program);
     if (INTERPRETER.test(program.split('/').at(-1) ?? ''))
@@ -81,8 +86,8 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
   }
 }
 
-/** Cloning a work tree, or removing one, runs none of its files. */
-function isGitHousekeeping(args: string[]): boolean {
+/** Whether git is told to remove a work tree, which runs none of its files. */
+function removesWorktree(args: string[]): boolean {
   const [command, action] = args[0] === '-C' ? args.slice(2) : args;
-  return command === 'clone' || (command === 'worktree' && (action === 'remove' || action === 'prune'));
+  return command === 'worktree' && (action === 'remove' || action === 'prune');
 }

@@ -59,6 +59,8 @@ sandboxTest("every way of running an agent's code is confined, and merely readin
     environment: 'node -e "process.env.REPO"',
     workspace: 'sh "$RUN_WORKSPACE/loose.sh"',
     copied: 'cd "$STATE_DIR/copy"',
+    pattern: 'sh "$RUN_WORKSPACE"/*/test.sh',
+    copier: 'cp "$OUT/job.sh" "$STEP_OUTPUT_DIR/it" && sh "$STEP_OUTPUT_DIR/it"',
     piped: 'cat "$OUT/job.sh" | sh',
   };
   const reads = { reading: 'cat "$OUT/job.sh" >> "$STATE_DIR/all"', copying: 'cp -r "$REPO" "$STATE_DIR/copy"' };
@@ -184,6 +186,8 @@ test.for([
   ['cd "${A:?}/x"; cd "${A:-no}"; cd "${B:-$A/y}"; cd "$PWD/z"', { entered: ['/a/x', '/a', '/a/y', './z'] }],
   ['HERE="$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)"; cd "$HERE/x"', { entered: ['/bin/../x'] }],
   ['cat "$A/x.sh" | tr -d x | bash -e', { started: expect.arrayContaining(['/a/x.sh']) }],
+  ['B=$(realpath "$A/b"); cd "$(dirname "$(readlink -f "$0")")"; cd $B', { entered: ['/bin', '/a/b'] }],
+  ['git clone --depth 1 "$A" fresh', { copies: [{ from: '/a', to: 'fresh', isClone: true }] }],
   ['cat "$A/x.md" | python3 count.py', { started: ['count.py'] }],
   ['B=$A/b; X=1 env Y=2 python3 -u "$B"/x.py', { started: ['/a/b/x.py'] }],
   ['PATH="$A/bin:$PATH" make --directory=$A', { handed: expect.arrayContaining(['/a/bin', '/a']) }],

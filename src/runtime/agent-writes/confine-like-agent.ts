@@ -1,11 +1,11 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { type Targets, targetsOf } from '../../core/command-targets.ts';
 import type { NetworkSetting } from '../../core/definition/network.ts';
 import type { ScriptStep } from '../../core/definition/workflow.ts';
 import type { AgentWrite, Authorship } from '../../core/journal/agent-write.ts';
 import { approvalsBefore } from '../../core/next/approvals.ts';
 import type { Visit } from '../../core/next/state.ts';
-import { isInside } from '../../host/files.ts';
+import { isInside, statOf } from '../../host/files.ts';
 import { isGuarded } from '../../host/sandbox/layout.ts';
 import { followed } from '../../host/sandbox/links.ts';
 import { existing } from '../../host/sandbox/mounts.ts';
@@ -25,6 +25,8 @@ export interface LikeAgent {
 /** A record with its path made whole. */
 type Written = AgentWrite & { whole: string };
 
+type Copy = { source: string; copy: string };
+
 /** A script's job, confined like an agent if it runs in or from a place that one wrote to and no person has approved. */
 export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>, job: Job): Promise<Job> {
   const written =
@@ -35,16 +37,18 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   const all = sources.map(({ text, folder }) => targetsOf(text, variables, folder));
   const folders = [job.cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(job.cwd, word)))];
   const approved = approvedPaths(run, visit);
+  const copies = copiesOfCode(written, all, job.cwd);
   const locate = (words: string[]): string[] =>
     words
       .filter(Boolean)
       .flatMap((word) => folders.map((folder) => followed(resolve(folder, word))))
+      .flatMap((path) => [path, ...originalsOf(path, copies)])
       .filter((path) => !approved.some((place) => isInside(place, path)));
-  const named = (key: 'started' | 'handed'): string[] => all.flatMap((targets) => targets[key]);
+  const named = (key: 'entered' | 'started' | 'handed'): string[] => all.flatMap((targets) => targets[key]);
   const places = {
     own: followed(run.folder),
-    entered: locate(folders),
-    started: locate(named('started')),
+    entered: locate([...folders, ...(await matches(named('entered'), folders))]),
+    started: locate([...named('started'), ...(await matches(named('started'), folders))]),
     handed: locate([...named('handed'), ...throughEnvironment(visit.step, variables, sources, all)]),
   };
   const reasons = written.filter((write) => isRunBy(write, places));
@@ -59,6 +63,32 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
     likeAgent: { because: { agent, run: author, step, path }, network: narrowest(reasons) },
     writable: [...reached, ...(visit.step.workdir ? [followed(job.cwd)] : [])].filter(isOpen),
   };
+}
+
+/** What the words with a wildcard stand for. One with no name in it is more likely a comment's or a sum's asterisk. */
+async function matches(words: string[], folders: string[]): Promise<string[]> {
+  const patterns = words.filter((word) => word.includes('*') && /\w/.test(word));
+  if (patterns.length === 0) return [];
+  const { glob } = await import('tinyglobby');
+  const oneLevel = patterns.map((word) => word.replace(/\*+/g, '*'));
+  const options = { absolute: true, onlyFiles: false, expandDirectories: false };
+  return (await Promise.all([...new Set(folders)].map((cwd) => glob(oneLevel, { ...options, cwd })))).flat();
+}
+
+/** The copies of an agent's code that a script is about to make, by where they will be. */
+function copiesOfCode(written: Written[], all: Targets[], cwd: string): Copy[] {
+  return all
+    .flatMap(({ copies }) => copies)
+    .map(({ from, to, isClone }) => {
+      const target = followed(resolve(cwd, to));
+      const goesInside = !isClone && statOf(target)?.isDirectory();
+      return { source: followed(resolve(cwd, from)), copy: goesInside ? join(target, basename(from)) : target };
+    })
+    .filter(({ source }) => written.some(({ whole, hasCode }) => hasCode && isInside(whole, source)));
+}
+
+function originalsOf(path: string, copies: Copy[]): string[] {
+  return copies.filter(({ copy }) => isInside(copy, path)).map(({ source, copy }) => join(source, relative(copy, path)));
 }
 
 function isRunBy(
@@ -123,9 +153,9 @@ function throughEnvironment(
 
 /** A copy of an agent's code is still its code, although the script that made the copy ran none of it. */
 async function followCopies(run: ActiveRun, written: Written[], all: Targets[], cwd: string): Promise<void> {
-  for (const { from, to } of all.flatMap(({ copies }) => copies)) {
+  for (const { from, to, isClone } of all.flatMap(({ copies }) => copies)) {
     const source = followed(resolve(cwd, from));
-    const found = written.find(({ whole, hasCode }) => hasCode && (isInside(whole, source) || isInside(source, whole)));
+    const found = written.find(({ whole, hasCode }) => hasCode && (isInside(whole, source) || (!isClone && isInside(source, whole))));
     const [copy] = existing([join(resolve(cwd, to), basename(from)), resolve(cwd, to)]);
     if (!found || !copy) continue;
     const { whole: _, pending: __, ...write } = found;
