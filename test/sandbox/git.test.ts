@@ -135,6 +135,27 @@ sqliteTest(
 );
 
 sqliteTest(
+  "in a project that is a repository, an agent commits only its own work in its workflow's folder",
+  async (context) => {
+    needs(context, HAS_SANDBOX, 'bubblewrap');
+    const script = 'cat ../../private || true; echo hi > notes.md; git add -A; git commit -qm work';
+    const p = workflow({ steps: [{ id: 'work', prompt: 'Work.', workdir: '.' }] });
+    withAgent(p, { command: './agent' }).write({
+      agent: `#!/bin/bash -e\n${script}`,
+      'README.md': 'Read me.',
+      '../home/.gitconfig': GIT_CONFIG,
+    });
+    await sh(p, `cd ${p.root}; git init -q; git add -A; git commit -qm start; echo private > ${p.root}/private`);
+
+    expect((await turnOf(p)).said).toBe('');
+
+    expect(await sh(p, `cd ${p.root}; git show --format=%s --name-only --relative`)).toBe(
+      'work\n\nworkflows/main/notes.md\n',
+    );
+  },
+);
+
+sqliteTest(
   "settings that are hidden from an agent look unchanged to its git, and to the user's afterwards",
   async (context) => {
     const setUp =

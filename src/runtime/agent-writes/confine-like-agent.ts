@@ -88,7 +88,9 @@ function copiesOfCode(written: Written[], all: Targets[], cwd: string): Copy[] {
 }
 
 function originalsOf(path: string, copies: Copy[]): string[] {
-  return copies.filter(({ copy }) => isInside(copy, path)).map(({ source, copy }) => join(source, relative(copy, path)));
+  return copies
+    .filter(({ copy }) => isInside(copy, path))
+    .map(({ source, copy }) => join(source, relative(copy, path)));
 }
 
 function isRunBy(
@@ -155,7 +157,9 @@ function throughEnvironment(
 async function followCopies(run: ActiveRun, written: Written[], all: Targets[], cwd: string): Promise<void> {
   for (const { from, to, isClone } of all.flatMap(({ copies }) => copies)) {
     const source = followed(resolve(cwd, from));
-    const found = written.find(({ whole, hasCode }) => hasCode && (isInside(whole, source) || (!isClone && isInside(source, whole))));
+    const found = written.find(
+      ({ whole, hasCode }) => hasCode && (isInside(whole, source) || (!isClone && isInside(source, whole))),
+    );
     const [copy] = existing([join(resolve(cwd, to), basename(from)), resolve(cwd, to)]);
     if (!found || !copy) continue;
     const { whole: _, pending: __, ...write } = found;

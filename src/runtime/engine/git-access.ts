@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import type { TaskStep } from '../../core/definition/workflow.ts';
 import { messageOf } from '../../core/errors.ts';
 import { list } from '../../core/words.ts';
-import { isInside, statOf } from '../../host/files.ts';
+import { isInside, isRegularFile, statOf } from '../../host/files.ts';
 import { formatConfig, type Setting, withoutCredentials } from '../../host/git/access/config.ts';
 import { commonDirOf, gitDirOf, repositoryAround, smallText } from '../../host/git/access/find.ts';
 import { type GitGuard, guardGit, readOnlyPaths, undoGitChanges } from '../../host/git/access/guard.ts';
@@ -52,7 +52,7 @@ export async function openGit(
     isWorkdir ? repositoryOf(run.runtime, cwd, home) : undefined,
     userSettings(user, cwd),
   ]);
-  const opened = await withRepositories(given, top, granted);
+  const opened = await withRepositories(given, top, granted, run.runtime.project.root);
   const guard = await guardGit(writableIn(opened), top, user);
 
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-git-')));
@@ -79,8 +79,15 @@ export async function openGit(
       (path) => !isShown(path),
       (paths) => record({ top, paths }),
     ).catch(() => {});
-  const ignored = `${own.ignored}\n${top ? ignoreRules(top, covers) : ''}`;
-  return { layout, env: { GIT_CONFIG_GLOBAL: writeConfig(folder, user, own.settings, ignored, isShown) } };
+  // To ignore a folder around the work folder would be to ignore the agent's new files.
+  const unwanted = [...covers, followed(run.runtime.project.dataDir)].filter(
+    (path) => top && isInside(top, path) && !isInside(path, cwd),
+  );
+  const ignored = `${own.ignored}\n${top ? ignoreRules(top, unwanted) : ''}`;
+  const env: Record<string, string> = { GIT_CONFIG_GLOBAL: writeConfig(folder, user, own.settings, ignored, isShown) };
+  // An emptied folder on the way up to the repository is another file system, where git would stop looking.
+  if (top) env.GIT_DISCOVERY_ACROSS_FILESYSTEM = '1';
+  return { layout, env };
 }
 
 /** Undoes what an attempt did to git's hooks and settings, by the file that `openGit` left. */
@@ -110,14 +117,26 @@ async function repositoryOf({ project }: Runtime, cwd: string, home: string): Pr
   return top && (top === cwd || (await isPartOf(top, cwd))) ? top : undefined;
 }
 
-async function withRepositories(given: Layout, top: string | undefined, granted: string[]): Promise<Layout> {
-  const isWritable = (path: string): boolean => granted.some((root) => isInside(root, path));
-  const tops = new Set([...(top ? [top] : []), ...granted.filter((root) => statOf(join(root, '.git')))]);
+async function withRepositories(
+  given: Layout,
+  top: string | undefined,
+  granted: string[],
+  root: string,
+): Promise<Layout> {
+  const isWritable = (path: string): boolean => granted.some((folder) => isInside(folder, path));
+  const tops = new Set([...(top ? [top] : []), ...granted.filter((folder) => statOf(join(folder, '.git')))]);
   const openings = await Promise.all([
     ...[...tops].map(openGitDirs),
     top && !isWritable(top) ? showTracked(top, shownBy(arrange('agent', given))).catch(() => NOTHING) : NOTHING,
   ]);
-  return openings.reduce<Layout>(merge, given);
+  // The project's folder is emptied for an agent, which would undo the showing of a repository whose top it is.
+  const shown = openings.flatMap(({ visible }) => visible);
+  const emptied = (given.emptied ?? []).filter((folder) => !shown.includes(folder));
+  // The guarded files there stay unseen. As blanks they are marked for git, and do not look deleted.
+  const blanked = existing(given.readOnly ?? []).filter(
+    (path) => shown.includes(dirname(path)) && dirname(path) === root && isRegularFile(path),
+  );
+  return openings.reduce<Layout>(merge, merge({ ...given, emptied }, { blanked }));
 }
 
 /** Shows a copy in place of a repository's config file, if that has a token in it. */
