@@ -164,6 +164,22 @@ test('many files under a new ignore rule are counted, and are still bound', asyn
   expect(await stands()).toBe(false);
 });
 
+test("a test runner's cache is counted and not bound, unless it is staged or has other files in it", async () => {
+  const pytest = `mkdir -p .pytest_cache/v/cache; echo '*' > .pytest_cache/.gitignore; echo $RANDOM$RANDOM > .pytest_cache/v/cache/nodeids`;
+  const { sh, review } = await based(START);
+  const { stands } = await review();
+  sh(pytest);
+  expect(await stands()).toBe(true);
+  expect(changedLines((await review()).diff)).toEqual([expect.stringContaining('2 new files at ".pytest_cache/"')]);
+
+  sh('echo sly > .pytest_cache/conftest.py');
+  expect(await stands()).toBe(false);
+  expect(changedLines((await review()).diff)).toContain('+sly');
+
+  sh('rm .pytest_cache/conftest.py; git add -f .pytest_cache');
+  expect(await stands()).toBe(false);
+});
+
 test('a submodule is compared with its own base, and committing it keeps the approval', async () => {
   const library = '(git init -q ../lib; cd ../lib; echo old > lib.txt; save); git submodule -q add ../lib lib';
   const { sh, review } = await based(`${library}; ${START}`);

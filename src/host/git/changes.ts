@@ -26,7 +26,7 @@ export interface Seen {
 
 /** The diff of one repository, which is added to `seen`. What is `approved`, and has been stored since, is left out. */
 export async function describeChanges(tree: WorkTree, base: Base, approved: Seen, seen: Seen): Promise<string> {
-  const { files, baseFiles, inner, newlyIgnored } = tree;
+  const { files, baseFiles, inner, newlyIgnored, caches } = tree;
   const { versions, warnings } = await readCargo(tree);
   const start = await withApproved(tree, approved);
   const counted = newlyIgnored.size > MAX_NEWLY_IGNORED ? newlyIgnored : new Set<string>();
@@ -57,7 +57,7 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
       seen.files.set(tree.path + path, file && stored ? { ...stored, onDisk: { mode: file.mode, id: file.id } } : null);
   }
   for (const warning of warnings) seen.tokens.add(tokenOf(tree, warning));
-  const notes = remarks([...warnings, ...removedRepositories(tree, base), ...countByFolder(tree, counted)]);
+  const notes = remarks([...warnings, ...removedRepositories(tree, base), ...countByFolder(tree, counted, 'ignored by a rule that the run added'), ...countByFolder(tree, caches, "a tool's cache that git ignores")]);
   return notes + patch + (await describeCarried(tree, sides, unseenByCommit(tree, versions, seen.tokens)));
 }
 
@@ -157,7 +157,7 @@ function removedRepositories(tree: WorkTree, base: Base): string[] {
   return removed.map(([path]) => `The repository at ${nameOf(tree, path)} has been removed.`);
 }
 
-function countByFolder(tree: WorkTree, paths: Set<string>): string[] {
+function countByFolder(tree: WorkTree, paths: Set<string>, reason: string): string[] {
   const counts = new Map<string, number>();
   for (const path of paths) {
     const folder = path.slice(0, path.indexOf('/', tree.repository.prefix.length) + 1) || path;
@@ -165,7 +165,7 @@ function countByFolder(tree: WorkTree, paths: Set<string>): string[] {
   }
   return [...counts].map(
     ([folder, files]) =>
-      `Not shown: ${count(files, 'new file')} at ${nameOf(tree, folder)}, ignored by a rule that the run added.`,
+      `Not shown: ${count(files, 'new file')} at ${nameOf(tree, folder)}, ${reason}.`,
   );
 }
 

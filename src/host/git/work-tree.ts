@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type Base, type BaseFile, baseAt, innerRepositories } from './base.ts';
+import { isCacheFile } from './caches.ts';
 import { toText, unreadable } from './command.ts';
 import { type Digests, Disk, type DiskFile } from './disk.ts';
 import { type IndexEntry, type Place, Repository, SUBMODULE, type Version } from './repository.ts';
@@ -20,6 +21,8 @@ export interface WorkTree {
   files: Map<string, DiskFile | Version>;
   /** The untracked files that only a rule newer than the base ignores. */
   newlyIgnored: Set<string>;
+  /** Those of them that are a tool's cache. They are left out of `files` and `newlyIgnored`, so running tests changes nothing. */
+  caches: Set<string>;
   /** The commit that each repository inside it is at. */
   inner: Map<string, string | undefined>;
 }
@@ -76,8 +79,11 @@ async function readTree(
   const inner: WorkTree['inner'] = new Map();
   for (const name of innerRepositories(repository, disk, [...listedNow, ...listedThen], [...index, ...baseFiles]))
     inner.set(name, await Repository.use(repository.inner(name), async ({ head }) => head));
+  const ignoredSince = listedThen.filter((name) => !counted.has(name));
+  const caches = new Set(ignoredSince.filter((name) => isCacheFile(name) && disk.stat(name)?.isFile()));
+  const newlyIgnored = new Set(ignoredSince.filter((name) => !caches.has(name)));
   const files: WorkTree['files'] = new Map();
-  for (const name of [...new Set([...counted, ...listedThen])].sort()) {
+  for (const name of [...new Set([...counted, ...newlyIgnored])].sort()) {
     if (name.endsWith('/') || inner.has(name)) continue;
     const entry = index.get(name);
     // The flag alone proves nothing: a step could set it on a file that it has deleted.
@@ -85,8 +91,7 @@ async function readTree(
     const file = (await disk.file(name)) ?? (isLeftOut || entry?.mode === SUBMODULE ? entry : undefined);
     if (file) files.set(name, file);
   }
-  const newlyIgnored = new Set(listedThen.filter((name) => !counted.has(name)));
-  return { repository, path, disk, base, baseFiles, settings, index, files, newlyIgnored, inner };
+  return { repository, path, disk, base, baseFiles, settings, index, files, newlyIgnored, caches, inner };
 }
 
 async function refuseIfIgnored(repository: Repository, { excludes }: Settings): Promise<void> {
