@@ -115,6 +115,35 @@ sqliteTest('each item of a loop may clone into the same folder, and remove it', 
   expect(await run.answer('approve')).toMatchObject({ status: 'succeeded', outcomes: [{ met: true }] });
 });
 
+sqliteTest(
+  'going back to the base branch is a tidy-up, unless a step then uses the tree or more is left there',
+  async () => {
+    const inRepo = (id, run) => ({ id, run, workdir: 'repo' });
+    const commit = 'git -c user.name=T -c user.email=t@example.com commit -q --allow-empty -m work';
+    const approve = async (tidy, ...after) => {
+      const steps = [
+        inRepo('edit', 'git checkout -qb work; echo new > doc.txt'),
+        { ...REVIEW, reviews: [{ git: 'repo' }] },
+        inRepo('push', `git add -A; ${commit}`),
+        inRepo('tidy', tidy),
+        ...after,
+      ];
+      const pushed = { text: 'Pushed', check: "steps.push.status == 'succeeded'" };
+      const p = workflow(
+        { steps, outcomes: [...outcomes, pushed], finally: [mark('send', 'ls repo')] },
+        { ...FILES, 'workflows/main/repo/doc.txt': 'old' },
+      );
+      await p.spawn('sh', ['-c', `cd workflows/main/repo; git init -qb main; git add -A; ${commit}`]).done;
+      return { ...(await (await runInProcess(p)).answer('approve')), marks: p.marks() };
+    };
+    const back = 'git checkout -q main';
+
+    expect(await approve(back, mark('notify'))).toMatchObject({ status: 'succeeded', marks: ['notify'] });
+    expect(await approve(back, mark('use', 'ls repo'))).toMatchObject({ status: 'waiting', marks: [] });
+    expect(await approve(`${back}; echo sly > new`)).toMatchObject({ outcomes: [{ met: false }, { met: false }] });
+  },
+);
+
 sqliteTest("a child may remove what its parent's gate approved", async () => {
   const child = { steps: [{ ...REMOVE, workdir: '../main' }, mark('end')] };
   const files = { ...FILES, 'workflows/child/workflow.yaml': child };

@@ -57,7 +57,12 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
       seen.files.set(tree.path + path, file && stored ? { ...stored, onDisk: { mode: file.mode, id: file.id } } : null);
   }
   for (const warning of warnings) seen.tokens.add(tokenOf(tree, warning));
-  const notes = remarks([...warnings, ...removedRepositories(tree, base), ...countByFolder(tree, counted, 'ignored by a rule that the run added'), ...countByFolder(tree, caches, "a tool's cache that git ignores")]);
+  const notes = remarks([
+    ...warnings,
+    ...removedRepositories(tree, base),
+    ...countByFolder(tree, counted, 'ignored by a rule that the run added'),
+    ...countByFolder(tree, caches, "a tool's cache that git ignores"),
+  ]);
   return notes + patch + (await describeCarried(tree, sides, unseenByCommit(tree, versions, seen.tokens)));
 }
 
@@ -81,6 +86,13 @@ async function describeCarried(tree: WorkTree, sides: Sides, byCommit: VersionsB
     parts.push(remarks([`${where} differs from the files on disk:${names}`]) + (patch || ''));
   }
   return parts.join('');
+}
+
+/** Whether a repository has only its base's files: on disk, staged and committed. */
+export async function isAsBase(tree: WorkTree): Promise<boolean> {
+  const { files, baseFiles, inner } = tree;
+  const isSame = (path: string): boolean => inner.has(path) || isUnchanged(baseFiles.get(path), files.get(path));
+  return [...baseFiles.keys(), ...files.keys()].every(isSame) && (await readCargo(tree)).versions.length === 0;
 }
 
 function isUnchanged(base: BaseFile | undefined, now: Version | undefined): boolean {
@@ -164,8 +176,7 @@ function countByFolder(tree: WorkTree, paths: Set<string>, reason: string): stri
     counts.set(folder, (counts.get(folder) ?? 0) + 1);
   }
   return [...counts].map(
-    ([folder, files]) =>
-      `Not shown: ${count(files, 'new file')} at ${nameOf(tree, folder)}, ${reason}.`,
+    ([folder, files]) => `Not shown: ${count(files, 'new file')} at ${nameOf(tree, folder)}, ${reason}.`,
   );
 }
 

@@ -1,3 +1,3 @@
 export { takeBase } from './base.ts';
-export { hashOfFiles, hashSinceReview, reviewTree } from './review.ts';
+export { hashIfUnchanged, hashOfFiles, hashSinceReview, reviewTree } from './review.ts';
 export { isNewClone } from './starting-point.ts';

@@ -1,7 +1,7 @@
 import { sha256 } from '../../core/hash.ts';
 import type { Base, BaseFile } from './base.ts';
 import { readCargo, tokenOf } from './carried.ts';
-import { describeChanges, type Seen } from './changes.ts';
+import { describeChanges, isAsBase, type Seen } from './changes.ts';
 import type { Digests } from './disk.ts';
 import type { Place } from './repository.ts';
 import { walkTrees } from './work-tree.ts';
@@ -55,4 +55,13 @@ export async function hashSinceReview(place: Place, base: Base, shown: Shown): P
 /** The hash that a review from this base would have. With no base, it leaves out whatever git now ignores. */
 export function hashOfFiles(place: Place, base: Base | undefined): Promise<string> {
   return walkTrees(place, base, {}, async () => {});
+}
+
+/** The hash of a tree's files, if nothing in it differs from its base. */
+export async function hashIfUnchanged(place: Place, base: Base): Promise<string | undefined> {
+  let isUnchanged = true;
+  const hash = await walkTrees(place, base, {}, async (tree) => {
+    isUnchanged &&= await isAsBase(tree);
+  });
+  return isUnchanged ? hash : undefined;
 }

@@ -34,6 +34,17 @@ export async function hashOfTree(runtime: Runtime, { path, base, shown }: Tree):
     : hashOfFiles(place, base && readJson(evidence, base));
 }
 
+/** The hash of a tree that is as its base. Undefined if it differs, or cannot be read. */
+export async function hashAtBase(runtime: Runtime, { path, base }: Tree): Promise<string | undefined> {
+  if (!base) return undefined;
+  const { hashIfUnchanged } = await import('../../host/git/index.ts');
+  const place = treeAt(runtime, runtime.project.expand(path));
+  return hashIfUnchanged(place, readJson(runtime.evidence, base)).catch((error) => {
+    if (error instanceof StepError) return undefined;
+    throw error;
+  });
+}
+
 export function treeAt({ project, settings }: Runtime, folder: string): Place {
   const { envFile, dataDir, storeDir } = project;
   return { folder, hidden: [envFile, dataDir, storeDir], isSandboxOff: settings().sandbox === 'off' };

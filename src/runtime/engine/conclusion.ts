@@ -16,7 +16,7 @@ export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Prom
   const read: Hashes = new Map();
   for (const gate of state.gates.values()) {
     const isNeeded = gate.own.approval && outcomes.some(({ consent }) => consent === gate.step);
-    if (isNeeded && (await whyStaleOrUnreadable(run, gate, read))) gates.add(gate);
+    if (isNeeded && (await whyStaleOrUnreadable(run, gate, read, 'end'))) gates.add(gate);
   }
   const checks = new Map<Outcome, string>();
   for (const outcome of outcomes) {

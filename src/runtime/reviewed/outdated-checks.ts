@@ -1,4 +1,5 @@
 import { reviewingGates, reviewsStep } from '../../core/definition/data-flow.ts';
+import type { CheckpointStep } from '../../core/definition/workflow.ts';
 import type { Expression } from '../../core/expression/expression.ts';
 import type { Observed, Place } from '../../core/journal/content-events.ts';
 import { approvalsBefore } from '../../core/next/approvals.ts';
@@ -102,7 +103,7 @@ async function compare(
   if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || !is(visit, 'run')))) return undefined;
 
   const reason = `the ${seen.type === 'git' ? 'git tree' : 'file'} ${seen.path} changed after it`;
-  const approved = approvalOf(state, visit, seen);
+  const approved = approvalOf(state, visit, seen) ?? tidiedApproval(state, visit, seen);
   const [now] = approved?.isRemoved || isReusedByLaterItem(state, visit, seen) ? [] : await observe(run, [seen]);
   const final = now && now.hash !== MISSING ? now.hash : approved?.hash;
   if (final === undefined || final === seen.hash) {
@@ -139,8 +140,19 @@ function whyNotAgain(
   return isBetweenApprovals ? undefined : "the run's own steps changed the content";
 }
 
-function approvalOf(state: RunState, visit: Visit, place: Place): { hash: string; isRemoved: boolean } | undefined {
-  const gates = [...state.gates.around(visit, (gate) => gate.order > visit.step.order)];
+type Approved = { hash: string; isRemoved: boolean };
+
+function approvalOf(state: RunState, visit: Visit, place: Place): Approved | undefined {
+  return latestApproval(state, [...state.gates.around(visit, (gate) => gate.order > visit.step.order)], place);
+}
+
+/** The approval above a step such as a push, if the step saw just that content and the run has since tidied it away. */
+function tidiedApproval(state: RunState, visit: Visit, seen: Observed): Approved | undefined {
+  const approved = latestApproval(state, [...state.gates.around(visit, (gate) => gate.order < visit.step.order)], seen);
+  return approved?.isRemoved && approved.hash === seen.hash ? approved : undefined;
+}
+
+function latestApproval(state: RunState, gates: Visit<CheckpointStep>[], place: Place): Approved | undefined {
   for (const { own } of gates.sort((a, b) => b.serial - a.serial)) {
     const { id = '', content = [] } = own.approval ?? {};
     const index = content.findIndex((approved) => isSamePlace(approved, place));

@@ -1,14 +1,21 @@
 import { readdirSync } from 'node:fs';
 import type { CheckpointStep } from '../../core/definition/workflow.ts';
-import type { Subject } from '../../core/journal/decision.ts';
+import type { Content, Subject } from '../../core/journal/decision.ts';
 import { approvalsBefore } from '../../core/next/approvals.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
 import { statOf } from '../../host/files.ts';
+import { hashAtBase } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { isSamePlace, refersToSubject } from './places.ts';
-import type { Use } from './use.ts';
+import { lazyUse, type Use } from './use.ts';
 
 type Gate = Visit<CheckpointStep>;
+
+/** What comes after a check of approvals: a step, a step of `finally` that refers to the content, or the run's end. */
+export type Next = (() => Use) | 'finally' | 'end';
+
+/** The hash of each tree that is as its base, so that gates which share a tree read it once. */
+type BaseHashes = Map<string, string | undefined>;
 
 /**
  * Records what approved content a step has just removed. The content was checked when the step started, so the
@@ -16,10 +23,15 @@ type Gate = Visit<CheckpointStep>;
  */
 export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void> {
   const { state, ledger } = run;
+  const use = lazyUse(run, visit);
+  const read: BaseHashes = new Map();
+  // Reading a tree is slow, so it is done only after a script that may have worked there.
+  const hasPutBack = async (subject: Content): Promise<boolean> =>
+    subject.type === 'git' && is(visit, 'run') && refersToSubject(run, use(), subject) && isPutBack(run, subject, read);
   for (const { own } of state.conclusion ? state.gates.values() : approvalsBefore(state, visit)) {
     const { id = '', content = [] } = own.approval ?? {};
     for (const [index, subject] of content.entries()) {
-      if (!state.removed.get(id)?.has(index) && isGone(run, subject))
+      if (!state.removed.get(id)?.has(index) && (isGone(run, subject) || (await hasPutBack(subject))))
         ledger.stage({ type: 'content.removed', path: visit.path, decision: id, index });
     }
   }
@@ -30,16 +42,27 @@ export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void
  * Whether an item of an approval's content has been tidied away, and so needs no checking. That ends if a step refers
  * to it after all, or if something else takes its place without being approved.
  */
-export function isTidiedAway(run: ActiveRun, gate: Gate, index: number, use: (() => Use) | undefined): boolean {
+export async function isTidiedAway(run: ActiveRun, gate: Gate, index: number, next: Next): Promise<boolean> {
   const { approval } = gate.own;
   const subject = approval?.content?.[index];
   if (!subject || !run.state.removed.get(approval.id)?.has(index)) return false;
-  if (isGone(run, subject)) return !use || !refersToSubject(run, use(), subject);
+  const isUsed = (): boolean => typeof next === 'function' && refersToSubject(run, next(), subject);
+  if (isGone(run, subject)) return !isUsed();
   if (subject.type === 'step') return false;
   // The next item of a loop may use the same path. Its own approval then answers for what is there.
-  return [...run.state.gates.values()].some(
+  const isApprovedAnew = [...run.state.gates.values()].some(
     (later) => later.serial > gate.serial && later.own.approval?.content?.some((other) => isSamePlace(other, subject)),
   );
+  // Unlike a folder that is gone, a tree that was put back still has something for a `finally` step to send.
+  return isApprovedAnew || (next !== 'finally' && !isUsed() && isPutBack(run, subject, new Map()));
+}
+
+/** Whether an approved change has been taken out of a tree that stays, as `git checkout main` does after a push. */
+async function isPutBack({ runtime }: ActiveRun, subject: Content, read: BaseHashes): Promise<boolean> {
+  if (subject.type !== 'git') return false;
+  const key = `${subject.path} ${subject.base?.path}`;
+  if (!read.has(key)) read.set(key, await hashAtBase(runtime, subject));
+  return (read.get(key) ?? subject.hash) !== subject.hash;
 }
 
 function isGone({ runtime, state }: ActiveRun, subject: Subject): boolean {

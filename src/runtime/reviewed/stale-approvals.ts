@@ -5,29 +5,34 @@ import { reviewedSteps } from '../../core/next/approvals.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { firstChange } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { isTidiedAway } from './removals.ts';
-import type { Use } from './use.ts';
+import { isTidiedAway, type Next } from './removals.ts';
 
 type Gate = Visit<CheckpointStep>;
 
 /** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
 export type Hashes = Map<string, string>;
 
-/** Why a gate's approval no longer holds, if it does not. `use` is of the step that is about to start. */
-export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, use?: () => Use): Promise<string | undefined> {
+/** Why a gate's approval no longer holds, if it does not. */
+export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: Next): Promise<string | undefined> {
   const { approval, answer } = gate.own;
   if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
   const approved = approval?.content ?? [];
   const now = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
+  const tidied = await Promise.all(approved.map((_, index) => isTidiedAway(run, gate, index, next)));
   const isChecked = (_: Subject, index: number): boolean =>
-    nameOf(now[index]) !== nameOf(approved[index]) || !isTidiedAway(run, gate, index, use);
+    nameOf(now[index]) !== nameOf(approved[index]) || !tidied[index];
   const change = await firstChange(run.runtime, approved.filter(isChecked), now.filter(isChecked), read);
   return change && `${change} after it was approved.`;
 }
 
 /** The same, where nobody can be asked any more. Content that cannot be read is then not what was approved. */
-export function whyStaleOrUnreadable(run: ActiveRun, gate: Gate, read: Hashes): Promise<string | undefined> {
-  return whyStale(run, gate, read).catch((error) => {
+export function whyStaleOrUnreadable(
+  run: ActiveRun,
+  gate: Gate,
+  read: Hashes,
+  next: 'finally' | 'end',
+): Promise<string | undefined> {
+  return whyStale(run, gate, read, next).catch((error) => {
     if (error instanceof StepError) return error.message;
     throw error;
   });

@@ -54,7 +54,7 @@ async function whyNotApproved(
     : { standing: approvalsBefore(state, visit).filter(({ step }) => step === gate) };
   if ('lacking' in verdict) return `The gate ${verdict.lacking}.`;
   for (const answered of verdict.standing) {
-    const change = await whyStaleOrUnreadable(run, answered, read);
+    const change = await whyStaleOrUnreadable(run, answered, read, 'finally');
     if (change) return change;
   }
   return undefined;
