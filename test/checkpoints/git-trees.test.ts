@@ -219,6 +219,15 @@ test('what was approved and committed is left out of the next review, but undoin
   expect(await second.stands()).toBe(true);
 });
 
+test('what was approved and committed on another branch does not show as undone', async () => {
+  const { sh, review } = await based(START);
+  sh(`git checkout -qb first; ${EDIT}; echo alpha > alpha`);
+  const first = await review();
+  sh('save; git checkout -q -; git checkout -qb second; echo beta > beta');
+
+  expect(changedLines((await review(first.shown)).diff)).toEqual(['+beta']);
+});
+
 const CLONE = `${START}; git tag first; echo more > more; save; git tag second; mv .git ../origin; git --git-dir=../origin config core.bare true; rm -r *; git clone -q ../origin .`;
 
 test.for([

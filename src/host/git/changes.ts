@@ -28,7 +28,7 @@ export interface Seen {
 export async function describeChanges(tree: WorkTree, base: Base, approved: Seen, seen: Seen): Promise<string> {
   const { files, baseFiles, inner, newlyIgnored, caches } = tree;
   const { versions, warnings } = await readCargo(tree);
-  const start = await withApproved(tree, approved);
+  const start = withApproved(tree, approved, versions);
   const counted = newlyIgnored.size > MAX_NEWLY_IGNORED ? newlyIgnored : new Set<string>();
   const isShown = (path: string): boolean => !inner.has(path) && !counted.has(path);
   const changedSince = (from: Map<string, BaseFile>): string[] =>
@@ -119,18 +119,18 @@ function formsOf(
   return ids.flatMap((id) => [file.mode, stored.mode].map((mode) => ({ mode, id })));
 }
 
-/** The base's files, moved on to the approved versions that the repository has stored. */
-async function withApproved(tree: WorkTree, { files }: Seen): Promise<Map<string, BaseFile>> {
+/** The base's files, moved on to the approved versions that are staged or committed. One on another branch is not. */
+function withApproved(tree: WorkTree, { files }: Seen, carried: Carried[]): Map<string, BaseFile> {
   const { repository, path: within, inner } = tree;
   const isOwn = (path: string): boolean => ![...inner.keys()].some((name) => path.startsWith(`${name}/`));
   const own = [...files].flatMap(([path, file]) =>
     path.startsWith(within) ? [[path.slice(within.length), file] as const] : [],
   );
-  const stored = await repository.sizes(own.flatMap(([, file]) => file?.id ?? []));
+  const stored = new Set(carried.map(({ path, version }) => `${version?.id} ${path}`));
   const start = new Map(tree.baseFiles);
   for (const [path, file] of own.filter(([name]) => isOwn(name) && repository.covers(name))) {
     if (!file) start.delete(path);
-    else if (stored.has(file.id)) start.set(path, file);
+    else if (stored.has(`${file.id} ${path}`)) start.set(path, file);
   }
   return start;
 }
