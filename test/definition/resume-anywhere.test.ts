@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import fc from 'fast-check';
 import { sql } from 'kysely';
 import { expect, test } from 'vitest';
@@ -36,7 +36,12 @@ async function finish(app, id) {
 
 async function withEmptyStore(project, work) {
   rmSync(project.storeDir, { recursive: true, force: true });
+  // An empty store beside evidence is refused as lost, so the evidence is away while it opens.
+  const aside = `${project.runsDir}.aside`;
+  mkdirSync(project.runsDir, { recursive: true });
+  renameSync(project.runsDir, aside);
   const app = await openApp(project, { create: true });
+  renameSync(aside, project.runsDir);
   return work(app).finally(() => app.close());
 }
 
