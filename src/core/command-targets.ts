@@ -34,6 +34,8 @@ export interface Targets {
   handed: string[];
   /** A clone takes only the repository's own files, and not the work trees that lie inside its folder. */
   copies: { from: string; to: string; isClone?: true }[];
+  /** What it removes or renames. */
+  removed: string[];
   /** It starts some program that may run code, which may also find a path in the environment. */
   runsCode: boolean;
 }
@@ -53,7 +55,7 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     .replace(ABSOLUTE_FOLDER, '$1')
     .replace(WORKING_FOLDER, '.');
   const read: string[] = [];
-  const targets: Targets = { entered: [], started: [], handed: [], copies: [], runsCode: false };
+  const targets: Targets = { entered: [], started: [], handed: [], copies: [], removed: [], runsCode: false };
   for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
@@ -70,6 +72,9 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
 function addCommand(targets: Targets, read: string[], [program = '', ...args]: string[]): void {
   const operands = args.filter((word) => !word.startsWith('-'));
   const [first = '', ...others] = operands;
+  if (program === 'rm' || program === 'rmdir' || (program === 'git' && removesWorktree(args)))
+    targets.removed.push(...operands);
+  if (program === 'mv') targets.removed.push(...operands.slice(0, -1));
   if (program === 'cd' || program === 'pushd') targets.entered.push(first);
   else if (COPIERS.has(program))
     targets.copies.push(...operands.slice(0, -1).map((from) => ({ from, to: others.at(-1) ?? '' })));

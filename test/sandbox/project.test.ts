@@ -99,10 +99,12 @@ test("steps still write other files in the project's folder and their workflow's
   const meet = (own: string, other: string) => `cd ../..; touch ${own}; until [ -e ${other} ]; do sleep 0.02; done`;
   const steps = [
     WARM_UP,
-    ...ids.map((id, index) => everyKind(...write(id))[index]),
     { parallel: 2, steps: [{ run: meet('one', 'two') }, { run: meet('two', 'one'), sandbox: false }] },
     { run: 'rm -r build; mkdir build' },
     { run: 'rm -r build; mkdir build', workdir: '../..' },
+    { run: 'rm -r ../../build; mkdir ../../build' },
+    // The agent comes last, since scripts that follow it in these folders are confined.
+    ...ids.map((id, index) => everyKind(...write(id))[index]),
   ];
   const files = ['edited', 'data/kept', 'build/old', ...ids.map((id) => `${id}.old`)];
   const inBoth = files.flatMap((name) => [name, `workflows/main/${name}`]).map((path) => [path, 'x\n']);

@@ -36,6 +36,7 @@ export function withConfinement(
   attempt: Pick<AttemptStarted, 'confinedLike'> | undefined,
 ): AttemptResult {
   if (result.status !== 'failed' || !attempt?.confinedLike) return result;
-  const wayOut = 'If it needs more, put a gate that reviews that content before it, or give it "reads" or "network".';
+  const wayOut =
+    'For your usual reach, put a gate that reviews that content before it. "reads" and "network" grant single files and hosts.';
   return { ...result, error: `${result.error}\n${describeConfinement(attempt.confinedLike)} ${wayOut}` };
 }

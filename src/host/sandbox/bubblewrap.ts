@@ -16,6 +16,8 @@ export interface Confinement {
   mounts: Mount[];
   /** What defines the project, whether or not it exists. It may not create, change or remove these, but for deeper `mounts`. */
   guarded?: string[] | undefined;
+  /** The folders that a script means to remove or rename, which it can do only in the real folder around them. */
+  removes?: string[] | undefined;
   /** Behind a list, a process connects only to the list's `localPorts`, one of which is the proxy's by the time it starts. */
   network: Network;
   /** Shell source of our own, which runs in the sandbox while it waits to be released. */

@@ -30,7 +30,8 @@ interface Guarding {
 /**
  * Guards what mounts alone cannot: a path that is missing, or that an editor replaces, in a folder that a step can write.
  * An agent gets a stand-in for each such folder. In a stand-in no subfolder can be removed or renamed, which scripts often
- * do where they work. So a script gets one only for the project's folder and other workflows', and the rest are watched.
+ * do where they work. So a script gets one only for the project's folder and other workflows', unless it names a subfolder
+ * there to remove. The rest are watched.
  */
 export class ProjectGuard {
   readonly #project: Project;
@@ -94,7 +95,7 @@ export class ProjectGuard {
   }
 
   #enterStandIns(wanted: Confinement, launch: Place): Guarding {
-    const { of, guarded = [] } = wanted;
+    const { of, guarded = [], removes = [] } = wanted;
     const secrets = [this.#project.envFile, followed(this.#project.envFile)];
     const stateOf = (folder: string): Mount['as'] => stateAt(of, wanted.mounts, folder);
     // A read-only folder would show a new `.env`.
@@ -104,7 +105,8 @@ export class ProjectGuard {
     let { mounts } = wanted;
     const entered = new Map<string, StandIn>();
     for (const folder of new Set(open.map(dirname))) {
-      if (of === 'script' && !this.#isForeign(folder, launch)) continue;
+      const needsReal = removes.some((path) => dirname(path) === folder && stateOf(path) === 'writable');
+      if (of === 'script' && (needsReal || !this.#isForeign(folder, launch))) continue;
       const as = stateOf(folder) === 'writable' ? 'writable' : 'read-only';
       const names = guarded.filter((path) => dirname(path) === folder).map((path) => basename(path));
       const withSubfolders = withOwnMounts(mounts, folder, as);

@@ -14,6 +14,7 @@ import { hasSandbox } from './has-sandbox.ts';
 import type { Job } from './job.ts';
 import { stepNetwork } from './network.ts';
 import { notifyFiles } from './notify-files.ts';
+import { removedFolders } from './removed-folders.ts';
 
 /** Bubblewrap takes 9,000 arguments, and a mount is three. */
 const MAX_MOUNTS = 2500;
@@ -49,7 +50,8 @@ export async function confine(
   // Of a link, both it and what it leads to.
   const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
   const network = offline ? 'none' : stepNetwork(run, step, job);
-  const confinement: Confinement = { of, network, mounts, guarded, env, outputDir: own[0] };
+  const removes = of === 'script' ? removedFolders(run, visit, job) : [];
+  const confinement: Confinement = { of, network, mounts, guarded, removes, env, outputDir: own[0] };
   if (of === 'agent') await run.shells.prepare(confinement, { cwd: job.cwd, env: job.env ?? {} });
   return confinement;
 }
