@@ -10,6 +10,7 @@ export default defineConfig({
     pool: 'forks',
     // No test changes its own process, so files can share one.
     isolate: false,
-    maxWorkers: 3,
+    // More than two cores' worth, since tests spend much of their time waiting for processes.
+    maxWorkers: 4,
   },
 });

@@ -3,16 +3,17 @@ import base from './vitest.config.mjs';
 
 /** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
 const STORE_PLAYS_NO_PART = [
-  '{agents,cli,console,definition,docs,import,sandbox,workflows}/**',
-  'checkpoints/{git-*,terminal}.*',
+  '{agents,cli,console,definition,docs,import,network,workflows}/**',
+  'checkpoints/{coding-agents,gate-timer,git-*,terminal}.*',
   'http/{agents,bad-input,console-files,description,evidence}.*',
   'mcp/{authorship,tools}.*',
   'notices/services.*',
   'pulse/profiles.*',
-  'runs/{command-agent,full-disk,inputs,ready-ahead,step-process,values}.*',
+  'runs/{command-agent,full-disk,inputs,masking,process-faults,ready-ahead,sealed-outputs,step-process,values}.*',
+  'sandbox/!(agent-writes).test.ts',
   'schedule/{service,timetable}.*',
-  'store/migrations.*',
-  'turns/{confinement,loading}.*',
+  'store/{migrations,network-folder}.*',
+  'turns/{confinement,loading,repository}.*',
   'upgrades/ladder.*',
 ];
 
