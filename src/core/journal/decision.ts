@@ -117,6 +117,10 @@ export function maskingNote(isQuestionMasked: boolean, names: string[]): string 
   return `A secret is shown as *** in ${list(places)}. What is used or sent has the real value there, and an answer covers it.`;
 }
 
+export function isConsentOfPerson({ answer, options }: Decision): boolean {
+  return answer?.by.kind === 'person' && options.some(({ id, consents }) => consents && id === answer.option);
+}
+
 /** A step's id, or a path from the project. */
 export function nameOf(subject: Subject): string {
   return subject.type === 'step' ? subject.step : subject.path;

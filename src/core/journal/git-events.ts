@@ -1,5 +1,11 @@
 import type { EvidenceRef } from './run-events.ts';
 
+/** A commit that `HEAD` was moved to, and where it was before. That is null for a branch's first commit. */
+export interface HeadMove {
+  from: string | null;
+  to: string;
+}
+
 /** What a `git` review is compared with. It is recorded in the top run, for that run and all the runs below it. */
 export interface BaseRecorded {
   type: 'git.base_recorded';
@@ -8,6 +14,8 @@ export interface BaseRecorded {
   repository: string;
   /** Null for the empty tree. */
   commit: string | null;
+  /** The commits of earlier runs that no person had approved. `commit` comes before them, so that they are shown. */
+  unapproved?: HeadMove[];
   files: number;
   base: EvidenceRef;
   /** A script has put a new clone in the repository's place, so its earlier bases no longer count. */

@@ -3,6 +3,7 @@ import type { CheckpointStep, ChildStep, GroupStep, Step, Workflow } from '../de
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Computed, Context } from '../expression/expression.ts';
 import { render } from '../expression/template.ts';
+import { isConsentOfPerson } from '../journal/decision.ts';
 import type { EvidenceRef } from '../journal/run-events.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { orElse } from './command.ts';
@@ -65,12 +66,11 @@ export function approvedInEarlierPass(
   gate: Visit<CheckpointStep>,
   base: EvidenceRef,
 ): EvidenceRef | undefined {
-  const earlier = [...state.decisions.values()].findLast(({ address, path, renews, answer, options, content }) => {
+  const earlier = [...state.decisions.values()].findLast((decision) => {
+    const { address, path, renews, content } = decision;
     const asked = state.visits.get(renews?.gate ?? path ?? '');
-    const isConsent =
-      answer?.by.kind === 'person' && options.some(({ id, consents }) => consents && id === answer.option);
     const isOfTree = content?.some((item) => item.type === 'git' && item.base?.path === base.path);
-    return address === gate.step.address && asked?.scope !== gate.scope && isConsent && isOfTree;
+    return address === gate.step.address && asked?.scope !== gate.scope && isConsentOfPerson(decision) && isOfTree;
   });
   return earlier?.content?.flatMap(
     (item) => (item.type === 'git' && item.base?.path === base.path && item.shown) || [],

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
+import type { HeadMove } from '../../core/journal/git-events.ts';
 import { statOf } from '../files.ts';
 import { records } from './command.ts';
 import { Conversion, type Rules } from './conversion.ts';
@@ -7,6 +8,7 @@ import { type Digests, Disk, type DiskFile } from './disk.ts';
 import { FILE, isSame, LINK, type Place, Repository, SUBMODULE, type Version } from './repository.ts';
 import { readSettings, type Settings } from './settings.ts';
 import { type Activity, type StartingPoint, startingPoint } from './starting-point.ts';
+import { type EarlierRun, findUnapproved } from './unapproved.ts';
 import { joinIgnoreFiles, listFiles, listIgnoreFiles } from './untracked.ts';
 
 const RECENT_COMMITS = 50;
@@ -34,11 +36,18 @@ export interface Base extends Rules {
   ignored: string;
   inner: [path: string, base: Base][];
   digests: Digests;
+  /** The commits of earlier runs for whose sake `commit` lies further back. */
+  unapproved?: HeadMove[];
 }
 
 /** Records a repository as it stands, or as it stood before `activity` if the run may have changed it already. */
-export function takeBase(place: Place, activity?: Activity): Promise<Base> {
-  return Repository.use(place, (repository) => baseAt(repository, startingPoint(repository, activity), activity));
+export function takeBase(place: Place, activity?: Activity, earlierRuns: EarlierRun[] = []): Promise<Base> {
+  return Repository.use(place, async (repository) => {
+    const start = startingPoint(repository, activity);
+    if (!start.commit) return baseAt(repository, start, activity);
+    const { moves, before } = await findUnapproved(repository, start.commit, earlierRuns);
+    return { ...(await baseAt(repository, { ...start, commit: before }, activity)), unapproved: moves };
+  });
 }
 
 export async function baseAt(repository: Repository, start: StartingPoint, activity?: Activity): Promise<Base> {

@@ -51,7 +51,7 @@ export async function readCargo(tree: WorkTree): Promise<Cargo> {
 }
 
 /** A short name for something that a review has shown. */
-export function tokenOf({ path: within }: WorkTree, about: string, version?: Version): string {
+export function tokenOf({ path: within }: Pick<WorkTree, 'path'>, about: string, version?: Version): string {
   return sha256(JSON.stringify([within, about, version?.mode, version?.id])).slice(0, 32);
 }
 

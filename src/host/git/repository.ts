@@ -73,8 +73,8 @@ export class Repository {
     for (const folder of ['objects', 'refs', 'info']) mkdirSync(join(this.scratchDir, folder));
   }
 
-  real(args: string[]): Promise<string> {
-    return git(this.top, args);
+  real(args: string[], input = ''): Promise<string> {
+    return git(this.top, args, { input });
   }
 
   /** Runs git with none of the repository's or the user's settings. */

@@ -21,6 +21,7 @@ export interface StartingPoint {
 }
 
 interface Move {
+  from: string;
   to: string;
   seconds: number;
   reason: string;
@@ -68,9 +69,10 @@ function commitBefore(moves: Move[], time: number): string | undefined {
   return moves[isOld.lastIndexOf(true)]?.to;
 }
 
-function movesOf(gitDir: string): Move[] {
+export function movesOf(gitDir: string): Move[] {
   return records(textOf(join(gitDir, 'logs', 'HEAD')), '\n').flatMap((line) => {
-    const [, to, seconds, reason = ''] = /^\w+ ([0-9a-f]+) [^\t]*> (\d+) [+-]\d+(?:\t(.*))?$/.exec(line) ?? [];
-    return to ? [{ to, seconds: Number(seconds), reason }] : [];
+    const [, from = '', to, seconds, reason = ''] =
+      /^(\w+) ([0-9a-f]+) [^\t]*> (\d+) [+-]\d+(?:\t(.*))?$/.exec(line) ?? [];
+    return to ? [{ from, to, seconds: Number(seconds), reason }] : [];
   });
 }

@@ -13,6 +13,7 @@ import { newId } from '../../host/ids.ts';
 import { folderOf, type Kept } from '../../host/project/snapshot.ts';
 import { putJson, treeAt } from '../decisions/git-content.ts';
 import type { ActiveRun } from './active-run.ts';
+import { earlierRuns } from './earlier-runs.ts';
 
 /** The latest recording of each top run. Parallel steps take turns, so that none starts while its base is being taken. */
 const recordings = new WeakMap<ActiveRun, Promise<unknown>>();
@@ -110,12 +111,14 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
     newestFirst.find((it) => project.expand(it.folder) === folder && it.files > 0 && isCurrent(it));
   if (known) return known;
 
-  const base = await takeBase(treeAt(run.runtime, folder), activityOf(run, isAtGate));
+  const earlier = isInside(project.dataDir, repository) ? [] : await earlierRuns(top, repository, folder);
+  const base = await takeBase(treeAt(run.runtime, folder), activityOf(run, isAtGate), earlier);
   const event: BaseRecorded = {
     type: 'git.base_recorded',
     folder: project.shorten(folder),
     repository: project.shorten(repository),
     commit: base.commit ?? null,
+    ...(base.unapproved?.length ? { unapproved: base.unapproved } : {}),
     files: base.files.length,
     replaces: covering.length > 0,
     base: await putJson(evidence, `${top.id}/decisions/bases/${newId('d')}.json`, base),
