@@ -12,7 +12,7 @@ export function bundle(name) {
     bundle: true,
     platform: 'node',
     mainFields: ['module', 'main'],
-    loader: { '.md': 'text', '.yaml': 'text', '.sh': 'text' },
+    loader: { '.md': 'text', '.yaml': 'text', '.sh': 'text', '.sb': 'text' },
     external: ['better-sqlite3'],
     define: { 'import.meta.url': JSON.stringify(import.meta.url) },
     logLevel: 'error',
