@@ -1,4 +1,4 @@
-import type { Content, Decision } from '../../core/journal/decision.ts';
+import { type Content, type Decision, isConsentOfPerson } from '../../core/journal/decision.ts';
 import { isInside } from '../../host/files.ts';
 import { existing } from '../../host/sandbox/mounts.ts';
 import { agentWritesFor, deleteAgentWrite } from '../../host/store/agent-writes.ts';
@@ -8,12 +8,9 @@ import type { Runtime } from '../runtime.ts';
 
 /** The real paths of what a person consented to with a decision. None if it was answered in any other way. */
 export function consentedPaths({ project, evidence }: Runtime, decision: Decision | undefined): string[] {
-  const { answer, options = [], content = [] } = decision ?? {};
-  const hasConsented =
-    answer?.by.kind === 'person' && options.some(({ id, consents }) => id === answer.option && consents);
   const pathOf = (item: Content): string[] =>
     item.type !== 'step' ? [project.expand(item.path)] : item.dir ? [evidence.outputDir({ dir: item.dir })] : [];
-  return hasConsented ? existing(content.flatMap(pathOf)) : [];
+  return decision && isConsentOfPerson(decision) ? existing((decision.content ?? []).flatMap(pathOf)) : [];
 }
 
 /** What a person has just approved is no longer only an agent's work, for this run or a later one. */
