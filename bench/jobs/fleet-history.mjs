@@ -2,8 +2,8 @@
 // gates whose deadlines are spread over SPAN milliseconds from the time START.
 import { findProject, openApp } from '../../src/app/app.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
-import { planRun, startRun } from '../../src/app/runs/start-run.ts';
-import { TIMER } from '../../src/core/journal/actor.ts';
+import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { TIMER } from '../../src/core/access/actor.ts';
 import { runStream, workflowStream } from '../../src/core/journal/streams.ts';
 import { newId } from '../../src/host/ids.ts';
 

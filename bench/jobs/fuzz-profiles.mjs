@@ -4,7 +4,7 @@ import { LIMITS } from '../../src/core/limits.ts';
 import { digestOf } from '../../src/features/pulse/profile/digest.ts';
 import { crashIn } from '../../src/features/pulse/profile/errors.ts';
 import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
-import { review } from '../../src/features/pulse/review.ts';
+import { review } from '../../src/features/pulse/review/review.ts';
 import { observation } from './pulse-observation.mjs';
 
 const PROFILE_BYTES = 1024 * 1024;

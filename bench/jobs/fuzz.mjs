@@ -3,19 +3,19 @@
 // a parser or holds it past the cap.
 import assert from 'node:assert';
 import { Script } from 'node:vm';
-import { compileWorkflow } from '../../src/core/definition/compile.ts';
-import { parseDotenv } from '../../src/core/definition/dotenv.ts';
-import { gateRules } from '../../src/core/definition/rules/gates.ts';
-import { jumpRules } from '../../src/core/definition/rules/jumps.ts';
-import { referenceRules } from '../../src/core/definition/rules/references.ts';
-import { scheduleRules } from '../../src/core/definition/rules/schedules.ts';
-import { compileSettings } from '../../src/core/definition/settings.ts';
-import { YamlFile } from '../../src/core/definition/yaml-file.ts';
-import { parseDuration } from '../../src/core/duration.ts';
+import { compileWorkflow } from '../../src/core/workflow/compile/compile.ts';
+import { parseDotenv } from '../../src/core/settings/dotenv.ts';
+import { gateRules } from '../../src/core/workflow/rules/gates.ts';
+import { jumpRules } from '../../src/core/workflow/rules/jumps.ts';
+import { referenceRules } from '../../src/core/workflow/rules/references.ts';
+import { scheduleRules } from '../../src/features/triggers/model/schedule-rules.ts';
+import { compileSettings } from '../../src/core/settings/settings.ts';
+import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
+import { parseDuration } from '../../src/core/time/duration.ts';
 import { StepError } from '../../src/core/errors.ts';
 import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';
 import { parseTemplate } from '../../src/core/expression/template.ts';
-import { cronFault, Timetable } from '../../src/core/timetable.ts';
+import { cronFault, Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { PROFILERS } from './fuzz-profiles.mjs';
 import { mutator } from './mutate.mjs';
 

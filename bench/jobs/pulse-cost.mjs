@@ -1,9 +1,9 @@
 // Runs a workflow many times in this process, and prints what Pulse added to each run: its profiles and its review.
 import { writeFileSync } from 'node:fs';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { reviewRuns } from '../../src/app/pulse/review-runs.ts';
-import { planRun, startRun } from '../../src/app/runs/start-run.ts';
-import { ENGINE } from '../../src/core/journal/actor.ts';
+import { reviewRuns } from '../../src/features/pulse/review/review-runs.ts';
+import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { ENGINE } from '../../src/core/access/actor.ts';
 import { drive } from '../../src/runtime/engine/drive.ts';
 import { feedOf, random, recordsOn, save } from './feeds.mjs';
 

@@ -1,18 +1,18 @@
-import type { Clock } from '../core/clock.ts';
-import { unlessDiskFull } from '../host/disk.ts';
+import type { Clock } from '../core/time/clock.ts';
+import { unlessDiskFull } from '../host/files/disk.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
-import { statOf } from '../host/files.ts';
+import { statOf } from '../host/files/files.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
-import { tick } from '../runtime/due.ts';
+import { tick } from '../runtime/engine/due.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { openStore, type StoreOptions } from './open-store.ts';
-import { reviewRuns } from './pulse/review-runs.ts';
+import { reviewRuns } from '../features/pulse/review/review-runs.ts';
 import { purposeFor } from './purposes.ts';
-import { admit } from './runs/admit.ts';
+import { admit } from '../runtime/preflight/admit.ts';
 
 export { explainHostError } from '../host/explain-error.ts';
 
@@ -63,7 +63,7 @@ export function appOn(
     },
     warn,
     purpose: purposeFor,
-    inspect: async (...attempt) => (await import('../features/pulse/inspect.ts')).inspect(...attempt),
+    inspect: async (...attempt) => (await import('../features/pulse/inspect/inspect.ts')).inspect(...attempt),
     admit: (admission) => admit(app, admission),
     driving: new Set(),
     close: () => store.close(),

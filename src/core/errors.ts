@@ -1,4 +1,4 @@
-import type { Problem } from './definition/problem.ts';
+import type { Problem } from './yaml/problem.ts';
 
 /** Why an operation did not happen. Each front end maps these to its exit codes or HTTP statuses. */
 export type ErrorKind = 'usage' | 'definition' | 'not_found' | 'refused' | 'host';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { uptime } from 'node:os';
-import type { Clock } from '../core/clock.ts';
+import type { Clock } from '../core/time/clock.ts';
 import { readProc } from './process/process-table.ts';
 
 let bootId: string | undefined;

@@ -1,5 +1,5 @@
 import { CountersignError, codeOf, messageOf } from '../core/errors.ts';
-import { diskFull, isDiskFull } from './disk.ts';
+import { diskFull, isDiskFull } from './files/disk.ts';
 
 /** What a person can do about an error from SQLite or the disk. Undefined if it is not theirs to mend. */
 export function explainHostError(error: unknown): CountersignError | undefined {

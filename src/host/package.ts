@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { statOf } from './files.ts';
+import { statOf } from './files/files.ts';
 
 /** A path in the installed package, whether this code runs from `dist/` or from `src/`. */
 export function packagePath(...parts: string[]): string {

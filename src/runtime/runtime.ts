@@ -1,16 +1,16 @@
-import type { Clock } from '../core/clock.ts';
-import type { Settings } from '../core/definition/settings.ts';
-import type { Actor } from '../core/journal/actor.ts';
+import type { Clock } from '../core/time/clock.ts';
+import type { Settings } from '../core/settings/settings.ts';
+import type { Actor } from '../core/access/actor.ts';
 import type { Event, Recorded } from '../core/journal/events.ts';
-import type { PurposeName } from '../core/journal/run-events.ts';
+import type { PurposeName } from '../core/runs/run-events.ts';
 import type { Evidence } from '../host/evidence/evidence.ts';
 import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
 import type { DriveOptions, DriveResult } from './engine/active-run.ts';
-import type { Inspect } from './engine/inspection.ts';
-import type { Purpose } from './purpose.ts';
+import type { Inspect } from './attempt/inspection.ts';
+import type { Purpose } from './purposes/purpose.ts';
 
 /** A run that this process has just claimed. */
 export interface Admission {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { codingAgentIn } from '../../src/core/coding-agents.ts';
+import { codingAgentIn } from '../../src/core/agents/coding-agents.ts';
 
 const VS_CODE = { TERM_PROGRAM: 'vscode', CLAUDECODE: '1', CLAUDE_CODE_SSE_PORT: '41234' };
 

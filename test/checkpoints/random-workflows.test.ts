@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { expect } from 'vitest';
 import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
-import { tick } from '../../src/runtime/due.ts';
+import { tick } from '../../src/runtime/engine/due.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { project } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';

@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { listDecisions } from '../../src/host/store/decisions.ts';
+import { listDecisions } from '../../src/host/store/records/decisions.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { workflow } from '../support/project.ts';
 import { changedLines } from './git-support.ts';

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { ENGINE } from '../../src/core/journal/actor.ts';
-import { fileFinding } from '../../src/runtime/findings.ts';
+import { ENGINE } from '../../src/core/access/actor.ts';
+import { fileFinding } from '../../src/features/pulse/store/record-findings.ts';
 import { project, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';

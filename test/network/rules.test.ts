@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { compileSettings } from '../../src/core/definition/settings.ts';
-import { YamlFile } from '../../src/core/definition/yaml-file.ts';
+import { compileSettings } from '../../src/core/settings/settings.ts';
+import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { unproxiedNames } from '../../src/core/network/allow-list.ts';
 import { parseDestination } from '../../src/core/network/hosts.ts';
 import { Connections } from '../../src/core/network/refusals.ts';

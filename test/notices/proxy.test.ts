@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createServer as createSecureServer } from 'node:https';
 import { expect, onTestFinished, test } from 'vitest';
-import { proxyFor } from '../../src/host/proxy.ts';
+import { proxyFor } from '../../src/host/http/proxy.ts';
 import { project } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { receiver, settings } from './support.ts';

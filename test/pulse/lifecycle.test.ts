@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { runs } from '../../src/app/lists.ts';
-import { dismiss } from '../../src/app/pulse/findings.ts';
+import { runs } from '../../src/app/lists/lists.ts';
+import { dismiss } from '../../src/features/pulse/operations/findings.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
-import { ENGINE } from '../../src/core/journal/actor.ts';
-import { moveFinding } from '../../src/runtime/findings.ts';
+import { ENGINE } from '../../src/core/access/actor.ts';
+import { moveFinding } from '../../src/features/pulse/store/record-findings.ts';
 import { CLI, workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { daily, feed, PERSON, renamed, SUM, TOTAL } from './support.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { status } from '../../src/app/status.ts';
+import { status } from '../../src/app/status/status.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { workflow } from '../support/project.ts';
 import { scriptedModel } from '../support/scripted-model.ts';

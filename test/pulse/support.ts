@@ -1,8 +1,8 @@
 import { onTestFinished } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { findings } from '../../src/app/pulse/findings.ts';
+import { findings } from '../../src/features/pulse/operations/findings.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
-import { planRun, startRun } from '../../src/app/runs/start-run.ts';
+import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { workflow } from '../support/project.ts';
 

@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { endsCleanup } from '../../src/core/journal/run-events.ts';
+import { endsCleanup } from '../../src/core/runs/run-events.ts';
 import { HELD, HOUR, release, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';

@@ -6,7 +6,7 @@ import { inspect, promisify } from 'node:util';
 import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
-import { Masker } from '../../src/core/mask.ts';
+import { Masker } from '../../src/core/masking/mask.ts';
 import { putBack } from '../../src/core/masking/stream.ts';
 import { TraceStream } from '../../src/core/masking/trace-stream.ts';
 import { needs } from '../support/needs.ts';

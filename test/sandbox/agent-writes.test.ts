@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { targetsOf } from '../../src/core/command-targets.ts';
+import { targetsOf } from '../../src/core/shell/command-targets.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { workflow } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';

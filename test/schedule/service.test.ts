@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { serviceEnvironment } from '../../src/app/schedule/service-environment.ts';
+import { serviceEnvironment } from '../../src/app/service/service-environment.ts';
 import { CLI, project } from '../support/project.ts';
 
 function awkwardProject() {

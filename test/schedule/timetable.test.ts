@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Timetable } from '../../src/core/timetable.ts';
+import { Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { project, workflow } from '../support/project.ts';
 
 test.for([

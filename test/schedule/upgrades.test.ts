@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { repairsOf } from '../../src/app/repair/repair.ts';
+import { repairsOf } from '../../src/features/pulse/operations/repair.ts';
 import { receiver, settings } from '../notices/support.ts';
 import { daily, feed, renamed, SUM, TOTAL } from '../pulse/support.ts';
 import type { TestProject } from '../support/project.ts';

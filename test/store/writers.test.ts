@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { ENGINE } from '../../src/core/journal/actor.ts';
+import { ENGINE } from '../../src/core/access/actor.ts';
 import { project, workflow } from '../support/project.ts';
 
 test('processes that write to the same streams at once lose no event and fork no chain', async () => {

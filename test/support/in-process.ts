@@ -2,9 +2,9 @@ import { onTestFinished } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
-import { inbox } from '../../src/app/lists.ts';
+import { inbox } from '../../src/app/lists/lists.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
-import { planRun, startRun } from '../../src/app/runs/start-run.ts';
+import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import type { TestProject } from './project.ts';
 

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { stripVTControlCharacters } from 'node:util';
 import type { TestContext } from 'vitest';
-import { shellWord } from '../../src/core/command-words.ts';
+import { shellWord } from '../../src/core/shell/command-words.ts';
 import { needs } from './needs.ts';
 import { CLI, type TestProject } from './project.ts';
 import { openDecision } from './steps.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { inScope, matcher } from '../../src/core/copy-scope.ts';
-import { contractIn, restamp } from '../../src/core/definition/stamp.ts';
+import { inScope, matcher } from '../../src/core/staging/copy-scope.ts';
+import { contractIn, restamp } from '../../src/features/upgrades/model/contract-key.ts';
 import { project } from '../support/project.ts';
 import { contractOf, MANIFEST, onContract, results, rung } from './support.ts';
 

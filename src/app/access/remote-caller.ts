@@ -1,6 +1,6 @@
-import type { Actor } from '../../core/journal/actor.ts';
-import { STEP_CHANNEL } from '../../core/journal/permissions.ts';
-import { isInside } from '../../host/files.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { STEP_CHANNEL } from '../../core/access/permissions.ts';
+import { isInside } from '../../host/files/files.ts';
 import { attemptOf, lineage, listProcesses } from '../../host/process/process-table.ts';
 import { type Connection, clientSocket, holdsSocket } from '../../host/process/socket-holder.ts';
 import type { App } from '../app.ts';

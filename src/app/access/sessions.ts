@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../core/hash.ts';
-import type { BrowserSession, Token } from '../../core/journal/access.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { BrowserSession, Token } from '../../core/access/access.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
-import { findSession } from '../../host/store/access.ts';
+import { findSession } from '../../host/store/records/access.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 

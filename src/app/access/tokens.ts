@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { isoTime } from '../../core/clock.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/journal/access.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import { callerOn, refuseStep } from '../../core/journal/permissions.ts';
+import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/access/access.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { callerOn, refuseStep } from '../../core/access/permissions.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
-import { suggest } from '../../core/words.ts';
+import { suggest } from '../../core/text/words.ts';
 import { newId } from '../../host/ids.ts';
-import { findToken, findTokenMaker, listTokens, replaceLinkKey } from '../../host/store/access.ts';
+import { findToken, findTokenMaker, listTokens, replaceLinkKey } from '../../host/store/records/access.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { personChannels } from '../settings.ts';
+import { personChannels } from '../../runtime/settings.ts';
 
 const SIGN_IN_MS = 30 * 24 * 3600 * 1000;
 

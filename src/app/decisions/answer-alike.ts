@@ -1,7 +1,7 @@
 import { CountersignError } from '../../core/errors.ts';
-import type { Viewer } from '../../core/journal/actor.ts';
-import type { Reply } from '../../core/journal/answer-rules.ts';
-import { listDecisions } from '../../host/store/decisions.ts';
+import type { Viewer } from '../../core/access/actor.ts';
+import type { Reply } from '../../core/decisions/answer-rules.ts';
+import { listDecisions } from '../../host/store/records/decisions.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';

@@ -1,7 +1,7 @@
 import { CountersignError } from '../../core/errors.ts';
-import type { Viewer } from '../../core/journal/actor.ts';
-import type { Reply } from '../../core/journal/answer-rules.ts';
-import type { Decision } from '../../core/journal/decision.ts';
+import type { Viewer } from '../../core/access/actor.ts';
+import type { Reply } from '../../core/decisions/answer-rules.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
 import { CONTENT_CHANGED, recordAnswer as record } from '../../runtime/decisions/answer.ts';
 import { heldRun } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
@@ -12,7 +12,7 @@ export { CONTENT_CHANGED, heldRun };
 /** Records an answer and, if it is about a repair, applies it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   const decision = await record(app, id, reply, by);
-  if (decision.kind === 'repair') await (await import('../repair/repair.ts')).applyAnswers(app, decision.workflow);
+  if (decision.kind === 'repair') await (await import('../../features/pulse/operations/repair.ts')).applyAnswers(app, decision.workflow);
   return decision;
 }
 

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { listDecisions } from '../../host/store/decisions.ts';
+import { listDecisions } from '../../host/store/records/decisions.ts';
 import { changeSinceAsked } from '../../runtime/decisions/content.ts';
 import { heldRun, lockDecision, readDecision, withdrawChanged } from '../../runtime/decisions/record.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';

@@ -1,10 +1,10 @@
 import { basename, join } from 'node:path';
-import type { Viewer } from '../../core/journal/actor.ts';
-import { type Content, isShownMasked, maskingNote } from '../../core/journal/decision.ts';
-import { STDOUT } from '../../core/journal/evidence.ts';
+import type { Viewer } from '../../core/access/actor.ts';
+import { type Content, isShownMasked, maskingNote } from '../../core/decisions/decision.ts';
+import { STDOUT } from '../../core/runs/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
-import { isRegularFile, readRange, statOf, walk } from '../../host/files.ts';
+import { isRegularFile, readRange, statOf, walk } from '../../host/files/files.ts';
 import { recordPresentation } from '../../runtime/decisions/answer.ts';
 import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';

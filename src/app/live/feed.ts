@@ -1,4 +1,4 @@
-import { isEnded } from '../../core/journal/run-events.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import type { Reader } from '../../host/store/store.ts';

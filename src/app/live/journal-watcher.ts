@@ -1,5 +1,5 @@
 import { runStream, workflowOf } from '../../core/journal/streams.ts';
-import { fleetHeads, type RunHead, runHeads } from '../../host/store/heads.ts';
+import { fleetHeads, type RunHead, runHeads } from '../../host/store/journal/heads.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { type LiveEvent, liveEvents } from './live-event.ts';
 

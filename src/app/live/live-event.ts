@@ -1,5 +1,5 @@
-import { isoTime } from '../../core/clock.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 
 /** Says what happened and to what. It carries nothing that a step wrote: for that, read the thing that it names. */

@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isoTime } from '../../core/clock.ts';
+import { isoTime } from '../../core/time/clock.ts';
 
 export const DAY_MS = 86_400_000;
 const DAYS_IN_EXPORT = 7;

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { editorSchemas } from '../../core/definition/editor-schemas.ts';
-import { statOf } from '../../host/files.ts';
+import { editorSchemas } from '../../core/workflow/schema/editor-schemas.ts';
+import { statOf } from '../../host/files/files.ts';
 import { Project, SETTINGS_FILE } from '../../host/project/project.ts';
 import { type InstalledAgent, installedAgents } from './installed-agents.ts';
 import settings from './starter/countersign.yaml?raw';

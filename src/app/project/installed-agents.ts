@@ -1,5 +1,5 @@
 import { PROFILES } from '../../core/agents/profiles.ts';
-import { PROFILE_NAMES, type ProfileName } from '../../core/definition/agent-settings.ts';
+import { PROFILE_NAMES, type ProfileName } from '../../core/settings/agent-settings.ts';
 import { findProgram } from '../../host/process/find-program.ts';
 
 export interface InstalledAgent {

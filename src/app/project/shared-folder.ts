@@ -1,7 +1,7 @@
 import { CountersignError } from '../../core/errors.ts';
-import { count } from '../../core/words.ts';
-import { statOf } from '../../host/files.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import { count } from '../../core/text/words.ts';
+import { statOf } from '../../host/files/files.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import type { App } from '../app.ts';
 
 /**

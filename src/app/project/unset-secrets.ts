@@ -1,4 +1,4 @@
-import { workflowSecrets } from '../../core/definition/secret-names.ts';
+import { workflowSecrets } from '../../core/settings/secret-names.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { Secrets } from '../../host/project/secrets.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { refusal } from '../../core/errors.ts';
 import { foldersOf, type Rename } from '../../core/journal/rename.ts';
-import { statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 
 /** Moves a workflow's own folder, its state and its staged copies, as far as they have not been moved yet. */

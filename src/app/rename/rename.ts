@@ -1,23 +1,23 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import { renameTopic } from '../../core/journal/notice.ts';
-import { refuseStep } from '../../core/journal/permissions.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { renameTopic } from '../../features/notify/model/notice.ts';
+import { refuseStep } from '../../core/access/permissions.ts';
 import { carriedOver, countSuperseded, type Rename } from '../../core/journal/rename.ts';
-import { UNENDED } from '../../core/journal/run-events.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { UNENDED } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { readSnapshot } from '../../host/project/snapshot.ts';
-import { historyOf } from '../../host/store/history.ts';
-import { endTopic } from '../../host/store/outbox.ts';
-import { findPromotion } from '../../host/store/promotions.ts';
-import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/rename.ts';
-import { addPending, pendingRequests, removePending } from '../../host/store/requests.ts';
-import { listRuns } from '../../host/store/runs.ts';
-import { findPause } from '../../host/store/schedules.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import { endTopic } from '../../features/notify/store.ts';
+import { findPromotion } from '../../host/store/records/promotions.ts';
+import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
+import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
+import { findPause } from '../../features/triggers/store.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { requireWorkflow } from '../workflow-names.ts';
+import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { renameFolders } from './rename-folders.ts';
 
 export interface RenameView {

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { refusal } from '../../core/errors.ts';
-import { type Actor, describeActor } from '../../core/journal/actor.ts';
-import { hasReachedCleanup, isEnded } from '../../core/journal/run-events.ts';
+import { type Actor, describeActor } from '../../core/access/actor.ts';
+import { hasReachedCleanup, isEnded } from '../../core/runs/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
-import { requestCancel } from '../../runtime/requests.ts';
+import { requestCancel } from '../../runtime/runs/request-change.ts';
 import type { App } from '../app.ts';
 import { advance, type CarryOptions } from './carry-on.ts';
 

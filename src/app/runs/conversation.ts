@@ -1,5 +1,5 @@
 import { closeSync, readSync } from 'node:fs';
-import { parseTrace, TRACE, type TraceEvent } from '../../core/journal/trace.ts';
+import { parseTrace, TRACE, type TraceEvent } from '../../core/turns/trace.ts';
 import type { App } from '../app.ts';
 import { type AttemptAddress, openRecord } from './evidence-files.ts';
 

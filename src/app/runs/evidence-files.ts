@@ -1,13 +1,13 @@
 import { closeSync, constants, fstatSync, openSync, realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
-import { shortPath } from '../../core/journal/paths.ts';
-import type { AttemptRecord } from '../../core/journal/run-history.ts';
-import { TRACE } from '../../core/journal/trace.ts';
-import { suggest } from '../../core/words.ts';
-import { isInside, statOf } from '../../host/files.ts';
-import { historyOf } from '../../host/store/history.ts';
+import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
+import { shortPath } from '../../core/runs/paths.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { TRACE } from '../../core/turns/trace.ts';
+import { suggest } from '../../core/text/words.ts';
+import { isInside, statOf } from '../../host/files/files.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
 import type { App } from '../app.ts';
 import { present } from '../decisions/present.ts';
 

@@ -1,18 +1,18 @@
 import { refusal } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import { refuseStep } from '../../core/journal/permissions.ts';
-import { isEnded } from '../../core/journal/run-events.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { refuseStep } from '../../core/access/permissions.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
-import { historyOf } from '../../host/store/history.ts';
-import type { Creation } from '../../runtime/engine/create-run.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import type { Creation } from '../../runtime/runs/create-run.ts';
 import { claimIn, lockWithWorkflow, readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { refuseBelowRequired } from '../upgrades/required-rung.ts';
+import { refuseBelowRequired } from '../../features/upgrades/runner/required-rung.ts';
 import { refuseSideRun } from './refusals.ts';
 
 /**

@@ -1,8 +1,8 @@
-import type { Input } from '../../core/definition/workflow.ts';
-import { mapValues } from '../../core/json.ts';
+import type { Input } from '../../core/workflow/workflow.ts';
+import { mapValues } from '../../core/json/json.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import type { Project } from '../../host/project/project.ts';
-import { validate } from '../project/validate.ts';
+import { validate } from '../../host/project/validate.ts';
 
 /** What a caller must know of a workflow to start it. */
 export interface Startable {

@@ -1,17 +1,17 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { inKeyOrder, type JsonObject } from '../../core/json.ts';
-import { findTriggerKey } from '../../host/store/access.ts';
-import { historyOf } from '../../host/store/history.ts';
-import { findRun } from '../../host/store/runs.ts';
+import { inKeyOrder, type JsonObject } from '../../core/json/json.ts';
+import { findTriggerKey } from '../../host/store/records/access.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { requireWorkflow } from '../workflow-names.ts';
-import { planRun, startRun } from './start-run.ts';
+import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
+import { planRun, startRun } from '../../runtime/runs/start-run.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';
 

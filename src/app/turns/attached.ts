@@ -1,10 +1,10 @@
-import { isoTime } from '../../core/clock.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { refusal } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import type { AttachedTurn } from '../../core/journal/attached-turn.ts';
-import { PROMPT } from '../../core/journal/evidence.ts';
-import { UNENDED } from '../../core/journal/run-events.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import type { AttachedTurn } from '../../core/turns/attached-turn.ts';
+import { PROMPT } from '../../core/runs/evidence.ts';
+import { UNENDED } from '../../core/runs/run-events.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import {
   claim,
   isHeldElsewhere,

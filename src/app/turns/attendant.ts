@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isEnded } from '../../core/journal/run-events.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import type { Log } from '../../core/log.ts';
-import { findRun } from '../../host/store/runs.ts';
-import { tick } from '../../runtime/due.ts';
+import { findRun } from '../../host/store/records/runs.ts';
+import { tick } from '../../runtime/engine/due.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
-import { type Duty, POLL_MS, startDuty } from '../worker/duty.ts';
+import { type Duty, POLL_MS, startDuty } from '../../runtime/feature/worker-loop.ts';
 import { Runner } from '../worker/runner.ts';
 
 /** Clients give up on a call after a minute, some of them sooner. */

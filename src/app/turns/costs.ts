@@ -1,8 +1,8 @@
-import type { RunSummary } from '../../core/journal/run-summary.ts';
-import type { Usage } from '../../core/journal/trace.ts';
-import { addUsage } from '../../core/journal/usage.ts';
-import { historyOf } from '../../host/store/history.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
+import type { Usage } from '../../core/turns/trace.ts';
+import { addUsage } from '../../core/turns/usage.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import type { Store } from '../../host/store/store.ts';
 import type { App } from '../app.ts';
 import { type UsageView, usageView } from '../views/turn-view.ts';

@@ -1,19 +1,19 @@
-import { isoTime } from '../../core/clock.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { CountersignError } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import { memoryId, type Retractable, type Retraction } from '../../core/journal/memory.ts';
-import { requirePerson } from '../../core/journal/permissions.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { memoryId, type Retractable, type Retraction } from '../../core/turns/memory.ts';
+import { requirePerson } from '../../core/access/permissions.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { formatBytes } from '../../core/words.ts';
-import { findDecision } from '../../host/store/decisions.ts';
-import { recall } from '../../host/store/memory.ts';
+import { formatBytes } from '../../core/text/words.ts';
+import { findDecision } from '../../host/store/records/decisions.ts';
+import { recall } from '../../host/store/records/memory.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { readDecision, recordOn } from '../../runtime/decisions/record.ts';
-import { readFinding } from '../../runtime/findings.ts';
+import { readFinding } from '../../features/pulse/store/record-findings.ts';
 import { stamp } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { lookUp } from '../lists.ts';
+import { lookUp } from '../lists/lists.ts';
 
 export interface RetractionView {
   /** The id of what was retracted. */

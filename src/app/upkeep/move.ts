@@ -1,12 +1,12 @@
 import { mkdirSync, renameSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
-import { statOf, sync } from '../../host/files.ts';
+import { statOf, sync } from '../../host/files/files.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { dump, load } from '../../host/store/dump.ts';
-import { embedded } from '../../host/store/embedded.ts';
+import { dump, load } from '../../host/store/upkeep/dump.ts';
+import { embedded } from '../../host/store/sqlite/embedded.ts';
 import { Store } from '../../host/store/store.ts';
 import { appOn } from '../app.ts';
 import { connectPostgres } from '../open-store.ts';

@@ -1,7 +1,7 @@
 import { refusal } from '../../core/errors.ts';
-import { statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
-import { LockFiles } from '../../host/store/lock-files.ts';
+import { LockFiles } from '../../host/store/sqlite/lock-files.ts';
 
 /** The SQLite store with its log, which must move together. */
 export function sqliteFiles({ storeFile }: Project): string[] {

@@ -1,8 +1,8 @@
-import { isoTime } from '../../core/clock.ts';
-import { attachedTurns } from '../../core/journal/attached-turn.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { attachedTurns } from '../../core/turns/attached-turn.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { isEnded } from '../../core/journal/run-events.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { Reader } from '../../host/store/store.ts';
 

@@ -1,7 +1,7 @@
-import { isoTime } from '../../core/clock.ts';
-import type { AttemptRecord } from '../../core/journal/run-history.ts';
-import type { FailureCause, Usage } from '../../core/journal/trace.ts';
-import type { ToolCall } from '../../core/journal/turn-events.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import type { FailureCause, Usage } from '../../core/turns/trace.ts';
+import type { ToolCall } from '../../core/turns/turn-events.ts';
 
 export interface UsageView {
   input_tokens: number;

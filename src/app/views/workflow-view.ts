@@ -1,13 +1,13 @@
-import type { Problem } from '../../core/definition/problem.ts';
-import type { Input, Step, StepList } from '../../core/definition/workflow.ts';
-import type { Json } from '../../core/json.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
+import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
+import type { Json } from '../../core/json/json.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
-import { historyOf } from '../../host/store/history.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
 import type { App } from '../app.ts';
-import { validate } from '../project/validate.ts';
-import { requireWorkflow } from '../workflow-names.ts';
+import { validate } from '../../host/project/validate.ts';
+import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 
 export interface InputView {
   name: string;

@@ -1,13 +1,13 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { isoTime } from '../../core/clock.ts';
-import { count } from '../../core/words.ts';
-import { reconcile } from '../../features/schedule/reconcile.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { count } from '../../core/text/words.ts';
+import { reconcile } from '../../features/triggers/worker/reconcile.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
-import { listSchedules } from '../../host/store/schedules.ts';
+import { listSchedules } from '../../features/triggers/store.ts';
 import type { App } from '../app.ts';
-import { type LikelyRename, likelyRenames, tellOfRename } from '../rename/likely-renames.ts';
-import { BrokenFiles } from './broken-files.ts';
-import { type Duty, type Shift, startDuty } from './duty.ts';
+import { type LikelyRename, likelyRenames, tellOfRename } from '../../features/triggers/operations/likely-renames.ts';
+import { BrokenFiles } from '../../features/notify/raising/broken-files.ts';
+import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const SCAN_MS = 1000;
 /** A large fleet is looked over less often, so that it costs no more to leave running. */

@@ -1,12 +1,12 @@
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { FolderBusy, settleFolder, withStagingLock } from '../../host/staging/folder-lock.ts';
-import { promotedWorkflows } from '../../host/store/promotions.ts';
-import { listRepairs } from '../../host/store/repairs.ts';
-import { findRun } from '../../host/store/runs.ts';
-import { findStanding } from '../../host/store/upgrades.ts';
-import { stopSideRun } from '../../runtime/engine/side-run.ts';
+import { promotedWorkflows } from '../../host/store/records/promotions.ts';
+import { listRepairs } from '../../features/pulse/store/repairs.ts';
+import { findRun } from '../../host/store/records/runs.ts';
+import { findStanding } from '../../features/upgrades/store.ts';
+import { stopSideRun } from '../../runtime/purposes/side-run.ts';
 import type { App } from '../app.ts';
-import { type Duty, type Shift, startDuty } from './duty.ts';
+import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import { isParked, stagedRuns } from './parked.ts';
 
 const EVERY_MS = 10_000;
@@ -40,7 +40,7 @@ async function end(app: App, { id, workflow, purpose, status, epoch }: RunSummar
   await stopSideRun(app, id, CUT_OFF);
   if (purpose === 'repair') await failRepairs(app, workflow);
   else if ((await findStanding(app.store.db, workflow)).attempt === id) {
-    const { dropAttempt } = await import('../../features/upgrades/attempt.ts');
+    const { dropAttempt } = await import('../../features/upgrades/attempt/attempt.ts');
     await dropAttempt({ runtime: app, workflow, trigger: null }, id);
   }
   log('warn', 'run.cut_off', `${workflow}: its ${purpose} in ${id} was cut off, and is ended.`, { workflow, run: id });
@@ -48,7 +48,7 @@ async function end(app: App, { id, workflow, purpose, status, epoch }: RunSummar
 
 /** The run that was cut off may be a repair's trial, so this goes by the repairs. With the lock held, none is at work. */
 async function failRepairs(app: App, workflow: string): Promise<void> {
-  const { failRepair } = await import('../../features/repair/record.ts');
+  const { failRepair } = await import('../../features/pulse/repair/record.ts');
   for (const repair of await listRepairs(app.store.db, workflow)) {
     if (repair.status !== 'working') continue;
     const run = await findRun(app.store.db, repair.id);

@@ -1,9 +1,9 @@
-import type { RunStatus } from '../../core/journal/run-events.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import type { RunStatus } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { FolderBusy } from '../../host/staging/folder-lock.ts';
-import { findRun, listRuns } from '../../host/store/runs.ts';
+import { findRun, listRuns } from '../../host/store/records/runs.ts';
 import type { App } from '../app.ts';
-import { type Duty, type Shift, startDuty } from './duty.ts';
+import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const EVERY_MS = 10_000;
 
@@ -36,8 +36,8 @@ export function resumeParked(app: App, shift: Shift): Duty {
 }
 
 async function resume(app: App, { id, workflow, purpose }: StagedRun, { signal, log }: Shift): Promise<void> {
-  if (purpose === 'repair') await (await import('../repair/repair.ts')).resumeRepair(app, workflow, id, signal);
-  else await (await import('../upgrades/upgrade.ts')).resumeUpgrade(app, workflow, id, signal);
+  if (purpose === 'repair') await (await import('../../features/pulse/operations/repair.ts')).resumeRepair(app, workflow, id, signal);
+  else await (await import('../../features/upgrades/operations/upgrade.ts')).resumeUpgrade(app, workflow, id, signal);
   if ((await findRun(app.store.db, id))?.status !== 'queued')
     log('info', 'run.resumed', `${workflow}: its ${purpose} in ${id} was carried on.`, { workflow, run: id });
 }

@@ -1,8 +1,8 @@
-import { activeRuns, type RunInLine } from '../../host/store/runs.ts';
-import { isPaused, listPauses } from '../../host/store/schedules.ts';
-import { whyWaiting } from '../../runtime/overlap.ts';
+import { activeRuns, type RunInLine } from '../../host/store/records/runs.ts';
+import { isPaused, listPauses } from '../../features/triggers/store.ts';
+import { whyWaiting } from '../../features/triggers/overlap.ts';
 import type { App } from '../app.ts';
-import { type Duty, POLL_MS, type Shift, startDuty } from './duty.ts';
+import { type Duty, POLL_MS, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import type { Runner } from './runner.ts';
 
 /** Finds the runs that may need driving by looking in the store: those whose owner died, then the queue, oldest first. */

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import { packageVersion } from '../../host/package.ts';
-import { addWorker, hasWorker, removeWorker } from '../../host/store/workers.ts';
+import { addWorker, hasWorker, removeWorker } from '../../host/store/records/workers.ts';
 import type { App } from '../app.ts';
-import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const EVERY_MS = 10_000;
 

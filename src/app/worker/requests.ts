@@ -1,9 +1,9 @@
 import type { AcceptedRequest } from '../../core/journal/accepted-request.ts';
 import { runAtWork } from '../../host/staging/folder-lock.ts';
-import { pendingRequests } from '../../host/store/requests.ts';
+import { pendingRequests } from '../../host/store/records/requests.ts';
 import type { App } from '../app.ts';
-import { claimRequest, seeThrough } from '../requests/accept.ts';
-import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+import { claimRequest, seeThrough } from '../../runtime/requests/accept.ts';
+import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const EVERY_MS = 2000;
 
@@ -14,7 +14,7 @@ export function carryOutRequests(app: App, shift: Shift): Duty {
     for (const request of firstInLine(await pendingRequests(app.store))) {
       const needsFolder = request.task.kind !== 'repair';
       if (shift.signal.aborted || (needsFolder && (await runAtWork(app, request.workflow)))) continue;
-      const { jobFor } = await import('../requests/jobs.ts');
+      const { jobFor } = await import('../../features/pulse/operations/repair-jobs.ts');
       if (!(await claimRequest(app, request))) continue;
       const job = jobFor(app, request);
       const ended = seeThrough(app, job, job.work(shift.signal), [request], shift.signal)

@@ -1,9 +1,9 @@
-import type { RunStatus } from '../../core/journal/run-events.ts';
+import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { Queue } from '../../host/store/backend.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import type { App } from '../app.ts';
 import { sharedFolder } from '../project/shared-folder.ts';
-import { type Duty, logError, type Shift, startDuty } from './duty.ts';
+import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import type { Runner } from './runner.ts';
 
 const SWEEP_MS = 2000;

@@ -1,20 +1,20 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
 import type { App } from '../app.ts';
-import { lastValidSettings } from '../settings.ts';
-import { keepRetention } from '../upkeep/keep-retention.ts';
-import type { Duty } from './duty.ts';
+import { lastValidSettings } from '../../runtime/settings.ts';
+import { keepRetention } from './retention.ts';
+import type { Duty } from '../../runtime/feature/worker-loop.ts';
 import { followFiles } from './files.ts';
-import { beat } from './heartbeat.ts';
+import { beat } from '../../features/triggers/worker/heartbeat.ts';
 import { clearLeftovers } from './leftovers.ts';
-import { sendNotices } from './notices.ts';
+import { sendNotices } from '../../features/notify/sending/worker.ts';
 import { resumeParked } from './parked.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
 import { carryOutRequests } from './requests.ts';
-import { callReviewers, keepReviewing } from './reviews.ts';
+import { callReviewers, keepReviewing } from '../../features/pulse/worker.ts';
 import { Runner } from './runner.ts';
-import { fireSchedules } from './schedules.ts';
+import { fireSchedules } from '../../features/triggers/worker/schedules.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */

@@ -1,4 +1,4 @@
-import type { AttemptResult } from '../journal/run-events.ts';
+import type { AttemptResult } from '../runs/run-events.ts';
 
 /** What providers and agents say when only money, or a change of plan, will make a call work. */
 const NO_CREDIT = new RegExp(

@@ -1,5 +1,5 @@
-import type { Api, ModelAgent, ProfileName } from '../definition/agent-settings.ts';
-import type { Allowance } from '../journal/trace.ts';
+import type { Api, ModelAgent, ProfileName } from '../settings/agent-settings.ts';
+import type { Allowance } from '../turns/trace.ts';
 
 /** The variable in which a bundled program gets its brief, as JSON. The program takes it out before it starts anything. */
 export const BRIEF_VARIABLE = 'COUNTERSIGN_BRIEF';

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json.ts';
+import { tryParseJson } from '../json/json.ts';
 
 /** How often each copy of a login is compared with the one that it was made from. */
 export const LOGIN_SYNC_MS = 250;

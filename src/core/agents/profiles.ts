@@ -1,4 +1,4 @@
-import type { ProfileName } from '../definition/agent-settings.ts';
+import type { ProfileName } from '../settings/agent-settings.ts';
 
 /** What must be known of one ACP agent to run it unattended. */
 export interface Profile {

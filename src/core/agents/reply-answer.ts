@@ -1,5 +1,5 @@
 import { StepError } from '../errors.ts';
-import { inKeyOrder, isObject, type Json, type LongIntegers, tryParseJson } from '../json.ts';
+import { inKeyOrder, isObject, type Json, type LongIntegers, tryParseJson } from '../json/json.ts';
 import { type ReplyValue, valuesIn } from './reply-values.ts';
 
 const EXAMPLE =

@@ -1,4 +1,4 @@
-import { type Json, type LongIntegers, tryParseJson } from '../json.ts';
+import { type Json, type LongIntegers, tryParseJson } from '../json/json.ts';
 import { THINKING_TAGS } from './thinking.ts';
 
 /** Something in a reply that is JSON, or was meant to be. */

@@ -1,7 +1,7 @@
 import { Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
-import { isObject, type Json, Spelled, tryParseJson } from '../json.ts';
-import { spelledJson } from '../spelling.ts';
+import { isObject, type Json, Spelled, tryParseJson } from '../json/json.ts';
+import { spelledJson } from '../json/spelling.ts';
 import { spendOnText } from './effort.ts';
 
 /** The names that an expression can start from. */

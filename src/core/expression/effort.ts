@@ -1,7 +1,7 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { isObject } from '../json.ts';
+import { isObject } from '../json/json.ts';
 import { LIMITS } from '../limits.ts';
-import { count } from '../words.ts';
+import { count } from '../text/words.ts';
 import { intercept } from './intercept.ts';
 
 const CHARACTERS_PER_VALUE = 16;

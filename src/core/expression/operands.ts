@@ -1,6 +1,6 @@
 import type { ASTNode } from '@marcbachmann/cel-js';
-import { isObject, mapValues } from '../json.ts';
-import { unspelled } from '../spelling.ts';
+import { isObject, mapValues } from '../json/json.ts';
+import { unspelled } from '../json/spelling.ts';
 import { intercept } from './intercept.ts';
 
 /** Functions that hand an argument on, or write it as text. */

@@ -1,5 +1,5 @@
-import { isObject, type Json, mapValues } from '../json.ts';
-import { textOf } from '../spelling.ts';
+import { isObject, type Json, mapValues } from '../json/json.ts';
+import { textOf } from '../json/spelling.ts';
 import {
   type Computed,
   type Context,

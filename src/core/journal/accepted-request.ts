@@ -1,5 +1,5 @@
-import type { Actor } from './actor.ts';
-import type { Question } from './decision.ts';
+import type { Actor } from '../access/actor.ts';
+import type { Question } from '../decisions/decision.ts';
 
 /** Work on a workflow that can take longer than its caller waits. */
 export type Task =

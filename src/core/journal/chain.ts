@@ -1,6 +1,6 @@
 import { CountersignError } from '../errors.ts';
 import { sha256 } from '../hash.ts';
-import { decodeWithSpellings, encodeWithSpellings } from '../spelling.ts';
+import { decodeWithSpellings, encodeWithSpellings } from '../json/spelling.ts';
 import type { Head, Recorded } from './events.ts';
 
 /** Raise this, and upgrade older events in `decodeEvent`, when an event's fields change their meaning. */

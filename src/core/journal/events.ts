@@ -1,21 +1,21 @@
 import type { AcceptanceEvent } from './accepted-request.ts';
-import type { AccessEvent } from './access.ts';
-import type { Actor } from './actor.ts';
-import type { AttachedEvent } from './attached-turn.ts';
-import type { DecisionEvent } from './decision.ts';
-import type { Original } from './evidence.ts';
-import type { FindingEvent } from './finding.ts';
-import type { BaseRecorded } from './git-events.ts';
-import type { MemoryEvent } from './memory.ts';
-import type { NoticeEvent } from './notice.ts';
-import type { PromotionEvent } from './promotion.ts';
+import type { AccessEvent } from '../access/access.ts';
+import type { Actor } from '../access/actor.ts';
+import type { AttachedEvent } from '../turns/attached-turn.ts';
+import type { DecisionEvent } from '../decisions/decision.ts';
+import type { Original } from '../runs/evidence.ts';
+import type { FindingEvent } from '../../features/pulse/model/finding.ts';
+import type { BaseRecorded } from '../runs/git-events.ts';
+import type { MemoryEvent } from '../turns/memory.ts';
+import type { NoticeEvent } from '../../features/notify/model/notice.ts';
+import type { PromotionEvent } from '../staging/promotion.ts';
 import type { RenameEvent } from './rename.ts';
-import type { RepairEvent } from './repair.ts';
-import type { ReviewEvent, ReviewerEvent } from './review.ts';
-import type { RunEnd, RunEvent } from './run-events.ts';
-import type { PauseEvent, ScheduleEvent } from './schedule-events.ts';
-import type { TurnEvent } from './turn-events.ts';
-import type { Preflighted, UpgradeEvent } from './upgrade.ts';
+import type { RepairEvent } from '../../features/pulse/repair/events.ts';
+import type { ReviewEvent, ReviewerEvent } from '../../features/pulse/model/review.ts';
+import type { RunEnd, RunEvent } from '../runs/run-events.ts';
+import type { PauseEvent, ScheduleEvent } from '../../features/triggers/model/events.ts';
+import type { TurnEvent } from '../turns/turn-events.ts';
+import type { Preflighted, UpgradeEvent } from '../../features/upgrades/model/events.ts';
 
 /** A stream's last event. */
 export interface Head {

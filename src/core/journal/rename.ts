@@ -1,4 +1,4 @@
-import { isObject, mapValues } from '../json.ts';
+import { isObject, mapValues } from '../json/json.ts';
 import type { Event, Recorded } from './events.ts';
 
 /** A workflow's folder has another name. */

@@ -1,4 +1,4 @@
-import { isObject, type Json, tryParseJson } from '../json.ts';
+import { isObject, type Json, tryParseJson } from '../json/json.ts';
 
 /** A secret, or a piece of one that gives access by itself. */
 export interface Part {

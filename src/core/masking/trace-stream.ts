@@ -1,5 +1,5 @@
-import { isObject, type Json, tryParseJson } from '../json.ts';
-import type { Masker } from '../mask.ts';
+import { isObject, type Json, tryParseJson } from '../json/json.ts';
+import type { Masker } from './mask.ts';
 import type { Filter, MaskingStream } from './stream.ts';
 
 const NEWLINE = 0x0a;

@@ -1,4 +1,4 @@
-import { list } from '../words.ts';
+import { list } from '../text/words.ts';
 import { covers, LOCAL_NAMES, type NetworkUse } from './allow-list.ts';
 import { type Destination, formatDestination } from './hosts.ts';
 import { isIp, scopeOf } from './ip.ts';

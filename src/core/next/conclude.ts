@@ -1,10 +1,10 @@
-import type { CheckpointStep, Outcome } from '../definition/workflow.ts';
+import type { CheckpointStep, Outcome } from '../workflow/workflow.ts';
 import { type Context, holds } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
-import type { Conclusion, Exit, OutcomeResult } from '../journal/run-events.ts';
-import { mapValues } from '../json.ts';
+import type { Conclusion, Exit, OutcomeResult } from '../runs/run-events.ts';
+import { mapValues } from '../json/json.ts';
 import { orElse, recordable } from './command.ts';
-import { consentAt } from './consent.ts';
+import { consentAt } from './consent/consent.ts';
 import type { RunState, Visit } from './state.ts';
 
 /** What the disk says against the journal, as a run ends. */

@@ -1,4 +1,4 @@
-import type { Step } from '../definition/workflow.ts';
+import type { Step } from '../workflow/workflow.ts';
 import { groupScope, nextVisitTo, type Scope, scopesAround, type Visit } from './state.ts';
 
 export type LikelyVisit = Pick<Visit, 'step' | 'path' | 'scope'>;

@@ -1,5 +1,5 @@
-import { contains, stepsNamed } from '../definition/navigate.ts';
-import type { GroupStep, Step, StepList } from '../definition/workflow.ts';
+import { contains, stepsNamed } from '../workflow/navigate.ts';
+import type { GroupStep, Step, StepList } from '../workflow/workflow.ts';
 import { instanceKey, is, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 /** The latest visit to a step for the loop items that a scope is in, whichever visit to those loops made it. */

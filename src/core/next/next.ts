@@ -1,8 +1,8 @@
-import { jumpTarget } from '../definition/navigate.ts';
-import type { Step } from '../definition/workflow.ts';
+import { jumpTarget } from '../workflow/navigate.ts';
+import type { Step } from '../workflow/workflow.ts';
 import { holds } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
-import type { Conclusion } from '../journal/run-events.ts';
+import type { Conclusion } from '../runs/run-events.ts';
 import { LIMITS } from '../limits.ts';
 import {
   abandon,
@@ -17,10 +17,10 @@ import {
   recordable,
   type World,
 } from './command.ts';
-import { nextInChild, nextInHeldChild } from './next-child.ts';
-import { nextInGate, nextInRenewal } from './next-gate.ts';
-import { nextInGroup } from './next-group.ts';
-import { nextInTask } from './next-task.ts';
+import { nextInChild, nextInHeldChild } from './steps/next-child.ts';
+import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
+import { nextInGroup } from './steps/next-group.ts';
+import { nextInTask } from './steps/next-task.ts';
 import { is, isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 
 /**

@@ -1,10 +1,10 @@
-import { consents, passes } from '../definition/gate-options.ts';
-import type { CheckpointStep, Option, TaskStep } from '../definition/workflow.ts';
-import type { Choice, Content, Question } from '../journal/decision.ts';
-import type { AttemptRecord } from '../journal/run-history.ts';
-import { spelledJson } from '../spelling.ts';
-import { truncate } from '../words.ts';
-import { authorsOf } from './approvals.ts';
+import { consents, passes } from '../workflow/gate-options.ts';
+import type { CheckpointStep, Option, TaskStep } from '../workflow/workflow.ts';
+import type { Choice, Content, Question } from '../decisions/decision.ts';
+import type { AttemptRecord } from '../runs/run-history.ts';
+import { spelledJson } from '../json/spelling.ts';
+import { truncate } from '../text/words.ts';
+import { authorsOf } from './consent/approvals.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
 /** A question, less the id that the engine gives it. */

@@ -1,6 +1,6 @@
 import type { Recorded } from '../journal/events.ts';
 import { escapeForPattern, foldersOf, VALUE_KEYS } from '../journal/rename.ts';
-import { isObject, type Json, mapValues } from '../json.ts';
+import { isObject, type Json, mapValues } from '../json/json.ts';
 import type { EvidenceReader } from './context.ts';
 
 /** Where the project is now. */

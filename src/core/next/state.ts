@@ -7,12 +7,12 @@ import type {
   StepList,
   TaskStep,
   Workflow,
-} from '../definition/workflow.ts';
-import type { AttachedTurn } from '../journal/attached-turn.ts';
-import type { Observed } from '../journal/content-events.ts';
-import type { Decision } from '../journal/decision.ts';
+} from '../workflow/workflow.ts';
+import type { AttachedTurn } from '../turns/attached-turn.ts';
+import type { Observed } from '../runs/content-events.ts';
+import type { Decision } from '../decisions/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import type { BaseRecorded } from '../journal/git-events.ts';
+import type { BaseRecorded } from '../runs/git-events.ts';
 import type {
   ChildParked,
   ChildResult,
@@ -21,11 +21,11 @@ import type {
   Exit,
   RunCreated,
   StepStatus,
-} from '../journal/run-events.ts';
-import type { AttemptRecord } from '../journal/run-history.ts';
-import type { Usage } from '../journal/trace.ts';
-import type { Json, JsonObject } from '../json.ts';
-import { AnsweredGates } from './answered-gates.ts';
+} from '../runs/run-events.ts';
+import type { AttemptRecord } from '../runs/run-history.ts';
+import type { Usage } from '../turns/trace.ts';
+import type { Json, JsonObject } from '../json/json.ts';
+import { AnsweredGates } from './consent/answered-gates.ts';
 
 /** One pass through a list of steps: the main list, a group's body, one loop item or one parallel branch. */
 export interface Scope {

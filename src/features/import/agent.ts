@@ -1,8 +1,8 @@
 import { writeFileSync } from 'node:fs';
 import { isMap, parseDocument } from 'yaml';
-import { compileSettings, type Settings } from '../../core/definition/settings.ts';
-import { YamlFile } from '../../core/definition/yaml-file.ts';
-import { statOf } from '../../host/files.ts';
+import { compileSettings, type Settings } from '../../core/settings/settings.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
+import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { readYaml } from '../../host/project/source.ts';
 

@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isError } from '../../core/definition/problem.ts';
-import type { Settings } from '../../core/definition/settings.ts';
-import { isInside, statOf } from '../../host/files.ts';
+import { isError } from '../../core/yaml/problem.ts';
+import type { Settings } from '../../core/settings/settings.ts';
+import { isInside, statOf } from '../../host/files/files.ts';
 import { DefinitionLoader } from '../../host/project/definitions.ts';
 import { Project } from '../../host/project/project.ts';
 import type { SourceFolder } from './source/folder.ts';

@@ -1,5 +1,5 @@
 import { CountersignError } from '../../core/errors.ts';
-import { suggest } from '../../core/words.ts';
+import { suggest } from '../../core/text/words.ts';
 import { Notes, type Origin } from './notes.ts';
 import { LIBRARY, type SourceFolder } from './source/folder.ts';
 import { type SourceWorkflow, type Step, stepsOf, type Trigger } from './source/model.ts';

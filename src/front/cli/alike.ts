@@ -1,6 +1,6 @@
 import { alikeDecisions, answerAlike } from '../../app/decisions/answer-alike.ts';
 import { type Presentation, present } from '../../app/decisions/present.ts';
-import type { Reply } from '../../core/journal/answer-rules.ts';
+import type { Reply } from '../../core/decisions/answer-rules.ts';
 import { EXIT, type Result } from './command.ts';
 import { page } from './pager.ts';
 import { renderPresentation } from './render/decision.ts';

@@ -1,5 +1,5 @@
 import type { App } from '../../app/app.ts';
-import { runs } from '../../app/lists.ts';
+import { runs } from '../../app/lists/lists.ts';
 import { CountersignError } from '../../core/errors.ts';
 
 /** For commands that only look at a run: a workflow's name stands for its latest run. Anything else is an id. */

@@ -1,6 +1,6 @@
 import { Option, type Command as Parser } from 'commander';
 import type { WorkerOptions } from '../../app/worker/worker.ts';
-import { isoTime } from '../../core/clock.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import type { Log } from '../../core/log.ts';
 import { wholeNumber } from './option-types.ts';
 import { styleFor } from './render/style.ts';

@@ -2,7 +2,7 @@ import type { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { remoteCaller } from '../../app/access/remote-caller.ts';
 import { tokenHolder } from '../../app/access/tokens.ts';
-import { suggest } from '../../core/words.ts';
+import { suggest } from '../../core/text/words.ts';
 import { HttpError } from './errors.ts';
 import { readJson, readQuery } from './request.ts';
 import { type Route, scopesOf } from './route.ts';

@@ -4,8 +4,8 @@ import { endSession, isSignedIn, sessionWithCookie, startSession } from '../../a
 import { tokenHolder, tokenWithId, tokenWithSecret } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
 import { sha256 } from '../../core/hash.ts';
-import { canSignIn, type Token, tokenStatus } from '../../core/journal/access.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import { canSignIn, type Token, tokenStatus } from '../../core/access/access.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Log } from '../../core/log.ts';
 import { isLoopbackHost } from './address.ts';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { statOf, walk } from '../../host/files.ts';
+import { statOf, walk } from '../../host/files/files.ts';
 import { packagePath } from '../../host/package.ts';
 import { HttpError } from './errors.ts';
 import type { Context } from './site.ts';

@@ -1,5 +1,5 @@
 import { explainHostError } from '../../app/app.ts';
-import type { Problem } from '../../core/definition/problem.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 import type { ErrorKind } from '../../core/errors.ts';
 
 /** A refusal that only HTTP has a word for. */

@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
 import type { App } from '../../app/app.ts';
-import { lastValidSettings } from '../../app/settings.ts';
+import { lastValidSettings } from '../../runtime/settings.ts';
 import { isLoopbackHost } from './address.ts';
 import { HttpError } from './errors.ts';
 import type { Env } from './site.ts';

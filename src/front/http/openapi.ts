@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { mapValues } from '../../core/json.ts';
+import { mapValues } from '../../core/json/json.ts';
 import { packageVersion } from '../../host/package.ts';
 import { type Route, scopesOf } from './route.ts';
 import { NAMED } from './schemas.ts';

@@ -1,8 +1,8 @@
 import type * as z from 'zod/mini';
 import type { App } from '../../app/app.ts';
-import type { Page } from '../../app/pages.ts';
-import type { Scope } from '../../core/journal/access.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Page } from '../../app/lists/pages.ts';
+import type { Scope } from '../../core/access/access.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import type { Credential } from './authenticator.ts';
 import type { Context, Site } from './site.ts';
 

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import { logError } from '../../app/worker/duty.ts';
+import { logError } from '../../runtime/feature/worker-loop.ts';
 import { mountApi } from './api.ts';
 import { consoleFiles } from './console-files.ts';
 import { failureOf, HttpError } from './errors.ts';

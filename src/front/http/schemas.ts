@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { optional, required } from '../../core/definition/fields.ts';
-import { RUN_STATUSES } from '../../core/journal/run-events.ts';
+import { optional, required } from '../../core/yaml/fields.ts';
+import { RUN_STATUSES } from '../../core/runs/run-events.ts';
 import { LIMITS } from '../../core/limits.ts';
 
 /** The schemas that the OpenAPI document lists by name. */

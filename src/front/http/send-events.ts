@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { streamSSE } from 'hono/streaming';
 import { type Batch, FEED_POLL_MS } from '../../app/live/feed.ts';
-import { logError } from '../../app/worker/duty.ts';
+import { logError } from '../../runtime/feature/worker-loop.ts';
 import type { Call } from './route.ts';
 
 /** Proxies drop a connection that stays silent. */

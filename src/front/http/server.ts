@@ -7,7 +7,7 @@ import type { App } from '../../app/app.ts';
 import { Feed } from '../../app/live/feed.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/worker.ts';
 import { CountersignError, codeOf } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import { LOOPBACK, localUrl, signInLink } from './address.ts';
 import { Authenticator } from './authenticator.ts';
 import { watchPublicUrl } from './guards.ts';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { type InputRequiredResult, inputRequired, inputResponse } from '@modelcontextprotocol/server';
 import type { Presentation } from '../../app/decisions/present.ts';
-import type { Reply } from '../../core/journal/answer-rules.ts';
+import type { Reply } from '../../core/decisions/answer-rules.ts';
 import type { Call } from './tool.ts';
 
 const KEY = 'answer';

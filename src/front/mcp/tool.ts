@@ -3,7 +3,7 @@ import type * as z from 'zod/mini';
 import type { App } from '../../app/app.ts';
 import type { Presentation } from '../../app/decisions/present.ts';
 import type { Attendant } from '../../app/turns/attendant.ts';
-import type { Actor, Viewer } from '../../core/journal/actor.ts';
+import type { Actor, Viewer } from '../../core/access/actor.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../host/project/project.ts';
 

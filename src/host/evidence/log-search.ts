@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { truncate } from '../../core/words.ts';
-import { chunksOf, readRange } from '../files.ts';
+import { truncate } from '../../core/text/words.ts';
+import { chunksOf, readRange } from '../files/files.ts';
 
 const CONCERN = Buffer.from('\nCONCERNS:');
 const MAX_CONCERNS = 20;

@@ -1,9 +1,9 @@
 import type { Event } from '../../core/journal/events.ts';
-import type { Original } from '../../core/journal/evidence.ts';
+import type { Original } from '../../core/runs/evidence.ts';
 import { maskEvent } from '../../core/journal/masked-event.ts';
-import type { EvidenceRef } from '../../core/journal/run-events.ts';
-import type { Masker } from '../../core/mask.ts';
-import { decodeWithSpellings, encodeWithSpellings } from '../../core/spelling.ts';
+import type { EvidenceRef } from '../../core/runs/run-events.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import { decodeWithSpellings, encodeWithSpellings } from '../../core/json/spelling.ts';
 import { newId } from '../ids.ts';
 import type { Evidence } from './evidence.ts';
 import { encrypt, newKey, ORIGINALS_FOLDER } from './originals.ts';

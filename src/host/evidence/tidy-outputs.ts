@@ -1,6 +1,6 @@
 import { chmodSync, type Dirent, existsSync, readdirSync, renameSync, unlinkSync } from 'node:fs';
-import type { Masker } from '../../core/mask.ts';
-import { list } from '../../core/words.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import { list } from '../../core/text/words.ts';
 
 const SLASH = Buffer.from('/');
 

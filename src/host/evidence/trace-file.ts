@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
-import { parseTrace, type TraceEvent } from '../../core/journal/trace.ts';
-import { chunksOf, isRegularFile } from '../files.ts';
+import { parseTrace, type TraceEvent } from '../../core/turns/trace.ts';
+import { chunksOf, isRegularFile } from '../files/files.ts';
 
 /** Our own programs write far shorter lines. A longer one is dropped, which keeps memory flat. */
 const LINE_CHARS = 1024 * 1024;

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import type { HeadMove } from '../../core/journal/git-events.ts';
-import { statOf } from '../files.ts';
+import type { HeadMove } from '../../core/runs/git-events.ts';
+import { statOf } from '../files/files.ts';
 import { records } from './command.ts';
 import { Conversion, type Rules } from './conversion.ts';
 import { type Digests, Disk, type DiskFile } from './disk.ts';

@@ -1,4 +1,4 @@
-import { count } from '../../core/words.ts';
+import { count } from '../../core/text/words.ts';
 import type { Base, BaseFile } from './base.ts';
 import { type Carried, readCargo, tokenOf } from './carried.ts';
 import { toText } from './command.ts';

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { formatBytes } from '../../core/words.ts';
+import { formatBytes } from '../../core/text/words.ts';
 
 const TIMEOUT_MS = 300_000;
 const SETTINGS = ['core.fsmonitor=false', 'core.hooksPath=/dev/null', 'core.commitGraph=false', 'core.quotePath=false'];

@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { isAbsolute, join, posix } from 'node:path';
-import { wordsOf } from '../../core/command-words.ts';
-import { isInside } from '../files.ts';
+import { wordsOf } from '../../core/shell/command-words.ts';
+import { isInside } from '../files/files.ts';
 import { agentLayout } from '../sandbox/agent-layout.ts';
 import { sandboxed } from '../sandbox/back-end.ts';
 import { arrange } from '../sandbox/mounts.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-import { isInside } from '../files.ts';
+import { isInside } from '../files/files.ts';
 import { type Call, git, lines, records, toBytes, toText, unreadable } from './command.ts';
 
 export const FILE = '100644';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { LIMITS } from '../../core/limits.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { records, toText } from './command.ts';
 import type { Repository } from './repository.ts';
 

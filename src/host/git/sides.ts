@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { LIMITS } from '../../core/limits.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import type { BaseFile } from './base.ts';
 import { type Conversion, lfsPointer } from './conversion.ts';
 import type { DiskFile } from './disk.ts';

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { records } from './command.ts';
 import type { Repository } from './repository.ts';
 import { textOf } from './settings.ts';

@@ -1,4 +1,4 @@
-import type { HeadMove } from '../../core/journal/git-events.ts';
+import type { HeadMove } from '../../core/runs/git-events.ts';
 import { tokenOf } from './carried.ts';
 import { lines, records } from './command.ts';
 import { isSame, type Repository } from './repository.ts';

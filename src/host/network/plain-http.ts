@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type IncomingHttpHeaders, type IncomingMessage, request, type ServerResponse } from 'node:http';
 import { pipeline } from 'node:stream';
-import { askProxy } from '../proxy.ts';
+import { askProxy } from '../http/proxy.ts';
 import { connectBy, isSocks, type Route } from './route.ts';
 
 /** These are about one connection, so a proxy does not pass them on. */

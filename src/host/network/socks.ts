@@ -3,7 +3,7 @@ import { connect } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { CountersignError } from '../../core/errors.ts';
 import { type Destination, parseDestination } from '../../core/network/hosts.ts';
-import type { UserProxy } from '../proxy.ts';
+import type { UserProxy } from '../http/proxy.ts';
 
 // Both sides of SOCKS5's CONNECT, as in RFC 1928, with the login of RFC 1929.
 export const SOCKS_VERSION = 5;

@@ -1,4 +1,4 @@
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import type { Project } from '../project/project.ts';
 
 /** One word of shell text, with its quotes. */

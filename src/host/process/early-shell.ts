@@ -1,4 +1,4 @@
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import type { Child, Command, Sinks } from './child.ts';
 import type { Launched } from './launcher.ts';
 import type { Launchers } from './launchers.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { StepError } from '../../core/errors.ts';
-import type { ProcessGroup } from '../../core/journal/run-events.ts';
-import { isInside, statOf } from '../files.ts';
+import type { ProcessGroup } from '../../core/runs/run-events.ts';
+import { isInside, statOf } from '../files/files.ts';
 import { attemptOf, compareStarts, isOrphan, isSandbox, listProcesses, type ProcessInfo } from './process-table.ts';
 
 /** How long processes get to act on SIGTERM, and how long after SIGKILL we wait on one that is stuck in the kernel. */

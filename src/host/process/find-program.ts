@@ -1,6 +1,6 @@
 import { delimiter, resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 
 const EXECUTABLE_BITS = 0o111;
 

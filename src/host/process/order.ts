@@ -1,4 +1,4 @@
-import { shellWord } from '../../core/command-words.ts';
+import { shellWord } from '../../core/shell/command-words.ts';
 import type { Command } from './child.ts';
 
 /** Far below what the system allows a command, so that only a plain start ever meets that limit and reports it. */

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import type { ProcessGroup } from '../../core/journal/run-events.ts';
+import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import type { Project } from '../project/project.ts';
 import { BACK_END, confined } from '../sandbox/back-end.ts';
 import type { Confinement } from '../sandbox/bubblewrap.ts';

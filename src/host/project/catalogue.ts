@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { type Goals, goalsOf } from '../../core/definition/goals.ts';
-import { isError, type Problem, sortProblems } from '../../core/definition/problem.ts';
-import { type Schedule, schedulesOf } from '../../core/definition/schedule.ts';
+import { type Goals, goalsOf } from '../../features/pulse/model/goals.ts';
+import { isError, type Problem, sortProblems } from '../../core/yaml/problem.ts';
+import { type Schedule, schedulesOf } from '../../features/triggers/model/schedule.ts';
 import { DefinitionLoader } from './definitions.ts';
-import { ladderMark, loadLadder, markOf } from './ladder.ts';
+import { ladderMark, loadLadder, markOf } from '../../features/upgrades/ladder-files.ts';
 import type { Project } from './project.ts';
 import { Secrets } from './secrets.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';

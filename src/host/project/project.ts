@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
-import { isInside, statOf } from '../files.ts';
+import { isInside, statOf } from '../files/files.ts';
 
 export const SETTINGS_FILE = 'countersign.yaml';
 export const WORKFLOW_FILES = ['workflow.yaml', 'workflow.yml'];

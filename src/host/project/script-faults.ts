@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { wordsOf } from '../../core/command-words.ts';
-import type { Problem } from '../../core/definition/problem.ts';
-import { YamlFile } from '../../core/definition/yaml-file.ts';
-import { readRange, statOf } from '../files.ts';
+import { wordsOf } from '../../core/shell/command-words.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
+import { readRange, statOf } from '../files/files.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
 import { folderOf } from './snapshot.ts';

@@ -1,9 +1,9 @@
-import { parseDotenv } from '../../core/definition/dotenv.ts';
-import type { Problem } from '../../core/definition/problem.ts';
+import { parseDotenv } from '../../core/settings/dotenv.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 import { StepError } from '../../core/errors.ts';
-import { mapValues } from '../../core/json.ts';
-import { Masker } from '../../core/mask.ts';
-import { statOf } from '../files.ts';
+import { mapValues } from '../../core/json/json.ts';
+import { Masker } from '../../core/masking/mask.ts';
+import { statOf } from '../files/files.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';
 

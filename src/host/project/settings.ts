@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Problem } from '../../core/definition/problem.ts';
-import { compileSettings, type Settings } from '../../core/definition/settings.ts';
-import { statOf } from '../files.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
+import { compileSettings, type Settings } from '../../core/settings/settings.ts';
+import { statOf } from '../files/files.ts';
 import { type Project, SETTINGS_FILE } from './project.ts';
 import { readYaml } from './source.ts';
 

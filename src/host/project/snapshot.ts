@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
-import { compileWorkflow } from '../../core/definition/compile.ts';
-import { isTask, type Workflow } from '../../core/definition/workflow.ts';
-import { YamlFile } from '../../core/definition/yaml-file.ts';
+import { compileWorkflow } from '../../core/workflow/compile/compile.ts';
+import { isTask, type Workflow } from '../../core/workflow/workflow.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Rename, renamedIn } from '../../core/journal/rename.ts';
-import type { EvidenceRef } from '../../core/journal/run-events.ts';
+import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';

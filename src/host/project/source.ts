@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { YamlFile } from '../../core/definition/yaml-file.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { codeOf } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { decodeText } from '../../core/text.ts';
-import { formatBytes } from '../../core/words.ts';
-import { statOf } from '../files.ts';
+import { decodeText } from '../../core/text/text.ts';
+import { formatBytes } from '../../core/text/words.ts';
+import { statOf } from '../files/files.ts';
 import type { Project } from './project.ts';
 
 type Source = { name: string; text: string; guessed: boolean } | { name: string; error: string };

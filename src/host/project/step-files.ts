@@ -1,9 +1,9 @@
 import { basename, extname, join, relative, resolve } from 'node:path';
-import { type CommandWords, wordsOf } from '../../core/command-words.ts';
-import { GENERATED } from '../../core/copy-scope.ts';
-import type { TaskStep } from '../../core/definition/workflow.ts';
+import { type CommandWords, wordsOf } from '../../core/shell/command-words.ts';
+import { GENERATED } from '../../core/staging/copy-scope.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { sha256 } from '../../core/hash.ts';
-import { currentHash, isInside, statOf, walk } from '../files.ts';
+import { currentHash, isInside, statOf, walk } from '../files/files.ts';
 
 /** Hashes by path from the workflow's folder. Null for a file that is declared and is not there. */
 export type FileHashes = Record<string, string | null>;

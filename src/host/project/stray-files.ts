@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
-import type { Problem } from '../../core/definition/problem.ts';
-import { statOf } from '../files.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
+import { statOf } from '../files/files.ts';
 import { type Project, WORKFLOW_FILES } from './project.ts';
 import { readSource } from './source.ts';
 

@@ -1,5 +1,5 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { isInside } from '../files.ts';
+import { isInside } from '../files/files.ts';
 import { packagePath } from '../package.ts';
 import { findBash } from '../process/find-program.ts';
 import { contains } from './links.ts';

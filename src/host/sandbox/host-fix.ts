@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 
 /** What decides how a Linux host gets a working bubblewrap. Files and kernel settings that are not there are empty. */
 export interface LinuxHost {

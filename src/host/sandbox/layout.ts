@@ -1,6 +1,6 @@
 import { join, relative } from 'node:path';
 import { StepError } from '../../core/errors.ts';
-import { isInside } from '../files.ts';
+import { isInside } from '../files/files.ts';
 import { type Project, WORKFLOW_FILES } from '../project/project.ts';
 import { existing, type Layout } from './mounts.ts';
 import { sshSettings } from './ssh-settings.ts';

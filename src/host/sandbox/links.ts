@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 
 export interface Link {
   /** Where the link itself is, with no other link on the way. */

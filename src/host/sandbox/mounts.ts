@@ -1,6 +1,6 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname } from 'node:path';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { contains, foldersAbove, linksOn, realPathOf } from './links.ts';
 
 /** What a process finds at a path and below it, until a deeper mount says otherwise. */

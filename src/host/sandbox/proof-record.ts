@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, release } from 'node:os';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { underSeatbelt } from './seatbelt.ts';
 
 /** Whether `doctor` has seen Seatbelt confine a process, on this version of macOS and with today's rules. */

@@ -4,7 +4,7 @@ import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import type { Network } from '../../core/network/allow-list.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { Gateway } from '../network/gateway.ts';
 import { Router } from '../network/route.ts';
 import { leadThrough } from '../network/sandbox-network.ts';

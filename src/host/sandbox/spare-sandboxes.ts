@@ -1,6 +1,6 @@
 import { mkdirSync, readdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import type { Child, Command, Sinks } from '../process/child.ts';
 import type { Launched } from '../process/launcher.ts';

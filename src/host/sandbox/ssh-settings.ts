@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
-import { statOf } from '../files.ts';
+import { statOf } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';
 import { entriesOf } from './system-view.ts';

@@ -1,5 +1,5 @@
 import { basename, delimiter, dirname, isAbsolute, join, resolve } from 'node:path';
-import { isInside, readRange, statOf } from '../files.ts';
+import { isInside, readRange, statOf } from '../files/files.ts';
 import { contains, foldersAbove, followed, realPathOf } from './links.ts';
 import { existing } from './mounts.ts';
 import { entriesOf, SYSTEM_FOLDERS } from './system-view.ts';

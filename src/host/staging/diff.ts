@@ -2,10 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import type { Change, Entry } from '../../core/journal/promotion.ts';
+import type { Change, Entry } from '../../core/staging/promotion.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { unicodeEncoding } from '../../core/text.ts';
-import { formatBytes } from '../../core/words.ts';
+import { unicodeEncoding } from '../../core/text/text.ts';
+import { formatBytes } from '../../core/text/words.ts';
 
 /** Past this many differing lines, finding the shortest diff takes too long, and the file is shown as replaced. */
 const MAX_EDITS = 3000;

@@ -1,10 +1,10 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { type CopyScope, inScope } from '../../core/copy-scope.ts';
+import { type CopyScope, inScope } from '../../core/staging/copy-scope.ts';
 import { messageOf, StepError } from '../../core/errors.ts';
-import type { Change } from '../../core/journal/promotion.ts';
-import { isObject } from '../../core/json.ts';
-import { isDiskFull } from '../disk.ts';
-import { isInside } from '../files.ts';
+import type { Change } from '../../core/staging/promotion.ts';
+import { isObject } from '../../core/json/json.ts';
+import { isDiskFull } from '../files/disk.ts';
+import { isInside } from '../files/files.ts';
 import { lstatOf } from './tree.ts';
 
 /** What is wrong with staged work, if an error says that. Any other is thrown again, a full disk too. */

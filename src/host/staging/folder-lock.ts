@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { isDiskFull } from '../disk.ts';
+import { isDiskFull } from '../files/disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
-import { historyOf } from '../store/history.ts';
-import { type FolderLock, findPromotion } from '../store/promotions.ts';
-import { listRuns } from '../store/runs.ts';
+import { historyOf } from '../store/journal/history.ts';
+import { type FolderLock, findPromotion } from '../store/records/promotions.ts';
+import { listRuns } from '../store/records/runs.ts';
 import type { Reader } from '../store/store.ts';
 import type { StagingHost } from './host.ts';
 

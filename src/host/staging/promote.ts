@@ -1,15 +1,15 @@
 import { readdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/copy-scope.ts';
+import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
-import { ENGINE } from '../../core/journal/actor.ts';
+import { ENGINE } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import type { Change, PromotionEvent, PromotionPlan } from '../../core/journal/promotion.ts';
+import type { Change, PromotionEvent, PromotionPlan } from '../../core/staging/promotion.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { isDiskFull, spendReserve } from '../disk.ts';
-import { removeTree, statOf } from '../files.ts';
+import { isDiskFull, spendReserve } from '../files/disk.ts';
+import { removeTree, statOf } from '../files/files.ts';
 import type { Project } from '../project/project.ts';
-import { findPromotion } from '../store/promotions.ts';
+import { findPromotion } from '../store/records/promotions.ts';
 import type { StagingHost } from './host.ts';
 import { isStillPrepared, newBackup, prepareSwap, refuseEdits, type Swap, undoPreparation } from './prepare-swap.ts';
 import {

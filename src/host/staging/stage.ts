@@ -1,8 +1,8 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/copy-scope.ts';
+import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/staging/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
-import { removeTree, statOf } from '../files.ts';
+import { removeTree, statOf } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';
 import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';

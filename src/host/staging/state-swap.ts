@@ -1,7 +1,7 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
-import { WHOLE_STATE } from '../../core/copy-scope.ts';
-import { type Change, isSameEntry, reversed } from '../../core/journal/promotion.ts';
+import { WHOLE_STATE } from '../../core/staging/copy-scope.ts';
+import { type Change, isSameEntry, reversed } from '../../core/staging/promotion.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';
 import { hashOfCopy, openCopy } from './copy.ts';

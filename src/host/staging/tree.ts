@@ -3,8 +3,8 @@ import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { codeOf, StepError } from '../../core/errors.ts';
-import { type Change, type Entry, isSameEntry } from '../../core/journal/promotion.ts';
-import { writeAll } from '../files.ts';
+import { type Change, type Entry, isSameEntry } from '../../core/staging/promotion.ts';
+import { writeAll } from '../files/files.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 const MODE_BITS = 0o777;

@@ -1,4 +1,4 @@
-import type { Clock } from '../../core/clock.ts';
+import type { Clock } from '../../core/time/clock.ts';
 import type { Database } from './tables.ts';
 
 export type Row = Record<string, string | number | null>;

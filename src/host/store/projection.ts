@@ -1,6 +1,6 @@
 import type { Recorded } from '../../core/journal/events.ts';
-import { inKeyOrder, isObject, tryParseJson } from '../../core/json.ts';
-import { list } from '../../core/words.ts';
+import { inKeyOrder, isObject, tryParseJson } from '../../core/json/json.ts';
+import { list } from '../../core/text/words.ts';
 import type { Queue } from './backend.ts';
 import type { Database, Tables } from './tables.ts';
 

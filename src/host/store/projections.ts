@@ -1,17 +1,17 @@
 import { countSuperseded, underPresentNames } from '../../core/journal/rename.ts';
-import { ACCESS } from './access.ts';
-import { DECISIONS } from './decisions.ts';
-import { FINDINGS } from './findings.ts';
-import { MEMORY } from './memory.ts';
-import { projectNotices } from './notices.ts';
+import { ACCESS } from './records/access.ts';
+import { DECISIONS } from './records/decisions.ts';
+import { FINDINGS } from '../../features/pulse/store/findings.ts';
+import { MEMORY } from './records/memory.ts';
+import { projectNotices } from '../../features/notify/raising/from-events.ts';
 import { mismatches, type Projection, type Stretch } from './projection.ts';
-import { PROMOTIONS } from './promotions.ts';
-import { REPAIRS } from './repairs.ts';
-import { REVIEWERS } from './reviewers.ts';
-import { RUNS } from './runs.ts';
-import { SCHEDULES } from './schedules.ts';
+import { PROMOTIONS } from './records/promotions.ts';
+import { REPAIRS } from '../../features/pulse/store/repairs.ts';
+import { REVIEWERS } from '../../features/pulse/store/reviewers.ts';
+import { RUNS } from './records/runs.ts';
+import { SCHEDULES } from '../../features/triggers/store.ts';
 import type { Database } from './tables.ts';
-import { UPGRADES } from './upgrades.ts';
+import { UPGRADES } from '../../features/upgrades/store.ts';
 
 /** In order: a notice is worded from the rows of its run and its slot. */
 export const PROJECTIONS: Projection[] = [

@@ -1,11 +1,11 @@
-import { ENGINE } from '../../core/journal/actor.ts';
+import { ENGINE } from '../../core/access/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { underPresentNames } from '../../core/journal/rename.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Backend } from './backend.ts';
-import { JournalQueries } from './journal-queries.ts';
-import { migrate } from './migrate.ts';
+import { JournalQueries } from './journal/journal-queries.ts';
+import { migrate } from './migrations/migrate.ts';
 import { PROJECTIONS } from './projections.ts';
 import type { Database } from './tables.ts';
 

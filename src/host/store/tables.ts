@@ -1,17 +1,17 @@
 import type { Kysely } from 'kysely';
-import type { Decision } from '../../core/journal/decision.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
-import type { AccessTables } from './access.ts';
-import type { BaselineRow } from './baselines.ts';
-import type { FindingRow } from './findings.ts';
-import type { MemoryRow } from './memory.ts';
-import type { OutboxTables } from './outbox.ts';
-import type { StagingTables } from './promotions.ts';
-import type { RepairTables } from './repairs.ts';
-import type { ReviewerRow } from './reviewers.ts';
-import type { ScheduleTables } from './schedules.ts';
-import type { Ticket } from './tickets.ts';
-import type { UpgradeTables } from './upgrades.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
+import type { AccessTables } from './records/access.ts';
+import type { BaselineRow } from '../../features/pulse/store/baselines.ts';
+import type { FindingRow } from '../../features/pulse/store/findings.ts';
+import type { MemoryRow } from './records/memory.ts';
+import type { OutboxTables } from '../../features/notify/store.ts';
+import type { StagingTables } from './records/promotions.ts';
+import type { RepairTables } from '../../features/pulse/store/repairs.ts';
+import type { ReviewerRow } from '../../features/pulse/store/reviewers.ts';
+import type { ScheduleTables } from '../../features/triggers/store.ts';
+import type { Ticket } from './records/tickets.ts';
+import type { UpgradeTables } from '../../features/upgrades/store.ts';
 
 /**
  * `streams` and `events` are the journal. Most other tables are projections of it, written in the same transaction and

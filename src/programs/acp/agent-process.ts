@@ -5,7 +5,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { stripVTControlCharacters } from 'node:util';
 import { ndJsonStream, type Stream } from '@agentclientprotocol/sdk/unstable';
 import { codeOf } from '../../core/errors.ts';
-import { tryParseJson } from '../../core/json.ts';
+import { tryParseJson } from '../../core/json/json.ts';
 import { excerpt } from '../shared/excerpt.ts';
 import { Failure } from '../shared/failure.ts';
 import { killGroup } from '../shared/process-group.ts';

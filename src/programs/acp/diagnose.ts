@@ -2,7 +2,7 @@ import { type PromptResponse, RequestError } from '@agentclientprotocol/sdk/unst
 import { meansNoCredit } from '../../core/agents/account.ts';
 import { waitIn } from '../../core/agents/reset-time.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { FailureCause } from '../../core/journal/trace.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
 import { causeOf } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 

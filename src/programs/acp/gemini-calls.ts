@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { isObject, tryParseJson } from '../../core/json/json.ts';
 import { Failure } from '../shared/failure.ts';
 import type { PrivateHome } from './private-home.ts';
 

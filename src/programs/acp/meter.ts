@@ -1,5 +1,5 @@
 import type { PromptResponse, UsageUpdate } from '@agentclientprotocol/sdk/unstable';
-import type { Usage } from '../../core/journal/trace.ts';
+import type { Usage } from '../../core/turns/trace.ts';
 
 interface Tokens {
   input: number;

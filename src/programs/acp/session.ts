@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type ClientContext, type McpServer, PROTOCOL_VERSION } from '@agentclientprotocol/sdk/unstable';
 import { type AcpBrief, RELAY_VARIABLE, type Server } from '../../core/agents/brief.ts';
-import { suggest } from '../../core/words.ts';
+import { suggest } from '../../core/text/words.ts';
 import { Failure } from '../shared/failure.ts';
 import { withProxy } from '../shared/proxy.ts';
 import type { Turn } from '../shared/take-turn.ts';

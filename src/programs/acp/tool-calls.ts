@@ -1,5 +1,5 @@
 import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
-import type { Json } from '../../core/json.ts';
+import type { Json } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Tracer } from '../shared/tracer.ts';
 

@@ -3,9 +3,9 @@ import { type ModelMessage, streamText, type TextStreamPart, type ToolSet } from
 import type { ModelBrief } from '../../core/agents/brief.ts';
 import { splitThinking } from '../../core/agents/thinking.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Json } from '../../core/json.ts';
+import type { Json } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { count } from '../../core/words.ts';
+import { count } from '../../core/text/words.ts';
 import { Failure } from '../shared/failure.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import type { Tracer } from '../shared/tracer.ts';

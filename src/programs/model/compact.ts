@@ -1,5 +1,5 @@
 import type { ModelMessage } from 'ai';
-import { fenced, fill } from '../../core/fill.ts';
+import { fenced, fill } from '../../core/text/fill.ts';
 import { excerpt } from '../shared/excerpt.ts';
 import { TooLong } from './diagnose.ts';
 import resumed from './resumed.md?raw';

@@ -1,6 +1,6 @@
 import type { ToolSet } from 'ai';
 import type { ModelBrief } from '../../core/agents/brief.ts';
-import { fill } from '../../core/fill.ts';
+import { fill } from '../../core/text/fill.ts';
 import { useProxy } from '../shared/proxy.ts';
 import type { Turn } from '../shared/take-turn.ts';
 import { Caller } from './caller.ts';

@@ -1,6 +1,6 @@
 import { AISDKError, APICallError, type FinishReason, InvalidResponseDataError } from 'ai';
 import { waitIn } from '../../core/agents/reset-time.ts';
-import { isObject } from '../../core/json.ts';
+import { isObject } from '../../core/json/json.ts';
 import { causeOf, meansTooLong } from '../shared/causes.ts';
 import { Failure } from '../shared/failure.ts';
 

@@ -1,6 +1,6 @@
 // Servers that copy a provider's API depart from it in small ways, at each of which the SDK would give up.
 import { type LanguageModelMiddleware, simulateStreamingMiddleware } from 'ai';
-import { isObject, tryParseJson } from '../../core/json.ts';
+import { isObject, tryParseJson } from '../../core/json/json.ts';
 import { mapParts } from './stream-parts.ts';
 
 const ORDINARY_END = /^(eos|end|stop|complete|function_call|tool)/i;

@@ -1,6 +1,6 @@
 import type { LanguageModelUsage } from 'ai';
 import type { ModelBrief } from '../../core/agents/brief.ts';
-import type { Usage } from '../../core/journal/trace.ts';
+import type { Usage } from '../../core/turns/trace.ts';
 
 const MILLION = 1_000_000;
 

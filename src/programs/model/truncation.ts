@@ -1,7 +1,7 @@
 // Ollama refuses no conversation for its length. It drops the start, which is the task, and answers from the rest.
 import type { LanguageModelMiddleware, ModelMessage } from 'ai';
-import { isObject } from '../../core/json.ts';
-import { count } from '../../core/words.ts';
+import { isObject } from '../../core/json/json.ts';
+import { count } from '../../core/text/words.ts';
 import { Failure } from '../shared/failure.ts';
 import { transcribe } from './compact.ts';
 import { TooLong } from './diagnose.ts';

@@ -1,5 +1,5 @@
 import { meansNoCredit } from '../../core/agents/account.ts';
-import type { FailureCause } from '../../core/journal/trace.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
 
 /** In order. Providers answer 400 to some of these, and most agents pass on only the words. */
 const PHRASES: [RegExp, FailureCause][] = [

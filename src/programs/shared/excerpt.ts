@@ -1,4 +1,4 @@
-import { count } from '../../core/words.ts';
+import { count } from '../../core/text/words.ts';
 
 /** How far a cut moves to fall between words. */
 const SLACK = 500;

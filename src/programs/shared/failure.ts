@@ -1,4 +1,4 @@
-import type { FailureCause } from '../../core/journal/trace.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
 
 /** Ends a turn with a cause. The engine adds the agent's name and the way out. */
 export class Failure extends Error {

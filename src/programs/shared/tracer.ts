@@ -1,6 +1,6 @@
 import { splitThinking } from '../../core/agents/thinking.ts';
-import type { TraceEvent } from '../../core/journal/trace.ts';
-import { isObject, type Json, mapValues } from '../../core/json.ts';
+import type { TraceEvent } from '../../core/turns/trace.ts';
+import { isObject, type Json, mapValues } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { excerpt } from './excerpt.ts';
 

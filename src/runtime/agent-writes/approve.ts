@@ -1,8 +1,8 @@
-import { type Content, type Decision, isConsentOfPerson } from '../../core/journal/decision.ts';
-import { isInside } from '../../host/files.ts';
+import { type Content, type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
+import { isInside } from '../../host/files/files.ts';
 import { existing } from '../../host/sandbox/mounts.ts';
-import { agentWritesFor, deleteAgentWrite } from '../../host/store/agent-writes.ts';
-import { findRun } from '../../host/store/runs.ts';
+import { agentWritesFor, deleteAgentWrite } from '../../host/store/records/agent-writes.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import type { Runtime } from '../runtime.ts';
 

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type { OwnFiles } from '../../core/agents/brief.ts';
 import type { Profile } from '../../core/agents/profiles.ts';
-import type { ProfileName } from '../../core/definition/agent-settings.ts';
-import { statOf } from '../../host/files.ts';
+import type { ProfileName } from '../../core/settings/agent-settings.ts';
+import { statOf } from '../../host/files/files.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 
 /** A work folder may be as large as a home, and this search runs before every turn. */

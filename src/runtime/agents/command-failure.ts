@@ -1,8 +1,8 @@
 import { meansNoCredit } from '../../core/agents/account.ts';
 import { waitIn } from '../../core/agents/reset-time.ts';
-import { STDERR, STDOUT } from '../../core/journal/evidence.ts';
-import type { AttemptResult } from '../../core/journal/run-events.ts';
-import type { FailureCause, TraceEvent } from '../../core/journal/trace.ts';
+import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { FailureCause, TraceEvent } from '../../core/turns/trace.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { lastLine } from '../../host/evidence/log-search.ts';
 

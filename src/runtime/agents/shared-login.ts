@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import type { OwnFiles } from '../../core/agents/brief.ts';
 import { LOGIN_SYNC_MS, renewedIn } from '../../core/agents/login.ts';
 import { messageOf } from '../../core/errors.ts';
-import type { Masker } from '../../core/mask.ts';
-import { readRange, removeTree } from '../../host/files.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import { readRange, removeTree } from '../../host/files/files.ts';
 
 const MAX_LOGIN_BYTES = 1024 * 1024;
 

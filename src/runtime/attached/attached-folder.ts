@@ -1,9 +1,9 @@
 import { lstatSync, mkdirSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Masker } from '../../core/mask.ts';
+import type { Masker } from '../../core/masking/mask.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
-import { isInside } from '../../host/files.ts';
+import { isInside } from '../../host/files/files.ts';
 import { badArguments } from '../turns/bad-arguments.ts';
 import { replaceFile } from '../turns/replace-file.ts';
 

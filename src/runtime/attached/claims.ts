@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { type CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import { type AttachedTurn, attachedTurns } from '../../core/journal/attached-turn.ts';
-import { STEP_CHANNEL } from '../../core/journal/permissions.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import { type AttachedTurn, attachedTurns } from '../../core/turns/attached-turn.ts';
+import { STEP_CHANNEL } from '../../core/access/permissions.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { Reader } from '../../host/store/store.ts';
-import { lockFamily, moveRun } from '../requests.ts';
+import { lockFamily, moveRun } from '../runs/request-change.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 
 export type OpenTurn = AttachedTurn & Required<Pick<AttachedTurn, 'open'>>;

@@ -1,5 +1,5 @@
 import { CountersignError, refusal } from '../../core/errors.ts';
-import type { Viewer } from '../../core/journal/actor.ts';
+import type { Viewer } from '../../core/access/actor.ts';
 import {
   optionMeant,
   type Reply,
@@ -8,15 +8,15 @@ import {
   whyInvalid,
   whyNotAllowed,
   whyUnseen,
-} from '../../core/journal/answer-rules.ts';
-import type { Decision, DecisionEvent } from '../../core/journal/decision.ts';
-import { isPerson } from '../../core/journal/permissions.ts';
-import { unlessDiskFull } from '../../host/disk.ts';
+} from '../../core/decisions/answer-rules.ts';
+import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
+import { isPerson } from '../../core/access/permissions.ts';
+import { unlessDiskFull } from '../../host/files/disk.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
-import { historyOf } from '../../host/store/history.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
-import { runSecrets } from '../engine/run-secrets.ts';
+import { runSecrets } from '../attempt/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
 import { expireIfOverdue, heldRun, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';

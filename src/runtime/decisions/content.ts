@@ -2,12 +2,12 @@ import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Content, Decision, Subject } from '../../core/journal/decision.ts';
-import { STDOUT } from '../../core/journal/evidence.ts';
-import type { Masker } from '../../core/mask.ts';
+import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
+import { STDOUT } from '../../core/runs/evidence.ts';
+import type { Masker } from '../../core/masking/mask.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
-import { chunksOf, currentHash, statOf, walk } from '../../host/files.ts';
+import { chunksOf, currentHash, statOf, walk } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 import { captureTree, hashOfTree } from './git-content.ts';
 

@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { linkKey } from '../../host/store/access.ts';
+import { linkKey } from '../../host/store/records/access.ts';
 import type { Runtime } from '../runtime.ts';
 
 const LINK_SECONDS = 7 * 24 * 3600;

@@ -1,12 +1,12 @@
-import { readClock } from '../../core/clock.ts';
+import { readClock } from '../../core/time/clock.ts';
 import { CountersignError } from '../../core/errors.ts';
-import { type Actor, ENGINE, TIMER } from '../../core/journal/actor.ts';
-import { type Decision, type DecisionEvent, evolveDecision } from '../../core/journal/decision.ts';
-import { nextTimerEvent } from '../../core/journal/gate-timer.ts';
+import { type Actor, ENGINE, TIMER } from '../../core/access/actor.ts';
+import { type Decision, type DecisionEvent, evolveDecision } from '../../core/decisions/decision.ts';
+import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
-import { findDecision } from '../../host/store/decisions.ts';
+import { findDecision } from '../../host/store/records/decisions.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { lockFamily, moveRun } from '../requests.ts';
+import { lockFamily, moveRun } from '../runs/request-change.ts';
 import type { Runtime } from '../runtime.ts';
 
 export async function readDecision(reader: Reader, id: string): Promise<Decision> {

@@ -1,6 +1,6 @@
-import { ENGINE } from '../../core/journal/actor.ts';
+import { ENGINE } from '../../core/access/actor.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
-import type { RunCreated } from '../../core/journal/run-events.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';

@@ -1,5 +1,5 @@
-import type { CheckpointStep, Outcome } from '../../core/definition/workflow.ts';
-import type { Conclusion, Exit } from '../../core/journal/run-events.ts';
+import type { CheckpointStep, Outcome } from '../../core/workflow/workflow.ts';
+import type { Conclusion, Exit } from '../../core/runs/run-events.ts';
 import { conclude } from '../../core/next/conclude.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { outdatedChecks, startRechecks } from '../reviewed/outdated-checks.ts';

@@ -1,7 +1,7 @@
-import { ENGINE } from '../../core/journal/actor.ts';
+import { ENGINE } from '../../core/access/actor.ts';
 import type { Event, Head, Recorded } from '../../core/journal/events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
-import type { Masker } from '../../core/mask.ts';
+import type { Masker } from '../../core/masking/mask.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { RunState } from '../../core/next/state.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';

@@ -1,11 +1,11 @@
 import { CountersignError } from '../../core/errors.ts';
-import { ENGINE } from '../../core/journal/actor.ts';
-import { isEnded } from '../../core/journal/run-events.ts';
-import type { RunSummary } from '../../core/journal/run-summary.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
-import { findRun } from '../../host/store/runs.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { whyHeld } from '../overlap.ts';
+import { whyHeld } from '../../features/triggers/overlap.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
 

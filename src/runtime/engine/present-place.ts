@@ -1,7 +1,7 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
 import { relocatedEvent, relocatedEvidence, relocation } from '../../core/next/relocate.ts';
-import { statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** A run's events and evidence, with the absolute paths in them leading to where the project's files are now. */

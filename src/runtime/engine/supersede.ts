@@ -1,7 +1,7 @@
-import type { CheckpointStep } from '../../core/definition/workflow.ts';
-import { ENGINE } from '../../core/journal/actor.ts';
-import { findDecision, listDecisions } from '../../host/store/decisions.ts';
-import { requestCancel } from '../requests.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import { findDecision, listDecisions } from '../../host/store/records/decisions.ts';
+import { requestCancel } from '../runs/request-change.ts';
 import type { ActiveRun } from './active-run.ts';
 import { driveAndRelease, readRun } from './ownership.ts';
 

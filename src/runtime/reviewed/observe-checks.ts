@@ -1,13 +1,13 @@
-import { fieldsBehind, reviewingGates } from '../../core/definition/data-flow.ts';
-import { stepsIn } from '../../core/definition/navigate.ts';
-import type { Step, Workflow } from '../../core/definition/workflow.ts';
+import { fieldsBehind, reviewingGates } from '../../core/workflow/data-flow.ts';
+import { stepsIn } from '../../core/workflow/navigate.ts';
+import type { Step, Workflow } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
-import type { Observed, Place } from '../../core/journal/content-events.ts';
+import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { is, type Visit } from '../../core/next/state.ts';
-import { statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files/files.ts';
 import { hashOf, MISSING } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { recordedBase } from '../engine/git-bases.ts';
+import { recordedBase } from '../git/git-bases.ts';
 import { pathsAt, placesReviewed, uniquePlaces } from './places.ts';
 import { refersToPlace, type Use } from './use.ts';
 

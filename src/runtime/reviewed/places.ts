@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { reviewsStep } from '../../core/definition/data-flow.ts';
-import type { CheckpointStep, Step } from '../../core/definition/workflow.ts';
+import { reviewsStep } from '../../core/workflow/data-flow.ts';
+import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
 import type { Computed } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
-import type { Place } from '../../core/journal/content-events.ts';
-import type { Subject } from '../../core/journal/decision.ts';
+import type { Place } from '../../core/runs/content-events.ts';
+import type { Subject } from '../../core/decisions/decision.ts';
 import { orElse } from '../../core/next/command.ts';
 import { stepTowards } from '../../core/next/lookup.ts';
 import { isOfOutput } from '../../core/next/reads.ts';

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import type { CheckpointStep } from '../../core/definition/workflow.ts';
-import type { Content, Subject } from '../../core/journal/decision.ts';
-import { approvalsBefore } from '../../core/next/approvals.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
+import type { Content, Subject } from '../../core/decisions/decision.ts';
+import { approvalsBefore } from '../../core/next/consent/approvals.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
-import { statOf } from '../../host/files.ts';
+import { statOf } from '../../host/files/files.ts';
 import { hashAtBase } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { isSamePlace, refersToSubject } from './places.ts';

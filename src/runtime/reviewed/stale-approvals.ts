@@ -1,7 +1,7 @@
-import type { CheckpointStep } from '../../core/definition/workflow.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
-import type { Subject } from '../../core/journal/decision.ts';
-import { reviewedSteps } from '../../core/next/approvals.ts';
+import type { Subject } from '../../core/decisions/decision.ts';
+import { reviewedSteps } from '../../core/next/consent/approvals.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { firstChange } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

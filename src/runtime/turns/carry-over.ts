@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, mkdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isRegularFile } from '../../host/files.ts';
+import { isRegularFile } from '../../host/files/files.ts';
 import type { TurnSetting } from './turn.ts';
 
 const OWNER_WRITES = 0o200;

@@ -1,8 +1,8 @@
 import { type CountersignError, refusal } from '../../core/errors.ts';
-import type { Actor } from '../../core/journal/actor.ts';
+import type { Actor } from '../../core/access/actor.ts';
 import { PROJECT_STREAM, runStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { findRun } from '../../host/store/runs.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 import { type Grant, grantsOf } from './grants.ts';
 import type { Turn } from './turn.ts';

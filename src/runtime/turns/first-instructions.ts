@@ -1,14 +1,14 @@
 import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
-import type { AttemptRecord } from '../../core/journal/run-history.ts';
-import { statOf } from '../../host/files.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { statOf } from '../../host/files/files.ts';
 import { repositoryAround } from '../../host/git/access/find.ts';
 import { findInstructionFiles, type InstructionFile } from '../../host/project/instruction-files.ts';
 import { followed } from '../../host/sandbox/links.ts';
 import { entriesOf } from '../../host/sandbox/system-view.ts';
-import { historyOf } from '../../host/store/history.ts';
-import { listRuns } from '../../host/store/runs.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Turn } from './turn.ts';
 import { grantedPaths } from './writes.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { sha256 } from '../../core/hash.ts';
-import type { Actor } from '../../core/journal/actor.ts';
-import type { Origin } from '../../core/journal/turn-events.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import type { Origin } from '../../core/turns/turn-events.ts';
 import { newId } from '../../host/ids.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Turn } from './turn.ts';

@@ -1,11 +1,11 @@
-import { ENGINE } from '../../core/journal/actor.ts';
-import { type MemoryEvent, memoryId } from '../../core/journal/memory.ts';
-import type { AttemptResult } from '../../core/journal/run-events.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import { type MemoryEvent, memoryId } from '../../core/turns/memory.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import type { FailureCause } from '../../core/journal/trace.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { truncate } from '../../core/words.ts';
-import { recall } from '../../host/store/memory.ts';
+import { truncate } from '../../core/text/words.ts';
+import { recall } from '../../host/store/records/memory.ts';
 import { stamp } from '../runtime.ts';
 import type { Caller } from './kind.ts';
 import { spendAnswers } from './request-answers.ts';

@@ -1,12 +1,12 @@
-import { ENGINE } from '../../core/journal/actor.ts';
-import type { Decision } from '../../core/journal/decision.ts';
-import { memoryId } from '../../core/journal/memory.ts';
-import { isEnded } from '../../core/journal/run-events.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
+import { memoryId } from '../../core/turns/memory.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import type { Origin } from '../../core/journal/turn-events.ts';
-import { listDecisions } from '../../host/store/decisions.ts';
-import { recall } from '../../host/store/memory.ts';
-import { findRun } from '../../host/store/runs.ts';
+import type { Origin } from '../../core/turns/turn-events.ts';
+import { listDecisions } from '../../host/store/records/decisions.ts';
+import { recall } from '../../host/store/records/memory.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { type Runtime, stamp } from '../runtime.ts';
 

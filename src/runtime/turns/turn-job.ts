@@ -3,7 +3,7 @@ import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { TraceReader } from '../../host/evidence/trace-file.ts';
 import { agentLaunch } from '../agents/launch.ts';
 import { proxyInSettings, turnServices } from '../agents/services.ts';
-import { type Job, workdirOf } from '../engine/job.ts';
+import { type Job, workdirOf } from '../attempt/job.ts';
 import { keepPrompt } from './prompt.ts';
 import byHttp from './prompts/calling-by-http.md?raw';
 import byMcp from './prompts/calling-by-mcp.md?raw';

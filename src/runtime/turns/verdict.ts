@@ -1,6 +1,6 @@
-import type { LaunchedAgent } from '../../core/definition/agent-settings.ts';
-import type { AttemptResult } from '../../core/journal/run-events.ts';
-import type { TurnFailure, Usage } from '../../core/journal/trace.ts';
+import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { TurnFailure, Usage } from '../../core/turns/trace.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
 import { turnOutcome } from '../agents/outcome.ts';
 import { applyToolReports } from './tool-reports.ts';

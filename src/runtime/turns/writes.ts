@@ -2,12 +2,12 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, extname } from 'node:path';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import { list } from '../../core/words.ts';
-import { isDiskFull } from '../../host/disk.ts';
-import { statOf } from '../../host/files.ts';
+import { list } from '../../core/text/words.ts';
+import { isDiskFull } from '../../host/files/disk.ts';
+import { statOf } from '../../host/files/files.ts';
 import { isGuarded } from '../../host/sandbox/layout.ts';
 import { followed } from '../../host/sandbox/links.ts';
-import { fullPath, refusePlantedLink, rootsOf } from '../engine/step-paths.ts';
+import { fullPath, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
 import type { TurnSetting } from './turn.ts';
 
 interface Granted {

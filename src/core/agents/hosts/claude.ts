@@ -1,4 +1,4 @@
-import { mapValues } from '../../json.ts';
+import { mapValues } from '../../json/json.ts';
 import {
   type AgentSetUp,
   awsLogin,

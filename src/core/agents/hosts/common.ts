@@ -1,4 +1,4 @@
-import { isObject, tryParseJson } from '../../json.ts';
+import { isObject, tryParseJson } from '../../json/json.ts';
 import { destinationOf, formatDestination } from '../../network/hosts.ts';
 
 export type Variables = Record<string, string | undefined>;

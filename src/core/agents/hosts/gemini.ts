@@ -1,4 +1,4 @@
-import { parseDotenv } from '../../definition/dotenv.ts';
+import { parseDotenv } from '../../settings/dotenv.ts';
 import {
   type AgentSetUp,
   GOOGLE_LOGIN,

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../json.ts';
+import { tryParseJson } from '../../json/json.ts';
 import {
   type AgentSetUp,
   awsLogin,

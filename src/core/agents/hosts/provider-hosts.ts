@@ -4,7 +4,7 @@ import {
   type ModelAgent,
   PROFILE_NAMES,
   type ProfileName,
-} from '../../definition/agent-settings.ts';
+} from '../../settings/agent-settings.ts';
 import { PROFILES } from '../profiles.ts';
 import { claudeHosts } from './claude.ts';
 import { codexHosts } from './codex.ts';

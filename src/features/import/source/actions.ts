@@ -1,4 +1,4 @@
-import { tryParseJson } from '../../../core/json.ts';
+import { tryParseJson } from '../../../core/json/json.ts';
 import type { Notes } from '../notes.ts';
 import { parseWhen, readGuard, readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../../../core/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Notes, Origin } from '../notes.ts';
 import type { Entry } from './entry.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../../core/json.ts';
+import { isObject } from '../../../core/json/json.ts';
 import type { Notes } from '../notes.ts';
 import { readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';

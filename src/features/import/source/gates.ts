@@ -1,4 +1,4 @@
-import { suggest } from '../../../core/words.ts';
+import { suggest } from '../../../core/text/words.ts';
 import { readGuard } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readId, readName } from './ids.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../../../core/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import type { Entry } from './entry.ts';
 import { readName } from './ids.ts';
 import { type Action, actionStep, type Step, type StepBase } from './model.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../../core/json.ts';
+import { isObject } from '../../../core/json/json.ts';
 import type { Entry } from './entry.ts';
 import { isOrchestration } from './folder.ts';
 import type { Sentence } from './model.ts';

@@ -1,6 +1,6 @@
-import { isObject, type Json } from '../../../core/json.ts';
+import { isObject, type Json } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { count } from '../../../core/words.ts';
+import { count } from '../../../core/text/words.ts';
 import { readAction } from './actions.ts';
 import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';

@@ -1,4 +1,4 @@
-import { isObject } from '../../../core/json.ts';
+import { isObject } from '../../../core/json/json.ts';
 import type { Entry } from './entry.ts';
 import { readId, readName } from './ids.ts';
 import { flatten, type Step, type Trigger } from './model.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
-import { isObject } from '../../../core/json.ts';
-import { suggest } from '../../../core/words.ts';
+import { isObject } from '../../../core/json/json.ts';
+import { suggest } from '../../../core/text/words.ts';
 import type { Notes } from '../notes.ts';
 import type { Entry } from './entry.ts';
 import { unfoldFans } from './fans.ts';

@@ -1,4 +1,4 @@
-import type { Json } from '../../../core/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { type Action, allOf, type Condition, comparisonsIn, not, rootOf } from '../source/model.ts';
 import { celCondition, celLiteral, celPath, celTemplate, celText } from './cel.ts';
 import type { ActivityContext, Context, Spec } from './context.ts';

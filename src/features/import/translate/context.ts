@@ -1,4 +1,4 @@
-import type { Json, JsonObject } from '../../../core/json.ts';
+import type { Json, JsonObject } from '../../../core/json/json.ts';
 import type { Notes } from '../notes.ts';
 import type { Activity, Gate, SourceWorkflow } from '../source/model.ts';
 import type { Documents } from './documents.ts';

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { LineCounter } from 'yaml';
-import { list } from '../../../core/words.ts';
+import { list } from '../../../core/text/words.ts';
 import { type Notes, type Origin, Untranslatable } from '../notes.ts';
 import { isOrchestration, type SourceFolder } from '../source/folder.ts';
 import { escapeTemplate } from './cel.ts';

@@ -1,5 +1,5 @@
-import type { Json } from '../../../core/json.ts';
-import { list } from '../../../core/words.ts';
+import type { Json } from '../../../core/json/json.ts';
+import { list } from '../../../core/text/words.ts';
 import {
   type Activity,
   comparisonsIn,

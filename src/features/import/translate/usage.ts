@@ -1,4 +1,4 @@
-import type { Json } from '../../../core/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { comparisonsIn, mentionsIn, rootOf, type Step } from '../source/model.ts';
 
 export function conditionsOf(step: Step): Step['when'][] {

@@ -1,6 +1,6 @@
-import { fitsType, typeOf } from '../../../core/definition/inputs.ts';
-import type { Input } from '../../../core/definition/workflow.ts';
-import { type Json, type JsonObject, tryParseJson } from '../../../core/json.ts';
+import { fitsType, typeOf } from '../../../core/workflow/inputs.ts';
+import type { Input } from '../../../core/workflow/workflow.ts';
+import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import type { Notes } from '../notes.ts';
 import {
   type Comparison,

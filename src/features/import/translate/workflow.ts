@@ -1,4 +1,4 @@
-import type { Json } from '../../../core/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { Notes } from '../notes.ts';
 import type { SourceFolder } from '../source/folder.ts';
 import { idsBeside } from '../source/ids.ts';

@@ -1,4 +1,4 @@
-import { isObject, type Json, type JsonObject, tryParseJson } from '../../../core/json.ts';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { errorPayload } from './errors.ts';
 import type { Mask, Shape } from './profile.ts';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../core/limits.ts';
-import { decodeText } from '../../../core/text.ts';
-import { readRange } from '../../../host/files.ts';
+import { decodeText } from '../../../core/text/text.ts';
+import { readRange } from '../../../host/files/files.ts';
 import { digestOf } from './digest.ts';
 import type { Mask, Profile } from './profile.ts';
 import { profileText } from './profile-text.ts';

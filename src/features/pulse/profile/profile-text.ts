@@ -1,4 +1,4 @@
-import { truncate } from '../../../core/words.ts';
+import { truncate } from '../../../core/text/words.ts';
 import { crashIn, errorPage } from './errors.ts';
 import { parseLeniently, parseLines, parseStart, shapeOfJson } from './json.ts';
 import type { Mask, Profile, Shape } from './profile.ts';

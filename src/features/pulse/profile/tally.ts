@@ -1,4 +1,4 @@
-import { truncate } from '../../../core/words.ts';
+import { truncate } from '../../../core/text/words.ts';
 import type { Field, FieldType, Mask } from './profile.ts';
 import { isZero } from './values.ts';
 

@@ -1,6 +1,6 @@
-import { endOfWait } from '../../../core/clock.ts';
-import { FILED_ELSEWHERE, type Finding, MODULE_OF, type Module } from '../../../core/journal/finding.ts';
-import type { Reviewer } from '../../../core/journal/review.ts';
+import { endOfWait } from '../../../core/time/clock.ts';
+import { FILED_ELSEWHERE, type Finding, MODULE_OF, type Module } from '../model/finding.ts';
+import type { Reviewer } from '../model/review.ts';
 
 const FIRST_REST_MS = 3_600_000;
 const MAX_CANDIDATES = 20;

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../core/limits.ts';
-import type { Purpose } from '../../../runtime/purpose.ts';
+import type { Purpose } from '../../../runtime/purposes/purpose.ts';
 import { soul } from '../../../runtime/turns/parts/files.ts';
 import { brief, findings, history, traces } from './pack.ts';
 import { subjectOf } from './subject.ts';

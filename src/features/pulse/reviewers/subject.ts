@@ -1,4 +1,4 @@
-import type { Module } from '../../../core/journal/finding.ts';
+import type { Module } from '../model/finding.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 
 /** What a review run is about. */

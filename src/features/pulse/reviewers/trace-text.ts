@@ -1,11 +1,11 @@
-import { STDERR, STDOUT } from '../../../core/journal/evidence.ts';
-import type { AttemptRecord } from '../../../core/journal/run-history.ts';
-import { parseTrace, TRACE } from '../../../core/journal/trace.ts';
-import { truncate } from '../../../core/words.ts';
+import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
+import type { AttemptRecord } from '../../../core/runs/run-history.ts';
+import { parseTrace, TRACE } from '../../../core/turns/trace.ts';
+import { truncate } from '../../../core/text/words.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
-import { isRegularFile, readRange } from '../../../host/files.ts';
-import { readAttemptProfile } from '../attempt-profile.ts';
-import { describeProfile } from '../sightings.ts';
+import { isRegularFile, readRange } from '../../../host/files/files.ts';
+import { readAttemptProfile } from '../inspect/attempt-profile.ts';
+import { describeProfile } from '../review/sightings.ts';
 
 const EXCERPT_BYTES = 600;
 const SHOWN_FILES = 3;

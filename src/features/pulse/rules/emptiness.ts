@@ -1,4 +1,4 @@
-import { count } from '../../../core/words.ts';
+import { count } from '../../../core/text/words.ts';
 import type { Profile } from '../profile/profile.ts';
 import { goodRun, goodRuns, type Habit, newHabit, oddRun } from './habit.ts';
 import type { Alarm, SourceSeen } from './rule.ts';

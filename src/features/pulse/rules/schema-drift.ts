@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../core/limits.ts';
-import { list } from '../../../core/words.ts';
+import { list } from '../../../core/text/words.ts';
 import type { Field, Profile } from '../profile/profile.ts';
 import { asOptional, isMissed, type KnownField, learn, newField, newTypeOf } from './known-field.ts';
 import { type Alarm, type Check, leafOf, type Outcome, type SourceSeen } from './rule.ts';

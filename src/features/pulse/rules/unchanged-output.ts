@@ -1,4 +1,4 @@
-import { count, list } from '../../../core/words.ts';
+import { count, list } from '../../../core/text/words.ts';
 import { advance, isCount, newRhythm, type Rhythm } from './rhythm.ts';
 import type { Check, SourceSeen } from './rule.ts';
 

@@ -1,10 +1,10 @@
 import { answer as giveAnswer, heldRun } from '../../../app/decisions/answer.ts';
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { rootView } from '../../../app/views/run-view.ts';
 import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
-import type { Reply } from '../../../core/journal/answer-rules.ts';
-import type { Decision } from '../../../core/journal/decision.ts';
+import type { Reply } from '../../../core/decisions/answer-rules.ts';
+import type { Decision } from '../../../core/decisions/decision.ts';
 import type { Command, Result } from '../command.ts';
 import { watch } from '../follow.ts';
 import { renderRepair } from '../render/repair.ts';
@@ -47,7 +47,7 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
   if (decision.kind === 'repair') {
-    const repair = await (await import('../../../app/repair/repair.ts')).repairAskedBy(app, decision);
+    const repair = await (await import('../../../features/pulse/operations/repair.ts')).repairAskedBy(app, decision);
     return { json: { ...decisionView(decision), repair }, text: () => renderRepair(repair, session) };
   }
   const held = heldRun(decision);

@@ -1,4 +1,4 @@
-import { requireProjectOrStore } from '../../../app/project/require-project.ts';
+import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
 

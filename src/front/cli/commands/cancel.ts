@@ -1,4 +1,4 @@
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import { cancelRun, isCleaningUpAfterCancel } from '../../../app/runs/cancel-run.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import { type Command, EXIT } from '../command.ts';

@@ -1,10 +1,10 @@
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import {
   acknowledge,
   dismiss as dismissFinding,
   findings as listFindings,
   undismiss as undismissFinding,
-} from '../../../app/pulse/findings.ts';
+} from '../../../features/pulse/operations/findings.ts';
 import type { Command } from '../command.ts';
 import { renderFindings } from '../render/finding.ts';
 import { paragraphs } from '../render/text.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
-import { suggest } from '../../../core/words.ts';
+import { suggest } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderImport } from '../render/import.ts';
 
@@ -17,7 +17,7 @@ export const importCommand: Command<{ force?: boolean }> = {
         hint: suggest(format, [FORMAT]),
       });
     }
-    const { importWorkflows } = await import('../../../app/project/import-workflows.ts');
+    const { importWorkflows } = await import('../../../features/import/operations/import-workflows.ts');
     const source = resolve(session.cwd, dir);
     const report = await importWorkflows(session.project, {
       source,

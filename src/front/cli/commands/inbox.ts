@@ -1,4 +1,4 @@
-import { inbox as listDecisions } from '../../../app/lists.ts';
+import { inbox as listDecisions } from '../../../app/lists/lists.ts';
 import type { Command } from '../command.ts';
 import { renderInbox } from '../render/decision.ts';
 import { paragraphs } from '../render/text.ts';

@@ -1,6 +1,6 @@
 import { type LearningView, learnings as listLearnings } from '../../../app/turns/learnings.ts';
 import { retract as retractRecord } from '../../../app/turns/retract.ts';
-import { relativeTime } from '../../../core/duration.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';
 import { indent, lines, oneLine, paragraphs, safe } from '../render/text.ts';

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import { type LogChunk, logTails, streamLogs } from '../../../app/runs/logs.ts';
-import { shortPath } from '../../../core/journal/paths.ts';
+import { shortPath } from '../../../core/runs/paths.ts';
 import type { Command } from '../command.ts';
 import { orLatestRun } from '../latest-run.ts';
 import { safeOutput } from '../render/text.ts';

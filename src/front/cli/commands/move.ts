@@ -1,4 +1,4 @@
-import { count } from '../../../core/words.ts';
+import { count } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
 import { lines, oneLine } from '../render/text.ts';

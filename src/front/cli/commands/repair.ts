@@ -1,6 +1,6 @@
 import { Option } from 'commander';
-import { lookUp } from '../../../app/lists.ts';
-import type { RepairView } from '../../../app/views/repair-view.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
+import type { RepairView } from '../../../features/pulse/views/repair-view.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { Progress } from '../progress.ts';
@@ -28,7 +28,7 @@ export const repair: Command<{ agent?: string; note?: string; rollback?: boolean
   async run(session, [typed = ''], { agent, note, rollback }) {
     const app = await session.app();
     const { id: finding } = await lookUp(app, typed, 'finding');
-    const operations = await import('../../../app/repair/repair.ts');
+    const operations = await import('../../../features/pulse/operations/repair.ts');
     const { signal } = session;
     const caller = await session.caller();
     if (rollback) return resultOf(await operations.rollBackRepair(app, finding, caller, signal), session);

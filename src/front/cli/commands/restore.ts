@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { count } from '../../../core/words.ts';
+import { count } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
 import { lines, oneLine } from '../render/text.ts';

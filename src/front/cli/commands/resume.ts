@@ -1,4 +1,4 @@
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import { refuseUnlessResumable } from '../../../app/runs/refusals.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';

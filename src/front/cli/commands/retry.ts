@@ -1,6 +1,6 @@
-import { lookUp } from '../../../app/lists.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
 import { retryRun } from '../../../app/runs/retry-run.ts';
-import { list } from '../../../core/words.ts';
+import { list } from '../../../core/text/words.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { oneLine } from '../render/text.ts';

@@ -1,5 +1,5 @@
 import type { Command as Parser } from 'commander';
-import { requireProject } from '../../../app/project/require-project.ts';
+import { requireProject } from '../../../host/project/require-project.ts';
 import { DEFAULT_PORT } from '../../http/address.ts';
 import type { Command, Result } from '../command.ts';
 import { portFrom } from '../option-types.ts';

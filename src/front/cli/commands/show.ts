@@ -1,6 +1,6 @@
 import { present } from '../../../app/decisions/present.ts';
-import { lookUp } from '../../../app/lists.ts';
-import { finding } from '../../../app/pulse/findings.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
+import { finding } from '../../../features/pulse/operations/findings.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import type { Command } from '../command.ts';
 import { orLatestRun } from '../latest-run.ts';
@@ -21,7 +21,7 @@ export const show: Command<{ all?: boolean }> = {
     const { kind, id } = await lookUp(app, await orLatestRun(app, typed), 'run', 'decision', 'finding');
     if (kind === 'finding') {
       const found = await finding(app, id);
-      const repairs = await (await import('../../../app/repair/repair.ts')).repairsOf(app, id);
+      const repairs = await (await import('../../../features/pulse/operations/repair.ts')).repairsOf(app, id);
       const text = (): string =>
         paragraphs(renderFinding(found, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
       return { json: { ...found, repairs }, text };

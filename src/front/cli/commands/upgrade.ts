@@ -1,4 +1,4 @@
-import type { ClimbView } from '../../../app/views/upgrade-view.ts';
+import type { ClimbView } from '../../../features/upgrades/views.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { type Command, EXIT } from '../command.ts';
 import { Progress } from '../progress.ts';
@@ -19,7 +19,7 @@ export const upgrades: Command = {
   examples: ['upgrades', 'upgrades digest'],
   async run(session, [workflow]) {
     const app = await session.app();
-    const fleet = await (await import('../../../app/upgrades/upgrades.ts')).upgrades(app, workflow);
+    const fleet = await (await import('../../../features/upgrades/operations/upgrades.ts')).upgrades(app, workflow);
     const text = (): string =>
       fleet[0]?.current
         ? paragraphs(renderFleet(fleet, session), renderAttempts(fleet[0].attempts, session.style, app.clock.now()))
@@ -42,7 +42,7 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       const hint = `See what is owed with "${session.command('upgrades')}".`;
       throw new CountersignError('usage', 'Name one workflow, or give --all.', { hint });
     }
-    const { chosenWorkflows } = await import('../../../app/upgrades/upgrades.ts');
+    const { chosenWorkflows } = await import('../../../features/upgrades/operations/upgrades.ts');
     chosenWorkflows(session.project, workflow);
     const app = await session.app({ create: true });
     const progress = new Progress(session);
@@ -58,7 +58,7 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       signal: session.signal,
       onEvent: session.json || all ? undefined : progress.onEvent,
     };
-    const climbs = await (await import('../../../app/upgrades/upgrade.ts'))
+    const climbs = await (await import('../../../features/upgrades/operations/upgrade.ts'))
       .upgrade(app, request, await session.caller())
       .finally(() => progress.stop());
     return {

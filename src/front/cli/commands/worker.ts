@@ -1,4 +1,4 @@
-import { requireProjectOrStore } from '../../../app/project/require-project.ts';
+import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
 import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
 

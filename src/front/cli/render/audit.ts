@@ -1,5 +1,5 @@
 import type { Audit } from '../../../app/upkeep/audit.ts';
-import { count } from '../../../core/words.ts';
+import { count } from '../../../core/text/words.ts';
 import type { Style } from './style.ts';
 import { lines, oneLine } from './text.ts';
 

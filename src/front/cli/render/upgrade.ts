@@ -4,9 +4,9 @@ import type {
   StandingView,
   StuckView,
   UpgradeView,
-} from '../../../app/views/upgrade-view.ts';
-import { relativeTime } from '../../../core/duration.ts';
-import { count, truncate } from '../../../core/words.ts';
+} from '../../../features/upgrades/views.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
+import { count, truncate } from '../../../core/text/words.ts';
 import type { Session } from '../session.ts';
 import { barred } from './decision.ts';
 import type { Style } from './style.ts';

@@ -7,8 +7,8 @@ import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
-import type { Actor, Viewer } from '../../../core/journal/actor.ts';
-import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/journal/answer-rules.ts';
+import type { Actor, Viewer } from '../../../core/access/actor.ts';
+import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
 import {
   answerReceipt,
   checkLink,

@@ -2,8 +2,8 @@ import { parse as parseCsv } from 'csv-parse/sync';
 import { html, raw } from 'hono/html';
 import { Marked } from 'marked';
 import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
-import { reveal } from '../../../core/reveal.ts';
-import { formatBytes } from '../../../core/words.ts';
+import { reveal } from '../../../core/text/reveal.ts';
+import { formatBytes } from '../../../core/text/words.ts';
 import { isImage } from '../send-file.ts';
 import type { Html } from './page.ts';
 

@@ -3,13 +3,13 @@ import { answer } from '../../../app/decisions/answer.ts';
 import { alikeDecisions } from '../../../app/decisions/answer-alike.ts';
 import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
-import { lookUp } from '../../../app/lists.ts';
-import { decisionPage } from '../../../app/pages.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
+import { decisionPage } from '../../../app/lists/pages.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { optional, required, text } from '../../../core/definition/fields.ts';
-import type { Viewer } from '../../../core/journal/actor.ts';
-import { wasShownTo } from '../../../core/journal/answer-rules.ts';
+import { optional, required, text } from '../../../core/yaml/fields.ts';
+import type { Viewer } from '../../../core/access/actor.ts';
+import { wasShownTo } from '../../../core/decisions/answer-rules.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { type Call, paged, route } from '../route.ts';
 import {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { readRunFeed } from '../../../app/live/feed.ts';
-import { optional } from '../../../core/definition/fields.ts';
+import { optional } from '../../../core/yaml/fields.ts';
 import { route } from '../route.ts';
 import { actor, maybe, named, string, time } from '../schemas.ts';
 import { sendEvents } from '../send-events.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { conversation } from '../../../app/runs/conversation.ts';
 import { type AttemptAddress, LOGS, logSizes, openOutput, openRecord } from '../../../app/runs/evidence-files.ts';
-import { flag, optional, positiveInt, required, text } from '../../../core/definition/fields.ts';
+import { flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
 import { HttpError } from '../errors.ts';
 import { type Call, route } from '../route.ts';
 import { string } from '../schemas.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { lookUp } from '../../../app/lists.ts';
-import { pageOf } from '../../../app/pages.ts';
+import { lookUp } from '../../../app/lists/lists.ts';
+import { pageOf } from '../../../app/lists/pages.ts';
 import { learnings } from '../../../app/turns/learnings.ts';
 import { retract } from '../../../app/turns/retract.ts';
-import { required, text } from '../../../core/definition/fields.ts';
+import { required, text } from '../../../core/yaml/fields.ts';
 import { paged, type Route, route } from '../route.ts';
 import { actor, named, PAGING, string, time, withLimit } from '../schemas.ts';
 

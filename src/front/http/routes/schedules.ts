@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { setPaused } from '../../../app/schedule/pause.ts';
-import { schedules } from '../../../app/schedule/schedules.ts';
-import { optional, required } from '../../../core/definition/fields.ts';
+import { setPaused } from '../../../features/triggers/operations/pause.ts';
+import { schedules } from '../../../features/triggers/operations/schedules.ts';
+import { optional, required } from '../../../core/yaml/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { type Route, route } from '../route.ts';
 import { maybe, maybeTime, named, string, time, workflowFilter } from '../schemas.ts';

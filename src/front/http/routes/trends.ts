@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { findingTrend, workflowTrend } from '../../../app/pulse/trends.ts';
+import { findingTrend, workflowTrend } from '../../../features/pulse/operations/trends.ts';
 import { recentCosts } from '../../../app/turns/costs.ts';
-import { optional, required } from '../../../core/definition/fields.ts';
+import { optional, required } from '../../../core/yaml/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { route } from '../route.ts';
 import { maybe, named, string, time } from '../schemas.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/decisions/answer.ts';
-import { inbox } from '../../../app/lists.ts';
+import { inbox } from '../../../app/lists/lists.ts';
 import { callAttached } from '../../../app/turns/attached.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { optional } from '../../../core/definition/fields.ts';
+import { optional } from '../../../core/yaml/fields.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { lookUp, runs } from '../../../app/lists.ts';
+import { lookUp, runs } from '../../../app/lists/lists.ts';
 import { logTails } from '../../../app/runs/logs.ts';
 import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
-import type { JsonObject } from '../../../core/json.ts';
+import type { JsonObject } from '../../../core/json/json.ts';
 import { carryAndReport, runReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { isRegularFile } from '../../files.ts';
+import { isRegularFile } from '../../files/files.ts';
 import { followed, inRealFolder } from '../../sandbox/links.ts';
 import { formatConfig, isHarmless, isPlainRemote, parseConfig, type Setting } from './config.ts';
 import { commonDirOf, gitDirOf, isListedWorktree, isThere, smallText } from './find.ts';

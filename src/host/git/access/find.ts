@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.ts';
-import { isInside, statOf } from '../../files.ts';
+import { isInside, statOf } from '../../files/files.ts';
 import type { Project } from '../../project/project.ts';
 import { foldersAbove, followed } from '../../sandbox/links.ts';
 

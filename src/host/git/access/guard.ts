@@ -1,6 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInside, statOf } from '../../files.ts';
+import { isInside, statOf } from '../../files/files.ts';
 import { foldersAbove, followed } from '../../sandbox/links.ts';
 import { disarmGitDir, disarmWorkTree } from './disarm.ts';
 import { commonDirOf, findRepositories, gitDirOf, isThere, topOf } from './find.ts';

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { isRegularFile } from '../../files.ts';
+import { isRegularFile } from '../../files/files.ts';
 import { lines, records, toBytes, toText } from '../command.ts';
 import { Repository } from '../repository.ts';
 import { isThere } from './find.ts';

@@ -1,6 +1,6 @@
 import { lstatSync, readdirSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
-import { isInside, statOf } from '../../files.ts';
+import { isInside, statOf } from '../../files/files.ts';
 import { followed } from '../../sandbox/links.ts';
 import type { Layout } from '../../sandbox/mounts.ts';
 import { git, records, toText } from '../command.ts';

@@ -1,5 +1,5 @@
 import { join, resolve } from 'node:path';
-import { statOf } from '../../files.ts';
+import { statOf } from '../../files/files.ts';
 import { git, records, toText } from '../command.ts';
 import { type Setting, settingIn } from './config.ts';
 import { smallText } from './find.ts';

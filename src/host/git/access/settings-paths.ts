@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
-import { isInside, statOf } from '../../files.ts';
+import { isInside, statOf } from '../../files/files.ts';
 import { followed } from '../../sandbox/links.ts';
 import { parseConfig, type Setting } from './config.ts';
 import { commonDirOf, gitDirOf, smallText } from './find.ts';

@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, readdirSync, readlinkSync, renameSync, symlinkSync, writeFileSync } from 'node:fs';
 import { basename, dirname, resolve } from 'node:path';
 import { sha256 } from '../../../core/hash.ts';
-import { statOf } from '../../files.ts';
+import { statOf } from '../../files/files.ts';
 import { followed, inRealFolder, linksOn } from '../../sandbox/links.ts';
 import { isHarmless, parseConfig } from './config.ts';
 import { isThere, smallText } from './find.ts';

@@ -1,6 +1,6 @@
 import type Pg from 'pg';
 import { CountersignError, codeOf, messageOf } from '../../../core/errors.ts';
-import { Masker } from '../../../core/mask.ts';
+import { Masker } from '../../../core/masking/mask.ts';
 import type { Environment } from '../../project/secrets.ts';
 import { TLS_PARAMETER, type Tls, tlsAttempts } from './tls.ts';
 

@@ -1,4 +1,4 @@
-import { type Boot, type Clock, clockJump, readClock, type Uptime } from '../../../core/clock.ts';
+import { type Boot, type Clock, clockJump, readClock, type Uptime } from '../../../core/time/clock.ts';
 import { systemClock } from '../../clock.ts';
 import type { Connections } from './connections.ts';
 

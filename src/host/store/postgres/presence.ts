@@ -1,10 +1,10 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type Pg from 'pg';
-import { statOf } from '../../files.ts';
+import { statOf } from '../../files/files.ts';
 import { newId } from '../../ids.ts';
 import type { Owners } from '../backend.ts';
-import { sweepOwnerFiles } from '../owner-files.ts';
+import { sweepOwnerFiles } from '../sqlite/owner-files.ts';
 import type { Address, Route } from './address.ts';
 import { Connections } from './connections.ts';
 

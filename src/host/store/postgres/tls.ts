@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { CountersignError, messageOf } from '../../../core/errors.ts';
-import { list } from '../../../core/words.ts';
-import { statOf } from '../../files.ts';
+import { list } from '../../../core/text/words.ts';
+import { statOf } from '../../files/files.ts';
 import type { Environment } from '../../project/secrets.ts';
 
 /** How one attempt to connect is encrypted, if it is. */

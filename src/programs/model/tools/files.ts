@@ -3,7 +3,7 @@ import { dirname, resolve } from 'node:path';
 import { type Tool, tool } from 'ai';
 import * as z from 'zod';
 import { LIMITS } from '../../../core/limits.ts';
-import { count, formatBytes } from '../../../core/words.ts';
+import { count, formatBytes } from '../../../core/text/words.ts';
 import { excerpt } from '../../shared/excerpt.ts';
 
 const path = z.string().describe('Absolute, or from the work folder');

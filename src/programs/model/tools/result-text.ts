@@ -1,5 +1,5 @@
 import type { CallToolResult } from '@ai-sdk/mcp';
-import { inKeyOrder, tryParseJson } from '../../../core/json.ts';
+import { inKeyOrder, tryParseJson } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { excerpt } from '../../shared/excerpt.ts';
 

@@ -1,8 +1,8 @@
-import { isoTime } from '../../../core/clock.ts';
-import { fenced, fill } from '../../../core/fill.ts';
-import { describeActor } from '../../../core/journal/actor.ts';
-import type { Answer, Decision } from '../../../core/journal/decision.ts';
-import { retractedIds } from '../../../host/store/memory.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
+import { describeActor } from '../../../core/access/actor.ts';
+import type { Answer, Decision } from '../../../core/decisions/decision.ts';
+import { retractedIds } from '../../../host/store/records/memory.ts';
 import type { PromptPart } from '../kind.ts';
 import requestsSection from '../prompts/requests.md?raw';
 import yieldedSection from '../prompts/yielded.md?raw';

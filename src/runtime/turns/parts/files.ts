@@ -1,13 +1,13 @@
 import { join, resolve } from 'node:path';
 import { StepError } from '../../../core/errors.ts';
 import { render } from '../../../core/expression/template.ts';
-import { fenced, fill } from '../../../core/fill.ts';
-import { list } from '../../../core/words.ts';
-import { isInside, statOf, walk } from '../../../host/files.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
+import { list } from '../../../core/text/words.ts';
+import { isInside, statOf, walk } from '../../../host/files/files.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { followed } from '../../../host/sandbox/links.ts';
 import type { ActiveRun } from '../../engine/active-run.ts';
-import { plantedLink } from '../../engine/step-paths.ts';
+import { plantedLink } from '../../attempt/step-paths.ts';
 import type { PromptPart } from '../kind.ts';
 import { cutTo } from '../prompt.ts';
 import instructionsSection from '../prompts/instructions.md?raw';

@@ -1,7 +1,7 @@
-import { fill } from '../../../core/fill.ts';
-import { learningEntry, withinBudget } from '../../../core/journal/learnings.ts';
-import { count } from '../../../core/words.ts';
-import { recallAll, retractedIds } from '../../../host/store/memory.ts';
+import { fill } from '../../../core/text/fill.ts';
+import { learningEntry, withinBudget } from '../../../core/turns/learnings.ts';
+import { count } from '../../../core/text/words.ts';
+import { recallAll, retractedIds } from '../../../host/store/records/memory.ts';
 import type { PromptPart } from '../kind.ts';
 import section from '../prompts/learnings.md?raw';
 

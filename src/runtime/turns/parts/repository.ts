@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { fenced, fill } from '../../../core/fill.ts';
-import { list } from '../../../core/words.ts';
-import { isInside } from '../../../host/files.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
+import { list } from '../../../core/text/words.ts';
+import { isInside } from '../../../host/files/files.ts';
 import type { InstructionFile } from '../../../host/project/instruction-files.ts';
 import { followed } from '../../../host/sandbox/links.ts';
-import { workdirOf } from '../../engine/job.ts';
+import { workdirOf } from '../../attempt/job.ts';
 import { firstInstructions } from '../first-instructions.ts';
 import type { PromptPart } from '../kind.ts';
 import { cutTo } from '../prompt.ts';

@@ -1,5 +1,5 @@
 import { render } from '../../../core/expression/template.ts';
-import { fill } from '../../../core/fill.ts';
+import { fill } from '../../../core/text/fill.ts';
 import type { PromptPart } from '../kind.ts';
 import expectations from '../prompts/expectations.md?raw';
 import output from '../prompts/output.md?raw';

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
-import type { Question } from '../../../core/journal/decision.ts';
+import type { Question } from '../../../core/decisions/decision.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { newId } from '../../../host/ids.ts';
-import { listDecisions } from '../../../host/store/decisions.ts';
+import { listDecisions } from '../../../host/store/records/decisions.ts';
 import { stamp } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
 import { prose, refusePast } from './fields.ts';

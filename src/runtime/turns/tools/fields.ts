@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { required } from '../../../core/definition/fields.ts';
+import { required } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
-import type { ToolCall } from '../../../core/journal/turn-events.ts';
+import type { ToolCall } from '../../../core/turns/turn-events.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { acceptedCalls } from '../tool-reports.ts';
 

@@ -3,7 +3,7 @@ import { refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { newId } from '../../../host/ids.ts';
-import { recallAll, retractedIds } from '../../../host/store/memory.ts';
+import { recallAll, retractedIds } from '../../../host/store/records/memory.ts';
 import { stamp } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
 import { prose, refusePast } from './fields.ts';

@@ -1,0 +1,100 @@
+import { CountersignError } from '../../core/errors.ts';
+import type { Actor } from '../../core/access/actor.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
+import type { RunStatus } from '../../core/runs/run-events.ts';
+import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
+import { creationsOf, decisionsAfter, type Place, runsAfter } from '../../host/store/lists/pages.ts';
+import type { App } from '../app.ts';
+import { type DecisionView, decisionView } from '../views/decision-view.ts';
+import { type RunHeadline, runHeadline } from '../views/run-view.ts';
+import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
+
+export interface Page<T> {
+  items: T[];
+  /** The cursor of the page after this one, if there is one. */
+  next: string | null;
+}
+
+interface PageRequest<Status> {
+  workflow?: string | undefined;
+  status?: Status[] | undefined;
+  cursor?: string | undefined;
+  limit: number;
+}
+
+export interface ListedRun extends RunHeadline {
+  trigger: string | null;
+  started_by: Actor | null;
+}
+
+/** Newest first. */
+export async function runPage(app: App, request: PageRequest<RunStatus>): Promise<Page<ListedRun>> {
+  const { db } = app.store;
+  const { workflow, limit } = request;
+  const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
+  const found = await Promise.all(
+    [...new Set(request.status ?? [undefined])].map((status) => runsAfter(db, { ...filter, status })),
+  );
+  // A workflow's runs are ordered by its own stream, which a clock that is set back cannot upset.
+  const { items, next } = merge(found, limit, 'desc', ({ createdAt, position, id }) => [
+    workflow === undefined ? createdAt : 0,
+    position,
+    id,
+  ]);
+  if (items.length === 0) await requireKnownWorkflow(app, workflow);
+  const creations = await creationsOf(
+    db,
+    items.map(({ id }) => id),
+  );
+  const listed = items.map(async (run) => {
+    const { trigger = null, actor = null } = creations.get(run.id) ?? {};
+    return { ...(await runHeadline(app, run)), trigger, started_by: actor };
+  });
+  return { items: await Promise.all(listed), next };
+}
+
+/** The inbox reads oldest first, and any other list newest first. Listing a decision does not present it. */
+export async function decisionPage(app: App, request: PageRequest<Decision['status']>): Promise<Page<DecisionView>> {
+  const { workflow, limit } = request;
+  const statuses = [...new Set(request.status ?? (['open'] as const))];
+  const order = statuses.join() === 'open' ? 'asc' : 'desc';
+  const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
+  const found = await Promise.all(statuses.map((status) => decisionsAfter(app.store.db, { ...filter, status }, order)));
+  const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
+  if (items.length === 0) await requireKnownWorkflow(app, workflow);
+  return { items: (order === 'asc' ? items.sort(inOrderOfAsking) : items).map(decisionView), next };
+}
+
+/** A page of a list that is read whole, and so has its order already. */
+export function pageOf<T>(all: T[], { cursor, limit }: PageRequest<never>, idOf: (item: T) => string): Page<T> {
+  const [, position = -1, id] = readCursor(cursor) ?? [];
+  const seen = all.findIndex((item) => idOf(item) === id);
+  // If the last item of the page before has left the list, the next one has moved into its place.
+  const start = seen >= 0 ? seen + 1 : Math.max(position, 0);
+  const items = all.slice(start, start + limit);
+  const last = items.at(-1);
+  const end = start + items.length;
+  return { items, next: last && end < all.length ? writeCursor([0, end - 1, idOf(last)]) : null };
+}
+
+function merge<T>(lists: T[][], limit: number, order: 'asc' | 'desc', placeOf: (item: T) => Place): Page<T> {
+  const compare = (a: Place, b: Place): number => a[0] - b[0] || a[1] - b[1] || (a[2] < b[2] ? -1 : 1);
+  const all = lists.flat().sort((a, b) => compare(placeOf(a), placeOf(b)) * (order === 'asc' ? 1 : -1));
+  const items = all.slice(0, limit);
+  return { items, next: all.length > limit ? writeCursor(placeOf(items.at(-1) as T)) : null };
+}
+
+function writeCursor(place: Place): string {
+  return Buffer.from(place.join(' ')).toString('base64url');
+}
+
+function readCursor(cursor: string | undefined): Place | undefined {
+  if (cursor === undefined) return undefined;
+  const [, time, position, id] =
+    /^(\d{1,15}) (\d{1,9}) ([^\0]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];
+  if (id !== undefined) return [Number(time), Number(position), id];
+  throw new CountersignError('usage', 'The cursor is not one that a list gave.', {
+    code: 'bad_cursor',
+    hint: 'Leave it out for the first page, and follow the "next" link for the rest.',
+  });
+}

@@ -1,0 +1,27 @@
+import { describeSpace, diskLevel, isLow } from '../../host/files/disk-space.ts';
+import { count } from '../../core/text/words.ts';
+import { diskSpace } from '../../host/files/disk.ts';
+import type { App } from '../app.ts';
+import { unknownRuns } from '../upkeep/unknown-runs.ts';
+
+export interface HostWarning {
+  code: 'disk_low' | 'unknown_runs';
+  message: string;
+}
+
+/** What is amiss with the place where the project's history is stored. */
+export async function hostWarnings({ project, store }: App): Promise<HostWarning[]> {
+  const warnings: HostWarning[] = [];
+  const space = diskSpace(project.runsDir);
+  if (isLow(diskLevel(space)))
+    warnings.push({
+      code: 'disk_low',
+      message: `The disk has ${describeSpace(space)}, and runs stop when it is full.`,
+    });
+  const { length } = await unknownRuns(project, store);
+  if (length > 0) {
+    const message = `The store has no record of ${count(length, 'run')} whose evidence is here. It may be an older copy.`;
+    warnings.push({ code: 'unknown_runs', message });
+  }
+  return warnings;
+}

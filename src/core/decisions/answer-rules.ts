@@ -1,0 +1,140 @@
+import { isoTime } from '../time/clock.ts';
+import { CountersignError, refusal } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { formatBytes, suggest } from '../text/words.ts';
+import { type Actor, describeActor, type Viewer } from '../access/actor.ts';
+import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
+import type { Decision } from './decision.ts';
+import {
+  howToTrustChannel,
+  isOutsideAgent,
+  isPerson,
+  STEP_CHANNEL,
+  whereIsAPerson,
+  whyNoPerson,
+} from '../access/permissions.ts';
+
+export interface Reply {
+  option: string;
+  note?: string | undefined;
+}
+
+/** Why a decision takes no more answers, naming whoever got there first. */
+export function whyClosed({ id, answer, withdrawal }: Decision): CountersignError | undefined {
+  if (answer) {
+    return refusal(
+      'already_decided',
+      `${id} was already answered "${answer.option}" by ${describeActor(answer.by)} at ${isoTime(answer.at)}.`,
+    );
+  }
+  return (
+    withdrawal &&
+    refusal('withdrawn', `${id} was withdrawn. ${withdrawal.reason}`, 'See what is open with "countersign inbox".')
+  );
+}
+
+/** Why this actor may not answer this decision, whatever the answer. */
+export function whyNotAllowed(
+  decision: Decision,
+  actor: Actor,
+  personChannels: readonly string[],
+): CountersignError | undefined {
+  const { id, answerBy, authors = [] } = decision;
+  if (actor.channel === STEP_CHANNEL)
+    return refusal('from_step', `A step cannot answer ${id}.`, 'A person answers it, from outside the run.');
+  if (actor.kind === 'agent' || actor.kind === 'program') {
+    if (!answerBy.includes(actor.kind)) return notAdmitted(decision, actor, personChannels);
+    const isAuthor = authors.includes(actor.name) || (isOutsideAgent(actor) && authors.includes(ANY_MCP_CALLER));
+    return actor.kind === 'agent' && isAuthor
+      ? refusal(
+          'own_work',
+          `${actor.name} had a hand in what ${id} reviews, so it cannot answer.`,
+          'Ask a person, or another agent.',
+        )
+      : undefined;
+  }
+  if (!isPerson(actor, personChannels)) {
+    const hint = whereIsAPerson(actor, personChannels);
+    return refusal('channel', `An answer through "${actor.channel}" does not count as a person's.`, hint);
+  }
+  return answerBy.includes('person') ? undefined : notAdmitted(decision, actor, personChannels);
+}
+
+function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: readonly string[]): CountersignError {
+  const admitted = answerBy.map((who) => (who === 'agent' ? 'an agent' : `a ${who}`)).join(' or ');
+  const message = `Only ${admitted} may answer ${id}.${whyNoPerson(actor)}`;
+  const addToGate = `add "${actor.kind}" to the gate's answer_by`;
+  if (!answerBy.includes('person')) {
+    const code = answerBy.includes('agent') ? 'agent_required' : 'program_required';
+    return refusal(code, message, `To admit this caller in later runs, ${addToGate}.`);
+  }
+  const hints = [
+    whereIsAPerson(actor, channels),
+    `They start with "countersign show ${id}".`,
+    kind === 'checkpoint' && `To admit this caller in later runs, ${addToGate}; its answer is never a consent.`,
+    howToTrustChannel(actor),
+  ];
+  return refusal(actor.kind === 'program' ? 'channel' : 'person_required', message, hints.filter(Boolean).join(' '));
+}
+
+/** An option's label stands for its id. An agent that offers "Use Postgres" has the id `use-postgres` made for it. */
+export function optionMeant({ options }: Decision, typed: string): string {
+  if (options.some(({ id }) => id === typed)) return typed;
+  const [only, other] = options.filter(({ label }) => label === typed);
+  return only && !other ? only.id : typed;
+}
+
+export function whyInvalid({ id, options }: Decision, { option, note = '' }: Reply): CountersignError | undefined {
+  const choice = options.find((candidate) => candidate.id === option);
+  if (!choice)
+    return invalid(
+      'unknown_option',
+      `${id} has no option "${option}".`,
+      suggest(
+        option,
+        options.map((known) => known.id),
+      ),
+    );
+  if (choice.needsNote && !note.trim())
+    return invalid('note_required', `The option "${option}" needs a note.`, 'Add --note "what should change".');
+  return whyTooLong(note);
+}
+
+export function refuseLongNote(note: string | null | undefined): void {
+  const refused = whyTooLong(note ?? '');
+  if (refused) throw refused;
+}
+
+function whyTooLong(note: string): CountersignError | undefined {
+  if (Buffer.byteLength(note) <= LIMITS.noteBytes) return undefined;
+  return invalid(
+    'note_too_long',
+    `The note is longer than ${formatBytes(LIMITS.noteBytes)}.`,
+    'Shorten it, or name a file in it.',
+  );
+}
+
+function invalid(code: string, message: string, hint: string): CountersignError {
+  return new CountersignError('usage', message, { code, hint });
+}
+
+export function wasShownTo({ presentations, programReads = [] }: Decision, viewer: Viewer): boolean {
+  return [...presentations, ...programReads].some(
+    ({ to, via }) =>
+      to.kind === viewer.kind && to.name === viewer.name && to.channel === viewer.channel && via === viewer.via,
+  );
+}
+
+/**
+ * A person or a program answers only what they were shown themselves. An agent is exempt, because it reads content
+ * through many tools that record nothing.
+ */
+export function whyUnseen(decision: Decision, viewer: Viewer): CountersignError | undefined {
+  if (viewer.kind === 'agent' || wasShownTo(decision, viewer)) return undefined;
+  const { id } = decision;
+  return refusal(
+    'not_presented',
+    `You have not been shown ${id} here yet.`,
+    `Read it with "countersign show ${id}", then answer.`,
+  );
+}

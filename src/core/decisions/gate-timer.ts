@@ -1,0 +1,22 @@
+import { type ClockReading, clockJump, MIN_JUMP_MS } from '../time/clock.ts';
+import type { Decision, DecisionEvent } from './decision.ts';
+
+/** What must be recorded next about a decision's timer, if anything. Only time that really passed counts against it. */
+export function nextTimerEvent(decision: Decision, { now, boot }: ClockReading): DecisionEvent | undefined {
+  const { id, status, timer, deadline, presentations, boots = [] } = decision;
+  if (status !== 'open' || !timer || deadline === null) return undefined;
+  const fullTime = now + timer.afterMs;
+  const jumpMs = clockJump(
+    boots.find((known) => known.id === boot?.id),
+    boot,
+  );
+  if (jumpMs) {
+    const moved = presentations.length > 0 ? Math.min(deadline + jumpMs, fullTime) : fullTime;
+    return { type: 'decision.timer_reset', decision: id, jumpMs, deadline: moved };
+  }
+  // A timer with more than its full time left shows that the clock was set back, even with no reading to compare.
+  if (jumpMs === undefined && deadline - fullTime >= MIN_JUMP_MS)
+    return { type: 'decision.timer_reset', decision: id, jumpMs: fullTime - deadline, deadline: fullTime };
+  if (now >= deadline) return { type: 'decision.decided', decision: id, option: timer.option, note: null };
+  return boot && jumpMs === undefined ? { type: 'decision.clock_read', decision: id, boot } : undefined;
+}

@@ -1,0 +1,45 @@
+import type { ContentEvent } from '../../runs/content-events.ts';
+import { is, type RunState, type Visit } from '../state.ts';
+
+/** Folds what a step did with reviewed content into the run's state. */
+export function applyContentEvent(state: RunState, visit: Visit, event: ContentEvent): void {
+  switch (event.type) {
+    case 'content.observed':
+      if (event.moment === 'before') visit.observed = { before: event.places };
+      else if (visit.observed) visit.observed.after = event.places;
+      return;
+    case 'content.removed':
+      state.removed.set(event.decision, (state.removed.get(event.decision) ?? new Set<number>()).add(event.index));
+      return;
+    case 'content.used_without_consent': {
+      const gate = state.workflow.all.get(event.gate);
+      if (gate && !state.usedWithoutConsent.has(gate)) state.usedWithoutConsent.set(gate, visit);
+      return;
+    }
+    case 'step.recheck_started':
+      startRecheck(state, visit, event.reason);
+  }
+}
+
+function startRecheck(state: RunState, visit: Visit, reason: string): void {
+  if (!is(visit, 'run')) return;
+  state.rechecks.set(visit, reason);
+  Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
+  Object.assign(visit.own, { failures: 0, outdatedAttempts: visit.own.attempts.length });
+}
+
+/** A check that no longer passes ends the run, whatever its `on_error`: the steps after it counted on its passing. */
+export function finishRecheck(state: RunState, visit: Visit): void {
+  const reason = state.rechecks.get(visit) ?? '';
+  state.rechecks.delete(visit);
+  if (visit.status === 'succeeded') return;
+  state.failedRecheck = { visit, reason };
+  const status = visit.status === 'stopped' ? 'stopped' : 'failed';
+  const why = `Step "${visit.step.id}" ${status} when it ran again, since ${reason}. ${visit.error ?? ''}`.trim();
+  state.cancel ??= { exit: { type: 'end', status, reason: why }, includesCleanup: false };
+}
+
+export function restartFailedRecheck(state: RunState): void {
+  if (state.failedRecheck) startRecheck(state, state.failedRecheck.visit, state.failedRecheck.reason);
+  state.failedRecheck = undefined;
+}

@@ -1,0 +1,102 @@
+import { refuses } from '../../workflow/gate-options.ts';
+import { contains, groupsAround, stepsNamed } from '../../workflow/navigate.ts';
+import type { CheckpointStep, Step } from '../../workflow/workflow.ts';
+import { ANY_MCP_CALLER } from '../../turns/attached-turn.ts';
+import type { Subject } from '../../decisions/decision.ts';
+import { isStartedByAgent } from '../../access/permissions.ts';
+import { spelledJson } from '../../json/spelling.ts';
+import { sharedDepth } from './answered-gates.ts';
+import type { Frame } from '../command.ts';
+import { latestVisit, leavesOf } from '../lookup.ts';
+import { is, isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from '../state.ts';
+
+type Gate = Visit<CheckpointStep>;
+type Reviewed = { id: string; visit: Visit | undefined };
+
+/** The passed gates whose content must still be as approved before a visit may start a process or a child. */
+export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
+  if (state.conclusion) return [];
+  const { step } = visit;
+  const guards = (gate: CheckpointStep): boolean =>
+    Boolean(gate.reviews?.length) && (gate.order < step.order || actsOnAnswer(step, gate));
+  return [...state.gates.around(visit, guards)].filter(
+    (gate) =>
+      gate.own.approval && !wasTurnedDown(state, gate) && (gate.step.order < step.order || !wasSentBack(state, gate)),
+  );
+}
+
+/** A step above a gate is on its way to being asked about, unless it or a group around it acts on the approval. */
+function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
+  const readsAnswer = ({ references }: Step): boolean =>
+    references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
+  return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
+}
+
+/** A rejection that let the run go on approved nothing, so a change to the content undoes nothing. */
+function wasTurnedDown({ renewing }: RunState, gate: Gate): boolean {
+  const { step, own } = gate;
+  return (
+    own.answer === own.approval &&
+    !renewing.has(gate) &&
+    isAnsweredWith(step, own.answer, (_, option) => refuses(option))
+  );
+}
+
+function wasSentBack({ renewing }: RunState, gate: Gate): boolean {
+  return gate.own.answer !== gate.own.approval && !renewing.has(gate);
+}
+
+/** Whether a parallel branch, or a run above, is already asking again a gate that this visit depends on. */
+export function isAwaitingRenewal({ state, isHeld }: Frame, visit: Visit): boolean {
+  if (isHeld && !state.conclusion) return true;
+  return state.renewing.size > 0 && approvalsBefore(state, visit).some((gate) => state.renewing.has(gate));
+}
+
+/** The visits that a gate's `reviews` name, as they now are. A group stands for the steps inside it. */
+function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
+  return (step.reviews ?? []).flatMap((review): Reviewed[] => {
+    if (!('step' in review)) return [];
+    const visits = stepsNamed(step.list, review.step).flatMap((named) => {
+      const visit = latestVisit(state, scope, named);
+      if (!visit) return [];
+      // From outside a `for_each`, a step inside it means every item's visit and not only the last.
+      const loop = [...scopesAround(visit.scope)].findLast(
+        ({ group, items }) => group?.own.items && items.length > sharedDepth(named, step),
+      )?.group;
+      const all = loop ? [...leavesOf(loop)].filter((leaf) => leaf.step === named) : [];
+      return all.length > 0 ? all : is(visit, 'group') ? [...leavesOf(visit)] : [visit];
+    });
+    return visits.length > 0
+      ? visits.map((visit) => ({ id: visit.step.id, visit }))
+      : [{ id: review.step, visit: undefined }];
+  });
+}
+
+export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
+  return reviewedVisits(state, gate).map(({ id, visit }): Subject => {
+    const subject = { type: 'step', step: id, visit: visit?.path ?? null } as const;
+    const attempt = is(visit, 'run', 'agent') ? outputOf(visit) : undefined;
+    if (attempt) return { ...subject, dir: attempt.dir, ...(attempt.agent && { author: attempt.agent }) };
+    const values = is(visit, 'workflow') ? visit.own.result?.outputs : visit?.assigned;
+    return { ...subject, text: values ? spelledJson(values, '  ') : `(${visit?.status ?? 'has not run'})` };
+  });
+}
+
+/**
+ * The agents that had a hand in what a gate reviews. Nothing says who wrote a file, or what a script or a child
+ * took from the workspace, so anything but an agent's own output counts as the work of every agent so far.
+ */
+export function authorsOf(state: RunState, gate: Gate): string[] {
+  const authors = new Set<string>();
+  const reviews = gate.step.reviews ?? [];
+  const hasPlaces = reviews.some((review) => !('step' in review));
+  let isAnyones = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
+  for (const { visit } of reviewedVisits(state, gate)) {
+    if (is(visit, 'agent')) authors.add(visit.step.agent);
+    else if (visit) isAnyones = true;
+    if (is(visit, 'agent') && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
+  }
+  // The user's own agent edits files with no turn at all, and may then start a run that reviews them.
+  if (hasPlaces && isStartedByAgent(state.created)) authors.add(ANY_MCP_CALLER);
+  return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
+}

@@ -1,0 +1,87 @@
+import { readsAnswer } from '../../workflow/data-flow.ts';
+import { approves, consents } from '../../workflow/gate-options.ts';
+import type { CheckpointStep, GroupStep } from '../../workflow/workflow.ts';
+import { describeActor } from '../../access/actor.ts';
+import type { Answer } from '../../decisions/decision.ts';
+import { stepTowards } from '../lookup.ts';
+import { is, isAnsweredWith, type RunState, type Scope, type Visit } from '../state.ts';
+
+type Gate = Visit<CheckpointStep>;
+
+/** Either the answers whose content must still be as it was for the yes to hold, or why there is no yes. */
+type Verdict = { standing: Gate[] } | { lacking: string };
+
+/** Whether a person consented at a gate, for every item and every pass of the loops around it. */
+export function consentAt(state: RunState, step: CheckpointStep): Verdict {
+  const verdict = everyAnswer(state, step, whyNoConsent);
+  const user = state.usedWithoutConsent.get(step);
+  return user && 'standing' in verdict
+    ? { lacking: `"${user.step.id}" had already run, before anyone consented at "${step.id}"` }
+    : verdict;
+}
+
+/** The same for an approval, which may also come from an agent or a program that the gate admits. */
+export function approvalAt(state: RunState, step: CheckpointStep): Verdict {
+  return everyAnswer(state, step, (gate, { option }) =>
+    isAnsweredWith(step, gate.own.answer, approves) ? undefined : `was answered "${option}"`,
+  );
+}
+
+/** Whether the answers that a visit goes by are all a person's consent. In a loop, those of its own item. */
+export function hasConsentFor(state: RunState, visit: Visit, step: CheckpointStep): boolean {
+  const gates = [...state.gates.around(visit, (gate) => gate === step)];
+  return (
+    gates.length > 0 && gates.every((gate) => gate.own.answer?.answer && !whyNoConsent(gate, gate.own.answer.answer))
+  );
+}
+
+function whyNoConsent({ step, own }: Gate, { by, option }: Answer): string | undefined {
+  if (by.kind !== 'person') return `was answered by ${describeActor(by)}, not by a person`;
+  return isAnsweredWith(step, own.answer, consents) ? undefined : `was answered "${option}"`;
+}
+
+function everyAnswer(
+  state: RunState,
+  step: CheckpointStep,
+  objection: (gate: Gate, answer: Answer) => string | undefined,
+): Verdict {
+  const standing: Gate[] = [];
+  const top = stepTowards(state.main.list, step) ? state.main : state.cleanup;
+  for (const { where, gate } of answersIn(state, [top], step)) {
+    const answer = gate?.own.answer?.answer;
+    const fault = gate && answer ? objection(gate, answer) : 'was not answered';
+    if (!gate || fault) return { lacking: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
+    // A later pass of a `while` replaces this one's content. It was checked before each step of its own pass.
+    if (state.gates.latest(step, gate.scope.items) === gate) standing.push(gate);
+  }
+  return { standing };
+}
+
+/** `scopes` are those of one pass through a list: one, or one for each branch of a parallel group. */
+function* answersIn(
+  state: RunState,
+  scopes: Scope[],
+  step: CheckpointStep,
+): Generator<{ where: string; gate?: Gate | undefined }> {
+  const [first] = scopes;
+  const towards = first && stepTowards(first.list, step);
+  const visit = scopes.map((scope) => scope.visits.get(towards?.id ?? '')).find(Boolean);
+  const where = first?.prefix ?? '';
+  if (is(visit, 'checkpoint') && visit.own.answer) yield { where, gate: visit };
+  else if (is(visit, 'group') && visit.own.scopes.length > 0) {
+    const counted = repeatsUntilAnswered(state, visit.step, step) ? visit.own.scopes.slice(-1) : visit.own.scopes;
+    const passes = visit.step.loop ? counted.map((scope) => [scope]) : [counted];
+    for (const pass of passes) yield* answersIn(state, pass, step);
+  } else yield { where, gate: first && earlierAnswer(state, first, step) };
+}
+
+/** Such a loop sends work back as a `goto` would, so only its last pass is the answer. */
+function repeatsUntilAnswered({ workflow }: RunState, { loop, body }: GroupStep, gate: CheckpointStep): boolean {
+  return loop !== undefined && loop.type !== 'for_each' && readsAnswer(workflow, body, loop.condition.references, gate);
+}
+
+/** A gate that was skipped is covered by an earlier answer only if that answer is bound to content. */
+function earlierAnswer(state: RunState, scope: Scope, step: CheckpointStep): Gate | undefined {
+  const earlier = state.gates.latest(step, scope.items);
+  return step.reviews?.length && earlier && earlier.serial < (scope.last?.serial ?? 0) ? earlier : undefined;
+}

@@ -1,0 +1,121 @@
+import { contains, groupsAround } from '../../workflow/navigate.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, Workflow } from '../../workflow/workflow.ts';
+import { lazyMap, toCel } from '../../expression/cel.ts';
+import type { Computed, Context } from '../../expression/expression.ts';
+import { render } from '../../expression/template.ts';
+import { isConsentOfPerson } from '../../decisions/decision.ts';
+import type { EvidenceRef } from '../../runs/run-events.ts';
+import type { Json, JsonObject } from '../../json/json.ts';
+import { orElse } from '../command.ts';
+import type { RunState, Visit } from '../state.ts';
+
+/** A run's own workflow and its children's, by name. */
+type Workflows = ReadonlyMap<string, { workflow: Workflow }>;
+
+/** A path that a gate will review, from the folder of the named workflow. */
+export interface Foreseen {
+  workflow: string;
+  path: string;
+}
+
+const gitPaths = new WeakMap<Workflow, Map<Step, Computed[]>>();
+
+/** The `git` paths of each of a workflow's gates that has any. */
+export function gitReviewsOf(workflow: Workflow): Map<Step, Computed[]> {
+  let found = gitPaths.get(workflow);
+  if (found) return found;
+  found = new Map();
+  for (const step of workflow.all.values()) {
+    const reviews = step.kind === 'checkpoint' ? (step.reviews ?? []) : [];
+    const paths = reviews.flatMap((review) => ('git' in review ? [review.git] : []));
+    if (paths.length > 0) found.set(step, paths);
+  }
+  gitPaths.set(workflow, found);
+  return found;
+}
+
+/**
+ * The trees that a workflow's gates and its children's will review, as far as that can be worked out at the step
+ * `from`. `contextFor` gives what the expressions of a step would see by now.
+ */
+export function* foreseenTrees(
+  workflows: Workflows,
+  workflow: Workflow,
+  contextFor: (step: Step) => Context,
+  from?: Step,
+  above: Workflow[] = [],
+): Generator<Foreseen> {
+  for (const step of workflow.all.values()) {
+    const paths = gitReviewsOf(workflow).get(step) ?? [];
+    const child = step.kind === 'workflow' ? workflows.get(step.workflow)?.workflow : undefined;
+    if (paths.length === 0 && (!child || above.includes(child))) continue;
+    const loopsAhead = [...groupsAround(step)].filter((group) => !from || !contains(group, from)).reverse();
+    for (const context of loopsAhead.reduce(forEachItem, [contextFor(step)])) {
+      for (const path of paths.flatMap((value) => ifKnown(() => render(value, context))))
+        if (path) yield { workflow: workflow.name, path };
+      if (step.kind !== 'workflow' || !child) continue;
+      const atStart = childContext(step, child, context);
+      yield* foreseenTrees(workflows, child, () => atStart, undefined, [...above, child]);
+    }
+  }
+}
+
+/** What a person consented to at the same gate in the latest earlier pass of a loop, so that it is not shown again. */
+export function approvedInEarlierPass(
+  state: RunState,
+  gate: Visit<CheckpointStep>,
+  base: EvidenceRef,
+): EvidenceRef | undefined {
+  const earlier = [...state.decisions.values()].findLast((decision) => {
+    const { address, path, renews, content } = decision;
+    const asked = state.visits.get(renews?.gate ?? path ?? '');
+    const isOfTree = content?.some((item) => item.type === 'git' && item.base?.path === base.path);
+    return address === gate.step.address && asked?.scope !== gate.scope && isConsentOfPerson(decision) && isOfTree;
+  });
+  return earlier?.content?.flatMap(
+    (item) => (item.type === 'git' && item.base?.path === base.path && item.shown) || [],
+  )[0];
+}
+
+function forEachItem(contexts: Context[], { loop }: GroupStep): Context[] {
+  if (loop?.type !== 'for_each') return contexts;
+  return contexts.flatMap((context) => {
+    const [items] = ifKnown(() => loop.items.evaluate(context));
+    if (!Array.isArray(items)) return [withValues(context, { item: undefined, index: undefined })];
+    return items.slice(0, loop.max).map((item, index) => withValues(context, { item, index }));
+  });
+}
+
+function childContext(step: ChildStep, child: Workflow, context: Context): Context {
+  const given = knownValues(step.inputs, context);
+  const defaults = Object.entries(child.inputs).flatMap(([name, input]) =>
+    input.default === undefined || Object.hasOwn(step.inputs, name) ? [] : [[name, input.default]],
+  );
+  const start = withValues(
+    { values: new Map(), misses: [] },
+    { inputs: { ...Object.fromEntries(defaults), ...given } },
+  );
+  return withValues(start, { vars: knownValues(child.vars, start) });
+}
+
+function knownValues(fields: Record<string, Computed>, context: Context): JsonObject {
+  return Object.fromEntries(
+    Object.entries(fields).flatMap(([name, field]) => ifKnown(() => [name, field.evaluate(context)])),
+  );
+}
+
+function withValues({ values, misses }: Context, more: Record<string, Json | undefined>): Context {
+  const get = (name: string): unknown => {
+    const value = more[name];
+    return Object.hasOwn(more, name) ? (value === undefined ? undefined : toCel(value)) : values.get(name);
+  };
+  return { values: lazyMap(() => [...new Set([...values.keys(), ...Object.keys(more)])], get), misses };
+}
+
+/** The one result, or none if an expression has no value yet. */
+export function ifKnown<T>(evaluate: () => T): T[] {
+  return orElse(
+    () => [evaluate()],
+    () => [],
+  );
+}

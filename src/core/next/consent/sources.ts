@@ -1,0 +1,61 @@
+import { stepsIn } from '../../workflow/navigate.ts';
+import { isTask, type Step, type StepList, type Workflow } from '../../workflow/workflow.ts';
+import { latestVisit, visitNamed } from '../lookup.ts';
+import type { RunState, Visit } from '../state.ts';
+
+/** Where a value can come from: `steps.id` as some list sees it, or a task whose `sets` fills a variable. */
+type Source = { list: StepList; id: string } | { task: Step };
+
+interface Variables {
+  setters: Map<string, Step[]>;
+  /** Filled in as they are asked for. */
+  sources: Map<string, Source[]>;
+}
+
+const variablesCache = new WeakMap<Workflow, Variables>();
+
+/** The visits whose output a visit's expressions read, at first hand or through variables. */
+export function sourcesOf(state: RunState, { step, scope }: Visit): Visit[] {
+  const indirect = namesUnder('vars', step).flatMap((name) => sourcesOfVariable(state.workflow, name));
+  const visits = [...stepsReadBy(step), ...indirect].map((source) =>
+    'task' in source ? latestVisit(state, scope, source.task) : visitNamed(state, scope, source.list, source.id),
+  );
+  return [...new Set(visits)].filter((visit): visit is Visit => visit !== undefined && visit.step !== step);
+}
+
+function sourcesOfVariable(workflow: Workflow, variable: string): Source[] {
+  const { setters, sources } = variablesOf(workflow);
+  const known = sources.get(variable);
+  if (known) return known;
+  const found: Source[] = [];
+  const names = new Set([variable]);
+  for (const name of names) {
+    for (const setter of setters.get(name) ?? []) {
+      found.push(...(isTask(setter) ? [{ task: setter }] : stepsReadBy(setter)));
+      if (!isTask(setter)) for (const read of namesUnder('vars', setter)) names.add(read);
+    }
+  }
+  sources.set(variable, found);
+  return found;
+}
+
+function variablesOf(workflow: Workflow): Variables {
+  const known = variablesCache.get(workflow);
+  if (known) return known;
+  const setters = new Map<string, Step[]>();
+  for (const step of stepsIn(workflow.steps)) {
+    for (const name of Object.keys(step.kind === 'set' ? step.values : isTask(step) ? step.sets : {}))
+      setters.get(name)?.push(step) ?? setters.set(name, [step]);
+  }
+  const variables = { setters, sources: new Map() };
+  variablesCache.set(workflow, variables);
+  return variables;
+}
+
+function stepsReadBy(step: Step): Source[] {
+  return namesUnder('steps', step).map((id) => ({ list: step.list, id }));
+}
+
+function namesUnder(root: 'steps' | 'vars', { references }: Step): string[] {
+  return references.flatMap(([from, name]) => (from === root && name !== undefined ? [name] : []));
+}

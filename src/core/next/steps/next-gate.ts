@@ -1,0 +1,79 @@
+import { readsAnswer } from '../../workflow/data-flow.ts';
+import { contains, groupsAround, jumpTarget } from '../../workflow/navigate.ts';
+import type { CheckpointStep, Option, Step } from '../../workflow/workflow.ts';
+import { evaluateAll } from '../../expression/template.ts';
+import { describeActor } from '../../access/actor.ts';
+import type { Decision } from '../../decisions/decision.ts';
+import type { Exit } from '../../runs/run-events.ts';
+import type { JsonObject } from '../../json/json.ts';
+import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from '../command.ts';
+import { stepTowards } from '../lookup.ts';
+import { endChild } from './next-child.ts';
+import { is, type RunState, scopesAround, type Visit } from '../state.ts';
+
+export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
+  if (!answered) return frame.isEnding ? abandon(gate) : [{ type: 'ask', visit: gate }];
+  const option = chosen(gate.step, answered);
+  const set = assignments(frame, gate, option);
+  if (option.effect === 'continue') return finish(gate, 'succeeded', { set });
+  if (option.effect === 'stop') return finish(gate, 'stopped', { set, exit: stopped(answered) });
+  const address = jumpTarget(gate.step.list, option.effect.goto)?.address ?? '';
+  return finish(gate, 'succeeded', { set, exit: { type: 'goto', address } });
+}
+
+/** Acts on a gate that was asked again before `held` could start. The steps between the two do not run again. */
+export function nextInRenewal(frame: Frame, held: Visit, answered: Decision): Command[] {
+  const gate = frame.state.visits.get(answered.renews?.gate ?? '');
+  if (!is(gate, 'checkpoint') || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
+  const option = chosen(gate.step, answered);
+  const set = assignments(frame, gate, option);
+  if (option.effect === 'stop')
+    return endChild(frame, held) ?? finish(held, 'stopped', { set, exit: stopped(answered) });
+
+  const way = destination(gate.step, option);
+  const earlier = chosen(gate.step, gate.own.approval);
+  const isSameWay = !way || way === held.step || way === destination(gate.step, earlier);
+  const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, held, gate.step) : way;
+  if (!target) return record({ type: 'gate.renewed', path: held.path, set });
+  // The gate may lie in a group that the run has left. A jump into it then starts that group again.
+  const reachable = [...scopesAround(held.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
+  return (
+    endChild(frame, held) ?? finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } })
+  );
+}
+
+/**
+ * The first step on the way from a gate to `held` that went by the gate's earlier answer. A new answer takes the run
+ * back to it, or a step whose `when` asks for "approve" would start after a rejection.
+ */
+function firstToReadAnswer({ workflow }: RunState, held: Visit, gate: CheckpointStep): Step | undefined {
+  const around = [held.step, ...groupsAround(held.step)].reverse();
+  return around
+    .flatMap((step) => [...step.list.steps.slice(0, step.index).filter(({ order }) => order > gate.order), step])
+    .find((step) => !contains(step, gate) && readsAnswer(workflow, step.list, step.references, gate));
+}
+
+/** The step that an option leads to. Undefined at the end of the workflow. */
+function destination(gate: CheckpointStep, { effect }: Option): Step | undefined {
+  if (typeof effect === 'object') return jumpTarget(gate.list, effect.goto);
+  for (let step: Step | undefined = gate; step; step = step.list.owner) {
+    const following = step.list.steps[step.index + 1];
+    if (following) return following;
+  }
+  return undefined;
+}
+
+function chosen(gate: CheckpointStep, { id, answer }: Decision): Option {
+  const option = gate.options.find((candidate) => candidate.id === answer?.option);
+  if (!option) throw new Error(`${id} was answered with an option that "${gate.id}" does not have.`);
+  return option;
+}
+
+function assignments(frame: Frame, gate: Visit<CheckpointStep>, option: Option): JsonObject {
+  return recordable(evaluateAll(option.set, contextOf(frame, { scope: gate.scope, self: gate })));
+}
+
+function stopped({ step, answer }: Decision): Exit {
+  const by = answer ? ` by ${describeActor(answer.by)}` : '';
+  return { type: 'end', status: 'stopped', reason: `"${step}" was answered "${answer?.option}"${by}.` };
+}

@@ -1,0 +1,133 @@
+import type { Step } from '../workflow/workflow.ts';
+import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
+import type { Recorded } from '../journal/events.ts';
+import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
+import type { Usage } from '../turns/trace.ts';
+import type { ToolCall } from '../turns/turn-events.ts';
+import type { Preflighted } from '../../features/upgrades/model/events.ts';
+import { addUsage } from '../turns/usage.ts';
+
+export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
+  startedAt: number;
+  finishedAt?: number;
+  result?: AttemptResult;
+  calls?: Recorded<ToolCall>[];
+}
+
+export interface VisitRecord {
+  id: string;
+  path: string;
+  kind: Step['kind'];
+  status: StepStatus;
+  error: string | null;
+  startedAt: number;
+  finishedAt: number | null;
+  attempts: AttemptRecord[];
+  child: string | null;
+  /** When the usage limit that it waits for lifts. */
+  resumesAt?: number | undefined;
+}
+
+/** What happened in a run, for reading. It needs no definition, so it opens whatever became of the workflow. */
+export class RunHistory {
+  created!: Recorded<RunCreated>;
+  readonly definitions: EvidenceRef[] = [];
+  readonly visits = new Map<string, VisitRecord>();
+  /** The agents that took a turn in it or in its children. */
+  readonly agents = new Set<string>();
+  preflight: Preflighted | undefined;
+  conclusion: Conclusion | undefined;
+  /** What its agents and its children's have used: in all, and since it was last retried. */
+  usage: Usage | undefined;
+  usageSinceRetry: Usage | undefined;
+
+  constructor(events: Iterable<Recorded> = []) {
+    for (const event of events) this.apply(event);
+  }
+
+  /** The definitions that it has now. */
+  get definition(): EvidenceRef {
+    return this.definitions.at(-1) as EvidenceRef;
+  }
+
+  apply(event: Recorded): void {
+    if (event.type === 'attempt.finished' || event.type === 'child.finished') {
+      this.usage = addUsage(this.usage, event.usage);
+      this.usageSinceRetry = addUsage(this.usageSinceRetry, event.usage);
+    }
+    switch (event.type) {
+      case 'run.created':
+        this.created = event;
+        this.definitions.push(event.definition);
+        return;
+      case 'run.preflighted':
+        this.preflight = event;
+        this.created = { ...this.created, ...event.plan };
+        if (event.plan.definition) this.definitions.push(event.plan.definition);
+        return;
+      case 'run.retried':
+        if (this.visits.size === 0) this.preflight = undefined;
+        this.definitions.push(event.definition);
+        this.conclusion = undefined;
+        this.usageSinceRetry = undefined;
+        return;
+      case 'run.concluded':
+        this.conclusion = event;
+        return;
+      case 'step.started':
+      case 'step.skipped':
+      case 'step.unreadable': {
+        const { id, path, kind, at } = event;
+        const visit = { id, path, kind, startedAt: at, attempts: [], child: null };
+        const error = event.type === 'step.unreadable' ? event.error : null;
+        const status = event.type === 'step.started' ? 'running' : error ? 'failed' : 'skipped';
+        this.visits.set(path, { ...visit, status, error, finishedAt: status === 'running' ? null : at });
+        return;
+      }
+      case 'step.reopened':
+      case 'step.recheck_started':
+        Object.assign(this.#visit(event.path), { status: 'running', error: null, finishedAt: null });
+        return;
+      case 'step.finished':
+        Object.assign(this.#visit(event.path), {
+          status: event.status,
+          error: event.error ?? null,
+          finishedAt: event.at,
+        });
+        return;
+      case 'attempt.started':
+        this.#visit(event.path).attempts.push({ ...event, startedAt: event.at });
+        this.#visit(event.path).resumesAt = undefined;
+        if (event.agent) this.agents.add(event.agent);
+        if (event.attached) this.agents.add(ANY_MCP_CALLER);
+        return;
+      case 'attempt.finished':
+        Object.assign(this.#visit(event.path).attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
+        if (event.status === 'limited') this.#visit(event.path).resumesAt = event.failure?.resetsAt;
+        return;
+      case 'turn.deferred':
+        this.#visit(event.path).resumesAt = event.until;
+        return;
+      case 'tool.called': {
+        const attempt = this.#visit(event.path).attempts[event.attempt - 1];
+        if (attempt) {
+          attempt.calls ??= [];
+          attempt.calls.push(event);
+        }
+        return;
+      }
+      case 'child.started':
+        this.#visit(event.path).child = event.run;
+        return;
+      case 'child.finished':
+        for (const agent of event.agents) this.agents.add(agent);
+        return;
+    }
+  }
+
+  #visit(path: string): VisitRecord {
+    const visit = this.visits.get(path);
+    if (!visit) throw new Error(`The journal speaks of the visit ${path}, which never started.`);
+    return visit;
+  }
+}

@@ -1,0 +1,62 @@
+import type { Event, Recorded } from '../journal/events.ts';
+import type { RunStatus } from './run-events.ts';
+
+/** What lists and ownership need to know of a run. The store keeps it as a row. */
+export interface RunSummary {
+  id: string;
+  workflow: string;
+  position: number;
+  purpose: string;
+  /** The top run of the family, which is the one that is claimed and carried on. Its own id for most runs. */
+  root: string;
+  parent: string | null;
+  status: RunStatus;
+  error: string | null;
+  createdAt: number;
+  finishedAt: number | null;
+  owner: string | null;
+  epoch: number;
+}
+
+const MOVES_A_RUN = new Set<Event['type']>([
+  'decision.decided',
+  'decision.withdrawn',
+  'run.cancel_requested',
+  'run.woken',
+  'child.moved',
+  'turn.claimed',
+  'turn.ended',
+]);
+
+/** Whether an event can change its run's summary. Most cannot, and so cost the store no second write. */
+export function affectsSummary({ type }: Event): boolean {
+  return type.startsWith('run.') || MOVES_A_RUN.has(type);
+}
+
+export function evolveSummary(run: RunSummary | undefined, event: Recorded): RunSummary | undefined {
+  if (event.type === 'run.created') {
+    const { run: id, workflow, position, purpose, ancestors, at } = event;
+    const family = { root: ancestors[0]?.run ?? id, parent: ancestors.at(-1)?.run ?? null };
+    const unstarted = { status: 'queued', error: null, finishedAt: null, owner: null, epoch: 0 } as const;
+    return { id, workflow, position, purpose, createdAt: at, ...family, ...unstarted };
+  }
+  if (!run) return undefined;
+  switch (event.type) {
+    case 'run.claimed':
+      return { ...run, status: 'running', error: null, owner: event.owner, epoch: event.epoch };
+    case 'run.waiting':
+      return { ...run, status: 'waiting' };
+    case 'run.released':
+      return { ...run, owner: null };
+    case 'run.interrupted':
+      return { ...run, status: 'queued', error: event.reason, owner: null };
+    case 'run.finished':
+      return { ...run, status: event.status, error: event.error, finishedAt: event.at, owner: null };
+    case 'run.renamed':
+      return event.position === undefined ? run : { ...run, workflow: event.to, position: event.position };
+    case 'run.retried':
+      return { ...run, status: 'queued', error: null, finishedAt: null };
+    default:
+      return run.status === 'waiting' && MOVES_A_RUN.has(event.type) ? { ...run, status: 'queued' } : run;
+  }
+}

@@ -1,0 +1,31 @@
+import { secretOf } from './address.ts';
+import { secretsOf } from './agent-settings.ts';
+import { serverSecrets } from './mcp-servers.ts';
+import { secretsOfTarget } from '../../features/notify/model/settings.ts';
+import type { Settings } from './settings.ts';
+import { isTask, type Workflow } from '../workflow/workflow.ts';
+
+/** A shorter value, such as a chat's number, would match ordinary output. */
+const MIN_ENGINE_SECRET_LENGTH = 8;
+
+/** The secrets that a workflow's steps and their MCP servers are given. */
+export function workflowSecrets({ all }: Workflow): string[] {
+  const names = [...all.values()]
+    .filter(isTask)
+    .flatMap((step) => [
+      ...Object.values(step.secrets),
+      ...(step.kind === 'agent' ? serverSecrets(step.mcpServers) : []),
+    ]);
+  return [...new Set(names)];
+}
+
+/** The secrets that the engine uses itself, and gives to no step. */
+export function engineSecrets({ notify, scheduler, store }: Settings): string[] {
+  return [notify.flatMap(secretsOfTarget), secretOf(scheduler.heartbeat), store ?? []].flat();
+}
+
+/** The names of all that a run masks: its own secrets, the agents' and the engine's. */
+export function secretsToMask(own: string[], settings: Settings, values: Pick<Map<string, string>, 'get'>): string[] {
+  const isLong = (name: string): boolean => (values.get(name)?.length ?? 0) >= MIN_ENGINE_SECRET_LENGTH;
+  return [...own, ...[...settings.agents.values()].flatMap(secretsOf), ...engineSecrets(settings).filter(isLong)];
+}

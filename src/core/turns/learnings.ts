@@ -1,0 +1,20 @@
+import { isoTime } from '../time/clock.ts';
+import { fenced } from '../text/fill.ts';
+import { LIMITS } from '../limits.ts';
+import type { Learning } from './memory.ts';
+
+/** Of learnings that are listed newest first, those that a prompt has room for. */
+export function withinBudget(standing: Learning[]): Learning[] {
+  let room = LIMITS.learningsBytes;
+  const firstOut = standing.findIndex((learning) => {
+    room -= Buffer.byteLength(learningEntry(learning));
+    return room < 0;
+  });
+  return firstOut < 0 ? standing : standing.slice(0, firstOut);
+}
+
+/** A learning as a prompt has it. */
+export function learningEntry({ id, text, origin, at, by }: Learning): string {
+  const day = isoTime(at).slice(0, 10);
+  return `${id}, by the agent "${by.name}" at "${origin.address}" in ${origin.run}, ${day}:\n${fenced(text)}`;
+}

@@ -1,0 +1,75 @@
+import { parseDuration } from '../../time/duration.ts';
+import { suggest } from '../../text/words.ts';
+import type { Reader } from './reader.ts';
+import type { StepSpec } from '../schema/step-schema.ts';
+import type { CheckpointStep, Option, Review, StepBase } from '../workflow.ts';
+
+type Spec = StepSpec<'checkpoint'>;
+
+const MIN_TIMER_MS = 1000;
+
+const DEFAULT_OPTIONS: Option[] = [
+  { id: 'approve', label: 'Approve', effect: 'continue', set: {}, needsNote: false },
+  { id: 'reject', label: 'Reject', effect: 'stop', set: {}, needsNote: false },
+];
+
+export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): CheckpointStep {
+  const { at, list } = base;
+  const options = spec.options ? compileOptions(reader, base, spec.options) : DEFAULT_OPTIONS;
+  return {
+    ...base,
+    kind: 'checkpoint',
+    message: reader.value(spec.checkpoint, [...at, 'checkpoint'], { list }),
+    options,
+    timer: spec.auto_advance && compileTimer(reader, base, spec.auto_advance, options),
+    reviews: spec.reviews?.map((review, index): Review => {
+      if (typeof review === 'string') return { step: review };
+      const path = reader.value('file' in review ? review.file : review.git, [...at, 'reviews', index], { list });
+      return 'file' in review ? { file: path } : { git: path };
+    }),
+    answerBy: spec.answer_by ?? ['person'],
+    supersede: spec.supersede ?? false,
+  };
+}
+
+function compileOptions(reader: Reader, { at, list }: StepBase, specs: NonNullable<Spec['options']>): Option[] {
+  return specs.map((spec, index) => {
+    if (specs.findIndex(({ id }) => id === spec.id) < index) {
+      const problem = `Two options have the id "${spec.id}".`;
+      reader.file.report({ at: [...at, 'options', index, 'id'], rule: 'duplicate-id', problem, fix: 'Rename one.' });
+    }
+    return {
+      id: spec.id,
+      label: spec.label ?? spec.id,
+      effect: spec.then,
+      set: reader.formulas(spec.set, [...at, 'options', index, 'set'], { list, self: true }),
+      needsNote: spec.note === 'required',
+      consents: spec.consents,
+    };
+  });
+}
+
+function compileTimer(
+  { file }: Reader,
+  base: StepBase,
+  { option, after }: NonNullable<Spec['auto_advance']>,
+  options: Option[],
+): CheckpointStep['timer'] {
+  const at = [...base.at, 'auto_advance'];
+  const afterMs = parseDuration(after) ?? 0;
+  if (afterMs < MIN_TIMER_MS) {
+    const problem = 'A timer of under a second gives nobody a chance to answer.';
+    file.report({
+      at: [...at, 'after'],
+      rule: 'wrong-value',
+      problem,
+      fix: 'Use 1s or more, or remove the checkpoint.',
+    });
+  }
+  const ids = options.map(({ id }) => id);
+  if (!ids.includes(option)) {
+    const problem = `"${base.id}" has no option "${option}".`;
+    file.report({ at: [...at, 'option'], rule: 'unknown-option', problem, fix: suggest(option, ids) });
+  }
+  return { option, afterMs };
+}

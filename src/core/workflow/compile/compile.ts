@@ -1,0 +1,110 @@
+import { mapValues, typeName } from '../../json/json.ts';
+import { suggest } from '../../text/words.ts';
+import { emptyList, StepCompiler } from './compile-steps.ts';
+import { asDeclared, fitsType, inputsAsDeclared, typeOf } from '../inputs.ts';
+import { stepsIn, stepsNamed } from '../navigate.ts';
+import { Reader, type ReadFile } from './reader.ts';
+import { parseFile } from '../../yaml/shape.ts';
+import type { CheckpointStep, Input, Outcome, StepList, Workflow } from '../workflow.ts';
+import { WORKFLOW_SCHEMA, type WorkflowSpec } from '../schema/workflow-schema.ts';
+import type { Place, YamlFile } from '../../yaml/yaml-file.ts';
+
+export interface Compiled {
+  workflow: Workflow;
+  reader: Reader;
+}
+
+/**
+ * Builds a workflow from its file, and reports there whatever keeps it from being built. The rules in `rules/`
+ * are apart from this, so that a run's stored definition still opens when a later version adds a rule.
+ */
+export function compileWorkflow(name: string, file: YamlFile, readFile: ReadFile): Compiled | undefined {
+  const spec = parseFile(file, WORKFLOW_SCHEMA);
+  return spec && compileSpec(name, file, spec, readFile);
+}
+
+export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, readFile: ReadFile): Compiled {
+  const reader = new Reader(file, readFile);
+  const steps = emptyList();
+  const cleanup = emptyList(steps);
+  const compiler = new StepCompiler(reader);
+  compiler.fill(steps, spec.steps, ['steps']);
+  compiler.fill(cleanup, spec.finally ?? [], ['finally']);
+
+  const inputs = mapValues(spec.inputs ?? {}, (input, key) => compileInput(file, key, input));
+  const workflow: Workflow = {
+    name,
+    description: spec.description,
+    contract: spec.contract,
+    schedules: compileSchedules(file, spec.schedule ?? [], inputs),
+    inputs,
+    vars: reader.values(spec.vars, ['vars'], { list: steps }),
+    steps,
+    finally: cleanup,
+    outputs: reader.formulas(spec.outputs, ['outputs'], { list: steps }),
+    outcomes: (spec.outcomes ?? []).map((outcome, index) => compileOutcome(reader, steps, outcome, index)),
+    budget: spec.budget,
+    all: new Map([...stepsIn(steps), ...stepsIn(cleanup)].map((step) => [step.address, step])),
+  };
+  return { workflow, reader };
+}
+
+function compileSchedules(
+  file: YamlFile,
+  given: NonNullable<WorkflowSpec['schedule']>,
+  declared: Workflow['inputs'],
+): Workflow['schedules'] {
+  return [given].flat().map((schedule, index) => {
+    if (typeof schedule === 'string') return { cron: schedule };
+    if (!schedule.inputs) return schedule;
+    const at = Array.isArray(given) ? ['schedule', index, 'inputs'] : ['schedule', 'inputs'];
+    return { ...schedule, inputs: inputsAsDeclared(file.withSpelling(at, schedule.inputs), declared) };
+  });
+}
+
+function compileInput(file: YamlFile, name: string, spec: NonNullable<WorkflowSpec['inputs']>[string]): Input {
+  const input: Input = { type: spec?.type ?? typeOf(spec?.default) ?? 'string' };
+  if (spec?.description) input.description = spec.description;
+  if (spec?.default === undefined) return input;
+  const at = ['inputs', name, 'default'];
+  input.default = asDeclared(file.withSpelling(at, spec.default), input);
+  if (!fitsType(input.default, input.type)) {
+    const problem = `The input "${name}" has the type ${input.type}, but its default is ${typeName(input.default)}.`;
+    file.report({ at, rule: 'wrong-type', problem, fix: 'Change the default or the type.' });
+  }
+  return input;
+}
+
+function compileOutcome(
+  reader: Reader,
+  list: StepList,
+  given: NonNullable<WorkflowSpec['outcomes']>[number],
+  index: number,
+): Outcome {
+  const spec = typeof given === 'string' ? { text: given } : given;
+  const at = ['outcomes', index];
+  return {
+    at,
+    text: spec.text,
+    when: reader.condition(spec.when, [...at, 'when'], { list }),
+    check: reader.condition(spec.check, [...at, 'check'], { list }),
+    consent: spec.consent === undefined ? undefined : findGate(reader.file, list, spec.consent, [...at, 'consent']),
+  };
+}
+
+function findGate(file: YamlFile, list: StepList, name: string, at: Place): CheckpointStep | undefined {
+  const gates = [...stepsIn(list)].filter((step) => step.kind === 'checkpoint');
+  const named = name.includes('/') ? gates.filter((gate) => gate.address === name) : stepsNamed(list, name);
+  const [gate, another] = named.filter((step) => step.kind === 'checkpoint');
+  if (!gate) {
+    const fix = suggest(
+      name,
+      gates.map(({ id }) => id),
+    );
+    file.report({ at, rule: 'unknown-step', problem: `No checkpoint under "steps" has the id "${name}".`, fix });
+  } else if (another) {
+    const fix = `Name one by its groups too, such as "${gate.address}".`;
+    file.report({ at, rule: 'ambiguous-step', problem: `Several checkpoints have the id "${name}".`, fix });
+  }
+  return gate;
+}

@@ -1,0 +1,38 @@
+import { suggest } from '../../text/words.ts';
+import type { Compiled } from '../compile/compile.ts';
+import { contains, groupsAround, jumpTarget } from '../navigate.ts';
+import type { Step } from '../workflow.ts';
+import type { Complaint, Place } from '../../yaml/yaml-file.ts';
+
+/** A `goto` lands in its own list or an enclosing one, and stays inside its parallel branch. */
+export function* jumpRules({ workflow }: Compiled): Generator<Complaint> {
+  for (const step of workflow.all.values()) {
+    for (const { id, at } of jumpsOf(step)) {
+      const target = jumpTarget(step.list, id);
+      const groups = [...groupsAround(step)];
+      if (!target) {
+        const reachable = [step, ...groups].flatMap(({ list }) => [...list.byId.keys()]);
+        const problem = `No step in this list or an enclosing one has the id "${id}".`;
+        yield { at, rule: 'unknown-step', problem, fix: suggest(id, reachable) };
+        continue;
+      }
+      const parallel = groups.find((group) => group.parallel !== undefined);
+      if (parallel && (!contains(parallel, target) || (!parallel.loop && target.list === parallel.body))) {
+        yield {
+          at,
+          rule: 'goto-leaves-parallel',
+          problem: `A goto cannot leave its branch of the parallel group "${parallel.id}".`,
+          fix: 'Jump after the group has ended, on a condition that reads its steps.',
+        };
+      }
+    }
+  }
+}
+
+export function jumpsOf(step: Step): { id: string; at: Place }[] {
+  if (step.kind === 'goto') return [{ id: step.target, at: [...step.at, 'goto'] }];
+  if (step.kind !== 'checkpoint') return [];
+  return step.options.flatMap(({ effect }, index) =>
+    typeof effect === 'string' ? [] : [{ id: effect.goto, at: [...step.at, 'options', index, 'then', 'goto'] }],
+  );
+}

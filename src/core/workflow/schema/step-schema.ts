@@ -1,0 +1,178 @@
+import * as z from 'zod/mini';
+import { ANSWERERS } from '../../access/actor.ts';
+import { LIMITS } from '../../limits.ts';
+import {
+  anyValue,
+  duration,
+  environment,
+  flag,
+  name,
+  optional,
+  positiveInt,
+  required,
+  secrets,
+  text,
+  texts,
+} from '../../yaml/fields.ts';
+import { mcpServers } from '../../settings/mcp-servers.ts';
+import { network } from '../../settings/network.ts';
+
+const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
+const assignments = z.record(name, anyValue);
+
+const anyStep = {
+  id: optional(name, 'Names the step in expressions, in `goto` and in the record.'),
+  description: optional(z.string(), 'What the step is for.'),
+  when: optional(text, 'A condition. The step is skipped if it is false.'),
+};
+
+const expectation = z.strictObject({
+  files: optional(
+    z.union([
+      z.record(text, z.nullable(z.strictObject({ schema: optional(jsonSchema, 'A JSON Schema for the file.') }))),
+      texts,
+    ]),
+    'Files that must be in the output folder, by name.',
+  ),
+  json: optional(jsonSchema, "A JSON Schema for the step's text."),
+  checks: optional(z.union([texts, text]), 'Conditions that must be true. `self` is the step.'),
+});
+
+const metric = z.strictObject({
+  value: required(text, 'An expression that gives a number. `self` is the step.'),
+  goal: optional(z.enum(['up', 'down']), 'Which way is better.'),
+  target: optional(z.number(), 'The value that is enough.'),
+});
+
+const retry = z.strictObject({
+  attempts: required(positiveInt, 'How many attempts in all.'),
+  delay: optional(duration, 'How long to wait between attempts.'),
+});
+
+export const budget = z
+  .strictObject({
+    tokens: optional(positiveInt, 'The most tokens, input and output together.'),
+    usd: optional(z.number().check(z.gt(0)), 'The most US dollars, where the agent reports its cost.'),
+  })
+  .check(z.refine(({ tokens, usd }) => (tokens ?? usd) !== undefined, 'Give "tokens", "usd" or both.'));
+
+/** What scripts and agent turns share. */
+const anyTask = {
+  ...anyStep,
+  workdir: optional(text, "The folder to work in, from the workflow's folder."),
+  env: optional(environment, 'Environment variables. Values may hold ${{ }}.'),
+  secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
+  timeout: optional(duration, 'How long one attempt may take. The default is 1h.'),
+  retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }.'),
+  on_error: optional(z.enum(['fail', 'continue']), 'Whether a failure of this step fails the run.'),
+  expect: optional(expectation, 'What the engine checks before it counts the step as done.'),
+  metrics: optional(z.record(name, metric), 'Numbers to record for each run.'),
+  sets: optional(
+    z.union([z.array(name), z.record(name, text)]),
+    "Variables to take from the step's JSON: a list of fields, or a map from variable to field.",
+  ),
+  reads: optional(
+    texts,
+    "A list of the files or folders that the step reads, from the workflow's folder. An agent sees these.",
+  ),
+  code: optional(texts, "A list of files or folders that are the step's code, beside those its command names."),
+  on_drift: optional(z.enum(['report', 'ask', 'fail']), "What to do when the step's data has drifted."),
+  may_be_empty: optional(flag, 'Empty output is normal for this step.'),
+  sandbox: optional(flag, 'false runs the step outside the sandbox.'),
+  network: optional(network, "A list of the hosts that the step may reach, or open or none. It wins over an agent's."),
+  once: optional(flag, 'Ask a person before any second start of this step in a run.'),
+};
+
+const anyTurn = {
+  ...anyTask,
+  with: optional(assignments, 'Values to show the agent after the prompt, by name. Text may hold ${{ }}.'),
+  agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
+  writes: optional(z.union([texts, text]), "Files or folders that the agent may change, from the workflow's folder."),
+  instructions: optional(z.union([texts, text]), "Files to add to the agent's context, from the workflow's folder."),
+  mcp_servers: optional(mcpServers, "MCP servers for this step, beside the agent's own."),
+  budget: optional(budget, 'What the step may use, over all its attempts: { tokens, usd }.'),
+};
+
+const option = z.strictObject({
+  id: required(name, 'What a person types to choose the option.'),
+  label: optional(text, 'What a person reads.'),
+  // biome-ignore lint/suspicious/noThenProperty: the format's name for it, and never a function
+  then: required(
+    z.union([z.enum(['continue', 'stop']), z.strictObject({ goto: name })]),
+    'What the option does: continue, stop or { goto: ID }.',
+  ),
+  set: optional(assignments, 'Variables to set from expressions when the option is chosen.'),
+  note: optional(z.enum(['required', 'optional']), 'Whether the answer must come with a note.'),
+  consents: optional(flag, 'Whether choosing it meets a consent outcome. Unsaid, "approve" or the only way on does.'),
+});
+
+const review = z.union([name, z.strictObject({ file: text }), z.strictObject({ git: text })]);
+
+/** The keys of a group, but for `steps`, which each user of the schema fills in its own way. */
+export const groupKeys = {
+  ...anyStep,
+  for_each: optional(z.union([text, z.array(anyValue)]), 'A list, or an expression for one. Gives `item` and `index`.'),
+  while: optional(text, 'A condition, tested before each pass.'),
+  until: optional(text, 'A condition, tested after each pass.'),
+  max_iterations: optional(
+    positiveInt,
+    'The loop fails past this many passes. For while and until the default is 100.',
+  ),
+  parallel: optional(positiveInt.check(z.lte(LIMITS.parallel)), 'How many items or children run side by side.'),
+};
+
+/** One key picks a step's kind. */
+export const STEP_SCHEMAS = {
+  run: z.strictObject({
+    run: required(
+      text.check(z.maxLength(LIMITS.commandBytes)),
+      'A command for bash. Keep a long one in a script file.',
+    ),
+    stdin: optional(anyValue, 'A value for standard input. Text may hold ${{ }}; anything else is sent as JSON.'),
+    ...anyTask,
+  }),
+  prompt: z.strictObject({ prompt: required(text, 'What the agent is asked to do. May hold ${{ }}.'), ...anyTurn }),
+  prompt_file: z.strictObject({
+    prompt_file: required(text, "A file that holds the prompt, from the workflow's folder."),
+    ...anyTurn,
+  }),
+  checkpoint: z.strictObject({
+    checkpoint: required(text, 'The question that holds the run. May hold ${{ }}.'),
+    ...anyStep,
+    options: optional(z.array(option).check(z.minLength(1)), 'A list of answers. The default is approve and reject.'),
+    auto_advance: optional(
+      z.strictObject({
+        option: required(name, 'The option that the timer chooses.'),
+        after: required(duration, 'How long a person has to answer: 1s or more.'),
+      }),
+      'Makes the gate soft: { option, after }.',
+    ),
+    reviews: optional(
+      z.array(review),
+      'A list of what the answer is bound to: step ids, { file: PATH } or { git: PATH }.',
+    ),
+    answer_by: optional(
+      z.array(z.enum(ANSWERERS)).check(z.minLength(1)),
+      'A list of who may answer: person, agent or program. The default is [person].',
+    ),
+    supersede: optional(flag, 'A newer run that reaches this gate stops an older one that waits at it.'),
+  }),
+  set: z.strictObject({ set: required(assignments, 'Variables from expressions, read as vars.NAME.'), ...anyStep }),
+  steps: z.strictObject({
+    steps: required(z.array(z.unknown()).check(z.minLength(1)), 'A list of the steps in the group.'),
+    ...groupKeys,
+  }),
+  workflow: z.strictObject({
+    workflow: required(text, 'The name of another workflow, to run as a child.'),
+    inputs: optional(assignments, "The child's inputs. Text may hold ${{ }}."),
+    ...anyStep,
+  }),
+  goto: z.strictObject({ goto: required(name, 'The id of a step in this list or an enclosing one.'), ...anyStep }),
+  stop: z.strictObject({
+    stop: required(z.enum(['succeeded', 'failed', 'stopped']), 'Ends the run with this status.'),
+    ...anyStep,
+  }),
+};
+
+export type StepKey = keyof typeof STEP_SCHEMAS;
+export type StepSpec<K extends StepKey> = z.output<(typeof STEP_SCHEMAS)[K]>;

@@ -1,0 +1,176 @@
+import type { Computed, Expression, Reference } from '../expression/expression.ts';
+import type { Answerer } from '../access/actor.ts';
+import type { Allowance } from '../turns/trace.ts';
+import type { Json } from '../json/json.ts';
+import type { McpServer } from '../settings/mcp-servers.ts';
+import type { NetworkSetting } from '../settings/network.ts';
+import type { ScheduleSpec } from './schema/workflow-schema.ts';
+import type { Place } from '../yaml/yaml-file.ts';
+
+export interface Workflow {
+  name: string;
+  description: string | undefined;
+  contract: string | undefined;
+  schedules: ScheduleSpec[];
+  inputs: Record<string, Input>;
+  vars: Record<string, Computed>;
+  steps: StepList;
+  finally: StepList;
+  outputs: Record<string, Computed>;
+  outcomes: Outcome[];
+  budget: Allowance | undefined;
+  /** Every step, nested ones too, by address and in reading order. */
+  all: Map<string, Step>;
+}
+
+export interface Input {
+  type: 'string' | 'number' | 'boolean' | 'array' | 'object';
+  default?: Json;
+  description?: string;
+}
+
+export interface Outcome {
+  at: Place;
+  text: string;
+  when: Expression | undefined;
+  check: Expression | undefined;
+  consent: CheckpointStep | undefined;
+}
+
+export interface StepList {
+  steps: Step[];
+  byId: Map<string, Step>;
+  /** The group that this is the body of. */
+  owner: GroupStep | undefined;
+  /** The list whose ids are visible from this one. For `finally`, that is the main list. */
+  outer: StepList | undefined;
+}
+
+export interface StepBase {
+  id: string;
+  /** The ids from the top list down, such as `each/fetch`. An id is unique in its list, an address in the workflow. */
+  address: string;
+  list: StepList;
+  index: number;
+  /** The step's position in reading order, among all steps. */
+  order: number;
+  at: Place;
+  description: string | undefined;
+  when: Expression | undefined;
+  /** Everything that the step's own expressions read. */
+  references: Reference[];
+}
+
+export interface Expectation {
+  files: Record<string, { schema?: Json | undefined }>;
+  json: Json | undefined;
+  checks: Expression[];
+}
+
+export interface Metric {
+  value: Expression;
+  goal: 'up' | 'down' | undefined;
+  target: number | undefined;
+}
+
+export interface TaskOptions {
+  workdir: Computed | undefined;
+  env: Record<string, Computed>;
+  /** From variable to secret name. */
+  secrets: Record<string, string>;
+  /** From variable to the field of the step's JSON that fills it. */
+  sets: Record<string, string>;
+  timeoutMs: number;
+  retry: { attempts: number; delayMs: number };
+  continueOnError: boolean;
+  expect: Expectation;
+  metrics: Record<string, Metric>;
+  reads: Computed[];
+  code: string[];
+  onDrift: 'report' | 'ask' | 'fail';
+  mayBeEmpty: boolean;
+  sandbox: boolean;
+  network: NetworkSetting | undefined;
+  once: boolean;
+}
+
+export interface ScriptStep extends StepBase, TaskOptions {
+  kind: 'run';
+  command: string;
+  stdin: Computed | undefined;
+}
+
+export interface AgentStep extends StepBase, TaskOptions {
+  kind: 'agent';
+  agent: string;
+  /** The prompt as written, which is to an agent step what the command is to a script. */
+  promptSource: string;
+  prompt: Computed;
+  writes: Computed[];
+  instructions: Computed[];
+  mcpServers: Record<string, McpServer>;
+  budget: Allowance | undefined;
+}
+
+export interface Option {
+  id: string;
+  label: string;
+  effect: 'continue' | 'stop' | { goto: string };
+  set: Record<string, Computed>;
+  needsNote: boolean;
+  /** As the workflow wrote it. `consents()` gives what an option means where it is unsaid. */
+  consents?: boolean | undefined;
+}
+
+export type Review = { step: string } | { file: Computed } | { git: Computed };
+
+export interface CheckpointStep extends StepBase {
+  kind: 'checkpoint';
+  message: Computed;
+  options: Option[];
+  timer: { option: string; afterMs: number } | undefined;
+  /** Undefined if the key is absent, which is not the same as `reviews: []`. */
+  reviews: Review[] | undefined;
+  answerBy: Answerer[];
+  supersede: boolean;
+}
+
+export type Loop =
+  { type: 'for_each'; items: Computed; max: number } | { type: 'while' | 'until'; condition: Expression; max: number };
+
+export interface GroupStep extends StepBase {
+  kind: 'group';
+  body: StepList;
+  loop: Loop | undefined;
+  parallel: number | undefined;
+}
+
+export interface SetStep extends StepBase {
+  kind: 'set';
+  values: Record<string, Computed>;
+}
+
+export interface ChildStep extends StepBase {
+  kind: 'workflow';
+  workflow: string;
+  inputs: Record<string, Computed>;
+}
+
+export interface GotoStep extends StepBase {
+  kind: 'goto';
+  target: string;
+}
+
+export interface StopStep extends StepBase {
+  kind: 'stop';
+  status: 'succeeded' | 'failed' | 'stopped';
+}
+
+/** A step that starts a process, in attempts. */
+export type TaskStep = ScriptStep | AgentStep;
+
+export type Step = TaskStep | CheckpointStep | GroupStep | SetStep | ChildStep | GotoStep | StopStep;
+
+export function isTask(step: Step): step is TaskStep {
+  return step.kind === 'run' || step.kind === 'agent';
+}

@@ -1,0 +1,25 @@
+import { type Document, type Scalar, visit } from 'yaml';
+import { Spelled } from '../json/json.ts';
+import { asTyped } from '../json/spelling.ts';
+
+/** A document's data, with each number as YAML reads it, and again with those that would change their spelling marked. */
+export function readScalars(document: Document, maxAliasCount?: number): { plain: unknown; spelled: unknown } {
+  const spelled: [Scalar, Spelled][] = [];
+  visit(document, {
+    Scalar(role, scalar) {
+      const { value, source, tag } = scalar;
+      const isTyped = typeof value === 'number' || typeof value === 'boolean' || value === null;
+      if (!isTyped || source === undefined || tag) return;
+      const meant = role === 'key' ? source : asTyped(value, source);
+      if (meant instanceof Spelled) spelled.push([scalar, meant]);
+      else scalar.value = meant;
+    },
+  });
+  const read = (): unknown => document.toJS(maxAliasCount === undefined ? {} : { maxAliasCount });
+  const plain = read();
+  if (spelled.length === 0) return { plain, spelled: plain };
+  for (const [scalar, meant] of spelled) scalar.value = meant;
+  const marked = read();
+  for (const [scalar, { value }] of spelled) scalar.value = value;
+  return { plain, spelled: marked };
+}

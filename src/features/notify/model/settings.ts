@@ -1,0 +1,116 @@
+import * as z from 'zod/mini';
+import { type Address, address, checkAddress, secretOf, secretReference } from '../../../core/settings/address.ts';
+import { byVariable, command, optional, secrets, text } from '../../../core/yaml/fields.ts';
+import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
+
+const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
+const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
+
+const token = optional(secretReference, 'For ntfy: an access token, as { secret: NAME }.');
+const signing_key = optional(secretReference, 'For a webhook: the whsec_ key that signs it, as { secret: NAME }.');
+
+/** A URL, `{ secret }`, or a `url` with the target's other keys beside it. */
+function located<Keys extends z.core.$ZodShape>(keys: Keys) {
+  const url = optional(address, 'A URL, or { secret: NAME }.');
+  const secret = optional(text, "The secret that holds the URL; or beside a url, the target's token or signing key.");
+  return z.union([z.string(), z.strictObject({ url, secret, ...keys })]);
+}
+
+const target = z.strictObject({
+  slack: optional(located({}), "A Slack incoming webhook's URL, or { secret: NAME }."),
+  ntfy: optional(located({ token }), "An ntfy topic's URL, or { secret: NAME }."),
+  token,
+  webhook: optional(located({ signing_key }), 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
+  signing_key,
+  command: optional(command, 'A command that gets the notice as JSON on stdin.'),
+  secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
+});
+
+export const notifyKey = optional(
+  z.array(target),
+  'A list of where notices are sent, such as [{ slack: { secret: SLACK_URL } }].',
+);
+
+export interface HttpTarget {
+  kind: 'slack' | 'ntfy' | 'webhook';
+  address: Address;
+  /** The secret that holds its token or its signing key. */
+  key: string | undefined;
+}
+
+export interface CommandTarget {
+  kind: 'command';
+  command: string | string[];
+  secrets: Record<string, string>;
+}
+
+/** `name` is its kind, numbered from the second. Notices wait under that, so mending a wrong URL loses none. */
+export type Target = { name: string } & (HttpTarget | CommandTarget);
+
+export function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
+  const seen = new Map<string, number>();
+  return specs.flatMap((spec, index): Target | [] => {
+    const at = ['notify', index];
+    const [kind, another] = KINDS.filter((candidate) => spec[candidate] !== undefined);
+    if (!kind || another) {
+      const problem = kind ? `This target is both "${kind}" and "${another}".` : 'This target does not say what it is.';
+      file?.report({
+        at,
+        rule: 'wrong-value',
+        problem,
+        fix: `Give each item of the list one of: ${KINDS.join(', ')}.`,
+      });
+      return [];
+    }
+    for (const [key, owner] of Object.entries(GOES_WITH)) {
+      if (key in spec && owner !== kind)
+        file?.report({
+          at: [...at, key],
+          onKey: true,
+          rule: 'unknown-key',
+          problem: `"${key}" is not a key of "${kind}".`,
+          fix: `It goes with "${owner}".`,
+        });
+    }
+    const number = (seen.get(kind) ?? 0) + 1;
+    seen.set(kind, number);
+    const name = number > 1 ? `${kind}-${number}` : kind;
+    if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
+    return { name, kind, ...compileHttp(file, at, kind, spec) };
+  });
+}
+
+type Spec = z.output<typeof target>;
+type Inner = Pick<Spec, 'token' | 'signing_key'> & { url?: Address | undefined; secret?: string | undefined };
+
+function compileHttp(
+  file: YamlFile | undefined,
+  at: Place,
+  kind: HttpTarget['kind'],
+  spec: Spec,
+): Omit<HttpTarget, 'kind'> {
+  const given: string | Inner = spec[kind] ?? '';
+  const inner: Inner = typeof given === 'string' ? {} : given;
+  const place = [...at, kind];
+  const named = inner.secret === undefined ? undefined : { secret: inner.secret };
+  checkAddress(file, place, typeof given === 'string' ? given : (named ?? (inner.url ? undefined : '')));
+  checkAddress(file, [...place, 'url'], inner.url);
+  for (const key of ['token', 'signing_key'] as const) {
+    checkAddress(file, [...at, key], spec[key]);
+    checkAddress(file, [...place, key], inner[key]);
+  }
+  if (kind === 'slack' && inner.url && named)
+    file?.report({
+      at: place,
+      rule: 'wrong-value',
+      problem: 'Slack takes only a URL.',
+      fix: 'Give "url" or "secret".',
+    });
+  const key = inner.token ?? inner.signing_key ?? spec.token ?? spec.signing_key ?? (inner.url ? named : undefined);
+  return { address: typeof given === 'string' ? given : (inner.url ?? named ?? ''), key: key?.secret };
+}
+
+export function secretsOfTarget(given: Target): string[] {
+  if (given.kind === 'command') return Object.values(given.secrets);
+  return [secretOf(given.address), given.key ?? []].flat();
+}

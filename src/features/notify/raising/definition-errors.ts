@@ -1,0 +1,59 @@
+import { isError, type Problem } from '../../../core/yaml/problem.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
+import { brokenTopic } from '../model/notice.ts';
+import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
+import { count } from '../../../core/text/words.ts';
+import type { Project } from '../../../host/project/project.ts';
+import { loadSettings } from '../../../host/project/settings.ts';
+import { hasTopic } from '../store.ts';
+import { stamp } from '../../../runtime/runtime.ts';
+import { type App, openApp } from '../../../app/app.ts';
+import { sendingNotices } from '../sending/sending-notices.ts';
+
+const QUOTED_ERRORS = 3;
+
+/** Records that a workflow's files, or with null the project's own, have errors or have none. False if that is known. */
+export async function recordErrors(app: App, workflow: string | null, errors: string): Promise<boolean> {
+  const { store } = app;
+  const isKnown = async (db: typeof store.db): Promise<boolean> =>
+    (await hasTopic(db, brokenTopic(workflow))) === Boolean(errors);
+  if (await isKnown(store.db)) return false;
+  const stream = workflow === null ? PROJECT_STREAM : workflowStream(workflow);
+  const event = errors
+    ? ({ type: 'definition.broken', workflow, errors } as const)
+    : ({ type: 'definition.mended', workflow } as const);
+  return store.write(async (tx) => {
+    await tx.lock(stream);
+    if (await isKnown(tx.db)) return false;
+    await tx.append(stream, [stamp(app, ENGINE, event)]);
+    return true;
+  });
+}
+
+export function describeErrors(problems: Problem[]): string {
+  const quoted = problems
+    .slice(0, QUOTED_ERRORS)
+    .map(({ file, line, column, message }) => `${file}:${line}:${column} ${message}`);
+  const rest = problems.length - QUOTED_ERRORS;
+  return [...quoted, ...(rest > 0 ? [`And ${count(rest, 'more error')}.`] : [])].join('\n');
+}
+
+/** Sends a notice if a run could not be planned for errors in its files: under cron, nobody reads the error itself. */
+export async function tellOfErrors(project: Project, workflow: string, error: unknown): Promise<void> {
+  if (!(error instanceof CountersignError) || error.kind !== 'definition' || !project.workflowFile(workflow)) return;
+  const errors = describeErrors(error.problems.filter(isError));
+  const { settings, problems } = loadSettings(project);
+  if (!errors || problems.some(isError) || settings.notify.length === 0) return;
+  try {
+    const app = await openApp(project, { create: true });
+    await sendingNotices(app, undefined, () => recordErrors(app, workflow, errors)).finally(() => app.close());
+  } catch {
+    // The error that the caller has says more than this one would.
+  }
+}
+
+/** Ends what `tellOfErrors` began, so that the next errors are news again. */
+export async function tellOfMending(app: App, workflow: string): Promise<void> {
+  if (app.settings().notify.length > 0 && app.project.workflowFile(workflow)) await recordErrors(app, workflow, '');
+}

@@ -1,0 +1,30 @@
+import { describeSpace, diskLevel, isLow } from '../../../host/files/disk-space.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
+import { DISK_TOPIC } from '../model/disk-notice.ts';
+import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
+import { diskSpace } from '../../../host/files/disk.ts';
+import { topicState } from '../store.ts';
+import type { Reader } from '../../../host/store/store.ts';
+import { stamp } from '../../../runtime/runtime.ts';
+import type { App } from '../../../app/app.ts';
+
+/** Raises a notice when the project's disk runs low, once more when it is nearly full, and when it has room again. */
+export async function tellOfDisk(app: App): Promise<void> {
+  const { project, store } = app;
+  if (app.settings().notify.length === 0) return;
+  const measured = diskSpace(project.runsDir);
+  const level = diskLevel(measured);
+  const isNews = async ({ db }: Reader): Promise<boolean> => {
+    const told = await topicState(db, DISK_TOPIC);
+    return isLow(level) ? told !== level && told !== 'critical' : level === 'ok' && told !== undefined;
+  };
+  if (!(await isNews(store))) return;
+  const space = describeSpace(measured);
+  const event = isLow(level)
+    ? ({ type: 'disk.low', level, space } as const)
+    : ({ type: 'disk.recovered', space } as const);
+  await store.write(async (tx) => {
+    await tx.lock(PROJECT_STREAM);
+    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [stamp(app, ENGINE, event)]);
+  });
+}

@@ -1,0 +1,103 @@
+import type { Notice } from './model/notice.ts';
+import type { Database } from '../../host/store/tables.ts';
+
+export interface TargetRow {
+  target: string;
+  /** The owner that is sending to it now. */
+  sender: string | null;
+  /** In a row. The other columns are of the last of them. */
+  failures: number;
+  error: string | null;
+  failedAt: number | null;
+  retryAt: number | null;
+}
+
+/** Like `due`, these hold work still to do. The journal has each notice's cause, and where it was sent or dropped. */
+export interface OutboxTables {
+  notices: { id: string; position: number; raisedAt: number; topic: string | null; record: string };
+  /** The targets that are done with a notice. When all are, the notice goes. */
+  deliveries: { notice: string; target: string };
+  targets: TargetRow;
+  topics: { name: string; state: string };
+}
+
+export interface Waiting extends Notice {
+  id: string;
+  raisedAt: number;
+  topic: string | null;
+}
+
+/** A target that took the last notice that it was sent. */
+export const NO_FAILURES = { failures: 0, error: null, failedAt: null, retryAt: null } as const;
+
+export async function hasNotices(db: Database): Promise<boolean> {
+  return (await db.selectFrom('notices').select('id').limit(1).executeTakeFirst()) !== undefined;
+}
+
+/** The notices that a target is not done with, or all. Oldest first. */
+export async function waitingFor(db: Database, target: string | undefined, limit?: number): Promise<Waiting[]> {
+  let query = db.selectFrom('notices').selectAll().orderBy('position').orderBy('id');
+  if (target !== undefined)
+    query = query.where('id', 'not in', db.selectFrom('deliveries').select('notice').where('target', '=', target));
+  const rows = await (limit === undefined ? query : query.limit(limit)).execute();
+  return rows.map(({ id, raisedAt, topic, record }) => ({ ...JSON.parse(record), id, raisedAt, topic }));
+}
+
+export async function markDone(db: Database, notice: string, target: string): Promise<void> {
+  await db
+    .insertInto('deliveries')
+    .values({ notice, target })
+    .onConflict((conflict) => conflict.columns(['notice', 'target']).doNothing())
+    .execute();
+}
+
+/** The notices that every one of some targets is done with. */
+export async function finishedBy(db: Database, targets: string[]): Promise<string[]> {
+  const rows = await db
+    .selectFrom('deliveries')
+    .select('notice')
+    .where('target', 'in', targets)
+    .groupBy('notice')
+    .having(({ fn }) => fn.countAll(), '>=', targets.length)
+    .execute();
+  return rows.map(({ notice }) => notice);
+}
+
+export async function removeNotice(db: Database, id: string): Promise<void> {
+  await db.deleteFrom('deliveries').where('notice', '=', id).execute();
+  await db.deleteFrom('notices').where('id', '=', id).execute();
+}
+
+export async function readTarget(db: Database, target: string): Promise<TargetRow> {
+  const row = await db.selectFrom('targets').selectAll().where('target', '=', target).executeTakeFirst();
+  return row ?? { target, sender: null, ...NO_FAILURES };
+}
+
+/** Those that have notices waiting, and failed at their last try. */
+export async function failingTargets(db: Database): Promise<TargetRow[]> {
+  const failing: TargetRow[] = [];
+  for (const row of await db.selectFrom('targets').selectAll().where('failures', '>', 0).orderBy('target').execute())
+    if ((await waitingFor(db, row.target, 1)).length > 0) failing.push(row);
+  return failing;
+}
+
+export async function updateTarget(db: Database, target: string, change: Partial<TargetRow>): Promise<void> {
+  await db
+    .insertInto('targets')
+    .values({ target, sender: null, ...NO_FAILURES, ...change })
+    .onConflict((conflict) => conflict.column('target').doUpdateSet(change))
+    .execute();
+}
+
+export async function hasTopic(db: Database, name: string): Promise<boolean> {
+  return (await topicState(db, name)) !== undefined;
+}
+
+export async function topicState(db: Database, name: string): Promise<string | undefined> {
+  return (await db.selectFrom('topics').select('state').where('name', '=', name).executeTakeFirst())?.state;
+}
+
+/** Says whether it stood. */
+export async function endTopic(db: Database, name: string): Promise<boolean> {
+  return (await db.deleteFrom('topics').where('name', '=', name).executeTakeFirst()).numDeletedRows > 0;
+}

@@ -1,0 +1,62 @@
+import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
+import { CountersignError, StepError } from '../../../core/errors.ts';
+import type { Decision } from '../../../core/decisions/decision.ts';
+import { isSuccess, type Reply, type Request, request, resolveAddress, secretValue } from '../../../host/http/http-request.ts';
+import { Secrets } from '../../../host/project/secrets.ts';
+import type { Waiting } from '../store.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { runCommand } from './command.ts';
+import { compose, type Message } from '../model/message.ts';
+import { ntfyRequest } from './ntfy.ts';
+import { slackRequest } from './slack.ts';
+import { webhookRequest } from './webhook.ts';
+
+/** These may be about the one message, rather than about the target. */
+const REJECTIONS = [400, 413, 422];
+
+export interface Failure {
+  /** In words that are safe to store and to log. */
+  error: string;
+  isRejection?: boolean;
+  /** The value of a Retry-After header. */
+  retryAfter?: string | undefined;
+}
+
+/** Makes one try. Undefined if the target took the notice. */
+export async function send(
+  runtime: Runtime,
+  target: Target,
+  notice: Waiting,
+  { decision, signal }: { decision?: Decision | undefined; signal?: AbortSignal | undefined } = {},
+): Promise<Failure | undefined> {
+  const secrets = new Secrets(runtime.project, runtime.environment);
+  const masker = secrets.masker(runtime.settings().notify.flatMap(secretsOfTarget));
+  const message = await compose(runtime, notice, decision, masker);
+  try {
+    if (target.kind === 'command') {
+      const error = await runCommand(runtime, target, message, { secrets, signal });
+      return error === undefined ? undefined : { error: masker.text(error).replaceAll('\0', '') };
+    }
+    const url = resolveAddress(secrets, target.address);
+    const key = target.key && secretValue(secrets, target.key);
+    const { environment, clock } = runtime;
+    const reply = await request(url, requestFor(target, message, key, clock.now()), { environment, signal });
+    if (isSuccess(reply)) return undefined;
+    return { error: explain(reply, url), isRejection: REJECTIONS.includes(reply.status), retryAfter: reply.retryAfter };
+  } catch (error) {
+    if (error instanceof CountersignError || error instanceof StepError) return { error: error.message };
+    throw error;
+  }
+}
+
+function requestFor({ kind }: HttpTarget, message: Message, key: string | undefined, now: number): Request {
+  if (kind === 'slack') return slackRequest(message);
+  return kind === 'ntfy' ? ntfyRequest(message, key) : webhookRequest(message, key, now);
+}
+
+/** An error page may quote the URL, so only a bare word is passed on, such as Slack's `channel_is_archived`. */
+function explain({ status, body }: Reply, url: string): string {
+  const word = /^[a-z_]{1,60}$/.exec(body.trim())?.[0];
+  const hint = status >= 300 && status < 400 ? ' Redirects are not followed: give the URL that it leads to.' : '';
+  return `It answered HTTP ${status}${word && !url.includes(word) ? ` (${word})` : ''}.${hint}`;
+}

@@ -1,0 +1,93 @@
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type { Fingerprint } from '../../../core/runs/evidence.ts';
+import type { Rule } from '../model/finding.ts';
+import type { AttemptResult } from '../../../core/runs/run-events.ts';
+import type { AttemptRecord } from '../../../core/runs/run-history.ts';
+import { spelledJson } from '../../../core/json/spelling.ts';
+import { truncate } from '../../../core/text/words.ts';
+import { EvidenceFile } from '../../../host/evidence/evidence-file.ts';
+import { sync } from '../../../host/files/files.ts';
+import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
+import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
+import type { Inspect } from '../../../runtime/attempt/inspection.ts';
+import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
+import { keyOf } from '../review/baseline.ts';
+import { loadKnown } from '../review/known.ts';
+import { Observer } from '../review/observe.ts';
+import { examineStep } from '../review/review.ts';
+import { itemsAround, seriesOf } from './series.ts';
+import { SourceTaker } from './take-sources.ts';
+
+/** The rules that say that the data in hand is bad, as opposed to a trend or a remark. */
+const STOPPING = new Set<Rule>([
+  'schema-drift',
+  'field-drift',
+  'stale-source',
+  'empty-output',
+  'unchanged-output',
+  'swallowed-error',
+]);
+const STATED_REASONS = 5;
+const ITEM_CHARACTERS = 80;
+
+const takers = new WeakMap<ActiveRun, SourceTaker>();
+
+/** Profiles each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
+export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
+  const mask = (text: string): string => masker.text(text);
+  const taker = takers.get(run) ?? new SourceTaker(run);
+  takers.set(run, taker);
+  const inputs = taker.inputs(visit, fingerprints, mask).map((input) => ({ ...input, name: masker.name(input.name) }));
+
+  return async (judged) => {
+    if (judged.status !== 'succeeded' && judged.status !== 'failed') return { result: judged };
+    const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
+    const [item] = itemsAround(visit);
+    const profiled: AttemptProfile = {
+      ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
+      sources: [...inputs, ...taker.outputs(attempt, mask)],
+      crash: taker.crash(attempt, mask),
+    };
+    const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
+    const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
+    if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
+    return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, profiled) };
+  };
+};
+
+function withProfile({ runtime }: ActiveRun, attempt: AttemptRecord, profiled: AttemptProfile): AttemptResult {
+  const result = attempt.result as AttemptResult;
+  if (profiled.sources.length === 0 && !profiled.crash) return result;
+  const path = runtime.evidence.path(attempt.dir, PROFILE);
+  // With no sandbox, the step could have left something in its place.
+  rmSync(path, { recursive: true, force: true });
+  const file = new EvidenceFile(path);
+  try {
+    const written = file.write(JSON.stringify(profiled)).close() as Fingerprint;
+    // Sealing has synced the way to the attempt's folder, if it had anything to seal.
+    if (profiled.sources.some(({ side }) => side === 'output')) sync(dirname(path));
+    else runtime.evidence.syncFolders(attempt.dir);
+    return { ...result, records: { ...result.records, [PROFILE]: written } };
+  } finally {
+    file.abandon();
+  }
+}
+
+async function driftIn(
+  run: ActiveRun,
+  path: string,
+  attempt: AttemptRecord,
+  profiled: AttemptProfile,
+): Promise<string | undefined> {
+  const { runtime, state } = run;
+  const seen = new Observer(runtime.project, run.id, () => run.kept).observe(path, attempt, profiled);
+  const { baselines, findings } = await loadKnown(runtime.store.db, state.workflow.name, [seen.series]);
+  const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
+  const { raised } = examineStep(seen, baselines.get(seen.series), byKey);
+  const reasons = raised
+    .filter(({ hold }) => STOPPING.has(hold.rule))
+    .map(({ hold, alarm }) => `${hold.rule}: ${alarm.message}`);
+  const rest = reasons.length - STATED_REASONS;
+  return [...reasons.slice(0, STATED_REASONS), ...(rest > 0 ? [`And ${rest} more.`] : [])].join('\n') || undefined;
+}

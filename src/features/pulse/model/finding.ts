@@ -1,0 +1,175 @@
+import type { Actor } from '../../../core/access/actor.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+
+export const MODULES = ['bug_review', 'strategy_auditor'] as const;
+export type Module = (typeof MODULES)[number];
+
+/** Each rule has one module, so that no fault is reported twice, or left by each module to the other. */
+export const MODULE_OF = {
+  'empty-output': 'bug_review',
+  'unchanged-output': 'bug_review',
+  'swallowed-error': 'bug_review',
+  'repeated-failure': 'bug_review',
+  concern: 'bug_review',
+  'orphan-stamp': 'bug_review',
+  'reported-bug': 'bug_review',
+  'schema-drift': 'strategy_auditor',
+  'field-drift': 'strategy_auditor',
+  'stale-source': 'strategy_auditor',
+  'outcome-decline': 'strategy_auditor',
+  'outcome-flat': 'strategy_auditor',
+  'reported-drift': 'strategy_auditor',
+} as const satisfies Record<string, Module>;
+
+export type Rule = keyof typeof MODULE_OF;
+export type Severity = 'high' | 'low';
+export const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', 'resolved'] as const;
+export type FindingStatus = (typeof FINDING_STATUSES)[number];
+
+/** A run's review does not raise these, and so cannot find them gone. */
+export const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
+
+export const UNRESOLVED: FindingStatus[] = ['open', 'acknowledged', 'awaiting_run'];
+
+/** A place in the record, and what is to be seen there. */
+export interface Citation {
+  run: string | null;
+  /** The visit's path, such as `each#1[3]/fetch#2`. */
+  path: string | null;
+  file: string | null;
+  text: string;
+}
+
+/** There is one finding for each of these, however often it is seen. */
+export interface FindingKey {
+  workflow: string;
+  /** The step's address. Null for a finding about the whole workflow. */
+  step: string | null;
+  rule: Rule;
+  /** What it is about: a file and its field, a metric, a rung. */
+  subject: string;
+}
+
+/** What was seen on one occasion. Its text is already masked. */
+export interface Sighting {
+  run: string | null;
+  severity: Severity;
+  /** What changed, and what it was before. */
+  message: string;
+  /** What to do. */
+  advice: string;
+  evidence: Citation[];
+  /** Where in a step's history to look, for a finding about a file, a field or a metric. */
+  locus?: Locus;
+  before?: string;
+  after?: string;
+}
+
+export interface Locus {
+  /** The history that showed it: a step has one for each loop item and set of run inputs. */
+  series: string;
+  source?: string;
+  field?: string;
+  metric?: string;
+}
+
+/** What was wrong on one occasion, as opposed to where. */
+export type SeenState = Pick<Sighting, 'before' | 'after'>;
+
+export type FindingReport = FindingKey & Sighting;
+
+/** An agent reviewer's opinion of a finding. It changes no status. */
+export interface Judgement {
+  verdict: 'confirmed' | 'doubted';
+  reason: string;
+  evidence: Citation[];
+}
+
+export interface Finding extends FindingKey, Omit<Sighting, 'run'> {
+  id: string;
+  status: FindingStatus;
+  /** The first and the latest run that showed it, and how many did, since it last opened. */
+  firstRun: string | null;
+  lastRun: string | null;
+  count: number;
+  openedAt: number;
+  /** The latest change of status. */
+  moved: { at: number; by: Actor; note: string | null };
+  judgement?: Judgement & { at: number; by: Actor };
+  /** The states that its dismissals have accepted. If this is absent and it is dismissed, that is the latest one seen. */
+  accepted?: SeenState[] | undefined;
+  undismissals?: number | undefined;
+}
+
+interface About {
+  finding: string;
+}
+
+/** These are in the workflow's stream. `escalated` is a sighting that raises an unresolved finding to `high`. */
+export type FindingEvent =
+  | ({ type: 'finding.opened' | 'finding.reopened' | 'finding.escalated' | 'finding.seen' } & About & FindingReport)
+  | ({ type: 'finding.moved'; status: FindingStatus; note: string | null; accepted?: SeenState[] } & About)
+  | ({ type: 'finding.judged' } & About & Judgement);
+
+export function isFindingEvent<E extends { type: string }>(event: E): event is E & FindingEvent {
+  return event.type.startsWith('finding.');
+}
+
+export function isUnresolved({ status }: Pick<Finding, 'status'>): boolean {
+  return UNRESOLVED.includes(status);
+}
+
+/**
+ * What a sighting does to the finding that it is of. Pulse's rules report a dismissed one only when it is in a state
+ * that nobody accepted. Any other reporter cannot tell that, so there it stays dismissed.
+ */
+export function sightingEvent(known: Finding | undefined, id: string, report: FindingReport): FindingEvent | undefined {
+  if (!known) return { type: 'finding.opened', finding: id, ...report };
+  if (known.status === 'dismissed' && FILED_ELSEWHERE.has(known.rule)) return undefined;
+  const finding = known.id;
+  if (!isUnresolved(known) || known.status === 'awaiting_run') return { type: 'finding.reopened', finding, ...report };
+  const isWorse = known.severity === 'low' && report.severity === 'high';
+  return { type: isWorse ? 'finding.escalated' : 'finding.seen', finding, ...report };
+}
+
+/** The one fold of a finding's events, which the store and `audit` both use. */
+export function evolveFinding(known: Finding | undefined, event: Recorded<FindingEvent>): Finding {
+  if (event.type === 'finding.moved' || event.type === 'finding.judged') {
+    if (!known) throw new Error(`The journal has ${event.type} for ${event.finding}, which was never opened.`);
+    const { at, actor: by } = event;
+    if (event.type === 'finding.judged')
+      return {
+        ...known,
+        judgement: { verdict: event.verdict, reason: event.reason, evidence: event.evidence, at, by },
+      };
+    const { status, note, accepted } = event;
+    const undone = known.status === 'dismissed' && { undismissals: (known.undismissals ?? 0) + 1 };
+    return { ...known, status, moved: { at, by, note }, ...(accepted && { accepted }), ...undone };
+  }
+  const { type, finding: id, run, at, actor: by, ...report } = event;
+  const moved = { at, by, note: null };
+  if (!known || !isUnresolved(known)) {
+    const { accepted, undismissals } = known ?? {};
+    return {
+      ...report,
+      id,
+      status: 'open',
+      firstRun: run,
+      lastRun: run,
+      count: 1,
+      openedAt: at,
+      moved,
+      accepted,
+      undismissals,
+    };
+  }
+  return {
+    ...known,
+    ...report,
+    // Until it resolves it stays as bad as it has been, so that it cannot be raised, and notified, twice.
+    severity: known.severity === 'high' ? 'high' : report.severity,
+    lastRun: run ?? known.lastRun,
+    count: known.count + (run !== null && run === known.lastRun ? 0 : 1),
+    ...(type === 'finding.reopened' && { status: 'open', moved }),
+  };
+}

@@ -1,0 +1,15 @@
+import { isTask, type Workflow } from '../../../core/workflow/workflow.ts';
+
+/** What a workflow gives to judge its results by. */
+export interface Goals {
+  hasMetric: boolean;
+  hasOutcome: boolean;
+}
+
+export function goalsOf(workflow: Workflow | undefined): Goals {
+  const metrics = [...(workflow?.all.values() ?? [])].filter(isTask).flatMap((step) => Object.values(step.metrics));
+  return {
+    hasMetric: metrics.some(({ goal }) => goal !== undefined),
+    hasOutcome: workflow?.outcomes.some(({ check, consent }) => check ?? consent) === true,
+  };
+}

@@ -1,0 +1,46 @@
+import * as z from 'zod/mini';
+import { parseDuration } from '../../../core/time/duration.ts';
+import { suggest } from '../../../core/text/words.ts';
+import type { Agent } from '../../../core/settings/agent-settings.ts';
+import { duration, name, optional } from '../../../core/yaml/fields.ts';
+import type { YamlFile } from '../../../core/yaml/yaml-file.ts';
+
+const DEFAULT_EVERY_MS = 7 * 86_400_000;
+
+export const pulseKey = optional(
+  z.strictObject({
+    agent: optional(name, 'The agent that reviews runs, beside the rules. Without one, the rules alone run.'),
+    every: optional(duration, 'The longest that each module goes without its review. The default is 7d.'),
+  }),
+  "Pulse's agent reviewers: { agent, every }.",
+);
+
+export interface PulseSettings {
+  agent: string;
+  everyMs: number;
+}
+
+/** Undefined if there is no agent to review with. */
+export function compilePulse(
+  file: YamlFile | undefined,
+  { agent, every = '' }: z.output<typeof pulseKey> = {},
+  agents: Agent[],
+): PulseSettings | undefined {
+  if (agent === undefined) return undefined;
+  const at = ['pulse', 'agent'];
+  const named = agents.find((known) => known.name === agent);
+  if (!named) {
+    const fix =
+      agents.length > 0
+        ? suggest(
+            agent,
+            agents.map((known) => known.name),
+          )
+        : 'Add it under "agents".';
+    file?.report({ at, rule: 'unknown-agent', problem: `There is no agent "${agent}".`, fix });
+  } else if (named.kind === 'attached') {
+    const problem = `"${agent}" is attached, and a review runs with nobody there.`;
+    file?.report({ at, rule: 'wrong-value', problem, fix: 'Name an agent with "acp", "model" or "command".' });
+  }
+  return { agent, everyMs: parseDuration(every) ?? DEFAULT_EVERY_MS };
+}

@@ -1,0 +1,58 @@
+import type { Goals } from './goals.ts';
+import { type Finding, MODULE_OF, type Module } from './finding.ts';
+
+export interface Verdict {
+  answer: 'yes' | 'no' | 'doubtful' | 'unknown';
+  reason: string;
+}
+
+type Grounds = Goals & { hasReview: boolean };
+
+/**
+ * Two questions, one for each module, so that a workflow that runs without fault and has stopped doing any good
+ * does not look healthy. `findings` are the unresolved ones, and `recent` the latest runs' statuses, newest first.
+ */
+export function verdictsOn(
+  findings: Finding[],
+  recent: string[],
+  grounds: Grounds,
+): { runs_correctly: Verdict; meets_goal: Verdict } {
+  const against = (module: Module): Verdict | undefined => {
+    const own = findings.filter(({ rule }) => MODULE_OF[rule] === module);
+    const grave = own.find(({ severity, rule }) => severity === 'high' || rule === 'outcome-flat');
+    const first = grave ?? own[0];
+    return first && { answer: grave ? 'no' : 'doubtful', reason: first.message };
+  };
+  const last = recent.find((status) => ['succeeded', 'failed', 'blocked', 'stopped'].includes(status));
+  const bug = against('bug_review');
+  const ending: Verdict =
+    last === undefined
+      ? { answer: 'unknown', reason: 'No run has come far enough to tell.' }
+      : last === 'failed' || last === 'blocked'
+        ? { answer: 'no', reason: `Its last finished run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
+        : { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
+  return {
+    runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : ending,
+    meets_goal: against('strategy_auditor') ?? goalVerdict(recent, last, grounds),
+  };
+}
+
+/** With no finding against it. That nothing has drifted does not show that the workflow does what it is for. */
+function goalVerdict(
+  recent: string[],
+  last: string | undefined,
+  { hasMetric, hasOutcome, hasReview }: Grounds,
+): Verdict {
+  const unknown = (reason: string): Verdict => ({ answer: 'unknown', reason });
+  if (!hasMetric && !hasOutcome && !hasReview)
+    return unknown('It has no metric with a goal, checked outcome or review to judge by.');
+  if (recent.filter((status) => status === 'succeeded').length < 2)
+    return unknown('It has too few recent successful runs to compare.');
+  if (hasOutcome && last !== 'succeeded') return unknown('Its last finished run did not reach its outcomes.');
+  const reasons = [
+    hasOutcome && 'no outcome of its last run is unmet',
+    hasMetric && 'no metric has fallen or stalled',
+    hasReview && 'its reviewer has found nothing',
+  ];
+  return { answer: 'yes', reason: `Its data has not drifted, and ${reasons.filter(Boolean).join(', and ')}.` };
+}

@@ -1,0 +1,130 @@
+import { isoTime } from '../../../core/time/clock.ts';
+import { isTask, type Metric } from '../../../core/workflow/workflow.ts';
+import type { Rule, Severity } from '../model/finding.ts';
+import { addressOf } from '../../../core/runs/paths.ts';
+import type { RunStatus } from '../../../core/runs/run-events.ts';
+import { type AttemptProfile, readAttemptProfile } from '../inspect/attempt-profile.ts';
+import { type Measure, measureOf } from './measure.ts';
+import { type PastRun, pastRuns } from './past-runs.ts';
+import { openSnapshot } from '../../../host/project/snapshot.ts';
+import { listFindings } from '../store/findings.ts';
+import { findRun } from '../../../host/store/records/runs.ts';
+import { readFinding } from '../store/record-findings.ts';
+import type { App } from '../../../app/app.ts';
+import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
+
+/** On each side of a finding's first run, and up to now. */
+const RUNS_AROUND = 30;
+
+export interface RunPoint {
+  run: string;
+  at: string;
+  status: RunStatus;
+  /** From its start to its end, waiting included. */
+  duration_ms: number | null;
+  cost_usd: number | null;
+  tokens: number;
+  /** By the metric's key. In a loop, the mean of its items. */
+  metrics: Record<string, number>;
+  /** The steps whose code is not what it was when they last ran. */
+  code_changed: string[];
+  /** The findings that it opened. */
+  findings: { id: string; rule: Rule; severity: Severity }[];
+}
+
+export interface WorkflowTrend {
+  workflow: string;
+  /** As its latest run defines them. */
+  metrics: { key: string; step: string; name: string; goal: Metric['goal'] | null; target: number | null }[];
+  /** Oldest first. */
+  runs: RunPoint[];
+}
+
+export interface FindingTrend {
+  measure: string;
+  unit: Measure['unit'];
+  before: string | null;
+  after: string | null;
+  /** Oldest first, for the loop item and the inputs that showed it. Empty if it has nothing to chart. */
+  points: { run: string; at: string; value: number | null; drifted: boolean }[];
+}
+
+/** A workflow's latest runs, for a chart. */
+export async function workflowTrend(app: App, workflow: string, { limit = 60 } = {}): Promise<WorkflowTrend> {
+  const past = await pastRuns(app.store, workflow, { limit });
+  if (past.length === 0) await requireKnownWorkflow(app, workflow);
+  const findings = await listFindings(app.store.db, { workflow });
+  const code = new Map<string, string>();
+  const points = past.map(({ summary, history: { usage }, attempts }): RunPoint => {
+    const { id, status, createdAt, finishedAt } = summary;
+    const changed = new Set<string>();
+    const readings = new Map<string, number[]>();
+    for (const { path, codeHash, result } of attempts) {
+      const step = addressOf(path);
+      if ((code.get(step) ?? codeHash) !== codeHash) changed.add(step);
+      code.set(step, codeHash);
+      for (const [name, value] of Object.entries(result?.metrics ?? {}))
+        readings.get(`${step}.${name}`)?.push(value) ?? readings.set(`${step}.${name}`, [value]);
+    }
+    const mean = (values: number[]): number => values.reduce((sum, value) => sum + value) / values.length;
+    return {
+      run: id,
+      at: isoTime(createdAt),
+      status,
+      duration_ms: finishedAt === null ? null : finishedAt - createdAt,
+      cost_usd: usage?.costUsd ?? null,
+      tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
+      metrics: Object.fromEntries([...readings].map(([key, values]) => [key, mean(values)])),
+      code_changed: [...changed],
+      findings: findings
+        .filter(({ firstRun }) => firstRun === id)
+        .map((f) => ({ id: f.id, rule: f.rule, severity: f.severity })),
+    };
+  });
+  const latest = past.at(-1);
+  return { workflow, metrics: latest ? metricsOf(app, latest) : [], runs: points };
+}
+
+/** A finding's field or metric, in the runs around its first and in the latest. */
+export async function findingTrend(app: App, id: string): Promise<FindingTrend> {
+  const { store, evidence } = app;
+  const finding = await readFinding(store, id);
+  const { workflow, locus, before = null, after = null } = finding;
+  const measure = measureOf(finding);
+  if (!measure) return { measure: '', unit: 'count', before, after, points: [] };
+
+  const positionOf = async (run: string | null): Promise<number> => (await findRun(store.db, run ?? ''))?.position ?? 0;
+  const [first, last] = [await positionOf(finding.firstRun), await positionOf(finding.lastRun)];
+  const around = [
+    ...(await pastRuns(store, workflow, { limit: RUNS_AROUND, before: first })),
+    ...(await pastRuns(store, workflow, { limit: RUNS_AROUND, from: first })),
+  ];
+  const end = around.at(-1)?.summary.position ?? 0;
+  const since = (await pastRuns(store, workflow, { limit: RUNS_AROUND })).filter(
+    ({ summary }) => summary.position > end,
+  );
+
+  let earlier: AttemptProfile | undefined;
+  const points = [...around, ...since].flatMap(({ summary: { id: run, createdAt, position }, attempts }) => {
+    const attempt = attempts.findLast(({ result }) => result?.series === locus?.series);
+    if (!attempt) return [];
+    const profiled = readAttemptProfile(evidence, attempt);
+    const value = measure.of(attempt, profiled, earlier);
+    earlier = profiled;
+    return [{ run, at: isoTime(createdAt), value, drifted: position >= first && position <= last }];
+  });
+  return { measure: measure.name, unit: measure.unit, before, after, points };
+}
+
+function metricsOf({ evidence }: App, { summary, history }: PastRun): WorkflowTrend['metrics'] {
+  const kept = openSnapshot(evidence, history.definition).get(summary.workflow);
+  return [...(kept?.workflow.all.values() ?? [])].filter(isTask).flatMap(({ address: step, metrics }) =>
+    Object.entries(metrics).map(([name, { goal = null, target = null }]) => ({
+      key: `${step}.${name}`,
+      step,
+      name,
+      goal,
+      target,
+    })),
+  );
+}

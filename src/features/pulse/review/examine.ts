@@ -1,0 +1,84 @@
+import type { Rule } from '../model/finding.ts';
+import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
+import { BASELINE_VERSION, type Baseline, type Observation, type Raised } from './baseline.ts';
+import { RuleRunner, type Verdicts } from './rule-runner.ts';
+import { concern } from '../rules/concern.ts';
+import { emptyOutput } from '../rules/empty-output.ts';
+import { fieldDrift } from '../rules/field-drift.ts';
+import { outcomeDecline } from '../rules/outcome-decline.ts';
+import { outcomeFlat } from '../rules/outcome-flat.ts';
+import { repeatedFailure } from '../rules/repeated-failure.ts';
+import { schemaDrift } from '../rules/schema-drift.ts';
+import { staleSource } from '../rules/stale-source.ts';
+import { swallowedError } from '../rules/swallowed-error.ts';
+import { unchangedOutput } from '../rules/unchanged-output.ts';
+import { aliveIn, isEmptied, knownSource, sourcesToJudge } from '../inspect/sources.ts';
+
+const COUNTED_RUNS = 20;
+const MAX_ALIVE = 100;
+const BREAKS = new Set<Rule>(['empty-output', 'swallowed-error']);
+
+export interface Examined {
+  baseline: Baseline;
+  raised: Raised[];
+  /** What has gone from the output since the last run, and whether an output that was steady has changed. */
+  harm: string[];
+  hasSteadyOutputMoved: boolean;
+}
+
+/** Applies every rule to one run of one step. */
+export function examine(seen: Observation, before: Baseline | undefined, verdicts: Verdicts): Examined {
+  const runner = new RuleRunner(seen, before, verdicts);
+  const { judged, unseen } = sourcesToJudge(seen, before);
+  const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
+  const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
+  const moved = judged.filter((source) => source.side === 'input' && hasMoved(source));
+  const resized = moved.filter((source) => earlier.get(sourceKey(source))?.rows !== source.profile.rows);
+  const earlierRuns = before?.code === seen.code ? before.runs : 0;
+  const ofStep = {
+    earlierRuns,
+    movedInputs: moved.map(({ name }) => name),
+    resizedInputs: resized.map(({ name }) => name),
+    mayBeEmpty: seen.mayBeEmpty,
+    mentions: seen.mentions,
+  };
+
+  runner.apply('swallowed-error', swallowedError, seen, {});
+  runner.apply('repeated-failure', repeatedFailure, seen, {});
+  runner.apply('concern', concern, seen, {});
+  for (const source of judged) {
+    const facts = { ...source, ...ofStep, isEmptied: isEmptied(source, earlier.get(sourceKey(source))) };
+    runner.apply('empty-output', emptyOutput, facts, { source });
+    runner.apply('unchanged-output', unchangedOutput, facts, { source });
+    runner.apply('schema-drift', schemaDrift, facts, { source });
+    runner.apply('field-drift', fieldDrift, facts, { source });
+    runner.apply('stale-source', staleSource, facts, { source });
+  }
+  for (const source of unseen) runner.keepAll(sourceKey(source));
+  // What a broken run measures says nothing about the goal.
+  const isBroken = seen.error !== null || runner.raised.some(({ hold }) => BREAKS.has(hold.rule));
+  if (isBroken) runner.keepAll('metric ', { isPrefix: true });
+  for (const metric of isBroken ? [] : seen.metrics) {
+    runner.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });
+    runner.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
+  }
+
+  const { memories, holds, accepted, raised } = runner;
+  const learnt = { version: BASELINE_VERSION, memories, holds, accepted, isOneOff: before === undefined } as const;
+  const known = judged.map((source) => knownSource(source, earlier.get(sourceKey(source)), moved.length > 0));
+  const sources = [...known, ...unseen];
+  if (seen.error !== null) {
+    const baseline = { code: '', runs: 0, sources, alive: [], ...before, ...learnt };
+    return { baseline, raised, harm: [], hasSteadyOutputMoved: false };
+  }
+  const alive = aliveIn(judged);
+  const runs = Math.min(earlierRuns + 1, COUNTED_RUNS);
+  return {
+    baseline: { code: seen.code, runs, sources, alive: alive.slice(0, MAX_ALIVE), ...learnt },
+    raised,
+    harm: (before?.alive ?? []).filter((name) => !alive.includes(name)),
+    hasSteadyOutputMoved: judged.some(
+      (source) => source.side === 'output' && earlier.get(sourceKey(source))?.isSteady && hasMoved(source),
+    ),
+  };
+}

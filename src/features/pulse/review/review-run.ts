@@ -1,0 +1,115 @@
+import { ENGINE } from '../../../core/access/actor.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+import type { ReviewEvent } from '../model/review.ts';
+import { RunHistory } from '../../../core/runs/run-history.ts';
+import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { count } from '../../../core/text/words.ts';
+import { type Kept, openSnapshot } from '../../../host/project/snapshot.ts';
+import { writeBaselines } from '../store/baselines.ts';
+import { clearDue } from '../../../host/store/records/due.ts';
+import type { Writer } from '../../../host/store/store.ts';
+import { fileFinding, moveFinding } from '../store/record-findings.ts';
+import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { readAttemptProfile } from '../inspect/attempt-profile.ts';
+import { keyOf, type Observation } from './baseline.ts';
+import { loadKnown } from './known.ts';
+import { Observer } from './observe.ts';
+import { review } from './review.ts';
+
+type Said = Omit<ReviewEvent, 'type' | 'through'>;
+
+/**
+ * Reviews the steps that a run has finished since its last review. The row that makes it due, the baselines and the
+ * findings change in one transaction, so a crash can neither lose a review nor apply one twice.
+ */
+export async function reviewRun(runtime: Runtime, run: string, workflow: string): Promise<void> {
+  const events = await runtime.store.events(runStream(run));
+  const history = new RunHistory(events);
+  const open = (): Kept => openSnapshot(runtime.evidence, history.definition).get(workflow) as Kept;
+  const observer = new Observer(runtime.project, run, open);
+  const all = observationsOf(runtime, events, history, observer);
+  const observations = all.slice(0, LIMITS.baselines);
+
+  await settle(runtime, run, workflow, events.length, async (tx) => {
+    if (observations.length === 0) return undefined;
+    const known = await loadKnown(
+      tx.db,
+      workflow,
+      observations.map(({ series }) => series),
+    );
+    const hasStep = (address: string): boolean => observer.kept.workflow.all.has(address);
+    const { baselines, sightings, resolved } = review(observations, { ...known, hasStep });
+
+    const rows = [...baselines].flatMap(([series, baseline]) => {
+      const record = JSON.stringify(baseline);
+      const row = { workflow, series, record, holds: baseline.holds.length, changedAt: runtime.clock.now() };
+      return record === known.stored.get(series) ? [] : [row];
+    });
+    await writeBaselines(tx.db, workflow, rows, { mayGrow: rows.some(({ series }) => !known.stored.has(series)) });
+
+    const isOpen = new Set(known.findings.map(keyOf));
+    const fresh = sightings.filter((sighting) => !isOpen.has(keyOf(sighting)));
+    const putOff = new Set(fresh.slice(LIMITS.newFindings));
+    const findings: string[] = [];
+    for (const sighting of sightings.filter((one) => !putOff.has(one)))
+      findings.push((await fileFinding(runtime, tx, { workflow, ...sighting }, ENGINE)).id);
+    for (const { id } of resolved)
+      await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note: `${run} does not show it.` });
+
+    const cuts = [
+      all.length > observations.length && `Only the first ${count(observations.length, 'step')} were reviewed.`,
+      putOff.size > 0 && `${count(putOff.size, 'more finding')} will open if a later run shows them.`,
+    ];
+    return { findings, resolved: resolved.map(({ id }) => id), note: cuts.filter(Boolean).join(' ') || undefined };
+  });
+}
+
+/** Records why a run could not be reviewed, so that it is not tried for ever. */
+export async function giveUpReview(runtime: Runtime, run: string, workflow: string, failure: string): Promise<void> {
+  const { seq } = await runtime.store.head(runStream(run));
+  await settle(runtime, run, workflow, seq, async () => ({ findings: [], resolved: [], failure }));
+}
+
+function settle(
+  runtime: Runtime,
+  run: string,
+  workflow: string,
+  through: number,
+  work: (tx: Writer) => Promise<Said | undefined>,
+): Promise<void> {
+  return runtime.store.write(async (tx) => {
+    await tx.lock(workflowStream(workflow));
+    const { seq } = await tx.lock(runStream(run));
+    const since = seq === through ? [] : await tx.events(runStream(run), through);
+    // Another process has reviewed it, or it has more to review than was read and stays due.
+    if (since.some(({ type }) => ['pulse.reviewed', 'run.waiting', 'run.finished'].includes(type))) return;
+    if (!(await clearDue(tx.db, 'review', run))) return;
+    const said = await work(tx);
+    if (said) await tx.append(runStream(run), [stamp(runtime, ENGINE, { type: 'pulse.reviewed', through, ...said })]);
+  });
+}
+
+/** The last word of each history: a step that `goto` or `while` came back to is judged by where it ended up. */
+function observationsOf(
+  { evidence }: Runtime,
+  events: Recorded[],
+  history: RunHistory,
+  observer: Observer,
+): Observation[] {
+  const through = events.findLast((event) => event.type === 'pulse.reviewed')?.through ?? 0;
+  const paths = new Set(
+    events.slice(through).flatMap((event) => (event.type === 'attempt.finished' ? event.path : [])),
+  );
+  const bySeries = new Map<string, Observation>();
+  for (const { path, status, attempts } of history.visits.values()) {
+    const attempt = attempts.at(-1);
+    const isOver =
+      attempt?.result?.status === 'succeeded' || (attempt?.result?.status === 'failed' && status === 'failed');
+    if (!paths.has(path) || !isOver || !attempt.result?.series) continue;
+    const seen = observer.observe(path, attempt, readAttemptProfile(evidence, attempt));
+    const concerns = [...(bySeries.get(seen.series)?.concerns ?? []), ...seen.concerns].slice(0, LIMITS.newFindings);
+    bySeries.set(seen.series, { ...seen, concerns });
+  }
+  return [...bySeries.values()];
+}

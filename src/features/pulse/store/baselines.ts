@@ -1,0 +1,80 @@
+import { LIMITS } from '../../../core/limits.ts';
+import type { Database } from '../../../host/store/tables.ts';
+
+const ROWS_PER_STATEMENT = 500;
+
+/** What Pulse has learnt of one history. It belongs to the workflow, and outlives the runs that it was learnt from. */
+export interface BaselineRow {
+  workflow: string;
+  series: string;
+  /** How many things are wrong in it. */
+  holds: number;
+  changedAt: number;
+  record: string;
+}
+
+export interface PendingReview {
+  run: string;
+  workflow: string;
+}
+
+/** The records of some series, and with `withHolding` of every other that has something wrong. */
+export async function readBaselines(
+  db: Database,
+  workflow: string,
+  series: string[],
+  { withHolding }: { withHolding: boolean },
+): Promise<Map<string, string>> {
+  const query = db.selectFrom('baselines').select(['series', 'record']).where('workflow', '=', workflow);
+  const rows = withHolding ? await query.where('holds', '>', 0).execute() : [];
+  for (const batch of batchesOf(series)) rows.push(...(await query.where('series', 'in', batch).execute()));
+  return new Map(rows.map((row) => [row.series, row.record]));
+}
+
+/** Past the limit, those that have gone longest without a change make room. */
+export async function writeBaselines(
+  db: Database,
+  workflow: string,
+  rows: BaselineRow[],
+  { mayGrow }: { mayGrow: boolean },
+): Promise<void> {
+  for (const batch of batchesOf(rows)) {
+    await db
+      .insertInto('baselines')
+      .values(batch)
+      .onConflict((conflict) =>
+        conflict.columns(['workflow', 'series']).doUpdateSet(({ ref }) => ({
+          holds: ref('excluded.holds'),
+          changedAt: ref('excluded.changedAt'),
+          record: ref('excluded.record'),
+        })),
+      )
+      .execute();
+  }
+  if (!mayGrow) return;
+  const surplus = db
+    .selectFrom('baselines')
+    .select('series')
+    .where('workflow', '=', workflow)
+    .orderBy('changedAt', 'desc')
+    .limit(LIMITS.baselines)
+    .offset(LIMITS.baselines);
+  await db.deleteFrom('baselines').where('workflow', '=', workflow).where('series', 'in', surplus).execute();
+}
+
+/** The runs that have ended or parked and are not yet reviewed, in the order that they did. */
+export function pendingReviews(db: Database): Promise<PendingReview[]> {
+  return db
+    .selectFrom('due')
+    .innerJoin('runs', 'runs.id', 'due.subject')
+    .select(['runs.id as run', 'runs.workflow'])
+    .where('due.kind', '=', 'review')
+    .orderBy('due.at')
+    .orderBy('runs.position')
+    .execute();
+}
+
+function batchesOf<T>(items: T[]): T[][] {
+  const batches = Math.ceil(items.length / ROWS_PER_STATEMENT);
+  return Array.from({ length: batches }, (_, i) => items.slice(i * ROWS_PER_STATEMENT, (i + 1) * ROWS_PER_STATEMENT));
+}

@@ -1,0 +1,78 @@
+import { isoTime } from '../../../core/time/clock.ts';
+import type { Goals } from '../model/goals.ts';
+import { type Finding, MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
+import { dueAt } from '../reviewers/due.ts';
+import { type Verdict, verdictsOn } from '../model/verdicts.ts';
+import { listFindings } from '../store/findings.ts';
+import { findReviewer, firstRunAt } from '../store/reviewers.ts';
+import type { App } from '../../../app/app.ts';
+import { validSettings } from '../../../runtime/settings.ts';
+
+export type { Verdict };
+
+export interface ReviewerView {
+  module: Module;
+  last_at: string | null;
+  /** The run in which it last took a turn. */
+  last_run: string | null;
+  due_at: string | null;
+  overdue: boolean;
+  /** Why its last review failed. */
+  error: string | null;
+  /** Of all its reviews. */
+  cost_usd: number | null;
+  tokens: number;
+}
+
+export interface PulseStatus {
+  runs_correctly: Verdict;
+  meets_goal: Verdict;
+  open_findings: number;
+  high_findings: number;
+  /** Empty if no agent is set. */
+  reviews: ReviewerView[];
+}
+
+/** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
+export async function pulseViewer(
+  app: App,
+): Promise<(workflow: string, recent: string[], goals: Goals) => Promise<PulseStatus>> {
+  const byWorkflow = new Map<string, Finding[]>();
+  for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
+    byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
+  const settings = validSettings(app)?.pulse;
+  return async (workflow, recent, goals) => {
+    const findings = byWorkflow.get(workflow) ?? [];
+    const reviews = settings ? await reviewersOf(app, workflow, settings.everyMs) : [];
+    const hasReview = reviews.some(
+      ({ module, last_run, last_at }) => module === 'strategy_auditor' && last_run && last_at,
+    );
+    return {
+      ...verdictsOn(findings, recent, { ...goals, hasReview }),
+      open_findings: findings.length,
+      high_findings: findings.filter(({ severity }) => severity === 'high').length,
+      reviews,
+    };
+  };
+}
+
+async function reviewersOf({ store, clock }: App, workflow: string, everyMs: number): Promise<ReviewerView[]> {
+  const first = await firstRunAt(store.db, workflow);
+  return Promise.all(
+    MODULES.map(async (module) => {
+      const reviewer = await findReviewer(store.db, workflow, module);
+      const { reviewedAt, lastRun = null, failure, usage } = reviewer ?? {};
+      const due = first === undefined ? undefined : dueAt(reviewer, first, everyMs, clock.now());
+      return {
+        module,
+        last_at: isoTime(reviewedAt),
+        last_run: lastRun,
+        due_at: isoTime(due),
+        overdue: due !== undefined && due < clock.now(),
+        error: failure?.error ?? null,
+        cost_usd: usage?.costUsd ?? null,
+        tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
+      };
+    }),
+  );
+}

@@ -1,0 +1,47 @@
+import { isoTime } from '../../../core/time/clock.ts';
+import { fileChanges } from '../../../core/staging/promotion.ts';
+import type { Repair, RepairStatus, Trial } from '../repair/events.ts';
+import { findDecision } from '../../../host/store/records/decisions.ts';
+import type { App } from '../../../app/app.ts';
+import { type AttemptHeadline, type DiffView, diffView } from '../../upgrades/views.ts';
+
+/** A repair as `--json` prints it. Fields may be added, and never removed. */
+export interface RepairView extends DiffView, Pick<AttemptHeadline, 'files' | 'backup'> {
+  /** The id of the run in which the agent took its turn. */
+  id: string;
+  finding: string;
+  workflow: string;
+  step: string;
+  agent: string;
+  /** `approved`: it goes live before the workflow's next run. */
+  status: RepairStatus | 'approved';
+  reason: string | null;
+  summary: string | null;
+  trial: Trial | null;
+  decision: string | null;
+  started_at: string;
+  moved_at: string;
+}
+
+export async function repairView(app: App, repair: Repair): Promise<RepairView> {
+  const { id, finding, workflow, step, agent, status, reason, summary, trial, decision, backup } = repair;
+  // What has become of its decision is recorded on the repair only when the folder is free.
+  const { answer, withdrawal } = (status === 'proposed' && (await findDecision(app.store.db, decision ?? ''))) || {};
+  return {
+    id,
+    finding,
+    workflow,
+    step,
+    agent,
+    status: withdrawal ? 'stale' : answer?.option === 'approve' ? 'approved' : status,
+    reason: withdrawal?.reason ?? reason,
+    summary,
+    trial,
+    decision,
+    files: fileChanges(repair.changes).map(({ path, change }) => ({ path, change })),
+    backup: backup && `workflows/${workflow}/${backup}`,
+    started_at: isoTime(repair.startedAt),
+    moved_at: isoTime(repair.movedAt),
+    ...diffView(app, repair.diff),
+  };
+}

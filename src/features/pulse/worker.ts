@@ -1,0 +1,37 @@
+import type { App } from '../../app/app.ts';
+import { reviewRuns } from './review/review-runs.ts';
+import { validSettings } from '../../runtime/settings.ts';
+import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
+
+const RULES_EVERY_MS = 30_000;
+const REVIEWERS_EVERY_MS = 2000;
+/** What another process has left undone is found within this time. */
+const LONGEST_WAIT_MS = 300_000;
+
+/** Whoever carries a run on applies Pulse's rules to it. This is for those that were killed in between. */
+export function keepReviewing(app: App, shift: Shift): Duty {
+  return startDuty('review', shift, async () => {
+    await reviewRuns(app);
+    return RULES_EVERY_MS;
+  });
+}
+
+/** Calls the agent reviewers that no run sets off: one whose time has come, and one that a dead process left. */
+export function callReviewers(app: App, shift: Shift): Duty {
+  const nextLook = new Map<string, number>();
+  return startDuty('reviewers', shift, async () => {
+    const settings = validSettings(app)?.pulse;
+    if (!settings) return REVIEWERS_EVERY_MS;
+    const { consult } = await import('./reviewers/consult.ts');
+    for (const workflow of app.project.workflowNames()) {
+      const now = app.clock.now();
+      const wait = (nextLook.get(workflow) ?? now) - now;
+      // A wait longer than any that is set here means that the clock has gone back.
+      if (shift.signal.aborted || (wait > 0 && wait <= LONGEST_WAIT_MS)) continue;
+      // Set first, so that a workflow whose review throws does not keep the others waiting.
+      nextLook.set(workflow, now + LONGEST_WAIT_MS);
+      nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, shift.signal)));
+    }
+    return REVIEWERS_EVERY_MS;
+  });
+}

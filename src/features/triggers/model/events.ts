@@ -1,0 +1,69 @@
+import type { Overlap } from './schedule.ts';
+import type { Span } from './timetable.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+
+/** What became of one slot, or of several in a row that came to the same end. */
+export type SlotOutcome = Span &
+  (
+    | { outcome: 'started'; run: string; overlap: Overlap; variant: string }
+    | { outcome: 'skipped' | 'missed' | 'failed'; reason: string }
+  );
+
+/** In the workflow's stream. `next` is the first slot that has no outcome yet, or null if none will come. */
+export type ScheduleEvent =
+  | { type: 'schedule.added'; schedule: string; cron: string; timezone: string; next: number | null }
+  | { type: 'schedule.removed'; schedule: string }
+  /** The clock was far ahead, and has been corrected. Outcomes that reach past `to` no longer count. */
+  | { type: 'schedule.rewound'; schedule: string; to: number; next: number | null }
+  | ({ type: 'schedule.settled'; schedule: string; next: number | null } & SlotOutcome);
+
+/** In a workflow's stream, or for the whole fleet in the project's. */
+export type PauseEvent = { type: 'pause.began' } | { type: 'pause.ended' };
+
+export interface ScheduleState {
+  workflow: string;
+  schedule: string;
+  cron: string;
+  timezone: string;
+  /** Null once it is removed. It is still remembered, so that adding it again repeats no slot. */
+  next: number | null;
+  /** No slot up to this time is still to be settled. */
+  through: number | null;
+}
+
+/** A stream's latest pause. `endedAt` is null while it lasts. */
+export interface Pause {
+  stream: string;
+  beganAt: number;
+  endedAt: number | null;
+}
+
+export function isScheduleEvent(event: Recorded): event is Recorded<ScheduleEvent> {
+  return event.type.startsWith('schedule.');
+}
+
+export function isPauseEvent(event: Recorded): event is Recorded<PauseEvent> {
+  return event.type.startsWith('pause.');
+}
+
+export function evolveSchedule(
+  workflow: string,
+  before: ScheduleState | undefined,
+  event: ScheduleEvent,
+): ScheduleState {
+  if (event.type === 'schedule.added') {
+    const { schedule, cron, timezone, next } = event;
+    return { workflow, schedule, cron, timezone, next, through: before?.through ?? null };
+  }
+  if (!before) throw new Error(`The journal has ${event.type} for "${event.schedule}", which was never added.`);
+  if (event.type === 'schedule.rewound') return { ...before, next: event.next, through: event.to };
+  return event.type === 'schedule.removed'
+    ? { ...before, next: null }
+    : { ...before, next: event.next, through: event.last };
+}
+
+export function evolvePause(stream: string, before: Pause | undefined, { type, at }: Recorded<PauseEvent>): Pause {
+  return type === 'pause.began'
+    ? { stream, beganAt: at, endedAt: null }
+    : { stream, beganAt: before?.beganAt ?? at, endedAt: at };
+}

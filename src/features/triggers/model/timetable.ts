@@ -1,0 +1,111 @@
+import { Cron, CronPattern } from 'croner';
+import { messageOf } from '../../../core/errors.ts';
+
+const HOUR_MS = 3_600_000;
+/** Intl takes other short names too, and reads BST as Bangladesh and IST as India, whoever writes them. */
+const ZONES_WITHOUT_A_REGION = /^(UTC|GMT|UCT|[CEMW]ET|[EHM]ST|[a-z]{4}[a-z\d]*|EST5EDT|CST6CDT|MST7MDT|PST8PDT)$/i;
+
+/** A run of slots, from the first to the last. */
+export interface Span {
+  first: number;
+  last: number;
+  count: number;
+}
+
+/**
+ * When a cron line fires in a zone. A line that names its times of day fires once for each, whatever the clocks do.
+ * One with a wildcard or a step there keeps to real time.
+ */
+export class Timetable {
+  readonly #line: string;
+  readonly #zone: string;
+  readonly #cron: Cron;
+
+  constructor(line: string, zone: string) {
+    this.#line = line;
+    this.#zone = zone;
+    const where = zone === 'UTC' ? { utcOffset: 0 } : { timezone: zone };
+    this.#cron = new Cron(line, { ...where, domAndDow: needsBothDays(line), fixedTimeRule: 'no-wildcard' });
+  }
+
+  /** The first slot later than a time. Null if none will come. */
+  after(time: number): number | null {
+    return this.#cron.nextRun(new Date(time))?.getTime() ?? null;
+  }
+
+  /** Up to `limit` of the latest slots from `first`, which is one, to a time. Oldest first. */
+  latest(first: number, until: number, limit: number): number[] {
+    const second = this.after(first);
+    if (second === null || second > until) return [first];
+    const earlier = this.#cron.previousRuns(limit, new Date(Math.floor(until / 1000) * 1000 + 1000));
+    return earlier
+      .map((date) => date.getTime())
+      .filter((slot) => slot >= first)
+      .reverse();
+  }
+
+  /** The slots from `first`, which is one, to a time. It counts an hour at once, so that a year of seconds is quick. */
+  span(first: number, until: number): Span {
+    const { minute, second } = new CronPattern(this.#line);
+    const marks = minute.flatMap((on, m) => (on ? second.flatMap((is, s) => (is ? (m * 60 + s) * 1000 : [])) : []));
+    const span = { first, last: first, count: 0 };
+    for (let slot: number | null = first; slot !== null && slot <= until; slot = this.after(span.last)) {
+      const offset = offsetAt(this.#zone, slot - 3 * HOUR_MS);
+      const isPlain = offset === offsetAt(this.#zone, slot + 3 * HOUR_MS);
+      const [from, hour]: [number, number] = [slot, slot - ((slot + offset) % HOUR_MS)];
+      const slots = isPlain ? marks.filter((mark) => hour + mark >= from && hour + mark <= until) : [slot - hour];
+      span.count += slots.length;
+      span.last = hour + (slots.at(-1) as number);
+    }
+    return span;
+  }
+
+  /** Such as `At 07:00.` */
+  describe(): string {
+    return this.#cron.describe() ?? this.#line;
+  }
+}
+
+/** As in cron, a day matches by either of the two day fields, unless one of them starts with `*`, even as a step. */
+function needsBothDays(line: string): boolean {
+  const fields = line.trim().split(/\s+/);
+  const [day = '', , weekday = ''] = fields.slice(fields.length === 5 ? 2 : 3);
+  return day.startsWith('*') || weekday.startsWith('*');
+}
+
+/** Why a cron line cannot be used, if it cannot. */
+export function cronFault(line: string): string | undefined {
+  // The library would take a date for a line that fires once.
+  if (line.includes(':')) return 'it holds a ":"';
+  try {
+    return new Timetable(line, 'UTC').after(0) === null ? 'no such day ever comes' : undefined;
+  } catch (error) {
+    const fields = line.trim().split(/\s+/).length;
+    if (!line.startsWith('@') && (fields < 5 || fields > 7)) return `it has ${fields} of the five fields`;
+    return messageOf(error)
+      .replace(/^CronPattern: |\.$/g, '')
+      .replace(/^[A-Z]/, (letter) => letter.toLowerCase());
+  }
+}
+
+export function isZone(zone: string): boolean {
+  if (zone === 'UTC') return true;
+  if (!zone.includes('/') && !ZONES_WITHOUT_A_REGION.test(zone)) return false;
+  try {
+    offsetAt(zone, 0);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const formats = new Map<string, Intl.DateTimeFormat>();
+
+/** How far a zone's clocks are ahead of UTC. */
+function offsetAt(timeZone: string, time: number): number {
+  if (timeZone === 'UTC') return 0;
+  const format = formats.get(timeZone) ?? new Intl.DateTimeFormat('en-US', { timeZone, timeZoneName: 'longOffset' });
+  formats.set(timeZone, format);
+  const [, sign = '+', hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(time)) ?? [];
+  return Number(`${sign}1`) * (Number(hours) * 60 + Number(minutes)) * 60_000;
+}

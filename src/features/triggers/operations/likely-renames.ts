@@ -1,0 +1,111 @@
+import { resembles } from '../model/resemblance.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
+import { renameTopic } from '../../notify/model/notice.ts';
+import type { Rename } from '../../../core/journal/rename.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
+import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
+import { catalogueOf } from '../../../host/project/catalogue.ts';
+import { readSnapshot } from '../../../host/project/snapshot.ts';
+import { readSource } from '../../../host/project/source.ts';
+import { fleetHeads } from '../../../host/store/journal/heads.ts';
+import { historyOf } from '../../../host/store/journal/history.ts';
+import { hasTopic } from '../../notify/store.ts';
+import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
+import { listRuns } from '../../../host/store/records/runs.ts';
+import { findPause, listSchedules } from '../store.ts';
+import type { Database } from '../../../host/store/tables.ts';
+import { stamp } from '../../../runtime/runtime.ts';
+import type { App } from '../../../app/app.ts';
+
+export interface LikelyRename extends Rename {
+  /** For a person: what is at stake, and both ways to answer. */
+  message: string;
+}
+
+/** A workflow that has a history or a pause, and no folder. */
+interface Orphan {
+  name: string;
+  lastRun: RunSummary | undefined;
+  /** As its last run had it. */
+  yaml: string | undefined;
+  isPaused: boolean;
+}
+
+/** Each folder that has appeared since a workflow like it lost its own. Its schedules wait until a person says which it is. */
+export async function likelyRenames(app: App): Promise<LikelyRename[]> {
+  const { project, store } = app;
+  const orphans: Orphan[] = [];
+  for (const { id } of await fleetHeads(store.db)) {
+    const name = workflowOf(id);
+    const orphan = name === undefined || project.workflowFile(name) ? undefined : await orphanNamed(app, name);
+    if (orphan) orphans.push(orphan);
+  }
+  const found: LikelyRename[] = [];
+  for (const name of orphans.length > 0 ? project.folderNames() : []) {
+    const path = project.workflowFile(name);
+    if (!path || (await listSchedules(store.db, name)).some(({ next }) => next !== null)) continue;
+    const source = readSource(project, path);
+    for (const orphan of orphans) {
+      if (!('text' in source) || !(await isLikely(app, orphan, name, source.text))) continue;
+      found.push({ from: orphan.name, to: name, message: describe(orphan, name) });
+    }
+  }
+  return found;
+}
+
+/** The likely rename behind a workflow that is about to run for the first time, if there is one. */
+export async function renameInDoubt(app: App, workflow: string): Promise<LikelyRename | undefined> {
+  if ((await listRuns(app.store.db, { workflow, limit: 1 })).length > 0) return undefined;
+  return (await likelyRenames(app)).find(({ to }) => to === workflow);
+}
+
+/** Raises one notice for a likely rename, whichever scheduler finds it. False if one has been raised. */
+export async function tellOfRename(app: App, likely: LikelyRename): Promise<boolean> {
+  const isTold = (db: Database): Promise<boolean> => hasTopic(db, renameTopic(likely.to));
+  if (await isTold(app.store.db)) return false;
+  return app.store.write(async (tx) => {
+    await tx.lock(workflowStream(likely.to));
+    if ((await isTold(tx.db)) || (await firstNameOf(tx.db, likely.to))) return false;
+    await tx.append(workflowStream(likely.to), [stamp(app, ENGINE, { type: 'workflow.rename_suspected', ...likely })]);
+    return true;
+  });
+}
+
+async function orphanNamed({ store, evidence }: App, name: string): Promise<Orphan | undefined> {
+  const [lastRun] = await listRuns(store.db, { workflow: name, purpose: 'workflow', limit: 1 });
+  const isPaused = (await findPause(store.db, workflowStream(name)))?.endedAt === null;
+  const last = lastRun && readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
+  // A file that was run by its path never had a folder here.
+  const isOrphan = last ? last.file.startsWith(`workflows/${name}/`) : isPaused;
+  return isOrphan ? { name, lastRun, yaml: last?.yaml, isPaused } : undefined;
+}
+
+async function isLikely({ project, store: { db } }: App, orphan: Orphan, name: string, yaml: string): Promise<boolean> {
+  if (orphan.yaml === undefined) {
+    const had = (await listSchedules(db, orphan.name)).map(({ schedule }) => schedule);
+    const has = (await catalogueOf(project).get(name))?.schedules ?? [];
+    if (!has.some(({ key }) => had.length === 0 || had.includes(key))) return false;
+  } else if (!resembles(orphan.yaml, yaml) && !resembles(orphan.yaml.replaceAll(orphan.name, name), yaml)) return false;
+  if (await firstNameOf(db, name)) return false;
+  // If it ran before the other's last run, the two were there side by side.
+  const firstRun = await db
+    .selectFrom('runs')
+    .select('createdAt')
+    .where('workflow', '=', name)
+    .orderBy('position')
+    .limit(1)
+    .executeTakeFirst();
+  return !firstRun || firstRun.createdAt >= (orphan.lastRun?.createdAt ?? -Infinity);
+}
+
+function describe({ name: from, lastRun, isPaused }: Orphan, to: string): string {
+  return [
+    `"${to}" looks like "${from}" under a new name, so no schedule of it fires until you say.`,
+    isPaused && `"${from}" is paused.`,
+    lastRun && `The last run of "${from}" is ${lastRun.id} (${lastRun.status}).`,
+    `To carry over its state and history, run "countersign rename ${from} ${to}".`,
+    `If "${to}" is a new workflow, run "countersign rename --new ${to}".`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}

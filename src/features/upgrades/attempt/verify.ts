@@ -1,0 +1,87 @@
+import { basename } from 'node:path';
+import { matcher } from '../../../core/staging/copy-scope.ts';
+import type { Check } from '../model/rung-schema.ts';
+import type { CheckResult } from '../../../core/runs/evidence.ts';
+import { list, truncate } from '../../../core/text/words.ts';
+import { diskFull } from '../../../host/files/disk.ts';
+import { removeTree } from '../../../host/files/files.ts';
+import { newId } from '../../../host/ids.ts';
+import { type Copy, copyFolder } from '../../../host/staging/copy.ts';
+import { historyOf } from '../../../host/store/journal/history.ts';
+import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
+import { type Climber, Interrupted } from '../runner/climber.ts';
+import { copyState } from './staged-state.ts';
+import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
+
+type Verifier = Pick<Climber, 'runtime' | 'workflow' | 'signal'>;
+
+const NAME_CHARACTERS = 200;
+
+/** Runs every check of a rung on a copy of the folder, and on a state if there is one. No check can change either. */
+export async function verify(
+  verifier: Verifier,
+  subject: UpgradeSubject,
+  copy: Copy,
+  state: string | null,
+): Promise<CheckResult[]> {
+  const commands = await runCommands(verifier, subject, copy, state);
+  return subject.verify.map((check, index) => {
+    const detail = 'run' in check ? commands(index) : pathFault(check, copy, subject.leftOut);
+    return { check: truncate(nameOf(check), NAME_CHARACTERS), passed: !detail, ...(detail && { detail }) };
+  });
+}
+
+export function nameOf(check: Check): string {
+  if ('run' in check) return `run: ${check.run.trim()}`;
+  return 'absent' in check ? `absent: ${check.absent}` : `present: ${check.present}`;
+}
+
+export function describeFailures(checks: CheckResult[]): string | undefined {
+  const failed = checks.filter(({ passed }) => !passed);
+  return failed.map(({ check, detail }) => `The check "${check}" failed. ${detail}`).join('\n') || undefined;
+}
+
+function pathFault(check: Exclude<Check, { run: string }>, { tree }: Copy, leftOut: string[] = []): string | undefined {
+  const isNamed = matcher(['absent' in check ? check.absent : check.present]);
+  const found = [...tree.keys()].filter(isNamed);
+  if ('present' in check) return found.length > 0 ? undefined : 'It is not there.';
+  if (found.length > 0) return `Still there: ${list(found)}.`;
+  const unseen = leftOut.find(isNamed);
+  return unseen && `The workflow has ${unseen}, which the copy leaves out. Name it under the rung's "include".`;
+}
+
+/** The `run` checks are the steps of a run of their own, so that each leaves its logs. Gives the fault of each. */
+async function runCommands(
+  { runtime, workflow, signal }: Verifier,
+  subject: UpgradeSubject,
+  copy: Copy,
+  state: string | null,
+): Promise<(index: number) => string | undefined> {
+  const steps = subject.verify.flatMap((check, index) =>
+    'run' in check ? [{ id: `check-${index + 1}`, ...check, on_error: 'continue' }] : [],
+  );
+  if (steps.length === 0) return () => undefined;
+  const stage = stageOf(runtime.project, workflow, subject);
+  const { dir } = await copyFolder(copy.dir, stage.scratch());
+  const ownState = state && (await copyState(state, stage.scratch()));
+  const id = newId('r');
+  await startSideRun(runtime, {
+    id,
+    workflow,
+    purpose: 'upgrade',
+    subject: asJson({ ...subject, checking: basename(dir), checkingState: ownState && basename(ownState) }),
+    file: subject.file,
+    yaml: JSON.stringify({ steps }),
+    texts: {},
+  });
+  const result = await driveSideRun(runtime, id, { signal });
+  await removeTree(dir);
+  if (ownState) await removeTree(ownState);
+  const { visits, conclusion } = await historyOf(runtime.store, id);
+  if (result === 'interrupted' && !signal?.aborted) throw diskFull();
+  if (conclusion?.status !== 'succeeded') throw new Interrupted();
+  return (index) => {
+    const visit = visits.get(`check-${index + 1}#1`);
+    return visit?.status === 'succeeded' ? undefined : `${visit?.error} Its logs are in the run ${id}.`;
+  };
+}

@@ -1,0 +1,62 @@
+import * as z from 'zod/mini';
+import { LIMITS } from '../../../core/limits.ts';
+import { VERSION_PATTERN } from './version.ts';
+import { duration, flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
+
+const version = z.string().check(z.regex(VERSION_PATTERN, 'Write numbers with dots between them, such as 1.0.21.'));
+
+const path = text.check(
+  z.refine(
+    (given) => !given.startsWith('/') && !given.split('/').includes('..'),
+    "Give a path inside the workflow's folder, from that folder.",
+  ),
+  // Each of these would match nothing, and so would pass as `absent` whatever the folder holds.
+  z.refine((given) => !given.includes('\\'), 'Write "/" between folders.'),
+  z.refine(
+    (given) => !/^~\/|^!|\$\{|\$[A-Z_]+(\/|$)/.test(given),
+    'Give a path from the workflow\'s folder. Variables, "~" and "!" are not expanded: use a "run" check for those.',
+  ),
+);
+
+const described = { description: optional(z.string(), 'What the check is for.') };
+
+const check = z.union([
+  z.strictObject({ absent: required(path, 'A path or a pattern that must match nothing.'), ...described }),
+  z.strictObject({ present: required(path, 'A path or a pattern that must match something.'), ...described }),
+  z.strictObject({
+    run: required(text.check(z.maxLength(LIMITS.commandBytes)), 'A command that must exit with 0.'),
+    timeout: optional(duration, 'How long it may take. The default is 1h.'),
+    ...described,
+  }),
+]);
+
+/** The keys of a file in `upgrades/`, given the schema for one step. */
+export function rungKeys<S extends z.ZodMiniType>(step: S) {
+  return z.strictObject({
+    from: required(version, 'The contract that the rung starts from.'),
+    to: required(version, 'The contract that the engine stamps once the checks pass.'),
+    description: optional(z.string(), 'What the rung changes.'),
+    steps: optional(z.array(step), "A list of run and prompt steps. They work in a copy of the workflow's folder."),
+    verify: required(
+      z.array(check).check(z.minLength(1)),
+      'A list of checks that say the work is done: absent, present or run. Only they can earn the stamp.',
+    ),
+    include: optional(z.array(path), 'soul.md, knowledge/ or agent instruction files that the copy should hold.'),
+    only: optional(z.array(path), 'If given, the copy holds just these paths.'),
+    required: optional(flag, 'true: the workflow never runs on an older contract.'),
+    draft: optional(flag, 'true: applied only by "countersign upgrade WORKFLOW".'),
+  });
+}
+
+export const RUNG_SCHEMA = rungKeys(z.unknown());
+
+export type Check = z.output<typeof check>;
+
+export const UPGRADE_SETTINGS = optional(
+  z.strictObject({
+    strikes: optional(positiveInt, 'From this many blocked triggers on, a workflow runs on its old contract.'),
+  }),
+  'How contract upgrades behave.',
+);
+
+export const DEFAULT_STRIKES = 3;

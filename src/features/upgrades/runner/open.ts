@@ -1,0 +1,42 @@
+import { basename } from 'node:path';
+import type { Climber } from './climber.ts';
+import { refuseProblems } from '../../../host/project/definitions.ts';
+import { ladderMark, loadLadder } from '../ladder-files.ts';
+import { workflowFolder } from '../../../host/staging/promote.ts';
+import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import type { App } from '../../../app/app.ts';
+
+export type OpenLadder = Pick<Climber, 'ladder' | 'ladderMark'>;
+
+/** The project's ladder. Throws if it has errors. */
+export async function openLadder({ project, settings }: App): Promise<OpenLadder> {
+  const mark = ladderMark(project);
+  const { ladder, problems } = await loadLadder(project, settings());
+  refuseProblems(problems);
+  return { ladder, ladderMark: mark };
+}
+
+/** What every climb of one workflow has in common. */
+export function climberFor(
+  app: App,
+  ladder: OpenLadder,
+  workflow: string,
+  { signal, onEvent }: DriveOptions,
+): Omit<Climber, 'trigger' | 'report'> {
+  const onWait = (holder: string): void =>
+    app.warn(`Waiting for ${holder.startsWith('r-') ? holder : 'another upgrade'}, which is at work in "${workflow}".`);
+  return {
+    ...ladder,
+    runtime: app,
+    workflow,
+    folder: workflowFolder(app.project, workflow),
+    stateDir: app.project.stateDir(workflow),
+    manifest: basename(app.project.workflowFile(workflow) ?? 'workflow.yaml'),
+    withDrafts: false,
+    again: false,
+    isDryRun: false,
+    signal,
+    onEvent,
+    onWait,
+  };
+}

@@ -1,0 +1,44 @@
+import { constants } from 'node:fs';
+import { copyFile, mkdir, readdir, readlink, stat, symlink, utimes } from 'node:fs/promises';
+import { codeOf } from '../../core/errors.ts';
+import { sync } from './files.ts';
+
+/** A name need not be UTF-8, and read as text it would name nothing. */
+const AS_BYTES = { encoding: 'buffer' } as const;
+const SLASH = Buffer.from('/');
+
+/**
+ * Copies a folder that may be in use, and puts the copy on the disk. Files keep their times, files and folders their
+ * modes, and links stay links. Pipes, sockets and whatever vanishes meanwhile are left out. Gives the number of files.
+ */
+export async function copyTree(from: string | Buffer, to: string | Buffer): Promise<number> {
+  const folder = await stat(from).catch(unlessGone);
+  const entries = await readdir(from, { ...AS_BYTES, withFileTypes: true }).catch(unlessGone);
+  if (!folder || !entries) return 0;
+  // Its owner must be able to fill it, move it and remove it.
+  await mkdir(to, { recursive: true, mode: (folder.mode & 0o777) | constants.S_IRWXU });
+  let files = 0;
+  for (const entry of entries) {
+    const under = (parent: string | Buffer): Buffer => Buffer.concat([Buffer.from(parent), SLASH, entry.name]);
+    const [source, copy] = [under(from), under(to)];
+    try {
+      if (entry.isDirectory()) files += await copyTree(source, copy);
+      else if (entry.isSymbolicLink()) await symlink(await readlink(source, AS_BYTES), copy);
+      else if (entry.isFile()) {
+        await copyFile(source, copy, constants.COPYFILE_FICLONE);
+        const { atime, mtime } = await stat(source);
+        await utimes(copy, atime, mtime);
+        sync(copy);
+        files++;
+      }
+    } catch (error) {
+      unlessGone(error);
+    }
+  }
+  sync(to);
+  return files;
+}
+
+function unlessGone(error: unknown): undefined {
+  if (codeOf(error) !== 'ENOENT') throw error;
+}

@@ -1,0 +1,92 @@
+import type { Duplex } from 'node:stream';
+import { type Address, isHttpUrl } from '../../core/settings/address.ts';
+import { formatDuration } from '../../core/time/duration.ts';
+import { CountersignError, codeOf } from '../../core/errors.ts';
+import { packageVersion } from '../package.ts';
+import type { Environment, Secrets } from '../project/secrets.ts';
+import { proxyFor, tunnel } from './proxy.ts';
+
+const TIMEOUT_MS = 15_000;
+const BODY_CHARACTERS = 1000;
+
+export interface Request {
+  method: 'GET' | 'POST';
+  headers?: Record<string, string>;
+  body?: string;
+}
+
+export interface Reply {
+  status: number;
+  retryAfter: string | undefined;
+  /** Its beginning. */
+  body: string;
+}
+
+export function secretValue(secrets: Secrets, name: string): string {
+  const value = secrets.get(name)?.trim();
+  if (value) return value;
+  throw new CountersignError('host', `The secret ${name} is not set. Export it, or add it to the project's .env.`);
+}
+
+export function resolveAddress(secrets: Secrets, address: Address): string {
+  if (typeof address === 'string') return address;
+  const url = secretValue(secrets, address.secret);
+  if (isHttpUrl(url)) return url;
+  throw new CountersignError('host', `The secret ${address.secret} is not an http:// or https:// URL.`);
+}
+
+/** One request to a URL that may be a secret, so no error names any part of it. It follows no redirect. */
+export async function request(
+  url: string,
+  what: Request,
+  { environment, signal }: { environment: Environment; signal: AbortSignal | undefined },
+): Promise<Reply> {
+  const { hostname, port } = new URL(url);
+  const proxy = proxyFor(new URL(url), environment);
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const timer = setTimeout(abort, TIMEOUT_MS);
+  signal?.addEventListener('abort', abort);
+  try {
+    signal?.throwIfAborted();
+    const socket =
+      proxy && (await tunnel({ url: proxy, variable: 'HTTPS_PROXY' }, `${hostname}:${port || 443}`, stop.signal));
+    return await exchange(url, what, { signal: stop.signal, ...(socket && { socket }) });
+  } catch (error) {
+    if (error instanceof CountersignError) throw error;
+    const problem =
+      stop.signal.aborted && !signal?.aborted
+        ? `It did not answer in ${formatDuration(TIMEOUT_MS)}.`
+        : `It could not be reached${proxy ? ' through HTTPS_PROXY' : ''} (${codeOf(error) ?? 'unknown error'}).`;
+    throw new CountersignError('host', problem);
+  } finally {
+    clearTimeout(timer);
+    signal?.removeEventListener('abort', abort);
+  }
+}
+
+async function exchange(
+  url: string,
+  { method, headers, body }: Request,
+  via: { signal: AbortSignal; socket?: Duplex },
+): Promise<Reply> {
+  const client = /^https/i.test(url) ? await import('node:https') : await import('node:http');
+  const own = { 'user-agent': `countersign/${packageVersion()}`, connection: 'close' };
+  return new Promise((resolve, reject) => {
+    const sent = client.request(url, { method, headers: { ...own, ...headers }, agent: false, ...via }, (response) => {
+      let text = '';
+      response.setEncoding('utf8').on('data', (chunk) => {
+        text += chunk;
+        if (text.length > BODY_CHARACTERS) response.destroy();
+      });
+      response.on('close', () =>
+        resolve({ status: response.statusCode ?? 0, retryAfter: response.headers['retry-after'], body: text }),
+      );
+    });
+    sent.on('error', reject).end(body);
+  });
+}
+
+export function isSuccess({ status }: Reply): boolean {
+  return status >= 200 && status < 300;
+}

@@ -1,0 +1,41 @@
+import { type Problem, sortProblems } from '../../core/yaml/problem.ts';
+import { DefinitionLoader, locateWorkflow } from './definitions.ts';
+import { ladderProblems } from '../../features/upgrades/ladder-files.ts';
+import type { Project } from './project.ts';
+import { scriptFaults } from './script-faults.ts';
+import { Secrets } from './secrets.ts';
+import { loadSettings } from './settings.ts';
+import { strayWorkflows } from './stray-files.ts';
+import { requireProject } from './require-project.ts';
+
+export interface Validation {
+  loader: DefinitionLoader;
+  problems: Problem[];
+}
+
+/** Checks the settings and one workflow with its children, or every workflow. It needs no store. */
+export async function validate(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+  if (workflow === undefined) requireProject(project);
+  const { settings, problems } = loadSettings(project);
+  const loader = new DefinitionLoader(project, settings);
+  for (const name of workflow === undefined ? project.workflowNames() : [workflow]) {
+    await loader.load(locateWorkflow(project, cwd, name));
+  }
+  const found = [
+    problems,
+    new Secrets(project, {}).problems,
+    loader.problems,
+    ...[...loader.definitions.values()].map((definition) => scriptFaults(project, definition)),
+    workflow === undefined ? strayWorkflows(project) : [],
+  ];
+  return { loader, problems: sortProblems(found.flat()) };
+}
+
+/** As `validate`, with the ladder too. A trigger leaves that to its preflight, which reads it only if it has changed. */
+export async function validateWithLadder(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+  const { loader, problems } = await validate(project, cwd, workflow);
+  const definitions = [...loader.definitions.values()];
+  const isOnLadder = workflow === undefined || definitions.some((each) => each.workflow.contract !== undefined);
+  const more = isOnLadder ? await ladderProblems(project, loadSettings(project).settings, definitions) : [];
+  return { loader, problems: sortProblems([...problems, ...more]) };
+}

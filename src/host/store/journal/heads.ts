@@ -1,0 +1,34 @@
+import { sql } from 'kysely';
+import { UNENDED } from '../../../core/runs/run-events.ts';
+import { PROJECT_STREAM, runStream, workflowStream } from '../../../core/journal/streams.ts';
+import type { Database } from '../tables.ts';
+
+export interface RunHead {
+  id: string;
+  workflow: string;
+  seq: number;
+}
+
+/** Where the project's stream and every workflow's have got to. */
+export function fleetHeads(db: Database): Promise<{ id: string; seq: number }[]> {
+  const prefix = workflowStream('');
+  // The character after "/" is "0", so this is every id with the prefix, read off the index.
+  const past = `${prefix.slice(0, -1)}0`;
+  return db
+    .selectFrom('streams')
+    .select(['id', 'seq'])
+    .where((where) => where('id', '=', PROJECT_STREAM).or(where('id', '>', prefix).and('id', '<', past)))
+    .execute();
+}
+
+/** Where the streams of some runs have got to: those that have not ended, or those named. */
+export async function runHeads(db: Database, which: 'active' | string[]): Promise<RunHead[]> {
+  if (which.length === 0) return [];
+  const query = db
+    .selectFrom('runs')
+    .innerJoin('streams', (join) => join.on('streams.id', '=', sql<string>`${sql.lit(runStream(''))} || runs.id`))
+    .select(['runs.id', 'runs.workflow', 'streams.seq']);
+  return which === 'active'
+    ? query.where('runs.status', 'in', UNENDED).execute()
+    : query.where('runs.id', 'in', which).execute();
+}

@@ -1,0 +1,7 @@
+import { RunHistory } from '../../../core/runs/run-history.ts';
+import { runStream } from '../../../core/journal/streams.ts';
+import type { Reader } from '../store.ts';
+
+export async function historyOf(reader: Reader, run: string): Promise<RunHistory> {
+  return new RunHistory(await reader.events(runStream(run)));
+}

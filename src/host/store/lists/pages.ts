@@ -1,0 +1,53 @@
+import { sql } from 'kysely';
+import { decodeEvent } from '../../../core/journal/chain.ts';
+import type { Decision } from '../../../core/decisions/decision.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+import type { RunCreated, RunStatus } from '../../../core/runs/run-events.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
+import { runStream } from '../../../core/journal/streams.ts';
+import type { Database } from '../tables.ts';
+
+/** A row's place in a list. A page starts from one and never counts rows, so the last page is as quick as the first. */
+export type Place = [time: number, position: number, id: string];
+
+interface PageFilter<Status> {
+  workflow: string | undefined;
+  /** One at most, since rows of several cannot be read off an index in order. */
+  status: Status;
+  after: Place | undefined;
+  limit: number;
+}
+
+/** Newest first. */
+export function runsAfter(db: Database, filter: PageFilter<RunStatus | undefined>): Promise<RunSummary[]> {
+  const { workflow, status, after, limit } = filter;
+  let query = db.selectFrom('runs').selectAll().where('purpose', '=', 'workflow').limit(limit);
+  if (status) query = query.where('status', '=', status);
+  if (workflow !== undefined) {
+    if (after) query = query.where('position', '<', after[1]);
+    return query.where('workflow', '=', workflow).orderBy('position', 'desc').execute();
+  }
+  if (after) query = query.where(sql<boolean>`("createdAt", "position", "id") < (${sql.join(after)})`);
+  return query.orderBy('createdAt', 'desc').orderBy('position', 'desc').orderBy('id', 'desc').execute();
+}
+
+export async function decisionsAfter(
+  db: Database,
+  { workflow, status, after, limit }: PageFilter<Decision['status']>,
+  order: 'asc' | 'desc',
+): Promise<Decision[]> {
+  let query = db.selectFrom('decisions').select('record').where('status', '=', status).limit(limit);
+  if (workflow !== undefined) query = query.where('workflow', '=', workflow);
+  const beyond = sql.raw(order === 'asc' ? '>' : '<');
+  if (after) query = query.where(sql<boolean>`("openedAt", "id") ${beyond} (${after[0]}, ${after[2]})`);
+  const rows = await query.orderBy('openedAt', order).orderBy('id', order).execute();
+  return rows.map(({ record }) => JSON.parse(record));
+}
+
+/** The first event of each of some runs, by the run's id. */
+export async function creationsOf(db: Database, runs: string[]): Promise<Map<string, Recorded<RunCreated>>> {
+  if (runs.length === 0) return new Map();
+  const query = db.selectFrom('events').select('body').where('stream', 'in', runs.map(runStream)).where('seq', '=', 1);
+  const events = (await query.execute()).map(({ body }) => decodeEvent(body) as Recorded<RunCreated>);
+  return new Map(events.map((event) => [event.run, event]));
+}

@@ -1,0 +1,28 @@
+import type { AgentWrite } from '../../../core/runs/agent-write.ts';
+import type { Database } from '../tables.ts';
+
+/** The scope of a record that every later run goes by. Any other scope is a top run, and covers its children. */
+const PROJECT = 'project';
+
+export async function agentWritesFor(db: Database, topRun: string): Promise<AgentWrite[]> {
+  const rows = await db.selectFrom('agent_writes').select('record').where('scope', 'in', [PROJECT, topRun]).execute();
+  return rows.map(({ record }) => JSON.parse(record));
+}
+
+export async function saveAgentWrite(db: Database, write: AgentWrite): Promise<void> {
+  const row = { id: idOf(write), scope: write.topRun ?? PROJECT, record: JSON.stringify(write) };
+  await db
+    .insertInto('agent_writes')
+    .values(row)
+    .onConflict((conflict) => conflict.column('id').doUpdateSet(row))
+    .execute();
+}
+
+export async function deleteAgentWrite(db: Database, write: AgentWrite): Promise<void> {
+  await db.deleteFrom('agent_writes').where('id', '=', idOf(write)).execute();
+}
+
+/** An agent's later write to a place replaces its earlier one. Each attempt that is still going on has its own record. */
+function idOf({ topRun, agent, path, pending }: AgentWrite): string {
+  return JSON.stringify([topRun, agent, path, pending?.attempt]);
+}

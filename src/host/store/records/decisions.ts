@@ -1,0 +1,80 @@
+import { type Decision, decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision.ts';
+import { clearDue, setDue } from './due.ts';
+import { foldBy, type Projection } from '../projection.ts';
+import type { Database, Tables } from '../tables.ts';
+
+export const DECISIONS: Projection = {
+  async apply(db, { stream, events }) {
+    for (const event of events.filter(isDecisionEvent)) {
+      const before = await findDecision(db, decisionId(event));
+      const decision = evolveDecision(before, event);
+      const row = decisionRow(stream, decision);
+      if (before) await db.updateTable('decisions').set(row).where('id', '=', row.id).execute();
+      else await db.insertInto('decisions').values(row).execute();
+
+      if (decision.deadline === null) continue;
+      if (decision.status === 'open')
+        await setDue(db, { kind: 'deadline', subject: decision.id, at: decision.deadline });
+      else await clearDue(db, 'deadline', decision.id);
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    const stored = await db.selectFrom('decisions').selectAll().where('stream', '=', stream).execute();
+    const decisions = foldBy(events.filter(isDecisionEvent), decisionId, evolveDecision);
+    return { decisions: [stored, decisions.map((decision) => decisionRow(stream, decision))] };
+  },
+};
+
+function decisionRow(stream: string, decision: Decision): Tables['decisions'] {
+  const { id, workflow, run, status, openedAt } = decision;
+  return { id, stream, workflow, run, status, openedAt, record: JSON.stringify(decision) };
+}
+
+export async function findDecision(db: Database, id: string): Promise<Decision | undefined> {
+  const row = await db.selectFrom('decisions').select('record').where('id', '=', id).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+/** The open decisions whose timers are running, earliest deadline first. */
+export async function decisionsWithDeadline(db: Database): Promise<Decision[]> {
+  const rows = await db
+    .selectFrom('due')
+    .innerJoin('decisions', 'decisions.id', 'due.subject')
+    .select('decisions.record')
+    .where('due.kind', '=', 'deadline')
+    .orderBy('due.at')
+    .execute();
+  return rows.map(({ record }) => JSON.parse(record));
+}
+
+export interface DecisionFilter {
+  status?: Decision['status'] | undefined;
+  workflow?: string | undefined;
+  run?: string;
+  /** Those of every run in its family, which may be too many to name in a query. */
+  root?: string;
+  stream?: string;
+}
+
+/** Oldest first. */
+export async function listDecisions(
+  db: Database,
+  { status, workflow, stream, run, root }: DecisionFilter,
+): Promise<Decision[]> {
+  let query = db.selectFrom('decisions').select('record').orderBy('openedAt');
+  if (status) query = query.where('status', '=', status);
+  if (workflow) query = query.where('workflow', '=', workflow);
+  if (stream) query = query.where('stream', '=', stream);
+  if (run) query = query.where('run', '=', run);
+  if (root) query = query.where('run', 'in', db.selectFrom('runs').select('id').where('root', '=', root));
+  const decisions: Decision[] = (await query.execute()).map(({ record }) => JSON.parse(record));
+  return status === 'open' ? decisions.sort(inOrderOfAsking) : decisions;
+}
+
+/** Parallel branches ask in the same millisecond. An index would give those in the order of their random ids. */
+export function inOrderOfAsking(a: Decision, b: Decision): number {
+  const placeOf = ({ path }: Decision): string => path?.replace(/\d+/g, (digits) => digits.padStart(9, '0')) ?? '';
+  const compare = (one: string, other: string): number => Number(one > other) - Number(one < other);
+  return a.openedAt - b.openedAt || compare(placeOf(a), placeOf(b)) || compare(a.id, b.id);
+}

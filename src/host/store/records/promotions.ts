@@ -1,0 +1,51 @@
+import { evolvePromotion, isPromotionEvent, type Promotion } from '../../../core/staging/promotion.ts';
+import { workflowOf } from '../../../core/journal/streams.ts';
+import type { Projection } from '../projection.ts';
+import type { Database } from '../tables.ts';
+
+/** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
+export interface FolderLock {
+  /** For the mode `outside`, the run's id. For `request`, which claims only that request, its key. */
+  holder: string;
+  workflow: string;
+  mode: 'outside' | 'upgrade' | 'repair' | 'promotion' | 'request';
+  owner: string;
+}
+
+export interface StagingTables {
+  folder_locks: FolderLock;
+  /** Only those that have not ended. */
+  promotions: { workflow: string; record: string };
+}
+
+export const PROMOTIONS: Projection = {
+  async apply(db, { events }) {
+    for (const event of events.filter(isPromotionEvent)) {
+      const { workflow } = event;
+      const open = evolvePromotion(await findPromotion(db, workflow), event);
+      await db.deleteFrom('promotions').where('workflow', '=', workflow).execute();
+      if (open)
+        await db
+          .insertInto('promotions')
+          .values({ workflow, record: JSON.stringify(open) })
+          .execute();
+    }
+  },
+
+  async compare(db, { stream, events }) {
+    const workflow = workflowOf(stream);
+    if (workflow === undefined) return {};
+    const open = events.filter(isPromotionEvent).reduce<Promotion | undefined>(evolvePromotion, undefined);
+    return { promotions: [[await findPromotion(db, workflow)], [open]] };
+  },
+};
+
+export async function findPromotion(db: Database, workflow: string): Promise<Promotion | undefined> {
+  const row = await db.selectFrom('promotions').select('record').where('workflow', '=', workflow).executeTakeFirst();
+  return row && JSON.parse(row.record);
+}
+
+/** The workflows whose folders are being promoted into, or were when a runner died. */
+export async function promotedWorkflows(db: Database): Promise<string[]> {
+  return (await db.selectFrom('promotions').select('workflow').execute()).map(({ workflow }) => workflow);
+}

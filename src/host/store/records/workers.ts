@@ -1,0 +1,41 @@
+import type { Owners } from '../backend.ts';
+import type { Store } from '../store.ts';
+import type { Database } from '../tables.ts';
+
+/** A worker that has started and not said that it stopped. Its lock as an owner tells whether it is alive. */
+export interface WorkerRow {
+  owner: string;
+  host: string;
+  pid: number;
+  version: string;
+  startedAt: number;
+}
+
+/** Oldest first. */
+export async function liveWorkers(db: Database, owners: Owners): Promise<WorkerRow[]> {
+  const live: WorkerRow[] = [];
+  for (const row of await db.selectFrom('workers').selectAll().orderBy('startedAt').execute())
+    if (await owners.isAlive(row.owner)) live.push(row);
+  return live;
+}
+
+export async function hasWorker(db: Database, owner: string): Promise<boolean> {
+  return (await db.selectFrom('workers').select('owner').where('owner', '=', owner).executeTakeFirst()) !== undefined;
+}
+
+/** Also forgets the workers that died. */
+export async function addWorker(store: Store, row: WorkerRow): Promise<void> {
+  for (const { owner } of await store.db.selectFrom('workers').select('owner').execute())
+    if (!(await store.backend.owners.isAlive(owner))) await removeWorker(store, owner);
+  await store.write(({ db }) =>
+    db
+      .insertInto('workers')
+      .values(row)
+      .onConflict((conflict) => conflict.column('owner').doNothing())
+      .execute(),
+  );
+}
+
+export async function removeWorker(store: Store, owner: string): Promise<void> {
+  await store.write(({ db }) => db.deleteFrom('workers').where('owner', '=', owner).execute());
+}

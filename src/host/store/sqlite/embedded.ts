@@ -1,0 +1,81 @@
+import { mkdirSync } from 'node:fs';
+import { dirname } from 'node:path';
+import type Sqlite from 'better-sqlite3';
+import { sql } from 'kysely';
+import { codeOf } from '../../../core/errors.ts';
+import { systemClock } from '../../clock.ts';
+import { diskFull, hasNoRoom, isDiskFull, spendReserve } from '../../files/disk.ts';
+import { type Backend, ROWS_PER_BATCH, type Row } from '../backend.ts';
+import { LockFiles } from './lock-files.ts';
+import { BUSY_TIMEOUT_MS, connect, openSqlite, sqliteDatabase } from './sqlite.ts';
+
+export const IN_MEMORY = ':memory:';
+
+/** The SQLite file at a path, which is created on first use. */
+export function embedded(path: string, { alone = false } = {}): Backend {
+  if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  const sqlite = open(path, alone);
+  const db = sqliteDatabase(sqlite);
+  const owners = new LockFiles(dirname(path));
+  return {
+    db,
+    // An owner stays for as long as its run does, and would keep every other process from the store.
+    owners: alone ? { self: () => Promise.reject(diskFull()), isAlive: (owner) => owners.isAlive(owner) } : owners,
+    clock: systemClock,
+    evictsFrozenOwners: false,
+    // A transaction already holds the only write lock there is.
+    lock: async () => {},
+    hasTable: async (name) => (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
+    isTransient: () => false,
+    async *snapshot(tables) {
+      // On a connection of its own if there can be another, in a transaction that takes no write lock.
+      const reader = alone || sqlite.memory ? sqlite : connect(path, BUSY_TIMEOUT_MS);
+      try {
+        reader.exec('begin');
+        for (const table of tables) {
+          let rows: Row[] = [];
+          for (const row of reader.prepare<[], Row>(`select * from "${table}"`).iterate()) {
+            if (rows.push(row) < ROWS_PER_BATCH) continue;
+            yield { table, rows };
+            rows = [];
+          }
+          if (rows.length > 0) yield { table, rows };
+        }
+      } finally {
+        if (reader === sqlite) reader.exec('rollback');
+        else reader.close();
+      }
+    },
+    async faults() {
+      const { rows } = await sql<{ integrity_check: string }>`pragma integrity_check`.execute(db);
+      return rows.map((row) => row.integrity_check).filter((result) => result !== 'ok');
+    },
+    close() {
+      owners.close();
+      return db.destroy();
+    },
+  };
+}
+
+/** For a command that is soon over, and must work when the disk is full. */
+export function embeddedEvenIfFull(path: string): Backend {
+  for (const alone of [false, true]) {
+    try {
+      return embedded(path, { alone });
+    } catch (error) {
+      if (!isDiskFull(error)) throw error;
+    }
+  }
+  // There is no room even for an empty log.
+  spendReserve(dirname(path));
+  return embedded(path, { alone: true });
+}
+
+function open(path: string, alone: boolean): Sqlite.Database {
+  try {
+    return openSqlite(path, { alone });
+  } catch (error) {
+    // SQLite does not say why it could not make a file.
+    throw /^SQLITE_(CANTOPEN|IOERR)/.test(codeOf(error) ?? '') && hasNoRoom(dirname(path)) ? diskFull() : error;
+  }
+}

@@ -1,0 +1,60 @@
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { CountersignError, refusal } from '../../../core/errors.ts';
+import { isObject, tryParseJson } from '../../../core/json/json.ts';
+import { fingerprint, statOf, sync } from '../../files/files.ts';
+
+/** What a backup says of itself. It is written last, so a backup that was cut short has none. */
+export interface Manifest {
+  countersign: string;
+  /** How many of the store's migrations its tables have had. */
+  format: number;
+  created_at: string;
+  tables_sha256: string;
+  runs: number;
+  files: number;
+}
+
+/** A backup: `backup.json`, the store's rows, and under `files/` the rest of `.countersign/`. */
+export class BackupFolder {
+  readonly path: string;
+  readonly tables: string;
+  readonly files: string;
+  readonly #manifest: string;
+
+  constructor(path: string) {
+    this.path = path;
+    this.tables = join(path, 'tables.jsonl.gz');
+    this.files = join(path, 'files');
+    this.#manifest = join(path, 'backup.json');
+  }
+
+  create(): void {
+    const stats = statOf(this.path);
+    if (stats && (!stats.isDirectory() || readdirSync(this.path).length > 0))
+      throw refusal('exists', `${this.path} is already there.`, 'Name a new folder for the backup.');
+    mkdirSync(this.path, { recursive: true, mode: 0o700 });
+  }
+
+  async seal(facts: Omit<Manifest, 'tables_sha256'>): Promise<Manifest> {
+    const manifest = { ...facts, tables_sha256: (await fingerprint(this.tables)).hash };
+    writeFileSync(this.#manifest, `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
+    sync(this.path);
+    return manifest;
+  }
+
+  /** Refuses a folder that is not a whole backup. */
+  async open(): Promise<Manifest> {
+    const unusable = (problem: string): CountersignError =>
+      new CountersignError('usage', `${this.path} ${problem}.`, {
+        code: 'bad_backup',
+        hint: 'Name a folder that "countersign backup" wrote. Nothing has been changed.',
+      });
+    const manifest = statOf(this.#manifest)?.isFile() && tryParseJson(readFileSync(this.#manifest, 'utf8'));
+    if (!isObject(manifest) || !Number.isInteger(manifest.format))
+      throw unusable('is not a backup, or was cut short: it has no readable backup.json');
+    if (!statOf(this.tables) || (await fingerprint(this.tables)).hash !== manifest.tables_sha256)
+      throw unusable('is damaged: its tables do not match their hash');
+    return manifest as unknown as Manifest;
+  }
+}

@@ -1,0 +1,79 @@
+import { decodeEvent } from '../../../core/journal/chain.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
+import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { clearDue } from '../records/due.ts';
+import type { Database } from '../tables.ts';
+
+const RUN_ID = /\br-[0-9a-z]{12}\b/g;
+
+/** The top runs that ended before a time, oldest first. */
+export function endedBefore(db: Database, time: number): Promise<RunSummary[]> {
+  return db
+    .selectFrom('runs')
+    .selectAll()
+    .where('createdAt', '<', time)
+    .where('finishedAt', '<', time)
+    .where('parent', 'is', null)
+    .orderBy('createdAt')
+    .execute();
+}
+
+/** Every run that unfinished business names, wherever in its record. A child's record may name its parent's run. */
+export async function namedRuns(db: Database): Promise<Set<string>> {
+  const queries = [
+    db.selectFrom('decisions').select('record').where('status', '=', 'open'),
+    db.selectFrom('findings').select('record').where('status', 'not in', ['resolved', 'dismissed']),
+    db.selectFrom('standings').select('record'),
+    db.selectFrom('notices').select('record'),
+  ];
+  const records: string[] = [];
+  for (const query of queries) for (const { record } of await query.execute()) records.push(record);
+  return new Set(records.flatMap((record) => record.match(RUN_ID) ?? []));
+}
+
+/** A workflow's latest run of each purpose. */
+export async function latestRuns(db: Database, workflow: string): Promise<string[]> {
+  const latest = await db
+    .selectFrom('runs')
+    .select('id')
+    .where('workflow', '=', workflow)
+    .where('position', 'in', (query) =>
+      query
+        .selectFrom('runs')
+        .select(({ fn }) => fn.max('position').as('position'))
+        .where('workflow', '=', workflow)
+        .groupBy('purpose'),
+    )
+    .execute();
+  return latest.map(({ id }) => id);
+}
+
+export async function runIds(db: Database): Promise<Set<string>> {
+  return new Set((await db.selectFrom('runs').select('id').execute()).map(({ id }) => id));
+}
+
+/** Removes a run's stream and the rows that are projected from it. */
+export async function deleteRun(db: Database, run: string): Promise<void> {
+  const stream = runStream(run);
+  await db.deleteFrom('events').where('stream', '=', stream).execute();
+  await db.deleteFrom('decisions').where('stream', '=', stream).execute();
+  await db.deleteFrom('agent_writes').where('scope', '=', run).execute();
+  await clearDue(db, 'review', run);
+  await db.deleteFrom('streams').where('id', '=', stream).execute();
+  await db.deleteFrom('runs').where('id', '=', run).execute();
+}
+
+/** The tombstone of the one pruned run whose id starts so. No index has them, so this reads the workflows' streams. */
+export async function findPruned(db: Database, prefix: string): Promise<Recorded<{ run: string }> | undefined> {
+  if (!/^r-[0-9a-z]+$/.test(prefix)) return undefined;
+  const [only, another] = await db
+    .selectFrom('events')
+    .select('body')
+    .where('stream', '>', workflowStream(''))
+    .where('body', 'like', `%"type":"workflow.run_pruned","run":"${prefix}%`)
+    .limit(2)
+    .execute();
+  const event = only && !another ? decodeEvent(only.body) : undefined;
+  return event?.type === 'workflow.run_pruned' ? event : undefined;
+}

@@ -1,0 +1,57 @@
+import { memoryId } from '../../../core/turns/memory.ts';
+import { type Rename, renamedIn } from '../../../core/journal/rename.ts';
+import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { DECISIONS } from '../records/decisions.ts';
+import { recall } from '../records/memory.ts';
+import type { Writer } from '../store.ts';
+import type { Database } from '../tables.ts';
+
+/** The tables that are projected from a workflow's stream, by the column that says whose a row is. */
+const BY_WORKFLOW = ['schedules', 'slots', 'findings', 'reviewers', 'standings', 'rung_attempts', 'repairs'] as const;
+const BY_STREAM = ['pauses', 'decisions', 'memory', 'trigger_keys'] as const;
+
+/** The name that a workflow had before any rename. Undefined until a person has said whether it is new or renamed. */
+export async function firstNameOf(db: Database, workflow: string): Promise<string | undefined> {
+  return (await recall(db, 'first_name', memoryId.firstName(workflow)))?.name;
+}
+
+/** Removes the rows that a workflow's events have made so far. */
+export async function clearProjections(db: Database, workflow: string): Promise<void> {
+  for (const table of BY_WORKFLOW) await db.deleteFrom(table).where('workflow', '=', workflow).execute();
+  for (const table of BY_STREAM) await db.deleteFrom(table).where('stream', '=', workflowStream(workflow)).execute();
+}
+
+/** Moves the rows that no event makes: what Pulse has learnt, what agents wrote unapproved, and which failures a person has been told of. */
+export async function moveUnprojected(db: Database, rename: Rename): Promise<void> {
+  const { from, to } = rename;
+  await db.deleteFrom('baselines').where('workflow', '=', to).execute();
+  for (const { series, record } of await db
+    .selectFrom('baselines')
+    .selectAll()
+    .where('workflow', '=', from)
+    .execute()) {
+    const moved = { workflow: to, record: renamedIn(record, rename) };
+    await db.updateTable('baselines').set(moved).where('workflow', '=', from).where('series', '=', series).execute();
+  }
+  for (const row of await db.selectFrom('agent_writes').selectAll().execute()) {
+    const moved = renamedIn(row, rename);
+    if (moved.record === row.record) continue;
+    await db.deleteFrom('agent_writes').where('id', 'in', [row.id, moved.id]).execute();
+    await db.insertInto('agent_writes').values(moved).execute();
+  }
+  for (const { name } of await db.selectFrom('topics').select('name').where('name', 'like', 'failing/%').execute()) {
+    const [kind, workflow, variant] = name.split('/');
+    if (workflow !== from) continue;
+    const moved = `${kind}/${to}/${variant}`;
+    await db.deleteFrom('topics').where('name', '=', moved).execute();
+    await db.updateTable('topics').set({ name: moved }).where('name', '=', name).execute();
+  }
+}
+
+/** Makes a run's decisions again from its events, once those have been given a new name. */
+export async function reprojectDecisions(tx: Writer, run: string): Promise<void> {
+  const stream = runStream(run);
+  const { numDeletedRows } = await tx.db.deleteFrom('decisions').where('stream', '=', stream).executeTakeFirst();
+  if (numDeletedRows > 0)
+    await DECISIONS.apply(tx.db, { stream, events: await tx.events(stream), before: 0 }, undefined);
+}

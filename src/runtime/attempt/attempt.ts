@@ -1,0 +1,119 @@
+import type { AgentStep, TaskStep } from '../../core/workflow/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import { mapValues } from '../../core/json/json.ts';
+import { is, type Visit } from '../../core/next/state.ts';
+import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
+import { BACK_END } from '../../host/sandbox/back-end.ts';
+import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
+import { expectWrites, settleWrites } from '../agent-writes/track.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
+import { clearance } from './clearance.ts';
+import { confine } from '../confinement/confine.ts';
+import { execute } from './execute.ts';
+import { finishAttempt } from './finish-attempt.ts';
+import { beginInspection } from './inspection.ts';
+import { type Job, scriptJob } from './job.ts';
+import { watchSealedInputs } from './sealed-inputs.ts';
+import { startAhead } from '../engine/start-ahead.ts';
+import { stepEnvironment } from './step-environment.ts';
+import { fingerprintInputs } from './step-inputs.ts';
+
+/** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
+export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+  if (is(visit, 'agent') && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
+    const ended = await (await import('../attached/attempt.ts')).advanceAttached(run, visit, signal);
+    if (!ended) return;
+    // Another process may have begun the turn, so its inputs are profiled as they now are.
+    const inspect = await beginInspection(run, visit, visit.own.attempts.at(-1)?.inputs ?? [], ended.folder.masker);
+    return finishAttempt(run, visit, { ...ended, inspect }, ended.folder, ended.ending, 'cancelled');
+  }
+  const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
+  // A turn queues before its clearance, since an approval can go stale meanwhile.
+  return is(visit, 'agent')
+    ? (await import('../turns/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
+    : attempt();
+}
+
+async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+  const codeHash = await clearance(run, visit);
+  if (codeHash === undefined || signal.aborted) return;
+
+  const { path, step, scope, own } = visit;
+  const attempt = own.attempts.length + 1;
+  const { secrets, masker } = run.secrets();
+  const folder = AttemptFolder.create(run.runtime.evidence, attemptDir(run.id, path, attempt), masker);
+  let job: Job | undefined;
+  let mayHaveWritten = false;
+  try {
+    const context = run.context({ scope });
+    job = is(visit, 'run')
+      ? await confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder))
+      : await (await import('../turns/turn-job.ts')).turnJob({
+          run,
+          visit: visit as Visit<AgentStep>,
+          context,
+          folder,
+          signal,
+        });
+    const { agent, cwd } = job;
+    const env = stepEnvironment(run, visit, folder, {
+      ...job.env,
+      ...mapValues(step.env, (value) => render(value, context)),
+      ...secrets.variables({ ...job.secrets, ...step.secrets }),
+    });
+    const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
+    const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
+    mayHaveWritten = sandbox !== undefined && (await expectWrites(run, step, job, folder.dir));
+    const meanwhile = (): void => {
+      if (!sandbox && is(visit, 'run')) startAhead(run, visit);
+    };
+
+    const { ending, recorded: inspect } = await execute(
+      { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal, meanwhile },
+      async (process) => {
+        const inputs = await fingerprintInputs(run, visit, cwd);
+        const inspecting = await beginInspection(run, visit, inputs, masker);
+        run.ledger.stage({
+          type: 'attempt.started',
+          path,
+          attempt,
+          dir: folder.dir,
+          process,
+          codeHash,
+          cutsKey: masker.isEmpty ? undefined : folder.cutsKey,
+          inputs,
+          sandbox: sandbox ? BACK_END : 'none',
+          agent,
+          confinedLike: job?.likeAgent?.because,
+        });
+        await run.ledger.commit();
+        return inspecting;
+      },
+    );
+    await job.close?.();
+    // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
+    if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
+    const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
+    if (mayHaveWritten) await settleWrites(run, folder.dir);
+    await finishAttempt(
+      run,
+      visit,
+      { ...withGitOutcome(job, git), inspect, changedEvidence },
+      folder,
+      ending,
+      signal.reason,
+    );
+  } catch (error) {
+    if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
+    if (error instanceof StepError && own.attempts.length < attempt) {
+      if (mayHaveWritten) await settleWrites(run, folder.dir);
+      folder.remove();
+    }
+    throw error;
+  } finally {
+    await job?.close?.();
+    folder.abandon();
+  }
+}

@@ -1,0 +1,26 @@
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { codeQuestion, onceQuestion } from '../../core/next/questions.ts';
+import { instanceKey, type Visit } from '../../core/next/state.ts';
+import { list } from '../../core/text/words.ts';
+import { codeFiles, codeHash } from '../../host/project/step-files.ts';
+import { mayStart } from '../reviewed/around-step.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { ask } from '../engine/gates.ts';
+
+/** Asks whatever a person must settle before an attempt. If there is nothing, gives the hash of the code to be run. */
+export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
+  const { state } = run;
+  const { step, scope, own } = visit;
+  const earlier = step.once && !own.mayRepeat ? state.started.get(instanceKey(step, scope.items)) : undefined;
+  if (earlier) return void ask(run, onceQuestion(state, visit, earlier));
+  if (!(await mayStart(run, visit))) return undefined;
+
+  const before = (Object.hasOwn(run.kept.code, step.address) && run.kept.code[step.address]) || {};
+  const now = await codeFiles(step, run.folder);
+  const hash = codeHash(step, now);
+  const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
+  // Only a workflow's own code is the user's to edit meanwhile. A staged copy is there to be changed.
+  if (state.created.purpose !== 'workflow') return hash;
+  if (changed.length === 0 || hash === state.acceptedCode.get(step.address)) return hash;
+  return void ask(run, codeQuestion(state, visit, hash, list(changed)));
+}

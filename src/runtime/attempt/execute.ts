@@ -1,0 +1,90 @@
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
+import type { ProcessGroup } from '../../core/runs/run-events.ts';
+import { TRACE } from '../../core/turns/trace.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { endProcesses } from '../../host/process/end-processes.ts';
+import type { Launch } from '../../host/process/shells.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Job } from './job.ts';
+import { requireNoLimit } from '../confinement/network.ts';
+import { type Ending, supervise } from './supervise.ts';
+
+export interface Execution {
+  run: ActiveRun;
+  step: TaskStep;
+  job: Job & Pick<Launch, 'env' | 'sandbox'>;
+  folder: AttemptFolder;
+  signal: AbortSignal;
+  /** Is called while the shell is held. What it starts then has the other core to itself, as this one is busy. */
+  meanwhile(): void;
+}
+
+/** Starts a job's shell held, has `record` put it in the journal while it starts up, and only then lets it run. */
+export async function execute<T>(
+  execution: Execution,
+  record: (process: ProcessGroup) => Promise<T>,
+): Promise<{ ending: Ending; recorded: T }> {
+  const { run, step, job, folder } = execution;
+  const { sandbox, env, opensPorts = false } = job;
+  if (!sandbox) requireNoLimit(run.runtime, step);
+  if (typeof sandbox?.network !== 'object') return runShell(execution, record);
+
+  const { behindList } = await import('../confinement/behind-list.ts');
+  const network = await behindList(step, { list: sandbox.network, sandbox, env, opensPorts }, folder.masker);
+  const behind = { ...execution, job: { ...job, ...network.launch } };
+  const { ending, recorded } = await runShell(behind, record).finally(network.close);
+  return { ending: { ...ending, report: network.report }, recorded };
+}
+
+async function runShell<T>(
+  { run, step, job, folder, signal, meanwhile }: Execution,
+  record: (process: ProcessGroup) => Promise<T>,
+): Promise<{ ending: Ending; recorded: T }> {
+  let stop = (): void => {};
+  const stopped = new Promise<void>((resolve) => {
+    stop = resolve;
+  });
+  let failure: unknown;
+  let isOver = false;
+  const keep = (name: string) => (chunk: Buffer) => {
+    try {
+      if (!isOver && !failure) folder.record(name).write(chunk);
+    } catch (error) {
+      failure = error;
+      stop();
+    }
+  };
+  const trace = (chunk: Buffer): void => {
+    keep(TRACE)(chunk);
+    if (job.shouldStop?.(chunk)) stop();
+  };
+  const onTrace = job.traced ? trace : undefined;
+  const held = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
+  const dismiss = async (): Promise<Ending> => {
+    await endProcesses({ groups: [held.group], folder: folder.path(), watched: true });
+    return { code: (await held.exited).code, cause: 'abort' };
+  };
+
+  try {
+    meanwhile();
+    const recorded = await record(held.group).catch(async (error) => {
+      await dismiss();
+      throw error;
+    });
+    if (signal.aborted) return { ending: await dismiss(), recorded };
+    signal.addEventListener('abort', stop);
+    const supervised = supervise(held, {
+      folder: folder.path(),
+      timeoutMs: step.timeoutMs,
+      stopped,
+      stopsWhenAsked: job.stopsWhenAsked,
+      adopt: step.kind === 'run' ? (group) => run.background.push(group) : undefined,
+    });
+    const ending = await supervised;
+    if (failure) throw failure;
+    return { ending, recorded };
+  } finally {
+    isOver = true;
+  }
+}

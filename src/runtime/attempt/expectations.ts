@@ -1,0 +1,99 @@
+import { isJsonRead } from '../../core/workflow/json-readers.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { holds } from '../../core/expression/expression.ts';
+import type { CheckResult } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { isObject, type Json, tryParseJson, typeName } from '../../core/json/json.ts';
+import { orElse } from '../../core/next/command.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { variablesIn } from '../../core/next/task-variables.ts';
+import { unspelled } from '../../core/json/spelling.ts';
+import { list } from '../../core/text/words.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+
+type Verdict = Pick<AttemptResult, 'checks' | 'metrics'>;
+
+/** Checks a sealed attempt against the step's `expect`, and takes its metrics. Every check runs, so that a retry learns all that is wrong. */
+export async function checkExpectations(
+  run: Pick<ActiveRun, 'runtime' | 'context' | 'state'>,
+  visit: Visit<TaskStep>,
+  result: AttemptResult,
+): Promise<Verdict> {
+  const { evidence } = run.runtime;
+  const { step, scope, own } = visit;
+  const { files, json, checks } = step.expect;
+  const attempt = { ...own.attempts.at(-1), result } as AttemptRecord;
+  const self = { ...visit, own: { ...own, attempts: [...own.attempts.slice(0, -1), attempt] } };
+  const hasSchema = json !== undefined || Object.values(files).some(({ schema }) => schema !== undefined);
+  const { compileSchema } = hasSchema ? await import('../../core/json/json-schema.ts') : { compileSchema: undefined };
+
+  const verdict: Verdict = { checks: [], metrics: result.metrics };
+  const check = (name: string, findFault: () => string | undefined): void => {
+    const detail = orElse(findFault, (cause) => cause);
+    verdict.checks.push({ check: name, passed: !detail, ...(detail && { detail }) });
+  };
+  const misfit = (what: string, schema: Json, value: Json): string | undefined => {
+    const faults = compileSchema?.(schema)(value) ?? [];
+    return faults.length > 0 ? `${what} does not fit its schema: ${faults.join('; ')}` : undefined;
+  };
+
+  for (const [name, { schema }] of Object.entries(files)) {
+    check(`file ${name}`, () => {
+      if (!Object.hasOwn(result.files, name))
+        return `${name} is not in the output folder (which has ${list(Object.keys(result.files)) || 'no files'})`;
+      return schema === undefined
+        ? undefined
+        : misfit(name, schema, asSchemaSees(evidence.file(attempt, name, 'rounded'), schema));
+    });
+  }
+  if (json !== undefined) {
+    check('json', () => {
+      const value = evidence.json(attempt, 'rounded');
+      const what = step.kind === 'agent' ? 'The reply' : 'The output';
+      return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
+    });
+  } else if (step.kind === 'agent' && isJsonRead(run.state.workflow, step)) {
+    // Found now, an unclear answer can be put right by a retry. Later it could only fail the step that reads it.
+    const unclear = orElse(
+      () => void evidence.json(attempt),
+      (cause) => cause,
+    );
+    if (unclear) check('json', () => unclear);
+  }
+  const unsettable = orElse(
+    () => void variablesIn(evidence, step, attempt),
+    (cause) => cause,
+  );
+  if (unsettable) check('sets', () => unsettable);
+  for (const [name, { value }] of Object.entries(step.metrics)) {
+    const fault = orElse(
+      () => {
+        const measured = unspelled(value.evaluate(run.context({ scope, self })));
+        if (typeof measured !== 'number') throw new StepError(`It must be a number, but is ${typeName(measured)}`);
+        verdict.metrics[name] = measured;
+        return undefined;
+      },
+      (cause) => cause,
+    );
+    if (fault) check(`metric ${name}`, () => `The metric "${name}" has no value. ${fault}`);
+  }
+  for (const condition of checks) {
+    check(condition.source, () =>
+      holds(condition, run.context({ scope, self })) ? undefined : `The check ${condition.source} is false`,
+    );
+  }
+  return verdict;
+}
+
+export function describeFailedChecks(checks: CheckResult[]): string | undefined {
+  const details = checks.flatMap(({ detail }) => (detail ? [detail.replace(/\.?$/, '.')] : []));
+  return details.length > 0 ? details.join(' ') : undefined;
+}
+
+/** A file whose name does not say that it is JSON is text, unless its schema wants something else. */
+function asSchemaSees(value: Json, schema: Json): Json {
+  const wantsText = !isObject(schema) || schema.type === undefined || schema.type === 'string';
+  return typeof value === 'string' && !wantsText ? (tryParseJson(value, 'rounded') ?? value) : value;
+}

@@ -1,0 +1,23 @@
+import { resolve } from 'node:path';
+import { targetsOf } from '../../core/shell/command-targets.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { statOf } from '../../host/files/files.ts';
+import { followed } from '../../host/sandbox/links.ts';
+import { useOf } from '../reviewed/use.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Job } from './job.ts';
+
+/** A command with none of these words, and no path to a script, removes nothing that we could tell. */
+const MAY_REMOVE = /\b(rm|rmdir|mv|worktree)\b|[./]/;
+
+/** The real paths of the folders that a script's command, or a script that it names, says that it removes or renames. */
+export function removedFolders(run: ActiveRun, visit: Visit, { script, cwd }: Job): string[] {
+  if (!MAY_REMOVE.test(script)) return [];
+  const { variables = {}, sources = [] } = useOf(run, visit);
+  const all = sources.map(({ text, folder }) => targetsOf(text, variables, folder));
+  const folders = [cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(cwd, word)))];
+  return all
+    .flatMap(({ removed }) => removed.flatMap((word) => folders.map((folder) => resolve(folder, word))))
+    .filter((path) => statOf(path)?.isDirectory())
+    .map(followed);
+}

@@ -1,0 +1,32 @@
+import { secretsToMask, workflowSecrets } from '../../core/settings/secret-names.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import { Secrets } from '../../host/project/secrets.ts';
+import type { Snapshot } from '../../host/project/snapshot.ts';
+import type { Runtime } from '../runtime.ts';
+
+export interface RunSecrets {
+  secrets: Secrets;
+  /** It covers every secret of the run and of the agents, since one step can hand a secret to another. */
+  masker: Masker;
+  names: string[];
+}
+
+const known = new WeakMap<Snapshot, string[]>();
+
+/** A run's secrets as they now are. `more` names those that a side run masks beside its own. */
+export function runSecrets(
+  { project, environment, settings }: Runtime,
+  snapshot: Snapshot,
+  more: string[] = [],
+): RunSecrets {
+  const secrets = new Secrets(project, environment);
+  const names = secretsToMask([...ownSecrets(snapshot), ...more], settings(), secrets);
+  return { secrets, masker: secrets.masker(names), names };
+}
+
+/** The names of the secrets that a run's workflows give to their steps. */
+export function ownSecrets(snapshot: Snapshot): string[] {
+  const names = known.get(snapshot) ?? [...snapshot.values()].flatMap(({ workflow }) => workflowSecrets(workflow));
+  known.set(snapshot, names);
+  return names;
+}

@@ -1,0 +1,50 @@
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
+import { sourcesOf } from '../../core/next/consent/sources.ts';
+import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { readPatterns } from './step-paths.ts';
+
+/** Every pass of one loop may refer to the whole of another. */
+const settledHashes = new WeakMap<Visit, string | null>();
+
+/** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
+export async function fingerprintInputs(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  cwd: string,
+): Promise<InputFingerprint[]> {
+  const { step } = visit;
+  const reads = readPatterns(run, visit);
+  const declaredCode = await hashFiles(run.folder, step.code);
+  const files = await hashFiles(run.folder, [...reads, ...namedFiles(step, run.folder, cwd).data]);
+  const inputs = Object.entries(files)
+    .filter(([name]) => !Object.hasOwn(declaredCode, name))
+    .map(([name, hash]): InputFingerprint => ({ type: 'file', name, hash }));
+
+  for (const source of sourcesOf(run.state, visit)) {
+    const hash = hashOfOutputs(source);
+    if (hash) inputs.push({ type: 'step', name: source.step.address, hash });
+  }
+  return inputs;
+}
+
+/** Null if the visit has made none. */
+export function hashOfOutputs(visit: Visit): string | null {
+  const known = settledHashes.get(visit);
+  if (known !== undefined) return known;
+  const outputs = (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(outputHashes);
+  const hash = outputs.length > 0 ? sha256(JSON.stringify(outputs)) : null;
+  if (visit.status === 'succeeded') settledHashes.set(visit, hash);
+  return hash;
+}
+
+function outputHashes(visit: Visit): unknown[] {
+  if (is(visit, 'workflow')) return visit.own.result ? [visit.own.result.outputs] : [];
+  const result = is(visit, 'run', 'agent') ? outputOf(visit)?.result : undefined;
+  const cuts = result?.stdoutCuts ? [result.stdoutCuts.hash] : [];
+  return result ? [[result.records[STDOUT]?.hash, result.files, ...cuts]] : [];
+}

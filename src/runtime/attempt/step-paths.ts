@@ -1,0 +1,78 @@
+import { lstatSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { dirname, resolve } from 'node:path';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import { render } from '../../core/expression/template.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { statOf } from '../../host/files/files.ts';
+import { folderOf } from '../../host/project/snapshot.ts';
+import { followed, type Link, linksOn } from '../../host/sandbox/links.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+
+const ROOTED = /^(?:~|\$(\w+)|\$\{(\w+)\})(?:\/+|$)/;
+
+/** The folders that a path in `reads` or `writes` may start from, by their variables. */
+export function rootsOf(run: ActiveRun, step: TaskStep) {
+  const { project, evidence, environment } = run.runtime;
+  return {
+    HOME: environment.HOME ?? homedir(),
+    STATE_DIR: run.purpose.place(run, step).env?.STATE_DIR ?? project.stateDir(run.state.workflow.name),
+    RUN_WORKSPACE: evidence.workspace(run.id),
+    WORKFLOW_DIR: run.folder,
+  };
+}
+
+/** A path in `reads` or `writes`, in full. Undefined if it starts with a variable that is not one of `roots`. */
+export function fullPath(given: string, folder: string, roots: Record<string, string>): string | undefined {
+  const [prefix = '', bare, braced] = ROOTED.exec(given) ?? [];
+  const root = prefix ? new Map(Object.entries(roots)).get(bare ?? braced ?? 'HOME') : folder;
+  return root && resolve(root, given.slice(prefix.length));
+}
+
+/** The paths and globs in a step's `reads`: from the workflow's folder, or in full if they start from another. */
+export function readPatterns(run: ActiveRun, { step, scope }: Visit<TaskStep>): string[] {
+  return step.reads.map((value) => {
+    const given = render(value, run.context({ scope }));
+    return (ROOTED.test(given) && fullPath(given, run.folder, rootsOf(run, step))) || given;
+  });
+}
+
+/** A link on the way to a path that a step may have made, and that leads out of the folder that it is in. */
+export function plantedLink(run: ActiveRun, path: string): Link | undefined {
+  return linksOn(path).find((link) => {
+    const staysInside = followed(link.path).startsWith(`${dirname(link.path)}/`);
+    return !staysInside && mayBeByStep(run, link.path);
+  });
+}
+
+/** Otherwise one step could choose what a later one is granted. */
+export function refusePlantedLink(run: ActiveRun, key: string, path: string): void {
+  const link = plantedLink(run, path);
+  if (!link) return;
+  const { project } = run.runtime;
+  throw new StepError(
+    `"${key}" leads through ${project.shorten(link.path)}, a link that a step may have made, to ${project.shorten(followed(path))}. If you mean that path, name it in "${key}" itself.`,
+  );
+}
+
+/** Whether a link is new since the run began, or lies where steps of earlier runs wrote too. */
+function mayBeByStep(run: ActiveRun, link: string): boolean {
+  const { project, evidence } = run.runtime;
+  // A file's time, since the link's is from the same clock and the journal's may not be.
+  const began = statOf(evidence.path(run.state.created.definition.path))?.mtimeMs ?? 0;
+  if (lstatSync(link).ctimeMs > began) return true;
+  return [project.dataDir, ...agentFolders(run)].some((folder) => link.startsWith(`${followed(folder)}/`));
+}
+
+/** Where the agents of the run's workflows may write, as far as that is known before they start. */
+function agentFolders({ runtime: { project, environment }, snapshot }: ActiveRun): string[] {
+  return [...snapshot.values()].flatMap((kept) => {
+    const folder = folderOf(project, kept);
+    const roots = { HOME: environment.HOME ?? homedir(), WORKFLOW_DIR: folder };
+    return [...kept.workflow.all.values()]
+      .flatMap((step) => (step.kind === 'agent' ? [...step.writes, ...(step.workdir ? [step.workdir] : [])] : []))
+      .filter(({ references }) => references.length === 0)
+      .flatMap((path) => fullPath(String(path.evaluate({ values: new Map(), misses: [] })), folder, roots) ?? []);
+  });
+}

@@ -1,0 +1,67 @@
+import type { AttemptResult, ProcessGroup } from '../../core/runs/run-events.ts';
+import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
+import type { HeldShell } from '../../host/process/shells.ts';
+
+/** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
+const LATE_OUTPUT_MS = 500;
+/** How long a process that was asked to stop has to do so, before it is ended like any other. */
+const WIND_UP_MS = 2500;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+export interface Supervision {
+  /** The attempt's folder, by which its processes are known. */
+  folder: string;
+  timeoutMs: number;
+  /** Resolves when it is to be cut short. */
+  stopped: Promise<unknown>;
+  /** It stops when it is asked to. */
+  stopsWhenAsked?: boolean | undefined;
+  /** Takes a group that still has members when its shell exits. Without this they are ended. */
+  adopt: ((group: ProcessGroup) => void) | undefined;
+}
+
+export interface Ending {
+  code: number;
+  cause: 'exit' | 'timeout' | 'abort';
+  /** Adds to the judged result what was seen of it from outside: the hosts that it asked for. */
+  report?(result: AttemptResult): AttemptResult;
+}
+
+/** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
+export async function supervise(held: HeldShell, supervision: Supervision): Promise<Ending> {
+  const { folder, timeoutMs, stopped, stopsWhenAsked, adopt } = supervision;
+  const targets = { groups: [held.group], folder, watched: true };
+  held.release();
+  const cause = await firstOf(held.exited, timeoutMs, stopped);
+  if (cause !== 'exit' && stopsWhenAsked) {
+    held.askToStop?.();
+    await firstOf(held.exited, WIND_UP_MS);
+  }
+  if (cause !== 'exit') await endProcesses(targets);
+  const { code, drained } = await held.exited;
+  const isHeldOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
+
+  if (cause === 'exit' && (isHeldOpen || isOccupied(held.group))) {
+    // What a failed attempt left must not run beside the next one.
+    if (adopt && code === 0) adopt(held.group);
+    else await endProcesses(targets);
+  }
+  return { code, cause };
+}
+
+function firstOf(done: Promise<unknown>, ms: number, stopped?: Promise<unknown>): Promise<Ending['cause']> {
+  return new Promise((resolve) => {
+    let timer: NodeJS.Timeout;
+    const settle = (cause: Ending['cause']): void => {
+      clearTimeout(timer);
+      resolve(cause);
+    };
+    const wait = (left: number): void => {
+      timer =
+        left > MAX_TIMER_MS ? setTimeout(wait, MAX_TIMER_MS, left - MAX_TIMER_MS) : setTimeout(settle, left, 'timeout');
+    };
+    wait(ms);
+    stopped?.then(() => settle('abort'));
+    done.then(() => settle('exit'));
+  });
+}

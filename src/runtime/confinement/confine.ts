@@ -1,0 +1,71 @@
+import { resolve } from 'node:path';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { StepError } from '../../core/errors.ts';
+import type { Visit } from '../../core/next/state.ts';
+import { folderOf } from '../../host/project/snapshot.ts';
+import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
+import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
+import { inRealFolder } from '../../host/sandbox/links.ts';
+import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
+import { placedWritable } from '../agent-writes/track.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { pendingFile } from '../git/after-git.ts';
+import { hasSandbox } from './has-sandbox.ts';
+import type { Job } from '../attempt/job.ts';
+import { stepNetwork } from './network.ts';
+import { notifyFiles } from '../../features/notify/targets/command-files.ts';
+import { removedFolders } from '../attempt/removed-folders.ts';
+
+/** Bubblewrap takes 9,000 arguments, and a mount is three. */
+const MAX_MOUNTS = 2500;
+
+/** The sandbox for one attempt. Undefined if it runs without one. */
+export async function confine(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  job: Job,
+  outputDir: string,
+): Promise<Confinement | undefined> {
+  const { step } = visit;
+  const { project, evidence } = run.runtime;
+  const { readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
+  const of = step.kind === 'run' && !strict && !job.likeAgent ? 'script' : 'agent';
+  // Only a sandbox keeps a step offline, so no setting switches that one off.
+  if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
+  const defining = [...definitionFiles(run), ...notifyFiles(run.runtime)];
+  const access: Access = {
+    writable: [...(job.writable ?? []), ...placedWritable(run, step, job)],
+    readOnly: [...(job.readOnly ?? []), ...readOnly, ...defining],
+    hidden: [...(job.hidden ?? []), ...hidden],
+  };
+  const own = existing([outputDir, evidence.workspace(run.id)]);
+  const base = projectLayout(project, own, access);
+  const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
+  const mounts = arrange(of, layout);
+  if (mounts.length > MAX_MOUNTS)
+    throw new StepError(
+      `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
+    );
+  const named = [...guardedPaths(project, access.writable), ...defining];
+  // Of a link, both it and what it leads to.
+  const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
+  const network = offline ? 'none' : stepNetwork(run, step, job);
+  const removes = of === 'script' ? removedFolders(run, visit, job) : [];
+  const confinement: Confinement = { of, network, mounts, guarded, removes, env, outputDir: own[0] };
+  if (of === 'agent') await run.shells.prepare(confinement, { cwd: job.cwd, env: job.env ?? {} });
+  return confinement;
+}
+
+async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base: Access & Layout, outputDir: string) {
+  const [{ agentView }, { openGit }] = await Promise.all([import('./agent-view.ts'), import('../git/git-access.ts')]);
+  const view = await agentView(run, visit, job, base);
+  return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, pendingFile(run.runtime, outputDir));
+}
+
+/** The run's own YAML and prompt files, which may lie anywhere. */
+function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[] {
+  return [...snapshot.values()].flatMap((kept) => [
+    project.expand(kept.file),
+    ...Object.keys(kept.texts).map((path) => resolve(folderOf(project, kept), path)),
+  ]);
+}

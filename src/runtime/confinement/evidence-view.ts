@@ -1,0 +1,140 @@
+import { dirname, join, relative } from 'node:path';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { hasOtherSecrets } from '../../core/runs/evidence.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
+import { sourcesOf } from '../../core/next/consent/sources.ts';
+import { is, type Visit } from '../../core/next/state.ts';
+import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import { isInside, statOf } from '../../host/files/files.ts';
+import { followed } from '../../host/sandbox/links.ts';
+import type { Layout } from '../../host/sandbox/mounts.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
+import { findRun } from '../../host/store/records/runs.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { plantedLink } from '../attempt/step-paths.ts';
+
+/** Each attempt that is shown by itself takes a mount, and a long loop has thousands. */
+const RECENT_ATTEMPTS = 32;
+/** Past this many in one attempt, its folder of masked copies is shown in place of its outputs. */
+const MAX_MASKED_FILES = 200;
+
+type View = Required<Pick<Layout, 'visible' | 'replaced' | 'hidden'>>;
+
+export interface EvidenceAccess {
+  /** Its prompt or stdin, and its variables. A related run's path in these is handed to it. */
+  texts: string[];
+  /** Real paths under `runs/` that it is granted. */
+  granted: string[];
+  /** The names of the secrets that it was given. */
+  secrets: string[];
+}
+
+/** What a step that is confined as an agent sees of `runs/`: its own run and what it is handed, with secrets masked. */
+export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, access: EvidenceAccess): Promise<View> {
+  const { evidence, store } = run.runtime;
+  const root = followed(evidence.root);
+  const handed = await handedPaths(run, visit.step, access.texts);
+  const granted = access.granted.map((path) => evidence.path(relative(root, path)));
+  const wanted = [...new Set([...handed, ...granted])];
+  const isWanted = ({ dir }: AttemptRecord): boolean => wanted.some((path) => overlaps(path, evidence.path(dir)));
+
+  const own = [...run.state.visits.values()].flatMap(sealedAttempts);
+  const used = new Set(sourcesOf(run.state, visit).flatMap(sealedAttemptsIn));
+  const others: AttemptRecord[] = [];
+  const workspaces: string[] = [];
+  for (const id of new Set(wanted.map((path) => runOf(run, path)).filter((id) => id && id !== run.id))) {
+    const { visits } = await historyOf(store, id);
+    others.push(
+      ...[...visits.values()].flatMap(({ attempts }) => attempts.filter((one) => one.result && isWanted(one))),
+    );
+    const workspace = evidence.workspace(id);
+    workspaces.push(...wanted.filter((path) => overlaps(path, workspace)).map((path) => deeper(path, workspace)));
+  }
+
+  // An attempt that runs beside this one has no masked copies until it is sealed.
+  const seesAllSteps = !isParallel(run) || run.secrets().names.every((name) => access.secrets.includes(name));
+  const isChosen = (attempt: AttemptRecord, index: number): boolean =>
+    seesAllSteps || index >= own.length - RECENT_ATTEMPTS || used.has(attempt) || isWanted(attempt);
+  const chosen = own.filter(isChosen);
+  // Values pass to a script unaltered, so it reads the files of the steps that it refers to as they were written.
+  const isData = (attempt: AttemptRecord): boolean =>
+    visit.step.kind === 'run' &&
+    run.state.created.purpose === 'workflow' &&
+    (used.has(attempt) || others.includes(attempt));
+  const masked = [...chosen, ...others].filter((attempt) => !isData(attempt));
+  const steps = [...(seesAllSteps ? [] : chosen), ...others].map(({ dir }) => evidence.path(dir));
+  return {
+    visible: [...(seesAllSteps ? [evidence.path(run.id, 'steps')] : []), ...steps, ...workspaces],
+    replaced: masked.flatMap((attempt) => maskedCopies(run, attempt, access.secrets)),
+    // Files past the limit of an attempt were never searched for secrets.
+    hidden: masked.filter(({ result }) => result?.incomplete).map((attempt) => evidence.outputDir(attempt)),
+  };
+}
+
+function maskedCopies({ runtime: { evidence } }: ActiveRun, attempt: AttemptRecord, given: string[]): View['replaced'] {
+  const names = Object.entries(attempt.result?.files ?? {}).flatMap(([name, file]) =>
+    hasOtherSecrets(file, given) ? [name] : [],
+  );
+  return (names.length > MAX_MASKED_FILES ? [''] : names).map((name) => ({
+    path: join(evidence.outputDir(attempt), name),
+    from: evidence.path(attempt.dir, MASKED_FOLDER, name),
+  }));
+}
+
+/** Texts may hold what an agent wrote, so a path in them counts only if it is a related run's, or among the run's inputs. */
+async function handedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Promise<string[]> {
+  const { db } = run.runtime.store;
+  const { created } = run.state;
+  const family = created.ancestors[0]?.run ?? run.id;
+  const { readsPastRuns } = run.purpose.place(run, step);
+  const related = new Set([run.id]);
+  const mentioned = texts.flatMap((text) => pathsIn(run, text));
+  for (const id of new Set(mentioned.map((path) => runOf(run, path)))) {
+    const other = related.has(id) ? undefined : await findRun(db, id);
+    if (other?.root === family || (readsPastRuns && other?.workflow === created.workflow)) related.add(id);
+  }
+  let top = run;
+  while (top.parent) top = top.parent.run;
+  const inputs = pathsIn(run, JSON.stringify(top.state.created.inputs));
+  return [...mentioned.filter((path) => related.has(runOf(run, path))), ...inputs].filter(
+    (path) => !plantedLink(run, path),
+  );
+}
+
+/** The paths in a text that lead into an attempt's folder or a workspace, as far as they exist. */
+function pathsIn({ runtime: { evidence } }: ActiveRun, text: string): string[] {
+  const rests = text.split(`${evidence.root}/`).slice(1);
+  return [
+    ...new Set(rests.map((rest) => /^[\w-]+\/(?:steps\/[\w-]|workspace)[^\s"'`\\,;:)]*/.exec(rest)?.[0])),
+  ].flatMap((found) => {
+    if (!found || found.includes('/..')) return [];
+    let path = evidence.path(found.replace(/[./]+$/, ''));
+    while (!statOf(path)) path = dirname(path);
+    return /\/(steps\/|workspace)/.test(path.slice(evidence.root.length)) ? [path] : [];
+  });
+}
+
+function runOf({ runtime: { evidence } }: ActiveRun, path: string): string {
+  return relative(evidence.root, path).split('/')[0] ?? '';
+}
+
+function isParallel({ state }: ActiveRun): boolean {
+  return [...state.workflow.all.values()].some((step) => step.kind === 'group' && (step.parallel ?? 1) > 1);
+}
+
+function sealedAttempts(visit: Visit): AttemptRecord[] {
+  return is(visit, 'run', 'agent') ? visit.own.attempts.filter(({ result }) => result) : [];
+}
+
+function sealedAttemptsIn(visit: Visit): AttemptRecord[] {
+  return (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(sealedAttempts);
+}
+
+function overlaps(one: string, other: string): boolean {
+  return isInside(one, other) || isInside(other, one);
+}
+
+function deeper(one: string, other: string): string {
+  return one.length > other.length ? one : other;
+}

@@ -1,0 +1,41 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { StepError } from '../../core/errors.ts';
+import { statOf } from '../../host/files/files.ts';
+import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
+import { sandboxObstacle } from '../../host/sandbox/probe.ts';
+import type { Runtime } from '../runtime.ts';
+
+/** A step did not start because the host has no sandbox, which is no fault of the step's or its agent's. */
+export class NoSandbox extends StepError {}
+
+/** Whether a step runs in a sandbox. Where `auto` finds none, only a script runs, and the user is told the first time. */
+export function hasSandbox(runtime: Runtime, of: Confinement['of']): boolean {
+  const { settings, project, warn } = runtime;
+  if (settings().sandbox === 'off') return false;
+  const refusal = whyRefused(runtime, of);
+  if (refusal) throw new NoSandbox(refusal);
+  const obstacle = sandboxObstacle();
+  const told = join(project.storeDir, 'told-of-no-sandbox');
+  if (!obstacle) {
+    if (statOf(told)) rmSync(told, { force: true });
+    return true;
+  }
+  const { problem, hint } = obstacle;
+  if (!statOf(told)) {
+    warn(`Scripts run with no sandbox, because ${problem}. They can read and change all that you can. ${hint}`);
+    writeFileSync(told, `${problem}\n`);
+  }
+  return false;
+}
+
+/** Why a step that has not opted out of the sandbox cannot start on this host, if it cannot. */
+export function whyRefused({ settings }: Pick<Runtime, 'settings'>, of: Confinement['of']): string | undefined {
+  const { sandbox } = settings();
+  const obstacle = sandbox === 'required' || (sandbox === 'auto' && of === 'agent') ? sandboxObstacle() : undefined;
+  if (!obstacle) return undefined;
+  const { problem, hint } = obstacle;
+  return sandbox === 'required'
+    ? `countersign.yaml requires a sandbox, but ${problem}. ${hint}`
+    : `An agent, and what it wrote, runs only in a sandbox, but ${problem}. "countersign doctor" prints the fix. To run with all your access instead, set "sandbox: off" in countersign.yaml, or "sandbox: false" on the step.`;
+}

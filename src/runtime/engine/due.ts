@@ -1,0 +1,31 @@
+import { readClock } from '../../core/time/clock.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
+import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
+import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
+import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
+import { lockFamily, moveRun } from '../runs/request-change.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+
+/**
+ * Does what has fallen due: defaults overdue gates, and wakes runs whose back-off is over. It starts no step, so
+ * every command can call it. Several processes may tick at once; each row is acted on once. True if anything was due.
+ */
+export async function tick(runtime: Runtime): Promise<boolean> {
+  const { store, clock } = runtime;
+  // Every running timer is looked at, since a clock that was set back leaves none of them due.
+  const timed = await decisionsWithDeadline(store.db);
+  const reading = timed.length > 0 ? readClock(clock) : undefined;
+  const gates = timed.filter((decision) => reading && nextTimerEvent(decision, reading));
+  for (const { id } of gates) await store.write(async (tx) => expireIfOverdue(runtime, tx, await lockDecision(tx, id)));
+
+  const wakes = await wakesDueBy(store.db, clock.now());
+  for (const { subject: run } of wakes) {
+    await store.write(async (tx) => {
+      await lockFamily(tx, run);
+      if (await clearDue(tx.db, 'wake', run))
+        await moveRun(runtime, tx, run, [stamp(runtime, ENGINE, { type: 'run.woken' })]);
+    });
+  }
+  return gates.length + wakes.length > 0;
+}

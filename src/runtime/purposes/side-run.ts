@@ -1,0 +1,60 @@
+import { workflowSecrets } from '../../core/settings/secret-names.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import type { PurposeName } from '../../core/runs/run-events.ts';
+import type { RunHistory } from '../../core/runs/run-history.ts';
+import type { JsonObject } from '../../core/json/json.ts';
+import { type Definition, DefinitionLoader } from '../../host/project/definitions.ts';
+import { compileSnapshot, type Kept, saveSnapshot } from '../../host/project/snapshot.ts';
+import { firstWake } from '../../host/store/records/due.ts';
+import { requestCancel } from '../runs/request-change.ts';
+import type { Runtime } from '../runtime.ts';
+import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
+import { type Creation, createRun } from '../runs/create-run.ts';
+import { drive } from '../engine/drive.ts';
+import { driveAndRelease } from '../engine/ownership.ts';
+
+/** Steps that are run about a workflow, and are not its own. `yaml` must be a valid workflow. */
+export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'alongside'> {
+  id: string;
+  workflow: string;
+  purpose: PurposeName;
+  subject: JsonObject;
+  inputs?: JsonObject;
+  /** Secrets to mask beside its own and those that the workflow names now. */
+  masks?: string[];
+}
+
+export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
+  const { id: run, workflow: name, purpose, subject, inputs = {}, file, yaml, texts, alongside } = side;
+  const snapshot = compileSnapshot({ [name]: { file, yaml, texts, code: {} } });
+  const { workflow } = snapshot.get(name) as Kept;
+  const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
+  const { project, settings } = runtime;
+  const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });
+  const masks = [
+    ...new Set([side.masks ?? [], workflowSecrets(workflow), own ? workflowSecrets(own.workflow) : []].flat()),
+  ];
+  const given = { run, purpose, subject, masks, trigger: purpose, inputs, hold: false, definition };
+  await createRun(runtime, { workflow, snapshot }, given, ENGINE, { alongside });
+}
+
+export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: DriveOptions): Promise<DriveResult> {
+  return driveAndRelease(runtime, id, () => drive(runtime, id, { signal, onEvent }));
+}
+
+/** When a parked run can go on. Undefined if it waits for someone, and not for a time. */
+export function wakeOf({ store }: Runtime, id: string): Promise<number | undefined> {
+  return firstWake(store.db, id);
+}
+
+/** A step that was cut off cannot go on in its copy: run again on what it had half done, it might do some work twice. */
+export function wasCutOff({ visits }: RunHistory): boolean {
+  const attempts = [...visits.values()].flatMap((visit) => visit.attempts);
+  return attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));
+}
+
+/** Ends a run, if it has not ended, and whatever it left running. */
+export async function stopSideRun(runtime: Runtime, id: string, reason: string): Promise<void> {
+  if (await requestCancel(runtime, id, { status: 'cancelled', reason, by: ENGINE }))
+    await driveSideRun(runtime, id, {});
+}

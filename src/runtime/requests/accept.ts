@@ -1,0 +1,143 @@
+import { CountersignError, messageOf } from '../../core/errors.ts';
+import {
+  type AcceptedRequest,
+  failureQuestion,
+  type Outcome,
+  type Request,
+} from '../../core/journal/accepted-request.ts';
+import { ENGINE } from '../../core/access/actor.ts';
+import type { Event } from '../../core/journal/events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import { explainHostError } from '../../host/explain-error.ts';
+import { newId } from '../../host/ids.ts';
+import { addPending, isPending, removePending, requestKey } from '../../host/store/records/requests.ts';
+import type { Store, Writer } from '../../host/store/store.ts';
+import { stamp } from '../runtime.ts';
+import type { App } from '../../app/app.ts';
+
+/** Work that a caller may stop waiting for. */
+export interface Job<T> {
+  work(signal: AbortSignal): Promise<T>;
+  /** What is still to be done, in a form that another process can take over. */
+  requests(): Request[];
+  /** How one of those came out. Undefined if the work has not got to its end. */
+  outcomeOf(request: Request): Promise<Outcome | undefined>;
+}
+
+/** The requests that this process is at work on. Its claim on any other is left over from a write that failed. */
+const atWork = new WeakMap<Store, Set<string>>();
+
+/**
+ * Records that a job which is under way will be done or told of, whatever becomes of this process. Once that is
+ * recorded, this gives a promise of the job's end.
+ */
+export async function acceptJob<T>(
+  app: App,
+  job: Job<T>,
+  working: Promise<T>,
+  signal: AbortSignal,
+): Promise<{ ended: Promise<void> }> {
+  const accepted: AcceptedRequest[] = [];
+  try {
+    for (const request of job.requests()) accepted.push(await accept(app, request, { isClaimed: true }));
+  } catch (error) {
+    // The caller is told of the error. What was recorded before it must still be let go of when the work ends.
+    seeThrough(app, job, working, accepted, signal).catch(() => {});
+    throw error;
+  }
+  return { ended: seeThrough(app, job, working, accepted, signal) };
+}
+
+/** Records a request. Unless it is claimed, a worker picks it up. */
+export async function accept(app: App, request: Request, { isClaimed = false } = {}): Promise<AcceptedRequest> {
+  const owner = await app.owners.self();
+  return app.store.write(async (tx) => {
+    const event = stamp(app, request.by, { type: 'request.accepted', task: request.task });
+    const { seq } = await tx.append(workflowStream(request.workflow), [event]);
+    const accepted = { ...request, seq };
+    await addPending(tx.db, accepted, event.at);
+    if (isClaimed) await takeClaim(app, tx, accepted, owner);
+    return accepted;
+  });
+}
+
+/** Makes this process the one that carries a request out. False if it has finished, or a living process has it. */
+export async function claimRequest(app: App, request: AcceptedRequest): Promise<boolean> {
+  const { store, owners } = app;
+  const self = await owners.self();
+  const key = requestKey(request);
+  const isFree = async ({ db }: Store | Writer): Promise<boolean> => {
+    const claim = await db.selectFrom('folder_locks').select('owner').where('holder', '=', key).executeTakeFirst();
+    return !claim || claim.owner === self || !(await owners.isAlive(claim.owner));
+  };
+  if (atWork.get(store)?.has(key) || !(await isFree(store))) return false;
+  const claiming = store.write(async (tx) => {
+    await tx.lock(workflowStream(request.workflow));
+    if (!(await isPending(tx.db, request)) || !(await isFree(tx))) return false;
+    await takeClaim(app, tx, request, self);
+    return true;
+  });
+  return claiming.catch((error) => {
+    atWork.get(store)?.delete(key);
+    throw error;
+  });
+}
+
+/** Waits for a job's work, and records what became of each of the requests that this process has claimed for it. */
+export async function seeThrough<T>(
+  app: App,
+  job: Job<T>,
+  working: Promise<T>,
+  claimed: AcceptedRequest[],
+  signal: AbortSignal,
+): Promise<void> {
+  const otherwise = await working.then((): Outcome => ({ kind: 'later' }), outcomeOfError);
+  try {
+    for (const request of claimed) {
+      const outcome = (await job.outcomeOf(request)) ?? otherwise;
+      // Work that was cut short by a shutdown has not failed.
+      await settle(app, request, signal.aborted && outcome.kind === 'failed' ? { kind: 'later' } : outcome);
+    }
+  } finally {
+    for (const request of claimed) atWork.get(app.store)?.delete(requestKey(request));
+  }
+}
+
+function outcomeOfError(error: unknown): Outcome {
+  const known = error instanceof CountersignError ? error : explainHostError(error);
+  if (known?.code === 'busy') return { kind: 'later' };
+  return { kind: 'failed', reason: [messageOf(known ?? error), known?.hint].filter(Boolean).join(' ') };
+}
+
+/** For work that nobody is waiting for, and that was never a recorded request. */
+export async function tellFailure(app: App, request: Omit<Request, 'by'>, reason: string): Promise<void> {
+  const told = stamp(app, ENGINE, failureEvent(request, reason));
+  await app.store.write((tx) => tx.append(workflowStream(request.workflow), [told]));
+}
+
+async function settle(app: App, request: AcceptedRequest, outcome: Outcome): Promise<void> {
+  const stream = workflowStream(request.workflow);
+  const error = outcome.kind === 'failed' ? outcome.reason : null;
+  const events: Event[] = [{ type: 'request.finished', accepted: request.seq, error }];
+  if (error !== null) events.push(failureEvent(request, error));
+  await app.store.write(async (tx) => {
+    await tx.lock(stream);
+    await tx.db.deleteFrom('folder_locks').where('holder', '=', requestKey(request)).execute();
+    if (outcome.kind !== 'later' && (await removePending(tx.db, request)))
+      await tx.append(
+        stream,
+        events.map((event) => stamp(app, ENGINE, event)),
+      );
+  });
+}
+
+function failureEvent(request: Omit<Request, 'by'>, reason: string): Event {
+  return { type: 'decision.opened', question: failureQuestion(newId('d'), request, reason) };
+}
+
+async function takeClaim({ store }: App, { db }: Writer, request: AcceptedRequest, owner: string): Promise<void> {
+  const holder = requestKey(request);
+  await db.deleteFrom('folder_locks').where('holder', '=', holder).execute();
+  await db.insertInto('folder_locks').values({ holder, workflow: request.workflow, mode: 'request', owner }).execute();
+  atWork.set(store, (atWork.get(store) ?? new Set<string>()).add(holder));
+}

@@ -1,0 +1,66 @@
+import { mkdirSync } from 'node:fs';
+import type { Workflow } from '../../core/workflow/workflow.ts';
+import { type Actor, ENGINE } from '../../core/access/actor.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import { unlessDiskFull } from '../../host/files/disk.ts';
+import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
+import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import type { Snapshot } from '../../host/project/snapshot.ts';
+import type { Writer } from '../../host/store/store.ts';
+import { type Runtime, stamp } from '../runtime.ts';
+import { runSecrets } from '../attempt/run-secrets.ts';
+
+export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
+  Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token'>>;
+
+export interface Creation {
+  /** Leave the run for any process to take up. */
+  queued?: boolean;
+  /** Records the run's cause in the same transaction, under the workflow's lock. A refusal that it throws undoes both. */
+  alongside?: (tx: Writer, run: string) => Promise<void>;
+}
+
+/** Records a new run, already claimed unless it is queued, so that no other process takes it up before its creator. */
+export async function createRun(
+  runtime: Runtime,
+  { workflow, snapshot }: { workflow: Workflow; snapshot: Snapshot },
+  given: NewRun,
+  by: Actor,
+  { queued, alongside }: Creation = {},
+): Promise<void> {
+  const { name } = workflow;
+  const owner = queued ? undefined : await runtime.owners.self();
+  const real: RunCreated = {
+    type: 'run.created',
+    workflow: name,
+    position: 0,
+    root: runtime.project.root,
+    purpose: 'workflow',
+    contract: workflow.contract ?? null,
+    outcomes: workflow.outcomes.map(({ text }) => text),
+    ancestors: [],
+    agents: [],
+    ...given,
+  };
+  const masker = (): Masker => runSecrets(runtime, snapshot, given.masks).masker;
+  const created = await maskForJournal(runtime.evidence, given.run, real, masker);
+  await runtime.store.write(async (tx) => {
+    await tx.lock(workflowStream(name));
+    await alongside?.(tx, given.run);
+    const { seq: position } = await tx.append(workflowStream(name), [
+      stamp(runtime, by, { type: 'workflow.run_added', run: given.run }),
+    ]);
+    await tx.append(runStream(given.run), [
+      stamp(runtime, by, { ...created, position }),
+      ...(owner ? [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
+    ]);
+  });
+  try {
+    // If the store ever loses the run, this folder shows that it was once recorded, even if it has taken no step.
+    mkdirSync(runtime.evidence.path(given.run, STEPS_FOLDER), { recursive: true });
+  } catch (error) {
+    unlessDiskFull(error);
+  }
+}
