@@ -3,18 +3,18 @@
 // a parser or holds it past the cap.
 import assert from 'node:assert';
 import { Script } from 'node:vm';
-import { compileWorkflow } from '../../src/core/workflow/compile/compile.ts';
-import { parseDotenv } from '../../src/core/settings/dotenv.ts';
-import { gateRules } from '../../src/core/workflow/rules/gates.ts';
-import { jumpRules } from '../../src/core/workflow/rules/jumps.ts';
-import { referenceRules } from '../../src/core/workflow/rules/references.ts';
-import { scheduleRules } from '../../src/features/triggers/model/schedule-rules.ts';
-import { compileSettings } from '../../src/core/settings/settings.ts';
-import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
-import { parseDuration } from '../../src/core/time/duration.ts';
 import { StepError } from '../../src/core/errors.ts';
 import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';
 import { parseTemplate } from '../../src/core/expression/template.ts';
+import { parseDotenv } from '../../src/core/settings/dotenv.ts';
+import { compileSettings } from '../../src/core/settings/settings.ts';
+import { parseDuration } from '../../src/core/time/duration.ts';
+import { compileWorkflow } from '../../src/core/workflow/compile/compile.ts';
+import { gateRules } from '../../src/core/workflow/rules/gates.ts';
+import { jumpRules } from '../../src/core/workflow/rules/jumps.ts';
+import { referenceRules } from '../../src/core/workflow/rules/references.ts';
+import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
+import { scheduleRules } from '../../src/features/triggers/model/schedule-rules.ts';
 import { cronFault, Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { PROFILERS } from './fuzz-profiles.mjs';
 import { mutator } from './mutate.mjs';

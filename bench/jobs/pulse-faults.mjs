@@ -1,8 +1,8 @@
 // Puts generated histories through Pulse's own profiler and review, with no process or store, and prints the tallies.
 import { compileSchema } from '../../src/core/json/json-schema.ts';
-import { keyOf } from '../../src/features/pulse/review/baseline.ts';
 import { digestOf } from '../../src/features/pulse/profile/digest.ts';
 import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
+import { keyOf } from '../../src/features/pulse/review/baseline.ts';
 import { review } from '../../src/features/pulse/review/review.ts';
 import { DAY_MS, FAULTS, feedOf, isWeekend, random, recordsOn, resultOf, SCRIPT, save, WHIMS } from './feeds.mjs';
 import { observation } from './pulse-observation.mjs';

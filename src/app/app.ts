@@ -1,6 +1,7 @@
 import type { Clock } from '../core/time/clock.ts';
-import { unlessDiskFull } from '../host/files/disk.ts';
+import { reviewRuns } from '../features/pulse/review/review-runs.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
+import { unlessDiskFull } from '../host/files/disk.ts';
 import { statOf } from '../host/files/files.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import { Project } from '../host/project/project.ts';
@@ -8,11 +9,10 @@ import type { Environment } from '../host/project/secrets.ts';
 import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/engine/due.ts';
+import { admit } from '../runtime/preflight/admit.ts';
 import type { Runtime } from '../runtime/runtime.ts';
 import { openStore, type StoreOptions } from './open-store.ts';
-import { reviewRuns } from '../features/pulse/review/review-runs.ts';
 import { purposeFor } from './purposes.ts';
-import { admit } from '../runtime/preflight/admit.ts';
 
 export { explainHostError } from '../host/explain-error.ts';
 

@@ -11,10 +11,10 @@ import type { Project } from '../host/project/project.ts';
 import { type Environment, Secrets } from '../host/project/secrets.ts';
 import type { LoadedSettings } from '../host/project/settings.ts';
 import type { Backend } from '../host/store/backend.ts';
-import { embedded, embeddedEvenIfFull, IN_MEMORY } from '../host/store/sqlite/embedded.ts';
 import { hasRuns } from '../host/store/journal/inspect.ts';
 import { Address } from '../host/store/postgres/address.ts';
 import { requireNewerNode } from '../host/store/postgres/libraries.ts';
+import { embedded, embeddedEvenIfFull, IN_MEMORY } from '../host/store/sqlite/embedded.ts';
 import { Store } from '../host/store/store.ts';
 import { unknownRuns } from './upkeep/unknown-runs.ts';
 

@@ -1,15 +1,15 @@
-import type { Clock } from '../core/time/clock.ts';
-import type { Settings } from '../core/settings/settings.ts';
 import type { Actor } from '../core/access/actor.ts';
 import type { Event, Recorded } from '../core/journal/events.ts';
 import type { PurposeName } from '../core/runs/run-events.ts';
+import type { Settings } from '../core/settings/settings.ts';
+import type { Clock } from '../core/time/clock.ts';
 import type { Evidence } from '../host/evidence/evidence.ts';
 import type { Project } from '../host/project/project.ts';
 import type { Environment } from '../host/project/secrets.ts';
 import type { Owners } from '../host/store/backend.ts';
 import type { Store } from '../host/store/store.ts';
-import type { DriveOptions, DriveResult } from './engine/active-run.ts';
 import type { Inspect } from './attempt/inspection.ts';
+import type { DriveOptions, DriveResult } from './engine/active-run.ts';
 import type { Purpose } from './purposes/purpose.ts';
 
 /** A run that this process has just claimed. */
@@ -39,6 +39,6 @@ export interface Runtime {
   driving: Set<string>;
 }
 
-export function stamp<E extends Event>({ clock }: Pick<Runtime, 'clock'>, actor: Actor, event: E): Recorded<E> {
+export function newEvent<E extends Event>({ clock }: Pick<Runtime, 'clock'>, actor: Actor, event: E): Recorded<E> {
   return { ...event, at: clock.now(), actor };
 }

@@ -1,5 +1,5 @@
-import { DEFAULT_PERSON_CHANNELS, type Settings } from '../core/settings/settings.ts';
 import type { App } from '../app/app.ts';
+import { DEFAULT_PERSON_CHANNELS, type Settings } from '../core/settings/settings.ts';
 
 /** Undefined while the file has errors, which are reported elsewhere. */
 export function validSettings(app: App): Settings | undefined {

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { readClock } from '../../src/core/time/clock.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
 import { evolveDecision } from '../../src/core/decisions/decision.ts';
 import { nextTimerEvent } from '../../src/core/decisions/gate-timer.ts';
+import { readClock } from '../../src/core/time/clock.ts';
 
 const MINUTE = 60_000;
 const YEAR = 365 * 24 * 60 * MINUTE;

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readTypedInputs, resolveInputs } from '../../src/core/workflow/inputs.ts';
-import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { toCel } from '../../src/core/expression/cel.ts';
 import { parseExpression } from '../../src/core/expression/expression.ts';
 import { render } from '../../src/core/expression/template.ts';
 import { Spelled } from '../../src/core/json/json.ts';
 import { spelledJson, textOf } from '../../src/core/json/spelling.ts';
+import { readTypedInputs, resolveInputs } from '../../src/core/workflow/inputs.ts';
+import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { project } from '../support/project.ts';
 

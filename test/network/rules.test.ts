@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { compileSettings } from '../../src/core/settings/settings.ts';
-import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { unproxiedNames } from '../../src/core/network/allow-list.ts';
 import { parseDestination } from '../../src/core/network/hosts.ts';
 import { Connections } from '../../src/core/network/refusals.ts';
+import { compileSettings } from '../../src/core/settings/settings.ts';
+import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { Router } from '../../src/host/network/route.ts';
 
 /** Only decides. Names are found in `dns`, and nothing is connected to. */

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { acknowledge, dismiss, undismiss } from '../../src/features/pulse/operations/findings.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
+import { verdictsOn } from '../../src/features/pulse/model/verdicts.ts';
+import { acknowledge, dismiss, undismiss } from '../../src/features/pulse/operations/findings.ts';
 import { BASELINE_VERSION, parseBaseline } from '../../src/features/pulse/review/baseline.ts';
 import { isSameState } from '../../src/features/pulse/review/dismissals.ts';
-import { verdictsOn } from '../../src/features/pulse/model/verdicts.ts';
 import { moveFinding } from '../../src/features/pulse/store/record-findings.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { daily, feed, PERSON, renamed, SUM, TOTAL } from './support.ts';

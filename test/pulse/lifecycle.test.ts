@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { runs } from '../../src/app/lists/lists.ts';
-import { dismiss } from '../../src/features/pulse/operations/findings.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
+import { dismiss } from '../../src/features/pulse/operations/findings.ts';
 import { moveFinding } from '../../src/features/pulse/store/record-findings.ts';
 import { CLI, workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';

@@ -1,16 +1,16 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
-import { schedules } from '../../src/features/triggers/operations/schedules.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { keepRetention } from '../../src/app/worker/retention.ts';
-import { Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { planSlots } from '../../src/features/triggers/model/plan.ts';
+import { Timetable } from '../../src/features/triggers/model/timetable.ts';
+import { schedules } from '../../src/features/triggers/operations/schedules.ts';
+import { listSchedules } from '../../src/features/triggers/store.ts';
 import { realign } from '../../src/features/triggers/worker/realign.ts';
 import { listRuns } from '../../src/host/store/records/runs.ts';
-import { listSchedules } from '../../src/features/triggers/store.ts';
 import { tick } from '../../src/runtime/engine/due.ts';
-import { stamp } from '../../src/runtime/runtime.ts';
+import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { newEvent } from '../../src/runtime/runtime.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
@@ -51,7 +51,7 @@ sqliteTest.for([
     timezone: 'UTC',
     next: Date.parse(`${stored}Z`),
   };
-  await app.store.write((tx) => tx.append('workflow/main', [stamp(app, { kind: 'engine' }, added)]));
+  await app.store.write((tx) => tx.append('workflow/main', [newEvent(app, { kind: 'engine' }, added)]));
 
   await realign(app, (await listSchedules(app.store.db))[0]);
 

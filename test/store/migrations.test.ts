@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { embedded } from '../../src/host/store/sqlite/embedded.ts';
 import { MIGRATIONS, migrate } from '../../src/host/store/migrations/migrate.ts';
+import { embedded } from '../../src/host/store/sqlite/embedded.ts';
 import { project, workflow } from '../support/project.ts';
 
 const STORE = '.countersign/store/countersign.db';

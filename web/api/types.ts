@@ -2,20 +2,20 @@
 import type { Presentation } from '../../src/app/decisions/present.ts';
 import type { DecisionView } from '../../src/app/views/decision-view.ts';
 
-export type { LiveEvent } from '../../src/app/live/live-event.ts';
 export type { ListedRun } from '../../src/app/lists/pages.ts';
-export type { FindingTrend, WorkflowTrend } from '../../src/features/pulse/operations/trends.ts';
+export type { LiveEvent } from '../../src/app/live/live-event.ts';
 export type { Conversation } from '../../src/app/runs/conversation.ts';
-export type { ScheduleDetail } from '../../src/features/triggers/operations/schedules.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status/status.ts';
 export type { RecentCost } from '../../src/app/turns/costs.ts';
 export type { LearningView } from '../../src/app/turns/learnings.ts';
-export type { FindingView } from '../../src/features/pulse/views/finding-view.ts';
-export type { RepairView } from '../../src/features/pulse/views/repair-view.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
-export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/features/upgrades/views.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { Problem } from '../../src/core/yaml/problem.ts';
+export type { FindingTrend, WorkflowTrend } from '../../src/features/pulse/operations/trends.ts';
+export type { FindingView } from '../../src/features/pulse/views/finding-view.ts';
+export type { RepairView } from '../../src/features/pulse/views/repair-view.ts';
+export type { ScheduleDetail } from '../../src/features/triggers/operations/schedules.ts';
+export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/features/upgrades/views.ts';
 export type { DecisionView };
 
 export interface ShownDecision extends Presentation {

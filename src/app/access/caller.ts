@@ -1,14 +1,14 @@
 import { userInfo } from 'node:os';
-import { codingAgentIn } from '../../core/agents/coding-agents.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { callerOn, STEP_CHANNEL } from '../../core/access/permissions.ts';
+import { codingAgentIn } from '../../core/agents/coding-agents.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { isInside } from '../../host/files/files.ts';
 import { ATTEMPT_VARIABLE, compareStarts, lineage, type ProcessInfo } from '../../host/process/process-table.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
-import type { App } from '../app.ts';
 import { personChannels } from '../../runtime/settings.ts';
+import type { App } from '../app.ts';
 
 /** Who runs this command: one of the project's steps, a coding agent, a program on a pipe or a person. */
 export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Actor> {

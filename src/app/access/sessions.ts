@@ -1,18 +1,18 @@
 import { randomBytes } from 'node:crypto';
-import { sha256 } from '../../core/hash.ts';
 import type { BrowserSession, Token } from '../../core/access/access.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { sha256 } from '../../core/hash.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { newId } from '../../host/ids.ts';
 import { findSession } from '../../host/store/records/access.ts';
-import { stamp } from '../../runtime/runtime.ts';
+import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 
 /** Signs one browser in with a token, and returns its cookie. Only the cookie's hash is stored. */
 export async function startSession(app: App, token: Token, by: Actor): Promise<string> {
   const cookie = randomBytes(32).toString('hex');
   const session = { id: newId('s'), token: token.id, cookieHash: sha256(cookie) };
-  await app.store.write((tx) => tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'session.started', session })]));
+  await app.store.write((tx) => tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'session.started', session })]));
   return cookie;
 }
 
@@ -21,7 +21,7 @@ export async function endSession(app: App, id: string, by: Actor): Promise<void>
   await app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
     if ((await findSession(tx.db, 'id', id))?.endedAt === null)
-      await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'session.ended', session: id })]);
+      await tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'session.ended', session: id })]);
   });
 }
 

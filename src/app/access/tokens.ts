@@ -1,17 +1,17 @@
 import { randomBytes } from 'node:crypto';
-import { isoTime } from '../../core/time/clock.ts';
-import { CountersignError, refusal } from '../../core/errors.ts';
-import { sha256 } from '../../core/hash.ts';
 import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/access/access.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { callerOn, refuseStep } from '../../core/access/permissions.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
+import { sha256 } from '../../core/hash.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { suggest } from '../../core/text/words.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { newId } from '../../host/ids.ts';
 import { findToken, findTokenMaker, listTokens, replaceLinkKey } from '../../host/store/records/access.ts';
-import { stamp } from '../../runtime/runtime.ts';
-import type { App } from '../app.ts';
+import { newEvent } from '../../runtime/runtime.ts';
 import { personChannels } from '../../runtime/settings.ts';
+import type { App } from '../app.ts';
 
 const SIGN_IN_MS = 30 * 24 * 3600 * 1000;
 
@@ -60,7 +60,7 @@ export async function createToken(
       const hint = `Choose another name, or first run "countersign token revoke ${name}".`;
       throw refusal('name_taken', `There is already a token named "${name}".`, hint);
     }
-    await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'token.created', token })]);
+    await tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'token.created', token })]);
   });
   return { ...tokenView({ ...token, createdAt: now, revokedAt: null }, now), token: secret };
 }
@@ -84,7 +84,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
     }
     await tx.append(
       PROJECT_STREAM,
-      meant.map(({ id }) => stamp(app, by, { type: 'token.revoked', token: id })),
+      meant.map(({ id }) => newEvent(app, by, { type: 'token.revoked', token: id })),
     );
     return meant.map((token) => tokenView({ ...token, revokedAt: now }, now));
   });
@@ -94,7 +94,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
 export async function revokeLinks(app: App, by: Actor): Promise<void> {
   refuseStep(by, 'revoke links');
   await app.store.write(async (tx) => {
-    await tx.append(PROJECT_STREAM, [stamp(app, by, { type: 'links.revoked' })]);
+    await tx.append(PROJECT_STREAM, [newEvent(app, by, { type: 'links.revoked' })]);
     await replaceLinkKey(tx.db);
   });
 }

@@ -1,6 +1,6 @@
-import { CountersignError } from '../../core/errors.ts';
 import type { Viewer } from '../../core/access/actor.ts';
 import type { Reply } from '../../core/decisions/answer-rules.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';

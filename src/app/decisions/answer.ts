@@ -1,18 +1,19 @@
-import { CountersignError } from '../../core/errors.ts';
 import type { Viewer } from '../../core/access/actor.ts';
 import type { Reply } from '../../core/decisions/answer-rules.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { CONTENT_CHANGED, recordAnswer as record } from '../../runtime/decisions/answer.ts';
-import { heldRun } from '../../runtime/decisions/record.ts';
+import { waitingRun } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
 import { askAgain } from './ask-again.ts';
 
-export { CONTENT_CHANGED, heldRun };
+export { CONTENT_CHANGED, waitingRun as heldRun };
 
 /** Records an answer and, if it is about a repair, applies it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   const decision = await record(app, id, reply, by);
-  if (decision.kind === 'repair') await (await import('../../features/pulse/operations/repair.ts')).applyAnswers(app, decision.workflow);
+  if (decision.kind === 'repair')
+    await (await import('../../features/pulse/operations/repair.ts')).applyAnswers(app, decision.workflow);
   return decision;
 }
 

@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { changeSinceAsked } from '../../runtime/decisions/content.ts';
-import { heldRun, lockDecision, readDecision, withdrawChanged } from '../../runtime/decisions/record.ts';
+import { lockDecision, readDecision, waitingRun, withdrawChanged } from '../../runtime/decisions/record.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import type { App } from '../app.ts';
 import { advance } from '../runs/carry-on.ts';
@@ -21,7 +21,7 @@ export async function withdrawIfChanged(app: App, id: string): Promise<boolean> 
 
 /** Has the run of a withdrawn decision put its question again, and gives the new decision. */
 export async function askAgain(app: App, id: string): Promise<string | null> {
-  const run = heldRun(await readDecision(app.store, id));
+  const run = waitingRun(await readDecision(app.store, id));
   if (run && (await advance(app, run, { stayFor: 'nothing' })) === 'owned_elsewhere') await awaitSuccessor(app, id);
   return successorOf(app, id);
 }

@@ -5,8 +5,8 @@ import { loadSettings } from '../../host/project/settings.ts';
 import type { Server } from '../../host/store/backend.ts';
 import { type App, openApp } from '../app.ts';
 import { refuseNetworkFolder } from '../open-store.ts';
-import type { Diagnosis } from './doctor.ts';
 import { sharedFolder } from '../project/shared-folder.ts';
+import type { Diagnosis } from './doctor.ts';
 
 const OLDEST_POSTGRES = 14;
 

@@ -1,22 +1,22 @@
 import { spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
-import { serverSecrets } from '../../core/settings/mcp-servers.ts';
-import { isError } from '../../core/yaml/problem.ts';
-import { engineSecrets } from '../../core/settings/secret-names.ts';
-import { describeSpace, diskLevel, isLow } from '../../host/files/disk-space.ts';
 import { messageOf } from '../../core/errors.ts';
+import { serverSecrets } from '../../core/settings/mcp-servers.ts';
+import { engineSecrets } from '../../core/settings/secret-names.ts';
 import { count, list } from '../../core/text/words.ts';
-import { diskSpace } from '../../host/files/disk.ts';
+import { isError } from '../../core/yaml/problem.ts';
 import { explainHostError } from '../../host/explain-error.ts';
+import { diskSpace } from '../../host/files/disk.ts';
+import { describeSpace, diskLevel, isLow } from '../../host/files/disk-space.ts';
 import { statOf } from '../../host/files/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
+import { type Validation, validateWithLadder } from '../../host/project/validate.ts';
+import { unsetSecrets } from '../project/unset-secrets.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { checkSandbox } from './doctor-sandbox.ts';
 import { storeProbes } from './doctor-store.ts';
-import { unsetSecrets } from '../project/unset-secrets.ts';
-import { type Validation, validateWithLadder } from '../../host/project/validate.ts';
 
 export interface Check {
   name: string;

@@ -1,11 +1,11 @@
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { listDecisions } from '../../host/store/records/decisions.ts';
 import { type IdKind, resolveId } from '../../host/store/lists/prefix.ts';
+import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
-import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 
 export function lookUp<K extends IdKind>(app: App, typed: string, ...kinds: K[]): Promise<{ kind: K; id: string }> {
   return resolveId(app.store.db, typed, ...kinds);

@@ -1,13 +1,13 @@
-import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
-import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
 import { creationsOf, decisionsAfter, type Place, runsAfter } from '../../host/store/lists/pages.ts';
+import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
+import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
 import { type RunHeadline, runHeadline } from '../views/run-view.ts';
-import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 
 export interface Page<T> {
   items: T[];

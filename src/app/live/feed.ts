@@ -1,5 +1,5 @@
-import { isEnded } from '../../core/runs/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import { newId } from '../../host/ids.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';

@@ -1,6 +1,6 @@
-import { isoTime } from '../../core/time/clock.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { isoTime } from '../../core/time/clock.ts';
 
 /** Says what happened and to what. It carries nothing that a step wrote: for that, read the thing that it names. */
 export interface LiveEvent {

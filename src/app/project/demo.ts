@@ -4,9 +4,9 @@ import { basename, join } from 'node:path';
 import { ENGINE } from '../../core/access/actor.ts';
 import { packagePath } from '../../host/package.ts';
 import { Project } from '../../host/project/project.ts';
+import { planRun, startRun } from '../../runtime/runs/start-run.ts';
 import { openApp } from '../app.ts';
 import { carryOn } from '../runs/carry-on.ts';
-import { planRun, startRun } from '../../runtime/runs/start-run.ts';
 import { type RunView, runView } from '../views/run-view.ts';
 import { DAY_MS, writeExports } from './demo-shop.ts';
 

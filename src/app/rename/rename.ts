@@ -1,23 +1,23 @@
-import { CountersignError, refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import { renameTopic } from '../../features/notify/model/notice.ts';
 import { refuseStep } from '../../core/access/permissions.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
 import { carriedOver, countSuperseded, type Rename } from '../../core/journal/rename.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { renameTopic } from '../../features/notify/model/notice.ts';
+import { endTopic } from '../../features/notify/store.ts';
+import { findPause } from '../../features/triggers/store.ts';
 import { readSnapshot } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
-import { endTopic } from '../../features/notify/store.ts';
 import { findPromotion } from '../../host/store/records/promotions.ts';
-import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
 import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
-import { findPause } from '../../features/triggers/store.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { stamp } from '../../runtime/runtime.ts';
-import type { App } from '../app.ts';
+import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
+import { newEvent } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
 import { renameFolders } from './rename-folders.ts';
 
 export interface RenameView {
@@ -48,7 +48,9 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
     const positions = await moveHistory(app, tx, rename, by);
     await moveRequests(app, tx, rename);
     for (const { id } of all.sort((a, b) => a.createdAt - b.createdAt)) {
-      await tx.append(runStream(id), [stamp(app, by, { type: 'run.renamed', ...rename, position: positions.get(id) })]);
+      await tx.append(runStream(id), [
+        newEvent(app, by, { type: 'run.renamed', ...rename, position: positions.get(id) }),
+      ]);
       await reprojectDecisions(tx, id);
     }
     return own.length;
@@ -64,7 +66,7 @@ export async function declareNew(app: App, workflow: string, by: Actor): Promise
     await tx.lock(workflowStream(workflow));
     if (await firstNameOf(tx.db, workflow)) return;
     await tx.append(workflowStream(workflow), [
-      stamp(app, by, { type: 'memory.first_named', workflow, name: workflow }),
+      newEvent(app, by, { type: 'memory.first_named', workflow, name: workflow }),
     ]);
     await endTopic(tx.db, renameTopic(workflow));
   });
@@ -75,12 +77,12 @@ export async function declareNew(app: App, workflow: string, by: Actor): Promise
 async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Promise<Map<string, number>> {
   const { from, to } = rename;
   const carried = carriedOver(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename);
-  const named = stamp(app, by, {
+  const named = newEvent(app, by, {
     type: 'memory.first_named',
     workflow: to,
     name: (await firstNameOf(tx.db, from)) ?? from,
   });
-  const renamed = stamp(app, by, { type: 'workflow.renamed', ...rename });
+  const renamed = newEvent(app, by, { type: 'workflow.renamed', ...rename });
   for (const name of [from, to]) {
     await clearProjections(tx.db, name);
     await endTopic(tx.db, renameTopic(name));
@@ -98,7 +100,7 @@ async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Pro
 async function moveRequests(app: App, tx: Writer, { from, to }: Rename): Promise<void> {
   for (const request of await pendingRequests(tx, from)) {
     await removePending(tx.db, request);
-    const accepted = stamp(app, request.by, { type: 'request.accepted', task: request.task });
+    const accepted = newEvent(app, request.by, { type: 'request.accepted', task: request.task });
     const { seq } = await tx.append(workflowStream(to), [accepted]);
     await addPending(tx.db, { ...request, workflow: to, seq }, accepted.at);
   }

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { refusal } from '../../core/errors.ts';
 import { type Actor, describeActor } from '../../core/access/actor.ts';
-import { hasReachedCleanup, isEnded } from '../../core/runs/run-events.ts';
+import { refusal } from '../../core/errors.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { hasReachedCleanup, isEnded } from '../../core/runs/run-events.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';

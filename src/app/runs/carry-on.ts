@@ -1,16 +1,16 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { sendingNotices } from '../../features/notify/sending/sending-notices.ts';
+import { reviewRuns } from '../../features/pulse/review/review-runs.ts';
+import { consultReviewers } from '../../features/pulse/reviewers/consult-reviewers.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { firstWake } from '../../host/store/records/due.ts';
-import { tick } from '../../runtime/engine/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { drive, WATCH_MS } from '../../runtime/engine/drive.ts';
+import { tick } from '../../runtime/engine/due.ts';
 import { readRun, release } from '../../runtime/engine/ownership.ts';
-import type { App } from '../app.ts';
-import { sendingNotices } from '../../features/notify/sending/sending-notices.ts';
-import { consultReviewers } from '../../features/pulse/reviewers/consult-reviewers.ts';
-import { reviewRuns } from '../../features/pulse/review/review-runs.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
+import type { App } from '../app.ts';
 
 export type { DriveResult };
 

@@ -1,11 +1,11 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError } from '../../core/errors.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import { addressOf, shortPath } from '../../core/runs/paths.ts';
 import { RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
-import { runStream } from '../../core/journal/streams.ts';
-import { parseTrace, TRACE } from '../../core/turns/trace.ts';
 import { suggest } from '../../core/text/words.ts';
+import { parseTrace, TRACE } from '../../core/turns/trace.ts';
 import { chunksOf, isRegularFile, readRange, statOf } from '../../host/files/files.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';

@@ -1,8 +1,8 @@
 import { refusal } from '../../core/errors.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { readRun } from '../../runtime/engine/ownership.ts';
 import { whyHeld } from '../../features/triggers/overlap.ts';
+import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 
 /** Says why a run was not carried on, if its schedule is the cause. */

@@ -1,18 +1,18 @@
-import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { refuseStep } from '../../core/access/permissions.ts';
+import { refusal } from '../../core/errors.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { refuseBelowRequired } from '../../features/upgrades/runner/required-rung.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
+import { lockWithWorkflow, readRun, takeOwnershipIn } from '../../runtime/engine/ownership.ts';
 import type { Creation } from '../../runtime/runs/create-run.ts';
-import { claimIn, lockWithWorkflow, readRun } from '../../runtime/engine/ownership.ts';
-import { stamp } from '../../runtime/runtime.ts';
+import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { refuseBelowRequired } from '../../features/upgrades/runner/required-rung.ts';
 import { refuseSideRun } from './refusals.ts';
 
 /**
@@ -40,8 +40,8 @@ export async function retryRun(
   await store.write(async (tx) => {
     await lockWithWorkflow(tx, run);
     refuseUnlessRetryable(await readRun(tx, id));
-    await tx.append(runStream(id), [stamp(app, by, { type: 'run.retried', definition })]);
-    if (owner) await claimIn(app, tx, id, owner);
+    await tx.append(runStream(id), [newEvent(app, by, { type: 'run.retried', definition })]);
+    if (owner) await takeOwnershipIn(app, tx, id, owner);
   });
   const edited = kept.filter(({ file, yaml }) => {
     const source = readSource(project, project.expand(file));

@@ -1,5 +1,5 @@
-import type { Input } from '../../core/workflow/workflow.ts';
 import { mapValues } from '../../core/json/json.ts';
+import type { Input } from '../../core/workflow/workflow.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import type { Project } from '../../host/project/project.ts';
 import { validate } from '../../host/project/validate.ts';

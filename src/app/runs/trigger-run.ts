@@ -1,17 +1,17 @@
+import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Actor } from '../../core/access/actor.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { inKeyOrder, type JsonObject } from '../../core/json/json.ts';
-import { findTriggerKey } from '../../host/store/records/access.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
+import { findTriggerKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
-import { stamp } from '../../runtime/runtime.ts';
-import type { App } from '../app.ts';
-import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { planRun, startRun } from '../../runtime/runs/start-run.ts';
+import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
+import { newEvent } from '../../runtime/runtime.ts';
+import type { App } from '../app.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';
 
@@ -48,7 +48,7 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
   const alongside = async (tx: Writer, run: string): Promise<void> => {
     if (!key) return;
     if (await findTriggerKey(tx.db, stream, key)) throw refusal(KEY_TAKEN, 'Another request has this key.');
-    await tx.append(stream, [stamp(app, by, { type: 'trigger.keyed', key, request, run })]);
+    await tx.append(stream, [newEvent(app, by, { type: 'trigger.keyed', key, request, run })]);
   };
   try {
     return { run: await startRun(app, plan, by, { trigger: by.channel, token, queued: true, alongside }), isNew: true };

@@ -2,14 +2,14 @@ import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import { launchdUnit, systemdUnit } from './service-unit.ts';
 import { packagePath } from '../../host/package.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
+import { requireProject } from '../../host/project/require-project.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { requireProject } from '../../host/project/require-project.ts';
 import { serviceEnvironment } from './service-environment.ts';
+import { launchdUnit, systemdUnit } from './service-unit.ts';
 
 /** Time to interrupt the runs that are still going when the time to drain is over. */
 const STOP_MARGIN_SECONDS = 30;
@@ -47,7 +47,7 @@ export function service(
     command: [process.execPath, packagePath('bin', 'countersign.cjs'), '-C', root, ...words],
     folder: root,
     environment: carried,
-    stopSeconds: Math.ceil(settings.scheduler.drainMs / 1000) + STOP_MARGIN_SECONDS,
+    stopSeconds: Math.ceil(settings.worker.drainMs / 1000) + STOP_MARGIN_SECONDS,
     logFile: join(homedir(), 'Library', 'Logs', `${name}.log`),
   };
   if (format === 'launchd') {

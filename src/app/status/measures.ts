@@ -1,5 +1,5 @@
-import { FINDING_STATUSES } from '../../features/pulse/model/finding.ts';
 import { RUN_STATUSES } from '../../core/runs/run-events.ts';
+import { FINDING_STATUSES } from '../../features/pulse/model/finding.ts';
 import { countByStatus } from '../../host/store/lists/counts.ts';
 import type { App } from '../app.ts';
 import { status, type WorkflowStatus } from './status.ts';

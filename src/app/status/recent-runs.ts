@@ -1,6 +1,6 @@
+import { workflowStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { workflowStream } from '../../core/journal/streams.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { Store } from '../../host/store/store.ts';
 

@@ -1,21 +1,21 @@
-import { isoTime } from '../../core/time/clock.ts';
+import { PROJECT_STREAM } from '../../core/journal/streams.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { PROJECT_STREAM } from '../../core/journal/streams.ts';
-import { catalogueOf } from '../../host/project/catalogue.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { failingTargets } from '../../features/notify/store.ts';
-import { listRuns } from '../../host/store/records/runs.ts';
-import { isPaused, listPauses } from '../../features/triggers/store.ts';
-import { liveWorkers } from '../../host/store/records/workers.ts';
-import type { App } from '../app.ts';
-import { type HostWarning, hostWarnings } from './host-warnings.ts';
-import { inbox } from '../lists/lists.ts';
 import { type PulseStatus, pulseViewer } from '../../features/pulse/views/pulse-status.ts';
 import { likelyRenames } from '../../features/triggers/operations/likely-renames.ts';
-import { type Recent, recentRuns } from './recent-runs.ts';
 import { type ScheduleView, scheduleViewer } from '../../features/triggers/operations/schedules.ts';
+import { isPaused, listPauses } from '../../features/triggers/store.ts';
+import { catalogueOf } from '../../host/project/catalogue.ts';
+import { listRuns } from '../../host/store/records/runs.ts';
+import { liveWorkers } from '../../host/store/records/workers.ts';
+import type { App } from '../app.ts';
+import { inbox } from '../lists/lists.ts';
 import type { DecisionView } from '../views/decision-view.ts';
 import { type RunHeadline, runHeadline, runHeadlines } from '../views/run-view.ts';
+import { type HostWarning, hostWarnings } from './host-warnings.ts';
+import { type Recent, recentRuns } from './recent-runs.ts';
 
 export interface WorkflowStatus {
   name: string;

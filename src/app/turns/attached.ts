@@ -1,9 +1,9 @@
-import { isoTime } from '../../core/time/clock.ts';
-import { refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import type { AttachedTurn } from '../../core/turns/attached-turn.ts';
+import { refusal } from '../../core/errors.ts';
 import { PROMPT } from '../../core/runs/evidence.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import type { AttachedTurn } from '../../core/turns/attached-turn.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import {
   claim,

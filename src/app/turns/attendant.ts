@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isEnded } from '../../core/runs/run-events.ts';
 import type { Log } from '../../core/log.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { tick } from '../../runtime/engine/due.ts';
 import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { tick } from '../../runtime/engine/due.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
+import { POLL_MS, startLoop, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { type Duty, POLL_MS, startDuty } from '../../runtime/feature/worker-loop.ts';
 import { Runner } from '../worker/runner.ts';
 
 /** Clients give up on a call after a minute, some of them sooner. */
@@ -18,12 +18,12 @@ export class Attendant {
   readonly #runner: Runner;
   readonly #roots = new Set<string>();
   readonly #off = new AbortController();
-  readonly #duty: Duty;
+  readonly #duty: WorkerLoop;
 
   constructor(app: App, log: Log) {
     this.#app = app;
     this.#runner = new Runner(app, { log, maxRuns: () => Infinity, onRoom: () => {} });
-    this.#duty = startDuty('attend', { signal: this.#off.signal, log }, async () => {
+    this.#duty = startLoop('attend', { signal: this.#off.signal, log }, async () => {
       if (this.#roots.size > 0) await tick(app);
       for (const root of this.#roots) {
         const run = await findRun(app.store.db, root);

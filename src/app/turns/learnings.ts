@@ -1,8 +1,8 @@
 import { isoTime } from '../../core/time/clock.ts';
 import { withinBudget } from '../../core/turns/learnings.ts';
 import { recallAll } from '../../host/store/records/memory.ts';
-import type { App } from '../app.ts';
 import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
+import type { App } from '../app.ts';
 import { type RetractionView, retractionView } from './retract.ts';
 
 /** A learning as `--json` prints it. Fields may be added, and never removed. */

@@ -1,17 +1,17 @@
-import { isoTime } from '../../core/time/clock.ts';
-import { CountersignError } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import { memoryId, type Retractable, type Retraction } from '../../core/turns/memory.ts';
 import { requirePerson } from '../../core/access/permissions.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { memoryId, type Retractable, type Retraction } from '../../core/turns/memory.ts';
+import { readFinding } from '../../features/pulse/store/record-findings.ts';
 import { findDecision } from '../../host/store/records/decisions.ts';
 import { recall } from '../../host/store/records/memory.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { readDecision, recordOn } from '../../runtime/decisions/record.ts';
-import { readFinding } from '../../features/pulse/store/record-findings.ts';
-import { stamp } from '../../runtime/runtime.ts';
+import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { lookUp } from '../lists/lists.ts';
 
@@ -36,7 +36,7 @@ export async function retract(app: App, typed: string, why: string, by: Actor): 
     await tx.lock(workflowStream(workflow));
     if (!(await read()))
       await tx.append(workflowStream(workflow), [
-        stamp(app, by, { type: 'memory.retracted', subject: id, of: kind, why }),
+        newEvent(app, by, { type: 'memory.retracted', subject: id, of: kind, why }),
       ]);
     // An answer to it would reach nobody.
     const request = kind === 'decision' ? await findDecision(tx.db, id) : undefined;

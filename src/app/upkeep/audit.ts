@@ -1,15 +1,15 @@
 import { codeOf } from '../../core/errors.ts';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import { RunHistory } from '../../core/runs/run-history.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../../host/files/files.ts';
 import { linksOf, namedStreams } from '../../host/store/journal/inspect.ts';
 import { projectionFaults } from '../../host/store/projections.ts';
-import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { Writer } from '../../host/store/store.ts';
+import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { App } from '../app.ts';
 import { unknownRuns } from './unknown-runs.ts';
 

@@ -1,17 +1,17 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { isoTime } from '../../core/time/clock.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { copyTree } from '../../host/files/copy-tree.ts';
 import { isDiskFull } from '../../host/files/disk.ts';
 import { isInside, removeTree, statOf } from '../../host/files/files.ts';
 import { packageVersion } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Batch } from '../../host/store/backend.ts';
+import { MIGRATIONS } from '../../host/store/migrations/migrate.ts';
+import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
 import { dump } from '../../host/store/upkeep/dump.ts';
 import { writeDump } from '../../host/store/upkeep/dump-file.ts';
-import { MIGRATIONS } from '../../host/store/migrations/migrate.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { App } from '../app.ts';
 

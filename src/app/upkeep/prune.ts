@@ -1,15 +1,15 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
-import { isoTime } from '../../core/time/clock.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { hasNoRoom, spendReserve } from '../../host/files/disk.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
-import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/upkeep/prune.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { stamp } from '../../runtime/runtime.ts';
+import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/upkeep/prune.ts';
+import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { PRUNING_MARK } from './unknown-runs.ts';
 
@@ -91,7 +91,7 @@ async function deleteRuns(
   const runs = await prunable(tx, roots, before);
   for (const { id, workflow } of runs) {
     const head = await tx.lock(runStream(id));
-    await tx.append(workflowStream(workflow), [stamp(app, by, { type: 'workflow.run_pruned', run: id, head })]);
+    await tx.append(workflowStream(workflow), [newEvent(app, by, { type: 'workflow.run_pruned', run: id, head })]);
     await deleteRun(tx.db, id);
   }
   return runs;

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
-import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { Reader } from '../../host/store/store.ts';
+import { runIds } from '../../host/store/upkeep/prune.ts';
 
 /** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
 export const PRUNING_MARK = '.pruning';

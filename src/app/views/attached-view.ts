@@ -1,9 +1,9 @@
-import { isoTime } from '../../core/time/clock.ts';
-import { attachedTurns } from '../../core/turns/attached-turn.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { attachedTurns } from '../../core/turns/attached-turn.ts';
 import type { Reader } from '../../host/store/store.ts';
 
 /** A turn of an attached agent that is not over. Fields may be added, and never removed. */

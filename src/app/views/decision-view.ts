@@ -1,6 +1,6 @@
-import { isoTime } from '../../core/time/clock.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { type Content, type Decision, isShownMasked, maskingNoteOf, nameOf } from '../../core/decisions/decision.ts';
+import { isoTime } from '../../core/time/clock.ts';
 
 export interface ReviewView {
   type: Content['type'];

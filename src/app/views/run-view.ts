@@ -1,17 +1,19 @@
-import { isoTime } from '../../core/time/clock.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import { type Authorship, describeConfinement } from '../../core/runs/agent-write.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { runStream } from '../../core/journal/streams.ts';
+import type { JsonObject } from '../../core/json/json.ts';
+import { spelledJson } from '../../core/json/spelling.ts';
+import type { NetworkUse } from '../../core/network/allow-list.ts';
+import { type Authorship, describeConfinement } from '../../core/runs/agent-write.ts';
 import type { CheckResult, InputFingerprint } from '../../core/runs/evidence.ts';
 import type { OutcomeResult, RunStatus, StepStatus } from '../../core/runs/run-events.ts';
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
-import { addUsage } from '../../core/turns/usage.ts';
-import type { JsonObject } from '../../core/json/json.ts';
-import type { NetworkUse } from '../../core/network/allow-list.ts';
-import { spelledJson } from '../../core/json/spelling.ts';
 import { truncate } from '../../core/text/words.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { addUsage } from '../../core/turns/usage.ts';
+import { type PulseView, pulseView } from '../../features/pulse/views/pulse-view.ts';
+import type { UpgradeView } from '../../features/upgrades/views.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
@@ -20,9 +22,7 @@ import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
-import { type PulseView, pulseView } from '../../features/pulse/views/pulse-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
-import type { UpgradeView } from '../../features/upgrades/views.ts';
 
 const ITEM_CHARACTERS = 80;
 

@@ -1,5 +1,5 @@
-import { isoTime } from '../../core/time/clock.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import type { FailureCause, Usage } from '../../core/turns/trace.ts';
 import type { ToolCall } from '../../core/turns/turn-events.ts';
 

@@ -1,13 +1,13 @@
-import type { Problem } from '../../core/yaml/problem.ts';
-import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
 import type { Json } from '../../core/json/json.ts';
+import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 import type { Definition } from '../../host/project/definitions.ts';
-import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
+import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
-import { historyOf } from '../../host/store/journal/history.ts';
-import type { App } from '../app.ts';
 import { validate } from '../../host/project/validate.ts';
+import { historyOf } from '../../host/store/journal/history.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
+import type { App } from '../app.ts';
 
 export interface InputView {
   name: string;
@@ -61,7 +61,7 @@ export async function workflowView({ project }: App, name: string): Promise<Work
 /** The definition that a run keeps. */
 export async function runDefinition({ store, evidence }: App, run: string): Promise<DefinitionView> {
   const { created, definition } = await historyOf(store, run);
-  return definitionView(openSnapshot(evidence, definition).get(created.workflow) as Kept);
+  return definitionView(openSnapshot(evidence, definition).get(created.workflow) as SavedDefinition);
 }
 
 function definitionView({ workflow, file, yaml }: Definition): DefinitionView {

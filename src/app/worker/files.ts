@@ -1,21 +1,21 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { isoTime } from '../../core/time/clock.ts';
 import { count } from '../../core/text/words.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { BrokenFiles } from '../../features/notify/raising/broken-files.ts';
+import { type LikelyRename, likelyRenames, tellOfRename } from '../../features/triggers/operations/likely-renames.ts';
+import { listSchedules } from '../../features/triggers/store.ts';
 import { reconcile } from '../../features/triggers/worker/reconcile.ts';
 import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
-import { listSchedules } from '../../features/triggers/store.ts';
+import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { type LikelyRename, likelyRenames, tellOfRename } from '../../features/triggers/operations/likely-renames.ts';
-import { BrokenFiles } from '../../features/notify/raising/broken-files.ts';
-import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const SCAN_MS = 1000;
 /** A large fleet is looked over less often, so that it costs no more to leave running. */
 const SCAN_MS_PER_WORKFLOW = 20;
 
 /** Follows edits to the project. It looks rather than listens, since a shared volume tells nobody of a change. */
-export function followFiles(app: App, shift: Shift): Duty {
-  const { log, signal } = shift;
+export function followFiles(app: App, worker: WorkerContext): WorkerLoop {
+  const { log, signal } = worker;
   const seen = new Map<string, Listing | undefined>();
   const catalogue = catalogueOf(app.project);
   const broken = new BrokenFiles(app, log);
@@ -31,7 +31,7 @@ export function followFiles(app: App, shift: Shift): Duty {
     await yieldTurn();
   };
 
-  return startDuty('reload', shift, async () => {
+  return startLoop('reload', worker, async () => {
     if (isFirst) for (const { workflow } of await listSchedules(app.store.db)) seen.set(workflow, undefined);
     const gone = new Set(seen.keys());
     const shared = catalogue.sharedErrors();

@@ -1,12 +1,12 @@
 import type { RunSummary } from '../../core/runs/run-summary.ts';
+import { listRepairs } from '../../features/pulse/store/repairs.ts';
+import { findStanding } from '../../features/upgrades/store.ts';
 import { FolderBusy, settleFolder, withStagingLock } from '../../host/staging/folder-lock.ts';
 import { promotedWorkflows } from '../../host/store/records/promotions.ts';
-import { listRepairs } from '../../features/pulse/store/repairs.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { findStanding } from '../../features/upgrades/store.ts';
+import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { stopSideRun } from '../../runtime/purposes/side-run.ts';
 import type { App } from '../app.ts';
-import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import { isParked, stagedRuns } from './parked.ts';
 
 const EVERY_MS = 10_000;
@@ -18,23 +18,27 @@ const NO_WAIT = { signal: AbortSignal.abort() };
  * Ends what a killed or interrupted upgrade or repair has left: a folder that is half new, and a run with its
  * processes. The upgrade is still owed, and the next trigger starts it afresh.
  */
-export function clearLeftovers(app: App, shift: Shift): Duty {
+export function clearLeftovers(app: App, worker: WorkerContext): WorkerLoop {
   const { store, owners } = app;
-  return startDuty('leftovers', shift, async () => {
+  return startLoop('leftovers', worker, async () => {
     const errors: unknown[] = [];
     const note = (error: unknown): unknown => error instanceof FolderBusy || errors.push(error);
     for (const workflow of await promotedWorkflows(store.db)) await settleFolder(app, workflow, NO_WAIT).catch(note);
     for (const run of await stagedRuns(app, ['running', 'queued'])) {
       const { workflow, purpose, owner } = run;
       if (!isParked(run) && !(await owners.isAlive(owner)))
-        await withStagingLock(app, workflow, purpose, NO_WAIT, () => end(app, run, shift)).catch(note);
+        await withStagingLock(app, workflow, purpose, NO_WAIT, () => end(app, run, worker)).catch(note);
     }
     if (errors.length > 0) throw errors[0];
     return EVERY_MS;
   });
 }
 
-async function end(app: App, { id, workflow, purpose, status, epoch }: RunSummary, { log }: Shift): Promise<void> {
+async function end(
+  app: App,
+  { id, workflow, purpose, status, epoch }: RunSummary,
+  { log }: WorkerContext,
+): Promise<void> {
   const now = await findRun(app.store.db, id);
   if (now?.status !== status || now.epoch !== epoch) return;
   await stopSideRun(app, id, CUT_OFF);

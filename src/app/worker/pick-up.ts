@@ -1,13 +1,13 @@
-import { activeRuns, type RunInLine } from '../../host/store/records/runs.ts';
-import { isPaused, listPauses } from '../../features/triggers/store.ts';
 import { whyWaiting } from '../../features/triggers/overlap.ts';
+import { isPaused, listPauses } from '../../features/triggers/store.ts';
+import { activeRuns, type RunInLine } from '../../host/store/records/runs.ts';
+import { POLL_MS, startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { type Duty, POLL_MS, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import type { Runner } from './runner.ts';
 
 /** Finds the runs that may need driving by looking in the store: those whose owner died, then the queue, oldest first. */
-export function pickUpRuns({ store, owners }: App, runner: Runner, shift: Shift): Duty {
-  return startDuty('pick_up', shift, async () => {
+export function pickUpRuns({ store, owners }: App, runner: Runner, worker: WorkerContext): WorkerLoop {
+  return startLoop('pick_up', worker, async () => {
     const active = runner.hasRoom ? await activeRuns(store.db) : [];
     if (active.length === 0) return POLL_MS;
     const pauses = await listPauses(store.db);

@@ -1,8 +1,8 @@
 import { hostname } from 'node:os';
 import { packageVersion } from '../../host/package.ts';
 import { addWorker, hasWorker, removeWorker } from '../../host/store/records/workers.ts';
+import { logError, startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 
 const EVERY_MS = 10_000;
 
@@ -13,8 +13,8 @@ export async function register({ store, owners }: App, startedAt: number): Promi
 }
 
 /** Keeps this process listed for as long as it takes work. In an outage, another worker may have struck it off. */
-export function stayRegistered(app: App, shift: Shift, startedAt: number): Duty {
-  const { nudge, done } = startDuty('register', shift, () => register(app, startedAt).then(() => EVERY_MS));
+export function stayRegistered(app: App, worker: WorkerContext, startedAt: number): WorkerLoop {
+  const { nudge, done } = startLoop('register', worker, () => register(app, startedAt).then(() => EVERY_MS));
   const leave = async (): Promise<void> => removeWorker(app.store, await app.owners.self());
-  return { nudge, done: done.then(leave).catch((error) => logError(shift.log, 'register.error', error)) };
+  return { nudge, done: done.then(leave).catch((error) => logError(worker.log, 'register.error', error)) };
 }

@@ -1,24 +1,24 @@
 import type { AcceptedRequest } from '../../core/journal/accepted-request.ts';
 import { runAtWork } from '../../host/staging/folder-lock.ts';
 import { pendingRequests } from '../../host/store/records/requests.ts';
-import type { App } from '../app.ts';
+import { logError, startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { claimRequest, seeThrough } from '../../runtime/requests/accept.ts';
-import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
+import type { App } from '../app.ts';
 
 const EVERY_MS = 2000;
 
 /** Carries out the accepted requests that nobody is at work on: their folder was in use, or their process has gone. */
-export function carryOutRequests(app: App, shift: Shift): Duty {
+export function carryOutRequests(app: App, worker: WorkerContext): WorkerLoop {
   const running = new Set<Promise<void>>();
-  const { nudge, done } = startDuty('requests', shift, async () => {
+  const { nudge, done } = startLoop('requests', worker, async () => {
     for (const request of firstInLine(await pendingRequests(app.store))) {
       const needsFolder = request.task.kind !== 'repair';
-      if (shift.signal.aborted || (needsFolder && (await runAtWork(app, request.workflow)))) continue;
+      if (worker.signal.aborted || (needsFolder && (await runAtWork(app, request.workflow)))) continue;
       const { jobFor } = await import('../../features/pulse/operations/repair-jobs.ts');
       if (!(await claimRequest(app, request))) continue;
       const job = jobFor(app, request);
-      const ended = seeThrough(app, job, job.work(shift.signal), [request], shift.signal)
-        .catch((error) => logError(shift.log, 'requests.error', error, { workflow: request.workflow }))
+      const ended = seeThrough(app, job, job.work(worker.signal), [request], worker.signal)
+        .catch((error) => logError(worker.log, 'requests.error', error, { workflow: request.workflow }))
         .finally(() => running.delete(ended));
       running.add(ended);
     }

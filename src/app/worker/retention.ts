@@ -1,8 +1,8 @@
-import { clockJump, readClock } from '../../core/time/clock.ts';
 import { ENGINE } from '../../core/access/actor.ts';
 import { count } from '../../core/text/words.ts';
+import { clockJump, readClock } from '../../core/time/clock.ts';
+import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import { makeRoomToPrune, prune } from '../upkeep/prune.ts';
 
 const EVERY_MS = 3_600_000;
@@ -10,18 +10,18 @@ const EVERY_MS = 3_600_000;
 const AFTER_JUMP_MS = 24 * EVERY_MS;
 
 /** Prunes by the `retention` setting. Without one, a worker removes nothing. */
-export function keepRetention(app: App, shift: Shift): Duty {
+export function keepRetention(app: App, worker: WorkerContext): WorkerLoop {
   let { boot } = readClock(app.clock);
-  return startDuty('retention', shift, async () => {
+  return startLoop('retention', worker, async () => {
     const { retentionMs: olderThanMs } = app.settings();
     const before = boot;
     boot = readClock(app.clock).boot;
     if ((clockJump(before, boot) ?? 0) > AFTER_JUMP_MS) return AFTER_JUMP_MS;
     if (!olderThanMs) return EVERY_MS;
     makeRoomToPrune(app.project);
-    const { pruned } = await prune(app, ENGINE, { olderThanMs, signal: shift.signal });
+    const { pruned } = await prune(app, ENGINE, { olderThanMs, signal: worker.signal });
     if (pruned.length > 0)
-      shift.log('info', 'runs.pruned', `Pruned ${count(pruned.length, 'run')}.`, { runs: pruned.length });
+      worker.log('info', 'runs.pruned', `Pruned ${count(pruned.length, 'run')}.`, { runs: pruned.length });
     return EVERY_MS;
   });
 }

@@ -1,15 +1,15 @@
 import { setMaxListeners } from 'node:events';
+import type { Log } from '../../core/log.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import type { Log } from '../../core/log.ts';
 import { count } from '../../core/text/words.ts';
-import { activeRuns, findRun } from '../../host/store/records/runs.ts';
-import { hasSlots } from '../../features/triggers/store.ts';
-import type { App } from '../app.ts';
 import { consultReviewers } from '../../features/pulse/reviewers/consult-reviewers.ts';
+import { hasSlots } from '../../features/triggers/store.ts';
+import { activeRuns, findRun } from '../../host/store/records/runs.ts';
+import { logError } from '../../runtime/feature/worker-loop.ts';
+import type { App } from '../app.ts';
 import { advance, type CarryOptions, type DriveResult } from '../runs/carry-on.ts';
 import { AgentWaits } from './agent-waits.ts';
-import { logError } from '../../runtime/feature/worker-loop.ts';
 
 /** Each run that queues for an agent watches the store, so only this many give their place up. */
 const MAX_WAITING_FOR_AGENT = 100;

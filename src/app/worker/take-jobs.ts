@@ -1,30 +1,36 @@
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { Queue } from '../../host/store/backend.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import { logError, startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
 import { sharedFolder } from '../project/shared-folder.ts';
-import { type Duty, logError, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
 import type { Runner } from './runner.ts';
 
 const SWEEP_MS = 2000;
 
 /** Takes runs as a shared store's queue hands them out. Refuses to start on a machine that lacks their files. */
-export async function takeJobs(app: App, queue: Queue, runner: Runner, limit: number, shift: Shift): Promise<Duty> {
+export async function takeJobs(
+  app: App,
+  queue: Queue,
+  runner: Runner,
+  limit: number,
+  worker: WorkerContext,
+): Promise<WorkerLoop> {
   const { fault } = await sharedFolder(app);
   if (fault) throw fault;
-  const onError = (error: unknown): void => logError(shift.log, 'queue.error', error);
+  const onError = (error: unknown): void => logError(worker.log, 'queue.error', error);
   const take = async (run: string, onPlaceFreed: () => void): Promise<void> => {
     if ((await runner.offer(run, onPlaceFreed)) === 'later') await queue.remind(run);
   };
   // A run that only queues for an agent gives its job up too. If this process then dies, the sweep finds it.
   const { done } = await queue.work(
-    { limit, signal: shift.signal, onError },
+    { limit, signal: worker.signal, onError },
     (run) => new Promise((finish, fail) => take(run, finish).then(finish, fail)),
   );
 
   // No job stands behind a run whose command line was killed, nor behind one that was moved or restored here.
   let isFirst = true;
-  const sweep = startDuty('sweep', shift, async () => {
+  const sweep = startLoop('sweep', worker, async () => {
     const status: RunStatus[] = ['running', 'queued'];
     for (const run of await listRuns(app.store.db, { status, purpose: 'workflow' })) {
       const mayLackJob = run.parent === null && (isFirst || run.owner !== null);

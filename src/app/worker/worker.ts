@@ -1,20 +1,20 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
-import type { App } from '../app.ts';
-import { lastValidSettings } from '../../runtime/settings.ts';
-import { keepRetention } from './retention.ts';
-import type { Duty } from '../../runtime/feature/worker-loop.ts';
-import { followFiles } from './files.ts';
-import { beat } from '../../features/triggers/worker/heartbeat.ts';
-import { clearLeftovers } from './leftovers.ts';
 import { sendNotices } from '../../features/notify/sending/worker.ts';
+import { callReviewers, keepReviewing } from '../../features/pulse/worker.ts';
+import { beat } from '../../features/triggers/worker/heartbeat.ts';
+import { fireSchedules } from '../../features/triggers/worker/schedules.ts';
+import type { WorkerLoop } from '../../runtime/feature/worker-loop.ts';
+import { lastValidSettings } from '../../runtime/settings.ts';
+import type { App } from '../app.ts';
+import { followFiles } from './files.ts';
+import { clearLeftovers } from './leftovers.ts';
 import { resumeParked } from './parked.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
 import { carryOutRequests } from './requests.ts';
-import { callReviewers, keepReviewing } from '../../features/pulse/worker.ts';
+import { keepRetention } from './retention.ts';
 import { Runner } from './runner.ts';
-import { fireSchedules } from '../../features/triggers/worker/schedules.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
@@ -44,9 +44,9 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   // A worker outlives a bad edit to the settings, but does not start on one.
   app.settings();
   const settings = lastValidSettings(app);
-  const limit = (): number => maxRuns ?? settings().scheduler.maxRuns;
+  const limit = (): number => maxRuns ?? settings().worker.maxRuns;
   const id = await app.owners.self();
-  const shift = { signal, log };
+  const worker = { signal, log };
   // Each duty listens, and Node's warning about so many would land in the log.
   setMaxListeners(0, signal);
 
@@ -54,7 +54,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   // Before any duty begins, so that a store that takes no writes ends the process with its error.
   await register(app, startedAt);
 
-  const nudged: Duty[] = [];
+  const nudged: WorkerLoop[] = [];
   const nudge = (): void => {
     for (const duty of nudged) duty.nudge();
   };
@@ -66,32 +66,32 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   };
   const runner = new Runner(app, { log, maxRuns: limit, onRoom });
   const pickUp = queue
-    ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), shift)
-    : pickUpRuns(app, runner, shift);
+    ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), worker)
+    : pickUpRuns(app, runner, worker);
   const drained = new AbortController();
   const notices = sendNotices(app, { log, settings, signal: drained.signal, hurry });
   nudged.push(pickUp, notices);
-  const slots = fireSchedules(app, shift, nudge);
+  const slots = fireSchedules(app, worker, nudge);
   const duties = [
-    stayRegistered(app, shift, startedAt),
+    stayRegistered(app, worker, startedAt),
     pickUp,
     slots,
-    keepTimers(app, shift, nudge),
-    followFiles(app, shift),
-    keepRetention(app, shift),
-    keepReviewing(app, shift),
-    callReviewers(app, shift),
-    clearLeftovers(app, shift),
-    resumeParked(app, shift),
-    carryOutRequests(app, shift),
-    beat(app, shift, slots.isSound),
+    keepTimers(app, worker, nudge),
+    followFiles(app, worker),
+    keepRetention(app, worker),
+    keepReviewing(app, worker),
+    callReviewers(app, worker),
+    clearLeftovers(app, worker),
+    resumeParked(app, worker),
+    carryOutRequests(app, worker),
+    beat(app, worker, slots.isHealthy),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
   const work = async (): Promise<void> => {
     if (!signal.aborted) await once(signal, 'abort');
     const cutOff = new AbortController();
-    const timer = setTimeout(() => cutOff.abort(), Math.min(settings().scheduler.drainMs, MAX_TIMER_MS));
+    const timer = setTimeout(() => cutOff.abort(), Math.min(settings().worker.drainMs, MAX_TIMER_MS));
     if (hurry?.aborted) cutOff.abort();
     hurry?.addEventListener('abort', () => cutOff.abort());
     await Promise.all([runner.drain(cutOff.signal, signal.reason), ...duties.map(({ done }) => done)]);

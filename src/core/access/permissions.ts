@@ -1,6 +1,6 @@
 import { refusal } from '../errors.ts';
-import type { Actor } from './actor.ts';
 import { MCP_CHANNEL } from '../turns/attached-turn.ts';
+import type { Actor } from './actor.ts';
 
 /** The channel of a call that comes from inside one of the project's own steps. */
 export const STEP_CHANNEL = 'step';

@@ -1,6 +1,6 @@
 import type { LaunchedAgent } from '../settings/agent-settings.ts';
-import type { FailureCause } from '../turns/trace.ts';
 import { truncate } from '../text/words.ts';
+import type { FailureCause } from '../turns/trace.ts';
 import { PROFILES } from './profiles.ts';
 
 const DETAIL_CHARS = 400;

@@ -1,10 +1,4 @@
-import { isoTime } from '../time/clock.ts';
-import { CountersignError, refusal } from '../errors.ts';
-import { LIMITS } from '../limits.ts';
-import { formatBytes, suggest } from '../text/words.ts';
 import { type Actor, describeActor, type Viewer } from '../access/actor.ts';
-import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
-import type { Decision } from './decision.ts';
 import {
   howToTrustChannel,
   isOutsideAgent,
@@ -13,6 +7,12 @@ import {
   whereIsAPerson,
   whyNoPerson,
 } from '../access/permissions.ts';
+import { CountersignError, refusal } from '../errors.ts';
+import { LIMITS } from '../limits.ts';
+import { formatBytes, suggest } from '../text/words.ts';
+import { isoTime } from '../time/clock.ts';
+import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
+import type { Decision } from './decision.ts';
 
 export interface Reply {
   option: string;

@@ -1,9 +1,9 @@
-import type { Boot } from '../time/clock.ts';
-import { list } from '../text/words.ts';
 import type { Actor, Answerer } from '../access/actor.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Original } from '../runs/evidence.ts';
 import type { EvidenceRef } from '../runs/run-events.ts';
+import { list } from '../text/words.ts';
+import type { Boot } from '../time/clock.ts';
 
 /** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
 export type Subject =

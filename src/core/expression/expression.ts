@@ -1,8 +1,8 @@
 import type { ASTNode, ParseResult } from '@marcbachmann/cel-js';
 import { messageOf, StepError } from '../errors.ts';
 import { type Json, typeName } from '../json/json.ts';
-import { LIMITS } from '../limits.ts';
 import { unspelled } from '../json/spelling.ts';
+import { LIMITS } from '../limits.ts';
 import { formatBytes, truncate } from '../text/words.ts';
 import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
 import { meter, withinEffort } from './effort.ts';

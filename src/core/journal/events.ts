@@ -1,21 +1,21 @@
-import type { AcceptanceEvent } from './accepted-request.ts';
+import type { NoticeEvent } from '../../features/notify/model/notice.ts';
+import type { FindingEvent } from '../../features/pulse/model/finding.ts';
+import type { ReviewEvent, ReviewerEvent } from '../../features/pulse/model/review.ts';
+import type { RepairEvent } from '../../features/pulse/repair/events.ts';
+import type { PauseEvent, ScheduleEvent } from '../../features/triggers/model/events.ts';
+import type { Preflighted, UpgradeEvent } from '../../features/upgrades/model/events.ts';
 import type { AccessEvent } from '../access/access.ts';
 import type { Actor } from '../access/actor.ts';
-import type { AttachedEvent } from '../turns/attached-turn.ts';
 import type { DecisionEvent } from '../decisions/decision.ts';
 import type { Original } from '../runs/evidence.ts';
-import type { FindingEvent } from '../../features/pulse/model/finding.ts';
 import type { BaseRecorded } from '../runs/git-events.ts';
-import type { MemoryEvent } from '../turns/memory.ts';
-import type { NoticeEvent } from '../../features/notify/model/notice.ts';
-import type { PromotionEvent } from '../staging/promotion.ts';
-import type { RenameEvent } from './rename.ts';
-import type { RepairEvent } from '../../features/pulse/repair/events.ts';
-import type { ReviewEvent, ReviewerEvent } from '../../features/pulse/model/review.ts';
 import type { RunEnd, RunEvent } from '../runs/run-events.ts';
-import type { PauseEvent, ScheduleEvent } from '../../features/triggers/model/events.ts';
+import type { PromotionEvent } from '../staging/promotion.ts';
+import type { AttachedEvent } from '../turns/attached-turn.ts';
+import type { MemoryEvent } from '../turns/memory.ts';
 import type { TurnEvent } from '../turns/turn-events.ts';
-import type { Preflighted, UpgradeEvent } from '../../features/upgrades/model/events.ts';
+import type { AcceptanceEvent } from './accepted-request.ts';
+import type { RenameEvent } from './rename.ts';
 
 /** A stream's last event. */
 export interface Head {

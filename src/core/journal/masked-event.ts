@@ -1,6 +1,6 @@
+import type { Question } from '../decisions/decision.ts';
 import { isObject, type Json } from '../json/json.ts';
 import type { Masker } from '../masking/mask.ts';
-import type { Question } from '../decisions/decision.ts';
 import type { Event } from './events.ts';
 
 /** Gives the masker. It is called only if there is something to mask, which most events do not have. */

@@ -1,5 +1,5 @@
-import { tryParseJson } from './json.ts';
 import { truncate } from '../text/words.ts';
+import { tryParseJson } from './json.ts';
 
 const TOKEN = /\s*("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|[[\]{}:,]|[^\s[\]{}:,]+)/gy;
 

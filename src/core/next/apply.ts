@@ -1,13 +1,19 @@
-import { goesAhead } from '../workflow/gate-options.ts';
-import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../workflow/workflow.ts';
-import { ANY_MCP_CALLER, applyAttached } from '../turns/attached-turn.ts';
-import { isContentEvent } from '../runs/content-events.ts';
-import { type Decision, type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../decisions/decision.ts';
+import {
+  type Decision,
+  type DecisionEvent,
+  decisionId,
+  evolveDecision,
+  isDecisionEvent,
+} from '../decisions/decision.ts';
 import type { Recorded } from '../journal/events.ts';
-import { type ExecutionEvent, type Exit, endsCleanup } from '../runs/run-events.ts';
-import { addUsage } from '../turns/usage.ts';
 import type { Json, JsonObject } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
+import { isContentEvent } from '../runs/content-events.ts';
+import { type ExecutionEvent, type Exit, endsCleanup } from '../runs/run-events.ts';
+import { ANY_MCP_CALLER, applyAttached } from '../turns/attached-turn.ts';
+import { addUsage } from '../turns/usage.ts';
+import { goesAhead } from '../workflow/gate-options.ts';
+import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../workflow/workflow.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
 import {
   groupScope,

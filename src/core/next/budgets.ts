@@ -1,6 +1,6 @@
-import type { AgentStep } from '../workflow/workflow.ts';
 import type { Allowance, Usage } from '../turns/trace.ts';
 import { addUsage, describeAllowance, remainder, tokensOf } from '../turns/usage.ts';
+import type { AgentStep } from '../workflow/workflow.ts';
 import type { RunState, Visit } from './state.ts';
 
 const MEASURES = ['tokens', 'usd'] as const;

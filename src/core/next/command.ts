@@ -1,13 +1,13 @@
-import type { CheckpointStep, ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
-import { isTask } from '../workflow/workflow.ts';
+import type { DecisionEvent } from '../decisions/decision.ts';
 import { StepError } from '../errors.ts';
 import type { Context } from '../expression/expression.ts';
-import type { AttachedEvent } from '../turns/attached-turn.ts';
-import type { DecisionEvent } from '../decisions/decision.ts';
-import type { ExecutionEvent, Exit } from '../runs/run-events.ts';
 import type { Json } from '../json/json.ts';
 import { LIMITS } from '../limits.ts';
+import type { ExecutionEvent, Exit } from '../runs/run-events.ts';
 import { formatBytes } from '../text/words.ts';
+import type { AttachedEvent } from '../turns/attached-turn.ts';
+import type { CheckpointStep, ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
+import { isTask } from '../workflow/workflow.ts';
 import { contextAt, type EvidenceReader, type Viewpoint } from './context.ts';
 import type { RunState, Visit } from './state.ts';
 

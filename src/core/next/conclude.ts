@@ -1,8 +1,8 @@
-import type { CheckpointStep, Outcome } from '../workflow/workflow.ts';
 import { type Context, holds } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
-import type { Conclusion, Exit, OutcomeResult } from '../runs/run-events.ts';
 import { mapValues } from '../json/json.ts';
+import type { Conclusion, Exit, OutcomeResult } from '../runs/run-events.ts';
+import type { CheckpointStep, Outcome } from '../workflow/workflow.ts';
 import { orElse, recordable } from './command.ts';
 import { consentAt } from './consent/consent.ts';
 import type { RunState, Visit } from './state.ts';

@@ -1,13 +1,13 @@
-import { isoTime } from '../time/clock.ts';
-import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
-import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } from '../workflow/workflow.ts';
 import { StepError } from '../errors.ts';
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
-import type { AttemptRecord } from '../runs/run-history.ts';
 import type { Json, LongIntegers } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
+import type { AttemptRecord } from '../runs/run-history.ts';
 import { list } from '../text/words.ts';
+import { isoTime } from '../time/clock.ts';
+import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } from '../workflow/workflow.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { is, itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 

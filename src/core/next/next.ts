@@ -1,9 +1,9 @@
-import { jumpTarget } from '../workflow/navigate.ts';
-import type { Step } from '../workflow/workflow.ts';
 import { holds } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
-import type { Conclusion } from '../runs/run-events.ts';
 import { LIMITS } from '../limits.ts';
+import type { Conclusion } from '../runs/run-events.ts';
+import { jumpTarget } from '../workflow/navigate.ts';
+import type { Step } from '../workflow/workflow.ts';
 import {
   abandon,
   type Command,
@@ -17,11 +17,11 @@ import {
   recordable,
   type World,
 } from './command.ts';
+import { is, isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 import { nextInChild, nextInHeldChild } from './steps/next-child.ts';
 import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
 import { nextInGroup } from './steps/next-group.ts';
 import { nextInTask } from './steps/next-task.ts';
-import { is, isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 
 /**
  * What a run should do now. It is pure, and follows only the visits that are open, so its cost does not grow

@@ -1,9 +1,9 @@
+import type { Choice, Content, Question } from '../decisions/decision.ts';
+import { spelledJson } from '../json/spelling.ts';
+import type { AttemptRecord } from '../runs/run-history.ts';
+import { truncate } from '../text/words.ts';
 import { consents, passes } from '../workflow/gate-options.ts';
 import type { CheckpointStep, Option, TaskStep } from '../workflow/workflow.ts';
-import type { Choice, Content, Question } from '../decisions/decision.ts';
-import type { AttemptRecord } from '../runs/run-history.ts';
-import { spelledJson } from '../json/spelling.ts';
-import { truncate } from '../text/words.ts';
 import { authorsOf } from './consent/approvals.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 

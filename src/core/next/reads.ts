@@ -1,6 +1,6 @@
-import { fieldsBehind, type StepField } from '../workflow/data-flow.ts';
 import type { Computed } from '../expression/expression.ts';
 import type { Json } from '../json/json.ts';
+import { fieldsBehind, type StepField } from '../workflow/data-flow.ts';
 import { orElse } from './command.ts';
 import { contextAt, type EvidenceReader } from './context.ts';
 import { latestVisit } from './lookup.ts';

@@ -1,17 +1,7 @@
-import type {
-  CheckpointStep,
-  ChildStep,
-  GroupStep,
-  Option,
-  Step,
-  StepList,
-  TaskStep,
-  Workflow,
-} from '../workflow/workflow.ts';
-import type { AttachedTurn } from '../turns/attached-turn.ts';
-import type { Observed } from '../runs/content-events.ts';
 import type { Decision } from '../decisions/decision.ts';
 import type { Recorded } from '../journal/events.ts';
+import type { Json, JsonObject } from '../json/json.ts';
+import type { Observed } from '../runs/content-events.ts';
 import type { BaseRecorded } from '../runs/git-events.ts';
 import type {
   ChildParked,
@@ -23,8 +13,18 @@ import type {
   StepStatus,
 } from '../runs/run-events.ts';
 import type { AttemptRecord } from '../runs/run-history.ts';
+import type { AttachedTurn } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
-import type { Json, JsonObject } from '../json/json.ts';
+import type {
+  CheckpointStep,
+  ChildStep,
+  GroupStep,
+  Option,
+  Step,
+  StepList,
+  TaskStep,
+  Workflow,
+} from '../workflow/workflow.ts';
 import { AnsweredGates } from './consent/answered-gates.ts';
 
 /** One pass through a list of steps: the main list, a group's body, one loop item or one parallel branch. */

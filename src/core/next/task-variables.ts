@@ -1,7 +1,7 @@
-import type { TaskStep } from '../workflow/workflow.ts';
 import { StepError } from '../errors.ts';
-import type { AttemptRecord } from '../runs/run-history.ts';
 import { isObject, type JsonObject } from '../json/json.ts';
+import type { AttemptRecord } from '../runs/run-history.ts';
+import type { TaskStep } from '../workflow/workflow.ts';
 import { recordable } from './command.ts';
 import type { EvidenceReader } from './context.ts';
 

@@ -1,14 +1,14 @@
-import type { Step } from '../workflow/workflow.ts';
-import type { Json, JsonObject } from '../json/json.ts';
-import type { NetworkUse } from '../network/allow-list.ts';
-import type { Authorship } from './agent-write.ts';
-import type { Briefing } from '../turns/attached-turn.ts';
-import type { ContentEvent } from './content-events.ts';
 import type { Question } from '../decisions/decision.ts';
 import type { Event, Recorded } from '../journal/events.ts';
-import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { Rename } from '../journal/rename.ts';
+import type { Json, JsonObject } from '../json/json.ts';
+import type { NetworkUse } from '../network/allow-list.ts';
+import type { Briefing } from '../turns/attached-turn.ts';
 import type { Allowance, TurnFailure, Usage } from '../turns/trace.ts';
+import type { Step } from '../workflow/workflow.ts';
+import type { Authorship } from './agent-write.ts';
+import type { ContentEvent } from './content-events.ts';
+import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
 /** A run that is blocked by an upgrade ends before it begins. */

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { suggest } from '../text/words.ts';
-import { checkSecret, httpUrl, secretReference } from './address.ts';
 import { byVariable, command, environment, optional, positiveInt, secrets, text } from '../yaml/fields.ts';
+import type { YamlFile } from '../yaml/yaml-file.ts';
+import { checkSecret, httpUrl, secretReference } from './address.ts';
 import { compileServers, type McpServer, mcpServers, serverSecrets } from './mcp-servers.ts';
 import { compileNetwork, type NetworkSetting, network } from './network.ts';
-import type { YamlFile } from '../yaml/yaml-file.ts';
 
 export const PROFILE_NAMES = ['claude', 'codex', 'gemini', 'opencode'] as const;
 export type ProfileName = (typeof PROFILE_NAMES)[number];

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { mapValues } from '../json/json.ts';
-import { checkSecret, httpUrl, secretOf, secretReference } from './address.ts';
 import { byVariable, command, environment, name, optional, required, secrets, text } from '../yaml/fields.ts';
 import type { Place, YamlFile } from '../yaml/yaml-file.ts';
+import { checkSecret, httpUrl, secretOf, secretReference } from './address.ts';
 
 const local = z.strictObject({
   command: required(command, 'A server that speaks MCP on stdio. For one on HTTP, give "url" instead.'),

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { covers } from '../network/allow-list.ts';
 import { destinationOf, parsePattern } from '../network/hosts.ts';
-import type { Agent } from './agent-settings.ts';
-import { texts } from '../yaml/fields.ts';
 import type { TaskStep } from '../workflow/workflow.ts';
+import { texts } from '../yaml/fields.ts';
 import type { Place, YamlFile } from '../yaml/yaml-file.ts';
+import type { Agent } from './agent-settings.ts';
 
 // Not an enum, whose message would offer these two words and leave out the list.
 const word = z.string().check(z.regex(/^(open|none)$/, 'Write open, none, or a list such as [api.example.com].'));

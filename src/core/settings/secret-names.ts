@@ -1,9 +1,9 @@
+import { secretsOfTarget } from '../../features/notify/model/settings.ts';
+import { isTask, type Workflow } from '../workflow/workflow.ts';
 import { secretOf } from './address.ts';
 import { secretsOf } from './agent-settings.ts';
 import { serverSecrets } from './mcp-servers.ts';
-import { secretsOfTarget } from '../../features/notify/model/settings.ts';
 import type { Settings } from './settings.ts';
-import { isTask, type Workflow } from '../workflow/workflow.ts';
 
 /** A shorter value, such as a chat's number, would match ordinary output. */
 const MIN_ENGINE_SECRET_LENGTH = 8;
@@ -20,7 +20,7 @@ export function workflowSecrets({ all }: Workflow): string[] {
 }
 
 /** The secrets that the engine uses itself, and gives to no step. */
-export function engineSecrets({ notify, scheduler, store }: Settings): string[] {
+export function engineSecrets({ notify, worker: scheduler, store }: Settings): string[] {
   return [notify.flatMap(secretsOfTarget), secretOf(scheduler.heartbeat), store ?? []].flat();
 }
 

@@ -1,14 +1,14 @@
 import * as z from 'zod/mini';
-import { parseDuration } from '../time/duration.ts';
-import { checkSecret, isHttpUrl, secretReference } from './address.ts';
-import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
-import { duration, name, optional } from '../yaml/fields.ts';
 import { compileTargets, notifyKey, type Target } from '../../features/notify/model/settings.ts';
 import { compilePulse, type PulseSettings, pulseKey } from '../../features/pulse/model/settings.ts';
 import { DEFAULT_STRIKES, UPGRADE_SETTINGS } from '../../features/upgrades/model/rung-schema.ts';
-import { compileScheduler, SCHEDULER_KEYS, type SchedulerSettings } from './worker-settings.ts';
+import { parseDuration } from '../time/duration.ts';
+import { duration, name, optional } from '../yaml/fields.ts';
 import { parseFile } from '../yaml/shape.ts';
 import type { YamlFile } from '../yaml/yaml-file.ts';
+import { checkSecret, isHttpUrl, secretReference } from './address.ts';
+import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
+import { compileWorker, WORKER_KEYS, type WorkerSettings } from './worker-settings.ts';
 
 const PERSON_CHANNELS = ['tty', 'cli', 'web', 'api', 'elicitation'] as const;
 export const DEFAULT_PERSON_CHANNELS: readonly string[] = ['tty', 'web', 'elicitation'];
@@ -30,7 +30,7 @@ export const SETTINGS_SCHEMA = z.strictObject({
     z.array(z.enum(PERSON_CHANNELS)),
     'A list of the channels on which a caller counts as a person. The default is [tty, web, elicitation].',
   ),
-  ...SCHEDULER_KEYS,
+  ...WORKER_KEYS,
   notify: notifyKey,
   pulse: pulseKey,
 });
@@ -43,7 +43,7 @@ export interface Settings {
   /** Without a slash at its end, so that a path can follow. */
   publicUrl: string | undefined;
   personChannels: readonly string[];
-  scheduler: SchedulerSettings;
+  worker: WorkerSettings;
   notify: Target[];
   pulse: PulseSettings | undefined;
   retentionMs: number | undefined;
@@ -65,7 +65,7 @@ export function compileSettings(file: YamlFile | undefined): Settings {
     retentionMs: parseDuration(spec.retention ?? ''),
     store: checkSecret(file, ['store'], spec.store),
     personChannels: spec.person_channels ?? DEFAULT_PERSON_CHANNELS,
-    scheduler: compileScheduler(file, spec),
+    worker: compileWorker(file, spec),
     notify: compileTargets(file, spec.notify),
     pulse: compilePulse(file, spec.pulse, agents),
   };

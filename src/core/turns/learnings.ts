@@ -1,6 +1,6 @@
-import { isoTime } from '../time/clock.ts';
-import { fenced } from '../text/fill.ts';
 import { LIMITS } from '../limits.ts';
+import { fenced } from '../text/fill.ts';
+import { isoTime } from '../time/clock.ts';
 import type { Learning } from './memory.ts';
 
 /** Of learnings that are listed newest first, those that a prompt has room for. */

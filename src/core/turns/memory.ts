@@ -1,5 +1,5 @@
-import { sha256 } from '../hash.ts';
 import type { Actor } from '../access/actor.ts';
+import { sha256 } from '../hash.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Origin } from './turn-events.ts';
 

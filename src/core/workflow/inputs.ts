@@ -4,8 +4,8 @@ import { isLongInteger, type Json, type JsonObject, mapValues, tryParseJson, typ
 import { jsonFault } from '../json/json-fault.ts';
 import { asTyped, spellLike, textOf, unspelled } from '../json/spelling.ts';
 import { suggest, truncate } from '../text/words.ts';
-import type { Input, Workflow } from './workflow.ts';
 import { readScalars } from '../yaml/yaml-scalars.ts';
+import type { Input, Workflow } from './workflow.ts';
 
 const EXAMPLES: Record<Input['type'], string> = {
   string: 'text',

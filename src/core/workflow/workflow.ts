@@ -1,11 +1,11 @@
-import type { Computed, Expression, Reference } from '../expression/expression.ts';
 import type { Answerer } from '../access/actor.ts';
-import type { Allowance } from '../turns/trace.ts';
+import type { Computed, Expression, Reference } from '../expression/expression.ts';
 import type { Json } from '../json/json.ts';
 import type { McpServer } from '../settings/mcp-servers.ts';
 import type { NetworkSetting } from '../settings/network.ts';
-import type { ScheduleSpec } from './schema/workflow-schema.ts';
+import type { Allowance } from '../turns/trace.ts';
 import type { Place } from '../yaml/yaml-file.ts';
+import type { ScheduleSpec } from './schema/workflow-schema.ts';
 
 export interface Workflow {
   name: string;

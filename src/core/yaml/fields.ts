@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { DURATION_PATTERN, parseDuration } from '../time/duration.ts';
 import type { Json } from '../json/json.ts';
+import { DURATION_PATTERN, parseDuration } from '../time/duration.ts';
 
 /** A key that must be given. Editors show its description, and errors give it as the way out. */
 export function required<S extends z.ZodMiniType>(schema: S, description: string): S {

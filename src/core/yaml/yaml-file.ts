@@ -17,8 +17,8 @@ import {
 } from 'yaml';
 import { messageOf } from '../errors.ts';
 import type { Json } from '../json/json.ts';
-import { LIMITS } from '../limits.ts';
 import { spellLike } from '../json/spelling.ts';
+import { LIMITS } from '../limits.ts';
 import { count } from '../text/words.ts';
 import { isError, type Problem } from './problem.ts';
 import { readScalars } from './yaml-scalars.ts';

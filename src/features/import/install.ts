@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, mkdtempSync, realpathSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { isError } from '../../core/yaml/problem.ts';
 import type { Settings } from '../../core/settings/settings.ts';
+import { isError } from '../../core/yaml/problem.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import { DefinitionLoader } from '../../host/project/definitions.ts';
 import { Project } from '../../host/project/project.ts';

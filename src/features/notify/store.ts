@@ -1,5 +1,5 @@
-import type { Notice } from './model/notice.ts';
 import type { Database } from '../../host/store/tables.ts';
+import type { Notice } from './model/notice.ts';
 
 export interface TargetRow {
   target: string;

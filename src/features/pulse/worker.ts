@@ -1,7 +1,7 @@
 import type { App } from '../../app/app.ts';
-import { reviewRuns } from './review/review-runs.ts';
+import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { validSettings } from '../../runtime/settings.ts';
-import { type Duty, type Shift, startDuty } from '../../runtime/feature/worker-loop.ts';
+import { reviewRuns } from './review/review-runs.ts';
 
 const RULES_EVERY_MS = 30_000;
 const REVIEWERS_EVERY_MS = 2000;
@@ -9,17 +9,17 @@ const REVIEWERS_EVERY_MS = 2000;
 const LONGEST_WAIT_MS = 300_000;
 
 /** Whoever carries a run on applies Pulse's rules to it. This is for those that were killed in between. */
-export function keepReviewing(app: App, shift: Shift): Duty {
-  return startDuty('review', shift, async () => {
+export function keepReviewing(app: App, worker: WorkerContext): WorkerLoop {
+  return startLoop('review', worker, async () => {
     await reviewRuns(app);
     return RULES_EVERY_MS;
   });
 }
 
 /** Calls the agent reviewers that no run sets off: one whose time has come, and one that a dead process left. */
-export function callReviewers(app: App, shift: Shift): Duty {
+export function callReviewers(app: App, worker: WorkerContext): WorkerLoop {
   const nextLook = new Map<string, number>();
-  return startDuty('reviewers', shift, async () => {
+  return startLoop('reviewers', worker, async () => {
     const settings = validSettings(app)?.pulse;
     if (!settings) return REVIEWERS_EVERY_MS;
     const { consult } = await import('./reviewers/consult.ts');
@@ -27,10 +27,10 @@ export function callReviewers(app: App, shift: Shift): Duty {
       const now = app.clock.now();
       const wait = (nextLook.get(workflow) ?? now) - now;
       // A wait longer than any that is set here means that the clock has gone back.
-      if (shift.signal.aborted || (wait > 0 && wait <= LONGEST_WAIT_MS)) continue;
+      if (worker.signal.aborted || (wait > 0 && wait <= LONGEST_WAIT_MS)) continue;
       // Set first, so that a workflow whose review throws does not keep the others waiting.
       nextLook.set(workflow, now + LONGEST_WAIT_MS);
-      nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, shift.signal)));
+      nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, worker.signal)));
     }
     return REVIEWERS_EVERY_MS;
   });

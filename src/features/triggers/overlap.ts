@@ -1,10 +1,10 @@
+import { runStream } from '../../core/journal/streams.ts';
 import { cancellationIn } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import type { Owners } from '../../host/store/backend.ts';
 import { activeRuns, type RunInLine } from '../../host/store/records/runs.ts';
-import { hasSlots, isPaused, listPauses } from './store.ts';
 import type { Reader } from '../../host/store/store.ts';
+import { hasSlots, isPaused, listPauses } from './store.ts';
 
 /**
  * What a run must wait for, in words, among the active runs of its workflow. A scheduled run that allows no overlap

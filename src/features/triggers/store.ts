@@ -1,5 +1,8 @@
-import type { Overlap } from './model/schedule.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
+import { type Comparison, foldBy, type Projection } from '../../host/store/projection.ts';
+import type { WorkerRow } from '../../host/store/records/workers.ts';
+import type { Database } from '../../host/store/tables.ts';
 import {
   evolvePause,
   evolveSchedule,
@@ -9,11 +12,8 @@ import {
   type ScheduleState,
   type SlotOutcome,
 } from './model/events.ts';
-import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
+import type { Overlap } from './model/schedule.ts';
 import type { Span } from './model/timetable.ts';
-import { type Comparison, foldBy, type Projection } from '../../host/store/projection.ts';
-import type { Database } from '../../host/store/tables.ts';
-import type { WorkerRow } from '../../host/store/records/workers.ts';
 
 export interface SlotRow extends Span {
   workflow: string;

@@ -1,20 +1,20 @@
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { isNeverCopied } from '../../core/staging/copy-scope.ts';
-import { Ladder } from './model/ladder.ts';
-import { isError, type Problem } from '../../core/yaml/problem.ts';
-import { referenceRules } from '../../core/workflow/rules/references.ts';
-import { schemaRules } from '../../core/workflow/rules/schemas.ts';
-import { compileRung, type Rung } from './model/rung.ts';
-import type { Settings } from '../../core/settings/settings.ts';
-import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { sha256 } from '../../core/hash.ts';
 import { isObject } from '../../core/json/json.ts';
+import type { Settings } from '../../core/settings/settings.ts';
+import { isNeverCopied } from '../../core/staging/copy-scope.ts';
+import { referenceRules } from '../../core/workflow/rules/references.ts';
+import { schemaRules } from '../../core/workflow/rules/schemas.ts';
+import { isError, type Problem } from '../../core/yaml/problem.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { statOf, walk } from '../../host/files/files.ts';
 import type { Definition } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { readForAgent, readSource, readYaml } from '../../host/project/source.ts';
 import { type FileHashes, hashFiles } from '../../host/project/step-files.ts';
+import { Ladder } from './model/ladder.ts';
+import { compileRung, type Rung } from './model/rung.ts';
 
 /** What editors and file managers leave beside a file that someone has only opened or looked at. */
 const LITTER = /(?:^|\/)(?:\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-p]|[^/]*~|\.DS_Store|Thumbs\.db)$/;
@@ -25,7 +25,7 @@ export interface LoadedLadder {
 }
 
 /** Stands for a file as it is on the disk, without reading it. Any write gives another, even of the same bytes. */
-export function markOf(path: string): string {
+export function fileVersion(path: string): string {
   const stats = statOf(path);
   return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
 }
@@ -34,7 +34,7 @@ export function markOf(path: string): string {
 export function ladderMark(project: Project): string | null {
   const marks = namesIn(project)
     .filter(isRungFile)
-    .map((name) => [name, markOf(join(project.upgradesDir, name))]);
+    .map((name) => [name, fileVersion(join(project.upgradesDir, name))]);
   return marks.length > 0 ? sha256(JSON.stringify(marks)) : null;
 }
 

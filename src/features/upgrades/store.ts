@@ -1,8 +1,8 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { workflowOf } from '../../core/journal/streams.ts';
-import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from './model/events.ts';
 import type { Projection } from '../../host/store/projection.ts';
 import type { Database } from '../../host/store/tables.ts';
+import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from './model/events.ts';
 
 export type JudgedAttempt = RungAttempt & { at: number };
 

@@ -1,12 +1,12 @@
-import { isoTime } from '../../core/time/clock.ts';
-import type { Rung } from './model/rung.ts';
+import type { App } from '../../app/app.ts';
 import type { ShownCopy } from '../../core/decisions/decision.ts';
 import type { CheckResult } from '../../core/runs/evidence.ts';
 import type { FileChange } from '../../core/staging/promotion.ts';
-import type { RungAttempt, RungReport, RungResult } from './model/events.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { readRange, statOf } from '../../host/files/files.ts';
+import type { RungAttempt, RungReport, RungResult } from './model/events.ts';
+import type { Rung } from './model/rung.ts';
 import type { JudgedAttempt } from './store.ts';
-import type { App } from '../../app/app.ts';
 
 /** How much of a diff one view carries. Past that it says so, and where the whole is. */
 const DIFF_BYTES = 1024 * 1024;

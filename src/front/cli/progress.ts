@@ -1,10 +1,10 @@
-import { isoTime } from '../../core/time/clock.ts';
-import { formatDuration } from '../../core/time/duration.ts';
 import { describeActor } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { shortPath } from '../../core/runs/paths.ts';
 import { is, type RunState, type Visit } from '../../core/next/state.ts';
+import { shortPath } from '../../core/runs/paths.ts';
 import { list, truncate } from '../../core/text/words.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import { formatDuration } from '../../core/time/duration.ts';
 import { oneLine } from './render/text.ts';
 import type { Session } from './session.ts';
 

@@ -1,7 +1,7 @@
 import { Option, type Command as Parser } from 'commander';
 import type { WorkerOptions } from '../../app/worker/worker.ts';
-import { isoTime } from '../../core/time/clock.ts';
 import type { Log } from '../../core/log.ts';
+import { isoTime } from '../../core/time/clock.ts';
 import { wholeNumber } from './option-types.ts';
 import { styleFor } from './render/style.ts';
 import { lines, oneLine, safe } from './render/text.ts';

@@ -1,6 +1,6 @@
 import { explainHostError } from '../../app/app.ts';
-import type { Problem } from '../../core/yaml/problem.ts';
 import type { ErrorKind } from '../../core/errors.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 
 /** A refusal that only HTTP has a word for. */
 export class HttpError extends Error {

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { acceptJob, type Job } from '../../runtime/requests/accept.ts';
 import { logError } from '../../runtime/feature/worker-loop.ts';
+import { acceptJob, type Job } from '../../runtime/requests/accept.ts';
 import type { Call } from './route.ts';
 
 const WAIT_SECONDS = { usual: 10, least: 1, most: 3600 };

@@ -1,10 +1,10 @@
 import type * as z from 'zod/mini';
-import { complaintsOf } from '../../core/yaml/shape.ts';
 import { messageOf } from '../../core/errors.ts';
 import { isObject, parseJson, tryParseJson, typeName } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { unicodeEncoding } from '../../core/text/text.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import { complaintsOf } from '../../core/yaml/shape.ts';
 import { HttpError } from './errors.ts';
 import type { Context } from './site.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { optional, required } from '../../core/yaml/fields.ts';
-import { RUN_STATUSES } from '../../core/runs/run-events.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { RUN_STATUSES } from '../../core/runs/run-events.ts';
+import { optional, required } from '../../core/yaml/fields.ts';
 
 /** The schemas that the OpenAPI document lists by name. */
 export const NAMED = z.registry<{ id: string }>();

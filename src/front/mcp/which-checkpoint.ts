@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../app/lists/lists.ts';
 import { runView } from '../../app/views/run-view.ts';
-import { optional } from '../../core/yaml/fields.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { list } from '../../core/text/words.ts';
+import { optional } from '../../core/yaml/fields.ts';
 import { badArguments } from '../../runtime/turns/bad-arguments.ts';
 import type { Call } from './tool.ts';
 

@@ -2,8 +2,8 @@ import { createHash } from 'node:crypto';
 import { closeSync, fsyncSync, mkdirSync, openSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
-import type { RecordFile } from '../../core/runs/evidence.ts';
 import type { Filter } from '../../core/masking/stream.ts';
+import type { RecordFile } from '../../core/runs/evidence.ts';
 import { writeAll } from '../files/files.ts';
 
 const READ_ONLY = 0o444;

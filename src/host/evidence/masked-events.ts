@@ -1,9 +1,9 @@
 import type { Event } from '../../core/journal/events.ts';
-import type { Original } from '../../core/runs/evidence.ts';
 import { maskEvent } from '../../core/journal/masked-event.ts';
-import type { EvidenceRef } from '../../core/runs/run-events.ts';
-import type { Masker } from '../../core/masking/mask.ts';
 import { decodeWithSpellings, encodeWithSpellings } from '../../core/json/spelling.ts';
+import type { Masker } from '../../core/masking/mask.ts';
+import type { Original } from '../../core/runs/evidence.ts';
+import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import { newId } from '../ids.ts';
 import type { Evidence } from './evidence.ts';
 import { encrypt, newKey, ORIGINALS_FOLDER } from './originals.ts';

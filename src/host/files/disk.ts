@@ -1,7 +1,7 @@
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { DiskSpace } from './disk-space.ts';
 import { CountersignError, codeOf } from '../../core/errors.ts';
+import type { DiskSpace } from './disk-space.ts';
 import { nearestExisting, statOf } from './files.ts';
 
 const RESERVE_BYTES = 512 * 1024;

@@ -1,7 +1,7 @@
 import type { Duplex } from 'node:stream';
+import { CountersignError, codeOf } from '../../core/errors.ts';
 import { type Address, isHttpUrl } from '../../core/settings/address.ts';
 import { formatDuration } from '../../core/time/duration.ts';
-import { CountersignError, codeOf } from '../../core/errors.ts';
 import { packageVersion } from '../package.ts';
 import type { Environment, Secrets } from '../project/secrets.ts';
 import { proxyFor, tunnel } from './proxy.ts';

@@ -7,8 +7,8 @@ import { type AllowList, allowedAddresses, isListed, LOCAL_NAMES } from '../../c
 import { type Destination, formatDestination } from '../../core/network/hosts.ts';
 import { isIp } from '../../core/network/ip.ts';
 import type { Refusal } from '../../core/network/refusals.ts';
-import type { Environment } from '../project/secrets.ts';
 import { proxyIn, tunnel, type UserProxy } from '../http/proxy.ts';
+import type { Environment } from '../project/secrets.ts';
 import { socksTunnel } from './socks.ts';
 
 /** Behind a company's proxy, a lookup of an outside name may never be answered. */

@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, createServer, type Server } from 'node:net';
-import { shellWord } from '../../core/shell/command-words.ts';
 import { type AllowList, localPorts, unproxiedNames } from '../../core/network/allow-list.ts';
 import { LIST_PROXY_VARIABLE, PORTS_VARIABLE, PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
+import { shellWord } from '../../core/shell/command-words.ts';
 import { packagePath } from '../package.ts';
 import type { Launch } from '../process/shells.ts';
 import type { Confinement } from '../sandbox/bubblewrap.ts';

@@ -1,10 +1,10 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { type Goals, goalsOf } from '../../features/pulse/model/goals.ts';
 import { isError, type Problem, sortProblems } from '../../core/yaml/problem.ts';
+import { type Goals, goalsOf } from '../../features/pulse/model/goals.ts';
 import { type Schedule, schedulesOf } from '../../features/triggers/model/schedule.ts';
+import { fileVersion, ladderMark, loadLadder } from '../../features/upgrades/ladder-files.ts';
 import { DefinitionLoader } from './definitions.ts';
-import { ladderMark, loadLadder, markOf } from '../../features/upgrades/ladder-files.ts';
 import type { Project } from './project.ts';
 import { Secrets } from './secrets.ts';
 import { type LoadedSettings, loadSettings } from './settings.ts';
@@ -88,7 +88,7 @@ class Catalogue {
   }
 
   #currentSettings(): LoadedSettings {
-    const stamp = markOf(this.#project.settingsFile);
+    const stamp = fileVersion(this.#project.settingsFile);
     if (this.#settings?.stamp !== stamp) {
       this.#settings = { stamp, ...loadSettings(this.#project) };
       this.#entries.clear();
@@ -99,7 +99,7 @@ class Catalogue {
   #known(name: string): Listing | undefined {
     const entry = this.#entries.get(name);
     if (!entry || (entry.listing.errors.length > 0 && performance.now() - entry.readAt > RECHECK_MS)) return undefined;
-    for (const [path, stamp] of entry.stamps) if (markOf(path) !== stamp) return undefined;
+    for (const [path, stamp] of entry.stamps) if (fileVersion(path) !== stamp) return undefined;
     return entry.listing;
   }
 
@@ -111,7 +111,7 @@ class Catalogue {
     // Parsing a whole fleet takes long enough to make a timer late.
     await yieldTurn();
     // Before it is read, so that an edit in between is seen next time.
-    const own = markOf(path);
+    const own = fileVersion(path);
     const loader = new DefinitionLoader(project, settings);
     const workflow = (await loader.load({ name, path }))?.workflow;
     const errors = sortProblems(loader.problems.filter(isError));
@@ -128,7 +128,7 @@ class Catalogue {
       goals: goalsOf(workflow),
       errors,
     };
-    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, markOf(file)])]);
+    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, fileVersion(file)])]);
     this.#entries.set(name, { listing, stamps, readAt: performance.now() });
     return listing;
   }

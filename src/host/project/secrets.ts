@@ -1,8 +1,8 @@
-import { parseDotenv } from '../../core/settings/dotenv.ts';
-import type { Problem } from '../../core/yaml/problem.ts';
 import { StepError } from '../../core/errors.ts';
 import { mapValues } from '../../core/json/json.ts';
 import { Masker } from '../../core/masking/mask.ts';
+import { parseDotenv } from '../../core/settings/dotenv.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 import { statOf } from '../files/files.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';

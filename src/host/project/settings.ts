@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Problem } from '../../core/yaml/problem.ts';
 import { compileSettings, type Settings } from '../../core/settings/settings.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
 import { statOf } from '../files/files.ts';
 import { type Project, SETTINGS_FILE } from './project.ts';
 import { readYaml } from './source.ts';

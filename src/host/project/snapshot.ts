@@ -1,10 +1,10 @@
 import { dirname } from 'node:path';
-import { compileWorkflow } from '../../core/workflow/compile/compile.ts';
-import { isTask, type Workflow } from '../../core/workflow/workflow.ts';
-import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { type Rename, renamedIn } from '../../core/journal/rename.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
+import { compileWorkflow } from '../../core/workflow/compile/compile.ts';
+import { isTask, type Workflow } from '../../core/workflow/workflow.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import type { Evidence } from '../evidence/evidence.ts';
 import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
@@ -13,18 +13,18 @@ import { codeFiles, type FileHashes } from './step-files.ts';
 const MAX_OPENED = 8;
 
 /** A definition as a run keeps it, with the hashes that its steps' code files had, by step address. */
-export interface Kept extends Definition {
+export interface SavedDefinition extends Definition {
   code: Record<string, FileHashes>;
 }
 
 /** A run's own workflow and its children's, by name. */
-export type Snapshot = ReadonlyMap<string, Kept>;
+export type Snapshot = ReadonlyMap<string, SavedDefinition>;
 
 /** What is stored is the YAML itself: it is the one format that every later version has promised to read. */
-type Stored = Record<string, Omit<Kept, 'workflow'>>;
+type Stored = Record<string, Omit<SavedDefinition, 'workflow'>>;
 
 export async function takeSnapshot(project: Project, definitions: Iterable<Definition>): Promise<Snapshot> {
-  const snapshot = new Map<string, Kept>();
+  const snapshot = new Map<string, SavedDefinition>();
   for (const definition of definitions) {
     const code: [string, FileHashes][] = [];
     for (const step of [...definition.workflow.all.values()].filter(isTask)) {
@@ -86,7 +86,7 @@ function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
 }
 
 export function compileSnapshot(stored: Stored, renames: Rename[] = []): Snapshot {
-  const entries = Object.entries(stored).map(([name, kept]): [string, Kept] => {
+  const entries = Object.entries(stored).map(([name, kept]): [string, SavedDefinition] => {
     const file = new YamlFile(kept.file, kept.yaml);
     const compiled = compileWorkflow(name, file, (path) => ({ name: path, text: kept.texts[path] ?? '' }));
     if (compiled && !file.hasErrors) return [name, { ...kept, workflow: renameChildren(compiled.workflow, renames) }];

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { codeOf } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { decodeText } from '../../core/text/text.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { statOf } from '../files/files.ts';
 import type { Project } from './project.ts';
 

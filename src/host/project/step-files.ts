@@ -1,8 +1,8 @@
 import { basename, extname, join, relative, resolve } from 'node:path';
+import { sha256 } from '../../core/hash.ts';
 import { type CommandWords, wordsOf } from '../../core/shell/command-words.ts';
 import { GENERATED } from '../../core/staging/copy-scope.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { sha256 } from '../../core/hash.ts';
 import { currentHash, isInside, statOf, walk } from '../files/files.ts';
 
 /** Hashes by path from the workflow's folder. Null for a file that is declared and is not there. */

@@ -1,12 +1,12 @@
 import { type Problem, sortProblems } from '../../core/yaml/problem.ts';
-import { DefinitionLoader, locateWorkflow } from './definitions.ts';
 import { ladderProblems } from '../../features/upgrades/ladder-files.ts';
+import { DefinitionLoader, locateWorkflow } from './definitions.ts';
 import type { Project } from './project.ts';
+import { requireProject } from './require-project.ts';
 import { scriptFaults } from './script-faults.ts';
 import { Secrets } from './secrets.ts';
 import { loadSettings } from './settings.ts';
 import { strayWorkflows } from './stray-files.ts';
-import { requireProject } from './require-project.ts';
 
 export interface Validation {
   loader: DefinitionLoader;

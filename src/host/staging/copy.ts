@@ -1,10 +1,10 @@
 import { chmodSync, lstatSync, mkdirSync, readdirSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { type CopyScope, inScope, isNeverCopied, matcher, WHOLE_FOLDER } from '../../core/staging/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Entry } from '../../core/staging/promotion.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { type CopyScope, inScope, isNeverCopied, matcher, WHOLE_FOLDER } from '../../core/staging/copy-scope.ts';
+import type { Entry } from '../../core/staging/promotion.ts';
 import { count, formatBytes } from '../../core/text/words.ts';
 import { walk } from '../files/files.ts';
 import { copyEntry, entryAt, type Tree } from './tree.ts';

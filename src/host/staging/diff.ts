@@ -2,8 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
-import type { Change, Entry } from '../../core/staging/promotion.ts';
 import { LIMITS } from '../../core/limits.ts';
+import type { Change, Entry } from '../../core/staging/promotion.ts';
 import { unicodeEncoding } from '../../core/text/text.ts';
 import { formatBytes } from '../../core/text/words.ts';
 

@@ -1,8 +1,8 @@
 import { dirname, isAbsolute, join } from 'node:path';
-import { type CopyScope, inScope } from '../../core/staging/copy-scope.ts';
 import { messageOf, StepError } from '../../core/errors.ts';
-import type { Change } from '../../core/staging/promotion.ts';
 import { isObject } from '../../core/json/json.ts';
+import { type CopyScope, inScope } from '../../core/staging/copy-scope.ts';
+import type { Change } from '../../core/staging/promotion.ts';
 import { isDiskFull } from '../files/disk.ts';
 import { isInside } from '../files/files.ts';
 import { lstatOf } from './tree.ts';

@@ -1,7 +1,7 @@
 import { accessSync, constants } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER, inScope } from '../../core/staging/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
+import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER, inScope } from '../../core/staging/copy-scope.ts';
 import { type Change, type Entry, isSameEntry } from '../../core/staging/promotion.ts';
 import { removeTree, sync, walk } from '../files/files.ts';
 import { copyEntry, entryAt, lstatOf } from './tree.ts';

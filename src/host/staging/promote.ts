@@ -1,11 +1,11 @@
 import { readdirSync, realpathSync, rmdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
-import { StepError } from '../../core/errors.ts';
 import { ENGINE } from '../../core/access/actor.ts';
+import { StepError } from '../../core/errors.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import type { Change, PromotionEvent, PromotionPlan } from '../../core/staging/promotion.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
+import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
+import type { Change, PromotionEvent, PromotionPlan } from '../../core/staging/promotion.ts';
 import { isDiskFull, spendReserve } from '../files/disk.ts';
 import { removeTree, statOf } from '../files/files.ts';
 import type { Project } from '../project/project.ts';

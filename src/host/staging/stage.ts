@@ -1,7 +1,7 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/staging/copy-scope.ts';
 import { StepError } from '../../core/errors.ts';
+import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/staging/copy-scope.ts';
 import { removeTree, statOf } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';

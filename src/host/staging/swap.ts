@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, unlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
 import { codeOf } from '../../core/errors.ts';
+import { INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
 import { type Change, isSameEntry } from '../../core/staging/promotion.ts';
 import { removeTree, sync } from '../files/files.ts';
 import { incomingPath, type Swap } from './prepare-swap.ts';

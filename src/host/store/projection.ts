@@ -5,7 +5,7 @@ import type { Queue } from './backend.ts';
 import type { Database, Tables } from './tables.ts';
 
 /** Some events of one stream, in order. */
-export interface Stretch {
+export interface StreamEvents {
   stream: string;
   events: Recorded[];
   /** How many came before them. */
@@ -18,9 +18,9 @@ export type Comparison = Partial<Record<keyof Tables, [stored: unknown[], expect
 /** Tables that are kept in step with the journal. */
 export interface Projection {
   /** Brings them up to date, in the transaction that appends the events. */
-  apply(db: Database, appended: Stretch, queue: Queue | undefined): Promise<void>;
+  apply(db: Database, appended: StreamEvents, queue: Queue | undefined): Promise<void>;
   /** What `audit` compares, given a whole stream. */
-  compare?(db: Database, whole: Stretch): Promise<Comparison>;
+  compare?(db: Database, whole: StreamEvents): Promise<Comparison>;
 }
 
 /** What each thing that some events speak of has come to. */

@@ -1,17 +1,17 @@
 import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import type { AccessTables } from './records/access.ts';
+import type { OutboxTables } from '../../features/notify/store.ts';
 import type { BaselineRow } from '../../features/pulse/store/baselines.ts';
 import type { FindingRow } from '../../features/pulse/store/findings.ts';
-import type { MemoryRow } from './records/memory.ts';
-import type { OutboxTables } from '../../features/notify/store.ts';
-import type { StagingTables } from './records/promotions.ts';
 import type { RepairTables } from '../../features/pulse/store/repairs.ts';
 import type { ReviewerRow } from '../../features/pulse/store/reviewers.ts';
 import type { ScheduleTables } from '../../features/triggers/store.ts';
-import type { Ticket } from './records/tickets.ts';
 import type { UpgradeTables } from '../../features/upgrades/store.ts';
+import type { AccessTables } from './records/access.ts';
+import type { MemoryRow } from './records/memory.ts';
+import type { StagingTables } from './records/promotions.ts';
+import type { Ticket } from './records/tickets.ts';
 
 /**
  * `streams` and `events` are the journal. Most other tables are projections of it, written in the same transaction and

@@ -1,13 +1,13 @@
 import { statSync, utimesSync } from 'node:fs';
-import { groupsAround } from '../../core/workflow/navigate.ts';
-import { ownNetwork } from '../../core/settings/network.ts';
-import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
+import { ownNetwork } from '../../core/settings/network.ts';
+import { groupsAround } from '../../core/workflow/navigate.ts';
+import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import { existing } from '../../host/sandbox/mounts.ts';
 import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
-import type { ActiveRun } from '../engine/active-run.ts';
 import type { Job } from '../attempt/job.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
 import { changedParts, isInRepository } from './changes.ts';
 
 export function topRunOf({ state: { created } }: ActiveRun): string {

@@ -1,9 +1,9 @@
 import { type AcpBrief, BRIEF_VARIABLE, type Brief, type ModelBrief, type Server } from '../../core/agents/brief.ts';
 import { PROFILES } from '../../core/agents/profiles.ts';
+import { mapValues } from '../../core/json/json.ts';
 import type { AcpAgent, LaunchedAgent, ModelAgent } from '../../core/settings/agent-settings.ts';
 import type { McpServer } from '../../core/settings/mcp-servers.ts';
 import type { Allowance } from '../../core/turns/trace.ts';
-import { mapValues } from '../../core/json/json.ts';
 import { statOf } from '../../host/files/files.ts';
 import { packagePath } from '../../host/package.ts';
 import { commandArgv, commandLine } from '../../host/process/command-line.ts';

@@ -1,6 +1,6 @@
 import { explainFailure } from '../../core/agents/explain-failure.ts';
-import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
 import { TRACE, type TurnFailure, type Usage } from '../../core/turns/trace.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { readTrace } from '../../host/evidence/trace-file.ts';

@@ -5,9 +5,9 @@ import { claudeVariables } from '../../core/agents/hosts/claude.ts';
 import { hostsOf } from '../../core/agents/hosts/common.ts';
 import { profileOf, providerHosts } from '../../core/agents/hosts/provider-hosts.ts';
 import { PROFILES } from '../../core/agents/profiles.ts';
+import { PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
 import type { McpServer } from '../../core/settings/mcp-servers.ts';
-import { PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import { ownFiles } from './acp-files.ts';
 

@@ -1,15 +1,15 @@
-import { sha256 } from '../../core/hash.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { sha256 } from '../../core/hash.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import type { ToolCall } from '../../core/turns/turn-events.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import type { ToolCall } from '../../core/turns/turn-events.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { lockFamily, moveRun } from '../runs/request-change.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 import { badArguments } from '../turns/bad-arguments.ts';
 import { STEP_TOOLS } from '../turns/step-turn.ts';
 import { useTool } from '../turns/use-tool.ts';
@@ -61,8 +61,8 @@ async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCa
     // A caller that has connected again holds the turn from here on, so that no other takes it for abandoned.
     const isMoved = now.claim?.holder !== holder;
     await tx.append(runStream(origin.run), [
-      ...(isMoved ? [stamp(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) })] : []),
-      stamp(runtime, actor, { type: 'tool.called', path, attempt, ...record }),
+      ...(isMoved ? [newEvent(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) })] : []),
+      newEvent(runtime, actor, { type: 'tool.called', path, attempt, ...record }),
     ]);
     return true;
   });
@@ -83,7 +83,7 @@ async function end(runtime: Runtime, handle: string, given: Submission, by: Acto
   const isInTime = await runtime.store.write(async (tx) => {
     await lockFamily(tx, run);
     if (!stillOpen(runtime, await turnWithHandle(tx, handle))) return false;
-    await moveRun(runtime, tx, run, [stamp(runtime, by, ended)]);
+    await moveRun(runtime, tx, run, [newEvent(runtime, by, ended)]);
     return true;
   });
   return isInTime ? turn : refuseWithoutTurn(runtime, handle, 'submit_turn', by);
@@ -120,7 +120,7 @@ async function refuseWithoutTurn(runtime: Runtime, handle: string, tool: string,
       .filter((event) => event.type === 'attempt.finished' && event.path === path);
     const attempt = earlier.length + 1;
     await runtime.store.write((tx) =>
-      tx.append(stream, [stamp(runtime, by, { type: 'tool.called', path, attempt, ...record })]),
+      tx.append(stream, [newEvent(runtime, by, { type: 'tool.called', path, attempt, ...record })]),
     );
   }
   throw error;

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
+import type { Actor } from '../../core/access/actor.ts';
+import { STEP_CHANNEL } from '../../core/access/permissions.ts';
 import { type CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Actor } from '../../core/access/actor.ts';
-import { type AttachedTurn, attachedTurns } from '../../core/turns/attached-turn.ts';
-import { STEP_CHANNEL } from '../../core/access/permissions.ts';
 import { runStream } from '../../core/journal/streams.ts';
+import { type AttachedTurn, attachedTurns } from '../../core/turns/attached-turn.ts';
 import type { Reader } from '../../host/store/store.ts';
 import { lockFamily, moveRun } from '../runs/request-change.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 export type OpenTurn = AttachedTurn & Required<Pick<AttachedTurn, 'open'>>;
 
@@ -40,7 +40,9 @@ export async function claim(runtime: Runtime, run: string, seen: AttachedTurn, b
     await lockFamily(tx, run);
     const turn = (await turnsOf(tx, run)).find((turn) => turn.path === path);
     if (!turn || turn.claim?.key !== seen.claim?.key) return undefined;
-    await moveRun(runtime, tx, run, [stamp(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) })]);
+    await moveRun(runtime, tx, run, [
+      newEvent(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) }),
+    ]);
     return handle;
   });
 }

@@ -1,22 +1,22 @@
-import type { AgentStep, TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import { mapValues } from '../../core/json/json.ts';
 import { is, type Visit } from '../../core/next/state.ts';
+import type { AgentStep, TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
 import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
 import { expectWrites, settleWrites } from '../agent-writes/track.ts';
+import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { startAhead } from '../engine/start-ahead.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
 import { clearance } from './clearance.ts';
-import { confine } from '../confinement/confine.ts';
 import { execute } from './execute.ts';
 import { finishAttempt } from './finish-attempt.ts';
 import { beginInspection } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
 import { watchSealedInputs } from './sealed-inputs.ts';
-import { startAhead } from '../engine/start-ahead.ts';
 import { stepEnvironment } from './step-environment.ts';
 import { fingerprintInputs } from './step-inputs.ts';
 

@@ -1,11 +1,11 @@
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeQuestion, onceQuestion } from '../../core/next/questions.ts';
 import { instanceKey, type Visit } from '../../core/next/state.ts';
 import { list } from '../../core/text/words.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/step-files.ts';
-import { mayStart } from '../reviewed/around-step.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { ask } from '../engine/gates.ts';
+import { mayStart } from '../reviewed/around-step.ts';
 
 /** Asks whatever a person must settle before an attempt. If there is nothing, gives the hash of the code to be run. */
 export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
@@ -15,7 +15,7 @@ export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise
   if (earlier) return void ask(run, onceQuestion(state, visit, earlier));
   if (!(await mayStart(run, visit))) return undefined;
 
-  const before = (Object.hasOwn(run.kept.code, step.address) && run.kept.code[step.address]) || {};
+  const before = (Object.hasOwn(run.definition.code, step.address) && run.definition.code[step.address]) || {};
   const now = await codeFiles(step, run.folder);
   const hash = codeHash(step, now);
   const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);

@@ -1,13 +1,13 @@
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { TRACE } from '../../core/turns/trace.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import type { Launch } from '../../host/process/shells.ts';
+import { requireNoLimit } from '../confinement/network.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Job } from './job.ts';
-import { requireNoLimit } from '../confinement/network.ts';
 import { type Ending, supervise } from './supervise.ts';
 
 export interface Execution {

@@ -1,16 +1,16 @@
-import { isJsonRead } from '../../core/workflow/json-readers.ts';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { holds } from '../../core/expression/expression.ts';
-import type { CheckResult } from '../../core/runs/evidence.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { AttemptRecord } from '../../core/runs/run-history.ts';
 import { isObject, type Json, tryParseJson, typeName } from '../../core/json/json.ts';
+import { unspelled } from '../../core/json/spelling.ts';
 import { orElse } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { variablesIn } from '../../core/next/task-variables.ts';
-import { unspelled } from '../../core/json/spelling.ts';
+import type { CheckResult } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
 import { list } from '../../core/text/words.ts';
+import { isJsonRead } from '../../core/workflow/json-readers.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 type Verdict = Pick<AttemptResult, 'checks' | 'metrics'>;

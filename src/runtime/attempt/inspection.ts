@@ -1,8 +1,8 @@
-import type { TaskStep } from '../../core/workflow/workflow.ts';
-import type { InputFingerprint } from '../../core/runs/evidence.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { InputFingerprint } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { newId } from '../../host/ids.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 

@@ -1,11 +1,11 @@
 import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { ScriptStep, TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
 import { STDIN } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { ScriptStep, TaskStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files/files.ts';
 import type { Launch } from '../../host/process/shells.ts';

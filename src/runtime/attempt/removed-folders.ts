@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import { targetsOf } from '../../core/shell/command-targets.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { targetsOf } from '../../core/shell/command-targets.ts';
 import { statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/sandbox/links.ts';
-import { useOf } from '../reviewed/use.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { useOf } from '../reviewed/use.ts';
 import type { Job } from './job.ts';
 
 /** A command with none of these words, and no path to a script, removes nothing that we could tell. */

@@ -1,5 +1,5 @@
-import { secretsToMask, workflowSecrets } from '../../core/settings/secret-names.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import { secretsToMask, workflowSecrets } from '../../core/settings/secret-names.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import type { Snapshot } from '../../host/project/snapshot.ts';
 import type { Runtime } from '../runtime.ts';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { currentHash, statOf } from '../../host/files/files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 

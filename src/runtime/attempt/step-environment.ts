@@ -1,10 +1,10 @@
 import { mkdirSync } from 'node:fs';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files/files.ts';
 import { ATTEMPT_VARIABLE } from '../../host/process/process-table.ts';

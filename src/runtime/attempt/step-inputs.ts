@@ -1,9 +1,9 @@
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { sha256 } from '../../core/hash.ts';
-import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { readPatterns } from './step-paths.ts';

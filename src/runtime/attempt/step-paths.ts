@@ -1,10 +1,10 @@
 import { lstatSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
 import { followed, type Link, linksOn } from '../../host/sandbox/links.ts';

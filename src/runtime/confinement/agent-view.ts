@@ -1,17 +1,17 @@
 import { isAbsolute, join, resolve } from 'node:path';
+import type { Visit } from '../../core/next/state.ts';
 import { wordsOf } from '../../core/shell/command-words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import type { Visit } from '../../core/next/state.ts';
 import { isInside, readRange, statOf, walk } from '../../host/files/files.ts';
 import { agentLayout } from '../../host/sandbox/agent-layout.ts';
 import type { Access } from '../../host/sandbox/layout.ts';
 import { followed } from '../../host/sandbox/links.ts';
 import { existing, type Layout } from '../../host/sandbox/mounts.ts';
 import { isProgram } from '../../host/sandbox/toolchains.ts';
-import type { ActiveRun } from '../engine/active-run.ts';
-import { evidenceView } from './evidence-view.ts';
 import type { Job } from '../attempt/job.ts';
 import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { evidenceView } from './evidence-view.ts';
 
 /** How much of a prompt or of stdin is searched for paths that are handed to the step. */
 const SEARCHED_BYTES = 4 * 1024 * 1024;

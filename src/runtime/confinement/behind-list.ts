@@ -1,9 +1,9 @@
-import type { TaskStep } from '../../core/workflow/workflow.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { covers } from '../../core/network/allow-list.ts';
 import { destinationOf, formatDestination } from '../../core/network/hosts.ts';
 import { Connections } from '../../core/network/refusals.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { Gateway } from '../../host/network/gateway.ts';
 import { Router } from '../../host/network/route.ts';
 import { type ListedLaunch, leadThrough } from '../../host/network/sandbox-network.ts';

@@ -1,20 +1,20 @@
 import { resolve } from 'node:path';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { notifyFiles } from '../../features/notify/targets/command-files.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
 import { inRealFolder } from '../../host/sandbox/links.ts';
 import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
 import { placedWritable } from '../agent-writes/track.ts';
+import type { Job } from '../attempt/job.ts';
+import { removedFolders } from '../attempt/removed-folders.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { pendingFile } from '../git/after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
-import type { Job } from '../attempt/job.ts';
 import { stepNetwork } from './network.ts';
-import { notifyFiles } from '../../features/notify/targets/command-files.ts';
-import { removedFolders } from '../attempt/removed-folders.ts';
 
 /** Bubblewrap takes 9,000 arguments, and a mount is three. */
 const MAX_MOUNTS = 2500;

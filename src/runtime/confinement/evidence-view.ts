@@ -1,18 +1,18 @@
 import { dirname, join, relative } from 'node:path';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { sourcesOf } from '../../core/next/consent/sources.ts';
+import { leavesOf } from '../../core/next/lookup.ts';
+import { is, type Visit } from '../../core/next/state.ts';
 import { hasOtherSecrets } from '../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
-import { sourcesOf } from '../../core/next/consent/sources.ts';
-import { is, type Visit } from '../../core/next/state.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/sandbox/links.ts';
 import type { Layout } from '../../host/sandbox/mounts.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import type { ActiveRun } from '../engine/active-run.ts';
 import { plantedLink } from '../attempt/step-paths.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
 
 /** Each attempt that is shown by itself takes a mount, and a long loop has thousands. */
 const RECENT_ATTEMPTS = 32;

@@ -1,10 +1,10 @@
-import { declaredNetwork, ownNetwork } from '../../core/settings/network.ts';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import type { Network } from '../../core/network/allow-list.ts';
-import type { Runtime } from '../runtime.ts';
-import type { ActiveRun } from '../engine/active-run.ts';
+import { declaredNetwork, ownNetwork } from '../../core/settings/network.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { Job } from '../attempt/job.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Runtime } from '../runtime.ts';
 
 /** The network of a step's sandbox. `job.env` is the attempt's whole environment. */
 export function stepNetwork(run: ActiveRun, step: TaskStep, job: Job): Network {

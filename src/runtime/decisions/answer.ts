@@ -1,5 +1,5 @@
-import { CountersignError, refusal } from '../../core/errors.ts';
 import type { Viewer } from '../../core/access/actor.ts';
+import { isPerson } from '../../core/access/permissions.ts';
 import {
   optionMeant,
   type Reply,
@@ -10,16 +10,16 @@ import {
   whyUnseen,
 } from '../../core/decisions/answer-rules.ts';
 import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
-import { isPerson } from '../../core/access/permissions.ts';
-import { unlessDiskFull } from '../../host/files/disk.ts';
+import { CountersignError, refusal } from '../../core/errors.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import { unlessDiskFull } from '../../host/files/disk.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import { runSecrets } from '../attempt/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { expireIfOverdue, heldRun, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
+import { expireIfOverdue, lockDecision, readDecision, recordOn, waitingRun, withdrawChanged } from './record.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
 
@@ -62,7 +62,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
 
 /** A note is a value of the run that waits for it, so it is recorded as that run's other values are. */
 async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decided): Promise<Decided> {
-  const run = heldRun(asked);
+  const run = waitingRun(asked);
   if (!run || decided.note === null || asked.status !== 'open') return decided;
   const { definition, created } = await historyOf(runtime.store, run);
   const { masker } = runSecrets(runtime, openSnapshot(runtime.evidence, definition), created.masks);

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
+import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
 import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
-import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
-import { STDOUT } from '../../core/runs/evidence.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import { STDOUT } from '../../core/runs/evidence.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { chunksOf, currentHash, statOf, walk } from '../../host/files/files.ts';

@@ -1,7 +1,7 @@
-import { StepError } from '../../core/errors.ts';
 import type { Content, Subject } from '../../core/decisions/decision.ts';
-import type { EvidenceRef } from '../../core/runs/run-events.ts';
+import { StepError } from '../../core/errors.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import type { Place } from '../../host/git/repository.ts';
 import type { Runtime } from '../runtime.ts';

@@ -1,5 +1,5 @@
-import { readClock } from '../../core/time/clock.ts';
 import type { Question } from '../../core/decisions/decision.ts';
+import { readClock } from '../../core/time/clock.ts';
 import type { Runtime } from '../runtime.ts';
 
 /**

@@ -1,9 +1,9 @@
-import { readClock } from '../../core/time/clock.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { type Actor, ENGINE, TIMER } from '../../core/access/actor.ts';
 import { type Decision, type DecisionEvent, evolveDecision } from '../../core/decisions/decision.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { readClock } from '../../core/time/clock.ts';
 import { findDecision } from '../../host/store/records/decisions.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
 import { lockFamily, moveRun } from '../runs/request-change.ts';
@@ -16,14 +16,14 @@ export async function readDecision(reader: Reader, id: string): Promise<Decision
 }
 
 /** The run that waits for a decision, in whose stream it lives. One that holds no run lives with its workflow. */
-export function heldRun({ run, path }: Decision): string | null {
+export function waitingRun({ run, path }: Decision): string | null {
   return path === null ? null : run;
 }
 
 /** A decision as it stands, with its stream locked so that it stays that way. */
 export async function lockDecision(tx: Writer, id: string): Promise<Decision> {
   const decision = await readDecision(tx, id);
-  const run = heldRun(decision);
+  const run = waitingRun(decision);
   await (run ? lockFamily(tx, run) : tx.lock(workflowStream(decision.workflow)));
   return readDecision(tx, id);
 }
@@ -39,7 +39,7 @@ export async function recordOn(
   const plain = { ...event, at: now, actor: by };
   const startsTimer = decision.deadline === null && evolveDecision(decision, plain).deadline !== null;
   const recorded = startsTimer && boot ? { ...plain, boot } : plain;
-  const run = heldRun(decision);
+  const run = waitingRun(decision);
   if (run && (event.type === 'decision.decided' || event.type === 'decision.withdrawn'))
     await moveRun(runtime, tx, run, [recorded]);
   else await tx.append(run ? runStream(run) : workflowStream(decision.workflow), [recorded]);

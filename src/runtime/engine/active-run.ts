@@ -1,18 +1,18 @@
 import { CountersignError } from '../../core/errors.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { contextAt, type EvidenceReader, type Viewpoint } from '../../core/next/context.ts';
 import type { RunState, Visit } from '../../core/next/state.ts';
+import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
-import { folderOf, type Kept, type Snapshot } from '../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition, type Snapshot } from '../../host/project/snapshot.ts';
+import { ownSecrets, type RunSecrets, runSecrets } from '../attempt/run-secrets.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Use } from '../reviewed/use.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
-import { ownSecrets, type RunSecrets, runSecrets } from '../attempt/run-secrets.ts';
 
 export interface DriveOptions {
   /** Ends the run's processes, and leaves it to be resumed. */
@@ -77,12 +77,12 @@ export class ActiveRun {
     return this.state.created.run;
   }
 
-  get kept(): Kept {
-    return this.snapshot.get(this.state.workflow.name) as Kept;
+  get definition(): SavedDefinition {
+    return this.snapshot.get(this.state.workflow.name) as SavedDefinition;
   }
 
   get folder(): string {
-    return this.purpose.folder?.(this) ?? folderOf(this.runtime.project, this.kept);
+    return this.purpose.folder?.(this) ?? folderOf(this.runtime.project, this.definition);
   }
 
   context(viewpoint: Viewpoint): Context {

@@ -1,9 +1,9 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
-import type { RunCreated } from '../../core/runs/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
 import type { Writer } from '../../host/store/store.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 /** Adds to a run's stream. If that ends the run, its workflow's stream, which the caller has locked first, says where. */
 export async function appendToRun(
@@ -15,7 +15,7 @@ export async function appendToRun(
   const head = await tx.append(runStream(run), events);
   const last = events.at(-1);
   if (last?.type === 'run.finished') {
-    const sealed = stamp(runtime, ENGINE, { type: 'workflow.run_sealed', run, status: last.status, head });
+    const sealed = newEvent(runtime, ENGINE, { type: 'workflow.run_sealed', run, status: last.status, head });
     await tx.append(workflowStream(workflow), [sealed]);
   }
   return head;

@@ -1,28 +1,28 @@
-import { inputsAsDeclared, resolveInputs } from '../../core/workflow/inputs.ts';
-import type { ChildStep } from '../../core/workflow/workflow.ts';
-import { CountersignError, StepError } from '../../core/errors.ts';
-import { evaluateAll } from '../../core/expression/template.ts';
 import { ENGINE } from '../../core/access/actor.ts';
 import { isStartedByAgent } from '../../core/access/permissions.ts';
-import { isEnded } from '../../core/runs/run-events.ts';
+import { CountersignError, StepError } from '../../core/errors.ts';
+import { evaluateAll } from '../../core/expression/template.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { allowanceOf } from '../../core/next/budgets.ts';
 import { recordable } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
+import { inputsAsDeclared, resolveInputs } from '../../core/workflow/inputs.ts';
+import type { ChildStep } from '../../core/workflow/workflow.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
-import type { Kept } from '../../host/project/snapshot.ts';
+import type { SavedDefinition } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { requestCancel } from '../runs/request-change.ts';
 import { mayStart, recordEffects } from '../reviewed/around-step.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import { whySkipped } from '../reviewed/unapproved-use.ts';
-import { stamp } from '../runtime.ts';
-import type { ActiveRun, ParentRun } from './active-run.ts';
 import { createRun } from '../runs/create-run.ts';
+import { requestCancel } from '../runs/request-change.ts';
+import { newEvent } from '../runtime.ts';
+import type { ActiveRun, ParentRun } from './active-run.ts';
 import { renewStaleApproval } from './gates.ts';
 import { readRun } from './ownership.ts';
 
@@ -108,7 +108,7 @@ function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
   }
   const given = recordable(evaluateAll(step.inputs, run.context({ scope })));
   try {
-    const { workflow } = run.snapshot.get(step.workflow) as Kept;
+    const { workflow } = run.snapshot.get(step.workflow) as SavedDefinition;
     return resolveInputs(workflow, inputsAsDeclared(given, workflow.inputs));
   } catch (error) {
     throw error instanceof CountersignError ? new StepError(error.message) : error;
@@ -139,10 +139,15 @@ async function prepare(
       purpose: created.purpose,
       subject: created.subject,
     };
-    await createRun(runtime, { workflow: (snapshot.get(step.workflow) as Kept).workflow, snapshot }, given, ENGINE);
+    await createRun(
+      runtime,
+      { workflow: (snapshot.get(step.workflow) as SavedDefinition).workflow, snapshot },
+      given,
+      ENGINE,
+    );
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>
-      tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.retried', definition })]),
+      tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.retried', definition })]),
     );
   }
 }

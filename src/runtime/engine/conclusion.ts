@@ -1,7 +1,7 @@
-import type { CheckpointStep, Outcome } from '../../core/workflow/workflow.ts';
-import type { Conclusion, Exit } from '../../core/runs/run-events.ts';
 import { conclude } from '../../core/next/conclude.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { Conclusion, Exit } from '../../core/runs/run-events.ts';
+import type { CheckpointStep, Outcome } from '../../core/workflow/workflow.ts';
 import { outdatedChecks, startRechecks } from '../reviewed/outdated-checks.ts';
 import { type Hashes, whyStaleOrUnreadable } from '../reviewed/stale-approvals.ts';
 import type { ActiveRun } from './active-run.ts';

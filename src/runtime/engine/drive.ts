@@ -1,28 +1,28 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
-import type { RunCreated } from '../../core/runs/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { asPlanned, definitionOf } from '../../features/upgrades/model/events.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { Command } from '../../core/next/command.ts';
 import { next } from '../../core/next/next.ts';
 import { initialState } from '../../core/next/state.ts';
-import { diskFull, isDiskFull, spendReserve } from '../../host/files/disk.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
+import { asPlanned, definitionOf } from '../../features/upgrades/model/events.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
+import { diskFull, isDiskFull, spendReserve } from '../../host/files/disk.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
-import { type Kept, openSnapshot } from '../../host/project/snapshot.ts';
-import { tick } from './due.ts';
+import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
+import { runAttempt } from '../attempt/attempt.ts';
+import { NoSandbox } from '../confinement/has-sandbox.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Admission, Runtime } from '../runtime.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
-import { runAttempt } from '../attempt/attempt.ts';
 import { runChild } from './child.ts';
 import { conclusionOf } from './conclusion.ts';
+import { tick } from './due.ts';
 import { askGate } from './gates.ts';
-import { NoSandbox } from '../confinement/has-sandbox.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
-import { claim } from './ownership.ts';
+import { takeOwnership } from './ownership.ts';
 import { inPresentPlace } from './present-place.ts';
 import { recover } from './recover.ts';
 
@@ -43,7 +43,7 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
   if (runtime.driving.has(id)) return 'owned_elsewhere';
   runtime.driving.add(id);
   try {
-    const claimed = await claim(runtime, id);
+    const claimed = await takeOwnership(runtime, id);
     if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
     const events = await runtime.store.events(runStream(id));
     const { purpose: name } = events[0] as RunCreated;
@@ -73,7 +73,7 @@ class Driver {
     );
     const created = asPlanned(events);
     const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definitionOf(events));
-    const state = initialState((snapshot.get(created.workflow) as Kept).workflow, created);
+    const state = initialState((snapshot.get(created.workflow) as SavedDefinition).workflow, created);
     for (const event of events) apply(state, event);
 
     const ledger = new Ledger(runtime, state, events.length, {

@@ -1,11 +1,11 @@
-import { readClock } from '../../core/time/clock.ts';
 import { ENGINE } from '../../core/access/actor.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
+import { readClock } from '../../core/time/clock.ts';
 import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
 import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
 import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
 import { lockFamily, moveRun } from '../runs/request-change.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 /**
  * Does what has fallen due: defaults overdue gates, and wakes runs whose back-off is over. It starts no step, so
@@ -24,7 +24,7 @@ export async function tick(runtime: Runtime): Promise<boolean> {
     await store.write(async (tx) => {
       await lockFamily(tx, run);
       if (await clearDue(tx.db, 'wake', run))
-        await moveRun(runtime, tx, run, [stamp(runtime, ENGINE, { type: 'run.woken' })]);
+        await moveRun(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
     });
   }
   return gates.length + wakes.length > 0;

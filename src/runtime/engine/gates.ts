@@ -1,21 +1,21 @@
 import { resolve } from 'node:path';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
+import type { Subject } from '../../core/decisions/decision.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import type { Subject } from '../../core/decisions/decision.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { approvalsBefore, reviewedSteps } from '../../core/next/consent/approvals.ts';
 import { orElse } from '../../core/next/command.ts';
+import { approvalsBefore, reviewedSteps } from '../../core/next/consent/approvals.ts';
 import { type Draft, gateQuestion } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { formatBytes } from '../../core/text/words.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { newId } from '../../host/ids.ts';
 import { capture, MISSING } from '../decisions/content.ts';
 import { holdTimer } from '../decisions/held-timer.ts';
+import { withBases } from '../git/git-bases.ts';
 import { type Hashes, placesOf, whyStale } from '../reviewed/stale-approvals.ts';
 import type { Use } from '../reviewed/use.ts';
 import type { ActiveRun } from './active-run.ts';
-import { withBases } from '../git/git-bases.ts';
 import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;

@@ -5,7 +5,7 @@ import type { Masker } from '../../core/masking/mask.ts';
 import { apply } from '../../core/next/apply.ts';
 import type { RunState } from '../../core/next/state.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 import { appendToRun } from './append.ts';
 
 /** Another process has claimed the run. This one must stop its steps and write nothing more. */
@@ -66,7 +66,7 @@ export class Ledger {
 
   /** Only for events that mean the same before or after anything another process may write. */
   stage(event: Event, by = ENGINE): void {
-    const recorded = stamp(this.#runtime, by, event);
+    const recorded = newEvent(this.#runtime, by, event);
     apply(this.state, recorded);
     this.#staged.push(recorded);
     this.#flush ??= setImmediate(() => this.commit().catch(this.#listener.onError));
@@ -125,7 +125,7 @@ export class Ledger {
       const before = await tx.lock(this.#stream);
       const foreign = before.seq === this.#seq ? [] : checkEpoch(await tx.events(this.#stream, this.#seq));
       const isUnmoved = offered && guarded.moves === this.moves + foreign.length;
-      const last = isUnmoved ? stamp(this.#runtime, ENGINE, offered) : undefined;
+      const last = isUnmoved ? newEvent(this.#runtime, ENGINE, offered) : undefined;
       const own = last ? [...masked, last] : masked;
       return { foreign, own, last, head: await appendToRun(this.#runtime, tx, this.state.created, own) };
     });

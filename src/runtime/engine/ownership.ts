@@ -1,16 +1,16 @@
-import { CountersignError } from '../../core/errors.ts';
 import { ENGINE } from '../../core/access/actor.ts';
+import { CountersignError } from '../../core/errors.ts';
+import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import { whyHeld } from '../../features/triggers/overlap.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { whyHeld } from '../../features/triggers/overlap.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
 
 /** `taken_over` means that the last owner died at work, and may have left processes behind. */
-type Claim = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
+type OwnershipResult = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
 
 export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
   const run = await findRun(reader.db, id);
@@ -19,12 +19,12 @@ export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
 }
 
 /** Makes this process the run's one owner, under a new epoch. Whoever owns a run may take its children. */
-export async function claim(runtime: Runtime, id: string): Promise<Claim> {
+export async function takeOwnership(runtime: Runtime, id: string): Promise<OwnershipResult> {
   const owner = await runtime.owners.self();
   const run = await readRun(runtime.store, id);
   return runtime.store.write(async (tx) => {
     await lockWithWorkflow(tx, run);
-    return claimIn(runtime, tx, id, owner);
+    return takeOwnershipIn(runtime, tx, id, owner);
   });
 }
 
@@ -38,18 +38,23 @@ export async function lockWithWorkflow(
 }
 
 /** `claim`, in a transaction. Call `lockWithWorkflow` first, so that of two runs that may not overlap, only one is claimed. */
-export async function claimIn(runtime: Runtime, tx: Writer, id: string, owner: string): Promise<Claim> {
+export async function takeOwnershipIn(
+  runtime: Runtime,
+  tx: Writer,
+  id: string,
+  owner: string,
+): Promise<OwnershipResult> {
   const { owners } = runtime;
   const run = await readRun(tx, id);
   if (isEnded(run.status)) return 'ended';
   if (run.owner === owner && run.status === 'running') return 'claimed';
   if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
   if (await whyHeld(tx, owners, run)) {
-    if (run.owner === owner) await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
+    if (run.owner === owner) await tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.released' })]);
     return 'owned_elsewhere';
   }
   const claimed = { type: 'run.claimed', owner, epoch: run.epoch + 1, root: runtime.project.root } as const;
-  await tx.append(runStream(id), [stamp(runtime, ENGINE, claimed)]);
+  await tx.append(runStream(id), [newEvent(runtime, ENGINE, claimed)]);
   return run.status === 'running' ? 'taken_over' : 'claimed';
 }
 
@@ -63,7 +68,7 @@ export async function release(runtime: Runtime, id: string): Promise<boolean> {
     await tx.lock(runStream(id));
     const { status, owner } = await readRun(tx, id);
     if (owner !== self) return true;
-    if (status === 'waiting') await tx.append(runStream(id), [stamp(runtime, ENGINE, { type: 'run.released' })]);
+    if (status === 'waiting') await tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.released' })]);
     return status === 'waiting';
   });
 }

@@ -4,9 +4,9 @@ import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeStandIns } from '../../host/sandbox/project-guard.ts';
 import { removeSpares } from '../../host/sandbox/spare-sandboxes.ts';
 import { settleWrites } from '../agent-writes/track.ts';
+import { closeGitIfOpen } from '../git/after-git.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
-import { closeGitIfOpen } from '../git/after-git.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {

@@ -1,13 +1,13 @@
-import type { ScriptStep } from '../../core/workflow/workflow.ts';
 import { render } from '../../core/expression/template.ts';
 import { mapValues } from '../../core/json/json.ts';
 import { orElse } from '../../core/next/command.ts';
 import { likelyNext } from '../../core/next/likely-next.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { ScriptStep } from '../../core/workflow/workflow.ts';
 import { attemptDir } from '../../host/evidence/attempt-folder.ts';
-import type { ActiveRun } from './active-run.ts';
 import { workdirOf } from '../attempt/job.ts';
 import { stepEnvironment } from '../attempt/step-environment.ts';
+import type { ActiveRun } from './active-run.ts';
 
 /** While a script runs with no sandbox, has the next one's shell started, held. A wrong guess costs only that shell. */
 export function startAhead(run: ActiveRun, running: Visit<ScriptStep>): void {

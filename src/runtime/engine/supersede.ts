@@ -1,5 +1,5 @@
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { ENGINE } from '../../core/access/actor.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { findDecision, listDecisions } from '../../host/store/records/decisions.ts';
 import { requestCancel } from '../runs/request-change.ts';
 import type { ActiveRun } from './active-run.ts';

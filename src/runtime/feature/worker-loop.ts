@@ -7,12 +7,12 @@ export const POLL_MS = 500;
 const AFTER_ERROR_MS = 2000;
 
 /** What all the duties of one worker share. The signal stops them. */
-export interface Shift {
+export interface WorkerContext {
   signal: AbortSignal;
   log: Log;
 }
 
-export interface Duty {
+export interface WorkerLoop {
   /** Does the work now, or again as soon as the round in progress is over. */
   nudge(): void;
   /** Resolves once the signal has aborted and the last round is over. It never rejects. */
@@ -20,12 +20,12 @@ export interface Duty {
 }
 
 /** Repeats some work, which says how many milliseconds may pass before its next round. A lasting error is logged once. */
-export function startDuty(
+export function startLoop(
   name: string,
-  { signal, log }: Shift,
+  { signal, log }: WorkerContext,
   work: () => Promise<number>,
-): Duty & { isSound(): boolean } {
-  let isSound = false;
+): WorkerLoop & { isHealthy(): boolean } {
+  let isHealthy = false;
   let isNudged = false;
   let wake = (): void => {};
   const nudge = (): void => {
@@ -44,7 +44,7 @@ export function startDuty(
         if (messageOf(error) !== lastError) logError(log, `${name}.error`, error);
         lastError = messageOf(error);
       }
-      isSound = lastError === undefined;
+      isHealthy = lastError === undefined;
       await new Promise<void>((resolve) => {
         const timer = setTimeout(resolve, isNudged ? 0 : onTheBeat(pause));
         wake = () => {
@@ -56,7 +56,7 @@ export function startDuty(
     }
   };
   signal.addEventListener('abort', nudge, { once: true });
-  return { nudge, isSound: () => isSound, done: Promise.resolve().then(repeat) };
+  return { nudge, isHealthy: () => isHealthy, done: Promise.resolve().then(repeat) };
 }
 
 /** Duties that only poll do so together, since waking the process costs more than what they then do. */

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
 import { statOf } from '../../host/files/files.ts';
+import type { Job } from '../attempt/job.ts';
 import type { Runtime } from '../runtime.ts';
 import type { GitOutcome } from './git-access.ts';
-import type { Job } from '../attempt/job.ts';
 
 /** Where `openGit` notes what must be put right after an attempt. It is beside the store, where no step can reach it. */
 export function pendingFile({ project }: Runtime, outputDir: string): string {

@@ -1,9 +1,9 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { messageOf } from '../../core/errors.ts';
 import { list } from '../../core/text/words.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, isRegularFile, statOf } from '../../host/files/files.ts';
 import { formatConfig, type Setting, withoutCredentials } from '../../host/git/access/config.ts';
 import { commonDirOf, gitDirOf, repositoryAround, smallText } from '../../host/git/access/find.ts';
@@ -14,9 +14,9 @@ import { userSettings } from '../../host/git/access/own-config.ts';
 import { type GitUser, userConfigs } from '../../host/git/access/settings-paths.ts';
 import { foldersAbove, followed } from '../../host/sandbox/links.ts';
 import { arrange, existing, type Layout, type Mount } from '../../host/sandbox/mounts.ts';
-import type { Runtime } from '../runtime.ts';
-import type { ActiveRun } from '../engine/active-run.ts';
 import type { Job } from '../attempt/job.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import type { Runtime } from '../runtime.ts';
 
 /** What came of undoing an attempt's changes to git's hooks and settings. With a `fault`, some may remain. */
 export interface GitOutcome {

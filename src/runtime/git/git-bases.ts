@@ -1,16 +1,16 @@
 import { realpathSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
+import type { Subject } from '../../core/decisions/decision.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import type { Subject } from '../../core/decisions/decision.ts';
-import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import { approvedInEarlierPass, foreseenTrees, gitReviewsOf, ifKnown } from '../../core/next/consent/git-reviews.ts';
 import { is, type Visit } from '../../core/next/state.ts';
+import type { BaseRecorded } from '../../core/runs/git-events.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { Activity } from '../../host/git/starting-point.ts';
 import { newId } from '../../host/ids.ts';
-import { folderOf, type Kept } from '../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { putJson, treeAt } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { earlierRuns } from '../runs/earlier-runs.ts';
@@ -62,7 +62,7 @@ function* reviewedFolders(run: ActiveRun, visit: Visit): Generator<string> {
   const contextFor: Parameters<typeof foreseenTrees>[2] = ({ list }) => run.context({ scope: visit.scope, list });
   for (const { workflow, path } of foreseenTrees(snapshot, state.workflow, contextFor, visit.step)) {
     const isOwn = workflow === state.workflow.name;
-    yield resolve(isOwn ? run.folder : folderOf(runtime.project, snapshot.get(workflow) as Kept), path);
+    yield resolve(isOwn ? run.folder : folderOf(runtime.project, snapshot.get(workflow) as SavedDefinition), path);
   }
   if (parent) yield* reviewedFolders(parent.run, parent.visit);
 }

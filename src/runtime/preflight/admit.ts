@@ -1,14 +1,14 @@
+import type { App } from '../../app/app.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { asPlanned, definitionOf } from '../../features/upgrades/model/events.ts';
+import { needsPreflight } from '../../features/upgrades/runner/preflight-check.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { FolderBusy, settleFolder } from '../../host/staging/folder-lock.ts';
 import type { DriveResult } from '../engine/active-run.ts';
-import { recordBeforeBeginning } from './before-beginning.ts';
 import type { Admission } from '../runtime.ts';
-import type { App } from '../../app/app.ts';
+import { recordBeforeBeginning } from './before-beginning.ts';
 import type { Cleared } from './preflight.ts';
-import { needsPreflight } from '../../features/upgrades/runner/preflight-check.ts';
 
 /**
  * What stands between claiming a workflow's run and driving it, whoever set it off: the upgrades that it owes, if it

@@ -1,11 +1,11 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
-import { cancellationIn } from '../../core/runs/run-events.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { cancellationIn } from '../../core/runs/run-events.ts';
 import { appendToRun } from '../engine/append.ts';
 import { WATCH_MS } from '../engine/drive.ts';
 import { lockWithWorkflow, readRun } from '../engine/ownership.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 /** A signal that aborts with the caller's, or when someone asks to cancel a run that has not begun. */
 export function watchForCancel(
@@ -52,7 +52,7 @@ export async function recordBeforeBeginning(
       runtime,
       tx,
       { run, workflow },
-      written.map((event) => stamp(runtime, ENGINE, event)),
+      written.map((event) => newEvent(runtime, ENGINE, event)),
     );
     return cancel && 'ended';
   });

@@ -1,29 +1,29 @@
-import { resolveInputs } from '../../core/workflow/inputs.ts';
-import type { Problem } from '../../core/yaml/problem.ts';
+import type { App } from '../../app/app.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { asPlanned, type Preflighted, type RungReport } from '../../features/upgrades/model/events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import { resolveInputs } from '../../core/workflow/inputs.ts';
+import type { Problem } from '../../core/yaml/problem.ts';
+import { undoRepair } from '../../features/pulse/operations/repair.ts';
 import { settleRepairs } from '../../features/pulse/repair/apply.ts';
+import { isInProject, ladderMark } from '../../features/upgrades/ladder-files.ts';
+import { asPlanned, type Preflighted, type RungReport } from '../../features/upgrades/model/events.ts';
+import { describeStop } from '../../features/upgrades/model/question.ts';
 import { climb } from '../../features/upgrades/runner/climb.ts';
 import { type ClimbEnd, reportOf } from '../../features/upgrades/runner/climber.ts';
-import { describeStop } from '../../features/upgrades/model/question.ts';
+import { climberFor, type OpenLadder, openLadder } from '../../features/upgrades/runner/open.ts';
+import { isOutdated, mayOwe, owedRollBacks } from '../../features/upgrades/runner/preflight-check.ts';
+import { findStanding, listAttempts } from '../../features/upgrades/store.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
-import { isInProject, ladderMark } from '../../features/upgrades/ladder-files.ts';
-import { type Kept, type Snapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
+import { type SavedDefinition, type Snapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
+import { validate } from '../../host/project/validate.ts';
 import { withoutRunLock } from '../../host/staging/folder-lock.ts';
-import { findStanding, listAttempts } from '../../features/upgrades/store.ts';
+import { runSecrets } from '../attempt/run-secrets.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
 import { recordBeforeBeginning, watchForCancel } from './before-beginning.ts';
-import { runSecrets } from '../attempt/run-secrets.ts';
-import type { App } from '../../app/app.ts';
-import { validate } from '../../host/project/validate.ts';
-import { undoRepair } from '../../features/pulse/operations/repair.ts';
-import { climberFor, type OpenLadder, openLadder } from '../../features/upgrades/runner/open.ts';
-import { isOutdated, mayOwe, owedRollBacks } from '../../features/upgrades/runner/preflight-check.ts';
 
 /** A run that may begin: its events, and the definitions that it will keep. */
 export interface Cleared {
@@ -81,7 +81,7 @@ export async function preflight(app: App, given: Cleared, options: DriveOptions)
 async function climbAll(app: App, progress: Progress, options: DriveOptions): Promise<ClimbEnd> {
   const { project, store } = app;
   const { run, workflow, trigger } = asPlanned(progress.events);
-  const { file } = progress.snapshot.get(workflow) as Kept;
+  const { file } = progress.snapshot.get(workflow) as SavedDefinition;
   const climbed = new Set<string>();
   let ladder: OpenLadder | undefined;
   for (;;) {
@@ -142,7 +142,7 @@ async function contractOf({ store }: App, { events, snapshot }: Progress): Promi
 async function replan(app: App, { events, snapshot, problems = [] }: Progress): Promise<Preflighted['plan']> {
   refuseProblems(problems);
   const created = asPlanned(events.map((event) => unmask(app.evidence, event)));
-  const { workflow } = snapshot.get(created.workflow) as Kept;
+  const { workflow } = snapshot.get(created.workflow) as SavedDefinition;
   const given = Object.entries(created.inputs).filter(([name]) => created.given?.includes(name) ?? true);
   return {
     inputs: resolveInputs(workflow, Object.fromEntries(given)),

@@ -1,17 +1,17 @@
-import { workflowSecrets } from '../../core/settings/secret-names.ts';
 import { ENGINE } from '../../core/access/actor.ts';
+import type { JsonObject } from '../../core/json/json.ts';
 import type { PurposeName } from '../../core/runs/run-events.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
-import type { JsonObject } from '../../core/json/json.ts';
+import { workflowSecrets } from '../../core/settings/secret-names.ts';
 import { type Definition, DefinitionLoader } from '../../host/project/definitions.ts';
-import { compileSnapshot, type Kept, saveSnapshot } from '../../host/project/snapshot.ts';
+import { compileSnapshot, type SavedDefinition, saveSnapshot } from '../../host/project/snapshot.ts';
 import { firstWake } from '../../host/store/records/due.ts';
-import { requestCancel } from '../runs/request-change.ts';
-import type { Runtime } from '../runtime.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
-import { type Creation, createRun } from '../runs/create-run.ts';
 import { drive } from '../engine/drive.ts';
 import { driveAndRelease } from '../engine/ownership.ts';
+import { type Creation, createRun } from '../runs/create-run.ts';
+import { requestCancel } from '../runs/request-change.ts';
+import type { Runtime } from '../runtime.ts';
 
 /** Steps that are run about a workflow, and are not its own. `yaml` must be a valid workflow. */
 export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'alongside'> {
@@ -27,7 +27,7 @@ export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'a
 export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
   const { id: run, workflow: name, purpose, subject, inputs = {}, file, yaml, texts, alongside } = side;
   const snapshot = compileSnapshot({ [name]: { file, yaml, texts, code: {} } });
-  const { workflow } = snapshot.get(name) as Kept;
+  const { workflow } = snapshot.get(name) as SavedDefinition;
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
   const { project, settings } = runtime;
   const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });

@@ -1,9 +1,9 @@
-import { secretsToMask } from '../../core/settings/secret-names.ts';
 import type { Content } from '../../core/decisions/decision.ts';
+import type { Masker } from '../../core/masking/mask.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
-import type { Masker } from '../../core/masking/mask.ts';
+import { secretsToMask } from '../../core/settings/secret-names.ts';
 import { readRange, statOf } from '../../host/files/files.ts';
 import { newId } from '../../host/ids.ts';
 import { Secrets } from '../../host/project/secrets.ts';

@@ -1,3 +1,5 @@
+import type { App } from '../../app/app.ts';
+import { ENGINE } from '../../core/access/actor.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import {
   type AcceptedRequest,
@@ -5,15 +7,13 @@ import {
   type Outcome,
   type Request,
 } from '../../core/journal/accepted-request.ts';
-import { ENGINE } from '../../core/access/actor.ts';
 import type { Event } from '../../core/journal/events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { explainHostError } from '../../host/explain-error.ts';
 import { newId } from '../../host/ids.ts';
 import { addPending, isPending, removePending, requestKey } from '../../host/store/records/requests.ts';
 import type { Store, Writer } from '../../host/store/store.ts';
-import { stamp } from '../runtime.ts';
-import type { App } from '../../app/app.ts';
+import { newEvent } from '../runtime.ts';
 
 /** Work that a caller may stop waiting for. */
 export interface Job<T> {
@@ -52,7 +52,7 @@ export async function acceptJob<T>(
 export async function accept(app: App, request: Request, { isClaimed = false } = {}): Promise<AcceptedRequest> {
   const owner = await app.owners.self();
   return app.store.write(async (tx) => {
-    const event = stamp(app, request.by, { type: 'request.accepted', task: request.task });
+    const event = newEvent(app, request.by, { type: 'request.accepted', task: request.task });
     const { seq } = await tx.append(workflowStream(request.workflow), [event]);
     const accepted = { ...request, seq };
     await addPending(tx.db, accepted, event.at);
@@ -111,7 +111,7 @@ function outcomeOfError(error: unknown): Outcome {
 
 /** For work that nobody is waiting for, and that was never a recorded request. */
 export async function tellFailure(app: App, request: Omit<Request, 'by'>, reason: string): Promise<void> {
-  const told = stamp(app, ENGINE, failureEvent(request, reason));
+  const told = newEvent(app, ENGINE, failureEvent(request, reason));
   await app.store.write((tx) => tx.append(workflowStream(request.workflow), [told]));
 }
 
@@ -126,7 +126,7 @@ async function settle(app: App, request: AcceptedRequest, outcome: Outcome): Pro
     if (outcome.kind !== 'later' && (await removePending(tx.db, request)))
       await tx.append(
         stream,
-        events.map((event) => stamp(app, ENGINE, event)),
+        events.map((event) => newEvent(app, ENGINE, event)),
       );
   });
 }

@@ -1,9 +1,9 @@
+import { StepError } from '../../core/errors.ts';
+import { is, type Visit } from '../../core/next/state.ts';
+import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { fieldsBehind, reviewingGates } from '../../core/workflow/data-flow.ts';
 import { stepsIn } from '../../core/workflow/navigate.ts';
 import type { Step, Workflow } from '../../core/workflow/workflow.ts';
-import { StepError } from '../../core/errors.ts';
-import type { Observed, Place } from '../../core/runs/content-events.ts';
-import { is, type Visit } from '../../core/next/state.ts';
 import { statOf } from '../../host/files/files.ts';
 import { hashOf, MISSING } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

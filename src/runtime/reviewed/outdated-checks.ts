@@ -1,15 +1,15 @@
-import { reviewingGates, reviewsStep } from '../../core/workflow/data-flow.ts';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import type { Expression } from '../../core/expression/expression.ts';
-import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { approvalsBefore } from '../../core/next/consent/approvals.ts';
+import { sourcesOf } from '../../core/next/consent/sources.ts';
 import { latestVisit, leavesOf, visitNamed } from '../../core/next/lookup.ts';
 import { traceReads } from '../../core/next/reads.ts';
-import { sourcesOf } from '../../core/next/consent/sources.ts';
 import { instanceKey, is, outputOf, type RunState, type Visit } from '../../core/next/state.ts';
+import type { Observed, Place } from '../../core/runs/content-events.ts';
+import { reviewingGates, reviewsStep } from '../../core/workflow/data-flow.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
+import { hashOfOutputs } from '../attempt/step-inputs.ts';
 import { MISSING } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { hashOfOutputs } from '../attempt/step-inputs.ts';
 import { observe, stepsBehindOutcomes, treesWorkedIn } from './observe-checks.ts';
 import { isSamePlace, placesReviewed } from './places.ts';
 

@@ -1,14 +1,14 @@
 import { resolve } from 'node:path';
-import { reviewsStep } from '../../core/workflow/data-flow.ts';
-import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
+import type { Subject } from '../../core/decisions/decision.ts';
 import type { Computed } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
-import type { Place } from '../../core/runs/content-events.ts';
-import type { Subject } from '../../core/decisions/decision.ts';
 import { orElse } from '../../core/next/command.ts';
 import { stepTowards } from '../../core/next/lookup.ts';
 import { isOfOutput } from '../../core/next/reads.ts';
 import { type Scope, scopesAround, type Visit } from '../../core/next/state.ts';
+import type { Place } from '../../core/runs/content-events.ts';
+import { reviewsStep } from '../../core/workflow/data-flow.ts';
+import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { refersToPath, refersToPlace, type Use } from './use.ts';
 

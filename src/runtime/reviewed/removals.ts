@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import type { Content, Subject } from '../../core/decisions/decision.ts';
 import { approvalsBefore } from '../../core/next/consent/approvals.ts';
 import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { hashAtBase } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

@@ -1,8 +1,8 @@
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
-import { StepError } from '../../core/errors.ts';
 import type { Subject } from '../../core/decisions/decision.ts';
+import { StepError } from '../../core/errors.ts';
 import { reviewedSteps } from '../../core/next/consent/approvals.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { firstChange } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { isTidiedAway, type Next } from './removals.ts';

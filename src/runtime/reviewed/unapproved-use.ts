@@ -1,10 +1,10 @@
+import { approvalsBefore } from '../../core/next/consent/approvals.ts';
+import { approvalAt, hasConsentFor } from '../../core/next/consent/consent.ts';
+import type { Visit } from '../../core/next/state.ts';
 import { stepsThatAssumeConsent } from '../../core/workflow/after-consent.ts';
 import { dependsOnAnswer, reviewingGates } from '../../core/workflow/data-flow.ts';
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
-import { approvalsBefore } from '../../core/next/consent/approvals.ts';
-import { approvalAt, hasConsentFor } from '../../core/next/consent/consent.ts';
-import type { Visit } from '../../core/next/state.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { refersToReviewed } from './places.ts';
 import { type Hashes, whyStaleOrUnreadable } from './stale-approvals.ts';

@@ -1,11 +1,11 @@
 import { basename, dirname, resolve } from 'node:path';
-import { wordsOf } from '../../core/shell/command-words.ts';
-import type { Step } from '../../core/workflow/workflow.ts';
 import type { Computed } from '../../core/expression/expression.ts';
-import type { Place } from '../../core/runs/content-events.ts';
 import { isObject, type Json } from '../../core/json/json.ts';
 import { type Read, traceReads } from '../../core/next/reads.ts';
 import { is, scopesAround, type Visit } from '../../core/next/state.ts';
+import type { Place } from '../../core/runs/content-events.ts';
+import { wordsOf } from '../../core/shell/command-words.ts';
+import type { Step } from '../../core/workflow/workflow.ts';
 import { isInside, isRegularFile, readRange, statOf } from '../../host/files/files.ts';
 import { namedFiles } from '../../host/project/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

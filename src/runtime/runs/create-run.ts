@@ -1,16 +1,16 @@
 import { mkdirSync } from 'node:fs';
-import type { Workflow } from '../../core/workflow/workflow.ts';
 import { type Actor, ENGINE } from '../../core/access/actor.ts';
-import type { RunCreated } from '../../core/runs/run-events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Masker } from '../../core/masking/mask.ts';
-import { unlessDiskFull } from '../../host/files/disk.ts';
+import type { RunCreated } from '../../core/runs/run-events.ts';
+import type { Workflow } from '../../core/workflow/workflow.ts';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import { unlessDiskFull } from '../../host/files/disk.ts';
 import type { Snapshot } from '../../host/project/snapshot.ts';
 import type { Writer } from '../../host/store/store.ts';
-import { type Runtime, stamp } from '../runtime.ts';
 import { runSecrets } from '../attempt/run-secrets.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
   Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token'>>;
@@ -50,11 +50,11 @@ export async function createRun(
     await tx.lock(workflowStream(name));
     await alongside?.(tx, given.run);
     const { seq: position } = await tx.append(workflowStream(name), [
-      stamp(runtime, by, { type: 'workflow.run_added', run: given.run }),
+      newEvent(runtime, by, { type: 'workflow.run_added', run: given.run }),
     ]);
     await tx.append(runStream(given.run), [
-      stamp(runtime, by, { ...created, position }),
-      ...(owner ? [stamp(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
+      newEvent(runtime, by, { ...created, position }),
+      ...(owner ? [newEvent(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),
     ]);
   });
   try {

@@ -1,8 +1,8 @@
 import { type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
 import type { Recorded } from '../../core/journal/events.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { EarlierRun } from '../../host/git/unapproved.ts';

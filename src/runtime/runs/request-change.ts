@@ -1,5 +1,6 @@
 import { type Actor, ENGINE } from '../../core/access/actor.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
+import { runStream } from '../../core/journal/streams.ts';
 import {
   type CancelRequested,
   endsCleanup,
@@ -7,11 +8,10 @@ import {
   isEnded,
   type RunCreated,
 } from '../../core/runs/run-events.ts';
-import { runStream } from '../../core/journal/streams.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 /** Locks a run's stream, after those of the runs above it. */
 export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['ancestors']> {
@@ -24,7 +24,7 @@ export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['a
 /** Writes to a run from outside it, and tells the runs above it, since they wait for it. Any process may. */
 export async function moveRun(runtime: Runtime, tx: Writer, run: string, events: Recorded[]): Promise<void> {
   for (const { run: above, path } of await lockFamily(tx, run)) {
-    await tx.append(runStream(above), [stamp(runtime, ENGINE, { type: 'child.moved', path })]);
+    await tx.append(runStream(above), [newEvent(runtime, ENGINE, { type: 'child.moved', path })]);
   }
   await tx.append(runStream(run), events);
 }
@@ -58,7 +58,7 @@ export async function requestCancelIn(
   const areNeeded =
     open.length > 0 &&
     hasReachedCleanup(await tx.events(runStream(run))) &&
-    !endsCleanup(stamp(runtime, by, request), true);
+    !endsCleanup(newEvent(runtime, by, request), true);
   const events: Event[] = [
     request,
     ...open
@@ -69,7 +69,7 @@ export async function requestCancelIn(
     runtime,
     tx,
     run,
-    events.map((event) => stamp(runtime, by, event)),
+    events.map((event) => newEvent(runtime, by, event)),
   );
   return true;
 }

@@ -1,18 +1,18 @@
 import { rmSync } from 'node:fs';
-import { readTypedInputs, resolveInputs } from '../../core/workflow/inputs.ts';
-import { isError, type Problem } from '../../core/yaml/problem.ts';
-import type { Workflow } from '../../core/workflow/workflow.ts';
-import { CountersignError } from '../../core/errors.ts';
+import type { App } from '../../app/app.ts';
+import { settleFolders } from '../../app/runs/settle-folders.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { CountersignError } from '../../core/errors.ts';
 import type { JsonObject } from '../../core/json/json.ts';
+import { readTypedInputs, resolveInputs } from '../../core/workflow/inputs.ts';
+import type { Workflow } from '../../core/workflow/workflow.ts';
+import { isError, type Problem } from '../../core/yaml/problem.ts';
 import { newId } from '../../host/ids.ts';
 import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Snapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
-import { type Creation, createRun } from './create-run.ts';
-import type { App } from '../../app/app.ts';
 import { type Validation, validate } from '../../host/project/validate.ts';
-import { settleFolders } from '../../app/runs/settle-folders.ts';
+import { type Creation, createRun } from './create-run.ts';
 
 export interface RunRequest {
   /** A name in the project, or a path from `cwd`. */

@@ -1,8 +1,8 @@
+import type { App } from '../../app/app.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { suggest } from '../../core/text/words.ts';
 import type { Project } from '../../host/project/project.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
-import type { App } from '../../app/app.ts';
 
 /** For an operation that needs the workflow's files. */
 export function requireWorkflow(project: Project, name: string): void {

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { AgentStep } from '../../core/workflow/workflow.ts';
 import { StepError } from '../../core/errors.ts';
 import { whySpent } from '../../core/next/budgets.ts';
 import { scopesAround, type Visit } from '../../core/next/state.ts';
+import type { AgentStep } from '../../core/workflow/workflow.ts';
 import { newId } from '../../host/ids.ts';
 import { dropTickets, queueFor, takeTicket } from '../../host/store/records/tickets.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

@@ -1,9 +1,9 @@
-import { type CountersignError, refusal } from '../../core/errors.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { type CountersignError, refusal } from '../../core/errors.ts';
 import { PROJECT_STREAM, runStream } from '../../core/journal/streams.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 import { type Grant, grantsOf } from './grants.ts';
 import type { Turn } from './turn.ts';
 import { type Reply, type ToolRequest, useTool } from './use-tool.ts';
@@ -54,8 +54,8 @@ async function refuseWithoutTurn(runtime: Runtime, call: Call, revoked: Grant | 
   await runtime.store.write(async (tx) => {
     if (named && (await findRun(tx.db, named.origin.run))) {
       const { run, path, attempt } = named.origin;
-      await tx.append(runStream(run), [stamp(runtime, actor, { type: 'tool.called', path, attempt, ...record })]);
-    } else await tx.append(PROJECT_STREAM, [stamp(runtime, actor, { type: 'tool.strayed', ...record })]);
+      await tx.append(runStream(run), [newEvent(runtime, actor, { type: 'tool.called', path, attempt, ...record })]);
+    } else await tx.append(PROJECT_STREAM, [newEvent(runtime, actor, { type: 'tool.strayed', ...record })]);
   });
   return { error };
 }

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import { sha256 } from '../../core/hash.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { sha256 } from '../../core/hash.ts';
 import type { Origin } from '../../core/turns/turn-events.ts';
 import { newId } from '../../host/ids.ts';
 import type { Runtime } from '../runtime.ts';

@@ -1,9 +1,9 @@
 import type * as z from 'zod/mini';
 import type { Actor } from '../../core/access/actor.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { Origin, ToolCall } from '../../core/turns/turn-events.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { Origin, ToolCall } from '../../core/turns/turn-events.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Turn } from './turn.ts';
 

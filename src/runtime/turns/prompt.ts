@@ -1,5 +1,5 @@
-import { fill } from '../../core/text/fill.ts';
 import { PROMPT } from '../../core/runs/evidence.ts';
+import { fill } from '../../core/text/fill.ts';
 import maskedSection from './prompts/masked.md?raw';
 import toolsSection from './prompts/tools.md?raw';
 import type { Turn } from './turn.ts';

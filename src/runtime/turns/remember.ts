@@ -1,12 +1,12 @@
 import { ENGINE } from '../../core/access/actor.ts';
-import { type MemoryEvent, memoryId } from '../../core/turns/memory.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import type { FailureCause } from '../../core/turns/trace.ts';
 import { LIMITS } from '../../core/limits.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { truncate } from '../../core/text/words.ts';
+import { type MemoryEvent, memoryId } from '../../core/turns/memory.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
 import { recall } from '../../host/store/records/memory.ts';
-import { stamp } from '../runtime.ts';
+import { newEvent } from '../runtime.ts';
 import type { Caller } from './kind.ts';
 import { spendAnswers } from './request-answers.ts';
 
@@ -26,7 +26,7 @@ export async function remember(
 ): Promise<void> {
   const { store } = runtime;
   const record = (event: MemoryEvent): Promise<unknown> =>
-    store.write((tx) => tx.append(workflowStream(origin.workflow), [stamp(runtime, ENGINE, event)]));
+    store.write((tx) => tx.append(workflowStream(origin.workflow), [newEvent(runtime, ENGINE, event)]));
   if (error && checks.some(({ passed }) => !passed))
     await record({ type: 'memory.check_failed', origin, error: truncate(error, LIMITS.toolTextCharacters) });
   else if (status === 'succeeded' && (await recall(store.db, 'failed_check', memoryId.failedCheck(origin))))

@@ -1,14 +1,14 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
-import { memoryId } from '../../core/turns/memory.ts';
-import { isEnded } from '../../core/runs/run-events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
+import { memoryId } from '../../core/turns/memory.ts';
 import type { Origin } from '../../core/turns/turn-events.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { recall } from '../../host/store/records/memory.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 
 interface Delivery {
   decision: Decision;
@@ -39,7 +39,7 @@ async function advance(runtime: Runtime, origin: Origin, from: Delivery['stage']
     const moving = deliveries.filter(({ stage }) => stage === from);
     await tx.append(
       stream,
-      moving.map(({ decision }) => stamp(runtime, ENGINE, { ...given, decision: decision.id })),
+      moving.map(({ decision }) => newEvent(runtime, ENGINE, { ...given, decision: decision.id })),
     );
     return deliveries;
   });

@@ -1,10 +1,10 @@
 import type { Subject } from '../../core/decisions/decision.ts';
-import { STDOUT } from '../../core/runs/evidence.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { ToolCall } from '../../core/turns/turn-events.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
+import { STDOUT } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { count } from '../../core/text/words.ts';
+import type { ToolCall } from '../../core/turns/turn-events.ts';
 import { newId } from '../../host/ids.ts';
 import { capture } from '../decisions/content.ts';
 import type { Caller } from './kind.ts';

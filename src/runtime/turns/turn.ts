@@ -1,11 +1,11 @@
-import type { AgentStep } from '../../core/workflow/workflow.ts';
-import type { Context } from '../../core/expression/expression.ts';
 import type { Actor } from '../../core/access/actor.ts';
-import type { Origin, ToolCall } from '../../core/turns/turn-events.ts';
+import type { Context } from '../../core/expression/expression.ts';
 import { mapValues } from '../../core/json/json.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { itemField } from '../../core/next/questions.ts';
 import type { Visit } from '../../core/next/state.ts';
+import type { Origin, ToolCall } from '../../core/turns/turn-events.ts';
+import type { AgentStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { SharedLogin } from '../agents/shared-login.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

@@ -1,14 +1,14 @@
-import { endOfWait, isoTime } from '../../core/time/clock.ts';
 import { ENGINE } from '../../core/access/actor.ts';
-import { memoryId } from '../../core/turns/memory.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { PROJECT_STREAM } from '../../core/journal/streams.ts';
-import type { TurnFailure } from '../../core/turns/trace.ts';
 import { LIMITS } from '../../core/limits.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { count } from '../../core/text/words.ts';
+import { endOfWait, isoTime } from '../../core/time/clock.ts';
+import { memoryId } from '../../core/turns/memory.ts';
+import type { TurnFailure } from '../../core/turns/trace.ts';
 import { recall } from '../../host/store/records/memory.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { type Runtime, stamp } from '../runtime.ts';
+import { newEvent, type Runtime } from '../runtime.ts';
 import type { Turn } from './turn.ts';
 
 const LONGEST_WAIT_MS = 31 * 86_400_000;
@@ -63,6 +63,6 @@ async function limitInForce(
 }
 
 async function recordLimit(runtime: Runtime, agent: string, until: number): Promise<void> {
-  const event = stamp(runtime, ENGINE, { type: 'memory.agent_limited', agent, until });
+  const event = newEvent(runtime, ENGINE, { type: 'memory.agent_limited', agent, until });
   await runtime.store.write((tx) => tx.append(PROJECT_STREAM, [event]));
 }

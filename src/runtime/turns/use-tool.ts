@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { CountersignError, refusal, StepError } from '../../core/errors.ts';
-import type { ToolCall, Transport } from '../../core/turns/turn-events.ts';
 import { isObject, type Json, type JsonObject } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { count, list, truncate } from '../../core/text/words.ts';
+import type { ToolCall, Transport } from '../../core/turns/turn-events.ts';
 import { badArguments } from './bad-arguments.ts';
 import type { Caller, Tool } from './kind.ts';
 

@@ -1,7 +1,7 @@
-import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
-import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { TurnFailure, Usage } from '../../core/turns/trace.ts';
 import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
+import type { TurnFailure, Usage } from '../../core/turns/trace.ts';
 import { turnOutcome } from '../agents/outcome.ts';
 import { applyToolReports } from './tool-reports.ts';
 import type { Turn } from './turn.ts';

@@ -1,14 +1,14 @@
+import { isStartedByAgent } from '../../access/permissions.ts';
+import type { Subject } from '../../decisions/decision.ts';
+import { spelledJson } from '../../json/spelling.ts';
+import { ANY_MCP_CALLER } from '../../turns/attached-turn.ts';
 import { refuses } from '../../workflow/gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../../workflow/navigate.ts';
 import type { CheckpointStep, Step } from '../../workflow/workflow.ts';
-import { ANY_MCP_CALLER } from '../../turns/attached-turn.ts';
-import type { Subject } from '../../decisions/decision.ts';
-import { isStartedByAgent } from '../../access/permissions.ts';
-import { spelledJson } from '../../json/spelling.ts';
-import { sharedDepth } from './answered-gates.ts';
 import type { Frame } from '../command.ts';
 import { latestVisit, leavesOf } from '../lookup.ts';
 import { is, isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from '../state.ts';
+import { sharedDepth } from './answered-gates.ts';
 
 type Gate = Visit<CheckpointStep>;
 type Reviewed = { id: string; visit: Visit | undefined };

@@ -1,8 +1,8 @@
+import { describeActor } from '../../access/actor.ts';
+import type { Answer } from '../../decisions/decision.ts';
 import { readsAnswer } from '../../workflow/data-flow.ts';
 import { approves, consents } from '../../workflow/gate-options.ts';
 import type { CheckpointStep, GroupStep } from '../../workflow/workflow.ts';
-import { describeActor } from '../../access/actor.ts';
-import type { Answer } from '../../decisions/decision.ts';
 import { stepTowards } from '../lookup.ts';
 import { is, isAnsweredWith, type RunState, type Scope, type Visit } from '../state.ts';
 

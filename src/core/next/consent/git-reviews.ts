@@ -1,11 +1,11 @@
-import { contains, groupsAround } from '../../workflow/navigate.ts';
-import type { CheckpointStep, ChildStep, GroupStep, Step, Workflow } from '../../workflow/workflow.ts';
+import { isConsentOfPerson } from '../../decisions/decision.ts';
 import { lazyMap, toCel } from '../../expression/cel.ts';
 import type { Computed, Context } from '../../expression/expression.ts';
 import { render } from '../../expression/template.ts';
-import { isConsentOfPerson } from '../../decisions/decision.ts';
-import type { EvidenceRef } from '../../runs/run-events.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
+import type { EvidenceRef } from '../../runs/run-events.ts';
+import { contains, groupsAround } from '../../workflow/navigate.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, Workflow } from '../../workflow/workflow.ts';
 import { orElse } from '../command.ts';
 import type { RunState, Visit } from '../state.ts';
 

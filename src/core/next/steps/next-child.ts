@@ -1,7 +1,7 @@
-import type { ChildStep } from '../../workflow/workflow.ts';
 import type { Decision } from '../../decisions/decision.ts';
-import { isAwaitingRenewal } from '../consent/approvals.ts';
+import type { ChildStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from '../command.ts';
+import { isAwaitingRenewal } from '../consent/approvals.ts';
 import { is, type Visit } from '../state.ts';
 
 export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {

@@ -1,15 +1,15 @@
+import { describeActor } from '../../access/actor.ts';
+import type { Decision } from '../../decisions/decision.ts';
+import { evaluateAll } from '../../expression/template.ts';
+import type { JsonObject } from '../../json/json.ts';
+import type { Exit } from '../../runs/run-events.ts';
 import { readsAnswer } from '../../workflow/data-flow.ts';
 import { contains, groupsAround, jumpTarget } from '../../workflow/navigate.ts';
 import type { CheckpointStep, Option, Step } from '../../workflow/workflow.ts';
-import { evaluateAll } from '../../expression/template.ts';
-import { describeActor } from '../../access/actor.ts';
-import type { Decision } from '../../decisions/decision.ts';
-import type { Exit } from '../../runs/run-events.ts';
-import type { JsonObject } from '../../json/json.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from '../command.ts';
 import { stepTowards } from '../lookup.ts';
-import { endChild } from './next-child.ts';
 import { is, type RunState, scopesAround, type Visit } from '../state.ts';
+import { endChild } from './next-child.ts';
 
 export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
   if (!answered) return frame.isEnding ? abandon(gate) : [{ type: 'ask', visit: gate }];

@@ -1,8 +1,8 @@
-import type { GroupStep } from '../../workflow/workflow.ts';
 import { StepError } from '../../errors.ts';
 import { holds } from '../../expression/expression.ts';
 import { type Json, typeName } from '../../json/json.ts';
 import { count } from '../../text/words.ts';
+import type { GroupStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from '../command.ts';
 import type { Scope, Visit } from '../state.ts';
 

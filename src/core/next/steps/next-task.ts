@@ -1,14 +1,14 @@
-import { endOfWait } from '../../time/clock.ts';
-import type { TaskStep } from '../../workflow/workflow.ts';
 import { describeActor } from '../../access/actor.ts';
 import type { Decision } from '../../decisions/decision.ts';
 import { count } from '../../text/words.ts';
-import { isAwaitingRenewal } from '../consent/approvals.ts';
+import { endOfWait } from '../../time/clock.ts';
+import type { TaskStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from '../command.ts';
-import { nextInAttached } from './next-attached.ts';
+import { isAwaitingRenewal } from '../consent/approvals.ts';
 import { driftQuestion, yieldQuestion } from '../questions.ts';
 import type { Visit } from '../state.ts';
 import { variablesIn } from '../task-variables.ts';
+import { nextInAttached } from './next-attached.ts';
 
 /** `answered` is a decision whose answer ends the step, if there is one. */
 export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decision | undefined): Command[] {

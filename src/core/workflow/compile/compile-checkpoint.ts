@@ -1,8 +1,8 @@
-import { parseDuration } from '../../time/duration.ts';
 import { suggest } from '../../text/words.ts';
-import type { Reader } from './reader.ts';
+import { parseDuration } from '../../time/duration.ts';
 import type { StepSpec } from '../schema/step-schema.ts';
 import type { CheckpointStep, Option, Review, StepBase } from '../workflow.ts';
+import type { Reader } from './reader.ts';
 
 type Spec = StepSpec<'checkpoint'>;
 

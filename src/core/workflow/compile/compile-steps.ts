@@ -1,14 +1,14 @@
 import { isObject, typeName } from '../../json/json.ts';
 import { LIMITS } from '../../limits.ts';
 import { count } from '../../text/words.ts';
-import { compileCheckpoint } from './compile-checkpoint.ts';
-import { compileScript, compileTurn } from './compile-task.ts';
 import { suggestKey } from '../../yaml/other-runners.ts';
-import type { Reader } from './reader.ts';
 import { parseShape } from '../../yaml/shape.ts';
+import type { Place } from '../../yaml/yaml-file.ts';
 import { STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/step-schema.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
-import type { Place } from '../../yaml/yaml-file.ts';
+import { compileCheckpoint } from './compile-checkpoint.ts';
+import { compileScript, compileTurn } from './compile-task.ts';
+import type { Reader } from './reader.ts';
 
 const STEP_KEYS = Object.keys(STEP_SCHEMAS) as StepKey[];
 const DEFAULT_MAX_PASSES = 100;

@@ -1,16 +1,16 @@
-import { parseDuration } from '../../time/duration.ts';
 import type { Computed } from '../../expression/expression.ts';
 import { evaluateAll, render, TEMPLATE_OPENING } from '../../expression/template.ts';
-import { fenced, fill } from '../../text/fill.ts';
 import { mapValues } from '../../json/json.ts';
 import { spelledJson } from '../../json/spelling.ts';
-import { byVariable } from '../../yaml/fields.ts';
-import givenValues from './given-values.md?raw';
 import { compileServers } from '../../settings/mcp-servers.ts';
 import { compileNetwork } from '../../settings/network.ts';
-import type { Reader } from './reader.ts';
+import { fenced, fill } from '../../text/fill.ts';
+import { parseDuration } from '../../time/duration.ts';
+import { byVariable } from '../../yaml/fields.ts';
 import type { StepSpec } from '../schema/step-schema.ts';
 import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from '../workflow.ts';
+import givenValues from './given-values.md?raw';
+import type { Reader } from './reader.ts';
 
 type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
 

@@ -1,13 +1,13 @@
 import { mapValues, typeName } from '../../json/json.ts';
 import { suggest } from '../../text/words.ts';
-import { emptyList, StepCompiler } from './compile-steps.ts';
+import { parseFile } from '../../yaml/shape.ts';
+import type { Place, YamlFile } from '../../yaml/yaml-file.ts';
 import { asDeclared, fitsType, inputsAsDeclared, typeOf } from '../inputs.ts';
 import { stepsIn, stepsNamed } from '../navigate.ts';
-import { Reader, type ReadFile } from './reader.ts';
-import { parseFile } from '../../yaml/shape.ts';
-import type { CheckpointStep, Input, Outcome, StepList, Workflow } from '../workflow.ts';
 import { WORKFLOW_SCHEMA, type WorkflowSpec } from '../schema/workflow-schema.ts';
-import type { Place, YamlFile } from '../../yaml/yaml-file.ts';
+import type { CheckpointStep, Input, Outcome, StepList, Workflow } from '../workflow.ts';
+import { emptyList, StepCompiler } from './compile-steps.ts';
+import { Reader, type ReadFile } from './reader.ts';
 
 export interface Compiled {
   workflow: Workflow;

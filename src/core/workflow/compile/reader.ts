@@ -10,8 +10,8 @@ import {
 import { parseTemplate, parseValue, TemplateSyntaxError, unwrap } from '../../expression/template.ts';
 import { isObject, type Json, mapValues } from '../../json/json.ts';
 import { suggestExpression } from '../../yaml/other-runners.ts';
-import type { StepList } from '../workflow.ts';
 import type { Complaint, Place, YamlFile } from '../../yaml/yaml-file.ts';
+import type { StepList } from '../workflow.ts';
 
 /** Gives the text of a file in the workflow's folder, or why there is none. */
 export type ReadFile = (path: string) => { name: string; text: string } | { error: string };

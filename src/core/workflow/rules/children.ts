@@ -1,6 +1,6 @@
 import { suggest } from '../../text/words.ts';
-import type { ChildStep, Workflow } from '../workflow.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
+import type { ChildStep, Workflow } from '../workflow.ts';
 
 /** A `workflow` step gives its child every required input, and no other. */
 export function* childInputRules(step: ChildStep, child: Workflow): Generator<Complaint> {

@@ -1,7 +1,7 @@
+import type { Complaint } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
 import { canConsent, goesAhead } from '../gate-options.ts';
 import type { CheckpointStep, Outcome, Workflow } from '../workflow.ts';
-import type { Complaint } from '../../yaml/yaml-file.ts';
 import { agentBefore, agentBehind, agentDeciding } from './agent-influence.ts';
 import { unknownStep } from './references.ts';
 

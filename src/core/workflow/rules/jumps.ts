@@ -1,8 +1,8 @@
 import { suggest } from '../../text/words.ts';
+import type { Complaint, Place } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
 import { contains, groupsAround, jumpTarget } from '../navigate.ts';
 import type { Step } from '../workflow.ts';
-import type { Complaint, Place } from '../../yaml/yaml-file.ts';
 
 /** A `goto` lands in its own list or an enclosing one, and stays inside its parallel branch. */
 export function* jumpRules({ workflow }: Compiled): Generator<Complaint> {

@@ -1,10 +1,10 @@
 import type { Reference } from '../../expression/expression.ts';
 import { suggest } from '../../text/words.ts';
-import type { Compiled } from '../compile/compile.ts';
-import { stepsNamed, visibleIds } from '../navigate.ts';
-import type { Reader, Use } from '../compile/reader.ts';
-import type { StepList } from '../workflow.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
+import type { Compiled } from '../compile/compile.ts';
+import type { Reader, Use } from '../compile/reader.ts';
+import { stepsNamed, visibleIds } from '../navigate.ts';
+import type { StepList } from '../workflow.ts';
 
 type Fault = Omit<Complaint, 'at'>;
 

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { VERSION_PATTERN } from '../../../features/upgrades/model/version.ts';
-import { required } from '../../yaml/fields.ts';
 import { rungKeys } from '../../../features/upgrades/model/rung-schema.ts';
+import { VERSION_PATTERN } from '../../../features/upgrades/model/version.ts';
 import { SETTINGS_SCHEMA } from '../../settings/settings.ts';
+import { required } from '../../yaml/fields.ts';
 import { ANCHOR_KEY } from '../../yaml/shape.ts';
 import { groupKeys, STEP_SCHEMAS } from './step-schema.ts';
 import { workflowKeys } from './workflow-schema.ts';

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { ANSWERERS } from '../../access/actor.ts';
 import { LIMITS } from '../../limits.ts';
+import { mcpServers } from '../../settings/mcp-servers.ts';
+import { network } from '../../settings/network.ts';
 import {
   anyValue,
   duration,
@@ -14,8 +16,6 @@ import {
   text,
   texts,
 } from '../../yaml/fields.ts';
-import { mcpServers } from '../../settings/mcp-servers.ts';
-import { network } from '../../settings/network.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);

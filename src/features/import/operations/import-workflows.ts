@@ -1,14 +1,14 @@
 import { basename, dirname, join } from 'node:path';
 import { CountersignError, codeOf } from '../../../core/errors.ts';
+import { statOf } from '../../../host/files/files.ts';
+import { refuseProblems } from '../../../host/project/definitions.ts';
+import type { Project } from '../../../host/project/project.ts';
+import { loadSettings } from '../../../host/project/settings.ts';
 import { addPlaceholderAgent, placeholderSettings } from '../agent.ts';
 import { checkTarget, install, isTaken, verify } from '../install.ts';
 import type { Note } from '../notes.ts';
 import { SourceFolder } from '../source/folder.ts';
 import { type StepRecord, type Translation, translateAll } from '../translate-all.ts';
-import { statOf } from '../../../host/files/files.ts';
-import { refuseProblems } from '../../../host/project/definitions.ts';
-import type { Project } from '../../../host/project/project.ts';
-import { loadSettings } from '../../../host/project/settings.ts';
 
 export interface ImportedWorkflow {
   name: string;

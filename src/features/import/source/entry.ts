@@ -1,6 +1,6 @@
-import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { isObject, type Json, typeName } from '../../../core/json/json.ts';
 import { suggest } from '../../../core/text/words.ts';
+import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { type Notes, type Origin, Untranslatable } from '../notes.ts';
 
 /** A value in a source file. Reading it as what it is not throws, with its line. */

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { codeOf } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { decodeText } from '../../../core/text/text.ts';
 import { formatBytes } from '../../../core/text/words.ts';
+import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { isInside, statOf, walk } from '../../../host/files/files.ts';
 import { type Origin, Untranslatable } from '../notes.ts';
 import { Entry } from './entry.ts';

@@ -1,5 +1,5 @@
-import type { Input } from '../../../core/workflow/workflow.ts';
 import type { Json } from '../../../core/json/json.ts';
+import type { Input } from '../../../core/workflow/workflow.ts';
 import type { Origin } from '../notes.ts';
 
 /** Where a route that ends the workflow leads. */

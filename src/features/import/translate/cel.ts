@@ -1,6 +1,6 @@
-import type { Input } from '../../../core/workflow/workflow.ts';
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
 import type { Json } from '../../../core/json/json.ts';
+import type { Input } from '../../../core/workflow/workflow.ts';
 import { type Comparison, type Condition, PLACEHOLDER, rootOf } from '../source/model.ts';
 
 /** What is known of a variable before a run. One that is unset holds null, unless it `mayBeAbsent`. */

@@ -1,5 +1,5 @@
-import { fill } from '../../../core/text/fill.ts';
 import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
+import { fill } from '../../../core/text/fill.ts';
 import type { Origin } from '../notes.ts';
 import { type Action, rootOf, type TechniqueStep, VARIABLE_PATH } from '../source/model.ts';
 import { celPath, celTemplate, escapeTemplate } from './cel.ts';

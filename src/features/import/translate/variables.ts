@@ -1,6 +1,6 @@
+import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import { fitsType, typeOf } from '../../../core/workflow/inputs.ts';
 import type { Input } from '../../../core/workflow/workflow.ts';
-import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import type { Notes } from '../notes.ts';
 import {
   type Comparison,

@@ -1,8 +1,8 @@
 import { isAccountFailure } from '../../../core/agents/account.ts';
-import { truncate } from '../../../core/text/words.ts';
 import { PROMPT } from '../../../core/runs/evidence.ts';
-import type { News, Notice } from './notice.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
+import { truncate } from '../../../core/text/words.ts';
+import type { News, Notice } from './notice.ts';
 
 const TEXT_LENGTH = 3000;
 const NO_OTHER_NOTICE = 'Until then, the runs that fail for this send no notice of their own.';

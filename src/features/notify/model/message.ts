@@ -1,12 +1,12 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import { formatDuration } from '../../../core/time/duration.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
-import type { Notice } from './notice.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
 import { list } from '../../../core/text/words.ts';
-import type { Waiting } from '../store.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import { consoleLink, decisionLink } from '../../../runtime/decisions/link.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Waiting } from '../store.ts';
+import type { Notice } from './notice.ts';
 
 /** A notice as it is sent. A command reads this as JSON, so fields may be added and never removed. */
 export interface Message extends Notice {

@@ -1,9 +1,9 @@
-import { sha256 } from '../../../core/hash.ts';
-import { truncate } from '../../../core/text/words.ts';
 import { maskingNoteOf, type Question } from '../../../core/decisions/decision.ts';
-import { type DiskEvent, newsOfDisk } from './disk-notice.ts';
+import { sha256 } from '../../../core/hash.ts';
 import type { Event } from '../../../core/journal/events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
+import { truncate } from '../../../core/text/words.ts';
+import { type DiskEvent, newsOfDisk } from './disk-notice.ts';
 
 const TEXT_LENGTH = 4000;
 

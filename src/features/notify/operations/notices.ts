@@ -1,11 +1,11 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import type { Target } from '../model/settings.ts';
-import { CountersignError } from '../../../core/errors.ts';
-import type { Notice } from '../model/notice.ts';
-import { newId } from '../../../host/ids.ts';
-import { readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
 import type { App } from '../../../app/app.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { newId } from '../../../host/ids.ts';
+import type { Notice } from '../model/notice.ts';
+import type { Target } from '../model/settings.ts';
 import { sendingNotices } from '../sending/sending-notices.ts';
+import { readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
 
 export interface NoticeView extends Notice {
   id: string;

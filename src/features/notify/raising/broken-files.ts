@@ -1,8 +1,8 @@
+import type { App } from '../../../app/app.ts';
+import type { Log } from '../../../core/log.ts';
 import type { Problem } from '../../../core/yaml/problem.ts';
 import { brokenTopic } from '../model/notice.ts';
-import type { Log } from '../../../core/log.ts';
 import { endTopic } from '../store.ts';
-import type { App } from '../../../app/app.ts';
 import { describeErrors, recordErrors } from './definition-errors.ts';
 
 /** Tells of files that have errors, and of their mending. The journal has each once, however many workers see it. */

@@ -1,15 +1,15 @@
-import { isError, type Problem } from '../../../core/yaml/problem.ts';
-import { CountersignError } from '../../../core/errors.ts';
+import { type App, openApp } from '../../../app/app.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import { brokenTopic } from '../model/notice.ts';
+import { CountersignError } from '../../../core/errors.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
 import { count } from '../../../core/text/words.ts';
+import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { loadSettings } from '../../../host/project/settings.ts';
-import { hasTopic } from '../store.ts';
-import { stamp } from '../../../runtime/runtime.ts';
-import { type App, openApp } from '../../../app/app.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
+import { brokenTopic } from '../model/notice.ts';
 import { sendingNotices } from '../sending/sending-notices.ts';
+import { hasTopic } from '../store.ts';
 
 const QUOTED_ERRORS = 3;
 
@@ -26,7 +26,7 @@ export async function recordErrors(app: App, workflow: string | null, errors: st
   return store.write(async (tx) => {
     await tx.lock(stream);
     if (await isKnown(tx.db)) return false;
-    await tx.append(stream, [stamp(app, ENGINE, event)]);
+    await tx.append(stream, [newEvent(app, ENGINE, event)]);
     return true;
   });
 }

@@ -1,8 +1,13 @@
 import { isAccountFailure } from '../../../core/agents/account.ts';
-import { newsOfAgent, tellsOfAgent } from '../model/agent-news.ts';
-import { MCP_CHANNEL } from '../../../core/turns/attached-turn.ts';
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
+import { runOf, runStream } from '../../../core/journal/streams.ts';
+import type { AttemptResult } from '../../../core/runs/run-events.ts';
+import { MCP_CHANNEL } from '../../../core/turns/attached-turn.ts';
+import { newId } from '../../../host/ids.ts';
+import { findRun, listRuns } from '../../../host/store/records/runs.ts';
+import type { Database } from '../../../host/store/tables.ts';
+import { newsOfAgent, tellsOfAgent } from '../model/agent-news.ts';
 import {
   brokenTopic,
   type News,
@@ -12,12 +17,7 @@ import {
   newsOfOffer,
   type Topic,
 } from '../model/notice.ts';
-import type { AttemptResult } from '../../../core/runs/run-events.ts';
-import { runOf, runStream } from '../../../core/journal/streams.ts';
-import { newId } from '../../../host/ids.ts';
 import { endTopic, hasTopic } from '../store.ts';
-import { findRun, listRuns } from '../../../host/store/records/runs.ts';
-import type { Database } from '../../../host/store/tables.ts';
 
 const EVENTS_PER_LOOK = 50;
 /** An MCP caller that has acted on a run this lately is taken to be there still. */

@@ -1,12 +1,12 @@
-import { describeSpace, diskLevel, isLow } from '../../../host/files/disk-space.ts';
+import type { App } from '../../../app/app.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import { DISK_TOPIC } from '../model/disk-notice.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
 import { diskSpace } from '../../../host/files/disk.ts';
-import { topicState } from '../store.ts';
+import { describeSpace, diskLevel, isLow } from '../../../host/files/disk-space.ts';
 import type { Reader } from '../../../host/store/store.ts';
-import { stamp } from '../../../runtime/runtime.ts';
-import type { App } from '../../../app/app.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
+import { DISK_TOPIC } from '../model/disk-notice.ts';
+import { topicState } from '../store.ts';
 
 /** Raises a notice when the project's disk runs low, once more when it is nearly full, and when it has room again. */
 export async function tellOfDisk(app: App): Promise<void> {
@@ -25,6 +25,6 @@ export async function tellOfDisk(app: App): Promise<void> {
     : ({ type: 'disk.recovered', space } as const);
   await store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
-    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [stamp(app, ENGINE, event)]);
+    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [newEvent(app, ENGINE, event)]);
   });
 }

@@ -1,15 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { isoTime } from '../../../core/time/clock.ts';
-import type { Target } from '../model/settings.ts';
-import { formatDuration } from '../../../core/time/duration.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { Log } from '../../../core/log.ts';
-import { readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { backOff, isBackingOff } from '../model/back-off.ts';
+import type { Target } from '../model/settings.ts';
+import { readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
 import { type Failure, send } from '../targets/send.ts';
-import { decisionOf, recordEnd, sweep } from './settle.ts';
 import { SLACK_GAP_MS } from '../targets/slack.ts';
+import { decisionOf, recordEnd, sweep } from './settle.ts';
 
 /** How many notices in a row a target may reject before the fault is taken to be its own. */
 const MAX_REJECTED = 3;

@@ -1,8 +1,8 @@
-import type { Log } from '../../../core/log.ts';
-import type { Courier } from './courier.ts';
-import { hasNotices } from '../store.ts';
 import type { App } from '../../../app/app.ts';
+import type { Log } from '../../../core/log.ts';
 import { tellOfDisk } from '../raising/low-disk.ts';
+import { hasNotices } from '../store.ts';
+import type { Courier } from './courier.ts';
 
 const LOOK_MS = 200;
 

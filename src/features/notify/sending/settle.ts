@@ -2,6 +2,9 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
+import type { Reader, Writer } from '../../../host/store/store.ts';
+import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import {
   endTopic,
   finishedBy,
@@ -12,9 +15,6 @@ import {
   type Waiting,
   waitingFor,
 } from '../store.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
-import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 
 const FAILURES: Waiting['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
 
@@ -31,7 +31,7 @@ export function recordEnd(runtime: Runtime, notice: Waiting, target: string, rea
     ? ({ type: 'notice.dropped', reason, ...delivery } as const)
     : ({ type: 'notice.sent', ...delivery } as const);
   return runtime.store.write(async (tx) => {
-    await tx.append(workflow === null ? PROJECT_STREAM : workflowStream(workflow), [stamp(runtime, ENGINE, event)]);
+    await tx.append(workflow === null ? PROJECT_STREAM : workflowStream(workflow), [newEvent(runtime, ENGINE, event)]);
     await markDone(tx.db, id, target);
     if (reason) return;
     await updateTarget(tx.db, target, NO_FAILURES);

@@ -1,11 +1,11 @@
-import type { Settings } from '../../../core/settings/settings.ts';
-import type { Log } from '../../../core/log.ts';
-import { Courier } from './courier.ts';
-import { hasNotices } from '../store.ts';
 import type { App } from '../../../app/app.ts';
+import type { Log } from '../../../core/log.ts';
+import type { Settings } from '../../../core/settings/settings.ts';
+import { logError, POLL_MS, startLoop, type WorkerLoop } from '../../../runtime/feature/worker-loop.ts';
 import { tellOfDisk } from '../raising/low-disk.ts';
+import { hasNotices } from '../store.ts';
+import { Courier } from './courier.ts';
 import { leaveNoticesToWorker } from './sending-notices.ts';
-import { type Duty, logError, POLL_MS, startDuty } from '../../../runtime/feature/worker-loop.ts';
 
 const DISK_EVERY_MS = 5000;
 
@@ -18,14 +18,14 @@ interface Options {
   hurry: AbortSignal | undefined;
 }
 
-export function sendNotices(app: App, { log, settings, signal, hurry }: Options): Duty {
+export function sendNotices(app: App, { log, settings, signal, hurry }: Options): WorkerLoop {
   leaveNoticesToWorker(app);
   const courier = new Courier({ ...app, settings }, log);
-  const { nudge, done } = startDuty('notices', { log, signal }, async () => {
+  const { nudge, done } = startLoop('notices', { log, signal }, async () => {
     if (await hasNotices(app.store.db)) await courier.start(hurry);
     return POLL_MS;
   });
-  const disk = startDuty('disk', { log, signal }, async () => {
+  const disk = startLoop('disk', { log, signal }, async () => {
     await tellOfDisk({ ...app, settings });
     return DISK_EVERY_MS;
   });

@@ -1,14 +1,14 @@
 import { spawn } from 'node:child_process';
-import type { CommandTarget } from '../model/settings.ts';
-import { formatDuration } from '../../../core/time/duration.ts';
 import { codeOf } from '../../../core/errors.ts';
 import { Masker } from '../../../core/masking/mask.ts';
 import { truncate } from '../../../core/text/words.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import { commandArgv } from '../../../host/process/command-line.ts';
 import type { Secrets } from '../../../host/project/secrets.ts';
 import { inherited } from '../../../runtime/attempt/step-environment.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Message } from '../model/message.ts';
+import type { CommandTarget } from '../model/settings.ts';
 
 const TIMEOUT_MS = 30_000;
 /** Something that it left in the background may hold its stderr open for good. */

@@ -1,12 +1,19 @@
-import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
-import { CountersignError, StepError } from '../../../core/errors.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
-import { isSuccess, type Reply, type Request, request, resolveAddress, secretValue } from '../../../host/http/http-request.ts';
+import { CountersignError, StepError } from '../../../core/errors.ts';
+import {
+  isSuccess,
+  type Reply,
+  type Request,
+  request,
+  resolveAddress,
+  secretValue,
+} from '../../../host/http/http-request.ts';
 import { Secrets } from '../../../host/project/secrets.ts';
-import type { Waiting } from '../store.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { runCommand } from './command.ts';
 import { compose, type Message } from '../model/message.ts';
+import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
+import type { Waiting } from '../store.ts';
+import { runCommand } from './command.ts';
 import { ntfyRequest } from './ntfy.ts';
 import { slackRequest } from './slack.ts';
 import { webhookRequest } from './webhook.ts';

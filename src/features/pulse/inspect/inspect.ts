@@ -1,21 +1,21 @@
 import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { spelledJson } from '../../../core/json/spelling.ts';
 import type { Fingerprint } from '../../../core/runs/evidence.ts';
-import type { Rule } from '../model/finding.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { spelledJson } from '../../../core/json/spelling.ts';
 import { truncate } from '../../../core/text/words.ts';
 import { EvidenceFile } from '../../../host/evidence/evidence-file.ts';
 import { sync } from '../../../host/files/files.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
-import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import type { Inspect } from '../../../runtime/attempt/inspection.ts';
-import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
+import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
+import type { Rule } from '../model/finding.ts';
 import { keyOf } from '../review/baseline.ts';
 import { loadKnown } from '../review/known.ts';
 import { Observer } from '../review/observe.ts';
 import { examineStep } from '../review/review.ts';
+import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
 import { itemsAround, seriesOf } from './series.ts';
 import { SourceTaker } from './take-sources.ts';
 
@@ -81,7 +81,7 @@ async function driftIn(
   profiled: AttemptProfile,
 ): Promise<string | undefined> {
   const { runtime, state } = run;
-  const seen = new Observer(runtime.project, run.id, () => run.kept).observe(path, attempt, profiled);
+  const seen = new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled);
   const { baselines, findings } = await loadKnown(runtime.store.db, state.workflow.name, [seen.series]);
   const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
   const { raised } = examineStep(seen, baselines.get(seen.series), byKey);

@@ -1,8 +1,8 @@
 import { LIMITS } from '../../../core/limits.ts';
-import { type Source, STDOUT_SOURCE, sourceKey, withoutLog } from './attempt-profile.ts';
-import type { Baseline, KnownSource, Observation } from '../review/baseline.ts';
 import { filledShare, isAllZero, MISSING, WELL_FILLED } from '../profile/profile.ts';
+import type { Baseline, KnownSource, Observation } from '../review/baseline.ts';
 import { USUAL_AFTER_RUNS } from '../rules/emptiness.ts';
+import { type Source, STDOUT_SOURCE, sourceKey, withoutLog } from './attempt-profile.ts';
 
 const STEADY_RUNS = 7;
 

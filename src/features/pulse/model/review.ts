@@ -1,7 +1,7 @@
 import type { Recorded } from '../../../core/journal/events.ts';
-import type { Module } from './finding.ts';
 import type { Usage } from '../../../core/turns/trace.ts';
 import { addUsage } from '../../../core/turns/usage.ts';
+import type { Module } from './finding.ts';
 
 /** In a run's stream: Pulse has applied its rules to the steps that the run had finished by the event `through`. */
 export interface ReviewEvent {

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { parseDuration } from '../../../core/time/duration.ts';
-import { suggest } from '../../../core/text/words.ts';
 import type { Agent } from '../../../core/settings/agent-settings.ts';
+import { suggest } from '../../../core/text/words.ts';
+import { parseDuration } from '../../../core/time/duration.ts';
 import { duration, name, optional } from '../../../core/yaml/fields.ts';
 import type { YamlFile } from '../../../core/yaml/yaml-file.ts';
 

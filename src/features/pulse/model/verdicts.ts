@@ -1,5 +1,5 @@
-import type { Goals } from './goals.ts';
 import { type Finding, MODULE_OF, type Module } from './finding.ts';
+import type { Goals } from './goals.ts';
 
 export interface Verdict {
   answer: 'yes' | 'no' | 'doubtful' | 'unknown';

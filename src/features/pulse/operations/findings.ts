@@ -1,13 +1,13 @@
-import { refusal } from '../../../core/errors.ts';
+import type { App } from '../../../app/app.ts';
 import type { Actor } from '../../../core/access/actor.ts';
-import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
-import { UNRESOLVED } from '../model/finding.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
+import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
+import { refusal } from '../../../core/errors.ts';
+import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import { UNRESOLVED } from '../model/finding.ts';
 import { listFindings } from '../store/findings.ts';
 import { lockFinding, type Move, moveFinding, readFinding } from '../store/record-findings.ts';
-import type { App } from '../../../app/app.ts';
 import { type FindingView, findingView } from '../views/finding-view.ts';
-import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
 
 /** The unresolved findings, or all of them: `high` ones first, and then the newest. */
 export async function findings(

@@ -1,6 +1,6 @@
-import type { Finding } from '../model/finding.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { type AttemptProfile, sourceKey, withoutLog } from '../inspect/attempt-profile.ts';
+import type { Finding } from '../model/finding.ts';
 import type { Field, Profile } from '../profile/profile.ts';
 
 /** The number to plot, run by run, to see a finding come and go. */

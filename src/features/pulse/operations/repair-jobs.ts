@@ -1,12 +1,12 @@
-import type { Outcome, Request } from '../../../core/journal/accepted-request.ts';
-import type { Actor } from '../../../core/access/actor.ts';
-import { readFinding } from '../store/record-findings.ts';
 import type { App } from '../../../app/app.ts';
-import { liveRepair, type RepairRequest, repair, undoRepair } from './repair.ts';
-import { mayUpgrade, outcomeOfClimb, type UpgradeRequest, upgradeEach } from '../../upgrades/operations/upgrade.ts';
-import type { RepairView } from '../views/repair-view.ts';
-import type { ClimbView } from '../../upgrades/views.ts';
+import type { Actor } from '../../../core/access/actor.ts';
+import type { Outcome, Request } from '../../../core/journal/accepted-request.ts';
 import type { Job } from '../../../runtime/requests/accept.ts';
+import { mayUpgrade, outcomeOfClimb, type UpgradeRequest, upgradeEach } from '../../upgrades/operations/upgrade.ts';
+import type { ClimbView } from '../../upgrades/views.ts';
+import { readFinding } from '../store/record-findings.ts';
+import type { RepairView } from '../views/repair-view.ts';
+import { liveRepair, type RepairRequest, repair, undoRepair } from './repair.ts';
 
 /** `done` gathers the workflows as each one ends. */
 export function upgradeJob(app: App, request: UpgradeRequest, by: Actor): Job<ClimbView[]> & { done: ClimbView[] } {

@@ -1,23 +1,23 @@
-import { CountersignError, refusal, StepError } from '../../../core/errors.ts';
+import type { App } from '../../../app/app.ts';
 import type { Actor } from '../../../core/access/actor.ts';
-import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
-import type { Finding } from '../model/finding.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
-import type { Repair } from '../repair/events.ts';
+import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
+import { CountersignError, refusal, StepError } from '../../../core/errors.ts';
 import { suggest } from '../../../core/text/words.ts';
+import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
+import { retractedIds } from '../../../host/store/records/memory.ts';
+import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import { tellFailure } from '../../../runtime/requests/accept.ts';
+import { sendingNotices } from '../../notify/sending/sending-notices.ts';
+import type { Finding } from '../model/finding.ts';
 import { rollBack, settleRepairs } from '../repair/apply.ts';
+import type { Repair } from '../repair/events.ts';
 import { carryOnRepair, propose } from '../repair/propose.ts';
 import { failRepair } from '../repair/record.ts';
 import { isSameRequest, withdrawProposal } from '../repair/replace.ts';
 import { findTarget } from '../repair/target.ts';
-import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
-import { retractedIds } from '../../../host/store/records/memory.ts';
-import { findRepair, listRepairs } from '../store/repairs.ts';
-import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { readFinding } from '../store/record-findings.ts';
-import type { App } from '../../../app/app.ts';
-import { sendingNotices } from '../../notify/sending/sending-notices.ts';
-import { tellFailure } from '../../../runtime/requests/accept.ts';
+import { findRepair, listRepairs } from '../store/repairs.ts';
 import { type RepairView, repairView } from '../views/repair-view.ts';
 
 /** How long an answer waits for a run that is working in the folder. After that, the next run applies it. */

@@ -1,21 +1,21 @@
 import { realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
-import { refusal } from '../../../core/errors.ts';
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
+import { refusal } from '../../../core/errors.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
-import { type FindingStatus, isUnresolved } from '../model/finding.ts';
-import type { Repair } from './events.ts';
+import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { FolderBusy, withPromotionLock } from '../../../host/staging/folder-lock.ts';
 import { EditConflict } from '../../../host/staging/prepare-swap.ts';
 import { promote, workflowFolder } from '../../../host/staging/promote.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
 import { findPromotion } from '../../../host/store/records/promotions.ts';
-import { findRepair, listRepairs } from '../store/repairs.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { type FindingStatus, isUnresolved } from '../model/finding.ts';
 import { readFinding } from '../store/record-findings.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { findRepair, listRepairs } from '../store/repairs.ts';
+import type { Repair } from './events.ts';
 import { moveRepair, repairMoved } from './record.ts';
 import { stageOf } from './subject.ts';
 
@@ -111,5 +111,5 @@ async function whyNot({ store }: Runtime, workflow: string, error: unknown, sinc
 }
 
 function findingMoved(runtime: Runtime, { finding }: Repair, status: FindingStatus, note: string, by: Actor): Recorded {
-  return stamp(runtime, by, { type: 'finding.moved', finding, status, note });
+  return newEvent(runtime, by, { type: 'finding.moved', finding, status, note });
 }

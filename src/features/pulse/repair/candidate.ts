@@ -1,12 +1,12 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { StepError } from '../../../core/errors.ts';
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
-import type { Change } from '../../../core/staging/promotion.ts';
 import { isObject, mapValues } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import type { Change } from '../../../core/staging/promotion.ts';
 import { list } from '../../../core/text/words.ts';
+import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { readYaml } from '../../../host/project/source.ts';
 import { codeFiles } from '../../../host/project/step-files.ts';
 import type { Copy } from '../../../host/staging/copy.ts';

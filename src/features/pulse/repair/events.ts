@@ -1,7 +1,7 @@
 import type { Event, Recorded } from '../../../core/journal/events.ts';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
-import type { Change } from '../../../core/staging/promotion.ts';
 import type { EvidenceRef } from '../../../core/runs/run-events.ts';
+import type { Change } from '../../../core/staging/promotion.ts';
 
 /** `stale`: the files or the evidence changed before it could go live. */
 export type RepairStatus = 'working' | 'failed' | 'proposed' | 'rejected' | 'stale' | 'applied' | 'rolled_back';

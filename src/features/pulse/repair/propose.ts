@@ -1,22 +1,22 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import type { CopyScope } from '../../../core/staging/copy-scope.ts';
-import { StepError } from '../../../core/errors.ts';
 import type { Actor } from '../../../core/access/actor.ts';
-import type { Repair, RepairFacts } from './events.ts';
+import { StepError } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
+import type { CopyScope } from '../../../core/staging/copy-scope.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import { newId } from '../../../host/ids.ts';
 import { faultOf, whyUnfit } from '../../../host/staging/faults.ts';
 import { sweepStages } from '../../../host/staging/stage.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
-import { findRepair, listRepairs } from '../store/repairs.ts';
-import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { whyRefused } from '../../../runtime/confinement/has-sandbox.ts';
+import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../../runtime/purposes/side-run.ts';
-import { readFinding } from '../store/record-findings.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 import { keepDiff, lastReply, maskerFor } from '../../../runtime/purposes/staged-work.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { readFinding } from '../store/record-findings.ts';
+import { findRepair, listRepairs } from '../store/repairs.ts';
 import { candidateIn } from './candidate.ts';
+import type { Repair, RepairFacts } from './events.ts';
 import { questionFor } from './question.ts';
 import { failRepair, moveRepair } from './record.ts';
 import { isSameRequest, REPLACED } from './replace.ts';
@@ -106,7 +106,7 @@ async function start(target: Target, { agent, note, by }: RepairOptions): Promis
     file: runtime.project.shorten(`${folder}/${manifest}`),
     yaml: JSON.stringify({ steps: [{ id: 'mend', agent, prompt: `Repair ${finding.id}.` }] }),
     texts: {},
-    alongside: async (tx) => void (await tx.append(workflowStream(workflow), [stamp(runtime, by, started)])),
+    alongside: async (tx) => void (await tx.append(workflowStream(workflow), [newEvent(runtime, by, started)])),
   });
   return (await findRepair(runtime.store.db, id)) as Repair;
 }

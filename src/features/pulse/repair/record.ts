@@ -1,10 +1,10 @@
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import type { Event, Recorded } from '../../../core/journal/events.ts';
-import type { Repair, RepairFacts, RepairStatus } from './events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import { findRepair } from '../store/repairs.ts';
 import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { findRepair } from '../store/repairs.ts';
+import type { Repair, RepairFacts, RepairStatus } from './events.ts';
 import { stageOf } from './subject.ts';
 
 export function repairMoved(
@@ -14,7 +14,7 @@ export function repairMoved(
   facts: Partial<RepairFacts>,
   by: Actor = ENGINE,
 ): Recorded {
-  return stamp(runtime, by, { type: 'repair.moved', id, status, facts });
+  return newEvent(runtime, by, { type: 'repair.moved', id, status, facts });
 }
 
 /** Moves a repair on, unless another process already has. Its stage is kept only while it may still go live. */
@@ -31,7 +31,7 @@ export async function moveRepair(
     if ((await findRepair(tx.db, repair.id))?.status !== repair.status) return;
     await tx.append(stream, [
       repairMoved(runtime, repair, status, facts),
-      ...more.map((event) => stamp(runtime, ENGINE, event)),
+      ...more.map((event) => newEvent(runtime, ENGINE, event)),
     ]);
   });
   if (status !== 'working' && status !== 'proposed')

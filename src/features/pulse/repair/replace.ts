@@ -1,9 +1,9 @@
-import { refusal } from '../../../core/errors.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import type { Repair } from './events.ts';
+import { refusal } from '../../../core/errors.ts';
 import { runStream } from '../../../core/journal/streams.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Repair } from './events.ts';
 import { moveRepair } from './record.ts';
 import { subjectOf, type TurnSubject } from './subject.ts';
 

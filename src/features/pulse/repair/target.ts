@@ -1,21 +1,21 @@
 import { basename, isAbsolute } from 'node:path';
-import type { ScriptStep } from '../../../core/workflow/workflow.ts';
 import { refusal } from '../../../core/errors.ts';
-import type { Finding } from '../model/finding.ts';
+import { runStream } from '../../../core/journal/streams.ts';
+import { apply } from '../../../core/next/apply.ts';
+import { initialState, type RunState, type Visit } from '../../../core/next/state.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { AttemptStarted } from '../../../core/runs/run-events.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
-import { runStream } from '../../../core/journal/streams.ts';
-import { asPlanned } from '../../upgrades/model/events.ts';
-import { apply } from '../../../core/next/apply.ts';
-import { initialState, type RunState, type Visit } from '../../../core/next/state.ts';
+import type { ScriptStep } from '../../../core/workflow/workflow.ts';
 import { unmask } from '../../../host/evidence/masked-events.ts';
 import { DefinitionLoader, refuseProblems } from '../../../host/project/definitions.ts';
-import { type Kept, openSnapshot } from '../../../host/project/snapshot.ts';
+import { openSnapshot, type SavedDefinition } from '../../../host/project/snapshot.ts';
 import { codeFiles } from '../../../host/project/step-files.ts';
 import { workflowFolder } from '../../../host/staging/promote.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { asPlanned } from '../../upgrades/model/events.ts';
+import type { Finding } from '../model/finding.ts';
 
 const RUNS_SEARCHED = 20;
 
@@ -79,7 +79,7 @@ async function findSample({ store, evidence }: Runtime, finding: Finding): Promi
     if (!started) continue;
 
     const history = new RunHistory(events);
-    const { workflow } = openSnapshot(evidence, history.created.definition).get(finding.workflow) as Kept;
+    const { workflow } = openSnapshot(evidence, history.created.definition).get(finding.workflow) as SavedDefinition;
     const state = initialState(workflow, asPlanned(events));
     for (const event of events) {
       apply(state, event);

@@ -1,12 +1,12 @@
 import * as z from 'zod/mini';
-import { fenced, fill } from '../../../core/text/fill.ts';
-import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
 import { readRange, removeTree, statOf } from '../../../host/files/files.ts';
-import { readFinding } from '../store/record-findings.ts';
 import { type PromptPart, type TurnKind, tool } from '../../../runtime/turns/kind.ts';
 import { reportFailure } from '../../../runtime/turns/tools/report-failure.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
+import { readFinding } from '../store/record-findings.ts';
 import { candidateIn } from './candidate.ts';
 import noteText from './prompts/note.md?raw';
 import taskText from './prompts/task.md?raw';

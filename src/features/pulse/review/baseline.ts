@@ -1,6 +1,6 @@
 import { CountersignError } from '../../../core/errors.ts';
-import type { FindingKey, Locus, Rule, SeenState } from '../model/finding.ts';
 import type { Source } from '../inspect/attempt-profile.ts';
+import type { FindingKey, Locus, Rule, SeenState } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Alarm, MetricSeen, StepSeen } from '../rules/rule.ts';
 

@@ -1,8 +1,8 @@
-import { MODULE_OF } from '../model/finding.ts';
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
+import { MODULE_OF } from '../model/finding.ts';
+import { leafOf } from '../rules/rule.ts';
 import { type Hold, type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
 import type { Examined } from './examine.ts';
-import { leafOf } from '../rules/rule.ts';
 
 /** What is held against an earlier step's output, given that output as a later step's input. */
 export type Upstream = (input: Source) => Hold[];

@@ -1,7 +1,6 @@
-import type { Rule } from '../model/finding.ts';
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
-import { BASELINE_VERSION, type Baseline, type Observation, type Raised } from './baseline.ts';
-import { RuleRunner, type Verdicts } from './rule-runner.ts';
+import { aliveIn, isEmptied, knownSource, sourcesToJudge } from '../inspect/sources.ts';
+import type { Rule } from '../model/finding.ts';
 import { concern } from '../rules/concern.ts';
 import { emptyOutput } from '../rules/empty-output.ts';
 import { fieldDrift } from '../rules/field-drift.ts';
@@ -12,7 +11,8 @@ import { schemaDrift } from '../rules/schema-drift.ts';
 import { staleSource } from '../rules/stale-source.ts';
 import { swallowedError } from '../rules/swallowed-error.ts';
 import { unchangedOutput } from '../rules/unchanged-output.ts';
-import { aliveIn, isEmptied, knownSource, sourcesToJudge } from '../inspect/sources.ts';
+import { BASELINE_VERSION, type Baseline, type Observation, type Raised } from './baseline.ts';
+import { RuleRunner, type Verdicts } from './rule-runner.ts';
 
 const COUNTED_RUNS = 20;
 const MAX_ALIVE = 100;

@@ -1,7 +1,7 @@
+import type { Database } from '../../../host/store/tables.ts';
 import { UNRESOLVED } from '../model/finding.ts';
 import { readBaselines } from '../store/baselines.ts';
 import { listFindings } from '../store/findings.ts';
-import type { Database } from '../../../host/store/tables.ts';
 import { type Baseline, parseBaseline } from './baseline.ts';
 import type { Known } from './review.ts';
 

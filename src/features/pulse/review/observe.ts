@@ -1,13 +1,13 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { TaskStep } from '../../../core/workflow/workflow.ts';
+import { LIMITS } from '../../../core/limits.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import { decodeText } from '../../../core/text/text.ts';
+import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
-import { folderOf, type Kept } from '../../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition } from '../../../host/project/snapshot.ts';
 import { DRIFT_CHECK } from '../../../runtime/attempt/inspection.ts';
 import type { AttemptProfile } from '../inspect/attempt-profile.ts';
 import type { Observation } from './baseline.ts';
@@ -16,17 +16,17 @@ import type { Observation } from './baseline.ts';
 export class Observer {
   readonly #project: Project;
   readonly #run: string;
-  readonly #load: () => Kept;
+  readonly #load: () => SavedDefinition;
   readonly #code = new Map<string, string>();
-  #kept: Kept | undefined;
+  #kept: SavedDefinition | undefined;
 
-  constructor(project: Project, run: string, load: () => Kept) {
+  constructor(project: Project, run: string, load: () => SavedDefinition) {
     this.#project = project;
     this.#run = run;
     this.#load = load;
   }
 
-  get kept(): Kept {
+  get kept(): SavedDefinition {
     this.#kept ??= this.#load();
     return this.#kept;
   }

@@ -1,17 +1,17 @@
 import { ENGINE } from '../../../core/access/actor.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
-import type { ReviewEvent } from '../model/review.ts';
-import { RunHistory } from '../../../core/runs/run-history.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { RunHistory } from '../../../core/runs/run-history.ts';
 import { count } from '../../../core/text/words.ts';
-import { type Kept, openSnapshot } from '../../../host/project/snapshot.ts';
-import { writeBaselines } from '../store/baselines.ts';
+import { openSnapshot, type SavedDefinition } from '../../../host/project/snapshot.ts';
 import { clearDue } from '../../../host/store/records/due.ts';
 import type { Writer } from '../../../host/store/store.ts';
-import { fileFinding, moveFinding } from '../store/record-findings.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { readAttemptProfile } from '../inspect/attempt-profile.ts';
+import type { ReviewEvent } from '../model/review.ts';
+import { writeBaselines } from '../store/baselines.ts';
+import { fileFinding, moveFinding } from '../store/record-findings.ts';
 import { keyOf, type Observation } from './baseline.ts';
 import { loadKnown } from './known.ts';
 import { Observer } from './observe.ts';
@@ -26,7 +26,8 @@ type Said = Omit<ReviewEvent, 'type' | 'through'>;
 export async function reviewRun(runtime: Runtime, run: string, workflow: string): Promise<void> {
   const events = await runtime.store.events(runStream(run));
   const history = new RunHistory(events);
-  const open = (): Kept => openSnapshot(runtime.evidence, history.definition).get(workflow) as Kept;
+  const open = (): SavedDefinition =>
+    openSnapshot(runtime.evidence, history.definition).get(workflow) as SavedDefinition;
   const observer = new Observer(runtime.project, run, open);
   const all = observationsOf(runtime, events, history, observer);
   const observations = all.slice(0, LIMITS.baselines);
@@ -86,7 +87,8 @@ function settle(
     if (since.some(({ type }) => ['pulse.reviewed', 'run.waiting', 'run.finished'].includes(type))) return;
     if (!(await clearDue(tx.db, 'review', run))) return;
     const said = await work(tx);
-    if (said) await tx.append(runStream(run), [stamp(runtime, ENGINE, { type: 'pulse.reviewed', through, ...said })]);
+    if (said)
+      await tx.append(runStream(run), [newEvent(runtime, ENGINE, { type: 'pulse.reviewed', through, ...said })]);
   });
 }
 

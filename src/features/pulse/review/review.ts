@@ -1,10 +1,10 @@
+import { aliveIn } from '../inspect/sources.ts';
 import { FILED_ELSEWHERE, type Finding, isUnresolved, type Sighting } from '../model/finding.ts';
+import { leafOf } from '../rules/rule.ts';
 import { type Baseline, type Identity, keyOf, type Observation, type Raised } from './baseline.ts';
 import { blame, heldAgainst } from './blame.ts';
 import { type Examined, examine } from './examine.ts';
-import { leafOf } from '../rules/rule.ts';
 import { type StepAlarms, sightingsOf } from './sightings.ts';
-import { aliveIn } from '../inspect/sources.ts';
 
 export interface Known {
   /** By series: those of the run, and any other that holds something. */

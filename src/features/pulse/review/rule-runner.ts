@@ -1,8 +1,8 @@
-import type { Finding, Rule, SeenState } from '../model/finding.ts';
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
+import type { Finding, Rule, SeenState } from '../model/finding.ts';
+import type { Alarm, Check, Seen } from '../rules/rule.ts';
 import type { AcceptedFault, Baseline, Hold, Identity, Observation, Raised } from './baseline.ts';
 import { isAccepted, isSameState } from './dismissals.ts';
-import type { Alarm, Check, Seen } from '../rules/rule.ts';
 
 const CODE_CHARACTERS = 12;
 

@@ -1,8 +1,8 @@
-import type { Citation, Sighting } from '../model/finding.ts';
 import { count, formatBytes, list } from '../../../core/text/words.ts';
 import { sourceKey } from '../inspect/attempt-profile.ts';
-import { type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
+import type { Citation, Sighting } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
+import { type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
 
 const MAX_CITATIONS = 8;
 

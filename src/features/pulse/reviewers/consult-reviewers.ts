@@ -1,6 +1,6 @@
+import type { App } from '../../../app/app.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
-import type { App } from '../../../app/app.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 
 /** Calls the agent reviewers that a run's family has made due. Their trouble is never the run's. */

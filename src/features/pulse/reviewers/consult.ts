@@ -1,23 +1,23 @@
 import { rmSync } from 'node:fs';
-import type { PulseSettings } from '../model/settings.ts';
-import { workflowSecrets } from '../../../core/settings/secret-names.ts';
-import { CountersignError, refusal } from '../../../core/errors.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import { type Finding, MODULES, type Module } from '../model/finding.ts';
-import type { Reviewer, ReviewerEvent } from '../model/review.ts';
-import { isEnded } from '../../../core/runs/run-events.ts';
+import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
+import { isEnded } from '../../../core/runs/run-events.ts';
+import { workflowSecrets } from '../../../core/settings/secret-names.ts';
 import { newId } from '../../../host/ids.ts';
-import { type Kept, openSnapshot } from '../../../host/project/snapshot.ts';
-import { listFindings } from '../store/findings.ts';
+import { openSnapshot, type SavedDefinition } from '../../../host/project/snapshot.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
-import { findReviewer, firstRunAt } from '../store/reviewers.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import type { Writer } from '../../../host/store/store.ts';
 import { whyRefused } from '../../../runtime/confinement/has-sandbox.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { type Finding, MODULES, type Module } from '../model/finding.ts';
+import type { Reviewer, ReviewerEvent } from '../model/review.ts';
+import type { PulseSettings } from '../model/settings.ts';
 import { type PastRun, pastRun, pastRuns } from '../operations/past-runs.ts';
+import { listFindings } from '../store/findings.ts';
+import { findReviewer, firstRunAt } from '../store/reviewers.ts';
 import { candidatesOf, dueAt, occasionOf, restsUntil } from './due.ts';
 import type { ReviewSubject } from './subject.ts';
 
@@ -101,7 +101,7 @@ class Consultation {
     const run = newId('r');
     const snapshot = openSnapshot(runtime.evidence, latest.history.definition);
     // It stands in the place of the workflow's own file, and so has its folder. Its kind of turn supplies the prompt.
-    const { file } = snapshot.get(this.#workflow) as Kept;
+    const { file } = snapshot.get(this.#workflow) as SavedDefinition;
     const yaml = JSON.stringify({
       steps: [{ id: module, prompt: module, agent: this.#settings.agent, timeout: TIMEOUT }],
     });
@@ -146,6 +146,6 @@ class Consultation {
   }
 
   async #record(tx: Writer, event: ReviewerEvent): Promise<void> {
-    await tx.append(workflowStream(this.#workflow), [stamp(this.#runtime, ENGINE, event)]);
+    await tx.append(workflowStream(this.#workflow), [newEvent(this.#runtime, ENGINE, event)]);
   }
 }

@@ -1,5 +1,5 @@
-import type { Module } from '../model/finding.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
+import type { Module } from '../model/finding.ts';
 
 /** What a review run is about. */
 export type ReviewSubject = { module: Module; candidates: string[] };

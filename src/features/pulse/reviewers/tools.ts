@@ -1,15 +1,15 @@
 import * as z from 'zod/mini';
-import { optional, required } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
-import type { Citation } from '../model/finding.ts';
 import { addressOf, shortPath } from '../../../core/runs/paths.ts';
 import { list } from '../../../core/text/words.ts';
+import { optional, required } from '../../../core/yaml/fields.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
-import { fileFinding, lockFinding, recordOnFinding } from '../store/record-findings.ts';
 import { tool } from '../../../runtime/turns/kind.ts';
 import { prose, refusePast } from '../../../runtime/turns/tools/fields.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
+import type { Citation } from '../model/finding.ts';
 import { pastRun } from '../operations/past-runs.ts';
+import { fileFinding, lockFinding, recordOnFinding } from '../store/record-findings.ts';
 import { subjectOf } from './subject.ts';
 import { findQuote } from './trace-text.ts';
 

@@ -1,7 +1,7 @@
 import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { parseTrace, TRACE } from '../../../core/turns/trace.ts';
 import { truncate } from '../../../core/text/words.ts';
+import { parseTrace, TRACE } from '../../../core/turns/trace.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { isRegularFile, readRange } from '../../../host/files/files.ts';
 import { readAttemptProfile } from '../inspect/attempt-profile.ts';

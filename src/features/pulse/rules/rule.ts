@@ -1,6 +1,6 @@
 import type { Metric } from '../../../core/workflow/workflow.ts';
-import type { Severity } from '../model/finding.ts';
 import type { AttemptProfile, Source } from '../inspect/attempt-profile.ts';
+import type { Severity } from '../model/finding.ts';
 
 /** What a rule has to say of one thing that is wrong. */
 export interface Alarm {

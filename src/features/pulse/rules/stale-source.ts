@@ -1,5 +1,5 @@
-import { formatDuration } from '../../../core/time/duration.ts';
 import { count } from '../../../core/text/words.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import { advance, newRhythm, type Rhythm, usualInterval } from './rhythm.ts';
 import type { Check, SourceSeen } from './rule.ts';
 

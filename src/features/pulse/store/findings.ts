@@ -1,14 +1,8 @@
 import { sha256 } from '../../../core/hash.ts';
-import {
-  evolveFinding,
-  type Finding,
-  type FindingKey,
-  type FindingStatus,
-  isFindingEvent,
-} from '../model/finding.ts';
 import { workflowOf } from '../../../core/journal/streams.ts';
 import { foldBy, type Projection } from '../../../host/store/projection.ts';
 import type { Database } from '../../../host/store/tables.ts';
+import { evolveFinding, type Finding, type FindingKey, type FindingStatus, isFindingEvent } from '../model/finding.ts';
 
 export interface FindingRow {
   id: string;

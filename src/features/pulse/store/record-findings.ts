@@ -1,5 +1,9 @@
-import { CountersignError, refusal } from '../../../core/errors.ts';
 import type { Actor } from '../../../core/access/actor.ts';
+import { CountersignError, refusal } from '../../../core/errors.ts';
+import { workflowStream } from '../../../core/journal/streams.ts';
+import { newId } from '../../../host/ids.ts';
+import type { Reader, Writer } from '../../../host/store/store.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import {
   evolveFinding,
   type Finding,
@@ -9,11 +13,7 @@ import {
   isUnresolved,
   sightingEvent,
 } from '../model/finding.ts';
-import { workflowStream } from '../../../core/journal/streams.ts';
-import { newId } from '../../../host/ids.ts';
 import { findFinding, findFindingByKey } from './findings.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 
 const MAX_ACCEPTED_STATES = 20;
 
@@ -37,7 +37,7 @@ export async function fileFinding(runtime: Clocked, tx: Writer, report: FindingR
   const known = await findFindingByKey(tx.db, report);
   const event = sightingEvent(known, newId('f'), report);
   if (!event) return known as Finding;
-  const recorded = stamp(runtime, by, event);
+  const recorded = newEvent(runtime, by, event);
   await tx.append(workflowStream(report.workflow), [recorded]);
   return evolveFinding(known, recorded);
 }
@@ -49,7 +49,7 @@ export async function recordOnFinding(
   by: Actor,
   event: FindingEvent,
 ): Promise<Finding> {
-  const recorded = stamp(runtime, by, event);
+  const recorded = newEvent(runtime, by, event);
   await tx.append(workflowStream(finding.workflow), [recorded]);
   return evolveFinding(finding, recorded);
 }

@@ -1,9 +1,9 @@
 import { decodeEvent } from '../../../core/journal/chain.ts';
-import type { Module } from '../model/finding.ts';
-import { evolveReviewer, isReviewerEvent, type Reviewer } from '../model/review.ts';
 import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
 import { foldBy, type Projection } from '../../../host/store/projection.ts';
 import type { Database } from '../../../host/store/tables.ts';
+import type { Module } from '../model/finding.ts';
+import { evolveReviewer, isReviewerEvent, type Reviewer } from '../model/review.ts';
 
 export interface ReviewerRow {
   workflow: string;

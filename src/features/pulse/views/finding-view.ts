@@ -1,5 +1,5 @@
-import { isoTime } from '../../../core/time/clock.ts';
 import type { Actor } from '../../../core/access/actor.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import {
   type Citation,
   type Finding,

@@ -1,12 +1,12 @@
+import type { App } from '../../../app/app.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import type { Goals } from '../model/goals.ts';
+import { validSettings } from '../../../runtime/settings.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
-import { dueAt } from '../reviewers/due.ts';
+import type { Goals } from '../model/goals.ts';
 import { type Verdict, verdictsOn } from '../model/verdicts.ts';
+import { dueAt } from '../reviewers/due.ts';
 import { listFindings } from '../store/findings.ts';
 import { findReviewer, firstRunAt } from '../store/reviewers.ts';
-import type { App } from '../../../app/app.ts';
-import { validSettings } from '../../../runtime/settings.ts';
 
 export type { Verdict };
 

@@ -1,8 +1,8 @@
+import type { App } from '../../../app/app.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { isEnded } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { readFinding } from '../store/record-findings.ts';
-import type { App } from '../../../app/app.ts';
 import { type FindingView, findingView } from './finding-view.ts';
 
 /** What Pulse made of a run. The findings are as they stand now. */

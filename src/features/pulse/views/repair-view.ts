@@ -1,9 +1,9 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import { fileChanges } from '../../../core/staging/promotion.ts';
-import type { Repair, RepairStatus, Trial } from '../repair/events.ts';
-import { findDecision } from '../../../host/store/records/decisions.ts';
 import type { App } from '../../../app/app.ts';
+import { fileChanges } from '../../../core/staging/promotion.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { findDecision } from '../../../host/store/records/decisions.ts';
 import { type AttemptHeadline, type DiffView, diffView } from '../../upgrades/views.ts';
+import type { Repair, RepairStatus, Trial } from '../repair/events.ts';
 
 /** A repair as `--json` prints it. Fields may be added, and never removed. */
 export interface RepairView extends DiffView, Pick<AttemptHeadline, 'files' | 'backup'> {

@@ -1,6 +1,6 @@
+import type { Recorded } from '../../../core/journal/events.ts';
 import type { Overlap } from './schedule.ts';
 import type { Span } from './timetable.ts';
-import type { Recorded } from '../../../core/journal/events.ts';
 
 /** What became of one slot, or of several in a row that came to the same end. */
 export type SlotOutcome = Span &

@@ -1,7 +1,7 @@
-import { MIN_JUMP_MS } from '../../../core/time/clock.ts';
-import type { Schedule } from './schedule.ts';
-import type { Pause, SlotOutcome } from './events.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { MIN_JUMP_MS } from '../../../core/time/clock.ts';
+import type { Pause, SlotOutcome } from './events.ts';
+import type { Schedule } from './schedule.ts';
 import type { Timetable } from './timetable.ts';
 
 /** A slot that is found within this of its time is on time. */

@@ -1,10 +1,10 @@
 import { type JsonObject, typeName } from '../../../core/json/json.ts';
-import { cronFault, isZone } from './timetable.ts';
 import { suggest, truncate } from '../../../core/text/words.ts';
 import type { Compiled } from '../../../core/workflow/compile/compile.ts';
 import { fitsType } from '../../../core/workflow/inputs.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
 import type { Complaint, Place } from '../../../core/yaml/yaml-file.ts';
+import { cronFault, isZone } from './timetable.ts';
 
 const CRON_FIX = 'Write the minute, hour, day, month and weekday, such as "0 7 * * 1-5".';
 

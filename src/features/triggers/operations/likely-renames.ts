@@ -1,21 +1,21 @@
-import { resembles } from '../model/resemblance.ts';
+import type { App } from '../../../app/app.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import { renameTopic } from '../../notify/model/notice.ts';
 import type { Rename } from '../../../core/journal/rename.ts';
-import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { catalogueOf } from '../../../host/project/catalogue.ts';
 import { readSnapshot } from '../../../host/project/snapshot.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { fleetHeads } from '../../../host/store/journal/heads.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
-import { hasTopic } from '../../notify/store.ts';
-import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
-import { findPause, listSchedules } from '../store.ts';
 import type { Database } from '../../../host/store/tables.ts';
-import { stamp } from '../../../runtime/runtime.ts';
-import type { App } from '../../../app/app.ts';
+import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
+import { renameTopic } from '../../notify/model/notice.ts';
+import { hasTopic } from '../../notify/store.ts';
+import { resembles } from '../model/resemblance.ts';
+import { findPause, listSchedules } from '../store.ts';
 
 export interface LikelyRename extends Rename {
   /** For a person: what is at stake, and both ways to answer. */
@@ -66,7 +66,9 @@ export async function tellOfRename(app: App, likely: LikelyRename): Promise<bool
   return app.store.write(async (tx) => {
     await tx.lock(workflowStream(likely.to));
     if ((await isTold(tx.db)) || (await firstNameOf(tx.db, likely.to))) return false;
-    await tx.append(workflowStream(likely.to), [stamp(app, ENGINE, { type: 'workflow.rename_suspected', ...likely })]);
+    await tx.append(workflowStream(likely.to), [
+      newEvent(app, ENGINE, { type: 'workflow.rename_suspected', ...likely }),
+    ]);
     return true;
   });
 }

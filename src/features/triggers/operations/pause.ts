@@ -1,11 +1,11 @@
-import { isoTime } from '../../../core/time/clock.ts';
+import type { App } from '../../../app/app.ts';
 import type { Actor } from '../../../core/access/actor.ts';
 import { refuseStep } from '../../../core/access/permissions.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../../core/journal/streams.ts';
-import { findPause, listPauses } from '../store.ts';
-import { stamp } from '../../../runtime/runtime.ts';
-import type { App } from '../../../app/app.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
+import { findPause, listPauses } from '../store.ts';
 
 export interface PauseView {
   /** Null for the fleet. */
@@ -31,7 +31,7 @@ export async function setPaused(
   const changed = await app.store.write(async (tx) => {
     await tx.lock(stream);
     if (((await findPause(tx.db, stream))?.endedAt === null) === paused) return false;
-    await tx.append(stream, [stamp(app, by, { type: paused ? 'pause.began' : 'pause.ended' })]);
+    await tx.append(stream, [newEvent(app, by, { type: paused ? 'pause.began' : 'pause.ended' })]);
     return true;
   });
   const lasting = (await listPauses(app.store.db, workflow)).filter(({ endedAt }) => endedAt === null);

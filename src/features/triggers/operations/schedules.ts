@@ -1,21 +1,14 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import type { Schedule } from '../model/schedule.ts';
+import type { App } from '../../../app/app.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
-import { Timetable } from '../model/timetable.ts';
-import { GRACE_MS } from '../model/plan.ts';
-import { isAheadOfClock } from '../worker/realign.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import { catalogueOf, type Listing } from '../../../host/project/catalogue.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
-import {
-  isPaused,
-  listPauses,
-  listSchedules,
-  listSlots,
-  missedSince,
-  type SlotRow,
-} from '../store.ts';
-import type { App } from '../../../app/app.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import { GRACE_MS } from '../model/plan.ts';
+import type { Schedule } from '../model/schedule.ts';
+import { Timetable } from '../model/timetable.ts';
+import { isPaused, listPauses, listSchedules, listSlots, missedSince, type SlotRow } from '../store.ts';
+import { isAheadOfClock } from '../worker/realign.ts';
 
 const MISSED_FOR_MS = 7 * 86_400_000;
 const UPCOMING = 3;

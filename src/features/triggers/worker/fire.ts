@@ -1,18 +1,18 @@
-import type { Schedule } from '../model/schedule.ts';
-import { CountersignError, refusal } from '../../../core/errors.ts';
 import { TIMER } from '../../../core/access/actor.ts';
-import type { ScheduleState, SlotOutcome } from '../model/events.ts';
+import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { Timetable } from '../model/timetable.ts';
 import { activeRuns, type RunInLine } from '../../../host/store/records/runs.ts';
-import { findSchedule, listPauses } from '../store.ts';
 import type { Reader, Writer } from '../../../host/store/store.ts';
 import type { Creation } from '../../../runtime/runs/create-run.ts';
 import { requestCancelIn } from '../../../runtime/runs/request-change.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { ScheduleState, SlotOutcome } from '../model/events.ts';
 import { GRACE_MS, planSlots } from '../model/plan.ts';
+import type { Schedule } from '../model/schedule.ts';
+import { Timetable } from '../model/timetable.ts';
+import { findSchedule, listPauses } from '../store.ts';
 
 const OVERTAKEN = 'slot_overtaken';
 
@@ -41,7 +41,7 @@ export async function fire(
     if ((await findSchedule(tx.db, workflow, state.schedule))?.next !== outcome.first) throw overtaken();
     const next = timetable.after(outcome.last);
     await tx.append(workflowStream(workflow), [
-      stamp(runtime, TIMER, { type: 'schedule.settled', schedule: state.schedule, next, ...outcome }),
+      newEvent(runtime, TIMER, { type: 'schedule.settled', schedule: state.schedule, next, ...outcome }),
     ]);
   };
   const pass = async (outcome: SlotOutcome): Promise<void> => {

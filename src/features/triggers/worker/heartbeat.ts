@@ -1,31 +1,31 @@
+import type { App } from '../../../app/app.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { isSuccess, request, resolveAddress } from '../../../host/http/http-request.ts';
 import { Secrets } from '../../../host/project/secrets.ts';
-import type { App } from '../../../app/app.ts';
+import { startLoop, type WorkerContext, type WorkerLoop } from '../../../runtime/feature/worker-loop.ts';
 import { validSettings } from '../../../runtime/settings.ts';
-import { type Duty, type Shift, startDuty } from '../../../runtime/feature/worker-loop.ts';
 
 const BEAT_MS = 60_000;
 const LOOK_MS = 1000;
 
 /** Tells an outside monitor that schedules are being kept. It falls silent when they are not, whatever the cause. */
-export function beat(app: App, shift: Shift, isSound: () => boolean): Duty {
+export function beat(app: App, worker: WorkerContext, isHealthy: () => boolean): WorkerLoop {
   let last = -Infinity;
   let lastFault: string | undefined;
-  return startDuty('heartbeat', shift, async () => {
-    const heartbeat = validSettings(app)?.scheduler.heartbeat;
-    if (!heartbeat || !isSound() || Math.abs(app.clock.now() - last) < BEAT_MS) return LOOK_MS;
+  return startLoop('heartbeat', worker, async () => {
+    const heartbeat = validSettings(app)?.worker.heartbeat;
+    if (!heartbeat || !isHealthy() || Math.abs(app.clock.now() - last) < BEAT_MS) return LOOK_MS;
     last = app.clock.now();
     let fault: string | undefined;
     try {
       const url = resolveAddress(new Secrets(app.project, app.environment), heartbeat);
-      const reply = await request(url, { method: 'GET' }, { environment: app.environment, signal: shift.signal });
+      const reply = await request(url, { method: 'GET' }, { environment: app.environment, signal: worker.signal });
       fault = isSuccess(reply) ? undefined : `It answered HTTP ${reply.status}.`;
     } catch (error) {
       fault = messageOf(error);
     }
-    if (fault && fault !== lastFault && !shift.signal.aborted)
-      shift.log('warn', 'heartbeat.failed', `heartbeat_url was not pinged. ${fault}`);
+    if (fault && fault !== lastFault && !worker.signal.aborted)
+      worker.log('warn', 'heartbeat.failed', `heartbeat_url was not pinged. ${fault}`);
     lastFault = fault;
     return LOOK_MS;
   });

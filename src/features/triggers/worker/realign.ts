@@ -1,10 +1,10 @@
 import { ENGINE } from '../../../core/access/actor.ts';
-import type { ScheduleEvent, ScheduleState } from '../model/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
+import type { Database } from '../../../host/store/tables.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { ScheduleEvent, ScheduleState } from '../model/events.ts';
 import { Timetable } from '../model/timetable.ts';
 import { findSchedule, slotsReaching } from '../store.ts';
-import type { Database } from '../../../host/store/tables.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 
 /** After a step back of up to this, no slot fires again. It covers a clock that was wrong by any time zone's offset. */
 const SMALL_STEP_MS = 15 * 3_600_000;
@@ -24,7 +24,7 @@ export async function realign(runtime: Runtime, state: ScheduleState): Promise<S
     const events = await corrections(tx.db, (await findSchedule(tx.db, workflow, schedule)) ?? state, clock.now());
     await tx.append(
       workflowStream(workflow),
-      events.map((event) => stamp(runtime, ENGINE, event)),
+      events.map((event) => newEvent(runtime, ENGINE, event)),
     );
     return events[0];
   });

@@ -1,10 +1,10 @@
-import type { Schedule } from '../model/schedule.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import type { ScheduleEvent, ScheduleState } from '../model/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { ScheduleEvent, ScheduleState } from '../model/events.ts';
+import type { Schedule } from '../model/schedule.ts';
 import { Timetable } from '../model/timetable.ts';
 import { listSchedules } from '../store.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 
 /** Brings what the journal knows of a workflow's schedules into line with its file. Gives what changed. */
 export async function reconcile(runtime: Runtime, workflow: string, schedules: Schedule[]): Promise<ScheduleEvent[]> {
@@ -15,7 +15,7 @@ export async function reconcile(runtime: Runtime, workflow: string, schedules: S
     const events = changes(await listSchedules(tx.db, workflow), schedules, clock.now());
     await tx.append(
       workflowStream(workflow),
-      events.map((event) => stamp(runtime, ENGINE, event)),
+      events.map((event) => newEvent(runtime, ENGINE, event)),
     );
     return events;
   });

@@ -1,19 +1,19 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { isoTime, MIN_JUMP_MS } from '../../../core/time/clock.ts';
+import type { App } from '../../../app/app.ts';
 import { TIMER } from '../../../core/access/actor.ts';
-import type { ScheduleState, SlotOutcome } from '../model/events.ts';
 import type { Log } from '../../../core/log.ts';
 import { count } from '../../../core/text/words.ts';
+import { isoTime, MIN_JUMP_MS } from '../../../core/time/clock.ts';
+import { catalogueOf } from '../../../host/project/catalogue.ts';
+import { logError, POLL_MS, startLoop, type WorkerContext } from '../../../runtime/feature/worker-loop.ts';
+import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
+import type { ScheduleState, SlotOutcome } from '../model/events.ts';
+import { listSchedules, schedulesDueBy } from '../store.ts';
 import { type Firing, fire } from './fire.ts';
 import { realign } from './realign.ts';
-import { catalogueOf } from '../../../host/project/catalogue.ts';
-import { listSchedules, schedulesDueBy } from '../store.ts';
-import type { App } from '../../../app/app.ts';
-import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
-import { logError, POLL_MS, type Shift, startDuty } from '../../../runtime/feature/worker-loop.ts';
 
 /** Settles each slot at its time. */
-export function fireSchedules(app: App, shift: Shift, onQueued: () => void): ReturnType<typeof startDuty> {
+export function fireSchedules(app: App, worker: WorkerContext, onQueued: () => void): ReturnType<typeof startLoop> {
   const { project, store, clock } = app;
   const firing: Firing = {
     async start(workflow, inputs, alongside) {
@@ -21,19 +21,19 @@ export function fireSchedules(app: App, shift: Shift, onQueued: () => void): Ret
       await startRun(app, plan, TIMER, { trigger: 'schedule', queued: true, alongside });
       onQueued();
     },
-    onSettled: (state, outcome) => logOutcome(shift.log, state, outcome),
+    onSettled: (state, outcome) => logOutcome(worker.log, state, outcome),
   };
 
   let lastLook = Infinity;
-  return startDuty('schedule', shift, async () => {
+  return startLoop('schedule', worker, async () => {
     const now = clock.now();
     // At the start too, since the clock may have been corrected while no scheduler ran.
-    if (now < lastLook - MIN_JUMP_MS) await realignAll(app, shift.log);
+    if (now < lastLook - MIN_JUMP_MS) await realignAll(app, worker.log);
     lastLook = now;
     let soonest = now + POLL_MS;
     const errors: unknown[] = [];
     for (const { next, ...state } of await schedulesDueBy(store.db, soonest)) {
-      if (next === null || shift.signal.aborted) break;
+      if (next === null || worker.signal.aborted) break;
       if (next > now) {
         soonest = next;
         break;

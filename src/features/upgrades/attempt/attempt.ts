@@ -1,19 +1,19 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Rung } from '../model/rung.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import { RunHistory } from '../../../core/runs/run-history.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { RunHistory } from '../../../core/runs/run-history.ts';
 import { diskFull } from '../../../host/files/disk.ts';
 import { statOf } from '../../../host/files/files.ts';
 import type { Writer } from '../../../host/store/store.ts';
 import { WATCH_MS } from '../../../runtime/engine/drive.ts';
 import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../../runtime/purposes/side-run.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { Rung } from '../model/rung.ts';
 import { withStanding } from '../runner/block.ts';
 import { blankAttempt, type Climber, Interrupted } from '../runner/climber.ts';
+import { scopeFor } from '../runner/workflow-file.ts';
 import { copyingState } from './staged-state.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
-import { scopeFor } from '../runner/workflow-file.ts';
 
 /** How soon to look again at a turn that waits for someone, and not for a time. */
 const LOOK_AGAIN_MS = 60_000;
@@ -30,7 +30,7 @@ export async function startAttempt(climber: Climber, rung: Rung, id: string, sta
   const state = await copyingState(climber, [rung], (stateDir) => stage.state.fill(stateDir));
   const started = { type: 'upgrade.started', workflow, attempt: id } as const;
   const alongside = async (tx: Writer): Promise<void> => {
-    if (!isDryRun) await tx.append(workflowStream(workflow), [stamp(runtime, ENGINE, started)]);
+    if (!isDryRun) await tx.append(workflowStream(workflow), [newEvent(runtime, ENGINE, started)]);
   };
   await startSideRun(runtime, {
     id,

@@ -1,5 +1,5 @@
-import type { ToolCall } from '../../../core/turns/turn-events.ts';
 import { isObject, type Json } from '../../../core/json/json.ts';
+import type { ToolCall } from '../../../core/turns/turn-events.ts';
 import { acceptedCalls } from '../../../runtime/turns/tool-reports.ts';
 
 export const DECLINE = 'decline_upgrade';

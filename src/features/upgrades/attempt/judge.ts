@@ -1,22 +1,22 @@
 import { isAccountFailure } from '../../../core/agents/account.ts';
+import { runStream } from '../../../core/journal/streams.ts';
+import { RunHistory } from '../../../core/runs/run-history.ts';
 import { WHOLE_STATE } from '../../../core/staging/copy-scope.ts';
 import { type Change, fileChanges, STATE_PREFIX } from '../../../core/staging/promotion.ts';
-import { RunHistory } from '../../../core/runs/run-history.ts';
-import { runStream } from '../../../core/journal/streams.ts';
-import type { RungAttempt } from '../model/events.ts';
 import { truncate } from '../../../core/text/words.ts';
-import { loadLadder } from '../ladder-files.ts';
 import type { Comparison } from '../../../host/staging/diff.ts';
 import { faultOf, whyUnfit } from '../../../host/staging/faults.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import type { StateChange } from '../../../host/staging/state-swap.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
 import { keepDiff, lastReply, maskerFor } from '../../../runtime/purposes/staged-work.ts';
+import { loadLadder } from '../ladder-files.ts';
+import type { RungAttempt } from '../model/events.ts';
 import type { Climber } from '../runner/climber.ts';
+import { refuseBreakage, restoreContract } from '../runner/workflow-file.ts';
 import { endsInQuestion, whyDeclined } from './declining.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
-import { refuseBreakage, restoreContract } from '../runner/workflow-file.ts';
 
 const REASON_CHARACTERS = 20_000;
 

@@ -1,14 +1,14 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { isNeverCopied, WHOLE_STATE } from '../../../core/staging/copy-scope.ts';
-import type { Rung } from '../model/rung.ts';
 import { StepError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { isNeverCopied, WHOLE_STATE } from '../../../core/staging/copy-scope.ts';
 import { walk } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
+import type { Rung } from '../model/rung.ts';
 import type { Climber } from '../runner/climber.ts';
 
 /**

@@ -1,6 +1,5 @@
 import { mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
-import { contractIn, restamp } from '../model/contract-key.ts';
 import { StepError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import type { Change } from '../../../core/staging/promotion.ts';
@@ -8,6 +7,7 @@ import { type Copy, writeInCopy } from '../../../host/staging/copy.ts';
 import { EditConflict } from '../../../host/staging/prepare-swap.ts';
 import type { Proposal } from '../../../host/staging/promote.ts';
 import { entryAt } from '../../../host/staging/tree.ts';
+import { contractIn, restamp } from '../model/contract-key.ts';
 import type { Climber } from '../runner/climber.ts';
 import type { Passed } from './judge.ts';
 

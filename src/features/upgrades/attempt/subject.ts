@@ -1,10 +1,10 @@
-import type { CopyScope } from '../../../core/staging/copy-scope.ts';
-import type { Rung } from '../model/rung.ts';
-import type { RunCreated } from '../../../core/runs/run-events.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
+import type { RunCreated } from '../../../core/runs/run-events.ts';
+import type { CopyScope } from '../../../core/staging/copy-scope.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { findLeftOut } from '../../../host/staging/copy.ts';
 import { Stage } from '../../../host/staging/stage.ts';
+import type { Rung } from '../model/rung.ts';
 import type { Climber } from '../runner/climber.ts';
 import { scopeFor } from '../runner/workflow-file.ts';
 

@@ -1,18 +1,18 @@
 import * as z from 'zod/mini';
-import { required } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
-import { isSameVersion } from '../model/version.ts';
+import { required } from '../../../core/yaml/fields.ts';
 import { isDiskFull } from '../../../host/files/disk.ts';
 import { removeTree } from '../../../host/files/files.ts';
 import { tool } from '../../../runtime/turns/kind.ts';
 import { acceptedCalls } from '../../../runtime/turns/tool-reports.ts';
 import { prose } from '../../../runtime/turns/tools/fields.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
+import { isSameVersion } from '../model/version.ts';
 import { Interrupted } from '../runner/climber.ts';
+import { restoreContract } from '../runner/workflow-file.ts';
 import { ASK_PERSON, DECLINE } from './declining.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
-import { restoreContract } from '../runner/workflow-file.ts';
 
 const ASK_STAMP = 'set_workflow_contract_version';
 const STOPPED = { ok: true, next: 'A person will see this. You can end your turn.' };

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import { matcher } from '../../../core/staging/copy-scope.ts';
-import type { Check } from '../model/rung-schema.ts';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
+import { matcher } from '../../../core/staging/copy-scope.ts';
 import { list, truncate } from '../../../core/text/words.ts';
 import { diskFull } from '../../../host/files/disk.ts';
 import { removeTree } from '../../../host/files/files.ts';
@@ -9,6 +8,7 @@ import { newId } from '../../../host/ids.ts';
 import { type Copy, copyFolder } from '../../../host/staging/copy.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
+import type { Check } from '../model/rung-schema.ts';
 import { type Climber, Interrupted } from '../runner/climber.ts';
 import { copyState } from './staged-state.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';

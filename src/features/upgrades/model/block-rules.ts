@@ -1,9 +1,9 @@
+import type { Decision } from '../../../core/decisions/decision.ts';
+import type { Climber } from '../runner/climber.ts';
+import type { Block, LastingAnswer, Obstacle } from './events.ts';
 import type { Ladder } from './ladder.ts';
 import { released } from './ladder.ts';
 import type { Rung } from './rung.ts';
-import type { Decision } from '../../../core/decisions/decision.ts';
-import type { Block, LastingAnswer, Obstacle } from './events.ts';
-import type { Climber } from '../runner/climber.ts';
 
 const HOUR_MS = 3_600_000;
 

@@ -1,8 +1,8 @@
-import { compareVersions } from './version.ts';
 import type { Event, Recorded } from '../../../core/journal/events.ts';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
-import type { FileChange } from '../../../core/staging/promotion.ts';
 import type { EvidenceRef, RunCreated } from '../../../core/runs/run-events.ts';
+import type { FileChange } from '../../../core/staging/promotion.ts';
+import { compareVersions } from './version.ts';
 
 /** `deferred` is nobody's fault: a full disk, a busy workflow or an edit conflict. */
 export type RungResult = 'applied' | 'verified' | 'declined' | 'failed' | 'no_path' | 'deferred';

@@ -1,7 +1,7 @@
-import { compareVersions, isSameVersion } from './version.ts';
 import { list } from '../../../core/text/words.ts';
-import type { Rung } from './rung.ts';
 import type { Complaint } from '../../../core/yaml/yaml-file.ts';
+import type { Rung } from './rung.ts';
+import { compareVersions, isSameVersion } from './version.ts';
 
 /** A project's rungs, from the lowest to the highest. */
 export class Ladder {

@@ -1,6 +1,6 @@
 import type { Choice, Question } from '../../../core/decisions/decision.ts';
-import type { Block, Obstacle, RungReport } from './events.ts';
 import type { Option } from './block-rules.ts';
+import type { Block, Obstacle, RungReport } from './events.ts';
 
 type Wording = Record<Obstacle['kind'], string>;
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { LIMITS } from '../../../core/limits.ts';
-import { VERSION_PATTERN } from './version.ts';
 import { duration, flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
+import { VERSION_PATTERN } from './version.ts';
 
 const version = z.string().check(z.regex(VERSION_PATTERN, 'Write numbers with dots between them, such as 1.0.21.'));
 

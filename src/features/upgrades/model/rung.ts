@@ -1,11 +1,11 @@
-import { type CopyScope, inScope, isNeverCopied, tidyPath } from '../../../core/staging/copy-scope.ts';
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
 import { isObject } from '../../../core/json/json.ts';
+import { type CopyScope, inScope, isNeverCopied, tidyPath } from '../../../core/staging/copy-scope.ts';
 import { type Compiled, compileSpec } from '../../../core/workflow/compile/compile.ts';
 import type { ReadFile } from '../../../core/workflow/compile/reader.ts';
-import { type Check, RUNG_SCHEMA } from './rung-schema.ts';
 import { parseFile } from '../../../core/yaml/shape.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
+import { type Check, RUNG_SCHEMA } from './rung-schema.ts';
 
 /** One migration of the ladder. */
 export interface Rung extends Pick<CopyScope, 'only' | 'include'> {

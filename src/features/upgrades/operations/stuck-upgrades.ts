@@ -1,7 +1,7 @@
-import { blockedWorkflows } from '../store.ts';
 import type { App } from '../../../app/app.ts';
-import type { StandingView } from '../views.ts';
 import { openLadder } from '../runner/open.ts';
+import { blockedWorkflows } from '../store.ts';
+import type { StandingView } from '../views.ts';
 import { upgrades } from './upgrades.ts';
 
 /** The workflows that an upgrade has stopped. It reads the files of those alone, however large the fleet. */

@@ -1,20 +1,20 @@
-import { CountersignError } from '../../../core/errors.ts';
-import type { Outcome } from '../../../core/journal/accepted-request.ts';
+import type { App } from '../../../app/app.ts';
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
-import type { RungAttempt, RungReport } from '../model/events.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import type { Outcome } from '../../../core/journal/accepted-request.ts';
+import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import { accept, tellFailure } from '../../../runtime/requests/accept.ts';
+import { sendingNotices } from '../../notify/sending/sending-notices.ts';
 import { readSubject } from '../attempt/attempt.ts';
+import type { RungAttempt, RungReport } from '../model/events.ts';
 import { climb, owedRungs, resumeClimb } from '../runner/climb.ts';
 import type { ClimbEnd, Climber } from '../runner/climber.ts';
 import { climbInCopy } from '../runner/dry-run.ts';
+import { climberFor, openLadder } from '../runner/open.ts';
 import { claimedContract } from '../runner/workflow-file.ts';
 import { findAttempt } from '../store.ts';
-import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
-import type { App } from '../../../app/app.ts';
-import { sendingNotices } from '../../notify/sending/sending-notices.ts';
-import { accept, tellFailure } from '../../../runtime/requests/accept.ts';
 import { type ClimbView, detailsOf, diffView, rungView } from '../views.ts';
-import { climberFor, openLadder } from '../runner/open.ts';
 import { chosenWorkflows } from './upgrades.ts';
 
 export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {

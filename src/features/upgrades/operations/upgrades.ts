@@ -1,16 +1,18 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import { type Ladder, released } from '../model/ladder.ts';
+import type { App } from '../../../app/app.ts';
 import { CountersignError } from '../../../core/errors.ts';
+import type { Project } from '../../../host/project/project.ts';
+import { requireProject } from '../../../host/project/require-project.ts';
+import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import { type AskedBlock, answerTo, isCurrent, isWaived } from '../model/block-rules.ts';
 import type { Standing } from '../model/events.ts';
+import { type Ladder, released } from '../model/ladder.ts';
 import { isSameVersion } from '../model/version.ts';
 import { findBlock } from '../runner/block.ts';
-import { type AskedBlock, answerTo, isCurrent, isWaived } from '../model/block-rules.ts';
 import { offLadderObstacle } from '../runner/claim.ts';
+import { climberFor, type OpenLadder, openLadder } from '../runner/open.ts';
 import { claimedContract } from '../runner/workflow-file.ts';
-import type { Project } from '../../../host/project/project.ts';
 import { findAttempt, findStanding, listAttempts } from '../store.ts';
-import type { App } from '../../../app/app.ts';
-import { requireProject } from '../../../host/project/require-project.ts';
 import {
   attemptHeadline,
   diffView,
@@ -19,8 +21,6 @@ import {
   type StuckView,
   type UpgradeAttemptView,
 } from '../views.ts';
-import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
-import { climberFor, type OpenLadder, openLadder } from '../runner/open.ts';
 
 const LISTED_ATTEMPTS = 50;
 

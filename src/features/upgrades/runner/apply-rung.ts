@@ -1,11 +1,8 @@
 import { join } from 'node:path';
-import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
-import type { Rung } from '../model/rung.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
-import type { RungAttempt, Standing } from '../model/events.ts';
+import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
 import { isDiskFull, spendReserve } from '../../../host/files/disk.ts';
 import { newId } from '../../../host/ids.ts';
-import { markOf } from '../ladder-files.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { FolderBusy, withPromotionLock } from '../../../host/staging/folder-lock.ts';
 import { EditConflict } from '../../../host/staging/prepare-swap.ts';
@@ -13,14 +10,17 @@ import { promote } from '../../../host/staging/promote.ts';
 import { StateConflict } from '../../../host/staging/state-swap.ts';
 import { findPromotion } from '../../../host/store/records/promotions.ts';
 import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
-import { stamp } from '../../../runtime/runtime.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
 import { canGoOn, dropAttempt, runSteps, startAttempt } from '../attempt/attempt.ts';
-import { endAtBlock, findBlock, recordBlock, unblocking, withStanding } from './block.ts';
-import { type AskedBlock, identifyRung, isWorthTrying } from '../model/block-rules.ts';
-import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './climber.ts';
 import { judge, type Passed } from '../attempt/judge.ts';
 import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
+import { fileVersion } from '../ladder-files.ts';
+import { type AskedBlock, identifyRung, isWorthTrying } from '../model/block-rules.ts';
+import type { RungAttempt, Standing } from '../model/events.ts';
+import type { Rung } from '../model/rung.ts';
+import { endAtBlock, findBlock, recordBlock, unblocking, withStanding } from './block.ts';
+import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './climber.ts';
 import { findAlreadyDone } from './verify-claim.ts';
 
 /** Tries to get a workflow past one rung. Undefined if the climb should look again at where it stands. */
@@ -94,9 +94,9 @@ async function promoteAndStamp(climber: Climber, attempt: RungAttempt, passed: P
   await withPromotionLock(runtime, workflow, climber, async () => {
     await promote(runtime, {
       ...(await withStamp(climber, passed)),
-      effects: (backup) => [stamp(runtime, ENGINE, { type: 'upgrade.finished', ...attempt, backup })],
+      effects: (backup) => [newEvent(runtime, ENGINE, { type: 'upgrade.finished', ...attempt, backup })],
     });
-    const marks = { manifest: markOf(join(folder, manifest)), ladder: null };
+    const marks = { manifest: fileVersion(join(folder, manifest)), ladder: null };
     await withStanding(climber, async (standing, append, tx) =>
       append(
         { type: 'upgrade.contract_seen', workflow, contract: attempt.to, ...marks },

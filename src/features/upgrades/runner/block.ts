@@ -2,16 +2,16 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import type { Question } from '../../../core/decisions/decision.ts';
 import type { Event } from '../../../core/journal/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import type { Block, Obstacle, Standing } from '../model/events.ts';
 import { newId } from '../../../host/ids.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
 import type { Reader, Writer } from '../../../host/store/store.ts';
-import { findAttempt, findStanding } from '../store.ts';
-import { type Runtime, stamp } from '../../../runtime/runtime.ts';
 import { diffContent } from '../../../runtime/purposes/staged-work.ts';
+import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { type AskedBlock, answerTo, isWaived, lastingAnswer, withStrike } from '../model/block-rules.ts';
-import type { ClimbEnd, Climber } from './climber.ts';
+import type { Block, Obstacle, Standing } from '../model/events.ts';
 import { questionFor } from '../model/question.ts';
+import { findAttempt, findStanding } from '../store.ts';
+import type { ClimbEnd, Climber } from './climber.ts';
 
 /** A workflow's block with its decision; with `key`, only if it is that one. */
 export async function findBlock(
@@ -34,7 +34,7 @@ export function withStanding<T>(
     const append = (...events: Event[]): Promise<unknown> =>
       tx.append(
         stream,
-        events.map((event) => stamp(runtime, ENGINE, event)),
+        events.map((event) => newEvent(runtime, ENGINE, event)),
       );
     return work(await findStanding(tx.db, workflow), append, tx);
   });

@@ -1,14 +1,14 @@
-import type { Ladder } from '../model/ladder.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
 import type { Event } from '../../../core/journal/events.ts';
 import { type FindingReport, isUnresolved, UNRESOLVED } from '../../pulse/model/finding.ts';
-import type { Obstacle, Standing } from '../model/events.ts';
-import { compareVersions, isSameVersion } from '../model/version.ts';
 import { listFindings } from '../../pulse/store/findings.ts';
-import { findStanding } from '../store.ts';
 import { fileFinding, lockFinding, moveFinding } from '../../pulse/store/record-findings.ts';
-import { findBlock, recordBlock, withStanding } from './block.ts';
 import { answerTo, identify, identifyDoubt } from '../model/block-rules.ts';
+import type { Obstacle, Standing } from '../model/events.ts';
+import type { Ladder } from '../model/ladder.ts';
+import { compareVersions, isSameVersion } from '../model/version.ts';
+import { findStanding } from '../store.ts';
+import { findBlock, recordBlock, withStanding } from './block.ts';
 import { type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { type ClaimVerdict, verifyClaim } from './verify-claim.ts';
 

@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { released } from '../model/ladder.ts';
-import type { Rung } from '../model/rung.ts';
-import type { Standing } from '../model/events.ts';
-import { markOf } from '../ladder-files.ts';
 import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
 import { sweepStages } from '../../../host/staging/stage.ts';
+import { canGoOn, dropAttempt } from '../attempt/attempt.ts';
+import { fileVersion } from '../ladder-files.ts';
+import type { Standing } from '../model/events.ts';
+import { released } from '../model/ladder.ts';
+import type { Rung } from '../model/rung.ts';
 import { findStanding } from '../store.ts';
 import { applyRung } from './apply-rung.ts';
-import { canGoOn, dropAttempt } from '../attempt/attempt.ts';
 import { unblocking, withStanding } from './block.ts';
 import { examineClaim, resolveOrphanStamps } from './claim.ts';
 import { type ClimbEnd, type Climber, Interrupted } from './climber.ts';
@@ -63,7 +63,7 @@ async function climbToEnd(climber: Climber): Promise<ClimbEnd> {
 async function takeNextRung(climber: Climber): Promise<ClimbEnd | undefined> {
   const { runtime, workflow, folder, manifest } = climber;
   // The mark is taken first: an edit that comes between the two is then seen by the next trigger.
-  const mark = markOf(join(folder, manifest));
+  const mark = fileVersion(join(folder, manifest));
   const contract = claimedContract(climber);
   const ending = await examineClaim(climber, contract, mark);
   if (ending) return ending;

@@ -1,7 +1,7 @@
-import type { Ladder } from '../model/ladder.ts';
-import type { RungAttempt, RungReport } from '../model/events.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import type { RungAttempt, RungReport } from '../model/events.ts';
+import type { Ladder } from '../model/ladder.ts';
 
 /** One workflow on its way up the ladder, and who is waiting for it. */
 export interface Climber extends Pick<DriveOptions, 'signal' | 'onEvent'> {

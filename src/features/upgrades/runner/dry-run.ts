@@ -1,26 +1,26 @@
 import { join } from 'node:path';
-import type { Rung } from '../model/rung.ts';
 import { CountersignError } from '../../../core/errors.ts';
-import type { RungAttempt } from '../model/events.ts';
 import { newId } from '../../../host/ids.ts';
-import { markOf } from '../ladder-files.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { newBackup, prepareSwap } from '../../../host/staging/prepare-swap.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import { prepareStateSwap, stateSwap } from '../../../host/staging/state-swap.ts';
 import { swap } from '../../../host/staging/swap.ts';
-import { findStanding } from '../store.ts';
 import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
-import { resultOfError } from './apply-rung.ts';
 import { runSteps, startAttempt } from '../attempt/attempt.ts';
-import { offLadderObstacle } from './claim.ts';
-import { owedRungs, withUpgradeLock } from './climb.ts';
-import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { judge } from '../attempt/judge.ts';
 import { copyingState, copyState } from '../attempt/staged-state.ts';
 import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
+import { fileVersion } from '../ladder-files.ts';
+import type { RungAttempt } from '../model/events.ts';
+import type { Rung } from '../model/rung.ts';
+import { findStanding } from '../store.ts';
+import { resultOfError } from './apply-rung.ts';
+import { offLadderObstacle } from './claim.ts';
+import { owedRungs, withUpgradeLock } from './climb.ts';
+import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { findAlreadyDone, verifyClaim } from './verify-claim.ts';
 import { claimedContract } from './workflow-file.ts';
 
@@ -37,7 +37,7 @@ export function climbInCopy(real: Climber): Promise<ClimbEnd> {
     }
     if (obstacle || contract === null) return { kind: obstacle ? 'blocked' : 'clear' };
 
-    const verdict = await verifyClaim(real, standing, contract, markOf(join(folder, manifest)));
+    const verdict = await verifyClaim(real, standing, contract, fileVersion(join(folder, manifest)));
     for (const attempt of verdict.verified) real.report(reportOf(attempt), attempt);
     const rungs = owedRungs(real, verdict.kind === 'true' ? contract : verdict.rung.from);
     const whole = stageOf(runtime.project, workflow, { stage: newId('dry') });

@@ -1,10 +1,10 @@
 import { basename } from 'node:path';
-import type { Climber } from './climber.ts';
+import type { App } from '../../../app/app.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
-import { ladderMark, loadLadder } from '../ladder-files.ts';
 import { workflowFolder } from '../../../host/staging/promote.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
-import type { App } from '../../../app/app.ts';
+import { ladderMark, loadLadder } from '../ladder-files.ts';
+import type { Climber } from './climber.ts';
 
 export type OpenLadder = Pick<Climber, 'ladder' | 'ladderMark'>;
 

@@ -1,17 +1,17 @@
+import type { App } from '../../../app/app.ts';
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import type { Standing } from '../model/events.ts';
 import { statOf } from '../../../host/files/files.ts';
-import { isInProject, ladderMark, markOf } from '../ladder-files.ts';
-import type { Kept, Snapshot } from '../../../host/project/snapshot.ts';
+import type { SavedDefinition, Snapshot } from '../../../host/project/snapshot.ts';
 import { stagesOf } from '../../../host/staging/stage.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
-import { findRepair } from '../../pulse/store/repairs.ts';
 import { pendingRequests } from '../../../host/store/records/requests.ts';
+import { newEvent } from '../../../runtime/runtime.ts';
+import { findRepair } from '../../pulse/store/repairs.ts';
+import { fileVersion, isInProject, ladderMark } from '../ladder-files.ts';
+import type { Standing } from '../model/events.ts';
 import { findStanding } from '../store.ts';
-import { stamp } from '../../../runtime/runtime.ts';
-import type { App } from '../../../app/app.ts';
 
 /**
  * Whether any workflow of a run may owe an upgrade or a repair, or has been upgraded since the run was planned.
@@ -30,13 +30,22 @@ export async function needsPreflight(app: App, events: Recorded[], snapshot: Sna
   return false;
 }
 
-export function mayOwe({ project }: App, { workflow, file }: Kept, standing: Standing, ladder: string | null): boolean {
+export function mayOwe(
+  { project }: App,
+  { workflow, file }: SavedDefinition,
+  standing: Standing,
+  ladder: string | null,
+): boolean {
   if (ladder === null || (workflow.contract === undefined && standing.contract === null)) return false;
-  return standing.ladder !== ladder || standing.manifest !== markOf(project.expand(file));
+  return standing.ladder !== ladder || standing.manifest !== fileVersion(project.expand(file));
 }
 
 /** Whether the workflow has been upgraded since a run took its definition. */
-export function isOutdated({ workflow }: Kept, { contract, promotedAt }: Standing, [created]: Recorded[]): boolean {
+export function isOutdated(
+  { workflow }: SavedDefinition,
+  { contract, promotedAt }: Standing,
+  [created]: Recorded[],
+): boolean {
   return (workflow.contract ?? null) !== contract || (promotedAt ?? -1) >= (created?.at ?? 0);
 }
 
@@ -60,11 +69,11 @@ export async function owedRollBacks(
 }
 
 /** With no ladder nothing blocks, and nothing verifies. The contract is noted, to tell a later one from it. */
-async function remember(app: App, { workflow }: Kept, standing: Standing): Promise<void> {
+async function remember(app: App, { workflow }: SavedDefinition, standing: Standing): Promise<void> {
   const { name } = workflow;
   const contract = workflow.contract ?? null;
   if (standing.block) await (await import('./block.ts')).unblock(app, name);
   if (standing.contract === contract) return;
   const seen = { type: 'upgrade.contract_seen', workflow: name, contract, manifest: null, ladder: null } as const;
-  await app.store.write((tx) => tx.append(workflowStream(name), [stamp(app, ENGINE, seen)]));
+  await app.store.write((tx) => tx.append(workflowStream(name), [newEvent(app, ENGINE, seen)]));
 }

@@ -1,11 +1,15 @@
-import { released } from '../model/ladder.ts';
-import { refusal } from '../../../core/errors.ts';
-import { isInProject, loadLadder } from '../ladder-files.ts';
-import type { Kept } from '../../../host/project/snapshot.ts';
 import type { App } from '../../../app/app.ts';
+import { refusal } from '../../../core/errors.ts';
+import type { SavedDefinition } from '../../../host/project/snapshot.ts';
+import { isInProject, loadLadder } from '../ladder-files.ts';
+import { released } from '../model/ladder.ts';
 
 /** A retry keeps its run's YAML, so it would run on the older contract whether or not the folder has been upgraded. */
-export async function refuseBelowRequired({ project, settings }: App, run: string, kept: Kept[]): Promise<void> {
+export async function refuseBelowRequired(
+  { project, settings }: App,
+  run: string,
+  kept: SavedDefinition[],
+): Promise<void> {
   const onLadder = kept.filter((each) => each.workflow.contract !== undefined && isInProject(project, each));
   if (onLadder.length === 0) return;
   const { ladder } = await loadLadder(project, settings());

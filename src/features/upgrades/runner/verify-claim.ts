@@ -1,17 +1,17 @@
 import { join } from 'node:path';
-import type { Rung } from '../model/rung.ts';
 import { STATE_PREFIX } from '../../../core/staging/promotion.ts';
-import type { RungAttempt, Standing } from '../model/events.ts';
-import { compareVersions, isSameVersion } from '../model/version.ts';
 import { currentHash } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
-import { listAttempts } from '../store.ts';
-import { blankAttempt, type Climber } from './climber.ts';
 import { copyingState, copyState } from '../attempt/staged-state.ts';
 import { newSubject, stageOf } from '../attempt/subject.ts';
 import { describeFailures, verify } from '../attempt/verify.ts';
+import type { RungAttempt, Standing } from '../model/events.ts';
+import type { Rung } from '../model/rung.ts';
+import { compareVersions, isSameVersion } from '../model/version.ts';
+import { listAttempts } from '../store.ts';
+import { blankAttempt, type Climber } from './climber.ts';
 import { scopeFor } from './workflow-file.ts';
 
 /** What the engine makes of a `contract:` that it did not write. `verified` are the rungs that it found done. */

@@ -1,16 +1,16 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { CopyScope } from '../../../core/staging/copy-scope.ts';
-import { isError, type Problem } from '../../../core/yaml/problem.ts';
-import type { Rung } from '../model/rung.ts';
-import { contractIn, restamp } from '../model/contract-key.ts';
 import { CountersignError, StepError } from '../../../core/errors.ts';
-import type { Change } from '../../../core/staging/promotion.ts';
 import { isObject } from '../../../core/json/json.ts';
+import type { CopyScope } from '../../../core/staging/copy-scope.ts';
+import type { Change } from '../../../core/staging/promotion.ts';
+import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import { isInside } from '../../../host/files/files.ts';
 import { DefinitionLoader } from '../../../host/project/definitions.ts';
 import { readYaml } from '../../../host/project/source.ts';
 import { type Copy, writeInCopy } from '../../../host/staging/copy.ts';
+import { contractIn, restamp } from '../model/contract-key.ts';
+import type { Rung } from '../model/rung.ts';
 import type { Climber } from './climber.ts';
 
 type Located = Pick<Climber, 'runtime' | 'folder' | 'manifest'>;

@@ -2,9 +2,9 @@ import { answer as giveAnswer, heldRun } from '../../../app/decisions/answer.ts'
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { rootView } from '../../../app/views/run-view.ts';
-import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
 import type { Command, Result } from '../command.ts';
 import { watch } from '../follow.ts';
 import { renderRepair } from '../render/repair.ts';

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
-import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import { count } from '../../../core/text/words.ts';
+import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
 import { oneLine } from '../render/text.ts';
 

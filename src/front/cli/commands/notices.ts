@@ -1,7 +1,12 @@
 import { Option } from 'commander';
-import { notices as listTargets, retryNotices, type TargetView, testNotice } from '../../../features/notify/operations/notices.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { count } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
+import {
+  notices as listTargets,
+  retryNotices,
+  type TargetView,
+  testNotice,
+} from '../../../features/notify/operations/notices.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { indent, lines, oneLine, table } from '../render/text.ts';
 import type { Session } from '../session.ts';

@@ -1,7 +1,7 @@
-import { requireProject } from '../../../host/project/require-project.ts';
-import { setPaused } from '../../../features/triggers/operations/pause.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
+import { setPaused } from '../../../features/triggers/operations/pause.ts';
+import { requireProject } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
 import { lines, oneLine } from '../render/text.ts';
 

@@ -1,5 +1,5 @@
-import { formatDuration } from '../../../core/time/duration.ts';
 import { count } from '../../../core/text/words.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import type { Command } from '../command.ts';
 import { duration } from '../option-types.ts';
 import { lines } from '../render/text.ts';

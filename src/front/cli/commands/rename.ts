@@ -1,6 +1,6 @@
-import { requireProject } from '../../../host/project/require-project.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { count } from '../../../core/text/words.ts';
+import { requireProject } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
 import { lines, oneLine } from '../render/text.ts';
 

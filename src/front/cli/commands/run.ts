@@ -1,9 +1,9 @@
-import { tellOfErrors, tellOfMending } from '../../../features/notify/raising/definition-errors.ts';
 import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
-import { renameInDoubt } from '../../../features/triggers/operations/likely-renames.ts';
-import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
+import { tellOfErrors, tellOfMending } from '../../../features/notify/raising/definition-errors.ts';
+import { renameInDoubt } from '../../../features/triggers/operations/likely-renames.ts';
+import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { renderProblems } from '../render/problems.ts';

@@ -1,6 +1,10 @@
-import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../features/triggers/operations/schedules.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { count } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
+import {
+  schedules as listSchedules,
+  type ScheduleDetail,
+  type SlotView,
+} from '../../../features/triggers/operations/schedules.ts';
 import type { Command } from '../command.ts';
 import { wholeNumber } from '../option-types.ts';
 import type { Style } from '../render/style.ts';

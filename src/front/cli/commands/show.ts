@@ -1,7 +1,7 @@
 import { present } from '../../../app/decisions/present.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
-import { finding } from '../../../features/pulse/operations/findings.ts';
 import { runView } from '../../../app/views/run-view.ts';
+import { finding } from '../../../features/pulse/operations/findings.ts';
 import type { Command } from '../command.ts';
 import { orLatestRun } from '../latest-run.ts';
 import { page } from '../pager.ts';

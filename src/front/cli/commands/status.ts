@@ -1,6 +1,6 @@
 import { status as fleetStatus, type Status, type WorkflowStatus } from '../../../app/status/status.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { count } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import type { Command } from '../command.ts';
 import { renderInbox } from '../render/decision.ts';
 import { statusOf } from '../render/run.ts';

@@ -1,5 +1,5 @@
-import type { ClimbView } from '../../../features/upgrades/views.ts';
 import { CountersignError } from '../../../core/errors.ts';
+import type { ClimbView } from '../../../features/upgrades/views.ts';
 import { type Command, EXIT } from '../command.ts';
 import { Progress } from '../progress.ts';
 import { lines, paragraphs } from '../render/text.ts';

@@ -1,8 +1,8 @@
 import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
 import type { DecisionView } from '../../../app/views/decision-view.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { describeActor } from '../../../core/access/actor.ts';
 import { formatBytes, truncate } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs, safe, table } from './text.ts';

@@ -1,10 +1,10 @@
-import type { FindingView } from '../../../features/pulse/views/finding-view.ts';
-import type { PulseView } from '../../../features/pulse/views/pulse-view.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { describeActor } from '../../../core/access/actor.ts';
-import { type Citation, isUnresolved } from '../../../features/pulse/model/finding.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { count, truncate } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
+import { type Citation, isUnresolved } from '../../../features/pulse/model/finding.ts';
+import type { FindingView } from '../../../features/pulse/views/finding-view.ts';
+import type { PulseView } from '../../../features/pulse/views/pulse-view.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, table } from './text.ts';

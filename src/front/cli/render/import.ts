@@ -1,5 +1,5 @@
-import type { ImportedWorkflow, ImportReport } from '../../../features/import/operations/import-workflows.ts';
 import { count } from '../../../core/text/words.ts';
+import type { ImportedWorkflow, ImportReport } from '../../../features/import/operations/import-workflows.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs } from './text.ts';

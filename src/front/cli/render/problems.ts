@@ -1,5 +1,5 @@
-import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import { count } from '../../../core/text/words.ts';
+import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import type { Style } from './style.ts';
 import { indent, paragraphs, safe } from './text.ts';
 

@@ -1,5 +1,5 @@
-import type { RepairView } from '../../../features/pulse/views/repair-view.ts';
 import { list } from '../../../core/text/words.ts';
+import type { RepairView } from '../../../features/pulse/views/repair-view.ts';
 import type { Session } from '../session.ts';
 import { indent, labelled, lines, oneLine, paragraphs, safeOutput } from './text.ts';
 

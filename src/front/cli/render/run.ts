@@ -1,7 +1,7 @@
 import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { count, formatBytes, list, truncate } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
 import { renderPulse } from './finding.ts';

@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
-import { formatDuration } from '../../../core/time/duration.ts';
 import { HIDDEN } from '../../../core/text/reveal.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
 import type { Style } from './style.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence

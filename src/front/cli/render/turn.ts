@@ -1,7 +1,7 @@
 import type { StepView } from '../../../app/views/run-view.ts';
 import type { UsageView } from '../../../app/views/turn-view.ts';
-import { describeAllowance } from '../../../core/turns/usage.ts';
 import { count } from '../../../core/text/words.ts';
+import { describeAllowance } from '../../../core/turns/usage.ts';
 
 export function renderUsage(usage: UsageView | null): string {
   if (!usage) return '';

@@ -1,3 +1,5 @@
+import { count, truncate } from '../../../core/text/words.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import type {
   AttemptHeadline,
   ClimbView,
@@ -5,8 +7,6 @@ import type {
   StuckView,
   UpgradeView,
 } from '../../../features/upgrades/views.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
-import { count, truncate } from '../../../core/text/words.ts';
 import type { Session } from '../session.ts';
 import { barred } from './decision.ts';
 import type { Style } from './style.ts';

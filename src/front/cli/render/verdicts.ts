@@ -1,5 +1,5 @@
-import type { PulseStatus, Verdict } from '../../../features/pulse/views/pulse-status.ts';
 import { count } from '../../../core/text/words.ts';
+import type { PulseStatus, Verdict } from '../../../features/pulse/views/pulse-status.ts';
 import type { Style } from './style.ts';
 
 export const VERDICT_HEADINGS = ['RUNS CORRECTLY', 'MEETS GOAL'];

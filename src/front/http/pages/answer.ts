@@ -5,10 +5,10 @@ import { answer } from '../../../app/decisions/answer.ts';
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
-import { CountersignError } from '../../../core/errors.ts';
-import { sha256 } from '../../../core/hash.ts';
 import type { Actor, Viewer } from '../../../core/access/actor.ts';
 import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { sha256 } from '../../../core/hash.ts';
 import {
   answerReceipt,
   checkLink,

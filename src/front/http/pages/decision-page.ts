@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import type { Presentation } from '../../../app/decisions/present.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
 import { reveal } from '../../../core/text/reveal.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
 import { reviewed } from './content.ts';
 import type { Html } from './page.ts';
 

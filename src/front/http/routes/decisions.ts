@@ -7,9 +7,9 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionPage } from '../../../app/lists/pages.ts';
 import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { optional, required, text } from '../../../core/yaml/fields.ts';
 import type { Viewer } from '../../../core/access/actor.ts';
 import { wasShownTo } from '../../../core/decisions/answer-rules.ts';
+import { optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { type Call, paged, route } from '../route.ts';
 import {

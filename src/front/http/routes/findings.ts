@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { pageOf } from '../../../app/lists/pages.ts';
-import { acknowledge, dismiss, finding, findings, undismiss } from '../../../features/pulse/operations/findings.ts';
 import { flag, optional } from '../../../core/yaml/fields.ts';
 import { FINDING_STATUSES } from '../../../features/pulse/model/finding.ts';
+import { acknowledge, dismiss, finding, findings, undismiss } from '../../../features/pulse/operations/findings.ts';
 import { type Call, paged, route } from '../route.ts';
 import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../schemas.ts';
 

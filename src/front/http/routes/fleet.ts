@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
-import { notices } from '../../../features/notify/operations/notices.ts';
 import { pageOf } from '../../../app/lists/pages.ts';
-import { validateWithLadder } from '../../../host/project/validate.ts';
 import { status, workerViews } from '../../../app/status/status.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
-import { required } from '../../../core/yaml/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { required } from '../../../core/yaml/fields.ts';
+import { notices } from '../../../features/notify/operations/notices.ts';
+import { validateWithLadder } from '../../../host/project/validate.ts';
 import { paged, route } from '../route.ts';
 import {
   decision,

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { optional, required, text } from '../../../core/yaml/fields.ts';
 import { repairsOf } from '../../../features/pulse/operations/repair.ts';
 import { repairJob, rollBackJob } from '../../../features/pulse/operations/repair-jobs.ts';
-import { optional, required, text } from '../../../core/yaml/fields.ts';
 import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { route } from '../route.ts';
 import { maybe, named, note, string, time } from '../schemas.ts';

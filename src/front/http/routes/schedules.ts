@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
+import { LIMITS } from '../../../core/limits.ts';
+import { optional, required } from '../../../core/yaml/fields.ts';
 import { setPaused } from '../../../features/triggers/operations/pause.ts';
 import { schedules } from '../../../features/triggers/operations/schedules.ts';
-import { optional, required } from '../../../core/yaml/fields.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import { type Route, route } from '../route.ts';
 import { maybe, maybeTime, named, string, time, workflowFilter } from '../schemas.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
+import { SCOPES } from '../../../core/access/access.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { required } from '../../../core/yaml/fields.ts';
-import { SCOPES } from '../../../core/access/access.ts';
 import { packageVersion } from '../../../host/package.ts';
 import { route } from '../route.ts';
 import { string, time } from '../schemas.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { findingTrend, workflowTrend } from '../../../features/pulse/operations/trends.ts';
 import { recentCosts } from '../../../app/turns/costs.ts';
-import { optional, required } from '../../../core/yaml/fields.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { optional, required } from '../../../core/yaml/fields.ts';
+import { findingTrend, workflowTrend } from '../../../features/pulse/operations/trends.ts';
 import { route } from '../route.ts';
 import { maybe, named, string, time } from '../schemas.ts';
 import { findingOf } from './findings.ts';

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
+import { flag, optional, required } from '../../../core/yaml/fields.ts';
 import { upgradeJob } from '../../../features/pulse/operations/repair-jobs.ts';
-import { openLadder } from '../../../features/upgrades/runner/open.ts';
 import { stuckUpgrades } from '../../../features/upgrades/operations/stuck-upgrades.ts';
 import { upgradeAttempt, upgrades } from '../../../features/upgrades/operations/upgrades.ts';
+import { openLadder } from '../../../features/upgrades/runner/open.ts';
 import { rungView } from '../../../features/upgrades/views.ts';
-import { flag, optional, required } from '../../../core/yaml/fields.ts';
 import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../long-work.ts';
 import { type Route, route } from '../route.ts';
 import { maybe, named, string, time, workflowFilter } from '../schemas.ts';

@@ -3,8 +3,8 @@ import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/decisions/a
 import { inbox } from '../../../app/lists/lists.ts';
 import { callAttached } from '../../../app/turns/attached.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { optional } from '../../../core/yaml/fields.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
+import { optional } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
 import { afterAnswer, carryAndReport } from '../run-report.ts';

@@ -3,8 +3,8 @@ import { CONTENT_CHANGED, recordAnswer } from '../../../app/decisions/answer.ts'
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
 import { inbox } from '../../../app/lists/lists.ts';
-import { CountersignError } from '../../../core/errors.ts';
 import { type Reply, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { CountersignError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { recordPresentation } from '../../../runtime/decisions/answer.ts';
 import { consoleLink } from '../../../runtime/decisions/link.ts';

@@ -1,10 +1,10 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../app/lists/lists.ts';
-import { validateWithLadder } from '../../../host/project/validate.ts';
-import { finding, findings } from '../../../features/pulse/operations/findings.ts';
 import { startable } from '../../../app/runs/startable.ts';
-import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import { isError } from '../../../core/yaml/problem.ts';
+import { finding, findings } from '../../../features/pulse/operations/findings.ts';
+import { validateWithLadder } from '../../../host/project/validate.ts';
+import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import { firstOf, mcpTool } from '../tool.ts';
 
 const workflow = z.optional(z.string());

@@ -9,9 +9,9 @@ import {
   submitTurn,
 } from '../../../app/turns/attached.ts';
 import { type AttemptView, runView } from '../../../app/views/run-view.ts';
-import { optional } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { Origin } from '../../../core/turns/turn-events.ts';
+import { optional } from '../../../core/yaml/fields.ts';
 import { readRun } from '../../../runtime/engine/ownership.ts';
 import { carryAndReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';

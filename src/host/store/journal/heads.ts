@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
-import { UNENDED } from '../../../core/runs/run-events.ts';
 import { PROJECT_STREAM, runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { UNENDED } from '../../../core/runs/run-events.ts';
 import type { Database } from '../tables.ts';
 
 export interface RunHead {

@@ -1,5 +1,5 @@
-import { RunHistory } from '../../../core/runs/run-history.ts';
 import { runStream } from '../../../core/journal/streams.ts';
+import { RunHistory } from '../../../core/runs/run-history.ts';
 import type { Reader } from '../store.ts';
 
 export async function historyOf(reader: Reader, run: string): Promise<RunHistory> {

@@ -1,10 +1,10 @@
 import { sql } from 'kysely';
-import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
+import { runStream } from '../../../core/journal/streams.ts';
 import type { RunCreated, RunStatus } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
-import { runStream } from '../../../core/journal/streams.ts';
 import type { Database } from '../tables.ts';
 
 /** A row's place in a list. A page starts from one and never counts rows, so the last page is as quick as the first. */

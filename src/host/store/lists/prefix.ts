@@ -1,9 +1,9 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import { CountersignError } from '../../../core/errors.ts';
 import { describeActor } from '../../../core/access/actor.ts';
+import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
-import { findPruned } from '../upkeep/prune.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import type { Database } from '../tables.ts';
+import { findPruned } from '../upkeep/prune.ts';
 
 const KINDS = {
   run: { table: 'runs', mark: 'r-', listing: 'runs' },

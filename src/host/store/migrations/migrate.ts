@@ -1,5 +1,6 @@
 import { CountersignError } from '../../../core/errors.ts';
 import type { Backend } from '../backend.ts';
+import type { Database } from '../tables.ts';
 import { journal } from './001-journal.ts';
 import { turns } from './002-turns.ts';
 import { upgrades } from './003-upgrades.ts';
@@ -9,7 +10,6 @@ import { notices } from './006-notices.ts';
 import { access } from './007-access.ts';
 import { sessions } from './008-sessions.ts';
 import { agentWrites } from './009-agent-writes.ts';
-import type { Database } from '../tables.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 

@@ -1,7 +1,7 @@
 import { type Decision, decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision.ts';
-import { clearDue, setDue } from './due.ts';
 import { foldBy, type Projection } from '../projection.ts';
 import type { Database, Tables } from '../tables.ts';
+import { clearDue, setDue } from './due.ts';
 
 export const DECISIONS: Projection = {
   async apply(db, { stream, events }) {

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
-import { endOfWait } from '../../../core/time/clock.ts';
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import { runStream } from '../../../core/journal/streams.ts';
+import { endOfWait } from '../../../core/time/clock.ts';
 import type { Database, Due } from '../tables.ts';
 
 export async function setDue(db: Database, due: Due): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Recorded } from '../../../core/journal/events.ts';
-import { isMemoryEvent, type Memory, memoryAfter } from '../../../core/turns/memory.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
+import { isMemoryEvent, type Memory, memoryAfter } from '../../../core/turns/memory.ts';
 import type { Projection } from '../projection.ts';
 import type { Database } from '../tables.ts';
 

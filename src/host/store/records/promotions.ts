@@ -1,5 +1,5 @@
-import { evolvePromotion, isPromotionEvent, type Promotion } from '../../../core/staging/promotion.ts';
 import { workflowOf } from '../../../core/journal/streams.ts';
+import { evolvePromotion, isPromotionEvent, type Promotion } from '../../../core/staging/promotion.ts';
 import type { Projection } from '../projection.ts';
 import type { Database } from '../tables.ts';
 

@@ -1,8 +1,8 @@
 import type { AcceptedRequest } from '../../../core/journal/accepted-request.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import { clearDue, setDue } from './due.ts';
 import type { Reader } from '../store.ts';
 import type { Database } from '../tables.ts';
+import { clearDue, setDue } from './due.ts';
 
 // A request that has not finished is a row in `due`, which points at the event that accepted it.
 

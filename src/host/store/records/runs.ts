@@ -1,10 +1,10 @@
-import type { Overlap } from '../../../features/triggers/model/schedule.ts';
+import { runOf } from '../../../core/journal/streams.ts';
 import type { PurposeName, RunStatus } from '../../../core/runs/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../../core/runs/run-summary.ts';
-import { runOf } from '../../../core/journal/streams.ts';
-import { clearDue, setDue } from './due.ts';
+import type { Overlap } from '../../../features/triggers/model/schedule.ts';
 import type { Projection } from '../projection.ts';
 import type { Database } from '../tables.ts';
+import { clearDue, setDue } from './due.ts';
 
 export const RUNS: Projection = {
   async apply(db, { stream, events }, queue) {

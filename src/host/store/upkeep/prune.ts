@@ -1,7 +1,7 @@
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
-import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { clearDue } from '../records/due.ts';
 import type { Database } from '../tables.ts';
 

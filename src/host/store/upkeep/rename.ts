@@ -1,6 +1,6 @@
-import { memoryId } from '../../../core/turns/memory.ts';
 import { type Rename, renamedIn } from '../../../core/journal/rename.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
+import { memoryId } from '../../../core/turns/memory.ts';
 import { DECISIONS } from '../records/decisions.ts';
 import { recall } from '../records/memory.ts';
 import type { Writer } from '../store.ts';

@@ -2,8 +2,8 @@ import { type CallToolResult, createMCPClient, type MCPClient } from '@ai-sdk/mc
 import { Experimental_StdioMCPTransport as StdioTransport } from '@ai-sdk/mcp/mcp-stdio';
 import { dynamicTool, type Tool, type ToolSet } from 'ai';
 import type { Server } from '../../../core/agents/brief.ts';
-import { OWN_SERVER } from '../../../core/settings/mcp-servers.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { OWN_SERVER } from '../../../core/settings/mcp-servers.ts';
 import { Failure } from '../../shared/failure.ts';
 import { resultText } from './result-text.ts';
 

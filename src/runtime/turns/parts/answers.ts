@@ -1,7 +1,7 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import { fenced, fill } from '../../../core/text/fill.ts';
 import { describeActor } from '../../../core/access/actor.ts';
 import type { Answer, Decision } from '../../../core/decisions/decision.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
+import { isoTime } from '../../../core/time/clock.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
 import type { PromptPart } from '../kind.ts';
 import requestsSection from '../prompts/requests.md?raw';

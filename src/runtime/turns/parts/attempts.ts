@@ -1,10 +1,10 @@
-import { isoTime } from '../../../core/time/clock.ts';
-import { fenced, fill } from '../../../core/text/fill.ts';
 import { describeActor } from '../../../core/access/actor.ts';
-import { STDOUT } from '../../../core/runs/evidence.ts';
-import { memoryId } from '../../../core/turns/memory.ts';
-import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { is, outputOf } from '../../../core/next/state.ts';
+import { STDOUT } from '../../../core/runs/evidence.ts';
+import type { AttemptRecord } from '../../../core/runs/run-history.ts';
+import { fenced, fill } from '../../../core/text/fill.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { memoryId } from '../../../core/turns/memory.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import { recall, retractedIds } from '../../../host/store/records/memory.ts';

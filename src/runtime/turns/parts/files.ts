@@ -6,8 +6,8 @@ import { list } from '../../../core/text/words.ts';
 import { isInside, statOf, walk } from '../../../host/files/files.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { followed } from '../../../host/sandbox/links.ts';
-import type { ActiveRun } from '../../engine/active-run.ts';
 import { plantedLink } from '../../attempt/step-paths.ts';
+import type { ActiveRun } from '../../engine/active-run.ts';
 import type { PromptPart } from '../kind.ts';
 import { cutTo } from '../prompt.ts';
 import instructionsSection from '../prompts/instructions.md?raw';
@@ -23,7 +23,8 @@ export const instructionFiles: PromptPart = ({ run, visit, context, runtime: { p
     const name = render(given, context);
     const path = resolve(run.folder, name);
     const source = readShown(run, path);
-    const kept = Object.hasOwn(run.kept.texts, name) && !project.isHidden(path) ? run.kept.texts[name] : undefined;
+    const kept =
+      Object.hasOwn(run.definition.texts, name) && !project.isHidden(path) ? run.definition.texts[name] : undefined;
     const text = kept ?? source.text;
     if (text === undefined) throw new StepError(`In "instructions": ${source.error}`);
     return fill(instructionsSection, { name, text: text.trim() });

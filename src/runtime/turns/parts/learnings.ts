@@ -1,6 +1,6 @@
 import { fill } from '../../../core/text/fill.ts';
-import { learningEntry, withinBudget } from '../../../core/turns/learnings.ts';
 import { count } from '../../../core/text/words.ts';
+import { learningEntry, withinBudget } from '../../../core/turns/learnings.ts';
 import { recallAll, retractedIds } from '../../../host/store/records/memory.ts';
 import type { PromptPart } from '../kind.ts';
 import section from '../prompts/learnings.md?raw';

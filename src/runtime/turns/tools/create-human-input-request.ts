@@ -5,7 +5,7 @@ import { workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { newId } from '../../../host/ids.ts';
 import { listDecisions } from '../../../host/store/records/decisions.ts';
-import { stamp } from '../../runtime.ts';
+import { newEvent } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
 import { prose, refusePast } from './fields.ts';
 import { choicesFrom, options } from './question-fields.ts';
@@ -37,7 +37,7 @@ export const createHumanInputRequest = stepTool({
       const open = await listDecisions(tx.db, { workflow, status: 'open' });
       const same = open.find((other) => isDeepStrictEqual(gist(other), gist(question)));
       if (!same)
-        await tx.append(workflowStream(workflow), [stamp(runtime, actor, { type: 'decision.opened', question })]);
+        await tx.append(workflowStream(workflow), [newEvent(runtime, actor, { type: 'decision.opened', question })]);
       return (same ?? question).id;
     });
     return { ok: true, decision, next: 'Go on without the answer.' };

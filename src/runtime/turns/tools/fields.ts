@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
-import { required } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
-import type { ToolCall } from '../../../core/turns/turn-events.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import type { ToolCall } from '../../../core/turns/turn-events.ts';
+import { required } from '../../../core/yaml/fields.ts';
 import { acceptedCalls } from '../tool-reports.ts';
 
 /** An argument of text that says something, and is short enough to go into an event and a later prompt. */

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { optional } from '../../../core/yaml/fields.ts';
 import type { Choice } from '../../../core/decisions/decision.ts';
+import { optional } from '../../../core/yaml/fields.ts';
 import { badArguments } from '../bad-arguments.ts';
 
 const MOST_OPTIONS = 12;

@@ -4,7 +4,7 @@ import { workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { newId } from '../../../host/ids.ts';
 import { recallAll, retractedIds } from '../../../host/store/records/memory.ts';
-import { stamp } from '../../runtime.ts';
+import { newEvent } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
 import { prose, refusePast } from './fields.ts';
 
@@ -23,7 +23,7 @@ export const recordLearning = stepTool({
         throw refusal('retracted', 'A person has retracted this learning, so it is not kept again.');
       if (same) return same.id;
       await tx.append(workflowStream(workflow), [
-        stamp(runtime, actor, { type: 'memory.learned', learning: fresh, text, origin }),
+        newEvent(runtime, actor, { type: 'memory.learned', learning: fresh, text, origin }),
       ]);
       return fresh;
     });

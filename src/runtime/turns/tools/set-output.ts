@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
-import { anyValue, required } from '../../../core/yaml/fields.ts';
 import { refusal } from '../../../core/errors.ts';
-import { SET_OUTPUT } from '../../../core/turns/turn-events.ts';
 import { tryParseJson } from '../../../core/json/json.ts';
+import { SET_OUTPUT } from '../../../core/turns/turn-events.ts';
+import { anyValue, required } from '../../../core/yaml/fields.ts';
 import { stepTool } from '../kind.ts';
 import { replaceFile } from '../replace-file.ts';
 
