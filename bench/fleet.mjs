@@ -127,7 +127,7 @@ async function gates(history, root) {
 }
 
 export default async function measure() {
-  const history = bundle('fleet-history');
+  const history = await bundle('fleet-history');
   const [large, small] = [RUNS_EACH, RUNS_EACH / 100].map((runs) => fleet(history, runs));
   const served = await serving(large, async (first) => [
     ...(await idle(first)),

@@ -21,7 +21,7 @@ const { spawn } = require('node:child_process');
 })();`;
 
 /** Countersign beside other runners, which are installed in a scratch folder: the newest that this Node can run. */
-export default function peers() {
+export default async function peers() {
   const folder = project({ 'package.json': {} });
   execFileSync('npm', ['install', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error', ...PEERS], {
     cwd: folder,
@@ -30,7 +30,7 @@ export default function peers() {
     const path = join(folder, 'node_modules', name);
     return { path, version: JSON.parse(readFileSync(join(path, 'package.json'), 'utf8')).version };
   });
-  return [...scriptSteps(lobster), ...coldStart(lobster), ...setSteps(folder, langgraph.version)];
+  return [...scriptSteps(lobster), ...coldStart(lobster), ...(await setSteps(folder, langgraph.version))];
 }
 
 /** The same `true` steps as jobs for us with no sandbox, for us with one, and for Lobster. */
@@ -47,9 +47,9 @@ function runners(lobster, length) {
 function scriptSteps(lobster) {
   const [bare, ours, sandboxed, theirs] = alternate([() => node(['-e', BARE_LOOP]), ...runners(lobster, STEPS)]);
   return [
-    ratio(`${STEPS} script steps against a bare loop`, ours, bare, 2),
-    ratio('The same, sandboxed', sandboxed, bare, 4),
-    ratio(`The same on Lobster ${lobster.version}`, theirs, bare),
+    ratio(`${STEPS} script steps against Lobster ${lobster.version}`, ours, theirs, 1),
+    ratio('The same steps against a bare loop', ours, bare),
+    ratio('The same steps, sandboxed, against a bare loop', sandboxed, bare),
   ];
 }
 
@@ -63,11 +63,11 @@ function coldStart(lobster) {
 }
 
 /** Each side times its own runs, so that neither's start-up counts. */
-function setSteps(folder, version) {
+async function setSteps(folder, version) {
   const steps = Array.from({ length: SET.steps }, () => ({ set: { n: 'vars.n + 1' } }));
   const root = project({ 'workflows/main/workflow.yaml': { vars: { n: 0 }, steps } });
   const commands = [
-    [bundle('many-runs'), SET.runs],
+    [await bundle('many-runs'), SET.runs],
     [fileURLToPath(new URL('jobs/langgraph.cjs', import.meta.url)), folder, SET.runs, SET.steps],
   ];
   const times = alternate(

@@ -1,4 +1,3 @@
-import { rmSync } from 'node:fs';
 import { bundle } from './jobs/bundle.mjs';
 import { median, node, project } from './support.mjs';
 
@@ -7,19 +6,8 @@ const TARGET_MS = 20;
 /** Two medians of the same work differ by this much. */
 const SAME = 1.15;
 
-/** Starts a program as the command line is started: from the bytecode that an earlier process saved. */
-const WITH_BYTECODE = `
-const fs = require('node:fs');
-const [, program] = process.argv;
-const saved = program + '.bytecode';
-const cachedData = fs.existsSync(saved) ? fs.readFileSync(saved) : undefined;
-const source = '(function (require) {' + fs.readFileSync(program, 'utf8') + '\\n})';
-const script = new (require('node:vm').Script)(source, { cachedData });
-if (!cachedData) process.on('exit', () => fs.writeFileSync(saved, script.createCachedData()));
-script.runInThisContext()(require('node:module').createRequire(program));`;
-
 /** What profiling and reviewing add to a run that reads a CSV file of 25 rows and prints JSON. */
-export default function pulseCost() {
+export default async function pulseCost() {
   const step = { run: `awk -F, '{ n += $3 } END { print "{\\"total\\": " n "}" }' feed.csv` };
   const metrics = { total: { value: 'self.json.total', goal: 'up' } };
   const costs = (runs) => {
@@ -27,11 +15,9 @@ export default function pulseCost() {
       'countersign.yaml': 'sandbox: off',
       'workflows/small/workflow.yaml': { steps: [{ ...step, metrics }] },
     };
-    return JSON.parse(node(['-e', WITH_BYTECODE, program, runs], project(files)).stdout);
+    return JSON.parse(node([program, runs], project(files)).stdout);
   };
-  const program = bundle('pulse-cost');
-  rmSync(`${program}.bytecode`, { force: true });
-  costs(2);
+  const program = await bundle('pulse-cost');
   const cold = median(Array.from({ length: 5 }, () => costs(1)[0]));
   const all = costs(RUNS);
   const [early, late] = [median(all.slice(75, 125)), median(all.slice(-50))];

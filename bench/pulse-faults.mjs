@@ -7,8 +7,8 @@ const HISTORIES = Number(process.env.PULSE_HISTORIES ?? 100);
  * Silent faults and healthy feeds, all generated from fixed seeds by jobs/feeds.mjs, and none of them real. A structural
  * fault counts if it is caught on its first run, and a gradual one within seven.
  */
-export default function pulseFaults() {
-  const { faults, healthy } = JSON.parse(node([bundle('pulse-faults'), HISTORIES]).stdout);
+export default async function pulseFaults() {
+  const { faults, healthy } = JSON.parse(node([await bundle('pulse-faults'), HISTORIES]).stdout);
   const percent = (caught, of) => `${((100 * caught) / of).toFixed(1)}%`;
   const beside = ({ pulse, schema }, of) => `${percent(pulse, of)} (exit code and schema: ${percent(schema, of)})`;
   const sum = (key) => faults.reduce((total, fault) => total + fault[key], 0);

@@ -84,7 +84,7 @@ async function onCluster(server, { size, limit = 10, steps }, work) {
   const settings = { store: { secret: 'DATABASE_URL' }, scheduler: { max_runs: limit, drain: '0s' } };
   const cwd = project({ 'countersign.yaml': settings, 'workflows/main/workflow.yaml': { steps } });
   const options = { cwd, env: { ...process.env, DATABASE_URL: server.url(database) } };
-  const starter = bundle('many-runs');
+  const starter = await bundle('many-runs');
   const sql = (text) => psql(server.url(database), `set search_path = countersign; ${text}`);
   const queue = (count) => promisify(execFile)(newerNode, [starter, count, 'queued'], options);
   const until = async (condition) => {

@@ -9,8 +9,8 @@ const source = join(root, 'web');
 const outDir = join(root, 'dist', 'web');
 const stampFile = `${outDir}.json`;
 
-/** What of dist/ a build leaves for the next. */
-export const KEPT = ['web', 'web.json'];
+/** The entries of dist/ that the next build can use again. */
+export const CONSOLE_OUTPUTS = ['web', 'web.json'];
 
 /** Gives the libraries' files that the console holds, for their licences. */
 export async function buildConsole() {

@@ -1,121 +1,48 @@
-// Bundles the command line into dist/, with its editor schemas, its bytecode and the licences of what it holds.
-import { execFileSync } from 'node:child_process';
+// Builds dist/: the command line, the programs that run in a sandbox, the console, and the licences of their libraries.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { build } from 'esbuild';
-import { buildConsole, KEPT } from './build-console.mjs';
+import { buildConsole, CONSOLE_OUTPUTS } from './build-console.mjs';
+import { bundleForNode } from './bundle.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
 
-/** Libraries that most commands never touch. Each gets its own bundle, read when it is first used. */
-const LAZY = [
-  '@hono/node-server',
-  'csv-parse/sync',
-  'hono',
-  'marked',
-  '@clack/prompts',
-  '@modelcontextprotocol/server',
-  '@modelcontextprotocol/server/stdio',
-  'ajv',
-  'ajv/dist/2020.js',
-  'ajv-formats/dist/formats.js',
-  'croner',
-  'diff',
-  're2js',
-  'tinyglobby',
-];
-
-/** Entries that share their code with another in `LAZY`, and so its bundle. */
-const PART_OF = { '@modelcontextprotocol/server/stdio': '@modelcontextprotocol/server' };
-
-/** What takes an agent's turn, or serves a step behind a network list. Each runs in the sandbox, in a process of its own. */
+/** These take an agent's turn, or serve a step that has a network list. Each is one file, and runs in the sandbox. */
 const PROGRAMS = ['acp', 'model', 'ports', 'relay', 'tunnel'];
 
-const bundleName = (library) => `vendor/${library.replace(/^@|\.js$/g, '').replaceAll('/', '-')}`;
-const inputs = new Set();
-
-const lazyLibraries = {
-  name: 'lazy-libraries',
-  setup(plugin) {
-    plugin.onResolve({ filter: /^[^.]/ }, ({ path, importer }) =>
-      LAZY.includes(path) && !importer.includes('node_modules') ? { path, namespace: 'lazy' } : undefined,
-    );
-    // An export loads the library when it is first read, so that even a static import costs nothing.
-    plugin.onLoad({ filter: /./, namespace: 'lazy' }, async ({ path }) => {
-      const names = Object.keys(await import(path));
-      const library = `load(${JSON.stringify(bundleName(PART_OF[path] ?? path))})`;
-      const getters = names
-        .filter((name) => name !== 'default')
-        .map((name) => `get ${JSON.stringify(name)}() { return ${library}[${JSON.stringify(name)}]; }`);
-      return { contents: `module.exports = { ${getters.join(', ')} };` };
-    });
-  },
-};
-
-async function bundle(name, options) {
-  const outfile = join(dist, `${name}.cjs`);
-  const { metafile } = await build({
-    absWorkingDir: root,
-    outfile,
-    bundle: true,
-    platform: 'node',
-    format: 'cjs',
-    target: 'node20.19',
-    mainFields: ['module', 'main'],
-    supported: { 'dynamic-import': false },
-    minifyWhitespace: true,
-    lineLimit: 500,
-    legalComments: 'none',
-    loader: { '.css': 'text', '.md': 'text', '.sb': 'text', '.yaml': 'text', '.sh': 'text' },
-    external: ['better-sqlite3'],
-    define: { 'import.meta.url': '__fileUrl' },
-    banner: { js: '"use strict";const __fileUrl=require("node:url").pathToFileURL(__filename).href;' },
-    metafile: true,
-    logLevel: 'warning',
-    ...options,
+function buildCommandLine() {
+  return bundleForNode('src/front/cli/main.ts', {
+    dir: dist,
+    entryFileNames: 'cli.cjs',
+    chunkFileNames: 'chunks/[name]-[hash].cjs',
+    // What every command imports goes in one chunk. Each `await import()` gets chunks that are read only on use.
+    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] },
   });
-  for (const input of Object.keys(metafile.inputs)) inputs.add(input);
-  // esbuild escapes text in strings, but not in regular expressions.
-  const ascii = readFileSync(outfile, 'utf8').replace(
-    /[\u0080-\uffff]/g,
-    (c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-  writeFileSync(outfile, ascii);
 }
 
-function bundleLibrary(library) {
-  const entries = LAZY.filter((entry) => (PART_OF[entry] ?? entry) === library);
-  const required = entries.map((entry) => `require(${JSON.stringify(entry)})`);
-  const exported = required.length > 1 ? `Object.assign({}, ${required.join(', ')})` : required[0];
-  return bundle(bundleName(library), { stdin: { contents: `module.exports = ${exported};`, resolveDir: root } });
+function buildProgram(name) {
+  const file = join(dist, 'programs', `${name}.cjs`);
+  return bundleForNode(`src/programs/${name}/main.ts`, { file, codeSplitting: false });
 }
 
-function writeLicences() {
-  const folders = new Set([...inputs].flatMap((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0] ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(join(root, folder, 'package.json'), 'utf8'));
-    const files = readdirSync(join(root, folder)).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [
-      `${name} ${version} (${license})`,
-      ...files.map((file) => readFileSync(join(root, folder, file), 'utf8').trim()),
-    ].join('\n\n');
+function writeLicences(bundledFiles) {
+  const libraries = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
+  const notices = [...libraries].map((library) => {
+    const folder = resolve(root, library);
+    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
+    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
   });
-  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), `${notices.join(`\n\n${'-'.repeat(80)}\n\n`)}\n`);
+  const text = [...new Set(notices)].sort().join(`\n\n${'-'.repeat(80)}\n\n`);
+  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), `${text}\n`);
 }
 
 mkdirSync(dist, { recursive: true });
-for (const name of readdirSync(dist)) if (!KEPT.includes(name)) rmSync(join(dist, name), { recursive: true });
-const [consoleLibraries] = await Promise.all([
-  buildConsole(),
-  bundle('launch', { entryPoints: ['src/launch.ts'] }),
-  bundle('cli', { entryPoints: ['src/front/cli/main.ts'], plugins: [lazyLibraries] }),
-  ...PROGRAMS.map((name) => bundle(`programs/${name}`, { entryPoints: [`src/programs/${name}/main.ts`] })),
-  ...LAZY.filter((library) => !PART_OF[library]).map(bundleLibrary),
-]);
-for (const library of consoleLibraries) inputs.add(library);
-writeLicences();
-// The sandbox lays this over a file that must look empty.
+for (const name of readdirSync(dist))
+  if (!CONSOLE_OUTPUTS.includes(name)) rmSync(join(dist, name), { recursive: true });
+const bundled = await Promise.all([buildConsole(), buildCommandLine(), ...PROGRAMS.map(buildProgram)]);
+writeLicences(bundled.flat());
+// The sandbox mounts this over a file that must look empty.
 writeFileSync(join(dist, 'blank'), '');
-execFileSync(process.execPath, [join(root, 'scripts', 'warm-up.cjs')], { stdio: ['ignore', 'ignore', 'inherit'] });

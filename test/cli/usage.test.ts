@@ -4,7 +4,7 @@ import { CLI, project, REPOSITORY, workflow } from '../support/project.ts';
 
 /** One process for all of them, since starting one costs far more than printing help. */
 const PRINT_EACH_HELP = `
-const { main } = require(process.argv[1]).load('cli');
+const { main } = require(process.argv[1]);
 (async () => {
   for (const name of process.argv.slice(2)) console.log('exit', await main([name, '--help']), '\\f');
 })();`;
@@ -26,8 +26,7 @@ test('every command has help that gives --json and examples that use its own opt
     ),
   );
 
-  const all = await p.spawn(process.execPath, ['-e', PRINT_EACH_HELP, join(REPOSITORY, 'dist/launch.cjs'), ...names])
-    .done;
+  const all = await p.spawn(process.execPath, ['-e', PRINT_EACH_HELP, join(REPOSITORY, 'dist/cli.cjs'), ...names]).done;
   const pages = all.stdout.split('\f');
   for (const [index, name] of names.entries()) {
     const [usage, examples] = pages[index].split('\nExample:\n');

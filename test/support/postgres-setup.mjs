@@ -25,12 +25,9 @@ export default async function setUp() {
     env: { ...process.env, DATABASE_URL: server.url('blank') },
   });
   psql(server.url('blank'), fakeClock(clocks));
-  const restoreStarts = quickenStarts(server.folder);
+  quickenStarts(server.folder);
   // For its first seconds a server takes every owner to be alive.
   psql(server.url(), "select pg_sleep_until(pg_postmaster_start_time() + '3s')");
   Object.assign(process.env, { TEST_POSTGRES_URL: server.url(''), TEST_POSTGRES_CLOCKS: clocks });
-  return () => {
-    server.remove();
-    restoreStarts();
-  };
+  return () => server.remove();
 }

@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { build } from 'rolldown';
+
+/** Lets the source import a prompt or a shell script as text, with the `?raw` that Vite and Vitest understand. */
+const rawImports = {
+  name: 'raw-imports',
+  load: {
+    filter: { id: /\?raw$/ },
+    handler: (id) => ({ code: readFileSync(id.replace(/\?raw$/, ''), 'utf8'), moduleType: 'text' }),
+  },
+};
+
+/**
+ * Bundles a program for Node with all its libraries, except the SQLite binding. `output` is Rolldown's option of that
+ * name. Returns the paths of the files that went into the bundle.
+ */
+export async function bundleForNode(input, output) {
+  const { output: chunks } = await build({
+    cwd: fileURLToPath(new URL('..', import.meta.url)),
+    input,
+    platform: 'node',
+    external: ['better-sqlite3'],
+    resolve: { mainFields: ['module', 'main'] },
+    transform: { target: 'node20.19' },
+    plugins: [rawImports],
+    checks: { pluginTimings: false, ineffectiveDynamicImport: false },
+    output: {
+      // Node loads CommonJS faster than it loads ES modules.
+      format: 'cjs',
+      strict: true,
+      dynamicImportInCjs: false,
+      comments: false,
+      // Functions and classes keep their names, so that a stack trace can be read.
+      minify: {
+        mangle: { keepNames: true },
+        compress: { keepNames: { function: true, class: true } },
+        codegen: { asciiOnly: true },
+      },
+      ...output,
+    },
+  });
+  return chunks.flatMap(({ moduleIds = [] }) => moduleIds);
+}
