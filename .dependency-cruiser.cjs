@@ -36,10 +36,10 @@ module.exports = {
     },
     {
       name: 'core-does-io',
-      comment: 'Of what Node provides, the core may only hash.',
+      comment: 'Of what Node provides, the core may only hash bytes and check that they are UTF-8.',
       severity: 'error',
       from: { path: '^src/core/' },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer)$' },
     },
     {
       name: 'circular',

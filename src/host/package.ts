@@ -15,9 +15,5 @@ export function packageVersion(): string {
 }
 
 export function isNodeAtLeast(version: string): boolean {
-  const rank = (text: string): number => {
-    const [major = 0, minor = 0] = text.split('.').map(Number);
-    return major * 1000 + minor;
-  };
-  return rank(process.versions.node) >= rank(version);
+  return process.versions.node.localeCompare(version, 'en', { numeric: true }) >= 0;
 }

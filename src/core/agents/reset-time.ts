@@ -1,4 +1,4 @@
-const UNIT_MS = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 };
+import { UNIT_MS } from '../time/duration.ts';
 
 const AMOUNT = String.raw`\d{1,9}(?:\.\d{1,9})?`;
 const PART = `(${AMOUNT}) ?(ms|milliseconds?|s|sec(?:ond)?s?|m|min(?:ute)?s?|h|hrs?|hours?|d|days?|w|weeks?)(?![a-z])`;

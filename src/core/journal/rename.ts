@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import { isObject, mapValues } from '../json/json.ts';
 import type { Event, Recorded } from './events.ts';
 
@@ -25,7 +26,7 @@ export function foldersOf(workflow: string): string[] {
 
 /** A record of ours as it would be if the workflow had always had its new name. */
 export function renamedIn<T>(record: T, { from, to }: Rename): T {
-  const folder = new RegExp(`(?<![\\w./-])(${foldersOf(from).map(escapeForPattern).join('|')})(?![\\w.-])`, 'g');
+  const folder = new RegExp(`(?<![\\w./-])(${foldersOf(from).map(escapeRegExp).join('|')})(?![\\w.-])`, 'g');
   const change = (value: unknown, key?: string): unknown => {
     if (key === 'workflow' && value === from) return to;
     if (typeof value === 'string') return value.replace(folder, (path) => path.slice(0, -from.length) + to);
@@ -35,10 +36,6 @@ export function renamedIn<T>(record: T, { from, to }: Rename): T {
     return isObject(value) ? mapValues(value, change) : value;
   };
   return change(record) as T;
-}
-
-export function escapeForPattern(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 
 /** A run's events under the names that its workflows have now. What is stored never changes. */

@@ -1,5 +1,6 @@
+import escapeRegExp from 'escape-string-regexp';
 import type { Recorded } from '../journal/events.ts';
-import { escapeForPattern, foldersOf, VALUE_KEYS } from '../journal/rename.ts';
+import { foldersOf, VALUE_KEYS } from '../journal/rename.ts';
 import { isObject, type Json, mapValues } from '../json/json.ts';
 import type { EvidenceReader } from './context.ts';
 
@@ -28,11 +29,11 @@ export function relocation(events: Recorded[], location: Location): Relocate | u
   if (former.length + renames.length === 0) return undefined;
 
   // The present root is among them, so that a path in a project that was moved into a subfolder is not moved twice.
-  const roots = [...new Set([root, ...former])].sort((a, b) => b.length - a.length).map(escapeForPattern);
+  const roots = [...new Set([root, ...former])].sort((a, b) => b.length - a.length).map(escapeRegExp);
   const underRoot = new RegExp(`${NOT_AFTER_A_NAME}(?:${roots.join('|')})${END_OF_NAME}(?=(?:/([\\w.-]+))?)`, 'g');
   const folders = renames.flatMap(({ from, to }) =>
     foldersOf(from).map((folder, index) => ({
-      pattern: new RegExp(escapeForPattern(`${root}/${folder}`) + END_OF_NAME, 'g'),
+      pattern: new RegExp(escapeRegExp(`${root}/${folder}`) + END_OF_NAME, 'g'),
       moved: `${root}/${foldersOf(to)[index]}`,
     })),
   );

@@ -1,3 +1,5 @@
+import escapeRegExp from 'escape-string-regexp';
+
 export const BACKUPS_FOLDER = 'migration-backups';
 /** Where a promotion gathers its new files, inside the folder so that each can be moved into place at once. */
 export const INCOMING_FOLDER = '.countersign-incoming';
@@ -56,7 +58,7 @@ export function inScope({ only, include, context, isVerbatim }: CopyScope): (pat
 export function matcher(patterns: string[], flags = ''): (path: string) => boolean {
   // macOS and Linux spell an accented name with different code points.
   const tidied = patterns.map((pattern) => tidyPath(pattern).normalize());
-  const sources = tidied.flatMap((pattern) => [literally(pattern) || '.*', globSource(pattern)]);
+  const sources = tidied.flatMap((pattern) => [escapeRegExp(pattern) || '.*', globSource(pattern)]);
   const expression = new RegExp(`^(?:${sources.join('|')})(?:/|$)`, `s${flags}`);
   return (path) => patterns.length > 0 && expression.test(path.normalize());
 }
@@ -79,18 +81,14 @@ function globSource(pattern: string): string {
     }
     if (token.startsWith(',') && braces > 0) return '|';
     if (token.startsWith('**')) return token.endsWith('/') ? '(?:.*/)?' : '.*';
-    return token === '*' ? '[^/]*' : token === '?' ? '[^/]' : literally(token);
+    return token === '*' ? '[^/]*' : token === '?' ? '[^/]' : escapeRegExp(token);
   });
-  return braces === 0 ? source : literally(pattern);
+  return braces === 0 ? source : escapeRegExp(pattern);
 }
 
 /** A range that runs backwards matches nothing, as in a shell. */
 function classSource(characters: string): string {
   return characters.replace(/(.)-(.)|./gs, (token, first = token, last = token) =>
-    first <= last ? [first, last].map((end: string) => end.replace(/\W/, '\\$&')).join('-') : '',
+    first <= last ? `${escapeRegExp(first)}-${escapeRegExp(last)}` : '',
   );
-}
-
-function literally(text: string): string {
-  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }

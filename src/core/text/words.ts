@@ -1,3 +1,5 @@
+import editDistance from 'damerau-levenshtein';
+
 const MAX_LISTED = 12;
 
 export function count(amount: number, noun: string): string {
@@ -25,7 +27,7 @@ export function suggest(name: string, known: readonly string[]): string {
   const typed = plain(name.slice(0, 100));
   let best = { name: '', distance: typed.length > 5 ? 3 : 2 };
   for (const candidate of known.slice(0, 500)) {
-    const distance = editDistance(typed, plain(candidate));
+    const distance = editDistance(typed, plain(candidate.slice(0, 100))).steps;
     if (distance < best.distance) best = { name: candidate, distance };
   }
   return best.name ? `Did you mean "${best.name}"?` : `Use one of: ${list(known)}.`;
@@ -33,21 +35,4 @@ export function suggest(name: string, known: readonly string[]): string {
 
 function plain(name: string): string {
   return name.toLowerCase().replace(/[-_ ]/g, '');
-}
-
-/** Insertions, deletions, replacements and swaps of neighbours each count one. */
-function editDistance(a: string, b: string): number {
-  if (Math.abs(a.length - b.length) > 3) return Infinity;
-  const rows = [Array.from({ length: b.length + 1 }, (_, j) => j)];
-  const at = (i: number, j: number): number => rows[i]?.[j] ?? Infinity;
-  for (let i = 1; i <= a.length; i++) {
-    const row = [i];
-    rows.push(row);
-    for (let j = 1; j <= b.length; j++) {
-      const replace = at(i - 1, j - 1) + (a[i - 1] === b[j - 1] ? 0 : 1);
-      const swap = a[i - 1] === b[j - 2] && a[i - 2] === b[j - 1] ? at(i - 2, j - 2) + 1 : Infinity;
-      row.push(Math.min(at(i - 1, j) + 1, at(i, j - 1) + 1, replace, swap));
-    }
-  }
-  return at(a.length, b.length);
 }

@@ -1,4 +1,4 @@
-const UNIT_MS = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
+export const UNIT_MS = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
 const MAX_DURATION_MS = 3650 * UNIT_MS.d;
 const PART = /(\d+(?:\.\d+)?) ?(ms|[wdhms])/g;
 

@@ -2,7 +2,7 @@ import type * as z from 'zod/mini';
 import { messageOf } from '../../core/errors.ts';
 import { isObject, parseJson, tryParseJson, typeName } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { unicodeEncoding } from '../../core/text/text.ts';
+import { encodingOf } from '../../core/text/decode.ts';
 import { formatBytes } from '../../core/text/words.ts';
 import { complaintsOf } from '../../core/yaml/shape.ts';
 import { HttpError } from './errors.ts';
@@ -62,7 +62,8 @@ async function readText(c: Context): Promise<string> {
   }
   const body = Buffer.concat(chunks);
   try {
-    return new TextDecoder(unicodeEncoding(body), { fatal: true }).decode(body);
+    const encoding = encodingOf(body);
+    return new TextDecoder(encoding === 'windows-1252' ? 'utf-8' : encoding, { fatal: true }).decode(body);
   } catch {
     // Reading it anyway would start a run on other text than was meant.
     throw new HttpError(400, 'bad_encoding', 'The body is not UTF-8.', { hint: 'Save or send it as UTF-8.' });

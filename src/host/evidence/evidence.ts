@@ -14,7 +14,7 @@ import type { EvidenceReader } from '../../core/next/context.ts';
 import { type Original, type OutputFile, STDOUT } from '../../core/runs/evidence.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
-import { decodeText } from '../../core/text/text.ts';
+import { decodeText } from '../../core/text/decode.ts';
 import { formatBytes } from '../../core/text/words.ts';
 import { SET_OUTPUT } from '../../core/turns/turn-events.ts';
 import { readScalars } from '../../core/yaml/yaml-scalars.ts';
@@ -162,8 +162,8 @@ export class Evidence implements EvidenceReader {
 function parseByName(name: string, bytes: Buffer, long: LongIntegers, hasSecret: boolean): Json {
   const format = /\.(json|jsonl|ndjson|ya?ml)$/i.exec(name)?.[1]?.toLowerCase();
   if (!format) return bytes.toString();
-  const { text } = decodeText(bytes);
   try {
+    const text = decodeText(bytes, { fatal: true });
     if (format === 'json') return parseJson(text, long);
     if (format.startsWith('y')) return yamlAsJson(text, long);
     return text.split('\n').flatMap((line) => (line.trim() ? [parseJson(line, long)] : []));

@@ -43,25 +43,19 @@ export async function request(
 ): Promise<Reply> {
   const { hostname, port } = new URL(url);
   const proxy = proxyFor(new URL(url), environment);
-  const stop = new AbortController();
-  const abort = (): void => stop.abort();
-  const timer = setTimeout(abort, TIMEOUT_MS);
-  signal?.addEventListener('abort', abort);
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const stop = signal ? AbortSignal.any([signal, timeout]) : timeout;
   try {
     signal?.throwIfAborted();
-    const socket =
-      proxy && (await tunnel({ url: proxy, variable: 'HTTPS_PROXY' }, `${hostname}:${port || 443}`, stop.signal));
-    return await exchange(url, what, { signal: stop.signal, ...(socket && { socket }) });
+    const socket = proxy && (await tunnel({ url: proxy, variable: 'HTTPS_PROXY' }, `${hostname}:${port || 443}`, stop));
+    return await exchange(url, what, { signal: stop, ...(socket && { socket }) });
   } catch (error) {
     if (error instanceof CountersignError) throw error;
     const problem =
-      stop.signal.aborted && !signal?.aborted
+      timeout.aborted && !signal?.aborted
         ? `It did not answer in ${formatDuration(TIMEOUT_MS)}.`
         : `It could not be reached${proxy ? ' through HTTPS_PROXY' : ''} (${codeOf(error) ?? 'unknown error'}).`;
     throw new CountersignError('host', problem);
-  } finally {
-    clearTimeout(timer);
-    signal?.removeEventListener('abort', abort);
   }
 }
 

@@ -1,4 +1,5 @@
-import type { ClientRequest, RequestOptions } from 'node:http';
+import { once } from 'node:events';
+import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import type { Duplex } from 'node:stream';
 import { CountersignError } from '../../core/errors.ts';
 import { type Destination, destinationOf, matches, parsePattern } from '../../core/network/hosts.ts';
@@ -35,18 +36,12 @@ export function proxyIn(variables: string[], to: Destination, environment: Envir
 /** A connection to `HOST:PORT` through an HTTP proxy. Node 20 cannot make one by itself. */
 export async function tunnel(proxy: UserProxy, path: string, signal: AbortSignal): Promise<Duplex> {
   const request = await askProxy(proxy, { method: 'CONNECT', path, signal }, { host: path });
-  return new Promise((resolve, reject) => {
-    request
-      .on('connect', ({ statusCode }, socket, head) => {
-        // In SSH and other protocols the server speaks first, and that may arrive with the proxy's answer.
-        if (head.length > 0) socket.unshift(head);
-        if (statusCode === 200) return resolve(socket);
-        socket.destroy();
-        reject(new CountersignError('host', `The proxy in ${proxy.variable} answered HTTP ${statusCode}.`));
-      })
-      .on('error', reject)
-      .end();
-  });
+  const [{ statusCode }, socket, head] = (await once(request.end(), 'connect')) as [IncomingMessage, Duplex, Buffer];
+  // In SSH and other protocols the server speaks first, and its first bytes may arrive with the proxy's answer.
+  if (head.length > 0) socket.unshift(head);
+  if (statusCode === 200) return socket;
+  socket.destroy();
+  throw new CountersignError('host', `The proxy in ${proxy.variable} answered HTTP ${statusCode}.`);
 }
 
 /** Begins a request to an HTTP proxy, with its login. */

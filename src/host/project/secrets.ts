@@ -22,7 +22,7 @@ export class Secrets {
       'error' in source
         ? statOf(project.envFile)?.isFile() &&
           `${source.error} None of its secrets is set.\nKeep it readable and small.`
-        : source.guessed && 'The file is not UTF-8, so it is read as Windows-1252.\nSave it as UTF-8.';
+        : source.isWindows1252 && 'The file is not UTF-8, so it is read as Windows-1252.\nSave it as UTF-8.';
     if (whole)
       problems.unshift({ file: source.name, line: 1, column: 1, severity: 'warning', rule: 'dotenv', message: whole });
     this.problems = problems;

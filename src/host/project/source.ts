@@ -1,13 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { codeOf } from '../../core/errors.ts';
 import { LIMITS } from '../../core/limits.ts';
-import { decodeText } from '../../core/text/text.ts';
+import { decodeText, encodingOf } from '../../core/text/decode.ts';
 import { formatBytes } from '../../core/text/words.ts';
 import { YamlFile } from '../../core/yaml/yaml-file.ts';
 import { statOf } from '../files/files.ts';
 import type { Project } from './project.ts';
 
-type Source = { name: string; text: string; guessed: boolean } | { name: string; error: string };
+type Source = { name: string; text: string; isWindows1252: boolean } | { name: string; error: string };
 
 /** A text file that a person wrote, however their editor saved it. */
 export function readSource(project: Project, path: string): Source {
@@ -21,7 +21,8 @@ export function readSource(project: Project, path: string): Source {
     };
   }
   try {
-    return { name, ...decodeText(readFileSync(path)) };
+    const bytes = readFileSync(path);
+    return { name, text: decodeText(bytes, { fatal: true }), isWindows1252: encodingOf(bytes) === 'windows-1252' };
   } catch (error) {
     return { name, error: `${name} cannot be read (${codeOf(error)}).` };
   }
@@ -44,7 +45,7 @@ export function readYaml(project: Project, path: string): { file: YamlFile; text
       ? ['limit', 'Keep it readable and small, with data in files of its own.']
       : ['missing-file', 'Make it a file, or give it another name.'];
     file.report({ at: [], rule, problem: source.error, fix });
-  } else if (source.guessed) {
+  } else if (source.isWindows1252) {
     const problem = 'The file is not UTF-8, so it is read as Windows-1252.';
     file.report({ at: [], rule: 'encoding', severity: 'warning', problem, fix: 'Save it as UTF-8.' });
   }

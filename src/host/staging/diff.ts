@@ -1,10 +1,9 @@
-import { isUtf8 } from 'node:buffer';
 import { readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { createTwoFilesPatch } from 'diff';
 import { LIMITS } from '../../core/limits.ts';
 import type { Change, Entry } from '../../core/staging/promotion.ts';
-import { unicodeEncoding } from '../../core/text/text.ts';
+import { decodeVerbatim } from '../../core/text/decode.ts';
 import { formatBytes } from '../../core/text/words.ts';
 
 /** Past this many differing lines, finding the shortest diff takes too long, and the file is shown as replaced. */
@@ -54,16 +53,12 @@ function hunks(from: string, to: string): string {
 
 function textOf(entry: Entry | null | undefined, path: string): string | undefined {
   if (entry?.kind !== 'file') return entry?.kind === 'link' ? entry.target : '';
-  const bytes = statSync(path).size <= LIMITS.diffFileBytes ? readFileSync(path) : undefined;
-  const text = bytes && new TextDecoder(encodingOf(bytes), { ignoreBOM: true }).decode(bytes);
-  return text?.includes('\0') ? undefined : text;
-}
-
-/** Read as UTF-8, any two accents of an older encoding would look the same, and a change between them not show. */
-function encodingOf(bytes: Buffer): string {
-  const unicode = unicodeEncoding(bytes);
-  const hasBom = (bytes[0] ?? 0) >= 0xfe;
-  return unicode !== 'utf-8' && hasBom ? unicode : isUtf8(bytes) ? 'utf-8' : 'windows-1252';
+  if (statSync(path).size > LIMITS.diffFileBytes) return undefined;
+  const bytes = readFileSync(path);
+  const text = decodeVerbatim(bytes);
+  // A zero byte means binary data, unless a BOM shows that the file is UTF-16.
+  const isBinary = text.startsWith('\uFEFF') ? text.includes('\0') : bytes.includes(0);
+  return isBinary ? undefined : text;
 }
 
 function modeOf(entry: Entry | null | undefined): string {

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as delay } from 'node:timers/promises';
 import { type ClientApp, client, type SessionUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { AcpBrief } from '../../core/agents/brief.ts';
@@ -30,7 +31,7 @@ export async function converse(turn: Turn<AcpBrief>): Promise<void> {
   const calls = new ToolCalls(turn.trace);
   const meter = new Meter(turn.spend, gemini);
   const connection = listener(turn, { calls, meter, retries, gemini }).connect(child.stream);
-  const asked = new Promise((resolve) => signal.addEventListener('abort', resolve));
+  const asked = once(signal, 'abort');
 
   const talk = async (): Promise<void> => {
     const { agent } = connection;

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { isObject, tryParseJson } from '../../core/json/json.ts';
+import { objectAt } from '../../core/agents/hosts/common.ts';
+import { tryParseJson } from '../../core/json/json.ts';
+import { shellWord } from '../../core/shell/command-words.ts';
 import { Failure } from '../shared/failure.ts';
 import type { PrivateHome } from './private-home.ts';
 
@@ -28,11 +30,11 @@ export class GeminiCalls {
 
   constructor(home: Home) {
     this.#home = home;
-    const log = `'${join(home.path, LOG).replaceAll("'", `'\\''`)}'`;
-    const settings = objectOr(tryParseJson(home.read(SETTINGS) ?? '', 'rounded'));
-    const hooksConfig = objectOr(settings.hooksConfig);
+    const log = shellWord(join(home.path, LOG));
+    const settings = objectAt(tryParseJson(home.read(SETTINGS) ?? '', 'rounded'));
+    const hooksConfig = objectAt(settings.hooksConfig);
     // Hooks that the user has switched off stay off.
-    const hooks = hooksConfig.enabled === false ? {} : objectOr(settings.hooks);
+    const hooks = hooksConfig.enabled === false ? {} : objectAt(settings.hooks);
     const add = (event: string, command: string): void => {
       hooks[event] = [
         hooks[event] ?? [],
@@ -85,8 +87,4 @@ export class GeminiCalls {
   #calls(): string[] {
     return (this.#home.read(LOG) ?? '').split(NEW_CALL).slice(1);
   }
-}
-
-function objectOr(value: unknown): Record<string, unknown> {
-  return isObject(value) ? value : {};
 }

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import type { AcpBrief } from '../../core/agents/brief.ts';
 import { objectAt, parseSettings } from '../../core/agents/hosts/common.ts';
 import { PROFILES, type Profile } from '../../core/agents/profiles.ts';
-import { isObject, tryParseJson } from '../../core/json/json.ts';
+import { tryParseJson } from '../../core/json/json.ts';
 import { LIST_PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 import type { ProfileName } from '../../core/settings/agent-settings.ts';
 import { Failure } from '../shared/failure.ts';
@@ -48,7 +48,11 @@ const SET_UPS: Record<ProfileName, (brief: AcpBrief, home: PrivateHome | undefin
     // The variable reaches only the turn's own thread, and Codex starts others, such as one that makes up a title.
     const settings = home?.read('config.toml')?.replace(/^\uFEFF|^\s*project_doc_max_bytes\b.*/gm, '');
     home?.write('config.toml', `project_doc_max_bytes = 0\n${settings ?? ''}`);
-    const config = { ...objectIn(process.env.CODEX_CONFIG), project_doc_max_bytes: 0, ...(model && { model }) };
+    const config = {
+      ...objectAt(tryParseJson(process.env.CODEX_CONFIG ?? '', 'rounded')),
+      project_doc_max_bytes: 0,
+      ...(model && { model }),
+    };
     return {
       env: { CODEX_CONFIG: JSON.stringify(config) },
       hasModel: true,
@@ -108,9 +112,4 @@ function requireHidden(path: string, { loads }: Profile): void {
     throw new Failure('set_up', `with no sandbox to hide ${path}, it would load the settings there. ${wayOut}`);
   }
   console.error(`CONCERNS: With no sandbox to hide it, the agent could load ${path}.`);
-}
-
-function objectIn(text: string | undefined): Record<string, unknown> {
-  const value = tryParseJson(text ?? '', 'rounded');
-  return isObject(value) ? value : {};
 }

@@ -1,3 +1,4 @@
+import stripJsonComments from 'strip-json-comments';
 import { isObject, tryParseJson } from '../../json/json.ts';
 import { destinationOf, formatDestination } from '../../network/hosts.ts';
 
@@ -12,8 +13,6 @@ export interface AgentSetUp {
   /** The text of any other file. A relative path is from the user's home. */
   file(path: string): string | undefined;
 }
-
-const STRING_OR_EXTRA = /("(?:\\.|[^"\\])*")|\/\/.*|\/\*[\s\S]*?\*\/|,(?=\s*[}\]])/g;
 
 export const GOOGLE_LOGIN = https('oauth2.googleapis.com', 'sts.googleapis.com', 'iamcredentials.googleapis.com');
 
@@ -43,7 +42,7 @@ export function isOn(value: string | undefined): boolean {
 
 /** JSON as the agents' settings have it, with comments and trailing commas. */
 export function parseSettings(text: string | undefined): unknown {
-  return tryParseJson(text?.replace(STRING_OR_EXTRA, '$1').replace(STRING_OR_EXTRA, '$1') ?? '', 'rounded');
+  return tryParseJson(stripJsonComments(text ?? '', { trailingCommas: true }), 'rounded');
 }
 
 export function objectAt(value: unknown, ...path: string[]): Record<string, unknown> {

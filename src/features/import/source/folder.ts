@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { codeOf } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { decodeText } from '../../../core/text/text.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import { formatBytes } from '../../../core/text/words.ts';
 import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { isInside, statOf, walk } from '../../../host/files/files.ts';
@@ -79,7 +79,8 @@ export class SourceFolder {
   }
 
   text(path: string, from: Origin): string {
-    return decodeText(this.bytes(path, from, LIMITS.definitionBytes).data).text;
+    const { data } = this.bytes(path, from, LIMITS.definitionBytes);
+    return this.#reading(path, () => decodeText(data, { fatal: true }));
   }
 
   yaml(path: string, from: Origin): Entry {

@@ -9,7 +9,7 @@ import { leavesOf } from '../../../core/next/lookup.ts';
 import { is, outputOf, type Visit } from '../../../core/next/state.ts';
 import { type InputFingerprint, STDERR, STDOUT } from '../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { decodeText } from '../../../core/text/text.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import { truncate } from '../../../core/text/words.ts';
 import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
@@ -81,9 +81,7 @@ export class SourceTaker {
       const bytes = result?.records[log]?.bytes ?? 0;
       const starts = bytes > LOG_END_BYTES ? [0, bytes - LOG_END_BYTES] : bytes > 0 ? [0] : [];
       for (const start of starts) {
-        const text = crashIn(
-          decodeText(readRange(this.#run.runtime.evidence.path(dir, log), start, LOG_END_BYTES)).text,
-        );
+        const text = crashIn(decodeText(readRange(this.#run.runtime.evidence.path(dir, log), start, LOG_END_BYTES)));
         if (text) return { log, text: truncate(mask(text), 300) };
       }
     }

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../core/limits.ts';
-import { decodeText } from '../../../core/text/text.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import { readRange } from '../../../host/files/files.ts';
 import { digestOf } from './digest.ts';
 import type { Mask, Profile } from './profile.ts';
@@ -30,9 +30,9 @@ export function profileFile(file: FileFacts, mask: Mask): Profile {
   const { name, source, bytes, hash } = file;
   const isWhole = bytes <= LIMITS.profiledBytes;
   const start = read(source, 0, isWhole ? bytes : LIMITS.profiledBytes / 2);
-  if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)).text)) return opaque(file);
+  if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)))) return opaque(file);
   const parts = isWhole ? [start] : sampleOf(file, start);
-  const decoded = parts.map((part) => decodeText(part).text);
+  const decoded = parts.map((part) => decodeText(part));
   // Some exports pad their text with NULs. What is mostly NULs is not text.
   const pieces = decoded.map((piece) => piece.replaceAll('\0', ''));
   const [text = ''] = pieces;

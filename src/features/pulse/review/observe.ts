@@ -1,9 +1,10 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
+import escapeRegExp from 'escape-string-regexp';
 import { LIMITS } from '../../../core/limits.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { decodeText } from '../../../core/text/text.ts';
+import { decodeText } from '../../../core/text/decode.ts';
 import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
@@ -70,7 +71,7 @@ export class Observer {
       const files = Object.keys((Object.hasOwn(this.kept.code, step.address) && this.kept.code[step.address]) || {})
         .map((name) => resolve(folderOf(this.#project, this.kept), name))
         .filter((path) => statOf(path)?.isFile())
-        .map((path) => decodeText(readRange(realpathSync(path), 0, LIMITS.profiledBytes)).text);
+        .map((path) => decodeText(readRange(realpathSync(path), 0, LIMITS.profiledBytes)));
       const expressions = [...step.expect.checks, ...Object.values(step.metrics).map(({ value }) => value)];
       const written = [step.kind === 'run' ? step.command : step.promptSource, ...Object.keys(step.expect.files)];
       code = [...written, ...files, ...expressions.map(({ source }) => source), ...step.references.flat()].join('\n');
@@ -85,6 +86,5 @@ function hasWord(code: string, word: string): boolean {
   if (!/[\p{L}\p{N}]/u.test(word)) return false;
   const edge = (character: string | undefined, look: string): string =>
     /[\p{L}\p{N}]/u.test(character ?? '') ? `(?${look}[\\p{L}\\p{N}_])` : '';
-  const literal = word.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
-  return new RegExp(`${edge(word[0], '<!')}${literal}${edge(word.at(-1), '!')}`, 'u').test(code);
+  return new RegExp(`${edge(word[0], '<!')}${escapeRegExp(word)}${edge(word.at(-1), '!')}`, 'u').test(code);
 }

@@ -1,12 +1,12 @@
 import { isAlias, isMap, isScalar, parseDocument } from 'yaml';
-import { decodeText, unicodeEncoding } from '../../../core/text/text.ts';
+import { decodeText, encodingOf } from '../../../core/text/decode.ts';
 import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 
 const UTF8_BOM = '\xef\xbb\xbf';
 
 /** A workflow file's `contract:`, as it was typed. Null if it has none, and undefined if the file is not a YAML map. */
 export function contractIn(bytes: Uint8Array): string | null | undefined {
-  const file = new YamlFile('', decodeText(bytes).text);
+  const file = new YamlFile('', decodeText(bytes));
   if (typeof file.data !== 'object' || file.data === null || Array.isArray(file.data)) return undefined;
   const { contract = null } = file.data as { contract?: unknown };
   if (contract === null || typeof contract === 'string') return contract;
@@ -21,8 +21,8 @@ export function restamp(bytes: Buffer, version: string): Buffer | undefined {
   const was = contractIn(bytes);
   if (was === version) return bytes;
   // One character for each unit of the file, so that nothing is lost between reading and writing.
-  const encoding = unicodeEncoding(bytes);
-  const unit = encoding === 'utf-8' ? 'latin1' : 'utf16le';
+  const encoding = encodingOf(bytes);
+  const unit = encoding.startsWith('utf-16') ? 'utf16le' : 'latin1';
   const ordered = (data: Buffer): Buffer => (encoding === 'utf-16be' ? Buffer.from(data).swap16() : data);
   const text = was === undefined ? undefined : edit(ordered(bytes).toString(unit), version);
   const stamped = text === undefined ? undefined : ordered(Buffer.from(text, unit));
