@@ -47,7 +47,7 @@ export function makeFleet(tag) {
         { workflow: 'feed' },
       ],
     },
-    // Long enough for shells and sandboxes to be got ready ahead.
+    // Many short steps, so that kills fall while a shell or a sandbox is starting.
     'workflows/long/workflow.yaml': {
       steps: [
         { for_each: [1, 2, 3, 4, 5, 6, 7, 8], steps: [step('bare', `: ${tag}`, { sandbox: false })] },

@@ -4,7 +4,6 @@ import { Project } from '../../src/host/project/project.ts';
 import { needs } from '../support/needs.ts';
 import { project, type TestProject, workflow } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
-import { WARM_UP } from '../support/steps.ts';
 import { forEachUser } from '../support/users.ts';
 import { until } from '../support/wait.ts';
 
@@ -98,7 +97,6 @@ test("steps still write other files in the project's folder and their workflow's
   const ids = ['script', 'in-root', 'agent'];
   const meet = (own: string, other: string) => `cd ../..; touch ${own}; until [ -e ${other} ]; do sleep 0.02; done`;
   const steps = [
-    WARM_UP,
     { parallel: 2, steps: [{ run: meet('one', 'two') }, { run: meet('two', 'one'), sandbox: false }] },
     { run: 'rm -r build; mkdir build' },
     { run: 'rm -r build; mkdir build', workdir: '../..' },

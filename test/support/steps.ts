@@ -16,6 +16,3 @@ export async function answerOpen(p: TestProject, option: string, run?: string) {
   await p.cli('show', id);
   return p.json('answer', id, option);
 }
-
-/** Enough scripts that the engine gets the shells of those after them ready ahead. */
-export const WARM_UP = { id: 'warm-up', for_each: [1, 2, 3, 4, 5, 6, 7], steps: [{ id: 'idle', run: 'true' }] };

@@ -85,12 +85,12 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
   }
 }
 
-export function signalCode(signal: NodeJS.Signals): number {
+function signalCode(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
 /** Undefined if there is nothing to wait for. */
-export function allOf(waits: (Promise<unknown> | undefined)[]): Promise<unknown> | undefined {
+function allOf(waits: (Promise<unknown> | undefined)[]): Promise<unknown> | undefined {
   return waits.some(Boolean) ? Promise.all(waits) : undefined;
 }
 

@@ -1,14 +1,14 @@
 import type { Network } from '../../core/network/allow-list.ts';
 import { packagePath } from '../package.ts';
 import { findProgram } from '../process/find-program.ts';
-import { shellSource } from '../process/shell-source.ts';
 import init from './init.sh?raw';
 import type { Mount } from './mounts.ts';
 
 /** What root keeps: its power over files, users and ports, and none over mounts, raw devices or the kernel. */
 const ROOT_CAPABILITIES = 'CHOWN DAC_OVERRIDE FOWNER FSETID KILL SETGID SETUID NET_BIND_SERVICE NET_RAW'.split(' ');
 
-export const INIT = shellSource(init);
+/** The script's comments are dropped, since they would fill `ps` and could match a step's `pkill -f`. */
+const INIT = init.replace(/^[ \t]*(#.*)?\n/gm, '');
 
 /** One process's sandbox. Where no mount says otherwise, a script has the host as its user does, and an agent has nothing. */
 export interface Confinement {
@@ -24,8 +24,6 @@ export interface Confinement {
   setUp?: string | undefined;
   /** Variables that name what it is shown. The step's own win over them. */
   env?: Record<string, string> | undefined;
-  /** The one mount that the next step's sandbox is likely to have in another place. */
-  outputDir?: string | undefined;
 }
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. */
@@ -37,11 +35,6 @@ export function confined(confinement: Confinement, cwd: string, argv: string[]):
 /** What to put before a command of the engine's own, to run it in a sandbox at once. */
 export function sandboxed(confinement: Confinement, cwd: string): string[] {
   return [...bubblewrap(confinement), '--new-session', '--chdir', cwd, '--'];
-}
-
-/** The command line of a sandbox whose first process reads its source, `INIT` included, from standard input. */
-export function awaitingOrder(confinement: Confinement): string[] {
-  return [...bubblewrap(confinement), '--', '/bin/sh', '-s'];
 }
 
 function bubblewrap({ of, mounts, network }: Confinement): string[] {

@@ -36,7 +36,7 @@ interface Guarding {
 export class ProjectGuard {
   readonly #project: Project;
   readonly #run: string;
-  /** By all that each was made from. Spare sandboxes are set up on the one that the last step had. */
+  /** By all that each was made from, so that a later step with the same needs can use it again. */
   readonly #standIns = new Map<string, StandIn>();
 
   constructor(project: Project, run: string) {

@@ -9,7 +9,6 @@ import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
 import { expectWrites, settleWrites } from '../agent-writes/track.ts';
 import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { startAhead } from '../engine/start-ahead.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
 import { clearance } from './clearance.ts';
 import { execute } from './execute.ts';
@@ -66,12 +65,9 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
     mayHaveWritten = sandbox !== undefined && (await expectWrites(run, step, job, folder.dir));
-    const meanwhile = (): void => {
-      if (!sandbox && is(visit, 'run')) startAhead(run, visit);
-    };
 
     const { ending, recorded: inspect } = await execute(
-      { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal, meanwhile },
+      { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal },
       async (process) => {
         const inputs = await fingerprintInputs(run, visit, cwd);
         const inspecting = await beginInspection(run, visit, inputs, masker);

@@ -16,11 +16,9 @@ export interface Execution {
   job: Job & Pick<Launch, 'env' | 'sandbox'>;
   folder: AttemptFolder;
   signal: AbortSignal;
-  /** Is called while the shell is held. What it starts then has the other core to itself, as this one is busy. */
-  meanwhile(): void;
 }
 
-/** Starts a job's shell held, has `record` put it in the journal while it starts up, and only then lets it run. */
+/** Starts a job's shell, has `record` put its process group in the journal, and only then lets it run the script. */
 export async function execute<T>(
   execution: Execution,
   record: (process: ProcessGroup) => Promise<T>,
@@ -38,7 +36,7 @@ export async function execute<T>(
 }
 
 async function runShell<T>(
-  { run, step, job, folder, signal, meanwhile }: Execution,
+  { run, step, job, folder, signal }: Execution,
   record: (process: ProcessGroup) => Promise<T>,
 ): Promise<{ ending: Ending; recorded: T }> {
   let stop = (): void => {};
@@ -60,21 +58,20 @@ async function runShell<T>(
     if (job.shouldStop?.(chunk)) stop();
   };
   const onTrace = job.traced ? trace : undefined;
-  const held = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
+  const shell = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
   const dismiss = async (): Promise<Ending> => {
-    await endProcesses({ groups: [held.group], folder: folder.path(), watched: true });
-    return { code: (await held.exited).code, cause: 'abort' };
+    await endProcesses({ groups: [shell.group], folder: folder.path(), watched: true });
+    return { code: (await shell.exited).code, cause: 'abort' };
   };
 
   try {
-    meanwhile();
-    const recorded = await record(held.group).catch(async (error) => {
+    const recorded = await record(shell.group).catch(async (error) => {
       await dismiss();
       throw error;
     });
     if (signal.aborted) return { ending: await dismiss(), recorded };
     signal.addEventListener('abort', stop);
-    const supervised = supervise(held, {
+    const supervised = supervise(shell, {
       folder: folder.path(),
       timeoutMs: step.timeoutMs,
       stopped,

@@ -1,6 +1,6 @@
 import type { AttemptResult, ProcessGroup } from '../../core/runs/run-events.ts';
 import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
-import type { HeldShell } from '../../host/process/shells.ts';
+import type { WaitingShell } from '../../host/process/shells.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
@@ -28,22 +28,22 @@ export interface Ending {
 }
 
 /** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
-export async function supervise(held: HeldShell, supervision: Supervision): Promise<Ending> {
+export async function supervise(shell: WaitingShell, supervision: Supervision): Promise<Ending> {
   const { folder, timeoutMs, stopped, stopsWhenAsked, adopt } = supervision;
-  const targets = { groups: [held.group], folder, watched: true };
-  held.release();
-  const cause = await firstOf(held.exited, timeoutMs, stopped);
+  const targets = { groups: [shell.group], folder, watched: true };
+  shell.release();
+  const cause = await firstOf(shell.exited, timeoutMs, stopped);
   if (cause !== 'exit' && stopsWhenAsked) {
-    held.askToStop?.();
-    await firstOf(held.exited, WIND_UP_MS);
+    shell.askToStop?.();
+    await firstOf(shell.exited, WIND_UP_MS);
   }
   if (cause !== 'exit') await endProcesses(targets);
-  const { code, drained } = await held.exited;
-  const isHeldOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
+  const { code, drained } = await shell.exited;
+  const isOutputOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
 
-  if (cause === 'exit' && (isHeldOpen || isOccupied(held.group))) {
+  if (cause === 'exit' && (isOutputOpen || isOccupied(shell.group))) {
     // What a failed attempt left must not run beside the next one.
-    if (adopt && code === 0) adopt(held.group);
+    if (adopt && code === 0) adopt(shell.group);
     else await endProcesses(targets);
   }
   return { code, cause };

@@ -51,7 +51,7 @@ export async function confine(
   const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
   const network = offline ? 'none' : stepNetwork(run, step, job);
   const removes = of === 'script' ? removedFolders(run, visit, job) : [];
-  const confinement: Confinement = { of, network, mounts, guarded, removes, env, outputDir: own[0] };
+  const confinement: Confinement = { of, network, mounts, guarded, removes, env };
   if (of === 'agent') await run.shells.prepare(confinement, { cwd: job.cwd, env: job.env ?? {} });
   return confinement;
 }

@@ -1,4 +1,0 @@
-/** One of our scripts as a `-c` argument. Its comments would fill `ps`, and could match a step's `pkill -f`. */
-export function shellSource(script: string): string {
-  return script.replace(/^[ \t]*(#.*)?\n/gm, '');
-}
