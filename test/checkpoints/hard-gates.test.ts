@@ -87,7 +87,7 @@ test('--wait stays at a hard gate, and of two answers that race one wins and the
   const decision = await asked(waiting);
   await p.cli('show', decision);
 
-  const answers = await Promise.all(['approve', 'reject'].map((option) => p.cli(option, decision, '--json')));
+  const answers = await Promise.all(['approve', 'reject'].map((option) => p.cliProcess(option, decision, '--json')));
 
   const [winner, loser] = answers.toSorted((a, b) => a.code - b.code);
   expect([winner.code, loser.code]).toEqual([0, 5]);

@@ -13,7 +13,7 @@ function anywhere() {
 test('with no terminal the demo shows its gate, exits 0, and prints a command for a person', async (context) => {
   const p = anywhere();
 
-  const { code, stdout } = await p.cli('demo');
+  const { code, stdout } = await p.cliProcess('demo');
 
   expect(code).toBe(0);
   expect(stdout).toMatch(/│ \| Whole milk[\s\S]*Send these 2 orders\?/);

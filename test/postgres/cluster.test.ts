@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { startWorker } from '../schedule/support.ts';
+import { startWorkerProcess } from '../schedule/support.ts';
 import { psql, startPostgres } from '../support/postgres-server.mjs';
 import { workflow } from '../support/project.ts';
 import { queueRuns } from '../support/queue-runs.ts';
@@ -26,7 +26,7 @@ test('three workers end 300 runs through kills, a freeze and a restart of the da
     },
   );
   p.env.DATABASE_URL = server.url();
-  const start = () => startWorker(p, '--max-runs', '4');
+  const start = () => startWorkerProcess(p, '--max-runs', '4');
   const workers = await Promise.all([start(), start(), start()]);
   const ownedBy = ({ child }) => `from runs where status = 'running' and owner like '${child.pid}-%'`;
   const progress = (marks: number) => until(() => p.marks().length >= marks);

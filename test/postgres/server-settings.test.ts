@@ -11,12 +11,12 @@ test("runs that start together, and a worker, do not depend on the database's de
   const name = p.database.sql('select current_database()');
   for (const setting of defaults) p.database.sql(`alter database ${name} set ${setting}`);
 
-  const runs = await Promise.all(Array.from({ length: 4 }, () => p.cli('run', 'main')));
+  const runs = await Promise.all(Array.from({ length: 4 }, () => p.cliProcess('run', 'main')));
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(runs.map(() => [3, '']));
 
   const worker = p.start('worker');
   await until(async () => (await p.json('status')).workers.length > 0);
-  const answer = ({ id }) => p.cli('show', id).then(() => p.cli('answer', id, 'approve'));
+  const answer = ({ id }) => p.cli('show', id).then(() => p.cliProcess('answer', id, 'approve'));
   const answers = await Promise.all((await p.json('inbox')).map(answer));
   expect(answers.map(({ stderr }) => stderr)).toEqual(['', '', '', '']);
   await until(() => p.marks().length === 4);

@@ -13,7 +13,7 @@ test('several processes that start together on an empty database make one store'
   const p = workflow(ONE_STEP);
   p.database.sql('set client_min_messages = error; drop schema countersign cascade');
 
-  const runs = await Promise.all(Array.from({ length: 5 }, () => p.cli('run', 'main')));
+  const runs = await Promise.all(Array.from({ length: 5 }, () => p.cliProcess('run', 'main')));
 
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(runs.map(() => [0, '']));
   expect(p.database.sql('select count(*) from countersign.runs')).toBe('5');

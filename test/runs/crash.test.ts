@@ -100,7 +100,7 @@ test('of several processes that resume one run, one carries it on and each step 
 
   const ended = [];
   const rivals = [1, 2, 3].map(async () => {
-    ended.push(await p.cli('resume', id, '--json'));
+    ended.push(await p.cliProcess('resume', id, '--json'));
     if (ended.length === 2) letGo(p);
   });
   await Promise.all(rivals);

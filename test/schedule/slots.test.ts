@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
-import { HELD, HOUR, MARK, MINUTE, outcomes, release, startWorker } from './support.ts';
+import { HELD, HOUR, MARK, MINUTE, outcomes, release, startWorker, startWorkerProcess } from './support.ts';
 
 const hourly = (keys = {}) => workflow({ schedule: { cron: '0 * * * *', ...keys }, steps: [MARK] }).setClock();
 
@@ -85,7 +85,7 @@ test('a clock set back repeats nothing, even for a schedule that is taken out an
 
 test('with two workers, each slot has one outcome and one run', async () => {
   const p = hourly({ catch_up: 'all' });
-  const workers = [await startWorker(p), await startWorker(p)];
+  const workers = [await startWorkerProcess(p), await startWorkerProcess(p)];
   expect((await p.json('status')).workers.map(({ pid }) => pid).sort()).toEqual(
     workers.map(({ child }) => child.pid).sort(),
   );
@@ -152,7 +152,7 @@ test('slots in a pause are skipped and never caught up on, whether or not a sche
 
 test('status warns when there are schedules and the scheduler has died', async () => {
   const p = hourly();
-  const worker = await startWorker(p);
+  const worker = await startWorkerProcess(p);
   expect(await p.json('status')).toMatchObject({ warnings: [], workers: [{ started_at: '2030-01-07T09:00:00.000Z' }] });
 
   await worker.kill();

@@ -1,9 +1,20 @@
+import type { Started } from '../support/commands.ts';
 import type { TestProject } from '../support/project.ts';
 import { until } from '../support/wait.ts';
 
 /** Starts `countersign worker`, and waits until it is at work. */
-export async function startWorker(p: TestProject, ...flags: string[]) {
-  const started = p.start('worker', '--json', ...flags);
+export function startWorker(p: TestProject, ...flags: string[]) {
+  return atWork(p.begin('worker', '--json', ...flags));
+}
+
+/** The same in a process of its own, which a test can kill or suspend. */
+export function startWorkerProcess(p: TestProject, ...flags: string[]) {
+  return atWork(p.start('worker', '--json', ...flags));
+}
+
+async function atWork<T extends Started>(started: T) {
+  let hasEnded = false;
+  started.done.finally(() => (hasEnded = true));
   const log = (event?: string) =>
     started.output.stderr
       .split('\n')
@@ -13,7 +24,7 @@ export async function startWorker(p: TestProject, ...flags: string[]) {
       .filter((entry) => !event || entry.event === event);
   const logged = (event: string, times = 1) =>
     until(() => {
-      if (started.child.exitCode !== null && log(event).length < times) throw new Error(started.output.stderr);
+      if (hasEnded && log(event).length < times) throw new Error(started.output.stderr);
       return log(event)[times - 1];
     }, `${event} ${times} times`);
   await logged('workflows.loaded');

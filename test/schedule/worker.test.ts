@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
-import { HELD, MINUTE, release, startWorker } from './support.ts';
+import { HELD, MINUTE, release, startWorker, startWorkerProcess } from './support.ts';
 
 const SOFT_GATE = { id: 'gate', checkpoint: 'Go on?', auto_advance: { option: 'approve', after: '30s' } };
 
@@ -49,7 +49,7 @@ test('a worker carries on no more runs at once than its limit', async () => {
 test('SIGTERM lets a run finish, and starts no other', async () => {
   const p = workflow({ steps: [SOFT_GATE, HELD] }, { 'countersign.yaml': { scheduler: { max_runs: 1 } } }).setClock();
   for (let run = 0; run < 2; run++) await p.cli('run', 'main', '--no-wait');
-  const worker = await startWorker(p.advanceClock(30_000));
+  const worker = await startWorkerProcess(p.advanceClock(30_000));
   await until(() => p.marks().length === 1);
 
   worker.kill('SIGTERM');
@@ -66,7 +66,7 @@ test.for([
 ])('a run is interrupted and left queued when %s', async ([, drain, signals]) => {
   const p = workflow({ steps: [SOFT_GATE, HELD] }, { 'countersign.yaml': { scheduler: { drain } } }).setClock();
   await p.cli('run', 'main', '--no-wait');
-  const worker = await startWorker(p.advanceClock(30_000));
+  const worker = await startWorkerProcess(p.advanceClock(30_000));
   await until(() => p.marks().length === 1);
 
   worker.kill('SIGTERM');

@@ -25,7 +25,7 @@ test('several processes that start together on no store make one, which only its
   expect(await p.json('runs')).toEqual([]);
   expect(p.exists('.countersign')).toBe(false);
 
-  const runs = await Promise.all(Array.from({ length: 5 }, () => p.cli('run', 'main')));
+  const runs = await Promise.all(Array.from({ length: 5 }, () => p.cliProcess('run', 'main')));
 
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(runs.map(() => [0, '']));
   expect(await using(p.path(STORE), applied)).toEqual(NAMES);

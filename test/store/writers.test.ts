@@ -12,7 +12,7 @@ test('processes that write to the same streams at once lose no event and fork no
     { 'workflows/child/workflow.yaml': { steps: [{ set: { done: true } }] } },
   );
 
-  const runs = await Promise.all(Array.from({ length: writers }, () => p.cli('run', 'main')));
+  const runs = await Promise.all(Array.from({ length: writers }, () => p.cliProcess('run', 'main')));
 
   expect(runs.map(({ code, stderr }) => [code, stderr])).toEqual(runs.map(() => [0, '']));
   expect(await p.json('runs', 'child', '--status', 'succeeded')).toHaveLength(writers * children);

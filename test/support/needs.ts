@@ -1,11 +1,12 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import type { TestContext } from 'vitest';
+import { TEST_ENVIRONMENT } from './commands.ts';
 
 /** Skips a test on a machine that lacks a system package. CI installs them all, so there it fails instead. */
 export function needs({ skip }: TestContext, isThere: boolean, what: string) {
   if (isThere) return;
-  if (process.env.CI) throw new Error(`CI must provide ${what}.`);
+  if (TEST_ENVIRONMENT.CI) throw new Error(`CI must provide ${what}.`);
   skip(`This test needs ${what}.`);
 }
 

@@ -1,10 +1,17 @@
-import { spawn } from 'node:child_process';
 import * as fs from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import {
+  canRunInProcess,
+  type Started,
+  startInProcess,
+  startProcess,
+  TEST_ENVIRONMENT,
+  WITH_FAKE_CLOCK,
+} from './commands.ts';
 import { QUICK_START } from './quick-start.mjs';
 import { addSetting } from './settings.ts';
 import { ON_POSTGRES, TestDatabase } from './stores.ts';
@@ -12,7 +19,6 @@ import { ON_POSTGRES, TestDatabase } from './stores.ts';
 export const REPOSITORY = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(REPOSITORY, 'bin', 'countersign.cjs');
 
-const FAKE_CLOCK = fileURLToPath(new URL('fake-clock.cjs', import.meta.url));
 const KILL_AT_COMMIT = fileURLToPath(new URL('kill-at-commit.cjs', import.meta.url));
 
 const EVERY_CHANNEL = ['tty', 'cli', 'web', 'api', 'elicitation'];
@@ -35,18 +41,24 @@ export class TestProject {
   readonly scratch = fs.realpathSync(fs.mkdtempSync(join(tmpdir(), 'countersign-test-')));
   readonly root = join(this.scratch, 'project');
   /** The whole environment of each command. Nothing of the developer's own is in it. */
-  readonly env: Record<string, string> = { PATH: process.env.PATH, HOME: join(this.scratch, 'home'), LANG: 'C.UTF-8' };
-  readonly #started = new Set<ReturnType<TestProject['spawn']>>();
+  readonly env: Record<string, string> = {
+    PATH: TEST_ENVIRONMENT.PATH,
+    HOME: join(this.scratch, 'home'),
+    LANG: 'C.UTF-8',
+  };
+  readonly #started = new Set<Started>();
   #now = 0;
   #jumped = 0;
   #admitsPrograms = true;
+  /** If set, every command gets a process of its own, and this gives the words that start it. */
+  commandLine: (() => string[]) | undefined;
   database = ON_POSTGRES ? new TestDatabase() : undefined;
 
   constructor() {
     if (this.database) this.env.DATABASE_URL = this.database.url;
     for (const folder of [this.root, this.env.HOME]) fs.mkdirSync(folder);
     onTestFinished(async () => {
-      await Promise.all([...this.#started].map((started) => started.stop()));
+      await Promise.all([...this.#started].map(stopAtOnce));
       this.database?.drop();
       fs.rmSync(this.scratch, { recursive: true, force: true, maxRetries: 5 });
     });
@@ -104,7 +116,7 @@ export class TestProject {
     // The database reads the first 20 characters.
     fs.writeFileSync(`${file}.next`, `${String(this.#now).padEnd(20)}${this.#jumped}`);
     fs.renameSync(`${file}.next`, file);
-    Object.assign(this.env, { FAKE_CLOCK_FILE: file, NODE_OPTIONS: `--require ${JSON.stringify(FAKE_CLOCK)}` });
+    Object.assign(this.env, { FAKE_CLOCK_FILE: file, NODE_OPTIONS: WITH_FAKE_CLOCK });
     return this;
   }
 
@@ -118,8 +130,13 @@ export class TestProject {
     return this.advanceClock(ms);
   }
 
-  /** Runs `countersign` to its end. */
+  /** Runs `countersign` to its end, in the test's own process if it can. */
   cli(...args: string[]) {
+    return this.begin(...args).done;
+  }
+
+  /** Runs `countersign` to its end in a process of its own, as a test of a race between processes needs. */
+  cliProcess(...args: string[]) {
     return this.start(...args).done;
   }
 
@@ -134,49 +151,35 @@ export class TestProject {
     return this.spawn('env', [`KILL_AT_COMMIT=${point}`, ...node, CLI, ...args]).done;
   }
 
+  /** Starts `countersign`, in the test's own process if it can. It can be stopped, but not killed. */
+  begin(...args: string[]): Started {
+    const place = { cwd: this.root, env: this.env };
+    if (this.commandLine || !canRunInProcess(place)) return this.start(...args);
+    this.completeSettings();
+    return this.#track(startInProcess(args, place));
+  }
+
+  /** Starts `countersign` in a process of its own. */
   start(...args: string[]) {
-    return this.spawn(process.execPath, [...QUICK_START, CLI, ...args]);
+    const [program, ...words] = this.commandLine?.() ?? [process.execPath, ...QUICK_START, CLI];
+    return this.spawn(program, [...words, ...args]);
   }
 
   spawn(program: string, args: string[]) {
     this.completeSettings();
-    const child = spawn(program, args, { cwd: this.root, env: this.env });
-    const output = { stdout: '', stderr: '' };
-    for (const name of ['stdout', 'stderr'])
-      child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
-    const done = new Promise<Outcome>((settle, fail) => {
-      child.on('error', fail).on('close', (code, signal) => settle(new Outcome(code, signal, output)));
-    }).finally(() => this.#started.delete(started));
-    const kill = (signal: NodeJS.Signals = 'SIGKILL') => {
-      child.kill(signal);
-      return done;
-    };
-    // Politely first, so that it ends the steps that it started.
-    const stop = () => {
-      const timer = setTimeout(kill, 10_000);
-      return kill('SIGTERM').finally(() => clearTimeout(timer));
-    };
-    const started = { child, output, done, kill, stop };
+    return this.#track(startProcess(program, args, { cwd: this.root, env: this.env }));
+  }
+
+  #track<T extends Started>(started: T) {
+    const forget = () => this.#started.delete(started);
     this.#started.add(started);
+    started.done.then(forget, forget);
     return started;
   }
 }
 
-class Outcome {
-  readonly code: number | null;
-  readonly signal: string | null;
-  readonly stdout: string;
-  readonly stderr: string;
-
-  constructor(code: number | null, signal: string | null, { stdout, stderr }) {
-    Object.assign(this, { code, signal, stdout, stderr });
-  }
-
-  get json() {
-    try {
-      return JSON.parse(this.stdout);
-    } catch {
-      throw new Error(`It exited with ${this.code ?? this.signal} and printed no JSON:\n${this.stdout}${this.stderr}`);
-    }
-  }
+/** A worker lets its runs go on after one SIGTERM, and interrupts them at the next. */
+async function stopAtOnce(started: Started) {
+  const timer = setInterval(() => started.signal('SIGTERM'), 100);
+  await started.stop().finally(() => clearInterval(timer));
 }

@@ -115,6 +115,5 @@ function isolate(p: TestProject, addresses: (string | undefined)[]) {
   const emptied = OWN_SETTINGS.filter(existsSync).flatMap((path) => ['--tmpfs', path]);
   const namespace = ['--unshare-net', '--die-with-parent', '--dev-bind', '/', '/', ...emptied];
   const relayed = ['--setenv', 'RELAYED', JSON.stringify(sockets)];
-  p.start = (...args) =>
-    p.spawn(onPath('bwrap'), [...namespace, ...relayed, process.execPath, '--require', RELAY, CLI, ...args]);
+  p.commandLine = () => [onPath('bwrap'), ...namespace, ...relayed, process.execPath, '--require', RELAY, CLI];
 }

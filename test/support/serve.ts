@@ -12,7 +12,10 @@ interface Options {
   token?: string | null;
 }
 
-/** Starts `countersign serve` on a free port, or on the one that `flags` name. It is stopped when the test ends. */
+/**
+ * Starts `countersign serve` on a free port, or on the one that `flags` name. It is stopped when the test ends.
+ * It needs a process of its own, since it takes a call from the process that started a step for a call from that step.
+ */
 export async function serve(project: TestProject, ...flags: string[]) {
   const started = project.start('serve', '--port', '0', '--json', ...flags);
   const { output, done } = started;

@@ -26,7 +26,7 @@ export function forEachUser(define: (asUser: AsUser, user: 'root' | 'an ordinary
 
     define((p, prefix = []) => {
       if ((user === 'root') === IS_ROOT && prefix.length === 0) return p;
-      p.start = (...args) => {
+      p.commandLine = () => {
         let command = [...(user === 'root' && !IS_ROOT ? ['unshare', '-Ur'] : []), process.execPath, CLI];
         if (user !== 'root' && IS_ROOT) {
           copy ??= copyForNobody();
@@ -34,8 +34,7 @@ export function forEachUser(define: (asUser: AsUser, user: 'root' | 'an ordinary
           giveAway(p.scratch);
           command = ['setpriv', `--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups', ...copy.command];
         }
-        const [program, ...words] = [...prefix, ...command, ...args];
-        return p.spawn(program, words);
+        return [...prefix, ...command];
       };
       return p;
     }, user);

@@ -13,7 +13,8 @@ export async function showAlike(session: Session, id: string): Promise<Result> {
   const caller = await session.caller();
   const shown: Presentation[] = [];
   for (const each of await alikeDecisions(app, id)) shown.push(await present(app, each, caller));
-  if (!session.json) await page(paragraphs(...shown.map((one) => renderPresentation(one, session, app.clock.now()))));
+  if (!session.json)
+    await page(session, paragraphs(...shown.map((one) => renderPresentation(one, session, app.clock.now()))));
   const options = shown.find(({ status }) => status === 'open')?.options;
   const how = options && `\n${session.style.dim('Answer them all:')} ${session.answerCommand(id, options, '--all')}`;
   return { json: shown, text: () => how ?? '' };

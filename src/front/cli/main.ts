@@ -1,4 +1,4 @@
-import { CommanderError, Command as Parser } from 'commander';
+import { CommanderError, type OutputConfiguration, Command as Parser } from 'commander';
 import { explainHostError } from '../../app/app.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { packageVersion } from '../../host/package.ts';
@@ -8,6 +8,7 @@ import { renderProblems } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
 import { indent, lines, paragraphs, safe, safeJson } from './render/text.ts';
 import { Session } from './session.ts';
+import type { Surroundings } from './surroundings.ts';
 
 const USAGE_HINT = 'Add --help to see how it is used.';
 const EXIT_CODES = `
@@ -18,35 +19,38 @@ damage; 2 bad usage or definition; 3 waiting; 4 blocked by an upgrade;
 type Act = (command: Command, parser: Parser) => Promise<void>;
 
 /** Runs one command line, and gives its exit code. */
-export async function main(argv: string[]): Promise<number> {
+export async function main(argv: string[], surroundings: Surroundings = process): Promise<number> {
+  const { stdout, stderr } = surroundings;
   // A reader that goes away, as `head` does, must not take a run down with it.
-  for (const stream of [process.stdout, process.stderr])
-    if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
+  for (const stream of [stdout, stderr]) if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
   const asJson = argv.includes('--json');
   let exit: number = EXIT.done;
   let help = '';
   const act: Act = async (command, parser) => {
     const options = { ...parser.parent?.opts(), ...parser.opts() };
-    const session = new Session({ json: options.json === true, folder: options.C });
+    const session = new Session(surroundings, { json: options.json === true, folder: options.C });
     try {
       const result = await command.run(session, parser.args, options as never);
       const text = session.json ? result.json !== undefined && safeJson(result.json) : result.text();
-      if (text) process.stdout.write(`${text}\n`);
+      if (text) stdout.write(`${text}\n`);
       exit = result.exit ?? EXIT.done;
     } finally {
       await session.close();
     }
   };
-  const program = describeProgram(act, (text) => {
-    help += text;
+  const program = describeProgram(act, {
+    writeOut: (text) => {
+      help += text;
+    },
+    writeErr: (text) => void stderr.write(text),
   });
   try {
     await program.parseAsync(argv.length > 0 ? argv : ['--help'], { from: 'user' });
     return exit;
   } catch (error) {
-    if (!(error instanceof CommanderError) || error.exitCode !== 0) return report(error, asJson);
+    if (!(error instanceof CommanderError) || error.exitCode !== 0) return report(error, asJson, surroundings);
     const value = error.code === 'commander.version' ? { version: help.trim() } : { help };
-    process.stdout.write(asJson ? `${safeJson(value)}\n` : help);
+    stdout.write(asJson ? `${safeJson(value)}\n` : help);
     return EXIT.done;
   }
 }
@@ -61,12 +65,12 @@ function addSharedOptions(parser: Parser): Parser {
   return parser.option('-C <folder>', 'look for the project from this folder').option('--json', 'print one JSON value');
 }
 
-function describeProgram(act: Act, writeOut: (text: string) => void): Parser {
+function describeProgram(act: Act, output: OutputConfiguration): Parser {
   const program = addSharedOptions(new Parser('countersign'))
     .description('Runs AI-agent workflows unattended. Nothing counts as done on the word of whoever did it.')
     .version(packageVersion())
     .enablePositionalOptions()
-    .configureOutput({ writeOut, outputError: (text, write) => write(safe(text)) })
+    .configureOutput({ ...output, outputError: (text, write) => write(safe(text)) })
     .configureHelp({ subcommandTerm: (command) => command.name() })
     .showHelpAfterError(USAGE_HINT)
     .addHelpText('after', EXIT_CODES)
@@ -87,8 +91,8 @@ function describeProgram(act: Act, writeOut: (text: string) => void): Parser {
     .helpCommand('help [command]', "Show a command's arguments and flags");
 }
 
-function report(error: unknown, asJson: boolean): number {
-  const printJson = (fields: object): unknown => asJson && process.stdout.write(`${safeJson({ error: fields })}\n`);
+function report(error: unknown, asJson: boolean, { stdout, stderr, env }: Surroundings): number {
+  const printJson = (fields: object): unknown => asJson && stdout.write(`${safeJson({ error: fields })}\n`);
   if (error instanceof CommanderError) {
     const message = error.code === 'commander.help' ? 'Name a command.' : error.message.replace(/^error: /, '');
     printJson({ code: 'usage', message, hint: USAGE_HINT, problems: [] });
@@ -97,18 +101,16 @@ function report(error: unknown, asJson: boolean): number {
   if (codeOf(error) === 'EPIPE') return EXIT.done;
 
   const known = explainHostError(error);
-  const style = styleFor(process.stderr);
+  const style = styleFor(stderr, env);
   if (!known) {
     printJson({ code: 'internal', message: messageOf(error) });
-    process.stderr.write(
+    stderr.write(
       `This is a bug in Countersign. What was recorded is safe.\n${safe((error as Error).stack ?? String(error))}\n`,
     );
     return EXIT.failed;
   }
   const { code, message, hint, problems } = known;
   printJson({ code, message, hint: hint ?? null, problems });
-  process.stderr.write(
-    `${paragraphs(renderProblems(problems, style), lines(style.red(safe(message)), hint && safe(hint)))}\n`,
-  );
+  stderr.write(`${paragraphs(renderProblems(problems, style), lines(style.red(safe(message)), hint && safe(hint)))}\n`);
   return EXIT_FOR_ERROR[known.kind];
 }

@@ -15,14 +15,16 @@ const MAX_LIVE_LINES = 8;
 /** Shows a run as it goes: a line for each step that ends and, on a terminal, live lines for those that are running. */
 export class Progress {
   readonly #session: Session;
-  readonly #isLive = process.stdout.isTTY === true && process.env.TERM !== 'dumb';
+  readonly #isLive: boolean;
   /** When each running attempt began, by its label. */
   readonly #running = new Map<string, number>();
   #liveLines = 0;
   #timer: NodeJS.Timeout | undefined;
 
   constructor(session: Session) {
+    const { stdout, env } = session.surroundings;
     this.#session = session;
+    this.#isLive = stdout.isTTY === true && env.TERM !== 'dumb';
   }
 
   readonly onEvent = (run: RunState, event: Recorded): void => {
@@ -97,8 +99,9 @@ export class Progress {
 
   #draw(finished: string): void {
     const { style } = this.#session;
+    const { stdout } = this.#session.surroundings;
     const now = performance.now();
-    const width = (process.stdout.columns || 80) - 12;
+    const width = (stdout.columns || 80) - 12;
     const spinner = style.cyan(SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? '');
     const live = this.#isLive ? [...this.#running].slice(0, MAX_LIVE_LINES) : [];
     const lines = live.map(
@@ -109,9 +112,9 @@ export class Progress {
     this.#liveLines = lines.length;
     if (!text) return;
     // One step's end and the next one's start go out together, once that step has been let run.
-    process.stdout.cork();
-    process.stdout.write(text);
-    process.nextTick(() => process.stdout.uncork());
+    stdout.cork();
+    stdout.write(text);
+    process.nextTick(() => stdout.uncork());
   }
 }
 

@@ -9,6 +9,7 @@ import { page } from './pager.ts';
 import { renderPresentation } from './render/decision.ts';
 import { lines, oneLine, safe } from './render/text.ts';
 import type { Session } from './session.ts';
+import type { Surroundings } from './surroundings.ts';
 
 const LATER = Symbol('later');
 const CTRL_C = '\x03';
@@ -25,7 +26,7 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   }
   const shown = await showOnTerminal(session, id, signal);
   if (shown.changed) return withdrawIfChanged(app, id).then(() => true);
-  const reply = await interruptibly(choose(shown, signal));
+  const reply = await interruptibly(session.surroundings, choose(session.surroundings, shown, signal));
   if (!reply) {
     if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');
     return false;
@@ -43,42 +44,48 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
 /** For an answer typed before the caller was shown the decision: shows it, and asks whether the answer stands. */
 export async function confirmOnTerminal(session: Session, id: string, option: string): Promise<boolean> {
   const shown = await showOnTerminal(session, id);
-  return (
-    shown.changed !== null || (await confirm({ message: `Answer "${oneLine(option)}"?`, initialValue: false })) === true
-  );
+  if (shown.changed !== null) return true;
+  const { stdin: input, stdout: output } = session.surroundings;
+  return (await confirm({ message: `Answer "${oneLine(option)}"?`, initialValue: false, input, output })) === true;
 }
 
 async function showOnTerminal(session: Session, id: string, signal?: AbortSignal): Promise<Presentation> {
   const app = await session.app();
   const shown = await present(app, id, await session.caller());
-  await page(`\n${renderPresentation(shown, session, app.clock.now())}`, signal);
-  await discardTypeahead();
+  await page(session, `\n${renderPresentation(shown, session, app.clock.now())}`, signal);
+  await discardTypeahead(session.surroundings);
   return shown;
 }
 
 /** An Enter that was pressed while a step ran must not answer a question that was not yet on the screen. */
-async function discardTypeahead(): Promise<void> {
+async function discardTypeahead({ stdin }: Surroundings): Promise<void> {
   const discard = (): void => {};
-  process.stdin.setRawMode(true).on('data', discard).resume();
+  stdin.setRawMode(true).on('data', discard).resume();
   await new Promise((resolve) => setTimeout(resolve, 20));
-  process.stdin.off('data', discard).pause().setRawMode(false);
+  stdin.off('data', discard).pause().setRawMode(false);
 }
 
 /** A prompt reads Ctrl-C as a key, so the signal that the terminal would have sent is raised here. */
-function interruptibly<T>(prompt: Promise<T>): Promise<T> {
-  const onKey = (key: string | undefined): unknown => key === CTRL_C && process.emit('SIGINT');
-  process.stdin.on('keypress', onKey);
-  return prompt.finally(() => process.stdin.off('keypress', onKey));
+function interruptibly<T>(surroundings: Surroundings, prompt: Promise<T>): Promise<T> {
+  const onKey = (key: string | undefined): unknown => key === CTRL_C && surroundings.emit('SIGINT');
+  surroundings.stdin.on('keypress', onKey);
+  return prompt.finally(() => surroundings.stdin.off('keypress', onKey));
 }
 
 function explain(session: Session, { message, hint }: CountersignError): void {
   session.warn(safe(lines(message, hint)));
 }
 
-async function choose({ options }: Presentation, signal: AbortSignal): Promise<Reply | undefined> {
+async function choose(
+  { stdin: input, stdout: output }: Surroundings,
+  { options }: Presentation,
+  signal: AbortSignal,
+): Promise<Reply | undefined> {
   if (signal.aborted) return undefined;
   const choice = await select<string | typeof LATER>({
     message: 'Your answer',
+    input,
+    output,
     signal,
     options: [
       ...options.map(({ id, label }) => ({ value: id, label: oneLine(label) })),
@@ -89,6 +96,8 @@ async function choose({ options }: Presentation, signal: AbortSignal): Promise<R
   if (!options.find(({ id }) => id === choice)?.note_required) return { option: choice };
   const note = await text({
     message: 'Your note',
+    input,
+    output,
     signal,
     validate: (value) => (value?.trim() ? undefined : 'This option needs a note.'),
   });

@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { isAbsolute, resolve } from 'node:path';
 import { localCaller } from '../../app/access/caller.ts';
 import { type App, findProject, openApp } from '../../app/app.ts';
 import type { StoreOptions } from '../../app/open-store.ts';
@@ -8,17 +8,18 @@ import { shellWord } from '../../core/shell/command-words.ts';
 import type { Project } from '../../host/project/project.ts';
 import { type Style, styleFor } from './render/style.ts';
 import { safe } from './render/text.ts';
+import type { Surroundings } from './surroundings.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
-
-function isOnTerminal(): boolean {
-  return process.stdin.isTTY === true && process.stdout.isTTY === true;
-}
 
 /** One invocation of the command line: where it is, who is there, and what it has opened. */
 export class Session {
   readonly json: boolean;
-  readonly style: Style = styleFor(process.stdout);
+  readonly surroundings: Surroundings;
+  /** The colours for stdout. */
+  readonly style: Style;
+  /** The colours for stderr, which may be a terminal when stdout is not. */
+  readonly errorStyle: Style;
   /** A person can be asked something. */
   readonly isInteractive: boolean;
   /** How the user calls us, for the commands that we suggest. */
@@ -27,15 +28,23 @@ export class Session {
   #app: App | undefined;
   #stop: AbortController | undefined;
 
-  constructor({ json, folder }: { json: boolean; folder: string | undefined }) {
+  constructor(surroundings: Surroundings, { json, folder }: { json: boolean; folder: string | undefined }) {
+    this.surroundings = surroundings;
+    this.style = styleFor(surroundings.stdout, surroundings.env);
+    this.errorStyle = styleFor(surroundings.stderr, surroundings.env);
     this.json = json;
     this.#folder = folder;
-    this.isInteractive = !json && isOnTerminal();
+    this.isInteractive = !json && this.isOnTerminal;
+  }
+
+  get isOnTerminal(): boolean {
+    return this.surroundings.stdin.isTTY === true && this.surroundings.stdout.isTTY === true;
   }
 
   get cwd(): string {
+    const folder = this.#folder ?? '.';
     try {
-      return resolve(this.#folder ?? '.');
+      return isAbsolute(folder) ? resolve(folder) : resolve(this.surroundings.cwd(), folder);
     } catch {
       throw new CountersignError('usage', 'The folder that you are in has been removed.', {
         hint: 'Change to another.',
@@ -53,12 +62,16 @@ export class Session {
   }
 
   async app(options: StoreOptions = {}): Promise<App> {
-    this.#app ??= await openApp(this.project, { ...options, warn: (text) => this.warn(safe(text)) });
+    this.#app ??= await openApp(this.project, {
+      ...options,
+      environment: this.surroundings.env,
+      warn: (text) => this.warn(safe(text)),
+    });
     return this.#app;
   }
 
   async caller(): Promise<Actor> {
-    return localCaller(await this.app(), isOnTerminal() ? 'tty' : 'cli');
+    return localCaller(await this.app(), this.isOnTerminal ? 'tty' : 'cli');
   }
 
   /** Aborts, with the signal's name, on Ctrl-C. Asking for it is what keeps Ctrl-C from ending the process at once. */
@@ -66,7 +79,7 @@ export class Session {
     if (!this.#stop) {
       const stop = new AbortController();
       this.#stop = stop;
-      for (const name of STOP_SIGNALS) process.on(name, () => stop.abort(name));
+      for (const name of STOP_SIGNALS) this.surroundings.on(name, () => stop.abort(name));
     }
     return this.#stop.signal;
   }
@@ -85,11 +98,11 @@ export class Session {
 
   /** Text for people. With `--json`, stdout holds one value and nothing else. */
   say(text: string): void {
-    if (!this.json) process.stdout.write(`${text}\n`);
+    if (!this.json) this.surroundings.stdout.write(`${text}\n`);
   }
 
   warn(text: string): void {
-    process.stderr.write(`${text}\n`);
+    this.surroundings.stderr.write(`${text}\n`);
   }
 
   async close(): Promise<void> {

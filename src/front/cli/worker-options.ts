@@ -3,7 +3,7 @@ import type { WorkerOptions } from '../../app/worker/worker.ts';
 import type { Log } from '../../core/log.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { wholeNumber } from './option-types.ts';
-import { styleFor } from './render/style.ts';
+import type { Style } from './render/style.ts';
 import { lines, oneLine, safe } from './render/text.ts';
 import type { Session } from './session.ts';
 
@@ -28,11 +28,14 @@ export async function workerOptions(session: Session, { maxRuns, logFormat }: Wo
   const { signal } = session;
   const hurry = new AbortController();
   signal.addEventListener('abort', () => {
-    for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => hurry.abort());
+    for (const name of ['SIGINT', 'SIGTERM'] as const) session.surroundings.on(name, () => hurry.abort());
   });
   const app = await session.app({ create: true });
-  const format = (logFormat ?? (session.json ? 'json' : 'text')) === 'json' ? jsonLine : textLine;
-  const log: Log = (...entry) => void process.stderr.write(`${format(isoTime(app.clock.now()), ...entry)}\n`);
+  const asJson = logFormat ? logFormat === 'json' : session.json;
+  const log: Log = (...entry) => {
+    const time = isoTime(app.clock.now());
+    session.warn(asJson ? jsonLine(time, ...entry) : textLine(session.errorStyle, time, ...entry));
+  };
   app.warn = (text) => log('warn', 'warning', text);
   return { signal, hurry: hurry.signal, log, maxRuns };
 }
@@ -41,8 +44,7 @@ function jsonLine(time: string, ...[level, event, message, fields]: Parameters<L
   return JSON.stringify({ time, level, event, message, ...fields });
 }
 
-function textLine(time: string, ...[level, , message, { hint, stack } = {}]: Parameters<Log>): string {
-  const style = styleFor(process.stderr);
+function textLine(style: Style, time: string, ...[level, , message, { hint, stack } = {}]: Parameters<Log>): string {
   const paint = { info: style.dim, warn: style.yellow, error: style.red }[level];
   const text = oneLine([message, hint].filter(Boolean).join(' '));
   return lines(`${style.dim(time)} ${paint(level.padEnd(5))} ${text}`, typeof stack === 'string' && safe(stack));

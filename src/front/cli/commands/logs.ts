@@ -24,14 +24,15 @@ export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
       for await (const _ of follow ? chunks : []);
       return { json: await logTails(app, id, step), text: () => '' };
     }
-    if (raw) for await (const { log, data } of chunks) log === 'stdout' && (await write(data));
+    if (raw) for await (const { log, data } of chunks) log === 'stdout' && (await write(session, data));
     else if (!(await print(session, chunks))) session.warn('Nothing was printed.');
     return { json: null, text: () => '' };
   },
 };
 
 /** False if there was nothing to print. */
-async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promise<boolean> {
+async function print(session: Session, chunks: AsyncIterable<LogChunk>): Promise<boolean> {
+  const { style } = session;
   const decoders = new Map<string, (data: Buffer) => string>();
   let current = '';
   let isMidLine = false;
@@ -39,6 +40,7 @@ async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promi
     const heading = [shortPath(of.path), of.attempt > 1 && `attempt ${of.attempt}`, log].filter(Boolean).join(' · ');
     if (heading !== current)
       await write(
+        session,
         `${isMidLine ? '\n' : ''}${style.dim(`── ${heading}${of.masked.includes(log) ? ' (masked)' : ''}`)}\n`,
       );
     current = heading;
@@ -46,9 +48,9 @@ async function print({ style }: Session, chunks: AsyncIterable<LogChunk>): Promi
     decoders.set(heading, decoder);
     const text = decoder(data);
     if (text) isMidLine = !text.endsWith('\n');
-    await write(text);
+    await write(session, text);
   }
-  if (isMidLine) await write('\n');
+  if (isMidLine) await write(session, '\n');
   return current !== '';
 }
 
@@ -58,6 +60,8 @@ function textRenderer(): (data: Buffer) => string {
 }
 
 /** Waits for each write, so that a slow reader holds back the file and memory stays flat. */
-function write(data: string | Buffer): Promise<void> {
-  return new Promise((resolve, reject) => process.stdout.write(data, (error) => (error ? reject(error) : resolve())));
+function write({ surroundings }: Session, data: string | Buffer): Promise<void> {
+  return new Promise((resolve, reject) =>
+    surroundings.stdout.write(data, (error) => (error ? reject(error) : resolve())),
+  );
 }

@@ -7,7 +7,6 @@ import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { renderProblems } from '../render/problems.ts';
-import { styleFor } from '../render/style.ts';
 import { oneLine } from '../render/text.ts';
 
 export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
@@ -29,7 +28,7 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
       if (!session.isInteractive) await tellOfErrors(session.project, workflow, error);
       throw error;
     });
-    if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, styleFor(process.stderr))}\n`);
+    if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, session.errorStyle)}\n`);
     const unset = unsetSecrets(session.project, plan.snapshot.values());
     if (unset.length > 0)
       session.warn(`Not set: ${list(unset)}. A step that needs one will fail. Add them to the project's .env.\n`);

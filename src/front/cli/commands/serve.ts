@@ -39,7 +39,7 @@ export async function serveUntilStopped(session: Session, flags: ServeFlags): Pr
     by,
   });
   // On one line, since whoever reads it cannot wait for the end of the output.
-  if (session.json) process.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
+  if (session.json) session.surroundings.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
   const links = [['Sign in', style.cyan(url)], ...(publicUrl ? [['From outside', style.cyan(publicUrl)]] : [])];
   const power =
     by.kind === 'agent'

@@ -32,7 +32,7 @@ export const show: Command<{ all?: boolean }> = {
     }
     if (all) return (await import('../alike.ts')).showAlike(session, id);
     const decision = await present(app, id, await session.caller());
-    if (!session.json) await page(renderPresentation(decision, session, app.clock.now()));
+    if (!session.json) await page(session, renderPresentation(decision, session, app.clock.now()));
     const answer = `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;
     return { json: decision, text: () => (decision.status === 'open' ? answer : '') };
   },

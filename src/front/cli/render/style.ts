@@ -23,8 +23,7 @@ const MARKS: Record<string, [string, 'green' | 'red' | 'yellow' | 'cyan' | 'dim'
 };
 
 /** Colours for a stream, if it is a terminal and `NO_COLOR` does not forbid them. */
-export function styleFor(stream: { isTTY?: boolean }): Style {
-  const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
+export function styleFor(stream: { isTTY?: boolean }, { NO_COLOR, FORCE_COLOR, TERM }: NodeJS.ProcessEnv): Style {
   const isOn = !NO_COLOR && (FORCE_COLOR ? FORCE_COLOR !== '0' : stream.isTTY === true && TERM !== 'dumb');
   const paint =
     (open: number, close: number): Paint =>
