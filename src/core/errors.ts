@@ -6,12 +6,12 @@ export type ErrorKind = 'usage' | 'definition' | 'not_found' | 'refused' | 'host
 interface Details {
   /** A stable name for programs to match on. Defaults to the kind. */
   code?: string;
-  /** The way out. */
+  /** What the user can do to fix the problem. */
   hint?: string | undefined;
   problems?: Problem[];
 }
 
-/** An error that is the user's or the host's to fix. Any other error is a bug of ours. */
+/** An error that the user can fix, in their project or on their machine. Any other error is a bug in Countersign. */
 export class CountersignError extends Error {
   readonly kind: ErrorKind;
   readonly code: string;
@@ -27,7 +27,7 @@ export class CountersignError extends Error {
   }
 }
 
-/** Something that fails one step, with a cause that its author can act on. */
+/** An error that fails one step, and whose cause the workflow's author can fix. */
 export class StepError extends Error {}
 
 export function refusal(code: string, message: string, hint?: string): CountersignError {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { answerIn } from '../../src/core/agents/reply-answer.ts';
+import { extractAnswer } from '../../src/core/agents/reply-answer.ts';
 import { splitThinking } from '../../src/core/agents/thinking.ts';
 import { workflow } from '../support/project.ts';
 import { withAgent } from './support.ts';
@@ -25,7 +25,7 @@ test.for([
   `It had no <think> tag.\n<answer>${YES}</answer>`,
   `1. The result:\n   ~~~JSON\n   ${YES}\n   ~~~`,
 ])('the answer is found in %j', (reply) => {
-  expect(answerIn(reply)).toEqual({ ok: true });
+  expect(extractAnswer(reply)).toEqual({ ok: true });
 });
 
 test.for([
@@ -40,7 +40,7 @@ test.for([
   [`${block(NO)}Final:${block('{"ok": true,}')}`, 'not valid'],
   [`{"checks": [\n${YES}\n`, 'cut off'],
 ])('no answer is guessed from %j', ([reply, why]) => {
-  expect(() => answerIn(reply)).toThrow(why);
+  expect(() => extractAnswer(reply)).toThrow(why);
 });
 
 test.for([
@@ -52,7 +52,7 @@ test.for([
   ['<think>a</think>\n{"tip": "End with </think> or ``` or }"}', { tip: 'End with </think> or ``` or }' }],
   [block('{"id": 9007199254740993}'), { id: '9007199254740993' }],
 ] as const)('%j gives %j', ([reply, answer]) => {
-  expect(answerIn(reply)).toEqual(answer);
+  expect(extractAnswer(reply)).toEqual(answer);
 });
 
 test.for([

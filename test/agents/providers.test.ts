@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { resultText } from '../../src/programs/model/tools/result-text.ts';
-import { meansTooLong } from '../../src/programs/shared/causes.ts';
+import { isTooLongMessage } from '../../src/programs/turn/causes.ts';
 import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, recordOf, traceOf } from './support.ts';
 
@@ -106,7 +106,7 @@ test.for([
   'the request exceeds the available context size, try increasing it',
   'Request too large for gpt-4o on tokens per min (TPM): Limit 30000, Requested 50000',
 ])('%j means that the conversation is too long', (words) => {
-  expect(meansTooLong(words)).toBe(true);
+  expect(isTooLongMessage(words)).toBe(true);
 });
 
 const TOO_LONG = { status: 400, error: { message: 'No room', code: 'context_length_exceeded' } };

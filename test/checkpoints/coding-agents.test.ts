@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { codingAgentIn } from '../../src/core/agents/coding-agents.ts';
+import { detectCodingAgent } from '../../src/core/agents/coding-agents.ts';
 
 const VS_CODE = { TERM_PROGRAM: 'vscode', CLAUDECODE: '1', CLAUDE_CODE_SSE_PORT: '41234' };
 
@@ -19,7 +19,7 @@ test.for([
   [{ QWEN_CODE: '1' }, 'Qwen Code'],
   [{ AI_AGENT: 'one-of-next-year' }, 'a coding agent'],
 ])('%o marks %s', ([environment, name]) => {
-  expect(codingAgentIn(environment)).toBe(name);
+  expect(detectCodingAgent(environment)).toBe(name);
 });
 
 test.for([
@@ -29,5 +29,5 @@ test.for([
   { AGENT: 'build-7' },
   { CLAUDECODE: '', GEMINI_CLI: '0' },
 ])("%o is a person's environment", (environment) => {
-  expect(codingAgentIn(environment)).toBeUndefined();
+  expect(detectCodingAgent(environment)).toBeUndefined();
 });

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { toCel } from '../../src/core/expression/cel.ts';
-import { holds, parseExpression } from '../../src/core/expression/expression.ts';
+import { evaluateCondition, parseExpression } from '../../src/core/expression/expression.ts';
 import { SourceFolder } from '../../src/features/import/source/folder.ts';
 import { translateAll } from '../../src/features/import/translate-all.ts';
 import { act, single, withSource } from './support.ts';
@@ -92,7 +92,7 @@ test.each([
       const values = new Map([
         ['vars', new Map(Object.entries({ ...vars, ...given }).map(([name, value]) => [name, toCel(value)]))],
       ]);
-      expect(holds(when, { values, misses: [] }), when.source).toBe(expected(condition, given));
+      expect(evaluateCondition(when, { values, misses: [] }), when.source).toBe(expected(condition, given));
     }
   };
   fc.assert(fc.property(conditions(operators), fc.array(bag, { minLength: 8, maxLength: 8 }), agrees), {

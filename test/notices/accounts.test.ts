@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { causeOf } from '../../src/programs/shared/causes.ts';
+import { causeOf } from '../../src/programs/turn/causes.ts';
 import { project } from '../support/project.ts';
 import { receiver, settings } from './support.ts';
 

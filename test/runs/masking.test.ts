@@ -7,7 +7,7 @@ import fc from 'fast-check';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { Masker } from '../../src/core/masking/mask.ts';
-import { putBack } from '../../src/core/masking/stream.ts';
+import { restoreCuts } from '../../src/core/masking/stream.ts';
 import { TraceStream } from '../../src/core/masking/trace-stream.ts';
 import { needs } from '../support/needs.ts';
 import { sqliteTest as test } from '../support/stores.ts';
@@ -28,7 +28,7 @@ function streamed(masker: Masker, bytes: Buffer, size: number) {
   const parts = [];
   for (let at = 0; at < bytes.length; at += size) parts.push(stream.write(bytes.subarray(at, at + size)));
   const masked = Buffer.concat([...parts, stream.end()]);
-  return { masked, restored: putBack(masked, cuts) };
+  return { masked, restored: restoreCuts(masked, cuts) };
 }
 
 /** Runs a program that prints the secret in `$S` in many ways, each ended by a NUL, and masks each. */

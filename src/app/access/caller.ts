@@ -1,7 +1,7 @@
 import { userInfo } from 'node:os';
 import type { Actor } from '../../core/access/actor.ts';
 import { callerOn, STEP_CHANNEL } from '../../core/access/permissions.ts';
-import { codingAgentIn } from '../../core/agents/coding-agents.ts';
+import { detectCodingAgent } from '../../core/agents/coding-agents.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { isInside } from '../../host/files/files.ts';
 import { ATTEMPT_VARIABLE, compareStarts, lineage, type ProcessInfo } from '../../host/process/process-table.ts';
@@ -14,7 +14,7 @@ import type { App } from '../app.ts';
 export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Actor> {
   const step = await stepCaller(app);
   if (step) return step;
-  const agent = codingAgentIn(app.environment);
+  const agent = detectCodingAgent(app.environment);
   return agent ? { kind: 'agent', name: agent, channel } : callerOn(channel, userName(), personChannels(app));
 }
 

@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { ENGINE } from '../../core/access/actor.ts';
-import { wayOut } from '../../core/agents/explain-failure.ts';
+import { adviceFor } from '../../core/agents/explain-failure.ts';
 import { PROFILES } from '../../core/agents/profiles.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
@@ -53,7 +53,7 @@ export function agentProbes(project: Project, { agents, signal }: AgentTrial): R
 function lookAt(project: Project, agent: LaunchedAgent): Diagnosis {
   const program = agent.kind === 'acp' && typeof agent.acp === 'string' && PROFILES[agent.acp].command[0];
   if (program && !agent.env.PATH && !findProgram(program))
-    return { status: 'warning', message: `${program} is not on the PATH.`, hint: wayOut(agent, 'missing_agent') };
+    return { status: 'warning', message: `${program} is not on the PATH.`, hint: adviceFor(agent, 'missing_agent') };
   const [script = ''] = agent.kind === 'command' ? [agent.command].flat() : [];
   const [path] = /^\.\.?\/[\w./-]+(?=\s|$)/.exec(script) ?? [];
   if (path && !statOf(project.expand(script)) && !statOf(project.expand(path)))
@@ -61,7 +61,7 @@ function lookAt(project: Project, agent: LaunchedAgent): Diagnosis {
   const secrets = new Secrets(project, process.env);
   const isGiven = (name: string): unknown => agent.env[name] ?? agent.secrets[name] ?? secrets.get(name);
   if (agent.kind === 'model' && agent.needsKey && !agent.keys.some(isGiven))
-    return { status: 'warning', message: `${agent.keys[0]} is not set.`, hint: wayOut(agent, 'bad_key') };
+    return { status: 'warning', message: `${agent.keys[0]} is not set.`, hint: adviceFor(agent, 'bad_key') };
   return { status: 'ok', message: 'Not tried. "doctor --agents" gives it a turn' };
 }
 

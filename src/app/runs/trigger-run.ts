@@ -2,7 +2,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { inKeyOrder, type JsonObject } from '../../core/json/json.ts';
+import { type JsonObject, sortKeys } from '../../core/json/json.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findTriggerKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
@@ -32,7 +32,7 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
   const { workflow, inputs, hold, token } = trigger;
   const stream = workflowStream(workflow);
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
-  const request = sha256(JSON.stringify({ inputs, hold }, inKeyOrder));
+  const request = sha256(JSON.stringify({ inputs, hold }, sortKeys));
 
   // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
   const earlier = key && (await findTriggerKey(store.db, stream, key));

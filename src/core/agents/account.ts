@@ -1,6 +1,6 @@
 import type { AttemptResult } from '../runs/run-events.ts';
 
-/** What providers and agents say when only money, or a change of plan, will make a call work. */
+/** The messages with which providers and agents refuse a call until the account gets more credit or another plan. */
 const NO_CREDIT = new RegExp(
   [
     /insufficient[_ ](quota|credits?|balance|funds)|credit.balance|\b(out of|no) (usage )?credits|credits? (are|is) depleted/,
@@ -14,18 +14,21 @@ const NO_CREDIT = new RegExp(
   'i',
 );
 const CHECK_BILLING = /check your plan and billing/i;
-/** Google uses OpenAI's sentence for an empty account to tell of its ordinary limits too. */
+/** Google's ordinary rate limits use the same sentence that OpenAI uses for an empty account. */
 const GOOGLE_LIMIT = /ai\.google\.dev|RESOURCE_EXHAUSTED|quota exceeded for|retry in/i;
 /** Claude Code mentions credit when a plan's allowance is used up, and then says when it comes back. */
 const PLAN_RESETS = /· resets /;
 
-/** Whether an error's words tell of a refusal that no wait will clear. Most come as a 429, like a rate limit. */
-export function meansNoCredit(words: string): boolean {
+/**
+ * Whether an error message means that the account has no credit, so waiting will not help. Most have status 429, like a
+ * rate limit.
+ */
+export function isNoCreditMessage(words: string): boolean {
   if (PLAN_RESETS.test(words)) return false;
   return NO_CREDIT.test(words) || (CHECK_BILLING.test(words) && !GOOGLE_LIMIT.test(words));
 }
 
-/** The turn failed because its agent cannot sign in or has no credit, which is no fault of the workflow's. */
+/** Whether a turn failed because its agent cannot sign in or has no credit. That is not the workflow's fault. */
 export function isAccountFailure({ failure }: AttemptResult): boolean {
   return failure?.cause === 'login' || failure?.cause === 'bad_key' || failure?.cause === 'no_credit';
 }

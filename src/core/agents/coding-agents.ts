@@ -29,8 +29,8 @@ const BY_AGENT_VALUE = new Map([
   ['goose', 'Goose'],
 ]);
 
-/** The coding agent that runs a process with this environment, if it says so. */
-export function codingAgentIn(environment: Environment): string | undefined {
+/** The name of the coding agent that started a process with this environment, if its variables identify one. */
+export function detectCodingAgent(environment: Environment): string | undefined {
   const has = (variable: string): boolean => !['', '0', 'false'].includes(environment[variable] ?? '');
   const named = Object.keys(MARKERS).find((name) => MARKERS[name]?.some(has));
   // Claude Code's editor extensions set CLAUDECODE, with their port, in a person's terminals too.

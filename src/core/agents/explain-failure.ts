@@ -19,14 +19,14 @@ const PROBLEMS: Record<FailureCause, string> = {
   crashed: 'failed',
 };
 
-/** A failed turn as its user reads it: the problem, what the agent said of it, and the way out. */
+/** The message for a failed turn: the problem, the agent's own error text, and how to fix it. */
 export function explainFailure(agent: LaunchedAgent, cause: FailureCause, detail: string): string {
   const said = truncate(detail.replace(/\s+/g, ' ').trim(), DETAIL_CHARS).replace(/:$/, '');
   const problem = `The agent "${agent.name}" ${PROBLEMS[cause]}${said && `: ${said}`}`;
-  return `${problem}${/[.?!…]$/.test(problem) ? '' : '.'} ${wayOut(agent, cause)}`.trim();
+  return `${problem}${/[.?!…]$/.test(problem) ? '' : '.'} ${adviceFor(agent, cause)}`.trim();
 }
 
-export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
+export function adviceFor(agent: LaunchedAgent, cause: FailureCause): string {
   const profile = agent.kind === 'acp' && typeof agent.acp === 'string' ? PROFILES[agent.acp] : undefined;
   switch (cause) {
     case 'missing_agent':
@@ -48,7 +48,7 @@ export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
         ? 'Check that the server is up, and that "base_url" and "model" are right.'
         : "Check the network, the model's name and the provider's status.";
     case 'garbled':
-      if (agent.kind === 'command') return wayOut(agent, 'crashed');
+      if (agent.kind === 'command') return adviceFor(agent, 'crashed');
       return agent.kind === 'model'
         ? 'Check that "base_url" is the address of the API, and that "api" names what it speaks.'
         : 'Check that its command starts it in ACP mode, and that it is up to date.';
@@ -59,7 +59,7 @@ export function wayOut(agent: LaunchedAgent, cause: FailureCause): string {
     case 'refused':
       return 'Reword the prompt, or split the work into smaller steps.';
     case 'set_up':
-      // Only the program knows which setting is at fault, so it gives the way out.
+      // Only the agent's program knows which setting is wrong, so its own message includes the advice.
       return '';
     case 'crashed':
       return 'See what it did with "countersign logs".';

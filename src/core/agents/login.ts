@@ -4,13 +4,14 @@ import { tryParseJson } from '../json/json.ts';
 export const LOGIN_SYNC_MS = 250;
 
 /**
- * Which of a login file and its copy has been renewed since they last agreed. It goes both ways, because a renewal
- * cancels the old token for every other turn and for the user's own client. A missing file is empty.
+ * Says whether a login file or its copy has been renewed since both had the text `lastSynced`. Renewals are synced in
+ * both directions, because a renewal revokes the old token for every other turn and for the user's own client. Pass a
+ * missing file as empty text.
  */
-export function renewedIn(agreed: string, original: string, copy: string): 'original' | 'copy' | undefined {
+export function whichWasRenewed(lastSynced: string, original: string, copy: string): 'original' | 'copy' | undefined {
   // A file that is being written may be empty or cut short.
   const isWhole = (text: string): boolean =>
-    tryParseJson(text) !== undefined || !(agreed || text).trimStart().startsWith('{');
-  const isNew = (text: string): boolean => text !== '' && text !== agreed && isWhole(text);
+    tryParseJson(text) !== undefined || !(lastSynced || text).trimStart().startsWith('{');
+  const isNew = (text: string): boolean => text !== '' && text !== lastSynced && isWhole(text);
   return isNew(original) ? 'original' : isNew(copy) ? 'copy' : undefined;
 }

@@ -6,25 +6,25 @@ export interface Profile {
   command: [program: string, ...args: string[]];
   /** The npm package that gives the program. */
   package: string;
-  /** The program that its users type, where that is another. */
+  /** The command that people type to use the agent, if it differs from `command`. */
   client?: string;
   /** How its user signs in. */
   login: string;
   env: Record<string, string>;
   home: Home;
-  /** What it would load from the work folder, and has no switch for. */
+  /** The files that the agent loads from the work folder, and that no setting of its own can switch off. */
   loads?: { settings: string; skills: string; instructions?: string };
 }
 
 /** Where an agent keeps its own files. */
 export interface Home {
-  /** Names the place. */
+  /** The environment variable that sets the folder. */
   variable: string;
-  /** The place without that variable, from the user's home. */
+  /** The folder if that variable is not set, relative to the user's home. */
   fallback: string;
-  /** From that place. The agent rewrites these as it renews its login. */
+  /** Relative to the folder. The agent rewrites these files when it renews its login. */
   loginFiles: string[];
-  /** From that place, or from the user's home after `~/`. They say which login and which provider to use. */
+  /** Relative to the folder, or to the user's home after `~/`. These files choose the login and the provider. */
   settingsFiles: string[];
 }
 
@@ -57,7 +57,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     client: 'codex',
     login: 'Run "codex login".',
     env: {
-      // Its own sandbox would keep it from folders that the step grants.
+      // Codex's own sandbox would block folders that the step grants.
       INITIAL_AGENT_MODE: 'agent-full-access',
       NO_BROWSER: '1',
     },
@@ -69,7 +69,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     command: ['gemini', '--acp'],
     package: '@google/gemini-cli',
     login: 'Run "gemini" and sign in, or name GEMINI_API_KEY in the agent\'s "secrets".',
-    // In a folder that it does not trust, it drops every MCP server without a word.
+    // In a folder that it does not trust, Gemini CLI silently drops every MCP server.
     env: { GEMINI_CLI_TRUST_WORKSPACE: 'true', GEMINI_CLI_NO_RELAUNCH: 'true', NO_BROWSER: 'true' },
     home: {
       variable: 'GEMINI_CLI_HOME',

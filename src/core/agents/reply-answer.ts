@@ -1,6 +1,6 @@
 import { StepError } from '../errors.ts';
-import { inKeyOrder, isObject, type Json, type LongIntegers, tryParseJson } from '../json/json.ts';
-import { type ReplyValue, valuesIn } from './reply-values.ts';
+import { isObject, type Json, type LongIntegers, sortKeys, tryParseJson } from '../json/json.ts';
+import { findJsonValues, type ReplyValue } from './reply-values.ts';
 
 const EXAMPLE =
   /\bfor (example|instance)\b|\be\.g\.|\ban example\b|^\W*example\b(?!\.\w)|\bthe example (you|in|from|was|is)\b|^\s*>/i;
@@ -9,42 +9,45 @@ const DRAFT = /\b(draft|first (attempt|try|guess|thought|answer)|at first|initia
 const FINAL = /\b(final|correct(ed|ion)|revised|answer|actually)\b/i;
 const QUALIFIED = /\b(if|had|otherwise|not|wrong|incorrect|format|template|(draft|first|initial) answer)\b/i;
 
-const WAY_OUT = 'Reply with the one JSON value and nothing else, or give it to set_output';
+const ADVICE = 'Reply with the one JSON value and nothing else, or give it to set_output';
 
 /**
- * The JSON that an agent gave as its answer, or undefined if its reply has none. A draft or an example must never
- * pass for the answer, so this throws a `StepError` wherever the reply leaves that in doubt.
+ * Extracts the JSON that an agent gave as its answer. Returns undefined if the reply has no JSON. A draft or an example
+ * must never be taken for the answer, so this throws a `StepError` if the reply is ambiguous.
  */
-export function answerIn(reply: string, long: LongIntegers = 'text'): Json | undefined {
+export function extractAnswer(reply: string, long: LongIntegers = 'text'): Json | undefined {
   const whole = tryParseJson(reply, long);
   if (whole !== undefined) return whole;
-  const all = valuesIn(reply, long);
+  const all = findJsonValues(reply, long);
   if (all.length === 0) return undefined;
 
-  const meant = all.filter(({ lead }) => !EXAMPLE.test(lead));
+  const meant = all.filter(({ intro: lead }) => !EXAMPLE.test(lead));
   const answer = meant.findLast(({ standsAlone }) => standsAlone);
-  if (!answer || HYPOTHETICAL.test(answer.lead))
-    throw new StepError(`The reply has JSON only within a sentence or as an example. ${WAY_OUT}`);
-  if (answer.value === undefined) throw new StepError(`The reply's last JSON is not valid, or is cut off. ${WAY_OUT}`);
+  if (!answer || HYPOTHETICAL.test(answer.intro))
+    throw new StepError(`The reply has JSON only within a sentence or as an example. ${ADVICE}`);
+  if (answer.value === undefined) throw new StepError(`The reply's last JSON is not valid, or is cut off. ${ADVICE}`);
 
-  const isDraft = DRAFT.test(answer.lead) && !isCalledFinal(answer);
-  const isSuperseded = (rival: ReplyValue, place: number): boolean =>
-    place < meant.indexOf(answer) && !isCalledFinal(rival) && (isCalledFinal(answer) || DRAFT.test(rival.lead));
-  const hasRival = isDraft
+  const isDraft = DRAFT.test(answer.intro) && !isCalledFinal(answer);
+  const isSuperseded = (other: ReplyValue, place: number): boolean =>
+    place < meant.indexOf(answer) && !isCalledFinal(other) && (isCalledFinal(answer) || DRAFT.test(other.intro));
+  const isAmbiguous = isDraft
     ? all.some((other) => competes(other, answer))
     : meant.some((other, place) => competes(other, answer) && !isSuperseded(other, place));
-  if (hasRival)
-    throw new StepError(`The reply has more than one JSON value, and does not show which is the answer. ${WAY_OUT}`);
+  if (isAmbiguous)
+    throw new StepError(`The reply has more than one JSON value, and does not show which is the answer. ${ADVICE}`);
   return answer.value;
 }
 
-function isCalledFinal({ lead }: ReplyValue): boolean {
+function isCalledFinal({ intro: lead }: ReplyValue): boolean {
   return FINAL.test(lead) && !QUALIFIED.test(lead);
 }
 
-/** Within a sentence, only a value of the answer's own form could be another answer. */
+/**
+ * Whether another value could be the answer instead. A value inside a sentence counts only if it has the same shape as
+ * the answer.
+ */
 function competes({ value, standsAlone }: ReplyValue, { value: answer }: ReplyValue): boolean {
-  if (JSON.stringify(value, inKeyOrder) === JSON.stringify(answer, inKeyOrder)) return false;
+  if (JSON.stringify(value, sortKeys) === JSON.stringify(answer, sortKeys)) return false;
   if (standsAlone) return true;
   if (isObject(value) && isObject(answer)) return Object.keys(value).some((key) => Object.hasOwn(answer, key));
   return Array.isArray(value) && Array.isArray(answer);

@@ -5,10 +5,10 @@ import { THINKING_TAGS } from './thinking.ts';
 export interface ReplyValue {
   /** Undefined if it does not parse. */
   value: Json | undefined;
-  /** It is a code block or has its lines to itself, and so is no part of a sentence. */
+  /** Whether the value is a code block or has its lines to itself, rather than being part of a sentence. */
   standsAlone: boolean;
   /** The sentence that leads up to it. */
-  lead: string;
+  intro: string;
 }
 
 const OPENING = [
@@ -24,8 +24,8 @@ const BEFORE = /^\s*(?:[*_#\s]*(?:final )?(?:answer|result|output|json)[*_]*:[*_
 const AFTER = /^\s*(?:<\/\w+>|`+)?\s*$/;
 const LEAD_CHARS = 200;
 
-/** The JSON in a reply, in order, without what is in its thinking or in code of another language. */
-export function valuesIn(reply: string, long: LongIntegers): ReplyValue[] {
+/** Finds the JSON values in a reply, in order. Thinking blocks and code blocks in other languages are skipped. */
+export function findJsonValues(reply: string, long: LongIntegers): ReplyValue[] {
   const opening = new RegExp(OPENING, 'gim');
   let values: ReplyValue[] = [];
   let proseFrom = 0;
@@ -40,7 +40,7 @@ export function valuesIn(reply: string, long: LongIntegers): ReplyValue[] {
       thoughtUntil = end;
     } else if (tag) {
       const closed = find(reply, new RegExp(`</${tag}>`, 'gi'), end);
-      // A tag that a sentence mentions opens nothing.
+      // An unclosed tag in the middle of a line is only being mentioned, and does not start a thinking block.
       if (!closed && lineBefore.trim()) continue;
       end = closed?.end ?? reply.length;
       thoughtUntil = end;
@@ -49,7 +49,7 @@ export function valuesIn(reply: string, long: LongIntegers): ReplyValue[] {
       const code = reply.slice(end, closed?.start);
       const value = tryParseJson(code, long);
       if (JSON_LANGUAGE.test(language) && (language || value !== undefined || MEANT_AS_JSON.test(code)))
-        values.push({ value, standsAlone: true, lead: lastSentence(before) });
+        values.push({ value, standsAlone: true, intro: lastSentence(before) });
       end = closed?.end ?? reply.length;
     } else {
       if (nested) end = endOfBrackets(reply, match.index);
@@ -59,13 +59,13 @@ export function valuesIn(reply: string, long: LongIntegers): ReplyValue[] {
       const standsAlone = BEFORE.test(lineBefore) && AFTER.test(lineAfter);
       // A footnote or a check box, such as [1] or [ ], is valid JSON too.
       if (nested || standsAlone || match[0].includes(','))
-        values.push({ value, standsAlone, lead: lastSentence(before) });
+        values.push({ value, standsAlone, intro: lastSentence(before) });
     }
     proseFrom = end;
     opening.lastIndex = end;
   }
   const rest = values.length === 0 && thoughtUntil > 0 ? tryParseJson(reply.slice(thoughtUntil), long) : undefined;
-  return rest === undefined ? values : [{ value: rest, standsAlone: true, lead: '' }];
+  return rest === undefined ? values : [{ value: rest, standsAlone: true, intro: '' }];
 }
 
 function find(text: string, pattern: RegExp, from: number): { start: number; end: number } | undefined {
@@ -74,7 +74,10 @@ function find(text: string, pattern: RegExp, from: number): { start: number; end
   return match ? { start: match.index, end: pattern.lastIndex } : undefined;
 }
 
-/** Brackets that never close take in all that follows, up to a tag or a fence, so that no part passes for the whole. */
+/**
+ * Finds where a bracketed value ends. An unclosed one runs to the next tag or fence, so that a nested value is not
+ * taken for the whole.
+ */
 function endOfBrackets(text: string, start: number): number {
   const token = new RegExp(`"[^"\\\\\\n]*(?:\\\\.[^"\\\\\\n]*)*"|[{}[\\]]|</?${THINKING_TAGS}>|\`\`\``, 'gi');
   token.lastIndex = start;

@@ -5,7 +5,7 @@ const LEADING = new RegExp(String.raw`^\s*<(${THINKING_TAGS})>(.*?)(?:</\1>|$)`,
 /** Some chat templates put the opening tag in the prompt, so the reply has only the closing one. */
 const LONE_CLOSING = /^<\/think>[ \t]*$/m;
 
-/** Parts the thinking that a message starts with from what it then says. */
+/** Splits a message into the thinking block that it starts with, if any, and the rest. */
 export function splitThinking(message: string): { thought: string; said: string } {
   const leading = LEADING.exec(message);
   if (leading) return { thought: leading[2] ?? '', said: message.slice(leading[0].length).trimStart() };

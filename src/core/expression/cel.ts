@@ -2,12 +2,15 @@ import { Environment } from '@marcbachmann/cel-js';
 import { RE2JS } from 're2js';
 import { isObject, type Json, Spelled, tryParseJson } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
-import { spendOnText } from './effort.ts';
+import { chargeForText } from './cost.ts';
 
 /** The names that an expression can start from. */
 export const ROOTS = ['inputs', 'vars', 'run', 'steps', 'self', 'item', 'index'] as const;
 
-/** What `matches` is renamed to after parsing: the library's own backtracks, and can hang on a bad pattern. */
+/**
+ * Calls to `matches` are renamed to this after parsing, because the library's own `matches` backtracks and can hang on
+ * a bad pattern.
+ */
 export const LINEAR_MATCHES = 'matchesInLinearTime';
 
 type Numeric = number | bigint;
@@ -48,7 +51,7 @@ function createEnvironment(): Environment {
   cel.registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
   cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) => {
     const pieces = text.split(from);
-    spendOnText(pieces.length * to.length);
+    chargeForText(pieces.length * to.length);
     return pieces.join(to);
   });
   const cut = (text: string, from: Numeric, to: Numeric = text.length): string => {
@@ -94,7 +97,7 @@ export function lazyMap(keys: () => string[], get: (key: string) => unknown): Ma
   });
 }
 
-/** A result as the JSON that is recorded, so that a resumed run sees just what the first one saw. */
+/** Converts a result to the JSON that is recorded, so that a resumed run sees the same value as the first one did. */
 export function fromCel(value: unknown): Json {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (typeof value === 'bigint') {

@@ -5,10 +5,10 @@ import { unspelled } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, truncate } from '../text/words.ts';
 import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
-import { meter, withinEffort } from './effort.ts';
+import { chargeForNode, withCostLimit } from './cost.ts';
 import { computeWithPlainValues } from './operands.ts';
 
-/** What an expression can see. A value that is missing for a known reason says why in `misses`. */
+/** The values that an expression can read. When a lookup fails for a known reason, the reason is added to `misses`. */
 export interface Context {
   values: Map<string, unknown>;
   misses: string[];
@@ -20,7 +20,7 @@ export type Reference = string[];
 /** Anything in a definition that gets its value during a run. */
 export interface Computed {
   readonly references: Reference[];
-  /** Throws a `StepError` where there is no value: unknown is never false, null or empty. */
+  /** Throws a `StepError` if a value is missing. A missing value is never treated as false, null or empty. */
   evaluate(context: Context): Json;
 }
 
@@ -42,7 +42,10 @@ const MAX_NAME_LENGTH = 100;
 const COMPARISONS = new Set(['<', '<=', '>', '>=', '==', '!=', '-', '/']);
 const BINDING_MACROS = new Set(['all', 'exists', 'exists_one', 'filter', 'map']);
 
-/** `declared` holds the input and variable names, which tell `vars.max-age` from `vars.count-1`. */
+/**
+ * `declared` has the names of the inputs and variables. They tell a name such as `vars.max-age` from a subtraction such
+ * as `vars.count-1`.
+ */
 export function parseExpression(source: string, declared: ReadonlySet<string>): Expression {
   if (source.length > LIMITS.expressionBytes) {
     throw new ExpressionSyntaxError(`it is longer than ${formatBytes(LIMITS.expressionBytes)}`);
@@ -55,7 +58,7 @@ export function parseExpression(source: string, declared: ReadonlySet<string>): 
     evaluate(context) {
       context.misses.length = 0;
       try {
-        return withinEffort(() => fromCel(program(context.values)));
+        return withCostLimit(() => fromCel(program(context.values)));
       } catch (error) {
         const cause = context.misses.at(-1) ?? summaryOf(error);
         throw new StepError(`Cannot evaluate "${truncate(source, 120)}": ${cause}.`);
@@ -68,7 +71,7 @@ export function literal(value: Json): Computed {
   return { references: [], evaluate: () => value };
 }
 
-export function holds(condition: Expression, context: Context): boolean {
+export function evaluateCondition(condition: Expression, context: Context): boolean {
   const value = unspelled(condition.evaluate(context));
   if (typeof value === 'boolean') return value;
   throw new StepError(`"${truncate(condition.source, 120)}" must be true or false, but is ${typeName(value)}.`);
@@ -103,7 +106,7 @@ function compile(
     collectReferences(program.ast, ROOTS, references);
     const { error } = program.check();
     if (error) throw error;
-    for (const node of growing) meter(node);
+    for (const node of growing) chargeForNode(node);
     walk(program.ast, (node) => {
       computeWithPlainValues(node);
       return true;
@@ -124,7 +127,9 @@ function nameIn(typed: string, root: string, declared: ReadonlySet<string>): str
   return undefined;
 }
 
-/** The library refuses `a ? 'text' : null`, although every other value here may be of any type. */
+/**
+ * Wraps a branch in `dyn()`. Otherwise the library refuses `a ? 'text' : null`, whose branches have different types.
+ */
 function untyped(branch: ASTNode): ASTNode {
   const { ast } = celEnvironment().parse('dyn(0)');
   if (ast.op === 'call') ast.args[1][0] = branch;
@@ -136,7 +141,7 @@ function collectReferences(ast: unknown, roots: readonly string[], references: R
     const chain = chainOf(node);
     if (chain && roots.includes(chain[0] ?? '')) references.push(chain);
     if (node.op !== 'rcall' || !BINDING_MACROS.has(node.args[0])) return !chain;
-    // In `list.map(item, …)`, `item` is the macro's own, and not a loop's.
+    // In `list.map(item, …)`, `item` is the macro's variable, and not a reference to a loop's item.
     const [, list, [bound, ...body]] = node.args;
     collectReferences(list, roots, references);
     collectReferences(

@@ -2,11 +2,12 @@ import type { ASTNode } from '@marcbachmann/cel-js';
 
 type Evaluate = (...args: unknown[]) => unknown;
 
-/** Has a node's value go through `around`, which is given the way to work it out. */
+/** Wraps the evaluation of a node. `around` receives a function that computes the node's original value. */
 export function intercept(node: ASTNode, around: (evaluate: () => unknown) => unknown): void {
   let { evaluate } = node as ASTNode & { evaluate: Evaluate };
   const intercepted: Evaluate = (...args) => around(() => evaluate.apply(node, args));
-  // The library swaps in a quicker function at a node's first evaluation. That goes to the innermost interceptor.
+  // At a node's first evaluation, the library assigns it a faster function. That assignment must replace the innermost
+  // function, and not the wrappers.
   const replace = (quicker: Evaluate): void => {
     evaluate = quicker;
   };

@@ -3,14 +3,14 @@ import { isObject, mapValues } from '../json/json.ts';
 import { unspelled } from '../json/spelling.ts';
 import { intercept } from './intercept.ts';
 
-/** Functions that hand an argument on, or write it as text. */
+/** Functions that return an argument unchanged or format it as text, and so keep its spelling. */
 const KEEP_SPELLING = new Set(['dyn', 'string', 'toJSON', 'has', 'bind', 'of', 'orValue']);
 
 const plainCopies = new WeakMap<object, unknown>();
 
 /**
- * A scalar typed as `1.10` keeps that spelling while an expression only picks it out or puts it in a list or a map.
- * This has a node take the plain value of each operand that it computes with.
+ * Makes a node unwrap each `Spelled` operand that it computes with. A scalar written as `1.10` keeps that spelling only
+ * while an expression just selects it, or puts it in a list or a map.
  */
 export function computeWithPlainValues(node: ASTNode): void {
   const plain = node.op === '==' || node.op === '!=' || node.op === 'in' ? plainThroughout : unspelled;

@@ -14,7 +14,7 @@ export const TEMPLATE_OPENING = '${{';
 
 const STRING_OR_BRACE = new RegExp(`${STRING_LITERAL.source}|[{}]`, 'g');
 
-/** A mistake in a template, with where its `${{` stands in the text. */
+/** A syntax error in a template. `offset` is the position of the `${{` that it belongs to. */
 export class TemplateSyntaxError extends ExpressionSyntaxError {
   readonly offset: number;
 
@@ -25,8 +25,8 @@ export class TemplateSyntaxError extends ExpressionSyntaxError {
 }
 
 /**
- * Text with `${{ }}` in it. Text that is one expression and nothing else keeps that expression's type.
- * A value that is put in is never read again, so it may itself hold `${{ }}`.
+ * Parses text that may have `${{ }}` in it. Text that is a single expression keeps the type of that expression.
+ * Inserted values are not parsed again, so they may safely contain `${{ }}`.
  */
 export function parseTemplate(
   text: string,
@@ -83,7 +83,7 @@ export function render(value: Computed, context: Context): string {
   return textOf(value.evaluate(context));
 }
 
-/** The inside of text that is exactly one `${{ }}`, which people write where a bare expression belongs. */
+/** Removes a `${{ }}` that surrounds the whole text. People often write one where a bare expression is expected. */
 export function unwrap(text: string): string {
   const trimmed = text.trim();
   const wrapped = trimmed.startsWith(TEMPLATE_OPENING) && closingBraces(trimmed, 0) === trimmed.length - 2;

@@ -5,7 +5,10 @@ const TOKEN = /\s*("(?:[^"\\\n]|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*"|[[\]{}:,]|[^\s
 
 type Wanted = 'value' | 'key' | 'colon' | 'more';
 
-/** What is wrong with text that is not JSON, and where. Node's own message differs by version, and often has no place. */
+/**
+ * Says where text stops being valid JSON, and what was expected there. The message of `JSON.parse` is not used, because
+ * it differs between versions of Node and often has no position.
+ */
 export function jsonFault(text: string): string {
   const closers: string[] = [];
   let wanted: Wanted = 'value';

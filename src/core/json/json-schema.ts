@@ -5,7 +5,8 @@ import { isObject, type Json } from './json.ts';
 
 const MAX_FAULTS = 5;
 
-// A misspelt keyword would be a check that cannot fail, so unknown ones are refused. Leaving out `type` is fine.
+// Unknown keywords are refused, because a misspelt one would be a check that cannot fail. A schema may leave out
+// `type`.
 const OPTIONS: Options = {
   allErrors: true,
   strictTypes: false,
@@ -15,7 +16,7 @@ const OPTIONS: Options = {
   logger: false,
 };
 
-/** Says what is wrong with a value, in the first few places. Empty if it fits. */
+/** Lists the first few ways in which a value breaks the schema. The list is empty if the value is valid. */
 type Check = (value: Json) => string[];
 
 const checks = new Map<string, Check>();

@@ -2,8 +2,8 @@ export type Json = null | boolean | number | string | Spelled | Json[] | JsonObj
 export type JsonObject = { [key: string]: Json };
 
 /**
- * A scalar that was typed otherwise than JSON writes it, such as `1.10` or `0700`. It computes and is stored as its
- * value, and reaches a script or a prompt as its text.
+ * A scalar whose source text differs from its JSON form, such as `1.10` or `0700`. Expressions and the store use its
+ * `value`, while scripts and prompts get its original `text`.
  */
 export class Spelled {
   readonly value: number | boolean | null;
@@ -27,7 +27,10 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof Spelled);
 }
 
-/** What becomes of a whole number too long for a double. As `text`, a 64-bit id cannot turn into its neighbour. */
+/**
+ * How to parse an integer that is too long for a double. With `text` it becomes a string, so a 64-bit id is not
+ * rounded.
+ */
 export type LongIntegers = 'text' | 'rounded';
 
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
@@ -43,7 +46,7 @@ export function parseJson(text: string, long: LongIntegers = 'text'): Json {
   return quoted === text ? value : JSON.parse(quoted);
 }
 
-/** Parses JSON as editors save it, or returns undefined. */
+/** Parses JSON that may start with a BOM. Returns undefined if the text is not JSON. */
 export function tryParseJson(text: string, long?: LongIntegers): Json | undefined {
   try {
     return parseJson(text.replace(/^\uFEFF/, ''), long);
@@ -56,8 +59,8 @@ export function mapValues<A, B>(record: Record<string, A>, map: (value: A, key: 
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));
 }
 
-/** A replacer for `JSON.stringify`, under which equal values have equal text. */
-export function inKeyOrder(_: string, value: unknown): unknown {
+/** A replacer for `JSON.stringify` that sorts keys, so that equal values give equal text. */
+export function sortKeys(_: string, value: unknown): unknown {
   return isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 }
 

@@ -3,17 +3,17 @@ import { isLongInteger, isObject, type Json, mapValues, Spelled } from './json.t
 type Scalar = Spelled['value'];
 type Path = (string | number)[];
 
-/** Where a value has spelled scalars, and how each was typed. */
+/** The path and the source text of each `Spelled` scalar in a value. */
 type Spellings = [path: Path, text: string][];
 
-/** An abbreviated commit whose only letter is an `e`. Nobody writes a number with that many digits and an exponent. */
+/** A short commit hash such as `1234e56`, which a parser would read as a number with an exponent. */
 const COMMIT = /^(?=.{7})\d+e\d+$/;
 const JSON_NUMBER = /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d+)?$/i;
 /** `0700`, `0x1F` and `+4420` are codes more often than quantities. `.5` is a quantity. */
 const CODE = /^(\+\d+$|[-+]?0[\dxo])/;
 
-/** What someone meant by typing `text`, which a parser read as `value`. */
-export function asTyped(value: Scalar, text: string): Json {
+/** The value to use for a scalar that was written as `text` and parsed as `value`. No digit of the text is lost. */
+export function scalarFromSource(value: Scalar, text: string): Json {
   if (typeof value === 'number' && (!Number.isFinite(value) || isLongInteger(text) || COMMIT.test(text))) return text;
   if (typeof value === 'number' && /^0[xo]/.test(text) && !Number.isSafeInteger(value)) return text;
   return text === String(value) || text === '' || text === '~' ? value : new Spelled(value, text);
@@ -23,13 +23,16 @@ export function unspelled<T>(value: T | Spelled): T | Scalar {
   return value instanceof Spelled ? value.value : value;
 }
 
-/** A value as a script or a prompt gets it: itself if it is text, a scalar as it was typed, and otherwise JSON. */
+/** The text that a script or a prompt gets for a value: a string or a scalar as it was written, and otherwise JSON. */
 export function textOf(value: Json): string {
   if (value instanceof Spelled) return value.text;
   return typeof value === 'string' ? value : spelledJson(value);
 }
 
-/** As `JSON.stringify`, but with each number as it was typed. A code that JSON has no number for is quoted. */
+/**
+ * Like `JSON.stringify`, but each number keeps its source text. A code such as `0700` is not a JSON number, so it is
+ * quoted.
+ */
 export function spelledJson(value: Json, indent = ''): string {
   if (spellingsIn(value).length === 0) return JSON.stringify(value, null, indent);
   if (value instanceof Spelled) {
@@ -44,7 +47,9 @@ export function spelledJson(value: Json, indent = ''): string {
   return isList ? `[${body}]` : `{${body}}`;
 }
 
-/** JSON that has each scalar as its value, and lists the spellings beside them. */
+/**
+ * Encodes fields as plain JSON, with an extra `spellings` key that records the source text of each `Spelled` scalar.
+ */
 export function encodeWithSpellings(fields: object): string {
   const spellings = spellingsIn(fields);
   return JSON.stringify(spellings.length > 0 ? { ...fields, spellings } : fields);
@@ -70,9 +75,12 @@ function spellingsIn(value: unknown, path: Path = [], found: Spellings = []): Sp
   return found;
 }
 
-/** Gives each scalar of a value the spelling that it has at the same place in `typed`. */
-export function spellLike(value: Json, typed: unknown): Json {
+/** Copies the spellings from `typed` to the equal scalars at the same paths in `value`. */
+export function copySpellings(value: Json, typed: unknown): Json {
   if (typed instanceof Spelled) return typed.value === value ? typed : value;
-  if (Array.isArray(value) && Array.isArray(typed)) return value.map((item, index) => spellLike(item, typed[index]));
-  return isObject(value) && isObject(typed) ? mapValues(value, (inner, key) => spellLike(inner, typed[key])) : value;
+  if (Array.isArray(value) && Array.isArray(typed))
+    return value.map((item, index) => copySpellings(item, typed[index]));
+  return isObject(value) && isObject(typed)
+    ? mapValues(value, (inner, key) => copySpellings(inner, typed[key]))
+    : value;
 }

@@ -1,17 +1,17 @@
 /** Bytes as a string with one character for each, so that regular expressions can read them. */
 export type Bytes = string;
 
-/** One thing that some text may stand for, and where that text ends. */
-export interface Reading {
+/** One way to decode the text at some position: the bytes that it decodes to, and where the encoded form ends. */
+export interface Decoding {
   bytes: Bytes;
   end: number;
 }
 
-/** What an entity such as `&eacute;` is read as. It matches any one character but a letter or digit of ASCII. */
+/** What a named entity such as `&eacute;` decodes to. It matches any one character except an ASCII letter or digit. */
 export const ANY_SYMBOL = 'any symbol';
 
 /** Enough for a backslash that has been escaped four times over. */
-const MAX_READINGS = 20;
+const MAX_DECODINGS = 20;
 const MAX_ESCAPE_BYTES = 40;
 /** The characters that an escape is made of. */
 const UNFINISHED = /^[\w#;{}%&\\]*$/;
@@ -35,25 +35,28 @@ export function startsEscape(character: string | undefined): boolean {
   return character === '%' || character === '\\' || character === '&';
 }
 
-/** Whether the text ends in what may be an escape at `at`, so that more text could change how it reads. */
+/**
+ * Whether an escape that starts at `at` may be cut off by the end of the text, so that more text could change its
+ * meaning.
+ */
 export function isUnfinishedEscape(text: Bytes, at: number): boolean {
   if (text.length - at > MAX_ESCAPE_BYTES || !startsEscape(text[at])) return false;
   return UNFINISHED.test(text.slice(at));
 }
 
 /**
- * Everything that the text at `at` may stand for: itself, or an escape of a URL, a programming language, a shell or
- * HTML. An escape that gives `%`, `\` or `&` may start another, which is how text that was encoded twice is read.
+ * Every way to decode the text at `at`: as itself, or as an escape of a URL, a programming language, a shell or HTML.
+ * An escape that decodes to `%`, `\` or `&` may start another one, which handles text that was encoded twice.
  */
-export function readingsAt(text: Bytes, at: number): Reading[] {
-  const readings: Reading[] = [{ bytes: text.charAt(at), end: at + 1 }];
-  for (let index = 0; index < readings.length && index < MAX_READINGS; index++) {
-    const { bytes, end } = readings[index] as Reading;
+export function decodingsAt(text: Bytes, at: number): Decoding[] {
+  const decodings: Decoding[] = [{ bytes: text.charAt(at), end: at + 1 }];
+  for (let index = 0; index < decodings.length && index < MAX_DECODINGS; index++) {
+    const { bytes, end } = decodings[index] as Decoding;
     if (!startsEscape(bytes)) continue;
     const decode = bytes === '%' ? afterPercent : bytes === '&' ? afterAmpersand : afterBackslash;
-    for (const reading of decode(text, end)) readings.push(reading);
+    for (const decoding of decode(text, end)) decodings.push(decoding);
   }
-  return readings;
+  return decodings;
 }
 
 export function isAlphanumeric(character: string): boolean {
@@ -61,11 +64,11 @@ export function isAlphanumeric(character: string): boolean {
   return (code >= 0x30 && code <= 0x39) || ((code | 0x20) >= 0x61 && (code | 0x20) <= 0x7a);
 }
 
-function afterPercent(text: Bytes, at: number): Reading[] {
+function afterPercent(text: Bytes, at: number): Decoding[] {
   return text[at] === 'u' ? inDigits(text, at + 1, 4, 16) : inDigits(text, at, 2, 16);
 }
 
-function afterBackslash(text: Bytes, at: number): Reading[] {
+function afterBackslash(text: Bytes, at: number): Decoding[] {
   const first = text[at];
   if (first === undefined) return [];
   const plain = isAlphanumeric(first) ? CONTROLS.get(first) : first;
@@ -79,7 +82,7 @@ function afterBackslash(text: Bytes, at: number): Reading[] {
   return digits ? ofCode(Number.parseInt(digits, 16), text, CODE_POINT.lastIndex) : [];
 }
 
-function afterAmpersand(text: Bytes, at: number): Reading[] {
+function afterAmpersand(text: Bytes, at: number): Decoding[] {
   ENTITY.lastIndex = at;
   const found = ENTITY.exec(text);
   if (!found) return [];
@@ -89,7 +92,7 @@ function afterAmpersand(text: Bytes, at: number): Reading[] {
   return ofCode(hex ? Number.parseInt(hex, 16) : Number(decimal), text, end);
 }
 
-function inDigits(text: Bytes, at: number, count: number, radix: number): Reading[] {
+function inDigits(text: Bytes, at: number, count: number, radix: number): Decoding[] {
   let code = 0;
   for (let index = at; index < at + count; index++) {
     const digit = DIGITS[text.charCodeAt(index)] ?? radix;
@@ -99,7 +102,7 @@ function inDigits(text: Bytes, at: number, count: number, radix: number): Readin
   return ofCode(code, text, at + count);
 }
 
-function ofCode(code: number, text: Bytes, end: number): Reading[] {
+function ofCode(code: number, text: Bytes, end: number): Decoding[] {
   if (code >= 0xd800 && code < 0xdc00) return withLowSurrogate(code, text, end);
   if (code > 0xff) return code <= 0x10ffff ? [{ bytes: toBytes(String.fromCodePoint(code)), end }] : [];
   const byte = { bytes: String.fromCharCode(code), end };
@@ -107,7 +110,7 @@ function ofCode(code: number, text: Bytes, end: number): Reading[] {
   return code < 0x80 ? [byte] : [byte, { bytes: String.fromCharCode(0xc0 | (code >> 6), 0x80 | (code & 0x3f)), end }];
 }
 
-function withLowSurrogate(high: number, text: Bytes, at: number): Reading[] {
+function withLowSurrogate(high: number, text: Bytes, at: number): Decoding[] {
   const [whole, low] = /^(?:\\{1,8}|%(?:25)?(?:5c%?)*)u(d[c-f][\da-f]{2})/i.exec(text.slice(at, at + 24)) ?? [];
   if (!whole || !low) return [];
   return [{ bytes: toBytes(String.fromCharCode(high, Number.parseInt(low, 16))), end: at + whole.length }];

@@ -3,7 +3,7 @@ import { toBytes } from './escapes.ts';
 import { Search, type Secret } from './search.ts';
 import { type Cut, MaskingStream } from './stream.ts';
 
-/** Every attempt makes a masker, nearly always for the same secrets as one before it. */
+/** A cache of built searches. Every attempt makes a masker, nearly always for the same secrets as an earlier one. */
 const searches = new Map<string, Search>();
 const MAX_SEARCHES = 16;
 
@@ -16,7 +16,7 @@ export class Masker {
     for (const secret of secrets) this.add(secret);
   }
 
-  /** For a secret that is made later, such as a turn's token. */
+  /** Adds a secret. Some, such as a turn's token, are created after the masker is. */
   add(given: string | Secret): void {
     const secret = typeof given === 'string' ? { name: null, value: given } : given;
     if (secret.value.trim() === '') return;
@@ -34,7 +34,10 @@ export class Masker {
     return Buffer.concat([stream.write(Buffer.from(text)), stream.end()]).toString();
   }
 
-  /** Masks the keys, texts and numbers in a value, or gives the very same value. A masked number becomes text. */
+  /**
+   * Masks the keys, strings and numbers in a value. A masked number becomes a string. If nothing is masked, the same
+   * object is returned.
+   */
   value(value: Json): Json {
     if (this.isEmpty) return value;
     if (Array.isArray(value)) {
@@ -50,13 +53,16 @@ export class Masker {
     return masked === `${value}` ? value : masked;
   }
 
-  /** For a file's name, where a short secret is more likely to be there by chance than to have leaked. */
+  /**
+   * Masks a file name. Short secrets alone are ignored, because they are more likely to be there by chance than to have
+   * leaked.
+   */
   name(name: string): string {
     const found = this.#search?.scan(toBytes(name), 0, true).found;
-    return found?.some(({ needle }) => needle.isDistinctive) ? this.text(name) : name;
+    return found?.some(({ pattern }) => pattern.isDistinctive) ? this.text(name) : name;
   }
 
-  /** For text that has lost its capitals, as a host's name has. */
+  /** A masker for text that has been converted to lower case, such as a host name. */
   inLowerCase(): Masker {
     return new Masker(this.#secrets.map((secret) => ({ ...secret, value: secret.value.toLowerCase() })));
   }

@@ -7,7 +7,7 @@ export interface Part {
   kind: 'token' | 'json' | 'compound';
 }
 
-/** A shorter piece would match ordinary text. It is still masked as a part of the whole. */
+/** A shorter piece would match ordinary text, so it is masked only as part of the whole secret. */
 const MIN_PASSWORD = 4;
 const MIN_LINE = 8;
 const LONG_VALUE = 20;
@@ -99,7 +99,7 @@ function piecesOfValue(name: string, value: string): string[] {
   return !HOST.test(value) && (isLong || looksRandom(value)) ? [value] : [];
 }
 
-/** What the secret says, if it is text in base64, as a Basic header or a Kubernetes secret is. */
+/** The decoded text, if the secret is base64-encoded text, as a Basic header or a Kubernetes secret is. */
 function decoded(text: string): string[] {
   if (!/^[\w+/\r\n-]{8,}={0,2}$/.test(text)) return [];
   const plain = Buffer.from(text, 'base64').toString();
@@ -110,7 +110,7 @@ function passwords(candidates: string[]): string[] {
   return candidates.filter(({ length }) => length >= MIN_PASSWORD);
 }
 
-/** Words and versions go from letters to digits once or twice. Generated text does so more often. */
+/** Words and version numbers switch between letters and digits once or twice. Random text switches more often. */
 function looksRandom(text: string): boolean {
   return (
     text.length >= MIN_LINE &&

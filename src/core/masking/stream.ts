@@ -1,10 +1,13 @@
 import type { Bytes } from './escapes.ts';
-import { LOOK_BEHIND } from './haystack.ts';
+import { LOOK_BEHIND } from './scanned-text.ts';
 import type { Search } from './search.ts';
 
 const MASK = '***';
 
-/** Bytes that were taken out of a stream, and where their mask stands in what came out. One mask may have several. */
+/**
+ * Bytes that masking removed from a stream. `at` is the offset of their mask in the output. Several cuts may share one
+ * mask.
+ */
 export interface Cut {
   at: number;
   bytes: Buffer;
@@ -17,15 +20,15 @@ export interface Filter {
   end(): Buffer;
 }
 
-/** A filter that holds back only those bytes that may still turn out to begin a secret. */
+/** Masks a stream. It buffers only the bytes that may still turn out to be the start of a secret. */
 export class MaskingStream implements Filter {
   readonly #search: Search | undefined;
   readonly #onCuts: ((cuts: Cut[]) => void) | undefined;
   readonly #secrets = new Map<string, string[]>();
-  /** What is held back, from `#from` on, after a little of what came before it. */
+  /** The buffered bytes start at `#from`. The bytes before that were already written, and are kept for look-behind. */
   #text: Bytes = '';
   #from = 0;
-  /** How much of what is held back is under the last mask already. */
+  /** How many of the buffered bytes the last mask already covers. */
   #covered = 0;
   #written = 0;
   #lastMask = 0;
@@ -60,8 +63,8 @@ export class MaskingStream implements Filter {
     const cuts: Cut[] = [];
     let masked = '';
     let done = this.#from + this.#covered;
-    for (const { start, end, needle } of found) {
-      this.#secrets.set(needle.names.join(' '), needle.names);
+    for (const { start, end, pattern } of found) {
+      this.#secrets.set(pattern.names.join(' '), pattern.names);
       // Matches that overlap share one mask, so that neither leaves a part showing.
       if (start >= done) {
         masked += text.slice(done, start);
@@ -81,8 +84,8 @@ export class MaskingStream implements Filter {
   }
 }
 
-/** The bytes that went into a stream, from what came out and what was cut. */
-export function putBack(masked: Buffer, cuts: Iterable<Cut>): Buffer {
+/** Rebuilds the original bytes of a stream from its masked output and its cuts. */
+export function restoreCuts(masked: Buffer, cuts: Iterable<Cut>): Buffer {
   const parts: Buffer[] = [];
   let from = 0;
   for (const { at, bytes } of cuts) {

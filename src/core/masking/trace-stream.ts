@@ -3,18 +3,18 @@ import type { Masker } from './mask.ts';
 import type { Filter, MaskingStream } from './stream.ts';
 
 const NEWLINE = 0x0a;
-/** A longer line is no event, and is masked as plain text. */
+/** A longer line cannot be an event, and is masked as plain text. */
 const MAX_LINE_BYTES = 1024 * 1024;
 
 /**
- * Masks a trace, one JSON event at a time. Masked as text, a count of 91234 tokens would lose its line to the secret
- * 1234, and a budget would go uncounted.
+ * Masks a trace, one JSON event at a time. Masking it as plain text could break the JSON: the secret 1234 would corrupt
+ * a count of 91234 tokens, and that usage would not count against the budget.
  */
 export class TraceStream implements Filter {
   readonly #masker: Masker;
   #line: Buffer[] = [];
   #bytes = 0;
-  /** Takes the rest of the trace, once it has had a line that is too long. */
+  /** Masks the rest of the trace as plain text, once one line has been too long. */
   #plain: MaskingStream | undefined;
   #isMasked = false;
 
@@ -59,13 +59,13 @@ export class TraceStream implements Filter {
     if (!isObject(event)) return masked;
     const fields = Object.entries(event).map(([name, value]) => [
       this.#masker.name(name),
-      isEnginesOwn(name, value) ? value : this.#masker.value(value as Json),
+      isMetadata(name, value) ? value : this.#masker.value(value as Json),
     ]);
     return JSON.stringify(Object.fromEntries(fields));
   }
 }
 
-/** A count, or a word that says what kind of event or failure it is. */
-function isEnginesOwn(name: string, value: unknown): boolean {
+/** Whether a field is a number, or names the type of an event or failure. The engine needs these unmasked. */
+function isMetadata(name: string, value: unknown): boolean {
   return typeof value === 'number' || ((name === 'type' || name === 'cause') && /^[a-z_]+$/.test(`${value}`));
 }

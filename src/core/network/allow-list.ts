@@ -1,34 +1,37 @@
 import { type Destination, type HostPattern, matches, parsePattern } from './hosts.ts';
 import { inRange, scopeOf } from './ip.ts';
 
-/** What a step may connect to. Both hold entries as a `network` list has them. */
+/** What a step may connect to. Both fields use the syntax of a `network` list. */
 export interface AllowList {
-  /** Those that its `network` names. */
+  /** The entries of the step's `network` list. */
   hosts: string[];
-  /** Those that a turn needs and its user chose: its tools, its provider and its MCP servers. */
+  /** The services that the user configured for an agent: its tools, its model provider and its MCP servers. */
   services: string[];
 }
 
-/** The network of one sandbox. Under `none` there is not even a proxy to ask. */
+/** The network access of one sandbox. With `none`, the sandbox does not even get a proxy. */
 export type Network = 'open' | 'none' | AllowList;
 
-/** The hosts that an attempt behind a list asked for, in order. */
+/** The hosts that an attempt with a network list tried to connect to, sorted by name. */
 export interface NetworkUse {
   reached: string[];
   refused: string[];
 }
 
-/** The usual ways to write "this machine". With a port, each stands for them all. */
+/** The usual names for this machine. An entry that has one of them and a port allows that port under all of them. */
 export const LOCAL_NAMES = ['localhost', '127.0.0.1', '::1', '0.0.0.0'];
 /** Only root can listen below this port, in a sandbox too. */
 const FIRST_USER_PORT = 1024;
 
-/** Whether a host may be asked for at all. No other name is ever looked up, since a lookup could carry data out. */
+/** Whether the list allows a host. Unlisted names are never resolved, because a DNS query could leak data. */
 export function isListed({ hosts, services }: AllowList, destination: Destination): boolean {
   return covers([...hosts, ...services], destination);
 }
 
-/** Those of a listed host's addresses that may be connected to. */
+/**
+ * Filters the addresses that a listed host resolved to. A private address must be listed itself, unless the host is a
+ * service.
+ */
 export function allowedAddresses(list: AllowList, destination: Destination, addresses: string[]): string[] {
   const isService = covers(list.services, destination);
   return addresses.filter((address) => {
@@ -38,7 +41,9 @@ export function allowedAddresses(list: AllowList, destination: Destination, addr
   });
 }
 
-/** The ports of this machine that a step reaches directly, at the same port of its own loopback. */
+/**
+ * The listed ports of this machine. Each is forwarded to the same port on the sandbox's loopback, without the proxy.
+ */
 export function localPorts({ hosts, services }: AllowList): Destination[] {
   const local = patternsOf([...services, ...hosts]).flatMap(({ host, port = 0 }) =>
     LOCAL_NAMES.includes(host) && port >= FIRST_USER_PORT ? [{ host, port }] : [],
@@ -46,11 +51,14 @@ export function localPorts({ hosts, services }: AllowList): Destination[] {
   return local.filter(({ port }, index) => local.findIndex((other) => other.port === port) === index);
 }
 
-/** The names that stay on the step's own loopback: all but those that are listed for more than `localPorts` gives. */
+/**
+ * The local names to put in the step's NO_PROXY. A name is left out if the list allows more of it than `localPorts` can
+ * forward, because those connections have to go through the proxy.
+ */
 export function unproxiedNames({ hosts, services }: AllowList): string[] {
   const patterns = patternsOf([...services, ...hosts]);
   const wider = patterns.filter(({ port = 0 }) => port < FIRST_USER_PORT);
-  // In NO_PROXY, `localhost` stands for the names below it too.
+  // In NO_PROXY, `localhost` also matches its subdomains.
   const hasNameBelow = patterns.some(({ kind, host }) =>
     (kind === 'subdomains' ? `.${host}` : host).endsWith('.localhost'),
   );

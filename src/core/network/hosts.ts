@@ -16,7 +16,7 @@ const NAME = /^(?=.{1,253}$)[\w-]{1,63}(\.[\w-]{1,63})*$/;
 const HOST_AND_PORT = /^(\[[^\]]+\]|[^:[\]]+)(?::(\d{1,5}))?$/;
 const MAX_PORT = 65_535;
 
-/** From `HOST:PORT`. Any spelling of an address, such as `0x7f.1`, becomes the usual one. */
+/** Parses `HOST:PORT`. An unusual spelling of an address, such as `0x7f.1`, is normalised. */
 export function parseDestination(text: string): Destination | undefined {
   const { host, port } = split(text) ?? {};
   const normal = host && normalHost(host);
@@ -43,7 +43,7 @@ export function parsePattern(text: string): HostPattern | undefined {
   if (!host) return undefined;
   const range = parseRange(host);
   if (!range) return { kind: isWildcard ? 'subdomains' : 'name', host, port };
-  // A URL reads `8080` and `10.1` as addresses, which nobody means in a list.
+  // The URL parser takes `8080` and `10.1` for IP addresses, but in a list they are mistakes.
   return isIp(given.replace(/^\[|\]$/g, '')) ? { kind: 'addresses', host, range, port } : undefined;
 }
 

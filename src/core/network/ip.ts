@@ -1,4 +1,8 @@
-/** Addresses that share their first `bits`. IPv4 is kept in its mapped IPv6 form, so both spellings compare equal. */
+/**
+ * The addresses that share their first `bits` bits with `first`. An IPv4 address is stored in its IPv4-mapped IPv6
+ * form, so that both spellings compare equal. Node's `BlockList` is not used, because it cannot extract the IPv4
+ * address that NAT64 or 6to4 embeds.
+ */
 export interface IpRange {
   first: bigint;
   bits: number;
@@ -11,7 +15,7 @@ const LOW_32 = 0xffff_ffffn;
 /** Link-local addresses, and the other places where clouds serve a machine its credentials. */
 const METADATA = '169.254.0.0/16 fe80::/10 fd00:ec2::/32 fd20:ce::254 100.100.100.200 168.63.129.16 192.0.0.192';
 const LOOPBACK = '127.0.0.0/8 ::1 0.0.0.0 ::';
-/** Not 198.18.0.0/15, which VPN clients give out in place of public names. */
+/** Private and reserved ranges. 198.18.0.0/15 is left out, because VPN clients resolve public names to it. */
 const INTERNAL = `0.0.0.0/8 10.0.0.0/8 100.64.0.0/10 172.16.0.0/12 192.0.0.0/24 192.168.0.0/16 224.0.0.0/3
   ::/96 64:ff9b:1::/48 fc00::/7 fec0::/10 ff00::/8`;
 
@@ -32,7 +36,7 @@ export function isIp(host: string): boolean {
   return parseIp(host) !== undefined;
 }
 
-/** Where an address leads. What cannot be read as an address is given the least trust. */
+/** Classifies an address. Text that is not an address counts as `metadata`, which is the most restricted class. */
 export function scopeOf(address: string): 'public' | 'private' | 'loopback' | 'metadata' {
   const given = parseRange(address)?.first;
   if (given === undefined) return 'metadata';

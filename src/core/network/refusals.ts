@@ -3,7 +3,7 @@ import { covers, LOCAL_NAMES, type NetworkUse } from './allow-list.ts';
 import { type Destination, formatDestination } from './hosts.ts';
 import { isIp, scopeOf } from './ip.ts';
 
-/** With `address`, the host is listed and its private address is not. */
+/** A refused connection. `address` is set if the host is listed but resolved to a private address that is not. */
 export type Refusal = Destination & { address?: string };
 
 /** How one connection went. */
@@ -12,17 +12,17 @@ export type Outcome =
   | ({ kind: 'refused' } & Refusal)
   | ({ kind: 'unreachable'; reason: string } & Destination);
 
-/** Of each kind, so that no step can flood the journal. */
+/** The most hosts that are recorded for each outcome, so that a step cannot flood the journal. */
 const MAX_HOSTS = 100;
 const MAX_SUGGESTED = 10;
 
-/** Where the coding agents send usage reports, and look for updates. They do their work without these. */
+/** The coding agents' telemetry and update hosts. The agents work without them, so they are never suggested. */
 const UNNEEDED = [
   ...['*.datadoghq.com', 'browser-intake-us5-datadoghq.com', '*.sentry.io', 'statsig.anthropic.com'],
   ...['downloads.claude.ai', 'play.googleapis.com', 'ab.chatgpt.com'],
 ];
 
-/** What programs say when they go past the proxy, and so find no network. */
+/** The errors that programs print when they ignore the proxy, and so find no network. */
 const NO_NETWORK =
   /ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|resolve host|name resolution|translate host|UnknownHost|Network is unreachable|Connection refused|(Failed to|Could not|Couldn't|Can't) connect/i;
 const LOCAL_PORT = /(?:localhost|127\.0\.0\.1|::1)\b\D{0,30}(?::|port )(\d{2,5})\b/i;
@@ -48,7 +48,10 @@ export class Connections {
     return { reached: [...this.#reached].sort(), refused: [...refused].sort() };
   }
 
-  /** What to add to the `error` of an attempt that failed. `hosts` is its list, and `owner` says where that is written. */
+  /**
+   * Sentences to append to a failed attempt's `error`. `hosts` is its network list, and `owner` names the step or agent
+   * that has that list.
+   */
   advice(error: string, hosts: string[], owner: string): string[] {
     const line = (added: string[]): string =>
       `give ${owner} this line: network: [${[...new Set([...hosts, ...added])].map(asYaml).join(', ')}]`;
@@ -72,7 +75,10 @@ function describeRefusal({ host, address }: Refusal): string {
   return address ? `${host} at the private address ${address}` : host;
 }
 
-/** A private address is opened only at the port that was asked for. */
+/**
+ * The list entry that would allow a refused connection. A private address is suggested only with the port that was
+ * tried.
+ */
 function entryFor({ host, port, address }: Refusal): string {
   if (LOCAL_NAMES.includes(host)) return formatDestination({ host, port });
   const target = address ?? host;

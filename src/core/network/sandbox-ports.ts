@@ -1,7 +1,7 @@
 /** The variable that tells a sandbox which ports to open for the engine, with commas between them. */
 export const PORTS_VARIABLE = 'COUNTERSIGN_PORTS';
 
-/** Behind a list, the proxy's URL. Unlike HTTPS_PROXY, it never names a proxy of the user's. */
+/** The variable that has the URL of a network list's proxy. Unlike HTTPS_PROXY, it never names the user's own proxy. */
 export const LIST_PROXY_VARIABLE = 'COUNTERSIGN_PROXY';
 
 /** The variables through which programs are told of a proxy. */

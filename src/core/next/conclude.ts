@@ -1,4 +1,4 @@
-import { type Context, holds } from '../expression/expression.ts';
+import { type Context, evaluateCondition } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
 import { mapValues } from '../json/json.ts';
 import type { Conclusion, Exit, OutcomeResult } from '../runs/run-events.ts';
@@ -49,14 +49,14 @@ function judge(state: RunState, context: Context, outcome: Outcome, stale: Stale
   const { text, when, check, consent } = outcome;
   const unmet = (reason: string): OutcomeResult => ({ text, met: false, reason });
   return orElse(() => {
-    if (when && !holds(when, context))
+    if (when && !evaluateCondition(when, context))
       return { text, met: null, reason: 'Its condition is false, so it does not apply.' };
     if (!check && !consent) return { text, met: null, reason: 'It has no check or consent, so nothing verified it.' };
     const given = consent && consentAt(state, consent);
     if (given && 'lacking' in given) return unmet(`${given.lacking}.`);
     if (given?.standing.some((gate) => stale.gates.has(gate)))
       return unmet(`what "${consent?.id}" approved has changed since.`);
-    if (check && !holds(check, context)) return unmet(`${check.source} is false.`);
+    if (check && !evaluateCondition(check, context)) return unmet(`${check.source} is false.`);
     const outdated = stale.checks.get(outcome);
     return outdated ? unmet(outdated) : { text, met: true };
   }, unmet);

@@ -1,4 +1,4 @@
-import { holds } from '../expression/expression.ts';
+import { evaluateCondition } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
 import { LIMITS } from '../limits.ts';
 import type { Conclusion } from '../runs/run-events.ts';
@@ -90,7 +90,7 @@ function visit(frame: Frame, scope: Scope, step: Step): Command[] {
   return orElse(
     () =>
       record({
-        type: !step.when || holds(step.when, contextOf(frame, { scope })) ? 'step.started' : 'step.skipped',
+        type: !step.when || evaluateCondition(step.when, contextOf(frame, { scope })) ? 'step.started' : 'step.skipped',
         ...begun,
       }),
     (cause) => record({ type: 'step.unreadable', ...begun, ...failure(step, cause) }),

@@ -1,6 +1,6 @@
 import { simpleCommands } from './command-words.ts';
 
-/** Programs that run nothing of the files that they are given. */
+/** Programs that never execute the files that they are given. */
 const READ_OR_MOVE = new Set(
   `[ [[ base64 basename cat chmod cmp cp curl cut diff dirname du echo false file grep gzip head install jq ln ls mkdir mv printf realpath rm rmdir rsync scp sha256sum sort stat tail tar tee test touch tr true uniq wc zip`.split(
     ' ',
@@ -8,7 +8,7 @@ const READ_OR_MOVE = new Set(
 );
 const COPIERS = new Set(['cp', 'mv', 'ln', 'install', 'rsync']);
 const INTERPRETER = /^(\.|source|(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|ruby|perl|php)$/;
-/** Words that stand before the program itself. */
+/** Words that can come before the program's name in a command. */
 const PREFIXES = new Set(
   '! { if then elif else while until do time exec env nohup command export local set'.split(' '),
 );
@@ -16,7 +16,7 @@ const ASSIGNMENT = /^(\w+)=(.*)$/s;
 /** `$NAME`, `${NAME}`, `${NAME:?message}` or `${NAME:-default}`. */
 const VARIABLE = /\$(?:(\w+)|\{(\w+)(?::?\?[^}]*|:?[-=]([^}]*))?\})/g;
 const HOME_FOLDER = /^~(?=\/|$)/;
-/** The usual ways to name the folder that a script lies in, and the one that it works in. */
+/** The usual shell idioms for a script's own folder, an absolute path and the working directory. */
 const SCRIPT_FOLDER = /\$\(dirname (?:-- )?"?\$\{?(?:0|BASH_SOURCE(?:\[0\])?)\}?"?\)/g;
 const ABSOLUTE_FOLDER = /\$\(cd (?:-- |-P )?"?([^\s"()]+)"? (?:&&|;) pwd(?: -P)?\)/g;
 const REAL_PATH = /\$\((?:realpath|readlink -f) "?([^\s"()]+)"?\)/g;
@@ -26,21 +26,24 @@ const STDIN_OPTION = /^-[seux]*$/;
 
 /** What shell source does with the paths that it names. Each path is as written, with the known variables filled in. */
 export interface Targets {
-  /** The folders that it goes into. */
+  /** The folders that it enters with `cd` or `pushd`. */
   entered: string[];
-  /** What it starts, or gives to an interpreter as the program. */
+  /** The files that it executes, directly or through an interpreter. */
   started: string[];
-  /** What it hands to a program that may run it, such as `make -C` or a script of the user's. */
+  /** The paths that it passes to a program that might execute them, such as `make -C` or a script of the user's. */
   handed: string[];
-  /** A clone takes only the repository's own files, and not the work trees that lie inside its folder. */
+  /**
+   * The copies that it makes. A git clone copies only the repository's own files, and not the work trees inside its
+   * folder.
+   */
   copies: { from: string; to: string; isClone?: true }[];
   /** What it removes or renames. */
   removed: string[];
-  /** It starts some program that may run code, which may also find a path in the environment. */
+  /** Whether it starts any program that can execute code. Such a program could also find a path in the environment. */
   runsCode: boolean;
 }
 
-/** `scriptFolder` is the folder of the file that has this source, if it is in one. */
+/** Analyses shell source without running it. If the source comes from a file, `scriptFolder` is that file's folder. */
 export function targetsOf(source: string, given: Record<string, string>, scriptFolder = '.'): Targets {
   const variables = new Map([...Object.entries(given), ['_script_folder', scriptFolder]]);
   const expand = (word: string): string =>
@@ -68,7 +71,7 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
   return targets;
 }
 
-/** `read` gathers the files that earlier commands read, since a pipe may take those to an interpreter. */
+/** `read` collects the files that earlier commands read, because a pipe may feed them to an interpreter. */
 function addCommand(targets: Targets, read: string[], [program = '', ...args]: string[]): void {
   const operands = args.filter((word) => !word.startsWith('-'));
   const [first = '', ...others] = operands;
@@ -86,7 +89,7 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
     if (program.includes('/')) targets.started.push(program);
     if (INTERPRETER.test(program.split('/').at(-1) ?? ''))
       targets.started.push(...(args.every((word) => STDIN_OPTION.test(word)) ? read : [first]));
-    // A quoted word may be a command in its turn, as for `bash -c`.
+    // A quoted argument may itself be a command, as with `bash -c`.
     targets.handed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));
   }
 }

@@ -3,11 +3,11 @@ const TOKEN = /([;&|()\n`])|(>>?\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()`"']
 export interface CommandWords {
   /** Every word that could be a path that is read: quoted or not, inside quotes, or after `--flag=`. */
   read: string[];
-  /** The folders that `cd` goes to, from which a later word may start. */
+  /** The folders that `cd` enters. A later relative path may start from any of them. */
   entered: string[];
 }
 
-/** What a shell command may name. What it only writes to, by `>` or `tee`, is left out. */
+/** The words of a shell command that could be paths. Files that it only writes, with `>` or `tee`, are left out. */
 export function wordsOf(command: string): CommandWords {
   const read = new Set<string>();
   const entered: string[] = [];
@@ -28,7 +28,10 @@ export function wordsOf(command: string): CommandWords {
 
 const WORD_OR_SEPARATOR = /([;&|()\n`])|(\d?>>?&?\s*)?((?:"[^"\n]*"|'[^'\n]*'|[^\s;&|<>()`"'])+)/g;
 
-/** The words of each command in shell source, those inside `$(…)` too, without quotes and without what `>` writes to. */
+/**
+ * Splits shell source into commands and their words, including commands inside `$(…)`. Quotes and the targets of `>`
+ * are removed.
+ */
 export function simpleCommands(source: string): string[][] {
   const commands: string[][] = [[]];
   const inner: string[][] = [];
@@ -40,7 +43,7 @@ export function simpleCommands(source: string): string[][] {
   return [...commands, ...inner].filter((words) => words.length > 0);
 }
 
-/** One word for a shell, quoted only if it must be. */
+/** Quotes a word for a shell, if it needs quoting. */
 export function shellWord(word: string): string {
   return /^[\w./:=@+-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }

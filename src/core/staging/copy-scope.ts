@@ -1,7 +1,10 @@
 import escapeRegExp from 'escape-string-regexp';
 
 export const BACKUPS_FOLDER = 'migration-backups';
-/** Where a promotion gathers its new files, inside the folder so that each can be moved into place at once. */
+/**
+ * Where a promotion collects its new files. It is inside the target folder, so that each file can be moved into place
+ * atomically.
+ */
 export const INCOMING_FOLDER = '.countersign-incoming';
 
 /** Folders that a tool or the engine writes, at any depth. They are never copied, promoted or hashed. */
@@ -12,7 +15,10 @@ export const GENERATED = new Set([
 
 const GLOB_TOKEN = /(?:\*\*\/)+|\*+|\[([!^]?)([^\]/]+)\]|, *|./gs;
 
-/** What a workflow tells its own agents. A turn that read it would judge a migration by the workflow's lights. */
+/**
+ * A workflow's instructions to its own agents. They are left out of a copy, so that they cannot bias the agent that
+ * upgrades it.
+ */
 const CONTEXT = ['soul.md', 'knowledge'];
 export const AGENT_FILES = [
   ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md', 'copilot-instructions.md'],
@@ -20,15 +26,15 @@ export const AGENT_FILES = [
   ...['opencode.json', 'opencode.jsonc'],
 ];
 
-/** Which paths of a workflow's folder a staged copy holds. Each list has paths or patterns, from that folder. */
+/** Which paths of a workflow's folder go into a staged copy. Each list has paths or globs, relative to that folder. */
 export interface CopyScope {
-  /** If there are any, the copy holds just these and `include`. */
+  /** If this is not empty, the copy has only these paths and those in `include`. */
   only: string[];
-  /** Held although they are context. */
+  /** Paths to copy even if they are agent instructions, which are otherwise left out. */
   include: string[];
-  /** Context beyond the usual: the files that the workflow's steps name as `instructions`. */
+  /** More agent instructions to leave out: the files that the workflow's steps name under `instructions`. */
   context: string[];
-  /** The copy also has the folders that tools generate, and no limit on its size. */
+  /** If set, generated folders are copied too, and the copy has no size limit. */
   isVerbatim?: true;
 }
 
@@ -40,31 +46,39 @@ export function isNeverCopied(name: string): boolean {
   return GENERATED.has(name);
 }
 
-/** Tests paths against a scope. A name counts whatever its case, since some disks ignore it. */
+/**
+ * Returns a test of whether a path is in a scope. Instruction files match in any case, because some file systems ignore
+ * case.
+ */
 export function inScope({ only, include, context, isVerbatim }: CopyScope): (path: string) => boolean {
   if (isVerbatim) return (path) => path.split('/')[0] !== INCOMING_FOLDER;
   const isIncluded = matcher(include);
   const isChosen = matcher(only);
   const withheld = [...CONTEXT, ...AGENT_FILES.map((name) => `**/${name}`), ...context];
   const isContext = matcher(withheld, 'i');
-  // "only: [knowledge]" names it. "only: [docs]" does not name docs/AGENTS.md.
-  const isNamed = matcher(only.filter((pattern) => isContext(tidyPath(pattern))));
+  // An instruction file is copied if `only` names it directly. "only: [knowledge]" does, but "only: [docs]" does not
+  // name docs/AGENTS.md.
+  const isNamed = matcher(only.filter((pattern) => isContext(normalisePath(pattern))));
   return (path) =>
     !path.split('/').some(isNeverCopied) &&
     (isIncluded(path) || isNamed(path) || (!isContext(path) && (only.length === 0 || isChosen(path))));
 }
 
-/** Whether a path is, or lies under, one that a pattern names. A pattern may hold `*`, `**`, `?`, `[a-z]` and `{a,b}`. */
+/**
+ * Returns a test of whether a path, or a folder above it, matches one of the patterns. A pattern may have `*`, `**`,
+ * `?`, `[a-z]` and `{a,b}`, and also matches itself as a literal path. Glob libraries do not fit: picomatch, for one,
+ * takes the space in `{a, b}` as part of a name, and YAML authors often type it.
+ */
 export function matcher(patterns: string[], flags = ''): (path: string) => boolean {
   // macOS and Linux spell an accented name with different code points.
-  const tidied = patterns.map((pattern) => tidyPath(pattern).normalize());
+  const tidied = patterns.map((pattern) => normalisePath(pattern).normalize());
   const sources = tidied.flatMap((pattern) => [escapeRegExp(pattern) || '.*', globSource(pattern)]);
   const expression = new RegExp(`^(?:${sources.join('|')})(?:/|$)`, `s${flags}`);
   return (path) => patterns.length > 0 && expression.test(path.normalize());
 }
 
-/** `./builder//archive/` is `builder/archive`. */
-export function tidyPath(path: string): string {
+/** Normalises a path, so that `./builder//archive/` becomes `builder/archive`. */
+export function normalisePath(path: string): string {
   return path
     .split('/')
     .filter((part) => part !== '' && part !== '.')

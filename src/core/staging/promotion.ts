@@ -1,33 +1,37 @@
 import type { Event, Recorded } from '../journal/events.ts';
 
-/** What is at one path of a folder. A link is its text, and is never followed. */
+/** What is at one path of a folder. A symbolic link is recorded as its target text, and is never followed. */
 export type Entry =
   { kind: 'file'; hash: string; mode: number } | { kind: 'link'; target: string } | { kind: 'folder' };
 
 export interface Change {
-  /** From the folder that it is made in. */
+  /** Relative to the folder that is changed. */
   path: string;
   before: Entry | null;
   after: Entry | null;
-  /** Only `contract:` differs, so there is nothing to keep. */
+  /** Set if only the version in `contract:` changes. Such a file is not backed up. */
   onlyStamp?: true;
 }
 
 /** All that is needed to finish a promotion after a crash. */
 export interface PromotionPlan {
   workflow: string;
-  /** Where what it replaces is kept, from the workflow's folder. */
+  /** Where the replaced files are backed up, relative to the workflow's folder. */
   backup: string;
   changes: Change[];
   /** The changes to the workflow's `$STATE_DIR`, if there are any. */
   stateChanges?: Change[];
-  /** What the promotion means, such as a stamp. These are recorded with its end, by whoever ends it. */
+  /**
+   * The events that the promotion makes true, such as a new contract version. Whichever process finishes it records
+   * them.
+   */
   effects: Recorded[];
 }
 
 /**
- * These are in the workflow's stream. Until `kept`, a crash abandons the promotion and the folder is wholly old.
- * From then on a crash is followed by `finished`, and the folder is wholly new.
+ * The events of a promotion, in the workflow's stream. `promotion.kept` says that the backup and the new files are on
+ * disk. After a crash before that event, the promotion is abandoned and the folder stays as it was. After a crash later
+ * on, the promotion is finished.
  */
 export type PromotionEvent =
   | ({ type: 'promotion.planned' } & PromotionPlan)
@@ -41,7 +45,7 @@ export function isPromotionEvent<E extends Event>(event: E): event is E & Promot
   return event.type.startsWith('promotion.');
 }
 
-/** The promotion that is under way in a workflow's folder, if one is. */
+/** Applies an event to the promotion that is in progress in a workflow's folder. Returns undefined when none is. */
 export function evolvePromotion(open: Promotion | undefined, event: PromotionEvent): Promotion | undefined {
   if (event.type !== 'promotion.planned')
     return open && event.type === 'promotion.kept' ? { ...open, isKept: true } : undefined;
@@ -60,7 +64,7 @@ export function isSameEntry(a: Entry | null, b: Entry | null): boolean {
   return a?.kind === b?.kind;
 }
 
-/** A changed file or link, for people. Folders come and go with what is in them. */
+/** A changed file or link, as it is shown to people. Folders are not listed. */
 export interface FileChange {
   path: string;
   change: 'added' | 'changed' | 'removed';
@@ -68,7 +72,7 @@ export interface FileChange {
   was: string | null;
 }
 
-/** How a path in a workflow's state begins, where it is listed among those of its folder. */
+/** The prefix that marks a path as part of the workflow's state, in a list that also has paths of its folder. */
 export const STATE_PREFIX = '$STATE_DIR/';
 
 export function fileChanges(changes: Change[], prefix = ''): FileChange[] {

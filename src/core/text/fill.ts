@@ -1,4 +1,4 @@
-/** Fills the `{{name}}` slots of a prompt file. What is put in is not read again. */
+/** Fills the `{{name}}` slots of a prompt template. Slots inside the inserted values are not filled. */
 export function fill(template: string, values: Record<string, string> = {}): string {
   return template.trim().replace(/\{\{(\w+)\}\}/g, (_, name: string) => {
     const value = values[name];
@@ -7,7 +7,7 @@ export function fill(template: string, values: Record<string, string> = {}): str
   });
 }
 
-/** Sets someone else's text apart in a prompt, in a fence that the text cannot close. */
+/** Wraps untrusted text in a Markdown code fence that is too long for the text to close. */
 export function fenced(text: string): string {
   const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = '`'.repeat(longest + 1);

@@ -3,7 +3,7 @@ import editDistance from 'damerau-levenshtein';
 const MAX_LISTED = 12;
 
 export function count(amount: number, noun: string): string {
-  // Not `toLocaleString`, whose first call loads locale data, and so slows every start.
+  // `toLocaleString` is avoided because its first call loads locale data, which would slow every start.
   return `${String(amount).replace(/(?<!\.\d*)\B(?=(\d{3})+(?!\d))/g, ',')} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
@@ -21,7 +21,10 @@ export function list(names: readonly string[]): string {
   return names.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
-/** The way out of an unknown name: the nearest known one if it looks like a slip, otherwise all of them. */
+/**
+ * The hint for an unknown name: the nearest known name if it looks like a typo, and otherwise a list of the known
+ * names.
+ */
 export function suggest(name: string, known: readonly string[]): string {
   if (known.length === 0) return 'There are none.';
   const typed = plain(name.slice(0, 100));

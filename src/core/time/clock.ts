@@ -1,7 +1,10 @@
 /** The one source of time. Times are milliseconds since 1970. */
 export interface Clock {
   now(): number;
-  /** Missing or undefined where the host cannot say. Time that passed then looks the same as a clock that was set. */
+  /**
+   * Missing or undefined if the host cannot report its uptime. A change to the clock then cannot be told from time
+   * passing.
+   */
   uptime?(): Uptime | undefined;
 }
 
@@ -46,8 +49,8 @@ export function clockJump(earlier: Boot | undefined, later: Boot | undefined): n
 }
 
 /**
- * When a wait from `since` to `until` ends. If the clock has since been set back by more than the wait is long, that
- * is now: a wait that began while the clock was a year ahead must not last a year.
+ * The time at which a wait from `since` to `until` ends. If the clock has been set back by more than the length of the
+ * wait, it ends now: a wait that began while the clock was a year ahead must not last a year.
  */
 export function endOfWait(since: number, until: number, now: number): number {
   return since - now > Math.max(until - since, MIN_JUMP_MS) ? now : until;

@@ -12,7 +12,7 @@ export function parseDuration(text: string): number | undefined {
   return ms <= MAX_DURATION_MS ? Math.round(ms) : undefined;
 }
 
-/** The two largest units, for people: `1h 30m`, `2.4s`, `12ms`. */
+/** Formats a duration for people, in at most two units: `1h 30m`, `2.4s`, `12ms`. */
 export function formatDuration(ms: number): string {
   if (ms < UNIT_MS.s) return `${Math.max(0, Math.round(ms))}ms`;
   if (ms < UNIT_MS.m) return `${Math.floor(ms / 100) / 10}s`;

@@ -2,7 +2,7 @@ import { parseDocument } from 'yaml';
 import { CountersignError } from '../errors.ts';
 import { isLongInteger, type Json, type JsonObject, mapValues, tryParseJson, typeName } from '../json/json.ts';
 import { jsonFault } from '../json/json-fault.ts';
-import { asTyped, spellLike, textOf, unspelled } from '../json/spelling.ts';
+import { copySpellings, scalarFromSource, textOf, unspelled } from '../json/spelling.ts';
 import { suggest, truncate } from '../text/words.ts';
 import { readScalars } from '../yaml/yaml-scalars.ts';
 import type { Input, Workflow } from './workflow.ts';
@@ -41,10 +41,10 @@ export function readTypedInputs(workflow: Workflow, typed: Record<string, string
     const type = workflow.inputs[name]?.type;
     if (type === 'string' || isLongInteger(text.trim())) return text;
     if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text))
-      return asTyped(Number(text), text.trim());
+      return scalarFromSource(Number(text), text.trim());
     if (type === 'boolean') return tryParseJson(text.toLowerCase()) ?? text;
     const value = tryParseJson(text) ?? text;
-    return typeof value === 'object' ? spellLike(value, readScalars(parseDocument(text)).spelled) : value;
+    return typeof value === 'object' ? copySpellings(value, readScalars(parseDocument(text)).spelled) : value;
   });
 }
 

@@ -2,7 +2,7 @@ import * as z from 'zod/mini';
 import type { Json } from '../json/json.ts';
 import { DURATION_PATTERN, parseDuration } from '../time/duration.ts';
 
-/** A key that must be given. Editors show its description, and errors give it as the way out. */
+/** Declares a required key. Editors show its description, and errors use it as their hint. */
 export function required<S extends z.ZodMiniType>(schema: S, description: string): S {
   const copy = schema.clone();
   z.globalRegistry.add(copy, { description });
@@ -39,7 +39,9 @@ export const duration = z.string().check(
   z.refine((value) => parseDuration(value) !== undefined, DURATION_FIX),
 );
 
-/** `secrets` or `sets` as a map from each variable to what fills it. In a list, the two have one name. */
+/**
+ * Normalises `secrets` or `sets` to a map from each variable to its source. In the list form, both have the same name.
+ */
 export function byVariable(given: string[] | Record<string, string> = []): Record<string, string> {
   return Array.isArray(given) ? Object.fromEntries(given.map((key) => [key, key])) : given;
 }

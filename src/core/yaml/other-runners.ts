@@ -17,7 +17,10 @@ const OUR_KEYS = new Map([
   ['dir', 'workdir'],
 ]);
 
-/** Their keys that we have none for. Each is explained only in a map that takes the key of ours beside it. */
+/**
+ * Keys of other runners that have no equivalent here. Each hint applies only in a map that accepts the key named by
+ * `beside`.
+ */
 const KEY_ADVICE: [theirs: RegExp, beside: string, advice: string][] = [
   [/^name$/, 'id', 'Use "id" for a name that expressions read, or "description" for words.'],
   [/^name$/, 'finally', 'A workflow is named by its folder. Use "description" for words.'],
@@ -44,7 +47,7 @@ const KEY_ADVICE: [theirs: RegExp, beside: string, advice: string][] = [
   [/^required$/, 'default', 'Leave it out: an input with no default is required.'],
 ];
 
-/** By the message that CEL gives for the habit. */
+/** Hints for expressions written as for another runner, chosen by the error that CEL gives for them. */
 const EXPRESSION_ADVICE: [RegExp, string][] = [
   [/unknown variable: secrets\b/, 'Name the secret under "secrets:", and read it from the environment.'],
   [/unknown variable: env\b/, 'An expression cannot read the environment. Use an input, or read it in the command.'],
@@ -58,13 +61,13 @@ const EXPRESSION_ADVICE: [RegExp, string][] = [
   [/unexpected character: '?[‘’“”]/, 'Retype the curly quotes as straight ones.'],
 ];
 
-/** The way out of an unknown key. */
+/** The hint for an unknown key. */
 export function suggestKey(unknown: string, known: string[]): string {
   const [, , advice] = KEY_ADVICE.find(([theirs, beside]) => theirs.test(unknown) && known.includes(beside)) ?? [];
   return advice ?? suggest(known.find((ours) => ours === OUR_KEYS.get(unknown)) ?? unknown, known);
 }
 
-/** The way out of an expression that CEL refuses with this message. */
+/** The hint for an expression that CEL refuses with this message. */
 export function suggestExpression(message: string): string {
   const [, advice] = EXPRESSION_ADVICE.find(([habit]) => habit.test(message)) ?? [];
   if (advice) return advice;

@@ -18,7 +18,7 @@ const TYPE_NAMES: Record<string, string> = {
   record: 'a map of keys and values',
 };
 
-/** What YAML 1.1 and many hands write for true and false. */
+/** The words that YAML 1.1, and many people, use for true and false. */
 const FLAG_WORDS = new Map([
   ...['true', 'yes', 'on'].map((word) => [word, true] as const),
   ...['false', 'no', 'off'].map((word) => [word, false] as const),
@@ -31,13 +31,13 @@ const FLAG_WORDS = new Map([
 export function parseFile<S extends z.ZodMiniObject>(file: YamlFile, schema: S): z.output<S> | undefined {
   if (file.data === undefined) return undefined;
   const data = file.data ?? {};
-  const isMeant = ([key, value]: [string, unknown]): boolean => value !== null && !ANCHOR_KEY.test(key);
-  return parseShape(file, [], schema, isObject(data) ? Object.fromEntries(Object.entries(data).filter(isMeant)) : data);
+  const isUsed = ([key, value]: [string, unknown]): boolean => value !== null && !ANCHOR_KEY.test(key);
+  return parseShape(file, [], schema, isObject(data) ? Object.fromEntries(Object.entries(data).filter(isUsed)) : data);
 }
 
 /**
- * Checks one map of a YAML file against its schema, and reports each mismatch there. Returns the map less its
- * faulty keys, so that the rest can be checked in the same pass; or undefined if it cannot do without them.
+ * Checks one map of a YAML file against its schema, and reports each mismatch to the file. Returns the map without its
+ * invalid keys, so that the rest can be checked in the same pass. Returns undefined if a required key is invalid.
  */
 export function parseShape<S extends z.ZodMiniObject>(
   file: YamlFile,
@@ -50,8 +50,8 @@ export function parseShape<S extends z.ZodMiniObject>(
 
   const value = structuredClone(raw);
   const parse = () => schema.safeParse(value, { jitless: true, reportInput: true });
-  for (const issue of leaves(parse().error?.issues ?? [])) retype(file, at, value, issue);
-  for (const issue of leaves(parse().error?.issues ?? [])) {
+  for (const issue of narrowUnions(parse().error?.issues ?? [])) retype(file, at, value, issue);
+  for (const issue of narrowUnions(parse().error?.issues ?? [])) {
     for (const complaint of explain(issue, schema)) {
       file.report({ ...complaint, at: [...at, ...complaint.at] });
       if (isObject(value)) delete value[String(complaint.at[0])];
@@ -63,10 +63,12 @@ export function parseShape<S extends z.ZodMiniObject>(
 /** What is wrong with a value that comes from no file, such as a request's body. */
 export function complaintsOf(schema: z.ZodMiniObject, value: unknown): Complaint[] {
   const { error } = schema.safeParse(value, { jitless: true, reportInput: true });
-  return leaves(error?.issues ?? []).flatMap((issue) => explain(issue, schema));
+  return narrowUnions(error?.issues ?? []).flatMap((issue) => explain(issue, schema));
 }
 
-/** Gives a scalar the type that its key wants, where there is no doubt: `run: true`, `once: yes`, `retry: "3"`. */
+/**
+ * Converts a scalar to the type that its key expects, if the meaning is clear: `run: true`, `once: yes`, `retry: "3"`.
+ */
 function retype(file: YamlFile, at: Place, value: unknown, issue: Issue): void {
   const path = issue.path as Place;
   const meant = meaningOf(issue, () => file.typed([...at, ...path]));
@@ -87,12 +89,14 @@ function meaningOf(issue: Issue, typed: () => string | undefined): string | numb
 }
 
 /** Narrows each failed union to the alternative that the author was plainly writing. */
-function leaves(issues: Issue[]): Issue[] {
+function narrowUnions(issues: Issue[]): Issue[] {
   return issues.flatMap((issue) => {
     if (issue.code !== 'invalid_union') return [issue];
     const near = issue.errors.filter((errors) => !errors.some((e) => e.path.length === 0 && isWrongType(e)));
     const [nearest] = near.sort((a, b) => a.length - b.length);
-    return nearest ? leaves(nearest.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }))) : [issue];
+    return nearest
+      ? narrowUnions(nearest.map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] })))
+      : [issue];
   });
 }
 
@@ -119,12 +123,12 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
   if (issue.code === 'unrecognized_keys') {
     const known = schemasAt(schema, at).flatMap((inner) => Object.keys((inner as z.ZodMiniObject).shape ?? {}));
     const beside = Object.keys(issue.input ?? {}).find((given) => !issue.keys.includes(given));
-    const rival = issue.keys.find((unknown) => known.includes(unknown));
-    if (rival) {
-      const problem = `"${rival}" cannot go with "${beside}".`;
+    const conflicting = issue.keys.find((unknown) => known.includes(unknown));
+    if (conflicting) {
+      const problem = `"${conflicting}" cannot go with "${beside}".`;
       return [
         {
-          at: [...at, rival],
+          at: [...at, conflicting],
           onKey: true,
           rule: 'conflicting-keys',
           problem,
@@ -149,8 +153,8 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
     case 'invalid_type':
     case 'invalid_union': {
       const expected = [...new Set(expectedTypes(issue).map((type) => TYPE_NAMES[type] ?? type))].join(' or ');
-      const isLone = typeof issue.input === 'string' && expectedTypes(issue).includes('array') && key !== 'steps';
-      const fix = isLone ? `Put it in [ ]. ${describe(schema, at) ?? ''}`.trim() : undefined;
+      const isSingleItem = typeof issue.input === 'string' && expectedTypes(issue).includes('array') && key !== 'steps';
+      const fix = isSingleItem ? `Put it in [ ]. ${describe(schema, at) ?? ''}`.trim() : undefined;
       return complain('wrong-type', `${name} must be ${expected}, not ${typeName(issue.input)}.`, fix);
     }
     case 'invalid_value':
@@ -178,7 +182,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
   }
 }
 
-/** What the key at a place is for; or if it says nothing of that, the key around it. */
+/** The description of the key at a path or, if it has none, of the nearest key above it that has one. */
 function describe(schema: z.ZodMiniObject, at: Place): string | undefined {
   const own = schemasAt(schema, at).map((inner) => z.globalRegistry.get(inner)?.description);
   return own.find(Boolean) ?? (at.length > 1 ? describe(schema, at.slice(0, -1)) : undefined);

@@ -17,12 +17,12 @@ import {
 } from 'yaml';
 import { messageOf } from '../errors.ts';
 import type { Json } from '../json/json.ts';
-import { spellLike } from '../json/spelling.ts';
+import { copySpellings } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
 import { count } from '../text/words.ts';
 import { isError, type Problem } from './problem.ts';
+import { firstSyntaxTypo, misreadings, type Typo } from './typos.ts';
 import { readScalars } from './yaml-scalars.ts';
-import { misreadings, type Slip, syntaxSlip } from './yaml-slips.ts';
 
 /** The keys and indexes that lead to a value. */
 export type Place = readonly (string | number)[];
@@ -36,11 +36,11 @@ export interface Complaint {
   severity?: 'warning';
   /** Point at the key rather than at its value. */
   onKey?: boolean;
-  /** Where the fault is, if in a file that the value names. */
+  /** The position of the problem, if it is in another file that this value refers to. */
   elsewhere?: Pick<Problem, 'file' | 'line' | 'column'> | undefined;
 }
 
-/** A parsed YAML file that can say where each of its values stands, and collects the problems found in it. */
+/** A parsed YAML file that knows the position of each value, and collects the problems found in it. */
 export class YamlFile {
   readonly name: string;
   readonly problems: Problem[] = [];
@@ -74,10 +74,13 @@ export class YamlFile {
     this.problems.push({ ...position, severity: severity ?? 'error', rule, message: `${problem}\n${fix}` });
   }
 
-  /** For a file that a person wrote. One that a run keeps, or that is only translated, is read as it stands. */
+  /**
+   * Warns of likely typos. Call it for files that a person is editing, and not for a run's snapshot or an imported
+   * source.
+   */
   warnOfMisreadings(): void {
     if (!this.#document || this.data === undefined) return;
-    for (const slip of misreadings(this.#text, this.#document)) this.#addSlip(slip, 'warning');
+    for (const typo of misreadings(this.#text, this.#document)) this.#addTypo(typo, 'warning');
   }
 
   positionOf(at: Place, onKey = false): Pick<Problem, 'file' | 'line' | 'column'> {
@@ -87,18 +90,18 @@ export class YamlFile {
     return this.#position(node?.range?.[0] ?? 0);
   }
 
-  /** A scalar as it was typed, which for `1.10` or `true` is not what YAML makes of it. */
+  /** The source text of a scalar, such as `1.10`, which YAML parses as 1.1. */
   typed(at: Place): string | undefined {
     const { value, found } = this.#find(at);
     const scalar = this.#resolve(value);
     return found && isScalar(scalar) ? scalar.source : undefined;
   }
 
-  /** The value from a place, with its scalars marked where they are typed otherwise than JSON writes them. */
+  /** Wraps each scalar of the value at a path in `Spelled`, if its source text differs from its JSON form. */
   withSpelling<T extends Json>(at: Place, value: T): T {
     if (this.#spelled === this.data) return value;
     const typed = at.reduce((inner, part) => (inner as Record<string, unknown> | undefined)?.[part], this.#spelled);
-    return spellLike(value, typed) as T;
+    return copySpellings(value, typed) as T;
   }
 
   /** The deepest node on the way to a place. */
@@ -116,7 +119,7 @@ export class YamlFile {
     return { key, value, found: true };
   }
 
-  /** A key of a map's own, or else of one that `<<` merges into it. */
+  /** Finds a key in a map, or else in a map that `<<` merges into it. */
   #pairIn(map: YAMLMap, name: string): Pair | undefined {
     const own = map.items.find(({ key }) => isScalar(key) && String(key.value) === name);
     if (own || this.data === undefined) return own;
@@ -139,7 +142,7 @@ export class YamlFile {
     const parser = new Parser(this.#lines.addNewLine);
     this.#lines.addNewLine(0);
     const tokens: CST.Token[] = [];
-    // Token by token, to stop at the depth limit before the composer recurses that far.
+    // Parse token by token, so that the depth limit is checked before the composer recurses that far.
     for (const lexeme of new Lexer().lex(text)) {
       tokens.push(...parser.next(lexeme));
       if (parser.stack.length > LIMITS.yamlDepth) {
@@ -151,8 +154,8 @@ export class YamlFile {
     const [document, ...others] = new Composer({ merge: true, uniqueKeys: false, logLevel: 'silent' }).compose(tokens);
     const second = others.find(({ contents }) => !isScalar(contents) || contents.value !== null);
     if (second) this.#add(second.range[0], 'syntax', 'A second YAML document starts here.\nKeep one to a file.');
-    const slip = document && syntaxSlip(text, document);
-    if (slip) this.#addSlip(slip, 'error');
+    const typo = document && firstSyntaxTypo(text, document);
+    if (typo) this.#addTypo(typo, 'error');
     return document;
   }
 
@@ -198,7 +201,7 @@ export class YamlFile {
     this.problems.push({ ...this.#position(offset), severity: 'error', rule, message });
   }
 
-  #addSlip({ offset, rule, problem, fix }: Slip, severity: Problem['severity']): void {
+  #addTypo({ offset, rule, problem, fix }: Typo, severity: Problem['severity']): void {
     this.problems.push({ ...this.#position(offset), severity, rule, message: `${problem}\n${fix}` });
   }
 

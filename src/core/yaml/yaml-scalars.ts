@@ -1,8 +1,11 @@
 import { type Document, type Scalar, visit } from 'yaml';
 import { Spelled } from '../json/json.ts';
-import { asTyped } from '../json/spelling.ts';
+import { scalarFromSource } from '../json/spelling.ts';
 
-/** A document's data, with each number as YAML reads it, and again with those that would change their spelling marked. */
+/**
+ * Returns a document's data twice: `plain` as YAML parses it, and `spelled` with `Spelled` in place of each scalar
+ * whose source text would be lost.
+ */
 export function readScalars(document: Document, maxAliasCount?: number): { plain: unknown; spelled: unknown } {
   const spelled: [Scalar, Spelled][] = [];
   visit(document, {
@@ -10,7 +13,7 @@ export function readScalars(document: Document, maxAliasCount?: number): { plain
       const { value, source, tag } = scalar;
       const isTyped = typeof value === 'number' || typeof value === 'boolean' || value === null;
       if (!isTyped || source === undefined || tag) return;
-      const meant = role === 'key' ? source : asTyped(value, source);
+      const meant = role === 'key' ? source : scalarFromSource(value, source);
       if (meant instanceof Spelled) spelled.push([scalar, meant]);
       else scalar.value = meant;
     },

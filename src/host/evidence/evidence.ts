@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parseDocument } from 'yaml';
-import { answerIn } from '../../core/agents/reply-answer.ts';
+import { extractAnswer } from '../../core/agents/reply-answer.ts';
 import type { ShownCopy } from '../../core/decisions/decision.ts';
 import { CountersignError, codeOf, messageOf, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { type Json, type LongIntegers, parseJson, tryParseJson } from '../../core/json/json.ts';
-import { spellLike } from '../../core/json/spelling.ts';
+import { copySpellings } from '../../core/json/spelling.ts';
 import { LIMITS } from '../../core/limits.ts';
 import type { Masker } from '../../core/masking/mask.ts';
-import { putBack } from '../../core/masking/stream.ts';
+import { restoreCuts } from '../../core/masking/stream.ts';
 import type { EvidenceReader } from '../../core/next/context.ts';
 import { type Original, type OutputFile, STDOUT } from '../../core/runs/evidence.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
@@ -114,7 +114,7 @@ export class Evidence implements EvidenceReader {
     const log = stdout ? this.#read(this.path(dir, STDOUT), 'its text', stdout.bytes) : Buffer.alloc(0);
     if (!result?.stdoutCuts) return log;
     try {
-      const printed = putBack(log, cutsIn(this.readOriginal(result.stdoutCuts), log.length));
+      const printed = restoreCuts(log, cutsIn(this.readOriginal(result.stdoutCuts), log.length));
       refuseTooLarge('its text', printed.length);
       return printed;
     } catch (error) {
@@ -127,7 +127,7 @@ export class Evidence implements EvidenceReader {
     if (agent && result?.files[SET_OUTPUT]) return this.file(attempt, SET_OUTPUT, long);
     return this.#once(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
       const text = this.text(attempt);
-      return agent ? answerIn(text, long) : tryParseJson(text, long);
+      return agent ? extractAnswer(text, long) : tryParseJson(text, long);
     });
   }
 
@@ -181,7 +181,7 @@ function yamlAsJson(text: string, long: LongIntegers): Json {
   if (document.errors[0]) throw document.errors[0];
   if (long === 'rounded') return JSON.parse(JSON.stringify(document.toJS()));
   const { plain, spelled } = readScalars(document);
-  return spellLike(JSON.parse(JSON.stringify(plain)), spelled);
+  return copySpellings(JSON.parse(JSON.stringify(plain)), spelled);
 }
 
 function refuseTooLarge(what: string, bytes: number): void {

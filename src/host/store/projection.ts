@@ -1,5 +1,5 @@
 import type { Recorded } from '../../core/journal/events.ts';
-import { inKeyOrder, isObject, tryParseJson } from '../../core/json/json.ts';
+import { isObject, sortKeys, tryParseJson } from '../../core/json/json.ts';
 import { list } from '../../core/text/words.ts';
 import type { Queue } from './backend.ts';
 import type { Database, Tables } from './tables.ts';
@@ -47,5 +47,5 @@ function onlyIn(one: Map<string, unknown> | undefined, other: Map<string, unknow
 
 function sorted(key: string, value: unknown): unknown {
   const parsed = key === 'record' && typeof value === 'string' ? (tryParseJson(value) ?? value) : value;
-  return inKeyOrder(key, parsed);
+  return sortKeys(key, parsed);
 }

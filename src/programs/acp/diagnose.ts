@@ -1,10 +1,10 @@
 import { type PromptResponse, RequestError } from '@agentclientprotocol/sdk/unstable';
-import { meansNoCredit } from '../../core/agents/account.ts';
-import { waitIn } from '../../core/agents/reset-time.ts';
+import { isNoCreditMessage } from '../../core/agents/account.ts';
+import { parseWaitMs } from '../../core/agents/reset-time.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { FailureCause } from '../../core/turns/trace.ts';
-import { causeOf } from '../shared/causes.ts';
-import { Failure } from '../shared/failure.ts';
+import { causeOf } from '../turn/causes.ts';
+import { Failure } from '../turn/failure.ts';
 
 const AUTH_REQUIRED = RequestError.authRequired().code;
 
@@ -22,7 +22,7 @@ const KINDS = new Map<unknown, FailureCause>([
   ['max_output_tokens', 'refused'],
 ]);
 
-/** The cause of an agent's error. Each agent has its own way to name one, and some give only words. */
+/** Works out the cause of an agent's error. Each agent reports causes in its own way, and some give only a message. */
 export function diagnose(error: unknown, resetsAt: number | undefined, reported?: string): Failure {
   if (error instanceof Failure && error.cause !== 'crashed') return error;
   const { code = 0, data } = error instanceof RequestError ? error : { data: undefined };
@@ -30,15 +30,16 @@ export function diagnose(error: unknown, resetsAt: number | undefined, reported?
   const said = (code === 429 && reported) || messageOf(error).replace(/^Internal error:? ?/, '');
   const words = [said, details, message].filter((part) => part && typeof part === 'string').join(': ');
   // Gemini CLI gives the provider's status as the code.
-  const spoken = causeOf(code >= 400 && code !== 500 ? code : undefined, words);
+  const fromMessage = causeOf(code >= 400 && code !== 500 ? code : undefined, words);
   const named = code === AUTH_REQUIRED ? 'login' : KINDS.get(errorKind);
-  // Claude Code calls a spending cap a rate limit. On a plan, it clears all the same when the plan's own limit resets.
-  const isMoreExact = (named === 'login' && spoken === 'bad_key') || (spoken === 'no_credit' && !resetsAt);
-  const cause = (isMoreExact ? spoken : (named ?? spoken)) ?? 'crashed';
-  return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : waitIn(words, Date.now()));
+  // Claude Code reports a spending cap as a rate limit. If it also gives a reset time, the user is on a plan and
+  // waiting does help.
+  const isMoreExact = (named === 'login' && fromMessage === 'bad_key') || (fromMessage === 'no_credit' && !resetsAt);
+  const cause = (isMoreExact ? fromMessage : (named ?? fromMessage)) ?? 'crashed';
+  return new Failure(cause, words, resetsAt ? Math.max(0, resetsAt - Date.now()) : parseWaitMs(words, Date.now()));
 }
 
-/** How Codex says that a call to its model failed, or that its turn did, whatever the `stopReason` beside it. */
+/** Codex's report that a model call or the whole turn failed. It overrides the `stopReason` that comes with it. */
 interface SessionFailure {
   category: string;
   severity: string;
@@ -52,18 +53,18 @@ export function sessionFailureIn(meta: PromptResponse['_meta']): SessionFailure 
 }
 
 function causeOfSessionFailure({ category, title, details = '', actions }: SessionFailure): FailureCause {
-  if (meansNoCredit(`${title} ${details}`)) return 'no_credit';
-  // The limits that call for a new session are those on one conversation's length.
+  if (isNoCreditMessage(`${title} ${details}`)) return 'no_credit';
+  // A limit that suggests a new session is a limit on the length of the conversation, and not on usage.
   if (category === 'limit') return actions?.includes('new_session') ? 'refused' : 'usage_limit';
   if (category === 'connection') return 'endpoint';
   const status = /\bstatus:? (\d{3})\b/.exec(title)?.[1];
-  const spoken = causeOf(status ? Number(status) : undefined, title);
-  return spoken ?? (category === 'access' ? 'login' : category === 'service' ? 'endpoint' : 'crashed');
+  const fromMessage = causeOf(status ? Number(status) : undefined, title);
+  return fromMessage ?? (category === 'access' ? 'login' : category === 'service' ? 'endpoint' : 'crashed');
 }
 
 export function requireFinished({ stopReason, _meta }: PromptResponse): void {
   const failure = sessionFailureIn(_meta);
-  if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, waitIn(failure.title, Date.now()));
+  if (failure) throw new Failure(causeOfSessionFailure(failure), failure.title, parseWaitMs(failure.title, Date.now()));
   switch (stopReason) {
     case 'end_turn':
       return;

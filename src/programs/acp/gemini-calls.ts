@@ -3,25 +3,29 @@ import { join } from 'node:path';
 import { objectAt } from '../../core/agents/hosts/common.ts';
 import { tryParseJson } from '../../core/json/json.ts';
 import { shellWord } from '../../core/shell/command-words.ts';
-import { Failure } from '../shared/failure.ts';
+import { Failure } from '../turn/failure.ts';
 import type { PrivateHome } from './private-home.ts';
 
 const SETTINGS = '.gemini/settings.json';
 const LOG = 'model-calls.log';
 const NEW_CALL = 'call\n';
-/** From each piece of a reply: its finish reason and its thought tokens. No text can match, as its quotes are escaped. */
-const NOTED = `"finishReason":"[A-Z_]+"|"thoughtsTokenCount":[0-9]+`;
+/**
+ * Extracts the finish reason and the thought tokens from each chunk of a reply. The reply's text cannot match, because
+ * its quotes are escaped.
+ */
+const LOGGED_FIELDS = `"finishReason":"[A-Z_]+"|"thoughtsTokenCount":[0-9]+`;
 const ERROR_REPORT = /report available at: (.*?gemini-client-error-Turn\S+\.json)/;
 
 const DECLINED = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE/;
 
-/** At a `retry`, it has thrown a reply away and is asking for another. */
+/** What Gemini CLI last did. `retry` means that it discarded a reply and asked for another. */
 type Activity = 'message' | 'tool' | 'retry';
 type Home = Pick<PrivateHome, 'path' | 'read' | 'write'>;
 
 /**
- * How Gemini CLI's calls to its model went. Over ACP it answers `end_turn` whether its model finished, was stopped or
- * broke off. Its hooks are told more, so two are added to the turn's copy of its settings, and they write a log.
+ * Tracks how Gemini CLI's model calls ended. Over ACP it reports `end_turn` whether the model finished, was blocked or
+ * broke off. Its hooks get more detail, so this adds two hooks to the turn's copy of its settings, and reads the log
+ * that they write.
  */
 export class GeminiCalls {
   readonly #home: Home;
@@ -42,11 +46,11 @@ export class GeminiCalls {
       ].flat();
     };
     add('BeforeModel', `echo ${NEW_CALL.trim()} >> ${log}`);
-    add('AfterModel', `PATH=$PATH:/usr/bin:/bin grep -oE '${NOTED}' >> ${log}; true`);
+    add('AfterModel', `PATH=$PATH:/usr/bin:/bin grep -oE '${LOGGED_FIELDS}' >> ${log}; true`);
     home.write(SETTINGS, JSON.stringify({ ...settings, hooks, hooksConfig: { ...hooksConfig, enabled: true } }));
   }
 
-  /** Its reports during the turn leave these out. */
+  /** The thought tokens so far, which Gemini CLI leaves out of its usage reports. */
   thoughtTokens(): number {
     const counts = this.#calls().map((call) => call.match(/(?<="thoughtsTokenCount":)\d+/g)?.at(-1) ?? 0);
     return counts.reduce<number>((sum, tokens) => sum + Number(tokens), 0);
@@ -60,7 +64,10 @@ export class GeminiCalls {
     this.#report = ERROR_REPORT.exec(line)?.[1] ?? this.#report;
   }
 
-  /** It passes on every 429 as "Rate limit exceeded", even a spending cap. The provider's words are in its report. */
+  /**
+   * The provider's own error message, from Gemini CLI's error report. Over ACP every 429 reads "Rate limit exceeded",
+   * even for a spending cap.
+   */
   providerError(): string | undefined {
     if (!this.#report) return undefined;
     try {

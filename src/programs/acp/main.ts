@@ -1,4 +1,4 @@
-import { takeTurn } from '../shared/take-turn.ts';
-import { converse } from './converse.ts';
+import { takeTurn } from '../turn/take-turn.ts';
+import { runAcpTurn } from './run-turn.ts';
 
-void takeTurn(converse);
+void takeTurn(runAcpTurn);

@@ -10,26 +10,26 @@ import {
 } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { OwnFiles } from '../../core/agents/brief.ts';
-import { LOGIN_SYNC_MS, renewedIn } from '../../core/agents/login.ts';
+import { LOGIN_SYNC_MS, whichWasRenewed } from '../../core/agents/login.ts';
+import type { AgentFiles } from '../../core/agents/turn-config.ts';
 import { messageOf } from '../../core/errors.ts';
 
 /**
- * A folder that stands in for the agent's own, with copies of its login and its user's settings. The real one holds
- * hooks that would later run outside the sandbox, so nothing goes back to it but a renewed login.
+ * A temporary home folder for the agent, with copies of its login and the user's settings. Hooks in the real folder
+ * would later run outside the sandbox, so only a renewed login is ever copied back.
  */
 export class PrivateHome {
   readonly path = mkdtempSync(join(tmpdir(), 'countersign-agent-'));
-  /** Copies and not links: agents replace these files by renaming, and some refuse a link. */
-  #logins: { original: string; copy: string; agreed: string }[];
+  /** The login files are copied rather than linked, because agents replace them by renaming, and some refuse a link. */
+  #logins: { original: string; copy: string; lastSynced: string }[];
   readonly #timer = setInterval(() => this.#sync(), LOGIN_SYNC_MS);
 
-  constructor({ login, settings }: OwnFiles) {
+  constructor({ login, settings }: AgentFiles) {
     for (const [name, original] of Object.entries({ ...login, ...settings })) this.write(name, read(original));
     this.#logins = Object.entries(login).map(([name, original]) => ({
       original,
       copy: join(this.path, name),
-      agreed: this.read(name) ?? '',
+      lastSynced: this.read(name) ?? '',
     }));
   }
 
@@ -41,7 +41,7 @@ export class PrivateHome {
     if (text !== undefined) write(join(this.path, name), text);
   }
 
-  /** Makes a folder here that can take new files, with a link to each thing in `original` that it lacks. */
+  /** Creates a writable folder in this home, and links into it each entry of `original` that it does not have yet. */
   mirror(name: string, original: string): void {
     const folder = join(this.path, name);
     mkdirSync(folder, { recursive: true });
@@ -57,13 +57,13 @@ export class PrivateHome {
 
   #sync(): void {
     for (const login of this.#logins) {
-      const { original, copy, agreed } = login;
+      const { original, copy, lastSynced } = login;
       const texts = { original: read(original) ?? '', copy: read(copy) ?? '' };
-      const renewed = renewedIn(agreed, texts.original, texts.copy);
+      const renewed = whichWasRenewed(lastSynced, texts.original, texts.copy);
       if (!renewed) continue;
-      login.agreed = texts[renewed];
+      login.lastSynced = texts[renewed];
       try {
-        write(renewed === 'original' ? copy : original, login.agreed);
+        write(renewed === 'original' ? copy : original, login.lastSynced);
       } catch (error) {
         console.error(`CONCERNS: The agent's renewed login was not saved, so sign in again. ${messageOf(error)}`);
         this.#logins = this.#logins.filter((other) => other !== login);

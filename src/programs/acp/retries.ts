@@ -1,14 +1,16 @@
-import { waitIn } from '../../core/agents/reset-time.ts';
-import { causeOf } from '../shared/causes.ts';
-import { Failure } from '../shared/failure.ts';
+import { parseWaitMs } from '../../core/agents/reset-time.ts';
+import { causeOf } from '../turn/causes.ts';
+import { Failure } from '../turn/failure.ts';
 
 const TRIES = 3;
-const PATIENCE_MS = 20_000;
-/** Long enough for a retry that works to show it. */
+const MIN_RETRYING_MS = 20_000;
+/** How long to wait for progress after a failed call. A retry that works shows progress well within this time. */
 const SILENCE_MS = 120_000;
 const OPENCODE_ERROR = /message="stream error".* small=false .*error\.error="(?:AI_\w+: )?(.*)"/;
 
-/** Codex and OpenCode try a failing model for as long as they are let. This gives up for them, with the cause. */
+/**
+ * Codex and OpenCode retry a failing model without limit. This watches their retries, and ends the turn with the cause.
+ */
 export class Retries {
   readonly exhausted: Promise<never>;
   #giveUp: (failure: Failure) => void = () => {};
@@ -23,9 +25,10 @@ export class Retries {
 
   failed(words: string): void {
     this.#streak ??= { since: performance.now(), tries: 0 };
-    const failure = new Failure(causeOf(undefined, words) ?? 'endpoint', words, waitIn(words, Date.now()));
+    const failure = new Failure(causeOf(undefined, words) ?? 'endpoint', words, parseWaitMs(words, Date.now()));
     if (failure.cause === 'no_credit') this.#giveUp(failure);
-    if (++this.#streak.tries >= TRIES && performance.now() - this.#streak.since > PATIENCE_MS) this.#giveUp(failure);
+    if (++this.#streak.tries >= TRIES && performance.now() - this.#streak.since > MIN_RETRYING_MS)
+      this.#giveUp(failure);
     clearTimeout(this.#silence);
     this.#silence = setTimeout(this.#giveUp, SILENCE_MS, failure);
   }

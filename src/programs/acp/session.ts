@@ -1,28 +1,28 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { type ClientContext, type McpServer, PROTOCOL_VERSION } from '@agentclientprotocol/sdk/unstable';
-import { type AcpBrief, RELAY_VARIABLE, type Server } from '../../core/agents/brief.ts';
+import { type AcpConfig, RELAY_VARIABLE, type Server } from '../../core/agents/turn-config.ts';
 import { suggest } from '../../core/text/words.ts';
-import { Failure } from '../shared/failure.ts';
-import { withProxy } from '../shared/proxy.ts';
-import type { Turn } from '../shared/take-turn.ts';
+import { withProxy } from '../network/proxy.ts';
+import { Failure } from '../turn/failure.ts';
+import type { Turn } from '../turn/take-turn.ts';
 import type { SetUp } from './set-up.ts';
 
 const START_MS = 120_000;
 
 /** Opens a session that is ready for the prompt, and gives its id. */
-export function openSession(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp): Promise<string> {
+export function openSession(agent: ClientContext, turn: Turn<AcpConfig>, settings: SetUp): Promise<string> {
   const tooLate = delay(START_MS).then(() => {
     throw new Failure('garbled', `it had not opened a session after ${START_MS / 1000} s`);
   });
   return Promise.race([open(agent, turn, settings), tooLate]);
 }
 
-async function open(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp): Promise<string> {
-  const { model, command } = turn.brief;
+async function open(agent: ClientContext, turn: Turn<AcpConfig>, settings: SetUp): Promise<string> {
+  const { model, command } = turn.config;
   const { protocolVersion, agentInfo, agentCapabilities } = await agent.request('initialize', {
     protocolVersion: PROTOCOL_VERSION,
-    // No files and no terminal: the agent does its own reading and running, inside the sandbox.
+    // The client offers no file or terminal access: the agent reads files and runs commands itself, inside the sandbox.
     clientCapabilities: { _meta: settings.capabilities },
   });
   if (protocolVersion !== PROTOCOL_VERSION)
@@ -49,7 +49,7 @@ async function open(agent: ClientContext, turn: Turn<AcpBrief>, settings: SetUp)
   return sessionId;
 }
 
-/** Every agent must take a server on stdio, whereas HTTP is optional. */
+/** Wraps an HTTP server in the stdio relay. ACP requires every agent to support stdio servers, but HTTP is optional. */
 function onStdio(server: Server): Server {
   if (!('url' in server)) return server;
   const args = [fileURLToPath(new URL('relay.cjs', import.meta.url))];

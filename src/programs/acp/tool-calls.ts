@@ -1,7 +1,7 @@
 import type { ToolCallContent, ToolCallUpdate } from '@agentclientprotocol/sdk/unstable';
 import type { Json } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
-import type { Tracer } from '../shared/tracer.ts';
+import type { Tracer } from '../turn/tracer.ts';
 
 /** Merges the many updates of each tool call into two events: the call, and its result. */
 export class ToolCalls {
@@ -13,7 +13,7 @@ export class ToolCalls {
     this.#trace = trace;
   }
 
-  /** True if this update ends the call. */
+  /** Records an update, and returns true if it ends the call. */
   update(update: ToolCallUpdate): boolean {
     const id = update.toolCallId;
     if (this.#finished.has(id)) return false;
@@ -35,7 +35,9 @@ export class ToolCalls {
     return true;
   }
 
-  /** Traces a call once its input is whole. While it is pending, that may still be arriving. */
+  /**
+   * Writes a call to the trace. Do not call this while the call is pending, because its input may still be arriving.
+   */
   start(id: string): void {
     const entry = this.#open.get(id);
     if (!entry || entry.isTraced) return;
@@ -44,7 +46,7 @@ export class ToolCalls {
     this.#trace.event({ type: 'tool_call', id, tool: name ?? title ?? kind ?? 'tool', input: rawInput as Json });
   }
 
-  /** For the calls that a turn's end cut short. */
+  /** Traces the calls that were still pending when the turn ended. */
   startAll(): void {
     for (const id of this.#open.keys()) this.start(id);
   }

@@ -3,7 +3,10 @@ export interface Base {
   fetch: typeof fetch;
 }
 
-/** People write an API's address with its version and without. The likelier is tried first, and the other on a 404. */
+/**
+ * People write a base URL both with and without the API version. The likelier form is tried first, and the other after
+ * a 404.
+ */
 export function baseAt(address: string, version: string): Base {
   const plain = address.replace(/\/+$/, '');
   if (plain.endsWith(`/${version}`)) return { baseURL: plain, fetch };
@@ -17,7 +20,7 @@ export function baseAt(address: string, version: string): Base {
       const first = await call(found ?? baseURL);
       if (found || first.status !== 404) return first;
       const second = await call(other);
-      // A host's own pages answer to any path, and say less than the API's 404 does.
+      // A web site may answer any path with an HTML page. The API's own 404 is then the more useful error.
       if ([404, 405].includes(second.status) || second.headers.get('content-type')?.includes('html')) return first;
       found = other;
       return second;

@@ -1,12 +1,15 @@
 import type { ModelMessage } from 'ai';
 import { fenced, fill } from '../../core/text/fill.ts';
-import { excerpt } from '../shared/excerpt.ts';
-import { TooLong } from './diagnose.ts';
+import { excerpt } from '../turn/excerpt.ts';
+import { ContextOverflow } from './diagnose.ts';
 import resumed from './resumed.md?raw';
 import summarise from './summarise.md?raw';
 
-/** The share of a conversation's length that its latest exchanges may keep, and that the notes may take. */
-const KEPT_SHARE = 0.25;
+/**
+ * The largest share of a conversation's length that the latest exchanges may take after compaction. The summary may
+ * take as much again.
+ */
+const RECENT_SHARE = 0.25;
 const SHORTEST_CHARS = 2000;
 
 export interface Conversation {
@@ -30,15 +33,15 @@ export async function compact(
   const texts = exchanges.map((exchange) => exchange.map(transcribe).join(''));
   const length = texts.join('').length;
   let from = texts.length;
-  for (let kept = 0; from > 1; from--) {
-    kept += texts[from - 1]?.length ?? 0;
-    if (kept > length * KEPT_SHARE) break;
+  for (let recentChars = 0; from > 1; from--) {
+    recentChars += texts[from - 1]?.length ?? 0;
+    if (recentChars > length * RECENT_SHARE) break;
   }
-  const notesChars = Math.max(SHORTEST_CHARS, Math.floor((length + notes.length) * KEPT_SHARE));
+  const notesChars = Math.max(SHORTEST_CHARS, Math.floor((length + notes.length) * RECENT_SHARE));
 
   // The model reads all that is taken out, in as many parts as its context needs.
   let unread = texts.slice(0, from).join('');
-  let partChars = Math.max(SHORTEST_CHARS, Math.ceil(length * (1 - KEPT_SHARE)));
+  let partChars = Math.max(SHORTEST_CHARS, Math.ceil(length * (1 - RECENT_SHARE)));
   let summary = notes;
   while (unread) {
     const part = unread.slice(0, partChars).replace(/[\ud800-\udbff]$/, '');
@@ -48,7 +51,7 @@ export async function compact(
       summary = excerpt(written || summary + part, notesChars);
       unread = unread.slice(part.length);
     } catch (error) {
-      if (!(error instanceof TooLong) || part.length <= SHORTEST_CHARS) throw error;
+      if (!(error instanceof ContextOverflow) || part.length <= SHORTEST_CHARS) throw error;
       partChars = Math.ceil(part.length / 2);
     }
   }
@@ -72,7 +75,10 @@ export function transcribe({ role, content }: { role: string; content: ModelMess
   return lines.join('');
 }
 
-/** Anthropic can bind a block of thinking to all that came before it, and then refuses it once that has changed. */
+/**
+ * Removes Anthropic's thinking blocks. Their signature can cover the earlier conversation, so the API refuses them
+ * after compaction.
+ */
 function withoutSignedThinking(message: ModelMessage): ModelMessage {
   if (message.role !== 'assistant' || typeof message.content === 'string') return message;
   const content = message.content.filter((part) => part.type !== 'reasoning' || !part.providerOptions?.anthropic);

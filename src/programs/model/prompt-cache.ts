@@ -4,12 +4,12 @@ import type { CallOptions } from './stream-parts.ts';
 type Message = CallOptions['prompt'][number];
 
 const EPHEMERAL = { type: 'ephemeral' };
-/** The same mark for the Anthropic client, and for a router that serves Claude as Chat Completions. */
-const MARK = { anthropic: { cacheControl: EPHEMERAL }, openaiCompatible: { cache_control: EPHEMERAL } };
+/** A cache breakpoint, both for the Anthropic client and for a router that serves Claude as Chat Completions. */
+const BREAKPOINT = { anthropic: { cacheControl: EPHEMERAL }, openaiCompatible: { cache_control: EPHEMERAL } };
 
 /**
- * Asks for the conversation to be cached, which Claude does only on request. The mark on the system prompt lets
- * turns share the tools' descriptions, and the one on the last message lets each call reuse the one before it.
+ * Turns on prompt caching, which Claude does only on request. The breakpoint on the system prompt lets turns share the
+ * tool descriptions. The one on the last message lets each call reuse the previous call's prompt.
  */
 export function promptCache(): LanguageModelMiddleware {
   let isRefused = false;
@@ -19,7 +19,7 @@ export function promptCache(): LanguageModelMiddleware {
       // A call with no tools is never followed up, and writing to the cache costs more than plain input.
       if (isRefused || !params.tools?.length) return doStream();
       const prompt = params.prompt.map((message, at, all) =>
-        at === 0 || at === all.length - 1 ? marked(message) : message,
+        at === 0 || at === all.length - 1 ? withBreakpoint(message) : message,
       );
       try {
         return await model.doStream({ ...params, prompt });
@@ -32,10 +32,10 @@ export function promptCache(): LanguageModelMiddleware {
   };
 }
 
-function marked(message: Message): Message {
-  if (message.role === 'system') return { ...message, providerOptions: MARK };
+function withBreakpoint(message: Message): Message {
+  if (message.role === 'system') return { ...message, providerOptions: BREAKPOINT };
   const content = message.content.map((part, at, all) =>
-    at === all.length - 1 ? { ...part, providerOptions: MARK } : part,
+    at === all.length - 1 ? { ...part, providerOptions: BREAKPOINT } : part,
   );
   return { ...message, content } as Message;
 }

@@ -3,41 +3,41 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import { type JSONValue, wrapLanguageModel } from 'ai';
-import type { ModelBrief } from '../../core/agents/brief.ts';
-import { Failure } from '../shared/failure.ts';
+import type { ModelConfig } from '../../core/agents/turn-config.ts';
+import { Failure } from '../turn/failure.ts';
 import { type Base, baseAt } from './base-url.ts';
 import { promptCache } from './prompt-cache.ts';
 import { replyLimit } from './reply-limit.ts';
-import { anyWordForStop, wholeReplies, withAnthropicUsage } from './server-quirks.ts';
+import { acceptUnstreamedReplies, normaliseStopReason, withAnthropicUsage } from './server-quirks.ts';
 import { noToolsAfterError } from './stream-parts.ts';
-import { noticeTruncation } from './truncation.ts';
+import { detectTruncation } from './truncation.ts';
 
 export interface Model {
   model: ReturnType<typeof wrapLanguageModel>;
   providerOptions?: Record<string, Record<string, JSONValue>>;
 }
 
-export function openModel(brief: ModelBrief): Model {
-  const { api, baseUrl } = brief;
+export function openModel(config: ModelConfig): Model {
+  const { api, baseUrl } = config;
   const base: Base = baseUrl ? baseAt(baseUrl, api === 'google' ? 'v1beta' : 'v1') : { fetch };
-  const whole = wholeReplies(api === 'anthropic' && baseUrl ? withAnthropicUsage(base.fetch) : base.fetch);
-  const { model, providerOptions } = connect(brief, { ...base, fetch: whole.fetch });
+  const whole = acceptUnstreamedReplies(api === 'anthropic' && baseUrl ? withAnthropicUsage(base.fetch) : base.fetch);
+  const { model, providerOptions } = connect(config, { ...base, fetch: whole.fetch });
   // The first is outermost: it sees a call first, and its reply last.
   const middleware = [
     noToolsAfterError,
-    ...(baseUrl ? [noticeTruncation(baseUrl, brief.model)] : []),
+    ...(baseUrl ? [detectTruncation(baseUrl, config.model)] : []),
     // OpenAI and Google cache without being asked.
-    ...(api === 'anthropic' || (api === 'chat' && /claude/i.test(brief.model)) ? [promptCache()] : []),
-    ...(api === 'anthropic' ? [replyLimit(brief.model)] : []),
-    anyWordForStop,
+    ...(api === 'anthropic' || (api === 'chat' && /claude/i.test(config.model)) ? [promptCache()] : []),
+    ...(api === 'anthropic' ? [replyLimit(config.model)] : []),
+    normaliseStopReason,
     whole.middleware,
   ];
   return { model: wrapLanguageModel({ model, middleware }), providerOptions };
 }
 
-function connect(brief: ModelBrief, { baseURL, fetch }: Base): Model {
-  const { api, model } = brief;
-  const key = takeKey(brief);
+function connect(config: ModelConfig, { baseURL, fetch }: Base): Model {
+  const { api, model } = config;
+  const key = takeKey(config);
   // These clients insist on a key, even for a server that wants none.
   const settings = { baseURL, fetch, apiKey: key ?? 'none' };
   switch (api) {
@@ -60,8 +60,11 @@ function connect(brief: ModelBrief, { baseURL, fetch }: Base): Model {
   }
 }
 
-/** A key that the agent or the step passes as a variable comes first. The model's commands do not inherit it. */
-function takeKey({ key, keyVariables, needsKey }: ModelBrief): string | undefined {
+/**
+ * Returns the API key, preferring one from the environment. Those variables are deleted, so that the model's commands
+ * do not inherit the key.
+ */
+function takeKey({ key, keyVariables, needsKey }: ModelConfig): string | undefined {
   const found = keyVariables.map((name) => process.env[name]).find(Boolean) ?? key;
   for (const name of keyVariables) delete process.env[name];
   if (needsKey && !found) throw new Failure('bad_key', `${keyVariables[0]} is not set`);

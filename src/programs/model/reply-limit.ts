@@ -1,7 +1,7 @@
 import { APICallError, type LanguageModelMiddleware } from 'ai';
-import { meansTooLong } from '../shared/causes.ts';
+import { isTooLongMessage } from '../turn/causes.ts';
 
-/** Halved, this meets the limits that servers commonly have. */
+/** The first limit to ask for. It is a power of two, so halving it reaches the limits that servers commonly have. */
 const FIRST_TOKENS = 32_768;
 const FEWEST_TOKENS = 4096;
 /** The names for which the SDK asks for a model's own limit. For any other it asks for 4,096 tokens. */
@@ -10,11 +10,11 @@ const ABOUT_THE_LIMIT = /max_?(output_?|completion_|new_)?tokens|output tokens|i
 
 /** Anthropic's format requires a limit on each reply. This asks for a high one, and halves it until the server agrees. */
 export function replyLimit(name: string): LanguageModelMiddleware {
-  let agreed = KNOWN_TO_THE_SDK.test(name) ? undefined : FIRST_TOKENS;
+  let acceptedLimit = KNOWN_TO_THE_SDK.test(name) ? undefined : FIRST_TOKENS;
   return {
     specificationVersion: 'v3',
     async wrapStream({ model, params }) {
-      for (let maxOutputTokens = agreed; ; ) {
+      for (let maxOutputTokens = acceptedLimit; ; ) {
         try {
           return await model.doStream({ ...params, maxOutputTokens });
         } catch (error) {
@@ -23,8 +23,9 @@ export function replyLimit(name: string): LanguageModelMiddleware {
           const asked = (error.requestBodyValues as { max_tokens?: number }).max_tokens ?? 0;
           if (asked <= FEWEST_TOKENS || !ABOUT_THE_LIMIT.test(words)) throw error;
           maxOutputTokens = Math.max(FEWEST_TOKENS, Math.floor(asked / 2));
-          // Where it is the context that has too little room, a shorter conversation may have the higher limit again.
-          if (!meansTooLong(words)) agreed = maxOutputTokens;
+          // The lower limit is not remembered if the context was too full, because a shorter conversation may allow the
+          // higher one again.
+          if (!isTooLongMessage(words)) acceptedLimit = maxOutputTokens;
         }
       }
     },

@@ -1,4 +1,4 @@
-// Servers that copy a provider's API depart from it in small ways, at each of which the SDK would give up.
+// Workarounds for servers that imitate a provider's API imperfectly. Without them, the SDK would fail the call.
 import { type LanguageModelMiddleware, simulateStreamingMiddleware } from 'ai';
 import { isObject, tryParseJson } from '../../core/json/json.ts';
 import { mapParts } from './stream-parts.ts';
@@ -6,8 +6,8 @@ import { mapParts } from './stream-parts.ts';
 const ORDINARY_END = /^(eos|end|stop|complete|function_call|tool)/i;
 const NOT_A_STREAM = new Error('The reply came whole.');
 
-/** Some have words of their own for an ordinary end, such as "eos". */
-export const anyWordForStop: LanguageModelMiddleware = {
+/** Some servers use their own finish reason for a normal end, such as "eos". */
+export const normaliseStopReason: LanguageModelMiddleware = {
   specificationVersion: 'v3',
   async wrapStream({ doStream }) {
     return mapParts(await doStream(), (part) => {
@@ -18,18 +18,24 @@ export const anyWordForStop: LanguageModelMiddleware = {
   },
 };
 
-/** Some answer whole when asked for a stream. That reply goes to the SDK's other reader, so it is not bought twice. */
-export function wholeReplies(send: typeof fetch): { fetch: typeof fetch; middleware: LanguageModelMiddleware } {
+/**
+ * Some servers send one JSON body when asked for a stream. That response is replayed to the SDK's non-streaming call,
+ * so that it is not paid for twice.
+ */
+export function acceptUnstreamedReplies(send: typeof fetch): {
+  fetch: typeof fetch;
+  middleware: LanguageModelMiddleware;
+} {
   const { wrapStream: asStream } = simulateStreamingMiddleware();
-  const held: Response[] = [];
+  const toReplay: Response[] = [];
   return {
     async fetch(url, request) {
-      const kept = held.pop();
-      if (kept) return kept;
+      const replayed = toReplay.pop();
+      if (replayed) return replayed;
       const response = await send(url, request);
       if (!response.ok || response.headers.get('content-type')?.includes('event-stream')) return response;
       if (!/^\s*\{/.test(await response.clone().text())) return response;
-      held.push(response);
+      toReplay.push(response);
       throw NOT_A_STREAM;
     },
     middleware: {
@@ -40,7 +46,7 @@ export function wholeReplies(send: typeof fetch): { fetch: typeof fetch; middlew
         } catch (error) {
           if (error !== NOT_A_STREAM || !asStream) throw error;
           const result = await call.doGenerate();
-          // A whole reply did not break off, even if it names no end.
+          // A reply that was not streamed cannot have broken off, even if it gives no finish reason.
           result.finishReason.raw ??= 'stop';
           return asStream({ ...call, doGenerate: async () => result });
         }
@@ -49,7 +55,7 @@ export function wholeReplies(send: typeof fetch): { fetch: typeof fetch; middlew
   };
 }
 
-/** Some leave out `usage`, which the Anthropic client insists on. */
+/** Some servers leave out `usage`, which the Anthropic client requires. */
 export function withAnthropicUsage(send: typeof fetch): typeof fetch {
   return async (url, request) => {
     const response = await send(url, request);

@@ -1,21 +1,23 @@
 import type { LanguageModelUsage } from 'ai';
-import type { ModelBrief } from '../../core/agents/brief.ts';
+import type { ModelConfig } from '../../core/agents/turn-config.ts';
 import type { Usage } from '../../core/turns/trace.ts';
 
 const MILLION = 1_000_000;
 
-/** What a token read from the cache costs, as a share of the input price, for the models that depart from a tenth. */
+/** The price of a cached input token, as a share of the normal input price, by model. */
 const READ_SHARES: [RegExp, number][] = [
   [/\b(gpt-4o|o1|o3-mini)\b/, 0.5],
   [/\b(gpt-4\.1|o3|o4-mini|gemini-2\.0)\b/, 0.25],
   [/\b(claude|gpt-[5-9]|gemini|deepseek)\b/, 0.1],
 ];
 const USUAL_READ_SHARE = 0.1;
-/** Servers that copy Chat Completions differ widely. A small discount keeps a budget on the safe side. */
+/**
+ * Chat Completions servers differ widely in their cache discount. Assuming a small one keeps a budget on the safe side.
+ */
 const UNKNOWN_READ_SHARE = 0.5;
 const WRITE_SHARE = 1.25;
 
-type Priced = Pick<ModelBrief, 'api' | 'model' | 'price'>;
+type Priced = Pick<ModelConfig, 'api' | 'model' | 'price'>;
 
 /** Adds up what a turn's calls to its model use, and what they cost. */
 export class Spending {

@@ -19,8 +19,8 @@ export function mapParts(
 }
 
 /**
- * The SDK runs a reply's tools when it sees the reply finish. A call that failed may be made again, so the finish
- * is passed on only once the stream has closed, and is marked if there was an error.
+ * Stops the SDK from running the tools of a reply that failed, since the call may be retried. The SDK runs them when it
+ * sees the finish event, so that event is delayed until the stream closes, and is changed to an error if there was one.
  */
 export const noToolsAfterError: LanguageModelMiddleware = {
   specificationVersion: 'v3',

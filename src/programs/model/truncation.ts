@@ -1,10 +1,11 @@
-// Ollama refuses no conversation for its length. It drops the start, which is the task, and answers from the rest.
+// Ollama never refuses a conversation that is too long. It silently drops the start, which has the task, and answers
+// from the rest.
 import type { LanguageModelMiddleware, ModelMessage } from 'ai';
 import { isObject } from '../../core/json/json.ts';
 import { count } from '../../core/text/words.ts';
-import { Failure } from '../shared/failure.ts';
+import { Failure } from '../turn/failure.ts';
 import { transcribe } from './compact.ts';
-import { TooLong } from './diagnose.ts';
+import { ContextOverflow } from './diagnose.ts';
 import { mapParts } from './stream-parts.ts';
 
 const OLLAMA_PORT = '11434';
@@ -14,15 +15,17 @@ const SMALLEST_CONTEXT = 2048;
 const COMPACTABLE_CONTEXT = 16_384;
 /** A prompt that was cut to fit is within this many tokens of a power of two. */
 const CUT_SLACK = 4;
-const WAY_OUT =
+const ADVICE =
   "For Ollama, set OLLAMA_CONTEXT_LENGTH to 64000 or more where it is served, or num_ctx in the model's Modelfile";
 
-/** Few tokenizers would give a text fewer tokens than the first of these finds in it, or more than the second. */
+/**
+ * Counting the matches of these two gives a low and a high estimate of the tokens in a text, for nearly any tokenizer.
+ */
 const LONG_TOKEN = /\p{sc=Han}{1,3}|\p{L}{1,16}|\d{1,3}/gu;
 const SHORT_TOKEN = /[a-zA-Z]{1,4}|\S|\n/gu;
 
 /** Turns a conversation that the server has cut short, or is about to, into an error. */
-export function noticeTruncation(baseUrl: string, name: string): LanguageModelMiddleware {
+export function detectTruncation(baseUrl: string, name: string): LanguageModelMiddleware {
   let isOllama = new URL(baseUrl).port === OLLAMA_PORT;
   let context: Promise<number | undefined> | undefined;
   let last: { text: string; tokens: number } | undefined;
@@ -72,11 +75,14 @@ function looksCut(tokens: number, size: number | undefined): boolean {
 
 function tooLong(size: number | undefined): Failure {
   const context = size ? `context of ${count(size, 'token')}` : 'context';
-  const message = `the conversation does not fit its server's ${context}, and the server drops the start of the task. ${WAY_OUT}`;
-  return new (size && size >= COMPACTABLE_CONTEXT ? TooLong : Failure)('set_up', message);
+  const message = `the conversation does not fit its server's ${context}, and the server drops the start of the task. ${ADVICE}`;
+  return new (size && size >= COMPACTABLE_CONTEXT ? ContextOverflow : Failure)('set_up', message);
 }
 
-/** Undefined if the server does not say, as an older one or a proxy may not. */
+/**
+ * Asks Ollama for a model's context size. Returns undefined if the server does not say, as with an old version or a
+ * proxy.
+ */
 async function contextOf(baseUrl: string, name: string): Promise<number | undefined> {
   try {
     const response = await fetch(`${baseUrl.replace(/(\/v1)?\/*$/, '')}/api/ps`, {

@@ -1,10 +1,10 @@
 import { INTERNAL_ERROR, isJSONRPCRequest, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
-import { RELAY_VARIABLE, type RemoteServer } from '../../core/agents/brief.ts';
+import { RELAY_VARIABLE, type RemoteServer } from '../../core/agents/turn-config.ts';
 import { messageOf } from '../../core/errors.ts';
-import { useProxy } from '../shared/proxy.ts';
+import { useProxy } from '../network/proxy.ts';
 
-// Serves on stdio an MCP server that is on HTTP, for an agent that takes only the former.
+// Relays between stdio and an MCP server on HTTP, for an agent that supports only stdio servers.
 const { url, headers } = JSON.parse(process.env[RELAY_VARIABLE] ?? '') as RemoteServer;
 const agent = new StdioServerTransport();
 const server = new StreamableHTTPClientTransport(new URL(url), { requestInit: { headers } });

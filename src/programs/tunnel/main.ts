@@ -1,5 +1,5 @@
 import { messageOf } from '../../core/errors.ts';
-import { tunnelTo } from '../shared/list-proxy.ts';
+import { tunnelTo } from '../network/list-proxy.ts';
 
 // A ProxyCommand for ssh: it joins its input and output to a host, through the proxy of a network list.
 const [proxy = '', host = '', port] = process.argv.slice(2);

@@ -1,8 +1,8 @@
 import { readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import type { OwnFiles } from '../../core/agents/brief.ts';
 import type { Profile } from '../../core/agents/profiles.ts';
+import type { AgentFiles } from '../../core/agents/turn-config.ts';
 import type { ProfileName } from '../../core/settings/agent-settings.ts';
 import { statOf } from '../../host/files/files.ts';
 import type { Environment } from '../../host/project/secrets.ts';
@@ -11,7 +11,7 @@ import type { Environment } from '../../host/project/secrets.ts';
 const MAX_FOLDERS = 5000;
 
 /** The files that hold an agent's login and its user's own settings. */
-export function ownFiles({ home }: Profile, environment: Environment): OwnFiles {
+export function ownFiles({ home }: Profile, environment: Environment): AgentFiles {
   const user = environment.HOME ?? homedir();
   const chosen = environment[home.variable];
   const folder = resolve(user, chosen || home.fallback);

@@ -1,5 +1,5 @@
-import { meansNoCredit } from '../../core/agents/account.ts';
-import { waitIn } from '../../core/agents/reset-time.ts';
+import { isNoCreditMessage } from '../../core/agents/account.ts';
+import { parseWaitMs } from '../../core/agents/reset-time.ts';
 import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { FailureCause, TraceEvent } from '../../core/turns/trace.ts';
@@ -38,10 +38,10 @@ export function commandFailure(
   if (exitCode === NOT_FOUND && records[STDERR]) return { cause: 'missing_agent', message: lines[0] ?? '' };
   const message = lines.find(causeIn) ?? lines[0] ?? '';
   // A program may exit with 75 on any 429, even one that no wait will clear.
-  const cause = meansNoCredit(message) ? 'no_credit' : (BY_EXIT_CODE[exitCode] ?? causeIn(message));
-  return cause && { cause, message, retryAfterMs: cause === 'usage_limit' ? waitIn(message, now) : undefined };
+  const cause = isNoCreditMessage(message) ? 'no_credit' : (BY_EXIT_CODE[exitCode] ?? causeIn(message));
+  return cause && { cause, message, retryAfterMs: cause === 'usage_limit' ? parseWaitMs(message, now) : undefined };
 }
 
 function causeIn(line: string): FailureCause | undefined {
-  return meansNoCredit(line) ? 'no_credit' : BY_WORDS.find(([words]) => words.test(line))?.[1];
+  return isNoCreditMessage(line) ? 'no_credit' : BY_WORDS.find(([words]) => words.test(line))?.[1];
 }

@@ -1,5 +1,11 @@
-import { type AcpBrief, BRIEF_VARIABLE, type Brief, type ModelBrief, type Server } from '../../core/agents/brief.ts';
 import { PROFILES } from '../../core/agents/profiles.ts';
+import {
+  type AcpConfig,
+  BRIEF_VARIABLE,
+  type ModelConfig,
+  type Server,
+  type TurnConfig,
+} from '../../core/agents/turn-config.ts';
 import { mapValues } from '../../core/json/json.ts';
 import type { AcpAgent, LaunchedAgent, ModelAgent } from '../../core/settings/agent-settings.ts';
 import type { McpServer } from '../../core/settings/mcp-servers.ts';
@@ -47,14 +53,14 @@ type Host = Pick<Runtime, 'project' | 'environment'>;
 export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent, turn: TurnNeeds): AgentLaunch {
   const secrets = new Secrets(project, environment);
   const servers = Object.entries({ ...agent.mcpServers, ...turn.mcpServers });
-  const shared: Brief = {
+  const shared: TurnConfig = {
     servers: servers.map(([name, server]) => resolveServer(project, secrets, name, server)),
     allowance: turn.budget ?? {},
   };
-  const launch = (line: Pick<AgentLaunch, 'script' | 'args'>, brief: Brief): AgentLaunch => ({
+  const launch = (line: Pick<AgentLaunch, 'script' | 'args'>, config: TurnConfig): AgentLaunch => ({
     ...line,
     agent: agent.name,
-    env: { ...agent.env, ...proxySettings({ ...environment, ...agent.env }), [BRIEF_VARIABLE]: JSON.stringify(brief) },
+    env: { ...agent.env, ...proxySettings({ ...environment, ...agent.env }), [BRIEF_VARIABLE]: JSON.stringify(config) },
     secrets: agent.secrets,
     programs: shared.servers.flatMap((server) => ('command' in server ? [server.command, ...server.args] : [])),
     writable: [],
@@ -65,12 +71,12 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     case 'command':
       return launch(commandLine(project, agent.command), shared);
     case 'model':
-      return { ...launch(program('model'), modelBrief(agent, secrets, shared)), stopsWhenAsked: true };
+      return { ...launch(program('model'), modelConfig(agent, secrets, shared)), stopsWhenAsked: true };
     case 'acp': {
-      const brief = acpBrief(agent, project, { ...environment, ...agent.env }, turn, shared);
-      const plain = launch(program('acp'), brief);
-      if (!brief.profile) return { ...plain, programs: [...plain.programs, ...brief.command], stopsWhenAsked: true };
-      const { name, files, hidden } = brief.profile;
+      const config = acpConfig(agent, project, { ...environment, ...agent.env }, turn, shared);
+      const plain = launch(program('acp'), config);
+      if (!config.profile) return { ...plain, programs: [...plain.programs, ...config.command], stopsWhenAsked: true };
+      const { name, files, hidden } = config.profile;
       const { env, home } = PROFILES[name];
       return {
         ...plain,
@@ -89,13 +95,13 @@ function program(name: string): Pick<AgentLaunch, 'script' | 'args'> {
   return { script: 'exec "$@"', args: [process.execPath, packagePath('dist', 'programs', `${name}.cjs`)] };
 }
 
-function acpBrief(
+function acpConfig(
   { acp, model }: AcpAgent,
   project: Project,
   env: Environment,
   turn: TurnNeeds,
-  shared: Brief,
-): AcpBrief {
+  shared: TurnConfig,
+): AcpConfig {
   if (typeof acp !== 'string') return { ...shared, model, profile: undefined, command: commandArgv(project, acp) };
   const profile = PROFILES[acp];
   const files = ownFiles(profile, env);
@@ -118,7 +124,7 @@ function proxySettings(environment: Environment): Record<string, string> {
   return { NO_PROXY: direct, no_proxy: direct, NODE_USE_ENV_PROXY: '1' };
 }
 
-function modelBrief(agent: ModelAgent, secrets: Secrets, shared: Brief): ModelBrief {
+function modelConfig(agent: ModelAgent, secrets: Secrets, shared: TurnConfig): ModelConfig {
   const { api, model, baseUrl, needsKey, price } = agent;
   const key = agent.keys.map((name) => secrets.get(name)).find(Boolean);
   const keyVariables = agent.keys.length > 0 ? agent.keys : ['OPENAI_API_KEY'];

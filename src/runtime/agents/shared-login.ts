@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { OwnFiles } from '../../core/agents/brief.ts';
-import { LOGIN_SYNC_MS, renewedIn } from '../../core/agents/login.ts';
+import { LOGIN_SYNC_MS, whichWasRenewed } from '../../core/agents/login.ts';
+import type { AgentFiles } from '../../core/agents/turn-config.ts';
 import { messageOf } from '../../core/errors.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { readRange, removeTree } from '../../host/files/files.ts';
@@ -43,7 +43,7 @@ export class SharedLogin {
   }
 
   /** The same files, with the copies in place of the login. */
-  share(files: OwnFiles): OwnFiles {
+  share(files: AgentFiles): AgentFiles {
     const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-login-')));
     this.#folder = folder;
     const copyOf = (name: string): string => join(folder, encodeURIComponent(name));
@@ -82,7 +82,7 @@ export class SharedLogin {
     const { original, copy, agreed } = login;
     const theirs = orEmpty(() => readFileSync(original, 'utf8'));
     const ours = orEmpty(() => readRange(copy, 0, MAX_LOGIN_BYTES).toString());
-    const renewed = renewedIn(agreed, theirs, ours);
+    const renewed = whichWasRenewed(agreed, theirs, ours);
     if (renewed === 'original') {
       rmSync(copy, { recursive: true, force: true });
       writeFileSync(copy, theirs, { mode: 0o600, flag: 'wx' });

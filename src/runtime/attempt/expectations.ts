@@ -1,5 +1,5 @@
 import { StepError } from '../../core/errors.ts';
-import { holds } from '../../core/expression/expression.ts';
+import { evaluateCondition } from '../../core/expression/expression.ts';
 import { isObject, type Json, tryParseJson, typeName } from '../../core/json/json.ts';
 import { unspelled } from '../../core/json/spelling.ts';
 import { orElse } from '../../core/next/command.ts';
@@ -81,7 +81,7 @@ export async function checkExpectations(
   }
   for (const condition of checks) {
     check(condition.source, () =>
-      holds(condition, run.context({ scope, self })) ? undefined : `The check ${condition.source} is false`,
+      evaluateCondition(condition, run.context({ scope, self })) ? undefined : `The check ${condition.source} is false`,
     );
   }
   return verdict;

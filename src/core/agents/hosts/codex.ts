@@ -4,10 +4,10 @@ const LOCAL_PORTS = new Map([
   ['ollama', 11_434],
   ['lmstudio', 1234],
 ]);
-/** In TOML or in JSON. A comment matches too, so that what it holds is passed over. */
+/** Matches a setting in TOML or in JSON. It matches comments too, so that settings inside them are skipped. */
 const SETTING = /#.*|["']?([\w-]+)["']?\s*[=:]\s*(?:"([^"\n]*)"|'([^'\n]*)'|(true))/g;
 
-/** Every provider and MCP server that its user's settings name, whichever profile is chosen. */
+/** The hosts of every provider and MCP server in the user's Codex settings, whichever profile is chosen. */
 export function codexHosts({ env, ownFile }: AgentSetUp): string[] {
   const settings = [...`${ownFile('config.toml') ?? ''}\n${env.CODEX_CONFIG ?? ''}`.matchAll(SETTING)];
   const values = (key: RegExp): string[] =>

@@ -4,11 +4,11 @@ import { destinationOf, formatDestination } from '../../network/hosts.ts';
 
 export type Variables = Record<string, string | undefined>;
 
-/** All that decides which provider a coding agent uses. None of it comes from the work folder. */
+/** The inputs that decide which provider a coding agent uses. None of them comes from the work folder. */
 export interface AgentSetUp {
   env: Variables;
   model: string | undefined;
-  /** The text of one of its profile's login or settings files. */
+  /** Reads one of the login or settings files that the agent's profile lists. */
   ownFile(name: string): string | undefined;
   /** The text of any other file. A relative path is from the user's home. */
   file(path: string): string | undefined;
@@ -16,12 +16,12 @@ export interface AgentSetUp {
 
 export const GOOGLE_LOGIN = https('oauth2.googleapis.com', 'sts.googleapis.com', 'iamcredentials.googleapis.com');
 
-/** List entries for these hosts, at the port of HTTPS only. */
+/** Network list entries for these hosts, on port 443 only. */
 export function https(...hosts: string[]): string[] {
   return hostsOf(...hosts.map((host) => `https://${host}`));
 }
 
-/** List entries for those of the values that are URLs. */
+/** Network list entries for the values that are URLs. Other values are ignored. */
 export function hostsOf(...values: unknown[]): string[] {
   return values.flatMap((url) => (typeof url === 'string' && destinationOf(url)) || []).map(formatDestination);
 }
@@ -40,7 +40,7 @@ export function isOn(value: string | undefined): boolean {
   return /^(1|true|yes|on)$/i.test(value ?? '');
 }
 
-/** JSON as the agents' settings have it, with comments and trailing commas. */
+/** Parses an agent's settings file, which is JSON that may have comments and trailing commas. */
 export function parseSettings(text: string | undefined): unknown {
   return tryParseJson(stripJsonComments(text ?? '', { trailingCommas: true }), 'rounded');
 }
@@ -50,7 +50,7 @@ export function objectAt(value: unknown, ...path: string[]): Record<string, unkn
   return isObject(found) ? found : {};
 }
 
-/** The values under `keys` in each of some named servers. */
+/** The values of the given keys in each server's settings. */
 export function serverUrls(servers: Record<string, unknown>, ...keys: string[]): unknown[] {
   return Object.values(servers).flatMap((server) => keys.map((key) => objectAt(server)[key]));
 }

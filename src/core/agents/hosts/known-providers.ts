@@ -4,7 +4,7 @@ interface Provider {
   host: string;
   /** The variables that may hold its key. */
   keys: string[];
-  /** Where a subscription signs in, and is served. */
+  /** The extra hosts that a subscription uses, to sign in and to call the model. */
   login: string[];
 }
 
@@ -12,7 +12,7 @@ function provider(host: string, keys: string, ...login: string[]): Provider {
   return { host, keys: keys.split(' '), login };
 }
 
-/** By the names that OpenCode has for them. */
+/** The providers, by the ids that OpenCode uses for them. */
 export const KNOWN_PROVIDERS = new Map(
   Object.entries({
     anthropic: provider('api.anthropic.com', 'ANTHROPIC_API_KEY'),
@@ -21,7 +21,7 @@ export const KNOWN_PROVIDERS = new Map(
     deepinfra: provider('api.deepinfra.com', 'DEEPINFRA_API_KEY'),
     deepseek: provider('api.deepseek.com', 'DEEPSEEK_API_KEY'),
     'fireworks-ai': provider('api.fireworks.ai', 'FIREWORKS_API_KEY'),
-    // GITHUB_TOKEN is more often there for something else.
+    // GITHUB_TOKEN is not listed, because it is usually set for another purpose.
     'github-copilot': provider('api.githubcopilot.com', 'COPILOT_GITHUB_TOKEN'),
     google: provider('generativelanguage.googleapis.com', 'GEMINI_API_KEY GOOGLE_GENERATIVE_AI_API_KEY GOOGLE_API_KEY'),
     groq: provider('api.groq.com', 'GROQ_API_KEY'),

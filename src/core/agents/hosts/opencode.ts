@@ -32,12 +32,16 @@ export function opencodeHosts(setUp: AgentSetUp): string[] {
   return [
     ...providersInUse(setUp, settings).flatMap(hostsFor),
     ...hostsOf(...settings.flatMap((each) => serverUrls(objectAt(each, 'mcp'), 'url'))),
-    // Its list of models, without which it knows only those that were out when it was built.
+    // OpenCode downloads its list of models from here. Without it, OpenCode knows only the models that existed when it
+    // was built.
     ...hostsOr(env.OPENCODE_MODELS_URL, https('models.opencode.ai', 'models.dev')),
   ];
 }
 
-/** Those of the models that are named. With no main one named, it chooses among all that it has a login for. */
+/**
+ * The providers of the configured models. If no main model is configured, OpenCode may use any provider that it has a
+ * login for.
+ */
 function providersInUse({ env, model, ownFile }: AgentSetUp, settings: Record<string, unknown>[]): string[] {
   const main = model ?? settings.findLast((each) => each.model)?.model;
   const others = settings.flatMap((each) => [each.small_model, ...serverUrls(objectAt(each, 'agent'), 'model')]);
@@ -62,7 +66,7 @@ function usualHosts(id: string, options: Record<string, string | undefined>, { e
   const resource = options.resourceName ?? env.AZURE_RESOURCE_NAME;
   if (id === 'azure' && resource) return https(`${resource}.openai.azure.com`);
   if (id === 'lmstudio') return hostsOf('http://127.0.0.1:1234');
-  // It has hundreds more, in a list that it keeps up to date. That is megabytes, so it is read last.
+  // OpenCode caches a catalogue of hundreds more providers. The file is megabytes long, so it is the last resort.
   const catalogue = file(env.OPENCODE_MODELS_PATH || `${env.XDG_CACHE_HOME || '.cache'}/opencode/models.json`);
   return hostsOf(objectAt(tryParseJson(catalogue ?? '', 'rounded'), id).api);
 }

@@ -46,7 +46,7 @@ function modelHosts({ api, baseUrl }: ModelAgent, env: Variables): string[] {
     : hostsOr(env.OPENAI_BASE_URL, https('api.openai.com'));
 }
 
-/** Of an agent that we do not know, its variables are all that tell. */
+/** For an unknown agent, the environment variables are the only clue to its provider. */
 function guessedHosts(env: Variables): string[] {
   const bases = hostsOf(...valuesNamed(env, /(^|_)(BASE_URL|API_BASE)$|^OLLAMA_HOST$/));
   return bases.length > 0

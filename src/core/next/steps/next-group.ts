@@ -1,5 +1,5 @@
 import { StepError } from '../../errors.ts';
-import { holds } from '../../expression/expression.ts';
+import { evaluateCondition } from '../../expression/expression.ts';
 import { type Json, typeName } from '../../json/json.ts';
 import { count } from '../../text/words.ts';
 import type { GroupStep } from '../../workflow/workflow.ts';
@@ -49,7 +49,8 @@ function hasMore(frame: Frame, { step, scope, own: { scopes, items, passesBefore
   if (loop.type === 'until' && passes === 0) return true;
 
   const index = loop.type === 'while' ? passes : passes - 1;
-  const again = holds(loop.condition, contextOf(frame, { scope, list: body, index })) === (loop.type === 'while');
+  const again =
+    evaluateCondition(loop.condition, contextOf(frame, { scope, list: body, index })) === (loop.type === 'while');
   if (again && passes - passesBeforeRetry >= loop.max) {
     throw new StepError(`The loop is not done after ${loop.max} passes, which is its max_iterations.`);
   }

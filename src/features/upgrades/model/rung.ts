@@ -1,6 +1,6 @@
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
 import { isObject } from '../../../core/json/json.ts';
-import { type CopyScope, inScope, isNeverCopied, tidyPath } from '../../../core/staging/copy-scope.ts';
+import { type CopyScope, inScope, isNeverCopied, normalisePath } from '../../../core/staging/copy-scope.ts';
 import { type Compiled, compileSpec } from '../../../core/workflow/compile/compile.ts';
 import type { ReadFile } from '../../../core/workflow/compile/reader.ts';
 import { parseFile } from '../../../core/yaml/shape.ts';
@@ -82,7 +82,7 @@ function checkCheck(
     return;
   }
   const [key, given] = 'absent' in check ? ['absent', check.absent] : ['present', check.present];
-  const path = tidyPath(given);
+  const path = normalisePath(given);
   const warn = (rule: string, problem: string, fix: string): void =>
     file.report({ at: [...at, key], severity: 'warning', rule, problem, fix });
   const isPattern = /[*?[{]/.test(path);
@@ -95,7 +95,7 @@ function checkCheck(
     warn('suspect-path', 'This is read as one path.', 'Give each path a check of its own, or write {a,b}.');
   } else if (path.split('/').some(isNeverCopied)) {
     warn('check-outside-copy', outside, 'No rung can change that folder. Remove the check.');
-  } else if (!isPattern && !isInScope(path) && !only.some((held) => tidyPath(held).startsWith(`${path}/`))) {
+  } else if (!isPattern && !isInScope(path) && !only.some((held) => normalisePath(held).startsWith(`${path}/`))) {
     warn('check-outside-copy', outside, 'Name it under "include".');
   }
 }

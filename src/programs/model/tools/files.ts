@@ -4,7 +4,7 @@ import { type Tool, tool } from 'ai';
 import * as z from 'zod';
 import { LIMITS } from '../../../core/limits.ts';
 import { count, formatBytes } from '../../../core/text/words.ts';
-import { excerpt } from '../../shared/excerpt.ts';
+import { excerpt } from '../../turn/excerpt.ts';
 
 const path = z.string().describe('Absolute, or from the work folder');
 
@@ -28,7 +28,7 @@ export const writeFile: Tool = tool({
   description: 'Write a whole file, and any folder that it needs.',
   inputSchema: z.object({ path, content: z.string() }),
   execute({ path, content }) {
-    // Opening a pipe would block, and with it the means to stop the turn.
+    // Opening a pipe would block the process, and the turn could then not be stopped.
     if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) throw new Error(`${path} is a pipe, not a file.`);
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(path, content);
@@ -40,7 +40,7 @@ export const editFile: Tool = tool({
   description: 'Replace one passage of a file. The passage must occur exactly once.',
   inputSchema: z.object({ path, old_text: z.string().min(1), new_text: z.string() }),
   execute({ path, old_text, new_text }) {
-    // Bytes, so that the rest of the file stays as it is, whatever its encoding.
+    // Edit the bytes, so that the rest of the file is unchanged whatever its encoding.
     const content = contentOf(path);
     const inItsEndings = (text: string): Buffer =>
       Buffer.from(content.includes('\r\n') ? text.replace(/\r?\n/g, '\r\n') : text);

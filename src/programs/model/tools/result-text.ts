@@ -1,7 +1,7 @@
 import type { CallToolResult } from '@ai-sdk/mcp';
-import { inKeyOrder, tryParseJson } from '../../../core/json/json.ts';
+import { sortKeys, tryParseJson } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { excerpt } from '../../shared/excerpt.ts';
+import { excerpt } from '../../turn/excerpt.ts';
 
 type Part = Extract<CallToolResult, { content: unknown[] }>['content'][number];
 
@@ -10,8 +10,8 @@ export function resultText(result: CallToolResult): string {
   const texts = (Array.isArray(result.content) ? (result.content as Part[]) : []).map(textOf);
   const data = result.structuredContent ?? result.toolResult;
   // Servers are advised to repeat their structured result as text, and many give only a remark there.
-  const json = JSON.stringify(data, inKeyOrder);
-  const isRepeated = (text: string): boolean => JSON.stringify(tryParseJson(text, 'rounded'), inKeyOrder) === json;
+  const json = JSON.stringify(data, sortKeys);
+  const isRepeated = (text: string): boolean => JSON.stringify(tryParseJson(text, 'rounded'), sortKeys) === json;
   if (data !== undefined && !texts.some(isRepeated)) texts.push(JSON.stringify(data));
   const text = excerpt(texts.join('\n'), LIMITS.toolOutputBytes) || '[The tool returned nothing.]';
   if (result.isError) throw new Error(text);

@@ -4,12 +4,12 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { type Tool, tool } from 'ai';
 import * as z from 'zod';
 import { LIMITS } from '../../../core/limits.ts';
-import { excerpt } from '../../shared/excerpt.ts';
-import { killGroup } from '../../shared/process-group.ts';
+import { excerpt } from '../../turn/excerpt.ts';
+import { killGroup } from '../../turn/process-group.ts';
 
 const DEFAULT_SECONDS = 600;
 const MAX_SECONDS = 86_400;
-/** Something left in the background may hold the output open for good. */
+/** How long to wait for output after the command exits. A background process may keep the pipe open for ever. */
 const LATE_OUTPUT_MS = 200;
 
 export const runCommand: Tool = tool({
@@ -20,7 +20,7 @@ export const runCommand: Tool = tool({
   }),
   async execute({ command, timeout_seconds = DEFAULT_SECONDS }, { abortSignal }) {
     abortSignal?.throwIfAborted();
-    // Through `cat`, because Node's pipes are sockets, on which `> /dev/stderr` fails.
+    // Output goes through `cat` because Node's pipes are sockets, and `> /dev/stderr` fails on a socket.
     const child = spawn('bash', ['--norc', '-c', `exec > >(cat) 2>&1; ${command}`], {
       detached: true,
       stdio: ['ignore', 'pipe', 'pipe'],
@@ -49,18 +49,18 @@ export const runCommand: Tool = tool({
 
 /** Keeps the start and the end of any amount of output. */
 class HeadAndTail {
-  #kept = '';
+  #text = '';
   #dropped = 0;
 
   readonly add = (piece: string): void => {
-    this.#kept += piece;
+    this.#text += piece;
     const side = LIMITS.toolOutputBytes;
-    if (this.#kept.length < 4 * side) return;
-    this.#dropped += this.#kept.length - 2 * side;
-    this.#kept = this.#kept.slice(0, side) + this.#kept.slice(-side);
+    if (this.#text.length < 4 * side) return;
+    this.#dropped += this.#text.length - 2 * side;
+    this.#text = this.#text.slice(0, side) + this.#text.slice(-side);
   };
 
   text(): string {
-    return excerpt(this.#kept.trimEnd(), LIMITS.toolOutputBytes, this.#dropped);
+    return excerpt(this.#text.trimEnd(), LIMITS.toolOutputBytes, this.#dropped);
   }
 }

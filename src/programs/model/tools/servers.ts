@@ -1,10 +1,10 @@
 import { type CallToolResult, createMCPClient, type MCPClient } from '@ai-sdk/mcp';
 import { Experimental_StdioMCPTransport as StdioTransport } from '@ai-sdk/mcp/mcp-stdio';
 import { dynamicTool, type Tool, type ToolSet } from 'ai';
-import type { Server } from '../../../core/agents/brief.ts';
+import type { Server } from '../../../core/agents/turn-config.ts';
 import { messageOf } from '../../../core/errors.ts';
 import { OWN_SERVER } from '../../../core/settings/mcp-servers.ts';
-import { Failure } from '../../shared/failure.ts';
+import { Failure } from '../../turn/failure.ts';
 import { resultText } from './result-text.ts';
 
 const CONNECT_MS = 60_000;

@@ -1,17 +1,17 @@
 import { type Document, isPair, isScalar, type Range, type Scalar, visit, type YAMLError } from 'yaml';
 
 /** A mistake of typing or pasting, at an offset in the file. */
-export interface Slip {
+export interface Typo {
   offset: number;
   rule: string;
   problem: string;
   fix: string;
 }
 
-/** An odd space where YAML needs a plain one, or a word processor's dash or bullet where it needs a hyphen. */
+/** An unusual space where YAML needs a plain one, or a word processor's dash or bullet where it needs a hyphen. */
 const LOOKALIKE = /^ *(?:- +)*(?:[\w-]+:|-)?[\u00a0\u2000-\u200d\u202f\u2060\u3000\ufeff]|^ *[–—•](?= )/gm;
 
-/** The way out of a syntax error, by what its line holds. */
+/** Hints for syntax errors, chosen by the text of the line. */
 const SYNTAX_FIXES: [line: RegExp, fix: string][] = [
   [/^(<{7}|={7}|>{7})/, 'Finish the merge that left these conflict markers.'],
   [/^```/, 'Remove the Markdown fence around the YAML.'],
@@ -26,11 +26,14 @@ const PROSE_KEYS = new Set(['description', 'prompt', 'checkpoint', 'text', 'labe
 const COMMENT_OR_HEREDOC = /(^|\s)#.*|<<[\s\S]*/g;
 const QUOTED = /\\.|"(?:\\.|[^"\\])*"|'[^']*'/g;
 const BARE_BRACES = /(?:(?<!\$)\{\{|\$\{)\s*((?:inputs|vars|steps)\.[\w.-]+)/;
-/** Most files hold nothing that `misreadings` looks for, and are not walked. */
-const WORTH_A_LOOK = new RegExp(`[‘“\u00a0]|\\S[ \\t]+#|${BARE_BRACES.source}`);
+/** A quick test that spares most files the walk in `misreadings`. */
+const MAY_BE_MISREAD = new RegExp(`[‘“\u00a0]|\\S[ \\t]+#|${BARE_BRACES.source}`);
 
-/** What keeps a file from being read as it was meant. Only the first is given, since those after it are noise. */
-export function syntaxSlip(text: string, document: Document): Slip | undefined {
+/**
+ * The first syntax error or lookalike character in a file. Later errors are left out, because the first usually causes
+ * them.
+ */
+export function firstSyntaxTypo(text: string, document: Document): Typo | undefined {
   const [error] = [...document.errors, ...document.warnings.filter(isUnknownTag)];
   let ranges: Range[] | undefined;
   for (const { index, 0: lead } of text.matchAll(LOOKALIKE)) {
@@ -50,22 +53,22 @@ export function syntaxSlip(text: string, document: Document): Slip | undefined {
 }
 
 /** Values that are valid YAML, and are probably not read as their author meant. */
-export function misreadings(text: string, document: Document): Slip[] {
-  const slips: Slip[] = [];
-  if (!WORTH_A_LOOK.test(text)) return slips;
+export function misreadings(text: string, document: Document): Typo[] {
+  const typos: Typo[] = [];
+  if (!MAY_BE_MISREAD.test(text)) return typos;
   visit(document, {
     Scalar(role, scalar, ancestors) {
       if (role === 'key' || !scalar.range || typeof scalar.value !== 'string') return;
       const key = ancestors.findLast(isPair)?.key;
       const after = text.slice(scalar.range[1], scalar.range[2]);
-      const slip = misreadText(scalar as Scalar<string>, isScalar(key) ? String(key.value) : '', after);
-      if (slip) slips.push({ offset: scalar.range[0], rule: 'misread', ...slip });
+      const typo = misreadText(scalar as Scalar<string>, isScalar(key) ? String(key.value) : '', after);
+      if (typo) typos.push({ offset: scalar.range[0], rule: 'misread', ...typo });
     },
   });
-  return slips;
+  return typos;
 }
 
-type Explanation = Pick<Slip, 'problem' | 'fix'>;
+type Explanation = Pick<Typo, 'problem' | 'fix'>;
 
 function misreadText({ value, type }: Scalar<string>, key: string, after: string): Explanation | undefined {
   const isPlain = type === 'PLAIN';
@@ -84,7 +87,10 @@ function misreadText({ value, type }: Scalar<string>, key: string, after: string
   return name ? { problem: `${name} is not filled in here.`, fix: `Write \${{ ${name} }}.` } : undefined;
 }
 
-/** Where the values that may run over lines are. In a file that fails to parse, a bare one may do so by accident. */
+/**
+ * The ranges of the scalars, whose text may have any character. In an invalid file, plain scalars are left out, because
+ * they may span lines by accident.
+ */
 function textRanges(document: Document, isValid: boolean): Range[] {
   const ranges: Range[] = [];
   visit(document, {
@@ -95,7 +101,7 @@ function textRanges(document: Document, isValid: boolean): Range[] {
   return ranges;
 }
 
-/** `when: !vars.done` reads as a tag, and would otherwise lose its meaning without a word. */
+/** YAML parses `when: !vars.done` as a tag, which would silently drop the condition. */
 function isUnknownTag(warning: YAMLError): boolean {
   return warning.code === 'TAG_RESOLVE_FAILED';
 }

@@ -1,36 +1,39 @@
 import { Console } from 'node:console';
 import { readFileSync } from 'node:fs';
 import { Socket } from 'node:net';
-import { BRIEF_VARIABLE, type Brief, type Server } from '../../core/agents/brief.ts';
+import { BRIEF_VARIABLE, type Server, type TurnConfig } from '../../core/agents/turn-config.ts';
 import { messageOf } from '../../core/errors.ts';
 import { OWN_SERVER } from '../../core/settings/mcp-servers.ts';
 import { TRACE_FD, type Usage } from '../../core/turns/trace.ts';
 import { describeAllowance, remainder } from '../../core/turns/usage.ts';
+import { openPorts } from '../network/open-ports.ts';
+import { withProxy } from '../network/proxy.ts';
 import { Failure } from './failure.ts';
-import { openPorts } from './open-ports.ts';
-import { withProxy } from './proxy.ts';
 import { Tracer } from './tracer.ts';
 import { useWritableFolders } from './writable.ts';
 
-export interface Turn<B extends Brief> {
-  brief: B;
+export interface Turn<B extends TurnConfig> {
+  config: B;
   prompt: string;
   /** The turn's own tools first, then `mcp_servers`. */
   servers: Server[];
   trace: Tracer;
   /** Aborts when the engine asks the turn to stop, or its budget is passed. */
   signal: AbortSignal;
-  /** Records what the turn has used in all so far. */
-  spend(usage: Usage): void;
+  /** Reports the turn's total usage so far, and stops the turn if that is over its budget. */
+  reportUsage(usage: Usage): void;
 }
 
 const STOPPED = new Error('The turn was stopped.');
 
-/** The frame of a bundled program: the prompt on stdin, the reply on stdout, and the trace on its own channel. */
-export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise<void>): Promise<never> {
-  const brief = JSON.parse(process.env[BRIEF_VARIABLE] ?? '') as B;
+/**
+ * Runs one agent turn, and exits. The prompt comes on stdin, the reply goes to stdout, and the trace goes to its own
+ * file descriptor.
+ */
+export async function takeTurn<B extends TurnConfig>(work: (turn: Turn<B>) => Promise<void>): Promise<never> {
+  const config = JSON.parse(process.env[BRIEF_VARIABLE] ?? '') as B;
   delete process.env[BRIEF_VARIABLE];
-  // Libraries log to stdout, which is the reply's alone.
+  // Only the reply may go to stdout, so whatever libraries log is sent to stderr.
   globalThis.console = new Console(process.stderr);
   useWritableFolders();
   const stopping = new AbortController();
@@ -39,23 +42,30 @@ export async function takeTurn<B extends Brief>(work: (turn: Turn<B>) => Promise
   const channel = new Socket({ fd: TRACE_FD }).on('data', stop).on('end', stop).on('error', stop);
   process.on('SIGTERM', stop).on('SIGINT', stop);
   const trace = new Tracer((line) => channel.write(line));
-  const spend = (usage: Usage): void => {
+  const reportUsage = (usage: Usage): void => {
     trace.event({ type: 'usage', ...usage });
-    if (Object.values(remainder(brief.allowance, usage)).some((left) => left < 0))
-      stopping.abort(new Failure('budget', `it was allowed ${describeAllowance(brief.allowance)}`));
+    if (Object.values(remainder(config.allowance, usage)).some((left) => left < 0))
+      stopping.abort(new Failure('budget', `it was allowed ${describeAllowance(config.allowance)}`));
   };
 
   let ending: unknown;
   try {
     await openPorts();
-    const servers = [...ownServer(), ...brief.servers.map(withProxy)];
-    await work({ brief, prompt: readFileSync(0, 'utf8'), servers, trace, signal: stopping.signal, spend });
+    const servers = [...ownServer(), ...config.servers.map(withProxy)];
+    await work({
+      config,
+      prompt: readFileSync(0, 'utf8'),
+      servers,
+      trace,
+      signal: stopping.signal,
+      reportUsage,
+    });
     trace.flush();
     if (!trace.reply && !trace.hasActed) throw new Failure('garbled', 'it ended its turn with no word and no action');
   } catch (error) {
     ending = error;
   }
-  // What breaks after a stop is its effect, and not the cause.
+  // If the turn was stopped, report the reason for the stop. Any later error is only a result of it.
   ending = stopping.signal.reason ?? ending;
   trace.flush();
   if (ending && ending !== STOPPED) {

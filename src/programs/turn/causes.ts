@@ -1,7 +1,10 @@
-import { meansNoCredit } from '../../core/agents/account.ts';
+import { isNoCreditMessage } from '../../core/agents/account.ts';
 import type { FailureCause } from '../../core/turns/trace.ts';
 
-/** In order. Providers answer 400 to some of these, and most agents pass on only the words. */
+/**
+ * Error messages and their causes, tried in order. The message is needed because providers answer 400 to some of these,
+ * and most agents drop the status.
+ */
 const PHRASES: [RegExp, FailureCause][] = [
   [/usage.limit|rate.limit|(?<!disk )quota|too many requests|resource.exhausted|hit your \w* ?limit/i, 'usage_limit'],
   [/(invalid|incorrect|missing)\W.{0,20}api.?key|api.?key.{0,20}(not valid|invalid|expired|missing)/i, 'bad_key'],
@@ -12,7 +15,10 @@ const PHRASES: [RegExp, FailureCause][] = [
   ],
 ];
 
-/** How Anthropic, OpenAI, Google, Bedrock, xAI, vLLM, llama.cpp and the servers that copy them say it. */
+/**
+ * The messages for a prompt that is too long, from Anthropic, OpenAI, Google, Bedrock, xAI, vLLM, llama.cpp and their
+ * imitators.
+ */
 const TOO_LONG = new RegExp(
   [
     /(prompt|input) (is )?too long|context[_ ](length|window)[_ ]exceed|maximum (context|prompt|model) length/,
@@ -26,16 +32,16 @@ const TOO_LONG = new RegExp(
   'i',
 );
 
-export function meansTooLong(words: string): boolean {
+export function isTooLongMessage(words: string): boolean {
   return TOO_LONG.test(words);
 }
 
-/** The cause behind a provider's HTTP status, or else behind its words. */
+/** Works out the cause of a failure from the provider's HTTP status and error message. */
 export function causeOf(status: number | undefined, words: string): FailureCause | undefined {
-  if (status === 402 || meansNoCredit(words)) return 'no_credit';
-  if (meansTooLong(words)) return 'refused';
+  if (status === 402 || isNoCreditMessage(words)) return 'no_credit';
+  if (isTooLongMessage(words)) return 'refused';
   if (status === 429) return 'usage_limit';
   if (status !== undefined && (status === 404 || status === 408 || status >= 500)) return 'endpoint';
-  const spoken = PHRASES.find(([phrase]) => phrase.test(words))?.[1];
-  return spoken ?? (status === 401 || status === 403 ? 'bad_key' : undefined);
+  const fromMessage = PHRASES.find(([phrase]) => phrase.test(words))?.[1];
+  return fromMessage ?? (status === 401 || status === 403 ? 'bad_key' : undefined);
 }

@@ -11,12 +11,12 @@ export async function openPorts(): Promise<void> {
   delete process.env[PORTS_VARIABLE];
   if (!ports) return;
   for (const port of ports.map(Number)) {
-    // The namespace has only loopback, so this is 127.0.0.1 and ::1 at once.
+    // The namespace has only a loopback interface, so listening on all addresses means just 127.0.0.1 and ::1.
     const server = createServer().listen(port);
     await once(server, 'listening');
     await new Promise((resolve) => process.send?.(port, server, {}, resolve));
     server.close();
   }
-  // The engine hangs up when it has them all, so nothing that runs later can talk to it this way.
+  // The engine closes the IPC channel once it has every socket, so that nothing which runs later can use the channel.
   if (process.connected) await once(process, 'disconnect');
 }

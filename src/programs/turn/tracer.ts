@@ -9,17 +9,20 @@ export class Tracer {
   reply = '';
   hasActed = false;
   readonly #write: (line: string) => void;
-  /** Text arrives in pieces and is written whole: a secret that was cut in two would not be masked. */
-  #speaking: { type: 'message' | 'thought'; text: string } | undefined;
+  /**
+   * Streamed text is collected here and written in one piece, because a secret that is split across events would not be
+   * masked.
+   */
+  #pendingText: { type: 'message' | 'thought'; text: string } | undefined;
 
   constructor(write: (line: string) => void) {
     this.#write = write;
   }
 
-  say(type: 'message' | 'thought', piece: string): void {
-    if (this.#speaking?.type !== type) this.flush();
-    this.#speaking ??= { type, text: '' };
-    this.#speaking.text += piece;
+  appendText(type: 'message' | 'thought', piece: string): void {
+    if (this.#pendingText?.type !== type) this.flush();
+    this.#pendingText ??= { type, text: '' };
+    this.#pendingText.text += piece;
   }
 
   event(event: TraceEvent): void {
@@ -31,8 +34,8 @@ export class Tracer {
   }
 
   flush(): void {
-    const said = this.#speaking;
-    this.#speaking = undefined;
+    const said = this.#pendingText;
+    this.#pendingText = undefined;
     if (!said?.text.trim()) return;
     const parts = said.type === 'message' ? splitThinking(said.text) : { thought: said.text, said: '' };
     if (parts.thought.trim()) this.event({ type: 'thought', text: parts.thought });
@@ -40,8 +43,8 @@ export class Tracer {
     if (parts.said.trim()) this.event({ type: 'message', text: parts.said });
   }
 
-  /** The call that was speaking has failed. What it said stays in the trace, and is not the reply. */
-  retract(): void {
+  /** Discards the reply of a model call that failed. Its text stays in the trace. */
+  discardReply(): void {
     this.flush();
     this.reply = '';
   }

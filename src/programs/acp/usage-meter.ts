@@ -6,7 +6,7 @@ interface Tokens {
   output: number;
 }
 
-interface Thinker {
+interface ThoughtCounter {
   thoughtTokens(): number;
 }
 
@@ -17,27 +17,27 @@ export interface ClaudeMessage {
 }
 
 /**
- * Adds up what a turn uses. ACP gives tokens only at the end, but as it goes it gives the size of the conversation
- * at each call to the model, which is what that call used.
+ * Adds up the tokens that a turn uses. ACP gives a total only at the end. During the turn it gives the size of the
+ * conversation at each model call, which is the number of tokens that the call used.
  */
-export class Meter {
-  /** When the usage limit that turned Claude Code away lifts. */
+export class UsageMeter {
+  /** When Claude Code's usage limit resets, if it has hit one. */
   resetsAt: number | undefined;
-  readonly #spend: (usage: Usage) => void;
-  readonly #thinker: Thinker | undefined;
+  readonly #reportUsage: (usage: Usage) => void;
+  readonly #thoughtCounter: ThoughtCounter | undefined;
   readonly #calls = new Map<string | number, Tokens>();
   #call = 0;
   #isExact = false;
   #costUsd: number | null = null;
-  #told = '';
+  #lastReport = '';
 
-  /** `thinker` counts the thought tokens of an agent that leaves them out of its sizes and totals. */
-  constructor(spend: (usage: Usage) => void, thinker?: Thinker) {
-    this.#spend = spend;
-    this.#thinker = thinker;
+  /** `thoughtCounter` is for an agent that leaves thought tokens out of its usage reports. */
+  constructor(reportUsage: (usage: Usage) => void, thoughtCounter?: ThoughtCounter) {
+    this.#reportUsage = reportUsage;
+    this.#thoughtCounter = thoughtCounter;
   }
 
-  /** Once a tool has answered, the next size is that of another call. */
+  /** After a tool has finished, the next usage report belongs to a new model call. */
   toolFinished(): void {
     this.#call++;
   }
@@ -45,7 +45,7 @@ export class Meter {
   context({ used, cost }: UsageUpdate): void {
     if (!this.#isExact) this.#calls.set(this.#call, { input: used, output: 0 });
     if (cost?.currency === 'USD') this.#costUsd = cost.amount;
-    this.#tell(this.#sum());
+    this.#report(this.#sum());
   }
 
   /** Claude Code runs tools while its reply still streams, so its calls are told apart by their ids. */
@@ -57,22 +57,23 @@ export class Meter {
     const { input_tokens, cache_read_input_tokens, cache_creation_input_tokens, output_tokens } = message.usage;
     const input = (input_tokens ?? 0) + (cache_read_input_tokens ?? 0) + (cache_creation_input_tokens ?? 0);
     this.#calls.set(message.id, { input, output: output_tokens ?? 0 });
-    this.#tell(this.#sum());
+    this.#report(this.#sum());
   }
 
   total({ usage }: PromptResponse): void {
     if (!usage?.totalTokens) return;
     const { totalTokens, inputTokens, outputTokens } = usage;
     const output = Math.min(outputTokens, totalTokens);
-    const thoughts = Math.max(usage.thoughtTokens ?? 0, this.#thinker?.thoughtTokens() ?? 0);
+    const thoughts = Math.max(usage.thoughtTokens ?? 0, this.#thoughtCounter?.thoughtTokens() ?? 0);
     // Codex counts thoughts within its output. Gemini CLI counts them nowhere, not even in its total.
-    const areLeftOut = (this.#thinker || thoughts > output) && totalTokens <= inputTokens + outputTokens;
-    // Agents differ on whether their input counts cached tokens. Their total does.
-    this.#tell({ input: totalTokens - output, output: output + (areLeftOut ? thoughts : 0) });
+    const areLeftOut = (this.#thoughtCounter || thoughts > output) && totalTokens <= inputTokens + outputTokens;
+    // Input is derived from the total, because agents differ on whether `inputTokens` includes cached tokens. The total
+    // always does.
+    this.#report({ input: totalTokens - output, output: output + (areLeftOut ? thoughts : 0) });
   }
 
   #sum(): Tokens {
-    const sum = { input: 0, output: this.#thinker?.thoughtTokens() ?? 0 };
+    const sum = { input: 0, output: this.#thoughtCounter?.thoughtTokens() ?? 0 };
     for (const { input, output } of this.#calls.values()) {
       sum.input += input;
       sum.output += output;
@@ -80,9 +81,9 @@ export class Meter {
     return sum;
   }
 
-  #tell({ input, output }: Tokens): void {
+  #report({ input, output }: Tokens): void {
     const usage = { inputTokens: input, outputTokens: output, costUsd: this.#costUsd };
-    if (JSON.stringify(usage) !== this.#told) this.#spend(usage);
-    this.#told = JSON.stringify(usage);
+    if (JSON.stringify(usage) !== this.#lastReport) this.#reportUsage(usage);
+    this.#lastReport = JSON.stringify(usage);
   }
 }

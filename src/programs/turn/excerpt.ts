@@ -1,6 +1,6 @@
 import { count } from '../../core/text/words.ts';
 
-/** How far a cut moves to fall between words. */
+/** How far a cut may move so that it falls between words. */
 const SLACK = 500;
 
 /** The start and the end of a long text. It is cut between words, since half a secret would not be masked. */

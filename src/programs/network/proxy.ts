@@ -1,4 +1,4 @@
-import type { Server } from '../../core/agents/brief.ts';
+import type { Server } from '../../core/agents/turn-config.ts';
 import { LIST_PROXY_VARIABLE, PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 
 /** Sends `fetch` through the proxy, under a Node that is too old to heed NODE_USE_ENV_PROXY. */
@@ -17,7 +17,10 @@ export function proxyVariables(): Record<string, string> {
   return Object.fromEntries(set.map(([name, value = '']) => [name, value]));
 }
 
-/** Some agents give a server only the variables that are named for it. */
+/**
+ * Adds the proxy variables to a stdio server's environment. Some agents pass a server only the variables that are
+ * listed for it.
+ */
 export function withProxy(server: Server): Server {
   return 'url' in server ? server : { ...server, env: { ...proxyVariables(), ...server.env } };
 }

@@ -3,13 +3,13 @@ import { type IncomingMessage, request } from 'node:http';
 import { connect, isIP, type Socket } from 'node:net';
 import { type Destination, formatDestination } from '../../core/network/hosts.ts';
 
-/** Where every copy of undici, Node's own included, finds what `fetch` connects with. */
+/** The global in which every copy of undici, including Node's own, looks up the dispatcher for `fetch`. */
 const DISPATCHER = Symbol.for('undici.globalDispatcher.1');
 
 type Origin = { protocol: string; hostname: string; port: string };
 type Connector = (origin: Origin, done: (error: unknown, socket?: Socket) => void) => void;
 
-/** A connection through the proxy of a network list. If there is none to be had, the error has the proxy's reason. */
+/** Opens a connection through a network list's proxy. If the proxy refuses, the error has its reason. */
 export async function tunnelTo(proxy: string, to: Destination): Promise<Socket> {
   const asked = request(proxy, { method: 'CONNECT', path: formatDestination(to), agent: false }).end();
   const [{ statusCode }, socket, head] = (await once(asked, 'connect')) as [IncomingMessage, Socket, Buffer];
@@ -18,7 +18,10 @@ export async function tunnelTo(proxy: string, to: Destination): Promise<Socket> 
   throw new Error(Buffer.concat(await socket.toArray()).toString());
 }
 
-/** Has Node's own undici connect through that proxy. Loading our copy for this would add about 40 ms to every turn. */
+/**
+ * Makes Node's built-in `fetch` use a network list's proxy. Loading the undici package instead would add about 40 ms to
+ * every turn.
+ */
 export function fetchThrough(proxy: string): void {
   // Node loads its undici at the first use of any part of `fetch`.
   new Headers();

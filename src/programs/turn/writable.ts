@@ -11,7 +11,10 @@ export function isWritable(path: string): boolean {
   }
 }
 
-/** In the sandbox the user's home is read-only, and `npx` and `uvx`, which start most MCP servers, must cache. */
+/**
+ * Points temporary and cache folders at writable places. In the sandbox the user's home is read-only, and `npx` and
+ * `uvx`, which start most MCP servers, need a cache.
+ */
 export function useWritableFolders(): void {
   if (!isWritable(tmpdir())) process.env.TMPDIR = '/tmp';
   if (isWritable(homedir())) return;

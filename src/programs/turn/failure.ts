@@ -1,6 +1,6 @@
 import type { FailureCause } from '../../core/turns/trace.ts';
 
-/** Ends a turn with a cause. The engine adds the agent's name and the way out. */
+/** An error that ends a turn with a known cause. The engine adds the agent's name and advice on how to fix it. */
 export class Failure extends Error {
   override readonly cause: FailureCause;
   readonly retryAfterMs: number | undefined;
