@@ -16,6 +16,13 @@ module.exports = {
       to: { path: '^src/features/', pathNot: '^src/features/$1/' },
     },
     {
+      name: 'app-imports-a-feature',
+      comment: 'The list of features is the only way in, so that one can be deleted.',
+      severity: 'error',
+      from: { path: '^src/app/', pathNot: '^src/app/features\\.ts$' },
+      to: { path: '^src/features/' },
+    },
+    {
       name: 'a-program-imports-the-engine',
       severity: 'error',
       from: { path: '^src/programs/' },

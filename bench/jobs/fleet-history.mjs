@@ -2,10 +2,11 @@
 // gates whose deadlines are spread over SPAN milliseconds from the time START.
 import { findProject, openApp } from '../../src/app/app.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { TIMER } from '../../src/core/access/actor.ts';
 import { runStream, workflowStream } from '../../src/core/journal/streams.ts';
 import { newId } from '../../src/host/ids.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 
 const DAY_MS = 86_400_000;
 const GATE_MS = 3_600_000;

@@ -3,6 +3,7 @@
 // a parser or holds it past the cap.
 import assert from 'node:assert';
 import { Script } from 'node:vm';
+import { EXTENSIONS } from '../../src/app/features.ts';
 import { StepError } from '../../src/core/errors.ts';
 import { ExpressionSyntaxError, parseExpression } from '../../src/core/expression/expression.ts';
 import { parseTemplate } from '../../src/core/expression/template.ts';
@@ -110,7 +111,7 @@ const PARSERS = {
   workflow: {
     seeds: [WORKFLOW],
     parse: yaml((file) => {
-      const compiled = compileWorkflow('main', file, (name) => ({ name, text: '' }));
+      const compiled = compileWorkflow('main', file, (name) => ({ name, text: '' }), EXTENSIONS.workflowKeys);
       for (const rules of compiled ? [referenceRules, jumpRules, gateRules, scheduleRules] : [])
         for (const complaint of rules(compiled)) file.report(complaint);
     }),

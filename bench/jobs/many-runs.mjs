@@ -2,7 +2,8 @@
 // With "queued" it leaves them for workers. Otherwise it carries each to its end before it starts the next.
 import { findProject, openApp } from '../../src/app/app.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 
 async function main(count, queued) {
   const project = findProject(process.cwd());

@@ -1,10 +1,11 @@
 // Runs a workflow many times in this process, and prints what Pulse added to each run: its profiles and its review.
 import { writeFileSync } from 'node:fs';
 import { findProject, openApp } from '../../src/app/app.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
 import { reviewRuns } from '../../src/features/pulse/review/review-runs.ts';
 import { drive } from '../../src/runtime/engine/drive.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { feedOf, random, recordsOn, save } from './feeds.mjs';
 
 async function main(runs) {

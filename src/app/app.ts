@@ -1,5 +1,6 @@
+import type { PurposeName } from '../core/runs/purpose.ts';
+import { OWN_STEPS } from '../core/runs/purpose.ts';
 import type { Clock } from '../core/time/clock.ts';
-import { reviewRuns } from '../features/pulse/review/review-runs.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
 import { unlessDiskFull } from '../host/files/disk.ts';
 import { statOf } from '../host/files/files.ts';
@@ -9,10 +10,11 @@ import type { Environment } from '../host/project/secrets.ts';
 import { type LoadedSettings, loadSettings } from '../host/project/settings.ts';
 import type { Store } from '../host/store/store.ts';
 import { tick } from '../runtime/engine/due.ts';
-import { admit } from '../runtime/preflight/admit.ts';
+import type { Purpose } from '../runtime/purposes/purpose.ts';
+import { WORKFLOW_PURPOSE } from '../runtime/purposes/workflow-purpose.ts';
 import type { Runtime } from '../runtime/runtime.ts';
+import { EXTENSIONS, FEATURES } from './features.ts';
 import { openStore, type StoreOptions } from './open-store.ts';
-import { purposeFor } from './purposes.ts';
 
 export { explainHostError } from '../host/explain-error.ts';
 
@@ -29,17 +31,17 @@ export interface AppOptions extends StoreOptions {
 }
 
 export function findProject(cwd: string): Project {
-  return Project.find(cwd);
+  return Project.find(cwd, EXTENSIONS);
 }
 
-/** Opens a project. With no scheduler alive, this is what settles overdue gates and reviews. */
+/** Opens a project. With no worker alive, this is what settles overdue gates and features' due work. */
 export async function openApp(project: Project, options: AppOptions = {}): Promise<App> {
   const { environment = process.env } = options;
   const loaded = watchSettings(project);
   const app = appOn(project, await openStore(project, loaded(), { ...options, environment }), options, loaded);
   // What is due stays due, and a person with a full disk needs to be able to look around.
   await tick(app).catch(unlessDiskFull);
-  await reviewRuns(app);
+  for (const feature of FEATURES) await feature.doDueWork?.(app);
   return app;
 }
 
@@ -63,8 +65,7 @@ export function appOn(
     },
     warn,
     purpose: purposeFor,
-    inspect: async (...attempt) => (await import('../features/pulse/inspect/inspect.ts')).inspect(...attempt),
-    admit: (admission) => admit(app, admission),
+    features: FEATURES,
     driving: new Set(),
     close: () => store.close(),
   };
@@ -79,4 +80,11 @@ function watchSettings(project: Project): () => LoadedSettings {
     if (known?.stamp !== stamp) known = { stamp, ...loadSettings(project) };
     return known;
   };
+}
+
+async function purposeFor(name: PurposeName): Promise<Purpose> {
+  if (name === OWN_STEPS) return WORKFLOW_PURPOSE;
+  const kind = FEATURES.flatMap(({ sideRuns = [] }) => sideRuns).find((each) => each.name === name);
+  if (!kind) throw new Error(`Nothing carries out a run whose purpose is "${name}".`);
+  return kind.purpose();
 }

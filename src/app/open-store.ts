@@ -16,6 +16,7 @@ import { Address } from '../host/store/postgres/address.ts';
 import { requireNewerNode } from '../host/store/postgres/libraries.ts';
 import { embedded, embeddedEvenIfFull, IN_MEMORY } from '../host/store/sqlite/embedded.ts';
 import { Store } from '../host/store/store.ts';
+import { PROJECTIONS } from './features.ts';
 import { unknownRuns } from './upkeep/unknown-runs.ts';
 
 export interface StoreOptions {
@@ -35,7 +36,7 @@ export async function openStore(
   const secret = loaded.settings.store;
   const backend =
     secret === undefined ? openFile(project, loaded, create) : await connectPostgres(project, environment, secret);
-  const store = await Store.open(backend);
+  const store = await Store.open(backend, PROJECTIONS);
   try {
     if (secret !== undefined) await refuseIfNotMoved(project, store);
     if (!evenIfLost) await refuseIfLost(project, store);

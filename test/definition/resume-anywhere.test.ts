@@ -6,9 +6,10 @@ import { findProject, openApp } from '../../src/app/app.ts';
 import { answer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { decodeEvent } from '../../src/core/journal/chain.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { workflow } from '../support/project.ts';
 import { CHILD, workflows } from './generated-workflows.ts';
 

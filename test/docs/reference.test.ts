@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
+import { allEditorSchemas } from '../../src/app/project/init.ts';
 import { RUN_FIELDS, STEP_FIELDS } from '../../src/core/workflow/rules/references.ts';
-import { editorSchemas } from '../../src/core/workflow/schema/editor-schemas.ts';
 import { EXIT } from '../../src/front/cli/command.ts';
 import { COMMANDS } from '../../src/front/cli/commands.ts';
 import { REPOSITORY, workflow } from '../support/project.ts';
@@ -61,8 +61,8 @@ test('the manual names every rule of validate, and its table names no other', ()
   expect(namesIn(section('commands.md', 'Problems')).filter((rule) => !source.includes(`'${rule}'`))).toEqual([]);
 });
 
-test('the tables of keys are those of the schemas, and the manual names every key at any depth', () => {
-  const schemas = editorSchemas();
+test('the tables of keys are those of the schemas, and the manual names every key at any depth', async () => {
+  const schemas = await allEditorSchemas();
   const topKeys = (name: string) => sorted(Object.keys(schemas[name].properties));
   const keys = new Set<string>();
   JSON.stringify(schemas, (key, value) => {

@@ -1,9 +1,10 @@
 import { onTestFinished } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { findings } from '../../src/features/pulse/operations/findings.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { workflow } from '../support/project.ts';
 
 export const DAY_MS = 86_400_000;

@@ -1,5 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { keepRetention } from '../../src/app/worker/retention.ts';
 import { planSlots } from '../../src/features/triggers/model/plan.ts';
@@ -9,7 +10,7 @@ import { listSchedules } from '../../src/features/triggers/store.ts';
 import { realign } from '../../src/features/triggers/worker/realign.ts';
 import { listRuns } from '../../src/host/store/records/runs.ts';
 import { tick } from '../../src/runtime/engine/due.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { newEvent } from '../../src/runtime/runtime.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { workflow } from '../support/project.ts';

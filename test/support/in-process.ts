@@ -4,8 +4,9 @@ import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
 import { inbox } from '../../src/app/lists/lists.ts';
 import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import type { TestProject } from './project.ts';
 
 const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };

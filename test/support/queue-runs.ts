@@ -1,5 +1,6 @@
 import { findProject, openApp } from '../../src/app/app.ts';
-import { planRun, startRun } from '../../src/runtime/runs/start-run.ts';
+import { planRun } from '../../src/app/runs/plan-run.ts';
+import { startRun } from '../../src/runtime/runs/start-run.ts';
 import type { TestProject } from './project.ts';
 
 /** Leaves runs for workers to take up. It works in this process, since a command for each would be slow. */

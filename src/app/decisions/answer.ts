@@ -9,11 +9,10 @@ import { askAgain } from './ask-again.ts';
 
 export { CONTENT_CHANGED, waitingRun as heldRun };
 
-/** Records an answer and, if it is about a repair, applies it. */
+/** Records an answer and, if a feature asked the question, lets that act on it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   const decision = await record(app, id, reply, by);
-  if (decision.kind === 'repair')
-    await (await import('../../features/pulse/operations/repair.ts')).applyAnswers(app, decision.workflow);
+  for (const feature of app.features) await feature.afterAnswer?.(app, decision);
   return decision;
 }
 

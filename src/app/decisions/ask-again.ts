@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { changeSinceAsked } from '../../runtime/decisions/content.ts';
 import { lockDecision, readDecision, waitingRun, withdrawChanged } from '../../runtime/decisions/record.ts';
-import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import type { App } from '../app.ts';
 import { advance } from '../runs/carry-on.ts';
 

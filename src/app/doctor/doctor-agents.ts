@@ -19,8 +19,10 @@ import { embedded } from '../../host/store/sqlite/embedded.ts';
 import { Store } from '../../host/store/store.ts';
 import { drive } from '../../runtime/engine/drive.ts';
 import { WORKFLOW_PURPOSE } from '../../runtime/purposes/workflow-purpose.ts';
-import { planRun, startRun } from '../../runtime/runs/start-run.ts';
+import { startRun } from '../../runtime/runs/start-run.ts';
 import { appOn } from '../app.ts';
+import { PROJECTIONS } from '../features.ts';
+import { planRun } from '../runs/plan-run.ts';
 import type { Diagnosis } from './doctor.ts';
 import trial from './doctor-trial.yaml?raw';
 
@@ -70,9 +72,14 @@ async function tryOut(project: Project, agent: LaunchedAgent, signal: AbortSigna
   if (signal?.aborted) return { status: 'error', message: 'It was not tried.' };
   const scratch = new Project(realpathSync(mkdtempSync(join(tmpdir(), 'countersign-doctor-'))));
   const { dataDir, storeDir, storeFile, runsDir } = scratch;
-  const borrowed = Object.assign(new Project(project.root), { dataDir, storeDir, storeFile, runsDir });
+  const borrowed = Object.assign(new Project(project.root, project.extensions), {
+    dataDir,
+    storeDir,
+    storeFile,
+    runsDir,
+  });
   borrowed.prepare();
-  const app = appOn(borrowed, await Store.open(embedded(storeFile)));
+  const app = appOn(borrowed, await Store.open(embedded(storeFile), PROJECTIONS));
   app.purpose = async () => ({ ...WORKFLOW_PURPOSE, place: () => ({ hidden: [project.storeDir] }) });
   try {
     const file = join(scratch.root, 'trial.yaml');

@@ -2,7 +2,6 @@ import { spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
 import { messageOf } from '../../core/errors.ts';
 import { serverSecrets } from '../../core/settings/mcp-servers.ts';
-import { engineSecrets } from '../../core/settings/secret-names.ts';
 import { count, list } from '../../core/text/words.ts';
 import { isError } from '../../core/yaml/problem.ts';
 import { explainHostError } from '../../host/explain-error.ts';
@@ -12,7 +11,7 @@ import { statOf } from '../../host/files/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { type Validation, validateWithLadder } from '../../host/project/validate.ts';
+import { type Validation, validateAll } from '../../host/project/validate.ts';
 import { unsetSecrets } from '../project/unset-secrets.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { checkSandbox } from './doctor-sandbox.ts';
@@ -32,7 +31,7 @@ const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
 /** Checks the host and the project. It changes neither, but for the record that Seatbelt works. */
 export async function doctor(project: Project, trial: AgentTrial = {}): Promise<{ ok: boolean; checks: Check[] }> {
-  const validation = project.exists ? await validateWithLadder(project, project.root) : undefined;
+  const validation = project.exists ? await validateAll(project, project.root) : undefined;
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
     bash,
@@ -106,7 +105,7 @@ function secrets(project: Project, validation: Validation | undefined): Diagnosi
     ...serverSecrets(agent.mcpServers),
   ]);
   const definitions = validation?.loader.definitions.values() ?? [];
-  const unset = unsetSecrets(project, definitions, [...ofAgents, ...engineSecrets(settings)]);
+  const unset = unsetSecrets(project, definitions, [...ofAgents, ...settings.engineSecrets]);
   return unset.length > 0
     ? { status: 'warning', message: `Not set: ${list(unset)}`, hint: "Export them, or add them to the project's .env." }
     : { status: 'ok', message: 'None that is named is missing' };

@@ -1,14 +1,18 @@
+import type { IdKind } from '../../core/journal/id-kinds.ts';
+import { OWN_STEPS } from '../../core/runs/purpose.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { type IdKind, resolveId } from '../../host/store/lists/prefix.ts';
+import type { IdTable } from '../../host/store/lists/prefix.ts';
+import { OWN_ID_TABLES, resolveId } from '../../host/store/lists/prefix.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import type { FeatureIds } from '../../runtime/feature/feature.ts';
 import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
 
 export function lookUp<K extends IdKind>(app: App, typed: string, ...kinds: K[]): Promise<{ kind: K; id: string }> {
-  return resolveId(app.store.db, typed, ...kinds);
+  return resolveId(app.store.db, typed, kinds, { ...OWN_ID_TABLES, ...featureIds(app) } as Record<K, IdTable>);
 }
 
 /** Newest first. */
@@ -16,7 +20,7 @@ export async function runs(
   app: App,
   filter: { workflow?: string | undefined; status?: RunStatus[] | undefined; limit: number },
 ): Promise<RunSummary[]> {
-  const found = await listRuns(app.store.db, { ...filter, purpose: 'workflow' });
+  const found = await listRuns(app.store.db, { ...filter, purpose: OWN_STEPS });
   if (found.length === 0) await requireKnownWorkflow(app, filter.workflow);
   return found;
 }
@@ -24,4 +28,8 @@ export async function runs(
 /** Oldest first. Listing a decision does not present it. */
 export async function inbox(app: App, { all = false }: { all?: boolean } = {}): Promise<DecisionView[]> {
   return (await listDecisions(app.store.db, { status: all ? undefined : 'open' })).map(decisionView);
+}
+
+export function featureIds({ features }: App): Partial<Record<IdKind, FeatureIds>> {
+  return Object.assign({}, ...features.map(({ ids }) => ids));
 }

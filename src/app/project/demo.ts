@@ -4,9 +4,11 @@ import { basename, join } from 'node:path';
 import { ENGINE } from '../../core/access/actor.ts';
 import { packagePath } from '../../host/package.ts';
 import { Project } from '../../host/project/project.ts';
-import { planRun, startRun } from '../../runtime/runs/start-run.ts';
+import { startRun } from '../../runtime/runs/start-run.ts';
 import { openApp } from '../app.ts';
+import { EXTENSIONS } from '../features.ts';
 import { carryOn } from '../runs/carry-on.ts';
+import { planRun } from '../runs/plan-run.ts';
 import { type RunView, runView } from '../views/run-view.ts';
 import { DAY_MS, writeExports } from './demo-shop.ts';
 
@@ -22,7 +24,7 @@ export function copyDemo(): Project {
     recursive: true,
     filter: (path) => !['.countersign', UPGRADES].includes(basename(path)),
   });
-  return new Project(folder);
+  return new Project(folder, EXTENSIONS);
 }
 
 /**

@@ -3,6 +3,7 @@ import { dirname, join } from 'node:path';
 import { editorSchemas } from '../../core/workflow/schema/editor-schemas.ts';
 import { statOf } from '../../host/files/files.ts';
 import { Project, SETTINGS_FILE } from '../../host/project/project.ts';
+import { EXTENSIONS } from '../features.ts';
 import { type InstalledAgent, installedAgents } from './installed-agents.ts';
 import settings from './starter/countersign.yaml?raw';
 import hello from './starter/workflow.yaml?raw';
@@ -16,7 +17,7 @@ export interface Initialised {
 }
 
 /** Starts a project, or tops one up. It overwrites nothing but the editor schemas, which follow this version. */
-export function init(folder: string): Initialised {
+export async function init(folder: string): Promise<Initialised> {
   const project = new Project(folder);
   const agents = statOf(project.settingsFile) ? [] : installedAgents();
   const result: Initialised = { project: folder, created: [], kept: [], agents };
@@ -30,7 +31,7 @@ export function init(folder: string): Initialised {
 
   offer(SETTINGS_FILE, settingsWith(agents));
   if (project.workflowNames().every((name) => name === 'hello')) offer('workflows/hello/workflow.yaml', hello);
-  for (const [name, schema] of Object.entries(editorSchemas()))
+  for (const [name, schema] of Object.entries(await allEditorSchemas()))
     write(`.schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
 
   const ignored = statOf(join(folder, '.gitignore')) ? readFileSync(join(folder, '.gitignore'), 'utf8') : '';
@@ -41,4 +42,11 @@ export function init(folder: string): Initialised {
 function settingsWith(agents: InstalledAgent[]): string {
   const lines = agents.map(({ name, acp }) => `  ${name}: { acp: ${acp} }`);
   return agents.length > 0 ? settings.replace(/^# agents:\n.*/m, ['agents:', ...lines].join('\n')) : settings;
+}
+
+/** JSON Schemas for each kind of YAML file in a project, by file name. */
+export async function allEditorSchemas(): Promise<Record<string, unknown>> {
+  const { workflowKeys, settings, folders } = EXTENSIONS;
+  const ofFolders = await Promise.all(folders.map((folder) => folder.editorSchemas()));
+  return Object.assign(editorSchemas(workflowKeys, settings), ...ofFolders);
 }

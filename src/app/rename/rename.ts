@@ -1,32 +1,29 @@
 import type { Actor } from '../../core/access/actor.ts';
 import { refuseStep } from '../../core/access/permissions.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { carriedOver, countSuperseded, type Rename } from '../../core/journal/rename.ts';
+import { countSuperseded, historiesToCarry, type Rename } from '../../core/journal/rename.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { renameTopic } from '../../features/notify/model/notice.ts';
-import { endTopic } from '../../features/notify/store.ts';
-import { findPause } from '../../features/triggers/store.ts';
 import { readSnapshot } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findPromotion } from '../../host/store/records/promotions.ts';
 import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
-import { clearProjections, firstNameOf, moveUnprojected, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
+import { clearProjections, firstNameOf, moveAgentWrites, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
+import type { AddedToRename } from '../../runtime/feature/views.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { renameFolders } from './rename-folders.ts';
 
-export interface RenameView {
+export interface RenameView extends AddedToRename {
   /** Null if the workflow was said to be new. */
   from: string | null;
   to: string;
   /** How many runs were carried over. */
   runs: number;
-  paused: boolean;
 }
 
 /** Gives a workflow's whole past to a new name. Its folder is moved too, unless someone has done that already. */
@@ -55,10 +52,10 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
     }
     return own.length;
   });
-  return { from, to, runs, paused: await hasOwnPause(store, to) };
+  return renameView(app, from, to, runs);
 }
 
-/** Records that a workflow is not another one renamed, so that its schedules begin. */
+/** Records that a workflow is not another one renamed, so that its triggers begin. */
 export async function declareNew(app: App, workflow: string, by: Actor): Promise<RenameView> {
   refuseStep(by, 'say that a workflow is new');
   requireWorkflow(app.project, workflow);
@@ -68,15 +65,19 @@ export async function declareNew(app: App, workflow: string, by: Actor): Promise
     await tx.append(workflowStream(workflow), [
       newEvent(app, by, { type: 'memory.first_named', workflow, name: workflow }),
     ]);
-    await endTopic(tx.db, renameTopic(workflow));
   });
-  return { from: null, to: workflow, runs: 0, paused: await hasOwnPause(app.store, workflow) };
+  return renameView(app, null, workflow, 0);
 }
 
 /** Ends both names' streams, and begins the new one again with what they had. Gives each run's place in it. */
 async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Promise<Map<string, number>> {
   const { from, to } = rename;
-  const carried = carriedOver(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename);
+  const upkeeps = app.features.flatMap(({ upkeep }) => upkeep ?? []);
+  const { ofOldName, ofNewName } = upkeeps.reduce(
+    (histories, upkeep) => upkeep.mergeHistories?.(histories) ?? histories,
+    historiesToCarry(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename),
+  );
+  const carried = [...ofOldName, ...ofNewName];
   const named = newEvent(app, by, {
     type: 'memory.first_named',
     workflow: to,
@@ -85,11 +86,12 @@ async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Pro
   const renamed = newEvent(app, by, { type: 'workflow.renamed', ...rename });
   for (const name of [from, to]) {
     await clearProjections(tx.db, name);
-    await endTopic(tx.db, renameTopic(name));
+    for (const upkeep of upkeeps) await upkeep.clearRows?.(tx.db, name);
   }
   await tx.append(workflowStream(from), [renamed]);
   const { seq } = await tx.append(workflowStream(to), [renamed, ...carried, named]);
-  await moveUnprojected(tx.db, rename);
+  await moveAgentWrites(tx.db, rename);
+  for (const upkeep of upkeeps) await upkeep.moveRows?.(tx.db, rename);
   const first = seq - carried.length;
   return new Map(
     carried.flatMap((event, index) => (event.type === 'workflow.run_added' ? [[event.run, first + index]] : [])),
@@ -147,6 +149,9 @@ async function refuseWhileAtWork(
   }
 }
 
-async function hasOwnPause({ db }: Reader, workflow: string): Promise<boolean> {
-  return (await findPause(db, workflowStream(workflow)))?.endedAt === null;
+async function renameView(app: App, from: string | null, to: string, runs: number): Promise<RenameView> {
+  return Object.assign(
+    { from, to, runs },
+    ...(await Promise.all(app.features.map(({ views }) => views?.rename?.(app, to)))),
+  );
 }

@@ -4,7 +4,7 @@ import { refusal } from '../../core/errors.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { hasReachedCleanup, isEnded } from '../../core/runs/run-events.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
-import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { requestCancel } from '../../runtime/runs/request-change.ts';
 import type { App } from '../app.ts';

@@ -1,14 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/decisions/decision.ts';
-import { sendingNotices } from '../../features/notify/sending/sending-notices.ts';
-import { reviewRuns } from '../../features/pulse/review/review-runs.ts';
-import { consultReviewers } from '../../features/pulse/reviewers/consult-reviewers.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { firstWake } from '../../host/store/records/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
-import { drive, WATCH_MS } from '../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
+import { drive } from '../../runtime/engine/drive.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { readRun, release } from '../../runtime/engine/ownership.ts';
+import { withFeatures } from '../../runtime/feature/feature.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
 
@@ -24,19 +23,20 @@ export interface CarryOptions extends DriveOptions {
   ask?: ((decision: Decision, signal: AbortSignal) => Promise<boolean>) | undefined;
 }
 
-/** Advances a run, and then calls the agent reviewers that it has made due. */
+/** Advances a run, and then lets features follow it up. */
 export function carryOn(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
-  return sendingNotices(app, options.signal, async () => {
+  return withFeatures(app, options.signal, async () => {
     const { root } = await readRun(app.store, id);
     const result = await driveRoot(app, root, options);
-    if (result === 'ended' || result === 'waiting') await consultReviewers(app, root, options.signal);
+    if (result === 'ended' || result === 'waiting')
+      for (const feature of app.features) await feature.afterRun?.(app, root, options.signal);
     return result;
   });
 }
 
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
 export function advance(app: App, id: string, options: CarryOptions): Promise<DriveResult> {
-  return sendingNotices(app, options.signal, async () => driveRoot(app, (await readRun(app.store, id)).root, options));
+  return withFeatures(app, options.signal, async () => driveRoot(app, (await readRun(app.store, id)).root, options));
 }
 
 async function driveRoot(app: App, root: string, options: CarryOptions): Promise<DriveResult> {
@@ -45,7 +45,7 @@ async function driveRoot(app: App, root: string, options: CarryOptions): Promise
   const putOff = new Set<string>();
   for (;;) {
     const result = await drive(runtime, root, options);
-    if (result !== 'owned_elsewhere') await reviewRuns(app);
+    if (result !== 'owned_elsewhere') for (const feature of app.features) await feature.doDueWork?.(app);
     if (result === 'owned_elsewhere' && options.stayFor === 'answers' && !options.signal?.aborted) {
       await delay(WATCH_MS);
       continue;

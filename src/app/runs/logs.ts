@@ -8,7 +8,7 @@ import { suggest } from '../../core/text/words.ts';
 import { parseTrace, TRACE } from '../../core/turns/trace.ts';
 import { chunksOf, isRegularFile, readRange, statOf } from '../../host/files/files.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
-import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
 import { runHeadline } from '../views/run-view.ts';

@@ -4,7 +4,6 @@ import { refusal } from '../../core/errors.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { refuseBelowRequired } from '../../features/upgrades/runner/required-rung.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
@@ -32,8 +31,8 @@ export async function retryRun(
   const run = await readRun(store, id);
   refuseUnlessRetryable(run);
   const history = await historyOf(store, id);
-  const kept = [...openSnapshot(evidence, history.definition).values()];
-  if (history.visits.size > 0) await refuseBelowRequired(app, id, kept);
+  const kept = [...openSnapshot(app, history.definition).values()];
+  if (history.visits.size > 0) for (const feature of app.features) await feature.checkRetry?.(app, id, kept);
   const saved = await saveSnapshot(evidence, `${id}/${newId('definition')}.json`, await takeSnapshot(project, kept));
   const definition = { ...saved, renames: history.definition.renames };
   const owner = queued ? undefined : await app.owners.self();

@@ -8,10 +8,11 @@ import { findTriggerKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
-import { planRun, startRun } from '../../runtime/runs/start-run.ts';
+import { startRun } from '../../runtime/runs/start-run.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
+import { planRun } from './plan-run.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';
 

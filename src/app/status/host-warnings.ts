@@ -1,17 +1,13 @@
 import { count } from '../../core/text/words.ts';
 import { diskSpace } from '../../host/files/disk.ts';
 import { describeSpace, diskLevel, isLow } from '../../host/files/disk-space.ts';
+import type { Warning } from '../../runtime/feature/views.ts';
 import type { App } from '../app.ts';
 import { unknownRuns } from '../upkeep/unknown-runs.ts';
 
-export interface HostWarning {
-  code: 'disk_low' | 'unknown_runs';
-  message: string;
-}
-
 /** What is amiss with the place where the project's history is stored. */
-export async function hostWarnings({ project, store }: App): Promise<HostWarning[]> {
-  const warnings: HostWarning[] = [];
+export async function hostWarnings({ project, store }: App): Promise<Warning[]> {
+  const warnings: Warning[] = [];
   const space = diskSpace(project.runsDir);
   if (isLow(diskLevel(space)))
     warnings.push({

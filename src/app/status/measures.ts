@@ -1,31 +1,25 @@
 import { RUN_STATUSES } from '../../core/runs/run-events.ts';
-import { FINDING_STATUSES } from '../../features/pulse/model/finding.ts';
-import { countByStatus } from '../../host/store/lists/counts.ts';
+import type { Measure } from '../../runtime/feature/views.ts';
+import { samplesByStatus } from '../../runtime/feature/views.ts';
 import type { App } from '../app.ts';
 import { status, type WorkflowStatus } from './status.ts';
-
-export interface Measure {
-  name: string;
-  help: string;
-  samples: [labels: Record<string, string>, value: number][];
-}
 
 /** The fleet in numbers. They are read from the store, so every server on it gives the same. */
 export async function measures(app: App): Promise<Measure[]> {
   const { workflows, decisions, workers } = await status(app);
   const now = app.clock.now();
-  const byStatus = async (table: 'runs' | 'findings', statuses: readonly string[]): Promise<Measure['samples']> => {
-    const counts = await countByStatus(app.store.db, table);
-    return statuses.map((name) => [{ status: name }, counts.get(name) ?? 0]);
-  };
+  const added = await Promise.all(app.features.map(({ views }) => views?.measures?.(app, workflows) ?? []));
   const byWorkflow = (read: (workflow: WorkflowStatus) => number | undefined): Measure['samples'] =>
     workflows.flatMap((workflow) => {
       const value = read(workflow);
       return value === undefined ? [] : [[{ workflow: workflow.name }, value]];
     });
   return [
-    { name: 'countersign_runs', help: 'Runs in the store.', samples: await byStatus('runs', RUN_STATUSES) },
-    { name: 'countersign_findings', help: "Pulse's findings.", samples: await byStatus('findings', FINDING_STATUSES) },
+    {
+      name: 'countersign_runs',
+      help: 'Runs in the store.',
+      samples: await samplesByStatus(app.store.db, 'runs', RUN_STATUSES),
+    },
     {
       name: 'countersign_open_decisions',
       help: 'Decisions that wait for an answer.',
@@ -42,11 +36,6 @@ export async function measures(app: App): Promise<Measure[]> {
       samples: [[{}, workers.length]],
     },
     {
-      name: 'countersign_workflow_missed_slots',
-      help: "Slots of a workflow's schedules that were missed in the past seven days.",
-      samples: byWorkflow(({ schedules, missed }) => (schedules.length > 0 ? missed : undefined)),
-    },
-    {
       name: 'countersign_workflow_errors',
       help: "Errors in a workflow's file.",
       samples: byWorkflow(({ errors }) => errors),
@@ -61,5 +50,6 @@ export async function measures(app: App): Promise<Measure[]> {
       help: 'Whether the latest of its recent runs to succeed, fail or be blocked did not succeed.',
       samples: byWorkflow(({ failing }) => (failing === null ? undefined : Number(failing))),
     },
+    ...added.flat(),
   ];
 }

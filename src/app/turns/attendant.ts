@@ -1,8 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Log } from '../../core/log.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { WATCH_MS } from '../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { POLL_MS, startLoop, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
@@ -40,9 +41,10 @@ export class Attendant {
    */
   async carry(id: string, signal: AbortSignal, isEnough: () => Promise<boolean> = async () => false): Promise<void> {
     const { store } = this.#app;
-    const { root, purpose } = await readRun(store, id);
+    const run = await readRun(store, id);
+    const { root } = run;
     // A run with another purpose is carried on by whatever started it.
-    if (purpose !== 'workflow') return;
+    if (isSideRun(run)) return;
     this.#roots.add(root);
     let isPutOff = false;
     for (const began = performance.now(); !signal.aborted && performance.now() - began < PATIENCE_MS; ) {

@@ -6,14 +6,12 @@ import { LIMITS } from '../../core/limits.ts';
 import { formatBytes } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { memoryId, type Retractable, type Retraction } from '../../core/turns/memory.ts';
-import { readFinding } from '../../features/pulse/store/record-findings.ts';
 import { findDecision } from '../../host/store/records/decisions.ts';
 import { recall } from '../../host/store/records/memory.ts';
-import type { Reader } from '../../host/store/store.ts';
 import { readDecision, recordOn } from '../../runtime/decisions/record.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { lookUp } from '../lists/lists.ts';
+import { featureIds, lookUp } from '../lists/lists.ts';
 
 export interface RetractionView {
   /** The id of what was retracted. */
@@ -25,12 +23,13 @@ export interface RetractionView {
   retracted_by: Actor;
 }
 
-/** Keeps a learning, a finding or a decision out of every later prompt. It stays on record. The first reason stands. */
+/** Keeps a learning, a decision or a feature's record out of every later prompt. It stays on record. The first reason stands. */
 export async function retract(app: App, typed: string, why: string, by: Actor): Promise<RetractionView> {
-  const { kind, id } = await lookUp(app, typed, 'learning', 'finding', 'decision');
+  const ofFeatures = Object.keys(featureIds(app)) as Retractable[];
+  const { kind, id } = await lookUp(app, typed, 'learning', ...ofFeatures, 'decision');
   refuseBadReason(why);
   requirePerson(by, app.settings().personChannels, `retract ${id}`);
-  const workflow = await workflowOf(app.store, kind, id);
+  const workflow = await workflowOf(app, kind, id);
   return app.store.write(async (tx) => {
     const read = (): Promise<Retraction | undefined> => recall(tx.db, 'retraction', memoryId.retraction(id));
     await tx.lock(workflowStream(workflow));
@@ -61,9 +60,11 @@ function refuseBadReason(why: string): void {
     });
 }
 
-async function workflowOf(reader: Reader, kind: Retractable, id: string): Promise<string> {
+async function workflowOf(app: App, kind: Retractable, id: string): Promise<string> {
+  const { store: reader } = app;
   if (kind === 'decision') return (await readDecision(reader, id)).workflow;
-  if (kind === 'finding') return (await readFinding(reader, id)).workflow;
+  const ofFeature = featureIds(app)[kind];
+  if (ofFeature) return ofFeature.workflowOf(reader, id);
   const learning = await recall(reader.db, 'learning', id);
   if (!learning) throw new CountersignError('not_found', `There is no learning ${id}.`);
   return learning.origin.workflow;

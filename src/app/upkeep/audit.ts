@@ -7,6 +7,7 @@ import { RunHistory } from '../../core/runs/run-history.ts';
 import { MASKED_FOLDER, OUTPUT_FOLDER } from '../../host/evidence/evidence.ts';
 import { fingerprint, isRegularFile, statOf, walk } from '../../host/files/files.ts';
 import { linksOf, namedStreams } from '../../host/store/journal/inspect.ts';
+import type { Projection } from '../../host/store/projection.ts';
 import { projectionFaults } from '../../host/store/projections.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
@@ -41,7 +42,7 @@ async function check(app: App): Promise<Audit> {
   for (const [stream, seals] of expected) {
     if (pruned.has(stream) && (await store.head(stream)) === EMPTY_HEAD) continue;
     // In a transaction, so that a run that is going on is read at one moment.
-    const { events, faults } = await store.write((tx) => readStream(tx, stream, seals));
+    const { events, faults } = await store.write((tx) => readStream(tx, store.projections, stream, seals));
     report.streams++;
     report.events += events.length;
     report.damage.push(...faults.map((problem) => ({ place: stream, problem })));
@@ -68,6 +69,7 @@ function streamNamedBy(event: Recorded): string | undefined {
 
 async function readStream(
   tx: Writer,
+  projections: Projection[],
   stream: string,
   seals: Head[],
 ): Promise<{ events: Recorded[]; faults: string[] }> {
@@ -82,7 +84,7 @@ async function readStream(
     .filter(({ seq, hash }) => links[seq - 1]?.hash !== hash)
     .map(() => 'its chain is not the one that was sealed when the run ended');
   try {
-    faults.push(...(await projectionFaults(tx.db, { stream, events, before: 0 })));
+    faults.push(...(await projectionFaults(tx.db, projections, { stream, events, before: 0 })));
   } catch (error) {
     if (!(error instanceof SyntaxError)) throw error;
     faults.push('a row that is projected from its events is not JSON');
@@ -90,11 +92,17 @@ async function readStream(
   return { events, faults };
 }
 
-async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<string>, report: Audit): Promise<void> {
+async function checkEvidence(
+  { evidence, features }: App,
+  events: Recorded[],
+  pruned: Set<string>,
+  report: Audit,
+): Promise<void> {
   const { definitions, visits } = new RunHistory(events);
   const refs: EvidenceRef[] = [
     ...definitions,
     ...events.flatMap(shownBy),
+    ...events.flatMap((event) => features.flatMap(({ upkeep }) => upkeep?.evidenceIn?.(event) ?? [])),
     ...events.flatMap(({ unmasked }) => unmasked ?? []),
   ];
   for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
@@ -114,7 +122,7 @@ async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<
     }
   }
   for (const { path, hash } of new Map(refs.map((ref) => [`${ref.hash} ${ref.path}`, ref])).values()) {
-    // A workflow's upgrades, repairs and decisions outlive the run that holds what they showed.
+    // An event in a workflow's stream outlives the run whose folder had the file that it names.
     if (pruned.has(runStream(path.split('/')[0] ?? ''))) continue;
     const place = evidence.path(path);
     const problem = await faultOfFile(place, hash);
@@ -123,15 +131,14 @@ async function checkEvidence({ evidence }: App, events: Recorded[], pruned: Set<
   }
 }
 
-/** The files that an event keeps for a person to read: what a decision shows, and the diff of an upgrade or a repair. */
+/** The files that an event keeps for a person to read. */
 function shownBy(event: Recorded): EvidenceRef[] {
   if (event.type === 'git.base_recorded') return [event.base];
   if (event.type === 'decision.opened')
     return (event.question.content ?? []).flatMap((it) =>
       [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat(),
     );
-  const diff = event.type === 'upgrade.finished' ? event.diff : event.type === 'repair.moved' && event.facts.diff;
-  return diff ? [diff] : [];
+  return [];
 }
 
 async function faultOfFile(path: string, hash: string): Promise<string | undefined> {

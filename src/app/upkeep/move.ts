@@ -9,6 +9,7 @@ import { embedded } from '../../host/store/sqlite/embedded.ts';
 import { Store } from '../../host/store/store.ts';
 import { dump, load } from '../../host/store/upkeep/dump.ts';
 import { appOn } from '../app.ts';
+import { PROJECTIONS } from '../features.ts';
 import { connectPostgres } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
@@ -34,9 +35,12 @@ export async function move(project: Project): Promise<Moved> {
   await refuseWhileOwned(project);
 
   // It hands out no runs, so it works on the Node that the SQLite binding was built for, however old.
-  const to = await Store.open(await connectPostgres(project, process.env, settings.store, { queue: false }));
+  const to = await Store.open(
+    await connectPostgres(project, process.env, settings.store, { queue: false }),
+    PROJECTIONS,
+  );
   try {
-    const from = await Store.open(embedded(project.storeFile));
+    const from = await Store.open(embedded(project.storeFile), PROJECTIONS);
     const rows = await load(to.backend, dump(from.backend)).finally(() => from.close());
     const kept = join(project.storeDir, `moved-${to.backend.clock.now()}`);
     mkdirSync(kept);

@@ -43,7 +43,7 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
   // Each batch frees the room that a larger one needs for its commit.
   for (let size = 1; old.length > 0 && !signal?.aborted; size = Math.min(size * 2, FAMILIES_PER_COMMIT)) {
     const roots = old.splice(0, size);
-    let going = await prunable(store, roots, before);
+    let going = await prunable(app, store, roots, before);
     if (!dryRun && going.length > 0) {
       mkdirSync(evidence.root, { recursive: true });
       for (const { id } of going) writeFileSync(evidence.path(id + PRUNING_MARK), '');
@@ -62,8 +62,10 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
 }
 
 /** The runs of those families of which every member has ended in time, and none is needed. */
-async function prunable({ db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
-  const named = await namedRuns(db);
+async function prunable({ features }: App, { db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
+  const records: { record: string }[][] = [];
+  for (const { upkeep } of features) records.push((await upkeep?.openRecords?.(db)) ?? []);
+  const named = await namedRuns(db, records.flat());
   const latest = new Map<string, string[]>();
   const runs: RunSummary[] = [];
   for (const root of roots) {
@@ -76,7 +78,7 @@ async function prunable({ db }: Reader, roots: RunSummary[], before: number): Pr
   return runs;
 }
 
-/** Looks again under the locks: a run may have been retried, or named by a new finding. */
+/** Looks again under the locks: a run may have been retried, or named by new business. */
 async function deleteRuns(
   app: App,
   tx: Writer,
@@ -88,7 +90,7 @@ async function deleteRuns(
   for (const workflow of [...new Set(marked.map((run) => run.workflow))].sort())
     await tx.lock(workflowStream(workflow));
   for (const { id } of roots) await tx.lock(runStream(id));
-  const runs = await prunable(tx, roots, before);
+  const runs = await prunable(app, tx, roots, before);
   for (const { id, workflow } of runs) {
     const head = await tx.lock(runStream(id));
     await tx.append(workflowStream(workflow), [newEvent(app, by, { type: 'workflow.run_pruned', run: id, head })]);

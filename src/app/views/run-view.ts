@@ -12,13 +12,12 @@ import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { truncate } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { addUsage } from '../../core/turns/usage.ts';
-import { type PulseView, pulseView } from '../../features/pulse/views/pulse-view.ts';
-import type { UpgradeView } from '../../features/upgrades/views.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
+import type { AddedToRun } from '../../runtime/feature/views.ts';
 import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
@@ -91,8 +90,10 @@ export interface RunHeadline {
 }
 
 /** A run as `--json` prints it. Fields may be added, and never removed. */
-export interface RunView extends RunHeadline {
-  /** `workflow`, or what else the engine ran it for: `upgrade`, `review` or `repair`. */
+export interface RunView extends OwnRunView, AddedToRun {}
+
+interface OwnRunView extends RunHeadline {
+  /** `workflow`, or what a feature ran it for. */
   purpose: string;
   contract: string | null;
   trigger: string;
@@ -108,11 +109,6 @@ export interface RunView extends RunHeadline {
   /** The turns of attached agents that it waits for, its children's too. */
   turns: AttachedView[];
   outcomes: OutcomeResult[];
-  pulse: PulseView;
-  /** The rungs that were climbed or met before it began, for its children too. */
-  upgrades: UpgradeView[];
-  /** It ran although an upgrade is stuck. */
-  on_old_contract: boolean;
 }
 
 export async function runHeadline({ owners, store }: App, run: RunSummary): Promise<RunHeadline> {
@@ -142,17 +138,16 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const summary = typeof given === 'string' ? await readRun(store, given) : given;
   const headline = await runHeadline(app, summary);
   const events = await store.events(runStream(summary.id));
-  const { created, visits, usage, conclusion, preflight } = new RunHistory(events);
+  const history = new RunHistory(events);
+  const { created, visits, usage, conclusion } = history;
   const hasChildren = [...visits.values()].some(({ child }) => child);
   const family = hasChildren ? await listRuns(store.db, { root: summary.root }) : [];
   const runs = new Set([summary.id]);
   for (const parent of runs) for (const run of family) if (run.parent === parent) runs.add(run.id);
   const asked = await listDecisions(store.db, hasChildren ? { root: summary.root } : { run: summary.id });
   const decisions = asked.filter(({ run }) => run !== null && runs.has(run));
-  // One decision stands for every trigger that its upgrade stops.
-  for (const { decision } of preflight?.upgrades ?? [])
-    if (decision && !decisions.some(({ id }) => id === decision))
-      decisions.unshift(await readDecision(store, decision));
+  for (const about of app.features.flatMap(({ views }) => views?.decisionsAbout?.(history) ?? []))
+    if (!decisions.some(({ id }) => id === about)) decisions.unshift(await readDecision(store, about));
 
   const asking = new Set(
     decisions.flatMap(({ status, run, path }) => (status === 'open' && run === summary.id ? [path] : [])),
@@ -163,7 +158,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     return headline.stalled ? (attempts.length > 0 ? 'interrupted' : 'waiting') : status;
   };
   const itemAt = itemFinder(events);
-  return {
+  const own: OwnRunView = {
     ...headline,
     purpose: summary.purpose,
     contract: created.contract,
@@ -182,10 +177,9 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
       family.filter(({ id }) => runs.has(id)),
     ),
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
-    pulse: await pulseView(app, summary, events),
-    upgrades: preflight?.upgrades ?? [],
-    on_old_contract: preflight?.isOnOldContract ?? false,
   };
+  const added = await Promise.all(app.features.map(({ views }) => views?.run?.(app, summary, events, history)));
+  return Object.assign(own, ...added);
 }
 
 /** The top run of the family that a run is in. */

@@ -59,9 +59,9 @@ export async function workflowView({ project }: App, name: string): Promise<Work
 }
 
 /** The definition that a run keeps. */
-export async function runDefinition({ store, evidence }: App, run: string): Promise<DefinitionView> {
-  const { created, definition } = await historyOf(store, run);
-  return definitionView(openSnapshot(evidence, definition).get(created.workflow) as SavedDefinition);
+export async function runDefinition(app: App, run: string): Promise<DefinitionView> {
+  const { created, definition } = await historyOf(app.store, run);
+  return definitionView(openSnapshot(app, definition).get(created.workflow) as SavedDefinition);
 }
 
 function definitionView({ workflow, file, yaml }: Definition): DefinitionView {

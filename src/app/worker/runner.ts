@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { count } from '../../core/text/words.ts';
-import { consultReviewers } from '../../features/pulse/reviewers/consult-reviewers.ts';
-import { hasSlots } from '../../features/triggers/store.ts';
-import { activeRuns, findRun } from '../../host/store/records/runs.ts';
+import { findRun } from '../../host/store/records/runs.ts';
 import { logError } from '../../runtime/feature/worker-loop.ts';
+import { readQueues } from '../../runtime/runs/queue.ts';
 import type { App } from '../app.ts';
 import { advance, type CarryOptions, type DriveResult } from '../runs/carry-on.ts';
 import { AgentWaits } from './agent-waits.ts';
@@ -30,7 +30,7 @@ export interface RunnerOptions {
 export class Runner {
   readonly #app: App;
   readonly #options: RunnerOptions;
-  /** Each offer that it has taken, which holds its place until the run's reviewers are done too. */
+  /** Each offer that it has taken, which holds its place until features have followed the run up. */
   readonly #active = new Set<Promise<Verdict>>();
   readonly #driving = new Set<string>();
   /** The runs that only queue for an agent. They take no place, or they would starve runs that need none. */
@@ -78,8 +78,8 @@ export class Runner {
     const { db } = this.#app.store;
     try {
       const run = await findRun(db, id);
-      const [next] = run && (await hasSlots(db, run.workflow)) ? await activeRuns(db, run.workflow) : [];
-      if (next?.status === 'queued' && next.overlap !== null) await this.offer(next.id);
+      const queues = run ? await readQueues(this.#app, this.#app.store, run.workflow) : [];
+      for (const { first } of queues) if (first) await this.offer(first);
     } catch {}
   }
 
@@ -124,8 +124,9 @@ export class Runner {
     if (result === 'owned_elsewhere') return 'later';
     if (result === 'interrupted') return this.#rest(id);
     this.#resting.delete(id);
-    // The run can be offered again by now, so an answer does not wait for the reviewers' turns.
-    if (result) await consultReviewers(this.#app, id, this.#interrupt.signal);
+    // The run can be offered again by now, so an answer does not wait for what features do next.
+    if (result)
+      for (const feature of this.#app.features) await feature.afterRun?.(this.#app, id, this.#interrupt.signal);
     return 'done';
   }
 
@@ -135,7 +136,7 @@ export class Runner {
     const { log } = this.#options;
     const before = await findRun(store.db, id);
     // A run with another purpose is carried on by whatever started it.
-    if (before?.purpose !== 'workflow' || (before.status !== 'queued' && before.status !== 'running')) return undefined;
+    if (!before || isSideRun(before) || (before.status !== 'queued' && before.status !== 'running')) return undefined;
     if (!(await this.isUnattended(before))) return 'owned_elsewhere';
 
     const { signal } = this.#interrupt;

@@ -1,20 +1,16 @@
 import { once, setMaxListeners } from 'node:events';
 import type { Log } from '../../core/log.ts';
-import { sendNotices } from '../../features/notify/sending/worker.ts';
-import { callReviewers, keepReviewing } from '../../features/pulse/worker.ts';
-import { beat } from '../../features/triggers/worker/heartbeat.ts';
-import { fireSchedules } from '../../features/triggers/worker/schedules.ts';
+import type { FeatureWork } from '../../runtime/feature/worker.ts';
 import type { WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
 import { followFiles } from './files.ts';
-import { clearLeftovers } from './leftovers.ts';
-import { resumeParked } from './parked.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
 import { carryOutRequests } from './requests.ts';
 import { keepRetention } from './retention.ts';
 import { Runner } from './runner.ts';
+import { clearLeftovers, resumeParked } from './staged-runs.ts';
 import { keepTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
@@ -47,16 +43,16 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const limit = (): number => maxRuns ?? settings().worker.maxRuns;
   const id = await app.owners.self();
   const worker = { signal, log };
-  // Each duty listens, and Node's warning about so many would land in the log.
+  // Each loop listens, and Node's warning about so many would land in the log.
   setMaxListeners(0, signal);
 
   const startedAt = app.clock.now();
-  // Before any duty begins, so that a store that takes no writes ends the process with its error.
+  // Before any loop begins, so that a store that takes no writes ends the process with its error.
   await register(app, startedAt);
 
   const nudged: WorkerLoop[] = [];
   const nudge = (): void => {
-    for (const duty of nudged) duty.nudge();
+    for (const loop of nudged) loop.nudge();
   };
   const { queue } = app.store.backend;
   const onRoom = (run: string): void => {
@@ -69,22 +65,22 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), worker)
     : pickUpRuns(app, runner, worker);
   const drained = new AbortController();
-  const notices = sendNotices(app, { log, settings, signal: drained.signal, hurry });
-  nudged.push(pickUp, notices);
-  const slots = fireSchedules(app, worker, nudge);
-  const duties = [
+  const works: FeatureWork[] = [];
+  for (const feature of app.features)
+    if (feature.work)
+      works.push(await feature.work(app, { ...worker, settings, nudge, drained: drained.signal, hurry }));
+  const followers = works.flatMap((work) => work.followers ?? []);
+  nudged.push(pickUp, ...followers);
+  const loops = [
     stayRegistered(app, worker, startedAt),
     pickUp,
-    slots,
     keepTimers(app, worker, nudge),
-    followFiles(app, worker),
+    followFiles(app, worker, works),
     keepRetention(app, worker),
-    keepReviewing(app, worker),
-    callReviewers(app, worker),
     clearLeftovers(app, worker),
     resumeParked(app, worker),
     carryOutRequests(app, worker),
-    beat(app, worker, slots.isHealthy),
+    ...works.flatMap((work) => work.loops ?? []),
   ];
   log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
@@ -94,10 +90,10 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     const timer = setTimeout(() => cutOff.abort(), Math.min(settings().worker.drainMs, MAX_TIMER_MS));
     if (hurry?.aborted) cutOff.abort();
     hurry?.addEventListener('abort', () => cutOff.abort());
-    await Promise.all([runner.drain(cutOff.signal, signal.reason), ...duties.map(({ done }) => done)]);
+    await Promise.all([runner.drain(cutOff.signal, signal.reason), ...loops.map(({ done }) => done)]);
     clearTimeout(timer);
     drained.abort();
-    await notices.done;
+    await Promise.all(followers.map(({ done }) => done));
     log('info', 'worker.stopped', 'Stopped.', { worker: id });
   };
   return {

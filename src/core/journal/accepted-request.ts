@@ -2,14 +2,14 @@ import type { Actor } from '../access/actor.ts';
 import type { Question } from '../decisions/decision.ts';
 
 /** Work on a workflow that can take longer than its caller waits. */
-export type Task =
-  | { kind: 'upgrade'; retry: boolean; withDrafts: boolean }
-  | { kind: 'repair'; finding: string; agent: string | null; note: string | null }
-  | { kind: 'roll_back'; finding: string; repair: string };
+export interface Task {
+  /** The name under which a feature hands in its `RequestKind`. The task's other fields are that feature's own. */
+  kind: string;
+}
 
-export interface Request {
+export interface Request<T extends Task = Task> {
   workflow: string;
-  task: Task;
+  task: T;
   by: Actor;
 }
 
@@ -26,7 +26,12 @@ export type AcceptanceEvent =
   { type: 'request.accepted'; task: Task } | { type: 'request.finished'; accepted: number; error: string | null };
 
 /** Tells a person that a request failed after its caller had gone. It stays in the inbox until someone has read it. */
-export function failureQuestion(id: string, { workflow, task }: Omit<Request, 'by'>, reason: string): Question {
+export function failureQuestion(
+  id: string,
+  { workflow, task }: Omit<Request, 'by'>,
+  title: string,
+  reason: string,
+): Question {
   return {
     id,
     kind: 'failure',
@@ -37,18 +42,7 @@ export function failureQuestion(id: string, { workflow, task }: Omit<Request, 'b
     address: null,
     answerBy: ['person'],
     topic: `failed ${task.kind}`,
-    message: `${nameOf(workflow, task)} was asked for, and was not done.\n\n${reason}`,
+    message: `${title} was asked for, and was not done.\n\n${reason}`,
     options: [{ id: 'acknowledge', label: 'Noted', effect: 'Nothing is tried again until someone asks' }],
   };
-}
-
-function nameOf(workflow: string, task: Task): string {
-  switch (task.kind) {
-    case 'upgrade':
-      return `The upgrade of "${workflow}"`;
-    case 'repair':
-      return `The repair of ${task.finding}`;
-    case 'roll_back':
-      return `The roll-back of the repair of ${task.finding}`;
-  }
 }

@@ -1,14 +1,9 @@
-import type { NoticeEvent } from '../../features/notify/model/notice.ts';
-import type { FindingEvent } from '../../features/pulse/model/finding.ts';
-import type { ReviewEvent, ReviewerEvent } from '../../features/pulse/model/review.ts';
-import type { RepairEvent } from '../../features/pulse/repair/events.ts';
-import type { PauseEvent, ScheduleEvent } from '../../features/triggers/model/events.ts';
-import type { Preflighted, UpgradeEvent } from '../../features/upgrades/model/events.ts';
 import type { AccessEvent } from '../access/access.ts';
 import type { Actor } from '../access/actor.ts';
 import type { DecisionEvent } from '../decisions/decision.ts';
 import type { Original } from '../runs/evidence.ts';
 import type { BaseRecorded } from '../runs/git-events.ts';
+import type { Preflighted } from '../runs/preflight-events.ts';
 import type { RunEnd, RunEvent } from '../runs/run-events.ts';
 import type { PromotionEvent } from '../staging/promotion.ts';
 import type { AttachedEvent } from '../turns/attached-turn.ts';
@@ -32,28 +27,16 @@ type WorkflowEvent =
 /** The project's stream names each workflow's stream, for the same reason. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
-export type Event =
-  | RunEvent
-  | ReviewEvent
-  | ReviewerEvent
-  | TurnEvent
-  | MemoryEvent
-  | AttachedEvent
-  | DecisionEvent
-  | BaseRecorded
-  | UpgradeEvent
-  | Preflighted
-  | PromotionEvent
-  | RepairEvent
-  | AcceptanceEvent
-  | FindingEvent
-  | AccessEvent
-  | ScheduleEvent
-  | PauseEvent
-  | NoticeEvent
-  | RenameEvent
-  | WorkflowEvent
-  | ProjectEvent;
+/** Every event, by what it is about. A feature adds its own here, with `declare module`. */
+export interface EventsByTopic {
+  project: ProjectEvent | AccessEvent;
+  workflows: WorkflowEvent | RenameEvent | PromotionEvent | AcceptanceEvent;
+  runs: RunEvent | Preflighted | BaseRecorded;
+  turns: TurnEvent | AttachedEvent | MemoryEvent;
+  decisions: DecisionEvent;
+}
+
+export type Event = EventsByTopic[keyof EventsByTopic];
 
 /** An event that had a secret in it is stored masked, and `unmasked` names the file with its real values. */
 export type Recorded<E = Event> = E & { at: number; actor: Actor; unmasked?: Original };

@@ -9,8 +9,6 @@ export interface Rename {
 }
 
 export type RenameEvent =
-  /** In the new name's stream. It only tells a person: the suspicion itself is worked out from the files. */
-  | ({ type: 'workflow.rename_suspected'; message: string } & Rename)
   /** In both names' streams. Nothing before it counts there. In the new one, copies of what still counts follow it. */
   | ({ type: 'workflow.renamed' } & Rename)
   /** In the stream of each run whose definitions include the workflow. Its own runs get a new `position`. */
@@ -59,33 +57,20 @@ export function countSuperseded(events: Event[]): number {
   return events.findLastIndex(({ type }) => type === 'workflow.renamed') + 1;
 }
 
-/** What follows `workflow.renamed` in the new name's stream: the old name's history, and then any of its own. */
-export function carriedOver(old: Recorded[], own: Recorded[], rename: Rename): Recorded[] {
-  const [earlier = [], later = []] = [old, own].map((events) =>
-    events
-      .slice(countSuperseded(events))
-      .filter(({ type }) => !/^(notice\.|definition\.|promotion\.|request\.|workflow\.rename)/.test(type))
-      .map((event) => renamedIn(event, rename)),
-  );
-  const taken = new Set(earlier.map(uniqueKeyOf));
-  const isRepeat = (event: Event): boolean => uniqueKeyOf(event) !== undefined && taken.has(uniqueKeyOf(event));
-  const repeated = new Set(
-    later.flatMap((event) => (event.type === 'finding.opened' && isRepeat(event) ? event.finding : [])),
-  );
-  const kept = later.flatMap((event): Recorded | [] => {
-    if (event.type.startsWith('finding.') && 'finding' in event && repeated.has(event.finding as string)) return [];
-    if (!isRepeat(event)) return event;
-    if (event.type !== 'schedule.settled') return [];
-    // Its slot has an outcome already, but the schedule must still move past it.
-    const added = later.find((other) => other.type === 'schedule.added' && other.schedule === event.schedule);
-    return { ...added, next: event.next, at: event.at } as Recorded;
-  });
-  return [...earlier, ...kept];
+/** The events of both names that a rename carries into the new name's stream, where those of the old name come first. */
+export interface Histories {
+  ofOldName: Recorded[];
+  ofNewName: Recorded[];
 }
 
-/** What a workflow can have only one of. */
-function uniqueKeyOf(event: Event): string | undefined {
-  if (event.type === 'finding.opened') return JSON.stringify([event.step, event.rule, event.subject]);
-  if (event.type === 'schedule.settled') return `slot ${event.schedule} ${event.first}`;
-  return event.type === 'trigger.keyed' ? `trigger ${event.key}` : undefined;
+/** What still counts of both names' streams. An idempotency key that both have stays with the old name's run. */
+export function historiesToCarry(old: Recorded[], own: Recorded[], rename: Rename): Histories {
+  const [ofOldName = [], later = []] = [old, own].map((events) =>
+    events
+      .slice(countSuperseded(events))
+      .filter(({ type }) => !/^(promotion\.|request\.|workflow\.rename)/.test(type))
+      .map((event) => renamedIn(event, rename)),
+  );
+  const keys = new Set(ofOldName.flatMap((event) => (event.type === 'trigger.keyed' ? event.key : [])));
+  return { ofOldName, ofNewName: later.filter((event) => event.type !== 'trigger.keyed' || !keys.has(event.key)) };
 }

@@ -96,7 +96,7 @@ export function driftQuestion(
 ): Question {
   const question = questionAt(state, visit, {
     kind: 'drift',
-    message: `Pulse found drift at "${visit.step.id}". No later step has used its output.\n${drift.message}`,
+    message: drift.message,
     options: [{ id: 'continue', label: 'Use it all the same', effect: 'continues the run' }, STOP],
   });
   return { ...question, id: drift.id };

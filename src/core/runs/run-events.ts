@@ -9,12 +9,12 @@ import type { Step } from '../workflow/workflow.ts';
 import type { Authorship } from './agent-write.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+import type { PurposeName } from './purpose.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
-/** A run that is blocked by an upgrade ends before it begins. */
+/** A run that its preflight blocks ends before it begins. */
 export type RunEnd = EndStatus | 'blocked';
 export type RunStatus = 'queued' | 'running' | 'waiting' | RunEnd;
-export type PurposeName = 'workflow' | 'upgrade' | 'review' | 'repair';
 export type StepStatus = 'running' | 'skipped' | EndStatus;
 
 export const RUN_STATUSES = [
@@ -48,15 +48,17 @@ export interface RunCreated {
   /** The run's place among its workflow's events, which orders runs that began in the same millisecond. */
   position: number;
   purpose: PurposeName;
-  /** What a run of any other purpose than `workflow` is about, such as the rung or the finding. */
+  /** What a side run is about. Only the feature that started it reads this. */
   subject?: JsonObject;
   /** For such a run, the names of its own secrets and its workflow's. The files that it reads may spell one out. */
   masks?: string[];
   trigger: string;
+  /** Tells apart triggers that have one workflow do different work, so that one's success does not hide another's failure. */
+  variant?: string | undefined;
   /** The name of the token that started it over HTTP. The actor does not say this when a step used the token. */
   token?: string | undefined;
   inputs: JsonObject;
-  /** The inputs that were given rather than defaulted, if an upgrade could change the defaults. */
+  /** The inputs that were given rather than defaulted, if its preflight could change the defaults. */
   given?: string[] | undefined;
   contract: string | null;
   /** Where the project was. Paths in the run's values are brought up to date by it. */

@@ -1,10 +1,10 @@
-import type { Preflighted } from '../../features/upgrades/model/events.ts';
 import type { Recorded } from '../journal/events.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
 import type { ToolCall } from '../turns/turn-events.ts';
 import { addUsage } from '../turns/usage.ts';
 import type { Step } from '../workflow/workflow.ts';
+import type { Preflighted } from './preflight-events.ts';
 import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
 
 export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {

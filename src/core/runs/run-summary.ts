@@ -1,4 +1,5 @@
 import type { Event, Recorded } from '../journal/events.ts';
+import type { PurposeName } from './purpose.ts';
 import type { RunStatus } from './run-events.ts';
 
 /** What lists and ownership need to know of a run. The store keeps it as a row. */
@@ -6,7 +7,7 @@ export interface RunSummary {
   id: string;
   workflow: string;
   position: number;
-  purpose: string;
+  purpose: PurposeName;
   /** The top run of the family, which is the one that is claimed and carried on. Its own id for most runs. */
   root: string;
   parent: string | null;

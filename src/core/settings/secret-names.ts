@@ -1,6 +1,4 @@
-import { secretsOfTarget } from '../../features/notify/model/settings.ts';
 import { isTask, type Workflow } from '../workflow/workflow.ts';
-import { secretOf } from './address.ts';
 import { secretsOf } from './agent-settings.ts';
 import { serverSecrets } from './mcp-servers.ts';
 import type { Settings } from './settings.ts';
@@ -19,13 +17,8 @@ export function workflowSecrets({ all }: Workflow): string[] {
   return [...new Set(names)];
 }
 
-/** The secrets that the engine uses itself, and gives to no step. */
-export function engineSecrets({ notify, worker: scheduler, store }: Settings): string[] {
-  return [notify.flatMap(secretsOfTarget), secretOf(scheduler.heartbeat), store ?? []].flat();
-}
-
 /** The names of all that a run masks: its own secrets, the agents' and the engine's. */
 export function secretsToMask(own: string[], settings: Settings, values: Pick<Map<string, string>, 'get'>): string[] {
   const isLong = (name: string): boolean => (values.get(name)?.length ?? 0) >= MIN_ENGINE_SECRET_LENGTH;
-  return [...own, ...[...settings.agents.values()].flatMap(secretsOf), ...engineSecrets(settings).filter(isLong)];
+  return [...own, ...[...settings.agents.values()].flatMap(secretsOf), ...settings.engineSecrets.filter(isLong)];
 }

@@ -1,7 +1,4 @@
 import * as z from 'zod/mini';
-import { compileTargets, notifyKey, type Target } from '../../features/notify/model/settings.ts';
-import { compilePulse, type PulseSettings, pulseKey } from '../../features/pulse/model/settings.ts';
-import { DEFAULT_STRIKES, UPGRADE_SETTINGS } from '../../features/upgrades/model/rung-schema.ts';
 import { parseDuration } from '../time/duration.ts';
 import { duration, name, optional } from '../yaml/fields.ts';
 import { parseFile } from '../yaml/shape.ts';
@@ -13,16 +10,15 @@ import { compileWorker, WORKER_KEYS, type WorkerSettings } from './worker-settin
 const PERSON_CHANNELS = ['tty', 'cli', 'web', 'api', 'elicitation'] as const;
 export const DEFAULT_PERSON_CHANNELS: readonly string[] = ['tty', 'web', 'elicitation'];
 
-export const SETTINGS_SCHEMA = z.strictObject({
+const KEYS = {
   agents: optional(
     z.record(name, AGENT_SCHEMA),
     'The agents that take turns, by name. A step uses "default" unless it names one.',
   ),
-  upgrades: UPGRADE_SETTINGS,
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
   public_url: optional(
     z.string().check(z.refine(isPlainUrl, 'Write an address such as https://ops.example.com, with no query or login.')),
-    'Where your tunnel or proxy makes "serve" reachable. Notices link to it.',
+    'Where your tunnel or proxy makes "serve" reachable. Links start with it.',
   ),
   retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
   store: optional(secretReference, 'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.'),
@@ -31,44 +27,55 @@ export const SETTINGS_SCHEMA = z.strictObject({
     'A list of the channels on which a caller counts as a person. The default is [tty, web, elicitation].',
   ),
   ...WORKER_KEYS,
-  notify: notifyKey,
-  pulse: pulseKey,
-});
+};
 
-export interface Settings {
+interface OwnSettings {
   agents: Map<string, Agent>;
-  /** From this many blocked triggers on, a workflow runs on its old contract. */
-  strikes: number;
   sandbox: 'auto' | 'required' | 'off';
   /** Without a slash at its end, so that a path can follow. */
   publicUrl: string | undefined;
   personChannels: readonly string[];
   worker: WorkerSettings;
-  notify: Target[];
-  pulse: PulseSettings | undefined;
   retentionMs: number | undefined;
   /** The secret that holds the URL of a Postgres store. */
   store: string | undefined;
+  /** The secrets that the engine uses itself, and gives to no step. */
+  engineSecrets: string[];
+}
+
+/** A feature adds the fields that its section reads here, with `declare module`. */
+export interface Settings extends OwnSettings {}
+
+/** A feature's keys in `countersign.yaml`. */
+export interface SettingsSection<Keys extends z.core.$ZodShape = z.core.$ZodShape> {
+  keys: Keys;
+  /** Gives the feature's fields, and any secrets that they name. Problems are reported in the file. */
+  read(spec: z.output<z.ZodMiniObject<Keys>>, file: YamlFile | undefined, agents: Agent[]): Partial<Settings>;
+}
+
+export function settingsSchema(sections: SettingsSection[]): z.ZodMiniObject<typeof KEYS, z.core.$strict> {
+  return z.strictObject<typeof KEYS>(Object.assign({}, KEYS, ...sections.map(({ keys }) => keys)));
 }
 
 /** The settings in a `countersign.yaml`, or the defaults without one. Problems are reported in the file. */
-export function compileSettings(file: YamlFile | undefined): Settings {
-  const spec = (file && parseFile(file, SETTINGS_SCHEMA)) ?? {};
+export function compileSettings(file: YamlFile | undefined, sections: SettingsSection[] = []): Settings {
+  const spec = (file && parseFile(file, settingsSchema(sections))) ?? {};
   const agents = Object.entries(spec.agents ?? {}).flatMap(
     ([key, given]) => (file && compileAgent(file, key, given)) ?? [],
   );
-  return {
+  const store = checkSecret(file, ['store'], spec.store);
+  const added = sections.map((section) => section.read(spec, file, agents));
+  const own: OwnSettings = {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
-    strikes: spec.upgrades?.strikes ?? DEFAULT_STRIKES,
     sandbox: spec.sandbox ?? 'auto',
     publicUrl: spec.public_url && new URL(spec.public_url).href.replace(/\/+$/, ''),
     retentionMs: parseDuration(spec.retention ?? ''),
-    store: checkSecret(file, ['store'], spec.store),
+    store,
     personChannels: spec.person_channels ?? DEFAULT_PERSON_CHANNELS,
-    worker: compileWorker(file, spec),
-    notify: compileTargets(file, spec.notify),
-    pulse: compilePulse(file, spec.pulse, agents),
+    worker: compileWorker(spec),
+    engineSecrets: [...added.flatMap(({ engineSecrets = [] }) => engineSecrets), ...(store ? [store] : [])],
   };
+  return Object.assign({}, ...added, own);
 }
 
 function isPlainUrl(text: string): boolean {

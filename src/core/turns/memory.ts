@@ -1,9 +1,10 @@
 import type { Actor } from '../access/actor.ts';
 import { sha256 } from '../hash.ts';
 import type { Recorded } from '../journal/events.ts';
+import type { IdKind } from '../journal/id-kinds.ts';
 import type { Origin } from './turn-events.ts';
 
-export type Retractable = 'learning' | 'finding' | 'decision';
+export type Retractable = Exclude<IdKind, 'run'>;
 
 /** What one turn leaves for those of later runs. It is in the workflow's stream, but for an agent's limit. */
 export type MemoryEvent =

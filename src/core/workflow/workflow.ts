@@ -5,13 +5,11 @@ import type { McpServer } from '../settings/mcp-servers.ts';
 import type { NetworkSetting } from '../settings/network.ts';
 import type { Allowance } from '../turns/trace.ts';
 import type { Place } from '../yaml/yaml-file.ts';
-import type { ScheduleSpec } from './schema/workflow-schema.ts';
 
 export interface Workflow {
   name: string;
   description: string | undefined;
   contract: string | undefined;
-  schedules: ScheduleSpec[];
   inputs: Record<string, Input>;
   vars: Record<string, Computed>;
   steps: StepList;

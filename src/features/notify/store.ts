@@ -1,5 +1,8 @@
+import type { Recorded } from '../../core/journal/events.ts';
+import { newId } from '../../host/ids.ts';
 import type { Database } from '../../host/store/tables.ts';
-import type { Notice } from './model/notice.ts';
+import type { Upkeep } from '../../runtime/feature/upkeep.ts';
+import type { News, Notice, Topic } from './model/notice.ts';
 
 export interface TargetRow {
   target: string;
@@ -100,4 +103,51 @@ export async function topicState(db: Database, name: string): Promise<string | u
 /** Says whether it stood. */
 export async function endTopic(db: Database, name: string): Promise<boolean> {
   return (await db.deleteFrom('topics').where('name', '=', name).executeTakeFirst()).numDeletedRows > 0;
+}
+
+/** One statement, so that of two streams that bring the same news at once only one is heard. */
+export async function changeTopic(db: Database, { name, state }: Topic): Promise<boolean> {
+  if (state === null) return endTopic(db, name);
+  const { numInsertedOrUpdatedRows } = await db
+    .insertInto('topics')
+    .values({ name, state })
+    .onConflict((conflict) => conflict.column('name').doUpdateSet({ state }).where('topics.state', '<>', state))
+    .executeTakeFirstOrThrow();
+  return Boolean(numInsertedOrUpdatedRows);
+}
+
+export async function enqueue(db: Database, { notice, topic }: News, raisedAt: number): Promise<void> {
+  const last = await db
+    .selectFrom('notices')
+    .select('position')
+    .orderBy('position', 'desc')
+    .limit(1)
+    .executeTakeFirst();
+  const position = (last?.position ?? 0) + 1;
+  await db
+    .insertInto('notices')
+    .values({ id: newId('n'), position, raisedAt, topic: topic?.name ?? null, record: JSON.stringify(notice) })
+    .execute();
+}
+
+export const NOTICE_UPKEEP: Upkeep = {
+  // A failure that a person has been told of is no news under the new name either.
+  async moveRows(db, { from, to }) {
+    for (const { name } of await db.selectFrom('topics').select('name').where('name', 'like', 'failing/%').execute()) {
+      const [kind, workflow, variant] = name.split('/');
+      if (workflow !== from) continue;
+      const moved = `${kind}/${to}/${variant}`;
+      await db.deleteFrom('topics').where('name', '=', moved).execute();
+      await db.updateTable('topics').set({ name: moved }).where('name', '=', name).execute();
+    }
+  },
+  mergeHistories({ ofOldName, ofNewName }) {
+    const goesAlong = ({ type }: Recorded): boolean => !/^(notice|definition)\./.test(type);
+    return { ofOldName: ofOldName.filter(goesAlong), ofNewName: ofNewName.filter(goesAlong) };
+  },
+  openRecords: (db) => db.selectFrom('notices').select('record').execute(),
+};
+
+declare module '../../host/store/tables.ts' {
+  interface Tables extends OutboxTables {}
 }

@@ -1,5 +1,5 @@
-import type { App } from '../../app/app.ts';
 import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
+import type { Runtime } from '../../runtime/runtime.ts';
 import { validSettings } from '../../runtime/settings.ts';
 import { reviewRuns } from './review/review-runs.ts';
 
@@ -9,28 +9,31 @@ const REVIEWERS_EVERY_MS = 2000;
 const LONGEST_WAIT_MS = 300_000;
 
 /** Whoever carries a run on applies Pulse's rules to it. This is for those that were killed in between. */
-export function keepReviewing(app: App, worker: WorkerContext): WorkerLoop {
+export function keepReviewing(runtime: Runtime, worker: WorkerContext): WorkerLoop {
   return startLoop('review', worker, async () => {
-    await reviewRuns(app);
+    await reviewRuns(runtime);
     return RULES_EVERY_MS;
   });
 }
 
 /** Calls the agent reviewers that no run sets off: one whose time has come, and one that a dead process left. */
-export function callReviewers(app: App, worker: WorkerContext): WorkerLoop {
+export function callReviewers(runtime: Runtime, worker: WorkerContext): WorkerLoop {
   const nextLook = new Map<string, number>();
   return startLoop('reviewers', worker, async () => {
-    const settings = validSettings(app)?.pulse;
+    const settings = validSettings(runtime)?.pulse;
     if (!settings) return REVIEWERS_EVERY_MS;
     const { consult } = await import('./reviewers/consult.ts');
-    for (const workflow of app.project.workflowNames()) {
-      const now = app.clock.now();
+    for (const workflow of runtime.project.workflowNames()) {
+      const now = runtime.clock.now();
       const wait = (nextLook.get(workflow) ?? now) - now;
       // A wait longer than any that is set here means that the clock has gone back.
       if (worker.signal.aborted || (wait > 0 && wait <= LONGEST_WAIT_MS)) continue;
       // Set first, so that a workflow whose review throws does not keep the others waiting.
       nextLook.set(workflow, now + LONGEST_WAIT_MS);
-      nextLook.set(workflow, Math.min(now + LONGEST_WAIT_MS, await consult(app, workflow, settings, worker.signal)));
+      nextLook.set(
+        workflow,
+        Math.min(now + LONGEST_WAIT_MS, await consult(runtime, workflow, settings, worker.signal)),
+      );
     }
     return REVIEWERS_EVERY_MS;
   });

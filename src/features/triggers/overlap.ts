@@ -1,16 +1,13 @@
-import { runStream } from '../../core/journal/streams.ts';
-import { cancellationIn } from '../../core/runs/run-events.ts';
-import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { Owners } from '../../host/store/backend.ts';
-import { activeRuns, type RunInLine } from '../../host/store/records/runs.ts';
 import type { Reader } from '../../host/store/store.ts';
-import { hasSlots, isPaused, listPauses } from './store.ts';
+import type { RunQueue } from '../../runtime/feature/feature.ts';
+import { hasSlots, isPaused, listPauses, type RunInLine, runsInLine } from './store.ts';
 
 /**
  * What a run must wait for, in words, among the active runs of its workflow. A scheduled run that allows no overlap
  * runs alone: it waits for any other, and any other that is taken up waits for it.
  */
-export async function whyWaiting(
+async function whyWaiting(
   run: RunInLine,
   peers: RunInLine[],
   { owners, paused }: { owners: Owners; paused: boolean },
@@ -27,17 +24,21 @@ export async function whyWaiting(
   return undefined;
 }
 
-/** Why a run may not be taken up now, if it may not. One that is asked to end waits for nothing. */
-export async function whyHeld(
-  reader: Reader,
-  owners: Owners,
-  { id, workflow }: RunSummary,
-): Promise<string | undefined> {
-  if (!(await hasSlots(reader.db, workflow))) return undefined;
-  const peers = await activeRuns(reader.db, workflow);
-  const run = peers.find((peer) => peer.id === id);
-  if (!run || peers.every(({ overlap }) => overlap === null)) return undefined;
-  const paused = isPaused(await listPauses(reader.db, workflow), workflow);
-  const reason = await whyWaiting(run, peers, { owners, paused });
-  return reason && !cancellationIn(await reader.events(runStream(id))) ? reason : undefined;
+/** The order that schedules impose on the active runs of one workflow, or of all. */
+export async function readOverlaps({ db }: Reader, owners: Owners, workflow?: string): Promise<RunQueue | undefined> {
+  if (workflow !== undefined && !(await hasSlots(db, workflow))) return undefined;
+  const active = await runsInLine(db, workflow);
+  if (active.every(({ overlap }) => overlap === null)) return undefined;
+  const pauses = await listPauses(db, workflow);
+  const byId = new Map(active.map((run) => [run.id, run]));
+  const peers = new Map<string, RunInLine[]>();
+  for (const run of active) peers.get(run.workflow)?.push(run) ?? peers.set(run.workflow, [run]);
+  const [first] = active;
+  return {
+    first: first?.status === 'queued' && first.overlap !== null ? first.id : undefined,
+    async whyWaiting(id) {
+      const run = byId.get(id);
+      return run && whyWaiting(run, peers.get(run.workflow) ?? [], { owners, paused: isPaused(pauses, run.workflow) });
+    },
+  };
 }

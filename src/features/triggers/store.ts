@@ -1,13 +1,16 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { type Comparison, foldBy, type Projection } from '../../host/store/projection.ts';
-import type { WorkerRow } from '../../host/store/records/workers.ts';
+import { activeRuns } from '../../host/store/records/runs.ts';
 import type { Database } from '../../host/store/tables.ts';
+import type { Upkeep } from '../../runtime/feature/upkeep.ts';
 import {
   evolvePause,
   evolveSchedule,
   isPauseEvent,
   isScheduleEvent,
+  mergeSlots,
   type Pause,
   type ScheduleState,
   type SlotOutcome,
@@ -30,7 +33,6 @@ export interface ScheduleTables {
   schedules: ScheduleState;
   slots: SlotRow;
   pauses: Pause;
-  workers: WorkerRow;
 }
 
 export const SCHEDULES: Projection = {
@@ -162,4 +164,31 @@ export function listPauses(db: Database, workflow?: string): Promise<Pause[]> {
 export function isPaused(pauses: Pause[], workflow: string): boolean {
   const streams = [PROJECT_STREAM, workflowStream(workflow)];
   return pauses.some(({ stream, endedAt }) => endedAt === null && streams.includes(stream));
+}
+
+/** An active run, with what its schedule said of it. Both are null unless a schedule started it. */
+export interface RunInLine extends RunSummary {
+  overlap: Overlap | null;
+  variant: string | null;
+}
+
+/** The active runs of one workflow, or of all. Oldest first. */
+export function runsInLine(db: Database, workflow?: string): Promise<RunInLine[]> {
+  return activeRuns(db, workflow)
+    .leftJoin('slots', 'slots.run', 'runs.id')
+    .select(['slots.overlap', 'slots.variant'])
+    .execute();
+}
+
+export const SCHEDULE_UPKEEP: Upkeep = {
+  async clearRows(db, workflow) {
+    for (const table of ['schedules', 'slots'] as const)
+      await db.deleteFrom(table).where('workflow', '=', workflow).execute();
+    await db.deleteFrom('pauses').where('stream', '=', workflowStream(workflow)).execute();
+  },
+  mergeHistories: mergeSlots,
+};
+
+declare module '../../host/store/tables.ts' {
+  interface Tables extends ScheduleTables {}
 }

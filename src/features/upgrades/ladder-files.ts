@@ -1,4 +1,3 @@
-import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
 import { isObject } from '../../core/json/json.ts';
@@ -8,11 +7,13 @@ import { referenceRules } from '../../core/workflow/rules/references.ts';
 import { schemaRules } from '../../core/workflow/rules/schemas.ts';
 import { isError, type Problem } from '../../core/yaml/problem.ts';
 import { YamlFile } from '../../core/yaml/yaml-file.ts';
-import { statOf, walk } from '../../host/files/files.ts';
+import { walk } from '../../host/files/files.ts';
 import type { Definition } from '../../host/project/definitions.ts';
+import { isInProject } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { readForAgent, readSource, readYaml } from '../../host/project/source.ts';
 import { type FileHashes, hashFiles } from '../../host/project/step-files.ts';
+import { isRungFile, ladderDir, ladderMark, namesIn } from './ladder-folder.ts';
 import { Ladder } from './model/ladder.ts';
 import { compileRung, type Rung } from './model/rung.ts';
 
@@ -24,32 +25,18 @@ export interface LoadedLadder {
   problems: Problem[];
 }
 
-/** Stands for a file as it is on the disk, without reading it. Any write gives another, even of the same bytes. */
-export function fileVersion(path: string): string {
-  const stats = statOf(path);
-  return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
-}
-
-/** The same for all the ladder's files. Null if there are none. */
-export function ladderMark(project: Project): string | null {
-  const marks = namesIn(project)
-    .filter(isRungFile)
-    .map((name) => [name, fileVersion(join(project.upgradesDir, name))]);
-  return marks.length > 0 ? sha256(JSON.stringify(marks)) : null;
-}
-
 /** Reads and checks `upgrades/`. */
 export async function loadLadder(project: Project, settings: Settings): Promise<LoadedLadder> {
   const names = namesIn(project);
   const files: YamlFile[] = [];
   const rungs = new Map<Rung, YamlFile>();
   for (const name of names.filter(isRungFile)) {
-    const { file, text, isReadable } = readYaml(project, join(project.upgradesDir, name));
+    const { file, text, isReadable } = readYaml(project, join(ladderDir(project), name));
     files.push(file);
     const named = names.filter((other) => !isRungFile(other) && text.includes(other));
     const hash = sha256(JSON.stringify([text, await hashNamed(project, named)]));
     const built =
-      isReadable && compileRung(file, hash, (path) => readForAgent(project, resolve(project.upgradesDir, path)));
+      isReadable && compileRung(file, hash, (path) => readForAgent(project, resolve(ladderDir(project), path)));
     if (!built) continue;
     rungs.set(built.rung, file);
     for (const complaint of [...referenceRules(built.compiled), ...(await schemaRules(built.compiled))])
@@ -65,12 +52,6 @@ export async function loadLadder(project: Project, settings: Settings): Promise<
   const ladder = new Ladder([...rungs.keys()]);
   for (const [rung, complaint] of ladder.faults()) rungs.get(rung)?.report(complaint);
   return { ladder, problems: files.flatMap(({ problems }) => problems) };
-}
-
-/** Whether a workflow is one of the project's own. A loose file has no folder that a rung could change. */
-export function isInProject(project: Project, { workflow, file }: Definition): boolean {
-  const [own, given] = [project.workflowFile(workflow.name) ?? '', project.expand(file)].map(statOf);
-  return own !== undefined && own.ino === given?.ino && own.dev === given.dev;
 }
 
 /** The ladder's own problems, and a warning for each workflow whose contract is on no path to its top. */
@@ -96,11 +77,10 @@ export async function ladderProblems(
 
 /** Warns of a rung that is saved under a name that is not read, such as `2.yaml.txt`. A copy of one that is read is none. */
 function unreadRungs(project: Project, ladder: Ladder): Problem[] {
-  const paths =
-    namesIn(project).length > 0 ? [...walk(project.upgradesDir, isNeverCopied)].map(({ path }) => path) : [];
+  const paths = namesIn(project).length > 0 ? [...walk(ladderDir(project), isNeverCopied)].map(({ path }) => path) : [];
   return paths.flatMap((path): Problem[] => {
     if (!/\.(ya?ml|json)\b/i.test(path) || LITTER.test(path)) return [];
-    const source = readSource(project, join(project.upgradesDir, path));
+    const source = readSource(project, join(ladderDir(project), path));
     if (!('text' in source) || !source.text.includes('verify')) return [];
     const file = new YamlFile(source.name, source.text);
     const to = isObject(file.data) && 'from' in file.data && 'verify' in file.data && file.typed(['to']);
@@ -110,16 +90,18 @@ function unreadRungs(project: Project, ladder: Ladder): Problem[] {
   });
 }
 
-async function hashNamed({ upgradesDir }: Project, names: string[]): Promise<FileHashes> {
-  const hashes = Object.entries(await hashFiles(upgradesDir, names));
+async function hashNamed(project: Project, names: string[]): Promise<FileHashes> {
+  const hashes = Object.entries(await hashFiles(ladderDir(project), names));
   return Object.fromEntries(hashes.filter(([path]) => !LITTER.test(path)));
 }
 
-function namesIn({ upgradesDir }: Project): string[] {
-  const names = statOf(upgradesDir)?.isDirectory() ? readdirSync(upgradesDir) : [];
-  return names.filter((name) => !name.startsWith('.') && !isNeverCopied(name)).sort();
-}
+const checked = new WeakMap<Project, string>();
 
-function isRungFile(name: string): boolean {
-  return /\.ya?ml$/i.test(name);
+/** The ladder's errors. One that had none is not read again until a file of it changes. */
+export async function ladderErrors(project: Project, settings: Settings): Promise<Problem[]> {
+  const mark = ladderMark(project);
+  if (mark === null || checked.get(project) === mark) return [];
+  const errors = (await loadLadder(project, settings)).problems.filter(isError);
+  if (errors.length === 0) checked.set(project, mark);
+  return errors;
 }

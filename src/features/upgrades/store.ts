@@ -2,6 +2,7 @@ import type { Recorded } from '../../core/journal/events.ts';
 import { workflowOf } from '../../core/journal/streams.ts';
 import type { Projection } from '../../host/store/projection.ts';
 import type { Database } from '../../host/store/tables.ts';
+import type { Upkeep } from '../../runtime/feature/upkeep.ts';
 import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from './model/events.ts';
 
 export type JudgedAttempt = RungAttempt & { at: number };
@@ -68,4 +69,17 @@ function attemptsIn(events: Recorded[]): JudgedAttempt[] {
 
 function newestFirst(db: Database, workflow: string) {
   return db.selectFrom('rung_attempts').where('workflow', '=', workflow).orderBy('position', 'desc');
+}
+
+export const UPGRADE_UPKEEP: Upkeep = {
+  async clearRows(db, workflow) {
+    for (const table of ['standings', 'rung_attempts'] as const)
+      await db.deleteFrom(table).where('workflow', '=', workflow).execute();
+  },
+  openRecords: (db) => db.selectFrom('standings').select('record').execute(),
+  evidenceIn: (event) => (event.type === 'upgrade.finished' ? event.diff : undefined),
+};
+
+declare module '../../host/store/tables.ts' {
+  interface Tables extends UpgradeTables {}
 }

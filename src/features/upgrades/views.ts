@@ -1,15 +1,11 @@
-import type { App } from '../../app/app.ts';
-import type { ShownCopy } from '../../core/decisions/decision.ts';
 import type { CheckResult } from '../../core/runs/evidence.ts';
 import type { FileChange } from '../../core/staging/promotion.ts';
 import { isoTime } from '../../core/time/clock.ts';
-import { readRange, statOf } from '../../host/files/files.ts';
+import type { Views } from '../../runtime/feature/views.ts';
+import type { DiffView } from '../../runtime/purposes/diff-view.ts';
 import type { RungAttempt, RungReport, RungResult } from './model/events.ts';
 import type { Rung } from './model/rung.ts';
 import type { JudgedAttempt } from './store.ts';
-
-/** How much of a diff one view carries. Past that it says so, and where the whole is. */
-const DIFF_BYTES = 1024 * 1024;
 
 /** One rung's result, as a run and `upgrade` print it. Fields may be added, and never removed. */
 export type UpgradeView = RungReport;
@@ -21,15 +17,6 @@ export interface RungView {
   file: string;
   required: boolean;
   draft: boolean;
-}
-
-export interface DiffView {
-  /** A unified diff, with secrets masked. Empty if nothing changed. */
-  diff: string;
-  diff_truncated: boolean;
-  /** A secret in it is shown as `***`. The files have the real value. */
-  diff_masked: boolean;
-  diff_path: string | null;
 }
 
 export interface AttemptHeadline {
@@ -135,14 +122,20 @@ export function detailsOf(attempt: RungAttempt | undefined): Details {
   };
 }
 
-export function diffView({ evidence }: App, diff: ShownCopy | null): DiffView {
-  const path = diff && evidence.path(diff.path);
-  const size = (path && statOf(path)?.size) || 0;
-  if (!path || size === 0) return { diff: '', diff_truncated: false, diff_masked: false, diff_path: null };
-  return {
-    diff: readRange(path, 0, DIFF_BYTES).toString(),
-    diff_truncated: size > DIFF_BYTES,
-    diff_masked: diff?.masked === true,
-    diff_path: path,
-  };
+export const UPGRADE_VIEWS: Views = {
+  run: async (_runtime, _run, _events, { preflight }) => ({
+    upgrades: preflight?.upgrades ?? [],
+    on_old_contract: preflight?.isOnOldContract ?? false,
+  }),
+  // One decision stands for every trigger that its upgrade stops.
+  decisionsAbout: ({ preflight }) => preflight?.upgrades?.flatMap(({ decision }) => decision ?? []) ?? [],
+};
+
+declare module '../../runtime/feature/views.ts' {
+  interface AddedToRun {
+    /** The rungs that were applied or met before it began, for its children too. */
+    upgrades: UpgradeView[];
+    /** It ran although an upgrade is stuck. */
+    on_old_contract: boolean;
+  }
 }

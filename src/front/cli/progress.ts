@@ -2,6 +2,7 @@ import { describeActor } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { is, type RunState, type Visit } from '../../core/next/state.ts';
 import { shortPath } from '../../core/runs/paths.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import { list, truncate } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { formatDuration } from '../../core/time/duration.ts';
@@ -37,7 +38,7 @@ export class Progress {
     const visit = run.visits.get(('path' in event ? event.path : decision?.path) ?? '');
     if (!visit) return;
     const { ancestors, purpose, subject } = run.created;
-    const about = purpose === 'workflow' ? '' : `${[purpose, subject?.to].filter(Boolean).join(' ')}: `;
+    const about = isSideRun(run.created) ? `${[purpose, subject?.to].filter(Boolean).join(' ')}: ` : '';
     const label = about + [...ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
       this.#running.set(label, performance.now());

@@ -138,3 +138,9 @@ export async function removeTree(path: string): Promise<void> {
     return rm(path, { recursive: true, force: true });
   });
 }
+
+/** Stands for a file as it is on the disk, without reading it. Any write gives another, even of the same bytes. */
+export function fileVersion(path: string): string {
+  const stats = statOf(path);
+  return `${stats?.size} ${stats?.mtimeMs} ${stats?.ctimeMs}`;
+}

@@ -1,9 +1,7 @@
 import { dirname, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { isError, type Problem, sortProblems } from '../../core/yaml/problem.ts';
-import { type Goals, goalsOf } from '../../features/pulse/model/goals.ts';
-import { type Schedule, schedulesOf } from '../../features/triggers/model/schedule.ts';
-import { fileVersion, ladderMark, loadLadder } from '../../features/upgrades/ladder-files.ts';
+import { fileVersion } from '../files/files.ts';
 import { DefinitionLoader } from './definitions.ts';
 import type { Project } from './project.ts';
 import { Secrets } from './secrets.ts';
@@ -12,18 +10,16 @@ import { type LoadedSettings, loadSettings } from './settings.ts';
 /** An error may be about a file that is not there to be watched, so a broken workflow is read again this often. */
 const RECHECK_MS = 10_000;
 
-/** What lists and the scheduler need to know of a workflow. */
-export interface Listing {
+interface OwnListing {
   name: string;
   description: string | null;
   contract: string | null;
-  /** Whether it says what it is for: by a metric with a goal, and by an outcome that is checked. */
-  goals: Goals;
-  /** None if it has errors. */
-  schedules: Schedule[];
   /** What keeps it from running: the errors in its own files and in its children's. */
   errors: Problem[];
 }
+
+/** What lists and workers need to know of a workflow. A feature adds its own fields here, with `declare module`. */
+export interface Listing extends OwnListing {}
 
 interface Entry {
   listing: Listing;
@@ -45,7 +41,6 @@ class Catalogue {
   readonly #project: Project;
   readonly #entries = new Map<string, Entry>();
   #settings: (LoadedSettings & { stamp: string }) | undefined;
-  #ladder: { mark: string; errors: Problem[] } | undefined;
 
   constructor(project: Project) {
     this.#project = project;
@@ -77,14 +72,11 @@ class Catalogue {
     return [...this.#currentSettings().problems, ...new Secrets(this.#project, {}).problems].filter(isError);
   }
 
-  /** The errors in `upgrades/`, which stop every workflow that has a contract. */
-  async ladderErrors(): Promise<Problem[]> {
+  /** The errors in features' own folders, which stop only the workflows that use them. */
+  async folderErrors(): Promise<Problem[]> {
     const { settings } = this.#currentSettings();
-    const mark = ladderMark(this.#project);
-    if (mark === null) return [];
-    if (this.#ladder?.mark !== mark || this.#ladder.errors.length > 0)
-      this.#ladder = { mark, errors: (await loadLadder(this.#project, settings)).problems.filter(isError) };
-    return this.#ladder.errors;
+    const { folders } = this.#project.extensions;
+    return (await Promise.all(folders.map((folder) => folder.errors(this.#project, settings)))).flat();
   }
 
   #currentSettings(): LoadedSettings {
@@ -120,14 +112,9 @@ class Catalogue {
       ...Object.keys(texts).map((text) => resolve(dirname(project.expand(file)), text)),
     ]);
     const others = [...files, ...errors.map(({ file }) => project.expand(file))].filter((file) => file !== path);
-    const listing = {
-      name,
-      description: workflow?.description ?? null,
-      contract: workflow?.contract ?? null,
-      schedules: workflow && errors.length === 0 ? schedulesOf(workflow) : [],
-      goals: goalsOf(workflow),
-      errors,
-    };
+    const { description = null, contract = null } = workflow ?? {};
+    const added = project.extensions.all.map((it) => it.listing?.(loader.compiled.get(name), errors.length > 0));
+    const listing: Listing = Object.assign({ name, description, contract, errors } satisfies OwnListing, ...added);
     const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, fileVersion(file)])]);
     this.#entries.set(name, { listing, stamps, readAt: performance.now() });
     return listing;

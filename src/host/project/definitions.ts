@@ -12,7 +12,6 @@ import { schemaRules } from '../../core/workflow/rules/schemas.ts';
 import type { Workflow } from '../../core/workflow/workflow.ts';
 import { isError, type Problem } from '../../core/yaml/problem.ts';
 import type { Complaint } from '../../core/yaml/yaml-file.ts';
-import { scheduleRules } from '../../features/triggers/model/schedule-rules.ts';
 import { statOf } from '../files/files.ts';
 import { type Project, workflowFileIn } from './project.ts';
 import { readForAgent, readYaml } from './source.ts';
@@ -57,6 +56,8 @@ export function locateWorkflow(project: Project, cwd: string, given: string): Wo
 /** Reads and checks workflows, with every workflow that they run as a child. */
 export class DefinitionLoader {
   readonly definitions = new Map<string, Definition>();
+  /** The same workflows, with what features need to read their own keys. */
+  readonly compiled = new Map<string, Compiled>();
   readonly #project: Project;
   readonly #settings: Settings;
   readonly #overlay: ((path: string) => string) | undefined;
@@ -85,18 +86,20 @@ export class DefinitionLoader {
       if ('text' in source) texts[given] = source.text;
       return source;
     };
-    const compiled = isReadable ? compileWorkflow(name, file, readFile) : undefined;
+    const { extensions } = this.#project;
+    const compiled = isReadable ? compileWorkflow(name, file, readFile, extensions.workflowKeys) : undefined;
     if (!compiled) return undefined;
 
     const definition = { workflow: compiled.workflow, file: file.name, yaml: text, texts };
     this.definitions.set(name, definition);
+    this.compiled.set(name, compiled);
     const own = [
       ...referenceRules(compiled),
       ...jumpRules(compiled),
-      ...scheduleRules(compiled),
       ...gateRules(compiled),
       ...(await schemaRules(compiled)),
     ];
+    for (const extension of extensions.all) own.push(...((await extension.workflowRules?.(compiled)) ?? []));
     for (const complaint of [...own, ...(await this.#projectRules(compiled))]) file.report(complaint);
     return definition;
   }
@@ -119,7 +122,7 @@ export class DefinitionLoader {
       if (step.kind !== 'workflow') continue;
       const path = step.workflow === workflow.name ? '' : this.#project.workflowFile(step.workflow);
       const child = path === undefined ? undefined : await this.load({ name: step.workflow, path });
-      // A parent and its child are upgraded one after the other, so in between their inputs may not agree.
+      // A parent and its child are changed one after the other, so in between their inputs may not agree.
       if (child && !this.#overlay) complaints.push(...childInputRules(step, child.workflow));
       if (path !== undefined) continue;
       const fix = suggest(step.workflow, this.#project.workflowNames());
@@ -138,4 +141,10 @@ export function refuseProblems(problems: Problem[]): void {
   const errors = problems.filter(isError).length;
   if (errors > 0)
     throw new CountersignError('definition', `Found ${count(errors, 'error')}, so nothing was done.`, { problems });
+}
+
+/** Whether a workflow is one of the project's own. A loose file has no folder that a staged change could reach. */
+export function isInProject(project: Project, { workflow, file }: Definition): boolean {
+  const [own, given] = [project.workflowFile(workflow.name) ?? '', project.expand(file)].map(statOf);
+  return own !== undefined && own.ino === given?.ino && own.dev === given.dev;
 }

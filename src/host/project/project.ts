@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, realpathSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
 import { isInside, statOf } from '../files/files.ts';
+import type { Extensions } from './extension.ts';
+import { gatherExtensions } from './extension.ts';
 
 export const SETTINGS_FILE = 'countersign.yaml';
 export const WORKFLOW_FILES = ['workflow.yaml', 'workflow.yml'];
@@ -24,10 +26,12 @@ function isInStepsFolder(folder: string): boolean {
 /** Where things are in a project. Nothing is created until `prepare`. */
 export class Project {
   readonly root: string;
+  readonly extensions: Extensions;
   readonly settingsFile: string;
   readonly envFile: string;
   readonly workflowsDir: string;
-  readonly upgradesDir: string;
+  /** The folders that features have at the top of the project. */
+  readonly featureDirs: string[];
   readonly stagingDir: string;
   readonly dataDir: string;
   readonly storeDir: string;
@@ -36,13 +40,14 @@ export class Project {
   readonly presenceDir: string;
   readonly runsDir: string;
 
-  constructor(root: string) {
+  constructor(root: string, extensions = gatherExtensions([])) {
     this.root = root;
+    this.extensions = extensions;
     this.settingsFile = join(root, SETTINGS_FILE);
     this.envFile = join(root, '.env');
     this.workflowsDir = join(root, 'workflows');
     this.dataDir = join(root, DATA_FOLDER);
-    this.upgradesDir = join(root, 'upgrades');
+    this.featureDirs = extensions.folders.map(({ name }) => join(root, name));
     this.stagingDir = join(this.dataDir, 'staging');
     this.storeDir = join(this.dataDir, 'store');
     this.storeFile = join(this.storeDir, 'countersign.db');
@@ -54,15 +59,15 @@ export class Project {
    * The nearest project upward. Without one, a loose workflow file keeps its runs where it was run,
    * and later commands find them there.
    */
-  static find(start: string): Project {
+  static find(start: string, extensions?: Extensions): Project {
     if (!statOf(start)?.isDirectory()) {
       throw new CountersignError('usage', `${start} is not a folder.`, { hint: 'Give -C a folder in the project.' });
     }
     const from = realpathSync(start);
     for (let folder = from; ; folder = dirname(folder)) {
-      const project = new Project(folder);
+      const project = new Project(folder, extensions);
       if ((project.exists || statOf(project.storeDir)) && !isInStepsFolder(folder)) return project;
-      if (folder === dirname(folder)) return new Project(from);
+      if (folder === dirname(folder)) return new Project(from, extensions);
     }
   }
 

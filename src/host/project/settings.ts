@@ -13,7 +13,7 @@ export interface LoadedSettings {
 export function loadSettings(project: Project): LoadedSettings {
   const file = statOf(project.settingsFile) && readYaml(project, project.settingsFile).file;
   return {
-    settings: compileSettings(file),
+    settings: compileSettings(file, project.extensions.settings),
     problems: [...(file?.problems ?? []), ...misnamedSettings(project, file ? 'warning' : 'error')],
   };
 }

@@ -48,11 +48,14 @@ export async function saveSnapshot(evidence: Evidence, path: string, snapshot: S
 /** The last few, by hash. Every answer and every attached turn opens its run's again, and compiling is most of that. */
 const opened = new Map<string, Snapshot>();
 
-export function openSnapshot(evidence: Evidence, ref: EvidenceRef): Snapshot {
+export function openSnapshot(
+  { project, evidence }: { project: Project; evidence: Evidence },
+  ref: EvidenceRef,
+): Snapshot {
   const text = evidence.readVerified(ref);
   const { hash, renames = [] } = ref;
   const key = hash + JSON.stringify(renames);
-  const snapshot = opened.get(key) ?? compileSnapshot(renames.reduce(renamed, JSON.parse(text)), renames);
+  const snapshot = opened.get(key) ?? compileSnapshot(project, renames.reduce(renamed, JSON.parse(text)), renames);
   opened.delete(key);
   opened.set(key, snapshot);
   if (opened.size > MAX_OPENED) opened.delete(opened.keys().next().value as string);
@@ -85,10 +88,15 @@ function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
   return workflow;
 }
 
-export function compileSnapshot(stored: Stored, renames: Rename[] = []): Snapshot {
+export function compileSnapshot(project: Project, stored: Stored, renames: Rename[] = []): Snapshot {
   const entries = Object.entries(stored).map(([name, kept]): [string, SavedDefinition] => {
     const file = new YamlFile(kept.file, kept.yaml);
-    const compiled = compileWorkflow(name, file, (path) => ({ name: path, text: kept.texts[path] ?? '' }));
+    const compiled = compileWorkflow(
+      name,
+      file,
+      (path) => ({ name: path, text: kept.texts[path] ?? '' }),
+      project.extensions.workflowKeys,
+    );
     if (compiled && !file.hasErrors) return [name, { ...kept, workflow: renameChildren(compiled.workflow, renames) }];
     throw new CountersignError('definition', 'The definition that this run keeps cannot be read.', {
       hint: 'It was probably started by a newer Countersign. Upgrade this one.',

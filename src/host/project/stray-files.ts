@@ -5,7 +5,7 @@ import { statOf } from '../files/files.ts';
 import { type Project, WORKFLOW_FILES } from './project.ts';
 import { readSource } from './source.ts';
 
-/** Files in `workflows/` that look like workflows, and are not where one is read from. Their schedules never fire. */
+/** Files in `workflows/` that look like workflows, and are not where one is read from. Nothing ever starts them. */
 export function strayWorkflows(project: Project, names = project.folderNames()): Problem[] {
   return names.flatMap((entry) => {
     const path = join(project.workflowsDir, entry);

@@ -1,5 +1,4 @@
 import { type Problem, sortProblems } from '../../core/yaml/problem.ts';
-import { ladderProblems } from '../../features/upgrades/ladder-files.ts';
 import { DefinitionLoader, locateWorkflow } from './definitions.ts';
 import type { Project } from './project.ts';
 import { requireProject } from './require-project.ts';
@@ -31,11 +30,12 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   return { loader, problems: sortProblems(found.flat()) };
 }
 
-/** As `validate`, with the ladder too. A trigger leaves that to its preflight, which reads it only if it has changed. */
-export async function validateWithLadder(project: Project, cwd: string, workflow?: string): Promise<Validation> {
+/** As `validate`, with features' own folders too. A trigger leaves those to its preflight, which reads only what has changed. */
+export async function validateAll(project: Project, cwd: string, workflow?: string): Promise<Validation> {
   const { loader, problems } = await validate(project, cwd, workflow);
   const definitions = [...loader.definitions.values()];
-  const isOnLadder = workflow === undefined || definitions.some((each) => each.workflow.contract !== undefined);
-  const more = isOnLadder ? await ladderProblems(project, loadSettings(project).settings, definitions) : [];
-  return { loader, problems: sortProblems([...problems, ...more]) };
+  const { settings } = loadSettings(project);
+  for (const folder of project.extensions.folders)
+    problems.push(...(await folder.validate(project, settings, definitions, workflow === undefined)));
+  return { loader, problems: sortProblems(problems) };
 }

@@ -29,20 +29,20 @@ export function projectLayout(project: Project, own: string[], access: Access): 
 
 /** What defines the project, and the workflows in whose folders something is `writable`. They need not exist. */
 export function guardedPaths(project: Project, writable: string[]): string[] {
-  const { root, settingsFile, envFile, workflowsDir, dataDir, upgradesDir } = project;
+  const { root, settingsFile, envFile, workflowsDir, dataDir, featureDirs } = project;
   const opened = writable.concat(existing(writable)).flatMap((path) => workflowFolderOf(project, path) ?? []);
   return [
-    ...[settingsFile, join(root, 'countersign.yml'), envFile, workflowsDir, dataDir, upgradesDir],
+    ...[settingsFile, join(root, 'countersign.yml'), envFile, workflowsDir, dataDir, ...featureDirs],
     ...[...new Set(opened)].flatMap((folder) => DEFINING.map((name) => join(folder, name))),
   ];
 }
 
 /** Whether a real path is, or lies in, something that no step may change. */
 export function isGuarded(project: Project, path: string): boolean {
-  const { settingsFile, envFile, storeDir, upgradesDir } = project;
+  const { settingsFile, envFile, storeDir, featureDirs } = project;
   const folder = workflowFolderOf(project, path);
   const defining = folder ? DEFINING.map((name) => join(folder, name)) : [];
-  const guarded = [settingsFile, envFile, storeDir, upgradesDir, ...defining];
+  const guarded = [settingsFile, envFile, storeDir, ...featureDirs, ...defining];
   return [...guarded, ...existing(guarded)].some((place) => isInside(place, path)) || isSealed(project, path);
 }
 

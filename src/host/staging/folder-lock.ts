@@ -1,10 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { workflowStream } from '../../core/journal/streams.ts';
+import type { PurposeName } from '../../core/runs/purpose.ts';
+import { OWN_STEPS } from '../../core/runs/purpose.ts';
 import { isDiskFull } from '../files/disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
 import { historyOf } from '../store/journal/history.ts';
-import { type FolderLock, findPromotion } from '../store/records/promotions.ts';
+import { type FolderLock, findPromotion, promotedWorkflows } from '../store/records/promotions.ts';
 import { listRuns } from '../store/records/runs.ts';
 import type { Reader } from '../store/store.ts';
 import type { StagingHost } from './host.ts';
@@ -45,11 +47,11 @@ export function settleFolder(host: StagingHost, workflow: string, wait: Wait = {
   });
 }
 
-/** Does the work of one upgrade, or one repair, at a time. Runs go on meanwhile, since it is done in a copy. */
+/** Does one staged change of each purpose at a time. Runs go on meanwhile, since it is done in a copy. */
 export function withStagingLock<T>(
   host: StagingHost,
   workflow: string,
-  mode: 'upgrade' | 'repair',
+  mode: PurposeName,
   wait: Wait,
   work: () => Promise<T>,
 ): Promise<T> {
@@ -78,7 +80,7 @@ export function withPromotionLock<T>(
   return keepTrying(wait, () => tryWithPromotionLock(host, workflow, attempt), isTooLong);
 }
 
-/** Gives up a claimed run's share for as long as it only waits for upgrades, which would otherwise wait for it. */
+/** Gives up a claimed run's share for as long as it only waits for staged changes, which would otherwise wait for it. */
 export async function withoutRunLock<T>(
   host: StagingHost,
   workflow: string,
@@ -148,7 +150,7 @@ async function liveHolder(
 
 /** A run that is working in a workflow's folder, if there is one. */
 export async function runAtWork({ store, owners }: StagingHost, workflow: string): Promise<string | undefined> {
-  const running = await listRuns(store.db, { workflow, purpose: 'workflow', status: ['running'] });
+  const running = await listRuns(store.db, { workflow, purpose: OWN_STEPS, status: ['running'] });
   const outside = await locksOn(store, workflow, 'outside');
   for (const { id, owner } of running) {
     if (outside.some((lock) => lock.holder === id && lock.owner === owner)) continue;
@@ -173,4 +175,9 @@ async function unlock({ store }: StagingHost, { holder, owner }: FolderLock): Pr
       // The row ends with this process anyway, and the work's own result says more than this would.
       if (!isDiskFull(error)) throw error;
     });
+}
+
+/** Ends every promotion that is under way or was cut off. */
+export async function settleFolders(host: StagingHost): Promise<void> {
+  for (const workflow of await promotedWorkflows(host.store.db)) await settleFolder(host, workflow);
 }

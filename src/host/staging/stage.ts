@@ -1,13 +1,12 @@
 import { readdirSync, renameSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { StepError } from '../../core/errors.ts';
+import type { PurposeName } from '../../core/runs/purpose.ts';
 import { AGENT_FILES, type CopyScope, WHOLE_FOLDER, WHOLE_STATE } from '../../core/staging/copy-scope.ts';
 import { removeTree, statOf } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import type { Project } from '../project/project.ts';
 import { type Copy, copyFolder, hashOfCopy, openCopy } from './copy.ts';
-
-type StagePurpose = 'upgrade' | 'repair';
 
 /** Where one folder is changed: the copy as it was, the copy that is worked on, and frozen copies of that. */
 class StagedFolder {
@@ -67,14 +66,14 @@ class StagedFolder {
 export class Stage extends StagedFolder {
   readonly state: StagedFolder;
 
-  constructor(project: Project, workflow: string, purpose: StagePurpose, id: string) {
+  constructor(project: Project, workflow: string, purpose: PurposeName, id: string) {
     super(join(project.stagingDir, workflow, purpose, id), WHOLE_FOLDER);
     this.state = new StagedFolder(join(this.dir, 'state'), WHOLE_STATE);
   }
 }
 
 /** The ids of a workflow's stages for one purpose. */
-export function stagesOf(project: Project, workflow: string, purpose: StagePurpose): string[] {
+export function stagesOf(project: Project, workflow: string, purpose: PurposeName): string[] {
   const folder = join(project.stagingDir, workflow, purpose);
   return statOf(folder) ? readdirSync(folder) : [];
 }
@@ -83,7 +82,7 @@ export function stagesOf(project: Project, workflow: string, purpose: StagePurpo
 export async function sweepStages(
   project: Project,
   workflow: string,
-  purpose: StagePurpose,
+  purpose: PurposeName,
   inUse: (string | null)[],
 ): Promise<void> {
   for (const id of stagesOf(project, workflow, purpose))

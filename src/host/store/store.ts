@@ -6,7 +6,8 @@ import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Backend } from './backend.ts';
 import { JournalQueries } from './journal/journal-queries.ts';
 import { migrate } from './migrations/migrate.ts';
-import { PROJECTIONS } from './projections.ts';
+import type { Projection } from './projection.ts';
+import { OWN_PROJECTIONS } from './projections.ts';
 import type { Database } from './tables.ts';
 
 const MAX_TRIES = 10;
@@ -41,11 +42,13 @@ export class Reader {
 export class Writer extends Reader {
   lastAppended: (Head & { stream: string }) | undefined;
   readonly #backend: Backend;
+  readonly #projections: Projection[];
   readonly #heads = new Map<string, Head>();
 
-  constructor(db: Database, queries: JournalQueries, backend: Backend) {
+  constructor(db: Database, queries: JournalQueries, { backend, projections }: Store) {
     super(db, queries);
     this.#backend = backend;
+    this.#projections = projections;
   }
 
   /** Holds a stream until the transaction ends. Lock workflows before runs, and parents before children. */
@@ -79,26 +82,28 @@ export class Writer extends Reader {
     if (workflow !== undefined)
       await this.append(PROJECT_STREAM, [{ type: 'project.workflow_added', workflow, at: first.at, actor: ENGINE }]);
     const appended = { stream, events, before: before.seq };
-    for (const { apply } of PROJECTIONS) await apply(this.db, appended, this.#backend.queue);
+    for (const { apply } of this.#projections) await apply(this.db, appended, this.#backend.queue);
     return head;
   }
 }
 
 export class Store extends Reader {
   readonly backend: Backend;
+  readonly projections: Projection[];
 
   /** Brings a database up to date, and takes charge of closing it. */
-  static async open(backend: Backend): Promise<Store> {
+  static async open(backend: Backend, ofFeatures: Projection[]): Promise<Store> {
     await migrate(backend).catch(async (error) => {
       await backend.close();
       throw error;
     });
-    return new Store(backend);
+    return new Store(backend, [...OWN_PROJECTIONS, ...ofFeatures]);
   }
 
-  constructor(backend: Backend) {
+  private constructor(backend: Backend, projections: Projection[]) {
     super(backend.db, new JournalQueries());
     this.backend = backend;
+    this.projections = projections;
   }
 
   /** `work` may be run again, after a deadlock or a lost connection, so it has no effect outside the transaction. */
@@ -107,7 +112,7 @@ export class Store extends Reader {
       let done: { tx: Writer; value: T } | undefined;
       try {
         return await this.db.transaction().execute(async (db) => {
-          const tx = new Writer(db, this.queries, this.backend);
+          const tx = new Writer(db, this.queries, this);
           done = { tx, value: await work(tx) };
           return done.value;
         });

@@ -1,5 +1,6 @@
 import { statSync, utimesSync } from 'node:fs';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import { ownNetwork } from '../../core/settings/network.ts';
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
@@ -55,7 +56,7 @@ export async function expectWrites(run: ActiveRun, step: TaskStep, job: Job, att
 
 /** What a run's purpose lets a step write. The folders of a workflow's scripts are not for one that runs an agent's work. */
 export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Job): string[] {
-  return likeAgent && run.state.created.purpose === 'workflow' ? [] : (run.purpose.place(run, step).writable ?? []);
+  return likeAgent && !isSideRun(run.state.created) ? [] : (run.purpose.place(run, step).writable ?? []);
 }
 
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */

@@ -1,5 +1,6 @@
 import { codeQuestion, onceQuestion } from '../../core/next/questions.ts';
 import { instanceKey, type Visit } from '../../core/next/state.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/step-files.ts';
@@ -20,7 +21,7 @@ export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise
   const hash = codeHash(step, now);
   const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
   // Only a workflow's own code is the user's to edit meanwhile. A staged copy is there to be changed.
-  if (state.created.purpose !== 'workflow') return hash;
+  if (isSideRun(state.created)) return hash;
   if (changed.length === 0 || hash === state.acceptedCode.get(step.address)) return hash;
   return void ask(run, codeQuestion(state, visit, hash, list(changed)));
 }

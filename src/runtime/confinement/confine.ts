@@ -2,7 +2,6 @@ import { resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { notifyFiles } from '../../features/notify/targets/command-files.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
@@ -32,7 +31,10 @@ export async function confine(
   const of = step.kind === 'run' && !strict && !job.likeAgent ? 'script' : 'agent';
   // Only a sandbox keeps a step offline, so no setting switches that one off.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
-  const defining = [...definitionFiles(run), ...notifyFiles(run.runtime)];
+  const defining = [
+    ...definitionFiles(run),
+    ...run.runtime.features.flatMap((it) => it.guardedFiles?.(run.runtime) ?? []),
+  ];
   const access: Access = {
     writable: [...(job.writable ?? []), ...placedWritable(run, step, job)],
     readOnly: [...(job.readOnly ?? []), ...readOnly, ...defining],

@@ -3,6 +3,7 @@ import { sourcesOf } from '../../core/next/consent/sources.ts';
 import { leavesOf } from '../../core/next/lookup.ts';
 import { is, type Visit } from '../../core/next/state.ts';
 import { hasOtherSecrets } from '../../core/runs/evidence.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
@@ -59,9 +60,7 @@ export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, acces
   const chosen = own.filter(isChosen);
   // Values pass to a script unaltered, so it reads the files of the steps that it refers to as they were written.
   const isData = (attempt: AttemptRecord): boolean =>
-    visit.step.kind === 'run' &&
-    run.state.created.purpose === 'workflow' &&
-    (used.has(attempt) || others.includes(attempt));
+    visit.step.kind === 'run' && !isSideRun(run.state.created) && (used.has(attempt) || others.includes(attempt));
   const masked = [...chosen, ...others].filter((attempt) => !isData(attempt));
   const steps = [...(seesAllSteps ? [] : chosen), ...others].map(({ dir }) => evidence.path(dir));
   return {

@@ -65,7 +65,7 @@ async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decide
   const run = waitingRun(asked);
   if (!run || decided.note === null || asked.status !== 'open') return decided;
   const { definition, created } = await historyOf(runtime.store, run);
-  const { masker } = runSecrets(runtime, openSnapshot(runtime.evidence, definition), created.masks);
+  const { masker } = runSecrets(runtime, openSnapshot(runtime, definition), created.masks);
   return maskForJournal(runtime.evidence, run, decided, () => masker);
 }
 

@@ -3,13 +3,14 @@ import { readClock } from '../../core/time/clock.ts';
 import type { Runtime } from '../runtime.ts';
 
 /**
- * Where notices are sent, a soft gate's time must not run while nobody can know of it. Elsewhere it starts now, with a
+ * Where decisions are announced, a soft gate's time must not run while nobody can know of it. Elsewhere it starts now, with a
  * reading that will show whether the clock is set later.
  */
-export function holdTimer({ settings, clock }: Runtime, question: Question): Question {
+export function holdTimer({ settings, clock, features }: Runtime, question: Question): Question {
   const { timer } = question;
   if (!timer) return question;
-  if (settings().notify.length > 0) return { ...question, timer: { ...timer, held: true } };
+  if (features.some((feature) => feature.announcesDecisions?.(settings())))
+    return { ...question, timer: { ...timer, held: true } };
   const { boot } = readClock(clock);
   return boot ? { ...question, timer: { ...timer, boot } } : question;
 }

@@ -4,6 +4,7 @@ import type { Recorded } from '../../core/journal/events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { contextAt, type EvidenceReader, type Viewpoint } from '../../core/next/context.ts';
 import type { RunState, Visit } from '../../core/next/state.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
@@ -91,7 +92,7 @@ export class ActiveRun {
 
   /** Whether an MCP caller takes an agent's turns. It takes only those of a workflow's own steps. */
   isAttached(agent: string): boolean {
-    return this.state.created.purpose === 'workflow' && this.runtime.settings().agents.get(agent)?.kind === 'attached';
+    return !isSideRun(this.state.created) && this.runtime.settings().agents.get(agent)?.kind === 'attached';
   }
 
   secrets(): RunSecrets {
@@ -111,3 +112,6 @@ export class ActiveRun {
     }
   }
 }
+
+/** How often an owner looks for what other processes have written, and for what has fallen due. */
+export const WATCH_MS = 100;

@@ -6,17 +6,19 @@ import { apply } from '../../core/next/apply.ts';
 import type { Command } from '../../core/next/command.ts';
 import { next } from '../../core/next/next.ts';
 import { initialState } from '../../core/next/state.ts';
+import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
+import { isSideRun } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
-import { asPlanned, definitionOf } from '../../features/upgrades/model/events.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { diskFull, isDiskFull, spendReserve } from '../../host/files/disk.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
 import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
 import { NoSandbox } from '../confinement/has-sandbox.ts';
+import { admit } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
-import type { Admission, Runtime } from '../runtime.ts';
-import { ActiveRun, type DriveOptions, type DriveResult, type Stopping } from './active-run.ts';
+import type { Runtime } from '../runtime.ts';
+import { ActiveRun, type DriveOptions, type DriveResult, type Stopping, WATCH_MS } from './active-run.ts';
 import { runChild } from './child.ts';
 import { conclusionOf } from './conclusion.ts';
 import { tick } from './due.ts';
@@ -26,8 +28,6 @@ import { takeOwnership } from './ownership.ts';
 import { inPresentPlace } from './present-place.ts';
 import { recover } from './recover.ts';
 
-/** How often an owner looks for what other processes have written, and for what has fallen due. */
-export const WATCH_MS = 100;
 const MAX_OVERDUE_WATCHES = 80;
 /** A run sleeps through a back-off this short. For a longer one it parks. */
 const MAX_SLEEP_MS = 60_000;
@@ -46,11 +46,12 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
     const claimed = await takeOwnership(runtime, id);
     if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
     const events = await runtime.store.events(runStream(id));
-    const { purpose: name } = events[0] as RunCreated;
-    const purpose = await runtime.purpose(name);
-    const go: Admission['drive'] = (latest, snapshot) =>
-      new Driver(runtime, latest, purpose, { ...options, snapshot }).drive(claimed === 'taken_over');
-    return await (name === 'workflow' ? runtime.admit({ events, options, drive: go }) : go(events, options.snapshot));
+    const created = events[0] as RunCreated;
+    const purpose = await runtime.purpose(created.purpose);
+    const ready = isSideRun(created) ? { events, snapshot: options.snapshot } : await admit(runtime, events, options);
+    if (typeof ready === 'string') return ready;
+    const driver = new Driver(runtime, ready.events, purpose, { ...options, snapshot: ready.snapshot });
+    return await driver.drive(claimed === 'taken_over');
   } finally {
     runtime.driving.delete(id);
   }
@@ -72,7 +73,7 @@ class Driver {
       stored.map((event) => unmask(runtime.evidence, event)),
     );
     const created = asPlanned(events);
-    const snapshot = options.snapshot ?? openSnapshot(runtime.evidence, definitionOf(events));
+    const snapshot = options.snapshot ?? openSnapshot(runtime, definitionOf(events));
     const state = initialState((snapshot.get(created.workflow) as SavedDefinition).workflow, created);
     for (const event of events) apply(state, event);
 

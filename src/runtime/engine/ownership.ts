@@ -3,9 +3,9 @@ import { CountersignError } from '../../core/errors.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { whyHeld } from '../../features/triggers/overlap.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../host/store/store.ts';
+import { whyNotYet } from '../runs/queue.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
 
@@ -49,7 +49,7 @@ export async function takeOwnershipIn(
   if (isEnded(run.status)) return 'ended';
   if (run.owner === owner && run.status === 'running') return 'claimed';
   if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
-  if (await whyHeld(tx, owners, run)) {
+  if (await whyNotYet(runtime, tx, run)) {
     if (run.owner === owner) await tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.released' })]);
     return 'owned_elsewhere';
   }

@@ -2,8 +2,8 @@ import { ENGINE } from '../../core/access/actor.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { cancellationIn } from '../../core/runs/run-events.ts';
+import { WATCH_MS } from '../engine/active-run.ts';
 import { appendToRun } from '../engine/append.ts';
-import { WATCH_MS } from '../engine/drive.ts';
 import { lockWithWorkflow, readRun } from '../engine/ownership.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 

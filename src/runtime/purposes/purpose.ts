@@ -1,6 +1,9 @@
+import type { PurposeName } from '../../core/runs/purpose.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { NetworkSetting } from '../../core/settings/network.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import type { Runtime } from '../runtime.ts';
 import type { TurnKind } from '../turns/kind.ts';
 
 /** What a purpose gives one step, beyond its own output folder and the run's workspace. All paths are absolute. */
@@ -32,4 +35,18 @@ export interface Purpose {
   place(run: ActiveRun, step: TaskStep): Placement;
   /** Asked for only when a step is an agent's, so that other runs load none of its code. */
   turn(run: ActiveRun): TurnKind | Promise<TurnKind>;
+}
+
+/** A kind of run that a feature starts about a workflow. */
+export interface SideRunKind {
+  name: PurposeName;
+  /** Asked for only when such a run is driven. */
+  purpose(): Promise<Purpose>;
+  /** For runs that work in a staged copy, which a worker sees to once their command has gone. */
+  staged?: {
+    /** Goes on with a run that was parked, as at a usage limit, and has been woken. */
+    resume(runtime: Runtime, run: RunSummary, signal: AbortSignal): Promise<void>;
+    /** Records that a run was cut off. The run has ended, and the caller has the staging lock. */
+    giveUp(runtime: Runtime, run: RunSummary, reason: string): Promise<void>;
+  };
 }

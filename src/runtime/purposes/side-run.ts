@@ -1,7 +1,8 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import type { JsonObject } from '../../core/json/json.ts';
-import type { PurposeName } from '../../core/runs/run-events.ts';
+import type { PurposeName } from '../../core/runs/purpose.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { workflowSecrets } from '../../core/settings/secret-names.ts';
 import { type Definition, DefinitionLoader } from '../../host/project/definitions.ts';
 import { compileSnapshot, type SavedDefinition, saveSnapshot } from '../../host/project/snapshot.ts';
@@ -26,7 +27,7 @@ export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'a
 
 export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
   const { id: run, workflow: name, purpose, subject, inputs = {}, file, yaml, texts, alongside } = side;
-  const snapshot = compileSnapshot({ [name]: { file, yaml, texts, code: {} } });
+  const snapshot = compileSnapshot(runtime.project, { [name]: { file, yaml, texts, code: {} } });
   const { workflow } = snapshot.get(name) as SavedDefinition;
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
   const { project, settings } = runtime;
@@ -57,4 +58,9 @@ export function wasCutOff({ visits }: RunHistory): boolean {
 export async function stopSideRun(runtime: Runtime, id: string, reason: string): Promise<void> {
   if (await requestCancel(runtime, id, { status: 'cancelled', reason, by: ENGINE }))
     await driveSideRun(runtime, id, {});
+}
+
+/** Whether a run waits, or has been woken. One that was interrupted is queued too, and has an error. */
+export function isParked({ status, error }: RunSummary): boolean {
+  return status === 'waiting' || (status === 'queued' && error === null);
 }

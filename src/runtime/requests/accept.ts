@@ -1,6 +1,6 @@
-import type { App } from '../../app/app.ts';
 import { ENGINE } from '../../core/access/actor.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
+import type { Task } from '../../core/journal/accepted-request.ts';
 import {
   type AcceptedRequest,
   failureQuestion,
@@ -13,6 +13,7 @@ import { explainHostError } from '../../host/explain-error.ts';
 import { newId } from '../../host/ids.ts';
 import { addPending, isPending, removePending, requestKey } from '../../host/store/records/requests.ts';
 import type { Store, Writer } from '../../host/store/store.ts';
+import type { Runtime } from '../runtime.ts';
 import { newEvent } from '../runtime.ts';
 
 /** Work that a caller may stop waiting for. */
@@ -24,6 +25,16 @@ export interface Job<T> {
   outcomeOf(request: Request): Promise<Outcome | undefined>;
 }
 
+/** One kind of work that a feature does on request. */
+export interface RequestKind<T extends Task = Task> {
+  /** How a sentence about it begins, such as `The export of "digest"`. */
+  title(workflow: string, task: T): string;
+  /** It changes the workflow's real folder, so a worker does not start it while a run works there. */
+  needsFolder: boolean;
+  /** The job that carries out a request which has been allowed already. */
+  job(runtime: Runtime, request: Request<T>): Promise<Job<unknown>>;
+}
+
 /** The requests that this process is at work on. Its claim on any other is left over from a write that failed. */
 const atWork = new WeakMap<Store, Set<string>>();
 
@@ -32,38 +43,38 @@ const atWork = new WeakMap<Store, Set<string>>();
  * recorded, this gives a promise of the job's end.
  */
 export async function acceptJob<T>(
-  app: App,
+  runtime: Runtime,
   job: Job<T>,
   working: Promise<T>,
   signal: AbortSignal,
 ): Promise<{ ended: Promise<void> }> {
   const accepted: AcceptedRequest[] = [];
   try {
-    for (const request of job.requests()) accepted.push(await accept(app, request, { isClaimed: true }));
+    for (const request of job.requests()) accepted.push(await accept(runtime, request, { isClaimed: true }));
   } catch (error) {
     // The caller is told of the error. What was recorded before it must still be let go of when the work ends.
-    seeThrough(app, job, working, accepted, signal).catch(() => {});
+    seeThrough(runtime, job, working, accepted, signal).catch(() => {});
     throw error;
   }
-  return { ended: seeThrough(app, job, working, accepted, signal) };
+  return { ended: seeThrough(runtime, job, working, accepted, signal) };
 }
 
 /** Records a request. Unless it is claimed, a worker picks it up. */
-export async function accept(app: App, request: Request, { isClaimed = false } = {}): Promise<AcceptedRequest> {
-  const owner = await app.owners.self();
-  return app.store.write(async (tx) => {
-    const event = newEvent(app, request.by, { type: 'request.accepted', task: request.task });
+export async function accept(runtime: Runtime, request: Request, { isClaimed = false } = {}): Promise<AcceptedRequest> {
+  const owner = await runtime.owners.self();
+  return runtime.store.write(async (tx) => {
+    const event = newEvent(runtime, request.by, { type: 'request.accepted', task: request.task });
     const { seq } = await tx.append(workflowStream(request.workflow), [event]);
     const accepted = { ...request, seq };
     await addPending(tx.db, accepted, event.at);
-    if (isClaimed) await takeClaim(app, tx, accepted, owner);
+    if (isClaimed) await takeClaim(runtime, tx, accepted, owner);
     return accepted;
   });
 }
 
 /** Makes this process the one that carries a request out. False if it has finished, or a living process has it. */
-export async function claimRequest(app: App, request: AcceptedRequest): Promise<boolean> {
-  const { store, owners } = app;
+export async function claimRequest(runtime: Runtime, request: AcceptedRequest): Promise<boolean> {
+  const { store, owners } = runtime;
   const self = await owners.self();
   const key = requestKey(request);
   const isFree = async ({ db }: Store | Writer): Promise<boolean> => {
@@ -74,7 +85,7 @@ export async function claimRequest(app: App, request: AcceptedRequest): Promise<
   const claiming = store.write(async (tx) => {
     await tx.lock(workflowStream(request.workflow));
     if (!(await isPending(tx.db, request)) || !(await isFree(tx))) return false;
-    await takeClaim(app, tx, request, self);
+    await takeClaim(runtime, tx, request, self);
     return true;
   });
   return claiming.catch((error) => {
@@ -85,7 +96,7 @@ export async function claimRequest(app: App, request: AcceptedRequest): Promise<
 
 /** Waits for a job's work, and records what became of each of the requests that this process has claimed for it. */
 export async function seeThrough<T>(
-  app: App,
+  runtime: Runtime,
   job: Job<T>,
   working: Promise<T>,
   claimed: AcceptedRequest[],
@@ -96,10 +107,10 @@ export async function seeThrough<T>(
     for (const request of claimed) {
       const outcome = (await job.outcomeOf(request)) ?? otherwise;
       // Work that was cut short by a shutdown has not failed.
-      await settle(app, request, signal.aborted && outcome.kind === 'failed' ? { kind: 'later' } : outcome);
+      await settle(runtime, request, signal.aborted && outcome.kind === 'failed' ? { kind: 'later' } : outcome);
     }
   } finally {
-    for (const request of claimed) atWork.get(app.store)?.delete(requestKey(request));
+    for (const request of claimed) atWork.get(runtime.store)?.delete(requestKey(request));
   }
 }
 
@@ -110,34 +121,42 @@ function outcomeOfError(error: unknown): Outcome {
 }
 
 /** For work that nobody is waiting for, and that was never a recorded request. */
-export async function tellFailure(app: App, request: Omit<Request, 'by'>, reason: string): Promise<void> {
-  const told = newEvent(app, ENGINE, failureEvent(request, reason));
-  await app.store.write((tx) => tx.append(workflowStream(request.workflow), [told]));
+export async function tellFailure(runtime: Runtime, request: Omit<Request, 'by'>, reason: string): Promise<void> {
+  const told = newEvent(runtime, ENGINE, failureEvent(runtime, request, reason));
+  await runtime.store.write((tx) => tx.append(workflowStream(request.workflow), [told]));
 }
 
-async function settle(app: App, request: AcceptedRequest, outcome: Outcome): Promise<void> {
+async function settle(runtime: Runtime, request: AcceptedRequest, outcome: Outcome): Promise<void> {
   const stream = workflowStream(request.workflow);
   const error = outcome.kind === 'failed' ? outcome.reason : null;
   const events: Event[] = [{ type: 'request.finished', accepted: request.seq, error }];
-  if (error !== null) events.push(failureEvent(request, error));
-  await app.store.write(async (tx) => {
+  if (error !== null) events.push(failureEvent(runtime, request, error));
+  await runtime.store.write(async (tx) => {
     await tx.lock(stream);
     await tx.db.deleteFrom('folder_locks').where('holder', '=', requestKey(request)).execute();
     if (outcome.kind !== 'later' && (await removePending(tx.db, request)))
       await tx.append(
         stream,
-        events.map((event) => newEvent(app, ENGINE, event)),
+        events.map((event) => newEvent(runtime, ENGINE, event)),
       );
   });
 }
 
-function failureEvent(request: Omit<Request, 'by'>, reason: string): Event {
-  return { type: 'decision.opened', question: failureQuestion(newId('d'), request, reason) };
+function failureEvent(runtime: Runtime, request: Omit<Request, 'by'>, reason: string): Event {
+  const title = kindOf(runtime, request.task).title(request.workflow, request.task);
+  return { type: 'decision.opened', question: failureQuestion(newId('d'), request, title, reason) };
 }
 
-async function takeClaim({ store }: App, { db }: Writer, request: AcceptedRequest, owner: string): Promise<void> {
+async function takeClaim({ store }: Runtime, { db }: Writer, request: AcceptedRequest, owner: string): Promise<void> {
   const holder = requestKey(request);
   await db.deleteFrom('folder_locks').where('holder', '=', holder).execute();
   await db.insertInto('folder_locks').values({ holder, workflow: request.workflow, mode: 'request', owner }).execute();
   atWork.set(store, (atWork.get(store) ?? new Set<string>()).add(holder));
+}
+
+/** Throws for a task that no feature knows, which only a store from another build could have. */
+export function kindOf({ features }: Runtime, task: Task): RequestKind {
+  const [kind] = features.flatMap(({ requests }) => requests?.[task.kind] ?? []);
+  if (!kind) throw new Error(`Nothing carries out a request of the kind "${task.kind}".`);
+  return kind;
 }

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { type Actor, ENGINE } from '../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Masker } from '../../core/masking/mask.ts';
+import { OWN_STEPS } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
 import type { Workflow } from '../../core/workflow/workflow.ts';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
@@ -13,7 +14,12 @@ import { runSecrets } from '../attempt/run-secrets.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
-  Partial<Pick<RunCreated, 'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token'>>;
+  Partial<
+    Pick<
+      RunCreated,
+      'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token' | 'variant'
+    >
+  >;
 
 export interface Creation {
   /** Leave the run for any process to take up. */
@@ -37,7 +43,7 @@ export async function createRun(
     workflow: name,
     position: 0,
     root: runtime.project.root,
-    purpose: 'workflow',
+    purpose: OWN_STEPS,
     contract: workflow.contract ?? null,
     outcomes: workflow.outcomes.map(({ text }) => text),
     ancestors: [],

@@ -31,7 +31,7 @@ async function jobFor(turn: Turn): Promise<Job> {
     );
   if (agent.kind === 'attached')
     throw new StepError(
-      `The agent "${step.agent}" is attached, and an attached agent takes only the turns of a workflow's own steps, not those of an upgrade, a review or a repair. Name an "acp", "model" or "command" agent for this one.`,
+      `The agent "${step.agent}" is attached, and an attached agent takes only the turns of a workflow's own steps, not those of this ${run.state.created.purpose}. Name an "acp", "model" or "command" agent for this one.`,
     );
 
   const workdir = workdirOf(run, step, context);

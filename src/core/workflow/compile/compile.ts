@@ -1,10 +1,11 @@
+import type * as z from 'zod/mini';
 import { mapValues, typeName } from '../../json/json.ts';
 import { suggest } from '../../text/words.ts';
 import { parseFile } from '../../yaml/shape.ts';
 import type { Place, YamlFile } from '../../yaml/yaml-file.ts';
-import { asDeclared, fitsType, inputsAsDeclared, typeOf } from '../inputs.ts';
+import { asDeclared, fitsType, typeOf } from '../inputs.ts';
 import { stepsIn, stepsNamed } from '../navigate.ts';
-import { WORKFLOW_SCHEMA, type WorkflowSpec } from '../schema/workflow-schema.ts';
+import { type WorkflowSpec, workflowSchema } from '../schema/workflow-schema.ts';
 import type { CheckpointStep, Input, Outcome, StepList, Workflow } from '../workflow.ts';
 import { emptyList, StepCompiler } from './compile-steps.ts';
 import { Reader, type ReadFile } from './reader.ts';
@@ -12,14 +13,21 @@ import { Reader, type ReadFile } from './reader.ts';
 export interface Compiled {
   workflow: Workflow;
   reader: Reader;
+  /** The file's own keys as they were parsed, those that features add included. */
+  spec: WorkflowSpec;
 }
 
 /**
  * Builds a workflow from its file, and reports there whatever keeps it from being built. The rules in `rules/`
  * are apart from this, so that a run's stored definition still opens when a later version adds a rule.
  */
-export function compileWorkflow(name: string, file: YamlFile, readFile: ReadFile): Compiled | undefined {
-  const spec = parseFile(file, WORKFLOW_SCHEMA);
+export function compileWorkflow(
+  name: string,
+  file: YamlFile,
+  readFile: ReadFile,
+  addedKeys: z.core.$ZodShape = {},
+): Compiled | undefined {
+  const spec = parseFile(file, workflowSchema(addedKeys));
   return spec && compileSpec(name, file, spec, readFile);
 }
 
@@ -36,7 +44,6 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
     name,
     description: spec.description,
     contract: spec.contract,
-    schedules: compileSchedules(file, spec.schedule ?? [], inputs),
     inputs,
     vars: reader.values(spec.vars, ['vars'], { list: steps }),
     steps,
@@ -46,20 +53,7 @@ export function compileSpec(name: string, file: YamlFile, spec: WorkflowSpec, re
     budget: spec.budget,
     all: new Map([...stepsIn(steps), ...stepsIn(cleanup)].map((step) => [step.address, step])),
   };
-  return { workflow, reader };
-}
-
-function compileSchedules(
-  file: YamlFile,
-  given: NonNullable<WorkflowSpec['schedule']>,
-  declared: Workflow['inputs'],
-): Workflow['schedules'] {
-  return [given].flat().map((schedule, index) => {
-    if (typeof schedule === 'string') return { cron: schedule };
-    if (!schedule.inputs) return schedule;
-    const at = Array.isArray(given) ? ['schedule', index, 'inputs'] : ['schedule', 'inputs'];
-    return { ...schedule, inputs: inputsAsDeclared(file.withSpelling(at, schedule.inputs), declared) };
-  });
+  return { workflow, reader, spec };
 }
 
 function compileInput(file: YamlFile, name: string, spec: NonNullable<WorkflowSpec['inputs']>[string]): Input {

@@ -18,23 +18,12 @@ const outcome = z.strictObject({
   when: optional(text, 'A condition. The outcome does not apply if it is false.'),
 });
 
-const schedule = z.strictObject({
-  cron: required(text, 'When to run, as a cron line such as "0 7 * * *".'),
-  timezone: optional(text, 'An IANA zone such as Europe/London.'),
-  inputs: optional(z.record(name, anyValue), 'The inputs of scheduled runs.'),
-  overlap: optional(z.enum(['skip', 'queue', 'replace', 'allow']), 'What to do if a run is still active.'),
-  catch_up: optional(z.enum(['latest', 'none', 'all']), 'Which missed slots to run.'),
-});
-
-/** The keys of a workflow, given the schema for one step. */
-export function workflowKeys<S extends z.ZodMiniType>(step: S) {
+/** The keys of a workflow, given the schema for one step and the keys that features add. */
+export function workflowKeys<S extends z.ZodMiniType>(step: S, added: z.core.$ZodShape) {
   return z.strictObject({
     description: optional(z.string(), 'What the workflow is for.'),
     contract: optional(text, 'The version of your conventions that this workflow follows.'),
-    schedule: optional(
-      z.union([schedule, text, z.array(z.union([schedule, text]))]),
-      'When to run: a cron line, { cron, timezone }, or a list of them.',
-    ),
+    ...(added as Record<never, never>),
     inputs: optional(
       z.record(name, z.nullable(input)),
       'What a run is given, by name, such as topic: { type: string, default: news }.',
@@ -48,8 +37,14 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S) {
   });
 }
 
-/** Leaves the steps unread: each is checked against the schema of its own kind, for a sharper message. */
-export const WORKFLOW_SCHEMA = workflowKeys(z.unknown());
+const schemas = new WeakMap<z.core.$ZodShape, WorkflowSchema>();
 
-export type WorkflowSpec = z.output<typeof WORKFLOW_SCHEMA>;
-export type ScheduleSpec = z.output<typeof schedule>;
+type WorkflowSchema = ReturnType<typeof workflowKeys<z.ZodMiniUnknown>>;
+export type WorkflowSpec = z.output<WorkflowSchema>;
+
+/** Leaves the steps unread: each is checked against the schema of its own kind, for a sharper message. */
+export function workflowSchema(added: z.core.$ZodShape): WorkflowSchema {
+  const schema = schemas.get(added) ?? workflowKeys(z.unknown(), added);
+  schemas.set(added, schema);
+  return schema;
+}

@@ -3,6 +3,7 @@ import { sha256 } from '../../../core/hash.ts';
 import type { Event } from '../../../core/journal/events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { truncate } from '../../../core/text/words.ts';
+import type { Alert } from '../../../runtime/feature/reports.ts';
 import { type DiskEvent, newsOfDisk } from './disk-notice.ts';
 
 const TEXT_LENGTH = 4000;
@@ -21,32 +22,8 @@ const VOLATILE = new RegExp(
   'gi',
 );
 
-/** Something that a person should hear of, in plain text. */
-export interface Notice {
-  type:
-    | 'decision.opened'
-    | 'turn.offered'
-    | 'run.failed'
-    | 'run.recovered'
-    | 'finding.opened'
-    | 'definition.broken'
-    | 'definition.mended'
-    | 'workflow.rename_suspected'
-    | 'agent.signed_out'
-    | 'agent.signed_in'
-    | 'agent.no_credit'
-    | 'agent.limited'
-    | 'agent.recovered'
-    | 'sandbox.missing'
-    | DiskEvent['type']
-    | 'notice.test';
-  title: string;
-  text: string;
-  workflow: string | null;
-  run: string | null;
-  /** The id that `countersign show` takes to say more, if there is one. */
-  subject: string | null;
-}
+/** An alert that is in the outbox. `docs/notices.md` lists the types. */
+export type Notice = Alert;
 
 /** A lasting condition, such as a workflow that fails. Only what changes its state is told; a null state ends it. */
 export interface Topic {
@@ -83,21 +60,6 @@ export function newsOf(event: Event): News | undefined {
   switch (event.type) {
     case 'decision.opened':
       return { notice: decisionNotice(event.question) };
-    case 'finding.opened':
-    case 'finding.reopened':
-    case 'finding.escalated': {
-      const { workflow, step, rule, run, finding: subject } = event;
-      const title = `${workflow}: ${rule}${step ? ` at "${step}"` : ''}`;
-      const text = cut(`${event.message}\n${event.advice}`);
-      return event.severity === 'high'
-        ? { notice: { type: 'finding.opened', title, text, workflow, run, subject } }
-        : undefined;
-    }
-    case 'workflow.rename_suspected': {
-      const { type, from, to: workflow, message: text } = event;
-      const notice = { type, title: `Was ${from} renamed to ${workflow}?`, text, workflow, run: null, subject: null };
-      return { notice, topic: { name: renameTopic(workflow), state: from } };
-    }
     case 'definition.broken':
     case 'definition.mended': {
       const { type, workflow } = event;
@@ -164,14 +126,21 @@ export function newsOfOffer({ id, workflow }: RunSummary, agent: string, attende
   };
 }
 
-export function renameTopic(workflow: string): string {
-  return `renamed/${workflow}`;
-}
-
 export function brokenTopic(workflow: string | null): string {
   return `broken/${workflow ?? ''}`;
 }
 
 function cut(text: string): string {
   return truncate(text, TEXT_LENGTH);
+}
+
+/** The news in another feature's alert. */
+export function newsOfAlert(alert: Alert): News {
+  return { notice: { ...alert, text: cut(alert.text) } };
+}
+
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    notices: NoticeEvent;
+  }
 }

@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import { type Address, address, checkAddress, secretOf, secretReference } from '../../../core/settings/address.ts';
+import type { SettingsSection } from '../../../core/settings/settings.ts';
 import { byVariable, command, optional, secrets, text } from '../../../core/yaml/fields.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 
@@ -26,7 +27,7 @@ const target = z.strictObject({
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
 });
 
-export const notifyKey = optional(
+const notifyKey = optional(
   z.array(target),
   'A list of where notices are sent, such as [{ slack: { secret: SLACK_URL } }].',
 );
@@ -47,7 +48,7 @@ export interface CommandTarget {
 /** `name` is its kind, numbered from the second. Notices wait under that, so mending a wrong URL loses none. */
 export type Target = { name: string } & (HttpTarget | CommandTarget);
 
-export function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
+function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
   const seen = new Map<string, number>();
   return specs.flatMap((spec, index): Target | [] => {
     const at = ['notify', index];
@@ -113,4 +114,18 @@ function compileHttp(
 export function secretsOfTarget(given: Target): string[] {
   if (given.kind === 'command') return Object.values(given.secrets);
   return [secretOf(given.address), given.key ?? []].flat();
+}
+
+export const NOTIFY_SETTINGS: SettingsSection<{ notify: typeof notifyKey }> = {
+  keys: { notify: notifyKey },
+  read(spec, file) {
+    const notify = compileTargets(file, spec.notify);
+    return { notify, engineSecrets: notify.flatMap(secretsOfTarget) };
+  },
+};
+
+declare module '../../../core/settings/settings.ts' {
+  interface Settings {
+    notify: Target[];
+  }
 }

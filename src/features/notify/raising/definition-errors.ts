@@ -1,4 +1,3 @@
-import { type App, openApp } from '../../../app/app.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
@@ -6,16 +5,17 @@ import { count } from '../../../core/text/words.ts';
 import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { loadSettings } from '../../../host/project/settings.ts';
+import { withFeatures } from '../../../runtime/feature/feature.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
 import { brokenTopic } from '../model/notice.ts';
-import { sendingNotices } from '../sending/sending-notices.ts';
 import { hasTopic } from '../store.ts';
 
 const QUOTED_ERRORS = 3;
 
 /** Records that a workflow's files, or with null the project's own, have errors or have none. False if that is known. */
-export async function recordErrors(app: App, workflow: string | null, errors: string): Promise<boolean> {
-  const { store } = app;
+export async function recordErrors(runtime: Runtime, workflow: string | null, errors: string): Promise<boolean> {
+  const { store } = runtime;
   const isKnown = async (db: typeof store.db): Promise<boolean> =>
     (await hasTopic(db, brokenTopic(workflow))) === Boolean(errors);
   if (await isKnown(store.db)) return false;
@@ -26,7 +26,7 @@ export async function recordErrors(app: App, workflow: string | null, errors: st
   return store.write(async (tx) => {
     await tx.lock(stream);
     if (await isKnown(tx.db)) return false;
-    await tx.append(stream, [newEvent(app, ENGINE, event)]);
+    await tx.append(stream, [newEvent(runtime, ENGINE, event)]);
     return true;
   });
 }
@@ -40,20 +40,26 @@ export function describeErrors(problems: Problem[]): string {
 }
 
 /** Sends a notice if a run could not be planned for errors in its files: under cron, nobody reads the error itself. */
-export async function tellOfErrors(project: Project, workflow: string, error: unknown): Promise<void> {
+export async function tellOfErrors(
+  project: Project,
+  workflow: string,
+  error: unknown,
+  open: () => Promise<Runtime>,
+): Promise<void> {
   if (!(error instanceof CountersignError) || error.kind !== 'definition' || !project.workflowFile(workflow)) return;
   const errors = describeErrors(error.problems.filter(isError));
   const { settings, problems } = loadSettings(project);
   if (!errors || problems.some(isError) || settings.notify.length === 0) return;
   try {
-    const app = await openApp(project, { create: true });
-    await sendingNotices(app, undefined, () => recordErrors(app, workflow, errors)).finally(() => app.close());
+    const runtime = await open();
+    await withFeatures(runtime, undefined, () => recordErrors(runtime, workflow, errors));
   } catch {
     // The error that the caller has says more than this one would.
   }
 }
 
 /** Ends what `tellOfErrors` began, so that the next errors are news again. */
-export async function tellOfMending(app: App, workflow: string): Promise<void> {
-  if (app.settings().notify.length > 0 && app.project.workflowFile(workflow)) await recordErrors(app, workflow, '');
+export async function tellOfMending(runtime: Runtime, workflow: string): Promise<void> {
+  if (runtime.settings().notify.length > 0 && runtime.project.workflowFile(workflow))
+    await recordErrors(runtime, workflow, '');
 }

@@ -2,35 +2,44 @@ import { isAccountFailure } from '../../../core/agents/account.ts';
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { runOf, runStream } from '../../../core/journal/streams.ts';
+import { isSideRun } from '../../../core/runs/purpose.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { MCP_CHANNEL } from '../../../core/turns/attached-turn.ts';
-import { newId } from '../../../host/ids.ts';
+import { creationsOf } from '../../../host/store/lists/pages.ts';
+import type { Projection } from '../../../host/store/projection.ts';
 import { findRun, listRuns } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
+import type { Feature } from '../../../runtime/feature/feature.ts';
 import { newsOfAgent, tellsOfAgent } from '../model/agent-news.ts';
 import {
   brokenTopic,
   type News,
   newsOf,
+  newsOfAlert,
   newsOfEnd,
   newsOfNoSandbox,
   newsOfOffer,
-  type Topic,
 } from '../model/notice.ts';
-import { endTopic, hasTopic } from '../store.ts';
+import { changeTopic, enqueue, hasTopic } from '../store.ts';
 
 const EVENTS_PER_LOOK = 50;
 /** An MCP caller that has acted on a run this lately is taken to be there still. */
 const ATTENDED_MS = 60_000;
 
 /** Puts what a person should hear of in the outbox, in the transaction of its cause, so that a crash loses none. */
-export async function projectNotices(db: Database, stream: string, events: Recorded[]): Promise<void> {
-  // What a rename carries over was news when it happened.
-  if (events[0]?.type === 'workflow.renamed') return;
-  for (const event of events) {
-    for (const news of [await newsIn(db, stream, event)].flat())
-      if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
-  }
+export function noticesFromEvents(features: readonly Feature[]): Projection {
+  return {
+    async apply(db, { stream, events }) {
+      // What a rename carries over was news when it happened.
+      if (events[0]?.type === 'workflow.renamed') return;
+      for (const event of events) {
+        const alerts = features.flatMap((feature) => feature.alertFor?.(event) ?? []);
+        for (const news of [await newsIn(db, stream, event), alerts.map(newsOfAlert)].flat())
+          if (news && (!news.topic || (await changeTopic(db, news.topic)))) await enqueue(db, news, event.at);
+      }
+    },
+  };
 }
 
 async function newsIn(db: Database, stream: string, event: Recorded): Promise<News | News[] | undefined> {
@@ -51,7 +60,7 @@ async function newsIn(db: Database, stream: string, event: Recorded): Promise<Ne
 /** A workflow's own run tells of its failure when it ends. */
 async function ofNoSandbox(db: Database, stream: string, error: string, at: number): Promise<News | undefined> {
   const run = await findRun(db, runOf(stream) ?? '');
-  return run && run.purpose !== 'workflow' ? newsOfNoSandbox(run.id, error, at) : undefined;
+  return run && isSideRun(run) ? newsOfNoSandbox(run.id, error, at) : undefined;
 }
 
 async function ofOffer(db: Database, stream: string, agent: string, at: number): Promise<News | undefined> {
@@ -66,12 +75,17 @@ async function ofOffer(db: Database, stream: string, agent: string, at: number):
 /** A child's failure is its parent's, and a run that was stopped, cancelled or blocked says nothing of the workflow. */
 async function ofEnd(db: Database, id: string): Promise<News | undefined> {
   const run = await findRun(db, id);
-  if (run?.purpose !== 'workflow' || run.parent !== null) return undefined;
+  if (!run || isSideRun(run) || run.parent !== null) return undefined;
   if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedOnAccount(db, id)))) return undefined;
-  // A scheduler has told of the ladder's errors once, for all the workflows that they stop.
-  if (run.error?.startsWith('upgrades/') && (await hasTopic(db, brokenTopic(null)))) return undefined;
-  const slot = await db.selectFrom('slots').select('variant').where('run', '=', id).executeTakeFirst();
-  return newsOfEnd(run, slot?.variant ?? '');
+  // A worker has told of the project's errors once, for all the workflows that they stop.
+  if ((await failedOnSharedFile(db, run)) && (await hasTopic(db, brokenTopic(null)))) return undefined;
+  return newsOfEnd(run, (await creationsOf(db, [id])).get(id)?.variant ?? '');
+}
+
+/** Whether a run failed before it began, on an error at a line of a file that is no workflow's own. */
+async function failedOnSharedFile(db: Database, { id, error }: RunSummary): Promise<boolean> {
+  if (!/^(?!workflows\/)[^\n:]+:\d+: /.test(error ?? '')) return false;
+  return !(await latest(db, runStream(id), ({ type }) => type === 'run.began'));
 }
 
 async function failedOnAccount(db: Database, root: string): Promise<boolean> {
@@ -111,29 +125,4 @@ async function latest<T>(db: Database, stream: string, pick: (event: Recorded) =
     if (!last) return undefined;
     page = query.where('seq', '<', last.seq);
   }
-}
-
-/** One statement, so that of two streams that bring the same news at once only one is heard. */
-async function changeTopic(db: Database, { name, state }: Topic): Promise<boolean> {
-  if (state === null) return endTopic(db, name);
-  const { numInsertedOrUpdatedRows } = await db
-    .insertInto('topics')
-    .values({ name, state })
-    .onConflict((conflict) => conflict.column('name').doUpdateSet({ state }).where('topics.state', '<>', state))
-    .executeTakeFirstOrThrow();
-  return Boolean(numInsertedOrUpdatedRows);
-}
-
-async function enqueue(db: Database, { notice, topic }: News, raisedAt: number): Promise<void> {
-  const last = await db
-    .selectFrom('notices')
-    .select('position')
-    .orderBy('position', 'desc')
-    .limit(1)
-    .executeTakeFirst();
-  const position = (last?.position ?? 0) + 1;
-  await db
-    .insertInto('notices')
-    .values({ id: newId('n'), position, raisedAt, topic: topic?.name ?? null, record: JSON.stringify(notice) })
-    .execute();
 }

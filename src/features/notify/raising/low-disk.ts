@@ -1,17 +1,17 @@
-import type { App } from '../../../app/app.ts';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
 import { diskSpace } from '../../../host/files/disk.ts';
 import { describeSpace, diskLevel, isLow } from '../../../host/files/disk-space.ts';
 import type { Reader } from '../../../host/store/store.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
 import { DISK_TOPIC } from '../model/disk-notice.ts';
 import { topicState } from '../store.ts';
 
 /** Raises a notice when the project's disk runs low, once more when it is nearly full, and when it has room again. */
-export async function tellOfDisk(app: App): Promise<void> {
-  const { project, store } = app;
-  if (app.settings().notify.length === 0) return;
+export async function tellOfDisk(runtime: Runtime): Promise<void> {
+  const { project, store } = runtime;
+  if (runtime.settings().notify.length === 0) return;
   const measured = diskSpace(project.runsDir);
   const level = diskLevel(measured);
   const isNews = async ({ db }: Reader): Promise<boolean> => {
@@ -25,6 +25,6 @@ export async function tellOfDisk(app: App): Promise<void> {
     : ({ type: 'disk.recovered', space } as const);
   await store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
-    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [newEvent(app, ENGINE, event)]);
+    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [newEvent(runtime, ENGINE, event)]);
   });
 }

@@ -1,47 +1,46 @@
-import type { App } from '../../../app/app.ts';
 import type { Log } from '../../../core/log.ts';
+import type { Store } from '../../../host/store/store.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { tellOfDisk } from '../raising/low-disk.ts';
 import { hasNotices } from '../store.ts';
 import type { Courier } from './courier.ts';
 
 const LOOK_MS = 200;
 
-const couriers = new WeakMap<App, Promise<Courier> | 'worker'>();
+const couriers = new WeakMap<Store, Promise<Courier> | 'worker'>();
 
 /** Says that this process has a worker, which sends its notices. */
-export function leaveNoticesToWorker(app: App): void {
-  couriers.set(app, 'worker');
+export function leaveNoticesToWorker({ store }: Runtime): void {
+  couriers.set(store, 'worker');
 }
 
-/** Sends notices while some work goes on, and once more when it is over. Their trouble is never the work's. */
-export async function sendingNotices<T>(app: App, signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-  if (couriers.get(app) === 'worker') return work();
+/** Sends notices while a command works. The function that it gives sends them once more, and stops. */
+export function startSending(runtime: Runtime, signal: AbortSignal | undefined): () => Promise<void> {
+  if (couriers.get(runtime.store) === 'worker') return async () => {};
   let last = Promise.resolve();
   const look = (act: 'start' | 'finish'): Promise<void> => {
     last = last
       .then(async () => {
-        if (await hasNotices(app.store.db)) await (await courierOf(app))[act](signal);
+        if (await hasNotices(runtime.store.db)) await (await courierOf(runtime))[act](signal);
       })
-      // Whatever is wrong with the store or the settings, the work meets it too, and the notices keep.
+      // Whatever is wrong with the store or the settings, the command meets it too, and the notices stay in the outbox.
       .catch(() => {});
     return last;
   };
   const timer = setInterval(look, LOOK_MS, 'start');
-  try {
-    return await work();
-  } finally {
+  return async () => {
     clearInterval(timer);
-    // With no scheduler, this is when the disk is looked at.
-    await tellOfDisk(app).catch(() => {});
+    // With no worker, this is when the disk is looked at.
+    await tellOfDisk(runtime).catch(() => {});
     await look('finish');
-  }
+  };
 }
 
-function courierOf(app: App): Promise<Courier> {
-  const known = couriers.get(app);
+function courierOf(runtime: Runtime): Promise<Courier> {
+  const known = couriers.get(runtime.store);
   if (known instanceof Promise) return known;
-  const log: Log = (level, _, message) => level !== 'info' && app.warn(message);
-  const courier = import('./courier.ts').then(({ Courier }) => new Courier(app, log));
-  couriers.set(app, courier);
+  const log: Log = (level, _, message) => level !== 'info' && runtime.warn(message);
+  const courier = import('./courier.ts').then(({ Courier }) => new Courier(runtime, log));
+  couriers.set(runtime.store, courier);
   return courier;
 }

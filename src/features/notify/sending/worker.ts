@@ -1,7 +1,7 @@
-import type { App } from '../../../app/app.ts';
-import type { Log } from '../../../core/log.ts';
-import type { Settings } from '../../../core/settings/settings.ts';
-import { logError, POLL_MS, startLoop, type WorkerLoop } from '../../../runtime/feature/worker-loop.ts';
+import type { FeatureWork, FeatureWorker } from '../../../runtime/feature/worker.ts';
+import { logError, POLL_MS, startLoop } from '../../../runtime/feature/worker-loop.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { BrokenFiles } from '../raising/broken-files.ts';
 import { tellOfDisk } from '../raising/low-disk.ts';
 import { hasNotices } from '../store.ts';
 import { Courier } from './courier.ts';
@@ -9,30 +9,24 @@ import { leaveNoticesToWorker } from './sending-notices.ts';
 
 const DISK_EVERY_MS = 5000;
 
-interface Options {
-  log: Log;
-  /** These outlive a bad edit, so that the edit itself can be told of. */
-  settings(): Settings;
-  /** Aborts once the runs have drained, since their ends may be news. What can be sent soon is then sent. */
-  signal: AbortSignal;
-  hurry: AbortSignal | undefined;
-}
-
-export function sendNotices(app: App, { log, settings, signal, hurry }: Options): WorkerLoop {
-  leaveNoticesToWorker(app);
-  const courier = new Courier({ ...app, settings }, log);
-  const { nudge, done } = startLoop('notices', { log, signal }, async () => {
-    if (await hasNotices(app.store.db)) await courier.start(hurry);
+export function workOnNotices(runtime: Runtime, { log, settings, drained, hurry }: FeatureWorker): FeatureWork {
+  leaveNoticesToWorker(runtime);
+  // The last valid settings, so that a bad edit to them can itself be told of.
+  const lasting = { ...runtime, settings };
+  const courier = new Courier(lasting, log);
+  // Runs that end while the worker drains may be news, so these loops go on until then.
+  const untilDrained = { log, signal: drained };
+  const sending = startLoop('notices', untilDrained, async () => {
+    if (await hasNotices(runtime.store.db)) await courier.start(hurry);
     return POLL_MS;
   });
-  const disk = startLoop('disk', { log, signal }, async () => {
-    await tellOfDisk({ ...app, settings });
+  const disk = startLoop('disk', untilDrained, async () => {
+    await tellOfDisk(lasting);
     return DISK_EVERY_MS;
   });
-  return {
-    nudge,
-    done: Promise.all([done, disk.done])
-      .then(() => courier.finish(hurry))
-      .catch((error) => logError(log, 'notices.error', error)),
-  };
+  const done = Promise.all([sending.done, disk.done])
+    .then(() => courier.finish(hurry))
+    .catch((error) => logError(log, 'notices.error', error));
+  const broken = new BrokenFiles(runtime, log);
+  return { followers: [{ nudge: sending.nudge, done }], onScan: (scan) => broken.onScan(scan) };
 }

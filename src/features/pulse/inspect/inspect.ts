@@ -5,12 +5,15 @@ import type { Fingerprint } from '../../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../../core/runs/run-events.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { truncate } from '../../../core/text/words.ts';
+import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { EvidenceFile } from '../../../host/evidence/evidence-file.ts';
 import { sync } from '../../../host/files/files.ts';
+import { newId } from '../../../host/ids.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Inspect } from '../../../runtime/attempt/inspection.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import type { Rule } from '../model/finding.ts';
+import { DRIFT_CHECK } from '../model/finding.ts';
 import { keyOf } from '../review/baseline.ts';
 import { loadKnown } from '../review/known.ts';
 import { Observer } from '../review/observe.ts';
@@ -41,7 +44,7 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const inputs = taker.inputs(visit, fingerprints, mask).map((input) => ({ ...input, name: masker.name(input.name) }));
 
   return async (judged) => {
-    if (judged.status !== 'succeeded' && judged.status !== 'failed') return { result: judged };
+    if (judged.status !== 'succeeded' && judged.status !== 'failed') return judged;
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
     const profiled: AttemptProfile = {
@@ -51,8 +54,9 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     };
     const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
     const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
-    if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return { result };
-    return { result, drift: await driftIn(run, visit.path, { ...attempt, result }, profiled) };
+    if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return result;
+    const drift = await driftIn(run, visit.path, { ...attempt, result }, profiled);
+    return drift === undefined ? result : stoppedForDrift(visit.step, result, drift);
   };
 };
 
@@ -90,4 +94,15 @@ async function driftIn(
     .map(({ hold, alarm }) => `${hold.rule}: ${alarm.message}`);
   const rest = reasons.length - STATED_REASONS;
   return [...reasons.slice(0, STATED_REASONS), ...(rest > 0 ? [`And ${rest} more.`] : [])].join('\n') || undefined;
+}
+
+/** Fails an attempt, or says what a person must be asked before anything uses its output. */
+function stoppedForDrift({ id, onDrift }: TaskStep, result: AttemptResult, drift: string): AttemptResult {
+  if (onDrift === 'ask') {
+    const message = `Pulse found drift at "${id}". No later step has used its output.\n${drift}`;
+    return { ...result, drift: { id: newId('d'), message } };
+  }
+  const checks = [...result.checks, { check: DRIFT_CHECK, passed: false, detail: drift }];
+  const error = `Pulse found drift, and the step has "on_drift: fail". ${drift}`;
+  return { ...result, checks, error, status: 'failed' };
 }

@@ -1,5 +1,6 @@
 import type { Actor } from '../../../core/access/actor.ts';
-import type { Recorded } from '../../../core/journal/events.ts';
+import type { Event, Recorded } from '../../../core/journal/events.ts';
+import type { Alert } from '../../../runtime/feature/reports.ts';
 
 export const MODULES = ['bug_review', 'strategy_auditor'] as const;
 export type Module = (typeof MODULES)[number];
@@ -172,4 +173,29 @@ export function evolveFinding(known: Finding | undefined, event: Recorded<Findin
     count: known.count + (run !== null && run === known.lastRun ? 0 : 1),
     ...(type === 'finding.reopened' && { status: 'open', moved }),
   };
+}
+
+/** The check that fails an attempt under `on_drift: fail`. */
+export const DRIFT_CHECK = 'on_drift';
+
+/** A person is told of a finding when it opens as `high`, or becomes so. */
+export function findingAlert(event: Event): Alert | undefined {
+  if (event.type !== 'finding.opened' && event.type !== 'finding.reopened' && event.type !== 'finding.escalated')
+    return undefined;
+  if (event.severity !== 'high') return undefined;
+  const { workflow, step, rule, run, finding: subject, message, advice } = event;
+  const title = `${workflow}: ${rule}${step ? ` at "${step}"` : ''}`;
+  return { type: 'finding.opened', title, text: `${message}\n${advice}`, workflow, run, subject };
+}
+
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    findings: FindingEvent;
+  }
+}
+
+declare module '../../../core/journal/id-kinds.ts' {
+  interface IdKinds {
+    finding: true;
+  }
 }

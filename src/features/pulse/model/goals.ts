@@ -13,3 +13,9 @@ export function goalsOf(workflow: Workflow | undefined): Goals {
     hasOutcome: workflow?.outcomes.some(({ check, consent }) => check ?? consent) === true,
   };
 }
+
+declare module '../../../host/project/catalogue.ts' {
+  interface Listing {
+    goals: Goals;
+  }
+}

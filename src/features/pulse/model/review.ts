@@ -56,3 +56,15 @@ export function evolveReviewer(known: Reviewer | undefined, event: Recorded<Revi
   if (error !== null) return { ...ended, failure: { at, error, times: (failure?.times ?? 0) + 1 } };
   return { ...ended, reviewedAt: at, through: running?.through, considered: running?.considered ?? [] };
 }
+
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    reviews: ReviewEvent | ReviewerEvent;
+  }
+}
+
+declare module '../../../core/runs/purpose.ts' {
+  interface Purposes {
+    review: true;
+  }
+}

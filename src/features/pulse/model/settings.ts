@@ -1,5 +1,6 @@
 import * as z from 'zod/mini';
 import type { Agent } from '../../../core/settings/agent-settings.ts';
+import type { SettingsSection } from '../../../core/settings/settings.ts';
 import { suggest } from '../../../core/text/words.ts';
 import { parseDuration } from '../../../core/time/duration.ts';
 import { duration, name, optional } from '../../../core/yaml/fields.ts';
@@ -7,7 +8,7 @@ import type { YamlFile } from '../../../core/yaml/yaml-file.ts';
 
 const DEFAULT_EVERY_MS = 7 * 86_400_000;
 
-export const pulseKey = optional(
+const pulseKey = optional(
   z.strictObject({
     agent: optional(name, 'The agent that reviews runs, beside the rules. Without one, the rules alone run.'),
     every: optional(duration, 'The longest that each module goes without its review. The default is 7d.'),
@@ -21,7 +22,7 @@ export interface PulseSettings {
 }
 
 /** Undefined if there is no agent to review with. */
-export function compilePulse(
+function compilePulse(
   file: YamlFile | undefined,
   { agent, every = '' }: z.output<typeof pulseKey> = {},
   agents: Agent[],
@@ -43,4 +44,15 @@ export function compilePulse(
     file?.report({ at, rule: 'wrong-value', problem, fix: 'Name an agent with "acp", "model" or "command".' });
   }
   return { agent, everyMs: parseDuration(every) ?? DEFAULT_EVERY_MS };
+}
+
+export const PULSE_SETTINGS: SettingsSection<{ pulse: typeof pulseKey }> = {
+  keys: { pulse: pulseKey },
+  read: ({ pulse }, file, agents) => ({ pulse: compilePulse(file, pulse, agents) }),
+};
+
+declare module '../../../core/settings/settings.ts' {
+  interface Settings {
+    pulse: PulseSettings | undefined;
+  }
 }

@@ -1,9 +1,9 @@
-import type { App } from '../../../app/app.ts';
 import type { Actor } from '../../../core/access/actor.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
 import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
 import { refusal } from '../../../core/errors.ts';
 import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { UNRESOLVED } from '../model/finding.ts';
 import { listFindings } from '../store/findings.ts';
 import { lockFinding, type Move, moveFinding, readFinding } from '../store/record-findings.ts';
@@ -11,45 +11,45 @@ import { type FindingView, findingView } from '../views/finding-view.ts';
 
 /** The unresolved findings, or all of them: `high` ones first, and then the newest. */
 export async function findings(
-  app: App,
+  runtime: Runtime,
   { workflow, all = false }: { workflow?: string | undefined; all?: boolean | undefined } = {},
 ): Promise<FindingView[]> {
-  const found = await listFindings(app.store.db, { workflow, status: all ? undefined : UNRESOLVED });
-  if (found.length === 0) await requireKnownWorkflow(app, workflow);
+  const found = await listFindings(runtime.store.db, { workflow, status: all ? undefined : UNRESOLVED });
+  if (found.length === 0) await requireKnownWorkflow(runtime, workflow);
   return found.map(findingView).sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));
 }
 
-export async function finding(app: App, id: string): Promise<FindingView> {
-  return findingView(await readFinding(app.store, id));
+export async function finding(runtime: Runtime, id: string): Promise<FindingView> {
+  return findingView(await readFinding(runtime.store, id));
 }
 
 /** Says that someone knows of it. It stays unresolved, and Pulse goes on watching. */
-export async function acknowledge(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
+export async function acknowledge(runtime: Runtime, id: string, by: Actor, note?: string): Promise<FindingView> {
   refuseStep(by, `acknowledge ${id}`);
-  return move(app, id, { status: 'acknowledged', by, note });
+  return move(runtime, id, { status: 'acknowledged', by, note });
 }
 
 /** Says that the state which was seen is no fault. A repair that waits for an answer is withdrawn. */
-export async function dismiss(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
-  requirePerson(by, app.settings().personChannels, `dismiss ${id}`);
-  const dismissed = await move(app, id, { status: 'dismissed', by, note });
-  await (await import('./repair.ts')).applyAnswers(app, dismissed.workflow);
+export async function dismiss(runtime: Runtime, id: string, by: Actor, note?: string): Promise<FindingView> {
+  requirePerson(by, runtime.settings().personChannels, `dismiss ${id}`);
+  const dismissed = await move(runtime, id, { status: 'dismissed', by, note });
+  await (await import('./repair.ts')).applyAnswers(runtime, dismissed.workflow);
   return dismissed;
 }
 
 /** Opens a dismissed finding again. The next run is compared with the baseline from before the dismissal. */
-export async function undismiss(app: App, id: string, by: Actor, note?: string): Promise<FindingView> {
+export async function undismiss(runtime: Runtime, id: string, by: Actor, note?: string): Promise<FindingView> {
   refuseStep(by, `undismiss ${id}`);
   refuseLongNote(note);
-  const opened = await app.store.write(async (tx) => {
+  const opened = await runtime.store.write(async (tx) => {
     const { status } = await lockFinding(tx, id);
     if (status !== 'dismissed') throw refusal('not_dismissed', `${id} is ${status}, so there is no dismissal to undo.`);
-    return moveFinding(app, tx, id, { status: 'open', by, note });
+    return moveFinding(runtime, tx, id, { status: 'open', by, note });
   });
   return findingView(opened);
 }
 
-async function move(app: App, id: string, change: Move): Promise<FindingView> {
+async function move(runtime: Runtime, id: string, change: Move): Promise<FindingView> {
   refuseLongNote(change.note);
-  return findingView(await app.store.write((tx) => moveFinding(app, tx, id, change)));
+  return findingView(await runtime.store.write((tx) => moveFinding(runtime, tx, id, change)));
 }

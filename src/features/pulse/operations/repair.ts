@@ -1,4 +1,3 @@
-import type { App } from '../../../app/app.ts';
 import type { Actor } from '../../../core/access/actor.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
 import { refuseLongNote } from '../../../core/decisions/answer-rules.ts';
@@ -7,8 +6,9 @@ import { suggest } from '../../../core/text/words.ts';
 import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import { withFeatures } from '../../../runtime/feature/feature.ts';
 import { tellFailure } from '../../../runtime/requests/accept.ts';
-import { sendingNotices } from '../../notify/sending/sending-notices.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Finding } from '../model/finding.ts';
 import { rollBack, settleRepairs } from '../repair/apply.ts';
 import type { Repair } from '../repair/events.ts';
@@ -34,91 +34,96 @@ export interface RepairRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> 
  * Has an agent mend the script that a finding is about, and asks a person. One that is already proposed is given back,
  * unless the request has a new note or names another agent: then a new repair takes its place.
  */
-export async function repair(app: App, request: RepairRequest, by: Actor): Promise<RepairView> {
+export async function repair(runtime: Runtime, request: RepairRequest, by: Actor): Promise<RepairView> {
   const { signal, onEvent, note = null } = request;
   refuseStep(by, 'start a repair');
   refuseLongNote(note);
-  const { workflow } = await readFinding(app.store, request.finding);
-  const onWait = (): void => app.warn(`Waiting for another repair of "${workflow}".`);
+  const { workflow } = await readFinding(runtime.store, request.finding);
+  const onWait = (): void => runtime.warn(`Waiting for another repair of "${workflow}".`);
   const work = async (): Promise<string> => {
-    await applyAnswers(app, workflow);
-    const finding = await readFinding(app.store, request.finding);
-    const waiting = (await repairsFor(app, finding)).find(({ status }) => status === 'proposed');
-    if (waiting && (await isSameRequest(app, waiting, request))) return waiting.id;
-    await refuseUnlessOpen(app, finding);
-    const target = await findTarget(app, finding);
-    const agent = agentFor(app, request.agent ?? waiting?.agent);
-    if (waiting) await withdrawProposal(app, waiting);
+    await applyAnswers(runtime, workflow);
+    const finding = await readFinding(runtime.store, request.finding);
+    const waiting = (await repairsFor(runtime, finding)).find(({ status }) => status === 'proposed');
+    if (waiting && (await isSameRequest(runtime, waiting, request))) return waiting.id;
+    await refuseUnlessOpen(runtime, finding);
+    const target = await findTarget(runtime, finding);
+    const agent = agentFor(runtime, request.agent ?? waiting?.agent);
+    if (waiting) await withdrawProposal(runtime, waiting);
     return propose(target, { agent, note, by, signal, onEvent });
   };
-  const id = await sendingNotices(app, signal, () =>
-    withStagingLock(app, workflow, 'repair', { signal, onWait }, work),
+  const id = await withFeatures(runtime, signal, () =>
+    withStagingLock(runtime, workflow, 'repair', { signal, onWait }, work),
   ).catch((error) => {
     throw error instanceof StepError || error instanceof FolderBusy ? refusal('not_repairable', error.message) : error;
   });
-  return repairView(app, (await findRepair(app.store.db, id)) as Repair);
+  return repairView(runtime, (await findRepair(runtime.store.db, id)) as Repair);
 }
 
 /** Goes on with a repair whose agent was parked. It fails if its finding can no longer be repaired. */
-export function resumeRepair(app: App, workflow: string, id: string, signal: AbortSignal): Promise<void> {
-  return withStagingLock(app, workflow, 'repair', { signal }, async () => {
-    const parked = await findRepair(app.store.db, id);
+export function resumeRepair(runtime: Runtime, workflow: string, id: string, signal: AbortSignal): Promise<void> {
+  return withStagingLock(runtime, workflow, 'repair', { signal }, async () => {
+    const parked = await findRepair(runtime.store.db, id);
     if (parked?.status !== 'working') return;
-    const finding = await readFinding(app.store, parked.finding);
+    const finding = await readFinding(runtime.store, parked.finding);
     try {
-      await refuseUnlessOpen(app, finding);
-      await carryOnRepair(await findTarget(app, finding), parked, { signal });
+      await refuseUnlessOpen(runtime, finding);
+      await carryOnRepair(await findTarget(runtime, finding), parked, { signal });
     } catch (error) {
       if (!(error instanceof CountersignError) || error.kind !== 'refused') throw error;
-      await failRepair(app, parked, error.message);
+      await failRepair(runtime, parked, error.message);
     }
-    const { status, reason } = (await findRepair(app.store.db, id)) as Repair;
+    const { status, reason } = (await findRepair(runtime.store.db, id)) as Repair;
     const task = { kind: 'repair', finding: finding.id, agent: parked.agent, note: null } as const;
-    if (status === 'failed') await tellFailure(app, { workflow, task }, `${reason}`);
+    if (status === 'failed') await tellFailure(runtime, { workflow, task }, `${reason}`);
   });
 }
 
 /** Undoes a finding's latest repair. */
-export async function rollBackRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
-  return undoRepair(app, (await liveRepair(app, id, by)).id, by, signal);
+export async function rollBackRepair(
+  runtime: Runtime,
+  id: string,
+  by: Actor,
+  signal?: AbortSignal,
+): Promise<RepairView> {
+  return undoRepair(runtime, (await liveRepair(runtime, id, by)).id, by, signal);
 }
 
 /** Gives the repair that a roll-back of a finding would undo, or refuses. */
-export async function liveRepair(app: App, id: string, by: Actor): Promise<Repair> {
-  requirePerson(by, app.settings().personChannels, 'roll a repair back');
-  const finding = await readFinding(app.store, id);
-  await applyAnswers(app, finding.workflow);
-  const live = (await repairsFor(app, finding)).find(({ status }) => status === 'applied');
+export async function liveRepair(runtime: Runtime, id: string, by: Actor): Promise<Repair> {
+  requirePerson(by, runtime.settings().personChannels, 'roll a repair back');
+  const finding = await readFinding(runtime.store, id);
+  await applyAnswers(runtime, finding.workflow);
+  const live = (await repairsFor(runtime, finding)).find(({ status }) => status === 'applied');
   if (!live) throw refusal('no_repair', `No repair of ${id} is live, so there is nothing to roll back.`);
   return live;
 }
 
 /** Does a roll-back that has been allowed. If the repair is no longer live, there is nothing to do. */
-export async function undoRepair(app: App, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
-  await rollBack(app, (await findRepair(app.store.db, id)) as Repair, by, signal);
-  return repairView(app, (await findRepair(app.store.db, id)) as Repair);
+export async function undoRepair(runtime: Runtime, id: string, by: Actor, signal?: AbortSignal): Promise<RepairView> {
+  await rollBack(runtime, (await findRepair(runtime.store.db, id)) as Repair, by, signal);
+  return repairView(runtime, (await findRepair(runtime.store.db, id)) as Repair);
 }
 
 /** A finding's repairs, newest first. */
-export async function repairsOf(app: App, id: string): Promise<RepairView[]> {
-  const repairs = await repairsFor(app, await readFinding(app.store, id));
-  return Promise.all(repairs.map((each) => repairView(app, each)));
+export async function repairsOf(runtime: Runtime, id: string): Promise<RepairView[]> {
+  const repairs = await repairsFor(runtime, await readFinding(runtime.store, id));
+  return Promise.all(repairs.map((each) => repairView(runtime, each)));
 }
 
 /** The repair that a decision of the kind `repair` is about. */
-export async function repairAskedBy(app: App, { run }: { run: string | null }): Promise<RepairView> {
-  return repairView(app, (await findRepair(app.store.db, run ?? '')) as Repair);
+export async function repairAskedBy(runtime: Runtime, { run }: { run: string | null }): Promise<RepairView> {
+  return repairView(runtime, (await findRepair(runtime.store.db, run ?? '')) as Repair);
 }
 
-export async function applyAnswers(app: App, workflow: string): Promise<void> {
-  await settleRepairs(app, workflow, AbortSignal.timeout(ANSWER_PATIENCE_MS));
+export async function applyAnswers(runtime: Runtime, workflow: string): Promise<void> {
+  await settleRepairs(runtime, workflow, AbortSignal.timeout(ANSWER_PATIENCE_MS));
 }
 
-async function repairsFor({ store }: App, { id, workflow }: Finding): Promise<Repair[]> {
+async function repairsFor({ store }: Runtime, { id, workflow }: Finding): Promise<Repair[]> {
   return (await listRepairs(store.db, workflow)).filter(({ finding }) => finding === id);
 }
 
-async function refuseUnlessOpen({ store }: App, { id, workflow, status }: Finding): Promise<void> {
+async function refuseUnlessOpen({ store }: Runtime, { id, workflow, status }: Finding): Promise<void> {
   if (status === 'awaiting_run')
     throw refusal(
       'awaiting_run',
@@ -132,8 +137,10 @@ async function refuseUnlessOpen({ store }: App, { id, workflow, status }: Findin
 }
 
 /** The one that is named, or `default`, or the only one that can take the turn. */
-function agentFor(app: App, named: string | undefined): string {
-  const able = [...app.settings().agents.values()].filter(({ kind }) => kind !== 'attached').map(({ name }) => name);
+function agentFor(runtime: Runtime, named: string | undefined): string {
+  const able = [...runtime.settings().agents.values()]
+    .filter(({ kind }) => kind !== 'attached')
+    .map(({ name }) => name);
   const name = named ?? (able.length === 1 ? able[0] : 'default');
   if (name !== undefined && able.includes(name)) return name;
   const hint =

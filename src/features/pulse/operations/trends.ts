@@ -1,4 +1,3 @@
-import type { App } from '../../../app/app.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { RunStatus } from '../../../core/runs/run-events.ts';
 import { isoTime } from '../../../core/time/clock.ts';
@@ -6,6 +5,7 @@ import { isTask, type Metric } from '../../../core/workflow/workflow.ts';
 import { openSnapshot } from '../../../host/project/snapshot.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { type AttemptProfile, readAttemptProfile } from '../inspect/attempt-profile.ts';
 import type { Rule, Severity } from '../model/finding.ts';
 import { listFindings } from '../store/findings.ts';
@@ -50,10 +50,10 @@ export interface FindingTrend {
 }
 
 /** A workflow's latest runs, for a chart. */
-export async function workflowTrend(app: App, workflow: string, { limit = 60 } = {}): Promise<WorkflowTrend> {
-  const past = await pastRuns(app.store, workflow, { limit });
-  if (past.length === 0) await requireKnownWorkflow(app, workflow);
-  const findings = await listFindings(app.store.db, { workflow });
+export async function workflowTrend(runtime: Runtime, workflow: string, { limit = 60 } = {}): Promise<WorkflowTrend> {
+  const past = await pastRuns(runtime.store, workflow, { limit });
+  if (past.length === 0) await requireKnownWorkflow(runtime, workflow);
+  const findings = await listFindings(runtime.store.db, { workflow });
   const code = new Map<string, string>();
   const points = past.map(({ summary, history: { usage }, attempts }): RunPoint => {
     const { id, status, createdAt, finishedAt } = summary;
@@ -82,12 +82,12 @@ export async function workflowTrend(app: App, workflow: string, { limit = 60 } =
     };
   });
   const latest = past.at(-1);
-  return { workflow, metrics: latest ? metricsOf(app, latest) : [], runs: points };
+  return { workflow, metrics: latest ? metricsOf(runtime, latest) : [], runs: points };
 }
 
 /** A finding's field or metric, in the runs around its first and in the latest. */
-export async function findingTrend(app: App, id: string): Promise<FindingTrend> {
-  const { store, evidence } = app;
+export async function findingTrend(runtime: Runtime, id: string): Promise<FindingTrend> {
+  const { store, evidence } = runtime;
   const finding = await readFinding(store, id);
   const { workflow, locus, before = null, after = null } = finding;
   const measure = measureOf(finding);
@@ -116,8 +116,8 @@ export async function findingTrend(app: App, id: string): Promise<FindingTrend> 
   return { measure: measure.name, unit: measure.unit, before, after, points };
 }
 
-function metricsOf({ evidence }: App, { summary, history }: PastRun): WorkflowTrend['metrics'] {
-  const kept = openSnapshot(evidence, history.definition).get(summary.workflow);
+function metricsOf(runtime: Runtime, { summary, history }: PastRun): WorkflowTrend['metrics'] {
+  const kept = openSnapshot(runtime, history.definition).get(summary.workflow);
   return [...(kept?.workflow.all.values() ?? [])].filter(isTask).flatMap(({ address: step, metrics }) =>
     Object.entries(metrics).map(([name, { goal = null, target = null }]) => ({
       key: `${step}.${name}`,

@@ -61,3 +61,19 @@ export function evolveRepair(repair: Repair | undefined, event: Recorded<RepairE
   if (!repair) throw new Error(`The journal moves the repair ${event.id}, which was never started.`);
   return { ...repair, ...event.facts, status: event.status, movedAt: event.at };
 }
+
+export type RepairTask =
+  | { kind: 'repair'; finding: string; agent: string | null; note: string | null }
+  | { kind: 'roll_back'; finding: string; repair: string };
+
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    repairs: RepairEvent;
+  }
+}
+
+declare module '../../../core/runs/purpose.ts' {
+  interface Purposes {
+    repair: true;
+  }
+}

@@ -1,9 +1,10 @@
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import type { Event, Recorded } from '../../../core/journal/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
+import { findRun } from '../../../host/store/records/runs.ts';
+import { isParked, stopSideRun } from '../../../runtime/purposes/side-run.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
-import { findRepair } from '../store/repairs.ts';
+import { findRepair, listRepairs } from '../store/repairs.ts';
 import type { Repair, RepairFacts, RepairStatus } from './events.ts';
 import { stageOf } from './subject.ts';
 
@@ -47,4 +48,13 @@ export async function failRepair(
 ): Promise<void> {
   await stopSideRun(runtime, repair.id, reason);
   await moveRepair(runtime, repair, 'failed', { ...facts, reason });
+}
+
+/** Fails the repairs that no process is at work on. The run that was cut off may be a trial's, so this goes by the repairs. */
+export async function failCutOffRepairs(runtime: Runtime, workflow: string, reason: string): Promise<void> {
+  for (const repair of await listRepairs(runtime.store.db, workflow)) {
+    if (repair.status !== 'working') continue;
+    const run = await findRun(runtime.store.db, repair.id);
+    if (!run || !isParked(run)) await failRepair(runtime, repair, reason);
+  }
 }

@@ -4,6 +4,8 @@ import { runStream } from '../../../core/journal/streams.ts';
 import { apply } from '../../../core/next/apply.ts';
 import { initialState, type RunState, type Visit } from '../../../core/next/state.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
+import { asPlanned } from '../../../core/runs/preflight-events.ts';
+import { OWN_STEPS } from '../../../core/runs/purpose.ts';
 import type { AttemptStarted } from '../../../core/runs/run-events.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import type { ScriptStep } from '../../../core/workflow/workflow.ts';
@@ -14,7 +16,6 @@ import { codeFiles } from '../../../host/project/step-files.ts';
 import { workflowFolder } from '../../../host/staging/promote.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { asPlanned } from '../../upgrades/model/events.ts';
 import type { Finding } from '../model/finding.ts';
 
 const RUNS_SEARCHED = 20;
@@ -67,8 +68,8 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
 }
 
 /** The attempt that the finding cites or, if that has been pruned, the latest. */
-async function findSample({ store, evidence }: Runtime, finding: Finding): Promise<Sample | undefined> {
-  const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: 'workflow', limit: RUNS_SEARCHED });
+async function findSample({ project, store, evidence }: Runtime, finding: Finding): Promise<Sample | undefined> {
+  const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: OWN_STEPS, limit: RUNS_SEARCHED });
   for (const run of [finding.lastRun ?? [], recent.map(({ id }) => id)].flat()) {
     const events = (await store.events(runStream(run))).map((event) => unmask(evidence, event));
     const attempts = events.filter(
@@ -79,7 +80,9 @@ async function findSample({ store, evidence }: Runtime, finding: Finding): Promi
     if (!started) continue;
 
     const history = new RunHistory(events);
-    const { workflow } = openSnapshot(evidence, history.created.definition).get(finding.workflow) as SavedDefinition;
+    const { workflow } = openSnapshot({ project, evidence }, history.created.definition).get(
+      finding.workflow,
+    ) as SavedDefinition;
     const state = initialState(workflow, asPlanned(events));
     for (const event of events) {
       apply(state, event);

@@ -116,7 +116,7 @@ function asWorkflow(
   const { evidence } = runtime;
   const context = contextAt(sample.state, evidence, { scope: sample.visit.scope });
   // A secret is withheld from unread code inside a value too. A short one may be there by chance, and is left.
-  const { masker } = runSecrets(runtime, openSnapshot(evidence, sample.state.definition));
+  const { masker } = runSecrets(runtime, openSnapshot(runtime, sample.state.definition));
   const withheld = (text: string): string => masker.name(text);
   const moved = (text: string): string => text.replaceAll(evidence.workspace(sample.run), evidence.workspace(run));
   const env = {

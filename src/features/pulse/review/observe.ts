@@ -9,8 +9,8 @@ import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { folderOf, type SavedDefinition } from '../../../host/project/snapshot.ts';
-import { DRIFT_CHECK } from '../../../runtime/attempt/inspection.ts';
 import type { AttemptProfile } from '../inspect/attempt-profile.ts';
+import { DRIFT_CHECK } from '../model/finding.ts';
 import type { Observation } from './baseline.ts';
 
 /** Turns one run's attempts into observations. The definition and the code are read only if a rule asks. */

@@ -26,8 +26,7 @@ type Said = Omit<ReviewEvent, 'type' | 'through'>;
 export async function reviewRun(runtime: Runtime, run: string, workflow: string): Promise<void> {
   const events = await runtime.store.events(runStream(run));
   const history = new RunHistory(events);
-  const open = (): SavedDefinition =>
-    openSnapshot(runtime.evidence, history.definition).get(workflow) as SavedDefinition;
+  const open = (): SavedDefinition => openSnapshot(runtime, history.definition).get(workflow) as SavedDefinition;
   const observer = new Observer(runtime.project, run, open);
   const all = observationsOf(runtime, events, history, observer);
   const observations = all.slice(0, LIMITS.baselines);

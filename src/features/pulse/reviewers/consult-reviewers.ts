@@ -1,19 +1,20 @@
-import type { App } from '../../../app/app.ts';
 import { messageOf } from '../../../core/errors.ts';
+import { OWN_STEPS } from '../../../core/runs/purpose.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 
 /** Calls the agent reviewers that a run's family has made due. Their trouble is never the run's. */
-export async function consultReviewers(app: App, root: string, signal: AbortSignal | undefined): Promise<void> {
-  const settings = validSettings(app)?.pulse;
+export async function consultReviewers(runtime: Runtime, root: string, signal: AbortSignal | undefined): Promise<void> {
+  const settings = validSettings(runtime)?.pulse;
   if (!settings) return;
   const { consult } = await import('./consult.ts');
-  const runs = (await listRuns(app.store.db, { root, purpose: 'workflow' })).filter(
+  const runs = (await listRuns(runtime.store.db, { root, purpose: OWN_STEPS })).filter(
     ({ status }) => status !== 'blocked',
   );
   for (const workflow of new Set(runs.map((run) => run.workflow))) {
-    await consult(app, workflow, settings, signal).catch((error) =>
-      app.warn(`The reviewers of ${workflow} could not be called: ${messageOf(error)}`),
+    await consult(runtime, workflow, settings, signal).catch((error) =>
+      runtime.warn(`The reviewers of ${workflow} could not be called: ${messageOf(error)}`),
     );
   }
 }

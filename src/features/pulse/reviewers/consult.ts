@@ -99,7 +99,7 @@ class Consultation {
     const runtime = this.#runtime;
     const module = this.#module;
     const run = newId('r');
-    const snapshot = openSnapshot(runtime.evidence, latest.history.definition);
+    const snapshot = openSnapshot(runtime, latest.history.definition);
     // It stands in the place of the workflow's own file, and so has its folder. Its kind of turn supplies the prompt.
     const { file } = snapshot.get(this.#workflow) as SavedDefinition;
     const yaml = JSON.stringify({

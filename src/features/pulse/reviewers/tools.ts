@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { refusal } from '../../../core/errors.ts';
 import { addressOf, shortPath } from '../../../core/runs/paths.ts';
+import { isSideRun } from '../../../core/runs/purpose.ts';
 import { list } from '../../../core/text/words.ts';
 import { optional, required } from '../../../core/yaml/fields.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
@@ -92,7 +93,7 @@ async function verified({ runtime, origin }: Turn, given: z.output<typeof eviden
   const citations: Citation[] = [];
   for (const { run, step, quote } of given) {
     const summary = await findRun(runtime.store.db, run);
-    if (summary?.workflow !== origin.workflow || summary.purpose !== 'workflow')
+    if (summary?.workflow !== origin.workflow || isSideRun(summary))
       throw refusal('no_evidence', `"${run}" is not a run of ${origin.workflow}. Cite one from the traces.`);
     const { attempts } = await pastRun(runtime.store, summary);
     const attempt = attempts.find(({ path }) => shortPath(path) === shortPath(step));

@@ -1,4 +1,9 @@
+import { runOf } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
+import { isSideRun } from '../../../core/runs/purpose.ts';
+import type { Projection } from '../../../host/store/projection.ts';
+import { setDue } from '../../../host/store/records/due.ts';
+import { findRun } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
 
 const ROWS_PER_STATEMENT = 500;
@@ -78,3 +83,12 @@ function batchesOf<T>(items: T[]): T[][] {
   const batches = Math.ceil(items.length / ROWS_PER_STATEMENT);
   return Array.from({ length: batches }, (_, i) => items.slice(i * ROWS_PER_STATEMENT, (i + 1) * ROWS_PER_STATEMENT));
 }
+
+/** Makes a review due for each of a workflow's own runs that ends or parks. */
+export const DUE_REVIEWS: Projection = {
+  async apply(db, { stream, events }) {
+    const rested = events.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
+    const run = rested && (await findRun(db, runOf(stream) ?? ''));
+    if (run && !isSideRun(run)) await setDue(db, { kind: 'review', subject: run.id, at: rested.at });
+  },
+};

@@ -1,9 +1,12 @@
 import type { Actor } from '../../../core/access/actor.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { newId } from '../../../host/ids.ts';
 import type { Reader, Writer } from '../../../host/store/store.ts';
+import type { FaultTracker } from '../../../runtime/feature/reports.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { Rule } from '../model/finding.ts';
 import {
   evolveFinding,
   type Finding,
@@ -12,8 +15,9 @@ import {
   type FindingStatus,
   isUnresolved,
   sightingEvent,
+  UNRESOLVED,
 } from '../model/finding.ts';
-import { findFinding, findFindingByKey } from './findings.ts';
+import { findFinding, findFindingByKey, listFindings } from './findings.ts';
 
 const MAX_ACCEPTED_STATES = 20;
 
@@ -79,3 +83,27 @@ export async function moveFinding(runtime: Clocked, tx: Writer, id: string, move
       : finding.status === 'dismissed' && { accepted: [] };
   return recordOnFinding(runtime, tx, finding, by, { type: 'finding.moved', finding: id, status, note, ...accepting });
 }
+
+/** A fault that another feature finds becomes a `high` finding about the whole workflow. */
+export const FAULTS_AS_FINDINGS: FaultTracker = {
+  async record(runtime, tx, { rule, evidence, ...fault }) {
+    const cited = [{ run: fault.run, path: null, ...evidence }];
+    await fileFinding(
+      runtime,
+      tx,
+      { ...fault, rule: rule as Rule, step: null, severity: 'high', evidence: cited },
+      ENGINE,
+    );
+  },
+
+  async resolve(runtime, { workflow, rule }, whyOver) {
+    for (const { id, ...finding } of await listFindings(runtime.store.db, { workflow, status: UNRESOLVED })) {
+      const note = finding.rule === rule && whyOver(finding.subject);
+      if (!note) continue;
+      await runtime.store.write(async (tx) => {
+        if (isUnresolved(await lockFinding(tx, id)))
+          await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note });
+      });
+    }
+  },
+};

@@ -1,5 +1,5 @@
-import type { App } from '../../../app/app.ts';
 import { isoTime } from '../../../core/time/clock.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
 import type { Goals } from '../model/goals.ts';
@@ -35,15 +35,15 @@ export interface PulseStatus {
 
 /** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
 export async function pulseViewer(
-  app: App,
+  runtime: Runtime,
 ): Promise<(workflow: string, recent: string[], goals: Goals) => Promise<PulseStatus>> {
   const byWorkflow = new Map<string, Finding[]>();
-  for (const finding of await listFindings(app.store.db, { status: UNRESOLVED }))
+  for (const finding of await listFindings(runtime.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
-  const settings = validSettings(app)?.pulse;
+  const settings = validSettings(runtime)?.pulse;
   return async (workflow, recent, goals) => {
     const findings = byWorkflow.get(workflow) ?? [];
-    const reviews = settings ? await reviewersOf(app, workflow, settings.everyMs) : [];
+    const reviews = settings ? await reviewersOf(runtime, workflow, settings.everyMs) : [];
     const hasReview = reviews.some(
       ({ module, last_run, last_at }) => module === 'strategy_auditor' && last_run && last_at,
     );
@@ -56,7 +56,7 @@ export async function pulseViewer(
   };
 }
 
-async function reviewersOf({ store, clock }: App, workflow: string, everyMs: number): Promise<ReviewerView[]> {
+async function reviewersOf({ store, clock }: Runtime, workflow: string, everyMs: number): Promise<ReviewerView[]> {
   const first = await firstRunAt(store.db, workflow);
   return Promise.all(
     MODULES.map(async (module) => {

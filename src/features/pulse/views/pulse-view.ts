@@ -1,7 +1,8 @@
-import type { App } from '../../../app/app.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
+import { isSideRun } from '../../../core/runs/purpose.ts';
 import { isEnded } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { readFinding } from '../store/record-findings.ts';
 import { type FindingView, findingView } from './finding-view.ts';
 
@@ -15,10 +16,10 @@ export interface PulseView {
   resolved: FindingView[];
 }
 
-export async function pulseView(app: App, run: RunSummary, events: Recorded[]): Promise<PulseView> {
+export async function pulseView(runtime: Runtime, run: RunSummary, events: Recorded[]): Promise<PulseView> {
   const reviews = events.filter((event) => event.type === 'pulse.reviewed');
   const read = (ids: string[]): Promise<FindingView[]> =>
-    Promise.all([...new Set(ids)].map(async (id) => findingView(await readFinding(app.store, id))));
+    Promise.all([...new Set(ids)].map(async (id) => findingView(await readFinding(runtime.store, id))));
   const last = reviews.at(-1);
   const reason = last && !last.failure ? undefined : whySkipped(run, events, last?.failure);
   return {
@@ -32,7 +33,7 @@ export async function pulseView(app: App, run: RunSummary, events: Recorded[]): 
 function whySkipped({ status, error, purpose }: RunSummary, events: Recorded[], failure: string | undefined): string {
   if (failure) return `It could not be reviewed: ${failure}`;
   if (status === 'blocked') return `The run was blocked, so nothing ran. ${error ?? ''}`.trim();
-  if (purpose !== 'workflow') return "Pulse reviews only a workflow's own runs.";
+  if (isSideRun({ purpose })) return "Pulse reviews only a workflow's own runs.";
   if (!isEnded(status)) return 'The run has not ended.';
   const hasRun = events.some(
     (event) => event.type === 'attempt.finished' && ['succeeded', 'failed'].includes(event.status),

@@ -1,4 +1,6 @@
 import type { Recorded } from '../../../core/journal/events.ts';
+import type { Histories, Rename } from '../../../core/journal/rename.ts';
+import type { Alert } from '../../../runtime/feature/reports.ts';
 import type { Overlap } from './schedule.ts';
 import type { Span } from './timetable.ts';
 
@@ -66,4 +68,37 @@ export function evolvePause(stream: string, before: Pause | undefined, { type, a
   return type === 'pause.began'
     ? { stream, beganAt: at, endedAt: null }
     : { stream, beganAt: before?.beganAt ?? at, endedAt: at };
+}
+
+/** In the new name's stream. It only tells a person: the suspicion itself is worked out from the files. */
+interface RenameSuspected extends Rename {
+  type: 'workflow.rename_suspected';
+  message: string;
+}
+
+export function renameAlert(event: Recorded): Alert | undefined {
+  if (event.type !== 'workflow.rename_suspected') return undefined;
+  const { type, from, to: workflow, message: text } = event;
+  return { type, title: `Was ${from} renamed to ${workflow}?`, text, workflow, run: null, subject: null };
+}
+
+/** A slot has one outcome. Where both names of a workflow have settled it, the old name's stays. */
+export function mergeSlots({ ofOldName, ofNewName }: Histories): Histories {
+  const slotOf = ({ schedule, first }: { schedule: string; first: number }): string => `${schedule} ${first}`;
+  const settled = new Set(ofOldName.flatMap((event) => (event.type === 'schedule.settled' ? slotOf(event) : [])));
+  return {
+    ofOldName,
+    ofNewName: ofNewName.map((event) => {
+      if (event.type !== 'schedule.settled' || !settled.has(slotOf(event))) return event;
+      // The schedule must still move past the slot.
+      const added = ofNewName.find((other) => other.type === 'schedule.added' && other.schedule === event.schedule);
+      return { ...added, next: event.next, at: event.at } as Recorded;
+    }),
+  };
+}
+
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    triggers: ScheduleEvent | PauseEvent | RenameSuspected;
+  }
 }

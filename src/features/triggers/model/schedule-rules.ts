@@ -4,15 +4,14 @@ import type { Compiled } from '../../../core/workflow/compile/compile.ts';
 import { fitsType } from '../../../core/workflow/inputs.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
 import type { Complaint, Place } from '../../../core/yaml/yaml-file.ts';
+import { writtenSchedules } from './schedule.ts';
 import { cronFault, isZone } from './timetable.ts';
 
 const CRON_FIX = 'Write the minute, hour, day, month and weekday, such as "0 7 * * 1-5".';
 
 /** A schedule fires with nobody there, so whatever would keep it from starting a run is an error now. */
-export function* scheduleRules({ workflow, reader }: Compiled): Generator<Complaint> {
-  const isList = Array.isArray((reader.file.data as JsonObject).schedule);
-  for (const [index, { cron, timezone, inputs = {} }] of workflow.schedules.entries()) {
-    const at = isList ? ['schedule', index] : ['schedule'];
+export function* scheduleRules(compiled: Compiled): Generator<Complaint> {
+  for (const { at, cron, timezone, inputs = {} } of writtenSchedules(compiled)) {
     const fault = cronFault(cron);
     if (fault) {
       const problem = `"${truncate(cron, 60)}" is not a cron line: ${truncate(fault, 200)}.`;
@@ -22,7 +21,7 @@ export function* scheduleRules({ workflow, reader }: Compiled): Generator<Compla
       const problem = `"${truncate(timezone, 60)}" is not an IANA time zone.`;
       yield { at: [...at, 'timezone'], rule: 'bad-timezone', problem, fix: suggestZone(timezone) };
     }
-    yield* inputRules(workflow, inputs, at);
+    yield* inputRules(compiled.workflow, inputs, at);
   }
 }
 

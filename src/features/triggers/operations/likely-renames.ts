@@ -1,7 +1,6 @@
-import type { App } from '../../../app/app.ts';
-import { ENGINE } from '../../../core/access/actor.ts';
 import type { Rename } from '../../../core/journal/rename.ts';
 import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
+import { OWN_STEPS } from '../../../core/runs/purpose.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { catalogueOf } from '../../../host/project/catalogue.ts';
 import { readSnapshot } from '../../../host/project/snapshot.ts';
@@ -9,11 +8,8 @@ import { readSource } from '../../../host/project/source.ts';
 import { fleetHeads } from '../../../host/store/journal/heads.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
-import type { Database } from '../../../host/store/tables.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
-import { newEvent } from '../../../runtime/runtime.ts';
-import { renameTopic } from '../../notify/model/notice.ts';
-import { hasTopic } from '../../notify/store.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { resembles } from '../model/resemblance.ts';
 import { findPause, listSchedules } from '../store.ts';
 
@@ -32,12 +28,12 @@ interface Orphan {
 }
 
 /** Each folder that has appeared since a workflow like it lost its own. Its schedules wait until a person says which it is. */
-export async function likelyRenames(app: App): Promise<LikelyRename[]> {
-  const { project, store } = app;
+export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
+  const { project, store } = runtime;
   const orphans: Orphan[] = [];
   for (const { id } of await fleetHeads(store.db)) {
     const name = workflowOf(id);
-    const orphan = name === undefined || project.workflowFile(name) ? undefined : await orphanNamed(app, name);
+    const orphan = name === undefined || project.workflowFile(name) ? undefined : await orphanNamed(runtime, name);
     if (orphan) orphans.push(orphan);
   }
   const found: LikelyRename[] = [];
@@ -46,7 +42,7 @@ export async function likelyRenames(app: App): Promise<LikelyRename[]> {
     if (!path || (await listSchedules(store.db, name)).some(({ next }) => next !== null)) continue;
     const source = readSource(project, path);
     for (const orphan of orphans) {
-      if (!('text' in source) || !(await isLikely(app, orphan, name, source.text))) continue;
+      if (!('text' in source) || !(await isLikely(runtime, orphan, name, source.text))) continue;
       found.push({ from: orphan.name, to: name, message: describe(orphan, name) });
     }
   }
@@ -54,27 +50,13 @@ export async function likelyRenames(app: App): Promise<LikelyRename[]> {
 }
 
 /** The likely rename behind a workflow that is about to run for the first time, if there is one. */
-export async function renameInDoubt(app: App, workflow: string): Promise<LikelyRename | undefined> {
-  if ((await listRuns(app.store.db, { workflow, limit: 1 })).length > 0) return undefined;
-  return (await likelyRenames(app)).find(({ to }) => to === workflow);
+export async function renameInDoubt(runtime: Runtime, workflow: string): Promise<LikelyRename | undefined> {
+  if ((await listRuns(runtime.store.db, { workflow, limit: 1 })).length > 0) return undefined;
+  return (await likelyRenames(runtime)).find(({ to }) => to === workflow);
 }
 
-/** Raises one notice for a likely rename, whichever scheduler finds it. False if one has been raised. */
-export async function tellOfRename(app: App, likely: LikelyRename): Promise<boolean> {
-  const isTold = (db: Database): Promise<boolean> => hasTopic(db, renameTopic(likely.to));
-  if (await isTold(app.store.db)) return false;
-  return app.store.write(async (tx) => {
-    await tx.lock(workflowStream(likely.to));
-    if ((await isTold(tx.db)) || (await firstNameOf(tx.db, likely.to))) return false;
-    await tx.append(workflowStream(likely.to), [
-      newEvent(app, ENGINE, { type: 'workflow.rename_suspected', ...likely }),
-    ]);
-    return true;
-  });
-}
-
-async function orphanNamed({ store, evidence }: App, name: string): Promise<Orphan | undefined> {
-  const [lastRun] = await listRuns(store.db, { workflow: name, purpose: 'workflow', limit: 1 });
+async function orphanNamed({ store, evidence }: Runtime, name: string): Promise<Orphan | undefined> {
+  const [lastRun] = await listRuns(store.db, { workflow: name, purpose: OWN_STEPS, limit: 1 });
   const isPaused = (await findPause(store.db, workflowStream(name)))?.endedAt === null;
   const last = lastRun && readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
   // A file that was run by its path never had a folder here.
@@ -82,7 +64,12 @@ async function orphanNamed({ store, evidence }: App, name: string): Promise<Orph
   return isOrphan ? { name, lastRun, yaml: last?.yaml, isPaused } : undefined;
 }
 
-async function isLikely({ project, store: { db } }: App, orphan: Orphan, name: string, yaml: string): Promise<boolean> {
+async function isLikely(
+  { project, store: { db } }: Runtime,
+  orphan: Orphan,
+  name: string,
+  yaml: string,
+): Promise<boolean> {
   if (orphan.yaml === undefined) {
     const had = (await listSchedules(db, orphan.name)).map(({ schedule }) => schedule);
     const has = (await catalogueOf(project).get(name))?.schedules ?? [];

@@ -1,9 +1,9 @@
-import type { App } from '../../../app/app.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { catalogueOf, type Listing } from '../../../host/project/catalogue.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { GRACE_MS } from '../model/plan.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { Timetable } from '../model/timetable.ts';
@@ -48,7 +48,10 @@ export interface ScheduleDetail extends ScheduleView {
 }
 
 /** Reads what the store knows of every schedule at once, and gives the way to view each. */
-export async function scheduleViewer({ store, clock }: App): Promise<(workflow: string, of: Schedule) => ScheduleView> {
+export async function scheduleViewer({
+  store,
+  clock,
+}: Runtime): Promise<(workflow: string, of: Schedule) => ScheduleView> {
   const now = clock.now();
   const byKey = <T extends { workflow: string; schedule: string }>(rows: T[]): Map<string, T> =>
     new Map(rows.map((row) => [`${row.workflow}/${row.schedule}`, row]));
@@ -75,10 +78,10 @@ export async function scheduleViewer({ store, clock }: App): Promise<(workflow: 
 
 /** Each schedule of a workflow, or of all, with its coming slots and what became of its latest. */
 export async function schedules(
-  app: App,
+  runtime: Runtime,
   { workflow, limit }: { workflow?: string | undefined; limit: number },
 ): Promise<ScheduleDetail[]> {
-  const { project, store } = app;
+  const { project, store } = runtime;
   const listings: Listing[] = [];
   if (workflow === undefined) listings.push(...(await catalogueOf(project).list()));
   else {
@@ -87,7 +90,7 @@ export async function schedules(
     refuseProblems(listing.errors);
     listings.push(listing);
   }
-  const view = await scheduleViewer(app);
+  const view = await scheduleViewer(runtime);
   const pauses = await listPauses(store.db);
   const details: ScheduleDetail[] = [];
   // A fleet shares a few cron lines, and finding slots is most of the work.

@@ -1,9 +1,7 @@
 import { TIMER } from '../../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import type { JsonObject } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { activeRuns, type RunInLine } from '../../../host/store/records/runs.ts';
 import type { Reader, Writer } from '../../../host/store/store.ts';
 import type { Creation } from '../../../runtime/runs/create-run.ts';
 import { requestCancelIn } from '../../../runtime/runs/request-change.ts';
@@ -12,13 +10,13 @@ import type { ScheduleState, SlotOutcome } from '../model/events.ts';
 import { GRACE_MS, planSlots } from '../model/plan.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { Timetable } from '../model/timetable.ts';
-import { findSchedule, listPauses } from '../store.ts';
+import { findSchedule, listPauses, type RunInLine, runsInLine } from '../store.ts';
 
 const OVERTAKEN = 'slot_overtaken';
 
 export interface Firing {
   /** Queues a run as any other trigger does, and calls `alongside` in the transaction that records it. */
-  start(workflow: string, inputs: JsonObject, alongside: NonNullable<Creation['alongside']>): Promise<unknown>;
+  start(workflow: string, schedule: Schedule, alongside: NonNullable<Creation['alongside']>): Promise<unknown>;
   onSettled(state: ScheduleState, outcome: SlotOutcome): void;
 }
 
@@ -52,14 +50,14 @@ export async function fire(
   const startSlot = async (slot: number, given: Schedule): Promise<void> => {
     const span = { first: slot, last: slot, count: 1 };
     const { overlap, variant } = given;
-    const reason = whySkipped(given, await activeRuns(store.db, workflow));
+    const reason = whySkipped(given, await runsInLine(store.db, workflow));
     if (reason) return pass({ ...span, outcome: 'skipped', reason });
     let started: SlotOutcome | undefined;
     try {
-      await firing.start(workflow, given.inputs, async (tx, run) => {
+      await firing.start(workflow, given, async (tx, run) => {
         started = { ...span, outcome: 'started', run, overlap, variant };
         await record(tx, started);
-        const active = await activeRuns(tx.db, workflow);
+        const active = await runsInLine(tx.db, workflow);
         if (whySkipped(given, active)) throw overtaken();
         for (const { id } of overlap === 'replace' ? rivals(given, active) : [])
           await requestCancelIn(runtime, tx, id, { status: 'cancelled', reason: `Replaced by ${run}.`, by: TIMER });
@@ -100,7 +98,7 @@ async function isCatchingUp(
   { variant }: Schedule,
   { workflow, next }: ScheduleState & { next: number },
 ): Promise<boolean> {
-  const active = await activeRuns(db, workflow);
+  const active = await runsInLine(db, workflow);
   return active.some((run) => run.variant === variant && run.overlap === 'queue' && run.createdAt >= next);
 }
 

@@ -1,24 +1,37 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { App } from '../../../app/app.ts';
 import { TIMER } from '../../../core/access/actor.ts';
 import type { Log } from '../../../core/log.ts';
 import { count } from '../../../core/text/words.ts';
 import { isoTime, MIN_JUMP_MS } from '../../../core/time/clock.ts';
 import { catalogueOf } from '../../../host/project/catalogue.ts';
+import { settleFolders } from '../../../host/staging/folder-lock.ts';
 import { logError, POLL_MS, startLoop, type WorkerContext } from '../../../runtime/feature/worker-loop.ts';
-import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
+import { readPlan } from '../../../runtime/runs/plan-run.ts';
+import { startRun } from '../../../runtime/runs/start-run.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import type { ScheduleState, SlotOutcome } from '../model/events.ts';
 import { listSchedules, schedulesDueBy } from '../store.ts';
 import { type Firing, fire } from './fire.ts';
 import { realign } from './realign.ts';
 
 /** Settles each slot at its time. */
-export function fireSchedules(app: App, worker: WorkerContext, onQueued: () => void): ReturnType<typeof startLoop> {
-  const { project, store, clock } = app;
+export function fireSchedules(
+  runtime: Runtime,
+  worker: WorkerContext,
+  onQueued: () => void,
+): ReturnType<typeof startLoop> {
+  const { project, store, clock } = runtime;
   const firing: Firing = {
-    async start(workflow, inputs, alongside) {
-      const plan = await planRun(project, { workflow, cwd: project.workflowsDir, inputs });
-      await startRun(app, plan, TIMER, { trigger: 'schedule', queued: true, alongside });
+    async start(workflow, { inputs, variant }, alongside) {
+      const plan = await readPlan(project, { workflow, cwd: project.workflowsDir, inputs }, () =>
+        settleFolders(runtime),
+      );
+      await startRun(runtime, plan, TIMER, {
+        trigger: 'schedule',
+        variant: variant || undefined,
+        queued: true,
+        alongside,
+      });
       onQueued();
     },
     onSettled: (state, outcome) => logOutcome(worker.log, state, outcome),
@@ -28,7 +41,7 @@ export function fireSchedules(app: App, worker: WorkerContext, onQueued: () => v
   return startLoop('schedule', worker, async () => {
     const now = clock.now();
     // At the start too, since the clock may have been corrected while no scheduler ran.
-    if (now < lastLook - MIN_JUMP_MS) await realignAll(app, worker.log);
+    if (now < lastLook - MIN_JUMP_MS) await realignAll(runtime, worker.log);
     lastLook = now;
     let soonest = now + POLL_MS;
     const errors: unknown[] = [];
@@ -42,7 +55,7 @@ export function fireSchedules(app: App, worker: WorkerContext, onQueued: () => v
         const listing = await catalogueOf(project).get(state.workflow);
         const schedule = listing?.schedules.find(({ key }) => key === state.schedule);
         // One that has left its file is about to be removed.
-        if (schedule || listing?.errors.length) await fire(app, firing, { ...state, next }, { schedule, now });
+        if (schedule || listing?.errors.length) await fire(runtime, firing, { ...state, next }, { schedule, now });
       } catch (error) {
         errors.push(error);
       }
@@ -54,11 +67,11 @@ export function fireSchedules(app: App, worker: WorkerContext, onQueued: () => v
   });
 }
 
-async function realignAll(app: App, log: Log): Promise<void> {
-  for (const state of await listSchedules(app.store.db)) {
+async function realignAll(runtime: Runtime, log: Log): Promise<void> {
+  for (const state of await listSchedules(runtime.store.db)) {
     const { workflow, schedule } = state;
     // One schedule's trouble must hold up no other.
-    const event = await realign(app, state).catch((error) => logError(log, 'schedule.error', error, { workflow }));
+    const event = await realign(runtime, state).catch((error) => logError(log, 'schedule.error', error, { workflow }));
     if (event?.type !== 'schedule.rewound') continue;
     const next = isoTime(event.next);
     const text = `${workflow}: the clock has been set back, so "${schedule}" next fires at ${next}.`;

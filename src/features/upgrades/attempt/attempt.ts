@@ -2,16 +2,18 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
+import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { diskFull } from '../../../host/files/disk.ts';
 import { statOf } from '../../../host/files/files.ts';
 import type { Writer } from '../../../host/store/store.ts';
-import { WATCH_MS } from '../../../runtime/engine/drive.ts';
+import { WATCH_MS } from '../../../runtime/engine/active-run.ts';
 import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../../runtime/purposes/side-run.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { Rung } from '../model/rung.ts';
 import { withStanding } from '../runner/block.ts';
 import { blankAttempt, type Climber, Interrupted } from '../runner/climber.ts';
 import { scopeFor } from '../runner/workflow-file.ts';
+import { findStanding } from '../store.ts';
 import { copyingState } from './staged-state.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';
 
@@ -90,4 +92,10 @@ export async function dropAttempt(
   const attempt = { ...blankAttempt(climber, rung, id), result: 'deferred', reason } as const;
   await withStanding(climber, (_, append) => append({ type: 'upgrade.finished', ...attempt }));
   await stageOf(runtime.project, workflow, { stage: id }).remove();
+}
+
+/** Gives up the attempt of a run that was cut off, if it is still the workflow's. The next trigger starts the rung afresh. */
+export async function dropCutOffAttempt(runtime: Runtime, { id, workflow }: RunSummary): Promise<void> {
+  if ((await findStanding(runtime.store.db, workflow)).attempt === id)
+    await dropAttempt({ runtime, workflow, trigger: null }, id);
 }

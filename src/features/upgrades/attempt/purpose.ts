@@ -3,6 +3,7 @@ import { agentNetwork } from '../../../core/settings/network.ts';
 import { contextPlaces, type Stage } from '../../../host/staging/stage.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import type { Purpose } from '../../../runtime/purposes/purpose.ts';
+import { ladderDir } from '../ladder-folder.ts';
 import { NO_STATE } from './staged-state.ts';
 import { stageOf, subjectOf, type UpgradeSubject } from './subject.ts';
 
@@ -19,13 +20,13 @@ export const UPGRADE_PURPOSE: Purpose = {
     const env = {
       UPGRADE_FROM: subject.from,
       UPGRADE_TO: subject.to,
-      UPGRADE_DIR: project.upgradesDir,
+      UPGRADE_DIR: ladderDir(project),
       ...(subject.attempt && { ORIGINAL_DIR: stage.original }),
       STATE_DIR: state ?? NO_STATE,
       // Otherwise git would find the project's own repository above the copy, and act on that.
       GIT_CEILING_DIRECTORIES: dirname(cwd),
     };
-    const readOnly = [stage.original, project.upgradesDir];
+    const readOnly = [stage.original, ladderDir(project)];
     const writable = state ? [cwd, state] : [cwd];
     if (subject.likeAgent) {
       const network = agentNetwork(run.runtime.settings().agents.get(subject.likeAgent));

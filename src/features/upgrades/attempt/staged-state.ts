@@ -8,6 +8,7 @@ import type { Project } from '../../../host/project/project.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
+import { ladderDir } from '../ladder-folder.ts';
 import type { Rung } from '../model/rung.ts';
 import type { Climber } from '../runner/climber.ts';
 
@@ -46,9 +47,9 @@ export async function copyState(from: string, to: string): Promise<string> {
 /** Looks in the rungs, and in every script or prompt in `upgrades/`, since one may call another. */
 function namesState(project: Project, rungs: Rung[]): boolean {
   const texts = rungs.map(({ steps, verify }) => JSON.stringify([steps, verify]));
-  for (const { path, entry } of walk(project.upgradesDir, isNeverCopied)) {
+  for (const { path, entry } of walk(ladderDir(project), isNeverCopied)) {
     if (entry.isDirectory() || /^[^/]*\.ya?ml$/i.test(path)) continue;
-    const source = readSource(project, join(project.upgradesDir, path));
+    const source = readSource(project, join(ladderDir(project), path));
     if ('text' in source) texts.push(source.text);
   }
   return texts.some((text) => text.includes('STATE_DIR'));

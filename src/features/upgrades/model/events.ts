@@ -1,6 +1,6 @@
 import type { Event, Recorded } from '../../../core/journal/events.ts';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
-import type { EvidenceRef, RunCreated } from '../../../core/runs/run-events.ts';
+import type { EvidenceRef } from '../../../core/runs/run-events.ts';
 import type { FileChange } from '../../../core/staging/promotion.ts';
 import { compareVersions } from './version.ts';
 
@@ -93,15 +93,6 @@ export type UpgradeEvent = { workflow: string } & (
   | { type: 'upgrade.unblocked' }
 );
 
-/** This is in a run's stream, before it begins. `plan` replaces what the run was created with. */
-export interface Preflighted {
-  type: 'run.preflighted';
-  upgrades: RungReport[];
-  /** It goes on although an upgrade is stuck. */
-  isOnOldContract: boolean;
-  plan: Partial<Pick<RunCreated, 'definition' | 'contract' | 'inputs' | 'outcomes'>>;
-}
-
 export const UNSEEN: Standing = {
   contract: null,
   origin: null,
@@ -150,17 +141,22 @@ function believing(standing: Standing, contract: string | null): Standing {
   };
 }
 
-/** A run's `run.created`, as its preflight left it. */
-export function asPlanned(events: Recorded[]): Recorded<RunCreated> {
-  const plans = events.flatMap((event) => (event.type === 'run.preflighted' ? [event.plan] : []));
-  return Object.assign({}, events[0] as Recorded<RunCreated>, ...plans);
+declare module '../../../core/journal/events.ts' {
+  interface EventsByTopic {
+    upgrades: UpgradeEvent;
+  }
 }
 
-/** The definitions that a run has now: those it was created with, upgraded to or retried with. */
-export function definitionOf(events: Recorded[]): EvidenceRef {
-  const given = events.flatMap((event) => {
-    if (event.type === 'run.preflighted') return event.plan.definition ?? [];
-    return event.type === 'run.created' || event.type === 'run.retried' ? event.definition : [];
-  });
-  return given.at(-1) as EvidenceRef;
+declare module '../../../core/runs/preflight-events.ts' {
+  interface Preflighted {
+    upgrades?: RungReport[];
+    /** The run goes on although an upgrade is stuck. */
+    isOnOldContract?: boolean;
+  }
+}
+
+declare module '../../../core/runs/purpose.ts' {
+  interface Purposes {
+    upgrade: true;
+  }
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
 import { LIMITS } from '../../../core/limits.ts';
-import { duration, flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
+import { toJsonSchema } from '../../../core/workflow/schema/editor-schemas.ts';
+import { STEP_SCHEMAS } from '../../../core/workflow/schema/step-schema.ts';
+import { duration, flag, optional, required, text } from '../../../core/yaml/fields.ts';
 import { VERSION_PATTERN } from './version.ts';
 
 const version = z.string().check(z.regex(VERSION_PATTERN, 'Write numbers with dots between them, such as 1.0.21.'));
@@ -52,11 +54,7 @@ export const RUNG_SCHEMA = rungKeys(z.unknown());
 
 export type Check = z.output<typeof check>;
 
-export const UPGRADE_SETTINGS = optional(
-  z.strictObject({
-    strikes: optional(positiveInt, 'From this many blocked triggers on, a workflow runs on its old contract.'),
-  }),
-  'How contract upgrades behave.',
-);
-
-export const DEFAULT_STRIKES = 3;
+export function rungEditorSchema(): unknown {
+  const { run, prompt, prompt_file } = STEP_SCHEMAS;
+  return toJsonSchema(rungKeys(z.union([run, prompt, prompt_file])), 'Countersign upgrade');
+}

@@ -1,11 +1,12 @@
-import type { App } from '../../../app/app.ts';
 import { type Actor, ENGINE } from '../../../core/access/actor.ts';
 import { refuseStep, requirePerson } from '../../../core/access/permissions.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Outcome } from '../../../core/journal/accepted-request.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import { withFeatures } from '../../../runtime/feature/feature.ts';
+import { diffView } from '../../../runtime/purposes/diff-view.ts';
 import { accept, tellFailure } from '../../../runtime/requests/accept.ts';
-import { sendingNotices } from '../../notify/sending/sending-notices.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { readSubject } from '../attempt/attempt.ts';
 import type { RungAttempt, RungReport } from '../model/events.ts';
 import { climb, owedRungs, resumeClimb } from '../runner/climb.ts';
@@ -14,7 +15,7 @@ import { climbInCopy } from '../runner/dry-run.ts';
 import { climberFor, openLadder } from '../runner/open.ts';
 import { claimedContract } from '../runner/workflow-file.ts';
 import { findAttempt } from '../store.ts';
-import { type ClimbView, detailsOf, diffView, rungView } from '../views.ts';
+import { type ClimbView, detailsOf, rungView } from '../views.ts';
 import { chosenWorkflows } from './upgrades.ts';
 
 export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {
@@ -28,61 +29,71 @@ export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'>
 }
 
 /** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
-export async function upgrade(app: App, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
-  const names = mayUpgrade(app, request, by);
+export async function upgrade(runtime: Runtime, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
+  const names = mayUpgrade(runtime, request, by);
   const withDrafts = request.workflow !== undefined;
-  return sendingNotices(app, request.signal, () => upgradeEach(app, names, { ...request, withDrafts }));
+  return withFeatures(runtime, request.signal, () => upgradeEach(runtime, names, { ...request, withDrafts }));
 }
 
 /** Gives the workflows that a request is about, or refuses it. */
-export function mayUpgrade(app: App, { workflow, retry }: UpgradeRequest, by: Actor): string[] {
+export function mayUpgrade(runtime: Runtime, { workflow, retry }: UpgradeRequest, by: Actor): string[] {
   refuseStep(by, 'upgrade a workflow');
-  if (retry) requirePerson(by, app.settings().personChannels, 'have a stopped rung tried again');
-  return chosenWorkflows(app.project, workflow);
+  if (retry) requirePerson(by, runtime.settings().personChannels, 'have a stopped rung tried again');
+  return chosenWorkflows(runtime.project, workflow);
 }
 
 /** Goes on with an `upgrade` whose agent was parked. A trigger that began an attempt comes back for it itself. */
-export async function resumeUpgrade(app: App, workflow: string, attempt: string, signal: AbortSignal): Promise<void> {
-  const subject = await readSubject(app, attempt);
-  if (!subject?.attempt.isByCommand || !app.project.workflowFile(workflow)) return;
-  const open = await openLadder(app);
+export async function resumeUpgrade(
+  runtime: Runtime,
+  workflow: string,
+  attempt: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const subject = await readSubject(runtime, attempt);
+  if (!subject?.attempt.isByCommand || !runtime.project.workflowFile(workflow)) return;
+  const open = await openLadder(runtime);
   const withDrafts = open.ladder.rungs.some(({ hash, draft }) => draft && hash === subject.hash);
-  const climber = { ...climberFor(app, open, workflow, { signal }), withDrafts, trigger: null };
-  const outcome = await outcomeOfClimb(app, await upgradeOne(app, climber, (each) => resumeClimb(each, attempt)));
+  const climber = { ...climberFor(runtime, open, workflow, { signal }), withDrafts, trigger: null };
+  const outcome = await outcomeOfClimb(
+    runtime,
+    await upgradeOne(runtime, climber, (each) => resumeClimb(each, attempt)),
+  );
   // The rung was worth this attempt, so a block from before it must not stop the next.
   const request = { workflow, task: { kind: 'upgrade', retry: true, withDrafts }, by: ENGINE } as const;
-  if (outcome.kind === 'later') await accept(app, request);
-  if (outcome.kind === 'failed') await tellFailure(app, request, outcome.reason);
+  if (outcome.kind === 'later') await accept(runtime, request);
+  if (outcome.kind === 'failed') await tellFailure(runtime, request, outcome.reason);
 }
 
 /** What a climb means for someone who asked for it and has stopped waiting. */
-export async function outcomeOfClimb(app: App, { status, error, upgrades }: ClimbView): Promise<Outcome> {
+export async function outcomeOfClimb(runtime: Runtime, { status, error, upgrades }: ClimbView): Promise<Outcome> {
   if (status === 'interrupted') return { kind: 'later' };
   if (status === 'error') return { kind: 'failed', reason: `${error}` };
   const stop = status === 'blocked' ? upgrades.at(-1) : undefined;
   // A block has a decision of its own, and a worker goes on with an attempt that is parked.
   if (!stop || stop.decision) return { kind: 'done' };
   // Only a busy folder leaves an attempt unjudged.
-  const isJudged = await findAttempt(app.store.db, stop.attempt ?? '');
+  const isJudged = await findAttempt(runtime.store.db, stop.attempt ?? '');
   return isJudged ? { kind: 'failed', reason: `${stop.reason}` } : { kind: 'later' };
 }
 
 /** `upgrade`, for a request that has been allowed. */
 export async function upgradeEach(
-  app: App,
+  runtime: Runtime,
   names: string[],
   request: UpgradeRequest & { withDrafts: boolean },
 ): Promise<ClimbView[]> {
   const { workflow, withDrafts, dryRun = false, retry = false, signal } = request;
-  const ladder = await openLadder(app);
+  const ladder = await openLadder(runtime);
   const views: ClimbView[] = [];
   for (const name of names) {
     if (signal?.aborted) break;
     const choices = { trigger: null, withDrafts, again: retry, isDryRun: dryRun };
-    const view = await upgradeOne(app, { ...climberFor(app, ladder, name, request), ...choices }).catch((error) => {
-      if (workflow !== undefined || !(error instanceof CountersignError) || error.kind !== 'definition') throw error;
-      return { ...unchanged(name, dryRun), status: 'error' as const, error: error.message };
-    });
+    const view = await upgradeOne(runtime, { ...climberFor(runtime, ladder, name, request), ...choices }).catch(
+      (error) => {
+        if (workflow !== undefined || !(error instanceof CountersignError) || error.kind !== 'definition') throw error;
+        return { ...unchanged(name, dryRun), status: 'error' as const, error: error.message };
+      },
+    );
     views.push(view);
     request.onDone?.(view);
   }
@@ -90,7 +101,7 @@ export async function upgradeEach(
 }
 
 async function upgradeOne(
-  app: App,
+  runtime: Runtime,
   given: Omit<Climber, 'report'>,
   go = given.isDryRun ? climbInCopy : climb,
 ): Promise<ClimbView> {
@@ -101,8 +112,8 @@ async function upgradeOne(
   const ending: ClimbEnd = ladder.current === null ? { kind: 'clear' } : await go(climber);
 
   for (const [report, unrecorded] of reported) {
-    const attempt = unrecorded ?? (await findAttempt(app.store.db, report.attempt ?? ''));
-    view.upgrades.push({ ...report, ...detailsOf(attempt), ...diffView(app, attempt?.diff ?? null) });
+    const attempt = unrecorded ?? (await findAttempt(runtime.store.db, report.attempt ?? ''));
+    view.upgrades.push({ ...report, ...detailsOf(attempt), ...diffView(runtime, attempt?.diff ?? null) });
   }
   const done = view.upgrades.filter(({ result }) => result === 'applied' || result === 'verified');
   const contract = (isDryRun && done.at(-1)?.to) || claimedContract(climber);

@@ -1,9 +1,10 @@
 import { setImmediate as yieldTurn } from 'node:timers/promises';
-import type { App } from '../../../app/app.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
+import { diffView } from '../../../runtime/purposes/diff-view.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { type AskedBlock, answerTo, isCurrent, isWaived } from '../model/block-rules.ts';
 import type { Standing } from '../model/events.ts';
 import { type Ladder, released } from '../model/ladder.ts';
@@ -13,36 +14,29 @@ import { offLadderObstacle } from '../runner/claim.ts';
 import { climberFor, type OpenLadder, openLadder } from '../runner/open.ts';
 import { claimedContract } from '../runner/workflow-file.ts';
 import { findAttempt, findStanding, listAttempts } from '../store.ts';
-import {
-  attemptHeadline,
-  diffView,
-  rungView,
-  type StandingView,
-  type StuckView,
-  type UpgradeAttemptView,
-} from '../views.ts';
+import { attemptHeadline, rungView, type StandingView, type StuckView, type UpgradeAttemptView } from '../views.ts';
 
 const LISTED_ATTEMPTS = 50;
 
 /** What each workflow owes, why it is stuck and what to type next. It changes nothing. */
-export async function upgrades(app: App, workflow?: string): Promise<StandingView[]> {
-  const names = chosenWorkflows(app.project, workflow);
-  const ladder = await openLadder(app);
+export async function upgrades(runtime: Runtime, workflow?: string): Promise<StandingView[]> {
+  const names = chosenWorkflows(runtime.project, workflow);
+  const ladder = await openLadder(runtime);
   const views: StandingView[] = [];
   for (const name of names) {
     // Reading a large fleet's files must not hold up a server's timers.
     await yieldTurn();
-    const attempts = workflow === undefined ? [] : await listAttempts(app.store.db, name, LISTED_ATTEMPTS);
-    views.push({ ...(await standingView(app, ladder, name)), attempts: attempts.map(attemptHeadline) });
+    const attempts = workflow === undefined ? [] : await listAttempts(runtime.store.db, name, LISTED_ATTEMPTS);
+    views.push({ ...(await standingView(runtime, ladder, name)), attempts: attempts.map(attemptHeadline) });
   }
   return views;
 }
 
 /** One attempt at a rung, with its checks and its diff. */
-export async function upgradeAttempt(app: App, id: string): Promise<UpgradeAttemptView> {
-  const attempt = await findAttempt(app.store.db, id);
+export async function upgradeAttempt(runtime: Runtime, id: string): Promise<UpgradeAttemptView> {
+  const attempt = await findAttempt(runtime.store.db, id);
   if (!attempt) throw new CountersignError('not_found', `There is no upgrade attempt ${id}.`);
-  return { ...attemptHeadline(attempt), ...diffView(app, attempt.diff) };
+  return { ...attemptHeadline(attempt), ...diffView(runtime, attempt.diff) };
 }
 
 export function chosenWorkflows(project: Project, workflow: string | undefined): string[] {
@@ -52,24 +46,28 @@ export function chosenWorkflows(project: Project, workflow: string | undefined):
   return [workflow];
 }
 
-async function standingView(app: App, open: OpenLadder, workflow: string): Promise<Omit<StandingView, 'attempts'>> {
+async function standingView(
+  runtime: Runtime,
+  open: OpenLadder,
+  workflow: string,
+): Promise<Omit<StandingView, 'attempts'>> {
   const { ladder } = open;
   const row = { workflow, contract: null, current: ladder.current, owed: [], stuck: null, next: null };
   let contract: string | null;
   try {
-    contract = claimedContract(climberFor(app, open, workflow, {}));
+    contract = claimedContract(climberFor(runtime, open, workflow, {}));
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     return { ...row, status: 'unreadable', next: ['validate', workflow] };
   }
-  const standing = await findStanding(app.store.db, workflow);
+  const standing = await findStanding(runtime.store.db, workflow);
   if (ladder.current === null || (contract === null && standing.contract === null))
     return { ...row, contract, status: 'off_ladder' };
 
   const believed = isSameVersion(standing.claimed, contract) ? standing.contract : contract;
   const owed = (believed !== null && ladder.path(believed)) || [];
   const known = { ...row, contract, owed: owed.map(rungView), next: ['upgrade', workflow] };
-  const found = await findBlock(app.store, standing);
+  const found = await findBlock(runtime.store, standing);
   const obstacle = offLadderObstacle(ladder, standing, contract);
   const asked =
     found && (obstacle ? found.block.key === obstacle.key : isCurrent(found.block, ladder, contract, believed))
@@ -77,7 +75,7 @@ async function standingView(app: App, open: OpenLadder, workflow: string): Promi
       : undefined;
   const answer = answerTo(asked);
   if (asked && answer !== 'accept' && answer !== 'retry') {
-    const { strikes } = app.settings();
+    const { strikes } = runtime.settings();
     const next = asked.decision.answer ? ['upgrade', workflow, '--retry'] : ['show', asked.decision.id];
     return {
       ...known,

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
 import { isDiskFull, spendReserve } from '../../../host/files/disk.ts';
+import { fileVersion } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { FolderBusy, withPromotionLock } from '../../../host/staging/folder-lock.ts';
@@ -15,7 +16,6 @@ import { canGoOn, dropAttempt, runSteps, startAttempt } from '../attempt/attempt
 import { judge, type Passed } from '../attempt/judge.ts';
 import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
-import { fileVersion } from '../ladder-files.ts';
 import { type AskedBlock, identifyRung, isWorthTrying } from '../model/block-rules.ts';
 import type { RungAttempt, Standing } from '../model/events.ts';
 import type { Rung } from '../model/rung.ts';

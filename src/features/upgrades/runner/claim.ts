@@ -1,8 +1,5 @@
-import { ENGINE } from '../../../core/access/actor.ts';
 import type { Event } from '../../../core/journal/events.ts';
-import { type FindingReport, isUnresolved, UNRESOLVED } from '../../pulse/model/finding.ts';
-import { listFindings } from '../../pulse/store/findings.ts';
-import { fileFinding, lockFinding, moveFinding } from '../../pulse/store/record-findings.ts';
+import type { Fault } from '../../../runtime/feature/reports.ts';
 import { answerTo, identify, identifyDoubt } from '../model/block-rules.ts';
 import type { Obstacle, Standing } from '../model/events.ts';
 import type { Ladder } from '../model/ladder.ts';
@@ -11,6 +8,8 @@ import { findStanding } from '../store.ts';
 import { findBlock, recordBlock, withStanding } from './block.ts';
 import { type ClimbEnd, type Climber, reportOf } from './climber.ts';
 import { type ClaimVerdict, verifyClaim } from './verify-claim.ts';
+
+const ORPHAN_STAMP = 'orphan-stamp';
 
 /**
  * Settles which contract a workflow is on, since its file is only a claim. Unless this halts, the workflow's standing
@@ -45,7 +44,9 @@ export async function examineClaim(
   await withStanding(climber, async (_, append, tx) => {
     await append(...verdict.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
     await append(verdict.kind === 'true' ? seen(contract) : seen(verdict.rung.from, contract));
-    if (verdict.kind !== 'true') await fileFinding(runtime, tx, orphanStamp(climber, contract, verdict), ENGINE);
+    if (verdict.kind === 'true') return;
+    for (const { faults } of runtime.features)
+      await faults?.record(runtime, tx, orphanStamp(climber, contract, verdict));
   });
   for (const attempt of verdict.verified) climber.report(reportOf(attempt));
   return undefined;
@@ -53,14 +54,11 @@ export async function examineClaim(
 
 /** A false claim is over once the workflow has really reached the contract that it claimed. */
 export async function resolveOrphanStamps({ runtime, workflow }: Climber, { contract }: Standing): Promise<void> {
-  for (const { id, rule, subject } of await listFindings(runtime.store.db, { workflow, status: UNRESOLVED })) {
-    if (rule !== 'orphan-stamp' || contract === null || compareVersions(contract, subject) < 0) continue;
-    const note = `The work up to ${subject} is now done and verified.`;
-    await runtime.store.write(async (tx) => {
-      if (isUnresolved(await lockFinding(tx, id)))
-        await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note });
-    });
-  }
+  const whyOver = (claimed: string): string | undefined =>
+    contract === null || compareVersions(contract, claimed) < 0
+      ? undefined
+      : `The work up to ${claimed} is now done and verified.`;
+  for (const { faults } of runtime.features) await faults?.resolve(runtime, { workflow, rule: ORPHAN_STAMP }, whyOver);
 }
 
 /** The obstacle for a contract that has been removed, or that is on no path to the top. */
@@ -84,21 +82,14 @@ function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: False
   return { ...identity, to: rung.to, result: 'failed', reason: `${reason}\n${context}`, attempt: null };
 }
 
-function orphanStamp(
-  { workflow, manifest, trigger }: Climber,
-  contract: string,
-  { rung, reason }: FalseClaim,
-): FindingReport {
-  const run = trigger?.run ?? null;
+function orphanStamp({ workflow, manifest, trigger }: Climber, contract: string, { rung, reason }: FalseClaim): Fault {
   return {
     workflow,
-    step: null,
-    rule: 'orphan-stamp',
+    rule: ORPHAN_STAMP,
     subject: contract,
-    run,
-    severity: 'high',
+    run: trigger?.run ?? null,
     message: `${manifest} claimed the contract ${contract}, but the work of the rung from ${rung.from} to ${rung.to} was not there.`,
     advice: 'The claim was not believed, and that rung is owed again. Find out who or what wrote "contract:".',
-    evidence: [{ run, path: null, file: rung.file, text: reason }],
+    evidence: { file: rung.file, text: reason },
   };
 }

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
+import { fileVersion } from '../../../host/files/files.ts';
 import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
 import { sweepStages } from '../../../host/staging/stage.ts';
 import { canGoOn, dropAttempt } from '../attempt/attempt.ts';
-import { fileVersion } from '../ladder-files.ts';
 import type { Standing } from '../model/events.ts';
 import { released } from '../model/ladder.ts';
 import type { Rung } from '../model/rung.ts';

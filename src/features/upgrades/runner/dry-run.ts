@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
+import { fileVersion } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
@@ -13,7 +14,6 @@ import { judge } from '../attempt/judge.ts';
 import { copyingState, copyState } from '../attempt/staged-state.ts';
 import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
-import { fileVersion } from '../ladder-files.ts';
 import type { RungAttempt } from '../model/events.ts';
 import type { Rung } from '../model/rung.ts';
 import { findStanding } from '../store.ts';

@@ -1,15 +1,16 @@
 import { basename } from 'node:path';
-import type { App } from '../../../app/app.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
 import { workflowFolder } from '../../../host/staging/promote.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
-import { ladderMark, loadLadder } from '../ladder-files.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { loadLadder } from '../ladder-files.ts';
+import { ladderMark } from '../ladder-folder.ts';
 import type { Climber } from './climber.ts';
 
 export type OpenLadder = Pick<Climber, 'ladder' | 'ladderMark'>;
 
 /** The project's ladder. Throws if it has errors. */
-export async function openLadder({ project, settings }: App): Promise<OpenLadder> {
+export async function openLadder({ project, settings }: Runtime): Promise<OpenLadder> {
   const mark = ladderMark(project);
   const { ladder, problems } = await loadLadder(project, settings());
   refuseProblems(problems);
@@ -18,20 +19,22 @@ export async function openLadder({ project, settings }: App): Promise<OpenLadder
 
 /** What every climb of one workflow has in common. */
 export function climberFor(
-  app: App,
+  runtime: Runtime,
   ladder: OpenLadder,
   workflow: string,
   { signal, onEvent }: DriveOptions,
 ): Omit<Climber, 'trigger' | 'report'> {
   const onWait = (holder: string): void =>
-    app.warn(`Waiting for ${holder.startsWith('r-') ? holder : 'another upgrade'}, which is at work in "${workflow}".`);
+    runtime.warn(
+      `Waiting for ${holder.startsWith('r-') ? holder : 'another upgrade'}, which is at work in "${workflow}".`,
+    );
   return {
     ...ladder,
-    runtime: app,
+    runtime: runtime,
     workflow,
-    folder: workflowFolder(app.project, workflow),
-    stateDir: app.project.stateDir(workflow),
-    manifest: basename(app.project.workflowFile(workflow) ?? 'workflow.yaml'),
+    folder: workflowFolder(runtime.project, workflow),
+    stateDir: runtime.project.stateDir(workflow),
+    manifest: basename(runtime.project.workflowFile(workflow) ?? 'workflow.yaml'),
     withDrafts: false,
     again: false,
     isDryRun: false,

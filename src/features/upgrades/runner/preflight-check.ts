@@ -1,37 +1,33 @@
-import type { App } from '../../../app/app.ts';
-import { type Actor, ENGINE } from '../../../core/access/actor.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import { statOf } from '../../../host/files/files.ts';
+import { fileVersion } from '../../../host/files/files.ts';
+import { isInProject } from '../../../host/project/definitions.ts';
 import type { SavedDefinition, Snapshot } from '../../../host/project/snapshot.ts';
-import { stagesOf } from '../../../host/staging/stage.ts';
-import { findDecision } from '../../../host/store/records/decisions.ts';
-import { pendingRequests } from '../../../host/store/records/requests.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
-import { findRepair } from '../../pulse/store/repairs.ts';
-import { fileVersion, isInProject, ladderMark } from '../ladder-files.ts';
+import { ladderMark } from '../ladder-folder.ts';
 import type { Standing } from '../model/events.ts';
 import { findStanding } from '../store.ts';
 
 /**
- * Whether any workflow of a run may owe an upgrade or a repair, or has been upgraded since the run was planned.
+ * Whether any workflow of a run may owe an upgrade, or has been upgraded since the run was planned.
  * This is all that most triggers pay. It reads no YAML and, with neither a contract nor a ladder, not the store.
  */
-export async function needsPreflight(app: App, events: Recorded[], snapshot: Snapshot): Promise<boolean> {
-  const ladder = ladderMark(app.project);
+export async function mayOweUpgrade(runtime: Runtime, events: Recorded[], snapshot: Snapshot): Promise<boolean> {
+  const ladder = ladderMark(runtime.project);
   for (const kept of snapshot.values()) {
     const { name, contract } = kept.workflow;
-    if ((await hasAnsweredRepair(app, name)) || (await owedRollBacks(app, name)).length > 0) return true;
-    if ((ladder === null && contract === undefined) || !isInProject(app.project, kept)) continue;
-    const standing = await findStanding(app.store.db, name);
-    if (ladder === null) await remember(app, kept, standing);
-    else if (mayOwe(app, kept, standing, ladder) || isOutdated(kept, standing, events)) return true;
+    if ((ladder === null && contract === undefined) || !isInProject(runtime.project, kept)) continue;
+    const standing = await findStanding(runtime.store.db, name);
+    if (ladder === null) await remember(runtime, kept, standing);
+    else if (mayOwe(runtime, kept, standing, ladder) || isOutdated(kept, standing, events)) return true;
   }
   return false;
 }
 
 export function mayOwe(
-  { project }: App,
+  { project }: Runtime,
   { workflow, file }: SavedDefinition,
   standing: Standing,
   ladder: string | null,
@@ -49,31 +45,12 @@ export function isOutdated(
   return (workflow.contract ?? null) !== contract || (promotedAt ?? -1) >= (created?.at ?? 0);
 }
 
-/** An answer applies a repair at once, unless a run was at work in the folder or the answering process died. */
-async function hasAnsweredRepair({ project, store }: App, workflow: string): Promise<boolean> {
-  for (const id of stagesOf(project, workflow, 'repair')) {
-    const repair = await findRepair(store.db, id);
-    const decision = repair?.status === 'proposed' ? await findDecision(store.db, repair.decision ?? '') : undefined;
-    if (decision && decision.status !== 'open') return true;
-  }
-  return false;
-}
-
-/** The roll-backs that were accepted while a run worked in the folder. The next run must not start on the repaired code. */
-export async function owedRollBacks(
-  { project, store }: App,
-  workflow: string,
-): Promise<{ repair: string; by: Actor }[]> {
-  const requests = statOf(project.stagingDir) ? await pendingRequests(store, workflow) : [];
-  return requests.flatMap(({ task, by }) => (task.kind === 'roll_back' ? { repair: task.repair, by } : []));
-}
-
 /** With no ladder nothing blocks, and nothing verifies. The contract is noted, to tell a later one from it. */
-async function remember(app: App, { workflow }: SavedDefinition, standing: Standing): Promise<void> {
+async function remember(runtime: Runtime, { workflow }: SavedDefinition, standing: Standing): Promise<void> {
   const { name } = workflow;
   const contract = workflow.contract ?? null;
-  if (standing.block) await (await import('./block.ts')).unblock(app, name);
+  if (standing.block) await (await import('./block.ts')).unblock(runtime, name);
   if (standing.contract === contract) return;
   const seen = { type: 'upgrade.contract_seen', workflow: name, contract, manifest: null, ladder: null } as const;
-  await app.store.write((tx) => tx.append(workflowStream(name), [newEvent(app, ENGINE, seen)]));
+  await runtime.store.write((tx) => tx.append(workflowStream(name), [newEvent(runtime, ENGINE, seen)]));
 }

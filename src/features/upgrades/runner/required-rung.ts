@@ -1,12 +1,13 @@
-import type { App } from '../../../app/app.ts';
 import { refusal } from '../../../core/errors.ts';
+import { isInProject } from '../../../host/project/definitions.ts';
 import type { SavedDefinition } from '../../../host/project/snapshot.ts';
-import { isInProject, loadLadder } from '../ladder-files.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { loadLadder } from '../ladder-files.ts';
 import { released } from '../model/ladder.ts';
 
 /** A retry keeps its run's YAML, so it would run on the older contract whether or not the folder has been upgraded. */
 export async function refuseBelowRequired(
-  { project, settings }: App,
+  { project, settings }: Runtime,
   run: string,
   kept: SavedDefinition[],
 ): Promise<void> {

@@ -1,10 +1,11 @@
 import { present } from '../../../app/decisions/present.ts';
 import { carryOn } from '../../../app/runs/carry-on.ts';
+import { planRun } from '../../../app/runs/plan-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { count } from '../../../core/text/words.ts';
 import { findProgram } from '../../../host/process/find-program.ts';
 import type { Project } from '../../../host/project/project.ts';
-import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
+import { startRun } from '../../../runtime/runs/start-run.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { watch } from '../follow.ts';
 import { Progress } from '../progress.ts';

@@ -8,7 +8,7 @@ export const init: Command = {
   examples: ['init', 'init my-workflows'],
   async run(session, [folder]) {
     const { style } = session;
-    const result = (await import('../../../app/project/init.ts')).init(resolve(session.cwd, folder ?? '.'));
+    const result = await (await import('../../../app/project/init.ts')).init(resolve(session.cwd, folder ?? '.'));
     if (folder) session.moveTo(result.project);
     const text = (): string =>
       paragraphs(

@@ -1,9 +1,10 @@
 import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
+import { planRun } from '../../../app/runs/plan-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
 import { tellOfErrors, tellOfMending } from '../../../features/notify/raising/definition-errors.ts';
 import { renameInDoubt } from '../../../features/triggers/operations/likely-renames.ts';
-import { planRun, startRun } from '../../../runtime/runs/start-run.ts';
+import { startRun } from '../../../runtime/runs/start-run.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { renderProblems } from '../render/problems.ts';
@@ -25,7 +26,8 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
   async run(session, [workflow = ''], { input = [], hold, wait }) {
     const request = { workflow, cwd: session.cwd, typed: readPairs(input), hold };
     const plan = await planRun(session.project, request).catch(async (error) => {
-      if (!session.isInteractive) await tellOfErrors(session.project, workflow, error);
+      if (!session.isInteractive)
+        await tellOfErrors(session.project, workflow, error, () => session.app({ create: true }));
       throw error;
     });
     if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, session.errorStyle)}\n`);

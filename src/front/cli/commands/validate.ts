@@ -1,6 +1,6 @@
 import { count } from '../../../core/text/words.ts';
 import { isError } from '../../../core/yaml/problem.ts';
-import { validateWithLadder } from '../../../host/project/validate.ts';
+import { validateAll } from '../../../host/project/validate.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderProblems } from '../render/problems.ts';
 import { paragraphs } from '../render/text.ts';
@@ -11,7 +11,7 @@ export const validate: Command = {
   examples: ['validate', 'validate digest'],
   async run(session, [workflow]) {
     const { style } = session;
-    const { problems, loader } = await validateWithLadder(session.project, session.cwd, workflow);
+    const { problems, loader } = await validateAll(session.project, session.cwd, workflow);
     const errors = problems.filter(isError).length;
     const verdict =
       problems.length > 0

@@ -5,7 +5,7 @@ import { workflowView } from '../../../app/views/workflow-view.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { required } from '../../../core/yaml/fields.ts';
 import { notices } from '../../../features/notify/operations/notices.ts';
-import { validateWithLadder } from '../../../host/project/validate.ts';
+import { validateAll } from '../../../host/project/validate.ts';
 import { paged, route } from '../route.ts';
 import {
   decision,
@@ -114,6 +114,6 @@ export const FLEET_ROUTES = [
     path: '/api/problems',
     summary: 'What "validate" finds in the settings, the workflows and the ladder',
     returns: z.array(problem),
-    handle: async ({ app: { project } }) => (await validateWithLadder(project, project.root)).problems,
+    handle: async ({ app: { project } }) => (await validateAll(project, project.root)).problems,
   }),
 ];

@@ -1,5 +1,5 @@
-import type { Measure } from '../../../app/status/measures.ts';
 import { measures } from '../../../app/status/measures.ts';
+import type { Measure } from '../../../runtime/feature/views.ts';
 import { route } from '../route.ts';
 import type { Site } from '../site.ts';
 

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { flag, optional, required } from '../../../core/yaml/fields.ts';
-import { upgradeJob } from '../../../features/pulse/operations/repair-jobs.ts';
 import { stuckUpgrades } from '../../../features/upgrades/operations/stuck-upgrades.ts';
+import { upgradeJob } from '../../../features/upgrades/operations/upgrade-job.ts';
 import { upgradeAttempt, upgrades } from '../../../features/upgrades/operations/upgrades.ts';
 import { openLadder } from '../../../features/upgrades/runner/open.ts';
 import { rungView } from '../../../features/upgrades/views.ts';

@@ -3,7 +3,7 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { startable } from '../../../app/runs/startable.ts';
 import { isError } from '../../../core/yaml/problem.ts';
 import { finding, findings } from '../../../features/pulse/operations/findings.ts';
-import { validateWithLadder } from '../../../host/project/validate.ts';
+import { validateAll } from '../../../host/project/validate.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import { firstOf, mcpTool } from '../tool.ts';
 
@@ -24,7 +24,7 @@ export const PROJECT_TOOLS = [
     readOnly: true,
     async call(args, { app: { project } }) {
       if (args.workflow !== undefined) requireWorkflow(project, args.workflow);
-      const { problems } = await validateWithLadder(project, project.root, args.workflow);
+      const { problems } = await validateAll(project, project.root, args.workflow);
       return { valid: !problems.some(isError), problems };
     },
   }),

@@ -1,7 +1,7 @@
-import type { Database } from '../tables.ts';
+import type { Database, Tables } from '../tables.ts';
 
 /** How many rows of a table have each status. A status with none is left out. */
-export async function countByStatus(db: Database, table: 'runs' | 'findings'): Promise<Map<string, number>> {
+export async function countByStatus(db: Database, table: keyof Tables): Promise<Map<string, number>> {
   const query = db.selectFrom(table as 'runs').select(({ fn }) => ['status', fn.countAll().as('count')]);
   return new Map((await query.groupBy('status').execute()).map(({ status, count }) => [status, Number(count)]));
 }

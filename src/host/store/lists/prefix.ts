@@ -1,35 +1,41 @@
 import { describeActor } from '../../../core/access/actor.ts';
 import { CountersignError } from '../../../core/errors.ts';
+import type { IdKind } from '../../../core/journal/id-kinds.ts';
 import { list } from '../../../core/text/words.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import type { Database } from '../tables.ts';
+import type { Database, Tables } from '../tables.ts';
 import { findPruned } from '../upkeep/prune.ts';
 
-const KINDS = {
-  run: { table: 'runs', mark: 'r-', listing: 'runs' },
-  decision: { table: 'decisions', mark: 'd-', listing: 'inbox --all' },
-  finding: { table: 'findings', mark: 'f-', listing: 'findings --all' },
-  learning: { table: 'memory', mark: 'l-', listing: 'learnings WORKFLOW' },
-} as const;
+/** Where the ids of one kind are stored, how each begins, and the command that lists them. */
+export interface IdTable {
+  table: keyof Tables;
+  prefix: string;
+  listing: string;
+}
 
-export type IdKind = keyof typeof KINDS;
+export const OWN_ID_TABLES = {
+  run: { table: 'runs', prefix: 'r-', listing: 'runs' },
+  decision: { table: 'decisions', prefix: 'd-', listing: 'inbox --all' },
+  learning: { table: 'memory', prefix: 'l-', listing: 'learnings WORKFLOW' },
+} satisfies Partial<Record<IdKind, IdTable>>;
 
-/** The one id, among some kinds, that starts with what was typed. Its mark, such as `r-`, may be left off. */
+/** The one id, among some kinds, that starts with what was typed. Its prefix, such as `r-`, may be left off. */
 export async function resolveId<K extends IdKind>(
   db: Database,
   typed: string,
-  ...kinds: K[]
+  kinds: K[],
+  tables: Record<K, IdTable>,
 ): Promise<{ kind: K; id: string }> {
   const text = typed.trim().toLowerCase();
   const found: { kind: K; id: string }[] = [];
   for (const kind of text ? kinds : []) {
-    const { table, mark } = KINDS[kind];
-    const prefix = withMark(text, mark);
+    const { table, prefix } = tables[kind];
+    const start = withPrefix(text, prefix);
     const rows = await db
       .selectFrom(table as 'runs')
       .select('id')
-      .where('id', '>=', prefix)
-      .where('id', '<', `${prefix}~`)
+      .where('id', '>=', start)
+      .where('id', '<', `${start}~`)
       .limit(5)
       .execute();
     found.push(...rows.map(({ id }) => ({ kind, id })));
@@ -40,7 +46,8 @@ export async function resolveId<K extends IdKind>(
     const hint = `Type more of it. It could be ${list(found.map(({ id }) => id))}.`;
     throw new CountersignError('usage', `More than one id starts with "${typed}".`, { code: 'ambiguous_id', hint });
   }
-  const pruned = kinds.some((kind) => kind === 'run') && (await findPruned(db, withMark(text, KINDS.run.mark)));
+  const pruned =
+    kinds.some((kind) => kind === 'run') && (await findPruned(db, withPrefix(text, OWN_ID_TABLES.run.prefix)));
   if (pruned) {
     const { run, at, actor } = pruned;
     const hint = 'Its events and its evidence are only in a backup from before then.';
@@ -48,7 +55,7 @@ export async function resolveId<K extends IdKind>(
       hint,
     });
   }
-  const hint = `List them with ${kinds.map((kind) => `"countersign ${KINDS[kind].listing}"`).join(' or ')}.`;
+  const hint = `List them with ${kinds.map((kind) => `"countersign ${tables[kind].listing}"`).join(' or ')}.`;
   throw new CountersignError(
     'not_found',
     `No ${kinds.join(', ').replace(/, (?=\w+$)/, ' or ')} has an id that starts with "${typed}".`,
@@ -56,6 +63,6 @@ export async function resolveId<K extends IdKind>(
   );
 }
 
-function withMark(text: string, mark: string): string {
-  return text.startsWith(mark) || mark.startsWith(text) ? text : mark + text;
+function withPrefix(text: string, prefix: string): string {
+  return text.startsWith(prefix) || prefix.startsWith(text) ? text : prefix + text;
 }

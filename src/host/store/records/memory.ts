@@ -62,7 +62,7 @@ export async function recallAll<K extends Memory['kind']>(db: Database, kind: K,
   return rows.map(({ record }) => JSON.parse(record));
 }
 
-/** The ids of a workflow's learnings, findings and decisions that no prompt may carry. */
+/** The ids of a workflow's learnings, decisions and other records that no prompt may carry. */
 export async function retractedIds(db: Database, workflow: string): Promise<Set<string>> {
   return new Set((await recallAll(db, 'retraction', workflow)).map(({ subject }) => subject));
 }

@@ -1,4 +1,5 @@
 import { workflowOf } from '../../../core/journal/streams.ts';
+import type { PurposeName } from '../../../core/runs/purpose.ts';
 import { evolvePromotion, isPromotionEvent, type Promotion } from '../../../core/staging/promotion.ts';
 import type { Projection } from '../projection.ts';
 import type { Database } from '../tables.ts';
@@ -8,7 +9,7 @@ export interface FolderLock {
   /** For the mode `outside`, the run's id. For `request`, which claims only that request, its key. */
   holder: string;
   workflow: string;
-  mode: 'outside' | 'upgrade' | 'repair' | 'promotion' | 'request';
+  mode: 'outside' | 'promotion' | 'request' | PurposeName;
   owner: string;
 }
 

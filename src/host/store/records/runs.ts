@@ -1,9 +1,11 @@
+import type { SelectQueryBuilder } from 'kysely';
 import { runOf } from '../../../core/journal/streams.ts';
-import type { PurposeName, RunStatus } from '../../../core/runs/run-events.ts';
+import type { PurposeName } from '../../../core/runs/purpose.ts';
+import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import type { RunStatus } from '../../../core/runs/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../../core/runs/run-summary.ts';
-import type { Overlap } from '../../../features/triggers/model/schedule.ts';
 import type { Projection } from '../projection.ts';
-import type { Database } from '../tables.ts';
+import type { Database, Tables } from '../tables.ts';
 import { clearDue, setDue } from './due.ts';
 
 export const RUNS: Projection = {
@@ -28,8 +30,6 @@ export const RUNS: Projection = {
     const parked = relevant.findLast((event) => event.type === 'run.waiting');
     if (status === 'waiting' && parked?.until) await setDue(db, { kind: 'wake', subject: after.id, at: parked.until });
     else if (before?.status === 'waiting' && status !== 'waiting') await clearDue(db, 'wake', after.id);
-    const rested = relevant.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
-    if (rested && after.purpose === 'workflow') await setDue(db, { kind: 'review', subject: after.id, at: rested.at });
     if (status === 'queued' && owner === null && after.parent === null) await queue?.wake(after.id, db);
   },
 
@@ -62,25 +62,15 @@ export function listRuns(db: Database, { workflow, status, root, purpose, limit 
   return query.orderBy('position', 'desc').execute();
 }
 
-/** A top run that can move. One that only waits is not active, so it overlaps nothing. */
-export interface RunInLine extends RunSummary {
-  /** Null unless a schedule started it. */
-  overlap: Overlap | null;
-  variant: string | null;
-}
-
-/** The active runs of one workflow, or of all. Oldest first. */
-export function activeRuns(db: Database, workflow?: string): Promise<RunInLine[]> {
+/** The top runs that can move, of one workflow or of all, oldest first. One that only waits is not among them. */
+export function activeRuns(db: Database, workflow?: string): SelectQueryBuilder<Tables, 'runs', RunSummary> {
   return db
     .selectFrom('runs')
-    .leftJoin('slots', 'slots.run', 'runs.id')
     .selectAll('runs')
-    .select(['slots.overlap', 'slots.variant'])
     .where('runs.status', 'in', ['queued', 'running'])
     .where('runs.parent', 'is', null)
-    .where('runs.purpose', '=', 'workflow')
+    .where('runs.purpose', '=', OWN_STEPS)
     .$if(workflow !== undefined, (query) => query.where('runs.workflow', '=', workflow as string))
     .orderBy('runs.createdAt')
-    .orderBy('runs.position')
-    .execute();
+    .orderBy('runs.position');
 }

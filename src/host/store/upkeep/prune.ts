@@ -2,7 +2,6 @@ import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
-import { clearDue } from '../records/due.ts';
 import type { Database } from '../tables.ts';
 
 const RUN_ID = /\br-[0-9a-z]{12}\b/g;
@@ -17,19 +16,6 @@ export function endedBefore(db: Database, time: number): Promise<RunSummary[]> {
     .where('parent', 'is', null)
     .orderBy('createdAt')
     .execute();
-}
-
-/** Every run that unfinished business names, wherever in its record. A child's record may name its parent's run. */
-export async function namedRuns(db: Database): Promise<Set<string>> {
-  const queries = [
-    db.selectFrom('decisions').select('record').where('status', '=', 'open'),
-    db.selectFrom('findings').select('record').where('status', 'not in', ['resolved', 'dismissed']),
-    db.selectFrom('standings').select('record'),
-    db.selectFrom('notices').select('record'),
-  ];
-  const records: string[] = [];
-  for (const query of queries) for (const { record } of await query.execute()) records.push(record);
-  return new Set(records.flatMap((record) => record.match(RUN_ID) ?? []));
 }
 
 /** A workflow's latest run of each purpose. */
@@ -59,7 +45,7 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   await db.deleteFrom('events').where('stream', '=', stream).execute();
   await db.deleteFrom('decisions').where('stream', '=', stream).execute();
   await db.deleteFrom('agent_writes').where('scope', '=', run).execute();
-  await clearDue(db, 'review', run);
+  await db.deleteFrom('due').where('subject', '=', run).execute();
   await db.deleteFrom('streams').where('id', '=', stream).execute();
   await db.deleteFrom('runs').where('id', '=', run).execute();
 }
@@ -76,4 +62,10 @@ export async function findPruned(db: Database, prefix: string): Promise<Recorded
     .execute();
   const event = only && !another ? decodeEvent(only.body) : undefined;
   return event?.type === 'workflow.run_pruned' ? event : undefined;
+}
+
+/** Every run that an open decision or another of some records names, wherever in it. A child's may name its parent. */
+export async function namedRuns(db: Database, others: { record: string }[]): Promise<Set<string>> {
+  const open = await db.selectFrom('decisions').select('record').where('status', '=', 'open').execute();
+  return new Set([...open, ...others].flatMap(({ record }) => record.match(RUN_ID) ?? []));
 }

@@ -6,9 +6,8 @@ import { recall } from '../records/memory.ts';
 import type { Writer } from '../store.ts';
 import type { Database } from '../tables.ts';
 
-/** The tables that are projected from a workflow's stream, by the column that says whose a row is. */
-const BY_WORKFLOW = ['schedules', 'slots', 'findings', 'reviewers', 'standings', 'rung_attempts', 'repairs'] as const;
-const BY_STREAM = ['pauses', 'decisions', 'memory', 'trigger_keys'] as const;
+/** The tables that are projected from a workflow's stream. */
+const BY_STREAM = ['decisions', 'memory', 'trigger_keys'] as const;
 
 /** The name that a workflow had before any rename. Undefined until a person has said whether it is new or renamed. */
 export async function firstNameOf(db: Database, workflow: string): Promise<string | undefined> {
@@ -17,34 +16,16 @@ export async function firstNameOf(db: Database, workflow: string): Promise<strin
 
 /** Removes the rows that a workflow's events have made so far. */
 export async function clearProjections(db: Database, workflow: string): Promise<void> {
-  for (const table of BY_WORKFLOW) await db.deleteFrom(table).where('workflow', '=', workflow).execute();
   for (const table of BY_STREAM) await db.deleteFrom(table).where('stream', '=', workflowStream(workflow)).execute();
 }
 
-/** Moves the rows that no event makes: what Pulse has learnt, what agents wrote unapproved, and which failures a person has been told of. */
-export async function moveUnprojected(db: Database, rename: Rename): Promise<void> {
-  const { from, to } = rename;
-  await db.deleteFrom('baselines').where('workflow', '=', to).execute();
-  for (const { series, record } of await db
-    .selectFrom('baselines')
-    .selectAll()
-    .where('workflow', '=', from)
-    .execute()) {
-    const moved = { workflow: to, record: renamedIn(record, rename) };
-    await db.updateTable('baselines').set(moved).where('workflow', '=', from).where('series', '=', series).execute();
-  }
+/** Moves the records of what agents wrote unapproved, which no event makes. */
+export async function moveAgentWrites(db: Database, rename: Rename): Promise<void> {
   for (const row of await db.selectFrom('agent_writes').selectAll().execute()) {
     const moved = renamedIn(row, rename);
     if (moved.record === row.record) continue;
     await db.deleteFrom('agent_writes').where('id', 'in', [row.id, moved.id]).execute();
     await db.insertInto('agent_writes').values(moved).execute();
-  }
-  for (const { name } of await db.selectFrom('topics').select('name').where('name', 'like', 'failing/%').execute()) {
-    const [kind, workflow, variant] = name.split('/');
-    if (workflow !== from) continue;
-    const moved = `${kind}/${to}/${variant}`;
-    await db.deleteFrom('topics').where('name', '=', moved).execute();
-    await db.updateTable('topics').set({ name: moved }).where('name', '=', name).execute();
   }
 }
 

@@ -1,0 +1,8 @@
+/** What a person can name by an id. A feature adds its own here, with `declare module`. */
+export interface IdKinds {
+  run: true;
+  decision: true;
+  learning: true;
+}
+
+export type IdKind = keyof IdKinds;

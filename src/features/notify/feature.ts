@@ -1,0 +1,20 @@
+import type { Feature } from '../../runtime/feature/feature.ts';
+import { NOTIFY_SETTINGS } from './model/settings.ts';
+import { noticesFromEvents } from './raising/from-events.ts';
+import { startSending } from './sending/sending-notices.ts';
+import { NOTICE_UPKEEP } from './store.ts';
+import { notifyFiles } from './targets/command-files.ts';
+
+/** Tells people of what needs them, through an outbox that is filled in the same transaction as each cause. */
+export const notify: Feature = {
+  settings: NOTIFY_SETTINGS,
+  projections: (features) => [noticesFromEvents(features)],
+  upkeep: NOTICE_UPKEEP,
+  views: {
+    status: async (runtime) => ({ warnings: await (await import('./operations/notices.ts')).noticeWarnings(runtime) }),
+  },
+  guardedFiles: notifyFiles,
+  besideCommand: startSending,
+  announcesDecisions: (settings) => settings.notify.length > 0,
+  work: async (runtime, worker) => (await import('./sending/worker.ts')).workOnNotices(runtime, worker),
+};

@@ -1,0 +1,49 @@
+import type { Feature } from '../../runtime/feature/feature.ts';
+import type { RequestKind } from '../../runtime/requests/accept.ts';
+import { LADDER_FOLDER } from './ladder-folder.ts';
+import { UPGRADE_SETTINGS } from './model/settings.ts';
+import type { UpgradeTask } from './operations/upgrade-job.ts';
+import { mayOweUpgrade } from './runner/preflight-check.ts';
+import { UPGRADE_UPKEEP, UPGRADES } from './store.ts';
+import { UPGRADE_VIEWS } from './views.ts';
+
+const UPGRADE_REQUEST: RequestKind<UpgradeTask> = {
+  title: (workflow) => `The upgrade of "${workflow}"`,
+  needsFolder: true,
+  job: async (runtime, { workflow, task, by }) =>
+    (await import('./operations/upgrade-job.ts')).climbJob(runtime, [workflow], { workflow, ...task }, by),
+};
+
+/** Brings each workflow up to the project's current contract before it runs, and verifies that it is so. */
+export const upgrades: Feature = {
+  settings: UPGRADE_SETTINGS,
+  folder: {
+    name: LADDER_FOLDER,
+    errors: async (project, settings) => (await import('./ladder-files.ts')).ladderErrors(project, settings),
+    async validate(project, settings, definitions, isWhole) {
+      if (!isWhole && definitions.every(({ workflow }) => workflow.contract === undefined)) return [];
+      return (await import('./ladder-files.ts')).ladderProblems(project, settings, definitions);
+    },
+    editorSchemas: async () => ({ 'upgrade.schema.json': (await import('./model/rung-schema.ts')).rungEditorSchema() }),
+  },
+  projections: () => [UPGRADES],
+  upkeep: UPGRADE_UPKEEP,
+  views: UPGRADE_VIEWS,
+  sideRuns: [
+    {
+      name: 'upgrade',
+      purpose: async () => (await import('./attempt/purpose.ts')).UPGRADE_PURPOSE,
+      staged: {
+        resume: async (runtime, { workflow, id }, signal) =>
+          (await import('./operations/upgrade.ts')).resumeUpgrade(runtime, workflow, id, signal),
+        giveUp: async (runtime, run) => (await import('./attempt/attempt.ts')).dropCutOffAttempt(runtime, run),
+      },
+    },
+  ],
+  requests: { upgrade: UPGRADE_REQUEST },
+  preflight: {
+    isNeeded: mayOweUpgrade,
+    begin: async (...run) => (await import('./runner/preflight.ts')).prepareUpgrades(...run),
+  },
+  checkRetry: async (...retry) => (await import('./runner/required-rung.ts')).refuseBelowRequired(...retry),
+};

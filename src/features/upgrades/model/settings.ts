@@ -1,0 +1,26 @@
+import * as z from 'zod/mini';
+import type { SettingsSection } from '../../../core/settings/settings.ts';
+import { optional, positiveInt } from '../../../core/yaml/fields.ts';
+
+const DEFAULT_STRIKES = 3;
+
+const KEYS = {
+  upgrades: optional(
+    z.strictObject({
+      strikes: optional(positiveInt, 'From this many blocked triggers on, a workflow runs on its old contract.'),
+    }),
+    'How contract upgrades behave.',
+  ),
+};
+
+export const UPGRADE_SETTINGS: SettingsSection<typeof KEYS> = {
+  keys: KEYS,
+  read: ({ upgrades }) => ({ strikes: upgrades?.strikes ?? DEFAULT_STRIKES }),
+};
+
+declare module '../../../core/settings/settings.ts' {
+  interface Settings {
+    /** From this many blocked triggers on, a workflow runs on its old contract. */
+    strikes: number;
+  }
+}

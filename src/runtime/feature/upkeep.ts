@@ -1,0 +1,18 @@
+import type { Recorded } from '../../core/journal/events.ts';
+import type { Histories, Rename } from '../../core/journal/rename.ts';
+import type { EvidenceRef } from '../../core/runs/run-events.ts';
+import type { Database } from '../../host/store/tables.ts';
+
+/** What `rename`, `prune` and `audit` need to know of a feature's events and tables. */
+export interface Upkeep {
+  /** Deletes the rows that a workflow's events have made. A rename then projects them again, under the new name. */
+  clearRows?(db: Database, workflow: string): Promise<void>;
+  /** Moves the rows that no event makes. */
+  moveRows?(db: Database, rename: Rename): Promise<void>;
+  /** Leaves out those of its own events that should not go along, or that would clash once both names share a stream. */
+  mergeHistories?(histories: Histories): Histories;
+  /** Its unfinished business. A run whose id is anywhere in one of these records is not pruned. */
+  openRecords?(db: Database): Promise<{ record: string }[]>;
+  /** The files of evidence that one of its events names. */
+  evidenceIn?(event: Recorded): EvidenceRef | null | undefined;
+}
