@@ -1,8 +1,8 @@
 import type { PurposeName } from '../core/runs/purpose.ts';
 import { OWN_STEPS } from '../core/runs/purpose.ts';
 import type { Clock } from '../core/time/clock.ts';
+import { unlessDiskFull } from '../host/disk/disk.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
-import { unlessDiskFull } from '../host/files/disk.ts';
 import { statOf } from '../host/files/files.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import { Project } from '../host/project/project.ts';

@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { refusal } from '../core/errors.ts';
 import { PROJECT_STREAM } from '../core/journal/streams.ts';
 import { count } from '../core/text/words.ts';
-import { keepReserve } from '../host/files/disk.ts';
+import { ensureReserve } from '../host/disk/disk.ts';
+import { networkFileSystem } from '../host/disk/network-folder.ts';
 import { isInside, statOf } from '../host/files/files.ts';
-import { networkFileSystem } from '../host/files/network-folder.ts';
 import { ATTEMPT_VARIABLE } from '../host/process/process-table.ts';
 import { refuseProblems } from '../host/project/definitions.ts';
 import type { Project } from '../host/project/project.ts';
@@ -55,7 +55,7 @@ function openFile(project: Project, { problems }: LoadedSettings, create: boolea
   if (create) project.prepare();
   // A command that creates may go on for days, and must not keep the store to itself for that long.
   const backend = create ? embedded(project.storeFile) : embeddedEvenIfFull(project.storeFile);
-  keepReserve(project.storeDir);
+  ensureReserve(project.storeDir);
   return backend;
 }
 

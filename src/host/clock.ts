@@ -13,7 +13,7 @@ export const systemClock: Clock = {
   },
 };
 
-/** Empty where the system has none, or does not let us read it. */
+/** Returns empty text if the system has no boot id, or does not allow it to be read. */
 function readBootId(): string {
   if (process.platform !== 'darwin') return readProc('sys', 'kernel/random/boot_id')?.trim() ?? '';
   try {

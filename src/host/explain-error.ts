@@ -1,7 +1,7 @@
 import { CountersignError, codeOf, messageOf } from '../core/errors.ts';
-import { diskFull, isDiskFull } from './files/disk.ts';
+import { diskFull, isDiskFull } from './disk/disk.ts';
 
-/** What a person can do about an error from SQLite or the disk. Undefined if it is not theirs to mend. */
+/** Turns an error from SQLite or the disk into one with a hint. Returns undefined if the user cannot fix it. */
 export function explainHostError(error: unknown): CountersignError | undefined {
   if (error instanceof CountersignError) return error;
   if (isDiskFull(error)) return diskFull();

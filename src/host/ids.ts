@@ -4,7 +4,7 @@ import { randomBytes } from 'node:crypto';
 const ALPHABET = '0123456789abcdefghjkmnpqrstvwxyz';
 const LENGTH = 12;
 
-/** Random from the first character after its kind, so that a short prefix is unique. */
+/** A new id such as `run-3k9f…`. It has no timestamp, so that a short prefix is already unique. */
 export function newId(kind: string): string {
   return `${kind}-${[...randomBytes(LENGTH)].map((byte) => ALPHABET[byte % ALPHABET.length]).join('')}`;
 }

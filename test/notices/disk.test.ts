@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { describeSpace, diskLevel } from '../../src/host/files/disk-space.ts';
+import { describeSpace, diskLevel } from '../../src/host/disk/disk-space.ts';
 import { workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';

@@ -1,6 +1,6 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect } from 'vitest';
-import { inLinuxMounts, inMacMounts } from '../../src/host/files/network-folder.ts';
+import { inLinuxMounts, inMacMounts } from '../../src/host/disk/network-folder.ts';
 import { workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';

@@ -1,6 +1,6 @@
 import { count } from '../../core/text/words.ts';
-import { diskSpace } from '../../host/files/disk.ts';
-import { describeSpace, diskLevel, isLow } from '../../host/files/disk-space.ts';
+import { diskSpace } from '../../host/disk/disk.ts';
+import { describeSpace, diskLevel, isLow } from '../../host/disk/disk-space.ts';
 import type { Warning } from '../../runtime/feature/views.ts';
 import type { App } from '../app.ts';
 import { unknownRuns } from '../upkeep/unknown-runs.ts';

@@ -3,7 +3,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
-import { hasNoRoom, spendReserve } from '../../host/files/disk.ts';
+import { isNearlyFull, releaseReserve } from '../../host/disk/disk.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
@@ -31,7 +31,7 @@ export interface PruneOptions {
 
 /** On a full disk the store can neither be opened nor written, so this comes first. */
 export function makeRoomToPrune({ storeDir }: Project): void {
-  if (statOf(storeDir) && hasNoRoom(storeDir)) spendReserve(storeDir);
+  if (statOf(storeDir) && isNearlyFull(storeDir)) releaseReserve(storeDir);
 }
 
 /** Removes whole ended runs with their children and evidence. Each leaves a tombstone in its workflow's stream. */

@@ -15,7 +15,7 @@ import { newId } from '../ids.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
 import { CutsFile, newKey, STDOUT_CUTS } from './originals.ts';
-import { tidyOutputs } from './tidy-outputs.ts';
+import { sanitiseOutputs } from './sanitise-outputs.ts';
 
 const OTHERS_WRITE = 0o022;
 const UNREADABLE = new Set(['ENOENT', 'EACCES', 'EPERM', 'ENAMETOOLONG']);
@@ -33,7 +33,7 @@ export class AttemptFolder {
   readonly outputDir: string;
   readonly #evidence: Evidence;
   readonly masker: Masker;
-  /** Encrypts what is masked in stdout. */
+  /** The key that encrypts the secrets which masking cuts out of stdout. */
   readonly cutsKey = newKey();
   readonly #open = new Map<string, EvidenceFile>();
   #cuts: CutsFile | undefined;
@@ -46,8 +46,8 @@ export class AttemptFolder {
   }
 
   /**
-   * Never reuses a folder. One that is there is from an owner that died before it recorded the attempt, or, if this
-   * process has lost the run and does not know it yet, it is its successor's evidence.
+   * Creates the folder, under another name if it exists. An existing folder must not be reused: it was left by an owner
+   * that died before recording the attempt, or it belongs to a new owner that has taken the run over from this process.
    */
   static create(evidence: Evidence, dir: string, masker: Masker): AttemptFolder {
     const folder = new AttemptFolder(evidence, dir, masker);
@@ -57,7 +57,7 @@ export class AttemptFolder {
     return folder;
   }
 
-  /** For an attempt that never started. */
+  /** Removes the folder of an attempt that never started. */
   remove(): void {
     rmSync(this.path(), { recursive: true, force: true });
   }
@@ -72,13 +72,13 @@ export class AttemptFolder {
     return file;
   }
 
-  /** Writes a whole record, such as a prompt, and gives its path. */
-  keep(name: string, text: string): string {
+  /** Writes a whole record file, such as a prompt, and returns its path. */
+  writeRecord(name: string, text: string): string {
     this.record(name).write(text).close();
     return this.path(name);
   }
 
-  /** Hashes and syncs everything. `fault` says what the step left that cannot be evidence. */
+  /** Hashes every file and syncs it to disk. `fault` is set if the step left something that cannot be evidence. */
   async seal(): Promise<Sealed & { fault?: string }> {
     const records: Sealed['records'] = {};
     for (const [name, file] of this.#open) {
@@ -88,27 +88,31 @@ export class AttemptFolder {
     const stdoutCuts = this.#cutsRef(this.#cuts?.file.close()?.hash, this.cutsKey);
     const outputs = await this.#sealOutputs();
     if (Object.keys(records).length + Object.keys(outputs.files).length > 0) this.#evidence.syncFolders(this.dir);
-    const planted = [...this.#open].find(([, file]) => file.wasTaken)?.[0];
+    const planted = [...this.#open].find(([, file]) => file.replacedAnother)?.[0];
     const fault =
       planted && `The step put something in place of the engine's ${planted}. Write inside $STEP_OUTPUT_DIR.`;
     return { records, stdoutCuts, ...outputs, fault: fault ?? outputs.fault };
   }
 
-  /** Puts a copy in the folder's place, out of reach of a frozen owner's open files and of its steps on another machine. */
+  /**
+   * Replaces the folder with a copy. A frozen owner, or its steps on another machine, may still write to the files that
+   * they have open.
+   */
   async detach(): Promise<void> {
     const left = `${this.path()}.left`;
     mkdirSync(this.path(), { recursive: true });
     if (!statOf(left)) renameSync(this.path(), left);
     this.remove();
     await copyTree(left, this.path());
-    // Renamed first: if this process dies while removing it, the next must not take what remains for the whole.
-    const spent = newId(left);
-    renameSync(left, spent);
-    await removeTree(spent).catch(() => {});
+    // Rename before removing: if this process dies halfway, the next one must not copy the remains as if they were
+    // complete.
+    const discarded = newId(left);
+    renameSync(left, discarded);
+    await removeTree(discarded).catch(() => {});
   }
 
-  /** Seals what a dead runner left of an attempt. `cutsKey` is the one that it recorded. */
-  async salvage(cutsKey: string | undefined): Promise<Sealed> {
+  /** Seals the files of an attempt whose runner died. `cutsKey` is the key that the runner recorded. */
+  async sealAfterCrash(cutsKey: string | undefined): Promise<Sealed> {
     mkdirSync(this.outputDir, { recursive: true });
     rmSync(this.path(MASKED_FOLDER), { recursive: true, force: true });
     const records: Sealed['records'] = {};
@@ -153,12 +157,12 @@ export class AttemptFolder {
       };
     }
     const files: [string, OutputFile][] = [];
-    let unfit: string | undefined;
+    let sanitiseFault: string | undefined;
     let fault: string | undefined;
     try {
-      const tidied = tidyOutputs(this.outputDir, this.masker);
-      if (tidied.isEmpty) return { files: {} };
-      unfit = tidied.fault;
+      const sanitised = sanitiseOutputs(this.outputDir, this.masker);
+      if (sanitised.isEmpty) return { files: {} };
+      sanitiseFault = sanitised.fault;
       for (const { path, entry } of walk(this.outputDir)) {
         if (entry.isDirectory()) sync(join(this.outputDir, path));
         else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
@@ -170,14 +174,14 @@ export class AttemptFolder {
       fault = `An output could not be read (${codeOf(error)}): ${(error as NodeJS.ErrnoException).path}. It must stay in place.`;
     }
     if (files.length > 0) sync(this.outputDir);
-    return { files: Object.fromEntries(files), incomplete: fault ? true : undefined, fault: unfit ?? fault };
+    return { files: Object.fromEntries(files), incomplete: fault ? true : undefined, fault: sanitiseFault ?? fault };
   }
 
   async #sealFile(name: string): Promise<OutputFile> {
     const path = join(this.outputDir, name);
     const { mode, nlink } = lstatSync(path);
     if (nlink > 1) {
-      // A hard link shares its content and its mode with a file that is not ours.
+      // A hard link shares its content and mode with a file outside the evidence, so it is replaced by a copy.
       copyFileSync(path, this.path('copy'));
       renameSync(this.path('copy'), path);
     }

@@ -8,10 +8,12 @@ import { writeAll } from '../files/files.ts';
 
 const READ_ONLY = 0o444;
 
-/** A new file of evidence, masked and hashed as it is written. It comes into being with its first byte. */
+/**
+ * A new evidence file, which is masked and hashed as it is written. It is not created until there is a byte to write.
+ */
 export class EvidenceFile {
-  /** Something else had its name, and was removed. */
-  wasTaken = false;
+  /** Set if another file already had this name, and was removed. */
+  replacedAnother = false;
   readonly #path: string;
   readonly #isRecord: boolean;
   readonly #mask: Filter | undefined;
@@ -20,7 +22,10 @@ export class EvidenceFile {
   #bytes = 0;
   #written: RecordFile | undefined;
 
-  /** A record lies beside a running step, which without a sandbox can put something under its name first. */
+  /**
+   * Set `isRecord` for a file beside a running step's output folder. Without a sandbox, the step could create a file of
+   * that name first.
+   */
   constructor(path: string, mask?: Filter, { isRecord = false } = {}) {
     this.#path = path;
     this.#isRecord = isRecord;
@@ -37,7 +42,7 @@ export class EvidenceFile {
     return this;
   }
 
-  /** Syncs the file. Undefined if nothing was written. */
+  /** Syncs and closes the file. Returns undefined if nothing was written. */
   close(): RecordFile | undefined {
     try {
       if (this.#mask) this.#put(this.#mask.end());
@@ -69,8 +74,8 @@ export class EvidenceFile {
       // Exclusive, so that a link planted under this name is never followed.
       return openSync(this.#path, 'wx', READ_ONLY);
     } catch (error) {
-      if (codeOf(error) !== 'EEXIST' || !this.#isRecord || this.wasTaken) throw error;
-      this.wasTaken = true;
+      if (codeOf(error) !== 'EEXIST' || !this.#isRecord || this.replacedAnother) throw error;
+      this.replacedAnother = true;
       rmSync(this.#path, { recursive: true });
       return this.#create();
     }

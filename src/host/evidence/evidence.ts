@@ -27,7 +27,7 @@ export const MASKED_FOLDER = 'masked';
 
 const CACHED_FILES = 8;
 
-/** The folder `.countersign/runs/`. Events name what is in it by path from there, so a project can be moved. */
+/** The folder `.countersign/runs/`. Events refer to its files by relative path, so that a project can be moved. */
 export class Evidence implements EvidenceReader {
   readonly root: string;
   readonly #parsed = new Map<string, Json | undefined>();
@@ -48,7 +48,7 @@ export class Evidence implements EvidenceReader {
     return this.path(dir, OUTPUT_FOLDER);
   }
 
-  /** Where an output file is read from to be shown: its masked copy, if it holds a secret. */
+  /** The path to show an output file from. That is its masked copy, if the file contains a secret. */
   shownPath(dir: string, name: string, file: OutputFile | undefined): string {
     return this.path(dir, file?.masked ? MASKED_FOLDER : OUTPUT_FOLDER, name);
   }
@@ -58,7 +58,10 @@ export class Evidence implements EvidenceReader {
     return [STDOUT_CUTS, MASKED_FOLDER].some((name) => statOf(this.path(dir, name)));
   }
 
-  /** Writes a new file and puts it on the disk, ahead of the event that will name it. Undefined if it is empty. */
+  /**
+   * Writes a new file and syncs it, so that it is on disk before an event refers to it. Returns undefined if it is
+   * empty.
+   */
   async put(
     path: string,
     content: Iterable<Buffer | string> | AsyncIterable<Buffer>,
@@ -75,13 +78,13 @@ export class Evidence implements EvidenceReader {
     }
   }
 
-  /** Syncs a folder and those above it, so that a power cut cannot lose the way to a file. */
+  /** Syncs a folder and its parents, so that a power cut cannot lose the directory entries that lead to a file. */
   syncFolders(folder: string): void {
     for (let above = folder; above !== '.'; above = dirname(above)) sync(this.path(above));
     sync(this.root);
   }
 
-  /** The text of a file that the engine is about to act on, refused unless it is as it was recorded. */
+  /** Reads a file that the engine is about to act on. Throws unless it has the hash that was recorded. */
   readVerified(file: EvidenceRef): string {
     return this.#verified(file).toString();
   }
@@ -125,7 +128,7 @@ export class Evidence implements EvidenceReader {
   json(attempt: AttemptRecord, long: LongIntegers = 'text'): Json | undefined {
     const { dir, result, agent } = attempt;
     if (agent && result?.files[SET_OUTPUT]) return this.file(attempt, SET_OUTPUT, long);
-    return this.#once(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
+    return this.#cached(`${dir} ${result?.records[STDOUT]?.hash} ${long}`, () => {
       const text = this.text(attempt);
       return agent ? extractAnswer(text, long) : tryParseJson(text, long);
     });
@@ -134,13 +137,15 @@ export class Evidence implements EvidenceReader {
   file({ dir, result }: AttemptRecord, name: string, long: LongIntegers = 'text'): Json {
     const file = result?.files[name];
     const path = this.path(dir, OUTPUT_FOLDER, name);
-    return this.#once(`${path} ${file?.hash} ${long}`, () =>
+    return this.#cached(`${path} ${file?.hash} ${long}`, () =>
       parseByName(name, this.#read(path, name, file?.bytes ?? 0), long, file?.masked !== undefined),
     );
   }
 
-  /** Each pass of a loop may read the same output beside its own, so the one read longest ago is dropped. */
-  #once<T extends Json | undefined>(key: string, parse: () => T): T {
+  /**
+   * A least-recently-used cache of parsed outputs. Each pass of a loop may read one shared output as well as its own.
+   */
+  #cached<T extends Json | undefined>(key: string, parse: () => T): T {
     const value = this.#parsed.has(key) ? (this.#parsed.get(key) as T) : parse();
     this.#parsed.delete(key);
     const [oldest = ''] = this.#parsed.keys();

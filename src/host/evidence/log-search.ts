@@ -32,7 +32,7 @@ export async function concernsIn(path: string): Promise<string[]> {
   return [...new Set(concerns)];
 }
 
-/** The last line that says anything, which is where most programs put their error. */
+/** The last line of a log that has any words, which is where most programs print their error. */
 export function lastLine(path: string, bytes: number): string {
   const tail = readRange(path, Math.max(0, bytes - TAIL_BYTES), TAIL_BYTES).toString();
   const lines = stripVTControlCharacters(tail).split(/[\r\n]/);

@@ -8,7 +8,10 @@ import { newId } from '../ids.ts';
 import type { Evidence } from './evidence.ts';
 import { encrypt, newKey, ORIGINALS_FOLDER } from './originals.ts';
 
-/** An event of a run as the journal is to have it: masked, and naming a file that has the fields as they really are. */
+/**
+ * Masks a run's event for the journal. The real values of the masked fields go to an encrypted file, which the event
+ * refers to.
+ */
 export async function maskForJournal<E extends Event>(
   evidence: Evidence,
   run: string,
@@ -24,7 +27,7 @@ export async function maskForJournal<E extends Event>(
   return { ...masked, unmasked: { ...file, key } };
 }
 
-/** An event with its real values, for the engine to compute with. Nothing that is shown may come from this. */
+/** Restores an event's real values, for the engine to compute with. Never show the result to anyone. */
 export function unmask<E extends object>(evidence: Evidence, event: E & { unmasked?: Original | undefined }): E {
   if (!event.unmasked) return event;
   return { ...event, ...decodeWithSpellings<Partial<E>>(evidence.readOriginal(event.unmasked).toString()) };

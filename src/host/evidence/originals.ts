@@ -3,12 +3,15 @@ import { LIMITS } from '../../core/limits.ts';
 import type { Cut } from '../../core/masking/stream.ts';
 import { EvidenceFile } from './evidence-file.ts';
 
-/** In a run's folder: the real values of the events that the journal has masked. */
+/** The folder, inside a run's, that has the real values of the events which are masked in the journal. */
 export const ORIGINALS_FOLDER = 'originals';
-/** Beside `stdout.log`: what was masked in it. */
+/** The file beside `stdout.log` that has the text which masking cut out of it. */
 export const STDOUT_CUTS = 'stdout.enc';
 
-/** A stream cipher, so that what a killed runner had written can be read. The journal's hash guards against change. */
+/**
+ * A stream cipher is used so that a killed runner's partial file can be read. The hash in the journal detects
+ * tampering.
+ */
 const CIPHER = 'aes-256-ctr';
 /** No key is used for a second file, so the counter can always start at zero. */
 const COUNTER = Buffer.alloc(16);
@@ -26,7 +29,7 @@ export function decrypt(bytes: Buffer, key: string): Buffer {
   return createDecipheriv(CIPHER, Buffer.from(key, 'hex'), COUNTER).update(bytes);
 }
 
-/** Writes what masking takes out of a log, as it happens, for as much of the log as an expression can read. */
+/** Encrypts and writes the text that masking cuts out of a log. It stops at the size that an expression can read. */
 export class CutsFile {
   readonly file: EvidenceFile;
   readonly #key: string;

@@ -2,7 +2,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { parseTrace, type TraceEvent } from '../../core/turns/trace.ts';
 import { chunksOf, isRegularFile } from '../files/files.ts';
 
-/** Our own programs write far shorter lines. A longer one is dropped, which keeps memory flat. */
+/** A longer line is dropped, which bounds memory. Countersign's own programs write far shorter lines. */
 const LINE_CHARS = 1024 * 1024;
 
 /** Turns the bytes of a trace into events, however they are cut into chunks. */

@@ -3,19 +3,20 @@ import { copyFile, mkdir, readdir, readlink, stat, symlink, utimes } from 'node:
 import { codeOf } from '../../core/errors.ts';
 import { sync } from './files.ts';
 
-/** A name need not be UTF-8, and read as text it would name nothing. */
+/** Names are read as bytes, because a name that is not UTF-8 cannot be opened as a string. */
 const AS_BYTES = { encoding: 'buffer' } as const;
 const SLASH = Buffer.from('/');
 
 /**
- * Copies a folder that may be in use, and puts the copy on the disk. Files keep their times, files and folders their
- * modes, and links stay links. Pipes, sockets and whatever vanishes meanwhile are left out. Gives the number of files.
+ * Copies a folder that may be in use, syncs the copy to disk, and returns the number of files. Times, modes and links
+ * are preserved. Pipes, sockets and files that vanish meanwhile are skipped. `fs.cp` fails on each of those, and does
+ * not sync.
  */
 export async function copyTree(from: string | Buffer, to: string | Buffer): Promise<number> {
   const folder = await stat(from).catch(unlessGone);
   const entries = await readdir(from, { ...AS_BYTES, withFileTypes: true }).catch(unlessGone);
   if (!folder || !entries) return 0;
-  // Its owner must be able to fill it, move it and remove it.
+  // The copy must be writable by its owner, so that it can be filled, moved and removed.
   await mkdir(to, { recursive: true, mode: (folder.mode & 0o777) | constants.S_IRWXU });
   let files = 0;
   for (const entry of entries) {

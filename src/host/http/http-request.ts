@@ -18,7 +18,7 @@ export interface Request {
 export interface Reply {
   status: number;
   retryAfter: string | undefined;
-  /** Its beginning. */
+  /** Only the start of the body. */
   body: string;
 }
 
@@ -35,7 +35,10 @@ export function resolveAddress(secrets: Secrets, address: Address): string {
   throw new CountersignError('host', `The secret ${address.secret} is not an http:// or https:// URL.`);
 }
 
-/** One request to a URL that may be a secret, so no error names any part of it. It follows no redirect. */
+/**
+ * Sends one request, and follows no redirect. The URL may be a secret, so no error includes any part of it. `fetch` is
+ * not used, because it refuses some ports and URLs with a login, and on Node 20 cannot use a proxy.
+ */
 export async function request(
   url: string,
   what: Request,

@@ -7,7 +7,7 @@ import type { Environment } from '../project/secrets.ts';
 
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
-/** A proxy of the user's. Messages name its variable, since the URL may have a password in it. */
+/** A proxy that the user configured. Messages name its variable, because the URL may contain a password. */
 export interface UserProxy {
   url: URL;
   variable: string;
@@ -33,7 +33,7 @@ export function proxyIn(variables: string[], to: Destination, environment: Envir
   throw notAProxy(variable);
 }
 
-/** A connection to `HOST:PORT` through an HTTP proxy. Node 20 cannot make one by itself. */
+/** Opens a connection to `HOST:PORT` through an HTTP proxy, which Node 20 has no API for. */
 export async function tunnel(proxy: UserProxy, path: string, signal: AbortSignal): Promise<Duplex> {
   const request = await askProxy(proxy, { method: 'CONNECT', path, signal }, { host: path });
   const [{ statusCode }, socket, head] = (await once(request.end(), 'connect')) as [IncomingMessage, Duplex, Buffer];
@@ -44,7 +44,7 @@ export async function tunnel(proxy: UserProxy, path: string, signal: AbortSignal
   throw new CountersignError('host', `The proxy in ${proxy.variable} answered HTTP ${statusCode}.`);
 }
 
-/** Begins a request to an HTTP proxy, with its login. */
+/** Starts a request to an HTTP proxy, with the credentials from its URL. */
 export async function askProxy(
   { url }: UserProxy,
   options: RequestOptions,
@@ -58,7 +58,7 @@ export async function askProxy(
   return client.request(url.origin, { ...options, headers: withLogin, servername, agent: false });
 }
 
-/** As in curl, a name in `NO_PROXY` stands for its subdomains too, and an IPv4 address for no IPv6 one. */
+/** Follows curl: a name in `NO_PROXY` also matches its subdomains, and an IPv4 entry never matches an IPv6 address. */
 function isExempt(noProxy: string, to: Destination): boolean {
   const entries = noProxy.split(/[\s,]+/);
   const patterns = entries

@@ -15,21 +15,21 @@ export interface Copy {
   tree: Tree;
 }
 
-/** Copies what a scope holds of a folder into a new one. Unlike `copyTree` it hashes what it writes, and syncs nothing. */
+/** Copies the paths of a folder that are in a scope. Unlike `copyTree`, it hashes what it writes, and does not sync. */
 export async function copyFolder(from: string, to: string, scope: CopyScope = WHOLE_FOLDER): Promise<Copy> {
   const root = realpathSync.native(from);
-  const paths = listed(root, scope);
+  const paths = pathsToCopy(root, scope);
   mkdirSync(to, { recursive: true });
   return collect(to, paths, (path) => copyEntry(root, path, join(to, path)));
 }
 
-/** A copy that was made earlier, as it is now. */
+/** Reads and hashes an existing copy. */
 export function openCopy(dir: string, scope: CopyScope = WHOLE_FOLDER): Promise<Copy> {
   const root = realpathSync.native(dir);
-  return collect(root, listed(root, scope), (path) => entryAt(root, path));
+  return collect(root, pathsToCopy(root, scope), (path) => entryAt(root, path));
 }
 
-/** For each pattern, the first file that it names in a folder and that a scope does not hold, if there is one. */
+/** For each pattern, finds the first file in the folder that matches it but is outside the scope. */
 export function findLeftOut(folder: string, scope: CopyScope, patterns: string[]): string[] {
   const isInScope = inScope(scope);
   const leftOut: string[] = [];
@@ -61,7 +61,7 @@ async function collect(dir: string, paths: string[], read: (path: string) => Pro
 }
 
 /** The paths to copy, each after its folder. A folder in which everything is left out is left out too. */
-function listed(root: string, scope: CopyScope): string[] {
+function pathsToCopy(root: string, scope: CopyScope): string[] {
   const isInScope = inScope(scope);
   const paths = new Set<string>();
   const add = (path: string): void => {

@@ -10,12 +10,12 @@ import { formatBytes } from '../../core/text/words.ts';
 const MAX_EDITS = 3000;
 const NO_HEADERS = { includeIndex: false, includeUnderline: false, includeFileHeaders: false };
 
-/** Changes, with the folders that hold each side. */
+/** A list of changes, with the folders that have the old and the new files. */
 export interface Comparison {
   changes: Change[];
   before: string;
   after: string;
-  /** Is shown in front of each path. */
+  /** Shown in front of each path. */
   prefix?: string;
 }
 
@@ -65,7 +65,7 @@ function modeOf(entry: Entry | null | undefined): string {
   return entry?.kind === 'file' ? `100${entry.mode.toString(8).padStart(3, '0')}` : '120000';
 }
 
-/** A line break in a name must not pass for a line of the diff. */
+/** Quotes a name that has special characters, so that a line break in it cannot forge a line of the diff. */
 function quoted(name: string): string {
   return /[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name;
 }

@@ -3,19 +3,19 @@ import { messageOf, StepError } from '../../core/errors.ts';
 import { isObject } from '../../core/json/json.ts';
 import { type CopyScope, inScope } from '../../core/staging/copy-scope.ts';
 import type { Change } from '../../core/staging/promotion.ts';
-import { isDiskFull } from '../files/disk.ts';
+import { isDiskFull } from '../disk/disk.ts';
 import { isInside } from '../files/files.ts';
 import { lstatOf } from './tree.ts';
 
-/** What is wrong with staged work, if an error says that. Any other is thrown again, a full disk too. */
+/** The message for an error that staged work caused. Any other error, including a full disk, is rethrown. */
 export function faultOf(error: unknown): string {
   if (error instanceof StepError) return error.message;
   if (isDiskFull(error) || !isObject(error) || !('syscall' in error)) throw error;
   return `A file could not be read or written (${messageOf(error)}).`;
 }
 
-/** Why changes cannot go into a real folder, whatever their checks say. */
-export function whyUnfit(changes: Change[], folder: string, scope: CopyScope): string | undefined {
+/** The reason that changes must not be promoted even if their checks pass, or undefined if there is none. */
+export function whyNotPromotable(changes: Change[], folder: string, scope: CopyScope): string | undefined {
   const isInScope = inScope(scope);
   const targets = new Set(changes.map(({ before }) => before?.kind === 'link' && before.target));
   for (const { path, before, after } of changes) {

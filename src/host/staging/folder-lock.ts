@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { workflowStream } from '../../core/journal/streams.ts';
 import type { PurposeName } from '../../core/runs/purpose.ts';
 import { OWN_STEPS } from '../../core/runs/purpose.ts';
-import { isDiskFull } from '../files/disk.ts';
+import { isDiskFull } from '../disk/disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
 import { historyOf } from '../store/journal/history.ts';

@@ -3,7 +3,7 @@ import type { Project } from '../project/project.ts';
 import type { Owners } from '../store/backend.ts';
 import type { Store } from '../store/store.ts';
 
-/** What locking a workflow's folder and promoting into it need. */
+/** The services that are needed to lock a workflow's folder and to promote changes into it. */
 export interface StagingHost {
   project: Project;
   store: Store;

@@ -6,17 +6,17 @@ import { type Change, type Entry, isSameEntry } from '../../core/staging/promoti
 import { removeTree, sync, walk } from '../files/files.ts';
 import { copyEntry, entryAt, lstatOf } from './tree.ts';
 
-/** Changes to one real folder. `backup` is the path from there to where the files that they replace are kept. */
+/** The changes to one real folder. `backup` is where the replaced files go, relative to that folder. */
 export interface Swap {
   folder: string;
   changes: Change[];
   backup: string;
 }
 
-/** Someone has changed a path since it was copied. */
+/** Thrown if someone has changed a path since it was copied. The message is the path. */
 export class EditConflict extends Error {}
 
-/** A backup folder that is not there yet: `migration-backups/<label>-<UTC time>`. */
+/** An unused name for a backup folder: `migration-backups/<label>-<UTC time>`. */
 export function newBackup(folder: string, label: string, now: number): string {
   const name = `${BACKUPS_FOLDER}/${label}-${new Date(now).toISOString().replace(/[-:]|\.\d+/g, '')}`;
   for (let number = 1; ; number++) {
@@ -25,8 +25,8 @@ export function newBackup(folder: string, label: string, now: number): string {
   }
 }
 
-/** Throws unless every path that is to change is as it was when a scope of the folder was copied. */
-export async function refuseEdits(folder: string, changes: Change[], scope: CopyScope): Promise<void> {
+/** Throws an `EditConflict` if a path that is to change has been edited since the folder was copied. */
+export async function requireUnedited(folder: string, changes: Change[], scope: CopyScope): Promise<void> {
   const known = new Set(changes.map(({ path }) => path));
   const isInScope = inScope(scope);
   for (const { path, before, after } of changes) {
@@ -41,15 +41,17 @@ export async function refuseEdits(folder: string, changes: Change[], scope: Copy
       if (known.has(inner.path)) continue;
       if (isInScope(inner.path) && (inner.entry.isFile() || inner.entry.isSymbolicLink()))
         throw new EditConflict(inner.path);
-      // A folder that is only removed stays, with what was left out of the copy.
+      // A folder that is being removed simply stays if it has uncopied files. One that is being replaced would lose
+      // them.
       if (after) throw new StepError(`${inner.path} was not in the copy, and would be lost with its folder.`);
     }
   }
 }
 
 /**
- * The half of a promotion that can fail, and that changes none of the workflow's files. It keeps everything that
- * will be replaced, and gathers the new files from `source`. Both are put on the disk and then read back.
+ * The first half of a promotion, which may fail but changes none of the workflow's files. It backs up everything that
+ * will be replaced, and collects the new files from `source`. Both are synced to disk, and then read back to check
+ * them.
  */
 export async function prepareSwap({ folder, changes, backup }: Swap, source: (path: string) => string): Promise<void> {
   const written = new Set<string>();
@@ -73,8 +75,8 @@ export async function prepareSwap({ folder, changes, backup }: Swap, source: (pa
 }
 
 /**
- * Whether what `prepareSwap` left is still enough to end the swap with. After a crash, someone may have cleaned the
- * folder or checked it out afresh, and the swap would then remove files that nothing keeps.
+ * Whether the files that `prepareSwap` wrote are still there. After a crash, someone may have cleaned the folder or
+ * checked it out again, and the swap would then remove files that have no backup.
  */
 export async function isStillPrepared({ folder, changes, backup }: Swap): Promise<boolean> {
   for (const [index, { path, before, after, onlyStamp }] of changes.entries()) {

@@ -6,15 +6,22 @@ import type { Recorded } from '../../core/journal/events.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
 import { BACKUPS_FOLDER, type CopyScope, INCOMING_FOLDER } from '../../core/staging/copy-scope.ts';
 import type { Change, PromotionEvent, PromotionPlan } from '../../core/staging/promotion.ts';
-import { isDiskFull, spendReserve } from '../files/disk.ts';
+import { isDiskFull, releaseReserve } from '../disk/disk.ts';
 import { removeTree, statOf } from '../files/files.ts';
 import type { Project } from '../project/project.ts';
 import { findPromotion } from '../store/records/promotions.ts';
 import type { StagingHost } from './host.ts';
-import { isStillPrepared, newBackup, prepareSwap, refuseEdits, type Swap, undoPreparation } from './prepare-swap.ts';
+import {
+  isStillPrepared,
+  newBackup,
+  prepareSwap,
+  requireUnedited,
+  type Swap,
+  undoPreparation,
+} from './prepare-swap.ts';
 import {
   prepareStateSwap,
-  refuseNewerState,
+  requireUnchangedState,
   type StateChange,
   stateFolder,
   stateSwap,
@@ -28,12 +35,12 @@ export interface Proposal {
   /** Names the backup folder. */
   label: string;
   changes: Change[];
-  /** What the copy held in which they were made. */
+  /** The scope of the copy in which the changes were made. */
   scope: CopyScope;
-  /** The real folder that holds a new file, at its own path. */
+  /** The folder to take the new version of a path from. */
   source(path: string): string;
   state?: StateChange | undefined;
-  /** The events that the promotion makes true, given its backup folder, or null if nothing had to be kept. */
+  /** The events to record when the promotion finishes. `backup` is null if no file had to be backed up. */
   effects(backup: string | null): Recorded[];
 }
 
@@ -46,24 +53,25 @@ export function workflowFolder({ workflowsDir }: Project, workflow: string): str
 }
 
 /**
- * Puts changes into a workflow's real folder and state: all of them, or none. The caller has the folder to itself. If
- * this throws an `EditConflict` or a `StepError`, no file has changed. After any other, the next to lock the folder ends it.
+ * Applies changes to a workflow's real folder and state: all of them, or none. The caller must have the promotion lock.
+ * If this throws an `EditConflict` or a `StepError`, no file has changed. After any other error, the next process to
+ * lock the folder finishes or abandons the promotion.
  */
 export async function promote(host: StagingHost, proposal: Proposal): Promise<void> {
   const { workflow, label, changes, scope, source, state, effects } = proposal;
   const folder = workflowFolder(host.project, workflow);
-  await refuseEdits(folder, changes, scope);
-  if (state) await refuseNewerState(stateFolder(host.project, workflow), state);
+  await requireUnedited(folder, changes, scope);
+  if (state) await requireUnchangedState(stateFolder(host.project, workflow), state);
   const backup = newBackup(folder, label, host.clock.now());
-  const keepsAny = [...changes, ...(state?.changes ?? [])].some(({ before, onlyStamp }) => before && !onlyStamp);
-  if (keepsAny && lstatOf(join(folder, BACKUPS_FOLDER))?.isDirectory() === false)
+  const needsBackup = [...changes, ...(state?.changes ?? [])].some(({ before, onlyStamp }) => before && !onlyStamp);
+  if (needsBackup && lstatOf(join(folder, BACKUPS_FOLDER))?.isDirectory() === false)
     throw new StepError(`${BACKUPS_FOLDER} is a file or a link, not a folder. Move it aside.`);
   const plan = {
     workflow,
     backup,
     changes,
     ...(state && { stateChanges: state.changes }),
-    effects: effects(keepsAny ? backup : null),
+    effects: effects(needsBackup ? backup : null),
   };
   const parts = partsOf(host, plan);
 
@@ -72,7 +80,7 @@ export async function promote(host: StagingHost, proposal: Proposal): Promise<vo
     await prepareSwap(parts[0], source);
     if (state && parts[1]) await prepareStateSwap(parts[1], state);
   } catch (error) {
-    if (isDiskFull(error)) spendReserve(host.project.storeDir);
+    if (isDiskFull(error)) releaseReserve(host.project.storeDir);
     await abandon(host, plan, parts);
     throw error;
   }
@@ -80,7 +88,7 @@ export async function promote(host: StagingHost, proposal: Proposal): Promise<vo
   await complete(host, plan, parts);
 }
 
-/** Ends a promotion that was cut off, one way or the other. The caller has the folder to itself. */
+/** Finishes or abandons a promotion that was interrupted. The caller must have the promotion lock. */
 export async function finishPromotion(host: StagingHost, workflow: string): Promise<void> {
   const open = await findPromotion(host.store.db, workflow);
   if (!open) return;
@@ -90,7 +98,7 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
   const [own, state] = parts;
   if (!open.isKept) return abandon(host, open, parts);
   if ((await isStillPrepared(own)) && (!state || (await isStillPrepared(state)))) return complete(host, open, parts);
-  // The swap may have begun, so what is left of the backup stays. The rung is owed again, and needs the old state.
+  // The swap may have begun, so the rest of the backup stays. The upgrade will run again, and needs the old state.
   if (state) await undoStateSwap(state);
   await removeTree(join(own.folder, INCOMING_FOLDER));
   await record(host, { type: 'promotion.abandoned', workflow });
@@ -109,7 +117,7 @@ async function abandon(host: StagingHost, plan: PromotionPlan, parts: Parts): Pr
 }
 
 async function complete(host: StagingHost, plan: PromotionPlan, [own, state]: Parts): Promise<void> {
-  // The folder comes last, since its last change is the stamp.
+  // The folder is swapped last, because its last change writes the new contract version.
   if (state) await swap(state);
   await swap(own);
   await record(host, { type: 'promotion.finished', workflow: plan.workflow }, plan.effects);

@@ -9,13 +9,16 @@ import { EditConflict, prepareSwap, type Swap } from './prepare-swap.ts';
 import { swap } from './swap.ts';
 import { entryAt } from './tree.ts';
 
-/** Where a backup keeps files of the state. No staged copy has a folder of this name, so no file of one lands there. */
+/**
+ * Where the state's files go in a backup. Staged copies never include `.countersign`, so this cannot clash with a
+ * workflow's file.
+ */
 const IN_BACKUP = '.countersign/state';
 
 /** Changes that were made in a copy of a workflow's `$STATE_DIR`. */
 export interface StateChange {
   changes: Change[];
-  /** The hash of the copy as it was. */
+  /** The hash of the copy before it was changed. */
   original: string;
   /** The frozen copy that holds the new files. */
   work: string;
@@ -36,16 +39,16 @@ export function stateSwap(state: string, changes: Change[], { folder, backup }: 
 }
 
 /**
- * Throws if anything in the state has changed since it was copied. Comparing only the paths that are to change would
- * let in a file that a run has since written in the old form, or part a database from its log.
+ * Throws if anything in the state has changed since it was copied. Checking only the changed paths is not enough: a run
+ * may have added a file in the old format, or a database could be separated from its log.
  */
-export async function refuseNewerState(state: string, { original }: StateChange): Promise<void> {
+export async function requireUnchangedState(state: string, { original }: StateChange): Promise<void> {
   if (hashOfCopy(await openCopy(state, WHOLE_STATE)) !== original) throw new StateConflict('$STATE_DIR');
 }
 
 export async function prepareStateSwap(part: Swap, { work }: StateChange): Promise<void> {
   if (part.changes.some(({ before }) => before)) {
-    // A workflow's folder is often committed, with its backups. Its state never is.
+    // A workflow's folder is often committed to git with its backups, but its state must not be.
     const above = dirname(join(part.folder, part.backup));
     mkdirSync(above, { recursive: true });
     writeFileSync(join(above, '.gitignore'), '*\n');
@@ -53,10 +56,7 @@ export async function prepareStateSwap(part: Swap, { work }: StateChange): Promi
   await prepareSwap(part, () => work);
 }
 
-/**
- * Puts back what a swap has already changed in the state, as far as its backup still has it. It can be cut off
- * anywhere and run again.
- */
+/** Restores from the backup whatever a swap has already changed in the state. It is safe to interrupt and run again. */
 export async function undoStateSwap({ folder, changes, backup }: Swap): Promise<void> {
   const saved = join(folder, backup);
   const undone: Change[] = [];
@@ -65,7 +65,8 @@ export async function undoStateSwap({ folder, changes, backup }: Swap): Promise<
     const isSaved = after === null || isSameEntry(await entryAt(saved, path), after);
     if (isSaved && !isSameEntry(now, after)) undone.push({ path, before: now, after });
   }
-  // What is taken out is kept too, since someone may have edited it. Each try gets a folder of its own for that.
+  // The files that this replaces are backed up too, since someone may have edited them. Each try uses a new backup
+  // folder.
   const part = { folder, changes: undone, backup: `${backup}.${newId('undone')}` };
   await prepareSwap(part, () => saved);
   await swap(part);

@@ -8,8 +8,9 @@ import { incomingPath, type Swap } from './prepare-swap.ts';
 import { entryAt, lstatOf } from './tree.ts';
 
 /**
- * The half of a promotion that changes the workflow's files, by renaming and removing alone. It can be cut off
- * anywhere and run again. New files go in in the order of the plan, so a stamp that comes last is written last.
+ * The second half of a promotion, which changes the workflow's files by renaming and removing only. It is safe to
+ * interrupt and run again. New files are moved in the order of the plan, so the contract version, which comes last, is
+ * written last.
  */
 export async function swap({ folder, changes, backup }: Swap): Promise<void> {
   const at = (path: string): string => join(folder, path);
@@ -27,7 +28,7 @@ export async function swap({ folder, changes, backup }: Swap): Promise<void> {
     mkdirSync(at(path));
   };
 
-  for (const { path, before, after } of changes.filter(mustGoFirst).reverse()) {
+  for (const { path, before, after } of changes.filter(mustBeRemovedFirst).reverse()) {
     const now = await entryAt(folder, path);
     if (now?.kind === 'folder') {
       if (before?.kind === 'folder' && readdirSync(at(path)).length === 0) rmdirSync(at(path));
@@ -47,7 +48,7 @@ export async function swap({ folder, changes, backup }: Swap): Promise<void> {
     if (lstatOf(path)?.isDirectory()) sync(path);
 }
 
-/** A workflow's state may be on another disk than its backups. */
+/** Renames, or copies and removes across disks. A workflow's state may be on another disk than its backups. */
 function move(from: string, to: string): void {
   try {
     renameSync(from, to);
@@ -58,7 +59,7 @@ function move(from: string, to: string): void {
   }
 }
 
-/** A rename replaces a file or a link at once. Anything else is removed first. */
-function mustGoFirst({ before, after }: Change): boolean {
+/** Whether the old entry must be removed first. Only a file or a link can be replaced by another in one rename. */
+function mustBeRemovedFirst({ before, after }: Change): boolean {
   return before !== null && (after === null || before.kind === 'folder' || after.kind === 'folder');
 }

@@ -9,7 +9,7 @@ import { writeAll } from '../files/files.ts';
 const CHUNK_BYTES = 1024 * 1024;
 const MODE_BITS = 0o777;
 
-/** What a folder holds, by path from it. A folder comes before what is in it. */
+/** The contents of a folder, by relative path. Each folder comes before the entries inside it. */
 export type Tree = Map<string, Entry>;
 
 /** What differs between two trees, in the order of the paths. */
@@ -20,12 +20,14 @@ export function changesBetween(before: Tree, after: Tree): Change[] {
     .filter((change) => !isSameEntry(change.before, change.after));
 }
 
-/** What is at a path under a real folder, or null. Nothing is found by way of a link. Pipes and sockets do not count. */
+/**
+ * The entry at a path under a real folder. Returns null if it is missing, is a pipe or a socket, or lies behind a link.
+ */
 export function entryAt(root: string, path: string): Promise<Entry | null> {
   return read(join(root, path));
 }
 
-/** As `entryAt`, and copies it. The hash is of the very bytes that were written. */
+/** Like `entryAt`, but also copies the entry. The hash is computed from the bytes that were written. */
 export function copyEntry(root: string, path: string, to: string): Promise<Entry | null> {
   return read(join(root, path), to);
 }
@@ -54,7 +56,8 @@ async function readFile(path: string, seen: fs.Stats, to: string | undefined): P
   const source = fs.openSync(path, fs.constants.O_RDONLY | fs.constants.O_NONBLOCK | fs.constants.O_NOFOLLOW);
   let copy: number | undefined;
   try {
-    // The engine reads outside the sandbox. A turn that is still at work could swap a folder above for a link.
+    // The engine reads outside the sandbox, and a running turn could replace a parent folder with a link after the
+    // first check.
     if (fs.fstatSync(source).ino !== lstatOf(path)?.ino) throw new StepError(`${path} was replaced while it was read.`);
     copy = to === undefined ? undefined : fs.openSync(to, 'wx', 0o600);
     const hash = createHash('sha256');

@@ -6,9 +6,9 @@ import { type Sealed, STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
 import { formatDuration } from '../../core/time/duration.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { diskFull, isNearlyFull } from '../../host/disk/disk.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { concernsIn, lastLine } from '../../host/evidence/log-search.ts';
-import { diskFull, hasNoRoom } from '../../host/files/disk.ts';
 import type { ActiveRun, Stopping } from '../engine/active-run.ts';
 import { recordEffects } from '../reviewed/around-step.ts';
 import { checkExpectations, describeFailedChecks } from './expectations.ts';
@@ -30,7 +30,7 @@ export async function finishAttempt(
   const verdict = withConfinement(await judge(run, visit, job, folder, ending, stopping), visit.own.attempts.at(-1));
   const judged = masked(ending.report?.(verdict) ?? verdict, folder.masker);
   // A step that fails on a full disk is not at fault, and should not spend a retry.
-  const isOutOfRoom = judged.status === 'failed' && hasNoRoom(folder.path());
+  const isOutOfRoom = judged.status === 'failed' && isNearlyFull(folder.path());
   const result = isOutOfRoom ? judged : await job.inspect(judged);
   if (!isOutOfRoom) await job.after?.(result);
   await recordEffects(run, visit);

@@ -58,7 +58,7 @@ export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, fo
 
 /** The evidence has the input masked, so a script reads that file only if nothing was masked in it. */
 function standardInput(folder: AttemptFolder, text: string): string | Buffer {
-  const path = folder.keep(STDIN, text);
+  const path = folder.writeRecord(STDIN, text);
   return folder.record(STDIN).isMasked ? Buffer.from(text) : path;
 }
 

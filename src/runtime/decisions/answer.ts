@@ -11,8 +11,8 @@ import {
 } from '../../core/decisions/answer-rules.ts';
 import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
+import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
-import { unlessDiskFull } from '../../host/files/disk.ts';
 import { openSnapshot } from '../../host/project/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';

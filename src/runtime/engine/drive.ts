@@ -9,8 +9,8 @@ import { initialState } from '../../core/next/state.ts';
 import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
+import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
-import { diskFull, isDiskFull, spendReserve } from '../../host/files/disk.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
 import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
@@ -247,7 +247,7 @@ class Driver {
   }
 
   async #stopAll(): Promise<void> {
-    if (isDiskFull(this.#failure?.error)) spendReserve(this.#run.runtime.project.storeDir);
+    if (isDiskFull(this.#failure?.error)) releaseReserve(this.#run.runtime.project.storeDir);
     this.#abortAll('interrupted');
     this.#halt.abort(this.#signal?.reason);
     await Promise.all([...this.#busy.values()].map(({ done }) => done));

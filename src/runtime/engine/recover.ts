@@ -24,7 +24,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
     if (store.backend.evictsFrozenOwners) await folder.detach();
     const git = await closeGitIfOpen(run.runtime, folder.outputDir);
     await settleWrites(run, attempt.dir);
-    const sealed = await folder.salvage(attempt.cutsKey);
+    const sealed = await folder.sealAfterCrash(attempt.cutsKey);
     await recordRemovals(run, visit);
     run.ledger.stage({
       type: 'attempt.finished',

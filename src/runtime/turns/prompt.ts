@@ -33,7 +33,7 @@ export async function keepPrompt(turn: Turn, calling: string): Promise<string> {
     ({ name, input, description }) => `- \`${name} {${Object.keys(input.shape).join(', ')}}\`: ${description}`,
   );
   if (tools.length > 0) sections.push(fill(toolsSection, { tools: lines.join('\n'), calling: calling.trim() }));
-  return turn.folder.keep(PROMPT, `${sections.filter(Boolean).join('\n\n')}\n`);
+  return turn.folder.writeRecord(PROMPT, `${sections.filter(Boolean).join('\n\n')}\n`);
 }
 
 /** Text within a size, saying so if it had to be cut. */

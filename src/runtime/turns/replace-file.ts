@@ -1,7 +1,7 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
-import { isDiskFull } from '../../host/files/disk.ts';
+import { isDiskFull } from '../../host/disk/disk.ts';
 
 /**
  * Writes a file for an agent, in a folder that the agent can change meanwhile. So it follows no link of that name,

@@ -3,7 +3,7 @@ import { dirname, extname } from 'node:path';
 import { codeOf, StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import { list } from '../../core/text/words.ts';
-import { isDiskFull } from '../../host/files/disk.ts';
+import { isDiskFull } from '../../host/disk/disk.ts';
 import { statOf } from '../../host/files/files.ts';
 import { isGuarded } from '../../host/sandbox/layout.ts';
 import { followed } from '../../host/sandbox/links.ts';

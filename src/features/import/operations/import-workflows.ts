@@ -4,32 +4,16 @@ import { statOf } from '../../../host/files/files.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { loadSettings } from '../../../host/project/settings.ts';
-import { addPlaceholderAgent, placeholderSettings } from '../agent.ts';
-import { checkTarget, install, isTaken, verify } from '../install.ts';
-import type { Note } from '../notes.ts';
+import { checkTarget, install, isTaken } from '../install/install.ts';
+import { addPlaceholderAgent, placeholderSettings } from '../install/placeholder-agent.ts';
+import { validateTranslations } from '../install/validate.ts';
 import { SourceFolder } from '../source/folder.ts';
-import { type StepRecord, type Translation, translateAll } from '../translate-all.ts';
-
-export interface ImportedWorkflow {
-  name: string;
-  /** `exists`: it was not replaced. `kept`: the same, for a child that was not itself asked for. */
-  status: 'imported' | 'exists' | 'kept' | 'failed';
-  folder: string;
-  required_inputs: string[];
-  steps: StepRecord[];
-  notes: Note[];
-}
-
-export interface ImportReport {
-  source: string;
-  workflows: ImportedWorkflow[];
-  /** The project had no agent, so its settings were given a placeholder. */
-  agent_added: boolean;
-}
+import { type Translation, translateAll } from '../translate/translate-all.ts';
+import type { ImportedWorkflow, ImportReport } from '../views.ts';
 
 interface ImportRequest {
   source: string;
-  /** All of them, if empty. */
+  /** The workflows to import. If this is empty, all are imported. */
   names: string[];
   force: boolean;
 }
@@ -44,7 +28,7 @@ export async function importWorkflows(
   refuseProblems(problems);
   const [firstAgent] = settings.agents.keys();
   const translations = translateAll(folder, names, settings.agents.has('default') ? undefined : firstAgent);
-  await verify(translations, firstAgent ? settings : placeholderSettings());
+  await validateTranslations(translations, firstAgent ? settings : placeholderSettings());
 
   const place = (translation: Translation): ImportedWorkflow['status'] => {
     const { name, files, notes } = translation;

@@ -1,15 +1,15 @@
 import { tryParseJson } from '../../../core/json/json.ts';
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
+import { type Action, rootOf, VARIABLE_PATH } from '../model/source-workflow.ts';
 import { parseWhen, readGuard, readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { type Action, rootOf, VARIABLE_PATH } from './model.ts';
 
-/** How a `set` with no target says what it sets. */
+/** A `set` with no target may give its assignment as text, such as `ready = true`. */
 const ASSIGNMENT = /^([A-Za-z_]\w{0,99}) *= *([^\s=]+)$/;
 const APPENDS = /\bappend(s|ed)?\b/i;
 
 export function readAction(entry: Entry, notes: Notes): Action {
-  entry.knows('action target message value description condition when', notes);
+  entry.allowKeys('action target message value description condition when', notes);
   const type = entry.get('action').oneOf(['set', 'validate', 'message', 'log', 'emit']);
   const when = readGuard(entry, notes);
   const { at } = entry;
@@ -32,8 +32,8 @@ export function readAction(entry: Entry, notes: Notes): Action {
   if (type === 'validate') {
     const text = [target, prose].filter(Boolean).join(': ') || 'The condition of this check holds.';
     // With no target, the condition is what is checked rather than when to check.
-    if (!target) return { type, claim: when, text, at };
-    return { type, claim: parseWhen(target, at), text, when, at };
+    if (!target) return { type, assertion: when, text, at };
+    return { type, assertion: parseWhen(target, at), text, when, at };
   }
   const words = [target, prose, value === undefined ? undefined : JSON.stringify(value)];
   return { type: 'say', text: words.filter(Boolean).join(': '), when, at };

@@ -1,17 +1,17 @@
 import type { Json } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import type { Notes, Origin } from '../notes.ts';
+import type { Notes, Origin } from '../model/notes.ts';
+import { allOf, type Condition, OPERATORS, VARIABLE_PATH } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
-import { allOf, type Condition, OPERATORS, VARIABLE_PATH } from './model.ts';
 
 const TOKEN = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[=!]==?|[<>]=?|&&|\|\||-?\d+(?:\.\d+)?(?!\w)|\w[\w.-]*|\S/g;
 
-/** A condition in either language: a structure, or a `when` string. */
+/** Reads a condition in either of its forms: a YAML structure, or a `when` string. */
 export function readCondition(entry: Entry, notes: Notes): Condition | undefined {
   return entry.given && requireCondition(entry, notes);
 }
 
-/** What must hold for something that may have both a `when` and a `condition`. */
+/** The combined condition of an entry that may have both `when` and `condition`. */
 export function readGuard(owner: Entry, notes: Notes): Condition | undefined {
   return allOf(readCondition(owner.get('condition'), notes), readCondition(owner.get('when'), notes));
 }
@@ -26,15 +26,15 @@ function requireCondition(entry: Entry, notes: Notes): Condition {
   if (type === 'not') {
     return {
       type,
-      condition: requireCondition(entry.knows('type description condition', notes).get('condition'), notes),
+      condition: requireCondition(entry.allowKeys('type description condition', notes).get('condition'), notes),
     };
   }
   if (type !== 'simple') {
-    const parts = entry.knows('type description conditions', notes).get('conditions').items();
+    const parts = entry.allowKeys('type description conditions', notes).get('conditions').items();
     if (parts.length === 0) throw entry.invalid(`An "${type}" condition needs a list under "conditions".`);
     return { type, conditions: parts.map((part) => requireCondition(part, notes)) };
   }
-  entry.knows('type description variable operator value', notes);
+  entry.allowKeys('type description variable operator value', notes);
   const path = readPath(entry.get('variable'));
   return {
     type,
@@ -80,7 +80,7 @@ export function parseWhen(text: string, at: Origin): Condition | undefined {
 
 function comparison(tokens: string[], at: Origin): Condition | undefined {
   const path = tokens.shift() ?? '';
-  // All of nothing is true, and any of nothing is false.
+  // `true` is an empty `and`, and `false` is an empty `or`.
   if (path === 'true' || path === 'false') return { type: path === 'true' ? 'and' : 'or', conditions: [] };
   if (!VARIABLE_PATH.test(path)) return undefined;
   const operator = OPERATORS.find((known) => known === tokens[0]?.slice(0, 2));

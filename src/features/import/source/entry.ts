@@ -1,9 +1,9 @@
 import { isObject, type Json, typeName } from '../../../core/json/json.ts';
 import { suggest } from '../../../core/text/words.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
-import { type Notes, type Origin, Untranslatable } from '../notes.ts';
+import { type Notes, type Origin, Untranslatable } from '../model/notes.ts';
 
-/** A value in a source file. Reading it as what it is not throws, with its line. */
+/** A value in a source file. Reading it as the wrong type throws an error that gives its line. */
 export class Entry {
   readonly value: Json | undefined;
   readonly #file: YamlFile;
@@ -20,7 +20,7 @@ export class Entry {
     return { file, line };
   }
 
-  /** Itself, or undefined if the key is absent or blank. */
+  /** This entry, or undefined if its key is absent or blank. */
   get given(): Entry | undefined {
     return this.value === undefined || this.value === null ? undefined : this;
   }
@@ -71,8 +71,8 @@ export class Entry {
     throw this.invalid(`"${text}" is not a known ${this.#place.at(-1)}. ${suggest(text, known)}`);
   }
 
-  /** Reports each key that is not among these, which are separated by spaces. */
-  knows(keys: string, notes: Notes): this {
+  /** Reports each key that is not in `keys`, which are separated by spaces. */
+  allowKeys(keys: string, notes: Notes): this {
     const known = keys.split(' ');
     for (const [key, entry] of this.entries()) {
       if (!known.includes(key)) notes.add('unknown-key', entry.at, `The key "${key}" is not understood here.`);

@@ -1,19 +1,22 @@
 import { isObject } from '../../../core/json/json.ts';
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
+import { type Activity, actionStep, optionsIn, type Step } from '../model/source-workflow.ts';
 import { readPath } from './conditions.ts';
 import type { Entry } from './entry.ts';
-import { idsBeside, readId, readName, variableFor } from './ids.ts';
-import { type Activity, actionStep, optionsIn, type Step } from './model.ts';
+import { readId, readName, uniqueIds, variableFor } from './ids.ts';
 
-/** A destination of the `graph` as a route names it: an activity, or a fan until `unfoldFans` has written that out. */
+/**
+ * Reads a destination in the `graph`. It is an activity, or a fan: several branches that the source runs in parallel. A
+ * fan has a temporary id until `unfoldFans` replaces it.
+ */
 export function readDestination(destination: Entry, notes: Notes): string {
   return isFan(destination) ? JSON.stringify(destination.value) : readId(destination, notes);
 }
 
 /**
- * The branches of a fan run one after another, since side by side they could not set the variables that the join
- * reads. Each adds what it wrote to `<activity>_outputs`, as in the source. An activity that is also entered in another
- * way is copied for the fan, so that the other way does not lead on through the rest of the branches.
+ * Replaces each fan with its branches in sequence, because parallel branches could not set the variables that are read
+ * after them. Each branch adds what it wrote to `<activity>_outputs`, as in the source. An activity that is also
+ * reached another way is copied, so that the other way does not continue into the remaining branches.
  */
 export function unfoldFans(graph: Entry, initial: string, activities: Activity[], notes: Notes): Activity[] {
   const destinations = graph.entries().flatMap(([, row]) => row.entries().map(([, destination]) => destination));
@@ -26,7 +29,7 @@ export function unfoldFans(graph: Entry, initial: string, activities: Activity[]
         .map(({ to }) => to),
     ),
   ]);
-  const freshId = idsBeside(activities.map(({ id }) => id));
+  const freshId = uniqueIds(activities.map(({ id }) => id));
   const unfolded = new Map(activities.map((activity) => [activity.id, activity]));
   const starts = new Map<string, string>();
 
@@ -72,7 +75,7 @@ function collecting(id: string, steps: Step[], member: Entry, notes: Notes): Ste
   const collect = (item?: string): Step => actionStep(`${id}-collect`, at, [{ type: 'collect', variable, item, at }]);
   if (!isObject(member.value)) return [reset, ...steps, collect()];
 
-  member.knows('activity over variable maxInstances', notes);
+  member.allowKeys('activity over variable maxInstances', notes);
   const item = readName(member.get('variable').text(), member);
   const repeat = { type: 'forEach', over: readPath(member.get('over')), variable: item } as const;
   const max = member.get('maxInstances').given?.count();

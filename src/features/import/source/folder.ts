@@ -6,19 +6,25 @@ import { decodeText } from '../../../core/text/decode.ts';
 import { formatBytes } from '../../../core/text/words.ts';
 import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { isInside, statOf, walk } from '../../../host/files/files.ts';
-import { type Origin, Untranslatable } from '../notes.ts';
+import { type Origin, Untranslatable } from '../model/notes.ts';
 import { Entry } from './entry.ts';
 
-/** Names fall back to this folder. It describes the server's own orchestrator, so it is no workflow to import. */
+/**
+ * The shared library, where names are looked up last. It describes the server's own orchestrator, so it is not imported
+ * as a workflow.
+ */
 export const LIBRARY = 'meta';
 
 const PARTS = ['activities', 'techniques', 'resources', 'routines'];
 const SEARCH_DEPTH = 4;
 
-/** The folder that is imported from. Every read goes through here, and none leaves it. Paths are from its root. */
+/**
+ * The folder that is imported from. All reads go through this class, which refuses paths outside the folder. Paths are
+ * relative to its root.
+ */
 export class SourceFolder {
   readonly root: string;
-  /** The folder of each workflow or library, by its name. */
+  /** The home of each workflow or library, which is the folder that has its files, by name. */
   readonly homes = new Map<string, string>();
   readonly #shadowed: string[] = [];
   readonly #parsed = new Map<string, Entry>();
@@ -42,8 +48,8 @@ export class SourceFolder {
     return [`${home}/workflow.yaml`, `${home}/workflow.yml`].find((path) => statOf(join(this.root, path)));
   }
 
-  /** The definitions of the workflows that a name does not reach, since one nearer the root has it. */
-  namesakesOf(name: string): string[] {
+  /** The definitions of other workflows with this name, which are shadowed by the one nearest the root. */
+  shadowedBy(name: string): string[] {
     return this.#shadowed
       .filter((home) => posix.basename(home) === name)
       .flatMap((home) => this.definitionIn(home) ?? []);
@@ -59,7 +65,7 @@ export class SourceFolder {
     return candidates.map(posix.normalize).find((path) => statOf(this.#confine(path, from))?.isFile());
   }
 
-  /** Everything but folders under a folder, hidden files aside. */
+  /** Lists the files under a folder, except hidden ones. */
   list(folder: string, from: Origin): string[] {
     const path = this.#confine(folder, from);
     if (!statOf(path)?.isDirectory()) return [];
@@ -125,7 +131,7 @@ export class SourceFolder {
   }
 }
 
-/** The library's account of how the server drives a workflow, which is the engine's work here. */
+/** Whether a library file describes how the server drives a workflow. Countersign's engine does that itself. */
 export function isOrchestration(file: string): boolean {
   return new RegExp(`(^|/)${LIBRARY}/techniques/(workflow-engine/|variable-binding)`).test(file);
 }

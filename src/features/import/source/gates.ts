@@ -1,15 +1,15 @@
 import { suggest } from '../../../core/text/words.ts';
+import { allOf, type Gate, type GateOption, type StepBase } from '../model/source-workflow.ts';
 import { readGuard } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readId, readName } from './ids.ts';
-import { allOf, type Gate, type GateOption, type StepBase } from './model.ts';
 import { findFragment, type Scope } from './scope.ts';
 
 export const GATE_KEYS = 'message options defaultOption autoAdvanceMs blocking';
 
 export function readGate(step: Entry, base: StepBase, scope: Scope): Gate {
   const ref = step.get('ref').given;
-  const fragment = ref && findFragment('checkpoints', ref, scope).knows(`${GATE_KEYS} condition when`, scope.notes);
+  const fragment = ref && findFragment('checkpoints', ref, scope).allowKeys(`${GATE_KEYS} condition when`, scope.notes);
   const field = (key: string): Entry => step.get(key).given ?? (fragment ?? step).get(key);
 
   const options = field('options')
@@ -41,8 +41,8 @@ export function readGate(step: Entry, base: StepBase, scope: Scope): Gate {
 
 function readOption(option: Entry, scope: Scope): GateOption {
   const { notes } = scope;
-  option.knows('id label description effect', notes);
-  const effect = option.get('effect').knows('setVariable transitionTo exit skipActivities recordReply', notes);
+  option.allowKeys('id label description effect', notes);
+  const effect = option.get('effect').allowKeys('setVariable transitionTo exit skipActivities recordReply', notes);
   const id = readId(option.get('id'), notes);
   const reply = effect.get('recordReply').given;
   return {

@@ -1,4 +1,4 @@
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
 import type { Entry } from './entry.ts';
 
 export const NAME = /^[A-Za-z_]\w{0,99}$/;
@@ -6,7 +6,10 @@ export const NAME = /^[A-Za-z_]\w{0,99}$/;
 /** Short enough to take a suffix and still be an id. */
 const MAX_ID_LENGTH = 80;
 
-/** An id as the source has it, less what ours cannot hold, such as the `#{item.id}` that tells a loop's passes apart. */
+/**
+ * Reads an id, and removes what Countersign's ids cannot contain, such as the `#{item.id}` that tells a loop's passes
+ * apart.
+ */
 export function readId(entry: Entry, notes: Notes, given = entry.text()): string {
   const plain = given
     .replace(/#.*/s, '')
@@ -28,8 +31,8 @@ export function readName(name: string, entry: Entry): string {
   throw entry.invalid(`"${name}" is not the name of a variable. Use up to 100 letters, digits and "_".`);
 }
 
-/** Gives each id that is asked for, or else the first free one with a number after it. */
-export function idsBeside(taken: Iterable<string>): (wanted: string) => string {
+/** Returns a function that makes unique ids, by adding a number to any that is already taken. */
+export function uniqueIds(taken: Iterable<string>): (wanted: string) => string {
   const used = new Set(taken);
   return (wanted) => {
     let id = wanted;

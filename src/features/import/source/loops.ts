@@ -1,13 +1,25 @@
+import {
+  allOf,
+  type Condition,
+  isTrue,
+  type Loop,
+  not,
+  type Step,
+  type StepBase,
+  VARIABLE_PATH,
+} from '../model/source-workflow.ts';
 import { readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readName, variableFor } from './ids.ts';
-import { allOf, type Condition, isTrue, type Loop, not, type Step, type StepBase, VARIABLE_PATH } from './model.ts';
 import type { Scope } from './scope.ts';
 
 interface Parts {
   condition: Condition | undefined;
   steps: Step[];
-  /** Has an agent work out what is given only in words, and names the variable that holds it. */
+  /**
+   * Adds a step in which an agent works out a value that the source gives only as prose. Returns the name of its
+   * variable.
+   */
   derive(suffix: string, how: string): string;
 }
 

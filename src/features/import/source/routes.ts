@@ -1,9 +1,9 @@
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
+import { allOf, type Condition, not, type Route } from '../model/source-workflow.ts';
 import { readGuard } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { readDestination } from './fans.ts';
 import { readId } from './ids.ts';
-import { allOf, type Condition, not, type Route } from './model.ts';
 import type { Scope } from './scope.ts';
 
 /** An activity's exits, bound by its row of the workflow's `graph`. */
@@ -13,7 +13,7 @@ export function readExits(activity: Entry, row: Entry, notes: Notes): NonNullabl
       .get('exits')
       .items()
       .map((exit) => {
-        const id = exit.knows('id label description when isDefault immediate', notes).get('id').text();
+        const id = exit.allowKeys('id label description when isDefault immediate', notes).get('id').text();
         const to = row.get(id);
         if (!to.given) throw exit.invalid(`The workflow's graph does not say where the exit "${id}" leads.`);
         return [id, { to: readDestination(to, notes), isImmediate: exit.get('immediate').flag() }];
@@ -31,7 +31,7 @@ export function readRoutes(activity: Entry, { exits, notes }: Scope): Route[] {
     .get('transitions')
     .items()
     .map((entry) => {
-      entry.knows('to condition when isDefault description', notes);
+      entry.allowKeys('to condition when isDefault description', notes);
       return { to: readId(entry.get('to'), notes), ...readChoice(entry, notes) };
     });
   const named = activity
@@ -72,13 +72,13 @@ function readChoice(entry: Entry, notes: Notes): Pick<Route, 'when' | 'at'> & { 
 
 /** A branch that names no activity leaves the choice to the transitions, and so rules out the branches after it. */
 function readDecision(decision: Entry, notes: Notes): Route[] {
-  const id = readId(decision.knows('id name description branches', notes).get('id'), notes);
+  const id = readId(decision.allowKeys('id name description branches', notes).get('id'), notes);
   const branches = decision
     .get('branches')
     .items()
     .map((branch) => {
       const target = branch
-        .knows('id label description condition when transitionTo isDefault', notes)
+        .allowKeys('id label description condition when transitionTo isDefault', notes)
         .get('transitionTo').given;
       return { to: target && readId(target, notes), ...readChoice(branch, notes) };
     });

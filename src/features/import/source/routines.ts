@@ -1,7 +1,7 @@
 import type { Json } from '../../../core/json/json.ts';
+import { type Action, actionStep, type Step, type StepBase } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { readName } from './ids.ts';
-import { type Action, actionStep, type Step, type StepBase } from './model.ts';
 import { missing, placesFor, type ReadSteps, type Scope } from './scope.ts';
 import { type Substitution, substitute } from './substitute.ts';
 import { readVariable } from './variable.ts';
@@ -13,8 +13,8 @@ const ONE_VARIABLE = /^\{([A-Za-z_]\w{0,99})\}$/;
 const MAX_NAME_LENGTH = 90;
 
 /**
- * A routine is written out where it is used. Its inputs and outputs become the variables that they are bound to.
- * Any other name of its own gets the number of this use, so that it touches no other use, and no variable of the host.
+ * Inlines a routine where it is used. Its inputs and outputs become the variables that they are bound to. Its other
+ * names get a numeric suffix, so that they clash with no other use of it, and with no variable of the caller.
  */
 export function readRoutine(use: Entry, base: StepBase, scope: Scope, readSteps: ReadSteps): Step {
   const { folder, notes, routine: outer } = scope;
@@ -29,7 +29,7 @@ export function readRoutine(use: Entry, base: StepBase, scope: Scope, readSteps:
   if (!file) throw missing(`routine "${named.text()}"`, named);
   if (outer?.files.includes(file)) throw named.invalid(`The routine "${named.text()}" uses itself.`);
   const routine = folder.yaml(file, named.at);
-  routine.knows('$schema id version name description inputs outputs internals steps', notes);
+  routine.allowKeys('$schema id version name description inputs outputs internals steps', notes);
 
   const { techniques, passed, names, ...substitution } = bind(use, routine, scope);
   const body = readSteps(routine.get('steps'), {
@@ -78,10 +78,10 @@ function bind(use: Entry, routine: Entry, { read, notes, routine: outer }: Scope
     return variable;
   };
 
-  const given = use.get('with').knows(inputs.map(([name]) => name).join(' '), notes);
+  const given = use.get('with').allowKeys(inputs.map(([name]) => name).join(' '), notes);
   for (const [name, input] of inputs) {
     const value: Json | undefined = given.get(name).value ?? input.get('default').value;
-    // With no value, it is the host's variable of the same name.
+    // An input with no value reads the caller's variable of the same name.
     if (value === undefined) continue;
     const text = typeof value === 'string' ? value : '';
     const variable = ONE_VARIABLE.exec(text)?.[1] ?? outer?.names.find((known) => known === text);

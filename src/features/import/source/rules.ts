@@ -1,11 +1,14 @@
 import { isObject } from '../../../core/json/json.ts';
+import type { Sentence } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { isOrchestration } from './folder.ts';
-import type { Sentence } from './model.ts';
 import { findFragment, type Scope } from './scope.ts';
 import { lookUp } from './techniques.ts';
 
-/** A list, or lists by audience. One engine drives here, so every audience is the agent that takes a turn. */
+/**
+ * Reads a list, or a map of lists by audience. The lists are merged, because the only audience here is the agent that
+ * takes a turn.
+ */
 function listed(entry: Entry): Entry[] {
   if (typeof entry.value === 'string') return [entry];
   return isObject(entry.value) ? entry.entries().flatMap(([, list]) => list.items()) : entry.items();

@@ -1,9 +1,9 @@
-import { type Notes, Untranslatable } from '../notes.ts';
+import { type Notes, Untranslatable } from '../model/notes.ts';
+import type { Step } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { LIBRARY, type SourceFolder } from './folder.ts';
-import type { Step } from './model.ts';
 
-/** Where a definition stands, which decides what its names mean. */
+/** The context in which a definition is read, which decides what its names refer to. */
 export interface Scope {
   folder: SourceFolder;
   notes: Notes;
@@ -12,7 +12,7 @@ export interface Scope {
   activity?: string;
   /** The activity's exits, by id. */
   exits?: Map<string, { to: string; isImmediate: boolean }>;
-  /** The routine that is being written out. */
+  /** The routine that is being inlined. */
   routine?: {
     /** Its file, after those of the routines around it. */
     files: string[];
@@ -27,7 +27,7 @@ export interface Scope {
 
 export type ReadSteps = (list: Entry, scope: Scope) => Step[];
 
-/** Each home that a name may lie in, with the rest of the name as a path. */
+/** The workflow or library folders in which to look for a name, each with the rest of the name as a path. */
 export function placesFor(name: string, from: Entry, { folder, owners }: Scope): { home: string; path: string }[] {
   const parts = name.split(/::|\//);
   if (parts.includes('..') || parts[0] === '') {

@@ -1,13 +1,13 @@
 import { isObject, type Json } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { count } from '../../../core/text/words.ts';
+import { actionStep, allOf, isTrue, type Step, type StepBase } from '../model/source-workflow.ts';
 import { readAction } from './actions.ts';
 import { parseWhen, readCondition } from './conditions.ts';
 import type { Entry } from './entry.ts';
 import { GATE_KEYS, readGate } from './gates.ts';
 import { NAME, readId, readName, variableFor } from './ids.ts';
 import { readLoop } from './loops.ts';
-import { actionStep, allOf, isTrue, type Step, type StepBase } from './model.ts';
 import { readRoutine } from './routines.ts';
 import type { Scope } from './scope.ts';
 import { isOfAbsentWorkflow, readTechnique } from './techniques.ts';
@@ -27,7 +27,7 @@ const STARTS_CHILD = /(^|::)handle-sub-workflow$/;
 
 export function readSteps(list: Entry, scope: Scope): Step[] {
   return list.items().flatMap((entry) => {
-    // Counted as they are read, since a few routines that each use the next twice stand for millions.
+    // Steps are counted as they are read, because a few routines that each use the next one twice expand to millions.
     if (++scope.read.steps <= LIMITS.steps) return scope.notes.attempt(() => readStep(entry, scope)) ?? [];
     if (scope.read.steps === LIMITS.steps + 1)
       scope.notes.add('invalid-source', entry.at, `The workflow has more than ${count(LIMITS.steps, 'step')}.`);
@@ -39,16 +39,19 @@ export function readSteps(list: Entry, scope: Scope): Step[] {
 function readStep(entry: Entry, scope: Scope): Step[] {
   const { notes } = scope;
   const kind = entry.get('kind').oneOf(['technique', 'action', 'checkpoint', 'loop', 'routine']);
-  entry.knows(`${COMMON_KEYS} ${KEYS[kind]}`, notes);
+  entry.allowKeys(`${COMMON_KEYS} ${KEYS[kind]}`, notes);
   const binding = entry.get('technique');
-  const named = isObject(binding.value) ? binding.knows('name inputs outputs', notes).get('name') : binding;
+  const named = isObject(binding.value) ? binding.allowKeys('name inputs outputs', notes).get('name') : binding;
   const id =
     kind === 'technique' && !entry.get('id').given
       ? readId(named, notes, named.text().replace(/.*(::|\/)/, ''))
       : readId(entry.get('id'), notes);
 
   const before: Step[] = [];
-  /** Has an agent work out what the source gives only in words, and names the variable that holds it. */
+  /**
+   * Adds a step in which an agent works out a value that the source gives only as prose. Returns the name of its
+   * variable.
+   */
   const derive = (suffix: string, how: string): string => {
     const variable = variableFor(id, suffix);
     before.push(actionStep(`${id}-${suffix}`, entry.at, [{ type: 'derive', variable, how, at: entry.at }]));

@@ -9,7 +9,7 @@ import {
   type Step,
   type TechniqueStep,
   VARIABLE_PATH,
-} from './model.ts';
+} from '../model/source-workflow.ts';
 
 /** What the names of a routine stand for, where it is used. */
 export interface Substitution {
@@ -38,7 +38,10 @@ export function substitute(given: Step, by: Substitution): Step {
   }
 }
 
-/** A technique also reads and writes by its own names, with no binding. Those need one now. */
+/**
+ * A technique may read and write variables by its own names, without a binding. Each one that is renamed needs a
+ * binding added.
+ */
 function inTechnique(step: TechniqueStep, by: Substitution): TechniqueStep {
   const { inputs, mentions, outputs, assigns } = step.technique;
   const isRenamed = (name: string): boolean => inPath(name, by) !== name;
@@ -81,7 +84,7 @@ function inAction(action: Action, by: Substitution): Action {
   if ('variable' in changed) changed.variable = inPath(changed.variable, by);
   if ('value' in changed) changed.value = inValue(changed.value, by);
   if ('text' in changed) changed.text = inText(changed.text, by);
-  if ('claim' in changed) changed.claim &&= inCondition(changed.claim, by);
+  if ('assertion' in changed) changed.assertion &&= inCondition(changed.assertion, by);
   return changed;
 }
 
@@ -92,7 +95,8 @@ function inCondition(condition: Condition, by: Substitution): Condition {
   const path = inPath(condition.path, by);
   if (!condition.isBareWord) return { ...condition, path };
   const word = String(condition.value);
-  // A word that stands for a name is left to the routine around this one, which may have a value for that.
+  // A bare word that is bound to another name stays a bare word, because an outer routine may have a value for that
+  // name.
   return by.values.has(word)
     ? { ...condition, path, value: by.values.get(word), isBareWord: false }
     : { ...condition, path, value: inPath(word, by) };

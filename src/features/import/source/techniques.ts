@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
+import { mentionsIn, type Technique } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { isOrchestration } from './folder.ts';
-import { mentionsIn, type Technique } from './model.ts';
 import { missing, placesFor, type Scope } from './scope.ts';
 
 const CONTRACT = 'TECHNIQUE.md';

@@ -1,13 +1,13 @@
 import { isObject } from '../../../core/json/json.ts';
+import { flatten, type Step, type Trigger } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { readId, readName } from './ids.ts';
-import { flatten, type Step, type Trigger } from './model.ts';
 import type { Scope } from './scope.ts';
 
 export function readTriggers(owner: Entry, { notes }: Scope): Trigger[] {
   const given = owner.get('triggers');
   return (isObject(given.value) ? [given] : given.items()).map((entry) => {
-    const workflow = entry.knows('workflow description passContext', notes).get('workflow').text();
+    const workflow = entry.allowKeys('workflow description passContext', notes).get('workflow').text();
     const passes = entry
       .get('passContext')
       .items()

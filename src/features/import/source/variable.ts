@@ -1,6 +1,6 @@
+import type { Variable } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { readName } from './ids.ts';
-import type { Variable } from './model.ts';
 
 /** A workflow's or an activity's variable, which has a `name`, or a routine's output, which has an `id`. */
 export function readVariable(entry: Entry, nameKey: 'name' | 'id'): Variable {

@@ -1,12 +1,12 @@
 import { posix } from 'node:path';
 import { isObject } from '../../../core/json/json.ts';
 import { suggest } from '../../../core/text/words.ts';
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
+import { type Activity, flatten, optionsIn, type SourceWorkflow, TERMINAL } from '../model/source-workflow.ts';
 import type { Entry } from './entry.ts';
 import { unfoldFans } from './fans.ts';
 import type { SourceFolder } from './folder.ts';
 import { readId } from './ids.ts';
-import { type Activity, flatten, optionsIn, type SourceWorkflow, TERMINAL } from './model.ts';
 import { readExits, readRoutes } from './routes.ts';
 import { readGuides, readRules, sentence } from './rules.ts';
 import { missing, type Scope } from './scope.ts';
@@ -20,13 +20,13 @@ const VARIABLE_KEYS = 'name type description defaultValue required values';
 const ACTIVITY_KEYS =
   '$schema id version name description required techniques rules variables steps decisions transitions exits triggers outcome';
 
-/** Reads a workflow with all that it refers to. Where it gives a result, the notes may still hold errors. */
+/** Reads a workflow and everything that it refers to. `notes` may contain errors even if this returns. */
 export function readWorkflow(folder: SourceFolder, name: string, notes: Notes): SourceWorkflow {
   const at = { file: folder.workflowFile(name) ?? name, line: 1 };
-  const root = folder.yaml(at.file, at).knows(WORKFLOW_KEYS, notes);
-  for (const file of folder.namesakesOf(name))
+  const root = folder.yaml(at.file, at).allowKeys(WORKFLOW_KEYS, notes);
+  for (const file of folder.shadowedBy(name))
     notes.add('same-name', { file, line: 1 }, `This is also named "${name}". Rename it to import it too.`);
-  root.get('fragments').knows('rules checkpoints', notes);
+  root.get('fragments').allowKeys('rules checkpoints', notes);
   const scope = { folder, notes, owners: [name], read: { steps: 0, routines: 0 } };
   const guides = readGuides(root.get('techniques'), scope);
   const entries = activityEntries(root, posix.dirname(at.file), scope);
@@ -35,7 +35,7 @@ export function readWorkflow(folder: SourceFolder, name: string, notes: Notes): 
     ...[root.get('variables'), ...entries.map((entry) => entry.get('variables').get('writes'))]
       .flatMap((list) => list.items())
       .filter(({ value }) => typeof value !== 'string')
-      .map((entry) => readVariable(entry.knows(VARIABLE_KEYS, notes), 'name')),
+      .map((entry) => readVariable(entry.allowKeys(VARIABLE_KEYS, notes), 'name')),
     ...flatten(read.flatMap(({ steps }) => steps)).flatMap((step) => (step.kind === 'routine' ? step.outputs : [])),
   ];
   const activities = notes.hasErrors ? read : connect(root, read, notes);
@@ -70,10 +70,12 @@ function activityEntries(root: Entry, home: string, { folder, notes }: Scope): E
         if (isObject(entry.value)) return entry;
         const given = entry.text();
         const [first = '', ...rest] = given.split('/');
-        const lender = folder.homes.get(first);
-        const borrowed = lender ? [`${lender}/activities/${rest.join('/')}`, `${lender}/${rest.join('/')}`] : [];
+        const otherHome = folder.homes.get(first);
+        const inOtherHome = otherHome
+          ? [`${otherHome}/activities/${rest.join('/')}`, `${otherHome}/${rest.join('/')}`]
+          : [];
         const file = folder.find(
-          posix.isAbsolute(given) ? [given] : [...borrowed, `${own}/${given}`, `${home}/${given}`],
+          posix.isAbsolute(given) ? [given] : [...inOtherHome, `${own}/${given}`, `${home}/${given}`],
           entry.at,
         );
         if (!file) throw missing(`activity file "${given}"`, entry);
@@ -87,7 +89,7 @@ function activityEntries(root: Entry, home: string, { folder, notes }: Scope): E
 
 function readActivity(entry: Entry, root: Entry, guides: string[], outer: Scope): Activity {
   const { folder, notes } = outer;
-  const given = entry.knows(ACTIVITY_KEYS, notes).get('id');
+  const given = entry.allowKeys(ACTIVITY_KEYS, notes).get('id');
   const id = readId(given, notes);
   const scope = {
     ...outer,
@@ -108,7 +110,7 @@ function readActivity(entry: Entry, root: Entry, guides: string[], outer: Scope)
   };
 }
 
-/** Writes out the fans, checks every route, and puts the initial activity first. */
+/** Expands the fans, checks every route, and puts the initial activity first. */
 function connect(root: Entry, read: Activity[], notes: Notes): Activity[] {
   const ids = read.map(({ id }) => id);
   const unknown = (id: string): string => `There is no activity "${id}". ${suggest(id, ids)}`;

@@ -1,12 +1,12 @@
 import type { Json } from '../../../core/json/json.ts';
-import { type Action, allOf, type Condition, comparisonsIn, not, rootOf } from '../source/model.ts';
+import { type Action, allOf, type Condition, comparisonsIn, not, rootOf } from '../model/source-workflow.ts';
 import { celCondition, celLiteral, celPath, celTemplate, celText } from './cel.ts';
 import type { ActivityContext, Context, Spec } from './context.ts';
 import { checkTurn, type Derivation, deriveTurn } from './turns.ts';
 import { PLANNING_FOLDER, type Variables } from './variables.ts';
 import { waivesGates } from './wording.ts';
 
-/** A step that has no id yet. `role` ends the id that it gets beside others. */
+/** A step that has no id yet. If it needs one, `role` is the suffix. */
 export interface Piece {
   role: string;
   when: Condition | undefined;
@@ -17,7 +17,7 @@ export function isLeftToAgent(action: Action): action is Derivation {
   return action.type === 'derive' && action.variable !== PLANNING_FOLDER;
 }
 
-/** Actions as steps. Neighbours of one kind share a step where that changes nothing. */
+/** Translates actions to steps. Adjacent actions of one kind share a step, if that does not change their effect. */
 export function translateActions(actions: Action[], context: ActivityContext): Piece[] {
   const runs: [Action, ...Action[]][] = [];
   for (const action of actions) {
@@ -80,13 +80,15 @@ function translateRun(run: [Action, ...Action[]], context: ActivityContext): Pie
       notes.add('headless-rule', at, 'This message says that a mode passes gates, which no mode does here.');
       return undefined;
     case 'validate': {
-      const claim = action.claim && checkable(action.claim, variables);
-      if (!claim) {
+      const assertion = action.assertion && checkable(action.assertion, variables);
+      if (!assertion) {
         const condition =
-          action.claim && !action.text.includes(': ') ? ` (${celCondition(action.claim, variables.known)})` : '';
+          action.assertion && !action.text.includes(': ')
+            ? ` (${celCondition(action.assertion, variables.known)})`
+            : '';
         return { role: 'check', when, spec: checkTurn(action.text + condition, at, context) };
       }
-      return { role: 'check', when: allOf(when, not(claim)), spec: { stop: 'failed', description: action.text } };
+      return { role: 'check', when: allOf(when, not(assertion)), spec: { stop: 'failed', description: action.text } };
     }
   }
 }
@@ -101,19 +103,22 @@ function collected(list: string, item: string | undefined, { activity, variables
   return `${read(list)} + [{'id': ${id}, 'result': {${fields.join(', ')}}}]`;
 }
 
-/** A claim that the engine can judge, since it reads only variables that have values. Here `!= null` means "is set". */
-function checkable(claim: Condition, variables: Variables): Condition | undefined {
-  const isHeld = comparisonsIn(claim).every(({ path }) => {
+/**
+ * The assertion as a condition that the engine can evaluate, or undefined if it reads a variable that has no value.
+ * Here `!= null` means "is set".
+ */
+function checkable(assertion: Condition, variables: Variables): Condition | undefined {
+  const hasValues = comparisonsIn(assertion).every(({ path }) => {
     const name = rootOf(path);
     const isText = variables.declared.get(name)?.type === 'string';
-    // A flag that no step raises stands for a fact which the source has its agent look into.
+    // A flag that no step sets stands for a fact that the source expects its agent to check.
     const input = variables.inputs.get(name);
     const isGiven = input !== undefined && input.default !== false;
     return (variables.isWritten(name) || isGiven) && !(isText && name !== path);
   });
-  if (!isHeld) return undefined;
-  if (claim.type !== 'simple') return claim;
-  return claim.value === null && claim.operator === '!=' ? { ...claim, operator: 'exists' } : claim;
+  if (!hasValues) return undefined;
+  if (assertion.type !== 'simple') return assertion;
+  return assertion.value === null && assertion.operator === '!=' ? { ...assertion, operator: 'exists' } : assertion;
 }
 
 /** The map under a `set`, where text is an expression. */

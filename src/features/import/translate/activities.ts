@@ -1,5 +1,4 @@
-import type { Notes } from '../notes.ts';
-import { idsBeside } from '../source/ids.ts';
+import type { Notes } from '../model/notes.ts';
 import {
   type Activity,
   flatten,
@@ -10,13 +9,17 @@ import {
   type Route,
   type SourceWorkflow,
   TERMINAL,
-} from '../source/model.ts';
+} from '../model/source-workflow.ts';
+import { uniqueIds } from '../source/ids.ts';
 import { celCondition, celLiteral } from './cel.ts';
 import type { Context, Spec } from './context.ts';
 import { isDeferred } from './gates.ts';
 import { NOTHING, translateSteps } from './steps.ts';
 
-/** Puts activities in the order that a run meets them, so that a jump up the file is a way back. */
+/**
+ * Sorts activities into the order in which a run reaches them, so that a jump up the file always goes back to earlier
+ * work.
+ */
 export function inRunningOrder({ activities }: SourceWorkflow, notes: Notes): Activity[] {
   const seen = new Set<Activity>();
   const order: Activity[] = [];
@@ -39,7 +42,7 @@ export function separateIds({ activities }: SourceWorkflow, notes: Notes): void 
   for (const activity of activities) {
     const steps = flatten(activity.steps);
     const taken = new Set(optionsIn(activity).flatMap(({ route }) => route?.to ?? []));
-    const freshId = idsBeside([...taken, ...steps.map(({ id }) => id)]);
+    const freshId = uniqueIds([...taken, ...steps.map(({ id }) => id)]);
     for (const step of steps) {
       if (taken.has(step.id)) {
         const id = freshId(step.id);
@@ -55,14 +58,14 @@ export function separateIds({ activities }: SourceWorkflow, notes: Notes): void 
 export function translateActivities(context: Context): Spec[] {
   const { workflow, variables, end } = context;
   const skippable = workflow.activities.flatMap(optionsIn).flatMap(({ skips }) => skips);
-  const routeId = idsBeside([end, ...idsIn(workflow)]);
+  const routeId = uniqueIds([end, ...idsIn(workflow)]);
 
   const specs = workflow.activities.flatMap((activity, index): Spec[] => {
     const steps = flatten(activity.steps);
     const own = {
       ...context,
       activity,
-      freshId: idsBeside([end, ...[...workflow.activities, ...steps].map(({ id }) => id)]),
+      freshId: uniqueIds([end, ...[...workflow.activities, ...steps].map(({ id }) => id)]),
     };
     const chosen = gatesIn(activity).flatMap((gate) => gate.options.filter((option) => isDeferred(gate, option, own)));
     const deferred = [...new Set(chosen.flatMap(({ route }) => route?.to ?? []))];
@@ -86,7 +89,7 @@ export function translateActivities(context: Context): Spec[] {
       })),
     ];
   });
-  // Not `stop: succeeded`, under which the outcomes would not be judged.
+  // The workflow ends at an empty step, because `stop: succeeded` would skip judging the outcomes.
   const isEndUsed = JSON.stringify(specs).includes(`"goto":"${end}"`);
   return isEndUsed
     ? [...specs, { id: end, description: 'Where the routes that end the workflow lead.', ...NOTHING }]

@@ -1,17 +1,17 @@
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
 import type { Json } from '../../../core/json/json.ts';
 import type { Input } from '../../../core/workflow/workflow.ts';
-import { type Comparison, type Condition, PLACEHOLDER, rootOf } from '../source/model.ts';
+import { type Comparison, type Condition, PLACEHOLDER, rootOf } from '../model/source-workflow.ts';
 
-/** What is known of a variable before a run. One that is unset holds null, unless it `mayBeAbsent`. */
-export interface Known {
+/** What is known about a variable before a run. An unset variable is null, unless `mayBeAbsent` is set. */
+export interface VariableFacts {
   type: Input['type'] | undefined;
   mayBeNull: boolean;
-  /** A condition tells null from unset, so until it is set it is not there at all. */
+  /** Set if a condition distinguishes null from unset. The variable then does not exist until a step sets it. */
   mayBeAbsent: boolean;
 }
 
-export type Knowledge = ReadonlyMap<string, Known>;
+export type KnownVariables = ReadonlyMap<string, VariableFacts>;
 
 const NUMERAL = String.raw`^\s*[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?\s*$`;
 const RESERVED =
@@ -23,7 +23,7 @@ export function celLiteral(value: Json): string {
 }
 
 /** Reads a path, and gives `otherwise` where the source would find nothing. */
-export function celPath(path: string, known: Knowledge, otherwise = 'null'): string {
+export function celPath(path: string, known: KnownVariables, otherwise = 'null'): string {
   const [root = '', ...fields] = path.split('.');
   if (fields.at(-1) === 'length') {
     const list = celPath(path.slice(0, -'.length'.length), known);
@@ -39,8 +39,11 @@ function optionalField(name: string): string {
   return RESERVED.test(name) || /^\d/.test(name) ? `[?'${name}']` : `.?${name}`;
 }
 
-/** A condition that holds just when the source's does. There, a value of another type, or none, is simply unequal. */
-export function celCondition(condition: Condition, known: Knowledge): string {
+/**
+ * Translates a condition to CEL. In the source, a missing value or one of another type is simply unequal, and the
+ * result does the same.
+ */
+export function celCondition(condition: Condition, known: KnownVariables): string {
   if (condition.type === 'simple') return celComparison(condition, known);
   if (condition.type !== 'not') {
     const parts = condition.conditions.map((part) => celCondition(part, known));
@@ -64,7 +67,7 @@ const OPPOSITES: Partial<Record<Comparison['operator'], Comparison['operator']>>
   notExists: 'exists',
 };
 
-function celComparison({ path, operator, value }: Comparison, known: Knowledge): string {
+function celComparison({ path, operator, value }: Comparison, known: KnownVariables): string {
   const subject = celPath(path, known);
   const variable = known.get(path);
   switch (operator) {
@@ -96,7 +99,7 @@ export function escapeTemplate(text: string): string {
 }
 
 /** Text with `{name}` in it, as a template. A name that is no variable stays as it is written. */
-export function celTemplate(text: string, known: Knowledge): string {
+export function celTemplate(text: string, known: KnownVariables): string {
   return escapeTemplate(text).replace(PLACEHOLDER, (whole, path: string) =>
     known.has(rootOf(path)) ? `\${{ ${celPath(path, known)} }}` : whole,
   );
@@ -106,8 +109,8 @@ export function celAsText(value: string): string {
   return `(type(${value}) == string ? ${value} : toJSON(${value}))`;
 }
 
-/** The same text as an expression, for `set`. Text that is one `{name}` keeps that value's type. */
-export function celText(text: string, known: Knowledge): string {
+/** Text with `{name}` in it, as an expression for `set`. Text that is only one `{name}` keeps that value's type. */
+export function celText(text: string, known: KnownVariables): string {
   const parts = text.split(PLACEHOLDER).flatMap((part, index, all) => {
     if (index % 2 === 0) return part ? [celLiteral(part)] : [];
     if (!known.has(rootOf(part))) return [celLiteral(`{${part}}`)];

@@ -1,6 +1,6 @@
 import type { Json, JsonObject } from '../../../core/json/json.ts';
-import type { Notes } from '../notes.ts';
-import type { Activity, Gate, SourceWorkflow } from '../source/model.ts';
+import type { Notes } from '../model/notes.ts';
+import type { Activity, Gate, SourceWorkflow } from '../model/source-workflow.ts';
 import type { Documents } from './documents.ts';
 import type { Variables } from './variables.ts';
 

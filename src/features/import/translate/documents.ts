@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { LineCounter } from 'yaml';
 import { list } from '../../../core/text/words.ts';
-import { type Notes, type Origin, Untranslatable } from '../notes.ts';
+import { type Notes, type Origin, Untranslatable } from '../model/notes.ts';
 import { isOrchestration, type SourceFolder } from '../source/folder.ts';
 import { escapeTemplate } from './cel.ts';
 import { waivesGates } from './wording.ts';
@@ -16,7 +16,10 @@ const CODE_OR_LINK = /^ *```[\s\S]*?^ *```|`[^`\n]*`|\]\(([^\s()#:{}<>]+\.\w+)(#
 const SERVER_TOOL =
   /\b(start_session|dispatch_child|list_workflows|next_activity|inspect_session|(get_(workflow|workflow_status|activity|technique|resource|trace))|(present|respond|resume|yield)_checkpoint)\b/g;
 
-/** The files of an imported workflow, but for its YAML. The source's own keep their paths, and others' go under `library/`. */
+/**
+ * The files of an imported workflow, apart from its YAML. Its own files keep their paths, and files from other
+ * workflows go under `library/`.
+ */
 export class Documents {
   readonly files = new Map<string, OutputFile>();
   readonly #folder: SourceFolder;
@@ -83,7 +86,7 @@ export class Documents {
     const linked = text.replace(CODE_OR_LINK, (whole, link: string | undefined, anchor = '', offset: number) => {
       const target = link && this.#follow(file, link, at(offset));
       if (!target) return whole;
-      // Definitions are translated and their READMEs left behind, so neither is copied.
+      // Definitions are translated and READMEs are dropped, so neither is copied.
       if (/\/(README\.md|workflow\.ya?ml)$|\/activities\//.test(target)) return whole;
       if (isOrchestration(target)) {
         this.#notes.add('server-only', at(offset), `It links to ${target}, which is about the server's own engine.`);

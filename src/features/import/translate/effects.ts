@@ -1,5 +1,12 @@
-import type { Notes } from '../notes.ts';
-import { type Gate, type GateOption, gatesIn, type Loop, loopsAround, type SourceWorkflow } from '../source/model.ts';
+import type { Notes } from '../model/notes.ts';
+import {
+  type Gate,
+  type GateOption,
+  gatesIn,
+  type Loop,
+  loopsAround,
+  type SourceWorkflow,
+} from '../model/source-workflow.ts';
 import { asksForText, intentOf } from './wording.ts';
 
 /** Gives an option with no effect the one that its place in the source implies. */

@@ -8,7 +8,7 @@ import {
   loopsAround,
   type Step,
   TERMINAL,
-} from '../source/model.ts';
+} from '../model/source-workflow.ts';
 import { assignments } from './actions.ts';
 import { celLiteral, celTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
@@ -45,7 +45,10 @@ export function translateGate(gate: Gate, context: ActivityContext): Spec {
   };
 }
 
-/** An answer's route waits for the rest of its activity where it is a yes that leads onward, or the rest allows for it. */
+/**
+ * Whether an option's jump waits until the rest of its activity has run. It does if the later steps expect that answer,
+ * or if the option is an approval that leads forward.
+ */
 export function isDeferred(gate: Gate, option: GateOption, { workflow, activity }: ActivityContext): boolean {
   const { route } = option;
   if (!route || route.isImmediate || activity.steps.at(-1) === gate) return false;
@@ -93,12 +96,12 @@ function translateOption(
   }
   const isInert = (other: GateOption): boolean =>
     other.set.length + other.skips.length === 0 && !other.route && intentOf(other) === 'other';
-  const twin = gate.options.find(isInert);
-  if (twin && twin !== option && isInert(option) && !needsText && !asksForText(twin)) {
+  const firstInert = gate.options.find(isInert);
+  if (firstInert && firstInert !== option && isInert(option) && !needsText && !asksForText(firstInert)) {
     context.notes.add(
       'no-effect',
       at,
-      `"${id}" at "${gate.id}" has no effect in the source, so it goes on just as "${twin.id}" does.`,
+      `"${id}" at "${gate.id}" has no effect in the source, so it goes on just as "${firstInert.id}" does.`,
     );
   }
   return {
@@ -125,7 +128,7 @@ function destination(gate: Gate, option: GateOption, back: string, context: Acti
     intent === 'other' ||
     skips.length > 0 ||
     isActedOn(set, gate, context) ||
-    (intent === 'abandon' && set.some(([name]) => variables.steers(name)))
+    (intent === 'abandon' && set.some(([name]) => variables.affectsFlow(name)))
   )
     return 'continue';
 
@@ -146,16 +149,16 @@ function destination(gate: Gate, option: GateOption, back: string, context: Acti
 
 /** Whether the source has its own way to act on what an option sets, so that it needs no way back. */
 function isActedOn(set: GateOption['set'], gate: Gate, { workflow, variables, activity }: ActivityContext): boolean {
-  const steering = set.filter(([name]) => variables.steers(name));
+  const flowSettings = set.filter(([name]) => variables.affectsFlow(name));
   const approvals = gate.options.filter((option) => intentOf(option) === 'other').flatMap((option) => option.set);
   const earlier = workflow.activities.slice(0, workflow.activities.indexOf(activity) + 1).map(({ id }) => id);
   const routed = activity.routes.flatMap(({ when }) => comparisonsIn(when)).map(({ path }) => path);
   const goesBack = activity.routes.some(({ to }) => earlier.includes(to));
   if (goesBack && set.length > 0 && [...set, ...approvals].some(([name]) => routed.includes(name))) return true;
-  if (loopsAround(gate, activity).some(({ repeat }) => repeat.type !== 'forEach')) return steering.length > 0;
-  // Where nothing repeats, to clear a flag or to leave the gate's own one up only withholds the approval.
+  if (loopsAround(gate, activity).some(({ repeat }) => repeat.type !== 'forEach')) return flowSettings.length > 0;
+  // Outside a loop, an option that clears a flag, or sets the flag that the gate itself tests, only withholds approval.
   const own = comparisonsIn(gate.when).map(({ path }) => path);
-  return steering.some(([name, value]) => value !== false && !own.includes(name));
+  return flowSettings.some(([name, value]) => value !== false && !own.includes(name));
 }
 
 function previousActivity({ workflow, activity }: ActivityContext): Activity | undefined {

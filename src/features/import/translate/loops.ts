@@ -9,7 +9,7 @@ import {
   type SourceWorkflow,
   type Step,
   stepsOf,
-} from '../source/model.ts';
+} from '../model/source-workflow.ts';
 import { celAll, celCondition, celPath } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
 import type { Variables } from './variables.ts';
@@ -38,15 +38,16 @@ export function translateLoop(loop: Loop, body: Spec[], context: ActivityContext
     };
   }
 
-  // At its limit the source goes on. Where a person keeps the loop going, that would overrule them.
-  const isHeldByPerson = flatten(loop.steps).some(
+  // At its limit the source leaves the loop and goes on. If a person's answers keep the loop going, that would overrule
+  // them.
+  const isDrivenByPerson = flatten(loop.steps).some(
     (step) =>
       step.kind === 'checkpoint' && context.variables.writesOf(step).some((name) => testedBy(loop).includes(name)),
   );
   if (!max) notes.add('loop-limit', at, `"${id}" has no limit in the source. It now fails after 100 passes.`);
-  else if (isHeldByPerson)
+  else if (isDrivenByPerson)
     notes.add('loop-limit', at, `"${id}" fails after ${max} passes, rather than go on against an answer at its gate.`);
-  const limit = isHeldByPerson ? undefined : max;
+  const limit = isDrivenByPerson ? undefined : max;
   const test =
     repeat.type === 'while'
       ? { while: celAll([celCondition(repeat.condition, known), ...(limit ? [`index < ${limit}`] : [])]) }
@@ -54,8 +55,11 @@ export function translateLoop(loop: Loop, body: Spec[], context: ActivityContext
   return { spec: { ...test, max_iterations: limit && limit <= 100 ? undefined : max, steps: body }, after: [] };
 }
 
-/** Where no step writes what a loop reads, the source leaves that to the agent too. This adds the steps that ask it. */
-export function feedLoops(workflow: SourceWorkflow, variables: Variables): void {
+/**
+ * If no step sets the variables that a loop tests, the source expects the agent to. This adds the steps that ask the
+ * agent for them.
+ */
+export function addLoopQuestions(workflow: SourceWorkflow, variables: Variables): void {
   const lists = [...workflow.activities, ...stepsOf(workflow).filter((step) => 'steps' in step)].map(
     ({ steps }) => steps,
   );

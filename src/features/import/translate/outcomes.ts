@@ -1,5 +1,5 @@
-import type { Notes } from '../notes.ts';
-import { type Activity, type Gate, gatesIn, idsIn, type SourceWorkflow, type Step } from '../source/model.ts';
+import type { Notes } from '../model/notes.ts';
+import { type Activity, type Gate, gatesIn, idsIn, type SourceWorkflow, type Step } from '../model/source-workflow.ts';
 import { celLiteral } from './cel.ts';
 import type { Spec } from './context.ts';
 import { claimsConsent, intentOf, overlap, saysYes } from './wording.ts';
@@ -10,7 +10,7 @@ interface Candidate {
   path: string[];
 }
 
-/** Every activity's outcomes, each that claims an approval tied to the gate that gives it. */
+/** Translates every activity's outcomes. An outcome that mentions an approval is linked to the gate that gives it. */
 export function translateOutcomes(
   workflow: SourceWorkflow,
   notes: Notes,
@@ -55,7 +55,10 @@ function namesGate(text: string, activity: Activity): boolean {
   return gatesIn(activity).some(({ id }) => /approv|confirm|attest/.test(id) && text.includes(`\`${id}\``));
 }
 
-/** Consent in a loop must hold for every pass, so a gate that some passes go by cannot give it. */
+/**
+ * The gates that could give consent. In a loop, consent is needed on every pass, so a conditional gate there does not
+ * count.
+ */
 function candidates(steps: Step[], path: string[], loops: number): Candidate[] {
   return steps.flatMap((step) => {
     if (loops > 0 && step.when) return [];
@@ -64,7 +67,7 @@ function candidates(steps: Step[], path: string[], loops: number): Candidate[] {
   });
 }
 
-/** The gate whose id has most in common with the outcome, then whose words do. Of equals, the last. */
+/** The gate that shares the most words with an outcome. Words in its id count most, and a tie goes to the last gate. */
 function likeliest(text: string, all: Candidate[]): Candidate | undefined {
   const score = ({ gate: { id, message, options } }: Candidate): number =>
     3 * overlap(text, id) +

@@ -1,4 +1,4 @@
-import { type Action, allOf, type Condition, type Step, type Trigger } from '../source/model.ts';
+import { type Action, allOf, type Condition, type Step, type Trigger } from '../model/source-workflow.ts';
 import { isLeftToAgent, type Piece, translateActions } from './actions.ts';
 import { celAll, celAsText, celCondition, celLiteral, celPath, escapeTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
@@ -7,7 +7,7 @@ import { translateLoop } from './loops.ts';
 import { techniqueTurn } from './turns.ts';
 import { CHILD_FOLDER, PLANNING_FOLDER } from './variables.ts';
 
-/** What stands for a step that has nothing left to do, so that its id still names a place. */
+/** An empty step. It replaces one that has nothing left to do, so that jumps to its id still work. */
 export const NOTHING: Spec = { set: {} };
 
 export function translateSteps(steps: Step[], context: ActivityContext): Spec[] {
@@ -70,7 +70,10 @@ function translateStep(step: Step, context: ActivityContext): Spec[] {
   }
 }
 
-/** The child gets what its parent was told, what the trigger passes, and what it cannot do without. */
+/**
+ * The step that runs a child workflow. The child gets its parent's session inputs, the values that the trigger passes,
+ * and its required inputs.
+ */
 function childRun(
   { id, workflow, passes, at }: Trigger,
   { children, variables: { known }, notes }: ActivityContext,

@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import { fill } from '../../../core/text/fill.ts';
-import type { Origin } from '../notes.ts';
-import { type Action, rootOf, type TechniqueStep, VARIABLE_PATH } from '../source/model.ts';
+import type { Origin } from '../model/notes.ts';
+import { type Action, rootOf, type TechniqueStep, VARIABLE_PATH } from '../model/source-workflow.ts';
 import { celPath, celTemplate, escapeTemplate } from './cel.ts';
 import type { ActivityContext, Spec } from './context.ts';
 import check from './texts/check.md?raw';
@@ -31,7 +31,7 @@ export function techniqueTurn(step: TechniqueStep, derived: Derivation[], contex
   return {
     prompt_file: context.documents.prompt(technique.file, values, at),
     with: given.length > 0 ? Object.fromEntries(given) : undefined,
-    ...surroundings(technique.contracts, at, context),
+    ...turnSettings(technique.contracts, at, context),
     ...returning(
       [...context.variables.outputsOf(step), ...derived.map((action) => outputOf(action, context))],
       context,
@@ -43,7 +43,7 @@ export function deriveTurn(derived: Derivation[], at: Origin, context: ActivityC
   const names = derived.flatMap(({ variable, how }) => [variable, ...wordsIn(how)]);
   return {
     prompt: `${fill(derive, { values: valueList(names, context) })}\n`,
-    ...surroundings([], at, context),
+    ...turnSettings([], at, context),
     ...returning(
       derived.map((action) => outputOf(action, context)),
       context,
@@ -51,16 +51,16 @@ export function deriveTurn(derived: Derivation[], at: Origin, context: ActivityC
   };
 }
 
-export function checkTurn(claim: string, at: Origin, context: ActivityContext): Spec {
+export function checkTurn(assertion: string, at: Origin, context: ActivityContext): Spec {
   context.notes.add(
     'left-to-agent',
     at,
-    `No variable holds what this checks, so an agent checks it: ${claim.split(': ', 1)}`,
+    `No variable holds what this checks, so an agent checks it: ${assertion.split(': ', 1)}`,
   );
   const properties = { passed: { type: 'boolean' }, reason: { type: 'string' } };
   return {
-    prompt: `${fill(check, { claim: escapeTemplate(claim), values: valueList(wordsIn(claim), context) })}\n`,
-    ...surroundings([], at, context),
+    prompt: `${fill(check, { assertion: escapeTemplate(assertion), values: valueList(wordsIn(assertion), context) })}\n`,
+    ...turnSettings([], at, context),
     expect: { json: { type: 'object', required: ['passed'], properties }, checks: ['self.json.passed'] },
   };
 }
@@ -69,7 +69,7 @@ export function rulesFile(activity?: string): string {
   return activity ? `rules/${activity}.md` : 'rules/workflow.md';
 }
 
-function surroundings(contracts: string[], at: Origin, { activity, agent, documents }: ActivityContext): Spec {
+function turnSettings(contracts: string[], at: Origin, { activity, agent, documents }: ActivityContext): Spec {
   const rules = [rulesFile(), rulesFile(activity.id)].filter((file) => documents.files.has(file));
   const shared = [...activity.guides, ...contracts].map((file) => documents.copy(file, at));
   return { agent, workdir: '${{ vars.workdir }}', instructions: [...new Set([...rules, ...shared])] };

@@ -1,5 +1,5 @@
 import type { Json } from '../../../core/json/json.ts';
-import { comparisonsIn, mentionsIn, rootOf, type Step } from '../source/model.ts';
+import { comparisonsIn, mentionsIn, rootOf, type Step } from '../model/source-workflow.ts';
 
 export function conditionsOf(step: Step): Step['when'][] {
   const own =
@@ -26,7 +26,7 @@ export function readsOf(step: Step): string[] {
     ...assignmentsOf(step).map(([, value]) => String(value)),
     ...step.actions.map((action) => ('text' in action ? action.text : '')),
   ];
-  const names = claimedBy(step);
+  const names = validatedBy(step);
   if (step.kind === 'checkpoint') texts.push(step.message);
   if (step.kind === 'trigger') names.push(...step.passes);
   if (step.kind === 'technique') {
@@ -43,8 +43,8 @@ export function readsOf(step: Step): string[] {
 }
 
 /** The variables that a step's `validate` actions check. */
-export function claimedBy({ actions }: Step): string[] {
+export function validatedBy({ actions }: Step): string[] {
   return actions
-    .flatMap((action) => (action.type === 'validate' ? comparisonsIn(action.claim) : []))
+    .flatMap((action) => (action.type === 'validate' ? comparisonsIn(action.assertion) : []))
     .map(({ path }) => rootOf(path));
 }

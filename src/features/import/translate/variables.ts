@@ -1,7 +1,7 @@
 import { type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
 import { fitsType, typeOf } from '../../../core/workflow/inputs.ts';
 import type { Input } from '../../../core/workflow/workflow.ts';
-import type { Notes } from '../notes.ts';
+import type { Notes } from '../model/notes.ts';
 import {
   type Comparison,
   comparisonsIn,
@@ -12,9 +12,9 @@ import {
   stepsOf,
   type TechniqueStep,
   type Variable,
-} from '../source/model.ts';
-import { celLiteral, type Known } from './cel.ts';
-import { assignmentsOf, claimedBy, conditionsOf, readsOf, repliesOf } from './usage.ts';
+} from '../model/source-workflow.ts';
+import { celLiteral, type VariableFacts } from './cel.ts';
+import { assignmentsOf, conditionsOf, readsOf, repliesOf, validatedBy } from './usage.ts';
 
 /** The server makes a folder for each session's documents, and gives it under this name. */
 export const PLANNING_FOLDER = 'planning_folder_path';
@@ -26,16 +26,16 @@ const EMPTY: Record<Input['type'], Json> = { string: '', number: 0, boolean: fal
 
 /** Every variable of a workflow, declared or not: who reads it, who writes it, and which of them a run is given. */
 export class Variables {
-  readonly known = new Map<string, Known>();
+  readonly known = new Map<string, VariableFacts>();
   readonly declared: Map<string, Variable>;
   readonly inputs = new Map<string, Input>();
   /** What other workflows hand to this one. */
   readonly passed: string[];
   readonly #tests: Comparison[];
   readonly #lists: string[];
-  /** Those that a condition or a loop reads. */
-  readonly #steering: Set<string>;
-  readonly #claimed: Set<string>;
+  /** The variables that a condition or a loop reads. */
+  readonly #flowVariables: Set<string>;
+  readonly #validated: Set<string>;
   readonly #read: Set<string>;
   readonly #written: Set<string>;
 
@@ -48,9 +48,9 @@ export class Variables {
     this.#lists = steps.flatMap((step) =>
       step.kind === 'loop' && step.repeat.type === 'forEach' ? [step.repeat.over] : [],
     );
-    this.#steering = new Set([...this.#tests.map(({ path }) => path), ...this.#lists].map(rootOf));
-    this.#claimed = new Set(steps.flatMap(claimedBy));
-    this.#read = new Set([...this.declared.keys(), ...this.#steering, ...steps.flatMap(readsOf)]);
+    this.#flowVariables = new Set([...this.#tests.map(({ path }) => path), ...this.#lists].map(rootOf));
+    this.#validated = new Set(steps.flatMap(validatedBy));
+    this.#read = new Set([...this.declared.keys(), ...this.#flowVariables, ...steps.flatMap(readsOf)]);
     this.#written = new Set(steps.flatMap((step) => this.writesOf(step)));
 
     const replies = steps.flatMap(repliesOf);
@@ -58,7 +58,13 @@ export class Variables {
     const nullable = new Set(
       this.#tests.filter(({ value, operator }) => value === null && operator.endsWith('=')).map(({ path }) => path),
     );
-    for (const name of new Set([...this.declared.keys(), ...this.#written, ...this.#steering, ...replies, ...passed])) {
+    for (const name of new Set([
+      ...this.declared.keys(),
+      ...this.#written,
+      ...this.#flowVariables,
+      ...replies,
+      ...passed,
+    ])) {
       const variable = this.declared.get(name);
       const initial = this.initialOf(name);
       const values = [
@@ -67,7 +73,7 @@ export class Variables {
       ];
       if (replies.includes(name)) values.push('');
       const isTyped = variable && values.every((value) => value === null || fitsType(value, variable.type));
-      this.#offer(name, passed.includes(name), nullable.has(name));
+      this.#addInputIfNeeded(name, passed.includes(name), nullable.has(name));
       const mayBeAbsent =
         nullable.has(name) && initial === undefined && !this.inputs.has(name) && name !== PLANNING_FOLDER;
       this.known.set(name, {
@@ -77,7 +83,7 @@ export class Variables {
       });
     }
     const given = new Set([...this.#written, ...replies, ...passed]);
-    for (const name of this.#steering) {
+    for (const name of this.#flowVariables) {
       const first = this.#tests.find(({ path }) => rootOf(path) === name);
       if (!first || given.has(name) || this.declared.get(name)?.isRequired) continue;
       const result = this.inputs.has(name) ? 'It is now an input.' : 'It is unequal to everything.';
@@ -85,8 +91,8 @@ export class Variables {
     }
   }
 
-  steers(name: string): boolean {
-    return this.#steering.has(name);
+  affectsFlow(name: string): boolean {
+    return this.#flowVariables.has(name);
   }
 
   isWritten(name: string): boolean {
@@ -109,7 +115,7 @@ export class Variables {
   /** The outputs of a technique that anything reads, by the variable that each lands in. */
   outputsOf({ technique, renames }: TechniqueStep): { field: string; variable: string; isRequired: boolean }[] {
     const { outputs, assigns } = technique;
-    const unlisted = [...renames.keys(), ...assigns.filter((name) => this.steers(name))].filter(
+    const unlisted = [...renames.keys(), ...assigns.filter((name) => this.affectsFlow(name))].filter(
       (name) => !outputs.some((output) => output.name === name),
     );
     return [...outputs, ...[...new Set(unlisted)].map((name) => ({ name, isOptional: true }))]
@@ -118,7 +124,7 @@ export class Variables {
         return {
           field: name,
           variable,
-          isRequired: !isOptional && (this.steers(variable) || this.#claimed.has(variable)),
+          isRequired: !isOptional && (this.affectsFlow(variable) || this.#validated.has(variable)),
         };
       })
       .filter(({ variable }) => this.#read.has(variable));
@@ -169,7 +175,7 @@ export class Variables {
   }
 
   /** A variable is an input if the source requires it, a parent passes it, or nothing else could give it a value. */
-  #offer(name: string, isPassed: boolean, isComparedToNull: boolean): void {
+  #addInputIfNeeded(name: string, isPassed: boolean, isComparedToNull: boolean): void {
     const variable = this.declared.get(name);
     const initial = this.initialOf(name) ?? undefined;
     const isOpen =

@@ -1,4 +1,4 @@
-import type { Gate, GateOption } from '../source/model.ts';
+import type { Gate, GateOption } from '../model/source-workflow.ts';
 
 // The source has no field for what a gate or an option is for, so these read it from the words.
 

@@ -1,4 +1,4 @@
-import { type Gate, groupsAround, holds, idsIn, mentionsIn, type Step } from '../source/model.ts';
+import { contains, type Gate, groupsAround, idsIn, mentionsIn, type Step } from '../model/source-workflow.ts';
 import type { ActivityContext } from './context.ts';
 
 /** The steps whose work a gate is about, in order. The first is where a "revise" starts again. */
@@ -6,7 +6,8 @@ export function workBefore(gate: Gate, { activity, variables }: ActivityContext)
   const around = [activity, ...groupsAround(gate, activity.steps)].map(({ steps }) => steps).reverse();
   const work = around.map((steps) => sinceLastGate(steps, gate)).find((steps) => steps.length > 0) ?? [];
 
-  // An activity opens with steps that only prepare the ground, such as making a branch. The question names what follows.
+  // An activity may start with preparation, such as making a branch. The work starts at the step that writes what the
+  // question mentions.
   const named = mentionsIn(gate.message);
   const makes = (step: Step): boolean => variables.writesOf(step).some((name) => named.includes(name));
   if (work[0] !== activity.steps.find(isWork) || !work.some(makes)) return work;
@@ -28,11 +29,11 @@ export function documentsBefore(gate: Gate, { workflow, activity, variables }: A
     .filter(({ id }) => ids.indexOf(id) === ids.lastIndexOf(id));
 }
 
-/** Gates that stand side by side are about the same work. */
+/** The work since the previous gate. Consecutive gates are about the same work. */
 function sinceLastGate(steps: Step[], gate: Gate): Step[] {
   const before = steps.slice(
     0,
-    steps.findIndex((step) => holds(step, gate)),
+    steps.findIndex((step) => contains(step, gate)),
   );
   const upToWork = before.slice(0, before.findLastIndex(isWork) + 1);
   return upToWork.slice(upToWork.findLastIndex((step) => step.kind === 'checkpoint') + 1).filter(isWork);

@@ -1,14 +1,14 @@
 import type { Json } from '../../../core/json/json.ts';
-import { Notes } from '../notes.ts';
+import { Notes } from '../model/notes.ts';
+import { idsIn, type Sentence, type SourceWorkflow } from '../model/source-workflow.ts';
 import type { SourceFolder } from '../source/folder.ts';
-import { idsBeside } from '../source/ids.ts';
-import { idsIn, type Sentence, type SourceWorkflow } from '../source/model.ts';
+import { uniqueIds } from '../source/ids.ts';
 import { inRunningOrder, separateIds, translateActivities } from './activities.ts';
 import { celLiteral } from './cel.ts';
 import { BOOKKEEPING, type Context } from './context.ts';
 import { Documents, type OutputFile } from './documents.ts';
 import { implyEffects } from './effects.ts';
-import { feedLoops } from './loops.ts';
+import { addLoopQuestions } from './loops.ts';
 import { translateOutcomes } from './outcomes.ts';
 import generalRules from './texts/rules.md?raw';
 import { rulesFile } from './turns.ts';
@@ -16,7 +16,7 @@ import { PLANNING_FOLDER, Variables } from './variables.ts';
 import { waivesGates } from './wording.ts';
 import { writeYaml } from './yaml.ts';
 
-/** What the server takes from its session, and a run has to be told. */
+/** Values that the server takes from its session, and that a run must be given as inputs. */
 const SESSION_INPUTS = {
   request: {
     type: 'string',
@@ -36,11 +36,11 @@ const SESSION_INPUTS = {
 };
 const REQUEST_NAMES = /^user_(request|description)$/;
 
-/** Readies a workflow for translation, which its parents need too: they must know its inputs. */
+/** Prepares a workflow for translation. This is a separate pass, because its parents need to know its inputs. */
 export function prepare(workflow: SourceWorkflow, passed: string[], notes: Notes): Variables {
   workflow.activities = inRunningOrder(workflow, notes);
   implyEffects(workflow, notes);
-  feedLoops(workflow, new Variables(workflow, passed, new Notes()));
+  addLoopQuestions(workflow, new Variables(workflow, passed, new Notes()));
   separateIds(workflow, notes);
   return new Variables(workflow, passed, notes);
 }
@@ -53,15 +53,15 @@ export function translate(
   const { workflow, variables, notes } = given;
   const documents = new Documents(folder, workflow.name, notes);
   const writeRules = (file: string, heading: string, rules: Sentence[], lead = ''): void => {
-    const kept = keptRules(rules, notes);
-    const data = [lead, kept && `# ${heading}\n\n${kept}\n`].filter(Boolean).join('\n');
+    const bullets = formatRules(rules, notes);
+    const data = [lead, bullets && `# ${heading}\n\n${bullets}\n`].filter(Boolean).join('\n');
     if (data) documents.files.set(file, { data });
   };
   writeRules(rulesFile(), 'Rules', workflow.rules, generalRules);
   for (const { id, rules } of workflow.activities) writeRules(rulesFile(id), `Rules of ${id}`, rules);
 
   const { outcomes, consents } = translateOutcomes(workflow, notes);
-  const end = idsBeside(idsIn(workflow))('end');
+  const end = uniqueIds(idsIn(workflow))('end');
   const steps = translateActivities({ ...given, documents, consents, end });
   documents.copyOwn(workflow.at);
 
@@ -84,7 +84,7 @@ export function translate(
   return documents.files.set('workflow.yaml', { data: writeYaml(definition, heading, comments) });
 }
 
-function keptRules(rules: Sentence[], notes: Notes): string {
+function formatRules(rules: Sentence[], notes: Notes): string {
   const dropped = rules.filter(({ text }) => waivesGates(text) && !/\b(never|not|no)\b[^.]{0,20}auto/i.test(text));
   for (const { at } of dropped)
     notes.add('headless-rule', at, 'This rule lets a gate be passed without being shown. Here every gate is shown.');

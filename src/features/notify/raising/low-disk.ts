@@ -1,7 +1,7 @@
 import { ENGINE } from '../../../core/access/actor.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
-import { diskSpace } from '../../../host/files/disk.ts';
-import { describeSpace, diskLevel, isLow } from '../../../host/files/disk-space.ts';
+import { diskSpace } from '../../../host/disk/disk.ts';
+import { describeSpace, diskLevel, isLow } from '../../../host/disk/disk-space.ts';
 import type { Reader } from '../../../host/store/store.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';

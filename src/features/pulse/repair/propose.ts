@@ -4,7 +4,7 @@ import { workflowStream } from '../../../core/journal/streams.ts';
 import type { CopyScope } from '../../../core/staging/copy-scope.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { newId } from '../../../host/ids.ts';
-import { faultOf, whyUnfit } from '../../../host/staging/faults.ts';
+import { faultOf, whyNotPromotable } from '../../../host/staging/faults.ts';
 import { sweepStages } from '../../../host/staging/stage.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
@@ -137,7 +137,7 @@ async function examine(
     throw error;
   });
   await show(candidate.changes);
-  const unfit = whyUnfit(candidate.changes, folder, scopeOf(target));
+  const unfit = whyNotPromotable(candidate.changes, folder, scopeOf(target));
   if (unfit) throw new StepError(unfit);
 
   const { trial, attempt } = await tryCandidate(target, candidate, stage, { shownTo: 'person', signal, onEvent });

@@ -3,7 +3,7 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
-import { diskFull } from '../../../host/files/disk.ts';
+import { diskFull } from '../../../host/disk/disk.ts';
 import { statOf } from '../../../host/files/files.ts';
 import type { Writer } from '../../../host/store/store.ts';
 import { WATCH_MS } from '../../../runtime/engine/active-run.ts';

@@ -5,7 +5,7 @@ import { WHOLE_STATE } from '../../../core/staging/copy-scope.ts';
 import { type Change, fileChanges, STATE_PREFIX } from '../../../core/staging/promotion.ts';
 import { truncate } from '../../../core/text/words.ts';
 import type { Comparison } from '../../../host/staging/diff.ts';
-import { faultOf, whyUnfit } from '../../../host/staging/faults.ts';
+import { faultOf, whyNotPromotable } from '../../../host/staging/faults.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import type { StateChange } from '../../../host/staging/state-swap.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
@@ -76,7 +76,8 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     if (status !== 'succeeded') return notDone(`${error}`);
     if (!(await loadLadder(runtime.project, runtime.settings())).ladder.rungs.some(({ hash }) => hash === subject.hash))
       return stop('failed', `${subject.file}, or a file that it names, changed while the rung ran.`);
-    const unfit = whyUnfit(changes, folder, scope) ?? (state && whyUnfit(state.changes, state.work, WHOLE_STATE));
+    const unfit =
+      whyNotPromotable(changes, folder, scope) ?? (state && whyNotPromotable(state.changes, state.work, WHOLE_STATE));
     if (unfit) return stop('failed', unfit);
 
     attempt.checks = await verify(

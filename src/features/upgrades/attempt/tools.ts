@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { refusal } from '../../../core/errors.ts';
 import { required } from '../../../core/yaml/fields.ts';
-import { isDiskFull } from '../../../host/files/disk.ts';
+import { isDiskFull } from '../../../host/disk/disk.ts';
 import { removeTree } from '../../../host/files/files.ts';
 import { tool } from '../../../runtime/turns/kind.ts';
 import { acceptedCalls } from '../../../runtime/turns/tool-reports.ts';

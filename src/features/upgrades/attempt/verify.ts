@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
 import { matcher } from '../../../core/staging/copy-scope.ts';
 import { list, truncate } from '../../../core/text/words.ts';
-import { diskFull } from '../../../host/files/disk.ts';
+import { diskFull } from '../../../host/disk/disk.ts';
 import { removeTree } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { type Copy, copyFolder } from '../../../host/staging/copy.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { WHOLE_FOLDER } from '../../../core/staging/copy-scope.ts';
-import { isDiskFull, spendReserve } from '../../../host/files/disk.ts';
+import { isDiskFull, releaseReserve } from '../../../host/disk/disk.ts';
 import { fileVersion } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
@@ -67,7 +67,7 @@ export async function applyRung(
       await dropAttempt(climber, attempt.id);
       return applyRung(climber, standing, rung, contract, true);
     }
-    if (isDiskFull(error)) spendReserve(runtime.project.storeDir);
+    if (isDiskFull(error)) releaseReserve(runtime.project.storeDir);
   }
 
   await stage.remove();

@@ -17,7 +17,7 @@ export const importCommand: Command<{ force?: boolean }> = {
         hint: suggest(format, [FORMAT]),
       });
     }
-    const { importWorkflows } = await import('../../../features/import/operations/import-workflows.ts');
+    const { importWorkflows } = await import('../../../features/import/index.ts');
     const source = resolve(session.cwd, dir);
     const report = await importWorkflows(session.project, {
       source,

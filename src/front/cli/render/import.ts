@@ -1,5 +1,5 @@
 import { count } from '../../../core/text/words.ts';
-import type { ImportedWorkflow, ImportReport } from '../../../features/import/operations/import-workflows.ts';
+import type { ImportedWorkflow, ImportReport } from '../../../features/import/index.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs } from './text.ts';

@@ -15,15 +15,15 @@ const HINTS: Record<string, string> = {
   '53300': "Raise the server's max_connections, or name another server",
 };
 
-/** One way to reach a database. It has the password, so nothing prints it. */
+/** One way to connect to a database. It contains the password, so never print it. */
 export type Route = Pick<Pg.ClientConfig, 'connectionString' | 'ssl' | 'sslnegotiation'>;
 
-/** The server answered, and might admit a connection that is encrypted differently. */
+/** The server was reached but refused the connection. It might accept one with different TLS settings. */
 export class HandshakeError extends CountersignError {}
 
-/** Where a database is. */
+/** A parsed Postgres URL. */
 export class Address {
-  /** In the order in which to try them: `sslmode=prefer`, the default, tries with TLS and then without. */
+  /** The routes, in the order to try them. The default, `sslmode=prefer`, tries with TLS and then without. */
   readonly routes: Route[];
   /** Such as `db.example.com:5432/ops`. */
   readonly label: string;
@@ -67,7 +67,7 @@ export class Address {
     }));
   }
 
-  /** Why the database cannot be used, and what to do. */
+  /** Turns a connection error into one with a hint, and with the password masked. */
   explain(error: unknown): CountersignError {
     if (error instanceof CountersignError) return error;
     const code = codeOf(error) ?? '';
@@ -84,7 +84,10 @@ export class Address {
   }
 }
 
-/** It was pg_hba.conf that refused, or TLS that failed: not the network, and nothing else that the server said. */
+/**
+ * Whether pg_hba.conf refused the connection or TLS failed, as opposed to a network error or another error from the
+ * server.
+ */
 function failedInHandshake(error: unknown): boolean {
   const { code, severity, syscall, errors } = error as Record<string, unknown>;
   return severity ? code === '28000' : !errors && syscall !== 'connect' && syscall !== 'getaddrinfo';

@@ -8,13 +8,13 @@ import type { Queue, WorkOptions } from '../backend.ts';
 import type { Database } from '../tables.ts';
 import type { Address, Route } from './address.ts';
 import type { Libraries } from './libraries.ts';
-import type { Presence } from './presence.ts';
+import type { OwnerLocks } from './owner-locks.ts';
 import { SESSION_SETTINGS } from './session-settings.ts';
 
 const QUEUE = 'runs';
 const DAY_SECONDS = 86_400;
 
-/** A job is one activation of a run, however long that is. Only a missed heartbeat should hand it to another worker. */
+/** A job lasts for as long as a worker drives its run. Only a missed heartbeat should hand it to another worker. */
 const JOBS = {
   policy: 'short',
   notify: true,
@@ -28,7 +28,10 @@ const WORKER: ConstructorOptions = { useListenNotify: true, superviseIntervalSec
 /** NOTIFY does not announce a job that has been taken from a dead worker, so polling stays on beside it. */
 const POLLING = { pollingIntervalSeconds: 1, notifyPollingIntervalSeconds: 1, heartbeatRefreshSeconds: 1 };
 
-/** The errors that tell pg-boss that another process has just made or migrated its tables. It knows them only in English. */
+/**
+ * The errors that mean that another process has just created or migrated pg-boss's tables. pg-boss recognises them only
+ * by their English text.
+ */
 const LOST_THE_RACE = new Set(['42P06', '42P07', '42710', '42723', '23505', '22012']);
 
 /** pg-boss hands its options on to its pool, which calls this once for each new connection. */
@@ -42,19 +45,20 @@ export class BossQueue implements Queue {
   readonly #libraries: Libraries;
   readonly #address: Address;
   readonly #route: Route;
-  readonly #presence: Presence;
+  readonly #owners: OwnerLocks;
   #sender: Promise<PgBoss> | undefined;
 
-  constructor(libraries: Libraries, address: Address, route: Route, presence: Presence) {
+  constructor(libraries: Libraries, address: Address, route: Route, owners: OwnerLocks) {
     this.#libraries = libraries;
     this.#address = address;
     this.#route = route;
-    this.#presence = presence;
+    this.#owners = owners;
   }
 
   async wake(run: string, tx: Database): Promise<void> {
     const db = { executeSql: (sql: string, values?: unknown[]) => tx.executeQuery(CompiledQuery.raw(sql, values)) };
-    // Under a key of its own: a job that is already there could be taken, and find nothing, before this commits.
+    // Use a new key, so that this job is not merged with a waiting one. That one could be taken before this commits,
+    // and find nothing to do.
     await this.#send(run, { singletonKey: newId(run), db });
   }
 
@@ -76,7 +80,7 @@ export class BossQueue implements Queue {
     for (let slot = 0; slot < limit; slot++) {
       const worker = await boss.work(QUEUE, POLLING, async (jobs: Job<{ run: string }>[]) => {
         // pg-boss hands a job out again only when it has given up on its worker, which may be frozen and not dead.
-        for (const { id, data } of jobs) await this.#presence.seize(id, () => handle(data.run));
+        for (const { id, data } of jobs) await this.#owners.withStolenLock(id, () => handle(data.run));
         // Without this it would wait for its next poll, although more jobs may be ready.
         boss.notifyWorker(worker);
       });

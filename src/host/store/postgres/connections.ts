@@ -5,14 +5,14 @@ import type { Address, Route } from './address.ts';
 import { SESSION_SETTINGS } from './session-settings.ts';
 import { codecFor, fromPostgres, toPostgres, UNICODE } from './values.ts';
 
-/** How long a database that has gone away is waited for. It is less than a takeover takes. */
+/** How long to wait for a database that has become unreachable. It is shorter than a takeover takes. */
 const OUTAGE_MS = 8000;
 const CONNECT_MS = 5000;
 const RETRY_MS = 200;
 
 /**
- * A frozen process must not keep a stream locked, and the session of a machine that has vanished must end, since
- * that is what frees its owner's lock.
+ * These timeouts stop a frozen process from keeping a stream locked. They also end the session of a machine that has
+ * vanished, which frees its owner lock.
  */
 const SESSION = `${SESSION_SETTINGS};
   set search_path = countersign, pg_catalog; set idle_in_transaction_session_timeout = '5s';
@@ -29,7 +29,7 @@ interface Options {
   /** How the sessions show in `pg_stat_activity`. */
   name: string;
   /** Keep idle connections, and replace one that is lost at once. */
-  lasting?: boolean;
+  persistent?: boolean;
   prepare?(client: Pg.PoolClient): Promise<unknown>;
 }
 
@@ -45,10 +45,10 @@ export class Connections {
   readonly #address: Address;
   readonly #prepare: Options['prepare'];
   readonly #prepared = new WeakSet<Pg.PoolClient>();
-  #hasWorked = false;
+  #hasConnected = false;
   #codec = UNICODE;
 
-  constructor(pg: typeof Pg, address: Address, route: Route, { max, name, lasting, prepare }: Options) {
+  constructor(pg: typeof Pg, address: Address, route: Route, { max, name, persistent, prepare }: Options) {
     this.#address = address;
     this.#prepare = prepare;
     this.#pool = new pg.Pool({
@@ -57,12 +57,12 @@ export class Connections {
       max,
       keepAlive: true,
       connectionTimeoutMillis: CONNECT_MS,
-      idleTimeoutMillis: lasting ? 0 : 30_000,
+      idleTimeoutMillis: persistent ? 0 : 30_000,
       types: { getTypeParser: (type: number) => fromPostgres(type, this.#codec) ?? pg.types.getTypeParser(type) },
     });
     // The next query on a lost connection reports it.
     this.#pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}));
-    if (lasting) this.#pool.on('remove', () => void this.#reconnect());
+    if (persistent) this.#pool.on('remove', () => void this.#reconnect());
   }
 
   async connect(): Promise<Connection> {
@@ -112,18 +112,18 @@ export class Connections {
           await this.#prepare?.(client);
           this.#prepared.add(client);
         }
-        this.#hasWorked = true;
+        this.#hasConnected = true;
         return client;
       } catch (error) {
         client?.release(true);
-        const mayPass = this.#hasWorked && isDisconnection(error) && performance.now() - began < OUTAGE_MS;
-        if (!mayPass) throw this.#address.explain(error);
+        const isTransient = this.#hasConnected && isDisconnection(error) && performance.now() - began < OUTAGE_MS;
+        if (!isTransient) throw this.#address.explain(error);
       }
     }
   }
 
   async #reconnect(): Promise<void> {
-    while (this.#hasWorked && !this.#pool.ending && this.#pool.totalCount === 0)
+    while (this.#hasConnected && !this.#pool.ending && this.#pool.totalCount === 0)
       await this.rows('select').catch(() => delay(RETRY_MS));
   }
 }

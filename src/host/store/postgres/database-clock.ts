@@ -38,7 +38,9 @@ export class DatabaseClock implements Clock {
     clearInterval(this.#timer);
   }
 
-  /** The reply is taken as if it were instant. That errs towards the past, so nothing falls due early. */
+  /**
+   * Measures the offset as if the reply took no time. That makes the clock slightly slow, so nothing falls due early.
+   */
   async #measure(): Promise<void> {
     const asked = Date.now();
     const [row] = await this.#connections.rows<{ ms: number }>(

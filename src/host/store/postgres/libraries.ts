@@ -7,13 +7,16 @@ import { isNodeAtLeast } from '../../package.ts';
 
 const OLDEST_NODE = '22.12';
 
-/** The optional peers, from beside Countersign or from the project. Loading pg-boss is slow, so that is put off. */
+/**
+ * The optional peer dependencies, installed beside Countersign or in the project. pg-boss is slow to load, so it is
+ * loaded on demand.
+ */
 export interface Libraries {
   pg: typeof Pg;
   loadBoss(): typeof PgBoss;
 }
 
-/** It is pg-boss that needs it. */
+/** Throws if this version of Node is too old for pg-boss. */
 export function requireNewerNode(): void {
   if (!isNodeAtLeast(OLDEST_NODE)) {
     throw new CountersignError(

@@ -9,7 +9,7 @@ import { Connections, isDisconnection } from './connections.ts';
 import { DatabaseClock } from './database-clock.ts';
 import { postgresDatabase } from './dialect.ts';
 import { findLibraries } from './libraries.ts';
-import { Presence } from './presence.ts';
+import { OwnerLocks } from './owner-locks.ts';
 
 const POOL_SIZE = 6;
 const DEADLOCK = '40P01';
@@ -17,7 +17,7 @@ const DEADLOCK = '40P01';
 export class Postgres implements Backend {
   readonly evictsFrozenOwners = true;
   readonly db: Database;
-  readonly owners: Presence;
+  readonly owners: OwnerLocks;
   readonly clock: DatabaseClock;
   readonly queue: BossQueue;
   readonly server: Server;
@@ -45,7 +45,7 @@ export class Postgres implements Backend {
     const libraries = findLibraries(project.root);
     this.#connections = new Connections(libraries.pg, address, route, { max: POOL_SIZE, name: 'countersign' });
     this.db = postgresDatabase(this.#connections);
-    this.owners = new Presence(libraries.pg, address, route, project.presenceDir);
+    this.owners = new OwnerLocks(libraries.pg, address, route, project.presenceDir);
     this.clock = new DatabaseClock(this.#connections);
     this.queue = new BossQueue(libraries, address, route, this.owners);
     this.server = {

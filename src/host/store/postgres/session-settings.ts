@@ -1,8 +1,8 @@
 /**
- * What every session of ours needs, whatever defaults the server, the database or the user has. A transaction waits
- * for a lock and must then see what the last holder wrote, which only "read committed" shows it. It may wait long, and
- * an owner's idle session is what keeps its lock, so no timeout may end either. The driver reads only ISO dates.
- * Going through pg_settings skips a setting that this version of Postgres lacks.
+ * Settings that every session needs, whatever the defaults of the server, the database or the user. After waiting for a
+ * lock, a transaction must see what the previous holder wrote, which needs "read committed". Timeouts are off because
+ * that wait may be long, and because an owner's idle session is what keeps its lock. The driver parses only ISO dates.
+ * The join with pg_settings skips any setting that this version of Postgres lacks.
  */
 export const SESSION_SETTINGS = `
   select set_config(name, wanted, false) from pg_settings join (values

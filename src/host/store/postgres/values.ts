@@ -1,21 +1,25 @@
 const TYPES = { bigint: 20, text: 25, numeric: 1700 };
 
-/** How text that a database cannot store as it is travels there and back. */
+/** Escapes the characters that a database cannot store, and restores them. */
 export interface TextCodec {
   encode(text: string): string;
   decode(text: string): string;
 }
 
-/** Postgres cannot hold a NUL in text, and a step can print one. It travels behind U+FFFF, which is no character. */
+/**
+ * Postgres cannot store a NUL in text, but a step can print one. It is escaped with U+FFFF, which is not a valid
+ * character.
+ */
 export const UNICODE: TextCodec = {
   encode: (text) => text.replaceAll('\uffff', '\uffff1').replaceAll('\0', '\uffff0'),
   decode: (text) => text.replaceAll('\uffff0', '\0').replaceAll('\uffff1', '\uffff'),
 };
 
-/** For a database with this `server_encoding`. SQL_ASCII stores whatever bytes it is sent. */
+/** The codec for a database with this `server_encoding`. SQL_ASCII stores any bytes, so it works like UTF8. */
 export function codecFor(encoding: string): TextCodec {
   if (encoding === 'UTF8' || encoding === 'SQL_ASCII') return UNICODE;
-  // What the encoding may lack travels as the control character SUB and four hex digits. Every encoding has ASCII.
+  // A character that the encoding may lack is stored as the control character SUB and four hex digits. Every encoding
+  // has ASCII.
   const lacking = new RegExp(`[^\\x01-\\x19\\x1b-${encoding === 'LATIN1' ? '\\xff' : '\\x7f'}]`, 'g');
   return {
     encode: (text) => text.replace(lacking, (unit) => `\x1a${unit.charCodeAt(0).toString(16).padStart(4, '0')}`),

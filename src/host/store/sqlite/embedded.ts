@@ -4,7 +4,7 @@ import type Sqlite from 'better-sqlite3';
 import { sql } from 'kysely';
 import { codeOf } from '../../../core/errors.ts';
 import { systemClock } from '../../clock.ts';
-import { diskFull, hasNoRoom, isDiskFull, spendReserve } from '../../files/disk.ts';
+import { diskFull, isDiskFull, isNearlyFull, releaseReserve } from '../../disk/disk.ts';
 import { type Backend, ROWS_PER_BATCH, type Row } from '../backend.ts';
 import { LockFiles } from './lock-files.ts';
 import { BUSY_TIMEOUT_MS, connect, openSqlite, sqliteDatabase } from './sqlite.ts';
@@ -12,15 +12,16 @@ import { BUSY_TIMEOUT_MS, connect, openSqlite, sqliteDatabase } from './sqlite.t
 export const IN_MEMORY = ':memory:';
 
 /** The SQLite file at a path, which is created on first use. */
-export function embedded(path: string, { alone = false } = {}): Backend {
+export function embedded(path: string, { exclusive = false } = {}): Backend {
   if (path !== IN_MEMORY) mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  const sqlite = open(path, alone);
+  const sqlite = open(path, exclusive);
   const db = sqliteDatabase(sqlite);
   const owners = new LockFiles(dirname(path));
   return {
     db,
-    // An owner stays for as long as its run does, and would keep every other process from the store.
-    owners: alone ? { self: () => Promise.reject(diskFull()), isAlive: (owner) => owners.isAlive(owner) } : owners,
+    // With exclusive access, this process may not own a run: it would lock every other process out of the store until
+    // the run ended.
+    owners: exclusive ? { self: () => Promise.reject(diskFull()), isAlive: (owner) => owners.isAlive(owner) } : owners,
     clock: systemClock,
     evictsFrozenOwners: false,
     // A transaction already holds the only write lock there is.
@@ -28,8 +29,8 @@ export function embedded(path: string, { alone = false } = {}): Backend {
     hasTable: async (name) => (await sql`select 1 from sqlite_schema where name = ${name}`.execute(db)).rows.length > 0,
     isTransient: () => false,
     async *snapshot(tables) {
-      // On a connection of its own if there can be another, in a transaction that takes no write lock.
-      const reader = alone || sqlite.memory ? sqlite : connect(path, BUSY_TIMEOUT_MS);
+      // Use a second connection if possible, and a transaction that takes no write lock.
+      const reader = exclusive || sqlite.memory ? sqlite : connect(path, BUSY_TIMEOUT_MS);
       try {
         reader.exec('begin');
         for (const table of tables) {
@@ -57,25 +58,25 @@ export function embedded(path: string, { alone = false } = {}): Backend {
   };
 }
 
-/** For a command that is soon over, and must work when the disk is full. */
+/** Opens the store for a short command that must work even when the disk is full. */
 export function embeddedEvenIfFull(path: string): Backend {
-  for (const alone of [false, true]) {
+  for (const exclusive of [false, true]) {
     try {
-      return embedded(path, { alone });
+      return embedded(path, { exclusive });
     } catch (error) {
       if (!isDiskFull(error)) throw error;
     }
   }
-  // There is no room even for an empty log.
-  spendReserve(dirname(path));
-  return embedded(path, { alone: true });
+  // The disk has no room even for an empty write-ahead log.
+  releaseReserve(dirname(path));
+  return embedded(path, { exclusive: true });
 }
 
-function open(path: string, alone: boolean): Sqlite.Database {
+function open(path: string, exclusive: boolean): Sqlite.Database {
   try {
-    return openSqlite(path, { alone });
+    return openSqlite(path, { exclusive });
   } catch (error) {
     // SQLite does not say why it could not make a file.
-    throw /^SQLITE_(CANTOPEN|IOERR)/.test(codeOf(error) ?? '') && hasNoRoom(dirname(path)) ? diskFull() : error;
+    throw /^SQLITE_(CANTOPEN|IOERR)/.test(codeOf(error) ?? '') && isNearlyFull(dirname(path)) ? diskFull() : error;
   }
 }

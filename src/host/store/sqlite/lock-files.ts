@@ -5,7 +5,7 @@ import { codeOf } from '../../../core/errors.ts';
 import { statOf } from '../../files/files.ts';
 import { newId } from '../../ids.ts';
 import type { Owners } from '../backend.ts';
-import { sweepOwnerFiles } from './owner-files.ts';
+import { sweepOwnerFiles } from '../owner-files.ts';
 import { connect } from './sqlite.ts';
 
 /** Each owner holds an exclusive lock on a file of its own, which the system keeps while the process is suspended. */

@@ -24,18 +24,18 @@ export function connect(path: string, timeout: number): Sqlite.Database {
 }
 
 /**
- * Processes share the log through an index file, which the first of them must make. On a full disk it cannot, and can
- * only open the database `alone`: the index is then in its own memory, and the others wait until it closes.
+ * Opens a database in WAL mode. Processes share the log through an index file, which cannot be created on a full disk.
+ * With `exclusive`, the index is kept in memory instead, and other processes wait until this one closes the database.
  */
-export function openSqlite(path: string, { alone = false } = {}): Sqlite.Database {
-  // Switching a new file to WAL, or taking one alone, does not wait its turn as other statements do.
+export function openSqlite(path: string, { exclusive = false } = {}): Sqlite.Database {
+  // Retry by hand, because the busy timeout does not cover switching a new file to WAL or taking exclusive access.
   for (const began = performance.now(); ; ) {
-    const sqlite = connect(path, alone ? 0 : BUSY_TIMEOUT_MS);
+    const sqlite = connect(path, exclusive ? 0 : BUSY_TIMEOUT_MS);
     try {
-      if (alone) sqlite.exec('pragma locking_mode = exclusive; pragma temp_store = memory');
+      if (exclusive) sqlite.exec('pragma locking_mode = exclusive; pragma temp_store = memory');
       sqlite.pragma('journal_mode = WAL');
       sqlite.pragma('synchronous = FULL');
-      // A short log is soon written over in place, and syncing that is cheaper than syncing a file that grows.
+      // Checkpoint often: a short log is overwritten in place, which is cheaper to sync than a file that grows.
       sqlite.pragma('wal_autocheckpoint = 200');
       // The first read is what opens the log.
       sqlite.pragma('schema_version');

@@ -1,9 +1,9 @@
 import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { statOf } from '../../files/files.ts';
-import type { Owners } from '../backend.ts';
+import { statOf } from '../files/files.ts';
+import type { Owners } from './backend.ts';
 
-/** An owner's file is made a moment before its lock is taken, so a younger one is never swept. */
+/** A newer file is never removed, because an owner creates its file a moment before it takes its lock. */
 const SWEEP_AFTER_MS = 60_000;
 
 /** Removes the files of owners that died without tidying up. */

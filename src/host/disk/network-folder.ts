@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { readFileSync, realpathSync, statfsSync } from 'node:fs';
-import { isInside, nearestExisting } from './files.ts';
+import { isInside, nearestExisting } from '../files/files.ts';
 
-/** By the number that Linux's statfs gives. */
+/** Network file systems, by the type number that Linux's statfs returns. */
 const NETWORK_TYPES = new Map([
   [0x6969, 'NFS'],
   [0x517b, 'SMB'],
@@ -34,7 +34,8 @@ export function networkFileSystem(path: string): string | undefined {
   const folder = realpathSync(nearestExisting(path));
   const { type } = statfsSync(folder);
   if (process.platform === 'darwin') {
-    // Its numbers are not fixed, and starting a program is slow, so that is done only away from the system's own kind of disk.
+    // macOS has no fixed type numbers, so `mount` must be asked. That is slow, and is skipped if the type is that of
+    // the root disk.
     return type === statfsSync('/').type
       ? undefined
       : inMacMounts(execFileSync('/sbin/mount', { encoding: 'utf8' }), folder);
@@ -52,7 +53,8 @@ export function inLinuxMounts(table: string, folder: string): string | undefined
     return { source, point, type, options };
   });
   const mount = mountOf(mounts, folder);
-  // The root of a container's virtual machine is its own, and gVisor calls local folders 9p while it locks them itself.
+  // Two cases only look remote: the root of a container's virtual machine, and gVisor's local folders, which it calls
+  // 9p but locks itself.
   if (!mount || mount.point === '/' || mount.options.includes('rfdno=')) return undefined;
   if (NETWORK_NAMES.test(mount.type)) return mount.type;
   return mount.type === 'fuse' && NETWORK_SOURCES.test(mount.source) ? mount.type : undefined;
@@ -73,7 +75,7 @@ export function inMacMounts(table: string, folder: string): string | undefined {
   return !type.includes('fuse') || NETWORK_SOURCES.test(mount.source) ? type : undefined;
 }
 
-/** The deepest mount above a folder, and of several in one place the latest. */
+/** The mount that a folder is on: the deepest one above it and, if several are in one place, the latest. */
 function mountOf<Mount extends { point: string }>(mounts: Mount[], folder: string): Mount | undefined {
   const above = mounts.filter(({ point }) => point && isInside(point, folder));
   return above.sort((a, b) => a.point.length - b.point.length).at(-1);

@@ -1,6 +1,6 @@
 import type { Json } from '../../../core/json/json.ts';
 import type { Input } from '../../../core/workflow/workflow.ts';
-import type { Origin } from '../notes.ts';
+import type { Origin } from './notes.ts';
 
 /** Where a route that ends the workflow leads. */
 export const TERMINAL = '__terminal__';
@@ -46,7 +46,7 @@ export interface Technique {
   references: string[];
   /** Every `{name}` in its text. */
   mentions: string[];
-  /** Those that its text says to set, though they are not among its outputs. */
+  /** The variables that its text says to set, although they are not among its outputs. */
   assigns: string[];
 }
 
@@ -57,7 +57,7 @@ export type Action = { at: Origin; when?: Condition | undefined } & (
   | { type: 'derive'; variable: string; how: string }
   /** Adds what a branch of a fan wrote to a list. `item` is the variable that tells its instances apart. */
   | { type: 'collect'; variable: string; item: string | undefined }
-  | { type: 'validate'; claim: Condition | undefined; text: string }
+  | { type: 'validate'; assertion: Condition | undefined; text: string }
 );
 
 export interface GateOption {
@@ -65,7 +65,7 @@ export interface GateOption {
   label: string;
   description: string | undefined;
   set: [string, Json][];
-  /** What it sets is inferred: the source gives it no effect. */
+  /** Set if the source gives the option no effect, and `set` was inferred. */
   isImplied?: boolean;
   /** The variable that takes what the person types. */
   reply: string | undefined;
@@ -172,7 +172,7 @@ export function stepsOf({ activities }: SourceWorkflow): Step[] {
   return activities.flatMap(({ steps }) => flatten(steps));
 }
 
-/** The id of every activity and step. One that several have is there as often. */
+/** The id of every activity and step, with duplicates. */
 export function idsIn(workflow: SourceWorkflow): string[] {
   return [...workflow.activities, ...stepsOf(workflow)].map(({ id }) => id);
 }
@@ -185,14 +185,14 @@ export function optionsIn(activity: Activity): GateOption[] {
   return gatesIn(activity).flatMap(({ options }) => options);
 }
 
-/** Whether a step is another, or has it somewhere inside. */
-export function holds(outer: Step, inner: Step): boolean {
-  return outer === inner || ('steps' in outer && outer.steps.some((step) => holds(step, inner)));
+/** Whether `inner` is `outer`, or is nested in it at any depth. */
+export function contains(outer: Step, inner: Step): boolean {
+  return outer === inner || ('steps' in outer && outer.steps.some((step) => contains(step, inner)));
 }
 
 /** The loops and routines that a gate is in, outermost first. */
 export function groupsAround(gate: Gate, steps: Step[]): Extract<Step, { steps: Step[] }>[] {
-  const outer = steps.find((step) => holds(step, gate));
+  const outer = steps.find((step) => contains(step, gate));
   return outer && 'steps' in outer ? [outer, ...groupsAround(gate, outer.steps)] : [];
 }
 

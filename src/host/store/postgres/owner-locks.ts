@@ -4,15 +4,17 @@ import type Pg from 'pg';
 import { statOf } from '../../files/files.ts';
 import { newId } from '../../ids.ts';
 import type { Owners } from '../backend.ts';
-import { sweepOwnerFiles } from '../sqlite/owner-files.ts';
+import { sweepOwnerFiles } from '../owner-files.ts';
 import type { Address, Route } from './address.ts';
 import { Connections } from './connections.ts';
 
 const SESSION_NAME = 'countersign owner ';
 const KEY = 'hashtextextended($1, 0)';
 const LOCK = `select pg_advisory_lock(${KEY})`;
-/** After a restart nobody holds a lock, and the living need a moment to take theirs again. */
-const IS_HELD = `select not pg_try_advisory_xact_lock_shared(${KEY}) or now() - pg_postmaster_start_time() < '3s' as held`;
+/**
+ * Just after Postgres restarts, every owner counts as alive, because live ones need a moment to take their locks again.
+ */
+const IS_LOCKED = `select not pg_try_advisory_xact_lock_shared(${KEY}) or now() - pg_postmaster_start_time() < '3s' as locked`;
 const EVICT = `select pg_terminate_backend(pid, 2000) from pg_locks
   where locktype = 'advisory' and granted and pid <> pg_backend_pid() and (classid::int8 << 32 | objid::int8) = ${KEY}
   and database = (select oid from pg_database where datname = current_database())`;
@@ -21,11 +23,11 @@ const EVICT = `select pg_terminate_backend(pid, 2000) from pg_locks
  * Tells which owners are alive, by the locks that their sessions hold. Each also leaves a file in the project's
  * folder, by which another machine can tell whether it really shares that folder.
  */
-export class Presence implements Owners {
+export class OwnerLocks implements Owners {
   readonly #id = newId(String(process.pid));
   readonly #folder: string;
   readonly #session: Connections;
-  readonly #held = new Set<string>();
+  readonly #locks = new Set<string>();
   #joined: Promise<void> | undefined;
 
   constructor(pg: typeof Pg, address: Address, route: Route, folder: string) {
@@ -33,9 +35,9 @@ export class Presence implements Owners {
     this.#session = new Connections(pg, address, route, {
       max: 1,
       name: SESSION_NAME + this.#id,
-      lasting: true,
+      persistent: true,
       prepare: async (client) => {
-        for (const name of this.#held) await client.query(LOCK, [name]);
+        for (const name of this.#locks) await client.query(LOCK, [name]);
       },
     });
   }
@@ -51,20 +53,23 @@ export class Presence implements Owners {
 
   async isAlive(owner: string | null): Promise<boolean> {
     if (owner === null || owner === this.#id) return owner !== null;
-    const [row] = await this.#session.rows<{ held: boolean }>(IS_HELD, [owner]);
-    return row?.held === true;
+    const [row] = await this.#session.rows<{ locked: boolean }>(IS_LOCKED, [owner]);
+    return row?.locked === true;
   }
 
-  /** Holds a name while some work goes on. Whoever else still holds it loses their session, and so counts as dead. */
-  async seize(name: string, work: () => Promise<void>): Promise<void> {
-    if (this.#held.has(name)) return work();
+  /**
+   * Takes a named lock for the duration of some work. Any other session that has the lock is terminated, so its owner
+   * counts as dead.
+   */
+  async withStolenLock(name: string, work: () => Promise<void>): Promise<void> {
+    if (this.#locks.has(name)) return work();
     if (await this.isAlive(name)) await this.#session.rows(EVICT, [name]);
     await this.#session.rows(LOCK, [name]);
-    this.#held.add(name);
+    this.#locks.add(name);
     try {
       await work();
     } finally {
-      this.#held.delete(name);
+      this.#locks.delete(name);
       await this.#session.rows(`select pg_advisory_unlock(${KEY})`, [name]);
     }
   }
@@ -94,7 +99,7 @@ export class Presence implements Owners {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     writeFileSync(join(this.#folder, this.#id), '');
     await this.#session.rows(LOCK, [this.#id]);
-    this.#held.add(this.#id);
+    this.#locks.add(this.#id);
     await sweepOwnerFiles(this.#folder, this);
   }
 }

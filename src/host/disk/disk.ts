@@ -1,8 +1,8 @@
 import { rmSync, statfsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { CountersignError, codeOf } from '../../core/errors.ts';
+import { nearestExisting, statOf } from '../files/files.ts';
 import type { DiskSpace } from './disk-space.ts';
-import { nearestExisting, statOf } from './files.ts';
 
 const RESERVE_BYTES = 512 * 1024;
 const NEARLY_FULL_BYTES = 64 * 1024;
@@ -12,12 +12,12 @@ export function isDiskFull(error: unknown): boolean {
   return FULL_CODES.has(codeOf(error) ?? '');
 }
 
-/** For a `catch`, around a write that can be left for later. */
+/** A `catch` handler that ignores a full disk and rethrows any other error. Use it for a write that can wait. */
 export function unlessDiskFull(error: unknown): undefined {
   if (!isDiskFull(error)) throw error;
 }
 
-/** Of the disk that a path is on, or would be. What only root may use does not count. */
+/** The space on the disk that a path is on, or would be created on. Space that is reserved for root is not counted. */
 export function diskSpace(path: string): DiskSpace {
   const { bavail, bfree, blocks, bsize, ffree, files } = statfsSync(nearestExisting(path));
   return {
@@ -26,8 +26,8 @@ export function diskSpace(path: string): DiskSpace {
   };
 }
 
-/** A step that fails while this is true is taken to have failed because of it. */
-export function hasNoRoom(folder: string): boolean {
+/** Whether the disk is all but full. If a step fails while it is, the full disk is taken to be the cause. */
+export function isNearlyFull(folder: string): boolean {
   const { bytes, files } = diskSpace(folder);
   return (bytes.total > 0 && bytes.free < NEARLY_FULL_BYTES) || (files.total > 0 && files.free === 0);
 }
@@ -38,7 +38,7 @@ export function diskFull(): CountersignError {
 }
 
 /** Sets a little space aside, so that when the disk fills there is room to record that it did. */
-export function keepReserve(storeDir: string): void {
+export function ensureReserve(storeDir: string): void {
   const path = join(storeDir, 'reserve');
   if (statOf(path)?.size === RESERVE_BYTES) return;
   try {
@@ -49,6 +49,6 @@ export function keepReserve(storeDir: string): void {
   }
 }
 
-export function spendReserve(storeDir: string): void {
+export function releaseReserve(storeDir: string): void {
   rmSync(join(storeDir, 'reserve'), { force: true });
 }

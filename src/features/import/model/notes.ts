@@ -51,7 +51,7 @@ function note(rule: Rule, { file, line }: Origin, message: string): Note {
   return { kind: KINDS[rule], rule, file, line, message };
 }
 
-/** What keeps a workflow from being translated. */
+/** Thrown for a part of the source that cannot be translated. */
 export class Untranslatable extends Error {
   readonly note: Note;
 
@@ -74,21 +74,23 @@ export class Notes {
   }
 
   add(rule: Rule, at: Origin, message: string): void {
-    this.#keep(note(rule, at, message));
+    this.#store(note(rule, at, message));
   }
 
-  /** Goes on past a part that cannot be translated, so that one import reports every such part. */
+  /**
+   * Runs `work`, and records an `Untranslatable` instead of throwing it, so that one import reports every such error.
+   */
   attempt<T>(work: () => T): T | undefined {
     try {
       return work();
     } catch (error) {
       if (!(error instanceof Untranslatable)) throw error;
-      this.#keep(error.note);
+      this.#store(error.note);
       return undefined;
     }
   }
 
-  #keep(entry: Note): void {
+  #store(entry: Note): void {
     this.#notes.set(JSON.stringify(entry), entry);
   }
 }

@@ -1,6 +1,8 @@
 import { count, formatBytes } from '../../core/text/words.ts';
 
-/** A disk has two supplies: bytes, and the inodes of which each file takes one. A total of 0 means no limit. */
+/**
+ * A disk can run out of bytes or of inodes, of which each file takes one. A total of 0 means that there is no limit.
+ */
 export interface DiskSpace {
   bytes: Supply;
   files: Supply;
@@ -11,11 +13,14 @@ interface Supply {
   total: number;
 }
 
-/** `recovering` is just above `low`. It neither starts a warning nor ends one, so a disk that hovers there is told of once. */
+/**
+ * `recovering` is just above `low`. It neither starts nor ends a warning, so a disk that hovers at the threshold is
+ * reported once.
+ */
 export type DiskLevel = 'ok' | 'recovering' | 'low' | 'critical';
 
 const LOW_SHARE = 0.15;
-/** On a large disk that share is still plenty. */
+/** On a large disk, 15% is still plenty, so this much free space never counts as low. */
 const PLENTY = { bytes: 10 * 1024 ** 3, files: 200_000 };
 
 export function diskLevel(space: DiskSpace): DiskLevel {
@@ -29,7 +34,7 @@ export function isLow(level: DiskLevel): level is 'low' | 'critical' {
   return level === 'low' || level === 'critical';
 }
 
-/** Such as `1.2 GB free of 20 GB`, of whichever supply will run out first. */
+/** Describes whichever of bytes and inodes will run out first, such as `1.2 GB free of 20 GB`. */
 export function describeSpace(space: DiskSpace): string {
   return margin(space, 'files') < Math.min(margin(space, 'bytes'), 1)
     ? `room for only ${count(space.files.free, 'more file')}`

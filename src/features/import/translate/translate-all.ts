@@ -1,12 +1,12 @@
-import { CountersignError } from '../../core/errors.ts';
-import { suggest } from '../../core/text/words.ts';
-import { Notes, type Origin } from './notes.ts';
-import { LIBRARY, type SourceFolder } from './source/folder.ts';
-import { type SourceWorkflow, type Step, stepsOf, type Trigger } from './source/model.ts';
-import { readWorkflow } from './source/workflow.ts';
-import type { OutputFile } from './translate/documents.ts';
-import type { Variables } from './translate/variables.ts';
-import { prepare, translate } from './translate/workflow.ts';
+import { CountersignError } from '../../../core/errors.ts';
+import { suggest } from '../../../core/text/words.ts';
+import { Notes, type Origin } from '../model/notes.ts';
+import { type SourceWorkflow, type Step, stepsOf, type Trigger } from '../model/source-workflow.ts';
+import { LIBRARY, type SourceFolder } from '../source/folder.ts';
+import { readWorkflow } from '../source/workflow.ts';
+import type { OutputFile } from './documents.ts';
+import type { Variables } from './variables.ts';
+import { prepare, translate } from './workflow.ts';
 
 /** A step of the source, and its address in the translation. */
 export interface StepRecord extends Origin {
