@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { takeBase } from '../../src/host/git/index.ts';
-import { sandboxObstacle } from '../../src/host/sandbox/probe.ts';
+import { sandboxObstacle } from '../../src/host/sandbox/availability/probe.ts';
 import { needs } from '../support/needs.ts';
 import { based, changedLines, scratchRepository } from './git-support.ts';
 

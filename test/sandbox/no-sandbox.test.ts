@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fixFor } from '../../src/host/sandbox/host-fix.ts';
+import { fixFor } from '../../src/host/sandbox/availability/host-fix.ts';
 import { receiver, settings } from '../notices/support.ts';
 import { type TestProject, workflow } from '../support/project.ts';
 import { mark } from '../support/steps.ts';

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, expect, test } from 'vitest';
-import { agentLayout } from '../../src/host/sandbox/agent-layout.ts';
-import { sandboxed } from '../../src/host/sandbox/bubblewrap.ts';
-import { arrange } from '../../src/host/sandbox/mounts.ts';
+import { sandboxed } from '../../src/host/sandbox/back-ends/bubblewrap.ts';
+import { agentLayout } from '../../src/host/sandbox/layout/agent-layout.ts';
+import { arrangeMounts } from '../../src/host/sandbox/layout/mounts.ts';
 import { needs } from '../support/needs.ts';
 import { project, type TestProject, workflow } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';
@@ -144,7 +144,7 @@ test('toolchains in the home folder work without their credentials, and a PATH e
   const entries = [...Object.keys(needed).map(dirname), '.local/bin', '.bun/bin', '', '..'].map((at) => join(home, at));
   const env = { HOME: home, PATH: [...entries, '.', '', '/usr/bin', '/bin'].join(':') };
   const layout = agentLayout({}, { env, programs: [], home, root: p.root, isPlanted: () => false });
-  const [bwrap, ...flags] = sandboxed({ of: 'agent', network: 'none', mounts: arrange('agent', layout) }, '/');
+  const [bwrap, ...flags] = sandboxed({ of: 'agent', network: 'none', mounts: arrangeMounts('agent', layout) }, '/');
   const script = [...tools.map(([tool]) => tool.split('/').at(-1)), readable(secret.map((path) => `~/${path}`))];
 
   const output = execFileSync(bwrap, [...flags, '/bin/sh', '-c', script.join('\n')], { env, encoding: 'utf8' });

@@ -1,8 +1,8 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import type { Confinement } from '../../src/host/sandbox/bubblewrap.ts';
-import { SANDBOX_EXEC, seatbeltProfile, underSeatbelt } from '../../src/host/sandbox/seatbelt.ts';
+import { SANDBOX_EXEC, seatbeltProfile, underSeatbelt } from '../../src/host/sandbox/back-ends/seatbelt.ts';
+import type { Confinement } from '../../src/host/sandbox/confinement.ts';
 import { needs } from '../support/needs.ts';
 import { project } from '../support/project.ts';
 import { HAS_SANDBOX } from '../support/sandbox.ts';

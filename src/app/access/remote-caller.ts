@@ -2,7 +2,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { STEP_CHANNEL } from '../../core/access/permissions.ts';
 import { isInside } from '../../host/files/files.ts';
 import { attemptOf, lineage, listProcesses } from '../../host/process/process-table.ts';
-import { type Connection, clientSocket, holdsSocket } from '../../host/process/socket-holder.ts';
+import { type Connection, clientSocket, hasSocketOpen } from '../../host/process/socket-owner.ts';
 import type { App } from '../app.ts';
 import { runAmong, runningGroups, stepActor } from './caller.ts';
 
@@ -20,12 +20,13 @@ export async function remoteCaller(app: App, connection: Connection, holder: Act
   // A step behind a network list connects through the process that started it.
   for (const group of groups) {
     const [leader] = lineage(group.pid);
-    if (leader && runAmong([group], [leader]) && holdsSocket(leader.parent, socket.inode)) return stepActor(group.run);
+    if (leader && runAmong([group], [leader]) && hasSocketOpen(leader.parent, socket.inode))
+      return stepActor(group.run);
   }
   for (const { pid } of groups.length > 0 ? listProcesses() : []) {
     const attempt = attemptOf(pid);
     const run = runAmong(groups, lineage(pid)) ?? (attempt && isInside(app.evidence.root, attempt) && 'a run');
-    if (run && holdsSocket(pid, socket.inode)) return stepActor(run);
+    if (run && hasSocketOpen(pid, socket.inode)) return stepActor(run);
   }
   return clientSocket(connection) === 'closed' ? HUNG_UP : holder;
 }

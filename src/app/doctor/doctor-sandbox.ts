@@ -1,9 +1,9 @@
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
+import { sandboxObstacle } from '../../host/sandbox/availability/probe.ts';
+import { recordSeatbeltResult } from '../../host/sandbox/availability/seatbelt-record.ts';
+import { selfTestSandbox } from '../../host/sandbox/availability/self-test.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
-import { sandboxObstacle } from '../../host/sandbox/probe.ts';
-import { proveSandbox } from '../../host/sandbox/proof.ts';
-import { recordSeatbeltProof } from '../../host/sandbox/proof-record.ts';
 import type { Diagnosis } from './doctor.ts';
 
 const EXPOSED = 'can read and change all that you can, the store and .env included.';
@@ -13,8 +13,8 @@ const OPT_OUT = 'Or, to run agents with all your access, set "sandbox: off" in c
 export async function checkSandbox(project: Project): Promise<Diagnosis> {
   const { sandbox: wanted, agents } = loadSettings(project).settings;
   if (wanted === 'off') return { status: 'warning', message: `Off in countersign.yaml. Steps ${EXPOSED}` };
-  const faults = BACK_END === 'seatbelt' || !sandboxObstacle() ? await proveSandbox() : undefined;
-  if (BACK_END === 'seatbelt') recordSeatbeltProof(faults?.length === 0);
+  const faults = BACK_END === 'seatbelt' || !sandboxObstacle() ? await selfTestSandbox() : undefined;
+  if (BACK_END === 'seatbelt') recordSeatbeltResult(faults?.length === 0);
   if (faults?.length) {
     const effect = BACK_END === 'seatbelt' ? 'so it is not used' : 'so do not rely on it';
     const hint = `Report this with your system's version, and meanwhile use a Linux virtual machine.\n${OPT_OUT}`;

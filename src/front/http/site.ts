@@ -3,7 +3,7 @@ import type { Context as HonoContext } from 'hono';
 import type { App } from '../../app/app.ts';
 import type { Feed } from '../../app/live/feed.ts';
 import type { Log } from '../../core/log.ts';
-import type { Connection } from '../../host/process/socket-holder.ts';
+import type { Connection } from '../../host/process/socket-owner.ts';
 import type { Authenticator } from './authenticator.ts';
 import type { PublicUrl } from './guards.ts';
 import type { Traffic } from './traffic.ts';

@@ -21,7 +21,7 @@ export function git(cwd: string, args: string[], { input = '', env, under = [] }
   const inherited = Object.entries(process.env).filter(([name]) => !/^GIT_(?!CONFIG_)/.test(name));
   const options = {
     cwd,
-    // With no protocol allowed, a missing object is never fetched by a command that the repository names.
+    // Fetching a missing object could run a command from the repository's settings, so no protocol is allowed.
     env: { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: '', GIT_NO_REPLACE_OBJECTS: '1', ...env },
     encoding: 'latin1',
     maxBuffer: LIMITS.readBytes,
@@ -61,7 +61,7 @@ export function lines(items: string[], end = '\n'): string {
   return items.map((item) => item + end).join('');
 }
 
-/** A path as git reads it from a line, whatever characters it has. */
+/** Quotes a path so that git can read it from a line of input, whatever characters it has. */
 export function quoted(path: string): string {
   return `"${path.replace(/[^ -~]|["\\]/g, (byte) => `\\${byte.charCodeAt(0).toString(8).padStart(3, '0')}`)}"`;
 }

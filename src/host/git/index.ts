@@ -1,3 +1,3 @@
-export { takeBase } from './base.ts';
-export { hashIfUnchanged, hashOfFiles, hashSinceReview, reviewTree } from './review.ts';
-export { isNewClone } from './starting-point.ts';
+export { takeBase } from './base/base.ts';
+export { isNewClone } from './base/starting-point.ts';
+export { hashIfUnchanged, hashOfFiles, hashSinceReview, reviewTree } from './review/review.ts';

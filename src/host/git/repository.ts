@@ -30,8 +30,8 @@ export interface Place {
 }
 
 /**
- * The part of a repository that lies under one folder. An agent may have written the repository's configuration, so
- * git is run there only to list what it has stored. All else goes through a scratch repository that borrows its objects.
+ * The part of a repository that is under one folder. An agent may have written the repository's configuration, so git
+ * is run there only to list what is stored. Everything else runs in a scratch repository that borrows its objects.
  */
 export class Repository {
   readonly place: Place;
@@ -132,7 +132,7 @@ export class Repository {
     );
   }
 
-  /** The index. Of the sides of a conflict, none of which can be committed, it gives ours. */
+  /** Reads the index. For a file with a conflict, which cannot be committed yet, it returns our side. */
   async index(): Promise<Map<string, IndexEntry>> {
     const entries = new Map<string, IndexEntry>();
     for (const line of records(await this.real(['ls-files', '-z', '--stage', '-t']))) {

@@ -13,7 +13,7 @@ export interface Settings {
   symlinks: boolean;
   /** Commands by key, such as `filter.crypt.clean`. */
   filters: Record<string, string>;
-  /** The user's patterns, and then the repository's own that are not in its tree. */
+  /** The ignore patterns from the user's own file, followed by those from the repository's `info/exclude`. */
   excludes: string;
   userAttributes: string;
   localAttributes: string;
@@ -25,9 +25,9 @@ export async function readSettings(repository: Repository, from: 'all' | 'user')
   const fields = records(toText(listed));
   const config = new Map<string, string>();
   for (let at = 0; at < fields.length; at += 2) {
-    const [key = '', ...value] = (fields[at + 1] ?? '').split('\n');
+    const [key, value] = settingIn(fields[at + 1] ?? '');
     const isLocal = fields[at] === 'local' || fields[at] === 'worktree';
-    if (from === 'all' || !isLocal) config.set(key, value.length > 0 ? value.join('\n') : 'true');
+    if (from === 'all' || !isLocal) config.set(key, value);
   }
   const isOn = (key: string, unset: string): boolean => !/^(false|no|off|0|)$/i.test(config.get(key) ?? unset);
   const userFile = (key: string, name: string): string => {
@@ -46,8 +46,17 @@ export async function readSettings(repository: Repository, from: 'all' | 'user')
   };
 }
 
-/** Empty unless it is a regular file of a sane size. */
+/** Reads a file as Latin-1. Returns nothing if it is not a regular file, or is too large. */
 export function textOf(path: string): string {
   const stats = statOf(path);
   return stats?.isFile() && stats.size <= LIMITS.readBytes ? readFileSync(path, 'latin1') : '';
+}
+
+/** A key, as in `remote.origin.url`, and its value. */
+export type Setting = [key: string, value: string];
+
+/** One record of `git config -z --list`. */
+export function settingIn(record: string): Setting {
+  const [key = '', ...value] = record.split('\n');
+  return [key, value.length > 0 ? value.join('\n') : 'true'];
 }

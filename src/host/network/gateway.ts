@@ -6,39 +6,39 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import { type Destination, destinationOf, formatDestination, parseDestination } from '../../core/network/hosts.ts';
 import type { Outcome } from '../../core/network/refusals.ts';
-import { passOn } from './plain-http.ts';
+import { forwardRequest } from './plain-http.ts';
 import { connectBy, type Route, type Router } from './route.ts';
 import { SOCKS_STATUS, SOCKS_VERSION, socksReply, socksRequest } from './socks.ts';
 
-/** So that one step cannot use up the descriptors of the process that runs the others too. */
+/** This limit stops one step from using up the file descriptors of a process that runs other steps too. */
 const MAX_CONNECTIONS = 512;
 /** Node's own limit is too low for some sites' cookies and tokens. */
 const MAX_HEADER_BYTES = 128 * 1024;
-/** How long what a step sent just before it ended may take to be passed on. */
+/** How long to wait, once a step has ended, for its last bytes to be forwarded. */
 const LAST_BYTES_MS = 500;
 
 type Failure = { status: 400 | 403 | 502; reason: string };
 
-// No reason names the host. It may have a secret in it, in lower case, which the step's log would not mask.
+// These reasons leave out the host. Its name may contain a secret in lower case, which the step's log would not mask.
 const REFUSED: Failure = { status: 403, reason: "This step's network list does not allow that host." };
 const NOT_FOR_A_PROXY: Failure = { status: 400, reason: 'This proxy takes CONNECT HOST:PORT, or a whole http:// URL.' };
 
-/** One attempt's only way out: a proxy for HTTP and SOCKS5, and the local ports that its list names. */
+/** An attempt's only route to the network: an HTTP and SOCKS5 proxy, and forwarding for the local ports on its list. */
 export class Gateway {
   readonly #router: Router;
-  readonly #note: (outcome: Outcome) => void;
+  readonly #report: (outcome: Outcome) => void;
   readonly #closing = new AbortController();
   readonly #open = new Set<Server | Duplex>();
-  /** For each connection, resolves once all that the step sent has been passed on. */
+  /** A promise for each connection, which resolves once all that the step sent has been forwarded. */
   readonly #sending = new Set<Promise<unknown>>();
   readonly #http = createServer({ maxHeaderSize: MAX_HEADER_BYTES })
     .on('request', (request, response) => void this.#serveRequest(request, response))
     .on('connect', (request, client, head) => void this.#serveConnect(request, client, head));
 
-  /** `note` is told how each connection went. */
-  constructor(router: Router, note: (outcome: Outcome) => void) {
+  /** `report` is called with the outcome of each connection. */
+  constructor(router: Router, report: (outcome: Outcome) => void) {
     this.#router = router;
-    this.#note = note;
+    this.#report = report;
     setMaxListeners(0, this.#closing.signal);
   }
 
@@ -55,17 +55,17 @@ export class Gateway {
     });
   }
 
-  /** Joins every connection to a listening socket to one destination. */
-  serveAs(server: Server, to: Destination): void {
+  /** Forwards every connection that a listening socket accepts to one destination. */
+  forwardPort(server: Server, to: Destination): void {
     this.#serve(server, async (client) => {
       if (await this.#join(client, to)) client.resetAndDestroy();
     });
   }
 
   async close(): Promise<void> {
-    const patience = new AbortController();
-    await Promise.race([Promise.all(this.#sending), delay(LAST_BYTES_MS, undefined, patience)]);
-    patience.abort();
+    const timer = new AbortController();
+    await Promise.race([Promise.all(this.#sending), delay(LAST_BYTES_MS, undefined, timer)]);
+    timer.abort();
     this.#closing.abort();
     for (const each of this.#open) 'destroy' in each ? each.destroy() : each.close();
   }
@@ -81,7 +81,8 @@ export class Gateway {
 
   async #serveRequest(request: IncomingMessage, response: ServerResponse): Promise<void> {
     const to = /^http:\/\//i.test(request.url ?? '') ? destinationOf(request.url ?? '') : undefined;
-    const pass = (route: Route): Promise<void> => passOn(request, response, route, this.#until(response));
+    const pass = (route: Route): Promise<void> =>
+      forwardRequest(request, response, route, this.#abortSignalFor(response));
     const failure = to ? await this.#attempt(to, true, pass) : NOT_FOR_A_PROXY;
     if (failure) response.writeHead(failure.status, { 'content-type': 'text/plain' }).end(`${failure.reason}\n`);
   }
@@ -104,13 +105,13 @@ export class Gateway {
 
   /** Connects, sends the client `greeting`, and then passes bytes both ways. */
   #join(client: Duplex, to: Destination, greeting?: string | Buffer): Promise<Failure | undefined> {
-    const signal = this.#until(client);
+    const signal = this.#abortSignalFor(client);
     let flushed: Promise<unknown> | undefined;
     const joined = this.#attempt(to, false, async (route) => {
       const server = this.#track(addAbortSignal(signal, await connectBy(route, signal)));
       if (greeting) client.write(greeting);
       server.allowHalfOpen = true;
-      // An end is passed on by the pipe, after the bytes before it. Only a break cuts the client off.
+      // The pipe forwards a normal end after the last bytes. Only an error closes the client's connection at once.
       server.once('error', () => client.destroy());
       client.pipe(server).pipe(client);
       flushed = new Promise((resolve) => server.once('finish', resolve).once('close', resolve));
@@ -128,23 +129,25 @@ export class Gateway {
     try {
       const route = await this.#router.route(to, isPlain);
       if ('refused' in route) {
-        this.#note({ kind: 'refused', ...route.refused });
+        this.#report({ kind: 'refused', ...route.refused });
         return REFUSED;
       }
       await use(route);
-      this.#note({ kind: 'reached', ...to });
+      this.#report({ kind: 'reached', ...to });
       return undefined;
     } catch (error) {
       const why = error instanceof CountersignError ? error.message.replace(/\.$/, '') : codeOf(error);
       const problem = `could not be reached (${why ?? 'unknown error'}).`;
       if (why !== 'ABORT_ERR')
-        this.#note({ kind: 'unreachable', ...to, reason: `${formatDestination(to)} ${problem}` });
+        this.#report({ kind: 'unreachable', ...to, reason: `${formatDestination(to)} ${problem}` });
       return { status: 502, reason: `The host ${problem}` };
     }
   }
 
-  /** Aborts when the client is cut off. One that has said all that it had to say leaves the rest to be delivered. */
-  #until(client: Duplex | ServerResponse): AbortSignal {
+  /**
+   * A signal that aborts if the client's connection breaks. After a normal close, its last bytes are still delivered.
+   */
+  #abortSignalFor(client: Duplex | ServerResponse): AbortSignal {
     const gone = new AbortController();
     const abort = (): void => gone.abort();
     const { signal } = this.#closing;
@@ -164,6 +167,6 @@ export class Gateway {
   }
 }
 
-function hangUp(client: Duplex, lastWords: string | Buffer): void {
-  client.end(lastWords).resume();
+function hangUp(client: Duplex, reply: string | Buffer): void {
+  client.end(reply).resume();
 }

@@ -4,11 +4,11 @@ import { pipeline } from 'node:stream';
 import { askProxy } from '../http/proxy.ts';
 import { connectBy, isSocks, type Route } from './route.ts';
 
-/** These are about one connection, so a proxy does not pass them on. */
-const OWN_HEADER = /^(connection|keep-alive|proxy-.*|upgrade|expect|te)$/;
+/** These headers apply to a single connection, so a proxy does not forward them. */
+const HOP_BY_HOP_HEADER = /^(connection|keep-alive|proxy-.*|upgrade|expect|te)$/;
 
-/** Passes on a request for an `http://` URL, and resolves once the answer has begun. */
-export async function passOn(
+/** Forwards a request for an `http://` URL, and resolves once the response has begun. */
+export async function forwardRequest(
   incoming: IncomingMessage,
   response: ServerResponse,
   route: Route,
@@ -16,7 +16,7 @@ export async function passOn(
 ): Promise<void> {
   const { method, url = '' } = incoming;
   const { host } = new URL(url);
-  // Another `host` could pick another site on the same server than the one that is listed.
+  // The client's own `host` header is replaced, since it could select an unlisted site on the same server.
   const headers = { ...endToEnd(incoming.headers), host };
   const path = url.replace(/^\w+:\/\/[^/?]*\/?/, '/');
   const socket = 'proxy' in route && !isSocks(route.proxy) ? undefined : await connectBy(route, signal);
@@ -36,5 +36,5 @@ export async function passOn(
 }
 
 function endToEnd(headers: IncomingHttpHeaders): IncomingHttpHeaders {
-  return Object.fromEntries(Object.entries(headers).filter(([name]) => !OWN_HEADER.test(name)));
+  return Object.fromEntries(Object.entries(headers).filter(([name]) => !HOP_BY_HOP_HEADER.test(name)));
 }

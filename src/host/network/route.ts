@@ -13,12 +13,12 @@ import { socksTunnel } from './socks.ts';
 
 /** Behind a company's proxy, a lookup of an outside name may never be answered. */
 const LOOKUP_BEHIND_PROXY_MS = 2000;
-/** Node's own quarter of a second gives up on an address that is merely far away. */
+/** How long to try one address before the next. Node's default of 250 ms gives up on hosts that are merely far away. */
 const NEXT_ADDRESS_MS = 2000;
 
 export type Resolver = (name: string) => Promise<string[]>;
 
-/** The way to a host that is allowed. Only the addresses that were checked are connected to. */
+/** How to reach an allowed host: at the addresses that were checked, and no others, or through the user's proxy. */
 export type Route = Destination & ({ addresses: string[] } | { proxy: UserProxy });
 
 /** Decides whether and how each of one attempt's connections is made. */
@@ -51,7 +51,7 @@ export class Router {
     return /(^|\.)localhost$/.test(host) ? ['127.0.0.1', '::1'] : this.#resolve(host);
   }
 
-  /** The user's proxy finds a name for itself, so one that this machine cannot find is still passed on. */
+  /** The user's proxy resolves names itself, so a name that this machine cannot resolve is still sent to it. */
   #addressesIfKnown(host: string): Promise<string[]> {
     const found =
       this.#behindProxy.get(host) ??

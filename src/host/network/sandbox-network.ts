@@ -5,19 +5,21 @@ import { LIST_PROXY_VARIABLE, PORTS_VARIABLE, PROXY_VARIABLE } from '../../core/
 import { shellWord } from '../../core/shell/command-words.ts';
 import { packagePath } from '../package.ts';
 import type { Launch } from '../process/shells.ts';
-import type { Confinement } from '../sandbox/bubblewrap.ts';
-import { arrange, type Mount } from '../sandbox/mounts.ts';
-import { commandSockets } from '../sandbox/system-view.ts';
+import type { Confinement } from '../sandbox/confinement.ts';
+import { arrangeMounts, type Mount } from '../sandbox/layout/mounts.ts';
+import { commandSockets } from '../sandbox/layout/system-paths.ts';
 import type { Gateway } from './gateway.ts';
 
-/** Above the ports that Linux gives out by itself, and far from those that a step's own servers are likely to take. */
+/**
+ * This is above the ports that Linux assigns by itself, and far from those that a step's own servers are likely to use.
+ */
 const FIRST_PROXY_PORT = 61_080;
-/** These would look up any name for a step, and a name can carry data out. */
+/** These sockets would resolve any name for a step, and a DNS query can carry data out. */
 const RESOLVERS = ['/run/nscd', '/run/avahi-daemon', '/run/systemd/resolve/io.systemd.Resolve'];
-/** Git's own choice of ssh, which `GIT_SSH_COMMAND` would otherwise override. */
+/** Runs the ssh that git would have chosen if we had not set `GIT_SSH_COMMAND`. */
 const USUAL_SSH = `usual() { eval "$(git config core.sshCommand || echo '"\${GIT_SSH:-ssh}"')" '"$@"'; }; usual`;
 
-export interface ListedLaunch {
+export interface AllowListLaunch {
   list: AllowList;
   sandbox: Confinement;
   env: Record<string, string>;
@@ -27,12 +29,12 @@ export interface ListedLaunch {
 
 type Changes = Pick<Launch, 'env' | 'sandbox' | 'listeners'>;
 
-/** What to change in a launch, so that its sandbox's way out is `gateway`. */
-export async function leadThrough(gateway: Gateway, launch: ListedLaunch): Promise<Changes> {
+/** The changes to a launch that send all of its sandbox's connections through `gateway`. */
+export async function routeThroughGateway(gateway: Gateway, launch: AllowListLaunch): Promise<Changes> {
   return process.platform === 'linux' ? fromNamespace(gateway, launch) : fromSharedLoopback(gateway, launch);
 }
 
-function fromNamespace(gateway: Gateway, { list, sandbox, env, opensPorts }: ListedLaunch): Changes {
+function fromNamespace(gateway: Gateway, { list, sandbox, env, opensPorts }: AllowListLaunch): Changes {
   const local = localPorts(list);
   let proxyPort = FIRST_PROXY_PORT;
   while (local.some(({ port }) => port === proxyPort)) proxyPort++;
@@ -48,22 +50,24 @@ function fromNamespace(gateway: Gateway, { list, sandbox, env, opensPorts }: Lis
     sandbox: { ...sandbox, mounts: withoutSockets(sandbox), setUp: opensPorts ? undefined : setUp },
     listeners: [
       (server) => gateway.serveProxy(server),
-      ...local.map((to) => (server: Server) => gateway.serveAs(server, to)),
+      ...local.map((to) => (server: Server) => gateway.forwardPort(server, to)),
     ],
   };
 }
 
-/** A Unix socket leads out of a network namespace. An agent sees none but a resolver's, and a script sees them all. */
+/**
+ * Hides the Unix sockets that lead out of a network namespace. An agent could see only a resolver's, and a script all.
+ */
 function withoutSockets({ of, mounts }: Confinement): Mount[] {
   if (of === 'agent') return mounts.filter(({ path }) => !RESOLVERS.includes(path));
   return [
     ...mounts,
-    ...arrange(of, { hidden: [...RESOLVERS, ...commandSockets()] }).filter(({ as }) => as !== 'fixed'),
+    ...arrangeMounts(of, { hidden: [...RESOLVERS, ...commandSockets()] }).filter(({ as }) => as !== 'fixed'),
   ];
 }
 
 /** macOS has no network namespaces. Its sandbox lets a process connect only to the list's local ports. */
-async function fromSharedLoopback(gateway: Gateway, { list, sandbox, env }: ListedLaunch): Promise<Changes> {
+async function fromSharedLoopback(gateway: Gateway, { list, sandbox, env }: AllowListLaunch): Promise<Changes> {
   const server = createServer().listen(0, '127.0.0.1');
   await once(server, 'listening');
   gateway.serveProxy(server);
@@ -72,7 +76,7 @@ async function fromSharedLoopback(gateway: Gateway, { list, sandbox, env }: List
   return { env: proxied(env, list, port), sandbox: { ...sandbox, network } };
 }
 
-/** The user's own proxy, and the password in its URL, stay outside the sandbox. */
+/** Points a step's proxy variables at the gateway. The user's own proxy, and any password in its URL, are left out. */
 function proxied(env: Record<string, string>, list: AllowList, port: number): Record<string, string> {
   const proxy = `http://127.0.0.1:${port}`;
   const settings = { HTTP_PROXY: proxy, HTTPS_PROXY: proxy, ALL_PROXY: proxy, NO_PROXY: unproxiedNames(list).join() };

@@ -36,10 +36,18 @@ export async function socksTunnel({ url, variable }: UserProxy, to: Destination,
   };
   try {
     const method = await ask(SOCKS_VERSION, 2, METHOD.none, METHOD.password);
-    const login = [url.username, url.password].map((text) => counted(decodeURIComponent(text)));
+    const login = [url.username, url.password].map((text) => lengthPrefixed(decodeURIComponent(text)));
     if (method !== METHOD.none && (method !== METHOD.password || (await ask(1, ...login)) !== 0))
       throw new CountersignError('host', `The proxy in ${variable} refused its login.`);
-    const status = await ask(SOCKS_VERSION, CONNECT, 0, ADDRESS.name, counted(to.host), to.port >> 8, to.port & 0xff);
+    const status = await ask(
+      SOCKS_VERSION,
+      CONNECT,
+      0,
+      ADDRESS.name,
+      lengthPrefixed(to.host),
+      to.port >> 8,
+      to.port & 0xff,
+    );
     if (status !== SOCKS_STATUS.connected)
       throw new CountersignError('host', `The proxy in ${variable} answered with SOCKS status ${status}.`);
     await read(socket, 1);
@@ -51,11 +59,11 @@ export async function socksTunnel({ url, variable }: UserProxy, to: Destination,
   }
 }
 
-function counted(text: string): Buffer {
+function lengthPrefixed(text: string): Buffer {
   return Buffer.concat([Buffer.of(Buffer.byteLength(text)), Buffer.from(text)]);
 }
 
-/** As `HOST:PORT`. */
+/** Reads a SOCKS address, and returns it as `HOST:PORT`. */
 async function readAddress(socket: Duplex): Promise<string> {
   const [type] = await read(socket, 1);
   const length = type === ADDRESS.ipv4 ? 4 : type === ADDRESS.ipv6 ? 16 : (await read(socket, 1)).readUInt8();
@@ -66,11 +74,11 @@ async function readAddress(socket: Duplex): Promise<string> {
   return host.includes(':') ? `[${host}]:${port}` : `${host}:${port}`;
 }
 
-/** Exactly so many bytes, leaving what follows them for the next reader. */
+/** Reads exactly `length` bytes, and leaves the rest for the next reader. */
 async function read(socket: Duplex, length: number): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
   while (bytes.length < length) {
-    // A part is taken too: while any is left unread, `readable` would fire at once and for ever.
+    // Fewer bytes than are needed are read too. While any stay in the buffer, `readable` would fire again at once.
     const part: Buffer | null = socket.read(Math.min(length - bytes.length, socket.readableLength || 1));
     if (part) bytes = Buffer.concat([bytes, part]);
     else await moreFrom(socket);
@@ -81,7 +89,7 @@ async function read(socket: Duplex, length: number): Promise<Buffer> {
 async function moreFrom(socket: Duplex): Promise<void> {
   if (socket.readableEnded || socket.destroyed)
     throw new CountersignError('host', 'The SOCKS connection ended too soon.');
-  const heard = new AbortController();
-  const events = ['readable', 'end', 'close'].map((event) => once(socket, event, { signal: heard.signal }));
-  await Promise.race(events).finally(() => heard.abort());
+  const done = new AbortController();
+  const events = ['readable', 'end', 'close'].map((event) => once(socket, event, { signal: done.signal }));
+  await Promise.race(events).finally(() => done.abort());
 }

@@ -17,16 +17,16 @@ export interface Command {
 export interface Sinks {
   onStdout: Sink;
   onStderr: Sink;
-  /** Opens fd 4. It is a socket, so no process that was not handed it can open it through /proc. */
+  /** Receives what the child writes to fd 4. That is a socket, so no other process can open it through /proc. */
   onTrace?: Sink | undefined;
-  /** Opens fd 5, on which a Node program sends one listening socket for each of these, in order. */
+  /** Each of these receives one listening socket, in order, which a Node program in the child sends over fd 5. */
   listeners?: ((server: Server) => void)[] | undefined;
 }
 
 export interface Exit {
   /** Its exit code, or 128 plus the signal that ended it. */
   code: number;
-  /** If its output may still be held open, this resolves when it no longer is. */
+  /** Set if another process may still have the child's output open. It resolves when that output ends. */
   drained: Promise<unknown> | undefined;
 }
 
@@ -39,7 +39,7 @@ export interface Child {
   exited: Promise<Exit>;
 }
 
-/** Starts a child by forking this process. */
+/** Starts a command in a new process group, and passes its output to `sinks`. */
 export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sinks): Promise<Child> {
   const { onStdout, onStderr, onTrace, listeners } = sinks;
   const [file = '', ...args] = argv;
@@ -56,8 +56,8 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
     const child = spawn(file, args, { cwd, env, detached: true, stdio: listeners ? [...stdio, 'ipc'] : stdio });
     if (child.pid === undefined) throw await new Promise((resolve) => child.once('error', resolve));
     if (listeners) takeListeners(child, [...listeners]);
-    // A shell that meets a syntax error exits without reading.
-    const gate = (child.stdio[3] as Socket).on('error', () => {});
+    // A shell that meets a syntax error exits without reading fd 3, so a write to it may fail.
+    const releaseSocket = (child.stdio[3] as Socket).on('error', () => {});
     const trace = (child.stdio[4] as Socket | null)?.on('error', () => {});
     // Without real pipes, Node's own sockets carry the output.
     const socketsEnded = [
@@ -70,10 +70,10 @@ export async function spawnChild({ argv, cwd, env, stdin }: Command, sinks: Sink
     );
     return {
       pid: child.pid,
-      release: () => void gate.write('\n'),
+      release: () => void releaseSocket.write('\n'),
       askToStop: () => void trace?.write('stop\n'),
       exited: exited.then((code) => {
-        gate.destroy();
+        releaseSocket.destroy();
         return { code, drained: allOf([...pipes.map(finish), ...socketsEnded]) };
       }),
     };
@@ -89,12 +89,12 @@ function signalCode(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-/** Undefined if there is nothing to wait for. */
+/** Waits for all of the promises. Returns undefined if there are none. */
 function allOf(waits: (Promise<unknown> | undefined)[]): Promise<unknown> | undefined {
   return waits.some(Boolean) ? Promise.all(waits) : undefined;
 }
 
-/** Hangs up after the last, which is before the step itself begins. */
+/** Closes the IPC channel after the last socket has arrived, so that the step itself can never use the channel. */
 function takeListeners(child: ChildProcess, waiting: NonNullable<Sinks['listeners']>): void {
   child.on('message', (_, server) => {
     if (server instanceof Server) waiting.shift()?.(server);
@@ -102,16 +102,16 @@ function takeListeners(child: ChildProcess, waiting: NonNullable<Sinks['listener
   });
 }
 
-/** The socket does not keep this process alive, since something in the background may hold it for ever. */
+/** The socket is unreferenced, since a background process may keep its other end open for ever. */
 function readSocket(socket: Socket | null | undefined, sink: Sink | undefined): Promise<unknown> | undefined {
   if (!socket || !sink) return undefined;
   return new Promise((resolve) => socket.on('data', sink).once('end', resolve).once('close', resolve).unref());
 }
 
 function finish(pipe: Pipe | undefined): Promise<unknown> | undefined {
-  const held = pipe?.finish();
-  if (!held) pipe?.giveBack();
-  return held;
+  const stillOpen = pipe?.finish();
+  if (!stillOpen) pipe?.giveBack();
+  return stillOpen;
 }
 
 function explain(error: unknown): unknown {

@@ -3,12 +3,13 @@ import type { Project } from '../project/project.ts';
 
 /** One word of shell text, with its quotes. */
 const WORD = /(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s;&|<>()"'\\])+/gs;
-/** A word that the shell takes as it stands: bare, or in one pair of quotes. */
+/** A word in which the shell expands nothing. It may be bare, or in one pair of quotes. */
 const LITERAL = /^(?:([\w./@+-]+)|"([^"$`\\]+)"|'([^']+)')$/;
 
 /**
- * A command from the settings as a launch. Text is read by the shell, and a list is a program with its arguments.
- * It may work in another folder, so each word that names a file in the project becomes that file's full path.
+ * Turns a command from the settings into a script and its arguments. A string is shell source, and a list is a program
+ * with its arguments. The command may run in another folder, so each word that names a project file becomes a full
+ * path.
  */
 export function commandLine(project: Project, command: string | string[]): { script: string; args: string[] } {
   const words = typeof command !== 'string' ? command : locate(project, command) ? [command] : undefined;
@@ -23,7 +24,7 @@ export function commandLine(project: Project, command: string | string[]): { scr
   return { script, args };
 }
 
-/** The same as a program and its arguments, for a command that something other than the engine starts. */
+/** Like `commandLine`, but as one list of arguments, for a command that something other than the engine starts. */
 export function commandArgv(project: Project, command: string | string[]): string[] {
   if (typeof command !== 'string') return commandWords(project, command);
   const { script, args } = commandLine(project, command);

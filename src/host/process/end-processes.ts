@@ -4,7 +4,9 @@ import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { isInside, statOf } from '../files/files.ts';
 import { attemptOf, compareStarts, isOrphan, isSandbox, listProcesses, type ProcessInfo } from './process-table.ts';
 
-/** How long processes get to act on SIGTERM, and how long after SIGKILL we wait on one that is stuck in the kernel. */
+/**
+ * Processes get `GRACE_MS` to act on SIGTERM. After SIGKILL, we wait `GIVE_UP_MS` for one that is stuck in the kernel.
+ */
 const GRACE_MS = 2000;
 const GIVE_UP_MS = 8000;
 const POLL_MS = 15;
@@ -13,7 +15,7 @@ export interface Targets {
   groups: ProcessGroup[];
   /** The folder of an attempt, or of a whole run. */
   folder: string;
-  /** The groups were seen a moment ago, so their ids cannot have passed to strangers. */
+  /** Set if the groups were seen a moment ago, so that their ids cannot have been reused by other processes. */
   watched?: boolean;
 }
 
@@ -26,18 +28,18 @@ export class ProcessesLeft extends StepError {
 }
 
 /**
- * Ends some process groups, their descendants, and whatever has slipped out of them. Resolves once all are gone, or
- * throws `ProcessesLeft`.
+ * Ends some process groups, their descendants, and any process that has left those groups. Resolves once all are gone,
+ * or throws `ProcessesLeft`.
  */
 export async function endProcesses(targets: Targets): Promise<void> {
   const began = performance.now();
-  const asked = new Map<number, string>();
+  const signalled = new Map<number, string>();
   let killedAt: number | undefined;
   for (;;) {
     const table = listProcesses();
     const ours = new Set(
       table
-        .filter((info) => asked.get(info.pid) === info.startedAt || belongs(info, table, targets))
+        .filter((info) => signalled.get(info.pid) === info.startedAt || belongs(info, table, targets))
         .map(({ pid }) => pid),
     );
     for (const parent of ours) for (const info of table) if (info.parent === parent) ours.add(info.pid);
@@ -45,22 +47,22 @@ export async function endProcesses(targets: Targets): Promise<void> {
 
     if (ours.size === 0) return;
     const now = performance.now();
-    // Counted from the first SIGKILL, so that a machine that stalled during the grace period still sends one.
+    // The wait counts from the first SIGKILL, so that one is still sent if the machine stalled during the grace period.
     if (killedAt !== undefined && now - killedAt > GIVE_UP_MS) throw new ProcessesLeft([...ours]);
     if (now - began > GRACE_MS) killedAt ??= now;
-    // Only the first round gets SIGTERM: what starts after it is most likely a trap that is tidying up.
-    const signal = killedAt !== undefined ? 'SIGKILL' : asked.size === 0 ? 'SIGTERM' : undefined;
+    // Only the first round sends SIGTERM. A process that starts after it is most likely a trap that is cleaning up.
+    const signal = killedAt !== undefined ? 'SIGKILL' : signalled.size === 0 ? 'SIGTERM' : undefined;
     for (const info of table.filter(({ pid }) => ours.has(pid))) {
-      asked.set(info.pid, info.startedAt);
-      // Ending a sandbox kills all that is in it, which would leave nothing the time to tidy up.
+      signalled.set(info.pid, info.startedAt);
+      // SIGTERM skips bubblewrap: its exit would kill everything in the sandbox, with no time to clean up.
       if (signal === 'SIGKILL' || (signal && !isSandbox(info))) send(info.pid, signal);
     }
     await delay(POLL_MS);
   }
 }
 
-/** Whether anything is left of a group. Zombies count, so this may say yes for a moment too long. */
-export function isOccupied({ pid }: ProcessGroup): boolean {
+/** Whether a group still has processes. Zombies count, so this may stay true for a moment after the last has exited. */
+export function hasProcesses({ pid }: ProcessGroup): boolean {
   return send(-pid, 0);
 }
 
@@ -68,17 +70,21 @@ function belongs(info: ProcessInfo, table: ProcessInfo[], { groups, folder, watc
   if (!groups.some(({ startedAt }) => compareStarts(info.startedAt, startedAt) >= 0)) return false;
   const group = groups.findLast(({ pid }) => pid === info.group);
   const leader = group && table.find(({ pid }) => pid === group.pid);
-  // A leader with another start time is a stranger that was given the same id.
+  // If the leader has a different start time, it is an unrelated process that was given the same id.
   if (leader)
-    return compareStarts(leader.startedAt, group.startedAt) === 0 && (watched || !isOriginals(leader, folder));
+    return compareStarts(leader.startedAt, group.startedAt) === 0 && (watched || !belongsToAnotherCopy(leader, folder));
   if (group && (watched || process.platform !== 'linux')) return true;
-  // A process's environment is its own business. Look only at those that could be ours and that nothing else places.
+  // An environment may contain secrets, so it is read only for a process that could be ours and cannot be told
+  // otherwise.
   const attempt = group || isOrphan(info) ? attemptOf(info.pid) : undefined;
   return attempt !== undefined && isInside(folder, attempt);
 }
 
-/** A restored backup names the same processes as the project that it was made from, where they may still be at work. */
-function isOriginals({ pid }: ProcessInfo, folder: string): boolean {
+/**
+ * Whether a process belongs to another copy of the project. A restored backup lists the same process groups as the
+ * original, in which they may still be running.
+ */
+function belongsToAnotherCopy({ pid }: ProcessInfo, folder: string): boolean {
   const attempt = attemptOf(pid);
   return attempt !== undefined && !isInside(folder, attempt) && statOf(attempt) !== undefined;
 }

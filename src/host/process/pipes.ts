@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { codeOf } from '../../core/errors.ts';
 
 const BATCH = 8;
-/** One read empties a pipe of the usual size. More than a few mean that something is still writing. */
+/** One read empties a pipe of the usual size. If it takes more than this many, some process is still writing. */
 const MAX_LAST_READS = 4;
 
 const buffer = Buffer.allocUnsafe(64 * 1024);
@@ -18,18 +18,18 @@ let isAvailable = process.platform === 'linux';
 export type Sink = (chunk: Buffer) => void;
 
 /**
- * Node gives a child sockets for its output, and on Linux `echo x > /dev/stderr` fails on a socket. So we use real
- * pipes: FIFOs with no name left on disk, opened again through /proc. One child after another uses each.
+ * A real pipe for a child's output. Node would give the child a socket, and on Linux `echo x > /dev/stderr` fails on a
+ * socket. Each pipe is a FIFO that has been removed from the disk and is opened through /proc. Later children reuse it.
  */
 export class Pipe {
   readonly readEnd: number;
-  /** We keep this open between children, so that the reader never sees an end. */
+  /** This stays open between children, so that the reader never gets an end of file. */
   writeEnd: number;
   /** Each chunk is overwritten by the next, which keeps memory flat however much is printed. */
   sink: Sink | undefined;
   readonly #reader: Socket;
 
-  /** Undefined where real pipes are not needed, or cannot be had. */
+  /** Takes a pipe from the pool. Returns undefined if this system needs none, or if none can be made. */
   static take(): Pipe | undefined {
     if (idle.length > 0) return idle.pop();
     if (unused.length === 0 && isAvailable) makeFifos();
@@ -54,8 +54,8 @@ export class Pipe {
   }
 
   /**
-   * Reads what a child that has exited left. If another process still holds the pipe, it can never be used again,
-   * and this gives a promise of its end.
+   * Reads the rest of the output of a child that has exited. If another process still has the pipe open, it can never
+   * be reused, and this returns a promise that resolves when that process closes it.
    */
   finish(): Promise<unknown> | undefined {
     closeSync(this.writeEnd);
@@ -87,7 +87,7 @@ export class Pipe {
   }
 }
 
-/** A failure may pass, as with a full /tmp, so the next child tries again. Until then children get sockets. */
+/** A failure may be temporary, as with a full /tmp, so the next child tries again. Until then, children get sockets. */
 function makeFifos(): void {
   let folder: string | undefined;
   try {

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 
-/** Names the attempt's folder in the environment of all its processes, which finds those that leave its group. */
+/** Every process of an attempt has the attempt's folder in this variable, so it can be found if it leaves its group. */
 export const ATTEMPT_VARIABLE = 'COUNTERSIGN_ATTEMPT';
 
 export interface ProcessInfo {
@@ -18,7 +18,7 @@ const PS_TOLERANCE_S = 2;
 
 let bootId: string | undefined;
 
-/** When a process that we have only just started began. */
+/** The start time of a process that was spawned a moment ago. */
 export function startTimeOf(pid: number): string {
   return IS_LINUX ? (readStat(pid)?.startedAt ?? '') : `:${Math.floor(Date.now() / 1000)}`;
 }
@@ -67,7 +67,7 @@ export function isOrphan({ parent }: ProcessInfo): boolean {
   return parent === 1 || readProc(parent, 'comm') === 'systemd\n';
 }
 
-/** Whether a process is the one that holds a sandbox open. */
+/** Whether a process is the bubblewrap that a sandbox runs under. */
 export function isSandbox({ pid, group }: ProcessInfo): boolean {
   return pid === group && readProc(pid, 'comm') === 'bwrap\n';
 }

@@ -3,7 +3,10 @@ import { closeSync, openSync, unlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-/** Opens a file, or bytes, for a process to read. The bytes never have a name that another process could open. */
+/**
+ * Opens a standard input from a path or from bytes. Bytes go in a file that is unlinked first, so nobody else can open
+ * it.
+ */
 export function openInput(input: string | Buffer = '/dev/null'): number {
   if (typeof input === 'string') return openSync(input, 'r');
   const path = join(tmpdir(), `countersign-${randomUUID()}`);

@@ -1,7 +1,7 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
+import { entriesOf } from '../files/entries.ts';
 import { isInside, statOf, walk } from '../files/files.ts';
-import { entriesOf } from '../sandbox/system-view.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';
 

@@ -1,16 +1,19 @@
-import * as bubblewrap from './bubblewrap.ts';
-import { underSeatbelt } from './seatbelt.ts';
+import * as bubblewrap from './back-ends/bubblewrap.ts';
+import { underSeatbelt } from './back-ends/seatbelt.ts';
+import type { Confinement } from './confinement.ts';
 
-/** The sandbox of this kind of host, by its name in the evidence. */
+/** The sandbox that this operating system uses, as it is named in the evidence. */
 export const BACK_END = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
 
 /** The command line that runs `argv` in a sandbox, once a line arrives on fd 3. It must be started in `cwd`. */
-export function confined(confinement: bubblewrap.Confinement, cwd: string, argv: string[]): string[] {
+export function confined(confinement: Confinement, cwd: string, argv: string[]): string[] {
   if (BACK_END === 'bubblewrap') return bubblewrap.confined(confinement, cwd, argv);
   return [...underSeatbelt(confinement, 'read -r _ <&3 || exit\nexec 3<&-'), ...argv];
 }
 
-/** What to put before a command of the engine's own, to run it in a sandbox at once. It must be started in `cwd`. */
-export function sandboxed(confinement: bubblewrap.Confinement, cwd: string): string[] {
+/**
+ * The arguments to put before one of the engine's own commands, to run it in a sandbox. It must be started in `cwd`.
+ */
+export function sandboxed(confinement: Confinement, cwd: string): string[] {
   return BACK_END === 'bubblewrap' ? bubblewrap.sandboxed(confinement, cwd) : underSeatbelt(confinement);
 }

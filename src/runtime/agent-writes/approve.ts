@@ -1,6 +1,6 @@
 import { type Content, type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
 import { isInside } from '../../host/files/files.ts';
-import { existing } from '../../host/sandbox/mounts.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { agentWritesFor, deleteAgentWrite } from '../../host/store/records/agent-writes.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';

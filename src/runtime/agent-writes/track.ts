@@ -5,7 +5,7 @@ import { ownNetwork } from '../../core/settings/network.ts';
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
-import { existing } from '../../host/sandbox/mounts.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

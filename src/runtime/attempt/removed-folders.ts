@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Visit } from '../../core/next/state.ts';
 import { targetsOf } from '../../core/shell/command-targets.ts';
 import { statOf } from '../../host/files/files.ts';
-import { followed } from '../../host/sandbox/links.ts';
+import { followed } from '../../host/files/links.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { useOf } from '../reviewed/use.ts';
 import type { Job } from './job.ts';

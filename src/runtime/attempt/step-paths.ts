@@ -6,8 +6,8 @@ import { render } from '../../core/expression/template.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
+import { followed, type Link, linksOn } from '../../host/files/links.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
-import { followed, type Link, linksOn } from '../../host/sandbox/links.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 const ROOTED = /^(?:~|\$(\w+)|\$\{(\w+)\})(?:\/+|$)/;

@@ -1,5 +1,5 @@
 import type { AttemptResult, ProcessGroup } from '../../core/runs/run-events.ts';
-import { endProcesses, isOccupied } from '../../host/process/end-processes.ts';
+import { endProcesses, hasProcesses } from '../../host/process/end-processes.ts';
 import type { WaitingShell } from '../../host/process/shells.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
@@ -41,7 +41,7 @@ export async function supervise(shell: WaitingShell, supervision: Supervision): 
   const { code, drained } = await shell.exited;
   const isOutputOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
 
-  if (cause === 'exit' && (isOutputOpen || isOccupied(shell.group))) {
+  if (cause === 'exit' && (isOutputOpen || hasProcesses(shell.group))) {
     // What a failed attempt left must not run beside the next one.
     if (adopt && code === 0) adopt(shell.group);
     else await endProcesses(targets);

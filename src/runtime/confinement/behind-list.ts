@@ -6,7 +6,7 @@ import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { Gateway } from '../../host/network/gateway.ts';
 import { Router } from '../../host/network/route.ts';
-import { type ListedLaunch, leadThrough } from '../../host/network/sandbox-network.ts';
+import { type AllowListLaunch, routeThroughGateway } from '../../host/network/sandbox-network.ts';
 import type { Launch } from '../../host/process/shells.ts';
 import { networkOwner } from './network.ts';
 
@@ -19,7 +19,7 @@ export interface BehindList {
 }
 
 /** Puts one attempt behind its network list. */
-export async function behindList(step: TaskStep, launch: ListedLaunch, masker: Masker): Promise<BehindList> {
+export async function behindList(step: TaskStep, launch: AllowListLaunch, masker: Masker): Promise<BehindList> {
   const { list, env } = launch;
   const tools = [destinationOf(env.COUNTERSIGN_TURN_URL ?? '') ?? []].flat().map(formatDestination);
   const connections = new Connections();
@@ -27,7 +27,7 @@ export async function behindList(step: TaskStep, launch: ListedLaunch, masker: M
     if (!covers(tools, outcome)) connections.note(outcome);
   });
   return {
-    launch: await leadThrough(gateway, launch),
+    launch: await routeThroughGateway(gateway, launch),
     close: () => gateway.close(),
     report(result) {
       const { reached, refused } = connections.use;

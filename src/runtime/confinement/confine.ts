@@ -2,11 +2,11 @@ import { resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { inRealFolder } from '../../host/files/links.ts';
 import { folderOf } from '../../host/project/snapshot.ts';
-import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
-import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout.ts';
-import { inRealFolder } from '../../host/sandbox/links.ts';
-import { arrange, existing, type Layout } from '../../host/sandbox/mounts.ts';
+import type { Confinement } from '../../host/sandbox/confinement.ts';
+import { arrangeMounts, existing, type Layout } from '../../host/sandbox/layout/mounts.ts';
+import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout/project-layout.ts';
 import { placedWritable } from '../agent-writes/track.ts';
 import type { Job } from '../attempt/job.ts';
 import { removedFolders } from '../attempt/removed-folders.ts';
@@ -43,7 +43,7 @@ export async function confine(
   const own = existing([outputDir, evidence.workspace(run.id)]);
   const base = projectLayout(project, own, access);
   const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
-  const mounts = arrange(of, layout);
+  const mounts = arrangeMounts(of, layout);
   if (mounts.length > MAX_MOUNTS)
     throw new StepError(
       `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,

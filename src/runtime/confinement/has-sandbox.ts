@@ -2,8 +2,8 @@ import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { statOf } from '../../host/files/files.ts';
-import type { Confinement } from '../../host/sandbox/bubblewrap.ts';
-import { sandboxObstacle } from '../../host/sandbox/probe.ts';
+import { sandboxObstacle } from '../../host/sandbox/availability/probe.ts';
+import type { Confinement } from '../../host/sandbox/confinement.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** A step did not start because the host has no sandbox, which is no fault of the step's or its agent's. */

@@ -1,7 +1,7 @@
 import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
-import { removeStandIns } from '../../host/sandbox/project-guard.ts';
+import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
 import { settleWrites } from '../agent-writes/track.ts';
 import { closeGitIfOpen } from '../git/after-git.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
@@ -17,7 +17,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   // A finished step too may have left something in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
-  if (ownerDied) removeStandIns(project, run.id);
+  if (ownerDied) removeMirrors(project, run.id);
 
   for (const { visit, attempt } of open) {
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);

@@ -5,15 +5,16 @@ import { messageOf } from '../../core/errors.ts';
 import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, isRegularFile, statOf } from '../../host/files/files.ts';
-import { formatConfig, type Setting, withoutCredentials } from '../../host/git/access/config.ts';
-import { commonDirOf, gitDirOf, repositoryAround, smallText } from '../../host/git/access/find.ts';
+import { foldersAbove, followed } from '../../host/files/links.ts';
+import { formatConfig, withoutCredentials } from '../../host/git/access/config.ts';
+import { commonDirOf, gitDirOf, readSettingsFile, repositoryAround } from '../../host/git/access/find.ts';
 import { type GitGuard, guardGit, readOnlyPaths, undoGitChanges } from '../../host/git/access/guard.ts';
 import { ignoreRules, markHidden, unmarkHidden } from '../../host/git/access/hidden-files.ts';
-import { isPartOf, NOTHING, openGitDirs, showTracked } from '../../host/git/access/open.ts';
-import { userSettings } from '../../host/git/access/own-config.ts';
+import { isPartOf, NO_MOUNTS, openGitDirs, showTracked } from '../../host/git/access/mounts.ts';
 import { type GitUser, userConfigs } from '../../host/git/access/settings-paths.ts';
-import { foldersAbove, followed } from '../../host/sandbox/links.ts';
-import { arrange, existing, type Layout, type Mount } from '../../host/sandbox/mounts.ts';
+import { userSettings } from '../../host/git/access/user-settings.ts';
+import type { Setting } from '../../host/git/settings.ts';
+import { arrangeMounts, existing, type Layout, type Mount } from '../../host/sandbox/layout/mounts.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
@@ -66,7 +67,7 @@ export async function openGit(
     replaced: guard.dotGits.flatMap((dotGit, index) => withoutTokens(dotGit, join(folder, `config-${index}`))),
   });
 
-  const mounts = top || userConfigs(user).some(statOf) ? arrange('agent', layout) : [];
+  const mounts = top || userConfigs(user).some(statOf) ? arrangeMounts('agent', layout) : [];
   const isShown = shownBy(mounts);
   const covers = mounts.flatMap(({ path, as }) =>
     top && foldersAbove(path).includes(top) && as !== 'fixed' && as !== 'link' && !isShown(path) ? [path] : [],
@@ -127,7 +128,9 @@ async function withRepositories(
   const tops = new Set([...(top ? [top] : []), ...granted.filter((folder) => statOf(join(folder, '.git')))]);
   const openings = await Promise.all([
     ...[...tops].map(openGitDirs),
-    top && !isWritable(top) ? showTracked(top, shownBy(arrange('agent', given))).catch(() => NOTHING) : NOTHING,
+    top && !isWritable(top)
+      ? showTracked(top, shownBy(arrangeMounts('agent', given))).catch(() => NO_MOUNTS)
+      : NO_MOUNTS,
   ]);
   // The project's folder is emptied for an agent, which would undo the showing of a repository whose top it is.
   const shown = openings.flatMap(({ visible }) => visible);
@@ -142,7 +145,7 @@ async function withRepositories(
 /** Shows a copy in place of a repository's config file, if that has a token in it. */
 function withoutTokens(dotGit: string, copy: string): NonNullable<Layout['replaced']> {
   const path = join(commonDirOf(gitDirOf(dotGit)), 'config');
-  const bytes = smallText(path, 'latin1');
+  const bytes = readSettingsFile(path, 'latin1');
   if (withoutCredentials(bytes) === bytes) return [];
   writeFileSync(copy, withoutCredentials(bytes), 'latin1');
   return [{ path, from: copy }];

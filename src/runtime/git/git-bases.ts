@@ -8,7 +8,7 @@ import { is, type Visit } from '../../core/next/state.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
-import type { Activity } from '../../host/git/starting-point.ts';
+import type { Activity } from '../../host/git/base/starting-point.ts';
 import { newId } from '../../host/ids.ts';
 import { folderOf, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { putJson, treeAt } from '../decisions/git-content.ts';

@@ -5,7 +5,7 @@ import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
-import type { EarlierRun } from '../../host/git/unapproved.ts';
+import type { EarlierRun } from '../../host/git/base/unapproved.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';

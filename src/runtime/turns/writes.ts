@@ -5,8 +5,8 @@ import { render } from '../../core/expression/template.ts';
 import { list } from '../../core/text/words.ts';
 import { isDiskFull } from '../../host/disk/disk.ts';
 import { statOf } from '../../host/files/files.ts';
-import { isGuarded } from '../../host/sandbox/layout.ts';
-import { followed } from '../../host/sandbox/links.ts';
+import { followed } from '../../host/files/links.ts';
+import { isGuarded } from '../../host/sandbox/layout/project-layout.ts';
 import { fullPath, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
 import type { TurnSetting } from './turn.ts';
 

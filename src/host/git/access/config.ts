@@ -1,24 +1,17 @@
 import { git, records, toText } from '../command.ts';
-
-/** A key, as in `remote.origin.url`, and its value. */
-export type Setting = [key: string, value: string];
+import type { Setting } from '../settings.ts';
+import { settingIn } from '../settings.ts';
 
 /** What `init`, `clone`, `switch` and `submodule` write. None of it runs a program or names a file. */
 const HARMLESS =
   /^(core\.(repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|eol|sparsecheckout(cone)?)|extensions\.(objectformat|refstorage|partialclone|relativeworktrees|worktreeconfig)|user\.(name|email)|branch\..+\.(merge|rebase|vscode-merge-base)|remote\..+\.(fetch|promisor|partialclonefilter|tagopt)|submodule\.(.+\.)?active|lfs\.repositoryformatversion)$/;
 
-/** Has git read the bytes of one file, without the files that it includes. Undefined if it cannot. */
+/** Has git parse the bytes of one config file, ignoring its includes. Returns undefined if git cannot. */
 export async function parseConfig(bytes: string): Promise<Setting[] | undefined> {
   const listed = await git('/', ['config', '--file', '-', '--no-includes', '-z', '--list'], { input: bytes }).catch(
     () => undefined,
   );
   return listed === undefined ? undefined : records(toText(listed)).map(settingIn);
-}
-
-/** One record of `git config -z --list`. */
-export function settingIn(record: string): Setting {
-  const [key = '', ...value] = record.split('\n');
-  return [key, value.length > 0 ? value.join('\n') : 'true'];
 }
 
 export function formatConfig(settings: Setting[]): string {
@@ -35,7 +28,7 @@ export function isHarmless([key, value]: Setting): boolean {
   return HARMLESS.test(key) || (/^branch\..+\.remote$/.test(key) && /^(\w[\w.-]*|\.)$/.test(value));
 }
 
-/** Where a clone came from. With `::`, a URL names a program. */
+/** Whether a setting is the ordinary URL of a remote. A URL with `::` names a program for git to run. */
 export function isPlainRemote([key, value]: Setting): boolean {
   return /^(remote|submodule)\..+\.url$/.test(key) && !/^(-|[\w+.-]+::)/.test(value);
 }

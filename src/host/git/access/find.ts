@@ -4,8 +4,8 @@ import { basename, dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { codeOf } from '../../../core/errors.ts';
 import { isInside, statOf } from '../../files/files.ts';
+import { foldersAbove, followed } from '../../files/links.ts';
 import type { Project } from '../../project/project.ts';
-import { foldersAbove, followed } from '../../sandbox/links.ts';
 
 const FOLDERS_BETWEEN_YIELDS = 500;
 const MAX_SETTINGS_BYTES = 1024 * 1024;
@@ -22,8 +22,8 @@ export interface Found {
 }
 
 /**
- * Searches folders without following links. With `since`, the time at which an agent began, nothing is passed over:
- * git enters a repository wherever the index names one.
+ * Finds the repositories under some folders, following no links. `since` is when an agent's turn began. If it is given,
+ * no folder is skipped, not even `node_modules`, because git enters a repository wherever the index names one.
  */
 export async function findRepositories(roots: string[], since?: number): Promise<Found> {
   const found: Found = { dotGits: [], gitDirs: [], unsearched: [] };
@@ -45,7 +45,7 @@ export async function findRepositories(roots: string[], since?: number): Promise
   return found;
 }
 
-/** Undefined if something could be hidden in it. */
+/** Lists a folder. Returns undefined if it cannot be listed and the agent could have hidden a repository in it. */
 function list(folder: string, since: number | undefined): Dirent[] | undefined {
   try {
     return readdirSync(folder, { withFileTypes: true });
@@ -55,7 +55,7 @@ function list(folder: string, since: number | undefined): Dirent[] | undefined {
     const stats = statOf(folder);
     if (since === undefined || (stats && (stats.ctimeMs < since || stats.uid !== process.getuid?.()))) return [];
     if (!stats || (stats.mode & OWNER_ALL) === OWNER_ALL) return undefined;
-    // git needs only to enter a folder, not to list it.
+    // The agent made the folder unlistable, but git could still enter it, so it must be searched.
     chmodSync(folder, stats.mode | OWNER_ALL);
     return list(folder, since);
   }
@@ -67,8 +67,8 @@ export function topOf(path: string): string | undefined {
 }
 
 /**
- * The same, for a step's work. A repository around the project has nothing of the project's data folder, and one that
- * tracks the home folder is the user's alone.
+ * Like `topOf`, but for a folder that a step works in. It ignores a repository that contains the whole home folder,
+ * and, for a path in the project's data folder, a repository that lies around that folder.
  */
 export function repositoryAround(project: Project, path: string, home = homedir()): string | undefined {
   const top = topOf(path);
@@ -77,21 +77,23 @@ export function repositoryAround(project: Project, path: string, home = homedir(
   return isInside(top, followed(home)) || (isInside(dataDir, path) && !isInside(dataDir, top)) ? undefined : top;
 }
 
-/** Where a `.git` leads. */
+/** The git folder that a `.git` folder, file or link stands for. */
 export function gitDirOf(dotGit: string): string {
-  const [, named] = /^gitdir: (.*)/s.exec(smallText(dotGit)) ?? [];
+  const [, named] = /^gitdir: (.*)/s.exec(readSettingsFile(dotGit)) ?? [];
   return followed(named ? resolve(dirname(dotGit), named.trimEnd()) : dotGit);
 }
 
 /** Where the hooks, settings and objects of a git folder are. Only a linked worktree has them elsewhere. */
 export function commonDirOf(gitDir: string): string {
-  return followed(resolve(gitDir, smallText(join(gitDir, 'commondir')).trimEnd()));
+  return followed(resolve(gitDir, readSettingsFile(join(gitDir, 'commondir')).trimEnd()));
 }
 
-/** Whether a repository lists this `.git` file among its worktrees. Whoever writes only the file cannot bring that about. */
+/**
+ * Whether a repository lists this `.git` file among its worktrees. An agent cannot fake that by writing only the file.
+ */
 export function isListedWorktree(dotGit: string): boolean {
   const gitDir = gitDirOf(dotGit);
-  const back = resolve(gitDir, smallText(join(gitDir, 'gitdir')).trimEnd());
+  const back = resolve(gitDir, readSettingsFile(join(gitDir, 'gitdir')).trimEnd());
   return (
     basename(dirname(gitDir)) === 'worktrees' &&
     commonDirOf(gitDir) === dirname(dirname(gitDir)) &&
@@ -99,13 +101,13 @@ export function isListedWorktree(dotGit: string): boolean {
   );
 }
 
-/** True for a link that leads nowhere, too. */
+/** Whether a path exists. A dangling link counts. */
 export function isThere(path: string): boolean {
   return statOf(dirname(path))?.isDirectory() === true && lstatSync(path, { throwIfNoEntry: false }) !== undefined;
 }
 
-/** Empty unless it is a readable file of the size that settings have. */
-export function smallText(path: string, encoding: 'utf8' | 'latin1' = 'utf8'): string {
+/** Reads a settings file. Returns nothing if it is not a readable file, or is too large to be one. */
+export function readSettingsFile(path: string, encoding: 'utf8' | 'latin1' = 'utf8'): string {
   const stats = statOf(path);
   try {
     return stats?.isFile() && stats.size <= MAX_SETTINGS_BYTES ? readFileSync(path, encoding) : '';

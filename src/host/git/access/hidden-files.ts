@@ -57,7 +57,7 @@ async function setMarks(repository: Repository, paths: string[], flag: string): 
   await repository.scratch(['update-index', flag, '-z', '--stdin'], { input, env: { GIT_INDEX_FILE: index } });
 }
 
-/** Ignore rules for exactly these paths, so that `git add` does not commit what stands in for an untracked one. */
+/** Ignore rules for exactly these paths, so that `git add` does not commit the blank that covers an untracked file. */
 export function ignoreRules(top: string, paths: string[]): string {
   const rule = (path: string): string =>
     relative(top, path)

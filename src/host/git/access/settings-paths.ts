@@ -1,11 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { isInside, statOf } from '../../files/files.ts';
-import { followed } from '../../sandbox/links.ts';
-import { parseConfig, type Setting } from './config.ts';
-import { commonDirOf, gitDirOf, smallText } from './find.ts';
+import { followed } from '../../files/links.ts';
+import type { Setting } from '../settings.ts';
+import { parseConfig } from './config.ts';
+import { commonDirOf, gitDirOf, readSettingsFile } from './find.ts';
 
-/** In a git folder. `remotes` and `branches` are old ways to name a remote, and `alternates` borrows from another repository. */
+/**
+ * The settings inside a git folder. `remotes` and `branches` are old ways to define a remote, and `alternates` borrows
+ * objects from another repository.
+ */
 const SETTINGS_FILES = ['config', 'config.worktree', 'commondir', 'gitdir', 'objects/info/alternates'];
 const SETTINGS_FOLDERS = ['hooks', 'info', 'remotes', 'branches'];
 
@@ -72,8 +76,8 @@ export class SettingsPaths {
 
   #settingsIn(file: string): Promise<Setting[]> {
     const read = async (): Promise<Setting[]> => {
-      const bytes = smallText(file, 'latin1');
-      // Most files name no path, and starting git takes longer than all else here.
+      const bytes = readSettingsFile(file, 'latin1');
+      // Starting git is the slowest thing here, so a file that cannot name a path is not parsed.
       return (/path/i.test(bytes) && (await parseConfig(bytes))) || [];
     };
     const settings = this.#read.get(file) ?? read();
