@@ -1,7 +1,10 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
-/** Every stated limit. `docs/limits.md` lists them, and a test holds the two together. */
+/**
+ * The stated limits, but for those that only one feature uses: those are in its `model/limits.ts`. `docs/limits.md` lists
+ * them all, and a test checks it against the code.
+ */
 export const LIMITS = {
   definitionBytes: 2 * MB,
   yamlDepth: 100,
@@ -26,11 +29,8 @@ export const LIMITS = {
   traceTextBytes: 64 * KB,
   stagedFiles: 50_000,
   stagedBytes: 8192 * MB,
-  unnamedStateFiles: 10_000,
-  unnamedStateBytes: 512 * MB,
   diffFileBytes: 1 * MB,
   questionBytes: 1 * MB,
-  queuedSlots: 100,
   noteBytes: 64 * KB,
   requestBytes: 1 * MB,
   pageItems: 1000,

@@ -1,6 +1,6 @@
 import { readdirSync, rmSync, truncateSync } from 'node:fs';
 import { expect } from 'vitest';
-import { LIMITS } from '../../src/core/limits.ts';
+import { UPGRADE_LIMITS } from '../../src/features/upgrades/model/limits.ts';
 import { project, type TestProject } from '../support/project.ts';
 import { sqliteTest as test } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
@@ -83,7 +83,7 @@ test('a file that is written to the state while the rung is staged is migrated t
 test('a large state holds up no rung that leaves it alone, and is not mistaken for an empty one', async () => {
   const script = { 'workflows/main/count.sh': 'ls "$STATE_DIR"', '.countersign/state/main/cache': '' };
   const p = withState({ ...migration('true'), ...migration('bash count.sh', 'true', '2', '3'), ...script });
-  truncateSync(p.path('.countersign/state/main/cache'), LIMITS.unnamedStateBytes + 1);
+  truncateSync(p.path('.countersign/state/main/cache'), UPGRADE_LIMITS.unnamedStateBytes + 1);
 
   const climbed = await p.json('upgrade', 'main');
 

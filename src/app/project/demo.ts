@@ -41,7 +41,7 @@ export async function* demoMornings(
     const plan = await planRun(project, { workflow: DEMO_WORKFLOW, cwd: project.root });
     for (; daysAgo >= 0 && !signal?.aborted; daysAgo--) {
       writeExports(join(project.workflowsDir, DEMO_WORKFLOW), Date.now(), daysAgo);
-      const id = await startRun(app, plan, ENGINE, { trigger: 'demo' });
+      const id = await startRun(app, plan, ENGINE, { cause: { kind: 'demo' } });
       await carryOn(app, id, { stayFor: 'nothing', snapshot: plan.snapshot, signal });
       yield { daysAgo, run: await runView(app, id) };
     }

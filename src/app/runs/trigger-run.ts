@@ -16,7 +16,7 @@ import { planRun } from './plan-run.ts';
 
 const KEY_TAKEN = 'idempotency_key_taken';
 
-export interface Trigger {
+export interface OutsideCall {
   /** A name in the project. A caller from outside may not give a path. */
   workflow: string;
   inputs: JsonObject;
@@ -28,7 +28,7 @@ export interface Trigger {
 }
 
 /** Queues a run for a worker. `isNew` is false if its key had started one already. */
-export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise<{ run: string; isNew: boolean }> {
+export async function triggerRun(app: App, trigger: OutsideCall, by: Actor): Promise<{ run: string; isNew: boolean }> {
   const { project, store } = app;
   const { workflow, inputs, hold, token } = trigger;
   const stream = workflowStream(workflow);
@@ -52,7 +52,8 @@ export async function triggerRun(app: App, trigger: Trigger, by: Actor): Promise
     await tx.append(stream, [newEvent(app, by, { type: 'trigger.keyed', key, request, run })]);
   };
   try {
-    return { run: await startRun(app, plan, by, { trigger: by.channel, token, queued: true, alongside }), isNew: true };
+    const cause = { kind: 'request', token } as const;
+    return { run: await startRun(app, plan, by, { cause, queued: true, alongside }), isNew: true };
   } catch (error) {
     if (error instanceof CountersignError && error.code === KEY_TAKEN) return triggerRun(app, trigger, by);
     throw error;

@@ -3,9 +3,12 @@ import type { Runtime } from '../runtime.ts';
 
 // What one feature tells another through the kernel, since none may import another.
 
+/** A feature adds the types of its alerts here, with `declare module`. */
+export interface AlertTypes {}
+
 /** Something that a person should hear of, in plain text. */
 export interface Alert {
-  type: string;
+  type: keyof AlertTypes;
   title: string;
   text: string;
   workflow: string | null;

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError } from '../../core/errors.ts';
-import type { RunCreated } from '../../core/runs/run-events.ts';
+import { causeFields, type RunCause } from '../../core/runs/run-cause.ts';
 import { newId } from '../../host/ids.ts';
 import { saveSnapshot } from '../../host/project/snapshot.ts';
 import type { Runtime } from '../runtime.ts';
@@ -9,11 +9,8 @@ import { type Creation, createRun } from './create-run.ts';
 import type { RunPlan } from './plan-run.ts';
 
 export interface StartOptions extends Creation {
-  /** What set the run off. */
-  trigger?: string;
-  variant?: RunCreated['variant'];
-  /** The name of the token that the caller used. */
-  token?: string | undefined;
+  /** What started the run. The default is a command that someone typed. */
+  cause?: RunCause;
 }
 
 /** Records a run. Unless it is left queued, this process owns it and should now carry it on. */
@@ -21,14 +18,14 @@ export async function startRun(
   runtime: Runtime,
   { workflow, snapshot, inputs, given, hold }: RunPlan,
   by: Actor,
-  { trigger = 'manual', token, variant, ...creation }: StartOptions = {},
+  { cause = { kind: 'manual' }, ...creation }: StartOptions = {},
 ): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
   await createRun(
     runtime,
     { workflow, snapshot },
-    { run, trigger, token, variant, inputs, given, hold, definition },
+    { run, ...causeFields(cause, by), inputs, given, hold, definition },
     by,
     creation,
   ).catch((error) => {

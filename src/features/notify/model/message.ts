@@ -53,8 +53,9 @@ export async function compose(
   };
 }
 
-function pageOf({ type, subject, workflow }: Notice): string {
-  if (subject) return `/${type === 'finding.opened' ? 'findings' : 'runs'}/${subject}`;
+function pageOf({ subject, run, workflow }: Notice): string {
+  // A decision has a link of its own, so a subject here is either the notice's run or a finding.
+  if (subject) return `/${subject === run ? 'runs' : 'findings'}/${subject}`;
   return workflow === null ? '/' : `/workflows/${encodeURIComponent(workflow)}`;
 }
 

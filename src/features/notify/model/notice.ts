@@ -22,8 +22,29 @@ const VOLATILE = new RegExp(
   'gi',
 );
 
-/** An alert that is in the outbox. `docs/notices.md` lists the types. */
-export type Notice = Alert;
+/** `docs/notices.md` says when each type is sent. */
+export type NoticeType =
+  | Alert['type']
+  | 'decision.opened'
+  | 'turn.offered'
+  | 'run.failed'
+  | 'run.recovered'
+  | 'definition.broken'
+  | 'definition.mended'
+  | 'agent.signed_out'
+  | 'agent.signed_in'
+  | 'agent.no_credit'
+  | 'agent.limited'
+  | 'agent.recovered'
+  | 'disk.low'
+  | 'disk.recovered'
+  | 'sandbox.missing'
+  | 'notice.test';
+
+/** Something to tell a person: one of this feature's own notices, or another feature's alert. */
+export interface Notice extends Omit<Alert, 'type'> {
+  type: NoticeType;
+}
 
 /** A lasting condition, such as a workflow that fails. Only what changes its state is told; a null state ends it. */
 export interface Topic {

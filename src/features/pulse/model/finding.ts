@@ -199,3 +199,9 @@ declare module '../../../core/journal/id-kinds.ts' {
     finding: true;
   }
 }
+
+declare module '../../../runtime/feature/reports.ts' {
+  interface AlertTypes {
+    'finding.opened': true;
+  }
+}

@@ -102,3 +102,15 @@ declare module '../../../core/journal/events.ts' {
     triggers: ScheduleEvent | PauseEvent | RenameSuspected;
   }
 }
+
+declare module '../../../core/runs/run-cause.ts' {
+  interface RunCauses {
+    schedule: { kind: 'schedule'; variant: string | undefined };
+  }
+}
+
+declare module '../../../runtime/feature/reports.ts' {
+  interface AlertTypes {
+    'workflow.rename_suspected': true;
+  }
+}

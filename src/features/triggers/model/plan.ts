@@ -1,6 +1,6 @@
-import { LIMITS } from '../../../core/limits.ts';
 import { MIN_JUMP_MS } from '../../../core/time/clock.ts';
 import type { Pause, SlotOutcome } from './events.ts';
+import { TRIGGER_LIMITS } from './limits.ts';
 import type { Schedule } from './schedule.ts';
 import type { Timetable } from './timetable.ts';
 
@@ -43,7 +43,7 @@ export function planSlots({ timetable, next: first, now, catchUp, pauses }: Due)
   }
   if (next === null || next > now) return { passed, starts: [] };
   const starts = timetable
-    .latest(next, now, catchUp === 'all' ? LIMITS.queuedSlots : 1)
+    .latest(next, now, catchUp === 'all' ? TRIGGER_LIMITS.queuedSlots : 1)
     .filter((slot) => catchUp !== 'none' || now - slot <= GRACE_MS);
   miss((starts[0] ?? Infinity) - 1);
   return { passed, starts };

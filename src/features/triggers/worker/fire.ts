@@ -1,12 +1,12 @@
 import { TIMER } from '../../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import type { Reader, Writer } from '../../../host/store/store.ts';
 import type { Creation } from '../../../runtime/runs/create-run.ts';
 import { requestCancelIn } from '../../../runtime/runs/request-change.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { ScheduleState, SlotOutcome } from '../model/events.ts';
+import { TRIGGER_LIMITS } from '../model/limits.ts';
 import { GRACE_MS, planSlots } from '../model/plan.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { Timetable } from '../model/timetable.ts';
@@ -116,5 +116,7 @@ function whySkipped(schedule: Schedule, active: RunInLine[]): string | undefined
   const [rival] = schedule.overlap === 'skip' ? rivals(schedule, active) : [];
   if (rival) return `${rival.id} was still ${rival.status}.`;
   const queued = rivals(schedule, active).filter(({ status }) => status === 'queued').length;
-  return queued >= LIMITS.queuedSlots && schedule.overlap !== 'replace' ? `${queued} runs were queued.` : undefined;
+  return queued >= TRIGGER_LIMITS.queuedSlots && schedule.overlap !== 'replace'
+    ? `${queued} runs were queued.`
+    : undefined;
 }

@@ -27,8 +27,7 @@ export function fireSchedules(
         settleFolders(runtime),
       );
       await startRun(runtime, plan, TIMER, {
-        trigger: 'schedule',
-        variant: variant || undefined,
+        cause: { kind: 'schedule', variant: variant || undefined },
         queued: true,
         alongside,
       });

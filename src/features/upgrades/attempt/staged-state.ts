@@ -1,7 +1,6 @@
 import { lstatSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { StepError } from '../../../core/errors.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import { isNeverCopied, WHOLE_STATE } from '../../../core/staging/copy-scope.ts';
 import { walk } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
@@ -9,6 +8,7 @@ import { readSource } from '../../../host/project/source.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
 import { ladderDir } from '../ladder-folder.ts';
+import { UPGRADE_LIMITS } from '../model/limits.ts';
 import type { Rung } from '../model/rung.ts';
 import type { Climber } from '../runner/climber.ts';
 
@@ -60,7 +60,7 @@ function isSmall(folder: string): boolean {
   let bytes = 0;
   for (const { path } of walk(folder)) {
     bytes += lstatSync(join(folder, path), { throwIfNoEntry: false })?.size ?? 0;
-    if (++files > LIMITS.unnamedStateFiles || bytes > LIMITS.unnamedStateBytes) return false;
+    if (++files > UPGRADE_LIMITS.unnamedStateFiles || bytes > UPGRADE_LIMITS.unnamedStateBytes) return false;
   }
   return true;
 }

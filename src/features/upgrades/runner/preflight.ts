@@ -1,5 +1,6 @@
 import type { Recorded } from '../../../core/journal/events.ts';
 import { asPlanned } from '../../../core/runs/preflight-events.ts';
+import { isUnattended } from '../../../core/runs/run-cause.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import type { PreflightStop, Preparation } from '../../../runtime/feature/preflight.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
@@ -17,7 +18,8 @@ import { isOutdated, mayOwe } from './preflight-check.ts';
 /** Applies the rungs that a run's workflows owe. */
 export function prepareUpgrades(runtime: Runtime, events: Recorded[], options: DriveOptions): Preparation {
   const { project, store } = runtime;
-  const { run, trigger } = asPlanned(events);
+  const created = asPlanned(events);
+  const { run } = created;
   const upgrades: RungReport[] = [];
   let isOnOldContract = false;
   let ladder: OpenLadder | undefined;
@@ -36,7 +38,7 @@ export function prepareUpgrades(runtime: Runtime, events: Recorded[], options: D
         ladder ??= await openLadder(runtime);
         ending = await climb({
           ...climberFor(runtime, ladder, name, options),
-          trigger: { run, isScheduled: trigger === 'schedule' },
+          trigger: { run, isScheduled: isUnattended(created) },
           report: (report) => upgrades.push(report),
         });
       }
