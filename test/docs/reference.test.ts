@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { allEditorSchemas } from '../../src/app/project/init.ts';
 import { RUN_FIELDS, STEP_FIELDS } from '../../src/core/workflow/rules/references.ts';
 import { EXIT } from '../../src/front/cli/command.ts';
-import { COMMANDS } from '../../src/front/cli/commands.ts';
+import { loadCommands } from '../../src/front/cli/commands.ts';
 import { REPOSITORY, workflow } from '../support/project.ts';
 
 const read = (...path: string[]) => readFileSync(join(REPOSITORY, ...path), 'utf8');
@@ -32,19 +32,17 @@ function namesIn(text: string) {
   return sorted(firstCells(text).flatMap((cell) => captures(cell, /`([\w-]+)/g)));
 }
 
-test('the page of commands lists every command with its flags, and no other', () => {
+test('the page of commands lists every command with its flags, and no other', async () => {
   const stated = firstCells(section('commands.md', 'Commands')).map((cell) => [
     /\w+/.exec(cell)[0],
     sorted(captures(cell, /[ [|](--?[a-z][\w-]*)/g)),
   ]);
 
-  const actual = Object.values(COMMANDS)
-    .flat()
-    .map(({ usage, options }) => {
-      const parser = new Command();
-      options?.(parser);
-      return [usage.split(' ')[0], sorted(parser.options.map(({ long }) => long))];
-    });
+  const actual = (await loadCommands()).map(({ usage, options }) => {
+    const parser = new Command();
+    options?.(parser);
+    return [usage.split(' ')[0], sorted(parser.options.map(({ long }) => long))];
+  });
 
   expect(Object.fromEntries(stated)).toEqual(Object.fromEntries(actual));
   expect(captures(section('commands.md', 'Exit codes'), /^\| (\d) /gm).map(Number)).toEqual(Object.values(EXIT));

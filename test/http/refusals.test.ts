@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { ROUTES } from '../../src/front/http/routes.ts';
+import { loadRoutes } from '../../src/front/http/routes.ts';
 import { needs } from '../support/needs.ts';
 import { type TestProject, workflow } from '../support/project.ts';
 import { serve, type TestServer } from '../support/serve.ts';
@@ -84,7 +84,7 @@ test('on every route, a call that is refused records nothing', async (context) =
   const codes = new Set();
 
   for (const [caller, send] of Object.entries(callers)) {
-    for (const { id, path } of ROUTES.filter(({ method }) => method === 'POST')) {
+    for (const { id, path } of (await loadRoutes()).filter(({ method }) => method === 'POST')) {
       const address = path.replace(/:(\w+)/g, (_, name) => targets[name] ?? 'x');
       const before = await journal();
       const { status, json } = await send(address, BODIES[id] ?? {});

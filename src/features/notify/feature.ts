@@ -18,3 +18,6 @@ export const notify: Feature = {
   announcesDecisions: (settings) => settings.notify.length > 0,
   work: async (runtime, worker) => (await import('./sending/worker.ts')).workOnNotices(runtime, worker),
 };
+
+// Every run needs these, and index.ts would load the whole feature.
+export { tellOfErrors, tellOfMending } from './raising/definition-errors.ts';

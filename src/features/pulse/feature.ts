@@ -69,3 +69,6 @@ export const pulse: Feature = {
   alertFor: findingAlert,
   faults: FAULTS_AS_FINDINGS,
 };
+
+// Every run needs this, and index.ts would load the whole feature.
+export { isUnresolved } from './model/finding.ts';

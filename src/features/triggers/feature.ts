@@ -28,3 +28,6 @@ export const triggers: Feature = {
   work: async (runtime, worker) => (await import('./worker/work.ts')).workOnSchedules(runtime, worker),
   alertFor: renameAlert,
 };
+
+// Every run needs this, and index.ts would load the whole feature.
+export { renameInDoubt } from './operations/likely-renames.ts';

@@ -28,3 +28,9 @@ export interface Command<Options = never> {
   options?(parser: Parser): unknown;
   run(session: Session, args: string[], options: Options): Promise<Result>;
 }
+
+/** Commands that the help lists under one heading. Each is loaded, by its name, only when it is needed. */
+export interface CommandGroup {
+  heading: string;
+  loaders: Record<string, () => Promise<Command>>;
+}

@@ -1,46 +1,92 @@
-import type { Command } from './command.ts';
-import { answer, approve, reject } from './commands/answer.ts';
-import { audit } from './commands/audit.ts';
-import { backup } from './commands/backup.ts';
-import { cancel } from './commands/cancel.ts';
-import { demo } from './commands/demo.ts';
-import { doctor } from './commands/doctor.ts';
-import { ack, dismiss, findings, undismiss } from './commands/findings.ts';
-import { importCommand } from './commands/import.ts';
-import { inbox } from './commands/inbox.ts';
-import { init } from './commands/init.ts';
-import { learnings, retract } from './commands/learnings.ts';
-import { logs } from './commands/logs.ts';
-import { mcp } from './commands/mcp.ts';
-import { move } from './commands/move.ts';
-import { notices } from './commands/notices.ts';
-import { pause, unpause } from './commands/pause.ts';
-import { prune } from './commands/prune.ts';
-import { rename } from './commands/rename.ts';
-import { repair } from './commands/repair.ts';
-import { restore } from './commands/restore.ts';
-import { resume } from './commands/resume.ts';
-import { retry } from './commands/retry.ts';
+import { FEATURES } from '../features.ts';
+import type { Command, CommandGroup } from './command.ts';
+// `run` is imported here so that the build puts all that it needs in one chunk, which is the quickest to load.
 import { run } from './commands/run.ts';
-import { runs } from './commands/runs.ts';
-import { schedules } from './commands/schedules.ts';
-import { serve } from './commands/serve.ts';
-import { service } from './commands/service.ts';
-import { show } from './commands/show.ts';
-import { status } from './commands/status.ts';
-import { token } from './commands/token.ts';
-import { upgrade, upgrades } from './commands/upgrade.ts';
-import { validate } from './commands/validate.ts';
-import { worker } from './commands/worker.ts';
 
-/** Every command, under the heading that help lists it by. */
-export const COMMANDS: Record<string, Command[]> = {
-  'Getting started': [demo, init, importCommand, validate, doctor],
-  Running: [run, resume, retry, cancel, mcp],
-  Deciding: [inbox, answer, approve, reject, retract],
-  Upgrading: [upgrades, upgrade],
-  Pulse: [findings, ack, dismiss, undismiss, repair],
-  'Leaving it running': [serve, token, worker, service, schedules, pause, unpause, notices],
-  Looking: [status, runs, show, logs, learnings],
-  Upkeep: [audit, backup, restore, prune, move, rename],
-};
+const SHARED_GROUPS: CommandGroup[] = [
+  {
+    heading: 'Getting started',
+    loaders: {
+      demo: async () => (await import('./commands/demo.ts')).demo,
+      init: async () => (await import('./commands/init.ts')).init,
+      validate: async () => (await import('./commands/validate.ts')).validate,
+      doctor: async () => (await import('./commands/doctor.ts')).doctor,
+    },
+  },
+  {
+    heading: 'Running',
+    loaders: {
+      run: async () => run,
+      resume: async () => (await import('./commands/resume.ts')).resume,
+      retry: async () => (await import('./commands/retry.ts')).retry,
+      cancel: async () => (await import('./commands/cancel.ts')).cancel,
+      mcp: async () => (await import('./commands/mcp.ts')).mcp,
+    },
+  },
+  {
+    heading: 'Deciding',
+    loaders: {
+      inbox: async () => (await import('./commands/inbox.ts')).inbox,
+      answer: async () => (await import('./commands/answer.ts')).answer,
+      approve: async () => (await import('./commands/answer.ts')).approve,
+      reject: async () => (await import('./commands/answer.ts')).reject,
+      retract: async () => (await import('./commands/learnings.ts')).retract,
+    },
+  },
+  {
+    heading: 'Leaving it running',
+    loaders: {
+      serve: async () => (await import('./commands/serve.ts')).serve,
+      token: async () => (await import('./commands/token.ts')).token,
+      worker: async () => (await import('./commands/worker.ts')).worker,
+      service: async () => (await import('./commands/service.ts')).service,
+    },
+  },
+  {
+    heading: 'Looking',
+    loaders: {
+      status: async () => (await import('./commands/status.ts')).status,
+      runs: async () => (await import('./commands/runs.ts')).runs,
+      show: async () => (await import('./commands/show.ts')).show,
+      logs: async () => (await import('./commands/logs.ts')).logs,
+      learnings: async () => (await import('./commands/learnings.ts')).learnings,
+    },
+  },
+  {
+    heading: 'Upkeep',
+    loaders: {
+      audit: async () => (await import('./commands/audit.ts')).audit,
+      backup: async () => (await import('./commands/backup.ts')).backup,
+      restore: async () => (await import('./commands/restore.ts')).restore,
+      prune: async () => (await import('./commands/prune.ts')).prune,
+      move: async () => (await import('./commands/move.ts')).move,
+      rename: async () => (await import('./commands/rename.ts')).rename,
+    },
+  },
+];
+
+interface Entry {
+  name: string;
+  heading: string;
+  load(): Promise<Command>;
+}
+
+/** Every command, in the order of the help. */
+const ENTRIES = SHARED_GROUPS.flatMap(entriesOf).flatMap((entry) => [
+  entry,
+  ...FEATURES.flatMap(({ commands }) => (commands?.after === entry.name ? entriesOf(commands) : [])),
+]);
+
+function entriesOf({ heading, loaders }: CommandGroup): Entry[] {
+  return Object.entries(loaders).map(([name, load]) => ({ name, heading, load }));
+}
+
+export interface ListedCommand extends Command {
+  heading: string;
+}
+
+/** Loads the command with this name. If there is none, it loads them all, for the help or for a suggestion. */
+export function loadCommands(name?: string): Promise<ListedCommand[]> {
+  const named = ENTRIES.find((entry) => entry.name === name);
+  return Promise.all((named ? [named] : ENTRIES).map(async ({ heading, load }) => ({ ...(await load()), heading })));
+}

@@ -6,7 +6,7 @@ import { type RunView, runView } from '../../app/views/run-view.ts';
 import { refusal } from '../../core/errors.ts';
 import { EXIT, type Result } from './command.ts';
 import { Progress } from './progress.ts';
-import { renderSummary } from './render/run.ts';
+import { renderSummary } from './render/run-summary.ts';
 import type { Session } from './session.ts';
 
 export interface WaitOption {

@@ -3,7 +3,7 @@ import { explainHostError } from '../../app/app.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { packageVersion } from '../../host/package.ts';
 import { type Command, EXIT, EXIT_FOR_ERROR } from './command.ts';
-import { COMMANDS } from './commands.ts';
+import { type ListedCommand, loadCommands } from './commands.ts';
 import { renderProblems } from './render/problems.ts';
 import { styleFor } from './render/style.ts';
 import { indent, lines, paragraphs, safe, safeJson } from './render/text.ts';
@@ -38,7 +38,7 @@ export async function main(argv: string[], surroundings: Surroundings = process)
       await session.close();
     }
   };
-  const program = describeProgram(act, {
+  const program = describeProgram(await loadCommands(commandName(argv)), act, {
     writeOut: (text) => {
       help += text;
     },
@@ -65,7 +65,13 @@ function addSharedOptions(parser: Parser): Parser {
   return parser.option('-C <folder>', 'look for the project from this folder').option('--json', 'print one JSON value');
 }
 
-function describeProgram(act: Act, output: OutputConfiguration): Parser {
+/** The first word after the shared options. */
+function commandName([first, ...rest]: string[]): string | undefined {
+  if (first === '--json') return commandName(rest);
+  return first === '-C' ? commandName(rest.slice(1)) : first;
+}
+
+function describeProgram(commands: ListedCommand[], act: Act, output: OutputConfiguration): Parser {
   const program = addSharedOptions(new Parser('countersign'))
     .description('Runs AI-agent workflows unattended. Nothing counts as done on the word of whoever did it.')
     .version(packageVersion())
@@ -75,16 +81,14 @@ function describeProgram(act: Act, output: OutputConfiguration): Parser {
     .showHelpAfterError(USAGE_HINT)
     .addHelpText('after', EXIT_CODES)
     .exitOverride();
-  for (const [heading, commands] of Object.entries(COMMANDS)) {
-    for (const command of commands) {
-      const parser = program.command(command.usage).description(command.summary).helpGroup(`${heading}:`);
-      command.options?.(parser);
-      const examples = command.examples.map((example) => `countersign ${example}`);
-      addSharedOptions(parser)
-        .addHelpText('after', `\nExample:\n${indent(lines(...examples))}`)
-        .showHelpAfterError(lines(`For example: ${examples[0]}`, USAGE_HINT))
-        .action(() => act(command, parser));
-    }
+  for (const command of commands) {
+    const parser = program.command(command.usage).description(command.summary).helpGroup(`${command.heading}:`);
+    command.options?.(parser);
+    const examples = command.examples.map((example) => `countersign ${example}`);
+    addSharedOptions(parser)
+      .addHelpText('after', `\nExample:\n${indent(lines(...examples))}`)
+      .showHelpAfterError(lines(`For example: ${examples[0]}`, USAGE_HINT))
+      .action(() => act(command, parser));
   }
   return program
     .commandsGroup('Getting started:')

@@ -37,9 +37,7 @@ export class Progress {
           : undefined;
     const visit = run.visits.get(('path' in event ? event.path : decision?.path) ?? '');
     if (!visit) return;
-    const { ancestors, purpose, subject } = run.created;
-    const about = isSideRun(run.created) ? `${[purpose, subject?.to].filter(Boolean).join(' ')}: ` : '';
-    const label = about + [...ancestors, visit].map(({ path }) => shortPath(path)).join('/');
+    const label = this.#prefixFor(run) + [...run.created.ancestors, visit].map(({ path }) => shortPath(path)).join('/');
     if (event.type === 'attempt.started') {
       this.#running.set(label, performance.now());
       if (this.#isLive) this.#timer ??= setInterval(() => this.#draw(''), FRAME_MS).unref();
@@ -58,6 +56,13 @@ export class Progress {
     this.#timer = undefined;
     this.#running.clear();
     this.#draw('');
+  }
+
+  /** A side run's steps are not the workflow's own, so their lines say what the run is for. */
+  #prefixFor({ created }: RunState): string {
+    if (!isSideRun(created)) return '';
+    const details = this.#session.features.flatMap((feature) => feature.describeSideRun?.(created) ?? []);
+    return `${[created.purpose, ...details].join(' ')}: `;
   }
 
   #describe(event: Recorded, visit: Visit): [status: string, detail?: string] | undefined {

@@ -6,6 +6,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell/command-words.ts';
 import type { Project } from '../../host/project/project.ts';
+import { FEATURES } from '../features.ts';
 import { type Style, styleFor } from './render/style.ts';
 import { safe } from './render/text.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -14,6 +15,7 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** One invocation of the command line: where it is, who is there, and what it has opened. */
 export class Session {
+  readonly features = FEATURES;
   readonly json: boolean;
   readonly surroundings: Surroundings;
   /** The colours for stdout. */

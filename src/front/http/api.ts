@@ -6,15 +6,14 @@ import { suggest } from '../../core/text/words.ts';
 import { HttpError } from './errors.ts';
 import { readJson, readQuery } from './request.ts';
 import { type Route, scopesOf } from './route.ts';
-import { ROUTES } from './routes.ts';
 import { type Context, connectionOf, type Env, type Site } from './site.ts';
 
 const NOTHING = z.strictObject({});
 
-export function mountApi(hono: Hono<Env>, site: Site): void {
-  for (const route of ROUTES) hono.on(route.method, route.path, (c) => call(site, route, c));
-  for (const path of new Set(ROUTES.map((route) => route.path))) {
-    const Allow = ROUTES.flatMap((route) => (route.path === path ? route.method : [])).join(', ');
+export function mountApi(hono: Hono<Env>, site: Site, routes: Route[]): void {
+  for (const route of routes) hono.on(route.method, route.path, (c) => call(site, route, c));
+  for (const path of new Set(routes.map((route) => route.path))) {
+    const Allow = routes.flatMap((route) => (route.path === path ? route.method : [])).join(', ');
     hono.all(path, async (c) => {
       await site.auth.authenticate(c);
       throw new HttpError(405, 'bad_method', `This route takes ${Allow}, not ${c.req.method}.`, { headers: { Allow } });
@@ -22,7 +21,7 @@ export function mountApi(hono: Hono<Env>, site: Site): void {
   }
   hono.all('/api/*', async (c) => {
     await site.auth.authenticate(c);
-    const plain = ROUTES.flatMap(({ path }) => (path.includes(':') ? [] : path));
+    const plain = routes.flatMap(({ path }) => (path.includes(':') ? [] : path));
     const hint = `${suggest(c.req.path, [...new Set(plain)])} /api/openapi.json describes them all.`;
     throw new HttpError(404, 'no_route', `There is no route ${c.req.path}.`, { hint });
   });

@@ -9,10 +9,11 @@ import { mountAnswerPage } from './pages/answer.ts';
 import { failurePage } from './pages/page.ts';
 import { signIn, signInPage } from './pages/sign-in.ts';
 import { readForm } from './request.ts';
+import type { Route } from './route.ts';
 import type { Env, Site } from './site.ts';
 
 /** Every handler but that of `/healthz` starts by checking a credential: a token, a cookie or a signed link. */
-export function router(site: Site): Hono<Env> {
+export function router(site: Site, routes: Route[]): Hono<Env> {
   const { app, log, auth, traffic } = site;
   const hono = new Hono<Env>({ strict: false });
   hono.use(traffic.watch(log), defaultHeaders, checkAddress(site.publicUrl));
@@ -22,7 +23,7 @@ export function router(site: Site): Hono<Env> {
     const status = site.draining.aborted ? 'draining' : isUp ? 'ok' : 'no_store';
     return c.json({ status }, status === 'ok' ? 200 : 503);
   });
-  mountApi(hono, site);
+  mountApi(hono, site, routes);
   mountAnswerPage(hono, site);
 
   const serveConsole = consoleFiles();

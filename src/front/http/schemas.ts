@@ -15,8 +15,6 @@ export const string = z.string();
 export const maybe = z.nullable(string);
 export const time = z.iso.datetime();
 export const maybeTime = z.nullable(time);
-const values = z.record(string, z.unknown());
-
 const DEFAULT_PAGE = 50;
 
 export const PAGING = {
@@ -102,38 +100,6 @@ export const runHeadline = named(
     parent: maybe,
     created_at: time,
     finished_at: maybeTime,
-  }),
-);
-
-const step = z.object({
-  id: string,
-  path: required(string, 'Names this visit, such as `each#1[3]/fetch#2`.'),
-  item: required(maybe, 'In a `for_each` loop, the start of its item, as JSON.'),
-  kind: string,
-  status: string,
-  attempts: z.int(),
-  exit_code: z.nullable(z.int()),
-  error: maybe,
-  started_at: time,
-  finished_at: maybeTime,
-  files: z.array(z.object({ name: string, bytes: z.int(), hash: string, masked })),
-  checks: z.array(z.object({ check: string, passed: z.boolean() })),
-  child: required(maybe, 'The run that a `workflow` step started.'),
-});
-
-export const run = named(
-  'Run',
-  z.extend(runHeadline, {
-    contract: maybe,
-    trigger: string,
-    started_by: actor,
-    inputs: values,
-    outputs: values,
-    steps: z.array(step),
-    decisions: z.array(decision),
-    outcomes: z.array(z.object({ text: string, met: z.nullable(z.boolean()) })),
-    upgrades: z.array(z.object({ from: maybe, to: maybe, result: string })),
-    pulse: z.object({ status: string }),
   }),
 );
 

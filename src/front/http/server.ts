@@ -12,6 +12,7 @@ import { LOOPBACK, localUrl, signInLink } from './address.ts';
 import { Authenticator } from './authenticator.ts';
 import { watchPublicUrl } from './guards.ts';
 import { router } from './router.ts';
+import { loadRoutes } from './routes.ts';
 import type { Site } from './site.ts';
 import { Traffic } from './traffic.ts';
 
@@ -58,7 +59,7 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
     finishing: new Set(),
   };
   // The worker's own requests need the real fetch objects.
-  const listener = getRequestListener(router(site).fetch, { overrideGlobalObjects: false });
+  const listener = getRequestListener(router(site, await loadRoutes()).fetch, { overrideGlobalObjects: false });
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
   const close = async (): Promise<void> => {
     closing.abort(signal.reason);

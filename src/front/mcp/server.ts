@@ -20,14 +20,14 @@ import { MCP_CHANNEL } from '../../core/turns/attached-turn.ts';
 import { packageVersion } from '../../host/package.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { listTools, parseArguments } from '../../runtime/turns/use-tool.ts';
+import { FEATURES } from '../features.ts';
 import instructions from './instructions.md?raw';
-import type { Call, Connection, Host } from './tool.ts';
+import type { Call, Connection, Host, McpTool } from './tool.ts';
 import { CHECKPOINT_TOOLS } from './tools/checkpoints.ts';
 import { PROJECT_TOOLS } from './tools/project.ts';
 import { RUN_TOOLS } from './tools/runs.ts';
 import { recordUnknownTool, TURN_TOOLS } from './tools/turns.ts';
 
-const TOOLS = [...PROJECT_TOOLS, ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
 const NAME_CHARACTERS = 100;
 
 /** The SDK checks these, and gives them no type. */
@@ -49,8 +49,10 @@ export async function serve(host: Host): Promise<void> {
   // At once, while whoever started this process is still its ancestor. A failure is told to each call.
   await connection().catch(() => {});
 
+  const added = await Promise.all(FEATURES.map((feature) => feature.mcpTools?.() ?? []));
+  const tools = [...PROJECT_TOOLS, ...added.flat(), ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
   const hungUp = Promise.race([once(process.stdin, 'close'), once(process.stdin, 'end'), once(host.signal, 'abort')]);
-  const served = serveStdio(() => newServer(connection, host), {
+  const served = serveStdio(() => newServer(connection, host, tools), {
     onerror: (error) => host.log('warn', 'mcp.error', error.message),
   });
   if (!host.signal.aborted) await hungUp;
@@ -73,19 +75,19 @@ async function connect(host: Host): Promise<Connection> {
   return { host, app, attendant, user, turns: new Map(), shown: new Map(), asking: new Map() };
 }
 
-function newServer(connection: () => Promise<Connection>, host: Host): Server {
+function newServer(connection: () => Promise<Connection>, host: Host, tools: McpTool[]): Server {
   const server = new Server(
     { name: 'countersign', version: packageVersion() },
     { capabilities: { tools: {} }, instructions },
   );
-  const tools = listTools(TOOLS).map((listed, index) =>
-    TOOLS[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
+  const descriptions = listTools(tools).map((listed, index) =>
+    tools[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
   );
-  server.setRequestHandler('tools/list', () => ({ tools }));
+  server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     try {
       const call = callIn(await connection(), server, context);
-      const tool = TOOLS.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name));
+      const tool = tools.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name, tools));
       const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
       await tick(call.app);
       const result = await tool.call(args, call);
@@ -112,8 +114,8 @@ function callIn(connection: Connection, server: Server, { mcpReq: request }: Ser
   };
 }
 
-async function refuseUnknown(call: Call, name: string): Promise<never> {
-  const known = TOOLS.map((tool) => tool.name);
+async function refuseUnknown(call: Call, name: string, tools: McpTool[]): Promise<never> {
+  const known = tools.map((tool) => tool.name);
   const typed = truncate(name, NAME_CHARACTERS);
   await recordUnknownTool(call, typed);
   throw new CountersignError('usage', `There is no tool "${typed}".`, {

@@ -8,8 +8,6 @@ import { dueAt } from '../reviewers/due.ts';
 import { listFindings } from '../store/findings.ts';
 import { findReviewer, firstRunAt } from '../store/reviewers.ts';
 
-export type { Verdict };
-
 export interface ReviewerView {
   module: Module;
   last_at: string | null;

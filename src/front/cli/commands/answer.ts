@@ -5,10 +5,10 @@ import { rootView } from '../../../app/views/run-view.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
+import { replyAlike } from '../alike.ts';
 import type { Command, Result } from '../command.ts';
 import { watch } from '../follow.ts';
-import { renderRepair } from '../render/repair.ts';
-import { renderSummary } from '../render/run.ts';
+import { renderSummary } from '../render/run-summary.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 
@@ -43,12 +43,12 @@ function shorthand(option: string): AnswerCommand {
 async function reply(session: Session, typed: string, given: Reply, all = false): Promise<Result> {
   const app = await session.app();
   const { id } = await lookUp(app, typed, 'decision');
-  if (all) return (await import('../alike.ts')).replyAlike(session, id, given);
+  if (all) return replyAlike(session, id, given);
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
-  if (decision.kind === 'repair') {
-    const repair = await (await import('../../../features/pulse/operations/repair.ts')).repairAskedBy(app, decision);
-    return { json: { ...decisionView(decision), repair }, text: () => renderRepair(repair, session) };
+  for (const feature of session.features) {
+    const result = await feature.afterAnswer?.(session, decision);
+    if (result) return result;
   }
   const held = heldRun(decision);
   if (!held) return { json: decisionView(decision), text: () => '' };

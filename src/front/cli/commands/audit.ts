@@ -1,3 +1,4 @@
+import { audit as auditProject } from '../../../app/upkeep/audit.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
@@ -8,7 +9,7 @@ export const audit: Command = {
   examples: ['audit'],
   async run(session) {
     requireProjectOrStore(session.project);
-    const report = await (await import('../../../app/upkeep/audit.ts')).audit(await session.app({ evenIfLost: true }));
+    const report = await auditProject(await session.app({ evenIfLost: true }));
     return { json: report, text: () => renderAudit(report, session.style), exit: report.ok ? EXIT.done : EXIT.failed };
   },
 };

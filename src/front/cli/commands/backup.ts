@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { backup as makeBackup } from '../../../app/upkeep/backup.ts';
 import { count } from '../../../core/text/words.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
@@ -11,10 +12,7 @@ export const backup: Command = {
   async run(session, [folder]) {
     requireProjectOrStore(session.project);
     const app = await session.app();
-    const made = await (await import('../../../app/upkeep/backup.ts')).backup(
-      app,
-      folder && resolve(session.cwd, folder),
-    );
+    const made = await makeBackup(app, folder && resolve(session.cwd, folder));
     const what = `${count(made.runs, 'run')} and ${count(made.files, 'file')}`;
     return { json: made, text: () => `${session.style.mark('ok')} Backed up ${what} to ${oneLine(made.path)}` };
   },

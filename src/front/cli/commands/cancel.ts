@@ -2,7 +2,7 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { cancelRun, isCleaningUpAfterCancel } from '../../../app/runs/cancel-run.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import { type Command, EXIT } from '../command.ts';
-import { renderSummary } from '../render/run.ts';
+import { renderSummary } from '../render/run-summary.ts';
 import { lines } from '../render/text.ts';
 
 export const cancel: Command<{ force?: boolean }> = {

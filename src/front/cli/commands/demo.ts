@@ -1,4 +1,5 @@
 import { present } from '../../../app/decisions/present.ts';
+import { copyDemo, DEMO_WORKFLOW, demoMornings } from '../../../app/project/demo.ts';
 import { carryOn } from '../../../app/runs/carry-on.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
@@ -6,13 +7,14 @@ import { count } from '../../../core/text/words.ts';
 import { findProgram } from '../../../host/process/find-program.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
+import type { DemoPart } from '../../feature.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
 import { watch } from '../follow.ts';
 import { Progress } from '../progress.ts';
 import { renderPresentation } from '../render/decision.ts';
-import { renderFinding } from '../render/finding.ts';
-import { renderRun, renderUpgrades } from '../render/run.ts';
-import { indent, labelled, lines, oneLine, paragraphs } from '../render/text.ts';
+import { renderRun } from '../render/run.ts';
+import { sectionsBeforeSteps } from '../render/run-summary.ts';
+import { labelled, lines, oneLine, paragraphs } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { addPortFlag, type ServeFlags, serveUntilStopped } from './serve.ts';
 
@@ -23,7 +25,8 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
   options: (parser) => addPortFlag(parser.option('--serve', 'then open it in the console, with its gate unanswered')),
   async run(session, _, flags) {
     const { style } = session;
-    const { addDemoUpgrade, copyDemo, DEMO_WORKFLOW } = await import('../../../app/project/demo.ts');
+    const parts = await Promise.all(session.features.flatMap((feature) => feature.demo?.() ?? []));
+    const chapter = chapterPrinter(session);
     const project = copyDemo();
     session.moveTo(project.root);
     const self = process.argv[1] ?? '';
@@ -33,15 +36,13 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     );
     session.say(style.dim(`The shop is made up and the runs are real. This is a scratch copy, in ${project.root}`));
 
-    const last = await tellOfMornings(session, project);
+    const last = await showMornings(session, project, parts, chapter);
     if (last?.status !== 'succeeded' || session.signal.aborted) return cutShort(session, last);
 
-    chapter(
-      session,
-      '3. An upgrade mends the script',
-      'The engine applies it to a copy, checks the copy, and only then puts it in place.',
-    );
-    addDemoUpgrade(project);
+    for (const { title, text, apply } of parts.flatMap(({ fix }) => fix ?? [])) {
+      chapter(title, text);
+      apply(project);
+    }
     const plan = await planRun(project, { workflow: DEMO_WORKFLOW, cwd: project.root });
     const app = await session.app({ create: true });
     const id = await startRun(app, plan, await session.caller());
@@ -51,9 +52,9 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     const parked = await runView(app, id);
     const [gate] = parked.decisions.filter(({ status }) => status === 'open');
     if (!gate) return cutShort(session, parked);
-    session.say(`\n${renderUpgrades(parked, style)}`);
+    session.say(`\n${sectionsBeforeSteps(parked, session)}`);
 
-    chapter(session, '4. Now there is an order, and it needs you', 'No timer, program or agent can approve this gate.');
+    chapter('Now there is an order, and it needs you', 'No timer, program or agent can approve this gate.');
     if (flags.serve) return serveUntilStopped(session, flags);
     if (session.isInteractive) await watch(session, id, {});
     const shown = session.isInteractive ? undefined : await present(app, gate.id);
@@ -61,7 +62,7 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     const answer = run.status === 'waiting' ? session.command('approve', gate.id) : null;
     const next = [
       ...(answer ? [['Approve it', answer]] : []),
-      ...last.pulse.findings.map((finding) => ['Accept the new column', session.command('dismiss', finding.id)]),
+      ...parts.flatMap((part) => part.suggestions?.(last, session) ?? []),
       ['See how it stands', session.command('status')],
       ['Open the console', session.command('serve')],
       ['Check the record', session.command('audit')],
@@ -88,33 +89,37 @@ function isOnPath(self: string): boolean {
 }
 
 /** Shows the healthy mornings and then today's, and gives the last run. */
-async function tellOfMornings(session: Session, project: Project): Promise<RunView | undefined> {
+async function showMornings(
+  session: Session,
+  project: Project,
+  parts: DemoPart[],
+  chapter: PrintChapter,
+): Promise<RunView | undefined> {
   const { style } = session;
-  const { demoMornings } = await import('../../../app/project/demo.ts');
-  chapter(session, '1. A healthy week', 'Pulse compares each run with those before it, and has nothing to say.');
+  chapter('A healthy week', lines(...parts.map(({ aboutHealthyWeek }) => aboutHealthyWeek)));
   let last: RunView | undefined;
   for await (const { daysAgo, run } of demoMornings(project, session.signal)) {
     last = run;
     if (run.status !== 'succeeded') break;
     if (daysAgo === 0)
       chapter(
-        session,
-        '2. Today the till renames a column',
+        'Today the till renames a column',
         'The milk is running out, but the script exits 0 and passes every check.',
       );
     const sold = `${run.steps[0]?.metrics.units_per_day} units sold a day`;
     const day = daysAgo === 0 ? 'today' : `${count(daysAgo, 'day')} ago`;
     session.say(`${style.status(run.status)}  ${day.padEnd(10)}  ${style.dim(`${sold}, nothing to order`)}`);
-    for (const finding of run.pulse.findings) {
-      const told = renderFinding(finding, session, Date.now(), { withAdvice: false });
-      session.say(`\nPulse caught it on that run, with no model and no set-up:\n\n${indent(told)}`);
-    }
+    for (const text of parts.flatMap((part) => part.afterMorning?.(run, session) ?? [])) session.say(`\n${text}`);
   }
   return last;
 }
 
-function chapter(session: Session, title: string, text: string): void {
-  session.say(`\n${lines(session.style.bold(title), text)}\n`);
+type PrintChapter = (title: string, text: string) => void;
+
+/** Gives a function that prints each chapter's heading with the next number. */
+function chapterPrinter(session: Session): PrintChapter {
+  let number = 0;
+  return (title, text) => session.say(`\n${lines(session.style.bold(`${++number}. ${title}`), text)}\n`);
 }
 
 function cutShort(session: Session, run: RunView | undefined): Result {

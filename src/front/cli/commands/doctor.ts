@@ -1,3 +1,4 @@
+import { doctor as examine } from '../../../app/doctor/doctor.ts';
 import { type Command, EXIT } from '../command.ts';
 import { oneLine, table } from '../render/text.ts';
 
@@ -9,7 +10,7 @@ export const doctor: Command<{ agents?: boolean }> = {
   async run(session, _, { agents }) {
     const { style } = session;
     const trial = { agents, signal: agents ? session.signal : undefined };
-    const report = await (await import('../../../app/doctor/doctor.ts')).doctor(session.project, trial);
+    const report = await examine(session.project, trial);
     const rows = report.checks.flatMap(({ name, status, message, hint }) => [
       [`${style.mark(status)} ${name}`, oneLine(message)],
       ...(hint?.split('\n') ?? []).map((line) => ['', style.dim(oneLine(line))]),

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { init as initProject } from '../../../app/project/init.ts';
 import type { Command } from '../command.ts';
 import { lines, oneLine, paragraphs } from '../render/text.ts';
 
@@ -8,7 +9,7 @@ export const init: Command = {
   examples: ['init', 'init my-workflows'],
   async run(session, [folder]) {
     const { style } = session;
-    const result = await (await import('../../../app/project/init.ts')).init(resolve(session.cwd, folder ?? '.'));
+    const result = await initProject(resolve(session.cwd, folder ?? '.'));
     if (folder) session.moveTo(result.project);
     const text = (): string =>
       paragraphs(

@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
+import { serve } from '../../mcp/server.ts';
 import type { Command } from '../command.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { oneLine } from '../render/text.ts';
@@ -8,7 +9,6 @@ export const mcp: Command = {
   summary: 'Serve MCP on stdio, for your own agent',
   examples: ['mcp', '-C ~/ops mcp'],
   async run(session) {
-    const { serve } = await import('../../mcp/server.ts');
     // The person who is given a command may stand in any folder.
     session.moveTo(session.project.root);
     if (session.isInteractive) session.warn('Serving MCP on stdio. This command is for an MCP client to start.');

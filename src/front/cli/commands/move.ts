@@ -1,3 +1,4 @@
+import { move as moveStore } from '../../../app/upkeep/move.ts';
 import { count } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
@@ -8,7 +9,7 @@ export const move: Command = {
   summary: 'Move the SQLite store into the Postgres that "store" names, and audit it',
   examples: ['move'],
   async run(session) {
-    const moved = await (await import('../../../app/upkeep/move.ts')).move(session.project);
+    const moved = await moveStore(session.project);
     const text = (): string =>
       lines(
         `Moved ${count(moved.rows.runs ?? 0, 'run')} into Postgres. The SQLite file is kept in ${oneLine(moved.kept)}`,

@@ -1,3 +1,4 @@
+import { makeRoomToPrune, prune as remove } from '../../../app/upkeep/prune.ts';
 import { count } from '../../../core/text/words.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
 import type { Command } from '../command.ts';
@@ -19,7 +20,6 @@ export const prune: Command<{ olderThan?: number; dryRun?: boolean }> = {
       )
       .option('--dry-run', 'list them, and remove nothing'),
   async run(session, _, { olderThan, dryRun }) {
-    const { makeRoomToPrune, prune: remove } = await import('../../../app/upkeep/prune.ts');
     makeRoomToPrune(session.project);
     const app = await session.app();
     const olderThanMs = olderThan ?? app.settings().retentionMs ?? duration(DEFAULT_RETENTION);

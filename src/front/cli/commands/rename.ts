@@ -1,3 +1,4 @@
+import { declareNew, renameWorkflow } from '../../../app/rename/rename.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { count } from '../../../core/text/words.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
@@ -13,7 +14,6 @@ export const rename: Command<{ new?: string }> = {
     if (fresh === undefined ? to === undefined : from !== undefined)
       throw new CountersignError('usage', 'Give the old name and the new one, or only --new and a name.');
     requireProject(session.project);
-    const { declareNew, renameWorkflow } = await import('../../../app/rename/rename.ts');
     const app = await session.app({ create: true });
     const by = await session.caller();
     const view = await (from !== undefined && to !== undefined
@@ -26,7 +26,7 @@ export const rename: Command<{ new?: string }> = {
             ? `${view.to} is a workflow of its own.`
             : `${view.from} is now ${view.to}, with its state and ${count(view.runs, 'run')}.`,
         ),
-        view.paused && `It is still paused. To undo that: ${session.command('unpause', view.to)}`,
+        ...session.features.map((feature) => feature.renameNote?.(view, session)),
       );
     return { json: view, text };
   },

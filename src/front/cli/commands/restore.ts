@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { restore as putBack } from '../../../app/upkeep/restore.ts';
 import { count } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderAudit } from '../render/audit.ts';
@@ -10,7 +11,6 @@ export const restore: Command<{ force?: boolean }> = {
   examples: ['restore /mnt/backups/monday'],
   options: (parser) => parser.option('--force', 'replace a history that is there; it is kept aside'),
   async run(session, [folder = ''], { force }) {
-    const { restore: putBack } = await import('../../../app/upkeep/restore.ts');
     const restored = await putBack(session.project, resolve(session.cwd, folder), { force });
     const { backup, replaced, audit } = restored;
     const text = (): string =>

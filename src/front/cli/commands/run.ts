@@ -2,8 +2,6 @@ import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
-import { tellOfErrors, tellOfMending } from '../../../features/notify/raising/definition-errors.ts';
-import { renameInDoubt } from '../../../features/triggers/operations/likely-renames.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
 import type { Command } from '../command.ts';
 import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
@@ -26,8 +24,7 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
   async run(session, [workflow = ''], { input = [], hold, wait }) {
     const request = { workflow, cwd: session.cwd, typed: readPairs(input), hold };
     const plan = await planRun(session.project, request).catch(async (error) => {
-      if (!session.isInteractive)
-        await tellOfErrors(session.project, workflow, error, () => session.app({ create: true }));
+      for (const feature of session.features) await feature.onPlanError?.(session, workflow, error);
       throw error;
     });
     if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, session.errorStyle)}\n`);
@@ -35,9 +32,8 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
     if (unset.length > 0)
       session.warn(`Not set: ${list(unset)}. A step that needs one will fail. Add them to the project's .env.\n`);
     const app = await session.app({ create: true });
-    await tellOfMending(app, workflow);
-    const rename = await renameInDoubt(app, plan.workflow.name);
-    if (rename) session.warn(`${oneLine(rename.message)} This run starts without that state.\n`);
+    for (const feature of session.features)
+      await feature.beforeRun?.(session, { name: plan.workflow.name, typed: workflow });
     const id = await startRun(app, plan, await session.caller());
     session.say(`${session.style.bold(oneLine(plan.workflow.name))}  ${id}\n`);
     return follow(session, id, { wait, snapshot: plan.snapshot });

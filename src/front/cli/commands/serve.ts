@@ -1,6 +1,7 @@
 import type { Command as Parser } from 'commander';
 import { requireProject } from '../../../host/project/require-project.ts';
 import { DEFAULT_PORT } from '../../http/address.ts';
+import { serve as startServer } from '../../http/server.ts';
 import type { Command, Result } from '../command.ts';
 import { portFrom } from '../option-types.ts';
 import { labelled, paragraphs } from '../render/text.ts';
@@ -33,7 +34,7 @@ export async function serveUntilStopped(session: Session, flags: ServeFlags): Pr
   requireProject(project);
   const options = await workerOptions(session, flags);
   const by = await session.caller();
-  const { url, publicUrl, address, done } = await (await import('../../http/server.ts')).serve(await session.app(), {
+  const { url, publicUrl, address, done } = await startServer(await session.app(), {
     ...options,
     port: flags.port ?? DEFAULT_PORT,
     by,

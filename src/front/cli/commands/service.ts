@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import { Option } from 'commander';
 import type { ServiceView } from '../../../app/service/service.ts';
+import { service as describeService } from '../../../app/service/service.ts';
 import { shellWord } from '../../../core/shell/command-words.ts';
 import type { Command } from '../command.ts';
 import { portFrom } from '../option-types.ts';
@@ -22,7 +23,7 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
   async run(session, _, { format, worker, port }) {
     const portWords = port ? ['--port', String(port)] : [];
     const words = worker ? ['worker'] : ['serve', ...portWords];
-    const view = (await import('../../../app/service/service.ts')).service(session.project, { format, words });
+    const view = describeService(session.project, { format, words });
     const again = session.command('service', '--format', format, ...(worker ? ['--worker'] : portWords));
     const steps = lines(
       `mkdir -p ${shellWord(dirname(view.path))}`,

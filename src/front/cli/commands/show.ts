@@ -1,15 +1,14 @@
 import { present } from '../../../app/decisions/present.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { runView } from '../../../app/views/run-view.ts';
-import { finding } from '../../../features/pulse/operations/findings.ts';
+import type { IdKind } from '../../../core/journal/id-kinds.ts';
+import type { FrontFeature } from '../../feature.ts';
+import { showAlike } from '../alike.ts';
 import type { Command } from '../command.ts';
 import { orLatestRun } from '../latest-run.ts';
 import { page } from '../pager.ts';
 import { renderPresentation } from '../render/decision.ts';
-import { renderFinding } from '../render/finding.ts';
-import { renderRepair } from '../render/repair.ts';
 import { renderRun } from '../render/run.ts';
-import { paragraphs } from '../render/text.ts';
 
 export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',
@@ -18,19 +17,15 @@ export const show: Command<{ all?: boolean }> = {
   options: (parser) => parser.option('--all', 'with a decision, those that ask the same about other workflows too'),
   async run(session, [typed = ''], { all }) {
     const app = await session.app();
-    const { kind, id } = await lookUp(app, await orLatestRun(app, typed), 'run', 'decision', 'finding');
-    if (kind === 'finding') {
-      const found = await finding(app, id);
-      const repairs = await (await import('../../../features/pulse/operations/repair.ts')).repairsOf(app, id);
-      const text = (): string =>
-        paragraphs(renderFinding(found, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
-      return { json: { ...found, repairs }, text };
-    }
+    const added: Required<FrontFeature>['show'] = Object.assign({}, ...session.features.map(({ show }) => show));
+    const kinds = ['run', 'decision', ...Object.keys(added)] as IdKind[];
+    const { kind, id } = await lookUp(app, await orLatestRun(app, typed), ...kinds);
+    if (added[kind]) return added[kind](session, id);
     if (kind === 'run') {
       const run = await runView(app, id);
       return { json: run, text: () => renderRun(run, session, app.clock.now()) };
     }
-    if (all) return (await import('../alike.ts')).showAlike(session, id);
+    if (all) return showAlike(session, id);
     const decision = await present(app, id, await session.caller());
     if (!session.json) await page(session, renderPresentation(decision, session, app.clock.now()));
     const answer = `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;

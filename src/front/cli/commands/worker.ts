@@ -1,3 +1,4 @@
+import { startWorker } from '../../../app/worker/worker.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
 import type { Command } from '../command.ts';
 import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
@@ -9,7 +10,6 @@ export const worker: Command<WorkerFlags> = {
   options: addWorkerFlags,
   async run(session, _, flags) {
     requireProjectOrStore(session.project);
-    const { startWorker } = await import('../../../app/worker/worker.ts');
     const options = await workerOptions(session, flags);
     await (await startWorker(await session.app(), options)).done;
     return { json: { stopped_by: options.signal.reason }, text: () => '' };

@@ -4,26 +4,10 @@ import { count, formatBytes, list, truncate } from '../../../core/text/words.ts'
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
-import { renderPulse } from './finding.ts';
+import { renderHeadline, renderNext, sectionsAfterSteps, sectionsBeforeSteps, statusOf } from './run-summary.ts';
 import type { Style } from './style.ts';
-import { indent, labelled, lines, oneLine, paragraphs, safeOutput, table, took } from './text.ts';
+import { indent, labelled, lines, oneLine, paragraphs, section, table, took } from './text.ts';
 import { renderUsage, turnDetails } from './turn.ts';
-import { renderRungs } from './upgrade.ts';
-
-export function statusOf({ status, stalled }: RunHeadline): string {
-  return stalled && status === 'running' ? 'interrupted' : status;
-}
-
-/** How a run stands and what to type next, for the end of a command that has shown its steps going by. */
-export function renderSummary(run: RunView, session: Session, now: number): string {
-  return paragraphs(
-    renderUpgrades(run, session.style),
-    renderOutcomes(run, session.style),
-    renderPulse(run.pulse, session),
-    renderHeadline(run, session.style),
-    renderNext(run, session, now),
-  );
-}
 
 /** A run in full, for `show`. */
 export function renderRun(run: RunView, session: Session, now: number): string {
@@ -55,11 +39,10 @@ export function renderRun(run: RunView, session: Session, now: number): string {
         style,
       ),
     ),
-    renderUpgrades(run, style),
+    sectionsBeforeSteps(run, session),
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
-    renderOutcomes(run, style),
-    renderPulse(run.pulse, session),
+    sectionsAfterSteps(run, session),
     renderNext(run, session, now),
   );
 }
@@ -74,16 +57,6 @@ export function renderRuns(runs: RunHeadline[], style: Style, now: number): stri
     style.dim(truncate(oneLine(run.error ?? ''), 70)),
   ]);
   return table([['RUN', 'WORKFLOW', 'STATUS', 'STARTED', 'TOOK', ''].map(style.dim), ...rows]);
-}
-
-function section(title: string, body: string, style: Style): string {
-  return `${style.bold(title)}\n${indent(body)}`;
-}
-
-function renderHeadline(run: RunView, style: Style): string {
-  const duration = took(run.created_at, run.finished_at);
-  const title = `${style.status(statusOf(run))}  ${style.bold(oneLine(run.workflow))}  ${run.id}${duration && style.dim(`  ${duration}`)}`;
-  return lines(title, run.error && indent(safeOutput(run.error)));
 }
 
 function stepRow(step: StepView, style: Style): string[] {
@@ -114,43 +87,4 @@ function stepRow(step: StepView, style: Style): string[] {
     style.dim(duration),
     oneLine(details.filter(Boolean).join(' · ')),
   ];
-}
-
-export function renderUpgrades({ upgrades, workflow, on_old_contract }: RunView, style: Style): string | false {
-  const waived = on_old_contract && style.yellow('It ran on the old contract.');
-  return upgrades.length > 0 && section('Upgrades', lines(renderRungs(upgrades, workflow, style), waived), style);
-}
-
-function renderOutcomes({ outcomes, finished_at, status }: RunView, style: Style): string | false {
-  const rows = outcomes.map(({ text, met, reason }) => {
-    const mark = style.mark(met === null ? 'skipped' : met ? 'succeeded' : 'failed');
-    return `${mark} ${oneLine(text)}${met ? '' : style.dim(`  (${oneLine(reason ?? 'does not apply')})`)}`;
-  });
-  return finished_at !== null && status !== 'blocked' && rows.length > 0 && section('Outcomes', lines(...rows), style);
-}
-
-function renderNext(run: RunView, session: Session, now: number): string {
-  const open = run.decisions.filter(
-    ({ status, path, kind }) => status === 'open' && (path !== null || kind === 'upgrade'),
-  );
-  const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
-  const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
-  const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
-    [step ? `Read "${step}"` : 'Read why', session.command('show', id)],
-    ['Then answer', session.answerCommand(id, options)],
-    ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
-    ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
-  ]);
-  for (const { path, status } of run.turns)
-    rows.push([
-      `"${shortPath(path)}"`,
-      status === 'taken'
-        ? 'your agent is at work'
-        : `ask your agent to take its turn, through ${session.command('mcp')}`,
-    ]);
-  if (run.stalled || (run.status === 'waiting' && rows.length === 0))
-    rows.push(['Carry on', session.command('resume', run.id)]);
-  if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
-  if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
-  return labelled(rows, session.style);
 }

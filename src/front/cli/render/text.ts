@@ -3,6 +3,9 @@ import { HIDDEN } from '../../../core/text/reveal.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
 import type { Style } from './style.ts';
 
+/** Text that is left out if it is falsy, so that callers can write `condition && text`. */
+export type OptionalText = string | false | null | undefined;
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
 const COLOUR = /\x1b\[[\d;]*m/g;
 
@@ -56,11 +59,15 @@ export function labelled(rows: string[][], style: Style): string {
   return indent(table(rows.map(([label = '', value = '']) => [style.dim(label), value])));
 }
 
-export function paragraphs(...parts: (string | false | null | undefined)[]): string {
+export function section(title: string, body: string, style: Style): string {
+  return `${style.bold(title)}\n${indent(body)}`;
+}
+
+export function paragraphs(...parts: OptionalText[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
 
-export function lines(...parts: (string | false | null | undefined)[]): string {
+export function lines(...parts: OptionalText[]): string {
   return parts.filter(Boolean).join('\n');
 }
 

@@ -4,21 +4,10 @@ import { status, workerViews } from '../../../app/status/status.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { required } from '../../../core/yaml/fields.ts';
-import { notices } from '../../../features/notify/operations/notices.ts';
 import { validateAll } from '../../../host/project/validate.ts';
+import { addedFields } from '../added-fields.ts';
 import { paged, route } from '../route.ts';
-import {
-  decision,
-  definition,
-  maybe,
-  maybeTime,
-  named,
-  PAGING,
-  problem,
-  runHeadline,
-  string,
-  time,
-} from '../schemas.ts';
+import { decision, definition, maybe, named, PAGING, problem, runHeadline, string, time } from '../schemas.ts';
 
 const workflowStatus = named(
   'WorkflowStatus',
@@ -31,9 +20,7 @@ const workflowStatus = named(
     recent: required(z.array(string), 'The statuses of its latest runs, newest first.'),
     failing: required(z.nullable(z.boolean()), 'It has failed or been blocked since it last succeeded.'),
     open_decisions: z.int(),
-    paused: z.boolean(),
-    next_fire: maybeTime,
-    missed: required(z.int(), 'Slots of its schedules that were missed in the past seven days.'),
+    ...addedFields('workflow'),
   }),
 );
 
@@ -52,7 +39,7 @@ export const FLEET_ROUTES = [
         workflows: z.array(workflowStatus),
         decisions: z.array(decision),
         active: z.array(runHeadline),
-        paused: z.boolean(),
+        ...addedFields('fleet'),
         workers: z.array(worker),
         warnings: z.array(z.object({ code: string, message: string })),
       }),
@@ -90,23 +77,6 @@ export const FLEET_ROUTES = [
     summary: 'Each "serve" and "worker" that is alive on this store',
     returns: z.array(worker),
     handle: ({ app }) => workerViews(app),
-  }),
-  route({
-    id: 'listNoticeTargets',
-    method: 'GET',
-    path: '/api/notices',
-    summary: 'Each target of notices, with those that it has yet to take',
-    returns: z.array(
-      z.object({
-        name: string,
-        kind: string,
-        failures: required(z.int(), 'How many tries in a row have failed.'),
-        error: maybe,
-        retry_at: maybeTime,
-        waiting: z.array(z.object({ id: string, type: string, title: string, raised_at: time })),
-      }),
-    ),
-    handle: ({ app }) => notices(app),
   }),
   route({
     id: 'validate',

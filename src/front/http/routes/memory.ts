@@ -3,6 +3,7 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { pageOf } from '../../../app/lists/pages.ts';
 import { learnings } from '../../../app/turns/learnings.ts';
 import { retract } from '../../../app/turns/retract.ts';
+import type { IdKind } from '../../../core/journal/id-kinds.ts';
 import { required, text } from '../../../core/yaml/fields.ts';
 import { paged, type Route, route } from '../route.ts';
 import { actor, named, PAGING, string, time, withLimit } from '../schemas.ts';
@@ -26,7 +27,7 @@ const learning = named(
   }),
 );
 
-function retractRoute(kind: 'learning' | 'finding' | 'decision', id: string): Route {
+export function retractRoute(kind: IdKind, id: string): Route {
   return route({
     id,
     method: 'POST',
@@ -53,6 +54,5 @@ export const MEMORY_ROUTES = [
       ),
   }),
   retractRoute('learning', 'retractLearning'),
-  retractRoute('finding', 'retractFinding'),
   retractRoute('decision', 'retractDecision'),
 ];

@@ -9,21 +9,58 @@ import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { RUN_STATUSES } from '../../../core/runs/run-events.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/yaml/fields.ts';
 import { logError } from '../../../runtime/feature/worker-loop.ts';
+import { addedFields } from '../added-fields.ts';
 import { HttpError } from '../errors.ts';
 import { PREFER_HEADER, resultIfSoon } from '../long-work.ts';
 import { type Call, paged, type Route, route } from '../route.ts';
 import {
   actor,
+  decision,
   definition,
+  masked,
   maybe,
+  maybeTime,
   named,
   PAGING,
-  run,
   runHeadline,
   string,
+  time,
   withLimit,
   workflowFilter,
 } from '../schemas.ts';
+
+const values = z.record(string, z.unknown());
+
+const step = z.object({
+  id: string,
+  path: required(string, 'Names this visit, such as `each#1[3]/fetch#2`.'),
+  item: required(maybe, 'In a `for_each` loop, the start of its item, as JSON.'),
+  kind: string,
+  status: string,
+  attempts: z.int(),
+  exit_code: z.nullable(z.int()),
+  error: maybe,
+  started_at: time,
+  finished_at: maybeTime,
+  files: z.array(z.object({ name: string, bytes: z.int(), hash: string, masked })),
+  checks: z.array(z.object({ check: string, passed: z.boolean() })),
+  child: required(maybe, 'The run that a `workflow` step started.'),
+});
+
+const run = named(
+  'Run',
+  z.extend(runHeadline, {
+    contract: maybe,
+    trigger: string,
+    started_by: actor,
+    inputs: values,
+    outputs: values,
+    steps: z.array(step),
+    decisions: z.array(decision),
+    outcomes: z.array(z.object({ text: string, met: z.nullable(z.boolean()) })),
+    ...addedFields('run'),
+  }),
+);
 
 const filter = {
   status: optional(z.array(z.enum(RUN_STATUSES)), 'Only those with one of these statuses. Commas may part them.'),

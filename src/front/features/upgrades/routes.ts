@@ -1,13 +1,16 @@
 import * as z from 'zod/mini';
 import { flag, optional, required } from '../../../core/yaml/fields.ts';
-import { stuckUpgrades } from '../../../features/upgrades/operations/stuck-upgrades.ts';
-import { upgradeJob } from '../../../features/upgrades/operations/upgrade-job.ts';
-import { upgradeAttempt, upgrades } from '../../../features/upgrades/operations/upgrades.ts';
-import { openLadder } from '../../../features/upgrades/runner/open.ts';
-import { rungView } from '../../../features/upgrades/views.ts';
-import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../long-work.ts';
-import { type Route, route } from '../route.ts';
-import { maybe, named, string, time, workflowFilter } from '../schemas.ts';
+import {
+  openLadder,
+  rungView,
+  stuckUpgrades,
+  upgradeAttempt,
+  upgradeJob,
+  upgrades,
+} from '../../../features/upgrades/index.ts';
+import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../../http/long-work.ts';
+import { type Route, route } from '../../http/route.ts';
+import { maybe, named, string, time, workflowFilter } from '../../http/schemas.ts';
 
 const rung = named(
   'Rung',

@@ -1,13 +1,17 @@
-import { lookUp } from '../../../app/lists/lists.ts';
+import { lookUp } from '../../../../app/lists/lists.ts';
 import {
   acknowledge,
   dismiss as dismissFinding,
   findings as listFindings,
+  finding as readFinding,
+  repairsOf,
   undismiss as undismissFinding,
-} from '../../../features/pulse/operations/findings.ts';
-import type { Command } from '../command.ts';
-import { renderFindings } from '../render/finding.ts';
-import { paragraphs } from '../render/text.ts';
+} from '../../../../features/pulse/index.ts';
+import type { Command, Result } from '../../../cli/command.ts';
+import { paragraphs } from '../../../cli/render/text.ts';
+import type { Session } from '../../../cli/session.ts';
+import { renderFinding, renderFindings } from '../render/finding.ts';
+import { renderRepair } from '../render/repair.ts';
 
 export const findings: Command<{ all?: boolean }> = {
   usage: 'findings [workflow]',
@@ -45,6 +49,16 @@ export const undismiss = moving(undismissFinding, 'It resolves when a run no lon
   summary: 'Undo a dismissal',
   examples: ['undismiss f-4hq2'],
 });
+
+/** `show` for a finding: the finding in full, and its latest repair. */
+export async function showFinding(session: Session, id: string): Promise<Result> {
+  const app = await session.app();
+  const finding = await readFinding(app, id);
+  const repairs = await repairsOf(app, id);
+  const text = (): string =>
+    paragraphs(renderFinding(finding, session, app.clock.now()), repairs[0] && renderRepair(repairs[0], session));
+  return { json: { ...finding, repairs }, text };
+}
 
 function moving(
   move: typeof acknowledge,

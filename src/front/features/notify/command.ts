@@ -1,15 +1,10 @@
 import { Option } from 'commander';
 import { count } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
-import {
-  notices as listTargets,
-  retryNotices,
-  type TargetView,
-  testNotice,
-} from '../../../features/notify/operations/notices.ts';
-import { type Command, EXIT, type Result } from '../command.ts';
-import { indent, lines, oneLine, table } from '../render/text.ts';
-import type { Session } from '../session.ts';
+import { notices as listTargets, retryNotices, type TargetView, testNotice } from '../../../features/notify/index.ts';
+import { type Command, EXIT, type Result } from '../../cli/command.ts';
+import { indent, lines, oneLine, table } from '../../cli/render/text.ts';
+import type { Session } from '../../cli/session.ts';
 
 const LISTED = 10;
 

@@ -1,8 +1,8 @@
 import { count } from '../../../core/text/words.ts';
 import type { ImportedWorkflow, ImportReport } from '../../../features/import/index.ts';
-import type { Session } from '../session.ts';
-import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs } from './text.ts';
+import type { Style } from '../../cli/render/style.ts';
+import { indent, lines, oneLine, paragraphs } from '../../cli/render/text.ts';
+import type { Session } from '../../cli/session.ts';
 
 const HEADINGS = { error: 'Cannot be translated', changed: 'Changed', dropped: 'Not carried over', check: 'To check' };
 

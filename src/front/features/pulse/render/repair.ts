@@ -1,7 +1,7 @@
-import { list } from '../../../core/text/words.ts';
-import type { RepairView } from '../../../features/pulse/views/repair-view.ts';
-import type { Session } from '../session.ts';
-import { indent, labelled, lines, oneLine, paragraphs, safeOutput } from './text.ts';
+import { list } from '../../../../core/text/words.ts';
+import type { RepairView } from '../../../../features/pulse/index.ts';
+import { indent, labelled, lines, oneLine, paragraphs, safeOutput } from '../../../cli/render/text.ts';
+import type { Session } from '../../../cli/session.ts';
 
 const STATES: Record<RepairView['status'], [mark: string, words: string]> = {
   working: ['running', 'is being made'],

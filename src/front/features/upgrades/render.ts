@@ -1,25 +1,11 @@
 import { count, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
-import type {
-  AttemptHeadline,
-  ClimbView,
-  StandingView,
-  StuckView,
-  UpgradeView,
-} from '../../../features/upgrades/views.ts';
-import type { Session } from '../session.ts';
-import { barred } from './decision.ts';
-import type { Style } from './style.ts';
-import { indent, lines, oneLine, paragraphs, safeOutput, table } from './text.ts';
-
-const MARK_OF: Record<UpgradeView['result'], string> = {
-  applied: 'succeeded',
-  verified: 'succeeded',
-  deferred: 'warning',
-  declined: 'blocked',
-  failed: 'failed',
-  no_path: 'blocked',
-};
+import type { AttemptHeadline, ClimbView, StandingView, StuckView } from '../../../features/upgrades/index.ts';
+import { barred } from '../../cli/render/decision.ts';
+import type { Style } from '../../cli/render/style.ts';
+import { indent, lines, oneLine, paragraphs, safeOutput, section, table } from '../../cli/render/text.ts';
+import type { Session } from '../../cli/session.ts';
+import { renderRungs, rungLine } from './run-section.ts';
 
 const STATES: Record<StandingView['status'], [mark: string, words: string]> = {
   current: ['succeeded', 'current'],
@@ -32,16 +18,6 @@ const STATES: Record<StandingView['status'], [mark: string, words: string]> = {
   off_ladder: ['skipped', 'not on the ladder'],
   unreadable: ['error', 'its file cannot be read'],
 };
-
-/** What became of each rung. One of a child workflow is named. */
-export function renderRungs(upgrades: UpgradeView[], workflow: string, style: Style): string {
-  return lines(
-    ...upgrades.flatMap((rung) => [
-      rungLine(rung, style) + (rung.workflow === workflow ? '' : style.dim(`  in ${oneLine(rung.workflow)}`)),
-      rung.reason && indent(safeOutput(rung.reason)),
-    ]),
-  );
-}
 
 export function renderFleet(fleet: StandingView[], session: Session): string {
   const { style } = session;
@@ -81,7 +57,7 @@ export function renderAttempts(attempts: AttemptHeadline[], style: Style, now: n
     attempt.run ?? '',
     style.dim(truncate(oneLine(attempt.reason ?? attempt.backup ?? ''), 90)),
   ]);
-  return rows.length > 0 && `${style.bold('Attempts')}\n${indent(table(rows))}`;
+  return rows.length > 0 && section('Attempts', table(rows), style);
 }
 
 export function renderClimb(climb: ClimbView, session: Session): string {
@@ -128,10 +104,6 @@ function renderDiff(
     diff && barred(diff, style, { isDiff: true }),
     diff_truncated && style.yellow(`└ Cut short here. The whole is at ${oneLine(diff_path ?? '')}`),
   );
-}
-
-function rungLine({ from, to, result }: Pick<UpgradeView, 'from' | 'to' | 'result'>, style: Style): string {
-  return `${style.mark(MARK_OF[result])} ${oneLine(from)} → ${to ?? 'none'}  ${result.replace('_', ' ')}`;
 }
 
 function describeStuck({ from, to, answer, strikes, strike_limit }: StuckView): string {

@@ -1,11 +1,14 @@
 import { Option } from 'commander';
-import { lookUp } from '../../../app/lists/lists.ts';
-import type { RepairView } from '../../../features/pulse/views/repair-view.ts';
-import { readDecision } from '../../../runtime/decisions/record.ts';
-import { type Command, EXIT, type Result } from '../command.ts';
-import { Progress } from '../progress.ts';
+import { lookUp } from '../../../../app/lists/lists.ts';
+import { decisionView } from '../../../../app/views/decision-view.ts';
+import type { Decision } from '../../../../core/decisions/decision.ts';
+import type { RepairView } from '../../../../features/pulse/index.ts';
+import { repair as makeRepair, repairAskedBy, rollBackRepair } from '../../../../features/pulse/index.ts';
+import { readDecision } from '../../../../runtime/decisions/record.ts';
+import { type Command, EXIT, type Result } from '../../../cli/command.ts';
+import { Progress } from '../../../cli/progress.ts';
+import type { Session } from '../../../cli/session.ts';
 import { renderRepair } from '../render/repair.ts';
-import type { Session } from '../session.ts';
 
 const EXITS: Partial<Record<RepairView['status'], number>> = {
   working: EXIT.waiting,
@@ -28,21 +31,26 @@ export const repair: Command<{ agent?: string; note?: string; rollback?: boolean
   async run(session, [typed = ''], { agent, note, rollback }) {
     const app = await session.app();
     const { id: finding } = await lookUp(app, typed, 'finding');
-    const operations = await import('../../../features/pulse/operations/repair.ts');
     const { signal } = session;
     const caller = await session.caller();
-    if (rollback) return resultOf(await operations.rollBackRepair(app, finding, caller, signal), session);
+    if (rollback) return resultOf(await rollBackRepair(app, finding, caller, signal), session);
 
     const progress = new Progress(session);
     const request = { finding, agent, note, signal, onEvent: session.json ? undefined : progress.onEvent };
-    const made = await operations.repair(app, request, caller).finally(() => progress.stop());
+    const made = await makeRepair(app, request, caller).finally(() => progress.stop());
     session.say('');
     if (made.status !== 'proposed' || !session.isInteractive) return resultOf(made, session);
     const decision = await readDecision(app.store, `${made.decision}`);
-    await (await import('../prompt.ts')).askOnTerminal(session, decision, signal);
-    return resultOf(await operations.repairAskedBy(app, decision), session);
+    await (await import('../../../cli/prompt.ts')).askOnTerminal(session, decision, signal);
+    return resultOf(await repairAskedBy(app, decision), session);
   },
 };
+
+/** What `answer` prints for the decision that approves or rejects a repair. */
+export async function showAnsweredRepair(session: Session, decision: Decision): Promise<Result> {
+  const view = await repairAskedBy(await session.app(), decision);
+  return { json: { ...decisionView(decision), repair: view }, text: () => renderRepair(view, session) };
+}
 
 function resultOf(view: RepairView, session: Session): Result {
   return { json: view, text: () => renderRepair(view, session), exit: EXITS[view.status] };

@@ -1,10 +1,9 @@
 import * as z from 'zod/mini';
-import { optional, required, text } from '../../../core/yaml/fields.ts';
-import { repairsOf } from '../../../features/pulse/operations/repair.ts';
-import { repairJob, rollBackJob } from '../../../features/pulse/operations/repair-jobs.ts';
-import { finishOrAccept, PREFER_HEADER } from '../long-work.ts';
-import { route } from '../route.ts';
-import { maybe, named, note, string, time } from '../schemas.ts';
+import { optional, required, text } from '../../../../core/yaml/fields.ts';
+import { repairJob, repairsOf, rollBackJob } from '../../../../features/pulse/index.ts';
+import { finishOrAccept, PREFER_HEADER } from '../../../http/long-work.ts';
+import { route } from '../../../http/route.ts';
+import { maybe, named, note, string, time } from '../../../http/schemas.ts';
 import { findingOf } from './findings.ts';
 
 const view = named(

@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
 import { suggest } from '../../../core/text/words.ts';
-import { type Command, EXIT } from '../command.ts';
-import { renderImport } from '../render/import.ts';
+import { type Command, EXIT } from '../../cli/command.ts';
+import { renderImport } from './render.ts';
 
 const FORMAT = 'workflow-server';
 

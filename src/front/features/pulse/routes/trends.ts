@@ -1,10 +1,9 @@
 import * as z from 'zod/mini';
-import { recentCosts } from '../../../app/turns/costs.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import { optional, required } from '../../../core/yaml/fields.ts';
-import { findingTrend, workflowTrend } from '../../../features/pulse/operations/trends.ts';
-import { route } from '../route.ts';
-import { maybe, named, string, time } from '../schemas.ts';
+import { LIMITS } from '../../../../core/limits.ts';
+import { optional, required } from '../../../../core/yaml/fields.ts';
+import { findingTrend, workflowTrend } from '../../../../features/pulse/index.ts';
+import { route } from '../../../http/route.ts';
+import { maybe, named, string, time } from '../../../http/schemas.ts';
 import { findingOf } from './findings.ts';
 
 const amount = z.nullable(z.number());
@@ -55,23 +54,5 @@ export const TREND_ROUTES = [
       }),
     ),
     handle: async (call) => findingTrend(call.app, await findingOf(call)),
-  }),
-  route({
-    id: 'listCosts',
-    method: 'GET',
-    path: '/api/costs',
-    summary: 'What the agents of some workflows used in their latest runs',
-    query: z.strictObject({
-      workflow: required(z.array(string).check(z.maxLength(LIMITS.pageItems)), 'A name, given once for each.'),
-    }),
-    returns: z.array(
-      z.object({
-        workflow: string,
-        runs: required(z.int(), 'How many runs are counted.'),
-        usage: z.nullable(z.object({ input_tokens: z.number(), output_tokens: z.number(), cost_usd: amount })),
-      }),
-    ),
-    // Read afresh, since a list in a query is split at commas and a name may hold one.
-    handle: ({ app, c }) => recentCosts(app, c.req.queries('workflow') ?? []),
   }),
 ];

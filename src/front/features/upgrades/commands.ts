@@ -1,9 +1,14 @@
 import { CountersignError } from '../../../core/errors.ts';
-import type { ClimbView } from '../../../features/upgrades/views.ts';
-import { type Command, EXIT } from '../command.ts';
-import { Progress } from '../progress.ts';
-import { lines, paragraphs } from '../render/text.ts';
-import { renderAttempts, renderClimb, renderFleet } from '../render/upgrade.ts';
+import type { ClimbView } from '../../../features/upgrades/index.ts';
+import {
+  upgrade as applyUpgrades,
+  chosenWorkflows,
+  upgrades as listUpgrades,
+} from '../../../features/upgrades/index.ts';
+import { type Command, EXIT } from '../../cli/command.ts';
+import { Progress } from '../../cli/progress.ts';
+import { lines, paragraphs } from '../../cli/render/text.ts';
+import { renderAttempts, renderClimb, renderFleet } from './render.ts';
 
 /** The first of these that any workflow came to decides the exit code. */
 const EXITS: [ClimbView['status'], number][] = [
@@ -19,7 +24,7 @@ export const upgrades: Command = {
   examples: ['upgrades', 'upgrades digest'],
   async run(session, [workflow]) {
     const app = await session.app();
-    const fleet = await (await import('../../../features/upgrades/operations/upgrades.ts')).upgrades(app, workflow);
+    const fleet = await listUpgrades(app, workflow);
     const text = (): string =>
       fleet[0]?.current
         ? paragraphs(renderFleet(fleet, session), renderAttempts(fleet[0].attempts, session.style, app.clock.now()))
@@ -42,7 +47,6 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       const hint = `See what is owed with "${session.command('upgrades')}".`;
       throw new CountersignError('usage', 'Name one workflow, or give --all.', { hint });
     }
-    const { chosenWorkflows } = await import('../../../features/upgrades/operations/upgrades.ts');
     chosenWorkflows(session.project, workflow);
     const app = await session.app({ create: true });
     const progress = new Progress(session);
@@ -58,9 +62,7 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       signal: session.signal,
       onEvent: session.json || all ? undefined : progress.onEvent,
     };
-    const climbs = await (await import('../../../features/upgrades/operations/upgrade.ts'))
-      .upgrade(app, request, await session.caller())
-      .finally(() => progress.stop());
+    const climbs = await applyUpgrades(app, request, await session.caller()).finally(() => progress.stop());
     return {
       json: all ? climbs : climbs[0],
       text: () => lines(dryRun && '\nThis was a dry run: no workflow has changed.'),

@@ -1,13 +1,13 @@
-import { describeActor } from '../../../core/access/actor.ts';
-import { shortPath } from '../../../core/runs/paths.ts';
-import { count, truncate } from '../../../core/text/words.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
-import { type Citation, isUnresolved } from '../../../features/pulse/model/finding.ts';
-import type { FindingView } from '../../../features/pulse/views/finding-view.ts';
-import type { PulseView } from '../../../features/pulse/views/pulse-view.ts';
-import type { Session } from '../session.ts';
-import type { Style } from './style.ts';
-import { indent, labelled, lines, oneLine, paragraphs, table } from './text.ts';
+import { describeActor } from '../../../../core/access/actor.ts';
+import { shortPath } from '../../../../core/runs/paths.ts';
+import { count, truncate } from '../../../../core/text/words.ts';
+import { relativeTime } from '../../../../core/time/duration.ts';
+import { isUnresolved } from '../../../../features/pulse/feature.ts';
+import type { Citation, FindingView } from '../../../../features/pulse/index.ts';
+import type { Style } from '../../../cli/render/style.ts';
+import { indent, labelled, lines, oneLine, paragraphs, table } from '../../../cli/render/text.ts';
+import type { Session } from '../../../cli/session.ts';
+import { severityOf } from './run-section.ts';
 
 export function renderFindings(findings: FindingView[], style: Style): string {
   const rows = findings.map((finding) => [
@@ -20,23 +20,6 @@ export function renderFindings(findings: FindingView[], style: Style): string {
     truncate(oneLine(finding.message), 90),
   ]);
   return table([['FINDING', 'WHERE', 'RULE', 'SEVERITY', 'STATUS', 'RUNS', 'WHAT'].map(style.dim), ...rows]);
-}
-
-/** What a run showed. A healthy one has nothing to say. */
-export function renderPulse({ findings, resolved }: PulseView, session: Session): string | false {
-  const { style } = session;
-  const found = findings.map((finding) =>
-    lines(
-      `${style.mark('warning')} ${finding.rule}  ${severityOf(finding, style)}  ${style.dim(oneLine(`${finding.step ?? ''}  ${finding.id}  ${finding.status}`))}`,
-      indent(oneLine(finding.message)),
-    ),
-  );
-  const over = resolved.map(
-    ({ id, rule, subject }) => `${style.mark('ok')} ${rule} on ${oneLine(subject)} is over  ${style.dim(id)}`,
-  );
-  const first = findings.find(isUnresolved);
-  const hint = first && `${style.dim('Read it')}  ${session.command('show', first.id)}`;
-  return found.length + over.length > 0 && lines(style.bold('Pulse'), indent(lines(...found, ...over, hint)));
 }
 
 /** A finding in full: what changed, since when, what it was before, and what to do. */
@@ -73,10 +56,6 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
       isUnresolved(finding) &&
       lines(oneLine(finding.advice), labelled(finding.status === 'open' ? next : next.slice(1), style)),
   );
-}
-
-function severityOf({ severity }: FindingView, style: Style): string {
-  return severity === 'high' ? style.red(severity) : style.yellow(severity);
 }
 
 function citationRow({ run, path, file, text }: Citation, style: Style): string[] {

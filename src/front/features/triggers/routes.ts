@@ -1,10 +1,9 @@
 import * as z from 'zod/mini';
 import { LIMITS } from '../../../core/limits.ts';
 import { optional, required } from '../../../core/yaml/fields.ts';
-import { setPaused } from '../../../features/triggers/operations/pause.ts';
-import { schedules } from '../../../features/triggers/operations/schedules.ts';
-import { type Route, route } from '../route.ts';
-import { maybe, maybeTime, named, string, time, workflowFilter } from '../schemas.ts';
+import { schedules, setPaused } from '../../../features/triggers/index.ts';
+import { type Route, route } from '../../http/route.ts';
+import { maybe, maybeTime, named, string, time, workflowFilter } from '../../http/schemas.ts';
 
 const DEFAULT_SLOTS = 10;
 

@@ -1,11 +1,18 @@
 import * as z from 'zod/mini';
-import { lookUp } from '../../../app/lists/lists.ts';
-import { pageOf } from '../../../app/lists/pages.ts';
-import { flag, optional } from '../../../core/yaml/fields.ts';
-import { FINDING_STATUSES } from '../../../features/pulse/model/finding.ts';
-import { acknowledge, dismiss, finding, findings, undismiss } from '../../../features/pulse/operations/findings.ts';
-import { type Call, paged, route } from '../route.ts';
-import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../schemas.ts';
+import { lookUp } from '../../../../app/lists/lists.ts';
+import { pageOf } from '../../../../app/lists/pages.ts';
+import { flag, optional } from '../../../../core/yaml/fields.ts';
+import {
+  acknowledge,
+  dismiss,
+  FINDING_STATUSES,
+  finding,
+  findings,
+  undismiss,
+} from '../../../../features/pulse/index.ts';
+import { type Call, paged, route } from '../../../http/route.ts';
+import { retractRoute } from '../../../http/routes/memory.ts';
+import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../../../http/schemas.ts';
 
 const view = named(
   'Finding',
@@ -87,4 +94,5 @@ export const FINDING_ROUTES = [
     returns: view,
     handle: async (call) => undismiss(call.app, await findingOf(call), call.by, call.body.note ?? undefined),
   }),
+  retractRoute('finding', 'retractFinding'),
 ];

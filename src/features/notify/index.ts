@@ -1,0 +1,1 @@
+export { notices, retryNotices, type TargetView, testNotice } from './operations/notices.ts';

@@ -1,0 +1,15 @@
+export { stuckUpgrades } from './operations/stuck-upgrades.ts';
+export { upgrade } from './operations/upgrade.ts';
+export { upgradeJob } from './operations/upgrade-job.ts';
+export { chosenWorkflows, upgradeAttempt, upgrades } from './operations/upgrades.ts';
+export { openLadder } from './runner/open.ts';
+export type {
+  AttemptHeadline,
+  ClimbView,
+  RungView,
+  StandingView,
+  StuckView,
+  UpgradeAttemptView,
+  UpgradeView,
+} from './views.ts';
+export { rungView } from './views.ts';

@@ -1,0 +1,72 @@
+import type { RunHeadline, RunView } from '../../../app/views/run-view.ts';
+import { shortPath } from '../../../core/runs/paths.ts';
+import { relativeTime } from '../../../core/time/duration.ts';
+import type { Session } from '../session.ts';
+import type { Style } from './style.ts';
+import { indent, labelled, lines, oneLine, paragraphs, safeOutput, section, took } from './text.ts';
+
+export function statusOf({ status, stalled }: RunHeadline): string {
+  return stalled && status === 'running' ? 'interrupted' : status;
+}
+
+/** How a run stands and what to type next, for the end of a command that has shown its steps going by. */
+export function renderSummary(run: RunView, session: Session, now: number): string {
+  return paragraphs(
+    sectionsBeforeSteps(run, session),
+    sectionsAfterSteps(run, session),
+    renderHeadline(run, session.style),
+    renderNext(run, session, now),
+  );
+}
+
+export function sectionsBeforeSteps(run: RunView, session: Session): string {
+  return paragraphs(...session.features.map((feature) => feature.sectionBeforeSteps?.(run, session)));
+}
+
+export function sectionsAfterSteps(run: RunView, session: Session): string {
+  return paragraphs(
+    renderOutcomes(run, session.style),
+    ...session.features.map((feature) => feature.sectionAfterSteps?.(run, session)),
+  );
+}
+
+export function renderHeadline(run: RunView, style: Style): string {
+  const duration = took(run.created_at, run.finished_at);
+  const title = `${style.status(statusOf(run))}  ${style.bold(oneLine(run.workflow))}  ${run.id}${duration && style.dim(`  ${duration}`)}`;
+  return lines(title, run.error && indent(safeOutput(run.error)));
+}
+
+function renderOutcomes({ outcomes, finished_at, status }: RunView, style: Style): string | false {
+  const rows = outcomes.map(({ text, met, reason }) => {
+    const mark = style.mark(met === null ? 'skipped' : met ? 'succeeded' : 'failed');
+    return `${mark} ${oneLine(text)}${met ? '' : style.dim(`  (${oneLine(reason ?? 'does not apply')})`)}`;
+  });
+  return finished_at !== null && status !== 'blocked' && rows.length > 0 && section('Outcomes', lines(...rows), style);
+}
+
+export function renderNext(run: RunView, session: Session, now: number): string {
+  const blockingKinds = session.features.map(({ blockingDecision }) => blockingDecision);
+  const open = run.decisions.filter(
+    ({ status, path, kind }) => status === 'open' && (path !== null || blockingKinds.includes(kind)),
+  );
+  const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
+  const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
+  const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
+    [step ? `Read "${step}"` : 'Read why', session.command('show', id)],
+    ['Then answer', session.answerCommand(id, options)],
+    ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
+    ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
+  ]);
+  for (const { path, status } of run.turns)
+    rows.push([
+      `"${shortPath(path)}"`,
+      status === 'taken'
+        ? 'your agent is at work'
+        : `ask your agent to take its turn, through ${session.command('mcp')}`,
+    ]);
+  if (run.stalled || (run.status === 'waiting' && rows.length === 0))
+    rows.push(['Carry on', session.command('resume', run.id)]);
+  if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
+  if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
+  return labelled(rows, session.style);
+}
