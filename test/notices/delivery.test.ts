@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { HOUR, startWorker } from '../schedule/support.ts';
 import { workflow } from '../support/project.ts';
+import { queueRuns } from '../support/queue-runs.ts';
 import { until } from '../support/wait.ts';
 import { FRAGILE, fault, receiver, SOFT_GATE, settings } from './support.ts';
 
@@ -24,6 +25,21 @@ test("while its target is down a notice waits and the gate's timer has not start
   await worker.logged('run.stopped');
   expect(await p.json('notices')).toMatchObject([{ failures: 0, waiting: [] }]);
   expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test('a worker that starts with a run in its queue still sends the notices itself, and says so in its log', async () => {
+  const hook = await receiver();
+  hook.answer = () => [503];
+  const p = workflow({ steps: [{ run: 'false' }] }, settings([{ webhook: hook.url }]));
+  await queueRuns(p, 'main', 1);
+
+  const worker = await startWorker(p);
+  await worker.logged('run.failed');
+  await until(() => hook.requests.length > 0);
+  const { stderr } = await worker.stop();
+
+  expect(stderr.split('\n').filter((line) => line && !line.startsWith('{'))).toEqual([]);
+  expect(worker.log()[0].event).toBe('worker.started');
 });
 
 test('a person who sees the gate starts its timer, and a notice for a closed decision is never sent', async () => {

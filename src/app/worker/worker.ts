@@ -60,10 +60,14 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     if (queue) void runner.offerSuccessor(run);
     nudge();
   };
-  const runner = new Runner(app, { log, maxRuns: limit, onRoom });
+  // No run is taken until every feature has started. Until then a feature would treat the run as a command's.
+  let haveFeaturesStarted = false;
+  const runner = new Runner(app, { log, maxRuns: () => (haveFeaturesStarted ? limit() : 0), onRoom });
   const pickUp = queue
     ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), worker)
     : pickUpRuns(app, runner, worker);
+  log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
+
   const drained = new AbortController();
   const works: FeatureWork[] = [];
   for (const feature of app.features)
@@ -71,6 +75,8 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
       works.push(await feature.work(app, { ...worker, settings, nudge, drained: drained.signal, hurry }));
   const followers = works.flatMap((work) => work.followers ?? []);
   nudged.push(pickUp, ...followers);
+  haveFeaturesStarted = true;
+  pickUp.nudge();
   const loops = [
     stayRegistered(app, worker, startedAt),
     pickUp,
@@ -82,7 +88,6 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
     carryOutRequests(app, worker),
     ...works.flatMap((work) => work.loops ?? []),
   ];
-  log('info', 'worker.started', `Working in ${app.project.root}.`, { worker: id, max_runs: limit() });
 
   const work = async (): Promise<void> => {
     if (!signal.aborted) await once(signal, 'abort');
