@@ -1,7 +1,7 @@
 // Fills the project in the working folder. `runs N` gives each workflow N past runs; `gates N START SPAN` opens N soft
 // gates whose deadlines are spread over SPAN milliseconds from the time START.
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { TIMER } from '../../src/core/access/actor.ts';
 import { runStream, workflowStream } from '../../src/core/journal/streams.ts';
@@ -15,7 +15,7 @@ let now = Date.now();
 
 async function run(app, workflow) {
   const id = await startRun(app, await planRun(app.project, { workflow, cwd: app.project.root }), TIMER);
-  await carryOn(app, id, { stayFor: 'nothing' });
+  await continueRun(app, id, { waitFor: 'nothing' });
   return id;
 }
 

@@ -4,7 +4,7 @@ import { findProject, openApp } from '../../src/app/app.ts';
 import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
 import { inbox } from '../../src/app/lists/lists.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { tick } from '../../src/runtime/engine/due.ts';
@@ -37,7 +37,7 @@ async function play(shape, script, count) {
     witness.sees(await inbox(app, { all: true }));
     const stop = new AbortController();
     const onEvent = () => stopAfter-- === 0 && stop.abort();
-    const result = await carryOn(app, run, { stayFor: 'nothing', signal: stop.signal, onEvent });
+    const result = await continueRun(app, run, { waitFor: 'nothing', signal: stop.signal, onEvent });
     witness.sees(await inbox(app, { all: true }));
     witness.checksSent();
     if (result !== 'interrupted') return result;

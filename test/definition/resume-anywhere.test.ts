@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { answer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { decodeEvent } from '../../src/core/journal/chain.ts';
@@ -20,7 +20,7 @@ const HAS_A_TWIN = /^(workflow\.run_added|project\.|run\.created|run\.finished|c
 
 /** Carries a run to its end, with "revise" for a gate's first visit and "yes" otherwise. */
 async function finish(app, id) {
-  while ((await carryOn(app, id, { stayFor: 'nothing' })) === 'waiting') {
+  while ((await continueRun(app, id, { waitFor: 'nothing' })) === 'waiting') {
     const gate = (await runView(app, id)).decisions.find(({ status }) => status === 'open');
     const isFirstDraft = gate.options.length > 1 && gate.path.endsWith('#1');
     await present(app, gate.id, PERSON);

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { allEditorSchemas } from '../../src/app/project/init.ts';
+import { allEditorSchemas } from '../../src/app/init/init.ts';
 import { RUN_FIELDS, STEP_FIELDS } from '../../src/core/workflow/rules/references.ts';
 import { EXIT } from '../../src/front/cli/command.ts';
 import { loadCommands } from '../../src/front/cli/commands.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { runs } from '../../src/app/lists/lists.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
 import { dismiss } from '../../src/features/pulse/operations/findings.ts';
 import { moveFinding } from '../../src/features/pulse/store/record-findings.ts';
@@ -117,7 +117,7 @@ sqliteTest('a crash on either side of the review neither loses it nor applies it
   let last = 0;
   while ((await killedAt(`after ${last + 1}`)).signal) {
     last++;
-    for (const { id } of await runs(app, { limit: 1 })) await carryOn(app, id, { stayFor: 'nothing' });
+    for (const { id } of await runs(app, { limit: 1 })) await continueRun(app, id, { waitFor: 'nothing' });
   }
   const [{ count }] = await findings();
   expect(count).toBe((await runs(app, { limit: 100 })).length - 1);

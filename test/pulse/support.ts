@@ -1,6 +1,6 @@
 import { onTestFinished } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { findings } from '../../src/features/pulse/operations/findings.ts';
@@ -36,7 +36,7 @@ export async function daily(steps: object | object[], files = {}, settings = {})
     pass(after);
     const plan = await planRun(project, { workflow: 'main', cwd: p.root, inputs });
     const id = await startRun(app, plan, PERSON);
-    await carryOn(app, id, { stayFor: 'nothing', snapshot: plan.snapshot });
+    await continueRun(app, id, { waitFor: 'nothing', snapshot: plan.snapshot });
     return runView(app, id);
   };
   let day = 0;

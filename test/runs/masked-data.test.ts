@@ -2,7 +2,7 @@ import { chmodSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync }
 import { expect, test } from 'vitest';
 import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
-import { openOutput } from '../../src/app/runs/evidence-files.ts';
+import { openOutput } from '../../src/app/evidence/evidence-files.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { runStream } from '../../src/core/journal/streams.ts';
 import { runInProcess } from '../support/in-process.ts';

@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
-import { keepRetention } from '../../src/app/worker/retention.ts';
+import { pruneOldRuns } from '../../src/app/worker/retention.ts';
 import { planSlots } from '../../src/features/triggers/model/plan.ts';
 import { Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { schedules } from '../../src/features/triggers/operations/schedules.ts';
@@ -69,7 +69,7 @@ sqliteTest('retention does not take a clock that jumped ahead for time that pass
   await startRun(app, plan, { kind: 'engine' }, { queued: true });
   const prunedBy = async (change: () => void) => {
     const stop = new AbortController();
-    const duty = keepRetention(app, { signal: stop.signal, log: () => {} });
+    const duty = pruneOldRuns(app, { signal: stop.signal, log: () => {} });
     change();
     await until(() => duty.isSound(), 'a round');
     stop.abort();

@@ -3,7 +3,7 @@ import { findProject, openApp } from '../../src/app/app.ts';
 import { recordAnswer } from '../../src/app/decisions/answer.ts';
 import { present } from '../../src/app/decisions/present.ts';
 import { inbox } from '../../src/app/lists/lists.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
@@ -18,7 +18,7 @@ export async function runInProcess(p: TestProject, clock = undefined) {
   const app = await openApp(project, { create: true, environment: p.env, clock });
   onTestFinished(() => app.close());
   const id = await startRun(app, await planRun(project, { workflow: 'main', cwd: p.root }), PERSON);
-  const advance = () => carryOn(app, id, { stayFor: 'nothing' });
+  const advance = () => continueRun(app, id, { waitFor: 'nothing' });
   await advance();
   return {
     app,

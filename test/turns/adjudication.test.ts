@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod/mini';
 import { findProject, openApp } from '../../src/app/app.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { runView } from '../../src/app/views/run-view.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
-import { callTool } from '../../src/runtime/turns/executor.ts';
+import { callTool } from '../../src/runtime/turns/calls/call-tool.ts';
 import { tool } from '../../src/runtime/turns/kind.ts';
-import { stepPrompt } from '../../src/runtime/turns/parts/task.ts';
+import { stepPrompt } from '../../src/runtime/turns/prompt/parts/task.ts';
 import { until } from '../support/wait.ts';
 import { promptsOf, turn, withAgent } from './support.ts';
 
@@ -38,7 +38,7 @@ test('a turn is judged after its token is revoked and its call in flight has end
   app.purpose = async () => ({ place: () => ({}), turn: () => kind });
   const id = await startRun(app, await planRun(app.project, { workflow: 'main', cwd: p.root }), ENGINE);
 
-  await carryOn(app, id, { stayFor: 'nothing' });
+  await continueRun(app, id, { waitFor: 'nothing' });
 
   expect(await behind).toMatchObject({ error: { code: 'turn_ended' } });
   const [step] = (await runView(app, id)).steps;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { inbox } from '../../src/app/lists/lists.ts';
 import { declareNew, renameWorkflow } from '../../src/app/rename/rename.ts';
-import { carryOn } from '../../src/app/runs/carry-on.ts';
+import { continueRun } from '../../src/app/runs/continue-run.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { retryRun } from '../../src/app/runs/retry-run.ts';
 import { status } from '../../src/app/status/status.ts';
@@ -33,7 +33,7 @@ function runOnItsStore(p) {
 
 async function runAgain(app, name: string) {
   const id = await startRun(app, await planRun(app.project, { workflow: name, cwd: app.project.root }), PERSON);
-  await carryOn(app, id, { stayFor: 'nothing' });
+  await continueRun(app, id, { waitFor: 'nothing' });
   return id;
 }
 

@@ -2,12 +2,12 @@
 import type { Presentation } from '../../src/app/decisions/present.ts';
 import type { DecisionView } from '../../src/app/views/decision-view.ts';
 
+export type { ConversationPage as Conversation } from '../../src/app/evidence/conversation.ts';
 export type { ListedRun } from '../../src/app/lists/pages.ts';
 export type { LiveEvent } from '../../src/app/live/live-event.ts';
-export type { Conversation } from '../../src/app/runs/conversation.ts';
+export type { LearningView } from '../../src/app/memory/learnings.ts';
+export type { RecentCost } from '../../src/app/status/costs.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status/status.ts';
-export type { RecentCost } from '../../src/app/turns/costs.ts';
-export type { LearningView } from '../../src/app/turns/learnings.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { Problem } from '../../src/core/yaml/problem.ts';

@@ -54,9 +54,9 @@ export async function createToken(
   await app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
     // A person may hold several sign-in links under one name.
-    const isRival = (other: Token): boolean =>
+    const hasSameName = (other: Token): boolean =>
       other.name === name && !canSignIn(other) && tokenStatus(other, now) === 'active';
-    if (!signIn && (await listTokens(tx.db)).some(isRival)) {
+    if (!signIn && (await listTokens(tx.db)).some(hasSameName)) {
       const hint = `Choose another name, or first run "countersign token revoke ${name}".`;
       throw refusal('name_taken', `There is already a token named "${name}".`, hint);
     }
@@ -76,17 +76,17 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
   const now = app.clock.now();
   return app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
-    const standing = (await listTokens(tx.db)).filter(({ revokedAt }) => revokedAt === null);
-    const meant = standing.filter(({ id, name }) => id === nameOrId || name === nameOrId);
-    if (meant.length === 0) {
-      const hint = suggest(nameOrId, [...new Set(standing.map(({ name }) => name))]);
+    const unrevoked = (await listTokens(tx.db)).filter(({ revokedAt }) => revokedAt === null);
+    const matching = unrevoked.filter(({ id, name }) => id === nameOrId || name === nameOrId);
+    if (matching.length === 0) {
+      const hint = suggest(nameOrId, [...new Set(unrevoked.map(({ name }) => name))]);
       throw new CountersignError('not_found', `There is no token "${nameOrId}" to revoke.`, { hint });
     }
     await tx.append(
       PROJECT_STREAM,
-      meant.map(({ id }) => newEvent(app, by, { type: 'token.revoked', token: id })),
+      matching.map(({ id }) => newEvent(app, by, { type: 'token.revoked', token: id })),
     );
-    return meant.map((token) => tokenView({ ...token, revokedAt: now }, now));
+    return matching.map((token) => tokenView({ ...token, revokedAt: now }, now));
   });
 }
 

@@ -7,7 +7,7 @@ import { waitingRun } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
 import { askAgain } from './ask-again.ts';
 
-export { CONTENT_CHANGED, waitingRun as heldRun };
+export { CONTENT_CHANGED, waitingRun };
 
 /** Records an answer and, if a feature asked the question, lets that act on it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {

@@ -4,9 +4,9 @@ import { changeSinceAsked } from '../../runtime/decisions/content.ts';
 import { lockDecision, readDecision, waitingRun, withdrawChanged } from '../../runtime/decisions/record.ts';
 import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import type { App } from '../app.ts';
-import { advance } from '../runs/carry-on.ts';
+import { advance } from '../runs/continue-run.ts';
 
-const PATIENCE_MS = 3000;
+const TIMEOUT_MS = 3000;
 
 /** Withdraws a decision whose content has changed, which leaves its run queued to ask again. False if none has. */
 export async function withdrawIfChanged(app: App, id: string): Promise<boolean> {
@@ -22,7 +22,7 @@ export async function withdrawIfChanged(app: App, id: string): Promise<boolean> 
 /** Has the run of a withdrawn decision put its question again, and gives the new decision. */
 export async function askAgain(app: App, id: string): Promise<string | null> {
   const run = waitingRun(await readDecision(app.store, id));
-  if (run && (await advance(app, run, { stayFor: 'nothing' })) === 'owned_elsewhere') await awaitSuccessor(app, id);
+  if (run && (await advance(app, run, { waitFor: 'nothing' })) === 'owned_elsewhere') await awaitSuccessor(app, id);
   return successorOf(app, id);
 }
 
@@ -39,5 +39,5 @@ export async function successorOf(app: App, id: string): Promise<string | null> 
 /** Gives the run's owner, or a worker, a moment to ask again. */
 export async function awaitSuccessor(app: App, id: string): Promise<void> {
   const began = performance.now();
-  while (!(await successorOf(app, id)) && performance.now() - began < PATIENCE_MS) await delay(WATCH_MS);
+  while (!(await successorOf(app, id)) && performance.now() - began < TIMEOUT_MS) await delay(WATCH_MS);
 }

@@ -47,12 +47,12 @@ export function agentProbes(project: Project, { agents, signal }: AgentTrial): R
     };
   const probe = (agent: Agent): ReturnType<Probe> => {
     if (agent.kind === 'attached') return { status: 'ok', message: 'Attached: it takes turns over "countersign mcp"' };
-    return agents ? tryOut(project, agent, signal) : lookAt(project, agent);
+    return agents ? runTrialTurn(project, agent, signal) : checkSetup(project, agent);
   };
   return Object.fromEntries(known.map((agent) => [`agent ${agent.name}`, () => probe(agent)]));
 }
 
-function lookAt(project: Project, agent: LaunchedAgent): Diagnosis {
+function checkSetup(project: Project, agent: LaunchedAgent): Diagnosis {
   const program = agent.kind === 'acp' && typeof agent.acp === 'string' && PROFILES[agent.acp].command[0];
   if (program && !agent.env.PATH && !findProgram(program))
     return { status: 'warning', message: `${program} is not on the PATH.`, hint: adviceFor(agent, 'missing_agent') };
@@ -68,7 +68,11 @@ function lookAt(project: Project, agent: LaunchedAgent): Diagnosis {
 }
 
 /** A real run of one step, with a store of its own, so that the project's history and its notices know nothing of it. */
-async function tryOut(project: Project, agent: LaunchedAgent, signal: AbortSignal | undefined): Promise<Diagnosis> {
+async function runTrialTurn(
+  project: Project,
+  agent: LaunchedAgent,
+  signal: AbortSignal | undefined,
+): Promise<Diagnosis> {
   if (signal?.aborted) return { status: 'error', message: 'It was not tried.' };
   const scratch = new Project(realpathSync(mkdtempSync(join(tmpdir(), 'countersign-doctor-'))));
   const { dataDir, storeDir, storeFile, runsDir } = scratch;

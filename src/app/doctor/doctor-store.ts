@@ -2,11 +2,11 @@ import { count, formatBytes } from '../../core/text/words.ts';
 import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import type { Server } from '../../host/store/backend.ts';
+import type { DatabaseServer } from '../../host/store/backend.ts';
 import { type App, openApp } from '../app.ts';
 import { refuseNetworkFolder } from '../open-store.ts';
-import { sharedFolder } from '../project/shared-folder.ts';
 import type { Diagnosis } from './doctor.ts';
+import { sharedFolder } from './shared-folder.ts';
 
 const OLDEST_POSTGRES = 14;
 
@@ -34,7 +34,7 @@ async function sqlite({ project, store }: App): Promise<Diagnosis> {
     : { status: 'ok', message };
 }
 
-async function postgres(server: Server): Promise<Diagnosis> {
+async function postgres(server: DatabaseServer): Promise<Diagnosis> {
   const { server_version = '', ...durability } = await server.settings('server_version', 'fsync', 'synchronous_commit');
   const message = `Postgres ${server_version.split(' ')[0]} at ${server.label}`;
   if (Number.parseInt(server_version, 10) < OLDEST_POSTGRES)

@@ -12,25 +12,28 @@ import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
 import { type Validation, validateAll } from '../../host/project/validate.ts';
-import { unsetSecrets } from '../project/unset-secrets.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { checkSandbox } from './doctor-sandbox.ts';
 import { storeProbes } from './doctor-store.ts';
+import { unsetSecrets } from './unset-secrets.ts';
 
-export interface Check {
+export interface DoctorCheck {
   name: string;
   status: 'ok' | 'warning' | 'error';
   message: string;
   hint?: string | undefined;
 }
 
-export type Diagnosis = Omit<Check, 'name'>;
+export type Diagnosis = Omit<DoctorCheck, 'name'>;
 
 const OLDEST_NODE = '20.19';
 const LOW_DISK_BYTES = 200 * 1024 * 1024;
 
 /** Checks the host and the project. It changes neither, but for the record that Seatbelt works. */
-export async function doctor(project: Project, trial: AgentTrial = {}): Promise<{ ok: boolean; checks: Check[] }> {
+export async function doctor(
+  project: Project,
+  trial: AgentTrial = {},
+): Promise<{ ok: boolean; checks: DoctorCheck[] }> {
   const validation = project.exists ? await validateAll(project, project.root) : undefined;
   const probes: Record<string, () => Diagnosis | Promise<Diagnosis>> = {
     node,
@@ -42,7 +45,7 @@ export async function doctor(project: Project, trial: AgentTrial = {}): Promise<
     secrets: () => secrets(project, validation),
     ...agentProbes(project, trial),
   };
-  const checks: Check[] = [];
+  const checks: DoctorCheck[] = [];
   for (const [name, probe] of Object.entries(probes)) {
     try {
       checks.push({ name, ...(await probe()) });

@@ -2,7 +2,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
-import { creationsOf, decisionsAfter, type Place, runsAfter } from '../../host/store/lists/pages.ts';
+import { type Cursor, creationsOf, decisionsAfter, runsAfter } from '../../host/store/lists/pages.ts';
 import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
 import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
@@ -77,18 +77,18 @@ export function pageOf<T>(all: T[], { cursor, limit }: PageRequest<never>, idOf:
   return { items, next: last && end < all.length ? writeCursor([0, end - 1, idOf(last)]) : null };
 }
 
-function merge<T>(lists: T[][], limit: number, order: 'asc' | 'desc', placeOf: (item: T) => Place): Page<T> {
-  const compare = (a: Place, b: Place): number => a[0] - b[0] || a[1] - b[1] || (a[2] < b[2] ? -1 : 1);
+function merge<T>(lists: T[][], limit: number, order: 'asc' | 'desc', placeOf: (item: T) => Cursor): Page<T> {
+  const compare = (a: Cursor, b: Cursor): number => a[0] - b[0] || a[1] - b[1] || (a[2] < b[2] ? -1 : 1);
   const all = lists.flat().sort((a, b) => compare(placeOf(a), placeOf(b)) * (order === 'asc' ? 1 : -1));
   const items = all.slice(0, limit);
   return { items, next: all.length > limit ? writeCursor(placeOf(items.at(-1) as T)) : null };
 }
 
-function writeCursor(place: Place): string {
+function writeCursor(place: Cursor): string {
   return Buffer.from(place.join(' ')).toString('base64url');
 }
 
-function readCursor(cursor: string | undefined): Place | undefined {
+function readCursor(cursor: string | undefined): Cursor | undefined {
   if (cursor === undefined) return undefined;
   const [, time, position, id] =
     /^(\d{1,15}) (\d{1,9}) ([^\0]+)$/.exec(Buffer.from(cursor, 'base64url').toString()) ?? [];

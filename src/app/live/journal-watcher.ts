@@ -1,6 +1,6 @@
 import { runStream, workflowOf } from '../../core/journal/streams.ts';
-import { fleetHeads, type RunHead, runHeads } from '../../host/store/journal/heads.ts';
-import type { Reader } from '../../host/store/store.ts';
+import { projectAndWorkflowHeads, type RunHead, runHeads } from '../../host/store/journal/heads.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 import { type LiveEvent, liveEvents } from './live-event.ts';
 
 /** An ended run is watched this much longer, for what is recorded about it afterwards. */
@@ -12,17 +12,17 @@ const IDS_PER_QUERY = 500;
  * compares heads: the project's, the workflows', and those of runs that are active or that a workflow has just named.
  */
 export class JournalWatcher {
-  readonly #store: Reader;
+  readonly #store: StoreReader;
   #fleet = new Map<string, number>();
   #runs = new Map<string, { seq: number; activeAt: number }>();
 
-  private constructor(store: Reader) {
+  private constructor(store: StoreReader) {
     this.#store = store;
   }
 
-  static async fromNow(store: Reader): Promise<JournalWatcher> {
+  static async fromNow(store: StoreReader): Promise<JournalWatcher> {
     const watcher = new JournalWatcher(store);
-    for (const { id, seq } of await fleetHeads(store.db)) watcher.#fleet.set(id, seq);
+    for (const { id, seq } of await projectAndWorkflowHeads(store.db)) watcher.#fleet.set(id, seq);
     for (const { id, seq } of await runHeads(store.db, 'active'))
       watcher.#runs.set(id, { seq, activeAt: performance.now() });
     return watcher;
@@ -33,7 +33,7 @@ export class JournalWatcher {
     const store = this.#store;
     const [fleet, runs] = [new Map(this.#fleet), new Map(this.#runs)];
     const batches: LiveEvent[][] = [];
-    for (const { id: stream, seq: head } of await fleetHeads(store.db)) {
+    for (const { id: stream, seq: head } of await projectAndWorkflowHeads(store.db)) {
       const seq = fleet.get(stream) ?? 0;
       if (head <= seq) continue;
       const events = await store.events(stream, seq);

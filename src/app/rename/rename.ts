@@ -10,7 +10,7 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { findPromotion } from '../../host/store/records/promotions.ts';
 import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
-import type { Reader, Writer } from '../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { clearProjections, firstNameOf, moveAgentWrites, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
 import type { AddedToRename } from '../../runtime/feature/views.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
@@ -33,13 +33,13 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
   refuseStep(by, 'rename a workflow');
   await refuseBadNames(app, rename);
   const callers = await runsThatCall(app, rename);
-  await refuseWhileAtWork(app, store, rename, callers);
+  await refuseWhileRunning(app, store, rename, callers);
   // The folders go first, so that no run starts under the new name without its state. After a crash, it can be run again.
   renameFolders(project, rename);
 
   const runs = await store.write(async (tx) => {
     for (const name of [from, to].sort()) await tx.lock(workflowStream(name));
-    await refuseWhileAtWork(app, tx, rename, callers);
+    await refuseWhileRunning(app, tx, rename, callers);
     const own = await listRuns(tx.db, { workflow: from });
     const all = [...own, ...(await listRuns(tx.db, { workflow: to })), ...callers];
     const positions = await moveHistory(app, tx, rename, by);
@@ -131,9 +131,9 @@ async function runsThatCall({ store, evidence }: App, { from, to }: Rename): Pro
   return callers;
 }
 
-async function refuseWhileAtWork(
+async function refuseWhileRunning(
   { owners }: App,
-  { db }: Reader,
+  { db }: StoreReader,
   { from, to }: Rename,
   callers: RunSummary[],
 ): Promise<void> {

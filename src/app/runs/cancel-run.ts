@@ -8,12 +8,12 @@ import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import { requestCancel } from '../../runtime/runs/request-change.ts';
 import type { App } from '../app.ts';
-import { advance, type CarryOptions } from './carry-on.ts';
+import { advance, type ContinueOptions } from './continue-run.ts';
 
 /** How long to wait for another process to end the run, which includes its `finally` steps. */
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
-type EndOptions = Omit<CarryOptions, 'stayFor'>;
+type EndOptions = Omit<ContinueOptions, 'waitFor'>;
 
 export async function cancelRun(
   app: App,
@@ -54,9 +54,9 @@ export async function isCleaningUpAfterCancel({ store }: App, id: string): Promi
 /** Sees that a run which was asked to end does so: by its owner if it has one, and otherwise here. */
 export async function finishCancelling(app: App, id: string, options: EndOptions): Promise<void> {
   const began = performance.now();
-  while ((await advance(app, id, { ...options, stayFor: 'nothing' })) === 'owned_elsewhere') {
+  while ((await advance(app, id, { ...options, waitFor: 'nothing' })) === 'owned_elsewhere') {
     const isOver = isEnded((await readRun(app.store, id)).status);
-    if (isOver || options.signal?.aborted || performance.now() - began > PATIENCE_MS) return;
+    if (isOver || options.signal?.aborted || performance.now() - began > TIMEOUT_MS) return;
     await delay(WATCH_MS);
   }
 }

@@ -7,7 +7,7 @@ import { whyNotYet } from '../../runtime/runs/queue.ts';
 import type { App } from '../app.ts';
 
 /** Says why a run was not carried on, if it must wait its turn. */
-export async function refuseIfHeld(app: App, id: string): Promise<void> {
+export async function refuseIfQueued(app: App, id: string): Promise<void> {
   const { store } = app;
   const run = await readRun(store, (await readRun(store, id)).root);
   const reason = await whyNotYet(app, store, run);

@@ -31,9 +31,13 @@ export async function retryRun(
   const run = await readRun(store, id);
   refuseUnlessRetryable(run);
   const history = await historyOf(store, id);
-  const kept = [...openSnapshot(app, history.definition).values()];
-  if (history.visits.size > 0) for (const feature of app.features) await feature.checkRetry?.(app, id, kept);
-  const saved = await saveSnapshot(evidence, `${id}/${newId('definition')}.json`, await takeSnapshot(project, kept));
+  const definitions = [...openSnapshot(app, history.definition).values()];
+  if (history.visits.size > 0) for (const feature of app.features) await feature.checkRetry?.(app, id, definitions);
+  const saved = await saveSnapshot(
+    evidence,
+    `${id}/${newId('definition')}.json`,
+    await takeSnapshot(project, definitions),
+  );
   const definition = { ...saved, renames: history.definition.renames };
   const owner = queued ? undefined : await app.owners.self();
   await store.write(async (tx) => {
@@ -42,7 +46,7 @@ export async function retryRun(
     await tx.append(runStream(id), [newEvent(app, by, { type: 'run.retried', definition })]);
     if (owner) await takeOwnershipIn(app, tx, id, owner);
   });
-  const edited = kept.filter(({ file, yaml }) => {
+  const edited = definitions.filter(({ file, yaml }) => {
     const source = readSource(project, project.expand(file));
     return 'text' in source && source.text !== yaml;
   });

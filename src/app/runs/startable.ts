@@ -1,8 +1,8 @@
 import { mapValues } from '../../core/json/json.ts';
 import type { Input } from '../../core/workflow/workflow.ts';
-import { catalogueOf, type Listing } from '../../host/project/catalogue.ts';
 import type { Project } from '../../host/project/project.ts';
 import { validate } from '../../host/project/validate.ts';
+import { type Listing, workflowCache } from '../../host/project/workflow-cache.ts';
 
 /** What a caller must know of a workflow to start it. */
 export interface Startable {
@@ -17,7 +17,7 @@ const known = new WeakMap<Listing, Startable>();
 
 export async function startable(project: Project): Promise<Startable[]> {
   const workflows: Startable[] = [];
-  for await (const listing of catalogueOf(project).all()) {
+  for await (const listing of workflowCache(project).all()) {
     const workflow = known.get(listing) ?? (await describe(project, listing));
     known.set(listing, workflow);
     workflows.push(workflow);

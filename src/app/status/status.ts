@@ -2,7 +2,7 @@ import { OWN_STEPS } from '../../core/runs/purpose.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
-import { catalogueOf } from '../../host/project/catalogue.ts';
+import { workflowCache } from '../../host/project/workflow-cache.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
 import type { AddedToFleet, AddedToWorkflow, Fleet, StatusPart, Warning } from '../../runtime/feature/views.ts';
@@ -57,7 +57,7 @@ export async function status(app: App): Promise<Status> {
   const decisions = await inbox(app);
   const open = new Map<string, number>();
   for (const { workflow } of decisions) open.set(workflow, (open.get(workflow) ?? 0) + 1);
-  const listings = await catalogueOf(project).list();
+  const listings = await workflowCache(project).list();
   const unended = await listRuns(store.db, { purpose: OWN_STEPS, status: UNENDED });
   const recents = await recentRuns(
     store,
@@ -104,8 +104,8 @@ export async function status(app: App): Promise<Status> {
 }
 
 async function projectErrors({ project }: App): Promise<Warning[]> {
-  const catalogue = catalogueOf(project);
-  return [...catalogue.sharedErrors(), ...(await catalogue.folderErrors())].map(({ file, line, column, message }) => ({
+  const cache = workflowCache(project);
+  return [...cache.sharedErrors(), ...(await cache.folderErrors())].map(({ file, line, column, message }) => ({
     code: 'project_error',
     message: `${file}:${line}:${column} ${message}`,
   }));

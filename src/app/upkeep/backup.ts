@@ -7,7 +7,7 @@ import { copyTree } from '../../host/files/copy-tree.ts';
 import { isInside, removeTree, statOf } from '../../host/files/files.ts';
 import { packageVersion } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
-import type { Batch } from '../../host/store/backend.ts';
+import type { RowBatch } from '../../host/store/backend.ts';
 import { MIGRATIONS } from '../../host/store/migrations/migrate.ts';
 import { BackupFolder, type Manifest } from '../../host/store/upkeep/backup-folder.ts';
 import { dump } from '../../host/store/upkeep/dump.ts';
@@ -86,7 +86,7 @@ export function dataFolders({ dataDir, storeDir }: Project): string[] {
   return paths.filter((path) => path !== storeDir && statOf(path)?.isDirectory());
 }
 
-async function* notingRuns(batches: AsyncIterable<Batch>, runs: string[]): AsyncGenerator<Batch> {
+async function* notingRuns(batches: AsyncIterable<RowBatch>, runs: string[]): AsyncGenerator<RowBatch> {
   for await (const batch of batches) {
     if (batch.table === 'runs') runs.push(...batch.rows.map(({ id }) => String(id)));
     yield batch;

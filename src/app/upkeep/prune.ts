@@ -7,11 +7,11 @@ import { isNearlyFull, releaseReserve } from '../../host/disk/disk.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
-import type { Reader, Writer } from '../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/upkeep/prune.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
-import { PRUNING_MARK } from './unknown-runs.ts';
+import { PRUNING_SUFFIX } from './unknown-runs.ts';
 
 const FAMILIES_PER_COMMIT = 100;
 
@@ -43,26 +43,31 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
   // Each batch frees the room that a larger one needs for its commit.
   for (let size = 1; old.length > 0 && !signal?.aborted; size = Math.min(size * 2, FAMILIES_PER_COMMIT)) {
     const roots = old.splice(0, size);
-    let going = await prunable(app, store, roots, before);
-    if (!dryRun && going.length > 0) {
+    let runs = await prunable(app, store, roots, before);
+    if (!dryRun && runs.length > 0) {
       mkdirSync(evidence.root, { recursive: true });
-      for (const { id } of going) writeFileSync(evidence.path(id + PRUNING_MARK), '');
-      const marked = going;
-      going = await store.write((tx) => deleteRuns(app, tx, by, marked, before));
+      for (const { id } of runs) writeFileSync(evidence.path(id + PRUNING_SUFFIX), '');
+      const candidates = runs;
+      runs = await store.write((tx) => deleteRuns(app, tx, by, candidates, before));
       // Not left to the marks: a second pruner takes away those of runs that it still finds in the store.
       // What cannot be removed keeps its mark, and `removeMarked` says so.
-      for (const { id } of going) await removeTree(evidence.path(id)).catch(() => {});
+      for (const { id } of runs) await removeTree(evidence.path(id)).catch(() => {});
     }
-    const gone = new Set(going.map(({ id }) => id));
+    const gone = new Set(runs.map(({ id }) => id));
     report.pruned.push(...gone);
     report.kept.push(...roots.map(({ id }) => id).filter((id) => !gone.has(id)));
   }
-  if (!dryRun) await removeMarked(app);
+  if (!dryRun) await finishPruning(app);
   return report;
 }
 
 /** The runs of those families of which every member has ended in time, and none is needed. */
-async function prunable({ features }: App, { db }: Reader, roots: RunSummary[], before: number): Promise<RunSummary[]> {
+async function prunable(
+  { features }: App,
+  { db }: StoreReader,
+  roots: RunSummary[],
+  before: number,
+): Promise<RunSummary[]> {
   const records: { record: string }[][] = [];
   for (const { upkeep } of features) records.push((await upkeep?.openRecords?.(db)) ?? []);
   const named = await namedRuns(db, records.flat());
@@ -100,11 +105,11 @@ async function deleteRuns(
 }
 
 /** A folder that cannot be removed, as one that a container wrote as root, holds up no other. */
-async function removeMarked({ store, evidence }: App): Promise<void> {
+async function finishPruning({ store, evidence }: App): Promise<void> {
   const errors: unknown[] = [];
   for (const name of statOf(evidence.root) ? readdirSync(evidence.root) : []) {
-    if (!name.endsWith(PRUNING_MARK)) continue;
-    const run = name.slice(0, -PRUNING_MARK.length);
+    if (!name.endsWith(PRUNING_SUFFIX)) continue;
+    const run = name.slice(0, -PRUNING_SUFFIX.length);
     try {
       if (!(await findRun(store.db, run))) await removeTree(evidence.path(run));
       rmSync(evidence.path(name), { force: true });

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
 
 /** Stands beside a run's folder from before its rows go until the folder has, so that a crash leaves nothing for good. */
-export const PRUNING_MARK = '.pruning';
+export const PRUNING_SUFFIX = '.pruning';
 
 /** The runs that have evidence and are not in the store: it was emptied or replaced, or is an older copy. */
-export async function unknownRuns({ runsDir }: Project, { db }: Reader): Promise<string[]> {
+export async function unknownRuns({ runsDir }: Project, { db }: StoreReader): Promise<string[]> {
   const names = statOf(runsDir)?.isDirectory() ? readdirSync(runsDir) : [];
   if (names.length === 0) return [];
   // A run's folder is made before the run is recorded, and its steps' folder only afterwards.
@@ -20,5 +20,7 @@ export async function unknownRuns({ runsDir }: Project, { db }: Reader): Promise
   if (suspects.length === 0) return [];
   // Asked again, since one of them may have been recorded a moment ago, and another may be being pruned.
   const knownNow = await runIds(db);
-  return suspects.filter((run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_MARK)) && wasRecorded(run));
+  return suspects.filter(
+    (run) => !knownNow.has(run) && !statOf(join(runsDir, run + PRUNING_SUFFIX)) && wasRecorded(run),
+  );
 }

@@ -4,7 +4,7 @@ import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { attachedTurns } from '../../core/turns/attached-turn.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 
 /** A turn of an attached agent that is not over. Fields may be added, and never removed. */
 export interface AttachedView {
@@ -18,7 +18,7 @@ export interface AttachedView {
 
 /** Those of a run, whose events the caller has read, and of the others in `family`. */
 export async function attachedViews(
-  store: Reader,
+  store: StoreReader,
   run: RunSummary,
   events: Recorded[],
   family: RunSummary[],

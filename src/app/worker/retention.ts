@@ -10,7 +10,7 @@ const EVERY_MS = 3_600_000;
 const AFTER_JUMP_MS = 24 * EVERY_MS;
 
 /** Prunes by the `retention` setting. Without one, a worker removes nothing. */
-export function keepRetention(app: App, worker: WorkerContext): WorkerLoop {
+export function pruneOldRuns(app: App, worker: WorkerContext): WorkerLoop {
   let { boot } = readClock(app.clock);
   return startLoop('retention', worker, async () => {
     const { retentionMs: olderThanMs } = app.settings();

@@ -8,16 +8,16 @@ import { findRun } from '../../host/store/records/runs.ts';
 import { logError } from '../../runtime/feature/worker-loop.ts';
 import { readQueues } from '../../runtime/runs/queue.ts';
 import type { App } from '../app.ts';
-import { advance, type CarryOptions, type DriveResult } from '../runs/carry-on.ts';
+import { advance, type ContinueOptions, type DriveResult } from '../runs/continue-run.ts';
 import { AgentWaits } from './agent-waits.ts';
 
 /** Each run that queues for an agent watches the store, so only this many give their place up. */
 const MAX_WAITING_FOR_AGENT = 100;
-const FIRST_REST_MS = 5000;
-const LONGEST_REST_MS = 600_000;
+const FIRST_BACKOFF_MS = 5000;
+const MAX_BACKOFF_MS = 600_000;
 
 /** `later`: the run may still need driving, and cannot have it here and now. Offer it again. */
-export type Verdict = 'done' | 'later';
+export type OfferResult = 'done' | 'later';
 
 export interface RunnerOptions {
   log: Log;
@@ -31,12 +31,12 @@ export class Runner {
   readonly #app: App;
   readonly #options: RunnerOptions;
   /** Each offer that it has taken, which holds its place until features have followed the run up. */
-  readonly #active = new Set<Promise<Verdict>>();
+  readonly #active = new Set<Promise<OfferResult>>();
   readonly #driving = new Set<string>();
   /** The runs that only queue for an agent. They take no place, or they would starve runs that need none. */
   readonly #waitingForAgent = new Set<string>();
   /** Runs that the host failed, as a full disk does. Tried again at once, they would only fill the journal. */
-  readonly #resting = new Map<string, { until: number; ms: number }>();
+  readonly #backoffs = new Map<string, { until: number; ms: number }>();
   readonly #interrupt = new AbortController();
   #isDraining = false;
 
@@ -59,18 +59,18 @@ export class Runner {
    * Here is a run that may need driving. Resolves when it has gone as far as it can, and never rejects.
    * `onPlaceFreed` is told if the run gives its place up before then.
    */
-  async offer(id: string, onPlaceFreed?: () => void): Promise<Verdict> {
-    const isResting = (this.#resting.get(id)?.until ?? 0) > performance.now();
-    if (!this.hasRoom || this.#driving.has(id) || isResting) return 'later';
-    const carried = this.#carry(id, this.#watchAgentWaits(id, onPlaceFreed)).catch((error): Verdict => {
+  async offer(id: string, onPlaceFreed?: () => void): Promise<OfferResult> {
+    const isBackingOff = (this.#backoffs.get(id)?.until ?? 0) > performance.now();
+    if (!this.hasRoom || this.#driving.has(id) || isBackingOff) return 'later';
+    const running = this.#driveAndFollowUp(id, this.#watchAgentWaits(id, onPlaceFreed)).catch((error): OfferResult => {
       logError(this.#options.log, 'run.error', error, { run: id });
-      return this.#rest(id);
+      return this.#backOff(id);
     });
-    this.#active.add(carried);
-    const verdict = await carried;
-    this.#active.delete(carried);
-    if (verdict === 'done') this.#options.onRoom(id);
-    return verdict;
+    this.#active.add(running);
+    const result = await running;
+    this.#active.delete(running);
+    if (result === 'done') this.#options.onRoom(id);
+    return result;
   }
 
   /** Offers itself the run that was queued behind another. It never rejects: that run's own offer is still to come. */
@@ -84,11 +84,11 @@ export class Runner {
   }
 
   /** Whether a run can move and no living process is seeing to it. */
-  async isUnattended({ id, status, owner }: RunSummary): Promise<boolean> {
+  async needsDriver({ id, status, owner }: RunSummary): Promise<boolean> {
     if (status !== 'queued' && status !== 'running') return false;
     const { owners } = this.#app;
     if (owner !== (await owners.self())) return !(await owners.isAlive(owner));
-    return status === 'queued' || this.#resting.has(id);
+    return status === 'queued' || this.#backoffs.has(id);
   }
 
   /** Takes no more runs, and lets those that it has go on until `cutOff` aborts. Those it interrupts are left queued. */
@@ -102,7 +102,7 @@ export class Runner {
     await Promise.all(this.#active);
   }
 
-  #watchAgentWaits(id: string, onPlaceFreed: (() => void) | undefined): CarryOptions['onEvent'] {
+  #watchAgentWaits(id: string, onPlaceFreed: (() => void) | undefined): ContinueOptions['onEvent'] {
     const waits = new AgentWaits();
     return ({ created }, event) => {
       waits.see(created.run, event);
@@ -115,15 +115,15 @@ export class Runner {
     };
   }
 
-  async #carry(id: string, onEvent: CarryOptions['onEvent']): Promise<Verdict> {
+  async #driveAndFollowUp(id: string, onEvent: ContinueOptions['onEvent']): Promise<OfferResult> {
     this.#driving.add(id);
     const result = await this.#drive(id, onEvent).finally(() => {
       this.#driving.delete(id);
       this.#waitingForAgent.delete(id);
     });
     if (result === 'owned_elsewhere') return 'later';
-    if (result === 'interrupted') return this.#rest(id);
-    this.#resting.delete(id);
+    if (result === 'interrupted') return this.#backOff(id);
+    this.#backoffs.delete(id);
     // The run can be offered again by now, so an answer does not wait for what features do next.
     if (result)
       for (const feature of this.#app.features) await feature.afterRun?.(this.#app, id, this.#interrupt.signal);
@@ -131,16 +131,16 @@ export class Runner {
   }
 
   /** Undefined if it needs no driving. */
-  async #drive(id: string, onEvent: CarryOptions['onEvent']): Promise<DriveResult | undefined> {
+  async #drive(id: string, onEvent: ContinueOptions['onEvent']): Promise<DriveResult | undefined> {
     const { store } = this.#app;
     const { log } = this.#options;
     const before = await findRun(store.db, id);
     // A run with another purpose is carried on by whatever started it.
     if (!before || isSideRun(before) || (before.status !== 'queued' && before.status !== 'running')) return undefined;
-    if (!(await this.isUnattended(before))) return 'owned_elsewhere';
+    if (!(await this.needsDriver(before))) return 'owned_elsewhere';
 
     const { signal } = this.#interrupt;
-    const result = await advance(this.#app, id, { stayFor: 'nothing', signal, onEvent });
+    const result = await advance(this.#app, id, { waitFor: 'nothing', signal, onEvent });
     if (result === 'owned_elsewhere') return result;
     const { workflow, status, error } = (await findRun(store.db, id)) ?? before;
     const state = result === 'interrupted' ? result : status;
@@ -149,9 +149,9 @@ export class Runner {
     return result;
   }
 
-  #rest(id: string): Verdict {
-    const ms = Math.min((this.#resting.get(id)?.ms ?? FIRST_REST_MS / 2) * 2, LONGEST_REST_MS);
-    this.#resting.set(id, { until: performance.now() + ms, ms });
+  #backOff(id: string): OfferResult {
+    const ms = Math.min((this.#backoffs.get(id)?.ms ?? FIRST_BACKOFF_MS / 2) * 2, MAX_BACKOFF_MS);
+    this.#backoffs.set(id, { until: performance.now() + ms, ms });
     return 'later';
   }
 }

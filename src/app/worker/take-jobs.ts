@@ -4,7 +4,7 @@ import type { Queue } from '../../host/store/backend.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { logError, startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { App } from '../app.ts';
-import { sharedFolder } from '../project/shared-folder.ts';
+import { sharedFolder } from '../doctor/shared-folder.ts';
 import type { Runner } from './runner.ts';
 
 const SWEEP_MS = 2000;
@@ -35,7 +35,7 @@ export async function takeJobs(
     const status: RunStatus[] = ['running', 'queued'];
     for (const run of await listRuns(app.store.db, { status, purpose: OWN_STEPS })) {
       const mayLackJob = run.parent === null && (isFirst || run.owner !== null);
-      if (mayLackJob && (await runner.isUnattended(run))) await queue.remind(run.id);
+      if (mayLackJob && (await runner.needsDriver(run))) await queue.remind(run.id);
     }
     isFirst = false;
     return SWEEP_MS;

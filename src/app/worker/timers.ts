@@ -4,7 +4,7 @@ import { POLL_MS, startLoop, type WorkerContext, type WorkerLoop } from '../../r
 import type { App } from '../app.ts';
 
 /** Does due work at its time. A look at the store finds a new timer well before it is due, and then we sleep up to it. */
-export function keepTimers(app: App, worker: WorkerContext, onTicked: () => void): WorkerLoop {
+export function fireTimers(app: App, worker: WorkerContext, onTicked: () => void): WorkerLoop {
   const { store, clock } = app;
   return startLoop('timers', worker, async () => {
     const now = clock.now();

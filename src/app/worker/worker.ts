@@ -4,14 +4,14 @@ import type { FeatureWork } from '../../runtime/feature/worker.ts';
 import type { WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
-import { followFiles } from './files.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
-import { carryOutRequests } from './requests.ts';
-import { keepRetention } from './retention.ts';
+import { runRequests } from './requests.ts';
+import { pruneOldRuns } from './retention.ts';
 import { Runner } from './runner.ts';
+import { scanFiles } from './scan-files.ts';
 import { clearLeftovers, resumeParked } from './staged-runs.ts';
-import { keepTimers } from './timers.ts';
+import { fireTimers } from './timers.ts';
 
 /** The longest delay that a Node timer takes. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -80,12 +80,12 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   const loops = [
     stayRegistered(app, worker, startedAt),
     pickUp,
-    keepTimers(app, worker, nudge),
-    followFiles(app, worker, works),
-    keepRetention(app, worker),
+    fireTimers(app, worker, nudge),
+    scanFiles(app, worker, works),
+    pruneOldRuns(app, worker),
     clearLeftovers(app, worker),
     resumeParked(app, worker),
-    carryOutRequests(app, worker),
+    runRequests(app, worker),
     ...works.flatMap((work) => work.loops ?? []),
   ];
 

@@ -1,5 +1,5 @@
 import type { Owners } from '../../host/store/backend.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 import type { RunQueue } from '../../runtime/feature/feature.ts';
 import { hasSlots, isPaused, listPauses, type RunInLine, runsInLine } from './store.ts';
 
@@ -25,7 +25,11 @@ async function whyWaiting(
 }
 
 /** The order that schedules impose on the active runs of one workflow, or of all. */
-export async function readOverlaps({ db }: Reader, owners: Owners, workflow?: string): Promise<RunQueue | undefined> {
+export async function readOverlaps(
+  { db }: StoreReader,
+  owners: Owners,
+  workflow?: string,
+): Promise<RunQueue | undefined> {
   if (workflow !== undefined && !(await hasSlots(db, workflow))) return undefined;
   const active = await runsInLine(db, workflow);
   if (active.every(({ overlap }) => overlap === null)) return undefined;

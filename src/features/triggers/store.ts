@@ -1,7 +1,7 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { type Comparison, foldBy, type Projection } from '../../host/store/projection.ts';
+import { foldBy, type Projection, type RowComparison } from '../../host/store/projection.ts';
 import { activeRuns } from '../../host/store/records/runs.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';
@@ -67,7 +67,7 @@ export const SCHEDULES: Projection = {
     const pause = events
       .filter(isPauseEvent)
       .reduce<Pause | undefined>((before, event) => evolvePause(stream, before, event), undefined);
-    const own: Comparison = { pauses: [[await findPause(db, stream)], [pause]] };
+    const own: RowComparison = { pauses: [[await findPause(db, stream)], [pause]] };
     if (workflow === undefined) return own;
     const states = foldBy(
       events.filter(isScheduleEvent),

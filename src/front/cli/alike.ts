@@ -1,4 +1,4 @@
-import { alikeDecisions, answerAlike } from '../../app/decisions/answer-alike.ts';
+import { answerSameQuestion, decisionsWithSameQuestion } from '../../app/decisions/answer-same-question.ts';
 import { type Presentation, present } from '../../app/decisions/present.ts';
 import type { Reply } from '../../core/decisions/answer-rules.ts';
 import { EXIT, type Result } from './command.ts';
@@ -12,7 +12,7 @@ export async function showAlike(session: Session, id: string): Promise<Result> {
   const app = await session.app();
   const caller = await session.caller();
   const shown: Presentation[] = [];
-  for (const each of await alikeDecisions(app, id)) shown.push(await present(app, each, caller));
+  for (const each of await decisionsWithSameQuestion(app, id)) shown.push(await present(app, each, caller));
   if (!session.json)
     await page(session, paragraphs(...shown.map((one) => renderPresentation(one, session, app.clock.now()))));
   const options = shown.find(({ status }) => status === 'open')?.options;
@@ -22,7 +22,7 @@ export async function showAlike(session: Session, id: string): Promise<Result> {
 
 /** `answer --all`. */
 export async function replyAlike(session: Session, id: string, reply: Reply): Promise<Result> {
-  const answers = await answerAlike(await session.app(), id, reply, await session.caller());
+  const answers = await answerSameQuestion(await session.app(), id, reply, await session.caller());
   const unanswered = answers.refused.filter(({ code }) => code !== 'already_decided');
   const text = (): string =>
     lines(

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { Option, type Command as Parser } from 'commander';
-import { type CarryOptions, carryOn, type DriveResult } from '../../app/runs/carry-on.ts';
-import { refuseIfHeld } from '../../app/runs/refusals.ts';
+import { type ContinueOptions, continueRun, type DriveResult } from '../../app/runs/continue-run.ts';
+import { refuseIfQueued } from '../../app/runs/refusals.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
 import { refusal } from '../../core/errors.ts';
 import { EXIT, type Result } from './command.ts';
@@ -23,16 +23,16 @@ export function addWaitOptions(parser: Parser): Parser {
 export async function watch(
   session: Session,
   id: string,
-  { wait, snapshot }: WaitOption & Pick<CarryOptions, 'snapshot'>,
+  { wait, snapshot }: WaitOption & Pick<ContinueOptions, 'snapshot'>,
 ): Promise<DriveResult> {
   const progress = new Progress(session);
-  const ask: CarryOptions['ask'] = async (decision, signal) => {
+  const ask: ContinueOptions['ask'] = async (decision, signal) => {
     progress.stop();
     return (await import('./prompt.ts')).askOnTerminal(session, decision, signal);
   };
   try {
-    return await carryOn(await session.app(), id, {
-      stayFor: wait === undefined ? 'timers' : wait ? 'answers' : 'nothing',
+    return await continueRun(await session.app(), id, {
+      waitFor: wait === undefined ? 'timers' : wait ? 'answers' : 'nothing',
       ask: session.isInteractive ? ask : undefined,
       onEvent: session.json ? undefined : progress.onEvent,
       signal: session.signal,
@@ -52,7 +52,7 @@ export async function follow(
   const app = await session.app();
   const result = await watch(session, id, options);
   if (result === 'owned_elsewhere' && !session.signal.aborted) {
-    await refuseIfHeld(app, id);
+    await refuseIfQueued(app, id);
     throw refusal(
       'owned_elsewhere',
       `Another process is carrying ${id} on.`,

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { logError } from '../../runtime/feature/worker-loop.ts';
-import { acceptJob, type Job } from '../../runtime/requests/accept.ts';
+import { acceptJob, type RequestJob } from '../../runtime/requests/accept.ts';
 import type { Call } from './route.ts';
 
 const WAIT_SECONDS = { usual: 10, least: 1, most: 3600 };
@@ -10,7 +10,7 @@ export const PREFER_HEADER = {
 };
 
 /** Does a job. If it takes longer than the caller waits, it is recorded so that it outlives the server, and the status is 202. */
-export async function finishOrAccept<T>(call: Call, job: Job<T>): Promise<T | undefined> {
+export async function finishOrAccept<T>(call: Call, job: RequestJob<T>): Promise<T | undefined> {
   const { c, site, app } = call;
   const working = job.work(site.closing);
   const soon = await resultIfSoon(call, working);

@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { streamSSE } from 'hono/streaming';
-import { type Batch, FEED_POLL_MS } from '../../app/live/feed.ts';
+import { FEED_POLL_MS, type FeedBatch } from '../../app/live/feed.ts';
 import { logError } from '../../runtime/feature/worker-loop.ts';
 import type { Call } from './route.ts';
 
@@ -11,7 +11,7 @@ const RECONNECT_MS = 1000;
 /** Server-sent events, for as long as the reader stays and its token or session is valid. */
 export async function sendEvents(
   { c, site, credential, query }: Call<{ after?: string | undefined }>,
-  read: (cursor: string | undefined) => Promise<Batch>,
+  read: (cursor: string | undefined) => Promise<FeedBatch>,
 ): Promise<Response> {
   // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
   let batch = await read(c.req.header('Last-Event-ID') || query.after);

@@ -1,7 +1,7 @@
 import { closeSync, createReadStream } from 'node:fs';
 import { basename, extname } from 'node:path';
 import { Readable } from 'node:stream';
-import type { OpenFile } from '../../app/runs/evidence-files.ts';
+import type { OpenFile } from '../../app/evidence/evidence-files.ts';
 import { HttpError } from './errors.ts';
 import type { Context } from './site.ts';
 

@@ -1,4 +1,4 @@
-import { heldRun } from '../../app/decisions/answer.ts';
+import { waitingRun } from '../../app/decisions/answer.ts';
 import { decisionView } from '../../app/views/decision-view.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
@@ -38,7 +38,7 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
 /** Carries a run as far as it goes in a while, and says how it then stands. */
 export async function carryAndReport(call: Call, id: string): Promise<Report> {
   const { app, attendant, request } = call;
-  await attendant.carry(id, request.signal, async () =>
+  await attendant.driveAndWait(id, request.signal, async () =>
     (await runView(app, id)).turns.some(({ status }) => status === 'offered'),
   );
   return runReport(call, id);
@@ -65,7 +65,7 @@ function whatNext({ id, status, decisions, turns, parent }: RunView, retry: stri
 /** A decision that is no longer open, and how the run that it held stands once it has been carried on. */
 export async function afterAnswer(call: Call, id: string): Promise<Report> {
   const decision = await readDecision(call.app.store, id);
-  const held = heldRun(decision);
+  const held = waitingRun(decision);
   const run = held ? await carryAndReport(call, (await readRun(call.app.store, held)).root) : undefined;
   return { checkpoint_handle: id, ...decisionView(decision), run_now: run, next: run?.next ?? 'No run waits for it.' };
 }

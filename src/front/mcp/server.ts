@@ -13,13 +13,13 @@ import {
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { dialogUser } from '../../app/access/caller.ts';
 import { explainHostError } from '../../app/app.ts';
-import { Attendant } from '../../app/turns/attendant.ts';
+import { ConnectionRunner } from '../../app/worker/connection-runner.ts';
 import { CountersignError, messageOf } from '../../core/errors.ts';
 import { suggest, truncate } from '../../core/text/words.ts';
 import { MCP_CHANNEL } from '../../core/turns/attached-turn.ts';
 import { packageVersion } from '../../host/package.ts';
 import { tick } from '../../runtime/engine/due.ts';
-import { listTools, parseArguments } from '../../runtime/turns/use-tool.ts';
+import { listTools, parseArguments } from '../../runtime/turns/calls/use-tool.ts';
 import { FEATURES } from '../features.ts';
 import instructions from './instructions.md?raw';
 import type { Call, Connection, Host, McpTool } from './tool.ts';
@@ -57,7 +57,7 @@ export async function serve(host: Host): Promise<void> {
   });
   if (!host.signal.aborted) await hungUp;
   await served.close();
-  await (await opening?.catch(() => undefined))?.attendant.leave(host.signal);
+  await (await opening?.catch(() => undefined))?.attendant.close(host.signal);
 }
 
 async function connect(host: Host): Promise<Connection> {
@@ -71,7 +71,7 @@ async function connect(host: Host): Promise<Connection> {
   }
   const app = await host.open();
   const user = { ...(await dialogUser(app)), via: randomUUID() };
-  const attendant = new Attendant(app, host.log);
+  const attendant = new ConnectionRunner(app, host.log);
   return { host, app, attendant, user, turns: new Map(), shown: new Map(), asking: new Map() };
 }
 

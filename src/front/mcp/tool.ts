@@ -2,7 +2,7 @@ import type { ServerContext } from '@modelcontextprotocol/server';
 import type * as z from 'zod/mini';
 import type { App } from '../../app/app.ts';
 import type { Presentation } from '../../app/decisions/present.ts';
-import type { Attendant } from '../../app/turns/attendant.ts';
+import type { ConnectionRunner } from '../../app/worker/connection-runner.ts';
 import type { Actor, Viewer } from '../../core/access/actor.ts';
 import type { Log } from '../../core/log.ts';
 import type { Project } from '../../host/project/project.ts';
@@ -25,7 +25,7 @@ export interface Host {
 export interface Connection {
   host: Host;
   app: App;
-  attendant: Attendant;
+  attendant: ConnectionRunner;
   /** Whoever replies to this connection's elicitations: the user, or the step that started this process. */
   user: Viewer;
   /** The handles of the turns that were claimed here and not yet submitted, by run and path. */

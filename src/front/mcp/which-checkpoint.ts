@@ -4,7 +4,7 @@ import { runView } from '../../app/views/run-view.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { list } from '../../core/text/words.ts';
 import { optional } from '../../core/yaml/fields.ts';
-import { badArguments } from '../../runtime/turns/bad-arguments.ts';
+import { badArguments } from '../../runtime/turns/calls/bad-arguments.ts';
 import type { Call } from './tool.ts';
 
 /** Under the names that the users of workflow-server know. */

@@ -23,7 +23,7 @@ export interface InstructionFile {
   parts: { path: string; text: string }[];
 }
 
-export interface Search {
+export interface InstructionSearch {
   project: Project;
   /** A real path. No link or import leads out of it. */
   top: string;
@@ -32,7 +32,7 @@ export interface Search {
 }
 
 /** The instruction files of a repository, outer folders first. */
-export function findInstructionFiles(search: Search, workFolder: string): InstructionFile[] {
+export function findInstructionFiles(search: InstructionSearch, workFolder: string): InstructionFile[] {
   const { project, top } = search;
   const folders = new Set([top, ...foldersDownTo(top, workFolder)]);
   const found: InstructionFile[] = [];
@@ -63,7 +63,7 @@ function claudeFiles(folder: string): string[] {
   return ['.claude/CLAUDE.md', ...paths.filter((path) => path.endsWith('.md'))];
 }
 
-function withImports(search: Search, path: string, seen: Set<string>, depth = 0): InstructionFile['parts'] {
+function withImports(search: InstructionSearch, path: string, seen: Set<string>, depth = 0): InstructionFile['parts'] {
   const { project, top, isTrusted } = search;
   if (!statOf(path)?.isFile()) return [];
   const real = realpathSync(path);

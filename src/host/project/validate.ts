@@ -2,7 +2,7 @@ import { type Problem, sortProblems } from '../../core/yaml/problem.ts';
 import { DefinitionLoader, locateWorkflow } from './definitions.ts';
 import type { Project } from './project.ts';
 import { requireProject } from './require-project.ts';
-import { scriptFaults } from './script-faults.ts';
+import { scriptWarnings } from './script-warnings.ts';
 import { Secrets } from './secrets.ts';
 import { loadSettings } from './settings.ts';
 import { strayWorkflows } from './stray-files.ts';
@@ -24,7 +24,7 @@ export async function validate(project: Project, cwd: string, workflow?: string)
     problems,
     new Secrets(project, {}).problems,
     loader.problems,
-    ...[...loader.definitions.values()].map((definition) => scriptFaults(project, definition)),
+    ...[...loader.definitions.values()].map((definition) => scriptWarnings(project, definition)),
     workflow === undefined ? strayWorkflows(project) : [],
   ];
   return { loader, problems: sortProblems(found.flat()) };

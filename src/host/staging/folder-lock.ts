@@ -8,7 +8,7 @@ import { compareStarts, listProcesses } from '../process/process-table.ts';
 import { historyOf } from '../store/journal/history.ts';
 import { type FolderLock, findPromotion, promotedWorkflows } from '../store/records/promotions.ts';
 import { listRuns } from '../store/records/runs.ts';
-import type { Reader } from '../store/store.ts';
+import type { StoreReader } from '../store/store.ts';
 import type { StagingHost } from './host.ts';
 
 // A run's share in its workflow's folder is its own row in `runs`, which says "running", so it costs no commit.
@@ -134,13 +134,13 @@ async function tryWithLock<T>(
   return heldBy ? { heldBy } : work().finally(() => unlock(host, lock));
 }
 
-function locksOn({ db }: Reader, workflow: string, mode: FolderLock['mode']): Promise<FolderLock[]> {
+function locksOn({ db }: StoreReader, workflow: string, mode: FolderLock['mode']): Promise<FolderLock[]> {
   return db.selectFrom('folder_locks').selectAll().where('workflow', '=', workflow).where('mode', '=', mode).execute();
 }
 
 async function liveHolder(
   { owners }: StagingHost,
-  reader: Reader,
+  reader: StoreReader,
   workflow: string,
   mode: FolderLock['mode'],
 ): Promise<string | undefined> {
@@ -160,7 +160,7 @@ export async function runAtWork({ store, owners }: StagingHost, workflow: string
 }
 
 /** Without a sandbox, a step outlives a runner that is killed, and goes on working in the folder. */
-async function hasStrays(reader: Reader, run: string): Promise<boolean> {
+async function hasStrays(reader: StoreReader, run: string): Promise<boolean> {
   const { visits } = await historyOf(reader, run);
   const open = [...visits.values()].flatMap(({ attempts }) => attempts.filter(({ result }) => !result));
   return (open.length > 0 ? listProcesses() : []).some(({ pid, startedAt }) =>

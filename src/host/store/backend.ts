@@ -4,7 +4,7 @@ import type { Database } from './tables.ts';
 export type Row = Record<string, string | number | null>;
 
 /** Some rows of one table. A whole store is a sequence of these, which reads the same from either database. */
-export interface Batch {
+export interface RowBatch {
   table: string;
   rows: Row[];
 }
@@ -35,7 +35,7 @@ export interface WorkOptions {
 }
 
 /** A database that several machines use. */
-export interface Server {
+export interface DatabaseServer {
   /** Where it is, with no password. */
   readonly label: string;
   /** Its own settings, by name. */
@@ -50,7 +50,7 @@ export interface Backend {
   readonly owners: Owners;
   readonly clock: Clock;
   readonly queue?: Queue;
-  readonly server?: Server;
+  readonly server?: DatabaseServer;
   /** Whether a run can be taken from an owner that is frozen, and may yet wake. */
   readonly evictsFrozenOwners: boolean;
   /** Holds a name until the transaction ends. */
@@ -59,7 +59,7 @@ export interface Backend {
   /** Whether a transaction that failed so may simply be tried again. */
   isTransient(error: unknown): boolean;
   /** The rows of some tables as they stood at one moment, while other processes go on writing. */
-  snapshot(tables: string[]): AsyncIterable<Batch>;
+  snapshot(tables: string[]): AsyncIterable<RowBatch>;
   /** What the database finds wrong with its own files. */
   faults(): Promise<string[]>;
   close(): Promise<void>;

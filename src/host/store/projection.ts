@@ -13,14 +13,14 @@ export interface StreamEvents {
 }
 
 /** For each table, the rows that it has for a stream, and those that the stream's events call for. */
-export type Comparison = Partial<Record<keyof Tables, [stored: unknown[], expected: unknown[]]>>;
+export type RowComparison = Partial<Record<keyof Tables, [stored: unknown[], expected: unknown[]]>>;
 
 /** Tables that are kept in step with the journal. */
 export interface Projection {
   /** Brings them up to date, in the transaction that appends the events. */
   apply(db: Database, appended: StreamEvents, queue: Queue | undefined): Promise<void>;
   /** What `audit` compares, given a whole stream. */
-  compare?(db: Database, whole: StreamEvents): Promise<Comparison>;
+  compare?(db: Database, whole: StreamEvents): Promise<RowComparison>;
 }
 
 /** What each thing that some events speak of has come to. */
@@ -31,7 +31,7 @@ export function foldBy<E, T>(events: E[], key: (event: E) => string, evolve: (so
 }
 
 /** Says which tables' two sides differ, in whatever order their rows and keys come. */
-export function mismatches(comparison: Comparison): string[] {
+export function mismatches(comparison: RowComparison): string[] {
   return Object.entries(comparison).flatMap(([table, sides]) => {
     const [stored, expected] = sides.map((rows) => new Map(rows.map((row) => [JSON.stringify(row, sorted), row])));
     const odd = [...onlyIn(stored, expected), ...onlyIn(expected, stored)];

@@ -13,7 +13,7 @@ import type { Database } from './tables.ts';
 const MAX_TRIES = 10;
 
 /** Reads the journal, inside a transaction or out of one. */
-export class Reader {
+export class StoreReader {
   readonly db: Database;
   protected readonly queries: JournalQueries;
 
@@ -39,7 +39,7 @@ export class Reader {
 }
 
 /** One write transaction. It may await only SQL, since it holds locks that other processes wait for. */
-export class Writer extends Reader {
+export class Writer extends StoreReader {
   lastAppended: (Head & { stream: string }) | undefined;
   readonly #backend: Backend;
   readonly #projections: Projection[];
@@ -87,7 +87,7 @@ export class Writer extends Reader {
   }
 }
 
-export class Store extends Reader {
+export class Store extends StoreReader {
   readonly backend: Backend;
   readonly projections: Projection[];
 

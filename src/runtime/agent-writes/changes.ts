@@ -6,7 +6,7 @@ import { mayBeRun } from '../../host/project/step-files.ts';
 
 const FILES_BETWEEN_YIELDS = 2000;
 
-export interface Search {
+export interface ChangeSearch {
   root: string;
   /** A time on the same disk. No program can set a file's change time back. */
   since: number;
@@ -18,7 +18,7 @@ export interface Search {
 }
 
 /** The parts of a folder in which a file has changed, each with whether code has. A repository is a part of its own. */
-export async function changedParts(search: Search): Promise<Map<string, boolean>> {
+export async function changedParts(search: ChangeSearch): Promise<Map<string, boolean>> {
   const parts = new Map<string, boolean>();
   const queue = [{ path: search.root, part: search.root }];
   for (let next = queue.pop(), seen = 1; next; next = queue.pop(), seen++) {

@@ -22,8 +22,8 @@ export interface LikeAgent {
   network: NetworkSetting;
 }
 
-/** A record with its path made whole. */
-type Written = AgentWrite & { whole: string };
+/** A record with its absolute path. */
+type Written = AgentWrite & { fullPath: string };
 
 type Copy = { source: string; copy: string };
 
@@ -57,7 +57,7 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
 
   const { agent, run: author, step, path } = first;
   const isOpen = (place: string): boolean => !isGuarded(run.runtime.project, place);
-  const reached = reasons.map(({ whole }) => whole);
+  const reached = reasons.map(({ fullPath }) => fullPath);
   return {
     ...job,
     likeAgent: { because: { agent, run: author, step, path }, network: narrowest(reasons) },
@@ -84,7 +84,7 @@ function copiesOfCode(written: Written[], all: Targets[], cwd: string): Copy[] {
       const goesInside = !isClone && statOf(target)?.isDirectory();
       return { source: followed(resolve(cwd, from)), copy: goesInside ? join(target, basename(from)) : target };
     })
-    .filter(({ source }) => written.some(({ whole, hasCode }) => hasCode && isInside(whole, source)));
+    .filter(({ source }) => written.some(({ fullPath, hasCode }) => hasCode && isInside(fullPath, source)));
 }
 
 function originalsOf(path: string, copies: Copy[]): string[] {
@@ -94,17 +94,17 @@ function originalsOf(path: string, copies: Copy[]): string[] {
 }
 
 function isRunBy(
-  { whole, hasCode, isSeparate }: Written,
+  { fullPath, hasCode, isSeparate }: Written,
   { own, entered, started, handed }: { own: string } & Record<'entered' | 'started' | 'handed', string[]>,
 ): boolean {
-  const isIn = (path: string): boolean => isInside(whole, path);
+  const isIn = (path: string): boolean => isInside(fullPath, path);
   // Every script works in its workflow's folder unless it says otherwise, so that alone counts only if code was written.
   const isOwn = (path: string): boolean => isInside(path, own);
-  if (!hasCode && isOwn(whole)) return false;
+  if (!hasCode && isOwn(fullPath)) return false;
   if (started.some(isIn)) return true;
-  if (entered.some((path) => (isIn(path) || path === dirname(whole)) && !isOwn(path))) return true;
+  if (entered.some((path) => (isIn(path) || path === dirname(fullPath)) && !isOwn(path))) return true;
   if (!hasCode) return false;
-  const isAround = (path: string): boolean => isInside(path, whole) && !(isSeparate && isOwn(path));
+  const isAround = (path: string): boolean => isInside(path, fullPath) && !(isSeparate && isOwn(path));
   return (
     entered.some((path) => isIn(path) || isAround(path)) ||
     handed.some((path) => isIn(path) || (isAround(path) && !isOwn(path)))
@@ -123,10 +123,10 @@ async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]
   return (
     known
       .filter((write) => !gone.includes(write))
-      .map((write) => ({ ...write, whole: project.expand(write.path) }))
-      .filter(({ whole }) => !approved.some((place) => isInside(place, whole)))
+      .map((write) => ({ ...write, fullPath: project.expand(write.path) }))
+      .filter(({ fullPath }) => !approved.some((place) => isInside(place, fullPath)))
       // Every agent may write its workspace, and few do. That counts once its turn has shown what it changed.
-      .filter(({ whole, pending, run: author }) => !pending || whole !== followed(evidence.workspace(author)))
+      .filter(({ fullPath, pending, run: author }) => !pending || fullPath !== followed(evidence.workspace(author)))
   );
 }
 
@@ -158,11 +158,11 @@ async function followCopies(run: ActiveRun, written: Written[], all: Targets[], 
   for (const { from, to, isClone } of all.flatMap(({ copies }) => copies)) {
     const source = followed(resolve(cwd, from));
     const found = written.find(
-      ({ whole, hasCode }) => hasCode && (isInside(whole, source) || (!isClone && isInside(source, whole))),
+      ({ fullPath, hasCode }) => hasCode && (isInside(fullPath, source) || (!isClone && isInside(source, fullPath))),
     );
     const [copy] = existing([join(resolve(cwd, to), basename(from)), resolve(cwd, to)]);
     if (!found || !copy) continue;
-    const { whole: _, pending: __, ...write } = found;
+    const { fullPath: _, pending: __, ...write } = found;
     await run.runtime.store.write(({ db }) => saveAgentWrite(db, { ...write, ...placeOf(run, copy, true) }));
   }
 }

@@ -19,7 +19,12 @@ export function topRunOf({ state: { created } }: ActiveRun): string {
  * Before an agent starts, or a script that is confined like one, records all that it may write as written. So its work
  * is covered while it runs, and after a crash. `settleWrites` then narrows that to what did change. False for any other script.
  */
-export async function expectWrites(run: ActiveRun, step: TaskStep, job: Job, attempt: string): Promise<boolean> {
+export async function recordPossibleWrites(
+  run: ActiveRun,
+  step: TaskStep,
+  job: Job,
+  attempt: string,
+): Promise<boolean> {
   const { evidence, project, store, settings } = run.runtime;
   const { cwd, writable = [], likeAgent } = job;
   const agent = job.agent ?? likeAgent?.because.agent;
@@ -38,7 +43,7 @@ export async function expectWrites(run: ActiveRun, step: TaskStep, job: Job, att
     for (const root of roots) {
       // Side by side, each agent has a repository of its own in the workspace. The others' are not this one's work.
       const skipsRepositories =
-        root === workspace && workdir !== undefined && workdir !== root && isSideBySide(run, step);
+        root === workspace && workdir !== undefined && workdir !== root && isInParallelGroup(run, step);
       await saveAgentWrite(db, {
         ...author,
         run: run.id,
@@ -60,7 +65,7 @@ export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Jo
 }
 
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */
-export async function settleWrites(run: ActiveRun, attempt: string): Promise<void> {
+export async function recordActualWrites(run: ActiveRun, attempt: string): Promise<void> {
   const { project, evidence, store } = run.runtime;
   const known = await agentWritesFor(store.db, topRunOf(run));
   const expected = known.filter(({ pending }) => pending?.attempt === attempt);
@@ -116,10 +121,10 @@ function scopeOf(run: ActiveRun, path: string, hasCode: boolean): string | undef
   return hasCode && !isInEvidence ? undefined : topRunOf(run);
 }
 
-function isSideBySide(run: ActiveRun, step: Step): boolean {
+function isInParallelGroup(run: ActiveRun, step: Step): boolean {
   const { parent } = run;
   return (
     [...groupsAround(step)].some(({ parallel = 1 }) => parallel > 1) ||
-    (parent !== undefined && isSideBySide(parent.run, parent.visit.step))
+    (parent !== undefined && isInParallelGroup(parent.run, parent.visit.step))
   );
 }

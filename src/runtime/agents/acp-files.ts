@@ -42,12 +42,12 @@ export function workSettings({ loads }: Profile, cwd: string, environment: Envir
   const shared = above.filter((place) => place !== resolve(environment.HOME ?? homedir()));
   const candidates = [
     ...shared.flatMap((place) => [join(place, settings), join(place, skills)]),
-    ...(instructions ? [...above, ...below(cwd)].map((place) => join(place, instructions)) : []),
+    ...(instructions ? [...above, ...subfoldersOf(cwd)].map((place) => join(place, instructions)) : []),
   ];
   return candidates.filter(statOf);
 }
 
-function below(root: string): string[] {
+function subfoldersOf(root: string): string[] {
   const folders = [root];
   for (const folder of folders) {
     if (folders.length > MAX_FOLDERS) break;

@@ -19,7 +19,7 @@ import type { Runtime } from '../runtime.ts';
 import { ownFiles, settingsFolders, workSettings } from './acp-files.ts';
 import type { SharedLogin } from './shared-login.ts';
 
-export interface TurnNeeds {
+export interface LaunchOptions {
   cwd: string;
   /** Beside the agent's own. */
   mcpServers?: Record<string, McpServer> | undefined;
@@ -50,7 +50,7 @@ export interface AgentLaunch {
 
 type Host = Pick<Runtime, 'project' | 'environment'>;
 
-export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent, turn: TurnNeeds): AgentLaunch {
+export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent, turn: LaunchOptions): AgentLaunch {
   const secrets = new Secrets(project, environment);
   const servers = Object.entries({ ...agent.mcpServers, ...turn.mcpServers });
   const shared: TurnConfig = {
@@ -99,7 +99,7 @@ function acpConfig(
   { acp, model }: AcpAgent,
   project: Project,
   env: Environment,
-  turn: TurnNeeds,
+  turn: LaunchOptions,
   shared: TurnConfig,
 ): AcpConfig {
   if (typeof acp !== 'string') return { ...shared, model, profile: undefined, command: commandArgv(project, acp) };

@@ -4,8 +4,8 @@ import type { Masker } from '../../core/masking/mask.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import type { Evidence } from '../../host/evidence/evidence.ts';
 import { isInside } from '../../host/files/files.ts';
-import { badArguments } from '../turns/bad-arguments.ts';
-import { replaceFile } from '../turns/replace-file.ts';
+import { badArguments } from '../turns/calls/bad-arguments.ts';
+import { replaceFile } from '../turns/tools/replace-file.ts';
 
 /**
  * An attempt's folder as an attached agent knows it. Such an agent cannot be stopped when its turn ends, so it never

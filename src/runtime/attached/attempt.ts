@@ -15,15 +15,15 @@ import { stepEnvironment } from '../attempt/step-environment.ts';
 import { fingerprintInputs } from '../attempt/step-inputs.ts';
 import type { Ending } from '../attempt/supervise.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { keepPrompt } from '../turns/prompt.ts';
-import { remember } from '../turns/remember.ts';
-import { applyToolReports } from '../turns/tool-reports.ts';
+import { applyToolReports } from '../turns/judge/tool-reports.ts';
+import { recordMemory } from '../turns/memory/record-memory.ts';
+import { writePrompt } from '../turns/prompt/write-prompt.ts';
 import { Turn } from '../turns/turn.ts';
 import { AttachedFolder } from './attached-folder.ts';
 import calling from './calling.md?raw';
 
 /** A turn that has ended, in the terms in which any attempt is judged. */
-export interface Collected extends Pick<Job, 'judge' | 'after'> {
+export interface EndedTurn extends Pick<Job, 'judge' | 'after'> {
   folder: AttemptFolder;
   ending: Ending;
 }
@@ -40,7 +40,7 @@ export async function advanceAttached(
   run: ActiveRun,
   visit: Visit<AgentStep>,
   signal: AbortSignal,
-): Promise<Collected | undefined> {
+): Promise<EndedTurn | undefined> {
   const { path, step } = visit;
   const turn = run.state.attached.get(path);
   if (turn?.open && turn.ending) return collect(run, { ...turn, open: turn.open, ending: turn.ending });
@@ -66,7 +66,7 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
   const turn = await Turn.open({ run, visit, context, folder, signal });
   try {
     const workdir = workdirOf(run, step, context) ?? null;
-    const prompt = readFileSync(await keepPrompt(turn, calling));
+    const prompt = readFileSync(await writePrompt(turn, calling));
     evidence.syncFolders(folder.dir);
     const given = {
       ...run.runtime.settings().agents.get(step.agent)?.env,
@@ -106,7 +106,7 @@ async function start(run: ActiveRun, visit: Visit<AgentStep>, codeHash: string, 
 function collect(
   run: ActiveRun,
   { agent, open, ending, calls }: AttachedTurn & Required<Pick<AttachedTurn, 'open' | 'ending'>>,
-): Collected {
+): EndedTurn {
   const { runtime } = run;
   const { origin, dir, prompt } = open;
   const { masker } = run.secrets();
@@ -119,7 +119,7 @@ function collect(
   return {
     folder,
     ending: { code: 0, cause: CAUSES[ending.cause] },
-    after: (result) => remember(result, turn),
+    after: (result) => recordMemory(result, turn),
     judge: (result) => applyToolReports({ ...result, records: { ...result.records, [PROMPT]: prompt } }, turn),
   };
 }

@@ -8,13 +8,13 @@ import { formatBytes } from '../../core/text/words.ts';
 import type { ToolCall } from '../../core/turns/turn-events.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { Secrets } from '../../host/project/secrets.ts';
-import { lockFamily, moveRun } from '../runs/request-change.ts';
+import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
-import { badArguments } from '../turns/bad-arguments.ts';
+import { badArguments } from '../turns/calls/bad-arguments.ts';
+import { useTool } from '../turns/calls/use-tool.ts';
 import { STEP_TOOLS } from '../turns/step-turn.ts';
-import { useTool } from '../turns/use-tool.ts';
 import { AttachedFolder } from './attached-folder.ts';
-import { type OpenTurn, refuseStep, runOfHandle, stillOpen, turnEnded, turnWithHandle } from './claims.ts';
+import { type OpenTurn, refuseTurnToStep, runOfHandle, stillOpen, turnEnded, turnWithHandle } from './claims.ts';
 
 export interface Submission {
   reply?: string | undefined;
@@ -31,7 +31,7 @@ const inFlight = new Map<string, Promise<unknown>>();
 
 /** Carries out a step tool for the holder of a turn. The call or its refusal is journalled before the reply. */
 export function callAttached(runtime: Runtime, handle: string, call: StepCall, by: Actor): Promise<JsonObject> {
-  return inOrder(handle, () => carryOut(runtime, handle, call, by));
+  return inOrder(handle, () => runCall(runtime, handle, call, by));
 }
 
 /** Ends a turn at its holder's word. The run's owner then judges it. */
@@ -46,7 +46,7 @@ function inOrder<T>(handle: string, call: () => Promise<T>): Promise<T> {
   return done.finally(() => inFlight.get(handle) === done && inFlight.delete(handle));
 }
 
-async function carryOut(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
+async function runCall(runtime: Runtime, handle: string, { tool, args }: StepCall, by: Actor): Promise<JsonObject> {
   const { turn, masker, folder } = await requireOpenTurn(runtime, handle, tool, by);
   const { origin } = turn.open;
   const actor = { ...by, name: turn.agent };
@@ -83,7 +83,7 @@ async function end(runtime: Runtime, handle: string, given: Submission, by: Acto
   const isInTime = await runtime.store.write(async (tx) => {
     await lockFamily(tx, run);
     if (!stillOpen(runtime, await turnWithHandle(tx, handle))) return false;
-    await moveRun(runtime, tx, run, [newEvent(runtime, by, ended)]);
+    await appendFromOutside(runtime, tx, run, [newEvent(runtime, by, ended)]);
     return true;
   });
   return isInTime ? turn : refuseWithoutTurn(runtime, handle, 'submit_turn', by);
@@ -95,7 +95,7 @@ async function requireOpenTurn(
   tool: string,
   by: Actor,
 ): Promise<{ turn: OpenTurn; masker: Masker; folder: AttachedFolder }> {
-  refuseStep(by);
+  refuseTurnToStep(by);
   const turn =
     stillOpen(runtime, await turnWithHandle(runtime.store, handle)) ??
     (await refuseWithoutTurn(runtime, handle, tool, by));

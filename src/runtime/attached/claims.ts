@@ -5,14 +5,14 @@ import { type CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { type AttachedTurn, attachedTurns } from '../../core/turns/attached-turn.ts';
-import type { Reader } from '../../host/store/store.ts';
-import { lockFamily, moveRun } from '../runs/request-change.ts';
+import type { StoreReader } from '../../host/store/store.ts';
+import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
 export type OpenTurn = AttachedTurn & Required<Pick<AttachedTurn, 'open'>>;
 
 /** The turns of one run that wait for a caller, or that one is taking. */
-export async function turnsOf(reader: Reader, run: string): Promise<AttachedTurn[]> {
+export async function turnsOf(reader: StoreReader, run: string): Promise<AttachedTurn[]> {
   return attachedTurns(await reader.events(runStream(run))).filter(({ ending }) => !ending);
 }
 
@@ -21,13 +21,13 @@ export function runOfHandle(handle: string): string {
   return handle.split('.')[0] ?? '';
 }
 
-export async function turnWithHandle(reader: Reader, handle: string): Promise<AttachedTurn | undefined> {
+export async function turnWithHandle(reader: StoreReader, handle: string): Promise<AttachedTurn | undefined> {
   const key = sha256(handle);
   return (await turnsOf(reader, runOfHandle(handle))).find(({ claim }) => claim?.key === key);
 }
 
 /** Whether a process other than this one holds a turn, and is still there. */
-export async function isHeldElsewhere({ owners }: Runtime, { claim }: AttachedTurn): Promise<boolean> {
+export async function isClaimedElsewhere({ owners }: Runtime, { claim }: AttachedTurn): Promise<boolean> {
   return claim !== undefined && claim.holder !== (await owners.self()) && owners.isAlive(claim.holder);
 }
 
@@ -40,7 +40,7 @@ export async function claim(runtime: Runtime, run: string, seen: AttachedTurn, b
     await lockFamily(tx, run);
     const turn = (await turnsOf(tx, run)).find((turn) => turn.path === path);
     if (!turn || turn.claim?.key !== seen.claim?.key) return undefined;
-    await moveRun(runtime, tx, run, [
+    await appendFromOutside(runtime, tx, run, [
       newEvent(runtime, by, { type: 'turn.claimed', path, holder, key: sha256(handle) }),
     ]);
     return handle;
@@ -60,7 +60,7 @@ export function turnEnded(): CountersignError {
   );
 }
 
-export function refuseStep({ channel }: Actor): void {
+export function refuseTurnToStep({ channel }: Actor): void {
   if (channel === STEP_CHANNEL)
     throw refusal('from_step', "A step cannot take an attached agent's turn.", "The user's own agent takes it.");
 }

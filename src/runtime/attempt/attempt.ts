@@ -6,7 +6,7 @@ import type { AgentStep, TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
 import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
-import { expectWrites, settleWrites } from '../agent-writes/track.ts';
+import { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.ts';
 import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
@@ -31,7 +31,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
   // A turn queues before its clearance, since an approval can go stale meanwhile.
   return is(visit, 'agent')
-    ? (await import('../turns/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
+    ? (await import('../turns/waiting/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
     : attempt();
 }
 
@@ -64,7 +64,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     });
     const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
-    mayHaveWritten = sandbox !== undefined && (await expectWrites(run, step, job, folder.dir));
+    mayHaveWritten = sandbox !== undefined && (await recordPossibleWrites(run, step, job, folder.dir));
 
     const { ending, recorded: inspect } = await execute(
       { run, step, job: { ...job, env: { ...sandbox?.env, ...env }, sandbox }, folder, signal },
@@ -92,7 +92,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
-    if (mayHaveWritten) await settleWrites(run, folder.dir);
+    if (mayHaveWritten) await recordActualWrites(run, folder.dir);
     await finishAttempt(
       run,
       visit,
@@ -104,7 +104,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   } catch (error) {
     if (own.attempts.length < attempt) await closeGitIfOpen(run.runtime, folder.outputDir);
     if (error instanceof StepError && own.attempts.length < attempt) {
-      if (mayHaveWritten) await settleWrites(run, folder.dir);
+      if (mayHaveWritten) await recordActualWrites(run, folder.dir);
       folder.remove();
     }
     throw error;

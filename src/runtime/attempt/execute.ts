@@ -28,7 +28,7 @@ export async function execute<T>(
   if (!sandbox) requireNoLimit(run.runtime, step);
   if (typeof sandbox?.network !== 'object') return runShell(execution, record);
 
-  const { behindList } = await import('../confinement/behind-list.ts');
+  const { startNetworkFilter: behindList } = await import('../confinement/network-filter.ts');
   const network = await behindList(step, { list: sandbox.network, sandbox, env, opensPorts }, folder.masker);
   const behind = { ...execution, job: { ...job, ...network.launch } };
   const { ending, recorded } = await runShell(behind, record).finally(network.close);

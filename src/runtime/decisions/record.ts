@@ -5,11 +5,11 @@ import { CountersignError } from '../../core/errors.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { readClock } from '../../core/time/clock.ts';
 import { findDecision } from '../../host/store/records/decisions.ts';
-import type { Reader, Writer } from '../../host/store/store.ts';
-import { lockFamily, moveRun } from '../runs/request-change.ts';
+import type { StoreReader, Writer } from '../../host/store/store.ts';
+import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import type { Runtime } from '../runtime.ts';
 
-export async function readDecision(reader: Reader, id: string): Promise<Decision> {
+export async function readDecision(reader: StoreReader, id: string): Promise<Decision> {
   const decision = await findDecision(reader.db, id);
   if (!decision) throw new CountersignError('not_found', `There is no decision ${id}.`);
   return decision;
@@ -41,7 +41,7 @@ export async function recordOn(
   const recorded = startsTimer && boot ? { ...plain, boot } : plain;
   const run = waitingRun(decision);
   if (run && (event.type === 'decision.decided' || event.type === 'decision.withdrawn'))
-    await moveRun(runtime, tx, run, [recorded]);
+    await appendFromOutside(runtime, tx, run, [recorded]);
   else await tx.append(run ? runStream(run) : workflowStream(decision.workflow), [recorded]);
   return evolveDecision(decision, recorded);
 }

@@ -4,7 +4,7 @@ import { readClock } from '../../core/time/clock.ts';
 import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
 import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
 import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
-import { lockFamily, moveRun } from '../runs/request-change.ts';
+import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
 /**
@@ -24,7 +24,7 @@ export async function tick(runtime: Runtime): Promise<boolean> {
     await store.write(async (tx) => {
       await lockFamily(tx, run);
       if (await clearDue(tx.db, 'wake', run))
-        await moveRun(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
+        await appendFromOutside(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
     });
   }
   return gates.length + wakes.length > 0;

@@ -4,7 +4,7 @@ import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import type { Reader, Writer } from '../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { whyNotYet } from '../runs/queue.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
@@ -12,7 +12,7 @@ import type { DriveResult } from './active-run.ts';
 /** `taken_over` means that the last owner died at work, and may have left processes behind. */
 type OwnershipResult = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
 
-export async function readRun(reader: Reader, id: string): Promise<RunSummary> {
+export async function readRun(reader: StoreReader, id: string): Promise<RunSummary> {
   const run = await findRun(reader.db, id);
   if (!run) throw new CountersignError('not_found', `There is no run ${id}.`);
   return run;

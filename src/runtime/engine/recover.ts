@@ -2,7 +2,7 @@ import { is } from '../../core/next/state.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
-import { settleWrites } from '../agent-writes/track.ts';
+import { recordActualWrites } from '../agent-writes/track.ts';
 import { closeGitIfOpen } from '../git/after-git.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import type { ActiveRun } from './active-run.ts';
@@ -23,7 +23,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
     const folder = new AttemptFolder(evidence, attempt.dir, run.secrets().masker);
     if (store.backend.evictsFrozenOwners) await folder.detach();
     const git = await closeGitIfOpen(run.runtime, folder.outputDir);
-    await settleWrites(run, attempt.dir);
+    await recordActualWrites(run, attempt.dir);
     const sealed = await folder.sealAfterCrash(attempt.cutsKey);
     await recordRemovals(run, visit);
     run.ledger.stage({

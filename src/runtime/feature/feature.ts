@@ -7,7 +7,7 @@ import type { SavedDefinition } from '../../host/project/snapshot.ts';
 import type { Owners } from '../../host/store/backend.ts';
 import type { IdTable } from '../../host/store/lists/prefix.ts';
 import type { Projection } from '../../host/store/projection.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 import type { Inspect } from '../attempt/inspection.ts';
 import type { SideRunKind } from '../purposes/purpose.ts';
 import type { RequestKind } from '../requests/accept.ts';
@@ -34,7 +34,7 @@ export interface Feature extends ProjectExtension {
   requests?: Record<string, RequestKind>;
 
   /** Reads what keeps runs from being taken up now: those of one workflow, or of all. Undefined if nothing does. */
-  queue?(reader: Reader, owners: Owners, workflow?: string): Promise<RunQueue | undefined>;
+  queue?(reader: StoreReader, owners: Owners, workflow?: string): Promise<RunQueue | undefined>;
   preflight?: Preflight;
   /** Throws if a run that has taken steps may not be retried with the definitions that it has. */
   checkRetry?(runtime: Runtime, run: string, definitions: SavedDefinition[]): Promise<void>;
@@ -62,7 +62,7 @@ export interface Feature extends ProjectExtension {
 
 /** Ids of a feature's own, which commands take by any unique prefix, and which a person can retract. */
 export interface FeatureIds extends IdTable {
-  workflowOf(reader: Reader, id: string): Promise<string>;
+  workflowOf(reader: StoreReader, id: string): Promise<string>;
 }
 
 /** The order that a feature imposes on active runs. */

@@ -36,6 +36,6 @@ export interface FaultTracker {
   resolve(
     runtime: Runtime,
     of: Pick<Fault, 'workflow' | 'rule'>,
-    whyOver: (subject: string) => string | undefined,
+    whyResolved: (subject: string) => string | undefined,
   ): Promise<void>;
 }

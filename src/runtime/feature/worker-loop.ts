@@ -46,7 +46,7 @@ export function startLoop(
       }
       isHealthy = lastError === undefined;
       await new Promise<void>((resolve) => {
-        const timer = setTimeout(resolve, isNudged ? 0 : onTheBeat(pause));
+        const timer = setTimeout(resolve, isNudged ? 0 : alignToPoll(pause));
         wake = () => {
           clearTimeout(timer);
           setImmediate(resolve);
@@ -60,7 +60,7 @@ export function startLoop(
 }
 
 /** Duties that only poll do so together, since waking the process costs more than what they then do. */
-function onTheBeat(pause: number): number {
+function alignToPoll(pause: number): number {
   return pause < POLL_MS ? Math.max(0, pause) : Math.ceil(pause - ((performance.now() + 2) % POLL_MS)) + 2;
 }
 

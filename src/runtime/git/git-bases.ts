@@ -13,7 +13,7 @@ import { newId } from '../../host/ids.ts';
 import { folderOf, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { putJson, treeAt } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { earlierRuns } from '../runs/earlier-runs.ts';
+import { earlierRuns } from './earlier-runs.ts';
 
 /** The latest recording of each top run. Parallel steps take turns, so that none starts while its base is being taken. */
 const recordings = new WeakMap<ActiveRun, Promise<unknown>>();
@@ -23,11 +23,11 @@ export async function recordBases(run: ActiveRun, visit: Visit): Promise<void> {
   if (![...run.snapshot.values()].some(({ workflow }) => gitReviewsOf(workflow).size > 0)) return;
   const { project } = run.runtime;
   for (const path of new Set([...reviewedFolders(run, visit), ...workingFolders(run, visit)])) {
-    const top = above(path, (folder) => statOf(join(folder, '.git')) !== undefined);
+    const top = findUpward(path, (folder) => statOf(join(folder, '.git')) !== undefined);
     // A repository around the project has nothing of the project's data folder, where clones are often made later.
     if (!top || (isInside(project.dataDir, path) && !isInside(project.dataDir, top))) continue;
     if (isStillBeingCloned(run, top)) continue;
-    const folder = above(path, isFolder) as string;
+    const folder = findUpward(path, isFolder) as string;
     // The gate says what is wrong with a tree, if the run gets there and it still is.
     await baseOf(run, folder, false).catch((error) => {
       if (!(error instanceof StepError)) throw error;
@@ -53,7 +53,7 @@ export async function withBases(run: ActiveRun, gate: Visit<CheckpointStep>, sub
 export function recordedBase(run: ActiveRun, path: string): BaseRecorded['base'] | undefined {
   const { project } = run.runtime;
   const folder = isFolder(path) ? realpathSync(path) : path;
-  const { gitBases } = (lineOf(run).at(-1) as ActiveRun).state;
+  const { gitBases } = (withAncestors(run).at(-1) as ActiveRun).state;
   return gitBases.findLast((it) => project.expand(it.folder) === folder)?.base;
 }
 
@@ -81,11 +81,11 @@ function workingFolders(run: ActiveRun, visit: Visit): string[] {
 /** A parallel step may be at it. A clone writes its index last. */
 function isStillBeingCloned(run: ActiveRun, top: string): boolean {
   if (!isFolder(join(top, '.git')) || statOf(join(top, '.git', 'index'))) return false;
-  return lineOf(run).some(({ state }) => [...state.started.values()].some(({ result }) => !result));
+  return withAncestors(run).some(({ state }) => [...state.started.values()].some(({ result }) => !result));
 }
 
 function baseOf(run: ActiveRun, folder: string, isAtGate: boolean): Promise<BaseRecorded> {
-  const top = lineOf(run).at(-1) as ActiveRun;
+  const top = withAncestors(run).at(-1) as ActiveRun;
   const find = (): Promise<BaseRecorded> => findOrRecord(run, top, folder, isAtGate);
   const found = (recordings.get(top) ?? Promise.resolve()).then(find, find);
   recordings.set(top, found);
@@ -96,7 +96,7 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
   const { project, evidence } = run.runtime;
   const { takeBase, isNewClone } = await import('../../host/git/index.ts');
   const folder = realpathSync(path);
-  const repository = above(folder, (it) => statOf(join(it, '.git')) !== undefined) ?? folder;
+  const repository = findUpward(folder, (it) => statOf(join(it, '.git')) !== undefined) ?? folder;
   const newestFirst = top.state.gitBases.toReversed();
   const covering = top.state.gitBases.filter(
     (it) => project.expand(it.repository) === repository && isInside(project.expand(it.folder), folder),
@@ -131,7 +131,7 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
 /** Undefined if no process has started yet, in this run or above it. */
 function activityOf(run: ActiveRun, isAtGate: boolean): Activity | undefined {
   const { evidence } = run.runtime;
-  const line = lineOf(run);
+  const line = withAncestors(run);
   const visits = line.flatMap(({ state }) => [...state.visits.values()]);
   const children = visits.flatMap((visit) => (is(visit, 'workflow') && visit.own.result) || []);
   const attempts = visits.flatMap((visit) => (is(visit, 'run', 'agent') ? visit.own.attempts : []));
@@ -149,13 +149,13 @@ function activityOf(run: ActiveRun, isAtGate: boolean): Activity | undefined {
 }
 
 /** A run and those above it. */
-function lineOf(run: ActiveRun): ActiveRun[] {
-  return [run, ...(run.parent ? lineOf(run.parent.run) : [])];
+function withAncestors(run: ActiveRun): ActiveRun[] {
+  return [run, ...(run.parent ? withAncestors(run.parent.run) : [])];
 }
 
 /** The nearest of a path and the folders above it that passes a test. */
-function above(path: string, test: (folder: string) => boolean): string | undefined {
-  return test(path) ? path : path === dirname(path) ? undefined : above(dirname(path), test);
+function findUpward(path: string, test: (folder: string) => boolean): string | undefined {
+  return test(path) ? path : path === dirname(path) ? undefined : findUpward(dirname(path), test);
 }
 
 function isFolder(path: string): boolean {

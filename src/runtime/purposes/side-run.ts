@@ -44,7 +44,7 @@ export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: 
 }
 
 /** When a parked run can go on. Undefined if it waits for someone, and not for a time. */
-export function wakeOf({ store }: Runtime, id: string): Promise<number | undefined> {
+export function nextWakeTime({ store }: Runtime, id: string): Promise<number | undefined> {
   return firstWake(store.db, id);
 }
 

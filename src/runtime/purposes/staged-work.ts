@@ -19,7 +19,7 @@ export function maskerFor({ project, environment, settings }: Runtime, { created
 }
 
 /** Keeps changes as a diff in a run's evidence. Null if there is nothing to show. */
-export async function keepDiff(
+export async function saveDiff(
   { evidence }: Runtime,
   run: string,
   compared: Comparison | Comparison[],

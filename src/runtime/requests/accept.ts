@@ -17,7 +17,7 @@ import type { Runtime } from '../runtime.ts';
 import { newEvent } from '../runtime.ts';
 
 /** Work that a caller may stop waiting for. */
-export interface Job<T> {
+export interface RequestJob<T> {
   work(signal: AbortSignal): Promise<T>;
   /** What is still to be done, in a form that another process can take over. */
   requests(): Request[];
@@ -32,11 +32,11 @@ export interface RequestKind<T extends Task = Task> {
   /** It changes the workflow's real folder, so a worker does not start it while a run works there. */
   needsFolder: boolean;
   /** The job that carries out a request which has been allowed already. */
-  job(runtime: Runtime, request: Request<T>): Promise<Job<unknown>>;
+  job(runtime: Runtime, request: Request<T>): Promise<RequestJob<unknown>>;
 }
 
 /** The requests that this process is at work on. Its claim on any other is left over from a write that failed. */
-const atWork = new WeakMap<Store, Set<string>>();
+const inProgress = new WeakMap<Store, Set<string>>();
 
 /**
  * Records that a job which is under way will be done or told of, whatever becomes of this process. Once that is
@@ -44,73 +44,73 @@ const atWork = new WeakMap<Store, Set<string>>();
  */
 export async function acceptJob<T>(
   runtime: Runtime,
-  job: Job<T>,
+  job: RequestJob<T>,
   working: Promise<T>,
   signal: AbortSignal,
 ): Promise<{ ended: Promise<void> }> {
   const accepted: AcceptedRequest[] = [];
   try {
-    for (const request of job.requests()) accepted.push(await accept(runtime, request, { isClaimed: true }));
+    for (const request of job.requests()) accepted.push(await accept(runtime, request, { isLocked: true }));
   } catch (error) {
     // The caller is told of the error. What was recorded before it must still be let go of when the work ends.
-    seeThrough(runtime, job, working, accepted, signal).catch(() => {});
+    finishJob(runtime, job, working, accepted, signal).catch(() => {});
     throw error;
   }
-  return { ended: seeThrough(runtime, job, working, accepted, signal) };
+  return { ended: finishJob(runtime, job, working, accepted, signal) };
 }
 
 /** Records a request. Unless it is claimed, a worker picks it up. */
-export async function accept(runtime: Runtime, request: Request, { isClaimed = false } = {}): Promise<AcceptedRequest> {
+export async function accept(runtime: Runtime, request: Request, { isLocked = false } = {}): Promise<AcceptedRequest> {
   const owner = await runtime.owners.self();
   return runtime.store.write(async (tx) => {
     const event = newEvent(runtime, request.by, { type: 'request.accepted', task: request.task });
     const { seq } = await tx.append(workflowStream(request.workflow), [event]);
     const accepted = { ...request, seq };
     await addPending(tx.db, accepted, event.at);
-    if (isClaimed) await takeClaim(runtime, tx, accepted, owner);
+    if (isLocked) await lockRequest(runtime, tx, accepted, owner);
     return accepted;
   });
 }
 
 /** Makes this process the one that carries a request out. False if it has finished, or a living process has it. */
-export async function claimRequest(runtime: Runtime, request: AcceptedRequest): Promise<boolean> {
+export async function tryLockRequest(runtime: Runtime, request: AcceptedRequest): Promise<boolean> {
   const { store, owners } = runtime;
   const self = await owners.self();
   const key = requestKey(request);
   const isFree = async ({ db }: Store | Writer): Promise<boolean> => {
-    const claim = await db.selectFrom('folder_locks').select('owner').where('holder', '=', key).executeTakeFirst();
-    return !claim || claim.owner === self || !(await owners.isAlive(claim.owner));
+    const lock = await db.selectFrom('folder_locks').select('owner').where('holder', '=', key).executeTakeFirst();
+    return !lock || lock.owner === self || !(await owners.isAlive(lock.owner));
   };
-  if (atWork.get(store)?.has(key) || !(await isFree(store))) return false;
-  const claiming = store.write(async (tx) => {
+  if (inProgress.get(store)?.has(key) || !(await isFree(store))) return false;
+  const locking = store.write(async (tx) => {
     await tx.lock(workflowStream(request.workflow));
     if (!(await isPending(tx.db, request)) || !(await isFree(tx))) return false;
-    await takeClaim(runtime, tx, request, self);
+    await lockRequest(runtime, tx, request, self);
     return true;
   });
-  return claiming.catch((error) => {
-    atWork.get(store)?.delete(key);
+  return locking.catch((error) => {
+    inProgress.get(store)?.delete(key);
     throw error;
   });
 }
 
 /** Waits for a job's work, and records what became of each of the requests that this process has claimed for it. */
-export async function seeThrough<T>(
+export async function finishJob<T>(
   runtime: Runtime,
-  job: Job<T>,
+  job: RequestJob<T>,
   working: Promise<T>,
-  claimed: AcceptedRequest[],
+  locked: AcceptedRequest[],
   signal: AbortSignal,
 ): Promise<void> {
   const otherwise = await working.then((): Outcome => ({ kind: 'later' }), outcomeOfError);
   try {
-    for (const request of claimed) {
+    for (const request of locked) {
       const outcome = (await job.outcomeOf(request)) ?? otherwise;
       // Work that was cut short by a shutdown has not failed.
-      await settle(runtime, request, signal.aborted && outcome.kind === 'failed' ? { kind: 'later' } : outcome);
+      await recordOutcome(runtime, request, signal.aborted && outcome.kind === 'failed' ? { kind: 'later' } : outcome);
     }
   } finally {
-    for (const request of claimed) atWork.get(runtime.store)?.delete(requestKey(request));
+    for (const request of locked) inProgress.get(runtime.store)?.delete(requestKey(request));
   }
 }
 
@@ -121,12 +121,12 @@ function outcomeOfError(error: unknown): Outcome {
 }
 
 /** For work that nobody is waiting for, and that was never a recorded request. */
-export async function tellFailure(runtime: Runtime, request: Omit<Request, 'by'>, reason: string): Promise<void> {
-  const told = newEvent(runtime, ENGINE, failureEvent(runtime, request, reason));
-  await runtime.store.write((tx) => tx.append(workflowStream(request.workflow), [told]));
+export async function reportFailedTask(runtime: Runtime, request: Omit<Request, 'by'>, reason: string): Promise<void> {
+  const opened = newEvent(runtime, ENGINE, failureEvent(runtime, request, reason));
+  await runtime.store.write((tx) => tx.append(workflowStream(request.workflow), [opened]));
 }
 
-async function settle(runtime: Runtime, request: AcceptedRequest, outcome: Outcome): Promise<void> {
+async function recordOutcome(runtime: Runtime, request: AcceptedRequest, outcome: Outcome): Promise<void> {
   const stream = workflowStream(request.workflow);
   const error = outcome.kind === 'failed' ? outcome.reason : null;
   const events: Event[] = [{ type: 'request.finished', accepted: request.seq, error }];
@@ -147,11 +147,11 @@ function failureEvent(runtime: Runtime, request: Omit<Request, 'by'>, reason: st
   return { type: 'decision.opened', question: failureQuestion(newId('d'), request, title, reason) };
 }
 
-async function takeClaim({ store }: Runtime, { db }: Writer, request: AcceptedRequest, owner: string): Promise<void> {
+async function lockRequest({ store }: Runtime, { db }: Writer, request: AcceptedRequest, owner: string): Promise<void> {
   const holder = requestKey(request);
   await db.deleteFrom('folder_locks').where('holder', '=', holder).execute();
   await db.insertInto('folder_locks').values({ holder, workflow: request.workflow, mode: 'request', owner }).execute();
-  atWork.set(store, (atWork.get(store) ?? new Set<string>()).add(holder));
+  inProgress.set(store, (inProgress.get(store) ?? new Set<string>()).add(holder));
 }
 
 /** Throws for a task that no feature knows, which only a store from another build could have. */

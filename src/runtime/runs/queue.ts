@@ -1,14 +1,14 @@
 import { runStream } from '../../core/journal/streams.ts';
 import { cancellationIn } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import type { Reader } from '../../host/store/store.ts';
+import type { StoreReader } from '../../host/store/store.ts';
 import type { RunQueue } from '../feature/feature.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** The queues that features keep for the active runs of one workflow, or of all. */
 export async function readQueues(
   { features, owners }: Runtime,
-  reader: Reader,
+  reader: StoreReader,
   workflow?: string,
 ): Promise<RunQueue[]> {
   const queues: (RunQueue | undefined)[] = [];
@@ -27,7 +27,7 @@ export async function whyQueued(queues: RunQueue[], run: string): Promise<string
 /** Why a run may not be taken up now, if it may not. One that is asked to end waits for nothing. */
 export async function whyNotYet(
   runtime: Runtime,
-  reader: Reader,
+  reader: StoreReader,
   { id, workflow }: RunSummary,
 ): Promise<string | undefined> {
   const reason = await whyQueued(await readQueues(runtime, reader, workflow), id);

@@ -22,7 +22,7 @@ export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['a
 }
 
 /** Writes to a run from outside it, and tells the runs above it, since they wait for it. Any process may. */
-export async function moveRun(runtime: Runtime, tx: Writer, run: string, events: Recorded[]): Promise<void> {
+export async function appendFromOutside(runtime: Runtime, tx: Writer, run: string, events: Recorded[]): Promise<void> {
   for (const { run: above, path } of await lockFamily(tx, run)) {
     await tx.append(runStream(above), [newEvent(runtime, ENGINE, { type: 'child.moved', path })]);
   }
@@ -65,7 +65,7 @@ export async function requestCancelIn(
       .filter(({ path }) => path !== null && !areNeeded)
       .map(({ id }) => ({ type: 'decision.withdrawn', decision: id, reason: asked.reason }) as const),
   ];
-  await moveRun(
+  await appendFromOutside(
     runtime,
     tx,
     run,

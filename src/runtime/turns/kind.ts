@@ -22,11 +22,11 @@ export interface TurnKind {
   /** Judges a sealed attempt by its calls, before `expect` does. */
   judge?(result: AttemptResult, turn: Turn): AttemptResult;
   /** Keeps what later runs must know of the final result, just before that is recorded. */
-  after?(result: AttemptResult, caller: Pick<Caller, 'runtime' | 'origin'>): Promise<void>;
+  after?(result: AttemptResult, caller: Pick<ToolContext, 'runtime' | 'origin'>): Promise<void>;
 }
 
 /** An open turn as plain facts, which is all that a step's tools need. */
-export interface Caller {
+export interface ToolContext {
   runtime: Runtime;
   origin: Origin;
   actor: Actor;
@@ -54,6 +54,6 @@ export function tool<Input extends z.ZodMiniObject>(definition: Tool<Turn, Input
 }
 
 /** A tool that also works in a process that does not own the run. */
-export function stepTool<Input extends z.ZodMiniObject>(definition: Tool<Caller, Input>): Tool<Caller> {
+export function stepTool<Input extends z.ZodMiniObject>(definition: Tool<ToolContext, Input>): Tool<ToolContext> {
   return definition;
 }

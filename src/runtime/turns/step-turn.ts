@@ -1,12 +1,12 @@
 import { LIMITS } from '../../core/limits.ts';
 import type { TurnKind } from './kind.ts';
-import { requestAnswers, yieldAnswers } from './parts/answers.ts';
-import { earlierVisit, lastFailedCheck, lastFailure } from './parts/attempts.ts';
-import { instructionFiles, knowledge, soul } from './parts/files.ts';
-import { learnings } from './parts/learnings.ts';
-import { repositoryInstructions } from './parts/repository.ts';
-import { expectedChecks, outputFolder, stepPrompt, writablePaths } from './parts/task.ts';
-import { remember } from './remember.ts';
+import { recordMemory } from './memory/record-memory.ts';
+import { requestAnswers, yieldAnswers } from './prompt/parts/answers.ts';
+import { earlierVisit, lastFailedCheck, lastFailure } from './prompt/parts/attempts.ts';
+import { instructionFiles, knowledge, soul } from './prompt/parts/files.ts';
+import { learnings } from './prompt/parts/learnings.ts';
+import { repositoryInstructions } from './prompt/parts/repository.ts';
+import { expectedChecks, outputFolder, stepPrompt, writablePaths } from './prompt/parts/task.ts';
 import { createHumanInputRequest } from './tools/create-human-input-request.ts';
 import { recordLearning } from './tools/record-learning.ts';
 import { reportConcern } from './tools/report-concern.ts';
@@ -40,5 +40,5 @@ export const STEP_TURN: TurnKind = {
   context: [soul, learnings, repositoryInstructions, knowledge],
   contextBytes: LIMITS.contextBytes,
   tools: STEP_TOOLS,
-  after: remember,
+  after: recordMemory,
 };

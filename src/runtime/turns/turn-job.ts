@@ -4,16 +4,16 @@ import { TraceReader } from '../../host/evidence/trace-file.ts';
 import { agentLaunch } from '../agents/launch.ts';
 import { proxyInSettings, turnServices } from '../agents/services.ts';
 import { type Job, workdirOf } from '../attempt/job.ts';
-import { keepPrompt } from './prompt.ts';
+import { turnUrl } from './calls/tool-server.ts';
+import { judgeTurn } from './judge/judge-turn.ts';
+import { writePrompt } from './prompt/write-prompt.ts';
 import byHttp from './prompts/calling-by-http.md?raw';
 import byMcp from './prompts/calling-by-mcp.md?raw';
-import { turnUrl } from './tool-server.ts';
-import { Turn, type TurnSetting } from './turn.ts';
-import { judgeTurn } from './verdict.ts';
+import { Turn, type TurnOptions } from './turn.ts';
 import { createMissing, grantedPaths } from './writes.ts';
 
 /** An agent's turn as a job: its program, with the prompt on stdin and a grant in its environment. */
-export async function turnJob(setting: TurnSetting): Promise<Job> {
+export async function turnJob(setting: TurnOptions): Promise<Job> {
   const turn = await Turn.open(setting);
   return jobFor(turn).catch(async (error) => {
     await turn.close();
@@ -48,7 +48,7 @@ async function jobFor(turn: Turn): Promise<Job> {
     ...launch,
     cwd,
     writable: [...launch.writable, ...(step.workdir && workdir ? [workdir] : []), ...granted.map(({ path }) => path)],
-    stdin: await keepPrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
+    stdin: await writePrompt(turn, agent.kind === 'command' ? byHttp : byMcp),
     env: {
       ...launch.env,
       ...proxyInSettings(agent, { ...runtime.environment, ...launch.env }),
@@ -58,14 +58,14 @@ async function jobFor(turn: Turn): Promise<Job> {
     services: (env) => turnServices(agent, Object.values({ ...agent.mcpServers, ...step.mcpServers }), env),
     opensPorts: agent.kind !== 'command',
     close: () => turn.close(),
-    shouldStop: agent.kind === 'command' ? overdraftWatch(turn) : undefined,
+    shouldStop: agent.kind === 'command' ? budgetWatch(turn) : undefined,
     judge: (result) => judgeTurn(turn, agent, { ...result, concerns: [...result.concerns, ...turn.login.concerns] }),
     after: async (result) => turn.kind.after?.(result, turn),
   };
 }
 
 /** Our own programs stop themselves at a budget. Any other is stopped when its trace shows that it is past one. */
-function overdraftWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
+function budgetWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
   const reader = new TraceReader();
   return (trace) => reader.read(trace).some((event) => event.type === 'usage' && whyOverdrawn(run.state, visit, event));
 }

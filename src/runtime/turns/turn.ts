@@ -10,11 +10,11 @@ import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { SharedLogin } from '../agents/shared-login.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
-import { carryOver } from './carry-over.ts';
-import { type Grant, grantsOf } from './grants.ts';
-import type { Caller, TurnKind } from './kind.ts';
+import { type Grant, grantsOf } from './calls/grants.ts';
+import type { ToolContext, TurnKind } from './kind.ts';
+import { copyYieldedFiles } from './yielded-files.ts';
 
-export interface TurnSetting {
+export interface TurnOptions {
   run: ActiveRun;
   visit: Visit<AgentStep>;
   context: Context;
@@ -24,7 +24,7 @@ export interface TurnSetting {
 }
 
 /** One attempt at an agent step, for as long as it holds authority. */
-export class Turn implements Caller, TurnSetting {
+export class Turn implements ToolContext, TurnOptions {
   readonly run: ActiveRun;
   readonly visit: Visit<AgentStep>;
   readonly context: Context;
@@ -42,12 +42,12 @@ export class Turn implements Caller, TurnSetting {
   #inFlight: Promise<unknown> = Promise.resolve();
 
   /** Opens the kind of turn that the run's purpose declares. Whoever opens one must close it. */
-  static async open(setting: TurnSetting): Promise<Turn> {
-    carryOver(setting);
+  static async open(setting: TurnOptions): Promise<Turn> {
+    copyYieldedFiles(setting);
     return new Turn(setting, await setting.run.purpose.turn(setting.run));
   }
 
-  private constructor({ run, visit, context, folder, signal }: TurnSetting, kind: TurnKind) {
+  private constructor({ run, visit, context, folder, signal }: TurnOptions, kind: TurnKind) {
     const { step, path, own } = visit;
     this.run = run;
     this.visit = visit;

@@ -8,7 +8,7 @@ import { statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
 import { isGuarded } from '../../host/sandbox/layout/project-layout.ts';
 import { fullPath, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
-import type { TurnSetting } from './turn.ts';
+import type { TurnOptions } from './turn.ts';
 
 interface Granted {
   path: string;
@@ -17,7 +17,7 @@ interface Granted {
 }
 
 /** The full paths that a step's `writes` names. */
-export function grantedPaths({ run, visit, context }: TurnSetting): Granted[] {
+export function grantedPaths({ run, visit, context }: TurnOptions): Granted[] {
   const { project } = run.runtime;
   const roots = rootsOf(run, visit.step);
   return visit.step.writes.map((written) => {

@@ -2,7 +2,7 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
 import { diskSpace } from '../../../host/disk/disk.ts';
 import { describeSpace, diskLevel, isLow } from '../../../host/disk/disk-space.ts';
-import type { Reader } from '../../../host/store/store.ts';
+import type { StoreReader } from '../../../host/store/store.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
 import { DISK_TOPIC } from '../model/disk-notice.ts';
@@ -14,7 +14,7 @@ export async function tellOfDisk(runtime: Runtime): Promise<void> {
   if (runtime.settings().notify.length === 0) return;
   const measured = diskSpace(project.runsDir);
   const level = diskLevel(measured);
-  const isNews = async ({ db }: Reader): Promise<boolean> => {
+  const isNews = async ({ db }: StoreReader): Promise<boolean> => {
     const told = await topicState(db, DISK_TOPIC);
     return isLow(level) ? told !== level && told !== 'critical' : level === 'ok' && told !== undefined;
   };

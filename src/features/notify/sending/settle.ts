@@ -2,7 +2,7 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import {
@@ -19,7 +19,7 @@ import {
 const FAILURES: Waiting['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
 
 /** The decision that a notice asks for. */
-export async function decisionOf({ db }: Reader, { type, subject }: Waiting): Promise<Decision | undefined> {
+export async function decisionOf({ db }: StoreReader, { type, subject }: Waiting): Promise<Decision | undefined> {
   return type === 'decision.opened' && subject ? findDecision(db, subject) : undefined;
 }
 

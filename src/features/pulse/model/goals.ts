@@ -14,7 +14,7 @@ export function goalsOf(workflow: Workflow | undefined): Goals {
   };
 }
 
-declare module '../../../host/project/catalogue.ts' {
+declare module '../../../host/project/workflow-cache.ts' {
   interface Listing {
     goals: Goals;
   }

@@ -2,7 +2,7 @@ import { OWN_STEPS } from '../../../core/runs/purpose.ts';
 import type { AttemptRecord, RunHistory } from '../../../core/runs/run-history.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
-import type { Reader } from '../../../host/store/store.ts';
+import type { StoreReader } from '../../../host/store/store.ts';
 
 export interface PastRun {
   summary: RunSummary;
@@ -11,7 +11,7 @@ export interface PastRun {
   attempts: (AttemptRecord & { path: string })[];
 }
 
-export async function pastRun(reader: Reader, summary: RunSummary): Promise<PastRun> {
+export async function pastRun(reader: StoreReader, summary: RunSummary): Promise<PastRun> {
   const history = await historyOf(reader, summary.id);
   const attempts = [...history.visits.values()].flatMap(({ path, attempts: all }) => {
     const last = all.at(-1);
@@ -22,7 +22,7 @@ export async function pastRun(reader: Reader, summary: RunSummary): Promise<Past
 
 /** A workflow's own runs, oldest first: the latest, or those just before or from a position. */
 export async function pastRuns(
-  reader: Reader,
+  reader: StoreReader,
   workflow: string,
   { limit, before, from }: { limit: number; before?: number; from?: number },
 ): Promise<PastRun[]> {

@@ -1,25 +1,25 @@
 import type { Actor } from '../../../core/access/actor.ts';
 import type { Outcome, Request } from '../../../core/journal/accepted-request.ts';
-import type { Job } from '../../../runtime/requests/accept.ts';
+import type { RequestJob } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { RepairTask } from '../repair/events.ts';
 import { readFinding } from '../store/record-findings.ts';
 import type { RepairView } from '../views/repair-view.ts';
 import { liveRepair, type RepairRequest, repair, undoRepair } from './repair.ts';
 
-export async function repairJob(runtime: Runtime, request: RepairRequest, by: Actor): Promise<Job<RepairView>> {
+export async function repairJob(runtime: Runtime, request: RepairRequest, by: Actor): Promise<RequestJob<RepairView>> {
   const { finding, agent = null, note = null } = request;
   const { workflow } = await readFinding(runtime.store, finding);
   return repairOrRollBack(runtime, { workflow, task: { kind: 'repair', finding, agent, note }, by });
 }
 
-export async function rollBackJob(runtime: Runtime, finding: string, by: Actor): Promise<Job<RepairView>> {
+export async function rollBackJob(runtime: Runtime, finding: string, by: Actor): Promise<RequestJob<RepairView>> {
   const { id, workflow } = await liveRepair(runtime, finding, by);
   return repairOrRollBack(runtime, { workflow, task: { kind: 'roll_back', finding, repair: id }, by });
 }
 
 /** The job for a request that has been allowed. */
-export function repairOrRollBack(runtime: Runtime, request: Request<RepairTask>): Job<RepairView> {
+export function repairOrRollBack(runtime: Runtime, request: Request<RepairTask>): RequestJob<RepairView> {
   const { task, by } = request;
   let outcome: Outcome | undefined;
   return {

@@ -7,7 +7,7 @@ import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.t
 import { retractedIds } from '../../../host/store/records/memory.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { withFeatures } from '../../../runtime/feature/feature.ts';
-import { tellFailure } from '../../../runtime/requests/accept.ts';
+import { reportFailedTask } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Finding } from '../model/finding.ts';
 import { rollBack, settleRepairs } from '../repair/apply.ts';
@@ -74,7 +74,7 @@ export function resumeRepair(runtime: Runtime, workflow: string, id: string, sig
     }
     const { status, reason } = (await findRepair(runtime.store.db, id)) as Repair;
     const task = { kind: 'repair', finding: finding.id, agent: parked.agent, note: null } as const;
-    if (status === 'failed') await tellFailure(runtime, { workflow, task }, `${reason}`);
+    if (status === 'failed') await reportFailedTask(runtime, { workflow, task }, `${reason}`);
   });
 }
 

@@ -10,8 +10,8 @@ import { changesBetween } from '../../../host/staging/tree.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { whyRefused } from '../../../runtime/confinement/has-sandbox.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
-import { driveSideRun, startSideRun, wakeOf, wasCutOff } from '../../../runtime/purposes/side-run.ts';
-import { keepDiff, lastReply, maskerFor } from '../../../runtime/purposes/staged-work.ts';
+import { driveSideRun, nextWakeTime, startSideRun, wasCutOff } from '../../../runtime/purposes/side-run.ts';
+import { lastReply, maskerFor, saveDiff } from '../../../runtime/purposes/staged-work.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { readFinding } from '../store/record-findings.ts';
 import { findRepair, listRepairs } from '../store/repairs.ts';
@@ -82,7 +82,7 @@ async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptio
 }
 
 async function whyParked(runtime: Runtime, { id }: Repair): Promise<string> {
-  const until = await wakeOf(runtime, id);
+  const until = await nextWakeTime(runtime, id);
   const wait = until === undefined ? 'cannot take the turn yet' : `is at a usage limit until ${isoTime(until)}`;
   return `Its agent ${wait}. A worker then goes on in the same copy. Without one, ask again.`;
 }
@@ -130,7 +130,7 @@ async function examine(
   const work = await stage.result();
   const show = async (changes: RepairFacts['changes']): Promise<void> => {
     facts.changes = changes;
-    facts.diff = await keepDiff(runtime, repair.id, { changes, before: original.dir, after: work.dir }, masker);
+    facts.diff = await saveDiff(runtime, repair.id, { changes, before: original.dir, after: work.dir }, masker);
   };
   const candidate = await candidateIn(target, original, work).catch(async (error) => {
     await show(changesBetween(original.tree, work.tree));

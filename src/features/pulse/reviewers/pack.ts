@@ -6,7 +6,7 @@ import { readSource } from '../../../host/project/source.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import type { PromptPart } from '../../../runtime/turns/kind.ts';
-import { cutTo } from '../../../runtime/turns/prompt.ts';
+import { cutTo } from '../../../runtime/turns/prompt/write-prompt.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
 import { type Finding, MODULE_OF, UNRESOLVED } from '../model/finding.ts';
 import { type PastRun, pastRun, pastRuns } from '../operations/past-runs.ts';

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../../core/limits.ts';
 import type { Purpose } from '../../../runtime/purposes/purpose.ts';
-import { soul } from '../../../runtime/turns/parts/files.ts';
+import { soul } from '../../../runtime/turns/prompt/parts/files.ts';
 import { brief, findings, history, traces } from './pack.ts';
 import { subjectOf } from './subject.ts';
 import { fileFindingTool, judgeCandidateTool } from './tools.ts';

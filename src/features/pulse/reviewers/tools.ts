@@ -6,7 +6,7 @@ import { list } from '../../../core/text/words.ts';
 import { optional, required } from '../../../core/yaml/fields.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { tool } from '../../../runtime/turns/kind.ts';
-import { prose, refusePast } from '../../../runtime/turns/tools/fields.ts';
+import { refuseTooManyCalls, textArgument } from '../../../runtime/turns/tools/fields.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
 import type { Citation } from '../model/finding.ts';
 import { pastRun } from '../operations/past-runs.ts';
@@ -22,9 +22,9 @@ const evidenceField = required(
   z
     .array(
       z.strictObject({
-        run: prose("The run's id.", 100),
-        step: prose("The step's path, as in the heading of its trace.", 1000),
-        quote: prose("Words copied exactly from that step's trace or files.", 300).check(
+        run: textArgument("The run's id.", 100),
+        step: textArgument("The step's path, as in the heading of its trace.", 1000),
+        quote: textArgument("Words copied exactly from that step's trace or files.", 300).check(
           z.minLength(SHORTEST_QUOTE, `quote at least ${SHORTEST_QUOTE} characters`),
         ),
       }),
@@ -38,15 +38,15 @@ export const fileFindingTool = tool({
   description:
     'Reports a fault of your module. `evidence` is a list of {run, step, quote}, and its first step is the one at fault.',
   input: z.strictObject({
-    subject: prose('A few words that name the fault, and would be the same in another review.', 100),
+    subject: textArgument('A few words that name the fault, and would be the same in another review.', 100),
     severity: required(z.enum(['high', 'low']), '"high" notifies a person at once.'),
-    message: prose('What is wrong, and what it should be.', SENTENCES),
-    advice: optional(prose('What to do.', SENTENCES), 'What to do.'),
+    message: textArgument('What is wrong, and what it should be.', SENTENCES),
+    advice: optional(textArgument('What to do.', SENTENCES), 'What to do.'),
     evidence: evidenceField,
   }),
   async call({ subject, severity, message, advice = 'Check the evidence.', evidence: given }, turn) {
     const { runtime, origin, actor } = turn;
-    refusePast(FINDINGS_PER_REVIEW, turn.calls, 'file_finding');
+    refuseTooManyCalls(FINDINGS_PER_REVIEW, turn.calls, 'file_finding');
     const evidence = await verified(turn, given);
     const [{ run, path }] = evidence as [Citation];
     const rule = subjectOf(turn.run).module === 'bug_review' ? 'reported-bug' : 'reported-drift';
@@ -67,9 +67,9 @@ export const judgeCandidateTool = tool({
   description:
     'Gives your opinion of a candidate, "confirmed" or "doubted". It stays open either way. `evidence` is a list of {run, step, quote}.',
   input: z.strictObject({
-    finding: prose("The candidate's id.", 100),
+    finding: textArgument("The candidate's id.", 100),
     verdict: required(z.enum(['confirmed', 'doubted']), 'Whether the evidence bears it out.'),
-    reason: prose('Why.', SENTENCES),
+    reason: textArgument('Why.', SENTENCES),
     evidence: evidenceField,
   }),
   async call({ finding, verdict, reason, evidence: given }, turn) {

@@ -3,7 +3,7 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { newId } from '../../../host/ids.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import type { FaultTracker } from '../../../runtime/feature/reports.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { Rule } from '../model/finding.ts';
@@ -23,7 +23,7 @@ const MAX_ACCEPTED_STATES = 20;
 
 type Clocked = Pick<Runtime, 'clock'>;
 
-export async function readFinding(reader: Reader, id: string): Promise<Finding> {
+export async function readFinding(reader: StoreReader, id: string): Promise<Finding> {
   const finding = await findFinding(reader.db, id);
   if (!finding) throw new CountersignError('not_found', `There is no finding ${id}.`);
   return finding;

@@ -71,7 +71,7 @@ export function writtenSchedules({ spec, workflow, reader }: Compiled): (z.outpu
   });
 }
 
-declare module '../../../host/project/catalogue.ts' {
+declare module '../../../host/project/workflow-cache.ts' {
   interface Listing {
     /** None if the workflow has errors. */
     schedules: Schedule[];

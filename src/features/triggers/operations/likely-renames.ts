@@ -2,10 +2,10 @@ import type { Rename } from '../../../core/journal/rename.ts';
 import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
 import { OWN_STEPS } from '../../../core/runs/purpose.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
-import { catalogueOf } from '../../../host/project/catalogue.ts';
 import { readSnapshot } from '../../../host/project/snapshot.ts';
 import { readSource } from '../../../host/project/source.ts';
-import { fleetHeads } from '../../../host/store/journal/heads.ts';
+import { workflowCache } from '../../../host/project/workflow-cache.ts';
+import { projectAndWorkflowHeads } from '../../../host/store/journal/heads.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
@@ -31,7 +31,7 @@ interface Orphan {
 export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
   const { project, store } = runtime;
   const orphans: Orphan[] = [];
-  for (const { id } of await fleetHeads(store.db)) {
+  for (const { id } of await projectAndWorkflowHeads(store.db)) {
     const name = workflowOf(id);
     const orphan = name === undefined || project.workflowFile(name) ? undefined : await orphanNamed(runtime, name);
     if (orphan) orphans.push(orphan);
@@ -72,7 +72,7 @@ async function isLikely(
 ): Promise<boolean> {
   if (orphan.yaml === undefined) {
     const had = (await listSchedules(db, orphan.name)).map(({ schedule }) => schedule);
-    const has = (await catalogueOf(project).get(name))?.schedules ?? [];
+    const has = (await workflowCache(project).get(name))?.schedules ?? [];
     if (!has.some(({ key }) => had.length === 0 || had.includes(key))) return false;
   } else if (!resembles(orphan.yaml, yaml) && !resembles(orphan.yaml.replaceAll(orphan.name, name), yaml)) return false;
   if (await firstNameOf(db, name)) return false;

@@ -1,7 +1,7 @@
 import type { JsonObject } from '../../../core/json/json.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import { catalogueOf, type Listing } from '../../../host/project/catalogue.ts';
 import { refuseProblems } from '../../../host/project/definitions.ts';
+import { type Listing, workflowCache } from '../../../host/project/workflow-cache.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { GRACE_MS } from '../model/plan.ts';
@@ -83,10 +83,10 @@ export async function schedules(
 ): Promise<ScheduleDetail[]> {
   const { project, store } = runtime;
   const listings: Listing[] = [];
-  if (workflow === undefined) listings.push(...(await catalogueOf(project).list()));
+  if (workflow === undefined) listings.push(...(await workflowCache(project).list()));
   else {
     requireWorkflow(project, workflow);
-    const listing = (await catalogueOf(project).get(workflow)) as Listing;
+    const listing = (await workflowCache(project).get(workflow)) as Listing;
     refuseProblems(listing.errors);
     listings.push(listing);
   }

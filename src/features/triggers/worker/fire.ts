@@ -1,7 +1,7 @@
 import { TIMER } from '../../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import type { Creation } from '../../../runtime/runs/create-run.ts';
 import { requestCancelIn } from '../../../runtime/runs/request-change.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
@@ -94,7 +94,7 @@ function overtaken(): CountersignError {
 
 /** Whether a scheduler has queued an earlier slot since the next fell due, and so has left a backlog half settled. */
 async function isCatchingUp(
-  { db }: Reader,
+  { db }: StoreReader,
   { variant }: Schedule,
   { workflow, next }: ScheduleState & { next: number },
 ): Promise<boolean> {

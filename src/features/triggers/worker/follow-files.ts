@@ -2,8 +2,8 @@ import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import type { Listing } from '../../../host/project/catalogue.ts';
-import type { Reader } from '../../../host/store/store.ts';
+import type { Listing } from '../../../host/project/workflow-cache.ts';
+import type { StoreReader } from '../../../host/store/store.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Scan } from '../../../runtime/feature/worker.ts';
 import type { WorkerContext } from '../../../runtime/feature/worker-loop.ts';
@@ -57,7 +57,7 @@ export function followSchedules(runtime: Runtime, { log, signal }: WorkerContext
 /** Records a likely rename once, whichever worker finds it, so that a person is told once. False if it is on record. */
 async function recordSuspicion(runtime: Runtime, likely: LikelyRename): Promise<boolean> {
   const stream = workflowStream(likely.to);
-  const isRecorded = async (reader: Reader): Promise<boolean> =>
+  const isRecorded = async (reader: StoreReader): Promise<boolean> =>
     (await reader.events(stream)).findLast(({ type }) => type.startsWith('workflow.rename'))?.type ===
     'workflow.rename_suspected';
   if (await isRecorded(runtime.store)) return false;

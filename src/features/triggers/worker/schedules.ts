@@ -3,7 +3,7 @@ import { TIMER } from '../../../core/access/actor.ts';
 import type { Log } from '../../../core/log.ts';
 import { count } from '../../../core/text/words.ts';
 import { isoTime, MIN_JUMP_MS } from '../../../core/time/clock.ts';
-import { catalogueOf } from '../../../host/project/catalogue.ts';
+import { workflowCache } from '../../../host/project/workflow-cache.ts';
 import { settleFolders } from '../../../host/staging/folder-lock.ts';
 import { logError, POLL_MS, startLoop, type WorkerContext } from '../../../runtime/feature/worker-loop.ts';
 import { readPlan } from '../../../runtime/runs/plan-run.ts';
@@ -51,7 +51,7 @@ export function fireSchedules(
         break;
       }
       try {
-        const listing = await catalogueOf(project).get(state.workflow);
+        const listing = await workflowCache(project).get(state.workflow);
         const schedule = listing?.schedules.find(({ key }) => key === state.schedule);
         // One that has left its file is about to be removed.
         if (schedule || listing?.errors.length) await fire(runtime, firing, { ...state, next }, { schedule, now });

@@ -7,7 +7,13 @@ import { diskFull } from '../../../host/disk/disk.ts';
 import { statOf } from '../../../host/files/files.ts';
 import type { Writer } from '../../../host/store/store.ts';
 import { WATCH_MS } from '../../../runtime/engine/active-run.ts';
-import { driveSideRun, startSideRun, stopSideRun, wakeOf, wasCutOff } from '../../../runtime/purposes/side-run.ts';
+import {
+  driveSideRun,
+  nextWakeTime,
+  startSideRun,
+  stopSideRun,
+  wasCutOff,
+} from '../../../runtime/purposes/side-run.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { Rung } from '../model/rung.ts';
 import { withStanding } from '../runner/block.ts';
@@ -55,7 +61,7 @@ export async function runSteps({ runtime, signal, onEvent }: Climber, id: string
     if (signal?.aborted) throw new Interrupted();
     if (result === 'ended') return undefined;
     if (result === 'interrupted') throw diskFull();
-    if (result === 'waiting') return (await wakeOf(runtime, id)) ?? runtime.clock.now() + LOOK_AGAIN_MS;
+    if (result === 'waiting') return (await nextWakeTime(runtime, id)) ?? runtime.clock.now() + LOOK_AGAIN_MS;
   }
 }
 

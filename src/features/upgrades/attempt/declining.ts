@@ -1,6 +1,6 @@
 import { isObject, type Json } from '../../../core/json/json.ts';
 import type { ToolCall } from '../../../core/turns/turn-events.ts';
-import { acceptedCalls } from '../../../runtime/turns/tool-reports.ts';
+import { acceptedCalls } from '../../../runtime/turns/judge/tool-reports.ts';
 
 export const DECLINE = 'decline_upgrade';
 export const ASK_PERSON = 'create_human_input_request';

@@ -9,7 +9,7 @@ import { faultOf, whyNotPromotable } from '../../../host/staging/faults.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import type { StateChange } from '../../../host/staging/state-swap.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
-import { keepDiff, lastReply, maskerFor } from '../../../runtime/purposes/staged-work.ts';
+import { lastReply, maskerFor, saveDiff } from '../../../runtime/purposes/staged-work.ts';
 import { loadLadder } from '../ladder-files.ts';
 import type { RungAttempt } from '../model/events.ts';
 import type { Climber } from '../runner/climber.ts';
@@ -66,7 +66,7 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     const compared: Comparison[] = [{ changes, before: original.dir, after: work.dir }];
     if (state) compared.push({ changes: state.changes, before: state.before, after: state.work, prefix: STATE_PREFIX });
     attempt.files = compared.flatMap((each) => fileChanges(each.changes, each.prefix));
-    attempt.diff = await keepDiff(runtime, blank.id, compared, masker);
+    attempt.diff = await saveDiff(runtime, blank.id, compared, masker);
 
     const { status, error } = history.conclusion ?? {};
     if (declined) return stop('declined', declined);

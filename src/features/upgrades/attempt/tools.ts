@@ -3,9 +3,9 @@ import { refusal } from '../../../core/errors.ts';
 import { required } from '../../../core/yaml/fields.ts';
 import { isDiskFull } from '../../../host/disk/disk.ts';
 import { removeTree } from '../../../host/files/files.ts';
+import { acceptedCalls } from '../../../runtime/turns/judge/tool-reports.ts';
 import { tool } from '../../../runtime/turns/kind.ts';
-import { acceptedCalls } from '../../../runtime/turns/tool-reports.ts';
-import { prose } from '../../../runtime/turns/tools/fields.ts';
+import { textArgument } from '../../../runtime/turns/tools/fields.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
 import { isSameVersion } from '../model/version.ts';
 import { Interrupted } from '../runner/climber.ts';
@@ -57,13 +57,16 @@ export const askStamp = tool({
 export const decline = tool({
   name: DECLINE,
   description: 'Says that you will not make this change, and why. Nothing is applied.',
-  input: z.strictObject({ reason: prose('Why, for the person who will decide what happens next.') }),
+  input: z.strictObject({ reason: textArgument('Why, for the person who will decide what happens next.') }),
   call: () => STOPPED,
 });
 
 export const askPerson = tool({
   name: ASK_PERSON,
   description: 'Asks a person a question. Nothing is applied until they answer, and the upgrade then starts again.',
-  input: z.strictObject({ question: prose('The question, with what a person needs to know to answer it.'), options }),
+  input: z.strictObject({
+    question: textArgument('The question, with what a person needs to know to answer it.'),
+    options,
+  }),
   call: () => STOPPED,
 });

@@ -1,7 +1,7 @@
 import { fenced, fill } from '../../../core/text/fill.ts';
 import type { PromptPart, TurnKind } from '../../../runtime/turns/kind.ts';
-import { lastFailure } from '../../../runtime/turns/parts/attempts.ts';
-import { expectedChecks, outputFolder, stepPrompt } from '../../../runtime/turns/parts/task.ts';
+import { lastFailure } from '../../../runtime/turns/prompt/parts/attempts.ts';
+import { expectedChecks, outputFolder, stepPrompt } from '../../../runtime/turns/prompt/parts/task.ts';
 import { whyDeclined } from './declining.ts';
 import checksText from './prompts/checks.md?raw';
 import earlierText from './prompts/earlier.md?raw';

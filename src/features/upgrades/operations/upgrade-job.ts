@@ -1,5 +1,5 @@
 import type { Actor } from '../../../core/access/actor.ts';
-import type { Job } from '../../../runtime/requests/accept.ts';
+import type { RequestJob } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { ClimbView } from '../views.ts';
 import type { UpgradeRequest } from './upgrade.ts';
@@ -16,7 +16,7 @@ export function upgradeJob(
   runtime: Runtime,
   request: UpgradeRequest,
   by: Actor,
-): Job<ClimbView[]> & { done: ClimbView[] } {
+): RequestJob<ClimbView[]> & { done: ClimbView[] } {
   return climbJob(
     runtime,
     mayUpgrade(runtime, request, by),

@@ -5,7 +5,7 @@ import type { Outcome } from '../../../core/journal/accepted-request.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { withFeatures } from '../../../runtime/feature/feature.ts';
 import { diffView } from '../../../runtime/purposes/diff-view.ts';
-import { accept, tellFailure } from '../../../runtime/requests/accept.ts';
+import { accept, reportFailedTask } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { readSubject } from '../attempt/attempt.ts';
 import type { RungAttempt, RungReport } from '../model/events.ts';
@@ -61,7 +61,7 @@ export async function resumeUpgrade(
   // The rung was worth this attempt, so a block from before it must not stop the next.
   const request = { workflow, task: { kind: 'upgrade', retry: true, withDrafts }, by: ENGINE } as const;
   if (outcome.kind === 'later') await accept(runtime, request);
-  if (outcome.kind === 'failed') await tellFailure(runtime, request, outcome.reason);
+  if (outcome.kind === 'failed') await reportFailedTask(runtime, request, outcome.reason);
 }
 
 /** What a climb means for someone who asked for it and has stopped waiting. */

@@ -4,7 +4,7 @@ import type { Event } from '../../../core/journal/events.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { newId } from '../../../host/ids.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
-import type { Reader, Writer } from '../../../host/store/store.ts';
+import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import { diffContent } from '../../../runtime/purposes/staged-work.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { type AskedBlock, answerTo, isWaived, lastingAnswer, withStrike } from '../model/block-rules.ts';
@@ -15,7 +15,7 @@ import type { ClimbEnd, Climber } from './climber.ts';
 
 /** A workflow's block with its decision; with `key`, only if it is that one. */
 export async function findBlock(
-  { db }: Reader,
+  { db }: StoreReader,
   { block }: Standing,
   key = block?.key,
 ): Promise<AskedBlock | undefined> {
@@ -84,7 +84,7 @@ export async function unblock(runtime: Runtime, workflow: string): Promise<void>
 }
 
 /** The events that end a workflow's block, if it has one. */
-export async function unblocking(reader: Reader, workflow: string, standing: Standing): Promise<Event[]> {
+export async function unblocking(reader: StoreReader, workflow: string, standing: Standing): Promise<Event[]> {
   const asked = await findBlock(reader, standing);
   return standing.block
     ? [...withdrawal(asked, 'The workflow is no longer stuck.'), { type: 'upgrade.unblocked', workflow }]
@@ -97,7 +97,7 @@ function withdrawal(asked: AskedBlock | undefined, reason: string): Event[] {
 
 async function ask(
   { runtime, workflow, trigger }: Climber,
-  tx: Reader,
+  tx: StoreReader,
   id: string,
   obstacle: Obstacle & Pick<Block, 'earlierAnswer'>,
 ): Promise<Question> {

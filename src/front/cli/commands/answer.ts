@@ -1,4 +1,4 @@
-import { answer as giveAnswer, heldRun } from '../../../app/decisions/answer.ts';
+import { answer as giveAnswer, waitingRun } from '../../../app/decisions/answer.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { rootView } from '../../../app/views/run-view.ts';
@@ -50,7 +50,7 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
     const result = await feature.afterAnswer?.(session, decision);
     if (result) return result;
   }
-  const held = heldRun(decision);
+  const held = waitingRun(decision);
   if (!held) return { json: decisionView(decision), text: () => '' };
 
   // The answer stands whatever becomes of the run, so from here nothing changes the exit code.

@@ -1,6 +1,6 @@
 import { present } from '../../../app/decisions/present.ts';
-import { copyDemo, DEMO_WORKFLOW, demoMornings } from '../../../app/project/demo.ts';
-import { carryOn } from '../../../app/runs/carry-on.ts';
+import { copyDemo, DEMO_WORKFLOW, demoMornings } from '../../../app/demo/demo.ts';
+import { continueRun } from '../../../app/runs/continue-run.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { count } from '../../../core/text/words.ts';
@@ -48,7 +48,7 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
     const id = await startRun(app, plan, await session.caller());
     const progress = new Progress(session);
     const onEvent = session.json ? undefined : progress.onEvent;
-    await carryOn(app, id, { stayFor: 'nothing', onEvent, signal: session.signal }).finally(() => progress.stop());
+    await continueRun(app, id, { waitFor: 'nothing', onEvent, signal: session.signal }).finally(() => progress.stop());
     const parked = await runView(app, id);
     const [gate] = parked.decisions.filter(({ status }) => status === 'open');
     if (!gate) return cutShort(session, parked);

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { init as initProject } from '../../../app/project/init.ts';
+import { init as initProject } from '../../../app/init/init.ts';
 import type { Command } from '../command.ts';
 import { lines, oneLine, paragraphs } from '../render/text.ts';
 

@@ -1,5 +1,5 @@
-import { type LearningView, learnings as listLearnings } from '../../../app/turns/learnings.ts';
-import { retract as retractRecord } from '../../../app/turns/retract.ts';
+import { type LearningView, learnings as listLearnings } from '../../../app/memory/learnings.ts';
+import { retract as retractRecord } from '../../../app/memory/retract.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Command } from '../command.ts';
 import type { Style } from '../render/style.ts';

@@ -1,6 +1,6 @@
 import { StringDecoder } from 'node:string_decoder';
+import { type LogChunk, logTails, streamLogs } from '../../../app/evidence/logs.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
-import { type LogChunk, logTails, streamLogs } from '../../../app/runs/logs.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import type { Command } from '../command.ts';
 import { orLatestRun } from '../latest-run.ts';

@@ -1,4 +1,4 @@
-import { unsetSecrets } from '../../../app/project/unset-secrets.ts';
+import { unsetSecrets } from '../../../app/doctor/unset-secrets.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';

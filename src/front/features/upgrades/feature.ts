@@ -18,7 +18,7 @@ export const upgrades: FrontFeature = {
     fix: {
       title: 'An upgrade mends the script',
       text: 'The engine applies it to a copy, checks the copy, and only then puts it in place.',
-      apply: (await import('../../../app/project/demo.ts')).addDemoUpgrade,
+      apply: (await import('../../../app/demo/demo.ts')).addDemoUpgrade,
     },
   }),
   routes: async () => (await import('./routes.ts')).UPGRADE_ROUTES,

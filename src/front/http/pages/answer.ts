@@ -4,7 +4,7 @@ import type { App } from '../../../app/app.ts';
 import { answer } from '../../../app/decisions/answer.ts';
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
-import { openReviewed } from '../../../app/runs/evidence-files.ts';
+import { openReviewed } from '../../../app/evidence/evidence-files.ts';
 import type { Actor, Viewer } from '../../../core/access/actor.ts';
 import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
 import { CountersignError } from '../../../core/errors.ts';

@@ -1,5 +1,5 @@
 import * as z from 'zod/mini';
-import { recentCosts } from '../../../app/turns/costs.ts';
+import { recentCosts } from '../../../app/status/costs.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { required } from '../../../core/yaml/fields.ts';
 import { route } from '../route.ts';

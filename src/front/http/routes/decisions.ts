@@ -1,11 +1,11 @@
 import * as z from 'zod/mini';
 import { answer } from '../../../app/decisions/answer.ts';
-import { alikeDecisions } from '../../../app/decisions/answer-alike.ts';
+import { decisionsWithSameQuestion } from '../../../app/decisions/answer-same-question.ts';
 import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
+import { openReviewed } from '../../../app/evidence/evidence-files.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionPage } from '../../../app/lists/pages.ts';
-import { openReviewed } from '../../../app/runs/evidence-files.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import type { Viewer } from '../../../core/access/actor.ts';
 import { wasShownTo } from '../../../core/decisions/answer-rules.ts';
@@ -149,7 +149,7 @@ export const DECISION_ROUTES = [
     path: '/api/decisions/:decision/alike',
     summary: 'Its id, and those of the open decisions that ask the same about other workflows',
     returns: z.array(string),
-    handle: async (call) => alikeDecisions(call.app, await decisionOf(call)),
+    handle: async (call) => decisionsWithSameQuestion(call.app, await decisionOf(call)),
   }),
   route({
     id: 'getReviewedFile',

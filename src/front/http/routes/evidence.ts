@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
-import { conversation } from '../../../app/runs/conversation.ts';
-import { type AttemptAddress, LOGS, logSizes, openOutput, openRecord } from '../../../app/runs/evidence-files.ts';
+import { conversation } from '../../../app/evidence/conversation.ts';
+import { type AttemptAddress, LOGS, logSizes, openOutput, openRecord } from '../../../app/evidence/evidence-files.ts';
 import { flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
 import { HttpError } from '../errors.ts';
 import { type Call, route } from '../route.ts';

@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { pageOf } from '../../../app/lists/pages.ts';
-import { learnings } from '../../../app/turns/learnings.ts';
-import { retract } from '../../../app/turns/retract.ts';
+import { learnings } from '../../../app/memory/learnings.ts';
+import { retract } from '../../../app/memory/retract.ts';
 import type { IdKind } from '../../../core/journal/id-kinds.ts';
 import { required, text } from '../../../core/yaml/fields.ts';
 import { paged, type Route, route } from '../route.ts';

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { CONTENT_CHANGED, heldRun, recordAnswer } from '../../../app/decisions/answer.ts';
+import { CONTENT_CHANGED, recordAnswer, waitingRun } from '../../../app/decisions/answer.ts';
 import { inbox } from '../../../app/lists/lists.ts';
-import { callAttached } from '../../../app/turns/attached.ts';
+import { callAttached } from '../../../app/runs/attached-turns.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { optional } from '../../../core/yaml/fields.ts';
@@ -68,7 +68,7 @@ const respondCheckpoint = mcpTool({
     } catch (error) {
       if (!(error instanceof CountersignError)) throw error;
       const { kind, message, code } = error;
-      const run = code === CONTENT_CHANGED && heldRun(await readDecision(call.app.store, id));
+      const run = code === CONTENT_CHANGED && waitingRun(await readDecision(call.app.store, id));
       const hint = run ? (await carryAndReport(call, run)).next : (HINTS[code] ?? error.hint);
       throw new CountersignError(kind, message, { code, hint });
     }

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
+import { logTails } from '../../../app/evidence/logs.ts';
 import { lookUp, runs } from '../../../app/lists/lists.ts';
-import { logTails } from '../../../app/runs/logs.ts';
 import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
 import type { JsonObject } from '../../../core/json/json.ts';

@@ -7,7 +7,7 @@ import {
   STEP_TOOLS,
   type Submission,
   submitTurn,
-} from '../../../app/turns/attached.ts';
+} from '../../../app/runs/attached-turns.ts';
 import { type AttemptView, runView } from '../../../app/views/run-view.ts';
 import { refusal } from '../../../core/errors.ts';
 import type { Origin } from '../../../core/turns/turn-events.ts';
@@ -43,7 +43,7 @@ export async function submitAndJudge(call: Call, handle: string, given: Submissi
   turns.delete(`${run} ${path}`);
   const judged = async (): Promise<AttemptView | undefined> =>
     (await runView(app, run)).steps.find((step) => step.path === path)?.history[attempt - 1];
-  await call.attendant.carry(run, call.request.signal, async () => (await judged())?.status !== 'running');
+  await call.attendant.driveAndWait(run, call.request.signal, async () => (await judged())?.status !== 'running');
   const report = await carryAndReport(call, (await readRun(app.store, run)).root);
   const { status, error, checks } = (await judged()) ?? {};
   return { verdict: { run, path, status, error, checks }, ...report };
@@ -62,7 +62,7 @@ const claim = mcpTool({
     if (!handle)
       throw refusal('no_turn', 'No turn waits for an attached agent.', 'Call get_run to see what the run waits for.');
 
-    await attendant.carry(
+    await attendant.driveAndWait(
       runOfHandle(handle),
       request.signal,
       async () => (await assignment(app, handle)) !== 'starting',

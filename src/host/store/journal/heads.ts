@@ -10,7 +10,7 @@ export interface RunHead {
 }
 
 /** Where the project's stream and every workflow's have got to. */
-export function fleetHeads(db: Database): Promise<{ id: string; seq: number }[]> {
+export function projectAndWorkflowHeads(db: Database): Promise<{ id: string; seq: number }[]> {
   const prefix = workflowStream('');
   // The character after "/" is "0", so this is every id with the prefix, read off the index.
   const past = `${prefix.slice(0, -1)}0`;

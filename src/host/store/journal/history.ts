@@ -1,7 +1,7 @@
 import { runStream } from '../../../core/journal/streams.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
-import type { Reader } from '../store.ts';
+import type { StoreReader } from '../store.ts';
 
-export async function historyOf(reader: Reader, run: string): Promise<RunHistory> {
+export async function historyOf(reader: StoreReader, run: string): Promise<RunHistory> {
   return new RunHistory(await reader.events(runStream(run)));
 }

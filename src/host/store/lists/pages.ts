@@ -9,13 +9,13 @@ import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Database } from '../tables.ts';
 
 /** A row's place in a list. A page starts from one and never counts rows, so the last page is as quick as the first. */
-export type Place = [time: number, position: number, id: string];
+export type Cursor = [time: number, position: number, id: string];
 
 interface PageFilter<Status> {
   workflow: string | undefined;
   /** One at most, since rows of several cannot be read off an index in order. */
   status: Status;
-  after: Place | undefined;
+  after: Cursor | undefined;
   limit: number;
 }
 

@@ -1,7 +1,7 @@
 import { sql } from 'kysely';
 import { codeOf } from '../../../core/errors.ts';
 import type { Project } from '../../project/project.ts';
-import { type Backend, type Batch, ROWS_PER_BATCH, type Row, type Server } from '../backend.ts';
+import { type Backend, type DatabaseServer, ROWS_PER_BATCH, type Row, type RowBatch } from '../backend.ts';
 import type { Database } from '../tables.ts';
 import { type Address, HandshakeError, type Route } from './address.ts';
 import { BossQueue } from './boss-queue.ts';
@@ -20,7 +20,7 @@ export class Postgres implements Backend {
   readonly owners: OwnerLocks;
   readonly clock: DatabaseClock;
   readonly queue: BossQueue;
-  readonly server: Server;
+  readonly server: DatabaseServer;
   readonly #connections: Connections;
 
   /** Our tables go in the database's schema `countersign`. */
@@ -69,7 +69,7 @@ export class Postgres implements Backend {
     return codeOf(error) === DEADLOCK || isDisconnection(error);
   }
 
-  async *snapshot(tables: string[]): AsyncGenerator<Batch> {
+  async *snapshot(tables: string[]): AsyncGenerator<RowBatch> {
     const { query, release } = await this.#connections.connect();
     try {
       await query('begin isolation level repeatable read read only; set local idle_in_transaction_session_timeout = 0');

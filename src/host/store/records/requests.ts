@@ -1,6 +1,6 @@
 import type { AcceptedRequest } from '../../../core/journal/accepted-request.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
-import type { Reader } from '../store.ts';
+import type { StoreReader } from '../store.ts';
 import type { Database } from '../tables.ts';
 import { clearDue, setDue } from './due.ts';
 
@@ -24,7 +24,7 @@ export async function isPending(db: Database, request: AcceptedRequest): Promise
 }
 
 /** Those of one workflow, or all. Each workflow's are in the order in which they were accepted. */
-export async function pendingRequests(reader: Reader, only?: string): Promise<AcceptedRequest[]> {
+export async function pendingRequests(reader: StoreReader, only?: string): Promise<AcceptedRequest[]> {
   const requests: AcceptedRequest[] = [];
   for (const { subject } of await pending(reader.db).execute()) {
     const seq = Number.parseInt(subject, 10);

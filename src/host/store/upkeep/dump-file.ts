@@ -3,10 +3,10 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { sync } from '../../files/files.ts';
-import type { Batch } from '../backend.ts';
+import type { RowBatch } from '../backend.ts';
 
 /** Gzipped JSON Lines, one batch to a line. */
-export async function writeDump(path: string, batches: AsyncIterable<Batch>): Promise<void> {
+export async function writeDump(path: string, batches: AsyncIterable<RowBatch>): Promise<void> {
   const lines = async function* (): AsyncGenerator<string> {
     for await (const batch of batches) yield `${JSON.stringify(batch)}\n`;
   };
@@ -14,7 +14,7 @@ export async function writeDump(path: string, batches: AsyncIterable<Batch>): Pr
   sync(path);
 }
 
-export async function* readDump(path: string): AsyncGenerator<Batch> {
+export async function* readDump(path: string): AsyncGenerator<RowBatch> {
   const input = createReadStream(path).pipe(createGunzip());
   for await (const line of createInterface({ input })) yield JSON.parse(line);
 }

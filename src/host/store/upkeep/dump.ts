@@ -1,13 +1,13 @@
 import { refusal } from '../../../core/errors.ts';
-import type { Backend, Batch } from '../backend.ts';
+import type { Backend, RowBatch } from '../backend.ts';
 import type { Database } from '../tables.ts';
 
-export async function* dump(backend: Backend): AsyncGenerator<Batch> {
+export async function* dump(backend: Backend): AsyncGenerator<RowBatch> {
   yield* backend.snapshot(await tableNames(backend.db));
 }
 
 /** Fills an empty store with a dump of the same format, in one transaction. Gives the number of rows in each table. */
-export function load(backend: Backend, batches: AsyncIterable<Batch>): Promise<Record<string, number>> {
+export function load(backend: Backend, batches: AsyncIterable<RowBatch>): Promise<Record<string, number>> {
   return backend.db.transaction().execute(async (tx) => {
     await backend.lock(tx, 'schema');
     await refuseUnlessEmpty(tx);

@@ -7,16 +7,16 @@ import { newId } from '../../../host/ids.ts';
 import { listDecisions } from '../../../host/store/records/decisions.ts';
 import { newEvent } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
-import { prose, refusePast } from './fields.ts';
+import { refuseTooManyCalls, textArgument } from './fields.ts';
 import { choicesFrom, options } from './question-fields.ts';
 
 export const createHumanInputRequest = stepTool({
   name: 'create_human_input_request',
   description:
     "Asks a person something that can wait. This run goes on without the answer; this step's next run gets it.",
-  input: z.strictObject({ question: prose('The question, with all that is needed to answer it.'), options }),
+  input: z.strictObject({ question: textArgument('The question, with all that is needed to answer it.'), options }),
   async call(given, { runtime, origin, actor, calls }) {
-    refusePast(LIMITS.requestsPerTurn, calls, 'create_human_input_request');
+    refuseTooManyCalls(LIMITS.requestsPerTurn, calls, 'create_human_input_request');
     const { workflow, run, step, address, item } = origin;
     const question: Question = {
       id: newId('d'),
@@ -35,7 +35,7 @@ export const createHumanInputRequest = stepTool({
       await tx.lock(workflowStream(workflow));
       // A step that runs daily would otherwise ask daily.
       const open = await listDecisions(tx.db, { workflow, status: 'open' });
-      const same = open.find((other) => isDeepStrictEqual(gist(other), gist(question)));
+      const same = open.find((other) => isDeepStrictEqual(comparable(other), comparable(question)));
       if (!same)
         await tx.append(workflowStream(workflow), [newEvent(runtime, actor, { type: 'decision.opened', question })]);
       return (same ?? question).id;
@@ -44,6 +44,6 @@ export const createHumanInputRequest = stepTool({
   },
 });
 
-function gist({ kind, address, item, message, options }: Question): unknown {
+function comparable({ kind, address, item, message, options }: Question): unknown {
   return [kind, address, item, message, options];
 }

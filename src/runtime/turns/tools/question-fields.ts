@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import type { Choice } from '../../../core/decisions/decision.ts';
 import { optional } from '../../../core/yaml/fields.ts';
-import { badArguments } from '../bad-arguments.ts';
+import { badArguments } from '../calls/bad-arguments.ts';
 
 const MOST_OPTIONS = 12;
 const ID_CHARACTERS = 40;

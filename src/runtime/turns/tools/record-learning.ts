@@ -6,14 +6,14 @@ import { newId } from '../../../host/ids.ts';
 import { recallAll, retractedIds } from '../../../host/store/records/memory.ts';
 import { newEvent } from '../../runtime.ts';
 import { stepTool } from '../kind.ts';
-import { prose, refusePast } from './fields.ts';
+import { refuseTooManyCalls, textArgument } from './fields.ts';
 
 export const recordLearning = stepTool({
   name: 'record_learning',
   description: "Keeps one lasting fact that would help this workflow's later turns.",
-  input: z.strictObject({ text: prose('The fact, in a sentence or two.', LIMITS.learningCharacters) }),
+  input: z.strictObject({ text: textArgument('The fact, in a sentence or two.', LIMITS.learningCharacters) }),
   async call({ text }, { runtime, origin, actor, calls }) {
-    refusePast(LIMITS.learningsPerTurn, calls, 'record_learning');
+    refuseTooManyCalls(LIMITS.learningsPerTurn, calls, 'record_learning');
     const { workflow } = origin;
     const fresh = newId('l');
     const learning = await runtime.store.write(async (tx) => {

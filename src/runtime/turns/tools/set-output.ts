@@ -5,7 +5,7 @@ import { tryParseJson } from '../../../core/json/json.ts';
 import { SET_OUTPUT } from '../../../core/turns/turn-events.ts';
 import { anyValue, required } from '../../../core/yaml/fields.ts';
 import { stepTool } from '../kind.ts';
-import { replaceFile } from '../replace-file.ts';
+import { replaceFile } from './replace-file.ts';
 
 const QUOTED = 'The value is kept as text. If you meant the JSON in that text, call again with it unquoted.';
 

@@ -1,0 +1,101 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Decision } from '../../core/decisions/decision.ts';
+import { listDecisions } from '../../host/store/records/decisions.ts';
+import { firstWake } from '../../host/store/records/due.ts';
+import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
+import { WATCH_MS } from '../../runtime/engine/active-run.ts';
+import { drive } from '../../runtime/engine/drive.ts';
+import { tick } from '../../runtime/engine/due.ts';
+import { readRun, release } from '../../runtime/engine/ownership.ts';
+import { withFeatures } from '../../runtime/feature/feature.ts';
+import { lastValidSettings } from '../../runtime/settings.ts';
+import type { App } from '../app.ts';
+
+export type { DriveResult };
+
+export interface ContinueOptions extends DriveOptions {
+  /** What to stay for when every branch waits: nothing, what a timer will settle, or answers too. */
+  waitFor: 'nothing' | 'timers' | 'answers';
+  /**
+   * Puts an open decision to a person. The signal aborts if the run moves without them.
+   * Resolves false if they leave it for later.
+   */
+  ask?: ((decision: Decision, signal: AbortSignal) => Promise<boolean>) | undefined;
+}
+
+/** Advances a run, and then lets features follow it up. */
+export function continueRun(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
+  return withFeatures(app, options.signal, async () => {
+    const { root } = await readRun(app.store, id);
+    const result = await driveRoot(app, root, options);
+    if (result === 'ended' || result === 'waiting')
+      for (const feature of app.features) await feature.afterRun?.(app, root, options.signal);
+    return result;
+  });
+}
+
+/** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
+export function advance(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
+  return withFeatures(app, options.signal, async () => driveRoot(app, (await readRun(app.store, id)).root, options));
+}
+
+async function driveRoot(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
+  // A slip in the settings must not cut short the steps that are at work.
+  const runtime = { ...app, settings: lastValidSettings(app) };
+  const putOff = new Set<string>();
+  for (;;) {
+    const result = await drive(runtime, root, options);
+    if (result !== 'owned_elsewhere') for (const feature of app.features) await feature.doDueWork?.(app);
+    if (result === 'owned_elsewhere' && options.waitFor === 'answers' && !options.signal?.aborted) {
+      await delay(WATCH_MS);
+      continue;
+    }
+    if (result !== 'waiting') return result;
+    const hasChanged = await waitForChange(app, root, options, putOff);
+    if (!hasChanged && (await release(app, root))) return options.signal?.aborted ? 'interrupted' : 'waiting';
+  }
+}
+
+/** Waits for the run to move, if it is worth waiting. False if the caller should leave it parked. */
+async function waitForChange(
+  app: App,
+  root: string,
+  { waitFor, ask, signal }: ContinueOptions,
+  putOff: Set<string>,
+): Promise<boolean> {
+  if (waitFor === 'nothing' || signal?.aborted) return false;
+  const open = (await listDecisions(app.store.db, { root, status: 'open' })).filter(({ path }) => path !== null);
+  const hasTimer = open.some(({ timer }) => timer) || (await firstWake(app.store.db, root)) !== undefined;
+  const isAsking = ask !== undefined && open.length > 0;
+  if (!isAsking && waitFor === 'timers' && !hasTimer) return false;
+
+  const over = new AbortController();
+  const stop = (): void => over.abort();
+  signal?.addEventListener('abort', stop);
+  const moved = untilNotWaiting(app, root, over.signal).finally(stop);
+  // Its failure is thrown below, once the person has been let go.
+  moved.catch(() => {});
+  try {
+    if (!isAsking) return await moved;
+    let answered = false;
+    for (const decision of open.filter(({ id }) => !putOff.has(id))) {
+      answered = await ask(decision, over.signal);
+      if (answered || over.signal.aborted) break;
+      putOff.add(decision.id);
+    }
+    if (answered || waitFor !== 'answers') stop();
+    return (await moved) || answered;
+  } finally {
+    stop();
+    signal?.removeEventListener('abort', stop);
+  }
+}
+
+async function untilNotWaiting(app: App, root: string, signal: AbortSignal): Promise<boolean> {
+  while (!signal.aborted) {
+    await tick(app);
+    if ((await readRun(app.store, root)).status !== 'waiting') return true;
+    await delay(WATCH_MS, undefined, { signal }).catch(() => {});
+  }
+  return false;
+}

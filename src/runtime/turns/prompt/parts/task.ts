@@ -1,0 +1,31 @@
+import { render } from '../../../../core/expression/template.ts';
+import { fill } from '../../../../core/text/fill.ts';
+import type { PromptPart } from '../../kind.ts';
+import { grantedPaths } from '../../writes.ts';
+import expectations from '../prompts/expectations.md?raw';
+import output from '../prompts/output.md?raw';
+import writes from '../prompts/writes.md?raw';
+
+/** The step's own prompt, with its values filled in. */
+export const stepPrompt: PromptPart = ({ visit, context }) => render(visit.step.prompt, context);
+
+export const outputFolder: PromptPart = ({ folder }) => fill(output, { folder: folder.outputDir });
+
+export const writablePaths: PromptPart = (turn) => {
+  const paths = grantedPaths(turn).map(({ path }) => `- ${path}`);
+  return paths.length > 0 ? fill(writes, { paths: paths.join('\n') }) : undefined;
+};
+
+/** What `expect` will check. */
+export const expectedChecks: PromptPart = ({ visit }) => {
+  const { files, json, checks } = visit.step.expect;
+  const lines = [
+    ...Object.entries(files).map(
+      ([name, { schema }]) =>
+        `${name} is in your output folder${schema ? `, and fits this JSON Schema: ${JSON.stringify(schema)}` : ''}`,
+    ),
+    ...(json === undefined ? [] : [`your reply is JSON that fits this JSON Schema: ${JSON.stringify(json)}`]),
+    ...checks.map(({ source }) => `this CEL condition is true, where \`self\` is this step: ${source}`),
+  ];
+  return lines.length > 0 ? fill(expectations, { checks: lines.map((line) => `- ${line}`).join('\n') }) : undefined;
+};

@@ -1,0 +1,67 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { StepError } from '../../../core/errors.ts';
+import { whySpent } from '../../../core/next/budgets.ts';
+import { scopesAround, type Visit } from '../../../core/next/state.ts';
+import type { AgentStep } from '../../../core/workflow/workflow.ts';
+import { newId } from '../../../host/ids.ts';
+import { dropTickets, queueFor, takeTicket } from '../../../host/store/records/tickets.ts';
+import type { ActiveRun } from '../../engine/active-run.ts';
+import type { Runtime } from '../../runtime.ts';
+import { limitedUntil } from './usage-limits.ts';
+
+const QUEUE_POLL_MS = 100;
+
+/** Tickets that this process could not drop, as on a full disk. It lives on, so nobody else will. */
+const leftoverTickets = new Set<string>();
+
+/**
+ * Makes an attempt once its agent has a place free, and holds the place meanwhile. If the agent is at a usage limit,
+ * the visit is put off instead. Waiting comes before the attempt, so it spends no timeout and no retry.
+ */
+export async function whenAgentIsFree(
+  run: ActiveRun,
+  visit: Visit<AgentStep>,
+  signal: AbortSignal,
+  attempt: () => Promise<void>,
+): Promise<void> {
+  const { runtime, state, ledger } = run;
+  const { agent } = visit.step;
+  const concurrency = runtime.settings().agents.get(agent)?.concurrency;
+  const id = newId('ticket');
+  try {
+    if (concurrency !== undefined) {
+      const owner = await runtime.owners.self();
+      await runtime.store.write((tx) => takeTicket(tx, { id, agent, owner }));
+    }
+    for (let polls = 0; !signal.aborted && !isGroupEnding(visit); polls++) {
+      // The place is looked at first: whoever gave it up had recorded any limit that it met.
+      const hasSlot = concurrency === undefined || (await isAmongFirst(runtime, agent, id, concurrency));
+      const spent = whySpent(state, visit);
+      if (spent) throw new StepError(spent);
+      const until = await limitedUntil(run, agent);
+      if (until) return ledger.stage({ type: 'turn.deferred', path: visit.path, agent, until });
+      if (hasSlot) return await attempt();
+      if (polls === 0) ledger.stage({ type: 'turn.queued', path: visit.path, agent });
+      await delay(QUEUE_POLL_MS, undefined, { signal }).catch(() => {});
+    }
+  } finally {
+    if (concurrency !== undefined)
+      await runtime.store.write((tx) => dropTickets(tx, 'id', id)).catch(() => leftoverTickets.add(id));
+  }
+}
+
+/** A parallel branch has ended a group around the visit, so nothing new may start in it. */
+function isGroupEnding({ scope }: Visit): boolean {
+  return [...scopesAround(scope)].some(({ group }) => group?.own.exit);
+}
+
+async function isAmongFirst({ store, owners }: Runtime, agent: string, id: string, places: number): Promise<boolean> {
+  let ahead = 0;
+  for (const ticket of await queueFor(store.db, agent)) {
+    if (ticket.id === id) break;
+    if (leftoverTickets.has(ticket.id)) await store.write((tx) => dropTickets(tx, 'id', ticket.id));
+    else if (!(await owners.isAlive(ticket.owner))) await store.write((tx) => dropTickets(tx, 'owner', ticket.owner));
+    else if (++ahead >= places) return false;
+  }
+  return true;
+}
