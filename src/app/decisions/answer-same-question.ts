@@ -14,9 +14,13 @@ export interface BulkAnswers {
 
 /** A decision's id, then those of the open ones that put the same question about other workflows. */
 export async function decisionsWithSameQuestion(app: App, id: string): Promise<string[]> {
-  const { topic } = await readDecision(app.store, id);
+  const asked = await readDecision(app.store, id);
+  const topic = 'topic' in asked ? asked.topic : undefined;
   const open = topic === undefined ? [] : await listDecisions(app.store.db, { status: 'open' });
-  return [id, ...open.filter((other) => other.topic === topic && other.id !== id).map((other) => other.id)];
+  return [
+    id,
+    ...open.filter((other) => 'topic' in other && other.topic === topic && other.id !== id).map((other) => other.id),
+  ];
 }
 
 /** Gives one answer to all of them. Each is held to the rules of any answer, so one that the caller has not seen is refused. */

@@ -1,6 +1,6 @@
 import { basename, join } from 'node:path';
 import type { Viewer } from '../../core/access/actor.ts';
-import { type Content, isShownMasked, maskingNote } from '../../core/decisions/decision.ts';
+import { type Content, contentOf, isShownMasked, maskingNote } from '../../core/decisions/decision.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
@@ -37,7 +37,7 @@ export async function present(app: App, id: string, to?: Viewer): Promise<Presen
   const asked = await readDecision(app.store, id);
   const room = { bytes: TEXT_BYTES };
   // Read, then check, then record: what counts as seen is then known to be what the answer is bound to.
-  const content = (asked.content ?? []).map((item) => {
+  const content = contentOf(asked).map((item) => {
     const files = filesOf(app, item, room);
     return { ...reviewView(item), masked: files.some(({ masked }) => masked), files };
   });

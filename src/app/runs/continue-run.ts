@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { timerOf } from '../../core/decisions/decision.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { firstWake } from '../../host/store/records/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
@@ -65,7 +66,7 @@ async function waitForChange(
 ): Promise<boolean> {
   if (waitFor === 'nothing' || signal?.aborted) return false;
   const open = (await listDecisions(app.store.db, { root, status: 'open' })).filter(({ path }) => path !== null);
-  const hasTimer = open.some(({ timer }) => timer) || (await firstWake(app.store.db, root)) !== undefined;
+  const hasTimer = open.some(timerOf) || (await firstWake(app.store.db, root)) !== undefined;
   const isAsking = ask !== undefined && open.length > 0;
   if (!isAsking && waitFor === 'timers' && !hasTimer) return false;
 

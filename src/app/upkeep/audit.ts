@@ -1,3 +1,4 @@
+import { contentOf } from '../../core/decisions/decision.ts';
 import { codeOf } from '../../core/errors.ts';
 import { decodeEvent, EMPTY_HEAD, findBreak, type Link } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
@@ -135,9 +136,7 @@ async function checkEvidence(
 function shownBy(event: Recorded): EvidenceRef[] {
   if (event.type === 'git.base_recorded') return [event.base];
   if (event.type === 'decision.opened')
-    return (event.question.content ?? []).flatMap((it) =>
-      [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat(),
-    );
+    return contentOf(event.question).flatMap((it) => [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat());
   return [];
 }
 

@@ -1,5 +1,15 @@
 import type { Actor } from '../../core/access/actor.ts';
-import { type Content, type Decision, isShownMasked, maskingNoteOf, nameOf } from '../../core/decisions/decision.ts';
+import {
+  type Content,
+  contentOf,
+  type Decision,
+  isShownMasked,
+  loopItemOf,
+  maskingNoteOf,
+  nameOf,
+  renewalOf,
+  timerOf,
+} from '../../core/decisions/decision.ts';
 import { isoTime } from '../../core/time/clock.ts';
 
 export interface ReviewView {
@@ -54,7 +64,7 @@ export function decisionView(decision: Decision): DecisionView {
     run,
     step,
     path,
-    item: decision.item ?? null,
+    item: loopItemOf(decision) ?? null,
     status,
     message,
     masked: decision.masked === true,
@@ -65,11 +75,11 @@ export function decisionView(decision: Decision): DecisionView {
       consents,
     })),
     answer_by: decision.answerBy,
-    reviews: (decision.content ?? []).map(reviewView),
-    asked_again: decision.renews?.reason ?? null,
+    reviews: contentOf(decision).map(reviewView),
+    asked_again: renewalOf(decision)?.reason ?? null,
     opened_at: isoTime(decision.openedAt),
     deadline: isoTime(decision.deadline),
-    default: decision.timer?.option ?? null,
+    default: timerOf(decision)?.option ?? null,
     presented: presentations.length > 0,
     presented_to: presentations.map(({ at, to }) => ({ ...to, at: isoTime(at) })),
     option: answer?.option ?? null,

@@ -90,8 +90,25 @@ function outline({ steps }: StepList): OutlineStep[] {
     address: step.address,
     kind: step.kind,
     description: step.description ?? null,
-    command: step.kind === 'run' ? step.command : null,
-    loop: (step.kind === 'group' && step.loop?.type) || null,
-    steps: step.kind === 'group' ? outline(step.body) : [],
+    command: null,
+    loop: null,
+    steps: [],
+    ...detailsOf(step),
   }));
+}
+
+function detailsOf(step: Step): Partial<OutlineStep> {
+  switch (step.kind) {
+    case 'run':
+      return { command: step.command };
+    case 'group':
+      return { loop: step.loop?.type ?? null, steps: outline(step.body) };
+    case 'agent':
+    case 'checkpoint':
+    case 'workflow':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return {};
+  }
 }

@@ -39,7 +39,8 @@ export function whyNotAllowed(
   actor: Actor,
   personChannels: readonly string[],
 ): CountersignError | undefined {
-  const { id, answerBy, authors = [] } = decision;
+  const { id, answerBy } = decision;
+  const authors = 'authors' in decision ? decision.authors : [];
   if (actor.channel === STEP_CHANNEL)
     return refusal('from_step', `A step cannot answer ${id}.`, 'A person answers it, from outside the run.');
   if (actor.kind === 'agent' || actor.kind === 'program') {

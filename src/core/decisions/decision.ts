@@ -28,40 +28,79 @@ export interface Choice {
   consents?: boolean;
 }
 
-/** Every question, whoever raises it, has this shape. */
-export interface Question {
+interface AnyQuestion {
   id: string;
-  /** An agent's question is a `yield` if it holds its run, and otherwise a `request`. `code` is about a changed script. */
-  kind: 'drift' | 'yield' | 'request' | 'checkpoint' | 'once' | 'code' | 'upgrade' | 'repair' | 'failure';
   workflow: string;
-  /** The run and the visit that wait for the answer. */
-  run: string | null;
-  path: string | null;
-  /** The step that the question is about. A gate that is asked again holds a later step's visit. */
-  step: string | null;
-  address: string | null;
-  /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
-  item?: string;
-  /** Open decisions with the same topic ask the same about different workflows, and can be answered together. */
-  topic?: string;
   message: string;
   /** Set if a secret is masked in the message or the item. */
   masked?: true;
   options: Choice[];
   answerBy: Answerer[];
-  /**
-   * One that is `held` starts only when a target takes the decision's notice, or a person is shown it. Any other
-   * starts at once, and `boot` is the clock's reading then.
-   */
-  timer?: { option: string; afterMs: number; held?: true; boot?: Boot };
-  content?: Content[];
-  /** The agents that wrote the content, none of which may answer. */
-  authors?: string[];
-  /** The visit of the gate, if this asks it again, and why it does. */
-  renews?: { gate: string; reason: string };
-  /** For `code`: the hash that `continue` accepts. */
-  codeHash?: string;
 }
+
+/** The fields of a question about one step of one run. */
+export interface AboutStep {
+  run: string;
+  step: string;
+  address: string;
+  /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
+  item?: string;
+}
+
+/** The fields of a question that its run waits for. */
+export interface BlocksRun extends AboutStep {
+  /** The visit that waits. When a gate is asked again, that is a later step's visit, and `step` is still the gate. */
+  path: string;
+}
+
+/** The fields of a question about a whole workflow. No run waits for it. */
+export interface AboutWorkflow {
+  path: null;
+  step: null;
+  address: null;
+  /** Open decisions with the same topic ask the same thing about different workflows, and can be answered together. */
+  topic: string;
+}
+
+export interface GateTimer {
+  /** The option that is chosen when the time runs out. */
+  option: string;
+  afterMs: number;
+  /** Set if the timer starts only once the decision has been announced, or shown to a person. */
+  held?: true;
+  /** The clock's reading when the question was asked, for a timer that starts at once. */
+  boot?: Boot;
+}
+
+/** Why a gate is asked again. `gate` is the path of the visit at which it was first asked. */
+export interface Renewal {
+  gate: string;
+  reason: string;
+}
+
+/** The fields of each kind of question. A feature adds its own kinds here, with `declare module`. */
+export interface QuestionKinds {
+  /** A gate. `authors` are the agents that wrote its content, none of which may answer. */
+  checkpoint: BlocksRun & { content: Content[]; authors: string[]; timer?: GateTimer; renews?: Renewal };
+  /** An agent has ended its turn to ask something. */
+  yield: BlocksRun & { content?: Content[] };
+  /** A step with `once` is about to start a second time. */
+  once: BlocksRun;
+  /** A step's output is unusual, and the step has `on_drift: ask`. */
+  drift: BlocksRun;
+  /** A step's code has changed during the run. `codeHash` is the code that the answer "continue" accepts. */
+  code: BlocksRun & { codeHash: string };
+  /** An agent asks something that can wait. The step's next run gets the answer. */
+  request: AboutStep & { path: null };
+  /** Accepted work has failed after its caller had gone. */
+  failure: AboutWorkflow & { run: null };
+}
+
+export type QuestionKind = keyof QuestionKinds;
+
+export type Question<K extends QuestionKind = QuestionKind> = {
+  [Kind in K]: AnyQuestion & { kind: Kind } & QuestionKinds[Kind];
+}[K];
 
 export interface Answer {
   option: string;
@@ -76,19 +115,25 @@ export interface Showing {
   via?: string;
 }
 
-export interface Decision extends Question {
-  status: 'open' | 'decided' | 'withdrawn';
+/** A question, and all that has happened to it since it was asked. */
+export type Decision<K extends QuestionKind = QuestionKind> = Question<K> &
+  DecisionHistory &
+  (Open | Decided | Withdrawn);
+
+type Open = { status: 'open'; answer?: undefined; withdrawal?: undefined };
+type Decided = { status: 'decided'; answer: Answer; withdrawal?: undefined };
+type Withdrawn = { status: 'withdrawn'; answer?: undefined; withdrawal: { at: number; reason: string } };
+
+interface DecisionHistory {
   openedAt: number;
-  /** A reading from each machine that has looked at the running timer, by the same clock as `deadline`. */
+  /** A clock reading from each machine that has looked at the running timer, on the same clock as `deadline`. */
   boots?: Boot[];
   deadline: number | null;
-  /** Each time that it was shown to a person who had not seen it in that place. */
+  /** Each time that the question was shown to a person who had not yet seen it on that channel. */
   presentations: Showing[];
-  /** The same for programs that may answer it. They are listed apart, since no person has seen it because of them. */
+  /** The same for programs that may answer it. They are listed apart, so that they never count as a person's reading. */
   programReads?: Showing[];
-  answer?: Answer;
-  withdrawal?: { at: number; reason: string };
-  /** That of the event that opened it. */
+  /** Where the real values are, if the question was recorded with a secret masked. */
   unmasked?: Original;
 }
 
@@ -127,8 +172,25 @@ export function nameOf(subject: Subject): string {
 }
 
 /** The note for a question as it was recorded. */
-export function maskingNoteOf({ masked, content = [] }: Question): string | null {
-  return maskingNote(masked === true, content.filter(isShownMasked).map(nameOf));
+export function maskingNoteOf(question: Question): string | null {
+  return maskingNote(question.masked === true, contentOf(question).filter(isShownMasked).map(nameOf));
+}
+
+/** What the answer to a question is bound to. */
+export function contentOf(question: Question): Content[] {
+  return ('content' in question && question.content) || [];
+}
+
+export function loopItemOf(question: Question): string | undefined {
+  return 'item' in question ? question.item : undefined;
+}
+
+export function timerOf(question: Question): GateTimer | undefined {
+  return question.kind === 'checkpoint' ? question.timer : undefined;
+}
+
+export function renewalOf(question: Question): Renewal | undefined {
+  return question.kind === 'checkpoint' ? question.renews : undefined;
 }
 
 export function decisionId(event: DecisionEvent): string {
@@ -141,7 +203,7 @@ export function evolveDecision(
   event: Recorded<DecisionEvent & { boot?: Boot }>,
 ): Decision {
   const decision = applyEvent(before, event);
-  const boot = event.type === 'decision.opened' ? event.question.timer?.boot : event.boot;
+  const boot = event.type === 'decision.opened' ? timerOf(event.question)?.boot : event.boot;
   return boot ? { ...decision, boots: [...(decision.boots ?? []), boot] } : decision;
 }
 
@@ -149,11 +211,13 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
   const { at, actor } = event;
   if (event.type === 'decision.opened') {
     const { question, unmasked } = event;
-    const deadline = question.timer && !question.timer.held ? at + question.timer.afterMs : null;
+    const timer = timerOf(question);
+    const deadline = timer && !timer.held ? at + timer.afterMs : null;
     return { ...question, status: 'open', openedAt: at, deadline, presentations: [], ...(unmasked && { unmasked }) };
   }
   if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
-  const deadline = decision.deadline ?? (decision.timer ? at + decision.timer.afterMs : null);
+  const timer = timerOf(decision);
+  const deadline = decision.deadline ?? (timer ? at + timer.afterMs : null);
   switch (event.type) {
     case 'decision.clock_read':
       return decision;
@@ -171,9 +235,13 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
         : { ...decision, deadline, presentations: [...decision.presentations, showing] };
     }
     case 'decision.decided':
-      return { ...decision, status: 'decided', answer: { option: event.option, note: event.note, at, by: actor } };
+      return {
+        ...(decision as Decision & Open),
+        status: 'decided',
+        answer: { option: event.option, note: event.note, at, by: actor },
+      };
     case 'decision.withdrawn':
-      return { ...decision, status: 'withdrawn', withdrawal: { at, reason: event.reason } };
+      return { ...(decision as Decision & Open), status: 'withdrawn', withdrawal: { at, reason: event.reason } };
   }
 }
 

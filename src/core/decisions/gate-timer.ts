@@ -1,9 +1,11 @@
 import { type ClockReading, clockJump, MIN_JUMP_MS } from '../time/clock.ts';
 import type { Decision, DecisionEvent } from './decision.ts';
+import { timerOf } from './decision.ts';
 
 /** What must be recorded next about a decision's timer, if anything. Only time that really passed counts against it. */
 export function nextTimerEvent(decision: Decision, { now, boot }: ClockReading): DecisionEvent | undefined {
-  const { id, status, timer, deadline, presentations, boots = [] } = decision;
+  const { id, status, deadline, presentations, boots = [] } = decision;
+  const timer = timerOf(decision);
   if (status !== 'open' || !timer || deadline === null) return undefined;
   const fullTime = now + timer.afterMs;
   const jumpMs = clockJump(

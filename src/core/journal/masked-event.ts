@@ -1,4 +1,5 @@
 import type { Question } from '../decisions/decision.ts';
+import { contentOf, loopItemOf } from '../decisions/decision.ts';
 import { isObject, type Json } from '../json/json.ts';
 import type { Masker } from '../masking/mask.ts';
 import type { Event } from './events.ts';
@@ -54,12 +55,11 @@ export function maskEvent<E extends Event>(event: E, masker: GetMasker): E {
 
 /** Marks what a reviewer will see masked. */
 function labelled(shown: Question, real: Question): Question {
-  const content = shown.content?.map((item, index) => {
-    const was = real.content?.[index];
-    return item.type === 'step' && item !== was ? { ...item, masked: true as const } : item;
-  });
-  const isMasked = shown.message !== real.message || shown.item !== real.item;
-  return { ...shown, ...(content && { content }), ...(isMasked && { masked: true }) };
+  const content = contentOf(shown).map((item, index) =>
+    item.type === 'step' && item !== contentOf(real)[index] ? { ...item, masked: true as const } : item,
+  );
+  const isMasked = shown.message !== real.message || loopItemOf(shown) !== loopItemOf(real);
+  return { ...shown, ...(content.length > 0 && { content }), ...(isMasked && { masked: true }) };
 }
 
 /** Copies only what changes. */

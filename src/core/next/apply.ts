@@ -4,6 +4,7 @@ import {
   decisionId,
   evolveDecision,
   isDecisionEvent,
+  renewalOf,
 } from '../decisions/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Json, JsonObject } from '../json/json.ts';
@@ -13,12 +14,12 @@ import { type ExecutionEvent, type Exit, endsCleanup } from '../runs/run-events.
 import { ANY_MCP_CALLER, applyAttached } from '../turns/attached-turn.ts';
 import { addUsage } from '../turns/usage.ts';
 import { goesAhead } from '../workflow/gate-options.ts';
-import { type CheckpointStep, type GroupStep, isTask, type Step, type TaskStep } from '../workflow/workflow.ts';
+import { isTask } from '../workflow/step-kinds.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, TaskStep } from '../workflow/workflow.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
 import {
   groupScope,
   instanceKey,
-  is,
   isAnsweredWith,
   isDone,
   type RunState,
@@ -85,26 +86,48 @@ function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: s
   else if (event.type === 'step.refused') visit.refusal = event.error;
   else if (event.type === 'gate.renewed') {
     assign(endRenewal(state, visit)?.scope ?? visit.scope, event.set);
-  } else if (is(visit, 'run', 'agent')) applyToTask(state, visit, event);
-  else if (is(visit, 'group')) {
-    if (event.type === 'loop.listed') listItems(state, visit, event.items);
-    if (event.type === 'scope.opened') openScope(state, visit, event.index);
-  } else if (is(visit, 'workflow')) {
-    if (event.type === 'child.started') visit.own.run = { id: event.run, inputs: event.inputs };
-    if (event.type === 'child.moved') visit.own.moves++;
-    if (event.type === 'child.parked') visit.own.parked = event;
-    if (event.type === 'child.finished') {
-      visit.own.result = event;
-      state.spent = addUsage(state.spent, event.usage);
-      for (const agent of event.agents) state.agents.add(agent);
-    }
+  } else applyToOwnState(state, visit, event);
+}
+
+function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
+  switch (visit.kind) {
+    case 'run':
+    case 'agent':
+      applyToTask(state, visit, event);
+      return;
+    case 'group':
+      if (event.type === 'loop.listed') listItems(state, visit, event.items);
+      if (event.type === 'scope.opened') openScope(state, visit, event.index);
+      return;
+    case 'workflow':
+      applyToChild(state, visit, event);
+      return;
+    case 'checkpoint':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return;
+    default:
+      visit satisfies never;
+  }
+}
+
+function applyToChild(state: RunState, { own }: Visit<ChildStep>, event: Recorded): void {
+  if (event.type === 'child.started') own.run = { id: event.run, inputs: event.inputs };
+  if (event.type === 'child.moved') own.moves++;
+  if (event.type === 'child.parked') own.parked = event;
+  if (event.type === 'child.finished') {
+    own.result = event;
+    state.spent = addUsage(state.spent, event.usage);
+    for (const agent of event.agents) state.agents.add(agent);
   }
 }
 
 function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' | 'step.unreadable'>): void {
   const scope = find(state.scopes, event.scope);
   const step = find(scope.list.byId, event.id);
-  const visit: Visit = {
+  const visit = {
+    kind: step.kind,
     step,
     path: event.path,
     scope,
@@ -117,7 +140,7 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
     refusal: undefined,
     assigned: undefined,
     own: ownState(step),
-  };
+  } as Visit;
   state.visits.set(visit.path, visit);
   scope.visits.set(step.id, visit);
   scope.last = visit;
@@ -129,23 +152,30 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 }
 
 function ownState(step: Step): Visit['own'] {
-  if (isTask(step))
-    return {
-      attempts: [],
-      failures: 0,
-      outdatedAttempts: 0,
-      mayRepeat: false,
-      adopted: undefined,
-      waits: 0,
-      resumesAt: 0,
-      waitingSince: 0,
-    };
-  if (step.kind === 'group')
-    return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
-  if (step.kind === 'checkpoint') return { answer: undefined, approval: undefined };
-  if (step.kind === 'workflow')
-    return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
-  return undefined;
+  switch (step.kind) {
+    case 'run':
+    case 'agent':
+      return {
+        attempts: [],
+        failures: 0,
+        outdatedAttempts: 0,
+        mayRepeat: false,
+        adopted: undefined,
+        waits: 0,
+        resumesAt: 0,
+        waitingSince: 0,
+      };
+    case 'group':
+      return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
+    case 'checkpoint':
+      return { answer: undefined, approval: undefined };
+    case 'workflow':
+      return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return null;
+  }
 }
 
 function finishVisit(
@@ -184,14 +214,27 @@ function isBranch({ group }: Scope): boolean {
 /** Takes up a visit again after `retry`, keeping what it had finished. */
 function reopen(visit: Visit): void {
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
-  if (is(visit, 'run', 'agent')) Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
-  if (is(visit, 'workflow'))
-    Object.assign(visit.own, { retryOf: visit.own.result, result: undefined, parked: undefined });
-  if (is(visit, 'group')) {
-    for (const scope of visit.own.scopes) scope.exit = undefined;
-    visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
-    visit.own.exit = undefined;
-    visit.own.passesBeforeRetry = visit.own.scopes.length;
+  switch (visit.kind) {
+    case 'run':
+    case 'agent':
+      Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
+      return;
+    case 'workflow':
+      Object.assign(visit.own, { retryOf: visit.own.result, result: undefined, parked: undefined });
+      return;
+    case 'group':
+      for (const scope of visit.own.scopes) scope.exit = undefined;
+      visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
+      visit.own.exit = undefined;
+      visit.own.passesBeforeRetry = visit.own.scopes.length;
+      return;
+    case 'checkpoint':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return;
+    default:
+      visit satisfies never;
   }
 }
 
@@ -246,31 +289,33 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
   state.decisions.set(decision.id, decision);
   if (decision.path === null) return;
   const visit = find(state.visits, decision.path);
-  const gate = decision.renews ? find(state.visits, decision.renews.gate) : visit;
+  const renews = renewalOf(decision);
+  const gate = renews ? find(state.visits, renews.gate) : visit;
   if (event.type === 'decision.opened') {
     visit.pending = decision.id;
-    if (decision.renews && is(gate, 'checkpoint')) state.renewing.add(gate);
-    if (is(visit, 'workflow')) visit.own.parked = undefined;
+    if (renews && gate.kind === 'checkpoint') state.renewing.add(gate);
+    if (visit.kind === 'workflow') visit.own.parked = undefined;
   }
   if (event.type === 'decision.withdrawn') endRenewal(state, visit);
   if (event.type !== 'decision.decided') return;
-  if (is(gate, 'checkpoint')) answerGate(state, gate, decision);
-  else if (is(visit, 'run', 'agent')) answerTask(state, visit, decision);
+  if (decision.kind === 'checkpoint' && gate.kind === 'checkpoint') answerGate(state, gate, decision);
+  else if (isTask(visit)) answerTask(state, visit, decision);
 }
 
-function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision): void {
+function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision<'checkpoint'>): void {
   gate.own.answer = decision;
   if (isAnsweredWith(gate.step, decision, goesAhead) && !decision.renews) gate.own.approval = decision;
   state.gates.add(gate);
 }
 
 /** An answer that lets the step go on is spent here. Any other stays pending, for `next` to end the step by. */
-function answerTask(state: RunState, visit: Visit<TaskStep>, { kind, answer, codeHash }: Decision): void {
+function answerTask(state: RunState, visit: Visit<TaskStep>, decision: Decision): void {
+  const { kind, answer } = decision;
   if (kind === 'once' && answer?.option === 'done') {
     visit.own.adopted = state.started.get(instanceKey(visit.step, visit.scope.items));
   } else if (kind === 'yield' || answer?.option !== 'stop') {
     if (kind === 'once' || kind === 'yield') visit.own.mayRepeat = true;
-    if (codeHash) state.acceptedCode.set(visit.step.address, codeHash);
+    if (kind === 'code') state.acceptedCode.set(visit.step.address, decision.codeHash);
     visit.pending = undefined;
   }
 }
@@ -278,9 +323,10 @@ function answerTask(state: RunState, visit: Visit<TaskStep>, { kind, answer, cod
 /** Spends a visit's pending decision. If that asked a gate again, the answer now stands for the gate. */
 function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | undefined {
   const decision = state.decisions.get(visit.pending ?? '');
-  const gate = state.visits.get(decision?.renews?.gate ?? '');
   visit.pending = undefined;
-  if (!is(gate, 'checkpoint')) return undefined;
+  if (decision?.kind !== 'checkpoint') return undefined;
+  const gate = state.visits.get(decision.renews?.gate ?? '');
+  if (gate?.kind !== 'checkpoint') return undefined;
   if (isAnsweredWith(gate.step, decision, goesAhead)) gate.own.approval = decision;
   state.renewing.delete(gate);
   return gate;

@@ -6,8 +6,8 @@ import { LIMITS } from '../limits.ts';
 import type { ExecutionEvent, Exit } from '../runs/run-events.ts';
 import { formatBytes } from '../text/words.ts';
 import type { AttachedEvent } from '../turns/attached-turn.ts';
+import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
-import { isTask } from '../workflow/workflow.ts';
 import { contextAt, type EvidenceReader, type Viewpoint } from './context.ts';
 import type { RunState, Visit } from './state.ts';
 

@@ -7,9 +7,10 @@ import type { AttemptRecord } from '../runs/run-history.ts';
 import { list } from '../text/words.ts';
 import { isoTime } from '../time/clock.ts';
 import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
+import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } from '../workflow/workflow.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
-import { is, itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 /** Reads sealed evidence. It is write-once, so a read is as good as pure. Each throws a `StepError` if it cannot. */
 export interface EvidenceReader {
@@ -46,7 +47,7 @@ export function contextAt(state: RunState, evidence: EvidenceReader, viewpoint: 
 /** A step that names itself while it is at work means its last visit, as when it asks for the next page. */
 function visitSeen(state: RunState, { scope, list = scope.list, self }: Viewpoint, id: string): Visit | undefined {
   const visit = visitNamed(state, scope, list, id);
-  const isOwn = visit === scope.last && visit?.status === 'running' && !is(visit, 'group');
+  const isOwn = visit === scope.last && visit?.status === 'running' && visit.kind !== 'group';
   return isOwn ? (self ?? visit.previous) : visit;
 }
 
@@ -116,11 +117,23 @@ class ContextBuilder {
     return this.#fields({ ...common, ...this.#ownFields(step, visit) }, (field) => this.#onRead?.(step, visit, field));
   }
 
+  /** A new field also belongs in `STEP_FIELDS`, and in `OUTPUT_FIELDS` if it gives something that the step made. */
   #ownFields(step: Step, visit: Visit | undefined): Fields {
-    if (is(visit, 'run', 'agent')) return this.#task(visit);
-    if (is(visit, 'workflow')) return childFields(visit);
-    if (step.kind === 'group') return this.#group(step, is(visit, 'group') ? visit.own.scopes : []);
-    return step.kind === 'checkpoint' ? gateFields(is(visit, 'checkpoint') ? visit : undefined) : {};
+    switch (step.kind) {
+      case 'run':
+      case 'agent':
+        return isTask(visit) ? this.#task(visit) : {};
+      case 'workflow':
+        return visit?.kind === 'workflow' ? childFields(visit) : {};
+      case 'group':
+        return this.#group(step, visit?.kind === 'group' ? visit.own.scopes : []);
+      case 'checkpoint':
+        return gateFields(visit?.kind === 'checkpoint' ? visit : undefined);
+      case 'set':
+      case 'goto':
+      case 'stop':
+        return {};
+    }
   }
 
   #task(visit: Visit<TaskStep>): Fields {

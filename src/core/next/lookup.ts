@@ -1,6 +1,6 @@
 import { contains, stepsNamed } from '../workflow/navigate.ts';
 import type { GroupStep, Step, StepList } from '../workflow/workflow.ts';
-import { instanceKey, is, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
+import { instanceKey, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
 /** The latest visit to a step for the loop items that a scope is in, whichever visit to those loops made it. */
 export function latestVisit(state: RunState, scope: Scope, step: Step): Visit | undefined {
@@ -22,7 +22,8 @@ export function visitWithin(scopes: Scope[], step: Step): Visit | undefined {
   for (let index = scopes.length - 1; index >= 0; index--) {
     const scope = scopes[index] as Scope;
     const visit = scope.visits.get(stepTowards(scope.list, step)?.id ?? '');
-    const found = visit?.step === step ? visit : is(visit, 'group') ? visitWithin(visit.own.scopes, step) : undefined;
+    const found =
+      visit?.step === step ? visit : visit?.kind === 'group' ? visitWithin(visit.own.scopes, step) : undefined;
     if (found) return found;
   }
   return undefined;
@@ -38,7 +39,7 @@ export function stepTowards(list: StepList, step: Step): Step | undefined {
 export function* leavesOf(group: Visit<GroupStep>): Generator<Visit> {
   for (const scope of group.own.scopes) {
     for (const visit of scope.visits.values()) {
-      if (is(visit, 'group')) yield* leavesOf(visit);
+      if (visit.kind === 'group') yield* leavesOf(visit);
       else yield visit;
     }
   }
@@ -50,4 +51,9 @@ function sharedItem(scope: Scope, step: Step): Scope | undefined {
     if (around.group?.step.loop?.type === 'for_each' && contains(around.group.step, step)) return around;
   }
   return undefined;
+}
+
+/** The latest visits inside a group. For a visit to any other step, that visit alone. */
+export function expandGroupVisit(visit: Visit): Visit[] {
+  return visit.kind === 'group' ? [...leavesOf(visit)] : [visit];
 }

@@ -1,8 +1,8 @@
+import type { Decision } from '../decisions/decision.ts';
 import { evaluateCondition } from '../expression/expression.ts';
 import { evaluateAll } from '../expression/template.ts';
 import { LIMITS } from '../limits.ts';
 import type { Conclusion } from '../runs/run-events.ts';
-import { jumpTarget } from '../workflow/navigate.ts';
 import type { Step } from '../workflow/workflow.ts';
 import {
   abandon,
@@ -11,16 +11,16 @@ import {
   type Frame,
   fail,
   failure,
-  finish,
   orElse,
   record,
   recordable,
   type World,
 } from './command.ts';
-import { is, isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
+import { isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 import { nextInChild, nextInHeldChild } from './steps/next-child.ts';
 import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
 import { nextInGroup } from './steps/next-group.ts';
+import { nextInInstant } from './steps/next-instant.ts';
 import { nextInTask } from './steps/next-task.ts';
 
 /**
@@ -74,9 +74,20 @@ function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
 
 /** After `retry`, a visit that had begun its work is taken up again. Any other step gets a new visit. */
 function hasWork(cutShort: Visit): boolean {
-  if (is(cutShort, 'run', 'agent')) return cutShort.own.attempts.length > 0;
-  if (is(cutShort, 'group')) return cutShort.own.scopes.length > 0;
-  return is(cutShort, 'workflow') && cutShort.own.run !== undefined;
+  switch (cutShort.kind) {
+    case 'run':
+    case 'agent':
+      return cutShort.own.attempts.length > 0;
+    case 'group':
+      return cutShort.own.scopes.length > 0;
+    case 'workflow':
+      return cutShort.own.run !== undefined;
+    case 'checkpoint':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return false;
+  }
 }
 
 function visit(frame: Frame, scope: Scope, step: Step): Command[] {
@@ -102,35 +113,32 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
   if (decision?.status === 'open') {
     const reason = frame.state.cancel?.exit.reason ?? 'Another branch ended the group.';
     if (frame.isEnding) return record({ type: 'decision.withdrawn', decision: decision.id, reason });
-    return is(open, 'workflow') ? nextInHeldChild(open, decision) : [];
+    return open.kind === 'workflow' ? nextInHeldChild(open, decision) : [];
   }
   if (open.refusal !== undefined) return fail(open, open.refusal);
   return orElse(
-    () => {
-      if (decision?.renews) return nextInRenewal(frame, open, decision);
-      if (is(open, 'run', 'agent')) return nextInTask(frame, open, decision);
-      if (is(open, 'checkpoint')) return nextInGate(frame, open, decision);
-      if (is(open, 'group')) return nextInGroup(frame, open, nextInScope);
-      if (is(open, 'workflow')) return nextInChild(frame, open);
-      return frame.isEnding ? abandon(open) : nextInInstant(frame, open);
-    },
+    () =>
+      decision?.kind === 'checkpoint' && decision.renews
+        ? nextInRenewal(frame, open, decision)
+        : nextByKind(frame, open, decision),
     (cause) => fail(open, cause),
   );
 }
 
-/** `set`, `goto` and `stop`, which end as soon as they begin. */
-function nextInInstant(frame: Frame, open: Visit): Command[] {
-  const { step, scope } = open;
-  if (step.kind === 'set') {
-    return finish(open, 'succeeded', { set: recordable(evaluateAll(step.values, contextOf(frame, { scope }))) });
+function nextByKind(frame: Frame, open: Visit, answered: Decision | undefined): Command[] {
+  switch (open.kind) {
+    case 'run':
+    case 'agent':
+      return nextInTask(frame, open, answered);
+    case 'checkpoint':
+      return nextInGate(frame, open, answered);
+    case 'group':
+      return nextInGroup(frame, open, nextInScope);
+    case 'workflow':
+      return nextInChild(frame, open);
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return frame.isEnding ? abandon(open) : nextInInstant(frame, open);
   }
-  if (step.kind === 'goto') {
-    return finish(open, 'succeeded', {
-      exit: { type: 'goto', address: jumpTarget(step.list, step.target)?.address ?? '' },
-    });
-  }
-  const status = step.kind === 'stop' ? step.status : 'stopped';
-  const why = step.description ? `: ${step.description}` : '.';
-  const reason = status === 'succeeded' ? null : `Step "${step.id}" ended the run${why}`;
-  return finish(open, status, { exit: { type: 'end', status, reason } });
 }

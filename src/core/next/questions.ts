@@ -1,4 +1,4 @@
-import type { Choice, Content, Question } from '../decisions/decision.ts';
+import type { AboutStep, BlocksRun, Choice, Content, Question, QuestionKind } from '../decisions/decision.ts';
 import { spelledJson } from '../json/spelling.ts';
 import type { AttemptRecord } from '../runs/run-history.ts';
 import { truncate } from '../text/words.ts';
@@ -8,17 +8,16 @@ import { authorsOf } from './consent/approvals.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
 /** A question, less the id that the engine gives it. */
-export type Draft = Omit<Question, 'id'>;
+export type Draft<K extends QuestionKind = QuestionKind> = { [Kind in K]: Omit<Question<Kind>, 'id'> }[K];
 
 const ITEM_CHARACTERS = 300;
 const STOP: Choice = { id: 'stop', label: 'Stop the run', effect: 'stops the run' };
 
-/** The question that holds a visit, with what every kind has in common. */
-function questionAt(
+/** The fields that every question has for which a visit waits. */
+function askedAt(
   { created }: RunState,
   { step, path, scope }: Visit,
-  own: Pick<Draft, 'kind' | 'message' | 'options'>,
-): Draft {
+): BlocksRun & Pick<Question, 'workflow' | 'answerBy'> {
   return {
     workflow: created.workflow,
     run: created.run,
@@ -27,11 +26,10 @@ function questionAt(
     address: step.address,
     ...itemField(scope),
     answerBy: ['person'],
-    ...own,
   };
 }
 
-export function itemField(scope: Scope): Pick<Draft, 'item'> {
+export function itemField(scope: Scope): Pick<AboutStep, 'item'> {
   const item = itemOf(scope);
   return item === undefined ? {} : { item: truncate(spelledJson(item), ITEM_CHARACTERS) };
 }
@@ -39,12 +37,17 @@ export function itemField(scope: Scope): Pick<Draft, 'item'> {
 export function yieldQuestion(
   state: RunState,
   visit: Visit<TaskStep>,
-  asked: Pick<Question, 'id' | 'message' | 'options' | 'content'>,
+  asked: Pick<Question<'yield'>, 'id' | 'message' | 'options' | 'content'>,
 ): Question {
-  return { ...questionAt(state, visit, { kind: 'yield', ...asked }), ...asked };
+  return { ...askedAt(state, visit), kind: 'yield', ...asked };
 }
 
-export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, message: string, content: Content[]): Draft {
+export function gateQuestion(
+  state: RunState,
+  gate: Visit<CheckpointStep>,
+  message: string,
+  content: Content[],
+): Draft<'checkpoint'> {
   const { step } = gate;
   const options = step.options.map((option) => ({
     id: option.id,
@@ -54,7 +57,10 @@ export function gateQuestion(state: RunState, gate: Visit<CheckpointStep>, messa
     consents: consents(step, option),
   }));
   return {
-    ...questionAt(state, gate, { kind: 'checkpoint', message, options }),
+    ...askedAt(state, gate),
+    kind: 'checkpoint',
+    message,
+    options,
     answerBy: step.answerBy,
     content,
     authors: authorsOf(state, gate),
@@ -69,7 +75,8 @@ export function onceQuestion(state: RunState, visit: Visit<TaskStep>, { result }
       : result?.status === 'succeeded'
         ? 'succeeded.'
         : 'was cut short, perhaps after it had done its work.';
-  return questionAt(state, visit, {
+  return {
+    ...askedAt(state, visit),
     kind: 'once',
     message: `"${visit.step.id}" may run only once, and has already started in this run. That attempt ${ended}`,
     options: [
@@ -77,16 +84,17 @@ export function onceQuestion(state: RunState, visit: Visit<TaskStep>, { result }
       { id: 'done', label: 'It is done', effect: 'goes on without running it' },
       STOP,
     ],
-  });
+  };
 }
 
 export function codeQuestion(state: RunState, visit: Visit<TaskStep>, codeHash: string, changed: string): Draft {
-  const question = questionAt(state, visit, {
+  return {
+    ...askedAt(state, visit),
     kind: 'code',
     message: `The code of "${visit.step.id}" has changed since this run began: ${changed}.`,
     options: [{ id: 'continue', label: 'Run the new code', effect: 'runs the step as it now is' }, STOP],
-  });
-  return { ...question, codeHash };
+    codeHash,
+  };
 }
 
 export function driftQuestion(
@@ -94,12 +102,13 @@ export function driftQuestion(
   visit: Visit<TaskStep>,
   drift: { id: string; message: string },
 ): Question {
-  const question = questionAt(state, visit, {
+  return {
+    ...askedAt(state, visit),
     kind: 'drift',
     message: drift.message,
     options: [{ id: 'continue', label: 'Use it all the same', effect: 'continues the run' }, STOP],
-  });
-  return { ...question, id: drift.id };
+    id: drift.id,
+  };
 }
 
 function effectOf(gate: CheckpointStep, option: Option): string {

@@ -15,16 +15,7 @@ import type {
 import type { AttemptRecord } from '../runs/run-history.ts';
 import type { AttachedTurn } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
-import type {
-  CheckpointStep,
-  ChildStep,
-  GroupStep,
-  Option,
-  Step,
-  StepList,
-  TaskStep,
-  Workflow,
-} from '../workflow/workflow.ts';
+import type { CheckpointStep, GroupStep, Option, Step, StepList, TaskStep, Workflow } from '../workflow/workflow.ts';
 import { AnsweredGates } from './consent/answered-gates.ts';
 
 /** One pass through a list of steps: the main list, a group's body, one loop item or one parallel branch. */
@@ -52,7 +43,11 @@ export interface Scope {
 }
 
 /** One arrival at a step. A `goto` back, or the next loop pass, makes another. */
-export interface Visit<S extends Step = Step> {
+export type Visit<S extends Step = Step> = S extends Step ? VisitTo<S> : never;
+
+interface VisitTo<S extends Step> {
+  /** The step's kind, repeated here so that testing it narrows `step` and `own` together. */
+  kind: S['kind'];
   step: S;
   path: string;
   scope: Scope;
@@ -72,18 +67,19 @@ export interface Visit<S extends Step = Step> {
   /** For a step that an outcome rests on, the content that it worked on. */
   observed?: { before: Observed[]; after?: Observed[] } | undefined;
   /** The part of the state that depends on the kind of step. */
-  own: OwnState<S>;
+  own: StateByKind[S['kind']];
 }
 
-type OwnState<S extends Step> = S extends TaskStep
-  ? TaskState
-  : S extends GroupStep
-    ? GroupState
-    : S extends CheckpointStep
-      ? GateState
-      : S extends ChildStep
-        ? ChildState
-        : undefined;
+interface StateByKind {
+  run: TaskState;
+  agent: TaskState;
+  checkpoint: GateState;
+  group: GroupState;
+  workflow: ChildState;
+  set: null;
+  goto: null;
+  stop: null;
+}
 
 export interface TaskState {
   attempts: AttemptRecord[];
@@ -119,9 +115,9 @@ export interface GroupState {
 
 export interface GateState {
   /** The latest answer, which may be to a renewal. */
-  answer: Decision | undefined;
+  answer: Decision<'checkpoint'> | undefined;
   /** The latest answer with which the run went ahead. It is bound to content even if it is not a consent. */
-  approval: Decision | undefined;
+  approval: Decision<'checkpoint'> | undefined;
 }
 
 export interface ChildState {
@@ -235,13 +231,6 @@ export function nextVisitTo(step: Step, scope: Scope): Pick<Visit, 'number' | 'p
 
 function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exit'>): Scope {
   return { ...place, cursor: 0, end: place.list.steps.length, visits: new Map(), last: undefined, exit: undefined };
-}
-
-export function is<K extends Step['kind']>(
-  visit: Visit | undefined,
-  ...kinds: K[]
-): visit is Visit<Step & { kind: K }> {
-  return visit !== undefined && (kinds as string[]).includes(visit.step.kind);
 }
 
 export function isDone(scope: Scope): boolean {

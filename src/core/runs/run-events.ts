@@ -130,7 +130,7 @@ export interface AttemptResult extends Sealed {
   usage?: Usage | undefined;
   failure?: TurnFailure;
   /** What a turn that yielded asks. */
-  question?: Pick<Question, 'id' | 'message' | 'options' | 'content'>;
+  question?: Pick<Question<'yield'>, 'id' | 'message' | 'options' | 'content'>;
   /** It failed in a way that another attempt would not mend. */
   final?: true;
   /** The history that Pulse compares it with. */

@@ -1,4 +1,4 @@
-import { isTask, type Workflow } from '../workflow/workflow.ts';
+import type { Step, Workflow } from '../workflow/workflow.ts';
 import { secretsOf } from './agent-settings.ts';
 import { serverSecrets } from './mcp-servers.ts';
 import type { Settings } from './settings.ts';
@@ -8,13 +8,23 @@ const MIN_ENGINE_SECRET_LENGTH = 8;
 
 /** The secrets that a workflow's steps and their MCP servers are given. */
 export function workflowSecrets({ all }: Workflow): string[] {
-  const names = [...all.values()]
-    .filter(isTask)
-    .flatMap((step) => [
-      ...Object.values(step.secrets),
-      ...(step.kind === 'agent' ? serverSecrets(step.mcpServers) : []),
-    ]);
-  return [...new Set(names)];
+  return [...new Set([...all.values()].flatMap(stepSecrets))];
+}
+
+function stepSecrets(step: Step): string[] {
+  switch (step.kind) {
+    case 'run':
+      return Object.values(step.secrets);
+    case 'agent':
+      return [...Object.values(step.secrets), ...serverSecrets(step.mcpServers)];
+    case 'checkpoint':
+    case 'group':
+    case 'workflow':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return [];
+  }
 }
 
 /** The names of all that a run masks: its own secrets, the agents' and the engine's. */

@@ -1,6 +1,7 @@
 import { dependsOnAnswer } from './data-flow.ts';
 import { consents } from './gate-options.ts';
 import { jumpTarget } from './navigate.ts';
+import { alwaysJumps } from './step-kinds.ts';
 import type { CheckpointStep, Option, Step, Workflow } from './workflow.ts';
 
 const cache = new WeakMap<CheckpointStep, Set<Step>>();
@@ -19,7 +20,7 @@ export function stepsThatAssumeConsent(workflow: Workflow, gate: CheckpointStep)
     const isGuarded = dependsOnAnswer(workflow, step, gate);
     if (!isGuarded) assuming.add(step);
     // A jump or a stop that looks at the answer guards all that follows it.
-    if (isGuarded && (step.kind === 'goto' || step.kind === 'stop')) continue;
+    if (isGuarded && alwaysJumps(step)) continue;
     for (const next of [...successorsOf(step), ...(step.when ? following(step) : [])]) reached.add(next);
   }
   cache.set(gate, assuming);
@@ -27,13 +28,23 @@ export function stepsThatAssumeConsent(workflow: Workflow, gate: CheckpointStep)
 }
 
 function successorsOf(step: Step): Step[] {
-  if (step.kind === 'stop') return [];
-  if (step.kind === 'goto') return jumpTo(step, step.target);
-  if (step.kind === 'checkpoint') return step.options.flatMap((option) => leadsTo(step, option));
-  if (step.kind !== 'group') return following(step);
-  return step.loop
-    ? [...step.body.steps.slice(0, 1), ...following(step)]
-    : step.body.steps.slice(0, step.parallel ? undefined : 1);
+  switch (step.kind) {
+    case 'stop':
+      return [];
+    case 'goto':
+      return jumpTo(step, step.target);
+    case 'checkpoint':
+      return step.options.flatMap((option) => leadsTo(step, option));
+    case 'group':
+      return step.loop
+        ? [...step.body.steps.slice(0, 1), ...following(step)]
+        : step.body.steps.slice(0, step.parallel ? undefined : 1);
+    case 'run':
+    case 'agent':
+    case 'workflow':
+    case 'set':
+      return following(step);
+  }
 }
 
 function leadsTo(gate: CheckpointStep, { effect }: Option): Step[] {

@@ -1,6 +1,7 @@
 import type { Reference } from '../expression/expression.ts';
 import { contains, groupsAround, stepsIn, stepsNamed } from './navigate.ts';
-import { type CheckpointStep, isTask, type Step, type StepList, type Workflow } from './workflow.ts';
+import { hasBody } from './step-kinds.ts';
+import type { CheckpointStep, Step, StepList, Workflow } from './workflow.ts';
 
 /** A field of a step, such as the `dir` of `draft`. With no `field`, it may be any of them. */
 export interface StepField {
@@ -20,18 +21,34 @@ export function fieldsBehind(
     if (root === 'steps') return stepsNamed(from, name).flatMap((step) => fieldsWithin(step, rest));
     if (root !== 'vars' || followed.has(name)) return [];
     followed.add(name);
-    return [...workflow.all.values()].flatMap((setter): StepField[] => {
-      const follow = (read: Reference[] = []): StepField[] => fieldsBehind(workflow, setter.list, read, followed);
-      if (isTask(setter)) return Object.hasOwn(setter.sets, name) ? [{ step: setter, field: 'json' }] : [];
-      if (setter.kind === 'set') return follow(setter.values[name]?.references);
-      const options = setter.kind === 'checkpoint' ? setter.options.filter(({ set }) => Object.hasOwn(set, name)) : [];
-      return options.flatMap(({ set }) => [{ step: setter, field: 'option' }, ...follow(set[name]?.references)]);
-    });
+    return [...workflow.all.values()].flatMap((setter) =>
+      fieldsAssigned(setter, name, (read = []) => fieldsBehind(workflow, setter.list, read, followed)),
+    );
   });
 }
 
+/** The fields from which a step fills a variable. `follow` gives the fields behind one of the step's expressions. */
+function fieldsAssigned(step: Step, variable: string, follow: (read?: Reference[]) => StepField[]): StepField[] {
+  switch (step.kind) {
+    case 'run':
+    case 'agent':
+      return Object.hasOwn(step.sets, variable) ? [{ step, field: 'json' }] : [];
+    case 'set':
+      return follow(step.values[variable]?.references);
+    case 'checkpoint':
+      return step.options
+        .filter(({ set }) => Object.hasOwn(set, variable))
+        .flatMap(({ set }) => [{ step, field: 'option' }, ...follow(set[variable]?.references)]);
+    case 'group':
+    case 'workflow':
+    case 'goto':
+    case 'stop':
+      return [];
+  }
+}
+
 function fieldsWithin(step: Step, [field, id, ...rest]: string[]): StepField[] {
-  if (step.kind !== 'group' || field === 'status' || field === 'error') return [{ step, field }];
+  if (!hasBody(step) || field === 'status' || field === 'error') return [{ step, field }];
   const inner = [...stepsIn(step.body)];
   return field === 'steps' && id !== undefined
     ? inner.filter((named) => named.id === id).flatMap((named) => fieldsWithin(named, rest))

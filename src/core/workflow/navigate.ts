@@ -1,10 +1,11 @@
+import { hasBody } from './step-kinds.ts';
 import type { GroupStep, Step, StepList } from './workflow.ts';
 
 /** A list's steps at every depth, in reading order. */
 export function* stepsIn(list: StepList): Generator<Step> {
   for (const step of list.steps) {
     yield step;
-    if (step.kind === 'group') yield* stepsIn(step.body);
+    if (hasBody(step)) yield* stepsIn(step.body);
   }
 }
 
@@ -53,4 +54,9 @@ function nestedById(list: StepList): Map<string, Step[]> {
 /** The ids of all steps that an expression in a list can name. */
 export function visibleIds(from: StepList): string[] {
   return [...new Set([...nestedById(from).keys(), ...(from.outer ? visibleIds(from.outer) : [])])];
+}
+
+/** The steps inside a group, at every depth. For any other step, that step alone. */
+export function expandGroup(step: Step): Step[] {
+  return hasBody(step) ? [...stepsIn(step.body)] : [step];
 }

@@ -168,7 +168,3 @@ export interface StopStep extends StepBase {
 export type TaskStep = ScriptStep | AgentStep;
 
 export type Step = TaskStep | CheckpointStep | GroupStep | SetStep | ChildStep | GotoStep | StopStep;
-
-export function isTask(step: Step): step is TaskStep {
-  return step.kind === 'run' || step.kind === 'agent';
-}

@@ -1,11 +1,13 @@
 import { describeActor } from '../../core/access/actor.ts';
 import type { Recorded } from '../../core/journal/events.ts';
-import { is, type RunState, type Visit } from '../../core/next/state.ts';
+import type { RunState, Visit } from '../../core/next/state.ts';
 import { shortPath } from '../../core/runs/paths.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
+import type { AttemptRecord } from '../../core/runs/run-history.ts';
 import { list, truncate } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { formatDuration } from '../../core/time/duration.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import { oneLine } from './render/text.ts';
 import type { Session } from './session.ts';
 
@@ -76,8 +78,7 @@ export class Progress {
       case 'attempt.finished': {
         if (event.status === 'yielded') return undefined;
         if (event.status === 'limited') return ['waiting', event.error ?? ''];
-        const isLast =
-          visit.status !== 'running' && is(visit, 'run', 'agent') && visit.own.attempts.length === event.attempt;
+        const isLast = visit.status !== 'running' && isTask(visit) && visit.own.attempts.length === event.attempt;
         return event.status === 'succeeded' || isLast
           ? undefined
           : ['warning', `attempt ${event.attempt} ${event.status}: ${event.error}`];
@@ -89,7 +90,7 @@ export class Progress {
       case 'step.unreadable':
         return ['failed', event.error];
       case 'step.finished':
-        return is(visit, 'group')
+        return visit.kind === 'group'
           ? event.error
             ? ['failed', event.error]
             : undefined
@@ -125,13 +126,25 @@ export class Progress {
 }
 
 function describeEnd(visit: Visit): string {
-  if (is(visit, 'checkpoint')) {
-    const answer = visit.own.answer?.answer;
-    return answer ? `"${answer.option}" by ${describeActor(answer.by)}` : visit.status;
+  switch (visit.kind) {
+    case 'checkpoint': {
+      const answer = visit.own.answer?.answer;
+      return answer ? `"${answer.option}" by ${describeActor(answer.by)}` : visit.status;
+    }
+    case 'goto':
+      return `goto ${visit.step.target}`;
+    case 'run':
+    case 'agent':
+      return visit.status === 'succeeded' ? describeAttempt(visit.own.attempts.at(-1)) : visit.status;
+    case 'group':
+    case 'workflow':
+    case 'set':
+    case 'stop':
+      return visit.status === 'succeeded' ? '' : visit.status;
   }
-  if (is(visit, 'goto')) return `goto ${visit.step.target}`;
-  const attempt = is(visit, 'run', 'agent') ? visit.own.attempts.at(-1) : undefined;
-  if (visit.status !== 'succeeded') return visit.status;
+}
+
+function describeAttempt(attempt: AttemptRecord | undefined): string {
   if (!attempt?.result) return '';
   const { files, metrics, concerns } = attempt.result;
   const details = [

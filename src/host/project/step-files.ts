@@ -2,6 +2,7 @@ import { basename, extname, join, relative, resolve } from 'node:path';
 import { sha256 } from '../../core/hash.ts';
 import { type CommandWords, wordsOf } from '../../core/shell/command-words.ts';
 import { GENERATED } from '../../core/staging/copy-scope.ts';
+import { sourceTextOf } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { currentHash, isInside, statOf, walk } from '../files/files.ts';
 
@@ -84,5 +85,5 @@ export function codeFiles(step: TaskStep, folder: string): Promise<FileHashes> {
 }
 
 export function codeHash(step: TaskStep, files: FileHashes): string {
-  return sha256(JSON.stringify([step.kind === 'run' ? step.command : step.promptSource, files]));
+  return sha256(JSON.stringify([sourceTextOf(step), files]));
 }

@@ -1,4 +1,4 @@
-import { type Content, type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
+import { type Content, contentOf, type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
 import { isInside } from '../../host/files/files.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { agentWritesFor, deleteAgentWrite } from '../../host/store/records/agent-writes.ts';
@@ -10,7 +10,7 @@ import type { Runtime } from '../runtime.ts';
 export function consentedPaths({ project, evidence }: Runtime, decision: Decision | undefined): string[] {
   const pathOf = (item: Content): string[] =>
     item.type !== 'step' ? [project.expand(item.path)] : item.dir ? [evidence.outputDir({ dir: item.dir })] : [];
-  return decision && isConsentOfPerson(decision) ? existing((decision.content ?? []).flatMap(pathOf)) : [];
+  return decision && isConsentOfPerson(decision) ? existing(contentOf(decision).flatMap(pathOf)) : [];
 }
 
 /** What a person has just approved is no longer only an agent's work, for this run or a later one. */

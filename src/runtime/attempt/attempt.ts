@@ -1,8 +1,9 @@
 import { StepError } from '../../core/errors.ts';
+import type { Context } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
 import { mapValues } from '../../core/json/json.ts';
-import { is, type Visit } from '../../core/next/state.ts';
-import type { AgentStep, TaskStep } from '../../core/workflow/workflow.ts';
+import type { Visit } from '../../core/next/state.ts';
+import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
 import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
@@ -21,7 +22,7 @@ import { fingerprintInputs } from './step-inputs.ts';
 
 /** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
-  if (is(visit, 'agent') && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
+  if (visit.kind === 'agent' && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
     const ended = await (await import('../attached/attempt.ts')).advanceAttached(run, visit, signal);
     if (!ended) return;
     // Another process may have begun the turn, so its inputs are profiled as they now are.
@@ -30,7 +31,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   }
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
   // A turn queues before its clearance, since an approval can go stale meanwhile.
-  return is(visit, 'agent')
+  return visit.kind === 'agent'
     ? (await import('../turns/waiting/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
     : attempt();
 }
@@ -47,15 +48,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   let mayHaveWritten = false;
   try {
     const context = run.context({ scope });
-    job = is(visit, 'run')
-      ? await confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder))
-      : await (await import('../turns/turn-job.ts')).turnJob({
-          run,
-          visit: visit as Visit<AgentStep>,
-          context,
-          folder,
-          signal,
-        });
+    job = await jobFor(run, visit, context, folder, signal);
     const { agent, cwd } = job;
     const env = stepEnvironment(run, visit, folder, {
       ...job.env,
@@ -111,5 +104,20 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   } finally {
     await job?.close?.();
     folder.abandon();
+  }
+}
+
+async function jobFor(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  context: Context,
+  folder: AttemptFolder,
+  signal: AbortSignal,
+): Promise<Job> {
+  switch (visit.kind) {
+    case 'run':
+      return confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder));
+    case 'agent':
+      return (await import('../turns/turn-job.ts')).turnJob({ run, visit, context, folder, signal });
   }
 }

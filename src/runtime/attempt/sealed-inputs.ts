@@ -1,7 +1,8 @@
 import { join } from 'node:path';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
-import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { expandGroupVisit } from '../../core/next/lookup.ts';
+import { outputOf, type Visit } from '../../core/next/state.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { currentHash, statOf } from '../../host/files/files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
@@ -12,9 +13,9 @@ import type { ActiveRun } from '../engine/active-run.ts';
  */
 export function watchSealedInputs(run: ActiveRun, visit: Visit<TaskStep>): () => Promise<string | undefined> {
   const files = sourcesOf(run.state, visit)
-    .flatMap((source) => (is(source, 'group') ? [...leavesOf(source)] : [source]))
+    .flatMap(expandGroupVisit)
     .flatMap((source) => {
-      const attempt = is(source, 'run', 'agent') ? outputOf(source) : undefined;
+      const attempt = isTask(source) ? outputOf(source) : undefined;
       if (!attempt?.result) return [];
       return Object.entries(attempt.result.files).map(([name, { hash }]) => {
         const path = join(run.runtime.evidence.outputDir(attempt), name);

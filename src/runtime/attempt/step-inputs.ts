@@ -1,7 +1,7 @@
 import { sha256 } from '../../core/hash.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
-import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { expandGroupVisit } from '../../core/next/lookup.ts';
+import { outputOf, type Visit } from '../../core/next/state.ts';
 import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
@@ -36,15 +36,27 @@ export async function fingerprintInputs(
 export function hashOfOutputs(visit: Visit): string | null {
   const known = settledHashes.get(visit);
   if (known !== undefined) return known;
-  const outputs = (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(outputHashes);
+  const outputs = expandGroupVisit(visit).flatMap(outputHashes);
   const hash = outputs.length > 0 ? sha256(JSON.stringify(outputs)) : null;
   if (visit.status === 'succeeded') settledHashes.set(visit, hash);
   return hash;
 }
 
 function outputHashes(visit: Visit): unknown[] {
-  if (is(visit, 'workflow')) return visit.own.result ? [visit.own.result.outputs] : [];
-  const result = is(visit, 'run', 'agent') ? outputOf(visit)?.result : undefined;
-  const cuts = result?.stdoutCuts ? [result.stdoutCuts.hash] : [];
-  return result ? [[result.records[STDOUT]?.hash, result.files, ...cuts]] : [];
+  switch (visit.kind) {
+    case 'run':
+    case 'agent': {
+      const result = outputOf(visit)?.result;
+      const cuts = result?.stdoutCuts ? [result.stdoutCuts.hash] : [];
+      return result ? [[result.records[STDOUT]?.hash, result.files, ...cuts]] : [];
+    }
+    case 'workflow':
+      return visit.own.result ? [visit.own.result.outputs] : [];
+    case 'checkpoint':
+    case 'group':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return [];
+  }
 }

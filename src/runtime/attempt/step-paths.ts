@@ -4,6 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import type { Visit } from '../../core/next/state.ts';
+import { workingPathsOf } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { followed, type Link, linksOn } from '../../host/files/links.ts';
@@ -71,7 +72,7 @@ function agentFolders({ runtime: { project, environment }, snapshot }: ActiveRun
     const folder = folderOf(project, kept);
     const roots = { HOME: environment.HOME ?? homedir(), WORKFLOW_DIR: folder };
     return [...kept.workflow.all.values()]
-      .flatMap((step) => (step.kind === 'agent' ? [...step.writes, ...(step.workdir ? [step.workdir] : [])] : []))
+      .flatMap((step) => (step.kind === 'agent' ? workingPathsOf(step) : []))
       .filter(({ references }) => references.length === 0)
       .flatMap((path) => fullPath(String(path.evaluate({ values: new Map(), misses: [] })), folder, roots) ?? []);
   });

@@ -1,10 +1,11 @@
 import { dirname, join, relative } from 'node:path';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
-import { leavesOf } from '../../core/next/lookup.ts';
-import { is, type Visit } from '../../core/next/state.ts';
+import { expandGroupVisit } from '../../core/next/lookup.ts';
+import type { Visit } from '../../core/next/state.ts';
 import { hasOtherSecrets } from '../../core/runs/evidence.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
@@ -123,11 +124,11 @@ function isParallel({ state }: ActiveRun): boolean {
 }
 
 function sealedAttempts(visit: Visit): AttemptRecord[] {
-  return is(visit, 'run', 'agent') ? visit.own.attempts.filter(({ result }) => result) : [];
+  return isTask(visit) ? visit.own.attempts.filter(({ result }) => result) : [];
 }
 
 function sealedAttemptsIn(visit: Visit): AttemptRecord[] {
-  return (is(visit, 'group') ? [...leavesOf(visit)] : [visit]).flatMap(sealedAttempts);
+  return expandGroupVisit(visit).flatMap(sealedAttempts);
 }
 
 function overlaps(one: string, other: string): boolean {

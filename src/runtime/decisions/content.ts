@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
 import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
+import { contentOf } from '../../core/decisions/decision.ts';
 import { refusal, StepError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import type { Masker } from '../../core/masking/mask.ts';
@@ -51,11 +52,11 @@ export async function capture(
 
 /** Says what differs from the content of an open decision. What cannot be read is refused, and not taken for a change. */
 export async function changeSinceAsked(runtime: Runtime, decision: Decision): Promise<string | undefined> {
-  const { id, run, status, content = [], unmasked } = decision;
+  const { id, run, status, unmasked } = decision;
   if (status !== 'open') return undefined;
   try {
     const { question } = unmask(runtime.evidence, { question: decision, unmasked });
-    return await firstChange(runtime, content, question.content ?? []);
+    return await firstChange(runtime, contentOf(decision), contentOf(question));
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
     const hint = `It stays open. Mend that and try again, or end the run with "countersign cancel ${run}".`;

@@ -7,8 +7,8 @@ import type { Runtime } from '../runtime.ts';
  * reading that will show whether the clock is set later.
  */
 export function holdTimer({ settings, clock, features }: Runtime, question: Question): Question {
+  if (question.kind !== 'checkpoint' || !question.timer) return question;
   const { timer } = question;
-  if (!timer) return question;
   if (features.some((feature) => feature.announcesDecisions?.(settings())))
     return { ...question, timer: { ...timer, held: true } };
   const { boot } = readClock(clock);

@@ -34,7 +34,7 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
     return [{ type: 'file' in review ? 'file' : 'git', path }];
   });
   const { id, draft } = await compose(run, gate, render(gate.step.message, context), places);
-  const missing = draft.content?.find(({ hash }) => hash === MISSING);
+  const missing = draft.content.find(({ hash }) => hash === MISSING);
   if (missing && missing.type !== 'step') {
     throw new StepError(
       `There is no ${missing.type === 'git' ? 'folder' : 'file'} ${missing.path} to review. Paths are from the workflow's folder.`,
@@ -76,7 +76,7 @@ async function compose(
   gate: Gate,
   text: string,
   places: Subject[],
-): Promise<{ id: string; draft: Draft }> {
+): Promise<{ id: string; draft: Draft<'checkpoint'> }> {
   if (Buffer.byteLength(text) > LIMITS.questionBytes) {
     throw new StepError(
       `The question is longer than ${formatBytes(LIMITS.questionBytes)}. Show long content through "reviews".`,

@@ -1,4 +1,4 @@
-import { is } from '../../core/next/state.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
@@ -11,7 +11,7 @@ import type { ActiveRun } from './active-run.ts';
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
   const { project, evidence, store } = run.runtime;
   const all = [...run.state.visits.values()].flatMap((visit) =>
-    is(visit, 'run', 'agent') ? visit.own.attempts.map((attempt) => ({ visit, attempt })) : [],
+    isTask(visit) ? visit.own.attempts.map((attempt) => ({ visit, attempt })) : [],
   );
   const open = all.filter(({ attempt }) => !attempt.result && !attempt.attached);
   // A finished step too may have left something in the background.

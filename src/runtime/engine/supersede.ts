@@ -10,7 +10,7 @@ export async function supersede({ runtime, state, id }: ActiveRun, gate: Checkpo
   const { root } = await readRun(runtime.store, id);
   const roots = new Set<string>();
   for (const open of await listDecisions(runtime.store.db, { workflow: state.workflow.name, status: 'open' })) {
-    if (open.kind !== 'checkpoint' || open.address !== gate.address || !open.run) continue;
+    if (open.kind !== 'checkpoint' || open.address !== gate.address) continue;
     const older = await readRun(runtime.store, open.run);
     if (older.position >= state.created.position || older.root === root) continue;
     const isStopping = await requestCancel(runtime, older.id, {

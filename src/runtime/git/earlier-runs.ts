@@ -1,4 +1,4 @@
-import { type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
+import { contentOf, type Decision, isConsentOfPerson } from '../../core/decisions/decision.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
@@ -55,10 +55,10 @@ export async function earlierRuns(top: ActiveRun, repository: string, folder: st
 function latestApproval(decisions: Decision[], bases: BaseRecorded[]): Approval | undefined {
   return decisions
     .filter(isConsentOfPerson)
-    .flatMap(({ content = [], openedAt }) =>
-      content.flatMap((item) =>
+    .flatMap((decision) =>
+      contentOf(decision).flatMap((item) =>
         item.type === 'git' && bases.some(({ base }) => base.path === item.base?.path)
-          ? [{ openedAt, shown: item.shown }]
+          ? [{ openedAt: decision.openedAt, shown: item.shown }]
           : [],
       ),
     )

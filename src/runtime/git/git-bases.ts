@@ -4,8 +4,9 @@ import type { Subject } from '../../core/decisions/decision.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
 import { approvedInEarlierPass, foreseenTrees, gitReviewsOf, ifKnown } from '../../core/next/consent/git-reviews.ts';
-import { is, type Visit } from '../../core/next/state.ts';
+import type { Visit } from '../../core/next/state.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
+import { isTask, workingPathsOf } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { Activity } from '../../host/git/base/starting-point.ts';
@@ -70,10 +71,10 @@ function* reviewedFolders(run: ActiveRun, visit: Visit): Generator<string> {
 /** A path that is worked out later may turn out to be where this step works. */
 function workingFolders(run: ActiveRun, visit: Visit): string[] {
   const paths = [...run.snapshot.values()].flatMap(({ workflow }) => [...gitReviewsOf(workflow).values()].flat());
-  if (!is(visit, 'run', 'agent') || paths.every(({ references }) => references.length === 0)) return [];
+  if (!isTask(visit) || paths.every(({ references }) => references.length === 0)) return [];
   const { step, scope } = visit;
   const context = run.context({ scope });
-  return [...(step.workdir ? [step.workdir] : []), ...(step.kind === 'agent' ? step.writes : [])]
+  return workingPathsOf(step)
     .flatMap((path) => ifKnown(() => resolve(run.folder, render(path, context))))
     .filter(isFolder);
 }
@@ -133,8 +134,8 @@ function activityOf(run: ActiveRun, isAtGate: boolean): Activity | undefined {
   const { evidence } = run.runtime;
   const line = withAncestors(run);
   const visits = line.flatMap(({ state }) => [...state.visits.values()]);
-  const children = visits.flatMap((visit) => (is(visit, 'workflow') && visit.own.result) || []);
-  const attempts = visits.flatMap((visit) => (is(visit, 'run', 'agent') ? visit.own.attempts : []));
+  const children = visits.flatMap((visit) => (visit.kind === 'workflow' && visit.own.result) || []);
+  const attempts = visits.flatMap((visit) => (isTask(visit) ? visit.own.attempts : []));
   if (attempts.length === 0 && children.length === 0) return undefined;
   const now = Date.now();
   const turnEnds = attempts

@@ -1,8 +1,9 @@
 import { StepError } from '../../core/errors.ts';
-import { is, type Visit } from '../../core/next/state.ts';
+import type { Visit } from '../../core/next/state.ts';
 import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { fieldsBehind, reviewingGates } from '../../core/workflow/data-flow.ts';
-import { stepsIn } from '../../core/workflow/navigate.ts';
+import { expandGroup } from '../../core/workflow/navigate.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { Step, Workflow } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { hashOf, MISSING } from '../decisions/content.ts';
@@ -19,7 +20,7 @@ export function stepsBehindOutcomes(workflow: Workflow): Set<Step> {
   if (known) return known;
   const references = workflow.outcomes.flatMap(({ check }) => check?.references ?? []);
   const fields = fieldsBehind(workflow, workflow.steps, references);
-  const steps = new Set(fields.flatMap(({ step }) => (step.kind === 'group' ? [...stepsIn(step.body)] : [step])));
+  const steps = new Set(fields.flatMap(({ step }) => expandGroup(step)));
   checksCache.set(workflow, steps);
   return steps;
 }
@@ -28,7 +29,7 @@ export function stepsBehindOutcomes(workflow: Workflow): Set<Step> {
 export async function observeBefore(run: ActiveRun, visit: Visit, use: () => Use): Promise<void> {
   const { workflow } = run.state;
   // After a failed attempt, what is there may be that attempt's own work.
-  const isRepeat = is(visit, 'run', 'agent') && visit.own.attempts.length > visit.own.outdatedAttempts;
+  const isRepeat = isTask(visit) && visit.own.attempts.length > visit.own.outdatedAttempts;
   if (isRepeat || !stepsBehindOutcomes(workflow).has(visit.step)) return;
   const reviewed = reviewingGates(workflow).flatMap((gate) => placesReviewed(run, visit, gate));
   const worked = [...workflow.all.values()].flatMap((step) => treesWorkedIn(run, visit, step));

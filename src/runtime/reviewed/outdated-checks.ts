@@ -1,11 +1,13 @@
+import { contentOf } from '../../core/decisions/decision.ts';
 import type { Expression } from '../../core/expression/expression.ts';
 import { approvalsBefore } from '../../core/next/consent/approvals.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
 import { latestVisit, leavesOf, visitNamed } from '../../core/next/lookup.ts';
 import { traceReads } from '../../core/next/reads.ts';
-import { instanceKey, is, outputOf, type RunState, type Visit } from '../../core/next/state.ts';
+import { instanceKey, outputOf, type RunState, type Visit } from '../../core/next/state.ts';
 import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { reviewingGates, reviewsStep } from '../../core/workflow/data-flow.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { hashOfOutputs } from '../attempt/step-inputs.ts';
 import { MISSING } from '../decisions/content.ts';
@@ -66,8 +68,8 @@ export function followsOutdatedCheck(state: RunState, visit: Visit): boolean {
 function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Visit, boolean> {
   const visits = new Map<Visit, boolean>();
   for (const { visit, field, isCopy } of traceReads(state, runtime.evidence, state.main, [check]).reads) {
-    if (visit && !is(visit, 'group')) visits.set(visit, isCopy || visits.get(visit) === true);
-    if (!is(visit, 'group') || field !== 'status') continue;
+    if (visit && visit.kind !== 'group') visits.set(visit, isCopy || visits.get(visit) === true);
+    if (visit?.kind !== 'group' || field !== 'status') continue;
     for (const leaf of leavesOf(visit)) if (latestVisit(state, leaf.scope, leaf.step) === leaf) visits.set(leaf, true);
   }
   // In "after < before", the earlier step is meant to be about the earlier content.
@@ -80,7 +82,7 @@ function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Vis
 
 /** A reviewed step above a check, whose output is no longer the one that the check was given. */
 function remadeSource(state: RunState, visit: Visit): Visit | undefined {
-  const inputs = (is(visit, 'run', 'agent') && outputOf(visit)?.inputs) || [];
+  const inputs = (isTask(visit) && outputOf(visit)?.inputs) || [];
   return sourcesOf(state, visit).find((source) => {
     const { step } = source;
     if (step.order > visit.step.order || !reviewingGates(state.workflow).some((gate) => reviewsStep(gate, step)))
@@ -100,14 +102,14 @@ async function compare(
   const before = visit.observed?.before.find((place) => isSamePlace(place, seen));
   const hasWritten = before?.hash !== seen.hash || before.writtenAt !== seen.writtenAt;
   // The author of the content is no check of it. A script may be one although it leaves files in a tree.
-  if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || !is(visit, 'run')))) return undefined;
+  if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || visit.kind !== 'run'))) return undefined;
 
   const reason = `the ${seen.type === 'git' ? 'git tree' : 'file'} ${seen.path} changed after it`;
   const approved = approvalOf(state, visit, seen) ?? tidiedApproval(state, visit, seen);
   const [now] = approved?.isRemoved || isReusedByLaterItem(state, visit, seen) ? [] : await observe(run, [seen]);
   const final = now && now.hash !== MISSING ? now.hash : approved?.hash;
   if (final === undefined || final === seen.hash) {
-    const isCopyOfEarlier = isCopy && is(visit, 'run') && visit.own.outdatedAttempts > 0;
+    const isCopyOfEarlier = isCopy && visit.kind === 'run' && visit.own.outdatedAttempts > 0;
     return isCopyOfEarlier ? { visit, reason, obstacle: COPIED } : undefined;
   }
   const isReviewed = reviewingGates(state.workflow).some((gate) =>
@@ -115,8 +117,8 @@ async function compare(
   );
   if (!isReviewed && !hasAgentWorkedSince(run, visit, seen)) return undefined;
 
-  const wasAskedAbout = [...state.decisions.values()].some(({ content = [] }) =>
-    content.some((asked) => isSamePlace(asked, seen) && asked.hash === seen.hash),
+  const wasAskedAbout = [...state.decisions.values()].some((decision) =>
+    contentOf(decision).some((asked) => isSamePlace(asked, seen) && asked.hash === seen.hash),
   );
   // A step that failed before the work was done, as one that reproduces a bug does, says nothing of the result.
   if (visit.status !== 'succeeded' && !wasAskedAbout) return undefined;
@@ -131,7 +133,7 @@ function whyNotAgain(
   visit: Visit,
   { hasWritten, isCopy, isBetweenApprovals }: Record<'hasWritten' | 'isCopy' | 'isBetweenApprovals', boolean>,
 ): string | undefined {
-  if (!is(visit, 'run')) return 'it is not a script';
+  if (visit.kind !== 'run') return 'it is not a script';
   if (visit.step.once) return 'it may run only once';
   if (Object.keys(visit.step.secrets).length > 0) return 'it uses a secret';
   if (visit.status !== 'succeeded') return 'it did not succeed';

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs';
 import type { Content, Subject } from '../../core/decisions/decision.ts';
 import { approvalsBefore } from '../../core/next/consent/approvals.ts';
-import { is, outputOf, type Visit } from '../../core/next/state.ts';
+import { outputOf, type Visit } from '../../core/next/state.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { hashAtBase } from '../decisions/git-content.ts';
@@ -27,7 +28,10 @@ export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void
   const read: BaseHashes = new Map();
   // Reading a tree is slow, so it is done only after a script that may have worked there.
   const hasPutBack = async (subject: Content): Promise<boolean> =>
-    subject.type === 'git' && is(visit, 'run') && refersToSubject(run, use(), subject) && isPutBack(run, subject, read);
+    subject.type === 'git' &&
+    visit.kind === 'run' &&
+    refersToSubject(run, use(), subject) &&
+    isPutBack(run, subject, read);
   for (const { own } of state.conclusion ? state.gates.values() : approvalsBefore(state, visit)) {
     const { id = '', content = [] } = own.approval ?? {};
     for (const [index, subject] of content.entries()) {
@@ -68,7 +72,7 @@ async function isPutBack({ runtime }: ActiveRun, subject: Content, read: BaseHas
 function isGone({ runtime, state }: ActiveRun, subject: Subject): boolean {
   if (subject.type !== 'step') return isMissingOrEmpty(runtime.project.expand(subject.path));
   const visit = state.visits.get(subject.visit ?? '');
-  const attempt = is(visit, 'run', 'agent') ? outputOf(visit) : undefined;
+  const attempt = isTask(visit) ? outputOf(visit) : undefined;
   const hadFiles = Object.keys(attempt?.result?.files ?? {}).length > 0;
   return attempt !== undefined && hadFiles && isMissingOrEmpty(runtime.evidence.outputDir(attempt));
 }

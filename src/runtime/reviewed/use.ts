@@ -2,9 +2,10 @@ import { basename, dirname, resolve } from 'node:path';
 import type { Computed } from '../../core/expression/expression.ts';
 import { isObject, type Json } from '../../core/json/json.ts';
 import { type Read, traceReads } from '../../core/next/reads.ts';
-import { is, scopesAround, type Visit } from '../../core/next/state.ts';
+import { scopesAround, type Visit } from '../../core/next/state.ts';
 import type { Place } from '../../core/runs/content-events.ts';
 import { wordsOf } from '../../core/shell/command-words.ts';
+import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { Step } from '../../core/workflow/workflow.ts';
 import { isInside, isRegularFile, readRange, statOf } from '../../host/files/files.ts';
 import { namedFiles } from '../../host/project/step-files.ts';
@@ -53,10 +54,10 @@ export function useOf(run: ActiveRun, visit: Visit): Use {
       if (group?.step.loop?.type === 'for_each') evaluate([group.step.loop.items], group.scope);
   }
   const texts = evaluate(valuesOf(step)).flatMap(textsIn);
-  if (!is(visit, 'run', 'agent')) return { reads, cwd: undefined, paths: pathsIn(texts, folder, {}) };
+  if (!isTask(visit)) return { reads, cwd: undefined, paths: pathsIn(texts, folder, {}) };
 
   const [workdir] = evaluate([visit.step.workdir]);
-  const cwd = typeof workdir === 'string' ? resolve(folder, workdir) : is(visit, 'run') ? folder : undefined;
+  const cwd = typeof workdir === 'string' ? resolve(folder, workdir) : visit.kind === 'run' ? folder : undefined;
   const variables: Record<string, string> = {
     HOME: runtime.environment.HOME ?? '',
     WORKFLOW_DIR: folder,
@@ -75,7 +76,7 @@ export function useOf(run: ActiveRun, visit: Visit): Use {
   const code = scripts
     .filter(isRegularFile)
     .map((path) => ({ text: readRange(path, 0, SEARCHED_BYTES).toString(), folder: dirname(path) }));
-  const sources = [...(is(visit, 'run') ? [{ text: visit.step.command }] : []), ...code];
+  const sources = [...(visit.kind === 'run' ? [{ text: visit.step.command }] : []), ...code];
   texts.push(...sources.map(({ text }) => text.replace(PRINTED, '')));
   const declared = evaluate(visit.step.reads).flatMap(textsIn);
   return {
@@ -94,9 +95,20 @@ export function lazyUse(run: ActiveRun, visit: Visit): () => Use {
 }
 
 function valuesOf(step: Step): (Computed | undefined)[] {
-  if (step.kind === 'run') return [step.stdin];
-  if (step.kind === 'agent') return [step.prompt, ...step.writes, ...step.instructions];
-  return step.kind === 'workflow' ? Object.values(step.inputs) : [];
+  switch (step.kind) {
+    case 'run':
+      return [step.stdin];
+    case 'agent':
+      return [step.prompt, ...step.writes, ...step.instructions];
+    case 'workflow':
+      return Object.values(step.inputs);
+    case 'checkpoint':
+    case 'group':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return [];
+  }
 }
 
 function textsIn(value: Json): string[] {

@@ -1,5 +1,17 @@
 import type { StepView } from '../../api/types.ts';
 
+/** Whether all of a step's time counts as work. For the other kinds, only the time of their attempts does. */
+const WORKS_THROUGHOUT: Record<StepView['kind'], boolean> = {
+  run: false,
+  agent: false,
+  checkpoint: false,
+  group: false,
+  workflow: true,
+  set: false,
+  goto: false,
+  stop: false,
+};
+
 /** The most of the working time that one wait may take up. */
 const WAIT_SHARE = 0.2;
 
@@ -24,7 +36,7 @@ export function timeScale(steps: StepView[], now: number): TimeScale {
     changes.set(end, (changes.get(end) ?? 0) - weight);
   };
   for (const step of steps) {
-    mark(step, step.kind === 'workflow' ? 1 : 0);
+    mark(step, WORKS_THROUGHOUT[step.kind] ? 1 : 0);
     for (const attempt of step.history) mark(attempt, 1);
   }
 

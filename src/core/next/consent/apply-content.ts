@@ -1,5 +1,5 @@
 import type { ContentEvent } from '../../runs/content-events.ts';
-import { is, type RunState, type Visit } from '../state.ts';
+import type { RunState, Visit } from '../state.ts';
 
 /** Folds what a step did with reviewed content into the run's state. */
 export function applyContentEvent(state: RunState, visit: Visit, event: ContentEvent): void {
@@ -22,7 +22,7 @@ export function applyContentEvent(state: RunState, visit: Visit, event: ContentE
 }
 
 function startRecheck(state: RunState, visit: Visit, reason: string): void {
-  if (!is(visit, 'run')) return;
+  if (visit.kind !== 'run') return;
   state.rechecks.set(visit, reason);
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
   Object.assign(visit.own, { failures: 0, outdatedAttempts: visit.own.attempts.length });

@@ -1,13 +1,14 @@
 import { isStartedByAgent } from '../../access/permissions.ts';
 import type { Subject } from '../../decisions/decision.ts';
+import type { JsonObject } from '../../json/json.ts';
 import { spelledJson } from '../../json/spelling.ts';
 import { ANY_MCP_CALLER } from '../../turns/attached-turn.ts';
 import { refuses } from '../../workflow/gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../../workflow/navigate.ts';
 import type { CheckpointStep, Step } from '../../workflow/workflow.ts';
 import type { Frame } from '../command.ts';
-import { latestVisit, leavesOf } from '../lookup.ts';
-import { is, isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from '../state.ts';
+import { expandGroupVisit, latestVisit, leavesOf } from '../lookup.ts';
+import { isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from '../state.ts';
 import { sharedDepth } from './answered-gates.ts';
 
 type Gate = Visit<CheckpointStep>;
@@ -64,7 +65,7 @@ function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
         ({ group, items }) => group?.own.items && items.length > sharedDepth(named, step),
       )?.group;
       const all = loop ? [...leavesOf(loop)].filter((leaf) => leaf.step === named) : [];
-      return all.length > 0 ? all : is(visit, 'group') ? [...leavesOf(visit)] : [visit];
+      return all.length > 0 ? all : expandGroupVisit(visit);
     });
     return visits.length > 0
       ? visits.map((visit) => ({ id: visit.step.id, visit }))
@@ -73,13 +74,32 @@ function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
 }
 
 export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
-  return reviewedVisits(state, gate).map(({ id, visit }): Subject => {
-    const subject = { type: 'step', step: id, visit: visit?.path ?? null } as const;
-    const attempt = is(visit, 'run', 'agent') ? outputOf(visit) : undefined;
-    if (attempt) return { ...subject, dir: attempt.dir, ...(attempt.agent && { author: attempt.agent }) };
-    const values = is(visit, 'workflow') ? visit.own.result?.outputs : visit?.assigned;
-    return { ...subject, text: values ? spelledJson(values, '  ') : `(${visit?.status ?? 'has not run'})` };
-  });
+  return reviewedVisits(state, gate).map(({ id, visit }) => ({
+    type: 'step',
+    step: id,
+    visit: visit?.path ?? null,
+    ...(visit ? shownOf(visit) : { text: '(has not run)' }),
+  }));
+}
+
+/** What a reviewer is shown of a visit: its folder of evidence, its values, or else only its status. */
+function shownOf(visit: Visit): { dir: string; author?: string } | { text: string } {
+  const asText = (values?: JsonObject) => ({ text: values ? spelledJson(values, '  ') : `(${visit.status})` });
+  switch (visit.kind) {
+    case 'run':
+    case 'agent': {
+      const attempt = outputOf(visit);
+      return attempt ? { dir: attempt.dir, ...(attempt.agent && { author: attempt.agent }) } : asText(visit.assigned);
+    }
+    case 'workflow':
+      return asText(visit.own.result?.outputs);
+    case 'checkpoint':
+    case 'group':
+    case 'set':
+    case 'goto':
+    case 'stop':
+      return asText(visit.assigned);
+  }
 }
 
 /**
@@ -92,9 +112,9 @@ export function authorsOf(state: RunState, gate: Gate): string[] {
   const hasPlaces = reviews.some((review) => !('step' in review));
   let isAnyones = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
   for (const { visit } of reviewedVisits(state, gate)) {
-    if (is(visit, 'agent')) authors.add(visit.step.agent);
+    if (visit?.kind === 'agent') authors.add(visit.step.agent);
     else if (visit) isAnyones = true;
-    if (is(visit, 'agent') && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
+    if (visit?.kind === 'agent' && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
   }
   // The user's own agent edits files with no turn at all, and may then start a run that reviews them.
   if (hasPlaces && isStartedByAgent(state.created)) authors.add(ANY_MCP_CALLER);

@@ -4,7 +4,7 @@ import { readsAnswer } from '../../workflow/data-flow.ts';
 import { approves, consents } from '../../workflow/gate-options.ts';
 import type { CheckpointStep, GroupStep } from '../../workflow/workflow.ts';
 import { stepTowards } from '../lookup.ts';
-import { is, isAnsweredWith, type RunState, type Scope, type Visit } from '../state.ts';
+import { isAnsweredWith, type RunState, type Scope, type Visit } from '../state.ts';
 
 type Gate = Visit<CheckpointStep>;
 
@@ -67,8 +67,8 @@ function* answersIn(
   const towards = first && stepTowards(first.list, step);
   const visit = scopes.map((scope) => scope.visits.get(towards?.id ?? '')).find(Boolean);
   const where = first?.prefix ?? '';
-  if (is(visit, 'checkpoint') && visit.own.answer) yield { where, gate: visit };
-  else if (is(visit, 'group') && visit.own.scopes.length > 0) {
+  if (visit?.kind === 'checkpoint' && visit.own.answer) yield { where, gate: visit };
+  else if (visit?.kind === 'group' && visit.own.scopes.length > 0) {
     const counted = repeatsUntilAnswered(state, visit.step, step) ? visit.own.scopes.slice(-1) : visit.own.scopes;
     const passes = visit.step.loop ? counted.map((scope) => [scope]) : [counted];
     for (const pass of passes) yield* answersIn(state, pass, step);

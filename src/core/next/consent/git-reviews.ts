@@ -66,9 +66,10 @@ export function approvedInEarlierPass(
   gate: Visit<CheckpointStep>,
   base: EvidenceRef,
 ): EvidenceRef | undefined {
-  const earlier = [...state.decisions.values()].findLast((decision) => {
+  const gates = [...state.decisions.values()].filter((decision) => decision.kind === 'checkpoint');
+  const earlier = gates.findLast((decision) => {
     const { address, path, renews, content } = decision;
-    const asked = state.visits.get(renews?.gate ?? path ?? '');
+    const asked = state.visits.get(renews?.gate ?? path);
     const isOfTree = content?.some((item) => item.type === 'git' && item.base?.path === base.path);
     return address === gate.step.address && asked?.scope !== gate.scope && isConsentOfPerson(decision) && isOfTree;
   });

@@ -1,5 +1,6 @@
 import { stepsIn } from '../../workflow/navigate.ts';
-import { isTask, type Step, type StepList, type Workflow } from '../../workflow/workflow.ts';
+import { isTask, variablesSetBy } from '../../workflow/step-kinds.ts';
+import type { Step, StepList, Workflow } from '../../workflow/workflow.ts';
 import { latestVisit, visitNamed } from '../lookup.ts';
 import type { RunState, Visit } from '../state.ts';
 
@@ -44,7 +45,7 @@ function variablesOf(workflow: Workflow): Variables {
   if (known) return known;
   const setters = new Map<string, Step[]>();
   for (const step of stepsIn(workflow.steps)) {
-    for (const name of Object.keys(step.kind === 'set' ? step.values : isTask(step) ? step.sets : {}))
+    for (const name of step.kind === 'checkpoint' ? [] : variablesSetBy(step))
       setters.get(name)?.push(step) ?? setters.set(name, [step]);
   }
   const variables = { setters, sources: new Map() };

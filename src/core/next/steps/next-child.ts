@@ -2,7 +2,7 @@ import type { Decision } from '../../decisions/decision.ts';
 import type { ChildStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from '../command.ts';
 import { isAwaitingRenewal } from '../consent/approvals.ts';
-import { is, type Visit } from '../state.ts';
+import type { Visit } from '../state.ts';
 
 export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
   const { isEnding } = frame;
@@ -29,6 +29,6 @@ export function nextInHeldChild(visit: Visit<ChildStep>, renewal: Decision): Com
 
 /** Cancels a visit's child, if it has one that has not ended. */
 export function endChild(frame: Frame, visit: Visit): Command[] | undefined {
-  const isGoing = is(visit, 'workflow') && visit.own.run && !visit.own.result;
+  const isGoing = visit.kind === 'workflow' && visit.own.run && !visit.own.result;
   return isGoing ? nextInChild({ ...frame, isEnding: true }, visit) : undefined;
 }

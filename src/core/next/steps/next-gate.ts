@@ -8,7 +8,7 @@ import { contains, groupsAround, jumpTarget } from '../../workflow/navigate.ts';
 import type { CheckpointStep, Option, Step } from '../../workflow/workflow.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from '../command.ts';
 import { stepTowards } from '../lookup.ts';
-import { is, type RunState, scopesAround, type Visit } from '../state.ts';
+import { type RunState, scopesAround, type Visit } from '../state.ts';
 import { endChild } from './next-child.ts';
 
 export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: Decision | undefined): Command[] {
@@ -22,9 +22,9 @@ export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: 
 }
 
 /** Acts on a gate that was asked again before `held` could start. The steps between the two do not run again. */
-export function nextInRenewal(frame: Frame, held: Visit, answered: Decision): Command[] {
+export function nextInRenewal(frame: Frame, held: Visit, answered: Decision<'checkpoint'>): Command[] {
   const gate = frame.state.visits.get(answered.renews?.gate ?? '');
-  if (!is(gate, 'checkpoint') || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
+  if (gate?.kind !== 'checkpoint' || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
   const option = chosen(gate.step, answered);
   const set = assignments(frame, gate, option);
   if (option.effect === 'stop')

@@ -5,6 +5,7 @@ import { suggestKey } from '../../yaml/other-runners.ts';
 import { parseShape } from '../../yaml/shape.ts';
 import type { Place } from '../../yaml/yaml-file.ts';
 import { STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/step-schema.ts';
+import { hasBody } from '../step-kinds.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
 import { compileScript, compileTurn } from './compile-task.ts';
@@ -66,7 +67,7 @@ export class StepCompiler {
     const when = reader.condition(spec.when, [...base.at, 'when'], { list: base.list });
     const step = this.#build({ ...base, description: spec.description, when }, spec);
     step.references = reader.uses.slice(firstUse).flatMap((use) => use.references);
-    if (step.kind === 'group' && 'steps' in spec) this.#fillGroup(step, spec.steps);
+    if (hasBody(step) && 'steps' in spec) this.#fillGroup(step, spec.steps);
     return step;
   }
 
@@ -83,6 +84,7 @@ export class StepCompiler {
       const inputs = reader.values(spec.inputs, [...at, 'inputs'], { list });
       return { ...base, kind: 'workflow', workflow: spec.workflow, inputs };
     }
+    spec satisfies StepSpec<'steps'>;
     const body = emptyList(list);
     body.owner = { ...base, kind: 'group', body, loop: this.#loop(base, spec, body), parallel: spec.parallel };
     return body.owner;

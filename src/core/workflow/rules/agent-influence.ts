@@ -1,6 +1,7 @@
 import type { Reference } from '../../expression/expression.ts';
-import { contains, groupsAround, jumpTarget, stepsIn, stepsNamed } from '../navigate.ts';
-import { type AgentStep, type CheckpointStep, isTask, type Step, type StepList, type Workflow } from '../workflow.ts';
+import { contains, expandGroup, groupsAround, jumpTarget, stepsNamed } from '../navigate.ts';
+import { variablesSetBy } from '../step-kinds.ts';
+import type { AgentStep, CheckpointStep, Step, StepList, Workflow } from '../workflow.ts';
 import { jumpsOf } from './jumps.ts';
 
 /** An agent step whose output these references read, at first hand or through variables and other steps. */
@@ -13,7 +14,7 @@ export function agentBehind(
   for (const [root, name] of references) {
     if (name === undefined) continue;
     const sources = root === 'steps' ? stepsNamed(from, name) : root === 'vars' ? settersOf(workflow, name) : [];
-    for (const step of sources.flatMap((source) => (source.kind === 'group' ? [...stepsIn(source.body)] : [source]))) {
+    for (const step of sources.flatMap(expandGroup)) {
       if (step.kind === 'agent') return step;
       if (seen.has(step) || (step.kind === 'checkpoint' && root === 'steps')) continue;
       seen.add(step);
@@ -60,10 +61,5 @@ export function agentBefore(workflow: Workflow, gate: CheckpointStep): AgentStep
 }
 
 function settersOf(workflow: Workflow, variable: string): Step[] {
-  return [...workflow.all.values()].filter((step) => assignmentsOf(step).some((set) => Object.hasOwn(set, variable)));
-}
-
-function assignmentsOf(step: Step): object[] {
-  if (step.kind === 'checkpoint') return step.options.map(({ set }) => set);
-  return step.kind === 'set' ? [step.values] : isTask(step) ? [step.sets] : [];
+  return [...workflow.all.values()].filter((step) => variablesSetBy(step).includes(variable));
 }

@@ -30,9 +30,19 @@ export function* jumpRules({ workflow }: Compiled): Generator<Complaint> {
 }
 
 export function jumpsOf(step: Step): { id: string; at: Place }[] {
-  if (step.kind === 'goto') return [{ id: step.target, at: [...step.at, 'goto'] }];
-  if (step.kind !== 'checkpoint') return [];
-  return step.options.flatMap(({ effect }, index) =>
-    typeof effect === 'string' ? [] : [{ id: effect.goto, at: [...step.at, 'options', index, 'then', 'goto'] }],
-  );
+  switch (step.kind) {
+    case 'goto':
+      return [{ id: step.target, at: [...step.at, 'goto'] }];
+    case 'checkpoint':
+      return step.options.flatMap(({ effect }, index) =>
+        typeof effect === 'string' ? [] : [{ id: effect.goto, at: [...step.at, 'options', index, 'then', 'goto'] }],
+      );
+    case 'run':
+    case 'agent':
+    case 'group':
+    case 'workflow':
+    case 'set':
+    case 'stop':
+      return [];
+  }
 }

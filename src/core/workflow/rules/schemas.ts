@@ -1,7 +1,8 @@
 import { messageOf } from '../../errors.ts';
 import type { Complaint } from '../../yaml/yaml-file.ts';
 import type { Compiled } from '../compile/compile.ts';
-import { isTask, type TaskStep } from '../workflow.ts';
+import { isTask } from '../step-kinds.ts';
+import type { TaskStep } from '../workflow.ts';
 
 /** The JSON Schemas under `expect` must themselves be valid. Loads the validator only if there are any. */
 export async function schemaRules({ workflow }: Compiled): Promise<Complaint[]> {

@@ -16,6 +16,7 @@ import {
   text,
   texts,
 } from '../../yaml/fields.ts';
+import type { StepKind } from '../step-kinds.ts';
 
 const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
@@ -121,7 +122,9 @@ export const groupKeys = {
   parallel: optional(positiveInt.check(z.lte(LIMITS.parallel)), 'How many items or children run side by side.'),
 };
 
-/** One key picks a step's kind. */
+/** The key that picks a step's kind. It is the kind's own name, except for agent steps and groups. */
+export type StepKey = Exclude<StepKind, 'agent' | 'group'> | 'prompt' | 'prompt_file' | 'steps';
+
 export const STEP_SCHEMAS = {
   run: z.strictObject({
     run: required(
@@ -172,7 +175,6 @@ export const STEP_SCHEMAS = {
     stop: required(z.enum(['succeeded', 'failed', 'stopped']), 'Ends the run with this status.'),
     ...anyStep,
   }),
-};
+} satisfies Record<StepKey, z.ZodMiniType>;
 
-export type StepKey = keyof typeof STEP_SCHEMAS;
 export type StepSpec<K extends StepKey> = z.output<(typeof STEP_SCHEMAS)[K]>;

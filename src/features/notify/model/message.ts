@@ -1,4 +1,5 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { timerOf } from '../../../core/decisions/decision.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
 import { list } from '../../../core/text/words.ts';
 import { isoTime } from '../../../core/time/clock.ts';
@@ -45,8 +46,8 @@ export async function compose(
           id: decision.id,
           kind: decision.kind,
           options: decision.options.map((option) => ({ id: option.id, label: masker.text(option.label) })),
-          default: decision.timer?.option ?? null,
-          after: decision.timer ? formatDuration(decision.timer.afterMs) : null,
+          default: timerOf(decision)?.option ?? null,
+          after: decision.kind === 'checkpoint' && decision.timer ? formatDuration(decision.timer.afterMs) : null,
           deadline: isoTime(decision.deadline),
         }
       : null,

@@ -1,5 +1,6 @@
 import { ENGINE } from '../../../core/access/actor.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
+import { timerOf } from '../../../core/decisions/decision.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
 import type { StoreReader, Writer } from '../../../host/store/store.ts';
@@ -61,7 +62,7 @@ export async function sweep(runtime: Runtime, targets: string[]): Promise<void> 
 /** Starts the timer of a soft gate that was waiting for this. */
 async function startTimer(runtime: Runtime, tx: Writer, notice: Waiting, target: string | null): Promise<void> {
   const isHeld = (decision?: Decision): decision is Decision =>
-    decision?.status === 'open' && decision.timer !== undefined && decision.deadline === null;
+    decision?.status === 'open' && timerOf(decision) !== undefined && decision.deadline === null;
   const found = await decisionOf(tx, notice);
   const decision = isHeld(found) ? await lockDecision(tx, found.id) : undefined;
   if (isHeld(decision))

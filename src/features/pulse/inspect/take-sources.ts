@@ -6,7 +6,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { orElse } from '../../../core/next/command.ts';
 import { sourcesOf } from '../../../core/next/consent/sources.ts';
 import { leavesOf } from '../../../core/next/lookup.ts';
-import { is, outputOf, type Visit } from '../../../core/next/state.ts';
+import { outputOf, type Visit } from '../../../core/next/state.ts';
 import { type InputFingerprint, STDERR, STDOUT } from '../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { decodeText } from '../../../core/text/decode.ts';
@@ -113,17 +113,31 @@ export class SourceTaker {
 
   #ofStep(visit: Visit, mask: Mask): Source[] {
     const name = `steps.${visit.step.id}`;
-    if (is(visit, 'workflow') && visit.own.result) {
-      const text = JSON.stringify(visit.own.result.outputs);
-      const profile = { ...profileText('outputs.json', [text], mask), bytes: text.length, digest: digestOf(text) };
-      return [{ side: 'input', name, profile, origin: { series: '', name } }];
+    switch (visit.kind) {
+      case 'workflow': {
+        if (!visit.own.result) return [];
+        const text = JSON.stringify(visit.own.result.outputs);
+        const profile = { ...profileText('outputs.json', [text], mask), bytes: text.length, digest: digestOf(text) };
+        return [{ side: 'input', name, profile, origin: { series: '', name } }];
+      }
+      case 'group': {
+        const digests = [...leavesOf(visit)].flatMap((leaf) => this.#ofStep(leaf, mask)).map((s) => s.profile.digest);
+        const profile = opaque({ bytes: digests.length, hash: sha256(digests.join()) });
+        return [{ side: 'input', name, profile, origin: { series: '', name } }];
+      }
+      case 'run':
+      case 'agent':
+        return this.#ofTask(visit, name);
+      case 'checkpoint':
+      case 'set':
+      case 'goto':
+      case 'stop':
+        return [];
     }
-    if (is(visit, 'group')) {
-      const digests = [...leavesOf(visit)].flatMap((leaf) => this.#ofStep(leaf, mask)).map((s) => s.profile.digest);
-      const profile = opaque({ bytes: digests.length, hash: sha256(digests.join()) });
-      return [{ side: 'input', name, profile, origin: { series: '', name } }];
-    }
-    const attempt = is(visit, 'run', 'agent') && visit.status === 'succeeded' ? outputOf(visit) : undefined;
+  }
+
+  #ofTask(visit: Visit<TaskStep>, name: string): Source[] {
+    const attempt = visit.status === 'succeeded' ? outputOf(visit) : undefined;
     if (!attempt) return [];
     let sources = this.#outputs.get(attempt);
     if (!sources) {

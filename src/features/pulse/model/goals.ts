@@ -1,4 +1,5 @@
-import { isTask, type Workflow } from '../../../core/workflow/workflow.ts';
+import { isTask } from '../../../core/workflow/step-kinds.ts';
+import type { Workflow } from '../../../core/workflow/workflow.ts';
 
 /** What a workflow gives to judge its results by. */
 export interface Goals {

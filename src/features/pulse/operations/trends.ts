@@ -1,7 +1,8 @@
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { RunStatus } from '../../../core/runs/run-events.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import { isTask, type Metric } from '../../../core/workflow/workflow.ts';
+import { isTask } from '../../../core/workflow/step-kinds.ts';
+import type { Metric } from '../../../core/workflow/workflow.ts';
 import { openSnapshot } from '../../../host/project/snapshot.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';

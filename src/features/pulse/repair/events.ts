@@ -77,3 +77,10 @@ declare module '../../../core/runs/purpose.ts' {
     repair: true;
   }
 }
+
+declare module '../../../core/decisions/decision.ts' {
+  interface QuestionKinds {
+    /** Asks whether a repair goes live. The agent that wrote it is in `authors`, and may not answer. */
+    repair: AboutStep & { path: null; content: Content[]; authors: string[] };
+  }
+}

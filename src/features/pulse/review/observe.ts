@@ -5,6 +5,7 @@ import { LIMITS } from '../../../core/limits.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { decodeText } from '../../../core/text/decode.ts';
+import { sourceTextOf } from '../../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
@@ -73,7 +74,7 @@ export class Observer {
         .filter((path) => statOf(path)?.isFile())
         .map((path) => decodeText(readRange(realpathSync(path), 0, LIMITS.profiledBytes)));
       const expressions = [...step.expect.checks, ...Object.values(step.metrics).map(({ value }) => value)];
-      const written = [step.kind === 'run' ? step.command : step.promptSource, ...Object.keys(step.expect.files)];
+      const written = [sourceTextOf(step), ...Object.keys(step.expect.files)];
       code = [...written, ...files, ...expressions.map(({ source }) => source), ...step.references.flat()].join('\n');
       this.#code.set(step.address, code);
     }

@@ -160,3 +160,10 @@ declare module '../../../core/runs/purpose.ts' {
     upgrade: true;
   }
 }
+
+declare module '../../../core/decisions/decision.ts' {
+  interface QuestionKinds {
+    /** An upgrade cannot go on without a person. `run` is the run that needed it, and `content` the attempt's diff. */
+    upgrade: AboutWorkflow & { run: string | null; content: Content[] };
+  }
+}

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import type { Question } from '../../../core/decisions/decision.ts';
+import { loopItemOf } from '../../../core/decisions/decision.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { newId } from '../../../host/ids.ts';
@@ -44,6 +45,7 @@ export const createHumanInputRequest = stepTool({
   },
 });
 
-function comparable({ kind, address, item, message, options }: Question): unknown {
-  return [kind, address, item, message, options];
+function comparable(question: Question): unknown {
+  const { kind, address, message, options } = question;
+  return [kind, address, loopItemOf(question), message, options];
 }

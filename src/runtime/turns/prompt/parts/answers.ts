@@ -1,12 +1,15 @@
 import { describeActor } from '../../../../core/access/actor.ts';
-import type { Answer, Decision } from '../../../../core/decisions/decision.ts';
-import { fenced, fill } from '../../../../core/text/fill.ts';
+import type { Answer } from '../../../../core/decisions/decision.ts';
+import type { Decision } from '../../../../core/decisions/decision.ts';
+import { fenced } from '../../../../core/text/fill.ts';
+import { fill } from '../../../../core/text/fill.ts';
 import { isoTime } from '../../../../core/time/clock.ts';
 import { retractedIds } from '../../../../host/store/records/memory.ts';
 import type { PromptPart } from '../../kind.ts';
 import { reserveAnswers } from '../../memory/request-answers.ts';
 import requestsSection from '../prompts/requests.md?raw';
 import yieldedSection from '../prompts/yielded.md?raw';
+import { loopItemOf } from '../../../core/decisions/decision.ts';
 
 /** The answers to what this step asked in earlier runs. */
 export const requestAnswers: PromptPart = async ({ runtime, origin }) => {
@@ -23,7 +26,9 @@ export const yieldAnswers: PromptPart = async ({ runtime, run, visit, origin }) 
   return answered.length > 0 ? fill(yieldedSection, { answers: answered.map(exchange).join('\n\n') }) : undefined;
 };
 
-function exchange({ id, message, item, options, answer }: Decision): string {
+function exchange(decision: Decision): string {
+  const { id, message, options, answer } = decision;
+  const item = loopItemOf(decision);
   const { option, note, by, at } = answer as Answer;
   const label = options.find((choice) => choice.id === option)?.label ?? option;
   const chosen = `"${option}"${label === option ? '' : ` (${label})`}`;

@@ -1,13 +1,17 @@
 import { describeActor } from '../../../../core/access/actor.ts';
-import { is, outputOf } from '../../../../core/next/state.ts';
+import { is } from '../../../../core/next/state.ts';
+import { outputOf } from '../../../../core/next/state.ts';
 import { STDOUT } from '../../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
-import { fenced, fill } from '../../../../core/text/fill.ts';
+import { fenced } from '../../../../core/text/fill.ts';
+import { fill } from '../../../../core/text/fill.ts';
 import { isoTime } from '../../../../core/time/clock.ts';
 import { memoryId } from '../../../../core/turns/memory.ts';
 import type { Evidence } from '../../../../host/evidence/evidence.ts';
-import { readRange, statOf } from '../../../../host/files/files.ts';
-import { recall, retractedIds } from '../../../../host/store/records/memory.ts';
+import { readRange } from '../../../../host/files/files.ts';
+import { statOf } from '../../../../host/files/files.ts';
+import { recall } from '../../../../host/store/records/memory.ts';
+import { retractedIds } from '../../../../host/store/records/memory.ts';
 import type { Turn } from '../../turn.ts';
 import failedAttempt from '../prompts/failed-attempt.md?raw';
 import failedCheck from '../prompts/failed-check.md?raw';
@@ -45,7 +49,7 @@ export async function earlierVisit({
   visit,
 }: Turn): Promise<string | undefined> {
   let earlier: AttemptRecord | undefined;
-  for (let before = visit.previous; is(before, 'agent') && !earlier; before = before.previous)
+  for (let before = visit.previous; before?.kind === 'agent' && !earlier; before = before.previous)
     earlier = outputOf(before);
   if (!earlier) return undefined;
 
