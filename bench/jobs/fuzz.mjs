@@ -16,7 +16,7 @@ import { jumpRules } from '../../src/core/workflow/rules/jumps.ts';
 import { referenceRules } from '../../src/core/workflow/rules/references.ts';
 import { YamlFile } from '../../src/core/yaml/yaml-file.ts';
 import { scheduleRules } from '../../src/features/triggers/model/schedule-rules.ts';
-import { cronFault, Timetable } from '../../src/features/triggers/model/timetable.ts';
+import { cronError, Timetable } from '../../src/features/triggers/model/timetable.ts';
 import { PROFILERS } from './fuzz-profiles.mjs';
 import { mutator } from './mutate.mjs';
 
@@ -64,7 +64,7 @@ const yaml = (check) => (text) => {
 
 /** A line that `validate` takes must give the scheduler the same slots, however it asks for them. */
 function cron(line) {
-  if (cronFault(line) !== undefined) return false;
+  if (cronError(line) !== undefined) return false;
   const timetable = new Timetable(line, 'Europe/London');
   const slots = [];
   for (let at = timetable.after(Date.UTC(2030, 2, 31)); at !== null && slots.length < 3; at = timetable.after(at))

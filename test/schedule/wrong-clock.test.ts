@@ -3,11 +3,11 @@ import { findProject, openApp } from '../../src/app/app.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { pruneOldRuns } from '../../src/app/worker/retention.ts';
-import { planSlots } from '../../src/features/triggers/model/plan.ts';
+import { planSlots } from '../../src/features/triggers/model/slot-plan.ts';
 import { Timetable } from '../../src/features/triggers/model/timetable.ts';
-import { schedules } from '../../src/features/triggers/operations/schedules.ts';
+import { schedules } from '../../src/features/triggers/operations/list-schedules.ts';
+import { correctNextSlot } from '../../src/features/triggers/schedule/correct-next-slot.ts';
 import { listSchedules } from '../../src/features/triggers/store.ts';
-import { realign } from '../../src/features/triggers/worker/realign.ts';
 import { listRuns } from '../../src/host/store/records/runs.ts';
 import { tick } from '../../src/runtime/engine/due.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
@@ -54,7 +54,7 @@ sqliteTest.for([
   };
   await app.store.write((tx) => tx.append('workflow/main', [newEvent(app, { kind: 'engine' }, added)]));
 
-  await realign(app, (await listSchedules(app.store.db))[0]);
+  await correctNextSlot(app, (await listSchedules(app.store.db))[0]);
 
   expect((await listSchedules(app.store.db))[0].next).toBe(Date.parse(`${expected}Z`));
   expect((await schedules(app, { limit: 1 }))[0].next).toBe(`${expected}:00.000Z`);

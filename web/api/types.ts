@@ -14,7 +14,7 @@ export type { Problem } from '../../src/core/yaml/problem.ts';
 export type { FindingTrend, WorkflowTrend } from '../../src/features/pulse/operations/trends.ts';
 export type { FindingView } from '../../src/features/pulse/views/finding-view.ts';
 export type { RepairView } from '../../src/features/pulse/views/repair-view.ts';
-export type { ScheduleDetail } from '../../src/features/triggers/operations/schedules.ts';
+export type { ScheduleDetail } from '../../src/features/triggers/views.ts';
 export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/features/upgrades/views.ts';
 export type { DecisionView };
 

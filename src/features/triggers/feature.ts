@@ -1,31 +1,27 @@
 import { workflowStream } from '../../core/journal/streams.ts';
 import type { Feature } from '../../runtime/feature/feature.ts';
 import { renameAlert } from './model/events.ts';
-import { SCHEDULE_KEYS, schedulesOf, writtenSchedules } from './model/schedule.ts';
 import { TRIGGER_SETTINGS } from './model/settings.ts';
-import { readOverlaps } from './overlap.ts';
-import { findPause, SCHEDULE_UPKEEP, SCHEDULES } from './store.ts';
+import { declaresTriggers, TRIGGER_KEYS, triggersOf } from './model/trigger.ts';
+import { readRunQueue } from './run-queue.ts';
+import { isStreamPaused, SCHEDULE_PROJECTION, SCHEDULE_UPKEEP } from './store.ts';
 
-/** Starts runs on a schedule, and gives every slot exactly one recorded outcome. */
+/** Starts runs by the triggers in workflows' files, and records exactly one outcome for each time that one is due. */
 export const triggers: Feature = {
   settings: TRIGGER_SETTINGS,
-  workflowKeys: SCHEDULE_KEYS,
-  async workflowRules(compiled) {
-    if (writtenSchedules(compiled).length === 0) return [];
-    return [...(await import('./model/schedule-rules.ts')).scheduleRules(compiled)];
-  },
-  listing: (compiled, hasErrors) => ({ schedules: compiled && !hasErrors ? schedulesOf(compiled) : [] }),
-  projections: () => [SCHEDULES],
+  workflowKeys: TRIGGER_KEYS,
+  workflowRules: async (compiled) =>
+    declaresTriggers(compiled) ? (await import('./model/trigger-rules.ts')).triggerRules(compiled) : [],
+  listing: (compiled, hasErrors) => ({ triggers: compiled && !hasErrors ? triggersOf(compiled) : [] }),
+  projections: () => [SCHEDULE_PROJECTION],
   upkeep: SCHEDULE_UPKEEP,
   views: {
-    status: async (runtime, fleet) => (await import('./views.ts')).scheduleStatus(runtime, fleet),
+    status: async (runtime, fleet) => (await import('./operations/fleet-status.ts')).triggerStatus(runtime, fleet),
     measures: async (_, workflows) => [(await import('./views.ts')).missedSlots(workflows)],
-    rename: async ({ store }, workflow) => ({
-      paused: (await findPause(store.db, workflowStream(workflow)))?.endedAt === null,
-    }),
+    rename: async ({ store }, workflow) => ({ paused: await isStreamPaused(store.db, workflowStream(workflow)) }),
   },
-  queue: readOverlaps,
-  work: async (runtime, worker) => (await import('./worker/work.ts')).workOnSchedules(runtime, worker),
+  queue: readRunQueue,
+  work: async (runtime, worker) => (await import('./worker/start-triggers.ts')).startTriggers(runtime, worker),
   alertFor: renameAlert,
 };
 

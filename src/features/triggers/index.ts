@@ -1,2 +1,3 @@
+export { schedules } from './operations/list-schedules.ts';
 export { setPaused } from './operations/pause.ts';
-export { type ScheduleDetail, type SlotView, schedules } from './operations/schedules.ts';
+export type { ScheduleDetail, SlotView } from './views.ts';

@@ -1,21 +1,12 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
-import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { foldBy, type Projection, type RowComparison } from '../../host/store/projection.ts';
+import { type RowComparison, foldBy, type Projection } from '../../host/store/projection.ts';
 import { activeRuns } from '../../host/store/records/runs.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';
-import {
-  evolvePause,
-  evolveSchedule,
-  isPauseEvent,
-  isScheduleEvent,
-  mergeSlots,
-  type Pause,
-  type ScheduleState,
-  type SlotOutcome,
-} from './model/events.ts';
-import type { Overlap } from './model/schedule.ts';
+import { evolveSchedule, isScheduleEvent, mergeSlots, type ScheduleState, type SlotOutcome } from './model/events.ts';
+import type { ActiveRunRow, Overlap } from './model/overlap.ts';
+import { evolvePause, isPauseEvent, type Pause } from './model/pause.ts';
 import type { Span } from './model/timetable.ts';
 
 export interface SlotRow extends Span {
@@ -29,13 +20,13 @@ export interface SlotRow extends Span {
   settledAt: number;
 }
 
-export interface ScheduleTables {
+interface ScheduleTables {
   schedules: ScheduleState;
   slots: SlotRow;
   pauses: Pause;
 }
 
-export const SCHEDULES: Projection = {
+export const SCHEDULE_PROJECTION: Projection = {
   async apply(db, { stream, events }) {
     for (const event of events.filter(isPauseEvent)) {
       const pause = evolvePause(stream, await findPause(db, stream), event);
@@ -107,30 +98,30 @@ export function findSchedule(db: Database, workflow: string, schedule: string): 
   return query.where('schedule', '=', schedule).executeTakeFirst();
 }
 
-/** Of one workflow, or of all. */
+/** The schedules of one workflow, or of all. */
 export function listSchedules(db: Database, workflow?: string): Promise<ScheduleState[]> {
   const query = db.selectFrom('schedules').selectAll();
   return (workflow === undefined ? query : query.where('workflow', '=', workflow)).execute();
 }
 
-/** Those with a slot to settle by a time, earliest first. */
+/** The schedules whose next slot is due by a time, earliest first. */
 export function schedulesDueBy(db: Database, time: number): Promise<ScheduleState[]> {
   return db.selectFrom('schedules').selectAll().where('next', '<=', time).orderBy('next').execute();
 }
 
-/** Newest first. */
+/** A schedule's latest outcomes, newest first. */
 export function listSlots(db: Database, workflow: string, schedule: string, limit: number): Promise<SlotRow[]> {
   const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
   return query.orderBy('first', 'desc').limit(limit).execute();
 }
 
-/** Those whose last slot is later than a time. Oldest first. */
-export function slotsReaching(db: Database, workflow: string, schedule: string, time: number): Promise<SlotRow[]> {
+/** A schedule's outcomes whose last slot is later than a time, oldest first. */
+export function slotsEndingAfter(db: Database, workflow: string, schedule: string, time: number): Promise<SlotRow[]> {
   const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
   return query.where('last', '>', time).orderBy('first').execute();
 }
 
-export async function hasSlots(db: Database, workflow: string): Promise<boolean> {
+export async function hasRecordedSlots(db: Database, workflow: string): Promise<boolean> {
   const query = db.selectFrom('slots').select('first').where('workflow', '=', workflow).limit(1);
   return (await query.executeTakeFirst()) !== undefined;
 }
@@ -150,30 +141,24 @@ export async function missedSince(
   return rows.map((row) => ({ ...row, count: Number(row.count) }));
 }
 
-export function findPause(db: Database, stream: string): Promise<Pause | undefined> {
+function findPause(db: Database, stream: string): Promise<Pause | undefined> {
   return db.selectFrom('pauses').selectAll().where('stream', '=', stream).executeTakeFirst();
 }
 
-/** The latest pauses that bear on a workflow, its own and the fleet's; or those of every stream. */
+/** Whether a workflow's stream, or the project's, has a pause of its own in force. */
+export async function isStreamPaused(db: Database, stream: string): Promise<boolean> {
+  return (await findPause(db, stream))?.endedAt === null;
+}
+
+/** The latest pause of a workflow and of the fleet. With no workflow, the latest pause of every stream. */
 export function listPauses(db: Database, workflow?: string): Promise<Pause[]> {
   const query = db.selectFrom('pauses').selectAll();
   if (workflow === undefined) return query.execute();
   return query.where('stream', 'in', [PROJECT_STREAM, workflowStream(workflow)]).execute();
 }
 
-export function isPaused(pauses: Pause[], workflow: string): boolean {
-  const streams = [PROJECT_STREAM, workflowStream(workflow)];
-  return pauses.some(({ stream, endedAt }) => endedAt === null && streams.includes(stream));
-}
-
-/** An active run, with what its schedule said of it. Both are null unless a schedule started it. */
-export interface RunInLine extends RunSummary {
-  overlap: Overlap | null;
-  variant: string | null;
-}
-
 /** The active runs of one workflow, or of all. Oldest first. */
-export function runsInLine(db: Database, workflow?: string): Promise<RunInLine[]> {
+export function activeRunsWithSlots(db: Database, workflow?: string): Promise<ActiveRunRow[]> {
   return activeRuns(db, workflow)
     .leftJoin('slots', 'slots.run', 'runs.id')
     .select(['slots.overlap', 'slots.variant'])

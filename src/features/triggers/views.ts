@@ -1,43 +1,70 @@
-import { PROJECT_STREAM } from '../../core/journal/streams.ts';
-import type { Fleet, Measure, StatusPart, Warning } from '../../runtime/feature/views.ts';
-import type { Runtime } from '../../runtime/runtime.ts';
-import { likelyRenames } from './operations/likely-renames.ts';
-import type { ScheduleView } from './operations/schedules.ts';
-import { scheduleViewer } from './operations/schedules.ts';
-import { isPaused, listPauses } from './store.ts';
+import type { JsonObject } from '../../core/json/json.ts';
+import { isoTime } from '../../core/time/clock.ts';
+import type { Measure } from '../../runtime/feature/views.ts';
+import type { Schedule } from './model/schedule.ts';
+import type { SlotRow } from './store.ts';
 
-interface WorkflowSchedules {
-  schedules: ScheduleView[];
-  /** By itself or with the fleet. */
+export interface ScheduleView {
+  cron: string;
+  timezone: string;
+  overlap: Schedule['overlap'];
+  catch_up: Schedule['catchUp'];
+  inputs: JsonObject;
+  /** Its next slot, whether or not it is paused. */
+  next: string | null;
+  /** How many slots were recorded as missed, or could not start, in the past seven days; and the last of them. */
+  missed: number;
+  last_missed: string | null;
+  /** A slot that has passed with no outcome, because no scheduler has seen it yet. */
+  overdue_since: string | null;
+}
+
+export interface SlotView {
+  /** One slot, or the first and last of several consecutive slots that had the same outcome. */
+  first: string;
+  last: string;
+  count: number;
+  outcome: SlotRow['outcome'];
+  run: string | null;
+  reason: string | null;
+}
+
+export interface ScheduleDetail extends ScheduleView {
+  workflow: string;
+  description: string;
   paused: boolean;
-  /** The soonest slot of its schedules. Null while it is paused, or may be another workflow renamed. */
+  upcoming: string[];
+  /** Newest first. */
+  slots: SlotView[];
+}
+
+export interface PauseView {
+  /** Null for the fleet. */
+  workflow: string | null;
+  paused: boolean;
+  since: string | null;
+  /** False if it was already paused, or already not. */
+  changed: boolean;
+  /** The other pauses that matter: for a workflow, that of the fleet; for the fleet, those of single workflows. */
+  also_paused: string[];
+}
+
+/** What `status` shows of a workflow's triggers. */
+export interface WorkflowTriggers {
+  schedules: ScheduleView[];
+  /** True if the workflow or the whole fleet is paused. */
+  paused: boolean;
+  /** The soonest slot of its schedules. Null while it is paused, or while it looks like another workflow renamed. */
   next_fire: string | null;
   /** The slots of its schedules that were missed in the past seven days. */
   missed: number;
 }
 
-export async function scheduleStatus(runtime: Runtime, fleet: Fleet): Promise<StatusPart> {
-  const pauses = (await listPauses(runtime.store.db)).filter(({ endedAt }) => endedAt === null);
-  const view = await scheduleViewer(runtime);
-  const renames = await likelyRenames(runtime);
-  const workflows = fleet.workflows.map(({ listing }): WorkflowSchedules => {
-    const schedules = listing.schedules.map((schedule) => view(listing.name, schedule));
-    const paused = isPaused(pauses, listing.name);
-    const mayFire = !paused && !renames.some(({ to }) => to === listing.name);
-    return {
-      schedules,
-      paused,
-      next_fire: (mayFire && schedules.flatMap(({ next }) => next ?? []).sort()[0]) || null,
-      missed: schedules.reduce((sum, { missed }) => sum + missed, 0),
-    };
-  });
-  const warnings: Warning[] = renames.map(({ message }) => ({ code: 'likely_rename', message }));
-  if (!fleet.hasWorker && workflows.some(({ next_fire }) => next_fire))
-    warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
-  return { fleet: { paused: pauses.some(({ stream }) => stream === PROJECT_STREAM) }, workflows, warnings };
+export function slotView({ first, last, count, outcome, run, reason }: SlotRow): SlotView {
+  return { first: isoTime(first), last: isoTime(last), count, outcome, run, reason };
 }
 
-export function missedSlots(workflows: (WorkflowSchedules & { name: string })[]): Measure {
+export function missedSlots(workflows: (WorkflowTriggers & { name: string })[]): Measure {
   return {
     name: 'countersign_workflow_missed_slots',
     help: "Slots of a workflow's schedules that were missed in the past seven days.",
@@ -48,7 +75,7 @@ export function missedSlots(workflows: (WorkflowSchedules & { name: string })[])
 }
 
 declare module '../../runtime/feature/views.ts' {
-  interface AddedToWorkflow extends WorkflowSchedules {}
+  interface AddedToWorkflow extends WorkflowTriggers {}
   interface WarningCodes {
     likely_rename: true;
     no_scheduler: true;
@@ -58,7 +85,7 @@ declare module '../../runtime/feature/views.ts' {
     paused: boolean;
   }
   interface AddedToRename {
-    /** The workflow itself is paused, whatever the fleet is. */
+    /** The workflow has a pause of its own, whether or not the fleet is paused. */
     paused: boolean;
   }
 }

@@ -1,17 +1,18 @@
 import type { Recorded } from '../../../core/journal/events.ts';
 import type { Histories, Rename } from '../../../core/journal/rename.ts';
 import type { Alert } from '../../../runtime/feature/reports.ts';
-import type { Overlap } from './schedule.ts';
+import type { Overlap } from './overlap.ts';
+import type { PauseEvent } from './pause.ts';
 import type { Span } from './timetable.ts';
 
-/** What became of one slot, or of several in a row that came to the same end. */
+/** What happened to one slot, or to several consecutive slots that had the same outcome. */
 export type SlotOutcome = Span &
   (
     | { outcome: 'started'; run: string; overlap: Overlap; variant: string }
     | { outcome: 'skipped' | 'missed' | 'failed'; reason: string }
   );
 
-/** In the workflow's stream. `next` is the first slot that has no outcome yet, or null if none will come. */
+/** These are in the workflow's stream. `next` is the first slot that has no outcome yet, or null if none will come. */
 export type ScheduleEvent =
   | { type: 'schedule.added'; schedule: string; cron: string; timezone: string; next: number | null }
   | { type: 'schedule.removed'; schedule: string }
@@ -19,33 +20,22 @@ export type ScheduleEvent =
   | { type: 'schedule.rewound'; schedule: string; to: number; next: number | null }
   | ({ type: 'schedule.settled'; schedule: string; next: number | null } & SlotOutcome);
 
-/** In a workflow's stream, or for the whole fleet in the project's. */
-export type PauseEvent = { type: 'pause.began' } | { type: 'pause.ended' };
-
 export interface ScheduleState {
   workflow: string;
   schedule: string;
   cron: string;
   timezone: string;
-  /** Null once it is removed. It is still remembered, so that adding it again repeats no slot. */
+  /**
+   * The first slot that has no outcome. Null once the schedule is removed: its row stays, so that adding it again
+   * repeats no slot.
+   */
   next: number | null;
-  /** No slot up to this time is still to be settled. */
+  /** Every slot up to this time has an outcome. */
   through: number | null;
-}
-
-/** A stream's latest pause. `endedAt` is null while it lasts. */
-export interface Pause {
-  stream: string;
-  beganAt: number;
-  endedAt: number | null;
 }
 
 export function isScheduleEvent(event: Recorded): event is Recorded<ScheduleEvent> {
   return event.type.startsWith('schedule.');
-}
-
-export function isPauseEvent(event: Recorded): event is Recorded<PauseEvent> {
-  return event.type.startsWith('pause.');
 }
 
 export function evolveSchedule(
@@ -64,13 +54,10 @@ export function evolveSchedule(
     : { ...before, next: event.next, through: event.last };
 }
 
-export function evolvePause(stream: string, before: Pause | undefined, { type, at }: Recorded<PauseEvent>): Pause {
-  return type === 'pause.began'
-    ? { stream, beganAt: at, endedAt: null }
-    : { stream, beganAt: before?.beganAt ?? at, endedAt: at };
-}
-
-/** In the new name's stream. It only tells a person: the suspicion itself is worked out from the files. */
+/**
+ * This is in the new name's stream, and only raises a notice. Whether a rename is suspected is always worked out from
+ * the files.
+ */
 interface RenameSuspected extends Rename {
   type: 'workflow.rename_suspected';
   message: string;
@@ -82,7 +69,10 @@ export function renameAlert(event: Recorded): Alert | undefined {
   return { type, title: `Was ${from} renamed to ${workflow}?`, text, workflow, run: null, subject: null };
 }
 
-/** A slot has one outcome. Where both names of a workflow have settled it, the old name's stays. */
+/**
+ * Keeps one outcome for each slot when a workflow is renamed. If both names have an outcome for a slot, the old name's
+ * wins.
+ */
 export function mergeSlots({ ofOldName, ofNewName }: Histories): Histories {
   const slotOf = ({ schedule, first }: { schedule: string; first: number }): string => `${schedule} ${first}`;
   const settled = new Set(ofOldName.flatMap((event) => (event.type === 'schedule.settled' ? slotOf(event) : [])));
@@ -100,12 +90,6 @@ export function mergeSlots({ ofOldName, ofNewName }: Histories): Histories {
 declare module '../../../core/journal/events.ts' {
   interface EventsByTopic {
     triggers: ScheduleEvent | PauseEvent | RenameSuspected;
-  }
-}
-
-declare module '../../../core/runs/run-cause.ts' {
-  interface RunCauses {
-    schedule: { kind: 'schedule'; variant: string | undefined };
   }
 }
 

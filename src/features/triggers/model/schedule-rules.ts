@@ -5,16 +5,15 @@ import { fitsType } from '../../../core/workflow/inputs.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
 import type { Complaint, Place } from '../../../core/yaml/yaml-file.ts';
 import { writtenSchedules } from './schedule.ts';
-import { cronFault, isZone } from './timetable.ts';
+import { cronError, isZone } from './timetable.ts';
 
 const CRON_FIX = 'Write the minute, hour, day, month and weekday, such as "0 7 * * 1-5".';
 
-/** A schedule fires with nobody there, so whatever would keep it from starting a run is an error now. */
 export function* scheduleRules(compiled: Compiled): Generator<Complaint> {
   for (const { at, cron, timezone, inputs = {} } of writtenSchedules(compiled)) {
-    const fault = cronFault(cron);
-    if (fault) {
-      const problem = `"${truncate(cron, 60)}" is not a cron line: ${truncate(fault, 200)}.`;
+    const error = cronError(cron);
+    if (error) {
+      const problem = `"${truncate(cron, 60)}" is not a cron line: ${truncate(error, 200)}.`;
       yield { at: [...at, 'cron'], rule: 'bad-cron', problem, fix: CRON_FIX };
     }
     if (timezone !== undefined && !isZone(timezone)) {

@@ -6,12 +6,14 @@ import type { Compiled } from '../../../core/workflow/compile/compile.ts';
 import { inputsAsDeclared } from '../../../core/workflow/inputs.ts';
 import { anyValue, name, optional, required, text } from '../../../core/yaml/fields.ts';
 import type { Place } from '../../../core/yaml/yaml-file.ts';
+import type { Overlap } from './overlap.ts';
+import { OVERLAPS } from './overlap.ts';
 
 const schedule = z.strictObject({
   cron: required(text, 'When to run, as a cron line such as "0 7 * * *".'),
   timezone: optional(text, 'An IANA zone such as Europe/London.'),
   inputs: optional(z.record(name, anyValue), 'The inputs of scheduled runs.'),
-  overlap: optional(z.enum(['skip', 'queue', 'replace', 'allow']), 'What to do if a run is still active.'),
+  overlap: optional(z.enum(OVERLAPS), 'What to do if a run is still active.'),
   catch_up: optional(z.enum(['latest', 'none', 'all']), 'Which missed slots to run.'),
 });
 
@@ -22,16 +24,18 @@ export const SCHEDULE_KEYS = {
   ),
 };
 
-export type Overlap = 'skip' | 'queue' | 'replace' | 'allow';
-
 /** One of a workflow's schedules, with its defaults filled in. */
 export interface Schedule {
-  /** What the journal knows it by. A change to its line or zone makes it a new schedule; no other change does. */
+  kind: 'schedule';
+  /**
+   * Identifies the schedule in the journal. Changing its cron line or zone makes it a new schedule; no other change
+   * does.
+   */
   key: string;
   cron: string;
   timezone: string;
   inputs: JsonObject;
-  /** Tells apart schedules that do different work, because their inputs differ. Empty if it gives none. */
+  /** A hash of its inputs, which tells apart schedules that do different work. Empty if it has no inputs. */
   variant: string;
   overlap: Overlap;
   catchUp: 'latest' | 'none' | 'all';
@@ -47,6 +51,7 @@ export function schedulesOf(compiled: Compiled): Schedule[] {
       seen.set(when, number);
       const variant = Object.keys(inputs).length > 0 ? sha256(spelledJson(inputs)).slice(0, 12) : '';
       return {
+        kind: 'schedule',
         key: number > 1 ? `${when} #${number}` : when,
         cron,
         timezone,
@@ -69,11 +74,4 @@ export function writtenSchedules({ spec, workflow, reader }: Compiled): (z.outpu
     const inputs = inputsAsDeclared(reader.file.withSpelling([...at, 'inputs'], written.inputs), workflow.inputs);
     return { at, ...written, inputs };
   });
-}
-
-declare module '../../../host/project/workflow-cache.ts' {
-  interface Listing {
-    /** None if the workflow has errors. */
-    schedules: Schedule[];
-  }
 }

@@ -2,10 +2,13 @@ import { Cron, CronPattern } from 'croner';
 import { messageOf } from '../../../core/errors.ts';
 
 const HOUR_MS = 3_600_000;
-/** Intl takes other short names too, and reads BST as Bangladesh and IST as India, whoever writes them. */
+/**
+ * The zones that may be written with no region. Intl accepts more, but reads BST as Bangladesh and IST as India, which
+ * is often not what was meant.
+ */
 const ZONES_WITHOUT_A_REGION = /^(UTC|GMT|UCT|[CEMW]ET|[EHM]ST|[a-z]{4}[a-z\d]*|EST5EDT|CST6CDT|MST7MDT|PST8PDT)$/i;
 
-/** A run of slots, from the first to the last. */
+/** Consecutive slots, from the first to the last. */
 export interface Span {
   first: number;
   last: number;
@@ -13,8 +16,9 @@ export interface Span {
 }
 
 /**
- * When a cron line fires in a zone. A line that names its times of day fires once for each, whatever the clocks do.
- * One with a wildcard or a step there keeps to real time.
+ * The times at which a cron line fires in a zone, which are called its slots. When daylight saving moves the clocks, a
+ * line with fixed times of day still fires once for each, and a line with a wildcard or a step in its time follows
+ * elapsed time.
  */
 export class Timetable {
   readonly #line: string;
@@ -33,7 +37,7 @@ export class Timetable {
     return this.#cron.nextRun(new Date(time))?.getTime() ?? null;
   }
 
-  /** Up to `limit` of the latest slots from `first`, which is one, to a time. Oldest first. */
+  /** The latest slots from the slot `first` up to the time `until`: at most `limit` of them, oldest first. */
   latest(first: number, until: number, limit: number): number[] {
     const second = this.after(first);
     if (second === null || second > until) return [first];
@@ -44,23 +48,30 @@ export class Timetable {
       .reverse();
   }
 
-  /** The slots from `first`, which is one, to a time. It counts an hour at once, so that a year of seconds is quick. */
+  /**
+   * Counts the slots from the slot `first` up to the time `until`. Unless the zone's offset is about to change, it
+   * counts a whole hour at once, so that a year of slots a second apart is quick.
+   */
   span(first: number, until: number): Span {
     const { minute, second } = new CronPattern(this.#line);
-    const marks = minute.flatMap((on, m) => (on ? second.flatMap((is, s) => (is ? (m * 60 + s) * 1000 : [])) : []));
+    const offsetsInHour = minute.flatMap((on, m) =>
+      on ? second.flatMap((is, s) => (is ? (m * 60 + s) * 1000 : [])) : [],
+    );
     const span = { first, last: first, count: 0 };
     for (let slot: number | null = first; slot !== null && slot <= until; slot = this.after(span.last)) {
       const offset = offsetAt(this.#zone, slot - 3 * HOUR_MS);
-      const isPlain = offset === offsetAt(this.#zone, slot + 3 * HOUR_MS);
+      const isOffsetSteady = offset === offsetAt(this.#zone, slot + 3 * HOUR_MS);
       const [from, hour]: [number, number] = [slot, slot - ((slot + offset) % HOUR_MS)];
-      const slots = isPlain ? marks.filter((mark) => hour + mark >= from && hour + mark <= until) : [slot - hour];
+      const slots = isOffsetSteady
+        ? offsetsInHour.filter((offsetInHour) => hour + offsetInHour >= from && hour + offsetInHour <= until)
+        : [slot - hour];
       span.count += slots.length;
       span.last = hour + (slots.at(-1) as number);
     }
     return span;
   }
 
-  /** Such as `At 07:00.` */
+  /** The line in words, such as `At 07:00.` */
   describe(): string {
     return this.#cron.describe() ?? this.#line;
   }
@@ -73,9 +84,9 @@ function needsBothDays(line: string): boolean {
   return day.startsWith('*') || weekday.startsWith('*');
 }
 
-/** Why a cron line cannot be used, if it cannot. */
-export function cronFault(line: string): string | undefined {
-  // The library would take a date for a line that fires once.
+/** Why a cron line is invalid, or undefined if it is valid. */
+export function cronError(line: string): string | undefined {
+  // Croner would read a line with a colon as a date, and fire once.
   if (line.includes(':')) return 'it holds a ":"';
   try {
     return new Timetable(line, 'UTC').after(0) === null ? 'no such day ever comes' : undefined;

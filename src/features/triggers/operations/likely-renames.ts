@@ -10,40 +10,44 @@ import { historyOf } from '../../../host/store/journal/history.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { resembles } from '../model/resemblance.ts';
-import { findPause, listSchedules } from '../store.ts';
+import { isSimilar } from '../model/similarity.ts';
+import { ofKind } from '../model/trigger.ts';
+import { isStreamPaused, listSchedules } from '../store.ts';
 
 export interface LikelyRename extends Rename {
-  /** For a person: what is at stake, and both ways to answer. */
+  /** Tells a person what is at stake, and both ways to answer. */
   message: string;
 }
 
 /** A workflow that has a history or a pause, and no folder. */
-interface Orphan {
+interface MissingWorkflow {
   name: string;
   lastRun: RunSummary | undefined;
-  /** As its last run had it. */
+  /** Its YAML, as its last run saved it. */
   yaml: string | undefined;
   isPaused: boolean;
 }
 
-/** Each folder that has appeared since a workflow like it lost its own. Its schedules wait until a person says which it is. */
+/**
+ * Finds each new folder that looks like a workflow whose own folder has gone. The new folder's schedules do not fire
+ * until a person says whether it is that workflow renamed.
+ */
 export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
   const { project, store } = runtime;
-  const orphans: Orphan[] = [];
+  const missing: MissingWorkflow[] = [];
   for (const { id } of await projectAndWorkflowHeads(store.db)) {
     const name = workflowOf(id);
-    const orphan = name === undefined || project.workflowFile(name) ? undefined : await orphanNamed(runtime, name);
-    if (orphan) orphans.push(orphan);
+    const gone = name === undefined || project.workflowFile(name) ? undefined : await findMissing(runtime, name);
+    if (gone) missing.push(gone);
   }
   const found: LikelyRename[] = [];
-  for (const name of orphans.length > 0 ? project.folderNames() : []) {
+  for (const name of missing.length > 0 ? project.folderNames() : []) {
     const path = project.workflowFile(name);
     if (!path || (await listSchedules(store.db, name)).some(({ next }) => next !== null)) continue;
     const source = readSource(project, path);
-    for (const orphan of orphans) {
-      if (!('text' in source) || !(await isLikely(runtime, orphan, name, source.text))) continue;
-      found.push({ from: orphan.name, to: name, message: describe(orphan, name) });
+    for (const gone of missing) {
+      if (!('text' in source) || !(await looksRenamed(runtime, gone, name, source.text))) continue;
+      found.push({ from: gone.name, to: name, message: describe(gone, name) });
     }
   }
   return found;
@@ -55,28 +59,28 @@ export async function renameInDoubt(runtime: Runtime, workflow: string): Promise
   return (await likelyRenames(runtime)).find(({ to }) => to === workflow);
 }
 
-async function orphanNamed({ store, evidence }: Runtime, name: string): Promise<Orphan | undefined> {
+async function findMissing({ store, evidence }: Runtime, name: string): Promise<MissingWorkflow | undefined> {
   const [lastRun] = await listRuns(store.db, { workflow: name, purpose: OWN_STEPS, limit: 1 });
-  const isPaused = (await findPause(store.db, workflowStream(name)))?.endedAt === null;
+  const isPaused = await isStreamPaused(store.db, workflowStream(name));
   const last = lastRun && readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
   // A file that was run by its path never had a folder here.
-  const isOrphan = last ? last.file.startsWith(`workflows/${name}/`) : isPaused;
-  return isOrphan ? { name, lastRun, yaml: last?.yaml, isPaused } : undefined;
+  const hadFolder = last ? last.file.startsWith(`workflows/${name}/`) : isPaused;
+  return hadFolder ? { name, lastRun, yaml: last?.yaml, isPaused } : undefined;
 }
 
-async function isLikely(
+async function looksRenamed(
   { project, store: { db } }: Runtime,
-  orphan: Orphan,
+  gone: MissingWorkflow,
   name: string,
   yaml: string,
 ): Promise<boolean> {
-  if (orphan.yaml === undefined) {
-    const had = (await listSchedules(db, orphan.name)).map(({ schedule }) => schedule);
-    const has = (await workflowCache(project).get(name))?.schedules ?? [];
+  if (gone.yaml === undefined) {
+    const had = (await listSchedules(db, gone.name)).map(({ schedule }) => schedule);
+    const has = ofKind('schedule', (await workflowCache(project).get(name))?.triggers);
     if (!has.some(({ key }) => had.length === 0 || had.includes(key))) return false;
-  } else if (!resembles(orphan.yaml, yaml) && !resembles(orphan.yaml.replaceAll(orphan.name, name), yaml)) return false;
+  } else if (!isSimilar(gone.yaml, yaml) && !isSimilar(gone.yaml.replaceAll(gone.name, name), yaml)) return false;
   if (await firstNameOf(db, name)) return false;
-  // If it ran before the other's last run, the two were there side by side.
+  // If the new workflow ran before the missing one's last run, both existed at once, so it is no rename.
   const firstRun = await db
     .selectFrom('runs')
     .select('createdAt')
@@ -84,10 +88,10 @@ async function isLikely(
     .orderBy('position')
     .limit(1)
     .executeTakeFirst();
-  return !firstRun || firstRun.createdAt >= (orphan.lastRun?.createdAt ?? -Infinity);
+  return !firstRun || firstRun.createdAt >= (gone.lastRun?.createdAt ?? -Infinity);
 }
 
-function describe({ name: from, lastRun, isPaused }: Orphan, to: string): string {
+function describe({ name: from, lastRun, isPaused }: MissingWorkflow, to: string): string {
   return [
     `"${to}" looks like "${from}" under a new name, so no schedule of it fires until you say.`,
     isPaused && `"${from}" is paused.`,

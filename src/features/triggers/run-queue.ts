@@ -1,18 +1,20 @@
 import type { Owners } from '../../host/store/backend.ts';
 import type { StoreReader } from '../../host/store/store.ts';
 import type { RunQueue } from '../../runtime/feature/feature.ts';
-import { hasSlots, isPaused, listPauses, type RunInLine, runsInLine } from './store.ts';
+import type { ActiveRunRow } from './model/overlap.ts';
+import { isPaused } from './model/pause.ts';
+import { activeRunsWithSlots, hasRecordedSlots, listPauses } from './store.ts';
 
 /**
- * What a run must wait for, in words, among the active runs of its workflow. A scheduled run that allows no overlap
- * runs alone: it waits for any other, and any other that is taken up waits for it.
+ * Why a run must wait for the other active runs of its workflow, or undefined if it need not. A triggered run that
+ * allows no overlap runs alone: it waits for any other run, and any other run waits for it.
  */
 async function whyWaiting(
-  run: RunInLine,
-  peers: RunInLine[],
+  run: ActiveRunRow,
+  peers: ActiveRunRow[],
   { owners, paused }: { owners: Owners; paused: boolean },
 ): Promise<string | undefined> {
-  const runsAlone = ({ overlap }: RunInLine): boolean => overlap !== null && overlap !== 'allow';
+  const runsAlone = ({ overlap }: ActiveRunRow): boolean => overlap !== null && overlap !== 'allow';
   const isUnstarted = run.overlap !== null && run.epoch === 0;
   if (isUnstarted && paused) return `${run.workflow} is paused`;
   for (const peer of peers) {
@@ -24,18 +26,14 @@ async function whyWaiting(
   return undefined;
 }
 
-/** The order that schedules impose on the active runs of one workflow, or of all. */
-export async function readOverlaps(
-  { db }: StoreReader,
-  owners: Owners,
-  workflow?: string,
-): Promise<RunQueue | undefined> {
-  if (workflow !== undefined && !(await hasSlots(db, workflow))) return undefined;
-  const active = await runsInLine(db, workflow);
+/** The order that `overlap` and pauses impose on the active runs of one workflow, or of all. */
+export async function readRunQueue({ db }: StoreReader, owners: Owners, workflow?: string): Promise<RunQueue | undefined> {
+  if (workflow !== undefined && !(await hasRecordedSlots(db, workflow))) return undefined;
+  const active = await activeRunsWithSlots(db, workflow);
   if (active.every(({ overlap }) => overlap === null)) return undefined;
   const pauses = await listPauses(db, workflow);
   const byId = new Map(active.map((run) => [run.id, run]));
-  const peers = new Map<string, RunInLine[]>();
+  const peers = new Map<string, ActiveRunRow[]>();
   for (const run of active) peers.get(run.workflow)?.push(run) ?? peers.set(run.workflow, [run]);
   const [first] = active;
   return {

@@ -5,28 +5,31 @@ import { startLoop, type WorkerContext, type WorkerLoop } from '../../../runtime
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 
-const BEAT_MS = 60_000;
-const LOOK_MS = 1000;
+const PING_EVERY_MS = 60_000;
+const CHECK_EVERY_MS = 1000;
 
-/** Tells an outside monitor that schedules are being kept. It falls silent when they are not, whatever the cause. */
-export function beat(runtime: Runtime, worker: WorkerContext, isHealthy: () => boolean): WorkerLoop {
+/**
+ * Pings `heartbeat_url` while the schedule loop is healthy, so that an outside monitor notices when it is not, whatever
+ * the cause.
+ */
+export function startHeartbeat(runtime: Runtime, worker: WorkerContext, isHealthy: () => boolean): WorkerLoop {
   let last = -Infinity;
-  let lastFault: string | undefined;
+  let lastProblem: string | undefined;
   return startLoop('heartbeat', worker, async () => {
     const heartbeat = validSettings(runtime)?.heartbeat;
-    if (!heartbeat || !isHealthy() || Math.abs(runtime.clock.now() - last) < BEAT_MS) return LOOK_MS;
+    if (!heartbeat || !isHealthy() || Math.abs(runtime.clock.now() - last) < PING_EVERY_MS) return CHECK_EVERY_MS;
     last = runtime.clock.now();
-    let fault: string | undefined;
+    let problem: string | undefined;
     try {
       const url = resolveAddress(new Secrets(runtime.project, runtime.environment), heartbeat);
       const reply = await request(url, { method: 'GET' }, { environment: runtime.environment, signal: worker.signal });
-      fault = isSuccess(reply) ? undefined : `It answered HTTP ${reply.status}.`;
+      problem = isSuccess(reply) ? undefined : `It answered HTTP ${reply.status}.`;
     } catch (error) {
-      fault = messageOf(error);
+      problem = messageOf(error);
     }
-    if (fault && fault !== lastFault && !worker.signal.aborted)
-      worker.log('warn', 'heartbeat.failed', `heartbeat_url was not pinged. ${fault}`);
-    lastFault = fault;
-    return LOOK_MS;
+    if (problem && problem !== lastProblem && !worker.signal.aborted)
+      worker.log('warn', 'heartbeat.failed', `heartbeat_url was not pinged. ${problem}`);
+    lastProblem = problem;
+    return CHECK_EVERY_MS;
   });
 }
