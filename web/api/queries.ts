@@ -1,17 +1,7 @@
 import { type UseQueryResult, useInfiniteQuery, useQuery } from '@tanstack/react-query';
-import { useEffect } from 'react';
 import { setServerTime } from '../lib/clock.ts';
 import { get, getPage, path, post } from './client.ts';
-import type {
-  DecisionView,
-  FindingView,
-  LiveEvent,
-  RunView,
-  Session,
-  ShownDecision,
-  Status,
-  WorkflowView,
-} from './types.ts';
+import type { DecisionView, LiveEvent, RunView, Session, ShownDecision, Status, WorkflowView } from './types.ts';
 
 /** A change to a file under review makes no event. */
 const REVIEW_POLL_MS = 10_000;
@@ -60,17 +50,12 @@ export function useStatus(): UseQueryResult<Status> {
   return useGet('/api/status', ({ type }) => !/^(step|attempt|turn|tool)\./.test(type));
 }
 
-export function useOpenDecisions(): List<DecisionView> {
-  return useList('/api/decisions?limit=100', ({ decision }) => decision !== null);
+export function hasProjectError({ warnings }: Status): boolean {
+  return warnings.some(({ code }) => code === 'project_error');
 }
 
-/** The high ones come first, and are read to their end. */
-export function useOpenFindings(): List<FindingView> {
-  const list = useList<FindingView>('/api/findings?limit=100', ({ finding }) => finding !== null);
-  useEffect(() => {
-    if (list.data?.at(-1)?.severity === 'high' && !list.error) list.more?.();
-  });
-  return list;
+export function useOpenDecisions(): List<DecisionView> {
+  return useList('/api/decisions?limit=100', ({ decision }) => decision !== null);
 }
 
 export function useWorkflow(name: string): UseQueryResult<WorkflowView> {

@@ -11,11 +11,6 @@ export type { Status, WorkflowStatus } from '../../src/app/status/status.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
 export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { Problem } from '../../src/core/yaml/problem.ts';
-export type { FindingTrend, WorkflowTrend } from '../../src/features/pulse/operations/trends.ts';
-export type { FindingView } from '../../src/features/pulse/views/finding-view.ts';
-export type { RepairView } from '../../src/features/pulse/views/repair-view.ts';
-export type { ScheduleDetail } from '../../src/features/triggers/views.ts';
-export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../src/features/upgrades/views.ts';
 export type { DecisionView };
 
 export interface ShownDecision extends Presentation {

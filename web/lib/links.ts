@@ -3,9 +3,7 @@ import { path, withQuery } from '../api/client.ts';
 /** The console's own addresses. Notices link to the same. */
 export const to = {
   decision: (id: string): string => path`/decisions/${id}`,
-  finding: (id: string): string => path`/findings/${id}`,
   workflow: (name: string): string => path`/workflows/${name}`,
-  upgrades: (workflow: string, attempt?: string | null): string => withQuery(path`/upgrades/${workflow}`, { attempt }),
   run: (id: string, place: { step?: string | null; file?: string | null } = {}): string =>
     withQuery(path`/runs/${id}`, place),
 };

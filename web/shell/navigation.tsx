@@ -1,30 +1,34 @@
 import type { ReactNode } from 'react';
 import { Link, useLocation } from 'wouter';
-import { useOpenDecisions, useOpenFindings } from '../api/queries.ts';
-import { needsPerson } from '../pages/finding/needs-person.ts';
-import { Icon, type IconName } from '../ui/icon.tsx';
+import { useOpenDecisions } from '../api/queries.ts';
+import type { NavigationEntry } from '../features/slots.ts';
+import { FEATURES } from '../features.ts';
+import { Icon } from '../ui/icon.tsx';
+
+const ENTRIES: NavigationEntry[] = [
+  { href: '/', label: 'Home', icon: 'home' },
+  { href: '/decisions', label: 'Decisions', icon: 'checkpoint', useCount: () => useOpenDecisions().data?.length },
+  { href: '/runs', label: 'Runs', icon: 'play' },
+  ...FEATURES.flatMap(({ navigation }) => navigation ?? []),
+];
 
 export function Navigation(): ReactNode {
-  const [place] = useLocation();
-  const decisions = useOpenDecisions();
-  const findings = useOpenFindings();
-  const section = `/${place.split('/')[1]}`.replace('/workflows', '/');
-  const entries: [href: string, label: string, icon: IconName, waiting?: number][] = [
-    ['/', 'Home', 'home'],
-    ['/decisions', 'Decisions', 'checkpoint', decisions.data?.length],
-    ['/runs', 'Runs', 'play'],
-    ['/findings', 'Findings', 'pulse', findings.data?.filter(needsPerson).length],
-    ['/upgrades', 'Upgrades', 'ladder'],
-  ];
+  const [pathname] = useLocation();
+  const section = `/${pathname.split('/')[1]}`.replace('/workflows', '/');
   return (
     <nav className="navigation" aria-label="Sections">
-      {entries.map(([href, label, icon, waiting = 0]) => (
+      {ENTRIES.map(({ href, label, icon, useCount }) => (
         <Link key={href} href={href} aria-current={href === section ? 'page' : undefined}>
           <Icon name={icon} />
           {label}
-          {waiting > 0 && <span className="count">{waiting > 99 ? '99+' : waiting}</span>}
+          {useCount && <WaitingCount useCount={useCount} />}
         </Link>
       ))}
     </nav>
   );
+}
+
+function WaitingCount({ useCount }: { useCount(): number | undefined }): ReactNode {
+  const waiting = useCount() ?? 0;
+  return waiting > 0 && <span className="count">{waiting > 99 ? '99+' : waiting}</span>;
 }

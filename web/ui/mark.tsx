@@ -1,17 +1,18 @@
 import type { ReactNode } from 'react';
 import { Icon } from './icon.tsx';
+import type { StatusStyles } from './looks.ts';
 import { lookOf } from './looks.ts';
 
-interface Props {
+export interface StatusProps {
   status: string;
-  /** In place of the status's own word. */
+  /** Replaces the status's default label. */
   label?: string;
-  /** As a pill, or as the icon with its word kept for screen readers and the tooltip. */
+  /** `badge` is a pill. `icon` shows the label only in the tooltip and to screen readers. */
   as?: 'badge' | 'icon';
 }
 
-export function Mark({ status, label, as }: Props): ReactNode {
-  const look = lookOf(status);
+export function Mark({ status, label, as, styles }: StatusProps & { styles?: StatusStyles }): ReactNode {
+  const look = lookOf(status, styles);
   const word = label ?? look.label;
   return (
     <span className={`${as === 'badge' ? 'badge' : 'mark'} ${look.tone}`} title={as === 'icon' ? word : undefined}>

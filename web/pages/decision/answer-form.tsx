@@ -8,7 +8,7 @@ import { capitalise } from '../../lib/format.ts';
 import { Card } from '../../ui/card.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Refusal } from '../../ui/refusal.tsx';
-import { optionOf } from './words.ts';
+import { optionOf } from './options.ts';
 
 /** No option is chosen beforehand, so that no slip of a thumb or a key signs anything. */
 export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode {

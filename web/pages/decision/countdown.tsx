@@ -5,7 +5,7 @@ import { formatDuration } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Notice } from '../../ui/notice.tsx';
-import { optionOf } from './words.ts';
+import { optionOf } from './options.ts';
 
 /** What the timer will do, and when. Nothing for a hard gate. */
 export function Countdown({ decision, as }: { decision: DecisionView; as: 'badge' | 'notice' }): ReactNode {

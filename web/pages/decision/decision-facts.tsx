@@ -6,15 +6,15 @@ import { to } from '../../lib/links.ts';
 import { Card } from '../../ui/card.tsx';
 import { Facts } from '../../ui/facts.tsx';
 import { Time } from '../../ui/time.tsx';
-import { KINDS } from './words.ts';
+import { kindOf } from './kinds.ts';
 
 export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNode {
-  const { id, kind, run, path, item, opened_at, answer_by, presented_to } = decision;
+  const { id, run, path, item, opened_at, answer_by, presented_to } = decision;
   return (
     <Card title="Record" aside={<code className="muted">{id}</code>} isPadded>
       <Facts
         of={{
-          Kind: KINDS[kind],
+          Kind: kindOf(decision).label,
           Run: run && (
             <Link href={to.run(run, { step: path })}>
               <code>{run}</code>

@@ -7,21 +7,23 @@ import { Item } from '../../ui/item.tsx';
 import { Mark } from '../../ui/mark.tsx';
 import { Time } from '../../ui/time.tsx';
 import { Countdown } from './countdown.tsx';
-import { KINDS, optionOf } from './words.ts';
+import { kindOf } from './kinds.ts';
+import { optionOf } from './options.ts';
 
 export function DecisionItem({ decision }: { decision: DecisionView }): ReactNode {
-  const { id, kind, workflow, step, item, status, message, option, decided_by, decided_at, opened_at } = decision;
+  const { id, workflow, step, item, status, message, option, decided_by, decided_at, opened_at } = decision;
+  const kind = kindOf(decision);
   const details = [
     <b key="of">{workflow}</b>,
-    kind !== 'upgrade' && step,
+    !kind.hidesStep && step,
     item,
-    decided_by ? `decided by ${describeActor(decided_by)}` : KINDS[kind],
+    decided_by ? `decided by ${describeActor(decided_by)}` : kind.label,
     <Time key="at" at={decided_at ?? opened_at} />,
   ];
   return (
     <Item
       href={to.decision(id)}
-      icon={kind === 'upgrade' ? 'ladder' : kind === 'repair' ? 'tool' : 'checkpoint'}
+      icon={kind.icon ?? 'checkpoint'}
       tone={status === 'open' ? 'warn' : 'quiet'}
       title={firstLine(message)}
       details={details}

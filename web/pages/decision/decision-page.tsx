@@ -10,8 +10,8 @@ import { Page } from '../../ui/page.tsx';
 import { AnswerForm } from './answer-form.tsx';
 import { DecisionFacts } from './decision-facts.tsx';
 import { DecisionState } from './decision-state.tsx';
+import { kindOf } from './kinds.ts';
 import { Review } from './review.tsx';
-import { KINDS } from './words.ts';
 
 const LONGEST_TITLE = 160;
 
@@ -19,9 +19,9 @@ export function DecisionPage({ id }: { id: string }): ReactNode {
   return (
     <Loaded query={usePresented(id)}>
       {(decision) => {
-        const { kind, workflow, message, status, content } = decision;
+        const { workflow, message, status, content } = decision;
         const [first = '', ...rest] = reveal(message.trim()).split('\n');
-        const title = first.length > LONGEST_TITLE ? KINDS[kind] : first;
+        const title = first.length > LONGEST_TITLE ? kindOf(decision).label : first;
         const more = (title === first ? rest : [first, ...rest]).join('\n').trim();
         const form = <AnswerForm decision={decision} />;
         return (

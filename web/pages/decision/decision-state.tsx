@@ -8,7 +8,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { Changed } from './changed.tsx';
 import { Countdown } from './countdown.tsx';
 import { Onward } from './onward.tsx';
-import { optionOf } from './words.ts';
+import { optionOf } from './options.ts';
 
 /** Whatever bears on answering: that it is too late, that the content has moved, or that a timer runs. */
 export function DecisionState({ decision }: { decision: ShownDecision }): ReactNode {

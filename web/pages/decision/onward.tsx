@@ -3,16 +3,12 @@ import { Link } from 'wouter';
 import { useOpenDecisions } from '../../api/queries.ts';
 import type { DecisionView } from '../../api/types.ts';
 import { to } from '../../lib/links.ts';
+import { kindOf } from './kinds.ts';
 
-/** Where to go from a decision that is over: to what it set going, or to the next that waits. */
-export function Onward({ decision: { id, kind, workflow, run } }: { decision: DecisionView }): ReactNode {
-  const next = useOpenDecisions().data?.find((other) => other.id !== id);
-  const [href, label] =
-    kind === 'upgrade'
-      ? [to.upgrades(workflow), 'See its upgrades']
-      : run && kind !== 'repair'
-        ? [to.run(run), 'Follow the run']
-        : [to.workflow(workflow), 'See the workflow'];
+/** Links from a closed decision to the effect of its answer, and to the next open decision. */
+export function Onward({ decision }: { decision: DecisionView }): ReactNode {
+  const next = useOpenDecisions().data?.find(({ id }) => id !== decision.id);
+  const { href, label } = (kindOf(decision).resultLink ?? defaultResultLink)(decision);
   return (
     <div className="actions">
       <Link href={href} className="button">
@@ -25,4 +21,10 @@ export function Onward({ decision: { id, kind, workflow, run } }: { decision: De
       )}
     </div>
   );
+}
+
+function defaultResultLink({ run, workflow }: DecisionView): { href: string; label: string } {
+  return run
+    ? { href: to.run(run), label: 'Follow the run' }
+    : { href: to.workflow(workflow), label: 'See the workflow' };
 }

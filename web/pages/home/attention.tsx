@@ -1,57 +1,47 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { useOpenFindings } from '../../api/queries.ts';
+import { hasProjectError } from '../../api/queries.ts';
 import type { Status } from '../../api/types.ts';
+import type { AttentionList } from '../../features/slots.ts';
+import { FEATURES } from '../../features.ts';
 import { count } from '../../lib/core.ts';
 import { ItemCard } from '../../ui/item-card.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Refusal } from '../../ui/refusal.tsx';
 import { Skeleton } from '../../ui/skeleton.tsx';
-import { DecisionItem } from '../decision/decision-item.tsx';
-import { FindingItem } from '../finding/finding-item.tsx';
-import { needsPerson } from '../finding/needs-person.ts';
-import { useStuck } from '../upgrades/standing.ts';
-import { StuckItem } from '../upgrades/stuck-item.tsx';
+import { DecisionCard } from '../decision/decision-card.tsx';
 import { isFailing } from './filters.ts';
 
-/** What needs a person, most pressing first. It says that nothing does only once it has heard so of all three. */
-export function Attention({ status: { decisions, workflows, warnings } }: { status: Status }): ReactNode {
-  const findings = useOpenFindings();
-  const standings = useStuck();
-  const high = findings.data?.filter(needsPerson);
-  const stuck = standings.data;
-  const ofStuck = new Set(stuck?.map((standing) => standing.stuck?.decision));
-  const questions = decisions.filter(({ id }) => !ofStuck.has(id));
-  const isBroken = warnings.some(({ code }) => code === 'project_error');
-  if (questions.length === 0 && high?.length === 0 && stuck?.length === 0)
-    return !isBroken && <NothingWaits failing={workflows.filter(isFailing).length} />;
+const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
+
+/** What needs a person, most urgent first. It reports that nothing does only after every list has loaded. */
+export function Attention({ status }: { status: Status }): ReactNode {
+  // The list of features never changes, so these hooks are called in the same order on every render.
+  const lists = FEATURES.flatMap(({ home }) => home?.useAttention?.(status) ?? []);
+  const listedElsewhere = new Set(lists.flatMap(({ decisions }) => decisions ?? []));
+  const questions = status.decisions.filter(({ id }) => !listedElsewhere.has(id));
+  if (questions.length === 0 && lists.every(({ items }) => items?.length === 0))
+    return (
+      !hasProjectError(status) && <NothingWaits lists={lists} failing={status.workflows.filter(isFailing).length} />
+    );
   return (
     <>
-      <ItemCard title="Waiting for your answer">
-        {questions.map((decision) => (
-          <DecisionItem key={decision.id} decision={decision} />
-        ))}
-      </ItemCard>
-      <Refusal error={findings.error ?? (isBroken ? null : standings.error)} />
-      {questions.length === 0 && [findings, standings].some(({ data, error }) => !data && !error) && <Skeleton />}
+      <DecisionCard title="Waiting for your answer" decisions={questions} />
+      <Refusal error={lists.find(({ error }) => error)?.error ?? null} />
+      {questions.length === 0 && lists.some(({ isLoading }) => isLoading) && <Skeleton />}
       <div className="tiles">
-        <ItemCard title="High findings">
-          {(high ?? []).map((finding) => (
-            <FindingItem key={finding.id} finding={finding} isBrief />
-          ))}
-        </ItemCard>
-        <ItemCard title="Blocked upgrades">
-          {(stuck ?? []).map((standing) => (
-            <StuckItem key={standing.workflow} standing={standing} />
-          ))}
-        </ItemCard>
+        {lists.map(({ title, items = [] }) => (
+          <ItemCard key={title} title={title}>
+            {items}
+          </ItemCard>
+        ))}
       </div>
     </>
   );
 }
 
-function NothingWaits({ failing }: { failing: number }): ReactNode {
-  const detail = 'There is no open decision, high finding or blocked upgrade.';
+function NothingWaits({ lists, failing }: { lists: AttentionList[]; failing: number }): ReactNode {
+  const detail = `There is no ${ALTERNATIVES.format(['open decision', ...lists.map(({ noun }) => noun)])}.`;
   if (failing === 0)
     return (
       <Notice tone="good" title="Nothing needs you">

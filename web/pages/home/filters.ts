@@ -1,29 +1,27 @@
 import type { WorkflowStatus } from '../../api/types.ts';
-
-interface Filter {
-  id: string;
-  label: string;
-  holds(workflow: WorkflowStatus): boolean;
-}
+import type { WorkflowFilter } from '../../features/slots.ts';
+import { FEATURES } from '../../features.ts';
 
 export function isFailing({ failing, errors }: WorkflowStatus): boolean {
   return failing === true || errors > 0;
 }
 
-export const FILTERS: Filter[] = [
-  { id: '', label: 'All', holds: () => true },
-  { id: 'failing', label: 'Failing', holds: isFailing },
-  { id: 'findings', label: 'With findings', holds: ({ pulse }) => pulse.open_findings > 0 },
+const BUILT_IN: WorkflowFilter[] = [
+  { id: '', label: 'All', matches: () => true },
+  { id: 'failing', label: 'Failing', matches: isFailing },
   {
     id: 'waiting',
     label: 'Waiting',
-    holds: ({ open_decisions, recent }) => open_decisions > 0 || recent.includes('waiting'),
+    matches: ({ open_decisions, recent }) => open_decisions > 0 || recent.includes('waiting'),
   },
-  { id: 'running', label: 'Running', holds: ({ recent }) => recent.includes('running') || recent.includes('queued') },
-  { id: 'paused', label: 'Paused', holds: ({ paused, schedules }) => paused && schedules.length > 0 },
+  { id: 'running', label: 'Running', matches: ({ recent }) => recent.includes('running') || recent.includes('queued') },
 ];
 
-/** Every word must be in its name, its description or its contract. */
+const ADDED = FEATURES.flatMap(({ home }) => home?.filters ?? []);
+
+export const FILTERS = BUILT_IN.flatMap((filter) => [filter, ...ADDED.filter(({ after }) => after === filter.label)]);
+
+/** A workflow matches if every word of the text is in its name, its description or its contract. */
 export function search(workflows: WorkflowStatus[], text: string): WorkflowStatus[] {
   const words = text.toLowerCase().split(/\s+/);
   return workflows.filter(({ name, description, contract }) => {

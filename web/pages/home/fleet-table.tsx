@@ -1,21 +1,18 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { WorkflowStatus } from '../../api/types.ts';
+import { FEATURES } from '../../features.ts';
 import { to } from '../../lib/links.ts';
 import { type Column, Table } from '../../ui/table.tsx';
 import { Time } from '../../ui/time.tsx';
 import { RunMark } from '../run/run-mark.tsx';
 import { Cost } from './cost.tsx';
-import { NextFire } from './next-fire.tsx';
 import { RecentRuns } from './recent-runs.tsx';
 import { useCosts } from './use-costs.ts';
-import { Verdict } from './verdict.tsx';
 import { WorkflowName } from './workflow-name.tsx';
 
-const COLUMNS: Column<WorkflowStatus>[] = [
+const BUILT_IN: Column<WorkflowStatus>[] = [
   { name: 'Workflow', kind: 'main', cell: (row) => <WorkflowName row={row} /> },
-  { name: 'Runs correctly', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.runs_correctly} /> },
-  { name: 'Meets goal', kind: 'wide', cell: ({ pulse }) => <Verdict of={pulse.meets_goal} /> },
   { name: 'Recent runs', kind: 'wide', cell: ({ recent }) => (recent[0] ? <RecentRuns statuses={recent} /> : null) },
   {
     name: 'Last run',
@@ -29,9 +26,12 @@ const COLUMNS: Column<WorkflowStatus>[] = [
         </Link>
       ),
   },
-  { name: 'Next fire', kind: 'wide', cell: (row) => (row.schedules[0] ? <NextFire workflow={row} /> : null) },
   { name: 'Contract', kind: 'widest', cell: ({ contract }) => contract && <code>{contract}</code> },
 ];
+
+const ADDED = FEATURES.flatMap(({ home }) => home?.columns ?? []);
+
+const COLUMNS = BUILT_IN.flatMap((column) => [column, ...ADDED.filter(({ after }) => after === column.name)]);
 
 export function FleetTable({ rows }: { rows: WorkflowStatus[] }): ReactNode {
   const costs = useCosts(rows.map(({ name }) => name));

@@ -23,8 +23,8 @@ export function Fleet({ workflows }: { workflows: WorkflowStatus[] }): ReactNode
     );
   const found = search(workflows, get('q'));
   const filter = FILTERS.find(({ id }) => id === get('show'));
-  const shown = filter ? found.filter(filter.holds) : found;
-  const tabs = FILTERS.map(({ id, label, holds }) => ({ id, label, count: found.filter(holds).length }));
+  const shown = filter ? found.filter(filter.matches) : found;
+  const tabs = FILTERS.map(({ id, label, matches }) => ({ id, label, count: found.filter(matches).length }));
   return (
     <Card title="Workflows" aside={<SearchBox label="Search workflows" />}>
       <Tabs label="Filter" param="show" tabs={tabs} current={filter?.id ?? ''} />

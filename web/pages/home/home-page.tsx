@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { useStatus } from '../../api/queries.ts';
+import { FEATURES } from '../../features.ts';
 import { count } from '../../lib/core.ts';
 import { Loaded } from '../../ui/loaded.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Attention } from './attention.tsx';
 import { Fleet } from './fleet.tsx';
 import { FleetWarnings } from './fleet-warnings.tsx';
-import { PauseButton } from './pause-button.tsx';
 import { Workers } from './workers.tsx';
 
 export function HomePage(): ReactNode {
@@ -19,7 +19,7 @@ export function HomePage(): ReactNode {
       summary={
         data && count(data.workflows.length, 'workflow') + (running > 0 ? `, ${count(running, 'run')} under way` : '')
       }
-      actions={data && <PauseButton isPaused={data.paused} />}
+      actions={data && FEATURES.map(({ home }, index) => home?.Actions && <home.Actions key={index} status={data} />)}
     >
       <Loaded query={query}>
         {(status) => (

@@ -7,7 +7,7 @@ import { Time } from '../../ui/time.tsx';
 
 const COLUMNS: Column<Status['workers'][number]>[] = [
   { name: 'Host', kind: 'main', cell: ({ host }) => <span className="name clip">{host}</span> },
-  { name: 'State', cell: () => <Mark status="yes" label="Alive" /> },
+  { name: 'State', cell: () => <Mark status="alive" /> },
   { name: 'Process', kind: 'wide', cell: ({ pid }) => <code>{pid}</code> },
   { name: 'Version', kind: 'wide', cell: ({ version }) => <code>{version}</code> },
   { name: 'Started', cell: ({ started_at }) => <Time at={started_at} /> },

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { path } from '../../api/client.ts';
 import type { RunView } from '../../api/types.ts';
+import { isSideRun } from '../../lib/core.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { StartButton } from '../workflow/start-button.tsx';
 
@@ -27,7 +28,7 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         </label>
       </ActionButton>
     );
-  if (run.purpose !== 'workflow' || run.parent) return null;
+  if (isSideRun(run) || run.parent) return null;
   return (
     <>
       <StartButton label="Run again" workflow={run.workflow} given={run.inputs} />

@@ -1,14 +1,15 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
+import { FEATURES } from '../../features.ts';
 import { describeActor } from '../../lib/core.ts';
-import { describeUsage, formatMoment, sentence } from '../../lib/format.ts';
+import { describeUsage, formatMoment } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Elapsed } from '../../ui/elapsed.tsx';
 import { Facts } from '../../ui/facts.tsx';
 
 export function RunFacts({ run }: { run: RunView }): ReactNode {
-  const { created_at, finished_at, trigger, started_by, contract, usage, parent, pulse } = run;
+  const { created_at, finished_at, trigger, started_by, contract, usage, parent } = run;
   return (
     <Facts
       as="strip"
@@ -18,9 +19,7 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
         Duration: <Elapsed from={created_at} to={finished_at} />,
         Contract: contract,
         'Agents used': usage && describeUsage(usage),
-        Pulse: finished_at && run.purpose === 'workflow' && (
-          <span title={pulse.reason ?? undefined}>{sentence(pulse.status)}</span>
-        ),
+        ...Object.fromEntries(FEATURES.flatMap((feature) => Object.entries(feature.run?.facts?.(run) ?? {}))),
         'Child of': parent && <Link href={to.run(parent)}>{parent}</Link>,
         Id: run.id,
       }}

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
+import { FEATURES } from '../../features.ts';
 import { count, reveal } from '../../lib/core.ts';
 import { firstLine } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
@@ -49,9 +50,7 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
           {status === 'taken' ? 'The agent has taken the turn.' : 'The turn is on offer through "countersign mcp".'}
         </Notice>
       ))}
-      {run.on_old_contract && (
-        <Notice tone="warn" icon="ladder" title="It ran on its old contract, because an upgrade is stuck" />
-      )}
+      {FEATURES.map(({ run: slots }, index) => slots?.Notices && <slots.Notices key={index} run={run} />)}
       {unconfined.length > 0 && (
         <Notice tone="quiet" title={`${count(unconfined.length, 'step')} ran with sandbox: none`}>
           Such a step can read and change whatever its user can, the store, tokens and sealed evidence included. Only

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useRun } from '../../api/queries.ts';
+import { isSideRun } from '../../lib/core.ts';
 import { sentence } from '../../lib/format.ts';
 import { to } from '../../lib/links.ts';
 import { Loaded } from '../../ui/loaded.tsx';
@@ -16,7 +17,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
     <Loaded query={useRun(id)}>
       {(run) => (
         <Page
-          title={`${run.purpose === 'workflow' ? 'Run' : `${sentence(run.purpose)} run`} of ${run.workflow}`}
+          title={`${isSideRun(run) ? `${sentence(run.purpose)} run` : 'Run'} of ${run.workflow}`}
           trail={[
             ['Runs', '/runs'],
             [run.workflow, to.workflow(run.workflow)],

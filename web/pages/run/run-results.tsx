@@ -1,49 +1,24 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
 import { Json } from '../../content/json.tsx';
-import { to } from '../../lib/links.ts';
+import { FEATURES } from '../../features.ts';
 import { Card } from '../../ui/card.tsx';
 import { Checks } from '../../ui/checks.tsx';
-import { ItemCard } from '../../ui/item-card.tsx';
-import { Mark } from '../../ui/mark.tsx';
-import { DecisionItem } from '../decision/decision-item.tsx';
-import { FindingItem } from '../finding/finding-item.tsx';
+import { DecisionCard } from '../decision/decision-card.tsx';
 
-export function RunResults({
-  run: { pulse, decisions, outcomes, upgrades, inputs, outputs },
-}: {
-  run: RunView;
-}): ReactNode {
-  const findings = [...pulse.findings, ...pulse.resolved];
+export function RunResults({ run }: { run: RunView }): ReactNode {
+  const { decisions, outcomes, inputs, outputs } = run;
   return (
     <>
-      <ItemCard title="Who decided">
-        {decisions.flatMap((each) => (each.status === 'open' ? [] : <DecisionItem key={each.id} decision={each} />))}
-      </ItemCard>
-      <ItemCard title="What Pulse found">
-        {findings.map((finding, index) => (
-          <FindingItem key={index} finding={finding} />
-        ))}
-      </ItemCard>
+      <DecisionCard title="Who decided" decisions={decisions.filter(({ status }) => status !== 'open')} />
+      {FEATURES.map(({ run: slots }, index) => slots?.Section && <slots.Section key={index} run={run} />)}
       <div className="tiles">
         {outcomes.length > 0 && (
           <Card title="Outcomes" isPadded>
             <Checks checks={outcomes.map(({ text, met, reason }) => ({ check: text, passed: met, detail: reason }))} />
           </Card>
         )}
-        {upgrades.length > 0 && (
-          <Card title="Upgrades before it" isPadded>
-            {upgrades.map(({ workflow, from, to: next, result, attempt }, index) => (
-              <p key={index} className="spread">
-                <Link href={to.upgrades(workflow, attempt)}>
-                  {workflow}: {from} → {next ?? 'none'}
-                </Link>
-                <Mark status={result} />
-              </p>
-            ))}
-          </Card>
-        )}
+        {FEATURES.map(({ run: slots }, index) => slots?.Tile && <slots.Tile key={index} run={run} />)}
         {Object.entries({ Inputs: inputs, Outputs: outputs }).map(
           ([title, values]) =>
             Object.keys(values).length > 0 && (

@@ -1,26 +1,25 @@
 import type { ReactNode } from 'react';
 import { ApiError } from '../../api/client.ts';
 import { useStatus, useWorkflow } from '../../api/queries.ts';
+import { FEATURES } from '../../features.ts';
 import { useParams } from '../../lib/use-params.ts';
 import { Card } from '../../ui/card.tsx';
 import { Loaded } from '../../ui/loaded.tsx';
-import { Mark } from '../../ui/mark.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Problems } from '../../ui/problems.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
-import { FindingList } from '../finding/finding-list.tsx';
-import { PauseButton } from '../home/pause-button.tsx';
 import { RunList } from '../run/run-list.tsx';
 import { Definition } from './definition.tsx';
 import { History } from './history.tsx';
 import { Learnings } from './learnings.tsx';
-import { Schedules } from './schedules.tsx';
 import { StartButton } from './start-button.tsx';
+
+const SLOTS = FEATURES.flatMap(({ workflow }) => workflow ?? []);
+const ADDED_TABS = SLOTS.flatMap(({ tabs }) => tabs ?? []);
 
 const TABS = [
   { id: '', label: 'History' },
-  { id: 'findings', label: 'Findings' },
-  { id: 'schedules', label: 'Schedules' },
+  ...ADDED_TABS,
   { id: 'learnings', label: 'Learnings' },
   { id: 'definition', label: 'Definition' },
 ];
@@ -47,14 +46,14 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
           title={name}
           trail={[['Home', '/']]}
           badge={
-            row?.paused && (
-              <Mark as="badge" status="waiting" label={fleet?.paused ? 'Paused with the fleet' : 'Paused'} />
-            )
+            fleet && row && SLOTS.map(({ Badge }, index) => Badge && <Badge key={index} row={row} fleet={fleet} />)
           }
           summary={workflow.description}
           actions={
             <>
-              {row?.schedules[0] && !fleet?.paused && <PauseButton workflow={name} isPaused={row.paused} />}
+              {fleet &&
+                row &&
+                SLOTS.map(({ Actions }, index) => Actions && <Actions key={index} row={row} fleet={fleet} />)}
               {!row?.errors && <StartButton label="Start run" workflow={name} weight="primary" />}
             </>
           }
@@ -62,12 +61,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
           <Problems problems={workflow.problems} />
           <Tabs label="Views" param="tab" tabs={TABS} current={tab} />
           {tab === '' && <History name={name} row={row} decisions={fleet?.decisions ?? []} />}
-          {tab === 'findings' && (
-            <Card title="Findings">
-              <FindingList workflow={name} all />
-            </Card>
-          )}
-          {tab === 'schedules' && <Schedules workflow={name} />}
+          {ADDED_TABS.map(({ id, Content }) => tab === id && <Content key={id} workflow={name} />)}
           {tab === 'learnings' && <Learnings workflow={name} />}
           {tab === 'definition' && <Definition workflow={workflow} />}
         </Page>

@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { reveal, shortPath } from '../../../lib/core.ts';
+import { to } from '../../../lib/links.ts';
+import { Item } from '../../../ui/item.tsx';
+import { ItemCard } from '../../../ui/item-card.tsx';
+import type { FindingView } from '../types.ts';
+
+export function Evidence({ citations }: { citations: FindingView['evidence'] }): ReactNode {
+  return (
+    <ItemCard title="Evidence">
+      {citations.map(({ run, path, file, text }, index) =>
+        run ? (
+          <Item
+            key={index}
+            href={to.run(run, { step: path, file: file?.replace(/^out\//, '') })}
+            icon="file"
+            tone="quiet"
+            title={text}
+            details={[run, path && shortPath(path), file]}
+          />
+        ) : (
+          <li key={index} className="padded row written">
+            {reveal(text)}
+          </li>
+        ),
+      )}
+    </ItemCard>
+  );
+}

@@ -1,0 +1,72 @@
+import type { ReactNode } from 'react';
+import { path } from '../../../api/client.ts';
+import { useGet } from '../../../api/queries.ts';
+import { describeActor, reveal } from '../../../lib/core.ts';
+import { formatMoment, sentence } from '../../../lib/format.ts';
+import { to } from '../../../lib/links.ts';
+import { Facts } from '../../../ui/facts.tsx';
+import { Loaded } from '../../../ui/loaded.tsx';
+import { lookOf } from '../../../ui/looks.ts';
+import { Notice } from '../../../ui/notice.tsx';
+import { Page } from '../../../ui/page.tsx';
+import { Repairs } from '../repairs/repairs.tsx';
+import { PULSE_STYLES, PulseStatus } from '../status.tsx';
+import type { FindingView } from '../types.ts';
+import { BeforeAfter } from './before-after.tsx';
+import { Evidence } from './evidence.tsx';
+import { FindingActions } from './finding-actions.tsx';
+import { FindingChart } from './finding-chart.tsx';
+import './findings.css';
+
+export function FindingPage({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useGet<FindingView>(path`/api/findings/${id}`, ({ finding }) => finding !== null)}>
+      {(finding) => {
+        const { workflow, step, rule, subject, severity, status, message, advice, moved_by, note, judgement } = finding;
+        const look = lookOf(status, PULSE_STYLES);
+        return (
+          <Page
+            title={step ? `${sentence(rule)} in ${step}` : sentence(rule)}
+            trail={[
+              ['Findings', '/findings'],
+              [workflow, to.workflow(workflow)],
+            ]}
+            badge={<PulseStatus as="badge" status={status} />}
+            actions={<FindingActions finding={finding} />}
+          >
+            <Facts
+              as="strip"
+              of={{
+                Severity: <PulseStatus status={severity} />,
+                Subject: reveal(subject) || null,
+                Opened: formatMoment(finding.opened_at),
+                'Runs that showed it': finding.count,
+                Module: sentence(finding.module),
+                Id: finding.id,
+              }}
+            />
+            {status !== 'open' && (
+              <Notice tone={look.tone} icon={look.icon} title={`${look.label}, by ${describeActor(moved_by)}`}>
+                {formatMoment(finding.moved_at)}
+                {note && <blockquote>{reveal(note)}</blockquote>}
+              </Notice>
+            )}
+            <div className="card padded lines">
+              <p className="lead written">{reveal(message)}</p>
+              <p className="muted written">{reveal(advice)}</p>
+            </div>
+            {judgement && (
+              <Notice tone="quiet" icon="agent" title={`The agent ${judgement.by.name} ${judgement.verdict} it`}>
+                {reveal(judgement.reason)}
+              </Notice>
+            )}
+            <Repairs finding={finding.id} />
+            <BeforeAfter finding={finding} />
+            <FindingChart id={finding.id} />
+            <Evidence citations={finding.evidence} />
+          </Page>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,5 @@
+import type { FindingView } from '../types.ts';
+
+export function needsPerson({ severity, status }: FindingView): boolean {
+  return severity === 'high' && status === 'open';
+}

@@ -1,0 +1,1 @@
+export type { ScheduleDetail } from '../../../src/features/triggers/operations/schedules.ts';

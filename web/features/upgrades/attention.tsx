@@ -1,0 +1,38 @@
+import type { ReactNode } from 'react';
+import { hasProjectError } from '../../api/queries.ts';
+import type { Status } from '../../api/types.ts';
+import { to } from '../../lib/links.ts';
+import { Item } from '../../ui/item.tsx';
+import type { AttentionList } from '../slots.ts';
+import { upgradesLink } from './links.ts';
+import { useStuck } from './queries.ts';
+import { UpgradeStatus } from './status.tsx';
+import { describeStrikes } from './strikes.ts';
+import type { StandingView } from './types.ts';
+
+export function useBlockedUpgrades(status: Status): AttentionList {
+  const { data, error } = useStuck();
+  return {
+    title: 'Blocked upgrades',
+    noun: 'blocked upgrade',
+    items: data?.map((row) => <StuckItem key={row.workflow} row={row} />),
+    isLoading: !data && !error,
+    // An error in the project's files fails this request too, and Home already shows that error.
+    error: hasProjectError(status) ? null : error,
+    decisions: data?.flatMap(({ stuck }) => stuck?.decision ?? []),
+  };
+}
+
+function StuckItem({ row: { workflow, status, stuck } }: { row: StandingView }): ReactNode {
+  if (!stuck) return null;
+  return (
+    <Item
+      href={stuck.decision && !stuck.answer ? to.decision(stuck.decision) : upgradesLink(workflow)}
+      icon="ladder"
+      tone={status === 'blocked' ? 'bad' : 'warn'}
+      title={stuck.reason}
+      details={[<b key="of">{workflow}</b>, `${stuck.from} → ${stuck.to ?? 'none'}`, describeStrikes(stuck)]}
+      aside={status !== 'blocked' && <UpgradeStatus as="badge" status={status} />}
+    />
+  );
+}

@@ -1,0 +1,27 @@
+import type { ReactNode } from 'react';
+import type { StatusStyles } from '../../ui/looks.ts';
+import type { StatusProps } from '../../ui/mark.tsx';
+import { Mark } from '../../ui/mark.tsx';
+
+const UPGRADE_STYLES: StatusStyles = {
+  current: ['good', 'succeeded'],
+  applied: ['good', 'succeeded'],
+  verified: ['good', 'succeeded'],
+  passed: ['good', 'check'],
+  owes: ['info', 'clock'],
+  owed: ['quiet', 'pending'],
+  upgrading: ['info', 'running'],
+  deferred: ['quiet', 'clock'],
+  draft: ['quiet', 'pending', 'Owes a draft'],
+  off_ladder: ['quiet', 'cancelled', 'Not on the ladder'],
+  on_old: ['warn', 'warning', 'On its old contract'],
+  declined: ['warn', 'blocked'],
+  stuck: ['bad', 'blocked'],
+  no_path: ['bad', 'blocked'],
+  unreadable: ['bad', 'failed'],
+};
+
+/** The status of a workflow on the ladder, or the result of an attempt to upgrade it. */
+export function UpgradeStatus(props: StatusProps): ReactNode {
+  return <Mark {...props} styles={UPGRADE_STYLES} />;
+}

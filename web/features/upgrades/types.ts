@@ -1,0 +1,1 @@
+export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../../src/features/upgrades/views.ts';

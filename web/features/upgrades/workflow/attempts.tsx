@@ -1,0 +1,47 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { useParams } from '../../../lib/use-params.ts';
+import { Card } from '../../../ui/card.tsx';
+import { Empty } from '../../../ui/empty.tsx';
+import { Time } from '../../../ui/time.tsx';
+import { UpgradeStatus } from '../status.tsx';
+import type { StandingView } from '../types.ts';
+import { UpgradeAttempt } from './upgrade-attempt.tsx';
+
+export function Attempts({ attempts }: Pick<StandingView, 'attempts'>): ReactNode {
+  const { get, href } = useParams();
+  const chosen = get('attempt') || attempts[0]?.id;
+  if (!chosen)
+    return (
+      <div className="card">
+        <Empty icon="ladder" title="No rung has been tried on it" />
+      </div>
+    );
+  return (
+    <div className="master">
+      <Card title="Attempts" count={attempts.length}>
+        <ul className="outline">
+          {attempts.map(({ id, from, to, result, finished_at }) => (
+            <li key={id}>
+              <Link
+                href={href({ attempt: id })}
+                replace
+                className="outline-line plain-line"
+                aria-current={id === chosen}
+              >
+                <span className="outline-name">
+                  <UpgradeStatus as="icon" status={result} />
+                  {from} → {to}
+                </span>
+                <small>
+                  <Time at={finished_at} />
+                </small>
+              </Link>
+            </li>
+          ))}
+        </ul>
+      </Card>
+      <UpgradeAttempt id={chosen} />
+    </div>
+  );
+}

@@ -1,0 +1,64 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { path } from '../../../api/client.ts';
+import { useGet } from '../../../api/queries.ts';
+import { Diff } from '../../../content/diff.tsx';
+import { MaskedNote } from '../../../content/masked-note.tsx';
+import { count } from '../../../lib/core.ts';
+import { formatMoment } from '../../../lib/format.ts';
+import { to } from '../../../lib/links.ts';
+import { Card } from '../../../ui/card.tsx';
+import { Checks } from '../../../ui/checks.tsx';
+import { Facts } from '../../../ui/facts.tsx';
+import { LinkedText } from '../../../ui/linked-text.tsx';
+import { Loaded } from '../../../ui/loaded.tsx';
+import { UpgradeStatus } from '../status.tsx';
+import type { UpgradeAttemptView } from '../types.ts';
+
+export function UpgradeAttempt({ id }: { id: string }): ReactNode {
+  return (
+    <Loaded query={useGet<UpgradeAttemptView>(path`/api/upgrades/${id}`, () => false)}>
+      {({
+        run,
+        from,
+        to: next,
+        result,
+        reason,
+        checks,
+        files,
+        backup,
+        finished_at,
+        diff,
+        diff_truncated,
+        diff_masked,
+      }) => (
+        <div className="stack">
+          <Card title={`${from} → ${next}`} aside={<UpgradeStatus as="badge" status={result} />} isPadded>
+            {reason && (
+              <p className="written">
+                <LinkedText text={reason} />
+              </p>
+            )}
+            <Checks checks={checks} />
+            <Facts
+              of={{
+                Finished: formatMoment(finished_at),
+                'Steps and logs': run && <Link href={to.run(run)}>{run}</Link>,
+                'Replaced files': backup && <code>{backup}</code>,
+              }}
+            />
+          </Card>
+          {diff && (
+            <Card
+              title={result === 'applied' ? 'What it changed' : 'What it changed in the copy, which was not used'}
+              aside={files[0] && <small>{count(files.length, 'file')}</small>}
+            >
+              {diff_masked && <MaskedNote />}
+              <Diff text={diff} isCut={diff_truncated} />
+            </Card>
+          )}
+        </div>
+      )}
+    </Loaded>
+  );
+}

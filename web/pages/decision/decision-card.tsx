@@ -1,0 +1,14 @@
+import type { ReactNode } from 'react';
+import type { DecisionView } from '../../api/types.ts';
+import { ItemCard } from '../../ui/item-card.tsx';
+import { DecisionItem } from './decision-item.tsx';
+
+export function DecisionCard({ title, decisions }: { title: string; decisions: DecisionView[] }): ReactNode {
+  return (
+    <ItemCard title={title}>
+      {decisions.map((decision) => (
+        <DecisionItem key={decision.id} decision={decision} />
+      ))}
+    </ItemCard>
+  );
+}

@@ -1,5 +1,0 @@
-import type { FindingView } from '../../api/types.ts';
-
-export function needsPerson({ severity, status }: FindingView): boolean {
-  return severity === 'high' && status === 'open';
-}
