@@ -42,6 +42,19 @@ module.exports = {
       to: { path: '^src/', dependencyTypesNot: ['type-only'] },
     },
     {
+      name: 'the-console-imports-a-feature',
+      comment: 'The list of features is the only way in, so that one can be deleted.',
+      severity: 'error',
+      from: { path: '^web/', pathNot: '^web/features(\\.ts$|/[^/]+/)' },
+      to: { path: '^(src|web)/features/[^/]+/' },
+    },
+    {
+      name: 'console-features-import-each-other',
+      severity: 'error',
+      from: { path: '^web/features/([^/]+)/' },
+      to: { path: '^(src|web)/features/[^/]+/', pathNot: '^(web/features/$1/|src/features/$1/index\\.ts$)' },
+    },
+    {
       name: 'core-does-io',
       comment: 'Of what Node provides, the core may only hash bytes and check that they are UTF-8.',
       severity: 'error',

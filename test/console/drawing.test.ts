@@ -1,11 +1,11 @@
 import { createPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { paintAnsi } from '../../web/content/ansi.ts';
-import { diffLines } from '../../web/content/diff-lines.ts';
-import { indentJson } from '../../web/content/json-text.ts';
+import { diffLines } from '../../web/content/diff/diff-lines.ts';
+import { indentJson } from '../../web/content/json/json-text.ts';
+import { parseAnsi } from '../../web/content/log/ansi.ts';
 import { formatRelative } from '../../web/lib/format.ts';
-import { timeScale } from '../../web/pages/run/time-scale.ts';
+import { timeScale } from '../../web/pages/run/steps/time-scale.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
 
@@ -38,7 +38,7 @@ test("each line of a diff has its own number, even one that looks like a diff's 
 test('a log keeps its colours, and nothing in it can hide what was printed', () => {
   const log = '\x1b[1;31mfailed\x1b[0m\r\x1b[2K\x1b[8m\x1b]0;title\x07passed\b';
 
-  expect(paintAnsi(log)).toEqual([{ text: 'failed', className: 'bad' }, { text: '\n' }, { text: 'passed⟨U+0008⟩' }]);
+  expect(parseAnsi(log)).toEqual([{ text: 'failed', className: 'bad' }, { text: '\n' }, { text: 'passed⟨U+0008⟩' }]);
 });
 
 test('a night at a gate leaves the steps around it most of the timeline', () => {

@@ -3,9 +3,9 @@ import { request } from './client.ts';
 export interface Slice {
   text: string;
   start: number;
-  /** Just past its last byte. */
+  /** The offset just past the slice's last byte. */
   end: number;
-  /** Of the whole file. */
+  /** The size of the whole file. */
   size: number;
   isBinary: boolean;
 }
@@ -14,7 +14,7 @@ export async function sizeOf(url: string): Promise<number> {
   return Number((await request(url, { method: 'HEAD' })).headers.get('Content-Length'));
 }
 
-/** At most `bytes` of a file, from `start` or else from its end. */
+/** Reads at most `bytes` of a file from `start`, or the end of the file if there is no `start`. */
 export async function readSlice(url: string, bytes: number, start?: number): Promise<Slice> {
   const Range = start === undefined ? `bytes=-${bytes}` : `bytes=${start}-${start + bytes - 1}`;
   const response = await request(url, { headers: { Range } });

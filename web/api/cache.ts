@@ -2,15 +2,15 @@ import { type Query, QueryClient } from '@tanstack/react-query';
 import { ApiError } from './client.ts';
 import type { LiveEvent } from './types.ts';
 
-/** Edited files and a worker's death make no event. */
+/** Queries also poll, because no event reports an edited file or a dead worker. */
 const POLL_MS = 30_000;
 
 declare module '@tanstack/react-query' {
   interface Register {
     queryMeta: {
-      /** Which events may have changed a query's answer. Without it, any may. */
-      follows?: (event: LiveEvent) => boolean;
-      isSealed?: boolean;
+      /** Says whether an event should refetch the query. Without it, every event does. */
+      refetchOn?: (event: LiveEvent) => boolean;
+      isImmutable?: boolean;
     };
   }
 }
@@ -27,9 +27,9 @@ export const cache = new QueryClient({
   },
 });
 
-/** The options of a query whose answer cannot change, such as sealed evidence. */
-export const SEALED = { staleTime: Infinity, refetchInterval: false, meta: { isSealed: true } } as const;
+/** The options for a query whose result cannot change, such as a finished attempt's files. */
+export const IMMUTABLE = { staleTime: Infinity, refetchInterval: false, meta: { isImmutable: true } } as const;
 
-export function isSealed({ meta, state }: Query): boolean {
-  return meta?.isSealed === true && !state.error;
+export function isImmutable({ meta, state }: Query): boolean {
+  return meta?.isImmutable === true && !state.error;
 }

@@ -1,6 +1,6 @@
 import type { Problem } from './types.ts';
 
-/** Slow work goes on after this, and the page follows it, so a dialog need not stay open. */
+/** How long a POST waits for its result. Slower work continues on the server, and live events update the page. */
 const WAIT_SECONDS = 3;
 
 export class ApiError extends Error {
@@ -19,7 +19,7 @@ export class ApiError extends Error {
 
 type Params = Record<string, string | number | boolean | null | undefined>;
 
-/** A template tag for a path, which keeps each value inside its own segment. */
+/** A template tag that URL-encodes each value, so that a value cannot leave its path segment. */
 export function path(parts: TemplateStringsArray, ...values: (string | number)[]): string {
   return String.raw(parts, ...values.map(encodeURIComponent));
 }

@@ -1,9 +1,9 @@
 import { useEffect, useState } from 'react';
-import { cache, isSealed } from './cache.ts';
+import { cache, isImmutable } from './cache.ts';
 import { get } from './client.ts';
 import type { LiveEvent } from './types.ts';
 
-const SETTLE_MS = 250;
+const DEBOUNCE_MS = 250;
 const RECONNECT_MS = 1500;
 
 export type Connection = 'connecting' | 'live' | 'lost';
@@ -13,7 +13,7 @@ export function useLive(): Connection {
   const [connection, setConnection] = useState<Connection>('connecting');
   useEffect(() => {
     let stop = (): void => {};
-    // A browser allows six connections to a host, so a hidden tab gives its own up.
+    // A browser allows six connections to a host, so a hidden tab closes its event stream.
     const sync = (): void => {
       stop();
       if (!document.hidden) stop = listen(setConnection);
@@ -28,23 +28,23 @@ export function useLive(): Connection {
   return connection;
 }
 
-function listen(report: (connection: Connection) => void): () => void {
-  const notice = refresher();
+function listen(setConnection: (connection: Connection) => void): () => void {
+  const refresh = batchedRefresh();
   let source: EventSource;
   let timer: number | undefined;
   const open = (): void => {
     source = new EventSource('/api/events');
-    source.onmessage = ({ data }) => notice(JSON.parse(data));
-    source.addEventListener('reset', () => notice('everything'));
+    source.onmessage = ({ data }) => refresh(JSON.parse(data));
+    source.addEventListener('reset', () => refresh('everything'));
     source.addEventListener('ready', () => {
-      report('live');
-      notice('everything');
+      setConnection('live');
+      refresh('everything');
     });
-    // A browser gives up for good on a reply that is not a stream, such as a proxy's 502.
+    // We reconnect by hand, because EventSource never retries after a reply that is not a stream, such as a 502.
     source.onerror = () => {
       source.close();
-      report('lost');
-      // A stream does not say why it failed. If the sign-in has ended, this finds out.
+      setConnection('lost');
+      // EventSource does not say why it failed. If the session has expired, this request gets a 401 and reloads.
       get('/api/session').catch(() => {});
       timer = window.setTimeout(open, RECONNECT_MS);
     };
@@ -56,23 +56,26 @@ function listen(report: (connection: Connection) => void): () => void {
   };
 }
 
-/** One refresh at a time, and a rest as long as it took, so that a busy fleet cannot keep the server answering us. */
-function refresher(): (news: LiveEvent | 'everything') => void {
+/**
+ * Refetches the queries that events affect, one batch at a time. After each batch it waits as long as the batch took,
+ * so that a busy fleet cannot overload the server with the console's requests.
+ */
+function batchedRefresh(): (event: LiveEvent | 'everything') => void {
   const waiting: (LiveEvent | 'everything')[] = [];
   let isBusy = false;
-  return async (news) => {
-    waiting.push(news);
+  return async (event) => {
+    waiting.push(event);
     if (isBusy) return;
     isBusy = true;
-    for (let rest = 0; waiting.length > 0; ) {
-      await new Promise((resolve) => setTimeout(resolve, Math.max(SETTLE_MS, rest)));
+    for (let delayMs = 0; waiting.length > 0; ) {
+      await new Promise((resolve) => setTimeout(resolve, Math.max(DEBOUNCE_MS, delayMs)));
       const batch = waiting.splice(0);
       const began = performance.now();
       await cache.invalidateQueries({
         predicate: (query) =>
-          !isSealed(query) && batch.some((item) => item === 'everything' || (query.meta?.follows?.(item) ?? true)),
+          !isImmutable(query) && batch.some((item) => item === 'everything' || (query.meta?.refetchOn?.(item) ?? true)),
       });
-      rest = performance.now() - began;
+      delayMs = performance.now() - began;
     }
     isBusy = false;
   };

@@ -3,29 +3,34 @@ import { setServerTime } from '../lib/clock.ts';
 import { get, getPage, path, post } from './client.ts';
 import type { DecisionView, LiveEvent, RunView, Session, ShownDecision, Status, WorkflowView } from './types.ts';
 
-/** A change to a file under review makes no event. */
+/** An open decision polls, because no event reports a change to a file under review. */
 const REVIEW_POLL_MS = 10_000;
 
-export function useGet<T>(url: string, follows?: (event: LiveEvent) => boolean): UseQueryResult<T> {
-  return useQuery({ queryKey: [url], queryFn: () => get<T>(url), meta: { follows } });
+export function useGet<T>(url: string, refetchOn?: (event: LiveEvent) => boolean): UseQueryResult<T> {
+  return useQuery({ queryKey: [url], queryFn: () => get<T>(url), meta: { refetchOn } });
 }
 
 export interface List<T> extends Pick<UseQueryResult, 'error' | 'refetch'> {
   data: T[] | undefined;
   /** Reads the next page, if there is one. */
-  more: (() => void) | undefined;
+  loadMore: (() => void) | undefined;
 }
 
-export function useList<T>(url: string, follows?: (event: LiveEvent) => boolean): List<T> {
+export function useList<T>(url: string, refetchOn?: (event: LiveEvent) => boolean): List<T> {
   const { data, error, refetch, hasNextPage, fetchNextPage } = useInfiniteQuery({
     queryKey: ['list', url],
     queryFn: ({ pageParam }) => getPage<T>(pageParam),
     initialPageParam: url,
     getNextPageParam: ({ next }) => next,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
-    meta: { follows },
+    meta: { refetchOn },
   });
-  return { data, error, refetch, more: hasNextPage ? () => void fetchNextPage({ cancelRefetch: false }) : undefined };
+  return {
+    data,
+    error,
+    refetch,
+    loadMore: hasNextPage ? () => void fetchNextPage({ cancelRefetch: false }) : undefined,
+  };
 }
 
 export function useSession(): UseQueryResult<Session> {
@@ -37,12 +42,12 @@ export function useSession(): UseQueryResult<Session> {
       return session;
     },
     staleTime: Infinity,
-    meta: { follows: () => false },
+    meta: { refetchOn: () => false },
   });
 }
 
-/** A sign-in with the scope `read` is shown no control that would be refused. */
-export function useMayAct(): boolean {
+/** False for a read-only session, whose controls are hidden because the server would refuse them. */
+export function useCanWrite(): boolean {
   return useSession().data?.scope === 'full';
 }
 
@@ -63,19 +68,19 @@ export function useWorkflow(name: string): UseQueryResult<WorkflowView> {
 }
 
 export function useRun(id: string): UseQueryResult<RunView> {
-  // Its children's decisions are its own too.
+  // Any decision event refetches the run, because its view includes the decisions of its child runs.
   return useGet(path`/api/runs/${id}`, ({ run, decision }) => Boolean(decision || run?.includes(id)));
 }
 
-/** Reading a decision presents it, unless nobody can be looking. */
-export function usePresented(id: string): UseQueryResult<ShownDecision> {
-  const mayAct = useMayAct();
+/** Loads a decision and records that it was presented, unless the tab is hidden or the session is read-only. */
+export function usePresentedDecision(id: string): UseQueryResult<ShownDecision> {
+  const canWrite = useCanWrite();
   const url = path`/api/decisions/${id}`;
   return useQuery({
     queryKey: [url],
-    queryFn: () => (mayAct && !document.hidden ? post<ShownDecision>(`${url}/present`) : get<ShownDecision>(url)),
+    queryFn: () => (canWrite && !document.hidden ? post<ShownDecision>(`${url}/present`) : get<ShownDecision>(url)),
     refetchInterval: ({ state }) => state.data?.status === 'open' && REVIEW_POLL_MS,
     gcTime: 0,
-    meta: { follows: ({ decision, type }) => decision !== null && type !== 'decision.presented' },
+    meta: { refetchOn: ({ decision, type }) => decision !== null && type !== 'decision.presented' },
   });
 }

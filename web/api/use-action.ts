@@ -1,8 +1,8 @@
 import { type UseMutationResult, useMutation } from '@tanstack/react-query';
-import { cache, isSealed } from './cache.ts';
+import { cache, isImmutable } from './cache.ts';
 import { post } from './client.ts';
 
-/** A POST, after which the page is read again: a refusal, too, often means that it was out of date. */
+/** Sends a POST and then refetches the page. It does so after an error too, which often means that the page was stale. */
 export function useAction<Result, Body extends object = object>(
   url: string,
   then?: (result: Result) => void,
@@ -10,6 +10,6 @@ export function useAction<Result, Body extends object = object>(
   return useMutation({
     mutationFn: (body: Body) => post<Result>(url, body),
     onSuccess: (result) => then?.(result),
-    onSettled: () => cache.invalidateQueries({ predicate: (query) => !isSealed(query) }),
+    onSettled: () => cache.invalidateQueries({ predicate: (query) => !isImmutable(query) }),
   });
 }

@@ -1,15 +1,21 @@
 import { type ReactNode, useMemo } from 'react';
 import { reveal } from '../lib/core.ts';
-import { Capped } from '../ui/capped.tsx';
+import { Paged } from '../ui/lists/paged.tsx';
 
-/** A line longer than this counts as several, so that one endless line is drawn a part at a time too. */
+/** A line over 400 characters counts as several, so that one very long line is also shown a page at a time. */
 const LINE = /[^\n]{1,400}\n?|\n/gu;
 
-export function PlainText({ text, paint = reveal }: { text: string; paint?(text: string): ReactNode }): ReactNode {
+export function PlainText({
+  text,
+  highlight = reveal,
+}: {
+  text: string;
+  highlight?(text: string): ReactNode;
+}): ReactNode {
   const lines = useMemo(() => text.match(LINE) ?? [], [text]);
   return (
-    <Capped items={lines} step={1000}>
-      {(shown) => <pre className="code">{paint(shown.join(''))}</pre>}
-    </Capped>
+    <Paged items={lines} pageSize={1000}>
+      {(shown) => <pre className="code">{highlight(shown.join(''))}</pre>}
+    </Paged>
   );
 }

@@ -1,8 +1,8 @@
 import type { ComponentType, ReactNode } from 'react';
 import type { DecisionView, RunView, Status, WorkflowStatus } from '../api/types.ts';
+import type { Tab } from '../ui/controls/tabs.tsx';
 import type { IconName } from '../ui/icon.tsx';
-import type { Column } from '../ui/table.tsx';
-import type { Tab } from '../ui/tabs.tsx';
+import type { Column } from '../ui/lists/table.tsx';
 
 /** Everything that a feature adds to the console. The shared pages know a feature only through this value. */
 export interface ConsoleFeature {

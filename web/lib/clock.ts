@@ -12,7 +12,7 @@ function everySecond(tick: () => void): () => void {
   return () => clearInterval(timer);
 }
 
-/** Something worked out from the time. The component is drawn again only when that changes. */
+/** Derives a value from the current time. The component renders again only when that value changes. */
 export function useClock<T extends string | number | boolean>(read: (now: number) => T): T {
   return useSyncExternalStore(everySecond, () => read(Math.floor((Date.now() + offsetMs) / 250) * 250));
 }

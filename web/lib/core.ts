@@ -1,4 +1,4 @@
-// The only code that the console takes from the server's source, so that it words things as the command line does.
+// This is the only code that the console imports from the server, so that its wording matches the command line's.
 
 export { describeActor } from '../../src/core/access/actor.ts';
 export { shortPath } from '../../src/core/runs/paths.ts';

@@ -1,7 +1,7 @@
 import type { RunView } from '../api/types.ts';
 import { count, relativeTime } from './core.ts';
 
-/** It does not count seconds, so that a list of times keeps still. */
+/** Seconds are left out, so that a list of times does not change every second. */
 export function formatRelative(iso: string, now: number): string {
   const ms = Date.parse(iso) - now;
   if (Math.abs(ms) < 60_000) return ms > 2000 ? 'in under a minute' : 'just now';
@@ -35,7 +35,7 @@ export function capitalise(text: string): string {
 }
 
 /** `awaiting_run` reads as `Awaiting run`. */
-export function sentence(word: string): string {
+export function humanise(word: string): string {
   return capitalise(word.replace(/[_-]/g, ' '));
 }
 

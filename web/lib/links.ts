@@ -1,7 +1,7 @@
 import { path, withQuery } from '../api/client.ts';
 
-/** The console's own addresses. Notices link to the same. */
-export const to = {
+/** The addresses of the console's shared pages. The server builds the same links, so change both together. */
+export const links = {
   decision: (id: string): string => path`/decisions/${id}`,
   workflow: (name: string): string => path`/workflows/${name}`,
   run: (id: string, place: { step?: string | null; file?: string | null } = {}): string =>

@@ -5,14 +5,14 @@ type Changes = Record<string, string | number | null>;
 
 export interface Params {
   get(name: string): string;
-  /** This page's address with some of them changed. */
+  /** This page's address, with the given query parameters changed. */
   href(changes: Changes): string;
   set(changes: Changes): void;
 }
 
-/** What a page is showing lives in its address, so that each view can be linked to. */
+/** A page keeps its filters and tabs in the query string, so that each view can be linked to. */
 export function useParams(): Params {
-  // The router's own copy of the query is decoded once too often.
+  // This call only subscribes to changes. Its result is not used, because the router has already decoded it once.
   useSearch();
   const [, navigate] = useLocation();
   const href = (changes: Changes): string => withQuery(location.pathname + location.search, changes);

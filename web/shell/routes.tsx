@@ -8,8 +8,8 @@ import { HomePage } from '../pages/home/home-page.tsx';
 import { RunPage } from '../pages/run/run-page.tsx';
 import { RunsPage } from '../pages/run/runs-page.tsx';
 import { WorkflowPage } from '../pages/workflow/workflow-page.tsx';
-import { Empty } from '../ui/empty.tsx';
-import { Page } from '../ui/page.tsx';
+import { Empty } from '../ui/feedback/empty.tsx';
+import { Page } from '../ui/layout/page.tsx';
 
 const ROUTES: PageRoute[] = [
   { path: '/', render: () => <HomePage /> },

@@ -2,26 +2,26 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { useLocation } from 'wouter';
 import { useLive } from '../api/live.ts';
 import { useSession } from '../api/queries.ts';
-import { Loaded } from '../ui/loaded.tsx';
-import { Notice } from '../ui/notice.tsx';
-import { Boundary } from './boundary.tsx';
+import { Loaded } from '../ui/feedback/loaded.tsx';
+import { Notice } from '../ui/feedback/notice.tsx';
+import { ErrorBoundary } from './error-boundary.tsx';
 import { Routes } from './routes.tsx';
 import { Sidebar } from './sidebar.tsx';
 
 export function Shell(): ReactNode {
   const connection = useLive();
   const session = useSession();
-  const [place] = useLocation();
+  const [pathname] = useLocation();
   const main = useRef<HTMLElement>(null);
-  const last = useRef(place);
+  const last = useRef(pathname);
   useEffect(() => {
-    if (last.current === place) return;
-    last.current = place;
+    if (last.current === pathname) return;
+    last.current = pathname;
     // As after a full load, the keyboard and a screen reader start again from the new page.
     main.current?.focus({ preventScroll: true });
-  }, [place]);
+  }, [pathname]);
   useEffect(() => {
-    // The router announces a link that was followed. Back and Forward are left to the browser, which keeps the place.
+    // The router fires `pushState` when a link is followed. On Back and Forward, the browser restores the scroll.
     const toTop = (): void => scrollTo(0, 0);
     addEventListener('pushState', toTop);
     return () => removeEventListener('pushState', toTop);
@@ -34,13 +34,13 @@ export function Shell(): ReactNode {
       <Sidebar connection={connection} />
       <main id="main" ref={main} tabIndex={-1}>
         {connection === 'lost' && (
-          <Notice tone="warn" title="Reconnecting to the server" isNews>
+          <Notice tone="warn" title="Reconnecting to the server" isAlert>
             What you see may be out of date. It will catch up by itself.
           </Notice>
         )}
-        <Boundary key={place}>
+        <ErrorBoundary key={pathname}>
           <Loaded query={session}>{() => <Routes />}</Loaded>
-        </Boundary>
+        </ErrorBoundary>
       </main>
     </div>
   );

@@ -4,11 +4,11 @@ import type { Connection } from '../api/live.ts';
 import { useSession } from '../api/queries.ts';
 import { useAction } from '../api/use-action.ts';
 import { Icon } from '../ui/icon.tsx';
-import { Mark } from '../ui/mark.tsx';
+import { StatusIndicator } from '../ui/status/status-indicator.tsx';
 import { Navigation } from './navigation.tsx';
 import { ThemeButton } from './theme-button.tsx';
 
-const MARK = new URL('./mark.svg', import.meta.url).href;
+const LOGO = new URL('./logo.svg', import.meta.url).href;
 
 export function Sidebar({ connection }: { connection: Connection }): ReactNode {
   const session = useSession().data;
@@ -16,10 +16,10 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
   return (
     <header className="sidebar">
       <Link href="/" className="brand">
-        <img src={MARK} alt="" width={28} height={28} />
+        <img src={LOGO} alt="" width={28} height={28} />
         <span className="lines">
           <strong>Countersign</strong>
-          <small className="clip" title={session?.project}>
+          <small className="truncate" title={session?.project}>
             {session?.project.split('/').at(-1) ?? '\u00a0'}
           </small>
         </span>
@@ -27,12 +27,12 @@ export function Sidebar({ connection }: { connection: Connection }): ReactNode {
       <Navigation />
       <div className="account">
         <span className="lines">
-          <span className="clip who">
+          <span className="truncate who">
             {session?.name}
             {session?.scope === 'read' && ' (read only)'}
           </span>
           <small>
-            <Mark status={connection} />
+            <StatusIndicator status={connection} />
           </small>
         </span>
         <ThemeButton />

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 
 const RING = 'M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5';
 
-/** Strokes on a grid of 16. */
+/** SVG paths, drawn as strokes on a 16 by 16 grid. */
 const PATHS = {
   agent: 'M7 2.5 8.3 6.7 12.5 8 8.3 9.3 7 13.5 5.7 9.3 1.5 8 5.7 6.7ZM12.75 1.75v3M11.25 3.25h3',
   blocked: `${RING}M5 8h6`,
@@ -49,7 +49,7 @@ const PATHS = {
 
 export type IconName = keyof typeof PATHS;
 
-/** Decoration: the words beside it, or the label of what holds it, carry the meaning. */
+/** An icon is hidden from screen readers, so the text beside it or its parent's label must carry the meaning. */
 export function Icon({ name }: { name: IconName }): ReactNode {
   return (
     <svg className={`icon icon-${name}`} viewBox="0 0 16 16" aria-hidden="true">

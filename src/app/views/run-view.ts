@@ -94,7 +94,7 @@ export interface RunView extends OwnRunView, AddedToRun {}
 
 interface OwnRunView extends RunHeadline {
   /** `workflow`, or what a feature ran it for. */
-  purpose: string;
+  purpose: RunSummary['purpose'];
   contract: string | null;
   trigger: string;
   started_by: Actor;

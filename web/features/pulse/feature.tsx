@@ -1,4 +1,4 @@
-import { to } from '../../lib/links.ts';
+import { links } from '../../lib/links.ts';
 import type { ConsoleFeature } from '../slots.ts';
 import { useUrgentCount, useUrgentFindings } from './findings/attention.tsx';
 import { WorkflowFindings } from './findings/finding-list.tsx';
@@ -18,7 +18,7 @@ export const pulse: ConsoleFeature = {
     repair: {
       label: 'Repair',
       icon: 'tool',
-      resultLink: ({ workflow }) => ({ href: to.workflow(workflow), label: 'See the workflow' }),
+      resultLink: ({ workflow }) => ({ href: links.workflow(workflow), label: 'See the workflow' }),
     },
   },
   home: {

@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '../../api/types.ts';
 import { isSideRun } from '../../lib/core.ts';
-import { sentence } from '../../lib/format.ts';
-import { ItemCard } from '../../ui/item-card.tsx';
+import { humanise } from '../../lib/format.ts';
+import { ItemCard } from '../../ui/lists/item-card.tsx';
 import { FindingItem } from './findings/finding-item.tsx';
 
 export function runFacts(run: RunView): Record<string, ReactNode> {
   if (!run.finished_at || isSideRun(run)) return {};
-  return { Pulse: <span title={run.pulse.reason ?? undefined}>{sentence(run.pulse.status)}</span> };
+  return { Pulse: <span title={run.pulse.reason ?? undefined}>{humanise(run.pulse.status)}</span> };
 }
 
 export function RunFindings({ run: { pulse } }: { run: RunView }): ReactNode {

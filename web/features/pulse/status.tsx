@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { StatusStyles } from '../../ui/looks.ts';
-import type { StatusProps } from '../../ui/mark.tsx';
-import { Mark } from '../../ui/mark.tsx';
+import type { StatusProps } from '../../ui/status/status-indicator.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import type { StatusStyles } from '../../ui/status/status-styles.ts';
 
 export const PULSE_STYLES: StatusStyles = {
   high: ['bad', 'warning'],
@@ -29,5 +29,5 @@ export const PULSE_STYLES: StatusStyles = {
 
 /** The status of a finding, a verdict or a repair. */
 export function PulseStatus(props: StatusProps): ReactNode {
-  return <Mark {...props} styles={PULSE_STYLES} />;
+  return <StatusIndicator {...props} styles={PULSE_STYLES} />;
 }

@@ -3,8 +3,8 @@ import { path } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import { formatDuration } from '../../lib/core.ts';
 import { formatCost, formatNumber } from '../../lib/format.ts';
-import { Capped } from '../../ui/capped.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
+import { Loaded } from '../../ui/feedback/loaded.tsx';
+import { Paged } from '../../ui/lists/paged.tsx';
 import { Chart } from './charts/chart.tsx';
 import { Legend } from './charts/legend.tsx';
 import type { Series } from './charts/series.ts';
@@ -27,7 +27,7 @@ function TrendCharts({ trend }: { trend: WorkflowTrend }): ReactNode {
         <h2>Its last {trend.runs.length} runs</h2>
         <Legend />
       </div>
-      <Capped items={charts} step={12}>
+      <Paged items={charts} pageSize={12}>
         {(shown) => (
           <div className="tiles">
             {shown.map(([title, series]) => (
@@ -35,7 +35,7 @@ function TrendCharts({ trend }: { trend: WorkflowTrend }): ReactNode {
             ))}
           </div>
         )}
-      </Capped>
+      </Paged>
     </>
   );
 }
@@ -47,7 +47,7 @@ function chartsOf({ runs, metrics }: WorkflowTrend): [title: string, Series][] {
       run: run.run,
       at: run.at,
       value: read(run),
-      flaw: (run.status === 'failed' || run.status === 'blocked') && run.status,
+      problem: (run.status === 'failed' || run.status === 'blocked') && run.status,
       codeChanged: run.code_changed,
       findings: run.findings.map(({ rule }) => rule),
     })),
@@ -61,7 +61,7 @@ function chartsOf({ runs, metrics }: WorkflowTrend): [title: string, Series][] {
       `${step}: ${name}${goal ? ` (${goal === 'up' ? 'more' : 'less'} is better)` : ''}`,
       {
         ...seriesOf((run) => run.metrics[key] ?? null, formatNumber),
-        level: target === null ? undefined : { label: 'Target', value: target },
+        referenceLine: target === null ? undefined : { label: 'Target', value: target },
       },
     ]),
   ];

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { WorkflowStatus } from '../../api/types.ts';
-import type { Column } from '../../ui/table.tsx';
+import type { Column } from '../../ui/lists/table.tsx';
 import type { Figure, Positioned } from '../slots.ts';
 import { PulseStatus } from './status.tsx';
 

@@ -1,5 +1,5 @@
 import { count } from '../../lib/core.ts';
-import { Mark } from '../../ui/mark.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
 import type { ConsoleFeature } from '../slots.ts';
 import { NextFire } from './next-fire.tsx';
 import { PauseButton } from './pause-button.tsx';
@@ -25,7 +25,9 @@ export const triggers: ConsoleFeature = {
   },
   workflow: {
     Badge: ({ row, fleet }) =>
-      row.paused && <Mark as="badge" status="waiting" label={fleet.paused ? 'Paused with the fleet' : 'Paused'} />,
+      row.paused && (
+        <StatusIndicator as="badge" status="waiting" label={fleet.paused ? 'Paused with the fleet' : 'Paused'} />
+      ),
     Actions: ({ row, fleet }) =>
       row.schedules[0] && !fleet.paused && <PauseButton workflow={row.name} isPaused={row.paused} />,
     tabs: [{ id: 'schedules', label: 'Schedules', Content: Schedules }],

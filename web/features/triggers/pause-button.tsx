@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { path } from '../../api/client.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
+import { ActionButton } from '../../ui/controls/action-button.tsx';
 
-/** For one workflow, or without one for the fleet. */
+/** Acts on one workflow, or on the whole fleet if `workflow` is not given. */
 export function PauseButton({ workflow, isPaused }: { workflow?: string; isPaused: boolean }): ReactNode {
   const verb = isPaused ? 'Unpause' : 'Pause';
   return (

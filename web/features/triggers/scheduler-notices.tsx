@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Status } from '../../api/types.ts';
-import { Notice } from '../../ui/notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 
 export function SchedulerNotices({ status: { paused, workers } }: { status: Status }): ReactNode {
   return (

@@ -2,20 +2,20 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
-import { formatMoment, sentence } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Card } from '../../ui/card.tsx';
-import { Empty } from '../../ui/empty.tsx';
-import { Facts } from '../../ui/facts.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
-import { type Column, Table } from '../../ui/table.tsx';
+import { formatMoment, humanise } from '../../lib/format.ts';
+import { links } from '../../lib/links.ts';
+import { Empty } from '../../ui/feedback/empty.tsx';
+import { Loaded } from '../../ui/feedback/loaded.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Facts } from '../../ui/layout/facts.tsx';
+import { type Column, Table } from '../../ui/lists/table.tsx';
 import type { ScheduleDetail } from './types.ts';
 
 const COLUMNS: Column<ScheduleDetail['slots'][number]>[] = [
   { name: 'Slot', cell: ({ first, count }) => formatMoment(first) + (count > 1 ? ` and ${count - 1} more` : '') },
   {
     name: 'Outcome',
-    cell: ({ outcome, run }) => (run ? <Link href={to.run(run)}>{sentence(outcome)}</Link> : sentence(outcome)),
+    cell: ({ outcome, run }) => (run ? <Link href={links.run(run)}>{humanise(outcome)}</Link> : humanise(outcome)),
   },
   { name: 'Why', kind: 'main wraps wide', cell: ({ reason }) => reason },
 ];

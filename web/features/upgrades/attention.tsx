@@ -1,17 +1,17 @@
 import type { ReactNode } from 'react';
 import { hasProjectError } from '../../api/queries.ts';
 import type { Status } from '../../api/types.ts';
-import { to } from '../../lib/links.ts';
-import { Item } from '../../ui/item.tsx';
+import { links } from '../../lib/links.ts';
+import { Item } from '../../ui/lists/item.tsx';
 import type { AttentionList } from '../slots.ts';
 import { upgradesLink } from './links.ts';
-import { useStuck } from './queries.ts';
+import { useStuckUpgrades } from './queries.ts';
 import { UpgradeStatus } from './status.tsx';
 import { describeStrikes } from './strikes.ts';
 import type { StandingView } from './types.ts';
 
 export function useBlockedUpgrades(status: Status): AttentionList {
-  const { data, error } = useStuck();
+  const { data, error } = useStuckUpgrades();
   return {
     title: 'Blocked upgrades',
     noun: 'blocked upgrade',
@@ -27,7 +27,7 @@ function StuckItem({ row: { workflow, status, stuck } }: { row: StandingView }):
   if (!stuck) return null;
   return (
     <Item
-      href={stuck.decision && !stuck.answer ? to.decision(stuck.decision) : upgradesLink(workflow)}
+      href={stuck.decision && !stuck.answer ? links.decision(stuck.decision) : upgradesLink(workflow)}
       icon="ladder"
       tone={status === 'blocked' ? 'bad' : 'warn'}
       title={stuck.reason}

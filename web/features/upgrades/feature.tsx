@@ -4,12 +4,12 @@ import { useBlockedUpgrades } from './attention.tsx';
 import { UpgradesPage } from './fleet/upgrades-page.tsx';
 import { upgradesLink } from './links.ts';
 import { OldContractNotice, UpgradesBeforeRun } from './run-page.tsx';
-import { StandingPage } from './workflow/workflow-upgrades-page.tsx';
+import { WorkflowUpgradesPage } from './workflow/workflow-upgrades-page.tsx';
 
 export const upgrades: ConsoleFeature = {
   routes: [
     { path: '/upgrades', render: () => <UpgradesPage /> },
-    { path: '/upgrades/:name', render: (name) => <StandingPage workflow={name} /> },
+    { path: '/upgrades/:name', render: (name) => <WorkflowUpgradesPage workflow={name} /> },
   ],
   navigation: { href: '/upgrades', label: 'Upgrades', icon: 'ladder' },
   decisionKinds: {

@@ -4,12 +4,12 @@ import { useGet } from '../../api/queries.ts';
 import type { LiveEvent } from '../../api/types.ts';
 import type { StandingView } from './types.ts';
 
-const movesStanding = ({ type }: LiveEvent): boolean => /^(upgrade|decision\.decided)/.test(type);
+const changesUpgradeStatus = ({ type }: LiveEvent): boolean => /^(upgrade|decision\.decided)/.test(type);
 
-export function useStandings(workflow?: string): UseQueryResult<StandingView[]> {
-  return useGet(withQuery('/api/upgrades', { workflow }), movesStanding);
+export function useUpgradeStatuses(workflow?: string): UseQueryResult<StandingView[]> {
+  return useGet(withQuery('/api/upgrades', { workflow }), changesUpgradeStatus);
 }
 
-export function useStuck(): UseQueryResult<StandingView[]> {
-  return useGet('/api/stuck-upgrades', movesStanding);
+export function useStuckUpgrades(): UseQueryResult<StandingView[]> {
+  return useGet('/api/stuck-upgrades', changesUpgradeStatus);
 }

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
-import { Card } from '../../ui/card.tsx';
-import { Notice } from '../../ui/notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Card } from '../../ui/layout/card.tsx';
 import { upgradesLink } from './links.ts';
 import { UpgradeStatus } from './status.tsx';
 
@@ -15,10 +15,10 @@ export function UpgradesBeforeRun({ run: { upgrades } }: { run: RunView }): Reac
   if (upgrades.length === 0) return null;
   return (
     <Card title="Upgrades before it" isPadded>
-      {upgrades.map(({ workflow, from, to: next, result, attempt }, index) => (
+      {upgrades.map(({ workflow, from, to, result, attempt }, index) => (
         <p key={index} className="spread">
           <Link href={upgradesLink(workflow, attempt)}>
-            {workflow}: {from} → {next ?? 'none'}
+            {workflow}: {from} → {to ?? 'none'}
           </Link>
           <UpgradeStatus status={result} />
         </p>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
-import type { StatusStyles } from '../../ui/looks.ts';
-import type { StatusProps } from '../../ui/mark.tsx';
-import { Mark } from '../../ui/mark.tsx';
+import type { StatusProps } from '../../ui/status/status-indicator.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import type { StatusStyles } from '../../ui/status/status-styles.ts';
 
 const UPGRADE_STYLES: StatusStyles = {
   current: ['good', 'succeeded'],
@@ -23,5 +23,5 @@ const UPGRADE_STYLES: StatusStyles = {
 
 /** The status of a workflow on the ladder, or the result of an attempt to upgrade it. */
 export function UpgradeStatus(props: StatusProps): ReactNode {
-  return <Mark {...props} styles={UPGRADE_STYLES} />;
+  return <StatusIndicator {...props} styles={UPGRADE_STYLES} />;
 }

@@ -1,14 +1,14 @@
 import type { ReactNode } from 'react';
 import { path } from '../../api/client.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
+import { ActionButton } from '../../ui/controls/action-button.tsx';
 
-/** For one workflow, or without one for the fleet. */
+/** Acts on one workflow, or on the whole fleet if `workflow` is not given. */
 export function UpgradeButton({ workflow, isStuck = false }: { workflow?: string; isStuck?: boolean }): ReactNode {
   return (
     <ActionButton
       label={isStuck ? 'Try again' : workflow ? 'Upgrade now' : 'Upgrade all'}
       icon="ladder"
-      weight="primary"
+      variant="primary"
       url={workflow ? path`/api/workflows/${workflow}/upgrade` : '/api/upgrades'}
       question={`Upgrade ${workflow ?? 'every workflow'} now?`}
       bodyOf={() => ({ retry: isStuck })}

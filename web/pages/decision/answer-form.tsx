@@ -1,31 +1,31 @@
 import { type ReactNode, useState } from 'react';
 import { path } from '../../api/client.ts';
-import { useMayAct, useSession } from '../../api/queries.ts';
+import { useCanWrite, useSession } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
 import { reveal } from '../../lib/core.ts';
 import { capitalise } from '../../lib/format.ts';
-import { Card } from '../../ui/card.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Refusal } from '../../ui/refusal.tsx';
+import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Card } from '../../ui/layout/card.tsx';
 import { optionOf } from './options.ts';
 
-/** No option is chosen beforehand, so that no slip of a thumb or a key signs anything. */
+/** No option is preselected, so that an accidental tap or key press cannot approve anything. */
 export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode {
   const { id, status, changed, options } = decision;
   const [choice, setChoice] = useState<string | null>(null);
   const [note, setNote] = useState('');
   const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome);
-  const mayAct = useMayAct();
+  const canWrite = useCanWrite();
   const name = useSession().data?.name;
-  // A question that can only be answered in words leaves nothing to choose.
-  const inWords = options.length === 1 && options[0]?.note_required ? options[0] : undefined;
-  const chosen = inWords ?? optionOf(decision, choice);
+  // A question whose only option needs a note is shown as a reply box, without options.
+  const replyOption = options.length === 1 && options[0]?.note_required ? options[0] : undefined;
+  const chosen = replyOption ?? optionOf(decision, choice);
 
   if (status !== 'open' || changed) {
     if (answer.isSuccess || answer.isPending || !(choice || note)) return null;
     return (
-      <Notice tone="bad" title="Your answer was not recorded" isNews>
+      <Notice tone="bad" title="Your answer was not recorded" isAlert>
         {answer.error?.message}
         {note && <blockquote>{note}</blockquote>}
       </Notice>
@@ -40,9 +40,9 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
           if (!answer.isPending) answer.mutate({ option: chosen?.id, note: note.trim() || undefined });
         }}
       >
-        {!inWords && (
-          <fieldset className="options" disabled={!mayAct}>
-            <legend className="unseen">Options</legend>
+        {!replyOption && (
+          <fieldset className="options" disabled={!canWrite}>
+            <legend className="visually-hidden">Options</legend>
             {options.map((option) => (
               <label key={option.id} className="option">
                 <input
@@ -63,12 +63,12 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
             ))}
           </fieldset>
         )}
-        {mayAct && (
+        {canWrite && (
           <>
             <label className="field">
               <span>
-                {inWords ? 'Reply' : 'Note'}{' '}
-                <small>{inWords?.effect ?? (chosen?.note_required ? 'required' : 'optional')}</small>
+                {replyOption ? 'Reply' : 'Note'}{' '}
+                <small>{replyOption?.effect ?? (chosen?.note_required ? 'required' : 'optional')}</small>
               </span>
               <textarea
                 rows={3}
@@ -77,19 +77,19 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
                 onChange={({ target }) => setNote(target.value)}
               />
             </label>
-            <Refusal error={answer.error} />
+            <ErrorNotice error={answer.error} />
             <button type="submit" className="button primary large" aria-disabled={answer.isPending}>
-              {chosen && !inWords ? `Answer: ${reveal(chosen.label)}` : 'Answer'}
+              {chosen && !replyOption ? `Answer: ${reveal(chosen.label)}` : 'Answer'}
             </button>
           </>
         )}
-        <small>{mayAct ? `The record will name you, ${name}.` : 'This sign-in may only read.'}</small>
+        <small>{canWrite ? `The record will name you, ${name}.` : 'This sign-in may only read.'}</small>
       </form>
     </Card>
   );
 }
 
-/** The form goes once it is sent, and what takes its place is at the top, which may be far out of sight. */
+/** The form disappears once it is sent, and the outcome appears at the top of the page, which may be out of view. */
 function showOutcome(): void {
   document.querySelector('main')?.focus({ preventScroll: true });
   scrollTo(0, 0);

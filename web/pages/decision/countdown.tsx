@@ -3,11 +3,11 @@ import type { DecisionView } from '../../api/types.ts';
 import { useClock } from '../../lib/clock.ts';
 import { formatDuration } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
+import { Notice } from '../../ui/feedback/notice.tsx';
 import { Icon } from '../../ui/icon.tsx';
-import { Notice } from '../../ui/notice.tsx';
 import { optionOf } from './options.ts';
 
-/** What the timer will do, and when. Nothing for a hard gate. */
+/** Shows what the timer will choose, and when. It renders nothing for a decision that has no timer. */
 export function Countdown({ decision, as }: { decision: DecisionView; as: 'badge' | 'notice' }): ReactNode {
   const { deadline } = decision;
   const when = useClock((now) => {

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DecisionView } from '../../api/types.ts';
-import { ItemCard } from '../../ui/item-card.tsx';
+import { ItemCard } from '../../ui/lists/item-card.tsx';
 import { DecisionItem } from './decision-item.tsx';
 
 export function DecisionCard({ title, decisions }: { title: string; decisions: DecisionView[] }): ReactNode {

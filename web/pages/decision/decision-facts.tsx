@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { DecisionView } from '../../api/types.ts';
 import { shortPath } from '../../lib/core.ts';
-import { to } from '../../lib/links.ts';
-import { Card } from '../../ui/card.tsx';
-import { Facts } from '../../ui/facts.tsx';
-import { Time } from '../../ui/time.tsx';
+import { links } from '../../lib/links.ts';
+import { Card } from '../../ui/layout/card.tsx';
+import { Facts } from '../../ui/layout/facts.tsx';
+import { Time } from '../../ui/text/time.tsx';
 import { kindOf } from './kinds.ts';
 
 export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNode {
@@ -16,7 +16,7 @@ export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNo
         of={{
           Kind: kindOf(decision).label,
           Run: run && (
-            <Link href={to.run(run, { step: path })}>
+            <Link href={links.run(run, { step: path })}>
               <code>{run}</code>
             </Link>
           ),

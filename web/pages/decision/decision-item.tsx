@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import type { DecisionView } from '../../api/types.ts';
 import { describeActor } from '../../lib/core.ts';
 import { firstLine } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Item } from '../../ui/item.tsx';
-import { Mark } from '../../ui/mark.tsx';
-import { Time } from '../../ui/time.tsx';
+import { links } from '../../lib/links.ts';
+import { Item } from '../../ui/lists/item.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import { Time } from '../../ui/text/time.tsx';
 import { Countdown } from './countdown.tsx';
 import { kindOf } from './kinds.ts';
 import { optionOf } from './options.ts';
@@ -22,7 +22,7 @@ export function DecisionItem({ decision }: { decision: DecisionView }): ReactNod
   ];
   return (
     <Item
-      href={to.decision(id)}
+      href={links.decision(id)}
       icon={kind.icon ?? 'checkpoint'}
       tone={status === 'open' ? 'warn' : 'quiet'}
       title={firstLine(message)}
@@ -31,7 +31,7 @@ export function DecisionItem({ decision }: { decision: DecisionView }): ReactNod
         status === 'open' ? (
           <Countdown decision={decision} as="badge" />
         ) : (
-          <Mark as="badge" status={status} label={optionOf(decision, option)?.label} />
+          <StatusIndicator as="badge" status={status} label={optionOf(decision, option)?.label} />
         )
       }
     />

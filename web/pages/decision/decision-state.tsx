@@ -3,14 +3,14 @@ import { Link } from 'wouter';
 import type { ShownDecision } from '../../api/types.ts';
 import { describeActor, reveal } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Notice } from '../../ui/notice.tsx';
-import { Changed } from './changed.tsx';
+import { links } from '../../lib/links.ts';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { ContentChanged } from './content-changed.tsx';
 import { Countdown } from './countdown.tsx';
-import { Onward } from './onward.tsx';
+import { NextLinks } from './next-links.tsx';
 import { optionOf } from './options.ts';
 
-/** Whatever bears on answering: that it is too late, that the content has moved, or that a timer runs. */
+/** The notices above a decision: that it is closed, that its content has changed, or that a timer is running. */
 export function DecisionState({ decision }: { decision: ShownDecision }): ReactNode {
   const { option, note, decided_by, decided_at, withdrawn, successor, changed, asked_again } = decision;
   if (decided_by && decided_at)
@@ -19,8 +19,8 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
         tone="info"
         icon={decided_by.kind === 'timer' ? 'clock' : 'checkpoint'}
         title={`“${optionOf(decision, option)?.label ?? option}” was chosen by ${describeActor(decided_by)}`}
-        action={<Onward decision={decision} />}
-        isNews
+        action={<NextLinks decision={decision} />}
+        isAlert
       >
         {formatMoment(decided_at)}
         {note && <blockquote>{reveal(note)}</blockquote>}
@@ -33,19 +33,19 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
         title="This question was withdrawn"
         action={
           successor ? (
-            <Link href={to.decision(successor)} className="button primary">
+            <Link href={links.decision(successor)} className="button primary">
               See the new question
             </Link>
           ) : (
-            <Onward decision={decision} />
+            <NextLinks decision={decision} />
           )
         }
-        isNews
+        isAlert
       >
         {withdrawn}
       </Notice>
     );
-  if (changed) return <Changed id={decision.id} change={changed} />;
+  if (changed) return <ContentChanged id={decision.id} change={changed} />;
   return (
     <>
       {asked_again && (

@@ -3,9 +3,9 @@ import { withQuery } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import type { DecisionView } from '../../api/types.ts';
 import { useParams } from '../../lib/use-params.ts';
-import { ItemList } from '../../ui/item-list.tsx';
-import { Page } from '../../ui/page.tsx';
-import { Tabs } from '../../ui/tabs.tsx';
+import { Tabs } from '../../ui/controls/tabs.tsx';
+import { Page } from '../../ui/layout/page.tsx';
+import { ItemList } from '../../ui/lists/item-list.tsx';
 import { DecisionItem } from './decision-item.tsx';
 
 const TABS = [
@@ -24,7 +24,7 @@ export function DecisionsPage(): ReactNode {
         <ItemList
           list={list}
           icon="checkpoint"
-          none={status ? `None has been ${status}` : 'Nothing waits for an answer'}
+          emptyText={status ? `None has been ${status}` : 'Nothing waits for an answer'}
         >
           {(decision) => <DecisionItem key={decision.id} decision={decision} />}
         </ItemList>

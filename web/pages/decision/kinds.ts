@@ -1,7 +1,7 @@
 import type { DecisionView } from '../../api/types.ts';
 import type { DecisionKind, DecisionKinds } from '../../features/slots.ts';
 import { FEATURES } from '../../features.ts';
-import { sentence } from '../../lib/format.ts';
+import { humanise } from '../../lib/format.ts';
 
 const KINDS: DecisionKinds = {
   checkpoint: { label: 'Checkpoint' },
@@ -15,5 +15,5 @@ const KINDS: DecisionKinds = {
 for (const { decisionKinds } of FEATURES) Object.assign(KINDS, decisionKinds);
 
 export function kindOf({ kind }: DecisionView): DecisionKind {
-  return KINDS[kind] ?? { label: sentence(kind) };
+  return KINDS[kind] ?? { label: humanise(kind) };
 }

@@ -1,24 +1,24 @@
 import { type ReactNode, useCallback } from 'react';
 import { path } from '../../api/client.ts';
 import type { ShownDecision } from '../../api/types.ts';
-import { FileBody } from '../../content/file-body.tsx';
-import { FileFrame } from '../../content/file-frame.tsx';
-import { isImage } from '../../content/views.tsx';
-import { Capped } from '../../ui/capped.tsx';
-import { Card } from '../../ui/card.tsx';
+import { FileBody } from '../../content/file/file-body.tsx';
+import { FileFrame } from '../../content/file/file-frame.tsx';
+import { isImage } from '../../content/file/file-views.tsx';
 import { Icon } from '../../ui/icon.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Paged } from '../../ui/lists/paged.tsx';
 
 const OPEN_FILES = 10;
 const SOURCES = { step: 'Output of', file: 'The file', git: 'Changes in' };
 
-/** One thing under review, with who wrote it. */
+/** One item of the content under review, with its author. */
 export function Review({ decision: { id, content }, index }: { decision: ShownDecision; index: number }): ReactNode {
   const { type, name, author, hash, files } = content[index] as ShownDecision['content'][number];
   const base = path`/api/decisions/${id}/content/${index}/files/`;
   const imageOf = useCallback(
     (wanted: string) => {
-      const place = files.findIndex((file) => file.name === wanted);
-      return place >= 0 && isImage(wanted) ? base + place : undefined;
+      const fileIndex = files.findIndex((file) => file.name === wanted);
+      return fileIndex >= 0 && isImage(wanted) ? base + fileIndex : undefined;
     },
     [files, base],
   );
@@ -38,29 +38,29 @@ export function Review({ decision: { id, content }, index }: { decision: ShownDe
   return (
     <Card title={name.startsWith('.countersign/') ? 'Kept by the engine' : `${SOURCES[type]} ${name}`} aside={byline}>
       {files.length === 0 && <p className="padded muted">It left no output.</p>}
-      <Capped items={files} step={50}>
+      <Paged items={files} pageSize={50}>
         {(shown) =>
-          shown.map((file, place) => (
+          shown.map((file, fileIndex) => (
             <FileFrame
-              key={place}
+              key={fileIndex}
               name={file.name}
               bytes={file.bytes}
               isMasked={file.masked}
-              startsOpen={place < OPEN_FILES}
+              startsOpen={fileIndex < OPEN_FILES}
             >
               <FileBody
                 name={file.name}
                 text={file.text}
                 bytes={file.bytes}
-                isCut={file.truncated}
-                url={file.path === null ? undefined : base + place}
+                isTruncated={file.truncated}
+                url={file.path === null ? undefined : base + fileIndex}
                 format={type === 'git' && file.path ? 'diff' : author && file.name === 'reply' ? 'md' : undefined}
                 imageOf={imageOf}
               />
             </FileFrame>
           ))
         }
-      </Capped>
+      </Paged>
     </Card>
   );
 }

@@ -5,16 +5,16 @@ import type { Status } from '../../api/types.ts';
 import type { AttentionList } from '../../features/slots.ts';
 import { FEATURES } from '../../features.ts';
 import { count } from '../../lib/core.ts';
-import { ItemCard } from '../../ui/item-card.tsx';
-import { Notice } from '../../ui/notice.tsx';
-import { Refusal } from '../../ui/refusal.tsx';
-import { Skeleton } from '../../ui/skeleton.tsx';
+import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Skeleton } from '../../ui/feedback/skeleton.tsx';
+import { ItemCard } from '../../ui/lists/item-card.tsx';
 import { DecisionCard } from '../decision/decision-card.tsx';
 import { isFailing } from './filters.ts';
 
 const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
 
-/** What needs a person, most urgent first. It reports that nothing does only after every list has loaded. */
+/** What needs a person, most urgent first. "Nothing needs you" is shown only after every list has loaded. */
 export function Attention({ status }: { status: Status }): ReactNode {
   // The list of features never changes, so these hooks are called in the same order on every render.
   const lists = FEATURES.flatMap(({ home }) => home?.useAttention?.(status) ?? []);
@@ -27,7 +27,7 @@ export function Attention({ status }: { status: Status }): ReactNode {
   return (
     <>
       <DecisionCard title="Waiting for your answer" decisions={questions} />
-      <Refusal error={lists.find(({ error }) => error)?.error ?? null} />
+      <ErrorNotice error={lists.find(({ error }) => error)?.error ?? null} />
       {questions.length === 0 && lists.some(({ isLoading }) => isLoading) && <Skeleton />}
       <div className="tiles">
         {lists.map(({ title, items = [] }) => (

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import type { WorkflowStatus } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
-import { to } from '../../lib/links.ts';
-import { type Column, Table } from '../../ui/table.tsx';
-import { Time } from '../../ui/time.tsx';
-import { RunMark } from '../run/run-mark.tsx';
+import { links } from '../../lib/links.ts';
+import { type Column, Table } from '../../ui/lists/table.tsx';
+import { Time } from '../../ui/text/time.tsx';
+import { RunStatus } from '../run/run-status.tsx';
 import { Cost } from './cost.tsx';
 import { RecentRuns } from './recent-runs.tsx';
 import { useCosts } from './use-costs.ts';
@@ -18,8 +18,8 @@ const BUILT_IN: Column<WorkflowStatus>[] = [
     name: 'Last run',
     cell: ({ last_run }) =>
       last_run && (
-        <Link href={to.run(last_run.id)} className="lines plain">
-          <RunMark run={last_run} />
+        <Link href={links.run(last_run.id)} className="lines plain">
+          <RunStatus run={last_run} />
           <small className="indented">
             <Time at={last_run.created_at} />
           </small>

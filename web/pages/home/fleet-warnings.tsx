@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import type { Status } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
 import { reveal } from '../../lib/core.ts';
-import { Notice } from '../../ui/notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
 
 const SHOWN_BY_FEATURES = FEATURES.flatMap(({ home }) => home?.replacesWarnings ?? []);
 

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import type { WorkflowStatus } from '../../api/types.ts';
 import { useParams } from '../../lib/use-params.ts';
-import { Capped } from '../../ui/capped.tsx';
-import { Card } from '../../ui/card.tsx';
-import { Empty } from '../../ui/empty.tsx';
-import { SearchBox } from '../../ui/search-box.tsx';
-import { Tabs } from '../../ui/tabs.tsx';
+import { SearchBox } from '../../ui/controls/search-box.tsx';
+import { Tabs } from '../../ui/controls/tabs.tsx';
+import { Empty } from '../../ui/feedback/empty.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Paged } from '../../ui/lists/paged.tsx';
 import { FILTERS, search } from './filters.ts';
 import { FleetTable } from './fleet-table.tsx';
 
@@ -31,9 +31,9 @@ export function Fleet({ workflows }: { workflows: WorkflowStatus[] }): ReactNode
       {shown.length === 0 ? (
         <Empty icon="search" title="No workflow matches" />
       ) : (
-        <Capped key={get('q') + get('show')} items={shown} step={50}>
+        <Paged key={get('q') + get('show')} items={shown} pageSize={50}>
           {(rows) => <FleetTable rows={rows} />}
-        </Capped>
+        </Paged>
       )}
     </Card>
   );

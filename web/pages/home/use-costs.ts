@@ -13,7 +13,7 @@ export function useCosts(names: string[]): Map<string, RecentCost> {
     queries: batches.map((batch) => ({
       queryKey: ['costs', batch],
       queryFn: () => get<RecentCost[]>(`/api/costs?${new URLSearchParams(batch.map((name) => ['workflow', name]))}`),
-      meta: { follows: ({ type, workflow }: LiveEvent) => type === 'run.finished' && batch.includes(workflow ?? '') },
+      meta: { refetchOn: ({ type, workflow }: LiveEvent) => type === 'run.finished' && batch.includes(workflow ?? '') },
     })),
   });
   return new Map(results.flatMap(({ data = [] }) => data.map((cost) => [cost.workflow, cost])));

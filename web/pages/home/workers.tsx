@@ -1,13 +1,13 @@
 import type { ReactNode } from 'react';
 import type { Status } from '../../api/types.ts';
-import { Card } from '../../ui/card.tsx';
-import { Mark } from '../../ui/mark.tsx';
-import { type Column, Table } from '../../ui/table.tsx';
-import { Time } from '../../ui/time.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { type Column, Table } from '../../ui/lists/table.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import { Time } from '../../ui/text/time.tsx';
 
 const COLUMNS: Column<Status['workers'][number]>[] = [
-  { name: 'Host', kind: 'main', cell: ({ host }) => <span className="name clip">{host}</span> },
-  { name: 'State', cell: () => <Mark status="alive" /> },
+  { name: 'Host', kind: 'main', cell: ({ host }) => <span className="name truncate">{host}</span> },
+  { name: 'State', cell: () => <StatusIndicator status="alive" /> },
   { name: 'Process', kind: 'wide', cell: ({ pid }) => <code>{pid}</code> },
   { name: 'Version', kind: 'wide', cell: ({ version }) => <code>{version}</code> },
   { name: 'Started', cell: ({ started_at }) => <Time at={started_at} /> },

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { path } from '../../api/client.ts';
 import type { RunView } from '../../api/types.ts';
 import { isSideRun } from '../../lib/core.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
+import { ActionButton } from '../../ui/controls/action-button.tsx';
 import { StartButton } from '../workflow/start-button.tsx';
 
 export function RunActions({ run }: { run: RunView }): ReactNode {
@@ -13,13 +13,13 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         key="cancel"
         label="Cancel run"
         icon="stop"
-        weight="danger"
+        variant="danger"
         url={`${base}/cancel`}
         question="Cancel this run?"
         bodyOf={(form) => ({ force: form.has('force') })}
       >
         <p>Its processes are ended and its open questions withdrawn. Its finally steps still run.</p>
-        <label className="tick">
+        <label className="checkbox">
           <input type="checkbox" name="force" />
           <span className="lines">
             End its finally steps too
@@ -33,7 +33,7 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
     <>
       <StartButton label="Run again" workflow={run.workflow} given={run.inputs} />
       {['failed', 'cancelled', 'stopped'].includes(run.status) && (
-        <ActionButton label="Retry" icon="loop" weight="primary" url={`${base}/retry`} question="Retry this run?">
+        <ActionButton label="Retry" icon="loop" variant="primary" url={`${base}/retry`} question="Retry this run?">
           <p>
             It runs again from the step where it ended, with its scripts as they are now and the YAML that it began
             with.

@@ -4,9 +4,9 @@ import type { RunView } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
 import { describeActor } from '../../lib/core.ts';
 import { describeUsage, formatMoment } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Elapsed } from '../../ui/elapsed.tsx';
-import { Facts } from '../../ui/facts.tsx';
+import { links } from '../../lib/links.ts';
+import { Facts } from '../../ui/layout/facts.tsx';
+import { Elapsed } from '../../ui/text/elapsed.tsx';
 
 export function RunFacts({ run }: { run: RunView }): ReactNode {
   const { created_at, finished_at, trigger, started_by, contract, usage, parent } = run;
@@ -20,7 +20,7 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
         Contract: contract,
         'Agents used': usage && describeUsage(usage),
         ...Object.fromEntries(FEATURES.flatMap((feature) => Object.entries(feature.run?.facts?.(run) ?? {}))),
-        'Child of': parent && <Link href={to.run(parent)}>{parent}</Link>,
+        'Child of': parent && <Link href={links.run(parent)}>{parent}</Link>,
         Id: run.id,
       }}
     />

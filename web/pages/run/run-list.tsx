@@ -5,16 +5,16 @@ import { useList } from '../../api/queries.ts';
 import type { ListedRun } from '../../api/types.ts';
 import { reveal } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
+import { links } from '../../lib/links.ts';
 import { useParams } from '../../lib/use-params.ts';
-import { Elapsed } from '../../ui/elapsed.tsx';
-import { Empty } from '../../ui/empty.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
-import { More } from '../../ui/more.tsx';
-import { type Column, Table } from '../../ui/table.tsx';
-import { Tabs } from '../../ui/tabs.tsx';
-import { Time } from '../../ui/time.tsx';
-import { RunMark } from './run-mark.tsx';
+import { ShowMoreButton } from '../../ui/controls/show-more-button.tsx';
+import { Tabs } from '../../ui/controls/tabs.tsx';
+import { Empty } from '../../ui/feedback/empty.tsx';
+import { Loaded } from '../../ui/feedback/loaded.tsx';
+import { type Column, Table } from '../../ui/lists/table.tsx';
+import { Elapsed } from '../../ui/text/elapsed.tsx';
+import { Time } from '../../ui/text/time.tsx';
+import { RunStatus } from './run-status.tsx';
 
 const TABS = [
   { id: '', label: 'All' },
@@ -31,14 +31,14 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
     kind: 'main',
     cell: ({ id, workflow, error, created_at }) => (
       <div className="lines">
-        <Link href={to.run(id)} className="name clip">
+        <Link href={links.run(id)} className="name truncate">
           {isOfOneWorkflow ? formatMoment(created_at) : workflow} <code className="muted wide">{id}</code>
         </Link>
-        {error && <small className="clip">{reveal(error)}</small>}
+        {error && <small className="truncate">{reveal(error)}</small>}
       </div>
     ),
   },
-  { name: 'Status', cell: (run) => <RunMark run={run} /> },
+  { name: 'Status', cell: (run) => <RunStatus run={run} /> },
   {
     name: 'Started by',
     kind: 'wide',
@@ -64,7 +64,7 @@ export function RunList({ workflow }: { workflow?: string }): ReactNode {
           )
         }
       </Loaded>
-      <More onClick={list.more} />
+      <ShowMoreButton onClick={list.loadMore} />
     </>
   );
 }

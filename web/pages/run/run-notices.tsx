@@ -4,18 +4,18 @@ import type { RunView } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
 import { count, reveal } from '../../lib/core.ts';
 import { firstLine } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Capped } from '../../ui/capped.tsx';
-import { LinkedText } from '../../ui/linked-text.tsx';
-import { Notice } from '../../ui/notice.tsx';
+import { links } from '../../lib/links.ts';
+import { Notice } from '../../ui/feedback/notice.tsx';
+import { Paged } from '../../ui/lists/paged.tsx';
+import { LinkedText } from '../../ui/text/linked-text.tsx';
 
 export function RunNotices({ run }: { run: RunView }): ReactNode {
   const open = run.decisions.filter(({ status }) => status === 'open');
-  const isAsked = open.some(({ message }) => firstLine(message) === run.error);
-  const unconfined = run.steps.filter(({ history }) => history.some(({ sandbox }) => sandbox === 'none'));
+  const isErrorShownAsQuestion = open.some(({ message }) => firstLine(message) === run.error);
+  const unsandboxed = run.steps.filter(({ history }) => history.some(({ sandbox }) => sandbox === 'none'));
   return (
     <>
-      {run.error && !isAsked && (
+      {run.error && !isErrorShownAsQuestion && (
         <Notice
           tone={['failed', 'blocked'].includes(run.status) ? 'bad' : 'quiet'}
           title={run.status === 'blocked' ? 'It was blocked' : run.finished_at ? 'Why it ended' : 'It was interrupted'}
@@ -28,7 +28,7 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
           It goes on when a worker starts, or with <code>countersign resume {run.id}</code>.
         </Notice>
       )}
-      <Capped items={open} step={3}>
+      <Paged items={open} pageSize={3}>
         {(shown) =>
           shown.map(({ id, message }) => (
             <Notice
@@ -37,22 +37,22 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
               icon="checkpoint"
               title={reveal(firstLine(message))}
               action={
-                <Link href={to.decision(id)} className="button primary">
+                <Link href={links.decision(id)} className="button primary">
                   Review and answer
                 </Link>
               }
             />
           ))
         }
-      </Capped>
+      </Paged>
       {run.turns.map(({ run, path, agent, status }) => (
         <Notice key={run + path} tone="info" icon="agent" title={`It waits for the attached agent “${agent}”`}>
           {status === 'taken' ? 'The agent has taken the turn.' : 'The turn is on offer through "countersign mcp".'}
         </Notice>
       ))}
       {FEATURES.map(({ run: slots }, index) => slots?.Notices && <slots.Notices key={index} run={run} />)}
-      {unconfined.length > 0 && (
-        <Notice tone="quiet" title={`${count(unconfined.length, 'step')} ran with sandbox: none`}>
+      {unsandboxed.length > 0 && (
+        <Notice tone="quiet" title={`${count(unsandboxed.length, 'step')} ran with sandbox: none`}>
           Such a step can read and change whatever its user can, the store, tokens and sealed evidence included. Only
           the engine's refusals hold it back. <code>countersign doctor</code> says what this host offers.
         </Notice>

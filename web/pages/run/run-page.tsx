@@ -1,28 +1,28 @@
 import type { ReactNode } from 'react';
 import { useRun } from '../../api/queries.ts';
 import { isSideRun } from '../../lib/core.ts';
-import { sentence } from '../../lib/format.ts';
-import { to } from '../../lib/links.ts';
-import { Loaded } from '../../ui/loaded.tsx';
-import { Page } from '../../ui/page.tsx';
+import { humanise } from '../../lib/format.ts';
+import { links } from '../../lib/links.ts';
+import { Loaded } from '../../ui/feedback/loaded.tsx';
+import { Page } from '../../ui/layout/page.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunFacts } from './run-facts.tsx';
-import { RunMark } from './run-mark.tsx';
 import { RunNotices } from './run-notices.tsx';
 import { RunResults } from './run-results.tsx';
-import { Steps } from './steps.tsx';
+import { RunStatus } from './run-status.tsx';
+import { Steps } from './steps/steps.tsx';
 
 export function RunPage({ id }: { id: string }): ReactNode {
   return (
     <Loaded query={useRun(id)}>
       {(run) => (
         <Page
-          title={`${isSideRun(run) ? `${sentence(run.purpose)} run` : 'Run'} of ${run.workflow}`}
-          trail={[
+          title={`${isSideRun(run) ? `${humanise(run.purpose)} run` : 'Run'} of ${run.workflow}`}
+          breadcrumbs={[
             ['Runs', '/runs'],
-            [run.workflow, to.workflow(run.workflow)],
+            [run.workflow, links.workflow(run.workflow)],
           ]}
-          badge={<RunMark run={run} as="badge" />}
+          badge={<RunStatus run={run} as="badge" />}
           actions={<RunActions run={run} />}
         >
           <RunFacts run={run} />

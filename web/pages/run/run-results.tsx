@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import type { RunView } from '../../api/types.ts';
-import { Json } from '../../content/json.tsx';
+import { Json } from '../../content/json/json.tsx';
 import { FEATURES } from '../../features.ts';
-import { Card } from '../../ui/card.tsx';
-import { Checks } from '../../ui/checks.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Checks } from '../../ui/lists/checks.tsx';
 import { DecisionCard } from '../decision/decision-card.tsx';
 
 export function RunResults({ run }: { run: RunView }): ReactNode {

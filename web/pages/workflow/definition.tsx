@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import type { WorkflowView } from '../../api/types.ts';
 import { reveal } from '../../lib/core.ts';
-import { Capped } from '../../ui/capped.tsx';
-import { Card } from '../../ui/card.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Paged } from '../../ui/lists/paged.tsx';
 
-/** Its YAML, numbered, with the lines that have a problem marked. */
+/** A workflow's YAML with line numbers. Lines that have a problem are highlighted. */
 export function Definition({ workflow: { file, source, problems } }: { workflow: WorkflowView }): ReactNode {
   const faulty = new Set(problems.flatMap((problem) => (problem.file === file ? problem.line : [])));
   return (
     <Card title={file}>
-      <Capped items={source.trimEnd().split('\n')} step={1000}>
+      <Paged items={source.trimEnd().split('\n')} pageSize={1000}>
         {(lines) => (
           <div className="diff listing">
             {lines.map((line, index) => (
@@ -20,7 +20,7 @@ export function Definition({ workflow: { file, source, problems } }: { workflow:
             ))}
           </div>
         )}
-      </Capped>
+      </Paged>
     </Card>
   );
 }

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { DecisionView, WorkflowStatus } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
-import { Card } from '../../ui/card.tsx';
+import { Card } from '../../ui/layout/card.tsx';
 import { DecisionCard } from '../decision/decision-card.tsx';
 import { RunList } from '../run/run-list.tsx';
 import { WorkflowSummary } from './workflow-summary.tsx';

@@ -7,7 +7,7 @@ export function InputField({ input, value }: { input: InputView; value: unknown 
   const { name, type, required, description } = input;
   if (type === 'boolean')
     return (
-      <label className="tick">
+      <label className="checkbox">
         <input type="checkbox" name={fieldName(input)} defaultChecked={value === true} />
         <span className="lines">
           {name}

@@ -4,13 +4,13 @@ import { path } from '../../api/client.ts';
 import { useList } from '../../api/queries.ts';
 import type { LearningView } from '../../api/types.ts';
 import { reveal } from '../../lib/core.ts';
-import { to } from '../../lib/links.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
-import { Card } from '../../ui/card.tsx';
-import { ItemList } from '../../ui/item-list.tsx';
-import { Mark } from '../../ui/mark.tsx';
-import { NoteField } from '../../ui/note-field.tsx';
-import { Time } from '../../ui/time.tsx';
+import { links } from '../../lib/links.ts';
+import { ActionButton } from '../../ui/controls/action-button.tsx';
+import { NoteField } from '../../ui/controls/note-field.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { ItemList } from '../../ui/lists/item-list.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import { Time } from '../../ui/text/time.tsx';
 
 export function Learnings({ workflow }: { workflow: string }): ReactNode {
   const list = useList<LearningView>(path`/api/workflows/${workflow}/learnings`, ({ type }) =>
@@ -18,15 +18,15 @@ export function Learnings({ workflow }: { workflow: string }): ReactNode {
   );
   return (
     <Card title="What its agents have noted for later runs">
-      <ItemList list={list} icon="agent" none="No agent has recorded a learning">
+      <ItemList list={list} icon="agent" emptyText="No agent has recorded a learning">
         {({ id, text, run, step, agent, recorded_at, in_context, retracted }) => (
           <li key={id} className="padded spread row">
             <div className="lines">
-              <span className="written">{reveal(text)}</span>
+              <span className="pre-wrap">{reveal(text)}</span>
               <small className="dotted">
                 <span>{agent}</span>
                 <span>
-                  <Link href={to.run(run)} className="underlined">
+                  <Link href={links.run(run)} className="underlined">
                     {step}
                   </Link>
                 </span>
@@ -37,7 +37,7 @@ export function Learnings({ workflow }: { workflow: string }): ReactNode {
               </small>
             </div>
             {retracted ? (
-              <Mark as="badge" status="withdrawn" label="Retracted" />
+              <StatusIndicator as="badge" status="withdrawn" label="Retracted" />
             ) : (
               <ActionButton
                 label="Retract"

@@ -3,19 +3,19 @@ import { useLocation } from 'wouter';
 import { path } from '../../api/client.ts';
 import { useWorkflow } from '../../api/queries.ts';
 import type { RunView } from '../../api/types.ts';
-import { to } from '../../lib/links.ts';
-import { ActionButton } from '../../ui/action-button.tsx';
+import { links } from '../../lib/links.ts';
+import { ActionButton } from '../../ui/controls/action-button.tsx';
 import { InputField, readInputs } from './input-field.tsx';
 
 interface Props {
   label: string;
   workflow: string;
-  weight?: 'primary';
+  variant?: 'primary';
   /** An earlier run's inputs, to start from in place of the defaults. */
   given?: RunView['inputs'];
 }
 
-export function StartButton({ label, workflow, weight, given = {} }: Props): ReactNode {
+export function StartButton({ label, workflow, variant, given = {} }: Props): ReactNode {
   const [, navigate] = useLocation();
   const inputs = useWorkflow(workflow).data?.inputs;
   if (!inputs) return null;
@@ -23,11 +23,11 @@ export function StartButton({ label, workflow, weight, given = {} }: Props): Rea
     <ActionButton<RunView>
       label={label}
       icon="play"
-      weight={weight}
+      variant={variant}
       url={path`/api/workflows/${workflow}/runs`}
       question={`Start a run of ${workflow}`}
       bodyOf={(form) => ({ inputs: readInputs(inputs, form), hold: form.has('hold') })}
-      onDone={({ id }) => navigate(to.run(id))}
+      onDone={({ id }) => navigate(links.run(id))}
     >
       {inputs.map((input) => (
         <InputField
@@ -36,7 +36,7 @@ export function StartButton({ label, workflow, weight, given = {} }: Props): Rea
           value={Object.hasOwn(given, input.name) ? given[input.name] : input.default}
         />
       ))}
-      <label className="tick">
+      <label className="checkbox">
         <input type="checkbox" name="hold" />
         <span className="lines">
           Hold at soft gates

@@ -3,11 +3,11 @@ import { ApiError } from '../../api/client.ts';
 import { useStatus, useWorkflow } from '../../api/queries.ts';
 import { FEATURES } from '../../features.ts';
 import { useParams } from '../../lib/use-params.ts';
-import { Card } from '../../ui/card.tsx';
-import { Loaded } from '../../ui/loaded.tsx';
-import { Page } from '../../ui/page.tsx';
-import { Problems } from '../../ui/problems.tsx';
-import { Tabs } from '../../ui/tabs.tsx';
+import { Tabs } from '../../ui/controls/tabs.tsx';
+import { Loaded } from '../../ui/feedback/loaded.tsx';
+import { Problems } from '../../ui/feedback/problems.tsx';
+import { Card } from '../../ui/layout/card.tsx';
+import { Page } from '../../ui/layout/page.tsx';
 import { RunList } from '../run/run-list.tsx';
 import { Definition } from './definition.tsx';
 import { History } from './history.tsx';
@@ -33,7 +33,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
   // A workflow that was removed, or run from a loose file, still has its runs.
   if (query.error instanceof ApiError && query.error.status === 404)
     return (
-      <Page title={name} trail={[['Home', '/']]} summary="There is no such workflow in workflows/.">
+      <Page title={name} breadcrumbs={[['Home', '/']]} summary="There is no such workflow in workflows/.">
         <Card title="Runs">
           <RunList workflow={name} />
         </Card>
@@ -44,7 +44,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
       {(workflow) => (
         <Page
           title={name}
-          trail={[['Home', '/']]}
+          breadcrumbs={[['Home', '/']]}
           badge={
             fleet && row && SLOTS.map(({ Badge }, index) => Badge && <Badge key={index} row={row} fleet={fleet} />)
           }
@@ -54,7 +54,7 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
               {fleet &&
                 row &&
                 SLOTS.map(({ Actions }, index) => Actions && <Actions key={index} row={row} fleet={fleet} />)}
-              {!row?.errors && <StartButton label="Start run" workflow={name} weight="primary" />}
+              {!row?.errors && <StartButton label="Start run" workflow={name} variant="primary" />}
             </>
           }
         >

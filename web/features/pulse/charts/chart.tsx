@@ -1,7 +1,7 @@
 import { lazy, type ReactNode, Suspense, useState } from 'react';
 import { useLocation } from 'wouter';
-import { to } from '../../../lib/links.ts';
-import { Card } from '../../../ui/card.tsx';
+import { links } from '../../../lib/links.ts';
+import { Card } from '../../../ui/layout/card.tsx';
 import { ChartValues } from './chart-values.tsx';
 import { describePoint, type Series } from './series.ts';
 import './charts.css';
@@ -9,11 +9,11 @@ import './charts.css';
 const Plot = lazy(async () => ({ default: (await import('./plot.tsx')).Plot }));
 
 export function Chart({ title, series }: { title: string; series: Series }): ReactNode {
-  const { points, format, level } = series;
+  const { points, format, referenceLine } = series;
   const [, navigate] = useLocation();
-  const [pointed, setPointed] = useState<number | null>(null);
+  const [hovered, setHovered] = useState<number | null>(null);
   const [isTable, setTable] = useState(false);
-  const shown = points[pointed ?? -1] ?? points.findLast(({ value }) => value !== null);
+  const shown = points[hovered ?? -1] ?? points.findLast(({ value }) => value !== null);
   const toggle = (
     <button
       type="button"
@@ -33,16 +33,16 @@ export function Chart({ title, series }: { title: string; series: Series }): Rea
         <div className="chart">
           <p className="chart-reading">
             <strong>{shown?.value === null || !shown ? '–' : format(shown.value)}</strong>
-            <small className="clip">{shown && describePoint(shown)}</small>
-            {level && (
+            <small className="truncate">{shown && describePoint(shown)}</small>
+            {referenceLine && (
               <small className="chart-level">
-                {level.label} {format(level.value)}
+                {referenceLine.label} {format(referenceLine.value)}
               </small>
             )}
           </p>
           <div className="plot" role="img" aria-label={`${title}, over ${points.length} runs`}>
             <Suspense>
-              <Plot series={series} onPoint={setPointed} onOpen={({ run }) => navigate(to.run(run))} />
+              <Plot series={series} onPoint={setHovered} onOpen={({ run }) => navigate(links.run(run))} />
             </Suspense>
           </div>
         </div>

@@ -5,8 +5,8 @@ const DIAMOND = new Path2D('M0-12l4 4-4 4-4-4Z');
 const TRIANGLE = new Path2D('M-4.5-4h9L0 3.5Z');
 const CROSS = new Path2D('M-3.5-3.5l7 7M3.5-3.5l-7 7');
 
-/** Draws the level, and marks where code changed, where findings opened, and the flawed points. */
-export function drawMarks(plot: UPlot, { points, level }: Series, colour: (token: string) => string): void {
+/** Draws the reference line, and marks the runs that changed code, opened a finding or had a problem. */
+export function drawMarks(plot: UPlot, { points, referenceLine }: Series, colour: (token: string) => string): void {
   const { ctx, bbox } = plot;
   const [width, height] = [bbox.width / devicePixelRatio, bbox.height / devicePixelRatio];
   const at = (x: number, y: number, token: string, draw: () => void): void => {
@@ -18,13 +18,13 @@ export function drawMarks(plot: UPlot, { points, level }: Series, colour: (token
     draw();
     ctx.restore();
   };
-  const rule = (x: number, y: number): void => {
+  const dashedLine = (x: number, y: number): void => {
     ctx.lineWidth = 1;
     ctx.setLineDash([3, 3]);
     ctx.stroke(new Path2D(`M0 0L${x} ${y}`));
   };
   const flag = (shape: Path2D) => (): void => {
-    rule(0, height);
+    dashedLine(0, height);
     ctx.fill(shape);
   };
   const cross = (): void => {
@@ -32,11 +32,11 @@ export function drawMarks(plot: UPlot, { points, level }: Series, colour: (token
     ctx.stroke(CROSS);
   };
 
-  if (level) at(0, plot.valToPos(level.value, 'y'), 'good', () => rule(width, 0));
-  points.forEach(({ value, flaw, codeChanged, findings }, index) => {
+  if (referenceLine) at(0, plot.valToPos(referenceLine.value, 'y'), 'good', () => dashedLine(width, 0));
+  points.forEach(({ value, problem, codeChanged, findings }, index) => {
     const x = plot.valToPos(index, 'x');
     if (codeChanged?.length) at(x, 0, 'muted', flag(DIAMOND));
     if (findings?.length) at(x, 0, 'warn', flag(TRIANGLE));
-    if (flaw) at(x, plot.valToPos(value ?? 0, 'y'), 'bad', cross);
+    if (problem) at(x, plot.valToPos(value ?? 0, 'y'), 'bad', cross);
   });
 }

@@ -3,8 +3,8 @@ import { drawMarks } from './plot-marks.ts';
 import type { Series } from './series.ts';
 
 const DAY_MS = 86_400_000;
-/** The top of a chart that is all zeros, which gives its axis whole steps. */
-const FLAT_TOP = 4;
+/** The y-axis maximum for a chart that is all zeros. This value gives the axis whole-number ticks. */
+const EMPTY_CHART_MAX = 4;
 
 /** Runs are spaced evenly, so that a burst of them or a long pause hides none. */
 export function plotOptions(
@@ -12,8 +12,8 @@ export function plotOptions(
   series: Series,
   onPoint: (index: number | null) => void,
 ): UPlot.Options {
-  const { points, format, level } = series;
-  // A canvas cannot read a token, but an element that is painted with it can say what it came to.
+  const { points, format, referenceLine } = series;
+  // A canvas cannot use a CSS variable, so the variable is resolved through the element's computed style.
   const colour = (token: string): string => {
     element.style.color = `var(--${token})`;
     return getComputedStyle(element).color;
@@ -26,7 +26,10 @@ export function plotOptions(
     font: `11px ${getComputedStyle(element).fontFamily}`,
     ticks: { show: false },
   };
-  const rangeOf = (low: number, high: number): UPlot.Range.MinMax => [low * 1.1, high === low ? FLAT_TOP : high * 1.1];
+  const rangeOf = (low: number, high: number): UPlot.Range.MinMax => [
+    low * 1.1,
+    high === low ? EMPTY_CHART_MAX : high * 1.1,
+  ];
   return {
     width: element.clientWidth,
     height: element.clientHeight,
@@ -35,7 +38,10 @@ export function plotOptions(
     cursor: { y: false, drag: { x: false }, points: { size: 7 } },
     scales: {
       x: { time: false, range: [-0.5, points.length - 0.5] },
-      y: { range: (_, min, max) => rangeOf(Math.min(0, min, level?.value ?? 0), Math.max(0, max, level?.value ?? 0)) },
+      y: {
+        range: (_, min, max) =>
+          rangeOf(Math.min(0, min, referenceLine?.value ?? 0), Math.max(0, max, referenceLine?.value ?? 0)),
+      },
     },
     axes: [
       {

@@ -17,7 +17,7 @@ export function Plot({ series, onPoint, onOpen }: Props): ReactNode {
     const { points } = series;
     const data: UPlot.AlignedData = [points.map((_, index) => index), points.map(({ value }) => value)];
     const plot = new UPlot(plotOptions(element, series, onPoint), data, element);
-    // A finger has no hover, so its tap reads a point and does not open it.
+    // A touch screen has no hover, so a tap shows a point's value and only a mouse click opens its run.
     plot.over.addEventListener('pointerup', ({ pointerType, button }) => {
       const point = points[plot.cursor.idx ?? -1];
       if (point && pointerType === 'mouse' && button === 0) open(point);

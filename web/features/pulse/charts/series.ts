@@ -5,10 +5,10 @@ export interface Point {
   at: string;
   value: number | null;
   /** Drawn as a cross: the run failed, or the value had drifted. */
-  flaw?: string | false;
+  problem?: string | false;
   /** The steps whose code was new in this run. */
   codeChanged?: string[];
-  /** The rules of the findings that it opened. */
+  /** The rules of the findings that this run opened. */
   findings?: string[];
 }
 
@@ -16,13 +16,13 @@ export interface Series {
   /** One for each run, oldest first. */
   points: Point[];
   format(value: number): string;
-  /** A level to draw across it, such as a target. */
-  level?: { label: string; value: number } | undefined;
+  /** A horizontal line to draw across the chart, such as a target. */
+  referenceLine?: { label: string; value: number } | undefined;
 }
 
-export function remarksOn({ flaw, codeChanged = [], findings = [] }: Point): string[] {
+export function remarksOn({ problem, codeChanged = [], findings = [] }: Point): string[] {
   return [
-    flaw || '',
+    problem || '',
     codeChanged.length > 0 ? `code changed in ${codeChanged.join(', ')}` : '',
     findings.length > 0 ? `opened ${findings.join(', ')}` : '',
   ].filter(Boolean);

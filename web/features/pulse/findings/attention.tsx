@@ -4,7 +4,7 @@ import { useList } from '../../../api/queries.ts';
 import type { AttentionList } from '../../slots.ts';
 import type { FindingView } from '../types.ts';
 import { FindingItem } from './finding-item.tsx';
-import { needsPerson } from './urgent.ts';
+import { needsPerson } from './needs-person.ts';
 
 export function useUrgentCount(): number | undefined {
   return useOpenFindings().data?.filter(needsPerson).length;
@@ -25,7 +25,7 @@ export function useUrgentFindings(): AttentionList {
 function useOpenFindings(): List<FindingView> {
   const list = useList<FindingView>('/api/findings?limit=100', ({ finding }) => finding !== null);
   useEffect(() => {
-    if (list.data?.at(-1)?.severity === 'high' && !list.error) list.more?.();
+    if (list.data?.at(-1)?.severity === 'high' && !list.error) list.loadMore?.();
   });
   return list;
 }

@@ -9,7 +9,7 @@ export function BeforeAfter({ finding: { before, after } }: { finding: FindingVi
       {Object.entries({ Before: before, After: after }).map(([when, text]) => (
         <div key={when}>
           <dt>{when}</dt>
-          <dd className="figure written">{reveal(text ?? '–')}</dd>
+          <dd className="figure pre-wrap">{reveal(text ?? '–')}</dd>
         </div>
       ))}
     </dl>

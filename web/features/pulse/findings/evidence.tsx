@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { reveal, shortPath } from '../../../lib/core.ts';
-import { to } from '../../../lib/links.ts';
-import { Item } from '../../../ui/item.tsx';
-import { ItemCard } from '../../../ui/item-card.tsx';
+import { links } from '../../../lib/links.ts';
+import { Item } from '../../../ui/lists/item.tsx';
+import { ItemCard } from '../../../ui/lists/item-card.tsx';
 import type { FindingView } from '../types.ts';
 
 export function Evidence({ citations }: { citations: FindingView['evidence'] }): ReactNode {
@@ -12,14 +12,14 @@ export function Evidence({ citations }: { citations: FindingView['evidence'] }):
         run ? (
           <Item
             key={index}
-            href={to.run(run, { step: path, file: file?.replace(/^out\//, '') })}
+            href={links.run(run, { step: path, file: file?.replace(/^out\//, '') })}
             icon="file"
             tone="quiet"
             title={text}
             details={[run, path && shortPath(path), file]}
           />
         ) : (
-          <li key={index} className="padded row written">
+          <li key={index} className="padded row pre-wrap">
             {reveal(text)}
           </li>
         ),

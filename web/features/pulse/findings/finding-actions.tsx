@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { path } from '../../../api/client.ts';
-import { ActionButton } from '../../../ui/action-button.tsx';
-import { NoteField } from '../../../ui/note-field.tsx';
+import { ActionButton } from '../../../ui/controls/action-button.tsx';
+import { NoteField } from '../../../ui/controls/note-field.tsx';
 import type { FindingView } from '../types.ts';
 
 /** A field that is left empty is not sent. */
@@ -40,7 +40,7 @@ export function FindingActions({ finding: { id, status, step } }: { finding: Fin
       <ActionButton
         label="Dismiss"
         icon="close"
-        weight="danger"
+        variant="danger"
         url={`${base}/dismiss`}
         question="Dismiss this finding?"
         bodyOf={bodyOf}
@@ -52,7 +52,7 @@ export function FindingActions({ finding: { id, status, step } }: { finding: Fin
         <ActionButton
           label="Repair"
           icon="tool"
-          weight="primary"
+          variant="primary"
           url={`${base}/repairs`}
           question="Have an agent repair this?"
           bodyOf={bodyOf}

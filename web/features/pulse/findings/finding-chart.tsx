@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import { path } from '../../../api/client.ts';
 import { useGet } from '../../../api/queries.ts';
 import { capitalise, formatNumber } from '../../../lib/format.ts';
-import { Loaded } from '../../../ui/loaded.tsx';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import { Chart } from '../charts/chart.tsx';
 import type { Series } from '../charts/series.ts';
 import type { FindingTrend } from '../types.ts';
@@ -19,7 +19,7 @@ export function FindingChart({ id }: { id: string }): ReactNode {
 
 function seriesOf({ unit, points }: FindingTrend): Series {
   return {
-    points: points.map(({ drifted, ...point }) => ({ ...point, flaw: drifted && 'drifted' })),
+    points: points.map(({ drifted, ...point }) => ({ ...point, problem: drifted && 'drifted' })),
     format: (value) => formatNumber(value) + (unit === 'percent' ? '%' : ''),
   };
 }

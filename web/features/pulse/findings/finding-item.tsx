@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
 import { path } from '../../../api/client.ts';
 import { count } from '../../../lib/core.ts';
-import { Item } from '../../../ui/item.tsx';
-import { Time } from '../../../ui/time.tsx';
+import { Item } from '../../../ui/lists/item.tsx';
+import { Time } from '../../../ui/text/time.tsx';
 import { PulseStatus } from '../status.tsx';
 import type { FindingView } from '../types.ts';
-import { needsPerson } from './urgent.ts';
+import { needsPerson } from './needs-person.ts';
 
 export function FindingItem({ finding, isBrief }: { finding: FindingView; isBrief?: boolean }): ReactNode {
   const { id, workflow, step, rule, severity, status, message, opened_at } = finding;

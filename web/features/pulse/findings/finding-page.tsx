@@ -2,13 +2,13 @@ import type { ReactNode } from 'react';
 import { path } from '../../../api/client.ts';
 import { useGet } from '../../../api/queries.ts';
 import { describeActor, reveal } from '../../../lib/core.ts';
-import { formatMoment, sentence } from '../../../lib/format.ts';
-import { to } from '../../../lib/links.ts';
-import { Facts } from '../../../ui/facts.tsx';
-import { Loaded } from '../../../ui/loaded.tsx';
-import { lookOf } from '../../../ui/looks.ts';
-import { Notice } from '../../../ui/notice.tsx';
-import { Page } from '../../../ui/page.tsx';
+import { formatMoment, humanise } from '../../../lib/format.ts';
+import { links } from '../../../lib/links.ts';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
+import { Notice } from '../../../ui/feedback/notice.tsx';
+import { Facts } from '../../../ui/layout/facts.tsx';
+import { Page } from '../../../ui/layout/page.tsx';
+import { styleOf } from '../../../ui/status/status-styles.ts';
 import { Repairs } from '../repairs/repairs.tsx';
 import { PULSE_STYLES, PulseStatus } from '../status.tsx';
 import type { FindingView } from '../types.ts';
@@ -23,13 +23,13 @@ export function FindingPage({ id }: { id: string }): ReactNode {
     <Loaded query={useGet<FindingView>(path`/api/findings/${id}`, ({ finding }) => finding !== null)}>
       {(finding) => {
         const { workflow, step, rule, subject, severity, status, message, advice, moved_by, note, judgement } = finding;
-        const look = lookOf(status, PULSE_STYLES);
+        const style = styleOf(status, PULSE_STYLES);
         return (
           <Page
-            title={step ? `${sentence(rule)} in ${step}` : sentence(rule)}
-            trail={[
+            title={step ? `${humanise(rule)} in ${step}` : humanise(rule)}
+            breadcrumbs={[
               ['Findings', '/findings'],
-              [workflow, to.workflow(workflow)],
+              [workflow, links.workflow(workflow)],
             ]}
             badge={<PulseStatus as="badge" status={status} />}
             actions={<FindingActions finding={finding} />}
@@ -41,19 +41,19 @@ export function FindingPage({ id }: { id: string }): ReactNode {
                 Subject: reveal(subject) || null,
                 Opened: formatMoment(finding.opened_at),
                 'Runs that showed it': finding.count,
-                Module: sentence(finding.module),
+                Module: humanise(finding.module),
                 Id: finding.id,
               }}
             />
             {status !== 'open' && (
-              <Notice tone={look.tone} icon={look.icon} title={`${look.label}, by ${describeActor(moved_by)}`}>
+              <Notice tone={style.tone} icon={style.icon} title={`${style.label}, by ${describeActor(moved_by)}`}>
                 {formatMoment(finding.moved_at)}
                 {note && <blockquote>{reveal(note)}</blockquote>}
               </Notice>
             )}
             <div className="card padded lines">
-              <p className="lead written">{reveal(message)}</p>
-              <p className="muted written">{reveal(advice)}</p>
+              <p className="lead pre-wrap">{reveal(message)}</p>
+              <p className="muted pre-wrap">{reveal(advice)}</p>
             </div>
             {judgement && (
               <Notice tone="quiet" icon="agent" title={`The agent ${judgement.by.name} ${judgement.verdict} it`}>

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useParams } from '../../../lib/use-params.ts';
-import { Page } from '../../../ui/page.tsx';
-import { Tabs } from '../../../ui/tabs.tsx';
+import { Tabs } from '../../../ui/controls/tabs.tsx';
+import { Page } from '../../../ui/layout/page.tsx';
 import { FindingList } from './finding-list.tsx';
 
 const TABS = [

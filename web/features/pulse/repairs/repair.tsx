@@ -1,15 +1,15 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { path } from '../../../api/client.ts';
-import { Diff } from '../../../content/diff.tsx';
-import { MaskedNote } from '../../../content/masked-note.tsx';
+import { Diff } from '../../../content/diff/diff.tsx';
+import { MaskedNote } from '../../../content/file/masked-note.tsx';
 import { reveal } from '../../../lib/core.ts';
-import { to } from '../../../lib/links.ts';
-import { ActionButton } from '../../../ui/action-button.tsx';
-import { Card } from '../../../ui/card.tsx';
-import { Facts } from '../../../ui/facts.tsx';
-import { LinkedText } from '../../../ui/linked-text.tsx';
-import { Time } from '../../../ui/time.tsx';
+import { links } from '../../../lib/links.ts';
+import { ActionButton } from '../../../ui/controls/action-button.tsx';
+import { Card } from '../../../ui/layout/card.tsx';
+import { Facts } from '../../../ui/layout/facts.tsx';
+import { LinkedText } from '../../../ui/text/linked-text.tsx';
+import { Time } from '../../../ui/text/time.tsx';
 import { PulseStatus } from '../status.tsx';
 import type { RepairView } from '../types.ts';
 
@@ -19,7 +19,7 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
     <div className="actions">
       <PulseStatus as="badge" status={status} />
       {status === 'proposed' && decision && (
-        <Link href={to.decision(decision)} className="button primary">
+        <Link href={links.decision(decision)} className="button primary">
           Review and answer
         </Link>
       )}
@@ -27,7 +27,7 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
         <ActionButton
           label="Roll back"
           icon="goto"
-          weight="danger"
+          variant="danger"
           url={path`/api/findings/${finding}/roll-back`}
           question="Roll this repair back?"
         >
@@ -42,20 +42,20 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
         <Facts
           of={{
             Started: <Time at={started_at} />,
-            'Its turn': <Link href={to.run(id)}>{id}</Link>,
-            'It says': summary && <span className="written">{reveal(summary)}</span>,
+            'Its turn': <Link href={links.run(id)}>{id}</Link>,
+            'It says': summary && <span className="pre-wrap">{reveal(summary)}</span>,
             "The engine's trial": trial && (
               <div className="lines">
                 <PulseStatus status={trial.result} />
                 {trial.reason && (
-                  <small className="written">
+                  <small className="pre-wrap">
                     <LinkedText text={trial.reason} />
                   </small>
                 )}
               </div>
             ),
             'Not live because': reason && (
-              <span className="written">
+              <span className="pre-wrap">
                 <LinkedText text={reason} />
               </span>
             ),
@@ -63,7 +63,7 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
         />
       </div>
       {repair.diff_masked && <MaskedNote />}
-      {diff && <Diff text={diff} isCut={diff_truncated} />}
+      {diff && <Diff text={diff} isTruncated={diff_truncated} />}
     </Card>
   );
 }

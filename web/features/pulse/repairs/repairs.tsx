@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { path } from '../../../api/client.ts';
 import { useGet } from '../../../api/queries.ts';
-import { Loaded } from '../../../ui/loaded.tsx';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import type { RepairView } from '../types.ts';
 import { Repair } from './repair.tsx';
 

@@ -1,16 +1,16 @@
 import type { ReactNode } from 'react';
-import { Capped } from '../../../ui/capped.tsx';
-import { Card } from '../../../ui/card.tsx';
-import { type Column, Table } from '../../../ui/table.tsx';
+import { Card } from '../../../ui/layout/card.tsx';
+import { Paged } from '../../../ui/lists/paged.tsx';
+import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { UpgradeStatus } from '../status.tsx';
 import type { RungView, StandingView } from '../types.ts';
 import { progressOf } from './progress.ts';
 import './ladder.css';
 
 export function Ladder({ rungs, fleet }: { rungs: RungView[]; fleet: StandingView[] }): ReactNode {
-  const tally = (rung: RungView, wanted: string): number =>
+  const countAt = (rung: RungView, wanted: string): number =>
     fleet.filter((row) => progressOf(row, rung) === wanted).length;
-  const climbers = fleet.filter(({ status }) => status !== 'off_ladder').length;
+  const onLadder = fleet.filter(({ status }) => status !== 'off_ladder').length;
   const columns: Column<RungView>[] = [
     { name: 'Rung', cell: ({ from, to }) => <code>{`${from} → ${to}`}</code> },
     {
@@ -27,26 +27,26 @@ export function Ladder({ rungs, fleet }: { rungs: RungView[]; fleet: StandingVie
       name: 'Stuck',
       kind: 'wide',
       cell: (rung) =>
-        tally(rung, 'stuck') > 0 ? <UpgradeStatus status="blocked" label={String(tally(rung, 'stuck'))} /> : null,
+        countAt(rung, 'stuck') > 0 ? <UpgradeStatus status="blocked" label={String(countAt(rung, 'stuck'))} /> : null,
     },
     {
       name: 'Past it',
       kind: 'number',
       cell: (rung) => (
         <>
-          <span className="share wide">
-            <span style={{ width: `${(100 * tally(rung, 'passed')) / (climbers || 1)}%` }} />
+          <span className="progress-bar wide">
+            <span style={{ width: `${(100 * countAt(rung, 'passed')) / (onLadder || 1)}%` }} />
           </span>
-          {tally(rung, 'passed')} of {climbers}
+          {countAt(rung, 'passed')} of {onLadder}
         </>
       ),
     },
   ];
   return (
     <Card title="The ladder" count={rungs.length}>
-      <Capped items={rungs.toReversed()} step={8}>
+      <Paged items={rungs.toReversed()} pageSize={8}>
         {(shown) => <Table label="Rungs, from the top" columns={columns} rows={shown} keyOf={({ file }) => file} />}
-      </Capped>
+      </Paged>
     </Card>
   );
 }

@@ -1,6 +1,6 @@
 import type { RungView, StandingView } from '../types.ts';
 
-/** Where a workflow stands towards one rung. A contract that the ladder does not lead from says nothing of it. */
+/** A workflow's progress on one rung. It is `unknown` if the ladder has no path from the workflow's contract. */
 export function progressOf(
   { status, owed, stuck }: StandingView,
   rung: RungView,

@@ -2,11 +2,11 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { reveal } from '../../../lib/core.ts';
 import { useParams } from '../../../lib/use-params.ts';
-import { Capped } from '../../../ui/capped.tsx';
-import { Card } from '../../../ui/card.tsx';
-import { Empty } from '../../../ui/empty.tsx';
-import { SearchBox } from '../../../ui/search-box.tsx';
-import { type Column, Table } from '../../../ui/table.tsx';
+import { SearchBox } from '../../../ui/controls/search-box.tsx';
+import { Empty } from '../../../ui/feedback/empty.tsx';
+import { Card } from '../../../ui/layout/card.tsx';
+import { Paged } from '../../../ui/lists/paged.tsx';
+import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { upgradesLink } from '../links.ts';
 import { UpgradeStatus } from '../status.tsx';
 import type { RungView, StandingView } from '../types.ts';
@@ -25,7 +25,7 @@ const WORST_FIRST = [
   'off_ladder',
 ];
 
-export function Standings({ rungs, fleet }: { rungs: RungView[]; fleet: StandingView[] }): ReactNode {
+export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: StandingView[] }): ReactNode {
   const text = useParams().get('q').trim().toLowerCase();
   const rows = fleet
     .filter(({ workflow }) => workflow.toLowerCase().includes(text))
@@ -36,10 +36,10 @@ export function Standings({ rungs, fleet }: { rungs: RungView[]; fleet: Standing
       kind: 'main',
       cell: ({ workflow, stuck }) => (
         <div className="lines">
-          <Link href={upgradesLink(workflow)} className="name clip">
+          <Link href={upgradesLink(workflow)} className="name truncate">
             {workflow}
           </Link>
-          {stuck && <small className="clip">{reveal(stuck.reason)}</small>}
+          {stuck && <small className="truncate">{reveal(stuck.reason)}</small>}
         </div>
       ),
     },
@@ -57,9 +57,9 @@ export function Standings({ rungs, fleet }: { rungs: RungView[]; fleet: Standing
       {rows.length === 0 ? (
         <Empty icon="search" title="No workflow matches" />
       ) : (
-        <Capped items={rows} step={50}>
+        <Paged items={rows} pageSize={50}>
           {(shown) => <Table label="Workflows" columns={columns} rows={shown} keyOf={({ workflow }) => workflow} />}
-        </Capped>
+        </Paged>
       )}
     </Card>
   );

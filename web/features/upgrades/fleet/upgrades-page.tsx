@@ -1,23 +1,23 @@
 import type { ReactNode } from 'react';
 import { useGet } from '../../../api/queries.ts';
-import { Empty } from '../../../ui/empty.tsx';
-import { Loaded } from '../../../ui/loaded.tsx';
-import { Page } from '../../../ui/page.tsx';
-import { useStandings } from '../queries.ts';
+import { Empty } from '../../../ui/feedback/empty.tsx';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
+import { Page } from '../../../ui/layout/page.tsx';
+import { useUpgradeStatuses } from '../queries.ts';
 import type { RungView } from '../types.ts';
 import { UpgradeButton } from '../upgrade-button.tsx';
 import { Ladder } from './ladder.tsx';
-import { Standings } from './status-table.tsx';
+import { StatusTable } from './status-table.tsx';
 
 export function UpgradesPage(): ReactNode {
   const ladder = useGet<RungView[]>('/api/ladder', () => false);
-  const standings = useStandings();
-  const isOwed = standings.data?.some(({ status }) => status === 'owes' || status === 'unverified');
+  const statuses = useUpgradeStatuses();
+  const hasPending = statuses.data?.some(({ status }) => status === 'owes' || status === 'unverified');
   return (
     <Page
       title="Upgrades"
       summary="The contract ladder, and where each workflow stands on it."
-      actions={isOwed && <UpgradeButton />}
+      actions={hasPending && <UpgradeButton />}
     >
       <Loaded query={ladder}>
         {(rungs) =>
@@ -30,11 +30,11 @@ export function UpgradesPage(): ReactNode {
               </Empty>
             </div>
           ) : (
-            <Loaded query={standings}>
+            <Loaded query={statuses}>
               {(fleet) => (
                 <>
                   <Ladder rungs={rungs} fleet={fleet} />
-                  <Standings rungs={rungs} fleet={fleet} />
+                  <StatusTable rungs={rungs} fleet={fleet} />
                 </>
               )}
             </Loaded>

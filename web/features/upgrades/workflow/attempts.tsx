@@ -1,24 +1,24 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { useParams } from '../../../lib/use-params.ts';
-import { Card } from '../../../ui/card.tsx';
-import { Empty } from '../../../ui/empty.tsx';
-import { Time } from '../../../ui/time.tsx';
+import { Empty } from '../../../ui/feedback/empty.tsx';
+import { Card } from '../../../ui/layout/card.tsx';
+import { Time } from '../../../ui/text/time.tsx';
 import { UpgradeStatus } from '../status.tsx';
 import type { StandingView } from '../types.ts';
 import { UpgradeAttempt } from './upgrade-attempt.tsx';
 
 export function Attempts({ attempts }: Pick<StandingView, 'attempts'>): ReactNode {
   const { get, href } = useParams();
-  const chosen = get('attempt') || attempts[0]?.id;
-  if (!chosen)
+  const selected = get('attempt') || attempts[0]?.id;
+  if (!selected)
     return (
       <div className="card">
         <Empty icon="ladder" title="No rung has been tried on it" />
       </div>
     );
   return (
-    <div className="master">
+    <div className="master-detail">
       <Card title="Attempts" count={attempts.length}>
         <ul className="outline">
           {attempts.map(({ id, from, to, result, finished_at }) => (
@@ -27,7 +27,7 @@ export function Attempts({ attempts }: Pick<StandingView, 'attempts'>): ReactNod
                 href={href({ attempt: id })}
                 replace
                 className="outline-line plain-line"
-                aria-current={id === chosen}
+                aria-current={id === selected}
               >
                 <span className="outline-name">
                   <UpgradeStatus as="icon" status={result} />
@@ -41,7 +41,7 @@ export function Attempts({ attempts }: Pick<StandingView, 'attempts'>): ReactNod
           ))}
         </ul>
       </Card>
-      <UpgradeAttempt id={chosen} />
+      <UpgradeAttempt id={selected} />
     </div>
   );
 }

@@ -1,28 +1,28 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { to } from '../../../lib/links.ts';
-import { Facts } from '../../../ui/facts.tsx';
-import { LinkedText } from '../../../ui/linked-text.tsx';
-import { Loaded } from '../../../ui/loaded.tsx';
-import { Notice } from '../../../ui/notice.tsx';
-import { Page } from '../../../ui/page.tsx';
-import { useStandings } from '../queries.ts';
+import { links } from '../../../lib/links.ts';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
+import { Notice } from '../../../ui/feedback/notice.tsx';
+import { Facts } from '../../../ui/layout/facts.tsx';
+import { Page } from '../../../ui/layout/page.tsx';
+import { LinkedText } from '../../../ui/text/linked-text.tsx';
+import { useUpgradeStatuses } from '../queries.ts';
 import { UpgradeStatus } from '../status.tsx';
 import { describeStrikes } from '../strikes.ts';
 import { UpgradeButton } from '../upgrade-button.tsx';
 import { Attempts } from './attempts.tsx';
 
-export function StandingPage({ workflow }: { workflow: string }): ReactNode {
+export function WorkflowUpgradesPage({ workflow }: { workflow: string }): ReactNode {
   return (
-    <Loaded query={useStandings(workflow)}>
+    <Loaded query={useUpgradeStatuses(workflow)}>
       {(found) =>
         found.map(({ status, contract, current, owed, stuck, attempts }) => (
           <Page
             key={workflow}
             title={`Upgrades of ${workflow}`}
-            trail={[
+            breadcrumbs={[
               ['Upgrades', '/upgrades'],
-              [workflow, to.workflow(workflow)],
+              [workflow, links.workflow(workflow)],
             ]}
             badge={<UpgradeStatus as="badge" status={status} />}
             actions={
@@ -46,7 +46,7 @@ export function StandingPage({ workflow }: { workflow: string }): ReactNode {
                 title={`It is stuck between ${stuck.from} and ${stuck.to ?? 'no contract'}`}
                 action={
                   stuck.decision && (
-                    <Link href={to.decision(stuck.decision)} className="button">
+                    <Link href={links.decision(stuck.decision)} className="button">
                       See the decision
                     </Link>
                   )

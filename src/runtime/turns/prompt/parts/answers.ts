@@ -7,9 +7,9 @@ import { isoTime } from '../../../../core/time/clock.ts';
 import { retractedIds } from '../../../../host/store/records/memory.ts';
 import type { PromptPart } from '../../kind.ts';
 import { reserveAnswers } from '../../memory/request-answers.ts';
-import requestsSection from '../prompts/requests.md?raw';
-import yieldedSection from '../prompts/yielded.md?raw';
-import { loopItemOf } from '../../../core/decisions/decision.ts';
+import requestsSection from '../templates/requests.md?raw';
+import yieldedSection from '../templates/yielded.md?raw';
+import { loopItemOf } from '../../../../core/decisions/decision.ts';
 
 /** The answers to what this step asked in earlier runs. */
 export const requestAnswers: PromptPart = async ({ runtime, origin }) => {

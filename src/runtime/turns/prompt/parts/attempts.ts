@@ -1,5 +1,4 @@
 import { describeActor } from '../../../../core/access/actor.ts';
-import { is } from '../../../../core/next/state.ts';
 import { outputOf } from '../../../../core/next/state.ts';
 import { STDOUT } from '../../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
@@ -13,9 +12,9 @@ import { statOf } from '../../../../host/files/files.ts';
 import { recall } from '../../../../host/store/records/memory.ts';
 import { retractedIds } from '../../../../host/store/records/memory.ts';
 import type { Turn } from '../../turn.ts';
-import failedAttempt from '../prompts/failed-attempt.md?raw';
-import failedCheck from '../prompts/failed-check.md?raw';
-import revision from '../prompts/revision.md?raw';
+import failedAttempt from '../templates/failed-attempt.md?raw';
+import failedCheck from '../templates/failed-check.md?raw';
+import revision from '../templates/revision.md?raw';
 
 const EARLIER_OUTPUT_BYTES = 16_000;
 

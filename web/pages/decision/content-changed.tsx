@@ -1,0 +1,29 @@
+import type { ReactNode } from 'react';
+import { useLocation } from 'wouter';
+import { path } from '../../api/client.ts';
+import { useCanWrite } from '../../api/queries.ts';
+import type { ShownDecision } from '../../api/types.ts';
+import { useAction } from '../../api/use-action.ts';
+import { links } from '../../lib/links.ts';
+import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
+import { Notice } from '../../ui/feedback/notice.tsx';
+
+export function ContentChanged({ id, change }: { id: string; change: string }): ReactNode {
+  const [, navigate] = useLocation();
+  const ask = useAction<ShownDecision>(path`/api/decisions/${id}/ask-again`, ({ successor }) => {
+    if (successor) navigate(links.decision(successor));
+  });
+  const button = useCanWrite() && (
+    <button type="button" className="button primary" disabled={ask.isPending} onClick={() => ask.mutate({})}>
+      Review it as it is now
+    </button>
+  );
+  return (
+    <>
+      <Notice tone="warn" title="The content has changed" action={button} isAlert>
+        {change} after the question was asked, so what is shown here can no longer be signed.
+      </Notice>
+      <ErrorNotice error={ask.error} />
+    </>
+  );
+}

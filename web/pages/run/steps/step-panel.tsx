@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import type { OutlineStep, RunView, StepView } from '../../../api/types.ts';
+import { reveal, shortPath } from '../../../lib/core.ts';
+import { formatMoment, humanise } from '../../../lib/format.ts';
+import { links } from '../../../lib/links.ts';
+import { useParams } from '../../../lib/use-params.ts';
+import { Tabs } from '../../../ui/controls/tabs.tsx';
+import { Notice } from '../../../ui/feedback/notice.tsx';
+import { Card } from '../../../ui/layout/card.tsx';
+import { Facts } from '../../../ui/layout/facts.tsx';
+import { Scroller } from '../../../ui/layout/scroller.tsx';
+import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
+import { DecisionItem } from '../../decision/decision-item.tsx';
+import { AttemptPanel } from '../attempt/attempt-panel.tsx';
+
+interface Props {
+  run: RunView;
+  step: StepView;
+  definition: OutlineStep | undefined;
+}
+
+export function StepPanel({ run, step, definition }: Props): ReactNode {
+  const asked = useParams().get('attempt');
+  const attempt = step.history.find((each) => String(each.attempt) === asked) ?? step.history.at(-1);
+  const error = attempt && attempt !== step.history.at(-1) ? attempt.error : (step.error ?? attempt?.error);
+  const { status } = attempt && asked ? attempt : step;
+  const decisions = run.decisions.filter((each) => each.run === run.id && each.path === step.path);
+  const attempts = step.history.map(({ attempt }) => ({ id: String(attempt), label: `Attempt ${attempt}` }));
+  return (
+    <Card title={shortPath(step.path)} aside={<StatusIndicator as="badge" status={status} />}>
+      {(definition?.description || definition?.command) && (
+        <Scroller className="step-source">
+          {definition.description && <p className="muted pre-wrap">{reveal(definition.description)}</p>}
+          {definition.command && <pre className="pre-wrap">{reveal(definition.command.trim())}</pre>}
+        </Scroller>
+      )}
+      {attempt && attempts.length > 1 && (
+        <Tabs
+          as="chips"
+          label="Attempts"
+          param="attempt"
+          tabs={attempts}
+          current={String(attempt.attempt)}
+          otherParams={{ step: step.path }}
+        />
+      )}
+      {error && (
+        <Notice tone={status === 'cancelled' || status === 'skipped' ? 'quiet' : 'bad'} title={reveal(error)} />
+      )}
+      {step.waiting_until && (
+        <Notice
+          tone="warn"
+          icon="clock"
+          title={`Its agent's usage limit lifts at ${formatMoment(step.waiting_until)}`}
+        />
+      )}
+      {decisions.length > 0 && (
+        <ul>
+          {decisions.map((decision) => (
+            <DecisionItem key={decision.id} decision={decision} />
+          ))}
+        </ul>
+      )}
+      {attempt ? (
+        <AttemptPanel key={attempt.attempt} run={run.id} step={step} attempt={attempt} />
+      ) : (
+        <div className="padded top-border">
+          <Facts
+            of={{
+              Kind: humanise(step.kind),
+              Started: formatMoment(step.started_at),
+              Finished: step.finished_at && formatMoment(step.finished_at),
+              'Child run': step.child && <Link href={links.run(step.child)}>{step.child}</Link>,
+            }}
+          />
+        </div>
+      )}
+    </Card>
+  );
+}
