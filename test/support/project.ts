@@ -55,7 +55,8 @@ export class TestProject {
   database = ON_POSTGRES ? new TestDatabase() : undefined;
 
   constructor() {
-    if (this.database) this.env.DATABASE_URL = this.database.url;
+    // The tests' server has no TLS, and trying it first would cost each command one more connection.
+    if (this.database) Object.assign(this.env, { DATABASE_URL: this.database.url, PGSSLMODE: 'disable' });
     for (const folder of [this.root, this.env.HOME]) fs.mkdirSync(folder);
     onTestFinished(async () => {
       await Promise.all([...this.#started].map(stopAtOnce));
