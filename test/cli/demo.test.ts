@@ -50,7 +50,7 @@ test('on a terminal the demo asks, and then shows the result with its evidence',
 });
 
 test('demo --serve prints only its link, and leaves the gate and the finding open', async () => {
-  const server = anywhere().start('demo', '--serve', '--port', '0', '--json');
+  const server = anywhere().startNewProcess('demo', '--serve', '--port', '0', '--json');
 
   await until(() => server.output.stdout.endsWith('\n'));
 

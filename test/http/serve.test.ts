@@ -1,7 +1,7 @@
 import { chmodSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CLI, project, workflow } from '../support/project.ts';
-import { serve } from '../support/serve.ts';
+import { serve, serveInNewProcess } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
 import { sqliteTest } from '../support/stores.ts';
 import { until } from '../support/wait.ts';
@@ -9,7 +9,7 @@ import { GATED, HOLD, letGo } from './support.ts';
 
 test('serve prints a link that signs in, and keeps its token out of the log', async () => {
   const p = workflow(GATED);
-  const { output, stop } = p.start('serve', '--port', '0');
+  const { output, stop } = p.startNewProcess('serve', '--port', '0');
 
   const link = await until(() => /http:\/\/127\.0\.0\.1:\d+\/\?token=(\w+)\s/.exec(output.stdout));
   const { status } = await fetch(link[0].trim(), { redirect: 'manual' });
@@ -22,7 +22,7 @@ test('serve prints a link that signs in, and keeps its token out of the log', as
 
 test('SIGTERM lets a run finish, answers meanwhile, and then closes its streams', async () => {
   const p = workflow({ steps: [mark('slow', HOLD), mark('last')] });
-  const server = await serve(p);
+  const server = await serveInNewProcess(p);
   const stream = await server.listen();
   const { json: run } = await server.post('/api/workflows/main/runs');
   await until(() => p.marks().length > 0);

@@ -96,7 +96,7 @@ test('the list of workflows follows an edit', async () => {
 test('a run goes on when its call is given up, and its step finishes when the client hangs up', async () => {
   const p = workflow({ steps: [mark('slow', 'until [ -e go ]; do sleep 0.05; done'), mark('after')] });
   await p.cli('validate');
-  const { child, done } = p.start('mcp');
+  const { child, done } = p.startNewProcess('mcp');
   const send = (message: object) => child.stdin.write(`${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`);
   const clientInfo = { name: 'by hand', version: '1' };
   send({ id: 1, method: 'initialize', params: { protocolVersion: '2025-06-18', capabilities: {}, clientInfo } });

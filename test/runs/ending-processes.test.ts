@@ -26,7 +26,7 @@ function stubborn(context, { sandbox, before = [] }, keys = {}) {
     { steps: [...before, { id: 'stubborn', run, ...keys }], finally: [mark('tidy', HOLD)] },
     { 'countersign.yaml': { sandbox } },
   );
-  const runner = p.start('run', 'main', '--json');
+  const runner = p.startNewProcess('run', 'main', '--json');
   const strays = () => processesNamed(name);
   return { p, runner, strays, started: () => until(() => strays().length === STRAYS) };
 }

@@ -4,12 +4,12 @@ import { until } from '../support/wait.ts';
 
 /** Starts `countersign worker`, and waits until it is at work. */
 export function startWorker(p: TestProject, ...flags: string[]) {
-  return atWork(p.begin('worker', '--json', ...flags));
+  return atWork(p.startInProcess('worker', '--json', ...flags));
 }
 
-/** The same in a process of its own, which a test can kill or suspend. */
+/** The same in a new process, which a test can signal, kill or suspend. */
 export function startWorkerProcess(p: TestProject, ...flags: string[]) {
-  return atWork(p.start('worker', '--json', ...flags));
+  return atWork(p.startNewProcess('worker', '--json', ...flags));
 }
 
 async function atWork<T extends Started>(started: T) {

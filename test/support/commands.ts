@@ -1,13 +1,15 @@
-// The two ways in which a test runs the built command line: in the test's own process, or in a new one.
-import { spawn } from 'node:child_process';
+// The three ways in which a test runs the built command line: in the test's own process, in a process that an earlier
+// test has left idle, or in a new one.
+import { type ChildProcess, fork, spawn } from 'node:child_process';
 import { EventEmitter } from 'node:events';
 import { createRequire } from 'node:module';
 import { Readable, Writable } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { QUICK_START } from './quick-start.mjs';
 
 const require = createRequire(import.meta.url);
-const { useClock } = require('./fake-clock.cjs');
+const { useEnvironment } = require('./environment.cjs');
 
 type Environment = Record<string, string>;
 
@@ -23,21 +25,22 @@ export const TEST_ENVIRONMENT = { ...process.env };
 
 export const WITH_FAKE_CLOCK = `--require ${JSON.stringify(require.resolve('./fake-clock.cjs'))}`;
 
+const END_OF_COMMAND = /\0exit (\d+)\0/;
+
 /** The working folder of each command that is now running in this process. */
 const running: string[] = [];
 
-/**
- * A process has one environment and one clock, so it serves one project at a time. Node reads its own variables only
- * when it starts, and Countersign remembers what it found on the PATH.
- */
-export function canRunInProcess({ cwd, env }: Place) {
+const idleProcesses: ChildProcess[] = [];
+
+/** Node reads its own variables only when it starts, and Countersign remembers what it found on the PATH. */
+export function needsNewProcess({ env }: Place) {
   const changesNode = Object.entries(env).some(([name, value]) => /^NODE_/.test(name) && value !== WITH_FAKE_CLOCK);
-  return (
-    !TEST_ENVIRONMENT.TEST_REAL_PROCESSES &&
-    !changesNode &&
-    env.PATH === TEST_ENVIRONMENT.PATH &&
-    running.every((other) => other === cwd)
-  );
+  return changesNode || env.PATH !== TEST_ENVIRONMENT.PATH || Boolean(TEST_ENVIRONMENT.TEST_NEW_PROCESSES);
+}
+
+/** A process has one environment and one clock, so it serves one project at a time. */
+export function isServingAnotherProject({ cwd }: Place) {
+  return running.some((other) => other !== cwd);
 }
 
 /** Calls the command line's `main`, which saves a quarter of a second over starting Node. */
@@ -75,14 +78,58 @@ export function startInProcess(args: string[], { cwd, env }: Place) {
   return { output, done, signal, stop };
 }
 
+/** Gives a command a process to itself, which has loaded Countersign already. A test may suspend it or kill it. */
+export function startInReusedProcess(args: string[], place: Place) {
+  const child =
+    idleProcesses.pop() ??
+    fork(require.resolve('./reused-process.cjs'), { silent: true, execArgv: QUICK_START, env: {} });
+  const output = collectOutput(child);
+  const done = new Promise<Outcome>((settle) => {
+    const onClose = (code, signal) => settle(new Outcome(code, signal, output));
+    const onData = () => {
+      const [out, err] = [output.stdout, output.stderr].map((text) => END_OF_COMMAND.exec(text));
+      if (!out || !err) return;
+      for (const stream of [child.stdout, child.stderr]) stream.removeAllListeners('data');
+      Object.assign(output, { stdout: output.stdout.slice(0, out.index), stderr: output.stderr.slice(0, err.index) });
+      idleProcesses.push(child.off('close', onClose));
+      settle(new Outcome(Number(out[1]), null, output));
+    };
+    child.on('close', onClose);
+    for (const stream of [child.stdout, child.stderr]) stream.on('data', onData);
+  });
+  child.send({ args, ...place });
+  // A real SIGTERM that came just after the command's end would reach the next command.
+  const send = (signal: NodeJS.Signals) =>
+    signal === 'SIGTERM' ? child.send({ signal }, () => {}) : child.kill(signal);
+  return control(child, output, done, send);
+}
+
 export function startProcess(program: string, args: string[], place: Place) {
   const child = spawn(program, args, place);
-  const output = { stdout: '', stderr: '' };
-  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  const output = collectOutput(child);
   const done = new Promise<Outcome>((settle, fail) => {
     child.on('error', fail).on('close', (code, signal) => settle(new Outcome(code, signal, output)));
   });
-  const signal = (name: NodeJS.Signals) => void child.kill(name);
+  return control(child, output, done, (signal) => child.kill(signal));
+}
+
+function collectOutput(child: ChildProcess) {
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].setEncoding('utf8').on('data', (text) => (output[name] += text));
+  return output;
+}
+
+function control(
+  child: ChildProcess,
+  output: { stdout: string; stderr: string },
+  done: Promise<Outcome>,
+  send: (signal: NodeJS.Signals) => unknown,
+) {
+  // Once the command has ended, its process may be running another.
+  let hasEnded = false;
+  const noteEnd = () => (hasEnded = true);
+  done.then(noteEnd, noteEnd);
+  const signal = (name: NodeJS.Signals) => void (hasEnded || send(name));
   const kill = (name: NodeJS.Signals = 'SIGKILL') => {
     signal(name);
     return done;
@@ -93,13 +140,6 @@ export function startProcess(program: string, args: string[], place: Place) {
     return kill('SIGTERM').finally(() => clearTimeout(timer));
   };
   return { child, output, done, signal, kill, stop };
-}
-
-/** Node's `homedir` and `tmpdir`, and programs such as git, read the process's environment and no other. */
-function useEnvironment(env: Environment) {
-  for (const name of Object.keys(process.env)) if (!(name in env)) delete process.env[name];
-  Object.assign(process.env, env);
-  useClock(env.FAKE_CLOCK_FILE);
 }
 
 function textSink(append: (text: string) => void) {

@@ -5,9 +5,11 @@ import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import {
-  canRunInProcess,
+  isServingAnotherProject,
+  needsNewProcess,
   type Started,
   startInProcess,
+  startInReusedProcess,
   startProcess,
   TEST_ENVIRONMENT,
   WITH_FAKE_CLOCK,
@@ -50,7 +52,7 @@ export class TestProject {
   #now = 0;
   #jumped = 0;
   #admitsPrograms = true;
-  /** If set, every command gets a process of its own, and this gives the words that start it. */
+  /** If set, every command gets a new process, and this gives the words that start it. */
   commandLine: (() => string[]) | undefined;
   database = ON_POSTGRES ? new TestDatabase() : undefined;
 
@@ -133,12 +135,12 @@ export class TestProject {
 
   /** Runs `countersign` to its end, in the test's own process if it can. */
   cli(...args: string[]) {
-    return this.begin(...args).done;
+    return this.startInProcess(...args).done;
   }
 
-  /** Runs `countersign` to its end in a process of its own, as a test of a race between processes needs. */
+  /** Runs `countersign` to its end in a new process, as a test of a race between processes needs. */
   cliProcess(...args: string[]) {
-    return this.start(...args).done;
+    return this.startNewProcess(...args).done;
   }
 
   /** Runs `countersign --json` to its end, and gives the value that it printed. */
@@ -152,23 +154,37 @@ export class TestProject {
     return this.spawn('env', [`KILL_AT_COMMIT=${point}`, ...node, CLI, ...args]).done;
   }
 
-  /** Starts `countersign`, in the test's own process if it can. It can be stopped, but not killed. */
-  begin(...args: string[]): Started {
-    const place = { cwd: this.root, env: this.env };
-    if (this.commandLine || !canRunInProcess(place)) return this.start(...args);
+  /** Starts `countersign` in the test's own process if it can. It can be stopped, but not killed. */
+  startInProcess(...args: string[]): Started {
+    if (this.#needsNewProcess || isServingAnotherProject(this.#place)) return this.start(...args);
     this.completeSettings();
-    return this.#track(startInProcess(args, place));
+    return this.#track(startInProcess(args, this.#place));
   }
 
-  /** Starts `countersign` in a process of its own. */
+  /** Starts `countersign` in another process, which can be suspended or killed. */
   start(...args: string[]) {
+    if (this.#needsNewProcess) return this.startNewProcess(...args);
+    this.completeSettings();
+    return this.#track(startInReusedProcess(args, this.#place));
+  }
+
+  /** Starts `countersign` as a user does. This is for a test of how the process itself starts, reads, takes signals or exits. */
+  startNewProcess(...args: string[]) {
     const [program, ...words] = this.commandLine?.() ?? [process.execPath, ...QUICK_START, CLI];
     return this.spawn(program, [...words, ...args]);
   }
 
   spawn(program: string, args: string[]) {
     this.completeSettings();
-    return this.#track(startProcess(program, args, { cwd: this.root, env: this.env }));
+    return this.#track(startProcess(program, args, this.#place));
+  }
+
+  get #place() {
+    return { cwd: this.root, env: this.env };
+  }
+
+  get #needsNewProcess() {
+    return this.commandLine !== undefined || needsNewProcess(this.#place);
   }
 
   #track<T extends Started>(started: T) {

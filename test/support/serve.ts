@@ -16,8 +16,16 @@ interface Options {
  * Starts `countersign serve` on a free port, or on the one that `flags` name. It is stopped when the test ends.
  * It needs a process of its own, since it takes a call from the process that started a step for a call from that step.
  */
-export async function serve(project: TestProject, ...flags: string[]) {
-  const started = project.start('serve', '--port', '0', '--json', ...flags);
+export function serve(project: TestProject, ...flags: string[]) {
+  return listening(project.start('serve', '--port', '0', '--json', ...flags));
+}
+
+/** The same in a new process, for a test of signals or of the process's exit. */
+export function serveInNewProcess(project: TestProject) {
+  return listening(project.startNewProcess('serve', '--port', '0', '--json'));
+}
+
+async function listening(started: TestServer['process']) {
   const { output, done } = started;
   let hasEnded = false;
   done.finally(() => (hasEnded = true));
