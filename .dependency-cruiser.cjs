@@ -23,6 +23,29 @@ module.exports = {
       to: { path: '^src/features/' },
     },
     {
+      name: 'the-front-imports-a-feature',
+      comment: 'Shared code knows features only through the list, so that one can be deleted.',
+      severity: 'error',
+      from: { path: '^src/front/', pathNot: '^src/front/features(\\.ts$|/)' },
+      to: { path: '^src/(front/)?features/' },
+    },
+    {
+      name: 'the-front-list-imports-too-much',
+      severity: 'error',
+      from: { path: '^src/front/features\\.ts$' },
+      to: { path: '^src/(front/)?features/', pathNot: '^src/front/features/[^/]+/feature\\.ts$' },
+    },
+    {
+      name: 'a-front-feature-imports-too-much',
+      comment: "It may use its own feature's index.ts, or feature.ts for the little that every run needs.",
+      severity: 'error',
+      from: { path: '^src/front/features/([^/]+)/' },
+      to: {
+        path: '^src/(front/)?features/',
+        pathNot: '^src/(front/features/$1/|features/$1/(index|feature)\\.ts$)',
+      },
+    },
+    {
       name: 'a-program-imports-the-engine',
       severity: 'error',
       from: { path: '^src/programs/' },
