@@ -27,7 +27,11 @@ async function whyWaiting(
 }
 
 /** The order that `overlap` and pauses impose on the active runs of one workflow, or of all. */
-export async function readRunQueue({ db }: StoreReader, owners: Owners, workflow?: string): Promise<RunQueue | undefined> {
+export async function readRunQueue(
+  { db }: StoreReader,
+  owners: Owners,
+  workflow?: string,
+): Promise<RunQueue | undefined> {
   if (workflow !== undefined && !(await hasRecordedSlots(db, workflow))) return undefined;
   const active = await activeRunsWithSlots(db, workflow);
   if (active.every(({ overlap }) => overlap === null)) return undefined;

@@ -1,6 +1,6 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
-import { type RowComparison, foldBy, type Projection } from '../../host/store/projection.ts';
+import { foldBy, type Projection, type RowComparison } from '../../host/store/projection.ts';
 import { activeRuns } from '../../host/store/records/runs.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';

@@ -1,1 +1,1 @@
-export type { ScheduleDetail } from '../../../src/features/triggers/operations/schedules.ts';
+export type { ScheduleDetail } from '../../../src/features/triggers/views.ts';

@@ -1,8 +1,8 @@
 import { PROMPT } from '../../../core/runs/evidence.ts';
 import { fill } from '../../../core/text/fill.ts';
 import type { Turn } from '../turn.ts';
-import maskedSection from './prompts/masked.md?raw';
-import toolsSection from './prompts/tools.md?raw';
+import maskedSection from './templates/masked.md?raw';
+import toolsSection from './templates/tools.md?raw';
 
 const CUT = '\n\n[The rest of this section is left out, for its size.]';
 

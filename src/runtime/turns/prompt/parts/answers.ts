@@ -1,15 +1,13 @@
 import { describeActor } from '../../../../core/access/actor.ts';
-import type { Answer } from '../../../../core/decisions/decision.ts';
-import type { Decision } from '../../../../core/decisions/decision.ts';
-import { fenced } from '../../../../core/text/fill.ts';
-import { fill } from '../../../../core/text/fill.ts';
+import type { Answer, Decision } from '../../../../core/decisions/decision.ts';
+import { loopItemOf } from '../../../../core/decisions/decision.ts';
+import { fenced, fill } from '../../../../core/text/fill.ts';
 import { isoTime } from '../../../../core/time/clock.ts';
 import { retractedIds } from '../../../../host/store/records/memory.ts';
 import type { PromptPart } from '../../kind.ts';
 import { reserveAnswers } from '../../memory/request-answers.ts';
 import requestsSection from '../templates/requests.md?raw';
 import yieldedSection from '../templates/yielded.md?raw';
-import { loopItemOf } from '../../../../core/decisions/decision.ts';
 
 /** The answers to what this step asked in earlier runs. */
 export const requestAnswers: PromptPart = async ({ runtime, origin }) => {

@@ -9,9 +9,9 @@ import { readSource } from '../../../../host/project/source.ts';
 import { plantedLink } from '../../../attempt/step-paths.ts';
 import type { ActiveRun } from '../../../engine/active-run.ts';
 import type { PromptPart } from '../../kind.ts';
-import instructionsSection from '../prompts/instructions.md?raw';
-import knowledgeSection from '../prompts/knowledge.md?raw';
-import soulSection from '../prompts/soul.md?raw';
+import instructionsSection from '../templates/instructions.md?raw';
+import knowledgeSection from '../templates/knowledge.md?raw';
+import soulSection from '../templates/soul.md?raw';
 import { cutTo } from '../write-prompt.ts';
 
 /** Kept back for the knowledge section's own words, and for naming the files that do not fit. */

@@ -3,7 +3,7 @@ import { count } from '../../../../core/text/words.ts';
 import { learningEntry, withinBudget } from '../../../../core/turns/learnings.ts';
 import { recallAll, retractedIds } from '../../../../host/store/records/memory.ts';
 import type { PromptPart } from '../../kind.ts';
-import section from '../prompts/learnings.md?raw';
+import section from '../templates/learnings.md?raw';
 
 /** The newest learnings that nobody has retracted, each with its origin. */
 export const learnings: PromptPart = async ({ runtime: { store }, origin: { workflow } }) => {

@@ -7,7 +7,7 @@ import type { InstructionFile } from '../../../../host/project/instruction-files
 import { workdirOf } from '../../../attempt/job.ts';
 import type { PromptPart } from '../../kind.ts';
 import { originalInstructions } from '../original-instructions.ts';
-import section from '../prompts/repository.md?raw';
+import section from '../templates/repository.md?raw';
 import { cutTo } from '../write-prompt.ts';
 
 /** Of the room that is left, so that the workflow's knowledge has some too. */

@@ -2,9 +2,9 @@ import { render } from '../../../../core/expression/template.ts';
 import { fill } from '../../../../core/text/fill.ts';
 import type { PromptPart } from '../../kind.ts';
 import { grantedPaths } from '../../writes.ts';
-import expectations from '../prompts/expectations.md?raw';
-import output from '../prompts/output.md?raw';
-import writes from '../prompts/writes.md?raw';
+import expectations from '../templates/expectations.md?raw';
+import output from '../templates/output.md?raw';
+import writes from '../templates/writes.md?raw';
 
 /** The step's own prompt, with its values filled in. */
 export const stepPrompt: PromptPart = ({ visit, context }) => render(visit.step.prompt, context);
