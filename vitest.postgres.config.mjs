@@ -3,18 +3,19 @@ import base from './vitest.config.mjs';
 
 /** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
 const STORE_PLAYS_NO_PART = [
-  '{agents,cli,console,definition,docs,import,network,workflows}/**',
-  'checkpoints/{coding-agents,gate-timer,git-*,terminal}.*',
-  'http/{agents,bad-input,console-files,description,evidence}.*',
-  'mcp/{authorship,tools}.*',
-  'notices/services.*',
-  'pulse/profiles.*',
-  'runs/{command-agent,full-disk,inputs,masking,process-faults,ready-ahead,sealed-outputs,step-process,values}.*',
-  'sandbox/!(agent-writes).test.ts',
-  'schedule/{service,timetable}.*',
-  'store/{migrations,network-folder}.*',
-  'turns/{confinement,loading,repository}.*',
-  'upgrades/ladder.*',
+  '{core,docs,programs,web}/**',
+  '{features/import,front/cli,host/network}/**',
+  'runtime/decisions/{coding-agents,gate-timer,git-*,terminal}.*',
+  'front/http/{agents,bad-input,console-files,description,evidence}.*',
+  'front/mcp/{authorship,tools}.*',
+  'features/notify/services.*',
+  'features/pulse/profiles.*',
+  'runtime/runs/{command-agent,full-disk,inputs,masking,process-faults,ready-ahead,sealed-outputs,step-process,values}.*',
+  'host/sandbox/!(agent-writes).test.ts',
+  'features/triggers/{service,timetable}.*',
+  'host/store/{migrations,network-folder}.*',
+  'runtime/turns/{confinement,loading,repository}.*',
+  'features/upgrades/ladder.*',
 ];
 
 /** The other tests again on Postgres, with those that are only about Postgres. */

@@ -1,0 +1,130 @@
+import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { receiver, settings } from '../features/notify/support.ts';
+import { workflow } from '../support/project.ts';
+import { serve } from '../support/serve.ts';
+import { answerOpen, mark } from '../support/steps.ts';
+import { sqliteTest } from '../support/stores.ts';
+import { until } from '../support/wait.ts';
+
+const GATED = {
+  steps: [
+    mark('draft', 'echo hello > "$STEP_OUTPUT_DIR/draft.md"'),
+    { id: 'review', checkpoint: 'Send it?', reviews: ['draft'] },
+    mark('send'),
+  ],
+};
+
+test('a restored backup passes audit, has the state, and resumes a run that was waiting', async () => {
+  const [original, copy] = [workflow(GATED), workflow(GATED)];
+  const { id } = await original.json('run', 'main');
+  const folder = join(original.scratch, 'backup');
+  const marks = '.countersign/state/main/marks';
+  utimesSync(original.path(marks), 1e9, 1e9);
+  const latin1 = (p) => Buffer.from(p.path('.countersign/state/main/caf\xe9'), 'latin1');
+  mkdirSync(latin1(original), { mode: 0o700 });
+
+  expect(await original.json('backup', folder)).toMatchObject({ path: folder, runs: 1 });
+  expect(await copy.cli('restore', folder, '--json')).toMatchObject({ code: 0, json: { audit: { ok: true } } });
+
+  expect([statSync(copy.path(marks)).mtimeMs, statSync(latin1(copy)).mode & 0o777]).toEqual([1e12, 0o700]);
+  expect(await answerOpen(copy, 'approve')).toMatchObject({ run: id, run_status: 'succeeded' });
+  expect(copy.marks()).toEqual(['draft', 'send']);
+  expect(original.marks()).toEqual(['draft']);
+  expect(await copy.json('audit')).toMatchObject({ ok: true });
+});
+
+test('a backup of a run in progress resumes elsewhere, and leaves the original at work', async () => {
+  const definition = { steps: [mark('first'), mark('slow', 'until [ -e go ]; do sleep 0.05; done')] };
+  const [original, copy] = [workflow(definition), workflow(definition, { 'workflows/main/go': '' })];
+  const running = original.start('run', 'main', '--json');
+  await until(() => original.marks().includes('slow'));
+  symlinkSync('nowhere', original.path('.countersign/state/main/link'));
+
+  const { path } = await original.json('backup');
+  await copy.cli('restore', path);
+  const [{ id }] = await copy.json('runs');
+
+  expect(await copy.json('resume', id)).toMatchObject({ status: 'succeeded' });
+  expect(copy.marks()).toEqual(['first', 'slow', 'slow']);
+  original.write({ 'workflows/main/go': '' });
+  expect((await running.done).json.steps.map(({ status, attempts }) => [status, attempts])).toEqual([
+    ['succeeded', 1],
+    ['succeeded', 1],
+  ]);
+});
+
+sqliteTest('restore replaces a history only when forced, even a damaged one, and keeps it aside', async () => {
+  const p = workflow({ steps: [mark('one')] });
+  const first = await p.json('run', 'main');
+  const { path } = await p.json('backup');
+  const second = await p.json('run', 'main');
+  writeFileSync(p.path('.countersign/store/countersign.db'), 'not a database'.repeat(100));
+
+  expect(await p.cli('restore', path, '--json')).toMatchObject({ code: 5, json: { error: { code: 'has_history' } } });
+  const { replaced } = await p.json('restore', path, '--force');
+
+  expect((await p.json('runs')).map(({ id }) => id)).toEqual([first.id]);
+  expect(p.marks()).toEqual(['one']);
+  expect(readdirSync(join(replaced, 'runs'))).toContain(second.id);
+  expect(p.read(replaced, 'countersign.db')).toContain('not a database');
+});
+
+sqliteTest(
+  'a backup that is damaged, cut short or too new changes nothing, and lost evidence is reported',
+  async () => {
+    const [p, copy] = [workflow(GATED), workflow(GATED)];
+    const { id } = await p.json('run', 'main');
+    const { path } = await p.json('backup', '../backup');
+    const [manifest, tables] = ['backup.json', 'tables.jsonl.gz'].map((name) => join(path, name));
+    const whole = JSON.parse(p.read(manifest));
+    const refusal = async () => (await copy.json('restore', path)).error.code;
+
+    expect((await p.json('backup', path)).error.code).toBe('exists');
+    symlinkSync('.countersign', p.path('data'));
+    expect((await p.json('backup', 'data/backups/monday')).error.message).toContain('inside what it would copy');
+    p.write({ [manifest]: { ...whole, format: 999 } });
+    expect(await refusal()).toBe('store_too_new');
+    p.write({ [manifest]: { ...whole, tables_sha256: 'other' } });
+    expect(await refusal()).toBe('bad_backup');
+    rmSync(manifest);
+    expect(await refusal()).toBe('bad_backup');
+    expect(copy.exists('.countersign')).toBe(false);
+
+    p.write({ [manifest]: whole });
+    chmodSync(tables, 0o400);
+    rmSync(join(path, 'files/runs', id, 'steps'), { recursive: true });
+    expect(await copy.cli('restore', path)).toMatchObject({
+      code: 1,
+      stdout: expect.stringMatching(/it is missing.*it has lost \d of the \d files/s),
+    });
+  },
+);
+
+sqliteTest('restore waits for the processes that have the store open', async () => {
+  const p = workflow({ steps: [mark('slow', 'sleep 600')] });
+  const { path } = await p.json('backup');
+  const { child } = p.start('run', 'main');
+  await until(() => p.marks().length > 0);
+
+  expect((await p.json('restore', path, '--force')).error).toMatchObject({
+    code: 'store_in_use',
+    message: expect.stringContaining(String(child.pid)),
+  });
+});
+
+test('a link that was sent before a backup still opens after the restore, until links are revoked', async () => {
+  const hook = await receiver();
+  const files = settings([{ webhook: hook.url }], { public_url: 'https://ops.example.com' });
+  const [original, copy] = [workflow(GATED, files), workflow(GATED, files)];
+  await original.cli('run', 'main');
+  const { pathname, search } = new URL(JSON.parse(hook.taken[0].body).data.url);
+  await copy.cli('restore', (await original.json('backup')).path);
+  const server = await serve(copy);
+  const open = async () => (await server.get(pathname + search, { token: null })).status;
+
+  expect(await open()).toBe(200);
+  expect((await copy.cli('token', 'revoke', '--links')).code).toBe(0);
+  expect(await open()).not.toBe(200);
+});

@@ -1,0 +1,25 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
+import { project, REPOSITORY } from '../../support/project.ts';
+import { answerOpen } from '../../support/steps.ts';
+import { sqliteTest } from '../../support/stores.ts';
+
+const FOLDER = join(REPOSITORY, 'test/store/released');
+
+for (const archive of readdirSync(FOLDER)) {
+  sqliteTest(`the store in ${archive} opens whole, and its waiting run goes on`, async () => {
+    const p = project();
+    execFileSync('tar', ['-xzf', join(FOLDER, archive), '-C', p.root]);
+    const kept = p.read('answers.json');
+    const { answers } = JSON.parse(kept.replaceAll(JSON.parse(kept).project, p.root));
+
+    for (const [read, answer] of Object.entries(answers)) {
+      expect(answer).not.toEqual([]);
+      expect(await p.json(...read.split(' ')), read).toMatchObject(answer);
+    }
+    expect(await p.json('audit')).toMatchObject({ ok: true });
+    expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
+  });
+}

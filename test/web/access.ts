@@ -1,0 +1,84 @@
+import axe from 'axe-core';
+import type { Locator, Page } from 'playwright-core';
+import { describe, expect, test } from 'vitest';
+import { atGate, GATED } from '../front/http/support.ts';
+import { workflow } from '../support/project.ts';
+import { fleetSaying } from './history.ts';
+import { open, PHONE, press, see, visit } from './support.ts';
+
+async function seriousViolations(page: Page) {
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}
+
+/** Presses Tab until something has the focus, and checks that this can be seen. */
+async function tabTo(page: Page, target: Locator) {
+  await target.waitFor();
+  for (let left = 40; !(await target.evaluate((element) => element === document.activeElement)); left--) {
+    if (left === 0) throw new Error(`Tab does not reach ${target}.`);
+    await page.keyboard.press('Tab');
+  }
+  const outlines = await target.evaluate((element) =>
+    [null, '::after'].map((part) => getComputedStyle(element, part).outlineStyle),
+  );
+  expect(outlines).toContain('solid');
+}
+
+describe('for everyone', () => {
+  test('no page has a serious axe violation, light and wide or dark on a phone, and none scrolls sideways', async () => {
+    const { server, all } = await fleetSaying(`A ${'very'.repeat(20)} long word`);
+
+    for (const options of [{ colorScheme: 'light' }, { colorScheme: 'dark', ...PHONE }]) {
+      const page = await open(server, '/', options);
+      await page.evaluate(axe.source);
+      for (const address of all) {
+        await visit(page, address);
+        const overflow = (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
+        expect.soft([address, overflow, ...(await seriousViolations(page))]).toEqual([address, 0]);
+      }
+      await visit(page, '/workflows/digest');
+      await press(page, 'Start run');
+      expect(await seriousViolations(page)).toEqual([]);
+    }
+  });
+
+  test('the keyboard alone searches, opens and closes a dialog, answers a gate and changes the theme', async () => {
+    const p = workflow(GATED);
+    const { server, run } = await atGate(p);
+    const page = await open(server);
+    const { keyboard } = page;
+    const focused = () => page.locator(':focus').innerText();
+    await see(page, 'Send it?');
+
+    await tabTo(page, page.getByRole('link', { name: 'Skip to the page' }));
+    await keyboard.press('Enter');
+    await keyboard.press('Tab');
+    expect(await focused()).toBe('Pause schedules');
+    await keyboard.press('Enter');
+    await page.getByRole('dialog').waitFor();
+    await keyboard.press('Escape');
+    await expect.poll(focused).toBe('Pause schedules');
+
+    await keyboard.type('/nothing');
+    await see(page, 'No workflow matches');
+
+    await tabTo(page, page.getByRole('link', { name: 'Send it?' }));
+    await keyboard.press('Enter');
+    await tabTo(page, page.getByRole('radio').first());
+    await keyboard.press('Space');
+    await tabTo(page, page.getByRole('button', { name: /^Answer/ }));
+    await keyboard.press('Enter');
+    await see(page, 'was chosen by');
+    expect([(await server.settled(run)).status, p.marks()]).toEqual(['succeeded', ['send']]);
+
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    const light = await background();
+    await tabTo(page, page.getByRole('button', { name: /^Theme/ }));
+    for (const _ of ['light', 'dark']) await keyboard.press('Enter');
+    await page.reload();
+    await see(page, 'was chosen by');
+    expect(await background()).not.toBe(light);
+  });
+});
