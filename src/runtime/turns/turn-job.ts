@@ -6,9 +6,9 @@ import { proxyInSettings, turnServices } from '../agents/services.ts';
 import { type Job, workdirOf } from '../attempt/job.ts';
 import { turnUrl } from './calls/tool-server.ts';
 import { judgeTurn } from './judge/judge-turn.ts';
-import { writePrompt } from './prompt/write-prompt.ts';
 import byHttp from './prompt/templates/calling-by-http.md?raw';
 import byMcp from './prompt/templates/calling-by-mcp.md?raw';
+import { writePrompt } from './prompt/write-prompt.ts';
 import { Turn, type TurnOptions } from './turn.ts';
 import { createMissing, grantedPaths } from './writes.ts';
 
