@@ -11,7 +11,7 @@ import type { CommandGroup, Result } from './cli/command.ts';
 import type { Style } from './cli/render/style.ts';
 import type { OptionalText } from './cli/render/text.ts';
 import type { Session } from './cli/session.ts';
-import type { Route } from './http/route.ts';
+import type { Route } from './http/api/route.ts';
 import type { McpTool } from './mcp/tool.ts';
 
 /**

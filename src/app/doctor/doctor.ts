@@ -11,7 +11,7 @@ import { statOf } from '../../host/files/files.ts';
 import { isNodeAtLeast } from '../../host/package.ts';
 import type { Project } from '../../host/project/project.ts';
 import { loadSettings } from '../../host/project/settings.ts';
-import { type Validation, validateAll } from '../../host/project/validate.ts';
+import { type Validation, validateAll } from '../../host/project/validation/validate.ts';
 import { type AgentTrial, agentProbes } from './doctor-agents.ts';
 import { checkSandbox } from './doctor-sandbox.ts';
 import { storeProbes } from './doctor-store.ts';

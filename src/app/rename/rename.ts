@@ -5,7 +5,7 @@ import { countSuperseded, historiesToCarry, type Rename } from '../../core/journ
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { readSnapshot } from '../../host/project/snapshot.ts';
+import { readSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findPromotion } from '../../host/store/records/promotions.ts';
 import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';

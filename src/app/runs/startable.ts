@@ -1,8 +1,8 @@
 import { mapValues } from '../../core/json/json.ts';
 import type { Input } from '../../core/workflow/workflow.ts';
 import type { Project } from '../../host/project/project.ts';
-import { validate } from '../../host/project/validate.ts';
-import { type Listing, workflowCache } from '../../host/project/workflow-cache.ts';
+import { validate } from '../../host/project/validation/validate.ts';
+import { type Listing, workflowCache } from '../../host/project/workflows/workflow-cache.ts';
 
 /** What a caller must know of a workflow to start it. */
 export interface Startable {

@@ -3,11 +3,11 @@ import { basename, join } from 'node:path';
 import { CountersignError } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { packagePath } from '../../host/package.ts';
-import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
 import { requireProject } from '../../host/project/require-project.ts';
 import type { Environment } from '../../host/project/secrets.ts';
 import { loadSettings } from '../../host/project/settings.ts';
+import { refuseProblems } from '../../host/project/workflows/definitions.ts';
 import { serviceEnvironment } from './service-environment.ts';
 import { launchdUnit, systemdUnit } from './service-unit.ts';
 

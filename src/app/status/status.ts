@@ -2,7 +2,7 @@ import { OWN_STEPS } from '../../core/runs/purpose.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
-import { workflowCache } from '../../host/project/workflow-cache.ts';
+import { workflowCache } from '../../host/project/workflows/workflow-cache.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
 import type { AddedToFleet, AddedToWorkflow, Fleet, StatusPart, Warning } from '../../runtime/feature/views.ts';

@@ -1,10 +1,10 @@
 import type { Json } from '../../core/json/json.ts';
 import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
-import type { Definition } from '../../host/project/definitions.ts';
-import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
 import { readSource } from '../../host/project/source.ts';
-import { validate } from '../../host/project/validate.ts';
+import { validate } from '../../host/project/validation/validate.ts';
+import type { Definition } from '../../host/project/workflows/definitions.ts';
+import { openSnapshot, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';

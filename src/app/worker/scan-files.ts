@@ -1,5 +1,5 @@
 import { count } from '../../core/text/words.ts';
-import { workflowCache } from '../../host/project/workflow-cache.ts';
+import { workflowCache } from '../../host/project/workflows/workflow-cache.ts';
 import type { FeatureWork, Scan } from '../../runtime/feature/worker.ts';
 import type { WorkerContext, WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { startLoop } from '../../runtime/feature/worker-loop.ts';

@@ -1,7 +1,7 @@
 import type { Feature } from '../../runtime/feature/feature.ts';
 import { NOTIFY_SETTINGS } from './model/settings.ts';
-import { noticesFromEvents } from './raising/from-events.ts';
-import { startSending } from './sending/sending-notices.ts';
+import { startSending } from './sending/during-command.ts';
+import { noticesFromEvents } from './sources/from-events.ts';
 import { NOTICE_UPKEEP } from './store.ts';
 import { notifyFiles } from './targets/command-files.ts';
 
@@ -20,4 +20,4 @@ export const notify: Feature = {
 };
 
 // Every run needs these, and index.ts would load the whole feature.
-export { tellOfErrors, tellOfMending } from './raising/definition-errors.ts';
+export { tellOfErrors, tellOfMending } from './sources/definition-errors.ts';

@@ -1,9 +1,9 @@
 import type { Feature } from '../../runtime/feature/feature.ts';
 import type { RequestKind } from '../../runtime/requests/accept.ts';
-import { LADDER_FOLDER } from './ladder-folder.ts';
+import { LADDER_FOLDER } from './ladder/folder.ts';
 import { UPGRADE_SETTINGS } from './model/settings.ts';
 import type { UpgradeTask } from './operations/upgrade-job.ts';
-import { mayOweUpgrade } from './runner/preflight-check.ts';
+import { mayOweUpgrade } from './preflight/is-needed.ts';
 import { UPGRADE_UPKEEP, UPGRADES } from './store.ts';
 import { UPGRADE_VIEWS } from './views.ts';
 
@@ -19,10 +19,10 @@ export const upgrades: Feature = {
   settings: UPGRADE_SETTINGS,
   folder: {
     name: LADDER_FOLDER,
-    errors: async (project, settings) => (await import('./ladder-files.ts')).ladderErrors(project, settings),
+    errors: async (project, settings) => (await import('./ladder/load.ts')).ladderErrors(project, settings),
     async validate(project, settings, definitions, isWhole) {
       if (!isWhole && definitions.every(({ workflow }) => workflow.contract === undefined)) return [];
-      return (await import('./ladder-files.ts')).ladderProblems(project, settings, definitions);
+      return (await import('./ladder/load.ts')).ladderProblems(project, settings, definitions);
     },
     editorSchemas: async () => ({ 'upgrade.schema.json': (await import('./model/rung-schema.ts')).rungEditorSchema() }),
   },
@@ -43,7 +43,7 @@ export const upgrades: Feature = {
   requests: { upgrade: UPGRADE_REQUEST },
   preflight: {
     isNeeded: mayOweUpgrade,
-    begin: async (...run) => (await import('./runner/preflight.ts')).prepareUpgrades(...run),
+    begin: async (...run) => (await import('./preflight/prepare.ts')).prepareUpgrades(...run),
   },
-  checkRetry: async (...retry) => (await import('./runner/required-rung.ts')).refuseBelowRequired(...retry),
+  checkRetry: async (...retry) => (await import('./preflight/required-rung.ts')).refuseBelowRequired(...retry),
 };

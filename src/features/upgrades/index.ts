@@ -1,8 +1,8 @@
+export { chosenWorkflows, upgradeAttempt, upgrades } from './operations/list-upgrades.ts';
 export { stuckUpgrades } from './operations/stuck-upgrades.ts';
 export { upgrade } from './operations/upgrade.ts';
 export { upgradeJob } from './operations/upgrade-job.ts';
-export { chosenWorkflows, upgradeAttempt, upgrades } from './operations/upgrades.ts';
-export { openLadder } from './runner/open.ts';
+export { openLadder } from './runner/create-context.ts';
 export type {
   AttemptHeadline,
   ClimbView,

@@ -1,15 +1,15 @@
 import { Hono } from 'hono';
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
 import { logError } from '../../runtime/feature/worker-loop.ts';
-import { mountApi } from './api.ts';
-import { consoleFiles } from './console-files.ts';
-import { failureOf, HttpError } from './errors.ts';
-import { checkAddress, defaultHeaders } from './guards.ts';
+import { mountApi } from './api/mount.ts';
+import type { Route } from './api/route.ts';
 import { mountAnswerPage } from './pages/answer.ts';
 import { failurePage } from './pages/page.ts';
 import { signIn, signInPage } from './pages/sign-in.ts';
-import { readForm } from './request.ts';
-import type { Route } from './route.ts';
+import { checkAddress, defaultHeaders } from './requests/guards.ts';
+import { readForm } from './requests/parse.ts';
+import { consoleFiles } from './responses/console-files.ts';
+import { failureOf, HttpError } from './responses/errors.ts';
 import type { Env, Site } from './site.ts';
 
 /** Every handler but that of `/healthz` starts by checking a credential: a token, a cookie or a signed link. */

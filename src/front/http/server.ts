@@ -9,12 +9,12 @@ import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/w
 import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import { LOOPBACK, localUrl, signInLink } from './address.ts';
-import { Authenticator } from './authenticator.ts';
-import { watchPublicUrl } from './guards.ts';
+import { loadRoutes } from './api/load-routes.ts';
+import { Authenticator } from './requests/authenticator.ts';
+import { watchPublicUrl } from './requests/guards.ts';
+import { Traffic } from './requests/traffic.ts';
 import { router } from './router.ts';
-import { loadRoutes } from './routes.ts';
 import type { Site } from './site.ts';
-import { Traffic } from './traffic.ts';
 
 /** Once the runs have drained, how long a reply that is under way has to finish. */
 const LAST_REPLIES_MS = 3000;

@@ -4,9 +4,9 @@ import type { App } from '../../app/app.ts';
 import type { Feed } from '../../app/live/feed.ts';
 import type { Log } from '../../core/log.ts';
 import type { Connection } from '../../host/process/socket-owner.ts';
-import type { Authenticator } from './authenticator.ts';
-import type { PublicUrl } from './guards.ts';
-import type { Traffic } from './traffic.ts';
+import type { Authenticator } from './requests/authenticator.ts';
+import type { PublicUrl } from './requests/guards.ts';
+import type { Traffic } from './requests/traffic.ts';
 
 /** What every request to one server shares. */
 export interface Site {

@@ -3,9 +3,9 @@ import type { Settings, SettingsSection } from '../../core/settings/settings.ts'
 import type { Compiled } from '../../core/workflow/compile/compile.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
 import type { Complaint } from '../../core/yaml/yaml-file.ts';
-import type { Definition } from './definitions.ts';
 import type { Project } from './project.ts';
-import type { Listing } from './workflow-cache.ts';
+import type { Definition } from './workflows/definitions.ts';
+import type { Listing } from './workflows/workflow-cache.ts';
 
 /** What a feature adds to a project's files. All of it works without a store, so that `validate` needs none. */
 export interface ProjectExtension {

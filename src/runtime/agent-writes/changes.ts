@@ -2,7 +2,7 @@ import { lstatSync, readdirSync, type Stats } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { statOf } from '../../host/files/files.ts';
-import { mayBeRun } from '../../host/project/step-files.ts';
+import { mayBeRun } from '../../host/project/workflows/step-files.ts';
 
 const FILES_BETWEEN_YIELDS = 2000;
 

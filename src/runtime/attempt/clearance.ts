@@ -3,7 +3,7 @@ import { instanceKey, type Visit } from '../../core/next/state.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { codeFiles, codeHash } from '../../host/project/step-files.ts';
+import { codeFiles, codeHash } from '../../host/project/workflows/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { ask } from '../engine/gates.ts';
 import { mayStart } from '../reviewed/around-step.ts';

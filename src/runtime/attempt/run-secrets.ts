@@ -1,7 +1,7 @@
 import type { Masker } from '../../core/masking/mask.ts';
 import { secretsToMask, workflowSecrets } from '../../core/settings/secret-names.ts';
 import { Secrets } from '../../host/project/secrets.ts';
-import type { Snapshot } from '../../host/project/snapshot.ts';
+import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Runtime } from '../runtime.ts';
 
 export interface RunSecrets {

@@ -4,7 +4,7 @@ import { expandGroupVisit } from '../../core/next/lookup.ts';
 import { outputOf, type Visit } from '../../core/next/state.ts';
 import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { hashFiles, namedFiles } from '../../host/project/step-files.ts';
+import { hashFiles, namedFiles } from '../../host/project/workflows/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { readPatterns } from './step-paths.ts';
 

@@ -8,7 +8,7 @@ import { workingPathsOf } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { statOf } from '../../host/files/files.ts';
 import { followed, type Link, linksOn } from '../../host/files/links.ts';
-import { folderOf } from '../../host/project/snapshot.ts';
+import { folderOf } from '../../host/project/workflows/snapshot.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 const ROOTED = /^(?:~|\$(\w+)|\$\{(\w+)\})(?:\/+|$)/;

@@ -3,7 +3,7 @@ import { StepError } from '../../core/errors.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { inRealFolder } from '../../host/files/links.ts';
-import { folderOf } from '../../host/project/snapshot.ts';
+import { folderOf } from '../../host/project/workflows/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/confinement.ts';
 import { arrangeMounts, existing, type Layout } from '../../host/sandbox/layout/mounts.ts';
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout/project-layout.ts';

@@ -13,7 +13,7 @@ import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
-import { openSnapshot } from '../../host/project/snapshot.ts';
+import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import { runSecrets } from '../attempt/run-secrets.ts';

@@ -8,7 +8,7 @@ import { isSideRun } from '../../core/runs/purpose.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
-import { folderOf, type SavedDefinition, type Snapshot } from '../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition, type Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { ownSecrets, type RunSecrets, runSecrets } from '../attempt/run-secrets.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Use } from '../reviewed/use.ts';

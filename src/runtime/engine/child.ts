@@ -13,7 +13,7 @@ import { inputsAsDeclared, resolveInputs } from '../../core/workflow/inputs.ts';
 import type { ChildStep } from '../../core/workflow/workflow.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
-import type { SavedDefinition } from '../../host/project/snapshot.ts';
+import type { SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import { mayStart, recordEffects } from '../reviewed/around-step.ts';

@@ -12,7 +12,7 @@ import type { RunCreated } from '../../core/runs/run-events.ts';
 import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
-import { openSnapshot, type SavedDefinition } from '../../host/project/snapshot.ts';
+import { openSnapshot, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
 import { NoSandbox } from '../confinement/has-sandbox.ts';
 import { admit } from '../preflight/admit.ts';

@@ -3,7 +3,7 @@ import type { Recorded } from '../../core/journal/events.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
 import type { Settings } from '../../core/settings/settings.ts';
 import type { ProjectExtension } from '../../host/project/extension.ts';
-import type { SavedDefinition } from '../../host/project/snapshot.ts';
+import type { SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import type { Owners } from '../../host/store/backend.ts';
 import type { IdTable } from '../../host/store/lists/prefix.ts';
 import type { Projection } from '../../host/store/projection.ts';

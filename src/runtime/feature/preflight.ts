@@ -1,6 +1,6 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import type { Preflighted } from '../../core/runs/preflight-events.ts';
-import type { SavedDefinition, Snapshot } from '../../host/project/snapshot.ts';
+import type { SavedDefinition, Snapshot } from '../../host/project/workflows/snapshot.ts';
 import type { DriveOptions } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
 

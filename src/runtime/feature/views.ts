@@ -1,7 +1,7 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import type { Listing } from '../../host/project/workflow-cache.ts';
+import type { Listing } from '../../host/project/workflows/workflow-cache.ts';
 import { countByStatus } from '../../host/store/lists/counts.ts';
 import type { Database, Tables } from '../../host/store/tables.ts';
 import type { Runtime } from '../runtime.ts';

@@ -1,6 +1,6 @@
 import type { Settings } from '../../core/settings/settings.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
-import type { Listing } from '../../host/project/workflow-cache.ts';
+import type { Listing } from '../../host/project/workflows/workflow-cache.ts';
 import type { WorkerContext, WorkerLoop } from './worker-loop.ts';
 
 /** The worker, as a feature's loops see it. */

@@ -11,7 +11,7 @@ import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { Activity } from '../../host/git/base/starting-point.ts';
 import { newId } from '../../host/ids.ts';
-import { folderOf, type SavedDefinition } from '../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { putJson, treeAt } from '../decisions/git-content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { earlierRuns } from './earlier-runs.ts';

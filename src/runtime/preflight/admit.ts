@@ -1,7 +1,7 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
-import { openSnapshot } from '../../host/project/snapshot.ts';
+import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { FolderBusy, settleFolder } from '../../host/staging/folder-lock.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';

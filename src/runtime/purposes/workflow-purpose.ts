@@ -1,5 +1,5 @@
 import { dirname } from 'node:path';
-import { folderOf } from '../../host/project/snapshot.ts';
+import { folderOf } from '../../host/project/workflows/snapshot.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Placement, Purpose } from './purpose.ts';
 

@@ -8,7 +8,7 @@ import { wordsOf } from '../../core/shell/command-words.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { Step } from '../../core/workflow/workflow.ts';
 import { isInside, isRegularFile, readRange, statOf } from '../../host/files/files.ts';
-import { namedFiles } from '../../host/project/step-files.ts';
+import { namedFiles } from '../../host/project/workflows/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 /** How much of a value or of a script is searched for paths. */

@@ -8,7 +8,7 @@ import type { Workflow } from '../../core/workflow/workflow.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
-import type { Snapshot } from '../../host/project/snapshot.ts';
+import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { runSecrets } from '../attempt/run-secrets.ts';
 import { newEvent, type Runtime } from '../runtime.ts';

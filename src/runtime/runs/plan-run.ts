@@ -4,12 +4,12 @@ import type { Workflow } from '../../core/workflow/workflow.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
 import { isError } from '../../core/yaml/problem.ts';
 import { statOf } from '../../host/files/files.ts';
-import { refuseProblems } from '../../host/project/definitions.ts';
 import type { Project } from '../../host/project/project.ts';
-import type { Snapshot } from '../../host/project/snapshot.ts';
-import { takeSnapshot } from '../../host/project/snapshot.ts';
-import type { Validation } from '../../host/project/validate.ts';
-import { validate } from '../../host/project/validate.ts';
+import type { Validation } from '../../host/project/validation/validate.ts';
+import { validate } from '../../host/project/validation/validate.ts';
+import { refuseProblems } from '../../host/project/workflows/definitions.ts';
+import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
+import { takeSnapshot } from '../../host/project/workflows/snapshot.ts';
 
 export interface RunRequest {
   /** A name in the project, or a path from `cwd`. */

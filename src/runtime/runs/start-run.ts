@@ -3,7 +3,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { causeFields, type RunCause } from '../../core/runs/run-cause.ts';
 import { newId } from '../../host/ids.ts';
-import { saveSnapshot } from '../../host/project/snapshot.ts';
+import { saveSnapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Runtime } from '../runtime.ts';
 import { type Creation, createRun } from './create-run.ts';
 import type { RunPlan } from './plan-run.ts';

@@ -1,5 +1,5 @@
 import { findProject } from '../../../src/app/app.ts';
-import { validate } from '../../../src/host/project/validate.ts';
+import { validate } from '../../../src/host/project/validation/validate.ts';
 import type { TestProject } from '../../support/project.ts';
 
 /** What `validate` finds, without the cost of a process. */

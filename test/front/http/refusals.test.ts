@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { findProject, openApp } from '../../../src/app/app.ts';
-import { loadRoutes } from '../../../src/front/http/routes.ts';
+import { loadRoutes } from '../../../src/front/http/api/load-routes.ts';
 import { needs } from '../../support/needs.ts';
 import { type TestProject, workflow } from '../../support/project.ts';
 import { serve, type TestServer } from '../../support/serve.ts';

@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Settings } from '../../../core/settings/settings.ts';
 import { isError } from '../../../core/yaml/problem.ts';
-import { DefinitionLoader } from '../../../host/project/definitions.ts';
 import { Project } from '../../../host/project/project.ts';
+import { DefinitionLoader } from '../../../host/project/workflows/definitions.ts';
 import type { Translation } from '../translate/translate-all.ts';
 import { writeFiles } from './install.ts';
 

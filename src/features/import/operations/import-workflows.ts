@@ -1,9 +1,9 @@
 import { basename, dirname, join } from 'node:path';
 import { CountersignError, codeOf } from '../../../core/errors.ts';
 import { statOf } from '../../../host/files/files.ts';
-import { refuseProblems } from '../../../host/project/definitions.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { loadSettings } from '../../../host/project/settings.ts';
+import { refuseProblems } from '../../../host/project/workflows/definitions.ts';
 import { checkTarget, install, isTaken } from '../install/install.ts';
 import { addPlaceholderAgent, placeholderSettings } from '../install/placeholder-agent.ts';
 import { validateTranslations } from '../install/validate.ts';

@@ -1,11 +1,11 @@
 import type { FeatureWork, FeatureWorker } from '../../../runtime/feature/worker.ts';
 import { logError, POLL_MS, startLoop } from '../../../runtime/feature/worker-loop.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { BrokenFiles } from '../raising/broken-files.ts';
-import { tellOfDisk } from '../raising/low-disk.ts';
+import { BrokenFiles } from '../sources/broken-files.ts';
+import { tellOfDisk } from '../sources/low-disk.ts';
 import { hasNotices } from '../store.ts';
-import { Courier } from './courier.ts';
-import { leaveNoticesToWorker } from './sending-notices.ts';
+import { leaveNoticesToWorker } from './during-command.ts';
+import { Courier } from './sender.ts';
 
 const DISK_EVERY_MS = 5000;
 

@@ -7,8 +7,8 @@ import { commandArgv } from '../../../host/process/command-line.ts';
 import type { Secrets } from '../../../host/project/secrets.ts';
 import { inherited } from '../../../runtime/attempt/step-environment.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { Message } from '../model/message.ts';
 import type { CommandTarget } from '../model/settings.ts';
+import type { Message } from './message.ts';
 
 const TIMEOUT_MS = 30_000;
 /** Something that it left in the background may hold its stderr open for good. */

@@ -1,6 +1,6 @@
 import type { Request } from '../../../host/http/http-request.ts';
-import { fit, footerOf, type Message } from '../model/message.ts';
 import type { Notice } from '../model/notice.ts';
+import { fit, footerOf, type Message } from './message.ts';
 
 /** From 4,096 bytes on, ntfy makes a message into an attachment. It refuses a title past 1 KB. */
 const MESSAGE_BYTES = 4000;

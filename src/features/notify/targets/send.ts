@@ -10,10 +10,10 @@ import {
 } from '../../../host/http/http-request.ts';
 import { Secrets } from '../../../host/project/secrets.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { compose, type Message } from '../model/message.ts';
 import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
 import type { Waiting } from '../store.ts';
 import { runCommand } from './command.ts';
+import { compose, type Message } from './message.ts';
 import { ntfyRequest } from './ntfy.ts';
 import { slackRequest } from './slack.ts';
 import { webhookRequest } from './webhook.ts';

@@ -1,5 +1,5 @@
 import type { Request } from '../../../host/http/http-request.ts';
-import { fit, footerOf, type Message } from '../model/message.ts';
+import { fit, footerOf, type Message } from './message.ts';
 
 /** Slack refuses a message with a longer text object. */
 const TEXT_CHARACTERS = 3000;

@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Request } from '../../../host/http/http-request.ts';
-import type { Message } from '../model/message.ts';
+import type { Message } from './message.ts';
 
 /** As the Standard Webhooks specification has it. `keys` may hold several, parted by spaces, while one is rotated. */
 export function webhookRequest({ type, timestamp, ...data }: Message, keys: string | undefined, now: number): Request {

@@ -15,7 +15,7 @@ export function goalsOf(workflow: Workflow | undefined): Goals {
   };
 }
 
-declare module '../../../host/project/workflow-cache.ts' {
+declare module '../../../host/project/workflows/workflow-cache.ts' {
   interface Listing {
     goals: Goals;
   }

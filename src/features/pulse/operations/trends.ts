@@ -3,7 +3,7 @@ import type { RunStatus } from '../../../core/runs/run-events.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { isTask } from '../../../core/workflow/step-kinds.ts';
 import type { Metric } from '../../../core/workflow/workflow.ts';
-import { openSnapshot } from '../../../host/project/snapshot.ts';
+import { openSnapshot } from '../../../host/project/workflows/snapshot.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';

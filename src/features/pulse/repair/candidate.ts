@@ -8,7 +8,7 @@ import type { Change } from '../../../core/staging/promotion.ts';
 import { list } from '../../../core/text/words.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { readYaml } from '../../../host/project/source.ts';
-import { codeFiles } from '../../../host/project/step-files.ts';
+import { codeFiles } from '../../../host/project/workflows/step-files.ts';
 import type { Copy } from '../../../host/staging/copy.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
 import type { Target } from './target.ts';

@@ -6,7 +6,7 @@ import { contextAt, type Viewpoint } from '../../../core/next/context.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { isInside, removeTree } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
-import { openSnapshot } from '../../../host/project/snapshot.ts';
+import { openSnapshot } from '../../../host/project/workflows/snapshot.ts';
 import { sandboxObstacle } from '../../../host/sandbox/availability/probe.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';

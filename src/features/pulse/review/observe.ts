@@ -9,7 +9,7 @@ import { sourceTextOf } from '../../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { Project } from '../../../host/project/project.ts';
-import { folderOf, type SavedDefinition } from '../../../host/project/snapshot.ts';
+import { folderOf, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
 import type { AttemptProfile } from '../inspect/attempt-profile.ts';
 import { DRIFT_CHECK } from '../model/finding.ts';
 import type { Observation } from './baseline.ts';

@@ -4,7 +4,7 @@ import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import { count } from '../../../core/text/words.ts';
-import { openSnapshot, type SavedDefinition } from '../../../host/project/snapshot.ts';
+import { openSnapshot, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
 import { clearDue } from '../../../host/store/records/due.ts';
 import type { Writer } from '../../../host/store/store.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';

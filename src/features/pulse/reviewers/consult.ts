@@ -5,7 +5,7 @@ import { workflowStream } from '../../../core/journal/streams.ts';
 import { isEnded } from '../../../core/runs/run-events.ts';
 import { workflowSecrets } from '../../../core/settings/secret-names.ts';
 import { newId } from '../../../host/ids.ts';
-import { openSnapshot, type SavedDefinition } from '../../../host/project/snapshot.ts';
+import { openSnapshot, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
 import { retractedIds } from '../../../host/store/records/memory.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import type { Writer } from '../../../host/store/store.ts';

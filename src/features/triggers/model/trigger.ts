@@ -46,7 +46,7 @@ declare module '../../../core/runs/run-cause.ts' {
   }
 }
 
-declare module '../../../host/project/workflow-cache.ts' {
+declare module '../../../host/project/workflows/workflow-cache.ts' {
   interface Listing {
     /** Empty if the workflow has errors. */
     triggers: Trigger[];

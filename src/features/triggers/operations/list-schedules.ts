@@ -1,6 +1,6 @@
 import { isoTime } from '../../../core/time/clock.ts';
-import { refuseProblems } from '../../../host/project/definitions.ts';
-import { type Listing, workflowCache } from '../../../host/project/workflow-cache.ts';
+import { refuseProblems } from '../../../host/project/workflows/definitions.ts';
+import { type Listing, workflowCache } from '../../../host/project/workflows/workflow-cache.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { isPaused } from '../model/pause.ts';

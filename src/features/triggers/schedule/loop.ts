@@ -1,14 +1,14 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Log } from '../../../core/log.ts';
 import { isoTime, MIN_JUMP_MS } from '../../../core/time/clock.ts';
-import { workflowCache } from '../../../host/project/workflow-cache.ts';
+import { workflowCache } from '../../../host/project/workflows/workflow-cache.ts';
 import type { FeatureWorker } from '../../../runtime/feature/worker.ts';
 import { logError, POLL_MS, startLoop } from '../../../runtime/feature/worker-loop.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { ofKind } from '../model/trigger.ts';
 import { listSchedules, schedulesDueBy } from '../store.ts';
 import { correctNextSlot } from './correct-next-slot.ts';
-import { settleDueSlots } from './settle-slots.ts';
+import { settleDueSlots } from './process-slots.ts';
 
 /** Starts the loop that gives each slot an outcome when its time comes. */
 export function startScheduleLoop(runtime: Runtime, worker: FeatureWorker): ReturnType<typeof startLoop> {

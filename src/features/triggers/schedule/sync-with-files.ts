@@ -2,7 +2,7 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { ENGINE } from '../../../core/access/actor.ts';
 import { workflowStream } from '../../../core/journal/streams.ts';
 import { isoTime } from '../../../core/time/clock.ts';
-import type { Listing } from '../../../host/project/workflow-cache.ts';
+import type { Listing } from '../../../host/project/workflows/workflow-cache.ts';
 import type { StoreReader } from '../../../host/store/store.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Scan } from '../../../runtime/feature/worker.ts';

@@ -15,10 +15,10 @@ import {
   wasCutOff,
 } from '../../../runtime/purposes/side-run.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { scopeFor } from '../contract/workflow-file.ts';
 import type { Rung } from '../model/rung.ts';
 import { withStanding } from '../runner/block.ts';
-import { blankAttempt, type Climber, Interrupted } from '../runner/climber.ts';
-import { scopeFor } from '../runner/workflow-file.ts';
+import { blankAttempt, type Climber, Interrupted } from '../runner/context.ts';
 import { findStanding } from '../store.ts';
 import { copyingState } from './staged-state.ts';
 import { type AttemptSubject, asJson, newSubject, stageOf, subjectOf } from './subject.ts';

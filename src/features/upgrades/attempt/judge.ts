@@ -10,11 +10,11 @@ import type { Stage } from '../../../host/staging/stage.ts';
 import type { StateChange } from '../../../host/staging/state-swap.ts';
 import { changesBetween } from '../../../host/staging/tree.ts';
 import { lastReply, maskerFor, saveDiff } from '../../../runtime/purposes/staged-work.ts';
-import { loadLadder } from '../ladder-files.ts';
+import { endsInQuestion, whyDeclined } from '../agent/declining.ts';
+import { refuseBreakage, restoreContract } from '../contract/workflow-file.ts';
+import { loadLadder } from '../ladder/load.ts';
 import type { RungAttempt } from '../model/events.ts';
-import type { Climber } from '../runner/climber.ts';
-import { refuseBreakage, restoreContract } from '../runner/workflow-file.ts';
-import { endsInQuestion, whyDeclined } from './declining.ts';
+import type { Climber } from '../runner/context.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 

@@ -3,7 +3,7 @@ import { agentNetwork } from '../../../core/settings/network.ts';
 import { contextPlaces, type Stage } from '../../../host/staging/stage.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import type { Purpose } from '../../../runtime/purposes/purpose.ts';
-import { ladderDir } from '../ladder-folder.ts';
+import { ladderDir } from '../ladder/folder.ts';
 import { NO_STATE } from './staged-state.ts';
 import { stageOf, subjectOf, type UpgradeSubject } from './subject.ts';
 
@@ -35,7 +35,7 @@ export const UPGRADE_PURPOSE: Purpose = {
     if (step.kind === 'run') return { cwd, env, writable };
     return { cwd, env, writable: [cwd], readOnly, ...contextPlaces(project, created.workflow) };
   },
-  turn: async () => (await import('./turn.ts')).UPGRADE_TURN,
+  turn: async () => (await import('../agent/turn.ts')).UPGRADE_TURN,
 };
 
 function stateOf(stage: Stage, { checking, checkingState, attempt }: UpgradeSubject): string | undefined {

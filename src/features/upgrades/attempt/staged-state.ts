@@ -7,10 +7,10 @@ import type { Project } from '../../../host/project/project.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { copyFolder } from '../../../host/staging/copy.ts';
 import { faultOf } from '../../../host/staging/faults.ts';
-import { ladderDir } from '../ladder-folder.ts';
+import { ladderDir } from '../ladder/folder.ts';
 import { UPGRADE_LIMITS } from '../model/limits.ts';
 import type { Rung } from '../model/rung.ts';
-import type { Climber } from '../runner/climber.ts';
+import type { Climber } from '../runner/context.ts';
 
 /**
  * What `STATE_DIR` is for a rung that gets no copy of the state. Nothing can be read or made there, and the error says

@@ -4,9 +4,9 @@ import type { CopyScope } from '../../../core/staging/copy-scope.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { findLeftOut } from '../../../host/staging/copy.ts';
 import { Stage } from '../../../host/staging/stage.ts';
+import { scopeFor } from '../contract/workflow-file.ts';
 import type { Rung } from '../model/rung.ts';
-import type { Climber } from '../runner/climber.ts';
-import { scopeFor } from '../runner/workflow-file.ts';
+import type { Climber } from '../runner/context.ts';
 
 /** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
 export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {

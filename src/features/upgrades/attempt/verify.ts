@@ -9,7 +9,7 @@ import { type Copy, copyFolder } from '../../../host/staging/copy.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
 import type { Check } from '../model/rung-schema.ts';
-import { type Climber, Interrupted } from '../runner/climber.ts';
+import { type Climber, Interrupted } from '../runner/context.ts';
 import { copyState } from './staged-state.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
 

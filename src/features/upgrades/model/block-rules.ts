@@ -1,5 +1,5 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
-import type { Climber } from '../runner/climber.ts';
+import type { Climber } from '../runner/context.ts';
 import type { Block, LastingAnswer, Obstacle } from './events.ts';
 import type { Ladder } from './ladder.ts';
 import { released } from './ladder.ts';

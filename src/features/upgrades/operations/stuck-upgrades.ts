@@ -1,8 +1,8 @@
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { openLadder } from '../runner/open.ts';
+import { openLadder } from '../runner/create-context.ts';
 import { blockedWorkflows } from '../store.ts';
 import type { StandingView } from '../views.ts';
-import { upgrades } from './upgrades.ts';
+import { upgrades } from './list-upgrades.ts';
 
 /** The workflows that an upgrade has stopped. It reads the files of those alone, however large the fleet. */
 export async function stuckUpgrades(runtime: Runtime): Promise<StandingView[]> {

@@ -8,15 +8,15 @@ import { diffView } from '../../../runtime/purposes/diff-view.ts';
 import { accept, reportFailedTask } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { readSubject } from '../attempt/attempt.ts';
+import { claimedContract } from '../contract/workflow-file.ts';
 import type { RungAttempt, RungReport } from '../model/events.ts';
-import { climb, owedRungs, resumeClimb } from '../runner/climb.ts';
-import type { ClimbEnd, Climber } from '../runner/climber.ts';
+import type { ClimbEnd, Climber } from '../runner/context.ts';
+import { climberFor, openLadder } from '../runner/create-context.ts';
 import { climbInCopy } from '../runner/dry-run.ts';
-import { climberFor, openLadder } from '../runner/open.ts';
-import { claimedContract } from '../runner/workflow-file.ts';
+import { climb, owedRungs, resumeClimb } from '../runner/run-upgrades.ts';
 import { findAttempt } from '../store.ts';
 import { type ClimbView, detailsOf, rungView } from '../views.ts';
-import { chosenWorkflows } from './upgrades.ts';
+import { chosenWorkflows } from './list-upgrades.ts';
 
 export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   /** Without one, every workflow. Drafts are then left out: they are for trying on one workflow first. */

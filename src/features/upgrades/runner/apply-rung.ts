@@ -14,14 +14,14 @@ import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
 import { canGoOn, dropAttempt, runSteps, startAttempt } from '../attempt/attempt.ts';
 import { judge, type Passed } from '../attempt/judge.ts';
-import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
+import { withStamp } from '../contract/stamp.ts';
+import { findAlreadyDone } from '../contract/verify-declared.ts';
 import { type AskedBlock, identifyRung, isWorthTrying } from '../model/block-rules.ts';
 import type { RungAttempt, Standing } from '../model/events.ts';
 import type { Rung } from '../model/rung.ts';
 import { endAtBlock, findBlock, recordBlock, unblocking, withStanding } from './block.ts';
-import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './climber.ts';
-import { findAlreadyDone } from './verify-claim.ts';
+import { blankAttempt, type ClimbEnd, type Climber, Interrupted, reportOf } from './context.ts';
 
 /** Tries to get a workflow past one rung. Undefined if the climb should look again at where it stands. */
 export async function applyRung(

@@ -11,7 +11,7 @@ import { type AskedBlock, answerTo, isWaived, lastingAnswer, withStrike } from '
 import type { Block, Obstacle, Standing } from '../model/events.ts';
 import { questionFor } from '../model/question.ts';
 import { findAttempt, findStanding } from '../store.ts';
-import type { ClimbEnd, Climber } from './climber.ts';
+import type { ClimbEnd, Climber } from './context.ts';
 
 /** A workflow's block with its decision; with `key`, only if it is that one. */
 export async function findBlock(

@@ -12,17 +12,17 @@ import { stopSideRun } from '../../../runtime/purposes/side-run.ts';
 import { runSteps, startAttempt } from '../attempt/attempt.ts';
 import { judge } from '../attempt/judge.ts';
 import { copyingState, copyState } from '../attempt/staged-state.ts';
-import { withStamp } from '../attempt/stamp.ts';
 import { stageOf } from '../attempt/subject.ts';
+import { offLadderObstacle } from '../contract/check-declared.ts';
+import { withStamp } from '../contract/stamp.ts';
+import { findAlreadyDone, verifyClaim } from '../contract/verify-declared.ts';
+import { claimedContract } from '../contract/workflow-file.ts';
 import type { RungAttempt } from '../model/events.ts';
 import type { Rung } from '../model/rung.ts';
 import { findStanding } from '../store.ts';
 import { resultOfError } from './apply-rung.ts';
-import { offLadderObstacle } from './claim.ts';
-import { owedRungs, withUpgradeLock } from './climb.ts';
-import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './climber.ts';
-import { findAlreadyDone, verifyClaim } from './verify-claim.ts';
-import { claimedContract } from './workflow-file.ts';
+import { blankAttempt, type ClimbEnd, type Climber, reportOf } from './context.ts';
+import { owedRungs, withUpgradeLock } from './run-upgrades.ts';
 
 /** Climbs in a copy of the whole folder and state, by the same attempts and checks. No standing, decision or finding changes. */
 export function climbInCopy(real: Climber): Promise<ClimbEnd> {

@@ -5,12 +5,12 @@ import { rootView } from '../../../app/views/run-view.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
-import { replyAlike } from '../alike.ts';
 import type { Command, Result } from '../command.ts';
-import { watch } from '../follow.ts';
 import { renderSummary } from '../render/run-summary.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
+import { watch } from '../terminal/follow.ts';
+import { replyAlike } from './same-question.ts';
 
 type AnswerCommand = Command<{ note?: string; all?: boolean }>;
 
@@ -73,7 +73,7 @@ async function record(session: Session, id: string, given: Reply): Promise<Decis
   } catch (error) {
     if (!session.isInteractive || !(error instanceof CountersignError) || error.code !== 'not_presented') throw error;
   }
-  const { confirmOnTerminal } = await import('../prompt.ts');
+  const { confirmOnTerminal } = await import('../terminal/prompt.ts');
   if (await confirmOnTerminal(session, id, given.option)) return giveAnswer(app, id, given, caller);
   throw refusal('not_confirmed', `${id} is still open.`);
 }

@@ -9,13 +9,13 @@ import type { Project } from '../../../host/project/project.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
 import type { DemoPart } from '../../feature.ts';
 import { type Command, EXIT, type Result } from '../command.ts';
-import { watch } from '../follow.ts';
-import { Progress } from '../progress.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderRun } from '../render/run.ts';
 import { sectionsBeforeSteps } from '../render/run-summary.ts';
 import { labelled, lines, oneLine, paragraphs } from '../render/text.ts';
 import type { Session } from '../session.ts';
+import { watch } from '../terminal/follow.ts';
+import { Progress } from '../terminal/progress.ts';
 import { addPortFlag, type ServeFlags, serveUntilStopped } from './serve.ts';
 
 export const demo: Command<ServeFlags & { serve?: boolean }> = {

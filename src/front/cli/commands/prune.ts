@@ -1,8 +1,8 @@
 import { makeRoomToPrune, prune as remove } from '../../../app/upkeep/prune.ts';
 import { count } from '../../../core/text/words.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
+import { duration } from '../arguments/option-types.ts';
 import type { Command } from '../command.ts';
-import { duration } from '../option-types.ts';
 import { lines } from '../render/text.ts';
 
 const DEFAULT_RETENTION = '90d';

@@ -1,7 +1,7 @@
 import { lookUp } from '../../../app/lists/lists.ts';
 import { refuseUnlessResumable } from '../../../app/runs/refusals.ts';
 import type { Command } from '../command.ts';
-import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
+import { addWaitOptions, follow, type WaitOption } from '../terminal/follow.ts';
 
 export const resume: Command<WaitOption> = {
   usage: 'resume <run>',

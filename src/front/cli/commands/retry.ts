@@ -2,8 +2,8 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { retryRun } from '../../../app/runs/retry-run.ts';
 import { list } from '../../../core/text/words.ts';
 import type { Command } from '../command.ts';
-import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { oneLine } from '../render/text.ts';
+import { addWaitOptions, follow, type WaitOption } from '../terminal/follow.ts';
 
 export const retry: Command<WaitOption> = {
   usage: 'retry <run>',

@@ -4,9 +4,9 @@ import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
 import type { Command } from '../command.ts';
-import { addWaitOptions, follow, type WaitOption } from '../follow.ts';
 import { renderProblems } from '../render/problems.ts';
 import { oneLine } from '../render/text.ts';
+import { addWaitOptions, follow, type WaitOption } from '../terminal/follow.ts';
 
 export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
   usage: 'run <workflow>',

@@ -2,8 +2,8 @@ import { Option } from 'commander';
 import { runs as listRuns } from '../../../app/lists/lists.ts';
 import { type RunView, runHeadlines, runView } from '../../../app/views/run-view.ts';
 import { RUN_STATUSES, type RunStatus } from '../../../core/runs/run-events.ts';
+import { wholeNumber } from '../arguments/option-types.ts';
 import type { Command } from '../command.ts';
-import { wholeNumber } from '../option-types.ts';
 import { renderRuns } from '../render/run.ts';
 import { lines } from '../render/text.ts';
 

@@ -2,11 +2,11 @@ import type { Command as Parser } from 'commander';
 import { requireProject } from '../../../host/project/require-project.ts';
 import { DEFAULT_PORT } from '../../http/address.ts';
 import { serve as startServer } from '../../http/server.ts';
+import { portFrom } from '../arguments/option-types.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../arguments/worker-options.ts';
 import type { Command, Result } from '../command.ts';
-import { portFrom } from '../option-types.ts';
 import { labelled, paragraphs } from '../render/text.ts';
 import type { Session } from '../session.ts';
-import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
 
 export interface ServeFlags extends WorkerFlags {
   port?: number;

@@ -3,8 +3,8 @@ import { Option } from 'commander';
 import type { ServiceView } from '../../../app/service/service.ts';
 import { service as describeService } from '../../../app/service/service.ts';
 import { shellWord } from '../../../core/shell/command-words.ts';
+import { portFrom } from '../arguments/option-types.ts';
 import type { Command } from '../command.ts';
-import { portFrom } from '../option-types.ts';
 import { indent, lines } from '../render/text.ts';
 
 export const service: Command<{ format: ServiceView['format']; worker?: boolean; port?: number }> = {

@@ -3,12 +3,12 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { runView } from '../../../app/views/run-view.ts';
 import type { IdKind } from '../../../core/journal/id-kinds.ts';
 import type { FrontFeature } from '../../feature.ts';
-import { showAlike } from '../alike.ts';
+import { orLatestRun } from '../arguments/latest-run.ts';
 import type { Command } from '../command.ts';
-import { orLatestRun } from '../latest-run.ts';
-import { page } from '../pager.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderRun } from '../render/run.ts';
+import { page } from '../terminal/pager.ts';
+import { showAlike } from './same-question.ts';
 
 export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',

@@ -1,6 +1,6 @@
 import { count } from '../../../core/text/words.ts';
 import { isError } from '../../../core/yaml/problem.ts';
-import { validateAll } from '../../../host/project/validate.ts';
+import { validateAll } from '../../../host/project/validation/validate.ts';
 import { type Command, EXIT } from '../command.ts';
 import { renderProblems } from '../render/problems.ts';
 import { paragraphs } from '../render/text.ts';

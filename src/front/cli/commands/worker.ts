@@ -1,7 +1,7 @@
 import { startWorker } from '../../../app/worker/worker.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
+import { addWorkerFlags, type WorkerFlags, workerOptions } from '../arguments/worker-options.ts';
 import type { Command } from '../command.ts';
-import { addWorkerFlags, type WorkerFlags, workerOptions } from '../worker-options.ts';
 
 export const worker: Command<WorkerFlags> = {
   usage: 'worker',

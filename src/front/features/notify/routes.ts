@@ -1,8 +1,8 @@
 import * as z from 'zod/mini';
 import { required } from '../../../core/yaml/fields.ts';
 import { notices } from '../../../features/notify/index.ts';
-import { route } from '../../http/route.ts';
-import { maybe, maybeTime, string, time } from '../../http/schemas.ts';
+import { route } from '../../http/api/route.ts';
+import { maybe, maybeTime, string, time } from '../../http/api/schemas.ts';
 
 export const NOTICE_ROUTES = [
   route({

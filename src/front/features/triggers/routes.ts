@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import { LIMITS } from '../../../core/limits.ts';
 import { optional, required } from '../../../core/yaml/fields.ts';
 import { schedules, setPaused } from '../../../features/triggers/index.ts';
-import { type Route, route } from '../../http/route.ts';
-import { maybe, maybeTime, named, string, time, workflowFilter } from '../../http/schemas.ts';
+import { type Route, route } from '../../http/api/route.ts';
+import { maybe, maybeTime, named, string, time, workflowFilter } from '../../http/api/schemas.ts';
 
 const DEFAULT_SLOTS = 10;
 

@@ -6,8 +6,8 @@ import {
   upgrades as listUpgrades,
 } from '../../../features/upgrades/index.ts';
 import { type Command, EXIT } from '../../cli/command.ts';
-import { Progress } from '../../cli/progress.ts';
 import { lines, paragraphs } from '../../cli/render/text.ts';
+import { Progress } from '../../cli/terminal/progress.ts';
 import { renderAttempts, renderClimb, renderFleet } from './render.ts';
 
 /** The first of these that any workflow came to decides the exit code. */

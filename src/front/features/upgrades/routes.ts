@@ -8,9 +8,9 @@ import {
   upgradeJob,
   upgrades,
 } from '../../../features/upgrades/index.ts';
-import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../../http/long-work.ts';
-import { type Route, route } from '../../http/route.ts';
-import { maybe, named, string, time, workflowFilter } from '../../http/schemas.ts';
+import { finishBeforeClosing, finishOrAccept, PREFER_HEADER } from '../../http/api/long-work.ts';
+import { type Route, route } from '../../http/api/route.ts';
+import { maybe, named, string, time, workflowFilter } from '../../http/api/schemas.ts';
 
 const rung = named(
   'Rung',

@@ -17,9 +17,9 @@ import {
   pageReceipt,
 } from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
-import { failureOf, HttpError } from '../errors.ts';
-import { readForm } from '../request.ts';
-import { sendFile } from '../send-file.ts';
+import { readForm } from '../requests/parse.ts';
+import { failureOf, HttpError } from '../responses/errors.ts';
+import { sendFile } from '../responses/send-file.ts';
 import { type Context, connectionOf, type Env, type Site } from '../site.ts';
 import { closedPage } from './closed-page.ts';
 import { decisionPage, type Showing } from './decision-page.ts';

@@ -4,7 +4,7 @@ import { Marked } from 'marked';
 import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
 import { reveal } from '../../../core/text/reveal.ts';
 import { formatBytes } from '../../../core/text/words.ts';
-import { isImage } from '../send-file.ts';
+import { isImage } from '../responses/send-file.ts';
 import type { Html } from './page.ts';
 
 /** What a phone is sent of one file, in characters. The rest is a tap away. */

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
-import type { Failure } from '../errors.ts';
+import type { Failure } from '../responses/errors.ts';
 import type { Context } from '../site.ts';
 import style from './page.css?raw';
 

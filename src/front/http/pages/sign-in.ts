@@ -1,5 +1,5 @@
 import { html } from 'hono/html';
-import type { Failure } from '../errors.ts';
+import type { Failure } from '../responses/errors.ts';
 import type { Context, Site } from '../site.ts';
 import { page } from './page.ts';
 

@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import { recentCosts } from '../../../app/status/costs.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { required } from '../../../core/yaml/fields.ts';
-import { route } from '../route.ts';
-import { string } from '../schemas.ts';
+import { route } from '../api/route.ts';
+import { string } from '../api/schemas.ts';
 
 export const COST_ROUTES = [
   route({

@@ -11,7 +11,7 @@ import type { Viewer } from '../../../core/access/actor.ts';
 import { wasShownTo } from '../../../core/decisions/answer-rules.ts';
 import { optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
-import { type Call, paged, route } from '../route.ts';
+import { type Call, paged, route } from '../api/route.ts';
 import {
   DECISION_STATUSES,
   decision,
@@ -23,8 +23,8 @@ import {
   string,
   withLimit,
   workflowFilter,
-} from '../schemas.ts';
-import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../send-file.ts';
+} from '../api/schemas.ts';
+import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../responses/send-file.ts';
 import { download } from './evidence.ts';
 
 export interface ShownDecision extends Presentation {

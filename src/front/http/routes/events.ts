@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { readRunFeed } from '../../../app/live/feed.ts';
 import { optional } from '../../../core/yaml/fields.ts';
-import { route } from '../route.ts';
-import { actor, maybe, named, string, time } from '../schemas.ts';
-import { sendEvents } from '../send-events.ts';
+import { route } from '../api/route.ts';
+import { actor, maybe, named, string, time } from '../api/schemas.ts';
+import { sendEvents } from '../responses/send-events.ts';
 import { runOf } from './runs.ts';
 
 named(

@@ -2,10 +2,10 @@ import * as z from 'zod/mini';
 import { conversation } from '../../../app/evidence/conversation.ts';
 import { type AttemptAddress, LOGS, logSizes, openOutput, openRecord } from '../../../app/evidence/evidence-files.ts';
 import { flag, optional, positiveInt, required, text } from '../../../core/yaml/fields.ts';
-import { HttpError } from '../errors.ts';
-import { type Call, route } from '../route.ts';
-import { string } from '../schemas.ts';
-import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../send-file.ts';
+import { type Call, route } from '../api/route.ts';
+import { string } from '../api/schemas.ts';
+import { HttpError } from '../responses/errors.ts';
+import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../responses/send-file.ts';
 import { runOf } from './runs.ts';
 
 const attempt = {

@@ -4,10 +4,10 @@ import { status, workerViews } from '../../../app/status/status.ts';
 import { workflowView } from '../../../app/views/workflow-view.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { required } from '../../../core/yaml/fields.ts';
-import { validateAll } from '../../../host/project/validate.ts';
-import { addedFields } from '../added-fields.ts';
-import { paged, route } from '../route.ts';
-import { decision, definition, maybe, named, PAGING, problem, runHeadline, string, time } from '../schemas.ts';
+import { validateAll } from '../../../host/project/validation/validate.ts';
+import { addedFields } from '../api/added-fields.ts';
+import { paged, route } from '../api/route.ts';
+import { decision, definition, maybe, named, PAGING, problem, runHeadline, string, time } from '../api/schemas.ts';
 
 const workflowStatus = named(
   'WorkflowStatus',

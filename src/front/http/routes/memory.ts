@@ -5,8 +5,8 @@ import { learnings } from '../../../app/memory/learnings.ts';
 import { retract } from '../../../app/memory/retract.ts';
 import type { IdKind } from '../../../core/journal/id-kinds.ts';
 import { required, text } from '../../../core/yaml/fields.ts';
-import { paged, type Route, route } from '../route.ts';
-import { actor, named, PAGING, string, time, withLimit } from '../schemas.ts';
+import { paged, type Route, route } from '../api/route.ts';
+import { actor, named, PAGING, string, time, withLimit } from '../api/schemas.ts';
 
 const retraction = named(
   'Retraction',

@@ -1,6 +1,6 @@
 import { measures } from '../../../app/status/measures.ts';
 import type { Measure } from '../../../runtime/feature/views.ts';
-import { route } from '../route.ts';
+import { route } from '../api/route.ts';
 import type { Site } from '../site.ts';
 
 const EXPOSITION = 'text/plain; version=0.0.4; charset=utf-8';

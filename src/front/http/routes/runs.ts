@@ -9,10 +9,9 @@ import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { RUN_STATUSES } from '../../../core/runs/run-events.ts';
 import { anyValue, flag, optional, required, text } from '../../../core/yaml/fields.ts';
 import { logError } from '../../../runtime/feature/worker-loop.ts';
-import { addedFields } from '../added-fields.ts';
-import { HttpError } from '../errors.ts';
-import { PREFER_HEADER, resultIfSoon } from '../long-work.ts';
-import { type Call, paged, type Route, route } from '../route.ts';
+import { addedFields } from '../api/added-fields.ts';
+import { PREFER_HEADER, resultIfSoon } from '../api/long-work.ts';
+import { type Call, paged, type Route, route } from '../api/route.ts';
 import {
   actor,
   decision,
@@ -27,7 +26,8 @@ import {
   time,
   withLimit,
   workflowFilter,
-} from '../schemas.ts';
+} from '../api/schemas.ts';
+import { HttpError } from '../responses/errors.ts';
 
 const values = z.record(string, z.unknown());
 

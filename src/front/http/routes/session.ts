@@ -3,8 +3,8 @@ import { SCOPES } from '../../../core/access/access.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { required } from '../../../core/yaml/fields.ts';
 import { packageVersion } from '../../../host/package.ts';
-import { route } from '../route.ts';
-import { string, time } from '../schemas.ts';
+import { route } from '../api/route.ts';
+import { string, time } from '../api/schemas.ts';
 
 export const SESSION_ROUTES = [
   route({

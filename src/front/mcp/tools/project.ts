@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { startable } from '../../../app/runs/startable.ts';
 import { isError } from '../../../core/yaml/problem.ts';
-import { validateAll } from '../../../host/project/validate.ts';
+import { validateAll } from '../../../host/project/validation/validate.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import { mcpTool } from '../tool.ts';
 

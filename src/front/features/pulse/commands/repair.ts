@@ -6,8 +6,8 @@ import type { RepairView } from '../../../../features/pulse/index.ts';
 import { repair as makeRepair, repairAskedBy, rollBackRepair } from '../../../../features/pulse/index.ts';
 import { readDecision } from '../../../../runtime/decisions/record.ts';
 import { type Command, EXIT, type Result } from '../../../cli/command.ts';
-import { Progress } from '../../../cli/progress.ts';
 import type { Session } from '../../../cli/session.ts';
+import { Progress } from '../../../cli/terminal/progress.ts';
 import { renderRepair } from '../render/repair.ts';
 
 const EXITS: Partial<Record<RepairView['status'], number>> = {
@@ -41,7 +41,7 @@ export const repair: Command<{ agent?: string; note?: string; rollback?: boolean
     session.say('');
     if (made.status !== 'proposed' || !session.isInteractive) return resultOf(made, session);
     const decision = await readDecision(app.store, `${made.decision}`);
-    await (await import('../../../cli/prompt.ts')).askOnTerminal(session, decision, signal);
+    await (await import('../../../cli/terminal/prompt.ts')).askOnTerminal(session, decision, signal);
     return resultOf(await repairAskedBy(app, decision), session);
   },
 };

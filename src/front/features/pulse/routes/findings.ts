@@ -10,9 +10,9 @@ import {
   findings,
   undismiss,
 } from '../../../../features/pulse/index.ts';
-import { type Call, paged, route } from '../../../http/route.ts';
+import { type Call, paged, route } from '../../../http/api/route.ts';
+import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../../../http/api/schemas.ts';
 import { retractRoute } from '../../../http/routes/memory.ts';
-import { maybe, named, note, PAGING, string, time, withLimit, workflowFilter } from '../../../http/schemas.ts';
 
 const view = named(
   'Finding',

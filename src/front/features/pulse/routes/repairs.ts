@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
 import { optional, required, text } from '../../../../core/yaml/fields.ts';
 import { repairJob, repairsOf, rollBackJob } from '../../../../features/pulse/index.ts';
-import { finishOrAccept, PREFER_HEADER } from '../../../http/long-work.ts';
-import { route } from '../../../http/route.ts';
-import { maybe, named, note, string, time } from '../../../http/schemas.ts';
+import { finishOrAccept, PREFER_HEADER } from '../../../http/api/long-work.ts';
+import { route } from '../../../http/api/route.ts';
+import { maybe, named, note, string, time } from '../../../http/api/schemas.ts';
 import { findingOf } from './findings.ts';
 
 const view = named(

@@ -2,8 +2,8 @@ import * as z from 'zod/mini';
 import { LIMITS } from '../../../../core/limits.ts';
 import { optional, required } from '../../../../core/yaml/fields.ts';
 import { findingTrend, workflowTrend } from '../../../../features/pulse/index.ts';
-import { route } from '../../../http/route.ts';
-import { maybe, named, string, time } from '../../../http/schemas.ts';
+import { route } from '../../../http/api/route.ts';
+import { maybe, named, string, time } from '../../../http/api/schemas.ts';
 import { findingOf } from './findings.ts';
 
 const amount = z.nullable(z.number());

@@ -1,0 +1,96 @@
+import type { Decision } from '../../../core/decisions/decision.ts';
+import { timerOf } from '../../../core/decisions/decision.ts';
+import type { Masker } from '../../../core/masking/mask.ts';
+import { list } from '../../../core/text/words.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import { formatDuration } from '../../../core/time/duration.ts';
+import { consoleLink, decisionLink } from '../../../runtime/decisions/link.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Notice } from '../model/notice.ts';
+import type { Waiting } from '../store.ts';
+
+/** A notice as it is sent. A command reads this as JSON, so fields may be added and never removed. */
+export interface Message extends Notice {
+  /** The same at each try, so that a receiver can tell a repeat. */
+  id: string;
+  timestamp: string;
+  /** For a decision, whoever holds this can answer it. */
+  url: string | null;
+  decision: {
+    id: string;
+    kind: Decision['kind'];
+    options: { id: string; label: string }[];
+    /** What a soft gate's timer chooses, how long it runs, and when it ends if it has started. */
+    default: string | null;
+    after: string | null;
+    deadline: string | null;
+  } | null;
+}
+
+export async function compose(
+  runtime: Runtime,
+  { id, raisedAt, topic: _, ...notice }: Waiting,
+  decision: Decision | undefined,
+  masker: Masker,
+): Promise<Message> {
+  const url = decision ? await decisionLink(runtime, decision.id) : consoleLink(runtime, pageOf(notice));
+  return {
+    id,
+    timestamp: isoTime(raisedAt),
+    ...notice,
+    title: printable(masker.text(notice.title)).replace(/\s+/g, ' '),
+    text: printable(masker.text(notice.text)),
+    url: url ?? null,
+    decision: decision
+      ? {
+          id: decision.id,
+          kind: decision.kind,
+          options: decision.options.map((option) => ({ id: option.id, label: masker.text(option.label) })),
+          default: timerOf(decision)?.option ?? null,
+          after: decision.kind === 'checkpoint' && decision.timer ? formatDuration(decision.timer.afterMs) : null,
+          deadline: isoTime(decision.deadline),
+        }
+      : null,
+  };
+}
+
+function pageOf({ subject, run, workflow }: Notice): string {
+  // A decision has a link of its own, so a subject here is either the notice's run or a finding.
+  if (subject) return `/${subject === run ? 'runs' : 'findings'}/${subject}`;
+  return workflow === null ? '/' : `/workflows/${encodeURIComponent(workflow)}`;
+}
+
+/** Without colours, half characters, or what could reorder the words around it. */
+function printable(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
+  return text.replace(/\x1b\[[\d;]*m|(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu, '');
+}
+
+/** What a person can do about it, for the services that show text. It is short, and is never what gets cut. */
+export function footerOf({ decision, subject }: Message): string {
+  const when = decision?.deadline ? `at ${decision.deadline}` : `in ${decision?.after}`;
+  return [
+    decision && `Options: ${list(decision.options.map(({ id }) => id))}.`,
+    decision?.default && `With no answer, the timer chooses "${decision.default}" ${when}.`,
+    subject && `countersign show ${subject}`,
+  ]
+    .filter(Boolean)
+    .join('\n');
+}
+
+/** As much of a text as fits once each character is spelt as a service needs it, cut between characters. */
+export function fit(
+  text: string,
+  room: number,
+  spell: (character: string) => string,
+  size: (text: string) => number,
+): string {
+  const parts = [...text].map(spell);
+  if (size(parts.join('')) <= room) return parts.join('');
+  let left = room - size('…');
+  const end = parts.findIndex((part) => {
+    left -= size(part);
+    return left < 0;
+  });
+  return `${parts.slice(0, end).join('')}…`;
+}

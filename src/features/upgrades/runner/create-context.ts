@@ -1,0 +1,45 @@
+import { basename } from 'node:path';
+import { refuseProblems } from '../../../host/project/workflows/definitions.ts';
+import { workflowFolder } from '../../../host/staging/promote.ts';
+import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { ladderMark } from '../ladder/folder.ts';
+import { loadLadder } from '../ladder/load.ts';
+import type { Climber } from './context.ts';
+
+export type OpenLadder = Pick<Climber, 'ladder' | 'ladderMark'>;
+
+/** The project's ladder. Throws if it has errors. */
+export async function openLadder({ project, settings }: Runtime): Promise<OpenLadder> {
+  const mark = ladderMark(project);
+  const { ladder, problems } = await loadLadder(project, settings());
+  refuseProblems(problems);
+  return { ladder, ladderMark: mark };
+}
+
+/** What every climb of one workflow has in common. */
+export function climberFor(
+  runtime: Runtime,
+  ladder: OpenLadder,
+  workflow: string,
+  { signal, onEvent }: DriveOptions,
+): Omit<Climber, 'trigger' | 'report'> {
+  const onWait = (holder: string): void =>
+    runtime.warn(
+      `Waiting for ${holder.startsWith('r-') ? holder : 'another upgrade'}, which is at work in "${workflow}".`,
+    );
+  return {
+    ...ladder,
+    runtime: runtime,
+    workflow,
+    folder: workflowFolder(runtime.project, workflow),
+    stateDir: runtime.project.stateDir(workflow),
+    manifest: basename(runtime.project.workflowFile(workflow) ?? 'workflow.yaml'),
+    withDrafts: false,
+    again: false,
+    isDryRun: false,
+    signal,
+    onEvent,
+    onWait,
+  };
+}

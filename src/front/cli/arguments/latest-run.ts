@@ -1,0 +1,11 @@
+import type { App } from '../../../app/app.ts';
+import { runs } from '../../../app/lists/lists.ts';
+import { CountersignError } from '../../../core/errors.ts';
+
+/** For commands that only look at a run: a workflow's name stands for its latest run. Anything else is an id. */
+export async function orLatestRun(app: App, typed: string): Promise<string> {
+  if (!app.project.workflowFile(typed)) return typed;
+  const [latest] = await runs(app, { workflow: typed, limit: 1 });
+  if (latest) return latest.id;
+  throw new CountersignError('not_found', `"${typed}" has not run yet.`, { hint: 'Start it with "countersign run".' });
+}

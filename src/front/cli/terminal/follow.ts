@@ -1,0 +1,74 @@
+import { constants } from 'node:os';
+import { Option, type Command as Parser } from 'commander';
+import { type ContinueOptions, continueRun, type DriveResult } from '../../../app/runs/continue-run.ts';
+import { refuseIfQueued } from '../../../app/runs/refusals.ts';
+import { type RunView, runView } from '../../../app/views/run-view.ts';
+import { refusal } from '../../../core/errors.ts';
+import { EXIT, type Result } from '../command.ts';
+import { renderSummary } from '../render/run-summary.ts';
+import type { Session } from '../session.ts';
+import { Progress } from './progress.ts';
+
+export interface WaitOption {
+  wait?: boolean;
+}
+
+export function addWaitOptions(parser: Parser): Parser {
+  return parser
+    .addOption(new Option('--wait', 'stay until the run ends, however long its gates take'))
+    .addOption(new Option('--no-wait', 'park at any gate, and exit with 3'));
+}
+
+/** Carries a run on, showing its progress, and asking at each gate if a person is there. */
+export async function watch(
+  session: Session,
+  id: string,
+  { wait, snapshot }: WaitOption & Pick<ContinueOptions, 'snapshot'>,
+): Promise<DriveResult> {
+  const progress = new Progress(session);
+  const ask: ContinueOptions['ask'] = async (decision, signal) => {
+    progress.stop();
+    return (await import('./prompt.ts')).askOnTerminal(session, decision, signal);
+  };
+  try {
+    return await continueRun(await session.app(), id, {
+      waitFor: wait === undefined ? 'timers' : wait ? 'answers' : 'nothing',
+      ask: session.isInteractive ? ask : undefined,
+      onEvent: session.json ? undefined : progress.onEvent,
+      signal: session.signal,
+      snapshot,
+    });
+  } finally {
+    progress.stop();
+  }
+}
+
+/** What `run`, `resume` and `retry` have in common once there is a run. */
+export async function follow(
+  session: Session,
+  id: string,
+  options: Parameters<typeof watch>[2],
+): Promise<Result & { json: RunView }> {
+  const app = await session.app();
+  const result = await watch(session, id, options);
+  if (result === 'owned_elsewhere' && !session.signal.aborted) {
+    await refuseIfQueued(app, id);
+    throw refusal(
+      'owned_elsewhere',
+      `Another process is carrying ${id} on.`,
+      `Watch it: ${session.command('logs', id, '--follow')}`,
+    );
+  }
+  const run = await runView(app, id);
+  return {
+    json: run,
+    text: () => `\n${renderSummary(run, session, app.clock.now())}`,
+    exit: exitFor(run, session.signal),
+  };
+}
+
+function exitFor({ status, finished_at }: RunView, signal: AbortSignal): number {
+  if (signal.aborted && !finished_at) return 128 + constants.signals[signal.reason as NodeJS.Signals];
+  if (status === 'succeeded') return EXIT.done;
+  return status === 'waiting' ? EXIT.waiting : status === 'blocked' ? EXIT.blocked : EXIT.failed;
+}

@@ -1,0 +1,39 @@
+import * as z from 'zod/mini';
+import { FEATURES } from '../../features.ts';
+import { COST_ROUTES } from '../routes/costs.ts';
+import { DECISION_ROUTES } from '../routes/decisions.ts';
+import { EVENT_ROUTES } from '../routes/events.ts';
+import { EVIDENCE_ROUTES } from '../routes/evidence.ts';
+import { FLEET_ROUTES } from '../routes/fleet.ts';
+import { MEMORY_ROUTES } from '../routes/memory.ts';
+import { METRIC_ROUTES } from '../routes/metrics.ts';
+import { RUN_ROUTES } from '../routes/runs.ts';
+import { SESSION_ROUTES } from '../routes/session.ts';
+import { describeApi } from './openapi.ts';
+import { type Route, route } from './route.ts';
+
+export async function loadRoutes(): Promise<Route[]> {
+  const added = await Promise.all(FEATURES.map((feature) => feature.routes?.() ?? []));
+  const routes: Route[] = [
+    ...FLEET_ROUTES,
+    ...RUN_ROUTES,
+    ...EVIDENCE_ROUTES,
+    ...DECISION_ROUTES,
+    ...added.flat(),
+    ...MEMORY_ROUTES,
+    ...COST_ROUTES,
+    ...EVENT_ROUTES,
+    ...SESSION_ROUTES,
+    ...METRIC_ROUTES,
+    route({
+      id: 'getOpenApi',
+      method: 'GET',
+      path: '/api/openapi.json',
+      summary: 'This document',
+      scopes: ['read', 'trigger'],
+      returns: z.object({ openapi: z.string() }),
+      handle: async () => describeApi(routes),
+    }),
+  ];
+  return routes;
+}

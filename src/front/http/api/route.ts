@@ -1,0 +1,65 @@
+import type * as z from 'zod/mini';
+import type { App } from '../../../app/app.ts';
+import type { Page } from '../../../app/lists/pages.ts';
+import type { Scope } from '../../../core/access/access.ts';
+import type { Actor } from '../../../core/access/actor.ts';
+import type { Credential } from '../requests/authenticator.ts';
+import type { Context, Site } from '../site.ts';
+
+export interface Call<Query = unknown, Body = unknown> {
+  c: Context;
+  site: Site;
+  app: App;
+  credential: Credential;
+  /** Who the record will name. */
+  by: Actor;
+  param(name: string): string;
+  query: Query;
+  body: Body;
+}
+
+/** One operation of the API. The same entry mounts it, checks its requests and describes it in the OpenAPI document. */
+export interface Route<
+  Query extends z.ZodMiniObject = z.ZodMiniObject,
+  Body extends z.ZodMiniObject = z.ZodMiniObject,
+  Result = unknown,
+> {
+  id: string;
+  method: 'GET' | 'POST';
+  /** With `:name` for one segment, and `:name{.+}` for several. */
+  path: string;
+  summary: string;
+  description?: string;
+  /** The limited scopes that may call it, beside `full`. Without any, `read` may call a GET. */
+  scopes?: Scope[];
+  query?: Query;
+  body?: Body;
+  /** The request headers that it heeds, each with what it does. */
+  headers?: Record<string, string>;
+  /** A schema for JSON, or else a media type. A view may have more fields than its schema names. */
+  returns: z.ZodMiniType<Result> | string;
+  /** What each status of success means, where there is more to say than 200. */
+  statuses?: Record<number, string>;
+  handle(call: Call<z.output<Query>, z.output<Body>>): Promise<NoInfer<Result> | Response>;
+}
+
+/** Holds a handler to its own schemas, and then forgets their types, so that routes can share a list. */
+export function route<Query extends z.ZodMiniObject, Body extends z.ZodMiniObject, Result = never>(
+  entry: Route<Query, Body, Result>,
+): Route {
+  return entry as Route;
+}
+
+export function scopesOf({ method, scopes }: Route): Scope[] {
+  return ['full', ...(scopes ?? (method === 'GET' ? (['read'] as const) : []))];
+}
+
+/** A page is a plain array, as the command line prints it. The way to the next is in the Link header. */
+export function paged<T>(c: Context, { items, next }: Page<T>): T[] {
+  if (next) {
+    const { pathname, searchParams } = new URL(c.req.url);
+    searchParams.set('cursor', next);
+    c.header('Link', `<${pathname}?${searchParams}>; rel="next"`);
+  }
+  return items;
+}

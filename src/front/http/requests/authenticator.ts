@@ -1,0 +1,133 @@
+import { deleteCookie, getCookie, setCookie } from 'hono/cookie';
+import { remoteCaller } from '../../../app/access/remote-caller.ts';
+import { endSession, isSignedIn, sessionWithCookie, startSession } from '../../../app/access/sessions.ts';
+import { tokenHolder, tokenWithId, tokenWithSecret } from '../../../app/access/tokens.ts';
+import type { App } from '../../../app/app.ts';
+import { canSignIn, type Token, tokenStatus } from '../../../core/access/access.ts';
+import type { Actor } from '../../../core/access/actor.ts';
+import { sha256 } from '../../../core/hash.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import type { Log } from '../../../core/log.ts';
+import { isLoopbackHost } from '../address.ts';
+import { HttpError } from '../responses/errors.ts';
+import { type Context, connectionOf } from '../site.ts';
+import type { PublicUrl } from './guards.ts';
+
+const WINDOW_MS = 60_000;
+/** The longest that a browser keeps a cookie. The server decides when a session ends. */
+const COOKIE_SECONDS = 400 * 24 * 3600;
+const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="countersign"' };
+
+/** Whose credential a request carries. The channel is how it was carried, and nothing that the request can say. */
+export type Credential =
+  | { token: Token; channel: 'api' }
+  /** `session` is the id of this browser's sign-in. It is no secret, and no other browser has the same. */
+  | { token: Token; channel: 'web'; session: string };
+
+/** Checks credentials, against the store each time, so that a revocation holds at once on every server. */
+export class Authenticator {
+  /** The token in this server's own sign-in link, which does not expire while the server lives. */
+  ownToken: string | undefined;
+  readonly #app: App;
+  readonly #log: Log;
+  readonly #publicUrl: PublicUrl;
+  /** Browsers share cookies among a host's ports, so each project has its own name for one. */
+  readonly #cookie: string;
+  #failures = { since: -Infinity, count: 0 };
+
+  constructor(app: App, log: Log, publicUrl: PublicUrl) {
+    this.#publicUrl = publicUrl;
+    this.#app = app;
+    this.#log = log;
+    this.#cookie = `countersign_${sha256(app.project.root).slice(0, 8)}`;
+  }
+
+  async authenticate(c: Context): Promise<Credential> {
+    const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
+    if (bearer) return { token: this.#require(await tokenWithSecret(this.#app, bearer)), channel: 'api' };
+    const cookie = getCookie(c, this.#cookie);
+    if (!cookie) {
+      const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
+      throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
+    }
+    try {
+      const session = await sessionWithCookie(this.#app, cookie);
+      if (session?.endedAt !== null)
+        throw this.fail('signed_out', 'This browser is signed out.', 'Open a sign-in link to sign in again.');
+      return { token: this.#require(await tokenWithId(this.#app, session.token)), channel: 'web', session: session.id };
+    } catch (error) {
+      if (error instanceof HttpError) deleteCookie(c, this.#cookie);
+      throw error;
+    }
+  }
+
+  /** For a reply that goes on long after its caller was authenticated. */
+  async isStillValid(credential: Credential): Promise<boolean> {
+    if (credential.channel === 'web' && !(await isSignedIn(this.#app, credential.session))) return false;
+    const token = await tokenWithId(this.#app, credential.token.id);
+    return token !== undefined && this.#statusOf(token) === 'active';
+  }
+
+  /** Only a sign-in link's token gets a cookie: a script's could otherwise answer as if from a browser. */
+  async signIn(c: Context, secret: string): Promise<void> {
+    const app = this.#app;
+    const token = this.#require(await tokenWithSecret(app, secret));
+    const { name } = token;
+    if (!canSignIn(token)) {
+      const hint = 'Make a link for a browser with "countersign token create NAME --sign-in".';
+      throw new HttpError(403, 'not_sign_in', `The token "${name}" is for the API alone.`, { hint });
+    }
+    const by = await remoteCaller(app, connectionOf(c), await tokenHolder(app, token, 'web'));
+    // The new cookie replaces this one in the browser, so a later sign-out could not end a copy of it.
+    const oldCookie = getCookie(c, this.#cookie);
+    const replaced = oldCookie && (await sessionWithCookie(app, oldCookie));
+    if (replaced) await endSession(app, replaced.id, by);
+    const cookie = await startSession(app, token, by);
+    const secure = this.#isHttps(c);
+    setCookie(c, this.#cookie, cookie, { httpOnly: true, sameSite: 'Lax', secure, maxAge: COOKIE_SECONDS });
+    this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
+  }
+
+  /** A bearer token has no session to end. */
+  async signOut(c: Context, credential: Credential, by: Actor): Promise<void> {
+    if (credential.channel !== 'web') return;
+    await endSession(this.#app, credential.session, by);
+    deleteCookie(c, this.#cookie);
+  }
+
+  /**
+   * The error for a credential that has been checked and found bad. Every caller comes from loopback, the tunnel's too,
+   * so a stranger cannot be told from the operator: the limit falls on failures alone, and a good token always works.
+   */
+  fail(code: string, message: string, hint: string): HttpError {
+    const now = performance.now();
+    if (now - this.#failures.since >= WINDOW_MS) this.#failures = { since: now, count: 0 };
+    const count = ++this.#failures.count;
+    if (count <= LIMITS.failedSignIns) {
+      this.#log('warn', 'http.refused', message, { code });
+      return new HttpError(401, code, message, { hint, headers: CHALLENGE });
+    }
+    const tooMany = 'There have been too many failed sign-ins.';
+    if (count === LIMITS.failedSignIns + 1)
+      this.#log('warn', 'http.limited', `${tooMany} No more are logged this minute.`);
+    const headers = { 'Retry-After': String(Math.ceil((this.#failures.since + WINDOW_MS - now) / 1000)) };
+    return new HttpError(429, 'too_many_failures', tooMany, { hint: 'A valid token or link still works.', headers });
+  }
+
+  #require(token: Token | undefined): Token {
+    const status = token && this.#statusOf(token);
+    if (token && status === 'active') return token;
+    const hint = 'Use the link that "countersign serve" printed, or make a token with "countersign token create".';
+    if (!token) throw this.fail('bad_token', 'The token is not one of this project.', hint);
+    throw this.fail(`token_${status}`, `The token "${token.name}" is ${status}.`, hint);
+  }
+
+  #statusOf(token: Token): ReturnType<typeof tokenStatus> {
+    return tokenStatus(token.id === this.ownToken ? { ...token, expiresAt: null } : token, this.#app.clock.now());
+  }
+
+  #isHttps(c: Context): boolean {
+    const isPublic = !isLoopbackHost(c.req.header('Host') ?? '');
+    return c.req.header('X-Forwarded-Proto') === 'https' || (isPublic && this.#publicUrl()?.protocol === 'https:');
+  }
+}

@@ -1,0 +1,82 @@
+import type * as z from 'zod/mini';
+import { messageOf } from '../../../core/errors.ts';
+import { isObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { encodingOf } from '../../../core/text/decode.ts';
+import { formatBytes } from '../../../core/text/words.ts';
+import { complaintsOf } from '../../../core/yaml/shape.ts';
+import { HttpError } from '../responses/errors.ts';
+import type { Context } from '../site.ts';
+
+const FLAGS = new Map(Object.entries({ '': true, true: true, 1: true, false: false, 0: false }));
+const JSON_HINT = 'Send an object, with its keys and text in double quotes, such as {"note": "Seen"}.';
+
+/** A query is all text, so each value is first read as the type that its schema wants. */
+export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
+  const entries = Object.entries(c.req.queries()).map(([name, texts]) => {
+    const field = Object.hasOwn(schema.shape, name) ? (schema.shape[name] as z.core.$ZodTypes) : undefined;
+    const { type } = (field?._zod.def.type === 'optional' ? field._zod.def.innerType : field)?._zod.def ?? {};
+    const text = texts.at(-1) ?? '';
+    if (type === 'array') return [name, texts.flatMap((list) => list.split(','))];
+    if (type === 'boolean') return [name, FLAGS.get(text.toLowerCase()) ?? text];
+    return [name, type === 'number' ? (tryParseJson(text) ?? text) : text];
+  });
+  return check('query', schema, Object.fromEntries(entries));
+}
+
+/** Whatever the Content-Type says, since `curl -d` says that it is a form. No body is an empty one. */
+export async function readJson(c: Context, schema: z.ZodMiniObject): Promise<unknown> {
+  const value = parseBody(await readText(c));
+  if (!isObject(value))
+    throw new HttpError(400, 'bad_json', `The body is ${typeName(value)}, not a JSON object.`, { hint: JSON_HINT });
+  if (isDeeperThan(value, LIMITS.yamlDepth))
+    throw new HttpError(400, 'bad_json', `The body is nested more than ${LIMITS.yamlDepth} deep.`);
+  return check('body', schema, value);
+}
+
+function parseBody(text: string): unknown {
+  try {
+    return text.trim() ? parseJson(text) : {};
+  } catch (error) {
+    throw new HttpError(400, 'bad_json', `The body is not JSON: ${messageOf(error)}.`, { hint: JSON_HINT });
+  }
+}
+
+export async function readForm(c: Context): Promise<URLSearchParams> {
+  return new URLSearchParams(await readText(c));
+}
+
+async function readText(c: Context): Promise<string> {
+  const refuseAbove = (bytes: number): void => {
+    if (bytes <= LIMITS.requestBytes) return;
+    const hint = 'Put a large input in a file, and pass its path.';
+    throw new HttpError(413, 'too_large', `The body is larger than ${formatBytes(LIMITS.requestBytes)}.`, { hint });
+  };
+  refuseAbove(Number(c.req.header('Content-Length') ?? 0));
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of c.env.incoming.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    refuseAbove(bytes);
+    chunks.push(chunk);
+  }
+  const body = Buffer.concat(chunks);
+  try {
+    const encoding = encodingOf(body);
+    return new TextDecoder(encoding === 'windows-1252' ? 'utf-8' : encoding, { fatal: true }).decode(body);
+  } catch {
+    // Reading it anyway would start a run on other text than was meant.
+    throw new HttpError(400, 'bad_encoding', 'The body is not UTF-8.', { hint: 'Save or send it as UTF-8.' });
+  }
+}
+
+function isDeeperThan(value: unknown, depth: number): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
+}
+
+function check(part: string, schema: z.ZodMiniObject, value: unknown): unknown {
+  const [first] = complaintsOf(schema, value);
+  if (first) throw new HttpError(400, `bad_${part}`, `In the ${part}: ${first.problem}`, { hint: first.fix });
+  return value;
+}

@@ -1,0 +1,108 @@
+import { dirname } from 'node:path';
+import { CountersignError } from '../../../core/errors.ts';
+import { type Rename, renamedIn } from '../../../core/journal/rename.ts';
+import type { EvidenceRef } from '../../../core/runs/run-events.ts';
+import { compileWorkflow } from '../../../core/workflow/compile/compile.ts';
+import { isTask } from '../../../core/workflow/step-kinds.ts';
+import type { Workflow } from '../../../core/workflow/workflow.ts';
+import { YamlFile } from '../../../core/yaml/yaml-file.ts';
+import type { Evidence } from '../../evidence/evidence.ts';
+import type { Project } from '../project.ts';
+import type { Definition } from './definitions.ts';
+import { codeFiles, type FileHashes } from './step-files.ts';
+
+const MAX_OPENED = 8;
+
+/** A definition as a run keeps it, with the hashes that its steps' code files had, by step address. */
+export interface SavedDefinition extends Definition {
+  code: Record<string, FileHashes>;
+}
+
+/** A run's own workflow and its children's, by name. */
+export type Snapshot = ReadonlyMap<string, SavedDefinition>;
+
+/** What is stored is the YAML itself: it is the one format that every later version has promised to read. */
+type Stored = Record<string, Omit<SavedDefinition, 'workflow'>>;
+
+export async function takeSnapshot(project: Project, definitions: Iterable<Definition>): Promise<Snapshot> {
+  const snapshot = new Map<string, SavedDefinition>();
+  for (const definition of definitions) {
+    const code: [string, FileHashes][] = [];
+    for (const step of [...definition.workflow.all.values()].filter(isTask)) {
+      const files = await codeFiles(step, folderOf(project, definition));
+      if (Object.keys(files).length > 0) code.push([step.address, files]);
+    }
+    snapshot.set(definition.workflow.name, { ...definition, code: Object.fromEntries(code) });
+  }
+  return snapshot;
+}
+
+export function folderOf(project: Project, { file }: Definition): string {
+  return dirname(project.expand(file));
+}
+
+export async function saveSnapshot(evidence: Evidence, path: string, snapshot: Snapshot): Promise<EvidenceRef> {
+  const stored: Stored = Object.fromEntries([...snapshot].map(([name, { workflow: _, ...kept }]) => [name, kept]));
+  return (await evidence.put(path, [JSON.stringify(stored, null, 1)])) as EvidenceRef;
+}
+
+/** The last few, by hash. Every answer and every attached turn opens its run's again, and compiling is most of that. */
+const opened = new Map<string, Snapshot>();
+
+export function openSnapshot(
+  { project, evidence }: { project: Project; evidence: Evidence },
+  ref: EvidenceRef,
+): Snapshot {
+  const text = evidence.readVerified(ref);
+  const { hash, renames = [] } = ref;
+  const key = hash + JSON.stringify(renames);
+  const snapshot = opened.get(key) ?? compileSnapshot(project, renames.reduce(renamed, JSON.parse(text)), renames);
+  opened.delete(key);
+  opened.set(key, snapshot);
+  if (opened.size > MAX_OPENED) opened.delete(opened.keys().next().value as string);
+  return snapshot;
+}
+
+/** A run's definitions as text, for a caller that looks through many runs. None if damaged: `audit` reports that. */
+export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
+  try {
+    return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
+  } catch (error) {
+    if (error instanceof CountersignError) return {};
+    throw error;
+  }
+}
+
+function renamed(stored: Stored, rename: Rename): Stored {
+  const entries = Object.entries(stored).map(([name, kept]) => [
+    name === rename.from ? rename.to : name,
+    { ...kept, file: renamedIn(kept.file, rename) },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+/** The YAML still calls a child by the name that it had. */
+function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
+  for (const { from, to } of renames)
+    for (const step of workflow.all.values())
+      if (step.kind === 'workflow' && step.workflow === from) step.workflow = to;
+  return workflow;
+}
+
+export function compileSnapshot(project: Project, stored: Stored, renames: Rename[] = []): Snapshot {
+  const entries = Object.entries(stored).map(([name, kept]): [string, SavedDefinition] => {
+    const file = new YamlFile(kept.file, kept.yaml);
+    const compiled = compileWorkflow(
+      name,
+      file,
+      (path) => ({ name: path, text: kept.texts[path] ?? '' }),
+      project.extensions.workflowKeys,
+    );
+    if (compiled && !file.hasErrors) return [name, { ...kept, workflow: renameChildren(compiled.workflow, renames) }];
+    throw new CountersignError('definition', 'The definition that this run keeps cannot be read.', {
+      hint: 'It was probably started by a newer Countersign. Upgrade this one.',
+      problems: file.problems,
+    });
+  });
+  return new Map(entries);
+}
