@@ -1,5 +1,5 @@
 import type { PurposeName } from '../core/runs/purpose.ts';
-import { OWN_STEPS } from '../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../core/runs/purpose.ts';
 import type { Clock } from '../core/time/clock.ts';
 import { unlessDiskFull } from '../host/disk/disk.ts';
 import { Evidence } from '../host/evidence/evidence.ts';
@@ -83,7 +83,7 @@ function watchSettings(project: Project): () => LoadedSettings {
 }
 
 async function purposeFor(name: PurposeName): Promise<Purpose> {
-  if (name === OWN_STEPS) return WORKFLOW_PURPOSE;
+  if (name === ORDINARY_RUN) return WORKFLOW_PURPOSE;
   const kind = FEATURES.flatMap(({ sideRuns = [] }) => sideRuns).find((each) => each.name === name);
   if (!kind) throw new Error(`Nothing carries out a run whose purpose is "${name}".`);
   return kind.purpose();

@@ -1,5 +1,5 @@
 import type { IdKind } from '../../core/journal/id-kinds.ts';
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { IdTable } from '../../host/store/lists/prefix.ts';
@@ -20,7 +20,7 @@ export async function runs(
   app: App,
   filter: { workflow?: string | undefined; status?: RunStatus[] | undefined; limit: number },
 ): Promise<RunSummary[]> {
-  const found = await listRuns(app.store.db, { ...filter, purpose: OWN_STEPS });
+  const found = await listRuns(app.store.db, { ...filter, purpose: ORDINARY_RUN });
   if (found.length === 0) await requireKnownWorkflow(app, filter.workflow);
   return found;
 }

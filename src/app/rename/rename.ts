@@ -1,7 +1,7 @@
 import type { Actor } from '../../core/access/actor.ts';
 import { refuseStep } from '../../core/access/permissions.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import { countSuperseded, historiesToCarry, type Rename } from '../../core/journal/rename.ts';
+import { countSuperseded, historiesToCopy, type Rename } from '../../core/journal/rename.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
@@ -75,7 +75,7 @@ async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Pro
   const upkeeps = app.features.flatMap(({ upkeep }) => upkeep ?? []);
   const { ofOldName, ofNewName } = upkeeps.reduce(
     (histories, upkeep) => upkeep.mergeHistories?.(histories) ?? histories,
-    historiesToCarry(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename),
+    historiesToCopy(await tx.events(workflowStream(from)), await tx.events(workflowStream(to)), rename),
   );
   const carried = [...ofOldName, ...ofNewName];
   const named = newEvent(app, by, {

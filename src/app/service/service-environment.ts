@@ -1,6 +1,6 @@
 import { PROFILES } from '../../core/agents/profiles.ts';
 import type { Environment } from '../../host/project/secrets.ts';
-import { inherited } from '../../runtime/attempt/step-environment.ts';
+import { inherited } from '../../runtime/step-inputs/environment.ts';
 
 /** Where agents keep their logins and settings, and what git and the Postgres client read. None is a secret. */
 const SETTINGS = new Set([

@@ -1,4 +1,4 @@
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { Usage } from '../../core/turns/trace.ts';
 import { addUsage } from '../../core/turns/usage.ts';
@@ -29,7 +29,7 @@ export async function recentCosts({ store }: App, workflows: string[]): Promise<
   for (const workflow of workflows) {
     const before = known.get(workflow);
     const used = new Map<string, Usage | undefined>();
-    for (const run of await listRuns(store.db, { workflow, purpose: OWN_STEPS, limit: COUNTED_RUNS })) {
+    for (const run of await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, limit: COUNTED_RUNS })) {
       const key = `${run.id} ${run.finishedAt}`;
       if (run.finishedAt !== null) used.set(key, before?.has(key) ? before.get(key) : await usageOf(store, run));
     }

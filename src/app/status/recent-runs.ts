@@ -1,5 +1,5 @@
 import { workflowStream } from '../../core/journal/streams.ts';
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
@@ -43,7 +43,7 @@ export async function recentRuns(
     const known = before?.get(workflow);
     if (known?.seq === seq && !moving.has(workflow) && known.statuses.every(isEnded)) recent.set(workflow, known);
     else {
-      const runs = seq > 0 ? await listRuns(store.db, { workflow, purpose: OWN_STEPS, limit: RECENT_RUNS }) : [];
+      const runs = seq > 0 ? await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, limit: RECENT_RUNS }) : [];
       recent.set(workflow, { seq, last: runs[0], statuses: runs.map(({ status }) => status) });
     }
   }

@@ -1,4 +1,4 @@
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
@@ -58,7 +58,7 @@ export async function status(app: App): Promise<Status> {
   const open = new Map<string, number>();
   for (const { workflow } of decisions) open.set(workflow, (open.get(workflow) ?? 0) + 1);
   const listings = await workflowCache(project).list();
-  const unended = await listRuns(store.db, { purpose: OWN_STEPS, status: UNENDED });
+  const unended = await listRuns(store.db, { purpose: ORDINARY_RUN, status: UNENDED });
   const recents = await recentRuns(
     store,
     listings.map(({ name }) => name),

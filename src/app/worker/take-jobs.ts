@@ -1,4 +1,4 @@
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { Queue } from '../../host/store/backend.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
@@ -33,7 +33,7 @@ export async function takeJobs(
   let isFirst = true;
   const sweep = startLoop('sweep', worker, async () => {
     const status: RunStatus[] = ['running', 'queued'];
-    for (const run of await listRuns(app.store.db, { status, purpose: OWN_STEPS })) {
+    for (const run of await listRuns(app.store.db, { status, purpose: ORDINARY_RUN })) {
       const mayLackJob = run.parent === null && (isFirst || run.owner !== null);
       if (mayLackJob && (await runner.needsDriver(run))) await queue.remind(run.id);
     }

@@ -79,7 +79,7 @@ function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: r
 }
 
 /** An option's label stands for its id. An agent that offers "Use Postgres" has the id `use-postgres` made for it. */
-export function optionMeant({ options }: Decision, typed: string): string {
+export function resolveOption({ options }: Decision, typed: string): string {
   if (options.some(({ id }) => id === typed)) return typed;
   const [only, other] = options.filter(({ label }) => label === typed);
   return only && !other ? only.id : typed;
@@ -130,7 +130,7 @@ export function wasShownTo({ presentations, programReads = [] }: Decision, viewe
  * A person or a program answers only what they were shown themselves. An agent is exempt, because it reads content
  * through many tools that record nothing.
  */
-export function whyUnseen(decision: Decision, viewer: Viewer): CountersignError | undefined {
+export function whyNotShown(decision: Decision, viewer: Viewer): CountersignError | undefined {
   if (viewer.kind === 'agent' || wasShownTo(decision, viewer)) return undefined;
   const { id } = decision;
   return refusal(

@@ -109,7 +109,7 @@ export interface Answer {
   by: Actor;
 }
 
-export interface Showing {
+export interface Presentation {
   at: number;
   to: Actor;
   via?: string;
@@ -130,9 +130,9 @@ interface DecisionHistory {
   boots?: Boot[];
   deadline: number | null;
   /** Each time that the question was shown to a person who had not yet seen it on that channel. */
-  presentations: Showing[];
+  presentations: Presentation[];
   /** The same for programs that may answer it. They are listed apart, so that they never count as a person's reading. */
-  programReads?: Showing[];
+  programReads?: Presentation[];
   /** Where the real values are, if the question was recorded with a secret masked. */
   unmasked?: Original;
 }
@@ -229,10 +229,10 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
     case 'decision.announced':
       return { ...decision, deadline };
     case 'decision.presented': {
-      const showing = { at, to: actor, ...(event.via && { via: event.via }) };
+      const presentation = { at, to: actor, ...(event.via && { via: event.via }) };
       return actor.kind === 'program'
-        ? { ...decision, programReads: [...(decision.programReads ?? []), showing] }
-        : { ...decision, deadline, presentations: [...decision.presentations, showing] };
+        ? { ...decision, programReads: [...(decision.programReads ?? []), presentation] }
+        : { ...decision, deadline, presentations: [...decision.presentations, presentation] };
     }
     case 'decision.decided':
       return {

@@ -37,7 +37,7 @@ export function renamedIn<T>(record: T, { from, to }: Rename): T {
 }
 
 /** A run's events under the names that its workflows have now. What is stored never changes. */
-export function underPresentNames(events: Recorded[]): Recorded[] {
+export function withCurrentNames(events: Recorded[]): Recorded[] {
   return events.reduce((present, rename, index) => {
     if (rename.type !== 'run.renamed') return present;
     return present.map((event, place) => (place < index ? renamedInRun(event, rename) : event));
@@ -64,7 +64,7 @@ export interface Histories {
 }
 
 /** What still counts of both names' streams. An idempotency key that both have stays with the old name's run. */
-export function historiesToCarry(old: Recorded[], own: Recorded[], rename: Rename): Histories {
+export function historiesToCopy(old: Recorded[], own: Recorded[], rename: Rename): Histories {
   const [ofOldName = [], later = []] = [old, own].map((events) =>
     events
       .slice(countSuperseded(events))

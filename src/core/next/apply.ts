@@ -261,7 +261,7 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
 function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): void {
   group.own.items = items;
   group.own.identities = identify(state, items);
-  state.gates.keepListed(group);
+  state.gates.forgetUnlistedItems(group);
 }
 
 /** Equal items in one list are told apart by their order. */

@@ -8,7 +8,7 @@ import { formatBytes } from '../text/words.ts';
 import type { AttachedEvent } from '../turns/attached-turn.ts';
 import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
-import { contextAt, type EvidenceReader, type Viewpoint } from './context.ts';
+import { contextAt, type EvaluationSite, type EvidenceReader } from './context.ts';
 import type { RunState, Visit } from './state.ts';
 
 /** What the engine should do now. A run with no command and nothing in flight is waiting. */
@@ -30,7 +30,7 @@ export interface World {
   /** By the settings as they are now. */
   isAttached(agent: string): boolean;
   /** A run above this one is asking a gate again. */
-  isHeld: boolean;
+  isBlockedByParent: boolean;
 }
 
 /** One call of `next`, as it goes down the tree of visits. */
@@ -72,8 +72,8 @@ export function abandon(visit: Visit): Command[] {
   return finish(visit, 'cancelled', { exit: { type: 'end', status: 'cancelled', reason: null } });
 }
 
-export function contextOf({ state, evidence }: Frame, viewpoint: Viewpoint): Context {
-  return contextAt(state, evidence, viewpoint);
+export function contextOf({ state, evidence }: Frame, site: EvaluationSite): Context {
+  return contextAt(state, evidence, site);
 }
 
 /** Runs something that evaluates expressions. If one has no value, `otherwise` gets the cause. */

@@ -53,8 +53,8 @@ function judge(state: RunState, context: Context, outcome: Outcome, stale: Stale
       return { text, met: null, reason: 'Its condition is false, so it does not apply.' };
     if (!check && !consent) return { text, met: null, reason: 'It has no check or consent, so nothing verified it.' };
     const given = consent && consentAt(state, consent);
-    if (given && 'lacking' in given) return unmet(`${given.lacking}.`);
-    if (given?.standing.some((gate) => stale.gates.has(gate)))
+    if (given && 'whyNot' in given) return unmet(`${given.whyNot}.`);
+    if (given?.answeredGates.some((gate) => stale.gates.has(gate)))
       return unmet(`what "${consent?.id}" approved has changed since.`);
     if (check && !evaluateCondition(check, context)) return unmet(`${check.source} is false.`);
     const outdated = stale.checks.get(outcome);

@@ -23,7 +23,7 @@ export interface EvidenceReader {
   workspace(run: string): string;
 }
 
-export interface Viewpoint {
+export interface EvaluationSite {
   scope: Scope;
   /** The list that step ids are looked up from, if not the scope's own. */
   list?: StepList;
@@ -40,12 +40,12 @@ type Fields = Record<string, () => unknown>;
 const converted = new WeakMap<object, unknown>();
 
 /** What expressions see from one place in a run. Nothing is read until an expression asks for it. */
-export function contextAt(state: RunState, evidence: EvidenceReader, viewpoint: Viewpoint): Context {
-  return new ContextBuilder(state, evidence, viewpoint.onRead).build(viewpoint);
+export function contextAt(state: RunState, evidence: EvidenceReader, site: EvaluationSite): Context {
+  return new ContextBuilder(state, evidence, site.onRead).build(site);
 }
 
 /** A step that names itself while it is at work means its last visit, as when it asks for the next page. */
-function visitSeen(state: RunState, { scope, list = scope.list, self }: Viewpoint, id: string): Visit | undefined {
+function visitSeen(state: RunState, { scope, list = scope.list, self }: EvaluationSite, id: string): Visit | undefined {
   const visit = visitNamed(state, scope, list, id);
   const isOwn = visit === scope.last && visit?.status === 'running' && visit.kind !== 'group';
   return isOwn ? (self ?? visit.previous) : visit;
@@ -54,16 +54,16 @@ function visitSeen(state: RunState, { scope, list = scope.list, self }: Viewpoin
 class ContextBuilder {
   readonly #state: RunState;
   readonly #evidence: EvidenceReader;
-  readonly #onRead: Viewpoint['onRead'];
+  readonly #onRead: EvaluationSite['onRead'];
   readonly #misses: string[] = [];
 
-  constructor(state: RunState, evidence: EvidenceReader, onRead: Viewpoint['onRead']) {
+  constructor(state: RunState, evidence: EvidenceReader, onRead: EvaluationSite['onRead']) {
     this.#onRead = onRead;
     this.#state = state;
     this.#evidence = evidence;
   }
 
-  build({ scope, list: from = scope.list, self, index }: Viewpoint): Context {
+  build({ scope, list: from = scope.list, self, index }: EvaluationSite): Context {
     const { created, conclusion } = this.#state;
     const scopes = [...scopesAround(scope)];
     const vars = scopes.flatMap((around) => (around.vars ? [around.vars] : []));

@@ -17,7 +17,7 @@ import {
   type World,
 } from './command.ts';
 import { isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
-import { nextInChild, nextInHeldChild } from './steps/next-child.ts';
+import { nextInBlockedChild, nextInChild } from './steps/next-child.ts';
 import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
 import { nextInGroup } from './steps/next-group.ts';
 import { nextInInstant } from './steps/next-instant.ts';
@@ -113,7 +113,7 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
   if (decision?.status === 'open') {
     const reason = frame.state.cancel?.exit.reason ?? 'Another branch ended the group.';
     if (frame.isEnding) return record({ type: 'decision.withdrawn', decision: decision.id, reason });
-    return open.kind === 'workflow' ? nextInHeldChild(open, decision) : [];
+    return open.kind === 'workflow' ? nextInBlockedChild(open, decision) : [];
   }
   if (open.refusal !== undefined) return fail(open, open.refusal);
   return orElse(

@@ -6,9 +6,9 @@ export interface Purposes {
 export type PurposeName = keyof Purposes;
 
 /** The purpose of an ordinary run, which takes the workflow's own steps. */
-export const OWN_STEPS = 'workflow' satisfies PurposeName;
+export const ORDINARY_RUN = 'workflow' satisfies PurposeName;
 
 /** Whether a feature runs these steps about a workflow. Only that feature may carry such a run on. */
 export function isSideRun({ purpose }: { purpose: PurposeName }): boolean {
-  return purpose !== OWN_STEPS;
+  return purpose !== ORDINARY_RUN;
 }

@@ -19,7 +19,7 @@ export interface RunSummary {
   epoch: number;
 }
 
-const MOVES_A_RUN = new Set<Event['type']>([
+const WAKES_A_RUN = new Set<Event['type']>([
   'decision.decided',
   'decision.withdrawn',
   'run.cancel_requested',
@@ -31,7 +31,7 @@ const MOVES_A_RUN = new Set<Event['type']>([
 
 /** Whether an event can change its run's summary. Most cannot, and so cost the store no second write. */
 export function affectsSummary({ type }: Event): boolean {
-  return type.startsWith('run.') || MOVES_A_RUN.has(type);
+  return type.startsWith('run.') || WAKES_A_RUN.has(type);
 }
 
 export function evolveSummary(run: RunSummary | undefined, event: Recorded): RunSummary | undefined {
@@ -58,6 +58,6 @@ export function evolveSummary(run: RunSummary | undefined, event: Recorded): Run
     case 'run.retried':
       return { ...run, status: 'queued', error: null, finishedAt: null };
     default:
-      return run.status === 'waiting' && MOVES_A_RUN.has(event.type) ? { ...run, status: 'queued' } : run;
+      return run.status === 'waiting' && WAKES_A_RUN.has(event.type) ? { ...run, status: 'queued' } : run;
   }
 }

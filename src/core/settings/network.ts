@@ -21,7 +21,12 @@ export function declaredNetwork(step: TaskStep, agents: Map<string, Agent>): Net
 
 /** What a step may reach, apart from an agent's tools, provider and MCP servers. */
 export function ownNetwork(step: TaskStep, agents: Map<string, Agent>): NetworkSetting {
-  return step.network ?? (step.kind === 'run' ? 'open' : agentNetwork(agents.get(step.agent)));
+  switch (step.kind) {
+    case 'run':
+      return step.network ?? 'open';
+    case 'agent':
+      return step.network ?? agentNetwork(agents.get(step.agent));
+  }
 }
 
 /** The same for an agent, where its step says nothing. */

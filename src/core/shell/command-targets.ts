@@ -31,7 +31,7 @@ export interface Targets {
   /** The files that it executes, directly or through an interpreter. */
   started: string[];
   /** The paths that it passes to a program that might execute them, such as `make -C` or a script of the user's. */
-  handed: string[];
+  passed: string[];
   /**
    * The copies that it makes. A git clone copies only the repository's own files, and not the work trees inside its
    * folder.
@@ -58,13 +58,13 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     .replace(ABSOLUTE_FOLDER, '$1')
     .replace(WORKING_FOLDER, '.');
   const read: string[] = [];
-  const targets: Targets = { entered: [], started: [], handed: [], copies: [], removed: [], runsCode: false };
+  const targets: Targets = { entered: [], started: [], passed: [], copies: [], removed: [], runsCode: false };
   for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
       const [, name, value = ''] = ASSIGNMENT.exec(word) ?? [];
       if (name) variables.set(name, expand(value));
-      if (name?.endsWith('PATH')) targets.handed.push(...expand(value).split(':'));
+      if (name?.endsWith('PATH')) targets.passed.push(...expand(value).split(':'));
     }
     if (start >= 0) addCommand(targets, read, words.slice(start).map(expand));
   }
@@ -90,7 +90,7 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
     if (INTERPRETER.test(program.split('/').at(-1) ?? ''))
       targets.started.push(...(args.every((word) => STDIN_OPTION.test(word)) ? read : [first]));
     // A quoted argument may itself be a command, as with `bash -c`.
-    targets.handed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));
+    targets.passed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));
   }
 }
 

@@ -1,4 +1,7 @@
-const TOKEN = /([;&|()\n`])|(>>?\s*)?(?:"([^"\n]*)"|'([^'\n]*)'|([^\s;&|<>()`"']+))/g;
+import { shellTokens } from './tokens.ts';
+
+/** One quoted or unquoted part of a word. `--in="a b"` has two. */
+const WORD_PART = /"([^"]*)"|'([^']*)'|([^"']+)/g;
 
 export interface CommandWords {
   /** Every word that could be a path that is read: quoted or not, inside quotes, or after `--flag=`. */
@@ -11,22 +14,22 @@ export interface CommandWords {
 export function wordsOf(command: string): CommandWords {
   const read = new Set<string>();
   const entered: string[] = [];
-  const uncommented = command.replace(/^\s*#.*$/gm, '').replace(/"(\$\{?WORKFLOW_DIR\}?)"\//g, '$1/');
   let program: string | undefined;
-  for (const [, separator, redirect, double, single, bare] of uncommented.matchAll(TOKEN)) {
-    const word = double ?? single ?? bare ?? '';
-    if (separator) program = undefined;
-    if (separator || redirect || program === 'tee') continue;
-    if (program === 'cd') entered.push(word);
-    program ??= word;
-    for (const part of [word, word.slice(word.indexOf('=') + 1), ...(bare ? [] : word.split(/[\s;&|<>()`"']+/))])
-      read.add(part);
+  for (const token of shellTokens(command.replace(/"(\$\{?WORKFLOW_DIR\}?)"\//g, '$1/'))) {
+    if (token.type === 'separator') program = undefined;
+    if (token.type !== 'word') continue;
+    for (const [, double, single, bare] of token.text.matchAll(WORD_PART)) {
+      if (program === 'tee') break;
+      const word = double ?? single ?? bare ?? '';
+      if (program === 'cd') entered.push(word);
+      program ??= word;
+      for (const part of [word, word.slice(word.indexOf('=') + 1), ...(bare ? [] : word.split(/[\s;&|<>()`"']+/))])
+        read.add(part);
+    }
   }
   read.delete('');
   return { read: [...read], entered };
 }
-
-const WORD_OR_SEPARATOR = /([;&|()\n`])|(\d?>>?&?\s*)?((?:"[^"\n]*"|'[^'\n]*'|[^\s;&|<>()`"'])+)/g;
 
 /**
  * Splits shell source into commands and their words, including commands inside `$(…)`. Quotes and the targets of `>`
@@ -35,10 +38,10 @@ const WORD_OR_SEPARATOR = /([;&|()\n`])|(\d?>>?&?\s*)?((?:"[^"\n]*"|'[^'\n]*'|[^
 export function simpleCommands(source: string): string[][] {
   const commands: string[][] = [[]];
   const inner: string[][] = [];
-  for (const [, separator, redirect, word = ''] of source.replace(/^\s*#.*$|\\\n/gm, '').matchAll(WORD_OR_SEPARATOR)) {
-    if (separator) commands.push([]);
-    else if (!redirect) commands.at(-1)?.push(word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
-    if (word.includes('$(')) inner.push(...simpleCommands(word.slice(word.indexOf('$(') + 2)));
+  for (const { type, text } of shellTokens(source)) {
+    if (type === 'separator') commands.push([]);
+    if (type === 'word') commands.at(-1)?.push(text.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
+    if (text.includes('$(')) inner.push(...simpleCommands(text.slice(text.indexOf('$(') + 2)));
   }
   return [...commands, ...inner].filter((words) => words.length > 0);
 }

@@ -71,8 +71,8 @@ export function inScope({ only, include, context, isVerbatim }: CopyScope): (pat
  */
 export function matcher(patterns: string[], flags = ''): (path: string) => boolean {
   // macOS and Linux spell an accented name with different code points.
-  const tidied = patterns.map((pattern) => normalisePath(pattern).normalize());
-  const sources = tidied.flatMap((pattern) => [escapeRegExp(pattern) || '.*', globSource(pattern)]);
+  const normalised = patterns.map((pattern) => normalisePath(pattern).normalize());
+  const sources = normalised.flatMap((pattern) => [escapeRegExp(pattern) || '.*', globSource(pattern)]);
   const expression = new RegExp(`^(?:${sources.join('|')})(?:/|$)`, `s${flags}`);
   return (path) => patterns.length > 0 && expression.test(path.normalize());
 }

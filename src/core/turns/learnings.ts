@@ -4,13 +4,13 @@ import { isoTime } from '../time/clock.ts';
 import type { Learning } from './memory.ts';
 
 /** Of learnings that are listed newest first, those that a prompt has room for. */
-export function withinBudget(standing: Learning[]): Learning[] {
+export function withinBudget(learnings: Learning[]): Learning[] {
   let room = LIMITS.learningsBytes;
-  const firstOut = standing.findIndex((learning) => {
+  const firstOut = learnings.findIndex((learning) => {
     room -= Buffer.byteLength(learningEntry(learning));
     return room < 0;
   });
-  return firstOut < 0 ? standing : standing.slice(0, firstOut);
+  return firstOut < 0 ? learnings : learnings.slice(0, firstOut);
 }
 
 /** A learning as a prompt has it. */

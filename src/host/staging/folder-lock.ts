@@ -1,7 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { workflowStream } from '../../core/journal/streams.ts';
 import type { PurposeName } from '../../core/runs/purpose.ts';
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import { isDiskFull } from '../disk/disk.ts';
 import { newId } from '../ids.ts';
 import { compareStarts, listProcesses } from '../process/process-table.ts';
@@ -150,7 +150,7 @@ async function liveHolder(
 
 /** A run that is working in a workflow's folder, if there is one. */
 export async function runAtWork({ store, owners }: StagingHost, workflow: string): Promise<string | undefined> {
-  const running = await listRuns(store.db, { workflow, purpose: OWN_STEPS, status: ['running'] });
+  const running = await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, status: ['running'] });
   const outside = await locksOn(store, workflow, 'outside');
   for (const { id, owner } of running) {
     if (outside.some((lock) => lock.holder === id && lock.owner === owner)) continue;

@@ -1,4 +1,4 @@
-import { countSuperseded, underPresentNames } from '../../core/journal/rename.ts';
+import { countSuperseded, withCurrentNames } from '../../core/journal/rename.ts';
 import { mismatches, type Projection, type StreamEvents } from './projection.ts';
 import { ACCESS } from './records/access.ts';
 import { DECISIONS } from './records/decisions.ts';
@@ -16,7 +16,7 @@ export async function projectionFaults(
   { stream, events }: StreamEvents,
 ): Promise<string[]> {
   const before = countSuperseded(events);
-  const whole = { stream, events: underPresentNames(events.slice(before)), before };
+  const whole = { stream, events: withCurrentNames(events.slice(before)), before };
   const faults: string[] = [];
   for (const { compare } of projections) faults.push(...mismatches((await compare?.(db, whole)) ?? {}));
   return faults;

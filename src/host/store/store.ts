@@ -1,7 +1,7 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
-import { underPresentNames } from '../../core/journal/rename.ts';
+import { withCurrentNames } from '../../core/journal/rename.ts';
 import { PROJECT_STREAM, workflowOf } from '../../core/journal/streams.ts';
 import type { Backend } from './backend.ts';
 import { JournalQueries } from './journal/journal-queries.ts';
@@ -34,7 +34,7 @@ export class StoreReader {
       .where('seq', '>', afterSeq)
       .orderBy('seq');
     const rows = await (limit === undefined ? query : query.limit(limit)).execute();
-    return underPresentNames(rows.map(({ body }) => decodeEvent(body)));
+    return withCurrentNames(rows.map(({ body }) => decodeEvent(body)));
   }
 }
 

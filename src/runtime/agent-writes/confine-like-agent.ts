@@ -44,12 +44,12 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
       .flatMap((word) => folders.map((folder) => followed(resolve(folder, word))))
       .flatMap((path) => [path, ...originalsOf(path, copies)])
       .filter((path) => !approved.some((place) => isInside(place, path)));
-  const named = (key: 'entered' | 'started' | 'handed'): string[] => all.flatMap((targets) => targets[key]);
+  const named = (key: 'entered' | 'started' | 'passed'): string[] => all.flatMap((targets) => targets[key]);
   const places = {
     own: followed(run.folder),
     entered: locate([...folders, ...(await matches(named('entered'), folders))]),
     started: locate([...named('started'), ...(await matches(named('started'), folders))]),
-    handed: locate([...named('handed'), ...throughEnvironment(visit.step, variables, sources, all)]),
+    passed: locate([...named('passed'), ...throughEnvironment(visit.step, variables, sources, all)]),
   };
   const reasons = written.filter((write) => isRunBy(write, places));
   const [first] = reasons;
@@ -95,7 +95,7 @@ function originalsOf(path: string, copies: Copy[]): string[] {
 
 function isRunBy(
   { fullPath, hasCode, isSeparate }: Written,
-  { own, entered, started, handed }: { own: string } & Record<'entered' | 'started' | 'handed', string[]>,
+  { own, entered, started, passed }: { own: string } & Record<'entered' | 'started' | 'passed', string[]>,
 ): boolean {
   const isIn = (path: string): boolean => isInside(fullPath, path);
   // Every script works in its workflow's folder unless it says otherwise, so that alone counts only if code was written.
@@ -107,7 +107,7 @@ function isRunBy(
   const isAround = (path: string): boolean => isInside(path, fullPath) && !(isSeparate && isOwn(path));
   return (
     entered.some((path) => isIn(path) || isAround(path)) ||
-    handed.some((path) => isIn(path) || (isAround(path) && !isOwn(path)))
+    passed.some((path) => isIn(path) || (isAround(path) && !isOwn(path)))
   );
 }
 

@@ -11,14 +11,14 @@ import { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.
 import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
-import { clearance } from './clearance.ts';
+import { stepEnvironment } from '../step-inputs/environment.ts';
+import { fingerprintInputs } from '../step-inputs/fingerprints.ts';
+import { watchSealedInputs } from '../step-inputs/sealed-inputs.ts';
+import { checkBeforeAttempt } from './check-before-attempt.ts';
 import { execute } from './execute.ts';
 import { finishAttempt } from './finish-attempt.ts';
 import { beginInspection } from './inspection.ts';
 import { type Job, scriptJob } from './job.ts';
-import { watchSealedInputs } from './sealed-inputs.ts';
-import { stepEnvironment } from './step-environment.ts';
-import { fingerprintInputs } from './step-inputs.ts';
 
 /** Makes one attempt at a script or an agent's turn, unless a person must first be asked something. */
 export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
@@ -37,7 +37,7 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
 }
 
 async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
-  const codeHash = await clearance(run, visit);
+  const codeHash = await checkBeforeAttempt(run, visit);
   if (codeHash === undefined || signal.aborted) return;
 
   const { path, step, scope, own } = visit;

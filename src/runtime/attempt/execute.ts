@@ -28,10 +28,10 @@ export async function execute<T>(
   if (!sandbox) requireNoLimit(run.runtime, step);
   if (typeof sandbox?.network !== 'object') return runShell(execution, record);
 
-  const { startNetworkFilter: behindList } = await import('../confinement/network-filter.ts');
-  const network = await behindList(step, { list: sandbox.network, sandbox, env, opensPorts }, folder.masker);
-  const behind = { ...execution, job: { ...job, ...network.launch } };
-  const { ending, recorded } = await runShell(behind, record).finally(network.close);
+  const { startNetworkFilter } = await import('../confinement/network-filter.ts');
+  const network = await startNetworkFilter(step, { list: sandbox.network, sandbox, env, opensPorts }, folder.masker);
+  const filtered = { ...execution, job: { ...job, ...network.launch } };
+  const { ending, recorded } = await runShell(filtered, record).finally(network.close);
   return { ending: { ...ending, report: network.report }, recorded };
 }
 

@@ -34,7 +34,7 @@ export async function checkExpectations(
     const detail = orElse(findFault, (cause) => cause);
     verdict.checks.push({ check: name, passed: !detail, ...(detail && { detail }) });
   };
-  const misfit = (what: string, schema: Json, value: Json): string | undefined => {
+  const schemaFault = (what: string, schema: Json, value: Json): string | undefined => {
     const faults = compileSchema?.(schema)(value) ?? [];
     return faults.length > 0 ? `${what} does not fit its schema: ${faults.join('; ')}` : undefined;
   };
@@ -45,14 +45,14 @@ export async function checkExpectations(
         return `${name} is not in the output folder (which has ${list(Object.keys(result.files)) || 'no files'})`;
       return schema === undefined
         ? undefined
-        : misfit(name, schema, asSchemaSees(evidence.file(attempt, name, 'rounded'), schema));
+        : schemaFault(name, schema, asSchemaSees(evidence.file(attempt, name, 'rounded'), schema));
     });
   }
   if (json !== undefined) {
     check('json', () => {
       const value = evidence.json(attempt, 'rounded');
       const what = step.kind === 'agent' ? 'The reply' : 'The output';
-      return value === undefined ? `${what} is not JSON` : misfit(what, json, value);
+      return value === undefined ? `${what} is not JSON` : schemaFault(what, json, value);
     });
   } else if (step.kind === 'agent' && isJsonRead(run.state.workflow, step)) {
     // Found now, an unclear answer can be put right by a retry. Later it could only fail the step that reads it.

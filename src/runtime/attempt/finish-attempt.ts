@@ -52,8 +52,8 @@ async function judge(
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<AttemptResult> {
-  const { fault: unfit, ...sealed } = await folder.seal();
-  const fault = unfit ?? (await job.changedEvidence?.());
+  const { fault: sealFault, ...sealed } = await folder.seal();
+  const fault = sealFault ?? (await job.changedEvidence?.());
   const concerns: string[] = [];
   for (const log of [STDOUT, STDERR]) if (sealed.records[log]) concerns.push(...(await concernsIn(folder.path(log))));
   const exitCode = ending.cause === 'exit' ? ending.code : null;

@@ -5,7 +5,7 @@ import type { WaitingShell } from '../../host/process/shells.ts';
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
 /** How long a process that was asked to stop has to do so, before it is ended like any other. */
-const WIND_UP_MS = 2500;
+const GRACEFUL_STOP_MS = 2500;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Supervision {
@@ -35,7 +35,7 @@ export async function supervise(shell: WaitingShell, supervision: Supervision): 
   const cause = await firstOf(shell.exited, timeoutMs, stopped);
   if (cause !== 'exit' && stopsWhenAsked) {
     shell.askToStop?.();
-    await firstOf(shell.exited, WIND_UP_MS);
+    await firstOf(shell.exited, GRACEFUL_STOP_MS);
   }
   if (cause !== 'exit') await endProcesses(targets);
   const { code, drained } = await shell.exited;

@@ -10,8 +10,8 @@ import { existing, type Layout } from '../../host/sandbox/layout/mounts.ts';
 import type { Access } from '../../host/sandbox/layout/project-layout.ts';
 import { isProgram } from '../../host/sandbox/layout/toolchains.ts';
 import type { Job } from '../attempt/job.ts';
-import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../step-inputs/paths.ts';
 import { evidenceView } from './evidence-view.ts';
 
 /** How much of a prompt or of stdin is searched for paths that are handed to the step. */

@@ -9,11 +9,11 @@ import { arrangeMounts, existing, type Layout } from '../../host/sandbox/layout/
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout/project-layout.ts';
 import { placedWritable } from '../agent-writes/track.ts';
 import type { Job } from '../attempt/job.ts';
-import { removedFolders } from '../attempt/removed-folders.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { pendingFile } from '../git/after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
 import { stepNetwork } from './network.ts';
+import { removedFolders } from './removed-folders.ts';
 
 /** Bubblewrap takes 9,000 arguments, and a mount is three. */
 const MAX_MOUNTS = 2500;
@@ -66,8 +66,8 @@ async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base:
 
 /** The run's own YAML and prompt files, which may lie anywhere. */
 function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[] {
-  return [...snapshot.values()].flatMap((kept) => [
-    project.expand(kept.file),
-    ...Object.keys(kept.texts).map((path) => resolve(folderOf(project, kept), path)),
+  return [...snapshot.values()].flatMap((saved) => [
+    project.expand(saved.file),
+    ...Object.keys(saved.texts).map((path) => resolve(folderOf(project, saved), path)),
   ]);
 }

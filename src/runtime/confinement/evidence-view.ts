@@ -13,8 +13,8 @@ import { followed } from '../../host/files/links.ts';
 import type { Layout } from '../../host/sandbox/layout/mounts.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findRun } from '../../host/store/records/runs.ts';
-import { plantedLink } from '../attempt/step-paths.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { plantedLink } from '../step-inputs/paths.ts';
 
 /** Each attempt that is shown by itself takes a mount, and a long loop has thousands. */
 const RECENT_ATTEMPTS = 32;
@@ -36,9 +36,9 @@ export interface EvidenceAccess {
 export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, access: EvidenceAccess): Promise<View> {
   const { evidence, store } = run.runtime;
   const root = followed(evidence.root);
-  const handed = await handedPaths(run, visit.step, access.texts);
+  const passed = await passedPaths(run, visit.step, access.texts);
   const granted = access.granted.map((path) => evidence.path(relative(root, path)));
-  const wanted = [...new Set([...handed, ...granted])];
+  const wanted = [...new Set([...passed, ...granted])];
   const isWanted = ({ dir }: AttemptRecord): boolean => wanted.some((path) => overlaps(path, evidence.path(dir)));
 
   const own = [...run.state.visits.values()].flatMap(sealedAttempts);
@@ -83,7 +83,7 @@ function maskedCopies({ runtime: { evidence } }: ActiveRun, attempt: AttemptReco
 }
 
 /** Texts may hold what an agent wrote, so a path in them counts only if it is a related run's, or among the run's inputs. */
-async function handedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Promise<string[]> {
+async function passedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Promise<string[]> {
   const { db } = run.runtime.store;
   const { created } = run.state;
   const family = created.ancestors[0]?.run ?? run.id;

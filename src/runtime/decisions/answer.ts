@@ -1,13 +1,13 @@
 import type { Viewer } from '../../core/access/actor.ts';
 import { isPerson } from '../../core/access/permissions.ts';
 import {
-  optionMeant,
   type Reply,
+  resolveOption,
   wasShownTo,
   whyClosed,
   whyInvalid,
   whyNotAllowed,
-  whyUnseen,
+  whyNotShown,
 } from '../../core/decisions/answer-rules.ts';
 import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
@@ -16,7 +16,7 @@ import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
-import { runSecrets } from '../attempt/run-secrets.ts';
+import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, waitingRun, withdrawChanged } from './record.ts';
@@ -30,7 +30,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
   const { via: _, ...actor } = viewer;
   const { personChannels } = runtime.settings();
   const asked = await readDecision(runtime.store, id);
-  const reply = { ...given, option: optionMeant(asked, given.option) };
+  const reply = { ...given, option: resolveOption(asked, given.option) };
   const change = await changeSinceAsked(runtime, asked);
   const note = reply.note?.trim() ? reply.note : null;
   const decided = await withNoteMasked(runtime, asked, {
@@ -50,7 +50,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
       const reason = await withdrawChanged(runtime, tx, decision, change);
       return refusal(CONTENT_CHANGED, `${reason} ${id} is withdrawn, and this answer is not recorded.`);
     }
-    const unseen = whyUnseen(decision, viewer);
+    const unseen = whyNotShown(decision, viewer);
     if (unseen) return unseen;
     const answered = await recordOn(runtime, tx, decision, actor, decided);
     await forgetApprovedWrites(runtime, tx, answered);

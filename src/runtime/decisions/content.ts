@@ -59,7 +59,7 @@ export async function changeSinceAsked(runtime: Runtime, decision: Decision): Pr
     return await firstChange(runtime, contentOf(decision), contentOf(question));
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
-    const hint = `It stays open. Mend that and try again, or end the run with "countersign cancel ${run}".`;
+    const hint = `It stays open. Fix that and try again, or end the run with "countersign cancel ${run}".`;
     throw refusal('content_unreadable', `What ${id} reviews cannot be read. ${error.message}`, hint);
   }
 }

@@ -2,16 +2,16 @@ import { CountersignError } from '../../core/errors.ts';
 import type { Context } from '../../core/expression/expression.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { Masker } from '../../core/masking/mask.ts';
-import { contextAt, type EvidenceReader, type Viewpoint } from '../../core/next/context.ts';
+import { contextAt, type EvaluationSite, type EvidenceReader } from '../../core/next/context.ts';
 import type { RunState, Visit } from '../../core/next/state.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import { Shells } from '../../host/process/shells.ts';
 import { Secrets } from '../../host/project/secrets.ts';
 import { folderOf, type SavedDefinition, type Snapshot } from '../../host/project/workflows/snapshot.ts';
-import { ownSecrets, type RunSecrets, runSecrets } from '../attempt/run-secrets.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Use } from '../reviewed/use.ts';
+import { ownSecrets, type RunSecrets, runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
 
@@ -56,7 +56,7 @@ export class ActiveRun {
   /** What its steps printed and wrote, as expressions read it. */
   outputs: EvidenceReader;
   /** Set once a run above has found a stale approval. The run then starts nothing more, and parks. */
-  isHeld = false;
+  isBlockedByParent = false;
   readonly shells: Shells;
   #lastMasker: Masker | undefined;
 
@@ -86,8 +86,8 @@ export class ActiveRun {
     return this.purpose.folder?.(this) ?? folderOf(this.runtime.project, this.definition);
   }
 
-  context(viewpoint: Viewpoint): Context {
-    return contextAt(this.state, this.outputs, viewpoint);
+  context(site: EvaluationSite): Context {
+    return contextAt(this.state, this.outputs, site);
   }
 
   /** Whether an MCP caller takes an agent's turns. It takes only those of a workflow's own steps. */

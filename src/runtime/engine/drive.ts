@@ -19,14 +19,14 @@ import { admit } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Runtime } from '../runtime.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping, WATCH_MS } from './active-run.ts';
-import { runChild } from './child.ts';
-import { conclusionOf } from './conclusion.ts';
+import { runChild } from './commands/child.ts';
+import { conclusionOf } from './commands/conclusion.ts';
+import { askGate } from './commands/gates.ts';
 import { tick } from './due.ts';
-import { askGate } from './gates.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { takeOwnership } from './ownership.ts';
-import { inPresentPlace } from './present-place.ts';
 import { recover } from './recover.ts';
+import { relocateRun } from './relocate-run.ts';
 
 const MAX_OVERDUE_WATCHES = 80;
 /** A run sleeps through a back-off this short. For a longer one it parks. */
@@ -68,7 +68,7 @@ class Driver {
   #wake: () => void = () => {};
 
   constructor(runtime: Runtime, stored: Recorded[], purpose: Purpose, options: DriveOptions) {
-    const { events, evidence } = inPresentPlace(
+    const { events, evidence } = relocateRun(
       runtime,
       stored.map((event) => unmask(runtime.evidence, event)),
     );
@@ -82,7 +82,7 @@ class Driver {
       onEvents: (durable) => {
         for (const event of durable) options.onEvent?.(state, event);
       },
-      onMoved: () => this.#moved(),
+      onOtherWrite: () => this.#onOtherWrite(),
       onError: (error) => this.#fail(error),
     });
     this.#signal = options.signal;
@@ -142,41 +142,50 @@ class Driver {
     const { ledger, state, runtime } = this.#run;
     const isAttached = (agent: string): boolean => this.#run.isAttached(agent);
     while (!this.#failure && !this.#signal?.aborted && !state.finished) {
-      const { moves } = ledger;
+      const { otherWrites } = ledger;
       const now = runtime.clock.now();
-      const { isHeld } = this.#run;
-      const commands = next(state, { now, evidence: this.#run.outputs, busy: this.#busy, isAttached, isHeld });
+      const { isBlockedByParent } = this.#run;
+      const commands = next(state, {
+        now,
+        evidence: this.#run.outputs,
+        busy: this.#busy,
+        isAttached,
+        isBlockedByParent,
+      });
       const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
       const [first] = commands;
       if (events.length > 0) {
         // What is recorded may change what else should happen, so the other commands are asked for afresh.
-        await this.#record(events, moves);
+        await this.#record(events, otherWrites);
       } else if (first?.type === 'conclude') {
         const conclusion = await conclusionOf(this.#run, first.exit);
-        if (conclusion) await ledger.commitIfUnmoved({ type: 'run.concluded', ...conclusion }, moves);
+        if (conclusion) await ledger.commitIfNoOtherWrites({ type: 'run.concluded', ...conclusion }, otherWrites);
       } else {
         for (const command of commands) if ('visit' in command) this.#launch(command);
         const until = Math.min(...commands.map((command) => (command.type === 'sleep' ? command.until : Infinity)));
         const isBrief = commands.some((it) => it.type === 'sleep' && !it.parks && it.until - now <= MAX_SLEEP_MS);
         if (this.#busy.size > 0 || isBrief) await this.#sleep(until - now);
-        else if (await this.#park(until, moves)) return 'waiting';
+        else if (await this.#park(until, otherWrites)) return 'waiting';
       }
     }
     return state.finished ? 'ended' : undefined;
   }
 
-  async #record(events: Event[], moves: number): Promise<void> {
+  async #record(events: Event[], otherWrites: number): Promise<void> {
     const { ledger } = this.#run;
     for (const event of events.filter(({ type }) => !GUARDED.has(type))) ledger.stage(event);
     const guarded = events.find(({ type }) => GUARDED.has(type));
     if (guarded?.type === 'run.finished') await this.#endBackground();
-    if (guarded) await ledger.commitIfUnmoved(guarded, moves);
+    if (guarded) await ledger.commitIfNoOtherWrites(guarded, otherWrites);
     else if (ledger.backlog >= MAX_BACKLOG) await ledger.commit().then(() => yieldTurn());
   }
 
-  async #park(until: number, moves: number): Promise<boolean> {
+  async #park(until: number, otherWrites: number): Promise<boolean> {
     await this.#endBackground();
-    return this.#run.ledger.commitIfUnmoved({ type: 'run.waiting', until: until < Infinity ? until : null }, moves);
+    return this.#run.ledger.commitIfNoOtherWrites(
+      { type: 'run.waiting', until: until < Infinity ? until : null },
+      otherWrites,
+    );
   }
 
   /** Comes before the run is recorded as ended or parked: if this process dies after that, nobody takes it over. */
@@ -199,14 +208,7 @@ class Driver {
     const run = this.#run;
     const { path } = command.visit;
     const controller = new AbortController();
-    const { signal } = controller;
-    const work =
-      command.type === 'attempt'
-        ? runAttempt(run, command.visit, signal)
-        : command.type === 'child'
-          ? runChild(run, command, signal)
-          : askGate(run, command.visit);
-    const done = work
+    const done = execute(run, command, controller.signal)
       .catch((error) => {
         if (!(error instanceof StepError)) throw error;
         const cause = error instanceof NoSandbox ? 'no_sandbox' : undefined;
@@ -231,7 +233,7 @@ class Driver {
     });
   }
 
-  #moved(): void {
+  #onOtherWrite(): void {
     const { cancel, conclusion } = this.#run.state;
     if (conclusion ? cancel?.includesCleanup : cancel) this.#abortAll('cancelled');
     this.#wake();
@@ -267,5 +269,16 @@ class Driver {
     });
     if (this.#failure && (!isDiskFull(error) || ledger.state.created.ancestors.length > 0)) throw cause;
     return 'interrupted';
+  }
+}
+
+function execute(run: ActiveRun, command: Work, signal: AbortSignal): Promise<void> {
+  switch (command.type) {
+    case 'attempt':
+      return runAttempt(run, command.visit, signal);
+    case 'child':
+      return runChild(run, command, signal);
+    case 'ask':
+      return askGate(run, command.visit);
   }
 }

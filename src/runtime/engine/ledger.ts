@@ -17,14 +17,14 @@ export interface LedgerListener {
   /** Events that are now durable, in the order that they were applied, and masked as the journal has them. */
   onEvents(events: Recorded[]): void;
   /** Another writer changed the state. */
-  onMoved(): void;
+  onOtherWrite(): void;
   onError(error: unknown): void;
 }
 
 /** An event to record only if the number of events from other writers is still `moves`. */
 interface Guarded {
   event: Event;
-  moves: number;
+  otherWrites: number;
 }
 
 interface Appended {
@@ -43,7 +43,7 @@ interface Appended {
 export class Ledger {
   readonly state: RunState;
   /** How many events from other writers have been seen. */
-  moves = 0;
+  otherWrites = 0;
   readonly #runtime: Runtime;
   readonly #stream: string;
   readonly #listener: LedgerListener;
@@ -78,8 +78,8 @@ export class Ledger {
   }
 
   /** Records an event only if nobody else has written since `moves` was read. An answer must not be overtaken. */
-  commitIfUnmoved(event: Event, moves: number): Promise<boolean> {
-    return this.#inTurn(() => this.#write({ event, moves }));
+  commitIfNoOtherWrites(event: Event, otherWrites: number): Promise<boolean> {
+    return this.#inTurn(() => this.#write({ event, otherWrites }));
   }
 
   #inTurn<T>(work: () => Promise<T>): Promise<T> {
@@ -124,8 +124,8 @@ export class Ledger {
       if (offered?.type === 'run.finished') await tx.lock(workflowStream(workflow));
       const before = await tx.lock(this.#stream);
       const foreign = before.seq === this.#seq ? [] : checkEpoch(await tx.events(this.#stream, this.#seq));
-      const isUnmoved = offered && guarded.moves === this.moves + foreign.length;
-      const last = isUnmoved ? newEvent(this.#runtime, ENGINE, offered) : undefined;
+      const hasNoOtherWrites = offered && guarded.otherWrites === this.otherWrites + foreign.length;
+      const last = hasNoOtherWrites ? newEvent(this.#runtime, ENGINE, offered) : undefined;
       const own = last ? [...masked, last] : masked;
       return { foreign, own, last, head: await appendToRun(this.#runtime, tx, this.state.created, own) };
     });
@@ -133,9 +133,9 @@ export class Ledger {
 
   #absorb(foreign: Recorded[], own: Recorded[]): void {
     for (const event of foreign) apply(this.state, unmask(this.#runtime.evidence, event));
-    this.moves += foreign.length;
+    this.otherWrites += foreign.length;
     if (own.length + foreign.length > 0) this.#listener.onEvents([...own, ...foreign]);
-    if (foreign.length > 0) this.#listener.onMoved();
+    if (foreign.length > 0) this.#listener.onOtherWrite();
   }
 }
 

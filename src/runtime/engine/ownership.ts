@@ -5,7 +5,7 @@ import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
-import { whyNotYet } from '../runs/queue.ts';
+import { whyStillQueued } from '../runs/queue.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
 
@@ -49,7 +49,7 @@ export async function takeOwnershipIn(
   if (isEnded(run.status)) return 'ended';
   if (run.owner === owner && run.status === 'running') return 'claimed';
   if (run.parent === null && run.owner !== owner && (await owners.isAlive(run.owner))) return 'owned_elsewhere';
-  if (await whyNotYet(runtime, tx, run)) {
+  if (await whyStillQueued(runtime, tx, run)) {
     if (run.owner === owner) await tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.released' })]);
     return 'owned_elsewhere';
   }

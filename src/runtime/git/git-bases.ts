@@ -3,7 +3,12 @@ import { dirname, join, resolve } from 'node:path';
 import type { Subject } from '../../core/decisions/decision.ts';
 import { StepError } from '../../core/errors.ts';
 import { render } from '../../core/expression/template.ts';
-import { approvedInEarlierPass, foreseenTrees, gitReviewsOf, ifKnown } from '../../core/next/consent/git-reviews.ts';
+import {
+  approvedInEarlierPass,
+  gitReviewsOf,
+  ifKnown,
+  predictReviewedTrees,
+} from '../../core/next/consent/git-reviews.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import { isTask, workingPathsOf } from '../../core/workflow/step-kinds.ts';
@@ -60,8 +65,9 @@ export function recordedBase(run: ActiveRun, path: string): BaseRecorded['base']
 
 function* reviewedFolders(run: ActiveRun, visit: Visit): Generator<string> {
   const { snapshot, state, runtime, parent } = run;
-  const contextFor: Parameters<typeof foreseenTrees>[2] = ({ list }) => run.context({ scope: visit.scope, list });
-  for (const { workflow, path } of foreseenTrees(snapshot, state.workflow, contextFor, visit.step)) {
+  const contextFor: Parameters<typeof predictReviewedTrees>[2] = ({ list }) =>
+    run.context({ scope: visit.scope, list });
+  for (const { workflow, path } of predictReviewedTrees(snapshot, state.workflow, contextFor, visit.step)) {
     const isOwn = workflow === state.workflow.name;
     yield resolve(isOwn ? run.folder : folderOf(runtime.project, snapshot.get(workflow) as SavedDefinition), path);
   }

@@ -13,9 +13,9 @@ import { isInProject, refuseProblems } from '../../host/project/workflows/defini
 import type { SavedDefinition, Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { saveSnapshot, takeSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { withoutRunLock } from '../../host/staging/folder-lock.ts';
-import { runSecrets } from '../attempt/run-secrets.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
 import type { PreflightStop, Preparation } from '../feature/preflight.ts';
+import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { recordBeforeBeginning, watchForCancel } from './before-beginning.ts';
 

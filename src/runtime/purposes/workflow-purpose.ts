@@ -18,7 +18,7 @@ export const WORKFLOW_PURPOSE: Purpose = {
 
 /** A script may write the state of every workflow, and the folders of those in its run. */
 function scriptFolders({ runtime: { project }, snapshot, state }: ActiveRun): string[] {
-  const folders = [...snapshot.values()].map((kept) => folderOf(project, kept));
+  const folders = [...snapshot.values()].map((saved) => folderOf(project, saved));
   const isGuarded = (folder: string): boolean => folder.startsWith(`${project.workflowsDir}/`);
   return [dirname(project.stateDir(state.workflow.name)), ...folders.filter(isGuarded)];
 }

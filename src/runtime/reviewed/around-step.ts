@@ -1,6 +1,6 @@
 import type { Visit } from '../../core/next/state.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { renewStaleApproval } from '../engine/gates.ts';
+import { renewStaleApproval } from '../engine/commands/gates.ts';
 import { recordBases } from '../git/git-bases.ts';
 import { observeAfter, observeBefore } from './observe-checks.ts';
 import { followsOutdatedCheck, startRechecks } from './outdated-checks.ts';

@@ -9,9 +9,9 @@ import type { Observed, Place } from '../../core/runs/content-events.ts';
 import { reviewingGates, reviewsStep } from '../../core/workflow/data-flow.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
-import { hashOfOutputs } from '../attempt/step-inputs.ts';
 import { MISSING } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { hashOfOutputs } from '../step-inputs/fingerprints.ts';
 import { observe, stepsBehindOutcomes, treesWorkedIn } from './observe-checks.ts';
 import { isSamePlace, placesReviewed } from './places.ts';
 
@@ -28,7 +28,7 @@ export interface OutdatedCheck {
 export async function outdatedChecks(run: ActiveRun, check: Expression): Promise<OutdatedCheck[]> {
   const outdated: OutdatedCheck[] = [];
   for (const [visit, isCopy] of checksBehind(run, check)) {
-    const source = remadeSource(run.state, visit);
+    const source = regeneratedSource(run.state, visit);
     if (source) outdated.push({ visit, reason: `"${source.step.id}" ran again`, obstacle: 'the run went past it' });
     for (const seen of visit.observed?.after ?? []) {
       const found = await compare(run, visit, seen, isCopy);
@@ -81,7 +81,7 @@ function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Vis
 }
 
 /** A reviewed step above a check, whose output is no longer the one that the check was given. */
-function remadeSource(state: RunState, visit: Visit): Visit | undefined {
+function regeneratedSource(state: RunState, visit: Visit): Visit | undefined {
   const inputs = (isTask(visit) && outputOf(visit)?.inputs) || [];
   return sourcesOf(state, visit).find((source) => {
     const { step } = source;
@@ -105,7 +105,7 @@ async function compare(
   if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || visit.kind !== 'run'))) return undefined;
 
   const reason = `the ${seen.type === 'git' ? 'git tree' : 'file'} ${seen.path} changed after it`;
-  const approved = approvalOf(state, visit, seen) ?? tidiedApproval(state, visit, seen);
+  const approved = approvalOf(state, visit, seen) ?? cleanedUpApproval(state, visit, seen);
   const [now] = approved?.isRemoved || isReusedByLaterItem(state, visit, seen) ? [] : await observe(run, [seen]);
   const final = now && now.hash !== MISSING ? now.hash : approved?.hash;
   if (final === undefined || final === seen.hash) {
@@ -149,7 +149,7 @@ function approvalOf(state: RunState, visit: Visit, place: Place): Approved | und
 }
 
 /** The approval above a step such as a push, if the step saw just that content and the run has since tidied it away. */
-function tidiedApproval(state: RunState, visit: Visit, seen: Observed): Approved | undefined {
+function cleanedUpApproval(state: RunState, visit: Visit, seen: Observed): Approved | undefined {
   const approved = latestApproval(state, [...state.gates.around(visit, (gate) => gate.order < visit.step.order)], seen);
   return approved?.isRemoved && approved.hash === seen.hash ? approved : undefined;
 }

@@ -13,7 +13,7 @@ import { lazyUse, type Use } from './use.ts';
 type Gate = Visit<CheckpointStep>;
 
 /** What comes after a check of approvals: a step, a step of `finally` that refers to the content, or the run's end. */
-export type Next = (() => Use) | 'finally' | 'end';
+export type NextUse = (() => Use) | 'finally' | 'end';
 
 /** The hash of each tree that is as its base, so that gates which share a tree read it once. */
 type BaseHashes = Map<string, string | undefined>;
@@ -27,15 +27,15 @@ export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void
   const use = lazyUse(run, visit);
   const read: BaseHashes = new Map();
   // Reading a tree is slow, so it is done only after a script that may have worked there.
-  const hasPutBack = async (subject: Content): Promise<boolean> =>
+  const hasReverted = async (subject: Content): Promise<boolean> =>
     subject.type === 'git' &&
     visit.kind === 'run' &&
     refersToSubject(run, use(), subject) &&
-    isPutBack(run, subject, read);
+    isReverted(run, subject, read);
   for (const { own } of state.conclusion ? state.gates.values() : approvalsBefore(state, visit)) {
     const { id = '', content = [] } = own.approval ?? {};
     for (const [index, subject] of content.entries()) {
-      if (!state.removed.get(id)?.has(index) && (isGone(run, subject) || (await hasPutBack(subject))))
+      if (!state.removed.get(id)?.has(index) && (isGone(run, subject) || (await hasReverted(subject))))
         ledger.stage({ type: 'content.removed', path: visit.path, decision: id, index });
     }
   }
@@ -46,7 +46,7 @@ export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void
  * Whether an item of an approval's content has been tidied away, and so needs no checking. That ends if a step refers
  * to it after all, or if something else takes its place without being approved.
  */
-export async function isTidiedAway(run: ActiveRun, gate: Gate, index: number, next: Next): Promise<boolean> {
+export async function wasCleanedUp(run: ActiveRun, gate: Gate, index: number, next: NextUse): Promise<boolean> {
   const { approval } = gate.own;
   const subject = approval?.content?.[index];
   if (!subject || !run.state.removed.get(approval.id)?.has(index)) return false;
@@ -58,11 +58,11 @@ export async function isTidiedAway(run: ActiveRun, gate: Gate, index: number, ne
     (later) => later.serial > gate.serial && later.own.approval?.content?.some((other) => isSamePlace(other, subject)),
   );
   // Unlike a folder that is gone, a tree that was put back still has something for a `finally` step to send.
-  return isApprovedAnew || (next !== 'finally' && !isUsed() && isPutBack(run, subject, new Map()));
+  return isApprovedAnew || (next !== 'finally' && !isUsed() && isReverted(run, subject, new Map()));
 }
 
 /** Whether an approved change has been taken out of a tree that stays, as `git checkout main` does after a push. */
-async function isPutBack({ runtime }: ActiveRun, subject: Content, read: BaseHashes): Promise<boolean> {
+async function isReverted({ runtime }: ActiveRun, subject: Content, read: BaseHashes): Promise<boolean> {
   if (subject.type !== 'git') return false;
   const key = `${subject.path} ${subject.base?.path}`;
   if (!read.has(key)) read.set(key, await hashAtBase(runtime, subject));

@@ -5,7 +5,7 @@ import type { Visit } from '../../core/next/state.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { firstChange } from '../decisions/content.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { isTidiedAway, type Next } from './removals.ts';
+import { type NextUse, wasCleanedUp } from './removals.ts';
 
 type Gate = Visit<CheckpointStep>;
 
@@ -13,14 +13,14 @@ type Gate = Visit<CheckpointStep>;
 export type Hashes = Map<string, string>;
 
 /** Why a gate's approval no longer holds, if it does not. */
-export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: Next): Promise<string | undefined> {
+export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: NextUse): Promise<string | undefined> {
   const { approval, answer } = gate.own;
   if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
   const approved = approval?.content ?? [];
   const now = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
-  const tidied = await Promise.all(approved.map((_, index) => isTidiedAway(run, gate, index, next)));
+  const cleanedUp = await Promise.all(approved.map((_, index) => wasCleanedUp(run, gate, index, next)));
   const isChecked = (_: Subject, index: number): boolean =>
-    nameOf(now[index]) !== nameOf(approved[index]) || !tidied[index];
+    nameOf(now[index]) !== nameOf(approved[index]) || !cleanedUp[index];
   const change = await firstChange(run.runtime, approved.filter(isChecked), now.filter(isChecked), read);
   return change && `${change} after it was approved.`;
 }

@@ -51,9 +51,9 @@ async function whyNotApproved(
   const { state } = run;
   const verdict = state.conclusion
     ? approvalAt(state, gate)
-    : { standing: approvalsBefore(state, visit).filter(({ step }) => step === gate) };
-  if ('lacking' in verdict) return `The gate ${verdict.lacking}.`;
-  for (const answered of verdict.standing) {
+    : { answeredGates: approvalsBefore(state, visit).filter(({ step }) => step === gate) };
+  if ('whyNot' in verdict) return `The gate ${verdict.whyNot}.`;
+  for (const answered of verdict.answeredGates) {
     const change = await whyStaleOrUnreadable(run, answered, read, 'finally');
     if (change) return change;
   }

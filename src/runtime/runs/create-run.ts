@@ -2,7 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { type Actor, ENGINE } from '../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Masker } from '../../core/masking/mask.ts';
-import { OWN_STEPS } from '../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
 import type { Workflow } from '../../core/workflow/workflow.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
@@ -10,8 +10,8 @@ import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Writer } from '../../host/store/store.ts';
-import { runSecrets } from '../attempt/run-secrets.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
+import { runSecrets } from './run-secrets.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
   Partial<
@@ -43,7 +43,7 @@ export async function createRun(
     workflow: name,
     position: 0,
     root: runtime.project.root,
-    purpose: OWN_STEPS,
+    purpose: ORDINARY_RUN,
     contract: workflow.contract ?? null,
     outcomes: workflow.outcomes.map(({ text }) => text),
     ancestors: [],

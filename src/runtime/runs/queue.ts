@@ -25,7 +25,7 @@ export async function whyQueued(queues: RunQueue[], run: string): Promise<string
 }
 
 /** Why a run may not be taken up now, if it may not. One that is asked to end waits for nothing. */
-export async function whyNotYet(
+export async function whyStillQueued(
   runtime: Runtime,
   reader: StoreReader,
   { id, workflow }: RunSummary,

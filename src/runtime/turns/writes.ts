@@ -7,7 +7,7 @@ import { isDiskFull } from '../../host/disk/disk.ts';
 import { statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
 import { isGuarded } from '../../host/sandbox/layout/project-layout.ts';
-import { fullPath, refusePlantedLink, rootsOf } from '../attempt/step-paths.ts';
+import { fullPath, refusePlantedLink, rootsOf } from '../step-inputs/paths.ts';
 import type { TurnOptions } from './turn.ts';
 
 interface Granted {

@@ -36,7 +36,7 @@ export class AnsweredGates {
   }
 
   /** An earlier visit to this loop may have had other items. Their approvals guard nothing now. */
-  keepListed({ step, scope, own }: Visit<GroupStep>): void {
+  forgetUnlistedItems({ step, scope, own }: Visit<GroupStep>): void {
     const listed = new Set(own.identities);
     for (const gate of this.#byStep.keys()) {
       const items = contains(step, gate) ? this.#find(gate, scope.items)?.items : undefined;

@@ -48,8 +48,8 @@ function wasSentBack({ renewing }: RunState, gate: Gate): boolean {
 }
 
 /** Whether a parallel branch, or a run above, is already asking again a gate that this visit depends on. */
-export function isAwaitingRenewal({ state, isHeld }: Frame, visit: Visit): boolean {
-  if (isHeld && !state.conclusion) return true;
+export function isAwaitingRenewal({ state, isBlockedByParent }: Frame, visit: Visit): boolean {
+  if (isBlockedByParent && !state.conclusion) return true;
   return state.renewing.size > 0 && approvalsBefore(state, visit).some((gate) => state.renewing.has(gate));
 }
 

@@ -9,14 +9,14 @@ import { isAnsweredWith, type RunState, type Scope, type Visit } from '../state.
 type Gate = Visit<CheckpointStep>;
 
 /** Either the answers whose content must still be as it was for the yes to hold, or why there is no yes. */
-type Verdict = { standing: Gate[] } | { lacking: string };
+type Verdict = { answeredGates: Gate[] } | { whyNot: string };
 
 /** Whether a person consented at a gate, for every item and every pass of the loops around it. */
 export function consentAt(state: RunState, step: CheckpointStep): Verdict {
   const verdict = everyAnswer(state, step, whyNoConsent);
   const user = state.usedWithoutConsent.get(step);
-  return user && 'standing' in verdict
-    ? { lacking: `"${user.step.id}" had already run, before anyone consented at "${step.id}"` }
+  return user && 'answeredGates' in verdict
+    ? { whyNot: `"${user.step.id}" had already run, before anyone consented at "${step.id}"` }
     : verdict;
 }
 
@@ -45,16 +45,16 @@ function everyAnswer(
   step: CheckpointStep,
   objection: (gate: Gate, answer: Answer) => string | undefined,
 ): Verdict {
-  const standing: Gate[] = [];
+  const answeredGates: Gate[] = [];
   const top = stepTowards(state.main.list, step) ? state.main : state.cleanup;
   for (const { where, gate } of answersIn(state, [top], step)) {
     const answer = gate?.own.answer?.answer;
     const fault = gate && answer ? objection(gate, answer) : 'was not answered';
-    if (!gate || fault) return { lacking: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
+    if (!gate || fault) return { whyNot: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
     // A later pass of a `while` replaces this one's content. It was checked before each step of its own pass.
-    if (state.gates.latest(step, gate.scope.items) === gate) standing.push(gate);
+    if (state.gates.latest(step, gate.scope.items) === gate) answeredGates.push(gate);
   }
-  return { standing };
+  return { answeredGates };
 }
 
 /** `scopes` are those of one pass through a list: one, or one for each branch of a parallel group. */

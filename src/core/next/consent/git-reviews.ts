@@ -13,7 +13,7 @@ import type { RunState, Visit } from '../state.ts';
 type Workflows = ReadonlyMap<string, { workflow: Workflow }>;
 
 /** A path that a gate will review, from the folder of the named workflow. */
-export interface Foreseen {
+export interface PredictedTree {
   workflow: string;
   path: string;
 }
@@ -38,13 +38,13 @@ export function gitReviewsOf(workflow: Workflow): Map<Step, Computed[]> {
  * The trees that a workflow's gates and its children's will review, as far as that can be worked out at the step
  * `from`. `contextFor` gives what the expressions of a step would see by now.
  */
-export function* foreseenTrees(
+export function* predictReviewedTrees(
   workflows: Workflows,
   workflow: Workflow,
   contextFor: (step: Step) => Context,
   from?: Step,
   above: Workflow[] = [],
-): Generator<Foreseen> {
+): Generator<PredictedTree> {
   for (const step of workflow.all.values()) {
     const paths = gitReviewsOf(workflow).get(step) ?? [];
     const child = step.kind === 'workflow' ? workflows.get(step.workflow)?.workflow : undefined;
@@ -55,7 +55,7 @@ export function* foreseenTrees(
         if (path) yield { workflow: workflow.name, path };
       if (step.kind !== 'workflow' || !child) continue;
       const atStart = childContext(step, child, context);
-      yield* foreseenTrees(workflows, child, () => atStart, undefined, [...above, child]);
+      yield* predictReviewedTrees(workflows, child, () => atStart, undefined, [...above, child]);
     }
   }
 }

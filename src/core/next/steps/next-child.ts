@@ -21,7 +21,7 @@ export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
 }
 
 /** While a gate is asked again for it, a child starts nothing, but still takes in its own answers and its end. */
-export function nextInHeldChild(visit: Visit<ChildStep>, renewal: Decision): Command[] {
+export function nextInBlockedChild(visit: Visit<ChildStep>, renewal: Decision): Command[] {
   const { run, result, moves, parked } = visit.own;
   if (result) return record({ type: 'decision.withdrawn', decision: renewal.id, reason: 'The child run has ended.' });
   return run && parked?.moves !== moves ? [{ type: 'child', visit, cancel: false }] : [];

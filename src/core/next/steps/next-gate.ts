@@ -22,23 +22,24 @@ export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: 
 }
 
 /** Acts on a gate that was asked again before `held` could start. The steps between the two do not run again. */
-export function nextInRenewal(frame: Frame, held: Visit, answered: Decision<'checkpoint'>): Command[] {
+export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'checkpoint'>): Command[] {
   const gate = frame.state.visits.get(answered.renews?.gate ?? '');
   if (gate?.kind !== 'checkpoint' || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
   const option = chosen(gate.step, answered);
   const set = assignments(frame, gate, option);
   if (option.effect === 'stop')
-    return endChild(frame, held) ?? finish(held, 'stopped', { set, exit: stopped(answered) });
+    return endChild(frame, blocked) ?? finish(blocked, 'stopped', { set, exit: stopped(answered) });
 
   const way = destination(gate.step, option);
   const earlier = chosen(gate.step, gate.own.approval);
-  const isSameWay = !way || way === held.step || way === destination(gate.step, earlier);
-  const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, held, gate.step) : way;
-  if (!target) return record({ type: 'gate.renewed', path: held.path, set });
+  const isSameWay = !way || way === blocked.step || way === destination(gate.step, earlier);
+  const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, blocked, gate.step) : way;
+  if (!target) return record({ type: 'gate.renewed', path: blocked.path, set });
   // The gate may lie in a group that the run has left. A jump into it then starts that group again.
-  const reachable = [...scopesAround(held.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
+  const reachable = [...scopesAround(blocked.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
   return (
-    endChild(frame, held) ?? finish(held, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } })
+    endChild(frame, blocked) ??
+    finish(blocked, 'skipped', { set, exit: { type: 'goto', address: reachable?.address ?? '' } })
   );
 }
 
@@ -46,8 +47,8 @@ export function nextInRenewal(frame: Frame, held: Visit, answered: Decision<'che
  * The first step on the way from a gate to `held` that went by the gate's earlier answer. A new answer takes the run
  * back to it, or a step whose `when` asks for "approve" would start after a rejection.
  */
-function firstToReadAnswer({ workflow }: RunState, held: Visit, gate: CheckpointStep): Step | undefined {
-  const around = [held.step, ...groupsAround(held.step)].reverse();
+function firstToReadAnswer({ workflow }: RunState, blocked: Visit, gate: CheckpointStep): Step | undefined {
+  const around = [blocked.step, ...groupsAround(blocked.step)].reverse();
   return around
     .flatMap((step) => [...step.list.steps.slice(0, step.index).filter(({ order }) => order > gate.order), step])
     .find((step) => !contains(step, gate) && readsAnswer(workflow, step.list, step.references, gate));

@@ -51,7 +51,7 @@ export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prom
       : reader.templateFile(spec.prompt_file, [...at, 'prompt_file'], from);
   const paths = (key: 'writes' | 'instructions'): Computed[] =>
     [spec[key] ?? []].flat().map((path, index) => reader.value(path, [...at, key, index], from));
-  keepInstructions(reader, base, [spec.instructions ?? []].flat());
+  saveInstructions(reader, base, [spec.instructions ?? []].flat());
   return {
     ...base,
     ...compileOptions(reader, base, spec),
@@ -67,7 +67,7 @@ export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prom
 }
 
 /** A file that is named outright is read now, so that a run keeps it as it keeps its prompts. */
-function keepInstructions(reader: Reader, { at }: StepBase, paths: string[]): void {
+function saveInstructions(reader: Reader, { at }: StepBase, paths: string[]): void {
   for (const [index, path] of paths.entries()) {
     const found = path.includes(TEMPLATE_OPENING) ? undefined : reader.readFile(path);
     if (!found || !('error' in found)) continue;

@@ -17,14 +17,14 @@ import type { StepList } from '../workflow.ts';
 export type ReadFile = (path: string) => { name: string; text: string } | { error: string };
 
 /** Where an expression stands, which decides the names it may use. */
-export interface Standpoint {
+export interface ExpressionSite {
   list: StepList;
   /** Whether `self` means something here. */
   self?: boolean;
 }
 
 /** An expression's references, kept to be checked once every step is known. */
-export interface Use extends Standpoint, Pick<Complaint, 'at' | 'elsewhere'> {
+export interface Use extends ExpressionSite, Pick<Complaint, 'at' | 'elsewhere'> {
   references: Reference[];
 }
 
@@ -50,34 +50,34 @@ export class Reader {
     this.#names = new Set([...this.declared.inputs, ...this.declared.vars]);
   }
 
-  expression(source: string, at: Place, from: Standpoint): Expression {
+  expression(source: string, at: Place, from: ExpressionSite): Expression {
     return this.#read(at, from, () => parseExpression(unwrap(source), this.#names));
   }
 
-  condition(source: string | undefined, at: Place, from: Standpoint): Expression | undefined {
+  condition(source: string | undefined, at: Place, from: ExpressionSite): Expression | undefined {
     return source === undefined ? undefined : this.expression(source, at, from);
   }
 
   /** Bare CEL if it is text; otherwise the value as written. */
-  formula(value: Json, at: Place, from: Standpoint): Computed {
+  formula(value: Json, at: Place, from: ExpressionSite): Computed {
     return typeof value === 'string' ? this.expression(value, at, from) : this.value(value, at, from);
   }
 
-  formulas(values: Record<string, Json> | undefined, at: Place, from: Standpoint): Record<string, Computed> {
+  formulas(values: Record<string, Json> | undefined, at: Place, from: ExpressionSite): Record<string, Computed> {
     return mapValues(values ?? {}, (value, key) => this.formula(value, [...at, key], from));
   }
 
   /** A value whose text may hold `${{ }}`. */
-  value(value: Json, at: Place, from: Standpoint): Computed {
+  value(value: Json, at: Place, from: ExpressionSite): Computed {
     return this.#read(at, from, () => parseValue(this.file.withSpelling(at, value), this.#names));
   }
 
-  values(values: Record<string, Json> | undefined, at: Place, from: Standpoint): Record<string, Computed> {
+  values(values: Record<string, Json> | undefined, at: Place, from: ExpressionSite): Record<string, Computed> {
     return mapValues(values ?? {}, (value, key) => this.value(value, [...at, key], from));
   }
 
   /** A template kept in its own file. A mistake in it is reported at its own line there. */
-  templateFile(path: string, at: Place, from: Standpoint): { source: string; template: Computed } {
+  templateFile(path: string, at: Place, from: ExpressionSite): { source: string; template: Computed } {
     const found = this.readFile(path);
     if ('error' in found) {
       const fix = "Give a path from the workflow's folder.";
@@ -97,7 +97,7 @@ export class Reader {
     }
   }
 
-  #read<T extends Computed>(at: Place, from: Standpoint, parse: () => T): T | Expression {
+  #read<T extends Computed>(at: Place, from: ExpressionSite, parse: () => T): T | Expression {
     try {
       const computed = parse();
       if (computed.references.length > 0) this.uses.push({ ...from, at, references: computed.references });

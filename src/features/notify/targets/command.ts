@@ -5,8 +5,8 @@ import { truncate } from '../../../core/text/words.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
 import { commandArgv } from '../../../host/process/command-line.ts';
 import type { Secrets } from '../../../host/project/secrets.ts';
-import { inherited } from '../../../runtime/attempt/step-environment.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { inherited } from '../../../runtime/step-inputs/environment.ts';
 import type { CommandTarget } from '../model/settings.ts';
 import type { Message } from './message.ts';
 

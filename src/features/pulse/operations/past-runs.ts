@@ -1,4 +1,4 @@
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { AttemptRecord, RunHistory } from '../../../core/runs/run-history.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
@@ -30,7 +30,7 @@ export async function pastRuns(
     .selectFrom('runs')
     .selectAll()
     .where('workflow', '=', workflow)
-    .where('purpose', '=', OWN_STEPS);
+    .where('purpose', '=', ORDINARY_RUN);
   if (before !== undefined) query = query.where('position', '<', before);
   if (from !== undefined) query = query.where('position', '>=', from);
   const found = await query

@@ -5,7 +5,7 @@ import { apply } from '../../../core/next/apply.ts';
 import { initialState, type RunState, type Visit } from '../../../core/next/state.ts';
 import { addressOf } from '../../../core/runs/paths.ts';
 import { asPlanned } from '../../../core/runs/preflight-events.ts';
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { AttemptStarted } from '../../../core/runs/run-events.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import type { ScriptStep } from '../../../core/workflow/workflow.ts';
@@ -69,7 +69,7 @@ export async function findTarget(runtime: Runtime, finding: Finding): Promise<Ta
 
 /** The attempt that the finding cites or, if that has been pruned, the latest. */
 async function findSample({ project, store, evidence }: Runtime, finding: Finding): Promise<Sample | undefined> {
-  const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: OWN_STEPS, limit: RUNS_SEARCHED });
+  const recent = await listRuns(store.db, { workflow: finding.workflow, purpose: ORDINARY_RUN, limit: RUNS_SEARCHED });
   for (const run of [finding.lastRun ?? [], recent.map(({ id }) => id)].flat()) {
     const events = (await store.events(runStream(run))).map((event) => unmask(evidence, event));
     const attempts = events.filter(

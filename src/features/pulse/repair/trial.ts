@@ -2,7 +2,7 @@ import { isAbsolute, relative } from 'node:path';
 import { StepError } from '../../../core/errors.ts';
 import { render } from '../../../core/expression/template.ts';
 import { mapValues } from '../../../core/json/json.ts';
-import { contextAt, type Viewpoint } from '../../../core/next/context.ts';
+import { contextAt, type EvaluationSite } from '../../../core/next/context.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { isInside, removeTree } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
@@ -11,9 +11,9 @@ import { sandboxObstacle } from '../../../host/sandbox/availability/probe.ts';
 import type { Stage } from '../../../host/staging/stage.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { checkExpectations, describeFailedChecks } from '../../../runtime/attempt/expectations.ts';
-import { runSecrets } from '../../../runtime/attempt/run-secrets.ts';
 import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { driveSideRun, type SideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
+import { runSecrets } from '../../../runtime/runs/run-secrets.ts';
 import type { Candidate } from './candidate.ts';
 import type { Trial } from './events.ts';
 import type { TrialSubject } from './subject.ts';
@@ -97,7 +97,7 @@ async function runStep(
   const attempt = visit?.attempts.at(-1);
   if (attempt?.result?.status !== 'succeeded')
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
-  const context = (viewpoint: Viewpoint) => contextAt(sample.state, evidence, viewpoint);
+  const context = (viewpoint: EvaluationSite) => contextAt(sample.state, evidence, viewpoint);
   const standIn = { ...sample.visit, step, own: { ...sample.visit.own, attempts: [attempt] } };
   const { checks } = await checkExpectations({ runtime, context, state: sample.state }, standIn, {
     ...attempt.result,

@@ -1,5 +1,5 @@
 import { messageOf } from '../../../core/errors.ts';
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
@@ -9,7 +9,7 @@ export async function consultReviewers(runtime: Runtime, root: string, signal: A
   const settings = validSettings(runtime)?.pulse;
   if (!settings) return;
   const { consult } = await import('./consult.ts');
-  const runs = (await listRuns(runtime.store.db, { root, purpose: OWN_STEPS })).filter(
+  const runs = (await listRuns(runtime.store.db, { root, purpose: ORDINARY_RUN })).filter(
     ({ status }) => status !== 'blocked',
   );
   for (const workflow of new Set(runs.map((run) => run.workflow))) {

@@ -1,6 +1,6 @@
 import type { Rename } from '../../../core/journal/rename.ts';
 import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { readSource } from '../../../host/project/source.ts';
 import { readSnapshot } from '../../../host/project/workflows/snapshot.ts';
@@ -60,7 +60,7 @@ export async function renameInDoubt(runtime: Runtime, workflow: string): Promise
 }
 
 async function findMissing({ store, evidence }: Runtime, name: string): Promise<MissingWorkflow | undefined> {
-  const [lastRun] = await listRuns(store.db, { workflow: name, purpose: OWN_STEPS, limit: 1 });
+  const [lastRun] = await listRuns(store.db, { workflow: name, purpose: ORDINARY_RUN, limit: 1 });
   const isPaused = await isStreamPaused(store.db, workflowStream(name));
   const last = lastRun && readSnapshot(evidence, (await historyOf(store, lastRun.id)).definition)[name];
   // A file that was run by its path never had a folder here.

@@ -6,7 +6,13 @@ import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/evidence/evidence-files.ts';
 import type { Actor, Viewer } from '../../../core/access/actor.ts';
-import { optionMeant, type Reply, whyClosed, whyInvalid, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import {
+  type Reply,
+  resolveOption,
+  whyClosed,
+  whyInvalid,
+  whyNotAllowed,
+} from '../../../core/decisions/answer-rules.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import {
@@ -71,7 +77,7 @@ async function presentAndAnswer(app: App, id: string, reply: Reply, by: Viewer):
   const refused =
     whyClosed(decision) ??
     whyNotAllowed(decision, by, app.settings().personChannels) ??
-    whyInvalid(decision, { ...reply, option: optionMeant(decision, reply.option) });
+    whyInvalid(decision, { ...reply, option: resolveOption(decision, reply.option) });
   if (refused) throw refused;
   await present(app, id, by);
   await answer(app, id, reply, by);

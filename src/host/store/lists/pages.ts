@@ -3,7 +3,7 @@ import type { Decision } from '../../../core/decisions/decision.ts';
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
 import { runStream } from '../../../core/journal/streams.ts';
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { RunCreated, RunStatus } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Database } from '../tables.ts';
@@ -22,7 +22,7 @@ interface PageFilter<Status> {
 /** Newest first. */
 export function runsAfter(db: Database, filter: PageFilter<RunStatus | undefined>): Promise<RunSummary[]> {
   const { workflow, status, after, limit } = filter;
-  let query = db.selectFrom('runs').selectAll().where('purpose', '=', OWN_STEPS).limit(limit);
+  let query = db.selectFrom('runs').selectAll().where('purpose', '=', ORDINARY_RUN).limit(limit);
   if (status) query = query.where('status', '=', status);
   if (workflow !== undefined) {
     if (after) query = query.where('position', '<', after[1]);

@@ -1,7 +1,7 @@
 import type { SelectQueryBuilder } from 'kysely';
 import { runOf } from '../../../core/journal/streams.ts';
 import type { PurposeName } from '../../../core/runs/purpose.ts';
-import { OWN_STEPS } from '../../../core/runs/purpose.ts';
+import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { RunStatus } from '../../../core/runs/run-events.ts';
 import { affectsSummary, evolveSummary, type RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Projection } from '../projection.ts';
@@ -69,7 +69,7 @@ export function activeRuns(db: Database, workflow?: string): SelectQueryBuilder<
     .selectAll('runs')
     .where('runs.status', 'in', ['queued', 'running'])
     .where('runs.parent', 'is', null)
-    .where('runs.purpose', '=', OWN_STEPS)
+    .where('runs.purpose', '=', ORDINARY_RUN)
     .$if(workflow !== undefined, (query) => query.where('runs.workflow', '=', workflow as string))
     .orderBy('runs.createdAt')
     .orderBy('runs.position');

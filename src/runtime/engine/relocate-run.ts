@@ -5,7 +5,7 @@ import { statOf } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 
 /** A run's events and evidence, with the absolute paths in them leading to where the project's files are now. */
-export function inPresentPlace(
+export function relocateRun(
   { project, evidence }: Runtime,
   events: Recorded[],
 ): { events: Recorded[]; evidence: EvidenceReader } {

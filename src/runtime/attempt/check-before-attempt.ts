@@ -5,11 +5,11 @@ import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/workflows/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { ask } from '../engine/gates.ts';
+import { ask } from '../engine/commands/gates.ts';
 import { mayStart } from '../reviewed/around-step.ts';
 
 /** Asks whatever a person must settle before an attempt. If there is nothing, gives the hash of the code to be run. */
-export async function clearance(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
+export async function checkBeforeAttempt(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
   const { state } = run;
   const { step, scope, own } = visit;
   const earlier = step.once && !own.mayRepeat ? state.started.get(instanceKey(step, scope.items)) : undefined;

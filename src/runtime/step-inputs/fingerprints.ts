@@ -6,10 +6,10 @@ import { type InputFingerprint, STDOUT } from '../../core/runs/evidence.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { hashFiles, namedFiles } from '../../host/project/workflows/step-files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { readPatterns } from './step-paths.ts';
+import { readPatterns } from './paths.ts';
 
 /** Every pass of one loop may refer to the whole of another. */
-const settledHashes = new WeakMap<Visit, string | null>();
+const outputHashCache = new WeakMap<Visit, string | null>();
 
 /** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
 export async function fingerprintInputs(
@@ -34,11 +34,11 @@ export async function fingerprintInputs(
 
 /** Null if the visit has made none. */
 export function hashOfOutputs(visit: Visit): string | null {
-  const known = settledHashes.get(visit);
+  const known = outputHashCache.get(visit);
   if (known !== undefined) return known;
   const outputs = expandGroupVisit(visit).flatMap(outputHashes);
   const hash = outputs.length > 0 ? sha256(JSON.stringify(outputs)) : null;
-  if (visit.status === 'succeeded') settledHashes.set(visit, hash);
+  if (visit.status === 'succeeded') outputHashCache.set(visit, hash);
   return hash;
 }
 

@@ -1,9 +1,9 @@
-import { ENGINE } from '../../core/access/actor.ts';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
-import { findDecision, listDecisions } from '../../host/store/records/decisions.ts';
-import { requestCancel } from '../runs/request-change.ts';
-import type { ActiveRun } from './active-run.ts';
-import { driveAndRelease, readRun } from './ownership.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
+import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
+import { findDecision, listDecisions } from '../../../host/store/records/decisions.ts';
+import { requestCancel } from '../../runs/request-change.ts';
+import type { ActiveRun } from '../active-run.ts';
+import { driveAndRelease, readRun } from '../ownership.ts';
 
 /** Asks the older runs that wait at a gate to stop, and gives the top runs of their families. */
 export async function supersede({ runtime, state, id }: ActiveRun, gate: CheckpointStep): Promise<Set<string>> {

@@ -1,27 +1,27 @@
 import { resolve } from 'node:path';
-import type { Subject } from '../../core/decisions/decision.ts';
-import { StepError } from '../../core/errors.ts';
-import { render } from '../../core/expression/template.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { orElse } from '../../core/next/command.ts';
-import { approvalsBefore, reviewedSteps } from '../../core/next/consent/approvals.ts';
-import { type Draft, gateQuestion } from '../../core/next/questions.ts';
-import type { Visit } from '../../core/next/state.ts';
-import { formatBytes } from '../../core/text/words.ts';
-import type { CheckpointStep } from '../../core/workflow/workflow.ts';
-import { newId } from '../../host/ids.ts';
-import { capture, MISSING } from '../decisions/content.ts';
-import { holdTimer } from '../decisions/held-timer.ts';
-import { withBases } from '../git/git-bases.ts';
-import { type Hashes, placesOf, whyStale } from '../reviewed/stale-approvals.ts';
-import type { Use } from '../reviewed/use.ts';
-import type { ActiveRun } from './active-run.ts';
+import type { Subject } from '../../../core/decisions/decision.ts';
+import { StepError } from '../../../core/errors.ts';
+import { render } from '../../../core/expression/template.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { orElse } from '../../../core/next/command.ts';
+import { approvalsBefore, reviewedSteps } from '../../../core/next/consent/approvals.ts';
+import { type Draft, gateQuestion } from '../../../core/next/questions.ts';
+import type { Visit } from '../../../core/next/state.ts';
+import { formatBytes } from '../../../core/text/words.ts';
+import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
+import { newId } from '../../../host/ids.ts';
+import { capture, MISSING } from '../../decisions/content.ts';
+import { prepareTimer } from '../../decisions/prepare-timer.ts';
+import { withBases } from '../../git/git-bases.ts';
+import { type Hashes, placesOf, whyStale } from '../../reviewed/stale-approvals.ts';
+import type { Use } from '../../reviewed/use.ts';
+import type { ActiveRun } from '../active-run.ts';
 import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
 
 export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
-  run.ledger.stage({ type: 'decision.opened', question: holdTimer(run.runtime, { id, ...draft }) });
+  run.ledger.stage({ type: 'decision.opened', question: prepareTimer(run.runtime, { id, ...draft }) });
 }
 
 export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
@@ -52,8 +52,8 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
  * in a child run too.
  */
 export async function renewStaleApproval(run: ActiveRun, visit: Visit, use: () => Use): Promise<boolean> {
-  if (!run.state.conclusion && (await run.parent?.renewStaleApproval(use))) run.isHeld = true;
-  if (run.isHeld && !run.state.conclusion) return true;
+  if (!run.state.conclusion && (await run.parent?.renewStaleApproval(use))) run.isBlockedByParent = true;
+  if (run.isBlockedByParent && !run.state.conclusion) return true;
   const read: Hashes = new Map();
   for (const gate of approvalsBefore(run.state, visit)) {
     const reason = await whyStale(run, gate, read, use);

@@ -1,30 +1,30 @@
-import { ENGINE } from '../../core/access/actor.ts';
-import { isStartedByAgent } from '../../core/access/permissions.ts';
-import { CountersignError, StepError } from '../../core/errors.ts';
-import { evaluateAll } from '../../core/expression/template.ts';
-import { runStream } from '../../core/journal/streams.ts';
-import type { JsonObject } from '../../core/json/json.ts';
-import { LIMITS } from '../../core/limits.ts';
-import { allowanceOf } from '../../core/next/budgets.ts';
-import { recordable } from '../../core/next/command.ts';
-import type { Visit } from '../../core/next/state.ts';
-import { isEnded } from '../../core/runs/run-events.ts';
-import { inputsAsDeclared, resolveInputs } from '../../core/workflow/inputs.ts';
-import type { ChildStep } from '../../core/workflow/workflow.ts';
-import { unmask } from '../../host/evidence/masked-events.ts';
-import { newId } from '../../host/ids.ts';
-import type { SavedDefinition } from '../../host/project/workflows/snapshot.ts';
-import { historyOf } from '../../host/store/journal/history.ts';
-import { findRun } from '../../host/store/records/runs.ts';
-import { mayStart, recordEffects } from '../reviewed/around-step.ts';
-import { recordRemovals } from '../reviewed/removals.ts';
-import { whySkipped } from '../reviewed/unapproved-use.ts';
-import { createRun } from '../runs/create-run.ts';
-import { requestCancel } from '../runs/request-change.ts';
-import { newEvent } from '../runtime.ts';
-import type { ActiveRun, ParentRun } from './active-run.ts';
+import { ENGINE } from '../../../core/access/actor.ts';
+import { isStartedByAgent } from '../../../core/access/permissions.ts';
+import { CountersignError, StepError } from '../../../core/errors.ts';
+import { evaluateAll } from '../../../core/expression/template.ts';
+import { runStream } from '../../../core/journal/streams.ts';
+import type { JsonObject } from '../../../core/json/json.ts';
+import { LIMITS } from '../../../core/limits.ts';
+import { allowanceOf } from '../../../core/next/budgets.ts';
+import { recordable } from '../../../core/next/command.ts';
+import type { Visit } from '../../../core/next/state.ts';
+import { isEnded } from '../../../core/runs/run-events.ts';
+import { inputsAsDeclared, resolveInputs } from '../../../core/workflow/inputs.ts';
+import type { ChildStep } from '../../../core/workflow/workflow.ts';
+import { unmask } from '../../../host/evidence/masked-events.ts';
+import { newId } from '../../../host/ids.ts';
+import type { SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
+import { historyOf } from '../../../host/store/journal/history.ts';
+import { findRun } from '../../../host/store/records/runs.ts';
+import { mayStart, recordEffects } from '../../reviewed/around-step.ts';
+import { recordRemovals } from '../../reviewed/removals.ts';
+import { whySkipped } from '../../reviewed/unapproved-use.ts';
+import { createRun } from '../../runs/create-run.ts';
+import { requestCancel } from '../../runs/request-change.ts';
+import { newEvent } from '../../runtime.ts';
+import type { ActiveRun, ParentRun } from '../active-run.ts';
+import { readRun } from '../ownership.ts';
 import { renewStaleApproval } from './gates.ts';
-import { readRun } from './ownership.ts';
 
 type Child = Visit<ChildStep>;
 
@@ -61,13 +61,13 @@ export async function runChild(
   await ledger.commit();
 
   const { moves } = own;
-  let held = false;
+  let isBlocked = false;
   const parent: ParentRun = {
     run,
     visit,
     async renewStaleApproval(use) {
-      if (await renewStaleApproval(run, visit, use)) held = true;
-      return held;
+      if (await renewStaleApproval(run, visit, use)) isBlocked = true;
+      return isBlocked;
     },
     whySkipped: (use, isBelowFinally) => whySkipped(run, visit, use, isBelowFinally),
     recordRemovals: () => recordRemovals(run, visit),
@@ -80,7 +80,7 @@ export async function runChild(
       path,
       moves,
       cancelled: cancelling !== undefined || own.parked?.cancelled === true,
-      held,
+      held: isBlocked,
     });
   if (result !== 'ended') return;
 

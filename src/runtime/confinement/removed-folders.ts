@@ -3,9 +3,9 @@ import type { Visit } from '../../core/next/state.ts';
 import { targetsOf } from '../../core/shell/command-targets.ts';
 import { statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
+import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { useOf } from '../reviewed/use.ts';
-import type { Job } from './job.ts';
 
 /** A command with none of these words, and no path to a script, removes nothing that we could tell. */
 const MAY_REMOVE = /\b(rm|rmdir|mv|worktree)\b|[./]/;

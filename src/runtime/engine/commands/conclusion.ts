@@ -1,10 +1,10 @@
-import { conclude } from '../../core/next/conclude.ts';
-import type { Visit } from '../../core/next/state.ts';
-import type { Conclusion, Exit } from '../../core/runs/run-events.ts';
-import type { CheckpointStep, Outcome } from '../../core/workflow/workflow.ts';
-import { outdatedChecks, startRechecks } from '../reviewed/outdated-checks.ts';
-import { type Hashes, whyStaleOrUnreadable } from '../reviewed/stale-approvals.ts';
-import type { ActiveRun } from './active-run.ts';
+import { conclude } from '../../../core/next/conclude.ts';
+import type { Visit } from '../../../core/next/state.ts';
+import type { Conclusion, Exit } from '../../../core/runs/run-events.ts';
+import type { CheckpointStep, Outcome } from '../../../core/workflow/workflow.ts';
+import { outdatedChecks, startRechecks } from '../../reviewed/outdated-checks.ts';
+import { type Hashes, whyStaleOrUnreadable } from '../../reviewed/stale-approvals.ts';
+import type { ActiveRun } from '../active-run.ts';
 
 /** How a run comes out, by the content as it now is. Undefined if a check has to run again first. */
 export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion | undefined> {

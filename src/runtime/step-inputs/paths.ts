@@ -68,10 +68,10 @@ function mayBeByStep(run: ActiveRun, link: string): boolean {
 
 /** Where the agents of the run's workflows may write, as far as that is known before they start. */
 function agentFolders({ runtime: { project, environment }, snapshot }: ActiveRun): string[] {
-  return [...snapshot.values()].flatMap((kept) => {
-    const folder = folderOf(project, kept);
+  return [...snapshot.values()].flatMap((saved) => {
+    const folder = folderOf(project, saved);
     const roots = { HOME: environment.HOME ?? homedir(), WORKFLOW_DIR: folder };
-    return [...kept.workflow.all.values()]
+    return [...saved.workflow.all.values()]
       .flatMap((step) => (step.kind === 'agent' ? workingPathsOf(step) : []))
       .filter(({ references }) => references.length === 0)
       .flatMap((path) => fullPath(String(path.evaluate({ values: new Map(), misses: [] })), folder, roots) ?? []);
