@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
 import type { Event, Recorded } from '../../core/journal/events.ts';
@@ -86,6 +87,8 @@ class Driver {
       onError: (error) => this.#fail(error),
     });
     this.#signal = options.signal;
+    // Each child that runs in parallel listens to this signal, and Node prints a warning past ten listeners.
+    setMaxListeners(0, this.#halt.signal);
     this.#run = new ActiveRun(runtime, ledger, snapshot, purpose, (other, more) =>
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );

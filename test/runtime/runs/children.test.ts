@@ -99,3 +99,16 @@ test('an answer nine children down reaches the top, and a workflow that runs its
   expect(endless).toMatchObject({ status: 'failed', error: expect.stringContaining('10 deep') });
   expect(await p.json('runs', '--status', 'failed')).toHaveLength(11);
 });
+
+test('many children run side by side without a warning', async () => {
+  const p = workflow(
+    { steps: [{ for_each: [...Array(12).keys()], parallel: 12, steps: [{ workflow: 'child' }] }] },
+    {
+      'countersign.yaml': { sandbox: 'off' },
+      'workflows/child/workflow.yaml': {
+        steps: [mark('begun', 'until (($(wc -l < "$STATE_DIR/marks") == 12)); do sleep 0.2; done')],
+      },
+    },
+  );
+  expect(await p.cli('run', 'main')).toMatchObject({ code: 0, stderr: '' });
+});
