@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: ['test/host/postgres/**'],
+    exclude: ['test/host/store/postgres/**'],
     // Tests wait for conditions, never for a length of time, so these only bound a hang on a slow machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,

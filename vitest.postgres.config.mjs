@@ -4,7 +4,7 @@ import base from './vitest.config.mjs';
 /** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
 const STORE_PLAYS_NO_PART = [
   '{core,docs,programs,web}/**',
-  '{features/import,front/cli,host/network}/**',
+  '{bench,features/import,front/cli,host/disk,host/git,host/network,host/process,host/project,runtime/engine}/**',
   'runtime/decisions/{coding-agents,gate-timer,git-*,terminal}.*',
   'front/http/{agents,bad-input,console-files,description,evidence}.*',
   'front/mcp/{authorship,tools}.*',

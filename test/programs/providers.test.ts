@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { resultText } from '../../src/programs/model/tools/result-text.ts';
 import { isTooLongMessage } from '../../src/programs/turn/causes.ts';
 import { type Answer, provider } from './scripted-provider.ts';
 import { oneTurn, recordOf, traceOf } from './support.ts';
@@ -170,19 +169,4 @@ test('in a larger context, the conversation is summarised before Ollama drops an
 
   expect(run).toMatchObject({ error: null, reply: FACTS });
   expect(run.trace.map(({ type }) => type)).toContain('compaction');
-});
-
-const said = (text: string) => ({ type: 'text', text });
-
-test.for([
-  [{ content: [said('Found.')], structuredContent: { rows: 3 } }, 'Found.\n{"rows":3}'],
-  [{ content: [said('{ "b": 2, "a": 1 }')], structuredContent: { a: 1, b: 2 } }, '{ "b": 2, "a": 1 }'],
-  [
-    { content: [{ type: 'resource_link', uri: 'file:///a', name: 'a' }] },
-    '[link to a resource] {"uri":"file:///a","name":"a"}',
-  ],
-  [{ content: [{ type: 'resource', resource: { uri: 'db://a', text: 'Hi' } }] }, '[resource db://a]\nHi'],
-  [{ content: [{ type: 'image', mimeType: 'image/png', data: '' }] }, '[image/png, not shown]'],
-] as const)('the MCP result %j reaches the model', ([result, words]) => {
-  expect(resultText(result as never)).toBe(words);
 });

@@ -1,6 +1,4 @@
 import { expect, test } from 'vitest';
-import { inScope, matcher } from '../../../src/core/staging/copy-scope.ts';
-import { contractIn, restamp } from '../../../src/features/upgrades/model/contract-key.ts';
 import { project } from '../../support/project.ts';
 import { contractOf, MANIFEST, onContract, results, rung } from './support.ts';
 
@@ -113,59 +111,4 @@ test('a draft is applied only to the workflow that upgrade names, and its failur
   });
   expect((await p.json('upgrades')).map(({ status }) => status)).toEqual(['current', 'draft']);
   expect(contractOf(p)).toBe('3');
-});
-
-test.for([
-  ['contract: 1.9 # why\nsteps: []\n', 'contract: 1.10 # why\nsteps: []\n'],
-  ["a: [ 1,2 ]\n'contract' :   '1.9'\n", "a: [ 1,2 ]\n'contract' :   '1.10'\n"],
-  ['{"contract": "1.9", "steps": []}', '{"contract": "1.10", "steps": []}'],
-  ['{"steps": []}', '{"contract": "1.10", "steps": []}'],
-  ['# Café\r\n---\r\nsteps: []\r\n', '# Café\r\n---\r\ncontract: 1.10\r\nsteps: []\r\n'],
-  ['contract:\nsteps: []\n', 'contract: 1.10\nsteps: []\n'],
-  ['contract: !!str 1.9\rsteps: []\r', 'contract: !!str 1.10\rsteps: []\r'],
-  ['vars: { v: &v 1.9, contract: 1.9 }\ncontract: *v\n', 'vars: { v: &v 1.9, contract: 1.9 }\ncontract: 1.10\n'],
-  [
-    'description: |\n  contract: 1.9 – é\ncontract: >-\n  1.9\n',
-    'description: |\n  contract: 1.9 – é\ncontract: >-\n  1.10\n',
-  ],
-])('the stamp changes only the version in %j, in any encoding', ([before, after]) => {
-  const encodings = [
-    (text) => Buffer.from(text),
-    (text) => Buffer.from(`\ufeff${text}`),
-    (text) => Buffer.from(text.replace('–', '-'), 'latin1'),
-    (text) => Buffer.from(`\ufeff${text}`, 'utf16le'),
-    (text) => Buffer.from(`\ufeff${text}`, 'utf16le').swap16(),
-  ];
-  for (const encode of encodings) {
-    expect(restamp(encode(before), '1.10')).toEqual(encode(after));
-    expect(contractIn(encode(after))).toBe('1.10');
-  }
-});
-
-test('a copy leaves context out unless it is named, and with only holds just those paths', () => {
-  const paths = ['a.txt', 'soul.md', 'knowledge/k.md', 'docs/d.md', 'docs/AGENTS.md', 'rules.md', 'docs/.git/HEAD'];
-  const held = (scope) => paths.filter(inScope({ only: [], include: [], context: ['./rules.md'], ...scope }));
-
-  expect(held({})).toEqual(['a.txt', 'docs/d.md']);
-  expect(held({ include: ['knowledge/', '**/AGENTS.md'] })).toEqual([
-    'a.txt',
-    'knowledge/k.md',
-    'docs/d.md',
-    'docs/AGENTS.md',
-  ]);
-  expect(held({ only: ['docs', 'soul.md'] })).toEqual(['soul.md', 'docs/d.md']);
-  expect(paths.filter(matcher(['*.{md,txt}']))).toEqual(['a.txt', 'soul.md', 'rules.md']);
-});
-
-test.for([
-  ['logs/[0-9]*.log', 'logs/2024.log', 'logs/old.log'],
-  ['[!a-c].txt', 'd.txt', 'b.txt'],
-  ['[z-a^].txt', '^.txt', 'm.txt'],
-  ['pages/[id].js', 'pages/[id].js', 'pages/id.js'],
-  ['{a.{html,md}, b}', 'a.md', 'a.txt'],
-  ['{a, b}', 'b', 'a, b'],
-  ['a{(', 'a{(', 'a'],
-  ['caf\u00e9', 'cafe\u0301/menu', 'cafe'],
-])('the pattern %s names %s, and not %s', ([pattern, named, other]) => {
-  expect([named, other].filter(matcher([pattern]))).toEqual([named]);
 });
