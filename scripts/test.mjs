@@ -1,20 +1,36 @@
-// Runs the tests on SQLite, then those that go through the store again on Postgres. Arguments go to Vitest.
-import { spawnSync } from 'node:child_process';
+// Runs every test on SQLite and, at the same time, those that depend on the store on Postgres. Arguments go to Vitest.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { buffer } from 'node:stream/consumers';
 import { newerNode, postgresObstacle } from '../test/support/postgres-needs.mjs';
 
 const args = process.argv.slice(2);
-const env = { ...process.env, TEST_SQLITE_NODE: process.execPath };
-function vitest(node, config) {
-  const words = ['run', '-c', config, ...(args.length > 0 ? ['--passWithNoTests', ...args] : [])];
-  return spawnSync(node, ['node_modules/vitest/vitest.mjs', ...words], { stdio: 'inherit', env }).status === 0;
+const isWholeSuite = args.length === 0;
+const env = { ...process.env, TEST_SQLITE_NODE: process.execPath, ...(isWholeSuite && { TEST_WHOLE_SUITE: '1' }) };
+
+function startVitest(node, config, stdio) {
+  const words = ['run', '-c', config, ...(isWholeSuite ? [] : ['--passWithNoTests', ...args])];
+  return spawn(node, ['node_modules/vitest/vitest.mjs', ...words], { stdio, env });
 }
 
-const passes = [vitest(process.execPath, 'vitest.config.mjs')];
-const obstacle = postgresObstacle();
-if (obstacle) {
-  console.error(`The tests did not run on Postgres. ${obstacle}`);
-  passes.push(!process.env.CI);
-} else {
-  passes.push(vitest(newerNode, 'vitest.postgres.config.mjs'));
+async function hasPassed(child) {
+  const [code] = await once(child, 'close');
+  return code === 0;
 }
-process.exitCode = passes.every(Boolean) ? 0 : 1;
+
+/** The output is kept until the other pass has ended, so that the two reports are not mixed. */
+async function runOnPostgres() {
+  const obstacle = postgresObstacle();
+  if (obstacle) return [!process.env.CI, '', `The tests did not run on Postgres. ${obstacle}\n`];
+  const child = startVitest(newerNode, 'vitest.postgres.config.mjs', ['ignore', 'pipe', 'pipe']);
+  return Promise.all([hasPassed(child), buffer(child.stdout), buffer(child.stderr)]);
+}
+
+const [passedOnSqlite, [passedOnPostgres, stdout, stderr]] = await Promise.all([
+  hasPassed(startVitest(process.execPath, 'vitest.config.mjs', 'inherit')),
+  runOnPostgres(),
+]);
+console.log('On Postgres:');
+process.stdout.write(stdout);
+process.stderr.write(stderr);
+process.exitCode = passedOnSqlite && passedOnPostgres ? 0 : 1;
