@@ -4,14 +4,13 @@ import { count } from '../../text/words.ts';
 import { suggestKey } from '../../yaml/other-runners.ts';
 import { parseShape } from '../../yaml/shape.ts';
 import type { Place } from '../../yaml/yaml-file.ts';
-import { STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/step-schema.ts';
+import { STEP_KEYS, STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/step-schema.ts';
 import { hasBody } from '../step-kinds.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
 import { compileScript, compileTurn } from './compile-task.ts';
 import type { Reader } from './reader.ts';
 
-const STEP_KEYS = Object.keys(STEP_SCHEMAS) as StepKey[];
 const DEFAULT_MAX_PASSES = 100;
 
 export function emptyList(outer?: StepList): StepList {
@@ -60,7 +59,7 @@ export class StepCompiler {
     const reader = this.#reader;
     const key = this.#kindOf(raw, base.at);
     const spec = key && parseShape(reader.file, base.at, STEP_SCHEMAS[key], raw);
-    // A stand-in keeps the id known, so that one mistake is not reported again at each mention of the step.
+    // A placeholder step keeps the id known, so that one mistake is not reported again at each mention of the step.
     if (!spec) return { ...base, kind: 'set', values: {} };
 
     const firstUse = reader.uses.length;
@@ -136,7 +135,8 @@ export class StepCompiler {
     }
     if (key) return key;
     const isOurs = (name: string): boolean => STEP_KEYS.some((kind) => name in STEP_SCHEMAS[kind].shape);
-    // Other runners start a step with its "name", which is not what was meant to say what it does.
+    // Steps in other workflow tools begin with "name". That key is never a misspelt step kind, so it is not the one to
+    // report.
     const stray = Object.keys(raw).find((name) => name !== 'name' && !isOurs(name));
     const problem = `${stray ? `"${stray}" is not a key here, and the` : 'The'} step does not say what to do.`;
     const fix = suggestKey(stray ?? '', STEP_KEYS);

@@ -109,7 +109,7 @@ const option = z.strictObject({
 
 const review = z.union([name, z.strictObject({ file: text }), z.strictObject({ git: text })]);
 
-/** The keys of a group, but for `steps`, which each user of the schema fills in its own way. */
+/** The keys of a group other than `steps`, which the validator and the editor schema define differently. */
 export const groupKeys = {
   ...anyStep,
   for_each: optional(z.union([text, z.array(anyValue)]), 'A list, or an expression for one. Gives `item` and `index`.'),
@@ -176,5 +176,7 @@ export const STEP_SCHEMAS = {
     ...anyStep,
   }),
 } satisfies Record<StepKey, z.ZodMiniType>;
+
+export const STEP_KEYS = Object.keys(STEP_SCHEMAS) as StepKey[];
 
 export type StepSpec<K extends StepKey> = z.output<(typeof STEP_SCHEMAS)[K]>;

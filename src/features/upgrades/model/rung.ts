@@ -3,6 +3,7 @@ import { isObject } from '../../../core/json/json.ts';
 import { type CopyScope, inScope, isNeverCopied, normalisePath } from '../../../core/staging/copy-scope.ts';
 import { type Compiled, compileSpec } from '../../../core/workflow/compile/compile.ts';
 import type { ReadFile } from '../../../core/workflow/compile/reader.ts';
+import { STEP_KEYS, type StepKey } from '../../../core/workflow/schema/step-schema.ts';
 import { parseFile } from '../../../core/yaml/shape.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { type Check, RUNG_SCHEMA } from './rung-schema.ts';
@@ -24,6 +25,7 @@ export interface Rung extends Pick<CopyScope, 'only' | 'include'> {
 }
 
 /** Step keys that would ask a person mid-way, reach outside the copy, or bring the workflow's context back in. */
+const ALLOWED_KINDS: StepKey[] = ['run', 'prompt', 'prompt_file'];
 const UNFIT_KEYS = ['once', 'on_drift', 'writes', 'instructions'];
 
 /** A run needs a step, and a rung that only checks has none. */
@@ -56,7 +58,7 @@ export function compileRung(
 
 function checkStep(file: YamlFile, step: unknown, at: Place): void {
   if (!isObject(step)) return;
-  const kind = ['checkpoint', 'set', 'steps', 'workflow', 'goto', 'stop'].find((key) => key in step);
+  const kind = STEP_KEYS.find((key) => key in step && !ALLOWED_KINDS.includes(key));
   if (kind) {
     const fix = 'Use "run", "prompt" or "prompt_file". Whatever needs a person becomes a decision by itself.';
     file.report({ at: [...at, kind], onKey: true, rule: 'step-kind', problem: `A rung has no "${kind}" steps.`, fix });
