@@ -3,13 +3,13 @@ import type { Recorded } from '../journal/events.ts';
 export const SCOPES = ['full', 'read', 'trigger'] as const;
 export type Scope = (typeof SCOPES)[number];
 
-/** What is kept of an operator's token. The token itself is shown once, and stored nowhere. */
+/** The stored record of an operator's token. The token itself is shown once and is never stored. */
 export interface TokenGrant {
   id: string;
   name: string;
   scope: Scope;
   hash: string;
-  /** Not null if the token may sign a browser in. Nothing reads the value: each session has its own cookie. */
+  /** Set if the token may sign a browser in. Only its presence matters, because each session has its own cookie. */
   cookieHash: string | null;
   expiresAt: number | null;
 }
@@ -19,7 +19,7 @@ export interface Token extends TokenGrant {
   revokedAt: number | null;
 }
 
-/** One browser's sign-in. It works until the browser signs out or its token ends. */
+/** One browser's sign-in. It is valid until the browser signs out, or its token expires or is revoked. */
 export interface BrowserSession {
   id: string;
   /** The id of the token that signed it in. */
@@ -35,7 +35,7 @@ export interface TriggerKey {
   run: string;
 }
 
-/** Tokens and sessions live in the project's stream, and a trigger's key in its workflow's. */
+/** Token and session events go in the project's stream. `trigger.keyed` goes in the workflow's stream. */
 export type AccessEvent =
   | { type: 'token.created'; token: TokenGrant }
   | { type: 'token.revoked'; token: string }

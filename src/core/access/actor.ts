@@ -1,4 +1,4 @@
-/** Who did something. The kind comes from how the call arrived, never from a field in it. */
+/** Who did something. `kind` is derived from how the call arrived, and a caller can never choose it. */
 export interface Actor {
   kind: 'person' | 'program' | 'timer' | 'agent' | 'engine';
   name: string;

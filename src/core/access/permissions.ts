@@ -5,16 +5,19 @@ import type { Actor } from './actor.ts';
 /** The channel of a call that comes from inside one of the project's own steps. */
 export const STEP_CHANNEL = 'step';
 
-/** Anything can write to a pipe or send a bearer token, so neither shows that a person is there. */
+/** Any program can write to a pipe or send a bearer token, so these channels do not prove that a person is present. */
 const PROGRAM_CHANNELS = ['cli', 'api'];
 
-/** A caller that is not known to be an agent or a step. */
+/** Classifies a caller as a person or a program, once it is known not to be an agent or a step. */
 export function callerOn(channel: string, name: string, personChannels: readonly string[]): Actor {
   const isProgram = PROGRAM_CHANNELS.includes(channel) && !personChannels.includes(channel);
   return { kind: isProgram ? 'program' : 'person', name, channel };
 }
 
-/** The user's own agent, over MCP, in a shell or with a token that it made. Nothing tells one of these from another. */
+/**
+ * Whether an actor is the user's own agent, calling over MCP, from a shell or with a token that it created. These three
+ * cannot be told apart, so they are treated as one author.
+ */
 export function isOutsideAgent({ kind, channel }: Actor): boolean {
   return kind === 'agent' && channel !== STEP_CHANNEL && channel !== 'turn';
 }
@@ -28,19 +31,19 @@ export function isPerson({ kind, channel }: Actor, personChannels: readonly stri
   return kind === 'person' && personChannels.includes(channel);
 }
 
-/** `action` ends the sentence "A step cannot". */
+/** Throws if the caller is a step. `action` completes the message "A step cannot …". */
 export function refuseStep({ channel }: Actor, action: string, hint = 'Do it from outside the run.'): void {
   if (channel === STEP_CHANNEL) throw refusal('from_step', `A step cannot ${action}.`, hint);
 }
 
-/** `action` ends the sentence "Only a person may". */
+/** Throws unless the caller is a person. `action` completes the message "Only a person may …". */
 export function requirePerson(actor: Actor, personChannels: readonly string[], action: string): void {
   if (isPerson(actor, personChannels)) return;
   const hint = [whereIsAPerson(actor, personChannels), howToTrustChannel(actor)].filter(Boolean).join(' ');
   throw refusal('person_required', `Only a person may ${action}.${whyNoPerson(actor)}`, hint);
 }
 
-/** A sentence, with a space before it, for a caller who may not know what they are taken for. */
+/** Explains why a caller does not count as a person. The text starts with a space, so that it can follow a message. */
 export function whyNoPerson(actor: Actor): string {
   const { kind, name, channel } = actor;
   if (kind === 'program')

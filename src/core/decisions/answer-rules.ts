@@ -19,7 +19,7 @@ export interface Reply {
   note?: string | undefined;
 }
 
-/** Why a decision takes no more answers, naming whoever got there first. */
+/** The error for a decision that is already answered or withdrawn. It says who answered, and when. */
 export function whyClosed({ id, answer, withdrawal }: Decision): CountersignError | undefined {
   if (answer) {
     return refusal(
@@ -78,7 +78,10 @@ function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: r
   return refusal(actor.kind === 'program' ? 'channel' : 'person_required', message, hints.filter(Boolean).join(' '));
 }
 
-/** An option's label stands for its id. An agent that offers "Use Postgres" has the id `use-postgres` made for it. */
+/**
+ * Accepts an option's label in place of its id. The ids of an agent's options are generated ("Use Postgres" becomes
+ * `use-postgres`), so people often type the label.
+ */
 export function resolveOption({ options }: Decision, typed: string): string {
   if (options.some(({ id }) => id === typed)) return typed;
   const [only, other] = options.filter(({ label }) => label === typed);
@@ -127,8 +130,8 @@ export function wasShownTo({ presentations, programReads = [] }: Decision, viewe
 }
 
 /**
- * A person or a program answers only what they were shown themselves. An agent is exempt, because it reads content
- * through many tools that record nothing.
+ * A person or a program may answer only a decision that was shown to that same caller. An agent is exempt, because it
+ * reads content through many tools that record nothing.
  */
 export function whyNotShown(decision: Decision, viewer: Viewer): CountersignError | undefined {
   if (viewer.kind === 'agent' || wasShownTo(decision, viewer)) return undefined;

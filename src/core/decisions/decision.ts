@@ -9,13 +9,19 @@ import type { Boot } from '../time/clock.ts';
 export type Subject =
   | { type: 'step'; step: string; visit: string | null; dir?: string; text?: string; author?: string }
   | { type: 'file'; path: string }
-  /** Compared with `base`, less what an earlier pass has `approved`. Once it is asked about, `shown` lists what was. */
+  /**
+   * A git tree. Its diff is taken against `base`, leaving out what was `approved` in an earlier pass of a loop. Once
+   * the question has been asked, `shown` records what the diff showed.
+   */
   | { type: 'git'; path: string; base?: EvidenceRef; approved?: EvidenceRef | undefined; shown?: EvidenceRef };
 
-/** A copy that is made to be shown. It is `masked` if it had a secret in it. */
+/** A copy of content that is made for a reviewer to read. `masked` is set if a secret was masked in it. */
 export type ShownCopy = EvidenceRef & { masked?: true };
 
-/** A subject as it stood when the question was asked. `hash` is of its real bytes, also where it is shown `masked`. */
+/**
+ * A subject as it was when the question was asked. `hash` covers the real bytes, even if the reviewer sees a masked
+ * copy.
+ */
 export type Content = Subject & { hash: string; snapshot?: ShownCopy; masked?: true };
 
 export interface Choice {
@@ -43,13 +49,16 @@ export interface AboutStep {
   run: string;
   step: string;
   address: string;
-  /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
+  /** The item of the nearest `for_each`, as JSON. A long one is truncated. */
   item?: string;
 }
 
 /** The fields of a question that its run waits for. */
 export interface BlocksRun extends AboutStep {
-  /** The visit that waits. When a gate is asked again, that is a later step's visit, and `step` is still the gate. */
+  /**
+   * The path of the visit that waits. If a gate is asked again, this is the later visit that it blocks, while `step`
+   * still names the gate.
+   */
   path: string;
 }
 
@@ -66,9 +75,12 @@ export interface GateTimer {
   /** The option that is chosen when the time runs out. */
   option: string;
   afterMs: number;
-  /** Set if the timer starts only once the decision has been announced, or shown to a person. */
+  /** Set if the timer does not start until the decision has been announced, or shown to a person. */
   held?: true;
-  /** The clock's reading when the question was asked, for a timer that starts at once. */
+  /**
+   * For a timer that starts at once: a clock reading from that moment, used to detect a later change of the system
+   * clock.
+   */
   boot?: Boot;
 }
 
@@ -80,7 +92,7 @@ export interface Renewal {
 
 /** The fields of each kind of question. A feature adds its own kinds here, with `declare module`. */
 export interface QuestionKinds {
-  /** A gate. `authors` are the agents that wrote its content, none of which may answer. */
+  /** A gate. `authors` are the agents that wrote its content, and none of them may answer it. */
   checkpoint: BlocksRun & { content: Content[]; authors: string[]; timer?: GateTimer; renews?: Renewal };
   /** An agent has ended its turn to ask something. */
   yield: BlocksRun & { content?: Content[] };
@@ -92,7 +104,7 @@ export interface QuestionKinds {
   code: BlocksRun & { codeHash: string };
   /** An agent asks something that can wait. The step's next run gets the answer. */
   request: AboutStep & { path: null };
-  /** Accepted work has failed after its caller had gone. */
+  /** A request was accepted, and then failed when its caller was no longer waiting. */
   failure: AboutWorkflow & { run: null };
 }
 
@@ -126,12 +138,17 @@ type Withdrawn = { status: 'withdrawn'; answer?: undefined; withdrawal: { at: nu
 
 interface DecisionHistory {
   openedAt: number;
-  /** A clock reading from each machine that has looked at the running timer, on the same clock as `deadline`. */
+  /**
+   * One clock reading from each machine that has checked the running timer, used to detect changes of the system clock.
+   */
   boots?: Boot[];
   deadline: number | null;
   /** Each time that the question was shown to a person who had not yet seen it on that channel. */
   presentations: Presentation[];
-  /** The same for programs that may answer it. They are listed apart, so that they never count as a person's reading. */
+  /**
+   * Each time that it was shown to a program that may answer it. This is a separate list, so that it never counts as a
+   * person having seen the question.
+   */
   programReads?: Presentation[];
   /** Where the real values are, if the question was recorded with a secret masked. */
   unmasked?: Original;
@@ -140,22 +157,28 @@ interface DecisionHistory {
 export type DecisionEvent =
   | { type: 'decision.opened'; question: Question }
   | { type: 'decision.presented'; decision: string; via?: string }
-  /** Starts a held timer. Null if the settings have no target any more. */
+  /** Starts a timer that was waiting for an announcement. `target` is null if the settings no longer have a target. */
   | { type: 'decision.announced'; decision: string; target: string | null }
-  /** A machine's first look at a running timer since it booted. Any other event that starts a timer has `boot` too. */
+  /**
+   * A machine has checked a running timer for the first time since it booted. Events that start a timer also have
+   * `boot`.
+   */
   | { type: 'decision.clock_read'; decision: string; boot: Boot }
-  /** The clock was set by `jumpMs`, which is negative if it was set back. */
+  /** The system clock was changed by `jumpMs`, which is negative if it was set back. */
   | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
   | { type: 'decision.decided'; decision: string; option: string; note: string | null }
   | { type: 'decision.withdrawn'; decision: string; reason: string };
 
 /** Whether what a reviewer is shown of some content differs from the bytes that the answer is bound to. */
 export function isShownMasked({ type, hash, snapshot, masked }: Content): boolean {
-  // Release 0.1.0 set neither flag, but a file's copy tells by its hash.
+  // Release 0.1.0 recorded neither flag. There, a masked copy of a file is recognised by its different hash.
   return (masked ?? snapshot?.masked) === true || (type === 'file' && snapshot !== undefined && snapshot.hash !== hash);
 }
 
-/** Tells a reviewer what differs from the real thing: the question, or the reviewed content of these names. */
+/**
+ * The note that tells a reviewer where secrets are masked: in the question, or in the reviewed content with these
+ * names.
+ */
 export function maskingNote(isQuestionMasked: boolean, names: string[]): string | null {
   const places = [...(isQuestionMasked ? ['the question'] : []), ...new Set(names.map((name) => `"${name}"`))];
   if (places.length === 0) return null;
@@ -171,12 +194,11 @@ export function nameOf(subject: Subject): string {
   return subject.type === 'step' ? subject.step : subject.path;
 }
 
-/** The note for a question as it was recorded. */
 export function maskingNoteOf(question: Question): string | null {
   return maskingNote(question.masked === true, contentOf(question).filter(isShownMasked).map(nameOf));
 }
 
-/** What the answer to a question is bound to. */
+/** The content that an answer covers. If this content changes, the answer no longer counts. */
 export function contentOf(question: Question): Content[] {
   return ('content' in question && question.content) || [];
 }
@@ -197,7 +219,9 @@ export function decisionId(event: DecisionEvent): string {
   return event.type === 'decision.opened' ? event.question.id : event.decision;
 }
 
-/** The one fold of a decision's events, which the engine, the store and `audit` all use. */
+/**
+ * Applies one event to a decision. The engine, the store and `audit` all use this function, so they cannot disagree.
+ */
 export function evolveDecision(
   before: Decision | undefined,
   event: Recorded<DecisionEvent & { boot?: Boot }>,
@@ -222,7 +246,8 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
     case 'decision.clock_read':
       return decision;
     case 'decision.timer_reset': {
-      // The machines that share a store share its clock, so the jump moved every reading and must count only once.
+      // Machines that share a store all use the store's clock. Shift every reading, so that each machine does not count
+      // the same jump again.
       const boots = (decision.boots ?? []).map((boot) => ({ ...boot, at: boot.at + event.jumpMs }));
       return { ...decision, deadline: event.deadline, boots };
     }

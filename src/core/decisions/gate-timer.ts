@@ -2,7 +2,10 @@ import { type ClockReading, clockJump, MIN_JUMP_MS } from '../time/clock.ts';
 import type { Decision, DecisionEvent } from './decision.ts';
 import { timerOf } from './decision.ts';
 
-/** What must be recorded next about a decision's timer, if anything. Only time that really passed counts against it. */
+/**
+ * The next event to record for a decision's timer, if any. A change of the system clock neither shortens nor extends
+ * the timer.
+ */
 export function nextTimerEvent(decision: Decision, { now, boot }: ClockReading): DecisionEvent | undefined {
   const { id, status, deadline, presentations, boots = [] } = decision;
   const timer = timerOf(decision);

@@ -80,7 +80,7 @@ export function toCel(value: Json): unknown {
   return Object.hasOwn(value, 'constructor') ? new Map(entries) : Object.fromEntries(entries);
 }
 
-/** A map whose values are worked out only when an expression reads them, since some are files on disk. */
+/** A map whose values are computed only when an expression reads them, because some of them are files on disk. */
 export function lazyMap(keys: () => string[], get: (key: string) => unknown): Map<string, unknown> {
   return Object.defineProperties(new Map(), {
     get: { value: get },

@@ -117,7 +117,7 @@ function compile(
   }
 }
 
-/** How much of `max-age-1` is a name, the rest being a subtraction. */
+/** Finds the name at the start of text such as `max-age-1`. Whatever follows the name is a subtraction. */
 function nameIn(typed: string, root: string, declared: ReadonlySet<string>): string | undefined {
   if (root === 'steps') return typed;
   if (root === 'metrics') return /^\w+(-[A-Za-z]\w*)*/.exec(typed)?.[0];
@@ -175,7 +175,7 @@ function chainOf(node: ASTNode): Reference | undefined {
   return chain && [...chain, String(name)];
 }
 
-/** Visits each node, and its children where `enter` says so. */
+/** Visits each node, and descends into its children if `enter` returns true. */
 function walk(value: unknown, enter: (node: ASTNode) => boolean): void {
   if (Array.isArray(value)) for (const inner of value) walk(inner, enter);
   else if (typeof value === 'object' && value !== null && 'op' in value && enter(value as ASTNode)) {

@@ -57,7 +57,7 @@ export function parseTemplate(
   };
 }
 
-/** Any YAML value, with every string in it read as a template. */
+/** Parses any YAML value, treating each string in it as a template. */
 export function parseValue(value: Json, declared: ReadonlySet<string>): Computed {
   if (typeof value === 'string') return parseTemplate(value, declared);
   if (Array.isArray(value)) {

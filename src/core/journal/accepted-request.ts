@@ -3,7 +3,7 @@ import type { Question } from '../decisions/decision.ts';
 
 /** Work on a workflow that can take longer than its caller waits. */
 export interface Task {
-  /** The name under which a feature hands in its `RequestKind`. The task's other fields are that feature's own. */
+  /** The name of a `RequestKind` that a feature provides. That feature defines the task's other fields. */
   kind: string;
 }
 
@@ -13,19 +13,28 @@ export interface Request<T extends Task = Task> {
   by: Actor;
 }
 
-/** A request whose caller was told that it will be done. `seq` is its event's place in the workflow's stream. */
+/**
+ * A request whose caller has been told that it will be done. `seq` is the position of its event in the workflow's
+ * stream.
+ */
 export interface AcceptedRequest extends Request {
   seq: number;
 }
 
-/** `later`: nothing is wrong, but the folder is in use or the process is stopping. */
+/**
+ * How a try at a request ended. `later` means that it should be tried again, because the folder is in use or the
+ * process is stopping.
+ */
 export type Outcome = { kind: 'done' | 'later' } | { kind: 'failed'; reason: string };
 
-/** These are in the workflow's stream. */
+/** The events of accepted requests. They go in the workflow's stream. */
 export type AcceptanceEvent =
   { type: 'request.accepted'; task: Task } | { type: 'request.finished'; accepted: number; error: string | null };
 
-/** Tells a person that a request failed after its caller had gone. It stays in the inbox until someone has read it. */
+/**
+ * Tells a person that a request failed after its caller stopped waiting. It stays in the inbox until someone
+ * acknowledges it.
+ */
 export function failureQuestion(
   id: string,
   { workflow, task }: Omit<Request, 'by'>,

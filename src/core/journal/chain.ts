@@ -3,12 +3,14 @@ import { sha256 } from '../hash.ts';
 import { decodeWithSpellings, encodeWithSpellings } from '../json/spelling.ts';
 import type { Head, Recorded } from './events.ts';
 
-/** Raise this, and upgrade older events in `decodeEvent`, when an event's fields change their meaning. */
+/** Increase this when an event's fields change their meaning, and convert older events in `decodeEvent`. */
 const EVENT_VERSION = 1;
 
 export const EMPTY_HEAD: Head = { seq: 0, hash: '' };
 
-/** An event as it is stored. The hash is of this very text, so no later serialiser can break the chain. */
+/**
+ * An event as it is stored. The hash covers the stored text itself, so a change of serialiser cannot break the chain.
+ */
 export interface Link extends Head {
   body: string;
 }
@@ -38,7 +40,10 @@ export function decodeEvent(body: string): Recorded {
   });
 }
 
-/** Where a stream's stored events stop agreeing with their hashes or with the recorded head, if anywhere. */
+/**
+ * Describes the first place where a stream's events disagree with their hashes or with the recorded head, if there is
+ * one.
+ */
 export function findBreak(stream: string, links: Link[], head: Head): string | undefined {
   let last = EMPTY_HEAD;
   for (const link of links) {

@@ -18,13 +18,16 @@ export interface Head {
   hash: string;
 }
 
-/** A workflow's stream names each of its runs and where their chains ended, so that none can vanish unseen. */
+/**
+ * A workflow's stream lists its runs and the last hash of each, so that `audit` detects a run that was deleted or
+ * truncated.
+ */
 type WorkflowEvent =
   | { type: 'workflow.run_added'; run: string }
   | { type: 'workflow.run_sealed'; run: string; status: RunEnd; head: Head }
   | { type: 'workflow.run_pruned'; run: string; head: Head };
 
-/** The project's stream names each workflow's stream, for the same reason. */
+/** The project's stream lists the workflows, so that `audit` detects a workflow's stream that was deleted. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };
 
 /** Every event, by what it is about. A feature adds its own here, with `declare module`. */

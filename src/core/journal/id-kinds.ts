@@ -1,4 +1,4 @@
-/** What a person can name by an id. A feature adds its own here, with `declare module`. */
+/** The kinds of record that a user can refer to by id. A feature adds its own here, with `declare module`. */
 export interface IdKinds {
   run: true;
   decision: true;

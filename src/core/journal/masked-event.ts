@@ -4,14 +4,15 @@ import { isObject, type Json } from '../json/json.ts';
 import type { Masker } from '../masking/mask.ts';
 import type { Event } from './events.ts';
 
-/** Gives the masker. It is called only if there is something to mask, which most events do not have. */
+/** Creates the masker on demand, because most events have no field to mask. */
 type GetMasker = () => Masker;
 
 const FAILURE = ['error', 'exit.reason'];
 
 /**
- * Where each event of a run has values, or messages that may quote one. `*` is every item of a list or a map. Ids,
- * hashes and times are not listed: a short secret turns up in those by chance, and the store needs them as they are.
+ * For each event, the fields that contain users' values, or messages that may quote them. `*` stands for every item of
+ * a list or a map. Ids, hashes and times are not listed: a short secret can appear in them by chance, and the store
+ * needs them unchanged.
  */
 const VALUES: Partial<Record<Event['type'], string[]>> = {
   'run.created': ['inputs.*'],
@@ -31,7 +32,9 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
   'decision.decided': ['note'],
 };
 
-/** The same for paths that an expression may have given, hosts, and messages that name them. */
+/**
+ * For each event, the fields that contain a path computed by an expression, a host name, or a message that names one.
+ */
 const PATHS: Partial<Record<Event['type'], string[]>> = {
   'attempt.started': ['inputs.*.name', 'confinedLike.path'],
   'attempt.finished': ['network.reached.*', 'network.refused.*'],
@@ -41,7 +44,9 @@ const PATHS: Partial<Record<Event['type'], string[]>> = {
   'decision.opened': ['question.content.*.path', 'question.renews.reason'],
 };
 
-/** An event as the journal may have it. If it has no secret in it, this is the very same object. */
+/**
+ * Masks the secrets in an event, so that it can be stored. Returns the same object if the event has no secret in it.
+ */
 export function maskEvent<E extends Event>(event: E, masker: GetMasker): E {
   let masked: unknown = event;
   for (const field of VALUES[event.type] ?? [])
@@ -53,7 +58,7 @@ export function maskEvent<E extends Event>(event: E, masker: GetMasker): E {
   return { ...event, question: labelled((masked as typeof real).question, real.question) };
 }
 
-/** Marks what a reviewer will see masked. */
+/** Sets `masked` on the question and on each item of its content in which a secret was masked. */
 function labelled(shown: Question, real: Question): Question {
   const content = contentOf(shown).map((item, index) =>
     item.type === 'step' && item !== contentOf(real)[index] ? { ...item, masked: true as const } : item,
@@ -62,7 +67,7 @@ function labelled(shown: Question, real: Question): Question {
   return { ...shown, ...(content.length > 0 && { content }), ...(isMasked && { masked: true }) };
 }
 
-/** Copies only what changes. */
+/** Replaces the value at a path of keys. Objects that do not change are returned as they are, without a copy. */
 function replaceAt(value: unknown, [key, ...rest]: string[], replace: (value: unknown) => unknown): unknown {
   if (value === undefined || value === null) return value;
   if (key === undefined) return replace(value);

@@ -2,19 +2,25 @@ import escapeRegExp from 'escape-string-regexp';
 import { isObject, mapValues } from '../json/json.ts';
 import type { Event, Recorded } from './events.ts';
 
-/** A workflow's folder has another name. */
+/** A change to the name of a workflow's folder. */
 export interface Rename {
   from: string;
   to: string;
 }
 
 export type RenameEvent =
-  /** In both names' streams. Nothing before it counts there. In the new one, copies of what still counts follow it. */
+  /**
+   * Written to the streams of both the old and the new name, and supersedes all earlier events there. In the new
+   * stream, it is followed by copies of the events that still apply.
+   */
   | ({ type: 'workflow.renamed' } & Rename)
-  /** In the stream of each run whose definitions include the workflow. Its own runs get a new `position`. */
+  /**
+   * Written to each run whose definitions include the workflow. A run of the renamed workflow itself also gets a new
+   * `position`.
+   */
   | ({ type: 'run.renamed'; position?: number | undefined } & Rename);
 
-/** What users and steps gave. A key in there that is called `workflow` is not ours. */
+/** The fields that contain data from users and steps. A rename must not touch a key called `workflow` inside them. */
 export const VALUE_KEYS = new Set(['inputs', 'vars', 'set', 'items', 'outputs']);
 
 /** The folders that are named after a workflow, from the project's root. */
@@ -22,13 +28,13 @@ export function foldersOf(workflow: string): string[] {
   return [`workflows/${workflow}`, `.countersign/state/${workflow}`, `.countersign/staging/${workflow}`];
 }
 
-/** A record of ours as it would be if the workflow had always had its new name. */
+/** Rewrites one of the engine's records as if the workflow had always had its new name. */
 export function renamedIn<T>(record: T, { from, to }: Rename): T {
   const folder = new RegExp(`(?<![\\w./-])(${foldersOf(from).map(escapeRegExp).join('|')})(?![\\w.-])`, 'g');
   const change = (value: unknown, key?: string): unknown => {
     if (key === 'workflow' && value === from) return to;
     if (typeof value === 'string') return value.replace(folder, (path) => path.slice(0, -from.length) + to);
-    // An attempt's `inputs` is our own list of the files that it read.
+    // An attempt's `inputs` is the engine's list of the files that it read, so that list is renamed too.
     if (VALUE_KEYS.has(key ?? '') && !(key === 'inputs' && Array.isArray(value))) return value;
     if (Array.isArray(value)) return value.map((item) => change(item));
     return isObject(value) ? mapValues(value, change) : value;
@@ -36,7 +42,7 @@ export function renamedIn<T>(record: T, { from, to }: Rename): T {
   return change(record) as T;
 }
 
-/** A run's events under the names that its workflows have now. What is stored never changes. */
+/** Returns a run's events with the current names of its workflows. The stored events do not change. */
 export function withCurrentNames(events: Recorded[]): Recorded[] {
   return events.reduce((present, rename, index) => {
     if (rename.type !== 'run.renamed') return present;
@@ -52,18 +58,21 @@ function renamedInRun(stored: Recorded, { from, to, position }: Extract<Event, {
   return event.type === 'run.created' ? { ...event, position: position ?? event.position } : event;
 }
 
-/** How many of a workflow's first events no longer count, because of a rename. */
+/** The number of events at the start of a workflow's stream that a rename has superseded. */
 export function countSuperseded(events: Event[]): number {
   return events.findLastIndex(({ type }) => type === 'workflow.renamed') + 1;
 }
 
-/** The events of both names that a rename carries into the new name's stream, where those of the old name come first. */
+/** The events that a rename copies into the new name's stream. Those of the old name are written first. */
 export interface Histories {
   ofOldName: Recorded[];
   ofNewName: Recorded[];
 }
 
-/** What still counts of both names' streams. An idempotency key that both have stays with the old name's run. */
+/**
+ * Selects the events that still apply from both streams. If both have the same idempotency key, the old name's run
+ * keeps it.
+ */
 export function historiesToCopy(old: Recorded[], own: Recorded[], rename: Rename): Histories {
   const [ofOldName = [], later = []] = [old, own].map((events) =>
     events

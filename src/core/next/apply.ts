@@ -30,7 +30,10 @@ import {
 
 type Of<T extends string> = Recorded<Extract<ExecutionEvent, { type: T }>>;
 
-/** Folds one event into a run's state, in place. It evaluates nothing: every choice is in the event. */
+/**
+ * Applies one event to a run's state, in place. It evaluates no expression, because every result is recorded in the
+ * event.
+ */
 export function apply(state: RunState, event: Recorded): void {
   applyAttached(state.attached, event);
   if (isDecisionEvent(event)) applyDecision(state, event);
@@ -206,12 +209,12 @@ function moveCursor(state: RunState, visit: Visit, exit: Exit | undefined): void
   } else scope.exit = exit;
 }
 
-/** A scope that runs one child of a parallel group. */
+/** Whether a scope is one branch of a parallel group. */
 function isBranch({ group }: Scope): boolean {
   return group?.step.parallel !== undefined && !group.step.loop;
 }
 
-/** Takes up a visit again after `retry`, keeping what it had finished. */
+/** Reopens a visit after `retry`. Work that the visit had finished is not repeated. */
 function reopen(visit: Visit): void {
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
   switch (visit.kind) {
@@ -264,7 +267,7 @@ function listItems(state: RunState, group: Visit<GroupStep>, items: Json[]): voi
   state.gates.forgetUnlistedItems(group);
 }
 
-/** Equal items in one list are told apart by their order. */
+/** Gives each loop item a number that depends on its value. Equal items in one list are told apart by their order. */
 function identify({ identities }: RunState, items: Json[]): number[] {
   const seen = new Map<string, number>();
   return items.map((item) => {
@@ -308,7 +311,10 @@ function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Deci
   state.gates.add(gate);
 }
 
-/** An answer that lets the step go on is spent here. Any other stays pending, for `next` to end the step by. */
+/**
+ * An answer that lets the step continue is consumed here. Any other answer stays pending, and `next` then ends the
+ * step.
+ */
 function answerTask(state: RunState, visit: Visit<TaskStep>, decision: Decision): void {
   const { kind, answer } = decision;
   if (kind === 'once' && answer?.option === 'done') {
@@ -320,7 +326,10 @@ function answerTask(state: RunState, visit: Visit<TaskStep>, decision: Decision)
   }
 }
 
-/** Spends a visit's pending decision. If that asked a gate again, the answer now stands for the gate. */
+/**
+ * Clears a visit's pending decision. If that decision asked a gate again, returns the gate, and makes an answer that
+ * goes ahead its approval.
+ */
 function endRenewal(state: RunState, visit: Visit): Visit<CheckpointStep> | undefined {
   const decision = state.decisions.get(visit.pending ?? '');
   visit.pending = undefined;

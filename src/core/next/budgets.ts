@@ -11,7 +11,7 @@ interface Budget {
   spent: Usage | undefined;
 }
 
-/** The least that any budget over a visit, or over the whole run, has left. Empty if there is none. */
+/** The smallest amount left in any budget that covers a visit, or the whole run. Empty if no budget applies. */
 export function allowanceOf(state: RunState, visit?: Visit<AgentStep>): Allowance {
   const least: Allowance = {};
   for (const { limit, spent } of budgetsOver(state, visit)) {
@@ -28,7 +28,7 @@ export function whySpent(state: RunState, visit: Visit<AgentStep>): string | und
   return explain(budgetsOver(state, visit), undefined, (left) => left <= 0);
 }
 
-/** Why a turn that has used this much has failed, if it has. */
+/** The error for a turn whose usage takes it over a budget, if it does. */
 export function whyOverdrawn(state: RunState, visit: Visit<AgentStep>, used: Usage | undefined): string | undefined {
   return used && explain(budgetsOver(state, visit), used, (left) => left < 0);
 }

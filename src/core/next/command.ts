@@ -17,23 +17,23 @@ export type Command =
   | { type: 'attempt'; visit: Visit<TaskStep> }
   | { type: 'ask'; visit: Visit<CheckpointStep> }
   | { type: 'child'; visit: Visit<ChildStep>; cancel: boolean }
-  /** With `parks`, the run does not hold its process for it, however short it is. */
+  /** If `parks` is set, the run releases its process while it waits, however short the wait is. */
   | { type: 'sleep'; until: number; parks?: boolean }
   | { type: 'conclude'; exit: Exit | undefined };
 
-/** All that `next` knows beside the state. */
+/** Everything that `next` needs apart from the run's state. */
 export interface World {
   now: number;
   evidence: EvidenceReader;
-  /** The visits for which the engine is already carrying out a command, by path. */
+  /** The paths of the visits for which the engine is already executing a command. */
   busy: { has(path: string): boolean };
-  /** By the settings as they are now. */
+  /** Whether the current settings make this agent an attached one, whose turns an MCP caller takes. */
   isAttached(agent: string): boolean;
-  /** A run above this one is asking a gate again. */
+  /** A parent run is asking a gate again, so this run must not start a step. */
   isBlockedByParent: boolean;
 }
 
-/** One call of `next`, as it goes down the tree of visits. */
+/** The arguments that one call of `next` passes down the tree of visits. */
 export interface Frame extends World {
   state: RunState;
   /** Nothing new may start here: the run is cancelled, or a parallel branch has ended its group. */

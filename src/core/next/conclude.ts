@@ -7,19 +7,20 @@ import { orElse, recordable } from './command.ts';
 import { consentAt } from './consent/consent.ts';
 import type { RunState, Visit } from './state.ts';
 
-/** What the disk says against the journal, as a run ends. */
+/** The approvals and checks that no longer match the content on disk when a run ends. */
 export interface Stale {
   /** The answered gates whose content is no longer what was approved. */
   gates: ReadonlySet<Visit<CheckpointStep>>;
-  /** The outcomes that rest on a step which ran on other content, each with the reason. */
+  /** The outcomes whose check depends on a step that ran on an older version of the content, each with the reason. */
   checks: ReadonlyMap<Outcome, string>;
 }
 
-/** How a run comes out, before its `finally` steps. `exit` is how its main list was left, if early. */
+/** Computes a run's result, before its `finally` steps. `exit` is set if the main list ended early. */
 export function conclude(state: RunState, context: Context, exit: Exit | undefined, stale: Stale): Conclusion {
   const { workflow } = state;
   if (exit?.type === 'end' && exit.status === 'succeeded') {
-    // Nothing to do today: the outcomes do not apply, and an output that was never reached is null.
+    // The workflow stopped early as a success. Its outcomes do not apply, and an output that cannot be computed is
+    // null.
     const outputs = mapValues(workflow.outputs, (output) =>
       orElse(
         () => recordable(output.evaluate(context)),

@@ -12,7 +12,10 @@ import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } f
 import { visitNamed, visitWithin } from './lookup.ts';
 import { itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
-/** Reads sealed evidence. It is write-once, so a read is as good as pure. Each throws a `StepError` if it cannot. */
+/**
+ * Reads sealed evidence. Sealed files never change, so `next` stays pure when it reads them. Each method throws a
+ * `StepError` if it cannot read.
+ */
 export interface EvidenceReader {
   text(attempt: AttemptRecord): string;
   /** Its text, parsed. Undefined if that is not JSON. */
@@ -30,13 +33,13 @@ export interface EvaluationSite {
   self?: Visit;
   /** The pass that `index` names, for a loop's own condition. */
   index?: number;
-  /** Is told of each field of a step that an expression reads. */
+  /** Called for each field of a step that an expression reads. */
   onRead?: (step: Step, visit: Visit | undefined, field: string) => void;
 }
 
 type Fields = Record<string, () => unknown>;
 
-/** Long loops read one list many times. Convert it once. */
+/** A cache of values converted for CEL, because a long loop reads the same list many times. */
 const converted = new WeakMap<object, unknown>();
 
 /** What expressions see from one place in a run. Nothing is read until an expression asks for it. */
@@ -44,7 +47,9 @@ export function contextAt(state: RunState, evidence: EvidenceReader, site: Evalu
   return new ContextBuilder(state, evidence, site.onRead).build(site);
 }
 
-/** A step that names itself while it is at work means its last visit, as when it asks for the next page. */
+/**
+ * When a running step refers to its own id, it means its previous visit. A step that fetches the next page does this.
+ */
 function visitSeen(state: RunState, { scope, list = scope.list, self }: EvaluationSite, id: string): Visit | undefined {
   const visit = visitNamed(state, scope, list, id);
   const isOwn = visit === scope.last && visit?.status === 'running' && visit.kind !== 'group';
@@ -157,7 +162,8 @@ class ContextBuilder {
       files: () => lazyMap(names, (name) => this.#orMiss(() => file(name))),
       exit_code: () => (result.exitCode === null ? null : BigInt(result.exitCode)),
       attempts: () => BigInt(visit.own.attempts.length),
-      // Not through `data`, which remembers: they are still being added to while the step's own metrics are taken.
+      // This bypasses the cache in `data`, because metrics are still being added while the step's own metrics are
+      // evaluated.
       metrics: () => toCel(result.metrics),
     };
   }
@@ -188,7 +194,10 @@ class ContextBuilder {
     );
   }
 
-  /** A value that cannot be read is absent, so that `has()` can ask about it. The reason is kept for the error. */
+  /**
+   * Treats a value that cannot be read as absent, so that `has()` can test for it. The reason is saved for the error
+   * message.
+   */
   #orMiss(read: (() => unknown) | undefined): unknown {
     try {
       return read?.();
@@ -216,7 +225,10 @@ function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {
   };
 }
 
-/** `items.map(convert)`, but only for those that are read: each pass of a later loop may want one. */
+/**
+ * Like `items.map(convert)`, but converts an item only when it is read. Each pass of a later loop may need just one
+ * item.
+ */
 function lazyList<T>(items: T[], convert: (item: T) => unknown): unknown[] {
   return new Proxy(items, {
     get: (target, key) =>

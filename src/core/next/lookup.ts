@@ -2,7 +2,7 @@ import { contains, stepsNamed } from '../workflow/navigate.ts';
 import type { GroupStep, Step, StepList } from '../workflow/workflow.ts';
 import { instanceKey, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
-/** The latest visit to a step for the loop items that a scope is in, whichever visit to those loops made it. */
+/** The latest visit to a step with the same loop items as a scope. It may come from an earlier visit to those loops. */
 export function latestVisit(state: RunState, scope: Scope, step: Step): Visit | undefined {
   return state.latest.get(instanceKey(step, sharedItem(scope, step)?.items ?? []));
 }
@@ -29,7 +29,7 @@ export function visitWithin(scopes: Scope[], step: Step): Visit | undefined {
   return undefined;
 }
 
-/** The step of a list that is, or holds, a given step. */
+/** The step in a list that is the given step, or is a group that contains it. */
 export function stepTowards(list: StepList, step: Step): Step | undefined {
   for (let around: Step | undefined = step; around; around = around.list.owner) if (around.list === list) return around;
   return undefined;

@@ -24,8 +24,8 @@ import { nextInInstant } from './steps/next-instant.ts';
 import { nextInTask } from './steps/next-task.ts';
 
 /**
- * What a run should do now. It is pure, and follows only the visits that are open, so its cost does not grow
- * with the run. Whatever it works out is handed back as an event, so a replay evaluates nothing.
+ * Decides what a run should do now. It is pure, and follows only the open visits, so its cost does not grow with the
+ * run. Every value that it computes is returned in an event, so a replay evaluates nothing.
  */
 export function next(state: RunState, world: World): Command[] {
   if (state.finished) return [];
@@ -48,7 +48,10 @@ function begin(frame: Frame): Command[] {
   );
 }
 
-/** A run that had succeeded takes on a failure in `finally`. Any other keeps its own cause. */
+/**
+ * A failure in `finally` fails a run that had succeeded. A run that had not succeeded keeps its original status and
+ * error.
+ */
 function endRun({ cleanup, cleanupFailure, cancel }: RunState, { status, error }: Conclusion): Command[] {
   const exit = cancel?.includesCleanup
     ? cancel.exit
@@ -72,7 +75,7 @@ function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
   return wasCutShort && hasWork(last) ? record({ type: 'step.reopened', path: last.path }) : visit(frame, scope, step);
 }
 
-/** After `retry`, a visit that had begun its work is taken up again. Any other step gets a new visit. */
+/** Whether a visit had begun its work. After `retry`, such a visit is reopened, and any other step gets a new visit. */
 function hasWork(cutShort: Visit): boolean {
   switch (cutShort.kind) {
     case 'run':

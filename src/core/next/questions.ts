@@ -7,13 +7,13 @@ import type { CheckpointStep, Option, TaskStep } from '../workflow/workflow.ts';
 import { authorsOf } from './consent/approvals.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
-/** A question, less the id that the engine gives it. */
+/** A question without its id, which the engine assigns. */
 export type Draft<K extends QuestionKind = QuestionKind> = { [Kind in K]: Omit<Question<Kind>, 'id'> }[K];
 
 const ITEM_CHARACTERS = 300;
 const STOP: Choice = { id: 'stop', label: 'Stop the run', effect: 'stops the run' };
 
-/** The fields that every question has for which a visit waits. */
+/** The fields shared by all questions that a visit waits for. */
 function askedAt(
   { created }: RunState,
   { step, path, scope }: Visit,

@@ -13,14 +13,14 @@ export interface Read extends StepField {
   isCopy: boolean;
 }
 
-/** The fields that hold what a step made, as opposed to how it went. */
+/** The fields that contain a step's output, as opposed to its status. */
 const OUTPUT_FIELDS = new Set([undefined, 'text', 'json', 'dir', 'files']);
 
 export function isOfOutput({ field }: StepField): boolean {
   return OUTPUT_FIELDS.has(field);
 }
 
-/** Evaluates expressions to learn what they read. One that has no value gives null. */
+/** Evaluates expressions to find out which fields they read. An expression that has no value gives null. */
 export function traceReads(
   state: RunState,
   evidence: EvidenceReader,

@@ -13,13 +13,13 @@ export interface Location {
 
 export type Relocate = <T extends Json | undefined>(value: T) => T;
 
-/** A path into a run's evidence. It shows where the project was, for a run whose events do not say. */
+/** Matches a path into a run's evidence. For a run that did not record the project's root, such a path reveals it. */
 const IN_EVIDENCE = /^(\/.*?)\/\.countersign\/runs\/r-[0-9a-z]{12}(\/|$)/;
 const NOT_AFTER_A_NAME = '(?<![\\w.~-])';
 const END_OF_NAME = '(?![\\w-]|\\.\\w)';
 
 /**
- * Brings up to date the absolute paths in a run's values, if the project has been moved or a workflow's folder
+ * Returns a function that updates the absolute paths in a run's values, if the project has moved or a workflow has been
  * renamed since the run began. Undefined if neither has happened.
  */
 export function relocation(events: Recorded[], location: Location): Relocate | undefined {
@@ -28,7 +28,8 @@ export function relocation(events: Recorded[], location: Location): Relocate | u
   const renames = events.filter((event) => event.type === 'run.renamed');
   if (former.length + renames.length === 0) return undefined;
 
-  // The present root is among them, so that a path in a project that was moved into a subfolder is not moved twice.
+  // The current root is matched too, so that a path is not moved twice when the project has moved into its own
+  // subfolder.
   const roots = [...new Set([root, ...former])].sort((a, b) => b.length - a.length).map(escapeRegExp);
   const underRoot = new RegExp(`${NOT_AFTER_A_NAME}(?:${roots.join('|')})${END_OF_NAME}(?=(?:/([\\w.-]+))?)`, 'g');
   const folders = renames.flatMap(({ from, to }) =>
@@ -40,7 +41,7 @@ export function relocation(events: Recorded[], location: Location): Relocate | u
   const inText = (text: string): string =>
     folders.reduce(
       (changed, { pattern, moved }) => changed.replace(pattern, () => moved),
-      // What did not come along with the project is still where it was, or was never a path.
+      // If the name after the old root is not in the project now, that file did not move, or the text was never a path.
       text.replace(underRoot, (old, top?: string) => (top === undefined || location.has(top) ? root : old)),
     );
   const done = new WeakMap<object, unknown>();
@@ -60,7 +61,7 @@ export function relocatedEvent(event: Recorded, relocate: Relocate): Recorded {
   return relocated(event) as Recorded;
 }
 
-/** Reads what steps printed and wrote, relocated. The evidence itself stays as it was sealed. */
+/** A reader that updates the paths in what steps printed and wrote. The files of evidence do not change. */
 export function relocatedEvidence(evidence: EvidenceReader, relocate: Relocate): EvidenceReader {
   return {
     text: (attempt) => relocate(evidence.text(attempt)),

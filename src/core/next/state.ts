@@ -25,20 +25,20 @@ export interface Scope {
   /** What the paths of its visits start with. */
   prefix: string;
   group: Visit<GroupStep> | undefined;
-  /** Its number among its group's scopes. */
+  /** The scope's position among its group's scopes. */
   index: number;
   /** The identity of its item in each `for_each` around it, outermost first. */
   items: number[];
-  /** The variables that are local to it. Undefined where `set` reaches the enclosing scope. */
+  /** The scope's local variables. Undefined if `set` writes to the enclosing scope. */
   vars: Map<string, Json> | undefined;
-  /** It runs the steps from `cursor` up to `end`. */
+  /** The scope runs the steps from index `cursor` up to, but not including, `end`. */
   cursor: number;
   end: number;
   /** The latest visit to each of its steps, by id. */
   visits: Map<string, Visit>;
-  /** Its latest visit of all. */
+  /** The latest visit to any of its steps. */
   last: Visit | undefined;
-  /** How it was left early. */
+  /** Set if a jump or the end of the run left the scope before its last step. */
   exit: Exit | undefined;
 }
 
@@ -51,20 +51,20 @@ interface VisitTo<S extends Step> {
   step: S;
   path: string;
   scope: Scope;
-  /** Its number among the visits to this step in this scope, and among all visits of the run. */
+  /** `number` counts the visits to this step in this scope, and `serial` counts all the visits of the run. */
   number: number;
   serial: number;
-  /** The visit to this step before it, for the same loop items. */
+  /** The previous visit to this step with the same loop items. */
   previous: Visit | undefined;
   status: StepStatus;
   error: string | undefined;
-  /** The decision that it waits for, or has yet to act on. */
+  /** The id of the decision that the visit waits for, or whose answer it has not yet acted on. */
   pending: string | undefined;
-  /** Why it could not start a process or a child. */
+  /** Why the visit could not start a process or a child run. */
   refusal: string | undefined;
   /** What a `set` step or a gate's option assigned. */
   assigned: JsonObject | undefined;
-  /** For a step that an outcome rests on, the content that it worked on. */
+  /** If an outcome's check depends on this step: the hashes of the content that it worked on. */
   observed?: { before: Observed[]; after?: Observed[] } | undefined;
   /** The part of the state that depends on the kind of step. */
   own: StateByKind[S['kind']];
@@ -85,18 +85,21 @@ export interface TaskState {
   attempts: AttemptRecord[];
   /** Failed attempts since the visit began or the run was retried. */
   failures: number;
-  /** How many of its attempts were made before it was last started again as a check. Those no longer count. */
+  /** The number of attempts made before the step was last restarted as a check. Their results no longer count. */
   outdatedAttempts: number;
   /** A person has allowed one more start of this `once` step. */
   mayRepeat: boolean;
-  /** The attempt of an earlier visit that a person has said will do for this one. */
+  /** An attempt from an earlier visit, which a person has accepted as this visit's result. */
   adopted: AttemptRecord | undefined;
-  /** Since the visit began or the run was retried: what its turns have used, and how many met a usage limit. */
+  /**
+   * `spent` is what the step's turns have used, and `waits` is how many of them hit a usage limit. Both restart when
+   * the run is retried.
+   */
   spent?: Usage | undefined;
   waits: number;
-  /** When the usage limit that it last met lifts. */
+  /** When the latest usage limit that the step hit resets. */
   resumesAt: number;
-  /** When its last attempt ended, or its turn was put off. */
+  /** When the step's last attempt ended, or its turn was deferred. */
   waitingSince: number;
 }
 
@@ -105,28 +108,36 @@ export interface GroupState {
   /** The identity of each item. */
   identities: number[];
   scopes: Scope[];
-  /** `max_iterations` no longer counts these. */
+  /** The number of passes made before the run was retried. They do not count towards `max_iterations`. */
   passesBeforeRetry: number;
   /** The scopes that have steps left. */
   active: Set<Scope>;
-  /** How the first of its scopes to leave early did so. */
+  /** The exit of the first of its scopes that ended early. */
   exit: Exit | undefined;
 }
 
 export interface GateState {
-  /** The latest answer, which may be to a renewal. */
+  /** The latest answer, which may come from asking the gate again. */
   answer: Decision<'checkpoint'> | undefined;
-  /** The latest answer with which the run went ahead. It is bound to content even if it is not a consent. */
+  /**
+   * The latest answer that let the run continue. Its content is checked for changes even if the answer is not a
+   * consent.
+   */
   approval: Decision<'checkpoint'> | undefined;
 }
 
 export interface ChildState {
   run: { id: string; inputs: JsonObject } | undefined;
-  /** How often the child was moved from outside. It has nothing to do while that is as when it parked. */
+  /**
+   * Counts outside events in the child run, such as answers. The child has nothing to do while this equals
+   * `parked.moves`.
+   */
   moves: number;
   parked: ChildParked | undefined;
   result: ChildResult | undefined;
-  /** The ending that `retry` has asked to undo. */
+  /**
+   * The child's result from before the parent was retried. If the child still has this result, it must be retried too.
+   */
   retryOf: ChildResult | undefined;
 }
 
@@ -140,20 +151,23 @@ export interface RunState {
   scopes: Map<string, Scope>;
   visits: Map<string, Visit>;
   decisions: Map<string, Decision>;
-  /** A number for each loop item, by its value: when a loop is listed again, an item may stand in another place. */
+  /**
+   * A stable number for each loop item's value. When a loop's list is computed again, an item may have another
+   * position.
+   */
   identities: Map<string, number>;
   /** The latest visit to each step, by `instanceKey` at every depth of the loops around it. */
   latest: Map<string, Visit>;
   gates: AnsweredGates;
   /** The gates that a later visit is asking again. */
   renewing: Set<Visit<CheckpointStep>>;
-  /** By an approval's decision, the items of its content that the run's own steps have removed. */
+  /** For each approving decision's id, the indexes of the content that the run's own steps have removed. */
   removed: Map<string, Set<number>>;
-  /** By gate, the first step that took its consent for granted and ran without it. */
+  /** For each gate, the first visit that assumed its consent and ran without it. */
   usedWithoutConsent: Map<Step, Visit>;
   /** Finished steps that are running again, with the reason. Nothing else starts meanwhile. */
   rechecks: Map<Visit, string>;
-  /** One that passed the first time and has now failed. It ends the run, and `retry` starts it again. */
+  /** A check that passed at first and failed when it was run again. It ends the run, and `retry` restarts it. */
   failedRecheck?: { visit: Visit; reason: string } | undefined;
   /** The latest attempt of each task, by `instanceKey`. */
   started: Map<string, AttemptRecord>;
@@ -163,13 +177,13 @@ export interface RunState {
   gitBases: BaseRecorded[];
   /** The agents that have taken a turn. */
   agents: Set<string>;
-  /** What they have used, in it and in its children, since it was last retried. */
+  /** What agents have used in this run and its children since it was last retried. */
   spent?: Usage | undefined;
   retriedAt?: number;
   attached: Map<string, AttachedTurn>;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
   conclusion: Conclusion | undefined;
-  /** The first `finally` step that failed. The others run all the same. */
+  /** The first `finally` step that failed. The remaining ones still run. */
   cleanupFailure: Visit | undefined;
   finished: boolean;
 }
@@ -209,7 +223,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
   };
 }
 
-/** A group's scope of some number, before it has begun. */
+/** Creates the scope with this index in a group. */
 export function groupScope(group: Visit<GroupStep>, index: number): Scope {
   const { body, loop, parallel } = group.step;
   return newScope({
@@ -248,7 +262,9 @@ export function itemOf(scope: Scope): Json | undefined {
   return pass?.group?.own.items?.[pass.index];
 }
 
-/** Names a step for one item of each `for_each` around it, whatever the visit or the pass. */
+/**
+ * A key for a step together with its item in each enclosing `for_each`. Repeated visits and `while` passes share a key.
+ */
 export function instanceKey(step: Step, items: number[]): string {
   return `${step.address}@${items.join('.')}`;
 }
@@ -262,7 +278,7 @@ export function isAnsweredWith(
   return gate.options.some((option) => option.id === decision?.answer?.option && test(gate, option));
 }
 
-/** The attempt whose output is the visit's. */
+/** The attempt that provides a visit's output. */
 export function outputOf({ own }: Visit<TaskStep>): AttemptRecord | undefined {
   return own.attempts.at(-1) ?? own.adopted;
 }

@@ -5,7 +5,9 @@ import type { TaskStep } from '../workflow/workflow.ts';
 import { recordable } from './command.ts';
 import type { EvidenceReader } from './context.ts';
 
-/** What a step's `sets` takes from an attempt's JSON. A field that is left out leaves its variable as it was. */
+/**
+ * The variables that a step's `sets` takes from an attempt's JSON. If a field is missing, its variable keeps its value.
+ */
 export function variablesIn(evidence: EvidenceReader, step: TaskStep, attempt: AttemptRecord): { set?: JsonObject } {
   const wanted = Object.entries(step.sets);
   if (wanted.length === 0) return {};

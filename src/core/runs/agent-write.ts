@@ -2,27 +2,36 @@ import type { NetworkSetting } from '../settings/network.ts';
 
 import type { AttemptResult, AttemptStarted } from './run-events.ts';
 
-/** Who wrote to a file or a folder. A script that was confined like an agent writes in that agent's name. */
+/**
+ * Which agent wrote to a file or a folder. The writes of a script that was confined like an agent count as that
+ * agent's.
+ */
 export interface Authorship {
   agent: string;
   run: string;
   step: string;
-  /** From the project. */
+  /** Relative to the project's root. */
   path: string;
 }
 
 /** A file or a folder that an agent has written to, and that no person has approved since. */
 export interface AgentWrite extends Authorship {
-  /** Set if it matters to one run and its children only: it lies in their evidence, or holds nothing but data. */
+  /**
+   * The id of a top-level run, if the write matters only to that run and its children. That is so if it is inside their
+   * evidence, or has no code in it.
+   */
   topRun?: string | undefined;
   hasCode: boolean;
-  /** It is a repository or an agent's `workdir`, and so no part of the folder around it. */
+  /** The path is a repository or an agent's `workdir`, so it does not count as part of the folder around it. */
   isSeparate: boolean;
-  /** Tells a folder from a later one in the same place. */
+  /** Distinguishes this folder from one that is later created at the same path. */
   identity?: string | undefined;
-  /** What the agent could connect to, beside its provider. */
+  /** What the agent was allowed to connect to, apart from its model provider. */
   network: NetworkSetting;
-  /** Set while the attempt goes on. `path` is then all that it may write, and `since` is a time on that disk. */
+  /**
+   * Set while the attempt is running. `path` then covers everything that it may write, and `since` is its start time by
+   * the file system's clock.
+   */
   pending?: { attempt: string; since: number; skipsRepositories: boolean } | undefined;
 }
 
@@ -30,7 +39,9 @@ export function describeConfinement({ agent, run, step, path }: Authorship): str
   return `It was confined like the agent "${agent}", since it runs in or from ${path}, which the step "${step}" of ${run} wrote to and no person has approved.`;
 }
 
-/** A script that worked before may fail only because it is confined, so its error says so. */
+/**
+ * Adds a note to the error of a script that was confined like an agent, because the confinement may be why it failed.
+ */
 export function withConfinement(
   result: AttemptResult,
   attempt: Pick<AttemptStarted, 'confinedLike'> | undefined,

@@ -1,10 +1,10 @@
-/** A file or a git tree that matters to a gate or to an outcome. `path` is from the project. */
+/** A file or a git tree that a gate reviews or an outcome depends on. `path` is relative to the project's root. */
 export interface Place {
   type: 'file' | 'git';
   path: string;
 }
 
-/** A place as it was at one moment. `writtenAt` tells a file that was written again with the same bytes. */
+/** The state of a file or a tree at one moment. `writtenAt` reveals a file that was rewritten with the same bytes. */
 export interface Observed extends Place {
   hash: string;
   writtenAt?: number;
@@ -12,11 +12,11 @@ export interface Observed extends Place {
 
 /** What a run's steps did with content that a gate reviews. `path` is the step's visit. */
 export type ContentEvent =
-  /** What a step that an outcome rests on was working on, as it began and as it ended. */
+  /** The hashes of the content that a step worked on, taken before and after it, if an outcome depends on the step. */
   | { type: 'content.observed'; path: string; moment: 'before' | 'after'; places: Observed[] }
   /** The step removed the item at `index` of an approved decision's content. */
   | { type: 'content.removed'; path: string; decision: string; index: number }
-  /** The step is about to run with no consent at the gate with this address, although it takes one for granted. */
+  /** The step assumes consent at the gate with this address, and is about to run without it. */
   | { type: 'content.used_without_consent'; path: string; gate: string }
   /** A finished step runs again, since what it checked has changed. The run then goes on from where it was. */
   | { type: 'step.recheck_started'; path: string; reason: string };

@@ -1,30 +1,33 @@
-/** Facts about a file. The file itself is in the evidence folder. */
+/** The size and hash of a file in the evidence folder. */
 export interface Fingerprint {
   bytes: number;
   hash: string;
 }
 
-/** One of the engine's own files. It is masked as it is written. */
+/** A file that the engine writes for an attempt, such as a log. Secrets are masked as it is written. */
 export interface RecordFile extends Fingerprint {
   /** Set if a secret was masked in it. */
   masked?: true;
 }
 
 export interface OutputFile extends Fingerprint {
-  /** Set if the file holds a secret: the hash of the masked copy, which is the one that is shown. */
+  /** Set if the file contains a secret. It is the hash of the masked copy, which is shown in place of the file. */
   masked?: string;
-  /** For each thing that was masked, the names of the secrets that it is a part of. Release 0.1.0 did not record it. */
+  /** For each masked piece of text, the names of the secrets that contain it. Release 0.1.0 did not record this. */
   secrets?: string[][];
 }
 
-/** Whether a file holds a secret beyond the named ones, so that whoever was given only those gets its masked copy. */
+/**
+ * Whether a file contains a secret that is not in `given`. A step that has only those secrets then sees the masked
+ * copy.
+ */
 export function hasOtherSecrets({ masked, secrets }: OutputFile, given: string[]): boolean {
   return masked !== undefined && !secrets?.every((names) => names.some((name) => given.includes(name)));
 }
 
 /**
- * What masking took out of a log or an event, encrypted in a file of evidence. Only the journal has the key, so
- * neither the evidence nor the journal gives a secret away alone, and no sandbox needs to hide the file.
+ * The text that masking removed from a log or an event, encrypted in a file of evidence. The key is only in the
+ * journal, so neither the evidence nor the journal reveals a secret alone, and no sandbox needs to hide the file.
  */
 export interface Original {
   path: string;
@@ -32,15 +35,18 @@ export interface Original {
   key: string;
 }
 
-/** What an attempt left, in one shape for scripts and agents alike. */
+/** The files that an attempt produced, with their hashes. Scripts and agents share this shape. */
 export interface Sealed {
   /** The output folder's files, by path. */
   files: Record<string, OutputFile>;
   /** The engine's own files beside that folder, by name: `stdout.log`, `stderr.log`, `prompt.md` and so on. */
   records: Record<string, RecordFile>;
-  /** What was masked in `stdout.log`, which expressions get back. */
+  /** The text that was masked in `stdout.log`. It is restored when an expression reads the output. */
   stdoutCuts?: Original | undefined;
-  /** Set if the output folder holds more than `files` lists, because there were too many or some could not be read. */
+  /**
+   * Set if the output folder has files that `files` does not list, because there were too many or some could not be
+   * read.
+   */
   incomplete?: true;
 }
 

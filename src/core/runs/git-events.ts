@@ -1,12 +1,15 @@
 import type { EvidenceRef } from './run-events.ts';
 
-/** A commit that `HEAD` was moved to, and where it was before. That is null for a branch's first commit. */
+/** One move of `HEAD` from a commit to another. `from` is null for a branch's first commit. */
 export interface HeadMove {
   from: string | null;
   to: string;
 }
 
-/** What a `git` review is compared with. It is recorded in the top run, for that run and all the runs below it. */
+/**
+ * The base that a `git` review is compared with. It is recorded in the top-level run, and applies to its child runs
+ * too.
+ */
 export interface BaseRecorded {
   type: 'git.base_recorded';
   /** The folder that it covers and the top of its repository, as paths from the project. */

@@ -2,21 +2,21 @@ import type { Recorded } from '../journal/events.ts';
 import type { EvidenceRef, RunCreated } from './run-events.ts';
 
 /**
- * What features did to a run's workflows before it began. `plan` replaces what the run was created with. A feature adds
- * the fields of its own report here, with `declare module`.
+ * Records what features did to a run's workflows before the run began. The fields of `plan` override those of
+ * `run.created`. A feature adds the fields of its own report here, with `declare module`.
  */
 export interface Preflighted {
   type: 'run.preflighted';
   plan: Partial<Pick<RunCreated, 'definition' | 'contract' | 'inputs' | 'outcomes'>>;
 }
 
-/** A run's `run.created`, as its preflight left it. */
+/** A run's `run.created` event, with the changes that its preflight made. */
 export function asPlanned(events: Recorded[]): Recorded<RunCreated> {
   const plans = events.flatMap((event) => (event.type === 'run.preflighted' ? [event.plan] : []));
   return Object.assign({}, events[0] as Recorded<RunCreated>, ...plans);
 }
 
-/** The definitions that a run has now: those it was created with, given by its preflight or retried with. */
+/** A run's current definitions: the latest that it got from its creation, its preflight or a retry. */
 export function definitionOf(events: Recorded[]): EvidenceRef {
   const given = events.flatMap((event) => {
     if (event.type === 'run.preflighted') return event.plan.definition ?? [];

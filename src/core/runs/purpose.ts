@@ -5,10 +5,13 @@ export interface Purposes {
 
 export type PurposeName = keyof Purposes;
 
-/** The purpose of an ordinary run, which takes the workflow's own steps. */
+/** The purpose of an ordinary run, which executes the workflow's own steps. */
 export const ORDINARY_RUN = 'workflow' satisfies PurposeName;
 
-/** Whether a feature runs these steps about a workflow. Only that feature may carry such a run on. */
+/**
+ * Whether a run is a side run: one in which a feature runs its own steps about a workflow. Only that feature may resume
+ * it.
+ */
 export function isSideRun({ purpose }: { purpose: PurposeName }): boolean {
   return purpose !== ORDINARY_RUN;
 }

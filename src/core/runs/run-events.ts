@@ -12,7 +12,7 @@ import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { PurposeName } from './purpose.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
-/** A run that its preflight blocks ends before it begins. */
+/** `blocked` is the status of a run that its preflight did not allow to begin. */
 export type RunEnd = EndStatus | 'blocked';
 export type RunStatus = 'queued' | 'running' | 'waiting' | RunEnd;
 export type StepStatus = 'running' | 'skipped' | EndStatus;
@@ -50,10 +50,16 @@ export interface RunCreated {
   purpose: PurposeName;
   /** What a side run is about. Only the feature that started it reads this. */
   subject?: JsonObject;
-  /** For such a run, the names of its own secrets and its workflow's. The files that it reads may spell one out. */
+  /**
+   * For a side run, the names of its own secrets and its workflow's. They are masked because files that it reads may
+   * contain them.
+   */
   masks?: string[];
   trigger: string;
-  /** Tells apart triggers that have one workflow do different work, so that one's success does not hide another's failure. */
+  /**
+   * Distinguishes triggers that make one workflow do different work, so that a success of one does not hide a failure
+   * of another.
+   */
   variant?: string | undefined;
   /** The name of the token that started it over HTTP. The actor does not say this when a step used the token. */
   token?: string | undefined;
@@ -61,19 +67,19 @@ export interface RunCreated {
   /** The inputs that were given rather than defaulted, if its preflight could change the defaults. */
   given?: string[] | undefined;
   contract: string | null;
-  /** Where the project was. Paths in the run's values are brought up to date by it. */
+  /** The project's root at the time. If the project moves, this is used to update the paths in the run's values. */
   root?: string;
-  /** Soft gates are asked as hard ones. */
+  /** Set by `--hold`: the timers of gates are disabled, so every gate waits for an answer. */
   hold: boolean;
   definition: EvidenceRef;
   outcomes: string[];
-  /** The runs above a child, from the top one down, each with the visit that waits for the next. */
+  /** A child run's ancestors, from the top-level run down, each with the path of the visit that waits for its child. */
   ancestors: { run: string; path: string }[];
   /** The agents that had taken turns in those runs. */
   agents: string[];
-  /** Set if the user's own agent started the top one. */
+  /** Set if the user's own agent started the top-level run. */
   underAgent?: true | undefined;
-  /** What their budgets had left. */
+  /** What was left of the ancestors' budgets when this run was created. */
   allowance?: Allowance;
 }
 
@@ -91,7 +97,9 @@ export interface Conclusion {
   outputs: JsonObject;
 }
 
-/** Enough to find an attempt's processes again, and to tell them from strangers that reuse the id. */
+/**
+ * Identifies an attempt's process group. The start time distinguishes it from an unrelated process that reuses the id.
+ */
 export interface ProcessGroup {
   pid: number;
   startedAt: string;
@@ -108,50 +116,56 @@ export interface AttemptStarted {
   inputs: InputFingerprint[];
   sandbox: 'none' | 'bubblewrap' | 'seatbelt';
   agent?: string;
-  /** For a script that runs what an agent wrote, and so has no more reach than that agent. */
+  /** Set for a script that runs what an agent wrote, and is therefore given no more access than that agent. */
   confinedLike?: Authorship | undefined;
-  /** The key to what is masked in its stdout. It is recorded now, so that a new owner can read what a dead one left. */
+  /**
+   * The key that encrypts the text masked in stdout. It is recorded at the start, so that another process can read that
+   * text after a crash.
+   */
   cutsKey?: string | undefined;
   /** Set if an MCP caller takes the turn. The attempt then has no process, and stays open while the run parks. */
   attached?: Briefing;
 }
 
 export interface AttemptResult extends Sealed {
-  /** Only a failed attempt spends one of the step's retries. A turn may also stop to ask, or meet a usage limit. */
+  /**
+   * Only `failed` uses up one of the step's retries. `yielded` means that an agent stopped to ask a question, and
+   * `limited` that it hit a usage limit.
+   */
   status: 'succeeded' | 'failed' | 'interrupted' | 'cancelled' | 'yielded' | 'limited';
   exitCode: number | null;
   error: string | null;
   checks: CheckResult[];
   metrics: Record<string, number>;
   concerns: string[];
-  /** Only if it ran behind a list. */
+  /** The hosts that it reached or was refused. Set only if the attempt had a network allow-list. */
   network?: NetworkUse;
   /** For a turn: what it used, and why its agent failed. */
   usage?: Usage | undefined;
   failure?: TurnFailure;
-  /** What a turn that yielded asks. */
+  /** The question of a turn that has the status `yielded`. */
   question?: Pick<Question<'yield'>, 'id' | 'message' | 'options' | 'content'>;
-  /** It failed in a way that another attempt would not mend. */
+  /** Set if the attempt failed in a way that a retry would not fix. */
   final?: true;
-  /** The history that Pulse compares it with. */
+  /** The key of the series of earlier attempts that an inspection compares this one with. */
   series?: string;
   /** What a person must be asked before its output is used, under `on_drift: ask`. */
   drift?: { id: string; message: string };
 }
 
 export interface ChildResult extends Omit<Conclusion, 'outcomes'> {
-  /** The child's epoch when it ended, which tells this ending from one after a retry. */
+  /** The child run's epoch when it ended. It distinguishes this result from one that follows a retry. */
   epoch: number;
   agents: string[];
-  /** What it used since it was last retried. */
+  /** What the child run's agents used since it was last retried. */
   usage?: Usage | undefined;
 }
 
 export interface ChildParked {
-  /** How often it had been moved from outside. */
+  /** The number of `child.moved` events that had been seen when the child run was driven. */
   moves: number;
   cancelled: boolean;
-  /** It has a step to start once a gate above it has been answered again. */
+  /** Set if the child run has a step to start, and is waiting for an ancestor's gate to be answered again. */
   held?: boolean;
 }
 
@@ -163,7 +177,7 @@ interface VisitBegun {
   kind: Step['kind'];
 }
 
-/** Written only by the run's owner, under its epoch. */
+/** Events that only the process which owns the run may write. */
 export type ExecutionEvent =
   | { type: 'run.claimed'; owner: string; epoch: number; root?: string }
   | { type: 'run.began'; vars: JsonObject }
@@ -199,11 +213,11 @@ export interface CancelRequested {
   type: 'run.cancel_requested';
   status: 'cancelled' | 'stopped';
   reason: string;
-  /** Whether it ends the `finally` steps too. If it does not say, `endsCleanup` goes by who asked. */
+  /** Whether the `finally` steps are cancelled too. If this is absent, `endsCleanup` decides by who asked. */
   force?: boolean;
 }
 
-/** Any process may write these, under the stream's lock. */
+/** Events that any process may write, once it has locked the run's stream. */
 export type RequestEvent =
   | CancelRequested
   | { type: 'run.retried'; definition: EvidenceRef }
@@ -219,8 +233,8 @@ export function isEnded(status: string): boolean {
 }
 
 /**
- * Whether a request ends a run's `finally` steps too. A parent, or a slot that replaces the run, waits for them. A run
- * is superseded only while it waits at the gate, so there it must end.
+ * Whether a request to cancel also ends a run's `finally` steps. A request from a parent run or a timer lets them
+ * finish. A request that supersedes the run does not, because the run is then waiting at a gate inside them.
  */
 export function endsCleanup({ force, actor, status }: Recorded<CancelRequested>, isInCleanup: boolean): boolean {
   return force ?? (isInCleanup && (status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer')));
@@ -231,7 +245,7 @@ export function hasReachedCleanup(events: Event[]): boolean {
   return events.findLast(({ type }) => type === 'run.concluded' || type === 'run.retried')?.type === 'run.concluded';
 }
 
-/** The request to end a run that stands among its events, if one does. A retry undoes those before it. */
+/** The request to cancel a run that is still in effect, if there is one. A retry clears earlier requests. */
 export function cancellationIn(events: Event[]): CancelRequested | undefined {
   const last = events.findLast(({ type }) => type === 'run.cancel_requested' || type === 'run.retried');
   return last?.type === 'run.cancel_requested' ? last : undefined;

@@ -24,11 +24,14 @@ export interface VisitRecord {
   finishedAt: number | null;
   attempts: AttemptRecord[];
   child: string | null;
-  /** When the usage limit that it waits for lifts. */
+  /** When the usage limit that the visit waits for resets. */
   resumesAt?: number | undefined;
 }
 
-/** What happened in a run, for reading. It needs no definition, so it opens whatever became of the workflow. */
+/**
+ * A read-only account of a run, built from its events. It needs no definition, so it works even if the workflow has
+ * changed or been deleted.
+ */
 export class RunHistory {
   created!: Recorded<RunCreated>;
   readonly definitions: EvidenceRef[] = [];
@@ -45,7 +48,7 @@ export class RunHistory {
     for (const event of events) this.apply(event);
   }
 
-  /** The definitions that it has now. */
+  /** The run's current definitions. */
   get definition(): EvidenceRef {
     return this.definitions.at(-1) as EvidenceRef;
   }

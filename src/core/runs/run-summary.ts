@@ -2,13 +2,16 @@ import type { Event, Recorded } from '../journal/events.ts';
 import type { PurposeName } from './purpose.ts';
 import type { RunStatus } from './run-events.ts';
 
-/** What lists and ownership need to know of a run. The store keeps it as a row. */
+/** The facts about a run that are needed to list it and to decide who owns it. The store saves them as one row. */
 export interface RunSummary {
   id: string;
   workflow: string;
   position: number;
   purpose: PurposeName;
-  /** The top run of the family, which is the one that is claimed and carried on. Its own id for most runs. */
+  /**
+   * The id of the top-level run, which is the one that a worker takes and resumes. A run with no parent has its own id
+   * here.
+   */
   root: string;
   parent: string | null;
   status: RunStatus;
@@ -29,7 +32,7 @@ const WAKES_A_RUN = new Set<Event['type']>([
   'turn.ended',
 ]);
 
-/** Whether an event can change its run's summary. Most cannot, and so cost the store no second write. */
+/** Whether an event can change its run's summary. Most cannot, which saves the store a second write. */
 export function affectsSummary({ type }: Event): boolean {
   return type.startsWith('run.') || WAKES_A_RUN.has(type);
 }

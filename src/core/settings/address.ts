@@ -2,7 +2,10 @@ import * as z from 'zod/mini';
 import { required, text } from '../yaml/fields.ts';
 import type { Place, YamlFile } from '../yaml/yaml-file.ts';
 
-/** Not the prefixes of a webhook's signing key or of an ntfy token, which would otherwise pass for names. */
+/**
+ * Excludes the prefixes of a webhook signing key and an ntfy token, because those values would otherwise look like
+ * names.
+ */
 const SECRET_NAME = /^(?!whsec_|tk_)[A-Za-z_]\w*$/;
 
 export const secretReference = z.strictObject({
@@ -11,12 +14,12 @@ export const secretReference = z.strictObject({
 
 export const httpUrl = z.string().check(z.refine(isHttpUrl, 'Start it with http:// or https://.'));
 
-/** A URL, written out or kept as a secret. */
+/** A URL, given directly or as the name of a secret. */
 export const address = z.union([z.string(), secretReference]);
 
 export type Address = z.output<typeof address>;
 
-/** The name of its secret, if it has one. */
+/** The name of an address's secret, in a list that is empty if it has none. */
 export function secretOf(given: Address | undefined): string[] {
   return typeof given === 'object' ? [given.secret] : [];
 }
@@ -26,8 +29,8 @@ export function isHttpUrl(url: string): boolean {
 }
 
 /**
- * The name in a `{ secret }`. People paste the secret itself there, which every later message would then quote, so
- * this is checked apart from the schema, and gives nothing for what is not a name.
+ * Returns the name in a `{ secret }`, or undefined if it is not a valid name. People sometimes paste the secret itself
+ * there. The check is not part of the schema, because the schema's error message would quote the value.
  */
 export function checkSecret(file: YamlFile | undefined, at: Place, given: Address | undefined): string | undefined {
   if (typeof given !== 'object') return undefined;
@@ -37,7 +40,10 @@ export function checkSecret(file: YamlFile | undefined, at: Place, given: Addres
   return undefined;
 }
 
-/** Apart from the schema, whose message would quote the value: whoever knows such a URL can post to it. */
+/**
+ * Checks a URL outside the schema, because the schema's error would quote it, and anyone who knows such a URL can post
+ * to it.
+ */
 export function checkAddress(file: YamlFile | undefined, at: Place, given: Address | undefined): void {
   checkSecret(file, at, given);
   if (typeof given !== 'string' || isHttpUrl(given)) return;

@@ -73,10 +73,10 @@ export interface AcpAgent extends AnyAgent {
 export interface ModelAgent extends AnyAgent {
   kind: 'model';
   api: Api;
-  /** As the server knows it. */
+  /** The model's name as its server knows it, without a provider prefix. */
   model: string;
   baseUrl: string | undefined;
-  /** The secrets that may hold its key. The first that is set is used. */
+  /** The names of the secrets that may contain the API key. The first one that is set is used. */
   keys: string[];
   needsKey: boolean;
   price: Spec['price'];
@@ -91,11 +91,11 @@ export interface AttachedAgent extends AnyAgent {
   kind: 'attached';
 }
 
-/** An agent whose process we start. */
+/** An agent whose process the engine starts. */
 export type LaunchedAgent = AcpAgent | ModelAgent | CommandAgent;
 export type Agent = LaunchedAgent | AttachedAgent;
 
-/** Undefined if the keys make no agent, which is reported in the file. */
+/** Returns undefined, and reports the problem in the file, if the keys do not describe a valid agent. */
 export function compileAgent(file: YamlFile, name: string, spec: Spec): Agent | undefined {
   const at = ['agents', name];
   const fault = faultIn(spec);

@@ -5,8 +5,8 @@ const QUOTED = /^(?:"((?:\\.|[^"\\])*)"|'([^']*)')[ \t]*(?:#[^\n]*)?(?=\n|$)/s;
 const ESCAPES: Record<string, string> = { n: '\n', r: '\r', t: '\t', '"': '"', '\\': '\\', $: '$' };
 
 /**
- * Reads `NAME=value` lines. The libraries for this cut a bare value at any `#` and pass over a line that they
- * cannot read; either would hand a step the wrong secret without a word.
+ * Reads `NAME=value` lines. The libraries for this cut an unquoted value at any `#`, and skip a line that they cannot
+ * read. Either would silently give a step the wrong secret.
  */
 export function parseDotenv(file: string, text: string): { values: Map<string, string>; problems: Problem[] } {
   const values = new Map<string, string>();

@@ -17,7 +17,7 @@ const remote = z.strictObject({
   bearer: optional(secretReference, 'A bearer token, as { secret: NAME }.'),
 });
 
-/** The server that holds a turn's own tools. */
+/** The name of the MCP server that provides a turn's built-in tools. */
 export const OWN_SERVER = 'countersign';
 
 export const mcpServers = z.record(
@@ -29,7 +29,7 @@ export type McpServer =
   | { kind: 'stdio'; command: string | string[]; env: Record<string, string>; secrets: Record<string, string> }
   | { kind: 'http'; url: string; headers: Record<string, string | { secret: string }>; bearer: string | undefined };
 
-/** `at` is the agent or the step that has them. */
+/** `at` is the position of the agent or the step that declares the servers. */
 export function compileServers(
   file: YamlFile,
   at: Place,

@@ -6,7 +6,7 @@ import { texts } from '../yaml/fields.ts';
 import type { Place, YamlFile } from '../yaml/yaml-file.ts';
 import type { Agent } from './agent-settings.ts';
 
-// Not an enum, whose message would offer these two words and leave out the list.
+// This is not an enum, because an enum's error would offer only these two words and not mention that a list is allowed.
 const word = z.string().check(z.regex(/^(open|none)$/, 'Write open, none, or a list such as [api.example.com].'));
 
 export const network = z.union([word, texts]);
@@ -14,7 +14,7 @@ export const network = z.union([word, texts]);
 /** A `network` key. `none` is the empty list. */
 export type NetworkSetting = 'open' | string[];
 
-/** The key that applies to a step, if it or its agent has one. */
+/** The `network` that a step or its agent declares, if either does. */
 export function declaredNetwork(step: TaskStep, agents: Map<string, Agent>): NetworkSetting | undefined {
   return step.network ?? (step.kind === 'agent' ? agents.get(step.agent)?.network : undefined);
 }
@@ -29,12 +29,12 @@ export function ownNetwork(step: TaskStep, agents: Map<string, Agent>): NetworkS
   }
 }
 
-/** The same for an agent, where its step says nothing. */
+/** What an agent may reach if its step has no `network`. */
 export function agentNetwork(agent: Agent | undefined): NetworkSetting {
   return agent?.network ?? (agent?.kind === 'command' ? 'open' : []);
 }
 
-/** `at` is the agent or the step that has the key. */
+/** `at` is the position of the agent or the step that declares `network`. */
 export function compileNetwork(
   file: YamlFile,
   at: Place,

@@ -3,7 +3,10 @@ import { secretsOf } from './agent-settings.ts';
 import { serverSecrets } from './mcp-servers.ts';
 import type { Settings } from './settings.ts';
 
-/** A shorter value, such as a chat's number, would match ordinary output. */
+/**
+ * The engine's own secrets are masked only from this length. A shorter value, such as a chat id, would match ordinary
+ * output.
+ */
 const MIN_ENGINE_SECRET_LENGTH = 8;
 
 /** The secrets that a workflow's steps and their MCP servers are given. */
@@ -27,7 +30,7 @@ function stepSecrets(step: Step): string[] {
   }
 }
 
-/** The names of all that a run masks: its own secrets, the agents' and the engine's. */
+/** The names of all the secrets that a run masks: its own, the agents' and the engine's. */
 export function secretsToMask(own: string[], settings: Settings, values: Pick<Map<string, string>, 'get'>): string[] {
   const isLong = (name: string): boolean => (values.get(name)?.length ?? 0) >= MIN_ENGINE_SECRET_LENGTH;
   return [...own, ...[...settings.agents.values()].flatMap(secretsOf), ...settings.engineSecrets.filter(isLong)];

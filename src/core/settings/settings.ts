@@ -32,12 +32,12 @@ const KEYS = {
 interface OwnSettings {
   agents: Map<string, Agent>;
   sandbox: 'auto' | 'required' | 'off';
-  /** Without a slash at its end, so that a path can follow. */
+  /** It has no trailing slash, so that a path can be appended. */
   publicUrl: string | undefined;
   personChannels: readonly string[];
   worker: WorkerSettings;
   retentionMs: number | undefined;
-  /** The secret that holds the URL of a Postgres store. */
+  /** The name of the secret that contains the URL of a Postgres store. */
   store: string | undefined;
   /** The secrets that the engine uses itself, and gives to no step. */
   engineSecrets: string[];

@@ -16,8 +16,8 @@ export const GENERATED = new Set([
 const GLOB_TOKEN = /(?:\*\*\/)+|\*+|\[([!^]?)([^\]/]+)\]|, *|./gs;
 
 /**
- * A workflow's instructions to its own agents. They are left out of a copy, so that they cannot bias the agent that
- * upgrades it.
+ * A workflow's instructions to its own agents. They are left out of a staged copy, so that they cannot bias the agent
+ * that edits the copy.
  */
 const CONTEXT = ['soul.md', 'knowledge'];
 export const AGENT_FILES = [

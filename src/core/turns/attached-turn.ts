@@ -7,8 +7,8 @@ import type { Origin, ToolCall } from './turn-events.ts';
 export const MCP_CHANNEL = 'mcp';
 
 /**
- * Stands among a gate's authors for every MCP caller at once. A client picks its own name and can connect again, so
- * nothing tells one from another. No agent in the settings can have this name.
+ * Represents all MCP callers in a gate's list of authors. A client picks its own name and can reconnect, so callers
+ * cannot be told apart. No agent in the settings can have this name.
  */
 export const ANY_MCP_CALLER = '(mcp)';
 
@@ -27,23 +27,29 @@ export type TurnEnding = { cause: 'submitted'; reply: string } | { cause: 'timeo
 
 export type AttachedEvent =
   | { type: 'turn.offered'; path: string; agent: string; timeoutMs: number }
-  /** `holder` is the claimant's name as an owner, and `key` the hash of its handle. A later claim revokes this one. */
+  /**
+   * An MCP caller has taken the turn with `claim_turn`. `holder` is the owner id of its process, and `key` is the hash
+   * of its handle. A later claim revokes this one.
+   */
   | { type: 'turn.claimed'; path: string; holder: string; key: string }
   | { type: 'turn.ended'; path: string; ending: TurnEnding };
 
-/** A turn of an `attached` agent, from its offer until it is judged. It lives in the journal, and in no process. */
+/**
+ * A turn of an `attached` agent, from its offer until its result is recorded. All its state is in the journal, so it
+ * survives any process.
+ */
 export interface AttachedTurn {
   path: string;
   agent: string;
   timeoutMs: number;
   claim?: { holder: string; key: string };
-  /** Set once the engine has started the attempt. Its time runs from then. */
+  /** Set once the engine has started the attempt. The timeout counts from then. */
   open?: Briefing & { dir: string; deadline: number };
   calls: ToolCall[];
   ending?: TurnEnding;
 }
 
-/** Folds one event into a run's attached turns, by the path of their visits. */
+/** Applies one event to a run's attached turns, which are keyed by the paths of their visits. */
 export function applyAttached(turns: Map<string, AttachedTurn>, event: Recorded): void {
   if (event.type === 'turn.offered') {
     const { path, agent, timeoutMs } = event;
@@ -66,7 +72,7 @@ export function applyAttached(turns: Map<string, AttachedTurn>, event: Recorded)
     case 'turn.ended':
       turn.ending = event.ending;
       return;
-    // A claim does not outlast a question to a person, or the turn's time would start with nobody there.
+    // A question to a person ends the claim. Otherwise the turn's timeout could start when its caller has long gone.
     case 'decision.opened':
     case 'attempt.finished':
     case 'step.finished':

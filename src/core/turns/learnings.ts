@@ -3,7 +3,7 @@ import { fenced } from '../text/fill.ts';
 import { isoTime } from '../time/clock.ts';
 import type { Learning } from './memory.ts';
 
-/** Of learnings that are listed newest first, those that a prompt has room for. */
+/** The newest learnings that fit in a prompt. The list must be sorted newest first. */
 export function withinBudget(learnings: Learning[]): Learning[] {
   let room = LIMITS.learningsBytes;
   const firstOut = learnings.findIndex((learning) => {
@@ -13,7 +13,7 @@ export function withinBudget(learnings: Learning[]): Learning[] {
   return firstOut < 0 ? learnings : learnings.slice(0, firstOut);
 }
 
-/** A learning as a prompt has it. */
+/** Formats a learning for a prompt. */
 export function learningEntry({ id, text, origin, at, by }: Learning): string {
   const day = isoTime(at).slice(0, 10);
   return `${id}, by the agent "${by.name}" at "${origin.address}" in ${origin.run}, ${day}:\n${fenced(text)}`;

@@ -6,15 +6,21 @@ import type { Origin } from './turn-events.ts';
 
 export type Retractable = Exclude<IdKind, 'run'>;
 
-/** What one turn leaves for those of later runs. It is in the workflow's stream, but for an agent's limit. */
+/**
+ * What a turn records for the turns of later runs. These go in the workflow's stream, except for
+ * `memory.agent_limited`.
+ */
 export type MemoryEvent =
   | { type: 'memory.learned'; learning: string; text: string; origin: Origin }
   | { type: 'memory.retracted'; subject: string; of: Retractable; why: string }
   | { type: 'memory.check_failed'; origin: Origin; error: string }
   | { type: 'memory.check_passed'; origin: Origin }
-  /** A request's answer is in a run's prompts. It is spent once an agent has had the chance to read it. */
+  /**
+   * The answer to an agent's request was put in a run's prompts. `spent` is set once an agent has had the chance to
+   * read it.
+   */
   | { type: 'memory.answer_given'; decision: string; run: string; spent: boolean }
-  /** A person has said what a workflow was first called, which is its own name if it is new. */
+  /** A person has stated a workflow's original name. For a new workflow, that is its current name. */
   | { type: 'memory.first_named'; workflow: string; name: string }
   | { type: 'memory.agent_limited'; agent: string; until: number };
 
@@ -33,7 +39,7 @@ export type Memory =
 
 export const memoryId = {
   retraction: (subject: string): string => `retraction:${subject}`,
-  /** A failed check is kept for each step and loop item, so that another item's pass does not clear it. */
+  /** A failed check is stored for each step and loop item, so that a pass on another item does not clear it. */
   failedCheck: ({ workflow, address, item }: Origin): string =>
     `check:${sha256(JSON.stringify([workflow, address, item]))}`,
   delivery: (decision: string): string => `delivery:${decision}`,
@@ -45,7 +51,7 @@ export function isMemoryEvent<E extends { type: string }>(event: E): event is E 
   return event.type.startsWith('memory.');
 }
 
-/** The one entry that an event sets, or removes. The store and `audit` both fold by this. */
+/** The entry that an event sets, or undefined for one that it removes. The store and `audit` both use this function. */
 export function memoryAfter(event: Recorded<MemoryEvent>): [id: string, entry: Memory | undefined] {
   const { at, actor: by } = event;
   const set = (entry: Memory): [string, Memory] => [entry.id, entry];

@@ -3,7 +3,7 @@ import { type Json, tryParseJson } from '../json/json.ts';
 
 /** The record of what an agent did in its turn: one event a line. */
 export const TRACE = 'trace.jsonl';
-/** Where an agent's process writes it. */
+/** The file descriptor to which an agent's process writes its trace. */
 export const TRACE_FD = 4;
 
 const CAUSES = [
@@ -55,7 +55,7 @@ const EVENT = z.discriminatedUnion('type', [
 
 export type TraceEvent = z.output<typeof EVENT>;
 
-/** Input counts cached tokens too. The cost is null where the agent reports none. */
+/** `inputTokens` includes cached tokens. `costUsd` is null if the agent reports no cost. */
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
@@ -70,15 +70,15 @@ export interface Allowance {
 
 export interface TurnFailure {
   cause: FailureCause;
-  /** The problem and the way out. */
+  /** Says what went wrong, and how to fix it. */
   message: string;
-  /** When a usage limit lifts, if the agent said. */
+  /** When a usage limit resets, if the agent reported that. */
   resetsAt?: number | undefined;
-  /** The usage limit keeps the step waiting long enough for a person to be told. */
+  /** Set if the step will wait so long for the usage limit that a person should be told. */
   isLasting?: true;
 }
 
-/** A line that is no event, such as one that a kill cut short, is left out. */
+/** Skips any line that is not a valid event, such as one that was cut off when the process was killed. */
 export function parseTrace(text: string): TraceEvent[] {
   return text
     .split('\n')

@@ -14,26 +14,26 @@ export interface Origin {
   attempt: number;
 }
 
-/** One call to a turn's tools, whether it was carried out or refused. */
+/** One call to a turn's tools, whether it was executed or refused. */
 export interface ToolCall {
   /** Null if the caller was refused before it named one. */
   tool: string | null;
   transport: Transport;
-  /** Masked. Null if there were none, or they are too large for an event. */
+  /** The arguments, with secrets masked. Null if there were none, or if they are too large for an event. */
   arguments: JsonObject | null;
   /** Set if it was refused. */
   refusal?: { code: string; message: string };
 }
 
 export type TurnEvent =
-  /** Its agent is taking as many turns as its `concurrency` allows. */
+  /** The turn waits, because its agent is already taking as many turns as its `concurrency` allows. */
   | { type: 'turn.queued'; path: string; agent: string }
-  /** Its agent is at a usage limit that another turn met. */
+  /** The turn waits, because another turn has found that its agent is at a usage limit. */
   | { type: 'turn.deferred'; path: string; agent: string; until: number }
-  /** In the run's stream, even when it comes after the run has ended. */
+  /** This goes in the run's stream, even if the call arrives after the run has ended. */
   | ({ type: 'tool.called'; path: string; attempt: number } & ToolCall)
   /** A call that belongs to no turn. It is in the project's stream. */
   | ({ type: 'tool.strayed' } & ToolCall);
 
-/** The output file that holds what `set_output` was given. */
+/** The output file that stores the value passed to `set_output`. */
 export const SET_OUTPUT = 'set-output.json';

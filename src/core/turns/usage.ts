@@ -1,7 +1,7 @@
 import { count } from '../text/words.ts';
 import type { Allowance, Usage } from './trace.ts';
 
-/** Undefined until an agent has reported something. A cost is null until one has reported a cost. */
+/** Adds two usages. The sum is undefined if neither was reported, and its cost is null if neither has a cost. */
 export function addUsage(a: Usage | undefined, b: Usage | undefined): Usage | undefined {
   if (!a || !b) return a ?? b;
   const costUsd = (a.costUsd ?? b.costUsd) === null ? null : inMicros((a.costUsd ?? 0) + (b.costUsd ?? 0));
@@ -29,7 +29,7 @@ function formatCost(usd: number): string {
   return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
 }
 
-/** So that 0.1 and 0.2 spend a budget of 0.3, and do not overdraw it. */
+/** Rounds to a millionth of a dollar, so that floating-point error does not make 0.1 + 0.2 exceed a budget of 0.3. */
 function inMicros(usd: number): number {
   return Math.round(usd * 1e6) / 1e6;
 }

@@ -7,8 +7,8 @@ import type { CheckpointStep, Option, Step, Workflow } from './workflow.ts';
 const cache = new WeakMap<CheckpointStep, Set<Step>>();
 
 /**
- * The steps below a gate that a consenting answer leads to, and that do not look at the answer before they run. They
- * are the ones that take a yes for granted. A step that only a "revise" leads to is not among them.
+ * The steps after a gate that assume consent: a consenting answer leads to them, and they do not check the answer
+ * before they run. A step that only a "revise" option leads to is not one of them.
  */
 export function stepsThatAssumeConsent(workflow: Workflow, gate: CheckpointStep): Set<Step> {
   const known = cache.get(gate);
@@ -19,7 +19,7 @@ export function stepsThatAssumeConsent(workflow: Workflow, gate: CheckpointStep)
     if (step.order <= gate.order) continue;
     const isGuarded = dependsOnAnswer(workflow, step, gate);
     if (!isGuarded) assuming.add(step);
-    // A jump or a stop that looks at the answer guards all that follows it.
+    // A jump or a stop that is conditional on the answer protects all the steps after it.
     if (isGuarded && alwaysJumps(step)) continue;
     for (const next of [...successorsOf(step), ...(step.when ? following(step) : [])]) reached.add(next);
   }

@@ -55,7 +55,7 @@ function fieldsWithin(step: Step, [field, id, ...rest]: string[]): StepField[] {
     : inner.map((any) => ({ step: any, field: undefined }));
 }
 
-/** Whether references read how a gate was answered. The note alone does not tell that. */
+/** Whether references read how a gate was answered. Reading only the answer's note does not count. */
 export function readsAnswer(
   workflow: Workflow,
   from: StepList,

@@ -7,7 +7,10 @@ export function passes(gate: CheckpointStep, { effect }: Option): boolean {
   return (jumpTarget(gate.list, effect.goto)?.order ?? -1) > gate.order;
 }
 
-/** Whether choosing an option says yes. Passing is not enough: a rejection may go on to a step that tidies up. */
+/**
+ * Whether choosing an option gives consent. Passing the gate is not enough, because a rejection may continue to a
+ * clean-up step.
+ */
 export function consents(gate: CheckpointStep, option: Option): boolean {
   if (option.consents !== undefined) return option.consents;
   if (option.id === 'approve') return true;
@@ -25,7 +28,10 @@ export function goesAhead(gate: CheckpointStep, option: Option): boolean {
   return passes(gate, option) || consents(gate, option);
 }
 
-/** Whether an option approves the content. At a gate that only offers a choice of ways on, each of those does. */
+/**
+ * Whether an option approves the content. If a gate has no consenting option and only offers a choice of paths, every
+ * option that passes without rejecting does.
+ */
 export function approves(gate: CheckpointStep, option: Option): boolean {
   return canConsent(gate) ? consents(gate, option) : passes(gate, option) && !refuses(option);
 }

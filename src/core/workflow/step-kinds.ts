@@ -13,8 +13,9 @@ interface Traits<S extends Step> {
 }
 
 /**
- * Code that treats several kinds alike asks this table, or switches over every kind with no default. Either way, the
- * compiler lists each place where a new kind needs a decision. Compare `kind` directly only to find one particular kind.
+ * Code that handles several kinds in the same way uses this table, or switches over every kind with no default. Either
+ * way, the compiler lists each place where a new kind needs a decision. Compare `kind` directly only to find one
+ * particular kind.
  */
 const TRAITS: { [S in Step as S['kind']]: Traits<S> } = {
   run: { isTask: true, hasBody: false, alwaysJumps: false },

@@ -101,7 +101,7 @@ export interface ScriptStep extends StepBase, TaskOptions {
 export interface AgentStep extends StepBase, TaskOptions {
   kind: 'agent';
   agent: string;
-  /** The prompt as written, which is to an agent step what the command is to a script. */
+  /** The prompt before its expressions are filled in. It counts as the step's code, as a script's command does. */
   promptSource: string;
   prompt: Computed;
   writes: Computed[];
@@ -116,7 +116,7 @@ export interface Option {
   effect: 'continue' | 'stop' | { goto: string };
   set: Record<string, Computed>;
   needsNote: boolean;
-  /** As the workflow wrote it. `consents()` gives what an option means where it is unsaid. */
+  /** The value in the YAML, if any. Use `consents()`, which also applies the default. */
   consents?: boolean | undefined;
 }
 

@@ -4,13 +4,16 @@ import type { Visit } from '../state.ts';
 
 type Gate = Visit<CheckpointStep>;
 
-/** A gate's visit if no `for_each` is left around it, and otherwise one branch for each item of the next. */
+/** A node in a tree with one level for each `for_each` around a gate. Only the leaves have `gate`. */
 interface Branch {
   gate?: Gate;
   items: Map<number, Branch>;
 }
 
-/** The latest answered visit to each gate, filed by loop item so that one item never looks through the others. */
+/**
+ * The latest answered visit to each gate. Visits are indexed by loop item, so that a lookup does not slow down in a
+ * long loop.
+ */
 export class AnsweredGates {
   readonly #byStep = new Map<CheckpointStep, Branch>();
 
@@ -28,14 +31,17 @@ export class AnsweredGates {
     for (const branch of this.#byStep.values()) yield* gatesIn(branch);
   }
 
-  /** The gates that `matters` picks, but for those of other items in the loops around a visit. */
+  /**
+   * The answered gates that `matters` selects. In a loop around both the gate and the visit, only the visit's own item
+   * counts.
+   */
   *around({ step, scope }: Visit, matters: (gate: CheckpointStep) => boolean): Generator<Gate> {
     for (const gate of this.#byStep.keys()) {
       if (matters(gate)) yield* gatesIn(this.#find(gate, scope.items.slice(0, sharedDepth(gate, step))));
     }
   }
 
-  /** An earlier visit to this loop may have had other items. Their approvals guard nothing now. */
+  /** Drops the approvals of items that an earlier visit to this loop had, and that are not in its new list. */
   forgetUnlistedItems({ step, scope, own }: Visit<GroupStep>): void {
     const listed = new Set(own.identities);
     for (const gate of this.#byStep.keys()) {
@@ -49,7 +55,7 @@ export class AnsweredGates {
   }
 }
 
-/** How many `for_each` loops hold both steps. */
+/** How many `for_each` loops contain both steps. */
 export function sharedDepth(a: Step, b: Step): number {
   return [...groupsAround(a)].filter((group) => group.loop?.type === 'for_each' && contains(group, b)).length;
 }

@@ -1,7 +1,7 @@
 import type { ContentEvent } from '../../runs/content-events.ts';
 import type { RunState, Visit } from '../state.ts';
 
-/** Folds what a step did with reviewed content into the run's state. */
+/** Applies an event about reviewed content to the run's state. */
 export function applyContentEvent(state: RunState, visit: Visit, event: ContentEvent): void {
   switch (event.type) {
     case 'content.observed':
@@ -28,7 +28,10 @@ function startRecheck(state: RunState, visit: Visit, reason: string): void {
   Object.assign(visit.own, { failures: 0, outdatedAttempts: visit.own.attempts.length });
 }
 
-/** A check that no longer passes ends the run, whatever its `on_error`: the steps after it counted on its passing. */
+/**
+ * A check that fails when it is run again ends the run, whatever its `on_error` says, because later steps relied on it
+ * passing.
+ */
 export function finishRecheck(state: RunState, visit: Visit): void {
   const reason = state.rechecks.get(visit) ?? '';
   state.rechecks.delete(visit);

@@ -14,7 +14,7 @@ import { sharedDepth } from './answered-gates.ts';
 type Gate = Visit<CheckpointStep>;
 type Reviewed = { id: string; visit: Visit | undefined };
 
-/** The passed gates whose content must still be as approved before a visit may start a process or a child. */
+/** The gates whose content must be unchanged since its approval before a visit may start a process or a child run. */
 export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
   if (state.conclusion) return [];
   const { step } = visit;
@@ -26,14 +26,20 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
   );
 }
 
-/** A step above a gate is on its way to being asked about, unless it or a group around it acts on the approval. */
+/**
+ * Whether a step, or a group around it, reads a gate's answer. An earlier step that does not is only revising the
+ * content, and needs no approval.
+ */
 function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
   const readsAnswer = ({ references }: Step): boolean =>
     references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
   return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
 }
 
-/** A rejection that let the run go on approved nothing, so a change to the content undoes nothing. */
+/**
+ * Whether a gate was rejected with an option that continues the run. Nothing was approved, so the content is free to
+ * change.
+ */
 function wasTurnedDown({ renewing }: RunState, gate: Gate): boolean {
   const { step, own } = gate;
   return (
@@ -47,13 +53,13 @@ function wasSentBack({ renewing }: RunState, gate: Gate): boolean {
   return gate.own.answer !== gate.own.approval && !renewing.has(gate);
 }
 
-/** Whether a parallel branch, or a run above, is already asking again a gate that this visit depends on. */
+/** Whether a parallel branch or a parent run is already asking again a gate that this visit depends on. */
 export function isAwaitingRenewal({ state, isBlockedByParent }: Frame, visit: Visit): boolean {
   if (isBlockedByParent && !state.conclusion) return true;
   return state.renewing.size > 0 && approvalsBefore(state, visit).some((gate) => state.renewing.has(gate));
 }
 
-/** The visits that a gate's `reviews` name, as they now are. A group stands for the steps inside it. */
+/** The latest visits to the steps that a gate's `reviews` name. A group is expanded to the steps inside it. */
 function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
   return (step.reviews ?? []).flatMap((review): Reviewed[] => {
     if (!('step' in review)) return [];
@@ -103,8 +109,9 @@ function shownOf(visit: Visit): { dir: string; author?: string } | { text: strin
 }
 
 /**
- * The agents that had a hand in what a gate reviews. Nothing says who wrote a file, or what a script or a child
- * took from the workspace, so anything but an agent's own output counts as the work of every agent so far.
+ * The agents that may have written what a gate reviews. Nothing records who wrote a file, or what a script or a child
+ * run took from the workspace. So any content other than an agent's own output counts as the work of every agent that
+ * has run so far.
  */
 export function authorsOf(state: RunState, gate: Gate): string[] {
   const authors = new Set<string>();
@@ -116,7 +123,7 @@ export function authorsOf(state: RunState, gate: Gate): string[] {
     else if (visit) isAnyones = true;
     if (visit?.kind === 'agent' && outputOf(visit)?.attached) authors.add(ANY_MCP_CALLER);
   }
-  // The user's own agent edits files with no turn at all, and may then start a run that reviews them.
+  // The user's own agent can edit files outside any turn, and then start a run that reviews them.
   if (hasPlaces && isStartedByAgent(state.created)) authors.add(ANY_MCP_CALLER);
   return [...new Set([...authors, ...(isAnyones ? state.agents : [])])];
 }

@@ -8,7 +8,10 @@ import { isAnsweredWith, type RunState, type Scope, type Visit } from '../state.
 
 type Gate = Visit<CheckpointStep>;
 
-/** Either the answers whose content must still be as it was for the yes to hold, or why there is no yes. */
+/**
+ * Either the gates that approved, whose content the caller must still check for changes, or the reason why there is no
+ * approval.
+ */
 type Verdict = { answeredGates: Gate[] } | { whyNot: string };
 
 /** Whether a person consented at a gate, for every item and every pass of the loops around it. */
@@ -20,14 +23,17 @@ export function consentAt(state: RunState, step: CheckpointStep): Verdict {
     : verdict;
 }
 
-/** The same for an approval, which may also come from an agent or a program that the gate admits. */
+/** Like `consentAt`, but also accepts an approval from an agent or a program that the gate admits. */
 export function approvalAt(state: RunState, step: CheckpointStep): Verdict {
   return everyAnswer(state, step, (gate, { option }) =>
     isAnsweredWith(step, gate.own.answer, approves) ? undefined : `was answered "${option}"`,
   );
 }
 
-/** Whether the answers that a visit goes by are all a person's consent. In a loop, those of its own item. */
+/**
+ * Whether a person consented in every answer to a gate that applies to a visit. In a loop, only the visit's own item
+ * counts.
+ */
 export function hasConsentFor(state: RunState, visit: Visit, step: CheckpointStep): boolean {
   const gates = [...state.gates.around(visit, (gate) => gate === step)];
   return (
@@ -51,13 +57,17 @@ function everyAnswer(
     const answer = gate?.own.answer?.answer;
     const fault = gate && answer ? objection(gate, answer) : 'was not answered';
     if (!gate || fault) return { whyNot: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
-    // A later pass of a `while` replaces this one's content. It was checked before each step of its own pass.
+    // Only the latest pass of a `while` is checked for changes. An earlier pass's content was checked before each step
+    // of that pass, and has been replaced since.
     if (state.gates.latest(step, gate.scope.items) === gate) answeredGates.push(gate);
   }
   return { answeredGates };
 }
 
-/** `scopes` are those of one pass through a list: one, or one for each branch of a parallel group. */
+/**
+ * Finds a gate's answers. `scopes` make up one pass through a list: a single scope, or one for each branch of a
+ * parallel group.
+ */
 function* answersIn(
   state: RunState,
   scopes: Scope[],
@@ -75,12 +85,15 @@ function* answersIn(
   } else yield { where, gate: first && earlierAnswer(state, first, step) };
 }
 
-/** Such a loop sends work back as a `goto` would, so only its last pass is the answer. */
+/**
+ * Whether a loop's condition reads the gate's answer. Such a loop sends work back for revision, so only its last pass
+ * counts.
+ */
 function repeatsUntilAnswered({ workflow }: RunState, { loop, body }: GroupStep, gate: CheckpointStep): boolean {
   return loop !== undefined && loop.type !== 'for_each' && readsAnswer(workflow, body, loop.condition.references, gate);
 }
 
-/** A gate that was skipped is covered by an earlier answer only if that answer is bound to content. */
+/** An earlier answer covers a skipped gate only if the gate reviews content, which can then be checked for changes. */
 function earlierAnswer(state: RunState, scope: Scope, step: CheckpointStep): Gate | undefined {
   const earlier = state.gates.latest(step, scope.items);
   return step.reviews?.length && earlier && earlier.serial < (scope.last?.serial ?? 0) ? earlier : undefined;

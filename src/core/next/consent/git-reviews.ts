@@ -12,7 +12,7 @@ import type { RunState, Visit } from '../state.ts';
 /** A run's own workflow and its children's, by name. */
 type Workflows = ReadonlyMap<string, { workflow: Workflow }>;
 
-/** A path that a gate will review, from the folder of the named workflow. */
+/** A path that a gate will review, relative to the folder of the named workflow. */
 export interface PredictedTree {
   workflow: string;
   path: string;
@@ -35,8 +35,8 @@ export function gitReviewsOf(workflow: Workflow): Map<Step, Computed[]> {
 }
 
 /**
- * The trees that a workflow's gates and its children's will review, as far as that can be worked out at the step
- * `from`. `contextFor` gives what the expressions of a step would see by now.
+ * The git trees that the gates of a workflow and its children will review, as far as their paths can be computed at the
+ * step `from`. `contextFor` gives the values that a step's expressions would see at this point.
  */
 export function* predictReviewedTrees(
   workflows: Workflows,
@@ -113,7 +113,7 @@ function withValues({ values, misses }: Context, more: Record<string, Json | und
   return { values: lazyMap(() => [...new Set([...values.keys(), ...Object.keys(more)])], get), misses };
 }
 
-/** The one result, or none if an expression has no value yet. */
+/** Returns the result in a list, or an empty list if an expression has no value yet. */
 export function ifKnown<T>(evaluate: () => T): T[] {
   return orElse(
     () => [evaluate()],

@@ -4,18 +4,18 @@ import type { Step, StepList, Workflow } from '../../workflow/workflow.ts';
 import { latestVisit, visitNamed } from '../lookup.ts';
 import type { RunState, Visit } from '../state.ts';
 
-/** Where a value can come from: `steps.id` as some list sees it, or a task whose `sets` fills a variable. */
+/** Where a value can come from: `steps.id` as seen from a list, or a task whose `sets` fills a variable. */
 type Source = { list: StepList; id: string } | { task: Step };
 
 interface Variables {
   setters: Map<string, Step[]>;
-  /** Filled in as they are asked for. */
+  /** A cache of each variable's sources, filled on demand. */
   sources: Map<string, Source[]>;
 }
 
 const variablesCache = new WeakMap<Workflow, Variables>();
 
-/** The visits whose output a visit's expressions read, at first hand or through variables. */
+/** The visits whose output a visit's expressions read, directly or through variables. */
 export function sourcesOf(state: RunState, { step, scope }: Visit): Visit[] {
   const indirect = namesUnder('vars', step).flatMap((name) => sourcesOfVariable(state.workflow, name));
   const visits = [...stepsReadBy(step), ...indirect].map((source) =>

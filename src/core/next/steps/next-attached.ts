@@ -2,7 +2,7 @@ import type { TaskStep } from '../../workflow/workflow.ts';
 import { type Command, type Frame, record } from '../command.ts';
 import type { Visit } from '../state.ts';
 
-/** What an attached turn needs of the engine. Undefined if the visit should go on as any other. */
+/** The commands for a turn that an MCP caller takes. Undefined if the visit should be handled like any other task. */
 export function nextInAttached(frame: Frame, visit: Visit<TaskStep>): Command[] | undefined {
   const { path } = visit;
   const turn = frame.state.attached.get(path);

@@ -20,7 +20,10 @@ export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
   return cancel || hasMoved || hasStepToStart ? [{ type: 'child', visit, cancel }] : [];
 }
 
-/** While a gate is asked again for it, a child starts nothing, but still takes in its own answers and its end. */
+/**
+ * While its parent asks a gate again, a child run starts no step. It is still driven to act on its own answers, and to
+ * end.
+ */
 export function nextInBlockedChild(visit: Visit<ChildStep>, renewal: Decision): Command[] {
   const { run, result, moves, parked } = visit.own;
   if (result) return record({ type: 'decision.withdrawn', decision: renewal.id, reason: 'The child run has ended.' });

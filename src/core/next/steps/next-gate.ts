@@ -21,7 +21,10 @@ export function nextInGate(frame: Frame, gate: Visit<CheckpointStep>, answered: 
   return finish(gate, 'succeeded', { set, exit: { type: 'goto', address } });
 }
 
-/** Acts on a gate that was asked again before `held` could start. The steps between the two do not run again. */
+/**
+ * Acts on the answer to a gate that was asked again before `blocked` could start. The steps between the gate and
+ * `blocked` do not run again.
+ */
 export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'checkpoint'>): Command[] {
   const gate = frame.state.visits.get(answered.renews?.gate ?? '');
   if (gate?.kind !== 'checkpoint' || !gate.own.approval) throw new Error(`${answered.id} renews no approval.`);
@@ -44,8 +47,8 @@ export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'
 }
 
 /**
- * The first step on the way from a gate to `held` that went by the gate's earlier answer. A new answer takes the run
- * back to it, or a step whose `when` asks for "approve" would start after a rejection.
+ * The first step between a gate and `blocked` that read the gate's earlier answer. A different answer takes the run
+ * back to that step. Otherwise a step whose `when` requires "approve" could start after a rejection.
  */
 function firstToReadAnswer({ workflow }: RunState, blocked: Visit, gate: CheckpointStep): Step | undefined {
   const around = [blocked.step, ...groupsAround(blocked.step)].reverse();

@@ -26,7 +26,7 @@ export function nextInGroup(frame: Frame, visit: Visit<GroupStep>, nextInScope: 
     return record({ type: 'loop.listed', path: visit.path, items: listItems(frame, visit) });
   }
   if (active.size < (visit.step.parallel ?? 1) && hasMore(frame, visit)) {
-    // Alone, so that no branch can end the group between this choice and its record.
+    // Return only this command, so that no branch can end the group before the new scope is recorded.
     return record({ type: 'scope.opened', path: visit.path, index: scopes.length });
   }
   return active.size > 0 ? open.flat() : finish(visit, 'succeeded');

@@ -25,7 +25,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   if (attached) return attached;
   const last = attempts.length > outdatedAttempts ? attempts.at(-1) : undefined;
   if (last && !last.result) return [];
-  // Output that was stopped for drift is never used: after `retry` the step runs, and is inspected, again.
+  // Output that a person rejected as drifted is never used. After `retry`, the step runs and is inspected again.
   const drift = last?.result?.drift;
   const isUsable = !drift || frame.state.decisions.get(drift.id)?.answer?.option === 'continue';
   if (last?.result?.status === 'succeeded' && isUsable)

@@ -66,7 +66,10 @@ export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prom
   };
 }
 
-/** A file that is named outright is read now, so that a run keeps it as it keeps its prompts. */
+/**
+ * Reads the instruction files whose paths are literal, so that they are saved in the run's snapshot along with its
+ * prompts.
+ */
 function saveInstructions(reader: Reader, { at }: StepBase, paths: string[]): void {
   for (const [index, path] of paths.entries()) {
     const found = path.includes(TEMPLATE_OPENING) ? undefined : reader.readFile(path);

@@ -18,8 +18,8 @@ export interface Compiled {
 }
 
 /**
- * Builds a workflow from its file, and reports there whatever keeps it from being built. The rules in `rules/`
- * are apart from this, so that a run's stored definition still opens when a later version adds a rule.
+ * Builds a workflow from its file, and reports in that file any problem that prevents it. The rules in `rules/` are
+ * checked separately, so that a run's stored definition still opens after a later version adds a rule.
  */
 export function compileWorkflow(
   name: string,

@@ -16,14 +16,14 @@ import type { StepList } from '../workflow.ts';
 /** Gives the text of a file in the workflow's folder, or why there is none. */
 export type ReadFile = (path: string) => { name: string; text: string } | { error: string };
 
-/** Where an expression stands, which decides the names it may use. */
+/** Where an expression is in the workflow, which decides the names that it may use. */
 export interface ExpressionSite {
   list: StepList;
   /** Whether `self` means something here. */
   self?: boolean;
 }
 
-/** An expression's references, kept to be checked once every step is known. */
+/** An expression's references, collected so that they can be checked once every step is known. */
 export interface Use extends ExpressionSite, Pick<Complaint, 'at' | 'elsewhere'> {
   references: Reference[];
 }
@@ -58,7 +58,7 @@ export class Reader {
     return source === undefined ? undefined : this.expression(source, at, from);
   }
 
-  /** Bare CEL if it is text; otherwise the value as written. */
+  /** Parses a string as a CEL expression without `${{ }}`. Any other value is read as `value` reads it. */
   formula(value: Json, at: Place, from: ExpressionSite): Computed {
     return typeof value === 'string' ? this.expression(value, at, from) : this.value(value, at, from);
   }
@@ -67,7 +67,7 @@ export class Reader {
     return mapValues(values ?? {}, (value, key) => this.formula(value, [...at, key], from));
   }
 
-  /** A value whose text may hold `${{ }}`. */
+  /** Parses a value whose strings may contain `${{ }}`. */
   value(value: Json, at: Place, from: ExpressionSite): Computed {
     return this.#read(at, from, () => parseValue(this.file.withSpelling(at, value), this.#names));
   }
@@ -76,7 +76,7 @@ export class Reader {
     return mapValues(values ?? {}, (value, key) => this.value(value, [...at, key], from));
   }
 
-  /** A template kept in its own file. A mistake in it is reported at its own line there. */
+  /** Parses a template from its own file. A mistake is reported at its line in that file. */
   templateFile(path: string, at: Place, from: ExpressionSite): { source: string; template: Computed } {
     const found = this.readFile(path);
     if ('error' in found) {

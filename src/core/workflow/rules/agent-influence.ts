@@ -4,7 +4,7 @@ import { variablesSetBy } from '../step-kinds.ts';
 import type { AgentStep, CheckpointStep, Step, StepList, Workflow } from '../workflow.ts';
 import { jumpsOf } from './jumps.ts';
 
-/** An agent step whose output these references read, at first hand or through variables and other steps. */
+/** An agent step whose output these references read, directly or through variables and other steps. */
 export function agentBehind(
   workflow: Workflow,
   from: StepList,
@@ -18,7 +18,7 @@ export function agentBehind(
       if (step.kind === 'agent') return step;
       if (seen.has(step) || (step.kind === 'checkpoint' && root === 'steps')) continue;
       seen.add(step);
-      // An answer is a person's own, but what its option sets may be taken from an agent.
+      // The answer comes from a person, but the variables that its option sets may come from an agent.
       const read =
         step.kind === 'checkpoint' ? step.options.flatMap(({ set }) => set[name]?.references ?? []) : step.references;
       const agent = agentBehind(workflow, step.list, read, seen);
@@ -41,7 +41,7 @@ export function agentDeciding(workflow: Workflow, gate: CheckpointStep): AgentSt
   return deciders.map((step) => agentBehind(workflow, step.list, step.when?.references ?? [])).find(Boolean);
 }
 
-/** The agent step that runs last before a gate, if no other gate has reviewed it or stands between them. */
+/** The last agent step before a gate, unless a gate without a timer comes between them. */
 export function agentBefore(workflow: Workflow, gate: CheckpointStep): AgentStep | undefined {
   const isSideBySide = (step: Step): boolean =>
     [...groupsAround(gate)].some(

@@ -5,11 +5,11 @@ import type { CheckpointStep, Outcome, Workflow } from '../workflow.ts';
 import { agentBefore, agentBehind, agentDeciding } from './agent-influence.ts';
 import { unknownStep } from './references.ts';
 
-/** Words by which an outcome says that someone agreed. */
+/** Matches the text of an outcome which says that someone approved something. */
 const CLAIMS_APPROVAL =
   /\b(approv(ed|es|al)|consent(ed|s)?|sign(ed|s)?[- ]off|authori[sz]ed|attested|(user|person|human|owner|operator|reviewer)s?\b[^.]{0,40}\b(confirm|accept|agree|review)(e?d|s))\b/i;
 
-/** A timer or an author must never pass for a person's consent. */
+/** Checks that neither a timer nor the content's author can stand in for a person's consent. */
 export function* gateRules({ workflow }: Compiled): Generator<Complaint> {
   for (const step of workflow.all.values()) if (step.kind === 'checkpoint') yield* checkGate(workflow, step);
   for (const outcome of workflow.outcomes) yield* checkOutcome(workflow, outcome);

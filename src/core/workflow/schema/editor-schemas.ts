@@ -19,7 +19,7 @@ export function editorSchemas(addedKeys: z.core.$ZodShape, sections: SettingsSec
 
 export function toJsonSchema(schema: z.ZodMiniType, title: string): unknown {
   const override = ({ jsonSchema, path }: { jsonSchema: Record<string, unknown>; path: unknown[] }): void => {
-    // Where text is wanted, `true` and `1.10` are read as typed, so an editor should not mark them.
+    // Where a string is expected, `true` and `1.10` are read as text, so an editor should not mark them as errors.
     const { type, enum: choices, pattern } = jsonSchema;
     const isFreeText = type === 'string' && !choices && (!pattern || new RegExp(String(pattern)).test('1.10'));
     if (isFreeText && path.at(-1) !== 'propertyNames') jsonSchema.type = ['string', 'number', 'boolean'];

@@ -42,7 +42,10 @@ const schemas = new WeakMap<z.core.$ZodShape, WorkflowSchema>();
 type WorkflowSchema = ReturnType<typeof workflowKeys<z.ZodMiniUnknown>>;
 export type WorkflowSpec = z.output<WorkflowSchema>;
 
-/** Leaves the steps unread: each is checked against the schema of its own kind, for a sharper message. */
+/**
+ * This schema does not check the steps. Each step is checked against the schema of its own kind, which gives a more
+ * precise error.
+ */
 export function workflowSchema(added: z.core.$ZodShape): WorkflowSchema {
   const schema = schemas.get(added) ?? workflowKeys(z.unknown(), added);
   schemas.set(added, schema);
