@@ -6,14 +6,19 @@ import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** The real paths of what a person consented to with a decision. None if it was answered in any other way. */
+/**
+ * The real paths of the content that a person consented to in a decision. Empty if it was answered in any other way.
+ */
 export function consentedPaths({ project, evidence }: Runtime, decision: Decision | undefined): string[] {
   const pathOf = (item: Content): string[] =>
     item.type !== 'step' ? [project.expand(item.path)] : item.dir ? [evidence.outputDir({ dir: item.dir })] : [];
   return decision && isConsentOfPerson(decision) ? existing(contentOf(decision).flatMap(pathOf)) : [];
 }
 
-/** What a person has just approved is no longer only an agent's work, for this run or a later one. */
+/**
+ * Deletes the records of agent writes that a person has just approved, so that scripts which run that content are no
+ * longer confined.
+ */
 export async function forgetApprovedWrites(runtime: Runtime, { db }: Writer, decision: Decision): Promise<void> {
   const approved = consentedPaths(runtime, decision);
   const run = approved.length > 0 && decision.run ? await findRun(db, decision.run) : undefined;

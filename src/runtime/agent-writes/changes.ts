@@ -8,16 +8,19 @@ const FILES_BETWEEN_YIELDS = 2000;
 
 export interface ChangeSearch {
   root: string;
-  /** A time on the same disk. No program can set a file's change time back. */
+  /** A timestamp from the same file system. It is compared with each file's ctime, which a program cannot set back. */
   since: number;
-  /** Each thing directly inside the root counts by itself, as in a run's workspace. */
+  /** If set, each entry directly inside the root is a separate part, as in a run's workspace. */
   isShared: boolean;
   /** Folders that another search covers. */
   skipped: string[];
   skipsRepositories: boolean;
 }
 
-/** The parts of a folder in which a file has changed, each with whether code has. A repository is a part of its own. */
+/**
+ * Finds the parts of a folder in which a file has changed, and says for each whether code has changed. A git repository
+ * is a separate part.
+ */
 export async function changedParts(search: ChangeSearch): Promise<Map<string, boolean>> {
   const parts = new Map<string, boolean>();
   const queue = [{ path: search.root, part: search.root }];
@@ -45,7 +48,10 @@ export function isInRepository(folder: string): boolean {
   return statOf(join(folder, '.git')) !== undefined;
 }
 
-/** A parallel step may remove what is being searched, and an agent may leave a folder that nobody can list. */
+/**
+ * Ignores errors, because a parallel step may remove what is being searched, and an agent may leave a folder that
+ * cannot be listed.
+ */
 function look(path: string, followsLink: boolean): { stats: Stats | undefined; names: string[] } {
   try {
     const stats = followsLink ? statOf(path) : lstatSync(path);

@@ -16,18 +16,20 @@ import { type Source, useOf } from '../reviewed/use.ts';
 import { consentedPaths } from './approve.ts';
 import { isStillThere, placeOf, topRunOf } from './track.ts';
 
-/** Why a script is confined like an agent, and how far it may then connect. */
+/** Why a script is confined like an agent, and which hosts it may then connect to. */
 export interface LikeAgent {
   because: Authorship;
   network: NetworkSetting;
 }
 
-/** A record with its absolute path. */
+/** An agent write together with its absolute path. */
 type Written = AgentWrite & { fullPath: string };
 
 type Copy = { source: string; copy: string };
 
-/** A script's job, confined like an agent if it runs in or from a place that one wrote to and no person has approved. */
+/**
+ * Confines a script like an agent, if it runs in or executes something that an agent wrote and no person has approved.
+ */
 export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>, job: Job): Promise<Job> {
   const written =
     visit.step.sandbox && run.runtime.settings().sandbox !== 'off' ? await unapprovedWrites(run, visit) : [];
@@ -65,7 +67,10 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   };
 }
 
-/** What the words with a wildcard stand for. One with no name in it is more likely a comment's or a sum's asterisk. */
+/**
+ * Expands the words that have a wildcard. A word with no letter or digit is skipped, because its `*` is probably part
+ * of a comment or a multiplication.
+ */
 async function matches(words: string[], folders: string[]): Promise<string[]> {
   const patterns = words.filter((word) => word.includes('*') && /\w/.test(word));
   if (patterns.length === 0) return [];
@@ -75,7 +80,7 @@ async function matches(words: string[], folders: string[]): Promise<string[]> {
   return (await Promise.all([...new Set(folders)].map((cwd) => glob(oneLevel, { ...options, cwd })))).flat();
 }
 
-/** The copies of an agent's code that a script is about to make, by where they will be. */
+/** The copies of an agent's code that a script is about to make, each with its source and destination. */
 function copiesOfCode(written: Written[], all: Targets[], cwd: string): Copy[] {
   return all
     .flatMap(({ copies }) => copies)
@@ -98,7 +103,7 @@ function isRunBy(
   { own, entered, started, passed }: { own: string } & Record<'entered' | 'started' | 'passed', string[]>,
 ): boolean {
   const isIn = (path: string): boolean => isInside(fullPath, path);
-  // Every script works in its workflow's folder unless it says otherwise, so that alone counts only if code was written.
+  // Every script works in its workflow's folder by default, so a write to that folder counts only if it included code.
   const isOwn = (path: string): boolean => isInside(path, own);
   if (!hasCode && isOwn(fullPath)) return false;
   if (started.some(isIn)) return true;
@@ -125,18 +130,25 @@ async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]
       .filter((write) => !gone.includes(write))
       .map((write) => ({ ...write, fullPath: project.expand(write.path) }))
       .filter(({ fullPath }) => !approved.some((place) => isInside(place, fullPath)))
-      // Every agent may write its workspace, and few do. That counts once its turn has shown what it changed.
+      // Every agent may write to its workspace, but few do. So the workspace counts only once the turn has ended and
+      // its changes are known.
       .filter(({ fullPath, pending, run: author }) => !pending || fullPath !== followed(evidence.workspace(author)))
   );
 }
 
-/** What a person has approved for this step, here or in a run above. It was checked just now to be unchanged. */
+/**
+ * The paths that a person has approved for this step, in this run or an ancestor. The caller has just checked that they
+ * are unchanged.
+ */
 function approvedPaths(run: ActiveRun, visit: Visit): string[] {
   const own = approvalsBefore(run.state, visit).flatMap((gate) => consentedPaths(run.runtime, gate.own.answer));
   return run.parent ? [...own, ...approvedPaths(run.parent.run, run.parent.visit)] : own;
 }
 
-/** The paths that a program can find in its environment, where the command itself does not show what becomes of them. */
+/**
+ * The paths in environment variables that the shell source does not expand. A program that the script starts could
+ * still read and run them.
+ */
 function throughEnvironment(
   step: ScriptStep,
   variables: Record<string, string>,
@@ -153,7 +165,9 @@ function throughEnvironment(
   );
 }
 
-/** A copy of an agent's code is still its code, although the script that made the copy ran none of it. */
+/**
+ * Records each copy that a script made of an agent's code as that agent's write, even though the script ran none of it.
+ */
 async function followCopies(run: ActiveRun, written: Written[], all: Targets[], cwd: string): Promise<void> {
   for (const { from, to, isClone } of all.flatMap(({ copies }) => copies)) {
     const source = followed(resolve(cwd, from));
@@ -167,7 +181,7 @@ async function followCopies(run: ActiveRun, written: Written[], all: Targets[], 
   }
 }
 
-/** Of several agents' lists, the hosts that are on all of them. */
+/** The hosts that all of these agents were allowed to reach. */
 function narrowest(writes: AgentWrite[]): NetworkSetting {
   const [first, ...others] = writes.map(({ network }) => network).filter((network) => network !== 'open');
   return first ? first.filter((host) => others.every((list) => list.includes(host))) : 'open';

@@ -16,8 +16,9 @@ export function topRunOf({ state: { created } }: ActiveRun): string {
 }
 
 /**
- * Before an agent starts, or a script that is confined like one, records all that it may write as written. So its work
- * is covered while it runs, and after a crash. `settleWrites` then narrows that to what did change. False for any other script.
+ * Before an agent (or a script confined like one) starts, records everything that it may write as if it had been
+ * written. Its work is then covered while it runs, and after a crash. `recordActualWrites` later narrows the records to
+ * what changed. Returns false for an ordinary script.
  */
 export async function recordPossibleWrites(
   run: ActiveRun,
@@ -36,12 +37,13 @@ export async function recordPossibleWrites(
   const roots = new Set(
     existing([output, ...(workspace ? [workspace] : []), ...writable, ...placedWritable(run, step, job)]),
   );
-  // The disk's own clock, which on a shared volume is not ours.
+  // Read the time from the file system, because a shared volume's clock may differ from this machine's.
   utimesSync(output, new Date(), new Date());
   const since = statSync(output).ctimeMs;
   await store.write(async ({ db }) => {
     for (const root of roots) {
-      // Side by side, each agent has a repository of its own in the workspace. The others' are not this one's work.
+      // In a parallel group, each agent has its own repository in the workspace. Changes in the other repositories are
+      // not this agent's work.
       const skipsRepositories =
         root === workspace && workdir !== undefined && workdir !== root && isInParallelGroup(run, step);
       await saveAgentWrite(db, {
@@ -59,7 +61,10 @@ export async function recordPossibleWrites(
   return true;
 }
 
-/** What a run's purpose lets a step write. The folders of a workflow's scripts are not for one that runs an agent's work. */
+/**
+ * The folders that a run's purpose lets a step write. In an ordinary run, a script that is confined like an agent gets
+ * none of them.
+ */
 export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Job): string[] {
   return likeAgent && !isSideRun(run.state.created) ? [] : (run.purpose.place(run, step).writable ?? []);
 }
@@ -84,7 +89,7 @@ export async function recordActualWrites(run: ActiveRun, attempt: string): Promi
   }
   await store.write(async ({ db }) => {
     for (const write of expected) await deleteAgentWrite(db, write);
-    // A change to data leaves the code that was written earlier where it is.
+    // A write that changed only data must not replace the record that the agent wrote code there earlier.
     const isNew = ({ path, agent, hasCode }: AgentWrite): boolean =>
       hasCode ||
       !known.some((it) => !it.pending && it.hasCode && it.path === path && it.agent === agent && isStillThere(run, it));

@@ -25,12 +25,12 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
   if (visit.kind === 'agent' && (run.state.attached.get(visit.path)?.open || run.isAttached(visit.step.agent))) {
     const ended = await (await import('../attached/attempt.ts')).advanceAttached(run, visit, signal);
     if (!ended) return;
-    // Another process may have begun the turn, so its inputs are profiled as they now are.
+    // Another process may have started the turn, so the inputs are inspected in their current state.
     const inspect = await beginInspection(run, visit, visit.own.attempts.at(-1)?.inputs ?? [], ended.folder.masker);
     return finishAttempt(run, visit, { ...ended, inspect }, ended.folder, ended.ending, 'cancelled');
   }
   const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
-  // A turn queues before its clearance, since an approval can go stale meanwhile.
+  // A turn waits for its agent before approvals are checked, because an approval can become stale during the wait.
   return visit.kind === 'agent'
     ? (await import('../turns/waiting/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
     : attempt();
@@ -82,7 +82,8 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       },
     );
     await job.close?.();
-    // A frozen owner may have lost the run meanwhile. It must find that out before it touches the evidence.
+    // If this process was suspended, another may have taken over the run. The commit detects that before any evidence
+    // is written.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
     if (mayHaveWritten) await recordActualWrites(run, folder.dir);

@@ -8,7 +8,10 @@ import type { ActiveRun } from '../engine/active-run.ts';
 import { ask } from '../engine/commands/gates.ts';
 import { mayStart } from '../reviewed/around-step.ts';
 
-/** Asks whatever a person must settle before an attempt. If there is nothing, gives the hash of the code to be run. */
+/**
+ * Opens any decision that must be answered before an attempt, and then returns undefined. If none is needed, returns
+ * the hash of the code to run.
+ */
 export async function checkBeforeAttempt(run: ActiveRun, visit: Visit<TaskStep>): Promise<string | undefined> {
   const { state } = run;
   const { step, scope, own } = visit;
@@ -20,7 +23,7 @@ export async function checkBeforeAttempt(run: ActiveRun, visit: Visit<TaskStep>)
   const now = await codeFiles(step, run.folder);
   const hash = codeHash(step, now);
   const changed = Object.keys({ ...before, ...now }).filter((path) => before[path] !== now[path]);
-  // Only a workflow's own code is the user's to edit meanwhile. A staged copy is there to be changed.
+  // A side run works in a staged copy whose code is expected to change, so nobody is asked about that.
   if (isSideRun(state.created)) return hash;
   if (changed.length === 0 || hash === state.acceptedCode.get(step.address)) return hash;
   return void ask(run, codeQuestion(state, visit, hash, list(changed)));

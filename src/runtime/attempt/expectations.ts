@@ -15,7 +15,10 @@ import type { ActiveRun } from '../engine/active-run.ts';
 
 type Verdict = Pick<AttemptResult, 'checks' | 'metrics'>;
 
-/** Checks a sealed attempt against the step's `expect`, and takes its metrics. Every check runs, so that a retry learns all that is wrong. */
+/**
+ * Checks a sealed attempt against the step's `expect`, and computes its metrics. Every check runs, so that a retry is
+ * told about all the failures.
+ */
 export async function checkExpectations(
   run: Pick<ActiveRun, 'runtime' | 'context' | 'state'>,
   visit: Visit<TaskStep>,
@@ -55,7 +58,7 @@ export async function checkExpectations(
       return value === undefined ? `${what} is not JSON` : schemaFault(what, json, value);
     });
   } else if (step.kind === 'agent' && isJsonRead(run.state.workflow, step)) {
-    // Found now, an unclear answer can be put right by a retry. Later it could only fail the step that reads it.
+    // An ambiguous reply that is found now can be fixed by a retry. Found later, it would fail the step that reads it.
     const unclear = orElse(
       () => void evidence.json(attempt),
       (cause) => cause,
@@ -92,7 +95,10 @@ export function describeFailedChecks(checks: CheckResult[]): string | undefined 
   return details.length > 0 ? details.join(' ') : undefined;
 }
 
-/** A file whose name does not say that it is JSON is text, unless its schema wants something else. */
+/**
+ * A file without a JSON extension is read as text. It is parsed as JSON only if its schema expects something other than
+ * a string.
+ */
 function asSchemaSees(value: Json, schema: Json): Json {
   const wantsText = !isObject(schema) || schema.type === undefined || schema.type === 'string';
   return typeof value === 'string' && !wantsText ? (tryParseJson(value, 'rounded') ?? value) : value;

@@ -18,7 +18,7 @@ import type { Ending } from './supervise.ts';
 
 type Judging = Pick<Job, 'judge'> & { changedEvidence?: (() => Promise<string | undefined>) | undefined };
 
-/** Seals what an attempt left, judges it, and records the result. */
+/** Seals an attempt's files, decides whether it succeeded, and records the result. */
 export async function finishAttempt(
   run: ActiveRun,
   visit: Visit<TaskStep>,
@@ -29,7 +29,7 @@ export async function finishAttempt(
 ): Promise<void> {
   const verdict = withConfinement(await judge(run, visit, job, folder, ending, stopping), visit.own.attempts.at(-1));
   const judged = masked(ending.report?.(verdict) ?? verdict, folder.masker);
-  // A step that fails on a full disk is not at fault, and should not spend a retry.
+  // A step that fails on a full disk is not at fault, and should not use up a retry.
   const isOutOfRoom = judged.status === 'failed' && isNearlyFull(folder.path());
   const result = isOutOfRoom ? judged : await job.inspect(judged);
   if (!isOutOfRoom) await job.after?.(result);

@@ -6,7 +6,10 @@ import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
-/** Takes an attempt's sealed result. It may add to its records, fail it, or have a person asked before it is used. */
+/**
+ * Receives an attempt's sealed result. It may add files to its records, fail it, or require a person's answer before
+ * the output is used.
+ */
 export type Inspecting = (result: AttemptResult) => Promise<AttemptResult>;
 
 /** Called before an attempt of a workflow's own step starts, while the inputs are still as the step will see them. */

@@ -14,36 +14,45 @@ import type { ActiveRun } from '../engine/active-run.ts';
 
 /** What one attempt runs. Scripts and agents differ only in how they fill this in. */
 export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
-  /** Variables and secrets beside the step's own, which win over them. */
+  /** Additional variables and secrets. The step's own override them. */
   env?: Record<string, string>;
   secrets?: Record<string, string>;
   agent?: string;
   /** Set for a script that runs what an agent wrote. */
   likeAgent?: LikeAgent;
-  /** It may write a trace. */
+  /** Set if the process may write a trace. */
   traced?: boolean;
-  /** It winds up when it is asked to stop. */
+  /** Set if the process shuts down cleanly when it is asked to stop. */
   stopsWhenAsked?: boolean;
-  /** Behind a network list, it opens the sandbox's ports itself, which saves starting a program for that. */
+  /**
+   * Set if the process opens the sandbox's ports itself when it has a network allow-list, so no separate program has
+   * to.
+   */
   opensPorts?: boolean;
-  /** The hosts that it reaches under any `network`, given the attempt's whole environment. */
+  /** The hosts that the job may reach whatever its `network` says, given the attempt's whole environment. */
   services?(env: Record<string, string>): string[];
-  /** What it may write in the sandbox, beyond the rule for its kind. */
+  /** Paths that the job may write in the sandbox, in addition to the defaults for its kind of step. */
   writable?: string[];
-  /** What it may read and not write. */
+  /** Paths that the job may read but not write. */
   readOnly?: string[];
-  /** The words of the commands that it starts, such as its MCP servers. It sees the programs among them. */
+  /**
+   * The words of the commands that the job starts, such as its MCP servers. The programs among them are made visible in
+   * the sandbox.
+   */
   programs?: string[];
   hidden?: string[];
-  /** Files that look empty. git refuses to work in a folder that has a hidden one. */
+  /**
+   * Files that appear empty in the sandbox. They are not hidden, because git refuses to work in a folder with a hidden
+   * file.
+   */
   blanked?: string[];
-  /** Ends a turn's authority. Nothing that it made is read before this. */
+  /** Revokes a turn's access to its tools. This must happen before any of its output is read. */
   close?(): Promise<void>;
-  /** Adds what a turn used and said to its sealed result. If that fails it, nothing more is checked. */
+  /** Adds a turn's usage and reply to its sealed result. If this fails the attempt, no other check runs. */
   judge?(result: AttemptResult): Promise<AttemptResult>;
-  /** Is told the final result, just before it is recorded. */
+  /** Called with the final result, just before it is recorded. */
   after?(result: AttemptResult): Promise<void>;
-  /** Is shown the trace as it arrives. If this stops the job, `judge` says why. */
+  /** Called with each chunk of the trace. Returning true stops the job, and `judge` then gives the reason. */
   shouldStop?: ((trace: Buffer) => boolean) | undefined;
 }
 
@@ -56,7 +65,7 @@ export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, fo
   };
 }
 
-/** The evidence has the input masked, so a script reads that file only if nothing was masked in it. */
+/** The copy in the evidence is masked, so a script reads its input from that file only if nothing was masked in it. */
 function standardInput(folder: AttemptFolder, text: string): string | Buffer {
   const path = folder.writeRecord(STDIN, text);
   return folder.record(STDIN).isMasked ? Buffer.from(text) : path;
@@ -64,7 +73,7 @@ function standardInput(folder: AttemptFolder, text: string): string | Buffer {
 
 export function workdirOf(run: ActiveRun, step: TaskStep, context: Context): string | undefined {
   const path = step.workdir ? resolve(run.folder, render(step.workdir, context)) : run.purpose.place(run, step).cwd;
-  // It is made when a step first needs it, which may be now.
+  // The workspace is created when a step first needs it, which may be now.
   if (path === run.runtime.evidence.workspace(run.id)) mkdirSync(path, { recursive: true });
   const needed = path ?? (step.kind === 'run' ? run.folder : undefined);
   if (needed && !statOf(needed)?.isDirectory()) throw new StepError(`The folder ${needed} is not there to work in.`);

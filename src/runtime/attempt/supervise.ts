@@ -4,30 +4,33 @@ import type { WaitingShell } from '../../host/process/shells.ts';
 
 /** How long output may still arrive after the shell has exited, as from `> >(tee log)`. */
 const LATE_OUTPUT_MS = 500;
-/** How long a process that was asked to stop has to do so, before it is ended like any other. */
+/** How long a process that was asked to stop has to exit, before it is killed. */
 const GRACEFUL_STOP_MS = 2500;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 export interface Supervision {
-  /** The attempt's folder, by which its processes are known. */
+  /** The attempt's folder, which identifies its processes. */
   folder: string;
   timeoutMs: number;
-  /** Resolves when it is to be cut short. */
+  /** Resolves when the process should be stopped early. */
   stopped: Promise<unknown>;
-  /** It stops when it is asked to. */
+  /** Set if the process shuts down cleanly when it is asked to stop. */
   stopsWhenAsked?: boolean | undefined;
-  /** Takes a group that still has members when its shell exits. Without this they are ended. */
+  /** Called with a process group that still has members when its shell exits. If this is undefined, they are killed. */
   adopt: ((group: ProcessGroup) => void) | undefined;
 }
 
 export interface Ending {
   code: number;
   cause: 'exit' | 'timeout' | 'abort';
-  /** Adds to the judged result what was seen of it from outside: the hosts that it asked for. */
+  /** Adds to the attempt's result the hosts that the process tried to reach. */
   report?(result: AttemptResult): AttemptResult;
 }
 
-/** Releases a process and sees it out. If it is cut short, this resolves only when all that it started is gone. */
+/**
+ * Lets a waiting process start, and waits for it to end. If it is stopped early, this resolves only when everything
+ * that it started has exited.
+ */
 export async function supervise(shell: WaitingShell, supervision: Supervision): Promise<Ending> {
   const { folder, timeoutMs, stopped, stopsWhenAsked, adopt } = supervision;
   const targets = { groups: [shell.group], folder, watched: true };
@@ -42,7 +45,7 @@ export async function supervise(shell: WaitingShell, supervision: Supervision): 
   const isOutputOpen = drained !== undefined && (await firstOf(drained, LATE_OUTPUT_MS)) !== 'exit';
 
   if (cause === 'exit' && (isOutputOpen || hasProcesses(shell.group))) {
-    // What a failed attempt left must not run beside the next one.
+    // Processes left by a failed attempt must not run alongside the next attempt.
     if (adopt && code === 0) adopt(shell.group);
     else await endProcesses(targets);
   }

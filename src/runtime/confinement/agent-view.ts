@@ -14,10 +14,10 @@ import type { ActiveRun } from '../engine/active-run.ts';
 import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../step-inputs/paths.ts';
 import { evidenceView } from './evidence-view.ts';
 
-/** How much of a prompt or of stdin is searched for paths that are handed to the step. */
+/** How much of a prompt or of stdin is searched for paths that are passed to the step. */
 const SEARCHED_BYTES = 4 * 1024 * 1024;
 
-/** Completes the layout of a step that is confined as an agent, with all that it may see. Nothing else exists for it. */
+/** Adds to a sandbox's layout everything that a step confined as an agent may see. Nothing else is visible to it. */
 export async function agentView(
   run: ActiveRun,
   visit: Visit<TaskStep>,
@@ -71,7 +71,10 @@ async function readPaths(run: ActiveRun, visit: Visit<TaskStep>): Promise<string
   return paths;
 }
 
-/** The prompt names the knowledge files that do not fit in it, and the user may have linked them in from elsewhere. */
+/**
+ * The prompt refers by path to knowledge files that do not fit in it, so they must be visible even if they are links to
+ * other folders.
+ */
 function linkedKnowledge(run: ActiveRun): string[] {
   const folder = join(run.folder, 'knowledge');
   if (!statOf(folder)?.isDirectory() || plantedLink(run, folder)) return [];
@@ -79,11 +82,11 @@ function linkedKnowledge(run: ActiveRun): string[] {
   return [folder, ...links.map(({ path }) => join(folder, path)).filter((path) => !plantedLink(run, path))];
 }
 
-/** The files that its command and its MCP servers name: any in the project, and programs elsewhere. */
+/** The files named by a step's command and its MCP servers: any file in the project, and only programs elsewhere. */
 function programsOf(run: ActiveRun, step: TaskStep, job: Job, home: string): string[] {
   const { project } = run.runtime;
   const words = [...(job.args ?? []), ...(job.programs ?? [])].filter(isAbsolute);
-  // Outside a workflow's own run, a script's command may be an agent's work.
+  // In a side run, a script's command may have been written by an agent, so it must not widen the sandbox.
   const isByUser = step.kind === 'agent' || !isSideRun(run.state.created);
   const named = (isByUser ? wordsOf(job.script).read : []).flatMap(
     (word) => fullPath(word, job.cwd, { HOME: home, WORKFLOW_DIR: run.folder }) ?? [],

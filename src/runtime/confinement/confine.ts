@@ -15,7 +15,7 @@ import { hasSandbox } from './has-sandbox.ts';
 import { stepNetwork } from './network.ts';
 import { removedFolders } from './removed-folders.ts';
 
-/** Bubblewrap takes 9,000 arguments, and a mount is three. */
+/** Bubblewrap accepts at most 9,000 arguments, and each mount takes three. */
 const MAX_MOUNTS = 2500;
 
 /** The sandbox for one attempt. Undefined if it runs without one. */
@@ -29,7 +29,7 @@ export async function confine(
   const { project, evidence } = run.runtime;
   const { readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
   const of = step.kind === 'run' && !strict && !job.likeAgent ? 'script' : 'agent';
-  // Only a sandbox keeps a step offline, so no setting switches that one off.
+  // Only a sandbox can keep a step offline, so no setting turns off the sandbox of an offline step.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
   const defining = [
     ...definitionFiles(run),
@@ -49,7 +49,7 @@ export async function confine(
       `The step is given ${mounts.length} separate files and folders, and a sandbox takes ${MAX_MOUNTS}. In "reads", name a folder in place of its files.`,
     );
   const named = [...guardedPaths(project, access.writable), ...defining];
-  // Of a link, both it and what it leads to.
+  // For a symbolic link, protect both the link and its target.
   const guarded = [...new Set([...named.map(inRealFolder), ...existing(named)])];
   const network = offline ? 'none' : stepNetwork(run, step, job);
   const removes = of === 'script' ? removedFolders(run, visit, job) : [];
@@ -64,7 +64,7 @@ async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base:
   return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, pendingFile(run.runtime, outputDir));
 }
 
-/** The run's own YAML and prompt files, which may lie anywhere. */
+/** The run's own YAML and prompt files, which may be in any folder. */
 function definitionFiles({ runtime: { project }, snapshot }: ActiveRun): string[] {
   return [...snapshot.values()].flatMap((saved) => [
     project.expand(saved.file),

@@ -16,23 +16,31 @@ import { findRun } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { plantedLink } from '../step-inputs/paths.ts';
 
-/** Each attempt that is shown by itself takes a mount, and a long loop has thousands. */
+/** How many recent attempts are visible when each needs its own mount. A long loop has thousands, too many to mount. */
 const RECENT_ATTEMPTS = 32;
-/** Past this many in one attempt, its folder of masked copies is shown in place of its outputs. */
+/**
+ * If an attempt has more masked files than this, its whole folder of masked copies is mounted in place of its outputs.
+ */
 const MAX_MASKED_FILES = 200;
 
 type View = Required<Pick<Layout, 'visible' | 'replaced' | 'hidden'>>;
 
 export interface EvidenceAccess {
-  /** Its prompt or stdin, and its variables. A related run's path in these is handed to it. */
+  /**
+   * The step's prompt or stdin, and its variables. If these mention a path in a related run, the step may see that
+   * path.
+   */
   texts: string[];
-  /** Real paths under `runs/` that it is granted. */
+  /** The real paths under `runs/` that the step is explicitly given. */
   granted: string[];
-  /** The names of the secrets that it was given. */
+  /** The names of the secrets that the step is given. */
   secrets: string[];
 }
 
-/** What a step that is confined as an agent sees of `runs/`: its own run and what it is handed, with secrets masked. */
+/**
+ * What a step that is confined as an agent sees of `runs/`: its own run and the paths that are passed to it, with
+ * secrets masked.
+ */
 export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, access: EvidenceAccess): Promise<View> {
   const { evidence, store } = run.runtime;
   const root = followed(evidence.root);
@@ -54,12 +62,13 @@ export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, acces
     workspaces.push(...wanted.filter((path) => overlaps(path, workspace)).map((path) => deeper(path, workspace)));
   }
 
-  // An attempt that runs beside this one has no masked copies until it is sealed.
+  // A parallel attempt has no masked copies until it is sealed, so it may be visible only to a step that has all the
+  // secrets.
   const seesAllSteps = !isParallel(run) || run.secrets().names.every((name) => access.secrets.includes(name));
   const isChosen = (attempt: AttemptRecord, index: number): boolean =>
     seesAllSteps || index >= own.length - RECENT_ATTEMPTS || used.has(attempt) || isWanted(attempt);
   const chosen = own.filter(isChosen);
-  // Values pass to a script unaltered, so it reads the files of the steps that it refers to as they were written.
+  // A script gets values unmasked, so it also gets the unmasked files of the steps that it refers to.
   const isData = (attempt: AttemptRecord): boolean =>
     visit.step.kind === 'run' && !isSideRun(run.state.created) && (used.has(attempt) || others.includes(attempt));
   const masked = [...chosen, ...others].filter((attempt) => !isData(attempt));
@@ -67,7 +76,7 @@ export async function evidenceView(run: ActiveRun, visit: Visit<TaskStep>, acces
   return {
     visible: [...(seesAllSteps ? [evidence.path(run.id, 'steps')] : []), ...steps, ...workspaces],
     replaced: masked.flatMap((attempt) => maskedCopies(run, attempt, access.secrets)),
-    // Files past the limit of an attempt were never searched for secrets.
+    // An attempt that exceeded the limit on files is hidden, because some of its files were never searched for secrets.
     hidden: masked.filter(({ result }) => result?.incomplete).map((attempt) => evidence.outputDir(attempt)),
   };
 }
@@ -82,7 +91,10 @@ function maskedCopies({ runtime: { evidence } }: ActiveRun, attempt: AttemptReco
   }));
 }
 
-/** Texts may hold what an agent wrote, so a path in them counts only if it is a related run's, or among the run's inputs. */
+/**
+ * The paths of evidence that are passed to a step. An agent may have written these texts, so a path counts only if it
+ * belongs to a related run, or is in the run's inputs.
+ */
 async function passedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Promise<string[]> {
   const { db } = run.runtime.store;
   const { created } = run.state;
@@ -102,7 +114,7 @@ async function passedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Pro
   );
 }
 
-/** The paths in a text that lead into an attempt's folder or a workspace, as far as they exist. */
+/** The paths in a text that lead into an attempt's folder or a workspace, each shortened to the part that exists. */
 function pathsIn({ runtime: { evidence } }: ActiveRun, text: string): string[] {
   const rests = text.split(`${evidence.root}/`).slice(1);
   return [

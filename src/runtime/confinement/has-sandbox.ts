@@ -6,10 +6,13 @@ import { sandboxObstacle } from '../../host/sandbox/availability/probe.ts';
 import type { Confinement } from '../../host/sandbox/confinement.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** A step did not start because the host has no sandbox, which is no fault of the step's or its agent's. */
+/** A step did not start because this machine has no sandbox. Neither the step nor its agent is at fault. */
 export class NoSandbox extends StepError {}
 
-/** Whether a step runs in a sandbox. Where `auto` finds none, only a script runs, and the user is told the first time. */
+/**
+ * Whether a step runs in a sandbox. If `sandbox: auto` finds none, agents are refused, and scripts run with a one-time
+ * warning.
+ */
 export function hasSandbox(runtime: Runtime, of: Confinement['of']): boolean {
   const { settings, project, warn } = runtime;
   if (settings().sandbox === 'off') return false;

@@ -12,13 +12,16 @@ import { networkOwner } from './network.ts';
 
 export interface NetworkFilter {
   launch: Partial<Launch>;
-  /** Cuts every connection that is still open. */
+  /** Closes every connection that is still open. */
   close(): Promise<void>;
-  /** Adds the hosts to the attempt's result, and to a failure the line that would allow them. */
+  /**
+   * Adds the reached and refused hosts to the attempt's result. For a failure, it also adds the YAML that would allow
+   * them.
+   */
   report(result: AttemptResult): AttemptResult;
 }
 
-/** Puts one attempt behind its network list. */
+/** Starts the proxy that limits one attempt to its network allow-list. */
 export async function startNetworkFilter(
   step: TaskStep,
   launch: AllowListLaunch,

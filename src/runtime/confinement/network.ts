@@ -13,7 +13,10 @@ export function stepNetwork(run: ActiveRun, step: TaskStep, job: Job): Network {
   return hosts === 'open' ? hosts : { hosts, services: job.services?.(job.env ?? {}) ?? [] };
 }
 
-/** With no sandbox, an agent's default list falls away with the rest. A limit that somebody wrote down does not. */
+/**
+ * Without a sandbox, an agent's default allow-list is not enforced. A limit that the user has declared must not be
+ * ignored, so the step is refused.
+ */
 export function requireNoLimit({ settings }: Runtime, step: TaskStep): void {
   const declared = declaredNetwork(step, settings().agents);
   if (declared === undefined || declared === 'open') return;
@@ -23,7 +26,7 @@ export function requireNoLimit({ settings }: Runtime, step: TaskStep): void {
   );
 }
 
-/** Where a step's `network` is written, or would be. */
+/** Names the place where a step's `network` is declared, or should be. */
 export function networkOwner(step: TaskStep): string {
   return step.kind === 'agent' && !step.network
     ? `the agent "${step.agent}" in countersign.yaml`

@@ -7,10 +7,16 @@ import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { useOf } from '../reviewed/use.ts';
 
-/** A command with none of these words, and no path to a script, removes nothing that we could tell. */
+/**
+ * A quick test that avoids parsing. No removal can be detected in a command that has none of these words and no path to
+ * a script.
+ */
 const MAY_REMOVE = /\b(rm|rmdir|mv|worktree)\b|[./]/;
 
-/** The real paths of the folders that a script's command, or a script that it names, says that it removes or renames. */
+/**
+ * The real paths of the folders that a script removes or renames, according to its command and the script files that it
+ * names.
+ */
 export function removedFolders(run: ActiveRun, visit: Visit, { script, cwd }: Job): string[] {
   if (!MAY_REMOVE.test(script)) return [];
   const { variables = {}, sources = [] } = useOf(run, visit);

@@ -25,7 +25,9 @@ export const CONTENT_CHANGED = 'content_changed';
 
 type Decided = Extract<DecisionEvent, { type: 'decision.decided' }>;
 
-/** Records an answer, or throws why not. Of two that race, the one that takes the stream's lock first wins. */
+/**
+ * Records an answer, or throws the reason why it is refused. If two answers race, the first to lock the stream wins.
+ */
 export async function recordAnswer(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<Decision> {
   const { via: _, ...actor } = viewer;
   const { personChannels } = runtime.settings();
@@ -60,7 +62,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
   return outcome;
 }
 
-/** A note is a value of the run that waits for it, so it is recorded as that run's other values are. */
+/** Masks the secrets in an answer's note, in the same way as the other values of the run that waits for it. */
 async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decided): Promise<Decided> {
   const run = waitingRun(asked);
   if (!run || decided.note === null || asked.status !== 'open') return decided;
@@ -69,7 +71,10 @@ async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decide
   return maskForJournal(runtime.evidence, run, decided, () => masker);
 }
 
-/** Records that an open decision was shown to a person, or to a program that may answer it. Anything else is no event. */
+/**
+ * Records that an open decision was shown to a person, or to a program that may answer it. Nothing is recorded for
+ * other viewers.
+ */
 export async function recordPresentation(runtime: Runtime, id: string, viewer: Viewer): Promise<Decision> {
   const { personChannels } = runtime.settings();
   const { via, ...to } = viewer;
@@ -81,6 +86,6 @@ export async function recordPresentation(runtime: Runtime, id: string, viewer: V
     if (decision.status !== 'open' || wasShownTo(decision, viewer)) return decision;
     return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id, ...(via && { via }) });
   });
-  // On a full disk it can still be read, and does not count as shown.
+  // On a full disk the decision can still be read, but does not count as shown.
   return (await recording.catch(unlessDiskFull)) ?? asked;
 }

@@ -16,9 +16,9 @@ import { captureTree, hashOfTree } from './git-content.ts';
 export const MISSING = 'missing';
 
 /**
- * Hashes what a gate reviews. A file or a diff is also copied into `folder`, from the same bytes that were hashed,
- * so that what a person is shown is what the answer is bound to, but for the secrets that the copy masks. A step's
- * output is evidence already.
+ * Hashes what a gate reviews. A file or a diff is also copied into `folder` from the same bytes that were hashed, so a
+ * person sees exactly what their answer covers, apart from masked secrets. A step's output needs no copy, because it is
+ * already evidence.
  */
 export async function capture(
   runtime: Runtime,
@@ -50,7 +50,10 @@ export async function capture(
   return content;
 }
 
-/** Says what differs from the content of an open decision. What cannot be read is refused, and not taken for a change. */
+/**
+ * Describes how the content of an open decision has changed, if it has. Content that cannot be read throws an error,
+ * and does not count as a change.
+ */
 export async function changeSinceAsked(runtime: Runtime, decision: Decision): Promise<string | undefined> {
   const { id, run, status, unmasked } = decision;
   if (status !== 'open') return undefined;
@@ -65,8 +68,8 @@ export async function changeSinceAsked(runtime: Runtime, decision: Decision): Pr
 }
 
 /**
- * Says what differs from the content that a decision is bound to, if anything. `now` may name newer visits. Checks
- * that are made together can share `read`, so that what several decisions review is read once.
+ * Describes the first difference between the content that a decision covers and the content now, if there is one. `now`
+ * may name newer visits. Checks that are made together can share the cache `read`, so that each item is read once.
  */
 export async function firstChange(
   runtime: Runtime,
@@ -91,7 +94,10 @@ export async function firstChange(
   return now.length === bound.length ? undefined : 'The reviewed steps changed';
 }
 
-/** Reads the disk, even for sealed evidence: with no sandbox, a later step can write there. */
+/**
+ * Hashes a subject from the disk. Even sealed evidence is read again, because a later step without a sandbox can write
+ * to it.
+ */
 export async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
   const { project, evidence } = runtime;
   if (subject.type !== 'step') {

@@ -8,9 +8,9 @@ import type { Runtime } from '../runtime.ts';
 
 type Tree = Subject & { type: 'git' };
 
-/** Hashes a git tree, and writes its diff and a record of what that shows into `folder`. */
+/** Hashes a git tree. Writes its diff into `folder`, along with a record of what the diff shows. */
 export async function captureTree(runtime: Runtime, tree: Tree, folder: string, masker: Masker): Promise<Content> {
-  // Every tree that was there a moment ago has been given a base.
+  // Every tree that existed a moment ago was given a base, so this one has just been created.
   if (!tree.base) throw new StepError(`The folder ${tree.path} appeared while it was being read.`);
   const { reviewTree } = await import('../../host/git/index.ts');
   const { project, evidence } = runtime;
@@ -24,7 +24,10 @@ export async function captureTree(runtime: Runtime, tree: Tree, folder: string, 
   return { ...tree, hash, snapshot, shown: await putJson(evidence, `${folder}/shown.json`, shown) };
 }
 
-/** Of a tree that was shown, the hash also changes if anything else has been staged or committed since. */
+/**
+ * Hashes a git tree. For a tree that was shown to a reviewer, the hash also changes if anything else has been staged or
+ * committed since.
+ */
 export async function hashOfTree(runtime: Runtime, { path, base, shown }: Tree): Promise<string> {
   const { hashOfFiles, hashSinceReview } = await import('../../host/git/index.ts');
   const { project, evidence } = runtime;
@@ -34,7 +37,7 @@ export async function hashOfTree(runtime: Runtime, { path, base, shown }: Tree):
     : hashOfFiles(place, base && readJson(evidence, base));
 }
 
-/** The hash of a tree that is as its base. Undefined if it differs, or cannot be read. */
+/** The hash of a tree that is identical to its base. Undefined if it differs, or cannot be read. */
 export async function hashAtBase(runtime: Runtime, { path, base }: Tree): Promise<string | undefined> {
   if (!base) return undefined;
   const { hashIfUnchanged } = await import('../../host/git/index.ts');

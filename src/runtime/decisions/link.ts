@@ -13,7 +13,7 @@ export function consoleLink({ settings }: Pick<Runtime, 'settings'>, path: strin
 }
 
 /**
- * A link to the page for one decision. Whoever holds it can answer as a person, so it is never recorded, logged or
+ * A link to the page for one decision. Anyone who has it can answer as a person, so it is never recorded, logged or
  * given to an agent. Undefined without `public_url`.
  */
 export async function decisionLink(signer: Signer, decision: string): Promise<string | undefined> {
@@ -29,7 +29,9 @@ export async function checkLink(signer: Signer, decision: string, key: string): 
   return signer.clock.now() < Number(expires) * 1000 ? 'good' : 'expired';
 }
 
-/** Goes in the page's form and nowhere else, so that an answer which carries it was given from this link's page. */
+/**
+ * A signature that appears only in the form on a link's page. An answer that includes it must have come from that page.
+ */
 export function pageReceipt(signer: Signer, key: string): Promise<string> {
   return sign(signer, `shown ${key}`);
 }
@@ -38,7 +40,10 @@ export async function isPageReceipt(signer: Signer, key: string, given: string):
   return isSame(given, await pageReceipt(signer, key));
 }
 
-/** Goes in the address that an answer's sender is sent on to, so that only they are told that it was theirs. */
+/**
+ * A signature for the URL that a person is redirected to after answering, so that only they are told that the answer
+ * was theirs.
+ */
 export function answerReceipt(signer: Signer, decision: string): Promise<string> {
   return sign(signer, `answered ${decision}`);
 }
@@ -47,7 +52,7 @@ export async function isAnswerReceipt(signer: Signer, decision: string, given: s
   return isSame(given, await answerReceipt(signer, decision));
 }
 
-/** In hex, which no chat app's markup takes a part of. */
+/** Signatures are hexadecimal, because chat apps treat characters such as `_` in a link as formatting. */
 async function sign({ store }: Signer, text: string): Promise<string> {
   return createHmac('sha256', await linkKey(store.db))
     .update(text)

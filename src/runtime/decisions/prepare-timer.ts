@@ -3,8 +3,8 @@ import { readClock } from '../../core/time/clock.ts';
 import type { Runtime } from '../runtime.ts';
 
 /**
- * Where decisions are announced, a soft gate's time must not run while nobody can know of it. Elsewhere it starts now, with a
- * reading that will show whether the clock is set later.
+ * Decides when a gate's timer starts. If a feature announces decisions, the timer waits until someone can know about
+ * the question. Otherwise it starts now, with a clock reading that will reveal a later change of the system clock.
  */
 export function prepareTimer({ settings, clock, features }: Runtime, question: Question): Question {
   if (question.kind !== 'checkpoint' || !question.timer) return question;

@@ -15,12 +15,15 @@ export async function readDecision(reader: StoreReader, id: string): Promise<Dec
   return decision;
 }
 
-/** The run that waits for a decision, in whose stream it lives. One that holds no run lives with its workflow. */
+/**
+ * The run that waits for a decision, whose stream has the decision's events. Null if no run waits, in which case they
+ * are in the workflow's stream.
+ */
 export function waitingRun({ run, path }: Decision): string | null {
   return path === null ? null : run;
 }
 
-/** A decision as it stands, with its stream locked so that it stays that way. */
+/** Reads a decision and locks its stream, so that it cannot change during this transaction. */
 export async function lockDecision(tx: Writer, id: string): Promise<Decision> {
   const decision = await readDecision(tx, id);
   const run = waitingRun(decision);
@@ -46,7 +49,7 @@ export async function recordOn(
   return evolveDecision(decision, recorded);
 }
 
-/** Withdraws an open decision whose content has changed, and gives the reason that it recorded. */
+/** Withdraws an open decision whose content has changed, and returns the reason that it recorded. */
 export async function withdrawChanged(
   runtime: Runtime,
   tx: Writer,
@@ -59,8 +62,8 @@ export async function withdrawChanged(
 }
 
 /**
- * The only place where a default is applied, whoever's call brought us here. If the clock has been set, the deadline
- * is moved first.
+ * Applies a gate's default option if its timer has run out. No other code does this. If the system clock was changed,
+ * the deadline is adjusted first.
  */
 export async function expireIfOverdue(runtime: Runtime, tx: Writer, decision: Decision): Promise<Decision> {
   const event = nextTimerEvent(decision, readClock(runtime.clock));

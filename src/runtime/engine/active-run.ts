@@ -16,46 +16,50 @@ import type { Runtime } from '../runtime.ts';
 import type { Ledger } from './ledger.ts';
 
 export interface DriveOptions {
-  /** Ends the run's processes, and leaves it to be resumed. */
+  /** Aborting this ends the run's processes, and leaves the run ready to be resumed. */
   signal?: AbortSignal | undefined;
-  /** Told of each durable event, of the run and of its children. */
+  /** Called with each event of the run and of its children, once it is committed. */
   onEvent?: ((run: RunState, event: Recorded) => void) | undefined;
   /** The run's definitions, if the caller has just built them. */
   snapshot?: Snapshot | undefined;
   parent?: ParentRun | undefined;
 }
 
-/** What a child run asks of the run above it, whose approvals cover the child's steps too. */
+/**
+ * A child run's access to its parent. The parent's approvals cover the child's steps too, so the child must check them.
+ */
 export interface ParentRun {
   run: ActiveRun;
   /** The visit that waits for the child. */
   visit: Visit;
-  /** True if one of its gates is being asked again. */
+  /**
+   * Asks again any gate of the parent whose approval is stale. Resolves to true if the child must wait for the answer.
+   */
   renewStaleApproval(use: () => Use): Promise<boolean>;
   whySkipped(use: () => Use, isBelowFinally: boolean): Promise<string | undefined>;
   recordRemovals(): Promise<void>;
 }
 
-/** Why driving stopped. After `waiting` this process still owns the run, until it calls `release`. */
+/** Why `drive` returned. After `waiting`, this process still owns the run until it calls `release`. */
 export type DriveResult = 'ended' | 'waiting' | 'interrupted' | 'owned_elsewhere';
 
 /** The reason on a command's abort signal. */
 export type Stopping = 'cancelled' | 'interrupted';
 
-/** A run that this process owns, as the code that carries out its commands sees it. */
+/** A run that this process owns, with everything that is needed to execute its commands. */
 export class ActiveRun {
   readonly runtime: Runtime;
   readonly ledger: Ledger;
   readonly snapshot: Snapshot;
   readonly purpose: Purpose;
-  /** Drives another run, such as a child, under the same caller. */
+  /** Drives another run, such as a child, with this run's abort signal and event listener. */
   readonly drive: (run: string, options?: DriveOptions) => Promise<DriveResult>;
-  /** The groups of finished scripts that left something running. They end when the run does, or parks. */
+  /** The process groups of finished scripts that left something running. They are killed when the run ends or parks. */
   readonly background: ProcessGroup[] = [];
   parent: ParentRun | undefined;
-  /** What its steps printed and wrote, as expressions read it. */
+  /** Reads what the run's steps printed and wrote, for use in expressions. */
   outputs: EvidenceReader;
-  /** Set once a run above has found a stale approval. The run then starts nothing more, and parks. */
+  /** Set once an ancestor has found a stale approval. This run then starts no more steps, and parks. */
   isBlockedByParent = false;
   readonly shells: Shells;
   #lastMasker: Masker | undefined;
@@ -90,7 +94,7 @@ export class ActiveRun {
     return contextAt(this.state, this.outputs, site);
   }
 
-  /** Whether an MCP caller takes an agent's turns. It takes only those of a workflow's own steps. */
+  /** Whether an MCP caller takes an agent's turns. That is never so in a side run. */
   isAttached(agent: string): boolean {
     return !isSideRun(this.state.created) && this.runtime.settings().agents.get(agent)?.kind === 'attached';
   }
@@ -101,7 +105,10 @@ export class ActiveRun {
     return now;
   }
 
-  /** The settings name the agents' secrets. A run must be able to record its events while that file has an error. */
+  /**
+   * The masker for events. If the settings file has an error, this uses the last good masker, because the run must
+   * still be able to record its events.
+   */
   journalMasker(): Masker {
     try {
       return this.secrets().masker;
@@ -113,5 +120,5 @@ export class ActiveRun {
   }
 }
 
-/** How often an owner looks for what other processes have written, and for what has fallen due. */
+/** How often a run's owner checks for events from other processes, and for timers that are due. */
 export const WATCH_MS = 100;

@@ -5,7 +5,10 @@ import type { RunCreated } from '../../core/runs/run-events.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
-/** Adds to a run's stream. If that ends the run, its workflow's stream, which the caller has locked first, says where. */
+/**
+ * Appends to a run's stream. If that ends the run, its last hash is also recorded in the workflow's stream, which the
+ * caller must have locked first.
+ */
 export async function appendToRun(
   runtime: Runtime,
   tx: Writer,

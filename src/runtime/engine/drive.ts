@@ -30,16 +30,19 @@ import { recover } from './recover.ts';
 import { relocateRun } from './relocate-run.ts';
 
 const MAX_OVERDUE_WATCHES = 80;
-/** A run sleeps through a back-off this short. For a longer one it parks. */
+/** A run waits in its process for a retry delay up to this length. For a longer one it parks. */
 const MAX_SLEEP_MS = 60_000;
-/** Steps that start no process never yield by themselves. */
+/** Commit once this many events are staged, because steps that start no process never yield to the event loop. */
 const MAX_BACKLOG = 500;
-/** These would be wrong after an answer or a request to cancel that the owner has not seen yet. */
+/**
+ * These events would be wrong after an answer or a cancellation that the owner has not yet seen, so they are recorded
+ * only if no other process has written.
+ */
 const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'turn.ended', 'run.finished']);
 
 type Work = Extract<Command, { visit: unknown }>;
 
-/** Claims a run and carries it as far as it can go. */
+/** Takes ownership of a run, and executes it until it ends, waits or is interrupted. */
 export async function drive(runtime: Runtime, id: string, options: DriveOptions = {}): Promise<DriveResult> {
   if (runtime.driving.has(id)) return 'owned_elsewhere';
   runtime.driving.add(id);
@@ -63,7 +66,7 @@ class Driver {
   readonly #signal: AbortSignal | undefined;
   /** The commands in flight, by the path of their visit. */
   readonly #busy = new Map<string, { controller: AbortController; done: Promise<void> }>();
-  /** Stops the run's children when it stops for any cause. */
+  /** Aborts the child runs when this run stops for any reason. */
   readonly #halt = new AbortController();
   #failure: { error: unknown } | undefined;
   #wake: () => void = () => {};
@@ -105,7 +108,8 @@ class Driver {
       const result = await this.#loop();
       if (result) return result;
     } catch (error) {
-      // Outside a step, this is an earlier owner's attempt that is still at work. The run must not go on beside it.
+      // Here, `ProcessesLeft` means that an earlier owner's attempt is still running. The run must not continue
+      // alongside it.
       const isLeft = error instanceof ProcessesLeft;
       this.#fail(isLeft ? new CountersignError('host', error.message, { code: 'processes_left' }) : error);
     } finally {
@@ -117,7 +121,10 @@ class Driver {
     return this.#interrupt();
   }
 
-  /** A store that stops answering is given up on before another worker can be handed the run. */
+  /**
+   * Polls for timers and for other processes' events. If the store stops answering, this fails the run before another
+   * worker can take it over.
+   */
   #watch(): () => void {
     const { runtime, ledger } = this.#run;
     let overdue = 0;
@@ -140,7 +147,7 @@ class Driver {
     };
   }
 
-  /** Undefined if it was interrupted. */
+  /** Resolves to undefined if the run was interrupted. */
   async #loop(): Promise<DriveResult | undefined> {
     const { ledger, state, runtime } = this.#run;
     const isAttached = (agent: string): boolean => this.#run.isAttached(agent);
@@ -158,7 +165,8 @@ class Driver {
       const events = commands.flatMap((command) => (command.type === 'record' ? [command.event] : []));
       const [first] = commands;
       if (events.length > 0) {
-        // What is recorded may change what else should happen, so the other commands are asked for afresh.
+        // These events may change what should happen next, so the other commands are dropped and `next` is called
+        // again.
         await this.#record(events, otherWrites);
       } else if (first?.type === 'conclude') {
         const conclusion = await conclusionOf(this.#run, first.exit);
@@ -191,7 +199,10 @@ class Driver {
     );
   }
 
-  /** Comes before the run is recorded as ended or parked: if this process dies after that, nobody takes it over. */
+  /**
+   * Kills background processes. This must happen before the run is recorded as ended or parked, because nobody would
+   * clean up after a crash later on.
+   */
   async #endBackground(): Promise<void> {
     const { runtime, background, shells, id } = this.#run;
     try {
@@ -200,7 +211,7 @@ class Driver {
       const targets = { groups: background.splice(0), folder: runtime.evidence.path(id) };
       if (targets.groups.length > 0)
         await endProcesses(targets).catch((error) => {
-          // The step that started them succeeded, so the run's result stands.
+          // The step that started these processes succeeded, so this is only a warning.
           if (!(error instanceof ProcessesLeft)) throw error;
           runtime.warn(`${id}: ${error.message}`);
         });
@@ -225,7 +236,7 @@ class Driver {
     this.#busy.set(path, { controller, done });
   }
 
-  /** Until something happens. A back-off looks at the clock again at each watch, in case the clock has jumped. */
+  /** Sleeps until something happens. A timed wait wakes at every poll, in case the system clock has changed. */
   #sleep(ms: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = ms < Infinity ? setTimeout(resolve, Math.min(ms, WATCH_MS)) : undefined;
@@ -258,7 +269,10 @@ class Driver {
     await Promise.all([...this.#busy.values()].map(({ done }) => done));
   }
 
-  /** Leaves the run queued, with the cause. Any cause but a signal or a full disk is then thrown. */
+  /**
+   * Records why the run was interrupted, which leaves it queued. Then rethrows the cause, unless it was a signal or a
+   * full disk.
+   */
   async #interrupt(): Promise<DriveResult> {
     const { ledger } = this.#run;
     const error = this.#failure?.error;

@@ -8,12 +8,13 @@ import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
 /**
- * Does what has fallen due: defaults overdue gates, and wakes runs whose back-off is over. It starts no step, so
- * every command can call it. Several processes may tick at once; each row is acted on once. True if anything was due.
+ * Applies the default of overdue gates, and wakes runs whose wait is over. It starts no step, so every command can call
+ * it. Several processes may call it at once, and each item is still handled only once. Returns true if anything was
+ * due.
  */
 export async function tick(runtime: Runtime): Promise<boolean> {
   const { store, clock } = runtime;
-  // Every running timer is looked at, since a clock that was set back leaves none of them due.
+  // Check every running timer, and not only those that are due: if the clock was set back, none would appear due.
   const timed = await decisionsWithDeadline(store.db);
   const reading = timed.length > 0 ? readClock(clock) : undefined;
   const gates = timed.filter((decision) => reading && nextTimerEvent(decision, reading));

@@ -8,20 +8,20 @@ import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import { appendToRun } from './append.ts';
 
-/** Another process has claimed the run. This one must stop its steps and write nothing more. */
+/** Another process has taken over the run. This one must stop its steps and write nothing more. */
 export class OwnershipLost extends Error {}
 
 export interface LedgerListener {
-  /** The masker for the run's secrets as they now are. */
+  /** The masker for the current values of the run's secrets. */
   masker(): Masker;
-  /** Events that are now durable, in the order that they were applied, and masked as the journal has them. */
+  /** Called with events once they are committed, in the order that they were applied and with secrets masked. */
   onEvents(events: Recorded[]): void;
-  /** Another writer changed the state. */
+  /** Called when an event from another process has changed the state. */
   onOtherWrite(): void;
   onError(error: unknown): void;
 }
 
-/** An event to record only if the number of events from other writers is still `moves`. */
+/** An event to record only if the number of events from other processes is still `otherWrites`. */
 interface Guarded {
   event: Event;
   otherWrites: number;
@@ -36,9 +36,10 @@ interface Appended {
 }
 
 /**
- * The owner's way into a run's stream. A staged event changes the state at once, and is committed with all the
- * others of the same turn of the event loop. So a step's end and the next one's start share one commit. Whatever
- * has an effect outside the journal awaits `commit` first. The state has real values, and the journal masked ones.
+ * How a run's owner writes to the run's stream. A staged event changes the state at once, and is committed together
+ * with the others from the same turn of the event loop, so one step's end and the next step's start share a commit.
+ * Await `commit` before doing anything that has an effect outside the journal. The state has real values, and the
+ * journal has masked ones.
  */
 export class Ledger {
   readonly state: RunState;
@@ -64,7 +65,10 @@ export class Ledger {
     return this.#staged.length;
   }
 
-  /** Only for events that mean the same before or after anything another process may write. */
+  /**
+   * Applies an event now, and commits it soon. Use this only for an event that stays correct whatever another process
+   * writes meanwhile.
+   */
   stage(event: Event, by = ENGINE): void {
     const recorded = newEvent(this.#runtime, by, event);
     apply(this.state, recorded);
@@ -72,12 +76,15 @@ export class Ledger {
     this.#flush ??= setImmediate(() => this.commit().catch(this.#listener.onError));
   }
 
-  /** Makes what is staged durable, and takes in what others have written. */
+  /** Commits the staged events, and applies any events that other processes have written. */
   async commit(): Promise<void> {
     await this.#inTurn(() => (this.#staged.length > 0 ? this.#write() : this.#catchUp()));
   }
 
-  /** Records an event only if nobody else has written since `moves` was read. An answer must not be overtaken. */
+  /**
+   * Records an event only if no other process has written since `otherWrites` was read, so that an answer or a
+   * cancellation is never missed.
+   */
   commitIfNoOtherWrites(event: Event, otherWrites: number): Promise<boolean> {
     return this.#inTurn(() => this.#write({ event, otherWrites }));
   }
@@ -101,7 +108,7 @@ export class Ledger {
     const batch = this.#staged;
     this.#staged = [];
     const { foreign, own, last, head } = await this.#append(batch, guarded).catch((error) => {
-      // Keep them: after a full disk, the same events are committed once there is room.
+      // Keep the events staged, so that after a full disk they are committed once there is room.
       this.#staged = [...batch, ...this.#staged];
       throw error;
     });
@@ -139,7 +146,7 @@ export class Ledger {
   }
 }
 
-/** The epoch check: a claim that this owner did not write has raised the epoch past its own. */
+/** Throws if another process has recorded `run.claimed`, which means that it now owns the run. */
 function checkEpoch(foreign: Recorded[]): Recorded[] {
   if (foreign.some(({ type }) => type === 'run.claimed')) throw new OwnershipLost();
   return foreign;

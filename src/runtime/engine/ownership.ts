@@ -9,7 +9,7 @@ import { whyStillQueued } from '../runs/queue.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import type { DriveResult } from './active-run.ts';
 
-/** `taken_over` means that the last owner died at work, and may have left processes behind. */
+/** `taken_over` means that the previous owner died while it was running, and may have left processes behind. */
 type OwnershipResult = 'claimed' | 'taken_over' | 'ended' | 'owned_elsewhere';
 
 export async function readRun(reader: StoreReader, id: string): Promise<RunSummary> {
@@ -18,7 +18,10 @@ export async function readRun(reader: StoreReader, id: string): Promise<RunSumma
   return run;
 }
 
-/** Makes this process the run's one owner, under a new epoch. Whoever owns a run may take its children. */
+/**
+ * Makes this process the run's only owner, and increases the run's epoch. A child run can always be taken, because only
+ * its parent's owner drives it.
+ */
 export async function takeOwnership(runtime: Runtime, id: string): Promise<OwnershipResult> {
   const owner = await runtime.owners.self();
   const run = await readRun(runtime.store, id);
@@ -37,7 +40,10 @@ export async function lockWithWorkflow(
   await tx.lock(runStream(id));
 }
 
-/** `claim`, in a transaction. Call `lockWithWorkflow` first, so that of two runs that may not overlap, only one is claimed. */
+/**
+ * `takeOwnership` inside a transaction. Call `lockWithWorkflow` first, so that if two runs may not overlap, only one of
+ * them is taken.
+ */
 export async function takeOwnershipIn(
   runtime: Runtime,
   tx: Writer,
@@ -59,8 +65,8 @@ export async function takeOwnershipIn(
 }
 
 /**
- * Lets go of a waiting run, which then holds no process. False if it has moved meanwhile: whoever moved it saw a
- * living owner and left the run to it, so the caller must drive on.
+ * Gives up ownership of a waiting run. Returns false if the run has been woken meanwhile: the process that woke it saw
+ * a live owner and left the run alone, so the caller must keep driving it.
  */
 export async function release(runtime: Runtime, id: string): Promise<boolean> {
   const self = await runtime.owners.self();
@@ -73,7 +79,7 @@ export async function release(runtime: Runtime, id: string): Promise<boolean> {
   });
 }
 
-/** Drives a run as far as it goes, and lets go of it if it then waits. */
+/** Drives a run until it ends or waits, and releases it if it waits. */
 export async function driveAndRelease(
   runtime: Runtime,
   id: string,

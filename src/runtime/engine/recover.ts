@@ -14,7 +14,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
     isTask(visit) ? visit.own.attempts.map((attempt) => ({ visit, attempt })) : [],
   );
   const open = all.filter(({ attempt }) => !attempt.result && !attempt.attached);
-  // A finished step too may have left something in the background.
+  // If the owner died, finished steps may also have left processes in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
   if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
   if (ownerDied) removeMirrors(project, run.id);

@@ -4,7 +4,10 @@ import { relocatedEvent, relocatedEvidence, relocation } from '../../core/next/r
 import { statOf } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** A run's events and evidence, with the absolute paths in them leading to where the project's files are now. */
+/**
+ * A run's events and evidence, with their absolute paths updated if the project has moved or a workflow has been
+ * renamed.
+ */
 export function relocateRun(
   { project, evidence }: Runtime,
   events: Recorded[],

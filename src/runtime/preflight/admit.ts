@@ -9,8 +9,8 @@ import { recordBeforeBeginning } from './before-beginning.ts';
 import type { ReadyRun } from './run-preflight.ts';
 
 /**
- * What stands between owning a workflow's run and driving it, whoever set it off: its preflight, if it has not begun,
- * and a folder that no promotion has left half new. It gives a `DriveResult` if the run is not to be driven now.
+ * Prepares an owned run for driving, however it was started. Runs its preflight if it has not begun, and finishes any
+ * interrupted promotion in its workflow's folder. Returns a `DriveResult` if the run should not be driven now.
  */
 export async function admit(
   runtime: Runtime,
@@ -23,7 +23,8 @@ export async function admit(
   try {
     ready = { events, snapshot: given ?? openSnapshot(runtime, definitionOf(events)) };
   } catch (error) {
-    // With no definition it can take no step. It must still be possible to cancel it, or it would stay active for good.
+    // Without its definition the run cannot take a step. A cancellation must still end it, or it would stay active
+    // forever.
     const result = await recordBeforeBeginning(runtime, run, [{ type: 'run.interrupted', reason: messageOf(error) }]);
     if (result) return result;
     throw error;

@@ -20,7 +20,7 @@ export function watchForCancel(
     const fresh = await store.events(runStream(run), known.length);
     if (fresh.some(({ type }) => type === 'run.cancel_requested' || type === 'run.claimed')) abort();
   };
-  // A store that cannot be read fails the work itself, which says why.
+  // Errors are ignored here, because an unreadable store also fails the preflight itself, which reports the cause.
   const timer = setInterval(() => look().catch(() => {}), WATCH_MS);
   outer?.addEventListener('abort', abort);
   if (outer?.aborted || cancellationIn(known)) abort();
@@ -32,8 +32,9 @@ export function watchForCancel(
 }
 
 /**
- * Writes to a run that this process owns and is not yet driving. If it has passed to another, or someone has asked
- * to cancel it, that stands instead, and is given back. A run that ends here runs no `finally` step.
+ * Records events in a run that this process owns but is not yet driving. If another process has taken the run, or
+ * someone has cancelled it, the events are dropped and that result is returned. A run that ends here runs no `finally`
+ * step.
  */
 export async function recordBeforeBeginning(
   runtime: Runtime,

@@ -31,7 +31,10 @@ interface Progress extends ReadyRun {
   problems?: Problem[];
 }
 
-/** Lets each feature prepare a run's workflow, and every one that it would start. The run then has their new YAML, or does not begin. */
+/**
+ * Lets each feature prepare a run's workflow and all its child workflows. The run then either begins with their updated
+ * YAML, or does not begin.
+ */
 export async function runPreflight(
   runtime: Runtime,
   given: ReadyRun,
@@ -84,7 +87,7 @@ async function prepareAll(
 
   const prepared = new Set<string>();
   for (;;) {
-    // A change can give a workflow other children, so the next one is looked for afresh.
+    // Preparing a workflow can change its children, so the next one is looked up in the latest snapshot each time.
     const definition = [...progress.snapshot.values()].find((each) => !prepared.has(each.workflow.name));
     if (!definition) return undefined;
     prepared.add(definition.workflow.name);

@@ -2,14 +2,14 @@ import type { ShownCopy } from '../../core/decisions/decision.ts';
 import { readRange, statOf } from '../../host/files/files.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** How much of a diff one view carries. Past that it says so, and where the whole is. */
+/** The most of a diff that one view includes. A longer diff is marked as truncated, and `diff_path` has all of it. */
 const DIFF_BYTES = 1024 * 1024;
 
 export interface DiffView {
   /** A unified diff, with secrets masked. Empty if nothing changed. */
   diff: string;
   diff_truncated: boolean;
-  /** A secret in it is shown as `***`. The files have the real value. */
+  /** Set if a secret in the diff is shown as `***`. The files have the real value. */
   diff_masked: boolean;
   diff_path: string | null;
 }

@@ -6,19 +6,28 @@ import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
 import type { TurnKind } from '../turns/kind.ts';
 
-/** What a purpose gives one step, beyond its own output folder and the run's workspace. All paths are absolute. */
+/**
+ * Where a step works and what it may access, beyond its own output folder and the run's workspace. All paths are
+ * absolute.
+ */
 export interface Placement {
-  /** Where it works, unless it has a `workdir`. Otherwise a script works in the run's folder, and an agent in its output folder. */
+  /**
+   * The step's working directory, unless it has a `workdir`. By default a script works in the run's folder, and an
+   * agent in its output folder.
+   */
   cwd?: string;
-  /** These win over the step's own variables, and over `WORKFLOW_DIR` and `STATE_DIR`. */
+  /** These override the step's own variables, and also `WORKFLOW_DIR` and `STATE_DIR`. */
   env?: Record<string, string>;
   writable?: string[];
-  /** An agent sees these, and no step writes them. Of a run's folder it sees the workspace and the sealed attempts. */
+  /**
+   * Paths that an agent may read, and no step may write. In a run's folder, it sees only the workspace and the sealed
+   * attempts.
+   */
   readOnly?: string[];
-  /** It sees the attempts that its prompt names, in any run of its workflow. */
+  /** If set, the step sees the attempts that its prompt names, from any run of its workflow. */
   readsPastRuns?: boolean;
   hidden?: string[];
-  /** Folders that look empty, but for what the step is given inside them, such as its own output folder. */
+  /** Folders that appear empty, except for paths inside them that the step is given, such as its own output folder. */
   emptied?: string[];
   /** Confines a script as an agent is: it sees and writes only what it is given. */
   strict?: boolean;
@@ -30,23 +39,26 @@ export interface Placement {
 
 /** What a run is for, which decides where its steps work and what its agents are told and may call. */
 export interface Purpose {
-  /** The folder that stands for the workflow's own, such as a staged copy. Paths in its steps are from there. */
+  /** A folder to use in place of the workflow's own, such as a staged copy. Paths in the steps are relative to it. */
   folder?(run: ActiveRun): string;
   place(run: ActiveRun, step: TaskStep): Placement;
-  /** Asked for only when a step is an agent's, so that other runs load none of its code. */
+  /** Called only for an agent step, so that runs without agents do not load the code for turns. */
   turn(run: ActiveRun): TurnKind | Promise<TurnKind>;
 }
 
 /** A kind of run that a feature starts about a workflow. */
 export interface SideRunKind {
   name: PurposeName;
-  /** Asked for only when such a run is driven. */
+  /** Called only when a run of this kind is driven. */
   purpose(): Promise<Purpose>;
-  /** For runs that work in a staged copy, which a worker sees to once their command has gone. */
+  /** For runs that work in a staged copy. A worker calls these once the command that started the run has exited. */
   staged?: {
-    /** Goes on with a run that was parked, as at a usage limit, and has been woken. */
+    /** Resumes a run that was parked, for example at a usage limit, and has been woken. */
     resume(runtime: Runtime, run: RunSummary, signal: AbortSignal): Promise<void>;
-    /** Records that a run was cut off. The run has ended, and the caller has the staging lock. */
+    /**
+     * Records that a run was interrupted and will not be resumed. The run has ended, and the caller has the staging
+     * lock.
+     */
     giveUp(runtime: Runtime, run: RunSummary, reason: string): Promise<void>;
   };
 }

@@ -14,14 +14,17 @@ import { type Creation, createRun } from '../runs/create-run.ts';
 import { requestCancel } from '../runs/request-change.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** Steps that are run about a workflow, and are not its own. `yaml` must be a valid workflow. */
+/**
+ * A run of steps that a feature provides about a workflow, in place of the workflow's own. `yaml` must be a valid
+ * workflow.
+ */
 export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'alongside'> {
   id: string;
   workflow: string;
   purpose: PurposeName;
   subject: JsonObject;
   inputs?: JsonObject;
-  /** Secrets to mask beside its own and those that the workflow names now. */
+  /** More secrets to mask, in addition to those of these steps and of the workflow. */
   masks?: string[];
 }
 
@@ -43,12 +46,15 @@ export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: 
   return driveAndRelease(runtime, id, () => drive(runtime, id, { signal, onEvent }));
 }
 
-/** When a parked run can go on. Undefined if it waits for someone, and not for a time. */
+/** When a parked run can continue. Undefined if it waits for an answer, and not for a time. */
 export function nextWakeTime({ store }: Runtime, id: string): Promise<number | undefined> {
   return firstWake(store.db, id);
 }
 
-/** A step that was cut off cannot go on in its copy: run again on what it had half done, it might do some work twice. */
+/**
+ * Whether any attempt of a run was interrupted. Such a run cannot resume in its staged copy, because repeating a
+ * half-finished step might do some work twice.
+ */
 export function wasCutOff({ visits }: RunHistory): boolean {
   const attempts = [...visits.values()].flatMap((visit) => visit.attempts);
   return attempts.some(({ result }) => !result || ['interrupted', 'cancelled'].includes(result.status));

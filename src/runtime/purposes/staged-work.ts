@@ -12,13 +12,13 @@ import type { Runtime } from '../runtime.ts';
 
 const REPLY_BYTES = 4000;
 
-/** Masks what the engine says of a side run, as that run's own logs are masked. */
+/** The masker for the engine's messages about a side run. It masks the same secrets as that run's logs do. */
 export function maskerFor({ project, environment, settings }: Runtime, { created }: RunHistory): Masker {
   const secrets = new Secrets(project, environment);
   return secrets.masker(secretsToMask(created.masks ?? [], settings(), secrets));
 }
 
-/** Keeps changes as a diff in a run's evidence. Null if there is nothing to show. */
+/** Saves changes as a diff in a run's evidence. Null if there is nothing to show. */
 export async function saveDiff(
   { evidence }: Runtime,
   run: string,
@@ -29,13 +29,13 @@ export async function saveDiff(
   return (await evidence.put(path, diffOf([compared].flat()), masker)) ?? null;
 }
 
-/** A kept diff as what a decision shows, and binds its answer to. Nothing if its run has been pruned. */
+/** Turns a saved diff into the content of a decision. Empty if the diff's run has been pruned. */
 export function diffContent({ project, evidence }: Runtime, diff: EvidenceRef | null): Content[] {
   if (!diff || !statOf(evidence.path(diff.path))) return [];
   return [{ type: 'file', path: project.shorten(evidence.path(diff.path)), hash: diff.hash, snapshot: diff }];
 }
 
-/** The end of what a run's last agent said. */
+/** The end of the last reply that an agent gave in a run. */
 export function lastReply({ evidence }: Runtime, { visits }: RunHistory): string {
   const turn = [...visits.values()].flatMap(({ attempts }) => attempts).findLast(({ agent }) => agent);
   const bytes = turn?.result?.exitCode === 0 ? (turn.result.records[STDOUT]?.bytes ?? 0) : 0;

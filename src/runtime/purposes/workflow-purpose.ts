@@ -16,7 +16,7 @@ export const WORKFLOW_PURPOSE: Purpose = {
   turn: async () => (await import('../turns/step-turn.ts')).STEP_TURN,
 };
 
-/** A script may write the state of every workflow, and the folders of those in its run. */
+/** A script may write to the state of every workflow, and to the folders of the workflows in its own run. */
 function scriptFolders({ runtime: { project }, snapshot, state }: ActiveRun): string[] {
   const folders = [...snapshot.values()].map((saved) => folderOf(project, saved));
   const isGuarded = (folder: string): boolean => folder.startsWith(`${project.workflowsDir}/`);

@@ -28,7 +28,10 @@ export async function mayStart(run: ActiveRun, visit: Visit): Promise<boolean> {
   return true;
 }
 
-/** Records what it did to that content. This comes before its end is recorded, so that a crash cannot lose it. */
+/**
+ * Records what a step did to reviewed content. Call this before recording the step's end, so that a crash cannot lose
+ * it.
+ */
 export async function recordEffects(run: ActiveRun, visit: Visit): Promise<void> {
   await observeAfter(run, visit);
   await recordRemovals(run, visit);

@@ -25,7 +25,10 @@ export function stepsBehindOutcomes(workflow: Workflow): Set<Step> {
   return steps;
 }
 
-/** Before a step that an outcome rests on, records the content that it refers to and that a gate or an agent works on. */
+/**
+ * Before a step that an outcome depends on, hashes the content that the step refers to, if a gate reviews it or an
+ * agent works on it.
+ */
 export async function observeBefore(run: ActiveRun, visit: Visit, use: () => Use): Promise<void> {
   const { workflow } = run.state;
   // After a failed attempt, what is there may be that attempt's own work.
@@ -44,13 +47,16 @@ export async function observeAfter(run: ActiveRun, { path, observed }: Visit): P
     run.ledger.stage({ type: 'content.observed', path, moment: 'after', places: await observe(run, observed.before) });
 }
 
-/** The `workdir` of an agent's step, which counts where it is a git tree. */
+/** The `workdir` of an agent step, as a git tree. `observe` drops it if it is not one. */
 export function treesWorkedIn(run: ActiveRun, visit: Visit, step: Step): Place[] {
   const paths = step.kind === 'agent' && step.workdir ? pathsAt(run, visit, step, step.workdir) : [];
   return paths.map((path) => ({ type: 'git', path }));
 }
 
-/** What cannot be read is left out. A gate reports that for itself, and a `workdir` need not be a git tree. */
+/**
+ * Hashes places, and leaves out any that cannot be read. A gate reports that error itself, and a `workdir` need not be
+ * a git tree.
+ */
 export async function observe(run: ActiveRun, places: Place[]): Promise<Observed[]> {
   const { runtime } = run;
   const observed: Observed[] = [];

@@ -15,16 +15,16 @@ import { hashOfOutputs } from '../step-inputs/fingerprints.ts';
 import { observe, stepsBehindOutcomes, treesWorkedIn } from './observe-checks.ts';
 import { isSamePlace, placesReviewed } from './places.ts';
 
-/** A step that an outcome rests on, and that ran on content which has changed since. */
+/** A step that an outcome depends on, and that ran on content which has changed since. */
 export interface OutdatedCheck {
   visit: Visit;
-  /** Ends the sentence "It is out of date, since". */
+  /** Completes the sentence "It is out of date, since …". */
   reason: string;
   /** Why the engine does not run it again. Undefined if it may. */
   obstacle: string | undefined;
 }
 
-/** The steps behind an outcome's condition whose result is about other content than the run now has. */
+/** The steps that an outcome's condition reads, and that ran on an older version of the content. */
 export async function outdatedChecks(run: ActiveRun, check: Expression): Promise<OutdatedCheck[]> {
   const outdated: OutdatedCheck[] = [];
   for (const [visit, isCopy] of checksBehind(run, check)) {
@@ -64,7 +64,9 @@ export function followsOutdatedCheck(state: RunState, visit: Visit): boolean {
   );
 }
 
-/** The visits that a condition reads. Each comes with whether it is read only through a variable or a group's status. */
+/**
+ * The visits that a condition reads. The value is true for a visit that is read through a variable or a group's status.
+ */
 function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Visit, boolean> {
   const visits = new Map<Visit, boolean>();
   for (const { visit, field, isCopy } of traceReads(state, runtime.evidence, state.main, [check]).reads) {
@@ -72,7 +74,8 @@ function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Vis
     if (visit?.kind !== 'group' || field !== 'status') continue;
     for (const leaf of leavesOf(visit)) if (latestVisit(state, leaf.scope, leaf.step) === leaf) visits.set(leaf, true);
   }
-  // In "after < before", the earlier step is meant to be about the earlier content.
+  // In a comparison such as `after < before`, the earlier step is a baseline, and is meant to describe the earlier
+  // content.
   for (const ids of check.comparedSteps) {
     const compared = ids.flatMap((id) => visitNamed(state, state.main, state.main.list, id) ?? []);
     for (const baseline of compared.sort((a, b) => a.serial - b.serial).slice(0, -1)) visits.delete(baseline);
@@ -80,7 +83,7 @@ function checksBehind({ state, runtime }: ActiveRun, check: Expression): Map<Vis
   return visits;
 }
 
-/** A reviewed step above a check, whose output is no longer the one that the check was given. */
+/** Finds a reviewed step before a check whose output has changed since the check read it. */
 function regeneratedSource(state: RunState, visit: Visit): Visit | undefined {
   const inputs = (isTask(visit) && outputOf(visit)?.inputs) || [];
   return sourcesOf(state, visit).find((source) => {
@@ -101,7 +104,8 @@ async function compare(
   const { state } = run;
   const before = visit.observed?.before.find((place) => isSamePlace(place, seen));
   const hasWritten = before?.hash !== seen.hash || before.writtenAt !== seen.writtenAt;
-  // The author of the content is no check of it. A script may be one although it leaves files in a tree.
+  // A step that wrote the content is its author, and not a check of it. The exception is a script that leaves files in
+  // a git tree, as a test run does.
   if (seen.hash === MISSING || (hasWritten && (seen.type === 'file' || visit.kind !== 'run'))) return undefined;
 
   const reason = `the ${seen.type === 'git' ? 'git tree' : 'file'} ${seen.path} changed after it`;
@@ -120,7 +124,7 @@ async function compare(
   const wasAskedAbout = [...state.decisions.values()].some((decision) =>
     contentOf(decision).some((asked) => isSamePlace(asked, seen) && asked.hash === seen.hash),
   );
-  // A step that failed before the work was done, as one that reproduces a bug does, says nothing of the result.
+  // A step that failed before the work was done, such as one that reproduces a bug, is not a check of the result.
   if (visit.status !== 'succeeded' && !wasAskedAbout) return undefined;
   const isBetweenApprovals = wasAskedAbout && now?.hash === approved?.hash;
   return { visit, reason, obstacle: whyNotAgain(visit, { hasWritten, isCopy, isBetweenApprovals }) };
@@ -128,7 +132,10 @@ async function compare(
 
 const COPIED = 'the outcome reads it through a variable or a group';
 
-/** Running a step again must neither repeat an effect outside the run nor undo the change that was approved. */
+/**
+ * Why a check may not be run again, if it may not. Running it must neither repeat an effect outside the run nor undo
+ * the approved change.
+ */
 function whyNotAgain(
   visit: Visit,
   { hasWritten, isCopy, isBetweenApprovals }: Record<'hasWritten' | 'isCopy' | 'isBetweenApprovals', boolean>,
@@ -148,7 +155,10 @@ function approvalOf(state: RunState, visit: Visit, place: Place): Approved | und
   return latestApproval(state, [...state.gates.around(visit, (gate) => gate.order > visit.step.order)], place);
 }
 
-/** The approval above a step such as a push, if the step saw just that content and the run has since tidied it away. */
+/**
+ * The approval before a step such as a push, if the step saw exactly the approved content and the run has since removed
+ * it.
+ */
 function cleanedUpApproval(state: RunState, visit: Visit, seen: Observed): Approved | undefined {
   const approved = latestApproval(state, [...state.gates.around(visit, (gate) => gate.order < visit.step.order)], seen);
   return approved?.isRemoved && approved.hash === seen.hash ? approved : undefined;

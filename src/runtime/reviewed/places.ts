@@ -23,7 +23,9 @@ export function placesReviewed(run: ActiveRun, visit: Visit, gate: CheckpointSte
   return uniquePlaces([...asked, ...expected]);
 }
 
-/** What a path in another step's definition comes to. From outside that step's loop, there is one for each item. */
+/**
+ * Evaluates a path from another step's definition. From outside that step's loop, there is one result for each item.
+ */
 export function pathsAt(run: ActiveRun, visit: Visit, other: Step, path: Computed): string[] {
   const { state, runtime, folder } = run;
   const shared = [...scopesAround(visit.scope)].find(({ list }) => stepTowards(list, other)) ?? state.main;

@@ -12,15 +12,18 @@ import { lazyUse, type Use } from './use.ts';
 
 type Gate = Visit<CheckpointStep>;
 
-/** What comes after a check of approvals: a step, a step of `finally` that refers to the content, or the run's end. */
+/**
+ * What is about to happen when approvals are checked: a step (given by what it uses), a `finally` step that refers to
+ * the content, or the end of the run.
+ */
 export type NextUse = (() => Use) | 'finally' | 'end';
 
-/** The hash of each tree that is as its base, so that gates which share a tree read it once. */
+/** A cache of the hashes of trees that match their base, so that a tree which several gates review is read once. */
 type BaseHashes = Map<string, string | undefined>;
 
 /**
- * Records what approved content a step has just removed. The content was checked when the step started, so the
- * removal is the run's own. The runs above are told too, since their approvals cover a child's steps.
+ * Records the approved content that a step has just removed. The content was checked when the step started, so the run
+ * itself removed it. Ancestor runs record it too, because their approvals cover a child's steps.
  */
 export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void> {
   const { state, ledger } = run;
@@ -43,8 +46,8 @@ export async function recordRemovals(run: ActiveRun, visit: Visit): Promise<void
 }
 
 /**
- * Whether an item of an approval's content has been tidied away, and so needs no checking. That ends if a step refers
- * to it after all, or if something else takes its place without being approved.
+ * Whether the run's own steps have removed an item of approved content, so that it needs no check. It is checked again
+ * if a later step refers to it, or if unapproved content takes its place.
  */
 export async function wasCleanedUp(run: ActiveRun, gate: Gate, index: number, next: NextUse): Promise<boolean> {
   const { approval } = gate.own;
@@ -53,15 +56,15 @@ export async function wasCleanedUp(run: ActiveRun, gate: Gate, index: number, ne
   const isUsed = (): boolean => typeof next === 'function' && refersToSubject(run, next(), subject);
   if (isGone(run, subject)) return !isUsed();
   if (subject.type === 'step') return false;
-  // The next item of a loop may use the same path. Its own approval then answers for what is there.
+  // The next item of a loop may reuse the path. That item's approval then covers what is there.
   const isApprovedAnew = [...run.state.gates.values()].some(
     (later) => later.serial > gate.serial && later.own.approval?.content?.some((other) => isSamePlace(other, subject)),
   );
-  // Unlike a folder that is gone, a tree that was put back still has something for a `finally` step to send.
+  // Unlike a deleted folder, a reverted tree still has content that a `finally` step could send.
   return isApprovedAnew || (next !== 'finally' && !isUsed() && isReverted(run, subject, new Map()));
 }
 
-/** Whether an approved change has been taken out of a tree that stays, as `git checkout main` does after a push. */
+/** Whether a tree is back at its base without the approved change, as after `git checkout main` follows a push. */
 async function isReverted({ runtime }: ActiveRun, subject: Content, read: BaseHashes): Promise<boolean> {
   if (subject.type !== 'git') return false;
   const key = `${subject.path} ${subject.base?.path}`;

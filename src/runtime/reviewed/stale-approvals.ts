@@ -9,10 +9,10 @@ import { type NextUse, wasCleanedUp } from './removals.ts';
 
 type Gate = Visit<CheckpointStep>;
 
-/** What one check of many gates has read so far. Every item of a loop may have approved the same tree. */
+/** A cache of hashes for one check of many gates, because every item of a loop may have approved the same tree. */
 export type Hashes = Map<string, string>;
 
-/** Why a gate's approval no longer holds, if it does not. */
+/** Why a gate's approval is no longer valid. Undefined if it still is. */
 export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: NextUse): Promise<string | undefined> {
   const { approval, answer } = gate.own;
   if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
@@ -25,7 +25,9 @@ export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: N
   return change && `${change} after it was approved.`;
 }
 
-/** The same, where nobody can be asked any more. Content that cannot be read is then not what was approved. */
+/**
+ * Like `whyStale`, for when the gate can no longer be asked again. Content that cannot be read then counts as changed.
+ */
 export function whyStaleOrUnreadable(
   run: ActiveRun,
   gate: Gate,
@@ -38,7 +40,7 @@ export function whyStaleOrUnreadable(
   });
 }
 
-/** The files and trees that a gate was first asked about. Their paths are not worked out again. */
+/** The files and trees that a gate was first asked about. Their paths are not evaluated again. */
 export function placesOf({ own: { approval } }: Gate): Subject[] {
   return (approval?.content ?? []).flatMap((content): Subject[] => {
     if (content.type === 'git') return [content];

@@ -11,9 +11,9 @@ import { type Hashes, whyStaleOrUnreadable } from './stale-approvals.ts';
 import type { Use } from './use.ts';
 
 /**
- * Why a step of `finally` must not start, if it refers to reviewed content whose approval does not stand. Such a step
- * is skipped, since tidying up waits for nobody. The approvals of the runs above count too: `isBelowFinally` says
- * that `visit` is a `workflow` step, and that the one which wants to start is in its child's `finally`.
+ * Why a `finally` step must be skipped: it refers to reviewed content that has no valid approval. The gate is not asked
+ * again, because clean-up must not wait for a person. The approvals of ancestor runs count too. For those,
+ * `isBelowFinally` is set, and `visit` is the `workflow` step whose child has the `finally` step.
  */
 export async function whySkipped(
   run: ActiveRun,
@@ -61,8 +61,8 @@ async function whyNotApproved(
 }
 
 /**
- * Records that a step is about to act on a consent that nobody has given, as after `reject: continue`. The workflow
- * asks for that, so the step runs. But a yes that comes later cannot cover it.
+ * Records that a step which assumes consent is about to run without it, as after a "reject" option that continues. The
+ * workflow asks for this, so the step runs, but a later consent cannot cover it.
  */
 export function recordUseWithoutConsent(run: ActiveRun, visit: Visit, use: () => Use): void {
   const { state, ledger } = run;

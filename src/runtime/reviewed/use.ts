@@ -13,14 +13,14 @@ import type { ActiveRun } from '../engine/active-run.ts';
 
 /** How much of a value or of a script is searched for paths. */
 const SEARCHED_BYTES = 64 * 1024;
-/** A message that is only printed uses nothing that it mentions. */
+/** Matches a command that only prints a message. A path in such a message is not a use of the file. */
 const PRINTED = /\b(echo|printf)\s[^|;&\n`(]*(?=[;&\n]|$)/g;
 const VARIABLE = /"(\$\{?\w+\}?)"(?=\/)|\$\{?(\w+)\}?/g;
 
-/** What a step refers to, as far as its definition and its scripts tell. */
+/** The steps and paths that a step refers to, as far as its definition and its scripts show. */
 export interface Use {
   reads: Read[];
-  /** The folder that it works in. */
+  /** The step's working directory. */
   cwd: string | undefined;
   /** Each word of its command, its scripts and its values, taken as a path. */
   paths: string[];
@@ -88,7 +88,7 @@ export function useOf(run: ActiveRun, visit: Visit): Use {
   };
 }
 
-/** `useOf`, worked out when it is first needed. Most steps are near no gate, and never need it. */
+/** Calls `useOf` on first use. Most steps have nothing to do with a gate, and never need it. */
 export function lazyUse(run: ActiveRun, visit: Visit): () => Use {
   let use: Use | undefined;
   return () => (use ??= useOf(run, visit));
@@ -128,7 +128,7 @@ function pathsIn(texts: string[], from: string, variables: Record<string, string
   });
 }
 
-/** Whether a step names a file or a folder, something inside it, or a folder or a pattern that takes it in. */
+/** Whether a step names a path, something inside it, or a folder or a glob that includes it. */
 export function refersToPath(run: ActiveRun, { cwd, paths }: Use, target: string): boolean {
   if (cwd && isInside(target, cwd)) return true;
   const isThere = statOf(target) !== undefined;
@@ -136,12 +136,12 @@ export function refersToPath(run: ActiveRun, { cwd, paths }: Use, target: string
     if (isInside(target, path)) return true;
     if (!isThere) return false;
     if (path.includes('*')) return matchesPattern(path, target);
-    // Nearly every step works in the workflow's folder, which says nothing of what it reads there.
+    // Nearly every step works in the workflow's folder, so that alone does not mean that it reads a file there.
     return isInside(path, target) && !isInside(path, run.folder);
   });
 }
 
-/** A program may put a file's path together from parts, so a file counts wherever its name stands. */
+/** A program may build a path from parts, so any mention of a file's base name counts as a reference to it. */
 export function refersToPlace(run: ActiveRun, use: Use, { type, path }: Place): boolean {
   const isNamed = type === 'file' && use.paths.some((named) => basename(named) === basename(path));
   return isNamed || refersToPath(run, use, run.runtime.project.expand(path));

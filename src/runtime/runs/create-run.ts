@@ -22,13 +22,16 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
   >;
 
 export interface Creation {
-  /** Leave the run for any process to take up. */
+  /** If set, the run is left in the queue for any process to take. */
   queued?: boolean;
   /** Records the run's cause in the same transaction, under the workflow's lock. A refusal that it throws undoes both. */
   alongside?: (tx: Writer, run: string) => Promise<void>;
 }
 
-/** Records a new run, already claimed unless it is queued, so that no other process takes it up before its creator. */
+/**
+ * Records a new run. Unless it is queued, this process owns it from the start, so that no other process can take it
+ * first.
+ */
 export async function createRun(
   runtime: Runtime,
   { workflow, snapshot }: { workflow: Workflow; snapshot: Snapshot },

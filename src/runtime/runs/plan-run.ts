@@ -17,7 +17,7 @@ export interface RunRequest {
   cwd: string;
   /** Inputs as typed on a command line, to be read as their declared types. */
   typed?: Record<string, string>;
-  /** Inputs that have their types already. */
+  /** Inputs that are already JSON values. */
   inputs?: JsonObject;
   hold?: boolean;
 }
@@ -32,8 +32,8 @@ export interface RunPlan {
 }
 
 /**
- * Checks everything about a run that can be checked before it starts. A folder that a promotion has left half new can
- * look broken, so on errors it calls `finishPromotions` and reads the files again.
+ * Checks everything about a run that can be checked before it starts. An interrupted promotion can make a folder look
+ * broken, so on errors this calls `finishPromotions` and reads the files again.
  */
 export async function readPlan(
   project: Project,

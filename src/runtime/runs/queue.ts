@@ -5,7 +5,7 @@ import type { StoreReader } from '../../host/store/store.ts';
 import type { RunQueue } from '../feature/feature.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** The queues that features keep for the active runs of one workflow, or of all. */
+/** The queues that features maintain for the active runs of one workflow, or of all workflows. */
 export async function readQueues(
   { features, owners }: Runtime,
   reader: StoreReader,
@@ -24,7 +24,7 @@ export async function whyQueued(queues: RunQueue[], run: string): Promise<string
   return undefined;
 }
 
-/** Why a run may not be taken up now, if it may not. One that is asked to end waits for nothing. */
+/** Why a run must stay in the queue for now, if it must. A run that is being cancelled never has to wait. */
 export async function whyStillQueued(
   runtime: Runtime,
   reader: StoreReader,

@@ -13,7 +13,7 @@ import { findRun } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
-/** Locks a run's stream, after those of the runs above it. */
+/** Locks the streams of a run's ancestors from the top down, and then the run's own. */
 export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['ancestors']> {
   const [created] = (await findRun(tx.db, run))?.parent ? await tx.events(runStream(run), 0, 1) : [];
   const ancestors = created?.type === 'run.created' ? created.ancestors : [];
@@ -21,7 +21,7 @@ export async function lockFamily(tx: Writer, run: string): Promise<RunCreated['a
   return ancestors;
 }
 
-/** Writes to a run from outside it, and tells the runs above it, since they wait for it. Any process may. */
+/** Appends to the stream of a run that this process need not own, and wakes the ancestors that wait for it. */
 export async function appendFromOutside(runtime: Runtime, tx: Writer, run: string, events: Recorded[]): Promise<void> {
   for (const { run: above, path } of await lockFamily(tx, run)) {
     await tx.append(runStream(above), [newEvent(runtime, ENGINE, { type: 'child.moved', path })]);
@@ -31,13 +31,13 @@ export async function appendFromOutside(runtime: Runtime, tx: Writer, run: strin
 
 interface Cancellation extends Omit<CancelRequested, 'type'> {
   by: Actor;
-  /** Asked under the run's lock. */
+  /** A condition that is checked while the run's stream is locked. */
   onlyIf?: (tx: Writer) => Promise<boolean>;
 }
 
 /**
- * Asks a run to end, and withdraws its questions so that no answer is accepted and then ignored. Only its owner
- * records the end, once the processes are gone. False if it had already ended.
+ * Asks a run to end, and withdraws its questions so that no answer is accepted and then ignored. Only the run's owner
+ * records the end, once its processes have exited. Returns false if the run had already ended.
  */
 export function requestCancel(runtime: Runtime, run: string, cancellation: Cancellation): Promise<boolean> {
   return runtime.store.write((tx) => requestCancelIn(runtime, tx, run, cancellation));

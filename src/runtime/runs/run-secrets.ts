@@ -6,14 +6,14 @@ import type { Runtime } from '../runtime.ts';
 
 export interface RunSecrets {
   secrets: Secrets;
-  /** It covers every secret of the run and of the agents, since one step can hand a secret to another. */
+  /** Masks every secret of the run and of the agents, because one step can pass a secret to another. */
   masker: Masker;
   names: string[];
 }
 
 const known = new WeakMap<Snapshot, string[]>();
 
-/** A run's secrets as they now are. `more` names those that a side run masks beside its own. */
+/** The current values of a run's secrets. `more` names additional secrets that a side run masks. */
 export function runSecrets(
   { project, environment, settings }: Runtime,
   snapshot: Snapshot,

@@ -13,7 +13,7 @@ export interface StartOptions extends Creation {
   cause?: RunCause;
 }
 
-/** Records a run. Unless it is left queued, this process owns it and should now carry it on. */
+/** Records a run. Unless it is left queued, this process owns it and should now drive it. */
 export async function startRun(
   runtime: Runtime,
   { workflow, snapshot, inputs, given, hold }: RunPlan,

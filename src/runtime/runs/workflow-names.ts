@@ -4,7 +4,7 @@ import type { Project } from '../../host/project/project.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { Runtime } from '../runtime.ts';
 
-/** For an operation that needs the workflow's files. */
+/** Throws unless the workflow's files exist. */
 export function requireWorkflow(project: Project, name: string): void {
   if (project.workflowFile(name)) return;
   throw new CountersignError('not_found', `There is no workflow "${name}".`, {
@@ -12,7 +12,10 @@ export function requireWorkflow(project: Project, name: string): void {
   });
 }
 
-/** For a list that came out empty, where a mistyped name would look healthy. A workflow's history outlives its files. */
+/**
+ * Throws unless a workflow has files or past runs. Call this when a list is empty, so that a mistyped name does not
+ * look like a healthy workflow.
+ */
 export async function requireKnownWorkflow({ project, store }: Runtime, name: string | undefined): Promise<void> {
   if (name !== undefined && (await listRuns(store.db, { workflow: name, limit: 1 })).length === 0)
     requireWorkflow(project, name);

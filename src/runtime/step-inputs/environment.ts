@@ -16,7 +16,10 @@ const INHERITED =
 
 const inheritedCache = new WeakMap<Environment, Record<string, string>>();
 
-/** The allow-list of our own environment, then the step's own variables, then those that only the engine sets. */
+/**
+ * A step's environment. In increasing precedence: the allowed variables of this process, the step's own, and those that
+ * the engine sets.
+ */
 export function stepEnvironment(
   run: ActiveRun,
   visit: Pick<Visit<TaskStep>, 'step' | 'path'>,

@@ -8,7 +8,7 @@ import { hashFiles, namedFiles } from '../../host/project/workflows/step-files.t
 import type { ActiveRun } from '../engine/active-run.ts';
 import { readPatterns } from './paths.ts';
 
-/** Every pass of one loop may refer to the whole of another. */
+/** The hashes of finished visits are cached, because every pass of one loop may refer to all the output of another. */
 const outputHashCache = new WeakMap<Visit, string | null>();
 
 /** Fingerprints what an attempt is given: `reads`, the data files that its command names, and the steps it refers to. */
@@ -32,7 +32,7 @@ export async function fingerprintInputs(
   return inputs;
 }
 
-/** Null if the visit has made none. */
+/** One hash of all that a visit has output. Null if it has no output. */
 export function hashOfOutputs(visit: Visit): string | null {
   const known = outputHashCache.get(visit);
   if (known !== undefined) return known;

@@ -13,7 +13,7 @@ import type { ActiveRun } from '../engine/active-run.ts';
 
 const ROOTED = /^(?:~|\$(\w+)|\$\{(\w+)\})(?:\/+|$)/;
 
-/** The folders that a path in `reads` or `writes` may start from, by their variables. */
+/** The folders that a path in `reads` or `writes` may start with, by the names of their variables. */
 export function rootsOf(run: ActiveRun, step: TaskStep) {
   const { project, evidence, environment } = run.runtime;
   return {
@@ -24,14 +24,17 @@ export function rootsOf(run: ActiveRun, step: TaskStep) {
   };
 }
 
-/** A path in `reads` or `writes`, in full. Undefined if it starts with a variable that is not one of `roots`. */
+/** Makes a path in `reads` or `writes` absolute. Undefined if it starts with a variable that is not one of `roots`. */
 export function fullPath(given: string, folder: string, roots: Record<string, string>): string | undefined {
   const [prefix = '', bare, braced] = ROOTED.exec(given) ?? [];
   const root = prefix ? new Map(Object.entries(roots)).get(bare ?? braced ?? 'HOME') : folder;
   return root && resolve(root, given.slice(prefix.length));
 }
 
-/** The paths and globs in a step's `reads`: from the workflow's folder, or in full if they start from another. */
+/**
+ * The paths and globs in a step's `reads`. Those that start with `~` or a variable are made absolute, and the rest stay
+ * relative to the workflow's folder.
+ */
 export function readPatterns(run: ActiveRun, { step, scope }: Visit<TaskStep>): string[] {
   return step.reads.map((value) => {
     const given = render(value, run.context({ scope }));
@@ -39,7 +42,7 @@ export function readPatterns(run: ActiveRun, { step, scope }: Visit<TaskStep>): 
   });
 }
 
-/** A link on the way to a path that a step may have made, and that leads out of the folder that it is in. */
+/** Finds a symbolic link in a path that a step may have created, and that points outside its own folder. */
 export function plantedLink(run: ActiveRun, path: string): Link | undefined {
   return linksOn(path).find((link) => {
     const staysInside = followed(link.path).startsWith(`${dirname(link.path)}/`);
@@ -47,7 +50,7 @@ export function plantedLink(run: ActiveRun, path: string): Link | undefined {
   });
 }
 
-/** Otherwise one step could choose what a later one is granted. */
+/** Refuses a path through such a link, because one step could otherwise choose which files a later step is given. */
 export function refusePlantedLink(run: ActiveRun, key: string, path: string): void {
   const link = plantedLink(run, path);
   if (!link) return;
@@ -57,10 +60,13 @@ export function refusePlantedLink(run: ActiveRun, key: string, path: string): vo
   );
 }
 
-/** Whether a link is new since the run began, or lies where steps of earlier runs wrote too. */
+/**
+ * Whether a step may have created a link: it is newer than the run, or is in a folder that steps of earlier runs could
+ * write to.
+ */
 function mayBeByStep(run: ActiveRun, link: string): boolean {
   const { project, evidence } = run.runtime;
-  // A file's time, since the link's is from the same clock and the journal's may not be.
+  // Take the run's start from a file's timestamp, because the journal may use a different clock from the link's.
   const began = statOf(evidence.path(run.state.created.definition.path))?.mtimeMs ?? 0;
   if (lstatSync(link).ctimeMs > began) return true;
   return [project.dataDir, ...agentFolders(run)].some((folder) => link.startsWith(`${followed(folder)}/`));

@@ -8,8 +8,8 @@ import { currentHash, statOf } from '../../host/files/files.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 /**
- * Only the sandbox can keep a step from writing to earlier outputs. For a step that has none, this notes the files of
- * the steps that it refers to. The function that it returns says which of them has changed since.
+ * Only the sandbox can stop a step from writing to earlier outputs. For a step without one, this notes the files of the
+ * steps that it refers to. The returned function gives an error message if one of them has changed.
  */
 export function watchSealedInputs(run: ActiveRun, visit: Visit<TaskStep>): () => Promise<string | undefined> {
   const files = sourcesOf(run.state, visit)

@@ -24,8 +24,9 @@ export interface Rung extends Pick<CopyScope, 'only' | 'include'> {
   hash: string;
 }
 
-/** Step keys that would ask a person mid-way, reach outside the copy, or bring the workflow's context back in. */
 const ALLOWED_KINDS: StepKey[] = ['run', 'prompt', 'prompt_file'];
+
+/** Step keys that would ask a person mid-way, reach outside the copy, or bring the workflow's context back in. */
 const UNFIT_KEYS = ['once', 'on_drift', 'writes', 'instructions'];
 
 /** A run needs a step, and a rung that only checks has none. */

@@ -28,7 +28,7 @@ import { renewStaleApproval } from './gates.ts';
 
 type Child = Visit<ChildStep>;
 
-/** Drives a `workflow` step's child run until it ends or waits, and records which. */
+/** Drives a `workflow` step's child run until it ends or waits, and records the result in the parent. */
 export async function runChild(
   run: ActiveRun,
   { visit, cancel }: { visit: Child; cancel: boolean },

@@ -6,7 +6,7 @@ import { outdatedChecks, startRechecks } from '../../reviewed/outdated-checks.ts
 import { type Hashes, whyStaleOrUnreadable } from '../../reviewed/stale-approvals.ts';
 import type { ActiveRun } from '../active-run.ts';
 
-/** How a run comes out, by the content as it now is. Undefined if a check has to run again first. */
+/** Computes a run's result against the content that is now on disk. Undefined if a check has to run again first. */
 export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion | undefined> {
   const { state } = run;
   const { outcomes } = state.workflow;

@@ -40,16 +40,17 @@ export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
       `There is no ${missing.type === 'git' ? 'folder' : 'file'} ${missing.path} to review. Paths are from the workflow's folder.`,
     );
   }
-  // The older runs are told first: after a crash between the two, this is done again, as the gate is still unasked.
+  // Cancel the older runs before asking. After a crash between the two, the gate is still unasked, so both are done
+  // again.
   const superseded = gate.step.supersede ? await supersede(run, gate.step) : [];
   ask(run, draft, id);
   for (const root of superseded) await finishSuperseded(run, root);
 }
 
 /**
- * Asks again any gate before this visit whose content is no longer what was approved. True if the visit must
- * wait. Nothing says which files a process will read, so every later process counts as using the content,
- * in a child run too.
+ * Asks again any earlier gate whose content is no longer what was approved. Returns true if the visit must wait. There
+ * is no telling which files a process will read, so every later process counts as using the content, including those of
+ * child runs.
  */
 export async function renewStaleApproval(run: ActiveRun, visit: Visit, use: () => Use): Promise<boolean> {
   if (!run.state.conclusion && (await run.parent?.renewStaleApproval(use))) run.isBlockedByParent = true;

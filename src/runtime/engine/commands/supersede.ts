@@ -5,7 +5,7 @@ import { requestCancel } from '../../runs/request-change.ts';
 import type { ActiveRun } from '../active-run.ts';
 import { driveAndRelease, readRun } from '../ownership.ts';
 
-/** Asks the older runs that wait at a gate to stop, and gives the top runs of their families. */
+/** Asks the older runs that wait at a gate to stop, and returns the ids of their top-level runs. */
 export async function supersede({ runtime, state, id }: ActiveRun, gate: CheckpointStep): Promise<Set<string>> {
   const { root } = await readRun(runtime.store, id);
   const roots = new Set<string>();
@@ -17,7 +17,7 @@ export async function supersede({ runtime, state, id }: ActiveRun, gate: Checkpo
       status: 'stopped',
       reason: `Superseded by ${id} at "${gate.id}".`,
       by: ENGINE,
-      // A run that has just been answered waits no longer, and must not be stopped halfway through what was approved.
+      // A run whose gate has just been answered must not be stopped halfway through the work that was approved.
       onlyIf: async (tx) => (await findDecision(tx.db, open.id))?.status === 'open',
     });
     if (isStopping) roots.add(older.root);
@@ -25,7 +25,7 @@ export async function supersede({ runtime, state, id }: ActiveRun, gate: Checkpo
   return roots;
 }
 
-/** Carries a superseded run through its `finally` steps, unless its own process does. */
+/** Runs a superseded run's `finally` steps, unless another process owns that run. */
 export async function finishSuperseded(run: ActiveRun, root: string): Promise<void> {
   await driveAndRelease(run.runtime, root, () => run.drive(root, { onEvent: undefined }));
 }
