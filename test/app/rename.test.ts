@@ -8,7 +8,7 @@ import { planRun } from '../../src/app/runs/plan-run.ts';
 import { retryRun } from '../../src/app/runs/retry-run.ts';
 import { status } from '../../src/app/status/status.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
-import { waitingFor } from '../../src/features/notify/store.ts';
+import { queuedFor } from '../../src/features/notify/store.ts';
 import { listFindings } from '../../src/features/pulse/store/findings.ts';
 import { likelyRenames } from '../../src/features/triggers/operations/likely-renames.ts';
 import { setPaused } from '../../src/features/triggers/operations/pause.ts';
@@ -71,14 +71,14 @@ test('its pause, runs, findings and baselines come along, also when it has run u
   moveFolder(p, 'main', 'next');
   for (let times = 0; times < 3; times++) runs.push(await runAgain(app, 'next'));
   expect((await status(app)).warnings[0].message).toMatch(/"main" is paused.*\(failed\)/);
-  const notices = await waitingFor(app.store.db, undefined);
+  const notices = await queuedFor(app.store.db, undefined);
 
   for (const [from, to] of [
     ['main', 'next'],
     ['next', 'main'],
   ]) {
     await renameWorkflow(app, { from, to }, PERSON);
-    expect(await waitingFor(app.store.db, undefined)).toEqual(notices);
+    expect(await queuedFor(app.store.db, undefined)).toEqual(notices);
     runs.push(await runAgain(app, to));
 
     expect(await status(app)).toMatchObject({ warnings: [], workflows: [{ name: to, paused: true, failing: true }] });

@@ -5,7 +5,7 @@ import { noticesFromEvents } from './sources/from-events.ts';
 import { NOTICE_UPKEEP } from './store.ts';
 import { notifyFiles } from './targets/command-files.ts';
 
-/** Tells people of what needs them, through an outbox that is filled in the same transaction as each cause. */
+/** Sends notices to people. Each goes into an outbox in the same transaction as its cause, so a crash loses none. */
 export const notify: Feature = {
   settings: NOTIFY_SETTINGS,
   projections: (features) => [noticesFromEvents(features)],
@@ -20,4 +20,4 @@ export const notify: Feature = {
 };
 
 // Every run needs these, and index.ts would load the whole feature.
-export { tellOfErrors, tellOfMending } from './sources/definition-errors.ts';
+export { clearErrorNotice, notifyOfErrors } from './sources/definition-errors.ts';

@@ -1,1 +1,2 @@
-export { notices, retryNotices, type TargetView, testNotice } from './operations/notices.ts';
+export { notices, retryNotices, testNotice } from './operations/notices.ts';
+export type { TargetView } from './views.ts';

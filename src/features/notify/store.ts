@@ -2,43 +2,45 @@ import type { Recorded } from '../../core/journal/events.ts';
 import { newId } from '../../host/ids.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';
-import type { News, Notice, Topic } from './model/notice.ts';
+import type { Notice, NoticeDraft, Topic } from './model/notice.ts';
 
 export interface TargetRow {
   target: string;
-  /** The owner that is sending to it now. */
+  /** The owner id of the process that is sending to it now. */
   sender: string | null;
-  /** In a row. The other columns are of the last of them. */
+  /** The number of consecutive failures. The columns below describe the latest one. */
   failures: number;
   error: string | null;
   failedAt: number | null;
   retryAt: number | null;
 }
 
-/** Like `due`, these hold work still to do. The journal has each notice's cause, and where it was sent or dropped. */
+/**
+ * These tables have only pending work, and are not projections. The journal has each notice's cause and its deliveries.
+ */
 export interface OutboxTables {
   notices: { id: string; position: number; raisedAt: number; topic: string | null; record: string };
-  /** The targets that are done with a notice. When all are, the notice goes. */
+  /** The targets that a notice was sent to or dropped for. Once that is every target, the notice is removed. */
   deliveries: { notice: string; target: string };
   targets: TargetRow;
   topics: { name: string; state: string };
 }
 
-export interface Waiting extends Notice {
+export interface QueuedNotice extends Notice {
   id: string;
   raisedAt: number;
   topic: string | null;
 }
 
-/** A target that took the last notice that it was sent. */
+/** The state of a target whose last delivery succeeded. */
 export const NO_FAILURES = { failures: 0, error: null, failedAt: null, retryAt: null } as const;
 
 export async function hasNotices(db: Database): Promise<boolean> {
   return (await db.selectFrom('notices').select('id').limit(1).executeTakeFirst()) !== undefined;
 }
 
-/** The notices that a target is not done with, or all. Oldest first. */
-export async function waitingFor(db: Database, target: string | undefined, limit?: number): Promise<Waiting[]> {
+/** The notices still to be sent to a target, oldest first. With no target, every notice in the outbox. */
+export async function queuedFor(db: Database, target: string | undefined, limit?: number): Promise<QueuedNotice[]> {
   let query = db.selectFrom('notices').selectAll().orderBy('position').orderBy('id');
   if (target !== undefined)
     query = query.where('id', 'not in', db.selectFrom('deliveries').select('notice').where('target', '=', target));
@@ -54,7 +56,7 @@ export async function markDone(db: Database, notice: string, target: string): Pr
     .execute();
 }
 
-/** The notices that every one of some targets is done with. */
+/** The ids of the notices that all of these targets have finished with. */
 export async function finishedBy(db: Database, targets: string[]): Promise<string[]> {
   const rows = await db
     .selectFrom('deliveries')
@@ -76,11 +78,11 @@ export async function readTarget(db: Database, target: string): Promise<TargetRo
   return row ?? { target, sender: null, ...NO_FAILURES };
 }
 
-/** Those that have notices waiting, and failed at their last try. */
+/** The targets that have queued notices, and whose last delivery failed. */
 export async function failingTargets(db: Database): Promise<TargetRow[]> {
   const failing: TargetRow[] = [];
   for (const row of await db.selectFrom('targets').selectAll().where('failures', '>', 0).orderBy('target').execute())
-    if ((await waitingFor(db, row.target, 1)).length > 0) failing.push(row);
+    if ((await queuedFor(db, row.target, 1)).length > 0) failing.push(row);
   return failing;
 }
 
@@ -100,12 +102,15 @@ export async function topicState(db: Database, name: string): Promise<string | u
   return (await db.selectFrom('topics').select('state').where('name', '=', name).executeTakeFirst())?.state;
 }
 
-/** Says whether it stood. */
+/** Returns whether the topic existed. */
 export async function endTopic(db: Database, name: string): Promise<boolean> {
   return (await db.deleteFrom('topics').where('name', '=', name).executeTakeFirst()).numDeletedRows > 0;
 }
 
-/** One statement, so that of two streams that bring the same news at once only one is heard. */
+/**
+ * Sets a topic's state, and returns whether it changed. It is one statement, so that two transactions that make the
+ * same change at once queue only one notice.
+ */
 export async function changeTopic(db: Database, { name, state }: Topic): Promise<boolean> {
   if (state === null) return endTopic(db, name);
   const { numInsertedOrUpdatedRows } = await db
@@ -116,7 +121,7 @@ export async function changeTopic(db: Database, { name, state }: Topic): Promise
   return Boolean(numInsertedOrUpdatedRows);
 }
 
-export async function enqueue(db: Database, { notice, topic }: News, raisedAt: number): Promise<void> {
+export async function enqueue(db: Database, { notice, topic }: NoticeDraft, raisedAt: number): Promise<void> {
   const last = await db
     .selectFrom('notices')
     .select('position')
@@ -131,7 +136,7 @@ export async function enqueue(db: Database, { notice, topic }: News, raisedAt: n
 }
 
 export const NOTICE_UPKEEP: Upkeep = {
-  // A failure that a person has been told of is no news under the new name either.
+  // Move the failure topics, so that a failure that was already reported is not reported again under the new name.
   async moveRows(db, { from, to }) {
     for (const { name } of await db.selectFrom('topics').select('name').where('name', 'like', 'failing/%').execute()) {
       const [kind, workflow, variant] = name.split('/');
@@ -142,8 +147,8 @@ export const NOTICE_UPKEEP: Upkeep = {
     }
   },
   mergeHistories({ ofOldName, ofNewName }) {
-    const goesAlong = ({ type }: Recorded): boolean => !/^(notice|definition)\./.test(type);
-    return { ofOldName: ofOldName.filter(goesAlong), ofNewName: ofNewName.filter(goesAlong) };
+    const isCopied = ({ type }: Recorded): boolean => !/^(notice|definition)\./.test(type);
+    return { ofOldName: ofOldName.filter(isCopied), ofNewName: ofNewName.filter(isCopied) };
   },
   openRecords: (db) => db.selectFrom('notices').select('record').execute(),
 };

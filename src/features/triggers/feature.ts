@@ -26,4 +26,4 @@ export const triggers: Feature = {
 };
 
 // Every run needs this, and index.ts would load the whole feature.
-export { renameInDoubt } from './operations/likely-renames.ts';
+export { suspectedRename } from './operations/likely-renames.ts';

@@ -3,7 +3,7 @@ import type { RequestKind } from '../../runtime/requests/accept.ts';
 import { LADDER_FOLDER } from './ladder/folder.ts';
 import { UPGRADE_SETTINGS } from './model/settings.ts';
 import type { UpgradeTask } from './operations/upgrade-job.ts';
-import { mayOweUpgrade } from './preflight/is-needed.ts';
+import { isUpgradeCheckNeeded } from './preflight/is-needed.ts';
 import { UPGRADE_UPKEEP, UPGRADES } from './store.ts';
 import { UPGRADE_VIEWS } from './views.ts';
 
@@ -11,10 +11,10 @@ const UPGRADE_REQUEST: RequestKind<UpgradeTask> = {
   title: (workflow) => `The upgrade of "${workflow}"`,
   needsFolder: true,
   job: async (runtime, { workflow, task, by }) =>
-    (await import('./operations/upgrade-job.ts')).climbJob(runtime, [workflow], { workflow, ...task }, by),
+    (await import('./operations/upgrade-job.ts')).authorisedUpgradeJob(runtime, [workflow], { workflow, ...task }, by),
 };
 
-/** Brings each workflow up to the project's current contract before it runs, and verifies that it is so. */
+/** Upgrades each workflow to the project's current contract before it runs, and verifies the result. */
 export const upgrades: Feature = {
   settings: UPGRADE_SETTINGS,
   folder: {
@@ -36,13 +36,13 @@ export const upgrades: Feature = {
       staged: {
         resume: async (runtime, { workflow, id }, signal) =>
           (await import('./operations/upgrade.ts')).resumeUpgrade(runtime, workflow, id, signal),
-        giveUp: async (runtime, run) => (await import('./attempt/attempt.ts')).dropCutOffAttempt(runtime, run),
+        giveUp: async (runtime, run) => (await import('./attempt/attempt.ts')).abandonCutOffAttempt(runtime, run),
       },
     },
   ],
   requests: { upgrade: UPGRADE_REQUEST },
   preflight: {
-    isNeeded: mayOweUpgrade,
+    isNeeded: isUpgradeCheckNeeded,
     begin: async (...run) => (await import('./preflight/prepare.ts')).prepareUpgrades(...run),
   },
   checkRetry: async (...retry) => (await import('./preflight/required-rung.ts')).refuseBelowRequired(...retry),

@@ -5,11 +5,11 @@ export { upgradeJob } from './operations/upgrade-job.ts';
 export { openLadder } from './runner/create-context.ts';
 export type {
   AttemptHeadline,
-  ClimbView,
   RungView,
-  StandingView,
   StuckView,
   UpgradeAttemptView,
+  UpgradeResultView,
+  UpgradeStatusView,
   UpgradeView,
 } from './views.ts';
 export { rungView } from './views.ts';

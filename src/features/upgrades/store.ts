@@ -3,7 +3,13 @@ import { workflowOf } from '../../core/journal/streams.ts';
 import type { Projection } from '../../host/store/projection.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';
-import { evolveStanding, isUpgradeEvent, type RungAttempt, type Standing, UNSEEN } from './model/events.ts';
+import {
+  evolveUpgradeState,
+  INITIAL_STATE,
+  isUpgradeEvent,
+  type RungAttempt,
+  type UpgradeState,
+} from './model/events.ts';
 
 export type JudgedAttempt = RungAttempt & { at: number };
 
@@ -17,7 +23,7 @@ export const UPGRADES: Projection = {
   async apply(db, { events }) {
     for (const event of events.filter(isUpgradeEvent)) {
       const { workflow } = event;
-      const record = JSON.stringify(evolveStanding(await findStanding(db, workflow), event));
+      const record = JSON.stringify(evolveUpgradeState(await findUpgradeState(db, workflow), event));
       await db
         .insertInto('standings')
         .values({ workflow, record })
@@ -35,21 +41,24 @@ export const UPGRADES: Projection = {
     const workflow = workflowOf(stream);
     if (workflow === undefined) return {};
     return {
-      standings: [[await findStanding(db, workflow)], [events.filter(isUpgradeEvent).reduce(evolveStanding, UNSEEN)]],
+      standings: [
+        [await findUpgradeState(db, workflow)],
+        [events.filter(isUpgradeEvent).reduce(evolveUpgradeState, INITIAL_STATE)],
+      ],
       rung_attempts: [[await listAttempts(db, workflow)], [attemptsIn(events).reverse()]],
     };
   },
 };
 
-export async function findStanding(db: Database, workflow: string): Promise<Standing> {
+export async function findUpgradeState(db: Database, workflow: string): Promise<UpgradeState> {
   const row = await db.selectFrom('standings').select('record').where('workflow', '=', workflow).executeTakeFirst();
-  return row ? JSON.parse(row.record) : UNSEEN;
+  return row ? JSON.parse(row.record) : INITIAL_STATE;
 }
 
-/** The workflows whose last climb ended in a block, by name. An edit may have lifted it since. */
+/** The names of the workflows whose last upgrade was blocked. An edit may have removed the cause since. */
 export async function blockedWorkflows(db: Database): Promise<string[]> {
   const rows = await db.selectFrom('standings').select(['workflow', 'record']).execute();
-  return rows.flatMap(({ workflow, record }) => ((JSON.parse(record) as Standing).block ? workflow : [])).sort();
+  return rows.flatMap(({ workflow, record }) => ((JSON.parse(record) as UpgradeState).block ? workflow : [])).sort();
 }
 
 /** Newest first. */

@@ -21,7 +21,7 @@ export interface RungView {
 
 export interface AttemptHeadline {
   id: string;
-  /** The run that holds its steps' logs and turns. Null if no step ran. */
+  /** The run with its steps' logs and turns. Null if no step ran. */
   run: string | null;
   workflow: string;
   from: string;
@@ -30,7 +30,7 @@ export interface AttemptHeadline {
   reason: string | null;
   checks: CheckResult[];
   files: Pick<FileChange, 'path' | 'change'>[];
-  /** Where the files that it replaced are kept, from the project. */
+  /** The folder with the files that it replaced, relative to the project. */
   backup: string | null;
   /** The run that was waiting for it. Null for `upgrade`. */
   trigger: string | null;
@@ -41,10 +41,10 @@ type Details = Pick<AttemptHeadline, 'checks' | 'files' | 'backup'>;
 
 export type UpgradeAttemptView = AttemptHeadline & DiffView;
 
-/** One row of the fleet. */
-export interface StandingView {
+/** A workflow's row in the output of `upgrades`. */
+export interface UpgradeStatusView {
   workflow: string;
-  /** As its file has it. */
+  /** The contract that its file declares. */
   contract: string | null;
   /** The top of the ladder. */
   current: string | null;
@@ -80,9 +80,9 @@ export interface StuckView extends Pick<UpgradeView, 'from' | 'to' | 'result' | 
 }
 
 /** What `upgrade` did to one workflow. */
-export interface ClimbView {
+export interface UpgradeResultView {
   workflow: string;
-  /** Afterwards; with `dry_run`, what it would be. */
+  /** The contract after the upgrade or, with `dry_run`, what it would be. */
   contract: string | null;
   /** `waiting`: an agent's turn is parked. `error`: its file cannot be read. */
   status: 'current' | 'upgraded' | 'off_ladder' | 'blocked' | 'waiting' | 'interrupted' | 'error';
@@ -127,13 +127,13 @@ export const UPGRADE_VIEWS: Views = {
     upgrades: preflight?.upgrades ?? [],
     on_old_contract: preflight?.isOnOldContract ?? false,
   }),
-  // One decision stands for every trigger that its upgrade stops.
+  // All the runs that one block stops share a single decision.
   decisionsAbout: ({ preflight }) => preflight?.upgrades?.flatMap(({ decision }) => decision ?? []) ?? [],
 };
 
 declare module '../../runtime/feature/views.ts' {
   interface AddedToRun {
-    /** The rungs that were applied or met before it began, for its children too. */
+    /** The results of the rungs that were tried before the run began, including those of its child workflows. */
     upgrades: UpgradeView[];
     /** It ran although an upgrade is stuck. */
     on_old_contract: boolean;

@@ -8,7 +8,7 @@ import { upgradesLink } from './links.ts';
 import { useStuckUpgrades } from './queries.ts';
 import { UpgradeStatus } from './status.tsx';
 import { describeStrikes } from './strikes.ts';
-import type { StandingView } from './types.ts';
+import type { UpgradeStatusView } from './types.ts';
 
 export function useBlockedUpgrades(status: Status): AttentionList {
   const { data, error } = useStuckUpgrades();
@@ -23,7 +23,7 @@ export function useBlockedUpgrades(status: Status): AttentionList {
   };
 }
 
-function StuckItem({ row: { workflow, status, stuck } }: { row: StandingView }): ReactNode {
+function StuckItem({ row: { workflow, status, stuck } }: { row: UpgradeStatusView }): ReactNode {
   if (!stuck) return null;
   return (
     <Item

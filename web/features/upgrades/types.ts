@@ -1,1 +1,6 @@
-export type { RungView, StandingView, StuckView, UpgradeAttemptView } from '../../../src/features/upgrades/views.ts';
+export type {
+  RungView,
+  StuckView,
+  UpgradeAttemptView,
+  UpgradeStatusView,
+} from '../../../src/features/upgrades/views.ts';

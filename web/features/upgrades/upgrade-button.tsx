@@ -14,7 +14,7 @@ export function UpgradeButton({ workflow, isStuck = false }: { workflow?: string
       bodyOf={() => ({ retry: isStuck })}
     >
       <p>
-        Each rung runs on a copy, and takes effect only if its checks pass. Every file that it replaces is kept. Drafts
+        Each rung runs on a copy, and takes effect only if its checks pass. Every file that it replaces is saved. Drafts
         are {workflow ? 'applied too' : 'left out'}.
       </p>
     </ActionButton>

@@ -5,7 +5,7 @@ const FIRST_WAIT_MS = 1000;
 const LONGEST_WAIT_MS = 300_000;
 const LONGEST_RETRY_AFTER_MS = 86_400_000;
 
-/** A target's state after one more failure. It waits out its own back-off, or what it asked for if that is longer. */
+/** A target's state after another failure. The wait doubles each time, or follows Retry-After if that is longer. */
 export function backOff({ failures }: TargetRow, { error, retryAfter = '' }: Failure, now: number): Partial<TargetRow> {
   const own = Math.min(FIRST_WAIT_MS * 2 ** failures, LONGEST_WAIT_MS);
   const asked = /^\s*\d+(\.\d+)?\s*$/.test(retryAfter) ? Number(retryAfter) * 1000 : Date.parse(retryAfter) - now;
@@ -13,7 +13,7 @@ export function backOff({ failures }: TargetRow, { error, retryAfter = '' }: Fai
   return { failures: failures + 1, error, failedAt: now, retryAt: now + Math.ceil(wait) };
 }
 
-/** A clock that was set back ends the wait, rather than stretching it. */
+/** If the clock has been set back to before the failure, the wait is over. Otherwise it would be stretched. */
 export function isBackingOff({ failedAt, retryAt }: TargetRow, now: number): boolean {
   return failedAt !== null && retryAt !== null && now >= failedAt && now < retryAt;
 }

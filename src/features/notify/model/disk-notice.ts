@@ -1,12 +1,12 @@
-import type { News } from './notice.ts';
+import type { NoticeDraft } from './notice.ts';
 
 export const DISK_TOPIC = 'disk';
 
-/** In the project's stream. `space` is such as `1.2 GB free of 20 GB`. */
+/** These are in the project's stream. `space` is text such as `1.2 GB free of 20 GB`. */
 export type DiskEvent =
   { type: 'disk.low'; level: 'low' | 'critical'; space: string } | { type: 'disk.recovered'; space: string };
 
-export function newsOfDisk(event: DiskEvent): News {
+export function draftForDisk(event: DiskEvent): NoticeDraft {
   const about = { type: event.type, workflow: null, run: null, subject: null };
   if (event.type === 'disk.recovered') {
     const notice = { title: 'The disk has room again', text: `It has ${event.space}.`, ...about };

@@ -4,11 +4,10 @@ import type { Event } from '../../../core/journal/events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { truncate } from '../../../core/text/words.ts';
 import type { Alert } from '../../../runtime/feature/reports.ts';
-import { type DiskEvent, newsOfDisk } from './disk-notice.ts';
+import { type DiskEvent, draftForDisk } from './disk-notice.ts';
+import { NOTICE_LIMITS } from './limits.ts';
 
-const TEXT_LENGTH = 4000;
-
-/** What differs between two runs that fail alike: times, ids, lengths of time, and long numbers such as a pid. */
+/** The parts of an error that differ between two runs with the same failure: times, ids, durations and long numbers. */
 const VOLATILE = new RegExp(
   [
     /\d{4}-\d\d-\d\d|\d\d?:\d\d(:\d\d)?([.,]\d+)?/,
@@ -46,18 +45,21 @@ export interface Notice extends Omit<Alert, 'type'> {
   type: NoticeType;
 }
 
-/** A lasting condition, such as a workflow that fails. Only what changes its state is told; a null state ends it. */
+/**
+ * An ongoing condition, such as a failing workflow. A notice is sent only when its state changes. A null state ends it.
+ */
 export interface Topic {
   name: string;
   state: string | null;
 }
 
-export interface News {
+/** A notice that may be queued. If it has a topic, it is queued only if it changes the topic's state. */
+export interface NoticeDraft {
   notice: Notice;
   topic?: Topic;
 }
 
-/** What a scheduler found in a workflow's files, or with a null `workflow` in the project's own. */
+/** Records errors in a workflow's files, or that they were fixed. `workflow` is null for the project's own files. */
 type DefinitionEvent =
   | { type: 'definition.broken'; workflow: string | null; errors: string }
   | { type: 'definition.mended'; workflow: string | null };
@@ -69,15 +71,18 @@ interface Delivery {
   target: string;
 }
 
-/** In the stream of the notice's workflow, or the project's. No event raises a notice: each follows from another fact. */
+/**
+ * These are in the stream of the notice's workflow, or the project's. No event records that a notice was queued, since
+ * that follows from the event that caused it.
+ */
 export type NoticeEvent =
   | DefinitionEvent
   | DiskEvent
   | ({ type: 'notice.sent' } & Delivery)
   | ({ type: 'notice.dropped'; reason: string } & Delivery);
 
-/** The news in an event that says it all by itself. */
-export function newsOf(event: Event): News | undefined {
+/** The notice for an event, if the event itself has all that the notice needs. */
+export function draftForEvent(event: Event): NoticeDraft | undefined {
   switch (event.type) {
     case 'decision.opened':
       return { notice: decisionNotice(event.question) };
@@ -92,7 +97,7 @@ export function newsOf(event: Event): News | undefined {
     }
     case 'disk.low':
     case 'disk.recovered':
-      return newsOfDisk(event);
+      return draftForDisk(event);
     default:
       return undefined;
   }
@@ -112,8 +117,11 @@ function decisionNotice(question: Question): Notice {
   };
 }
 
-/** A failure's state is the same in any run that has the same fault. `variant` parts schedules that do different work. */
-export function newsOfEnd({ id, workflow, status, error }: RunSummary, variant: string): News {
+/**
+ * The notice for a run that failed or succeeded. Runs that fail with the same error give the topic the same state, so
+ * only the first is sent. `variant` separates schedules that have different inputs.
+ */
+export function draftForRunEnd({ id, workflow, status, error }: RunSummary, variant: string): NoticeDraft {
   const about = { workflow, run: id, subject: id };
   const name = `failing/${workflow}/${variant}`;
   if (status !== 'failed') {
@@ -128,8 +136,8 @@ export function newsOfEnd({ id, workflow, status, error }: RunSummary, variant: 
   return { notice: { type: 'run.failed', title: `${workflow} failed`, text, ...about }, topic };
 }
 
-/** One a day for the fleet, for as long as upgrades or reviews cannot start. */
-export function newsOfNoSandbox(run: string, error: string, at: number): News {
+/** This is sent once a day for the whole project, for as long as upgrades or reviews cannot start. */
+export function draftForNoSandbox(run: string, error: string, at: number): NoticeDraft {
   const title = 'Upgrades and reviews cannot start with no sandbox';
   return {
     notice: { type: 'sandbox.missing', title, text: cut(error), workflow: null, run, subject: run },
@@ -137,8 +145,15 @@ export function newsOfNoSandbox(run: string, error: string, at: number): News {
   };
 }
 
-/** One for a run, however many turns it offers, until a caller has been at it again. `attendedAt` is when one last was. */
-export function newsOfOffer({ id, workflow }: RunSummary, agent: string, attendedAt: number | undefined): News {
+/**
+ * This is sent once for a run, however many turns it offers, and again only after an MCP caller has acted on the run.
+ * `attendedAt` is when one last did.
+ */
+export function draftForOffer(
+  { id, workflow }: RunSummary,
+  agent: string,
+  attendedAt: number | undefined,
+): NoticeDraft {
   const title = `${workflow} waits for the attached agent "${agent}"`;
   const text = `Tell your agent to take the turn: it calls claim_turn with run "${id}".`;
   return {
@@ -152,11 +167,10 @@ export function brokenTopic(workflow: string | null): string {
 }
 
 function cut(text: string): string {
-  return truncate(text, TEXT_LENGTH);
+  return truncate(text, NOTICE_LIMITS.noticeCharacters);
 }
 
-/** The news in another feature's alert. */
-export function newsOfAlert(alert: Alert): News {
+export function draftForAlert(alert: Alert): NoticeDraft {
   return { notice: { ...alert, text: cut(alert.text) } };
 }
 

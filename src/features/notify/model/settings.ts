@@ -45,7 +45,10 @@ export interface CommandTarget {
   secrets: Record<string, string>;
 }
 
-/** `name` is its kind, numbered from the second. Notices wait under that, so mending a wrong URL loses none. */
+/**
+ * `name` is the target's kind, with a number from the second of that kind on, as in `slack-2`. Notices are queued by
+ * name, so correcting a wrong URL loses none.
+ */
 export type Target = { name: string } & (HttpTarget | CommandTarget);
 
 function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {

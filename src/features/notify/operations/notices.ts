@@ -4,45 +4,24 @@ import { newId } from '../../../host/ids.ts';
 import { withFeatures } from '../../../runtime/feature/feature.ts';
 import type { Warning } from '../../../runtime/feature/views.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { Notice } from '../model/notice.ts';
 import type { Target } from '../model/settings.ts';
-import { failingTargets, readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
+import { failingTargets, type QueuedNotice, queuedFor, readTarget, updateTarget } from '../store.ts';
+import { noticeView, type TargetView, type TestResult } from '../views.ts';
 
-export interface NoticeView extends Notice {
-  id: string;
-  raised_at: string;
-}
-
-export interface TargetView {
-  name: string;
-  kind: Target['kind'];
-  /** How many tries in a row have failed, why the last did, and when the next is due. */
-  failures: number;
-  error: string | null;
-  retry_at: string | null;
-  /** The notices that it has yet to take, oldest first. */
-  waiting: NoticeView[];
-}
-
-export interface TestResult {
-  name: string;
-  kind: Target['kind'];
-  sent: boolean;
-  error: string | null;
-}
-
-/** Each target, with what waits for it. No URL is in it. */
+/** Each target with its undelivered notices. URLs are left out, since they are secrets. */
 export async function notices({ store, settings }: Runtime): Promise<TargetView[]> {
   const views: TargetView[] = [];
   for (const { name, kind } of settings().notify) {
     const { failures, error, retryAt } = await readTarget(store.db, name);
-    const waiting = (await waitingFor(store.db, name)).map(noticeView);
+    const waiting = (await queuedFor(store.db, name)).map(noticeView);
     views.push({ name, kind, failures, error, retry_at: waiting.length > 0 ? isoTime(retryAt) : null, waiting });
   }
   return views;
 }
 
-/** Ends every target's back-off, and sends what waits. Where a worker shares the process, that does the sending. */
+/**
+ * Clears every target's back-off, and sends the queued notices. If this process has a worker, the worker sends them.
+ */
 export function retryNotices(runtime: Runtime, signal?: AbortSignal): Promise<void> {
   const targets = requireTargets(runtime);
   return withFeatures(runtime, signal, () =>
@@ -52,10 +31,10 @@ export function retryNotices(runtime: Runtime, signal?: AbortSignal): Promise<vo
   );
 }
 
-/** Sends a notice to each target now, past the outbox, and says what each made of it. */
+/** Sends a test notice straight to each target, bypassing the outbox, and returns each result. */
 export async function testNotice(runtime: Runtime, signal?: AbortSignal): Promise<TestResult[]> {
   const { send } = await import('../targets/send.ts');
-  const notice: Waiting = {
+  const notice: QueuedNotice = {
     id: newId('n'),
     raisedAt: runtime.clock.now(),
     topic: null,
@@ -81,21 +60,11 @@ function requireTargets({ settings }: Runtime): Target[] {
   throw new CountersignError('usage', 'There is no target for notices.', { code: 'no_targets', hint });
 }
 
-function noticeView({ raisedAt, topic: _, ...notice }: Waiting): NoticeView {
-  return { ...notice, raised_at: isoTime(raisedAt) };
-}
-
-/** A warning for each target that is not taking its notices. */
+/** A warning for each target whose deliveries are failing. */
 export async function noticeWarnings({ store }: Runtime): Promise<Warning[]> {
   const failing = await failingTargets(store.db);
   return failing.map(({ target, error }) => ({
     code: 'notices_waiting',
     message: `Notices are waiting for ${target}. ${error}`,
   }));
-}
-
-declare module '../../../runtime/feature/views.ts' {
-  interface WarningCodes {
-    notices_waiting: true;
-  }
 }

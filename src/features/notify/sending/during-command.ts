@@ -1,46 +1,46 @@
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../host/store/store.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { tellOfDisk } from '../sources/low-disk.ts';
+import { checkDiskSpace } from '../sources/low-disk.ts';
 import { hasNotices } from '../store.ts';
-import type { Courier } from './sender.ts';
+import type { NoticeSender } from './sender.ts';
 
-const LOOK_MS = 200;
+const POLL_MS = 200;
 
-const couriers = new WeakMap<Store, Promise<Courier> | 'worker'>();
+const senders = new WeakMap<Store, Promise<NoticeSender> | 'worker'>();
 
-/** Says that this process has a worker, which sends its notices. */
+/** Notes that this process has a worker, so that commands leave the sending to it. */
 export function leaveNoticesToWorker({ store }: Runtime): void {
-  couriers.set(store, 'worker');
+  senders.set(store, 'worker');
 }
 
-/** Sends notices while a command works. The function that it gives sends them once more, and stops. */
+/** Sends notices in the background while a command runs. The returned function sends any that remain, and stops. */
 export function startSending(runtime: Runtime, signal: AbortSignal | undefined): () => Promise<void> {
-  if (couriers.get(runtime.store) === 'worker') return async () => {};
+  if (senders.get(runtime.store) === 'worker') return async () => {};
   let last = Promise.resolve();
-  const look = (act: 'start' | 'finish'): Promise<void> => {
+  const poll = (act: 'start' | 'finish'): Promise<void> => {
     last = last
       .then(async () => {
-        if (await hasNotices(runtime.store.db)) await (await courierOf(runtime))[act](signal);
+        if (await hasNotices(runtime.store.db)) await (await senderFor(runtime))[act](signal);
       })
-      // Whatever is wrong with the store or the settings, the command meets it too, and the notices stay in the outbox.
+      // The command itself reports any error in the store or the settings, and the notices stay in the outbox.
       .catch(() => {});
     return last;
   };
-  const timer = setInterval(look, LOOK_MS, 'start');
+  const timer = setInterval(poll, POLL_MS, 'start');
   return async () => {
     clearInterval(timer);
-    // With no worker, this is when the disk is looked at.
-    await tellOfDisk(runtime).catch(() => {});
-    await look('finish');
+    // Without a worker, the end of a command is the only chance to check the disk.
+    await checkDiskSpace(runtime).catch(() => {});
+    await poll('finish');
   };
 }
 
-function courierOf(runtime: Runtime): Promise<Courier> {
-  const known = couriers.get(runtime.store);
+function senderFor(runtime: Runtime): Promise<NoticeSender> {
+  const known = senders.get(runtime.store);
   if (known instanceof Promise) return known;
   const log: Log = (level, _, message) => level !== 'info' && runtime.warn(message);
-  const courier = import('./sender.ts').then(({ Courier }) => new Courier(runtime, log));
-  couriers.set(runtime.store, courier);
-  return courier;
+  const sender = import('./sender.ts').then(({ NoticeSender }) => new NoticeSender(runtime, log));
+  senders.set(runtime.store, sender);
+  return sender;
 }

@@ -11,21 +11,21 @@ import {
   finishedBy,
   markDone,
   NO_FAILURES,
+  type QueuedNotice,
+  queuedFor,
   removeNotice,
   updateTarget,
-  type Waiting,
-  waitingFor,
 } from '../store.ts';
 
-const FAILURES: Waiting['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
+const FAILURES: QueuedNotice['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
 
-/** The decision that a notice asks for. */
-export async function decisionOf({ db }: StoreReader, { type, subject }: Waiting): Promise<Decision | undefined> {
+/** The decision that a notice announces, if it announces one. */
+export async function decisionOf({ db }: StoreReader, { type, subject }: QueuedNotice): Promise<Decision | undefined> {
   return type === 'decision.opened' && subject ? findDecision(db, subject) : undefined;
 }
 
-/** Records that a target took a notice or, with a reason, that it never will. */
-export function recordEnd(runtime: Runtime, notice: Waiting, target: string, reason?: string): Promise<void> {
+/** Records that a notice was delivered to a target or, if `reason` is given, that it was dropped. */
+export function recordDelivery(runtime: Runtime, notice: QueuedNotice, target: string, reason?: string): Promise<void> {
   const { id, type: kind, subject, workflow } = notice;
   const delivery = { notice: id, kind, subject, target };
   const event = reason
@@ -40,18 +40,18 @@ export function recordEnd(runtime: Runtime, notice: Waiting, target: string, rea
   });
 }
 
-/** Takes out of the outbox what no target waits for. */
-export async function sweep(runtime: Runtime, targets: string[]): Promise<void> {
+/** Removes the notices that every target has finished with. If there are no targets, it removes them all. */
+export async function removeFinished(runtime: Runtime, targets: string[]): Promise<void> {
   const { store } = runtime;
   const finished = targets.length > 0 ? await finishedBy(store.db, targets) : [];
   if (finished.length > 0)
     await store.write(async ({ db }) => {
       for (const id of finished) await removeNotice(db, id);
     });
-  for (const notice of targets.length > 0 ? [] : await waitingFor(store.db, undefined)) {
+  for (const notice of targets.length > 0 ? [] : await queuedFor(store.db, undefined)) {
     await store.write(async (tx) => {
       await startTimer(runtime, tx, notice, null);
-      // Nobody heard of this failure, so it must still be news to a target that is added later.
+      // Nobody was told of this failure. End its topic, so that a target added later is told when it recurs.
       const isFailure = FAILURES.includes(notice.type);
       if (isFailure && notice.topic) await endTopic(tx.db, notice.topic);
       await removeNotice(tx.db, notice.id);
@@ -59,12 +59,12 @@ export async function sweep(runtime: Runtime, targets: string[]): Promise<void> 
   }
 }
 
-/** Starts the timer of a soft gate that was waiting for this. */
-async function startTimer(runtime: Runtime, tx: Writer, notice: Waiting, target: string | null): Promise<void> {
-  const isHeld = (decision?: Decision): decision is Decision =>
+/** Starts a soft gate's timer, if it was waiting for this notice to be delivered. */
+async function startTimer(runtime: Runtime, tx: Writer, notice: QueuedNotice, target: string | null): Promise<void> {
+  const isTimerPending = (decision?: Decision): decision is Decision =>
     decision?.status === 'open' && timerOf(decision) !== undefined && decision.deadline === null;
   const found = await decisionOf(tx, notice);
-  const decision = isHeld(found) ? await lockDecision(tx, found.id) : undefined;
-  if (isHeld(decision))
+  const decision = isTimerPending(found) ? await lockDecision(tx, found.id) : undefined;
+  if (isTimerPending(decision))
     await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.announced', decision: decision.id, target });
 }

@@ -5,28 +5,27 @@ import { isoTime } from '../../../core/time/clock.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { backOff, isBackingOff } from '../model/back-off.ts';
+import { NOTICE_LIMITS } from '../model/limits.ts';
 import type { Target } from '../model/settings.ts';
-import { readTarget, updateTarget, type Waiting, waitingFor } from '../store.ts';
+import { type QueuedNotice, queuedFor, readTarget, updateTarget } from '../store.ts';
 import { type Failure, send } from '../targets/send.ts';
 import { SLACK_GAP_MS } from '../targets/slack.ts';
-import { decisionOf, recordEnd, sweep } from './outbox.ts';
+import { decisionOf, recordDelivery, removeFinished } from './outbox.ts';
 
-/** How many notices in a row a target may reject before the fault is taken to be its own. */
-const MAX_REJECTED = 3;
-const STALE_MS = 30 * 86_400_000;
-/** How long a process that is ending goes on starting sends. */
+const STALE_MS = NOTICE_LIMITS.noticeWaitDays * 86_400_000;
+/** How long a process that is exiting keeps starting new deliveries. */
 const FINISH_MS = 10_000;
 
 /**
- * Empties the outbox. Each target has its own line, in order, and one sender at a time among all processes. A sender
- * that dies between a send and its record leaves the notice to be sent again.
+ * Delivers the notices in the outbox. Each target gets its notices in order, from one process at a time. If a process
+ * dies after a delivery and before recording it, the notice is sent again.
  */
-export class Courier {
+export class NoticeSender {
   readonly #runtime: Runtime;
   readonly #log: Log;
-  readonly #lines = new Map<string, Promise<void>>();
-  /** The last trouble that was logged, by target. */
-  readonly #said = new Map<string, string>();
+  readonly #deliveries = new Map<string, Promise<void>>();
+  /** The last error that was logged for each target, so that repeats are not logged. */
+  readonly #lastErrors = new Map<string, string>();
   #stopAt = Infinity;
 
   constructor(runtime: Runtime, log: Log) {
@@ -34,40 +33,40 @@ export class Courier {
     this.#log = log;
   }
 
-  /** Starts on each target that has notices and may be tried. It does not wait for them. */
+  /** Starts delivering to each target that has notices and is not backing off. It does not wait for the deliveries. */
   async start(signal?: AbortSignal): Promise<void> {
     this.#stopAt = Infinity;
     const targets = this.#runtime.settings().notify;
-    await this.#sweep();
-    for (const target of targets.filter(({ name }) => !this.#lines.has(name))) {
-      const line = this.#serve(target, signal)
-        .catch((error) => this.#complain(target.name, messageOf(error)))
-        .finally(() => this.#lines.delete(target.name));
-      this.#lines.set(target.name, line);
+    await this.#removeFinished();
+    for (const target of targets.filter(({ name }) => !this.#deliveries.has(name))) {
+      const delivery = this.#deliverTo(target, signal)
+        .catch((error) => this.#logFailure(target.name, messageOf(error)))
+        .finally(() => this.#deliveries.delete(target.name));
+      this.#deliveries.set(target.name, delivery);
     }
   }
 
-  /** Sends what can be sent soon. The rest waits for another process. */
+  /** Delivers what it can within `FINISH_MS`. The rest stays in the outbox for another process. */
   async finish(signal?: AbortSignal): Promise<void> {
     await this.start(signal);
     this.#stopAt = performance.now() + FINISH_MS;
-    await Promise.all(this.#lines.values());
-    await this.#sweep();
+    await Promise.all(this.#deliveries.values());
+    await this.#removeFinished();
   }
 
-  #sweep(): Promise<void> {
+  #removeFinished(): Promise<void> {
     const { notify } = this.#runtime.settings();
-    return sweep(
+    return removeFinished(
       this.#runtime,
       notify.map(({ name }) => name),
     );
   }
 
-  async #serve(target: Target, signal: AbortSignal | undefined): Promise<void> {
+  async #deliverTo(target: Target, signal: AbortSignal | undefined): Promise<void> {
     const { store } = this.#runtime;
-    // Once more after letting go: a process that found the target taken has left its notice to us.
-    while (this.#mayGoOn(signal) && (await waitingFor(store.db, target.name, 1)).length > 0) {
-      if (!(await this.#take(target.name))) return;
+    // Check again after unlocking the target. A process that found it locked has left its notice for this one to send.
+    while (this.#shouldContinue(signal) && (await queuedFor(store.db, target.name, 1)).length > 0) {
+      if (!(await this.#lockTarget(target.name))) return;
       try {
         await this.#sendAll(target, signal);
       } finally {
@@ -76,7 +75,7 @@ export class Courier {
     }
   }
 
-  async #take(name: string): Promise<boolean> {
+  async #lockTarget(name: string): Promise<boolean> {
     const { store, owners, clock } = this.#runtime;
     const self = await owners.self();
     const isFree = async (db: typeof store.db): Promise<boolean> => {
@@ -95,60 +94,66 @@ export class Courier {
   async #sendAll(target: Target, signal: AbortSignal | undefined): Promise<void> {
     const runtime = this.#runtime;
     const { store, clock } = runtime;
-    const rejected = new Map<Waiting, Failure>();
+    const rejected = new Map<QueuedNotice, Failure>();
     let failure: Failure | undefined;
-    for (let tries = 0; this.#mayGoOn(signal); ) {
-      const notice = (await waitingFor(store.db, target.name, rejected.size + 1))[rejected.size];
+    for (let tries = 0; this.#shouldContinue(signal); ) {
+      const notice = (await queuedFor(store.db, target.name, rejected.size + 1))[rejected.size];
       if (!notice) break;
       const decision = await decisionOf(store, notice);
-      const isMoot = notice.type === 'decision.opened' && decision?.status !== 'open';
-      if (isMoot || (!decision && clock.now() - notice.raisedAt > STALE_MS)) {
+      const isObsolete = notice.type === 'decision.opened' && decision?.status !== 'open';
+      if (isObsolete || (!decision && clock.now() - notice.raisedAt > STALE_MS)) {
         await this.#drop(
           target,
           notice,
-          isMoot ? 'It is no longer open.' : `It waited for ${formatDuration(STALE_MS)}.`,
+          isObsolete ? 'It is no longer open.' : `It waited for ${formatDuration(STALE_MS)}.`,
         );
         continue;
       }
       if (target.kind === 'slack' && tries++ > 0) await delay(SLACK_GAP_MS);
       failure = await send(runtime, target, notice, { decision, signal });
       if (failure) {
-        if (!failure.isRejection || failure.retryAfter || rejected.set(notice, failure).size === MAX_REJECTED) break;
+        if (
+          !failure.isRejection ||
+          failure.retryAfter ||
+          rejected.set(notice, failure).size === NOTICE_LIMITS.rejectedNotices
+        )
+          break;
         continue;
       }
-      await recordEnd(runtime, notice, target.name);
-      this.#said.delete(target.name);
+      await recordDelivery(runtime, notice, target.name);
+      this.#lastErrors.delete(target.name);
       this.#log('info', 'notice.sent', `Sent to ${target.name}: ${notice.type}.`, fieldsOf(target, notice));
-      // It takes others, so it is these that it will not have. Kept, they would hold up its line for good.
+      // The target accepted this notice, so the fault lies in those that it rejected. Drop them, or they would block
+      // its queue for ever.
       for (const [refused, { error }] of rejected) await this.#drop(target, refused, error);
       rejected.clear();
     }
     if (!failure || signal?.aborted) return;
     const state = backOff(await readTarget(store.db, target.name), failure, clock.now());
     await store.write(({ db }) => updateTarget(db, target.name, state));
-    this.#complain(target.name, failure.error, state.retryAt);
+    this.#logFailure(target.name, failure.error, state.retryAt);
   }
 
-  async #drop(target: Target, notice: Waiting, reason: string): Promise<void> {
-    await recordEnd(this.#runtime, notice, target.name, reason);
+  async #drop(target: Target, notice: QueuedNotice, reason: string): Promise<void> {
+    await recordDelivery(this.#runtime, notice, target.name, reason);
     const text = `Not sent to ${target.name}: ${notice.type}. ${reason}`;
     this.#log('info', 'notice.dropped', text, fieldsOf(target, notice));
   }
 
-  #complain(target: string, error: string, retryAt?: number | null): void {
-    if (this.#said.get(target) !== error)
+  #logFailure(target: string, error: string, retryAt?: number | null): void {
+    if (this.#lastErrors.get(target) !== error)
       this.#log('warn', 'notice.waiting', `Notices are waiting for ${target}. ${error}`, {
         target,
         retry_at: isoTime(retryAt),
       });
-    this.#said.set(target, error);
+    this.#lastErrors.set(target, error);
   }
 
-  #mayGoOn(signal: AbortSignal | undefined): boolean {
+  #shouldContinue(signal: AbortSignal | undefined): boolean {
     return !signal?.aborted && performance.now() < this.#stopAt;
   }
 }
 
-function fieldsOf({ name }: Target, { id, workflow, run }: Waiting): Parameters<Log>[3] {
+function fieldsOf({ name }: Target, { id, workflow, run }: QueuedNotice): Parameters<Log>[3] {
   return { target: name, notice: id, workflow, run };
 }

@@ -6,13 +6,13 @@ import { brokenTopic } from '../model/notice.ts';
 import { endTopic } from '../store.ts';
 import { describeErrors, recordErrors } from './definition-errors.ts';
 
-/** Tells of files that have errors, and of their mending. The journal has each once, however many workers see it. */
+/** Records errors in definition files, and their repair. Each is recorded once, however many workers find it. */
 export class BrokenFiles {
   readonly #runtime: Runtime;
   readonly #log: Log;
-  /** The errors at the last look, and those last told of, by workflow. */
+  /** By workflow: the errors that the previous scan found, and the errors that were last reported. */
   readonly #seen = new Map<string | null, string>();
-  readonly #told = new Map<string | null, string>();
+  readonly #reported = new Map<string | null, string>();
 
   constructor(runtime: Runtime, log: Log) {
     this.#runtime = runtime;
@@ -20,29 +20,29 @@ export class BrokenFiles {
   }
 
   async onScan({ sharedErrors, folderErrors, workflows }: Scan): Promise<void> {
-    await this.#look(null, [...sharedErrors, ...folderErrors]);
-    if (sharedErrors.length === 0) for (const { name, errors } of workflows) await this.#look(name, errors);
+    await this.#check(null, [...sharedErrors, ...folderErrors]);
+    if (sharedErrors.length === 0) for (const { name, errors } of workflows) await this.#check(name, errors);
     const present = new Set(workflows.map(({ name }) => name));
-    for (const workflow of [...this.#seen.keys(), ...this.#told.keys()])
+    for (const workflow of [...this.#seen.keys(), ...this.#reported.keys()])
       if (workflow !== null && !present.has(workflow)) await this.#forget(workflow);
   }
 
-  /** Takes the errors of a workflow's files, or with null of the project's own. */
-  async #look(workflow: string | null, problems: Problem[]): Promise<void> {
+  /** `workflow` is null for the project's own files. */
+  async #check(workflow: string | null, problems: Problem[]): Promise<void> {
     const errors = describeErrors(problems);
-    if (this.#told.get(workflow) === errors) return void this.#seen.delete(workflow);
-    // A file that is half saved looks broken for a moment.
+    if (this.#reported.get(workflow) === errors) return void this.#seen.delete(workflow);
+    // A half-saved file looks broken for a moment, so errors are reported only if two scans in a row find them.
     if (errors && this.#seen.get(workflow) !== errors) return void this.#seen.set(workflow, errors);
-    const isNews = await recordErrors(this.#runtime, workflow, errors);
+    const hasChanged = await recordErrors(this.#runtime, workflow, errors);
     const name = workflow ?? 'The project';
     if (errors) this.#log('error', 'definition.broken', `${name} has errors. ${errors}`, { workflow });
-    else if (isNews) this.#log('info', 'definition.mended', `${name} has no errors any more.`, { workflow });
-    this.#told.set(workflow, errors);
+    else if (hasChanged) this.#log('info', 'definition.mended', `${name} has no errors any more.`, { workflow });
+    this.#reported.set(workflow, errors);
   }
 
-  /** For a workflow that is gone. If it comes back with errors, those are news. */
+  /** Forgets a deleted workflow, so that its errors are reported again if it comes back with them. */
   async #forget(workflow: string): Promise<void> {
-    if (this.#told.get(workflow)) await this.#runtime.store.write(({ db }) => endTopic(db, brokenTopic(workflow)));
-    for (const known of [this.#seen, this.#told]) known.delete(workflow);
+    if (this.#reported.get(workflow)) await this.#runtime.store.write(({ db }) => endTopic(db, brokenTopic(workflow)));
+    for (const known of [this.#seen, this.#reported]) known.delete(workflow);
   }
 }

@@ -13,7 +13,10 @@ import { hasTopic } from '../store.ts';
 
 const QUOTED_ERRORS = 3;
 
-/** Records that a workflow's files, or with null the project's own, have errors or have none. False if that is known. */
+/**
+ * Records that a workflow's files have errors or, if `errors` is empty, that they have none. `workflow` is null for the
+ * project's own files. Returns false if that was already recorded.
+ */
 export async function recordErrors(runtime: Runtime, workflow: string | null, errors: string): Promise<boolean> {
   const { store } = runtime;
   const isKnown = async (db: typeof store.db): Promise<boolean> =>
@@ -40,7 +43,7 @@ export function describeErrors(problems: Problem[]): string {
 }
 
 /** Sends a notice if a run could not be planned for errors in its files: under cron, nobody reads the error itself. */
-export async function tellOfErrors(
+export async function notifyOfErrors(
   project: Project,
   workflow: string,
   error: unknown,
@@ -54,12 +57,12 @@ export async function tellOfErrors(
     const runtime = await open();
     await withFeatures(runtime, undefined, () => recordErrors(runtime, workflow, errors));
   } catch {
-    // The error that the caller has says more than this one would.
+    // The caller is about to report the original error, which is more useful than this one.
   }
 }
 
-/** Ends what `tellOfErrors` began, so that the next errors are news again. */
-export async function tellOfMending(runtime: Runtime, workflow: string): Promise<void> {
+/** Records that a workflow's files are valid again, so that later errors cause a new notice. */
+export async function clearErrorNotice(runtime: Runtime, workflow: string): Promise<void> {
   if (runtime.settings().notify.length > 0 && runtime.project.workflowFile(workflow))
     await recordErrors(runtime, workflow, '');
 }

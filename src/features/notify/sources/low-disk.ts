@@ -8,23 +8,23 @@ import { newEvent } from '../../../runtime/runtime.ts';
 import { DISK_TOPIC } from '../model/disk-notice.ts';
 import { topicState } from '../store.ts';
 
-/** Raises a notice when the project's disk runs low, once more when it is nearly full, and when it has room again. */
-export async function tellOfDisk(runtime: Runtime): Promise<void> {
+/** Queues a notice when the project's disk runs low, when it is nearly full, and when it has room again. */
+export async function checkDiskSpace(runtime: Runtime): Promise<void> {
   const { project, store } = runtime;
   if (runtime.settings().notify.length === 0) return;
   const measured = diskSpace(project.runsDir);
   const level = diskLevel(measured);
-  const isNews = async ({ db }: StoreReader): Promise<boolean> => {
-    const told = await topicState(db, DISK_TOPIC);
-    return isLow(level) ? told !== level && told !== 'critical' : level === 'ok' && told !== undefined;
+  const hasChanged = async ({ db }: StoreReader): Promise<boolean> => {
+    const reported = await topicState(db, DISK_TOPIC);
+    return isLow(level) ? reported !== level && reported !== 'critical' : level === 'ok' && reported !== undefined;
   };
-  if (!(await isNews(store))) return;
+  if (!(await hasChanged(store))) return;
   const space = describeSpace(measured);
   const event = isLow(level)
     ? ({ type: 'disk.low', level, space } as const)
     : ({ type: 'disk.recovered', space } as const);
   await store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
-    if (await isNews(tx)) await tx.append(PROJECT_STREAM, [newEvent(runtime, ENGINE, event)]);
+    if (await hasChanged(tx)) await tx.append(PROJECT_STREAM, [newEvent(runtime, ENGINE, event)]);
   });
 }

@@ -7,18 +7,19 @@ import { commandArgv } from '../../../host/process/command-line.ts';
 import type { Secrets } from '../../../host/project/secrets.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { inherited } from '../../../runtime/step-inputs/environment.ts';
+import { NOTICE_LIMITS } from '../model/limits.ts';
 import type { CommandTarget } from '../model/settings.ts';
 import type { Message } from './message.ts';
 
-const TIMEOUT_MS = 30_000;
-/** Something that it left in the background may hold its stderr open for good. */
+const TIMEOUT_MS = NOTICE_LIMITS.notifyCommandSeconds * 1000;
+/** How long to read stderr after the command exits. A background process that it started may never close the pipe. */
 const LINGER_MS = 200;
-const KEPT_CHARACTERS = 4000;
+const STDERR_TAIL_CHARACTERS = 4000;
 const QUOTED_CHARACTERS = 300;
 /** What a desktop's notifier needs to find the desktop. */
 const DESKTOP = /^(DISPLAY|WAYLAND_DISPLAY|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR)$/;
 
-/** Runs a target's command in the project, with the notice on stdin. Gives what went wrong, if anything did. */
+/** Runs a target's command in the project, with the notice on stdin. Returns the error, or undefined on success. */
 export async function runCommand(
   { project, environment }: Runtime,
   target: CommandTarget,
@@ -32,9 +33,9 @@ export async function runCommand(
   const child = spawn(program, args, { cwd: project.root, env, detached: true, stdio: ['pipe', 'ignore', 'pipe'] });
 
   const stderr = new Masker([...Object.values(given), message.url ?? '']).stream();
-  let said = '';
+  let stderrTail = '';
   child.stderr.on('data', (chunk) => {
-    said = (said + stderr.write(chunk)).slice(-KEPT_CHARACTERS);
+    stderrTail = (stderrTail + stderr.write(chunk)).slice(-STDERR_TAIL_CHARACTERS);
   });
   child.stdin.on('error', () => {}).end(`${JSON.stringify(message)}\n`);
 
@@ -52,7 +53,7 @@ export async function runCommand(
     const code = await new Promise<number | null>((resolve, reject) => child.on('error', reject).on('close', resolve));
     if (code === 0) return undefined;
     if (limit.aborted) return `It did not finish in ${formatDuration(TIMEOUT_MS)}.`;
-    const last = truncate((said + stderr.end()).trim().split('\n').at(-1) ?? '', QUOTED_CHARACTERS);
+    const last = truncate((stderrTail + stderr.end()).trim().split('\n').at(-1) ?? '', QUOTED_CHARACTERS);
     return `It ended with ${code === null ? child.signalCode : `code ${code}`}${last ? `: ${last}` : '.'}`;
   } catch (error) {
     return `It could not be started (${codeOf(error)}).`;

@@ -7,14 +7,14 @@ import { formatDuration } from '../../../core/time/duration.ts';
 import { consoleLink, decisionLink } from '../../../runtime/decisions/link.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Notice } from '../model/notice.ts';
-import type { Waiting } from '../store.ts';
+import type { QueuedNotice } from '../store.ts';
 
 /** A notice as it is sent. A command reads this as JSON, so fields may be added and never removed. */
 export interface Message extends Notice {
-  /** The same at each try, so that a receiver can tell a repeat. */
+  /** Stays the same on each retry, so that a receiver can detect duplicates. */
   id: string;
   timestamp: string;
-  /** For a decision, whoever holds this can answer it. */
+  /** For a decision, anyone who has this link can answer it. */
   url: string | null;
   decision: {
     id: string;
@@ -29,7 +29,7 @@ export interface Message extends Notice {
 
 export async function compose(
   runtime: Runtime,
-  { id, raisedAt, topic: _, ...notice }: Waiting,
+  { id, raisedAt, topic: _, ...notice }: QueuedNotice,
   decision: Decision | undefined,
   masker: Masker,
 ): Promise<Message> {
@@ -60,13 +60,16 @@ function pageOf({ subject, run, workflow }: Notice): string {
   return workflow === null ? '/' : `/workflows/${encodeURIComponent(workflow)}`;
 }
 
-/** Without colours, half characters, or what could reorder the words around it. */
+/** Removes colour codes, control characters, lone surrogates, and the marks that change the direction of text. */
 function printable(text: string): string {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
   return text.replace(/\x1b\[[\d;]*m|(?![\n\t])[\p{Cc}\p{Cs}\u202a-\u202e\u2066-\u2069]/gu, '');
 }
 
-/** What a person can do about it, for the services that show text. It is short, and is never what gets cut. */
+/**
+ * The options and the command to run, for services that show text. It is short, so only the main text is ever
+ * truncated.
+ */
 export function footerOf({ decision, subject }: Message): string {
   const when = decision?.deadline ? `at ${decision.deadline}` : `in ${decision?.after}`;
   return [
@@ -78,7 +81,10 @@ export function footerOf({ decision, subject }: Message): string {
     .join('\n');
 }
 
-/** As much of a text as fits once each character is spelt as a service needs it, cut between characters. */
+/**
+ * Escapes each character with `spell`, and truncates between characters so that the `size` of the result is within
+ * `room`.
+ */
 export function fit(
   text: string,
   room: number,

@@ -21,7 +21,7 @@ export function ntfyRequest(message: Message, token: string | undefined): Reques
   const isGood = GOOD_NEWS.includes(type);
   const headers = {
     'content-type': 'text/plain; charset=utf-8',
-    // Encoded as in mail, so that a title can hold any character and cannot end its header.
+    // RFC 2047 encoding lets the title contain any character, and stops a newline from ending the header.
     title: `=?UTF-8?B?${Buffer.from(within(title, TITLE_BYTES)).toString('base64')}?=`,
     priority: isGood ? 'default' : 'high',
     tags: decision ? 'question' : isGood ? 'white_check_mark' : 'warning',

@@ -11,29 +11,29 @@ import {
 import { Secrets } from '../../../host/project/secrets.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
-import type { Waiting } from '../store.ts';
+import type { QueuedNotice } from '../store.ts';
 import { runCommand } from './command.ts';
 import { compose, type Message } from './message.ts';
 import { ntfyRequest } from './ntfy.ts';
 import { slackRequest } from './slack.ts';
 import { webhookRequest } from './webhook.ts';
 
-/** These may be about the one message, rather than about the target. */
+/** These HTTP statuses may mean that one message is bad, and not that the target is down. */
 const REJECTIONS = [400, 413, 422];
 
 export interface Failure {
-  /** In words that are safe to store and to log. */
+  /** Contains no secret, so it is safe to store and to log. */
   error: string;
   isRejection?: boolean;
   /** The value of a Retry-After header. */
   retryAfter?: string | undefined;
 }
 
-/** Makes one try. Undefined if the target took the notice. */
+/** Tries once to deliver a notice. Returns undefined on success. */
 export async function send(
   runtime: Runtime,
   target: Target,
-  notice: Waiting,
+  notice: QueuedNotice,
   { decision, signal }: { decision?: Decision | undefined; signal?: AbortSignal | undefined } = {},
 ): Promise<Failure | undefined> {
   const secrets = new Secrets(runtime.project, runtime.environment);

@@ -9,7 +9,9 @@ const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;
 /** Slack takes one message a second from a webhook. */
 export const SLACK_GAP_MS = 1000;
 
-/** Others' words go as escaped plain text, so that they can mention nobody and disguise no link. */
+/**
+ * Text from workflows and agents is sent as escaped plain text, so that it cannot mention anyone or disguise a link.
+ */
 export function slackRequest(message: Message): Request {
   const { title, text, url, decision } = message;
   const footer = footerOf(message);
@@ -24,7 +26,7 @@ export function slackRequest(message: Message): Request {
     link && { type: 'section', text: link },
     footer && { type: 'context', elements: [plain(footer)] },
   ].filter(Boolean);
-  // `text` is what a phone shows, and all that some of Slack's imitators read.
+  // `text` is what a phone's notification shows, and the only field that some Slack-compatible services read.
   const body = { text: escaped(`${title}\n${text}`), mrkdwn: false, unfurl_links: false, unfurl_media: false, blocks };
   return { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
 }

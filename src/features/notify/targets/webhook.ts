@@ -3,7 +3,7 @@ import { CountersignError } from '../../../core/errors.ts';
 import type { Request } from '../../../host/http/http-request.ts';
 import type { Message } from './message.ts';
 
-/** As the Standard Webhooks specification has it. `keys` may hold several, parted by spaces, while one is rotated. */
+/** Follows the Standard Webhooks specification. During a rotation, `keys` may be several keys separated by spaces. */
 export function webhookRequest({ type, timestamp, ...data }: Message, keys: string | undefined, now: number): Request {
   const body = JSON.stringify({ type, timestamp, data });
   const sentAt = String(Math.floor(now / 1000));

@@ -75,11 +75,11 @@ export function renameAlert(event: Recorded): Alert | undefined {
  */
 export function mergeSlots({ ofOldName, ofNewName }: Histories): Histories {
   const slotOf = ({ schedule, first }: { schedule: string; first: number }): string => `${schedule} ${first}`;
-  const settled = new Set(ofOldName.flatMap((event) => (event.type === 'schedule.settled' ? slotOf(event) : [])));
+  const withOutcome = new Set(ofOldName.flatMap((event) => (event.type === 'schedule.settled' ? slotOf(event) : [])));
   return {
     ofOldName,
     ofNewName: ofNewName.map((event) => {
-      if (event.type !== 'schedule.settled' || !settled.has(slotOf(event))) return event;
+      if (event.type !== 'schedule.settled' || !withOutcome.has(slotOf(event))) return event;
       // The schedule must still move past the slot.
       const added = ofNewName.find((other) => other.type === 'schedule.added' && other.schedule === event.schedule);
       return { ...added, next: event.next, at: event.at } as Recorded;

@@ -54,7 +54,7 @@ export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
 }
 
 /** The likely rename behind a workflow that is about to run for the first time, if there is one. */
-export async function renameInDoubt(runtime: Runtime, workflow: string): Promise<LikelyRename | undefined> {
+export async function suspectedRename(runtime: Runtime, workflow: string): Promise<LikelyRename | undefined> {
   if ((await listRuns(runtime.store.db, { workflow, limit: 1 })).length > 0) return undefined;
   return (await likelyRenames(runtime)).find(({ to }) => to === workflow);
 }

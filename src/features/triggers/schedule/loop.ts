@@ -8,7 +8,7 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import { ofKind } from '../model/trigger.ts';
 import { listSchedules, schedulesDueBy } from '../store.ts';
 import { correctNextSlot } from './correct-next-slot.ts';
-import { settleDueSlots } from './process-slots.ts';
+import { processDueSlots } from './process-slots.ts';
 
 /** Starts the loop that gives each slot an outcome when its time comes. */
 export function startScheduleLoop(runtime: Runtime, worker: FeatureWorker): ReturnType<typeof startLoop> {
@@ -32,7 +32,7 @@ export function startScheduleLoop(runtime: Runtime, worker: FeatureWorker): Retu
         const schedule = ofKind('schedule', listing?.triggers).find(({ key }) => key === state.schedule);
         // A schedule that is no longer in its file does not fire: the next scan removes it.
         if (schedule || listing?.errors.length)
-          await settleDueSlots(runtime, worker, { ...state, next }, { schedule, now });
+          await processDueSlots(runtime, worker, { ...state, next }, { schedule, now });
       } catch (error) {
         errors.push(error);
       }

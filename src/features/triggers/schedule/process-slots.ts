@@ -23,7 +23,7 @@ const SLOT_TAKEN = 'slot_overtaken';
  * with its run, and only if its slot is still the schedule's next. So neither a second scheduler nor a kill can repeat
  * or lose a slot. `schedule` is undefined while the workflow's files have errors.
  */
-export async function settleDueSlots(
+export async function processDueSlots(
   runtime: Runtime,
   worker: FeatureWorker,
   state: ScheduleState & { next: number },
@@ -116,18 +116,18 @@ function withQueueing(schedule: Schedule): Schedule {
   return schedule.overlap === 'allow' ? schedule : { ...schedule, overlap: 'queue' };
 }
 
-function logOutcome(log: Log, { workflow, schedule }: ScheduleState, settled: SlotOutcome): void {
-  const { outcome, first, last } = settled;
-  const fields = { workflow, schedule, first: isoTime(first), last: isoTime(last), count: settled.count };
-  const slots = first === last ? `the slot of ${fields.first}` : `${count(settled.count, 'slot')} up to ${fields.last}`;
+function logOutcome(log: Log, { workflow, schedule }: ScheduleState, result: SlotOutcome): void {
+  const { outcome, first, last } = result;
+  const fields = { workflow, schedule, first: isoTime(first), last: isoTime(last), count: result.count };
+  const slots = first === last ? `the slot of ${fields.first}` : `${count(result.count, 'slot')} up to ${fields.last}`;
   if (outcome === 'started')
-    log('info', 'slot.started', `${workflow}: ${settled.run} is queued for ${slots}.`, { ...fields, run: settled.run });
+    log('info', 'slot.started', `${workflow}: ${result.run} is queued for ${slots}.`, { ...fields, run: result.run });
   else {
     const verb = outcome === 'failed' ? 'could not start' : outcome;
     log(
       outcome === 'skipped' ? 'info' : 'warn',
       `slot.${outcome}`,
-      `${workflow}: ${verb} ${slots}. ${settled.reason}`,
+      `${workflow}: ${verb} ${slots}. ${result.reason}`,
       fields,
     );
   }

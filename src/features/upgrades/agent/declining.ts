@@ -5,7 +5,7 @@ import { acceptedCalls } from '../../../runtime/turns/judge/tool-reports.ts';
 export const DECLINE = 'decline_upgrade';
 export const ASK_PERSON = 'create_human_input_request';
 
-/** How many lines at the end of a reply may hold its question. Options often follow one. */
+/** How many lines at the end of a reply to search for a question. A list of options often follows the question. */
 const CLOSING_LINES = 8;
 
 /** Why an agent stopped, if it said so through its tools. */

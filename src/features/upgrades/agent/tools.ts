@@ -17,7 +17,10 @@ import { ASK_PERSON, DECLINE } from './declining.ts';
 const ASK_STAMP = 'set_workflow_contract_version';
 const STOPPED = { ok: true, next: 'A person will see this. You can end your turn.' };
 
-/** It writes nothing. The stamp follows from the checks that are run after the turn, whether or not this was called. */
+/**
+ * Lets an agent try the checks. It writes no stamp: only the checks after the turn decide that, whether or not this was
+ * called.
+ */
 export const askStamp = tool({
   name: ASK_STAMP,
   description:

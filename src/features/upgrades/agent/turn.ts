@@ -34,7 +34,10 @@ const expected: PromptPart = async (turn, room) => {
   return text && `${await outputFolder(turn, room)}\n\n${text}`;
 };
 
-/** The turn of a rung's agent. It has no context: what a workflow has learned would colour how it reads the task. */
+/**
+ * The turn of a rung's agent. It gets none of the workflow's context, since past learnings could bias how it reads the
+ * task.
+ */
 export const UPGRADE_TURN: TurnKind = {
   task: [setting, stepPrompt, expected, lastFailure, earlierAnswer, checks, () => fill(unattendedText)],
   context: [],

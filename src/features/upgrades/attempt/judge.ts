@@ -14,13 +14,13 @@ import { endsInQuestion, whyDeclined } from '../agent/declining.ts';
 import { refuseBreakage, restoreContract } from '../contract/workflow-file.ts';
 import { loadLadder } from '../ladder/load.ts';
 import type { RungAttempt } from '../model/events.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
 import { describeFailures, verify } from './verify.ts';
 
 const REASON_CHARACTERS = 20_000;
 
-/** Work that has passed its checks, and may be promoted. */
+/** Staged changes that have passed the rung's checks, and may be promoted to the real folder. */
 export interface Passed extends Pick<AttemptSubject['attempt'], 'contract' | 'scope'> {
   stage: Stage;
   to: string;
@@ -31,15 +31,15 @@ export interface Passed extends Pick<AttemptSubject['attempt'], 'contract' | 'sc
   state?: StateChange | undefined;
 }
 
-/** With `passed`, `attempt` is what to record once the work is promoted. */
+/** If `passed` is set, `attempt` must be recorded only once the changes have been promoted. */
 export interface Verdict {
   attempt: RungAttempt;
   passed?: Passed;
 }
 
-/** Judges an attempt whose run has ended, and so whose turns' grants are revoked, by what is in its copy. */
-export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdict> {
-  const { runtime, workflow, folder } = climber;
+/** Judges an attempt by the files in its copy. Its run must have ended, so that no agent can still change them. */
+export async function judge(context: UpgradeContext, blank: RungAttempt): Promise<Verdict> {
+  const { runtime, workflow, folder } = context;
   const events = await runtime.store.events(runStream(blank.id));
   const history = new RunHistory(events);
   const subject = subjectOf<AttemptSubject>(history.created);
@@ -81,14 +81,14 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
     if (unfit) return stop('failed', unfit);
 
     attempt.checks = await verify(
-      climber,
+      context,
       { ...subject, likeAgent: [...history.agents].at(-1) },
       work,
       state?.work ?? null,
     );
     const failures = describeFailures(attempt.checks);
     if (failures) return notDone(failures);
-    await refuseBreakage(climber, changes, work);
+    await refuseBreakage(context, changes, work);
     const passed = { stage, to: subject.to, contract, scope, changes, work: work.dir };
     return { attempt, passed: state?.changes.length ? { ...passed, state } : passed };
   } catch (error) {
@@ -97,7 +97,9 @@ export async function judge(climber: Climber, blank: RungAttempt): Promise<Verdi
   }
 }
 
-/** What the steps made of their copy of the state, if they had one. `before` is the folder that has it as it was. */
+/**
+ * The changes that the steps made to their copy of the state, if they had one. `before` is a folder with the original.
+ */
 async function stateAfter(
   { state }: Stage,
   { attempt }: AttemptSubject,
@@ -113,7 +115,10 @@ async function stateAfter(
   };
 }
 
-/** One notice tells of that for the fleet. No answer about this workflow would help. */
+/**
+ * Whether the last step failed on the agent's login, credit or usage limit. That affects every workflow and has its own
+ * notice, so no decision is opened for this one.
+ */
 function endedOnAccountFailure({ visits }: RunHistory): boolean {
   const result = [...visits.values()].flatMap(({ attempts }) => attempts).at(-1)?.result;
   return Boolean(result && isAccountFailure(result));

@@ -10,25 +10,25 @@ import { faultOf } from '../../../host/staging/faults.ts';
 import { ladderDir } from '../ladder/folder.ts';
 import { UPGRADE_LIMITS } from '../model/limits.ts';
 import type { Rung } from '../model/rung.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 
 /**
- * What `STATE_DIR` is for a rung that gets no copy of the state. Nothing can be read or made there, and the error says
- * what to do. In an empty folder, a migration would find no work and pass.
+ * The `STATE_DIR` of a rung that gets no copy of the state. Any use of this path fails, with an error that names the
+ * cause. With an empty folder instead, a migration would find nothing to do and pass.
  */
 export const NO_STATE = '/dev/null/not-copied-since-the-rung-does-not-name-STATE_DIR';
 
 /**
- * Has `copy` copy the workflow's state for some rungs. A state that is large, or cannot be copied, must not hold up
- * rungs that have nothing to do with it, so for those this gives null.
+ * Calls `copy` on the workflow's state folder. Returns null if the rungs do not mention `STATE_DIR` and the state is
+ * too large or cannot be copied, so that it does not block upgrades that never use it.
  */
-export async function copyingState<T>(
-  { runtime, stateDir }: Climber,
+export async function copyStateIfUseful<T>(
+  { runtime, stateDir }: UpgradeContext,
   rungs: Rung[],
   copy: (stateDir: string) => Promise<T>,
 ): Promise<T | null> {
   if (stateDir === null) return null;
-  const isNeeded = namesState(runtime.project, rungs);
+  const isNeeded = mentionsStateDir(runtime.project, rungs);
   try {
     mkdirSync(stateDir, { recursive: true });
     return isNeeded || isSmall(stateDir) ? await copy(stateDir) : null;
@@ -39,13 +39,16 @@ export async function copyingState<T>(
   }
 }
 
-/** Gives the path of the copy. */
+/** Returns the path of the copy. */
 export async function copyState(from: string, to: string): Promise<string> {
   return (await copyFolder(from, to, WHOLE_STATE)).dir;
 }
 
-/** Looks in the rungs, and in every script or prompt in `upgrades/`, since one may call another. */
-function namesState(project: Project, rungs: Rung[]): boolean {
+/**
+ * Whether the rungs may use `STATE_DIR`. It searches every script and prompt in `upgrades/`, since one may call
+ * another.
+ */
+function mentionsStateDir(project: Project, rungs: Rung[]): boolean {
   const texts = rungs.map(({ steps, verify }) => JSON.stringify([steps, verify]));
   for (const { path, entry } of walk(ladderDir(project), isNeverCopied)) {
     if (entry.isDirectory() || /^[^/]*\.ya?ml$/i.test(path)) continue;

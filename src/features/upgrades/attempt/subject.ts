@@ -6,42 +6,44 @@ import { findLeftOut } from '../../../host/staging/copy.ts';
 import { Stage } from '../../../host/staging/stage.ts';
 import { scopeFor } from '../contract/workflow-file.ts';
 import type { Rung } from '../model/rung.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 
-/** What a run of the purpose `upgrade` is about. It holds the checks, so nothing on the disk can change them. */
+/** What the journal records about an upgrade's run. It includes the checks, so editing a file cannot change them. */
 export interface UpgradeSubject extends Pick<Rung, 'file' | 'from' | 'to' | 'description' | 'verify' | 'hash'> {
   stage: string;
   /** Files that an `absent` check names, and that the folder has although the copy leaves them out. */
   leftOut?: string[];
-  /** Set for a run of the checks: the copy in the stage that they work in. */
+  /** Set only for a run of the checks. It names the copy, in the staging folder, that they run in. */
   checking?: string;
-  /** The agent whose work they check. They may run what it wrote, so they reach no more than it does. */
+  /** The agent whose work is being checked. The checks may run code that it wrote, so they are confined as it is. */
   likeAgent?: string | undefined;
-  /** Their copy of the state, from the stage too, if they have one. */
+  /** The name of the checks' copy of the state in the staging folder, if they have one. */
   checkingState?: string | null;
-  /** Set during an attempt, and not when a claimed contract is verified. */
+  /** Set when a rung is applied. It is absent when only a declared contract is being verified. */
   attempt?: {
     scope: CopyScope;
-    /** The hash of the copy as it was. */
+    /** The hash of the copy before any step ran. */
     original: string;
-    /** The same for the copy of the state. Null if none was made. */
+    /** The hash of the state's copy before any step ran. Null if the state was not copied. */
     state: string | null;
     manifest: string;
-    /** What the workflow's file claimed when it was copied. */
+    /** The `contract:` in the workflow's file when it was copied. */
     contract: string;
-    /** `upgrade` began it, so no run will come back for it if it parks. */
+    /**
+     * True if the `upgrade` command started the attempt. No run waits for it, so a worker must resume it if it parks.
+     */
     isByCommand?: boolean;
-    /** Why the last attempt stopped, and what a person said to that. */
+    /** Why the previous attempt stopped, and the note that a person gave when they asked for a retry. */
     earlier?: { reason: string; note: string };
   };
 }
 
 export type AttemptSubject = UpgradeSubject & Required<Pick<UpgradeSubject, 'attempt'>>;
 
-export function newSubject(climber: Climber, rung: Rung, stage: string): UpgradeSubject {
+export function newSubject(context: UpgradeContext, rung: Rung, stage: string): UpgradeSubject {
   const { file, from, to, description, verify, hash } = rung;
   const unwanted = verify.flatMap((check) => ('absent' in check ? [check.absent] : []));
-  const leftOut = findLeftOut(climber.folder, scopeFor(climber, rung), unwanted);
+  const leftOut = findLeftOut(context.folder, scopeFor(context, rung), unwanted);
   return { file, from, to, description, verify, hash, stage, leftOut };
 }
 

@@ -9,15 +9,15 @@ import { type Copy, copyFolder } from '../../../host/staging/copy.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
 import type { Check } from '../model/rung-schema.ts';
-import { type Climber, Interrupted } from '../runner/context.ts';
+import { Interrupted, type UpgradeContext } from '../runner/context.ts';
 import { copyState } from './staged-state.ts';
 import { asJson, stageOf, type UpgradeSubject } from './subject.ts';
 
-type Verifier = Pick<Climber, 'runtime' | 'workflow' | 'signal'>;
+type Verifier = Pick<UpgradeContext, 'runtime' | 'workflow' | 'signal'>;
 
 const NAME_CHARACTERS = 200;
 
-/** Runs every check of a rung on a copy of the folder, and on a state if there is one. No check can change either. */
+/** Runs every check of a rung. Commands get their own copies of `copy` and `state`, so no check can change either. */
 export async function verify(
   verifier: Verifier,
   subject: UpgradeSubject,
@@ -50,7 +50,10 @@ function pathFault(check: Exclude<Check, { run: string }>, { tree }: Copy, leftO
   return unseen && `The workflow has ${unseen}, which the copy leaves out. Name it under the rung's "include".`;
 }
 
-/** The `run` checks are the steps of a run of their own, so that each leaves its logs. Gives the fault of each. */
+/**
+ * Runs the `run` checks as the steps of a separate run, so that each has logs. Returns a function that gives a check's
+ * error by its index, or undefined if it passed.
+ */
 async function runCommands(
   { runtime, workflow, signal }: Verifier,
   subject: UpgradeSubject,

@@ -1,59 +1,69 @@
 import type { Event } from '../../../core/journal/events.ts';
 import type { Fault } from '../../../runtime/feature/reports.ts';
 import { answerTo, identify, identifyDoubt } from '../model/block-rules.ts';
-import type { Obstacle, Standing } from '../model/events.ts';
+import type { Obstacle, UpgradeState } from '../model/events.ts';
 import type { Ladder } from '../model/ladder.ts';
 import { compareVersions, isSameVersion } from '../model/version.ts';
-import { findBlock, recordBlock, withStanding } from '../runner/block.ts';
-import { type ClimbEnd, type Climber, reportOf } from '../runner/context.ts';
-import { findStanding } from '../store.ts';
-import { type ClaimVerdict, verifyClaim } from './verify-declared.ts';
+import { findBlock, recordBlock, withUpgradeState } from '../runner/block.ts';
+import { reportOf, type UpgradeContext, type UpgradeEnd } from '../runner/context.ts';
+import { findUpgradeState } from '../store.ts';
+import { type ContractVerdict, verifyDeclaredContract } from './verify-declared.ts';
 
 const ORPHAN_STAMP = 'orphan-stamp';
 
 /**
- * Settles which contract a workflow is on, since its file is only a claim. Unless this halts, the workflow's standing
- * then holds the contract that is believed.
+ * Decides which contract a workflow is really on, since anyone can edit `contract:` in its file. It either records that
+ * contract in the upgrade state and returns undefined, or returns why the upgrade must stop.
  */
-export async function examineClaim(
-  climber: Climber,
+export async function checkDeclaredContract(
+  context: UpgradeContext,
   contract: string | null,
-  mark: string,
-): Promise<ClimbEnd | undefined> {
-  const { runtime, workflow, ladder } = climber;
-  const standing = await findStanding(runtime.store.db, workflow);
-  const seen = (believed: string | null, claimed: string | null = null): Event => {
-    return { type: 'upgrade.contract_seen', workflow, contract: believed, claimed, manifest: mark, ladder: null };
+  seenVersion: string,
+): Promise<UpgradeEnd | undefined> {
+  const { runtime, workflow, ladder } = context;
+  const upgradeState = await findUpgradeState(runtime.store.db, workflow);
+  const seen = (verifiedContract: string | null, claimed: string | null = null): Event => {
+    return {
+      type: 'upgrade.contract_seen',
+      workflow,
+      contract: verifiedContract,
+      claimed,
+      manifest: seenVersion,
+      ladder: null,
+    };
   };
-  const accept = async (obstacle: Obstacle): Promise<ClimbEnd | undefined> => {
-    if (answerTo(await findBlock(runtime.store, standing, obstacle.key)) !== 'accept')
-      return recordBlock(climber, obstacle);
-    return void (await withStanding(climber, (_, append) => append(seen(contract))));
+  const accept = async (obstacle: Obstacle): Promise<UpgradeEnd | undefined> => {
+    if (answerTo(await findBlock(runtime.store, upgradeState, obstacle.key)) !== 'accept')
+      return recordBlock(context, obstacle);
+    return void (await withUpgradeState(context, (_, append) => append(seen(contract))));
   };
 
-  const offLadder = offLadderObstacle(ladder, standing, contract);
+  const offLadder = offLadderObstacle(ladder, upgradeState, contract);
   if (offLadder) return accept(offLadder);
-  const isKnown = [standing.contract, standing.claimed].some((known) => isSameVersion(known, contract));
-  if (contract === null || (isKnown && standing.manifest === mark)) return undefined;
+  const isKnown = [upgradeState.contract, upgradeState.claimed].some((known) => isSameVersion(known, contract));
+  if (contract === null || (isKnown && upgradeState.manifest === seenVersion)) return undefined;
 
-  const verdict = await verifyClaim(climber, standing, contract, mark);
-  if (verdict.kind === 'doubt' && !isSameVersion(standing.claimed, contract)) {
+  const verdict = await verifyDeclaredContract(context, upgradeState, contract, seenVersion);
+  if (verdict.kind === 'doubt' && !isSameVersion(upgradeState.claimed, contract)) {
     const doubt = doubtObstacle(ladder, contract, verdict);
-    if (answerTo(await findBlock(runtime.store, standing, doubt.key)) !== 'retry') return accept(doubt);
+    if (answerTo(await findBlock(runtime.store, upgradeState, doubt.key)) !== 'retry') return accept(doubt);
   }
-  await withStanding(climber, async (_, append, tx) => {
+  await withUpgradeState(context, async (_, append, tx) => {
     await append(...verdict.verified.map((attempt): Event => ({ type: 'upgrade.finished', ...attempt })));
     await append(verdict.kind === 'true' ? seen(contract) : seen(verdict.rung.from, contract));
     if (verdict.kind === 'true') return;
     for (const { faults } of runtime.features)
-      await faults?.record(runtime, tx, orphanStamp(climber, contract, verdict));
+      await faults?.record(runtime, tx, orphanStamp(context, contract, verdict));
   });
-  for (const attempt of verdict.verified) climber.report(reportOf(attempt));
+  for (const attempt of verdict.verified) context.report(reportOf(attempt));
   return undefined;
 }
 
-/** A false claim is over once the workflow has really reached the contract that it claimed. */
-export async function resolveOrphanStamps({ runtime, workflow }: Climber, { contract }: Standing): Promise<void> {
+/** Resolves the findings about wrongly declared contracts, once the workflow has really reached those contracts. */
+export async function resolveOrphanStamps(
+  { runtime, workflow }: UpgradeContext,
+  { contract }: UpgradeState,
+): Promise<void> {
   const whyOver = (claimed: string): string | undefined =>
     contract === null || compareVersions(contract, claimed) < 0
       ? undefined
@@ -61,12 +71,22 @@ export async function resolveOrphanStamps({ runtime, workflow }: Climber, { cont
   for (const { faults } of runtime.features) await faults?.resolve(runtime, { workflow, rule: ORPHAN_STAMP }, whyOver);
 }
 
-/** The obstacle for a contract that has been removed, or that is on no path to the top. */
-export function offLadderObstacle(ladder: Ladder, standing: Standing, contract: string | null): Obstacle | undefined {
+/** The obstacle if `contract:` was removed, or if no rungs lead from it to the current contract. */
+export function offLadderObstacle(
+  ladder: Ladder,
+  upgradeState: UpgradeState,
+  contract: string | null,
+): Obstacle | undefined {
   if (contract === null) {
-    if (standing.contract === null) return undefined;
-    const reason = `Its "contract: ${standing.contract}" was removed, so no upgrade would reach it. If that is not meant, put it back.`;
-    return { ...identify('removed', ladder, standing.contract, ''), to: null, result: 'failed', reason, attempt: null };
+    if (upgradeState.contract === null) return undefined;
+    const reason = `Its "contract: ${upgradeState.contract}" was removed, so no upgrade would reach it. If that is not meant, put it back.`;
+    return {
+      ...identify('removed', ladder, upgradeState.contract, ''),
+      to: null,
+      result: 'failed',
+      reason,
+      attempt: null,
+    };
   }
   if (ladder.path(contract)) return undefined;
   const { problem, fix } = ladder.noPath(contract);
@@ -74,15 +94,19 @@ export function offLadderObstacle(ladder: Ladder, standing: Standing, contract: 
   return { ...identity, to: ladder.current, result: 'no_path', reason: `${problem} ${fix}`, attempt: null };
 }
 
-type FalseClaim = Exclude<ClaimVerdict, { kind: 'true' }>;
+type FailedVerdict = Exclude<ContractVerdict, { kind: 'true' }>;
 
-function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: FalseClaim): Obstacle {
+function doubtObstacle(ladder: Ladder, contract: string, { rung, reason }: FailedVerdict): Obstacle {
   const identity = identifyDoubt(ladder, rung, contract);
-  const context = `The checks for ${contract} pass, so a later rung may have undone this one's work on purpose.`;
-  return { ...identity, to: rung.to, result: 'failed', reason: `${reason}\n${context}`, attempt: null };
+  const caveat = `The checks for ${contract} pass, so a later rung may have undone this one's work on purpose.`;
+  return { ...identity, to: rung.to, result: 'failed', reason: `${reason}\n${caveat}`, attempt: null };
 }
 
-function orphanStamp({ workflow, manifest, trigger }: Climber, contract: string, { rung, reason }: FalseClaim): Fault {
+function orphanStamp(
+  { workflow, manifest, trigger }: UpgradeContext,
+  contract: string,
+  { rung, reason }: FailedVerdict,
+): Fault {
   return {
     workflow,
     rule: ORPHAN_STAMP,

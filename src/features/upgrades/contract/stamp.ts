@@ -9,14 +9,14 @@ import type { Proposal } from '../../../host/staging/promote.ts';
 import { entryAt } from '../../../host/staging/tree.ts';
 import type { Passed } from '../attempt/judge.ts';
 import { contractIn, restamp } from '../model/contract-key.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 
 /**
- * A rung's changes with the stamp as the last of them. If the rung left the workflow's file alone, the stamp goes
- * into that file as it is now, so that a person's edit of it stands.
+ * Adds the stamp, which is the new `contract:` value, as the last of a rung's changes. If the rung did not change the
+ * workflow's file, the stamp is applied to the current file, so that a person's edit in the meantime is preserved.
  */
-export async function withStamp(climber: Climber, passed: Passed): Promise<Omit<Proposal, 'effects'>> {
-  const { workflow, folder, manifest } = climber;
+export async function withStamp(context: UpgradeContext, passed: Passed): Promise<Omit<Proposal, 'effects'>> {
+  const { workflow, folder, manifest } = context;
   const { stage, to, contract, scope, changes, work, state } = passed;
   const live = await entryAt(folder, manifest);
   if (live?.kind === 'link') throw new StepError(`${manifest} is a link, and the stamp is never written through one.`);

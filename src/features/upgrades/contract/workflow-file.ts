@@ -11,12 +11,14 @@ import { DefinitionLoader } from '../../../host/project/workflows/definitions.ts
 import { type Copy, writeInCopy } from '../../../host/staging/copy.ts';
 import { contractIn, restamp } from '../model/contract-key.ts';
 import type { Rung } from '../model/rung.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 
-type Located = Pick<Climber, 'runtime' | 'folder' | 'manifest'>;
+type Located = Pick<UpgradeContext, 'runtime' | 'folder' | 'manifest'>;
 
-/** The contract that a workflow's file claims. A file that cannot be read is an error, and no block. */
-export function claimedContract({ runtime, folder, manifest }: Located): string | null {
+/**
+ * The `contract:` in a workflow's file. An unreadable file throws a definition error, and does not block the workflow.
+ */
+export function declaredContract({ runtime, folder, manifest }: Located): string | null {
   const { file, text, isReadable } = readYaml(runtime.project, join(folder, manifest));
   const contract = isReadable ? contractIn(Buffer.from(text)) : undefined;
   if (contract !== undefined) return contract;
@@ -26,7 +28,7 @@ export function claimedContract({ runtime, folder, manifest }: Located): string 
   });
 }
 
-/** What a rung's copy holds of this workflow. */
+/** Which of the workflow's files go into a rung's copy. */
 export function scopeFor({ runtime, folder, manifest }: Located, { only, include }: Rung): CopyScope {
   const named = instructionsIn(readYaml(runtime.project, join(folder, manifest)).file.data);
   const context = named.map((path) => path.replace(/\$\{\{.*?\}\}/gs, '*')).filter((path) => /[^*/]/.test(path));
@@ -40,7 +42,7 @@ function instructionsIn(value: unknown): string[] {
   return [...own, ...instructionsIn([value.steps, value.finally])];
 }
 
-/** Undoes whatever a rung wrote in `contract:`, so that no check can pass by it. */
+/** Undoes any change that a rung made to `contract:`, so that writing the version cannot make a check pass. */
 export function restoreContract(work: Copy, manifest: string, contract: string): void {
   const entry = work.tree.get(manifest);
   if (entry?.kind !== 'file') return;
@@ -50,12 +52,12 @@ export function restoreContract(work: Copy, manifest: string, contract: string):
 }
 
 /** Throws if changes would leave the workflow with an error that it does not have now. */
-export async function refuseBreakage(climber: Climber, changes: Change[], work: Copy): Promise<void> {
-  const { runtime, workflow, manifest } = climber;
+export async function refuseBreakage(context: UpgradeContext, changes: Change[], work: Copy): Promise<void> {
+  const { runtime, workflow, manifest } = context;
   const change = changes.find(({ path }) => path === manifest);
   if (change && change.after?.kind !== 'file') throw new StepError(`It removed ${manifest}.`);
-  const after = await errorsWith(climber, changes, work);
-  const before = after.length > 0 ? await errorsWith(climber, [], work) : [];
+  const after = await errorsWith(context, changes, work);
+  const before = after.length > 0 ? await errorsWith(context, [], work) : [];
   const fresh = after.find(({ message }) => !before.some((known) => known.message === message));
   if (!fresh) return;
   const problem = `${fresh.file}:${fresh.line}: ${fresh.message.split('\n')[0]}`;
@@ -64,7 +66,7 @@ export async function refuseBreakage(climber: Climber, changes: Change[], work: 
 }
 
 async function errorsWith(
-  { runtime, workflow, folder, manifest }: Climber,
+  { runtime, workflow, folder, manifest }: UpgradeContext,
   changes: Change[],
   work: Copy,
 ): Promise<Problem[]> {

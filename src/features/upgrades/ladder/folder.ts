@@ -11,12 +11,12 @@ export function ladderDir({ root }: Project): string {
   return join(root, LADDER_FOLDER);
 }
 
-/** Stands for the ladder's files as they are on the disk, without reading them. Null if there are none. */
-export function ladderMark(project: Project): string | null {
-  const marks = namesIn(project)
+/** A value that changes whenever a rung file does, computed without reading the files. Null if there are no rungs. */
+export function ladderVersion(project: Project): string | null {
+  const versions = namesIn(project)
     .filter(isRungFile)
     .map((name) => [name, fileVersion(join(ladderDir(project), name))]);
-  return marks.length > 0 ? sha256(JSON.stringify(marks)) : null;
+  return versions.length > 0 ? sha256(JSON.stringify(versions)) : null;
 }
 
 export function namesIn(project: Project): string[] {

@@ -15,10 +15,10 @@ import { isInProject } from '../../../host/project/workflows/definitions.ts';
 import { type FileHashes, hashFiles } from '../../../host/project/workflows/step-files.ts';
 import { Ladder } from '../model/ladder.ts';
 import { compileRung, type Rung } from '../model/rung.ts';
-import { isRungFile, ladderDir, ladderMark, namesIn } from './folder.ts';
+import { isRungFile, ladderDir, ladderVersion, namesIn } from './folder.ts';
 
 /** What editors and file managers leave beside a file that someone has only opened or looked at. */
-const LITTER = /(?:^|\/)(?:\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-p]|[^/]*~|\.DS_Store|Thumbs\.db)$/;
+const EDITOR_FILES = /(?:^|\/)(?:\.#[^/]*|#[^/]*#|\.[^/]*\.sw[a-p]|[^/]*~|\.DS_Store|Thumbs\.db)$/;
 
 export interface LoadedLadder {
   ladder: Ladder;
@@ -43,7 +43,7 @@ export async function loadLadder(project: Project, settings: Settings): Promise<
       file.report(complaint);
     for (const step of built.compiled.workflow.all.values()) {
       if (step.kind !== 'agent' || settings.agents.has(step.agent)) continue;
-      // No error: that would stop every workflow on the ladder, those that are past this rung too.
+      // This is only a warning. An error would stop every workflow on the ladder, even those that are past this rung.
       const problem = `There is no agent "${step.agent}", so this rung will fail.`;
       const fix = 'Add it to countersign.yaml.';
       file.report({ at: [...step.at, 'agent'], severity: 'warning', rule: 'unknown-agent', problem, fix });
@@ -54,7 +54,7 @@ export async function loadLadder(project: Project, settings: Settings): Promise<
   return { ladder, problems: files.flatMap(({ problems }) => problems) };
 }
 
-/** The ladder's own problems, and a warning for each workflow whose contract is on no path to its top. */
+/** The problems in the ladder's files, and a warning for each workflow that no rungs lead to the current contract. */
 export async function ladderProblems(
   project: Project,
   settings: Settings,
@@ -75,11 +75,13 @@ export async function ladderProblems(
   return problems;
 }
 
-/** Warns of a rung that is saved under a name that is not read, such as `2.yaml.txt`. A copy of one that is read is none. */
+/**
+ * Warns of a rung file that is ignored because of its name, such as `2.yaml.txt`, unless it is a copy of a loaded rung.
+ */
 function unreadRungs(project: Project, ladder: Ladder): Problem[] {
   const paths = namesIn(project).length > 0 ? [...walk(ladderDir(project), isNeverCopied)].map(({ path }) => path) : [];
   return paths.flatMap((path): Problem[] => {
-    if (!/\.(ya?ml|json)\b/i.test(path) || LITTER.test(path)) return [];
+    if (!/\.(ya?ml|json)\b/i.test(path) || EDITOR_FILES.test(path)) return [];
     const source = readSource(project, join(ladderDir(project), path));
     if (!('text' in source) || !source.text.includes('verify')) return [];
     const file = new YamlFile(source.name, source.text);
@@ -92,16 +94,16 @@ function unreadRungs(project: Project, ladder: Ladder): Problem[] {
 
 async function hashNamed(project: Project, names: string[]): Promise<FileHashes> {
   const hashes = Object.entries(await hashFiles(ladderDir(project), names));
-  return Object.fromEntries(hashes.filter(([path]) => !LITTER.test(path)));
+  return Object.fromEntries(hashes.filter(([path]) => !EDITOR_FILES.test(path)));
 }
 
 const checked = new WeakMap<Project, string>();
 
-/** The ladder's errors. One that had none is not read again until a file of it changes. */
+/** The ladder's errors. A ladder with none is not read again until one of its files changes. */
 export async function ladderErrors(project: Project, settings: Settings): Promise<Problem[]> {
-  const mark = ladderMark(project);
-  if (mark === null || checked.get(project) === mark) return [];
+  const seenVersion = ladderVersion(project);
+  if (seenVersion === null || checked.get(project) === seenVersion) return [];
   const errors = (await loadLadder(project, settings)).problems.filter(isError);
-  if (errors.length === 0) checked.set(project, mark);
+  if (errors.length === 0) checked.set(project, seenVersion);
   return errors;
 }

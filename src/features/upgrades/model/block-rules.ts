@@ -1,8 +1,8 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
-import type { Climber } from '../runner/context.ts';
+import type { UpgradeContext } from '../runner/context.ts';
 import type { Block, LastingAnswer, Obstacle } from './events.ts';
 import type { Ladder } from './ladder.ts';
-import { released } from './ladder.ts';
+import { withoutDrafts } from './ladder.ts';
 import type { Rung } from './rung.ts';
 
 const HOUR_MS = 3_600_000;
@@ -10,24 +10,24 @@ const HOUR_MS = 3_600_000;
 export type Option = LastingAnswer | 'retry' | 'accept';
 
 /** A block with the decision that it opened. */
-export interface AskedBlock {
+export interface BlockWithDecision {
   block: Block;
   decision: Decision;
 }
 
-type Asker = Pick<Climber, 'trigger' | 'again'>;
+type RetryOptions = Pick<UpgradeContext, 'trigger' | 'forceRetry'>;
 
-export function answerTo(asked: AskedBlock | undefined): Option | undefined {
+export function answerTo(asked: BlockWithDecision | undefined): Option | undefined {
   return (asked?.decision.answer?.option as Option | undefined) ?? asked?.block.earlierAnswer;
 }
 
-/** Whether a person has said to run the workflow or to keep it blocked. Trying again does not take that back. */
-export function lastingAnswer(asked: AskedBlock | undefined): LastingAnswer | undefined {
+/** The answer that applies to every later run, if a person gave one. A later `retry` does not cancel it. */
+export function lastingAnswer(asked: BlockWithDecision | undefined): LastingAnswer | undefined {
   const answer = answerTo(asked);
   return answer === 'run_on_old' || answer === 'keep_blocked' ? answer : asked?.block.earlierAnswer;
 }
 
-/** What an obstacle is known by, and whether it can be waived. It cannot if any rung from there up is required. */
+/** An obstacle's key, and whether the workflow may run despite it. It may not if any remaining rung is required. */
 export function identify(
   kind: Obstacle['kind'],
   ladder: Ladder,
@@ -35,7 +35,7 @@ export function identify(
   about: string,
 ): Pick<Obstacle, 'kind' | 'from' | 'key' | 'isWaivable'> {
   const owed = ladder.path(from);
-  const isWaivable = kind !== 'no_path' && !released(owed ?? []).some(({ required }) => required);
+  const isWaivable = kind !== 'no_path' && !withoutDrafts(owed ?? []).some(({ required }) => required);
   return { kind, from, isWaivable, key: [kind, from, about, isWaivable ? 'waivable' : 'required'].join(' ') };
 }
 
@@ -47,38 +47,40 @@ export function identifyRung(ladder: Ladder, rung: Rung): ReturnType<typeof iden
   return identify('rung', ladder, rung.from, rung.hash);
 }
 
-/** Whether a block over a rung still stands, with the ladder and the workflow's contracts as they are now. */
+/**
+ * Whether a recorded block still applies, given the current ladder and the workflow's declared and verified contracts.
+ */
 export function isCurrent(
   { kind, from, key }: Block,
   ladder: Ladder,
   claimed: string | null,
-  believed: string | null,
+  verifiedContract: string | null,
 ): boolean {
-  const [rung] = ladder.path(kind === 'doubt' ? from : (believed ?? '')) ?? [];
+  const [rung] = ladder.path(kind === 'doubt' ? from : (verifiedContract ?? '')) ?? [];
   return (
     rung !== undefined &&
     key === (kind === 'doubt' ? identifyDoubt(ladder, rung, `${claimed}`) : identifyRung(ladder, rung)).key
   );
 }
 
-/** Whether a rung that has stopped before is worth another attempt now. */
-export function isWorthTrying(asked: AskedBlock, { trigger, again }: Asker, now: number): boolean {
+/** Whether to try a blocked rung again now. Unattended runs retry a failed rung at most once an hour. */
+export function shouldRetry(asked: BlockWithDecision, { trigger, forceRetry }: RetryOptions, now: number): boolean {
   const answer = answerTo(asked);
-  if (again || answer === 'retry') return true;
+  if (forceRetry || answer === 'retry') return true;
   if (answer || asked.block.result === 'declined') return false;
   return !trigger?.isScheduled || Math.abs(now - asked.block.triedAt) >= HOUR_MS;
 }
 
-/** A block's strikes after one more trigger has met it. */
-export function withStrike(block: Block, { trigger }: Asker, now: number): Block {
+/** Counts one more blocked run as a strike. Each run counts once, and unattended runs count at most once an hour. */
+export function withStrike(block: Block, { trigger }: RetryOptions, now: number): Block {
   const { strikes, lastStrike } = block;
   const isTooSoon = trigger?.isScheduled && lastStrike && Math.abs(now - lastStrike.at) < HOUR_MS;
   if (!trigger || isTooSoon || lastStrike?.run === trigger.run) return block;
   return { ...block, strikes: strikes + 1, lastStrike: { at: now, run: trigger.run } };
 }
 
-/** Whether the workflow runs on its old contract although the block stands. */
-export function isWaived(asked: AskedBlock, strikeLimit: number): boolean {
+/** Whether the workflow runs on its old contract despite the block. */
+export function isWaived(asked: BlockWithDecision, strikeLimit: number): boolean {
   const answer = lastingAnswer(asked);
   const { isWaivable, strikes } = asked.block;
   return isWaivable && answer !== 'keep_blocked' && (answer === 'run_on_old' || strikes >= strikeLimit);

@@ -20,7 +20,7 @@ export function contractIn(bytes: Uint8Array): string | null | undefined {
 export function restamp(bytes: Buffer, version: string): Buffer | undefined {
   const was = contractIn(bytes);
   if (was === version) return bytes;
-  // One character for each unit of the file, so that nothing is lost between reading and writing.
+  // Decode each code unit as one character, so that writing the text back reproduces every other byte.
   const encoding = encodingOf(bytes);
   const unit = encoding.startsWith('utf-16') ? 'utf16le' : 'latin1';
   const ordered = (data: Buffer): Buffer => (encoding === 'utf-16be' ? Buffer.from(data).swap16() : data);
@@ -30,11 +30,12 @@ export function restamp(bytes: Buffer, version: string): Buffer | undefined {
 }
 
 function edit(whole: string, version: string): string | undefined {
-  const mark = [UTF8_BOM, '\ufeff'].find((bom) => whole.startsWith(bom)) ?? '';
-  const text = whole.slice(mark.length);
+  const seenVersion = [UTF8_BOM, '\ufeff'].find((bom) => whole.startsWith(bom)) ?? '';
+  const text = whole.slice(seenVersion.length);
   const { contents } = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { logLevel: 'silent' });
   if (!isMap(contents)) return undefined;
-  const splice = (from: number, to: number, put: string): string => mark + text.slice(0, from) + put + text.slice(to);
+  const splice = (from: number, to: number, put: string): string =>
+    seenVersion + text.slice(0, from) + put + text.slice(to);
 
   const pair = contents.items.find(({ key }) => isScalar(key) && key.value === 'contract');
   if (!pair) {

@@ -4,10 +4,10 @@ import type { EvidenceRef } from '../../../core/runs/run-events.ts';
 import type { FileChange } from '../../../core/staging/promotion.ts';
 import { compareVersions } from './version.ts';
 
-/** `deferred` is nobody's fault: a full disk, a busy workflow or an edit conflict. */
+/** `deferred` means that the rung was not at fault and is tried again, as after a full disk or an edit conflict. */
 export type RungResult = 'applied' | 'verified' | 'declined' | 'failed' | 'no_path' | 'deferred';
 
-/** What became of one rung, for one trigger or one `upgrade`. */
+/** The result of one rung, as it is reported to a run or to the `upgrade` command. */
 export interface RungReport {
   workflow: string;
   from: string;
@@ -19,7 +19,7 @@ export interface RungReport {
   decision: string | null;
 }
 
-/** One try at a rung, or one look at whether it was done already. */
+/** One attempt to apply a rung, or one check of whether its work had already been done. */
 export interface RungAttempt {
   /** If the rung's steps ran, the id of their run. */
   id: string;
@@ -31,21 +31,24 @@ export interface RungAttempt {
   checks: CheckResult[];
   files: FileChange[];
   diff: EvidenceRef | null;
-  /** From the workflow's folder. */
+  /** The folder with the files that were replaced, relative to the workflow's folder. */
   backup: string | null;
   /** The run that was waiting for it. */
   trigger: string | null;
 }
 
-/** Why a workflow cannot go on. */
+/** Why a workflow cannot be upgraded any further. */
 export interface Obstacle extends Pick<RungReport, 'from' | 'to' | 'attempt'> {
-  /** A rung that was not done; no path; an earlier rung that fails under a later stamp; `contract:` removed. */
+  /**
+   * `rung`: a rung failed or was declined. `no_path`: no rungs lead from its contract. `doubt`: the checks of its
+   * declared contract pass, but an earlier rung's fail. `removed`: `contract:` was deleted from its file.
+   */
   kind: 'rung' | 'no_path' | 'doubt' | 'removed';
   result: 'declined' | 'failed' | 'no_path';
   reason: string;
-  /** Answers and strikes last while this is the same. */
+  /** Identifies the obstacle. Answers and strikes are reset when the key changes. */
   key: string;
-  /** Whether the workflow may ever run although it stands. */
+  /** Whether the workflow may ever run despite this obstacle. */
   isWaivable: boolean;
 }
 
@@ -54,7 +57,7 @@ export type LastingAnswer = 'run_on_old' | 'keep_blocked';
 
 export interface Block extends Obstacle {
   decision: string;
-  /** What a person said before the rung was tried again. It applies until they give another lasting answer. */
+  /** A person's answer from before the rung was retried. It applies until they give another `LastingAnswer`. */
   earlierAnswer?: LastingAnswer;
   /** When the rung was last tried. */
   triedAt: number;
@@ -62,23 +65,23 @@ export interface Block extends Obstacle {
   lastStrike: { at: number; run: string } | null;
 }
 
-/** How the files stood on the disk. While they stand so, what was concluded from them holds. */
-export interface Marks {
-  /** Of the workflow's file. Null if there was no ladder to verify its contract by. */
+/** The versions of the files when they were verified. They need no new verification while these are unchanged. */
+export interface FileVersions {
+  /** The version of the workflow's file. Null if there was no ladder to verify its contract against. */
   manifest: string | null;
-  /** Of the ladder's files. Null while the workflow owes a rung. */
+  /** The version of the ladder's files. Null while the workflow has a rung to apply. */
   ladder: string | null;
 }
 
-/** Where a workflow stands on the ladder, as far as the engine has seen for itself. */
-export interface Standing extends Marks {
-  /** The contract that is believed. */
+/** What the engine has itself verified about a workflow's contract, whatever the workflow's file declares. */
+export interface UpgradeState extends FileVersions {
+  /** The contract that the engine has verified, or that a person has accepted. */
   contract: string | null;
-  /** The first that was. */
+  /** The lowest contract that the workflow is known to have had. */
   origin: string | null;
-  /** A higher one that was claimed and not believed. Up to there, a rung may have been done already. */
+  /** A higher contract that the file declared but that failed verification. Some rungs below it may already be done. */
   claimed: string | null;
-  /** The attempt that has not been judged. */
+  /** The id of the attempt in progress. */
   attempt: string | null;
   block: Block | null;
   promotedAt: number | null;
@@ -86,14 +89,14 @@ export interface Standing extends Marks {
 
 /** These are in the workflow's stream. */
 export type UpgradeEvent = { workflow: string } & (
-  | ({ type: 'upgrade.contract_seen'; contract: string | null; claimed?: string | null } & Marks)
+  | ({ type: 'upgrade.contract_seen'; contract: string | null; claimed?: string | null } & FileVersions)
   | { type: 'upgrade.started'; attempt: string }
   | ({ type: 'upgrade.finished' } & RungAttempt)
   | { type: 'upgrade.blocked'; block: Block }
   | { type: 'upgrade.unblocked' }
 );
 
-export const UNSEEN: Standing = {
+export const INITIAL_STATE: UpgradeState = {
   contract: null,
   origin: null,
   claimed: null,
@@ -108,33 +111,33 @@ export function isUpgradeEvent<E extends Event>(event: E): event is E & UpgradeE
   return event.type.startsWith('upgrade.');
 }
 
-/** The one fold of a workflow's standing, which the store and `audit` both use. */
-export function evolveStanding(standing: Standing, event: Recorded<UpgradeEvent>): Standing {
+/** Applies an event to a workflow's upgrade state. The store and `audit` both use this, so they cannot disagree. */
+export function evolveUpgradeState(upgradeState: UpgradeState, event: Recorded<UpgradeEvent>): UpgradeState {
   switch (event.type) {
     case 'upgrade.contract_seen': {
-      const { contract, manifest, ladder, claimed = standing.claimed } = event;
-      return believing({ ...standing, claimed, manifest, ladder }, contract);
+      const { contract, manifest, ladder, claimed = upgradeState.claimed } = event;
+      return withVerifiedContract({ ...upgradeState, claimed, manifest, ladder }, contract);
     }
     case 'upgrade.started':
-      return { ...standing, attempt: event.attempt, ladder: null };
+      return { ...upgradeState, attempt: event.attempt, ladder: null };
     case 'upgrade.finished': {
-      const attempt = standing.attempt === event.id ? null : standing.attempt;
-      if (event.result === 'verified') return believing(standing, event.to);
-      if (event.result !== 'applied') return { ...standing, attempt };
-      return believing({ ...standing, attempt, promotedAt: event.at }, event.to);
+      const attempt = upgradeState.attempt === event.id ? null : upgradeState.attempt;
+      if (event.result === 'verified') return withVerifiedContract(upgradeState, event.to);
+      if (event.result !== 'applied') return { ...upgradeState, attempt };
+      return withVerifiedContract({ ...upgradeState, attempt, promotedAt: event.at }, event.to);
     }
     case 'upgrade.blocked':
-      return { ...standing, block: event.block, ladder: null };
+      return { ...upgradeState, block: event.block, ladder: null };
     case 'upgrade.unblocked':
-      return { ...standing, block: null };
+      return { ...upgradeState, block: null };
   }
 }
 
-function believing(standing: Standing, contract: string | null): Standing {
+function withVerifiedContract(upgradeState: UpgradeState, contract: string | null): UpgradeState {
   const isBelow = (other: string | null): boolean => compareVersions(contract ?? '', other ?? '') < 0;
-  const { origin, claimed } = standing;
+  const { origin, claimed } = upgradeState;
   return {
-    ...standing,
+    ...upgradeState,
     contract,
     origin: origin === null || isBelow(origin) ? contract : origin,
     claimed: isBelow(claimed) ? claimed : null,

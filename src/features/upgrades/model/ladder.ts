@@ -28,7 +28,7 @@ export class Ladder {
     return path;
   }
 
-  /** The last rung on the way to a contract. Undefined for the foot of the ladder. */
+  /** The rung that leads to a contract. Undefined for the lowest contract. */
   leadingTo(contract: string): Rung | undefined {
     return this.rungs.findLast(({ to }) => isSameVersion(to, contract));
   }
@@ -53,7 +53,7 @@ export class Ladder {
     }
   }
 
-  /** What to tell a workflow whose contract is on no path to the top. */
+  /** The message for a workflow that no rungs lead to the current contract. */
   noPath(contract: string): { problem: string; fix: string } {
     const known = new Set(this.rungs.flatMap(({ from, to }) => [from, to]).filter((version) => this.path(version)));
     return {
@@ -63,8 +63,8 @@ export class Ladder {
   }
 }
 
-/** The rungs that a trigger climbs: those below the first draft. */
-export function released(path: Rung[]): Rung[] {
+/** The rungs that are applied before a run: those below the first draft. */
+export function withoutDrafts(path: Rung[]): Rung[] {
   const draft = path.findIndex((rung) => rung.draft);
   return draft < 0 ? path : path.slice(0, draft);
 }

@@ -4,7 +4,7 @@ import type { Block, Obstacle, RungReport } from './events.ts';
 
 type Wording = Record<Obstacle['kind'], string>;
 
-/** What a block asks, and what each answer does. */
+/** The question that a person is asked about a block, with the effect of each answer. */
 export function questionFor(
   workflow: string,
   obstacle: Obstacle & Pick<Block, 'earlierAnswer'>,

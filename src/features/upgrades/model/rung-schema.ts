@@ -12,7 +12,7 @@ const path = text.check(
     (given) => !given.startsWith('/') && !given.split('/').includes('..'),
     "Give a path inside the workflow's folder, from that folder.",
   ),
-  // Each of these would match nothing, and so would pass as `absent` whatever the folder holds.
+  // The paths refused below could never match a file, so an `absent` check with one would always pass.
   z.refine((given) => !given.includes('\\'), 'Write "/" between folders.'),
   z.refine(
     (given) => !/^~\/|^!|\$\{|\$[A-Z_]+(\/|$)/.test(given),

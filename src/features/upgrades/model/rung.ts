@@ -10,7 +10,7 @@ import { type Check, RUNG_SCHEMA } from './rung-schema.ts';
 
 /** One migration of the ladder. */
 export interface Rung extends Pick<CopyScope, 'only' | 'include'> {
-  /** Its YAML file, from the project. */
+  /** Its YAML file, relative to the project. */
   file: string;
   from: string;
   to: string;
@@ -18,18 +18,21 @@ export interface Rung extends Pick<CopyScope, 'only' | 'include'> {
   verify: Check[];
   required: boolean;
   draft: boolean;
-  /** Its steps as the YAML of a workflow, which is what an attempt's run keeps, and their prompt files. */
+  /** Its steps in the form that an attempt's run saves: the YAML of a workflow, and the text of its prompt files. */
   steps: { yaml: string; texts: Record<string, string> };
-  /** Of its file and of the files beside it that it names. An answer about the rung lasts while this does. */
+  /**
+   * A hash of its file and of the files in `upgrades/` that it names. An answer about the rung expires when this
+   * changes.
+   */
   hash: string;
 }
 
 const ALLOWED_KINDS: StepKey[] = ['run', 'prompt', 'prompt_file'];
 
 /** Step keys that would ask a person mid-way, reach outside the copy, or bring the workflow's context back in. */
-const UNFIT_KEYS = ['once', 'on_drift', 'writes', 'instructions'];
+const UNSUPPORTED_KEYS = ['once', 'on_drift', 'writes', 'instructions'];
 
-/** A run needs a step, and a rung that only checks has none. */
+/** A run must have at least one step, so a rung that has only checks gets this placeholder. */
 const NO_STEPS = '[{ "id": "no-steps", "set": {} }]';
 
 /** Builds a rung from its file, and reports there what is wrong with it. */
@@ -64,7 +67,7 @@ function checkStep(file: YamlFile, step: unknown, at: Place): void {
     const fix = 'Use "run", "prompt" or "prompt_file". Whatever needs a person becomes a decision by itself.';
     file.report({ at: [...at, kind], onKey: true, rule: 'step-kind', problem: `A rung has no "${kind}" steps.`, fix });
   }
-  for (const key of UNFIT_KEYS.filter((unfit) => unfit in step)) {
+  for (const key of UNSUPPORTED_KEYS.filter((unfit) => unfit in step)) {
     const problem = `"${key}" is not a key of a rung's steps.`;
     const fix = 'Remove it. They work on a copy, which "include" and "only" describe.';
     file.report({ at: [...at, key], onKey: true, rule: 'unknown-key', problem, fix });
@@ -98,12 +101,16 @@ function checkCheck(
     warn('suspect-path', 'This is read as one path.', 'Give each path a check of its own, or write {a,b}.');
   } else if (path.split('/').some(isNeverCopied)) {
     warn('check-outside-copy', outside, 'No rung can change that folder. Remove the check.');
-  } else if (!isPattern && !isInScope(path) && !only.some((held) => normalisePath(held).startsWith(`${path}/`))) {
+  } else if (
+    !isPattern &&
+    !isInScope(path) &&
+    !only.some((included) => normalisePath(included).startsWith(`${path}/`))
+  ) {
     warn('check-outside-copy', outside, 'Name it under "include".');
   }
 }
 
-/** A value as YAML again, with `1.10` as it was typed. */
+/** Serialises a value as YAML, spelling each number as the file did, so that `1.10` does not become `1.1`. */
 function asTyped(file: YamlFile, value: unknown, at: Place): string {
   if (Array.isArray(value)) return `[${value.map((item, index) => asTyped(file, item, [...at, index])).join(', ')}]`;
   if (!isObject(value)) return (typeof value !== 'string' && file.typed(at)) || JSON.stringify(value);

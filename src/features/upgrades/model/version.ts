@@ -1,6 +1,6 @@
 export const VERSION_PATTERN = /^v?\d{1,15}([.-]\d{1,15}){0,7}$/;
 
-/** By number, part by part: 1.10 follows 1.9, and 2 is 2.0. NaN if either is not a version. */
+/** Compares numerically, part by part, so 1.10 is above 1.9 and 2 equals 2.0. NaN if either is not a version. */
 export function compareVersions(a: string, b: string): number {
   if (!VERSION_PATTERN.test(a) || !VERSION_PATTERN.test(b)) return Number.NaN;
   const [left = [], right = []] = [a, b].map((version) => version.match(/\d+/g)?.map(Number));

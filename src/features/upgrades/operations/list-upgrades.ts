@@ -6,28 +6,34 @@ import { diffView } from '../../../runtime/purposes/diff-view.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { offLadderObstacle } from '../contract/check-declared.ts';
-import { claimedContract } from '../contract/workflow-file.ts';
-import { type AskedBlock, answerTo, isCurrent, isWaived } from '../model/block-rules.ts';
-import type { Standing } from '../model/events.ts';
-import { type Ladder, released } from '../model/ladder.ts';
+import { declaredContract } from '../contract/workflow-file.ts';
+import { answerTo, type BlockWithDecision, isCurrent, isWaived } from '../model/block-rules.ts';
+import type { UpgradeState } from '../model/events.ts';
+import { type Ladder, withoutDrafts } from '../model/ladder.ts';
 import { isSameVersion } from '../model/version.ts';
 import { findBlock } from '../runner/block.ts';
-import { climberFor, type OpenLadder, openLadder } from '../runner/create-context.ts';
-import { findAttempt, findStanding, listAttempts } from '../store.ts';
-import { attemptHeadline, rungView, type StandingView, type StuckView, type UpgradeAttemptView } from '../views.ts';
+import { createContext, type OpenLadder, openLadder } from '../runner/create-context.ts';
+import { findAttempt, findUpgradeState, listAttempts } from '../store.ts';
+import {
+  attemptHeadline,
+  rungView,
+  type StuckView,
+  type UpgradeAttemptView,
+  type UpgradeStatusView,
+} from '../views.ts';
 
 const LISTED_ATTEMPTS = 50;
 
-/** What each workflow owes, why it is stuck and what to type next. It changes nothing. */
-export async function upgrades(runtime: Runtime, workflow?: string): Promise<StandingView[]> {
+/** For each workflow: its pending rungs, why it is blocked, and the command to run next. It changes nothing. */
+export async function upgrades(runtime: Runtime, workflow?: string): Promise<UpgradeStatusView[]> {
   const names = chosenWorkflows(runtime.project, workflow);
   const ladder = await openLadder(runtime);
-  const views: StandingView[] = [];
+  const views: UpgradeStatusView[] = [];
   for (const name of names) {
-    // Reading a large fleet's files must not hold up a server's timers.
+    // Yield to the event loop, so that reading a large fleet's files does not delay a server's timers.
     await yieldTurn();
     const attempts = workflow === undefined ? [] : await listAttempts(runtime.store.db, name, LISTED_ATTEMPTS);
-    views.push({ ...(await standingView(runtime, ladder, name)), attempts: attempts.map(attemptHeadline) });
+    views.push({ ...(await statusView(runtime, ladder, name)), attempts: attempts.map(attemptHeadline) });
   }
   return views;
 }
@@ -46,31 +52,31 @@ export function chosenWorkflows(project: Project, workflow: string | undefined):
   return [workflow];
 }
 
-async function standingView(
+async function statusView(
   runtime: Runtime,
   open: OpenLadder,
   workflow: string,
-): Promise<Omit<StandingView, 'attempts'>> {
+): Promise<Omit<UpgradeStatusView, 'attempts'>> {
   const { ladder } = open;
   const row = { workflow, contract: null, current: ladder.current, owed: [], stuck: null, next: null };
   let contract: string | null;
   try {
-    contract = claimedContract(climberFor(runtime, open, workflow, {}));
+    contract = declaredContract(createContext(runtime, open, workflow, {}));
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     return { ...row, status: 'unreadable', next: ['validate', workflow] };
   }
-  const standing = await findStanding(runtime.store.db, workflow);
-  if (ladder.current === null || (contract === null && standing.contract === null))
+  const upgradeState = await findUpgradeState(runtime.store.db, workflow);
+  if (ladder.current === null || (contract === null && upgradeState.contract === null))
     return { ...row, contract, status: 'off_ladder' };
 
-  const believed = isSameVersion(standing.claimed, contract) ? standing.contract : contract;
-  const owed = (believed !== null && ladder.path(believed)) || [];
+  const verifiedContract = isSameVersion(upgradeState.claimed, contract) ? upgradeState.contract : contract;
+  const owed = (verifiedContract !== null && ladder.path(verifiedContract)) || [];
   const known = { ...row, contract, owed: owed.map(rungView), next: ['upgrade', workflow] };
-  const found = await findBlock(runtime.store, standing);
-  const obstacle = offLadderObstacle(ladder, standing, contract);
+  const found = await findBlock(runtime.store, upgradeState);
+  const obstacle = offLadderObstacle(ladder, upgradeState, contract);
   const asked =
-    found && (obstacle ? found.block.key === obstacle.key : isCurrent(found.block, ladder, contract, believed))
+    found && (obstacle ? found.block.key === obstacle.key : isCurrent(found.block, ladder, contract, verifiedContract))
       ? found
       : undefined;
   const answer = answerTo(asked);
@@ -89,18 +95,18 @@ async function standingView(
     const unasked = { attempt: null, decision: null, answer: null, strikes: 0, strike_limit: null };
     return { ...known, status: 'blocked', stuck: { from, to, result, reason, ...unasked } };
   }
-  const status = statusOf(ladder, standing, believed);
+  const status = statusOf(ladder, upgradeState, verifiedContract);
   return { ...known, status, next: status === 'current' || status === 'off_ladder' ? null : known.next };
 }
 
-function statusOf(ladder: Ladder, standing: Standing, contract: string | null): StandingView['status'] {
+function statusOf(ladder: Ladder, upgradeState: UpgradeState, contract: string | null): UpgradeStatusView['status'] {
   if (contract === null) return 'off_ladder';
   const owed = ladder.path(contract) ?? [];
-  if (owed.length > 0) return standing.attempt ? 'upgrading' : released(owed).length > 0 ? 'owes' : 'draft';
-  return isSameVersion(standing.contract, contract) && standing.manifest !== null ? 'current' : 'unverified';
+  if (owed.length > 0) return upgradeState.attempt ? 'upgrading' : withoutDrafts(owed).length > 0 ? 'owes' : 'draft';
+  return isSameVersion(upgradeState.contract, contract) && upgradeState.manifest !== null ? 'current' : 'unverified';
 }
 
-function stuckView(asked: AskedBlock, limit: number): StuckView {
+function stuckView(asked: BlockWithDecision, limit: number): StuckView {
   const { from, to, result, reason, attempt, decision, strikes, isWaivable } = asked.block;
   const answer = answerTo(asked) ?? null;
   return {

@@ -1,9 +1,9 @@
 import type { Actor } from '../../../core/access/actor.ts';
 import type { RequestJob } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { ClimbView } from '../views.ts';
+import type { UpgradeResultView } from '../views.ts';
 import type { UpgradeRequest } from './upgrade.ts';
-import { mayUpgrade, outcomeOfClimb, upgradeEach } from './upgrade.ts';
+import { authoriseUpgrade, requestOutcome, upgradeEach } from './upgrade.ts';
 
 export interface UpgradeTask {
   kind: 'upgrade';
@@ -11,28 +11,28 @@ export interface UpgradeTask {
   withDrafts: boolean;
 }
 
-/** `done` gathers the workflows as each one ends. */
+/** The job that carries out a request to upgrade. Each workflow's result is added to `done` as it finishes. */
 export function upgradeJob(
   runtime: Runtime,
   request: UpgradeRequest,
   by: Actor,
-): RequestJob<ClimbView[]> & { done: ClimbView[] } {
-  return climbJob(
+): RequestJob<UpgradeResultView[]> & { done: UpgradeResultView[] } {
+  return authorisedUpgradeJob(
     runtime,
-    mayUpgrade(runtime, request, by),
+    authoriseUpgrade(runtime, request, by),
     { withDrafts: request.workflow !== undefined, ...request },
     by,
   );
 }
 
-export function climbJob(
+export function authorisedUpgradeJob(
   runtime: Runtime,
   names: string[],
   request: UpgradeRequest & { withDrafts: boolean },
   by: Actor,
 ): ReturnType<typeof upgradeJob> {
-  const done: ClimbView[] = [];
-  const viewOf = (name: string): ClimbView | undefined => done.find(({ workflow }) => workflow === name);
+  const done: UpgradeResultView[] = [];
+  const viewOf = (name: string): UpgradeResultView | undefined => done.find(({ workflow }) => workflow === name);
   const task: UpgradeTask = { kind: 'upgrade', retry: request.retry ?? false, withDrafts: request.withDrafts };
   return {
     done,
@@ -40,7 +40,7 @@ export function climbJob(
     requests: () => names.filter((name) => !viewOf(name)).map((workflow) => ({ workflow, task, by })),
     async outcomeOf({ workflow }) {
       const view = viewOf(workflow);
-      return view && outcomeOfClimb(runtime, view);
+      return view && requestOutcome(runtime, view);
     },
   };
 }

@@ -8,41 +8,48 @@ import { diffView } from '../../../runtime/purposes/diff-view.ts';
 import { accept, reportFailedTask } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { readSubject } from '../attempt/attempt.ts';
-import { claimedContract } from '../contract/workflow-file.ts';
+import { declaredContract } from '../contract/workflow-file.ts';
 import type { RungAttempt, RungReport } from '../model/events.ts';
-import type { ClimbEnd, Climber } from '../runner/context.ts';
-import { climberFor, openLadder } from '../runner/create-context.ts';
-import { climbInCopy } from '../runner/dry-run.ts';
-import { climb, owedRungs, resumeClimb } from '../runner/run-upgrades.ts';
+import type { UpgradeContext, UpgradeEnd } from '../runner/context.ts';
+import { createContext, openLadder } from '../runner/create-context.ts';
+import { dryRunUpgrades } from '../runner/dry-run.ts';
+import { pendingRungs, resumeUpgrades, runUpgrades } from '../runner/run-upgrades.ts';
 import { findAttempt } from '../store.ts';
-import { type ClimbView, detailsOf, rungView } from '../views.ts';
+import { detailsOf, rungView, type UpgradeResultView } from '../views.ts';
 import { chosenWorkflows } from './list-upgrades.ts';
 
 export interface UpgradeRequest extends Pick<DriveOptions, 'signal' | 'onEvent'> {
-  /** Without one, every workflow. Drafts are then left out: they are for trying on one workflow first. */
+  /**
+   * If this is not given, every workflow is upgraded and drafts are skipped, since they are for trying on one workflow.
+   */
   workflow?: string | undefined;
   dryRun?: boolean | undefined;
-  /** Try a rung again although it was declined, or an answer says to leave it. Only a person may. */
+  /** Retry a rung even if it was declined, or a person answered to leave it. Only a person may ask for this. */
   retry?: boolean | undefined;
-  /** Told of each workflow as it ends. */
-  onDone?(view: ClimbView): void;
+  /** Called with each workflow's result as it finishes. */
+  onDone?(view: UpgradeResultView): void;
 }
 
-/** Applies what workflows owe now, by the code that a trigger would. One that is stuck holds up no other. */
-export async function upgrade(runtime: Runtime, request: UpgradeRequest, by: Actor): Promise<ClimbView[]> {
-  const names = mayUpgrade(runtime, request, by);
+/**
+ * Applies workflows' pending rungs now, with the same code as before a run. A blocked workflow does not stop the
+ * others.
+ */
+export async function upgrade(runtime: Runtime, request: UpgradeRequest, by: Actor): Promise<UpgradeResultView[]> {
+  const names = authoriseUpgrade(runtime, request, by);
   const withDrafts = request.workflow !== undefined;
   return withFeatures(runtime, request.signal, () => upgradeEach(runtime, names, { ...request, withDrafts }));
 }
 
-/** Gives the workflows that a request is about, or refuses it. */
-export function mayUpgrade(runtime: Runtime, { workflow, retry }: UpgradeRequest, by: Actor): string[] {
+/** Checks that the caller may make the request, and returns the names of the workflows to upgrade. */
+export function authoriseUpgrade(runtime: Runtime, { workflow, retry }: UpgradeRequest, by: Actor): string[] {
   refuseStep(by, 'upgrade a workflow');
   if (retry) requirePerson(by, runtime.settings().personChannels, 'have a stopped rung tried again');
   return chosenWorkflows(runtime.project, workflow);
 }
 
-/** Goes on with an `upgrade` whose agent was parked. A trigger that began an attempt comes back for it itself. */
+/**
+ * Resumes a parked attempt that the `upgrade` command started. An attempt that a run started is resumed by that run.
+ */
 export async function resumeUpgrade(
   runtime: Runtime,
   workflow: string,
@@ -53,42 +60,45 @@ export async function resumeUpgrade(
   if (!subject?.attempt.isByCommand || !runtime.project.workflowFile(workflow)) return;
   const open = await openLadder(runtime);
   const withDrafts = open.ladder.rungs.some(({ hash, draft }) => draft && hash === subject.hash);
-  const climber = { ...climberFor(runtime, open, workflow, { signal }), withDrafts, trigger: null };
-  const outcome = await outcomeOfClimb(
+  const context = { ...createContext(runtime, open, workflow, { signal }), withDrafts, trigger: null };
+  const outcome = await requestOutcome(
     runtime,
-    await upgradeOne(runtime, climber, (each) => resumeClimb(each, attempt)),
+    await upgradeOne(runtime, context, (each) => resumeUpgrades(each, attempt)),
   );
-  // The rung was worth this attempt, so a block from before it must not stop the next.
+  // This attempt was already allowed, so `retry` is set to keep an older block from refusing its continuation.
   const request = { workflow, task: { kind: 'upgrade', retry: true, withDrafts }, by: ENGINE } as const;
   if (outcome.kind === 'later') await accept(runtime, request);
   if (outcome.kind === 'failed') await reportFailedTask(runtime, request, outcome.reason);
 }
 
-/** What a climb means for someone who asked for it and has stopped waiting. */
-export async function outcomeOfClimb(runtime: Runtime, { status, error, upgrades }: ClimbView): Promise<Outcome> {
+/** Turns an upgrade's result into the outcome of a request that is carried out in the background. */
+export async function requestOutcome(
+  runtime: Runtime,
+  { status, error, upgrades }: UpgradeResultView,
+): Promise<Outcome> {
   if (status === 'interrupted') return { kind: 'later' };
   if (status === 'error') return { kind: 'failed', reason: `${error}` };
   const stop = status === 'blocked' ? upgrades.at(-1) : undefined;
-  // A block has a decision of its own, and a worker goes on with an attempt that is parked.
+  // The request is complete: a block has opened its own decision, and a worker resumes a parked attempt.
   if (!stop || stop.decision) return { kind: 'done' };
-  // Only a busy folder leaves an attempt unjudged.
+  // An attempt has no recorded result only if the workflow's folder was busy, and then it is tried again later.
   const isJudged = await findAttempt(runtime.store.db, stop.attempt ?? '');
   return isJudged ? { kind: 'failed', reason: `${stop.reason}` } : { kind: 'later' };
 }
 
-/** `upgrade`, for a request that has been allowed. */
+/** Upgrades each workflow in turn. The request must already have been authorised. */
 export async function upgradeEach(
   runtime: Runtime,
   names: string[],
   request: UpgradeRequest & { withDrafts: boolean },
-): Promise<ClimbView[]> {
+): Promise<UpgradeResultView[]> {
   const { workflow, withDrafts, dryRun = false, retry = false, signal } = request;
   const ladder = await openLadder(runtime);
-  const views: ClimbView[] = [];
+  const views: UpgradeResultView[] = [];
   for (const name of names) {
     if (signal?.aborted) break;
-    const choices = { trigger: null, withDrafts, again: retry, isDryRun: dryRun };
-    const view = await upgradeOne(runtime, { ...climberFor(runtime, ladder, name, request), ...choices }).catch(
+    const choices = { trigger: null, withDrafts, forceRetry: retry, isDryRun: dryRun };
+    const view = await upgradeOne(runtime, { ...createContext(runtime, ladder, name, request), ...choices }).catch(
       (error) => {
         if (workflow !== undefined || !(error instanceof CountersignError) || error.kind !== 'definition') throw error;
         return { ...unchanged(name, dryRun), status: 'error' as const, error: error.message };
@@ -102,31 +112,31 @@ export async function upgradeEach(
 
 async function upgradeOne(
   runtime: Runtime,
-  given: Omit<Climber, 'report'>,
-  go = given.isDryRun ? climbInCopy : climb,
-): Promise<ClimbView> {
+  given: Omit<UpgradeContext, 'report'>,
+  go = given.isDryRun ? dryRunUpgrades : runUpgrades,
+): Promise<UpgradeResultView> {
   const { workflow, ladder, isDryRun } = given;
   const view = unchanged(workflow, isDryRun);
   const reported: [RungReport, RungAttempt | undefined][] = [];
-  const climber: Climber = { ...given, report: (report, attempt) => reported.push([report, attempt]) };
-  const ending: ClimbEnd = ladder.current === null ? { kind: 'clear' } : await go(climber);
+  const context: UpgradeContext = { ...given, report: (report, attempt) => reported.push([report, attempt]) };
+  const ending: UpgradeEnd = ladder.current === null ? { kind: 'clear' } : await go(context);
 
   for (const [report, unrecorded] of reported) {
     const attempt = unrecorded ?? (await findAttempt(runtime.store.db, report.attempt ?? ''));
     view.upgrades.push({ ...report, ...detailsOf(attempt), ...diffView(runtime, attempt?.diff ?? null) });
   }
   const done = view.upgrades.filter(({ result }) => result === 'applied' || result === 'verified');
-  const contract = (isDryRun && done.at(-1)?.to) || claimedContract(climber);
+  const contract = (isDryRun && done.at(-1)?.to) || declaredContract(context);
   const isOnLadder = contract !== null && ladder.current !== null;
   const reached = done.some(({ result }) => result === 'applied') ? 'upgraded' : isOnLadder ? 'current' : 'off_ladder';
   return {
     ...view,
     contract,
     status: ending.kind === 'clear' || ending.kind === 'on_old' ? reached : ending.kind,
-    owed: owedRungs({ ladder, withDrafts: true }, contract).map(rungView),
+    owed: pendingRungs({ ladder, withDrafts: true }, contract).map(rungView),
   };
 }
 
-function unchanged(workflow: string, dryRun: boolean): ClimbView {
+function unchanged(workflow: string, dryRun: boolean): UpgradeResultView {
   return { workflow, contract: null, status: 'current', error: null, dry_run: dryRun, upgrades: [], owed: [] };
 }

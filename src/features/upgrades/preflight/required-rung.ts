@@ -3,21 +3,24 @@ import { isInProject } from '../../../host/project/workflows/definitions.ts';
 import type { SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { loadLadder } from '../ladder/load.ts';
-import { released } from '../model/ladder.ts';
+import { withoutDrafts } from '../model/ladder.ts';
 
-/** A retry keeps its run's YAML, so it would run on the older contract whether or not the folder has been upgraded. */
+/**
+ * Refuses to retry a run whose contract is below a required rung. A retry uses the YAML that its run saved, so it would
+ * run on the old contract even if the folder has since been upgraded.
+ */
 export async function refuseBelowRequired(
   { project, settings }: Runtime,
   run: string,
-  kept: SavedDefinition[],
+  saved: SavedDefinition[],
 ): Promise<void> {
-  const onLadder = kept.filter((each) => each.workflow.contract !== undefined && isInProject(project, each));
+  const onLadder = saved.filter((each) => each.workflow.contract !== undefined && isInProject(project, each));
   if (onLadder.length === 0) return;
   const { ladder } = await loadLadder(project, settings());
   for (const { name, contract = '' } of onLadder.map(({ workflow }) => workflow)) {
-    const rung = released(ladder.path(contract) ?? []).find(({ required }) => required);
+    const rung = withoutDrafts(ladder.path(contract) ?? []).find(({ required }) => required);
     if (!rung) continue;
     const problem = `${run} has "${name}" on the contract ${contract}, and ${rung.to} is required.`;
-    throw refusal('upgrade_required', problem, `Start a new run: countersign run ${kept[0]?.workflow.name}`);
+    throw refusal('upgrade_required', problem, `Start a new run: countersign run ${saved[0]?.workflow.name}`);
   }
 }

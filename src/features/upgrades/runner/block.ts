@@ -7,26 +7,26 @@ import { findDecision } from '../../../host/store/records/decisions.ts';
 import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import { diffContent } from '../../../runtime/purposes/staged-work.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
-import { type AskedBlock, answerTo, isWaived, lastingAnswer, withStrike } from '../model/block-rules.ts';
-import type { Block, Obstacle, Standing } from '../model/events.ts';
+import { answerTo, type BlockWithDecision, isWaived, lastingAnswer, withStrike } from '../model/block-rules.ts';
+import type { Block, Obstacle, UpgradeState } from '../model/events.ts';
 import { questionFor } from '../model/question.ts';
-import { findAttempt, findStanding } from '../store.ts';
-import type { ClimbEnd, Climber } from './context.ts';
+import { findAttempt, findUpgradeState } from '../store.ts';
+import type { UpgradeContext, UpgradeEnd } from './context.ts';
 
-/** A workflow's block with its decision; with `key`, only if it is that one. */
+/** A workflow's block and its decision. If `key` is given, only a block with that key is returned. */
 export async function findBlock(
   { db }: StoreReader,
-  { block }: Standing,
+  { block }: UpgradeState,
   key = block?.key,
-): Promise<AskedBlock | undefined> {
+): Promise<BlockWithDecision | undefined> {
   const decision = block && block.key === key ? await findDecision(db, block.decision) : undefined;
   return block && decision ? { block, decision } : undefined;
 }
 
-/** Writes to the workflow's stream, under its lock, by its standing as it is then. */
-export function withStanding<T>(
-  { runtime, workflow }: Pick<Climber, 'runtime' | 'workflow'>,
-  work: (standing: Standing, append: (...events: Event[]) => Promise<unknown>, tx: Writer) => Promise<T>,
+/** Locks the workflow's stream, and calls `work` with the current upgrade state and a function that appends events. */
+export function withUpgradeState<T>(
+  { runtime, workflow }: Pick<UpgradeContext, 'runtime' | 'workflow'>,
+  work: (upgradeState: UpgradeState, append: (...events: Event[]) => Promise<unknown>, tx: Writer) => Promise<T>,
 ): Promise<T> {
   const stream = workflowStream(workflow);
   return runtime.store.write(async (tx) => {
@@ -36,67 +36,71 @@ export function withStanding<T>(
         stream,
         events.map((event) => newEvent(runtime, ENGINE, event)),
       );
-    return work(await findStanding(tx.db, workflow), append, tx);
+    return work(await findUpgradeState(tx.db, workflow), append, tx);
   });
 }
 
 /**
- * Records that a climb has met an obstacle. It keeps one decision open, however often that happens, and counts the
- * strike. `first` is recorded with it.
+ * Records that an upgrade is blocked, and counts a strike. However often the same obstacle recurs, it has one open
+ * decision. The events in `first` are appended in the same transaction.
  */
-export async function recordBlock(climber: Climber, obstacle: Obstacle, first: Event[] = []): Promise<ClimbEnd> {
-  const { runtime, workflow, again } = climber;
+export async function recordBlock(
+  context: UpgradeContext,
+  obstacle: Obstacle,
+  first: Event[] = [],
+): Promise<UpgradeEnd> {
+  const { runtime, workflow, forceRetry } = context;
   const now = runtime.clock.now();
-  const asked = await withStanding(climber, async (standing, append, tx) => {
+  const asked = await withUpgradeState(context, async (upgradeState, append, tx) => {
     await append(...first);
-    const before = await findBlock(tx, standing);
+    const before = await findBlock(tx, upgradeState);
     const same = before?.block.key === obstacle.key ? before : undefined;
     const status = same?.decision.status;
-    const isUsedUp = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && again);
+    const isUsedUp = status === 'withdrawn' || answerTo(same) === 'retry' || (status === 'decided' && forceRetry);
     const isStillAsked = same && !isUsedUp && same.block.result === obstacle.result;
     const decision = isStillAsked ? same.decision.id : newId('d');
     const earlierAnswer = isStillAsked ? same.block.earlierAnswer : lastingAnswer(same);
     const blocking = { ...obstacle, ...(earlierAnswer && { earlierAnswer }) };
     if (!isStillAsked) {
       await append(...withdrawal(before, 'The upgrade has stopped for another reason.'));
-      await append({ type: 'decision.opened', question: await ask(climber, tx, decision, blocking) });
+      await append({ type: 'decision.opened', question: await ask(context, tx, decision, blocking) });
     }
     const { strikes = 0, lastStrike = null, triedAt = now } = same?.block ?? {};
     const met: Block = { ...blocking, decision, strikes, lastStrike, triedAt: first.length > 0 ? now : triedAt };
-    const block = withStrike(met, climber, now);
+    const block = withStrike(met, context, now);
     if (JSON.stringify(block) !== JSON.stringify(before?.block))
       await append({ type: 'upgrade.blocked', workflow, block });
-    return (await findBlock(tx, { ...standing, block })) as AskedBlock;
+    return (await findBlock(tx, { ...upgradeState, block })) as BlockWithDecision;
   });
   const { from, to, result, reason, attempt, decision } = asked.block;
-  climber.report({ workflow, from, to, result, reason, attempt, decision });
-  return endAtBlock(climber, asked);
+  context.report({ workflow, from, to, result, reason, attempt, decision });
+  return endAtBlock(context, asked);
 }
 
-export function endAtBlock({ runtime, trigger }: Climber, asked: AskedBlock | undefined): ClimbEnd {
+export function endAtBlock({ runtime, trigger }: UpgradeContext, asked: BlockWithDecision | undefined): UpgradeEnd {
   return { kind: trigger && asked && isWaived(asked, runtime.settings().strikes) ? 'on_old' : 'blocked' };
 }
 
 export async function unblock(runtime: Runtime, workflow: string): Promise<void> {
-  await withStanding({ runtime, workflow }, async (standing, append, tx) =>
-    append(...(await unblocking(tx, workflow, standing))),
+  await withUpgradeState({ runtime, workflow }, async (upgradeState, append, tx) =>
+    append(...(await unblocking(tx, workflow, upgradeState))),
   );
 }
 
 /** The events that end a workflow's block, if it has one. */
-export async function unblocking(reader: StoreReader, workflow: string, standing: Standing): Promise<Event[]> {
-  const asked = await findBlock(reader, standing);
-  return standing.block
+export async function unblocking(reader: StoreReader, workflow: string, upgradeState: UpgradeState): Promise<Event[]> {
+  const asked = await findBlock(reader, upgradeState);
+  return upgradeState.block
     ? [...withdrawal(asked, 'The workflow is no longer stuck.'), { type: 'upgrade.unblocked', workflow }]
     : [];
 }
 
-function withdrawal(asked: AskedBlock | undefined, reason: string): Event[] {
+function withdrawal(asked: BlockWithDecision | undefined, reason: string): Event[] {
   return asked?.decision.status === 'open' ? [{ type: 'decision.withdrawn', decision: asked.decision.id, reason }] : [];
 }
 
 async function ask(
-  { runtime, workflow, trigger }: Climber,
+  { runtime, workflow, trigger }: UpgradeContext,
   tx: StoreReader,
   id: string,
   obstacle: Obstacle & Pick<Block, 'earlierAnswer'>,

@@ -3,12 +3,12 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import type { RungAttempt, RungReport } from '../model/events.ts';
 import type { Ladder } from '../model/ladder.ts';
 
-/** One workflow on its way up the ladder, and who is waiting for it. */
-export interface Climber extends Pick<DriveOptions, 'signal' | 'onEvent'> {
+/** What the functions that upgrade one workflow share: its files, the ladder, the options and who is waiting. */
+export interface UpgradeContext extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   runtime: Runtime;
   ladder: Ladder;
-  /** How the ladder's files stood just before they were read. */
-  ladderMark: string | null;
+  /** The version of the ladder's files, taken just before they were read. */
+  ladderVersion: string | null;
   workflow: string;
   /** The workflow's real folder or, in a dry run, a whole copy of it. */
   folder: string;
@@ -16,34 +16,37 @@ export interface Climber extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   stateDir: string | null;
   /** The name of its YAML file in the folder. */
   manifest: string;
-  /** The run that waits. Null for `upgrade`, which earns no strike and is never let past a rung. */
+  /**
+   * The run that waits for this upgrade. Null for the `upgrade` command, which counts no strike and never waives a
+   * block.
+   */
   trigger: { run: string; isScheduled: boolean } | null;
   withDrafts: boolean;
-  /** Try a rung again although it was declined, or an answer says to leave it. */
-  again: boolean;
+  /** Retry a rung even if it was declined, or a person answered to leave it. */
+  forceRetry: boolean;
   isDryRun: boolean;
-  /** Told once if the folder is in use. */
+  /** Called once if the upgrade has to wait for the workflow's folder. */
   onWait(holder: string): void;
-  /** `attempt` is given if the journal does not have it. */
+  /** Called with each rung's result. `attempt` is passed only if it is not in the journal, as in a dry run. */
   report(report: RungReport, attempt?: RungAttempt): void;
 }
 
-/** Why a climb ended. */
-export type ClimbEnd =
+/** How an upgrade ended. `clear`: no rung is pending. `on_old`: it is blocked, but the workflow may run anyway. */
+export type UpgradeEnd =
   | { kind: 'clear' | 'on_old' | 'blocked' | 'interrupted' }
   /** An agent's turn is parked, as at a usage limit. */
   | { kind: 'waiting'; until: number };
 
-/** Unwinds a climb whose signal has aborted. What it had begun is taken up by the next one. */
+/** Thrown when an upgrade's signal aborts. The next upgrade of the workflow resumes the unfinished work. */
 export class Interrupted extends Error {}
 
 export function reportOf({ workflow, from, to, result, reason, id }: RungAttempt): RungReport {
   return { workflow, from, to, result, reason, attempt: id, decision: null };
 }
 
-/** An attempt of which nothing is known yet, but what it is to become. */
+/** A new attempt with no checks or changes yet. Its result is `applied` unless the caller overrides it. */
 export function blankAttempt(
-  { workflow, trigger }: Pick<Climber, 'workflow' | 'trigger'>,
+  { workflow, trigger }: Pick<UpgradeContext, 'workflow' | 'trigger'>,
   { from, to }: Pick<RungAttempt, 'from' | 'to'>,
   id: string,
 ): RungAttempt {

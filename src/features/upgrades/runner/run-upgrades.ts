@@ -2,39 +2,41 @@ import { join } from 'node:path';
 import { fileVersion } from '../../../host/files/files.ts';
 import { FolderBusy, withStagingLock } from '../../../host/staging/folder-lock.ts';
 import { sweepStages } from '../../../host/staging/stage.ts';
-import { canGoOn, dropAttempt } from '../attempt/attempt.ts';
-import { examineClaim, resolveOrphanStamps } from '../contract/check-declared.ts';
-import { claimedContract } from '../contract/workflow-file.ts';
-import type { Standing } from '../model/events.ts';
-import { released } from '../model/ladder.ts';
+import { abandonAttempt, canResume } from '../attempt/attempt.ts';
+import { checkDeclaredContract, resolveOrphanStamps } from '../contract/check-declared.ts';
+import { declaredContract } from '../contract/workflow-file.ts';
+import type { UpgradeState } from '../model/events.ts';
+import { withoutDrafts } from '../model/ladder.ts';
 import type { Rung } from '../model/rung.ts';
-import { findStanding } from '../store.ts';
+import { findUpgradeState } from '../store.ts';
 import { applyRung } from './apply-rung.ts';
-import { unblocking, withStanding } from './block.ts';
-import { type ClimbEnd, type Climber, Interrupted } from './context.ts';
+import { unblocking, withUpgradeState } from './block.ts';
+import { Interrupted, type UpgradeContext, type UpgradeEnd } from './context.ts';
 
 /**
- * Brings a workflow up the ladder, one rung at a time, each verified and stamped before the next is staged. Triggers
- * and `upgrade` both come here.
+ * Applies a workflow's pending rungs in order. Each is verified and stamped before the next is staged. Runs and the
+ * `upgrade` command both use this.
  */
-export function climb(climber: Climber): Promise<ClimbEnd> {
-  return withUpgradeLock(climber, () => climbToEnd(climber));
+export function runUpgrades(context: UpgradeContext): Promise<UpgradeEnd> {
+  return withUpgradeLock(context, () => applyPendingRungs(context));
 }
 
-/** Goes on with a climb that parked at an attempt, unless another has ended that attempt meanwhile. */
-export function resumeClimb(climber: Climber, attempt: string): Promise<ClimbEnd> {
-  const { runtime, workflow } = climber;
-  return withUpgradeLock(climber, async () =>
-    (await findStanding(runtime.store.db, workflow)).attempt === attempt ? climbToEnd(climber) : { kind: 'clear' },
+/** Resumes an upgrade whose attempt was parked, unless another process has finished that attempt in the meantime. */
+export function resumeUpgrades(context: UpgradeContext, attempt: string): Promise<UpgradeEnd> {
+  const { runtime, workflow } = context;
+  return withUpgradeLock(context, async () =>
+    (await findUpgradeState(runtime.store.db, workflow)).attempt === attempt
+      ? applyPendingRungs(context)
+      : { kind: 'clear' },
   );
 }
 
-/** Gives a climb its turn at a workflow, and first clears away the copies that crashes have left. */
-export async function withUpgradeLock(climber: Climber, work: () => Promise<ClimbEnd>): Promise<ClimbEnd> {
-  const { runtime, workflow } = climber;
+/** Runs `work` under the workflow's upgrade lock, after removing any staged copies that crashes have left. */
+export async function withUpgradeLock(context: UpgradeContext, work: () => Promise<UpgradeEnd>): Promise<UpgradeEnd> {
+  const { runtime, workflow } = context;
   try {
-    return await withStagingLock(runtime, workflow, 'upgrade', climber, async () => {
-      const { attempt } = await findStanding(runtime.store.db, workflow);
+    return await withStagingLock(runtime, workflow, 'upgrade', context, async () => {
+      const { attempt } = await findUpgradeState(runtime.store.db, workflow);
       await sweepStages(runtime.project, workflow, 'upgrade', [attempt]);
       return work();
     });
@@ -44,47 +46,50 @@ export async function withUpgradeLock(climber: Climber, work: () => Promise<Clim
   }
 }
 
-export function owedRungs(
-  { ladder, withDrafts }: Pick<Climber, 'ladder' | 'withDrafts'>,
+export function pendingRungs(
+  { ladder, withDrafts }: Pick<UpgradeContext, 'ladder' | 'withDrafts'>,
   contract: string | null,
 ): Rung[] {
   const path = (contract !== null && ladder.path(contract)) || [];
-  return withDrafts ? path : released(path);
+  return withDrafts ? path : withoutDrafts(path);
 }
 
-async function climbToEnd(climber: Climber): Promise<ClimbEnd> {
+async function applyPendingRungs(context: UpgradeContext): Promise<UpgradeEnd> {
   for (;;) {
-    if (climber.signal?.aborted) throw new Interrupted();
-    const ending = await takeNextRung(climber);
+    if (context.signal?.aborted) throw new Interrupted();
+    const ending = await applyNextRung(context);
     if (ending) return ending;
   }
 }
 
-async function takeNextRung(climber: Climber): Promise<ClimbEnd | undefined> {
-  const { runtime, workflow, folder, manifest } = climber;
-  // The mark is taken first: an edit that comes between the two is then seen by the next trigger.
-  const mark = fileVersion(join(folder, manifest));
-  const contract = claimedContract(climber);
-  const ending = await examineClaim(climber, contract, mark);
+async function applyNextRung(context: UpgradeContext): Promise<UpgradeEnd | undefined> {
+  const { runtime, workflow, folder, manifest } = context;
+  // Take the file's version before reading it, so that the next run notices an edit made in between.
+  const seenVersion = fileVersion(join(folder, manifest));
+  const contract = declaredContract(context);
+  const ending = await checkDeclaredContract(context, contract, seenVersion);
   if (ending) return ending;
 
-  const standing = await findStanding(runtime.store.db, workflow);
-  await resolveOrphanStamps(climber, standing);
-  const [rung] = owedRungs(climber, standing.contract);
-  if (!rung || contract === null) return endWithNothingOwed(climber, standing);
-  return applyRung(climber, standing, rung, contract);
+  const upgradeState = await findUpgradeState(runtime.store.db, workflow);
+  await resolveOrphanStamps(context, upgradeState);
+  const [rung] = pendingRungs(context, upgradeState.contract);
+  if (!rung || contract === null) return finishUpToDate(context, upgradeState);
+  return applyRung(context, upgradeState, rung, contract);
 }
 
-async function endWithNothingOwed(climber: Climber, { attempt, contract: believed }: Standing): Promise<ClimbEnd> {
-  const { workflow, ladderMark: ladder } = climber;
-  // An attempt at a draft may be parked. A trigger stops below that rung, and leaves it be.
-  const [draft] = owedRungs({ ...climber, withDrafts: true }, believed);
-  const isAtDraft = attempt && draft && (await canGoOn(climber, attempt, draft, claimedContract(climber) ?? ''));
-  if (attempt && !isAtDraft) await dropAttempt(climber, attempt);
-  await withStanding(climber, async (standing, append, tx) => {
-    const { contract, manifest } = standing;
-    await append(...(await unblocking(tx, workflow, standing)));
-    if (contract !== null && standing.ladder !== ladder)
+async function finishUpToDate(
+  context: UpgradeContext,
+  { attempt, contract: verifiedContract }: UpgradeState,
+): Promise<UpgradeEnd> {
+  const { workflow, ladderVersion: ladder } = context;
+  // A run does not apply drafts, so it must leave a parked attempt at a draft rung as it is.
+  const [draft] = pendingRungs({ ...context, withDrafts: true }, verifiedContract);
+  const isAtDraft = attempt && draft && (await canResume(context, attempt, draft, declaredContract(context) ?? ''));
+  if (attempt && !isAtDraft) await abandonAttempt(context, attempt);
+  await withUpgradeState(context, async (upgradeState, append, tx) => {
+    const { contract, manifest } = upgradeState;
+    await append(...(await unblocking(tx, workflow, upgradeState)));
+    if (contract !== null && upgradeState.ladder !== ladder)
       await append({ type: 'upgrade.contract_seen', workflow, contract, manifest, ladder });
   });
   return { kind: 'clear' };

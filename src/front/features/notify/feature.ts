@@ -1,4 +1,4 @@
-import { tellOfErrors, tellOfMending } from '../../../features/notify/feature.ts';
+import { clearErrorNotice, notifyOfErrors } from '../../../features/notify/feature.ts';
 import type { FrontFeature } from '../../feature.ts';
 
 export const notify: FrontFeature = {
@@ -8,9 +8,10 @@ export const notify: FrontFeature = {
     loaders: { notices: async () => (await import('./command.ts')).notices },
   },
   async onPlanError(session, typed, error) {
-    if (!session.isInteractive) await tellOfErrors(session.project, typed, error, () => session.app({ create: true }));
+    if (!session.isInteractive)
+      await notifyOfErrors(session.project, typed, error, () => session.app({ create: true }));
   },
-  beforeRun: async (session, { typed }) => tellOfMending(await session.app(), typed),
+  beforeRun: async (session, { typed }) => clearErrorNotice(await session.app(), typed),
   status: async () => ({ remedies: { notices_waiting: ['See them', 'notices'] } }),
   routes: async () => (await import('./routes.ts')).NOTICE_ROUTES,
 };

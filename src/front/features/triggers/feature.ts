@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { required } from '../../../core/yaml/fields.ts';
-import { renameInDoubt } from '../../../features/triggers/feature.ts';
+import { suspectedRename } from '../../../features/triggers/feature.ts';
 import { oneLine } from '../../cli/render/text.ts';
 import type { FrontFeature } from '../../feature.ts';
 
@@ -15,7 +15,7 @@ export const triggers: FrontFeature = {
     },
   },
   async beforeRun(session, { name }) {
-    const rename = await renameInDoubt(await session.app(), name);
+    const rename = await suspectedRename(await session.app(), name);
     if (rename) session.warn(`${oneLine(rename.message)} This run starts without that state.\n`);
   },
   renameNote: ({ paused, to }, session) =>

@@ -1,5 +1,5 @@
 import { CountersignError } from '../../../core/errors.ts';
-import type { ClimbView } from '../../../features/upgrades/index.ts';
+import type { UpgradeResultView } from '../../../features/upgrades/index.ts';
 import {
   upgrade as applyUpgrades,
   chosenWorkflows,
@@ -8,10 +8,10 @@ import {
 import { type Command, EXIT } from '../../cli/command.ts';
 import { lines, paragraphs } from '../../cli/render/text.ts';
 import { Progress } from '../../cli/terminal/progress.ts';
-import { renderAttempts, renderClimb, renderFleet } from './render.ts';
+import { renderAttempts, renderFleet, renderUpgradeResult } from './render.ts';
 
-/** The first of these that any workflow came to decides the exit code. */
-const EXITS: [ClimbView['status'], number][] = [
+/** The exit code is that of the first status in this list that any workflow has. */
+const EXITS: [UpgradeResultView['status'], number][] = [
   ['error', EXIT.usage],
   ['interrupted', EXIT.failed],
   ['blocked', EXIT.blocked],
@@ -50,9 +50,9 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
     chosenWorkflows(session.project, workflow);
     const app = await session.app({ create: true });
     const progress = new Progress(session);
-    const onDone = (climb: ClimbView): void => {
+    const onDone = (result: UpgradeResultView): void => {
       progress.stop();
-      session.say(renderClimb(climb, session));
+      session.say(renderUpgradeResult(result, session));
     };
     const request = {
       workflow,
@@ -62,11 +62,11 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
       signal: session.signal,
       onEvent: session.json || all ? undefined : progress.onEvent,
     };
-    const climbs = await applyUpgrades(app, request, await session.caller()).finally(() => progress.stop());
+    const results = await applyUpgrades(app, request, await session.caller()).finally(() => progress.stop());
     return {
-      json: all ? climbs : climbs[0],
+      json: all ? results : results[0],
       text: () => lines(dryRun && '\nThis was a dry run: no workflow has changed.'),
-      exit: EXITS.find(([status]) => climbs.some((climb) => climb.status === status))?.[1],
+      exit: EXITS.find(([status]) => results.some((result) => result.status === status))?.[1],
     };
   },
 };

@@ -1,13 +1,18 @@
 import { count, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
-import type { AttemptHeadline, ClimbView, StandingView, StuckView } from '../../../features/upgrades/index.ts';
+import type {
+  AttemptHeadline,
+  StuckView,
+  UpgradeResultView,
+  UpgradeStatusView,
+} from '../../../features/upgrades/index.ts';
 import { barred } from '../../cli/render/decision.ts';
 import type { Style } from '../../cli/render/style.ts';
 import { indent, lines, oneLine, paragraphs, safeOutput, section, table } from '../../cli/render/text.ts';
 import type { Session } from '../../cli/session.ts';
 import { renderRungs, rungLine } from './run-section.ts';
 
-const STATES: Record<StandingView['status'], [mark: string, words: string]> = {
+const STATES: Record<UpgradeStatusView['status'], [mark: string, words: string]> = {
   current: ['succeeded', 'current'],
   owes: ['queued', 'upgrades at its next run'],
   draft: ['skipped', 'only drafts remain'],
@@ -19,7 +24,7 @@ const STATES: Record<StandingView['status'], [mark: string, words: string]> = {
   unreadable: ['error', 'its file cannot be read'],
 };
 
-export function renderFleet(fleet: StandingView[], session: Session): string {
+export function renderFleet(fleet: UpgradeStatusView[], session: Session): string {
   const { style } = session;
   const rows = fleet.map(({ workflow, contract, owed, status, stuck, next }) => [
     style.bold(oneLine(workflow)),
@@ -60,11 +65,11 @@ export function renderAttempts(attempts: AttemptHeadline[], style: Style, now: n
   return rows.length > 0 && section('Attempts', table(rows), style);
 }
 
-export function renderClimb(climb: ClimbView, session: Session): string {
+export function renderUpgradeResult(result: UpgradeResultView, session: Session): string {
   const { style } = session;
-  const { workflow, contract, status, error, dry_run, upgrades, owed } = climb;
+  const { workflow, contract, status, error, dry_run, upgrades, owed } = result;
   const name = style.bold(oneLine(workflow));
-  const verdict: Record<ClimbView['status'], string> = {
+  const verdict: Record<UpgradeResultView['status'], string> = {
     current: `${style.mark('succeeded')} ${name} is on ${contract}.`,
     upgraded: `${style.mark('succeeded')} ${name} ${dry_run ? 'would be' : 'is now'} on ${contract}.`,
     off_ladder: `${style.mark('skipped')} ${name} is not on the ladder.`,
@@ -96,7 +101,7 @@ export function renderClimb(climb: ClimbView, session: Session): string {
 }
 
 function renderDiff(
-  { diff, diff_truncated, diff_masked, diff_path }: ClimbView['upgrades'][number],
+  { diff, diff_truncated, diff_masked, diff_path }: UpgradeResultView['upgrades'][number],
   style: Style,
 ): string {
   return lines(

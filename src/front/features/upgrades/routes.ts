@@ -39,7 +39,7 @@ const attempt = named(
   }),
 );
 
-const standing = named(
+const upgradeStatus = named(
   'Standing',
   z.object({
     workflow: string,
@@ -52,7 +52,7 @@ const standing = named(
   }),
 );
 
-const climbs = named(
+const results = named(
   'Climbs',
   z.object({
     finished: required(z.boolean(), 'If not, GET /api/upgrades shows how it goes on.'),
@@ -80,7 +80,7 @@ function upgradeRoute(of: 'Fleet' | 'Workflow'): Route {
       retry: optional(flag, 'Try again a rung that was declined, or that an answer says to leave.'),
     }),
     headers: PREFER_HEADER,
-    returns: climbs,
+    returns: results,
     statuses: { 200: 'It has finished', 202: 'It goes on. These are the workflows that are done so far' },
     async handle(call) {
       const { app, site, by, param, body } = call;
@@ -107,7 +107,7 @@ export const UPGRADE_ROUTES = [
     path: '/api/upgrades',
     summary: 'What each workflow owes, and why it is stuck',
     query: z.strictObject({ workflow: workflowFilter }),
-    returns: z.array(standing),
+    returns: z.array(upgradeStatus),
     handle: ({ app, query }) => upgrades(app, query.workflow),
   }),
   route({
@@ -115,7 +115,7 @@ export const UPGRADE_ROUTES = [
     method: 'GET',
     path: '/api/stuck-upgrades',
     summary: 'The same, for only the workflows that an upgrade has stopped',
-    returns: z.array(standing),
+    returns: z.array(upgradeStatus),
     handle: ({ app }) => stuckUpgrades(app),
   }),
   route({

@@ -21,7 +21,7 @@ export function renderUpgradeSection(
   return upgrades.length > 0 && section('Upgrades', lines(renderRungs(upgrades, workflow, style), warning), style);
 }
 
-/** What became of each rung. One of a child workflow is named. */
+/** Renders each rung's result. A rung of a child workflow is followed by that workflow's name. */
 export function renderRungs(upgrades: UpgradeView[], workflow: string, style: Style): string {
   return lines(
     ...upgrades.flatMap((rung) => [

@@ -3,11 +3,11 @@ import { Card } from '../../../ui/layout/card.tsx';
 import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { UpgradeStatus } from '../status.tsx';
-import type { RungView, StandingView } from '../types.ts';
+import type { RungView, UpgradeStatusView } from '../types.ts';
 import { progressOf } from './progress.ts';
 import './ladder.css';
 
-export function Ladder({ rungs, fleet }: { rungs: RungView[]; fleet: StandingView[] }): ReactNode {
+export function Ladder({ rungs, fleet }: { rungs: RungView[]; fleet: UpgradeStatusView[] }): ReactNode {
   const countAt = (rung: RungView, wanted: string): number =>
     fleet.filter((row) => progressOf(row, rung) === wanted).length;
   const onLadder = fleet.filter(({ status }) => status !== 'off_ladder').length;

@@ -1,8 +1,8 @@
-import type { RungView, StandingView } from '../types.ts';
+import type { RungView, UpgradeStatusView } from '../types.ts';
 
 /** A workflow's progress on one rung. It is `unknown` if the ladder has no path from the workflow's contract. */
 export function progressOf(
-  { status, owed, stuck }: StandingView,
+  { status, owed, stuck }: UpgradeStatusView,
   rung: RungView,
 ): 'passed' | 'stuck' | 'owed' | 'unknown' {
   if (stuck && stuck.result !== 'no_path' && stuck.to === rung.to) return 'stuck';

@@ -9,7 +9,7 @@ import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { upgradesLink } from '../links.ts';
 import { UpgradeStatus } from '../status.tsx';
-import type { RungView, StandingView } from '../types.ts';
+import type { RungView, UpgradeStatusView } from '../types.ts';
 import { progressOf } from './progress.ts';
 
 const TOP_RUNGS = 5;
@@ -25,12 +25,12 @@ const WORST_FIRST = [
   'off_ladder',
 ];
 
-export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: StandingView[] }): ReactNode {
+export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: UpgradeStatusView[] }): ReactNode {
   const text = useParams().get('q').trim().toLowerCase();
   const rows = fleet
     .filter(({ workflow }) => workflow.toLowerCase().includes(text))
     .sort((a, b) => WORST_FIRST.indexOf(a.status) - WORST_FIRST.indexOf(b.status));
-  const columns: Column<StandingView>[] = [
+  const columns: Column<UpgradeStatusView>[] = [
     {
       name: 'Workflow',
       kind: 'main',
@@ -48,7 +48,7 @@ export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: Standi
     ...rungs.slice(-TOP_RUNGS).map((rung) => ({
       name: rung.to,
       kind: 'wide centred',
-      cell: (row: StandingView) =>
+      cell: (row: UpgradeStatusView) =>
         progressOf(row, rung) === 'unknown' ? null : <UpgradeStatus as="icon" status={progressOf(row, rung)} />,
     })),
   ];

@@ -5,10 +5,10 @@ import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
 import { Time } from '../../../ui/text/time.tsx';
 import { UpgradeStatus } from '../status.tsx';
-import type { StandingView } from '../types.ts';
+import type { UpgradeStatusView } from '../types.ts';
 import { UpgradeAttempt } from './upgrade-attempt.tsx';
 
-export function Attempts({ attempts }: Pick<StandingView, 'attempts'>): ReactNode {
+export function Attempts({ attempts }: Pick<UpgradeStatusView, 'attempts'>): ReactNode {
   const { get, href } = useParams();
   const selected = get('attempt') || attempts[0]?.id;
   if (!selected)

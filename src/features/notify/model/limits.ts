@@ -1,0 +1,7 @@
+/** `docs/limits.md` lists these, and a test checks it against them. */
+export const NOTICE_LIMITS = {
+  noticeCharacters: 4000,
+  noticeWaitDays: 30,
+  rejectedNotices: 3,
+  notifyCommandSeconds: 30,
+} as const;
