@@ -12,7 +12,7 @@ export const EXIT_FOR_ERROR: Record<ErrorKind, number> = {
   host: EXIT.failed,
 };
 
-/** What a command came to. It is printed one way or the other, so that no command can forget `--json`. */
+/** A command's result in both forms. The caller prints one of them, so no command can forget to support `--json`. */
 export interface Result {
   /** Undefined if it had to be printed before the command ended. */
   json: unknown;

@@ -1,6 +1,6 @@
 import { FEATURES } from '../features.ts';
 import type { Command, CommandGroup } from './command.ts';
-// `run` is imported here so that the build puts all that it needs in one chunk, which is the quickest to load.
+// `run` is imported statically, so that the build puts all that it needs in one chunk, which loads fastest.
 import { run } from './commands/run.ts';
 
 const SHARED_GROUPS: CommandGroup[] = [

@@ -18,10 +18,10 @@ damage; 2 bad usage or definition; 3 waiting; 4 blocked by an upgrade;
 
 type Act = (command: Command, parser: Parser) => Promise<void>;
 
-/** Runs one command line, and gives its exit code. */
+/** Runs one command line, and returns its exit code. */
 export async function main(argv: string[], surroundings: Surroundings = process): Promise<number> {
   const { stdout, stderr } = surroundings;
-  // A reader that goes away, as `head` does, must not take a run down with it.
+  // If the reader closes the pipe, as `head` does, the write error must not end a run.
   for (const stream of [stdout, stderr]) if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
   const asJson = argv.includes('--json');
   let exit: number = EXIT.done;
@@ -58,8 +58,8 @@ export async function main(argv: string[], surroundings: Surroundings = process)
 function ignore(): void {}
 
 /**
- * Each command has these as its own too. If the program looked for them among a command's words, it would take a
- * note that starts with "-C" for a folder.
+ * These are added to each command as well as to the program. If the program searched a command's arguments for them, it
+ * would read a note that starts with "-C" as a folder.
  */
 function addSharedOptions(parser: Parser): Parser {
   return parser.option('-C <folder>', 'look for the project from this folder').option('--json', 'print one JSON value');

@@ -13,7 +13,7 @@ import type { Surroundings } from './surroundings.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
-/** One invocation of the command line: where it is, who is there, and what it has opened. */
+/** One invocation of the command line: its folder, its streams, its caller and the app that it has opened. */
 export class Session {
   readonly features = FEATURES;
   readonly json: boolean;
@@ -22,9 +22,9 @@ export class Session {
   readonly style: Style;
   /** The colours for stderr, which may be a terminal when stdout is not. */
   readonly errorStyle: Style;
-  /** A person can be asked something. */
+  /** Whether a person is at a terminal and can be prompted. */
   readonly isInteractive: boolean;
-  /** How the user calls us, for the commands that we suggest. */
+  /** The words that start the program, for the commands that we suggest. */
   program = ['countersign'];
   #folder: string | undefined;
   #app: App | undefined;
@@ -58,7 +58,7 @@ export class Session {
     return findProject(this.cwd);
   }
 
-  /** Goes on as if `-C` had named another folder. */
+  /** Continues as if `-C` had named another folder. */
   moveTo(folder: string): void {
     this.#folder = folder;
   }
@@ -76,7 +76,9 @@ export class Session {
     return localCaller(await this.app(), this.isOnTerminal ? 'tty' : 'cli');
   }
 
-  /** Aborts, with the signal's name, on Ctrl-C. Asking for it is what keeps Ctrl-C from ending the process at once. */
+  /**
+   * Aborts on Ctrl-C, with the signal's name as its reason. Until this is first read, Ctrl-C ends the process at once.
+   */
   get signal(): AbortSignal {
     if (!this.#stop) {
       const stop = new AbortController();
@@ -86,19 +88,19 @@ export class Session {
     return this.#stop.signal;
   }
 
-  /** A command that the user can paste, from where they are. */
+  /** A command that the user can paste in their current folder. */
   command(...words: string[]): string {
     return [...this.program, ...(this.#folder === undefined ? [] : ['-C', this.#folder]), ...words]
       .map(shellWord)
       .join(' ');
   }
 
-  /** The same for an answer, with its options in brackets: as a bare `a|b`, pasting it would answer `a`. */
+  /** An `answer` command with its options in angle brackets. Without them, pasting `a|b` would answer `a`. */
   answerCommand(decision: string, options: { id: string }[], ...flags: string[]): string {
     return `${this.command('answer', decision, ...flags)} <${options.map(({ id }) => id).join('|')}>`;
   }
 
-  /** Text for people. With `--json`, stdout holds one value and nothing else. */
+  /** Prints text for people. It prints nothing with `--json`, where stdout must be one JSON value. */
   say(text: string): void {
     if (!this.json) this.surroundings.stdout.write(`${text}\n`);
   }

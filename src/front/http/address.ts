@@ -1,7 +1,7 @@
 export const LOOPBACK = '127.0.0.1';
 export const DEFAULT_PORT = 7420;
 
-/** On any port, since `ssh -L` may have changed it. */
+/** Any port is accepted, since `ssh -L` may forward from a different one. */
 export function isLoopbackHost(host: string): boolean {
   return /^(127\.0\.0\.1|localhost|\[::1\])(:\d{1,5})?$/i.test(host);
 }

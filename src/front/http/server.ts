@@ -18,7 +18,9 @@ import type { Site } from './site.ts';
 
 /** Once the runs have drained, how long a reply that is under way has to finish. */
 const LAST_REPLIES_MS = 3000;
-/** Longer than proxies keep an idle connection, so that it is never we who close one under a request. */
+/**
+ * This is longer than proxies keep an idle connection, so the server never closes one just as a request arrives on it.
+ */
 const KEEP_ALIVE_MS = 125_000;
 
 export interface ServeOptions extends WorkerOptions {
@@ -31,7 +33,7 @@ export interface ServeOptions extends WorkerOptions {
 export interface Serving {
   /** The sign-in link. */
   url: string;
-  /** The same, through `public_url`. */
+  /** The sign-in link through `public_url`, if that is set. */
   publicUrl: string | null;
   address: string;
   /** Resolves when the signal has aborted, the runs have drained and the port is free. */
@@ -70,7 +72,7 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
     clearTimeout(cutOff);
   };
 
-  // The port comes first, so that a second server leaves no token behind it and starts no run.
+  // Listen first, so that a server whose port is taken creates no token and starts no run.
   const address = await listen(server, port);
   try {
     const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);

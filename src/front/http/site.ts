@@ -16,11 +16,11 @@ export interface Site {
   feed: Feed;
   auth: Authenticator;
   traffic: Traffic;
-  /** Tells the worker that a run can move. */
+  /** Wakes the worker, because a run may now be able to continue. */
   nudge(): void;
   /** Aborts when the server is told to stop. It goes on answering while its runs drain. */
   draining: AbortSignal;
-  /** Aborts when they have. */
+  /** Aborts once the runs have drained. */
   closing: AbortSignal;
   /** Keeps the store open for work that outlives its request. */
   finishing: Set<Promise<unknown>>;

@@ -6,20 +6,20 @@ import type { Call } from './tool.ts';
 
 const KEY = 'answer';
 
-/** What came back from the client. Without a `reply`, nothing shows that a person was there. */
+/** The client's response to an elicitation. Without a `reply`, there is no evidence that a person saw the question. */
 export interface Elicited {
   decision: string;
   reply?: Reply;
 }
 
-/** Has the client put a question to its user. The call is then made again, with the reply. */
+/** Asks the client to show a question to its user. The client then repeats the call, with the reply. */
 export function elicit({ asking }: Call, { id, options }: Presentation, message: string): InputRequiredResult {
   const nonce = randomUUID();
   const offered = options.map((option) => option.id);
   asking.set(nonce, { decision: id, options: offered });
   const needNotes = options.filter(({ note_required }) => note_required).map((option) => option.id);
   const properties = {
-    // No default, so that a form which is only confirmed answers nothing.
+    // There is no default, so that submitting the form untouched answers nothing.
     option: { type: 'string' as const, title: 'Your answer', enum: offered },
     note: {
       type: 'string' as const,
@@ -31,7 +31,9 @@ export function elicit({ asking }: Call, { id, options }: Presentation, message:
   return inputRequired({ inputRequests: { [KEY]: form }, requestState: nonce });
 }
 
-/** The reply that a call carries. It counts once, for the decision that was asked, and only if this process asked. */
+/**
+ * The user's reply in a call. It is accepted once, for the decision that was asked, and only if this process asked it.
+ */
 export function elicited({ asking, request }: Call): Elicited | undefined {
   const nonce = request.requestState<string>() ?? '';
   const asked = asking.get(nonce);

@@ -11,7 +11,10 @@ const LATEST_ANSWERS = 10;
 /** A result that says what to call next. */
 type Report = { next: string; [field: string]: unknown };
 
-/** How a run stands and what to call next. A long run is cut to its latest part, since a model pays for each word. */
+/**
+ * A run's status and the tool to call next. Only the latest steps of a long run are included, to save the caller's
+ * tokens.
+ */
 export async function runReport({ app, host }: Call, id: string): Promise<Report> {
   const run = await runView(app, id);
   const { steps, decisions, ...rest } = run;
@@ -35,10 +38,10 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
   };
 }
 
-/** Carries a run as far as it goes in a while, and says how it then stands. */
-export async function carryAndReport(call: Call, id: string): Promise<Report> {
-  const { app, attendant, request } = call;
-  await attendant.driveAndWait(id, request.signal, async () =>
+/** Continues a run for a limited time, and then reports its status. */
+export async function continueAndReport(call: Call, id: string): Promise<Report> {
+  const { app, runner, request } = call;
+  await runner.driveAndWait(id, request.signal, async () =>
     (await runView(app, id)).turns.some(({ status }) => status === 'offered'),
   );
   return runReport(call, id);
@@ -62,10 +65,10 @@ function whatNext({ id, status, decisions, turns, parent }: RunView, retry: stri
   return 'It is over.';
 }
 
-/** A decision that is no longer open, and how the run that it held stands once it has been carried on. */
+/** Reports a closed decision. If a run was waiting for it, that run is continued and reported too. */
 export async function afterAnswer(call: Call, id: string): Promise<Report> {
   const decision = await readDecision(call.app.store, id);
-  const held = waitingRun(decision);
-  const run = held ? await carryAndReport(call, (await readRun(call.app.store, held)).root) : undefined;
+  const waiting = waitingRun(decision);
+  const run = waiting ? await continueAndReport(call, (await readRun(call.app.store, waiting)).root) : undefined;
   return { checkpoint_handle: id, ...decisionView(decision), run_now: run, next: run?.next ?? 'No run waits for it.' };
 }

@@ -30,7 +30,7 @@ import { recordUnknownTool, TURN_TOOLS } from './tools/turns.ts';
 
 const NAME_CHARACTERS = 100;
 
-/** The SDK checks these, and gives them no type. */
+/** The SDK validates these fields, but exports no type for them. */
 interface Envelope {
   [CLIENT_INFO_META_KEY]?: Implementation;
   [CLIENT_CAPABILITIES_META_KEY]?: ClientCapabilities;
@@ -46,7 +46,8 @@ export async function serve(host: Host): Promise<void> {
     });
     return opening;
   };
-  // At once, while whoever started this process is still its ancestor. A failure is told to each call.
+  // Connect now, while the process that started this one is still its ancestor. If this fails, each call reports the
+  // error.
   await connection().catch(() => {});
 
   const added = await Promise.all(FEATURES.map((feature) => feature.mcpTools?.() ?? []));
@@ -57,7 +58,7 @@ export async function serve(host: Host): Promise<void> {
   });
   if (!host.signal.aborted) await hungUp;
   await served.close();
-  await (await opening?.catch(() => undefined))?.attendant.close(host.signal);
+  await (await opening?.catch(() => undefined))?.runner.close(host.signal);
 }
 
 async function connect(host: Host): Promise<Connection> {
@@ -71,8 +72,8 @@ async function connect(host: Host): Promise<Connection> {
   }
   const app = await host.open();
   const user = { ...(await dialogUser(app)), via: randomUUID() };
-  const attendant = new ConnectionRunner(app, host.log);
-  return { host, app, attendant, user, turns: new Map(), shown: new Map(), asking: new Map() };
+  const runner = new ConnectionRunner(app, host.log);
+  return { host, app, runner, user, turns: new Map(), shown: new Map(), asking: new Map() };
 }
 
 function newServer(connection: () => Promise<Connection>, host: Host, tools: McpTool[]): Server {

@@ -9,7 +9,7 @@ import type { Project } from '../../host/project/project.ts';
 
 const MOST_LISTED = 50;
 
-/** What the command line lends the server. */
+/** What the MCP server needs from the command line. */
 export interface Host {
   project: Project;
   open(): Promise<App>;
@@ -21,11 +21,11 @@ export interface Host {
   signal: AbortSignal;
 }
 
-/** What lasts from one call to the next. None of it gives authority that the journal does not. */
+/** The state of one client's connection. Nothing in it grants authority beyond what the journal records. */
 export interface Connection {
   host: Host;
   app: App;
-  attendant: ConnectionRunner;
+  runner: ConnectionRunner;
   /** Whoever replies to this connection's elicitations: the user, or the step that started this process. */
   user: Viewer;
   /** The handles of the turns that were claimed here and not yet submitted, by run and path. */
@@ -37,7 +37,7 @@ export interface Connection {
 }
 
 export interface Call extends Connection {
-  /** The caller. It is an agent, whatever it says. */
+  /** The caller, which always counts as an agent, whatever name it gives. */
   by: Actor;
   canElicit: boolean;
   request: ServerContext['mcpReq'];
@@ -47,11 +47,14 @@ export interface McpTool<Input extends z.ZodMiniObject = z.ZodMiniObject> {
   name: string;
   description: string;
   input: Input;
-  /** What the server checks, if less than `input`. A turn's executor checks the rest, and journals its refusal. */
+  /**
+   * A looser schema for the server to check in place of `input`. The turn checks the rest, and records any refusal in
+   * the journal.
+   */
   checked?: z.ZodMiniObject;
   /** Lets a client call it without asking its user. */
   readOnly?: true;
-  /** Gives a value to send as JSON, or a request for input. */
+  /** Returns a value to send as JSON, or a request for input. */
   call(args: z.output<Input>, call: Call): Promise<object>;
 }
 
@@ -59,7 +62,7 @@ export function mcpTool<Input extends z.ZodMiniObject>(definition: McpTool<Input
   return definition;
 }
 
-/** A list under `key`, cut to its first part since a model pays for each word. `command` prints the whole. */
+/** A list under `key`, truncated to save the caller's tokens. `command` is the CLI command that prints all of it. */
 export function firstOf(key: string, all: object[], command: string): object {
   const rest = all.length - MOST_LISTED;
   return {

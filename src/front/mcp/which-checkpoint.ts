@@ -7,7 +7,7 @@ import { optional } from '../../core/yaml/fields.ts';
 import { badArguments } from '../../runtime/turns/calls/bad-arguments.ts';
 import type { Call } from './tool.ts';
 
-/** Under the names that the users of workflow-server know. */
+/** These arguments have the names that workflow-server uses, so that its users' prompts still work. */
 export const WHICH = {
   checkpoint_handle: optional(z.string(), "A decision's id."),
   session_index: optional(z.string(), "Or its run's id."),
@@ -19,14 +19,17 @@ export interface Which {
   checkpoint_id?: string | undefined;
 }
 
-/** The decision that a call names. A run stands for the question that it waits at, or else for its latest. */
+/** The decision that a call names. If it names only a run, that means the run's open decision, or else its latest. */
 export async function decisionToShow(call: Call, which: Which): Promise<string> {
   const { id, run } = await find(call, which, false);
   if (run) call.shown.set(run, id);
   return id;
 }
 
-/** Here a run stands for the question that the caller was last shown, so that no answer lands on a newer one. */
+/**
+ * Like `decisionToShow`, but a run means the decision that the caller was last shown, so that an answer never goes to a
+ * newer one.
+ */
 export async function decisionToActOn(call: Call, which: Which): Promise<string> {
   return (await find(call, which, true)).id;
 }

@@ -10,11 +10,14 @@ import type { Listing } from './workflows/workflow-cache.ts';
 /** What a feature adds to a project's files. All of it works without a store, so that `validate` needs none. */
 export interface ProjectExtension {
   settings?: SettingsSection;
-  /** Its keys at the top of a workflow's file. It finds their values in `Compiled.spec`. */
+  /** The top-level keys that the feature adds to a workflow's file. Their values are in `Compiled.spec`. */
   workflowKeys?: z.core.$ZodShape;
-  /** What is wrong with those values. */
+  /** Checks the values of `workflowKeys`. */
   workflowRules?(compiled: Compiled): Promise<Complaint[]>;
-  /** Its fields of a workflow's listing. There is no `compiled` if too little of the file makes sense. */
+  /**
+   * The fields that the feature adds to a workflow's listing. `compiled` is undefined if the file is too broken to
+   * compile.
+   */
   listing?(compiled: Compiled | undefined, hasErrors: boolean): Partial<Listing>;
   folder?: FeatureFolder;
 }
@@ -22,9 +25,9 @@ export interface ProjectExtension {
 /** A folder of a feature's own at the top of the project. No step may write in it. */
 export interface FeatureFolder {
   name: string;
-  /** Its errors, which stop more workflows than one. A worker asks at every scan. */
+  /** The folder's errors, which may stop several workflows. A worker calls this at every scan, so it must be cheap. */
   errors(project: Project, settings: Settings): Promise<Problem[]>;
-  /** All that `validate` says of it, as far as it bears on some workflows or on the whole project. */
+  /** The folder's problems for `validate`. `isWhole` is false if only the given workflows are being checked. */
   validate(project: Project, settings: Settings, definitions: Definition[], isWhole: boolean): Promise<Problem[]>;
   /** JSON Schemas of its files for editors, by file name. */
   editorSchemas(): Promise<Record<string, unknown>>;

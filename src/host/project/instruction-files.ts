@@ -5,7 +5,7 @@ import { isInside, statOf, walk } from '../files/files.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';
 
-/** A work folder may be as large as a home. */
+/** Limits the search, since a work folder may be as large as a home directory. */
 const MAX_FOLDERS = 5000;
 /** As in Claude Code and Gemini CLI. */
 const MAX_IMPORT_DEPTH = 5;
@@ -15,7 +15,7 @@ const IMPORT = /(?<=^|\s)@((?:[^\s\\]|\\ )+)/g;
 
 /** A file that coding agents read by themselves. All paths are from the repository's top. */
 export interface InstructionFile {
-  /** The folder that it is about. */
+  /** The folder that its instructions apply to. */
   folder: string;
   /** Its path from that folder, such as `CLAUDE.md` or `.claude/rules/style.md`. */
   name: string;
@@ -25,7 +25,7 @@ export interface InstructionFile {
 
 export interface InstructionSearch {
   project: Project;
-  /** A real path. No link or import leads out of it. */
+  /** The repository's root, with links resolved. Links and imports that lead outside it are ignored. */
   top: string;
   /** Whether a file or a link that was last changed at this time may be used. */
   isTrusted(changedAt: number): boolean;
@@ -80,7 +80,7 @@ function withImports(search: InstructionSearch, path: string, seen: Set<string>,
   const imports = depth < MAX_IMPORT_DEPTH ? [...source.text.replace(CODE, '').matchAll(IMPORT)] : [];
   const imported = imports.flatMap(([, given = '']) => {
     const written = given.replaceAll('\\ ', ' ');
-    // The end of a sentence, or a heading in the file, is no part of its name.
+    // Also try the name without trailing punctuation or a `#heading`.
     const names = [written, written.replace(/#.*|[.,;:!?)]+$/, '')].map((it) => resolve(dirname(real), it));
     return withImports(search, names.find(statOf) ?? '', seen, depth + 1);
   });

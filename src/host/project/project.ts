@@ -13,7 +13,10 @@ export function workflowFileIn(folder: string): string | undefined {
   return WORKFLOW_FILES.map((file) => join(folder, file)).find((path) => statOf(path)?.isFile());
 }
 
-/** Whether a folder lies where another project's steps write. One of them could have made it look like a project. */
+/**
+ * Whether a folder is inside one that another project's steps can write to. A step could have made it look like a
+ * project.
+ */
 function isInStepsFolder(folder: string): boolean {
   const parent = dirname(folder);
   if (parent === folder) return false;
@@ -36,7 +39,7 @@ export class Project {
   readonly dataDir: string;
   readonly storeDir: string;
   readonly storeFile: string;
-  /** There once the project has used Postgres. */
+  /** Each process that uses Postgres keeps a file here. The folder exists once the project has used Postgres. */
   readonly presenceDir: string;
   readonly runsDir: string;
 
@@ -56,8 +59,8 @@ export class Project {
   }
 
   /**
-   * The nearest project upward. Without one, a loose workflow file keeps its runs where it was run,
-   * and later commands find them there.
+   * Finds the nearest project at or above `start`. If there is none, `start` itself is used, so that a workflow file
+   * run by its path keeps its runs there and later commands find them.
    */
   static find(start: string, extensions?: Extensions): Project {
     if (!statOf(start)?.isDirectory()) {
@@ -94,12 +97,15 @@ export class Project {
     return this.folderNames().filter((name) => this.workflowFile(name));
   }
 
-  /** Whatever is in `workflows/`, a workflow or not. */
+  /** The names of all entries in `workflows/`, whether or not they are workflows. */
   folderNames(): string[] {
     return statOf(this.workflowsDir)?.isDirectory() ? readdirSync(this.workflowsDir).sort() : [];
   }
 
-  /** A path as it is stored and shown: from the project if it lies inside, so that the project can be moved. */
+  /**
+   * The form in which a path is stored and shown. It is relative if it is inside the project, so that the project can
+   * be moved.
+   */
   shorten(path: string): string {
     return isInside(this.root, path) ? relative(this.root, path) || '.' : path;
   }

@@ -10,7 +10,10 @@ export function requireProject({ exists, root }: Project): void {
   });
 }
 
-/** For work on a history, which loose files have too. From the wrong folder it would report success on an empty one. */
+/**
+ * Also accepts a folder that has only a store, as left by running a file by its path. Without this check, a command in
+ * the wrong folder would report success on an empty store.
+ */
 export function requireProjectOrStore(project: Project): void {
   if (!statOf(project.storeFile)) requireProject(project);
 }

@@ -18,7 +18,10 @@ export function loadSettings(project: Project): LoadedSettings {
   };
 }
 
-/** With no other settings this is an error: to pass over it would drop its sandbox and its rules of who may answer. */
+/**
+ * Reports a `countersign.yml`. If it is the only settings file this is an error, since ignoring it would drop its
+ * sandbox settings and its rules about who may answer.
+ */
 function misnamedSettings({ root }: Project, severity: Problem['severity']): Problem[] {
   const file = 'countersign.yml';
   if (!statOf(join(root, file))) return [];

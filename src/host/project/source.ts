@@ -9,7 +9,7 @@ import type { Project } from './project.ts';
 
 type Source = { name: string; text: string; isWindows1252: boolean } | { name: string; error: string };
 
-/** A text file that a person wrote, however their editor saved it. */
+/** Reads a text file, in whichever encoding its editor saved it. */
 export function readSource(project: Project, path: string): Source {
   const name = project.shorten(path);
   const stats = statOf(path);
@@ -28,7 +28,10 @@ export function readSource(project: Project, path: string): Source {
   }
 }
 
-/** A file whose text goes into a prompt and into a run's evidence, and so must be one that steps may read. */
+/**
+ * Reads a file for a prompt. Its text also goes into the run's evidence, so files that are hidden from steps are
+ * refused.
+ */
 export function readForAgent(project: Project, path: string): Source {
   if (!project.isHidden(path)) return readSource(project, path);
   const name = project.shorten(path);

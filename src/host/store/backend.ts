@@ -3,7 +3,7 @@ import type { Database } from './tables.ts';
 
 export type Row = Record<string, string | number | null>;
 
-/** Some rows of one table. A whole store is a sequence of these, which reads the same from either database. */
+/** Some rows of one table. A dump is a sequence of these, in the same format for SQLite and Postgres. */
 export interface RowBatch {
   table: string;
   rows: Row[];
@@ -20,9 +20,9 @@ export interface Owners {
 
 /** Hands runs out to the workers of several machines. */
 export interface Queue {
-  /** Says that a run needs driving, if the transaction commits. */
+  /** Queues a run for a worker, if the transaction commits. */
   wake(run: string, tx: Database): Promise<void>;
-  /** Has a run looked at in a moment. However often this is asked, one such look is pending. */
+  /** Queues a run for a worker after a short delay. Repeated calls leave only one job pending. */
   remind(run: string): Promise<void>;
   /** Starts taking up to `limit` runs at a time. It is done when the signal has aborted and its handlers have returned. */
   work(options: WorkOptions, handle: (run: string) => Promise<void>): Promise<{ done: Promise<void> }>;
@@ -38,9 +38,9 @@ export interface WorkOptions {
 export interface DatabaseServer {
   /** Where it is, with no password. */
   readonly label: string;
-  /** Its own settings, by name. */
+  /** Reads the server's configuration settings, by name. */
   settings(...names: string[]): Promise<Record<string, string>>;
-  /** How many other owners are alive, and how many of those have left no trace in this machine's project folder. */
+  /** How many other owners are alive, and how many of those have no file in this machine's project folder. */
   otherOwners(): Promise<{ alive: number; unseen: number }>;
 }
 
@@ -51,16 +51,16 @@ export interface Backend {
   readonly clock: Clock;
   readonly queue?: Queue;
   readonly server?: DatabaseServer;
-  /** Whether a run can be taken from an owner that is frozen, and may yet wake. */
+  /** Whether a run can be taken over from an owner that is frozen, and so might still resume. */
   readonly evictsFrozenOwners: boolean;
-  /** Holds a name until the transaction ends. */
+  /** Takes a named lock until the transaction ends. */
   lock(tx: Database, name: string): Promise<void>;
   hasTable(name: string): Promise<boolean>;
-  /** Whether a transaction that failed so may simply be tried again. */
+  /** Whether a transaction that failed with this error can be retried. */
   isTransient(error: unknown): boolean;
-  /** The rows of some tables as they stood at one moment, while other processes go on writing. */
+  /** A consistent snapshot of some tables' rows, taken while other processes keep writing. */
   snapshot(tables: string[]): AsyncIterable<RowBatch>;
-  /** What the database finds wrong with its own files. */
+  /** The problems that the database's own integrity check finds. */
   faults(): Promise<string[]>;
   close(): Promise<void>;
 }

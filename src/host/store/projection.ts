@@ -8,11 +8,11 @@ import type { Database, Tables } from './tables.ts';
 export interface StreamEvents {
   stream: string;
   events: Recorded[];
-  /** How many came before them. */
+  /** The number of events in the stream before these. */
   before: number;
 }
 
-/** For each table, the rows that it has for a stream, and those that the stream's events call for. */
+/** For each table, the rows that it has for a stream, and the rows that the stream's events should have produced. */
 export type RowComparison = Partial<Record<keyof Tables, [stored: unknown[], expected: unknown[]]>>;
 
 /** Tables that are kept in step with the journal. */
@@ -23,20 +23,24 @@ export interface Projection {
   compare?(db: Database, whole: StreamEvents): Promise<RowComparison>;
 }
 
-/** What each thing that some events speak of has come to. */
-export function foldBy<E, T>(events: E[], key: (event: E) => string, evolve: (so: T | undefined, event: E) => T): T[] {
+/** Groups events by `key`, and folds each group into one value. */
+export function foldBy<E, T>(
+  events: E[],
+  key: (event: E) => string,
+  evolve: (before: T | undefined, event: E) => T,
+): T[] {
   const folded = new Map<string, T>();
   for (const event of events) folded.set(key(event), evolve(folded.get(key(event)), event));
   return [...folded.values()];
 }
 
-/** Says which tables' two sides differ, in whatever order their rows and keys come. */
+/** Describes each table whose stored rows differ from the expected ones, ignoring the order of rows and keys. */
 export function mismatches(comparison: RowComparison): string[] {
   return Object.entries(comparison).flatMap(([table, sides]) => {
     const [stored, expected] = sides.map((rows) => new Map(rows.map((row) => [JSON.stringify(row, sorted), row])));
-    const odd = [...onlyIn(stored, expected), ...onlyIn(expected, stored)];
-    if (odd.length === 0 && sides[0].length === sides[1].length) return [];
-    const ids = list([...new Set(odd.flatMap((row) => (isObject(row) && row.id ? String(row.id) : [])))]);
+    const differing = [...onlyIn(stored, expected), ...onlyIn(expected, stored)];
+    if (differing.length === 0 && sides[0].length === sides[1].length) return [];
+    const ids = list([...new Set(differing.flatMap((row) => (isObject(row) && row.id ? String(row.id) : [])))]);
     return `its rows in "${table}" do not match its events${ids && `: ${ids}`}`;
   });
 }

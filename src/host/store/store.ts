@@ -51,7 +51,10 @@ export class Writer extends StoreReader {
     this.#projections = projections;
   }
 
-  /** Holds a stream until the transaction ends. Lock workflows before runs, and parents before children. */
+  /**
+   * Locks a stream until the transaction ends. To avoid deadlock, lock workflows before runs, and parents before
+   * children.
+   */
   async lock(stream: string): Promise<Head> {
     const known = this.#heads.get(stream);
     if (known) return known;
@@ -91,7 +94,7 @@ export class Store extends StoreReader {
   readonly backend: Backend;
   readonly projections: Projection[];
 
-  /** Brings a database up to date, and takes charge of closing it. */
+  /** Migrates a database and opens a store on it. The store closes the backend, even if the migration fails. */
   static async open(backend: Backend, ofFeatures: Projection[]): Promise<Store> {
     await migrate(backend).catch(async (error) => {
       await backend.close();
@@ -106,7 +109,10 @@ export class Store extends StoreReader {
     this.projections = projections;
   }
 
-  /** `work` may be run again, after a deadlock or a lost connection, so it has no effect outside the transaction. */
+  /**
+   * Runs `work` in a transaction. It is retried after a deadlock or a lost connection, so it must have no effect
+   * outside the transaction.
+   */
   async write<T>(work: (tx: Writer) => Promise<T>): Promise<T> {
     for (let tries = 1; ; tries++) {
       let done: { tx: Writer; value: T } | undefined;
@@ -127,7 +133,9 @@ export class Store extends StoreReader {
     return this.backend.close();
   }
 
-  /** When the reply to a commit is lost, the chain itself says whether the commit was made. */
+  /**
+   * If the reply to a commit was lost, this looks for the last appended event to learn whether the commit succeeded.
+   */
   async #wasCommitted({ lastAppended }: Writer): Promise<boolean> {
     if (!lastAppended) return false;
     const { stream, seq, hash } = lastAppended;

@@ -1,4 +1,4 @@
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Project } from '../../../host/project/project.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
@@ -31,7 +31,7 @@ export async function upgrades(runtime: Runtime, workflow?: string): Promise<Upg
   const views: UpgradeStatusView[] = [];
   for (const name of names) {
     // Yield to the event loop, so that reading a large fleet's files does not delay a server's timers.
-    await yieldTurn();
+    await yieldToEventLoop();
     const attempts = workflow === undefined ? [] : await listAttempts(runtime.store.db, name, LISTED_ATTEMPTS);
     views.push({ ...(await statusView(runtime, ladder, name)), attempts: attempts.map(attemptHeadline) });
   }

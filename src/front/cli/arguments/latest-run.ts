@@ -2,7 +2,7 @@ import type { App } from '../../../app/app.ts';
 import { runs } from '../../../app/lists/lists.ts';
 import { CountersignError } from '../../../core/errors.ts';
 
-/** For commands that only look at a run: a workflow's name stands for its latest run. Anything else is an id. */
+/** Lets read-only commands take a workflow's name, meaning its latest run. Any other text is returned as an id. */
 export async function orLatestRun(app: App, typed: string): Promise<string> {
   if (!app.project.workflowFile(typed)) return typed;
   const [latest] = await runs(app, { workflow: typed, limit: 1 });

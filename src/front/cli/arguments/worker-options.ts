@@ -23,7 +23,10 @@ export function addWorkerFlags(parser: Parser): Parser {
     );
 }
 
-/** What `serve` and `worker` give their worker. The first Ctrl-C or SIGTERM drains it, and a second interrupts its runs. */
+/**
+ * The worker's options for `serve` and `worker`. The first Ctrl-C or SIGTERM drains the worker, and a second interrupts
+ * its runs.
+ */
 export async function workerOptions(session: Session, { maxRuns, logFormat }: WorkerFlags): Promise<WorkerOptions> {
   const { signal } = session;
   const hurry = new AbortController();

@@ -10,7 +10,7 @@ import { renderSummary } from '../render/run-summary.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { watch } from '../terminal/follow.ts';
-import { replyAlike } from './same-question.ts';
+import { answerAllWithSameQuestion } from './same-question.ts';
 
 type AnswerCommand = Command<{ note?: string; all?: boolean }>;
 
@@ -43,21 +43,21 @@ function shorthand(option: string): AnswerCommand {
 async function reply(session: Session, typed: string, given: Reply, all = false): Promise<Result> {
   const app = await session.app();
   const { id } = await lookUp(app, typed, 'decision');
-  if (all) return replyAlike(session, id, given);
+  if (all) return answerAllWithSameQuestion(session, id, given);
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
   for (const feature of session.features) {
     const result = await feature.afterAnswer?.(session, decision);
     if (result) return result;
   }
-  const held = waitingRun(decision);
-  if (!held) return { json: decisionView(decision), text: () => '' };
+  const waiting = waitingRun(decision);
+  if (!waiting) return { json: decisionView(decision), text: () => '' };
 
-  // The answer stands whatever becomes of the run, so from here nothing changes the exit code.
-  await watch(session, held, { wait: session.isInteractive ? undefined : false }).catch((error) =>
+  // The answer is recorded whatever happens to the run, so nothing from here on changes the exit code.
+  await watch(session, waiting, { wait: session.isInteractive ? undefined : false }).catch((error) =>
     session.warn(safe(messageOf(error))),
   );
-  const run = await rootView(app, held);
+  const run = await rootView(app, waiting);
   return {
     json: { ...decisionView(decision), run_status: run.status },
     text: () => `\n${renderSummary(run, session, app.clock.now())}`,

@@ -83,12 +83,12 @@ export const demo: Command<ServeFlags & { serve?: boolean }> = {
   },
 };
 
-/** Not so in a checkout, nor under npx, whose PATH ends with the command. */
+/** Whether `countersign` will still be on the PATH after this command. It is not in a checkout, nor under npx. */
 function isOnPath(self: string): boolean {
   return findProgram('countersign') === self && process.env.npm_command === undefined;
 }
 
-/** Shows the healthy mornings and then today's, and gives the last run. */
+/** Shows the healthy mornings and then today's, and returns the last run. */
 async function showMornings(
   session: Session,
   project: Project,
@@ -116,7 +116,7 @@ async function showMornings(
 
 type PrintChapter = (title: string, text: string) => void;
 
-/** Gives a function that prints each chapter's heading with the next number. */
+/** Returns a function that prints a chapter's heading, numbering the chapters in order. */
 function chapterPrinter(session: Session): PrintChapter {
   let number = 0;
   return (title, text) => session.say(`\n${lines(session.style.bold(`${++number}. ${title}`), text)}\n`);

@@ -13,9 +13,9 @@ export const learnings: Command = {
     const { style } = session;
     const app = await session.app();
     const found = await listLearnings(app, workflow);
-    const standing = found.find(({ retracted }) => !retracted);
+    const active = found.find(({ retracted }) => !retracted);
     const hint =
-      standing && `${style.dim('If one is wrong:')} ${session.command('retract', standing.id, '--why', 'REASON')}`;
+      active && `${style.dim('If one is wrong:')} ${session.command('retract', active.id, '--why', 'REASON')}`;
     return {
       json: found,
       text: () =>

@@ -30,7 +30,7 @@ export const logs: Command<{ follow?: boolean; raw?: boolean }> = {
   },
 };
 
-/** False if there was nothing to print. */
+/** Returns false if there was nothing to print. */
 async function print(session: Session, chunks: AsyncIterable<LogChunk>): Promise<boolean> {
   const { style } = session;
   const decoders = new Map<string, (data: Buffer) => string>();
@@ -59,7 +59,7 @@ function textRenderer(): (data: Buffer) => string {
   return (data) => safeOutput(decoder.write(data));
 }
 
-/** Waits for each write, so that a slow reader holds back the file and memory stays flat. */
+/** Waits for each write, so that a slow reader slows the reading of the file and memory use stays constant. */
 function write({ surroundings }: Session, data: string | Buffer): Promise<void> {
   return new Promise((resolve, reject) =>
     surroundings.stdout.write(data, (error) => (error ? reject(error) : resolve())),

@@ -9,7 +9,7 @@ export const mcp: Command = {
   summary: 'Serve MCP on stdio, for your own agent',
   examples: ['mcp', '-C ~/ops mcp'],
   async run(session) {
-    // The person who is given a command may stand in any folder.
+    // Suggested commands then include `-C`, since the person may paste them in any folder.
     session.moveTo(session.project.root);
     if (session.isInteractive) session.warn('Serving MCP on stdio. This command is for an MCP client to start.');
     await serve({

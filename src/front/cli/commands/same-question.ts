@@ -8,7 +8,7 @@ import type { Session } from '../session.ts';
 import { page } from '../terminal/pager.ts';
 
 /** `show --all`: a decision, and each open one that asks the same about another workflow. */
-export async function showAlike(session: Session, id: string): Promise<Result> {
+export async function showSameQuestion(session: Session, id: string): Promise<Result> {
   const app = await session.app();
   const caller = await session.caller();
   const shown: Presentation[] = [];
@@ -21,7 +21,7 @@ export async function showAlike(session: Session, id: string): Promise<Result> {
 }
 
 /** `answer --all`. */
-export async function replyAlike(session: Session, id: string, reply: Reply): Promise<Result> {
+export async function answerAllWithSameQuestion(session: Session, id: string, reply: Reply): Promise<Result> {
   const answers = await answerSameQuestion(await session.app(), id, reply, await session.caller());
   const unanswered = answers.refused.filter(({ code }) => code !== 'already_decided');
   const text = (): string =>

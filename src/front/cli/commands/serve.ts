@@ -39,7 +39,7 @@ export async function serveUntilStopped(session: Session, flags: ServeFlags): Pr
     port: flags.port ?? DEFAULT_PORT,
     by,
   });
-  // On one line, since whoever reads it cannot wait for the end of the output.
+  // Print one line now, because a program that reads it cannot wait for the server to exit.
   if (session.json) session.surroundings.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
   const links = [['Sign in', style.cyan(url)], ...(publicUrl ? [['From outside', style.cyan(publicUrl)]] : [])];
   const power =

@@ -8,7 +8,7 @@ import type { Command } from '../command.ts';
 import { renderPresentation } from '../render/decision.ts';
 import { renderRun } from '../render/run.ts';
 import { page } from '../terminal/pager.ts';
-import { showAlike } from './same-question.ts';
+import { showSameQuestion } from './same-question.ts';
 
 export const show: Command<{ all?: boolean }> = {
   usage: 'show <id>',
@@ -25,7 +25,7 @@ export const show: Command<{ all?: boolean }> = {
       const run = await runView(app, id);
       return { json: run, text: () => renderRun(run, session, app.clock.now()) };
     }
-    if (all) return showAlike(session, id);
+    if (all) return showSameQuestion(session, id);
     const decision = await present(app, id, await session.caller());
     if (!session.json) await page(session, renderPresentation(decision, session, app.clock.now()));
     const answer = `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;

@@ -53,7 +53,7 @@ const create: Action = async (session, name, { scope, expires, signIn }) => {
   const base = signIn && (app.settings().publicUrl ?? localUrl(DEFAULT_PORT));
   const made = await createToken(app, { name, scope, signIn, lifeMs }, await session.caller());
   const url = base ? signInLink(base, made.token) : null;
-  // On stderr, so that $(countersign token create ci) is the token alone.
+  // This goes to stderr, so that $(countersign token create ci) captures only the token.
   if (!session.json) session.warn(`Made "${name}", with the scope ${scope}. Copy it now: only its hash is kept.`);
   return { json: { ...made, url }, text: () => url ?? made.token };
 };

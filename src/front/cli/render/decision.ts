@@ -49,13 +49,16 @@ function renderFile({ name, path, bytes, text, truncated, masked }: ShownFile, i
   if (text === null) return `${heading}\n${style.dim(`└ Not text. Open it at ${whole}`)}`;
   return lines(
     heading,
-    barred(text, style, { isDiff: isDiff || /\.(diff|patch)$/.test(name) }),
+    quoteBlock(text, style, { isDiff: isDiff || /\.(diff|patch)$/.test(name) }),
     truncated ? style.yellow(`└ Cut short here. The whole is at ${whole}`) : style.dim('└'),
   );
 }
 
-/** Every line stands behind a bar, so that none can pass for a question, an option or any other line of ours. */
-export function barred(text: string, style: Style, { isDiff }: { isDiff: boolean }): string {
+/**
+ * Prefixes every line with a bar, so that content under review cannot imitate a question, an option or other output of
+ * ours.
+ */
+export function quoteBlock(text: string, style: Style, { isDiff }: { isDiff: boolean }): string {
   const body = safe(text).replace(/\n$/, '').split('\n');
   return body.map((line) => `${style.dim('│')} ${isDiff ? paintDiff(line, style) : line}`).join('\n');
 }
@@ -87,7 +90,7 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
   );
 }
 
-/** What a decision is about, in a few words that tell it from those of a loop's other items. */
+/** A short label for a decision. In a loop it includes the item, so that the decisions can be told apart. */
 export function subjectOf({ step, kind, item }: DecisionView): string {
   return (step ?? kind) + (item ? ` for ${truncate(oneLine(item), 40)}` : '');
 }

@@ -9,7 +9,7 @@ export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
 }
 
-/** How a run stands and what to type next, for the end of a command that has shown its steps going by. */
+/** A run's status and the commands to run next. It leaves out the steps, which were already printed as progress. */
 export function renderSummary(run: RunView, session: Session, now: number): string {
   return paragraphs(
     sectionsBeforeSteps(run, session),

@@ -1,7 +1,7 @@
 type Paint = (text: string) => string;
 
 export type Style = Record<'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan', Paint> & {
-  /** A status as a mark and a colour. The mark alone is enough to tell them apart. */
+  /** A coloured symbol for a status. The symbols differ, so they can be read without colour. */
   mark(status: string): string;
   status(status: string): string;
 };

@@ -9,7 +9,10 @@ export type OptionalText = string | false | null | undefined;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: a colour is an escape sequence
 const COLOUR = /\x1b\[[\d;]*m/g;
 
-/** Someone else's text, with whatever could move the cursor, hide words or reorder them spelt out instead. */
+/**
+ * Makes untrusted text safe for a terminal, by escaping the characters that could move the cursor, hide text or reorder
+ * it.
+ */
 export function safe(text: string): string {
   return text.replaceAll('\r\n', '\n').replace(HIDDEN, (character) => {
     const code = character.charCodeAt(0);

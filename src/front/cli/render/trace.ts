@@ -9,7 +9,7 @@ const TIME_WIDTH = 8;
 const LABEL_WIDTH = 7;
 const MARGIN = ' '.repeat(TIME_WIDTH + LABEL_WIDTH + 4);
 
-/** Turns the bytes of a trace, as they come, into lines for people. */
+/** Returns a function that turns each chunk of a trace into readable lines. */
 export function traceRenderer(style: Style): (chunk: Buffer) => string {
   const reader = new TraceReader();
   const render = (event: TraceEvent): string => {

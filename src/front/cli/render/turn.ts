@@ -8,7 +8,7 @@ export function renderUsage(usage: UsageView | null): string {
   return describeAllowance({ tokens: usage.input_tokens + usage.output_tokens, usd: usage.cost_usd ?? undefined });
 }
 
-/** What a step's row says of its turns. */
+/** The details of an agent's turns, for its step's row. */
 export function turnDetails({ usage, waiting_until, history }: StepView): string[] {
   const refused = history.flatMap(({ tool_calls }) => tool_calls).filter((call) => call.refused).length;
   return [

@@ -19,7 +19,7 @@ export function addWaitOptions(parser: Parser): Parser {
     .addOption(new Option('--no-wait', 'park at any gate, and exit with 3'));
 }
 
-/** Carries a run on, showing its progress, and asking at each gate if a person is there. */
+/** Continues a run and shows its progress. If a person is at the terminal, it asks them at each gate. */
 export async function watch(
   session: Session,
   id: string,
@@ -43,7 +43,7 @@ export async function watch(
   }
 }
 
-/** What `run`, `resume` and `retry` have in common once there is a run. */
+/** Continues a run, and returns its summary and exit code. `run`, `resume` and `retry` all end with this. */
 export async function follow(
   session: Session,
   id: string,

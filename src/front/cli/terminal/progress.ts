@@ -52,7 +52,7 @@ export class Progress {
       );
   };
 
-  /** Takes the live lines away, before anything else is printed. */
+  /** Erases the live lines. Call it before printing anything else. */
   stop(): void {
     clearInterval(this.#timer);
     this.#timer = undefined;
@@ -118,7 +118,7 @@ export class Progress {
     const text = (this.#liveLines > 0 ? `\r\x1b[${this.#liveLines}A\x1b[J` : '') + finished + lines.join('');
     this.#liveLines = lines.length;
     if (!text) return;
-    // One step's end and the next one's start go out together, once that step has been let run.
+    // Buffer until the next tick, so that one step's end and the next one's start are written together.
     stdout.cork();
     stdout.write(text);
     process.nextTick(() => stdout.uncork());

@@ -14,14 +14,14 @@ import { page } from './pager.ts';
 const LATER = Symbol('later');
 const CTRL_C = '\x03';
 
-/** Puts a decision to the person at the terminal. False if they leave it for later. */
+/** Asks the person at the terminal to answer a decision. Returns false if they leave it for later. */
 export async function askOnTerminal(session: Session, decision: Decision, signal: AbortSignal): Promise<boolean> {
   const { id } = decision;
   const app = await session.app();
   const caller = await session.caller();
-  const barred = whyNotAllowed(decision, caller, app.settings().personChannels);
-  if (barred) {
-    explain(session, barred);
+  const notAllowed = whyNotAllowed(decision, caller, app.settings().personChannels);
+  if (notAllowed) {
+    explain(session, notAllowed);
     return false;
   }
   const shown = await showOnTerminal(session, id, signal);
@@ -41,7 +41,7 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   }
 }
 
-/** For an answer typed before the caller was shown the decision: shows it, and asks whether the answer stands. */
+/** Shows a decision that the caller answered without having seen it, and asks them to confirm the answer. */
 export async function confirmOnTerminal(session: Session, id: string, option: string): Promise<boolean> {
   const shown = await showOnTerminal(session, id);
   if (shown.changed !== null) return true;
@@ -65,7 +65,7 @@ async function discardTypeahead({ stdin }: Surroundings): Promise<void> {
   stdin.off('data', discard).pause().setRawMode(false);
 }
 
-/** A prompt reads Ctrl-C as a key, so the signal that the terminal would have sent is raised here. */
+/** A prompt reads Ctrl-C as an ordinary key, so this emits the SIGINT that the terminal would have sent. */
 function interruptibly<T>(surroundings: Surroundings, prompt: Promise<T>): Promise<T> {
   const onKey = (key: string | undefined): unknown => key === CTRL_C && surroundings.emit('SIGINT');
   surroundings.stdin.on('keypress', onKey);

@@ -6,7 +6,9 @@ import type { Session } from '../../cli/session.ts';
 
 const HEADINGS = { error: 'Cannot be translated', changed: 'Changed', dropped: 'Not carried over', check: 'To check' };
 
-/** Every note first, since the list is long, and then what came of each workflow and what to do next. */
+/**
+ * Prints the long list of notes first, so that each workflow's result and the next steps are what stays on the screen.
+ */
 export function renderImport({ workflows, agent_added }: ImportReport, session: Session): string {
   const { style } = session;
   const first = workflows.find(({ status }) => status === 'imported');

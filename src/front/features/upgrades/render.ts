@@ -6,7 +6,7 @@ import type {
   UpgradeResultView,
   UpgradeStatusView,
 } from '../../../features/upgrades/index.ts';
-import { barred } from '../../cli/render/decision.ts';
+import { quoteBlock } from '../../cli/render/decision.ts';
 import type { Style } from '../../cli/render/style.ts';
 import { indent, lines, oneLine, paragraphs, safeOutput, section, table } from '../../cli/render/text.ts';
 import type { Session } from '../../cli/session.ts';
@@ -106,7 +106,7 @@ function renderDiff(
 ): string {
   return lines(
     diff_masked && style.yellow('┌ Masked: *** stands for a secret'),
-    diff && barred(diff, style, { isDiff: true }),
+    diff && quoteBlock(diff, style, { isDiff: true }),
     diff_truncated && style.yellow(`└ Cut short here. The whole is at ${oneLine(diff_path ?? '')}`),
   );
 }

@@ -9,7 +9,10 @@ export const PREFER_HEADER = {
   Prefer: `\`wait=SECONDS\` sets how long the reply waits for the work to end. The default is ${WAIT_SECONDS.usual}.`,
 };
 
-/** Does a job. If it takes longer than the caller waits, it is recorded so that it outlives the server, and the status is 202. */
+/**
+ * Runs a job. If it takes longer than the caller waits, it is recorded so that it survives a restart, and the response
+ * is 202.
+ */
 export async function finishOrAccept<T>(call: Call, job: RequestJob<T>): Promise<T | undefined> {
   const { c, site, app } = call;
   const working = job.work(site.closing);
@@ -24,20 +27,20 @@ export async function finishOrAccept<T>(call: Call, job: RequestJob<T>): Promise
   return undefined;
 }
 
-/** The result or the refusal of some work, if that comes while the caller waits. The work goes on either way. */
+/** The result of some work, or null if the caller's wait ends first. The work continues either way. */
 export function resultIfSoon<T>(call: Call, working: Promise<T>): Promise<{ value: T } | null> {
   const timeUp = delay(waitSeconds(call.c.req.header('Prefer')) * 1000, null, { ref: false });
   return Promise.race([finishBeforeClosing(call, working).then((value) => ({ value })), timeUp]);
 }
 
-/** Has a server that is closing wait for some work, which `site.closing` tells to stop. */
+/** Makes the server wait for some work before it closes. `site.closing` tells that work to stop. */
 export function finishBeforeClosing<T>({ site }: Call, working: Promise<T>): Promise<T> {
   const over = working.catch(() => {}).finally(() => site.finishing.delete(over));
   site.finishing.add(over);
   return working;
 }
 
-/** Never none, since a request that is refused at once must not be told that it was accepted. */
+/** The wait is never zero, because a request that is refused at once must not get a 202. */
 function waitSeconds(prefer = ''): number {
   const { usual, least, most } = WAIT_SECONDS;
   const [, asked = usual] = /\bwait *= *"?(\d+)/i.exec(prefer) ?? [];

@@ -8,7 +8,7 @@ const PATH_PARAMETER = /:(\w+)(\{[^}]*\})?/g;
 
 type JsonSchema = { description?: string | undefined; [key: string]: unknown };
 
-/** The OpenAPI document, from the very routes and schemas that serve requests. */
+/** Builds the OpenAPI document from the same routes and schemas that serve requests. */
 export function describeApi(routes: Route[]): { openapi: string; [key: string]: unknown } {
   const paths: Record<string, Record<string, object>> = {};
   for (const route of routes) {

@@ -11,7 +11,7 @@ export interface Call<Query = unknown, Body = unknown> {
   site: Site;
   app: App;
   credential: Credential;
-  /** Who the record will name. */
+  /** The actor that events will record. */
   by: Actor;
   param(name: string): string;
   query: Query;
@@ -34,7 +34,7 @@ export interface Route<
   scopes?: Scope[];
   query?: Query;
   body?: Body;
-  /** The request headers that it heeds, each with what it does. */
+  /** The request headers that it reads, each with its description. */
   headers?: Record<string, string>;
   /** A schema for JSON, or else a media type. A view may have more fields than its schema names. */
   returns: z.ZodMiniType<Result> | string;
@@ -43,7 +43,7 @@ export interface Route<
   handle(call: Call<z.output<Query>, z.output<Body>>): Promise<NoInfer<Result> | Response>;
 }
 
-/** Holds a handler to its own schemas, and then forgets their types, so that routes can share a list. */
+/** Type-checks a handler against its own schemas, and then erases their types so that routes can share one list. */
 export function route<Query extends z.ZodMiniObject, Body extends z.ZodMiniObject, Result = never>(
   entry: Route<Query, Body, Result>,
 ): Route {
@@ -54,7 +54,7 @@ export function scopesOf({ method, scopes }: Route): Scope[] {
   return ['full', ...(scopes ?? (method === 'GET' ? (['read'] as const) : []))];
 }
 
-/** A page is a plain array, as the command line prints it. The way to the next is in the Link header. */
+/** Returns a page as a plain array, as the command line prints it. The next page's URL goes in the Link header. */
 export function paged<T>(c: Context, { items, next }: Page<T>): T[] {
   if (next) {
     const { pathname, searchParams } = new URL(c.req.url);

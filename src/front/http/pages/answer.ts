@@ -31,7 +31,7 @@ import { closedPage } from './closed-page.ts';
 import { decisionPage, type Showing } from './decision-page.ts';
 import { page } from './page.ts';
 
-/** A link goes to a channel and not to a person, so this is all that the record can say. */
+/** A link is sent to a chat or a mailbox, not to one person, so the record cannot name who used it. */
 const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', channel: 'web' };
 
 /** The page that a notice links to. Chat apps fetch links by themselves, so a GET records nothing. */
@@ -83,7 +83,7 @@ async function presentAndAnswer(app: App, id: string, reply: Reply, by: Viewer):
   await answer(app, id, reply, by);
 }
 
-/** The decision that the link is good for. */
+/** Checks the link's key, and returns the id of its decision. */
 async function linkedDecision({ app, auth }: Site, c: Context): Promise<string> {
   const id = c.req.param('decision') ?? '';
   const state = await checkLink(app, id, c.req.query('key') ?? '');
@@ -101,14 +101,14 @@ async function show({ app }: Site, c: Context, id: string, refused?: Showing['re
     const outcome = refused ? 'refused' : isSender ? 'recorded' : undefined;
     return page(c, 'A decision', closedPage({ id, status, answer: outcome }));
   }
-  const barred = whyNotAllowed(decision, LINK_HOLDER, app.settings().personChannels);
+  const notAllowed = whyNotAllowed(decision, LINK_HOLDER, app.settings().personChannels);
   const key = c.req.query('key') ?? '';
   const showing: Showing = {
     decision: await present(app, id),
     now: app.clock.now(),
     key,
     receipt: await pageReceipt(app, key),
-    barred: barred && [barred.message, barred.hint].filter(Boolean).join(' '),
+    notAllowed: notAllowed && [notAllowed.message, notAllowed.hint].filter(Boolean).join(' '),
     refused,
   };
   return page(c, 'A decision', decisionPage(showing));

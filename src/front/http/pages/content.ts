@@ -7,14 +7,14 @@ import { formatBytes } from '../../../core/text/words.ts';
 import { isImage } from '../responses/send-file.ts';
 import type { Html } from './page.ts';
 
-/** What a phone is sent of one file, in characters. The rest is a tap away. */
+/** How many characters of a file the page includes. A link leads to the rest. */
 const SHOWN_LENGTH = 200_000;
-/** Longer Markdown stays as it was written: text made to be slow to parse would hold the whole server up. */
+/** Longer Markdown is shown as plain text, because input crafted to parse slowly would block the whole server. */
 const MARKDOWN_LENGTH = 20_000;
 
 type Reviewed = Presentation['content'][number];
 
-/** One thing under review. All of it stands inside frames, so that none can pass for the question or the options. */
+/** Renders one item under review. All of it is inside frames, so that it cannot imitate the question or the options. */
 export function reviewed({ type, name, author, files }: Reviewed, addressOf: (file: number) => string): Html {
   const kind = type === 'step' ? 'Output of' : type === 'file' ? 'File' : 'Changes in';
   return html`<section class="stack">
@@ -42,7 +42,8 @@ function rendered(name: string, text: string): Html | undefined {
   if (/\.[ct]sv$/i.test(name)) return table(text, /\.tsv$/i.test(name) ? '\t' : ',');
   if (!/\.(md|markdown)$/i.test(name) || text.length > MARKDOWN_LENGTH) return undefined;
   const prose = markdown(text);
-  // Markdown has ways to hold text that it does not show, and an answer covers that text too.
+  // Markdown can contain text that is not rendered, and an answer covers that text too, so the source is offered as
+  // well.
   const source = html`<details><summary class="bar">As written</summary><pre>${text}</pre></details>`;
   return prose === undefined ? undefined : html`<div class="prose wide" tabindex="0">${raw(prose)}</div>${source}`;
 }
@@ -83,7 +84,8 @@ function markdown(text: string): string | undefined {
     },
   });
   try {
-    // A character reference may hide text too. The parser decodes those with a number, and leaves the named to the browser.
+    // A character reference can hide text too. The parser decodes numeric ones, and named ones are escaped here so that
+    // the browser does not.
     return reveal(marked.parse(text, { async: false })).replace(/&(?!(amp|lt|gt|quot|#39|nbsp);)/g, '&amp;');
   } catch {
     return undefined;

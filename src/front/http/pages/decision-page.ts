@@ -5,7 +5,7 @@ import { relativeTime } from '../../../core/time/duration.ts';
 import { reviewed } from './content.ts';
 import type { Html } from './page.ts';
 
-/** A first line longer than this is no heading. */
+/** A first line longer than this is not used as the heading. */
 const HEADING_LENGTH = 160;
 
 export interface Showing {
@@ -15,8 +15,8 @@ export interface Showing {
   key: string;
   receipt: string;
   /** Why no answer can be given from here. */
-  barred: string | undefined;
-  /** An answer that was just refused, with its note, so that nobody types it twice. */
+  notAllowed: string | undefined;
+  /** Why the answer just sent was refused, and its note, so that the person need not type it again. */
   refused: { why: string; note: string } | undefined;
 }
 
@@ -57,9 +57,9 @@ function countdown({ decision, now }: Showing): Html | false {
   return html`<p class="notice">With no answer, the timer chooses <b>${labelOf(decision, fallback)}</b> ${time}.</p>`;
 }
 
-/** No option is drawn as the one to press: it is the reader who decides. */
-function form({ decision: { options }, receipt, barred, refused }: Showing): Html {
-  if (barred) return html`<p class="notice">${barred}</p>`;
+/** No option is styled as the default, so that the page does not steer the answer. */
+function form({ decision: { options }, receipt, notAllowed, refused }: Showing): Html {
+  if (notAllowed) return html`<p class="notice">${notAllowed}</p>`;
   const buttons = options.map(
     ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${reveal(label)}
   <span class="quiet">${effect}${note_required && '; needs a note'}</span></button>`,

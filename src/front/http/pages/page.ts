@@ -4,7 +4,7 @@ import type { Failure } from '../responses/errors.ts';
 import type { Context } from '../site.ts';
 import style from './page.css?raw';
 
-/** Markup in which everything that was put in has been escaped. */
+/** Markup in which every interpolated value has been escaped. */
 export type Html = ReturnType<typeof html>;
 
 const POLICY = [
@@ -16,7 +16,7 @@ const POLICY = [
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** A page that needs no script and may run none. A chat app shows the title to its whole channel, so it says little. */
+/** A page that may run no script. Keep the title generic: a chat app's link preview shows it to the whole channel. */
 export async function page(c: Context, title: string, content: Html): Promise<Response> {
   c.header('Content-Security-Policy', POLICY);
   return c.html(html`<!doctype html>

@@ -3,7 +3,10 @@ import type { Failure } from '../responses/errors.ts';
 import type { Context, Site } from '../site.ts';
 import { page } from './page.ts';
 
-/** Trades a token, or a whole pasted link, for a cookie, and goes on to the same page without it in the address. */
+/**
+ * Exchanges a token, or a whole pasted link, for a cookie. It then redirects to the same page without the token in the
+ * URL.
+ */
 export async function signIn({ auth }: Site, c: Context, given: string): Promise<Response> {
   await auth.signIn(c, /\bcs_\w+/.exec(given)?.[0] ?? given);
   return c.redirect(withoutToken(c), 303);

@@ -18,13 +18,16 @@ const WINDOW_MS = 60_000;
 const COOKIE_SECONDS = 400 * 24 * 3600;
 const CHALLENGE = { 'WWW-Authenticate': 'Bearer realm="countersign"' };
 
-/** Whose credential a request carries. The channel is how it was carried, and nothing that the request can say. */
+/**
+ * A request's credential. The channel comes from whether it was a bearer token or a cookie, so a request cannot choose
+ * it.
+ */
 export type Credential =
   | { token: Token; channel: 'api' }
   /** `session` is the id of this browser's sign-in. It is no secret, and no other browser has the same. */
   | { token: Token; channel: 'web'; session: string };
 
-/** Checks credentials, against the store each time, so that a revocation holds at once on every server. */
+/** Checks credentials against the store on every request, so that a revocation takes effect at once on every server. */
 export class Authenticator {
   /** The token in this server's own sign-in link, which does not expire while the server lives. */
   ownToken: string | undefined;
@@ -61,7 +64,7 @@ export class Authenticator {
     }
   }
 
-  /** For a reply that goes on long after its caller was authenticated. */
+  /** Checks a credential again, for a response that continues long after its caller was authenticated. */
   async isStillValid(credential: Credential): Promise<boolean> {
     if (credential.channel === 'web' && !(await isSignedIn(this.#app, credential.session))) return false;
     const token = await tokenWithId(this.#app, credential.token.id);
@@ -96,8 +99,8 @@ export class Authenticator {
   }
 
   /**
-   * The error for a credential that has been checked and found bad. Every caller comes from loopback, the tunnel's too,
-   * so a stranger cannot be told from the operator: the limit falls on failures alone, and a good token always works.
+   * The error for an invalid credential. Every request comes from loopback, even through a tunnel, so callers cannot be
+   * limited by address. The rate limit therefore applies only to failures, and a valid token always works.
    */
   fail(code: string, message: string, hint: string): HttpError {
     const now = performance.now();

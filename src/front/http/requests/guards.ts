@@ -5,7 +5,10 @@ import { isLoopbackHost } from '../address.ts';
 import { HttpError } from '../responses/errors.ts';
 import type { Env } from '../site.ts';
 
-/** Whatever sets no policy of its own, evidence above all, can run nothing and is not of our origin. */
+/**
+ * The policy for any response that sets none, such as a file of evidence. It runs no script, and has an origin of its
+ * own.
+ */
 const INERT = "sandbox; default-src 'none'; frame-ancestors 'none'";
 
 const DEFAULT_HEADERS = {
@@ -28,7 +31,10 @@ export const defaultHeaders: MiddlewareHandler<Env> = async (c, next) => {
 
 export type PublicUrl = () => URL | undefined;
 
-/** A bad edit to the settings must not shut out whoever comes to see what is wrong, so the last good address holds. */
+/**
+ * Uses the last valid `public_url`, so that a bad edit to the settings does not lock out the person who comes to fix
+ * it.
+ */
 export function watchPublicUrl(app: App): PublicUrl {
   const settings = lastValidSettings(app);
   return () => {
@@ -38,8 +44,8 @@ export function watchPublicUrl(app: App): PublicUrl {
 }
 
 /**
- * Host stops a page that has pointed its own name at loopback. Origin stops a page on another port of this machine,
- * to which a browser would give our cookie whatever its SameSite says.
+ * Checks Host, against DNS rebinding, and Origin, against a page on another port of this machine. A browser sends our
+ * cookie with such a page's requests, whatever SameSite says.
  */
 export function checkAddress(publicUrl: PublicUrl): MiddlewareHandler<Env> {
   return async (c, next) => {

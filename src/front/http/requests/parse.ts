@@ -24,7 +24,7 @@ export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
   return check('query', schema, Object.fromEntries(entries));
 }
 
-/** Whatever the Content-Type says, since `curl -d` says that it is a form. No body is an empty one. */
+/** Ignores Content-Type, since `curl -d` labels JSON as a form. A missing body counts as `{}`. */
 export async function readJson(c: Context, schema: z.ZodMiniObject): Promise<unknown> {
   const value = parseBody(await readText(c));
   if (!isObject(value))
@@ -65,7 +65,7 @@ async function readText(c: Context): Promise<string> {
     const encoding = encodingOf(body);
     return new TextDecoder(encoding === 'windows-1252' ? 'utf-8' : encoding, { fatal: true }).decode(body);
   } catch {
-    // Reading it anyway would start a run on other text than was meant.
+    // Decoding it anyway would start a run with different text from what the caller meant.
     throw new HttpError(400, 'bad_encoding', 'The body is not UTF-8.', { hint: 'Save or send it as UTF-8.' });
   }
 }

@@ -17,7 +17,7 @@ export class Traffic {
       const { status } = c.res;
       this.byStatus.set(status, (this.byStatus.get(status) ?? 0) + 1);
       this.seconds += ms / 1000;
-      // The path and never the query, which is where a link keeps its secret.
+      // Log only the path, because the query is where a link has its secret.
       const { method, path } = c.req;
       if (method === 'POST' && status < 400)
         log('info', 'http.request', `${method} ${path} ${status}`, { method, path, status, ms: Math.round(ms) });

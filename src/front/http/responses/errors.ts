@@ -2,7 +2,7 @@ import { explainHostError } from '../../../app/app.ts';
 import type { ErrorKind } from '../../../core/errors.ts';
 import type { Problem } from '../../../core/yaml/problem.ts';
 
-/** A refusal that only HTTP has a word for. */
+/** An error that is specific to HTTP, with its status code. */
 export class HttpError extends Error {
   readonly status: number;
   readonly code: string;
@@ -38,7 +38,7 @@ const STATUS_FOR_ERROR: Record<ErrorKind, number> = {
   host: 503,
 };
 
-/** Refusals of who asks, which no later attempt would get past. */
+/** These errors are about who the caller is, so retrying cannot help. They get 403. */
 const FORBIDDEN = new Set([
   'from_step',
   'person_required',
@@ -48,7 +48,7 @@ const FORBIDDEN = new Set([
   'channel',
 ]);
 
-/** In place of hints that name a command. */
+/** These replace the hints that name a CLI command. */
 const HINTS = new Map([
   ['not_presented', 'POST to its /present with the same cookie or token, read what that returns, and then answer.'],
   ['note_required', 'Add a "note" that says what should change.'],

@@ -13,7 +13,7 @@ export async function sendEvents(
   { c, site, credential, query }: Call<{ after?: string | undefined }>,
   read: (cursor: string | undefined) => Promise<FeedBatch>,
 ): Promise<Response> {
-  // Read before the reply begins, so that whatever a caller does on seeing its headers is in the stream.
+  // Read before sending the headers, so that the stream includes anything that the caller does once it has them.
   let batch = await read(c.req.header('Last-Event-ID') || query.after);
   if (c.req.method === 'HEAD') return c.body(null, 200, { 'Content-Type': 'text/event-stream' });
   const hasLeft = (): boolean => c.env.outgoing.closed || c.env.outgoing.writableEnded || site.closing.aborted;

@@ -26,8 +26,8 @@ export function isImage(name: string): boolean {
 }
 
 /**
- * Sends a file of evidence, or a range of it, in flat memory. HTML goes as text. SVG goes as a download, which an
- * `<img>` still draws, with its scripts off.
+ * Streams a file of evidence, or a range of it. HTML is sent as plain text. SVG is sent as a download, which an `<img>`
+ * still draws, with its scripts off.
  */
 export function sendFile(c: Context, { name, fd, bytes, masked }: OpenFile, download = false): Response {
   const range = rangeOf(c.req.header('Range'), bytes);
@@ -58,7 +58,9 @@ export function sendFile(c: Context, { name, fd, bytes, masked }: OpenFile, down
   return c.body(Readable.toWeb(stream, { strategy: { highWaterMark: 1 } }) as ReadableStream, status, headers);
 }
 
-/** Undefined for the whole file, which is also the answer to several ranges or to one that makes no sense. */
+/**
+ * Parses a Range header. Returns undefined, meaning the whole file, if it is missing, invalid or has several ranges.
+ */
 function rangeOf(header: string | undefined, bytes: number): [start: number, end: number] | 'beyond' | undefined {
   const [, from, to] = /^bytes=(\d*)-(\d*)$/i.exec(header?.trim() ?? '') ?? [];
   if (!from && !to) return undefined;

@@ -23,7 +23,7 @@ export const COST_ROUTES = [
         ),
       }),
     ),
-    // Read afresh, since a list in a query is split at commas and a name may hold one.
+    // Read the raw query, because a parsed list is split at commas and a workflow's name may contain one.
     handle: ({ app, c }) => recentCosts(app, c.req.queries('workflow') ?? []),
   }),
 ];

@@ -58,12 +58,12 @@ async function decisionOf({ app, param }: Call): Promise<string> {
   return (await lookUp(app, param('decision'), 'decision')).id;
 }
 
-/** Two browsers that one link signed in have the same name, and so may two tokens. */
+/** Two browsers or tokens can have the same name, so a viewer also carries the id of its session or token. */
 function viewerOf({ by, credential }: Call): Viewer {
   return { ...by, via: credential.channel === 'web' ? credential.session : credential.token.id };
 }
 
-/** With `to`, it is recorded as shown to them. */
+/** If `to` is given, the decision is recorded as shown to that viewer. */
 async function show(call: Call, id: string, to?: Viewer): Promise<ShownDecision> {
   const { app } = call;
   return {

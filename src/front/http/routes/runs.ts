@@ -92,7 +92,8 @@ async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: 
       hint: 'Give one of them.',
     });
   const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key, token: credential.token.name }, by);
-  // A repeated key may be another caller's. Once a new run is recorded, nothing may refuse the call.
+  // A repeated key may belong to another caller's run, so access is checked. A new run is already recorded, so its call
+  // must not be refused.
   if (!isNew) await requireReadable(call, id);
   const view = await runView(app, id).finally(site.nudge);
   c.status(isNew ? 201 : 200);
@@ -181,9 +182,9 @@ export const RUN_ROUTES = [
       const { c, site, app, by, body } = call;
       const id = await runOf(call);
       await askToCancel(app, id, by, body.force);
-      // Not left to the worker, since a run that is to end should not have to queue for a place.
+      // This is not left to the worker, so that cancelling does not have to wait for a free slot.
       const ending = finishCancelling(app, id, { signal: site.closing }).catch((error) =>
-        // The request stands and a worker will carry it out, so this must not reach the caller as a refusal.
+        // The cancellation is recorded and a worker will finish it, so the caller must not see this error as a refusal.
         logError(site.log, 'http.error', error, { path: c.req.path }),
       );
       await resultIfSoon(call, ending);

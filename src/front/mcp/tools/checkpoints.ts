@@ -7,11 +7,11 @@ import { CountersignError, refusal } from '../../../core/errors.ts';
 import { optional } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
-import { afterAnswer, carryAndReport } from '../run-report.ts';
+import { afterAnswer, continueAndReport } from '../run-report.ts';
 import { type Call, firstOf, mcpTool } from '../tool.ts';
 import { decisionToActOn, decisionToShow, WHICH } from '../which-checkpoint.ts';
 import { presentCheckpoint } from './present.ts';
-import { heldTurn, submitAndJudge, turnHandle } from './turns.ts';
+import { claimedTurn, submitAndJudge, turnHandle } from './turns.ts';
 
 const listCheckpoints = mcpTool({
   name: 'list_checkpoints',
@@ -34,7 +34,7 @@ const yieldCheckpoint = mcpTool({
   }),
   async call({ message, options: choices, turn, ...which }, call) {
     if (message === undefined && choices === undefined) return giveHandle(call, await decisionToShow(call, which));
-    const handle = heldTurn(call, turn);
+    const handle = claimedTurn(call, turn);
     await callAttached(
       call.app,
       handle,
@@ -43,9 +43,9 @@ const yieldCheckpoint = mcpTool({
     );
     const judged = await submitAndJudge(call, handle, {});
     const { run, path } = judged.verdict;
-    const raised = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
-    return raised
-      ? giveHandle(call, await decisionToShow(call, { session_index: run, checkpoint_handle: raised.id }))
+    const opened = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
+    return opened
+      ? giveHandle(call, await decisionToShow(call, { session_index: run, checkpoint_handle: opened.id }))
       : judged;
   },
 });
@@ -69,14 +69,14 @@ const respondCheckpoint = mcpTool({
       if (!(error instanceof CountersignError)) throw error;
       const { kind, message, code } = error;
       const run = code === CONTENT_CHANGED && waitingRun(await readDecision(call.app.store, id));
-      const hint = run ? (await carryAndReport(call, run)).next : (HINTS[code] ?? error.hint);
+      const hint = run ? (await continueAndReport(call, run)).next : (HINTS[code] ?? error.hint);
       throw new CountersignError(kind, message, { code, hint });
     }
     return afterAnswer(call, id);
   },
 });
 
-/** The usual ways out name commands and flags, which are a person's. */
+/** These replace the usual hints, which name CLI commands and flags that are meant for a person. */
 const HINTS: Record<string, string> = {
   person_required: 'Call present_checkpoint, which asks them.',
   own_work: 'Every MCP caller counts as one author. Call present_checkpoint, which asks the person.',

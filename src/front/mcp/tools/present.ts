@@ -10,7 +10,7 @@ import { recordPresentation } from '../../../runtime/decisions/answer.ts';
 import { consoleLink } from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { elicit, elicited } from '../elicit.ts';
-import { afterAnswer, carryAndReport } from '../run-report.ts';
+import { afterAnswer, continueAndReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 import { decisionToShow, WHICH } from '../which-checkpoint.ts';
 
@@ -25,7 +25,7 @@ export const presentCheckpoint = mcpTool({
     const { decision, reply } = response;
     if (!reply) return describe(call, await present(call.app, decision), 'The client brought no answer from a person.');
     await recordPresentation(call.app, decision, call.user);
-    return take(call, decision, reply);
+    return recordReply(call, decision, reply);
   },
 });
 
@@ -40,8 +40,8 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
   if (question.status !== 'open') return afterAnswer(call, id);
   if (question.run) shown.set(question.run, id);
 
-  const barred = whyNotAllowed(await readDecision(app.store, id), call.user, app.settings().personChannels);
-  if (barred) return describe(call, question, `The person was not asked. ${barred.message}`);
+  const notAllowed = whyNotAllowed(await readDecision(app.store, id), call.user, app.settings().personChannels);
+  if (notAllowed) return describe(call, question, `The person was not asked. ${notAllowed.message}`);
   if (!canElicit) return describe(call, question, 'The person was not asked: this client cannot elicit.');
   const message = host.render(question, app.clock.now());
   if (Buffer.byteLength(message) > LIMITS.presentedBytes)
@@ -49,7 +49,7 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
   return elicit(call, question, preface ? `${preface}\n\n${message}` : message);
 }
 
-async function take(call: Call, id: string, reply: Reply): Promise<object> {
+async function recordReply(call: Call, id: string, reply: Reply): Promise<object> {
   try {
     await recordAnswer(call.app, id, reply, call.user);
   } catch (error) {
@@ -62,12 +62,15 @@ async function take(call: Call, id: string, reply: Reply): Promise<object> {
 }
 
 async function askAgain(call: Call, { id, run, path }: Presentation, preface?: string): Promise<object> {
-  if (run) await carryAndReport(call, run);
+  if (run) await continueAndReport(call, run);
   const fresh = (await inbox(call.app)).find((open) => open.run === run && open.path === path);
   return fresh ? ask(call, fresh.id, preface) : afterAnswer(call, id);
 }
 
-/** The question for the caller to read, which is no presentation, and the ways in which it can still be answered. */
+/**
+ * The question, and the ways in which it can still be answered. Returning it to the caller does not count as showing it
+ * to a person.
+ */
 async function describe({ app, host, by }: Call, question: Presentation, why: string): Promise<object> {
   const { id, options } = question;
   const command = host.command('show', id);

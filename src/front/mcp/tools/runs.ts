@@ -4,7 +4,7 @@ import { lookUp, runs } from '../../../app/lists/lists.ts';
 import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
-import { carryAndReport, runReport } from '../run-report.ts';
+import { continueAndReport, runReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 
 const LATEST_RUNS = 30;
@@ -21,14 +21,14 @@ export const RUN_TOOLS = [
     input: z.strictObject({ workflow: z.string(), inputs: z.optional(z.looseObject({})) }),
     async call({ workflow, inputs = {} }, call) {
       const { run } = await triggerRun(call.app, { workflow, inputs: inputs as JsonObject, hold: false }, call.by);
-      return carryAndReport(call, run);
+      return continueAndReport(call, run);
     },
   }),
   mcpTool({
     name: 'resume_run',
     description: 'Carries a run on as far as it can go, and waits a while for it.',
     input: z.strictObject({ run: z.string() }),
-    call: async ({ run }, call) => carryAndReport(call, await runNamed(call, run)),
+    call: async ({ run }, call) => continueAndReport(call, await runNamed(call, run)),
   }),
   mcpTool({
     name: 'list_runs',

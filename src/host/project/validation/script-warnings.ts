@@ -12,8 +12,8 @@ const EXECUTABLE_BITS = 0o111;
 const FIRST_LINE_BYTES = 512;
 
 /**
- * Warns of scripts that cannot start as they were saved: the shell's own words for these faults name no cause. It
- * looks only at a command's first words, since an earlier part of the command may mend a later one.
+ * Warns of scripts that cannot start as they were saved, since the shell's own errors for these do not name the cause.
+ * It checks only a command's first words, because an earlier part of a command may fix a later one.
  */
 export function scriptWarnings(project: Project, definition: Definition): Problem[] {
   const folder = folderOf(project, definition);

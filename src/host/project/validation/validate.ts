@@ -30,7 +30,10 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   return { loader, problems: sortProblems(found.flat()) };
 }
 
-/** As `validate`, with features' own folders too. A trigger leaves those to its preflight, which reads only what has changed. */
+/**
+ * Like `validate`, but also checks features' own folders. A run leaves those to its preflight, which reads only what
+ * has changed.
+ */
 export async function validateAll(project: Project, cwd: string, workflow?: string): Promise<Validation> {
   const { loader, problems } = await validate(project, cwd, workflow);
   const definitions = [...loader.definitions.values()];

@@ -25,7 +25,7 @@ export interface WorkflowFile {
 /** A workflow, with the text that it was built from. */
 export interface Definition {
   workflow: Workflow;
-  /** Its YAML file, from the project. */
+  /** Its YAML file, relative to the project. */
   file: string;
   yaml: string;
   /** Its prompt files, by the path that the YAML gives. */
@@ -63,7 +63,7 @@ export class DefinitionLoader {
   readonly #overlay: ((path: string) => string) | undefined;
   readonly #problems = new Map<string, Problem[]>();
 
-  /** With `overlay`, each file is read from where that says, to check a change before it is made. */
+  /** `overlay` maps each path to the file to read in its place, so that a change can be checked before it is made. */
   constructor(project: Project, settings: Settings, overlay?: (path: string) => string) {
     this.#overlay = overlay;
     this.#project = project;
@@ -74,7 +74,7 @@ export class DefinitionLoader {
     return [...this.#problems.values()].flat();
   }
 
-  /** Undefined if too little of the file makes sense to build a workflow. Otherwise it may still have problems. */
+  /** Returns undefined if the file is too broken to compile. A definition that is returned may still have problems. */
   async load({ name, path }: WorkflowFile): Promise<Definition | undefined> {
     if (this.#problems.has(name)) return this.definitions.get(name);
     const place = this.#overlay ?? ((same: string): string => same);
@@ -143,7 +143,10 @@ export function refuseProblems(problems: Problem[]): void {
     throw new CountersignError('definition', `Found ${count(errors, 'error')}, so nothing was done.`, { problems });
 }
 
-/** Whether a workflow is one of the project's own. A loose file has no folder that a staged change could reach. */
+/**
+ * Whether a workflow is in the project's `workflows/` folder. A file that is run by its path cannot be upgraded or
+ * repaired.
+ */
 export function isInProject(project: Project, { workflow, file }: Definition): boolean {
   const [own, given] = [project.workflowFile(workflow.name) ?? '', project.expand(file)].map(statOf);
   return own !== undefined && own.ino === given?.ino && own.dev === given.dev;

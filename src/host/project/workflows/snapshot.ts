@@ -13,7 +13,7 @@ import { codeFiles, type FileHashes } from './step-files.ts';
 
 const MAX_OPENED = 8;
 
-/** A definition as a run keeps it, with the hashes that its steps' code files had, by step address. */
+/** A definition as a run saves it, with the hashes of each step's code files, by step address. */
 export interface SavedDefinition extends Definition {
   code: Record<string, FileHashes>;
 }
@@ -21,7 +21,7 @@ export interface SavedDefinition extends Definition {
 /** A run's own workflow and its children's, by name. */
 export type Snapshot = ReadonlyMap<string, SavedDefinition>;
 
-/** What is stored is the YAML itself: it is the one format that every later version has promised to read. */
+/** The YAML source is stored, and not the compiled workflow, because every later version can read that format. */
 type Stored = Record<string, Omit<SavedDefinition, 'workflow'>>;
 
 export async function takeSnapshot(project: Project, definitions: Iterable<Definition>): Promise<Snapshot> {
@@ -42,11 +42,11 @@ export function folderOf(project: Project, { file }: Definition): string {
 }
 
 export async function saveSnapshot(evidence: Evidence, path: string, snapshot: Snapshot): Promise<EvidenceRef> {
-  const stored: Stored = Object.fromEntries([...snapshot].map(([name, { workflow: _, ...kept }]) => [name, kept]));
+  const stored: Stored = Object.fromEntries([...snapshot].map(([name, { workflow: _, ...saved }]) => [name, saved]));
   return (await evidence.put(path, [JSON.stringify(stored, null, 1)])) as EvidenceRef;
 }
 
-/** The last few, by hash. Every answer and every attached turn opens its run's again, and compiling is most of that. */
+/** The most recently opened snapshots, by hash. Every answer and attached turn opens one, and compiling it is slow. */
 const opened = new Map<string, Snapshot>();
 
 export function openSnapshot(
@@ -63,7 +63,10 @@ export function openSnapshot(
   return snapshot;
 }
 
-/** A run's definitions as text, for a caller that looks through many runs. None if damaged: `audit` reports that. */
+/**
+ * A run's definitions without compiling them, for a caller that reads many runs. Empty if the file is damaged, which
+ * `audit` reports.
+ */
 export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
   try {
     return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
@@ -74,14 +77,14 @@ export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
 }
 
 function renamed(stored: Stored, rename: Rename): Stored {
-  const entries = Object.entries(stored).map(([name, kept]) => [
+  const entries = Object.entries(stored).map(([name, saved]) => [
     name === rename.from ? rename.to : name,
-    { ...kept, file: renamedIn(kept.file, rename) },
+    { ...saved, file: renamedIn(saved.file, rename) },
   ]);
   return Object.fromEntries(entries);
 }
 
-/** The YAML still calls a child by the name that it had. */
+/** The saved YAML still has each child workflow's old name, so the renames are applied after compiling. */
 function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
   for (const { from, to } of renames)
     for (const step of workflow.all.values())
@@ -90,15 +93,15 @@ function renameChildren(workflow: Workflow, renames: Rename[]): Workflow {
 }
 
 export function compileSnapshot(project: Project, stored: Stored, renames: Rename[] = []): Snapshot {
-  const entries = Object.entries(stored).map(([name, kept]): [string, SavedDefinition] => {
-    const file = new YamlFile(kept.file, kept.yaml);
+  const entries = Object.entries(stored).map(([name, saved]): [string, SavedDefinition] => {
+    const file = new YamlFile(saved.file, saved.yaml);
     const compiled = compileWorkflow(
       name,
       file,
-      (path) => ({ name: path, text: kept.texts[path] ?? '' }),
+      (path) => ({ name: path, text: saved.texts[path] ?? '' }),
       project.extensions.workflowKeys,
     );
-    if (compiled && !file.hasErrors) return [name, { ...kept, workflow: renameChildren(compiled.workflow, renames) }];
+    if (compiled && !file.hasErrors) return [name, { ...saved, workflow: renameChildren(compiled.workflow, renames) }];
     throw new CountersignError('definition', 'The definition that this run keeps cannot be read.', {
       hint: 'It was probably started by a newer Countersign. Upgrade this one.',
       problems: file.problems,

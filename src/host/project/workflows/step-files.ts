@@ -19,13 +19,13 @@ const DATA_EXTENSIONS = new Set(
 );
 const EXECUTABLE_BITS = 0o111;
 
-/** Files that tell a build or a test tool what to run, whatever their ending suggests. */
+/** Files that tell a build or test tool what to run, even though their extension suggests data. */
 const PROJECT_FILE =
   /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|so|jar|patch|diff|vue|svelte|astro|mdx|erb|rake|gemspec|bats|h|hpp|node|wasm)$/i;
 
 const knownWords = new WeakMap<TaskStep, CommandWords>();
 
-/** The files in the workflow's folder that the words of a step's command name, told into code and data. */
+/** The files in the workflow's folder that a step's command mentions, split into code and data. */
 export function namedFiles(step: TaskStep, folder: string, cwd: string): { code: string[]; data: string[] } {
   const named = { code: [] as string[], data: [] as string[] };
   const words = knownWords.get(step) ?? wordsOf(step.kind === 'run' ? step.command : '');
@@ -77,7 +77,10 @@ async function expand(folder: string, pattern: string): Promise<string[]> {
   return glob(pattern, { cwd: folder, absolute: true, ignore: [...GENERATED].map((name) => `**/${name}/**`) });
 }
 
-/** The files that are a step's code. A `workdir` that is only known during the run names none. */
+/**
+ * Hashes a step's code files. If its `workdir` is known only during the run, paths are resolved from the workflow's
+ * folder.
+ */
 export function codeFiles(step: TaskStep, folder: string): Promise<FileHashes> {
   const { workdir } = step;
   const fixed = workdir?.references.length === 0 ? String(workdir.evaluate({ values: new Map(), misses: [] })) : '.';

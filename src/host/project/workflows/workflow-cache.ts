@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { setImmediate as yieldTurn } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { isError, type Problem, sortProblems } from '../../../core/yaml/problem.ts';
 import { fileVersion } from '../../files/files.ts';
 import type { Project } from '../project.ts';
@@ -7,14 +7,17 @@ import { Secrets } from '../secrets.ts';
 import { type LoadedSettings, loadSettings } from '../settings.ts';
 import { DefinitionLoader } from './definitions.ts';
 
-/** An error may be about a file that is not there to be watched, so a broken workflow is read again this often. */
+/**
+ * A workflow with errors is read again this often, since an error may be about a missing file whose version is not
+ * tracked.
+ */
 const RECHECK_MS = 10_000;
 
 interface OwnListing {
   name: string;
   description: string | null;
   contract: string | null;
-  /** What keeps it from running: the errors in its own files and in its children's. */
+  /** The errors in its own files and its children's, any of which stops it from running. */
   errors: Problem[];
 }
 
@@ -23,8 +26,8 @@ export interface Listing extends OwnListing {}
 
 interface Entry {
   listing: Listing;
-  /** Each file that it was built from, as it was then. */
-  stamps: Map<string, string>;
+  /** The version of each file that the listing was built from, by path. */
+  versions: Map<string, string>;
   readAt: number;
 }
 
@@ -36,21 +39,24 @@ export function workflowCache(project: Project): WorkflowCache {
   return cache;
 }
 
-/** A project's workflows as they are now. Each is parsed again only when a file of its has changed. */
+/** A project's current workflows. Each is parsed again only when one of its files has changed. */
 class WorkflowCache {
   readonly #project: Project;
   readonly #entries = new Map<string, Entry>();
-  #settings: (LoadedSettings & { stamp: string }) | undefined;
+  #settings: (LoadedSettings & { version: string }) | undefined;
 
   constructor(project: Project) {
     this.#project = project;
   }
 
-  /** By name. A listing is the very same object for as long as nothing has changed. */
+  /**
+   * Yields the listings in order of name. An unchanged workflow yields the same object, so callers can compare by
+   * identity.
+   */
   async *all(): AsyncGenerator<Listing> {
     const settings = this.#currentSettings();
     for (const name of this.#project.folderNames()) {
-      const listing = this.#known(name) ?? (await this.#read(name, settings));
+      const listing = this.#cached(name) ?? (await this.#read(name, settings));
       if (listing) yield listing;
     }
   }
@@ -64,7 +70,7 @@ class WorkflowCache {
   /** Undefined if there is no such workflow. */
   async get(name: string): Promise<Listing | undefined> {
     const settings = this.#currentSettings();
-    return this.#known(name) ?? this.#read(name, settings);
+    return this.#cached(name) ?? this.#read(name, settings);
   }
 
   /** The errors in the settings and `.env`, which stop every workflow. */
@@ -80,18 +86,18 @@ class WorkflowCache {
   }
 
   #currentSettings(): LoadedSettings {
-    const stamp = fileVersion(this.#project.settingsFile);
-    if (this.#settings?.stamp !== stamp) {
-      this.#settings = { stamp, ...loadSettings(this.#project) };
+    const version = fileVersion(this.#project.settingsFile);
+    if (this.#settings?.version !== version) {
+      this.#settings = { version, ...loadSettings(this.#project) };
       this.#entries.clear();
     }
     return this.#settings;
   }
 
-  #known(name: string): Listing | undefined {
+  #cached(name: string): Listing | undefined {
     const entry = this.#entries.get(name);
     if (!entry || (entry.listing.errors.length > 0 && performance.now() - entry.readAt > RECHECK_MS)) return undefined;
-    for (const [path, stamp] of entry.stamps) if (fileVersion(path) !== stamp) return undefined;
+    for (const [path, version] of entry.versions) if (fileVersion(path) !== version) return undefined;
     return entry.listing;
   }
 
@@ -100,9 +106,9 @@ class WorkflowCache {
     this.#entries.delete(name);
     const path = project.workflowFile(name);
     if (!path) return undefined;
-    // Parsing a whole fleet takes long enough to make a timer late.
-    await yieldTurn();
-    // Before it is read, so that an edit in between is seen next time.
+    // Yield to the event loop, because parsing a whole fleet takes long enough to delay timers.
+    await yieldToEventLoop();
+    // Take the file's version before reading it, so that an edit made in between is noticed next time.
     const own = fileVersion(path);
     const loader = new DefinitionLoader(project, settings);
     const workflow = (await loader.load({ name, path }))?.workflow;
@@ -115,8 +121,8 @@ class WorkflowCache {
     const { description = null, contract = null } = workflow ?? {};
     const added = project.extensions.all.map((it) => it.listing?.(loader.compiled.get(name), errors.length > 0));
     const listing: Listing = Object.assign({ name, description, contract, errors } satisfies OwnListing, ...added);
-    const stamps = new Map([[path, own], ...others.map((file): [string, string] => [file, fileVersion(file)])]);
-    this.#entries.set(name, { listing, stamps, readAt: performance.now() });
+    const versions = new Map([[path, own], ...others.map((file): [string, string] => [file, fileVersion(file)])]);
+    this.#entries.set(name, { listing, versions, readAt: performance.now() });
     return listing;
   }
 }

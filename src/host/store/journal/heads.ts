@@ -9,10 +9,10 @@ export interface RunHead {
   seq: number;
 }
 
-/** Where the project's stream and every workflow's have got to. */
+/** The latest sequence number of the project's stream, and of every workflow's. */
 export function projectAndWorkflowHeads(db: Database): Promise<{ id: string; seq: number }[]> {
   const prefix = workflowStream('');
-  // The character after "/" is "0", so this is every id with the prefix, read off the index.
+  // The character after "/" is "0", so this range is every id with the prefix, and it can use the index.
   const past = `${prefix.slice(0, -1)}0`;
   return db
     .selectFrom('streams')
@@ -21,7 +21,7 @@ export function projectAndWorkflowHeads(db: Database): Promise<{ id: string; seq
     .execute();
 }
 
-/** Where the streams of some runs have got to: those that have not ended, or those named. */
+/** The latest sequence number of each run's stream, for the runs that have not ended or for the given ids. */
 export async function runHeads(db: Database, which: 'active' | string[]): Promise<RunHead[]> {
   if (which.length === 0) return [];
   const query = db

@@ -2,7 +2,9 @@ import type { Link } from '../../../core/journal/chain.ts';
 import { runOf, runStream } from '../../../core/journal/streams.ts';
 import type { Database } from '../tables.ts';
 
-/** Every stream that any table speaks of. Runs come last, after the streams that vouch for them. */
+/**
+ * Every stream that any table refers to. Runs come last, because `audit` checks them against the streams before them.
+ */
 export async function namedStreams(db: Database): Promise<string[]> {
   const heads = await db.selectFrom('streams').select('id as stream').execute();
   const withEvents = await db.selectFrom('events').select('stream').distinct().execute();

@@ -6,8 +6,8 @@ import type { Database } from '../tables.ts';
 const ROWS_PER_INSERT = 100;
 
 /**
- * The statements that every append runs. Building one takes Kysely longer than SQLite takes to run it, so each is
- * built once, from the first values that it is given, and then only given new ones.
+ * The statements that every append runs. Kysely takes longer to build one than SQLite takes to run it, so each is
+ * compiled once and reused with new parameters.
  */
 export class JournalQueries {
   readonly #built = new Map<string, CompiledQuery>();

@@ -8,12 +8,14 @@ import type { RunCreated, RunStatus } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Database } from '../tables.ts';
 
-/** A row's place in a list. A page starts from one and never counts rows, so the last page is as quick as the first. */
+/**
+ * A row's position in a list. Pages start from a cursor and not an offset, so the last page is as quick as the first.
+ */
 export type Cursor = [time: number, position: number, id: string];
 
 interface PageFilter<Status> {
   workflow: string | undefined;
-  /** One at most, since rows of several cannot be read off an index in order. */
+  /** Only one status, because an index cannot return the rows of several statuses in order. */
   status: Status;
   after: Cursor | undefined;
   limit: number;

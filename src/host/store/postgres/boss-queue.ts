@@ -14,7 +14,7 @@ import { SESSION_SETTINGS } from './session-settings.ts';
 const QUEUE = 'runs';
 const DAY_SECONDS = 86_400;
 
-/** A job lasts for as long as a worker drives its run. Only a missed heartbeat should hand it to another worker. */
+/** A job lasts for as long as a worker executes its run. Only a missed heartbeat should hand it to another worker. */
 const JOBS = {
   policy: 'short',
   notify: true,

@@ -39,7 +39,7 @@ export function isDisconnection(error: unknown): boolean {
   return /^(Connection terminated|Client (has encountered|was closed)|timeout exceeded)/.test(messageOf(error));
 }
 
-/** A pool that rides out a short outage: it waits to connect, and repeats a read that was cut off. */
+/** A pool that survives a short outage: it waits to reconnect, and repeats a read that was cut off. */
 export class Connections {
   readonly #pool: Pg.Pool;
   readonly #address: Address;

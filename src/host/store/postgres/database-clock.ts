@@ -23,7 +23,7 @@ export class DatabaseClock implements Clock {
     return now + (this.#offset ?? 0) - (clockJump(this.#boot, boot) ?? 0);
   }
 
-  /** Postgres has no steady clock to offer, so each machine checks the database's time against its own uptime. */
+  /** Postgres has no monotonic clock, so each machine checks the database's time against its own uptime. */
   uptime(): Uptime | undefined {
     return systemClock.uptime?.();
   }

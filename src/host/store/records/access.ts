@@ -16,7 +16,7 @@ export interface AccessTables {
   tokens: Token;
   sessions: BrowserSession;
   trigger_keys: TriggerKey & { stream: string };
-  /** One row, which signs links. It is a secret, so unlike the rest it is in no event. */
+  /** One row, with the key that signs links. It is a secret, so it appears in no event. */
   link_key: { secret: string };
 }
 
@@ -68,7 +68,7 @@ export function findToken(db: Database, by: 'id' | 'hash', value: string): Promi
   return db.selectFrom('tokens').selectAll().where(by, '=', value).executeTakeFirst();
 }
 
-/** Who made a token, which only its event says. */
+/** Who created a token. The table has no column for that, so this reads the event. */
 export async function findTokenMaker(db: Database, id: string): Promise<Actor | undefined> {
   const query = db.selectFrom('events').select('body').where('stream', '=', PROJECT_STREAM);
   const rows = await query.where('body', 'like', `%"${id}"%`).where('body', 'like', '%"token.created"%').execute();

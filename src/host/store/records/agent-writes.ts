@@ -1,7 +1,10 @@
 import type { AgentWrite } from '../../../core/runs/agent-write.ts';
 import type { Database } from '../tables.ts';
 
-/** The scope of a record that every later run goes by. Any other scope is a top run, and covers its children. */
+/**
+ * The scope of a record that applies to every later run. Any other scope is a top-level run's id, and covers its
+ * children.
+ */
 const PROJECT = 'project';
 
 export async function agentWritesFor(db: Database, topRun: string): Promise<AgentWrite[]> {

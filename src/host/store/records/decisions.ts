@@ -52,7 +52,10 @@ export interface DecisionFilter {
   status?: Decision['status'] | undefined;
   workflow?: string | undefined;
   run?: string;
-  /** Those of every run in its family, which may be too many to name in a query. */
+  /**
+   * The id of a top-level run. It selects the decisions of that run and all its descendants, which may be too many to
+   * list.
+   */
   root?: string;
   stream?: string;
 }
@@ -72,7 +75,7 @@ export async function listDecisions(
   return status === 'open' ? decisions.sort(inOrderOfAsking) : decisions;
 }
 
-/** Parallel branches ask in the same millisecond. An index would give those in the order of their random ids. */
+/** Sorts by time and then by step path. Parallel branches can ask in the same millisecond, and their ids are random. */
 export function inOrderOfAsking(a: Decision, b: Decision): number {
   const placeOf = ({ path }: Decision): string => path?.replace(/\d+/g, (digits) => digits.padStart(9, '0')) ?? '';
   const compare = (one: string, other: string): number => Number(one > other) - Number(one < other);

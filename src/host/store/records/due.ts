@@ -12,7 +12,7 @@ export async function setDue(db: Database, due: Due): Promise<void> {
     .execute();
 }
 
-/** Says whether there was such a row, so that of two processes that find it due only one acts. */
+/** Returns whether the row existed, so that only one of two processes that find it due acts on it. */
 export async function clearDue(db: Database, kind: Due['kind'], subject: string): Promise<boolean> {
   const result = await db.deleteFrom('due').where('kind', '=', kind).where('subject', '=', subject).executeTakeFirst();
   return result.numDeletedRows > 0;
@@ -38,7 +38,7 @@ export async function nextTimerAfter(db: Database, time: number): Promise<number
   return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;
 }
 
-/** When the first parked run of a family is to be woken, if any is. */
+/** The earliest wake-up time of a top-level run and its descendants, if any has one. */
 export async function firstWake(db: Database, root: string): Promise<number | undefined> {
   const family = db.selectFrom('runs').select('id').where('root', '=', root);
   const query = timers(db).where('kind', '=', 'wake').where('subject', 'in', family);

@@ -8,7 +8,7 @@ export interface MemoryRow {
   id: string;
   stream: string;
   kind: Memory['kind'];
-  /** The place in the stream of the event that set it. */
+  /** The sequence number of the event that set it. */
   seq: number;
   /** The whole entry, as JSON. */
   record: string;

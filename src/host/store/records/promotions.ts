@@ -4,9 +4,12 @@ import { evolvePromotion, isPromotionEvent, type Promotion } from '../../../core
 import type { Projection } from '../projection.ts';
 import type { Database } from '../tables.ts';
 
-/** A hold on a workflow's folder. It is no fact of the journal, and counts only while its owner lives. */
+/** A lock on a workflow's folder. It is not in the journal, and is valid only while its owner is alive. */
 export interface FolderLock {
-  /** For the mode `outside`, the run's id. For `request`, which claims only that request, its key. */
+  /**
+   * In the mode `outside`, this is the run's id. In the mode `request`, which locks only one request, it is that
+   * request's key.
+   */
   holder: string;
   workflow: string;
   mode: 'outside' | 'promotion' | 'request' | PurposeName;

@@ -14,7 +14,7 @@ export function addPending(db: Database, request: AcceptedRequest, at: number): 
   return setDue(db, { kind: 'request', subject: requestKey(request), at });
 }
 
-/** Says whether it was pending, so that only one process records its end. */
+/** Returns whether the request was pending, so that only one process records its end. */
 export function removePending(db: Database, request: AcceptedRequest): Promise<boolean> {
   return clearDue(db, 'request', requestKey(request));
 }
@@ -23,7 +23,7 @@ export async function isPending(db: Database, request: AcceptedRequest): Promise
   return (await pending(db).where('subject', '=', requestKey(request)).executeTakeFirst()) !== undefined;
 }
 
-/** Those of one workflow, or all. Each workflow's are in the order in which they were accepted. */
+/** The pending requests of one workflow, or of all. Each workflow's are in the order in which they were accepted. */
 export async function pendingRequests(reader: StoreReader, only?: string): Promise<AcceptedRequest[]> {
   const requests: AcceptedRequest[] = [];
   for (const { subject } of await pending(reader.db).execute()) {

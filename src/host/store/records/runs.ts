@@ -62,7 +62,7 @@ export function listRuns(db: Database, { workflow, status, root, purpose, limit 
   return query.orderBy('position', 'desc').execute();
 }
 
-/** The top runs that can move, of one workflow or of all, oldest first. One that only waits is not among them. */
+/** The top-level runs that are queued or running, of one workflow or of all, oldest first. */
 export function activeRuns(db: Database, workflow?: string): SelectQueryBuilder<Tables, 'runs', RunSummary> {
   return db
     .selectFrom('runs')

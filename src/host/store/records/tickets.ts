@@ -1,7 +1,9 @@
 import type { Writer } from '../store.ts';
 import type { Database } from '../tables.ts';
 
-/** A turn's place in the queue for an agent, kept until the turn ends. It counts only while its owner lives. */
+/**
+ * A turn's place in the queue for an agent. It lasts until the turn ends, and is valid only while its owner is alive.
+ */
 export interface Ticket {
   id: string;
   agent: string;
@@ -19,7 +21,7 @@ export async function takeTicket(tx: Writer, given: Omit<Ticket, 'position'>): P
     .execute();
 }
 
-/** First come first. */
+/** In order of arrival. */
 export function queueFor(db: Database, agent: string): Promise<Ticket[]> {
   return db.selectFrom('tickets').selectAll().where('agent', '=', agent).orderBy('position').execute();
 }

@@ -2,7 +2,7 @@ import type { Owners } from '../backend.ts';
 import type { Store } from '../store.ts';
 import type { Database } from '../tables.ts';
 
-/** A worker that has started and not said that it stopped. Its lock as an owner tells whether it is alive. */
+/** A worker that has started and has not recorded a stop. Its owner lock shows whether it is still alive. */
 export interface WorkerRow {
   owner: string;
   host: string;
@@ -23,7 +23,7 @@ export async function hasWorker(db: Database, owner: string): Promise<boolean> {
   return (await db.selectFrom('workers').select('owner').where('owner', '=', owner).executeTakeFirst()) !== undefined;
 }
 
-/** Also forgets the workers that died. */
+/** Also removes the rows of workers that have died. */
 export async function addWorker(store: Store, row: WorkerRow): Promise<void> {
   for (const { owner } of await store.db.selectFrom('workers').select('owner').execute())
     if (!(await store.backend.owners.isAlive(owner))) await removeWorker(store, owner);

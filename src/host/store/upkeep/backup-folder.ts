@@ -4,7 +4,7 @@ import { CountersignError, refusal } from '../../../core/errors.ts';
 import { isObject, tryParseJson } from '../../../core/json/json.ts';
 import { fingerprint, statOf, sync } from '../../files/files.ts';
 
-/** What a backup says of itself. It is written last, so a backup that was cut short has none. */
+/** The contents of `backup.json`. It is written last, so an incomplete backup has none. */
 export interface Manifest {
   countersign: string;
   /** How many of the store's migrations its tables have had. */

@@ -6,14 +6,16 @@ export async function* dump(backend: Backend): AsyncGenerator<RowBatch> {
   yield* backend.snapshot(await tableNames(backend.db));
 }
 
-/** Fills an empty store with a dump of the same format, in one transaction. Gives the number of rows in each table. */
+/**
+ * Fills an empty store from a dump of the same format, in one transaction. Returns the number of rows in each table.
+ */
 export function load(backend: Backend, batches: AsyncIterable<RowBatch>): Promise<Record<string, number>> {
   return backend.db.transaction().execute(async (tx) => {
     await backend.lock(tx, 'schema');
     await refuseUnlessEmpty(tx);
     const counts: Record<string, number> = {};
     for await (const { table, rows } of batches) {
-      // What a migration seeded gives way, or the store would have two keys for its links.
+      // Delete any rows that a migration seeded, or the store would have two keys for signing links.
       if (!(table in counts)) await tx.deleteFrom(table as 'streams').execute();
       await tx
         .insertInto(table as 'streams')

@@ -6,7 +6,7 @@ import type { Database } from '../tables.ts';
 
 const RUN_ID = /\br-[0-9a-z]{12}\b/g;
 
-/** The top runs that ended before a time, oldest first. */
+/** The top-level runs that ended before a time, oldest first. */
 export function endedBefore(db: Database, time: number): Promise<RunSummary[]> {
   return db
     .selectFrom('runs')
@@ -50,7 +50,10 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   await db.deleteFrom('runs').where('id', '=', run).execute();
 }
 
-/** The tombstone of the one pruned run whose id starts so. No index has them, so this reads the workflows' streams. */
+/**
+ * The tombstone of the one pruned run whose id has this prefix. Tombstones are not indexed, so this scans the
+ * workflows' streams.
+ */
 export async function findPruned(db: Database, prefix: string): Promise<Recorded<{ run: string }> | undefined> {
   if (!/^r-[0-9a-z]+$/.test(prefix)) return undefined;
   const [only, another] = await db
@@ -64,7 +67,10 @@ export async function findPruned(db: Database, prefix: string): Promise<Recorded
   return event?.type === 'workflow.run_pruned' ? event : undefined;
 }
 
-/** Every run that an open decision or another of some records names, wherever in it. A child's may name its parent. */
+/**
+ * The id of every run that is mentioned anywhere in an open decision or in `others`. A child run's decision may mention
+ * its parent.
+ */
 export async function namedRuns(db: Database, others: { record: string }[]): Promise<Set<string>> {
   const open = await db.selectFrom('decisions').select('record').where('status', '=', 'open').execute();
   return new Set([...open, ...others].flatMap(({ record }) => record.match(RUN_ID) ?? []));

@@ -14,12 +14,12 @@ export async function firstNameOf(db: Database, workflow: string): Promise<strin
   return (await recall(db, 'first_name', memoryId.firstName(workflow)))?.name;
 }
 
-/** Removes the rows that a workflow's events have made so far. */
+/** Removes the rows that were projected from a workflow's events. */
 export async function clearProjections(db: Database, workflow: string): Promise<void> {
   for (const table of BY_STREAM) await db.deleteFrom(table).where('stream', '=', workflowStream(workflow)).execute();
 }
 
-/** Moves the records of what agents wrote unapproved, which no event makes. */
+/** Renames the workflow in the records of agents' unapproved writes, which are not projected from events. */
 export async function moveAgentWrites(db: Database, rename: Rename): Promise<void> {
   for (const row of await db.selectFrom('agent_writes').selectAll().execute()) {
     const moved = renamedIn(row, rename);
@@ -29,7 +29,7 @@ export async function moveAgentWrites(db: Database, rename: Rename): Promise<voi
   }
 }
 
-/** Makes a run's decisions again from its events, once those have been given a new name. */
+/** Rebuilds a run's decision rows from its events, after its workflow has been renamed. */
 export async function reprojectDecisions(tx: Writer, run: string): Promise<void> {
   const stream = runStream(run);
   const { numDeletedRows } = await tx.db.deleteFrom('decisions').where('stream', '=', stream).executeTakeFirst();
