@@ -61,7 +61,7 @@ export function makeFleet(tag) {
           id: 'review',
           checkpoint: 'Send it?',
           reviews: ['draft'],
-          options: ['approve', 'also'].map((id) => ({ id, then: 'continue' })),
+          options: ['approve', 'also'].map((id) => ({ id, then: 'continue', consents: true })),
         },
         { id: 'pause', checkpoint: 'Wait?', auto_advance: { option: 'approve', after: `${SOFT_GATE_MS}ms` } },
         step(ONCE, 'sleep 0.03', { once: true }),

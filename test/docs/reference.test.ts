@@ -49,7 +49,14 @@ test('the page of commands lists every command with its flags, and no other', as
 });
 
 test('the manual names every rule of validate, and its table names no other', () => {
-  const source = [...filesIn('src/core/definition', '.ts'), ...filesIn('src/host/project', '.ts')].join('');
+  const ofFeatures = readdirSync(join(REPOSITORY, 'src/features')).map((name) => `src/features/${name}`);
+  const validators = (folder: string) =>
+    filesIn(folder, '.ts').filter((text) => /\b(Complaint|YamlFile|Problem)\b/.test(text));
+  const source = [
+    ...filesIn('src/core', '.ts'),
+    ...filesIn('src/host/project', '.ts'),
+    ...ofFeatures.flatMap(validators),
+  ].join('');
   const manual = read('docs', 'commands.md') + read('docs', 'upgrades.md');
 
   const rules = captures(source, /(?:rule: |complain\()'([\w-]+)'/g);

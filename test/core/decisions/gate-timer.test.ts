@@ -13,7 +13,7 @@ function gate({ isSeen = false } = {}) {
   const timer = { option: 'approve', afterMs: 10 * MINUTE, boot: { id: 'a', at: BOOTS.a } };
   let decision = evolveDecision(undefined, {
     type: 'decision.opened',
-    question: { id: 'd', timer },
+    question: { id: 'd', kind: 'checkpoint', timer },
     at: 0,
     actor: ENGINE,
   });

@@ -145,7 +145,7 @@ test('a target may give its address under url, with its key beside that', async 
 
   await p.write({ '.env': `TOPIC=${hook.url}\nTOKEN=tk_abc\n` }).cli('notices', '--test');
 
-  expect(checks.find(({ name }) => name === 'secrets').message).toBe('Not set: TOPIC, TOKEN, PING');
+  expect(checks.find(({ name }) => name === 'secrets').message).toBe('Not set: PING, TOPIC, TOKEN');
   expect(hook.taken.map(({ headers }) => headers.authorization).sort()).toEqual([
     'Bearer tk_abc',
     'Bearer tk_abc',

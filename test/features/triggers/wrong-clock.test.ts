@@ -69,11 +69,11 @@ sqliteTest('retention does not take a clock that jumped ahead for time that pass
   await startRun(app, plan, { kind: 'engine' }, { queued: true });
   const prunedBy = async (change: () => void) => {
     const stop = new AbortController();
-    const duty = pruneOldRuns(app, { signal: stop.signal, log: () => {} });
+    const loop = pruneOldRuns(app, { signal: stop.signal, log: () => {} });
     change();
-    await until(() => duty.isSound(), 'a round');
+    await until(() => loop.isHealthy(), 'a round');
     stop.abort();
-    await duty.done;
+    await loop.done;
     return 2 - (await listRuns(app.store.db, {})).length;
   };
 
