@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { LongestFirst } from './test/support/longest-first.mjs';
 
 export default defineConfig({
   test: {
@@ -12,5 +13,6 @@ export default defineConfig({
     isolate: false,
     // More than two cores' worth, since tests spend much of their time waiting for processes.
     maxWorkers: 4,
+    sequence: { sequencer: LongestFirst },
   },
 });

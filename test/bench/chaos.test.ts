@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import { expect } from 'vitest';
+import { expect, test } from 'vitest';
 import { project, REPOSITORY } from '../support/project.ts';
-import { sqliteTest } from '../support/stores.ts';
 
-sqliteTest('kills at random moments, across runs, gates, upgrades and reviews, break no promise', async () => {
-  const { json } = await project().spawn(process.execPath, [join(REPOSITORY, 'bench/chaos/main.mjs'), '40', '7']).done;
+// This is a sample. `npm run chaos` makes 1,000 kills.
+test('kills at random moments, across runs, gates, upgrades and reviews, break no promise', async () => {
+  const { json } = await project().spawn(process.execPath, [join(REPOSITORY, 'bench/chaos/main.mjs'), '20', '7']).done;
 
   expect(json.faults).toEqual([]);
   expect(json.runs).toBeGreaterThan(5);

@@ -70,8 +70,10 @@ const CASES: [string, () => object | Promise<object>, string, RegExp][] = [
 ];
 
 test.for(CASES)('%s fails the step with its own cause and the way out', async ([, agent, cause, words]) => {
-  const p = oneTurn(await agent());
-  p.env.PATH = ownPath(p);
+  const settings = await agent();
+  const p = oneTurn(settings);
+  // A profile's program is looked for on the PATH, where it must not find one that this machine happens to have.
+  if (typeof settings.acp === 'string') p.env.PATH = ownPath(p);
 
   const run = await p.json('run', 'main');
 

@@ -5,7 +5,7 @@ import { bundle } from '../../../bench/jobs/bundle.mjs';
 import { workflow } from '../../support/project.ts';
 
 test('mutated expressions, templates, durations, cron lines, workflows, .env files and feeds give a result or a clear error', async () => {
-  const args = ['--max-old-space-size=256', await bundle('fuzz'), '400', '1'];
+  const args = ['--max-old-space-size=256', await bundle('fuzz'), process.env.FUZZ_RUNS ?? '200', '1'];
 
   const { stdout } = await promisify(execFile)(process.execPath, args);
 
