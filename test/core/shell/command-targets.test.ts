@@ -13,7 +13,7 @@ test.for([
   ['git clone --depth 1 "$A" fresh', { copies: [{ from: '/a', to: 'fresh', isClone: true }] }],
   ['cat "$A/x.md" | python3 count.py', { started: ['count.py'] }],
   ['B=$A/b; X=1 env Y=2 python3 -u "$B"/x.py', { started: ['/a/b/x.py'] }],
-  ['PATH="$A/bin:$PATH" make --directory=$A', { handed: expect.arrayContaining(['/a/bin', '/a']) }],
+  ['PATH="$A/bin:$PATH" make --directory=$A', { passed: expect.arrayContaining(['/a/bin', '/a']) }],
   [
     'mv -f "$A/one" two "$A/dir"',
     {
