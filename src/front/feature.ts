@@ -4,6 +4,7 @@ import type { Status, WorkflowStatus } from '../app/status/status.ts';
 import type { RunView } from '../app/views/run-view.ts';
 import type { Decision } from '../core/decisions/decision.ts';
 import type { IdKind } from '../core/journal/id-kinds.ts';
+import type { PurposeName } from '../core/runs/purpose.ts';
 import type { RunCreated } from '../core/runs/run-events.ts';
 import type { Project } from '../host/project/project.ts';
 import type { AddedToFleet, AddedToRun, AddedToWorkflow, Warning } from '../runtime/feature/views.ts';
@@ -26,8 +27,8 @@ export interface FrontFeature {
   onPlanError?(session: Session, typed: string, error: unknown): Promise<void>;
   /** Called just before `run` records a run. `typed` is the name or path that the user gave. */
   beforeRun?(session: Session, workflow: { name: string; typed: string }): Promise<void>;
-  /** Words that follow the purpose in the progress lines of one of the feature's side runs. */
-  describeSideRun?(run: RunCreated): string | undefined;
+  /** For each purpose of the feature's side runs, the words that follow its name in progress lines. */
+  describeSideRun?: { [Purpose in PurposeName]?: (run: RunCreated) => string | undefined };
   /** A section of a run's output, above its steps, about what the feature did before the run began. */
   sectionBeforeSteps?(run: RunView, session: Session): OptionalText;
   /** A section of a run's output, below its steps and outcomes. */

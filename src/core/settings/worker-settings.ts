@@ -8,10 +8,10 @@ const DEFAULT_DRAIN_MS = 60_000;
 export const WORKER_KEYS = {
   scheduler: optional(
     z.strictObject({
-      max_runs: optional(positiveInt, 'How many runs one worker carries on at once. The default is 10.'),
+      max_runs: optional(positiveInt, 'How many runs one worker executes at once. The default is 10.'),
       drain: optional(duration, 'How long its runs get to finish when it is asked to stop. The default is 1m.'),
     }),
-    'How "serve" and "worker" carry runs on: { max_runs, drain }.',
+    'How "serve" and "worker" execute runs: { max_runs, drain }.',
   ),
 };
 

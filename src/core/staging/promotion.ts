@@ -38,6 +38,7 @@ export type PromotionEvent =
   | { type: 'promotion.kept' | 'promotion.finished' | 'promotion.abandoned'; workflow: string };
 
 export interface Promotion extends PromotionPlan {
+  /** Whether `promotion.kept` has been recorded, so that the promotion must be finished and not abandoned. */
   isKept: boolean;
 }
 

@@ -78,7 +78,7 @@ function pathsToCopy(root: string, scope: CopyScope): string[] {
     if (!scope.isVerbatim && (paths.size > LIMITS.stagedFiles || bytes > LIMITS.stagedBytes)) {
       const limits = `${count(LIMITS.stagedFiles, 'file')} or ${formatBytes(LIMITS.stagedBytes)}`;
       throw new StepError(
-        `A staged copy holds up to ${limits}. Move the data to $STATE_DIR, or list what a rung needs under "only".`,
+        `A staged copy holds up to ${limits}. Move the data to $STATE_DIR, or list the files that are needed under "only".`,
       );
     }
   }

@@ -98,7 +98,7 @@ export async function finishPromotion(host: StagingHost, workflow: string): Prom
   const [own, state] = parts;
   if (!open.isKept) return abandon(host, open, parts);
   if ((await isStillPrepared(own)) && (!state || (await isStillPrepared(state)))) return complete(host, open, parts);
-  // The swap may have begun, so the rest of the backup stays. The upgrade will run again, and needs the old state.
+  // The swap may have begun, so the rest of the backup stays. The caller will try again, and needs the old state.
   if (state) await undoStateSwap(state);
   await removeTree(join(own.folder, INCOMING_FOLDER));
   await record(host, { type: 'promotion.abandoned', workflow });

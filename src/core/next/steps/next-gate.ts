@@ -38,7 +38,7 @@ export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'
   const isSameWay = !way || way === blocked.step || way === destination(gate.step, earlier);
   const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, blocked, gate.step) : way;
   if (!target) return record({ type: 'gate.renewed', path: blocked.path, set });
-  // The gate may lie in a group that the run has left. A jump into it then starts that group again.
+  // The gate may be in a group that the run has left. A jump into it then starts that group again.
   const reachable = [...scopesAround(blocked.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);
   return (
     endChild(frame, blocked) ??

@@ -61,7 +61,7 @@ export const budget = z
 const anyTask = {
   ...anyStep,
   workdir: optional(text, "The folder to work in, from the workflow's folder."),
-  env: optional(environment, 'Environment variables. Values may hold ${{ }}.'),
+  env: optional(environment, 'Environment variables. Values may contain ${{ }}.'),
   secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
   timeout: optional(duration, 'How long one attempt may take. The default is 1h.'),
   retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }.'),
@@ -86,7 +86,7 @@ const anyTask = {
 
 const anyTurn = {
   ...anyTask,
-  with: optional(assignments, 'Values to show the agent after the prompt, by name. Text may hold ${{ }}.'),
+  with: optional(assignments, 'Values to show the agent after the prompt, by name. Text may contain ${{ }}.'),
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
   writes: optional(z.union([texts, text]), "Files or folders that the agent may change, from the workflow's folder."),
   instructions: optional(z.union([texts, text]), "Files to add to the agent's context, from the workflow's folder."),
@@ -131,16 +131,16 @@ export const STEP_SCHEMAS = {
       text.check(z.maxLength(LIMITS.commandBytes)),
       'A command for bash. Keep a long one in a script file.',
     ),
-    stdin: optional(anyValue, 'A value for standard input. Text may hold ${{ }}; anything else is sent as JSON.'),
+    stdin: optional(anyValue, 'A value for standard input. Text may contain ${{ }}; anything else is sent as JSON.'),
     ...anyTask,
   }),
-  prompt: z.strictObject({ prompt: required(text, 'What the agent is asked to do. May hold ${{ }}.'), ...anyTurn }),
+  prompt: z.strictObject({ prompt: required(text, 'What the agent is asked to do. May contain ${{ }}.'), ...anyTurn }),
   prompt_file: z.strictObject({
-    prompt_file: required(text, "A file that holds the prompt, from the workflow's folder."),
+    prompt_file: required(text, "A file that contains the prompt, from the workflow's folder."),
     ...anyTurn,
   }),
   checkpoint: z.strictObject({
-    checkpoint: required(text, 'The question that holds the run. May hold ${{ }}.'),
+    checkpoint: required(text, 'The question that the run waits for. May contain ${{ }}.'),
     ...anyStep,
     options: optional(z.array(option).check(z.minLength(1)), 'A list of answers. The default is approve and reject.'),
     auto_advance: optional(
@@ -167,7 +167,7 @@ export const STEP_SCHEMAS = {
   }),
   workflow: z.strictObject({
     workflow: required(text, 'The name of another workflow, to run as a child.'),
-    inputs: optional(assignments, "The child's inputs. Text may hold ${{ }}."),
+    inputs: optional(assignments, "The child's inputs. Text may contain ${{ }}."),
     ...anyStep,
   }),
   goto: z.strictObject({ goto: required(name, 'The id of a step in this list or an enclosing one.'), ...anyStep }),

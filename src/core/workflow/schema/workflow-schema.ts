@@ -28,7 +28,7 @@ export function workflowKeys<S extends z.ZodMiniType>(step: S, added: z.core.$Zo
       z.record(name, z.nullable(input)),
       'What a run is given, by name, such as topic: { type: string, default: news }.',
     ),
-    vars: optional(z.record(name, anyValue), 'Starting values for vars.NAME. Text may hold ${{ }}.'),
+    vars: optional(z.record(name, anyValue), 'Starting values for vars.NAME. Text may contain ${{ }}.'),
     steps: required(z.array(step).check(z.minLength(1)), 'A list of steps, which run in order.'),
     finally: optional(z.array(step), 'A list of steps that run however the run ends.'),
     outputs: optional(z.record(name, anyValue), "Expressions that become the `json` of a parent's step."),

@@ -63,7 +63,9 @@ export class Progress {
   /** A side run's steps are not the workflow's own, so their lines say what the run is for. */
   #prefixFor({ created }: RunState): string {
     if (!isSideRun(created)) return '';
-    const details = this.#session.features.flatMap((feature) => feature.describeSideRun?.(created) ?? []);
+    const details = this.#session.features.flatMap(
+      (feature) => feature.describeSideRun?.[created.purpose]?.(created) ?? [],
+    );
     return `${[created.purpose, ...details].join(' ')}: `;
   }
 

@@ -11,7 +11,7 @@ export const upgrades: FrontFeature = {
       upgrade: async () => (await import('./commands.ts')).upgrade,
     },
   },
-  describeSideRun: ({ purpose, subject }) => (purpose === 'upgrade' ? subject?.to?.toString() : undefined),
+  describeSideRun: { upgrade: ({ subject }) => subject?.to?.toString() },
   sectionBeforeSteps: renderUpgradeSection,
   blockingDecision: 'upgrade',
   demo: async () => ({
