@@ -2,6 +2,9 @@ import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
 
+const root = fileURLToPath(new URL('..', import.meta.url));
+const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
+
 /** Lets the source import a prompt or a shell script as text, with the `?raw` that Vite and Vitest understand. */
 const rawImports = {
   name: 'raw-imports',
@@ -12,16 +15,20 @@ const rawImports = {
 };
 
 /**
- * Bundles a program for Node with all its libraries, except the SQLite binding. `output` is Rolldown's option of that
- * name. Returns the paths of the files that went into the bundle.
+ * Bundles a program for Node with its libraries, except the package's `dependencies`, which npm installs beside it.
+ * `output` is Rolldown's option of that name. Returns the paths of the files that went into the bundle.
  */
 export async function bundleForNode(input, output) {
   const { output: chunks } = await build({
-    cwd: fileURLToPath(new URL('..', import.meta.url)),
+    cwd: root,
     input,
     platform: 'node',
-    external: ['better-sqlite3'],
-    resolve: { mainFields: ['module', 'main'] },
+    external: Object.keys(dependencies),
+    resolve: {
+      mainFields: ['module', 'main'],
+      // This is the same library as ES modules, which bundle into code that loads faster than its CommonJS build.
+      alias: { yaml: `${root}node_modules/yaml/browser/index.js` },
+    },
     transform: { target: 'node20.19' },
     plugins: [rawImports],
     checks: { pluginTimings: false, ineffectiveDynamicImport: false },

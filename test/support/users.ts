@@ -52,7 +52,7 @@ function copyForNobody() {
   const sqlite = ['package.json', 'lib', 'build/Release/better_sqlite3.node'].map(
     (part) => `node_modules/better-sqlite3/${part}`,
   );
-  for (const part of ['bin', 'dist', 'package.json', ...sqlite])
+  for (const part of ['bin', 'dist', 'package.json', 'node_modules/re2js', ...sqlite])
     cpSync(realpathSync(join(REPOSITORY, part)), join(folder, part), { recursive: true });
   const isReachable = spawnSync(process.execPath, ['-v'], { uid: NOBODY, gid: NOBODY }).status === 0;
   const node = isReachable ? process.execPath : join(folder, 'node');

@@ -1,5 +1,4 @@
-import { Environment } from '@marcbachmann/cel-js';
-import { RE2JS } from 're2js';
+import type { Environment } from '@marcbachmann/cel-js';
 import { isObject, type Json, Spelled, tryParseJson } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
 import { chargeForText } from './cost.ts';
@@ -30,7 +29,13 @@ export function celEnvironment(): Environment {
   return shared;
 }
 
+// Both libraries are slow to load, and most commands need neither. Expressions are evaluated synchronously, so they are
+// loaded on first use with `require` and not with `await import()`. The larger, re2js, is also kept out of the bundle.
+const loadCel = (): typeof import('@marcbachmann/cel-js') => require('@marcbachmann/cel-js');
+const loadRe2 = (): typeof import('re2js') => require('re2js');
+
 function createEnvironment(): Environment {
+  const { Environment } = loadCel();
   const cel = new Environment({ homogeneousAggregateLiterals: false, enableOptionalTypes: true });
   for (const root of ROOTS) cel.registerVariable(root, 'dyn');
 
@@ -46,7 +51,7 @@ function createEnvironment(): Environment {
   cel.registerOperator('double % double: double', (a: number, b: number) => a % b);
   cel.registerOperator('double == int', (a: number, b: bigint) => a === Number(b));
 
-  const matches = (text: string, pattern: string): boolean => RE2JS.compile(pattern).matcher(text).find();
+  const matches = (text: string, pattern: string): boolean => loadRe2().RE2JS.compile(pattern).matcher(text).find();
   cel.registerFunction(`string.${LINEAR_MATCHES}(string): bool`, matches);
   cel.registerFunction(`${LINEAR_MATCHES}(string, string): bool`, matches);
   cel.registerFunction('string.replace(string, string): string', (text: string, from: string, to: string) => {
