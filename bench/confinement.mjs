@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
-import { alternate, CLI, node, project } from './support.mjs';
+import { alternate, runOf } from './support.mjs';
 
-const ROUNDS = Number(process.env.ROUNDS ?? 11);
 const TURNS = 5;
 const TARGET_MS = 50;
 
@@ -26,15 +25,11 @@ export default async function confinement() {
 
 function added(name, agent, limits) {
   const workflow = { steps: Array.from({ length: TURNS }, () => ({ prompt: 'Say that it is done.' })) };
-  const runIn = (settings) => {
-    const cwd = project({ 'countersign.yaml': settings, 'workflows/main/workflow.yaml': workflow });
-    return () => node([CLI, 'run', 'main'], cwd);
-  };
   const sides = [
-    runIn({ sandbox: 'required', agents: { default: { ...agent, ...limits } } }),
-    runIn({ sandbox: 'off', agents: { default: agent } }),
+    runOf(workflow, { sandbox: 'required', agents: { default: { ...agent, ...limits } } }),
+    runOf(workflow, { sandbox: 'off', agents: { default: agent } }),
   ];
-  const [confined, free] = alternate(sides, ROUNDS).map((ms) => ms / TURNS);
+  const [confined, free] = alternate(sides).map((ms) => ms / TURNS);
   return {
     name: `What confinement adds to a turn of ${name}`,
     figure: `${(confined - free).toFixed(0)} ms (${confined.toFixed(0)} ms against ${free.toFixed(0)} ms)`,

@@ -1,10 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { CHROMIUM, launchChromium } from '../test/support/chromium.mjs';
-import { CLI, median, project } from './support.mjs';
+import { CLI, median, project, scaled } from './support.mjs';
 
-const WORKFLOWS = 1000;
-const ROUNDS = 5;
+const WORKFLOWS = scaled(1000);
+const ROUNDS = scaled(5);
+const LAST_WORKFLOW = `job-${WORKFLOWS - 1}`;
 const TARGET_KB = 250;
 
 /** What the console's first load weighs, and how soon Home is drawn and searched in a large fleet. */
@@ -50,8 +51,8 @@ async function load(browser, url) {
   await page.goto(url, { waitUntil: 'commit' });
   const homeMs = await untilText('Nothing needs you');
   const typed = await page.evaluate(() => performance.now());
-  await page.getByRole('searchbox').fill('job-999');
-  const searchMs = (await untilText('job-999')) - typed;
+  await page.getByRole('searchbox').fill(LAST_WORKFLOW);
+  const searchMs = (await untilText(LAST_WORKFLOW)) - typed;
   const bytes = await page.evaluate(() =>
     performance
       .getEntries()

@@ -1,17 +1,16 @@
-// 1,000 scheduled workflows with 100,000 past runs, under `serve`. FLEET=100 makes it a tenth of that. It needs Linux.
+// 1,000 scheduled workflows with 100,000 past runs, under `serve`. It needs Linux.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
 import { bundle } from './jobs/bundle.mjs';
-import { alternate, CLI, median, node, project, ratio } from './support.mjs';
+import { alternate, CLI, median, node, project, ratio, scaled } from './support.mjs';
 
-const SIZE = Number(process.env.FLEET ?? 1000);
+const SIZE = scaled(1000);
 const RUNS_EACH = 100;
-const MINUTE_MS = 60_000;
-/** The gates keep the same pace at any size. */
-const GATES_OVER_MS = (MINUTE_MS * SIZE) / 1000;
+const FEW_WORKFLOWS = 10;
+const MEASURED_MS = scaled(60_000);
 const TICKS_PER_SECOND = 100;
 const LISTS = [
   'status',
@@ -27,10 +26,10 @@ const ZONES = ['UTC', 'Europe/London', 'Europe/Berlin', 'America/New_York'];
 
 const number = (value) => value.toLocaleString('en-US');
 
-function fleet(history, runsEach) {
+function fleet(history, runsEach, size = SIZE) {
   // Half a day from now, so that no slot falls in the measurement.
   const hour = (new Date().getUTCHours() + 12) % 24;
-  const workflows = Array.from({ length: SIZE }, (_, n) => [
+  const workflows = Array.from({ length: size }, (_, n) => [
     `workflows/job-${n}/workflow.yaml`,
     {
       schedule: { cron: `${n % 60} ${hour} * * *`, timezone: ZONES[n % ZONES.length] },
@@ -78,10 +77,10 @@ async function idle({ pid }) {
     const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
     return Number(user) + Number(system);
   };
-  await delay(MINUTE_MS / 4);
+  await delay(MEASURED_MS / 4);
   const before = ticks();
-  await delay(MINUTE_MS);
-  const percent = ((ticks() - before) / TICKS_PER_SECOND / (MINUTE_MS / 1000)) * 100;
+  await delay(MEASURED_MS);
+  const percent = ((ticks() - before) / TICKS_PER_SECOND / (MEASURED_MS / 1000)) * 100;
   const megabytes = Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024;
   const name = `serve idle with ${number(SIZE)} schedules and ${number(SIZE * RUNS_EACH)} runs`;
   return [
@@ -104,11 +103,11 @@ async function lists(servers) {
 
 async function gates(history, root) {
   const start = Date.now() + 10_000 + SIZE * 60;
-  node([history, 'gates', ...[SIZE, start, GATES_OVER_MS].map(String)], root);
+  node([history, 'gates', ...[SIZE, start, MEASURED_MS].map(String)], root);
   await serving(root, () => {
     if (Date.now() > start)
       throw new Error('The first gate fell due before the server was up. The machine is too busy.');
-    return delay(start + GATES_OVER_MS + 3000 - Date.now());
+    return delay(start + MEASURED_MS + 3000 - Date.now());
   });
   // A gate that the server left is settled by this command, and so counts as very late.
   const decided = JSON.parse(node([CLI, 'inbox', '--all', '--json'], root).stdout);
@@ -119,7 +118,7 @@ async function gates(history, root) {
   const early = late.filter((ms) => ms < 0).length;
   const p99 = late[Math.ceil(SIZE * 0.99) - 1];
   return {
-    name: `${number(SIZE)} soft gates due over ${GATES_OVER_MS / 1000} s`,
+    name: `${number(SIZE)} soft gates due over ${MEASURED_MS / 1000} s`,
     figure: `${early} early; late by ${median(late)} ms at the median, ${p99} ms at the 99th percentile, ${late.at(-1)} ms at most`,
     target: 'none early, and 99% under 250 ms late',
     met: early === 0 && p99 < 250,
@@ -133,9 +132,14 @@ export default async function measure() {
     ...(await idle(first)),
     ...(await serving(small, (second) => lists([first, second]))),
   ]);
-  const times = alternate(
-    [large, small].map((root) => () => node([CLI, 'status', '--json'], root)),
+  const [status, withLessHistory, withFewWorkflows] = alternate(
+    [large, small, fleet(history, RUNS_EACH, FEW_WORKFLOWS)].map((root) => () => node([CLI, 'status', '--json'], root)),
     5,
   );
-  return [...served, ratio('status, against a hundredth of the history', ...times, 2), await gates(history, large)];
+  return [
+    ...served,
+    ratio('status, against a hundredth of the history', status, withLessHistory, 2),
+    ratio(`status, against ${FEW_WORKFLOWS} workflows`, status, withFewWorkflows, 2),
+    await gates(history, large),
+  ];
 }

@@ -1,9 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { CLI, median, node, project } from './support.mjs';
+import { CLI, median, node, project, scaled } from './support.mjs';
 
-const LOG_BYTES = 500 * 1024 * 1024;
+const LOG_MB = scaled(500);
+const LOG_BYTES = LOG_MB * 1024 * 1024;
 const TARGET_MB = 150;
 
 /** The server's peak resident memory while it sends a 500 MB log, and how long the end of that log takes to fetch. */
@@ -32,7 +33,7 @@ export default async function largeLog() {
     const peakMb = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8'))[1]) / 1024;
     return [
       {
-        name: "The server's memory while it sends a 500 MB log",
+        name: `The server's memory while it sends a ${LOG_MB} MB log`,
         figure: `${peakMb.toFixed(0)} MB (in ${(wholeMs / 1000).toFixed(1)} s)`,
         target: `under ${TARGET_MB} MB`,
         met: peakMb < TARGET_MB,

@@ -1,8 +1,8 @@
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { CLI, median, project } from './support.mjs';
+import { CLI, median, project, scaled } from './support.mjs';
 
-const ROUNDS = Number(process.env.ROUNDS ?? 100);
+const ROUNDS = scaled(100);
 const WORKFLOWS = 10;
 const TARGET_MS = 10;
 const TARGET_BYTES = 8000;

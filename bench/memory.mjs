@@ -1,8 +1,9 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, node, project } from './support.mjs';
+import { CLI, node, project, scaled } from './support.mjs';
 
-const PRINTED_BYTES = 500 * 1024 * 1024;
+const PRINTED_MB = scaled(500);
+const PRINTED_BYTES = PRINTED_MB * 1024 * 1024;
 const TARGET_MB = 150;
 
 /** The runner's peak resident memory while a step prints 500 MB, with a secret to mask. */
@@ -20,7 +21,7 @@ export default function memory() {
   const peakMb = Number(/peak (\d+)/.exec(stderr)[1]) / 1024;
   return [
     {
-      name: 'Memory while a step prints 500 MB',
+      name: `Memory while a step prints ${PRINTED_MB} MB`,
       figure: `${peakMb.toFixed(0)} MB (in ${(ms / 1000).toFixed(1)} s)`,
       target: `under ${TARGET_MB} MB`,
       met: peakMb < TARGET_MB,

@@ -1,7 +1,7 @@
 import { bundle } from './jobs/bundle.mjs';
-import { median, node, project } from './support.mjs';
+import { median, node, project, scaled } from './support.mjs';
 
-const RUNS = Number(process.env.PULSE_RUNS ?? 10_000);
+const RUNS = scaled(10_000, 125);
 const TARGET_MS = 20;
 /** Two medians of the same work differ by this much. */
 const SAME = 1.15;

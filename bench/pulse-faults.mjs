@@ -1,7 +1,7 @@
 import { bundle } from './jobs/bundle.mjs';
-import { node } from './support.mjs';
+import { node, scaled } from './support.mjs';
 
-const HISTORIES = Number(process.env.PULSE_HISTORIES ?? 100);
+const HISTORIES = scaled(100);
 
 /**
  * Silent faults and healthy feeds, all generated from fixed seeds by jobs/feeds.mjs, and none of them real. A structural

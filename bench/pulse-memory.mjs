@@ -1,8 +1,8 @@
 import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, node, project } from './support.mjs';
+import { CLI, node, project, scaled } from './support.mjs';
 
-const FILE_MB = Number(process.env.PULSE_CSV_MB ?? 200);
+const FILE_MB = scaled(200);
 const TARGET_MB = 200;
 
 /** The runner's peak resident memory for a step that reads a large CSV file. */

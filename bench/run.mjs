@@ -1,4 +1,4 @@
-// `npm run bench` runs every benchmark in this folder; `npm run bench -- peers memory` runs some.
+// `npm run bench` runs every benchmark in this folder; `npm run bench -- lobster memory` runs some.
 import { readdirSync } from 'node:fs';
 import { cpus } from 'node:os';
 

@@ -1,4 +1,4 @@
-import { alternate, CLI, node, project, ratio } from './support.mjs';
+import { alternate, CLI, node, project, ratio, scaled } from './support.mjs';
 
 const count = (length) => Array.from({ length }, (_, index) => index);
 const add = { set: { n: 'vars.n + 1' } };
@@ -12,8 +12,8 @@ const SHAPES = {
 export default function scaling() {
   return Object.entries(SHAPES).map(([name, shape]) => {
     const root = project({
-      'workflows/small/workflow.yaml': shape(1000),
-      'workflows/large/workflow.yaml': shape(10_000),
+      'workflows/small/workflow.yaml': shape(scaled(1000)),
+      'workflows/large/workflow.yaml': shape(scaled(10_000)),
     });
     const [small, large] = alternate(
       ['small', 'large'].map((workflow) => () => node([CLI, 'run', workflow], root)),

@@ -1,9 +1,9 @@
-import { CLI, node, project } from './support.mjs';
+import { CLI, node, project, scaled } from './support.mjs';
 
-const FLEET = Number(process.env.FLEET ?? 100);
+const FLEET = scaled(100);
 const RUNGS = 4;
 const LONG_LADDER = 40;
-const TRIGGERS = 30;
+const TRIGGERS = scaled(30);
 
 function ladder(rungs) {
   const files = Array.from({ length: rungs }, (_, from) => [

@@ -5,11 +5,11 @@ import { promisify } from 'node:util';
 import { newerNode, postgresObstacle } from '../test/support/postgres-needs.mjs';
 import { psql, startPostgres } from '../test/support/postgres-server.mjs';
 import { bundle } from './jobs/bundle.mjs';
-import { CLI, project } from './support.mjs';
+import { CLI, project, scaled } from './support.mjs';
 
-const SLEEPERS = { runs: 96, seconds: 2, limit: 4 };
-const TIMERS = 100;
-const SHORT_RUNS = 300;
+const SLEEPERS = { runs: scaled(96), seconds: 2, limit: 4 };
+const TIMERS = scaled(100);
+const SHORT_RUNS = scaled(300);
 
 /** Workers on one throwaway Postgres with every commit synced, all on this machine. */
 export default async function workers() {
