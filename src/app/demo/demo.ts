@@ -50,7 +50,7 @@ export async function* demoMornings(
   }
 }
 
-/** Puts a rung on the ladder, which the workflow's next run climbs before anything else. */
+/** Adds a rung to the demo's ladder. The workflow's next run applies it first. */
 export function addDemoUpgrade(project: Project): void {
   cpSync(packagePath('examples', 'demo', UPGRADES), join(project.root, UPGRADES), { recursive: true });
 }

@@ -3,13 +3,8 @@ import { workflowOf } from '../../core/journal/streams.ts';
 import type { Projection } from '../../host/store/projection.ts';
 import type { Database } from '../../host/store/tables.ts';
 import type { Upkeep } from '../../runtime/feature/upkeep.ts';
-import {
-  evolveUpgradeState,
-  INITIAL_STATE,
-  isUpgradeEvent,
-  type RungAttempt,
-  type UpgradeState,
-} from './model/events.ts';
+import { isUpgradeEvent, type RungAttempt, type UpgradeState } from './model/events.ts';
+import { evolveUpgradeState, INITIAL_STATE } from './model/evolve-state.ts';
 
 export type JudgedAttempt = RungAttempt & { at: number };
 

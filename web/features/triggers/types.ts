@@ -1,1 +1,1 @@
-export type { ScheduleDetail } from '../../../src/features/triggers/views.ts';
+export type { ScheduleDetail } from '../../../src/features/triggers/index.ts';

@@ -3,4 +3,4 @@ export type {
   StuckView,
   UpgradeAttemptView,
   UpgradeStatusView,
-} from '../../../src/features/upgrades/views.ts';
+} from '../../../src/features/upgrades/index.ts';

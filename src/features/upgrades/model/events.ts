@@ -1,8 +1,7 @@
-import type { Event, Recorded } from '../../../core/journal/events.ts';
+import type { Event } from '../../../core/journal/events.ts';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
 import type { EvidenceRef } from '../../../core/runs/run-events.ts';
 import type { FileChange } from '../../../core/staging/promotion.ts';
-import { compareVersions } from './version.ts';
 
 /** `deferred` means that the rung was not at fault and is tried again, as after a full disk or an edit conflict. */
 export type RungResult = 'applied' | 'verified' | 'declined' | 'failed' | 'no_path' | 'deferred';
@@ -96,52 +95,8 @@ export type UpgradeEvent = { workflow: string } & (
   | { type: 'upgrade.unblocked' }
 );
 
-export const INITIAL_STATE: UpgradeState = {
-  contract: null,
-  origin: null,
-  claimed: null,
-  manifest: null,
-  ladder: null,
-  attempt: null,
-  block: null,
-  promotedAt: null,
-};
-
 export function isUpgradeEvent<E extends Event>(event: E): event is E & UpgradeEvent {
   return event.type.startsWith('upgrade.');
-}
-
-/** Applies an event to a workflow's upgrade state. The store and `audit` both use this, so they cannot disagree. */
-export function evolveUpgradeState(upgradeState: UpgradeState, event: Recorded<UpgradeEvent>): UpgradeState {
-  switch (event.type) {
-    case 'upgrade.contract_seen': {
-      const { contract, manifest, ladder, claimed = upgradeState.claimed } = event;
-      return withVerifiedContract({ ...upgradeState, claimed, manifest, ladder }, contract);
-    }
-    case 'upgrade.started':
-      return { ...upgradeState, attempt: event.attempt, ladder: null };
-    case 'upgrade.finished': {
-      const attempt = upgradeState.attempt === event.id ? null : upgradeState.attempt;
-      if (event.result === 'verified') return withVerifiedContract(upgradeState, event.to);
-      if (event.result !== 'applied') return { ...upgradeState, attempt };
-      return withVerifiedContract({ ...upgradeState, attempt, promotedAt: event.at }, event.to);
-    }
-    case 'upgrade.blocked':
-      return { ...upgradeState, block: event.block, ladder: null };
-    case 'upgrade.unblocked':
-      return { ...upgradeState, block: null };
-  }
-}
-
-function withVerifiedContract(upgradeState: UpgradeState, contract: string | null): UpgradeState {
-  const isBelow = (other: string | null): boolean => compareVersions(contract ?? '', other ?? '') < 0;
-  const { origin, claimed } = upgradeState;
-  return {
-    ...upgradeState,
-    contract,
-    origin: origin === null || isBelow(origin) ? contract : origin,
-    claimed: isBelow(claimed) ? claimed : null,
-  };
 }
 
 declare module '../../../core/journal/events.ts' {

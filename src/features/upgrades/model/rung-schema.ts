@@ -33,7 +33,7 @@ const check = z.union([
 ]);
 
 /** The keys of a file in `upgrades/`, given the schema for one step. */
-export function rungKeys<S extends z.ZodMiniType>(step: S) {
+function rungKeys<S extends z.ZodMiniType>(step: S) {
   return z.strictObject({
     from: required(version, 'The contract that the rung starts from.'),
     to: required(version, 'The contract that the engine stamps once the checks pass.'),
