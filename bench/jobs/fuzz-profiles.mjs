@@ -1,6 +1,6 @@
 // Pulse's readers, for the fuzzer. They refuse nothing: what is no longer of its format must be read as another.
 import assert from 'node:assert';
-import { LIMITS } from '../../src/core/limits.ts';
+import { PULSE_LIMITS } from '../../src/features/pulse/model/limits.ts';
 import { digestOf } from '../../src/features/pulse/profile/digest.ts';
 import { crashIn } from '../../src/features/pulse/profile/errors.ts';
 import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
@@ -15,7 +15,7 @@ const TABLE = 'Prices\n\nname,price,day\n"Lee, J",12.5,2030-01-07\nKim,0,2030-01
 function profiler(name, isRead) {
   let [baselines, day] = [new Map(), 0];
   return (given) => {
-    const text = given.slice(0, LIMITS.profiledBytes);
+    const text = given.slice(0, PULSE_LIMITS.profiledBytes);
     const half = text.length / 2;
     const [whole] = [[text], [text.slice(0, half), text.slice(half)]].map((pieces) => {
       const profile = { ...profileText(name, pieces, String), bytes: text.length, digest: digestOf(text) };

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
-import { reviewRuns } from '../../src/features/pulse/review/review-runs.ts';
+import { reviewRuns } from '../../src/features/pulse/operations/review/review-runs.ts';
 import { drive } from '../../src/runtime/engine/drive.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { feedOf, random, recordsOn, save } from './feeds.mjs';

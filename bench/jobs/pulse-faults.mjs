@@ -65,8 +65,8 @@ function* history(seed, days, { fault = {}, faultFrom = Infinity, whim }) {
         metrics: result.mean === undefined ? [] : [{ name: 'mean', value: result.mean, goal: 'up' }],
       });
       const reviewed = review([seen], { baselines, findings: [], hasStep: () => true });
-      const opened = reviewed.sightings.filter((sighting) => !open.has(keyOf(sighting)));
-      [baselines, open] = [reviewed.baselines, new Set(reviewed.sightings.map(keyOf))];
+      const opened = reviewed.detections.filter((detection) => !open.has(keyOf(detection)));
+      [baselines, open] = [reviewed.baselines, new Set(reviewed.detections.map(keyOf))];
       yield { day, opened, failsSchema: faultsBySchema(result).length > 0 };
     }
   }

@@ -46,10 +46,4 @@ export const LIMITS = {
   learningsPerTurn: 50,
   requestsPerTurn: 10,
   usageWaits: 100,
-  profiledBytes: 4 * MB,
-  profiledFiles: 20,
-  profiledFields: 500,
-  baselines: 10_000,
-  newFindings: 50,
-  reviewBytes: 64 * KB,
 } as const;

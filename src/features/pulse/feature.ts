@@ -2,10 +2,10 @@ import type { Feature } from '../../runtime/feature/feature.ts';
 import type { RequestKind } from '../../runtime/requests/accept.ts';
 import { findingAlert } from './model/finding.ts';
 import { goalsOf } from './model/goals.ts';
+import type { RepairTask } from './model/repair.ts';
 import { PULSE_SETTINGS } from './model/settings.ts';
-import type { RepairTask } from './repair/events.ts';
+import { reviewRuns } from './operations/review/review-runs.ts';
 import { REPAIR_PREFLIGHT } from './repair/preflight.ts';
-import { reviewRuns } from './review/review-runs.ts';
 import { consultReviewers } from './reviewers/consult-reviewers.ts';
 import { DUE_REVIEWS } from './store/baselines.ts';
 import { FINDINGS } from './store/findings.ts';
@@ -13,7 +13,7 @@ import { FAULTS_AS_FINDINGS, readFinding } from './store/record-findings.ts';
 import { REPAIRS } from './store/repairs.ts';
 import { REVIEWERS } from './store/reviewers.ts';
 import { PULSE_UPKEEP } from './store/upkeep.ts';
-import { PULSE_VIEWS } from './views/added.ts';
+import { PULSE_VIEWS } from './views/views.ts';
 
 function repairRequest(title: string, needsFolder: boolean): RequestKind<RepairTask> {
   return {
@@ -42,7 +42,7 @@ export const pulse: Feature = {
     { name: 'review', purpose: async () => (await import('./reviewers/purpose.ts')).REVIEW_PURPOSE },
     {
       name: 'repair',
-      purpose: async () => (await import('./repair/purpose.ts')).REPAIR_PURPOSE,
+      purpose: async () => (await import('./repair/agent/purpose.ts')).REPAIR_PURPOSE,
       staged: {
         resume: async (runtime, { workflow, id }, signal) =>
           (await import('./operations/repair.ts')).resumeRepair(runtime, workflow, id, signal),

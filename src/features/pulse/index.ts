@@ -2,6 +2,6 @@ export { type Citation, FINDING_STATUSES } from './model/finding.ts';
 export { acknowledge, dismiss, finding, findings, undismiss } from './operations/findings.ts';
 export { repair, repairAskedBy, repairsOf, rollBackRepair } from './operations/repair.ts';
 export { repairJob, rollBackJob } from './operations/repair-jobs.ts';
-export { type FindingTrend, findingTrend, type WorkflowTrend, workflowTrend } from './operations/trends.ts';
+export { type FindingTrend, findingTrend, type WorkflowTrend, workflowTrend } from './operations/trends/trends.ts';
 export type { FindingView } from './views/finding-view.ts';
 export type { RepairView } from './views/repair-view.ts';

@@ -1,14 +1,14 @@
 import { startLoop, type WorkerContext, type WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import type { Runtime } from '../../runtime/runtime.ts';
 import { validSettings } from '../../runtime/settings.ts';
-import { reviewRuns } from './review/review-runs.ts';
+import { reviewRuns } from './operations/review/review-runs.ts';
 
 const RULES_EVERY_MS = 30_000;
 const REVIEWERS_EVERY_MS = 2000;
 /** What another process has left undone is found within this time. */
 const LONGEST_WAIT_MS = 300_000;
 
-/** Whoever carries a run on applies Pulse's rules to it. This is for those that were killed in between. */
+/** Reviews the runs whose process was killed between the end of the run and its review. */
 export function keepReviewing(runtime: Runtime, worker: WorkerContext): WorkerLoop {
   return startLoop('review', worker, async () => {
     await reviewRuns(runtime);
@@ -16,7 +16,10 @@ export function keepReviewing(runtime: Runtime, worker: WorkerContext): WorkerLo
   });
 }
 
-/** Calls the agent reviewers that no run sets off: one whose time has come, and one that a dead process left. */
+/**
+ * Calls the agent reviewers that no run triggers: those that are due by time, and those that a dead process left
+ * unfinished.
+ */
 export function callReviewers(runtime: Runtime, worker: WorkerContext): WorkerLoop {
   const nextLook = new Map<string, number>();
   return startLoop('reviewers', worker, async () => {

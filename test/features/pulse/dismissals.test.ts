@@ -97,7 +97,7 @@ test('a baseline with no version is read, and one from a later version is refuse
   expect(parseBaseline('{"runs": 3, "holds": []}')).toEqual({
     version: BASELINE_VERSION,
     runs: 3,
-    holds: [],
+    faults: [],
     accepted: [],
   });
   expect(() => parseBaseline(`{"version": ${BASELINE_VERSION + 1}}`)).toThrow('knows versions up to');

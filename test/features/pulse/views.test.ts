@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { status } from '../../../src/app/status/status.ts';
-import { findingTrend, workflowTrend } from '../../../src/features/pulse/operations/trends.ts';
+import { findingTrend, workflowTrend } from '../../../src/features/pulse/operations/trends/trends.ts';
 import { daily, feed, renamed, SUM, TOTAL } from './support.ts';
 
 test('status says apart whether a workflow runs correctly and whether it meets its goal', async () => {

@@ -6,7 +6,7 @@ import type { Profile } from '../profile/profile.ts';
 export const PROFILE = 'profile.json';
 export const STDOUT_SOURCE = 'stdout';
 
-/** Something that an attempt was given, or made. */
+/** One input or output of an attempt. */
 export interface Source {
   side: 'input' | 'output';
   /** `data/feed.csv` or `steps.fetch/items.json` for an input; `stdout` or `out/items.json` for an output. */
@@ -21,7 +21,7 @@ export interface AttemptProfile {
   /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
   item?: string;
   sources: Source[];
-  /** The last word of a traceback in a script's logs. */
+  /** The line that states the error, if a script's logs have a traceback. */
   crash?: { log: string; text: string };
 }
 
@@ -29,13 +29,18 @@ export function sourceKey({ side, name }: Pick<Source, 'side' | 'name'>): string
   return `${side} ${name}`;
 }
 
-/** Undefined if it has none. One that is not as it was recorded is refused, and never taken for an empty output. */
+/**
+ * Returns undefined if the attempt has no profile. An altered profile throws, so that it is never taken for an empty
+ * output.
+ */
 export function readAttemptProfile(evidence: Evidence, { dir, result }: AttemptRecord): AttemptProfile | undefined {
   const record = result?.records[PROFILE];
   return record && JSON.parse(evidence.readVerified({ path: `${dir}/${PROFILE}`, hash: record.hash }));
 }
 
-/** A step that writes files prints text to say how it is getting on. That is not its result. */
+/**
+ * Leaves out plain-text stdout if the step also writes files, because that text is a progress log and not its result.
+ */
 export function withoutLog(sources: Source[]): Source[] {
   const hasFiles = sources.some(({ side, name }) => side === 'output' && name !== STDOUT_SOURCE);
   const isLog = ({ side, name, profile }: Source): boolean =>

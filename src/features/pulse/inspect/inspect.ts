@@ -14,15 +14,15 @@ import type { Inspect } from '../../../runtime/attempt/inspection.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import type { Rule } from '../model/finding.ts';
 import { DRIFT_CHECK } from '../model/finding.ts';
+import { Observer } from '../operations/review/observe.ts';
 import { keyOf } from '../review/baseline.ts';
-import { loadKnown } from '../review/known.ts';
-import { Observer } from '../review/observe.ts';
 import { examineStep } from '../review/review.ts';
+import { loadReviewState } from '../store/review-state.ts';
 import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
 import { itemsAround, seriesOf } from './series.ts';
-import { SourceTaker } from './take-sources.ts';
+import { SourceProfiler } from './source-profiler.ts';
 
-/** The rules that say that the data in hand is bad, as opposed to a trend or a remark. */
+/** The rules that `on_drift` acts on. They judge this run's data, whereas the others judge a trend or a remark. */
 const STOPPING = new Set<Rule>([
   'schema-drift',
   'field-drift',
@@ -34,14 +34,16 @@ const STOPPING = new Set<Rule>([
 const STATED_REASONS = 5;
 const ITEM_CHARACTERS = 80;
 
-const takers = new WeakMap<ActiveRun, SourceTaker>();
+const profilers = new WeakMap<ActiveRun, SourceProfiler>();
 
 /** Profiles each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
 export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
-  const taker = takers.get(run) ?? new SourceTaker(run);
-  takers.set(run, taker);
-  const inputs = taker.inputs(visit, fingerprints, mask).map((input) => ({ ...input, name: masker.name(input.name) }));
+  const profiler = profilers.get(run) ?? new SourceProfiler(run);
+  profilers.set(run, profiler);
+  const inputs = profiler
+    .inputs(visit, fingerprints, mask)
+    .map((input) => ({ ...input, name: masker.name(input.name) }));
 
   return async (judged) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return judged;
@@ -49,8 +51,8 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     const [item] = itemsAround(visit);
     const profiled: AttemptProfile = {
       ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
-      sources: [...inputs, ...taker.outputs(attempt, mask)],
-      crash: taker.crash(attempt, mask),
+      sources: [...inputs, ...profiler.outputs(attempt, mask)],
+      crash: profiler.crash(attempt, mask),
     };
     const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
     const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
@@ -69,7 +71,7 @@ function withProfile({ runtime }: ActiveRun, attempt: AttemptRecord, profiled: A
   const file = new EvidenceFile(path);
   try {
     const written = file.write(JSON.stringify(profiled)).close() as Fingerprint;
-    // Sealing has synced the way to the attempt's folder, if it had anything to seal.
+    // If the attempt had outputs, sealing them has already synced the folders above this one.
     if (profiled.sources.some(({ side }) => side === 'output')) sync(dirname(path));
     else runtime.evidence.syncFolders(attempt.dir);
     return { ...result, records: { ...result.records, [PROFILE]: written } };
@@ -86,12 +88,12 @@ async function driftIn(
 ): Promise<string | undefined> {
   const { runtime, state } = run;
   const seen = new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled);
-  const { baselines, findings } = await loadKnown(runtime.store.db, state.workflow.name, [seen.series]);
+  const { baselines, findings } = await loadReviewState(runtime.store.db, state.workflow.name, [seen.series]);
   const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
   const { raised } = examineStep(seen, baselines.get(seen.series), byKey);
   const reasons = raised
-    .filter(({ hold }) => STOPPING.has(hold.rule))
-    .map(({ hold, alarm }) => `${hold.rule}: ${alarm.message}`);
+    .filter(({ fault }) => STOPPING.has(fault.rule))
+    .map(({ fault, alarm }) => `${fault.rule}: ${alarm.message}`);
   const rest = reasons.length - STATED_REASONS;
   return [...reasons.slice(0, STATED_REASONS), ...(rest > 0 ? [`And ${rest} more.`] : [])].join('\n') || undefined;
 }

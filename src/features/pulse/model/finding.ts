@@ -27,12 +27,12 @@ export type Severity = 'high' | 'low';
 export const FINDING_STATUSES = ['open', 'acknowledged', 'awaiting_run', 'dismissed', 'resolved'] as const;
 export type FindingStatus = (typeof FINDING_STATUSES)[number];
 
-/** A run's review does not raise these, and so cannot find them gone. */
-export const FILED_ELSEWHERE = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
+/** These rules are reported from outside a run's review, so a review cannot tell that their findings are over. */
+export const EXTERNAL_RULES = new Set<Rule>(['orphan-stamp', 'reported-bug', 'reported-drift']);
 
 export const UNRESOLVED: FindingStatus[] = ['open', 'acknowledged', 'awaiting_run'];
 
-/** A place in the record, and what is to be seen there. */
+/** A place in a run's evidence, and the text that it shows. */
 export interface Citation {
   run: string | null;
   /** The visit's path, such as `each#1[3]/fetch#2`. */
@@ -41,7 +41,7 @@ export interface Citation {
   text: string;
 }
 
-/** There is one finding for each of these, however often it is seen. */
+/** Identifies a finding. Repeated detections with the same key add to one finding. */
 export interface FindingKey {
   workflow: string;
   /** The step's address. Null for a finding about the whole workflow. */
@@ -51,8 +51,8 @@ export interface FindingKey {
   subject: string;
 }
 
-/** What was seen on one occasion. Its text is already masked. */
-export interface Sighting {
+/** One detection of a fault. Its text is already masked. */
+export interface Detection {
   run: string | null;
   severity: Severity;
   /** What changed, and what it was before. */
@@ -61,12 +61,12 @@ export interface Sighting {
   advice: string;
   evidence: Citation[];
   /** Where in a step's history to look, for a finding about a file, a field or a metric. */
-  locus?: Locus;
+  locus?: Location;
   before?: string;
   after?: string;
 }
 
-export interface Locus {
+export interface Location {
   /** The history that showed it: a step has one for each loop item and set of run inputs. */
   series: string;
   source?: string;
@@ -74,10 +74,10 @@ export interface Locus {
   metric?: string;
 }
 
-/** What was wrong on one occasion, as opposed to where. */
-export type SeenState = Pick<Sighting, 'before' | 'after'>;
+/** Describes what was wrong, so that a dismissal can cover this state and no other. */
+export type FaultState = Pick<Detection, 'before' | 'after'>;
 
-export type FindingReport = FindingKey & Sighting;
+export type FindingReport = FindingKey & Detection;
 
 /** An agent reviewer's opinion of a finding. It changes no status. */
 export interface Judgement {
@@ -86,7 +86,7 @@ export interface Judgement {
   evidence: Citation[];
 }
 
-export interface Finding extends FindingKey, Omit<Sighting, 'run'> {
+export interface Finding extends FindingKey, Omit<Detection, 'run'> {
   id: string;
   status: FindingStatus;
   /** The first and the latest run that showed it, and how many did, since it last opened. */
@@ -98,7 +98,7 @@ export interface Finding extends FindingKey, Omit<Sighting, 'run'> {
   moved: { at: number; by: Actor; note: string | null };
   judgement?: Judgement & { at: number; by: Actor };
   /** The states that its dismissals have accepted. If this is absent and it is dismissed, that is the latest one seen. */
-  accepted?: SeenState[] | undefined;
+  accepted?: FaultState[] | undefined;
   undismissals?: number | undefined;
 }
 
@@ -106,10 +106,12 @@ interface About {
   finding: string;
 }
 
-/** These are in the workflow's stream. `escalated` is a sighting that raises an unresolved finding to `high`. */
+/**
+ * These events are in the workflow's stream. `escalated` is a detection that raises an unresolved finding to `high`.
+ */
 export type FindingEvent =
   | ({ type: 'finding.opened' | 'finding.reopened' | 'finding.escalated' | 'finding.seen' } & About & FindingReport)
-  | ({ type: 'finding.moved'; status: FindingStatus; note: string | null; accepted?: SeenState[] } & About)
+  | ({ type: 'finding.moved'; status: FindingStatus; note: string | null; accepted?: FaultState[] } & About)
   | ({ type: 'finding.judged' } & About & Judgement);
 
 export function isFindingEvent<E extends { type: string }>(event: E): event is E & FindingEvent {
@@ -121,12 +123,16 @@ export function isUnresolved({ status }: Pick<Finding, 'status'>): boolean {
 }
 
 /**
- * What a sighting does to the finding that it is of. Pulse's rules report a dismissed one only when it is in a state
- * that nobody accepted. Any other reporter cannot tell that, so there it stays dismissed.
+ * Returns the event that a detection adds to its finding. Pulse's own rules report a dismissed finding only in a state
+ * that nobody accepted, so it reopens. Other reporters cannot compare states, so their findings stay dismissed.
  */
-export function sightingEvent(known: Finding | undefined, id: string, report: FindingReport): FindingEvent | undefined {
+export function detectionEvent(
+  known: Finding | undefined,
+  id: string,
+  report: FindingReport,
+): FindingEvent | undefined {
   if (!known) return { type: 'finding.opened', finding: id, ...report };
-  if (known.status === 'dismissed' && FILED_ELSEWHERE.has(known.rule)) return undefined;
+  if (known.status === 'dismissed' && EXTERNAL_RULES.has(known.rule)) return undefined;
   const finding = known.id;
   if (!isUnresolved(known) || known.status === 'awaiting_run') return { type: 'finding.reopened', finding, ...report };
   const isWorse = known.severity === 'low' && report.severity === 'high';
@@ -167,7 +173,7 @@ export function evolveFinding(known: Finding | undefined, event: Recorded<Findin
   return {
     ...known,
     ...report,
-    // Until it resolves it stays as bad as it has been, so that it cannot be raised, and notified, twice.
+    // The severity never drops while a finding is unresolved, so that it cannot escalate and notify twice.
     severity: known.severity === 'high' ? 'high' : report.severity,
     lastRun: run ?? known.lastRun,
     count: known.count + (run !== null && run === known.lastRun ? 0 : 1),

@@ -30,7 +30,7 @@ export type ReviewerEvent = { module: Module } & (
   | { type: 'review.waived' }
 );
 
-/** Where one module's reviewer stands with one workflow. */
+/** The state of one module's reviewer for one workflow. */
 export interface Reviewer extends Pick<Coverage, 'considered'> {
   through?: string | undefined;
   reviewedAt?: number;

@@ -37,7 +37,7 @@ export function verdictsOn(
   };
 }
 
-/** With no finding against it. That nothing has drifted does not show that the workflow does what it is for. */
+/** Judges the goal when no finding speaks against it. The absence of drift alone does not show that the goal is met. */
 function goalVerdict(
   recent: string[],
   last: string | undefined,

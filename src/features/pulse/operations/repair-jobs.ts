@@ -2,7 +2,7 @@ import type { Actor } from '../../../core/access/actor.ts';
 import type { Outcome, Request } from '../../../core/journal/accepted-request.ts';
 import type { RequestJob } from '../../../runtime/requests/accept.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { RepairTask } from '../repair/events.ts';
+import type { RepairTask } from '../model/repair.ts';
 import { readFinding } from '../store/record-findings.ts';
 import type { RepairView } from '../views/repair-view.ts';
 import { liveRepair, type RepairRequest, repair, undoRepair } from './repair.ts';

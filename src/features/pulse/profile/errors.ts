@@ -12,7 +12,7 @@ const CRASHES = [
   /^(curl: \(\d+\) .*)/m,
   /^(jq: error.*)/m,
   /^(\S+: (?:line )?\d+: \S+: (?:command )?not found)$/m,
-  // One that is cut short, or is a group's, has no last word.
+  // A truncated traceback, or that of an exception group, has no final error line.
   /^[ \t|+]*((?:Exception Group )?Traceback \(most recent call last\).*)/m,
 ];
 const ERROR_PAGE = /<title>\s*([^<]{0,60}\b(?:40[0-9]|429|50[0-4]) [A-Z][^<]{0,80})<\/title>/;
@@ -23,7 +23,7 @@ const STATUS_KEYS = ['status', 'statusCode', 'status_code', 'code'];
 const NO_ERROR = /^(none|null|no|false|ok|na|0)?$/i;
 const QUOTED_VALUES = 100;
 
-/** The last word of a traceback, or of a tool that failed, in a log. */
+/** Returns the line that states the error, if a log has a traceback or a tool's failure. */
 export function crashIn(log: string): string | undefined {
   for (const pattern of CRASHES) {
     const said = pattern.exec(log)?.[1];

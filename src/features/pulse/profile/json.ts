@@ -1,15 +1,15 @@
 import { isObject, type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
-import { LIMITS } from '../../../core/limits.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 import { errorPayload } from './errors.ts';
+import { FieldCounter, maskedName } from './field-counter.ts';
 import type { Mask, Shape } from './profile.ts';
-import { keptName, Tally } from './tally.ts';
 import { isDataKey, typeOfString } from './values.ts';
 
 const MAX_DEPTH = 8;
-/** So many keys of one type are entries, not fields. */
+/** An object with this many keys of one type is a map of entries, and its keys are not fields. */
 const MANY_KEYS = 60;
 const BROKEN_LINES = 0.1;
-/** Lists that are best when they are empty. */
+/** Lists with names like these report problems, so an empty one is good news. */
 const PROBLEMS = /error|warning|fail|skip|problem|issue|alert|violation|missing|reject/i;
 const MAY_BE_JSON = /^\s*[[{/]/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g;
@@ -22,8 +22,8 @@ export function parseLeniently(text: string): Json | undefined {
   const strict = tryParseJson(text, 'rounded');
   if (strict !== undefined) return strict;
   if (!MAY_BE_JSON.test(text)) return undefined;
-  const mended = text.replace(LENIENT, (token) => (token[0] === '"' ? token : /^[,/]/.test(token) ? '' : 'null'));
-  return tryParseJson(mended, 'rounded');
+  const repaired = text.replace(LENIENT, (token) => (token[0] === '"' ? token : /^[,/]/.test(token) ? '' : 'null'));
+  return tryParseJson(repaired, 'rounded');
 }
 
 /** Reads JSON Lines, of which a few may be cut or broken. Undefined if it is something else. */
@@ -58,14 +58,16 @@ export function shapeOfJson(value: Json, mask: Mask): Shape {
   const walk = new Walk();
   const records = Array.isArray(value) ? value : [value];
   for (const record of records) walk.record(record);
-  const lists = isObject(value) ? listsIn(value, '', 0).slice(0, LIMITS.profiledFields) : [];
+  const lists = isObject(value) ? listsIn(value, '', 0).slice(0, PULSE_LIMITS.profiledFields) : [];
   const isBlank = value === null || value === '' || (typeof value === 'object' && Object.keys(value).length === 0);
   const error = errorPayload(records.length === 1 ? (records[0] as Json) : null);
   return {
     rows: lists.length > 0 ? Math.max(...lists.map(([, length]) => length)) : isBlank ? 0 : records.length,
-    fields: [...walk.tallies.values()].map((tally) => tally.field(walk.rowsOf(tally), mask)),
+    fields: [...walk.counters.values()].map((counter) => counter.field(walk.rowsOf(counter), mask)),
     isEmpty: isBlank || (lists.length > 0 && lists.every(([, length]) => length === 0)),
-    ...(lists.length > 0 && { lists: lists.map(([name, length]): [string, number] => [keptName(name, mask), length]) }),
+    ...(lists.length > 0 && {
+      lists: lists.map(([name, length]): [string, number] => [maskedName(name, mask), length]),
+    }),
     ...(walk.isPartial && { isPartial: true }),
     ...(error !== undefined && { error }),
   };
@@ -100,7 +102,7 @@ function pathOf(parent: string, key: string): string {
 }
 
 class Walk {
-  readonly tallies = new Map<string, Tally>();
+  readonly counters = new Map<string, FieldCounter>();
   isPartial = false;
   #records = 0;
 
@@ -111,9 +113,9 @@ class Walk {
     } else if (value !== null) this.#add(ROOT_VALUE, '', value, 0);
   }
 
-  rowsOf({ name, parent, present }: Tally): number {
+  rowsOf({ name, parent, present }: FieldCounter): number {
     if (name === ROOT_VALUE || name === `${parent}[]` || name === pathOf(parent, '*')) return present;
-    return parent ? (this.tallies.get(parent)?.types.object ?? present) : this.#records;
+    return parent ? (this.counters.get(parent)?.types.object ?? present) : this.#records;
   }
 
   #members(object: JsonObject, parent: string, depth: number): void {
@@ -121,32 +123,32 @@ class Walk {
     const isKeyed = isMap(object);
     const isTally = (parent !== '' || entries.length > 3) && entries.every(([, inner]) => typeof inner === 'number');
     for (const [key, inner] of entries) {
-      const tally = this.#add(pathOf(parent, isKeyed || isDataKey(key) ? '*' : key), parent, inner, depth);
-      if (tally) tally.isDoubtful = isTally && tally.present === 1;
+      const counter = this.#add(pathOf(parent, isKeyed || isDataKey(key) ? '*' : key), parent, inner, depth);
+      if (counter) counter.isDoubtful = isTally && counter.present === 1;
     }
   }
 
-  #add(name: string, parent: string, value: Json, depth: number): Tally | undefined {
-    let tally = this.tallies.get(name);
-    if (!tally) {
-      if (this.tallies.size >= LIMITS.profiledFields) {
+  #add(name: string, parent: string, value: Json, depth: number): FieldCounter | undefined {
+    let counter = this.counters.get(name);
+    if (!counter) {
+      if (this.counters.size >= PULSE_LIMITS.profiledFields) {
         this.isPartial = true;
         return undefined;
       }
-      tally = new Tally(name, parent);
-      tally.isDoubtful = name === ROOT_VALUE;
-      this.tallies.set(name, tally);
+      counter = new FieldCounter(name, parent);
+      counter.isDoubtful = name === ROOT_VALUE;
+      this.counters.set(name, counter);
     }
-    if (value === null) tally.add(undefined);
-    else if (typeof value === 'string') tally.add(typeOfString(value.trim()), value);
-    else if (typeof value !== 'object') tally.add(typeof value === 'number' ? 'number' : 'boolean', String(value));
+    if (value === null) counter.add(undefined);
+    else if (typeof value === 'string') counter.add(typeOfString(value.trim()), value);
+    else if (typeof value !== 'object') counter.add(typeof value === 'number' ? 'number' : 'boolean', String(value));
     else if (Array.isArray(value)) {
-      tally.add(value.length > 0 ? 'list' : undefined);
+      counter.add(value.length > 0 ? 'list' : undefined);
       if (depth < MAX_DEPTH) for (const item of value) this.#add(`${name}[]`, name, item, depth + 1);
     } else if (isObject(value)) {
-      tally.add(Object.keys(value).length > 0 ? 'object' : undefined);
+      counter.add(Object.keys(value).length > 0 ? 'object' : undefined);
       if (depth < MAX_DEPTH) this.#members(value, name, depth + 1);
     }
-    return tally;
+    return counter;
   }
 }

@@ -1,6 +1,6 @@
-import { LIMITS } from '../../../core/limits.ts';
 import { decodeText } from '../../../core/text/decode.ts';
 import { readRange } from '../../../host/files/files.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 import { digestOf } from './digest.ts';
 import type { Mask, Profile } from './profile.ts';
 import { profileText } from './profile-text.ts';
@@ -28,8 +28,8 @@ export function opaque({ bytes, hash }: Pick<FileFacts, 'bytes' | 'hash'>): Prof
 /** Reads at most `profiledBytes` of a file, so time and memory are bounded whatever its size. */
 export function profileFile(file: FileFacts, mask: Mask): Profile {
   const { name, source, bytes, hash } = file;
-  const isWhole = bytes <= LIMITS.profiledBytes;
-  const start = read(source, 0, isWhole ? bytes : LIMITS.profiledBytes / 2);
+  const isWhole = bytes <= PULSE_LIMITS.profiledBytes;
+  const start = read(source, 0, isWhole ? bytes : PULSE_LIMITS.profiledBytes / 2);
   if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)))) return opaque(file);
   const parts = isWhole ? [start] : sampleOf(file, start);
   const decoded = parts.map((part) => decodeText(part));

@@ -1,11 +1,11 @@
-import { LIMITS } from '../../../core/limits.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
+import { FieldCounter } from './field-counter.ts';
 import type { Mask, Shape } from './profile.ts';
 import { type Layout, layoutOf, rowsOf } from './table-layout.ts';
-import { Tally } from './tally.ts';
 import { isDataKey, typeOfCell } from './values.ts';
 
 const MAX_PREAMBLE = 8;
-const TELLING_ROWS = 3;
+const MIN_UNNAMED_ROWS = 3;
 const TOTAL = /^(?:(?:grand )?total[es]?|summe?|gesamt):?$/i;
 const NAME = /^[\p{L}_#][\p{L}\p{N} _.()%/#-]{0,59}$/u;
 
@@ -19,27 +19,27 @@ export function shapeOfTable(pieces: string[], isNamedSo: boolean, mask: Mask): 
   if (!isNamedSo && !mayBeTable(layout)) return undefined;
   const { delimiter, preamble, header, width } = layout;
   const names = namesOf(header ?? Array.from({ length: width }, () => ''));
-  const tallies = names.slice(0, LIMITS.profiledFields).map((name) => new Tally(name));
+  const counters = names.slice(0, PULSE_LIMITS.profiledFields).map((name) => new FieldCounter(name));
 
   let rows = 0;
   const count = (records: string[][]): void => {
     for (const record of records) {
       rows++;
-      for (const [column, cell] of record.entries()) tallies[column]?.add(typeOfCell(cell), cell);
+      for (const [column, cell] of record.entries()) counters[column]?.add(typeOfCell(cell), cell);
     }
   };
   count(withoutFooter((layout.rows ?? rowsOf(start, delimiter, { width })).slice(preamble), width));
   // A later piece may begin inside a quoted cell, and what is then misread has another width.
   for (const piece of later) count(rowsOf(piece, delimiter, { width }).filter((record) => record.length === width));
 
-  if (!isNamedSo && !isBare(layout, start) && !hasColumnOfValues(tallies, rows)) return undefined;
-  const isGuess = !isNamedSo && rows > 0 && !tallies.some(({ types }) => types.number || types.time);
-  for (const tally of tallies) tally.isDoubtful = isGuess;
-  const fields = tallies
+  if (!isNamedSo && !isBare(layout, start) && !hasColumnOfValues(counters, rows)) return undefined;
+  const isGuess = !isNamedSo && rows > 0 && !counters.some(({ types }) => types.number || types.time);
+  for (const counter of counters) counter.isDoubtful = isGuess;
+  const fields = counters
     // A row that ends early has its last cells empty.
-    .map((tally) => ({ ...tally.field(rows, mask), present: rows }))
+    .map((counter) => ({ ...counter.field(rows, mask), present: rows }))
     .filter(({ filled }, column) => (header?.[column] ? !isDataKey(header[column]) : filled > 0 || !header));
-  return { rows, fields, isEmpty: rows === 0, ...(names.length > tallies.length && { isPartial: true }) };
+  return { rows, fields, isEmpty: rows === 0, ...(names.length > counters.length && { isPartial: true }) };
 }
 
 /** Even rows under a row of names, of which the first or the last may be blank. */
@@ -56,8 +56,10 @@ function isBare({ preamble, delimiter }: Layout, text: string): boolean {
 }
 
 /** Prose and logs do not line up numbers or times in a column of their own. */
-function hasColumnOfValues(tallies: Tally[], rows: number): boolean {
-  return rows >= TELLING_ROWS && tallies.some(({ types }) => (types.number ?? 0) + (types.time ?? 0) >= rows * 0.9);
+function hasColumnOfValues(counters: FieldCounter[], rows: number): boolean {
+  return (
+    rows >= MIN_UNNAMED_ROWS && counters.some(({ types }) => (types.number ?? 0) + (types.time ?? 0) >= rows * 0.9)
+  );
 }
 
 function namesOf(header: string[]): string[] {

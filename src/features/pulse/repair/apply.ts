@@ -13,11 +13,11 @@ import { findPromotion } from '../../../host/store/records/promotions.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { type FindingStatus, isUnresolved } from '../model/finding.ts';
+import type { Repair } from '../model/repair.ts';
 import { readFinding } from '../store/record-findings.ts';
 import { findRepair, listRepairs } from '../store/repairs.ts';
-import type { Repair } from './events.ts';
+import { stageOf } from './agent/subject.ts';
 import { moveRepair, repairMoved } from './record.ts';
-import { stageOf } from './subject.ts';
 
 /**
  * Applies the answers to a workflow's proposed repairs. One that is approved while a run works in the folder waits

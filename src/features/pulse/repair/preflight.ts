@@ -7,13 +7,13 @@ import { findDecision } from '../../../host/store/records/decisions.ts';
 import { pendingRequests } from '../../../host/store/records/requests.ts';
 import type { Preflight } from '../../../runtime/feature/preflight.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import type { Repair, RepairTask } from '../model/repair.ts';
 import { findRepair } from '../store/repairs.ts';
-import type { Repair, RepairTask } from './events.ts';
 /** Before a run begins, puts live the repairs that were approved, and undoes those that were rolled back. */
 export const REPAIR_PREFLIGHT: Preflight = {
   async isNeeded(runtime, _events, snapshot) {
     for (const workflow of snapshot.keys())
-      if ((await hasAnsweredRepair(runtime, workflow)) || (await owedRollBacks(runtime, workflow)).length > 0)
+      if ((await hasAnsweredRepair(runtime, workflow)) || (await pendingRollBacks(runtime, workflow)).length > 0)
         return true;
     return false;
   },
@@ -21,7 +21,7 @@ export const REPAIR_PREFLIGHT: Preflight = {
   begin: async (runtime, _events, { signal }) => ({
     async prepare({ workflow: { name } }) {
       const { rollBack, settleRepairs } = await import('./apply.ts');
-      const owed = await owedRollBacks(runtime, name);
+      const owed = await pendingRollBacks(runtime, name);
       for (const { repair, by } of owed)
         await rollBack(runtime, (await findRepair(runtime.store.db, repair)) as Repair, by, signal).catch((error) => {
           // A roll-back that is refused stays pending, and a worker tells of it.
@@ -44,7 +44,10 @@ async function hasAnsweredRepair({ project, store }: Runtime, workflow: string):
 }
 
 /** The roll-backs that were accepted while a run worked in the folder. The next run must not start on the repaired code. */
-async function owedRollBacks({ project, store }: Runtime, workflow: string): Promise<{ repair: string; by: Actor }[]> {
+async function pendingRollBacks(
+  { project, store }: Runtime,
+  workflow: string,
+): Promise<{ repair: string; by: Actor }[]> {
   const requests = statOf(project.stagingDir) ? await pendingRequests(store, workflow) : [];
   return requests.flatMap(({ task, by }) => (isRollBack(task) ? { repair: task.repair, by } : []));
 }

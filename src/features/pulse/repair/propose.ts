@@ -13,16 +13,16 @@ import type { DriveOptions } from '../../../runtime/engine/active-run.ts';
 import { driveSideRun, nextWakeTime, startSideRun, wasCutOff } from '../../../runtime/purposes/side-run.ts';
 import { lastReply, maskerFor, saveDiff } from '../../../runtime/purposes/staged-work.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { Repair, RepairFacts } from '../model/repair.ts';
 import { readFinding } from '../store/record-findings.ts';
 import { findRepair, listRepairs } from '../store/repairs.ts';
-import { candidateIn } from './candidate.ts';
-import type { Repair, RepairFacts } from './events.ts';
+import { stageOf, subjectOf, type TurnSubject } from './agent/subject.ts';
 import { questionFor } from './question.ts';
 import { failRepair, moveRepair } from './record.ts';
 import { isSameRequest, REPLACED } from './replace.ts';
-import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
 import type { Target } from './target.ts';
-import { tryCandidate } from './trial.ts';
+import { candidateIn } from './trial/candidate.ts';
+import { tryCandidate } from './trial/trial.ts';
 
 export interface RepairOptions extends Pick<DriveOptions, 'signal' | 'onEvent'> {
   agent: string;
@@ -37,7 +37,7 @@ export interface RepairOptions extends Pick<DriveOptions, 'signal' | 'onEvent'> 
 export async function propose(target: Target, options: RepairOptions): Promise<string> {
   const refusal = whyRefused(target.runtime, 'agent');
   if (refusal) throw new StepError(refusal);
-  const repair = (await takeUp(target, options)) ?? (await start(target, options));
+  const repair = (await findResumable(target, options)) ?? (await start(target, options));
   await carryOnRepair(target, repair, options);
   return repair.id;
 }
@@ -58,10 +58,13 @@ export async function carryOnRepair(target: Target, repair: Repair, options: Dri
 }
 
 /**
- * With the lock in hand, a repair that is still at work is parked, or its process died. Gives the one that the caller
- * asks for again, and ends those that cannot go on.
+ * Returns the parked repair that matches the request, if any, and fails those that cannot continue. The caller has the
+ * lock, so a repair that is still `working` is either parked or lost its process.
  */
-async function takeUp({ runtime, finding }: Target, { agent, note }: RepairOptions): Promise<Repair | undefined> {
+async function findResumable(
+  { runtime, finding }: Target,
+  { agent, note }: RepairOptions,
+): Promise<Repair | undefined> {
   const { project, store } = runtime;
   const repairs = await listRepairs(store.db, finding.workflow);
   const unended = repairs.filter(({ status }) => status === 'working' || status === 'proposed');

@@ -5,7 +5,7 @@ import { count } from '../../../core/text/words.ts';
 import { newId } from '../../../host/ids.ts';
 import { capture } from '../../../runtime/decisions/content.ts';
 import { diffContent } from '../../../runtime/purposes/staged-work.ts';
-import type { Repair, Trial } from './events.ts';
+import type { Repair, Trial } from '../model/repair.ts';
 import type { Target } from './target.ts';
 
 /** Asks a person whether a repair goes live. It shows the diff, and what the step gave in its trial. */

@@ -4,9 +4,9 @@ import { workflowStream } from '../../../core/journal/streams.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { isParked, stopSideRun } from '../../../runtime/purposes/side-run.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import type { Repair, RepairFacts, RepairStatus } from '../model/repair.ts';
 import { findRepair, listRepairs } from '../store/repairs.ts';
-import type { Repair, RepairFacts, RepairStatus } from './events.ts';
-import { stageOf } from './subject.ts';
+import { stageOf } from './agent/subject.ts';
 
 export function repairMoved(
   runtime: Runtime,

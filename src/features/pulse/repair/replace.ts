@@ -3,9 +3,9 @@ import { refusal } from '../../../core/errors.ts';
 import { runStream } from '../../../core/journal/streams.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { Repair } from './events.ts';
+import type { Repair } from '../model/repair.ts';
+import { subjectOf, type TurnSubject } from './agent/subject.ts';
 import { moveRepair } from './record.ts';
-import { subjectOf, type TurnSubject } from './subject.ts';
 
 export const REPLACED = 'Another repair was asked for in its place.';
 

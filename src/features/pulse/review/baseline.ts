@@ -1,28 +1,29 @@
 import { CountersignError } from '../../../core/errors.ts';
+import { isObject, type Json } from '../../../core/json/json.ts';
 import type { Source } from '../inspect/attempt-profile.ts';
-import type { FindingKey, Locus, Rule, SeenState } from '../model/finding.ts';
+import type { FaultState, FindingKey, Location, Rule } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
-import type { Alarm, MetricSeen, StepSeen } from '../rules/rule.ts';
+import type { Alarm, MetricFacts, StepFacts } from '../rules/rule.ts';
 
 /** One run of one step, as the rules are shown it. */
 export interface Observation
-  extends Pick<StepSeen, 'run' | 'at' | 'sources' | 'crash' | 'error' | 'ignoredChecks' | 'concerns'> {
+  extends Pick<StepFacts, 'run' | 'at' | 'sources' | 'crash' | 'error' | 'ignoredChecks' | 'concerns'> {
   series: string;
   step: string;
   path: string;
   item?: string | undefined;
   code: string;
-  metrics: Pick<MetricSeen, 'name' | 'value' | 'goal' | 'target'>[];
+  metrics: Pick<MetricFacts, 'name' | 'value' | 'goal' | 'target'>[];
   /** These two read the definition and the code, which a healthy run's review has no need to. */
   mayBeEmpty(): boolean;
   mentions(word: string): boolean;
 }
 
 /** A finding, within its workflow. */
-export type Identity = Omit<FindingKey, 'workflow'>;
+export type FaultId = Omit<FindingKey, 'workflow'>;
 
-/** Something that is wrong in one history, and stays so until a run shows otherwise. */
-export interface Hold extends Identity, Omit<Locus, 'series'> {
+/** A fault in one history. It stays in the baseline until a run shows that it is over. */
+export interface Fault extends FaultId, Omit<Location, 'series'> {
   rule: Rule;
   /** The rule and what it was applied to. */
   slot: string;
@@ -31,24 +32,24 @@ export interface Hold extends Identity, Omit<Locus, 'series'> {
   run: string;
   age: number;
   /** The fault that it is a symptom of, which has the finding. */
-  cause?: Identity | undefined;
+  cause?: FaultId | undefined;
   /** What went missing from the step's output when it began. A repair must bring that back. */
-  harm?: string[] | undefined;
-  state?: SeenState | undefined;
+  lostOutputs?: string[] | undefined;
+  state?: FaultState | undefined;
 }
 
 /** A fault that a dismissal has accepted. Nothing is raised for it while it stays as it was. */
-export interface AcceptedFault extends Hold {
+export interface AcceptedFault extends Fault {
   /** The dismissed finding, and how many of its dismissals had been undone by then. */
-  by: Identity;
+  by: FaultId;
   undismissals: number;
   /** If the rule has learnt the fault as normal, what it remembered until then. `undismiss` brings that back. */
   learntOver?: Baseline['memories'][string] | undefined;
 }
 
-/** A hold that the run in hand has shown. */
-export interface Raised {
-  hold: Hold;
+/** A fault that the current run shows, with the alarm that describes it. */
+export interface RaisedFault {
+  fault: Fault;
   alarm: Alarm;
   source?: Source | undefined;
   isNew: boolean;
@@ -57,7 +58,10 @@ export interface Raised {
 export interface KnownSource extends Pick<Source, 'side' | 'name'>, Pick<Profile, 'format' | 'digest'> {
   rows?: number;
   isOfStep: boolean;
-  /** It has shown that it keeps still, so a change in it says something. A rerun or a weekend does not show that. */
+  /**
+   * The source is known to stay the same from run to run, so a change in it is significant. A rerun or a weekend does
+   * not establish that.
+   */
   isSteady: boolean;
   /** The runs since it last changed, counted up to a cap. */
   repeats?: number;
@@ -76,34 +80,56 @@ export interface Baseline {
   /** As of the last run that succeeded. */
   sources: KnownSource[];
   /** The outputs, and the fields in them, that then held something. */
-  alive: string[];
+  filledOutputs: string[];
   /** Each rule's own, by slot, with the code that it was learnt from. */
   memories: Record<string, { code: string; memory: unknown }>;
-  holds: Hold[];
+  faults: Fault[];
   accepted: AcceptedFault[];
   /** The baseline as it was before a repair changed the step's code. It holds again if that code comes back. */
   beforeRepair?: Baseline | undefined;
 }
 
-/** Raise it with any change to the shape of a baseline or of a rule's memory, and convert the last in `parseBaseline`. */
-export const BASELINE_VERSION = 2;
+/** Raise this with any change to the shape of a baseline or of a rule's memory, and convert the old shape below. */
+export const BASELINE_VERSION = 3;
 
-/** A stored baseline, in today's shape. One of version 1 does not name its version, and has no accepted faults. */
+/** The keys that had other names up to version 2. */
+const RENAMED_KEYS = new Map([
+  ['holds', 'faults'],
+  ['alive', 'filledOutputs'],
+  ['harm', 'lostOutputs'],
+  ['habit', 'occurrences'],
+  ['rhythm', 'cadence'],
+  ['beats', 'changes'],
+  ['standing', 'presence'],
+]);
+
+/** Reads a stored baseline in today's shape. Version 1 does not name its version, and has no accepted faults. */
 export function parseBaseline(text: string): Baseline {
-  const { version = 1, ...stored } = JSON.parse(text);
+  const stored = JSON.parse(text);
+  const { version = 1 } = stored;
+  if (version === BASELINE_VERSION) return stored;
   if (version > BASELINE_VERSION)
     throw new CountersignError(
       'refused',
       `Pulse's baseline has version ${version}, and this Countersign knows versions up to ${BASELINE_VERSION}.`,
       { hint: 'Upgrade Countersign. The baseline has not been changed.' },
     );
-  return { ...stored, version: BASELINE_VERSION, accepted: stored.accepted ?? [] };
+  return upgraded(JSON.parse(text, withKeysRenamed));
 }
 
-export function identityOf({ step, rule, subject }: Identity): Identity {
+function upgraded({ accepted = [], beforeRepair, ...rest }: Baseline): Baseline {
+  return { ...rest, version: BASELINE_VERSION, accepted, beforeRepair: beforeRepair && upgraded(beforeRepair) };
+}
+
+function withKeysRenamed(_: string, value: Json): Json {
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, inner]) => [RENAMED_KEYS.get(key) ?? key, inner]));
+}
+
+export function faultIdOf({ step, rule, subject }: FaultId): FaultId {
   return { step, rule, subject };
 }
 
-export function keyOf({ step, rule, subject }: Identity): string {
+export function keyOf({ step, rule, subject }: FaultId): string {
   return JSON.stringify([step, rule, subject]);
 }

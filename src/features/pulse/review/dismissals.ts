@@ -1,20 +1,20 @@
-import type { Finding, Rule, SeenState } from '../model/finding.ts';
+import type { FaultState, Finding, Rule } from '../model/finding.ts';
 import type { FieldType } from '../profile/profile.ts';
 import { WORSE_BY } from '../rules/outcome-decline.ts';
-import { gistOf } from '../rules/rule.ts';
+import { withoutNumbers } from '../rules/rule.ts';
 
 const TYPES = new Set<string>(['number', 'text', 'time', 'boolean', 'object', 'list'] satisfies FieldType[]);
 
 /** Whether a finding is dismissed, with a state like this one among those that a person accepted. */
-export function isAccepted(finding: Finding | undefined, state: SeenState): boolean {
+export function isAccepted(finding: Finding | undefined, state: FaultState): boolean {
   if (finding?.status !== 'dismissed') return false;
-  // Each time that something stands still, it is at other content. Only the standstill that was dismissed is accepted.
+  // Each stall is at different content, so a dismissal covers only the stall that was dismissed.
   if (finding.rule === 'stale-source' || finding.rule === 'unchanged-output') return false;
   return (finding.accepted ?? [finding]).some((accepted) => isSameState(finding.rule, accepted, state));
 }
 
 /** Whether a rule's later alarm is about the same fault as an earlier one, although its counts have moved. */
-export function isSameState(rule: Rule, earlier: SeenState, { before, after: now = '' }: SeenState): boolean {
+export function isSameState(rule: Rule, earlier: FaultState, { before, after: now = '' }: FaultState): boolean {
   const { after = '' } = earlier;
   switch (rule) {
     case 'schema-drift':
@@ -30,7 +30,7 @@ export function isSameState(rule: Rule, earlier: SeenState, { before, after: now
     case 'unchanged-output':
       return true;
     default:
-      return gistOf(after) === gistOf(now);
+      return withoutNumbers(after) === withoutNumbers(now);
   }
 }
 

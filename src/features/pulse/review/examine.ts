@@ -1,5 +1,4 @@
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
-import { aliveIn, isEmptied, knownSource, sourcesToJudge } from '../inspect/sources.ts';
 import type { Rule } from '../model/finding.ts';
 import { concern } from '../rules/concern.ts';
 import { emptyOutput } from '../rules/empty-output.ts';
@@ -11,24 +10,25 @@ import { schemaDrift } from '../rules/schema-drift.ts';
 import { staleSource } from '../rules/stale-source.ts';
 import { swallowedError } from '../rules/swallowed-error.ts';
 import { unchangedOutput } from '../rules/unchanged-output.ts';
-import { BASELINE_VERSION, type Baseline, type Observation, type Raised } from './baseline.ts';
-import { RuleRunner, type Verdicts } from './rule-runner.ts';
+import { BASELINE_VERSION, type Baseline, type Observation, type RaisedFault } from './baseline.ts';
+import { filledOutputsIn, isEmptied, knownSource, sourcesToJudge } from './known-sources.ts';
+import { type FindingLookup, RuleRunner } from './rule-runner.ts';
 
 const COUNTED_RUNS = 20;
-const MAX_ALIVE = 100;
+const MAX_FILLED_OUTPUTS = 100;
 const BREAKS = new Set<Rule>(['empty-output', 'swallowed-error']);
 
 export interface Examined {
   baseline: Baseline;
-  raised: Raised[];
+  raised: RaisedFault[];
   /** What has gone from the output since the last run, and whether an output that was steady has changed. */
-  harm: string[];
+  lostOutputs: string[];
   hasSteadyOutputMoved: boolean;
 }
 
 /** Applies every rule to one run of one step. */
-export function examine(seen: Observation, before: Baseline | undefined, verdicts: Verdicts): Examined {
-  const runner = new RuleRunner(seen, before, verdicts);
+export function examine(seen: Observation, before: Baseline | undefined, lookup: FindingLookup): Examined {
+  const runner = new RuleRunner(seen, before, lookup);
   const { judged, unseen } = sourcesToJudge(seen, before);
   const earlier = new Map(before?.sources.map((source) => [sourceKey(source), source]));
   const hasMoved = (source: Source): boolean => earlier.get(sourceKey(source))?.digest !== source.profile.digest;
@@ -55,28 +55,28 @@ export function examine(seen: Observation, before: Baseline | undefined, verdict
     runner.apply('stale-source', staleSource, facts, { source });
   }
   for (const source of unseen) runner.keepAll(sourceKey(source));
-  // What a broken run measures says nothing about the goal.
-  const isBroken = seen.error !== null || runner.raised.some(({ hold }) => BREAKS.has(hold.rule));
+  // The metrics of a broken run say nothing about the goal, so they are skipped.
+  const isBroken = seen.error !== null || runner.raised.some(({ fault }) => BREAKS.has(fault.rule));
   if (isBroken) runner.keepAll('metric ', { isPrefix: true });
   for (const metric of isBroken ? [] : seen.metrics) {
     runner.apply('outcome-decline', outcomeDecline, metric, { metric: metric.name });
     runner.apply('outcome-flat', outcomeFlat, metric, { metric: metric.name });
   }
 
-  const { memories, holds, accepted, raised } = runner;
-  const learnt = { version: BASELINE_VERSION, memories, holds, accepted, isOneOff: before === undefined } as const;
+  const { memories, faults, accepted, raised } = runner;
+  const learnt = { version: BASELINE_VERSION, memories, faults, accepted, isOneOff: before === undefined } as const;
   const known = judged.map((source) => knownSource(source, earlier.get(sourceKey(source)), moved.length > 0));
   const sources = [...known, ...unseen];
   if (seen.error !== null) {
-    const baseline = { code: '', runs: 0, sources, alive: [], ...before, ...learnt };
-    return { baseline, raised, harm: [], hasSteadyOutputMoved: false };
+    const baseline = { code: '', runs: 0, sources, filledOutputs: [], ...before, ...learnt };
+    return { baseline, raised, lostOutputs: [], hasSteadyOutputMoved: false };
   }
-  const alive = aliveIn(judged);
+  const filledOutputs = filledOutputsIn(judged);
   const runs = Math.min(earlierRuns + 1, COUNTED_RUNS);
   return {
-    baseline: { code: seen.code, runs, sources, alive: alive.slice(0, MAX_ALIVE), ...learnt },
+    baseline: { code: seen.code, runs, sources, filledOutputs: filledOutputs.slice(0, MAX_FILLED_OUTPUTS), ...learnt },
     raised,
-    harm: (before?.alive ?? []).filter((name) => !alive.includes(name)),
+    lostOutputs: (before?.filledOutputs ?? []).filter((name) => !filledOutputs.includes(name)),
     hasSteadyOutputMoved: judged.some(
       (source) => source.side === 'output' && earlier.get(sourceKey(source))?.isSteady && hasMoved(source),
     ),

@@ -4,7 +4,7 @@ import { listRuns } from '../../../host/store/records/runs.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
 
-/** Calls the agent reviewers that a run's family has made due. Their trouble is never the run's. */
+/** Calls the agent reviewers that a run or its children have made due. A reviewer's failure never fails the run. */
 export async function consultReviewers(runtime: Runtime, root: string, signal: AbortSignal | undefined): Promise<void> {
   const settings = validSettings(runtime)?.pulse;
   if (!settings) return;

@@ -15,10 +15,10 @@ import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import { type Finding, MODULES, type Module } from '../model/finding.ts';
 import type { Reviewer, ReviewerEvent } from '../model/review.ts';
 import type { PulseSettings } from '../model/settings.ts';
-import { type PastRun, pastRun, pastRuns } from '../operations/past-runs.ts';
 import { listFindings } from '../store/findings.ts';
+import { type PastRun, pastRun, pastRuns } from '../store/past-runs.ts';
 import { findReviewer, firstRunAt } from '../store/reviewers.ts';
-import { candidatesOf, dueAt, occasionOf, restsUntil } from './due.ts';
+import { candidatesOf, dueAt, openingOf, retryAt } from './due.ts';
 import type { ReviewSubject } from './subject.ts';
 
 const OVERTAKEN = 'overtaken';
@@ -37,11 +37,11 @@ export async function consult(
 ): Promise<number> {
   const times: number[] = [];
   for (const module of MODULES)
-    if (!signal?.aborted) times.push(await new Consultation(runtime, workflow, module, settings).callIfDue(signal));
+    if (!signal?.aborted) times.push(await new ReviewerCall(runtime, workflow, module, settings).callIfDue(signal));
   return Math.min(...times);
 }
 
-class Consultation {
+class ReviewerCall {
   readonly #runtime: Runtime;
   readonly #workflow: string;
   readonly #module: Module;
@@ -69,9 +69,9 @@ class Consultation {
     const candidates = candidatesOf(this.#module, open, reviewer);
     const now = clock.now();
     const due = candidates.length > 0 ? 0 : dueAt(reviewer, first, everyMs, now);
-    const at = Math.max(due, restsUntil(reviewer, everyMs, now));
+    const at = Math.max(due, retryAt(reviewer, everyMs, now));
     if (now < at) return at;
-    // One review has failed for this and said so. More would only lengthen the reviewer's rest.
+    // A review has already failed for this reason. More attempts would only lengthen the wait before the next.
     const unconfined = reviewer?.failure && whyRefused(this.#runtime, 'agent');
     if (unconfined && reviewer.failure?.error.includes(unconfined)) return clock.now() + LOOK_AGAIN_MS;
 
@@ -79,8 +79,8 @@ class Consultation {
     const latest = recent.findLast(({ attempts }) => attempts.length > 0);
     if (latest && (candidates.length > 0 || latest.summary.id !== reviewer?.through)) {
       const considered = [
-        ...open.map(occasionOf).filter((one) => reviewer?.considered.includes(one)),
-        ...candidates.map(occasionOf),
+        ...open.map(openingOf).filter((one) => reviewer?.considered.includes(one)),
+        ...candidates.map(openingOf),
       ];
       const run = await this.#start(reviewer, latest, candidates, considered);
       return run ? this.#carryOn(run, signal) : clock.now();
@@ -100,7 +100,8 @@ class Consultation {
     const module = this.#module;
     const run = newId('r');
     const snapshot = openSnapshot(runtime, latest.history.definition);
-    // It stands in the place of the workflow's own file, and so has its folder. Its kind of turn supplies the prompt.
+    // The review's definition takes the path of the workflow's file, so that it runs in that folder. Its kind of turn
+    // supplies the prompt.
     const { file } = snapshot.get(this.#workflow) as SavedDefinition;
     const yaml = JSON.stringify({
       steps: [{ id: module, prompt: module, agent: this.#settings.agent, timeout: TIMEOUT }],

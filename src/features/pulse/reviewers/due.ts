@@ -1,20 +1,20 @@
 import { endOfWait } from '../../../core/time/clock.ts';
-import { FILED_ELSEWHERE, type Finding, MODULE_OF, type Module } from '../model/finding.ts';
+import { EXTERNAL_RULES, type Finding, MODULE_OF, type Module } from '../model/finding.ts';
 import type { Reviewer } from '../model/review.ts';
 
-const FIRST_REST_MS = 3_600_000;
+const FIRST_RETRY_MS = 3_600_000;
 const MAX_CANDIDATES = 20;
 
 /** A finding that opens again is a new candidate. */
-export function occasionOf({ id, firstRun }: Finding): string {
+export function openingOf({ id, firstRun }: Finding): string {
   return `${id} ${firstRun}`;
 }
 
 /** What the rules have opened for a module, and its reviewer has not yet been through. */
 export function candidatesOf(module: Module, open: Finding[], reviewer: Reviewer | undefined): Finding[] {
   return open
-    .filter(({ rule }) => MODULE_OF[rule] === module && !FILED_ELSEWHERE.has(rule))
-    .filter((finding) => !reviewer?.considered.includes(occasionOf(finding)))
+    .filter(({ rule }) => MODULE_OF[rule] === module && !EXTERNAL_RULES.has(rule))
+    .filter((finding) => !reviewer?.considered.includes(openingOf(finding)))
     .slice(0, MAX_CANDIDATES);
 }
 
@@ -24,9 +24,9 @@ export function dueAt(reviewer: Reviewer | undefined, firstRunAt: number, everyM
   return endOfWait(since, since + everyMs, now);
 }
 
-/** A reviewer that fails is not called again at every run. */
-export function restsUntil(reviewer: Reviewer | undefined, everyMs: number, now: number): number {
+/** Returns when a failed reviewer may be tried again. The wait doubles with each failure. */
+export function retryAt(reviewer: Reviewer | undefined, everyMs: number, now: number): number {
   const { failure } = reviewer ?? {};
   if (!failure) return 0;
-  return endOfWait(failure.at, failure.at + Math.min(everyMs, FIRST_REST_MS * 2 ** (failure.times - 1)), now);
+  return endOfWait(failure.at, failure.at + Math.min(everyMs, FIRST_RETRY_MS * 2 ** (failure.times - 1)), now);
 }

@@ -1,7 +1,7 @@
-import { LIMITS } from '../../../core/limits.ts';
 import type { Purpose } from '../../../runtime/purposes/purpose.ts';
 import { soul } from '../../../runtime/turns/prompt/parts/files.ts';
-import { brief, findings, history, traces } from './pack.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
+import { brief, findings, history, traces } from './prompt-parts.ts';
 import { subjectOf } from './subject.ts';
 import { fileFindingTool, judgeCandidateTool } from './tools.ts';
 
@@ -12,7 +12,7 @@ export const REVIEW_PURPOSE: Purpose = {
   turn: (run) => ({
     task: [brief],
     context: [findings, ...(subjectOf(run).module === 'strategy_auditor' ? [soul] : []), history, traces],
-    contextBytes: LIMITS.reviewBytes,
+    contextBytes: PULSE_LIMITS.reviewBytes,
     tools: [fileFindingTool, judgeCandidateTool],
   }),
 };

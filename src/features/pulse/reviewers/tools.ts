@@ -9,7 +9,7 @@ import { tool } from '../../../runtime/turns/kind.ts';
 import { refuseTooManyCalls, textArgument } from '../../../runtime/turns/tools/fields.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
 import type { Citation } from '../model/finding.ts';
-import { pastRun } from '../operations/past-runs.ts';
+import { pastRun } from '../store/past-runs.ts';
 import { fileFinding, lockFinding, recordOnFinding } from '../store/record-findings.ts';
 import { subjectOf } from './subject.ts';
 import { findQuote } from './trace-text.ts';
@@ -88,7 +88,7 @@ export const judgeCandidateTool = tool({
   },
 });
 
-/** A reviewer's word counts for no more than anyone's: each place that it cites must hold what it says. */
+/** Checks that each place that a reviewer cites really holds its quote, and refuses the call otherwise. */
 async function verified({ runtime, origin }: Turn, given: z.output<typeof evidenceField>): Promise<Citation[]> {
   const citations: Citation[] = [];
   for (const { run, step, quote } of given) {

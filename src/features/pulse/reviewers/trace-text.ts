@@ -5,7 +5,7 @@ import { parseTrace, TRACE } from '../../../core/turns/trace.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { isRegularFile, readRange } from '../../../host/files/files.ts';
 import { readAttemptProfile } from '../inspect/attempt-profile.ts';
-import { describeProfile } from '../review/sightings.ts';
+import { describeProfile } from '../review/detections.ts';
 
 const EXCERPT_BYTES = 600;
 const SHOWN_FILES = 3;

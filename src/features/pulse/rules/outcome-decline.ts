@@ -1,6 +1,6 @@
-import { type Readings, turned, WEEK, withReading } from './readings.ts';
-import type { Check, MetricSeen } from './rule.ts';
-import { figure, median, noiseOf } from './statistics.ts';
+import { oriented, type Readings, WEEK, withReading } from './history/readings.ts';
+import { formatNumber, median, runToRunNoise } from './history/statistics.ts';
+import type { Check, MetricFacts } from './rule.ts';
 
 export const WORSE_BY = 0.3;
 const EARLIER_RUNS = 5;
@@ -16,23 +16,23 @@ interface Memory extends Readings {
 }
 
 /** With code unchanged, a metric has moved the wrong way. Medians of seven pass over weekends and odd days. */
-export const outcomeDecline: Check<MetricSeen, Memory> = (seen, known) => {
+export const outcomeDecline: Check<MetricFacts, Memory> = (seen, known) => {
   const { name, goal, target } = seen;
   const readings = withReading(seen, known);
   const level = median(readings.values.slice(-WEEK));
-  const isEnough = target !== undefined && level >= turned(target, goal);
-  const held = known?.goal === goal ? known.fellFrom : undefined;
-  const isBack = held !== undefined && held - level <= (Math.abs(held) * WORSE_BY) / 2;
-  const fellFrom = isEnough || isBack ? undefined : (held ?? fall(withoutUsualZeros(readings)));
+  const isEnough = target !== undefined && level >= oriented(target, goal);
+  const previous = known?.goal === goal ? known.fellFrom : undefined;
+  const isBack = previous !== undefined && previous - level <= (Math.abs(previous) * WORSE_BY) / 2;
+  const fellFrom = isEnough || isBack ? undefined : (previous ?? fall(withoutUsualZeros(readings)));
   if (fellFrom === undefined) return { memory: readings, alarms: [] };
 
-  const [before, after] = [fellFrom, level].map((value) => figure(turned(value, goal))) as [string, string];
+  const [before, after] = [fellFrom, level].map((value) => formatNumber(oriented(value, goal))) as [string, string];
   const message = `The metric "${name}" should go ${goal}, and has ${goal === 'up' ? 'fallen' : 'risen'} from about ${before} to ${after}, with no change of code to explain it.`;
   const advice = 'The step may no longer suit the world that it works on. Compare a recent run with an earlier one.';
   return { memory: { ...readings, fellFrom }, alarms: [{ severity: 'high', message, advice, before, after }] };
 };
 
-/** Where runs with nothing to count are usual, a few in one week are chance. Only a whole week of them is a fall. */
+/** If zeros are usual for a metric, a few in one period are chance. Only a whole period of zeros is a fall. */
 function withoutUsualZeros({ goal, values }: Readings): number[] {
   const [earlier, week] = [values.slice(0, -WEEK), values.slice(-WEEK)];
   if (goal === 'down' || earlier.filter((value) => value === 0).length < USUAL_ZEROS) return values;
@@ -49,11 +49,11 @@ function fall(values: number[]): number | undefined {
   const isWorseEveryDay =
     earlier.length >= WEEK && values.slice(-WEEK).every((value, day) => value < (earlier.at(day - WEEK) as number));
   const margin = isWorseEveryDay ? 'dayByDay' : earlier.length < 2 * WEEK ? 'short' : 'long';
-  const noise = Math.max(floor, noiseOf(earlier)) * BEYOND_NOISE[margin];
+  const noise = Math.max(floor, runToRunNoise(earlier)) * BEYOND_NOISE[margin];
   const isWorse = (from: number, by: number): boolean =>
     from - week(0) > noise && from - week(0) >= Math.abs(from) * by;
 
-  // The end of a good spell is no fall, so the week before that one has a say.
+  // The end of an unusually good period is not a fall, so the period before it is taken into account.
   const from = earlier.length >= 2 * WEEK ? Math.min(week(1), Math.max(week(2), median(earlier))) : week(1);
   if (isWorse(from, WORSE_BY)) return from;
   if (values.length < WEEK * (ERODING_WEEKS + 1)) return undefined;

@@ -1,6 +1,6 @@
-import { type Readings, turned, WEEK, withReading } from './readings.ts';
-import type { Check, MetricSeen } from './rule.ts';
-import { figure, median, noiseOf } from './statistics.ts';
+import { oriented, type Readings, WEEK, withReading } from './history/readings.ts';
+import { formatNumber, median, runToRunNoise } from './history/statistics.ts';
+import type { Check, MetricFacts } from './rule.ts';
 
 const RUNS_NEEDED = 10;
 
@@ -10,22 +10,23 @@ interface Memory extends Readings {
 }
 
 /** With code unchanged, a metric has stopped short of its target. */
-export const outcomeFlat: Check<MetricSeen, Memory> = (seen, known) => {
+export const outcomeFlat: Check<MetricFacts, Memory> = (seen, known) => {
   const { name, goal, target } = seen;
   const readings = withReading(seen, known);
   if (target === undefined) return { memory: readings, alarms: [] };
 
   const values = readings.values.slice(-2 * WEEK);
   const level = median(values.slice(-WEEK));
-  const lacking = turned(target, goal) - level;
-  const held = known?.goal === goal ? known.stoppedAt : undefined;
-  const isMovingAgain = held !== undefined && level - held > Math.max(3 * noiseOf(values), lacking * 0.25);
+  const lacking = oriented(target, goal) - level;
+  const previous = known?.goal === goal ? known.stoppedAt : undefined;
+  const isMovingAgain =
+    previous !== undefined && level - previous > Math.max(3 * runToRunNoise(values), lacking * 0.25);
   const stoppedAt =
-    lacking <= 0 || isMovingAgain ? undefined : (held ?? plateau(readings.values, turned(target, goal)));
+    lacking <= 0 || isMovingAgain ? undefined : (previous ?? plateau(readings.values, oriented(target, goal)));
   if (stoppedAt === undefined) return { memory: readings, alarms: [] };
 
-  const after = figure(turned(level, goal));
-  const message = `The metric "${name}" has stopped at about ${after}, short of its target of ${figure(target)}.`;
+  const after = formatNumber(oriented(level, goal));
+  const message = `The metric "${name}" has stopped at about ${after}, short of its target of ${formatNumber(target)}.`;
   const advice = 'More of the same will not get there. Change what the step does, or the target.';
   return { memory: { ...readings, stoppedAt }, alarms: [{ severity: 'low', message, advice, after }] };
 };
@@ -39,12 +40,12 @@ function plateau(all: number[], target: number): number | undefined {
   const level = median(values.slice(-WEEK));
   const week = values.slice(-WEEK);
   const climb = level - median(all.slice(-3 * WEEK, -WEEK));
-  // After a clear climb, one level week is as clear.
+  // After a clear climb, one level period is enough to show that the metric has stopped.
   const hasStopped = climb > 0 && Math.max(...week) - Math.min(...week) < climb * 0.15;
   if (hasStopped) return level;
 
   const gain = gainOver(values);
-  const noise = noiseOf(values);
+  const noise = runToRunNoise(values);
   // Slow progress is lost in the noise of a fortnight, so a noisy metric is given longer.
   const isNoisy = noise > Math.abs(target - level) * 0.1;
   if (isNoisy && (all.length < 3 * WEEK || gainOver(all) > noise)) return undefined;

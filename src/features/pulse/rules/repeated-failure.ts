@@ -1,4 +1,4 @@
-import type { Check, StepSeen } from './rule.ts';
+import type { Check, StepFacts } from './rule.ts';
 
 const RUNS_IN_A_ROW = 3;
 
@@ -6,7 +6,7 @@ const RUNS_IN_A_ROW = 3;
 type Memory = { runs: number; last: string } | null;
 
 /** The step fails run after run. It is `low`, since a failed run has a notice of its own. */
-export const repeatedFailure: Check<StepSeen, Memory> = ({ run, error, ignoredChecks }, known) => {
+export const repeatedFailure: Check<StepFacts, Memory> = ({ run, error, ignoredChecks }, known) => {
   if (error === null || ignoredChecks.length > 0) return { memory: null, alarms: [] };
   const runs = (known?.runs ?? 0) + (known?.last === run ? 0 : 1);
   const memory = { runs, last: run };

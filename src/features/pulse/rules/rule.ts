@@ -2,7 +2,7 @@ import type { Metric } from '../../../core/workflow/workflow.ts';
 import type { AttemptProfile, Source } from '../inspect/attempt-profile.ts';
 import type { Severity } from '../model/finding.ts';
 
-/** What a rule has to say of one thing that is wrong. */
+/** A rule's report of one fault. */
 export interface Alarm {
   /** The field, or whatever else tells it from the rule's other alarms. Without one, it is about the whole. */
   about?: string;
@@ -20,7 +20,7 @@ export interface Alarm {
 export interface Outcome<Memory> {
   memory: Memory;
   alarms: Alarm[];
-  /** What this run says nothing about. An earlier alarm on any of these stands. */
+  /** The subjects that this run cannot judge. An earlier alarm about any of them stays in force. */
   undecided?: string[];
 }
 
@@ -28,9 +28,9 @@ export interface Outcome<Memory> {
  * A rule is a pure function of what was seen and of what it remembered last time, which is plain JSON of bounded
  * size. It gives undefined if it cannot tell, and then its memory and its alarms stand.
  */
-export type Check<Seen, Memory> = (seen: Seen, memory: Memory | undefined) => Outcome<Memory> | undefined;
+export type Check<Given, Memory> = (seen: Given, memory: Memory | undefined) => Outcome<Memory> | undefined;
 
-export interface Seen {
+export interface Facts {
   at: number;
   /** The step's code is not what it was in the last run. */
   isCodeNew: boolean;
@@ -39,7 +39,7 @@ export interface Seen {
 }
 
 /** One input or output of one run. */
-export interface SourceSeen extends Seen, Source {
+export interface SourceFacts extends Facts, Source {
   /** It holds nothing, or it has lost its records and what is left is only their envelope. */
   isEmptied: boolean;
   mayBeEmpty(): boolean;
@@ -53,14 +53,14 @@ export interface SourceSeen extends Seen, Source {
   mentions(word: string): boolean;
 }
 
-export interface MetricSeen extends Seen, Pick<Metric, 'target'> {
+export interface MetricFacts extends Facts, Pick<Metric, 'target'> {
   name: string;
   value: number;
   goal: 'up' | 'down';
 }
 
 /** How a step's last attempt in a run ended. */
-export interface StepSeen extends Seen, Pick<AttemptProfile, 'sources' | 'crash'> {
+export interface StepFacts extends Facts, Pick<AttemptProfile, 'sources' | 'crash'> {
   run: string;
   /** Why it failed, if it did. */
   error: string | null;
@@ -69,13 +69,13 @@ export interface StepSeen extends Seen, Pick<AttemptProfile, 'sources' | 'crash'
   concerns: string[];
 }
 
-/** The last word of a field's name, which is what code that uses it will have. */
+/** Returns the last part of a field's path, which is what code that uses the field will mention. */
 export function leafOf(field: string): string {
   return field.replace(/(\[\]|\.\*)+$/, '').replace(/^.*\.(?=[^.\s]+$)/, '');
 }
 
 /** Text without its numbers, so that "3 rows skipped" and "5 rows skipped" are one subject. */
-export function gistOf(text: string): string {
+export function withoutNumbers(text: string): string {
   return text
     .replace(/\b[\da-f]*\d[\da-f]*\b|\d+/gi, '#')
     .replace(/#(?:[-.,:T ]?#)+/g, '#')

@@ -1,8 +1,8 @@
-import { LIMITS } from '../../../core/limits.ts';
 import { list } from '../../../core/text/words.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 import type { Field, Profile } from '../profile/profile.ts';
-import { asOptional, isMissed, type KnownField, learn, newField, newTypeOf } from './known-field.ts';
-import { type Alarm, type Check, leafOf, type Outcome, type SourceSeen } from './rule.ts';
+import { asOptional, isMissed, type KnownField, learn, newField, newTypeOf } from './history/known-field.ts';
+import { type Alarm, type Check, leafOf, type Outcome, type SourceFacts } from './rule.ts';
 
 /** If more fields than this go, and none stays, it is another kind of file and one finding. */
 const FEW_FIELDS = 3;
@@ -12,7 +12,7 @@ const ADVICE = 'Make the code that reads it fit the new shape. If nothing needs 
 type Memory = KnownField[];
 
 /** An input, or an output of unchanged code, has lost, renamed or retyped a field. New fields are no finding. */
-export const schemaDrift: Check<SourceSeen, Memory> = (seen, memory) => {
+export const schemaDrift: Check<SourceFacts, Memory> = (seen, memory) => {
   const { side, profile } = seen;
   const isNothing = seen.isEmptied && profile.format !== 'table';
   if (isNothing || (side === 'output' && profile.error !== undefined)) return undefined;
@@ -31,11 +31,13 @@ export const schemaDrift: Check<SourceSeen, Memory> = (seen, memory) => {
   const before = list(top.map(({ name }) => name));
   const after = describeReplacement(profile);
   const message = `${seen.name} no longer has the fields ${before}. It is now ${after}.`;
-  const held = known.map((field) => (field.parent === '' ? { ...field, drift: field.drift ?? { runs: 0 } } : field));
-  return { memory: held, alarms: [{ severity: 'high', message, advice: ADVICE, before, after }] };
+  const previous = known.map((field) =>
+    field.parent === '' ? { ...field, drift: field.drift ?? { runs: 0 } } : field,
+  );
+  return { memory: previous, alarms: [{ severity: 'high', message, advice: ADVICE, before, after }] };
 };
 
-function compare(seen: SourceSeen, known: Memory, isFirst: boolean): Outcome<Memory> {
+function compare(seen: SourceFacts, known: Memory, isFirst: boolean): Outcome<Memory> {
   const { fields, format } = seen.profile;
   const now = new Map(fields.map((field, position) => [field.name, { field, position }]));
   const names = new Set(known.map(({ name }) => name));
@@ -65,11 +67,13 @@ function compare(seen: SourceSeen, known: Memory, isFirst: boolean): Outcome<Mem
       away.push(old);
       outcome.undecided.push(old.name);
     } else if (isMissed(old, rows, siblings, () => seen.mentions(leafOf(old.name)))) {
-      const heirs = added.filter(({ field }) => field.parent === old.parent);
+      const successors = added.filter(({ field }) => field.parent === old.parent);
       const isOnlyLoss =
-        siblings.filter(({ name, standing }) => !now.has(name) && standing !== 'optional').length === 1;
-      const heir = heirs.find(({ position }) => position === old.position || (isOnlyLoss && heirs.length === 1));
-      drifted(old, lost(seen, old, old.drift ? old.drift.renamedTo : heir?.field.name));
+        siblings.filter(({ name, presence }) => !now.has(name) && presence !== 'optional').length === 1;
+      const successor = successors.find(
+        ({ position }) => position === old.position || (isOnlyLoss && successors.length === 1),
+      );
+      drifted(old, lost(seen, old, old.drift ? old.drift.renamedTo : successor?.field.name));
     } else away.push(asOptional(old));
   }
   for (const { field, position } of added) {
@@ -78,7 +82,7 @@ function compare(seen: SourceSeen, known: Memory, isFirst: boolean): Outcome<Mem
       isFirst || isFirstOfParent || format === 'table' || known.some(({ drift }) => drift?.renamedTo === field.name);
     outcome.memory.push(learn(newField(field, position, isGiven ? 'given' : 'added'), field, position));
   }
-  return { ...outcome, memory: [...outcome.memory, ...away].slice(0, 2 * LIMITS.profiledFields) };
+  return { ...outcome, memory: [...outcome.memory, ...away].slice(0, 2 * PULSE_LIMITS.profiledFields) };
 }
 
 /** How many records there are that could have a field. With none, its absence says nothing. */
@@ -92,14 +96,14 @@ function recordsFor({ name, parent }: KnownField, { fields, isPartial, sampled, 
   return mayBeUnread ? 0 : (rows ?? 0);
 }
 
-function lost(seen: SourceSeen, old: KnownField, renamedTo: string | undefined): Alarm {
+function lost(seen: SourceFacts, old: KnownField, renamedTo: string | undefined): Alarm {
   const what = seen.profile.format === 'table' ? 'column' : 'field';
   const guess = renamedTo ? ` It seems to be "${renamedTo}" now.` : '';
   const message = `${seen.name} has lost the ${what} "${old.name}".${guess}`;
   return alarmOn(seen, old, { message, before: old.name, after: renamedTo ?? '(not there)', renamedTo });
 }
 
-function retyped(seen: SourceSeen, old: KnownField, after: string): Alarm {
+function retyped(seen: SourceFacts, old: KnownField, after: string): Alarm {
   const before = old.types.join(' or ');
   return alarmOn(seen, old, {
     message: `"${old.name}" in ${seen.name} was ${before}, and is now ${after}.`,
@@ -108,7 +112,7 @@ function retyped(seen: SourceSeen, old: KnownField, after: string): Alarm {
   });
 }
 
-function alarmOn(seen: SourceSeen, old: KnownField, said: Omit<Alarm, 'severity' | 'advice'>): Alarm {
+function alarmOn(seen: SourceFacts, old: KnownField, said: Omit<Alarm, 'severity' | 'advice'>): Alarm {
   const isUsed = seen.mentions(leafOf(old.name));
   const severity = isUsed || (seen.side === 'output' && old.isFilled) ? 'high' : 'low';
   const message = `${said.message}${isUsed ? ` The step's code mentions "${leafOf(old.name)}".` : ''}`;

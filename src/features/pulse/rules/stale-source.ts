@@ -1,18 +1,18 @@
 import { count } from '../../../core/text/words.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
-import { advance, newRhythm, type Rhythm, usualInterval } from './rhythm.ts';
-import type { Check, SourceSeen } from './rule.ts';
+import { advance, type Cadence, newCadence, usualInterval } from './history/cadence.ts';
+import type { Check, SourceFacts } from './rule.ts';
 
 /**
  * An input that used to move has stopped. An output that moves while the step's known inputs do not has a source
  * that Pulse cannot see, and stands in for it.
  */
-export const staleSource: Check<SourceSeen, Rhythm> = (seen, known) => {
+export const staleSource: Check<SourceFacts, Cadence> = (seen, known) => {
   const { name, side, profile, at } = seen;
   // An earlier step's output is judged at that step.
   if (seen.origin || seen.isEmptied || profile.error !== undefined) return undefined;
   const followsInputs = side === 'output' && seen.movedInputs.length > 0;
-  if (!known || followsInputs) return { memory: newRhythm(profile.digest, at), alarms: [] };
+  if (!known || followsInputs) return { memory: newCadence(profile.digest, at), alarms: [] };
 
   const memory = advance(known, profile, at);
   if (!memory.isStalled) return { memory, alarms: [] };

@@ -1,9 +1,9 @@
-import { type Check, gistOf, type Outcome, type StepSeen } from './rule.ts';
+import { type Check, type Outcome, type StepFacts, withoutNumbers } from './rule.ts';
 
 const LET_IT_FAIL = 'Mend the cause, and have the step exit with an error when it meets one.';
 
 /** Success, beside a traceback, an error payload or a failed check. It needs no history. */
-export const swallowedError: Check<StepSeen, null> = ({ error, crash, sources, ignoredChecks }) => {
+export const swallowedError: Check<StepFacts, null> = ({ error, crash, sources, ignoredChecks }) => {
   if (error !== null && ignoredChecks.length === 0) return undefined;
   const payload = sources.find(({ side, profile }) => side === 'output' && profile.error !== undefined);
   const alarm = (about: string, message: string, after: string, advice = LET_IT_FAIL): Outcome<null> => ({
@@ -23,7 +23,7 @@ export const swallowedError: Check<StepSeen, null> = ({ error, crash, sources, i
   if (!crash) return { memory: null, alarms: [] };
   const [kind = ''] = crash.text.split(':');
   return alarm(
-    `${crash.log}:${gistOf(kind)}`,
+    `${crash.log}:${withoutNumbers(kind)}`,
     `The step succeeded, but ${crash.log} shows a crash: ${crash.text}`,
     crash.text,
   );

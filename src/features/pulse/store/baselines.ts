@@ -1,10 +1,10 @@
 import { runOf } from '../../../core/journal/streams.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import { isSideRun } from '../../../core/runs/purpose.ts';
 import type { Projection } from '../../../host/store/projection.ts';
 import { setDue } from '../../../host/store/records/due.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 
 const ROWS_PER_STATEMENT = 500;
 
@@ -12,7 +12,7 @@ const ROWS_PER_STATEMENT = 500;
 export interface BaselineRow {
   workflow: string;
   series: string;
-  /** How many things are wrong in it. */
+  /** The number of faults in the baseline. */
   holds: number;
   changedAt: number;
   record: string;
@@ -23,15 +23,15 @@ export interface PendingReview {
   workflow: string;
 }
 
-/** The records of some series, and with `withHolding` of every other that has something wrong. */
+/** The records of some series, and with `withFaulty` of every other that has something wrong. */
 export async function readBaselines(
   db: Database,
   workflow: string,
   series: string[],
-  { withHolding }: { withHolding: boolean },
+  { withFaulty }: { withFaulty: boolean },
 ): Promise<Map<string, string>> {
   const query = db.selectFrom('baselines').select(['series', 'record']).where('workflow', '=', workflow);
-  const rows = withHolding ? await query.where('holds', '>', 0).execute() : [];
+  const rows = withFaulty ? await query.where('holds', '>', 0).execute() : [];
   for (const batch of batchesOf(series)) rows.push(...(await query.where('series', 'in', batch).execute()));
   return new Map(rows.map((row) => [row.series, row.record]));
 }
@@ -62,8 +62,8 @@ export async function writeBaselines(
     .select('series')
     .where('workflow', '=', workflow)
     .orderBy('changedAt', 'desc')
-    .limit(LIMITS.baselines)
-    .offset(LIMITS.baselines);
+    .limit(PULSE_LIMITS.baselines)
+    .offset(PULSE_LIMITS.baselines);
   await db.deleteFrom('baselines').where('workflow', '=', workflow).where('series', 'in', surplus).execute();
 }
 

@@ -8,13 +8,13 @@ import type { FaultTracker } from '../../../runtime/feature/reports.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { Rule } from '../model/finding.ts';
 import {
+  detectionEvent,
   evolveFinding,
   type Finding,
   type FindingEvent,
   type FindingReport,
   type FindingStatus,
   isUnresolved,
-  sightingEvent,
   UNRESOLVED,
 } from '../model/finding.ts';
 import { findFinding, findFindingByKey, listFindings } from './findings.ts';
@@ -35,11 +35,11 @@ export async function lockFinding(tx: Writer, id: string): Promise<Finding> {
   return readFinding(tx, id);
 }
 
-/** Records a sighting: it opens a finding, counts towards one that is open, or reopens one. */
+/** Records a detection, which opens a finding, adds to an open one, or reopens one. */
 export async function fileFinding(runtime: Clocked, tx: Writer, report: FindingReport, by: Actor): Promise<Finding> {
   await tx.lock(workflowStream(report.workflow));
   const known = await findFindingByKey(tx.db, report);
-  const event = sightingEvent(known, newId('f'), report);
+  const event = detectionEvent(known, newId('f'), report);
   if (!event) return known as Finding;
   const recorded = newEvent(runtime, by, event);
   await tx.append(workflowStream(report.workflow), [recorded]);

@@ -1,7 +1,7 @@
 import { workflowOf } from '../../../core/journal/streams.ts';
 import { foldBy, type Projection } from '../../../host/store/projection.ts';
 import type { Database } from '../../../host/store/tables.ts';
-import { evolveRepair, isRepairEvent, type Repair } from '../repair/events.ts';
+import { evolveRepair, isRepairEvent, type Repair } from '../model/repair.ts';
 
 export interface RepairTables {
   /** `position` counts a workflow's repairs from 1. */

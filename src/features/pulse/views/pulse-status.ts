@@ -31,7 +31,10 @@ export interface PulseStatus {
   reviews: ReviewerView[];
 }
 
-/** Reads the fleet's findings once, and gives a workflow's standing from them and its latest runs' statuses, newest first. */
+/**
+ * Reads all unresolved findings once. The returned function gives one workflow's status from its latest runs' statuses,
+ * newest first.
+ */
 export async function pulseViewer(
   runtime: Runtime,
 ): Promise<(workflow: string, recent: string[], goals: Goals) => Promise<PulseStatus>> {

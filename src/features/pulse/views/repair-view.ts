@@ -4,7 +4,7 @@ import { isoTime } from '../../../core/time/clock.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
 import { type DiffView, diffView } from '../../../runtime/purposes/diff-view.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { Repair, RepairStatus, Trial } from '../repair/events.ts';
+import type { Repair, RepairStatus, Trial } from '../model/repair.ts';
 
 /** A repair as `--json` prints it. Fields may be added, and never removed. */
 export interface RepairView extends DiffView {

@@ -2,7 +2,6 @@ import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
-import { LIMITS } from '../../../core/limits.ts';
 import { orElse } from '../../../core/next/command.ts';
 import { sourcesOf } from '../../../core/next/consent/sources.ts';
 import { leavesOf } from '../../../core/next/lookup.ts';
@@ -14,6 +13,7 @@ import { truncate } from '../../../core/text/words.ts';
 import type { TaskStep } from '../../../core/workflow/workflow.ts';
 import { readRange, statOf } from '../../../host/files/files.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 import { digestOf, stableName } from '../profile/digest.ts';
 import { crashIn } from '../profile/errors.ts';
 import { type Mask, MISSING, type Profile } from '../profile/profile.ts';
@@ -24,8 +24,11 @@ import { type AttemptProfile, readAttemptProfile, type Source, STDOUT_SOURCE, wi
 const LOG_END_BYTES = 32 * 1024;
 const REMEMBERED_PROFILES = 32;
 
-/** Profiles what one run's attempts are given and what they make. A loop's items often read the same file. */
-export class SourceTaker {
+/**
+ * Profiles the inputs and outputs of one run's attempts. Profiles are cached, because a loop's items often read the
+ * same file.
+ */
+export class SourceProfiler {
   readonly #run: ActiveRun;
   readonly #profiles = new Map<string, Profile>();
   readonly #outputs = new WeakMap<AttemptRecord, Source[]>();
@@ -41,7 +44,7 @@ export class SourceTaker {
       .filter(({ type }) => type === 'file')
       .map(({ name, hash }) => ({ name, hash, take: () => this.#input(name, resolve(folder, name), hash, mask) }));
     const ofSteps = sourcesOf(state, visit).flatMap((source) => this.#ofStep(source, mask));
-    return [...bounded('input', files), ...ofSteps.slice(0, LIMITS.profiledFiles)];
+    return [...bounded('input', files), ...ofSteps.slice(0, PULSE_LIMITS.profiledFiles)];
   }
 
   outputs(attempt: AttemptRecord, mask: Mask): Source[] {
@@ -51,7 +54,7 @@ export class SourceTaker {
       name,
       hash: shown.hash,
       take: () =>
-        real ? truerOf(this.#profile(shown, mask), this.#profile(real(), mask)) : this.#profile(shown, mask),
+        real ? saferToStore(this.#profile(shown, mask), this.#profile(real(), mask)) : this.#profile(shown, mask),
     });
     const files = Object.entries(result?.files ?? {}).map(([name, file]) => {
       const real = { name, source: join(evidence.outputDir(attempt), name), hash: file.hash, bytes: file.bytes };
@@ -157,10 +160,11 @@ export class SourceTaker {
 }
 
 /**
- * A mask can break JSON or turn a number into text, which would look like drift, so the real bytes are what counts.
- * But if reading them as a table splits a secret into columns, its pieces would be stored as names.
+ * Chooses between the profiles of a file's masked and real bytes. The real one is preferred, because masking can break
+ * JSON or turn a number into text, which would look like drift. The exception is a table whose header splits a secret
+ * into columns: the pieces would be stored as names.
  */
-function truerOf(masked: Profile, real: Profile): Profile {
+function saferToStore(masked: Profile, real: Profile): Profile {
   const namesIn = ({ fields }: Profile): string => JSON.stringify(fields.map(({ name }) => name));
   return real.format === 'json' || namesIn(real) === namesIn(masked) ? real : masked;
 }
@@ -171,11 +175,16 @@ interface Candidate {
   take(): Profile;
 }
 
-/** Of files that differ only in a date, the last. Those past the limit are known together, by their hashes. */
+/**
+ * Profiles a bounded number of files. Of files whose names differ only in a date, the last is used. Files past the
+ * limit share one hash.
+ */
 function bounded(side: Source['side'], candidates: Candidate[]): Source[] {
   const named = [...new Map(candidates.map((candidate) => [stableName(candidate.name), candidate]))];
-  const sources = named.slice(0, LIMITS.profiledFiles).map(([name, { take }]) => ({ side, name, profile: take() }));
-  const rest = named.slice(LIMITS.profiledFiles).map(([, { hash }]) => hash);
+  const sources = named
+    .slice(0, PULSE_LIMITS.profiledFiles)
+    .map(([name, { take }]) => ({ side, name, profile: take() }));
+  const rest = named.slice(PULSE_LIMITS.profiledFiles).map(([, { hash }]) => hash);
   if (rest.length === 0) return sources;
   return [
     ...sources,

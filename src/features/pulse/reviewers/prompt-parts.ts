@@ -9,8 +9,8 @@ import type { PromptPart } from '../../../runtime/turns/kind.ts';
 import { cutTo } from '../../../runtime/turns/prompt/write-prompt.ts';
 import type { Turn } from '../../../runtime/turns/turn.ts';
 import { type Finding, MODULE_OF, UNRESOLVED } from '../model/finding.ts';
-import { type PastRun, pastRun, pastRuns } from '../operations/past-runs.ts';
 import { listFindings } from '../store/findings.ts';
+import { type PastRun, pastRun, pastRuns } from '../store/past-runs.ts';
 import briefSection from './prompts/brief.md?raw';
 import bugReview from './prompts/bug_review.md?raw';
 import findingsSection from './prompts/findings.md?raw';
@@ -27,7 +27,9 @@ const LEAST_TRACE_BYTES = 500;
 /** For a trace's heading and fence, and for the section's own words. */
 const FRAME_BYTES = 400;
 
-/** The file may claim a contract that is still owed, and no turn after an upgrade's is told of its version. */
+/**
+ * Matches the `contract` key, which is removed from prompts: only an upgrade's own turn is told a contract's version.
+ */
 const CONTRACT = /["']?\bcontract["']?[ \t]*:\s*["']?\d[\d.]*["']?(?:,|[ \t]+#.*)?/g;
 
 export const brief: PromptPart = ({ run, origin }) => {

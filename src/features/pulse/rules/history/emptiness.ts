@@ -1,13 +1,16 @@
-import { count } from '../../../core/text/words.ts';
-import type { Profile } from '../profile/profile.ts';
-import { goodRun, goodRuns, type Habit, newHabit, oddRun } from './habit.ts';
-import type { Alarm, SourceSeen } from './rule.ts';
+import { count } from '../../../../core/text/words.ts';
+import type { Profile } from '../../profile/profile.ts';
+import type { Alarm, SourceFacts } from '../rule.ts';
+import { newOccurrences, normalRuns, type Occurrences, withAbnormalRun, withNormalRun } from './occurrences.ts';
 
 export const USUAL_AFTER_RUNS = 3;
 
 export interface Emptiness {
-  habit: Habit;
-  /** The longest list of the last run with content. Beside it, other things do not make the file any less empty. */
+  occurrences: Occurrences;
+  /**
+   * The longest list in the last run that had content. If this list is null, the file counts as empty whatever else it
+   * holds.
+   */
   mainList?: string | undefined;
   /** How much it held then. */
   content: [amount: number, unit: string];
@@ -17,37 +20,37 @@ export interface Emptiness {
 
 /** Follows whether a source has content. The alarm is for one that usually has, and now has none. */
 export function watchEmptiness(
-  seen: SourceSeen,
+  seen: SourceFacts,
   known: Emptiness | undefined,
 ): { memory: Emptiness; alarm?: Omit<Alarm, 'advice'> } {
   const { name, profile } = seen;
-  const habit = known?.habit ?? newHabit(seen.earlierRuns);
+  const occurrences = known?.occurrences ?? newOccurrences(seen.earlierRuns);
   const lists = new Map(profile.lists);
   const main = known?.mainList;
   const isMainNull = profile.fields.some((field) => field.name === main && field.filled === 0);
   if (!profile.isEmpty && !isMainNull) {
     const { rows } = profile;
     const mainList = [...lists].find(([, length]) => length === rows)?.[0];
-    const [fewest, most] = known && goodRuns(habit) > 0 ? known.range : [rows, rows];
+    const [fewest, most] = known && normalRuns(occurrences) > 0 ? known.range : [rows, rows];
     const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
-    return { memory: { habit: goodRun(habit), mainList, content: contentOf(profile), range } };
+    return { memory: { occurrences: withNormalRun(occurrences), mainList, content: contentOf(profile), range } };
   }
 
-  const isWatched = goodRuns(habit) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty();
+  const isWatched = normalRuns(occurrences) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty();
   const memory = {
     content: [0, ''] as Emptiness['content'],
     range: [0, 0] as Emptiness['range'],
     ...known,
-    habit: oddRun(habit, isWatched ? 1 : Infinity),
+    occurrences: withAbnormalRun(occurrences, isWatched ? 1 : Infinity),
   };
-  if (!memory.habit.isAlarmed) return { memory };
+  if (!memory.occurrences.isAlarmed) return { memory };
   const after = describeNothing(profile, main);
   const [fewest, most] = memory.range;
-  // A count that wanders between one and a few will come to none by itself, some day.
+  // A count that varies between one and a few rows will sometimes be zero by chance.
   const severity = fewest === 1 && most > 1 && most < 10 && profile.format !== 'text' ? 'low' : 'high';
   const before = count(...memory.content);
   const message = `${name} ${after}, where it used to have ${before}.`;
-  return { memory, alarm: { severity, message, before, after, lag: memory.habit.streak - 1 } };
+  return { memory, alarm: { severity, message, before, after, lag: memory.occurrences.streak - 1 } };
 }
 
 function contentOf({ format, rows, bytes, sampled }: Profile): Emptiness['content'] {

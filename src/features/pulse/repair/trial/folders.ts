@@ -1,10 +1,10 @@
 import { mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import { isInside, isRegularFile, readRange, removeTree, statOf } from '../../../host/files/files.ts';
-import { copyFolder } from '../../../host/staging/copy.ts';
-import { copyEntry } from '../../../host/staging/tree.ts';
+import { isInside, isRegularFile, readRange, removeTree, statOf } from '../../../../host/files/files.ts';
+import { copyFolder } from '../../../../host/staging/copy.ts';
+import { copyEntry } from '../../../../host/staging/tree.ts';
+import type { Target } from '../target.ts';
 import type { Candidate } from './candidate.ts';
-import type { Target } from './target.ts';
 
 /** Too large to copy, and needed to run. */
 const LIBRARIES = ['node_modules', '.venv'];

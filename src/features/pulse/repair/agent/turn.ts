@@ -1,18 +1,18 @@
 import * as z from 'zod/mini';
-import { LIMITS } from '../../../core/limits.ts';
-import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
-import { fenced, fill } from '../../../core/text/fill.ts';
-import { readRange, removeTree, statOf } from '../../../host/files/files.ts';
-import { type PromptPart, type TurnKind, tool } from '../../../runtime/turns/kind.ts';
-import { reportFailure } from '../../../runtime/turns/tools/report-failure.ts';
-import type { Turn } from '../../../runtime/turns/turn.ts';
-import { readFinding } from '../store/record-findings.ts';
-import { candidateIn } from './candidate.ts';
+import { LIMITS } from '../../../../core/limits.ts';
+import { STDERR, STDOUT } from '../../../../core/runs/evidence.ts';
+import { fenced, fill } from '../../../../core/text/fill.ts';
+import { readRange, removeTree, statOf } from '../../../../host/files/files.ts';
+import { type PromptPart, type TurnKind, tool } from '../../../../runtime/turns/kind.ts';
+import { reportFailure } from '../../../../runtime/turns/tools/report-failure.ts';
+import type { Turn } from '../../../../runtime/turns/turn.ts';
+import { readFinding } from '../../store/record-findings.ts';
+import { findTarget, type Target } from '../target.ts';
+import { candidateIn } from '../trial/candidate.ts';
+import { tryCandidate } from '../trial/trial.ts';
 import noteText from './prompts/note.md?raw';
 import taskText from './prompts/task.md?raw';
 import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
-import { findTarget, type Target } from './target.ts';
-import { tryCandidate } from './trial.ts';
 
 const task: PromptPart = async (turn) => {
   const { runtime, finding, manifest, step, code, sample } = await targetOf(turn);

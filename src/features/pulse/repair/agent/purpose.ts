@@ -1,10 +1,13 @@
 import { dirname } from 'node:path';
-import { contextPlaces } from '../../../host/staging/stage.ts';
-import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
-import type { Placement, Purpose } from '../../../runtime/purposes/purpose.ts';
+import { contextPlaces } from '../../../../host/staging/stage.ts';
+import type { ActiveRun } from '../../../../runtime/engine/active-run.ts';
+import type { Placement, Purpose } from '../../../../runtime/purposes/purpose.ts';
 import { stageOf, subjectOf } from './subject.ts';
 
-/** The agent works in one copy. Its candidate runs in another, with no network, and writes only there. */
+/**
+ * Places a repair's runs. The agent works in one copy of the folder. Its change is tried in another, with no network
+ * and no other writable place.
+ */
 export const REPAIR_PURPOSE: Purpose = {
   folder: folderOf,
   place(run): Placement {

@@ -1,18 +1,18 @@
 import { count, formatBytes, list } from '../../../core/text/words.ts';
 import { sourceKey } from '../inspect/attempt-profile.ts';
-import type { Citation, Sighting } from '../model/finding.ts';
+import type { Citation, Detection } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
-import { type Identity, identityOf, keyOf, type Observation, type Raised } from './baseline.ts';
+import { type FaultId, faultIdOf, keyOf, type Observation, type RaisedFault } from './baseline.ts';
 
 const MAX_CITATIONS = 8;
 
 export interface StepAlarms {
   observation: Observation;
-  raised: Raised[];
+  raised: RaisedFault[];
 }
 
-/** One sighting for each fault, `high` ones first, with its symptoms and its other loop items as evidence. */
-export function sightingsOf(seen: StepAlarms[]): (Identity & Sighting)[] {
+/** Returns one detection for each fault, `high` ones first. Its symptoms and its other loop items become evidence. */
+export function detectionsOf(seen: StepAlarms[]): (FaultId & Detection)[] {
   const all = seen.flatMap(({ observation, raised }) => raised.map((one) => ({ observation, ...one })));
   const read = new Set(
     seen.flatMap(({ observation }) =>
@@ -21,45 +21,45 @@ export function sightingsOf(seen: StepAlarms[]): (Identity & Sighting)[] {
       ),
     ),
   );
-  const sightings = new Map<string, Identity & Sighting>();
-  for (const one of [...all.filter(({ hold }) => !hold.cause), ...all.filter(({ hold }) => hold.cause)]) {
-    const { observation, hold, alarm } = one;
+  const detections = new Map<string, FaultId & Detection>();
+  for (const one of [...all.filter(({ fault }) => !fault.cause), ...all.filter(({ fault }) => fault.cause)]) {
+    const { observation, fault, alarm } = one;
     // A field in an output that later steps read matters as much as it does to them.
-    const isPassedOn = hold.field !== undefined && read.has(`${observation.series} ${hold.source}`);
+    const isPassedOn = fault.field !== undefined && read.has(`${observation.series} ${fault.source}`);
     const severity = isPassedOn ? 'low' : alarm.severity;
-    const known = sightings.get(keyOf(hold.cause ?? hold));
+    const known = detections.get(keyOf(fault.cause ?? fault));
     if (known) {
       if (severity === 'high') known.severity = severity;
-      const isEcho = hold.cause !== undefined && one.source?.origin !== undefined;
+      const isEcho = fault.cause !== undefined && one.source?.origin !== undefined;
       if (!isEcho && known.evidence.length < MAX_CITATIONS) known.evidence.push(cite(observation, one, alarm.message));
-    } else if (!hold.cause) sightings.set(keyOf(hold), { ...sightingOf(observation, one), severity });
+    } else if (!fault.cause) detections.set(keyOf(fault), { ...detectionOf(observation, one), severity });
   }
-  return [...sightings.values()].sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));
+  return [...detections.values()].sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));
 }
 
-function sightingOf(observation: Observation, raised: Raised): Identity & Sighting {
+function detectionOf(observation: Observation, raised: RaisedFault): FaultId & Detection {
   const { run, series, item } = observation;
-  const { hold, alarm, source } = raised;
+  const { fault, alarm, source } = raised;
   const { severity, advice, before, after } = alarm;
-  const harmed = (hold.harm ?? []).filter((name, _, all) => !all.some((other) => name.startsWith(`${other}:`)));
+  const lost = (fault.lostOutputs ?? []).filter((name, _, all) => !all.some((other) => name.startsWith(`${other}:`)));
   return {
-    ...identityOf(hold),
+    ...faultIdOf(fault),
     run,
     severity,
     message: item === undefined ? alarm.message : `${alarm.message} (For the item ${item}.)`,
     advice,
     before,
     after,
-    locus: { series, source: hold.source, field: hold.field, metric: hold.metric },
+    locus: { series, source: fault.source, field: fault.field, metric: fault.metric },
     evidence: [
       cite(observation, raised, source ? describeProfile(source.profile) : alarm.message),
-      ...(harmed.length > 0
+      ...(lost.length > 0
         ? [
             {
               run,
               path: observation.path,
               file: null,
-              text: `The output changed with it. Now empty, zero or gone: ${list(harmed)}.`,
+              text: `The output changed with it. Now empty, zero or gone: ${list(lost)}.`,
             },
           ]
         : []),
@@ -67,7 +67,7 @@ function sightingOf(observation: Observation, raised: Raised): Identity & Sighti
   };
 }
 
-function cite({ run, path }: Observation, { source }: Raised, text: string): Citation {
+function cite({ run, path }: Observation, { source }: RaisedFault, text: string): Citation {
   return { run, path, file: source?.name ?? null, text };
 }
 

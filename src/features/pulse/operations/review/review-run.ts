@@ -1,21 +1,21 @@
-import { ENGINE } from '../../../core/access/actor.ts';
-import type { Recorded } from '../../../core/journal/events.ts';
-import { runStream, workflowStream } from '../../../core/journal/streams.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import { RunHistory } from '../../../core/runs/run-history.ts';
-import { count } from '../../../core/text/words.ts';
-import { openSnapshot, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
-import { clearDue } from '../../../host/store/records/due.ts';
-import type { Writer } from '../../../host/store/store.ts';
-import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
-import { readAttemptProfile } from '../inspect/attempt-profile.ts';
-import type { ReviewEvent } from '../model/review.ts';
-import { writeBaselines } from '../store/baselines.ts';
-import { fileFinding, moveFinding } from '../store/record-findings.ts';
-import { keyOf, type Observation } from './baseline.ts';
-import { loadKnown } from './known.ts';
+import { ENGINE } from '../../../../core/access/actor.ts';
+import type { Recorded } from '../../../../core/journal/events.ts';
+import { runStream, workflowStream } from '../../../../core/journal/streams.ts';
+import { RunHistory } from '../../../../core/runs/run-history.ts';
+import { count } from '../../../../core/text/words.ts';
+import { openSnapshot, type SavedDefinition } from '../../../../host/project/workflows/snapshot.ts';
+import { clearDue } from '../../../../host/store/records/due.ts';
+import type { Writer } from '../../../../host/store/store.ts';
+import { newEvent, type Runtime } from '../../../../runtime/runtime.ts';
+import { readAttemptProfile } from '../../inspect/attempt-profile.ts';
+import { PULSE_LIMITS } from '../../model/limits.ts';
+import type { ReviewEvent } from '../../model/review.ts';
+import { keyOf, type Observation } from '../../review/baseline.ts';
+import { review } from '../../review/review.ts';
+import { writeBaselines } from '../../store/baselines.ts';
+import { fileFinding, moveFinding } from '../../store/record-findings.ts';
+import { loadReviewState } from '../../store/review-state.ts';
 import { Observer } from './observe.ts';
-import { review } from './review.ts';
 
 type Said = Omit<ReviewEvent, 'type' | 'through'>;
 
@@ -29,31 +29,31 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
   const open = (): SavedDefinition => openSnapshot(runtime, history.definition).get(workflow) as SavedDefinition;
   const observer = new Observer(runtime.project, run, open);
   const all = observationsOf(runtime, events, history, observer);
-  const observations = all.slice(0, LIMITS.baselines);
+  const observations = all.slice(0, PULSE_LIMITS.baselines);
 
   await settle(runtime, run, workflow, events.length, async (tx) => {
     if (observations.length === 0) return undefined;
-    const known = await loadKnown(
+    const known = await loadReviewState(
       tx.db,
       workflow,
       observations.map(({ series }) => series),
     );
     const hasStep = (address: string): boolean => observer.kept.workflow.all.has(address);
-    const { baselines, sightings, resolved } = review(observations, { ...known, hasStep });
+    const { baselines, detections, resolved } = review(observations, { ...known, hasStep });
 
     const rows = [...baselines].flatMap(([series, baseline]) => {
       const record = JSON.stringify(baseline);
-      const row = { workflow, series, record, holds: baseline.holds.length, changedAt: runtime.clock.now() };
+      const row = { workflow, series, record, holds: baseline.faults.length, changedAt: runtime.clock.now() };
       return record === known.stored.get(series) ? [] : [row];
     });
     await writeBaselines(tx.db, workflow, rows, { mayGrow: rows.some(({ series }) => !known.stored.has(series)) });
 
     const isOpen = new Set(known.findings.map(keyOf));
-    const fresh = sightings.filter((sighting) => !isOpen.has(keyOf(sighting)));
-    const putOff = new Set(fresh.slice(LIMITS.newFindings));
+    const fresh = detections.filter((detection) => !isOpen.has(keyOf(detection)));
+    const putOff = new Set(fresh.slice(PULSE_LIMITS.newFindings));
     const findings: string[] = [];
-    for (const sighting of sightings.filter((one) => !putOff.has(one)))
-      findings.push((await fileFinding(runtime, tx, { workflow, ...sighting }, ENGINE)).id);
+    for (const detection of detections.filter((one) => !putOff.has(one)))
+      findings.push((await fileFinding(runtime, tx, { workflow, ...detection }, ENGINE)).id);
     for (const { id } of resolved)
       await moveFinding(runtime, tx, id, { status: 'resolved', by: ENGINE, note: `${run} does not show it.` });
 
@@ -91,7 +91,7 @@ function settle(
   });
 }
 
-/** The last word of each history: a step that `goto` or `while` came back to is judged by where it ended up. */
+/** Returns the last visit of each history. A step that `goto` or `while` repeated is judged by its final result. */
 function observationsOf(
   { evidence }: Runtime,
   events: Recorded[],
@@ -109,7 +109,10 @@ function observationsOf(
       attempt?.result?.status === 'succeeded' || (attempt?.result?.status === 'failed' && status === 'failed');
     if (!paths.has(path) || !isOver || !attempt.result?.series) continue;
     const seen = observer.observe(path, attempt, readAttemptProfile(evidence, attempt));
-    const concerns = [...(bySeries.get(seen.series)?.concerns ?? []), ...seen.concerns].slice(0, LIMITS.newFindings);
+    const concerns = [...(bySeries.get(seen.series)?.concerns ?? []), ...seen.concerns].slice(
+      0,
+      PULSE_LIMITS.newFindings,
+    );
     bySeries.set(seen.series, { ...seen, concerns });
   }
   return [...bySeries.values()];

@@ -1,9 +1,11 @@
-import { type Field, type FieldType, filledShare, WELL_FILLED } from '../profile/profile.ts';
-import { BY_CHANCE, TIMES_TO_A_HABIT } from './habit.ts';
+import { type Field, type FieldType, filledShare, WELL_FILLED } from '../../profile/profile.ts';
+import { CHANCE_THRESHOLD, RECURRENCES_UNTIL_NORMAL } from './occurrences.ts';
 
-/** A key that JSON gained later, or that may be data, must stay this long before its going is news. */
+/**
+ * A JSON key that appeared later, or that may be data, must be present for this many runs before its loss is reported.
+ */
 const SETTLED_RUNS = 5;
-/** And one that has come and gone before, this long: twice as long for each further time. */
+/** A key that has been absent before must be present for this many runs, and twice as many for each further absence. */
 const RESETTLED_RUNS = 30;
 const HALF = 0.5;
 const NOT_STRAY = 0.25;
@@ -18,15 +20,18 @@ export interface KnownField extends Pick<Field, 'name' | 'parent' | 'isDoubtful'
   age: number;
   runs: number;
   least: number;
-  /** `given` was there from the first, or is in a header. `optional` has been away without it being a fault. */
-  standing: 'given' | 'added' | 'optional';
+  /**
+   * A `given` field was in the first run or is in a header. An `optional` field has been absent without that being a
+   * fault.
+   */
+  presence: 'given' | 'added' | 'optional';
   /** How often it has drifted and come back, and how often it has been away without it being a fault. */
   lapses: number;
   absences: number;
   drift?: { runs: number; renamedTo?: string | undefined };
 }
 
-export function newField({ name, parent }: Field, position: number, standing: KnownField['standing']): KnownField {
+export function newField({ name, parent }: Field, position: number, presence: KnownField['presence']): KnownField {
   return {
     name,
     parent,
@@ -36,7 +41,7 @@ export function newField({ name, parent }: Field, position: number, standing: Kn
     age: 0,
     runs: 0,
     least: 1,
-    standing,
+    presence,
     lapses: 0,
     absences: 0,
   };
@@ -46,7 +51,7 @@ export function newField({ name, parent }: Field, position: number, standing: Kn
 export function learn({ drift, ...known }: KnownField, field: Field, position: number): KnownField {
   const lapses = known.lapses + (drift ? 1 : 0);
   const share = field.rows === 0 ? 1 : field.present / field.rows;
-  const isUnsteady = share < HALF || (drift !== undefined && lapses >= TIMES_TO_A_HABIT);
+  const isUnsteady = share < HALF || (drift !== undefined && lapses >= RECURRENCES_UNTIL_NORMAL);
   const learnt: KnownField = {
     ...known,
     position,
@@ -62,28 +67,31 @@ export function learn({ drift, ...known }: KnownField, field: Field, position: n
 }
 
 export function asOptional(known: KnownField): KnownField {
-  return { ...known, standing: 'optional', runs: 0, least: 1, absences: known.absences + (known.runs > 0 ? 1 : 0) };
+  return { ...known, presence: 'optional', runs: 0, least: 1, absences: known.absences + (known.runs > 0 ? 1 : 0) };
 }
 
-/** Whether its absence from so many records is more than chance. `isVouchedFor` settles a doubtful field. */
+/**
+ * Whether a field's absence from this many records is more than chance. A doubtful field counts if the step's code uses
+ * it.
+ */
 export function isMissed(
   known: KnownField,
   rows: number,
   siblings: KnownField[],
-  isVouchedFor: () => boolean,
+  isUsedByCode: () => boolean,
 ): boolean {
-  const { standing, runs, least } = known;
+  const { presence, runs, least } = known;
   if (known.drift) return true;
-  if ((1 - least) ** rows > BY_CHANCE || (least < WELL_FILLED && runs < SETTLED_RUNS)) return false;
-  if (standing === 'optional') return runs >= RESETTLED_RUNS * 2 ** (known.absences + known.lapses - 1);
-  if (!known.isDoubtful) return standing === 'given' || runs >= SETTLED_RUNS;
-  const isCalm = siblings.every((sibling) => sibling.standing !== 'optional' && sibling.age >= SETTLED_RUNS);
-  return isCalm || isVouchedFor();
+  if ((1 - least) ** rows > CHANCE_THRESHOLD || (least < WELL_FILLED && runs < SETTLED_RUNS)) return false;
+  if (presence === 'optional') return runs >= RESETTLED_RUNS * 2 ** (known.absences + known.lapses - 1);
+  if (!known.isDoubtful) return presence === 'given' || runs >= SETTLED_RUNS;
+  const isCalm = siblings.every((sibling) => sibling.presence !== 'optional' && sibling.age >= SETTLED_RUNS);
+  return isCalm || isUsedByCode();
 }
 
 /** The type that it has taken, if that is new to it. A time may be written as text or as a number. */
 export function newTypeOf(known: KnownField, field: Field): FieldType | undefined {
-  if (!known.isFilled || known.types.length === 0 || known.lapses >= TIMES_TO_A_HABIT) return undefined;
+  if (!known.isFilled || known.types.length === 0 || known.lapses >= RECURRENCES_UNTIL_NORMAL) return undefined;
   const asTime = (type: FieldType): boolean => type === 'time' || type === 'text' || type === 'number';
   const fits = (type: FieldType): boolean =>
     known.types.some((old) => old === type || ((old === 'time' || type === 'time') && asTime(old) && asTime(type)));

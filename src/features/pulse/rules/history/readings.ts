@@ -1,4 +1,4 @@
-import type { MetricSeen } from './rule.ts';
+import type { MetricFacts } from '../rule.ts';
 import { median } from './statistics.ts';
 
 export const WEEK = 7;
@@ -8,25 +8,25 @@ const RERUN = 0.1;
 
 /** A metric's latest values under the same code, each turned so that more is better. */
 export interface Readings {
-  goal: MetricSeen['goal'];
+  goal: MetricFacts['goal'];
   values: number[];
   /** When the last few were taken. */
   times: number[];
 }
 
-export function turned(value: number, goal: MetricSeen['goal']): number {
+export function oriented(value: number, goal: MetricFacts['goal']): number {
   return goal === 'up' ? value : -value;
 }
 
-export function withReading({ value, goal, at, isCodeNew }: MetricSeen, known: Readings | undefined): Readings {
+export function withReading({ value, goal, at, isCodeNew }: MetricFacts, known: Readings | undefined): Readings {
   const { values, times }: Omit<Readings, 'goal'> =
     known?.goal === goal && !isCodeNew ? known : { values: [], times: [] };
   const usual = median(times.slice(1).map((time, index) => time - (times[index] as number)));
   const isRerun = times.length > 2 && at - (times.at(-1) as number) < usual * RERUN;
-  if (isRerun) return { goal, values: values.with(-1, turned(value, goal)), times };
+  if (isRerun) return { goal, values: values.with(-1, oriented(value, goal)), times };
   return {
     goal,
-    values: [...values, turned(value, goal)].slice(-REMEMBERED_READINGS),
+    values: [...values, oriented(value, goal)].slice(-REMEMBERED_READINGS),
     times: [...times, at].slice(-WEEK),
   };
 }

@@ -1,18 +1,18 @@
 import { realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import escapeRegExp from 'escape-string-regexp';
-import { LIMITS } from '../../../core/limits.ts';
-import { addressOf } from '../../../core/runs/paths.ts';
-import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { decodeText } from '../../../core/text/decode.ts';
-import { sourceTextOf } from '../../../core/workflow/step-kinds.ts';
-import type { TaskStep } from '../../../core/workflow/workflow.ts';
-import { readRange, statOf } from '../../../host/files/files.ts';
-import type { Project } from '../../../host/project/project.ts';
-import { folderOf, type SavedDefinition } from '../../../host/project/workflows/snapshot.ts';
-import type { AttemptProfile } from '../inspect/attempt-profile.ts';
-import { DRIFT_CHECK } from '../model/finding.ts';
-import type { Observation } from './baseline.ts';
+import { addressOf } from '../../../../core/runs/paths.ts';
+import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
+import { decodeText } from '../../../../core/text/decode.ts';
+import { sourceTextOf } from '../../../../core/workflow/step-kinds.ts';
+import type { TaskStep } from '../../../../core/workflow/workflow.ts';
+import { readRange, statOf } from '../../../../host/files/files.ts';
+import type { Project } from '../../../../host/project/project.ts';
+import { folderOf, type SavedDefinition } from '../../../../host/project/workflows/snapshot.ts';
+import type { AttemptProfile } from '../../inspect/attempt-profile.ts';
+import { DRIFT_CHECK } from '../../model/finding.ts';
+import { PULSE_LIMITS } from '../../model/limits.ts';
+import type { Observation } from '../../review/baseline.ts';
 
 /** Turns one run's attempts into observations. The definition and the code are read only if a rule asks. */
 export class Observer {
@@ -72,7 +72,7 @@ export class Observer {
       const files = Object.keys((Object.hasOwn(this.kept.code, step.address) && this.kept.code[step.address]) || {})
         .map((name) => resolve(folderOf(this.#project, this.kept), name))
         .filter((path) => statOf(path)?.isFile())
-        .map((path) => decodeText(readRange(realpathSync(path), 0, LIMITS.profiledBytes)));
+        .map((path) => decodeText(readRange(realpathSync(path), 0, PULSE_LIMITS.profiledBytes)));
       const expressions = [...step.expect.checks, ...Object.values(step.metrics).map(({ value }) => value)];
       const written = [sourceTextOf(step), ...Object.keys(step.expect.files)];
       code = [...written, ...files, ...expressions.map(({ source }) => source), ...step.references.flat()].join('\n');

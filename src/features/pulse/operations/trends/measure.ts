@@ -1,7 +1,7 @@
-import type { AttemptRecord } from '../../../core/runs/run-history.ts';
-import { type AttemptProfile, sourceKey, withoutLog } from '../inspect/attempt-profile.ts';
-import type { Finding } from '../model/finding.ts';
-import type { Field, Profile } from '../profile/profile.ts';
+import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
+import { type AttemptProfile, sourceKey, withoutLog } from '../../inspect/attempt-profile.ts';
+import type { Finding } from '../../model/finding.ts';
+import type { Field, Profile } from '../../profile/profile.ts';
 
 /** The number to plot, run by run, to see a finding come and go. */
 export interface Measure {

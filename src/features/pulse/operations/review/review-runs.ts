@@ -1,7 +1,7 @@
-import { CountersignError, messageOf } from '../../../core/errors.ts';
-import { explainHostError } from '../../../host/explain-error.ts';
-import type { Runtime } from '../../../runtime/runtime.ts';
-import { pendingReviews } from '../store/baselines.ts';
+import { CountersignError, messageOf } from '../../../../core/errors.ts';
+import { explainHostError } from '../../../../host/explain-error.ts';
+import type { Runtime } from '../../../../runtime/runtime.ts';
+import { pendingReviews } from '../../store/baselines.ts';
 
 /**
  * Applies Pulse's rules to each run that has ended or parked since they were last applied. That is usually the

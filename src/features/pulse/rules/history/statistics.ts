@@ -5,10 +5,10 @@ export function median(values: number[]): number {
 }
 
 /** About a standard deviation, taken from run to run so that a trend or a weekend does not count as noise. */
-export function noiseOf(values: number[]): number {
+export function runToRunNoise(values: number[]): number {
   return 1.05 * median(values.slice(1).map((value, index) => Math.abs(value - (values[index] as number))));
 }
 
-export function figure(value: number): string {
+export function formatNumber(value: number): string {
   return String(Math.abs(value) < 1000 ? Number(value.toPrecision(4)) : Math.round(value));
 }

@@ -1,6 +1,6 @@
-import type { RunCreated } from '../../../core/runs/run-events.ts';
-import type { Project } from '../../../host/project/project.ts';
-import { Stage } from '../../../host/staging/stage.ts';
+import type { RunCreated } from '../../../../core/runs/run-events.ts';
+import type { Project } from '../../../../host/project/project.ts';
+import { Stage } from '../../../../host/staging/stage.ts';
 
 /** The run in which an agent works on a copy. */
 export type TurnSubject = {

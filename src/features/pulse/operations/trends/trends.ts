@@ -1,18 +1,18 @@
-import { addressOf } from '../../../core/runs/paths.ts';
-import type { RunStatus } from '../../../core/runs/run-events.ts';
-import { isoTime } from '../../../core/time/clock.ts';
-import { isTask } from '../../../core/workflow/step-kinds.ts';
-import type { Metric } from '../../../core/workflow/workflow.ts';
-import { openSnapshot } from '../../../host/project/workflows/snapshot.ts';
-import { findRun } from '../../../host/store/records/runs.ts';
-import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
-import type { Runtime } from '../../../runtime/runtime.ts';
-import { type AttemptProfile, readAttemptProfile } from '../inspect/attempt-profile.ts';
-import type { Rule, Severity } from '../model/finding.ts';
-import { listFindings } from '../store/findings.ts';
-import { readFinding } from '../store/record-findings.ts';
+import { addressOf } from '../../../../core/runs/paths.ts';
+import type { RunStatus } from '../../../../core/runs/run-events.ts';
+import { isoTime } from '../../../../core/time/clock.ts';
+import { isTask } from '../../../../core/workflow/step-kinds.ts';
+import type { Metric } from '../../../../core/workflow/workflow.ts';
+import { openSnapshot } from '../../../../host/project/workflows/snapshot.ts';
+import { findRun } from '../../../../host/store/records/runs.ts';
+import { requireKnownWorkflow } from '../../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../../runtime/runtime.ts';
+import { type AttemptProfile, readAttemptProfile } from '../../inspect/attempt-profile.ts';
+import type { Rule, Severity } from '../../model/finding.ts';
+import { listFindings } from '../../store/findings.ts';
+import { type PastRun, pastRuns } from '../../store/past-runs.ts';
+import { readFinding } from '../../store/record-findings.ts';
 import { type Measure, measureOf } from './measure.ts';
-import { type PastRun, pastRuns } from './past-runs.ts';
 
 /** On each side of a finding's first run, and up to now. */
 const RUNS_AROUND = 30;

@@ -7,12 +7,12 @@ const NAME_CHARACTERS = 200;
 const VALUE_CHARACTERS = 40;
 
 /** Text is masked before it is cut, or the start of a secret would stay. */
-export function keptName(name: string, mask: Mask): string {
+export function maskedName(name: string, mask: Mask): string {
   return truncate(mask(name), NAME_CHARACTERS);
 }
 
 /** Counts one field's values, in bounded memory. */
-export class Tally {
+export class FieldCounter {
   readonly name: string;
   readonly parent: string;
   readonly types: Field['types'] = {};
@@ -41,10 +41,10 @@ export class Tally {
 
   field(rows: number, mask: Mask): Field {
     const [first = ''] = this.#values.keys();
-    const isTelling = this.#values.size === 1 && (this.#filled > 1 || this.types.number);
+    const isWorthShowing = this.#values.size === 1 && (this.#filled > 1 || this.types.number);
     return {
-      name: keptName(this.name, mask),
-      parent: keptName(this.parent, mask),
+      name: maskedName(this.name, mask),
+      parent: maskedName(this.parent, mask),
       rows,
       present: this.present,
       filled: this.#filled,
@@ -52,7 +52,7 @@ export class Tally {
       types: this.types,
       distinct: this.#values.size,
       commonest: Math.max(0, ...this.#values.values()),
-      ...(isTelling && { only: truncate(mask(first), VALUE_CHARACTERS) }),
+      ...(isWorthShowing && { only: truncate(mask(first), VALUE_CHARACTERS) }),
       ...(this.isDoubtful && { isDoubtful: true }),
     };
   }

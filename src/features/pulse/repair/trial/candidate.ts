@@ -1,17 +1,17 @@
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { StepError } from '../../../core/errors.ts';
-import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
-import { isObject, mapValues } from '../../../core/json/json.ts';
-import { LIMITS } from '../../../core/limits.ts';
-import type { Change } from '../../../core/staging/promotion.ts';
-import { list } from '../../../core/text/words.ts';
-import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
-import { readYaml } from '../../../host/project/source.ts';
-import { codeFiles } from '../../../host/project/workflows/step-files.ts';
-import type { Copy } from '../../../host/staging/copy.ts';
-import { changesBetween } from '../../../host/staging/tree.ts';
-import type { Target } from './target.ts';
+import { StepError } from '../../../../core/errors.ts';
+import { TEMPLATE_OPENING } from '../../../../core/expression/template.ts';
+import { isObject, mapValues } from '../../../../core/json/json.ts';
+import { LIMITS } from '../../../../core/limits.ts';
+import type { Change } from '../../../../core/staging/promotion.ts';
+import { list } from '../../../../core/text/words.ts';
+import type { Place, YamlFile } from '../../../../core/yaml/yaml-file.ts';
+import { readYaml } from '../../../../host/project/source.ts';
+import { codeFiles } from '../../../../host/project/workflows/step-files.ts';
+import type { Copy } from '../../../../host/staging/copy.ts';
+import { changesBetween } from '../../../../host/staging/tree.ts';
+import type { Target } from '../target.ts';
 
 /** The step's code as an agent would have it. */
 export interface Candidate {

@@ -1,12 +1,15 @@
-import { LIMITS } from '../../../core/limits.ts';
+import { type Source, STDOUT_SOURCE, sourceKey, withoutLog } from '../inspect/attempt-profile.ts';
+import { PULSE_LIMITS } from '../model/limits.ts';
 import { filledShare, isAllZero, MISSING, WELL_FILLED } from '../profile/profile.ts';
-import type { Baseline, KnownSource, Observation } from '../review/baseline.ts';
-import { USUAL_AFTER_RUNS } from '../rules/emptiness.ts';
-import { type Source, STDOUT_SOURCE, sourceKey, withoutLog } from './attempt-profile.ts';
+import { USUAL_AFTER_RUNS } from '../rules/history/emptiness.ts';
+import type { Baseline, KnownSource, Observation } from './baseline.ts';
 
 const STEADY_RUNS = 7;
 
-/** The sources to judge in a run, and those of the baseline that it says nothing about. Any other is forgotten. */
+/**
+ * Returns the sources to judge in this run, and the known sources that the run says nothing about. The baseline forgets
+ * all others.
+ */
 export function sourcesToJudge(
   seen: Observation,
   baseline: Baseline | undefined,
@@ -27,11 +30,14 @@ export function sourcesToJudge(
     else if (side === 'output' && name === STDOUT_SOURCE) {
       if (!hasData || (known.format !== 'text' && !isCodeNew))
         judged.push({ side, name, profile: { ...MISSING, format: 'text' } });
-      // A file that the code does not name, among others, is one of a set that comes and goes.
+      // If the step wrote other files and its code does not name this one, the file is optional.
     } else if (!known.isOfStep && ((side === 'output' && !hasData && !isCodeNew) || isNamed()))
       judged.push({ side, name, profile: MISSING });
   }
-  return { judged: judged.slice(0, 4 * LIMITS.profiledFiles), unseen: unseen.slice(0, 2 * LIMITS.profiledFiles) };
+  return {
+    judged: judged.slice(0, 4 * PULSE_LIMITS.profiledFiles),
+    unseen: unseen.slice(0, 2 * PULSE_LIMITS.profiledFiles),
+  };
 }
 
 export function knownSource(source: Source, before: KnownSource | undefined, haveInputsMoved: boolean): KnownSource {
@@ -45,7 +51,9 @@ export function knownSource(source: Source, before: KnownSource | undefined, hav
   return { side, name, format, digest, rows, isOfStep: origin !== undefined, isSteady, repeats, filledRuns };
 }
 
-/** `{"total": 7, "notes": []}` has no records. Unless it used to have some, it still has its data. */
+/**
+ * Whether a source has lost its content. `{"total": 7, "notes": []}` counts as emptied only if it used to have records.
+ */
 export function isEmptied({ profile }: Source, before: KnownSource | undefined): boolean {
   const { isEmpty, lists, fields } = profile;
   const hasOtherData = lists && fields.some(({ types }) => types.text || types.number);
@@ -53,7 +61,7 @@ export function isEmptied({ profile }: Source, before: KnownSource | undefined):
 }
 
 /** The outputs, and the fields in them, that hold something: they are filled, and not with zeros or `NaN`. */
-export function aliveIn(sources: Source[]): string[] {
+export function filledOutputsIn(sources: Source[]): string[] {
   return sources
     .filter(({ side, profile }) => side === 'output' && !profile.isEmpty && !profile.gap)
     .flatMap(({ name, profile }) => [
