@@ -38,7 +38,10 @@ test('with shows each step its own values after a shared prompt', async () => {
       steps: [step('a', { limit: '${{ vars.n }}' }), step('b', { kind: 'rows' })],
       outcomes: [{ text: 'Shown', check }],
     },
-    { 'workflows/main/count.md': 'Count them.', 'countersign.yaml': { agents: { default: { command: 'cat' } } } },
+    {
+      'workflows/main/count.md': 'Count them.',
+      'countersign.yaml': { sandbox: 'off', agents: { default: { command: 'cat' } } },
+    },
   );
   expect(await p.json('run', 'main')).toMatchObject({ status: 'succeeded', outcomes: [{ met: true }] });
 });

@@ -81,7 +81,7 @@ outputs: { said: "steps.turn.text.split('\\\\n')[0]" }
 `),
     {
       'workflows/main/prompt.md': save('Größe ${{ run.workflow }}\n'),
-      'countersign.yaml': save('agents:\n  default: { command: cat }\n'),
+      'countersign.yaml': save('sandbox: off\nagents:\n  default: { command: cat }\n'),
       '.env': save('TOKEN=12345678\n'),
     },
   ).withDefaultChannels();
