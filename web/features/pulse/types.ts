@@ -1,3 +1,1 @@
-export type { FindingTrend, WorkflowTrend } from '../../../src/features/pulse/operations/trends/trends.ts';
-export type { FindingView } from '../../../src/features/pulse/views/finding-view.ts';
-export type { RepairView } from '../../../src/features/pulse/views/repair-view.ts';
+export type { FindingTrend, FindingView, RepairView, WorkflowTrend } from '../../../src/features/pulse/index.ts';
