@@ -3,6 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { planRun } from '../../src/app/runs/plan-run.ts';
 import { ENGINE } from '../../src/core/access/actor.ts';
+import { pulse } from '../../src/features/pulse/feature.ts';
 import { reviewRuns } from '../../src/features/pulse/operations/review/review-runs.ts';
 import { drive } from '../../src/runtime/engine/drive.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
@@ -18,11 +19,13 @@ async function main(runs) {
     costs[costs.length - 1] += performance.now() - began;
     return result;
   };
-  const { inspect } = app;
-  app.inspect = async (...attempt) => {
-    const finish = await timed(() => inspect(...attempt));
+  let profiled = 0;
+  const inspect = async (...attempt) => {
+    profiled++;
+    const finish = await timed(() => pulse.inspect(...attempt));
     return (result) => timed(() => finish(result));
   };
+  app.features = app.features.map((feature) => (feature === pulse ? { ...pulse, inspect } : feature));
 
   const next = random(1);
   const feed = { ...feedOf(next), rows: 25, newColumnOn: 0 };
@@ -34,6 +37,7 @@ async function main(runs) {
     await timed(() => reviewRuns(app));
   }
   await app.close();
+  if (profiled !== runs) throw new Error(`Profiling was timed in ${profiled} of ${runs} runs.`);
   console.log(JSON.stringify(costs));
 }
 
