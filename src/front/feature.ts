@@ -13,6 +13,7 @@ import type { Style } from './cli/render/style.ts';
 import type { OptionalText } from './cli/render/text.ts';
 import type { Session } from './cli/session.ts';
 import type { Route } from './http/api/route.ts';
+import type { MountHooks } from './http/site.ts';
 import type { McpTool } from './mcp/tool.ts';
 
 /**
@@ -46,6 +47,8 @@ export interface FrontFeature {
   demo?(): Promise<DemoPart>;
 
   routes?(): Promise<Route[]>;
+  /** Handlers under `/hooks/`, which take no token and must check a credential of their own. */
+  hooks?(): Promise<MountHooks>;
   apiFields?(): ApiFields;
   mcpTools?(): Promise<McpTool[]>;
 }

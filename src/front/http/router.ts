@@ -9,13 +9,29 @@ import { signIn, signInPage } from './pages/sign-in.ts';
 import { checkAddress, defaultHeaders } from './requests/guards.ts';
 import { readForm } from './requests/parse.ts';
 import { consoleFiles } from './responses/console-files.ts';
-import { failureOf, HttpError } from './responses/errors.ts';
-import type { Env, Site } from './site.ts';
+import { type Failure, failureOf, HttpError } from './responses/errors.ts';
+import type { Context, Env, MountHooks, Site } from './site.ts';
+
+/**
+ * Serves `/hooks/` and nothing else. It answers to any host name, such as a tunnel's: these handlers read no cookie, so
+ * a page on another origin gains nothing by calling them.
+ */
+export function hooksRouter(site: Site, hooks: MountHooks[]): Hono<Env> {
+  const hono = new Hono<Env>({ strict: false });
+  hono.use(site.traffic.watch(site.log), defaultHeaders);
+  for (const mount of hooks) mount(hono, site);
+  hono.notFound(() => {
+    throw new HttpError(404, 'no_route', 'There is nothing here.', { hint: 'Send webhooks to POST /hooks/WORKFLOW.' });
+  });
+  hono.onError((error, c) => c.json({ error: prepareFailure(site, c, error).error }));
+  return hono;
+}
 
 /** Every handler but that of `/healthz` starts by checking a credential: a token, a cookie or a signed link. */
-export function router(site: Site, routes: Route[]): Hono<Env> {
+export function router(site: Site, routes: Route[], hooks: Hono<Env>): Hono<Env> {
   const { app, log, auth, traffic } = site;
   const hono = new Hono<Env>({ strict: false });
+  hono.all('/hooks/*', (c) => hooks.fetch(c.req.raw, c.env));
   hono.use(traffic.watch(log), defaultHeaders, checkAddress(site.publicUrl));
 
   hono.get('/healthz', async (c) => {
@@ -40,15 +56,21 @@ export function router(site: Site, routes: Route[]): Hono<Env> {
   });
 
   hono.onError((error, c) => {
-    const failure = failureOf(error);
+    const failure = prepareFailure(site, c, error);
     const { path } = c.req;
-    if (failure.status >= 500 && !c.env.incoming.errored) logError(log, 'http.error', error, { path });
-    c.status(failure.status as ContentfulStatusCode);
-    for (const [name, value] of Object.entries(failure.headers)) c.header(name, value);
     const isForPerson = !path.startsWith('/api/') && c.req.header('Accept')?.includes('text/html');
     if (!isForPerson) return c.json({ error: failure.error });
     const needsToken = [401, 429].includes(failure.status) || failure.error.code === 'not_sign_in';
     return needsToken && !path.startsWith('/answer/') ? signInPage(c, failure) : failurePage(c, failure);
   });
   return hono;
+}
+
+/** Sets the status and the headers of the response to an error, and logs the error if it is the server's fault. */
+function prepareFailure({ log }: Site, c: Context, error: unknown): Failure {
+  const failure = failureOf(error);
+  if (failure.status >= 500 && !c.env.incoming.errored) logError(log, 'http.error', error, { path: c.req.path });
+  c.status(failure.status as ContentfulStatusCode);
+  for (const [name, value] of Object.entries(failure.headers)) c.header(name, value);
+  return failure;
 }

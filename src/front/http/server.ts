@@ -2,19 +2,21 @@ import { once, setMaxListeners } from 'node:events';
 import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
+import type { Hono } from 'hono';
 import { createToken } from '../../app/access/tokens.ts';
 import type { App } from '../../app/app.ts';
 import { Feed } from '../../app/live/feed.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/worker.ts';
 import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, codeOf } from '../../core/errors.ts';
+import { FEATURES } from '../features.ts';
 import { LOOPBACK, localUrl, signInLink } from './address.ts';
 import { loadRoutes } from './api/load-routes.ts';
 import { Authenticator } from './requests/authenticator.ts';
 import { watchPublicUrl } from './requests/guards.ts';
 import { Traffic } from './requests/traffic.ts';
-import { router } from './router.ts';
-import type { Site } from './site.ts';
+import { hooksRouter, router } from './router.ts';
+import type { Env, Site } from './site.ts';
 
 /** Once the runs have drained, how long a reply that is under way has to finish. */
 const LAST_REPLIES_MS = 3000;
@@ -26,6 +28,8 @@ const KEEP_ALIVE_MS = 125_000;
 export interface ServeOptions extends WorkerOptions {
   /** Zero picks a free one. */
   port: number;
+  /** If set, a second port serves `/hooks/` and nothing else. */
+  hooksPort?: number | undefined;
   /** Who started the server. The sign-in link is in their name. */
   by: Actor;
 }
@@ -36,12 +40,13 @@ export interface Serving {
   /** The sign-in link through `public_url`, if that is set. */
   publicUrl: string | null;
   address: string;
+  hooksAddress: string | null;
   /** Resolves when the signal has aborted, the runs have drained and the port is free. */
   done: Promise<void>;
 }
 
 /** Serves the API and the console on loopback, beside a worker. */
-export async function serve(app: App, { port, by, ...options }: ServeOptions): Promise<Serving> {
+export async function serve(app: App, { port, hooksPort, by, ...options }: ServeOptions): Promise<Serving> {
   const { log, signal } = options;
   const { publicUrl } = app.settings();
   const outside = watchPublicUrl(app);
@@ -60,21 +65,18 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
     closing: closing.signal,
     finishing: new Set(),
   };
-  // The worker's own requests need the real fetch objects.
-  const listener = getRequestListener(router(site, await loadRoutes()).fetch, { overrideGlobalObjects: false });
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, listener);
+  const hooks = hooksRouter(site, await Promise.all(FEATURES.flatMap((feature) => feature.hooks?.() ?? [])));
+  const main = serverFor(router(site, await loadRoutes(), hooks));
+  const hooksOnly = serverFor(hooks);
   const close = async (): Promise<void> => {
     closing.abort(signal.reason);
-    const sweep = setInterval(() => server.closeIdleConnections(), 50);
-    const cutOff = setTimeout(() => server.closeAllConnections(), LAST_REPLIES_MS);
-    await Promise.all([once(server.close(), 'close'), ...site.finishing]);
-    clearInterval(sweep);
-    clearTimeout(cutOff);
+    await Promise.all([stop(main), stop(hooksOnly), ...site.finishing]);
   };
 
-  // Listen first, so that a server whose port is taken creates no token and starts no run.
-  const address = await listen(server, port);
   try {
+    // Listen first, so that a server whose port is taken creates no token and starts no run.
+    const address = await listen(main, port, '--port');
+    const hooksAddress = hooksPort === undefined ? null : await listen(hooksOnly, hooksPort, '--hooks-port');
     const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);
     site.auth.ownToken = id;
     worker = await startWorker(app, options);
@@ -83,6 +85,7 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
       url: signInLink(address, token),
       publicUrl: publicUrl ? signInLink(publicUrl, token) : null,
       address,
+      hooksAddress,
       done: worker.done.finally(close),
     };
   } catch (error) {
@@ -91,11 +94,24 @@ export async function serve(app: App, { port, by, ...options }: ServeOptions): P
   }
 }
 
-async function listen(server: Server, port: number): Promise<string> {
+function serverFor({ fetch }: Hono<Env>): Server {
+  // The worker's own requests need the real fetch objects.
+  return createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(fetch, { overrideGlobalObjects: false }));
+}
+
+async function stop(server: Server): Promise<void> {
+  const sweep = setInterval(() => server.closeIdleConnections(), 50);
+  const cutOff = setTimeout(() => server.closeAllConnections(), LAST_REPLIES_MS);
+  await once(server.close(), 'close');
+  clearInterval(sweep);
+  clearTimeout(cutOff);
+}
+
+async function listen(server: Server, port: number, flag: string): Promise<string> {
   try {
     await once(server.listen(port, LOOPBACK), 'listening');
   } catch (error) {
-    const other = 'Choose another with --port, or let --port 0 pick a free one.';
+    const other = `Choose another with ${flag}, or let ${flag} 0 pick a free one.`;
     if (codeOf(error) === 'EADDRINUSE') {
       const hint = `Another "countersign serve" may be running. ${other}`;
       throw new CountersignError('host', `Port ${port} is in use.`, { code: 'port_in_use', hint });

@@ -1,5 +1,5 @@
 import type { HttpBindings } from '@hono/node-server';
-import type { Context as HonoContext } from 'hono';
+import type { Hono, Context as HonoContext } from 'hono';
 import type { App } from '../../app/app.ts';
 import type { Feed } from '../../app/live/feed.ts';
 import type { Log } from '../../core/log.ts';
@@ -29,6 +29,9 @@ export interface Site {
 export interface Env {
   Bindings: HttpBindings;
 }
+
+/** Adds a feature's handlers for paths under `/hooks/`. */
+export type MountHooks = (hono: Hono<Env>, site: Site) => void;
 
 export type Context = HonoContext<Env>;
 

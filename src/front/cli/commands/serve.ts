@@ -10,13 +10,21 @@ import type { Session } from '../session.ts';
 
 export interface ServeFlags extends WorkerFlags {
   port?: number;
+  hooksPort?: number;
 }
 
 export const serve: Command<ServeFlags> = {
   usage: 'serve',
   summary: 'Run the scheduler, the API and the console, on 127.0.0.1',
   examples: ['serve', 'serve --port 0 --json'],
-  options: (parser) => addWorkerFlags(addPortFlag(parser)),
+  options: (parser) =>
+    addWorkerFlags(
+      addPortFlag(parser).option(
+        '--hooks-port <number>',
+        'a second port, which serves only /hooks/, for a tunnel',
+        portFrom(0),
+      ),
+    ),
   run: (session, _, flags) => serveUntilStopped(session, flags),
 };
 
@@ -34,14 +42,19 @@ export async function serveUntilStopped(session: Session, flags: ServeFlags): Pr
   requireProject(project);
   const options = await workerOptions(session, flags);
   const by = await session.caller();
-  const { url, publicUrl, address, done } = await startServer(await session.app(), {
+  const { url, publicUrl, address, hooksAddress, done } = await startServer(await session.app(), {
     ...options,
     port: flags.port ?? DEFAULT_PORT,
+    hooksPort: flags.hooksPort,
     by,
   });
   // Print one line now, because a program that reads it cannot wait for the server to exit.
-  if (session.json) session.surroundings.stdout.write(`${JSON.stringify({ url, public_url: publicUrl, address })}\n`);
+  if (session.json)
+    session.surroundings.stdout.write(
+      `${JSON.stringify({ url, public_url: publicUrl, address, hooks_address: hooksAddress ?? undefined })}\n`,
+    );
   const links = [['Sign in', style.cyan(url)], ...(publicUrl ? [['From outside', style.cyan(publicUrl)]] : [])];
+  if (hooksAddress) links.push(['Webhooks', `${hooksAddress}/hooks/WORKFLOW`]);
   const power =
     by.kind === 'agent'
       ? `Whoever has the link counts as ${by.name}. To answer as a person, run this in your own terminal: ${session.command('token', 'create', 'NAME', '--sign-in')}\n `
