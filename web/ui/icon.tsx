@@ -8,6 +8,7 @@ const PATHS = {
   blocked: `${RING}M5 8h6`,
   cancelled: `${RING}M3.7 12.3l8.6-8.6`,
   check: 'm3 8.5 3.25 3.25L13 4.75',
+  wait: 'M4 2h8M4 14h8M5 2v2.5L8 8l3-3.5V2M5 14v-2.5L8 8l3 3.5V14',
   checkpoint: 'm3 10.5.6-2.6 6-6 2.25 2.25-6 6ZM2.5 14h11',
   chevron: 'm6 3.5 4.5 4.5L6 12.5',
   clock: `${RING}M8 4.75V8l2.25 1.5`,

@@ -1,8 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/decisions/decision.ts';
-import { timerOf } from '../../core/decisions/decision.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
-import { firstWake } from '../../host/store/records/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { drive } from '../../runtime/engine/drive.ts';
@@ -11,10 +9,13 @@ import { readRun, release } from '../../runtime/engine/ownership.ts';
 import { withFeatures } from '../../runtime/feature/feature.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
+import { findUnattendedHolder, willGoOnByItself } from './lock-handover.ts';
 
 export type { DriveResult };
 
 export interface ContinueOptions extends DriveOptions {
+  /** Called each time that the run parks and this process stays for it. */
+  onStay?: (() => Promise<void>) | undefined;
   /** What to stay for when every branch waits: nothing, what a timer will settle, or answers too. */
   waitFor: 'nothing' | 'timers' | 'answers';
   /**
@@ -28,16 +29,39 @@ export interface ContinueOptions extends DriveOptions {
 export function continueRun(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
   return withFeatures(app, options.signal, async () => {
     const { root } = await readRun(app.store, id);
-    const result = await driveRoot(app, root, options);
-    if (result === 'ended' || result === 'waiting')
-      for (const feature of app.features) await feature.afterRun?.(app, root, options.signal);
+    const result = await driveAndFollowUp(app, root, options);
+    await carryOnLockHolders(app, root, options.signal);
     return result;
   });
 }
 
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
 export function advance(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
-  return withFeatures(app, options.signal, async () => driveRoot(app, (await readRun(app.store, id)).root, options));
+  return withFeatures(app, options.signal, async () => {
+    const { root } = await readRun(app.store, id);
+    const result = await driveRoot(app, root, options);
+    await carryOnLockHolders(app, root, options.signal);
+    return result;
+  });
+}
+
+async function driveAndFollowUp(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
+  const result = await driveRoot(app, root, options);
+  if (result === 'ended' || result === 'waiting')
+    for (const feature of app.features) await feature.afterRun?.(app, root, options.signal);
+  return result;
+}
+
+/** Carries on the parked runs that have been given a lock, if there is no worker to do so. */
+async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | undefined): Promise<void> {
+  const stuck = new Set<string>();
+  while (!signal?.aborted) {
+    const root = await findUnattendedHolder(app, stuck);
+    if (!root) return;
+    if (root !== own) app.warn(`Carrying on ${root}, which has its lock now and has no process.`);
+    const result = await driveAndFollowUp(app, root, { waitFor: 'nothing', signal });
+    if (result === 'interrupted' || result === 'owned_elsewhere') stuck.add(root);
+  }
 }
 
 async function driveRoot(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
@@ -61,19 +85,26 @@ async function driveRoot(app: App, root: string, options: ContinueOptions): Prom
 async function waitForChange(
   app: App,
   root: string,
-  { waitFor, ask, signal }: ContinueOptions,
+  { waitFor, ask, signal, onStay }: ContinueOptions,
   putOff: Set<string>,
 ): Promise<boolean> {
   if (waitFor === 'nothing' || signal?.aborted) return false;
   const open = (await listDecisions(app.store.db, { root, status: 'open' })).filter(({ path }) => path !== null);
-  const hasTimer = open.some(timerOf) || (await firstWake(app.store.db, root)) !== undefined;
   const isAsking = ask !== undefined && open.length > 0;
-  if (!isAsking && waitFor === 'timers' && !hasTimer) return false;
+  // A lock's holder may come to wait for a person at any time, so this is asked again for as long as the run waits.
+  const isWorthStaying = async (): Promise<boolean> => {
+    if (isAsking) return true;
+    await carryOnLockHolders(app, root, signal);
+    return waitFor === 'answers' || willGoOnByItself(app, root);
+  };
+  if (!(await isWorthStaying())) return false;
+  if (!isAsking) await onStay?.();
+  if (signal?.aborted) return false;
 
   const over = new AbortController();
   const stop = (): void => over.abort();
   signal?.addEventListener('abort', stop);
-  const moved = untilNotWaiting(app, root, over.signal).finally(stop);
+  const moved = untilNotWaiting(app, root, isWorthStaying, over.signal).finally(stop);
   // Its failure is thrown below, once the person has been let go.
   moved.catch(() => {});
   try {
@@ -92,10 +123,16 @@ async function waitForChange(
   }
 }
 
-async function untilNotWaiting(app: App, root: string, signal: AbortSignal): Promise<boolean> {
+async function untilNotWaiting(
+  app: App,
+  root: string,
+  isWorthStaying: () => Promise<boolean>,
+  signal: AbortSignal,
+): Promise<boolean> {
   while (!signal.aborted) {
     await tick(app);
     if ((await readRun(app.store, root)).status !== 'waiting') return true;
+    if (!(await isWorthStaying())) return false;
     await delay(WATCH_MS, undefined, { signal }).catch(() => {});
   }
   return false;

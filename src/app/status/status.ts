@@ -10,6 +10,7 @@ import type { App } from '../app.ts';
 import { inbox } from '../lists/lists.ts';
 import type { DecisionView } from '../views/decision-view.ts';
 import { type RunHeadline, runHeadline, runHeadlines } from '../views/run-view.ts';
+import { type LockView, lockViews } from '../views/waiting-views.ts';
 import { hostWarnings } from './host-warnings.ts';
 import { type Recent, recentRuns } from './recent-runs.ts';
 
@@ -45,6 +46,8 @@ interface OwnStatus {
   decisions: DecisionView[];
   /** The top runs that have not ended. */
   active: RunHeadline[];
+  /** The locks that are held or waited for. */
+  locks: LockView[];
   /** Each `serve` and `worker` that is alive. */
   workers: WorkerView[];
   /** A `project_error` is in the settings, `.env` or a feature's folder, and stops more workflows than one. */
@@ -93,6 +96,7 @@ export async function status(app: App): Promise<Status> {
     workflows,
     decisions,
     active: await runHeadlines(app, unended.filter(isTop)),
+    locks: await lockViews(app),
     workers,
     warnings: [
       ...(await hostWarnings(app)),
@@ -113,7 +117,11 @@ async function projectErrors({ project }: App): Promise<Warning[]> {
 
 export async function workerViews({ store, owners }: App): Promise<WorkerView[]> {
   const workers = await liveWorkers(store.db, owners);
-  return workers.map(({ owner, startedAt, ...rest }) => ({ id: owner, ...rest, started_at: isoTime(startedAt) }));
+  return workers.map(({ owner, startedAt, address: _, ...rest }) => ({
+    id: owner,
+    ...rest,
+    started_at: isoTime(startedAt),
+  }));
 }
 
 function isFailing(recent: string[]): boolean | null {

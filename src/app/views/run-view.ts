@@ -22,6 +22,7 @@ import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
+import { type WaitingViews, waitingViews } from './waiting-views.ts';
 
 const ITEM_CHARACTERS = 80;
 
@@ -92,7 +93,7 @@ export interface RunHeadline {
 /** A run as `--json` prints it. Fields may be added, and never removed. */
 export interface RunView extends OwnRunView, AddedToRun {}
 
-interface OwnRunView extends RunHeadline {
+interface OwnRunView extends RunHeadline, WaitingViews {
   /** `workflow`, or what a feature ran it for. */
   purpose: RunSummary['purpose'];
   contract: string | null;
@@ -152,6 +153,9 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   const asking = new Set(
     decisions.flatMap(({ status, run, path }) => (status === 'open' && run === summary.id ? [path] : [])),
   );
+  const waiting = await waitingViews(app, summary, events, runs);
+  for (const { run, path } of [...waiting.waits, ...waiting.locks.filter(({ status }) => status === 'waiting')])
+    if (run === summary.id) asking.add(path);
   const statusOf = ({ status, path, attempts }: VisitRecord): StepView['status'] => {
     if (status !== 'running') return status;
     if (asking.has(path) || summary.status === 'waiting') return 'waiting';
@@ -176,6 +180,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
       events,
       family.filter(({ id }) => runs.has(id)),
     ),
+    ...waiting,
     outcomes: conclusion?.outcomes ?? created.outcomes.map((text) => ({ text, met: null })),
   };
   const added = await Promise.all(app.features.map(({ views }) => views?.run?.(app, summary, events, history)));

@@ -107,6 +107,7 @@ function detailsOf(step: Step): Partial<OutlineStep> {
     case 'checkpoint':
     case 'workflow':
     case 'set':
+    case 'wait':
     case 'goto':
     case 'stop':
       return {};

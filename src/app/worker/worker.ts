@@ -24,6 +24,8 @@ export interface WorkerOptions {
   log: Log;
   /** Overrides `scheduler.max_runs`. */
   maxRuns?: number | undefined;
+  /** Where this process serves HTTP, if it does. */
+  address?: string;
 }
 
 export interface Worker {
@@ -36,7 +38,7 @@ export interface Worker {
 }
 
 /** Does all that needs no caller, until the signal aborts. Any number of workers may share a store. */
-export async function startWorker(app: App, { signal, hurry, log, maxRuns }: WorkerOptions): Promise<Worker> {
+export async function startWorker(app: App, { signal, hurry, log, maxRuns, address }: WorkerOptions): Promise<Worker> {
   // A worker outlives a bad edit to the settings, but does not start on one.
   app.settings();
   const settings = lastValidSettings(app);
@@ -46,9 +48,9 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   // Each loop listens, and Node's warning about so many would land in the log.
   setMaxListeners(0, signal);
 
-  const startedAt = app.clock.now();
+  const registration = { startedAt: app.clock.now(), address: address ?? null };
   // Before any loop begins, so that a store that takes no writes ends the process with its error.
-  await register(app, startedAt);
+  await register(app, registration);
 
   const nudged: WorkerLoop[] = [];
   const nudge = (): void => {
@@ -78,7 +80,7 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns }: Wor
   haveFeaturesStarted = true;
   pickUp.nudge();
   const loops = [
-    stayRegistered(app, worker, startedAt),
+    stayRegistered(app, worker, registration),
     pickUp,
     fireTimers(app, worker, nudge),
     scanFiles(app, worker, works),

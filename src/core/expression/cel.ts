@@ -24,6 +24,13 @@ const ARITHMETIC: Record<string, (a: number, b: number) => number> = {
 
 let shared: Environment | undefined;
 
+let signalUrl: ((name: string) => string) | undefined;
+
+/** Says what `signal_url` means in the evaluation that follows. The library gives a function nothing but its arguments. */
+export function setSignalUrl(makeLink: typeof signalUrl): void {
+  signalUrl = makeLink;
+}
+
 export function celEnvironment(): Environment {
   shared ??= createEnvironment();
   return shared;
@@ -73,6 +80,10 @@ function createEnvironment(): Environment {
     const value = tryParseJson(text);
     if (value === undefined) throw new Error('fromJSON was given text that is not JSON');
     return toCel(value);
+  });
+  cel.registerFunction('signal_url(string): string', (name: string) => {
+    if (!signalUrl) throw new Error('signal_url has no value outside a run');
+    return signalUrl(name);
   });
   return cel;
 }

@@ -4,7 +4,7 @@ import { type Json, typeName } from '../json/json.ts';
 import { unspelled } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, truncate } from '../text/words.ts';
-import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS } from './cel.ts';
+import { celEnvironment, fromCel, LINEAR_MATCHES, ROOTS, setSignalUrl } from './cel.ts';
 import { chargeForNode, withCostLimit } from './cost.ts';
 import { computeWithPlainValues } from './operands.ts';
 
@@ -12,6 +12,7 @@ import { computeWithPlainValues } from './operands.ts';
 export interface Context {
   values: Map<string, unknown>;
   misses: string[];
+  signalUrl?(name: string): string;
 }
 
 /** A chain of names that an expression reads, such as `['steps', 'fetch', 'json']`. */
@@ -57,6 +58,7 @@ export function parseExpression(source: string, declared: ReadonlySet<string>): 
     comparedSteps,
     evaluate(context) {
       context.misses.length = 0;
+      setSignalUrl(context.signalUrl);
       try {
         return withCostLimit(() => fromCel(program(context.values)));
       } catch (error) {

@@ -32,6 +32,7 @@ export function foldersOf(workflow: string): string[] {
 export function renamedIn<T>(record: T, { from, to }: Rename): T {
   const folder = new RegExp(`(?<![\\w./-])(${foldersOf(from).map(escapeRegExp).join('|')})(?![\\w.-])`, 'g');
   const change = (value: unknown, key?: string): unknown => {
+    if (key === 'data') return value;
     if (key === 'workflow' && value === from) return to;
     if (typeof value === 'string') return value.replace(folder, (path) => path.slice(0, -from.length) + to);
     // An attempt's `inputs` is the engine's list of the files that it read, so that list is renamed too.

@@ -16,6 +16,7 @@ import { addUsage } from '../turns/usage.ts';
 import { goesAhead } from '../workflow/gate-options.ts';
 import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, TaskStep } from '../workflow/workflow.ts';
+import { applyLockEvent, applyToWait, isLockEvent } from './apply-waiting.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
 import {
   groupScope,
@@ -84,6 +85,7 @@ function applyToRun(state: RunState, event: Recorded): void {
 
 function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: string }): void {
   if (isContentEvent(event)) applyContentEvent(state, visit, event);
+  else if (isLockEvent(event)) applyLockEvent(state, visit, event);
   else if (event.type === 'step.finished') finishVisit(state, visit, event);
   else if (event.type === 'step.reopened') reopen(visit);
   else if (event.type === 'step.refused') visit.refusal = event.error;
@@ -104,6 +106,9 @@ function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
       return;
     case 'workflow':
       applyToChild(state, visit, event);
+      return;
+    case 'wait':
+      applyToWait(state, visit, event);
       return;
     case 'checkpoint':
     case 'set':
@@ -174,6 +179,8 @@ function ownState(step: Step): Visit['own'] {
       return { answer: undefined, approval: undefined };
     case 'workflow':
       return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
+    case 'wait':
+      return { started: undefined, ended: undefined, signal: undefined };
     case 'set':
     case 'goto':
     case 'stop':
@@ -232,6 +239,7 @@ function reopen(visit: Visit): void {
       visit.own.passesBeforeRetry = visit.own.scopes.length;
       return;
     case 'checkpoint':
+    case 'wait':
     case 'set':
     case 'goto':
     case 'stop':

@@ -5,8 +5,8 @@ import type { Json } from '../json/json.ts';
 import { LIMITS } from '../limits.ts';
 import type { ExecutionEvent, Exit } from '../runs/run-events.ts';
 import { formatBytes } from '../text/words.ts';
+import type { ClockReading } from '../time/clock.ts';
 import type { AttachedEvent } from '../turns/attached-turn.ts';
-import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, Step, TaskStep } from '../workflow/workflow.ts';
 import { contextAt, type EvaluationSite, type EvidenceReader } from './context.ts';
 import type { RunState, Visit } from './state.ts';
@@ -24,6 +24,8 @@ export type Command =
 /** Everything that `next` needs apart from the run's state. */
 export interface World {
   now: number;
+  /** Like `now`, with what is needed to tell later whether the clock has been set. */
+  readClock(): ClockReading;
   evidence: EvidenceReader;
   /** The paths of the visits for which the engine is already executing a command. */
   busy: { has(path: string): boolean };
@@ -59,7 +61,7 @@ export function fail(visit: Visit, error: string): Command[] {
 }
 
 export function failure(step: Step, error: string): { error: string; exit?: Exit } {
-  if (isTask(step) && step.continueOnError) return { error };
+  if ('continueOnError' in step && step.continueOnError) return { error };
   return { error, exit: { type: 'end', status: 'failed', reason: `Step "${step.id}" failed: ${error}` } };
 }
 

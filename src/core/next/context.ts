@@ -2,13 +2,14 @@ import { StepError } from '../errors.ts';
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
 import type { Json, LongIntegers } from '../json/json.ts';
-import { spelledJson } from '../json/spelling.ts';
+import { spelledJson, textOf } from '../json/spelling.ts';
 import type { AttemptRecord } from '../runs/run-history.ts';
 import { list } from '../text/words.ts';
 import { isoTime } from '../time/clock.ts';
+import { signalName } from '../waiting/wait-values.ts';
 import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
 import { isTask } from '../workflow/step-kinds.ts';
-import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep } from '../workflow/workflow.ts';
+import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep, WaitStep } from '../workflow/workflow.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
@@ -97,7 +98,15 @@ class ContextBuilder {
       item: () => data(itemOf(scope)),
       index: () => BigInt(index ?? scopes.find(({ group }) => group?.step.loop)?.index ?? 0),
     };
-    return { values: this.#fields(roots), misses: this.#misses };
+    return { values: this.#fields(roots), misses: this.#misses, signalUrl: (name) => this.#signalUrl(name, scopes) };
+  }
+
+  /** A link sends one signal. So each loop item gets a link of its own, and so does each round of asking and waiting. */
+  #signalUrl(name: string, scopes: Scope[]): string {
+    const { signalLink, signalsTaken } = this.#state;
+    if (!signalLink) throw new StepError('signal_url has no value outside a run');
+    const item = scopes.find(({ group }) => group?.own.items)?.prefix ?? '';
+    return signalLink(signalName(name), { round: signalsTaken.get(name) ?? 0, item });
   }
 
   #named([step]: Step[], find: () => Visit | undefined): unknown {
@@ -134,6 +143,8 @@ class ContextBuilder {
         return this.#group(step, visit?.kind === 'group' ? visit.own.scopes : []);
       case 'checkpoint':
         return gateFields(visit?.kind === 'checkpoint' ? visit : undefined);
+      case 'wait':
+        return visit?.kind === 'wait' ? signalFields(visit) : {};
       case 'set':
       case 'goto':
       case 'stop':
@@ -216,6 +227,10 @@ function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
     note: () => answer?.note ?? '',
     decided_by: () => ({ kind: '', name: '', channel: '', ...answer?.by }),
   };
+}
+
+function signalFields({ own: { signal } }: Visit<WaitStep>): Fields {
+  return signal ? { json: () => data(signal.data), text: () => textOf(signal.data) } : {};
 }
 
 function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {

@@ -21,7 +21,9 @@ import { nextInBlockedChild, nextInChild } from './steps/next-child.ts';
 import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
 import { nextInGroup } from './steps/next-group.ts';
 import { nextInInstant } from './steps/next-instant.ts';
+import { nextForLocks, releaseEndedLock } from './steps/next-lock.ts';
 import { nextInTask } from './steps/next-task.ts';
+import { nextInWait } from './steps/next-wait.ts';
 
 /**
  * Decides what a run should do now. It is pure, and follows only the open visits, so its cost does not grow with the
@@ -32,6 +34,8 @@ export function next(state: RunState, world: World): Command[] {
   const { cancel, conclusion } = state;
   const isEnding = conclusion ? cancel?.includesCleanup === true : cancel !== undefined;
   const frame: Frame = { ...world, state, isEnding };
+  const release = state.locks.size > 0 && releaseEndedLock(state);
+  if (release) return release;
   if (conclusion) return nextInScope(frame, state.cleanup) ?? endRun(state, conclusion);
   if (!state.began) return begin(frame);
   const [recheck] = state.rechecks.keys();
@@ -87,6 +91,7 @@ function hasWork(cutShort: Visit): boolean {
       return cutShort.own.run !== undefined;
     case 'checkpoint':
     case 'set':
+    case 'wait':
     case 'goto':
     case 'stop':
       return false;
@@ -123,7 +128,7 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
     () =>
       decision?.kind === 'checkpoint' && decision.renews
         ? nextInRenewal(frame, open, decision)
-        : nextByKind(frame, open, decision),
+        : (nextForLocks(frame, open) ?? nextByKind(frame, open, decision)),
     (cause) => fail(open, cause),
   );
 }
@@ -139,6 +144,8 @@ function nextByKind(frame: Frame, open: Visit, answered: Decision | undefined): 
       return nextInGroup(frame, open, nextInScope);
     case 'workflow':
       return nextInChild(frame, open);
+    case 'wait':
+      return nextInWait(frame, open);
     case 'set':
     case 'goto':
     case 'stop':

@@ -15,6 +15,7 @@ import type {
 import type { AttemptRecord } from '../runs/run-history.ts';
 import type { AttachedTurn } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
+import type { SignalDelivered, WaitStarted } from '../waiting/events.ts';
 import type { CheckpointStep, GroupStep, Option, Step, StepList, TaskStep, Workflow } from '../workflow/workflow.ts';
 import { AnsweredGates } from './consent/answered-gates.ts';
 
@@ -66,6 +67,8 @@ interface VisitTo<S extends Step> {
   assigned: JsonObject | undefined;
   /** If an outcome's check depends on this step: the hashes of the content that it worked on. */
   observed?: { before: Observed[]; after?: Observed[] } | undefined;
+  /** The visit's latest request for its step's lock. */
+  lock?: LockState;
   /** The part of the state that depends on the kind of step. */
   own: StateByKind[S['kind']];
 }
@@ -76,6 +79,7 @@ interface StateByKind {
   checkpoint: GateState;
   group: GroupState;
   workflow: ChildState;
+  wait: WaitState;
   set: null;
   goto: null;
   stop: null;
@@ -141,6 +145,20 @@ export interface ChildState {
   retryOf: ChildResult | undefined;
 }
 
+export interface LockState {
+  name: string;
+  request: number;
+  status: 'waiting' | 'held' | 'refused' | 'released';
+  /** Why it was refused. */
+  error?: string;
+}
+
+export interface WaitState {
+  started: Recorded<WaitStarted> | undefined;
+  ended: 'time' | 'cancelled' | undefined;
+  signal: SignalDelivered | undefined;
+}
+
 export interface RunState {
   workflow: Workflow;
   created: Recorded<RunCreated>;
@@ -181,6 +199,12 @@ export interface RunState {
   spent?: Usage | undefined;
   retriedAt?: number;
   attached: Map<string, AttachedTurn>;
+  /** The visits that have asked for a lock and have not released it. */
+  locks: Set<Visit>;
+  /** How many signals of each name the run's waits have taken. */
+  signalsTaken: Map<string, number>;
+  /** Makes the link for `signal_url`. The engine sets this if the run's workflows call that function. */
+  signalLink?: (name: string, origin: { round: number; item: string }) => string;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
   conclusion: Conclusion | undefined;
   /** The first `finally` step that failed. The remaining ones still run. */
@@ -216,6 +240,8 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     gitBases: [],
     agents: new Set(created.agents),
     attached: new Map(),
+    locks: new Set(),
+    signalsTaken: new Map(),
     cancel: undefined,
     conclusion: undefined,
     cleanupFailure: undefined,

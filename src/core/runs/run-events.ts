@@ -5,6 +5,7 @@ import type { Json, JsonObject } from '../json/json.ts';
 import type { NetworkUse } from '../network/allow-list.ts';
 import type { Briefing } from '../turns/attached-turn.ts';
 import type { Allowance, TurnFailure, Usage } from '../turns/trace.ts';
+import type { LockEvent, WaitEvent } from '../waiting/events.ts';
 import type { Step } from '../workflow/workflow.ts';
 import type { Authorship } from './agent-write.ts';
 import type { ContentEvent } from './content-events.ts';
@@ -203,6 +204,8 @@ export type ExecutionEvent =
   | { type: 'scope.opened'; path: string; index: number }
   | { type: 'gate.renewed'; path: string; set: JsonObject }
   | ContentEvent
+  | LockEvent
+  | WaitEvent
   | AttemptStarted
   | ({ type: 'attempt.finished'; path: string; attempt: number } & AttemptResult)
   | { type: 'child.started'; path: string; run: string; inputs: JsonObject }

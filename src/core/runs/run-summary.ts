@@ -28,6 +28,9 @@ const WAKES_A_RUN = new Set<Event['type']>([
   'run.cancel_requested',
   'run.woken',
   'child.moved',
+  'lock.granted',
+  'lock.refused',
+  'signal.delivered',
   'turn.claimed',
   'turn.ended',
 ]);

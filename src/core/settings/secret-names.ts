@@ -24,6 +24,7 @@ function stepSecrets(step: Step): string[] {
     case 'group':
     case 'workflow':
     case 'set':
+    case 'wait':
     case 'goto':
     case 'stop':
       return [];

@@ -43,6 +43,7 @@ function successorsOf(step: Step): Step[] {
     case 'agent':
     case 'workflow':
     case 'set':
+    case 'wait':
       return following(step);
   }
 }

@@ -41,6 +41,7 @@ function fieldsAssigned(step: Step, variable: string, follow: (read?: Reference[
         .flatMap(({ set }) => [{ step, field: 'option' }, ...follow(set[variable]?.references)]);
     case 'group':
     case 'workflow':
+    case 'wait':
     case 'goto':
     case 'stop':
       return [];

@@ -24,6 +24,7 @@ const TRAITS: { [S in Step as S['kind']]: Traits<S> } = {
   group: { isTask: false, hasBody: true, alwaysJumps: false },
   workflow: { isTask: false, hasBody: false, alwaysJumps: false },
   set: { isTask: false, hasBody: false, alwaysJumps: false },
+  wait: { isTask: false, hasBody: false, alwaysJumps: false },
   goto: { isTask: false, hasBody: false, alwaysJumps: true },
   stop: { isTask: false, hasBody: false, alwaysJumps: true },
 };
@@ -53,6 +54,7 @@ export function variablesSetBy(step: Step): string[] {
       return Object.keys(step.values);
     case 'group':
     case 'workflow':
+    case 'wait':
     case 'goto':
     case 'stop':
       return [];

@@ -55,6 +55,8 @@ export interface StepBase {
   at: Place;
   description: string | undefined;
   when: Expression | undefined;
+  /** The name of the lock that the step holds from its start to its end. */
+  lock: Computed | undefined;
   /** Everything that the step's own expressions read. */
   references: Reference[];
 }
@@ -154,6 +156,15 @@ export interface ChildStep extends StepBase {
   inputs: Record<string, Computed>;
 }
 
+export interface WaitStep extends StepBase {
+  kind: 'wait';
+  /** What `value` gives: a duration, a time, or the name of a signal. */
+  form: 'duration' | 'until' | 'signal';
+  value: Computed;
+  timeoutMs: number | undefined;
+  continueOnError: boolean;
+}
+
 export interface GotoStep extends StepBase {
   kind: 'goto';
   target: string;
@@ -167,4 +178,4 @@ export interface StopStep extends StepBase {
 /** A step that starts a process, in attempts. */
 export type TaskStep = ScriptStep | AgentStep;
 
-export type Step = TaskStep | CheckpointStep | GroupStep | SetStep | ChildStep | GotoStep | StopStep;
+export type Step = TaskStep | CheckpointStep | GroupStep | SetStep | ChildStep | WaitStep | GotoStep | StopStep;

@@ -20,6 +20,7 @@ const SHARED_GROUPS: CommandGroup[] = [
       resume: async () => (await import('./commands/resume.ts')).resume,
       retry: async () => (await import('./commands/retry.ts')).retry,
       cancel: async () => (await import('./commands/cancel.ts')).cancel,
+      signal: async () => (await import('./commands/signal.ts')).signal,
       mcp: async () => (await import('./commands/mcp.ts')).mcp,
     },
   },

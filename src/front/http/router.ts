@@ -6,6 +6,7 @@ import type { Route } from './api/route.ts';
 import { mountAnswerPage } from './pages/answer.ts';
 import { failurePage } from './pages/page.ts';
 import { signIn, signInPage } from './pages/sign-in.ts';
+import { mountSignalLinks } from './pages/signal-link.ts';
 import { checkAddress, defaultHeaders } from './requests/guards.ts';
 import { readForm } from './requests/parse.ts';
 import { consoleFiles } from './responses/console-files.ts';
@@ -19,7 +20,7 @@ import type { Context, Env, MountHooks, Site } from './site.ts';
 export function hooksRouter(site: Site, hooks: MountHooks[]): Hono<Env> {
   const hono = new Hono<Env>({ strict: false });
   hono.use(site.traffic.watch(site.log), defaultHeaders);
-  for (const mount of hooks) mount(hono, site);
+  for (const mount of [mountSignalLinks, ...hooks]) mount(hono, site);
   hono.notFound(() => {
     throw new HttpError(404, 'no_route', 'There is nothing here.', { hint: 'Send webhooks to POST /hooks/WORKFLOW.' });
   });

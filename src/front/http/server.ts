@@ -8,9 +8,9 @@ import type { App } from '../../app/app.ts';
 import { Feed } from '../../app/live/feed.ts';
 import { startWorker, type Worker, type WorkerOptions } from '../../app/worker/worker.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { LOOPBACK, localUrl, signInLink } from '../../core/access/local-address.ts';
 import { CountersignError, codeOf } from '../../core/errors.ts';
 import { FEATURES } from '../features.ts';
-import { LOOPBACK, localUrl, signInLink } from './address.ts';
 import { loadRoutes } from './api/load-routes.ts';
 import { Authenticator } from './requests/authenticator.ts';
 import { watchPublicUrl } from './requests/guards.ts';
@@ -79,7 +79,7 @@ export async function serve(app: App, { port, hooksPort, by, ...options }: Serve
     const hooksAddress = hooksPort === undefined ? null : await listen(hooksOnly, hooksPort, '--hooks-port');
     const { id, token } = await createToken(app, { name: by.name, scope: 'full', signIn: true }, by);
     site.auth.ownToken = id;
-    worker = await startWorker(app, options);
+    worker = await startWorker(app, { ...options, address });
     log('info', 'http.listening', `Listening on ${address}.`, { address });
     return {
       url: signInLink(address, token),

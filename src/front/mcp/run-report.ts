@@ -1,6 +1,7 @@
 import { waitingRun } from '../../app/decisions/answer.ts';
 import { decisionView } from '../../app/views/decision-view.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
+import { describeLockWait, describeWait } from '../../core/waiting/describe.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { Call } from './tool.ts';
@@ -17,7 +18,7 @@ type Report = { next: string; [field: string]: unknown };
  */
 export async function runReport({ app, host }: Call, id: string): Promise<Report> {
   const run = await runView(app, id);
-  const { steps, decisions, ...rest } = run;
+  const { steps, decisions, signals, ...rest } = run;
   const closed = new Set(decisions.filter(({ status }) => status !== 'open').slice(0, -LATEST_ANSWERS));
   const isCut = steps.length > LATEST_STEPS || closed.size > 0;
   return {
@@ -32,6 +33,8 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
           masked_files: files.filter(({ masked }) => masked).map(({ name }) => name),
         }),
       })),
+    // A signal's data is left out, because it is a stranger's text.
+    signals: signals.slice(-LATEST_ANSWERS).map(({ name, status }) => ({ name, status })),
     decisions: decisions.filter((decision) => !closed.has(decision)),
     ...(isCut && { left_out: `Earlier steps and answers. ${host.command('show', id, '--json')} prints them all.` }),
     next: whatNext(run, host.command('retry', id)),
@@ -47,7 +50,7 @@ export async function continueAndReport(call: Call, id: string): Promise<Report>
   return runReport(call, id);
 }
 
-function whatNext({ id, status, decisions, turns, parent }: RunView, retry: string): string {
+function whatNext({ id, status, decisions, turns, parent, waits, locks }: RunView, retry: string): string {
   const open = decisions.filter((decision) => decision.status === 'open' && decision.path !== null);
   const calls = [
     turns.some((turn) => turn.status === 'offered') && `A turn waits for you: call claim_turn with run "${id}".`,
@@ -58,6 +61,10 @@ function whatNext({ id, status, decisions, turns, parent }: RunView, retry: stri
   if (calls.length > 0) return calls.join(' ');
   if (status === 'queued' || status === 'running')
     return 'It is not over. Call resume_run to carry it on and wait for it.';
+  const lock = locks.find((request) => request.status === 'waiting');
+  if (lock) return `It waits ${describeLockWait(lock)}. Call resume_run when that is free.`;
+  const wait = waits.find(({ signal }) => signal);
+  if (wait) return `It waits ${describeWait(wait)}. If that is yours to send, call send_signal.`;
   if (status === 'waiting') return 'It waits for a later time. Call resume_run then.';
   if (status === 'blocked') return 'An upgrade blocks it. list_checkpoints has the question for the person.';
   if (status === 'failed' && !parent)

@@ -2,13 +2,15 @@ import { countSuperseded, withCurrentNames } from '../../core/journal/rename.ts'
 import { mismatches, type Projection, type StreamEvents } from './projection.ts';
 import { ACCESS } from './records/access.ts';
 import { DECISIONS } from './records/decisions.ts';
+import { LOCKS } from './records/locks.ts';
 import { MEMORY } from './records/memory.ts';
 import { PROMOTIONS } from './records/promotions.ts';
 import { RUNS } from './records/runs.ts';
+import { WAITS } from './records/waits.ts';
 import type { Database } from './tables.ts';
 
 /** These are applied before those of features, which may therefore read the rows that these write. */
-export const OWN_PROJECTIONS: Projection[] = [RUNS, DECISIONS, ACCESS, MEMORY, PROMOTIONS];
+export const OWN_PROJECTIONS: Projection[] = [RUNS, DECISIONS, ACCESS, MEMORY, PROMOTIONS, LOCKS, WAITS];
 
 export async function projectionFaults(
   db: Database,

@@ -2,9 +2,11 @@ import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { AccessTables } from './records/access.ts';
+import type { LockRow } from './records/locks.ts';
 import type { MemoryRow } from './records/memory.ts';
 import type { StagingTables } from './records/promotions.ts';
 import type { Ticket } from './records/tickets.ts';
+import type { WaitTables } from './records/waits.ts';
 import type { WorkerRow } from './records/workers.ts';
 
 /**
@@ -13,7 +15,7 @@ import type { WorkerRow } from './records/workers.ts';
  * `workers`), what agents have written that nobody has approved (`agent_writes`) and a secret (`link_key`).
  * A feature adds its own tables here, with `declare module`.
  */
-export interface Tables extends AccessTables, StagingTables {
+export interface Tables extends AccessTables, StagingTables, WaitTables {
   migrations: { version: number; name: string };
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };
@@ -31,6 +33,7 @@ export interface Tables extends AccessTables, StagingTables {
   workers: WorkerRow;
   memory: MemoryRow;
   tickets: Ticket;
+  locks: LockRow;
   agent_writes: { id: string; scope: string; record: string };
   due: Due;
 }

@@ -25,7 +25,7 @@ export async function decisionLink(signer: Signer, decision: string): Promise<st
 
 export async function checkLink(signer: Signer, decision: string, key: string): Promise<'good' | 'expired' | 'forged'> {
   const [, expires, signature = ''] = /^(\d{1,15})\.(\w+)$/.exec(key) ?? [];
-  if (!isSame(signature, await sign(signer, `link ${decision} ${expires}`))) return 'forged';
+  if (!isSameSignature(signature, await sign(signer, `link ${decision} ${expires}`))) return 'forged';
   return signer.clock.now() < Number(expires) * 1000 ? 'good' : 'expired';
 }
 
@@ -37,7 +37,7 @@ export function pageReceipt(signer: Signer, key: string): Promise<string> {
 }
 
 export async function isPageReceipt(signer: Signer, key: string, given: string): Promise<boolean> {
-  return isSame(given, await pageReceipt(signer, key));
+  return isSameSignature(given, await pageReceipt(signer, key));
 }
 
 /**
@@ -49,7 +49,7 @@ export function answerReceipt(signer: Signer, decision: string): Promise<string>
 }
 
 export async function isAnswerReceipt(signer: Signer, decision: string, given: string): Promise<boolean> {
-  return isSame(given, await answerReceipt(signer, decision));
+  return isSameSignature(given, await answerReceipt(signer, decision));
 }
 
 /** Signatures are hexadecimal, because chat apps treat characters such as `_` in a link as formatting. */
@@ -60,7 +60,7 @@ async function sign({ store }: Signer, text: string): Promise<string> {
     .slice(0, 40);
 }
 
-function isSame(given: string, expected: string): boolean {
+export function isSameSignature(given: string, expected: string): boolean {
   const [a, b] = [Buffer.from(given), Buffer.from(expected)];
   return a.length === b.length && timingSafeEqual(a, b);
 }

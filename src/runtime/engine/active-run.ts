@@ -13,6 +13,7 @@ import type { Purpose } from '../purposes/purpose.ts';
 import type { Use } from '../reviewed/use.ts';
 import { ownSecrets, type RunSecrets, runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
+import type { SignalLinks } from '../waiting/signal-links.ts';
 import type { Ledger } from './ledger.ts';
 
 export interface DriveOptions {
@@ -63,6 +64,7 @@ export class ActiveRun {
   isBlockedByParent = false;
   readonly shells: Shells;
   #lastMasker: Masker | undefined;
+  #linkToken = '';
 
   constructor(runtime: Runtime, ledger: Ledger, snapshot: Snapshot, purpose: Purpose, drive: ActiveRun['drive']) {
     this.runtime = runtime;
@@ -99,8 +101,15 @@ export class ActiveRun {
     return !isSideRun(this.state.created) && this.runtime.settings().agents.get(agent)?.kind === 'attached';
   }
 
+  /** Gives `signal_url` its value, and has its links masked wherever the run's secrets are. */
+  useSignalLinks({ token, make }: SignalLinks): void {
+    this.#linkToken = token;
+    this.state.signalLink = make;
+  }
+
   secrets(): RunSecrets {
     const now = runSecrets(this.runtime, this.snapshot, this.state.created.masks);
+    now.masker.add(this.#linkToken);
     this.#lastMasker = now.masker;
     return now;
   }

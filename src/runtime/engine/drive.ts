@@ -10,6 +10,7 @@ import { initialState } from '../../core/next/state.ts';
 import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
+import { readClock } from '../../core/time/clock.ts';
 import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
@@ -19,6 +20,8 @@ import { NoSandbox } from '../confinement/has-sandbox.ts';
 import { admit } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Runtime } from '../runtime.ts';
+import { afterRecording, beforeRecording } from '../waiting/around-events.ts';
+import { signalLinks, usesSignalLinks } from '../waiting/signal-links.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping, WATCH_MS } from './active-run.ts';
 import { runChild } from './commands/child.ts';
 import { conclusionOf } from './commands/conclusion.ts';
@@ -38,7 +41,7 @@ const MAX_BACKLOG = 500;
  * These events would be wrong after an answer or a cancellation that the owner has not yet seen, so they are recorded
  * only if no other process has written.
  */
-const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'turn.ended', 'run.finished']);
+const GUARDED = new Set<Event['type']>(['decision.withdrawn', 'turn.ended', 'wait.ended', 'run.finished']);
 
 type Work = Extract<Command, { visit: unknown }>;
 
@@ -104,6 +107,8 @@ class Driver {
     const stopWatching = this.#watch();
     this.#signal?.addEventListener('abort', wake);
     try {
+      const { runtime, snapshot, state } = this.#run;
+      if (usesSignalLinks(snapshot)) this.#run.useSignalLinks(await signalLinks(runtime, state.created));
       await recover(this.#run, ownerDied);
       const result = await this.#loop();
       if (result) return result;
@@ -157,6 +162,7 @@ class Driver {
       const { isBlockedByParent } = this.#run;
       const commands = next(state, {
         now,
+        readClock: () => readClock(runtime.clock),
         evidence: this.#run.outputs,
         busy: this.#busy,
         isAttached,
@@ -184,11 +190,13 @@ class Driver {
 
   async #record(events: Event[], otherWrites: number): Promise<void> {
     const { ledger } = this.#run;
+    await beforeRecording(this.#run, events);
     for (const event of events.filter(({ type }) => !GUARDED.has(type))) ledger.stage(event);
     const guarded = events.find(({ type }) => GUARDED.has(type));
     if (guarded?.type === 'run.finished') await this.#endBackground();
     if (guarded) await ledger.commitIfNoOtherWrites(guarded, otherWrites);
     else if (ledger.backlog >= MAX_BACKLOG) await ledger.commit().then(() => yieldTurn());
+    await afterRecording(this.#run, events);
   }
 
   async #park(until: number, otherWrites: number): Promise<boolean> {

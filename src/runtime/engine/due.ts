@@ -1,14 +1,17 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { readClock } from '../../core/time/clock.ts';
+import { deadlineOf } from '../../core/waiting/deadline.ts';
 import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
 import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
+import { parkedWaits } from '../../host/store/records/waits.ts';
 import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
+import { grantLocks } from '../waiting/grant-locks.ts';
 
 /**
- * Applies the default of overdue gates, and wakes runs whose wait is over. It starts no step, so every command can call
+ * Applies the default of overdue gates, wakes runs whose wait is over, and grants free locks. It starts no step, so every command can call
  * it. Several processes may call it at once, and each item is still handled only once. Returns true if anything was
  * due.
  */
@@ -20,13 +23,21 @@ export async function tick(runtime: Runtime): Promise<boolean> {
   const gates = timed.filter((decision) => reading && nextTimerEvent(decision, reading));
   for (const { id } of gates) await store.write(async (tx) => expireIfOverdue(runtime, tx, await lockDecision(tx, id)));
 
-  const wakes = await wakesDueBy(store.db, clock.now());
-  for (const { subject: run } of wakes) {
+  const wakes = new Set((await wakesDueBy(store.db, clock.now())).map(({ subject }) => subject));
+  for (const run of await runsWithOverdueWaits(runtime)) wakes.add(run);
+  for (const run of wakes) {
     await store.write(async (tx) => {
       await lockFamily(tx, run);
       if (await clearDue(tx.db, 'wake', run))
         await appendFromOutside(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
     });
   }
-  return gates.length + wakes.length > 0;
+  return (await grantLocks(runtime)) || gates.length + wakes.size > 0;
+}
+
+/** The parked runs whose `wait` step has lasted long enough, although a clock that was set back says otherwise. */
+async function runsWithOverdueWaits({ store, clock }: Runtime): Promise<string[]> {
+  const waits = await parkedWaits(store.db);
+  const reading = waits.length > 0 ? readClock(clock) : undefined;
+  return waits.filter((wait) => reading && deadlineOf(wait, reading) <= reading.now).map(({ run }) => run);
 }

@@ -5,6 +5,7 @@ import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
 import { recordActualWrites } from '../agent-writes/track.ts';
 import { closeGitIfOpen } from '../git/after-git.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
+import { takeKeptSignals } from '../waiting/around-events.ts';
 import type { ActiveRun } from './active-run.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
@@ -40,4 +41,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
       usage: attempt.agent ? await (await import('../agents/outcome.ts')).tracedUsage(folder) : undefined,
     });
   }
+  // An earlier owner may have stopped after it began a wait, and before it looked for a signal that had come early.
+  if ([...run.state.visits.values()].some(({ kind, status }) => kind === 'wait' && status === 'running'))
+    await takeKeptSignals(run);
 }

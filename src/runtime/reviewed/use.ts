@@ -105,6 +105,7 @@ function valuesOf(step: Step): (Computed | undefined)[] {
     case 'checkpoint':
     case 'group':
     case 'set':
+    case 'wait':
     case 'goto':
     case 'stop':
       return [];

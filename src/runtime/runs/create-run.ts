@@ -22,6 +22,8 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
   >;
 
 export interface Creation {
+  /** For a child run: its parent's masker, which also knows the secrets that the parent made. */
+  masker?: Masker;
   /** If set, the run is left in the queue for any process to take. */
   queued?: boolean;
   /** Records the run's cause in the same transaction, under the workflow's lock. A refusal that it throws undoes both. */
@@ -37,7 +39,7 @@ export async function createRun(
   { workflow, snapshot }: { workflow: Workflow; snapshot: Snapshot },
   given: NewRun,
   by: Actor,
-  { queued, alongside }: Creation = {},
+  { queued, alongside, masker: inherited }: Creation = {},
 ): Promise<void> {
   const { name } = workflow;
   const owner = queued ? undefined : await runtime.owners.self();
@@ -53,7 +55,7 @@ export async function createRun(
     agents: [],
     ...given,
   };
-  const masker = (): Masker => runSecrets(runtime, snapshot, given.masks).masker;
+  const masker = (): Masker => inherited ?? runSecrets(runtime, snapshot, given.masks).masker;
   const created = await maskForJournal(runtime.evidence, given.run, real, masker);
   await runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(name));

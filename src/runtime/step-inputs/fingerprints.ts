@@ -52,6 +52,8 @@ function outputHashes(visit: Visit): unknown[] {
     }
     case 'workflow':
       return visit.own.result ? [visit.own.result.outputs] : [];
+    case 'wait':
+      return visit.own.signal ? [visit.own.signal.data] : [];
     case 'checkpoint':
     case 'group':
     case 'set':

@@ -7,6 +7,7 @@ import { Page } from '../../ui/layout/page.tsx';
 import { Attention } from './attention.tsx';
 import { Fleet } from './fleet.tsx';
 import { FleetWarnings } from './fleet-warnings.tsx';
+import { Locks } from './locks.tsx';
 import { Workers } from './workers.tsx';
 
 export function HomePage(): ReactNode {
@@ -27,6 +28,7 @@ export function HomePage(): ReactNode {
             <FleetWarnings status={status} />
             <Attention status={status} />
             <Fleet workflows={status.workflows} />
+            <Locks locks={status.locks} />
             <Workers workers={status.workers} />
           </>
         )}

@@ -10,6 +10,7 @@ import { RunFacts } from './run-facts.tsx';
 import { RunNotices } from './run-notices.tsx';
 import { RunResults } from './run-results.tsx';
 import { RunStatus } from './run-status.tsx';
+import { RunWaits } from './run-waits.tsx';
 import { Steps } from './steps/steps.tsx';
 
 export function RunPage({ id }: { id: string }): ReactNode {
@@ -27,6 +28,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
         >
           <RunFacts run={run} />
           <RunNotices run={run} />
+          <RunWaits run={run} />
           <Steps run={run} />
           <RunResults run={run} />
         </Page>

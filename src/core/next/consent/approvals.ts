@@ -99,6 +99,8 @@ function shownOf(visit: Visit): { dir: string; author?: string } | { text: strin
     }
     case 'workflow':
       return asText(visit.own.result?.outputs);
+    case 'wait':
+      return visit.own.signal ? { text: spelledJson(visit.own.signal.data, '  ') } : asText();
     case 'checkpoint':
     case 'group':
     case 'set':

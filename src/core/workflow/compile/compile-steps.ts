@@ -9,6 +9,7 @@ import { hasBody } from '../step-kinds.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
 import { compileScript, compileTurn } from './compile-task.ts';
+import { compileWait } from './compile-wait.ts';
 import type { Reader } from './reader.ts';
 
 const DEFAULT_MAX_PASSES = 100;
@@ -49,7 +50,10 @@ export class StepCompiler {
       }
       const address = list.owner ? `${list.owner.address}/${id}` : id;
       const base = { id, address, list, index, order: this.#order++, at: place };
-      const step = this.#compile({ ...base, description: undefined, when: undefined, references: [] }, raw);
+      const step = this.#compile(
+        { ...base, description: undefined, when: undefined, lock: undefined, references: [] },
+        raw,
+      );
       list.steps.push(step);
       list.byId.set(id, step);
     }
@@ -64,7 +68,9 @@ export class StepCompiler {
 
     const firstUse = reader.uses.length;
     const when = reader.condition(spec.when, [...base.at, 'when'], { list: base.list });
-    const step = this.#build({ ...base, description: spec.description, when }, spec);
+    const lock =
+      spec.lock === undefined ? undefined : reader.value(spec.lock, [...base.at, 'lock'], { list: base.list });
+    const step = this.#build({ ...base, description: spec.description, when, lock }, spec);
     step.references = reader.uses.slice(firstUse).flatMap((use) => use.references);
     if (hasBody(step) && 'steps' in spec) this.#fillGroup(step, spec.steps);
     return step;
@@ -77,6 +83,7 @@ export class StepCompiler {
     if ('prompt' in spec || 'prompt_file' in spec) return compileTurn(reader, base, spec);
     if ('checkpoint' in spec) return compileCheckpoint(reader, base, spec);
     if ('set' in spec) return { ...base, kind: 'set', values: reader.formulas(spec.set, [...at, 'set'], { list }) };
+    if ('wait' in spec) return compileWait(reader, base, spec);
     if ('goto' in spec) return { ...base, kind: 'goto', target: spec.goto };
     if ('stop' in spec) return { ...base, kind: 'stop', status: spec.stop };
     if ('workflow' in spec) {

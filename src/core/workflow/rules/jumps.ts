@@ -42,6 +42,7 @@ export function jumpsOf(step: Step): { id: string; at: Place }[] {
     case 'group':
     case 'workflow':
     case 'set':
+    case 'wait':
     case 'stop':
       return [];
   }

@@ -25,6 +25,7 @@ const anyStep = {
   id: optional(name, 'Names the step in expressions, in `goto` and in the record.'),
   description: optional(z.string(), 'What the step is for.'),
   when: optional(text, 'A condition. The step is skipped if it is false.'),
+  lock: optional(text, 'A name that one step in the project may hold at a time. May contain ${{ }}.'),
 };
 
 const expectation = z.strictObject({
@@ -168,6 +169,15 @@ export const STEP_SCHEMAS = {
   workflow: z.strictObject({
     workflow: required(text, 'The name of another workflow, to run as a child.'),
     inputs: optional(assignments, "The child's inputs. Text may contain ${{ }}."),
+    ...anyStep,
+  }),
+  wait: z.strictObject({
+    wait: required(
+      z.union([text, z.strictObject({ until: text }), z.strictObject({ signal: text })]),
+      'A duration such as 2h, { until: TIME } or { signal: NAME }. Each may contain ${{ }}.',
+    ),
+    timeout: optional(duration, 'How long to wait before the step fails. The default is no limit.'),
+    on_error: anyTask.on_error,
     ...anyStep,
   }),
   goto: z.strictObject({ goto: required(name, 'The id of a step in this list or an enclosing one.'), ...anyStep }),

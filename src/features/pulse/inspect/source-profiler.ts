@@ -133,6 +133,7 @@ export class SourceProfiler {
         return this.#ofTask(visit, name);
       case 'checkpoint':
       case 'set':
+      case 'wait':
       case 'goto':
       case 'stop':
         return [];

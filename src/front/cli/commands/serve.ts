@@ -1,6 +1,6 @@
 import type { Command as Parser } from 'commander';
+import { DEFAULT_PORT } from '../../../core/access/local-address.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
-import { DEFAULT_PORT } from '../../http/address.ts';
 import { serve as startServer } from '../../http/server.ts';
 import { portFrom } from '../arguments/option-types.ts';
 import { addWorkerFlags, type WorkerFlags, workerOptions } from '../arguments/worker-options.ts';

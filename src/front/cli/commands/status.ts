@@ -7,6 +7,7 @@ import { renderInbox } from '../render/decision.ts';
 import { statusOf } from '../render/run-summary.ts';
 import type { Style } from '../render/style.ts';
 import { lines, oneLine, paragraphs, table } from '../render/text.ts';
+import { renderLock } from '../render/waiting.ts';
 import type { Session } from '../session.ts';
 
 const REMEDIES: StatusOutput['remedies'] = {
@@ -30,6 +31,7 @@ export const status: Command = {
           ? renderWorkflows(fleet.workflows, added, session.style, now)
           : `There are no workflows in ${oneLine(fleet.project)}. Start with: ${session.command('init')}`,
         fleet.decisions.length > 0 && renderInbox(fleet.decisions, session.style, now),
+        lines(...fleet.locks.map((lock) => renderLock(lock, session.style, now))),
         renderFooter(fleet, added, session, now),
       );
     return { json: fleet, text };

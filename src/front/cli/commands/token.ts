@@ -1,11 +1,11 @@
 import { Option } from 'commander';
 import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/access/tokens.ts';
 import { SCOPES, type Scope } from '../../../core/access/access.ts';
+import { DEFAULT_PORT, localUrl, signInLink } from '../../../core/access/local-address.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { count, suggest } from '../../../core/text/words.ts';
 import { parseDuration, relativeTime } from '../../../core/time/duration.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
-import { DEFAULT_PORT, localUrl, signInLink } from '../../http/address.ts';
 import type { Command, Result } from '../command.ts';
 import { oneLine, paragraphs, table } from '../render/text.ts';
 import type { Session } from '../session.ts';

@@ -4,6 +4,7 @@ import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, safeOutput, section, took } from './text.ts';
+import { waitingRows } from './waiting.ts';
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
@@ -64,7 +65,9 @@ export function renderNext(run: RunView, session: Session, now: number): string 
         ? 'your agent is at work'
         : `ask your agent to take its turn, through ${session.command('mcp')}`,
     ]);
-  if (run.stalled || (run.status === 'waiting' && rows.length === 0))
+  const needsNobody = rows.length === 0 && !run.waits.some(({ signal }) => signal);
+  rows.push(...waitingRows(run, session));
+  if (run.stalled || (run.status === 'waiting' && needsNobody))
     rows.push(['Carry on', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);

@@ -8,6 +8,7 @@ import { renderHeadline, renderNext, sectionsAfterSteps, sectionsBeforeSteps, st
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, section, table, took } from './text.ts';
 import { renderUsage, turnDetails } from './turn.ts';
+import { renderSignals } from './waiting.ts';
 
 /** A run in full, for `show`. */
 export function renderRun(run: RunView, session: Session, now: number): string {
@@ -42,6 +43,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
     sectionsBeforeSteps(run, session),
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
+    run.signals.length > 0 && section('Signals', renderSignals(run, now), style),
     sectionsAfterSteps(run, session),
     renderNext(run, session, now),
   );

@@ -3,9 +3,13 @@ import { Option, type Command as Parser } from 'commander';
 import { type ContinueOptions, continueRun, type DriveResult } from '../../../app/runs/continue-run.ts';
 import { refuseIfQueued } from '../../../app/runs/refusals.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
+import { lockRequestViews } from '../../../app/views/waiting-views.ts';
 import { refusal } from '../../../core/errors.ts';
+import { shortPath } from '../../../core/runs/paths.ts';
+import { describeLockWait } from '../../../core/waiting/describe.ts';
 import { EXIT, type Result } from '../command.ts';
 import { renderSummary } from '../render/run-summary.ts';
+import { oneLine } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { Progress } from './progress.ts';
 
@@ -16,7 +20,7 @@ export interface WaitOption {
 export function addWaitOptions(parser: Parser): Parser {
   return parser
     .addOption(new Option('--wait', 'stay until the run ends, however long its gates take'))
-    .addOption(new Option('--no-wait', 'park at any gate, and exit with 3'));
+    .addOption(new Option('--no-wait', 'park at any gate, wait or lock, and exit with 3'));
 }
 
 /** Continues a run and shows its progress. If a person is at the terminal, it asks them at each gate. */
@@ -30,11 +34,22 @@ export async function watch(
     progress.stop();
     return (await import('./prompt.ts')).askOnTerminal(session, decision, signal);
   };
+  const announced = new Set<string>();
+  const onStay = async (): Promise<void> => {
+    for (const lock of await lockRequestViews(await session.app(), new Set([id]))) {
+      if (lock.status === 'held' || announced.has(lock.name)) continue;
+      announced.add(lock.name);
+      session.say(
+        `${session.style.mark('waiting')} ${shortPath(lock.path)}  ${session.style.dim(oneLine(describeLockWait(lock)))}`,
+      );
+    }
+  };
   try {
     return await continueRun(await session.app(), id, {
       waitFor: wait === undefined ? 'timers' : wait ? 'answers' : 'nothing',
       ask: session.isInteractive ? ask : undefined,
       onEvent: session.json ? undefined : progress.onEvent,
+      onStay,
       signal: session.signal,
       snapshot,
     });

@@ -7,6 +7,7 @@ import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { list, truncate } from '../../../core/text/words.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
+import { describeWait } from '../../../core/waiting/describe.ts';
 import { isTask } from '../../../core/workflow/step-kinds.ts';
 import { oneLine } from '../render/text.ts';
 import type { Session } from '../session.ts';
@@ -85,6 +86,8 @@ export class Progress {
           ? undefined
           : ['warning', `attempt ${event.attempt} ${event.status}: ${event.error}`];
       }
+      case 'wait.started':
+        return ['waiting', describeWait({ signal: event.signal?.name ?? null, until: isoTime(event.until) })];
       case 'step.skipped':
         return ['skipped', 'skipped'];
       case 'step.recheck_started':
@@ -133,6 +136,12 @@ function describeEnd(visit: Visit): string {
       const answer = visit.own.answer?.answer;
       return answer ? `"${answer.option}" by ${describeActor(answer.by)}` : visit.status;
     }
+    case 'wait':
+      return visit.own.signal
+        ? `signalled by ${describeActor(visit.own.signal.sender)}`
+        : visit.status === 'succeeded'
+          ? ''
+          : visit.status;
     case 'goto':
       return `goto ${visit.step.target}`;
     case 'run':

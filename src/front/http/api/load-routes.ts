@@ -9,6 +9,7 @@ import { MEMORY_ROUTES } from '../routes/memory.ts';
 import { METRIC_ROUTES } from '../routes/metrics.ts';
 import { RUN_ROUTES } from '../routes/runs.ts';
 import { SESSION_ROUTES } from '../routes/session.ts';
+import { SIGNAL_ROUTES } from '../routes/signals.ts';
 import { describeApi } from './openapi.ts';
 import { type Route, route } from './route.ts';
 
@@ -17,6 +18,7 @@ export async function loadRoutes(): Promise<Route[]> {
   const routes: Route[] = [
     ...FLEET_ROUTES,
     ...RUN_ROUTES,
+    ...SIGNAL_ROUTES,
     ...EVIDENCE_ROUTES,
     ...DECISION_ROUTES,
     ...added.flat(),

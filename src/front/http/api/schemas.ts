@@ -90,6 +90,8 @@ export const decision = named(
   }),
 );
 
+export const lockUser = named('LockUser', z.object({ run: string, workflow: string, path: string, since: time }));
+
 export const runHeadline = named(
   'RunHeadline',
   z.object({

@@ -5,10 +5,10 @@ import { tokenHolder, tokenWithId, tokenWithSecret } from '../../../app/access/t
 import type { App } from '../../../app/app.ts';
 import { canSignIn, type Token, tokenStatus } from '../../../core/access/access.ts';
 import type { Actor } from '../../../core/access/actor.ts';
+import { isLoopbackHost } from '../../../core/access/local-address.ts';
 import { sha256 } from '../../../core/hash.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import type { Log } from '../../../core/log.ts';
-import { isLoopbackHost } from '../address.ts';
 import { HttpError } from '../responses/errors.ts';
 import { type Context, connectionOf } from '../site.ts';
 import type { PublicUrl } from './guards.ts';

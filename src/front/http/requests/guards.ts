@@ -1,7 +1,7 @@
 import type { MiddlewareHandler } from 'hono';
 import type { App } from '../../../app/app.ts';
+import { isLoopbackHost } from '../../../core/access/local-address.ts';
 import { lastValidSettings } from '../../../runtime/settings.ts';
-import { isLoopbackHost } from '../address.ts';
 import { HttpError } from '../responses/errors.ts';
 import type { Env } from '../site.ts';
 

@@ -1,6 +1,6 @@
 import type * as z from 'zod/mini';
 import { messageOf } from '../../../core/errors.ts';
-import { isObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
+import { isDeeperThan, isObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { encodingOf } from '../../../core/text/decode.ts';
 import { formatBytes } from '../../../core/text/words.ts';
@@ -46,7 +46,7 @@ export async function readForm(c: Context): Promise<URLSearchParams> {
   return new URLSearchParams(await readText(c));
 }
 
-async function readText(c: Context): Promise<string> {
+export async function readText(c: Context): Promise<string> {
   const refuseAbove = (bytes: number): void => {
     if (bytes <= LIMITS.requestBytes) return;
     const hint = 'Put a large input in a file, and pass its path.';
@@ -68,11 +68,6 @@ async function readText(c: Context): Promise<string> {
     // Decoding it anyway would start a run with different text from what the caller meant.
     throw new HttpError(400, 'bad_encoding', 'The body is not UTF-8.', { hint: 'Save or send it as UTF-8.' });
   }
-}
-
-function isDeeperThan(value: unknown, depth: number): boolean {
-  if (typeof value !== 'object' || value === null) return false;
-  return depth === 0 || Object.values(value).some((inner) => isDeeperThan(inner, depth - 1));
 }
 
 function check(part: string, schema: z.ZodMiniObject, value: unknown): unknown {

@@ -7,7 +7,18 @@ import { required } from '../../../core/yaml/fields.ts';
 import { validateAll } from '../../../host/project/validation/validate.ts';
 import { addedFields } from '../api/added-fields.ts';
 import { paged, route } from '../api/route.ts';
-import { decision, definition, maybe, named, PAGING, problem, runHeadline, string, time } from '../api/schemas.ts';
+import {
+  decision,
+  definition,
+  lockUser,
+  maybe,
+  named,
+  PAGING,
+  problem,
+  runHeadline,
+  string,
+  time,
+} from '../api/schemas.ts';
 
 const workflowStatus = named(
   'WorkflowStatus',
@@ -40,6 +51,7 @@ export const FLEET_ROUTES = [
         decisions: z.array(decision),
         active: z.array(runHeadline),
         ...addedFields('fleet'),
+        locks: z.array(z.object({ name: string, holder: z.nullable(lockUser), waiting: z.array(lockUser) })),
         workers: z.array(worker),
         warnings: z.array(z.object({ code: string, message: string })),
       }),

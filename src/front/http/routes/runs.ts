@@ -16,6 +16,7 @@ import {
   actor,
   decision,
   definition,
+  lockUser,
   masked,
   maybe,
   maybeTime,
@@ -57,6 +58,11 @@ const run = named(
     outputs: values,
     steps: z.array(step),
     decisions: z.array(decision),
+    locks: z.array(
+      z.extend(lockUser, { name: string, status: z.enum(['held', 'waiting']), holder: z.nullable(lockUser) }),
+    ),
+    waits: z.array(z.object({ run: string, path: string, signal: maybe, since: time, until: maybeTime })),
+    signals: z.array(z.object({ name: string, status: z.enum(['kept', 'taken']), data: z.unknown(), sent_by: actor })),
     outcomes: z.array(z.object({ text: string, met: z.nullable(z.boolean()) })),
     ...addedFields('run'),
   }),
@@ -101,7 +107,7 @@ async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: 
   return view;
 }
 
-async function requireReadable({ app, credential: { token } }: Call, id: string): Promise<void> {
+export async function requireReadable({ app, credential: { token } }: Call, id: string): Promise<void> {
   if (token.scope !== 'trigger' || (await startingToken(app, id)) === token.name) return;
   throw new HttpError(403, 'scope', `The token "${token.name}" may read only the runs that it started.`);
 }

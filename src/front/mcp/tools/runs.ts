@@ -1,9 +1,10 @@
 import * as z from 'zod/mini';
 import { logTails } from '../../../app/evidence/logs.ts';
 import { lookUp, runs } from '../../../app/lists/lists.ts';
+import { sendSignal } from '../../../app/runs/send-signal.ts';
 import { triggerRun } from '../../../app/runs/trigger-run.ts';
 import { runHeadlines } from '../../../app/views/run-view.ts';
-import type { JsonObject } from '../../../core/json/json.ts';
+import type { Json, JsonObject } from '../../../core/json/json.ts';
 import { continueAndReport, runReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 
@@ -29,6 +30,21 @@ export const RUN_TOOLS = [
     description: 'Carries a run on as far as it can go, and waits a while for it.',
     input: z.strictObject({ run: z.string() }),
     call: async ({ run }, call) => continueAndReport(call, await runNamed(call, run)),
+  }),
+  mcpTool({
+    name: 'send_signal',
+    description: 'Sends a signal that a run waits for. It answers no question.',
+    input: z.strictObject({
+      run: z.string(),
+      name: z.string(),
+      data: z.optional(z.unknown()),
+      key: z.optional(z.string()),
+    }),
+    async call({ run, name, data, key }, call) {
+      const id = await runNamed(call, run);
+      const { status } = await sendSignal(call.app, id, { name, data: data as Json | undefined, key }, call.by);
+      return { signal_status: status, ...(await continueAndReport(call, id)) };
+    },
   }),
   mcpTool({
     name: 'list_runs',

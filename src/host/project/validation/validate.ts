@@ -1,3 +1,4 @@
+import { deadlockRules } from '../../../core/workflow/rules/deadlocks.ts';
 import { type Problem, sortProblems } from '../../../core/yaml/problem.ts';
 import type { Project } from '../project.ts';
 import { requireProject } from '../require-project.ts';
@@ -20,6 +21,8 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   for (const name of workflow === undefined ? project.workflowNames() : [workflow]) {
     await loader.load(locateWorkflow(project, cwd, name));
   }
+  const workflows = new Map([...loader.compiled].map(([name, compiled]) => [name, compiled.workflow]));
+  for (const [name, complaint] of deadlockRules(workflows)) loader.compiled.get(name)?.reader.file.report(complaint);
   const found = [
     problems,
     new Secrets(project, {}).problems,

@@ -9,6 +9,7 @@ import { gateRules } from '../../../core/workflow/rules/gates.ts';
 import { jumpRules } from '../../../core/workflow/rules/jumps.ts';
 import { referenceRules } from '../../../core/workflow/rules/references.ts';
 import { schemaRules } from '../../../core/workflow/rules/schemas.ts';
+import { waitRules } from '../../../core/workflow/rules/waits.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
 import { isError, type Problem } from '../../../core/yaml/problem.ts';
 import type { Complaint } from '../../../core/yaml/yaml-file.ts';
@@ -97,6 +98,7 @@ export class DefinitionLoader {
       ...referenceRules(compiled),
       ...jumpRules(compiled),
       ...gateRules(compiled),
+      ...waitRules(compiled),
       ...(await schemaRules(compiled)),
     ];
     for (const extension of extensions.all) own.push(...((await extension.workflowRules?.(compiled)) ?? []));

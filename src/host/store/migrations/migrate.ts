@@ -10,6 +10,7 @@ import { notices } from './006-notices.ts';
 import { access } from './007-access.ts';
 import { sessions } from './008-sessions.ts';
 import { agentWrites } from './009-agent-writes.ts';
+import { waiting } from './010-waiting.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
@@ -24,6 +25,7 @@ export const MIGRATIONS: Migrations = {
   access,
   sessions,
   agentWrites,
+  waiting,
 };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */

@@ -9,6 +9,8 @@ export interface WorkerRow {
   pid: number;
   version: string;
   startedAt: number;
+  /** Where it serves HTTP on its own machine. Null for a worker that serves nothing. */
+  address: string | null;
 }
 
 /** Oldest first. */

@@ -116,12 +116,8 @@ function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
 }
 
 /** Creates the child, or reopens it if its parent was retried. */
-async function prepare(
-  { runtime, state, snapshot }: ActiveRun,
-  { step, path, own }: Child,
-  id: string,
-  inputs: JsonObject,
-): Promise<void> {
+async function prepare(run: ActiveRun, { step, path, own }: Child, id: string, inputs: JsonObject): Promise<void> {
+  const { runtime, state, snapshot } = run;
   const { created, definition, agents } = state;
   const child = await findRun(runtime.store.db, id);
   if (!child) {
@@ -144,6 +140,7 @@ async function prepare(
       { workflow: (snapshot.get(step.workflow) as SavedDefinition).workflow, snapshot },
       given,
       ENGINE,
+      { masker: run.journalMasker() },
     );
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>

@@ -33,7 +33,9 @@ export function Steps({ run }: { run: RunView }): ReactNode {
     <div ref={container} className="run-steps">
       <Card
         title="Steps"
-        aside={steps.some(({ kind }) => kind === 'checkpoint') && <small>Waits are drawn short</small>}
+        aside={
+          steps.some(({ kind }) => kind === 'checkpoint' || kind === 'wait') && <small>Waits are drawn short</small>
+        }
       >
         <div className="outline">
           <Outline nodes={tree} depth={0} scale={scale} selected={selected?.path ?? ''} />

@@ -7,6 +7,7 @@ const WORKS_THROUGHOUT: Record<StepView['kind'], boolean> = {
   checkpoint: false,
   group: false,
   workflow: true,
+  wait: false,
   set: false,
   goto: false,
   stop: false,

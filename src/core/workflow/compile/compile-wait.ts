@@ -1,0 +1,23 @@
+import { parseDuration } from '../../time/duration.ts';
+import type { StepSpec } from '../schema/step-schema.ts';
+import type { StepBase, WaitStep } from '../workflow.ts';
+import type { Reader } from './reader.ts';
+
+export function compileWait(reader: Reader, base: StepBase, spec: StepSpec<'wait'>): WaitStep {
+  const { wait } = spec;
+  const [form, source] =
+    typeof wait === 'string'
+      ? (['duration', wait] as const)
+      : 'until' in wait
+        ? (['until', wait.until] as const)
+        : (['signal', wait.signal] as const);
+  const at = form === 'duration' ? [...base.at, 'wait'] : [...base.at, 'wait', form];
+  return {
+    ...base,
+    kind: 'wait',
+    form,
+    value: reader.value(source, at, { list: base.list }),
+    timeoutMs: parseDuration(spec.timeout ?? ''),
+    continueOnError: spec.on_error === 'continue',
+  };
+}
