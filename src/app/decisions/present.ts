@@ -55,7 +55,9 @@ function filesOf({ evidence }: App, content: Content, room: { bytes: number }): 
   ];
   if (content.type !== 'step') {
     const { snapshot, hash, type, path } = content;
-    if (snapshot) return [show(basename(snapshot.path), evidence.path(snapshot.path), masked, room)];
+    const message = content.type === 'git' && content.draft ? value('commit message', content.draft.message) : [];
+    if (snapshot) return [show(basename(snapshot.path), evidence.path(snapshot.path), masked, room), ...message];
+    if (message.length > 0) return [...value('changes', '(no changes)'), ...message];
     return value(
       basename(path),
       hash === MISSING ? '(it is not there)' : type === 'git' ? '(no uncommitted changes)' : '(empty)',

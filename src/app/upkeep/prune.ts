@@ -5,6 +5,7 @@ import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { isNearlyFull, releaseReserve } from '../../host/disk/disk.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
+import { removeUnusedCopies } from '../../host/git/checkout/shared-copies.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
@@ -57,7 +58,7 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
     report.pruned.push(...gone);
     report.kept.push(...roots.map(({ id }) => id).filter((id) => !gone.has(id)));
   }
-  if (!dryRun) await finishPruning(app);
+  if (!dryRun) await finishPruning(app).finally(() => removeUnusedCopies(app.project));
   return report;
 }
 

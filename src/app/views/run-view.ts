@@ -1,4 +1,5 @@
 import type { Actor } from '../../core/access/actor.ts';
+import type { ApprovedCommit } from '../../core/checkout/commit.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json/json.ts';
@@ -6,6 +7,7 @@ import { spelledJson } from '../../core/json/spelling.ts';
 import type { NetworkUse } from '../../core/network/allow-list.ts';
 import { type Authorship, describeConfinement } from '../../core/runs/agent-write.ts';
 import type { CheckResult, InputFingerprint } from '../../core/runs/evidence.ts';
+import type { CheckedOut } from '../../core/runs/git-events.ts';
 import type { OutcomeResult, RunStatus, StepStatus } from '../../core/runs/run-events.ts';
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
@@ -40,6 +42,8 @@ export interface AttemptView extends TurnView {
   network: NetworkUse | null;
   /** Why a script was confined like an agent, if it was. */
   confined_like: (Authorship & { reason: string }) | null;
+  /** For a checkout that succeeded: what was checked out, and where. */
+  checkout: CheckedOut | null;
   agent: string | null;
   inputs: InputFingerprint[];
   /** `bytes` and `hash` are of the file as it was written. A `masked` one is shown with `***` for its secrets. */
@@ -55,10 +59,12 @@ export interface AttemptView extends TurnView {
 export interface StepView
   extends Pick<
     AttemptView,
-    'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent' | 'network' | 'confined_like'
+    'exit_code' | 'files' | 'checks' | 'metrics' | 'concerns' | 'agent' | 'network' | 'confined_like' | 'checkout'
   > {
   id: string;
   path: string;
+  /** For a gate: the commit of each checkout that it last approved. */
+  commits: ApprovedCommit[];
   /** In a `for_each` loop, the start of its item, as JSON. */
   item: string | null;
   kind: VisitRecord['kind'];
@@ -212,6 +218,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     sandbox = null,
     network = null,
     confined_like = null,
+    checkout = null,
     agent = null,
     files = [],
     checks = [],
@@ -232,6 +239,8 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     sandbox,
     network,
     confined_like,
+    checkout,
+    commits: visit.commits ?? [],
     agent,
     error,
     ...times,
@@ -262,6 +271,7 @@ function attemptView({ evidence }: App, attempt: AttemptRecord): AttemptView {
     confined_like: attempt.confinedLike
       ? { ...attempt.confinedLike, reason: describeConfinement(attempt.confinedLike) }
       : null,
+    checkout: result?.checkout ?? null,
     agent: attempt.agent ?? null,
     inputs: attempt.inputs,
     files: Object.entries(result?.files ?? {}).map(([name, { bytes, hash, masked }]) => ({

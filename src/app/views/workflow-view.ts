@@ -101,6 +101,8 @@ function detailsOf(step: Step): Partial<OutlineStep> {
   switch (step.kind) {
     case 'run':
       return { command: step.command };
+    case 'checkout':
+      return { command: step.source };
     case 'group':
       return { loop: step.loop?.type ?? null, steps: outline(step.body) };
     case 'agent':

@@ -1,4 +1,5 @@
 import type { Actor, Answerer } from '../access/actor.ts';
+import type { CommitDraft } from '../checkout/commit.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Original } from '../runs/evidence.ts';
 import type { EvidenceRef } from '../runs/run-events.ts';
@@ -11,9 +12,18 @@ export type Subject =
   | { type: 'file'; path: string }
   /**
    * A git tree. Its diff is taken against `base`, leaving out what was `approved` in an earlier pass of a loop. Once
-   * the question has been asked, `shown` records what the diff showed.
+   * the question has been asked, `shown` records what the diff showed. For the tree of a `checkout` step, `checkout` is
+   * that step's id, and `draft` is the commit that an approval makes.
    */
-  | { type: 'git'; path: string; base?: EvidenceRef; approved?: EvidenceRef | undefined; shown?: EvidenceRef };
+  | {
+      type: 'git';
+      path: string;
+      base?: EvidenceRef;
+      approved?: EvidenceRef | undefined;
+      shown?: EvidenceRef;
+      checkout?: string;
+      draft?: CommitDraft;
+    };
 
 /** A copy of content that is made for a reviewer to read. `masked` is set if a secret was masked in it. */
 export type ShownCopy = EvidenceRef & { masked?: true };
@@ -191,7 +201,8 @@ export function isConsentOfPerson({ answer, options }: Decision): boolean {
 
 /** A step's id, or a path from the project. */
 export function nameOf(subject: Subject): string {
-  return subject.type === 'step' ? subject.step : subject.path;
+  if (subject.type === 'step') return subject.step;
+  return (subject.type === 'git' && subject.checkout) || subject.path;
 }
 
 export function maskingNoteOf(question: Question): string | null {

@@ -41,7 +41,7 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
  */
 const PATHS: Partial<Record<Event['type'], string[]>> = {
   'attempt.started': ['inputs.*.name', 'confinedLike.path'],
-  'attempt.finished': ['network.reached.*', 'network.refused.*'],
+  'attempt.finished': ['network.reached.*', 'network.refused.*', 'checkout.remote', 'checkout.ref'],
   'content.observed': ['places.*.path'],
   'git.base_recorded': ['folder', 'repository'],
   'step.recheck_started': ['reason'],

@@ -96,6 +96,7 @@ function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: s
 
 function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
   switch (visit.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       applyToTask(state, visit, event);
@@ -161,6 +162,7 @@ function beginVisit(state: RunState, event: Of<'step.started' | 'step.skipped' |
 
 function ownState(step: Step): Visit['own'] {
   switch (step.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       return {
@@ -225,6 +227,7 @@ function isBranch({ group }: Scope): boolean {
 function reopen(visit: Visit): void {
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
   switch (visit.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });

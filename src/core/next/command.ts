@@ -16,6 +16,8 @@ export type Command =
   | { type: 'record'; event: ExecutionEvent | DecisionEvent | AttachedEvent }
   | { type: 'attempt'; visit: Visit<TaskStep> }
   | { type: 'ask'; visit: Visit<CheckpointStep> }
+  /** Makes the commits that `gate` approved. `visit` is the gate, or the later visit that asked it again. */
+  | { type: 'commit'; visit: Visit; gate: Visit<CheckpointStep> }
   | { type: 'child'; visit: Visit<ChildStep>; cancel: boolean }
   /** If `parks` is set, the run releases its process while it waits, however short the wait is. */
   | { type: 'sleep'; until: number; parks?: boolean }

@@ -10,6 +10,7 @@ import { signalName } from '../waiting/wait-values.ts';
 import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
 import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep, WaitStep } from '../workflow/workflow.ts';
+import { checkoutFields, commitFields } from './checkout-fields.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
@@ -25,6 +26,8 @@ export interface EvidenceReader {
   file(attempt: AttemptRecord, name: string, long?: LongIntegers): Json;
   outputDir(attempt: AttemptRecord): string;
   workspace(run: string): string;
+  /** The full path of something under `.countersign/runs/`. */
+  path(path: string): string;
 }
 
 export interface EvaluationSite {
@@ -127,6 +130,7 @@ class ContextBuilder {
       dir: absent('output folder'),
       files: () => ({}),
       attempts: () => 0n,
+      ...(step.kind === 'checkout' && { folder: absent('folder'), base: absent('base'), changed: () => false }),
     };
     return this.#fields({ ...common, ...this.#ownFields(step, visit) }, (field) => this.#onRead?.(step, visit, field));
   }
@@ -137,14 +141,20 @@ class ContextBuilder {
       case 'run':
       case 'agent':
         return isTask(visit) ? this.#task(visit) : {};
+      case 'checkout':
+        return visit?.kind === 'checkout'
+          ? { ...this.#task(visit), ...checkoutFields(this.#state, this.#evidence, visit) }
+          : {};
       case 'workflow':
         return visit?.kind === 'workflow' ? childFields(visit) : {};
       case 'group':
         return this.#group(step, visit?.kind === 'group' ? visit.own.scopes : []);
-      case 'checkpoint':
-        return gateFields(visit?.kind === 'checkpoint' ? visit : undefined);
       case 'wait':
         return visit?.kind === 'wait' ? signalFields(visit) : {};
+      case 'checkpoint': {
+        const gate = visit?.kind === 'checkpoint' ? visit : undefined;
+        return { ...gateFields(gate), ...commitFields(gate, step) };
+      }
       case 'set':
       case 'goto':
       case 'stop':

@@ -16,6 +16,7 @@ import {
   recordable,
   type World,
 } from './command.ts';
+import { gateToCommit } from './consent/commits.ts';
 import { isDone, nextVisitTo, type RunState, type Scope, type Visit } from './state.ts';
 import { nextInBlockedChild, nextInChild } from './steps/next-child.ts';
 import { nextInGate, nextInRenewal } from './steps/next-gate.ts';
@@ -82,6 +83,7 @@ function nextInScope(frame: Frame, scope: Scope): Command[] | undefined {
 /** Whether a visit had begun its work. After `retry`, such a visit is reopened, and any other step gets a new visit. */
 function hasWork(cutShort: Visit): boolean {
   switch (cutShort.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       return cutShort.own.attempts.length > 0;
@@ -124,6 +126,8 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
     return open.kind === 'workflow' ? nextInBlockedChild(open, decision) : [];
   }
   if (open.refusal !== undefined) return fail(open, open.refusal);
+  const gate = gateToCommit(frame.state, decision);
+  if (gate) return [{ type: 'commit', visit: open, gate }];
   return orElse(
     () =>
       decision?.kind === 'checkpoint' && decision.renews
@@ -135,6 +139,7 @@ function nextInVisit(frame: Frame, open: Visit): Command[] {
 
 function nextByKind(frame: Frame, open: Visit, answered: Decision | undefined): Command[] {
   switch (open.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       return nextInTask(frame, open, answered);

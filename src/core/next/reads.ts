@@ -14,7 +14,7 @@ export interface Read extends StepField {
 }
 
 /** The fields that contain a step's output, as opposed to its status. */
-const OUTPUT_FIELDS = new Set([undefined, 'text', 'json', 'dir', 'files']);
+const OUTPUT_FIELDS = new Set([undefined, 'text', 'json', 'dir', 'files', 'folder']);
 
 export function isOfOutput({ field }: StepField): boolean {
   return OUTPUT_FIELDS.has(field);

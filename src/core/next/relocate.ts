@@ -68,6 +68,7 @@ export function relocatedEvidence(evidence: EvidenceReader, relocate: Relocate):
     json: (attempt, long) => relocate(evidence.json(attempt, long)),
     file: (attempt, name, long) => relocate(evidence.file(attempt, name, long)),
     outputDir: (attempt) => evidence.outputDir(attempt),
+    path: (path) => evidence.path(path),
     workspace: (run) => evidence.workspace(run),
   };
 }

@@ -1,3 +1,4 @@
+import type { ApprovedCommit } from '../checkout/commit.ts';
 import type { Decision } from '../decisions/decision.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Json, JsonObject } from '../json/json.ts';
@@ -76,6 +77,7 @@ interface VisitTo<S extends Step> {
 interface StateByKind {
   run: TaskState;
   agent: TaskState;
+  checkout: TaskState & { /** Whether the tree differed from its base after the latest step. */ changed?: boolean };
   checkpoint: GateState;
   group: GroupState;
   workflow: ChildState;
@@ -128,6 +130,8 @@ export interface GateState {
    * consent.
    */
   approval: Decision<'checkpoint'> | undefined;
+  /** The commits of the latest answer that approved a checkout. */
+  committed?: { decision: string; commits: ApprovedCommit[] };
 }
 
 export interface ChildState {

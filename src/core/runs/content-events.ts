@@ -1,3 +1,5 @@
+import type { ApprovedCommit } from '../checkout/commit.ts';
+
 /** A file or a git tree that a gate reviews or an outcome depends on. `path` is relative to the project's root. */
 export interface Place {
   type: 'file' | 'git';
@@ -18,9 +20,15 @@ export type ContentEvent =
   | { type: 'content.removed'; path: string; decision: string; index: number }
   /** The step assumes consent at the gate with this address, and is about to run without it. */
   | { type: 'content.used_without_consent'; path: string; gate: string }
+  /** A step has made the tree of the checkout at `path` differ from its base, or match it again. */
+  | { type: 'checkout.compared'; path: string; changed: boolean }
+  /** The engine has made a commit of each checkout that a decision of the gate at `path` approved. */
+  | { type: 'gate.committed'; path: string; decision: string; commits: ApprovedCommit[] }
   /** A finished step runs again, since what it checked has changed. The run then goes on from where it was. */
   | { type: 'step.recheck_started'; path: string; reason: string };
 
+const OTHER_TYPES = new Set(['checkout.compared', 'gate.committed', 'step.recheck_started']);
+
 export function isContentEvent<E extends { type: string }>(event: E): event is E & ContentEvent {
-  return event.type.startsWith('content.') || event.type === 'step.recheck_started';
+  return event.type.startsWith('content.') || OTHER_TYPES.has(event.type);
 }

@@ -24,3 +24,13 @@ export interface BaseRecorded {
   /** A script has put a new clone in the repository's place, so its earlier bases no longer count. */
   replaces: boolean;
 }
+
+/** What a `checkout` step made. */
+export interface CheckedOut {
+  /** A URL without its credentials, or a path. A path inside the project is relative to it, as `folder` is. */
+  remote: string;
+  ref: string | null;
+  /** Null if the repository has no commits. */
+  base: string | null;
+  folder: string;
+}

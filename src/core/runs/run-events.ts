@@ -10,6 +10,7 @@ import type { Step } from '../workflow/workflow.ts';
 import type { Authorship } from './agent-write.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+import type { CheckedOut } from './git-events.ts';
 import type { PurposeName } from './purpose.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
@@ -141,6 +142,8 @@ export interface AttemptResult extends Sealed {
   concerns: string[];
   /** The hosts that it reached or was refused. Set only if the attempt had a network allow-list. */
   network?: NetworkUse;
+  /** For a checkout that succeeded: what was checked out, and where. */
+  checkout?: CheckedOut;
   /** For a turn: what it used, and why its agent failed. */
   usage?: Usage | undefined;
   failure?: TurnFailure;

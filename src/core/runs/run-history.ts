@@ -1,3 +1,4 @@
+import type { ApprovedCommit } from '../checkout/commit.ts';
 import type { Recorded } from '../journal/events.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
@@ -24,6 +25,8 @@ export interface VisitRecord {
   finishedAt: number | null;
   attempts: AttemptRecord[];
   child: string | null;
+  /** For a gate: the commit of each checkout that it last approved. */
+  commits?: ApprovedCommit[];
   /** When the usage limit that the visit waits for resets. */
   resumesAt?: number | undefined;
 }
@@ -119,6 +122,9 @@ export class RunHistory {
         }
         return;
       }
+      case 'gate.committed':
+        this.#visit(event.path).commits = event.commits;
+        return;
       case 'child.started':
         this.#visit(event.path).child = event.run;
         return;

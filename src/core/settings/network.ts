@@ -22,6 +22,7 @@ export function declaredNetwork(step: TaskStep, agents: Map<string, Agent>): Net
 /** What a step may reach, apart from an agent's tools, provider and MCP servers. */
 export function ownNetwork(step: TaskStep, agents: Map<string, Agent>): NetworkSetting {
   switch (step.kind) {
+    case 'checkout':
     case 'run':
       return step.network ?? 'open';
     case 'agent':

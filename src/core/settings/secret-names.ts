@@ -16,6 +16,7 @@ export function workflowSecrets({ all }: Workflow): string[] {
 
 function stepSecrets(step: Step): string[] {
   switch (step.kind) {
+    case 'checkout':
     case 'run':
       return Object.values(step.secrets);
     case 'agent':

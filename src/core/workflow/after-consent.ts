@@ -39,6 +39,7 @@ function successorsOf(step: Step): Step[] {
       return step.loop
         ? [...step.body.steps.slice(0, 1), ...following(step)]
         : step.body.steps.slice(0, step.parallel ? undefined : 1);
+    case 'checkout':
     case 'run':
     case 'agent':
     case 'workflow':

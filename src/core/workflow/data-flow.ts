@@ -1,5 +1,5 @@
 import type { Reference } from '../expression/expression.ts';
-import { contains, groupsAround, stepsIn, stepsNamed } from './navigate.ts';
+import { contains, expandGroup, groupsAround, stepsIn, stepsNamed } from './navigate.ts';
 import { hasBody } from './step-kinds.ts';
 import type { CheckpointStep, Step, StepList, Workflow } from './workflow.ts';
 
@@ -30,6 +30,7 @@ export function fieldsBehind(
 /** The fields from which a step fills a variable. `follow` gives the fields behind one of the step's expressions. */
 function fieldsAssigned(step: Step, variable: string, follow: (read?: Reference[]) => StepField[]): StepField[] {
   switch (step.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       return Object.hasOwn(step.sets, variable) ? [{ step, field: 'json' }] : [];
@@ -95,4 +96,10 @@ export function reviewingGates(workflow: Workflow): CheckpointStep[] {
     [...workflow.all.values()].filter((step) => step.kind === 'checkpoint').filter(({ reviews }) => reviews?.length);
   gatesCache.set(workflow, gates);
   return gates;
+}
+
+/** The `checkout` steps that a gate's `reviews` name, themselves or through a group. */
+export function reviewedCheckouts({ reviews = [], list }: CheckpointStep): Step[] {
+  const named = reviews.flatMap((review) => ('step' in review ? stepsNamed(list, review.step) : []));
+  return [...new Set(named.flatMap(expandGroup))].filter(({ kind }) => kind === 'checkout');
 }

@@ -19,6 +19,7 @@ interface Traits<S extends Step> {
  */
 const TRAITS: { [S in Step as S['kind']]: Traits<S> } = {
   run: { isTask: true, hasBody: false, alwaysJumps: false },
+  checkout: { isTask: true, hasBody: false, alwaysJumps: false },
   agent: { isTask: true, hasBody: false, alwaysJumps: false },
   checkpoint: { isTask: false, hasBody: false, alwaysJumps: false },
   group: { isTask: false, hasBody: true, alwaysJumps: false },
@@ -45,6 +46,7 @@ export function alwaysJumps(step: Step): boolean {
 /** The names of the variables that a step may set. */
 export function variablesSetBy(step: Step): string[] {
   switch (step.kind) {
+    case 'checkout':
     case 'run':
     case 'agent':
       return Object.keys(step.sets);
@@ -65,6 +67,7 @@ export function variablesSetBy(step: Step): string[] {
 export function workingPathsOf(step: TaskStep): Computed[] {
   const workdir = step.workdir ? [step.workdir] : [];
   switch (step.kind) {
+    case 'checkout':
     case 'run':
       return workdir;
     case 'agent':
@@ -79,5 +82,7 @@ export function sourceTextOf(step: TaskStep): string {
       return step.command;
     case 'agent':
       return step.promptSource;
+    case 'checkout':
+      return step.source;
   }
 }

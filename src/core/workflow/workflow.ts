@@ -112,6 +112,14 @@ export interface AgentStep extends StepBase, TaskOptions {
   budget: Allowance | undefined;
 }
 
+export interface CheckoutStep extends StepBase, TaskOptions {
+  kind: 'checkout';
+  remote: Computed;
+  ref: Computed | undefined;
+  /** `checkout` and `ref` before their expressions are filled in. They count as the step's code. */
+  source: string;
+}
+
 export interface Option {
   id: string;
   label: string;
@@ -133,6 +141,8 @@ export interface CheckpointStep extends StepBase {
   reviews: Review[] | undefined;
   answerBy: Answerer[];
   supersede: boolean;
+  /** The message of the commits that are made of the checkouts that it approves. */
+  commitMessage: Computed | undefined;
 }
 
 export type Loop =
@@ -176,6 +186,6 @@ export interface StopStep extends StepBase {
 }
 
 /** A step that starts a process, in attempts. */
-export type TaskStep = ScriptStep | AgentStep;
+export type TaskStep = ScriptStep | AgentStep | CheckoutStep;
 
 export type Step = TaskStep | CheckpointStep | GroupStep | SetStep | ChildStep | WaitStep | GotoStep | StopStep;

@@ -3,7 +3,7 @@ import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { LIMITS } from '../../core/limits.ts';
 import { statOf } from '../files/files.ts';
-import { records, toText } from './command.ts';
+import { git, records, toText } from './command.ts';
 import type { Repository } from './repository.ts';
 
 /** What git's configuration says about which files count, and how they are converted on their way into a commit. */
@@ -59,4 +59,9 @@ export type Setting = [key: string, value: string];
 export function settingIn(record: string): Setting {
   const [key = '', ...value] = record.split('\n');
   return [key, value.length > 0 ? value.join('\n') : 'true'];
+}
+
+/** Who commits in a folder, as `Name <address>`. */
+export async function authorIn(folder: string): Promise<string> {
+  return toText(await git(folder, ['var', 'GIT_AUTHOR_IDENT'])).replace(/>[^>]*$/, '>');
 }

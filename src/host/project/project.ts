@@ -42,6 +42,8 @@ export class Project {
   /** Each process that uses Postgres keeps a file here. The folder exists once the project has used Postgres. */
   readonly presenceDir: string;
   readonly runsDir: string;
+  /** The shared copy of each remote that a `checkout` step has fetched. */
+  readonly repositoriesDir: string;
 
   constructor(root: string, extensions = gatherExtensions([])) {
     this.root = root;
@@ -56,6 +58,7 @@ export class Project {
     this.storeFile = join(this.storeDir, 'countersign.db');
     this.presenceDir = join(this.storeDir, 'postgres');
     this.runsDir = join(this.dataDir, 'runs');
+    this.repositoriesDir = join(this.dataDir, 'repositories');
   }
 
   /**

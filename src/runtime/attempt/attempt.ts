@@ -8,6 +8,7 @@ import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts
 import { BACK_END } from '../../host/sandbox/back-end.ts';
 import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
 import { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.ts';
+import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { closeGitIfOpen, withGitOutcome } from '../git/after-git.ts';
@@ -116,8 +117,12 @@ async function jobFor(
   signal: AbortSignal,
 ): Promise<Job> {
   switch (visit.kind) {
-    case 'run':
-      return confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder));
+    case 'run': {
+      const job = await confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder));
+      return mayHaveCheckouts(run) ? (await import('../checkout/access.ts')).withGitLogin(run, visit, job) : job;
+    }
+    case 'checkout':
+      return (await import('../checkout/checkout-job.ts')).checkoutJob(run, visit, { context, folder, signal });
     case 'agent':
       return (await import('../turns/turn-job.ts')).turnJob({ run, visit, context, folder, signal });
   }

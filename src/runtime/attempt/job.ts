@@ -33,6 +33,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   services?(env: Record<string, string>): string[];
   /** Paths that the job may write in the sandbox, in addition to the defaults for its kind of step. */
   writable?: string[];
+  /** Folders that the job may write although no step can be granted them. */
+  own?: string[];
   /** Paths that the job may read but not write. */
   readOnly?: string[];
   /**

@@ -10,6 +10,7 @@ import { existing, type Layout } from '../../host/sandbox/layout/mounts.ts';
 import type { Access } from '../../host/sandbox/layout/project-layout.ts';
 import { isProgram } from '../../host/sandbox/layout/toolchains.ts';
 import type { Job } from '../attempt/job.ts';
+import { visibleCheckouts } from '../checkout/access.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../step-inputs/paths.ts';
 import { evidenceView } from './evidence-view.ts';
@@ -42,7 +43,13 @@ export async function agentView(
   const own = [run.folder, ...[state].filter((path) => !emptied.some((folder) => isInside(folder, path)))];
   const layout: Layout = {
     ...base,
-    visible: [...own, ...linkedKnowledge(run), ...granted.filter((path) => !isEvidence(path)), ...evidence.visible],
+    visible: [
+      ...own,
+      ...linkedKnowledge(run),
+      ...granted.filter((path) => !isEvidence(path)),
+      ...evidence.visible,
+      ...visibleCheckouts(run, visit, [...granted, ...base.writable]),
+    ],
     emptied: [project.dataDir, ...emptied],
     replaced: [...(base.replaced ?? []), ...evidence.replaced],
     hidden: [...base.hidden, ...evidence.hidden],

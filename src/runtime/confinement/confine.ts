@@ -9,6 +9,7 @@ import { arrangeMounts, existing, type Layout } from '../../host/sandbox/layout/
 import { type Access, guardedPaths, projectLayout } from '../../host/sandbox/layout/project-layout.ts';
 import { placedWritable } from '../agent-writes/track.ts';
 import type { Job } from '../attempt/job.ts';
+import { checkoutsFolder, mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { pendingFile } from '../git/after-git.ts';
 import { hasSandbox } from './has-sandbox.ts';
@@ -28,7 +29,7 @@ export async function confine(
   const { step } = visit;
   const { project, evidence } = run.runtime;
   const { readOnly = [], hidden = [], strict, offline } = run.purpose.place(run, step);
-  const of = step.kind === 'run' && !strict && !job.likeAgent ? 'script' : 'agent';
+  const of = step.kind !== 'agent' && !strict && !job.likeAgent ? 'script' : 'agent';
   // Only a sandbox can keep a step offline, so no setting turns off the sandbox of an offline step.
   if (!offline && (!step.sandbox || !hasSandbox(run.runtime, of))) return undefined;
   const defining = [
@@ -40,7 +41,8 @@ export async function confine(
     readOnly: [...(job.readOnly ?? []), ...readOnly, ...defining],
     hidden: [...(job.hidden ?? []), ...hidden],
   };
-  const own = existing([outputDir, evidence.workspace(run.id)]);
+  const checkouts = of === 'script' && mayHaveCheckouts(run) ? [checkoutsFolder(run)] : [];
+  const own = existing([outputDir, evidence.workspace(run.id), ...checkouts, ...(job.own ?? [])]);
   const base = projectLayout(project, own, access);
   const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
   const mounts = arrangeMounts(of, layout);

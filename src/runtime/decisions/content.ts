@@ -25,6 +25,7 @@ export async function capture(
   subjects: Subject[],
   folder: string,
   masker: Masker,
+  commitMessage = '',
 ): Promise<Content[]> {
   const { project, evidence } = runtime;
   const content: Content[] = [];
@@ -34,7 +35,7 @@ export async function capture(
       const masked = subject.type === 'step' && subject.dir !== undefined && evidence.hasMasked(subject.dir);
       content.push({ ...subject, hash: await hashOf(runtime, subject), ...(masked && { masked }) });
     } else if (subject.type === 'git') {
-      content.push(await captureTree(runtime, subject, `${folder}/${index + 1}`, masker));
+      content.push(await captureTree(runtime, subject, `${folder}/${index + 1}`, masker, commitMessage));
     } else {
       const hash = createHash('sha256');
       const hashed = async function* (): AsyncGenerator<Buffer> {
@@ -82,11 +83,13 @@ export async function firstChange(
     if (subject.type === 'step' && (was?.type !== 'step' || was.visit !== subject.visit || was.dir !== subject.dir)) {
       return `The step "${subject.step}" ran again`;
     }
+    if (subject.type === 'git' && subject.checkout && !subject.base) return `The step "${subject.checkout}" ran again`;
     const kind = subject.type === 'git' ? `git ${subject.base?.hash} ${subject.shown?.hash}` : subject.type;
     const key = `${kind} ${subject.type === 'step' ? (subject.dir ?? `is ${subject.text}`) : subject.path}`;
     if (!read.has(key)) read.set(key, await hashOf(runtime, subject));
     if (was?.hash === read.get(key)) continue;
     const shown = was?.type === subject.type ? was : subject;
+    if (shown.type === 'git' && shown.checkout) return `The checkout "${shown.checkout}" changed`;
     return shown.type === 'step'
       ? `The output of "${shown.step}" changed`
       : `The ${shown.type === 'git' ? 'git tree' : 'file'} ${shown.path} changed`;

@@ -16,6 +16,7 @@ import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
 import { openSnapshot, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
+import { removeCheckouts } from '../checkout/lifetime.ts';
 import { NoSandbox } from '../confinement/has-sandbox.ts';
 import { admit } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
@@ -194,6 +195,7 @@ class Driver {
     for (const event of events.filter(({ type }) => !GUARDED.has(type))) ledger.stage(event);
     const guarded = events.find(({ type }) => GUARDED.has(type));
     if (guarded?.type === 'run.finished') await this.#endBackground();
+    if (guarded?.type === 'run.finished' && guarded.status === 'succeeded') await removeCheckouts(this.#run);
     if (guarded) await ledger.commitIfNoOtherWrites(guarded, otherWrites);
     else if (ledger.backlog >= MAX_BACKLOG) await ledger.commit().then(() => yieldTurn());
     await afterRecording(this.#run, events);
@@ -303,6 +305,8 @@ function execute(run: ActiveRun, command: Work, signal: AbortSignal): Promise<vo
       return runAttempt(run, command.visit, signal);
     case 'child':
       return runChild(run, command, signal);
+    case 'commit':
+      return import('../checkout/commit.ts').then(({ commitApproved }) => commitApproved(run, command.gate));
     case 'ask':
       return askGate(run, command.visit);
   }

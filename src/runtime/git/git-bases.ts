@@ -14,6 +14,7 @@ import type { BaseRecorded } from '../../core/runs/git-events.ts';
 import { isTask, workingPathsOf } from '../../core/workflow/step-kinds.ts';
 import type { CheckpointStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
+import type { Base } from '../../host/git/base/base.ts';
 import type { Activity } from '../../host/git/base/starting-point.ts';
 import { newId } from '../../host/ids.ts';
 import { folderOf, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
@@ -49,10 +50,27 @@ export async function withBases(run: ActiveRun, gate: Visit<CheckpointStep>, sub
     const folder = subject.type === 'git' ? project.expand(subject.path) : '';
     if (subject.type === 'git' && isFolder(folder) && !project.isHidden(folder)) {
       const { base } = await baseOf(run, folder, true);
-      named.push({ type: 'git', path: subject.path, base, approved: approvedInEarlierPass(run.state, gate, base) });
+      // A checkout's commit has every change since its base, so its diff leaves nothing out.
+      const { path, checkout } = subject;
+      named.push({
+        type: 'git',
+        path,
+        base,
+        ...(checkout ? { checkout } : { approved: approvedInEarlierPass(run.state, gate, base) }),
+      });
     } else named.push(subject);
   }
   return named;
+}
+
+/** Records the base of a tree that a `checkout` step has just made, and returns its commit. */
+export async function recordCheckoutBase(run: ActiveRun, tree: string): Promise<string | null> {
+  const { takeFreshBase } = await import('../../host/git/index.ts');
+  const folder = realpathSync(tree);
+  const base = await takeFreshBase(treeAt(run.runtime, folder));
+  return (
+    await recordBase(withAncestors(run).at(-1) as ActiveRun, base, { folder, repository: folder, replaces: true })
+  ).commit;
 }
 
 /** The latest base that was recorded for a folder, if there is one. */
@@ -120,6 +138,15 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
 
   const earlier = isInside(project.dataDir, repository) ? [] : await earlierRuns(top, repository, folder);
   const base = await takeBase(treeAt(run.runtime, folder), activityOf(run, isAtGate), earlier);
+  return recordBase(top, base, { folder, repository, replaces: covering.length > 0 });
+}
+
+async function recordBase(
+  top: ActiveRun,
+  base: Base,
+  { folder, repository, replaces }: Pick<BaseRecorded, 'folder' | 'repository' | 'replaces'>,
+): Promise<BaseRecorded> {
+  const { project, evidence } = top.runtime;
   const event: BaseRecorded = {
     type: 'git.base_recorded',
     folder: project.shorten(folder),
@@ -127,7 +154,7 @@ async function findOrRecord(run: ActiveRun, top: ActiveRun, path: string, isAtGa
     commit: base.commit ?? null,
     ...(base.unapproved?.length ? { unapproved: base.unapproved } : {}),
     files: base.files.length,
-    replaces: covering.length > 0,
+    replaces,
     base: await putJson(evidence, `${top.id}/decisions/bases/${newId('d')}.json`, base),
   };
   top.ledger.stage(event);

@@ -1,4 +1,5 @@
 import type { Visit } from '../../core/next/state.ts';
+import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { renewStaleApproval } from '../engine/commands/gates.ts';
 import { recordBases } from '../git/git-bases.ts';
@@ -35,4 +36,5 @@ export async function mayStart(run: ActiveRun, visit: Visit): Promise<boolean> {
 export async function recordEffects(run: ActiveRun, visit: Visit): Promise<void> {
   await observeAfter(run, visit);
   await recordRemovals(run, visit);
+  if (mayHaveCheckouts(run)) await (await import('../checkout/changed.ts')).recordChanged(run, visit);
 }

@@ -1,13 +1,14 @@
 import { resolve } from 'node:path';
+import { checkoutPath } from '../../core/checkout/folder.ts';
 import type { Subject } from '../../core/decisions/decision.ts';
 import type { Computed } from '../../core/expression/expression.ts';
 import { render } from '../../core/expression/template.ts';
 import { orElse } from '../../core/next/command.ts';
-import { stepTowards } from '../../core/next/lookup.ts';
+import { latestVisit, stepTowards } from '../../core/next/lookup.ts';
 import { isOfOutput } from '../../core/next/reads.ts';
 import { type Scope, scopesAround, type Visit } from '../../core/next/state.ts';
 import type { Place } from '../../core/runs/content-events.ts';
-import { reviewsStep } from '../../core/workflow/data-flow.ts';
+import { reviewedCheckouts, reviewsStep } from '../../core/workflow/data-flow.ts';
 import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { refersToPath, refersToPlace, type Use } from './use.ts';
@@ -20,7 +21,11 @@ export function placesReviewed(run: ActiveRun, visit: Visit, gate: CheckpointSte
     return pathsAt(run, visit, gate, path).map((known) => ({ type, path: known }));
   });
   const asked = answeredContent(run, visit, gate).filter((subject) => subject.type !== 'step');
-  return uniquePlaces([...asked, ...expected]);
+  const checkouts = reviewedCheckouts(gate).flatMap((step): Place[] => {
+    const made = latestVisit(run.state, visit.scope, step);
+    return made ? [{ type: 'git', path: checkoutPath(run.state.created, made) }] : [];
+  });
+  return uniquePlaces([...asked, ...expected, ...checkouts]);
 }
 
 /**

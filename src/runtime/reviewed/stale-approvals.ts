@@ -17,7 +17,11 @@ export async function whyStale(run: ActiveRun, gate: Gate, read: Hashes, next: N
   const { approval, answer } = gate.own;
   if (answer !== approval) return `It was last answered "${answer?.answer?.option}".`;
   const approved = approval?.content ?? [];
-  const now = [...reviewedSteps(run.state, gate), ...placesOf(gate)];
+  // A checkout is compared with what its review showed, unless its step has run again and made another tree.
+  const steps = reviewedSteps(run.state, gate).map((subject, index) =>
+    subject.type === 'git' && nameOf(subject) === nameOf(approved[index]) ? (approved[index] as Subject) : subject,
+  );
+  const now = [...steps, ...placesOf(gate)];
   const cleanedUp = await Promise.all(approved.map((_, index) => wasCleanedUp(run, gate, index, next)));
   const isChecked = (_: Subject, index: number): boolean =>
     nameOf(now[index]) !== nameOf(approved[index]) || !cleanedUp[index];
@@ -43,7 +47,7 @@ export function whyStaleOrUnreadable(
 /** The files and trees that a gate was first asked about. Their paths are not evaluated again. */
 export function placesOf({ own: { approval } }: Gate): Subject[] {
   return (approval?.content ?? []).flatMap((content): Subject[] => {
-    if (content.type === 'git') return [content];
+    if (content.type === 'git') return content.checkout ? [] : [content];
     return content.type === 'file' ? [{ type: 'file', path: content.path }] : [];
   });
 }

@@ -100,6 +100,8 @@ function valuesOf(step: Step): (Computed | undefined)[] {
       return [step.stdin];
     case 'agent':
       return [step.prompt, ...step.writes, ...step.instructions];
+    case 'checkout':
+      return [step.remote, step.ref];
     case 'workflow':
       return Object.values(step.inputs);
     case 'checkpoint':

@@ -50,6 +50,8 @@ function outputHashes(visit: Visit): unknown[] {
       const cuts = result?.stdoutCuts ? [result.stdoutCuts.hash] : [];
       return result ? [[result.records[STDOUT]?.hash, result.files, ...cuts]] : [];
     }
+    case 'checkout':
+      return [outputOf(visit)?.result?.checkout?.base ?? []].flat();
     case 'workflow':
       return visit.own.result ? [visit.own.result.outputs] : [];
     case 'wait':

@@ -16,6 +16,12 @@ export function applyContentEvent(state: RunState, visit: Visit, event: ContentE
       if (gate && !state.usedWithoutConsent.has(gate)) state.usedWithoutConsent.set(gate, visit);
       return;
     }
+    case 'checkout.compared':
+      if (visit.kind === 'checkout') visit.own.changed = event.changed;
+      return;
+    case 'gate.committed':
+      if (visit.kind === 'checkpoint') visit.own.committed = event;
+      return;
     case 'step.recheck_started':
       startRecheck(state, visit, event.reason);
   }

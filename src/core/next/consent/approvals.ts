@@ -1,8 +1,10 @@
 import { isStartedByAgent } from '../../access/permissions.ts';
+import { checkoutPath } from '../../checkout/folder.ts';
 import type { Subject } from '../../decisions/decision.ts';
 import type { JsonObject } from '../../json/json.ts';
 import { spelledJson } from '../../json/spelling.ts';
 import { ANY_MCP_CALLER } from '../../turns/attached-turn.ts';
+import { reviewedCheckouts } from '../../workflow/data-flow.ts';
 import { refuses } from '../../workflow/gate-options.ts';
 import { contains, groupsAround, stepsNamed } from '../../workflow/navigate.ts';
 import type { CheckpointStep, Step } from '../../workflow/workflow.ts';
@@ -80,12 +82,16 @@ function reviewedVisits(state: RunState, { step, scope }: Gate): Reviewed[] {
 }
 
 export function reviewedSteps(state: RunState, gate: Gate): Subject[] {
-  return reviewedVisits(state, gate).map(({ id, visit }) => ({
-    type: 'step',
-    step: id,
-    visit: visit?.path ?? null,
-    ...(visit ? shownOf(visit) : { text: '(has not run)' }),
-  }));
+  return reviewedVisits(state, gate).map(({ id, visit }): Subject => {
+    if (visit?.kind === 'checkout' && visit.status === 'succeeded')
+      return { type: 'git', path: checkoutPath(state.created, visit), checkout: id };
+    return {
+      type: 'step',
+      step: id,
+      visit: visit?.path ?? null,
+      ...(visit ? shownOf(visit) : { text: '(has not run)' }),
+    };
+  });
 }
 
 /** What a reviewer is shown of a visit: its folder of evidence, its values, or else only its status. */
@@ -101,6 +107,7 @@ function shownOf(visit: Visit): { dir: string; author?: string } | { text: strin
       return asText(visit.own.result?.outputs);
     case 'wait':
       return visit.own.signal ? { text: spelledJson(visit.own.signal.data, '  ') } : asText();
+    case 'checkout':
     case 'checkpoint':
     case 'group':
     case 'set':
@@ -118,7 +125,7 @@ function shownOf(visit: Visit): { dir: string; author?: string } | { text: strin
 export function authorsOf(state: RunState, gate: Gate): string[] {
   const authors = new Set<string>();
   const reviews = gate.step.reviews ?? [];
-  const hasPlaces = reviews.some((review) => !('step' in review));
+  const hasPlaces = reviews.some((review) => !('step' in review)) || reviewedCheckouts(gate.step).length > 0;
   let isAnyones = hasPlaces || (reviews.length === 0 && gate.step.message.references.length > 0);
   for (const { visit } of reviewedVisits(state, gate)) {
     if (visit?.kind === 'agent') authors.add(visit.step.agent);

@@ -28,6 +28,10 @@ export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): C
       return 'file' in review ? { file: path } : { git: path };
     }),
     answerBy: spec.answer_by ?? ['person'],
+    commitMessage:
+      spec.commit_message === undefined
+        ? undefined
+        : reader.value(spec.commit_message, [...at, 'commit_message'], { list }),
     supersede: spec.supersede ?? false,
   };
 }

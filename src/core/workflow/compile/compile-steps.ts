@@ -8,7 +8,7 @@ import { STEP_KEYS, STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/
 import { hasBody } from '../step-kinds.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
-import { compileScript, compileTurn } from './compile-task.ts';
+import { compileCheckout, compileScript, compileTurn } from './compile-task.ts';
 import { compileWait } from './compile-wait.ts';
 import type { Reader } from './reader.ts';
 
@@ -81,6 +81,7 @@ export class StepCompiler {
     const { at, list } = base;
     if ('run' in spec) return compileScript(reader, base, spec);
     if ('prompt' in spec || 'prompt_file' in spec) return compileTurn(reader, base, spec);
+    if ('checkout' in spec) return compileCheckout(reader, base, spec);
     if ('checkpoint' in spec) return compileCheckpoint(reader, base, spec);
     if ('set' in spec) return { ...base, kind: 'set', values: reader.formulas(spec.set, [...at, 'set'], { list }) };
     if ('wait' in spec) return compileWait(reader, base, spec);

@@ -1,3 +1,4 @@
+import { parseRemote } from '../../checkout/remote.ts';
 import type { Computed } from '../../expression/expression.ts';
 import { evaluateAll, render, TEMPLATE_OPENING } from '../../expression/template.ts';
 import { mapValues } from '../../json/json.ts';
@@ -8,11 +9,11 @@ import { fenced, fill } from '../../text/fill.ts';
 import { parseDuration } from '../../time/duration.ts';
 import { byVariable } from '../../yaml/fields.ts';
 import type { StepSpec } from '../schema/step-schema.ts';
-import type { AgentStep, Expectation, ScriptStep, StepBase, TaskOptions } from '../workflow.ts';
+import type { AgentStep, CheckoutStep, Expectation, ScriptStep, StepBase, TaskOptions } from '../workflow.ts';
 import givenValues from './given-values.md?raw';
 import type { Reader } from './reader.ts';
 
-type TaskSpec = StepSpec<'run' | 'prompt' | 'prompt_file'>;
+type TaskSpec = Omit<StepSpec<'run'>, 'run' | 'stdin'>;
 
 const DEFAULT_TIMEOUT_MS = 3_600_000;
 
@@ -40,6 +41,18 @@ function passAsData(command: string): string {
   if (root === 'secrets') return `Add secrets: [${name}] to the step, and write "$${name}" in the command.`;
   if (root === 'env') return `Set ${name} under the step's "env", and write "$${name}" in the command.`;
   return `Add env: { VALUE: "${template}" } to the step, and write "$VALUE" in the command.`;
+}
+
+export function compileCheckout(reader: Reader, base: StepBase, spec: StepSpec<'checkout'>): CheckoutStep {
+  const { at, list } = base;
+  return {
+    ...base,
+    ...compileOptions(reader, base, { ...spec, may_be_empty: true }),
+    kind: 'checkout',
+    remote: reader.value(spec.checkout, [...at, 'checkout'], { list }),
+    ref: spec.ref === undefined ? undefined : reader.value(spec.ref, [...at, 'ref'], { list }),
+    source: [parseRemote(spec.checkout).location, spec.ref ?? []].flat().join(' '),
+  };
 }
 
 export function compileTurn(reader: Reader, base: StepBase, spec: StepSpec<'prompt' | 'prompt_file'>): AgentStep {

@@ -37,6 +37,7 @@ export function jumpsOf(step: Step): { id: string; at: Place }[] {
       return step.options.flatMap(({ effect }, index) =>
         typeof effect === 'string' ? [] : [{ id: effect.goto, at: [...step.at, 'options', index, 'then', 'goto'] }],
       );
+    case 'checkout':
     case 'run':
     case 'agent':
     case 'group':

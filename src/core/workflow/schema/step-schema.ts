@@ -140,6 +140,20 @@ export const STEP_SCHEMAS = {
     prompt_file: required(text, "A file that contains the prompt, from the workflow's folder."),
     ...anyTurn,
   }),
+  checkout: z.strictObject({
+    checkout: required(
+      text,
+      "A git repository to work on: a URL, or a path from the workflow's folder. May contain ${{ }}.",
+    ),
+    ref: optional(z.string(), "A branch, a tag or a commit. The default is the repository's default branch."),
+    ...anyStep,
+    secrets: optional(secrets, 'A token, a password or an ssh key to log in with, by the name of its secret.'),
+    timeout: anyTask.timeout,
+    retry: anyTask.retry,
+    on_error: anyTask.on_error,
+    network: anyTask.network,
+    sandbox: anyTask.sandbox,
+  }),
   checkpoint: z.strictObject({
     checkpoint: required(text, 'The question that the run waits for. May contain ${{ }}.'),
     ...anyStep,
@@ -159,6 +173,7 @@ export const STEP_SCHEMAS = {
       z.array(z.enum(ANSWERERS)).check(z.minLength(1)),
       'A list of who may answer: person, agent or program. The default is [person].',
     ),
+    commit_message: optional(text, 'The message for the commit of an approved checkout. May contain ${{ }}.'),
     supersede: optional(flag, 'A newer run that reaches this gate stops an older one that waits at it.'),
   }),
   set: z.strictObject({ set: required(assignments, 'Variables from expressions, read as vars.NAME.'), ...anyStep }),

@@ -131,6 +131,7 @@ export class SourceProfiler {
       case 'run':
       case 'agent':
         return this.#ofTask(visit, name);
+      case 'checkout':
       case 'checkpoint':
       case 'set':
       case 'wait':

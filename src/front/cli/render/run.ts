@@ -71,6 +71,8 @@ function stepRow(step: StepView, style: Style): string[] {
     step.attempts > 1 && count(step.attempts, 'attempt'),
     step.error,
     step.child && `run ${step.child}`,
+    step.checkout && `${step.checkout.remote} at ${step.checkout.base?.slice(0, 12) ?? 'no commit'}`,
+    ...step.commits.map(({ step: id, commit }) => `${id} committed as ${commit.slice(0, 12)}`),
     list(files),
     step.checks.length > 0 &&
       `${step.checks.filter(({ passed }) => passed).length}/${count(step.checks.length, 'check')} passed`,

@@ -144,6 +144,7 @@ function describeEnd(visit: Visit): string {
           : visit.status;
     case 'goto':
       return `goto ${visit.step.target}`;
+    case 'checkout':
     case 'run':
     case 'agent':
       return visit.status === 'succeeded' ? describeAttempt(visit.own.attempts.at(-1)) : visit.status;

@@ -55,8 +55,15 @@ export function takeBase(place: Place, activity?: Activity, earlierRuns: Earlier
   });
 }
 
+/** Records a repository that has just been checked out. Its files are read only if git may have converted them. */
+export function takeFreshBase(place: Place): Promise<Base> {
+  return Repository.use(place, (repository) =>
+    baseAt(repository, { commit: repository.head, isTrusted: true, isFresh: true }),
+  );
+}
+
 export async function baseAt(repository: Repository, start: StartingPoint, activity?: Activity): Promise<Base> {
-  const { isTrusted } = start;
+  const { isTrusted, isFresh } = start;
   const commit = start.commit && (await repository.sizes([start.commit])).size > 0 ? start.commit : undefined;
   const [settings, committed] = await Promise.all([
     readSettings(repository, isTrusted ? 'all' : 'user'),
@@ -64,15 +71,16 @@ export async function baseAt(repository: Repository, start: StartingPoint, activ
   ]);
   const disk = new Disk(repository);
   const rules = { settings, attributeFiles: await committedTexts(repository, committed, '.gitattributes') };
-  const ignoreFiles = isTrusted
-    ? await ignoreFilesOnDisk(repository, disk, settings)
-    : await committedTexts(repository, committed, '.gitignore');
+  const ignoreFiles =
+    isTrusted && !isFresh
+      ? await ignoreFilesOnDisk(repository, disk, settings)
+      : await committedTexts(repository, committed, '.gitignore');
   const ignored = settings.excludes + joinIgnoreFiles(ignoreFiles);
   const files = new Map<string, BaseFile>([...committed].filter(([path]) => repository.covers(path)));
-  await recordFormsOnDisk(repository, disk, rules, files, isTrusted);
+  if (!isFresh || mayConvert(rules)) await recordFormsOnDisk(repository, disk, rules, files, isTrusted);
 
   const inner: Base['inner'] = [];
-  const listed = isTrusted ? await listFiles(repository, ignored, false) : [];
+  const listed = isTrusted && !isFresh ? await listFiles(repository, ignored, false) : [];
   for (const path of innerRepositories(repository, disk, listed, isTrusted ? files : [])) {
     const base = await Repository.use(repository.inner(path), (nested) => {
       const own = startingPoint(nested, activity);
@@ -139,6 +147,12 @@ async function recordFormsOnDisk(
     const mode = isModeIgnored(rules.settings, file, found) ? found.mode : file.mode;
     file.onDisk = { mode, id: isClean ? found.id : undefined };
   }
+}
+
+function mayConvert({ settings, attributeFiles }: Rules): boolean {
+  const { autocrlf, fileMode, symlinks, userAttributes, localAttributes } = settings;
+  const attributes = [userAttributes, localAttributes, ...attributeFiles.map(([, text]) => text)].join('\n');
+  return autocrlf || !fileMode || !symlinks || /eol=crlf|filter=|ident|encoding=/.test(attributes);
 }
 
 function isModeIgnored({ fileMode, symlinks }: Settings, file: Version, found: Version): boolean {

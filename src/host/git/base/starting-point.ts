@@ -20,6 +20,8 @@ export interface StartingPoint {
   commit: string | undefined;
   /** No agent can have written the repository's settings, its index or its ignore files. */
   isTrusted: boolean;
+  /** It has just been checked out, so it has the commit's files and no others. */
+  isFresh?: boolean;
 }
 
 interface ReflogEntry {

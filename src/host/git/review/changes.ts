@@ -102,7 +102,7 @@ export async function matchesBase(tree: WorkTree): Promise<boolean> {
   return [...baseFiles.keys(), ...files.keys()].every(isSame) && (await readStoredChanges(tree)).versions.length === 0;
 }
 
-function isUnchanged(base: BaseFile | undefined, now: Version | undefined): boolean {
+export function isUnchanged(base: BaseFile | undefined, now: Version | undefined): boolean {
   if (!base || !now) return base === now;
   return [base.id, base.onDisk?.id].includes(now.id) && [base.mode, base.onDisk?.mode].includes(now.mode);
 }

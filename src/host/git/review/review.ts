@@ -2,6 +2,7 @@ import { sha256 } from '../../../core/hash.ts';
 import type { Base, BaseFile } from '../base/base.ts';
 import type { Place } from '../repository.ts';
 import type { Digests } from '../work-tree/disk.ts';
+import type { WorkTree } from '../work-tree/work-tree.ts';
 import { walkTrees } from '../work-tree/work-tree.ts';
 import { describeChanges, matchesBase, type Seen } from './changes.ts';
 import { readStoredChanges, tokenOf } from './stored-changes.ts';
@@ -20,8 +21,16 @@ export interface Review {
   shown: Shown;
 }
 
-/** The change since a base. What an `approved` review showed, and has been committed since, is left out. */
-export async function reviewTree(place: Place, base: Base, approved?: Shown): Promise<Review> {
+/**
+ * The change since a base. What an `approved` review showed, and has been committed since, is left out. `afterEach` is
+ * called for the repository and each one inside it, once its changes are in `seen`.
+ */
+export async function reviewTree(
+  place: Place,
+  base: Base,
+  approved?: Shown,
+  afterEach?: (tree: WorkTree, seen: Seen) => Promise<void>,
+): Promise<Review> {
   const before: Seen = { tokens: new Set(approved?.tokens), files: new Map(approved?.files) };
   const seen: Seen = { tokens: new Set(approved?.tokens), files: new Map() };
   const digests: Digests = {};
@@ -29,6 +38,7 @@ export async function reviewTree(place: Place, base: Base, approved?: Shown): Pr
   const hash = await walkTrees(place, base, approved?.digests ?? {}, async (tree) => {
     diff += await describeChanges(tree, tree.base ?? base, before, seen);
     Object.assign(digests, tree.disk.digests);
+    await afterEach?.(tree, seen);
   });
   return {
     hash,

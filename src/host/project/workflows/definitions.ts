@@ -4,6 +4,7 @@ import type { Settings } from '../../../core/settings/settings.ts';
 import { count, suggest } from '../../../core/text/words.ts';
 import { type Compiled, compileWorkflow } from '../../../core/workflow/compile/compile.ts';
 import type { ReadFile } from '../../../core/workflow/compile/reader.ts';
+import { checkoutRules } from '../../../core/workflow/rules/checkouts.ts';
 import { childInputRules } from '../../../core/workflow/rules/children.ts';
 import { gateRules } from '../../../core/workflow/rules/gates.ts';
 import { jumpRules } from '../../../core/workflow/rules/jumps.ts';
@@ -99,6 +100,7 @@ export class DefinitionLoader {
       ...jumpRules(compiled),
       ...gateRules(compiled),
       ...waitRules(compiled),
+      ...checkoutRules(compiled),
       ...(await schemaRules(compiled)),
     ];
     for (const extension of extensions.all) own.push(...((await extension.workflowRules?.(compiled)) ?? []));

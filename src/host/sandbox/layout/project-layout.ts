@@ -43,10 +43,10 @@ export function guardedPaths(project: Project, writable: string[]): string[] {
 
 /** Whether a real path is, or lies in, something that no step may change. */
 export function isGuarded(project: Project, path: string): boolean {
-  const { settingsFile, envFile, storeDir, featureDirs } = project;
+  const { settingsFile, envFile, storeDir, repositoriesDir, featureDirs } = project;
   const folder = workflowFolderOf(project, path);
   const defining = folder ? GUARDED_NAMES.map((name) => join(folder, name)) : [];
-  const guarded = [settingsFile, envFile, storeDir, ...featureDirs, ...defining];
+  const guarded = [settingsFile, envFile, storeDir, repositoriesDir, ...featureDirs, ...defining];
   return [...guarded, ...existing(guarded)].some((place) => isInside(place, path)) || isSealed(project, path);
 }
 

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { cleanMessage } from '../../../core/checkout/commit.ts';
 import type { Subject } from '../../../core/decisions/decision.ts';
 import { StepError } from '../../../core/errors.ts';
 import { render } from '../../../core/expression/template.ts';
@@ -7,7 +8,7 @@ import { orElse } from '../../../core/next/command.ts';
 import { approvalsBefore, reviewedSteps } from '../../../core/next/consent/approvals.ts';
 import { type Draft, gateQuestion } from '../../../core/next/questions.ts';
 import type { Visit } from '../../../core/next/state.ts';
-import { formatBytes } from '../../../core/text/words.ts';
+import { formatBytes, truncate } from '../../../core/text/words.ts';
 import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
 import { newId } from '../../../host/ids.ts';
 import { capture, MISSING } from '../../decisions/content.ts';
@@ -87,9 +88,17 @@ async function compose(
   const { masker } = run.secrets();
   const content = await capture(
     run.runtime,
-    [...reviewedSteps(run.state, gate), ...(await withBases(run, gate, places))],
+    await withBases(run, gate, [...reviewedSteps(run.state, gate), ...places]),
     `${run.id}/decisions/${id}`,
     masker,
+    commitMessageOf(run, gate),
   );
   return { id, draft: gateQuestion(run.state, gate, text, content) };
+}
+
+/** A commit is published, so a secret in its message stays masked. */
+function commitMessageOf(run: ActiveRun, { step, scope }: Gate): string {
+  const given = step.commitMessage && render(step.commitMessage, run.context({ scope }));
+  const message = truncate(cleanMessage(run.secrets().masker.text(given ?? '')), LIMITS.questionBytes);
+  return message || `Apply the change from the workflow "${run.state.workflow.name}"`;
 }

@@ -4,6 +4,7 @@ import type { StepView } from '../../../api/types.ts';
 const WORKS_THROUGHOUT: Record<StepView['kind'], boolean> = {
   run: false,
   agent: false,
+  checkout: false,
   checkpoint: false,
   group: false,
   workflow: true,

@@ -1,0 +1,32 @@
+import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
+import { messageOf } from '../../core/errors.ts';
+import { removeTree, statOf } from '../../host/files/files.ts';
+import { topRunOf } from '../agent-writes/track.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+
+const usesCheckouts = new WeakMap<ActiveRun['snapshot'], boolean>();
+
+/** Whether a run, or any run in its family, can have a checkout. */
+export function mayHaveCheckouts({ snapshot }: ActiveRun): boolean {
+  const found =
+    usesCheckouts.get(snapshot) ??
+    [...snapshot.values()].some(({ workflow }) => [...workflow.all.values()].some(({ kind }) => kind === 'checkout'));
+  usesCheckouts.set(snapshot, found);
+  return found;
+}
+
+/** The folder that has the working trees of a run and of the other runs in its family. */
+export function checkoutsFolder(run: ActiveRun): string {
+  return run.runtime.evidence.path(topRunOf(run), CHECKOUTS_FOLDER);
+}
+
+/**
+ * Removes the working trees of a top-level run that is about to be recorded as succeeded. Doing this first means that a
+ * crash cannot leave them behind.
+ */
+export async function removeCheckouts(run: ActiveRun): Promise<void> {
+  if (run.state.created.ancestors.length > 0 || !statOf(checkoutsFolder(run))) return;
+  await removeTree(checkoutsFolder(run)).catch((error) =>
+    run.runtime.warn(`${run.id}: its checkouts stay until it is pruned. ${messageOf(error)}`),
+  );
+}
