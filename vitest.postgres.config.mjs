@@ -8,7 +8,7 @@ const STORE_PLAYS_NO_PART = [
   'runtime/decisions/{coding-agents,gate-timer,git-*,terminal}.*',
   'front/http/{agents,bad-input,console-files,description,evidence}.*',
   'front/mcp/{authorship,tools}.*',
-  'features/notify/services.*',
+  'features/notify/{email,services}.*',
   'features/pulse/profiles.*',
   'runtime/runs/{command-agent,full-disk,inputs,masking,process-faults,ready-ahead,sealed-outputs,step-process,values}.*',
   'host/sandbox/!(agent-writes).test.ts',

@@ -4,4 +4,5 @@ export const NOTICE_LIMITS = {
   noticeWaitDays: 30,
   rejectedNotices: 3,
   notifyCommandSeconds: 30,
+  emailSeconds: 60,
 } as const;

@@ -3,8 +3,9 @@ import { type Address, address, checkAddress, secretOf, secretReference } from '
 import type { SettingsSection } from '../../../core/settings/settings.ts';
 import { byVariable, command, optional, secrets, text } from '../../../core/yaml/fields.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
+import { compileEmail, type EmailTarget, emailSpec } from './email-settings.ts';
 
-const KINDS = ['slack', 'ntfy', 'webhook', 'command'] as const;
+const KINDS = ['slack', 'ntfy', 'webhook', 'email', 'command'] as const;
 const GOES_WITH = { token: 'ntfy', signing_key: 'webhook', secrets: 'command' } as const;
 
 const token = optional(secretReference, 'For ntfy: an access token, as { secret: NAME }.');
@@ -23,6 +24,7 @@ const target = z.strictObject({
   token,
   webhook: optional(located({ signing_key }), 'A URL that is sent each notice as JSON, or { secret: NAME }.'),
   signing_key,
+  email: optional(emailSpec, 'An SMTP server and the addresses to write to: { host, user, password, from, to }.'),
   command: optional(command, 'A command that gets the notice as JSON on stdin.'),
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
 });
@@ -49,11 +51,16 @@ export interface CommandTarget {
  * `name` is the target's kind, with a number from the second of that kind on, as in `slack-2`. Notices are queued by
  * name, so correcting a wrong URL loses none.
  */
-export type Target = { name: string } & (HttpTarget | CommandTarget);
+export type Target = { name: string } & (HttpTarget | EmailTarget | CommandTarget);
 
 function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
   const seen = new Map<string, number>();
-  return specs.flatMap((spec, index): Target | [] => {
+  const nextName = (kind: Target['kind']): string => {
+    const number = (seen.get(kind) ?? 0) + 1;
+    seen.set(kind, number);
+    return number > 1 ? `${kind}-${number}` : kind;
+  };
+  return specs.flatMap((spec, index): Target | Target[] => {
     const at = ['notify', index];
     const [kind, another] = KINDS.filter((candidate) => spec[candidate] !== undefined);
     if (!kind || another) {
@@ -76,9 +83,11 @@ function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notif
           fix: `It goes with "${owner}".`,
         });
     }
-    const number = (seen.get(kind) ?? 0) + 1;
-    seen.set(kind, number);
-    const name = number > 1 ? `${kind}-${number}` : kind;
+    if (kind === 'email') {
+      const recipients = spec.email ? compileEmail(file, [...at, kind], spec.email) : [];
+      return recipients.map((recipient) => ({ name: nextName(kind), ...recipient }));
+    }
+    const name = nextName(kind);
     if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
     return { name, kind, ...compileHttp(file, at, kind, spec) };
   });
@@ -116,6 +125,7 @@ function compileHttp(
 
 export function secretsOfTarget(given: Target): string[] {
   if (given.kind === 'command') return Object.values(given.secrets);
+  if (given.kind === 'email') return given.login ? [given.login.password] : [];
   return [secretOf(given.address), given.key ?? []].flat();
 }
 

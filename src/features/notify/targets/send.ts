@@ -44,6 +44,12 @@ export async function send(
       const error = await runCommand(runtime, target, message, { secrets, signal });
       return error === undefined ? undefined : { error: masker.text(error).replaceAll('\0', '') };
     }
+    if (target.kind === 'email') {
+      const { sendEmail } = await import('./email.ts');
+      const password = target.login && secretValue(secrets, target.login.password);
+      const failure = await sendEmail(target, message, { password, signal });
+      return failure && { ...failure, error: masker.text(failure.error) };
+    }
     const url = resolveAddress(secrets, target.address);
     const key = target.key && secretValue(secrets, target.key);
     const { environment, clock } = runtime;
