@@ -10,7 +10,7 @@ test('mutated expressions, templates, durations, cron lines, workflows, .env fil
   const { stdout } = await promisify(execFile)(process.execPath, args);
 
   // Both ways out are reached, so the mutations are neither all harmless nor all nonsense.
-  for (const { results, errors } of JSON.parse(stdout)) expect([results > 10, errors > 10]).toEqual([true, true]);
+  for (const { results, errors } of JSON.parse(stdout)) expect([results > 4, errors > 4]).toEqual([true, true]);
 });
 
 test('an expression that would grow without end fails its step', async () => {

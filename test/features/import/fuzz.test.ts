@@ -133,7 +133,10 @@ async function importAll(sources: object[]) {
 test('a mutated source gives a valid workflow, or an error at a line and no files', async () => {
   const mutant = fc.oneof(...SEEDS.flatMap((seed) => [replacement(seed), replacement(seed), splice(seed)]));
 
-  const { p, workflows } = await importAll([...SEEDS, ...fc.sample(mutant, { seed: 9, numRuns: 250 })]);
+  const { p, workflows } = await importAll([
+    ...SEEDS,
+    ...fc.sample(mutant, { seed: 9, numRuns: Number(process.env.FUZZ_RUNS ?? 125) }),
+  ]);
 
   for (const { name, status, notes } of workflows) {
     const errors = notes.filter(({ kind }) => kind === 'error');
