@@ -1,30 +1,40 @@
+import { existsSync } from 'node:fs';
 import { defineConfig } from 'vitest/config';
 import base from './vitest.config.mjs';
 
-/** Tests of parsing, processes, files and wording, in which the store plays no part of its own. */
-const STORE_PLAYS_NO_PART = [
-  '{core,docs,programs,web}/**',
-  '{bench,features/import,front/cli,host/disk,host/git,host/network,host/process,host/project,runtime/engine}/**',
-  'runtime/decisions/{coding-agents,gate-timer,git-*,terminal}.*',
-  'front/http/{agents,bad-input,console-files,description,evidence}.*',
-  'front/mcp/{authorship,tools}.*',
-  'features/notify/{email,services}.*',
-  'features/pulse/profiles.*',
-  'runtime/runs/{command-agent,full-disk,inputs,masking,process-faults,ready-ahead,sealed-outputs,step-process,values}.*',
-  'host/sandbox/!(agent-writes).test.ts',
-  'features/triggers/{service,timetable}.*',
-  'host/store/{migrations,network-folder}.*',
-  'runtime/turns/{confinement,loading,repository}.*',
-  'features/upgrades/ladder.*',
-];
+/**
+ * The test files that run again on Postgres, by folder. List a file here if it is the one that reaches a table, a
+ * query, a lock or the queue, or if it has processes race for the store. The pass fails if a table is never written to.
+ */
+const DEPEND_ON_THE_STORE = {
+  app: ['backup', 'prune', 'rename', 'worker'],
+  'features/notify': ['delivery', 'disk', 'offers', 'sources'],
+  'features/pulse': ['lifecycle', 'repair', 'reviewers', 'views'],
+  'features/triggers': ['overlap', 'queuing', 'slots', 'wrong-clock'],
+  'features/upgrades': ['blocks', 'preflight', 'requests'],
+  'front/cli': ['looking'],
+  'front/http': ['access', 'agents', 'bad-input', 'events', 'links', 'refusals', 'runs'],
+  'front/mcp': ['turns'],
+  'host/store': ['lost', 'writers'],
+  'runtime/agent-writes': ['confined-scripts'],
+  'runtime/decisions': ['hard-gates', 'soft-gates', 'supersede'],
+  'runtime/runs': ['cancel', 'children', 'crash'],
+  'runtime/turns': ['context', 'questions', 'waiting'],
+};
 
-/** The other tests again on Postgres, with those that are only about Postgres. */
+const listed = Object.entries(DEPEND_ON_THE_STORE).flatMap(([folder, names]) =>
+  names.map((name) => `test/${folder}/${name}.test.ts`),
+);
+const missing = listed.find((path) => !existsSync(new URL(path, import.meta.url)));
+if (missing) throw new Error(`vitest.postgres.config.mjs lists ${missing}, which does not exist. Correct the list.`);
+
 export default defineConfig({
   test: {
     ...base.test,
-    exclude: STORE_PLAYS_NO_PART.map((pattern) => `test/${pattern}`),
-    // A file may hold only `sqliteTest`s.
-    passWithNoTests: true,
+    include: ['test/host/store/postgres/*.test.ts', ...listed],
+    exclude: [],
+    // This pass runs beside the one on SQLite, and has about a third as much to do.
+    maxWorkers: 2,
     globalSetup: 'test/support/postgres-setup.mjs',
   },
 });
