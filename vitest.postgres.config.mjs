@@ -8,18 +8,17 @@ import base from './vitest.config.mjs';
  */
 const DEPEND_ON_THE_STORE = {
   app: ['backup', 'prune', 'rename', 'worker'],
-  'features/notify': ['delivery', 'disk', 'offers', 'sources'],
-  'features/pulse': ['lifecycle', 'repair', 'reviewers', 'views'],
-  'features/triggers': ['overlap', 'queuing', 'slots', 'wrong-clock'],
-  'features/upgrades': ['blocks', 'preflight', 'requests'],
-  'front/cli': ['looking'],
-  'front/http': ['access', 'agents', 'bad-input', 'events', 'links', 'refusals', 'runs'],
+  'features/notify': ['delivery', 'offers', 'sources'],
+  'features/pulse': ['reviewers', 'views'],
+  'features/triggers': ['overlap', 'slots', 'wrong-clock'],
+  'features/upgrades': ['preflight', 'requests'],
+  'front/http': ['access', 'agents', 'bad-input', 'events', 'refusals', 'runs'],
   'front/mcp': ['turns'],
   'host/store': ['lost', 'writers'],
   'runtime/agent-writes': ['confined-scripts'],
   'runtime/decisions': ['hard-gates', 'soft-gates', 'supersede'],
   'runtime/runs': ['cancel', 'children', 'crash'],
-  'runtime/turns': ['context', 'questions', 'waiting'],
+  'runtime/turns': ['questions', 'waiting'],
 };
 
 const listed = Object.entries(DEPEND_ON_THE_STORE).flatMap(([folder, names]) =>

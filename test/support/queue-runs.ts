@@ -5,6 +5,7 @@ import type { TestProject } from './project.ts';
 
 /** Leaves runs for workers to take up. It works in this process, since a command for each would be slow. */
 export async function queueRuns(p: TestProject, workflow: string, count: number) {
+  p.completeSettings();
   const project = findProject(p.root);
   const app = await openApp(project, { create: true, environment: p.env });
   try {

@@ -4,60 +4,64 @@ import { expect, test } from 'vitest';
 import { decide, park } from '../../runtime/decisions/support.ts';
 import { workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
+import { sqliteTest } from '../../support/stores.ts';
 import { until } from '../../support/wait.ts';
 import { ATTACHED, chooses, connect } from './support.ts';
 
 const DRAFT = { id: 'draft', prompt: 'Write.' };
 const DAY_MS = 86_400_000;
 
-test('a run parks for an attached turn, however long, and the turn is checked, retried and sealed like any other', async () => {
-  const draft = { ...DRAFT, retry: 2, expect: { files: ['draft.md'] }, env: { TONE: 'dry' }, secrets: ['KEY'] };
-  const use = {
-    run: 'cat',
-    stdin: '${{ steps.draft.json.words }} ${{ steps.draft.files["draft.md"] }} ${{ steps.draft.text }}',
-  };
-  const agents = { default: { attached: true, env: { TONE: 'warm', LENGTH: 'short' } } };
-  const files = { 'countersign.yaml': { agents }, '.env': 'KEY=the-secret-key' };
-  const p = workflow({ steps: [mark('first'), draft, use] }, files).setClock();
-  const parked = await p.cli('run', 'main');
-  expect([parked.code, parked.stdout]).toEqual([3, expect.stringContaining('countersign mcp')]);
-  p.advanceClock(DAY_MS);
-  const { call, client } = await connect(p);
+sqliteTest(
+  'a run parks for an attached turn, however long, and the turn is checked, retried and sealed like any other',
+  async () => {
+    const draft = { ...DRAFT, retry: 2, expect: { files: ['draft.md'] }, env: { TONE: 'dry' }, secrets: ['KEY'] };
+    const use = {
+      run: 'cat',
+      stdin: '${{ steps.draft.json.words }} ${{ steps.draft.files["draft.md"] }} ${{ steps.draft.text }}',
+    };
+    const agents = { default: { attached: true, env: { TONE: 'warm', LENGTH: 'short' } } };
+    const files = { 'countersign.yaml': { agents }, '.env': 'KEY=the-secret-key' };
+    const p = workflow({ steps: [mark('first'), draft, use] }, files).setClock();
+    const parked = await p.cli('run', 'main');
+    expect([parked.code, parked.stdout]).toEqual([3, expect.stringContaining('countersign mcp')]);
+    p.advanceClock(DAY_MS);
+    const { call, client } = await connect(p);
 
-  const first = await call('claim_turn');
-  expect(first).toMatchObject({
-    step: 'draft',
-    attempt: 1,
-    env: { TONE: 'dry', LENGTH: 'short' },
-    deadline: '2030-01-08T10:00:00.000Z',
-  });
-  expect(JSON.stringify(first)).not.toContain('the-secret-key');
-  const offered = (await client.listTools()).tools.map(({ name }) => name);
-  expect(offered).toEqual(
-    expect.arrayContaining([...first.prompt.matchAll(/`([a-z]+_[a-z_]+)[ `]/g)].map(([, name]) => name)),
-  );
-  expect(await call('submit_turn', { reply: 'All done.' })).toMatchObject({
-    verdict: { status: 'failed' },
-    status: 'waiting',
-  });
+    const first = await call('claim_turn');
+    expect(first).toMatchObject({
+      step: 'draft',
+      attempt: 1,
+      env: { TONE: 'dry', LENGTH: 'short' },
+      deadline: '2030-01-08T10:00:00.000Z',
+    });
+    expect(JSON.stringify(first)).not.toContain('the-secret-key');
+    const offered = (await client.listTools()).tools.map(({ name }) => name);
+    expect(offered).toEqual(
+      expect.arrayContaining([...first.prompt.matchAll(/`([a-z]+_[a-z_]+)[ `]/g)].map(([, name]) => name)),
+    );
+    expect(await call('submit_turn', { reply: 'All done.' })).toMatchObject({
+      verdict: { status: 'failed' },
+      status: 'waiting',
+    });
 
-  const second = await call('claim_turn', { run: null });
-  expect(second.prompt).toContain('draft.md is not in the output folder');
-  p.write({ [join(second.output_dir, 'draft.md')]: 'Dear all' });
-  await call('set_output', { value: { words: 2 }, turn: '' });
-  await call('report_concern', { text: 'I saw the-secret-key' });
-  const run = await call('submit_turn', { reply: 'I used the-secret-key', files: { 'notes/more.txt': 'More' } });
+    const second = await call('claim_turn', { run: null });
+    expect(second.prompt).toContain('draft.md is not in the output folder');
+    p.write({ [join(second.output_dir, 'draft.md')]: 'Dear all' });
+    await call('set_output', { value: { words: 2 }, turn: '' });
+    await call('report_concern', { text: 'I saw the-secret-key' });
+    const run = await call('submit_turn', { reply: 'I used the-secret-key', files: { 'notes/more.txt': 'More' } });
 
-  expect(run).toMatchObject({ verdict: { status: 'succeeded' }, status: 'succeeded' });
-  expect(run.steps[1]).toMatchObject({
-    attempts: 2,
-    concerns: ['I saw ***'],
-    files: expect.arrayContaining(['notes/more.txt']),
-  });
-  expect((await p.json('logs', run.id)).at(-1).stdout).toBe('2 Dear all I used ***');
-  p.write({ [join(second.output_dir, 'draft.md')]: 'An afterthought' });
-  expect(await p.json('audit')).toMatchObject({ ok: true });
-});
+    expect(run).toMatchObject({ verdict: { status: 'succeeded' }, status: 'succeeded' });
+    expect(run.steps[1]).toMatchObject({
+      attempts: 2,
+      concerns: ['I saw ***'],
+      files: expect.arrayContaining(['notes/more.txt']),
+    });
+    expect((await p.json('logs', run.id)).at(-1).stdout).toBe('2 Dear all I used ***');
+    p.write({ [join(second.output_dir, 'draft.md')]: 'An afterthought' });
+    expect(await p.json('audit')).toMatchObject({ ok: true });
+  },
+);
 
 test.for([
   [
@@ -77,7 +81,7 @@ test.for([
   });
 });
 
-test("a turn's bad call, and one to a tool of another kind of turn, are refused and journalled", async () => {
+sqliteTest("a turn's bad call, and one to a tool of another kind of turn, are refused and journalled", async () => {
   const p = workflow({ steps: [DRAFT] }, ATTACHED);
   const { call, refused } = await connect(p);
   const { id } = await call('start_run', { workflow: 'main' });
@@ -92,7 +96,7 @@ test("a turn's bad call, and one to a tool of another kind of turn, are refused 
   ]);
 });
 
-test('bad input leaves a turn open, and authority ends when it is submitted', async () => {
+sqliteTest('bad input leaves a turn open, and authority ends when it is submitted', async () => {
   const p = workflow({ steps: [DRAFT, { ...DRAFT, id: 'polish' }] }, ATTACHED);
   const { call, refused } = await connect(p);
   await call('start_run', { workflow: 'main' });
@@ -111,22 +115,27 @@ test('bad input leaves a turn open, and authority ends when it is submitted', as
   expect((await call('submit_turn')).status).toBe('succeeded');
 });
 
-test('a turn outlasts its client: its handle works on a new connection, until another client takes it over', async () => {
-  const p = workflow({ steps: [DRAFT] }, ATTACHED);
-  const first = await connect(p);
-  await first.call('start_run', { workflow: 'main' });
-  const { turn, output_dir } = await first.call('claim_turn');
-  await first.kill();
-  const [again, other] = await Promise.all([connect(p), connect(p, { name: 'other' })]);
+sqliteTest(
+  'a turn outlasts its client: its handle works on a new connection, until another client takes it over',
+  async () => {
+    const p = workflow({ steps: [DRAFT] }, ATTACHED);
+    const first = await connect(p);
+    await first.call('start_run', { workflow: 'main' });
+    const { turn, output_dir } = await first.call('claim_turn');
+    await first.kill();
+    const [again, other] = await Promise.all([connect(p), connect(p, { name: 'other' })]);
 
-  await again.call('set_output', { turn, value: 'kept' });
-  expect((await other.refused('claim_turn')).code).toBe('turn_taken');
-  await again.client.close();
+    await again.call('set_output', { turn, value: 'kept' });
+    expect((await other.refused('claim_turn')).code).toBe('turn_taken');
+    await again.client.close();
 
-  expect(await other.call('claim_turn')).toMatchObject({ attempt: 1, output_dir });
-  expect((await other.refused('submit_turn', { turn })).code).toBe('turn_ended');
-  expect((await other.call('submit_turn')).steps).toMatchObject([{ status: 'succeeded', files: ['set-output.json'] }]);
-});
+    expect(await other.call('claim_turn')).toMatchObject({ attempt: 1, output_dir });
+    expect((await other.refused('submit_turn', { turn })).code).toBe('turn_ended');
+    expect((await other.call('submit_turn')).steps).toMatchObject([
+      { status: 'succeeded', files: ['set-output.json'] },
+    ]);
+  },
+);
 
 test('clients that claim at once get different turns, while another process owns the run', async () => {
   const p = workflow(
@@ -148,7 +157,7 @@ test('clients that claim at once get different turns, while another process owns
   expect((await waiting.done).code).toBe(0);
 });
 
-test('a turn times out with no process alive, keeps what it wrote, and takes nothing late', async () => {
+sqliteTest('a turn times out with no process alive, keeps what it wrote, and takes nothing late', async () => {
   const p = workflow({ steps: [{ ...DRAFT, timeout: '10m' }] }, ATTACHED).setClock();
   const first = await connect(p);
   await first.call('start_run', { workflow: 'main' });
@@ -166,7 +175,7 @@ test('a turn times out with no process alive, keeps what it wrote, and takes not
   });
 });
 
-test('cancelling a run ends its turns, taken or not', async () => {
+sqliteTest('cancelling a run ends its turns, taken or not', async () => {
   const p = workflow({ steps: [{ for_each: [1, 2], parallel: 2, steps: [DRAFT] }] }, ATTACHED);
   const { call, refused } = await connect(p);
   const { id } = await call('start_run', { workflow: 'main' });
@@ -178,7 +187,7 @@ test('cancelling a run ends its turns, taken or not', async () => {
   expect((await refused('claim_turn')).code).toBe('no_turn');
 });
 
-test('approved content that changes while a turn is on offer is asked about before the turn starts', async () => {
+sqliteTest('approved content that changes while a turn is on offer is asked about before the turn starts', async () => {
   const gate = { checkpoint: 'Good?', reviews: [{ file: 'doc.txt' }] };
   const p = workflow({ steps: [gate, DRAFT] }, { ...ATTACHED, 'workflows/main/doc.txt': 'first' });
   await decide(p, (await park(p)).decision, 'approve');
@@ -192,7 +201,7 @@ test('approved content that changes while a turn is on offer is asked about befo
   expect(await call('claim_turn')).toMatchObject({ step: 'draft', attempt: 1 });
 });
 
-test('a turn on offer goes to whatever the agent has since become', async () => {
+sqliteTest('a turn on offer goes to whatever the agent has since become', async () => {
   const p = workflow({ steps: [DRAFT] }, ATTACHED);
   const { id } = await p.json('run', 'main');
   p.write({ 'countersign.yaml': { agents: { default: { command: 'echo words' } } } });
@@ -200,7 +209,7 @@ test('a turn on offer goes to whatever the agent has since become', async () => 
   expect((await p.json('resume', id)).status).toBe('succeeded');
 });
 
-test("a turn that yields asks the person, and the step's next turn has the answer", async () => {
+sqliteTest("a turn that yields asks the person, and the step's next turn has the answer", async () => {
   const p = workflow({ steps: [DRAFT] }, ATTACHED);
   const { call, refused } = await connect(p, { person: () => chooses('formal', 'They are new to us') });
   await call('start_run', { workflow: 'main' });
@@ -215,7 +224,7 @@ test("a turn that yields asks the person, and the step's next turn has the answe
   expect((await call('submit_turn')).status).toBe('succeeded');
 });
 
-test("what a turn learned, and the answer to its request, reach the next run's turn", async () => {
+sqliteTest("what a turn learned, and the answer to its request, reach the next run's turn", async () => {
   const { call } = await connect(workflow({ steps: [DRAFT] }, ATTACHED), { person: () => chooses('weekly') });
   const nextPrompt = () => call('start_run', { workflow: 'main' }).then(async () => (await call('claim_turn')).prompt);
   await nextPrompt();

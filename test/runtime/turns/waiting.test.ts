@@ -1,40 +1,46 @@
 import { expect, test } from 'vitest';
+import { sqliteTest } from '../../support/stores.ts';
 import { until } from '../../support/wait.ts';
 import { turn, withAgent } from './support.ts';
 
 const HOUR = 3_600_000;
 const lines = (p, name: string) => (p.exists('shared', name) ? p.read('shared', name).trim().split('\n') : []);
 
-test('thirty runs that meet a usage limit queue, park until it resets, and spend no timeout or retry', async () => {
-  const script = `echo x >> "$SHARED/turns"
+sqliteTest(
+  'thirty runs that meet a usage limit queue, park until it resets, and spend no timeout or retry',
+  async () => {
+    const script = `echo x >> "$SHARED/turns"
 [ -e "$SHARED/reset" ] || { echo 'Usage limit reached. Try again in 5h.' >&2; exit 1; }`;
-  const items = Array.from({ length: 30 }, (_, index) => index);
-  const p = withAgent(
-    script,
-    { steps: [{ for_each: items, parallel: 30, steps: [{ workflow: 'job' }] }] },
-    {
-      agent: { concurrency: 2 },
-      files: { 'workflows/job/workflow.yaml': { steps: [turn('work', { timeout: '1m' })] } },
-    },
-  ).setClock('2030-01-07T09:00:00Z');
+    const items = Array.from({ length: 30 }, (_, index) => index);
+    const p = withAgent(
+      script,
+      { steps: [{ for_each: items, parallel: 30, steps: [{ workflow: 'job' }] }] },
+      {
+        agent: { concurrency: 2 },
+        files: { 'workflows/job/workflow.yaml': { steps: [turn('work', { timeout: '1m' })] } },
+      },
+    ).setClock('2030-01-07T09:00:00Z');
 
-  const parked = await p.cli('run', 'main', '--no-wait', '--json');
-  const latecomer = await p.json('run', 'job', '--no-wait');
-  const turnsAtFirst = lines(p, 'turns').length;
+    const parked = await p.cli('run', 'main', '--no-wait', '--json');
+    const latecomer = await p.json('run', 'job', '--no-wait');
+    const turnsAtFirst = lines(p, 'turns').length;
 
-  expect(parked.code).toBe(3);
-  expect(turnsAtFirst).toBeLessThanOrEqual(2);
-  expect(latecomer.steps).toMatchObject([
-    { status: 'waiting', attempts: 0, waiting_until: '2030-01-07T14:00:00.000Z' },
-  ]);
-  p.write({ 'shared/reset': '' }).advanceClock(5 * HOUR - 1000);
-  expect(await p.json('resume', parked.json.id, '--no-wait')).toMatchObject({ status: 'waiting' });
-  expect(await p.advanceClock(1000).json('resume', parked.json.id, '--no-wait')).toMatchObject({ status: 'succeeded' });
-  expect(lines(p, 'turns')).toHaveLength(turnsAtFirst + 30);
-  expect(await p.json('audit')).toMatchObject({ ok: true });
-});
+    expect(parked.code).toBe(3);
+    expect(turnsAtFirst).toBeLessThanOrEqual(2);
+    expect(latecomer.steps).toMatchObject([
+      { status: 'waiting', attempts: 0, waiting_until: '2030-01-07T14:00:00.000Z' },
+    ]);
+    p.write({ 'shared/reset': '' }).advanceClock(5 * HOUR - 1000);
+    expect(await p.json('resume', parked.json.id, '--no-wait')).toMatchObject({ status: 'waiting' });
+    expect(await p.advanceClock(1000).json('resume', parked.json.id, '--no-wait')).toMatchObject({
+      status: 'succeeded',
+    });
+    expect(lines(p, 'turns')).toHaveLength(turnsAtFirst + 30);
+    expect(await p.json('audit')).toMatchObject({ ok: true });
+  },
+);
 
-test('a command agent reports a limit or a login by its exit code, its last line or its trace', async () => {
+sqliteTest('a command agent reports a limit or a login by its exit code, its last line or its trace', async () => {
   const reset = '2030-01-07T11:00:00.000Z';
   const cases = {
     code: ['echo "Retry-After: 7200" >&2; exit 75', 'usage_limit', reset],
@@ -67,20 +73,23 @@ test('a command agent reports a limit or a login by its exit code, its last line
   expect(found).toEqual(names.map((name) => [name, ...cases[name].slice(1)]));
 });
 
-test('a limit with no reset time is waited out for a minute, then for twice as long each time, up to an hour', async () => {
-  let now = Date.parse('2030-01-07T09:00:00Z');
-  const p = withAgent('exit 75', { steps: [turn('work')] }).setClock(now);
-  const minutes = [];
+sqliteTest(
+  'a limit with no reset time is waited out for a minute, then for twice as long each time, up to an hour',
+  async () => {
+    let now = Date.parse('2030-01-07T09:00:00Z');
+    const p = withAgent('exit 75', { steps: [turn('work')] }).setClock(now);
+    const minutes = [];
 
-  for (let command = ['run', 'main']; minutes.length < 7; ) {
-    const { id, steps } = await p.setClock(now).json(...command, '--no-wait');
-    minutes.push((Date.parse(steps[0].waiting_until) - now) / 60_000);
-    now = Date.parse(steps[0].waiting_until);
-    command = ['resume', id];
-  }
+    for (let command = ['run', 'main']; minutes.length < 7; ) {
+      const { id, steps } = await p.setClock(now).json(...command, '--no-wait');
+      minutes.push((Date.parse(steps[0].waiting_until) - now) / 60_000);
+      now = Date.parse(steps[0].waiting_until);
+      command = ['resume', id];
+    }
 
-  expect(minutes).toEqual([1, 2, 4, 8, 16, 32, 60]);
-});
+    expect(minutes).toEqual([1, 2, 4, 8, 16, 32, 60]);
+  },
+);
 
 test('a reset time that proves too hopeful is not believed again and again', async () => {
   const p = withAgent('echo "Retry-After: 1"; exit 75', { steps: [turn('work')] }).setClock('2030-01-07T09:00:00Z');

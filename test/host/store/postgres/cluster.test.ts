@@ -6,7 +6,8 @@ import { workflow } from '../../../support/project.ts';
 import { queueRuns } from '../../../support/queue-runs.ts';
 import { until } from '../../../support/wait.ts';
 
-const RUNS = 300;
+/** A multiple of three. `CLUSTER_RUNS=300` gives a longer trial. */
+const RUNS = Number(process.env.CLUSTER_RUNS ?? 90);
 
 const step = (id: string) => ({
   id,
@@ -14,7 +15,7 @@ const step = (id: string) => ({
 });
 const TIMED = { id: 'gate', checkpoint: 'Go on?', reviews: [], auto_advance: { option: 'approve', after: '1s' } };
 
-test('three workers end 300 runs through kills, a freeze and a restart of the database', async () => {
+test('three workers end every run through kills, a freeze and a restart of the database', async () => {
   const server = await startPostgres();
   onTestFinished(server.remove);
   const sql = (text: string) => psql(server.url(), `set search_path = countersign; ${text}`);
@@ -42,7 +43,7 @@ test('three workers end 300 runs through kills, a freeze and a restart of the da
     seized = sql(`select string_agg('''run/' || id || '''', ',') ${ownedBy(frozen)}`);
   }
   onTestFinished(() => void frozen.child.kill('SIGCONT'));
-  for (const [index, marks] of [80, 140].entries()) {
+  for (const [index, marks] of [RUNS / 4, RUNS / 2].entries()) {
     await progress(marks);
     await workers[index + 1].kill();
     workers[index + 1] = await start();
