@@ -70,6 +70,8 @@ export interface BlocksRun extends AboutStep {
    * still names the gate.
    */
   path: string;
+  /** Set if it is asked in an item of an independent loop, or in a child run of one. */
+  independent?: true;
 }
 
 /** The fields of a question about a whole workflow. No run waits for it. */
@@ -216,6 +218,10 @@ export function contentOf(question: Question): Content[] {
 
 export function loopItemOf(question: Question): string | undefined {
   return 'item' in question ? question.item : undefined;
+}
+
+export function isOfIndependentItem(question: Question): boolean {
+  return 'independent' in question && question.independent === true;
 }
 
 export function timerOf(question: Question): GateTimer | undefined {

@@ -14,10 +14,13 @@ import { type ExecutionEvent, type Exit, endsCleanup } from '../runs/run-events.
 import { ANY_MCP_CALLER, applyAttached } from '../turns/attached-turn.ts';
 import { addUsage } from '../turns/usage.ts';
 import { goesAhead } from '../workflow/gate-options.ts';
+import { contains } from '../workflow/navigate.ts';
 import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, TaskStep } from '../workflow/workflow.ts';
 import { applyLockEvent, applyToWait, isLockEvent } from './apply-waiting.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
+import { isItem, itemsAround, updateAwakeItems } from './items.ts';
+import { applyRetry, isUnrepeatable, reopenChild, reopenGroup } from './retry.ts';
 import {
   groupScope,
   instanceKey,
@@ -73,6 +76,7 @@ function applyToRun(state: RunState, event: Recorded): void {
       state.cleanup.exit = undefined;
       if (!onlyCleanupFailed) state.main.exit = undefined;
       state.definition = event.definition;
+      if (event.allowance) state.created = { ...state.created, allowance: event.allowance };
       state.acceptedCode.clear();
       restartFailedRecheck(state);
       state.spent = undefined;
@@ -87,11 +91,12 @@ function applyToVisit(state: RunState, visit: Visit, event: Recorded & { path: s
   if (isContentEvent(event)) applyContentEvent(state, visit, event);
   else if (isLockEvent(event)) applyLockEvent(state, visit, event);
   else if (event.type === 'step.finished') finishVisit(state, visit, event);
-  else if (event.type === 'step.reopened') reopen(visit);
+  else if (event.type === 'step.reopened') reopen(state, visit);
   else if (event.type === 'step.refused') visit.refusal = event.error;
   else if (event.type === 'gate.renewed') {
     assign(endRenewal(state, visit)?.scope ?? visit.scope, event.set);
   } else applyToOwnState(state, visit, event);
+  updateAwakeItems(state, visit);
 }
 
 function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
@@ -104,8 +109,11 @@ function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
     case 'group':
       if (event.type === 'loop.listed') listItems(state, visit, event.items);
       if (event.type === 'scope.opened') openScope(state, visit, event.index);
+      if (event.type === 'item.finished') finishItem(visit, event);
+      if (event.type === 'step.retried') applyRetry(state, visit, event.at);
       return;
     case 'workflow':
+      if (event.type === 'step.retried') applyRetry(state, visit, event.at);
       applyToChild(state, visit, event);
       return;
     case 'wait':
@@ -176,11 +184,20 @@ function ownState(step: Step): Visit['own'] {
         waitingSince: 0,
       };
     case 'group':
-      return { items: undefined, identities: [], scopes: [], passesBeforeRetry: 0, active: new Set(), exit: undefined };
+      return {
+        items: undefined,
+        identities: [],
+        scopes: [],
+        passesBeforeRetry: 0,
+        active: new Set(),
+        awake: new Set(),
+        exit: undefined,
+        retries: 0,
+      };
     case 'checkpoint':
       return { answer: undefined, approval: undefined };
     case 'workflow':
-      return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined };
+      return { run: undefined, moves: 0, parked: undefined, result: undefined, retryOf: undefined, retries: 0 };
     case 'wait':
       return { started: undefined, ended: undefined, signal: undefined };
     case 'set':
@@ -200,11 +217,27 @@ function finishVisit(
   Object.assign(visit, { status: end.status, error: end.error, assigned: end.set });
   assign(renewed?.scope ?? scope, end.set ?? {});
   if (state.rechecks.has(visit)) finishRecheck(state, visit);
-  else moveCursor(state, visit, end.exit);
-  if (scope.group && isDone(scope)) {
+  else {
+    moveCursor(state, visit, end.exit);
+    if (renewed || isUnrepeatable(visit)) scope.restartAt = scope.cursor;
+  }
+  // A gate before an independent loop is about all of its items, whichever of them it was asked again for.
+  for (const { group } of renewed && end.exit?.type === 'end' ? itemsAround(scope) : [])
+    if (renewed && !contains(group.step, renewed.step)) group.own.exit ??= end.exit;
+  if (isItem(scope)) {
+    // Only such a gate can jump out of an item.
+    if (scope.exit?.type === 'goto') scope.group.own.exit ??= scope.exit;
+  } else if (scope.group && isDone(scope)) {
     scope.group.own.active.delete(scope);
     scope.group.own.exit ??= scope.exit;
   }
+}
+
+function finishItem({ own }: Visit<GroupStep>, result: Of<'item.finished'>): void {
+  const item = own.scopes[result.index] as Scope;
+  item.result = result;
+  own.active.delete(item);
+  own.awake.delete(item);
 }
 
 function moveCursor(state: RunState, visit: Visit, exit: Exit | undefined): void {
@@ -224,7 +257,7 @@ function isBranch({ group }: Scope): boolean {
 }
 
 /** Reopens a visit after `retry`. Work that the visit had finished is not repeated. */
-function reopen(visit: Visit): void {
+function reopen(state: RunState, visit: Visit): void {
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
   switch (visit.kind) {
     case 'checkout':
@@ -233,13 +266,12 @@ function reopen(visit: Visit): void {
       Object.assign(visit.own, { failures: 0, spent: undefined, waits: 0, resumesAt: 0 });
       return;
     case 'workflow':
-      Object.assign(visit.own, { retryOf: visit.own.result, result: undefined, parked: undefined });
+      reopenChild(visit);
+      Object.assign(visit.own, { retries: 0, retriedAt: undefined });
       return;
     case 'group':
-      for (const scope of visit.own.scopes) scope.exit = undefined;
-      visit.own.active = new Set(visit.own.scopes.filter((scope) => !isDone(scope)));
-      visit.own.exit = undefined;
-      visit.own.passesBeforeRetry = visit.own.scopes.length;
+      reopenGroup(state, visit);
+      Object.assign(visit.own, { retries: 0, retriedAt: undefined });
       return;
     case 'checkpoint':
     case 'wait':
@@ -296,6 +328,7 @@ function openScope(state: RunState, group: Visit<GroupStep>, index: number): voi
   state.scopes.set(scope.key, scope);
   group.own.scopes.push(scope);
   group.own.active.add(scope);
+  if (group.step.independent) group.own.awake.add(scope);
 }
 
 function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
@@ -311,9 +344,11 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
     if (visit.kind === 'workflow') visit.own.parked = undefined;
   }
   if (event.type === 'decision.withdrawn') endRenewal(state, visit);
-  if (event.type !== 'decision.decided') return;
-  if (decision.kind === 'checkpoint' && gate.kind === 'checkpoint') answerGate(state, gate, decision);
-  else if (isTask(visit)) answerTask(state, visit, decision);
+  if (event.type === 'decision.decided') {
+    if (decision.kind === 'checkpoint' && gate.kind === 'checkpoint') answerGate(state, gate, decision);
+    else if (isTask(visit)) answerTask(state, visit, decision);
+  }
+  updateAwakeItems(state, visit);
 }
 
 function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision<'checkpoint'>): void {

@@ -67,8 +67,8 @@ export function failure(step: Step, error: string): { error: string; exit?: Exit
   return { error, exit: { type: 'end', status: 'failed', reason: `Step "${step.id}" failed: ${error}` } };
 }
 
-export function stop(visit: Visit, reason: string): Command[] {
-  return finish(visit, 'stopped', { exit: { type: 'end', status: 'stopped', reason } });
+export function stop(visit: Visit, reason: string, rejected?: true): Command[] {
+  return finish(visit, 'stopped', { exit: { type: 'end', status: 'stopped', reason, rejected } });
 }
 
 /** Ends a visit that will not get to finish its work. */

@@ -37,10 +37,11 @@ export function conclude(state: RunState, context: Context, exit: Exit | undefin
 
   const outcomes = workflow.outcomes.map((outcome) => judge(state, context, outcome, stale));
   const failed = (error: string): Conclusion => ({ status: 'failed', error, outcomes, outputs: {} });
-  if (exit?.type === 'end') return { status: exit.status, error: exit.reason, outcomes, outputs: {} };
+  if (exit?.type === 'end')
+    return { status: exit.status, error: exit.reason, outcomes, outputs: {}, rejected: exit.rejected };
   const unmet = outcomes.find(({ met }) => met === false);
   if (unmet) return failed(`The outcome "${unmet.text}" is not met: ${unmet.reason}`);
-  return orElse(
+  return orElse<Conclusion>(
     () => ({ status: 'succeeded', error: null, outcomes, outputs: recordable(evaluateAll(workflow.outputs, context)) }),
     (cause) => failed(`In "outputs": ${cause}`),
   );
@@ -59,6 +60,9 @@ function judge(state: RunState, context: Context, outcome: Outcome, stale: Stale
       return unmet(`what "${consent?.id}" approved has changed since.`);
     if (check && !evaluateCondition(check, context)) return unmet(`${check.source} is false.`);
     const outdated = stale.checks.get(outcome);
-    return outdated ? unmet(outdated) : { text, met: true };
+    if (outdated) return unmet(outdated);
+    return given?.isAboutNothing
+      ? { text, met: null, reason: `No item went past "${consent?.id}", so it does not apply.` }
+      : { text, met: true };
   }, unmet);
 }

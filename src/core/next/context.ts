@@ -11,6 +11,7 @@ import { stepsIn, stepsNamed, visibleIds } from '../workflow/navigate.ts';
 import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, StepList, TaskStep, WaitStep } from '../workflow/workflow.ts';
 import { checkoutFields, commitFields } from './checkout-fields.ts';
+import { resultOf } from './items.ts';
 import { visitNamed, visitWithin } from './lookup.ts';
 import { itemOf, outputOf, type RunState, type Scope, scopesAround, type Visit } from './state.ts';
 
@@ -146,9 +147,11 @@ class ContextBuilder {
           ? { ...this.#task(visit), ...checkoutFields(this.#state, this.#evidence, visit) }
           : {};
       case 'workflow':
-        return visit?.kind === 'workflow' ? childFields(visit) : {};
+        return visit?.kind === 'workflow' ? { ...childFields(visit), ...attemptsOf(visit) } : {};
       case 'group':
-        return this.#group(step, visit?.kind === 'group' ? visit.own.scopes : []);
+        return visit?.kind === 'group'
+          ? { ...this.#group(step, visit.own.scopes), ...attemptsOf(visit) }
+          : this.#group(step, []);
       case 'wait':
         return visit?.kind === 'wait' ? signalFields(visit) : {};
       case 'checkpoint': {
@@ -200,6 +203,8 @@ class ContextBuilder {
       this.#fields({
         steps: () => stepsOf([scope]),
         index: () => BigInt(scope.index),
+        status: () => resultOf(scope)?.status ?? scope.group?.status,
+        error: () => resultOf(scope)?.error ?? '',
         item: () => data(scope.group?.own.items?.[scope.index]),
       });
     return { steps: () => stepsOf(scopes), ...(loop && { items: () => lazyList(scopes, pass) }) };
@@ -241,6 +246,10 @@ function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
 
 function signalFields({ own: { signal } }: Visit<WaitStep>): Fields {
   return signal ? { json: () => data(signal.data), text: () => textOf(signal.data) } : {};
+}
+
+function attemptsOf({ status, own }: Visit<GroupStep | ChildStep>): Fields {
+  return { attempts: () => BigInt(status === 'skipped' ? 0 : own.retries + 1) };
 }
 
 function childFields({ own: { run, result } }: Visit<ChildStep>): Fields {

@@ -5,13 +5,17 @@ import { truncate } from '../text/words.ts';
 import { consents, passes } from '../workflow/gate-options.ts';
 import type { CheckpointStep, Option, TaskStep } from '../workflow/workflow.ts';
 import { authorsOf } from './consent/approvals.ts';
+import { itemsAround, whatStops } from './items.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
 /** A question without its id, which the engine assigns. */
 export type Draft<K extends QuestionKind = QuestionKind> = { [Kind in K]: Omit<Question<Kind>, 'id'> }[K];
 
 const ITEM_CHARACTERS = 300;
-const STOP: Choice = { id: 'stop', label: 'Stop the run', effect: 'stops the run' };
+
+function stopChoice({ scope }: Visit): Choice {
+  return { id: 'stop', label: `Stop ${whatStops(scope)}`, effect: `stops ${whatStops(scope)}` };
+}
 
 /** The fields shared by all questions that a visit waits for. */
 function askedAt(
@@ -25,6 +29,7 @@ function askedAt(
     step: step.id,
     address: step.address,
     ...itemField(scope),
+    ...((created.inItem || itemsAround(scope).length > 0) && { independent: true }),
     answerBy: ['person'],
   };
 }
@@ -52,7 +57,7 @@ export function gateQuestion(
   const options = step.options.map((option) => ({
     id: option.id,
     label: option.label,
-    effect: effectOf(step, option),
+    effect: effectOf(gate, option),
     ...(option.needsNote && { needsNote: true }),
     consents: consents(step, option),
   }));
@@ -82,7 +87,7 @@ export function onceQuestion(state: RunState, visit: Visit<TaskStep>, { result }
     options: [
       { id: 'rerun', label: 'Run it again', effect: 'starts the step again' },
       { id: 'done', label: 'It is done', effect: 'goes on without running it' },
-      STOP,
+      stopChoice(visit),
     ],
   };
 }
@@ -92,7 +97,7 @@ export function codeQuestion(state: RunState, visit: Visit<TaskStep>, codeHash: 
     ...askedAt(state, visit),
     kind: 'code',
     message: `The code of "${visit.step.id}" has changed since this run began: ${changed}.`,
-    options: [{ id: 'continue', label: 'Run the new code', effect: 'runs the step as it now is' }, STOP],
+    options: [{ id: 'continue', label: 'Run the new code', effect: 'runs the step as it now is' }, stopChoice(visit)],
     codeHash,
   };
 }
@@ -106,13 +111,13 @@ export function driftQuestion(
     ...askedAt(state, visit),
     kind: 'drift',
     message: drift.message,
-    options: [{ id: 'continue', label: 'Use it all the same', effect: 'continues the run' }, STOP],
+    options: [{ id: 'continue', label: 'Use it all the same', effect: 'continues the run' }, stopChoice(visit)],
     id: drift.id,
   };
 }
 
-function effectOf(gate: CheckpointStep, option: Option): string {
+function effectOf(gate: Visit<CheckpointStep>, option: Option): string {
   const { effect } = option;
-  if (typeof effect === 'string') return effect === 'stop' ? STOP.effect : 'continues the run';
-  return `goes ${passes(gate, option) ? 'on' : 'back'} to "${effect.goto}"`;
+  if (typeof effect === 'string') return effect === 'stop' ? stopChoice(gate).effect : 'continues the run';
+  return `goes ${passes(gate.step, option) ? 'on' : 'back'} to "${effect.goto}"`;
 }

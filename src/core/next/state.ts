@@ -4,6 +4,7 @@ import type { Recorded } from '../journal/events.ts';
 import type { Json, JsonObject } from '../json/json.ts';
 import type { Observed } from '../runs/content-events.ts';
 import type { BaseRecorded } from '../runs/git-events.ts';
+import type { ItemResult } from '../runs/items.ts';
 import type {
   ChildParked,
   ChildResult,
@@ -42,6 +43,12 @@ export interface Scope {
   last: Visit | undefined;
   /** Set if a jump or the end of the run left the scope before its last step. */
   exit: Exit | undefined;
+  /** Where its group's `retry` starts it again, if it has passed a step that must not be repeated. */
+  restartAt?: number;
+  /** For an item of an independent loop: how it ended. */
+  result?: ItemResult | undefined;
+  /** For such an item: a check that passed at first and failed when it was run again, which ends the item. */
+  failedRecheck?: { visit: Visit; reason: string; error: string } | undefined;
 }
 
 /** One arrival at a step. A `goto` back, or the next loop pass, makes another. */
@@ -109,7 +116,13 @@ export interface TaskState {
   waitingSince: number;
 }
 
-export interface GroupState {
+/** How often a step's own `retry` has reopened its visit, and when it last did. `countersign retry` resets both. */
+interface Retries {
+  retries: number;
+  retriedAt?: number | undefined;
+}
+
+export interface GroupState extends Retries {
   items: Json[] | undefined;
   /** The identity of each item. */
   identities: number[];
@@ -118,6 +131,8 @@ export interface GroupState {
   passesBeforeRetry: number;
   /** The scopes that have steps left. */
   active: Set<Scope>;
+  /** In an independent loop: the active items, other than those that only wait for an answer, a lock or a child run. */
+  awake: Set<Scope>;
   /** The exit of the first of its scopes that ended early. */
   exit: Exit | undefined;
 }
@@ -134,7 +149,7 @@ export interface GateState {
   committed?: { decision: string; commits: ApprovedCommit[] };
 }
 
-export interface ChildState {
+export interface ChildState extends Retries {
   run: { id: string; inputs: JsonObject } | undefined;
   /**
    * Counts outside events in the child run, such as answers. The child has nothing to do while this equals
@@ -255,7 +270,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
 
 /** Creates the scope with this index in a group. */
 export function groupScope(group: Visit<GroupStep>, index: number): Scope {
-  const { body, loop, parallel } = group.step;
+  const { body, loop, parallel, independent } = group.step;
   return newScope({
     key: `${group.path}[${index}]`,
     list: body,
@@ -263,7 +278,7 @@ export function groupScope(group: Visit<GroupStep>, index: number): Scope {
     group,
     index,
     items: [...group.scope.items, ...group.own.identities.slice(index, index + 1)],
-    vars: parallel ? new Map() : undefined,
+    vars: parallel || independent ? new Map() : undefined,
   });
 }
 

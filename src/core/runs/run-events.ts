@@ -11,6 +11,7 @@ import type { Authorship } from './agent-write.ts';
 import type { ContentEvent } from './content-events.ts';
 import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
 import type { CheckedOut } from './git-events.ts';
+import type { ItemResult } from './items.ts';
 import type { PurposeName } from './purpose.ts';
 
 export type EndStatus = 'succeeded' | 'failed' | 'stopped' | 'cancelled';
@@ -33,7 +34,10 @@ export const RUN_STATUSES = [
 export const UNENDED: RunStatus[] = ['queued', 'running', 'waiting'];
 
 /** How a step leaves its list other than by going on to the next one. */
-export type Exit = { type: 'goto'; address: string } | { type: 'end'; status: EndStatus; reason: string | null };
+export type Exit =
+  | { type: 'goto'; address: string }
+  /** `rejected` is set if the cause was the answer to a gate. */
+  | { type: 'end'; status: EndStatus; reason: string | null; rejected?: true | undefined };
 
 /** A file of evidence, by its path under `.countersign/runs/`. */
 export interface EvidenceRef {
@@ -81,6 +85,8 @@ export interface RunCreated {
   agents: string[];
   /** Set if the user's own agent started the top-level run. */
   underAgent?: true | undefined;
+  /** Set if an ancestor waits for this run in an item of an independent loop. */
+  inItem?: true | undefined;
   /** What was left of the ancestors' budgets when this run was created. */
   allowance?: Allowance;
 }
@@ -97,6 +103,8 @@ export interface Conclusion {
   error: string | null;
   outcomes: OutcomeResult[];
   outputs: JsonObject;
+  /** Set if the answer to a gate stopped the run. */
+  rejected?: true | undefined;
 }
 
 /**
@@ -194,6 +202,8 @@ export type ExecutionEvent =
   | ({ type: 'step.skipped' } & VisitBegun)
   | ({ type: 'step.unreadable'; error: string; exit?: Exit } & VisitBegun)
   | { type: 'step.reopened'; path: string }
+  /** A group or a child run has failed with `error`, and its `retry` allows another attempt. */
+  | { type: 'step.retried'; path: string; error: string }
   | { type: 'step.refused'; path: string; error: string; cause?: 'no_sandbox' | undefined }
   | {
       type: 'step.finished';
@@ -203,7 +213,8 @@ export type ExecutionEvent =
       exit?: Exit;
       set?: JsonObject;
     }
-  | { type: 'loop.listed'; path: string; items: Json[] }
+  | { type: 'loop.listed'; path: string; items: Json[]; independent?: true }
+  | ({ type: 'item.finished'; path: string; index: number } & ItemResult)
   | { type: 'scope.opened'; path: string; index: number }
   | { type: 'gate.renewed'; path: string; set: JsonObject }
   | ContentEvent
@@ -226,7 +237,8 @@ export interface CancelRequested {
 /** Events that any process may write, once it has locked the run's stream. */
 export type RequestEvent =
   | CancelRequested
-  | { type: 'run.retried'; definition: EvidenceRef }
+  /** For a child run, `allowance` is what is now left of its ancestors' budgets. */
+  | { type: 'run.retried'; definition: EvidenceRef; allowance?: Allowance }
   | { type: 'run.woken' }
   | { type: 'child.moved'; path: string };
 

@@ -73,7 +73,13 @@ export interface Metric {
   target: number | undefined;
 }
 
-export interface TaskOptions {
+/** What happens when a step fails. */
+export interface FailurePolicy {
+  retry: { attempts: number; delayMs: number };
+  continueOnError: boolean;
+}
+
+export interface TaskOptions extends FailurePolicy {
   workdir: Computed | undefined;
   env: Record<string, Computed>;
   /** From variable to secret name. */
@@ -81,8 +87,6 @@ export interface TaskOptions {
   /** From variable to the field of the step's JSON that fills it. */
   sets: Record<string, string>;
   timeoutMs: number;
-  retry: { attempts: number; delayMs: number };
-  continueOnError: boolean;
   expect: Expectation;
   metrics: Record<string, Metric>;
   reads: Computed[];
@@ -148,11 +152,13 @@ export interface CheckpointStep extends StepBase {
 export type Loop =
   { type: 'for_each'; items: Computed; max: number } | { type: 'while' | 'until'; condition: Expression; max: number };
 
-export interface GroupStep extends StepBase {
+export interface GroupStep extends StepBase, FailurePolicy {
   kind: 'group';
   body: StepList;
   loop: Loop | undefined;
   parallel: number | undefined;
+  /** Each item of the `for_each` ends by itself, and one that waits holds up no other. */
+  independent: boolean;
 }
 
 export interface SetStep extends StepBase {
@@ -160,7 +166,7 @@ export interface SetStep extends StepBase {
   values: Record<string, Computed>;
 }
 
-export interface ChildStep extends StepBase {
+export interface ChildStep extends StepBase, FailurePolicy {
   kind: 'workflow';
   workflow: string;
   inputs: Record<string, Computed>;

@@ -6,6 +6,7 @@ import { dependsOnAnswer, reviewingGates } from '../../core/workflow/data-flow.t
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { CheckpointStep, Step } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { usesLeftOutItem } from './left-out-use.ts';
 import { refersToReviewed } from './places.ts';
 import { type Hashes, whyStaleOrUnreadable } from './stale-approvals.ts';
 import type { Use } from './use.ts';
@@ -28,7 +29,10 @@ export async function whySkipped(
   for (const gate of isInFinally || isBelowFinally ? reviewingGates(state.workflow) : []) {
     const applies =
       gate.order < visit.step.order && !(isInFinally && dependsOnAnswer(state.workflow, visit.step, gate));
-    const why = applies && refersToReviewed(run, visit, use(), gate) && (await whyNotApproved(run, visit, gate, read));
+    if (!applies) continue;
+    const why = usesLeftOutItem(run, visit, use, gate)
+      ? 'An item did not go past the gate.'
+      : refersToReviewed(run, visit, use(), gate) && (await whyNotApproved(run, visit, gate, read));
     if (why) {
       return `It refers to what "${gate.id}" reviews, which is not approved. ${why} To run it all the same, give it a "when" that reads run.status or the gate.`;
     }
@@ -68,8 +72,10 @@ export function recordUseWithoutConsent(run: ActiveRun, visit: Visit, use: () =>
   const { state, ledger } = run;
   for (const { consent: gate } of state.conclusion ? [] : state.workflow.outcomes) {
     if (!gate || state.usedWithoutConsent.has(gate)) continue;
-    if (!stepsThatAssumeConsent(state.workflow, gate).has(visit.step) || hasConsentFor(state, visit, gate)) continue;
-    if (!gate.reviews?.length || refersToReviewed(run, visit, use(), gate))
-      ledger.stage({ type: 'content.used_without_consent', path: visit.path, gate: gate.address });
+    if (!stepsThatAssumeConsent(state.workflow, gate).has(visit.step)) continue;
+    const lacksConsent = hasConsentFor(state, visit, gate)
+      ? usesLeftOutItem(run, visit, use, gate)
+      : !gate.reviews?.length || refersToReviewed(run, visit, use(), gate);
+    if (lacksConsent) ledger.stage({ type: 'content.used_without_consent', path: visit.path, gate: gate.address });
   }
 }

@@ -17,7 +17,7 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
   Partial<
     Pick<
       RunCreated,
-      'ancestors' | 'agents' | 'given' | 'allowance' | 'purpose' | 'subject' | 'masks' | 'token' | 'variant'
+      'ancestors' | 'agents' | 'given' | 'allowance' | 'inItem' | 'purpose' | 'subject' | 'masks' | 'token' | 'variant'
     >
   >;
 

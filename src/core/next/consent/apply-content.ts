@@ -1,4 +1,5 @@
 import type { ContentEvent } from '../../runs/content-events.ts';
+import { itemsAround } from '../items.ts';
 import type { RunState, Visit } from '../state.ts';
 
 /** Applies an event about reviewed content to the run's state. */
@@ -27,7 +28,7 @@ export function applyContentEvent(state: RunState, visit: Visit, event: ContentE
   }
 }
 
-function startRecheck(state: RunState, visit: Visit, reason: string): void {
+export function startRecheck(state: RunState, visit: Visit, reason: string): void {
   if (visit.kind !== 'run') return;
   state.rechecks.set(visit, reason);
   Object.assign(visit, { status: 'running', error: undefined, refusal: undefined });
@@ -35,16 +36,21 @@ function startRecheck(state: RunState, visit: Visit, reason: string): void {
 }
 
 /**
- * A check that fails when it is run again ends the run, whatever its `on_error` says, because later steps relied on it
+ * A check that fails when it is run again ends the run or its item, whatever its `on_error` says, because later steps relied on it
  * passing.
  */
 export function finishRecheck(state: RunState, visit: Visit): void {
   const reason = state.rechecks.get(visit) ?? '';
   state.rechecks.delete(visit);
   if (visit.status === 'succeeded') return;
-  state.failedRecheck = { visit, reason };
   const status = visit.status === 'stopped' ? 'stopped' : 'failed';
   const why = `Step "${visit.step.id}" ${status} when it ran again, since ${reason}. ${visit.error ?? ''}`.trim();
+  const [item] = itemsAround(visit.scope);
+  if (item && !item.result) {
+    item.failedRecheck = { visit, reason, error: why };
+    return;
+  }
+  state.failedRecheck = { visit, reason };
   state.cancel ??= { exit: { type: 'end', status, reason: why }, includesCleanup: false };
 }
 

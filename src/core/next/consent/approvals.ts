@@ -12,6 +12,7 @@ import type { Frame } from '../command.ts';
 import { expandGroupVisit, latestVisit, leavesOf } from '../lookup.ts';
 import { isAnsweredWith, outputOf, type RunState, scopesAround, type Visit } from '../state.ts';
 import { sharedDepth } from './answered-gates.ts';
+import { isLeftOut } from './left-out-items.ts';
 
 type Gate = Visit<CheckpointStep>;
 type Reviewed = { id: string; visit: Visit | undefined };
@@ -24,7 +25,10 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
     Boolean(gate.reviews?.length) && (gate.order < step.order || actsOnAnswer(step, gate));
   return [...state.gates.around(visit, guards)].filter(
     (gate) =>
-      gate.own.approval && !wasTurnedDown(state, gate) && (gate.step.order < step.order || !wasSentBack(state, gate)),
+      gate.own.approval &&
+      !wasTurnedDown(state, gate) &&
+      (state.renewing.has(gate) || !isLeftOut(state, gate.scope, gate.step, visit)) &&
+      (gate.step.order < step.order || !wasSentBack(state, gate)),
   );
 }
 

@@ -5,14 +5,15 @@ import { approves, consents } from '../../workflow/gate-options.ts';
 import type { CheckpointStep, GroupStep } from '../../workflow/workflow.ts';
 import { stepTowards } from '../lookup.ts';
 import { isAnsweredWith, type RunState, type Scope, type Visit } from '../state.ts';
+import { isLeftOut, leftOutItems, wentPast } from './left-out-items.ts';
 
 type Gate = Visit<CheckpointStep>;
 
 /**
  * Either the gates that approved, whose content the caller must still check for changes, or the reason why there is no
- * approval.
+ * approval. `isAboutNothing` is set if the gate is in an independent loop, and no item went past it.
  */
-type Verdict = { answeredGates: Gate[] } | { whyNot: string };
+type Verdict = { answeredGates: Gate[]; isAboutNothing?: boolean } | { whyNot: string };
 
 /** Whether a person consented at a gate, for every item and every pass of the loops around it. */
 export function consentAt(state: RunState, step: CheckpointStep): Verdict {
@@ -32,13 +33,14 @@ export function approvalAt(state: RunState, step: CheckpointStep): Verdict {
 
 /**
  * Whether a person consented in every answer to a gate that applies to a visit. In a loop, only the visit's own item
- * counts.
+ * counts. After an independent loop, only the items that went past the gate do.
  */
 export function hasConsentFor(state: RunState, visit: Visit, step: CheckpointStep): boolean {
-  const gates = [...state.gates.around(visit, (gate) => gate === step)];
-  return (
-    gates.length > 0 && gates.every((gate) => gate.own.answer?.answer && !whyNoConsent(gate, gate.own.answer.answer))
+  const gates = [...state.gates.around(visit, (gate) => gate === step)].filter(
+    ({ scope }) => !isLeftOut(state, scope, step, visit),
   );
+  if (gates.length === 0) return leftOutItems(state, step, visit).length > 0;
+  return gates.every((gate) => gate.own.answer?.answer && !whyNoConsent(gate, gate.own.answer.answer));
 }
 
 function whyNoConsent({ step, own }: Gate, { by, option }: Answer): string | undefined {
@@ -53,7 +55,8 @@ function everyAnswer(
 ): Verdict {
   const answeredGates: Gate[] = [];
   const top = stepTowards(state.main.list, step) ? state.main : state.cleanup;
-  for (const { where, gate } of answersIn(state, [top], step)) {
+  const answers = [...answersIn(state, [top], step)];
+  for (const { where, gate } of answers) {
     const answer = gate?.own.answer?.answer;
     const fault = gate && answer ? objection(gate, answer) : 'was not answered';
     if (!gate || fault) return { whyNot: `"${step.id}"${where && ` in ${where.slice(0, -1)}`} ${fault}` };
@@ -61,7 +64,7 @@ function everyAnswer(
     // of that pass, and has been replaced since.
     if (state.gates.latest(step, gate.scope.items) === gate) answeredGates.push(gate);
   }
-  return { answeredGates };
+  return { answeredGates, isAboutNothing: answers.length === 0 };
 }
 
 /**
@@ -78,7 +81,9 @@ function* answersIn(
   const visit = scopes.map((scope) => scope.visits.get(towards?.id ?? '')).find(Boolean);
   const where = first?.prefix ?? '';
   if (visit?.kind === 'checkpoint' && visit.own.answer) yield { where, gate: visit };
-  else if (visit?.kind === 'group' && visit.own.scopes.length > 0) {
+  else if (visit?.kind === 'group' && visit.step.independent && visit.own.items) {
+    for (const item of visit.own.scopes) if (wentPast(state, item, step)) yield* answersIn(state, [item], step);
+  } else if (visit?.kind === 'group' && visit.own.scopes.length > 0) {
     const counted = repeatsUntilAnswered(state, visit.step, step) ? visit.own.scopes.slice(-1) : visit.own.scopes;
     const passes = visit.step.loop ? counted.map((scope) => [scope]) : [counted];
     for (const pass of passes) yield* answersIn(state, pass, step);

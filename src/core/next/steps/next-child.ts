@@ -2,6 +2,7 @@ import type { Decision } from '../../decisions/decision.ts';
 import type { ChildStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from '../command.ts';
 import { isAwaitingRenewal } from '../consent/approvals.ts';
+import { retryIfAllowed, waitBeforeRetry } from '../retry.ts';
 import type { Visit } from '../state.ts';
 
 export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
@@ -12,8 +13,11 @@ export function nextInChild(frame: Frame, visit: Visit<ChildStep>): Command[] {
   if (result) {
     const cause =
       `the child run ${run?.id} of "${visit.step.workflow}" ended as ${result.status}. ${result.error ?? ''}`.trim();
-    return result.status === 'failed' ? fail(visit, cause) : stop(visit, `At "${visit.step.id}", ${cause}`);
+    if (result.status !== 'failed') return stop(visit, `At "${visit.step.id}", ${cause}`, result.rejected);
+    return (isEnding ? undefined : retryIfAllowed(visit, cause)) ?? fail(visit, cause);
   }
+  const delay = waitBeforeRetry(frame, visit);
+  if (delay) return isEnding ? abandon(visit) : delay;
   const cancel = isEnding && !parked?.cancelled;
   const hasMoved = run !== undefined && parked?.moves !== moves;
   const hasStepToStart = (!run || parked?.held) && !isAwaitingRenewal(frame, visit);

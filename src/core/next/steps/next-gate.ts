@@ -79,5 +79,5 @@ function assignments(frame: Frame, gate: Visit<CheckpointStep>, option: Option):
 
 function stopped({ step, answer }: Decision): Exit {
   const by = answer ? ` by ${describeActor(answer.by)}` : '';
-  return { type: 'end', status: 'stopped', reason: `"${step}" was answered "${answer?.option}"${by}.` };
+  return { type: 'end', status: 'stopped', reason: `"${step}" was answered "${answer?.option}"${by}.`, rejected: true };
 }

@@ -4,9 +4,9 @@ import { type Json, typeName } from '../../json/json.ts';
 import { count } from '../../text/words.ts';
 import type { GroupStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, contextOf, type Frame, finish, record, recordable } from '../command.ts';
-import type { Scope, Visit } from '../state.ts';
-
-type NextInScope = (frame: Frame, scope: Scope) => Command[] | undefined;
+import { retryIfAllowed, waitBeforeRetry } from '../retry.ts';
+import type { Visit } from '../state.ts';
+import { endItems, type NextInScope, nextInItems } from './next-items.ts';
 
 /**
  * When one branch leaves a parallel group, the attempts that are running in the others finish, since ending them
@@ -14,22 +14,46 @@ type NextInScope = (frame: Frame, scope: Scope) => Command[] | undefined;
  */
 export function nextInGroup(frame: Frame, visit: Visit<GroupStep>, nextInScope: NextInScope): Command[] {
   const { active, exit, scopes, items } = visit.own;
-  const inner: Frame = exit ? { ...frame, isEnding: true } : frame;
-  const open = [...active].map((scope) => nextInScope(inner, scope)).filter((commands) => commands !== undefined);
+  if (exit || frame.isEnding) return endGroup(frame, visit, nextInScope);
+  const delay = waitBeforeRetry(frame, visit);
+  if (delay) return delay;
 
-  if (inner.isEnding) {
-    if (open.length > 0) return open.flat();
-    if (!exit) return abandon(visit);
-    return finish(visit, exit.type === 'goto' ? 'succeeded' : exit.status, { exit });
+  const { loop, independent } = visit.step;
+  if (loop?.type === 'for_each' && !items) {
+    const listed = { path: visit.path, items: listItems(frame, visit) };
+    return record({ type: 'loop.listed', ...listed, ...(independent && { independent }) });
   }
-  if (visit.step.loop?.type === 'for_each' && !items) {
-    return record({ type: 'loop.listed', path: visit.path, items: listItems(frame, visit) });
-  }
+  if (independent) return nextInItems(frame, visit, nextInScope);
   if (active.size < (visit.step.parallel ?? 1) && hasMore(frame, visit)) {
     // Return only this command, so that no branch can end the group before the new scope is recorded.
     return record({ type: 'scope.opened', path: visit.path, index: scopes.length });
   }
-  return active.size > 0 ? open.flat() : finish(visit, 'succeeded');
+  return active.size > 0 ? (nextInScopes(frame, visit, nextInScope) ?? []) : finish(visit, 'succeeded');
+}
+
+/** Undefined if none of a group's scopes has anything open or anything to start. */
+function nextInScopes(frame: Frame, { own }: Visit<GroupStep>, nextInScope: NextInScope): Command[] | undefined {
+  const open = [...own.active].map((scope) => nextInScope(frame, scope)).filter((commands) => commands !== undefined);
+  return open.length > 0 ? open.flat() : undefined;
+}
+
+/** `retry` and `on_error` apply only to a failure. They never undo a rejection or a cancellation. */
+function endGroup(frame: Frame, visit: Visit<GroupStep>, nextInScope: NextInScope): Command[] {
+  const { step, own } = visit;
+  const open = (step.independent ? endItems : nextInScopes)({ ...frame, isEnding: true }, visit, nextInScope);
+  if (open) return open;
+  const { exit } = own;
+  if (!exit) return abandon(visit);
+  if (exit.type === 'goto') return finish(visit, 'succeeded', { exit });
+  const ending = own.scopes
+    .map((scope) => scope.exit)
+    .find((other) => other?.type === 'end' && other.status === 'stopped');
+  const isHandled = exit.status === 'failed' && !frame.isEnding && (step.continueOnError || step.retry.attempts > 1);
+  if (!isHandled) return finish(visit, exit.status, { exit });
+  // One parallel branch may have been rejected while another failed.
+  if (ending) return finish(visit, 'stopped', { exit: ending });
+  const error = exit.reason ?? '';
+  return retryIfAllowed(visit, error) ?? finish(visit, 'failed', step.continueOnError ? { error } : { exit });
 }
 
 function listItems(frame: Frame, { step: { loop }, scope }: Visit<GroupStep>): Json[] {

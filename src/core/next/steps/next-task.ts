@@ -5,6 +5,7 @@ import { endOfWait } from '../../time/clock.ts';
 import type { TaskStep } from '../../workflow/workflow.ts';
 import { abandon, type Command, type Frame, fail, finish, record, stop } from '../command.ts';
 import { isAwaitingRenewal } from '../consent/approvals.ts';
+import { whatStops } from '../items.ts';
 import { driftQuestion, yieldQuestion } from '../questions.ts';
 import type { Visit } from '../state.ts';
 import { variablesIn } from '../task-variables.ts';
@@ -17,7 +18,7 @@ export function nextInTask(frame: Frame, visit: Visit<TaskStep>, answered: Decis
   if (answered?.answer) {
     const { option, by } = answered.answer;
     return option === 'stop'
-      ? stop(visit, `${describeActor(by)} stopped the run at "${visit.step.id}".`)
+      ? stop(visit, `${describeActor(by)} stopped ${whatStops(visit.scope)} at "${visit.step.id}".`)
       : finish(visit, 'succeeded');
   }
 

@@ -8,6 +8,7 @@ import { STEP_KEYS, STEP_SCHEMAS, type StepKey, type StepSpec } from '../schema/
 import { hasBody } from '../step-kinds.ts';
 import type { GroupStep, Loop, Step, StepBase, StepList } from '../workflow.ts';
 import { compileCheckpoint } from './compile-checkpoint.ts';
+import { compileFailurePolicy } from './compile-failure-policy.ts';
 import { compileCheckout, compileScript, compileTurn } from './compile-task.ts';
 import { compileWait } from './compile-wait.ts';
 import type { Reader } from './reader.ts';
@@ -89,11 +90,19 @@ export class StepCompiler {
     if ('stop' in spec) return { ...base, kind: 'stop', status: spec.stop };
     if ('workflow' in spec) {
       const inputs = reader.values(spec.inputs, [...at, 'inputs'], { list });
-      return { ...base, kind: 'workflow', workflow: spec.workflow, inputs };
+      return { ...base, ...compileFailurePolicy(spec), kind: 'workflow', workflow: spec.workflow, inputs };
     }
     spec satisfies StepSpec<'steps'>;
     const body = emptyList(list);
-    body.owner = { ...base, kind: 'group', body, loop: this.#loop(base, spec, body), parallel: spec.parallel };
+    body.owner = {
+      ...base,
+      ...compileFailurePolicy(spec),
+      kind: 'group',
+      body,
+      loop: this.#loop(base, spec, body),
+      parallel: spec.parallel,
+      independent: spec.independent ?? false,
+    };
     return body.owner;
   }
 
@@ -112,6 +121,8 @@ export class StepCompiler {
       reader.file.report({ at: [...at, key], onKey: true, rule: 'conflicting-keys', problem, fix });
     const [type, second] = (['for_each', 'while', 'until'] as const).filter((key) => spec[key] !== undefined);
     if (second) conflict(second, `A group cannot have both "${type}" and "${second}".`, 'Nest one loop in the other.');
+    if (spec.independent && type !== 'for_each')
+      conflict('independent', 'Only the items of a for_each can be independent.', 'Add for_each, or remove this key.');
     if (!type) {
       if (spec.max_iterations) conflict('max_iterations', 'This group does not loop.', 'Add for_each, while or until.');
       return undefined;

@@ -10,6 +10,7 @@ import { parseDuration } from '../../time/duration.ts';
 import { byVariable } from '../../yaml/fields.ts';
 import type { StepSpec } from '../schema/step-schema.ts';
 import type { AgentStep, CheckoutStep, Expectation, ScriptStep, StepBase, TaskOptions } from '../workflow.ts';
+import { compileFailurePolicy } from './compile-failure-policy.ts';
 import givenValues from './given-values.md?raw';
 import type { Reader } from './reader.ts';
 
@@ -107,7 +108,6 @@ function promptWith(prompt: Computed, values: Record<string, Computed>): Compute
 
 function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOptions {
   const { at, list } = base;
-  const retry = typeof spec.retry === 'object' ? spec.retry : { attempts: spec.retry ?? 1 };
   const timeoutMs = parseDuration(spec.timeout ?? '') ?? DEFAULT_TIMEOUT_MS;
   if (timeoutMs === 0) {
     const fix = 'Give the step time to run, such as 30s.';
@@ -119,8 +119,7 @@ function compileOptions(reader: Reader, base: StepBase, spec: TaskSpec): TaskOpt
     secrets: byVariable(spec.secrets),
     sets: byVariable(spec.sets),
     timeoutMs,
-    retry: { attempts: retry.attempts, delayMs: parseDuration(retry.delay ?? '') ?? 0 },
-    continueOnError: spec.on_error === 'continue',
+    ...compileFailurePolicy(spec),
     expect: compileExpectation(reader, base, spec.expect),
     metrics: mapValues(spec.metrics ?? {}, ({ value, goal, target }, name) => ({
       value: reader.expression(value, [...at, 'metrics', name, 'value'], { list, self: true }),

@@ -4,7 +4,7 @@ import type { Compiled } from '../compile/compile.ts';
 import { contains, groupsAround, jumpTarget } from '../navigate.ts';
 import type { Step } from '../workflow.ts';
 
-/** A `goto` lands in its own list or an enclosing one, and stays inside its parallel branch. */
+/** A `goto` lands in its own list or an enclosing one, and stays inside its parallel branch or independent item. */
 export function* jumpRules({ workflow }: Compiled): Generator<Complaint> {
   for (const step of workflow.all.values()) {
     for (const { id, at } of jumpsOf(step)) {
@@ -16,12 +16,12 @@ export function* jumpRules({ workflow }: Compiled): Generator<Complaint> {
         yield { at, rule: 'unknown-step', problem, fix: suggest(id, reachable) };
         continue;
       }
-      const parallel = groups.find((group) => group.parallel !== undefined);
+      const parallel = groups.find((group) => group.parallel !== undefined || group.independent);
       if (parallel && (!contains(parallel, target) || (!parallel.loop && target.list === parallel.body))) {
         yield {
           at,
           rule: 'goto-leaves-parallel',
-          problem: `A goto cannot leave its branch of the parallel group "${parallel.id}".`,
+          problem: `A goto cannot leave its ${parallel.independent ? 'item of the independent loop' : 'branch of the parallel group'} "${parallel.id}".`,
           fix: 'Jump after the group has ended, on a condition that reads its steps.',
         };
       }

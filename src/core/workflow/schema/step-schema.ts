@@ -51,6 +51,11 @@ const retry = z.strictObject({
   delay: optional(duration, 'How long to wait between attempts.'),
 });
 
+const failurePolicy = {
+  retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }.'),
+  on_error: optional(z.enum(['fail', 'continue']), 'Whether a failure of this step fails the run.'),
+};
+
 export const budget = z
   .strictObject({
     tokens: optional(positiveInt, 'The most tokens, input and output together.'),
@@ -65,8 +70,7 @@ const anyTask = {
   env: optional(environment, 'Environment variables. Values may contain ${{ }}.'),
   secrets: optional(secrets, 'Secrets to pass as variables: a list of names, or a map from variable to secret.'),
   timeout: optional(duration, 'How long one attempt may take. The default is 1h.'),
-  retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }.'),
-  on_error: optional(z.enum(['fail', 'continue']), 'Whether a failure of this step fails the run.'),
+  ...failurePolicy,
   expect: optional(expectation, 'What the engine checks before it counts the step as done.'),
   metrics: optional(z.record(name, metric), 'Numbers to record for each run.'),
   sets: optional(
@@ -121,6 +125,8 @@ export const groupKeys = {
     'The loop fails past this many passes. For while and until the default is 100.',
   ),
   parallel: optional(positiveInt.check(z.lte(LIMITS.parallel)), 'How many items or children run side by side.'),
+  independent: optional(flag, 'Each item of the for_each ends by itself, and one that waits holds up no other.'),
+  ...failurePolicy,
 };
 
 /** The key that picks a step's kind. It is the kind's own name, except for agent steps and groups. */
@@ -184,6 +190,7 @@ export const STEP_SCHEMAS = {
   workflow: z.strictObject({
     workflow: required(text, 'The name of another workflow, to run as a child.'),
     inputs: optional(assignments, "The child's inputs. Text may contain ${{ }}."),
+    ...failurePolicy,
     ...anyStep,
   }),
   wait: z.strictObject({

@@ -92,6 +92,8 @@ export class Progress {
         return ['skipped', 'skipped'];
       case 'step.recheck_started':
         return ['warning', `runs again, since ${event.reason}`];
+      case 'step.retried':
+        return ['warning', `is tried again: ${event.error}`];
       case 'step.unreadable':
         return ['failed', event.error];
       case 'step.finished':

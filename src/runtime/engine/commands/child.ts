@@ -7,6 +7,7 @@ import type { JsonObject } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { allowanceOf } from '../../../core/next/budgets.ts';
 import { recordable } from '../../../core/next/command.ts';
+import { itemsAround } from '../../../core/next/items.ts';
 import type { Visit } from '../../../core/next/state.ts';
 import { isEnded } from '../../../core/runs/run-events.ts';
 import { inputsAsDeclared, resolveInputs } from '../../../core/workflow/inputs.ts';
@@ -94,6 +95,7 @@ export async function runChild(
     status,
     error,
     epoch,
+    rejected: history.conclusion?.rejected,
     outputs: history.conclusion ? unmask(runtime.evidence, history.conclusion).outputs : {},
     agents: [...history.agents],
     usage: history.usageSinceRetry,
@@ -116,7 +118,7 @@ function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
 }
 
 /** Creates the child, or reopens it if its parent was retried. */
-async function prepare(run: ActiveRun, { step, path, own }: Child, id: string, inputs: JsonObject): Promise<void> {
+async function prepare(run: ActiveRun, { step, path, own, scope }: Child, id: string, inputs: JsonObject): Promise<void> {
   const { runtime, state, snapshot } = run;
   const { created, definition, agents } = state;
   const child = await findRun(runtime.store.db, id);
@@ -131,6 +133,7 @@ async function prepare(run: ActiveRun, { step, path, own }: Child, id: string, i
       ancestors,
       agents: [...agents],
       underAgent: isStartedByAgent(created) || undefined,
+      inItem: created.inItem || itemsAround(scope).length > 0 || undefined,
       allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,
@@ -144,7 +147,9 @@ async function prepare(run: ActiveRun, { step, path, own }: Child, id: string, i
     );
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>
-      tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.retried', definition })]),
+      tx.append(runStream(id), [
+        newEvent(runtime, ENGINE, { type: 'run.retried', definition, allowance: allowanceOf(state) }),
+      ]),
     );
   }
 }
