@@ -3,15 +3,15 @@ import type { ApprovedCommit } from '../../core/checkout/commit.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json/json.ts';
-import { spelledJson } from '../../core/json/spelling.ts';
 import type { NetworkUse } from '../../core/network/allow-list.ts';
 import { type Authorship, describeConfinement } from '../../core/runs/agent-write.ts';
 import type { CheckResult, InputFingerprint } from '../../core/runs/evidence.ts';
 import type { CheckedOut } from '../../core/runs/git-events.ts';
+import { showItem } from '../../core/runs/items.ts';
+import { type LoopSummary, loopSummaries } from '../../core/runs/loop-summary.ts';
 import type { OutcomeResult, RunStatus, StepStatus } from '../../core/runs/run-events.ts';
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { truncate } from '../../core/text/words.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { addUsage } from '../../core/turns/usage.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
@@ -25,8 +25,6 @@ import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 import { type WaitingViews, waitingViews } from './waiting-views.ts';
-
-const ITEM_CHARACTERS = 80;
 
 export interface AttemptView extends TurnView {
   attempt: number;
@@ -109,6 +107,8 @@ interface OwnRunView extends RunHeadline, WaitingViews {
   outputs: JsonObject;
   dir: string;
   steps: StepView[];
+  /** Its independent loops. */
+  loops: LoopSummary[];
   /** What its agents used, in its finished children too. */
   usage: UsageView | null;
   /** Its children's too, since it waits for them. */
@@ -178,6 +178,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     outputs: conclusion?.outputs ?? {},
     dir: evidence.path(summary.id),
     steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit), itemAt(visit.path))),
+    loops: loopSummaries(history, (visit) => statusOf(visit) === 'running' && visit.resumesAt === undefined),
     usage: usageView(usage),
     decisions: decisions.map(decisionView),
     turns: await attachedViews(
@@ -204,7 +205,7 @@ function itemFinder(events: Recorded[]): (path: string) => string | null {
   return (path) => {
     const [, loop = '', index] = /^(.*)\[(\d+)\]\//.exec(path) ?? [];
     const item = lists.get(loop)?.[Number(index)];
-    return item === undefined ? null : truncate(spelledJson(item), ITEM_CHARACTERS);
+    return item === undefined ? null : showItem(item);
   };
 }
 

@@ -1,10 +1,12 @@
 import type { ApprovedCommit } from '../checkout/commit.ts';
 import type { Recorded } from '../journal/events.ts';
+import type { Json } from '../json/json.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
 import type { Usage } from '../turns/trace.ts';
 import type { ToolCall } from '../turns/turn-events.ts';
 import { addUsage } from '../turns/usage.ts';
 import type { Step } from '../workflow/workflow.ts';
+import type { ItemResult } from './items.ts';
 import type { Preflighted } from './preflight-events.ts';
 import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
 
@@ -31,6 +33,12 @@ export interface VisitRecord {
   resumesAt?: number | undefined;
 }
 
+/** An independent loop's items, with the results of those that have ended, by index. */
+export interface LoopRecord {
+  items: Json[];
+  results: Map<number, ItemResult>;
+}
+
 /**
  * A read-only account of a run, built from its events. It needs no definition, so it works even if the workflow has
  * changed or been deleted.
@@ -39,6 +47,8 @@ export class RunHistory {
   created!: Recorded<RunCreated>;
   readonly definitions: EvidenceRef[] = [];
   readonly visits = new Map<string, VisitRecord>();
+  /** The independent loops, by the path of their visit. */
+  readonly loops = new Map<string, LoopRecord>();
   /** The agents that took a turn in it or in its children. */
   readonly agents = new Set<string>();
   preflight: Preflighted | undefined;
@@ -91,8 +101,18 @@ export class RunHistory {
         return;
       }
       case 'step.reopened':
-      case 'step.recheck_started':
+      case 'step.retried':
+      case 'step.recheck_started': {
         Object.assign(this.#visit(event.path), { status: 'running', error: null, finishedAt: null });
+        const results = this.loops.get(event.path)?.results;
+        for (const [index, { status }] of results ?? []) if (status === 'failed') results?.delete(index);
+        return;
+      }
+      case 'loop.listed':
+        if (event.independent) this.loops.set(event.path, { items: event.items, results: new Map() });
+        return;
+      case 'item.finished':
+        this.loops.get(event.path)?.results.set(event.index, event);
         return;
       case 'step.finished':
         Object.assign(this.#visit(event.path), {

@@ -1,6 +1,7 @@
 import { waitingRun } from '../../app/decisions/answer.ts';
 import { decisionView } from '../../app/views/decision-view.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
+import { mostUrgentFirst } from '../../core/runs/loop-summary.ts';
 import { describeLockWait, describeWait } from '../../core/waiting/describe.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
@@ -8,6 +9,8 @@ import type { Call } from './tool.ts';
 
 const LATEST_STEPS = 40;
 const LATEST_ANSWERS = 10;
+const LISTED_ITEMS = 50;
+const LISTED_QUESTIONS = 50;
 
 /** A result that says what to call next. */
 type Report = { next: string; [field: string]: unknown };
@@ -18,9 +21,13 @@ type Report = { next: string; [field: string]: unknown };
  */
 export async function runReport({ app, host }: Call, id: string): Promise<Report> {
   const run = await runView(app, id);
-  const { steps, decisions, signals, ...rest } = run;
+  const { steps, decisions, loops, signals, ...rest } = run;
   const closed = new Set(decisions.filter(({ status }) => status !== 'open').slice(0, -LATEST_ANSWERS));
-  const isCut = steps.length > LATEST_STEPS || closed.size > 0;
+  const later = new Set(decisions.filter(({ status }) => status === 'open').slice(LISTED_QUESTIONS));
+  const isCut =
+    steps.length > LATEST_STEPS ||
+    closed.size + later.size > 0 ||
+    loops.some(({ items }) => items.length > LISTED_ITEMS);
   return {
     ...rest,
     steps: steps
@@ -35,8 +42,14 @@ export async function runReport({ app, host }: Call, id: string): Promise<Report
       })),
     // A signal's data is left out, because it is a stranger's text.
     signals: signals.slice(-LATEST_ANSWERS).map(({ name, status }) => ({ name, status })),
-    decisions: decisions.filter((decision) => !closed.has(decision)),
-    ...(isCut && { left_out: `Earlier steps and answers. ${host.command('show', id, '--json')} prints them all.` }),
+    loops: loops.map((loop) => ({
+      ...loop,
+      items: loop.items.length > LISTED_ITEMS ? mostUrgentFirst(loop.items).slice(0, LISTED_ITEMS) : loop.items,
+    })),
+    decisions: decisions.filter((decision) => !closed.has(decision) && !later.has(decision)),
+    ...(isCut && {
+      left_out: `Some steps, items or decisions. ${host.command('show', id, '--json')} prints them all.`,
+    }),
     next: whatNext(run, host.command('retry', id)),
   };
 }
@@ -56,7 +69,9 @@ function whatNext({ id, status, decisions, turns, parent, waits, locks }: RunVie
     turns.some((turn) => turn.status === 'offered') && `A turn waits for you: call claim_turn with run "${id}".`,
     turns.some((turn) => turn.status === 'taken') &&
       'A turn is open. If it is yours, end it with submit_turn; claim_turn gives it to you again.',
-    ...open.map((decision) => `A question waits: call present_checkpoint with checkpoint_handle "${decision.id}".`),
+    ...open
+      .slice(0, LISTED_QUESTIONS)
+      .map((decision) => `A question waits: call present_checkpoint with checkpoint_handle "${decision.id}".`),
   ].filter(Boolean);
   if (calls.length > 0) return calls.join(' ');
   if (status === 'queued' || status === 'running')

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { checkoutPath } from '../../core/checkout/folder.ts';
 import { render } from '../../core/expression/template.ts';
 import { ifKnown } from '../../core/next/consent/git-reviews.ts';
 import { isLeftOut, leftOutItems, visitsIn } from '../../core/next/consent/left-out-items.ts';
@@ -56,5 +57,10 @@ function placesOf(run: ActiveRun, item: Scope, gate: CheckpointStep): Place[] {
     const [type, path] = 'file' in review ? (['file', review.file] as const) : (['git', review.git] as const);
     return ifKnown(() => ({ type, path: run.runtime.project.shorten(resolve(run.folder, render(path, context))) }));
   });
-  return [...asked.filter((subject) => subject.type !== 'step'), ...expected];
+  const checkouts = visitsIn(item).flatMap((visit): Place[] =>
+    visit.kind === 'checkout' && reviewsStep(gate, visit.step)
+      ? [{ type: 'git', path: checkoutPath(run.state.created, visit) }]
+      : [],
+  );
+  return [...asked.filter((subject) => subject.type !== 'step'), ...expected, ...checkouts];
 }

@@ -7,6 +7,7 @@ import { Loaded } from '../../ui/feedback/loaded.tsx';
 import { Page } from '../../ui/layout/page.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunFacts } from './run-facts.tsx';
+import { RunLoops } from './run-loops.tsx';
 import { RunNotices } from './run-notices.tsx';
 import { RunResults } from './run-results.tsx';
 import { RunStatus } from './run-status.tsx';
@@ -29,6 +30,7 @@ export function RunPage({ id }: { id: string }): ReactNode {
           <RunFacts run={run} />
           <RunNotices run={run} />
           <RunWaits run={run} />
+          <RunLoops run={run} />
           <Steps run={run} />
           <RunResults run={run} />
         </Page>

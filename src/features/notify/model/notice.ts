@@ -43,6 +43,8 @@ export type NoticeType =
 /** Something to tell a person: one of this feature's own notices, or another feature's alert. */
 export interface Notice extends Omit<Alert, 'type'> {
   type: NoticeType;
+  /** The ids of the decisions that it announces, if it announces several. */
+  decisions?: string[];
 }
 
 /**
@@ -103,7 +105,7 @@ export function draftForEvent(event: Event): NoticeDraft | undefined {
   }
 }
 
-function decisionNotice(question: Question): Notice {
+export function decisionNotice(question: Question): Notice {
   const { id, workflow, run, step, message } = question;
   const note = maskingNoteOf(question);
   const title = `${workflow} needs a decision${step ? ` at "${step}"` : ''}`;
@@ -119,19 +121,24 @@ function decisionNotice(question: Question): Notice {
 
 /**
  * The notice for a run that failed or succeeded. Runs that fail with the same error give the topic the same state, so
- * only the first is sent. `variant` separates schedules that have different inputs.
+ * only the first is sent. `variant` separates schedules that have different inputs. `items` sums up the run's
+ * independent loops.
  */
-export function draftForRunEnd({ id, workflow, status, error }: RunSummary, variant: string): NoticeDraft {
+export function draftForRunEnd(
+  { id, workflow, status, error }: RunSummary,
+  variant: string,
+  items: string,
+): NoticeDraft {
   const about = { workflow, run: id, subject: id };
-  const name = `failing/${workflow}/${variant}`;
+  const name = failingTopic(workflow, variant);
   if (status !== 'failed') {
-    const text = 'Its latest run succeeded.';
+    const text = cut(`Its latest run succeeded.\n\n${items}`.trim());
     return {
       notice: { type: 'run.recovered', title: `${workflow} has recovered`, text, ...about },
       topic: { name, state: null },
     };
   }
-  const text = cut(error ?? '');
+  const text = cut(items ? `${error}\n\n${items}` : (error ?? ''));
   const topic = { name, state: sha256(text.replace(VOLATILE, '#')) };
   return { notice: { type: 'run.failed', title: `${workflow} failed`, text, ...about }, topic };
 }
@@ -162,11 +169,15 @@ export function draftForOffer(
   };
 }
 
+export function failingTopic(workflow: string, variant: string): string {
+  return `failing/${workflow}/${variant}`;
+}
+
 export function brokenTopic(workflow: string | null): string {
   return `broken/${workflow ?? ''}`;
 }
 
-function cut(text: string): string {
+export function cut(text: string): string {
   return truncate(text, NOTICE_LIMITS.noticeCharacters);
 }
 

@@ -1,6 +1,7 @@
 import type { Log } from '../../../core/log.ts';
 import type { Store } from '../../../host/store/store.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { announceOverdue } from '../sources/batches.ts';
 import { checkDiskSpace } from '../sources/low-disk.ts';
 import { hasNotices } from '../store.ts';
 import type { NoticeSender } from './sender.ts';
@@ -21,6 +22,7 @@ export function startSending(runtime: Runtime, signal: AbortSignal | undefined):
   const poll = (act: 'start' | 'finish'): Promise<void> => {
     last = last
       .then(async () => {
+        await announceOverdue(runtime);
         if (await hasNotices(runtime.store.db)) await (await senderFor(runtime))[act](signal);
       })
       // The command itself reports any error in the store or the settings, and the notices stay in the outbox.

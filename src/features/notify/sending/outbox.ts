@@ -2,7 +2,7 @@ import { ENGINE } from '../../../core/access/actor.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { timerOf } from '../../../core/decisions/decision.ts';
 import { PROJECT_STREAM, workflowStream } from '../../../core/journal/streams.ts';
-import { findDecision } from '../../../host/store/records/decisions.ts';
+import { findDecision, listDecisions } from '../../../host/store/records/decisions.ts';
 import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
@@ -19,9 +19,15 @@ import {
 
 const FAILURES: QueuedNotice['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
 
-/** The decision that a notice announces, if it announces one. */
-export async function decisionOf({ db }: StoreReader, { type, subject }: QueuedNotice): Promise<Decision | undefined> {
-  return type === 'decision.opened' && subject ? findDecision(db, subject) : undefined;
+/** The decisions that a notice announces, and that are still open. */
+export async function openDecisionsOf({ db }: StoreReader, notice: QueuedNotice): Promise<Decision[]> {
+  const { type, subject, decisions } = notice;
+  if (type !== 'decision.opened' || !subject) return [];
+  const ids = new Set(decisions ?? [subject]);
+  const found = decisions
+    ? await listDecisions(db, { root: subject, status: 'open' })
+    : [await findDecision(db, subject)];
+  return found.filter((decision): decision is Decision => decision?.status === 'open' && ids.has(decision.id));
 }
 
 /** Records that a notice was delivered to a target or, if `reason` is given, that it was dropped. */
@@ -36,7 +42,7 @@ export function recordDelivery(runtime: Runtime, notice: QueuedNotice, target: s
     await markDone(tx.db, id, target);
     if (reason) return;
     await updateTarget(tx.db, target, NO_FAILURES);
-    await startTimer(runtime, tx, notice, target);
+    await startTimers(runtime, tx, notice, target);
   });
 }
 
@@ -50,7 +56,7 @@ export async function removeFinished(runtime: Runtime, targets: string[]): Promi
     });
   for (const notice of targets.length > 0 ? [] : await queuedFor(store.db, undefined)) {
     await store.write(async (tx) => {
-      await startTimer(runtime, tx, notice, null);
+      await startTimers(runtime, tx, notice, null);
       // Nobody was told of this failure. End its topic, so that a target added later is told when it recurs.
       const isFailure = FAILURES.includes(notice.type);
       if (isFailure && notice.topic) await endTopic(tx.db, notice.topic);
@@ -59,12 +65,13 @@ export async function removeFinished(runtime: Runtime, targets: string[]): Promi
   }
 }
 
-/** Starts a soft gate's timer, if it was waiting for this notice to be delivered. */
-async function startTimer(runtime: Runtime, tx: Writer, notice: QueuedNotice, target: string | null): Promise<void> {
-  const isTimerPending = (decision?: Decision): decision is Decision =>
-    decision?.status === 'open' && timerOf(decision) !== undefined && decision.deadline === null;
-  const found = await decisionOf(tx, notice);
-  const decision = isTimerPending(found) ? await lockDecision(tx, found.id) : undefined;
-  if (isTimerPending(decision))
-    await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.announced', decision: decision.id, target });
+/** Starts the timers of the soft gates that were waiting for this notice to be delivered. */
+async function startTimers(runtime: Runtime, tx: Writer, notice: QueuedNotice, target: string | null): Promise<void> {
+  const isTimerPending = (decision: Decision): boolean =>
+    decision.status === 'open' && timerOf(decision) !== undefined && decision.deadline === null;
+  for (const { id } of (await openDecisionsOf(tx, notice)).filter(isTimerPending)) {
+    const decision = await lockDecision(tx, id);
+    if (isTimerPending(decision))
+      await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.announced', decision: id, target });
+  }
 }

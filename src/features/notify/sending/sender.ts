@@ -10,7 +10,7 @@ import type { Target } from '../model/settings.ts';
 import { type QueuedNotice, queuedFor, readTarget, updateTarget } from '../store.ts';
 import { type Failure, send } from '../targets/send.ts';
 import { SLACK_GAP_MS } from '../targets/slack.ts';
-import { decisionOf, recordDelivery, removeFinished } from './outbox.ts';
+import { openDecisionsOf, recordDelivery, removeFinished } from './outbox.ts';
 
 const STALE_MS = NOTICE_LIMITS.noticeWaitDays * 86_400_000;
 /** How long a process that is exiting keeps starting new deliveries. */
@@ -99,9 +99,9 @@ export class NoticeSender {
     for (let tries = 0; this.#shouldContinue(signal); ) {
       const notice = (await queuedFor(store.db, target.name, rejected.size + 1))[rejected.size];
       if (!notice) break;
-      const decision = await decisionOf(store, notice);
-      const isObsolete = notice.type === 'decision.opened' && decision?.status !== 'open';
-      if (isObsolete || (!decision && clock.now() - notice.raisedAt > STALE_MS)) {
+      const decisions = await openDecisionsOf(store, notice);
+      const isObsolete = notice.type === 'decision.opened' && decisions.length === 0;
+      if (isObsolete || (decisions.length === 0 && clock.now() - notice.raisedAt > STALE_MS)) {
         await this.#drop(
           target,
           notice,
@@ -110,7 +110,7 @@ export class NoticeSender {
         continue;
       }
       if (target.kind === 'slack' && tries++ > 0) await delay(SLACK_GAP_MS);
-      failure = await send(runtime, target, notice, { decision, signal });
+      failure = await send(runtime, target, notice, { decisions, signal });
       if (failure) {
         if (
           !failure.isRejection ||

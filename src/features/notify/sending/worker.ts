@@ -1,6 +1,7 @@
 import type { FeatureWork, FeatureWorker } from '../../../runtime/feature/worker.ts';
 import { logError, POLL_MS, startLoop } from '../../../runtime/feature/worker-loop.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { announceOverdue } from '../sources/batches.ts';
 import { BrokenFiles } from '../sources/broken-files.ts';
 import { checkDiskSpace } from '../sources/low-disk.ts';
 import { hasNotices } from '../store.ts';
@@ -17,6 +18,7 @@ export function workOnNotices(runtime: Runtime, { log, settings, drained, hurry 
   // Runs that end while the worker drains may cause notices, so these loops continue until it has drained.
   const untilDrained = { log, signal: drained };
   const sending = startLoop('notices', untilDrained, async () => {
+    await announceOverdue(runtime);
     if (await hasNotices(runtime.store.db)) await sender.start(hurry);
     return POLL_MS;
   });

@@ -12,6 +12,7 @@ import { findRun, listRuns } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
 import type { Feature } from '../../../runtime/feature/feature.ts';
 import { draftsForAgent, showsAgentHealth } from '../model/agent-notice.ts';
+import { describeItems } from '../model/batch-notice.ts';
 import {
   brokenTopic,
   draftForAlert,
@@ -19,9 +20,11 @@ import {
   draftForNoSandbox,
   draftForOffer,
   draftForRunEnd,
+  failingTopic,
   type NoticeDraft,
 } from '../model/notice.ts';
 import { changeTopic, enqueue, hasTopic } from '../store.ts';
+import { collectBatch, loopsOf } from './batches.ts';
 
 const EVENTS_PER_PAGE = 50;
 /** An MCP caller that acted on a run within this time is assumed to be still connected, so no notice is needed. */
@@ -34,6 +37,7 @@ export function noticesFromEvents(features: readonly Feature[]): Projection {
       // A rename copies old events to the new stream. Their notices were sent when they first happened.
       if (events[0]?.type === 'workflow.renamed') return;
       for (const event of events) {
+        if (await collectBatch(db, stream, event)) continue;
         const alerts = features.flatMap((feature) => feature.alertFor?.(event) ?? []);
         for (const draft of [await draftsFor(db, stream, event), alerts.map(draftForAlert)].flat())
           if (draft && (!draft.topic || (await changeTopic(db, draft.topic)))) await enqueue(db, draft, event.at);
@@ -86,7 +90,10 @@ async function onRunEnd(db: Database, id: string): Promise<NoticeDraft | undefin
   if (run.status !== 'succeeded' && (run.status !== 'failed' || (await failedOnAccount(db, id)))) return undefined;
   // One notice has already reported the errors in the project's files, for all the workflows that they stop.
   if ((await failedOnSharedFile(db, run)) && (await hasTopic(db, brokenTopic(null)))) return undefined;
-  return draftForRunEnd(run, (await creationsOf(db, [id])).get(id)?.variant ?? '');
+  const variant = (await creationsOf(db, [id])).get(id)?.variant ?? '';
+  // Most runs succeed and send nothing, so their events are not read.
+  if (run.status === 'succeeded' && !(await hasTopic(db, failingTopic(run.workflow, variant)))) return undefined;
+  return draftForRunEnd(run, variant, describeItems(await loopsOf(db, id)));
 }
 
 /** Whether a run failed before it began, because of an error in a file outside `workflows/`. */

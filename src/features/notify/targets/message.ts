@@ -1,5 +1,4 @@
-import type { Decision } from '../../../core/decisions/decision.ts';
-import { timerOf } from '../../../core/decisions/decision.ts';
+import { type Decision, loopItemOf, timerOf } from '../../../core/decisions/decision.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
 import { list } from '../../../core/text/words.ts';
 import { isoTime } from '../../../core/time/clock.ts';
@@ -10,7 +9,7 @@ import type { Notice } from '../model/notice.ts';
 import type { QueuedNotice } from '../store.ts';
 
 /** A notice as it is sent. A command reads this as JSON, so fields may be added and never removed. */
-export interface Message extends Notice {
+export interface Message extends Omit<Notice, 'decisions'> {
   /** Stays the same on each retry, so that a receiver can detect duplicates. */
   id: string;
   timestamp: string;
@@ -25,14 +24,17 @@ export interface Message extends Notice {
     after: string | null;
     deadline: string | null;
   } | null;
+  /** If it announces several decisions: those that are still open, each with the link that answers it. */
+  decisions?: { id: string; item: string | null; url: string | null }[];
 }
 
 export async function compose(
   runtime: Runtime,
-  { id, raisedAt, topic: _, ...notice }: QueuedNotice,
-  decision: Decision | undefined,
+  { id, raisedAt, topic: _, decisions: batch, ...notice }: QueuedNotice,
+  open: Decision[],
   masker: Masker,
 ): Promise<Message> {
+  const [decision] = batch ? [] : open;
   const url = decision ? await decisionLink(runtime, decision.id) : consoleLink(runtime, pageOf(notice));
   return {
     id,
@@ -51,7 +53,18 @@ export async function compose(
           deadline: isoTime(decision.deadline),
         }
       : null,
+    ...(batch && { decisions: await Promise.all(open.map((each) => linkTo(runtime, each, masker))) }),
   };
+}
+
+async function linkTo(
+  runtime: Runtime,
+  decision: Decision,
+  masker: Masker,
+): Promise<Required<Message>['decisions'][number]> {
+  const item = loopItemOf(decision);
+  const url = await decisionLink(runtime, decision.id);
+  return { id: decision.id, item: item === undefined ? null : printable(masker.text(item)), url: url ?? null };
 }
 
 function pageOf({ subject, run, workflow }: Notice): string {

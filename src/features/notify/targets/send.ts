@@ -34,11 +34,11 @@ export async function send(
   runtime: Runtime,
   target: Target,
   notice: QueuedNotice,
-  { decision, signal }: { decision?: Decision | undefined; signal?: AbortSignal | undefined } = {},
+  { decisions = [], signal }: { decisions?: Decision[]; signal?: AbortSignal | undefined } = {},
 ): Promise<Failure | undefined> {
   const secrets = new Secrets(runtime.project, runtime.environment);
   const masker = secrets.masker(runtime.settings().notify.flatMap(secretsOfTarget));
-  const message = await compose(runtime, notice, decision, masker);
+  const message = await compose(runtime, notice, decisions, masker);
   try {
     if (target.kind === 'command') {
       const error = await runCommand(runtime, target, message, { secrets, signal });

@@ -1,10 +1,17 @@
 import type { RunHeadline, RunView } from '../../../app/views/run-view.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
+import { count, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
+import { renderLoops } from './loops.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, safeOutput, section, took } from './text.ts';
 import { waitingRows } from './waiting.ts';
+
+/** How many of a loop's items a summary lists. `show` lists them all. */
+const LISTED_ITEMS = 50;
+/** How many open questions get their commands printed. The inbox has the rest. */
+const LISTED_QUESTIONS = 5;
 
 export function statusOf({ status, stalled }: RunHeadline): string {
   return stalled && status === 'running' ? 'interrupted' : status;
@@ -14,6 +21,7 @@ export function statusOf({ status, stalled }: RunHeadline): string {
 export function renderSummary(run: RunView, session: Session, now: number): string {
   return paragraphs(
     sectionsBeforeSteps(run, session),
+    renderLoops(run, session, LISTED_ITEMS),
     sectionsAfterSteps(run, session),
     renderHeadline(run, session.style),
     renderNext(run, session, now),
@@ -52,12 +60,19 @@ export function renderNext(run: RunView, session: Session, now: number): string 
   );
   const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
   const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
-  const rows = open.flatMap(({ id, step, options, deadline, default: fallback }) => [
-    [step ? `Read "${step}"` : 'Read why', session.command('show', id)],
-    ['Then answer', session.answerCommand(id, options)],
-    ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
-    ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
-  ]);
+  const rows = open
+    .slice(0, LISTED_QUESTIONS)
+    .flatMap(({ id, step, item, options, deadline, default: fallback }) => [
+      [
+        step ? `Read "${step}"${item && open.length > 1 ? ` for ${truncate(oneLine(item), 30)}` : ''}` : 'Read why',
+        session.command('show', id),
+      ],
+      ['Then answer', session.answerCommand(id, options)],
+      ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
+      ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
+    ]);
+  if (open.length > LISTED_QUESTIONS)
+    rows.push([`See all ${count(open.length, 'question')}`, session.command('inbox')]);
   for (const { path, status } of run.turns)
     rows.push([
       `"${shortPath(path)}"`,

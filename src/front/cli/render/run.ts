@@ -4,6 +4,7 @@ import { count, formatBytes, list, truncate } from '../../../core/text/words.ts'
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderVerdict, subjectOf } from './decision.ts';
+import { renderLoops } from './loops.ts';
 import { renderHeadline, renderNext, sectionsAfterSteps, sectionsBeforeSteps, statusOf } from './run-summary.ts';
 import type { Style } from './style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, section, table, took } from './text.ts';
@@ -44,6 +45,7 @@ export function renderRun(run: RunView, session: Session, now: number): string {
     run.steps.length > 0 && section('Steps', table(run.steps.map((step) => stepRow(step, style))), style),
     decisions.length > 0 && section('Decisions', lines(...decisions), style),
     run.signals.length > 0 && section('Signals', renderSignals(run, now), style),
+    renderLoops(run, session, Infinity),
     sectionsAfterSteps(run, session),
     renderNext(run, session, now),
   );

@@ -48,6 +48,19 @@ const step = z.object({
   child: required(maybe, 'The run that a `workflow` step started.'),
 });
 
+const loop = named(
+  'Loop',
+  z.object({
+    id: string,
+    path: string,
+    summary: required(string, 'Such as "37 succeeded, 2 rejected, 1 failed".'),
+    counts: z.record(string, z.int()),
+    items: z.array(
+      z.object({ index: z.int(), item: z.unknown(), status: string, rejected: z.boolean(), error: maybe }),
+    ),
+  }),
+);
+
 const run = named(
   'Run',
   z.extend(runHeadline, {
@@ -57,6 +70,7 @@ const run = named(
     inputs: values,
     outputs: values,
     steps: z.array(step),
+    loops: z.array(loop),
     decisions: z.array(decision),
     locks: z.array(
       z.extend(lockUser, { name: string, status: z.enum(['held', 'waiting']), holder: z.nullable(lockUser) }),

@@ -118,7 +118,12 @@ function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
 }
 
 /** Creates the child, or reopens it if its parent was retried. */
-async function prepare(run: ActiveRun, { step, path, own, scope }: Child, id: string, inputs: JsonObject): Promise<void> {
+async function prepare(
+  run: ActiveRun,
+  { step, path, own, scope }: Child,
+  id: string,
+  inputs: JsonObject,
+): Promise<void> {
   const { runtime, state, snapshot } = run;
   const { created, definition, agents } = state;
   const child = await findRun(runtime.store.db, id);
