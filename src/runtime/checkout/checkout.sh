@@ -69,6 +69,14 @@ set_up='
   fi
   git config user.name > /dev/null || git config user.name Countersign
   git config user.email > /dev/null || git config user.email countersign@localhost'
-sh -c "$set_up"
 [[ ! -f .gitmodules ]] || command git submodule --quiet foreach --recursive "$set_up"
+
+# Git LFS cannot follow the relative paths in "alternates", so it gets them in a variable, here and in that hook.
+borrow='export GIT_ALTERNATE_OBJECT_DIRECTORIES="$(sed "s|^|.git/objects/|" .git/objects/info/alternates | tr "\n" :)"'
+sh -c "$borrow; $set_up"
+if [[ -d .git/lfs ]]; then
+  printf '#!/bin/sh\n%s\nexec git lfs pre-push "$@"\n' "$borrow" > .git/hooks/pre-push
+  chmod +x .git/hooks/pre-push
+fi
+
 [[ $origin == "$remote" ]] || git remote set-url -- origin "$origin"
