@@ -2,7 +2,9 @@ import { ONCE, SOFT_GATE_MS } from './fleet.mjs';
 
 /** Every promise that was broken, given what `observe` found once all had settled. */
 export function faultsIn(seen) {
-  return [answerFaults, runFaults, upgradeFaults, reviewFaults, leftovers].flatMap((check) => [...check(seen)]);
+  return [answerFaults, runFaults, lockFaults, signalFaults, upgradeFaults, reviewFaults, leftovers].flatMap(
+    (check) => [...check(seen)],
+  );
 }
 
 function* answerFaults({ decisions, acknowledged }) {
@@ -49,6 +51,25 @@ function* stepFaults({ id, steps }, marks) {
     if (step === ONCE && keys.length > 1) yield `${id} started "${step}" twice.`;
     const finished = visits.filter(({ history }) => history.at(-1)?.status === 'succeeded');
     if (new Set(keys).size < finished.length) yield `${id} has "${step}" as done, and it never ran.`;
+  }
+}
+
+/** A shell that writes after a later one has started was still alive when the lock changed hands. */
+function* lockFaults({ held, locks }) {
+  let holder;
+  for (const [word, shell, run] of held) {
+    if (word === 'start') holder = shell;
+    else if (shell !== holder) yield `${run} was at work while another step held the lock.`;
+  }
+  for (const { name } of locks) yield `The lock "${name}" was never freed.`;
+}
+
+/** Each run is sent the data 1 and then 2, each until it is acknowledged, and then once more. */
+function* signalFaults({ runs }) {
+  for (const { id, workflow, status, signals, outputs } of runs) {
+    if (workflow !== 'signalled' || status !== 'succeeded') continue;
+    if (signals.length !== 2) yield `${id} counted ${signals.length} signals, and was sent two.`;
+    if (String(outputs.taken) !== '1,2') yield `The waits of ${id} took ${outputs.taken}.`;
   }
 }
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { project } from '../support.mjs';
 
 export const ON_LADDER = ['north', 'south'];
-export const WORKFLOWS = ['scripts', 'long', 'gated', 'feed', ...ON_LADDER];
+export const WORKFLOWS = ['scripts', 'long', 'gated', 'feed', 'locked', 'signalled', ...ON_LADDER];
 export const PARTS = ['a', 'b', 'c'];
 /** The id of the step that may start only once. */
 export const ONCE = 'send';
@@ -18,6 +18,9 @@ const step = (id, command, keys = {}) => ({
 
 /** Leaves a process in the background, with `tag` in its command line. Whatever is killed, none may outlast its run. */
 const linger = (tag) => `sh -c 'sleep 600; :' ${tag} > /dev/null 2>&1 & sleep 0.05`;
+
+/** Notes when it starts and, again and again, that it is still at work. So two holders at once would interleave. */
+const HOLD = 'for n in start work work work; do echo "$n $$ $COUNTERSIGN_RUN" >> "$STATE_DIR/held"; sleep 0.03; done';
 
 export function makeFleet(tag) {
   const onLadder = ON_LADDER.flatMap((name) => [
@@ -67,6 +70,16 @@ export function makeFleet(tag) {
         step(ONCE, 'sleep 0.03', { once: true }),
       ],
       outcomes: [{ text: 'A person approved it', consent: 'review' }],
+    },
+    'workflows/locked/workflow.yaml': {
+      steps: [
+        { for_each: [1, 2], parallel: 2, steps: [step('item', HOLD, { lock: 'shared', sandbox: false })] },
+        { lock: 'shared', steps: [{ wait: '50ms' }, step('grouped', HOLD, { sandbox: false })] },
+      ],
+    },
+    'workflows/signalled/workflow.yaml': {
+      steps: [step('ask', 'sleep 0.03'), ...['first', 'second'].map((id) => ({ id, wait: { signal: 'go' } }))],
+      outputs: { taken: '[steps.first.json, steps.second.json]' },
     },
     'workflows/feed/workflow.yaml': {
       steps: [

@@ -18,12 +18,12 @@ const THOROUGH_KILLS = 500;
 /** Settling is given up when no run has ended for this long. */
 const STALLED_MS = 60_000;
 /** How a command that outlives its kill may exit. An answer can lose a race, and an upgrade can find the folder busy. */
-const EXITS = { run: [0, 3], answer: [0, 5], upgrade: [0, 4], worker: [0] };
+const EXITS = { run: [0, 3], answer: [0, 5], signal: [0], upgrade: [0, 4], worker: [0] };
 
 const [wanted = 1000, seed = 1] = process.argv.slice(2).map(Number);
 const tag = `chaos-${randomUUID()}`;
 const root = makeFleet(tag);
-const kills = { run: 0, answer: 0, upgrade: 0, worker: 0 };
+const kills = { run: 0, answer: 0, signal: 0, upgrade: 0, worker: 0 };
 const total = () => Object.values(kills).reduce((sum, count) => sum + count);
 const acknowledged = [];
 const faults = [];
@@ -56,6 +56,22 @@ async function answer({ id, kind, options }, pick, run) {
   if ((await run('answer', id, option)).stdout.includes('Recorded')) acknowledged.push({ id, option });
 }
 
+/** How many of each run's two signals have been acknowledged. Those are never sent again, so a lost one strands its run. */
+const signalled = new Map();
+
+async function unsignalledRuns() {
+  const { active } = await json('status');
+  return active.filter(({ id, workflow }) => workflow === 'signalled' && signalled.get(id) !== 2).map(({ id }) => id);
+}
+
+async function signal(id, run) {
+  const data = (signalled.get(id) ?? 0) + 1;
+  const send = () => run('signal', id, 'go', '--data', String(data));
+  if (data > 2 || !(await send()).stdout.includes('Sent')) return;
+  signalled.set(id, Math.max(data, signalled.get(id) ?? 0));
+  await send();
+}
+
 /**
  * Kills a quarter of the commands at about the time that an idle one takes, as they record what they are asked. The
  * rest are killed a little after they first print, when they have begun to work.
@@ -81,6 +97,7 @@ async function lane(random) {
     };
     if (rungs <= total() / KILLS_PER_RUNG) addRung(root, ++rungs, tag);
     if (question) await answer(question, pick, doomed);
+    for (const id of (await unsignalledRuns()).slice(0, 1)) await signal(id, doomed);
     await doomed('run', pick(WORKFLOWS), '--no-wait');
     await doomed(...(random() < 2 / 3 ? ['worker', '--json'] : ['upgrade', pick(ON_LADDER)]));
   }
@@ -98,6 +115,7 @@ async function settle() {
         ([first]) => first,
         (...args) => start(...args).done,
       );
+    for (const id of await unsignalledRuns()) await signal(id, (...args) => start(...args).done);
     const before = JSON.stringify(unended);
     unended = unendedRuns(root);
     if (JSON.stringify(unended) !== before) movedAt = performance.now();

@@ -14,6 +14,8 @@ export async function observe(root, json, tag) {
     findings: await json('findings', '--all'),
     damage: (await json('audit')).damage,
     marks: WORKFLOWS.flatMap((name) => marksOf(join(root, '.countersign/state', name, 'marks'))),
+    held: wordsOf(join(root, '.countersign/state/locked/held')),
+    locks: (await json('status')).locks,
     folders: ON_LADDER.map((name) => ({ name, ...folderOf(join(root, 'workflows', name)) })),
   };
 }
@@ -47,9 +49,13 @@ function query(root, sql) {
   }
 }
 
-function marksOf(file) {
+function wordsOf(file) {
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n').filter(Boolean) : [];
-  return lines.map((line) => line.split(' ')).map(([run, step, key]) => ({ run, step, key }));
+  return lines.map((line) => line.split(' '));
+}
+
+function marksOf(file) {
+  return wordsOf(file).map(([run, step, key]) => ({ run, step, key }));
 }
 
 /** The rung that each part of a workflow's folder says it is on, and the archives whose file has been kept. */

@@ -9,7 +9,7 @@ import { readRun, release } from '../../runtime/engine/ownership.ts';
 import { withFeatures } from '../../runtime/feature/feature.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
-import { findUnattendedHolder, willGoOnByItself } from './lock-handover.ts';
+import { findUnattendedHolder, waitsForLock, willGoOnByItself } from './lock-handover.ts';
 
 export type { DriveResult };
 
@@ -27,22 +27,33 @@ export interface ContinueOptions extends DriveOptions {
 
 /** Advances a run, and then lets features follow it up. */
 export function continueRun(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
-  return withFeatures(app, options.signal, async () => {
-    const { root } = await readRun(app.store, id);
-    const result = await driveAndFollowUp(app, root, options);
-    await carryOnLockHolders(app, root, options.signal);
-    return result;
-  });
+  return withFeatures(app, options.signal, () => withLockHandover(app, id, options, driveAndFollowUp));
 }
 
 /** Drives the top run of a run's family until it ends, or waits for something that the caller will not stay for. */
 export function advance(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
-  return withFeatures(app, options.signal, async () => {
-    const { root } = await readRun(app.store, id);
-    const result = await driveRoot(app, root, options);
-    await carryOnLockHolders(app, root, options.signal);
-    return result;
+  return withFeatures(app, options.signal, () => withLockHandover(app, id, options, driveRoot));
+}
+
+/** Drives a run. If it has had to do with a lock, this then sees to the runs that are next in line. */
+async function withLockHandover(
+  app: App,
+  id: string,
+  options: ContinueOptions,
+  driver: typeof driveRoot,
+): Promise<DriveResult> {
+  const { root } = await readRun(app.store, id);
+  let hasFreedLock = false;
+  const result = await driver(app, root, {
+    ...options,
+    onEvent(run, event) {
+      hasFreedLock ||= event.type === 'lock.released';
+      options.onEvent?.(run, event);
+    },
   });
+  if (hasFreedLock || (result === 'waiting' && (await waitsForLock(app, root))))
+    await carryOnLockHolders(app, root, options.signal);
+  return result;
 }
 
 async function driveAndFollowUp(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
@@ -94,7 +105,7 @@ async function waitForChange(
   // A lock's holder may come to wait for a person at any time, so this is asked again for as long as the run waits.
   const isWorthStaying = async (): Promise<boolean> => {
     if (isAsking) return true;
-    await carryOnLockHolders(app, root, signal);
+    if (await waitsForLock(app, root)) await carryOnLockHolders(app, root, signal);
     return waitFor === 'answers' || willGoOnByItself(app, root);
   };
   if (!(await isWorthStaying())) return false;

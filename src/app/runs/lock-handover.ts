@@ -30,11 +30,15 @@ export async function findUnattendedHolder(app: App, skipped: ReadonlySet<string
     if (!wasCutShort && !isSideRun(run)) return root;
     const keys = new Set(holders.filter((holder) => holder.root === root).map(({ key }) => key));
     if (!wasCutShort || !queue.some((request) => request.root !== root && keys.has(request.key))) continue;
-    await freeAbandonedLocks(app, root);
+    await freeAbandonedLocks(app, run);
     await grantLocks(app);
     return findUnattendedHolder(app, new Set([...skipped, root]));
   }
   return undefined;
+}
+
+export async function waitsForLock({ store }: App, root: string): Promise<boolean> {
+  return (await lockQueue(store.db)).some((request) => request.root === root && request.grantedAt === null);
 }
 
 /** Whether a parked run will go on with no answer or signal from anyone: at a time, or when another run frees a lock. */

@@ -1,16 +1,18 @@
 import { ENGINE } from '../../core/access/actor.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
-import { endProcesses, hasProcesses } from '../../host/process/end-processes.ts';
+import { endProcesses, hasProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
 import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { lockQueue } from '../../host/store/records/locks.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { takeOwnership } from '../engine/ownership.ts';
+import { lockWithWorkflow, readRun, takeOwnershipIn } from '../engine/ownership.ts';
 import { appendFromOutside } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
@@ -36,13 +38,19 @@ function attemptsIn(visit: Visit): AttemptRecord[] {
  * Takes the locks away from a top-level run whose process has died or was interrupted, once all that it started is gone.
  * The run stays interrupted, and asks for its locks again when it is resumed.
  */
-export async function freeAbandonedLocks(runtime: Runtime, root: string): Promise<void> {
+export async function freeAbandonedLocks(runtime: Runtime, seen: RunSummary): Promise<void> {
+  const { id: root } = seen;
   const { store, evidence, project, driving } = runtime;
   if (driving.has(root)) return;
   driving.add(root);
   try {
-    const claimed = await takeOwnership(runtime, root);
-    if (claimed === 'ended' || claimed === 'owned_elsewhere') return;
+    const owner = await runtime.owners.self();
+    const claimed = await store.write(async (tx) => {
+      await lockWithWorkflow(tx, seen);
+      // If someone has resumed the run since the caller saw it, it may now be parked, with every right to its locks.
+      return (await readRun(tx, root)).epoch === seen.epoch ? takeOwnershipIn(runtime, tx, root, owner) : undefined;
+    });
+    if (claimed !== 'claimed' && claimed !== 'taken_over') return;
     for (const { id } of await listRuns(store.db, { root, status: UNENDED })) {
       const attempts = [...(await historyOf(store, id)).visits.values()].flatMap((visit) => visit.attempts);
       const groups = attempts.flatMap(({ process }) => process ?? []);
@@ -54,6 +62,11 @@ export async function freeAbandonedLocks(runtime: Runtime, root: string): Promis
       await tx.append(runStream(root), [newEvent(runtime, ENGINE, { type: 'run.interrupted', reason })]);
       for (const { run, path } of (await lockQueue(tx.db)).filter((request) => request.root === root))
         await appendFromOutside(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'lock.released', path })]);
+    });
+  } catch (error) {
+    if (!(error instanceof ProcessesLeft)) throw error;
+    throw new CountersignError('host', `The locks of ${root} cannot be freed. ${error.message}`, {
+      code: 'processes_left',
     });
   } finally {
     driving.delete(root);

@@ -1,0 +1,119 @@
+import { expect, test } from 'vitest';
+import { project, workflow } from '../../support/project.ts';
+import { isRunning, until } from '../../support/wait.ts';
+
+const SETTINGS = { 'countersign.yaml': 'sandbox: off' };
+const mark = (word: string) => `echo "${word} $COUNTERSIGN_RUN" >> "$STATE_DIR/marks"`;
+const untilFile = (name: string) => `until [ -e ${name} ]; do sleep 0.02; done`;
+
+test('two commands that start together, with no worker, finish one after the other', async () => {
+  const p = workflow(
+    { steps: [{ id: 'push', lock: 'site', run: `${mark('in')}; ${untilFile('go')}; ${mark('out')}` }] },
+    SETTINGS,
+  );
+  const commands = [p.start('run', 'main'), p.start('run', 'main')];
+  await until(() => commands.some(({ output }) => output.stdout.includes('for the lock "site", which "push" of main')));
+  const [{ holder, waiting }] = (await p.json('status')).locks;
+  expect((await p.cli('show', waiting[0].run)).stdout).toContain(`which "push" of main ${holder.run} holds`);
+  expect((await p.cli('status')).stdout).toContain(`held by "push" of main ${holder.run}`);
+  p.write({ 'workflows/main/go': '' });
+
+  expect((await Promise.all(commands.map(({ done }) => done))).map(({ code }) => code)).toEqual([0, 0]);
+  expect(p.marks()).toEqual([holder, waiting[0]].flatMap(({ run }) => [`in ${run}`, `out ${run}`]));
+});
+
+test('a group keeps its lock at its gate, and the command that frees it carries the next runs on', async () => {
+  const steps = [{ run: mark('in') }, { checkpoint: 'Go?', when: 'inputs.ask' }];
+  const p = workflow({ inputs: { ask: { default: false } }, steps: [{ lock: 'site', steps }] }, SETTINGS);
+  const first = await p.json('run', 'main', '-i', 'ask=true');
+  const [second, cancelled, third] = [
+    await p.cli('run', 'main', '--json'),
+    await p.json('run', 'main'),
+    await p.json('run', 'main'),
+  ];
+  expect([second.code, third.locks]).toMatchObject([3, [{ status: 'waiting', ahead: 2, holder: { run: first.id } }]]);
+
+  expect((await p.json('cancel', cancelled.id)).status).toBe('cancelled');
+  await p.cli('show', first.decisions[0].id);
+  await p.cli('approve', first.decisions[0].id);
+
+  expect(p.marks()).toEqual([first, second.json, third].map(({ id }) => `in ${id}`));
+  expect(await p.json('status')).toMatchObject({ locks: [], active: [] });
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test('the lock of a holder that is killed or cancelled is freed only when its processes are gone', async () => {
+  const isAlive = '[ -s "$PID" ] && grep -qs "^State:.[^Z]" "/proc/$(cat "$PID")/status"';
+  const env = { PID: '../../pid' };
+  const hold = { env, run: `[ -e ../../quick ] || { sleep 600 > /dev/null 2>&1 & echo $! > "$PID"; }` };
+  const p = project({
+    ...SETTINGS,
+    'workflows/holder/workflow.yaml': { steps: [{ lock: 'site', steps: [{ workflow: 'child' }] }] },
+    'workflows/child/workflow.yaml': { steps: [hold, { run: `touch ../../holding; ${untilFile('../../quick')}` }] },
+    'workflows/main/workflow.yaml': { steps: [{ lock: 'site', env, run: `! { ${isAlive}; }` }] },
+  });
+  const ids = [];
+  for (const ending of ['cancel', 'kill']) {
+    p.write({ pid: '' });
+    const holder = p.start('run', 'holder');
+    const pid = await until(() => Number(p.read('pid')));
+    const waiter = p.start('run', 'main');
+    const [lock] = await until(async () => {
+      const { locks } = await p.json('status');
+      return locks[0]?.waiting.length && locks;
+    });
+    ids.push(lock.holder.run);
+    if (ending === 'kill') holder.signal('SIGKILL');
+    else await p.cli('cancel', lock.holder.run);
+
+    expect((await waiter.done).code).toBe(0);
+    expect(isRunning(pid)).toBe(false);
+  }
+
+  expect(await p.json('show', ids[1])).toMatchObject({ status: 'queued', locks: [] });
+  p.write({ quick: '' });
+  expect((await p.json('resume', ids[1])).status).toBe('succeeded');
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test('a deadlock among computed names fails the step that asked last, and the other run goes on', async () => {
+  const inner = { id: 'inner', lock: '${{ inputs.inner }}', set: { done: true } };
+  const steps = [{ id: 'outer', lock: '${{ inputs.outer }}', steps: [{ wait: { signal: 'go' } }, inner] }];
+  const p = workflow({ inputs: { outer: null, inner: null }, steps });
+  const start = (outer: string, inner: string) => p.json('run', 'main', '-i', `outer=${outer}`, '-i', `inner=${inner}`);
+  const runs = [await start('a', 'b'), await start('b', 'a'), await start('c', 'c')];
+  for (const { id } of runs) await p.cli('signal', id, 'go');
+
+  const [first, second, third] = await Promise.all(runs.map(({ id }) => p.json('show', id)));
+  expect(first.status).toBe('succeeded');
+  expect(second.error).toContain(`the lock "a", which "outer" of ${first.id} holds while it waits for the lock "b"`);
+  expect(third.error).toContain(`Deadlock: it needs the lock "c", which "outer" of ${third.id} holds around it`);
+});
+
+test('validate refuses the deadlocks that it can see, and no safe nesting', async () => {
+  const nest = (...names: string[]) =>
+    names.reduceRight((step, lock) => ({ lock, steps: [step] }), { set: { a: 1 } } as object);
+  const workflows = {
+    itself: [nest('a', 'b', 'a')],
+    parent: [{ lock: 'c', workflow: 'child' }],
+    child: [nest('c')],
+    one: [nest('x', 'y')],
+    two: [nest('y', 'z')],
+    three: [nest('z', 'x')],
+    guarded: [nest('all', 'p', 'q'), nest('all', 'q', 'p')],
+    ordered: [nest('m', 'n'), nest('m', 'n'), nest('n'), nest('m')],
+    blank: [nest(' ')],
+  };
+  const p = project(
+    Object.fromEntries(
+      Object.entries(workflows).map(([name, steps]) => [`workflows/${name}/workflow.yaml`, { steps }]),
+    ),
+  );
+
+  const found = (await p.json('validate')).map(({ file, rule }) => `${file.split('/')[1]} ${rule}`);
+  expect([...new Set(found)].sort()).toEqual([
+    'blank wrong-value',
+    ...['child', 'itself', 'one', 'three', 'two'].map((name) => `${name} deadlock`),
+  ]);
+  expect((await p.cli('run', 'parent')).code).toBe(2);
+});
