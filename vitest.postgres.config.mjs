@@ -19,6 +19,7 @@ const DEPEND_ON_THE_STORE = {
   'runtime/decisions': ['hard-gates', 'soft-gates', 'supersede'],
   'runtime/runs': ['cancel', 'children', 'crash'],
   'runtime/turns': ['questions', 'waiting'],
+  'runtime/waiting': ['lock-invariants', 'locks', 'waits'],
 };
 
 const listed = Object.entries(DEPEND_ON_THE_STORE).flatMap(([folder, names]) =>

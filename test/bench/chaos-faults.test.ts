@@ -26,10 +26,17 @@ function sound() {
     findings: [{ workflow: 'feed', rule: 'concern', count: 1 }],
     rungs: 1,
     folders: [{ name: 'north', versions: [1, 1], backups: ['archive-0'] }],
+    held: ['start 1', 'work 1', 'start 2', 'work 2'].map((line) => line.split(' ')),
+    locks: [],
     unended: [],
     processes: [],
     damage: [],
   };
+}
+
+function signalled(count, taken) {
+  const run = { id: 'r-3', workflow: 'signalled', status: 'succeeded', steps: [], pulse: { status: 'reviewed' } };
+  return { ...run, signals: Array(count).fill({}), outputs: { taken } };
 }
 
 const BREAKS = {
@@ -43,6 +50,10 @@ const BREAKS = {
   'off the record': (seen) => seen.marks.unshift(seen.marks[0]),
   twice: (seen) => seen.marks.push(seen.marks[2]) && seen.runs[0].steps[1].attempts++,
   'never ran': (seen) => seen.marks.pop(),
+  'another step held': (seen) => seen.held.push(['work', '1', 'r-1']),
+  'never freed': (seen) => seen.locks.push({ name: 'shared' }),
+  'counted 3 signals': (seen) => seen.runs.push(signalled(3, [1, 2])),
+  'took 1,1': (seen) => seen.runs.push(signalled(2, [1, 1])),
   'not wholly': (seen) => seen.folders[0].versions.push(0),
   'no backup': (seen) => seen.folders[0].backups.pop(),
   'not reviewed': (seen) => (seen.runs[0].pulse.status = 'skipped'),

@@ -10,7 +10,7 @@ export interface LockRequested {
   name: string;
   /** The hash of the name. Requests are matched by this, because a name that has a secret in it is stored masked. */
   key: string;
-  /** The `visitId` of each visit that cannot end before this one has, in this run and in its ancestors. */
+  /** The `visitId` of each visit that may hold a lock and cannot end before this one, here and in the run's ancestors. */
   inside: string[];
 }
 

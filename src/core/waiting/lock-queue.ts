@@ -23,7 +23,7 @@ export function visitIdsAround({ run, path }: { run: string; path: string }): st
 }
 
 /**
- * The next reply to give, if any is due. `queue` has every open request, oldest first. A lock that nobody holds goes to
+ * The next reply to give, if any is due. `queue` has the open requests, oldest first. A lock that nobody holds goes to
  * its oldest request. Only when no lock is free is a deadlock broken, by refusing the newest request that is part of it.
  */
 export function nextReply<R extends LockRequest>(queue: R[]): { to: R; error?: string } | undefined {

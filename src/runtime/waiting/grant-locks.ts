@@ -1,7 +1,7 @@
 import { ENGINE } from '../../core/access/actor.ts';
 import type { LockReply } from '../../core/waiting/events.ts';
 import { nextReply, visitId } from '../../core/waiting/lock-queue.ts';
-import { lockQueue } from '../../host/store/records/locks.ts';
+import { frontOfLockQueue } from '../../host/store/records/locks.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
@@ -12,15 +12,15 @@ import { newEvent, type Runtime } from '../runtime.ts';
 export async function grantLocks(runtime: Runtime): Promise<boolean> {
   const { store } = runtime;
   let wasDue = false;
-  for (; nextReply(await lockQueue(store.db)); wasDue = true) {
+  for (; nextReply(await frontOfLockQueue(store.db)); wasDue = true) {
     await store.write(async (tx) => {
       // Every reply is written under this one lock, which is what keeps two requests from both being granted.
       await tx.lock('locks');
-      const chosen = nextReply(await lockQueue(tx.db));
+      const chosen = nextReply(await frontOfLockQueue(tx.db));
       if (!chosen) return;
       await lockFamily(tx, chosen.to.run);
       // Its run may have withdrawn the request before we had that run's stream.
-      const { to, error } = nextReply(await lockQueue(tx.db)) ?? {};
+      const { to, error } = nextReply(await frontOfLockQueue(tx.db)) ?? {};
       if (!to || visitId(to) !== visitId(chosen.to)) return;
       const { path, request } = to;
       const reply: LockReply = error

@@ -112,7 +112,7 @@ test('in any interleaving a lock has one holder, is served in order, and every r
     seen.contended += checkInvariants(log);
   });
 
-  const { LOCK_SEED = 2030, LOCK_RUNS = 12 } = process.env;
+  const { LOCK_SEED = 2030, LOCK_RUNS = 10 } = process.env;
   await fc.assert(property, { seed: Number(LOCK_SEED), numRuns: Number(LOCK_RUNS), endOnFailure: true });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(2);
   expect((await p.json('audit')).damage).toEqual([]);

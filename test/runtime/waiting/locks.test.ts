@@ -1,5 +1,7 @@
 import { expect, test } from 'vitest';
+import { runInProcess } from '../../support/in-process.ts';
 import { project, workflow } from '../../support/project.ts';
+import { queueRuns } from '../../support/queue-runs.ts';
 import { isRunning, until } from '../../support/wait.ts';
 
 const SETTINGS = { 'countersign.yaml': 'sandbox: off' };
@@ -74,6 +76,45 @@ test('the lock of a holder that is killed or cancelled is freed only when its pr
   p.write({ quick: '' });
   expect((await p.json('resume', ids[1])).status).toBe('succeeded');
   expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test('waiting runs take no place in a worker, and a killed holder keeps its lock through a takeover', async () => {
+  const p = workflow({ steps: [{ lock: 'site', run: `${mark('in')}; ${untilFile('go')}; ${mark('out')}` }] }, SETTINGS);
+  p.completeSettings();
+  await queueRuns(p, 'main', 4);
+  const worker = p.start('worker', '--max-runs', '2');
+  const { holder, waiting } = await until(async () => {
+    const { locks, active } = await p.json('status');
+    return p.marks().length > 0 && active.filter(({ status }) => status === 'waiting').length === 3 && locks[0];
+  });
+
+  worker.signal('SIGKILL');
+  await worker.done;
+  p.start('worker');
+  await until(() => p.marks().length === 2);
+  p.write({ 'workflows/main/go': '' });
+  await until(() => p.marks().length === 9);
+
+  expect(p.marks()).toEqual([
+    `in ${holder.run}`,
+    ...[holder, ...waiting].flatMap(({ run }) => [`in ${run}`, `out ${run}`]),
+  ]);
+});
+
+test('a check that runs again takes its locks again, and shares one that its run holds for a later step', async () => {
+  const check = { id: 'test', lock: 'database', run: `grep -q good doc.txt; ${mark('test')}`, reads: ['doc.txt'] };
+  const review = { checkpoint: 'Ship?', reviews: [{ file: 'doc.txt' }] };
+  const steps = [{ lock: 'bench', steps: [check] }, review, { lock: 'database', run: mark('ship') }];
+  const outcomes = [{ text: 'It passes', check: "steps.test.status == 'succeeded'" }];
+  const p = workflow({ steps, outcomes }, { ...SETTINGS, 'workflows/main/doc.txt': 'good' });
+  const run = await runInProcess(p);
+  p.write({ 'workflows/main/doc.txt': 'good too' });
+
+  expect(await run.answer('approve')).toMatchObject({ status: 'succeeded', locks: [] });
+
+  expect(p.marks()).toEqual(['test', 'test', 'ship'].map((word) => `${word} ${run.id}`));
+  const requests = (await run.app.store.events(`run/${run.id}`)).filter(({ type }) => type === 'lock.requested');
+  expect(requests.map(({ name }) => name)).toEqual(['bench', 'database', 'database', 'bench']);
 });
 
 test('a deadlock among computed names fails the step that asked last, and the other run goes on', async () => {

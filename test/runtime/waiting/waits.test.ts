@@ -146,7 +146,7 @@ test('validate says how to write a wait', async () => {
     { until: '2030-02-30T09:00:00Z' },
     { until: '2030-01-07 09:00' },
     { signal: 'two words' },
-    { after: '1h' },
+    30,
   ];
   const p = workflow({
     steps: [

@@ -26,7 +26,7 @@ export function nextForLocks(frame: Frame, visit: Visit): Command[] | undefined 
     if (lender && !expandGroupVisit(lender).some((leaf) => frame.busy.has(leaf.path))) continue;
     if (lender || lock?.status === 'waiting') return [];
     const { run, ancestors } = state.created;
-    const blocked = isRecheck ? [...state.locks] : visitsAround(holder).slice(1);
+    const blocked = isRecheck ? [...state.locks] : visitsAround(holder).filter((it) => it !== holder && it.lock);
     const inside = [...ancestors.flatMap(visitIdsAround), ...blocked.map((it) => visitId({ run, path: it.path }))];
     return record({ type: 'lock.requested', path, request: (lock?.request ?? 0) + 1, name, key: sha256(name), inside });
   }

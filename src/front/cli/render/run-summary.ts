@@ -80,9 +80,10 @@ export function renderNext(run: RunView, session: Session, now: number): string 
         ? 'your agent is at work'
         : `ask your agent to take its turn, through ${session.command('mcp')}`,
     ]);
-  const needsNobody = rows.length === 0 && !run.waits.some(({ signal }) => signal);
+  const waitsOnlyForTime =
+    rows.length === 0 && !run.waits.some(({ signal }) => signal) && run.locks.every(({ status }) => status === 'held');
   rows.push(...waitingRows(run, session));
-  if (run.stalled || (run.status === 'waiting' && needsNobody))
+  if (run.stalled || (run.status === 'waiting' && waitsOnlyForTime))
     rows.push(['Carry on', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);

@@ -62,13 +62,31 @@ function rowOf(
 
 /** Every request that is held or waits, oldest first. */
 export async function lockQueue(db: Database): Promise<QueuedLock[]> {
-  const rows = await db
+  return (await requests(db).execute()).map(parsed);
+}
+
+/**
+ * The part of the queue that decides who is served next and whether there is a deadlock: the holders, the oldest request
+ * for each lock, and the requests that may be inside another lock. It stays short however many items of a loop wait.
+ */
+export async function frontOfLockQueue(db: Database): Promise<QueuedLock[]> {
+  const oldest = db.selectFrom('locks').select(db.fn.min('position').as('position')).groupBy('key');
+  const front = requests(db).where((row) =>
+    row.or([row('grantedAt', 'is not', null), row('inside', '!=', '[]'), row('locks.position', 'in', oldest)]),
+  );
+  return (await front.execute()).map(parsed);
+}
+
+function requests(db: Database) {
+  return db
     .selectFrom('locks')
     .innerJoin('runs', 'runs.id', 'locks.run')
     .selectAll('locks')
     .select(['runs.workflow', 'runs.root'])
     .orderBy('locks.position')
-    .orderBy('locks.run')
-    .execute();
-  return rows.map((row) => ({ ...row, inside: JSON.parse(row.inside) }));
+    .orderBy('locks.run');
+}
+
+function parsed(row: LockRow & Pick<QueuedLock, 'workflow' | 'root'>): QueuedLock {
+  return { ...row, inside: JSON.parse(row.inside) };
 }
