@@ -73,7 +73,7 @@ export async function lockViews({ store }: App): Promise<LockView[]> {
 }
 
 /** The requests of the steps of some runs. */
-export async function lockRequestViews(app: App, runs: ReadonlySet<string>): Promise<LockRequestView[]> {
+async function lockRequestViews(app: App, runs: ReadonlySet<string>): Promise<LockRequestView[]> {
   return (await lockViews(app))
     .flatMap(({ name, holder, waiting }) => [
       ...(holder ? [{ ...holder, name, status: 'held', holder, ahead: 0 } as const] : []),

@@ -45,6 +45,7 @@ export function updateAwakeItems(state: RunState, visit: Visit): void {
 function waitsForEvent(state: RunState, { last }: Scope): boolean {
   if (last?.status !== 'running' || last.refusal !== undefined) return false;
   if (last.lock?.status === 'waiting') return true;
+  if (last.kind === 'wait') return last.own.started?.until === null && !last.own.signal && !last.own.ended;
   if (last.kind === 'workflow') {
     const { parked, moves, result } = last.own;
     return !result && !last.pending && parked?.moves === moves && !parked.held;

@@ -10,7 +10,7 @@ import { initialState } from '../../core/next/state.ts';
 import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
-import { readClock } from '../../core/time/clock.ts';
+import { type ClockReading, readClock } from '../../core/time/clock.ts';
 import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
@@ -161,9 +161,10 @@ class Driver {
       const { otherWrites } = ledger;
       const now = runtime.clock.now();
       const { isBlockedByParent } = this.#run;
+      let reading: ClockReading | undefined;
       const commands = next(state, {
         now,
-        readClock: () => readClock(runtime.clock),
+        readClock: () => (reading ??= readClock(runtime.clock)),
         evidence: this.#run.outputs,
         busy: this.#busy,
         isAttached,

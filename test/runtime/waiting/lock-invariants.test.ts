@@ -20,7 +20,13 @@ const group = (inner: fc.Arbitrary<object>) =>
   fc
     .tuple(
       fc.array(inner, { minLength: 1, maxLength: 2 }),
-      fc.constantFrom({}, { parallel: 2 }, { for_each: [1, 2], parallel: 2 }),
+      fc.constantFrom(
+        {},
+        { parallel: 2 },
+        { for_each: [1, 2], parallel: 2 },
+        { for_each: [1, 2], independent: true },
+        { retry: 2 },
+      ),
     )
     .map(([steps, keys]) => ({ ...keys, steps }));
 const leaf = locked(fc.constantFrom(...leaves, { workflow: 'child', inputs: { prefix: '${{ inputs.prefix }}' } }));

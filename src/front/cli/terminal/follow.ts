@@ -3,7 +3,6 @@ import { Option, type Command as Parser } from 'commander';
 import { type ContinueOptions, continueRun, type DriveResult } from '../../../app/runs/continue-run.ts';
 import { refuseIfQueued } from '../../../app/runs/refusals.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
-import { lockRequestViews } from '../../../app/views/waiting-views.ts';
 import { refusal } from '../../../core/errors.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { describeLockWait } from '../../../core/waiting/describe.ts';
@@ -36,7 +35,7 @@ export async function watch(
   };
   const announced = new Set<string>();
   const onStay = async (): Promise<void> => {
-    for (const lock of await lockRequestViews(await session.app(), new Set([id]))) {
+    for (const lock of (await runView(await session.app(), id)).locks) {
       if (lock.status === 'held' || announced.has(lock.name)) continue;
       announced.add(lock.name);
       session.say(
