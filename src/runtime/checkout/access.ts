@@ -1,7 +1,10 @@
 import { join } from 'node:path';
 import { GIT_SECRETS, loginVariables } from '../../core/checkout/credentials.ts';
 import { checkoutDir } from '../../core/checkout/folder.ts';
+import type { Remote } from '../../core/checkout/remote.ts';
 import { parseRemote } from '../../core/checkout/remote.ts';
+import { render } from '../../core/expression/template.ts';
+import { ifKnown } from '../../core/next/consent/git-reviews.ts';
 import { sourcesOf } from '../../core/next/consent/sources.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { ScriptStep } from '../../core/workflow/workflow.ts';
@@ -27,8 +30,7 @@ export function visibleCheckouts(run: ActiveRun, visit: Visit, granted: string[]
 export async function withGitLogin(run: ActiveRun, visit: Visit<ScriptStep>, job: Job): Promise<Job> {
   const [tree] = job.likeAgent ? [] : checkoutsUsed(run, visit, [job.cwd]);
   if (!tree) return job;
-  const settings = await parseConfig(readSettingsFile(join(tree, '.git', 'config'), 'latin1'));
-  const remote = parseRemote(settings?.find(([key]) => key === 'remote.origin.url')?.[1] ?? '');
+  const remote = await remoteOf(run, visit, tree);
   const steps = [...run.snapshot.values()].flatMap(({ workflow }) => [...workflow.all.values()]);
   const ofCheckouts = steps.flatMap((step) => (step.kind === 'checkout' ? Object.values(step.secrets) : []));
   const forGit = Object.entries(visit.step.secrets).filter(
@@ -36,6 +38,19 @@ export async function withGitLogin(run: ActiveRun, visit: Visit<ScriptStep>, job
   );
   const secrets = run.secrets().secrets.variables(Object.fromEntries(forGit));
   return { ...job, env: { ...job.env, ...loginVariables(remote, secrets, run.runtime.environment) } };
+}
+
+/** The remote as its step names it, since a password in the URL is not stored. Otherwise, as the tree's settings do. */
+async function remoteOf(run: ActiveRun, visit: Visit, tree: string): Promise<Remote> {
+  const { state, runtime } = run;
+  const settings = await parseConfig(readSettingsFile(join(tree, '.git', 'config'), 'latin1'));
+  const stored = parseRemote(settings?.find(([key]) => key === 'remote.origin.url')?.[1] ?? '');
+  const named = sourcesOf(state, visit).flatMap((source) =>
+    source.kind === 'checkout' && runtime.evidence.path(checkoutDir(state.created, source)) === tree
+      ? ifKnown(() => parseRemote(render(source.step.remote, run.context({ scope: source.scope })).trim()))
+      : [],
+  );
+  return named.find(({ location }) => location === stored.location) ?? stored;
 }
 
 function checkoutsUsed({ runtime: { project, evidence }, state }: ActiveRun, visit: Visit, paths: string[]): string[] {

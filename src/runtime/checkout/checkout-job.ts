@@ -78,7 +78,7 @@ export async function checkoutJob(
   };
 }
 
-/** Returns the text of the tree's `alternates` file, which names the folders that it borrows objects from. */
+/** Returns the lines of the tree's `alternates` file, which names the folders that it borrows objects from. */
 async function prepareFolders(tree: string, shared: string): Promise<string> {
   const [objects, reviewed] = [join(shared, 'objects'), reviewedObjectsOf(tree)];
   await removeTree(tree);
@@ -88,7 +88,7 @@ async function prepareFolders(tree: string, shared: string): Promise<string> {
   sync(named);
   utimesSync(shared, new Date(), new Date());
   const from = join(followed(tree), '.git', 'objects');
-  return [reviewed, objects].map((folder) => `${relative(from, followed(folder))}\n`).join('');
+  return [reviewed, objects].map((folder) => relative(from, followed(folder))).join('\n');
 }
 
 function endOfStderr(folder: AttemptFolder, { exitCode }: AttemptResult): string {

@@ -15,9 +15,11 @@ fail() { echo "fatal: $1" >&2; exit 1; }
 
 git init --quiet --object-format=sha1 "$folder"
 cd "$folder"
-printf '%s' "$alternates" > .git/objects/info/alternates
+printf '%s\n' "$alternates" > .git/objects/info/alternates
 # A step could write any of these, and git would then show other content for a commit than the commit has.
 printf '[core]\n\tuseReplaceRefs = false\n\tcommitGraph = false\n\tmultiPackIndex = false\n' >> .git/config
+# A tag that a step has made is not part of what a gate approves, so a push must not take it along.
+printf '[push]\n\tfollowTags = false\n' >> .git/config
 git remote add -- origin "$remote"
 
 # The refs of the last fetch tell the remote what it need not send. They are dropped if their objects have gone.
@@ -27,14 +29,16 @@ fetch --prune origin '+refs/heads/*:refs/remotes/origin/*' '+refs/tags/*:refs/ta
 git pack-refs --all
 for file in shallow packed-refs; do
   [[ -f .git/$file ]] || continue
-  copy=$(mktemp "$shared/$file.XXXXXX")
-  cp ".git/$file" "$copy"
-  mv "$copy" "$shared/$file"
+  cp ".git/$file" "$shared/$file.${folder##*/}"
+  mv "$shared/$file.${folder##*/}" "$shared/$file"
 done
 
 branch= base=
 if [[ -z $ref || $ref == HEAD ]]; then
-  ref=$(git ls-remote --symref origin HEAD | sed -n '1{s/^ref: //;s/[[:space:]]*HEAD$//;p;}')
+  # The first line is "ref: refs/heads/NAME<tab>HEAD", or "ID<tab>HEAD" if the remote's HEAD is detached.
+  ref=$(git ls-remote --symref origin HEAD)
+  ref=${ref#ref: }
+  ref=${ref%%$'\t'*}
   if [[ -z $ref ]]; then
     # The remote's HEAD names no branch that it has, as in a bare repository that was pushed to under another name.
     ref=$(git for-each-ref --format='refs/heads/%(refname:lstrip=3)' refs/remotes/origin)
@@ -72,10 +76,10 @@ set_up='
 [[ ! -f .gitmodules ]] || command git submodule --quiet foreach --recursive "$set_up"
 
 # Git LFS cannot follow the relative paths in "alternates", so it gets them in a variable, here and in that hook.
-borrow='export GIT_ALTERNATE_OBJECT_DIRECTORIES="$(sed "s|^|.git/objects/|" .git/objects/info/alternates | tr "\n" :)"'
-sh -c "$borrow; $set_up"
+borrowed=.git/objects/${alternates//$'\n'/:.git/objects/}
+GIT_ALTERNATE_OBJECT_DIRECTORIES=$borrowed sh -c "$set_up"
 if [[ -d .git/lfs ]]; then
-  printf '#!/bin/sh\n%s\nexec git lfs pre-push "$@"\n' "$borrow" > .git/hooks/pre-push
+  printf '#!/bin/sh\nGIT_ALTERNATE_OBJECT_DIRECTORIES=%q exec git lfs pre-push "$@"\n' "$borrowed" > .git/hooks/pre-push
   chmod +x .git/hooks/pre-push
 fi
 

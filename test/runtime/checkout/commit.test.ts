@@ -60,9 +60,7 @@ test('an agent commits in its own tree and reaches no other, and the approved co
   );
   expect(p.exists(stepOf(run, 'repo').checkout.folder)).toBe(false);
   expect(readdirSync(p.path('.countersign/repositories'))).toHaveLength(1);
-  expect((await p.cli('show', stepOf(waiting, 'review').decision ?? waiting.decisions[0].id)).stdout).toContain(
-    '+untracked',
-  );
+  expect((await p.cli('show', waiting.decisions[0].id)).stdout).toContain('+untracked');
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 

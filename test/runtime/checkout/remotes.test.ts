@@ -75,11 +75,12 @@ test("a password from a secret, a URL or the user's helper logs in, and is store
   expect(p.exists(stored)).toBe(false);
 
   const withPassword = `http://bot:${encodeURIComponent(PASSWORD)}@${host}`;
-  withSteps(p, [{ id: 'repo', checkout: `${withPassword}/site.git` }, REVIEW]);
+  withSteps(p, [{ id: 'repo', checkout: `${withPassword}/site.git` }, edit('git push origin HEAD:other'), REVIEW]);
   expect(await p.json('validate')).toMatchObject([{ rule: 'password-in-url', severity: 'warning' }]);
   const { checkout } = stepOf(await p.json('run', 'main'), 'repo');
   expect(gitIn(p.path(checkout.folder), 'remote', 'get-url', 'origin')).toBe(repo.checkout);
   expect(checkout.remote).toBe(repo.checkout);
+  expect(remote.git('rev-parse', 'other')).toBe(remote.first);
 
   withSteps(p.write({ [stored]: `${withPassword}\n` }), [repo]);
   expect((await p.json('run', 'main')).status).toBe('succeeded');

@@ -12,9 +12,12 @@ import { reviewedObjectsOf } from './layout.ts';
 export function storeCommit(checkout: string, text: string): string {
   const object = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
   const id = createHash('sha1').update(object).digest('hex');
-  const path = join(reviewedObjectsOf(checkout), id.slice(0, 2), id.slice(2));
-  replaceFile(path, (draft) => writeFileSync(draft, deflateSync(object), { mode: 0o444 }));
+  replaceFile(objectFile(checkout, id), (draft) => writeFileSync(draft, deflateSync(object), { mode: 0o444 }));
   return id;
+}
+
+export function isReviewedObject(checkout: string, id: string): boolean {
+  return statOf(objectFile(checkout, id)) !== undefined;
 }
 
 /** Keeps the content of a reviewed LFS file, since a tree has only a pointer to it. False if it has another hash now. */
@@ -37,6 +40,10 @@ export async function supplyLfsFiles(checkout: string): Promise<void> {
     if (realPathOf(folder) !== folder) throw new StepError(`${folder} leads out of its checkout. Remove the link.`);
     replaceFile(target, (draft) => copyFileSync(join(reviewed, path), draft));
   }
+}
+
+function objectFile(checkout: string, id: string): string {
+  return join(reviewedObjectsOf(checkout), id.slice(0, 2), id.slice(2));
 }
 
 function reviewedLfsOf(checkout: string): string {

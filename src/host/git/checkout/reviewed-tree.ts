@@ -11,6 +11,7 @@ import type { DiskFile } from '../work-tree/disk.ts';
 import { type WorkTree, walkTrees } from '../work-tree/work-tree.ts';
 import { reviewedObjectsOf } from './layout.ts';
 import { storeLfsFile } from './reviewed-objects.ts';
+import { verifyObjects } from './verify.ts';
 
 /** Versions by path. Null for a file that is removed. */
 type Changes = Map<string, Version | null>;
@@ -68,6 +69,7 @@ function changesIn(tree: WorkTree, seen: Seen): Changes {
 /** A tree names only a submodule's commit, so that commit must have exactly the files that were shown. */
 async function requireCommitted(tree: WorkTree, changes: Changes): Promise<void> {
   const { repository, baseFiles } = tree;
+  if (repository.head !== tree.base?.commit) await verifyObjects(repository.top);
   const committed = await repository.filesOf(repository.head);
   const shown = (path: string): Version | undefined =>
     changes.has(path) ? (changes.get(path) ?? undefined) : baseFiles.get(path);

@@ -71,6 +71,7 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
               Kind: humanise(step.kind),
               Started: formatMoment(step.started_at),
               Finished: step.finished_at && formatMoment(step.finished_at),
+              Commit: step.commits.length > 0 && <code>{step.commits.map(({ commit }) => commit).join(' ')}</code>,
               'Child run': step.child && <Link href={links.run(step.child)}>{step.child}</Link>,
             }}
           />
