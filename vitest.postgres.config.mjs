@@ -10,6 +10,7 @@ const DEPEND_ON_THE_STORE = {
   app: ['backup', 'prune', 'rename', 'worker'],
   'features/notify': ['delivery', 'offers', 'sources'],
   'features/pulse': ['reviewers', 'views'],
+  'features/receipts': ['history'],
   'features/triggers': ['overlap', 'slots', 'wrong-clock'],
   'features/upgrades': ['preflight', 'requests'],
   'front/http': ['access', 'agents', 'bad-input', 'events', 'refusals', 'runs'],

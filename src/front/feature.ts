@@ -1,6 +1,8 @@
+import type { Command as Parser } from 'commander';
 import type * as z from 'zod/mini';
 import type { RenameView } from '../app/rename/rename.ts';
 import type { Status, WorkflowStatus } from '../app/status/status.ts';
+import type { Audit } from '../app/upkeep/audit.ts';
 import type { RunView } from '../app/views/run-view.ts';
 import type { Decision } from '../core/decisions/decision.ts';
 import type { IdKind } from '../core/journal/id-kinds.ts';
@@ -43,6 +45,8 @@ export interface FrontFeature {
   afterAnswer?(session: Session, decision: Decision): Promise<Result | undefined>;
   /** A line that `rename` prints after its own. */
   renameNote?(renamed: RenameView, session: Session): OptionalText;
+  /** More flags for `audit`, and the check that they ask for. */
+  audit?: { options(parser: Parser): unknown; run(session: Session, options: object): Promise<AuditPart | undefined> };
   status?(): Promise<StatusOutput>;
   demo?(): Promise<DemoPart>;
 
@@ -51,6 +55,13 @@ export interface FrontFeature {
   hooks?(): Promise<MountHooks>;
   apiFields?(): ApiFields;
   mcpTools?(): Promise<McpTool[]>;
+}
+
+/** What a feature adds to the result of `audit`. */
+export interface AuditPart extends Pick<Audit, 'damage'> {
+  json: object;
+  /** A sentence to print if the audit finds no damage. */
+  ifIntact: string;
 }
 
 /** What a feature adds to the text that `status` prints. */

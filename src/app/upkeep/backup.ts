@@ -14,6 +14,7 @@ import { dump } from '../../host/store/upkeep/dump.ts';
 import { writeDump } from '../../host/store/upkeep/dump-file.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { App } from '../app.ts';
+import { backUpKeys } from './key-files.ts';
 
 const MAX_TRIES = 3;
 
@@ -44,9 +45,10 @@ async function fill(app: App, folder: BackupFolder, created_at: string): Promise
       // A run that was pruned meanwhile has its rows in the copy, and perhaps not its files.
       const left = await runIds(app.store.db);
       const facts = { countersign: packageVersion(), format: Object.keys(MIGRATIONS).length, created_at };
-      if (runs.every((run) => left.has(run))) manifest = await folder.seal({ ...facts, runs: runs.length, files });
+      if (runs.every((run) => left.has(run)))
+        manifest = await folder.seal({ ...facts, runs: runs.length, files, keys: await backUpKeys(app, folder) });
     } finally {
-      if (!manifest) for (const part of [folder.tables, folder.files]) await removeTree(part);
+      if (!manifest) for (const part of [folder.tables, folder.files, folder.keys]) await removeTree(part);
     }
     if (manifest) return { path: folder.path, ...manifest };
   }

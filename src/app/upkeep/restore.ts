@@ -19,6 +19,7 @@ import { openApp } from '../app.ts';
 import { connectPostgres, refuseNetworkFolder } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
+import { restoreKeys } from './key-files.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 
 export interface Restored {
@@ -50,6 +51,7 @@ export async function restore(project: Project, path: string, { force }: { force
     await removeTree(staged);
     mkdirSync(staged, { recursive: true, mode: 0o700 });
     files = await copyTree(folder.files, join(staged, 'files'));
+    await copyTree(folder.keys, join(staged, 'keys'));
     const backend = settings.store ? await connectPostgres(project, process.env, settings.store) : embedded(stagedFile);
     await fill(backend, folder, manifest).finally(() => backend.close());
   } catch (error) {
@@ -61,6 +63,7 @@ export async function restore(project: Project, path: string, { force }: { force
   for (const name of statOf(join(staged, 'files')) ? readdirSync(join(staged, 'files')) : [])
     renameSync(join(staged, 'files', name), join(project.dataDir, name));
   if (!settings.store) renameSync(stagedFile, project.storeFile);
+  restoreKeys(project, join(staged, 'keys'));
   rmSync(staged, { recursive: true });
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 

@@ -102,22 +102,33 @@ export async function firstChange(
  * to it.
  */
 export async function hashOf(runtime: Runtime, subject: Subject): Promise<string> {
-  const { project, evidence } = runtime;
   if (subject.type !== 'step') {
-    const path = project.expand(subject.path);
+    const path = runtime.project.expand(subject.path);
     if (!isThere(runtime, subject.type, path)) return MISSING;
     if (subject.type === 'file') return (await currentHash(path)) ?? MISSING;
     return hashOfTree(runtime, subject);
   }
-  if (subject.dir === undefined) return sha256(subject.text ?? '');
-  const output = evidence.outputDir({ dir: subject.dir });
-  const hashes = [[STDOUT, await currentHash(evidence.path(subject.dir, STDOUT))]];
-  const cuts = evidence.path(subject.dir, STDOUT_CUTS);
-  if (statOf(cuts)) hashes.push([`../${STDOUT_CUTS}`, await currentHash(cuts)]);
+  return subject.dir === undefined ? sha256(subject.text ?? '') : hashOfListing(await listOutput(runtime, subject.dir));
+}
+
+/** The hashes of an attempt's stdout, of the secrets cut out of it if there are any, and of its output files. */
+export type Listing = [name: string, hash: string | null][];
+
+export const STDOUT_CUTS_ENTRY = `../${STDOUT_CUTS}`;
+
+export async function listOutput({ evidence }: Runtime, dir: string): Promise<Listing> {
+  const output = evidence.outputDir({ dir });
+  const hashes: Listing = [[STDOUT, await currentHash(evidence.path(dir, STDOUT))]];
+  const cuts = evidence.path(dir, STDOUT_CUTS);
+  if (statOf(cuts)) hashes.push([STDOUT_CUTS_ENTRY, await currentHash(cuts)]);
   for (const { path, entry } of statOf(output)?.isDirectory() ? walk(output) : []) {
     if (!entry.isDirectory()) hashes.push([path, entry.isFile() ? await currentHash(join(output, path)) : null]);
   }
-  return sha256(JSON.stringify(hashes));
+  return hashes;
+}
+
+export function hashOfListing(listing: Listing): string {
+  return sha256(JSON.stringify(listing));
 }
 
 function isThere({ project }: Runtime, type: 'file' | 'git', path: string): boolean {

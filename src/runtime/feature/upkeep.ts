@@ -1,9 +1,10 @@
 import type { Recorded } from '../../core/journal/events.ts';
 import type { Histories, Rename } from '../../core/journal/rename.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
+import type { Project } from '../../host/project/project.ts';
 import type { Database } from '../../host/store/tables.ts';
 
-/** What `rename`, `prune` and `audit` need to know of a feature's events and tables. */
+/** What `rename`, `prune`, `backup` and `audit` need to know of a feature's events and tables. */
 export interface Upkeep {
   /** Deletes the rows that a workflow's events have made. A rename then projects them again, under the new name. */
   clearRows?(db: Database, workflow: string): Promise<void>;
@@ -13,6 +14,8 @@ export interface Upkeep {
   mergeHistories?(histories: Histories): Histories;
   /** Its unfinished business. A run whose id is anywhere in one of these records is not pruned. */
   openRecords?(db: Database): Promise<{ record: string }[]>;
+  /** Its keys, which are files in the store's folder. It makes any that it has not needed yet, so that a backup has them. */
+  keyFiles?(project: Project): Promise<string[]>;
   /** The files of evidence that one of its events names. */
   evidenceIn?(event: Recorded): EvidenceRef | null | undefined;
 }

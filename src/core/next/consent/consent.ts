@@ -94,12 +94,12 @@ function* answersIn(
  * Whether a loop's condition reads the gate's answer. Such a loop sends work back for revision, so only its last pass
  * counts.
  */
-function repeatsUntilAnswered({ workflow }: RunState, { loop, body }: GroupStep, gate: CheckpointStep): boolean {
+export function repeatsUntilAnswered({ workflow }: RunState, { loop, body }: GroupStep, gate: CheckpointStep): boolean {
   return loop !== undefined && loop.type !== 'for_each' && readsAnswer(workflow, body, loop.condition.references, gate);
 }
 
 /** An earlier answer covers a skipped gate only if the gate reviews content, which can then be checked for changes. */
-function earlierAnswer(state: RunState, scope: Scope, step: CheckpointStep): Gate | undefined {
+export function earlierAnswer(state: RunState, scope: Scope, step: CheckpointStep): Gate | undefined {
   const earlier = state.gates.latest(step, scope.items);
   return step.reviews?.length && earlier && earlier.serial < (scope.last?.serial ?? 0) ? earlier : undefined;
 }

@@ -18,6 +18,9 @@ const MAX_COMMITS = 100;
 
 type VersionsByCommit = Map<string | undefined, Map<string, BaseFile | undefined>>;
 
+/** `bytesHash` is the SHA-256 of a regular file on disk, for checking it without git. */
+export type SeenFile = BaseFile & { bytesHash?: string };
+
 /** What a review has shown to a person. Paths are relative to the outermost repository. */
 export interface Seen {
   /**
@@ -26,7 +29,7 @@ export interface Seen {
    */
   tokens: Set<string>;
   /** The files that differed from the base, as a commit would have them. Null for one that was removed. */
-  files: Map<string, BaseFile | null>;
+  files: Map<string, SeenFile | null>;
 }
 
 /**
@@ -61,7 +64,7 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
     for (const form of file && stored ? formsOf(tree, file, stored, after.get(path)) : [undefined])
       seen.tokens.add(tokenOf(tree, path, form));
     if (!isUnchanged(baseFiles.get(path), file))
-      seen.files.set(tree.path + path, file && stored ? { ...stored, onDisk: { mode: file.mode, id: file.id } } : null);
+      seen.files.set(tree.path + path, file && stored ? seenFile(file, stored) : null);
   }
   for (const warning of warnings) seen.tokens.add(tokenOf(tree, warning));
   const notes = commentLines([
@@ -71,6 +74,11 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
     ...countByFolder(tree, caches, "a tool's cache that git ignores"),
   ]);
   return notes + patch + (await describeStoredChanges(tree, sides, unseenByCommit(tree, versions, seen.tokens)));
+}
+
+function seenFile(file: DiskFile | Version, stored: Version): SeenFile {
+  const onDisk = { mode: file.mode, id: file.id };
+  return { ...stored, onDisk, ...('sha256' in file && file.mode !== LINK && { bytesHash: file.sha256 }) };
 }
 
 /** Describes how the staged and committed versions differ from the files on disk. */

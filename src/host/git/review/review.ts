@@ -1,16 +1,16 @@
 import { sha256 } from '../../../core/hash.ts';
-import type { Base, BaseFile } from '../base/base.ts';
+import type { Base } from '../base/base.ts';
 import type { Place } from '../repository.ts';
 import type { Digests } from '../work-tree/disk.ts';
 import type { WorkTree } from '../work-tree/work-tree.ts';
 import { walkTrees } from '../work-tree/work-tree.ts';
-import { describeChanges, matchesBase, type Seen } from './changes.ts';
+import { describeChanges, matchesBase, type Seen, type SeenFile } from './changes.ts';
 import { readStoredChanges, tokenOf } from './stored-changes.ts';
 
 /** What a review showed, in the form in which it is stored. See `Seen`. */
 export interface Shown {
   tokens: string[];
-  files: [string, BaseFile | null][];
+  files: [string, SeenFile | null][];
   digests: Digests;
 }
 

@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { CountersignError, refusal } from '../../../core/errors.ts';
 import { isObject, tryParseJson } from '../../../core/json/json.ts';
 import { fingerprint, statOf, sync } from '../../files/files.ts';
@@ -13,19 +13,23 @@ export interface Manifest {
   tables_sha256: string;
   runs: number;
   files: number;
+  /** The names of the files in `keys/`. A backup by release 0.1.0 has none. */
+  keys?: string[];
 }
 
-/** A backup: `backup.json`, the store's rows, and under `files/` the rest of `.countersign/`. */
+/** A backup: `backup.json`, the store's rows, features' private keys under `keys/`, and under `files/` the rest of `.countersign/`. */
 export class BackupFolder {
   readonly path: string;
   readonly tables: string;
   readonly files: string;
+  readonly keys: string;
   readonly #manifest: string;
 
   constructor(path: string) {
     this.path = path;
     this.tables = join(path, 'tables.jsonl.gz');
     this.files = join(path, 'files');
+    this.keys = join(path, 'keys');
     this.#manifest = join(path, 'backup.json');
   }
 
@@ -55,6 +59,9 @@ export class BackupFolder {
       throw unusable('is not a backup, or was cut short: it has no readable backup.json');
     if (!statOf(this.tables) || (await fingerprint(this.tables)).hash !== manifest.tables_sha256)
       throw unusable('is damaged: its tables do not match their hash');
-    return manifest as unknown as Manifest;
+    const whole = manifest as unknown as Manifest;
+    const lost = whole.keys?.find((name) => !statOf(join(this.keys, basename(name)))?.size);
+    if (lost) throw unusable(`is damaged: it has lost keys/${lost}`);
+    return whole;
   }
 }

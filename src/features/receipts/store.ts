@@ -1,0 +1,21 @@
+import { decodeEvent } from '../../core/journal/chain.ts';
+import type { Head } from '../../core/journal/events.ts';
+import { workflowStream } from '../../core/journal/streams.ts';
+import type { Database } from '../../host/store/tables.ts';
+
+export async function hashOfEvent(db: Database, stream: string, seq: number): Promise<string | undefined> {
+  const query = db.selectFrom('events').select('hash').where('stream', '=', stream).where('seq', '=', seq);
+  return (await query.executeTakeFirst())?.hash;
+}
+
+/** The last head of each run that has been pruned, by its id. */
+export async function prunedHeads(db: Database): Promise<Map<string, Head>> {
+  const rows = await db
+    .selectFrom('events')
+    .select('body')
+    .where('stream', '>', workflowStream(''))
+    .where('body', 'like', '%"type":"workflow.run_pruned"%')
+    .execute();
+  const events = rows.map(({ body }) => decodeEvent(body));
+  return new Map(events.flatMap((event) => (event.type === 'workflow.run_pruned' ? [[event.run, event.head]] : [])));
+}
