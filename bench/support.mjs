@@ -32,7 +32,7 @@ export function project(files) {
 }
 
 /** Runs Node to its end. Gives the milliseconds from start to exit, and what it printed. */
-export function node(args, cwd, env) {
+export function node(args, cwd, env, expected = 0) {
   const began = performance.now();
   const { status, stdout, stderr } = spawnSync(process.execPath, args, {
     cwd,
@@ -40,7 +40,8 @@ export function node(args, cwd, env) {
     encoding: 'utf8',
     maxBuffer: 2 ** 30,
   });
-  if (status !== 0) throw new Error(`node ${args.join(' ')} exited with ${status}:\n${stdout.slice(-2000)}${stderr}`);
+  if (status !== expected)
+    throw new Error(`node ${args.join(' ')} exited with ${status}:\n${stdout.slice(-2000)}${stderr}`);
   return { ms: performance.now() - began, stdout, stderr };
 }
 

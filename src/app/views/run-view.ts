@@ -194,6 +194,11 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   return Object.assign(own, ...added);
 }
 
+/** The headline of the top run of the family that a run is in. */
+export async function rootHeadline(app: App, id: string): Promise<RunHeadline> {
+  return runHeadline(app, await readRun(app.store, (await readRun(app.store, id)).root));
+}
+
 /** The top run of the family that a run is in. */
 export async function rootView(app: App, id: string): Promise<RunView> {
   return runView(app, (await readRun(app.store, id)).root);

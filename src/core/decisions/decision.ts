@@ -254,7 +254,12 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
     const { question, unmasked } = event;
     const timer = timerOf(question);
     const deadline = timer && !timer.held ? at + timer.afterMs : null;
-    return { ...question, status: 'open', openedAt: at, deadline, presentations: [], ...(unmasked && { unmasked }) };
+    return Object.assign(
+      {},
+      question,
+      { status: 'open' as const, openedAt: at, deadline, presentations: [] },
+      unmasked && { unmasked },
+    );
   }
   if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
   const timer = timerOf(decision);

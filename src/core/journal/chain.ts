@@ -5,6 +5,7 @@ import type { Head, Recorded } from './events.ts';
 
 /** Increase this when an event's fields change their meaning, and convert older events in `decodeEvent`. */
 const EVENT_VERSION = 1;
+const CURRENT_PREFIX = `{"v":${EVENT_VERSION},`;
 
 export const EMPTY_HEAD: Head = { seq: 0, hash: '' };
 
@@ -28,6 +29,8 @@ export function decodeEvent(body: string): Recorded {
   const hint = 'Run "countersign audit" to see what is damaged.';
   let stored: Recorded & { v: number };
   try {
+    // Cutting the version off the text saves a copy of each event, which is much of the cost of a long replay.
+    if (body.startsWith(CURRENT_PREFIX)) return decodeWithSpellings(`{${body.slice(CURRENT_PREFIX.length)}`);
     stored = decodeWithSpellings(body);
   } catch {
     throw new CountersignError('host', 'An event in the journal is not readable.', { code: 'store_damaged', hint });

@@ -57,7 +57,9 @@ export function encodeWithSpellings(fields: object): string {
 
 export function decodeWithSpellings<T>(json: string): T {
   type Container = Record<Path[number], unknown>;
-  const { spellings = [], ...fields }: Container & { spellings?: Spellings } = JSON.parse(json);
+  const parsed: Container & { spellings?: Spellings } = JSON.parse(json);
+  if (!parsed.spellings) return parsed as T;
+  const { spellings, ...fields } = parsed;
   for (const [path, text] of spellings) {
     const owner = path.slice(0, -1).reduce<Container>((inner, key) => inner[key] as Container, fields);
     const key = path.at(-1) as Path[number];

@@ -215,7 +215,7 @@ function finishVisit(
   const { scope } = visit;
   const renewed = endRenewal(state, visit);
   Object.assign(visit, { status: end.status, error: end.error, assigned: end.set });
-  assign(renewed?.scope ?? scope, end.set ?? {});
+  if (end.set) assign(renewed?.scope ?? scope, end.set);
   if (state.rechecks.has(visit)) finishRecheck(state, visit);
   else {
     moveCursor(state, visit, end.exit);
@@ -286,7 +286,7 @@ function reopen(state: RunState, visit: Visit): void {
 
 function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, event: Recorded): void {
   if (event.type === 'attempt.started') {
-    const attempt = { ...event, startedAt: event.at };
+    const attempt = { startedAt: event.at, finishedAt: undefined, result: undefined, ...event };
     own.attempts.push(attempt);
     own.mayRepeat = false;
     state.started.set(instanceKey(step, scope.items), attempt);

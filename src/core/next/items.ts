@@ -33,12 +33,13 @@ export function resultOf(scope: Scope): ItemResult | undefined {
  * items that are awake, so one answer costs the same however many other items wait for theirs.
  */
 export function updateAwakeItems(state: RunState, visit: Visit): void {
-  for (const scope of scopesAround(visit.scope)) {
-    if (!isItem(scope)) continue;
+  const { scope } = visit;
+  if (isItem(scope)) {
     const { active, awake } = scope.group.own;
     if (active.has(scope) && (scope.failedRecheck || !waitsForEvent(state, scope))) awake.add(scope);
     else awake.delete(scope);
   }
+  if (scope.group) updateAwakeItems(state, scope.group);
 }
 
 /** Whether nothing can happen in a scope until an event about one of its own visits arrives. If in doubt, false. */

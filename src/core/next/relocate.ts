@@ -74,9 +74,9 @@ export function relocatedEvidence(evidence: EvidenceReader, relocate: Relocate):
 }
 
 function formerRoots(events: Recorded[]): string[] {
-  const roots = events.flatMap((event) =>
-    event.type === 'run.created' || event.type === 'run.claimed' ? (event.root ?? []) : [],
-  );
+  const roots = events
+    .filter((event) => event.type === 'run.created' || event.type === 'run.claimed')
+    .flatMap(({ root }) => root ?? []);
   const [created] = events;
   if (created?.type === 'run.created' && created.root !== undefined) return roots;
   const note = (text: string): string => {

@@ -289,7 +289,21 @@ export function nextVisitTo(step: Step, scope: Scope): Pick<Visit, 'number' | 'p
 }
 
 function newScope(place: Omit<Scope, 'cursor' | 'end' | 'visits' | 'last' | 'exit'>): Scope {
-  return { ...place, cursor: 0, end: place.list.steps.length, visits: new Map(), last: undefined, exit: undefined };
+  const { key, list, prefix, group, index, items, vars } = place;
+  return {
+    key,
+    list,
+    prefix,
+    group,
+    index,
+    items,
+    vars,
+    cursor: 0,
+    end: list.steps.length,
+    visits: new Map(),
+    last: undefined,
+    exit: undefined,
+  };
 }
 
 export function isDone(scope: Scope): boolean {

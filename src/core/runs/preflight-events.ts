@@ -12,15 +12,16 @@ export interface Preflighted {
 
 /** A run's `run.created` event, with the changes that its preflight made. */
 export function asPlanned(events: Recorded[]): Recorded<RunCreated> {
-  const plans = events.flatMap((event) => (event.type === 'run.preflighted' ? [event.plan] : []));
+  const plans = events.filter((event) => event.type === 'run.preflighted').map(({ plan }) => plan);
   return Object.assign({}, events[0] as Recorded<RunCreated>, ...plans);
 }
 
 /** A run's current definitions: the latest that it got from its creation, its preflight or a retry. */
 export function definitionOf(events: Recorded[]): EvidenceRef {
-  const given = events.flatMap((event) => {
-    if (event.type === 'run.preflighted') return event.plan.definition ?? [];
-    return event.type === 'run.created' || event.type === 'run.retried' ? event.definition : [];
-  });
-  return given.at(-1) as EvidenceRef;
+  return definitionIn(events.findLast(definitionIn)) as EvidenceRef;
+}
+
+function definitionIn(event: Recorded | undefined): EvidenceRef | undefined {
+  if (event?.type === 'run.preflighted') return event.plan.definition;
+  return event?.type === 'run.created' || event?.type === 'run.retried' ? event.definition : undefined;
 }

@@ -12,8 +12,8 @@ import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated
 
 export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
   startedAt: number;
-  finishedAt?: number;
-  result?: AttemptResult;
+  finishedAt?: number | undefined;
+  result?: AttemptResult | undefined;
   calls?: Recorded<ToolCall>[];
 }
 

@@ -26,6 +26,12 @@ export class StoreReader {
     return (await this.queries.head(this.db, stream)) ?? EMPTY_HEAD;
   }
 
+  /** Whether a stream has an event with this number and hash. The hash covers every event before it too. */
+  async hasLink(stream: string, { seq, hash }: Head): Promise<boolean> {
+    const stored = this.db.selectFrom('events').select('hash').where('stream', '=', stream).where('seq', '=', seq);
+    return (await stored.executeTakeFirst())?.hash === hash;
+  }
+
   async events(stream: string, afterSeq = 0, limit?: number): Promise<Recorded[]> {
     const query = this.db
       .selectFrom('events')
@@ -138,11 +144,10 @@ export class Store extends StoreReader {
    */
   async #wasCommitted({ lastAppended }: Writer): Promise<boolean> {
     if (!lastAppended) return false;
-    const { stream, seq, hash } = lastAppended;
+    const { stream } = lastAppended;
     return this.write(async (tx) => {
       await tx.lock(stream);
-      const stored = tx.db.selectFrom('events').select('hash').where('stream', '=', stream).where('seq', '=', seq);
-      return (await stored.executeTakeFirst())?.hash === hash;
+      return tx.hasLink(stream, lastAppended);
     });
   }
 }

@@ -1,24 +1,20 @@
 import { setMaxListeners } from 'node:events';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import { CountersignError, messageOf, StepError } from '../../core/errors.ts';
-import type { Event, Recorded } from '../../core/journal/events.ts';
+import type { Event, Head } from '../../core/journal/events.ts';
+
 import { runStream } from '../../core/journal/streams.ts';
-import { apply } from '../../core/next/apply.ts';
 import type { Command } from '../../core/next/command.ts';
 import { next } from '../../core/next/next.ts';
-import { initialState } from '../../core/next/state.ts';
-import { asPlanned, definitionOf } from '../../core/runs/preflight-events.ts';
 import { isSideRun } from '../../core/runs/purpose.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
 import { type ClockReading, readClock } from '../../core/time/clock.ts';
 import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
-import { unmask } from '../../host/evidence/masked-events.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
-import { openSnapshot, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
 import { removeCheckouts } from '../checkout/lifetime.ts';
 import { NoSandbox } from '../confinement/has-sandbox.ts';
-import { admit } from '../preflight/admit.ts';
+import { admit, settleOwnFolder } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Runtime } from '../runtime.ts';
 import { afterRecording, beforeRecording } from '../waiting/around-events.ts';
@@ -31,7 +27,7 @@ import { tick } from './due.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { takeOwnership } from './ownership.ts';
 import { recover } from './recover.ts';
-import { relocateRun } from './relocate-run.ts';
+import { keepParked, type Replayed, replay, resumeParked } from './replay.ts';
 
 const MAX_OVERDUE_WATCHES = 80;
 /** A run waits in its process for a retry delay up to this length. For a longer one it parks. */
@@ -53,16 +49,30 @@ export async function drive(runtime: Runtime, id: string, options: DriveOptions 
   try {
     const claimed = await takeOwnership(runtime, id);
     if (claimed === 'ended' || claimed === 'owned_elsewhere') return claimed;
-    const events = await runtime.store.events(runStream(id));
-    const created = events[0] as RunCreated;
-    const purpose = await runtime.purpose(created.purpose);
-    const ready = isSideRun(created) ? { events, snapshot: options.snapshot } : await admit(runtime, events, options);
-    if (typeof ready === 'string') return ready;
-    const driver = new Driver(runtime, ready.events, purpose, { ...options, snapshot: ready.snapshot });
-    return await driver.drive(claimed === 'taken_over');
+    const replayed = await load(runtime, id, options);
+    if (typeof replayed === 'string') return replayed;
+    const driver = new Driver(runtime, replayed, await runtime.purpose(replayed.state.created.purpose), options);
+    const result = await driver.drive(claimed === 'taken_over');
+    const head = result === 'waiting' ? driver.head : undefined;
+    if (head) keepParked(runtime, { ...replayed, ...head });
+    return result;
   } finally {
     runtime.driving.delete(id);
   }
+}
+
+/** The state of an owned run. Returns a `DriveResult` if the run should not be driven now. */
+async function load(runtime: Runtime, id: string, options: DriveOptions): Promise<Replayed | DriveResult> {
+  const kept = await resumeParked(runtime, id);
+  if (kept) {
+    if (!isSideRun(kept.state.created)) await settleOwnFolder(runtime, kept.state.workflow.name, options.signal);
+    return kept;
+  }
+  const events = await runtime.store.events(runStream(id));
+  const ready = isSideRun(events[0] as RunCreated)
+    ? { events, snapshot: options.snapshot }
+    : await admit(runtime, events, options);
+  return typeof ready === 'string' ? ready : replay(runtime, ready.events, ready.snapshot);
 }
 
 class Driver {
@@ -75,17 +85,8 @@ class Driver {
   #failure: { error: unknown } | undefined;
   #wake: () => void = () => {};
 
-  constructor(runtime: Runtime, stored: Recorded[], purpose: Purpose, options: DriveOptions) {
-    const { events, evidence } = relocateRun(
-      runtime,
-      stored.map((event) => unmask(runtime.evidence, event)),
-    );
-    const created = asPlanned(events);
-    const snapshot = options.snapshot ?? openSnapshot(runtime, definitionOf(events));
-    const state = initialState((snapshot.get(created.workflow) as SavedDefinition).workflow, created);
-    for (const event of events) apply(state, event);
-
-    const ledger = new Ledger(runtime, state, events.length, {
+  constructor(runtime: Runtime, { state, seq, snapshot, evidence }: Replayed, purpose: Purpose, options: DriveOptions) {
+    const ledger = new Ledger(runtime, state, seq, {
       masker: () => this.#run.journalMasker(),
       onEvents: (durable) => {
         for (const event of durable) options.onEvent?.(state, event);
@@ -101,6 +102,10 @@ class Driver {
     );
     this.#run.parent = options.parent;
     this.#run.outputs = evidence;
+  }
+
+  get head(): Head | undefined {
+    return this.#run.ledger.head;
   }
 
   async drive(ownerDied: boolean): Promise<DriveResult> {

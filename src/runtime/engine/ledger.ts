@@ -49,6 +49,7 @@ export class Ledger {
   readonly #stream: string;
   readonly #listener: LedgerListener;
   #seq: number;
+  #written: Head | undefined;
   #staged: Recorded[] = [];
   #queue: Promise<unknown> = Promise.resolve();
   #flush: NodeJS.Immediate | undefined;
@@ -59,6 +60,11 @@ export class Ledger {
     this.#stream = runStream(state.created.run);
     this.#seq = seq;
     this.#listener = listener;
+  }
+
+  /** The stream's head after this ledger's last write, if the state has exactly the events up to there. */
+  get head(): Head | undefined {
+    return this.#written?.seq === this.#seq && this.backlog === 0 ? this.#written : undefined;
   }
 
   get backlog(): number {
@@ -113,6 +119,7 @@ export class Ledger {
       throw error;
     });
     this.#seq = head.seq;
+    this.#written = head;
     if (last) apply(this.state, unmask(this.#runtime.evidence, last));
     this.#absorb(foreign, own);
     return last !== undefined;

@@ -33,11 +33,20 @@ export async function admit(
     ready = await (await import('./run-preflight.ts')).runPreflight(runtime, ready, options);
     if (typeof ready === 'string') return ready;
   }
-  await settleFolder(runtime, workflow, { signal: options.signal }).catch((error) => {
+  await settleOwnFolder(runtime, workflow, options.signal);
+  return ready;
+}
+
+/** Finishes any interrupted promotion in the folder of a run's workflow. */
+export async function settleOwnFolder(
+  runtime: Runtime,
+  workflow: string,
+  signal: AbortSignal | undefined,
+): Promise<void> {
+  await settleFolder(runtime, workflow, { signal }).catch((error) => {
     // The signal has aborted, so the engine will start nothing, and only record that the run was interrupted.
     if (!(error instanceof FolderBusy)) throw error;
   });
-  return ready;
 }
 
 function hasBegun({ type }: Recorded): boolean {

@@ -1,4 +1,5 @@
 import type { Recorded } from '../../../core/journal/events.ts';
+import type { EvidenceRef } from '../../../core/runs/run-events.ts';
 import type { Usage } from '../../../core/turns/trace.ts';
 import { addUsage } from '../../../core/turns/usage.ts';
 import type { Module } from './finding.ts';
@@ -7,6 +8,8 @@ import type { Module } from './finding.ts';
 export interface ReviewEvent {
   type: 'pulse.reviewed';
   through: number;
+  /** The run's definitions at that event, so that the next review need not read the events before it. */
+  definition?: EvidenceRef;
   /** The findings that the run showed, and those that it showed to be over. */
   findings: string[];
   resolved: string[];

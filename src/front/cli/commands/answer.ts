@@ -1,12 +1,12 @@
 import { answer as giveAnswer, waitingRun } from '../../../app/decisions/answer.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { rootView } from '../../../app/views/run-view.ts';
+import { rootHeadline, runView } from '../../../app/views/run-view.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
-import type { Decision } from '../../../core/decisions/decision.ts';
+import { type Decision, isOfIndependentItem } from '../../../core/decisions/decision.ts';
 import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
 import type { Command, Result } from '../command.ts';
-import { renderSummary } from '../render/run-summary.ts';
+import { renderBriefly, renderSummary } from '../render/run-summary.ts';
 import { safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { watch } from '../terminal/follow.ts';
@@ -57,11 +57,13 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   await watch(session, waiting, { wait: session.isInteractive ? undefined : false }).catch((error) =>
     session.warn(safe(messageOf(error))),
   );
-  const run = await rootView(app, waiting);
-  return {
-    json: { ...decisionView(decision), run_status: run.status },
-    text: () => `\n${renderSummary(run, session, app.clock.now())}`,
-  };
+  const root = await rootHeadline(app, waiting);
+  const json = { ...decisionView(decision), run_status: root.status };
+  // A view of the whole run costs as much as the batch is long, so it is left for the last answer.
+  if (session.json || (isOfIndependentItem(decision) && root.status === 'waiting'))
+    return { json, text: () => `\n${renderBriefly(root, session)}` };
+  const run = await runView(app, root.id);
+  return { json, text: () => `\n${renderSummary(run, session, app.clock.now())}` };
 }
 
 /** On a terminal, a decision that the caller has not seen is shown first rather than refused. */

@@ -28,6 +28,15 @@ export function renderSummary(run: RunView, session: Session, now: number): stri
   );
 }
 
+/** The status of a batch that still waits, and where to find the rest. */
+export function renderBriefly(run: RunHeadline, session: Session): string {
+  const rows = [
+    ['Open questions', session.command('inbox')],
+    ['Every item', session.command('show', run.id)],
+  ];
+  return paragraphs(renderHeadline(run, session.style), labelled(rows, session.style));
+}
+
 export function sectionsBeforeSteps(run: RunView, session: Session): string {
   return paragraphs(...session.features.map((feature) => feature.sectionBeforeSteps?.(run, session)));
 }
@@ -39,7 +48,7 @@ export function sectionsAfterSteps(run: RunView, session: Session): string {
   );
 }
 
-export function renderHeadline(run: RunView, style: Style): string {
+export function renderHeadline(run: RunHeadline, style: Style): string {
   const duration = took(run.created_at, run.finished_at);
   const title = `${style.status(statusOf(run))}  ${style.bold(oneLine(run.workflow))}  ${run.id}${duration && style.dim(`  ${duration}`)}`;
   return lines(title, run.error && indent(safeOutput(run.error)));

@@ -1,7 +1,6 @@
 import { ENGINE } from '../../../../core/access/actor.ts';
-import type { Recorded } from '../../../../core/journal/events.ts';
 import { runStream, workflowStream } from '../../../../core/journal/streams.ts';
-import { RunHistory } from '../../../../core/runs/run-history.ts';
+import type { VisitRecord } from '../../../../core/runs/run-history.ts';
 import { count } from '../../../../core/text/words.ts';
 import { openSnapshot, type SavedDefinition } from '../../../../host/project/workflows/snapshot.ts';
 import { clearDue } from '../../../../host/store/records/due.ts';
@@ -16,23 +15,27 @@ import { writeBaselines } from '../../store/baselines.ts';
 import { fileFinding, moveFinding } from '../../store/record-findings.ts';
 import { loadReviewState } from '../../store/review-state.ts';
 import { Observer } from './observe.ts';
+import { readUnreviewed } from './unreviewed.ts';
 
 type Said = Omit<ReviewEvent, 'type' | 'through'>;
+
+/** After this many events a review is recorded even if it had nothing to judge, so that they are not read again. */
+const LONG_STRETCH = 100;
 
 /**
  * Reviews the steps that a run has finished since its last review. The row that makes it due, the baselines and the
  * findings change in one transaction, so a crash can neither lose a review nor apply one twice.
  */
 export async function reviewRun(runtime: Runtime, run: string, workflow: string): Promise<void> {
-  const events = await runtime.store.events(runStream(run));
-  const history = new RunHistory(events);
-  const open = (): SavedDefinition => openSnapshot(runtime, history.definition).get(workflow) as SavedDefinition;
+  const { visits, definition, events, through } = await readUnreviewed(runtime.store, run);
+  const open = (): SavedDefinition => openSnapshot(runtime, definition).get(workflow) as SavedDefinition;
   const observer = new Observer(runtime.project, run, open);
-  const all = observationsOf(runtime, events, history, observer);
+  const all = observationsOf(runtime, visits, observer);
   const observations = all.slice(0, PULSE_LIMITS.baselines);
 
-  await settle(runtime, run, workflow, events.length, async (tx) => {
-    if (observations.length === 0) return undefined;
+  await settle(runtime, run, workflow, through, async (tx) => {
+    if (observations.length === 0)
+      return events < LONG_STRETCH ? undefined : { findings: [], resolved: [], definition };
     const known = await loadReviewState(
       tx.db,
       workflow,
@@ -61,7 +64,12 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
       all.length > observations.length && `Only the first ${count(observations.length, 'step')} were reviewed.`,
       putOff.size > 0 && `${count(putOff.size, 'more finding')} will open if a later run shows them.`,
     ];
-    return { findings, resolved: resolved.map(({ id }) => id), note: cuts.filter(Boolean).join(' ') || undefined };
+    return {
+      findings,
+      resolved: resolved.map(({ id }) => id),
+      definition,
+      note: cuts.filter(Boolean).join(' ') || undefined,
+    };
   });
 }
 
@@ -92,22 +100,13 @@ function settle(
 }
 
 /** Returns the last visit of each history. A step that `goto` or `while` repeated is judged by its final result. */
-function observationsOf(
-  { evidence }: Runtime,
-  events: Recorded[],
-  history: RunHistory,
-  observer: Observer,
-): Observation[] {
-  const through = events.findLast((event) => event.type === 'pulse.reviewed')?.through ?? 0;
-  const paths = new Set(
-    events.slice(through).flatMap((event) => (event.type === 'attempt.finished' ? event.path : [])),
-  );
+function observationsOf({ evidence }: Runtime, visits: VisitRecord[], observer: Observer): Observation[] {
   const bySeries = new Map<string, Observation>();
-  for (const { path, status, attempts } of history.visits.values()) {
+  for (const { path, status, attempts } of visits) {
     const attempt = attempts.at(-1);
     const isOver =
       attempt?.result?.status === 'succeeded' || (attempt?.result?.status === 'failed' && status === 'failed');
-    if (!paths.has(path) || !isOver || !attempt.result?.series) continue;
+    if (!isOver || !attempt.result?.series) continue;
     const seen = observer.observe(path, attempt, readAttemptProfile(evidence, attempt));
     const concerns = [...(bySeries.get(seen.series)?.concerns ?? []), ...seen.concerns].slice(
       0,
