@@ -5,9 +5,9 @@ const CHANGES = ['draft', 'edit', 'restore', 'remove', 'outside'];
 /**
  * What consent means, written apart from the engine. It reads a log of what steps did to each item's file and of the
  * answers that were accepted, as lines of `WHAT ITEM BYTES`, or `answer ITEM BYTES BY OPTION` with the bytes that the
- * one who answered had been shown.
+ * one who answered had been shown. If `rejectionStopsItem`, a rejected item needs no consent, but must not have been used.
  */
-export function judgeLog(lines: string[], items: string[]) {
+export function judgeLog(lines: string[], items: string[], rejectionStopsItem: boolean) {
   const faults: string[] = [];
   const states = new Map(
     items.map((item) => [item, { bytes: '', answer: undefined, isTidied: false, isMisused: false }]),
@@ -32,8 +32,10 @@ export function judgeLog(lines: string[], items: string[]) {
       if (what !== 'finally' && !isConsent(state, bytes)) state.isMisused = true;
     }
   }
+  const isLeftOut = ({ answer }) => rejectionStopsItem && answer?.option === 'reject';
   const hasConsent = [...states.values()].every(
-    (state) => !state.isMisused && isConsent(state, state.isTidied ? state.answer.shown : state.bytes),
+    (state) =>
+      !state.isMisused && (isLeftOut(state) || isConsent(state, state.isTidied ? state.answer.shown : state.bytes)),
   );
   return { faults, hasConsent };
 }

@@ -9,7 +9,7 @@ import { runInProcess } from '../../support/in-process.ts';
 import { project } from '../../support/project.ts';
 import { sqliteTest } from '../../support/stores.ts';
 import { judgeLog } from './consent-model.ts';
-import { ACTORS, moves, projectFor, shapes } from './random-workflows.ts';
+import { ACTORS, batchShapes, itemsOf, moves, projectFor, shapes } from './random-workflows.ts';
 
 const APPROVE = { by: 'person', option: 'approve' };
 const HOUR = 3_600_000;
@@ -31,9 +31,11 @@ async function play(shape, script, count) {
       note('outside', item, `edit-${turn}`);
     };
     if (timesOut && step === 'review') {
+      const timed = (await run.open()).filter((open) => open.step === 'review');
       now += HOUR;
       await tick(run.app);
-      return note('answer', item, '', 'timer', 'revise');
+      for (const open of timed) note('answer', JSON.parse(open.item) ?? 'a', '', 'timer', 'revise');
+      return;
     }
     editIf('before showing');
     const { content } = await present(run.app, id, ACTORS[shownTo]);
@@ -48,12 +50,16 @@ async function play(shape, script, count) {
 
   for (let turn = 0, open = await run.open(); open.length > 0; turn++, open = await run.open()) {
     expect(turn, 'a run that a person keeps approving ends').toBeLessThan(script.length + 40);
-    await move(open[0], script[turn] ?? APPROVE, turn);
+    await move(open[turn % open.length], script[turn] ?? APPROVE, turn);
     await run.advance();
   }
-  const { outcomes, finished_at, decisions, steps } = await run.view();
+  const { outcomes, finished_at, decisions, steps, loops } = await run.view();
   const log = p.read(p.scratch, 'log').split('\n').filter(Boolean);
-  const { faults, hasConsent } = judgeLog(log, shape.loop === 'for_each' ? ['a', 'b'] : ['a']);
+  const { faults, hasConsent } = judgeLog(
+    log,
+    itemsOf(shape),
+    shape.loop === 'independent' && shape.onReject === 'stop',
+  );
   const story = JSON.stringify({ outcomes, log }, null, 1);
 
   expect(finished_at, story).not.toBeNull();
@@ -66,6 +72,7 @@ async function play(shape, script, count) {
 
   count(outcomes[0].met ? 'met' : 'unmet');
   if (outcomes[0].met && log.at(-1) === 'finally a ') count('met after a removal');
+  if (outcomes[0].met && loops[0]?.counts.rejected) count('met beside a rejected item');
   if (outcomes[0].reason?.includes('had already run')) count('used before consent');
   if (decisions.some(({ asked_again }) => asked_again)) count('asked again');
   if (steps.at(-1).status === 'skipped') count('finally skipped');
@@ -89,3 +96,18 @@ sqliteTest(
       expect(counts[happening], happening).toBeGreaterThan(0);
   },
 );
+
+sqliteTest("in an independent loop, one item's consent never covers another's content", async () => {
+  const counts = {};
+  const count = (happening) => (counts[happening] = (counts[happening] ?? 0) + 1);
+  const { CONSENT_SEED = 2027, CONSENT_RUNS = 20 } = process.env;
+  const rejectSome = fc
+    .tuple(moves, fc.nat(3))
+    .map(([script, turn]) => script.toSpliced(turn, 0, { by: 'person', option: 'reject' }));
+  await fc.assert(
+    fc.asyncProperty(batchShapes, fc.oneof(moves, rejectSome), (shape, script) => play(shape, script, count)),
+    { seed: Number(CONSENT_SEED), numRuns: Number(CONSENT_RUNS), unbiased: true, endOnFailure: true },
+  );
+  for (const happening of ['met', 'unmet', 'met beside a rejected item'])
+    expect(counts[happening], happening).toBeGreaterThan(0);
+});

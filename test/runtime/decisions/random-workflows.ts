@@ -27,6 +27,11 @@ export const shapes = fc.record({
   failsAtEnd: fc.constantFrom(false, false, false, false, true),
 });
 
+/** The same in an independent loop, where most rejections stop their item. The loop may be retried after a failure. */
+export const batchShapes = fc
+  .tuple(shapes, fc.constantFrom('stop', 'stop', 'stop', 'continue'), fc.boolean())
+  .map(([shape, onReject, failsOnce]) => ({ ...shape, loop: 'independent', onReject, failsOnce }));
+
 export const ACTORS = {
   person: { kind: 'person', name: 'tester', channel: 'tty' },
   colleague: { kind: 'person', name: 'colleague', channel: 'web', via: 'a browser' },
@@ -65,10 +70,14 @@ function stepFor(kind: string, env: object) {
   return { run: change ? `${change}; ${log(kind)}` : log(kind), env };
 }
 
+export function itemsOf({ loop }) {
+  return loop === 'for_each' || loop === 'independent' ? ['a', 'b'] : ['a'];
+}
+
 /** The files of a project whose documents and log are in `folder`. */
 export function projectFor(shape, folder: string) {
   const envFor = (item: string) => ({ ITEM: item, DOC: `${folder}/${item}.txt`, LOG: `${folder}/log` });
-  const item = shape.loop === 'for_each' ? '${{ item }}' : 'a';
+  const item = itemsOf(shape).length > 1 ? '${{ item }}' : 'a';
   const env = envFor(item);
   const sendFinally = (variables) => ({ run: log('finally'), env: variables });
   const review = {
@@ -95,11 +104,16 @@ export function projectFor(shape, folder: string) {
     ...(shape.child ? [{ workflow: 'child', inputs: { item, doc: env.DOC } }] : []),
     ...after.slice(1),
     { id: 'tidy', run: 'true' },
+    ...(shape.failsOnce ? [{ stop: 'failed', when: "item == 'b' && steps.each.attempts == 1" }] : []),
     ...(shape.returns || shape.leaps
       ? [{ set: { rounds: 'vars.rounds + 1' } }, { goto: 'draft', when: 'vars.rounds == 1' }]
       : []),
   ];
-  const loop = { for_each: { for_each: ['a', 'b'] }, until: { until: "steps.review.option in ['approve', 'sign']" } };
+  const loop = {
+    independent: { id: 'each', for_each: ['a', 'b'], independent: true, retry: 2 },
+    for_each: { for_each: ['a', 'b'] },
+    until: { until: "steps.review.option in ['approve', 'sign']" },
+  };
   const inChild = envFor('${{ inputs.item }}');
   return {
     'countersign.yaml': { sandbox: 'off' },

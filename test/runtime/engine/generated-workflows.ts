@@ -44,7 +44,10 @@ const around = (keys, step) => fc.tuple(keys, some(step)).map(([given, steps]) =
 
 export const CHILD = {
   inputs: { n: { type: 'number' } },
-  steps: [{ checkpoint: 'And here?', when: 'inputs.n % 2 == 1', options: [{ id: 'yes', then: 'continue' }] }],
+  steps: [
+    { stop: 'failed', when: 'inputs.n < 0' },
+    { checkpoint: 'And here?', when: 'inputs.n % 2 == 1', options: [{ id: 'yes', then: 'continue' }] },
+  ],
   outputs: { n: 'inputs.n + 1' },
 };
 
@@ -56,4 +59,31 @@ export const workflows = fc
     finally: [add],
     outputs: { n: 'vars.n' },
     outcomes: [{ text: 'It counted', check: 'vars.n != 5' }],
+  }));
+
+/** Each of these ends the first item of an independent loop, or fails until it is retried. */
+const ending = fc.constantFrom(
+  { run: 'exit 1', when: 'item == 1' },
+  { stop: 'failed', when: 'vars.n < 3' },
+  { checkpoint: 'No?', when: 'item == 1', options: [{ id: 'yes', then: 'stop' }] },
+  { workflow: 'child', inputs: { n: -1 }, when: 'item == 1', retry: 2, on_error: 'continue' },
+);
+const policy = fc.constantFrom({}, { retry: 2 }, { retry: { attempts: 2, delay: '1ms' }, on_error: 'continue' });
+
+/** An independent loop, with a group in each item. Either may be retried. */
+export const batches = fc
+  .tuple(policy, policy, grouped(steady), ending, fc.constantFrom(1, 2))
+  .map(([ofLoop, ofGroup, first, last, parallel]) => ({
+    vars: { n: 1 },
+    steps: [
+      {
+        id: 'each',
+        for_each: [1, 2],
+        independent: true,
+        parallel,
+        ...ofLoop,
+        steps: [first, { ...ofGroup, steps: [add, last] }],
+      },
+    ],
+    outputs: { statuses: 'steps.each.items.map(it, it.status)', attempts: 'steps.each.attempts' },
   }));

@@ -11,7 +11,7 @@ import { runView } from '../../../src/app/views/run-view.ts';
 import { decodeEvent } from '../../../src/core/journal/chain.ts';
 import { startRun } from '../../../src/runtime/runs/start-run.ts';
 import { workflow } from '../../support/project.ts';
-import { CHILD, workflows } from './generated-workflows.ts';
+import { batches, CHILD, workflows } from './generated-workflows.ts';
 
 const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
 
@@ -26,10 +26,11 @@ async function finish(app, id) {
     await present(app, gate.id, PERSON);
     await answer(app, gate.id, { option: isFirstDraft ? 'revise' : 'yes' }, PERSON);
   }
-  const { status, error, outputs, outcomes, steps, decisions } = await runView(app, id);
+  const { status, error, outputs, outcomes, steps, decisions, loops } = await runView(app, id);
   const completed = ({ history }) => history.filter((attempt) => attempt.status !== 'interrupted').length;
   return {
     ...{ status, error, outputs, outcomes },
+    items: loops.map(({ summary }) => summary),
     steps: steps.map((step) => `${step.path} ${step.status} ${completed(step)}`).sort(),
     answers: decisions.map(({ path, option }) => `${path} ${option}`).sort(),
   };
@@ -46,9 +47,12 @@ async function withEmptyStore(project, work) {
   return work(app).finally(() => app.close());
 }
 
-test('a run that is stopped after any event, and resumed, ends as it would have', async () => {
+test.for([
+  ['a run', workflows, 5],
+  ['a batch with retries', batches, Number(process.env.BATCH_RUNS ?? 3)],
+])('%s that is stopped after any event, and resumed, ends as it would have', async ([, generated, numRuns]) => {
   let stops = 0;
-  const property = fc.asyncProperty(workflows, async (definition) => {
+  const property = fc.asyncProperty(generated, async (definition) => {
     const p = workflow(definition, { 'workflows/child/workflow.yaml': CHILD, 'countersign.yaml': 'sandbox: off' });
     const project = findProject(p.root);
     const { id, unstopped, journal } = await withEmptyStore(project, async (app) => {
@@ -73,6 +77,6 @@ test('a run that is stopped after any event, and resumed, ends as it would have'
     }
   });
 
-  await fc.assert(property, { seed: 2026, numRuns: 5, endOnFailure: true });
-  expect(stops).toBeGreaterThan(100);
+  await fc.assert(property, { seed: 2026, numRuns, endOnFailure: true });
+  expect(stops).toBeGreaterThan(20 * numRuns);
 });

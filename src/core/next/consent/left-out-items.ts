@@ -8,6 +8,8 @@ import { type Item, isItem, itemsAround } from '../items.ts';
 import { expandGroupVisit } from '../lookup.ts';
 import { isAnsweredWith, type RunState, type Scope, scopesAround, type Visit } from '../state.ts';
 
+type Gate = Visit<CheckpointStep>;
+
 /**
  * Whether an independent item went past a gate inside it. A consent is about those items only. The others were
  * rejected, or failed or stopped before the gate, and their content has no approval.
@@ -15,19 +17,22 @@ import { isAnsweredWith, type RunState, type Scope, scopesAround, type Visit } f
 export function wentPast({ workflow }: RunState, item: Scope, gate: CheckpointStep): boolean {
   if (!item.exit && item.cursor >= item.end) return true;
   const visits = visitsIn(item);
-  const answered = visits.flatMap((visit) =>
-    visit.kind === 'checkpoint' && visit.step === gate && visit.own.answer ? visit.own : [],
-  );
-  if (answered.length === 0) {
-    const assuming = stepsThatAssumeConsent(workflow, gate);
-    return visits.some((visit) => assuming.has(visit.step) && hasActed(visit));
-  }
-  // A person may take back their consent when they are asked again. What ran before that had their consent.
-  return answered.some(
-    ({ answer, approval }) =>
-      isAnsweredWith(gate, answer, approves) ||
-      (approval !== undefined && isAnsweredWith(gate, approval, approves) && !isConsentOfPerson(approval)),
-  );
+  const gates = visits.filter((visit): visit is Gate => visit.step === gate);
+  if (gates.some(({ own }) => isAnsweredWith(gate, own.answer, approves))) return true;
+  // A person may take back their consent when they are asked again, and what ran before that had their consent. Steps
+  // may also have run on an approval that was not a person's, and a later rejection does not make up for that.
+  const earlier = gates.flatMap(withEarlierVisits).filter(({ scope }) => [...scopesAround(scope)].includes(item));
+  const approvals = earlier.flatMap(({ own }) => own.approval ?? []);
+  if (approvals.some((given) => isAnsweredWith(gate, given, approves) && !isConsentOfPerson(given))) return true;
+  if (earlier.some(({ own }) => own.answer)) return false;
+  const assuming = stepsThatAssumeConsent(workflow, gate);
+  return visits.some((visit) => assuming.has(visit.step) && hasActed(visit));
+}
+
+function withEarlierVisits(gate: Gate): Gate[] {
+  const visits = [gate];
+  for (const { previous } of visits) if (previous?.kind === 'checkpoint') visits.push(previous);
+  return visits;
 }
 
 /** Whether a scope lies in an item that did not go past a gate, other than the item of the visit that asks. */
