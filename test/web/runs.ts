@@ -6,6 +6,23 @@ import { mark } from '../support/steps.ts';
 import { confirm, follow, open, press, see, untilStatus } from './support.ts';
 
 describe('a run', () => {
+  test('says who has its lock and which signal it waits for, and takes that signal', async () => {
+    const steps = [{ id: 'built', lock: 'site', wait: { signal: 'built' }, timeout: '1d' }];
+    const server = await serve(workflow({ steps, outputs: { ok: 'steps.built.json.ok' } }));
+    const [first, second] = [await server.run(), await server.run()];
+    const page = await open(server);
+    await page.getByRole('table', { name: 'Locks' }).getByText('main: built').waitFor();
+
+    await page.goto(`/runs/${second.id}`);
+    await see(page, 'built waits for the lock “site”');
+    await follow(page, first.id);
+    await see(page, 'It times out at');
+    await confirm(page, 'Send signal', { Data: '{"ok": true}' });
+
+    await untilStatus(page, 'Succeeded');
+    expect((await server.settled(first.id)).outputs).toEqual({ ok: true });
+  });
+
   test('is started from a form made of its inputs, retried and cancelled', async () => {
     const inputs = {
       topic: { type: 'string' },

@@ -135,6 +135,7 @@ function applyToChild(state: RunState, { own }: Visit<ChildStep>, event: Recorde
   if (event.type === 'child.parked') own.parked = event;
   if (event.type === 'child.finished') {
     own.result = event;
+    state.childResults++;
     state.spent = addUsage(state.spent, event.usage);
     for (const agent of event.agents) state.agents.add(agent);
   }

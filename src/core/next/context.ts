@@ -107,10 +107,10 @@ class ContextBuilder {
 
   /** A link sends one signal. So each loop item gets a link of its own, and so does each round of asking and waiting. */
   #signalUrl(name: string, scopes: Scope[]): string {
-    const { signalLink, signalsTaken } = this.#state;
+    const { signalLink, signalsTaken, childResults } = this.#state;
     if (!signalLink) throw new StepError('signal_url has no value outside a run');
     const item = scopes.find(({ group }) => group?.own.items)?.prefix ?? '';
-    return signalLink(signalName(name), { round: signalsTaken.get(name) ?? 0, item });
+    return signalLink(signalName(name), { round: (signalsTaken.get(name) ?? 0) + childResults, item });
   }
 
   #named([step]: Step[], find: () => Visit | undefined): unknown {

@@ -222,6 +222,8 @@ export interface RunState {
   locks: Set<Visit>;
   /** How many signals of each name the run's waits have taken. */
   signalsTaken: Map<string, number>;
+  /** How many results the run has had from child runs. Each child may have taken signals that were sent to this run. */
+  childResults: number;
   /** Makes the link for `signal_url`. The engine sets this if the run's workflows call that function. */
   signalLink?: (name: string, origin: { round: number; item: string }) => string;
   cancel: { exit: Exit & { type: 'end' }; includesCleanup: boolean } | undefined;
@@ -261,6 +263,7 @@ export function initialState(workflow: Workflow, created: Recorded<RunCreated>):
     attached: new Map(),
     locks: new Set(),
     signalsTaken: new Map(),
+    childResults: 0,
     cancel: undefined,
     conclusion: undefined,
     cleanupFailure: undefined,

@@ -111,6 +111,17 @@ test('a run goes on when its call is given up, and its step finishes when the cl
   expect(p.marks()).toEqual(['slow', 'after']);
 });
 
+test('an agent is told which signal a run waits for, and can send it', async () => {
+  const p = workflow({ steps: [{ id: 'built', wait: { signal: 'built' } }], outputs: { n: 'steps.built.json.n' } });
+  const { call } = await connect(p);
+
+  const { id, next } = await call('start_run', { workflow: 'main' });
+  const sent = await call('send_signal', { run: id, name: 'built', data: { n: 7 } });
+
+  expect(next).toContain('for the signal "built"');
+  expect(sent).toMatchObject({ signal_status: 'delivered', status: 'succeeded', outputs: { n: 7 } });
+});
+
 test('a run whose server was killed is carried on by the next, and repeats no finished step', async () => {
   const p = workflow({ steps: [mark('first'), mark('slow', 'until [ -e go ]; do sleep 0.05; done')] });
   const first = await connect(p);

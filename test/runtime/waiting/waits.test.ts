@@ -140,6 +140,21 @@ test('a link sends its one signal to its own item, only on POST, and is masked w
   expect((await p.json('audit')).damage).toEqual([]);
 });
 
+test('each round of asking gets a new link, whether the run or its child takes the signal', async () => {
+  const ask = { run: 'echo "$URL" >> "$STATE_DIR/marks"', env: { URL: "${{ signal_url('go') }}" } };
+  const wait = { wait: { signal: 'go' } };
+  const p = workflow(
+    { steps: [ask, ask, wait, ask, { workflow: 'child' }, ask] },
+    { 'workflows/child/workflow.yaml': { steps: [wait] }, 'countersign.yaml': { sandbox: 'off', public_url: 'https://flows.example' } },
+  );
+  const { id } = await p.json('run', 'main');
+  for (const _ of ['own', 'child']) expect((await p.json('signal', id, 'go')).status).toBe('delivered');
+
+  const links = p.marks();
+  expect(links.map((link) => links.indexOf(link))).toEqual([0, 0, 2, 3]);
+  expect(links[0]).toContain(`https://flows.example/hooks/signals/${id}/go?key=`);
+});
+
 test('validate says how to write a wait', async () => {
   const waits = [
     '2 hours',
