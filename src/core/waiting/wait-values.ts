@@ -3,7 +3,6 @@ import type { Computed } from '../expression/expression.ts';
 import { type Json, typeName } from '../json/json.ts';
 import { textOf, unspelled } from '../json/spelling.ts';
 import { LIMITS } from '../limits.ts';
-import { orElse } from '../next/command.ts';
 import { count, truncate } from '../text/words.ts';
 import { parseDuration } from '../time/duration.ts';
 import type { WaitStep } from '../workflow/workflow.ts';
@@ -59,10 +58,12 @@ export function waitEnd(form: Exclude<WaitStep['form'], 'signal'>, value: Json, 
 /** The value of a template that reads nothing from a run. */
 export function constantOf(template: Computed | undefined): Json | undefined {
   if (!template || template.references.length > 0) return undefined;
-  return orElse(
-    () => template.evaluate({ values: new Map(), misses: [] }),
-    () => undefined,
-  );
+  try {
+    return template.evaluate({ values: new Map(), misses: [] });
+  } catch (error) {
+    if (error instanceof StepError) return undefined;
+    throw error;
+  }
 }
 
 function quoted(value: Json): string {

@@ -145,7 +145,10 @@ test('each round of asking gets a new link, whether the run or its child takes t
   const wait = { wait: { signal: 'go' } };
   const p = workflow(
     { steps: [ask, ask, wait, ask, { workflow: 'child' }, ask] },
-    { 'workflows/child/workflow.yaml': { steps: [wait] }, 'countersign.yaml': { sandbox: 'off', public_url: 'https://flows.example' } },
+    {
+      'workflows/child/workflow.yaml': { steps: [wait] },
+      'countersign.yaml': { sandbox: 'off', public_url: 'https://flows.example' },
+    },
   );
   const { id } = await p.json('run', 'main');
   for (const _ of ['own', 'child']) expect((await p.json('signal', id, 'go')).status).toBe('delivered');

@@ -121,7 +121,7 @@ async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: 
   return view;
 }
 
-export async function requireReadable({ app, credential: { token } }: Call, id: string): Promise<void> {
+async function requireReadable({ app, credential: { token } }: Call, id: string): Promise<void> {
   if (token.scope !== 'trigger' || (await startingToken(app, id)) === token.name) return;
   throw new HttpError(403, 'scope', `The token "${token.name}" may read only the runs that it started.`);
 }

@@ -4,7 +4,7 @@ import type { Json, JsonObject } from '../../../core/json/json.ts';
 import { optional } from '../../../core/yaml/fields.ts';
 import { route } from '../api/route.ts';
 import { named, string } from '../api/schemas.ts';
-import { requireReadable, runOf } from './runs.ts';
+import { runOf } from './runs.ts';
 
 export const SIGNAL_ROUTES = [
   route({
@@ -12,9 +12,7 @@ export const SIGNAL_ROUTES = [
     method: 'POST',
     path: '/api/runs/:run/signals/:name',
     summary: 'Send a signal that a run waits for, or will wait for',
-    description:
-      "The body is the signal's data, or { data } for data of any type, and may be empty. A trigger token may signal the runs that it started.",
-    scopes: ['trigger'],
+    description: "The body is the signal's data, or { data } for data of any type, and may be empty.",
     query: z.strictObject({ key: optional(string, 'The same as the header, for a caller that cannot set one.') }),
     body: z.looseObject({}),
     headers: { 'Idempotency-Key': 'Signals with the same key count once. Without one, those with the same data do.' },
@@ -23,9 +21,8 @@ export const SIGNAL_ROUTES = [
       z.object({ run: string, signal: string, status: z.enum(['delivered', 'kept', 'repeat']) }),
     ),
     async handle(call) {
-      const { c, app, site, by, param, query, body, credential } = call;
-      const id = credential.token.scope === 'trigger' ? param('run') : await runOf(call);
-      await requireReadable(call, id);
+      const { c, app, site, by, param, query, body } = call;
+      const id = await runOf(call);
       const data = dataIn(body as JsonObject);
       const key = c.req.header('Idempotency-Key') || query.key;
       return sendSignal(app, id, { name: param('name'), data, key }, by).finally(site.nudge);
