@@ -8,6 +8,7 @@ import { needs } from '../../support/needs.ts';
 import { project } from '../../support/project.ts';
 import { bareRemote, gitIn } from '../../support/remotes.ts';
 import { HAS_SANDBOX } from '../../support/sandbox.ts';
+import { sqliteTest } from '../../support/stores.ts';
 import { approve, edit, FOLDER, PUSH, REVIEW, stepOf, withSteps } from './support.ts';
 
 test('an agent commits in its own tree and reaches no other, and the approved commit is pushed', async (context) => {
@@ -178,4 +179,41 @@ test('submodules and LFS files are checked out, and their changes are committed'
   expect(remote.git('rev-parse', 'fix:lib')).toBe(library.git('rev-parse', 'fix'));
   const [, oid] = /sha256:(\w+)/.exec(remote.git('show', 'fix:big.bin'));
   expect(p.read(remote.bare, 'lfs/objects', oid.slice(0, 2), oid.slice(2, 4), oid)).toBe('larger\n');
+});
+
+sqliteTest("a child run's checkout outlasts the child, and its commit is the same after a crash", async () => {
+  const p = project();
+  const remote = bareRemote(p, 'site', { a: '1\n' });
+  const steps = [{ id: 'repo', checkout: remote.bare }, edit('echo 2 > a'), REVIEW];
+  p.write({
+    'workflows/child/workflow.yaml': { steps, outputs: { folder: 'steps.repo.folder', commit: 'steps.review.commit' } },
+  });
+  const push = {
+    ...PUSH,
+    workdir: '${{ steps.child.json.folder }}',
+    env: { COMMIT: '${{ steps.child.json.commit }}' },
+  };
+  const { id } = await withSteps(p, [{ id: 'child', workflow: 'child' }, push]).json('run', 'main');
+  const [question] = await p.json('inbox');
+  await p.cli('show', question.id);
+  const stored = () => readdirSync(p.path('.countersign/runs', id, 'decisions/checkouts'), { recursive: true });
+  const before = stored();
+
+  // Each try is killed one store commit later, until one has written the git commit and not yet recorded it.
+  await p.killedAtCommit('after 1', 'approve', question.id);
+  for (let point = 1; stored().length === before.length && point < 20; point++)
+    await p.killedAtCommit(`before ${point}`, 'resume', id);
+  const made = String(
+    stored()
+      .filter((path) => !before.includes(path))
+      .at(-1),
+  )
+    .split('/')
+    .slice(-2)
+    .join('');
+  expect(stepOf(await p.json('show', question.run), 'review').commits).toEqual([]);
+
+  expect((await p.setClock().json('resume', id)).status).toBe('succeeded');
+  expect(remote.git('rev-parse', 'fix')).toBe(made);
+  expect(p.exists('.countersign/runs', id, 'checkouts')).toBe(false);
 });
