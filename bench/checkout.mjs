@@ -7,7 +7,9 @@ const FILES = scaled(10_000);
 /** A `checkout` step whose remote has been fetched before, against `git worktree add` in that same repository. */
 export default function checkout() {
   const source = repository();
-  const root = project({ 'workflows/main/workflow.yaml': { steps: [{ id: 'repo', checkout: source }] } });
+  // The gate is never reached. It makes the step record the base of a review, as it does in real use.
+  const steps = [{ id: 'repo', checkout: source }, { stop: 'succeeded' }, { checkpoint: 'Merge?', reviews: ['repo'] }];
+  const root = project({ 'workflows/main/workflow.yaml': { steps } });
   const step = () => {
     const [{ started_at, finished_at }] = JSON.parse(node([CLI, 'run', 'main', '--json'], root).stdout).steps;
     return { ms: Date.parse(finished_at) - Date.parse(started_at) };
@@ -21,7 +23,7 @@ export default function checkout() {
     git(source, 'worktree', 'remove', folder);
     return { ms };
   };
-  const [ours, bare] = alternate([step, worktree], 7);
+  const [ours, bare] = alternate([step, worktree], 5);
   return [ratio(`A second checkout of ${FILES} files against git worktree add`, ours, bare, 1.5)];
 }
 

@@ -17,10 +17,7 @@ import { refersToPath, useOf } from '../reviewed/use.ts';
  */
 export async function recordChanged(run: ActiveRun, visit: Visit): Promise<void> {
   const { state, runtime, definition } = run;
-  // Reading a tree is slow, so it is done only for a workflow that may ask. Its text is searched because a reference
-  // through a macro, as in `items.filter(it, it.steps.repo.changed)`, is not among a step's references.
-  const mayAsk = [definition.yaml, ...Object.values(definition.texts)].some((text) => /\bchanged\b/.test(text));
-  if (!mayAsk || visit.kind === 'checkout') return;
+  if (visit.kind === 'checkout' || !mayReadChanged(definition)) return;
 
   for (const checkout of checkoutsInReach(run, visit)) {
     const folder = runtime.evidence.path(checkoutDir(state.created, checkout));
@@ -36,6 +33,14 @@ export async function recordChanged(run: ActiveRun, visit: Visit): Promise<void>
     if (changed !== (checkout.own.changed ?? false))
       run.ledger.stage({ type: 'checkout.compared', path: checkout.path, changed });
   }
+}
+
+/**
+ * Reading a tree is slow, so it is done only for a workflow that may ask. Its text is searched because a reference
+ * through a macro, as in `items.filter(it, it.steps.repo.changed)`, is not among a step's references.
+ */
+export function mayReadChanged({ yaml, texts }: ActiveRun['definition']): boolean {
+  return [yaml, ...Object.values(texts)].some((text) => /\bchanged\b/.test(text));
 }
 
 /** The checkouts of the visit's own loop items, and those of other items that it refers to. */

@@ -11,15 +11,18 @@ import { sha256 } from '../../core/hash.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { STDERR } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
+import { reviewingGates } from '../../core/workflow/data-flow.ts';
 import type { CheckoutStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { isInside, readRange, removeTree, statOf, sync } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
 import { reviewedObjectsOf } from '../../host/git/checkout/layout.ts';
+import { git } from '../../host/git/command.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { recordCheckoutBase } from '../git/git-bases.ts';
 import { fullPath, rootsOf } from '../step-inputs/paths.ts';
+import { mayReadChanged } from './changed.ts';
 import script from './checkout.sh?raw';
 import { waitForFirstFetch } from './first-fetch.ts';
 
@@ -66,7 +69,7 @@ export async function checkoutJob(
           checkout: {
             remote: name,
             ref: ref || null,
-            base: await recordCheckoutBase(run, tree),
+            base: await baseOf(run, tree),
             folder: project.shorten(tree),
           },
         };
@@ -76,6 +79,15 @@ export async function checkoutJob(
       }
     },
   };
+}
+
+/** The commit that was checked out. Its files are recorded too, if a gate or an expression may compare the tree with them. */
+async function baseOf(run: ActiveRun, tree: string): Promise<string | null> {
+  const isCompared = [...run.snapshot.values()].some(
+    (saved) => reviewingGates(saved.workflow).length > 0 || mayReadChanged(saved),
+  );
+  if (isCompared) return recordCheckoutBase(run, tree);
+  return (await git(tree, ['rev-parse', '--revs-only', 'HEAD^{commit}'])).trim() || null;
 }
 
 /** Returns the lines of the tree's `alternates` file, which names the folders that it borrows objects from. */

@@ -56,7 +56,7 @@ if [[ -n $ref ]]; then
     fi
   fi
   if [[ -n $branch ]]; then target=(-B "$branch" --track "refs/remotes/origin/$branch"); else target=(--detach "$base"); fi
-  git -c checkout.workers=0 checkout --quiet "${target[@]}"
+  git -c checkout.workers=0 checkout --quiet --force "${target[@]}"
 fi
 
 if [[ -f .gitmodules ]]; then

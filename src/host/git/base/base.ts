@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { join } from 'node:path';
 import type { HeadMove } from '../../../core/runs/git-events.ts';
 import { statOf } from '../../files/files.ts';
 import { records } from '../command.ts';
@@ -178,7 +178,9 @@ async function committedTexts(
   committed: Map<string, Version>,
   name: string,
 ): Promise<[string, string][]> {
-  const files = [...committed].filter(([path, { mode }]) => posix.basename(path) === name && mode !== LINK);
+  const files = [...committed].filter(
+    ([path, { mode }]) => (path === name || path.endsWith(`/${name}`)) && mode !== LINK,
+  );
   const blobs = await repository.blobs(files.map(([, { id }]) => id));
   return files.map(([path, { id }]) => [path, blobs.get(id) ?? '']);
 }
