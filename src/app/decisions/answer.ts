@@ -12,6 +12,7 @@ export { CONTENT_CHANGED, waitingRun };
 /** Records an answer and, if a feature asked the question, lets that act on it. */
 export async function recordAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<Decision> {
   const decision = await record(app, id, reply, by);
+  if (decision.status === 'open') return decision;
   for (const feature of app.features) await feature.afterAnswer?.(app, decision);
   return decision;
 }

@@ -1,12 +1,15 @@
 import { basename, join } from 'node:path';
 import type { Viewer } from '../../core/access/actor.ts';
-import { type Content, contentOf, isShownMasked, maskingNote } from '../../core/decisions/decision.ts';
+import { answersOf, editableOf } from '../../core/decisions/answers.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
+import { type Content, contentOf, isShownMasked, maskingNote, nameOf } from '../../core/decisions/decision.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
 import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
 import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { isRegularFile, readRange, statOf, walk } from '../../host/files/files.ts';
 import { recordPresentation } from '../../runtime/decisions/answer.ts';
 import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
+import { correctedText, originalText } from '../../runtime/decisions/correction.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView, type ReviewView, reviewView } from '../views/decision-view.ts';
@@ -30,6 +33,17 @@ export interface Presentation extends DecisionView {
   content: (ReviewView & { files: ShownFile[] })[];
   /** What differs from when the question was asked. It then takes no answer, and is asked again. */
   changed: string | null;
+  draft: DraftView | null;
+}
+
+/** The text that a person may correct. */
+export interface DraftView {
+  /** As the gate's `editable` has it: the step's id, and the file's name if it is a file. */
+  name: string;
+  original: string;
+  /** The version that an approver wrote, if one did. An approval is then of this version. */
+  corrected: string | null;
+  corrected_by: string | null;
 }
 
 /** A decision with the content under review. With `to`, an open one counts as shown to them. */
@@ -45,7 +59,27 @@ export async function present(app: App, id: string, to?: Viewer): Promise<Presen
   const decision = to && asked.status === 'open' && !changed ? await recordPresentation(app, id, to) : asked;
   // From the files, since release 0.1.0 did not record in a question that a step's output is masked.
   const maskedNames = content.filter(({ masked }) => masked).map(({ name }) => name);
-  return { ...decisionView(decision), masking_note: maskingNote(asked.masked === true, maskedNames), content, changed };
+  return {
+    ...decisionView(decision),
+    masking_note: maskingNote(asked.masked === true, maskedNames),
+    content,
+    changed,
+    draft: draftOf(app, decision),
+  };
+}
+
+function draftOf(app: App, decision: Decision): DraftView | null {
+  const { index = -1, file } = editableOf(decision) ?? {};
+  const item = contentOf(decision)[index];
+  const original = originalText(app, decision);
+  if (!item || original === undefined) return null;
+  const { by, correction } = answersOf(decision).find((answer) => answer.correction) ?? {};
+  return {
+    name: file === undefined ? nameOf(item) : `${nameOf(item)}/${file}`,
+    original,
+    corrected: correction ? correctedText(app, correction) : null,
+    corrected_by: by?.name ?? null,
+  };
 }
 
 function filesOf({ evidence }: App, content: Content, room: { bytes: number }): ShownFile[] {

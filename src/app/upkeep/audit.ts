@@ -135,6 +135,13 @@ async function checkEvidence(
 /** The files that an event keeps for a person to read. */
 function shownBy(event: Recorded): EvidenceRef[] {
   if (event.type === 'git.base_recorded') return [event.base];
+  if ((event.type === 'decision.answered' || event.type === 'decision.decided') && event.correction) {
+    const { dir, files, records } = event.correction;
+    return [
+      ...Object.entries(records).map(([name, { hash }]) => ({ path: `${dir}/${name}`, hash })),
+      ...Object.entries(files).map(([name, { hash }]) => ({ path: `${dir}/${OUTPUT_FOLDER}/${name}`, hash })),
+    ];
+  }
   if (event.type === 'decision.opened')
     return contentOf(event.question).flatMap((it) => [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat());
   return [];

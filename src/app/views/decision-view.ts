@@ -1,4 +1,7 @@
 import type { Actor } from '../../core/access/actor.ts';
+import type { Answer } from '../../core/decisions/answers.ts';
+import { answersOf, decidedValues, fieldsOf, firstApproval } from '../../core/decisions/answers.ts';
+import { approvalRulesOf, awaitedApprovers, describeProgress } from '../../core/decisions/approvers.ts';
 import {
   type Content,
   contentOf,
@@ -10,6 +13,8 @@ import {
   renewalOf,
   timerOf,
 } from '../../core/decisions/decision.ts';
+import type { Field } from '../../core/decisions/form/field.ts';
+import type { Json, JsonObject } from '../../core/json/json.ts';
 import { isoTime } from '../../core/time/clock.ts';
 
 export interface ReviewView {
@@ -20,6 +25,27 @@ export interface ReviewView {
   author: string | null;
   /** A secret is masked in what is shown of it. `hash` is of the real bytes. */
   masked: boolean;
+}
+
+export interface FieldView {
+  name: string;
+  type: Field['type'];
+  description: string | null;
+  required: boolean;
+  default: Json;
+  choices: Json[] | null;
+  /** What a form starts with: the value of the first approval, or else the default. */
+  value: Json;
+}
+
+export interface AnswerView {
+  option: string;
+  note: string | null;
+  at: string;
+  by: Actor;
+  inputs: JsonObject | null;
+  /** The hashes of the reviewed output before and after the correction that the answer approves. */
+  correction: { original_hash: string; hash: string } | null;
 }
 
 /** A decision as `--json` prints it. Fields may be added, and never removed. */
@@ -37,8 +63,22 @@ export interface DecisionView {
   masked: boolean;
   /** Tells the reviewer what is shown masked, if anything is. */
   masking_note: string | null;
-  options: { id: string; label: string; effect: string; note_required: boolean; consents: boolean }[];
+  options: { id: string; label: string; effect: string; note_required: boolean; consents: boolean; accepts: boolean }[];
   answer_by: Decision['answerBy'];
+  /** The people who may answer, with groups expanded. Null if any person may. */
+  approvers: string[] | null;
+  /** How many different people must approve. */
+  approvals: number;
+  /** The named approvers who can still answer. */
+  waiting_for: string[] | null;
+  /** What an open decision still needs, in words. Null if any one person's answer will do. */
+  progress: string | null;
+  /** The inputs that an answer fills in. */
+  fields: FieldView[];
+  /** Every answer so far, oldest first. */
+  answers: AnswerView[];
+  /** The values that it was decided with. */
+  inputs: JsonObject | null;
   reviews: ReviewView[];
   /** Why a gate that was passed is asked again. */
   asked_again: string | null;
@@ -69,12 +109,20 @@ export function decisionView(decision: Decision): DecisionView {
     message,
     masked: decision.masked === true,
     masking_note: maskingNoteOf(decision),
-    options: decision.options.map(({ needsNote = false, consents = false, ...option }) => ({
+    options: decision.options.map(({ needsNote = false, consents = false, accepts = false, ...option }) => ({
       ...option,
       note_required: needsNote,
       consents,
+      accepts,
     })),
     answer_by: decision.answerBy,
+    approvers: approvalRulesOf(decision)?.approvers ?? null,
+    approvals: approvalRulesOf(decision)?.approvals ?? 1,
+    waiting_for: awaitedApprovers(decision) ?? null,
+    progress: describeProgress(decision) ?? null,
+    fields: fieldsOf(decision).map((field) => fieldView(field, firstApproval(decision)?.inputs)),
+    answers: answersOf(decision).map(answerView),
+    inputs: decidedValues(decision) ?? null,
     reviews: contentOf(decision).map(reviewView),
     asked_again: renewalOf(decision)?.reason ?? null,
     opened_at: isoTime(decision.openedAt),
@@ -88,6 +136,26 @@ export function decisionView(decision: Decision): DecisionView {
     decided_by: answer?.by ?? null,
     withdrawn: decision.withdrawal?.reason ?? null,
   };
+}
+
+function fieldView(
+  { name, type, description, choices, default: fallback }: Field,
+  approved: JsonObject | undefined,
+): FieldView {
+  return {
+    name,
+    type,
+    description: description ?? null,
+    required: fallback === undefined,
+    default: fallback ?? null,
+    choices: choices ?? null,
+    value: (approved ? approved[name] : fallback) ?? null,
+  };
+}
+
+function answerView({ option, note, at, by, inputs, correction }: Answer): AnswerView {
+  const hashes = correction && { original_hash: correction.original.hash, hash: correction.hash };
+  return { option, note, at: isoTime(at), by, inputs: inputs ?? null, correction: hashes ?? null };
 }
 
 export function reviewView(content: Content): ReviewView {

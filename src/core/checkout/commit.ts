@@ -1,4 +1,5 @@
-import type { Answer, Decision } from '../decisions/decision.ts';
+import type { Answer } from '../decisions/answers.ts';
+import type { Decision } from '../decisions/decision.ts';
 
 /** All of a commit that is known when a gate is asked. The answer gives the rest. */
 export interface CommitDraft {

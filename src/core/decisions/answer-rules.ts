@@ -8,15 +8,24 @@ import {
   whyNoPerson,
 } from '../access/permissions.ts';
 import { CountersignError, refusal } from '../errors.ts';
+import type { JsonObject } from '../json/json.ts';
 import { LIMITS } from '../limits.ts';
 import { formatBytes, suggest } from '../text/words.ts';
 import { isoTime } from '../time/clock.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
-import type { Decision } from './decision.ts';
+import { firstApproval } from './answers.ts';
+import { whyNotApprover } from './approvers.ts';
+import type { Decision, Presentation } from './decision.ts';
 
 export interface Reply {
   option: string;
   note?: string | undefined;
+  /** Values for the gate's inputs. */
+  inputs?: JsonObject | undefined;
+  /** Values as they were typed, to be read as their inputs' types. An input may be given more than once. */
+  typed?: Record<string, string[]> | undefined;
+  /** The whole of the gate's editable text, as the person wants it. */
+  text?: string | undefined;
 }
 
 /** The error for a decision that is already answered or withdrawn. It says who answered, and when. */
@@ -35,6 +44,14 @@ export function whyClosed({ id, answer, withdrawal }: Decision): CountersignErro
 
 /** Why this actor may not answer this decision, whatever the answer. */
 export function whyNotAllowed(
+  decision: Decision,
+  actor: Actor,
+  personChannels: readonly string[],
+): CountersignError | undefined {
+  return whyWrongKind(decision, actor, personChannels) ?? whyNotApprover(decision, actor);
+}
+
+function whyWrongKind(
   decision: Decision,
   actor: Actor,
   personChannels: readonly string[],
@@ -122,11 +139,21 @@ function invalid(code: string, message: string, hint: string): CountersignError 
   return new CountersignError('usage', message, { code, hint });
 }
 
-export function wasShownTo({ presentations, programReads = [] }: Decision, viewer: Viewer): boolean {
-  return [...presentations, ...programReads].some(
+function presentationsTo({ presentations, programReads = [] }: Decision, viewer: Viewer): Presentation[] {
+  return [...presentations, ...programReads].filter(
     ({ to, via }) =>
       to.kind === viewer.kind && to.name === viewer.name && to.channel === viewer.channel && via === viewer.via,
   );
+}
+
+export function wasShownTo(decision: Decision, viewer: Viewer): boolean {
+  return presentationsTo(decision, viewer).length > 0;
+}
+
+/** Whether a viewer has been shown all that there is to see now, including what a first approver filled in or corrected. */
+export function hasSeenLatest(decision: Decision, viewer: Viewer): boolean {
+  const { inputs, correction } = firstApproval(decision) ?? {};
+  return presentationsTo(decision, viewer).some(({ withApproval }) => withApproval || !(inputs || correction));
 }
 
 /**

@@ -1,10 +1,12 @@
 import type { Actor, Answerer } from '../access/actor.ts';
 import type { CommitDraft } from '../checkout/commit.ts';
-import type { Recorded } from '../journal/events.ts';
 import type { Original } from '../runs/evidence.ts';
 import type { EvidenceRef } from '../runs/run-events.ts';
 import { list } from '../text/words.ts';
 import type { Boot } from '../time/clock.ts';
+import type { Answer, Editable } from './answers.ts';
+import type { ApprovalRules } from './approvers.ts';
+import type { Field } from './form/field.ts';
 
 /** What a gate can review. `dir` and `snapshot` are folders of evidence; `path` is from the project. */
 export type Subject =
@@ -42,6 +44,8 @@ export interface Choice {
   needsNote?: boolean;
   /** At a gate, whether choosing it meets a `consent` outcome. */
   consents?: boolean;
+  /** Set at a gate if choosing it takes the run onward without saying no. It then needs every approval and input. */
+  accepts?: true;
 }
 
 interface AnyQuestion {
@@ -105,7 +109,16 @@ export interface Renewal {
 /** The fields of each kind of question. A feature adds its own kinds here, with `declare module`. */
 export interface QuestionKinds {
   /** A gate. `authors` are the agents that wrote its content, and none of them may answer it. */
-  checkpoint: BlocksRun & { content: Content[]; authors: string[]; timer?: GateTimer; renews?: Renewal };
+  checkpoint: BlocksRun & {
+    content: Content[];
+    authors: string[];
+    timer?: GateTimer;
+    renews?: Renewal;
+    rules?: ApprovalRules;
+    remindMs?: number;
+    fields?: Field[];
+    editable?: Editable;
+  };
   /** An agent has ended its turn to ask something. */
   yield: BlocksRun & { content?: Content[] };
   /** A step with `once` is about to start a second time. */
@@ -126,17 +139,12 @@ export type Question<K extends QuestionKind = QuestionKind> = {
   [Kind in K]: AnyQuestion & { kind: Kind } & QuestionKinds[Kind];
 }[K];
 
-export interface Answer {
-  option: string;
-  note: string | null;
-  at: number;
-  by: Actor;
-}
-
 export interface Presentation {
   at: number;
   to: Actor;
   via?: string;
+  /** Set if it showed the first approval too, with its values and its correction. */
+  withApproval?: true;
 }
 
 /** A question, and all that has happened to it since it was asked. */
@@ -162,24 +170,12 @@ interface DecisionHistory {
    * person having seen the question.
    */
   programReads?: Presentation[];
+  /** The approvals that were not yet enough to decide it. */
+  earlierAnswers?: Answer[];
+  remindedAt?: number;
   /** Where the real values are, if the question was recorded with a secret masked. */
   unmasked?: Original;
 }
-
-export type DecisionEvent =
-  | { type: 'decision.opened'; question: Question }
-  | { type: 'decision.presented'; decision: string; via?: string }
-  /** Starts a timer that was waiting for an announcement. `target` is null if the settings no longer have a target. */
-  | { type: 'decision.announced'; decision: string; target: string | null }
-  /**
-   * A machine has checked a running timer for the first time since it booted. Events that start a timer also have
-   * `boot`.
-   */
-  | { type: 'decision.clock_read'; decision: string; boot: Boot }
-  /** The system clock was changed by `jumpMs`, which is negative if it was set back. */
-  | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
-  | { type: 'decision.decided'; decision: string; option: string; note: string | null }
-  | { type: 'decision.withdrawn'; decision: string; reason: string };
 
 /** Whether what a reviewer is shown of some content differs from the bytes that the answer is bound to. */
 export function isShownMasked({ type, hash, snapshot, masked }: Content): boolean {
@@ -228,70 +224,12 @@ export function timerOf(question: Question): GateTimer | undefined {
   return question.kind === 'checkpoint' ? question.timer : undefined;
 }
 
+/** When an open decision's notice is next repeated, if it has `remind`. */
+export function nextReminderAt(decision: Decision): number | undefined {
+  if (decision.kind !== 'checkpoint' || decision.remindMs === undefined || decision.status !== 'open') return undefined;
+  return (decision.remindedAt ?? decision.openedAt) + decision.remindMs;
+}
+
 export function renewalOf(question: Question): Renewal | undefined {
   return question.kind === 'checkpoint' ? question.renews : undefined;
-}
-
-export function decisionId(event: DecisionEvent): string {
-  return event.type === 'decision.opened' ? event.question.id : event.decision;
-}
-
-/**
- * Applies one event to a decision. The engine, the store and `audit` all use this function, so they cannot disagree.
- */
-export function evolveDecision(
-  before: Decision | undefined,
-  event: Recorded<DecisionEvent & { boot?: Boot }>,
-): Decision {
-  const decision = applyEvent(before, event);
-  const boot = event.type === 'decision.opened' ? timerOf(event.question)?.boot : event.boot;
-  return boot ? { ...decision, boots: [...(decision.boots ?? []), boot] } : decision;
-}
-
-function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEvent>): Decision {
-  const { at, actor } = event;
-  if (event.type === 'decision.opened') {
-    const { question, unmasked } = event;
-    const timer = timerOf(question);
-    const deadline = timer && !timer.held ? at + timer.afterMs : null;
-    return Object.assign(
-      {},
-      question,
-      { status: 'open' as const, openedAt: at, deadline, presentations: [] },
-      unmasked && { unmasked },
-    );
-  }
-  if (!decision) throw new Error(`The journal has ${event.type} for ${event.decision}, which was never opened.`);
-  const timer = timerOf(decision);
-  const deadline = decision.deadline ?? (timer ? at + timer.afterMs : null);
-  switch (event.type) {
-    case 'decision.clock_read':
-      return decision;
-    case 'decision.timer_reset': {
-      // Machines that share a store all use the store's clock. Shift every reading, so that each machine does not count
-      // the same jump again.
-      const boots = (decision.boots ?? []).map((boot) => ({ ...boot, at: boot.at + event.jumpMs }));
-      return { ...decision, deadline: event.deadline, boots };
-    }
-    case 'decision.announced':
-      return { ...decision, deadline };
-    case 'decision.presented': {
-      const presentation = { at, to: actor, ...(event.via && { via: event.via }) };
-      return actor.kind === 'program'
-        ? { ...decision, programReads: [...(decision.programReads ?? []), presentation] }
-        : { ...decision, deadline, presentations: [...decision.presentations, presentation] };
-    }
-    case 'decision.decided':
-      return {
-        ...(decision as Decision & Open),
-        status: 'decided',
-        answer: { option: event.option, note: event.note, at, by: actor },
-      };
-    case 'decision.withdrawn':
-      return { ...(decision as Decision & Open), status: 'withdrawn', withdrawal: { at, reason: event.reason } };
-  }
-}
-
-export function isDecisionEvent<E extends { type: string }>(event: E): event is E & DecisionEvent {
-  return event.type.startsWith('decision.');
 }

@@ -1,6 +1,7 @@
 import { type ClockReading, clockJump, MIN_JUMP_MS } from '../time/clock.ts';
-import type { Decision, DecisionEvent } from './decision.ts';
+import type { Decision } from './decision.ts';
 import { timerOf } from './decision.ts';
+import type { DecisionEvent } from './decision-events.ts';
 
 /**
  * The next event to record for a decision's timer, if any. A change of the system clock neither shortens nor extends

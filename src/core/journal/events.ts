@@ -1,6 +1,6 @@
 import type { AccessEvent } from '../access/access.ts';
 import type { Actor } from '../access/actor.ts';
-import type { DecisionEvent } from '../decisions/decision.ts';
+import type { DecisionEvent } from '../decisions/decision-events.ts';
 import type { Original } from '../runs/evidence.ts';
 import type { BaseRecorded } from '../runs/git-events.ts';
 import type { Preflighted } from '../runs/preflight-events.ts';

@@ -1,3 +1,4 @@
+import { fieldsOf } from '../decisions/answers.ts';
 import type { Question } from '../decisions/decision.ts';
 import { contentOf, loopItemOf } from '../decisions/decision.ts';
 import { isObject, type Json } from '../json/json.ts';
@@ -34,8 +35,15 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
   'signal.received': ['name', 'data'],
   'signal.delivered': ['data'],
   'turn.ended': ['ending.reply'],
-  'decision.opened': ['question.message', 'question.item', 'question.content.*.text'],
-  'decision.decided': ['note'],
+  'decision.opened': [
+    'question.message',
+    'question.item',
+    'question.content.*.text',
+    'question.fields.*.default',
+    'question.fields.*.choices.*',
+  ],
+  'decision.answered': ['note', 'inputs.*'],
+  'decision.decided': ['note', 'inputs.*'],
 };
 
 /**
@@ -69,7 +77,10 @@ function labelled(shown: Question, real: Question): Question {
   const content = contentOf(shown).map((item, index) =>
     item.type === 'step' && item !== contentOf(real)[index] ? { ...item, masked: true as const } : item,
   );
-  const isMasked = shown.message !== real.message || loopItemOf(shown) !== loopItemOf(real);
+  const isMasked =
+    shown.message !== real.message ||
+    loopItemOf(shown) !== loopItemOf(real) ||
+    fieldsOf(shown).some((field, index) => field !== fieldsOf(real)[index]);
   return { ...shown, ...(content.length > 0 && { content }), ...(isMasked && { masked: true }) };
 }
 

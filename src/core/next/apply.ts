@@ -1,11 +1,5 @@
-import {
-  type Decision,
-  type DecisionEvent,
-  decisionId,
-  evolveDecision,
-  isDecisionEvent,
-  renewalOf,
-} from '../decisions/decision.ts';
+import { type Decision, renewalOf } from '../decisions/decision.ts';
+import { type DecisionEvent, decisionId, evolveDecision, isDecisionEvent } from '../decisions/decision-events.ts';
 import type { Recorded } from '../journal/events.ts';
 import type { Json, JsonObject } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
@@ -19,6 +13,7 @@ import { isTask } from '../workflow/step-kinds.ts';
 import type { CheckpointStep, ChildStep, GroupStep, Step, TaskStep } from '../workflow/workflow.ts';
 import { applyLockEvent, applyToWait, isLockEvent } from './apply-waiting.ts';
 import { applyContentEvent, finishRecheck, restartFailedRecheck } from './consent/apply-content.ts';
+import { applyCorrection } from './consent/corrections.ts';
 import { isItem, itemsAround, updateAwakeItems } from './items.ts';
 import { applyRetry, isUnrepeatable, reopenChild, reopenGroup } from './retry.ts';
 import {
@@ -290,6 +285,7 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
     const attempt = { startedAt: event.at, finishedAt: undefined, result: undefined, ...event };
     own.attempts.push(attempt);
     own.mayRepeat = false;
+    own.corrected = undefined;
     state.started.set(instanceKey(step, scope.items), attempt);
     if (event.agent) state.agents.add(event.agent);
     if (event.attached) state.agents.add(ANY_MCP_CALLER);
@@ -354,6 +350,7 @@ function applyDecision(state: RunState, event: Recorded<DecisionEvent>): void {
 
 function answerGate(state: RunState, gate: Visit<CheckpointStep>, decision: Decision<'checkpoint'>): void {
   gate.own.answer = decision;
+  applyCorrection(state, decision);
   if (isAnsweredWith(gate.step, decision, goesAhead) && !decision.renews) gate.own.approval = decision;
   state.gates.add(gate);
 }

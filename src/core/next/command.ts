@@ -1,4 +1,4 @@
-import type { DecisionEvent } from '../decisions/decision.ts';
+import type { DecisionEvent } from '../decisions/decision-events.ts';
 import { StepError } from '../errors.ts';
 import type { Context } from '../expression/expression.ts';
 import type { Json } from '../json/json.ts';

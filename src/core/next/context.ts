@@ -1,3 +1,4 @@
+import { decidedValues } from '../decisions/answers.ts';
 import { StepError } from '../errors.ts';
 import { lazyMap, toCel } from '../expression/cel.ts';
 import type { Context } from '../expression/expression.ts';
@@ -237,9 +238,11 @@ class ContextBuilder {
 
 function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
   const answer = visit?.own.answer?.answer;
+  const values = visit?.own.answer && decidedValues(visit.own.answer);
   return {
     option: () => answer?.option ?? '',
     note: () => answer?.note ?? '',
+    ...(values && { json: () => data(values) }),
     decided_by: () => ({ kind: '', name: '', channel: '', ...answer?.by }),
   };
 }

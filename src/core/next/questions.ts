@@ -1,10 +1,15 @@
+import { expandGroups } from '../access/people.ts';
+import type { ApprovalRules } from '../decisions/approvers.ts';
 import type { AboutStep, BlocksRun, Choice, Content, Question, QuestionKind } from '../decisions/decision.ts';
+import type { Field } from '../decisions/form/field.ts';
 import { spelledJson } from '../json/spelling.ts';
+import { starterOf } from '../runs/run-events.ts';
 import type { AttemptRecord } from '../runs/run-history.ts';
 import { truncate } from '../text/words.ts';
-import { consents, passes } from '../workflow/gate-options.ts';
+import { accepts, consents, passes } from '../workflow/gate-options.ts';
 import type { CheckpointStep, Option, TaskStep } from '../workflow/workflow.ts';
 import { authorsOf } from './consent/approvals.ts';
+import { editableIn } from './consent/corrections.ts';
 import { itemsAround, whatStops } from './items.ts';
 import { itemOf, type RunState, type Scope, type Visit } from './state.ts';
 
@@ -52,14 +57,18 @@ export function gateQuestion(
   gate: Visit<CheckpointStep>,
   message: string,
   content: Content[],
+  fields: Field[],
 ): Draft<'checkpoint'> {
   const { step } = gate;
+  const rules = approvalRules(state, step);
+  const editable = editableIn(state, step, content);
   const options = step.options.map((option) => ({
     id: option.id,
     label: option.label,
     effect: effectOf(gate, option),
     ...(option.needsNote && { needsNote: true }),
     consents: consents(step, option),
+    ...(accepts(step, option) && { accepts: true as const }),
   }));
   return {
     ...askedAt(state, gate),
@@ -70,6 +79,22 @@ export function gateQuestion(
     content,
     authors: authorsOf(state, gate),
     ...(step.timer && !state.created.hold && { timer: step.timer }),
+    ...(rules && { rules }),
+    ...(step.remindMs !== undefined && { remindMs: step.remindMs }),
+    ...(fields.length > 0 && { fields }),
+    ...(editable && { editable }),
+  };
+}
+
+function approvalRules(
+  { created }: RunState,
+  { approvers, approvals, preventsSelfReview }: CheckpointStep,
+): ApprovalRules | undefined {
+  if (!approvers && approvals === 1 && !preventsSelfReview) return undefined;
+  return {
+    approvals,
+    ...(approvers && { approvers: expandGroups(approvers, created.groups ?? {}) }),
+    ...(preventsSelfReview && { startedBy: starterOf(created) }),
   };
 }
 

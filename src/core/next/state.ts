@@ -104,6 +104,8 @@ export interface TaskState {
   mayRepeat: boolean;
   /** An attempt from an earlier visit, which a person has accepted as this visit's result. */
   adopted: AttemptRecord | undefined;
+  /** The latest attempt with its output as a person corrected it at a gate. */
+  corrected?: AttemptRecord | undefined;
   /**
    * `spent` is what the step's turns have used, and `waits` is how many of them hit a usage limit. Both restart when
    * the run is retried.
@@ -342,5 +344,5 @@ export function isAnsweredWith(
 
 /** The attempt that provides a visit's output. */
 export function outputOf({ own }: Visit<TaskStep>): AttemptRecord | undefined {
-  return own.attempts.at(-1) ?? own.adopted;
+  return own.corrected ?? own.attempts.at(-1) ?? own.adopted;
 }

@@ -1,3 +1,4 @@
+import type { Groups } from '../access/people.ts';
 import type { Question } from '../decisions/decision.ts';
 import type { Event, Recorded } from '../journal/events.ts';
 import type { Rename } from '../journal/rename.ts';
@@ -85,6 +86,10 @@ export interface RunCreated {
   agents: string[];
   /** Set if the user's own agent started the top-level run. */
   underAgent?: true | undefined;
+  /** For a child run, the name of whoever started the top-level run. */
+  startedBy?: string | undefined;
+  /** The project's groups when the top-level run started, if it had any. */
+  groups?: Groups | undefined;
   /** Set if an ancestor waits for this run in an item of an independent loop. */
   inItem?: true | undefined;
   /** What was left of the ancestors' budgets when this run was created. */
@@ -256,6 +261,11 @@ export function isEnded(status: string): boolean {
  */
 export function endsCleanup({ force, actor, status }: Recorded<CancelRequested>, isInCleanup: boolean): boolean {
   return force ?? (isInCleanup && (status === 'stopped' || (actor.kind !== 'engine' && actor.kind !== 'timer')));
+}
+
+/** The name of whoever started a run, or the top-level run that it is a part of. */
+export function starterOf({ startedBy, actor }: Recorded<RunCreated>): string {
+  return startedBy ?? actor.name;
 }
 
 /** Whether a run has got as far as its `finally` steps. */

@@ -1,6 +1,8 @@
 import * as z from 'zod/mini';
+import type { Groups } from '../access/people.ts';
+import { findGroup, isSamePerson } from '../access/people.ts';
 import { parseDuration } from '../time/duration.ts';
-import { duration, name, optional } from '../yaml/fields.ts';
+import { duration, name, optional, personName } from '../yaml/fields.ts';
 import { parseFile } from '../yaml/shape.ts';
 import type { YamlFile } from '../yaml/yaml-file.ts';
 import { checkSecret, isHttpUrl, secretReference } from './address.ts';
@@ -26,6 +28,10 @@ const KEYS = {
     z.array(z.enum(PERSON_CHANNELS)),
     'A list of the channels on which a caller counts as a person. The default is [tty, web, elicitation].',
   ),
+  groups: optional(
+    z.record(personName, z.array(personName).check(z.minLength(1))),
+    'Lists of people that a gate can name as approvers, such as { release: [lead, oncall] }.',
+  ),
   ...WORKER_KEYS,
 };
 
@@ -35,6 +41,7 @@ interface OwnSettings {
   /** It has no trailing slash, so that a path can be appended. */
   publicUrl: string | undefined;
   personChannels: readonly string[];
+  groups: Groups;
   worker: WorkerSettings;
   retentionMs: number | undefined;
   /** The name of the secret that contains the URL of a Postgres store. */
@@ -72,10 +79,26 @@ export function compileSettings(file: YamlFile | undefined, sections: SettingsSe
     retentionMs: parseDuration(spec.retention ?? ''),
     store,
     personChannels: spec.person_channels ?? DEFAULT_PERSON_CHANNELS,
+    groups: checkGroups(file, spec.groups ?? {}),
     worker: compileWorker(spec),
     engineSecrets: [...added.flatMap(({ engineSecrets = [] }) => engineSecrets), ...(store ? [store] : [])],
   };
   return Object.assign({}, ...added, own);
+}
+
+function checkGroups(file: YamlFile | undefined, groups: Groups): Groups {
+  for (const [group, people] of Object.entries(groups)) {
+    if (findGroup(groups, group) !== people) {
+      const problem = `Two groups are named "${group}", since case does not count.`;
+      file?.report({ at: ['groups', group], rule: 'duplicate-id', problem, fix: 'Rename one.' });
+    }
+    for (const [index, person] of people.entries()) {
+      if (isSamePerson(person, group) || !findGroup(groups, person)) continue;
+      const problem = `"${person}" is a group, and a group lists only people.`;
+      file?.report({ at: ['groups', group, index], rule: 'wrong-value', problem, fix: 'List its people here.' });
+    }
+  }
+  return groups;
 }
 
 function isPlainUrl(text: string): boolean {

@@ -27,13 +27,19 @@ export function list(names: readonly string[]): string {
  */
 export function suggest(name: string, known: readonly string[]): string {
   if (known.length === 0) return 'There are none.';
+  const nearest = nearestName(name, known);
+  return nearest ? `Did you mean "${nearest}"?` : `Use one of: ${list(known)}.`;
+}
+
+/** The known name that a name looks like a typo of, if there is one. */
+export function nearestName(name: string, known: readonly string[]): string | undefined {
   const typed = plain(name.slice(0, 100));
   let best = { name: '', distance: typed.length > 5 ? 3 : 2 };
   for (const candidate of known.slice(0, 500)) {
     const distance = editDistance(typed, plain(candidate.slice(0, 100))).steps;
     if (distance < best.distance) best = { name: candidate, distance };
   }
-  return best.name ? `Did you mean "${best.name}"?` : `Use one of: ${list(known)}.`;
+  return best.name || undefined;
 }
 
 function plain(name: string): string {

@@ -39,3 +39,11 @@ export function approves(gate: CheckpointStep, option: Option): boolean {
 export function canConsent(gate: CheckpointStep): boolean {
   return gate.options.some((option) => consents(gate, option));
 }
+
+/**
+ * Whether an option takes the run past the gate without saying no. Only such an option needs all the gate's approvals
+ * and inputs. Any other ends the decision at once.
+ */
+export function accepts(gate: CheckpointStep, option: Option): boolean {
+  return goesAhead(gate, option) && !refuses(option);
+}

@@ -37,15 +37,16 @@ export function inputsAsDeclared(given: JsonObject, declared: Workflow['inputs']
 
 /** Reads values typed on a command line. One that does not read as its type stays text, for `resolveInputs` to refuse. */
 export function readTypedInputs(workflow: Workflow, typed: Record<string, string>): JsonObject {
-  return mapValues(typed, (text, name) => {
-    const type = workflow.inputs[name]?.type;
-    if (type === 'string' || isLongInteger(text.trim())) return text;
-    if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text))
-      return scalarFromSource(Number(text), text.trim());
-    if (type === 'boolean') return tryParseJson(text.toLowerCase()) ?? text;
-    const value = tryParseJson(text) ?? text;
-    return typeof value === 'object' ? copySpellings(value, readScalars(parseDocument(text)).spelled) : value;
-  });
+  return mapValues(typed, (text, name) => readAsType(text, workflow.inputs[name]?.type));
+}
+
+export function readAsType(text: string, type: Input['type'] | undefined): Json {
+  if (type === 'string' || isLongInteger(text.trim())) return text;
+  if (type === 'number' && /^\s*[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?\s*$/i.test(text))
+    return scalarFromSource(Number(text), text.trim());
+  if (type === 'boolean') return tryParseJson(text.toLowerCase()) ?? text;
+  const value = tryParseJson(text) ?? text;
+  return typeof value === 'object' ? copySpellings(value, readScalars(parseDocument(text)).spelled) : value;
 }
 
 /** The inputs of a run, defaults filled in. Refuses, naming them all, any that are unknown, missing or mistyped. */

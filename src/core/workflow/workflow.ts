@@ -136,6 +136,14 @@ export interface Option {
 
 export type Review = { step: string } | { file: Computed } | { git: Computed };
 
+export interface GateInput {
+  /** Undefined if the YAML does not say. It then follows from the default or the choices, once they are evaluated. */
+  type: Input['type'] | undefined;
+  description: string | undefined;
+  default: Computed | undefined;
+  choices: Computed | undefined;
+}
+
 export interface CheckpointStep extends StepBase {
   kind: 'checkpoint';
   message: Computed;
@@ -145,6 +153,14 @@ export interface CheckpointStep extends StepBase {
   reviews: Review[] | undefined;
   answerBy: Answerer[];
   supersede: boolean;
+  /** The names of people and of groups. Undefined if any person may answer. */
+  approvers: string[] | undefined;
+  approvals: number;
+  preventsSelfReview: boolean;
+  remindMs: number | undefined;
+  inputs: Record<string, GateInput>;
+  /** The reviewed step whose text, or else whose output file, a person may correct. */
+  editable: { step: string; file: string | undefined } | undefined;
   /** The message of the commits that are made of the checkouts that it approves. */
   commitMessage: Computed | undefined;
 }

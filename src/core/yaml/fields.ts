@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { PERSON_NAME } from '../access/people.ts';
 import type { Json } from '../json/json.ts';
 import { DURATION_PATTERN, parseDuration } from '../time/duration.ts';
 
@@ -26,6 +27,10 @@ export const anyValue = z.unknown() as z.ZodMiniType<Json>;
 export const positiveInt = z.int().check(z.gte(1));
 
 export const name = z.string().check(z.regex(NAME_PATTERN, 'Use up to 100 letters, digits, "-" and "_".'));
+
+export const personName = z
+  .string()
+  .check(z.regex(PERSON_NAME, 'Use up to 100 letters, digits, ".", "@", "-" and "_".'));
 
 const variableName = z.string().check(z.regex(/^[A-Za-z_]\w*$/, 'Use letters, digits and "_", and no digit first.'));
 

@@ -38,9 +38,10 @@ export interface Tables extends AccessTables, StagingTables, WaitTables {
   due: Due;
 }
 
-/** What can fall due: a gate's default, a parked run, or an accepted request. A feature may add its own kind. */
+/** What can fall due: a gate's default or reminder, a parked run, or an accepted request. A feature may add its own kind. */
 export interface DueKinds {
   deadline: true;
+  reminder: true;
   wake: true;
   request: true;
 }

@@ -1,52 +1,43 @@
-import type { Viewer } from '../../core/access/actor.ts';
+import type { Actor, Viewer } from '../../core/access/actor.ts';
 import { isPerson } from '../../core/access/permissions.ts';
 import {
+  hasSeenLatest,
   type Reply,
   resolveOption,
-  wasShownTo,
   whyClosed,
   whyInvalid,
   whyNotAllowed,
   whyNotShown,
 } from '../../core/decisions/answer-rules.ts';
-import type { Decision, DecisionEvent } from '../../core/decisions/decision.ts';
+import { answersOf } from '../../core/decisions/answers.ts';
+import { whyNotCounted } from '../../core/decisions/approvers.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
-import { maskForJournal } from '../../host/evidence/masked-events.ts';
-import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
-import { historyOf } from '../../host/store/journal/history.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
-import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { expireIfOverdue, lockDecision, readDecision, recordOn, waitingRun, withdrawChanged } from './record.ts';
+import { prepareAnswer } from './prepare-answer.ts';
+import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
 
-type Decided = Extract<DecisionEvent, { type: 'decision.decided' }>;
-
 /**
  * Records an answer, or throws the reason why it is refused. If two answers race, the first to lock the stream wins.
+ * The decision stays open if its gate needs more approvals.
  */
 export async function recordAnswer(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<Decision> {
   const { via: _, ...actor } = viewer;
-  const { personChannels } = runtime.settings();
   const asked = await readDecision(runtime.store, id);
   const reply = { ...given, option: resolveOption(asked, given.option) };
   const change = await changeSinceAsked(runtime, asked);
-  const note = reply.note?.trim() ? reply.note : null;
-  const decided = await withNoteMasked(runtime, asked, {
-    type: 'decision.decided',
-    decision: id,
-    option: reply.option,
-    note,
-  });
+  const isAcceptable = !change && !whyRefused(runtime, asked, reply, actor) && !whyNotShown(asked, viewer);
+  const prepared = isAcceptable ? await prepareAnswer(runtime, asked, reply, viewer) : undefined;
 
   // A refusal is returned rather than thrown, so that the expiry or the withdrawal behind it is committed.
   const outcome = await runtime.store.write(async (tx) => {
     const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
-    const refused =
-      whyClosed(decision) ?? whyNotAllowed(decision, actor, personChannels) ?? whyInvalid(decision, reply);
+    const refused = whyRefused(runtime, decision, reply, actor);
     if (refused) return refused;
     if (change) {
       const reason = await withdrawChanged(runtime, tx, decision, change);
@@ -54,21 +45,31 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
     }
     const unseen = whyNotShown(decision, viewer);
     if (unseen) return unseen;
-    const answered = await recordOn(runtime, tx, decision, actor, decided);
+    if (!prepared || answersOf(decision).length !== answersOf(asked).length) return undefined;
+    const answered = await recordOn(runtime, tx, decision, actor, prepared.event);
     await forgetApprovedWrites(runtime, tx, answered);
     return answered;
   });
-  if (outcome instanceof CountersignError) throw outcome;
-  return outcome;
+  if (outcome && !(outcome instanceof CountersignError)) return outcome;
+  prepared?.discard();
+  if (outcome) throw outcome;
+  // Another approval or a presentation was recorded meanwhile, so this answer is prepared again in the light of it.
+  return recordAnswer(runtime, id, given, viewer);
 }
 
-/** Masks the secrets in an answer's note, in the same way as the other values of the run that waits for it. */
-async function withNoteMasked(runtime: Runtime, asked: Decision, decided: Decided): Promise<Decided> {
-  const run = waitingRun(asked);
-  if (!run || decided.note === null || asked.status !== 'open') return decided;
-  const { definition, created } = await historyOf(runtime.store, run);
-  const { masker } = runSecrets(runtime, openSnapshot(runtime, definition), created.masks);
-  return maskForJournal(runtime.evidence, run, decided, () => masker);
+/** Why a reply is refused, apart from its values and from whether the caller has seen the content. */
+export function whyRefused(
+  { settings }: Runtime,
+  decision: Decision,
+  reply: Reply,
+  actor: Actor,
+): CountersignError | undefined {
+  return (
+    whyClosed(decision) ??
+    whyNotAllowed(decision, actor, settings().personChannels) ??
+    whyInvalid(decision, reply) ??
+    whyNotCounted(decision, actor.name, reply.option)
+  );
 }
 
 /**
@@ -83,7 +84,7 @@ export async function recordPresentation(runtime: Runtime, id: string, viewer: V
   if (!isAdmittedProgram && !isPerson(to, personChannels)) return asked;
   const recording = runtime.store.write(async (tx) => {
     const decision = await expireIfOverdue(runtime, tx, await lockDecision(tx, id));
-    if (decision.status !== 'open' || wasShownTo(decision, viewer)) return decision;
+    if (decision.status !== 'open' || hasSeenLatest(decision, viewer)) return decision;
     return recordOn(runtime, tx, decision, to, { type: 'decision.presented', decision: id, ...(via && { via }) });
   });
   // On a full disk the decision can still be read, but does not count as shown.

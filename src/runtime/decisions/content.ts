@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { basename, join } from 'node:path';
+import { correctedContent, firstApproval } from '../../core/decisions/answers.ts';
 import type { Content, Decision, Subject } from '../../core/decisions/decision.ts';
 import { contentOf } from '../../core/decisions/decision.ts';
 import { refusal, StepError } from '../../core/errors.ts';
@@ -60,7 +61,13 @@ export async function changeSinceAsked(runtime: Runtime, decision: Decision): Pr
   if (status !== 'open') return undefined;
   try {
     const { question } = unmask(runtime.evidence, { question: decision, unmasked });
-    return await firstChange(runtime, contentOf(decision), contentOf(question));
+    const change = await firstChange(runtime, contentOf(decision), contentOf(question));
+    const correction = firstApproval(decision)?.correction;
+    if (change || !correction) return change;
+    return await firstChange(
+      runtime,
+      correctedContent(contentOf(decision), correction).slice(correction.index, correction.index + 1),
+    );
   } catch (error) {
     if (!(error instanceof StepError)) throw error;
     const hint = `It stays open. Fix that and try again, or end the run with "countersign cancel ${run}".`;

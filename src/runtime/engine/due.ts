@@ -3,9 +3,9 @@ import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { readClock } from '../../core/time/clock.ts';
 import { deadlineOf } from '../../core/waiting/deadline.ts';
 import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
-import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
+import { clearDue, remindersDueBy, wakesDueBy } from '../../host/store/records/due.ts';
 import { parkedWaits } from '../../host/store/records/waits.ts';
-import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
+import { expireIfOverdue, lockDecision, remindIfDue } from '../decisions/record.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import { grantLocks } from '../waiting/grant-locks.ts';
@@ -23,6 +23,9 @@ export async function tick(runtime: Runtime): Promise<boolean> {
   const gates = timed.filter((decision) => reading && nextTimerEvent(decision, reading));
   for (const { id } of gates) await store.write(async (tx) => expireIfOverdue(runtime, tx, await lockDecision(tx, id)));
 
+  const reminders = await remindersDueBy(store.db, clock.now());
+  for (const id of reminders) await store.write(async (tx) => remindIfDue(runtime, tx, await lockDecision(tx, id)));
+
   const wakes = new Set((await wakesDueBy(store.db, clock.now())).map(({ subject }) => subject));
   for (const run of await runsWithOverdueWaits(runtime)) wakes.add(run);
   for (const run of wakes) {
@@ -32,7 +35,7 @@ export async function tick(runtime: Runtime): Promise<boolean> {
         await appendFromOutside(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
     });
   }
-  return (await grantLocks(runtime)) || gates.length + wakes.size > 0;
+  return (await grantLocks(runtime)) || gates.length + reminders.length + wakes.size > 0;
 }
 
 /** The parked runs whose `wait` step has lasted long enough, although a clock that was set back says otherwise. */

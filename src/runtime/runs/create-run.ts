@@ -17,7 +17,18 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
   Partial<
     Pick<
       RunCreated,
-      'ancestors' | 'agents' | 'given' | 'allowance' | 'inItem' | 'purpose' | 'subject' | 'masks' | 'token' | 'variant'
+      | 'ancestors'
+      | 'groups'
+      | 'startedBy'
+      | 'agents'
+      | 'given'
+      | 'allowance'
+      | 'inItem'
+      | 'purpose'
+      | 'subject'
+      | 'masks'
+      | 'token'
+      | 'variant'
     >
   >;
 

@@ -5,6 +5,7 @@ import { causeFields, type RunCause } from '../../core/runs/run-cause.ts';
 import { newId } from '../../host/ids.ts';
 import { saveSnapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Runtime } from '../runtime.ts';
+import { validSettings } from '../settings.ts';
 import { type Creation, createRun } from './create-run.ts';
 import type { RunPlan } from './plan-run.ts';
 
@@ -22,10 +23,19 @@ export async function startRun(
 ): Promise<string> {
   const run = newId('r');
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
+  const groups = validSettings(runtime)?.groups ?? {};
   await createRun(
     runtime,
     { workflow, snapshot },
-    { run, ...causeFields(cause, by), inputs, given, hold, definition },
+    {
+      run,
+      ...causeFields(cause, by),
+      inputs,
+      given,
+      hold,
+      definition,
+      ...(Object.keys(groups).length > 0 && { groups }),
+    },
     by,
     creation,
   ).catch((error) => {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { ENGINE } from '../../../src/core/access/actor.ts';
-import { evolveDecision } from '../../../src/core/decisions/decision.ts';
+import { evolveDecision } from '../../../src/core/decisions/decision-events.ts';
 import { nextTimerEvent } from '../../../src/core/decisions/gate-timer.ts';
 import { readClock } from '../../../src/core/time/clock.ts';
 

@@ -1,5 +1,5 @@
 import { describeActor } from '../../access/actor.ts';
-import type { Answer } from '../../decisions/decision.ts';
+import type { Answer } from '../../decisions/answers.ts';
 import { readsAnswer } from '../../workflow/data-flow.ts';
 import { approves, consents } from '../../workflow/gate-options.ts';
 import type { CheckpointStep, GroupStep } from '../../workflow/workflow.ts';

@@ -1,5 +1,7 @@
 import { describeActor } from '../../access/actor.ts';
+import { decidedValues } from '../../decisions/answers.ts';
 import type { Decision } from '../../decisions/decision.ts';
+import { canonicalJson } from '../../decisions/form/choices.ts';
 import { evaluateAll } from '../../expression/template.ts';
 import type { JsonObject } from '../../json/json.ts';
 import type { Exit } from '../../runs/run-events.ts';
@@ -36,7 +38,9 @@ export function nextInRenewal(frame: Frame, blocked: Visit, answered: Decision<'
   const way = destination(gate.step, option);
   const earlier = chosen(gate.step, gate.own.approval);
   const isSameWay = !way || way === blocked.step || way === destination(gate.step, earlier);
-  const target = isSameWay ? option !== earlier && firstToReadAnswer(frame.state, blocked, gate.step) : way;
+  const isSameAnswer =
+    option === earlier && canonicalJson(decidedValues(answered)) === canonicalJson(decidedValues(gate.own.approval));
+  const target = isSameWay ? !isSameAnswer && firstToReadAnswer(frame.state, blocked, gate.step) : way;
   if (!target) return record({ type: 'gate.renewed', path: blocked.path, set });
   // The gate may be in a group that the run has left. A jump into it then starts that group again.
   const reachable = [...scopesAround(blocked.scope)].map(({ list }) => stepTowards(list, target)).find(Boolean);

@@ -1,3 +1,4 @@
+import { mapValues } from '../../json/json.ts';
 import { suggest } from '../../text/words.ts';
 import { parseDuration } from '../../time/duration.ts';
 import type { StepSpec } from '../schema/step-schema.ts';
@@ -33,7 +34,35 @@ export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): C
         ? undefined
         : reader.value(spec.commit_message, [...at, 'commit_message'], { list }),
     supersede: spec.supersede ?? false,
+    approvers: spec.approvers,
+    approvals: spec.approvals ?? 1,
+    preventsSelfReview: spec.prevent_self_review ?? false,
+    remindMs: parseDuration(spec.remind ?? ''),
+    inputs: compileInputs(reader, base, spec.inputs ?? {}),
+    editable: spec.editable === undefined ? undefined : splitEditable(spec.editable),
   };
+}
+
+function compileInputs(
+  reader: Reader,
+  { at, list }: StepBase,
+  specs: NonNullable<Spec['inputs']>,
+): CheckpointStep['inputs'] {
+  return mapValues(specs, (spec, name) => {
+    const place = [...at, 'inputs', name];
+    const { type, description, choices } = spec ?? {};
+    return {
+      type,
+      description,
+      default: spec?.default === undefined ? undefined : reader.value(spec.default, [...place, 'default'], { list }),
+      choices: choices === undefined ? undefined : reader.value(choices, [...place, 'choices'], { list }),
+    };
+  });
+}
+
+function splitEditable(given: string): CheckpointStep['editable'] {
+  const [step = '', ...path] = given.split('/');
+  return { step, file: path.join('/') || undefined };
 }
 
 function compileOptions(reader: Reader, { at, list }: StepBase, specs: NonNullable<Spec['options']>): Option[] {

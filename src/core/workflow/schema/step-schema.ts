@@ -10,6 +10,7 @@ import {
   flag,
   name,
   optional,
+  personName,
   positiveInt,
   required,
   secrets,
@@ -112,6 +113,19 @@ const option = z.strictObject({
   consents: optional(flag, 'Whether choosing it meets a consent outcome. Unsaid, "approve" or the only way on does.'),
 });
 
+const gateInput = z.strictObject({
+  type: optional(
+    z.enum(['string', 'number', 'boolean', 'array', 'object']),
+    "The input's type. Without one it is the default's or the choices', or string.",
+  ),
+  default: optional(anyValue, 'The value if none is given. May contain ${{ }}. An input with no default is required.'),
+  description: optional(z.string(), 'What the person is asked for.'),
+  choices: optional(
+    z.union([text, z.array(anyValue).check(z.minLength(1))]),
+    'A list, or ${{ }} that gives one. An array takes several of them, and any other type takes one.',
+  ),
+});
+
 const review = z.union([name, z.strictObject({ file: text }), z.strictObject({ git: text })]);
 
 /** The keys of a group other than `steps`, which the validator and the editor schema define differently. */
@@ -180,6 +194,18 @@ export const STEP_SCHEMAS = {
       'A list of who may answer: person, agent or program. The default is [person].',
     ),
     commit_message: optional(text, 'The message for the commit of an approved checkout. May contain ${{ }}.'),
+    approvers: optional(
+      z.array(personName).check(z.minLength(1)),
+      'A list of the people and groups who may answer. The default is any person.',
+    ),
+    approvals: optional(positiveInt, 'How many different people must approve. The default is 1.'),
+    prevent_self_review: optional(flag, 'Whoever started the run may not answer.'),
+    remind: optional(duration, 'How often to repeat the notice to those who have not answered, such as 4h.'),
+    inputs: optional(z.record(name, z.nullable(gateInput)), 'Values that an answer gives, read as steps.ID.json.'),
+    editable: optional(
+      text,
+      "A reviewed text that a person may correct as they approve: STEP for a step's text, or STEP/FILE for its file.",
+    ),
     supersede: optional(flag, 'A newer run that reaches this gate stops an older one that waits at it.'),
   }),
   set: z.strictObject({ set: required(assignments, 'Variables from expressions, read as vars.NAME.'), ...anyStep }),

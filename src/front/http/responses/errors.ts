@@ -45,6 +45,7 @@ const FORBIDDEN = new Set([
   'agent_required',
   'program_required',
   'own_work',
+  'not_approver',
   'channel',
 ]);
 

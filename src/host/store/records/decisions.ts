@@ -1,4 +1,5 @@
-import { type Decision, decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision.ts';
+import { type Decision, nextReminderAt } from '../../../core/decisions/decision.ts';
+import { decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision-events.ts';
 import { foldBy, type Projection } from '../projection.ts';
 import type { Database, Tables } from '../tables.ts';
 import { clearDue, setDue } from './due.ts';
@@ -12,6 +13,9 @@ export const DECISIONS: Projection = {
       if (before) await db.updateTable('decisions').set(row).where('id', '=', row.id).execute();
       else await db.insertInto('decisions').values(row).execute();
 
+      const reminder = nextReminderAt(decision);
+      if (reminder !== undefined) await setDue(db, { kind: 'reminder', subject: decision.id, at: reminder });
+      else if (before && nextReminderAt(before) !== undefined) await clearDue(db, 'reminder', decision.id);
       if (decision.deadline === null) continue;
       if (decision.status === 'open')
         await setDue(db, { kind: 'deadline', subject: decision.id, at: decision.deadline });

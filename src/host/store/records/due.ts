@@ -33,7 +33,13 @@ export async function wakesDueBy(db: Database, time: number): Promise<Pick<Due, 
   return wakes.filter(({ at, lastEvent }) => at <= time || endOfWait(decodeEvent(lastEvent).at, at, time) <= time);
 }
 
-/** When the first deadline or wake-up after a time is due. */
+/** The ids of the decisions whose reminders are due by a time. */
+export async function remindersDueBy(db: Database, time: number): Promise<string[]> {
+  const due = await timers(db).where('kind', '=', 'reminder').where('at', '<=', time).execute();
+  return due.map(({ subject }) => subject);
+}
+
+/** When the first deadline, reminder or wake-up after a time is due. */
 export async function nextTimerAfter(db: Database, time: number): Promise<number> {
   return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;
 }
@@ -46,5 +52,5 @@ export async function firstWake(db: Database, root: string): Promise<number | un
 }
 
 function timers(db: Database) {
-  return db.selectFrom('due').selectAll().where('kind', 'in', ['deadline', 'wake']).orderBy('at');
+  return db.selectFrom('due').selectAll().where('kind', 'in', ['deadline', 'reminder', 'wake']).orderBy('at');
 }

@@ -9,7 +9,7 @@ import { allowanceOf } from '../../../core/next/budgets.ts';
 import { recordable } from '../../../core/next/command.ts';
 import { itemsAround } from '../../../core/next/items.ts';
 import type { Visit } from '../../../core/next/state.ts';
-import { isEnded } from '../../../core/runs/run-events.ts';
+import { isEnded, starterOf } from '../../../core/runs/run-events.ts';
 import { inputsAsDeclared, resolveInputs } from '../../../core/workflow/inputs.ts';
 import type { ChildStep } from '../../../core/workflow/workflow.ts';
 import { unmask } from '../../../host/evidence/masked-events.ts';
@@ -139,6 +139,8 @@ async function prepare(
       agents: [...agents],
       underAgent: isStartedByAgent(created) || undefined,
       inItem: created.inItem || itemsAround(scope).length > 0 || undefined,
+      startedBy: starterOf(created),
+      groups: created.groups,
       allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,

@@ -1,6 +1,8 @@
 import { resolve } from 'node:path';
 import { cleanMessage } from '../../../core/checkout/commit.ts';
 import type { Subject } from '../../../core/decisions/decision.ts';
+import type { Field } from '../../../core/decisions/form/field.ts';
+import { evaluateField } from '../../../core/decisions/form/field.ts';
 import { StepError } from '../../../core/errors.ts';
 import { render } from '../../../core/expression/template.ts';
 import { LIMITS } from '../../../core/limits.ts';
@@ -84,6 +86,7 @@ async function compose(
       `The question is longer than ${formatBytes(LIMITS.questionBytes)}. Show long content through "reviews".`,
     );
   }
+  const fields = fieldsAt(run, gate);
   const id = newId('d');
   const { masker } = run.secrets();
   const content = await capture(
@@ -93,7 +96,14 @@ async function compose(
     masker,
     commitMessageOf(run, gate),
   );
-  return { id, draft: gateQuestion(run.state, gate, text, content) };
+  return { id, draft: gateQuestion(run.state, gate, text, content, fields) };
+}
+
+function fieldsAt(run: ActiveRun, { step, scope }: Gate): Field[] {
+  const context = run.context({ scope });
+  const fields = Object.entries(step.inputs).map(([name, input]) => evaluateField(name, input, context));
+  if (Buffer.byteLength(JSON.stringify(fields)) <= LIMITS.questionBytes) return fields;
+  throw new StepError(`The choices and defaults of its inputs are larger than ${formatBytes(LIMITS.questionBytes)}.`);
 }
 
 /** A commit is published, so a secret in its message stays masked. */

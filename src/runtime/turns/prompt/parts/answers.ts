@@ -1,5 +1,6 @@
 import { describeActor } from '../../../../core/access/actor.ts';
-import type { Answer, Decision } from '../../../../core/decisions/decision.ts';
+import type { Answer } from '../../../../core/decisions/answers.ts';
+import type { Decision } from '../../../../core/decisions/decision.ts';
 import { loopItemOf } from '../../../../core/decisions/decision.ts';
 import { fenced, fill } from '../../../../core/text/fill.ts';
 import { isoTime } from '../../../../core/time/clock.ts';

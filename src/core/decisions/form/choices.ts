@@ -1,0 +1,35 @@
+import type { Json } from '../../json/json.ts';
+import { isObject, sortKeys, tryParseJson } from '../../json/json.ts';
+import { textOf } from '../../json/spelling.ts';
+
+/** JSON text that is the same for equal values, whatever the order of their keys. */
+export function canonicalJson(value: Json | undefined): string {
+  return JSON.stringify(value, sortKeys) ?? '';
+}
+
+/** A value as a person reads it in a form or in the record. */
+export function describeValue(value: Json): string {
+  if (Array.isArray(value)) return value.map(describeValue).join(value.some(isObject) ? '; ' : ', ') || '(none)';
+  if (isObject(value))
+    return Object.entries(value)
+      .map(([key, inner]) => `${key}: ${textOf(inner)}`)
+      .join(', ');
+  return typeof value === 'boolean' ? (value ? 'yes' : 'no') : textOf(value);
+}
+
+/** The position of the choice that equals a value, or -1. */
+export function indexOfChoice(choices: Json[], value: Json): number {
+  const wanted = canonicalJson(value);
+  return choices.findIndex((choice) => canonicalJson(choice) === wanted);
+}
+
+/** The choice that a person means by some text: its own text, its JSON, or its `id` if no other choice has that. */
+export function findChoice(choices: Json[], text: string): Json | undefined {
+  const parsed = tryParseJson(text);
+  const byId = choices.filter((choice) => isObject(choice) && choice.id !== undefined && textOf(choice.id) === text);
+  return (
+    choices.find((choice) => textOf(choice) === text) ??
+    (parsed === undefined ? undefined : choices[indexOfChoice(choices, parsed)]) ??
+    (byId.length === 1 ? byId[0] : undefined)
+  );
+}
