@@ -2,7 +2,7 @@
 import assert from 'node:assert';
 import { PULSE_LIMITS } from '../../src/features/pulse/model/limits.ts';
 import { digestOf } from '../../src/features/pulse/profile/digest.ts';
-import { crashIn } from '../../src/features/pulse/profile/errors.ts';
+import { crashIn } from '../../src/features/pulse/profile/formats/errors.ts';
 import { profileText } from '../../src/features/pulse/profile/profile-text.ts';
 import { review } from '../../src/features/pulse/review/review.ts';
 import { observation } from './pulse-observation.mjs';

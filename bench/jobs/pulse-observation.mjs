@@ -1,4 +1,4 @@
-import { crashIn } from '../../src/features/pulse/profile/errors.ts';
+import { crashIn } from '../../src/features/pulse/profile/formats/errors.ts';
 
 /** One successful run of one step as the rules are shown it, with no process or store behind it. */
 export function observation({ log = '', script = '', ...facts }) {
@@ -14,6 +14,7 @@ export function observation({ log = '', script = '', ...facts }) {
     metrics: [],
     crash: crash && { log: 'stderr.log', text: crash },
     mayBeEmpty: () => false,
+    codeText: () => script,
     mentions: (word) => script.split(/\W+/).includes(word),
     ...facts,
   };

@@ -1,4 +1,4 @@
-export { type Citation, FINDING_STATUSES } from './model/finding.ts';
+export { type Citation, type Examples, FINDING_STATUSES } from './model/finding.ts';
 export { acknowledge, dismiss, finding, findings, undismiss } from './operations/findings.ts';
 export { repair, repairAskedBy, repairsOf, rollBackRepair } from './operations/repair.ts';
 export { repairJob, rollBackJob } from './operations/repair-jobs.ts';

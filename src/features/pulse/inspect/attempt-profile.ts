@@ -16,10 +16,22 @@ export interface Source {
   origin?: { series: string; name: string };
 }
 
+/** What tells one history of a step from its others. */
+export interface SeriesParts {
+  /** The hash of the workflow and the step. */
+  step: string;
+  /** A short hash of each run input and of each loop's item, by name. */
+  values: Record<string, string>;
+  /** The names of those that hold a date, and so are likely to be new in each run. */
+  dated: string[];
+}
+
 /** What Pulse keeps of one attempt, scripted or not. */
 export interface AttemptProfile {
   /** The item of the nearest `for_each`, as JSON, cut short if it is long. */
   item?: string;
+  /** Absent if the run has no inputs and the step is in no loop. */
+  seriesParts?: SeriesParts | undefined;
   sources: Source[];
   /** The line that states the error, if a script's logs have a traceback. */
   crash?: { log: string; text: string };

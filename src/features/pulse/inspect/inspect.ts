@@ -16,16 +16,19 @@ import type { Rule } from '../model/finding.ts';
 import { DRIFT_CHECK } from '../model/finding.ts';
 import { Observer } from '../operations/review/observe.ts';
 import { keyOf } from '../review/baseline.ts';
-import { examineStep } from '../review/review.ts';
+import { examineStep } from '../review/examine-step.ts';
+import { inItsHistory } from '../review/shared-history.ts';
 import { loadReviewState } from '../store/review-state.ts';
 import { type AttemptProfile, PROFILE } from './attempt-profile.ts';
-import { itemsAround, seriesOf } from './series.ts';
+import { itemsAround, seriesOf, seriesPartsOf } from './series.ts';
 import { SourceProfiler } from './source-profiler.ts';
 
 /** The rules that `on_drift` acts on. They judge this run's data, whereas the others judge a trend or a remark. */
 const STOPPING = new Set<Rule>([
   'schema-drift',
   'field-drift',
+  'volume-drift',
+  'value-drift',
   'stale-source',
   'empty-output',
   'unchanged-output',
@@ -49,12 +52,13 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return judged;
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
+    const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
     const profiled: AttemptProfile = {
+      seriesParts: seriesPartsOf(run.state, visit, firstName),
       ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
       sources: [...inputs, ...profiler.outputs(attempt, mask)],
       crash: profiler.crash(attempt, mask),
     };
-    const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
     const result = { ...withProfile(run, attempt, profiled), series: seriesOf(run.state, visit, firstName) };
     if (visit.step.onDrift === 'report' || result.status !== 'succeeded') return result;
     const drift = await driftIn(run, visit.path, { ...attempt, result }, profiled);
@@ -87,8 +91,11 @@ async function driftIn(
   profiled: AttemptProfile,
 ): Promise<string | undefined> {
   const { runtime, state } = run;
-  const seen = new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled);
-  const { baselines, findings } = await loadReviewState(runtime.store.db, state.workflow.name, [seen.series]);
+  const observed = new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled);
+  const { baselines, findings, observations } = await loadReviewState(runtime.store.db, state.workflow.name, [
+    observed,
+  ]);
+  const seen = inItsHistory(observations[0] ?? observed, baselines);
   const byKey = new Map(findings.map((finding) => [keyOf(finding), finding]));
   const { raised } = examineStep(seen, baselines.get(seen.series), byKey);
   const reasons = raised

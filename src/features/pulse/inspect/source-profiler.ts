@@ -15,7 +15,7 @@ import { readRange, statOf } from '../../../host/files/files.ts';
 import type { ActiveRun } from '../../../runtime/engine/active-run.ts';
 import { PULSE_LIMITS } from '../model/limits.ts';
 import { digestOf, stableName } from '../profile/digest.ts';
-import { crashIn } from '../profile/errors.ts';
+import { crashIn } from '../profile/formats/errors.ts';
 import { type Mask, MISSING, type Profile } from '../profile/profile.ts';
 import { type FileFacts, opaque, profileFile } from '../profile/profile-file.ts';
 import { profileText } from '../profile/profile-text.ts';

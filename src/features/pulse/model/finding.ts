@@ -16,6 +16,8 @@ export const MODULE_OF = {
   'reported-bug': 'bug_review',
   'schema-drift': 'strategy_auditor',
   'field-drift': 'strategy_auditor',
+  'volume-drift': 'strategy_auditor',
+  'value-drift': 'strategy_auditor',
   'stale-source': 'strategy_auditor',
   'outcome-decline': 'strategy_auditor',
   'outcome-flat': 'strategy_auditor',
@@ -64,6 +66,15 @@ export interface Detection {
   locus?: Location;
   before?: string;
   after?: string;
+  examples?: Examples | undefined;
+}
+
+/** A few rows that show a fault, as masked text. */
+export interface Examples {
+  columns: string[];
+  rows: string[][];
+  /** The columns that the fault is in. */
+  marked: string[];
 }
 
 export interface Location {
@@ -72,6 +83,17 @@ export interface Location {
   source?: string;
   field?: string;
   metric?: string;
+  chart?: Chart | undefined;
+  /** For a history that several inputs or items share: those of their parts that they have in common. */
+  sharedBy?: Record<string, string> | undefined;
+}
+
+/** The statistic that shows a drift best, and its name in words. */
+export interface Chart {
+  table: string;
+  column?: string | undefined;
+  statistic: string;
+  measure: string;
 }
 
 /** Describes what was wrong, so that a dismissal can cover this state and no other. */

@@ -6,7 +6,7 @@ export interface Verdict {
   reason: string;
 }
 
-type Grounds = Goals & { hasReview: boolean };
+type Grounds = Goals & { hasReview: boolean; learning?: string | undefined };
 
 /**
  * Two questions, one for each module, so that a workflow that runs without fault and has stopped doing any good
@@ -31,9 +31,13 @@ export function verdictsOn(
       : last === 'failed' || last === 'blocked'
         ? { answer: 'no', reason: `Its last finished run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
         : { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
+  const qualified = (verdict: Verdict): Verdict =>
+    verdict.answer === 'yes' && grounds.learning
+      ? { ...verdict, reason: `${verdict.reason} Pulse is ${grounds.learning}.` }
+      : verdict;
   return {
-    runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : ending,
-    meets_goal: against('strategy_auditor') ?? goalVerdict(recent, last, grounds),
+    runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : qualified(ending),
+    meets_goal: against('strategy_auditor') ?? qualified(goalVerdict(recent, last, grounds)),
   };
 }
 

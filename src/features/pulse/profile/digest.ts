@@ -1,5 +1,5 @@
 import { sha256 } from '../../../core/hash.ts';
-import { TIME } from './values.ts';
+import { TIME } from '../../../core/tables/cell-types.ts';
 
 const UUID = String.raw`[\da-fA-F]{8}(?:-[\da-fA-F]{4}){3}-[\da-fA-F]{12}`;
 /** Seconds since 1970, or thousandths of them and finer, for the years 2017 to 2039. */

@@ -1,5 +1,7 @@
-/** Whole and decimal numbers are one type. `time` is any date or timestamp, however it is written. */
-export type FieldType = 'number' | 'text' | 'time' | 'boolean' | 'object' | 'list';
+import type { CellType } from '../../../core/tables/cell-types.ts';
+import type { TableSummary } from './statistics/table-summary.ts';
+
+export type FieldType = CellType | 'boolean' | 'object' | 'list';
 
 /** A column, or a place in JSON such as `items[].price`. `*` stands for keys that are data, such as ids. */
 export interface Field {
@@ -33,6 +35,10 @@ export interface Shape {
   lists?: [string, number][];
   /** It has fields that are not listed, so one that is not here may still be there. */
   isPartial?: true;
+  /** The names that a table's header has more than once. */
+  repeatedNames?: string[];
+  /** The statistics of its records. A profile that version 0.1.0 wrote has none. */
+  tables?: TableSummary[];
   /** The error that it holds in place of data. */
   error?: string;
   /** What a program prints for a value that it did not get, such as `NaN` or only zeros, if it is text with that in it. */
@@ -45,7 +51,7 @@ export interface Profile extends Shape {
   bytes: number;
   /** Equal for two files that differ only in timestamps and request ids. */
   digest: string;
-  /** How many bytes were read, if not all. The counts are then those of the sample. */
+  /** How many bytes were profiled, if not all. The fields' counts are then those of the sample. */
   sampled?: number;
 }
 

@@ -1,9 +1,10 @@
 import { CountersignError } from '../../../core/errors.ts';
 import { isObject, type Json } from '../../../core/json/json.ts';
-import type { Source } from '../inspect/attempt-profile.ts';
+import type { SeriesParts, Source } from '../inspect/attempt-profile.ts';
 import type { FaultState, FindingKey, Location, Rule } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
 import type { Alarm, MetricFacts, StepFacts } from '../rules/rule.ts';
+import type { Sharing } from './shared-history.ts';
 
 /** One run of one step, as the rules are shown it. */
 export interface Observation
@@ -12,18 +13,24 @@ export interface Observation
   step: string;
   path: string;
   item?: string | undefined;
+  seriesParts?: SeriesParts | undefined;
+  /** Set if its inputs or items are new, so that it has no history of its own. */
+  sharing?: Sharing | undefined;
+  /** Set if `series` is that shared history. */
+  ownSeries?: string;
   code: string;
   metrics: Pick<MetricFacts, 'name' | 'value' | 'goal' | 'target'>[];
-  /** These two read the definition and the code, which a healthy run's review has no need to. */
+  /** These read the definition and the code, which a healthy run's review has no need to. */
   mayBeEmpty(): boolean;
   mentions(word: string): boolean;
+  codeText(): string;
 }
 
 /** A finding, within its workflow. */
 export type FaultId = Omit<FindingKey, 'workflow'>;
 
 /** A fault in one history. It stays in the baseline until a run shows that it is over. */
-export interface Fault extends FaultId, Omit<Location, 'series'> {
+export interface Fault extends FaultId, Pick<Location, 'source' | 'field' | 'metric'> {
   rule: Rule;
   /** The rule and what it was applied to. */
   slot: string;
@@ -77,6 +84,8 @@ export interface Baseline {
   runs: number;
   /** It has run only once, and may never again: its item or its inputs may be a date. */
   isOneOff: boolean;
+  /** For a history that new inputs or items may share: how many of them in a row have fitted it. */
+  agreeingRuns?: number | undefined;
   /** As of the last run that succeeded. */
   sources: KnownSource[];
   /** The outputs, and the fields in them, that then held something. */

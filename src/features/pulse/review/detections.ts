@@ -25,7 +25,8 @@ export function detectionsOf(seen: StepAlarms[]): (FaultId & Detection)[] {
   for (const one of [...all.filter(({ fault }) => !fault.cause), ...all.filter(({ fault }) => fault.cause)]) {
     const { observation, fault, alarm } = one;
     // A field in an output that later steps read matters as much as it does to them.
-    const isPassedOn = fault.field !== undefined && read.has(`${observation.series} ${fault.source}`);
+    const isPassedOn =
+      fault.field !== undefined && read.has(`${observation.ownSeries ?? observation.series} ${fault.source}`);
     const severity = isPassedOn ? 'low' : alarm.severity;
     const known = detections.get(keyOf(fault.cause ?? fault));
     if (known) {
@@ -38,9 +39,10 @@ export function detectionsOf(seen: StepAlarms[]): (FaultId & Detection)[] {
 }
 
 function detectionOf(observation: Observation, raised: RaisedFault): FaultId & Detection {
-  const { run, series, item } = observation;
+  const { run, series, item, ownSeries, sharing } = observation;
+  const sharedBy = ownSeries === undefined ? undefined : sharing?.fixed;
   const { fault, alarm, source } = raised;
-  const { severity, advice, before, after } = alarm;
+  const { severity, advice, before, after, details = [], examples, chart } = alarm;
   const lost = (fault.lostOutputs ?? []).filter((name, _, all) => !all.some((other) => name.startsWith(`${other}:`)));
   return {
     ...faultIdOf(fault),
@@ -50,9 +52,11 @@ function detectionOf(observation: Observation, raised: RaisedFault): FaultId & D
     advice,
     before,
     after,
-    locus: { series, source: fault.source, field: fault.field, metric: fault.metric },
+    examples,
+    locus: { series, source: fault.source, field: fault.field, metric: fault.metric, chart, sharedBy },
     evidence: [
       cite(observation, raised, source ? describeProfile(source.profile) : alarm.message),
+      ...details.map((detail) => cite(observation, raised, detail)),
       ...(lost.length > 0
         ? [
             {
@@ -74,7 +78,7 @@ function cite({ run, path }: Observation, { source }: RaisedFault, text: string)
 export function describeProfile({ format, bytes, rows, fields, sampled }: Profile): string {
   if (format === 'missing') return 'It is not there.';
   const size = [format === 'binary' ? '' : count(rows, format === 'text' ? 'line' : 'row'), formatBytes(bytes)];
-  const sample = sampled ? ` Sampled: the rows are those of ${formatBytes(sampled)} of it.` : '';
+  const sample = sampled ? ` Sampled: ${formatBytes(sampled)} of it was profiled.` : '';
   const names = fields.length > 0 ? `, with ${list(fields.map(({ name }) => name))}` : '';
   return `${size.filter(Boolean).join(', ')}${names}.${sample}`;
 }

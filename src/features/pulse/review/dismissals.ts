@@ -22,6 +22,9 @@ export function isSameState(rule: Rule, earlier: FaultState, { before, after: no
       return after === now || (before === earlier.before && !TYPES.has(after) && !TYPES.has(now));
     case 'field-drift':
       return withoutRows(after) === withoutRows(now);
+    case 'volume-drift':
+    case 'value-drift':
+      return withoutNumbers(after) === withoutNumbers(now) && isNear(lastNumberIn(after), lastNumberIn(now));
     case 'outcome-decline':
       return Math.sign(Number(after) - Number(earlier.before)) * (Number(now) - Number(after)) <= slack(after);
     case 'outcome-flat':
@@ -40,4 +43,12 @@ function withoutRows(state: string): string {
 
 function slack(level: string): number {
   return Math.abs(Number(level)) * WORSE_BY;
+}
+
+function lastNumberIn(state: string): number {
+  return Number(/: (-?[\d,.]+)%?$/.exec(state)?.[1]?.replaceAll(',', '') ?? 0);
+}
+
+function isNear(accepted: number, now: number): boolean {
+  return Math.abs(now - accepted) <= Math.max(Math.abs(accepted), Math.abs(now)) * WORSE_BY;
 }

@@ -1,6 +1,8 @@
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
 import type { Rule } from '../model/finding.ts';
+import { COLUMN_LAYOUT, columnLayout } from '../rules/column-layout.ts';
 import { concern } from '../rules/concern.ts';
+import { dataDrift } from '../rules/data-drift.ts';
 import { emptyOutput } from '../rules/empty-output.ts';
 import { fieldDrift } from '../rules/field-drift.ts';
 import { outcomeDecline } from '../rules/outcome-decline.ts';
@@ -41,6 +43,7 @@ export function examine(seen: Observation, before: Baseline | undefined, lookup:
     resizedInputs: resized.map(({ name }) => name),
     mayBeEmpty: seen.mayBeEmpty,
     mentions: seen.mentions,
+    codeText: seen.codeText,
   };
 
   runner.apply('swallowed-error', swallowedError, seen, {});
@@ -52,6 +55,11 @@ export function examine(seen: Observation, before: Baseline | undefined, lookup:
     runner.apply('unchanged-output', unchangedOutput, facts, { source });
     runner.apply('schema-drift', schemaDrift, facts, { source });
     runner.apply('field-drift', fieldDrift, facts, { source });
+    const brokenFields = [...runner.faults, ...runner.accepted.filter(({ learntOver }) => !learntOver)].flatMap(
+      (fault) => (fault.source === sourceKey(source) && fault.field) || [],
+    );
+    runner.apply('value-drift', columnLayout, facts, { source, check: COLUMN_LAYOUT });
+    runner.apply('value-drift', dataDrift, { ...facts, brokenFields }, { source });
     runner.apply('stale-source', staleSource, facts, { source });
   }
   for (const source of unseen) runner.keepAll(sourceKey(source));

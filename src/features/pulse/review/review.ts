@@ -1,10 +1,11 @@
+import type { Learning } from '../drift/judge/learning.ts';
 import { type Detection, EXTERNAL_RULES, type Finding, isUnresolved } from '../model/finding.ts';
-import { leafOf } from '../rules/rule.ts';
-import { type Baseline, type FaultId, keyOf, type Observation, type RaisedFault } from './baseline.ts';
+import { type Baseline, type Fault, type FaultId, keyOf, type Observation } from './baseline.ts';
 import { detectionsOf, type StepAlarms } from './detections.ts';
-import { type Examined, examine } from './examine.ts';
-import { filledOutputsIn } from './known-sources.ts';
+import { examineStep, isBeforeRepair } from './examine-step.ts';
+import { learningIn } from './progress.ts';
 import { assignCauses, faultsOfOrigin } from './root-cause.ts';
+import { inItsHistory } from './shared-history.ts';
 
 export interface ReviewState {
   /** The baselines by series: those of the run, and any other that has a fault. */
@@ -19,6 +20,7 @@ export interface Review {
   baselines: Map<string, Baseline>;
   detections: (FaultId & Detection)[];
   resolved: Finding[];
+  learning: Learning | null;
 }
 
 /**
@@ -33,14 +35,32 @@ export interface Review {
 export function review(observations: Observation[], known: ReviewState): Review {
   const findings = new Map(known.findings.map((finding) => [keyOf(finding), finding]));
   const baselines = new Map<string, Baseline>();
-  const current = (series: string): Baseline | undefined => baselines.get(series) ?? known.baselines.get(series);
+  const sharedSeries = new Map<string, string>();
+  const faultsOf = (own: string): Fault[] => {
+    const series = sharedSeries.get(own) ?? own;
+    return (baselines.get(series) ?? known.baselines.get(series))?.faults ?? [];
+  };
+  // A loop's items pass through a shared history one after another. Only those with no fault add to what it knows.
+  const lastSound = new Map(known.baselines);
+  const faulty = new Set<string>();
   const seen: StepAlarms[] = [];
-  for (const observation of observations) {
-    const examined = examineStep(observation, known.baselines.get(observation.series), findings);
+  for (const given of observations) {
+    const observation = inItsHistory(given, known.baselines);
+    const { series, sharing } = observation;
+    const examined = examineStep(observation, lastSound.get(series), findings);
     assignCauses(observation, examined, (input) =>
-      input.origin ? faultsOfOrigin(input, current(input.origin.series)?.faults ?? []) : [],
+      input.origin ? faultsOfOrigin(input, faultsOf(input.origin.series)) : [],
     );
-    baselines.set(observation.series, examined.baseline);
+    examined.baseline.agreeingRuns = lastSound.get(series)?.agreeingRuns;
+    if (!faulty.has(series)) baselines.set(series, examined.baseline);
+    if (examined.raised.length > 0) faulty.add(series);
+    else lastSound.set(series, examined.baseline);
+
+    if (series !== given.series) sharedSeries.set(given.series, series);
+    else if (sharing && observation.error === null) {
+      const onTrial = triedInShared(observation, lastSound.get(sharing.series));
+      for (const map of [lastSound, baselines]) map.set(sharing.series, onTrial);
+    }
     // A run that began before a repair says nothing of the repair.
     const raised = examined.raised.filter(({ fault }) => !isBeforeRepair(observation, findings.get(keyOf(fault))));
     seen.push({ observation, raised });
@@ -52,6 +72,7 @@ export function review(observations: Observation[], known: ReviewState): Review 
       faults.filter((fault) => !fault.cause && (!isOneOff || fault.run === run)).map(keyOf),
     ),
   );
+  for (const { fault } of seen.flatMap(({ raised }) => raised)) if (!fault.cause) active.add(keyOf(fault));
   const isOver = (finding: Finding): boolean => {
     const { step, rule, status } = finding;
     if (rule === 'orphan-stamp' || step === null) return false;
@@ -61,44 +82,14 @@ export function review(observations: Observation[], known: ReviewState): Review 
     if (!EXTERNAL_RULES.has(rule)) return !active.has(keyOf(finding)) && (hasSucceeded || status !== 'awaiting_run');
     return status === 'awaiting_run' && hasSucceeded && own.every(({ raised }) => !raised.some(({ isNew }) => isNew));
   };
-  return { baselines, detections: detectionsOf(seen), resolved: known.findings.filter(isUnresolved).filter(isOver) };
+  const resolved = known.findings.filter(isUnresolved).filter(isOver);
+  return { baselines, detections: detectionsOf(seen), resolved, learning: learningIn(seen, baselines) };
 }
 
-/** Examines a step, with what is dismissed accepted, and with the drift accepted that a repair has dealt with. */
-export function examineStep(seen: Observation, stored: Baseline | undefined, findings: Map<string, Finding>): Examined {
-  const findingOf = (identity: FaultId): Finding | undefined =>
-    findings.size > 0 ? findings.get(keyOf(identity)) : undefined;
-  const awaitsThisRun = (fault: FaultId): boolean =>
-    findingOf(fault)?.status === 'awaiting_run' && !isBeforeRepair(seen, findingOf(fault));
-  // With the repair rolled back, what its runs taught says nothing of this code.
-  const before = stored?.beforeRepair?.code === seen.code ? stored.beforeRepair : stored;
-
-  const first = examine(seen, before, { findingOf, isRepaired: () => false });
-  const repaired = first.raised
-    .filter((raised) => awaitsThisRun(raised.fault) && isRepaired(seen, raised, first))
-    .map(({ fault }) => keyOf(fault));
-  const examined =
-    repaired.length === 0
-      ? first
-      : examine(seen, before, { findingOf, isRepaired: (it) => repaired.includes(keyOf(it)) });
-  const isFirstOfRepair = before !== undefined && before.code !== seen.code && before.faults.some(awaitsThisRun);
-  examined.baseline.beforeRepair = isFirstOfRepair ? { ...before, beforeRepair: undefined } : before?.beforeRepair;
-  return examined;
-}
-
-/** A repair cannot give a source its old shape back. It has worked if the step copes with the new one. */
-function isRepaired(seen: Observation, { fault, alarm, source }: RaisedFault, { raised }: Examined): boolean {
-  if (fault.rule !== 'schema-drift' || source?.side !== 'input' || seen.error !== null) return false;
-  const { about, lostOutputs = [] } = fault;
-  const { renamedTo } = alarm;
-  const usesOldName =
-    about !== undefined && renamedTo !== undefined && seen.mentions(leafOf(about)) && !seen.mentions(leafOf(renamedTo));
-  const isSideEffect = (other: RaisedFault): boolean =>
-    other.fault.cause ? keyOf(other.fault.cause) === keyOf(fault) : other.isNew && other.alarm.severity === 'high';
-  const filledOutputs = filledOutputsIn(seen.sources);
-  return !usesOldName && !raised.some(isSideEffect) && lostOutputs.every((name) => filledOutputs.includes(name));
-}
-
-function isBeforeRepair({ at }: Observation, finding: Finding | undefined): boolean {
-  return finding?.status === 'awaiting_run' && at < finding.moved.at;
+/** Until a shared history has proved itself it reports nothing, and starts afresh when an observation does not fit it. */
+function triedInShared(observation: Observation, shared: Baseline | undefined): Baseline {
+  const { baseline, raised } = examineStep(observation, shared, new Map());
+  const fits = !raised.some(({ source }) => source);
+  const learnt = fits ? baseline : examineStep(observation, undefined, new Map()).baseline;
+  return { ...learnt, faults: [], agreeingRuns: (fits ? (shared?.agreeingRuns ?? 0) : 0) + 1 };
 }

@@ -1,8 +1,11 @@
 import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
 import { MODULE_OF } from '../model/finding.ts';
+import { COLUMN_LAYOUT } from '../rules/column-layout.ts';
 import { leafOf } from '../rules/rule.ts';
 import { type Fault, type FaultId, faultIdOf, keyOf, type Observation, type RaisedFault } from './baseline.ts';
 import type { Examined } from './examine.ts';
+
+const CHECKS_BY_CAUSE = ['schema-drift', COLUMN_LAYOUT, 'volume-drift', 'field-drift', 'value-drift'];
 
 /** Returns the faults of the earlier step's output that is this input. */
 export type Upstream = (input: Source) => Fault[];
@@ -32,6 +35,12 @@ export function assignCauses(
     if (lostOutputs.length > 0 || hasSteadyOutputMoved || seen.error !== null) input.alarm.severity = 'high';
   }
 
+  for (const { fault } of raised.filter(({ isNew }) => isNew))
+    fault.cause ??= firstCause(
+      fault,
+      raised.map((one) => one.fault).filter((other) => explains(other, fault)),
+    );
+
   const bugs = raised.filter(({ fault }) => fault.rule === 'swallowed-error' || fault.rule === 'empty-output');
   // If an input is empty or an error, the fault to report is that the step succeeded regardless.
   const emptyInputs = ofInputs.filter(({ source }) => source?.profile.isEmpty || source?.profile.error !== undefined);
@@ -45,8 +54,22 @@ export function assignCauses(
   const swallowed = bugs.map(({ fault }) => fault).filter(({ rule }) => rule === 'swallowed-error');
   for (const { fault } of raised.filter((one) => one.isNew && isSymptom(one))) {
     const others = causes.filter(({ cause }) => !cause || !bugs.some((bug) => keyOf(bug.fault) === keyOf(cause)));
-    fault.cause = firstCause(fault, MODULE_OF[fault.rule] === 'bug_review' ? others : [...others, ...swallowed]);
+    const cause = firstCause(fault, MODULE_OF[fault.rule] === 'bug_review' ? others : [...others, ...swallowed]);
+    fault.cause = cause ?? fault.cause;
   }
+}
+
+/**
+ * Within one source, a lost or moved column also moves values, and lost records can leave a field constant. So each of
+ * these checks explains the faults of the later ones.
+ */
+function explains(cause: Fault, symptom: Fault): boolean {
+  const rankOf = ({ rule, slot }: Fault): number =>
+    CHECKS_BY_CAUSE.indexOf(slot.startsWith(COLUMN_LAYOUT) ? COLUMN_LAYOUT : rule);
+  const [first, second] = [rankOf(cause), rankOf(symptom)];
+  // Fields that go missing or empty together are each a finding of their own.
+  const isSeparate = cause.rule === 'schema-drift' && symptom.rule === 'field-drift';
+  return cause.source === symptom.source && first >= 0 && first < second && !isSeparate;
 }
 
 function isSymptom({ fault, source }: RaisedFault): boolean {

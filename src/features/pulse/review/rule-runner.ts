@@ -6,7 +6,14 @@ import { isAccepted, isSameState } from './dismissals.ts';
 
 const CODE_CHARACTERS = 12;
 
+/** When one of these rules' faults is accepted, the rule learns it as the new normal. */
+const LEARNING_RULES = new Set<Rule>(['schema-drift', 'value-drift']);
+/** A dismissal that can be undone keeps a copy of the rule's memory, which for value drift is large. */
+const UNDOABLE_DRIFTS = 5;
+
 interface Target {
+  /** Names the check's memory, if its rule has more than one check. */
+  check?: string;
   source?: Source;
   metric?: string;
 }
@@ -38,7 +45,7 @@ export class RuleRunner {
     const { source, metric } = target;
     const { run, at } = this.#seen;
     const code = this.#seen.code.slice(0, CODE_CHARACTERS);
-    const slot = `${rule} ${source ? sourceKey(source) : metric ? `metric ${metric}` : 'step'}`;
+    const slot = `${target.check ?? rule} ${source ? sourceKey(source) : metric ? `metric ${metric}` : 'step'}`;
     const acceptedEarlier = this.#before.accepted.filter((fault) => fault.slot === slot);
     const undone = acceptedEarlier.find((fault) => fault.learntOver && this.#isUndismissed(fault));
     const known = undone?.learntOver ?? this.#before.memories[slot];
@@ -52,13 +59,13 @@ export class RuleRunner {
         { ...facts, at, accepts: (about) => learnt.has(about), isCodeNew: known?.code !== code },
         known?.memory as Memory | undefined,
       );
-    const faultOf = ({ about, before, after, lag = 0 }: Alarm): Fault => {
+    const faultOf = ({ rule: reportedAs = rule, about, before, after, lag = 0 }: Alarm): Fault => {
       const earlier = previous.get(about);
       const place = { slot, about, metric, ...(source && { source: sourceKey(source), field: about }) };
       const { cause, lostOutputs } = earlier ?? {};
       const age = earlier ? earlier.age + 1 : lag;
       return {
-        ...this.#identify(rule, target, about),
+        ...this.#identify(reportedAs, target, about),
         ...place,
         cause,
         lostOutputs,
@@ -81,12 +88,12 @@ export class RuleRunner {
       // Later runs are compared with the state that was dismissed, so that a fault cannot grow a little each day
       // unnoticed.
       const state = earlier?.state ?? fault.state;
-      const learntOver = rule === 'schema-drift' ? known : undefined;
+      const learntOver = LEARNING_RULES.has(rule) ? known : undefined;
       this.accepted.push({ ...fault, state, by: { step, rule: dismissed.rule, subject }, undismissals, learntOver });
     }
-    // An accepted change of shape becomes the baseline, so that a later change is measured against it. Other accepted
+    // An accepted change of shape or values becomes the baseline, so that a later change is measured against it. Other accepted
     // faults go on being detected.
-    const outcome = rule === 'schema-drift' && setAside.size > 0 ? judge(setAside) : first;
+    const outcome = LEARNING_RULES.has(rule) && setAside.size > 0 ? judge(setAside) : first;
 
     const remembered = outcome ? outcome.memory !== null && { code, memory: outcome.memory } : known;
     if (remembered) this.memories[slot] = remembered;
@@ -95,9 +102,9 @@ export class RuleRunner {
     const isRenewed = ({ about }: Fault): boolean => setAside.has(about);
     this.faults.push(...this.#before.faults.filter(isUndecided));
     this.accepted.push(
-      ...acceptedEarlier.filter(
-        (fault) => !isRenewed(fault) && (fault.learntOver ? !this.#isUndismissed(fault) : isUndecided(fault)),
-      ),
+      ...acceptedEarlier
+        .filter((fault) => !isRenewed(fault) && (fault.learntOver ? !this.#isUndismissed(fault) : isUndecided(fault)))
+        .slice(rule === 'value-drift' ? 1 - UNDOABLE_DRIFTS : 0),
     );
     for (const alarm of (outcome?.alarms ?? []).filter(({ about }) => !setAside.has(about))) {
       const wasRaised = this.#before.faults.some((fault) => fault.slot === slot && fault.about === alarm.about);

@@ -1,5 +1,5 @@
+import { formatNumber, median, runToRunNoise } from '../model/arithmetic.ts';
 import { oriented, type Readings, WEEK, withReading } from './history/readings.ts';
-import { formatNumber, median, runToRunNoise } from './history/statistics.ts';
 import type { Check, MetricFacts } from './rule.ts';
 
 const RUNS_NEEDED = 10;

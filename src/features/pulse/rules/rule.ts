@@ -1,11 +1,13 @@
 import type { Metric } from '../../../core/workflow/workflow.ts';
 import type { AttemptProfile, Source } from '../inspect/attempt-profile.ts';
-import type { Severity } from '../model/finding.ts';
+import type { Chart, Examples, Rule, Severity } from '../model/finding.ts';
 
 /** A rule's report of one fault. */
 export interface Alarm {
   /** The field, or whatever else tells it from the rule's other alarms. Without one, it is about the whole. */
-  about?: string;
+  about?: string | undefined;
+  /** For a check that serves two rules: the one that this alarm is reported under. */
+  rule?: Rule;
   severity: Severity;
   message: string;
   advice: string;
@@ -15,6 +17,10 @@ export interface Alarm {
   lag?: number;
   /** The name that a lost field seems to have now. */
   renamedTo?: string;
+  /** Further symptoms, each as a sentence. */
+  details?: string[];
+  examples?: Examples | undefined;
+  chart?: Chart;
 }
 
 export interface Outcome<Memory> {
@@ -34,7 +40,7 @@ export interface Facts {
   at: number;
   /** The step's code is not what it was in the last run. */
   isCodeNew: boolean;
-  /** Whether a change of shape has been dismissed or repaired. `schema-drift` then learns it, and raises nothing. */
+  /** Whether a change has been dismissed or repaired. A rule that learns changes then takes it as normal. */
   accepts(about?: string): boolean;
 }
 
@@ -51,6 +57,7 @@ export interface SourceFacts extends Facts, Source {
   resizedInputs: string[];
   /** Whether the step's code has this word in it. */
   mentions(word: string): boolean;
+  codeText(): string;
 }
 
 export interface MetricFacts extends Facts, Pick<Metric, 'target'> {

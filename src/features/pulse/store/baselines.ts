@@ -4,9 +4,12 @@ import type { Projection } from '../../../host/store/projection.ts';
 import { setDue } from '../../../host/store/records/due.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
+import type { Learning } from '../drift/judge/learning.ts';
 import { PULSE_LIMITS } from '../model/limits.ts';
 
 const ROWS_PER_STATEMENT = 500;
+/** Each workflow has one row with this series, which says how far Pulse has got with learning it. */
+export const LEARNING_SERIES = 'learning';
 
 /** What Pulse has learnt of one history. It belongs to the workflow, and outlives the runs that it was learnt from. */
 export interface BaselineRow {
@@ -34,6 +37,13 @@ export async function readBaselines(
   const rows = withFaulty ? await query.where('holds', '>', 0).execute() : [];
   for (const batch of batchesOf(series)) rows.push(...(await query.where('series', 'in', batch).execute()));
   return new Map(rows.map((row) => [row.series, row.record]));
+}
+
+/** The workflows that Pulse was still learning at their latest review. */
+export async function readLearning(db: Database): Promise<Map<string, Learning>> {
+  const query = db.selectFrom('baselines').select(['workflow', 'record']).where('series', '=', LEARNING_SERIES);
+  const rows = await query.where('record', '!=', 'null').execute();
+  return new Map(rows.map(({ workflow, record }) => [workflow, JSON.parse(record)]));
 }
 
 /** Past the limit, those that have gone longest without a change make room. */

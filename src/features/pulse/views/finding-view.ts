@@ -2,6 +2,7 @@ import type { Actor } from '../../../core/access/actor.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import {
   type Citation,
+  type Examples,
   type Finding,
   type FindingStatus,
   type Judgement,
@@ -29,6 +30,7 @@ export interface FindingView {
   last_run: string | null;
   count: number;
   evidence: Citation[];
+  examples: Examples | null;
   opened_at: string;
   /** When it came to its present status, by whom, and what they said. */
   moved_at: string;
@@ -57,6 +59,7 @@ export function findingView(finding: Finding): FindingView {
     last_run: finding.lastRun,
     count,
     evidence,
+    examples: finding.examples ?? null,
     opened_at: isoTime(finding.openedAt),
     moved_at: isoTime(moved.at),
     moved_by: moved.by,

@@ -1,10 +1,12 @@
 import { isoTime } from '../../../core/time/clock.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { validSettings } from '../../../runtime/settings.ts';
+import type { Learning } from '../drift/judge/learning.ts';
 import { type Finding, MODULES, type Module, UNRESOLVED } from '../model/finding.ts';
 import type { Goals } from '../model/goals.ts';
 import { type Verdict, verdictsOn } from '../model/verdicts.ts';
 import { dueAt } from '../reviewers/due.ts';
+import { readLearning } from '../store/baselines.ts';
 import { listFindings } from '../store/findings.ts';
 import { findReviewer, firstRunAt } from '../store/reviewers.ts';
 
@@ -27,6 +29,8 @@ export interface PulseStatus {
   meets_goal: Verdict;
   open_findings: number;
   high_findings: number;
+  /** Null once every check of volume and values is in force. That takes `runs_needed` runs, and lasts until `until`. */
+  learning: { runs: number; runs_needed: number; until: string; summary: string } | null;
   /** Empty if no agent is set. */
   reviews: ReviewerView[];
 }
@@ -42,19 +46,30 @@ export async function pulseViewer(
   for (const finding of await listFindings(runtime.store.db, { status: UNRESOLVED }))
     byWorkflow.set(finding.workflow, [...(byWorkflow.get(finding.workflow) ?? []), finding]);
   const settings = validSettings(runtime)?.pulse;
+  const learners = await readLearning(runtime.store.db);
   return async (workflow, recent, goals) => {
     const findings = byWorkflow.get(workflow) ?? [];
     const reviews = settings ? await reviewersOf(runtime, workflow, settings.everyMs) : [];
     const hasReview = reviews.some(
       ({ module, last_run, last_at }) => module === 'strategy_auditor' && last_run && last_at,
     );
+    const learning = learningView(learners.get(workflow));
     return {
-      ...verdictsOn(findings, recent, { ...goals, hasReview }),
+      ...verdictsOn(findings, recent, { ...goals, hasReview, learning: learning?.summary }),
+      learning,
       open_findings: findings.length,
       high_findings: findings.filter(({ severity }) => severity === 'high').length,
       reviews,
     };
   };
+}
+
+function learningView(learning: Learning | undefined): PulseStatus['learning'] {
+  if (!learning) return null;
+  const { runs, runsNeeded } = learning;
+  const until = isoTime(learning.until);
+  const lacking = runs < runsNeeded ? `${runs} of ${runsNeeded} runs` : `until ${until.slice(0, 10)}`;
+  return { runs, runs_needed: runsNeeded, until, summary: `still learning (${lacking})` };
 }
 
 async function reviewersOf({ store, clock }: Runtime, workflow: string, everyMs: number): Promise<ReviewerView[]> {

@@ -11,7 +11,7 @@ export const FINDING_TOOLS = [
     readOnly: true,
     async call(args, { app, host }) {
       const found = await findings(app, args);
-      const headlines = found.map(({ evidence, before, after, judgement, ...headline }) => headline);
+      const headlines = found.map(({ evidence, examples, before, after, judgement, ...headline }) => headline);
       return firstOf('findings', headlines, host.command('findings', ...(args.all ? ['--all'] : []), '--json'));
     },
   }),

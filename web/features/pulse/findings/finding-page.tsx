@@ -14,6 +14,7 @@ import { PULSE_STYLES, PulseStatus } from '../status.tsx';
 import type { FindingView } from '../types.ts';
 import { BeforeAfter } from './before-after.tsx';
 import { Evidence } from './evidence.tsx';
+import { ExampleRows } from './example-rows.tsx';
 import { FindingActions } from './finding-actions.tsx';
 import { FindingChart } from './finding-chart.tsx';
 import './findings.css';
@@ -63,6 +64,7 @@ export function FindingPage({ id }: { id: string }): ReactNode {
             <Repairs finding={finding.id} />
             <BeforeAfter finding={finding} />
             <FindingChart id={finding.id} />
+            <ExampleRows examples={finding.examples} />
             <Evidence citations={finding.evidence} />
           </Page>
         );

@@ -61,6 +61,7 @@ export class Observer {
         return goal ? [{ name, value, goal, target }] : [];
       }),
       mayBeEmpty: () => step().mayBeEmpty,
+      codeText: () => this.#codeOf(step()),
       mentions: (word) => hasWord(this.#codeOf(step()), word),
     };
   }

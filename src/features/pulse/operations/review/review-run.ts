@@ -11,9 +11,8 @@ import { PULSE_LIMITS } from '../../model/limits.ts';
 import type { ReviewEvent } from '../../model/review.ts';
 import { keyOf, type Observation } from '../../review/baseline.ts';
 import { review } from '../../review/review.ts';
-import { writeBaselines } from '../../store/baselines.ts';
 import { fileFinding, moveFinding } from '../../store/record-findings.ts';
-import { loadReviewState } from '../../store/review-state.ts';
+import { loadReviewState, saveReviewState } from '../../store/review-state.ts';
 import { Observer } from './observe.ts';
 import { readUnreviewed } from './unreviewed.ts';
 
@@ -36,21 +35,12 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
   await settle(runtime, run, workflow, through, async (tx) => {
     if (observations.length === 0)
       return events < LONG_STRETCH ? undefined : { findings: [], resolved: [], definition };
-    const known = await loadReviewState(
-      tx.db,
-      workflow,
-      observations.map(({ series }) => series),
-    );
+    const known = await loadReviewState(tx.db, workflow, observations);
     const hasStep = (address: string): boolean => observer.kept.workflow.all.has(address);
-    const { baselines, detections, resolved } = review(observations, { ...known, hasStep });
+    const reviewed = review(known.observations, { ...known, hasStep });
+    await saveReviewState(tx.db, workflow, known, reviewed, runtime.clock.now());
 
-    const rows = [...baselines].flatMap(([series, baseline]) => {
-      const record = JSON.stringify(baseline);
-      const row = { workflow, series, record, holds: baseline.faults.length, changedAt: runtime.clock.now() };
-      return record === known.stored.get(series) ? [] : [row];
-    });
-    await writeBaselines(tx.db, workflow, rows, { mayGrow: rows.some(({ series }) => !known.stored.has(series)) });
-
+    const { detections, resolved } = reviewed;
     const isOpen = new Set(known.findings.map(keyOf));
     const fresh = detections.filter((detection) => !isOpen.has(keyOf(detection)));
     const putOff = new Set(fresh.slice(PULSE_LIMITS.newFindings));

@@ -1,13 +1,17 @@
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
+import { withZeros } from '../../drift/judge/history.ts';
+import { readingsOf } from '../../drift/measure/readings.ts';
+import { type Snapshot, snapshotOf } from '../../drift/measure/snapshot.ts';
+import { definitionOf, readingKey } from '../../drift/statistics.ts';
 import { type AttemptProfile, sourceKey, withoutLog } from '../../inspect/attempt-profile.ts';
-import type { Finding } from '../../model/finding.ts';
+import type { Chart, Finding } from '../../model/finding.ts';
 import type { Field, Profile } from '../../profile/profile.ts';
 
 /** The number to plot, run by run, to see a finding come and go. */
 export interface Measure {
   name: string;
   unit: 'percent' | 'count' | 'value';
-  /** Null where the run says nothing of it. `earlier` is that of the run before. */
+  /** Call it for each run, oldest first. It gives null where a run says nothing of it. `earlier` is that of the run before. */
   of(attempt: AttemptRecord, profiled: AttemptProfile | undefined, earlier: AttemptProfile | undefined): number | null;
 }
 
@@ -20,6 +24,12 @@ export function measureOf({ rule, locus, before = '', after = '' }: Finding): Me
 
   const profileIn = (profiled: AttemptProfile | undefined): Profile | undefined =>
     withoutLog(profiled?.sources ?? []).find((one) => sourceKey(one) === source)?.profile;
+  if (locus?.chart) return driftMeasure(locus.chart, profileIn);
+  if (rule === 'value-drift') {
+    const of: Measure['of'] = (_, profiled) =>
+      (profileIn(profiled)?.fields.findIndex((field) => field.name === name) ?? -1) + 1 || null;
+    return after.startsWith('two columns') ? undefined : { name: `position of "${name}"`, unit: 'count', of };
+  }
   if (rule === 'stale-source' || rule === 'unchanged-output') {
     const of: Measure['of'] = (_, profiled, earlier) =>
       profileIn(earlier) ? Number(profileIn(profiled)?.digest !== profileIn(earlier)?.digest) : null;
@@ -56,4 +66,18 @@ export function measureOf({ rule, locus, before = '', after = '' }: Finding): Me
   const asBefore = ({ types }: Field): number =>
     Object.entries(types).reduce((sum, [type, times]) => sum + (before.includes(type) ? times : 0), 0);
   return { name: `rows where "${name}" is ${before}`, unit: 'percent', of: share(asBefore) };
+}
+
+function driftMeasure(chart: Chart, profileIn: (profiled: AttemptProfile | undefined) => Profile | undefined): Measure {
+  const isShare = definitionOf(chart)?.scale === 'share';
+  let previous: Snapshot | undefined;
+  const of: Measure['of'] = ({ startedAt }, profiled) => {
+    const profile = profileIn(profiled);
+    if (!profile) return null;
+    const readings = withZeros(readingsOf(profile, startedAt, previous), [chart]);
+    previous = snapshotOf(profile, startedAt, previous);
+    const value = readings.find((reading) => readingKey(reading) === readingKey(chart))?.value;
+    return value === undefined ? null : isShare ? Math.round(1000 * value) / 10 : value;
+  };
+  return { name: chart.measure, unit: isShare ? 'percent' : chart.statistic === 'rows' ? 'count' : 'value', of };
 }

@@ -105,9 +105,18 @@ export async function findingTrend(runtime: Runtime, id: string): Promise<Findin
     ({ summary }) => summary.position > end,
   );
 
+  const isInHistory = (attempt: PastRun['attempts'][number]): boolean => {
+    if (!locus?.sharedBy) return attempt.result?.series === locus?.series;
+    const values =
+      addressOf(attempt.path) === finding.step && readAttemptProfile(evidence, attempt)?.seriesParts?.values;
+    return !!values && Object.entries(locus.sharedBy).every(([name, hash]) => values[name] === hash);
+  };
   let earlier: AttemptProfile | undefined;
   const points = [...around, ...since].flatMap(({ summary: { id: run, createdAt, position }, attempts }) => {
-    const attempt = attempts.findLast(({ result }) => result?.series === locus?.series);
+    const ofHistory = attempts.filter(isInHistory);
+    const isCited = ({ path }: { path: string }): boolean =>
+      finding.evidence.some((cited) => cited.run === run && cited.path === path);
+    const attempt = ofHistory.find(isCited) ?? ofHistory.at(-1);
     if (!attempt) return [];
     const profiled = readAttemptProfile(evidence, attempt);
     const value = measure.of(attempt, profiled, earlier);

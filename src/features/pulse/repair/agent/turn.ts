@@ -16,13 +16,14 @@ import { stageOf, subjectOf, type TurnSubject } from './subject.ts';
 
 const task: PromptPart = async (turn) => {
   const { runtime, finding, manifest, step, code, sample } = await targetOf(turn);
-  const { rule, message, before, after, evidence } = finding;
+  const { rule, message, before, after, evidence, examples } = finding;
   const { work: folder, original } = stageOf(runtime.project, finding.workflow, turn.run.id);
   const facts = [
     `${rule}: ${message}`,
     before && `Before: ${before}`,
     after && `After: ${after}`,
     ...evidence.map(({ text }) => text),
+    examples && ['Example rows:', ...[examples.columns, ...examples.rows].map((row) => JSON.stringify(row))].join('\n'),
   ];
   return fill(taskText, {
     step: step.address,

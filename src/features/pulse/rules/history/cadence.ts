@@ -1,6 +1,6 @@
+import { median } from '../../model/arithmetic.ts';
 import type { Profile } from '../../profile/profile.ts';
 import { RECURRENCES_UNTIL_NORMAL } from './occurrences.ts';
-import { median } from './statistics.ts';
 
 const CHANGES_NEEDED = 10;
 const REMEMBERED_CHANGES = 60;

@@ -4,6 +4,8 @@ import type { Alarm, SourceFacts } from '../rule.ts';
 import { newOccurrences, normalRuns, type Occurrences, withAbnormalRun, withNormalRun } from './occurrences.ts';
 
 export const USUAL_AFTER_RUNS = 3;
+/** A source that has content again within this time had a quiet night or weekend. A longer gap was an outage. */
+const QUIET_SPELL_MS = 3.5 * 86_400_000;
 
 export interface Emptiness {
   occurrences: Occurrences;
@@ -16,6 +18,8 @@ export interface Emptiness {
   content: [amount: number, unit: string];
   /** The fewest and the most rows that it has had. */
   range: [number, number];
+  /** When the latest spell without content began, and whether the file was missing in it. */
+  spell?: { since: number; isMissing: boolean } | undefined;
 }
 
 /** Follows whether a source has content. The alarm is for one that usually has, and now has none. */
@@ -23,7 +27,7 @@ export function watchEmptiness(
   seen: SourceFacts,
   known: Emptiness | undefined,
 ): { memory: Emptiness; alarm?: Omit<Alarm, 'advice'> } {
-  const { name, profile } = seen;
+  const { name, profile, at } = seen;
   const occurrences = known?.occurrences ?? newOccurrences(seen.earlierRuns);
   const lists = new Map(profile.lists);
   const main = known?.mainList;
@@ -33,21 +37,32 @@ export function watchEmptiness(
     const mainList = [...lists].find(([, length]) => length === rows)?.[0];
     const [fewest, most] = known && normalRuns(occurrences) > 0 ? known.range : [rows, rows];
     const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
-    return { memory: { occurrences: withNormalRun(occurrences), mainList, content: contentOf(profile), range } };
+    // One short spell that ends by itself shows that the source can be empty, so the next raises no alarm.
+    const spell = known?.spell;
+    const wasQuiet = spell !== undefined && at - spell.since <= QUIET_SPELL_MS && !spell.isMissing && !seen.isCodeNew;
+    const learnt = withNormalRun(wasQuiet ? { ...occurrences, isAlarmed: false } : occurrences);
+    return { memory: { occurrences: learnt, mainList, content: contentOf(profile), range, spell } };
   }
 
   const isWatched = normalRuns(occurrences) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty();
+  const isMissing = profile.format === 'missing';
+  const spell = { since: occurrences.streak > 0 ? (known?.spell?.since ?? 0) : at, isMissing };
+  const abnormal = withAbnormalRun(occurrences, isWatched ? 1 : Infinity);
+  // A file that is sometimes empty has not thereby shown that it may be missing.
+  const isNewlyMissing = isWatched && isMissing && known?.spell?.isMissing === false;
+  const isAlarmed = abnormal.isAlarmed || isNewlyMissing || (isWatched && occurrences.isAlarmed);
   const memory = {
     content: [0, ''] as Emptiness['content'],
     range: [0, 0] as Emptiness['range'],
     ...known,
-    occurrences: withAbnormalRun(occurrences, isWatched ? 1 : Infinity),
+    spell,
+    occurrences: { ...abnormal, isAlarmed },
   };
   if (!memory.occurrences.isAlarmed) return { memory };
   const after = describeNothing(profile, main);
   const [fewest, most] = memory.range;
   // A count that varies between one and a few rows will sometimes be zero by chance.
-  const severity = fewest === 1 && most > 1 && most < 10 && profile.format !== 'text' ? 'low' : 'high';
+  const severity = fewest <= 2 && most >= 2 * fewest && profile.format !== 'text' ? 'low' : 'high';
   const before = count(...memory.content);
   const message = `${name} ${after}, where it used to have ${before}.`;
   return { memory, alarm: { severity, message, before, after, lag: memory.occurrences.streak - 1 } };

@@ -1,4 +1,5 @@
-const REMEMBERED_RUNS = 100;
+/** This covers two weekends of an hourly job. */
+const REMEMBERED_RUNS = 400;
 /** A fault that has cleared by itself this many times is treated as normal for its source. */
 export const RECURRENCES_UNTIL_NORMAL = 3;
 const OFTEN = 0.15;
@@ -43,7 +44,9 @@ function streakNeeded(occurrences: Occurrences): number {
   const spells = marks.replace(/[^x]/g, '').length;
   const odd = marks.replace(/[^o]/g, '').length + (spells >= RECURRENCES_UNTIL_NORMAL ? spells : 0);
   if (odd === 0) return 1;
-  if (odd / marks.length > OFTEN) return Infinity;
+  const rate = Math.min(odd / marks.length, 0.95);
   const longest = Math.max(...marks.split(/[^o]/).map((spell) => spell.length));
-  return Math.max(longest + 1, Math.ceil(Math.log(CHANCE_THRESHOLD) / Math.log(odd / marks.length)));
+  const unlikely = Math.max(longest + 2, Math.ceil(Math.log(CHANCE_THRESHOLD) / Math.log(rate)));
+  // What happens often tends to come in bursts, so it is given twice as long.
+  return rate > OFTEN ? 2 * unlikely : unlikely;
 }

@@ -1,32 +1,45 @@
+import { BACK_TO_BACK_MS } from '../../drift/judge/learning.ts';
+import { median } from '../../model/arithmetic.ts';
 import type { MetricFacts } from '../rule.ts';
-import { median } from './statistics.ts';
 
+/** The readings in a week. There is at most one reading a day, however often the job is scheduled. */
 export const WEEK = 7;
 const REMEMBERED_READINGS = 5 * WEEK;
 /** A run this much sooner than usual is a rerun, and says nothing new. */
 const RERUN = 0.1;
+const DAY_MS = 86_400_000;
 
-/** A metric's latest values under the same code, each turned so that more is better. */
+/** A metric's latest values under the same code, each with its sign set so that more is better. */
 export interface Readings {
   goal: MetricFacts['goal'];
   values: number[];
-  /** When the last few were taken. */
+  /** When the last few runs were. */
   times: number[];
+  /** For a job that runs several times a day: the day so far, whose mean becomes the next reading. */
+  today?: { since: number; sum: number; runs: number };
 }
 
 export function oriented(value: number, goal: MetricFacts['goal']): number {
   return goal === 'up' ? value : -value;
 }
 
-export function withReading({ value, goal, at, isCodeNew }: MetricFacts, known: Readings | undefined): Readings {
-  const { values, times }: Omit<Readings, 'goal'> =
-    known?.goal === goal && !isCodeNew ? known : { values: [], times: [] };
-  const usual = median(times.slice(1).map((time, index) => time - (times[index] as number)));
-  const isRerun = times.length > 2 && at - (times.at(-1) as number) < usual * RERUN;
-  if (isRerun) return { goal, values: values.with(-1, oriented(value, goal)), times };
+export function withReading({ value: given, goal, at, isCodeNew }: MetricFacts, known: Readings | undefined): Readings {
+  const value = oriented(given, goal);
+  const before: Readings = known?.goal === goal && !isCodeNew ? known : { goal, values: [], times: [] };
+  const { values, today } = before;
+  const usual = median(before.times.slice(1).map((time, index) => time - (before.times[index] as number)));
+  const isRerun = before.times.length > 2 && at - (before.times.at(-1) as number) < usual * RERUN;
+  const times = isRerun ? before.times : [...before.times, at].slice(-WEEK);
+  const adding = (reading: number): number[] => [...values, reading].slice(-REMEMBERED_READINGS);
+
+  const isFrequent = usual >= BACK_TO_BACK_MS && usual < 0.75 * DAY_MS;
+  if (!isFrequent) return { goal, times, values: isRerun ? values.with(-1, value) : adding(value) };
+  const isSameDay = today !== undefined && at - today.since < DAY_MS - usual / 2;
+  if (isSameDay) return { goal, times, values, today: { ...today, sum: today.sum + value, runs: today.runs + 1 } };
   return {
     goal,
-    values: [...values, oriented(value, goal)].slice(-REMEMBERED_READINGS),
-    times: [...times, at].slice(-WEEK),
+    times,
+    values: today ? adding(today.sum / today.runs) : values,
+    today: { since: at, sum: value, runs: 1 },
   };
 }

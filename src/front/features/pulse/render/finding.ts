@@ -3,7 +3,7 @@ import { shortPath } from '../../../../core/runs/paths.ts';
 import { count, truncate } from '../../../../core/text/words.ts';
 import { relativeTime } from '../../../../core/time/duration.ts';
 import { isUnresolved } from '../../../../features/pulse/feature.ts';
-import type { Citation, FindingView } from '../../../../features/pulse/index.ts';
+import type { Citation, Examples, FindingView } from '../../../../features/pulse/index.ts';
 import type { Style } from '../../../cli/render/style.ts';
 import { indent, labelled, lines, oneLine, paragraphs, table } from '../../../cli/render/text.ts';
 import type { Session } from '../../../cli/session.ts';
@@ -50,6 +50,7 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
         style,
       ),
     ),
+    finding.examples && lines(style.bold('Example rows'), indent(exampleTable(finding.examples, style))),
     finding.evidence.length > 0 &&
       lines(style.bold('Evidence'), indent(table(finding.evidence.map((cited) => citationRow(cited, style))))),
     withAdvice &&
@@ -60,4 +61,13 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
 
 function citationRow({ run, path, file, text }: Citation, style: Style): string[] {
   return [style.dim(oneLine([run, path && shortPath(path), file].filter(Boolean).join(' '))), oneLine(text)];
+}
+
+function exampleTable({ columns, rows, marked }: Examples, style: Style): string {
+  // Quotes make a blank cell, or the spaces around a value, visible.
+  const shown = (cell: string): string =>
+    cell === '' || cell !== cell.trim() ? `"${oneLine(`|${cell}|`).slice(1, -1)}"` : oneLine(cell);
+  const cells = (row: string[]): string[] =>
+    row.map((cell, place) => (marked.includes(columns[place] ?? '') ? style.yellow(shown(cell)) : shown(cell)));
+  return table([columns.map((name) => style.dim(oneLine(name))), ...rows.map(cells)]);
 }

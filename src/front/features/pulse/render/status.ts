@@ -16,10 +16,11 @@ export const PULSE_STATUS: StatusOutput = {
         return style[COLOURS[answer]](answer);
       },
     })),
-  notes({ pulse: { open_findings, high_findings, reviews } }, style) {
+  notes({ pulse: { open_findings, high_findings, learning, reviews } }, style) {
     const paint = high_findings > 0 ? style.red : style.yellow;
     return [
       open_findings > 0 && paint(count(open_findings, 'finding')),
+      learning !== null && style.dim(learning.summary),
       ...reviews.map(
         ({ module, overdue, error }) =>
           (overdue || error) && style.yellow(`${module} ${overdue ? 'is overdue' : 'failed'}`),

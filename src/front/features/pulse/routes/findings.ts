@@ -33,6 +33,9 @@ const view = named(
     last_run: maybe,
     count: z.int(),
     evidence: z.array(z.object({ run: maybe, path: maybe, file: maybe, text: string })),
+    examples: z.nullable(
+      z.object({ columns: z.array(string), rows: z.array(z.array(string)), marked: z.array(string) }),
+    ),
     opened_at: time,
   }),
 );

@@ -1,16 +1,14 @@
-import { isObject, type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
-import { PULSE_LIMITS } from '../model/limits.ts';
+import { isObject, type Json, type JsonObject, tryParseJson } from '../../../../core/json/json.ts';
+import { isDataKey, typeOfString } from '../../../../core/tables/cell-types.ts';
+import { PULSE_LIMITS } from '../../model/limits.ts';
+import type { Mask, Shape } from '../profile.ts';
+import { summarizeTables } from '../statistics/summarize-table.ts';
 import { errorPayload } from './errors.ts';
 import { FieldCounter, maskedName } from './field-counter.ts';
-import type { Mask, Shape } from './profile.ts';
-import { isDataKey, typeOfString } from './values.ts';
+import { isMap, MAX_DEPTH, PROBLEMS, pathOf } from './json-paths.ts';
+import { recordsOfJson } from './json-records.ts';
 
-const MAX_DEPTH = 8;
-/** An object with this many keys of one type is a map of entries, and its keys are not fields. */
-const MANY_KEYS = 60;
 const BROKEN_LINES = 0.1;
-/** Lists with names like these report problems, so an empty one is good news. */
-const PROBLEMS = /error|warning|fail|skip|problem|issue|alert|violation|missing|reject/i;
 const MAY_BE_JSON = /^\s*[[{/]/;
 const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|[[\]{},]/g;
 const LENIENT = /"[^"\\]*(?:\\.[^"\\]*)*"?|\/\/.*|,(?=\s*[\]}])|-?\b(?:NaN|Infinity)\b/g;
@@ -68,6 +66,7 @@ export function shapeOfJson(value: Json, mask: Mask): Shape {
     ...(lists.length > 0 && {
       lists: lists.map(([name, length]): [string, number] => [maskedName(name, mask), length]),
     }),
+    tables: summarizeTables(recordsOfJson(value)),
     ...(walk.isPartial && { isPartial: true }),
     ...(error !== undefined && { error }),
   };
@@ -82,23 +81,6 @@ function listsIn(object: JsonObject, parent: string, depth: number): [string, nu
     if (Array.isArray(inner)) return [[path, inner.length]];
     return isObject(inner) && depth < MAX_DEPTH ? listsIn(inner, path, depth + 1) : [];
   });
-}
-
-/** An object whose keys are data, and so come and go: ids, dates, or the names of like records. */
-function isMap(object: JsonObject): boolean {
-  const keys = Object.keys(object);
-  const [first = ''] = keys;
-  if (keys.length === 0) return false;
-  if (isDataKey(first) && keys.every(isDataKey)) return true;
-  const model = object[first];
-  if (keys.length >= MANY_KEYS) return keys.every((key) => typeof object[key] === typeof model);
-  if (keys.length < 3 || !isObject(model)) return false;
-  const layout = Object.keys(model).join();
-  return Object.values(object).every((inner) => isObject(inner) && Object.keys(inner).join() === layout);
-}
-
-function pathOf(parent: string, key: string): string {
-  return parent ? `${parent}.${key}` : key;
 }
 
 class Walk {

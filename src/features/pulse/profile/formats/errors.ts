@@ -1,4 +1,4 @@
-import { isObject, type Json } from '../../../core/json/json.ts';
+import { isObject, type Json } from '../../../../core/json/json.ts';
 
 /** Each gives the line that says what went wrong. */
 const CRASHES = [

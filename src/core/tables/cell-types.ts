@@ -1,4 +1,5 @@
-import type { FieldType } from './profile.ts';
+/** Whole and decimal numbers are one type. `time` is any date or timestamp, however it is written. */
+export type CellType = 'number' | 'text' | 'time';
 
 const NOTHING = /^(?:|-{1,3}|n\/?a|null|none|nil|nan|undefined|\\n|#n\/a|#name\?|#(?:div\/0|value|ref|num)!)$/i;
 /** With any grouping and decimal mark. Only whether it is a number, and whether zero, is read: neither is ambiguous. */
@@ -21,12 +22,12 @@ const LONGEST_TIME = 45;
 const LONGEST_NAME = 500;
 
 /** The type of a piece of text in JSON, where `"12"` is not a number. Undefined if it stands for nothing. */
-export function typeOfString(text: string): FieldType | undefined {
+export function typeOfString(text: string): CellType | undefined {
   if (text.length <= 9 && NOTHING.test(text)) return undefined;
   return isTime(text) ? 'time' : 'text';
 }
 
-export function typeOfCell(text: string): FieldType | undefined {
+export function typeOfCell(text: string): CellType | undefined {
   if (/^-?\d+(?:\.\d+)?$/.test(text)) return 'number';
   const type = typeOfString(text);
   return type === 'text' && mayBeValue(text) && NUMBER.test(text) ? 'number' : type;

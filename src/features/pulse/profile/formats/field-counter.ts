@@ -1,6 +1,6 @@
-import { truncate } from '../../../core/text/words.ts';
-import type { Field, FieldType, Mask } from './profile.ts';
-import { isZero } from './values.ts';
+import { isZero } from '../../../../core/tables/cell-types.ts';
+import { truncate } from '../../../../core/text/words.ts';
+import type { Field, FieldType, Mask } from '../profile.ts';
 
 const MAX_DISTINCT = 50;
 const NAME_CHARACTERS = 200;

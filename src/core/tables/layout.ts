@@ -1,5 +1,5 @@
-import { parse } from 'csv-parse/sync';
-import { isDataKey, typeOfCell } from './values.ts';
+import { isDataKey, typeOfCell } from './cell-types.ts';
+import { splitRows } from './split-rows.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 const SNIFFED_CHARACTERS = 64 * 1024;
@@ -20,25 +20,6 @@ export interface Layout {
   regularity: number;
   /** All its rows, if they are so few that they were read to find this out. */
   rows: string[][] | undefined;
-}
-
-/** Without blank rows, and with each cell trimmed. A row that cannot be read is passed over. */
-export function rowsOf(text: string, delimiter: string, { limit = -1, width = 1 } = {}): string[][] {
-  // The parser is slow on each row that is not as wide as its first, so a blank one goes before any title.
-  const blank = `${delimiter.repeat(width - 1)}\n`;
-  // With no quote in it, a line is a row. That is most small files, which then need not load the parser.
-  const rows: string[][] = text.includes('"')
-    ? parse(width > 1 ? blank + text : text, {
-        delimiter,
-        record_delimiter: '\n',
-        to: limit,
-        ltrim: delimiter !== '\t',
-        relax_column_count: true,
-        relax_quotes: true,
-        skip_records_with_error: true,
-      })
-    : text.split('\n', limit).map((line) => line.split(delimiter));
-  return rows.map((row) => row.map((cell) => cell.trim())).filter((row) => row.some(Boolean));
 }
 
 export function layoutOf(text: string): Layout {
@@ -63,8 +44,8 @@ function scoreOf({ header, preamble, regularity, width, delimiter }: Layout): nu
 
 function layoutBy(text: string, delimiter: string, skipped: number): Layout {
   const isSmall = text.length < SMALL_CHARACTERS;
-  const read = rowsOf(text, delimiter, { limit: isSmall ? -1 : SNIFFED_ROWS });
-  const rows = read.slice(skipped, SNIFFED_ROWS);
+  const read = splitRows(text, delimiter, { limit: isSmall ? -1 : SNIFFED_ROWS });
+  const rows = read.slice(skipped, SNIFFED_ROWS).map((row) => row.map((cell) => cell.trim()));
   const split = rows.filter((row) => row.length > 1 && !row[0]?.startsWith('# '));
   const width = commonest(split.map((row) => row.length)) ?? 1;
   const filled = (row: string[]): number => row.filter(Boolean).length;

@@ -1,0 +1,43 @@
+import { median } from '../../model/arithmetic.ts';
+
+const WEEK_MS = 7 * 86_400_000;
+/** No schedule runs more often than once a minute, so runs this close together follow no calendar. */
+export const BACK_TO_BACK_MS = 50_000;
+
+/** How many earlier runs each kind of check needs. `docs/pulse.md` states them. */
+export const RUNS_NEEDED = { collapse: 2, format: 5, level: 10, records: 20 } as const;
+
+/** How long a source has been watched. Runs with unchanged content count too. */
+export interface Experience {
+  /** Counted up to `RUNS_NEEDED.level`. */
+  runs: number;
+  firstAt: number;
+  /** The time between each of the latest runs. */
+  gaps: number[];
+  lastAt: number;
+}
+
+/** What is still missing before every check is in force. */
+export interface Learning {
+  runs: number;
+  runsNeeded: number;
+  /** When the history will cover a week. */
+  until: number;
+}
+
+export function withAnotherRun(known: Experience | undefined, at: number): Experience {
+  if (!known) return { runs: 1, firstAt: at, lastAt: at, gaps: [] };
+  const gaps = [...known.gaps, at - known.lastAt].slice(-RUNS_NEEDED.level);
+  return { runs: Math.min(known.runs + 1, RUNS_NEEDED.level), firstAt: known.firstAt, lastAt: at, gaps };
+}
+
+/** Until a job has seen each day of the week, its first quiet night or weekend would look like a fault. */
+export function hasSeenCalendar({ firstAt, lastAt, gaps }: Experience): boolean {
+  return lastAt - firstAt >= WEEK_MS || median(gaps) < BACK_TO_BACK_MS;
+}
+
+export function learningOf(experience: Experience): Learning | undefined {
+  const { runs, firstAt } = experience;
+  const isDone = runs >= RUNS_NEEDED.level && hasSeenCalendar(experience);
+  return isDone ? undefined : { runs, runsNeeded: RUNS_NEEDED.level, until: firstAt + WEEK_MS };
+}

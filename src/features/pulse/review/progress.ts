@@ -1,0 +1,22 @@
+import { type Learning, learningOf } from '../drift/judge/learning.ts';
+import type { DriftMemory } from '../drift/track.ts';
+import type { Baseline } from './baseline.ts';
+import type { StepAlarms } from './detections.ts';
+
+/**
+ * How far the least known of a run's steps is from having every check in force. A step counts by its longest history,
+ * so that one new file or loop item does not put a workflow back to the start.
+ */
+export function learningIn(seen: StepAlarms[], baselines: Map<string, Baseline>): Learning | null {
+  const byStep = new Map<string, Learning | undefined>();
+  for (const { observation } of seen) {
+    const { step, series } = observation;
+    for (const [slot, { memory }] of Object.entries(baselines.get(series)?.memories ?? {})) {
+      if (!slot.startsWith('value-drift ')) continue;
+      const learning = learningOf((memory as DriftMemory).experience);
+      if (!byStep.has(step) || (learning?.runs ?? Infinity) > (byStep.get(step)?.runs ?? Infinity))
+        byStep.set(step, learning);
+    }
+  }
+  return [...byStep.values()].filter((learning) => learning !== undefined).sort((a, b) => a.runs - b.runs)[0] ?? null;
+}
