@@ -81,7 +81,7 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
     { name: 'countersign', version: packageVersion() },
     { capabilities: { tools: {} }, instructions },
   );
-  const descriptions = withoutLengths(listTools(tools)).map((listed, index) =>
+  const descriptions = withoutStrictness(listTools(tools)).map((listed, index) =>
     tools[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
   );
   server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
@@ -100,9 +100,13 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
   return server;
 }
 
-/** The limits on a text's length cost tokens in every conversation, and the rare call that breaks one is told of it. */
-function withoutLengths<T>(listing: T): T {
-  return JSON.parse(JSON.stringify(listing, (key, value) => (/^(min|max)Length$/.test(key) ? undefined : value)));
+/** Limits on length and on unknown keys cost tokens in every conversation, and the rare call that breaks one is told. */
+function withoutStrictness<T>(listing: T): T {
+  return JSON.parse(
+    JSON.stringify(listing, (key, value) =>
+      /^(min|max)Length$/.test(key) || (key === 'additionalProperties' && value === false) ? undefined : value,
+    ),
+  );
 }
 
 /** An older client says who it is once, and a newer one with every request. */
