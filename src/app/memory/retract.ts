@@ -25,7 +25,9 @@ export interface RetractionView {
 
 /** Keeps a learning, a decision or a feature's record out of every later prompt. It stays on record. The first reason stands. */
 export async function retract(app: App, typed: string, why: string, by: Actor): Promise<RetractionView> {
-  const ofFeatures = Object.keys(featureIds(app)) as Retractable[];
+  const ofFeatures = Object.entries(featureIds(app)).flatMap(([kind, ids]) =>
+    ids.workflowOf ? (kind as Retractable) : [],
+  );
   const { kind, id } = await lookUp(app, typed, 'learning', ...ofFeatures, 'decision');
   refuseBadReason(why);
   requirePerson(by, app.settings().personChannels, `retract ${id}`);
@@ -64,7 +66,7 @@ async function workflowOf(app: App, kind: Retractable, id: string): Promise<stri
   const { store: reader } = app;
   if (kind === 'decision') return (await readDecision(reader, id)).workflow;
   const ofFeature = featureIds(app)[kind];
-  if (ofFeature) return ofFeature.workflowOf(reader, id);
+  if (ofFeature?.workflowOf) return ofFeature.workflowOf(reader, id);
   const learning = await recall(reader.db, 'learning', id);
   if (!learning) throw new CountersignError('not_found', `There is no learning ${id}.`);
   return learning.origin.workflow;

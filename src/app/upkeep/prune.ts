@@ -1,6 +1,7 @@
 import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import type { Actor } from '../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
+import type { PurposeName } from '../../core/runs/purpose.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { isNearlyFull, releaseReserve } from '../../host/disk/disk.ts';
@@ -28,6 +29,8 @@ export interface PruneOptions {
   olderThanMs: number;
   dryRun?: boolean | undefined;
   signal?: AbortSignal;
+  /** Prunes only the runs with this purpose, and nothing else. */
+  purpose?: PurposeName;
 }
 
 /** On a full disk the store can neither be opened nor written, so this comes first. */
@@ -36,11 +39,15 @@ export function makeRoomToPrune({ storeDir }: Project): void {
 }
 
 /** Removes whole ended runs with their children and evidence. Each leaves a tombstone in its workflow's stream. */
-export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }: PruneOptions): Promise<Pruned> {
+export async function prune(
+  app: App,
+  by: Actor,
+  { olderThanMs, dryRun, signal, purpose }: PruneOptions,
+): Promise<Pruned> {
   const { store, evidence, clock } = app;
   const before = clock.now() - olderThanMs;
   const report: Pruned = { before: isoTime(before), dry_run: dryRun === true, pruned: [], kept: [] };
-  const old = (await endedBefore(store.db, before)).sort((a, b) => a.workflow.localeCompare(b.workflow));
+  const old = (await endedBefore(store.db, before, purpose)).sort((a, b) => a.workflow.localeCompare(b.workflow));
   // Each batch frees the room that a larger one needs for its commit.
   for (let size = 1; old.length > 0 && !signal?.aborted; size = Math.min(size * 2, FAMILIES_PER_COMMIT)) {
     const roots = old.splice(0, size);
@@ -58,7 +65,10 @@ export async function prune(app: App, by: Actor, { olderThanMs, dryRun, signal }
     report.pruned.push(...gone);
     report.kept.push(...roots.map(({ id }) => id).filter((id) => !gone.has(id)));
   }
-  if (!dryRun) await finishPruning(app).finally(() => removeUnusedCopies(app.project));
+  if (dryRun) return report;
+  await finishPruning(app).finally(() => removeUnusedCopies(app.project));
+  for (const { upkeep } of purpose ? [] : app.features)
+    if (upkeep?.prune) await store.write(async ({ db }) => upkeep.prune?.(db, before));
   return report;
 }
 

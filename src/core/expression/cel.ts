@@ -4,7 +4,7 @@ import { spelledJson } from '../json/spelling.ts';
 import { chargeForText } from './cost.ts';
 
 /** The names that an expression can start from. */
-export const ROOTS = ['inputs', 'vars', 'run', 'steps', 'self', 'item', 'index'] as const;
+export const ROOTS = ['inputs', 'vars', 'run', 'steps', 'self', 'item', 'index', 'event'] as const;
 
 /**
  * Calls to `matches` are renamed to this after parsing, because the library's own `matches` backtracks and can hang on

@@ -13,6 +13,8 @@ export interface Context {
   values: Map<string, unknown>;
   misses: string[];
   signalUrl?(name: string): string;
+  /** Changes each expression's result, given what it read. A prompt marks untrusted text this way. */
+  present?(value: Json, references: Reference[]): Json;
 }
 
 /** A chain of names that an expression reads, such as `['steps', 'fetch', 'json']`. */
@@ -60,7 +62,8 @@ export function parseExpression(source: string, declared: ReadonlySet<string>): 
       context.misses.length = 0;
       setSignalUrl(context.signalUrl);
       try {
-        return withCostLimit(() => fromCel(program(context.values)));
+        const value = withCostLimit(() => fromCel(program(context.values)));
+        return context.present ? context.present(value, references) : value;
       } catch (error) {
         const cause = context.misses.at(-1) ?? summaryOf(error);
         throw new StepError(`Cannot evaluate "${truncate(source, 120)}": ${cause}.`);

@@ -89,6 +89,7 @@ class ContextBuilder {
         id: created.run,
         workflow: created.workflow,
         trigger: created.trigger,
+        slot: isoTime(created.slot) ?? '',
         started_at: isoTime(created.at),
         workspace: this.#evidence.workspace(created.run),
         status: conclusion?.status ?? 'running',

@@ -15,3 +15,8 @@ export const ORDINARY_RUN = 'workflow' satisfies PurposeName;
 export function isSideRun({ purpose }: { purpose: PurposeName }): boolean {
   return purpose !== ORDINARY_RUN;
 }
+
+/** Whether a run's steps were written by the workflow's author, and not by a feature or an agent. */
+export function runsOwnSteps(run: { purpose: PurposeName; ownSteps?: true | undefined }): boolean {
+  return run.ownSteps ?? !isSideRun(run);
+}

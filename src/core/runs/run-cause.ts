@@ -18,7 +18,7 @@ export type RunCause = RunCauses[keyof RunCauses];
 export function causeFields(
   { kind, ...fields }: RunCause,
   by: Actor,
-): Pick<RunCreated, 'trigger' | 'token' | 'variant'> {
+): Pick<RunCreated, 'trigger' | 'token' | 'variant' | 'slot' | 'untrusted' | 'masks'> {
   return { trigger: kind === 'request' ? by.channel : kind, ...fields };
 }
 

@@ -58,11 +58,17 @@ export interface RunCreated {
   /** What a side run is about. Only the feature that started it reads this. */
   subject?: JsonObject;
   /**
-   * For a side run, the names of its own secrets and its workflow's. They are masked because files that it reads may
+   * The names of secrets to mask beyond those of its own steps, because its inputs or the files that it reads may
    * contain them.
    */
-  masks?: string[];
+  masks?: string[] | undefined;
+  /** Set for a side run whose steps the workflow's author wrote. They are inspected and confined as an ordinary run's. */
+  ownSteps?: true | undefined;
   trigger: string;
+  /** The time that a scheduled run, or its top-level run, stands for. */
+  slot?: number | undefined;
+  /** The names of the inputs whose text came from outside the project. */
+  untrusted?: string[] | undefined;
   /**
    * Distinguishes triggers that make one workflow do different work, so that a success of one does not hide a failure
    * of another.

@@ -9,6 +9,10 @@ import { checkSecret, isHttpUrl, secretReference } from './address.ts';
 import { AGENT_SCHEMA, type Agent, compileAgent } from './agent-settings.ts';
 import { compileWorker, WORKER_KEYS, type WorkerSettings } from './worker-settings.ts';
 
+const plainUrl = z
+  .string()
+  .check(z.refine(isPlainUrl, 'Write an address such as https://ops.example.com, with no query or login.'));
+
 const PERSON_CHANNELS = ['tty', 'cli', 'web', 'api', 'elicitation'] as const;
 export const DEFAULT_PERSON_CHANNELS: readonly string[] = ['tty', 'web', 'elicitation'];
 
@@ -18,9 +22,10 @@ const KEYS = {
     'The agents that take turns, by name. A step uses "default" unless it names one.',
   ),
   sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
-  public_url: optional(
-    z.string().check(z.refine(isPlainUrl, 'Write an address such as https://ops.example.com, with no query or login.')),
-    'Where your tunnel or proxy makes "serve" reachable. Links start with it.',
+  public_url: optional(plainUrl, 'Where your tunnel or proxy makes "serve" reachable. Links start with it.'),
+  hooks_url: optional(
+    plainUrl,
+    'Where a tunnel exposes only /hooks/. Signal links start with it, and not with public_url.',
   ),
   retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
   store: optional(secretReference, 'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.'),
@@ -40,6 +45,7 @@ interface OwnSettings {
   sandbox: 'auto' | 'required' | 'off';
   /** It has no trailing slash, so that a path can be appended. */
   publicUrl: string | undefined;
+  hooksUrl: string | undefined;
   personChannels: readonly string[];
   groups: Groups;
   worker: WorkerSettings;
@@ -75,7 +81,8 @@ export function compileSettings(file: YamlFile | undefined, sections: SettingsSe
   const own: OwnSettings = {
     agents: new Map(agents.map((agent) => [agent.name, agent])),
     sandbox: spec.sandbox ?? 'auto',
-    publicUrl: spec.public_url && new URL(spec.public_url).href.replace(/\/+$/, ''),
+    publicUrl: baseUrl(spec.public_url),
+    hooksUrl: baseUrl(spec.hooks_url ?? spec.public_url),
     retentionMs: parseDuration(spec.retention ?? ''),
     store,
     personChannels: spec.person_channels ?? DEFAULT_PERSON_CHANNELS,
@@ -105,4 +112,8 @@ function isPlainUrl(text: string): boolean {
   if (!isHttpUrl(text) || /[?#]/.test(text)) return false;
   const { username, password } = new URL(text);
   return !username && !password;
+}
+
+function baseUrl(given: string | undefined): string | undefined {
+  return given && new URL(given).href.replace(/\/+$/, '');
 }

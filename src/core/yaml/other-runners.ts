@@ -24,7 +24,10 @@ const OUR_KEYS = new Map([
 const KEY_ADVICE: [theirs: RegExp, beside: string, advice: string][] = [
   [/^name$/, 'id', 'Use "id" for a name that expressions read, or "description" for words.'],
   [/^name$/, 'finally', 'A workflow is named by its folder. Use "description" for words.'],
-  [/^on$/, 'schedule', 'Write schedule: "0 7 * * *". Every workflow can be run by hand, or through the API.'],
+  [/^(schedule|cron)$/, 'poll', 'Write schedule: "0 7 * * *" at the top of the file, beside "on".'],
+  [/^(push|pull_request|issues)$/, 'poll', 'Write webhook: github, and choose the deliveries with "when".'],
+  [/^workflow_dispatch$/, 'poll', 'Leave it out: every workflow can be run by hand, or through the API.'],
+  [/^workflow_run$/, 'poll', 'Write after: WORKFLOW.'],
   [/^timezone$/, 'schedule', 'Write schedule: { cron: "0 7 * * *", timezone: Europe/London }.'],
   [
     /^(env|secrets)$/,

@@ -13,7 +13,7 @@ export interface ProjectExtension {
   /** The top-level keys that the feature adds to a workflow's file. Their values are in `Compiled.spec`. */
   workflowKeys?: z.core.$ZodShape;
   /** Checks the values of `workflowKeys`. */
-  workflowRules?(compiled: Compiled): Promise<Complaint[]>;
+  workflowRules?(compiled: Compiled, project: Project): Promise<Complaint[]>;
   /**
    * The fields that the feature adds to a workflow's listing. `compiled` is undefined if the file is too broken to
    * compile.

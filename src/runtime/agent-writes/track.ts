@@ -1,6 +1,6 @@
 import { statSync, utimesSync } from 'node:fs';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
-import { isSideRun } from '../../core/runs/purpose.ts';
+import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import { ownNetwork } from '../../core/settings/network.ts';
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
@@ -66,7 +66,7 @@ export async function recordPossibleWrites(
  * none of them.
  */
 export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Job): string[] {
-  return likeAgent && !isSideRun(run.state.created) ? [] : (run.purpose.place(run, step).writable ?? []);
+  return likeAgent && runsOwnSteps(run.state.created) ? [] : (run.purpose.place(run, step).writable ?? []);
 }
 
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */

@@ -1,7 +1,7 @@
 import type { Masker } from '../../core/masking/mask.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { InputFingerprint } from '../../core/runs/evidence.ts';
-import { isSideRun } from '../../core/runs/purpose.ts';
+import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
@@ -23,7 +23,7 @@ export type Inspect = (
 export async function beginInspection(...attempt: Parameters<Inspect>): Promise<Inspecting> {
   const [{ state, runtime }] = attempt;
   const inspections: Inspecting[] = [];
-  for (const { inspect } of isSideRun(state.created) ? [] : runtime.features)
+  for (const { inspect } of runsOwnSteps(state.created) ? runtime.features : [])
     if (inspect) inspections.push(await inspect(...attempt));
   return async (sealed) => {
     let result = sealed;

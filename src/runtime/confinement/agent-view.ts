@@ -1,6 +1,6 @@
 import { isAbsolute, join, resolve } from 'node:path';
 import type { Visit } from '../../core/next/state.ts';
-import { isSideRun } from '../../core/runs/purpose.ts';
+import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import { wordsOf } from '../../core/shell/command-words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, readRange, statOf, walk } from '../../host/files/files.ts';
@@ -94,7 +94,7 @@ function programsOf(run: ActiveRun, step: TaskStep, job: Job, home: string): str
   const { project } = run.runtime;
   const words = [...(job.args ?? []), ...(job.programs ?? [])].filter(isAbsolute);
   // In a side run, a script's command may have been written by an agent, so it must not widen the sandbox.
-  const isByUser = step.kind === 'agent' || !isSideRun(run.state.created);
+  const isByUser = step.kind === 'agent' || runsOwnSteps(run.state.created);
   const named = (isByUser ? wordsOf(job.script).read : []).flatMap(
     (word) => fullPath(word, job.cwd, { HOME: home, WORKFLOW_DIR: run.folder }) ?? [],
   );

@@ -60,9 +60,10 @@ export interface Feature extends ProjectExtension {
   faults?: FaultTracker;
 }
 
-/** Ids of a feature's own, which commands take by any unique prefix, and which a person can retract. */
+/** Ids of a feature's own, which commands take by any unique prefix. */
 export interface FeatureIds extends IdTable {
-  workflowOf(reader: StoreReader, id: string): Promise<string>;
+  /** Given if such a record can reach a prompt, so that a person can retract it. */
+  workflowOf?(reader: StoreReader, id: string): Promise<string>;
 }
 
 /** The order that a feature imposes on active runs. */

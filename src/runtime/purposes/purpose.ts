@@ -51,6 +51,8 @@ export interface SideRunKind {
   name: PurposeName;
   /** Called only when a run of this kind is driven. */
   purpose(): Promise<Purpose>;
+  /** For runs that are started often. A worker prunes them at this age, whatever `retention` says. */
+  keptForMs?: number;
   /** For runs that work in a staged copy. A worker calls these once the command that started the run has exited. */
   staged?: {
     /** Resumes a run that was parked, for example at a usage limit, and has been woken. */

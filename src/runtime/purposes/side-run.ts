@@ -10,7 +10,7 @@ import { firstWake } from '../../host/store/records/due.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
 import { drive } from '../engine/drive.ts';
 import { driveAndRelease } from '../engine/ownership.ts';
-import { type Creation, createRun } from '../runs/create-run.ts';
+import { type Creation, createRun, discardUnrecorded } from '../runs/create-run.ts';
 import { requestCancel } from '../runs/request-change.ts';
 import type { Runtime } from '../runtime.ts';
 
@@ -26,6 +26,7 @@ export interface SideRun extends Omit<Definition, 'workflow'>, Pick<Creation, 'a
   inputs?: JsonObject;
   /** More secrets to mask, in addition to those of these steps and of the workflow. */
   masks?: string[];
+  ownSteps?: true;
 }
 
 export async function startSideRun(runtime: Runtime, side: SideRun): Promise<void> {
@@ -38,8 +39,20 @@ export async function startSideRun(runtime: Runtime, side: SideRun): Promise<voi
   const masks = [
     ...new Set([side.masks ?? [], workflowSecrets(workflow), own ? workflowSecrets(own.workflow) : []].flat()),
   ];
-  const given = { run, purpose, subject, masks, trigger: purpose, inputs, hold: false, definition };
-  await createRun(runtime, { workflow, snapshot }, given, ENGINE, { alongside });
+  const given = {
+    run,
+    purpose,
+    subject,
+    masks,
+    trigger: purpose,
+    inputs,
+    hold: false,
+    definition,
+    ownSteps: side.ownSteps,
+  };
+  await createRun(runtime, { workflow, snapshot }, given, ENGINE, { alongside }).catch((error) =>
+    discardUnrecorded(runtime, run, error),
+  );
 }
 
 export function driveSideRun(runtime: Runtime, id: string, { signal, onEvent }: DriveOptions): Promise<DriveResult> {

@@ -1,5 +1,6 @@
-import { mkdirSync } from 'node:fs';
+import { mkdirSync, rmSync } from 'node:fs';
 import { type Actor, ENGINE } from '../../core/access/actor.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { Masker } from '../../core/masking/mask.ts';
 import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
@@ -29,6 +30,9 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
       | 'masks'
       | 'token'
       | 'variant'
+      | 'slot'
+      | 'untrusted'
+      | 'ownSteps'
     >
   >;
 
@@ -85,4 +89,11 @@ export async function createRun(
   } catch (error) {
     unlessDiskFull(error);
   }
+}
+
+/** Removes the folder of a run that `createRun` refused, and throws that error again. */
+export function discardUnrecorded({ evidence }: Runtime, run: string, error: unknown): never {
+  // After any other error, such as a lost connection, the run may have been recorded all the same.
+  if (error instanceof CountersignError) rmSync(evidence.path(run), { recursive: true, force: true });
+  throw error;
 }

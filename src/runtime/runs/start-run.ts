@@ -1,12 +1,10 @@
-import { rmSync } from 'node:fs';
 import type { Actor } from '../../core/access/actor.ts';
-import { CountersignError } from '../../core/errors.ts';
 import { causeFields, type RunCause } from '../../core/runs/run-cause.ts';
 import { newId } from '../../host/ids.ts';
 import { saveSnapshot } from '../../host/project/workflows/snapshot.ts';
 import type { Runtime } from '../runtime.ts';
 import { validSettings } from '../settings.ts';
-import { type Creation, createRun } from './create-run.ts';
+import { type Creation, createRun, discardUnrecorded } from './create-run.ts';
 import type { RunPlan } from './plan-run.ts';
 
 export interface StartOptions extends Creation {
@@ -38,10 +36,6 @@ export async function startRun(
     },
     by,
     creation,
-  ).catch((error) => {
-    // After any other error, such as a lost connection, the run may have been recorded all the same.
-    if (error instanceof CountersignError) rmSync(runtime.evidence.path(run), { recursive: true, force: true });
-    throw error;
-  });
+  ).catch((error) => discardUnrecorded(runtime, run, error));
   return run;
 }

@@ -6,7 +6,6 @@ import { earlierVisit, lastFailedCheck, lastFailure } from './prompt/parts/attem
 import { instructionFiles, knowledge, soul } from './prompt/parts/files.ts';
 import { learnings } from './prompt/parts/learnings.ts';
 import { repositoryInstructions } from './prompt/parts/repository.ts';
-import { signalData } from './prompt/parts/signal-data.ts';
 import { expectedChecks, outputFolder, stepPrompt, writablePaths } from './prompt/parts/task.ts';
 import { createHumanInputRequest } from './tools/create-human-input-request.ts';
 import { recordLearning } from './tools/record-learning.ts';
@@ -28,7 +27,6 @@ export const STEP_TOOLS = [
 export const STEP_TURN: TurnKind = {
   task: [
     stepPrompt,
-    signalData,
     instructionFiles,
     outputFolder,
     writablePaths,

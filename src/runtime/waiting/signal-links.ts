@@ -31,7 +31,7 @@ export async function signalLinks(runtime: Runtime, { run, ancestors }: RunCreat
   return {
     token: tokenOf(secret, root),
     make(name, { round, item }) {
-      const base = runtime.settings().publicUrl ?? servers[0] ?? localUrl(DEFAULT_PORT);
+      const base = runtime.settings().hooksUrl ?? servers[0] ?? localUrl(DEFAULT_PORT);
       const origin = Buffer.from(`${round} ${item}`).toString('hex');
       return `${base}/hooks/signals/${run}/${encodeURIComponent(name)}?key=${keyOf(secret, root, run, name, origin)}`;
     },

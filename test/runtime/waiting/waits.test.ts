@@ -135,7 +135,7 @@ test('a link sends its one signal to its own item, only on POST, and is masked w
   expect(run.signals[0]).toMatchObject({ data: { word: '***' }, sent_by: { kind: 'program' } });
   const logs = (await p.cli('logs', id)).stdout;
   expect(logs).toContain('/hooks/signals/');
-  expect(logs).toContain('data from a signal (step "last")');
+  expect(logs).toMatch(/<untrusted-\w+>.*## Untrusted text/s);
   expect(logs + JSON.stringify([run, server.log])).not.toContain(/key=(\w+)/.exec(a)[1]);
   expect((await p.json('audit')).damage).toEqual([]);
 });

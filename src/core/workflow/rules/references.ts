@@ -30,7 +30,7 @@ export const STEP_FIELDS = [
   'steps',
   'run',
 ];
-export const RUN_FIELDS = ['id', 'workflow', 'status', 'error', 'started_at', 'trigger', 'workspace'];
+export const RUN_FIELDS = ['id', 'workflow', 'status', 'error', 'started_at', 'trigger', 'slot', 'workspace'];
 const NO_OUTPUTS: Fault = {
   rule: 'unknown-name',
   problem: 'A step has no field "outputs".',
@@ -74,6 +74,8 @@ function faultIn([root, name, field]: Reference, use: Use, declared: Reader['dec
         : unknown('Nothing sets the variable', name, [...declared.vars]);
       return fault && { ...fault, severity: 'warning' };
     }
+    case 'event':
+      return misplaced('event', 'under "on", and pass what a step needs as an input');
     case 'item':
       return loopsAround(use.list).includes('for_each') ? undefined : misplaced('item', 'in the steps of a for_each');
     default:

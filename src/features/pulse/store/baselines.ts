@@ -1,5 +1,6 @@
 import { runOf } from '../../../core/journal/streams.ts';
-import { isSideRun } from '../../../core/runs/purpose.ts';
+import { isSideRun, runsOwnSteps } from '../../../core/runs/purpose.ts';
+import { creationsOf } from '../../../host/store/lists/pages.ts';
 import type { Projection } from '../../../host/store/projection.ts';
 import { setDue } from '../../../host/store/records/due.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
@@ -99,6 +100,7 @@ export const DUE_REVIEWS: Projection = {
   async apply(db, { stream, events }) {
     const rested = events.findLast(({ type }) => type === 'run.waiting' || type === 'run.finished');
     const run = rested && (await findRun(db, runOf(stream) ?? ''));
-    if (run && !isSideRun(run)) await setDue(db, { kind: 'review', subject: run.id, at: rested.at });
+    const created = run && (isSideRun(run) ? (await creationsOf(db, [run.id])).get(run.id) : run);
+    if (run && created && runsOwnSteps(created)) await setDue(db, { kind: 'review', subject: run.id, at: rested.at });
   },
 };

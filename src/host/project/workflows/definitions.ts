@@ -107,7 +107,8 @@ export class DefinitionLoader {
       ...checkoutRules(compiled),
       ...(await schemaRules(compiled)),
     ];
-    for (const extension of extensions.all) own.push(...((await extension.workflowRules?.(compiled)) ?? []));
+    for (const extension of extensions.all)
+      own.push(...((await extension.workflowRules?.(compiled, this.#project)) ?? []));
     for (const complaint of [...own, ...(await this.#projectRules(compiled))]) file.report(complaint);
     return definition;
   }

@@ -7,13 +7,14 @@ import type { Database } from '../tables.ts';
 const RUN_ID = /\br-[0-9a-z]{12}\b/g;
 
 /** The top-level runs that ended before a time, oldest first. */
-export function endedBefore(db: Database, time: number): Promise<RunSummary[]> {
+export function endedBefore(db: Database, time: number, purpose?: RunSummary['purpose']): Promise<RunSummary[]> {
   return db
     .selectFrom('runs')
     .selectAll()
     .where('createdAt', '<', time)
     .where('finishedAt', '<', time)
     .where('parent', 'is', null)
+    .$if(purpose !== undefined, (query) => query.where('purpose', '=', purpose as RunSummary['purpose']))
     .orderBy('createdAt')
     .execute();
 }

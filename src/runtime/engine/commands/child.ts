@@ -11,6 +11,7 @@ import { itemsAround } from '../../../core/next/items.ts';
 import type { Visit } from '../../../core/next/state.ts';
 import { isEnded, starterOf } from '../../../core/runs/run-events.ts';
 import { inputsAsDeclared, resolveInputs } from '../../../core/workflow/inputs.ts';
+import { readsUntrusted } from '../../../core/workflow/untrusted.ts';
 import type { ChildStep } from '../../../core/workflow/workflow.ts';
 import { unmask } from '../../../host/evidence/masked-events.ts';
 import { newId } from '../../../host/ids.ts';
@@ -129,6 +130,9 @@ async function prepare(
   const child = await findRun(runtime.store.db, id);
   if (!child) {
     const ancestors = [...created.ancestors, { run: created.run, path }];
+    const fromOutside = Object.entries(step.inputs).filter(([, { references }]) =>
+      readsUntrusted(state.workflow, created.untrusted, { list: step.list, references }),
+    );
     const given = {
       run: id,
       trigger: 'parent',
@@ -144,6 +148,9 @@ async function prepare(
       allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,
+      slot: created.slot,
+      masks: created.masks,
+      untrusted: fromOutside.length > 0 ? fromOutside.map(([name]) => name) : undefined,
     };
     await createRun(
       runtime,

@@ -1,12 +1,15 @@
 import { ENGINE } from '../../../../core/access/actor.ts';
 import { runStream, workflowStream } from '../../../../core/journal/streams.ts';
+import { isSideRun } from '../../../../core/runs/purpose.ts';
 import type { VisitRecord } from '../../../../core/runs/run-history.ts';
 import { count } from '../../../../core/text/words.ts';
 import { openSnapshot, type SavedDefinition } from '../../../../host/project/workflows/snapshot.ts';
 import { clearDue } from '../../../../host/store/records/due.ts';
+import { findRun } from '../../../../host/store/records/runs.ts';
 import type { Writer } from '../../../../host/store/store.ts';
 import { newEvent, type Runtime } from '../../../../runtime/runtime.ts';
 import { readAttemptProfile } from '../../inspect/attempt-profile.ts';
+import type { Finding } from '../../model/finding.ts';
 import { PULSE_LIMITS } from '../../model/limits.ts';
 import type { ReviewEvent } from '../../model/review.ts';
 import { keyOf, type Observation } from '../../review/baseline.ts';
@@ -36,7 +39,8 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
     if (observations.length === 0)
       return events < LONG_STRETCH ? undefined : { findings: [], resolved: [], definition };
     const known = await loadReviewState(tx.db, workflow, observations);
-    const hasStep = (address: string): boolean => observer.kept.workflow.all.has(address);
+    const elsewhere = await stepsOfOtherRuns(tx, run, known.findings);
+    const hasStep = (address: string): boolean => elsewhere.has(address) || observer.kept.workflow.all.has(address);
     const reviewed = review(known.observations, { ...known, hasStep });
     await saveReviewState(tx.db, workflow, known, reviewed, runtime.clock.now());
 
@@ -105,4 +109,17 @@ function observationsOf({ evidence }: Runtime, visits: VisitRecord[], observer: 
     bySeries.set(seen.series, { ...seen, concerns });
   }
   return [...bySeries.values()];
+}
+
+/**
+ * The steps of findings about which a run's definition says nothing. A side run has steps that the workflow's own runs
+ * lack, and the reverse, so neither shows that the other's have been removed.
+ */
+async function stepsOfOtherRuns({ db }: Writer, run: string, findings: Finding[]): Promise<Set<string | null>> {
+  const steps = new Set<string | null>();
+  for (const { step, lastRun } of findings) {
+    const runs = [await findRun(db, run), await findRun(db, lastRun ?? run)];
+    if (runs.some((one) => one && isSideRun(one))) steps.add(step);
+  }
+  return steps;
 }

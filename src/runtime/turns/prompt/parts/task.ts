@@ -1,13 +1,21 @@
 import { render } from '../../../../core/expression/template.ts';
 import { fill } from '../../../../core/text/fill.ts';
+import { markingUntrusted, readsUntrusted } from '../../../../core/workflow/untrusted.ts';
 import type { PromptPart } from '../../kind.ts';
 import { grantedPaths } from '../../writes.ts';
 import expectations from '../templates/expectations.md?raw';
 import output from '../templates/output.md?raw';
+import untrusted from '../templates/untrusted.md?raw';
 import writes from '../templates/writes.md?raw';
 
-/** The step's own prompt, with its values filled in. */
-export const stepPrompt: PromptPart = ({ visit, context }) => render(visit.step.prompt, context);
+/** The step's own prompt, with its values filled in, and those from outside the project marked. */
+export const stepPrompt: PromptPart = ({ run: { state }, visit: { step }, context }) => {
+  const marking = markingUntrusted(context, (references) =>
+    readsUntrusted(state.workflow, state.created.untrusted, { list: step.list, references }),
+  );
+  const text = render(step.prompt, marking);
+  return marking.hasMarked() ? `${text.trimEnd()}\n\n${untrusted.trim()}` : text;
+};
 
 export const outputFolder: PromptPart = ({ folder }) => fill(output, { folder: folder.outputDir });
 
