@@ -1,3 +1,10 @@
+export { logEvent } from './intake/record-event.ts';
+export { TRIGGER_LIMITS } from './model/limits.ts';
+export { OUTCOMES, type Outcome, type RefusalCode } from './model/on/event-record.ts';
+export { backfill } from './operations/backfill.ts';
+export { eventDetail, listEvents, replayEvent } from './operations/events.ts';
 export { schedules } from './operations/list-schedules.ts';
 export { setPaused } from './operations/pause.ts';
-export type { ScheduleDetail, SlotView } from './views.ts';
+export { type EventDetail, type EventView, eventView } from './views/event-view.ts';
+export type { ScheduleDetail, SlotView } from './views/schedule-view.ts';
+export { type DeliveryResult, WebhookReceiver } from './webhook/webhook-receiver.ts';

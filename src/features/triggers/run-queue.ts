@@ -3,7 +3,8 @@ import type { StoreReader } from '../../host/store/store.ts';
 import type { RunQueue } from '../../runtime/feature/feature.ts';
 import type { ActiveRunRow } from './model/overlap.ts';
 import { isPaused } from './model/pause.ts';
-import { activeRunsWithSlots, hasRecordedSlots, listPauses } from './store.ts';
+import { activeRunsWithTriggers, hasBeenTriggered } from './store/active-runs.ts';
+import { listPauses } from './store/schedules.ts';
 
 /**
  * Why a run must wait for the other active runs of its workflow, or undefined if it need not. A triggered run that
@@ -32,8 +33,8 @@ export async function readRunQueue(
   owners: Owners,
   workflow?: string,
 ): Promise<RunQueue | undefined> {
-  if (workflow !== undefined && !(await hasRecordedSlots(db, workflow))) return undefined;
-  const active = await activeRunsWithSlots(db, workflow);
+  if (workflow !== undefined && !(await hasBeenTriggered(db, workflow))) return undefined;
+  const active = await activeRunsWithTriggers(db, workflow);
   if (active.every(({ overlap }) => overlap === null)) return undefined;
   const pauses = await listPauses(db, workflow);
   const byId = new Map(active.map((run) => [run.id, run]));

@@ -28,7 +28,7 @@ test.for([
   ['a misspelt key of an input', `inputs: { a: { tpye: string } }\n${step('run: a')}`, '1:16 unknown-key', '"type"'],
   ['curly quotes in a condition', step('run: a', 'when: run.id == ‘a’'), '3:11 expression', 'curly quotes'],
 
-  ['"on"', `on: push\n${step('run: a')}`, '1:1 unknown-key', 'schedule:'],
+  ['"on"', `on: push\n${step('run: a')}`, '1:5 wrong-type', 'schedule:'],
   ['"uses"', step('name: Fetch', 'uses: actions/checkout@v4'), '3:5 unknown-key', 'no actions'],
   ['"needs"', step('run: a', 'needs: b'), '3:5 unknown-key', 'run in order'],
   ['always()', step('run: a', 'when: ${{ always() }}'), '3:11 expression', '"finally"'],

@@ -68,8 +68,8 @@ async function linkTo(
 }
 
 function pageOf({ subject, run, workflow }: Notice): string {
-  // A decision has a link of its own, so a subject here is either the notice's run or a finding.
-  if (subject) return `/${subject === run ? 'runs' : 'findings'}/${subject}`;
+  // A decision has a link of its own, so a subject here is the notice's run, an event or a finding.
+  if (subject) return `/${subject === run ? 'runs' : subject.startsWith('e-') ? 'events' : 'findings'}/${subject}`;
   return workflow === null ? '/' : `/workflows/${encodeURIComponent(workflow)}`;
 }
 

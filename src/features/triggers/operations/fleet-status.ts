@@ -1,9 +1,11 @@
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
 import type { Fleet, StatusPart, Warning } from '../../../runtime/feature/views.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { firstOfEachSource } from '../model/on/event-trigger.ts';
 import { isPaused } from '../model/pause.ts';
-import { listPauses } from '../store.ts';
-import type { ScheduleView, WorkflowTriggers } from '../views.ts';
+import { listPauses } from '../store/schedules.ts';
+import { listSources } from '../store/sources.ts';
+import type { WorkflowTriggers } from '../views/schedule-view.ts';
 import { likelyRenames } from './likely-renames.ts';
 import { scheduleViewer } from './list-schedules.ts';
 
@@ -11,22 +13,19 @@ import { scheduleViewer } from './list-schedules.ts';
 export async function triggerStatus(runtime: Runtime, fleet: Fleet): Promise<StatusPart> {
   const pauses = (await listPauses(runtime.store.db)).filter(({ endedAt }) => endedAt === null);
   const view = await scheduleViewer(runtime);
+  const sources = new Map((await listSources(runtime.store.db)).map((it) => [`${it.workflow}/${it.source}`, it]));
   const renames = await likelyRenames(runtime);
   const workflows = fleet.workflows.map(({ listing }): WorkflowTriggers => {
-    const schedules: ScheduleView[] = [];
-    for (const trigger of listing.triggers) {
-      switch (trigger.kind) {
-        case 'schedule':
-          schedules.push(view(listing.name, trigger));
-          break;
-        default:
-          trigger.kind satisfies never;
-      }
-    }
+    const schedules = listing.schedules.map((schedule) => view(listing.name, schedule));
+    const triggers = firstOfEachSource(listing.eventTriggers).map(({ kind, source }) => {
+      const { failures = 0, isSilent = false } = sources.get(`${listing.name}/${source}`) ?? {};
+      return { kind, source, failures, silent: isSilent };
+    });
     const paused = isPaused(pauses, listing.name);
     const mayFire = !paused && !renames.some(({ to }) => to === listing.name);
     return {
       schedules,
+      triggers,
       paused,
       next_fire: (mayFire && schedules.flatMap(({ next }) => next ?? []).sort()[0]) || null,
       missed: schedules.reduce((sum, { missed }) => sum + missed, 0),
@@ -35,5 +34,7 @@ export async function triggerStatus(runtime: Runtime, fleet: Fleet): Promise<Sta
   const warnings: Warning[] = renames.map(({ message }) => ({ code: 'likely_rename', message }));
   if (!fleet.hasWorker && workflows.some(({ next_fire }) => next_fire))
     warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no schedule will fire.' });
+  else if (!fleet.hasWorker && workflows.some(({ triggers, paused }) => triggers.length > 0 && !paused))
+    warnings.push({ code: 'no_scheduler', message: 'No scheduler is running, so no event will start a run.' });
   return { fleet: { paused: pauses.some(({ stream }) => stream === PROJECT_STREAM) }, workflows, warnings };
 }

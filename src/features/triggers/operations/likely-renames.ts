@@ -11,8 +11,7 @@ import { listRuns } from '../../../host/store/records/runs.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { isSimilar } from '../model/similarity.ts';
-import { ofKind } from '../model/trigger.ts';
-import { isStreamPaused, listSchedules } from '../store.ts';
+import { isStreamPaused, listSchedules } from '../store/schedules.ts';
 
 export interface LikelyRename extends Rename {
   /** Tells a person what is at stake, and both ways to answer. */
@@ -76,7 +75,7 @@ async function looksRenamed(
 ): Promise<boolean> {
   if (gone.yaml === undefined) {
     const had = (await listSchedules(db, gone.name)).map(({ schedule }) => schedule);
-    const has = ofKind('schedule', (await workflowCache(project).get(name))?.triggers);
+    const has = (await workflowCache(project).get(name))?.schedules ?? [];
     if (!has.some(({ key }) => had.length === 0 || had.includes(key))) return false;
   } else if (!isSimilar(gone.yaml, yaml) && !isSimilar(gone.yaml.replaceAll(gone.name, name), yaml)) return false;
   if (await firstNameOf(db, name)) return false;

@@ -7,10 +7,9 @@ import { isPaused } from '../model/pause.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { GRACE_MS, isAheadOfClock } from '../model/slot-plan.ts';
 import { Timetable } from '../model/timetable.ts';
-import { ofKind } from '../model/trigger.ts';
-import { listPauses, listSchedules, listSlots, missedSince } from '../store.ts';
-import type { ScheduleDetail, ScheduleView } from '../views.ts';
-import { slotView } from '../views.ts';
+import { listPauses, listSchedules, listSlots, missedSince } from '../store/schedules.ts';
+import type { ScheduleDetail, ScheduleView } from '../views/schedule-view.ts';
+import { slotView } from '../views/schedule-view.ts';
 
 const MISSED_WINDOW_MS = 7 * 86_400_000;
 const UPCOMING = 3;
@@ -63,8 +62,8 @@ export async function schedules(
   const details: ScheduleDetail[] = [];
   // Finding slots is most of the work, and many workflows share a cron line, so each forecast is made once.
   const forecasts = new Map<string, Forecast>();
-  for (const { name, triggers } of listings) {
-    for (const schedule of ofKind('schedule', triggers)) {
+  for (const { name, schedules: own } of listings) {
+    for (const schedule of own) {
       const seen = view(name, schedule);
       const key = `${seen.cron} ${seen.timezone} ${seen.next}`;
       const forecast = forecasts.get(key) ?? forecastOf(seen);

@@ -5,11 +5,11 @@ import { isoTime } from '../../../core/time/clock.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
-import { isStreamPaused, listPauses } from '../store.ts';
-import type { PauseView } from '../views.ts';
+import { isStreamPaused, listPauses } from '../store/schedules.ts';
+import type { PauseView } from '../views/schedule-view.ts';
 
 /**
- * Stops or restarts the schedules of a workflow, or of the fleet. Runs that have begun go on, and callers can still
+ * Stops or restarts the triggers of a workflow, or of the fleet. Runs that have begun go on, and callers can still
  * start new ones.
  */
 export async function setPaused(

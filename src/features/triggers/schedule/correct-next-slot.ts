@@ -3,7 +3,7 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import type { ScheduleEvent, ScheduleState } from '../model/events.ts';
 import { isAheadOfClock } from '../model/slot-plan.ts';
 import { Timetable } from '../model/timetable.ts';
-import { findSchedule, slotsEndingAfter } from '../store.ts';
+import { findSchedule, slotsEndingAfter } from '../store/schedules.ts';
 import { updateSchedules } from './update-schedules.ts';
 
 /**

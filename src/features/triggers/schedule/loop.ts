@@ -5,8 +5,7 @@ import { workflowCache } from '../../../host/project/workflows/workflow-cache.ts
 import type { FeatureWorker } from '../../../runtime/feature/worker.ts';
 import { logError, POLL_MS, startLoop } from '../../../runtime/feature/worker-loop.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { ofKind } from '../model/trigger.ts';
-import { listSchedules, schedulesDueBy } from '../store.ts';
+import { listSchedules, schedulesDueBy } from '../store/schedules.ts';
 import { correctNextSlot } from './correct-next-slot.ts';
 import { processDueSlots } from './process-slots.ts';
 
@@ -29,7 +28,7 @@ export function startScheduleLoop(runtime: Runtime, worker: FeatureWorker): Retu
       }
       try {
         const listing = await workflowCache(project).get(state.workflow);
-        const schedule = ofKind('schedule', listing?.triggers).find(({ key }) => key === state.schedule);
+        const schedule = listing?.schedules.find(({ key }) => key === state.schedule);
         // A schedule that is no longer in its file does not fire: the next scan removes it.
         if (schedule || listing?.errors.length)
           await processDueSlots(runtime, worker, { ...state, next }, { schedule, now });

@@ -6,15 +6,15 @@ import { count } from '../../../core/text/words.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import type { FeatureWorker } from '../../../runtime/feature/worker.ts';
-import { requestCancelIn } from '../../../runtime/runs/request-change.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
 import type { ScheduleState, SlotOutcome } from '../model/events.ts';
 import { competingRuns, whySkipped } from '../model/overlap.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { GRACE_MS, planSlots } from '../model/slot-plan.ts';
 import { Timetable } from '../model/timetable.ts';
-import { activeRunsWithSlots, findSchedule, listPauses } from '../store.ts';
-import { queueRun } from '../worker/queue-run.ts';
+import { lastingFailure, queueRun, replaceRuns } from '../queue-run.ts';
+import { activeRunsWithTriggers } from '../store/active-runs.ts';
+import { findSchedule, listPauses } from '../store/schedules.ts';
 
 const SLOT_TAKEN = 'slot_overtaken';
 
@@ -48,25 +48,23 @@ export async function processDueSlots(
   const startSlot = async (slot: number, trigger: Schedule): Promise<void> => {
     const span = { first: slot, last: slot, count: 1 };
     const { overlap, variant } = trigger;
-    const reason = whySkipped(trigger, await activeRunsWithSlots(store.db, workflow));
+    const reason = whySkipped(trigger, await activeRunsWithTriggers(store.db, workflow));
     if (reason) return recordWithoutRun({ ...span, outcome: 'skipped', reason });
     let started: SlotOutcome | undefined;
     const alongside = async (tx: Writer, run: string): Promise<void> => {
       started = { ...span, outcome: 'started', run, overlap, variant };
       await record(tx, started);
-      const active = await activeRunsWithSlots(tx.db, workflow);
+      const active = await activeRunsWithTriggers(tx.db, workflow);
       if (whySkipped(trigger, active)) throw slotTaken();
-      for (const { id } of overlap === 'replace' ? competingRuns(trigger, active) : [])
-        await requestCancelIn(runtime, tx, id, { status: 'cancelled', reason: `Replaced by ${run}.`, by: TIMER });
+      if (overlap === 'replace') await replaceRuns(runtime, tx, competingRuns(trigger, active), run);
     };
     try {
-      await queueRun(runtime, worker, { workflow, trigger, alongside });
+      const cause = { kind: 'schedule', variant: variant || undefined, slot } as const;
+      await queueRun(runtime, { workflow, inputs: trigger.inputs, cause, by: TIMER, alongside });
+      worker.nudge();
     } catch (error) {
-      // An error of the host, such as a full disk, leaves the slot due, so that it is tried again.
-      if (!(error instanceof CountersignError) || error.kind === 'host' || error.code === SLOT_TAKEN) throw error;
-      const [problem] = error.problems.filter(({ severity }) => severity === 'error');
-      const reason = problem ? `${problem.file} has errors.` : error.message;
-      return recordWithoutRun({ ...span, outcome: 'failed', reason });
+      if (error instanceof CountersignError && error.code === SLOT_TAKEN) throw error;
+      return recordWithoutRun({ ...span, outcome: 'failed', reason: lastingFailure(error) });
     }
     if (started) logOutcome(worker.log, state, started);
   };
@@ -107,7 +105,7 @@ async function isCatchingUp(
   { variant }: Schedule,
   { workflow, next }: ScheduleState & { next: number },
 ): Promise<boolean> {
-  const active = await activeRunsWithSlots(db, workflow);
+  const active = await activeRunsWithTriggers(db, workflow);
   return active.some((run) => run.variant === variant && run.overlap === 'queue' && run.createdAt >= next);
 }
 

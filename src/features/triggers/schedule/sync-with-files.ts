@@ -12,10 +12,9 @@ import { newEvent } from '../../../runtime/runtime.ts';
 import type { ScheduleEvent } from '../model/events.ts';
 import type { Schedule } from '../model/schedule.ts';
 import { scheduleChanges } from '../model/schedule-changes.ts';
-import { ofKind } from '../model/trigger.ts';
 import type { LikelyRename } from '../operations/likely-renames.ts';
 import { likelyRenames } from '../operations/likely-renames.ts';
-import { listSchedules } from '../store.ts';
+import { listSchedules } from '../store/schedules.ts';
 import { updateSchedules } from './update-schedules.ts';
 
 /** Returns the handler that, after each scan, updates the journal's schedules from the workflows' files. */
@@ -26,7 +25,7 @@ export function syncSchedulesOnScan(runtime: Runtime, { log, signal }: WorkerCon
     // A broken file says nothing of what its schedules should be, so they stay as they were.
     for (const event of listing?.errors.length
       ? []
-      : await syncSchedules(runtime, workflow, ofKind('schedule', listing?.triggers))) {
+      : await syncSchedules(runtime, workflow, listing?.schedules ?? [])) {
       const next = event.type === 'schedule.added' ? isoTime(event.next) : undefined;
       const text = `${workflow}: "${event.schedule}" ${next ? `first fires at ${next}` : 'is no longer scheduled'}.`;
       log('info', event.type, text, { workflow, schedule: event.schedule, next });

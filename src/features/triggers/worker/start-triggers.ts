@@ -1,29 +1,20 @@
 import type { FeatureWork, FeatureWorker } from '../../../runtime/feature/worker.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import type { TriggerKind } from '../model/trigger.ts';
 import { startHeartbeat } from '../schedule/heartbeat.ts';
 import { startScheduleLoop } from '../schedule/loop.ts';
 import { syncSchedulesOnScan } from '../schedule/sync-with-files.ts';
+import { watchSources } from './watch-sources.ts';
 
-type TriggerWork = Required<Pick<FeatureWork, 'loops' | 'onScan'>>;
-
-const STARTERS: Record<TriggerKind, (runtime: Runtime, worker: FeatureWorker) => TriggerWork> = {
-  schedule(runtime, worker) {
-    const loop = startScheduleLoop(runtime, worker);
-    return {
-      loops: [loop, startHeartbeat(runtime, worker, loop.isHealthy)],
-      onScan: syncSchedulesOnScan(runtime, worker),
-    };
-  },
-};
-
-/** Starts what a worker does for each kind of trigger. */
+/** Starts what a worker does for schedules and for the other triggers. */
 export function startTriggers(runtime: Runtime, worker: FeatureWorker): FeatureWork {
-  const kinds = Object.values(STARTERS).map((start) => start(runtime, worker));
+  const schedules = startScheduleLoop(runtime, worker);
+  const syncSchedules = syncSchedulesOnScan(runtime, worker);
+  const sources = watchSources(runtime, worker);
   return {
-    loops: kinds.flatMap(({ loops }) => loops),
+    loops: [schedules, startHeartbeat(runtime, worker, schedules.isHealthy), ...sources.loops],
     async onScan(scan) {
-      for (const { onScan } of kinds) await onScan(scan);
+      await syncSchedules(scan);
+      await sources.onScan(scan);
     },
   };
 }

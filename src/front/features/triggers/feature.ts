@@ -9,9 +9,12 @@ export const triggers: FrontFeature = {
     heading: 'Leaving it running',
     after: 'service',
     loaders: {
-      schedules: async () => (await import('./schedules-command.ts')).schedules,
-      pause: async () => (await import('./pause-commands.ts')).pause,
-      unpause: async () => (await import('./pause-commands.ts')).unpause,
+      schedules: async () => (await import('./commands/schedules-command.ts')).schedules,
+      backfill: async () => (await import('./commands/backfill-command.ts')).backfill,
+      events: async () => (await import('./commands/event-commands.ts')).events,
+      replay: async () => (await import('./commands/event-commands.ts')).replay,
+      pause: async () => (await import('./commands/pause-commands.ts')).pause,
+      unpause: async () => (await import('./commands/pause-commands.ts')).unpause,
     },
   },
   async beforeRun(session, { name }) {
@@ -21,8 +24,18 @@ export const triggers: FrontFeature = {
   renameNote: ({ paused, to }, session) =>
     paused && `It is still paused. To undo that: ${session.command('unpause', to)}`,
   status: async () => (await import('./status.ts')).SCHEDULE_STATUS,
-  routes: async () => (await import('./routes.ts')).SCHEDULE_ROUTES,
+  show: { event: async (session, id) => (await import('./commands/event-commands.ts')).showEvent(session, id) },
+  sectionBeforeSteps: ({ slot, event }, { style }) =>
+    (slot && `  ${style.dim('It stands for the slot of')} ${slot}`) ||
+    (event && `  ${style.dim('It was started by the event')} ${event}`),
+  routes: async () => [
+    ...(await import('./routes/schedule-routes.ts')).SCHEDULE_ROUTES,
+    ...(await import('./routes/event-routes.ts')).TRIGGER_EVENT_ROUTES,
+  ],
+  hooks: async () => (await import('./webhooks/mount-webhooks.ts')).mountWebhooks,
+  mcpTools: async () => (await import('./mcp-tools.ts')).EVENT_TOOLS,
   apiFields: () => ({
+    run: { slot: z.nullable(z.iso.datetime()), event: z.nullable(z.string()) },
     fleet: { paused: z.boolean() },
     workflow: {
       paused: z.boolean(),

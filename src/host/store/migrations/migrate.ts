@@ -11,6 +11,7 @@ import { access } from './007-access.ts';
 import { sessions } from './008-sessions.ts';
 import { agentWrites } from './009-agent-writes.ts';
 import { waiting } from './010-waiting.ts';
+import { triggerEvents } from './011-trigger-events.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
@@ -26,6 +27,7 @@ export const MIGRATIONS: Migrations = {
   sessions,
   agentWrites,
   waiting,
+  triggerEvents,
 };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */

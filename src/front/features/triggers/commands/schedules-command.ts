@@ -1,10 +1,10 @@
-import { count } from '../../../core/text/words.ts';
-import { relativeTime } from '../../../core/time/duration.ts';
-import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../features/triggers/index.ts';
-import { wholeNumber } from '../../cli/arguments/option-types.ts';
-import type { Command } from '../../cli/command.ts';
-import type { Style } from '../../cli/render/style.ts';
-import { indent, lines, oneLine, paragraphs, table } from '../../cli/render/text.ts';
+import { count } from '../../../../core/text/words.ts';
+import { relativeTime } from '../../../../core/time/duration.ts';
+import { schedules as listSchedules, type ScheduleDetail, type SlotView } from '../../../../features/triggers/index.ts';
+import { wholeNumber } from '../../../cli/arguments/option-types.ts';
+import type { Command } from '../../../cli/command.ts';
+import type { Style } from '../../../cli/render/style.ts';
+import { indent, lines, oneLine, paragraphs, table } from '../../../cli/render/text.ts';
 
 const DEFAULT_LIMIT = { one: 20, all: 3 };
 const MARKS: Record<SlotView['outcome'], string> = {

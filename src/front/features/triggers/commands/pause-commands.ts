@@ -1,12 +1,15 @@
-import { CountersignError } from '../../../core/errors.ts';
-import { list } from '../../../core/text/words.ts';
-import { setPaused } from '../../../features/triggers/index.ts';
-import { requireProject } from '../../../host/project/require-project.ts';
-import type { Command } from '../../cli/command.ts';
-import { lines, oneLine } from '../../cli/render/text.ts';
+import { CountersignError } from '../../../../core/errors.ts';
+import { list } from '../../../../core/text/words.ts';
+import { setPaused } from '../../../../features/triggers/index.ts';
+import { requireProject } from '../../../../host/project/require-project.ts';
+import type { Command } from '../../../cli/command.ts';
+import { lines, oneLine } from '../../../cli/render/text.ts';
 
-export const pause = toggle('pause', "Stop a workflow's schedules from firing, or every workflow's");
-export const unpause = toggle('unpause', 'Let them fire again, from the next slot on');
+export const pause = toggle(
+  'pause',
+  "Stop a workflow's schedules and other triggers from starting runs, or every workflow's",
+);
+export const unpause = toggle('unpause', 'Let them start runs again, from the next slot or event on');
 
 function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boolean }> {
   return {

@@ -1,9 +1,9 @@
 import * as z from 'zod/mini';
-import { LIMITS } from '../../../core/limits.ts';
-import { optional, required } from '../../../core/yaml/fields.ts';
-import { schedules, setPaused } from '../../../features/triggers/index.ts';
-import { type Route, route } from '../../http/api/route.ts';
-import { maybe, maybeTime, named, string, time, workflowFilter } from '../../http/api/schemas.ts';
+import { LIMITS } from '../../../../core/limits.ts';
+import { optional, required } from '../../../../core/yaml/fields.ts';
+import { backfill, schedules, setPaused } from '../../../../features/triggers/index.ts';
+import { type Route, route } from '../../../http/api/route.ts';
+import { maybe, maybeTime, named, string, time, workflowFilter } from '../../../http/api/schemas.ts';
 
 const DEFAULT_SLOTS = 10;
 
@@ -39,7 +39,7 @@ function pauseRoute(verb: 'pause' | 'unpause', of: 'Fleet' | 'Workflow'): Route 
     id: verb + of,
     method: 'POST',
     path: of === 'Fleet' ? `/api/${verb}` : `/api/workflows/:name/${verb}`,
-    summary: `${verb === 'pause' ? 'Stop' : 'Restart'} the schedules of ${of === 'Fleet' ? 'the fleet' : 'a workflow'}`,
+    summary: `${verb === 'pause' ? 'Stop' : 'Restart'} the triggers of ${of === 'Fleet' ? 'the fleet' : 'a workflow'}`,
     returns: pause,
     handle: ({ app, by, param }) => setPaused(app, of === 'Fleet' ? undefined : param('name'), verb === 'pause', by),
   });
@@ -60,6 +60,20 @@ export const SCHEDULE_ROUTES = [
     }),
     returns: z.array(schedule),
     handle: ({ app, query: { workflow, slots = DEFAULT_SLOTS } }) => schedules(app, { workflow, limit: slots }),
+  }),
+  route({
+    id: 'backfill',
+    method: 'POST',
+    path: '/api/workflows/:name/backfill',
+    summary: 'Queue a run for each past slot in a range',
+    body: z.strictObject({
+      from: required(string, "The first date or time, in the schedule's zone unless it has an offset."),
+      to: optional(string, 'The last date or time. The default is now.'),
+      dry_run: optional(z.boolean(), 'List the slots, and run none.'),
+    }),
+    returns: z.array(named('BackfilledSlot', z.object({ slot: time, schedule: string, run: maybe }))),
+    handle: ({ app, by, site, param, body: { from, to, dry_run: dryRun } }) =>
+      backfill(app, { workflow: param('name'), from, to, dryRun }, by).finally(site.nudge),
   }),
   pauseRoute('pause', 'Workflow'),
   pauseRoute('unpause', 'Workflow'),

@@ -1,13 +1,11 @@
-import type { Recorded } from '../../core/journal/events.ts';
-import { PROJECT_STREAM, workflowOf, workflowStream } from '../../core/journal/streams.ts';
-import { foldBy, type Projection, type RowComparison } from '../../host/store/projection.ts';
-import { activeRuns } from '../../host/store/records/runs.ts';
-import type { Database } from '../../host/store/tables.ts';
-import type { Upkeep } from '../../runtime/feature/upkeep.ts';
-import { evolveSchedule, isScheduleEvent, mergeSlots, type ScheduleState, type SlotOutcome } from './model/events.ts';
-import type { ActiveRunRow, Overlap } from './model/overlap.ts';
-import { evolvePause, isPauseEvent, type Pause } from './model/pause.ts';
-import type { Span } from './model/timetable.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+import { PROJECT_STREAM, workflowOf, workflowStream } from '../../../core/journal/streams.ts';
+import { foldBy, type Projection, type RowComparison } from '../../../host/store/projection.ts';
+import type { Database } from '../../../host/store/tables.ts';
+import { evolveSchedule, isScheduleEvent, type ScheduleState, type SlotOutcome } from '../model/events.ts';
+import type { Overlap } from '../model/overlap.ts';
+import { evolvePause, isPauseEvent, type Pause } from '../model/pause.ts';
+import type { Span } from '../model/timetable.ts';
 
 export interface SlotRow extends Span {
   workflow: string;
@@ -121,11 +119,6 @@ export function slotsEndingAfter(db: Database, workflow: string, schedule: strin
   return query.where('last', '>', time).orderBy('first').execute();
 }
 
-export async function hasRecordedSlots(db: Database, workflow: string): Promise<boolean> {
-  const query = db.selectFrom('slots').select('first').where('workflow', '=', workflow).limit(1);
-  return (await query.executeTakeFirst()) !== undefined;
-}
-
 /** For each schedule, the slots that started no run though they should have, as recorded since a time. */
 export async function missedSince(
   db: Database,
@@ -157,23 +150,6 @@ export function listPauses(db: Database, workflow?: string): Promise<Pause[]> {
   return query.where('stream', 'in', [PROJECT_STREAM, workflowStream(workflow)]).execute();
 }
 
-/** The active runs of one workflow, or of all. Oldest first. */
-export function activeRunsWithSlots(db: Database, workflow?: string): Promise<ActiveRunRow[]> {
-  return activeRuns(db, workflow)
-    .leftJoin('slots', 'slots.run', 'runs.id')
-    .select(['slots.overlap', 'slots.variant'])
-    .execute();
-}
-
-export const SCHEDULE_UPKEEP: Upkeep = {
-  async clearRows(db, workflow) {
-    for (const table of ['schedules', 'slots'] as const)
-      await db.deleteFrom(table).where('workflow', '=', workflow).execute();
-    await db.deleteFrom('pauses').where('stream', '=', workflowStream(workflow)).execute();
-  },
-  mergeHistories: mergeSlots,
-};
-
-declare module '../../host/store/tables.ts' {
+declare module '../../../host/store/tables.ts' {
   interface Tables extends ScheduleTables {}
 }

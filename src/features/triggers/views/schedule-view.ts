@@ -1,8 +1,8 @@
-import type { JsonObject } from '../../core/json/json.ts';
-import { isoTime } from '../../core/time/clock.ts';
-import type { Measure } from '../../runtime/feature/views.ts';
-import type { Schedule } from './model/schedule.ts';
-import type { SlotRow } from './store.ts';
+import type { JsonObject } from '../../../core/json/json.ts';
+import { isoTime } from '../../../core/time/clock.ts';
+import type { Measure } from '../../../runtime/feature/views.ts';
+import type { Schedule } from '../model/schedule.ts';
+import type { SlotRow } from '../store/schedules.ts';
 
 export interface ScheduleView {
   cron: string;
@@ -38,6 +38,13 @@ export interface ScheduleDetail extends ScheduleView {
   slots: SlotView[];
 }
 
+export interface BackfillView {
+  slot: string;
+  schedule: string;
+  /** Null in a dry run. */
+  run: string | null;
+}
+
 export interface PauseView {
   /** Null for the fleet. */
   workflow: string | null;
@@ -52,6 +59,8 @@ export interface PauseView {
 /** What `status` shows of a workflow's triggers. */
 export interface WorkflowTriggers {
   schedules: ScheduleView[];
+  /** The sources of its `on`. `failures` is how many polls in a row have failed. */
+  triggers: { kind: string; source: string; failures: number; silent: boolean }[];
   /** True if the workflow or the whole fleet is paused. */
   paused: boolean;
   /** The soonest slot of its schedules. Null while it is paused, or while it looks like another workflow renamed. */
@@ -74,7 +83,7 @@ export function missedSlots(workflows: (WorkflowTriggers & { name: string })[]):
   };
 }
 
-declare module '../../runtime/feature/views.ts' {
+declare module '../../../runtime/feature/views.ts' {
   interface AddedToWorkflow extends WorkflowTriggers {}
   interface WarningCodes {
     likely_rename: true;

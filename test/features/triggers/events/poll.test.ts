@@ -1,0 +1,66 @@
+import { expect, test } from 'vitest';
+import { workflow } from '../../../support/project.ts';
+import { until } from '../../../support/wait.ts';
+import { MINUTE, startWorker } from '../support.ts';
+import { eventsOf, inputsOf, NOTHING } from './support.ts';
+
+const POLL = { poll: 'echo polled >> "$STATE_DIR/marks"; cat list.json', every: '5m', key: 'item.id' };
+const ticket = (id: number) => ({ id, title: `Ticket ${id}`, owner: `team-${id}` });
+
+function polling(trigger: object, list: object, files = {}) {
+  const on = [{ ...POLL, inputs: { ticket: '${{ item }}' }, ...trigger }];
+  const p = workflow({ on, inputs: { ticket: { type: 'object' } }, steps: [NOTHING] }, files).setClock();
+  p.write({ 'workflows/main/list.json': list });
+  const polled = (times: number) => until(() => p.marks().length >= times, `${times} polls`);
+  const pollAgain = async (next: object | string) => {
+    const before = p.marks().length;
+    await p.write({ 'workflows/main/list.json': next }).advanceClock(5 * MINUTE);
+    await polled(before + 1);
+  };
+  return { p, polled, pollAgain };
+}
+
+test('the first poll only learns, each new key then starts one run under two workers, and failures are one notice', async () => {
+  const notify = [{ command: 'cat >> notices; echo >> notices' }];
+  const { p, pollAgain } = polling({}, [ticket(1)], { 'countersign.yaml': { notify } });
+  const workers = await Promise.all([startWorker(p), startWorker(p)]);
+  const logged = (event: string, times: number) =>
+    until(() => workers.flatMap(({ log }) => log(event)).length >= times, event);
+  const failures = (count: number) =>
+    until(async () => (await p.json('status')).workflows[0].triggers[0].failures === count, `${count} failures`);
+  await logged('poll.learned', 1);
+
+  await pollAgain([ticket(1), ticket(2), ticket(2), { title: 'No id' }]);
+  const events = await eventsOf(p, 2);
+  expect(events).toMatchObject([{ outcome: 'started', trigger: 'poll', summary: '2' }, { outcome: 'refused' }]);
+  expect(await inputsOf(p, events[0])).toEqual({ ticket: ticket(2) });
+
+  for (const [index, output] of ['', '{}', [{ key: 3 }], '<html>'].entries())
+    await pollAgain(output).then(() => failures(index + 1));
+  await pollAgain([ticket(3), ticket(1)]);
+  expect((await eventsOf(p, 3)).slice(2)).toMatchObject([{ summary: '3' }]);
+  const notices = () => (p.exists('notices') ? (p.read('notices').match(/(poll|event)\.[a-z]+/g) ?? []) : []);
+  await until(() => notices().length >= 3, 'three notices');
+  expect(notices()).toEqual(['event.refused', 'poll.failing', 'poll.recovered']);
+  expect(p.marks()).toHaveLength(7);
+  expect(await p.json('runs')).toHaveLength(2);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test("Pulse watches a poll's output, and the workflow's own runs do not resolve what it finds", async () => {
+  const { p, pollAgain } = polling({ catch_up: 'all' }, [ticket(1)]);
+  p.write({
+    'workflows/main/workflow.yaml': p
+      .read('workflows/main/workflow.yaml')
+      .replace(/steps:.*/s, 'steps: [{ run: "true" }]'),
+  });
+  await startWorker(p);
+  await eventsOf(p, 1);
+  for (const id of [2, 3, 4, 5]) await pollAgain([ticket(id - 1), ticket(id)]).then(() => eventsOf(p, id));
+  expect(await p.json('findings')).toEqual([]);
+
+  await pollAgain([5, 6].map((id) => ({ id, title: `Ticket ${id}`, assignee: `team-${id}` })));
+  const { run } = (await eventsOf(p, 6)).at(-1);
+  await until(async () => (await p.json('show', run)).pulse.status === 'reviewed', 'the review');
+  expect(await p.json('findings')).toMatchObject([{ rule: 'schema-drift', step: 'on-poll' }]);
+});
