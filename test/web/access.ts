@@ -55,11 +55,11 @@ describe('for everyone', () => {
     await tabTo(page, page.getByRole('link', { name: 'Skip to the page' }));
     await keyboard.press('Enter');
     await keyboard.press('Tab');
-    expect(await focused()).toBe('Pause schedules');
+    expect(await focused()).toBe('Pause triggers');
     await keyboard.press('Enter');
     await page.getByRole('dialog').waitFor();
     await keyboard.press('Escape');
-    await expect.poll(focused).toBe('Pause schedules');
+    await expect.poll(focused).toBe('Pause triggers');
 
     await keyboard.type('/nothing');
     await see(page, 'No workflow matches');

@@ -82,10 +82,10 @@ describe('a session', () => {
     const [{ pid }] = (await server.get('/api/workers')).json;
     expect(await page.getByRole('table', { name: 'Workers' }).innerText()).toContain(String(pid));
 
-    await confirm(page, 'Pause schedules');
+    await confirm(page, 'Pause triggers');
     await see(page, 'The fleet is paused');
     expect((await server.get('/api/status')).json.paused).toBe(true);
-    await confirm(page, 'Unpause schedules');
+    await confirm(page, 'Unpause triggers');
     expect((await server.get('/api/status')).json.paused).toBe(false);
   });
 

@@ -7,15 +7,15 @@ export function PauseButton({ workflow, isPaused }: { workflow?: string; isPause
   const verb = isPaused ? 'Unpause' : 'Pause';
   return (
     <ActionButton
-      label={workflow ? verb : `${verb} schedules`}
+      label={workflow ? verb : `${verb} triggers`}
       icon={isPaused ? 'play' : 'pause'}
       url={(workflow ? path`/api/workflows/${workflow}/` : '/api/') + verb.toLowerCase()}
-      question={`${verb} the schedules of ${workflow ?? 'the fleet'}?`}
+      question={`${verb} the triggers of ${workflow ?? 'the fleet'}?`}
     >
       <p>
         {isPaused
-          ? 'Schedules fire again from their next slot.'
-          : 'No schedule fires until you unpause. Runs that have begun go on, and others can still be started.'}
+          ? 'Schedules fire again from their next slot, and new events start runs.'
+          : 'No schedule or event starts a run until you unpause. Events are kept, and can be run later. Runs that have begun go on, and others can still be started.'}
       </p>
     </ActionButton>
   );

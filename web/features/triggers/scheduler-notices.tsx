@@ -13,7 +13,7 @@ export function SchedulerNotices({ status: { paused, workers } }: { status: Stat
       )}
       {paused && (
         <Notice tone="warn" icon="pause" title="The fleet is paused">
-          No schedule fires. Runs that have begun go on, and others can still be started.
+          No schedule or event starts a run. Runs that have begun go on, and others can still be started.
         </Notice>
       )}
     </>

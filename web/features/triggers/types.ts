@@ -1,1 +1,1 @@
-export type { ScheduleDetail } from '../../../src/features/triggers/index.ts';
+export type { EventDetail, EventView, ScheduleDetail } from '../../../src/features/triggers/index.ts';

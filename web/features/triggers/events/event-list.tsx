@@ -1,0 +1,68 @@
+import type { ReactNode } from 'react';
+import { Link } from 'wouter';
+import { path, withQuery } from '../../../api/client.ts';
+import { useGet } from '../../../api/queries.ts';
+import { reveal } from '../../../lib/core.ts';
+import { links } from '../../../lib/links.ts';
+import { useParams } from '../../../lib/use-params.ts';
+import { Tabs } from '../../../ui/controls/tabs.tsx';
+import { Empty } from '../../../ui/feedback/empty.tsx';
+import { Loaded } from '../../../ui/feedback/loaded.tsx';
+import { type Column, Table } from '../../../ui/lists/table.tsx';
+import { Time } from '../../../ui/text/time.tsx';
+import type { EventView } from '../types.ts';
+import { EventOutcome, OUTCOMES } from './event-outcome.tsx';
+
+const SHOWN = 200;
+const TABS = [{ id: '', label: 'All' }, ...Object.entries(OUTCOMES).map(([id, { label }]) => ({ id, label }))];
+
+export const eventLink = (id: string): string => path`/events/${id}`;
+
+const COLUMNS: Column<EventView>[] = [
+  {
+    name: 'Event',
+    kind: 'main',
+    cell: ({ id, summary, source, reason }) => (
+      <div className="lines">
+        <Link href={eventLink(id)} className="name truncate">
+          {reveal(summary)}
+        </Link>
+        <small className="truncate">{reveal(reason ?? source)}</small>
+      </div>
+    ),
+  },
+  { name: 'Outcome', cell: ({ outcome }) => <EventOutcome outcome={outcome} /> },
+  { name: 'Run', kind: 'wide', cell: ({ run }) => run && <Link href={links.run(run)}>{run}</Link> },
+  { name: 'Came', cell: ({ at }) => <Time at={at} /> },
+];
+
+export function EventList({ workflow }: { workflow: string }): ReactNode {
+  const outcome = useParams().get('outcome');
+  const url = withQuery('/api/trigger-events', { workflow, outcome, limit: SHOWN });
+  const query = useGet<EventView[]>(url, ({ type }) => type === 'trigger.received');
+  return (
+    <>
+      <Tabs label="Outcome" param="outcome" tabs={TABS} current={outcome} />
+      <Loaded query={query}>
+        {(events) =>
+          events.length > 0 ? (
+            <>
+              <Table label="Events" columns={COLUMNS} rows={events} keyOf={({ id }) => id} />
+              {events.length === SHOWN && (
+                <p className="muted">
+                  These are the latest {SHOWN}. <code>countersign events --limit</code> lists more.
+                </p>
+              )}
+            </>
+          ) : (
+            <Empty icon="play" title={outcome ? 'No event has that outcome' : 'No event has come'}>
+              <p>
+                A trigger under <code>on:</code> starts a run on a webhook, a file, a poll or the end of another run.
+              </p>
+            </Empty>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
