@@ -2,6 +2,7 @@
 import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { project } from '../support.mjs';
+import { triggeredWorkflows } from './events.mjs';
 
 export const ON_LADDER = ['north', 'south'];
 export const WORKFLOWS = ['scripts', 'long', 'gated', 'feed', 'locked', 'signalled', ...ON_LADDER];
@@ -87,6 +88,7 @@ export function makeFleet(tag) {
         step('worry', 'echo "CONCERNS: The prices are random."'),
       ],
     },
+    ...triggeredWorkflows(step('note', 'true')),
     'upgrades/README.md': 'Rungs are added while the runs go on.\n',
     ...Object.fromEntries(onLadder),
   });

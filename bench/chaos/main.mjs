@@ -7,6 +7,7 @@ import { cpSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { seeded } from '../jobs/seeded.mjs';
 import { CLI } from '../support.mjs';
+import { EventSource, eventFaults } from './events.mjs';
 import { faultsIn } from './faults.mjs';
 import { addRung, makeFleet, ON_LADDER, WORKFLOWS } from './fleet.mjs';
 import { interruptedAttempts, observe, unendedRuns } from './observe.mjs';
@@ -18,15 +19,16 @@ const THOROUGH_KILLS = 500;
 /** Settling is given up when no run has ended for this long. */
 const STALLED_MS = 60_000;
 /** How a command that outlives its kill may exit. An answer can lose a race, and an upgrade can find the folder busy. */
-const EXITS = { run: [0, 3], answer: [0, 5], signal: [0], upgrade: [0, 4], worker: [0] };
+const EXITS = { run: [0, 3], answer: [0, 5], signal: [0], upgrade: [0, 4], worker: [0], serve: [0] };
 
 const [wanted = 1000, seed = 1] = process.argv.slice(2).map(Number);
 const tag = `chaos-${randomUUID()}`;
 const root = makeFleet(tag);
-const kills = { run: 0, answer: 0, signal: 0, upgrade: 0, worker: 0 };
+const kills = { run: 0, answer: 0, signal: 0, upgrade: 0, worker: 0, serve: 0 };
 const total = () => Object.values(kills).reduce((sum, count) => sum + count);
 const acknowledged = [];
 const faults = [];
+const events = new EventSource(root, start);
 let rungs = 0;
 
 function start(...args) {
@@ -100,6 +102,7 @@ async function lane(random) {
     for (const id of (await unsignalledRuns()).slice(0, 1)) await signal(id, doomed);
     await doomed('run', pick(WORKFLOWS), '--no-wait');
     await doomed(...(random() < 2 / 3 ? ['worker', '--json'] : ['upgrade', pick(ON_LADDER)]));
+    if (random() < 1 / 3) await events.killServer(random).then(() => kills.serve++);
   }
 }
 
@@ -128,9 +131,13 @@ async function settle() {
 
 faults.push(...(await json('validate')).map(({ message }) => message));
 await Promise.all(Array.from({ length: LANES }, (_, index) => lane(seeded(`${seed} ${index}`))));
+await events.finish(json);
 const unended = await settle();
 const seen = await observe(root, json, tag);
-faults.push(...faultsIn({ ...seen, unended, acknowledged, rungs }));
+faults.push(
+  ...faultsIn({ ...seen, unended, acknowledged, rungs }),
+  ...eventFaults({ ...seen, eventsMade: events.made }),
+);
 
 const interrupted = interruptedAttempts(root);
 for (const [purpose, count] of Object.entries(interrupted))
@@ -138,6 +145,15 @@ for (const [purpose, count] of Object.entries(interrupted))
 
 const kept = faults.length > 0 ? `${root}-kept` : undefined;
 if (kept) cpSync(root, kept, { recursive: true });
-const report = { kills, interrupted, runs: seen.runs.length, answers: acknowledged.length, rungs, faults, kept };
+const report = {
+  kills,
+  interrupted,
+  runs: seen.runs.length,
+  answers: acknowledged.length,
+  events: seen.events.length,
+  rungs,
+  faults,
+  kept,
+};
 console.log(JSON.stringify(report, null, 2));
 process.exitCode = kept ? 1 : 0;

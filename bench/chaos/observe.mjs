@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
+import { TRIGGERED } from './events.mjs';
 import { ON_LADDER, PARTS, WORKFLOWS } from './fleet.mjs';
 
 /** What the commands, the disk and the process table say of a fleet. */
@@ -13,7 +14,8 @@ export async function observe(root, json, tag) {
     runs: await json('runs', '--limit', '100000'),
     findings: await json('findings', '--all'),
     damage: (await json('audit')).damage,
-    marks: WORKFLOWS.flatMap((name) => marksOf(join(root, '.countersign/state', name, 'marks'))),
+    events: await json('events', '--limit', '100000'),
+    marks: [...WORKFLOWS, ...TRIGGERED].flatMap((name) => marksOf(join(root, '.countersign/state', name, 'marks'))),
     held: wordsOf(join(root, '.countersign/state/locked/held')),
     locks: (await json('status')).locks,
     folders: ON_LADDER.map((name) => ({ name, ...folderOf(join(root, 'workflows', name)) })),
@@ -22,7 +24,11 @@ export async function observe(root, json, tag) {
 
 /** Those of upgrades and reviews too, which no command lists. */
 export function unendedRuns(root) {
-  return query(root, 'select id, purpose, status from runs where "finishedAt" is null order by id');
+  return query(
+    root,
+    `select id, purpose, status from runs where "finishedAt" is null
+     union select subject, 'ended', 'without its followers' from due where kind = 'after' order by id`,
+  );
 }
 
 /** How many attempts the kills cut short, by the purpose of their runs. */
