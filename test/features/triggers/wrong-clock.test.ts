@@ -7,7 +7,7 @@ import { planSlots } from '../../../src/features/triggers/model/slot-plan.ts';
 import { Timetable } from '../../../src/features/triggers/model/timetable.ts';
 import { schedules } from '../../../src/features/triggers/operations/list-schedules.ts';
 import { correctNextSlot } from '../../../src/features/triggers/schedule/correct-next-slot.ts';
-import { listSchedules } from '../../../src/features/triggers/store.ts';
+import { listSchedules } from '../../../src/features/triggers/store/schedules.ts';
 import { listRuns } from '../../../src/host/store/records/runs.ts';
 import { tick } from '../../../src/runtime/engine/due.ts';
 import { startRun } from '../../../src/runtime/runs/start-run.ts';
