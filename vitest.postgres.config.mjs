@@ -8,7 +8,7 @@ import base from './vitest.config.mjs';
  */
 const DEPEND_ON_THE_STORE = {
   app: ['backup', 'prune', 'rename', 'worker'],
-  'features/notify': ['delivery', 'offers', 'sources'],
+  'features/notify': ['batches', 'delivery', 'offers', 'sources'],
   'features/pulse': ['data-drift-runs', 'reviewers', 'views'],
   'features/receipts': ['history'],
   'features/triggers': [

@@ -80,6 +80,19 @@ test('parallel bounds the items that work, also when all are answered at once, a
   expect(Math.max(...p.marks().map((line) => (running += line === '+' ? 1 : -1)))).toBe(2);
 });
 
+test('an item that waits for a time or a lock takes no place', async () => {
+  const steps = [
+    { wait: '1h', when: "item == 'a'" },
+    { checkpoint: 'Go?', lock: 'one', when: "item != 'd'" },
+    mark('${{ item }}'),
+  ];
+  const p = workflow({ steps: [each(['a', 'b', 'c', 'd'], steps)] }, PLAIN);
+  const run = await runInProcess(p);
+  expect([(await run.view()).loops[0].summary, p.marks()]).toEqual(['1 succeeded, 3 waiting', ['d']]);
+  await answerAll(run, 'reject');
+  expect((await answerAll(run, 'approve')).loops[0].summary).toBe('2 succeeded, 1 rejected, 1 waiting');
+});
+
 test('cancel ends the items of nested loops, and retry asks only those that had not ended', async () => {
   const inner = { ...each([1, 2], [{ checkpoint: 'Go?' }]), id: 'inner' };
   const p = workflow({ steps: [each(['a', 'b'], [inner, mark('${{ item }}')])] }, PLAIN);

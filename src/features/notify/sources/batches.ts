@@ -5,7 +5,7 @@ import { type LoopSummary, loopSummaries } from '../../../core/runs/loop-summary
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import { JournalQueries } from '../../../host/store/journal/journal-queries.ts';
 import { inOrderOfAsking } from '../../../host/store/records/decisions.ts';
-import { setDue } from '../../../host/store/records/due.ts';
+import { firstWake, setDue } from '../../../host/store/records/due.ts';
 import { findRun } from '../../../host/store/records/runs.ts';
 import { StoreReader } from '../../../host/store/store.ts';
 import type { Database } from '../../../host/store/tables.ts';
@@ -15,7 +15,7 @@ import { NOTICE_LIMITS } from '../model/limits.ts';
 import { decisionNotice } from '../model/notice.ts';
 import { enqueue } from '../store.ts';
 
-/** A run that will wake within this time may have more to ask, so its questions wait for those. */
+/** A run that will wake, or whose child will, within this time may have more to ask, so its questions wait for those. */
 const BRIEF_WAIT_MS = 5 * 60_000;
 
 /**
@@ -28,11 +28,10 @@ export async function collectBatch(db: Database, stream: string, event: Recorded
     await setDue(db, { kind: 'announcement', subject: event.question.id, at });
     return true;
   }
-  const isAtRest =
-    event.type === 'run.waiting'
-      ? (event.until ?? Infinity) > event.at + BRIEF_WAIT_MS
-      : event.type === 'run.finished' || event.type === 'run.interrupted';
-  if (isAtRest) await announce(db, runOf(stream) ?? '', event.at);
+  if (event.type !== 'run.waiting' && event.type !== 'run.finished' && event.type !== 'run.interrupted') return false;
+  const root = runOf(stream) ?? '';
+  const wake = event.type === 'run.waiting' ? await firstWake(db, root) : undefined;
+  if ((wake ?? Infinity) > event.at + BRIEF_WAIT_MS) await announce(db, root, event.at);
   return false;
 }
 

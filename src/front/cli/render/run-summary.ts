@@ -69,6 +69,12 @@ export function renderNext(run: RunView, session: Session, now: number): string 
   );
   const failures = run.status === 'failed' ? run.steps.filter(({ status }) => status === 'failed') : [];
   const cause = failures.findLast(({ id, attempts }) => attempts > 0 && run.error?.startsWith(`Step "${id}"`));
+  const failedItems = run.loops.flatMap(({ path, items }) =>
+    items.filter(({ status }) => status === 'failed').map(({ index }) => `${path}[${index}]/`),
+  );
+  const ofItem = failures.findLast(
+    ({ path, attempts }) => attempts > 0 && failedItems[0] && path.startsWith(failedItems[0]),
+  );
   const rows = open
     .slice(0, LISTED_QUESTIONS)
     .flatMap(({ id, step, item, options, deadline, default: fallback }) => [
@@ -95,6 +101,7 @@ export function renderNext(run: RunView, session: Session, now: number): string 
   if (run.stalled || (run.status === 'waiting' && waitsOnlyForTime))
     rows.push(['Carry on', session.command('resume', run.id)]);
   if (cause) rows.push(['See why', session.command('logs', run.id, cause.id)]);
+  else if (ofItem) rows.push(['See why', session.command('logs', run.id, shortPath(ofItem.path))]);
   if (failures.length > 0 && !run.parent) rows.push(['Try again', session.command('retry', run.id)]);
   return labelled(rows, session.style);
 }
