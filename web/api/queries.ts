@@ -51,6 +51,10 @@ export function useCanWrite(): boolean {
   return useSession().data?.scope === 'full';
 }
 
+export function useCanAnswer(): boolean {
+  return ['full', 'answer'].includes(useSession().data?.scope ?? '');
+}
+
 export function useStatus(): UseQueryResult<Status> {
   return useGet('/api/status', ({ type }) => !/^(step|attempt|turn|tool)\./.test(type));
 }
@@ -74,11 +78,11 @@ export function useRun(id: string): UseQueryResult<RunView> {
 
 /** Loads a decision and records that it was presented, unless the tab is hidden or the session is read-only. */
 export function usePresentedDecision(id: string): UseQueryResult<ShownDecision> {
-  const canWrite = useCanWrite();
+  const canAnswer = useCanAnswer();
   const url = path`/api/decisions/${id}`;
   return useQuery({
     queryKey: [url],
-    queryFn: () => (canWrite && !document.hidden ? post<ShownDecision>(`${url}/present`) : get<ShownDecision>(url)),
+    queryFn: () => (canAnswer && !document.hidden ? post<ShownDecision>(`${url}/present`) : get<ShownDecision>(url)),
     refetchInterval: ({ state }) => state.data?.status === 'open' && REVIEW_POLL_MS,
     gcTime: 0,
     meta: { refetchOn: ({ decision, type }) => decision !== null && type !== 'decision.presented' },

@@ -15,6 +15,8 @@ export type { DecisionView };
 
 export interface ShownDecision extends Presentation {
   presented_to_caller: boolean;
+  caller_refusal: string | null;
+  caller_answered: boolean;
   successor: string | null;
 }
 

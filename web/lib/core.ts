@@ -1,6 +1,8 @@
 // This is the only code that the console imports from the server, so that its wording matches the command line's.
 
 export { describeActor } from '../../src/core/access/actor.ts';
+export { canonicalJson, describeValue } from '../../src/core/decisions/form/choices.ts';
+export { tryParseJson } from '../../src/core/json/json.ts';
 export { showItem } from '../../src/core/runs/items.ts';
 export { mostUrgentFirst } from '../../src/core/runs/loop-summary.ts';
 export { shortPath } from '../../src/core/runs/paths.ts';

@@ -15,7 +15,7 @@ export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Act
   const step = await stepCaller(app);
   if (step) return step;
   const agent = detectCodingAgent(app.environment);
-  return agent ? { kind: 'agent', name: agent, channel } : callerOn(channel, userName(), personChannels(app));
+  return agent ? { kind: 'agent', name: agent, channel } : callerOn(channel, accountName(), personChannels(app));
 }
 
 /**
@@ -23,7 +23,7 @@ export async function localCaller(app: App, channel: 'tty' | 'cli'): Promise<Act
  * pipe and with their own variables set, so here neither says anything about who is there.
  */
 export async function dialogUser(app: App): Promise<Actor> {
-  return (await stepCaller(app)) ?? { kind: 'person', name: userName(), channel: 'elicitation' };
+  return (await stepCaller(app)) ?? { kind: 'person', name: accountName(), channel: 'elicitation' };
 }
 
 /** A step can clear its environment, so this also looks for a running attempt among the process's ancestors. */
@@ -63,7 +63,7 @@ export function runAmong(groups: RunGroup[], line: ProcessInfo[]): string | unde
   )?.run;
 }
 
-function userName(): string {
+export function accountName(): string {
   try {
     return userInfo().username;
   } catch {

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { canSignIn, type Scope, type Token, type TokenGrant, tokenStatus } from '../../core/access/access.ts';
 import type { Actor } from '../../core/access/actor.ts';
+import { isSamePerson } from '../../core/access/people.ts';
 import { callerOn, refuseStep } from '../../core/access/permissions.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
@@ -77,7 +78,7 @@ export async function revokeTokens(app: App, nameOrId: string, by: Actor): Promi
   return app.store.write(async (tx) => {
     await tx.lock(PROJECT_STREAM);
     const unrevoked = (await listTokens(tx.db)).filter(({ revokedAt }) => revokedAt === null);
-    const matching = unrevoked.filter(({ id, name }) => id === nameOrId || name === nameOrId);
+    const matching = unrevoked.filter(({ id, name }) => id === nameOrId || isSamePerson(name, nameOrId));
     if (matching.length === 0) {
       const hint = suggest(nameOrId, [...new Set(unrevoked.map(({ name }) => name))]);
       throw new CountersignError('not_found', `There is no token "${nameOrId}" to revoke.`, { hint });

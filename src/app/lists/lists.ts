@@ -1,3 +1,4 @@
+import { isPersonsOwn } from '../../core/decisions/approvers.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
 import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
@@ -25,9 +26,13 @@ export async function runs(
   return found;
 }
 
-/** Oldest first. Listing a decision does not present it. */
-export async function inbox(app: App, { all = false }: { all?: boolean } = {}): Promise<DecisionView[]> {
-  return (await listDecisions(app.store.db, { status: all ? undefined : 'open' })).map(decisionView);
+/** Oldest first. With `person`, only theirs. Listing a decision does not present it. */
+export async function inbox(
+  app: App,
+  { all = false, person }: { all?: boolean | undefined; person?: string | undefined } = {},
+): Promise<DecisionView[]> {
+  const decisions = await listDecisions(app.store.db, { status: all ? undefined : 'open' });
+  return decisions.filter((decision) => person === undefined || isPersonsOwn(decision, person)).map(decisionView);
 }
 
 export function featureIds({ features }: App): Partial<Record<IdKind, FeatureIds>> {

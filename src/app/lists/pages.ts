@@ -1,4 +1,5 @@
 import type { Actor } from '../../core/access/actor.ts';
+import { isPersonsOwn } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
@@ -54,12 +55,26 @@ export async function runPage(app: App, request: PageRequest<RunStatus>): Promis
 }
 
 /** The inbox reads oldest first, and any other list newest first. Listing a decision does not present it. */
-export async function decisionPage(app: App, request: PageRequest<Decision['status']>): Promise<Page<DecisionView>> {
+export async function decisionPage(
+  app: App,
+  request: PageRequest<Decision['status']>,
+  person?: string,
+): Promise<Page<DecisionView>> {
   const { workflow, limit } = request;
   const statuses = [...new Set(request.status ?? (['open'] as const))];
   const order = statuses.join() === 'open' ? 'asc' : 'desc';
   const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
-  const found = await Promise.all(statuses.map((status) => decisionsAfter(app.store.db, { ...filter, status }, order)));
+  const read = async (status: Decision['status']): Promise<Decision[]> => {
+    const wanted: Decision[] = [];
+    for (let { after } = filter; ; ) {
+      const batch = await decisionsAfter(app.store.db, { ...filter, after, status }, order);
+      wanted.push(...batch.filter((decision) => person === undefined || isPersonsOwn(decision, person)));
+      const last = batch[limit];
+      if (!last || wanted.length > limit) return wanted;
+      after = [last.openedAt, 0, last.id];
+    }
+  };
+  const found = await Promise.all(statuses.map(read));
   const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
   if (items.length === 0) await requireKnownWorkflow(app, workflow);
   return { items: (order === 'asc' ? items.sort(inOrderOfAsking) : items).map(decisionView), next };

@@ -1,6 +1,7 @@
 import type { Recorded } from '../journal/events.ts';
+import { isSamePerson } from './people.ts';
 
-export const SCOPES = ['full', 'read', 'trigger'] as const;
+export const SCOPES = ['full', 'answer', 'read', 'trigger'] as const;
 export type Scope = (typeof SCOPES)[number];
 
 /** The stored record of an operator's token. The token itself is shown once and is never stored. */
@@ -70,4 +71,15 @@ export function canSignIn({ cookieHash }: TokenGrant): boolean {
 export function tokenStatus({ revokedAt, expiresAt }: Token, now: number): 'active' | 'revoked' | 'expired' {
   if (revokedAt !== null) return 'revoked';
   return expiresAt !== null && now >= expiresAt ? 'expired' : 'active';
+}
+
+/** Whether a token of a person was revoked, and they have not been given another since, nor have one that still works. */
+export function isRevokedPerson(tokens: Token[], name: string, now: number): boolean {
+  const own = tokens.filter((token) => isSamePerson(token.name, name));
+  const lastRevoked = Math.max(...own.map(({ revokedAt }) => revokedAt ?? -Infinity));
+  const restores = (token: Token): boolean =>
+    canSignIn(token) &&
+    token.revokedAt === null &&
+    (token.createdAt > lastRevoked || tokenStatus(token, now) === 'active');
+  return lastRevoked > -Infinity && !own.some(restores);
 }

@@ -21,7 +21,7 @@ export function approvalRulesOf(question: Question): ApprovalRules | undefined {
 }
 
 /** Whether the gate's rules let someone of this name answer. */
-export function admitsName(question: Question, name: string): boolean {
+function admitsName(question: Question, name: string): boolean {
   return whyNotApprover(question, { kind: 'person', name }) === undefined;
 }
 
@@ -49,6 +49,11 @@ export function hasAnswered(decision: Decision, name: string): boolean {
 export function waitsForPerson(decision: Decision, name: string): boolean {
   const isOpenToPeople = decision.status === 'open' && decision.answerBy.includes('person');
   return isOpenToPeople && admitsName(decision, name) && !hasAnswered(decision, name);
+}
+
+/** What "mine" lists: an open decision that waits for a person, or a closed one that they answered. */
+export function isPersonsOwn(decision: Decision, name: string): boolean {
+  return decision.status === 'open' ? waitsForPerson(decision, name) : hasAnswered(decision, name);
 }
 
 /** The named approvers who can still answer. Undefined if the gate names none. */

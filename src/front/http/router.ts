@@ -62,7 +62,11 @@ export function router(site: Site, routes: Route[], hooks: Hono<Env>): Hono<Env>
     const isForPerson = !path.startsWith('/api/') && c.req.header('Accept')?.includes('text/html');
     if (!isForPerson) return c.json({ error: failure.error });
     const needsToken = [401, 429].includes(failure.status) || failure.error.code === 'not_sign_in';
-    return needsToken && !path.startsWith('/answer/') ? signInPage(c, failure) : failurePage(c, failure);
+    // Signing in cannot mend a bad link.
+    return needsToken &&
+      !(path.startsWith('/answer/') && ['bad_link', 'too_many_failures'].includes(failure.error.code))
+      ? signInPage(c, failure)
+      : failurePage(c, failure);
   });
   return hono;
 }

@@ -1,6 +1,7 @@
 import { waitingRun } from '../../app/decisions/answer.ts';
 import { decisionView } from '../../app/views/decision-view.ts';
 import { type RunView, runView } from '../../app/views/run-view.ts';
+import { describeProgress } from '../../core/decisions/approvers.ts';
 import { mostUrgentFirst } from '../../core/runs/loop-summary.ts';
 import { describeLockWait, describeWait } from '../../core/waiting/describe.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
@@ -87,9 +88,15 @@ function whatNext({ id, status, decisions, turns, parent, waits, locks }: RunVie
   return 'It is over.';
 }
 
-/** Reports a closed decision. If a run was waiting for it, that run is continued and reported too. */
+/** Reports a decision after an answer. If that closed it and a run was waiting, that run is continued and reported too. */
 export async function afterAnswer(call: Call, id: string): Promise<Report> {
   const decision = await readDecision(call.app.store, id);
+  if (decision.status === 'open')
+    return {
+      checkpoint_handle: id,
+      ...decisionView(decision),
+      next: `${describeProgress(decision)} Call resume_checkpoint when they have answered.`,
+    };
   const waiting = waitingRun(decision);
   const run = waiting ? await continueAndReport(call, (await readRun(call.app.store, waiting)).root) : undefined;
   return { checkpoint_handle: id, ...decisionView(decision), run_now: run, next: run?.next ?? 'No run waits for it.' };

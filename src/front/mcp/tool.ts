@@ -32,8 +32,8 @@ export interface Connection {
   turns: Map<string, string>;
   /** The decision that the caller was last shown, by run. */
   shown: Map<string, string>;
-  /** What each unanswered elicitation asks about and offers, by its nonce. */
-  asking: Map<string, { decision: string; options: string[] }>;
+  /** What each unanswered elicitation showed, by its nonce. */
+  asking: Map<string, Presentation>;
 }
 
 export interface Call extends Connection {

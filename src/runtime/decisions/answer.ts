@@ -17,7 +17,8 @@ import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { prepareAnswer } from './prepare-answer.ts';
+import { newText } from './correction.ts';
+import { prepareAnswer, valuesFor } from './prepare-answer.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
@@ -57,8 +58,25 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
   return recordAnswer(runtime, id, given, viewer);
 }
 
+/**
+ * Throws if a reply would be refused for what it says or for who gives it, and records nothing. `isInformed` says whether
+ * the caller has seen the approvals so far.
+ */
+export function checkReply(
+  runtime: Runtime,
+  decision: Decision,
+  reply: Reply,
+  actor: Actor,
+  isInformed: boolean,
+): void {
+  const refused = whyRefused(runtime, decision, reply, actor);
+  if (refused) throw refused;
+  valuesFor(runtime, decision, reply, isInformed);
+  newText(runtime, decision, reply, actor, isInformed);
+}
+
 /** Why a reply is refused, apart from its values and from whether the caller has seen the content. */
-export function whyRefused(
+function whyRefused(
   { settings }: Runtime,
   decision: Decision,
   reply: Reply,

@@ -1,5 +1,6 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { linkKey } from '../../host/store/records/access.ts';
+import { isSamePerson } from '../../core/access/people.ts';
+import { linkKey, listTokens } from '../../host/store/records/access.ts';
 import type { Runtime } from '../runtime.ts';
 
 const LINK_SECONDS = 7 * 24 * 3600;
@@ -13,20 +14,37 @@ export function consoleLink({ settings }: Pick<Runtime, 'settings'>, path: strin
 }
 
 /**
- * A link to the page for one decision. Anyone who has it can answer as a person, so it is never recorded, logged or
- * given to an agent. Undefined without `public_url`.
+ * A link to the page for one decision. Whoever has a link that names a `person` answers as that person, so no link is
+ * ever recorded, logged or given to an agent. Undefined without `public_url`.
  */
-export async function decisionLink(signer: Signer, decision: string): Promise<string | undefined> {
+export async function decisionLink(signer: Signer, decision: string, person?: string): Promise<string | undefined> {
   const page = consoleLink(signer, `/answer/${decision}`);
   if (!page) return undefined;
-  const expires = Math.floor(signer.clock.now() / 1000) + LINK_SECONDS;
-  return `${page}?key=${expires}.${await sign(signer, `link ${decision} ${expires}`)}`;
+  const expires = String(Math.floor(signer.clock.now() / 1000) + LINK_SECONDS);
+  const parts = [expires, await signLink(signer, decision, expires, person)];
+  return `${page}?key=${[...parts, ...(person ? [Buffer.from(person).toString('hex')] : [])].join('.')}`;
 }
 
-export async function checkLink(signer: Signer, decision: string, key: string): Promise<'good' | 'expired' | 'forged'> {
-  const [, expires, signature = ''] = /^(\d{1,15})\.(\w+)$/.exec(key) ?? [];
-  if (!isSameSignature(signature, await sign(signer, `link ${decision} ${expires}`))) return 'forged';
-  return signer.clock.now() < Number(expires) * 1000 ? 'good' : 'expired';
+type CheckedLink = { state: 'good'; person: string | undefined } | { state: 'expired' | 'forged' };
+
+export async function checkLink(signer: Signer, decision: string, key: string): Promise<CheckedLink> {
+  const [, expires = '', signature = '', hex] = /^(\d{1,15})\.(\w+)(?:\.((?:[\da-f]{2})+))?$/.exec(key) ?? [];
+  const person = hex && Buffer.from(hex, 'hex').toString();
+  if (!isSameSignature(signature, await signLink(signer, decision, expires, person))) return { state: 'forged' };
+  return signer.clock.now() < Number(expires) * 1000 ? { state: 'good', person } : { state: 'expired' };
+}
+
+/** A person's link is signed with the number of their revoked tokens, so revoking one ends every link that they were sent. */
+async function signLink(
+  signer: Signer,
+  decision: string,
+  expires: string,
+  person: string | undefined,
+): Promise<string> {
+  if (person === undefined) return sign(signer, `link ${decision} ${expires}`);
+  const tokens = await listTokens(signer.store.db);
+  const revoked = tokens.filter(({ name, revokedAt }) => revokedAt !== null && isSamePerson(name, person));
+  return sign(signer, `personal link ${decision} ${expires} ${revoked.length} ${person}`);
 }
 
 /**

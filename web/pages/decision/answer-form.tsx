@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { path } from '../../api/client.ts';
-import { useCanWrite, useSession } from '../../api/queries.ts';
+import { useCanAnswer, useSession } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
 import { reveal } from '../../lib/core.ts';
@@ -8,40 +8,58 @@ import { capitalise } from '../../lib/format.ts';
 import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
 import { Notice } from '../../ui/feedback/notice.tsx';
 import { Card } from '../../ui/layout/card.tsx';
-import { optionOf } from './options.ts';
+import { GateField, initialEntry, readEntry } from './gate-field.tsx';
 
 /** No option is preselected, so that an accidental tap or key press cannot approve anything. */
-export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode {
-  const { id, status, changed, options } = decision;
+export function AnswerForm({ decision, text }: { decision: ShownDecision; text: string | null }): ReactNode {
+  const { id, status, changed, fields, caller_refusal, caller_answered } = decision;
+  // Someone who has approved may still say no.
+  const options = decision.options.filter(({ accepts }) => !caller_answered || !accepts);
+  const [entries, setEntries] = useState(new Map<string, ReturnType<typeof initialEntry>>());
+  const entryOf = (field: (typeof fields)[number]): ReturnType<typeof initialEntry> =>
+    entries.get(field.name) ?? initialEntry(field);
   const [choice, setChoice] = useState<string | null>(null);
   const [note, setNote] = useState('');
   const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome);
-  const canWrite = useCanWrite();
+  const canAnswer = useCanAnswer() && !caller_refusal;
   const name = useSession().data?.name;
   // A question whose only option needs a note is shown as a reply box, without options.
   const replyOption = options.length === 1 && options[0]?.note_required ? options[0] : undefined;
-  const chosen = replyOption ?? optionOf(decision, choice);
+  const chosen = replyOption ?? options.find((option) => option.id === choice);
 
   if (status !== 'open' || changed) {
-    if (answer.isSuccess || answer.isPending || !(choice || note)) return null;
+    if (answer.isSuccess || answer.isPending || !(choice || note || text)) return null;
     return (
       <Notice tone="bad" title="Your answer was not recorded" isAlert>
         {answer.error?.message}
         {note && <blockquote>{note}</blockquote>}
+        {text && <blockquote className="pre-wrap">{text}</blockquote>}
       </Notice>
     );
   }
   return (
-    <Card title="Your answer">
+    <Card title={caller_answered ? 'You have approved this' : 'Your answer'}>
       <form
         className="padded stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (!answer.isPending) answer.mutate({ option: chosen?.id, note: note.trim() || undefined });
+          const inputs = Object.fromEntries(fields.map((field) => [field.name, readEntry(field, entryOf(field))]));
+          const data = chosen?.accepts && { inputs, text: text ?? undefined };
+          if (!answer.isPending) answer.mutate({ option: chosen?.id, note: note.trim() || undefined, ...data });
         }}
       >
+        {canAnswer &&
+          !caller_answered &&
+          fields.map((field) => (
+            <GateField
+              key={field.name}
+              field={field}
+              entry={entryOf(field)}
+              onChange={(entry) => setEntries(new Map(entries).set(field.name, entry))}
+            />
+          ))}
         {!replyOption && (
-          <fieldset className="options" disabled={!canWrite}>
+          <fieldset className="options" disabled={!canAnswer}>
             <legend className="visually-hidden">Options</legend>
             {options.map((option) => (
               <label key={option.id} className="option">
@@ -63,7 +81,7 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
             ))}
           </fieldset>
         )}
-        {canWrite && (
+        {canAnswer && (
           <>
             <label className="field">
               <span>
@@ -83,7 +101,9 @@ export function AnswerForm({ decision }: { decision: ShownDecision }): ReactNode
             </button>
           </>
         )}
-        <small>{canWrite ? `The record will name you, ${name}.` : 'This sign-in may only read.'}</small>
+        <small>
+          {canAnswer ? `The record will name you, ${name}.` : (caller_refusal ?? 'This sign-in may only read.')}
+        </small>
       </form>
     </Card>
   );

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
 import { path } from '../../api/client.ts';
-import { useCanWrite } from '../../api/queries.ts';
+import { useCanAnswer } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
 import { links } from '../../lib/links.ts';
@@ -13,7 +13,7 @@ export function ContentChanged({ id, change }: { id: string; change: string }): 
   const ask = useAction<ShownDecision>(path`/api/decisions/${id}/ask-again`, ({ successor }) => {
     if (successor) navigate(links.decision(successor));
   });
-  const button = useCanWrite() && (
+  const button = useCanAnswer() && (
     <button type="button" className="button primary" disabled={ask.isPending} onClick={() => ask.mutate({})}>
       Review it as it is now
     </button>

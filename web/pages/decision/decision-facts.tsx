@@ -23,7 +23,9 @@ export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNo
           Step: path && shortPath(path),
           Item: item,
           Asked: <Time at={opened_at} />,
-          'Open to': answer_by.map((who) => (who === 'agent' ? 'an agent' : `a ${who}`)).join(' or '),
+          'Open to':
+            decision.approvers?.join(', ') ??
+            answer_by.map((who) => (who === 'agent' ? 'an agent' : `a ${who}`)).join(' or '),
           Timer: decision.default === null && 'none: only an answer resolves it',
           'Shown to':
             [...new Set(presented_to.map(({ name, channel }) => `${name} (${channel})`))].join(', ') || 'nobody',

@@ -18,6 +18,7 @@ export function DecisionItem({ decision }: { decision: DecisionView }): ReactNod
     !kind.hidesStep && step,
     item,
     decided_by ? `decided by ${describeActor(decided_by)}` : kind.label,
+    status === 'open' && decision.approvals > 1 && `${decision.answers.length} of ${decision.approvals} approvals`,
     <Time key="at" at={decided_at ?? opened_at} />,
   ];
   return (

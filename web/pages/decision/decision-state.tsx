@@ -48,6 +48,7 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
   if (changed) return <ContentChanged id={decision.id} change={changed} />;
   return (
     <>
+      {decision.progress && <Notice tone="info" title={decision.progress} />}
       {asked_again && (
         <Notice tone="info" title="This is asked again">
           {asked_again}

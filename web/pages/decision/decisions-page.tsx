@@ -10,13 +10,18 @@ import { DecisionItem } from './decision-item.tsx';
 
 const TABS = [
   { id: '', label: 'Open' },
+  { id: 'mine', label: 'Mine' },
   { id: 'decided', label: 'Decided' },
   { id: 'withdrawn', label: 'Withdrawn' },
 ];
 
 export function DecisionsPage(): ReactNode {
   const status = useParams().get('status');
-  const list = useList<DecisionView>(withQuery('/api/decisions', { status }), ({ decision }) => decision !== null);
+  const isMine = status === 'mine';
+  const list = useList<DecisionView>(
+    withQuery('/api/decisions', isMine ? { mine: 'true' } : { status }),
+    ({ decision }) => decision !== null,
+  );
   return (
     <Page title="Decisions" summary="Every question that has been put to you, and who answered it.">
       <div className="card">
@@ -24,7 +29,13 @@ export function DecisionsPage(): ReactNode {
         <ItemList
           list={list}
           icon="checkpoint"
-          emptyText={status ? `None has been ${status}` : 'Nothing waits for an answer'}
+          emptyText={
+            isMine
+              ? 'Nothing waits for your answer'
+              : status
+                ? `None has been ${status}`
+                : 'Nothing waits for an answer'
+          }
         >
           {(decision) => <DecisionItem key={decision.id} decision={decision} />}
         </ItemList>

@@ -25,6 +25,7 @@ const VOLATILE = new RegExp(
 export type NoticeType =
   | Alert['type']
   | 'decision.opened'
+  | 'decision.reminded'
   | 'turn.offered'
   | 'run.failed'
   | 'run.recovered'
@@ -103,6 +104,15 @@ export function draftForEvent(event: Event): NoticeDraft | undefined {
     default:
       return undefined;
   }
+}
+
+export function isAboutDecisions({ type }: Notice): boolean {
+  return type === 'decision.opened' || type === 'decision.reminded';
+}
+
+export function reminderNotice(question: Question): Notice {
+  const notice = decisionNotice(question);
+  return { ...notice, type: 'decision.reminded', title: `Reminder: ${notice.title}` };
 }
 
 export function decisionNotice(question: Question): Notice {

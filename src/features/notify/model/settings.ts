@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { type Address, address, checkAddress, secretOf, secretReference } from '../../../core/settings/address.ts';
 import type { SettingsSection } from '../../../core/settings/settings.ts';
-import { byVariable, command, optional, secrets, text } from '../../../core/yaml/fields.ts';
+import { byVariable, command, optional, personName, secrets, text } from '../../../core/yaml/fields.ts';
 import type { Place, YamlFile } from '../../../core/yaml/yaml-file.ts';
 import { compileEmail, type EmailTarget, emailSpec } from './email-settings.ts';
 
@@ -26,6 +26,10 @@ const target = z.strictObject({
   signing_key,
   email: optional(emailSpec, 'An SMTP server and the addresses to write to: { host, user, password, from, to }.'),
   command: optional(command, 'A command that gets the notice as JSON on stdin.'),
+  person: optional(
+    personName,
+    'The one person who reads this target. They get the questions that they can answer, with a link in their name.',
+  ),
   secrets: optional(secrets, 'For a command: secrets to pass as variables.'),
 });
 
@@ -51,7 +55,7 @@ export interface CommandTarget {
  * `name` is the target's kind, with a number from the second of that kind on, as in `slack-2`. Notices are queued by
  * name, so correcting a wrong URL loses none.
  */
-export type Target = { name: string } & (HttpTarget | EmailTarget | CommandTarget);
+export type Target = { name: string; person?: string | undefined } & (HttpTarget | EmailTarget | CommandTarget);
 
 function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notifyKey> = []): Target[] {
   const seen = new Map<string, number>();
@@ -83,13 +87,24 @@ function compileTargets(file: YamlFile | undefined, specs: z.output<typeof notif
           fix: `It goes with "${owner}".`,
         });
     }
+    const { person } = spec;
     if (kind === 'email') {
       const recipients = spec.email ? compileEmail(file, [...at, kind], spec.email) : [];
-      return recipients.map((recipient) => ({ name: nextName(kind), ...recipient }));
+      if (person && recipients.length > 1) {
+        const problem = `Each of these addresses would get a link that answers as ${person}.`;
+        file?.report({
+          at: [...at, 'person'],
+          rule: 'wrong-value',
+          problem,
+          fix: 'Give each address a target of its own.',
+        });
+      }
+      return recipients.map((recipient) => ({ name: nextName(kind), person, ...recipient }));
     }
     const name = nextName(kind);
-    if (kind === 'command') return { name, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
-    return { name, kind, ...compileHttp(file, at, kind, spec) };
+    if (kind === 'command')
+      return { name, person, kind, command: spec.command ?? [], secrets: byVariable(spec.secrets) };
+    return { name, person, kind, ...compileHttp(file, at, kind, spec) };
   });
 }
 

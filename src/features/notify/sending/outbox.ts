@@ -6,6 +6,7 @@ import { findDecision, listDecisions } from '../../../host/store/records/decisio
 import type { StoreReader, Writer } from '../../../host/store/store.ts';
 import { lockDecision, recordOn } from '../../../runtime/decisions/record.ts';
 import { newEvent, type Runtime } from '../../../runtime/runtime.ts';
+import { isAboutDecisions } from '../model/notice.ts';
 import {
   endTopic,
   finishedBy,
@@ -16,13 +17,14 @@ import {
   removeNotice,
   updateTarget,
 } from '../store.ts';
+import { isForNobody } from './audience.ts';
 
 const FAILURES: QueuedNotice['type'][] = ['run.failed', 'agent.signed_out', 'agent.no_credit', 'agent.limited'];
 
 /** The decisions that a notice announces, and that are still open. */
 export async function openDecisionsOf({ db }: StoreReader, notice: QueuedNotice): Promise<Decision[]> {
-  const { type, subject, decisions } = notice;
-  if (type !== 'decision.opened' || !subject) return [];
+  const { subject, decisions } = notice;
+  if (!isAboutDecisions(notice) || !subject) return [];
   const ids = new Set(decisions ?? [subject]);
   const found = decisions
     ? await listDecisions(db, { root: subject, status: 'open' })
@@ -43,6 +45,21 @@ export function recordDelivery(runtime: Runtime, notice: QueuedNotice, target: s
     if (reason) return;
     await updateTarget(tx.db, target, NO_FAILURES);
     await startTimers(runtime, tx, notice, target);
+  });
+}
+
+/** Notes that a notice is not for a target. Nothing was sent or lost, so no event records it. */
+export async function passOver(
+  runtime: Runtime,
+  notice: QueuedNotice,
+  target: string,
+  open: Decision[],
+): Promise<void> {
+  let isUnheard = notice.type === 'decision.opened';
+  for (const decision of open) isUnheard &&= await isForNobody(runtime, notice, decision);
+  await runtime.store.write(async (tx) => {
+    await markDone(tx.db, notice.id, target);
+    if (isUnheard) await startTimers(runtime, tx, notice, null);
   });
 }
 

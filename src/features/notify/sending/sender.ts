@@ -6,11 +6,13 @@ import { formatDuration } from '../../../core/time/duration.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { backOff, isBackingOff } from '../model/back-off.ts';
 import { NOTICE_LIMITS } from '../model/limits.ts';
+import { isAboutDecisions } from '../model/notice.ts';
 import type { Target } from '../model/settings.ts';
 import { type QueuedNotice, queuedFor, readTarget, updateTarget } from '../store.ts';
 import { type Failure, send } from '../targets/send.ts';
 import { SLACK_GAP_MS } from '../targets/slack.ts';
-import { openDecisionsOf, recordDelivery, removeFinished } from './outbox.ts';
+import { decisionsFor } from './audience.ts';
+import { openDecisionsOf, passOver, recordDelivery, removeFinished } from './outbox.ts';
 
 const STALE_MS = NOTICE_LIMITS.noticeWaitDays * 86_400_000;
 /** How long a process that is exiting keeps starting new deliveries. */
@@ -99,8 +101,13 @@ export class NoticeSender {
     for (let tries = 0; this.#shouldContinue(signal); ) {
       const notice = (await queuedFor(store.db, target.name, rejected.size + 1))[rejected.size];
       if (!notice) break;
-      const decisions = await openDecisionsOf(store, notice);
-      const isObsolete = notice.type === 'decision.opened' && decisions.length === 0;
+      const open = await openDecisionsOf(store, notice);
+      const decisions = await decisionsFor(runtime, target, notice, open);
+      if (!decisions) {
+        await passOver(runtime, notice, target.name, open);
+        continue;
+      }
+      const isObsolete = isAboutDecisions(notice) && decisions.length === 0;
       if (isObsolete || (decisions.length === 0 && clock.now() - notice.raisedAt > STALE_MS)) {
         await this.#drop(
           target,

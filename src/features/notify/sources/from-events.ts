@@ -8,6 +8,7 @@ import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import { MCP_CHANNEL } from '../../../core/turns/attached-turn.ts';
 import { creationsOf } from '../../../host/store/lists/pages.ts';
 import type { Projection } from '../../../host/store/projection.ts';
+import { findDecision } from '../../../host/store/records/decisions.ts';
 import { findRun, listRuns } from '../../../host/store/records/runs.ts';
 import type { Database } from '../../../host/store/tables.ts';
 import type { Feature } from '../../../runtime/feature/feature.ts';
@@ -22,6 +23,7 @@ import {
   draftForRunEnd,
   failingTopic,
   type NoticeDraft,
+  reminderNotice,
 } from '../model/notice.ts';
 import { changeTopic, enqueue, hasTopic } from '../store.ts';
 import { collectBatch, loopsOf } from './batches.ts';
@@ -56,6 +58,10 @@ async function draftsFor(
       return onRunEnd(db, event.run);
     case 'attempt.finished':
       return onTurnEnd(db, stream, event);
+    case 'decision.reminded': {
+      const decision = await findDecision(db, event.decision);
+      return decision && { notice: reminderNotice(decision) };
+    }
     case 'turn.offered':
       return onOffer(db, stream, event.agent, event.at);
     case 'step.refused':

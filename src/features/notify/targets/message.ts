@@ -1,3 +1,4 @@
+import { describeProgress } from '../../../core/decisions/approvers.ts';
 import { type Decision, loopItemOf, timerOf } from '../../../core/decisions/decision.ts';
 import type { Masker } from '../../../core/masking/mask.ts';
 import { list } from '../../../core/text/words.ts';
@@ -13,8 +14,10 @@ export interface Message extends Omit<Notice, 'decisions'> {
   /** Stays the same on each retry, so that a receiver can detect duplicates. */
   id: string;
   timestamp: string;
-  /** For a decision, anyone who has this link can answer it. */
+  /** For a decision, the link that answers it. */
   url: string | null;
+  /** The person whose target this is, and in whose name the link answers. */
+  person: string | null;
   decision: {
     id: string;
     kind: Decision['kind'];
@@ -23,6 +26,8 @@ export interface Message extends Omit<Notice, 'decisions'> {
     default: string | null;
     after: string | null;
     deadline: string | null;
+    /** The approvals that it has and still needs, in words, if its gate has rules about that. */
+    progress: string | null;
   } | null;
   /** If it announces several decisions: those that are still open, each with the link that answers it. */
   decisions?: { id: string; item: string | null; url: string | null }[];
@@ -33,9 +38,10 @@ export async function compose(
   { id, raisedAt, topic: _, decisions: batch, ...notice }: QueuedNotice,
   open: Decision[],
   masker: Masker,
+  person: string | undefined,
 ): Promise<Message> {
   const [decision] = batch ? [] : open;
-  const url = decision ? await decisionLink(runtime, decision.id) : consoleLink(runtime, pageOf(notice));
+  const url = decision ? await decisionLink(runtime, decision.id, person) : consoleLink(runtime, pageOf(notice));
   return {
     id,
     timestamp: isoTime(raisedAt),
@@ -43,6 +49,7 @@ export async function compose(
     title: printable(masker.text(notice.title)).replace(/\s+/g, ' '),
     text: printable(masker.text(notice.text)),
     url: url ?? null,
+    person: person ?? null,
     decision: decision
       ? {
           id: decision.id,
@@ -51,9 +58,10 @@ export async function compose(
           default: timerOf(decision)?.option ?? null,
           after: decision.kind === 'checkpoint' && decision.timer ? formatDuration(decision.timer.afterMs) : null,
           deadline: isoTime(decision.deadline),
+          progress: describeProgress(decision) ?? null,
         }
       : null,
-    ...(batch && { decisions: await Promise.all(open.map((each) => linkTo(runtime, each, masker))) }),
+    ...(batch && { decisions: await Promise.all(open.map((each) => linkTo(runtime, each, masker, person))) }),
   };
 }
 
@@ -61,9 +69,10 @@ async function linkTo(
   runtime: Runtime,
   decision: Decision,
   masker: Masker,
+  person: string | undefined,
 ): Promise<Required<Message>['decisions'][number]> {
   const item = loopItemOf(decision);
-  const url = await decisionLink(runtime, decision.id);
+  const url = await decisionLink(runtime, decision.id, person);
   return { id: decision.id, item: item === undefined ? null : printable(masker.text(item)), url: url ?? null };
 }
 
@@ -86,6 +95,7 @@ function printable(text: string): string {
 export function footerOf({ decision, subject }: Message): string {
   const when = decision?.deadline ? `at ${decision.deadline}` : `in ${decision?.after}`;
   return [
+    decision?.progress,
     decision && `Options: ${list(decision.options.map(({ id }) => id))}.`,
     decision?.default && `With no answer, the timer chooses "${decision.default}" ${when}.`,
     subject && `countersign show ${subject}`,

@@ -38,7 +38,7 @@ export async function send(
 ): Promise<Failure | undefined> {
   const secrets = new Secrets(runtime.project, runtime.environment);
   const masker = secrets.masker(runtime.settings().notify.flatMap(secretsOfTarget));
-  const message = await compose(runtime, notice, decisions, masker);
+  const message = await compose(runtime, notice, decisions, masker, target.person);
   try {
     if (target.kind === 'command') {
       const error = await runCommand(runtime, target, message, { secrets, signal });

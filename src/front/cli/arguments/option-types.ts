@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { CountersignError } from '../../../core/errors.ts';
 import { parseDuration } from '../../../core/time/duration.ts';
 
 export function wholeNumber(text: string): number {
@@ -18,4 +19,12 @@ export function portFrom(lowest: 0 | 1): (text: string) => number {
     if (/^\d{1,5}$/.test(text) && Number(text) >= lowest && Number(text) < 2 ** 16) return Number(text);
     throw new InvalidArgumentError(`Give a number from ${lowest} to 65535.`);
   };
+}
+
+/** Splits the value of `-i NAME=VALUE`. */
+export function splitPair(pair: string): [name: string, value: string] {
+  const at = pair.indexOf('=');
+  if (at < 1)
+    throw new CountersignError('usage', `"${pair}" does not give an input a value.`, { hint: 'Write -i NAME=VALUE.' });
+  return [pair.slice(0, at), pair.slice(at + 1)];
 }

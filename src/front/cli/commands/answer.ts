@@ -3,28 +3,30 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { rootHeadline, runView } from '../../../app/views/run-view.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
+import { describeProgress } from '../../../core/decisions/approvers.ts';
 import { type Decision, isOfIndependentItem } from '../../../core/decisions/decision.ts';
 import { CountersignError, messageOf, refusal } from '../../../core/errors.ts';
+import type { ReplyOptions } from '../arguments/reply.ts';
+import { addReplyOptions, readReply } from '../arguments/reply.ts';
 import type { Command, Result } from '../command.ts';
 import { renderBriefly, renderSummary } from '../render/run-summary.ts';
-import { safe } from '../render/text.ts';
+import { oneLine, safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import { watch } from '../terminal/follow.ts';
 import { answerAllWithSameQuestion } from './same-question.ts';
 
-type AnswerCommand = Command<{ note?: string; all?: boolean }>;
-
-const withNote: AnswerCommand['options'] = (parser) => parser.option('--note <text>', 'say why, or what should change');
+type AnswerCommand = Command<ReplyOptions & { all?: boolean }>;
 
 export const answer: AnswerCommand = {
   usage: 'answer <decision> <option>',
   summary: 'Answer a decision that you have been shown, and carry its run on',
-  examples: ['answer d-92xq revise --note "Shorter, please"'],
+  examples: ['answer d-92xq revise --note "Shorter, please"', 'answer d-92xq approve -i orders=A1,A7 -i limit=50'],
   options(parser) {
-    withNote?.(parser);
+    addReplyOptions(parser);
     parser.option('--all', 'and the decisions that ask the same about other workflows');
   },
-  run: (session, [typed = '', option = ''], { note, all }) => reply(session, typed, { option, note }, all),
+  run: (session, [typed = '', option = ''], options) =>
+    reply(session, typed, readReply(session, option, options), options.all),
 };
 
 export const approve = shorthand('approve');
@@ -35,8 +37,8 @@ function shorthand(option: string): AnswerCommand {
     usage: `${option} <decision>`,
     summary: `Answer "${option}"`,
     examples: [`${option} d-92xq`],
-    options: withNote,
-    run: (session, [typed = ''], { note }) => reply(session, typed, { option, note }),
+    options: addReplyOptions,
+    run: (session, [typed = ''], options) => reply(session, typed, readReply(session, option, options)),
   };
 }
 
@@ -46,6 +48,11 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   if (all) return answerAllWithSameQuestion(session, id, given);
   const decision = await record(session, id, given);
   session.say(`Recorded "${given.option}" for ${id}.\n`);
+  if (decision.status === 'open')
+    return {
+      json: { ...decisionView(decision), run_status: 'waiting' },
+      text: () => oneLine(describeProgress(decision) ?? ''),
+    };
   for (const feature of session.features) {
     const result = await feature.afterAnswer?.(session, decision);
     if (result) return result;

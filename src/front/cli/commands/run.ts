@@ -1,8 +1,8 @@
 import { unsetSecrets } from '../../../app/doctor/unset-secrets.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
-import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
+import { splitPair } from '../arguments/option-types.ts';
 import type { Command } from '../command.ts';
 import { renderProblems } from '../render/problems.ts';
 import { oneLine } from '../render/text.ts';
@@ -22,7 +22,7 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
         .option('--hold', "make this run's soft gates hard"),
     ),
   async run(session, [workflow = ''], { input = [], hold, wait }) {
-    const request = { workflow, cwd: session.cwd, typed: readPairs(input), hold };
+    const request = { workflow, cwd: session.cwd, typed: Object.fromEntries(input.map(splitPair)), hold };
     const plan = await planRun(session.project, request).catch(async (error) => {
       for (const feature of session.features) await feature.onPlanError?.(session, workflow, error);
       throw error;
@@ -39,16 +39,3 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
     return follow(session, id, { wait, snapshot: plan.snapshot });
   },
 };
-
-function readPairs(pairs: string[]): Record<string, string> {
-  return Object.fromEntries(
-    pairs.map((pair) => {
-      const at = pair.indexOf('=');
-      if (at < 1)
-        throw new CountersignError('usage', `"${pair}" does not give an input a value.`, {
-          hint: 'Write -i NAME=VALUE.',
-        });
-      return [pair.slice(0, at), pair.slice(at + 1)];
-    }),
-  );
-}

@@ -2,6 +2,7 @@ import { Option } from 'commander';
 import { createToken, revokeLinks, revokeTokens, type TokenView, tokens } from '../../../app/access/tokens.ts';
 import { SCOPES, type Scope } from '../../../core/access/access.ts';
 import { DEFAULT_PORT, localUrl, signInLink } from '../../../core/access/local-address.ts';
+import { PERSON_NAME } from '../../../core/access/people.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { count, suggest } from '../../../core/text/words.ts';
 import { parseDuration, relativeTime } from '../../../core/time/duration.ts';
@@ -39,14 +40,14 @@ export const token: Command<Options> = {
 };
 
 const create: Action = async (session, name, { scope, expires, signIn }) => {
-  if (!name || !/^\w[\w.@-]{0,99}$/.test(name)) {
+  if (!name || !PERSON_NAME.test(name)) {
     const hint = `The record shows it beside what the token does. For example: ${session.command('token', 'create', 'ci')}`;
     throw usage('A token needs a name of up to 100 letters, digits, ".", "@", "-" and "_".', hint);
   }
   const lifeMs = expires === undefined ? undefined : parseDuration(expires);
   if (expires !== undefined && !lifeMs) throw usage(`"${expires}" is not a duration.`, 'Write one such as 8h or 90d.');
   if (signIn && scope === 'trigger')
-    throw usage('The console needs to read, and a trigger token cannot.', 'Use --scope read or --scope full.');
+    throw usage('The console needs to read, and a trigger token cannot.', 'Use --scope read, answer or full.');
 
   requireProject(session.project);
   const app = await session.app({ create: true });

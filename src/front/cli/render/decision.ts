@@ -4,6 +4,8 @@ import { describeActor } from '../../../core/access/actor.ts';
 import { formatBytes, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
+import { renderAnswers, renderDraft, renderFields } from './answers.ts';
+import { quoteBlock } from './quote.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs, safe, table } from './text.ts';
 
@@ -21,9 +23,12 @@ export function renderPresentation(decision: Presentation, { style }: Session, n
     item && `For the item ${oneLine(item)}`,
     asked_again && style.yellow(`Asked again. ${oneLine(asked_again)}`),
     ...decision.content.map((content) => renderContent(content, style)),
+    decision.draft && renderDraft(decision.draft, decision.status === 'open' && decision.answers.length === 0, style),
     style.bold(safe(decision.message).trimEnd()),
     decision.masking_note && style.yellow(oneLine(decision.masking_note)),
     indent(table(choices)),
+    decision.status === 'open' && decision.fields.length > 0 && indent(renderFields(decision.fields, style)),
+    decision.progress && lines(style.yellow(oneLine(decision.progress)), renderAnswers(decision, now)),
     decision.status === 'open' &&
       deadline &&
       `With no answer, the timer chooses "${decision.default}" ${relativeTime(deadline, now)} (${deadline}).`,
@@ -54,21 +59,6 @@ function renderFile({ name, path, bytes, text, truncated, masked }: ShownFile, i
   );
 }
 
-/**
- * Prefixes every line with a bar, so that content under review cannot imitate a question, an option or other output of
- * ours.
- */
-export function quoteBlock(text: string, style: Style, { isDiff }: { isDiff: boolean }): string {
-  const body = safe(text).replace(/\n$/, '').split('\n');
-  return body.map((line) => `${style.dim('│')} ${isDiff ? paintDiff(line, style) : line}`).join('\n');
-}
-
-function paintDiff(line: string, style: Style): string {
-  if (/^(diff --git |index |--- [a/]|\+\+\+ [b/])/.test(line)) return style.bold(line);
-  if (line.startsWith('@@')) return style.cyan(line);
-  return line.startsWith('+') ? style.green(line) : line.startsWith('-') ? style.red(line) : line;
-}
-
 /** Who decided, through which channel, on what content, and whether anyone saw it. */
 export function renderVerdict(decision: DecisionView, style: Style, now: number): string {
   const { option, decided_by, decided_at, withdrawn, deadline, note, reviews, presented_to } = decision;
@@ -86,6 +76,8 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
   return lines(
     outcome,
     note && `note: ${oneLine(note)}`,
+    decision.progress && oneLine(decision.progress),
+    renderAnswers(decision, now),
     style.dim(`${seen}${bound ? `; on ${truncate(bound, 300)}` : ''}`),
   );
 }
@@ -107,7 +99,11 @@ export function renderInbox(decisions: DecisionView[], style: Style, now: number
   return table([['DECISION', 'WORKFLOW', 'STEP', 'ASKED', 'STATE', 'QUESTION'].map(style.dim), ...rows]);
 }
 
-function stateOf({ status, option, decided_by, deadline, default: fallback }: DecisionView, now: number): string {
+function stateOf(
+  { status, option, decided_by, deadline, default: fallback, answers, approvals }: DecisionView,
+  now: number,
+): string {
+  if (status === 'open' && approvals > 1) return `${answers.length} of ${approvals} approvals`;
   if (status === 'decided') return `${option} (${decided_by?.kind})`;
   return status === 'open' && deadline ? `${fallback} ${relativeTime(deadline, now)}` : status;
 }

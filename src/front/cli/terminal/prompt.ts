@@ -3,15 +3,19 @@ import { CONTENT_CHANGED, recordAnswer } from '../../../app/decisions/answer.ts'
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
 import { type Reply, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { describeProgress, hasAnswered } from '../../../core/decisions/approvers.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { renderPresentation } from '../render/decision.ts';
+import { quoteBlock } from '../render/quote.ts';
 import { lines, oneLine, safe } from '../render/text.ts';
 import type { Session } from '../session.ts';
 import type { Surroundings } from '../surroundings.ts';
+import { askForInputs, editText } from './form.ts';
 import { page } from './pager.ts';
 
 const LATER = Symbol('later');
+const EDIT = Symbol('edit');
 const CTRL_C = '\x03';
 
 /** Asks the person at the terminal to answer a decision. Returns false if they leave it for later. */
@@ -24,20 +28,26 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
     explain(session, notAllowed);
     return false;
   }
+  if (hasAnswered(decision, caller.name)) return false;
   const shown = await showOnTerminal(session, id, signal);
   if (shown.changed) return withdrawIfChanged(app, id).then(() => true);
-  const reply = await interruptibly(session.surroundings, choose(session.surroundings, shown, signal));
-  if (!reply) {
-    if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');
-    return false;
-  }
-  try {
-    await recordAnswer(app, id, reply, caller);
-    return true;
-  } catch (error) {
-    if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
-    explain(session, error);
-    return [CONTENT_CHANGED, 'already_decided', 'withdrawn'].includes(error.code);
+  let reply: Reply | undefined;
+  for (;;) {
+    reply = await interruptibly(session.surroundings, choose(session, shown, signal, reply));
+    if (!reply) {
+      if (!signal.aborted || session.signal.aborted) session.say('Nothing was answered.\n');
+      return false;
+    }
+    try {
+      const progress = describeProgress(await recordAnswer(app, id, reply, caller));
+      if (progress) session.say(`${oneLine(progress)}\n`);
+      return progress === undefined;
+    } catch (error) {
+      if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
+      explain(session, error);
+      if (error.kind !== 'usage' && error.code !== 'answers_differ')
+        return [CONTENT_CHANGED, 'already_decided', 'withdrawn'].includes(error.code);
+    }
   }
 }
 
@@ -76,30 +86,47 @@ function explain(session: Session, { message, hint }: CountersignError): void {
   session.warn(safe(lines(message, hint)));
 }
 
+/** Asks for an option, and then for what it needs. `earlier` is what the person has filled in so far. */
 async function choose(
-  { stdin: input, stdout: output }: Surroundings,
-  { options }: Presentation,
+  session: Session,
+  shown: Presentation,
   signal: AbortSignal,
+  earlier: Partial<Reply> = {},
 ): Promise<Reply | undefined> {
   if (signal.aborted) return undefined;
-  const choice = await select<string | typeof LATER>({
-    message: 'Your answer',
-    input,
-    output,
-    signal,
+  const { options, fields, draft, answers } = shown;
+  const streams = { input: session.surroundings.stdin, output: session.surroundings.stdout, signal };
+  const choice = await select<string | symbol>({
+    message: earlier.text === undefined ? 'Your answer' : 'Your answer, on your version',
+    ...streams,
     options: [
       ...options.map(({ id, label }) => ({ value: id, label: oneLine(label) })),
+      ...(draft && answers.length === 0
+        ? [{ value: EDIT, label: `Correct ${oneLine(draft.name)}`, hint: 'opens your editor' }]
+        : []),
       { value: LATER, label: 'Decide later', hint: 'the run waits' },
     ],
   });
-  if (typeof choice !== 'string') return undefined;
-  if (!options.find(({ id }) => id === choice)?.note_required) return { option: choice };
+  if (choice === EDIT && draft) {
+    const edited = editText(session.surroundings, draft.name, earlier.text ?? draft.original);
+    session.say(
+      edited === undefined
+        ? 'The editor failed, so nothing was changed.'
+        : quoteBlock(edited, session.style, { isDiff: false }),
+    );
+    return choose(session, shown, signal, { ...earlier, text: edited ?? earlier.text });
+  }
+  const option = options.find(({ id }) => id === choice);
+  if (!option) return undefined;
+  const inputs = option.accepts ? await askForInputs(streams, fields, earlier.inputs) : {};
+  if (!inputs) return undefined;
+  const reply = { option: option.id, inputs, text: option.accepts ? earlier.text : undefined };
+  if (!option.note_required) return reply;
   const note = await text({
     message: 'Your note',
-    input,
-    output,
-    signal,
+    ...streams,
+    initialValue: earlier.note ?? '',
     validate: (value) => (value?.trim() ? undefined : 'This option needs a note.'),
   });
-  return isCancel(note) ? undefined : { option: choice, note };
+  return isCancel(note) ? undefined : { ...reply, note };
 }

@@ -6,7 +6,7 @@ import type {
   UpgradeResultView,
   UpgradeStatusView,
 } from '../../../features/upgrades/index.ts';
-import { quoteBlock } from '../../cli/render/decision.ts';
+import { quoteBlock } from '../../cli/render/quote.ts';
 import type { Style } from '../../cli/render/style.ts';
 import { indent, lines, oneLine, paragraphs, safeOutput, section, table } from '../../cli/render/text.ts';
 import type { Session } from '../../cli/session.ts';

@@ -51,7 +51,9 @@ export function route<Query extends z.ZodMiniObject, Body extends z.ZodMiniObjec
 }
 
 export function scopesOf({ method, scopes }: Route): Scope[] {
-  return ['full', ...(scopes ?? (method === 'GET' ? (['read'] as const) : []))];
+  const limited = scopes ?? (method === 'GET' ? ['read'] : []);
+  // The scope `answer` may do all that `read` may.
+  return ['full', ...(limited.includes('read') ? (['answer'] as const) : []), ...limited];
 }
 
 /** Returns a page as a plain array, as the command line prints it. The next page's URL goes in the Link header. */

@@ -78,6 +78,24 @@ export const decision = named(
     masked,
     masking_note: required(maybe, 'Says what is shown masked. Show it to whoever answers.'),
     options: z.array(z.object({ id: string, label: string, effect: string, note_required: z.boolean() })),
+    approvers: required(z.nullable(z.array(string)), 'The people who may answer. Null if any person may.'),
+    approvals: required(z.int(), 'How many different people must approve.'),
+    waiting_for: required(z.nullable(z.array(string)), 'The named approvers who can still answer.'),
+    fields: required(
+      z.array(
+        z.object({
+          name: string,
+          type: string,
+          required: z.boolean(),
+          default: z.unknown(),
+          choices: z.nullable(z.array(z.unknown())),
+        }),
+      ),
+      'The inputs that an answer fills in.',
+    ),
+    answers: z.array(
+      z.object({ option: string, note: maybe, at: time, by: actor, inputs: z.nullable(z.record(string, z.unknown())) }),
+    ),
     opened_at: time,
     deadline: maybeTime,
     default: required(maybe, 'The option that the timer will choose.'),

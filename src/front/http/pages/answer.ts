@@ -5,23 +5,13 @@ import { answer } from '../../../app/decisions/answer.ts';
 import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { present } from '../../../app/decisions/present.ts';
 import { openReviewed } from '../../../app/evidence/evidence-files.ts';
-import type { Actor, Viewer } from '../../../core/access/actor.ts';
-import {
-  type Reply,
-  resolveOption,
-  whyClosed,
-  whyInvalid,
-  whyNotAllowed,
-} from '../../../core/decisions/answer-rules.ts';
+import { decisionView } from '../../../app/views/decision-view.ts';
+import type { Viewer } from '../../../core/access/actor.ts';
+import { resolveOption, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { hasAnswered } from '../../../core/decisions/approvers.ts';
 import { CountersignError } from '../../../core/errors.ts';
-import { sha256 } from '../../../core/hash.ts';
-import {
-  answerReceipt,
-  checkLink,
-  isAnswerReceipt,
-  isPageReceipt,
-  pageReceipt,
-} from '../../../runtime/decisions/link.ts';
+import { checkReply } from '../../../runtime/decisions/answer.ts';
+import { answerReceipt, isAnswerReceipt, isPageReceipt, pageReceipt } from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { readForm } from '../requests/parse.ts';
 import { failureOf, HttpError } from '../responses/errors.ts';
@@ -29,71 +19,70 @@ import { sendFile } from '../responses/send-file.ts';
 import { type Context, connectionOf, type Env, type Site } from '../site.ts';
 import { closedPage } from './closed-page.ts';
 import { decisionPage, type Showing } from './decision-page.ts';
+import { replyIn } from './form.ts';
+import type { Link } from './link-visitor.ts';
+import { readLink, visitorOf } from './link-visitor.ts';
 import { page } from './page.ts';
+import { signIn } from './sign-in.ts';
 
-/** A link is sent to a chat or a mailbox, not to one person, so the record cannot name who used it. */
-const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', channel: 'web' };
-
-/** The page that a notice links to. Chat apps fetch links by themselves, so a GET records nothing. */
+/** The page that a notice links to. Chat apps and mail scanners fetch links by themselves, so a GET records nothing. */
 export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
   const { app } = site;
+
   hono.get('/answer/:decision', async (c) => {
-    const id = await linkedDecision(site, c);
+    const link = await readLink(site, c);
+    const visitor = await visitorOf(site, c, link);
     const { item, file } = c.req.query();
-    if (file === undefined) return show(site, c, id);
-    if ((await readDecision(app.store, id)).status !== 'open')
+    if (file === undefined) return show(site, c, link, visitor);
+    if ((await readDecision(app.store, link.decision)).status !== 'open')
       throw new HttpError(410, 'closed', 'The decision is closed, so its link no longer shows its files.');
-    return sendFile(c, await openReviewed(app, id, Number(item), Number(file)));
+    return sendFile(c, await openReviewed(app, link.decision, Number(item), Number(file)));
   });
 
   hono.post('/answer/:decision', async (c) => {
-    const id = await linkedDecision(site, c);
-    const key = c.req.query('key') ?? '';
-    // The key is a secret, so the record names the link by a hash of it.
-    const by = { ...(await remoteCaller(app, connectionOf(c), LINK_HOLDER)), via: sha256(key).slice(0, 16) };
+    const link = await readLink(site, c);
+    const { decision: id, key } = link;
     const form = await readForm(c);
-    const option = form.get('option');
-    const note = form.get('note')?.replaceAll('\r\n', '\n') ?? '';
-    if (!(await isPageReceipt(app, key, form.get('receipt') ?? '')))
+    const token = form.get('token');
+    if (token !== null) return signIn(site, c, token);
+    const visitor = await visitorOf(site, c, link);
+    const by = { ...(await remoteCaller(app, connectionOf(c), visitor)), via: visitor.via };
+    const isClosed = (await readDecision(app.store, id)).status !== 'open';
+    if (!isClosed && !(await isPageReceipt(app, `${key} ${visitor.via}`, form.get('receipt') ?? '')))
       throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
     try {
-      if (option === null) await withdrawIfChanged(app, id);
-      else await presentAndAnswer(app, id, { option, note }, by);
+      if (form.has('option')) await presentAndAnswer(app, id, form, by);
+      else await withdrawIfChanged(app, id);
     } catch (error) {
       if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
       c.status(failureOf(error).status as 400);
-      return show(site, c, id, { why: error.message, note });
+      return show(site, c, link, visitor, { why: error.message, form });
     } finally {
       site.nudge();
     }
-    const answered = option === null ? '' : `&answered=${await answerReceipt(app, id)}`;
+    const answered = form.has('option') ? `&answered=${await answerReceipt(app, id)}` : '';
     return c.redirect(`?key=${key}${answered}`, 303);
   });
 }
 
 /** The answer is checked first, because a presentation may start a timer and a refused call must have no effect. */
-async function presentAndAnswer(app: App, id: string, reply: Reply, by: Viewer): Promise<void> {
+async function presentAndAnswer(app: App, id: string, form: URLSearchParams, by: Viewer): Promise<void> {
   const decision = await readDecision(app.store, id);
-  const refused =
-    whyClosed(decision) ??
-    whyNotAllowed(decision, by, app.settings().personChannels) ??
-    whyInvalid(decision, { ...reply, option: resolveOption(decision, reply.option) });
-  if (refused) throw refused;
+  const given = replyIn(form, decisionView(decision).fields);
+  const reply = { ...given, option: resolveOption(decision, given.option) };
+  // A page that was loaded before the first approval did not show it.
+  checkReply(app, decision, reply, by, Number(form.get('answers')) > 0);
   await present(app, id, by);
   await answer(app, id, reply, by);
 }
 
-/** Checks the link's key, and returns the id of its decision. */
-async function linkedDecision({ app, auth }: Site, c: Context): Promise<string> {
-  const id = c.req.param('decision') ?? '';
-  const state = await checkLink(app, id, c.req.query('key') ?? '');
-  if (state === 'good') return id;
-  const hint = 'If the decision is still open, it is in the console and in "countersign inbox".';
-  if (state === 'expired') throw new HttpError(410, 'link_expired', 'This link has expired.', { hint });
-  throw auth.fail('bad_link', 'This link is incomplete, or has been revoked.', hint);
-}
-
-async function show({ app }: Site, c: Context, id: string, refused?: Showing['refused']): Promise<Response> {
+async function show(
+  { app }: Site,
+  c: Context,
+  { decision: id, key }: Link,
+  visitor: Viewer,
+  refused?: Showing['refused'],
+): Promise<Response> {
   const decision = await readDecision(app.store, id);
   const { status } = decision;
   if (status !== 'open') {
@@ -101,13 +90,14 @@ async function show({ app }: Site, c: Context, id: string, refused?: Showing['re
     const outcome = refused ? 'refused' : isSender ? 'recorded' : undefined;
     return page(c, 'A decision', closedPage({ id, status, answer: outcome }));
   }
-  const notAllowed = whyNotAllowed(decision, LINK_HOLDER, app.settings().personChannels);
-  const key = c.req.query('key') ?? '';
+  const notAllowed = whyNotAllowed(decision, visitor, app.settings().personChannels);
   const showing: Showing = {
     decision: await present(app, id),
     now: app.clock.now(),
     key,
-    receipt: await pageReceipt(app, key),
+    receipt: await pageReceipt(app, `${key} ${visitor.via}`),
+    visitor: visitor.name,
+    hasAnswered: hasAnswered(decision, visitor.name),
     notAllowed: notAllowed && [notAllowed.message, notAllowed.hint].filter(Boolean).join(' '),
     refused,
   };

@@ -3,6 +3,7 @@ import type { Presentation } from '../../../app/decisions/present.ts';
 import { reveal } from '../../../core/text/reveal.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import { reviewed } from './content.ts';
+import { controls } from './form.ts';
 import type { Html } from './page.ts';
 
 /** A first line longer than this is not used as the heading. */
@@ -14,10 +15,13 @@ export interface Showing {
   /** The link's key, which the addresses of the files under review carry too. */
   key: string;
   receipt: string;
+  /** The name that the record will give. */
+  visitor: string;
+  hasAnswered: boolean;
   /** Why no answer can be given from here. */
   notAllowed: string | undefined;
-  /** Why the answer just sent was refused, and its note, so that the person need not type it again. */
-  refused: { why: string; note: string } | undefined;
+  /** Why the answer just sent was refused, and its form, so that the person need not type it again. */
+  refused: { why: string; form: URLSearchParams } | undefined;
 }
 
 /** The page of a decision that is open. */
@@ -38,7 +42,7 @@ export function decisionPage(showing: Showing): Html {
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
 ${asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
 ${masking_note && html`<p class="notice">${reveal(masking_note)}</p>`}
-${changed ? askAgain(showing, changed) : [countdown(showing), content, form(showing)]}
+${changed ? askAgain(showing, changed) : [progress(showing), countdown(showing), content, correction(decision), form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
@@ -57,8 +61,22 @@ function countdown({ decision, now }: Showing): Html | false {
   return html`<p class="notice">With no answer, the timer chooses <b>${labelOf(decision, fallback)}</b> ${time}.</p>`;
 }
 
-/** No option is styled as the default, so that the page does not steer the answer. */
-function form({ decision: { options }, receipt, notAllowed, refused }: Showing): Html {
+function progress({ decision, hasAnswered }: Showing): Html {
+  return html`${hasAnswered && html`<p class="notice good" role="status">Your approval was recorded. You can close this page.</p>`}
+${decision.progress && html`<p class="notice">${reveal(decision.progress)}</p>`}`;
+}
+
+function correction({ draft }: Presentation): Html | false {
+  if (!draft?.corrected) return false;
+  return html`<section class="stack">
+  <h2 class="label">${reveal(draft.name)}, as ${draft.corrected_by} corrected it <span class="quiet">An approval is of this version.</span></h2>
+  <figure class="file"><pre>${reveal(draft.corrected)}</pre></figure>
+</section>`;
+}
+
+/** No option is styled as the default, so that the page does not steer the answer. The disabled first button keeps Enter in a box from choosing one. */
+function form({ decision, receipt, visitor, hasAnswered, notAllowed, refused }: Showing): Html {
+  const options = decision.options.filter(({ accepts }) => !hasAnswered || !accepts);
   if (notAllowed) return html`<p class="notice">${notAllowed}</p>`;
   const buttons = options.map(
     ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${reveal(label)}
@@ -66,9 +84,11 @@ function form({ decision: { options }, receipt, notAllowed, refused }: Showing):
   );
   return html`<form method="post" class="stack">
   <input type="hidden" name="receipt" value="${receipt}">
-  <label class="label" for="note">Note <span class="quiet">kept with your answer</span></label>
-  <textarea id="note" name="note" rows="2">${refused?.note}</textarea>
+  <input type="hidden" name="answers" value="${decision.answers.length}">
+  <input type="submit" disabled hidden>
+  ${controls(decision, refused?.form)}
   ${buttons}
+  <p class="quiet">The record will name ${visitor}.</p>
 </form>`;
 }
 

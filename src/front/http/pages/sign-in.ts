@@ -25,7 +25,7 @@ export function signInPage(c: Context, { error }: Failure): Promise<Response> {
     'Sign in',
     html`<div class="stack">
   <h1>Sign in</h1>
-  <p>Open the link that <code>countersign serve</code> printed, or paste it here.</p>
+  ${c.req.path.startsWith('/answer/') ? html`<p>This decision needs to know who you are. Paste your own sign-in link here.</p>` : html`<p>Open the link that <code>countersign serve</code> printed, or paste it here.</p>`}
 </div>
 ${error.code !== 'no_token' && html`<p class="notice bad" role="alert">${error.message}</p>`}
 <form method="post" action="${withoutToken(c)}" class="stack">

@@ -8,9 +8,11 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionPage } from '../../../app/lists/pages.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import type { Viewer } from '../../../core/access/actor.ts';
-import { wasShownTo } from '../../../core/decisions/answer-rules.ts';
-import { optional, required, text } from '../../../core/yaml/fields.ts';
+import { wasShownTo, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { hasAnswered } from '../../../core/decisions/approvers.ts';
+import { anyValue, optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
+import { personChannels } from '../../../runtime/settings.ts';
 import { type Call, paged, route } from '../api/route.ts';
 import {
   DECISION_STATUSES,
@@ -30,6 +32,8 @@ import { download } from './evidence.ts';
 export interface ShownDecision extends Presentation {
   /** Whether this browser or token has been shown it. `presented` is about any person. */
   presented_to_caller: boolean;
+  caller_refusal: string | null;
+  caller_answered: boolean;
   /** If it was withdrawn, the decision that asks the same again. */
   successor: string | null;
 }
@@ -49,9 +53,20 @@ const shown = named(
       z.object({ type: string, name: string, hash: string, author: maybe, masked, files: z.array(shownFile) }),
     ),
     changed: required(maybe, 'What has changed since the question was asked. It then takes no answer.'),
+    draft: required(
+      z.nullable(z.object({ name: string, original: string, corrected: maybe, corrected_by: maybe })),
+      'The text that a person may correct.',
+    ),
+    caller_refusal: required(maybe, 'Why the caller may not answer it, if they may not.'),
+    caller_answered: required(z.boolean(), 'Whether the caller has already answered it.'),
     presented_to_caller: required(z.boolean(), 'Whether it is on record as shown to this browser or token.'),
     successor: required(maybe, 'If it was withdrawn, the decision that asks the same again.'),
   }),
+);
+
+const mine = optional(
+  z.boolean(),
+  'Only open ones that wait for the caller, and closed ones that the caller answered.',
 );
 
 async function decisionOf({ app, param }: Call): Promise<string> {
@@ -66,9 +81,13 @@ function viewerOf({ by, credential }: Call): Viewer {
 /** If `to` is given, the decision is recorded as shown to that viewer. */
 async function show(call: Call, id: string, to?: Viewer): Promise<ShownDecision> {
   const { app } = call;
+  const presentation = await present(app, id, to);
+  const decision = await readDecision(app.store, id);
   return {
-    ...(await present(app, id, to)),
-    presented_to_caller: wasShownTo(await readDecision(app.store, id), viewerOf(call)),
+    ...presentation,
+    presented_to_caller: wasShownTo(decision, viewerOf(call)),
+    caller_refusal: whyNotAllowed(decision, call.by, personChannels(app))?.message ?? null,
+    caller_answered: hasAnswered(decision, call.by.name),
     successor: await successorOf(app, id),
   };
 }
@@ -82,19 +101,22 @@ export const DECISION_ROUTES = [
     query: z.strictObject({
       workflow: workflowFilter,
       status: optional(z.array(z.enum(DECISION_STATUSES)), 'Those with one of these statuses. The default is open.'),
+      mine,
       ...PAGING,
     }),
     returns: z.array(decision),
-    handle: async ({ c, app, query }) => paged(c, await decisionPage(app, withLimit(query))),
+    handle: async ({ c, app, query, by }) =>
+      paged(c, await decisionPage(app, withLimit(query), query.mine ? by.name : undefined)),
   }),
   route({
     id: 'listInbox',
     method: 'GET',
     path: '/api/inbox',
     summary: 'Open decisions, by the name that the command line has for them',
-    query: z.strictObject({ workflow: workflowFilter, ...PAGING }),
+    query: z.strictObject({ workflow: workflowFilter, mine, ...PAGING }),
     returns: z.array(decision),
-    handle: async ({ c, app, query }) => paged(c, await decisionPage(app, withLimit(query))),
+    handle: async ({ c, app, query, by }) =>
+      paged(c, await decisionPage(app, withLimit(query), query.mine ? by.name : undefined)),
   }),
   route({
     id: 'getDecision',
@@ -109,6 +131,7 @@ export const DECISION_ROUTES = [
     id: 'presentDecision',
     method: 'POST',
     path: '/api/decisions/:decision/present',
+    scopes: ['answer'],
     summary: 'The same, recorded as shown to the caller',
     description:
       'A decision takes an answer only from a browser or token that it was shown to. If its content has changed, nothing is recorded.',
@@ -119,13 +142,19 @@ export const DECISION_ROUTES = [
     id: 'answerDecision',
     method: 'POST',
     path: '/api/decisions/:decision/answer',
+    scopes: ['answer'],
     summary: 'Answer a decision that the caller has been shown',
-    description: 'A worker then carries its run on.',
-    body: z.strictObject({ option: required(text, 'The id of one of its options.'), note }),
+    description: 'Once it has all the approvals that it needs, a worker carries its run on.',
+    body: z.strictObject({
+      option: required(text, 'The id of one of its options.'),
+      note,
+      inputs: optional(z.record(string, anyValue), 'Values for its `fields`, by name.'),
+      text: optional(string, 'The whole of its `draft`, as you correct it.'),
+    }),
     returns: decision,
     async handle(call) {
       const { site, app, body } = call;
-      const reply = { option: body.option, note: body.note ?? undefined };
+      const reply = { ...body, note: body.note ?? undefined };
       return decisionView(await answer(app, await decisionOf(call), reply, viewerOf(call)).finally(site.nudge));
     },
   }),
@@ -133,6 +162,7 @@ export const DECISION_ROUTES = [
     id: 'askAgain',
     method: 'POST',
     path: '/api/decisions/:decision/ask-again',
+    scopes: ['answer'],
     summary: 'Withdraw a decision whose content has changed, so that it is asked again',
     description: 'Any other decision is left as it is.',
     returns: shown,

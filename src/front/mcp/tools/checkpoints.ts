@@ -4,7 +4,7 @@ import { inbox } from '../../../app/lists/lists.ts';
 import { callAttached } from '../../../app/runs/attached-turns.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
-import { optional } from '../../../core/yaml/fields.ts';
+import { anyValue, optional } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { options } from '../../../runtime/turns/tools/question-fields.ts';
 import { afterAnswer, continueAndReport } from '../run-report.ts';
@@ -60,11 +60,16 @@ const respondCheckpoint = mcpTool({
   name: 'respond_checkpoint',
   description:
     "Gives your own answer, as an agent; it is never the person's. Refused unless the checkpoint admits agents and you did not write what it reviews. Nothing skips or hurries one.",
-  input: z.strictObject({ ...WHICH, option_id: z.string(), note: z.optional(z.string()) }),
-  async call({ option_id: option, note, ...which }, call) {
+  input: z.strictObject({
+    ...WHICH,
+    option_id: z.string(),
+    note: z.optional(z.string()),
+    inputs: z.optional(z.record(z.string(), anyValue)),
+  }),
+  async call({ option_id: option, note, inputs, ...which }, call) {
     const id = await decisionToActOn(call, which);
     try {
-      await recordAnswer(call.app, id, { option, note }, call.by);
+      await recordAnswer(call.app, id, { option, note, inputs }, call.by);
     } catch (error) {
       if (!(error instanceof CountersignError)) throw error;
       const { kind, message, code } = error;

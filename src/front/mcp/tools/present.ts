@@ -4,6 +4,7 @@ import { withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
 import { inbox } from '../../../app/lists/lists.ts';
 import { type Reply, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { firstApproval } from '../../../core/decisions/answers.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { recordPresentation } from '../../../runtime/decisions/answer.ts';
@@ -22,15 +23,18 @@ export const presentCheckpoint = mcpTool({
   async call(which, call) {
     const response = elicited(call);
     if (!response) return ask(call, await decisionToShow(call, which));
-    const { decision, reply } = response;
+    const { decision, reply, answers } = response;
     if (!reply) return describe(call, await present(call.app, decision), 'The client brought no answer from a person.');
+    const now = await readDecision(call.app.store, decision);
+    if (now.status === 'open' && answers === 0 && firstApproval(now))
+      return ask(call, decision, 'Someone approved this while the dialog was open. Read it again.', reply);
     await recordPresentation(call.app, decision, call.user);
     return recordReply(call, decision, reply);
   },
 });
 
-/** `preface` says why the person is asked once more. */
-async function ask(call: Call, id: string, preface?: string): Promise<object> {
+/** `preface` says why the person is asked once more, and `earlier` is what they had filled in. */
+async function ask(call: Call, id: string, preface?: string, earlier?: Reply): Promise<object> {
   const { app, host, canElicit, shown } = call;
   const question = await present(app, id);
   if (question.changed) {
@@ -46,7 +50,7 @@ async function ask(call: Call, id: string, preface?: string): Promise<object> {
   const message = host.render(question, app.clock.now());
   if (Buffer.byteLength(message) > LIMITS.presentedBytes)
     return describe(call, question, 'The person was not asked: the content is too long for a dialog.');
-  return elicit(call, question, preface ? `${preface}\n\n${message}` : message);
+  return elicit(call, question, preface ? `${preface}\n\n${message}` : message, earlier);
 }
 
 async function recordReply(call: Call, id: string, reply: Reply): Promise<object> {
@@ -55,7 +59,7 @@ async function recordReply(call: Call, id: string, reply: Reply): Promise<object
   } catch (error) {
     if (!(error instanceof CountersignError)) throw error;
     if (error.code === CONTENT_CHANGED) return askAgain(call, await present(call.app, id), error.message);
-    if (error.kind === 'usage') return ask(call, id, error.message);
+    if (error.kind === 'usage' || error.code === 'answers_differ') return ask(call, id, error.message, reply);
     throw error;
   }
   return afterAnswer(call, id);

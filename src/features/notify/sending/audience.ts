@@ -1,0 +1,36 @@
+import { isRevokedPerson } from '../../../core/access/access.ts';
+import { waitsForPerson } from '../../../core/decisions/approvers.ts';
+import type { Decision } from '../../../core/decisions/decision.ts';
+import { listTokens } from '../../../host/store/records/access.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
+import { isAboutDecisions } from '../model/notice.ts';
+import type { Target } from '../model/settings.ts';
+import type { QueuedNotice } from '../store.ts';
+
+/**
+ * The open decisions that a target is told of by a notice, or undefined if the notice is not for that target.
+ *
+ * A person's own target gets the questions that still wait for them. It gets other notices only if the project has no
+ * shared target, because those must reach someone.
+ */
+export async function decisionsFor(
+  { store, clock, settings }: Runtime,
+  { person }: Target,
+  notice: QueuedNotice,
+  open: Decision[],
+): Promise<Decision[] | undefined> {
+  // A target that was down for a while needs only the latest reminder.
+  if (notice.type === 'decision.reminded' && !open.some(({ remindedAt }) => remindedAt === notice.raisedAt))
+    return undefined;
+  if (person === undefined) return open;
+  if (!isAboutDecisions(notice)) return settings().notify.every((target) => target.person) ? open : undefined;
+  const theirs = open.filter((decision) => waitsForPerson(decision, person));
+  return theirs.length > 0 && !isRevokedPerson(await listTokens(store.db), person, clock.now()) ? theirs : undefined;
+}
+
+/** Whether no target at all is to be told of a decision. Its timer must then not wait for an announcement. */
+export async function isForNobody(runtime: Runtime, notice: QueuedNotice, decision: Decision): Promise<boolean> {
+  for (const target of runtime.settings().notify)
+    if (await decisionsFor(runtime, target, notice, [decision])) return false;
+  return true;
+}
