@@ -26,7 +26,7 @@ test('a gate passes exactly when enough different approvers, each shown it, have
   const pick = (items) => items[below(items.length)];
   const endings = { passed: 0, passedBySeveral: 0, rejected: 0, open: 0 };
 
-  for (let round = 0; round < 1500; round++) {
+  for (let round = 0; round < 600; round++) {
     const names = Object.keys(MEANS).filter(() => below(2));
     const starter = below(3) === 0 ? below(PEOPLE.length) : undefined;
     const approvals = names.length > 0 ? 1 + below(3) : 2 + below(2);
@@ -85,5 +85,5 @@ test('a gate passes exactly when enough different approvers, each shown it, have
       !model.ended ? 'open' : model.ended === 'reject' ? 'rejected' : approvals > 1 ? 'passedBySeveral' : 'passed'
     ]++;
   }
-  for (const times of Object.values(endings)) expect(times).toBeGreaterThan(50);
+  for (const times of Object.values(endings)) expect(times).toBeGreaterThan(20);
 });

@@ -81,7 +81,7 @@ test('a corrected draft is what later steps get and what the consent covers, and
   const p = workflow(
     {
       steps: [
-        { id: 'draft', run: 'echo Helo > "$OUTPUT_DIR/post.md"; echo tags > "$OUTPUT_DIR/tags"' },
+        { id: 'draft', run: 'echo Helo > "$STEP_OUTPUT_DIR/post.md"; echo tags > "$STEP_OUTPUT_DIR/tags"' },
         { id: 'review', checkpoint: 'Post it?', reviews: ['draft'], editable: 'draft/post.md' },
         { id: 'pause', checkpoint: 'Now?' },
         {
