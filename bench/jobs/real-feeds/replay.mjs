@@ -9,18 +9,18 @@ import { recordsIn, textOf } from './feeds.mjs';
 /** The runs in which faults are planted, each in a copy of the history. */
 const PLANTED_AT = [30, 70];
 
-export function profileOf(name, text) {
+function profileOf(name, text) {
   const source = Buffer.from(text);
   return profileFile({ name, source, bytes: source.length, hash: '' }, String);
 }
 
 /** The feed is fetched by one step that declares nothing. Only a finding that opens as `high` counts. */
-export function replay(feed, faults, profile = profileOf) {
+export function replay(feed, faults) {
   const result = { runs: feed.versions.length, falseAlarms: [], missedChanges: [], planted: [] };
   const name = `out/feed.${feed.format}`;
   let state = { baselines: new Map(), open: new Set() };
   const run = (day, text) => {
-    const sources = [{ side: 'output', name, profile: profile(name, text) }];
+    const sources = [{ side: 'output', name, profile: profileOf(name, text) }];
     const seen = observation({ run: `${day}`, at: day * DAY_MS, sources });
     const { baselines, detections } = review([seen], { baselines: state.baselines, findings: [], hasStep: () => true });
     const opened = detections.filter((found) => found.severity === 'high' && !state.open.has(keyOf(found)));

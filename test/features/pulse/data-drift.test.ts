@@ -164,6 +164,11 @@ test('an hourly job learns its nights and weekends, in a history of bounded size
   expect(later.at(-1).map(({ rule }) => rule)).toContain('outcome-decline');
 });
 
+test('an hourly list that keeps its records has its length checked after a day', () => {
+  const feed = learnt((hour) => csv(catalogue(hour, 20)), 26, { every: HOUR_MS });
+  expect(feed.run(csv(catalogue(26, 12)))).toMatchObject([{ rule: 'volume-drift' }]);
+});
+
 test('a feed that is sometimes empty raises one alarm, and a lasting gap is still found', () => {
   const feed = history();
   const alarms = Array.from({ length: 60 }, (_, day) =>

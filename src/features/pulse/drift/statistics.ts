@@ -22,6 +22,8 @@ export interface Statistic {
   isSparse?: true;
   /** It has one value for each of some details that come and go. They are all taken to vary as much as any of them. */
   isFamily?: true;
+  /** Its detail is the name of another column. */
+  isRelation?: true;
   /** It is about the number of records, and so is reported as `volume-drift`. */
   isVolume?: true;
 }
@@ -63,7 +65,7 @@ export const STATISTICS = {
   fixedHour: { group: 'format', scale: 'difference', floor: 2.5, stableWithin: 1 },
   went: { ...ofRecords, floor: 0.25, floorAtZero: 0.08, isVolume: true },
   came: { ...ofRecords, floor: 0.5, isVolume: true },
-  above: { group: 'level', scale: 'share', floor: 0.6 },
+  above: { group: 'level', scale: 'share', floor: 0.6, isRelation: true },
   growth: { group: 'records', scale: 'ratio', floor: 1.15, stableWithin: 1.15 },
   jumped: { ...ofRecords, floor: 0.25, floorAtZero: 0.15 },
   fell: { ...ofRecords, floor: 0.7 },
@@ -71,9 +73,9 @@ export const STATISTICS = {
   frozen: { ...ofRecords, floor: 0.85 },
   unfamiliar: { ...ofRecords, floor: 0.35 },
   distinct: { group: 'level', scale: 'share', floor: 0.35 },
-  correlation: { group: 'level', scale: 'difference', floor: 0.5 },
-  decides: { group: 'level', scale: 'share', direction: 'down', floor: 0.3 },
-  follows: { group: 'level', scale: 'share', direction: 'down', floor: 0.3 },
+  correlation: { group: 'level', scale: 'difference', floor: 0.5, isRelation: true },
+  decides: { group: 'level', scale: 'share', direction: 'down', floor: 0.3, isRelation: true },
+  follows: { group: 'level', scale: 'share', direction: 'down', floor: 0.3, isRelation: true },
 } as const satisfies Record<string, Statistic>;
 
 export type Kind = keyof typeof STATISTICS;

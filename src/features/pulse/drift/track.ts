@@ -1,12 +1,13 @@
 import type { Profile } from '../profile/profile.ts';
-import { EMPTY_HISTORY, type History, HistoryIndex, withRun, withZeros } from './judge/history.ts';
+import { EMPTY_HISTORY, HistoryIndex, withRun, withZeros } from './judge/history.ts';
 import { type Experience, withAnotherRun } from './judge/learning.ts';
 import { distance } from './judge/noise.ts';
+import { type PackedHistory, pack, unpack } from './judge/packed-history.ts';
 import { type Symptom, symptomsIn } from './judge/symptoms.ts';
 import { readingsOf } from './measure/readings.ts';
 import { type Snapshot, snapshotOf, versionOf } from './measure/snapshot.ts';
 import { type Drift, foldSymptoms } from './report/fold.ts';
-import { definitionOf, type Reading, type ReadingId, readingKey, type Statistic } from './statistics.ts';
+import { definitionOf, detailOf, type Reading, type ReadingId, readingKey, type Statistic } from './statistics.ts';
 
 const MAX_OPEN = 10;
 const REMEMBERED_EPISODES = 40;
@@ -16,7 +17,7 @@ const EPISODES_UNTIL_NORMAL = 2;
 /** All that is remembered of one source's records. */
 export interface DriftMemory {
   experience: Experience;
-  history: History;
+  history: PackedHistory;
   previous: Snapshot;
   open: Drift[];
   /** The run before a drift began that shows only in comparisons. Later runs are compared with it until that is over. */
@@ -38,7 +39,8 @@ export interface SourceRun {
 /** Adds one run to what is known of a source. The result's `open` holds the drifts that this run shows. */
 export function trackDrift(run: SourceRun, known: DriftMemory | undefined): DriftMemory {
   const { profile, at } = run;
-  const { history = EMPTY_HISTORY, previous, open = [], lastGood, cleared = [] } = known ?? {};
+  const history = known ? unpack(known.history) : EMPTY_HISTORY;
+  const { previous, open = [], lastGood, cleared = [] } = known ?? {};
   const index = new HistoryIndex(history);
   const expected = [...history.series, ...open.flatMap(({ symptoms }) => symptoms)];
   const readings = withZeros(readingsOf(profile, at, previous), expected);
@@ -66,7 +68,7 @@ export function trackDrift(run: SourceRun, known: DriftMemory | undefined): Drif
   const needsLastGood = stillOpen.some((drift) => drift.symptoms.every(isComparison));
   return {
     experience: withAnotherRun(known?.experience, at),
-    history: isLearnt ? withRun(index, { readings: learnt, at, isBreak, isPaused }) : history,
+    history: pack(isLearnt ? withRun(index, { readings: learnt, at, isBreak, isPaused }) : history),
     previous: snapshotOf(profile, at, previous),
     open: stillOpen,
     lastGood: needsLastGood ? (lastGood ?? previous) : undefined,
@@ -101,7 +103,9 @@ function stillShown(drift: Drift, latest: Map<string, Reading>): Drift | undefin
 function coverage(drifts: Drift[], brokenColumns: string[]): (reading: ReadingId) => boolean {
   const keys = new Set(drifts.flatMap(({ symptoms }) => symptoms.map(readingKey)));
   const columns = new Set<string | undefined>([...drifts.flatMap((drift) => drift.columns), ...brokenColumns]);
-  return (reading) => columns.has(reading.column) || keys.has(readingKey(reading));
+  const isRelated = (reading: ReadingId): boolean =>
+    definitionOf(reading)?.isRelation === true && columns.has(detailOf(reading));
+  return (reading) => columns.has(reading.column) || keys.has(readingKey(reading)) || isRelated(reading);
 }
 
 function isRecurring(symptom: Symptom, cleared: Symptom[]): boolean {

@@ -6,6 +6,8 @@ import { type Experience, hasSeenCalendar, RUNS_NEEDED } from './learning.ts';
 /** A change of scale that is plain even in a single value, or with little history. */
 const PLAIN_FACTOR = 8;
 const FEW_ROWS = 5;
+const FIXED_WITHIN = 0.02;
+const DAY_MS = 86_400_000;
 /** The dates of a short list move back whenever its newest record leaves, but not this far. */
 const SHORT_LIST = { rows: 10, daysBack: 180 };
 /** Feeds grow in bursts more often than they shrink, and a count that already varies may burst much further. */
@@ -36,10 +38,21 @@ export function floorFor(statistic: Statistic, reading: Reading, past: number[],
       return rows < FEW_ROWS && reading.column !== undefined && !isAlwaysMeasured(past, index) ? Infinity : floor;
     case 'level':
       if (kindOf(reading) === 'scale' && (!isLearnt || rows < FEW_ROWS)) return plainScaleFloor(past, experience);
-      return isLearnt ? levelFloor(statistic, reading, past, floor, index) : Infinity;
+      return isLearnt || isFixedList(reading, past, evidence)
+        ? levelFloor(statistic, reading, past, floor, index)
+        : Infinity;
     case 'records':
       return isLearnt && past.length >= RUNS_NEEDED.records - 1 ? recordsFloor(reading, past, floor) : Infinity;
   }
+}
+
+/** A list that has kept its length and its records for a whole day has no quiet hours, so its length need not wait a week. */
+function isFixedList(reading: Reading, past: number[], { experience, index }: Evidence): boolean {
+  if (reading.statistic !== 'rows' || experience.runs < RUNS_NEEDED.level) return false;
+  const gone = index.valuesOf({ ...reading, statistic: 'went' });
+  const isSteady =
+    rangeOf(past) <= 1 + FIXED_WITHIN && gone.slice(1).every((share) => share !== null && share <= FIXED_WITHIN);
+  return isSteady && experience.lastAt - experience.firstAt >= DAY_MS;
 }
 
 /** A size that has itself varied widely, as that of a few fires or orders does, has no plain change. */

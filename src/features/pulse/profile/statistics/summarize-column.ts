@@ -78,7 +78,7 @@ function sharesOf(counts: Map<string, number>, rows: number, filled: number): Re
     const kept = details.get(kind) ?? 0;
     if (kind !== trait && kind !== 'form' && (share < RAREST_DETAIL || kept === DETAILS_PER_KIND)) continue;
     details.set(kind, kept + 1);
-    shares[trait] = share;
+    shares[trait] = rounded(share, 3);
   }
   return shares;
 }

@@ -31,9 +31,10 @@ function summarizeTable({ name, columns, rows }: Records): TableSummary {
   const distinct = [...new Map(rows.map((row) => [keyOf(row, []), row])).values()];
   const key = keyColumnsOf(columns, distinct);
   const rowsWithin = (cells: number, most: number): number => Math.min(most, Math.ceil(cells / (columns.length || 1)));
+  const hashOf = keyHasher();
   // Repeated rows are counted once here. They are one fault, and should not also move each column's statistics.
   const measured = (isMostlyRepeats(distinct, rows) ? rows : distinct)
-    .map((row) => ({ row, hash: hashText(keyOf(row, key)) }))
+    .map((row) => ({ row, hash: hashOf(keyOf(row, key)) }))
     .sort((a, b) => a.hash - b.hash)
     .slice(0, rowsWithin(MEASURED_CELLS, PULSE_LIMITS.measuredRows));
   const summaries = columns.map((column, place) =>
@@ -45,10 +46,7 @@ function summarizeTable({ name, columns, rows }: Records): TableSummary {
   addRelations(summaries);
 
   const hashes = measured.map(({ hash }) => hash);
-  const unambiguous = [...hashes.keys()].filter(
-    (row) => hashes[row] !== hashes[row - 1] && (key.length === 0 || hashes[row] !== hashes[row + 1]),
-  );
-  const sampled = unambiguous.slice(0, rowsWithin(SAMPLED_CELLS, PULSE_LIMITS.sampledRecords));
+  const sampled = [...hashes.keys()].slice(0, rowsWithin(SAMPLED_CELLS, PULSE_LIMITS.sampledRecords));
   const comparable = summaries.filter(
     (_, place) => !isRowNumber(distinct.slice(0, 50).map((row) => textOf(row[place]))),
   );
@@ -64,7 +62,7 @@ function summarizeTable({ name, columns, rows }: Records): TableSummary {
     sample: {
       keyedBy: key.map((column) => summaries[column]?.summary.name).join(' and '),
       keys: sampled.map((row) => hashes[row] as number),
-      isWhole: sampled.length === unambiguous.length && measured.length >= distinct.length,
+      isWhole: sampled.length === measured.length && measured.length >= distinct.length,
       cells: comparable.map(({ summary, cells }) => [
         summary.name,
         sampled.map((row) => shortened(cells[row] ?? null)),
@@ -76,6 +74,16 @@ function summarizeTable({ name, columns, rows }: Records): TableSummary {
         cells: columns.map((_, place) => truncate(textOf(measured[row]?.row[place]), LABEL_CHARACTERS)),
       }),
     ),
+  };
+}
+
+/** Each repeat of a key gets a hash of its own, or a sample of the lowest hashes could be all one record. */
+function keyHasher(): (key: string) => number {
+  const repeats = new Map<string, number>();
+  return (key) => {
+    const earlier = repeats.get(key) ?? 0;
+    repeats.set(key, earlier + 1);
+    return hashText(earlier === 0 ? key : `${key}\0${earlier}`);
   };
 }
 
