@@ -9,6 +9,7 @@ import './runs.ts';
 import './fleet.ts';
 import './untrusted.ts';
 import './access.ts';
+import './passkeys.ts';
 
 beforeEach((context) => needs(context, Boolean(CHROMIUM), 'Chromium, on the PATH or named by CHROMIUM'));
 afterAll(closeBrowser);

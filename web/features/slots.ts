@@ -9,6 +9,7 @@ export interface ConsoleFeature {
   routes?: PageRoute[];
   navigation?: NavigationEntry;
   decisionKinds?: DecisionKinds;
+  signing?: Signing;
   home?: HomeSlots;
   run?: RunSlots;
   workflow?: WorkflowSlots;
@@ -36,6 +37,14 @@ export interface DecisionKind {
   hidesStep?: boolean;
   /** Where to see the effect of the answer. The default is the decision's run, or else its workflow. */
   resultLink?(decision: DecisionView): { href: string; label: string };
+}
+
+/** How a person signs an answer at a gate with `signed`. */
+interface Signing {
+  /** Shown above the form. */
+  Notice: ComponentType;
+  /** Resolves to the `signature` for the body of an answer. */
+  sign(decision: string, answer: object): Promise<object>;
 }
 
 interface HomeSlots {

@@ -11,6 +11,7 @@ import { recordPresentation } from '../../runtime/decisions/answer.ts';
 import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
 import { correctedText, originalText } from '../../runtime/decisions/correction.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
+import { signingLink } from '../../runtime/decisions/signed-answer.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView, type ReviewView, reviewView } from '../views/decision-view.ts';
 
@@ -34,6 +35,8 @@ export interface Presentation extends DecisionView {
   /** What differs from when the question was asked. It then takes no answer, and is asked again. */
   changed: string | null;
   draft: DraftView | null;
+  /** The page at which to answer, if the answer must be signed with a passkey. */
+  sign_at: string | null;
 }
 
 /** The text that a person may correct. */
@@ -65,6 +68,7 @@ export async function present(app: App, id: string, to?: Viewer): Promise<Presen
     content,
     changed,
     draft: draftOf(app, decision),
+    sign_at: await signingLink(app, decision),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Actor } from '../../core/access/actor.ts';
+import { needsSignature } from '../../core/decisions/answer-terms.ts';
 import type { Answer } from '../../core/decisions/answers.ts';
 import { answersOf, decidedValues, fieldsOf, firstApproval } from '../../core/decisions/answers.ts';
 import { approvalRulesOf, awaitedApprovers, describeProgress } from '../../core/decisions/approvers.ts';
@@ -69,6 +70,8 @@ export interface DecisionView {
   approvers: string[] | null;
   /** How many different people must approve. */
   approvals: number;
+  /** Each answer needs a passkey. */
+  signed: boolean;
   /** The named approvers who can still answer. */
   waiting_for: string[] | null;
   /** What an open decision still needs, in words. Null if any one person's answer will do. */
@@ -118,6 +121,7 @@ export function decisionView(decision: Decision): DecisionView {
     answer_by: decision.answerBy,
     approvers: approvalRulesOf(decision)?.approvers ?? null,
     approvals: approvalRulesOf(decision)?.approvals ?? 1,
+    signed: needsSignature(decision),
     waiting_for: awaitedApprovers(decision) ?? null,
     progress: describeProgress(decision) ?? null,
     fields: fieldsOf(decision).map((field) => fieldView(field, firstApproval(decision)?.inputs)),

@@ -26,6 +26,8 @@ export interface Reply {
   typed?: Record<string, string[]> | undefined;
   /** The whole of the gate's editable text, as the person wants it. */
   text?: string | undefined;
+  /** For a gate with `signed`. The feature that checks signatures knows its form. */
+  signature?: JsonObject | undefined;
 }
 
 /** The error for a decision that is already answered or withdrawn. It says who answered, and when. */

@@ -115,6 +115,8 @@ export interface QuestionKinds {
     timer?: GateTimer;
     renews?: Renewal;
     rules?: ApprovalRules;
+    /** Set if each answer must be signed. The hash is taken now, because a rename may change paths in the message. */
+    signed?: { messageHash: string };
     remindMs?: number;
     fields?: Field[];
     editable?: Editable;

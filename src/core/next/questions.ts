@@ -2,6 +2,7 @@ import { expandGroups } from '../access/people.ts';
 import type { ApprovalRules } from '../decisions/approvers.ts';
 import type { AboutStep, BlocksRun, Choice, Content, Question, QuestionKind } from '../decisions/decision.ts';
 import type { Field } from '../decisions/form/field.ts';
+import { sha256 } from '../hash.ts';
 import { spelledJson } from '../json/spelling.ts';
 import { starterOf } from '../runs/run-events.ts';
 import type { AttemptRecord } from '../runs/run-history.ts';
@@ -80,6 +81,7 @@ export function gateQuestion(
     authors: authorsOf(state, gate),
     ...(step.timer && !state.created.hold && { timer: step.timer }),
     ...(rules && { rules }),
+    ...(step.signed && { signed: { messageHash: sha256(message) } }),
     ...(step.remindMs !== undefined && { remindMs: step.remindMs }),
     ...(fields.length > 0 && { fields }),
     ...(editable && { editable }),

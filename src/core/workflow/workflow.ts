@@ -157,6 +157,8 @@ export interface CheckpointStep extends StepBase {
   approvers: string[] | undefined;
   approvals: number;
   preventsSelfReview: boolean;
+  /** Each answer needs a passkey's signature. */
+  signed: boolean;
   remindMs: number | undefined;
   inputs: Record<string, GateInput>;
   /** The reviewed step whose text, or else whose output file, a person may correct. */

@@ -1,8 +1,17 @@
 import type { Feature } from '../../runtime/feature/feature.ts';
+import { passkeyAlert } from './passkeys/events.ts';
 
-/** Signed statements of who approved which bytes, which anyone with the project's public key can check. */
+/** Proof of who approved which bytes: receipts that the project signs, and answers that a person's passkey signs. */
 export const receipts: Feature = {
   upkeep: {
     keyFiles: async (project) => [(await import('./signing-key.ts')).ensureKeyFile(project)],
+  },
+  alertFor: passkeyAlert,
+  signatures: {
+    async check(runtime, terms, signature) {
+      const { answerTerms, checkSignature } = await import('./passkeys/signing.ts');
+      return checkSignature(runtime, answerTerms(terms), signature);
+    },
+    site: async (runtime) => (await (await import('./passkeys/relying-party.ts')).relyingParty(runtime)).url,
   },
 };

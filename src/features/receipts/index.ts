@@ -3,3 +3,8 @@ export { type Artifact, type Verification, verifyReceipt } from './model/verify.
 export { auditReceipts } from './operations/audit-receipts.ts';
 export { projectKey, receipt } from './operations/receipt.ts';
 export { verifyFiles } from './operations/verify-files.ts';
+export { beginEnrolment, enrol, requestConfirmation } from './passkeys/enrol.ts';
+export { invite, type PasskeyView, passkeys, reset } from './passkeys/manage.ts';
+export type { CreationRequest, SigningRequest } from './passkeys/options.ts';
+export { relyingParty } from './passkeys/relying-party.ts';
+export { answerTerms, requestSignature } from './passkeys/signing.ts';

@@ -7,6 +7,7 @@ import { mountAnswerPage } from './pages/answer.ts';
 import { failurePage } from './pages/page.ts';
 import { signIn, signInPage } from './pages/sign-in.ts';
 import { mountSignalLinks } from './pages/signal-link.ts';
+import { mountMoveToLocalhost } from './pages/to-localhost.ts';
 import { checkAddress, defaultHeaders } from './requests/guards.ts';
 import { readForm } from './requests/parse.ts';
 import { consoleFiles } from './responses/console-files.ts';
@@ -42,6 +43,7 @@ export function router(site: Site, routes: Route[], hooks: Hono<Env>): Hono<Env>
   });
   mountApi(hono, site, routes);
   mountAnswerPage(hono, site);
+  mountMoveToLocalhost(hono, site);
 
   const serveConsole = consoleFiles();
   hono.get('*', async (c) => {

@@ -9,10 +9,12 @@ import {
   whyNotAllowed,
   whyNotShown,
 } from '../../core/decisions/answer-rules.ts';
+import { type AnswerTerms, needsSignature, termsOf } from '../../core/decisions/answer-terms.ts';
 import { answersOf } from '../../core/decisions/answers.ts';
-import { whyNotCounted } from '../../core/decisions/approvers.ts';
+import { whyNotApprover, whyNotCounted } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
+import type { JsonObject } from '../../core/json/json.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import type { Runtime } from '../runtime.ts';
@@ -20,6 +22,7 @@ import { changeSinceAsked } from './content.ts';
 import { newText } from './correction.ts';
 import { prepareAnswer, valuesFor } from './prepare-answer.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
+import { signatureRequired } from './signed-answer.ts';
 
 export const CONTENT_CHANGED = 'content_changed';
 
@@ -30,6 +33,8 @@ export const CONTENT_CHANGED = 'content_changed';
 export async function recordAnswer(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<Decision> {
   const { via: _, ...actor } = viewer;
   const asked = await readDecision(runtime.store, id);
+  if (needsSignature(asked) && !given.signature)
+    throw whyClosed(asked) ?? whyNotApprover(asked, actor) ?? (await signatureRequired(runtime, asked));
   const reply = { ...given, option: resolveOption(asked, given.option) };
   const change = await changeSinceAsked(runtime, asked);
   const isAcceptable = !change && !whyRefused(runtime, asked, reply, actor) && !whyNotShown(asked, viewer);
@@ -60,7 +65,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
 
 /**
  * Throws if a reply would be refused for what it says or for who gives it, and records nothing. `isInformed` says whether
- * the caller has seen the approvals so far.
+ * the caller has seen the approvals so far. Returns the reply's values, and its text if that is a new correction.
  */
 export function checkReply(
   runtime: Runtime,
@@ -68,11 +73,22 @@ export function checkReply(
   reply: Reply,
   actor: Actor,
   isInformed: boolean,
-): void {
+): { inputs: JsonObject | undefined; text: string | undefined } {
   const refused = whyRefused(runtime, decision, reply, actor);
   if (refused) throw refused;
-  valuesFor(runtime, decision, reply, isInformed);
-  newText(runtime, decision, reply, actor, isInformed);
+  return {
+    inputs: valuesFor(runtime, decision, reply, isInformed),
+    text: newText(runtime, decision, reply, actor, isInformed),
+  };
+}
+
+/** What a person must sign to give a reply. It throws if the reply would be refused, so that they do not sign in vain. */
+export async function termsToSign(runtime: Runtime, id: string, given: Reply, viewer: Viewer): Promise<AnswerTerms> {
+  const decision = await readDecision(runtime.store, id);
+  if (!needsSignature(decision)) throw refusal('not_signed', `${id} needs no signature.`, 'Answer it without one.');
+  const reply = { ...given, option: resolveOption(decision, given.option) };
+  const resolved = checkReply(runtime, decision, reply, viewer, hasSeenLatest(decision, viewer));
+  return termsOf(decision, { ...reply, ...resolved, by: viewer.name });
 }
 
 /** Why a reply is refused, apart from its values and from whether the caller has seen the content. */

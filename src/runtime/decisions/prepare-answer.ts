@@ -1,6 +1,7 @@
 import type { Viewer } from '../../core/access/actor.ts';
 import type { Reply } from '../../core/decisions/answer-rules.ts';
 import { hasSeenLatest } from '../../core/decisions/answer-rules.ts';
+import { needsSignature, termsOf } from '../../core/decisions/answer-terms.ts';
 import type { AnswerData } from '../../core/decisions/answers.ts';
 import { fieldsOf, firstApproval } from '../../core/decisions/answers.ts';
 import { answersDiffer, approvalRulesOf, decides, isAccepting } from '../../core/decisions/approvers.ts';
@@ -19,6 +20,7 @@ import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { newText, removeCorrection, storeCorrection } from './correction.ts';
 import { waitingRun } from './record.ts';
+import { proofOf } from './signed-answer.ts';
 
 interface PreparedAnswer {
   event: Extract<DecisionEvent, AnswerData>;
@@ -40,6 +42,9 @@ export async function prepareAnswer(
   const isInformed = hasSeenLatest(decision, viewer);
   const inputs = valuesFor(runtime, decision, reply, isInformed);
   const text = newText(runtime, decision, reply, viewer, isInformed);
+  const proof = needsSignature(decision)
+    ? await proofOf(runtime, decision, termsOf(decision, { ...reply, by: viewer.name, inputs, text }), reply)
+    : undefined;
   const note = reply.note?.trim() ? reply.note : null;
 
   const run = waitingRun(decision);
@@ -54,6 +59,7 @@ export async function prepareAnswer(
     note,
     ...(inputs && { inputs }),
     ...(correction && { correction }),
+    ...(proof && { proof }),
     ...(viewer.via && approvalRulesOf(decision) && { via: viewer.via }),
   };
   return {

@@ -1,6 +1,8 @@
+import type { AnswerTerms } from '../../core/decisions/answer-terms.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
+import type { JsonObject } from '../../core/json/json.ts';
 import type { Settings } from '../../core/settings/settings.ts';
 import type { ProjectExtension } from '../../host/project/extension.ts';
 import type { SavedDefinition } from '../../host/project/workflows/snapshot.ts';
@@ -50,6 +52,8 @@ export interface Feature extends ProjectExtension {
 
   /** Whether it tells people of new decisions. A soft gate's timer then waits for its `decision.announced`. */
   announcesDecisions?(settings: Settings): boolean;
+  /** Without this, a gate with `signed` takes no answer. */
+  signatures?: Signatures;
   afterAnswer?(runtime: Runtime, decision: Decision): Promise<void>;
 
   work?(runtime: Runtime, worker: FeatureWorker): Promise<FeatureWork>;
@@ -64,6 +68,13 @@ export interface Feature extends ProjectExtension {
 export interface FeatureIds extends IdTable {
   /** Given if such a record can reach a prompt, so that a person can retract it. */
   workflowOf?(reader: StoreReader, id: string): Promise<string>;
+}
+
+interface Signatures {
+  /** Throws a refusal unless the person whom the terms name has signed them. Returns the proof to record. */
+  check(runtime: Runtime, terms: AnswerTerms, signature: JsonObject): Promise<JsonObject>;
+  /** The origin of the console at which people can sign. */
+  site(runtime: Runtime): Promise<string>;
 }
 
 /** The order that a feature imposes on active runs. */

@@ -15,6 +15,8 @@ export interface Alert {
   run: string | null;
   /** The id that `countersign show` takes to say more, if there is one. */
   subject: string | null;
+  /** A person whom it is about, and who should be told of it personally too. */
+  concerns?: string;
 }
 
 /** Something wrong with a whole workflow, which lasts until it is put right. */

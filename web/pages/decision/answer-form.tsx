@@ -3,6 +3,7 @@ import { path } from '../../api/client.ts';
 import { useCanAnswer, useSession } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
+import { FEATURES } from '../../features.ts';
 import { reveal } from '../../lib/core.ts';
 import { capitalise } from '../../lib/format.ts';
 import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
@@ -20,7 +21,9 @@ export function AnswerForm({ decision, text }: { decision: ShownDecision; text: 
     entries.get(field.name) ?? initialEntry(field);
   const [choice, setChoice] = useState<string | null>(null);
   const [note, setNote] = useState('');
-  const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome);
+  const signing = decision.signed ? FEATURES.find((feature) => feature.signing)?.signing : undefined;
+  const withSignature = signing && (async (body: object) => ({ ...body, signature: await signing.sign(id, body) }));
+  const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome, withSignature);
   const canAnswer = useCanAnswer() && !caller_refusal;
   const name = useSession().data?.name;
   // A question whose only option needs a note is shown as a reply box, without options.
@@ -48,6 +51,7 @@ export function AnswerForm({ decision, text }: { decision: ShownDecision; text: 
           if (!answer.isPending) answer.mutate({ option: chosen?.id, note: note.trim() || undefined, ...data });
         }}
       >
+        {canAnswer && signing && <signing.Notice />}
         {canAnswer &&
           !caller_answered &&
           fields.map((field) => (

@@ -37,6 +37,7 @@ export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): C
     approvers: spec.approvers,
     approvals: spec.approvals ?? 1,
     preventsSelfReview: spec.prevent_self_review ?? false,
+    signed: spec.signed ?? false,
     remindMs: parseDuration(spec.remind ?? ''),
     inputs: compileInputs(reader, base, spec.inputs ?? {}),
     editable: spec.editable === undefined ? undefined : splitEditable(spec.editable),

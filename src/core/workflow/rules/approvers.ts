@@ -48,8 +48,14 @@ function* checkNames({ id, at, approvers, approvals }: CheckpointStep, groups: G
 
 /** Timers, programs and agents are never approvers. */
 function* checkStandIns(gate: CheckpointStep): Generator<Complaint> {
-  const { id, at, approvers, approvals, preventsSelfReview, answerBy, options, timer } = gate;
-  const key = approvers ? 'approvers' : approvals > 1 ? 'approvals' : preventsSelfReview && 'prevent_self_review';
+  const { id, at, approvers, approvals, signed, preventsSelfReview, answerBy, options, timer } = gate;
+  const key = approvers
+    ? 'approvers'
+    : approvals > 1
+      ? 'approvals'
+      : signed
+        ? 'signed'
+        : preventsSelfReview && 'prevent_self_review';
   if (!key) return;
   if (options.some((option) => option.id === timer?.option && accepts(gate, option)))
     yield {

@@ -200,6 +200,7 @@ export const STEP_SCHEMAS = {
     ),
     approvals: optional(positiveInt, 'How many different people must approve. The default is 1.'),
     prevent_self_review: optional(flag, 'Whoever started the run may not answer.'),
+    signed: optional(flag, 'Each answer needs a passkey.'),
     remind: optional(duration, 'How often to repeat the notice to those who have not answered, such as 4h.'),
     inputs: optional(z.record(name, z.nullable(gateInput)), 'Values that an answer gives, read as steps.ID.json.'),
     editable: optional(

@@ -1,4 +1,5 @@
 import { isRevokedPerson } from '../../../core/access/access.ts';
+import { isSamePerson } from '../../../core/access/people.ts';
 import { waitsForPerson } from '../../../core/decisions/approvers.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { listTokens } from '../../../host/store/records/access.ts';
@@ -10,8 +11,8 @@ import type { QueuedNotice } from '../store.ts';
 /**
  * The open decisions that a target is told of by a notice, or undefined if the notice is not for that target.
  *
- * A person's own target gets the questions that still wait for them. It gets other notices only if the project has no
- * shared target, because those must reach someone.
+ * A person's own target gets the questions that still wait for them, and the notices about them. It gets others only
+ * if the project has no shared target, because those must reach someone.
  */
 export async function decisionsFor(
   { store, clock, settings }: Runtime,
@@ -22,7 +23,7 @@ export async function decisionsFor(
   // A target that was down for a while needs only the latest reminder.
   if (notice.type === 'decision.reminded' && !open.some(({ remindedAt }) => remindedAt === notice.raisedAt))
     return undefined;
-  if (person === undefined) return open;
+  if (person === undefined || isSamePerson(person, notice.concerns ?? '')) return open;
   if (!isAboutDecisions(notice)) return settings().notify.every((target) => target.person) ? open : undefined;
   const theirs = open.filter((decision) => waitsForPerson(decision, person));
   return theirs.length > 0 && !isRevokedPerson(await listTokens(store.db), person, clock.now()) ? theirs : undefined;

@@ -83,7 +83,7 @@ function isOutdated(state: RunState, gate: Gate): boolean {
   const shown = gate.own.answer?.content ?? [];
   return reviewedSteps(state, gate).some((now, index) => {
     const was = shown[index];
-    return now.type === 'step' && (was?.type !== 'step' || was.visit !== now.visit);
+    return now.type === 'step' && (was?.type !== 'step' || was.visit !== now.visit || was.dir !== now.dir);
   });
 }
 

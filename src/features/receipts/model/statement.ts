@@ -1,7 +1,9 @@
 // The in-toto Statement, version 1: https://github.com/in-toto/attestation/blob/main/spec/v1/statement.md
+
 import type { KeyObject } from 'node:crypto';
 import * as z from 'zod/mini';
 import { tryParseJson } from '../../../core/json/json.ts';
+import { proofSchema } from '../passkeys/proof.ts';
 import { openEnvelope } from './envelope.ts';
 import { Invalid } from './invalid.ts';
 
@@ -15,7 +17,14 @@ const actor = z.object({ kind: string, name: string, channel: string });
 /** `digest` has `sha256` for a file, and `gitCommit` with `gitTree` for a commit. */
 const subject = z.object({ name: string, digest: z.record(string, string) });
 
-const approval = z.object({ by: actor, at: string, option: string, note: maybe });
+const approval = z.object({
+  by: actor,
+  at: string,
+  option: string,
+  note: maybe,
+  inputs: z.nullable(z.record(string, z.unknown())),
+  assertion: z.nullable(proofSchema),
+});
 
 const consent = z.object({
   decision: string,
@@ -24,6 +33,10 @@ const consent = z.object({
   question: string,
   /** What the gate showed, by the hashes that the answers are bound to. */
   content: z.array(z.object({ type: string, name: string, hash: string })),
+  /** Set if a person corrected the item of `content` at `index`. `sha256` is that of their text. */
+  correction: z.nullable(z.object({ by: string, index: z.int(), original_hash: string, sha256: string })),
+  /** Whether each answer needed a passkey. */
+  signed: z.boolean(),
   /** The names of the statement's subjects that this consent covers. */
   subjects: z.array(string),
   approvals: z.array(approval),
@@ -67,6 +80,7 @@ const statement = z.object({
 
 export type Statement = z.output<typeof statement>;
 export type Subject = z.output<typeof subject>;
+export type Approval = z.output<typeof approval>;
 export type Consent = z.output<typeof consent>;
 export type RunFacts = z.output<typeof run>;
 export type StreamHead = z.output<typeof head>;

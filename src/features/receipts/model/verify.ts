@@ -1,3 +1,4 @@
+import { whyBadAssertion } from '../passkeys/check-approvals.ts';
 import { Invalid } from './invalid.ts';
 import { parsePublicKey } from './public-key.ts';
 import { openReceipt, type Statement } from './statement.ts';
@@ -42,7 +43,10 @@ export async function verifyReceipt({ receipt, key, artifacts: held, anyStatus }
     return { ...artifact, subject: match?.name ?? null };
   });
   const fault =
-    whyNoConsent(statement) ?? (anyStatus ? undefined : whyUnfinished(statement)) ?? whyUnapproved(artifacts);
+    whyNoConsent(statement) ??
+    (await whyBadAssertion(statement.predicate.consents)) ??
+    (anyStatus ? undefined : whyUnfinished(statement)) ??
+    whyUnapproved(artifacts);
   return { ok: !fault, code: fault?.code ?? null, reason: fault?.message ?? null, artifacts, statement };
 }
 

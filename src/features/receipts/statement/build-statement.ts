@@ -1,12 +1,11 @@
-import { nameOf } from '../../../core/decisions/decision.ts';
 import { PROJECT_STREAM } from '../../../core/journal/streams.ts';
-import type { Masker } from '../../../core/masking/mask.ts';
 import { isoTime } from '../../../core/time/clock.ts';
 import { packageVersion } from '../../../host/package.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { type StandingConsent, standingConsents } from '../model/standing-consents.ts';
+import { standingConsents } from '../model/standing-consents.ts';
 import { type Consent, PREDICATE_TYPE, STATEMENT_TYPE, type Statement, type Subject } from '../model/statement.ts';
 import { CheckedJournal } from './checked-journal.ts';
+import { describeConsent } from './describe-consent.ts';
 import { type ReplayedRun, replayRun } from './replay-run.ts';
 import { subjectsOf } from './subjects.ts';
 
@@ -37,24 +36,6 @@ export async function buildStatement(runtime: Runtime, id: string): Promise<Stat
       consents,
       journal: journal.heads,
     },
-  };
-}
-
-/** The journal is masked already. Its text is masked again here, for any secret that has been added since. */
-function describeConsent({ gate, decision }: StandingConsent, subjects: string[], masker: Masker): Consent {
-  return {
-    decision: decision.id,
-    run: decision.run,
-    gate: gate.path,
-    question: masker.text(decision.message),
-    content: decision.content.map((item) => ({ type: item.type, name: masker.name(nameOf(item)), hash: item.hash })),
-    subjects,
-    approvals: [decision.answer].map(({ by, at, option, note }) => ({
-      by,
-      at: isoTime(at),
-      option,
-      note: note && masker.text(note),
-    })),
   };
 }
 

@@ -33,7 +33,7 @@ export class CheckedJournal {
     if (broken) throw damaged(stream, broken);
     if (this.#seals.get(stream)?.some(({ seq, hash }) => links[seq - 1]?.hash !== hash))
       throw damaged(stream, 'it is not the chain that was sealed when the run ended');
-    const events = withCurrentNames(links.map(({ body }) => decodeEvent(body)));
+    const events = withWordsAsWritten(links.map(({ body }) => decodeEvent(body)));
     for (const event of events) {
       if (event.type !== 'workflow.run_sealed') continue;
       const sealed = runStream(event.run);
@@ -43,6 +43,16 @@ export class CheckedJournal {
     this.#events.set(stream, events);
     return events;
   }
+}
+
+/** A rename changes the paths in every text, but a question and a note must stay as they were signed. */
+function withWordsAsWritten(stored: Recorded[]): Recorded[] {
+  return withCurrentNames(stored).map((event, index) => {
+    const written = stored[index];
+    if (event.type === 'decision.opened' && written?.type === event.type)
+      return { ...event, question: { ...event.question, message: written.question.message } };
+    return written?.type === 'decision.answered' || written?.type === 'decision.decided' ? written : event;
+  });
 }
 
 export function damaged(stream: string, problem: string): CountersignError {

@@ -28,7 +28,9 @@ export const show: Command<{ all?: boolean }> = {
     if (all) return showSameQuestion(session, id);
     const decision = await present(app, id, await session.caller());
     if (!session.json) await page(session, renderPresentation(decision, session, app.clock.now()));
-    const answer = `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;
+    const answer = decision.sign_at
+      ? `\n${session.style.dim('Answer with a passkey at:')} ${decision.sign_at}`
+      : `\n${session.style.dim('Answer:')} ${session.answerCommand(id, decision.options)}`;
     return { json: decision, text: () => (decision.status === 'open' ? answer : '') };
   },
 };

@@ -31,6 +31,10 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   if (hasAnswered(decision, caller.name)) return false;
   const shown = await showOnTerminal(session, id, signal);
   if (shown.changed) return withdrawIfChanged(app, id).then(() => true);
+  if (shown.sign_at) {
+    session.say(`While "countersign serve" runs, answer with a passkey at ${shown.sign_at}\n`);
+    return false;
+  }
   let reply: Reply | undefined;
   for (;;) {
     reply = await interruptibly(session.surroundings, choose(session, shown, signal, reply));

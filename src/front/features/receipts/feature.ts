@@ -8,6 +8,7 @@ export const receipts: FrontFeature = {
       receipt: async () => (await import('./commands.ts')).receipt,
       key: async () => (await import('./commands.ts')).key,
       verify: async () => (await import('./verify-command.ts')).verify,
+      passkey: async () => (await import('./passkey-command.ts')).passkey,
     },
   },
   audit: {
@@ -17,6 +18,9 @@ export const receipts: FrontFeature = {
         .option('--key <file>', "the public key that signed them, if not the project's present one"),
     run: async (session, options) => (await import('./commands.ts')).auditAgainstReceipts(session, options),
   },
-  routes: async () => (await import('./routes.ts')).RECEIPT_ROUTES,
+  routes: async () => [
+    ...(await import('./routes.ts')).RECEIPT_ROUTES,
+    ...(await import('./passkey-routes.ts')).PASSKEY_ROUTES,
+  ],
   mcpTools: async () => (await import('./mcp-tools.ts')).RECEIPT_TOOLS,
 };

@@ -38,7 +38,9 @@ function render({ reason, statement, artifacts }: Verification, { style }: Sessi
     return lines(...(reason ?? '').split('\n').map((line) => `${style.mark('error')} ${oneLine(line)}`));
   const { run, consents } = statement.predicate;
   const approvals = consents.flatMap(({ gate, approvals: all }) =>
-    all.map(({ by, at, option }) => oneLine(`${by.name} answered "${option}" at ${gate}, ${at}`)),
+    all.map(({ by, at, option, assertion }) =>
+      oneLine(`${by.name} answered "${option}" at ${gate}${assertion ? ' with a passkey' : ''}, ${at}`),
+    ),
   );
   const subjects = statement.subject.slice(0, LISTED_SUBJECTS);
   const unlisted = statement.subject.length - subjects.length;

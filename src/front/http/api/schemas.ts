@@ -99,6 +99,7 @@ export const decision = named(
     opened_at: time,
     deadline: maybeTime,
     default: required(maybe, 'The option that the timer will choose.'),
+    signed: required(z.boolean(), 'Whether each answer needs a passkey.'),
     presented: required(z.boolean(), 'Whether any person has been shown it.'),
     option: maybe,
     note: maybe,

@@ -78,6 +78,8 @@ function correction({ draft }: Presentation): Html | false {
 function form({ decision, receipt, visitor, hasAnswered, notAllowed, refused }: Showing): Html {
   const options = decision.options.filter(({ accepts }) => !hasAnswered || !accepts);
   if (notAllowed) return html`<p class="notice">${notAllowed}</p>`;
+  if (decision.sign_at)
+    return html`<p class="notice">An answer needs your passkey. <a href="${decision.sign_at}">Sign it in the console.</a></p>`;
   const buttons = options.map(
     ({ id, label, effect, note_required }) => html`<button name="option" value="${id}">${reveal(label)}
   <span class="quiet">${effect}${note_required && '; needs a note'}</span></button>`,

@@ -48,7 +48,7 @@ export class Authenticator {
   async authenticate(c: Context): Promise<Credential> {
     const bearer = /^Bearer +(\S+)$/i.exec(c.req.header('Authorization') ?? '')?.[1];
     if (bearer) return { token: this.#require(await tokenWithSecret(this.#app, bearer)), channel: 'api' };
-    const cookie = getCookie(c, this.#cookie);
+    const cookie = this.cookieOf(c);
     if (!cookie) {
       const hint = 'Open the link that "countersign serve" printed, or send "Authorization: Bearer TOKEN".';
       throw new HttpError(401, 'no_token', 'This needs a token.', { hint, headers: CHALLENGE });
@@ -82,13 +82,20 @@ export class Authenticator {
     }
     const by = await remoteCaller(app, connectionOf(c), await tokenHolder(app, token, 'web'));
     // The new cookie replaces this one in the browser, so a later sign-out could not end a copy of it.
-    const oldCookie = getCookie(c, this.#cookie);
+    const oldCookie = this.cookieOf(c);
     const replaced = oldCookie && (await sessionWithCookie(app, oldCookie));
     if (replaced) await endSession(app, replaced.id, by);
-    const cookie = await startSession(app, token, by);
+    this.setCookie(c, await startSession(app, token, by));
+    this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
+  }
+
+  cookieOf(c: Context): string | undefined {
+    return getCookie(c, this.#cookie);
+  }
+
+  setCookie(c: Context, cookie: string): void {
     const secure = this.#isHttps(c);
     setCookie(c, this.#cookie, cookie, { httpOnly: true, sameSite: 'Lax', secure, maxAge: COOKIE_SECONDS });
-    this.#log('info', 'http.signed_in', `${name} signed in.`, { name });
   }
 
   /** A bearer token has no session to end. */

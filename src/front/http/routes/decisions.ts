@@ -8,7 +8,7 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionPage } from '../../../app/lists/pages.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
 import type { Viewer } from '../../../core/access/actor.ts';
-import { wasShownTo, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
+import { type Reply, wasShownTo, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
 import { hasAnswered } from '../../../core/decisions/approvers.ts';
 import { anyValue, optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
@@ -57,6 +57,7 @@ const shown = named(
       z.nullable(z.object({ name: string, original: string, corrected: maybe, corrected_by: maybe })),
       'The text that a person may correct.',
     ),
+    sign_at: required(maybe, 'The page at which to answer, if the answer must be signed with a passkey.'),
     caller_refusal: required(maybe, 'Why the caller may not answer it, if they may not.'),
     caller_answered: required(z.boolean(), 'Whether the caller has already answered it.'),
     presented_to_caller: required(z.boolean(), 'Whether it is on record as shown to this browser or token.'),
@@ -69,12 +70,23 @@ const mine = optional(
   'Only open ones that wait for the caller, and closed ones that the caller answered.',
 );
 
-async function decisionOf({ app, param }: Call): Promise<string> {
+export const answerBody = z.strictObject({
+  option: required(text, 'The id of one of its options.'),
+  note,
+  inputs: optional(z.record(string, anyValue), 'Values for its `fields`, by name.'),
+  text: optional(string, 'The whole of its `draft`, as you correct it.'),
+});
+
+export function replyOf(body: z.output<typeof answerBody>): Reply {
+  return { ...body, note: body.note ?? undefined };
+}
+
+export async function decisionOf({ app, param }: Call): Promise<string> {
   return (await lookUp(app, param('decision'), 'decision')).id;
 }
 
 /** Two browsers or tokens can have the same name, so a viewer also carries the id of its session or token. */
-function viewerOf({ by, credential }: Call): Viewer {
+export function viewerOf({ by, credential }: Call): Viewer {
   return { ...by, via: credential.channel === 'web' ? credential.session : credential.token.id };
 }
 
@@ -145,16 +157,13 @@ export const DECISION_ROUTES = [
     scopes: ['answer'],
     summary: 'Answer a decision that the caller has been shown',
     description: 'Once it has all the approvals that it needs, a worker carries its run on.',
-    body: z.strictObject({
-      option: required(text, 'The id of one of its options.'),
-      note,
-      inputs: optional(z.record(string, anyValue), 'Values for its `fields`, by name.'),
-      text: optional(string, 'The whole of its `draft`, as you correct it.'),
+    body: z.extend(answerBody, {
+      signature: optional(z.record(string, anyValue), 'At a signed gate: `{nonce, assertion}`, for its challenge.'),
     }),
     returns: decision,
     async handle(call) {
       const { site, app, body } = call;
-      const reply = { ...body, note: body.note ?? undefined };
+      const reply = replyOf(body);
       return decisionView(await answer(app, await decisionOf(call), reply, viewerOf(call)).finally(site.nudge));
     },
   }),

@@ -46,6 +46,8 @@ async function ask(call: Call, id: string, preface?: string, earlier?: Reply): P
 
   const notAllowed = whyNotAllowed(await readDecision(app.store, id), call.user, app.settings().personChannels);
   if (notAllowed) return describe(call, question, `The person was not asked. ${notAllowed.message}`);
+  if (question.sign_at)
+    return describe(call, question, 'The person was not asked: they must sign with a passkey, at the link.');
   if (!canElicit) return describe(call, question, 'The person was not asked: this client cannot elicit.');
   const message = host.render(question, app.clock.now());
   if (Buffer.byteLength(message) > LIMITS.presentedBytes)
@@ -84,8 +86,10 @@ async function describe({ app, host, by }: Call, question: Presentation, why: st
     ...question,
     content: shortened(question.content),
     command,
-    answer_command: `${host.command('answer', id)} ${options.map((option) => option.id).join('|')}`,
-    link: consoleLink(app, `/decisions/${id}`) ?? null,
+    answer_command: question.sign_at
+      ? null
+      : `${host.command('answer', id)} ${options.map((option) => option.id).join('|')}`,
+    link: question.sign_at ?? consoleLink(app, `/decisions/${id}`) ?? null,
     next: [
       why,
       'Give them the commands or the link, to use themselves; do not run or open these for them.',

@@ -1,0 +1,62 @@
+import { sha256 } from '../hash.ts';
+import type { JsonObject } from '../json/json.ts';
+import { STDOUT } from '../runs/evidence.ts';
+import { type Correction, firstApproval } from './answers.ts';
+import { isAccepting } from './approvers.ts';
+import { contentOf, type Decision, type Question } from './decision.ts';
+import { canonicalJson } from './form/choices.ts';
+
+/** All that an answer commits to. At a gate with `signed`, the person signs this. It has hashes, and so no secret. */
+export interface AnswerTerms {
+  decision: string;
+  run: string | null;
+  question_sha256: string;
+  /** The hash of each item under review, as it was when the question was asked. */
+  content: string[];
+  by: string;
+  option: string;
+  note_sha256: string | null;
+  inputs_sha256: string | null;
+  /** The hash of the corrected text, if that is what the answer approves. */
+  correction_sha256: string | null;
+}
+
+/** An answer with its values resolved. `text` is set only if this answer is the one that corrects the draft. */
+interface Resolved {
+  by: string;
+  option: string;
+  note?: string | undefined;
+  inputs: JsonObject | undefined;
+  text: string | undefined;
+}
+
+export function needsSignature(question: Question): boolean {
+  return question.kind === 'checkpoint' && question.signed !== undefined;
+}
+
+export function termsOf(decision: Decision, { by, option, note, inputs, text }: Resolved): AnswerTerms {
+  const earlier = isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined;
+  return {
+    decision: decision.id,
+    run: decision.run,
+    question_sha256: (decision.kind === 'checkpoint' && decision.signed?.messageHash) || '',
+    content: contentOf(decision).map(({ hash }) => hash),
+    by,
+    option,
+    note_sha256: hashOfNote(note),
+    inputs_sha256: hashOfValues(inputs),
+    correction_sha256: text === undefined ? (earlier ? hashOfCorrectedText(earlier) : null) : sha256(text),
+  };
+}
+
+export function hashOfNote(note: string | null | undefined): string | null {
+  return note?.trim() ? sha256(note) : null;
+}
+
+export function hashOfValues(values: JsonObject | undefined): string | null {
+  return values ? sha256(canonicalJson(values)) : null;
+}
+
+export function hashOfCorrectedText({ file, files, records }: Correction): string {
+  return (file === undefined ? records[STDOUT] : files[file])?.hash ?? '';
+}
