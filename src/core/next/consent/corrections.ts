@@ -34,8 +34,7 @@ export function applyCorrection(state: RunState, { answer, content }: Decision<'
   const { visit, attempt } = (item && attemptBehind(state, item)) ?? {};
   if (!answer?.correction || !visit || !attempt?.result) return;
   const { dir, files, records } = answer.correction;
-  const result = { ...attempt.result, files, records: { ...attempt.result.records, ...records } };
-  visit.own.corrected = { ...attempt, dir, result };
+  visit.own.corrected = { ...attempt, dir, result: { ...attempt.result, files, records } };
 }
 
 function attemptBehind(
