@@ -12,10 +12,11 @@ export function pickUpRuns(app: App, runner: Runner, worker: WorkerContext): Wor
     const queues = await readQueues(app, app.store);
 
     for (const run of active.sort((a, b) => Number(b.status === 'running') - Number(a.status === 'running'))) {
-      if (!runner.hasRoom) break;
       if (!(await runner.needsDriver(run))) continue;
       // The claim would refuse it too, but by then it would have taken the place of a run that can go.
-      if (!(await whyQueued(queues, run.id))) void runner.offer(run.id);
+      if (await whyQueued(queues, run.id)) continue;
+      void runner.offer(run.id);
+      if (!runner.hasRoom) break;
     }
     return POLL_MS;
   });

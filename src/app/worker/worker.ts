@@ -4,6 +4,7 @@ import type { FeatureWork } from '../../runtime/feature/worker.ts';
 import type { WorkerLoop } from '../../runtime/feature/worker-loop.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
+import { Bursts } from './bursts.ts';
 import { pickUpRuns } from './pick-up.ts';
 import { register, stayRegistered } from './register.ts';
 import { runRequests } from './requests.ts';
@@ -31,6 +32,8 @@ export interface WorkerOptions {
 export interface Worker {
   /** Says that this process has just queued a run or recorded an answer, so that it need not wait to be found. */
   nudge(): void;
+  /** Like `nudge`, for a run whose sender waits only briefly for its reply. During a burst of these, no run starts. */
+  noteDelivery(): void;
   /** How many runs it is carrying on now. */
   readonly active: number;
   /** Resolves when it has stopped and drained. Errors on the way are logged, and the work is tried again. */
@@ -64,7 +67,12 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns, addre
   };
   // No run is taken until every feature has started. Until then a feature would treat the run as a command's.
   let haveFeaturesStarted = false;
-  const runner = new Runner(app, { log, maxRuns: () => (haveFeaturesStarted ? limit() : 0), onRoom });
+  const bursts = new Bursts();
+  const runner = new Runner(app, {
+    log,
+    maxRuns: () => (haveFeaturesStarted && !bursts.isHolding() ? limit() : 0),
+    onRoom,
+  });
   const pickUp = queue
     ? await (await import('./take-jobs.ts')).takeJobs(app, queue, runner, limit(), worker)
     : pickUpRuns(app, runner, worker);
@@ -105,6 +113,10 @@ export async function startWorker(app: App, { signal, hurry, log, maxRuns, addre
   };
   return {
     nudge,
+    noteDelivery() {
+      bursts.noteArrival();
+      if (!bursts.isHolding()) pickUp.nudge();
+    },
     get active() {
       return runner.active;
     },

@@ -61,6 +61,7 @@ export async function serve(app: App, { port, hooksPort, by, ...options }: Serve
     auth: new Authenticator(app, log, outside),
     traffic: new Traffic(),
     nudge: () => worker?.nudge(),
+    noteDelivery: () => worker?.noteDelivery(),
     draining: signal,
     closing: closing.signal,
     finishing: new Set(),

@@ -18,6 +18,8 @@ export interface Site {
   traffic: Traffic;
   /** Wakes the worker, because a run may now be able to continue. */
   nudge(): void;
+  /** Tells the worker that a webhook's delivery has been recorded. */
+  noteDelivery(): void;
   /** Aborts when the server is told to stop. It goes on answering while its runs drain. */
   draining: AbortSignal;
   /** Aborts once the runs have drained. */

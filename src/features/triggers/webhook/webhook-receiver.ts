@@ -1,3 +1,4 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { JsonObject } from '../../../core/json/json.ts';
 import { Secrets } from '../../../host/project/secrets.ts';
 import { workflowCache } from '../../../host/project/workflows/workflow-cache.ts';
@@ -21,6 +22,8 @@ export class WebhookReceiver {
   readonly #runtime: Runtime;
   /** While a workflow's file is broken, these still verify its deliveries, which can then be kept and run later. */
   readonly #lastValid = new Map<string, WebhookTrigger[]>();
+  /** Each workflow's latest delivery, which the next one waits for. */
+  readonly #latest = new Map<string, Promise<unknown>>();
   #inProgress = 0;
 
   constructor(runtime: Runtime) {
@@ -56,7 +59,20 @@ export class WebhookReceiver {
     const verifiedBy = [...new Set(verified.map(({ secret }) => secret))];
     const facts = { workflow, kind: first.kind, source: first.source, verifiedBy, masks: verifiedBy };
     this.#inProgress++;
-    const record = await receiveEvent(this.#runtime, { ...facts, ...read }).finally(() => this.#inProgress--);
+    const record = await this.#inTurn(workflow, () => receiveEvent(this.#runtime, { ...facts, ...read })).finally(
+      () => this.#inProgress--,
+    );
     return { kind: 'recorded', record: record as StoredEvent, handshake };
+  }
+
+  /**
+   * Records a workflow's deliveries in the order that they came, one in each turn of the event loop. Node accepts one
+   * new connection a turn, so a turn that recorded every waiting delivery would keep new senders out for seconds.
+   */
+  #inTurn<T>(workflow: string, work: () => Promise<T>): Promise<T> {
+    const done = (this.#latest.get(workflow) ?? Promise.resolve()).then(work);
+    const next = (): Promise<void> => yieldToEventLoop();
+    this.#latest.set(workflow, done.then(next, next));
+    return done;
   }
 }

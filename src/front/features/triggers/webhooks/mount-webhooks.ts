@@ -35,6 +35,7 @@ export const mountWebhooks: MountHooks = (hono, site) => {
     const result = await receiver.receive(workflow, { headers: c.req.header(), body });
     switch (result.kind) {
       case 'recorded':
+        site.noteDelivery();
         return acknowledge(c, site, result);
       case 'certificate_check':
         return c.body(null, 200);
@@ -67,7 +68,6 @@ function acknowledge(
   logEvent(site.log, record);
   const { id: event, outcome, run, reason } = eventView(record);
   const reply = { ...(run && { run }), event, outcome, ...(reason && { reason }), ...handshake };
-  if (outcome === 'started') site.nudge();
   if (record.outcome !== 'refused') return c.json(reply, outcome === 'started' ? 202 : 200);
   return c.json(reply, STATUS_FOR_REFUSAL[record.code], record.code === 'queue_full' ? RETRY_LATER : {});
 }
