@@ -2,12 +2,12 @@ import { workflowStream } from '../../core/journal/streams.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { UNIT_MS } from '../../core/time/duration.ts';
 import type { Feature } from '../../runtime/feature/feature.ts';
+import { WORKFLOW_PURPOSE } from '../../runtime/purposes/workflow-purpose.ts';
 import { ENDED_RUNS, tryToFollowEndedRuns } from './after/ended-runs.ts';
 import { renameAlert } from './model/events.ts';
 import { eventAlert } from './model/on/event-record.ts';
 import { TRIGGER_SETTINGS } from './model/settings.ts';
 import { declaresTriggers, listTriggers, TRIGGER_KEYS } from './model/trigger.ts';
-import { POLL_PURPOSE } from './poll/purpose.ts';
 import { readRunQueue } from './run-queue.ts';
 import { BACKFILL_PROJECTION } from './store/backfills.ts';
 import { EVENT_PROJECTION, findEvents } from './store/events.ts';
@@ -24,7 +24,7 @@ export const triggers: Feature = {
   projections: () => [SCHEDULE_PROJECTION, BACKFILL_PROJECTION, EVENT_PROJECTION, ENDED_RUNS],
   upkeep: TRIGGER_UPKEEP,
   ids: { event: { table: 'trigger_events', prefix: 'e-', listing: 'events' } },
-  sideRuns: [{ name: 'poll', purpose: async () => POLL_PURPOSE, keptForMs: UNIT_MS.d }],
+  sideRuns: [{ name: 'poll', purpose: async () => WORKFLOW_PURPOSE, keptForMs: UNIT_MS.d }],
   doDueWork: tryToFollowEndedRuns,
   views: {
     async run({ store }, { id }, _, { created }) {

@@ -108,7 +108,9 @@ async function passedPaths(run: ActiveRun, step: TaskStep, texts: string[]): Pro
   }
   let top = run;
   while (top.parent) top = top.parent.run;
-  const inputs = pathsIn(run, JSON.stringify(top.state.created.inputs));
+  // Whoever starts a run may name any evidence in its inputs, but the sender of an event may not.
+  const { inputs: given, untrusted } = top.state.created;
+  const inputs = pathsIn(run, JSON.stringify(Object.entries(given).filter(([name]) => !untrusted?.includes(name))));
   return [...mentioned.filter((path) => related.has(runOf(run, path))), ...inputs].filter(
     (path) => !plantedLink(run, path),
   );

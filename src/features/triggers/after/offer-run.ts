@@ -62,7 +62,8 @@ function describeEnd(
     const snapshot = openSnapshot(runtime, definition);
     const saved = (snapshot.get(workflow) as SavedDefinition).workflow;
     const references = Object.values(saved.outputs).flatMap((output) => output.references);
-    const isTrusted = !created.untrusted?.length && !readsUntrusted(saved, [], { list: saved.steps, references });
+    if (error) references.push(['run', 'error']);
+    const isTrusted = !readsUntrusted(saved, created.untrusted, { list: saved.steps, references });
     const masks = [...ownSecrets(snapshot), ...(created.masks ?? [])];
     return { event: { ...event, outputs }, summary, masks, isTrusted };
   } catch (damage) {

@@ -1,5 +1,6 @@
 import { messageOf } from '../../../core/errors.ts';
 import { UNENDED } from '../../../core/runs/run-events.ts';
+import { Secrets } from '../../../host/project/secrets.ts';
 import type { Listing } from '../../../host/project/workflows/workflow-cache.ts';
 import { listRuns } from '../../../host/store/records/runs.ts';
 import type { FeatureWork, FeatureWorker, Scan } from '../../../runtime/feature/worker.ts';
@@ -11,6 +12,7 @@ import { receiveEvent } from '../intake/receive-event.ts';
 import { logEvent } from '../intake/record-event.ts';
 import { checkSilence, endSilence } from '../intake/silence.ts';
 import { type EventTrigger, firstOfEachSource } from '../model/on/event-trigger.ts';
+import { ofKind } from '../model/trigger.ts';
 import { type LikelyRename, likelyRenames } from '../operations/likely-renames.ts';
 import { endIfAbandoned, Poller } from '../poll/poller.ts';
 import { listSources } from '../store/sources.ts';
@@ -114,6 +116,7 @@ export function watchSources(runtime: Runtime, worker: FeatureWorker): Required<
     let renames: LikelyRename[] | undefined;
     for (const listing of changed) {
       forget(listing.name);
+      warnOfUnsetSecrets(runtime, worker, listing);
       if (listing.eventTriggers.length > 0) renames ??= await likelyRenames(runtime);
       // Under a new name every file and item would look new, so nothing is watched until a person has answered.
       if (!renames?.some(({ to }) => to === listing.name))
@@ -163,5 +166,15 @@ async function tidyRemovedSources(runtime: Runtime, workflows: Listing[]): Promi
     if (listing?.errors.length || listing?.eventTriggers.some(({ source }) => source === id.source)) continue;
     if (listing) await endSilence(runtime, id, 'The trigger was removed.');
     await endIfAbandoned(runtime, pollRun);
+  }
+}
+
+/** Some senders never retry, so a person should hear of this before the first delivery is turned away. */
+function warnOfUnsetSecrets({ project, environment }: Runtime, { log }: FeatureWorker, listing: Listing): void {
+  const { name: workflow, eventTriggers, errors } = listing;
+  for (const { secret } of ofKind('webhook', errors.length > 0 ? [] : eventTriggers)) {
+    if (new Secrets(project, environment).get(secret) !== undefined) continue;
+    const text = `${workflow}: its webhook takes no delivery until ${secret} is set. Add it to the project's .env.`;
+    log('warn', 'webhook.no_secret', text, { workflow });
   }
 }
