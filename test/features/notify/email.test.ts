@@ -106,6 +106,7 @@ test('a password is sent only over TLS with a trusted certificate, and is never 
     expect.stringMatching(/refused the user or the password: 535 .*\*\*\*$/),
     expect.stringContaining('The secret UNSET is not set'),
   ]);
+  expect((await p.json('doctor')).checks).toContainEqual(expect.objectContaining({ message: 'Not set: UNSET' }));
   expect([...upgraded.taken, ...implicit.taken]).toMatchObject([1, 2].map(() => ({ secure: true, user: 'ops' })));
   expect([plain.logins, unknown.logins, plain.taken, unknown.taken]).toEqual([0, 0, [], []]);
 });

@@ -81,6 +81,7 @@ test('retry, rename and prune raise no alarm', async () => {
   await p.cli('rename', 'other', 'third');
 
   expect(await audit(p)).toMatchObject({ ok: true, receipts: 4 });
+  expect((await p.json('receipt', retried)).error.message).toContain('pruned');
   expect(await p.json('audit', '--receipt', 'workflows')).toMatchObject({ error: { code: 'not_found' } });
 });
 

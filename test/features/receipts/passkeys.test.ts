@@ -128,6 +128,7 @@ test('a signature fits one answer to one decision, and a receipt carries it', as
   await server.settled(run.id);
 
   await server.stop();
+  expect(server.log.map(({ level }) => level)).not.toContain('error');
   await p.cli('cancel', twin.id);
   expect((await p.cli('rename', 'main', 'other')).code).toBe(0);
 

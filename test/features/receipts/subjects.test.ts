@@ -154,3 +154,18 @@ test("an approved checkout's commit and changed files are subjects", async () =>
   expect(await subjectsOf(p, id)).toEqual({ repo: commit, 'repo/é.txt': sha256('new\n') });
   expect(await verify(p, id, '--commit', commit)).toMatchObject({ ok: true });
 });
+
+test.each([
+  ['changed the approved file has no consent', 'echo changed > b', []],
+  ['only failed keeps its consent', 'false', ['workflows/main/b']],
+])('a run whose last step %s', async (_, run, names) => {
+  const steps = [gate({ reviews: [{ file: 'b' }] }), { run }];
+  const p = workflow(
+    { steps, outcomes: [{ text: 'Approved', consent: 'review' }] },
+    { 'workflows/main/b': 'first', 'countersign.yaml': { sandbox: 'off' } },
+  );
+  const { id } = await p.json('run', 'main');
+
+  expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'failed' });
+  expect(Object.keys(await subjectsOf(p, id))).toEqual(names);
+});

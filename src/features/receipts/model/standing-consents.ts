@@ -3,6 +3,7 @@ import { reviewedSteps } from '../../../core/next/consent/approvals.ts';
 import { earlierAnswer, repeatsUntilAnswered } from '../../../core/next/consent/consent.ts';
 import { isAnsweredWith, type RunState, type Scope, type Visit } from '../../../core/next/state.ts';
 import { consents, goesAhead, refuses } from '../../../core/workflow/gate-options.ts';
+import { groupsAround } from '../../../core/workflow/navigate.ts';
 import type { CheckpointStep, GroupStep } from '../../../core/workflow/workflow.ts';
 
 type Gate = Visit<CheckpointStep>;
@@ -41,7 +42,7 @@ function* consentsIn(family: Family, run: string): Generator<StandingConsent> {
   for (const gate of gates) {
     const decision = gate.own.answer;
     if (decision?.status !== 'decided' || decision.answer.by.kind !== 'person') continue;
-    if (isAnsweredWith(gate.step, decision, consents) && !isOutdated(state, gate))
+    if (isAnsweredWith(gate.step, decision, consents) && !isOutdated(state, gate) && !wasFoundUnmet(state, gate))
       yield { state, gate, decision, content: decision.content };
   }
 }
@@ -85,6 +86,15 @@ function isOutdated(state: RunState, gate: Gate): boolean {
     const was = shown[index];
     return now.type === 'step' && (was?.type !== 'step' || was.visit !== now.visit || was.dir !== now.dir);
   });
+}
+
+/**
+ * Whether the run ended by finding a gate's consent unmet, as when the content changed after the last step began. An
+ * outcome has one verdict for all the items of a loop, so there it says nothing of any one approval.
+ */
+function wasFoundUnmet({ workflow, conclusion }: RunState, { step }: Gate): boolean {
+  if ([...groupsAround(step)].some(({ loop }) => loop)) return false;
+  return workflow.outcomes.some(({ consent }, index) => consent === step && conclusion?.outcomes[index]?.met === false);
 }
 
 /** The content for which the latest answer, at any gate and by anyone, was to reject it or to send it back. */

@@ -13,8 +13,6 @@ import { passkeyEvents } from '../store.ts';
 import { keysOf } from './events.ts';
 import { relyingParty } from './relying-party.ts';
 
-// No route leads to `invite` or `reset`. If one did, a stolen cookie would be enough to get a passkey.
-
 export interface PasskeyView {
   name: string;
   id: string;
@@ -53,7 +51,7 @@ export async function passkeys({ store }: Runtime, only?: string): Promise<Passk
 
 /** Makes the code with which a person who is signed in enrols their first passkey. It replaces any earlier code. */
 export async function invite(runtime: Runtime, name: string, by: Actor): Promise<Invitation> {
-  requirePerson(by, runtime.settings().personChannels, 'invite someone to enrol a passkey');
+  requireOperator(runtime, by, 'invite someone to enrol a passkey');
   const code = randomBytes(12)
     .toString('hex')
     .replace(/.{4}(?!$)/g, '$&-');
@@ -72,7 +70,7 @@ export async function invite(runtime: Runtime, name: string, by: Actor): Promise
 
 /** Removes a person's passkeys and any unused code. Returns how many passkeys there were. */
 export function reset(runtime: Runtime, name: string, by: Actor): Promise<number> {
-  requirePerson(by, runtime.settings().personChannels, 'reset passkeys');
+  requireOperator(runtime, by, 'reset passkeys');
   return withFeatures(runtime, undefined, () =>
     runtime.store.write(async (tx) => {
       await tx.lock(PROJECT_STREAM);
@@ -85,6 +83,12 @@ export function reset(runtime: Runtime, name: string, by: Actor): Promise<number
       return keys.length;
     }),
   );
+}
+
+/** Only the command line counts. Otherwise a stolen cookie would be enough to get a passkey. */
+function requireOperator({ settings }: Runtime, by: Actor, action: string): void {
+  const local = settings().personChannels.filter((channel) => channel === 'tty' || channel === 'cli');
+  requirePerson(by, local, action);
 }
 
 /** Case, dashes and spaces do not count, since a code is often typed on a phone. */

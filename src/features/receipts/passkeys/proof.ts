@@ -24,5 +24,4 @@ export const proofSchema = z.object({
   signature: base64url,
 });
 
-export type Signature = z.output<typeof signatureSchema>;
 export type Proof = z.output<typeof proofSchema>;

@@ -1,4 +1,4 @@
-import { hashOfCorrectedText } from '../../../core/decisions/answer-terms.ts';
+import { hashOfCorrectedText, needsSignature } from '../../../core/decisions/answer-terms.ts';
 import { type Answer, answersOf } from '../../../core/decisions/answers.ts';
 import { nameOf } from '../../../core/decisions/decision.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
@@ -27,7 +27,7 @@ export function describeConsent({ gate, decision }: StandingConsent, subjects: s
           sha256: hashOfCorrectedText(correction),
         }
       : null,
-    signed: gate.step.signed,
+    signed: needsSignature(decision),
     subjects,
     approvals: answers.map((answer) => describeApproval(answer, masker)),
   };

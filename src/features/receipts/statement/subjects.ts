@@ -1,4 +1,5 @@
 import type { Content } from '../../../core/decisions/decision.ts';
+import { StepError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import { commitsOf } from '../../../core/next/consent/commits.ts';
 import { outputOf, type RunState } from '../../../core/next/state.ts';
@@ -71,7 +72,7 @@ async function outputFiles(runtime: Runtime, state: RunState, item: Content & { 
   }
   const [[, logged] = [], ...rest] = listing;
   const isMasked = rest[0]?.[0] === STDOUT_CUTS_ENTRY;
-  const printed = isMasked ? attempt && unmaskedStdoutHash(runtime, attempt, logged) : logged;
+  const printed = isMasked ? attempt && unmaskedStdoutHash(runtime, attempt, logged ?? '') : logged;
   return [
     ...(printed ? [file(`${item.visit}/stdout`, printed)] : []),
     ...rest
@@ -94,7 +95,14 @@ function sealedListing(attempt: AttemptRecord | undefined): Listing {
 }
 
 /** The log has `***` where later steps get a secret, so its own hash is not that of what they send. */
-function unmaskedStdoutHash({ evidence }: Runtime, attempt: AttemptRecord, logged: string | null | undefined): string {
-  evidence.readVerified({ path: `${attempt.dir}/${STDOUT}`, hash: logged ?? '' });
-  return sha256(evidence.stdout(attempt));
+function unmaskedStdoutHash({ evidence, warn }: Runtime, attempt: AttemptRecord, logged: string): string | undefined {
+  try {
+    const printed = evidence.stdout(attempt);
+    evidence.readVerified({ path: `${attempt.dir}/${STDOUT}`, hash: logged });
+    return sha256(printed);
+  } catch (error) {
+    if (!(error instanceof StepError)) throw error;
+    warn(`The receipt leaves out the stdout of ${attempt.dir}, since ${error.message}.`);
+    return undefined;
+  }
 }

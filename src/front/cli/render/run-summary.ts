@@ -83,7 +83,7 @@ export function renderNext(run: RunView, session: Session, now: number): string 
         session.command('show', id),
       ],
       signed
-        ? ['Then sign', 'with a passkey, at the link that this prints']
+        ? ['Then sign', 'with a passkey, at the link that "show" prints']
         : ['Then answer', session.answerCommand(id, options)],
       ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
       ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),

@@ -62,6 +62,8 @@ export async function findPruned(db: Database, prefix: string): Promise<Recorded
   const [only, another] = await db
     .selectFrom('events')
     .select('body')
+    // A rename copies each tombstone into the new name's stream.
+    .distinct()
     .where('stream', '>', workflowStream(''))
     .where('body', 'like', `%"type":"workflow.run_pruned","run":"${prefix}%`)
     .limit(2)
