@@ -29,7 +29,8 @@ export async function outdatedChecks(run: ActiveRun, check: Expression): Promise
   const outdated: OutdatedCheck[] = [];
   for (const [visit, isCopy] of checksBehind(run, check)) {
     const source = regeneratedSource(run.state, visit);
-    if (source) outdated.push({ visit, reason: `"${source.step.id}" ran again`, obstacle: 'the run went past it' });
+    const change = isTask(source) && source.own.corrected ? 'was corrected' : 'ran again';
+    if (source) outdated.push({ visit, reason: `"${source.step.id}" ${change}`, obstacle: 'the run went past it' });
     for (const seen of visit.observed?.after ?? []) {
       const found = await compare(run, visit, seen, isCopy);
       if (found) outdated.push(found);

@@ -147,3 +147,21 @@ test.each([
   expect(stdout + stderr).toContain(problem);
   expect(stdout + stderr).not.toContain(PASSWORD);
 });
+
+test("a person's email has a link in their name for each question of a batch, and others get none", async () => {
+  const mail = await mailServer({ disabledCommands: ['STARTTLS'] });
+  const gate = { checkpoint: 'Refund ${{ item }}?', approvers: ['finance'] };
+  const notify = ['finance', 'intern'].map((person) => ({ ...mail.target({ to: `${person}@example.com` }), person }));
+  const p = workflow(
+    { steps: [{ for_each: ['A1', 'A2'], independent: true, steps: [gate] }] },
+    { 'countersign.yaml': { public_url: 'https://ops.example.com', notify } },
+  );
+
+  await p.cli('run', 'main');
+
+  expect(mail.taken.map(({ to }) => to)).toEqual([['finance@example.com']]);
+  const links = [...mail.taken[0].text.matchAll(/\/answer\/([\w-]+)\?key=\d+\.\w+\.(\w+)/g)];
+  expect(links.map(([, id, name]) => [id, Buffer.from(name, 'hex').toString()]).sort()).toEqual(
+    (await p.json('inbox')).map(({ id }) => [id, 'finance']).sort(),
+  );
+});

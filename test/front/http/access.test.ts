@@ -23,6 +23,7 @@ test('every route but /healthz needs a token, and a limited token gets only its 
   const tokens = {
     none: null,
     read: await makeToken(p, 'r', '--scope', 'read'),
+    answer: await makeToken(p, 'a', '--scope', 'answer'),
     trigger: await makeToken(p, 't', '--scope', 'trigger'),
   };
   const all = [
@@ -33,7 +34,7 @@ test('every route but /healthz needs a token, and a limited token gets only its 
     ['PUT', '/'],
   ];
 
-  const admitted = { none: [], read: [], trigger: [] };
+  const admitted = { none: [], read: [], answer: [], trigger: [] };
   for (const [scope, token] of Object.entries(tokens)) {
     for (const [method, path] of all) {
       // A stream of events has no end to wait for.
@@ -44,8 +45,14 @@ test('every route but /healthz needs a token, and a limited token gets only its 
 
   expect(admitted.none).toEqual([]);
   expect((await server.get('/healthz', { token: null })).json).toEqual({ status: 'ok' });
-  expect(admitted.read.filter((call) => call.startsWith('POST'))).toEqual(['POST /api/session/sign-out']);
+  expect(admitted.read.filter((call) => call.startsWith('POST'))).toEqual([
+    'POST /api/verify',
+    'POST /api/session/sign-out',
+  ]);
   expect(admitted.read).toContain('GET /metrics');
+  expect(admitted.answer).toEqual(expect.arrayContaining([...admitted.read, 'POST /api/decisions/x/answer']));
+  const beyondReading = admitted.answer.filter((call) => !admitted.read.includes(call));
+  expect(beyondReading.filter((call) => !/^POST \/api\/(decisions\/x|passkeys)\b/.test(call))).toEqual([]);
   expect(admitted.trigger.filter((call) => /\/(api|metrics)(?!\/nothing)/.test(call)).sort()).toEqual([
     'GET /api/openapi.json',
     'GET /api/runs/x',

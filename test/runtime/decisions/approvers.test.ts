@@ -57,8 +57,12 @@ test('two different approvers must approve the same content and values, under th
   expect(refusal(await finance.approve(stale))).toEqual([403, 'not_approver']);
   await p.cli('show', stale);
   expect((await p.cli('approve', stale)).code).toBe(5);
-  expect((await lead.approve(stale)).json).toMatchObject({ status: 'open', waiting_for: ['oncall'] });
-  expect(refusal(await leadAgain.approve(stale))).toEqual([409, 'already_answered']);
+  const atOnce = await Promise.all([lead.approve(stale), leadAgain.approve(stale)]);
+  expect(atOnce.map(refusal).sort()).toEqual([
+    [200, undefined],
+    [409, 'already_answered'],
+  ]);
+  expect(await openDecision(p)).toMatchObject({ id: stale, waiting_for: ['oncall'] });
   expect(refusal(await oncall.answer(stale))).toEqual([409, 'not_presented']);
   expect([await lead.mine(), await oncall.mine(), await p.json('inbox', '--mine')]).toEqual([[], [stale], []]);
 

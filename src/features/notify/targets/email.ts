@@ -52,6 +52,12 @@ async function failureOf(smtp: SMTPConnection, signal: AbortSignal): Promise<nev
   throw error;
 }
 
+/** A person who has only a mailbox cannot open the run's page, so each question of a batch needs its own link. */
+function linksOfBatch({ person, decisions = [] }: Message): string {
+  const linked = person === null ? [] : decisions.filter(({ url }) => url);
+  return linked.map(({ id, item, url }) => `> ${item ?? id}\nRead and answer: ${url}`).join('\n\n');
+}
+
 function composeEmail({ from, to }: EmailTarget, message: Message): Promise<Buffer> {
   const { id, title, text, url, decision, timestamp } = message;
   const link = url && `${decision ? 'Read and answer' : 'Open'}: ${url}`;
@@ -62,7 +68,7 @@ function composeEmail({ from, to }: EmailTarget, message: Message): Promise<Buff
     to,
     // A mail program would decode a title that contains `=?…?=`, and so show other words than were written.
     subject: truncate(title, SUBJECT_CHARACTERS).replaceAll('=?', '= ?'),
-    text: `${[title, link, quoted, footerOf(message)].filter(Boolean).join('\n\n')}\n`,
+    text: `${[title, link, quoted, linksOfBatch(message), footerOf(message)].filter(Boolean).join('\n\n')}\n`,
     date: new Date(timestamp),
     // The id is the same on each retry, so that a mailbox can drop a duplicate.
     messageId: `<${id}@${from.address.split('@')[1]}>`,
