@@ -1,2 +1,2 @@
-export { importWorkflows } from './operations/import-workflows.ts';
-export type { ImportedWorkflow, ImportReport } from './views.ts';
+export { importWorkflows } from './workflow-server/import-workflows.ts';
+export type { ImportedWorkflow, ImportReport } from './workflow-server/views.ts';

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { toCel } from '../../../src/core/expression/cel.ts';
 import { evaluateCondition, parseExpression } from '../../../src/core/expression/expression.ts';
-import { SourceFolder } from '../../../src/features/import/source/folder.ts';
-import { translateAll } from '../../../src/features/import/translate/translate-all.ts';
+import { SourceFolder } from '../../../src/features/import/workflow-server/source/folder.ts';
+import { translateAll } from '../../../src/features/import/workflow-server/translate/translate-all.ts';
 import { act, single, withSource } from './support.ts';
 
 const ORDERS = { '>': (a, b) => a > b, '<': (a, b) => a < b, '>=': (a, b) => a >= b, '<=': (a, b) => a <= b };

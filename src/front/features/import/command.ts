@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
 import { suggest } from '../../../core/text/words.ts';
 import { type Command, EXIT } from '../../cli/command.ts';
-import { renderImport } from './render.ts';
+import { renderImport } from './workflow-server.ts';
 
 const FORMAT = 'workflow-server';
 
