@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { CompiledQuery } from 'kysely';
 import type Pg from 'pg';
-import type { ConstructorOptions, Job, PgBoss, SendOptions } from 'pg-boss';
+import type { Clock, ConstructorOptions, Job, PgBoss, SendOptions } from 'pg-boss';
 import { codeOf, messageOf } from '../../../core/errors.ts';
 import { newId } from '../../ids.ts';
 import type { Queue, WorkOptions } from '../backend.ts';
@@ -38,6 +38,18 @@ const LOST_THE_RACE = new Set(['42P06', '42P07', '42710', '42723', '23505', '220
 const POOL = {
   verify: (client: Pg.PoolClient, done: (error?: Error) => void): void =>
     void client.query(SESSION_SETTINGS).then(() => done(), done),
+};
+
+/**
+ * pg-boss waits until its clock says that an interval is over, so a system clock that is set back would stall its
+ * timers. This one only moves forward. The times of jobs come from the database, not from here.
+ */
+const STEADY_CLOCK: Clock = {
+  now: () => Math.floor(performance.timeOrigin + performance.now()),
+  setTimeout,
+  setInterval,
+  clearTimeout: (timer) => clearTimeout(timer as NodeJS.Timeout),
+  clearInterval: (timer) => clearInterval(timer as NodeJS.Timeout),
 };
 
 /** Hands out runs through pg-boss. A job only says "look at this run": the journal says what there is to do. */
@@ -117,6 +129,7 @@ export class BossQueue implements Queue {
       ...POOL,
       application_name: 'countersign queue',
       schema: 'countersign_queue',
+      clock: STEADY_CLOCK,
       schedule: false,
       registerInstance: false,
       ...options,
