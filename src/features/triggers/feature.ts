@@ -36,6 +36,8 @@ export const triggers: Feature = {
     rename: async ({ store }, workflow) => ({ paused: await isStreamPaused(store.db, workflowStream(workflow)) }),
   },
   queue: readRunQueue,
+  pause: async (runtime, workflow, by) =>
+    (await import('./operations/pause.ts')).setPaused(runtime, workflow, true, by),
   work: async (runtime, worker) => (await import('./worker/start-triggers.ts')).startTriggers(runtime, worker),
   alertFor: (event) => renameAlert(event) ?? eventAlert(event),
 };

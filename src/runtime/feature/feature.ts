@@ -1,3 +1,4 @@
+import type { Actor } from '../../core/access/actor.ts';
 import type { AnswerTerms } from '../../core/decisions/answer-terms.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { Recorded } from '../../core/journal/events.ts';
@@ -37,6 +38,8 @@ export interface Feature extends ProjectExtension {
 
   /** Reads what keeps runs from being taken up now: those of one workflow, or of all. Undefined if nothing does. */
   queue?(reader: StoreReader, owners: Owners, workflow?: string): Promise<RunQueue | undefined>;
+  /** Stops starting a workflow's runs by itself, until a person says otherwise. */
+  pause?(runtime: Runtime, workflow: string, by: Actor): Promise<unknown>;
   preflight?: Preflight;
   /** Throws if a run that has taken steps may not be retried with the definitions that it has. */
   checkRetry?(runtime: Runtime, run: string, definitions: SavedDefinition[]): Promise<void>;

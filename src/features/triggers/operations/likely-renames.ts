@@ -11,7 +11,7 @@ import { listRuns } from '../../../host/store/records/runs.ts';
 import { firstNameOf } from '../../../host/store/upkeep/rename.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { isSimilar } from '../model/similarity.ts';
-import { isStreamPaused, listSchedules } from '../store/schedules.ts';
+import { isStreamPaused, listPauses, listSchedules } from '../store/schedules.ts';
 
 export interface LikelyRename extends Rename {
   /** Tells a person what is at stake, and both ways to answer. */
@@ -74,6 +74,8 @@ async function looksRenamed(
   yaml: string,
 ): Promise<boolean> {
   if (gone.yaml === undefined) {
+    // All that a workflow with no run could pass on is its pause, and one that has had a pause of its own needs none.
+    if ((await listPauses(db, name)).some(({ stream }) => stream === workflowStream(name))) return false;
     const had = (await listSchedules(db, gone.name)).map(({ schedule }) => schedule);
     const has = (await workflowCache(project).get(name))?.schedules ?? [];
     if (!has.some(({ key }) => had.length === 0 || had.includes(key))) return false;

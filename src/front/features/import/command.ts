@@ -1,31 +1,34 @@
-import { resolve } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
 import { suggest } from '../../../core/text/words.ts';
-import { type Command, EXIT } from '../../cli/command.ts';
-import { renderImport } from './workflow-server.ts';
+import type { Command } from '../../cli/command.ts';
 
-const FORMAT = 'workflow-server';
-
-export const importCommand: Command<{ force?: boolean }> = {
-  usage: 'import <format> <dir> [names...]',
-  summary: "Translate workflow-server's workflows into this project",
-  examples: [`import ${FORMAT} ../theirs`, `import ${FORMAT} ../theirs workflow-design --force`],
-  options: (parser) => parser.option('--force', 'replace workflows that are already here'),
-  async run(session, [format = '', dir = '', ...names], { force = false }) {
-    if (format !== FORMAT) {
-      throw new CountersignError('usage', `"${format}" is not a format that can be imported.`, {
-        hint: suggest(format, [FORMAT]),
-      });
+export const importCommand: Command<{ force?: boolean; userColumn?: boolean }> = {
+  usage: 'import <format> <source> [names...]',
+  summary: "Turn a crontab's jobs, or workflow-server's workflows, into workflows here",
+  examples: [
+    'import crontab /etc/cron.d/backups',
+    'import workflow-server ../theirs',
+    'import workflow-server ../theirs workflow-design --force',
+  ],
+  options: (parser) =>
+    parser
+      .option('--force', 'replace workflows that are already here')
+      .option('--user-column', 'each job of the crontab names a user, as in /etc/crontab')
+      .option('--no-user-column', 'no job of the crontab names a user'),
+  async run(session, [format = '', source = '', ...names], { force = false, userColumn }) {
+    switch (format) {
+      case 'crontab':
+        if (names.length > 0)
+          throw new CountersignError('usage', 'Only one crontab is imported at a time.', { hint: 'Name one file.' });
+        return (await import('./crontab.ts')).fromCrontab(session, source, { force, userColumn });
+      case 'workflow-server':
+        if (userColumn !== undefined)
+          throw new CountersignError('usage', 'Only a crontab has a user column.', { hint: 'Leave that flag out.' });
+        return (await import('./workflow-server.ts')).fromWorkflowServer(session, source, names, force);
+      default:
+        throw new CountersignError('usage', `"${format}" is not a format that can be imported.`, {
+          hint: suggest(format, ['crontab', 'workflow-server']),
+        });
     }
-    const { importWorkflows } = await import('../../../features/import/index.ts');
-    const source = resolve(session.cwd, dir);
-    const report = await importWorkflows(session.project, {
-      source,
-      names: names.map((name) => name.replace(/\/$/, '')),
-      force,
-    });
-    const statuses = report.workflows.map(({ status }) => status);
-    const exit = statuses.includes('failed') ? EXIT.usage : statuses.includes('exists') ? EXIT.refused : EXIT.done;
-    return { json: report, text: () => renderImport(report, session), exit };
   },
 };

@@ -1,15 +1,33 @@
+import { resolve } from 'node:path';
 import { count } from '../../../core/text/words.ts';
-import type { ImportedWorkflow, ImportReport } from '../../../features/import/index.ts';
+import { type ImportedWorkflow, type ImportReport, importWorkflows } from '../../../features/import/index.ts';
+import { EXIT, type Result } from '../../cli/command.ts';
 import type { Style } from '../../cli/render/style.ts';
 import { indent, lines, oneLine, paragraphs } from '../../cli/render/text.ts';
 import type { Session } from '../../cli/session.ts';
 
 const HEADINGS = { error: 'Cannot be translated', changed: 'Changed', dropped: 'Not carried over', check: 'To check' };
 
+export async function fromWorkflowServer(
+  session: Session,
+  dir: string,
+  names: string[],
+  force: boolean,
+): Promise<Result> {
+  const report = await importWorkflows(session.project, {
+    source: resolve(session.cwd, dir),
+    names: names.map((name) => name.replace(/\/$/, '')),
+    force,
+  });
+  const statuses = report.workflows.map(({ status }) => status);
+  const exit = statuses.includes('failed') ? EXIT.usage : statuses.includes('exists') ? EXIT.refused : EXIT.done;
+  return { json: report, text: () => renderImport(report, session), exit };
+}
+
 /**
  * Prints the long list of notes first, so that each workflow's result and the next steps are what stays on the screen.
  */
-export function renderImport({ workflows, agent_added }: ImportReport, session: Session): string {
+function renderImport({ workflows, agent_added }: ImportReport, session: Session): string {
   const { style } = session;
   const first = workflows.find(({ status }) => status === 'imported');
   const inputs = ['request', ...(first?.required_inputs ?? [])].flatMap((name) => ['-i', `${name}=TEXT`]);
