@@ -6,6 +6,25 @@ import { mark } from '../support/steps.ts';
 import { confirm, follow, open, press, see, untilStatus } from './support.ts';
 
 describe('a run', () => {
+  test('that failed links to what changed since the last good one', async () => {
+    const steps = [
+      { id: 'fetch', run: 'cp rows.csv "$STEP_OUTPUT_DIR"' },
+      { id: 'check', run: 'grep pear rows.csv' },
+      { id: 'post', run: 'true' },
+    ];
+    const p = workflow({ steps }, { 'workflows/main/rows.csv': 'name,count\napple,1\npear,2\n' });
+    const good = await p.json('run', 'main');
+    const bad = await p.write({ 'workflows/main/rows.csv': 'name,count\n<b>apple</b>,5\n' }).json('run', 'main');
+    const page = await open(await serve(p), `/runs/${bad.id}`);
+
+    await follow(page, 'Compare with the last good run');
+
+    await see(page, '+<b>apple</b>,5');
+    await see(page, 'Only before');
+    await follow(page, good.id);
+    await untilStatus(page, 'Succeeded');
+  });
+
   test('says who has its lock and which signal it waits for, and takes that signal', async () => {
     const steps = [{ id: 'built', lock: 'site', wait: { signal: 'built' }, timeout: '1d' }];
     const server = await serve(workflow({ steps, outputs: { ok: 'steps.built.json.ok' } }));

@@ -4,6 +4,7 @@ import type { PageRoute } from '../features/slots.ts';
 import { FEATURES } from '../features.ts';
 import { DecisionPage } from '../pages/decision/decision-page.tsx';
 import { DecisionsPage } from '../pages/decision/decisions-page.tsx';
+import { DiffPage } from '../pages/diff/diff-page.tsx';
 import { HomePage } from '../pages/home/home-page.tsx';
 import { RunPage } from '../pages/run/run-page.tsx';
 import { RunsPage } from '../pages/run/runs-page.tsx';
@@ -17,6 +18,7 @@ const ROUTES: PageRoute[] = [
   { path: '/decisions/:id', render: (id) => <DecisionPage id={id} /> },
   { path: '/runs', render: () => <RunsPage /> },
   { path: '/runs/:id', render: (id) => <RunPage id={id} /> },
+  { path: '/runs/:id/diff', render: (id) => <DiffPage id={id} /> },
   { path: '/workflows/:name', render: (name) => <WorkflowPage name={name} /> },
   ...FEATURES.flatMap(({ routes }) => routes ?? []),
 ];

@@ -95,7 +95,7 @@ async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddres
 }
 
 /** With no sandbox, a later step can put a link where a file or a folder of evidence was. */
-function openEvidence({ evidence }: App, path: string, name: string, masked: boolean): OpenFile {
+export function openEvidence({ evidence }: App, path: string, name: string, masked: boolean): OpenFile {
   const expected = join(realpathSync(evidence.root), relative(evidence.root, path));
   if (isInside(evidence.root, path) && statOf(path) && realpathSync(path) === expected) {
     const fd = openSync(expected, constants.O_RDONLY | constants.O_NONBLOCK | constants.O_NOFOLLOW);

@@ -50,6 +50,7 @@ const SHARED_GROUPS: CommandGroup[] = [
       runs: async () => (await import('./commands/runs.ts')).runs,
       show: async () => (await import('./commands/show.ts')).show,
       logs: async () => (await import('./commands/logs.ts')).logs,
+      diff: async () => (await import('./commands/diff.ts')).diff,
       learnings: async () => (await import('./commands/learnings.ts')).learnings,
     },
   },

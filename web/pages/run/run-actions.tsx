@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { path } from '../../api/client.ts';
 import type { RunView } from '../../api/types.ts';
 import { isSideRun } from '../../lib/core.ts';
+import { links } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/controls/action-button.tsx';
 import { StartButton } from '../workflow/start-button.tsx';
 
@@ -28,9 +30,16 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         </label>
       </ActionButton>
     );
-  if (isSideRun(run) || run.parent) return null;
+  if (isSideRun(run)) return null;
+  const comparison = run.status === 'failed' && (
+    <Link className="button" href={links.diff(run.id)}>
+      Compare with the last good run
+    </Link>
+  );
+  if (run.parent) return comparison;
   return (
     <>
+      {comparison}
       <StartButton label="Run again" workflow={run.workflow} given={run.inputs} />
       {['failed', 'cancelled', 'stopped'].includes(run.status) && (
         <ActionButton label="Retry" icon="loop" variant="primary" url={`${base}/retry`} question="Retry this run?">

@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { FEATURES } from '../../features.ts';
 import { COST_ROUTES } from '../routes/costs.ts';
 import { DECISION_ROUTES } from '../routes/decisions.ts';
+import { DIFF_ROUTES } from '../routes/diff.ts';
 import { EVENT_ROUTES } from '../routes/events.ts';
 import { EVIDENCE_ROUTES } from '../routes/evidence.ts';
 import { FLEET_ROUTES } from '../routes/fleet.ts';
@@ -20,6 +21,7 @@ export async function loadRoutes(): Promise<Route[]> {
     ...RUN_ROUTES,
     ...SIGNAL_ROUTES,
     ...EVIDENCE_ROUTES,
+    ...DIFF_ROUTES,
     ...DECISION_ROUTES,
     ...added.flat(),
     ...MEMORY_ROUTES,

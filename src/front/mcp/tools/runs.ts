@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { diffRuns } from '../../../app/diff/diff-runs.ts';
 import { logTails } from '../../../app/evidence/logs.ts';
 import { lookUp, runs } from '../../../app/lists/lists.ts';
 import { sendSignal } from '../../../app/runs/send-signal.ts';
@@ -9,6 +10,7 @@ import { continueAndReport, runReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
 
 const LATEST_RUNS = 30;
+const DIFF = { steps: 40, diffBytes: 12_000 };
 const LOGS = { bytes: 4000, attempts: 8 };
 
 export async function runNamed({ app }: Call, typed: string): Promise<string> {
@@ -61,6 +63,13 @@ export const RUN_TOOLS = [
     input: z.strictObject({ run: z.string() }),
     readOnly: true,
     call: async ({ run }, call) => runReport(call, await runNamed(call, run)),
+  }),
+  mcpTool({
+    name: 'diff_runs',
+    description: 'Says what changed since the run `before`, or the last good one.',
+    input: z.strictObject({ run: z.string(), before: z.optional(z.string()) }),
+    readOnly: true,
+    call: ({ run, before }, { app }) => diffRuns(app, { before, after: run }, DIFF),
   }),
   mcpTool({
     name: 'get_logs',

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { path } from '../../../api/client.ts';
 import { useGet } from '../../../api/queries.ts';
 import { describeActor, reveal } from '../../../lib/core.ts';
@@ -55,6 +56,13 @@ export function FindingPage({ id }: { id: string }): ReactNode {
             <div className="card padded lines">
               <p className="lead pre-wrap">{reveal(message)}</p>
               <p className="muted pre-wrap">{reveal(advice)}</p>
+              {finding.first_run && (
+                <p>
+                  <Link href={links.diff(finding.first_run)}>
+                    Compare the first run that showed it with the last good one
+                  </Link>
+                </p>
+              )}
             </div>
             {judgement && (
               <Notice tone="quiet" icon="agent" title={`The agent ${judgement.by.name} ${judgement.verdict} it`}>

@@ -1,0 +1,53 @@
+import { parse, stringify } from 'yaml';
+import { CountersignError } from '../../core/errors.ts';
+import { isObject, mapValues } from '../../core/json/json.ts';
+import type { RunHistory } from '../../core/runs/run-history.ts';
+import { openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
+import { ownSecrets } from '../../runtime/runs/run-secrets.ts';
+import type { App } from '../app.ts';
+import { type Fact, shortHash, textFacts } from './facts.ts';
+
+export interface DefinitionFacts {
+  workflow: Fact[];
+  secrets: string[];
+  /** By address. */
+  steps: Map<string, Fact[]>;
+}
+
+/** The definition that a run saved, cut into steps. Comments and layout are left out, since they change nothing. */
+export function definitionFacts(app: App, history: RunHistory): DefinitionFacts {
+  const snapshot = snapshotOf(app, history);
+  const saved = snapshot?.get(history.created.workflow);
+  if (!snapshot || !saved) {
+    const workflow = textFacts('definition', { 'saved copy': `missing or damaged in ${history.created.run}` });
+    return { workflow, secrets: [], steps: new Map() };
+  }
+  const spec = parse(saved.yaml, { merge: true, logLevel: 'silent', maxAliasCount: -1 });
+  const steps = new Map<string, Fact[]>();
+  for (const step of saved.workflow.all.values()) {
+    const written = step.at.reduce((parent, key) => parent?.[key], spec);
+    const hasPromptFile = step.kind === 'agent' && written?.prompt_file !== undefined;
+    steps.set(step.address, [
+      ...textFacts('definition', { step: ownKeys(written) }),
+      ...textFacts('code', hasPromptFile ? { prompt_file: step.promptSource } : {}),
+      ...textFacts('code', mapValues(saved.code[step.address] ?? {}, shortHash)),
+    ]);
+  }
+  return { workflow: textFacts('definition', { workflow: ownKeys(spec) }), secrets: ownSecrets(snapshot), steps };
+}
+
+function snapshotOf(app: App, { definition }: RunHistory): Snapshot | undefined {
+  try {
+    return openSnapshot(app, definition);
+  } catch (error) {
+    if (error instanceof CountersignError) return undefined;
+    throw error;
+  }
+}
+
+/** A workflow's or a step's YAML without the steps inside it, which are compared by themselves. */
+function ownKeys(written: unknown): string {
+  const { steps: _, finally: __, ...own } = isObject(written) ? written : {};
+  const options = { sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false };
+  return Object.keys(own).length > 0 ? stringify(own, options) : '\n';
+}
