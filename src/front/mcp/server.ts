@@ -22,6 +22,7 @@ import { tick } from '../../runtime/engine/due.ts';
 import { listTools, parseArguments } from '../../runtime/turns/calls/use-tool.ts';
 import { FEATURES } from '../features.ts';
 import instructions from './instructions.md?raw';
+import { READ_MANUAL, serveManual } from './manual.ts';
 import type { Call, Connection, Host, McpTool } from './tool.ts';
 import { CHECKPOINT_TOOLS } from './tools/checkpoints.ts';
 import { PROJECT_TOOLS } from './tools/project.ts';
@@ -51,7 +52,7 @@ export async function serve(host: Host): Promise<void> {
   await connection().catch(() => {});
 
   const added = await Promise.all(FEATURES.map((feature) => feature.mcpTools?.() ?? []));
-  const tools = [...PROJECT_TOOLS, ...added.flat(), ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
+  const tools = [READ_MANUAL, ...PROJECT_TOOLS, ...added.flat(), ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
   const hungUp = Promise.race([once(process.stdin, 'close'), once(process.stdin, 'end'), once(host.signal, 'abort')]);
   const served = serveStdio(() => newServer(connection, host, tools), {
     onerror: (error) => host.log('warn', 'mcp.error', error.message),
@@ -79,14 +80,17 @@ async function connect(host: Host): Promise<Connection> {
 function newServer(connection: () => Promise<Connection>, host: Host, tools: McpTool[]): Server {
   const server = new Server(
     { name: 'countersign', version: packageVersion() },
-    { capabilities: { tools: {} }, instructions },
+    { capabilities: { tools: {}, resources: {} }, instructions },
   );
   const descriptions = withoutStrictness(listTools(tools)).map((listed, index) =>
     tools[index]?.readOnly ? { ...listed, annotations: { readOnlyHint: true } } : listed,
   );
+  serveManual(server);
   server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     try {
+      if (params.name === READ_MANUAL.name)
+        return asText(await READ_MANUAL.call(parseArguments(READ_MANUAL, params.arguments ?? {})));
       const call = callIn(await connection(), server, context);
       const tool = tools.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name, tools));
       const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
