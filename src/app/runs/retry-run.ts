@@ -4,12 +4,14 @@ import { refusal } from '../../core/errors.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import { readSource } from '../../host/project/source.ts';
 import { openSnapshot, saveSnapshot, takeSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { lockWithWorkflow, readRun, takeOwnershipIn } from '../../runtime/engine/ownership.ts';
 import type { Creation } from '../../runtime/runs/create-run.ts';
+import { passwordsOf } from '../../runtime/runs/run-secrets.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { refuseSideRun } from './refusals.ts';
@@ -31,12 +33,14 @@ export async function retryRun(
   const run = await readRun(store, id);
   refuseUnlessRetryable(run);
   const history = await historyOf(store, id);
-  const definitions = [...openSnapshot(app, history.definition).values()];
+  const snapshot = openSnapshot(app, history.definition);
+  const definitions = [...snapshot.values()];
   if (history.visits.size > 0) for (const feature of app.features) await feature.checkRetry?.(app, id, definitions);
   const saved = await saveSnapshot(
     evidence,
     `${id}/${newId('definition')}.json`,
     await takeSnapshot(project, definitions),
+    passwordsOf(snapshot, unmask(evidence, history.created)),
   );
   const definition = { ...saved, renames: history.definition.renames };
   const owner = queued ? undefined : await app.owners.self();

@@ -11,7 +11,7 @@ import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { count, formatBytes, suggest } from '../../core/text/words.ts';
 import type { SignalReceived } from '../../core/waiting/events.ts';
 import { constantOf, signalName } from '../../core/waiting/wait-values.ts';
-import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
 import { openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
@@ -51,7 +51,7 @@ export async function sendSignal(app: App, id: string, signal: Signal, by: Actor
   refuseUnlessExpected(id, name, snapshot);
   refuseLargeData(data);
 
-  const { masker } = runSecrets(app, snapshot, created.masks);
+  const { masker } = runSecrets(app, snapshot, unmask(app.evidence, created));
   if (usesSignalLinks(snapshot)) masker.add((await signalLinks(app, created)).token);
   const key = sha256(name);
   const digest = sha256(JSON.stringify(signal.key === undefined ? { data } : { key: signal.key }, sortKeys));

@@ -104,7 +104,7 @@ async function checkEvidence(
     ...definitions,
     ...events.flatMap(shownBy),
     ...events.flatMap((event) => features.flatMap(({ upkeep }) => upkeep?.evidenceIn?.(event) ?? [])),
-    ...events.flatMap(({ unmasked }) => unmasked ?? []),
+    ...[...events, ...definitions].flatMap(({ unmasked }) => unmasked ?? []),
   ];
   for (const { dir, result } of [...visits.values()].flatMap(({ attempts }) => attempts)) {
     if (!result) continue;

@@ -1,11 +1,14 @@
 import type { Json } from '../../core/json/json.ts';
+import { Masker } from '../../core/masking/mask.ts';
 import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { readSource } from '../../host/project/source.ts';
 import { validate } from '../../host/project/validation/validate.ts';
 import type { Definition } from '../../host/project/workflows/definitions.ts';
 import { openSnapshot, type SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
+import { passwordsOf } from '../../runtime/runs/run-secrets.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 
@@ -61,7 +64,10 @@ export async function workflowView({ project }: App, name: string): Promise<Work
 /** The definition that a run keeps. */
 export async function runDefinition(app: App, run: string): Promise<DefinitionView> {
   const { created, definition } = await historyOf(app.store, run);
-  return definitionView(openSnapshot(app, definition).get(created.workflow) as SavedDefinition);
+  const snapshot = openSnapshot(app, definition);
+  const view = definitionView(snapshot.get(created.workflow) as SavedDefinition);
+  const masker = new Masker(passwordsOf(snapshot, unmask(app.evidence, created)));
+  return masker.value(view as unknown as Json) as unknown as DefinitionView;
 }
 
 function definitionView({ workflow, file, yaml }: Definition): DefinitionView {

@@ -10,7 +10,7 @@ import type { LockEvent, WaitEvent } from '../waiting/events.ts';
 import type { Step } from '../workflow/workflow.ts';
 import type { Authorship } from './agent-write.ts';
 import type { ContentEvent } from './content-events.ts';
-import type { CheckResult, InputFingerprint, Sealed } from './evidence.ts';
+import type { CheckResult, InputFingerprint, Original, Sealed } from './evidence.ts';
 import type { CheckedOut } from './git-events.ts';
 import type { ItemResult } from './items.ts';
 import type { PurposeName } from './purpose.ts';
@@ -46,6 +46,8 @@ export interface EvidenceRef {
   hash: string;
   /** For a run's definitions: the workflows that have been renamed since they were saved. */
   renames?: Rename[] | undefined;
+  /** For a run's definitions that have a password in them: the file with their real text. */
+  unmasked?: Original | undefined;
 }
 
 export interface RunCreated {

@@ -21,10 +21,14 @@ export async function maskForJournal<E extends Event>(
   const masked = maskEvent(event, masker);
   if (masked === event) return event;
   const changed = Object.entries(event).filter(([field, value]) => masked[field as keyof E] !== value);
+  return { ...masked, unmasked: await putOriginal(evidence, run, encodeWithSpellings(Object.fromEntries(changed))) };
+}
+
+/** Stores, encrypted, the real form of something that a run stores masked. */
+export async function putOriginal(evidence: Evidence, run: string, text: string): Promise<Original> {
   const key = newKey();
-  const content = encrypt(Buffer.from(encodeWithSpellings(Object.fromEntries(changed))), key);
-  const file = (await evidence.put(`${run}/${ORIGINALS_FOLDER}/${newId('event')}.enc`, [content])) as EvidenceRef;
-  return { ...masked, unmasked: { ...file, key } };
+  const path = `${run}/${ORIGINALS_FOLDER}/${newId('event')}.enc`;
+  return { ...((await evidence.put(path, [encrypt(Buffer.from(text), key)])) as EvidenceRef), key };
 }
 
 /** Restores an event's real values, for the engine to compute with. Never show the result to anyone. */

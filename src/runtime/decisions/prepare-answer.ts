@@ -102,5 +102,5 @@ export function valuesFor(
 
 async function maskerOf(runtime: Runtime, run: string): Promise<Masker> {
   const { definition, created } = await historyOf(runtime.store, run);
-  return runSecrets(runtime, openSnapshot(runtime, definition), created.masks).masker;
+  return runSecrets(runtime, openSnapshot(runtime, definition), unmask(runtime.evidence, created)).masker;
 }

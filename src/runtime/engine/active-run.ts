@@ -73,7 +73,11 @@ export class ActiveRun {
     this.snapshot = snapshot;
     this.purpose = purpose;
     this.drive = drive;
-    this.shells = new Shells(runtime.project, runtime.evidence.path(this.id));
+    this.shells = new Shells(
+      runtime.project,
+      runtime.evidence.path(this.id),
+      runtime.store.backend.server !== undefined,
+    );
   }
 
   get state(): RunState {
@@ -108,7 +112,7 @@ export class ActiveRun {
   }
 
   secrets(): RunSecrets {
-    const now = runSecrets(this.runtime, this.snapshot, this.state.created.masks);
+    const now = runSecrets(this.runtime, this.snapshot, this.state.created);
     now.masker.add(this.#linkToken);
     this.#lastMasker = now.masker;
     return now;

@@ -15,7 +15,7 @@ import { saveSnapshot, takeSnapshot } from '../../host/project/workflows/snapsho
 import { withoutRunLock } from '../../host/staging/folder-lock.ts';
 import type { DriveOptions, DriveResult } from '../engine/active-run.ts';
 import type { PreflightStop, Preparation } from '../feature/preflight.ts';
-import { runSecrets } from '../runs/run-secrets.ts';
+import { passwordsOf, runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import { recordBeforeBeginning, watchForCancel } from './before-beginning.ts';
 
@@ -61,7 +61,8 @@ export async function runPreflight(
       return await end('ended', outcome({ contract }), { type: 'run.finished', status: 'blocked', error: stop.error });
 
     const plan = progress.problems && { contract, ...(await planAgain(runtime, progress)) };
-    const masker = (): Masker => runSecrets(runtime, progress.snapshot).masker;
+    const real = asPlanned(progress.events.map((event) => unmask(runtime.evidence, event)));
+    const masker = (): Masker => runSecrets(runtime, progress.snapshot, { ...real, ...plan }).masker;
     const planned = await maskForJournal(runtime.evidence, run, outcome(plan ?? {}), masker);
     const ended = await recordBeforeBeginning(runtime, run, plan || reports().length > 0 ? [planned] : []);
     return ended ?? { events: await runtime.store.events(runStream(run)), snapshot: progress.snapshot };
@@ -130,7 +131,12 @@ async function planAgain(
   return {
     inputs: resolveInputs(workflow, Object.fromEntries(given)),
     outcomes: workflow.outcomes.map(({ text }) => text),
-    definition: await saveSnapshot(evidence, `${created.run}/${newId('definition')}.json`, snapshot),
+    definition: await saveSnapshot(
+      evidence,
+      `${created.run}/${newId('definition')}.json`,
+      snapshot,
+      passwordsOf(snapshot, created),
+    ),
   };
 }
 

@@ -70,7 +70,7 @@ export async function createRun(
     agents: [],
     ...given,
   };
-  const masker = (): Masker => inherited ?? runSecrets(runtime, snapshot, given.masks).masker;
+  const masker = (): Masker => inherited ?? runSecrets(runtime, snapshot, real).masker;
   const created = await maskForJournal(runtime.evidence, given.run, real, masker);
   await runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(name));

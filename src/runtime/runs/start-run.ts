@@ -6,6 +6,7 @@ import type { Runtime } from '../runtime.ts';
 import { validSettings } from '../settings.ts';
 import { type Creation, createRun, discardUnrecorded } from './create-run.ts';
 import type { RunPlan } from './plan-run.ts';
+import { passwordsOf } from './run-secrets.ts';
 
 export interface StartOptions extends Creation {
   /** What started the run. The default is a command that someone typed. */
@@ -20,7 +21,8 @@ export async function startRun(
   { cause = { kind: 'manual' }, ...creation }: StartOptions = {},
 ): Promise<string> {
   const run = newId('r');
-  const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
+  const passwords = passwordsOf(snapshot, { workflow: workflow.name, inputs });
+  const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot, passwords);
   const groups = validSettings(runtime)?.groups ?? {};
   await createRun(
     runtime,

@@ -75,12 +75,25 @@ test("a password from a secret, a URL or the user's helper logs in, and is store
   expect(p.exists(stored)).toBe(false);
 
   const withPassword = `http://bot:${encodeURIComponent(PASSWORD)}@${host}`;
-  withSteps(p, [{ id: 'repo', checkout: `${withPassword}/site.git` }, edit('git push origin HEAD:other'), REVIEW]);
+  const token = 'http://bot:${{ inputs.token }}@${{ item }}/site.git';
+  withSteps(p, [
+    { id: 'repo', checkout: `${withPassword}/site.git` },
+    edit('git push origin HEAD:other; cat "$WORKFLOW_DIR/workflow.yaml"'),
+    REVIEW,
+  ]);
   expect(await p.json('validate')).toMatchObject([{ rule: 'password-in-url', severity: 'warning' }]);
-  const { checkout } = stepOf(await p.json('run', 'main'), 'repo');
+  const waiting = await p.json('run', 'main');
+  const { checkout } = stepOf(waiting, 'repo');
   expect(gitIn(p.path(checkout.folder), 'remote', 'get-url', 'origin')).toBe(repo.checkout);
   expect(checkout.remote).toBe(repo.checkout);
   expect(remote.git('rev-parse', 'other')).toBe(remote.first);
+  await p.cli('cancel', waiting.id);
+  expect((await p.json('retry', waiting.id)).status).toBe('waiting');
+
+  withSteps(p, [{ for_each: [host], steps: [{ checkout: token }] }], { inputs: { token: null } });
+  expect((await p.json('run', 'main', '-i', `token=${encodeURIComponent(PASSWORD)}`)).status).toBe('succeeded');
+  expect(spawnSync('grep', ['-rlF', 'w0rd', p.path('.countersign')], { encoding: 'utf8' }).stdout).toBe('');
+  expect(await p.json('audit')).toMatchObject({ ok: true });
 
   withSteps(p.write({ [stored]: `${withPassword}\n` }), [repo]);
   expect((await p.json('run', 'main')).status).toBe('succeeded');

@@ -37,7 +37,7 @@ function* checkValues({ at, remote, ref }: CheckoutStep): Generator<Complaint> {
       at: [...at, 'checkout'],
       severity: 'warning',
       rule: 'password-in-url',
-      problem: 'This URL has a password or a token in it, and every run keeps a copy of this file.',
+      problem: 'This URL has a password or a token in it, so anyone who can read this file can log in.',
       fix: 'Take it out of the URL, put it in .env, and name it in the step\'s "secrets".',
     };
   }

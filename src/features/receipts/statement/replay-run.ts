@@ -35,7 +35,7 @@ export async function replayRun(runtime: Runtime, journal: CheckedJournal, id: s
   const state = initialState(saved.workflow, created);
   for (const event of events) apply(state, event);
 
-  const { masker } = runSecrets(runtime, snapshot, created.masks);
+  const { masker } = runSecrets(runtime, snapshot, created);
   const visits = [...new RunHistory(events).visits.values()];
   const end = events.findLast(({ type }) => type === 'run.finished' || type === 'run.retried');
   const finished = end?.type === 'run.finished' ? end : undefined;

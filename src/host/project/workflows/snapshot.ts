@@ -1,12 +1,15 @@
 import { dirname } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
 import { type Rename, renamedIn } from '../../../core/journal/rename.ts';
+import { mapValues } from '../../../core/json/json.ts';
+import { Masker } from '../../../core/masking/mask.ts';
 import type { EvidenceRef } from '../../../core/runs/run-events.ts';
 import { compileWorkflow } from '../../../core/workflow/compile/compile.ts';
 import { isTask } from '../../../core/workflow/step-kinds.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
 import { YamlFile } from '../../../core/yaml/yaml-file.ts';
 import type { Evidence } from '../../evidence/evidence.ts';
+import { putOriginal } from '../../evidence/masked-events.ts';
 import type { Project } from '../project.ts';
 import type { Definition } from './definitions.ts';
 import { codeFiles, type FileHashes } from './step-files.ts';
@@ -41,9 +44,23 @@ export function folderOf(project: Project, { file }: Definition): string {
   return dirname(project.expand(file));
 }
 
-export async function saveSnapshot(evidence: Evidence, path: string, snapshot: Snapshot): Promise<EvidenceRef> {
+/** `path` is inside a run's folder. If the YAML has any of the `passwords` in it, its real text is stored encrypted. */
+export async function saveSnapshot(
+  evidence: Evidence,
+  path: string,
+  snapshot: Snapshot,
+  passwords: string[] = [],
+): Promise<EvidenceRef> {
   const stored: Stored = Object.fromEntries([...snapshot].map(([name, { workflow: _, ...saved }]) => [name, saved]));
-  return (await evidence.put(path, [JSON.stringify(stored, null, 1)])) as EvidenceRef;
+  const masker = new Masker(passwords);
+  const masked = mapValues(stored, (saved) => ({ ...saved, yaml: masker.text(saved.yaml) }));
+  const ref = (await evidence.put(path, [JSON.stringify(masked, null, 1)])) as EvidenceRef;
+  if (Object.entries(stored).every(([name, { yaml }]) => yaml === masked[name]?.yaml)) return ref;
+  return { ...ref, unmasked: await putOriginal(evidence, dirname(path), JSON.stringify(stored)) };
+}
+
+function realText(evidence: Evidence, ref: EvidenceRef): string {
+  return ref.unmasked ? evidence.readOriginal(ref.unmasked).toString() : evidence.readVerified(ref);
 }
 
 /** The most recently opened snapshots, by hash. Every answer and attached turn opens one, and compiling it is slow. */
@@ -53,9 +70,9 @@ export function openSnapshot(
   { project, evidence }: { project: Project; evidence: Evidence },
   ref: EvidenceRef,
 ): Snapshot {
-  const text = evidence.readVerified(ref);
-  const { hash, renames = [] } = ref;
-  const key = hash + JSON.stringify(renames);
+  const text = realText(evidence, ref);
+  const { unmasked, renames = [] } = ref;
+  const key = (unmasked ?? ref).hash + JSON.stringify(renames);
   const snapshot = opened.get(key) ?? compileSnapshot(project, renames.reduce(renamed, JSON.parse(text)), renames);
   opened.delete(key);
   opened.set(key, snapshot);
@@ -69,7 +86,7 @@ export function openSnapshot(
  */
 export function readSnapshot(evidence: Evidence, ref: EvidenceRef): Stored {
   try {
-    return (ref.renames ?? []).reduce(renamed, JSON.parse(evidence.readVerified(ref)));
+    return (ref.renames ?? []).reduce(renamed, JSON.parse(realText(evidence, ref)));
   } catch (error) {
     if (error instanceof CountersignError) return {};
     throw error;

@@ -3,6 +3,7 @@ import { StepError } from '../../../../core/errors.ts';
 import { render } from '../../../../core/expression/template.ts';
 import { mapValues } from '../../../../core/json/json.ts';
 import { contextAt, type EvaluationSite } from '../../../../core/next/context.ts';
+import type { RunState } from '../../../../core/next/state.ts';
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
 import { isInside, removeTree } from '../../../../host/files/files.ts';
 import { newId } from '../../../../host/ids.ts';
@@ -97,7 +98,7 @@ async function runStep(
   const attempt = visit?.attempts.at(-1);
   if (attempt?.result?.status !== 'succeeded')
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
-  const context = (viewpoint: EvaluationSite) => contextAt(sample.state, evidence, viewpoint);
+  const context = (viewpoint: EvaluationSite) => contextAt(withoutLinks(sample.state), evidence, viewpoint);
   const standIn = { ...sample.visit, step, own: { ...sample.visit.own, attempts: [attempt] } };
   const { checks } = await checkExpectations({ runtime, context, state: sample.state }, standIn, {
     ...attempt.result,
@@ -114,9 +115,9 @@ function asWorkflow(
   run: string,
 ): Pick<SideRun, 'yaml' | 'inputs'> {
   const { evidence } = runtime;
-  const context = contextAt(sample.state, evidence, { scope: sample.visit.scope });
+  const context = contextAt(withoutLinks(sample.state), evidence, { scope: sample.visit.scope });
   // A secret is withheld from unread code inside a value too. A short one may be there by chance, and is left.
-  const { masker } = runSecrets(runtime, openSnapshot(runtime, sample.state.definition));
+  const { masker } = runSecrets(runtime, openSnapshot(runtime, sample.state.definition), sample.state.created);
   const withheld = (text: string): string => masker.name(text);
   const moved = (text: string): string => text.replaceAll(evidence.workspace(sample.run), evidence.workspace(run));
   const env = {
@@ -141,4 +142,9 @@ function asWorkflow(
     inputs,
     yaml: JSON.stringify({ inputs: { env: { type: 'object' }, stdin: null, workdir: null }, steps: [own] }),
   };
+}
+
+/** A signal link can end a wait in the real run, so it is withheld like a secret. */
+function withoutLinks(state: RunState): RunState {
+  return { ...state, signalLink: () => `http://${WITHHELD}.invalid/` };
 }
