@@ -7,6 +7,7 @@ import { ProjectGuard } from '../sandbox/guard/project-guard.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
 import { findBash } from './find-program.ts';
 import { startTimeOf } from './process-table.ts';
+import { Watchdog } from './watchdog.ts';
 
 /** This goes on the script's first line, so that bash's line numbers match the author's. */
 const WAIT_FOR_RELEASE = 'read -u3 _ || exit; exec 3<&-; ';
@@ -29,18 +30,28 @@ export interface WaitingShell extends Omit<Child, 'pid'> {
 /** Starts the shells of one run's steps. */
 export class Shells {
   readonly #guard: ProjectGuard;
+  readonly #watchdog: Watchdog | undefined;
 
-  constructor(project: Project, runDir: string) {
+  /** `isShared` says that a process on another machine may take the run over. */
+  constructor(project: Project, runDir: string, isShared: boolean) {
+    this.#watchdog = isShared ? new Watchdog() : undefined;
     this.#guard = new ProjectGuard(project, basename(runDir));
   }
 
   async start(launch: Launch): Promise<WaitingShell> {
     const { sandbox } = launch;
+    const isBubblewrap = sandbox && process.platform === 'linux';
     // Only bubblewrap needs the guard. Seatbelt's rules go by path, so they also cover a missing or replaced file.
-    const { pid, ...child } = await (sandbox && process.platform === 'linux'
+    const { pid, ...child } = await (isBubblewrap
       ? this.#guard.around(sandbox, launch, (guarded) => spawnShell({ ...launch, sandbox: guarded }))
       : spawnShell(launch));
-    return { ...child, group: { pid, startedAt: startTimeOf(pid) } };
+    const group = { pid, startedAt: startTimeOf(pid) };
+    // Bubblewrap itself ends a sandbox when this process dies.
+    if (this.#watchdog && !isBubblewrap) {
+      this.#watchdog.watch(group);
+      void child.exited.then(() => this.#watchdog?.forgetEnded());
+    }
+    return { ...child, group };
   }
 
   /** Makes the changes that a sandbox needs in the project's files now, so that they are not taken for the step's. */
@@ -50,6 +61,7 @@ export class Shells {
 
   /** Removes what the run's sandboxes left on the disk. No shell may be running. */
   async close(): Promise<void> {
+    this.#watchdog?.close();
     this.#guard.close();
   }
 }

@@ -221,16 +221,15 @@ class Driver {
    */
   async #endBackground(): Promise<void> {
     const { runtime, background, shells, id } = this.#run;
+    const targets = { groups: background.splice(0), folder: runtime.evidence.path(id) };
     try {
-      await shells.close();
+      if (targets.groups.length > 0) await endProcesses(targets);
+    } catch (error) {
+      // The step that started these processes succeeded, so this is only a warning.
+      if (!(error instanceof ProcessesLeft)) throw error;
+      runtime.warn(`${id}: ${error.message}`);
     } finally {
-      const targets = { groups: background.splice(0), folder: runtime.evidence.path(id) };
-      if (targets.groups.length > 0)
-        await endProcesses(targets).catch((error) => {
-          // The step that started these processes succeeded, so this is only a warning.
-          if (!(error instanceof ProcessesLeft)) throw error;
-          runtime.warn(`${id}: ${error.message}`);
-        });
+      await shells.close();
     }
   }
 
