@@ -1,5 +1,6 @@
 import type { Actor } from '../../core/access/actor.ts';
 import { refusal } from '../../core/errors.ts';
+import { mapValues } from '../../core/json/json.ts';
 import { PROMPT } from '../../core/runs/evidence.ts';
 import { UNENDED } from '../../core/runs/run-events.ts';
 import { isoTime } from '../../core/time/clock.ts';
@@ -15,6 +16,7 @@ import {
   turnWithHandle,
 } from '../../runtime/attached/claims.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
+import { linkUnmasker } from '../../runtime/waiting/signal-links.ts';
 import type { App } from '../app.ts';
 
 export { callAttached, type Submission, submit as submitTurn } from '../../runtime/attached/calls.ts';
@@ -62,6 +64,8 @@ export async function assignment(app: App, handle: string): Promise<Assignment |
   if (!open) return undefined;
   const { origin, dir, workdir, env, prompt, deadline } = open;
   const { run, step, path, attempt } = origin;
+  // The record of the turn has its signal links masked, and the agent needs them whole.
+  const withLinks = await linkUnmasker(app, run);
   return {
     turn: handle,
     run,
@@ -71,8 +75,8 @@ export async function assignment(app: App, handle: string): Promise<Assignment |
     deadline: isoTime(deadline),
     output_dir: env.STEP_OUTPUT_DIR ?? '',
     workdir,
-    env,
-    prompt: app.evidence.readVerified({ path: `${dir}/${PROMPT}`, hash: prompt.hash }),
+    env: mapValues(env, withLinks),
+    prompt: withLinks(app.evidence.readVerified({ path: `${dir}/${PROMPT}`, hash: prompt.hash })),
   };
 }
 

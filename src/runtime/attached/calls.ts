@@ -13,6 +13,7 @@ import { newEvent, type Runtime } from '../runtime.ts';
 import { badArguments } from '../turns/calls/bad-arguments.ts';
 import { useTool } from '../turns/calls/use-tool.ts';
 import { STEP_TOOLS } from '../turns/step-turn.ts';
+import { linkToken } from '../waiting/signal-links.ts';
 import { AttachedFolder } from './attached-folder.ts';
 import { type OpenTurn, refuseTurnToStep, runOfHandle, stillOpen, turnEnded, turnWithHandle } from './claims.ts';
 
@@ -100,6 +101,7 @@ async function requireOpenTurn(
     stillOpen(runtime, await turnWithHandle(runtime.store, handle)) ??
     (await refuseWithoutTurn(runtime, handle, tool, by));
   const masker = new Secrets(runtime.project, runtime.environment).masker(turn.open.masks);
+  masker.add(await linkToken(runtime, turn.open.origin.run));
   return { turn, masker, folder: new AttachedFolder(runtime.evidence, turn.open.dir, masker) };
 }
 

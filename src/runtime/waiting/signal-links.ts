@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import querystring from 'node:querystring';
 import { DEFAULT_PORT, localUrl } from '../../core/access/local-address.ts';
 import type { RunState } from '../../core/next/state.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
@@ -8,6 +9,8 @@ import { findRun } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
 import { isSameSignature } from '../decisions/link.ts';
 import type { Runtime } from '../runtime.ts';
+
+const MASKED_LINK = /(\/hooks\/signals\/([\w-]+)\/([^\s?/]+)\?key=)\*\*\*(\.[0-9a-f]{32}\.([0-9a-f]+))/g;
 
 /**
  * A link's key is `TOKEN.SIGNATURE.ORIGIN`. The token is the same in all the links of a top-level run and its children,
@@ -49,6 +52,23 @@ export async function readSignalLink(
   const root = (await findRun(store.db, run))?.root ?? run;
   if (!isSameSignature(key, keyOf(await linkKey(store.db), root, run, name, origin))) return undefined;
   return { origin, item: Buffer.from(origin, 'hex').toString().replace(/^\d+ /, '') };
+}
+
+/** The part that all the links of a run's family share. Masking it masks them. */
+export async function linkToken({ store }: Runtime, run: string): Promise<string> {
+  return tokenOf(await linkKey(store.db), (await findRun(store.db, run))?.root ?? run);
+}
+
+/** Returns a function that puts the token back into the masked links of a run's family. */
+export async function linkUnmasker({ store }: Runtime, run: string): Promise<(text: string) => string> {
+  const secret = await linkKey(store.db);
+  const root = (await findRun(store.db, run))?.root ?? run;
+  return (text) =>
+    text.replace(MASKED_LINK, (link, path: string, to: string, name: string, rest: string, origin: string) => {
+      // Text from outside may imitate a masked link, and must not be given the token.
+      const key = keyOf(secret, root, to, querystring.unescape(name), origin);
+      return isSameSignature(`${tokenOf(secret, root)}${rest}`, key) ? `${path}${key}` : link;
+    });
 }
 
 function keyOf(secret: string, root: string, run: string, name: string, origin: string): string {

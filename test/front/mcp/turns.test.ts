@@ -238,3 +238,17 @@ sqliteTest("what a turn learned, and the answer to its request, reach the next r
   await call('submit_turn');
   expect(await nextPrompt()).not.toContain('weekly');
 });
+
+sqliteTest('the holder of a turn gets its signal links whole, and no imitation of one is given the token', async () => {
+  const env = { LINK: "${{ signal_url('built') }}", FAKE: `/hooks/signals/r-1/x?key=***.${'0'.repeat(32)}.30` };
+  const steps = [{ ...DRAFT, prompt: `Call ${env.LINK}.`, env }, { wait: { signal: 'built' } }];
+  const p = workflow({ steps }, { 'countersign.yaml': { agents: { default: { attached: true } } } });
+  const { id } = await p.json('run', 'main');
+  const { call } = await connect(p);
+
+  const turn = await call('claim_turn');
+  const [, token] = /\?key=(\w{32})\./.exec(turn.env.LINK);
+  expect([turn.prompt, turn.env.FAKE]).toEqual([expect.stringContaining(turn.env.LINK), env.FAKE]);
+  await call('submit_turn', { reply: `Called ${turn.env.LINK}.` });
+  expect(JSON.stringify(await p.json('show', id))).not.toContain(token);
+});
