@@ -1,6 +1,8 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { isEnded } from '../../core/runs/run-events.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
+import { firstWake } from '../../host/store/records/due.ts';
 import type { DriveOptions, DriveResult } from '../../runtime/engine/active-run.ts';
 import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { drive } from '../../runtime/engine/drive.ts';
@@ -9,20 +11,25 @@ import { readRun, release } from '../../runtime/engine/ownership.ts';
 import { withFeatures } from '../../runtime/feature/feature.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
-import { findUnattendedHolder, waitsForLock, willGoOnByItself } from './lock-handover.ts';
+import { findUnattendedHolder, waitsForLock, wakesSoon, willGoOnByItself } from './lock-handover.ts';
 
 export type { DriveResult };
 
 export interface ContinueOptions extends DriveOptions {
   /** Called each time that the run parks and this process stays for it. */
   onStay?: (() => Promise<void>) | undefined;
-  /** What to stay for when every branch waits: nothing, what a timer will settle, or answers too. */
-  waitFor: 'nothing' | 'timers' | 'answers';
+  /** What to stay for when every branch waits: nothing, what a timer will settle soon or at any time, or answers too. */
+  waitFor: 'nothing' | 'brief timers' | 'timers' | 'answers';
   /**
    * Puts an open decision to a person. The signal aborts if the run moves without them.
    * Resolves false if they leave it for later.
    */
   ask?: ((decision: Decision, signal: AbortSignal) => Promise<boolean>) | undefined;
+}
+
+interface RootOptions extends ContinueOptions {
+  /** Sees to the runs that are next in line for a lock. It is called again and again while the run waits. */
+  handOver?: () => Promise<void>;
 }
 
 /** Advances a run, and then lets features follow it up. */
@@ -35,7 +42,7 @@ export function advance(app: App, id: string, options: ContinueOptions): Promise
   return withFeatures(app, options.signal, () => withLockHandover(app, id, options, driveRoot));
 }
 
-/** Drives a run. If it has had to do with a lock, this then sees to the runs that are next in line. */
+/** Drives a run. If it has had to do with a lock, this also sees to the runs that are next in line. */
 async function withLockHandover(
   app: App,
   id: string,
@@ -43,39 +50,64 @@ async function withLockHandover(
   driver: typeof driveRoot,
 ): Promise<DriveResult> {
   const { root } = await readRun(app.store, id);
+  const { signal } = options;
+  const parked = new Set<string>();
   let hasFreedLock = false;
+  const handOver = async (): Promise<void> => {
+    if (!hasFreedLock && !(await waitsForLock(app, root))) return;
+    hasFreedLock = false;
+    for (const other of await carryOnLockHolders(app, root, signal)) parked.add(other);
+  };
   const result = await driver(app, root, {
     ...options,
+    handOver,
     onEvent(run, event) {
       hasFreedLock ||= event.type === 'lock.released';
       options.onEvent?.(run, event);
     },
   });
-  if (hasFreedLock || (result === 'waiting' && (await waitsForLock(app, root))))
-    await carryOnLockHolders(app, root, options.signal);
+  if (hasFreedLock || result === 'waiting') await handOver();
+  parked.delete(root);
+  await Promise.all([...parked].map((other) => stayFor(app, other, options)));
   return result;
 }
 
-async function driveAndFollowUp(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
+/** Stays for a run that this process has carried on and that now waits for a time, since no other process will wake it. */
+async function stayFor(app: App, root: string, { waitFor, signal }: ContinueOptions): Promise<void> {
+  const hasEnded = async (): Promise<boolean> => isEnded((await readRun(app.store, root)).status);
+  if (signal?.aborted || (await hasEnded()) || !(await willGoOnByItself(app, root))) return;
+  // A caller that would not stay for its own run must not be kept for hours by another's.
+  const limit = waitFor === 'timers' || waitFor === 'answers' ? 'timers' : 'brief timers';
+  if (limit === 'timers' || (await wakesSoon(app, root))) {
+    app.warn(`Staying for ${root}, which waits for a time.`);
+    await withLockHandover(app, root, { waitFor: limit, signal }, driveAndFollowUp);
+  }
+  if (!(await hasEnded()) && (await firstWake(app.store.db, root)) !== undefined)
+    app.warn(`${root} waits for a time. To go on then, it needs a worker or "countersign resume ${root}".`);
+}
+
+async function driveAndFollowUp(app: App, root: string, options: RootOptions): Promise<DriveResult> {
   const result = await driveRoot(app, root, options);
   if (result === 'ended' || result === 'waiting')
     for (const feature of app.features) await feature.afterRun?.(app, root, options.signal);
   return result;
 }
 
-/** Carries on the parked runs that have been given a lock, if there is no worker to do so. */
-async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | undefined): Promise<void> {
-  const stuck = new Set<string>();
+/** Carries on the parked runs that have been given a lock, if there is no worker to do so. Returns those that park again. */
+async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | undefined): Promise<Set<string>> {
+  const [stuck, parked] = [new Set<string>(), new Set<string>()];
   while (!signal?.aborted) {
     const root = await findUnattendedHolder(app, stuck);
-    if (!root) return;
+    if (!root) break;
     if (root !== own) app.warn(`Carrying on ${root}, which has its lock now and has no process.`);
     const result = await driveAndFollowUp(app, root, { waitFor: 'nothing', signal });
     if (result === 'interrupted' || result === 'owned_elsewhere') stuck.add(root);
+    if (result === 'waiting') parked.add(root);
   }
+  return parked;
 }
 
-async function driveRoot(app: App, root: string, options: ContinueOptions): Promise<DriveResult> {
+async function driveRoot(app: App, root: string, options: RootOptions): Promise<DriveResult> {
   // A slip in the settings must not cut short the steps that are at work.
   const runtime = { ...app, settings: lastValidSettings(app) };
   const putOff = new Set<string>();
@@ -96,7 +128,7 @@ async function driveRoot(app: App, root: string, options: ContinueOptions): Prom
 async function waitForChange(
   app: App,
   root: string,
-  { waitFor, ask, signal, onStay }: ContinueOptions,
+  { waitFor, ask, signal, onStay, handOver }: RootOptions,
   putOff: Set<string>,
 ): Promise<boolean> {
   if (waitFor === 'nothing' || signal?.aborted) return false;
@@ -105,7 +137,8 @@ async function waitForChange(
   // A lock's holder may come to wait for a person at any time, so this is asked again for as long as the run waits.
   const isWorthStaying = async (): Promise<boolean> => {
     if (isAsking) return true;
-    if (await waitsForLock(app, root)) await carryOnLockHolders(app, root, signal);
+    await handOver?.();
+    if (waitFor === 'brief timers') return wakesSoon(app, root);
     return waitFor === 'answers' || willGoOnByItself(app, root);
   };
   if (!(await isWorthStaying())) return false;

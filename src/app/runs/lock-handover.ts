@@ -58,6 +58,12 @@ export async function willGoOnByItself(app: App, root: string): Promise<boolean>
   return JSON.stringify(await lockQueue(app.store.db)) !== JSON.stringify(queue);
 }
 
+/** Whether a run is due to wake within a minute, or has woken already. */
+export async function wakesSoon({ store, clock }: App, root: string): Promise<boolean> {
+  const wake = (await firstWake(store.db, root)) ?? Infinity;
+  return wake - clock.now() <= NEAR_MS || (await readRun(store, root)).status !== 'waiting';
+}
+
 /** The timeout of a wait for a signal is not how that wait is expected to end, so it counts only when it is near. */
 async function hasTimer({ store, clock }: App, root: string): Promise<boolean> {
   const open = await listDecisions(store.db, { root, status: 'open' });

@@ -44,6 +44,22 @@ test('a group keeps its lock at its gate, and the command that frees it carries 
   expect((await p.json('audit')).damage).toEqual([]);
 });
 
+test('the command that carries a run on stays for its brief waits, and says what a long one needs', async () => {
+  const steps = [
+    { lock: 'site', checkpoint: 'Go?', when: 'inputs.ask' },
+    { lock: 'site', run: 'true' },
+    { wait: '300ms', when: '!inputs.ask' },
+    { id: 'long', wait: '2h', when: '!inputs.ask' },
+  ];
+  const p = workflow({ inputs: { ask: { default: false } }, steps }, SETTINGS);
+  const { decisions } = await p.json('run', 'main', '-i', 'ask=true');
+  const { id } = await p.json('run', 'main');
+
+  await p.cli('show', decisions[0].id);
+  expect((await p.cli('approve', decisions[0].id)).stderr).toMatch(/Staying for r-.*\n.*countersign resume/);
+  expect((await p.json('show', id)).steps.at(-1)).toMatchObject({ id: 'long', status: 'waiting' });
+});
+
 test('the lock of a holder that is killed or cancelled is freed only when its processes are gone', async () => {
   const isAlive = '[ -s "$PID" ] && grep -qs "^State:.[^Z]" "/proc/$(cat "$PID")/status"';
   const env = { PID: '../../pid' };
