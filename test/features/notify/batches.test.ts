@@ -52,3 +52,15 @@ test('an item that works for long does not keep the questions of the others unan
     'child needs a decision at "step-1"',
   ]);
 });
+
+test('a run that succeeds with failed items is told once, and so is the first run without them', async () => {
+  const hook = await receiver();
+  const [loop] = each(['a', 'b'], [{ stop: 'failed', when: 'item == inputs.bad' }]).steps;
+  const p = workflow(
+    { inputs: { bad: null }, steps: [{ ...loop, on_error: 'continue' }] },
+    settings([{ webhook: hook.url }], { sandbox: 'off' }),
+  );
+  for (const bad of ['none', 'b', 'b', 'none']) expect((await p.cli('run', 'main', '-i', `bad=${bad}`)).code).toBe(0);
+  expect(hook.types()).toEqual(['items.failed', 'run.recovered']);
+  expect(JSON.parse(hook.taken[0].body).data.text).toContain('1 succeeded, 1 failed\nfailed: "b"');
+});

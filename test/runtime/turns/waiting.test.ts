@@ -125,3 +125,23 @@ test("an agent's concurrency holds across processes, and a killed one gives up i
   p.write({ 'shared/end': '' });
   expect([(await second.done).code, (await third.done).code]).toEqual([0, 0]);
 });
+
+sqliteTest("an item that meets a usage limit holds up no other, and items share their run's budget", async () => {
+  const script = `[ "$ITEM" != slow ] || [ -e "$SHARED/reset" ] || { echo 'Usage limit reached. Try again in 5h.' >&2; exit 1; }
+echo '{"type":"usage","inputTokens":600,"outputTokens":0}' >&4`;
+  const work = turn('work', { env: { ITEM: '${{ item }}' }, when: "item != 'no turn'" });
+  const p = withAgent(script, {
+    budget: { tokens: 1000 },
+    steps: [{ for_each: ['first', 'slow', 'no turn', 'late'], independent: true, steps: [work] }],
+  }).setClock();
+  const statuses = ({ loops }) => loops[0].items.map(({ status }) => status);
+
+  const parked = await p.json('run', 'main', '--no-wait');
+  expect(statuses(parked)).toEqual(['succeeded', 'waiting', 'succeeded', 'waiting']);
+
+  p.write({ 'shared/reset': '' }).advanceClock(5 * HOUR);
+  const ended = await p.json('resume', parked.id, '--no-wait');
+  expect(statuses(ended)).toEqual(['succeeded', 'failed', 'succeeded', 'failed']);
+  expect(ended.loops[0].items[3].error).toContain('budget');
+  expect((await p.json('retry', parked.id)).loops[0].items[1].status).toBe('succeeded');
+});

@@ -29,6 +29,7 @@ export type NoticeType =
   | 'turn.offered'
   | 'run.failed'
   | 'run.recovered'
+  | 'items.failed'
   | 'definition.broken'
   | 'definition.mended'
   | 'agent.signed_out'
@@ -151,6 +152,18 @@ export function draftForRunEnd(
   const text = cut(items ? `${error}\n\n${items}` : (error ?? ''));
   const topic = { name, state: sha256(text.replace(VOLATILE, '#')) };
   return { notice: { type: 'run.failed', title: `${workflow} failed`, text, ...about }, topic };
+}
+
+/**
+ * The notice for a run that succeeded although some of its items failed. It shares the topic of a failing workflow, so
+ * the same failures are told once, and the first run without them is a recovery.
+ */
+export function draftForFailedItems({ id, workflow }: RunSummary, variant: string, items: string): NoticeDraft {
+  const text = cut(items);
+  return {
+    notice: { type: 'items.failed', title: `Some items of ${workflow} failed`, text, workflow, run: id, subject: id },
+    topic: { name: failingTopic(workflow, variant), state: sha256(text) },
+  };
 }
 
 /** This is sent once a day for the whole project, for as long as upgrades or reviews cannot start. */

@@ -6,7 +6,7 @@ import { RunHistory } from '../../../core/runs/run-history.ts';
 import { JournalQueries } from '../../../host/store/journal/journal-queries.ts';
 import { inOrderOfAsking } from '../../../host/store/records/decisions.ts';
 import { firstWake, setDue } from '../../../host/store/records/due.ts';
-import { findRun } from '../../../host/store/records/runs.ts';
+import { findRun, listRuns } from '../../../host/store/records/runs.ts';
 import { StoreReader } from '../../../host/store/store.ts';
 import type { Database } from '../../../host/store/tables.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
@@ -51,6 +51,18 @@ export async function announceOverdue({ store, clock }: Runtime): Promise<void> 
 export async function loopsOf(db: Database, run: string): Promise<LoopSummary[]> {
   const history = new RunHistory(await new StoreReader(db, new JournalQueries()).events(runStream(run)));
   return loopSummaries(history, ({ attempts }) => attempts.some(({ result }) => !result));
+}
+
+/** The independent loops that have a failed item, in a top-level run and in its children. */
+export async function loopsWithFailures(db: Database, root: string): Promise<LoopSummary[]> {
+  const loops: LoopSummary[] = [];
+  for (const { id } of await listRuns(db, { root })) {
+    // Most runs have no items, and the database can tell that without their events being parsed.
+    const ofRun = db.selectFrom('events').select('seq').where('stream', '=', runStream(id));
+    const item = await ofRun.where('body', 'like', '%"item.finished"%').limit(1).executeTakeFirst();
+    if (item) loops.push(...(await loopsOf(db, id)));
+  }
+  return loops.filter(({ counts }) => counts.failed > 0);
 }
 
 /** Does nothing for a child run, whose questions are announced with those of its top-level run. */

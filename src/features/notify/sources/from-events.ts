@@ -18,6 +18,7 @@ import {
   brokenTopic,
   draftForAlert,
   draftForEvent,
+  draftForFailedItems,
   draftForNoSandbox,
   draftForOffer,
   draftForRunEnd,
@@ -26,7 +27,7 @@ import {
   reminderNotice,
 } from '../model/notice.ts';
 import { changeTopic, enqueue, hasTopic } from '../store.ts';
-import { collectBatch, loopsOf } from './batches.ts';
+import { collectBatch, loopsOf, loopsWithFailures } from './batches.ts';
 
 const EVENTS_PER_PAGE = 50;
 /** An MCP caller that acted on a run within this time is assumed to be still connected, so no notice is needed. */
@@ -97,6 +98,8 @@ async function onRunEnd(db: Database, id: string): Promise<NoticeDraft | undefin
   // One notice has already reported the errors in the project's files, for all the workflows that they stop.
   if ((await failedOnSharedFile(db, run)) && (await hasTopic(db, brokenTopic(null)))) return undefined;
   const variant = (await creationsOf(db, [id])).get(id)?.variant ?? '';
+  const withFailures = run.status === 'succeeded' ? await loopsWithFailures(db, id) : [];
+  if (withFailures.length > 0) return draftForFailedItems(run, variant, describeItems(withFailures));
   // Most runs succeed and send nothing, so their events are not read.
   if (run.status === 'succeeded' && !(await hasTopic(db, failingTopic(run.workflow, variant)))) return undefined;
   return draftForRunEnd(run, variant, describeItems(await loopsOf(db, id)));
