@@ -24,11 +24,11 @@ export function gitIn(folder: string, ...args: string[]) {
 }
 
 /** A bare repository outside the project, and the working copy that pushed its first commit, if it has files. */
-export function bareRemote(p: TestProject, name: string, files: Record<string, string> = {}) {
+export function bareRemote(p: TestProject, name: string, files: Record<string, string> = {}, hash = 'sha1') {
   const [bare, work] = [join(p.scratch, `${name}.git`), join(p.scratch, name)];
   mkdirSync(work);
-  gitIn(work, 'init', '--bare', bare);
-  gitIn(work, 'init');
+  gitIn(work, 'init', `--object-format=${hash}`, '--bare', bare);
+  gitIn(work, 'init', `--object-format=${hash}`);
   gitIn(work, 'remote', 'add', 'origin', bare);
   const push = (more: Record<string, string>, branch = 'main') => {
     p.write(Object.fromEntries(Object.entries(more).map(([path, text]) => [join(work, path), text])));

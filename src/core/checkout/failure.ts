@@ -28,10 +28,6 @@ const WAYS_OUT: [RegExp, string][] = [
   ],
   [/dubious ownership/, "The repository belongs to another user. Add it to git's safe.directory setting."],
   [
-    /mismatched algorithms/,
-    'Only repositories with SHA-1 object names can be checked out. Clone this one in a script.',
-  ],
-  [
     /resolve host|connect|timed out|unable to access|unreachable/i,
     'Check the URL and the network. To outlast a short outage, give the step "retry".',
   ],
@@ -42,7 +38,8 @@ export function describeCheckoutFailure(remote: string, stderr: string): string 
   const lines = stderr
     .split(/[\r\n]+/)
     .filter((line) => line.trim() && !/^(hint:|Please make sure|and the repository)/.test(line));
-  const reason = truncate([...new Set(lines)].slice(-4).join(' '), REASON_CHARACTERS).replace(/\.?$/, '.');
+  const sentences = [...new Set(lines)].slice(-4).map((line) => line.trim().replace(/(?<![.:!?])$/, '.'));
+  const reason = truncate(sentences.join(' '), REASON_CHARACTERS);
   const wayOut = WAYS_OUT.find(([pattern]) => pattern.test(stderr))?.[1] ?? 'See whether "git clone" works for it.';
   return `Cannot check out ${remote}: ${reason} ${wayOut}`;
 }

@@ -1,4 +1,5 @@
 import { mkdirSync, utimesSync, writeFileSync } from 'node:fs';
+import { availableParallelism, loadavg } from 'node:os';
 import { dirname, join, relative, resolve } from 'node:path';
 import { loginVariables } from '../../core/checkout/credentials.ts';
 import { describeCheckoutFailure } from '../../core/checkout/failure.ts';
@@ -53,7 +54,15 @@ export async function checkoutJob(
 
   return {
     script,
-    args: [tree, shared, path || name, origin ? join('..', origin) : path || name, ref, alternates],
+    args: [
+      tree,
+      shared,
+      path || name,
+      origin ? join('..', origin) : path || name,
+      ref,
+      alternates,
+      String(idleCores()),
+    ],
     cwd: run.folder,
     stdin: undefined,
     env,
@@ -79,6 +88,12 @@ export async function checkoutJob(
       }
     },
   };
+}
+
+/** Writing files from several processes costs a third more processor time, so it pays only on cores that are idle. */
+function idleCores(): number {
+  const [load = 0] = loadavg();
+  return Math.max(1, availableParallelism() - Math.floor(load));
 }
 
 /** The commit that was checked out. Its files are recorded too, if a gate or an expression may compare the tree with them. */

@@ -2,18 +2,64 @@
 #
 # Git keeps this tree's refs in the tree itself and only adds objects to SHARED, which is safe from any number of
 # processes at once. So there is no lock to wait for, or to be left behind by a kill.
-folder=$1 shared=$2 remote=$3 origin=$4 ref=$5 alternates=$6
+folder=$1 shared=$2 remote=$3 origin=$4 ref=$5 alternates=$6 workers=$7
 
 export LC_ALL=C GIT_LFS_SKIP_SMUDGE=1
-git() { command git -c core.hooksPath=/dev/null -c gc.auto=0 -c maintenance.auto=false "$@"; }
-fetch() {
-  GIT_OBJECT_DIRECTORY=$shared/objects git -c fetch.unpackLimit=1 -c fetch.writeCommitGraph=false \
-    fetch --quiet --force --update-shallow --no-recurse-submodules "$@"
+local_paths=user
+git() {
+  command git -c core.hooksPath=/dev/null -c gc.auto=0 -c maintenance.auto=false -c protocol.file.allow=$local_paths "$@"
+}
+fetch_into() {
+  GIT_OBJECT_DIRECTORY=$1/objects git -c fetch.unpackLimit=1 -c fetch.writeCommitGraph=false \
+    fetch --quiet --force --update-shallow --no-recurse-submodules "${@:2}"
 }
 commit_of() { git rev-parse --quiet --verify "$1^{commit}" 2>/dev/null; }
 fail() { echo "fatal: $1" >&2; exit 1; }
 
-git init --quiet --object-format=sha1 "$folder"
+# Brings the shared copy $1 up to date with the remote $2, and gives this repository the remote's branches and tags.
+update_copy() {
+  local file
+  # The refs of the last fetch tell the remote what it need not send. They are dropped if their objects have gone.
+  for file in shallow packed-refs; do [[ ! -f $1/$file ]] || cp "$1/$file" .git/; done
+  git show-ref > /dev/null 2>&1 || rm -f .git/packed-refs .git/shallow
+  fetch_into "$1" --prune -- "$2" '+refs/heads/*:refs/remotes/origin/*' '+refs/tags/*:refs/tags/*'
+  git pack-refs --all
+  for file in shallow packed-refs; do
+    [[ -f .git/$file ]] || continue
+    cp ".git/$file" "$1/$file.${folder##*/}"
+    mv "$1/$file.${folder##*/}" "$1/$file"
+  done
+}
+
+# Each submodule has a shared copy too. Its clone takes the objects from there, and then owns them.
+check_out_submodules() {
+  local entry path name url copy reference=$folder/.git/reference
+  [[ -f .gitmodules ]] || return 0
+  git submodule --quiet init
+  while IFS= read -r -d '' -u 5 entry; do
+    name=${entry%%.path$'\n'*} path=${entry#*$'\n'}
+    [[ $(git --literal-pathspecs ls-files --stage -- "$path") == 160000* ]] || continue
+    url=$(git config "$name.url")
+    copy=$shared/modules/$(git hash-object --stdin <<< "$url")
+    mkdir -p "$copy/objects/pack"
+    git init --quiet --template= --object-format=$format "$reference"
+    printf '%s\n' "$copy/objects" > "$reference/.git/objects/info/alternates"
+    # The URL comes from the repository's files, so git must allow only the protocols that it allows a submodule.
+    (cd "$reference"; GIT_PROTOCOL_FROM_USER=0 update_copy "$copy" "$url")
+    # Git refuses to borrow from a shallow repository.
+    [[ ! -f $reference/.git/shallow ]] || rm "$reference"/.git/{shallow,packed-refs,objects/info/alternates}
+    git --literal-pathspecs submodule --quiet update --checkout --reference "$reference" --dissociate -- "$path"
+    rm -rf "$reference"
+    (cd "./$path"; check_out_submodules)
+  done 5< <(git config -z --file .gitmodules --get-regexp '^submodule\..*\.path$')
+}
+
+# The length of any id tells which hash the remote uses.
+if [[ -s $shared/packed-refs ]]; then refs=$(head -n 2 "$shared/packed-refs")
+else refs=$(GIT_DIR=$folder git ls-remote --heads --tags -- "$remote"); fi
+[[ ${refs##*$'\n'} =~ ^[0-9a-f]{64} ]] && format=sha256 || format=sha1
+
+git init --quiet --object-format=$format "$folder"
 cd "$folder"
 printf '%s\n' "$alternates" > .git/objects/info/alternates
 # A step could write any of these, and git would then show other content for a commit than the commit has.
@@ -21,17 +67,7 @@ printf '[core]\n\tuseReplaceRefs = false\n\tcommitGraph = false\n\tmultiPackInde
 # A tag that a step has made is not part of what a gate approves, so a push must not take it along.
 printf '[push]\n\tfollowTags = false\n' >> .git/config
 git remote add -- origin "$remote"
-
-# The refs of the last fetch tell the remote what it need not send. They are dropped if their objects have gone.
-for file in shallow packed-refs; do [[ ! -f $shared/$file ]] || cp "$shared/$file" .git/; done
-git show-ref > /dev/null 2>&1 || rm -f .git/packed-refs .git/shallow
-fetch --prune origin '+refs/heads/*:refs/remotes/origin/*' '+refs/tags/*:refs/tags/*'
-git pack-refs --all
-for file in shallow packed-refs; do
-  [[ -f .git/$file ]] || continue
-  cp ".git/$file" "$shared/$file.${folder##*/}"
-  mv "$shared/$file.${folder##*/}" "$shared/$file"
-done
+update_copy "$shared" origin
 
 branch= base=
 if [[ -z $ref || $ref == HEAD ]]; then
@@ -50,20 +86,18 @@ if [[ -n $ref ]]; then
     branch=${ref#refs/heads/}
   elif ! base=$(commit_of "refs/tags/${ref#refs/tags/}"); then
     # The shared copy may have a commit that the remote has since dropped, so only one that a ref contains counts.
-    if ! { [[ $ref =~ ^[0-9a-fA-F]{4,40}$ ]] && base=$(commit_of "$ref") && [[ -n $(git for-each-ref --count=1 --contains "$base") ]]; }; then
-      fetch --no-tags origin "$ref"
+    if ! { [[ $ref =~ ^[0-9a-fA-F]{4,64}$ ]] && base=$(commit_of "$ref") && [[ -n $(git for-each-ref --count=1 --contains "$base") ]]; }; then
+      fetch_into "$shared" --no-tags origin "$ref"
       base=$(commit_of FETCH_HEAD) || fail "$ref is not a commit"
     fi
   fi
   if [[ -n $branch ]]; then target=(-B "$branch" --track "refs/remotes/origin/$branch"); else target=(--detach "$base"); fi
-  git -c checkout.workers=0 checkout --quiet --force "${target[@]}"
+  git -c checkout.workers="$workers" checkout --quiet --force "${target[@]}"
 fi
 
-if [[ -f .gitmodules ]]; then
-  # Only a repository that is itself on this machine may name others here as its submodules.
-  [[ $remote == /* || $remote == file://* ]] && local_paths=always || local_paths=user
-  git -c protocol.file.allow=$local_paths submodule --quiet update --init --recursive --checkout
-fi
+# Only a repository that is itself on this machine may name others here as its submodules.
+[[ $remote != /* && $remote != file://* ]] || local_paths=always
+check_out_submodules
 
 # Installing LFS adds the hook that uploads its files during a push.
 set_up='

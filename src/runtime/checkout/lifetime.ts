@@ -1,3 +1,4 @@
+import { execFile } from 'node:child_process';
 import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
 import { messageOf } from '../../core/errors.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
@@ -26,6 +27,8 @@ export function checkoutsFolder(run: ActiveRun): string {
  */
 export async function removeCheckouts(run: ActiveRun): Promise<void> {
   if (run.state.created.ancestors.length > 0 || !statOf(checkoutsFolder(run))) return;
+  // `rm` takes a fraction of Node's time on a large tree. It leaves read-only folders, which `removeTree` then unlocks.
+  await new Promise((done) => execFile('/bin/rm', ['-rf', '--', checkoutsFolder(run)], done));
   await removeTree(checkoutsFolder(run)).catch((error) =>
     run.runtime.warn(`${run.id}: its checkouts stay until it is pruned. ${messageOf(error)}`),
   );

@@ -65,14 +65,21 @@ test('an agent commits in its own tree and reaches no other, and the approved co
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
-test('the commit has the tree that git itself would add, for links, modes, odd names and line ends', async () => {
+test('the commit has the tree that git itself would add, for links, modes, odd names, line ends and filters, with SHA-256', async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
   const p = project();
+  p.write({ [join(p.env.HOME, '.gitconfig')]: '[filter "strip"]\nclean = grep -v output\n' });
   const files = { 'dir/a': 'a\n', file: 'f\n', 'run.sh': 'x\n', 'dos.txt': 'a\r\nb\r\n' };
-  const remote = bareRemote(p, 'site', files);
-  remote.push({ '.gitattributes': '*.txt text=auto\n*.bat eol=crlf\n', 'same.bat': 'a\n', 'go.bat': 'a\n' });
+  const remote = bareRemote(p, 'site', files, 'sha256');
+  remote.push({
+    '.gitattributes': '*.txt text=auto\n*.bat eol=crlf\n*.nb filter=strip\n',
+    'same.bat': 'a\n',
+    'go.bat': 'a\n',
+  });
   const change = String.raw`rm -r dir file; echo now a file > dir; mkdir file; echo in > file/inner; chmod +x run.sh
     ln -s ../nowhere link; printf '\0\1' > 'sp ace"ü'; printf x > "$(printf 'bad\377\nname')"; : > -empty
     printf 'c\r\n' >> dos.txt; printf 'n\r\n' > new.txt; printf 'b\r\n' >> go.bat
+    printf 'code\noutput\n' > book.nb
     echo /build > .gitignore; mkdir build; echo made > build/out
     cp .git/index "$RUN_WORKSPACE/index"; export GIT_INDEX_FILE=$RUN_WORKSPACE/index; git add --all; git write-tree`;
   withSteps(p, [{ id: 'repo', checkout: remote.bare }, edit(change), REVIEW, PUSH], {
@@ -82,7 +89,9 @@ test('the commit has the tree that git itself would add, for links, modes, odd n
   await p.cli('run', 'main');
   const { shown, run } = await approve(p);
   expect(shown).toContain('Left out of the commit, because a new rule ignores it: "build/out"');
+  expect(shown).toMatch(/filters change these files[\s\S]*-output/);
   expect(remote.git('rev-parse', 'fix^{tree}')).toBe(run.outputs.tree.trim());
+  expect(remote.git('show', 'fix:book.nb')).toBe('code');
 });
 
 test('later changes to the folder, its refs and its objects are never pushed as the approved commit', async () => {
@@ -169,6 +178,8 @@ test('submodules and LFS files are checked out, and their changes are committed'
 
   const failed = await p.json('run', 'main');
   expect(failed.error).toContain('"lib/lib.txt" has changed inside a submodule, and is not committed there');
+  const copies = readdirSync(p.path('.countersign/repositories'), { recursive: true }).join('\n');
+  expect(copies).toMatch(/modules\/\w+\/objects\/pack\/.*\.pack/);
   gitIn(p.path(failed.steps[0].checkout.folder, 'lib'), 'commit', '-am', 'Two');
   await p.cli('retry', failed.id);
   const { shown, run } = await approve(p);

@@ -65,9 +65,10 @@ export function takeFreshBase(place: Place): Promise<Base> {
 export async function baseAt(repository: Repository, start: StartingPoint, activity?: Activity): Promise<Base> {
   const { isTrusted, isFresh } = start;
   const commit = start.commit && (await repository.sizes([start.commit])).size > 0 ? start.commit : undefined;
-  const [settings, committed] = await Promise.all([
+  const [settings, committed, earlier] = await Promise.all([
     readSettings(repository, isTrusted ? 'all' : 'user'),
     repository.filesOf(commit),
+    earlierCommits(repository, commit, isTrusted && !activity),
   ]);
   const disk = new Disk(repository);
   const rules = { settings, attributeFiles: await committedTexts(repository, committed, '.gitattributes') };
@@ -89,7 +90,6 @@ export async function baseAt(repository: Repository, start: StartingPoint, activ
     });
     inner.push([path, base]);
   }
-  const earlier = await earlierCommits(repository, commit, isTrusted && !activity);
   return {
     ...rules,
     commit,

@@ -11,7 +11,10 @@ import { reviewedObjectsOf } from './layout.ts';
 /** Stores a commit among a checkout's reviewed objects, and returns its id. Storing it again changes nothing. */
 export function storeCommit(checkout: string, text: string): string {
   const object = Buffer.from(`commit ${Buffer.byteLength(text)}\0${text}`);
-  const id = createHash('sha1').update(object).digest('hex');
+  // A commit starts with the id of its tree, whose length tells which hash the repository uses.
+  const id = createHash(/^tree \w{64}\n/.test(text) ? 'sha256' : 'sha1')
+    .update(object)
+    .digest('hex');
   replaceFile(objectFile(checkout, id), (draft) => writeFileSync(draft, deflateSync(object), { mode: 0o444 }));
   return id;
 }

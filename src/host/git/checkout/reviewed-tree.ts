@@ -4,7 +4,7 @@ import type { Base } from '../base/base.ts';
 import { lines, quoted, records, toBytes, toText } from '../command.ts';
 import { isSame, LINK, type Place, SUBMODULE, type Version } from '../repository.ts';
 import { isUnchanged, type Seen } from '../review/changes.ts';
-import { commentLines } from '../review/patch.ts';
+import { commentLines, type Difference, patchOf } from '../review/patch.ts';
 import { type Review, reviewTree } from '../review/review.ts';
 import { Conversion, lfsPointer } from '../work-tree/conversion.ts';
 import type { DiskFile } from '../work-tree/disk.ts';
@@ -23,16 +23,28 @@ type Changes = Map<string, Version | null>;
 export async function reviewCheckout(place: Place, base: Base): Promise<Review & { tree: string }> {
   const notes: string[] = [];
   let id = '';
+  let byFilters = '';
   const review = await reviewTree(place, base, undefined, async (tree, seen) => {
     const changes = changesIn(tree, seen);
     for (const path of [...tree.newlyIgnored].filter((name) => seen.files.has(tree.path + name)))
       notes.push(`Left out of the commit, because a new rule ignores it: ${nameOf(tree, path)}`);
     for (const [path, version] of changes)
       if (version?.mode === SUBMODULE) notes.push(`The submodule ${nameOf(tree, path)} moves to commit ${version.id}.`);
-    if (tree.path) await requireCommitted(tree, changes);
-    else id = await storeTree(tree, base, changes);
+    if (tree.path) return requireCommitted(tree, changes);
+    const { blobs, filtered } = await blobsOf(tree, base, changes);
+    id = await storeTree(tree, base, changes, blobs);
+    // A filter can put anything into the commit, so what it does is shown too.
+    if (filtered.length > 0)
+      byFilters =
+        commentLines(["Git's filters change these files on their way into the commit:"]) +
+        (await patchOf(tree.repository, '', filtered));
   });
-  return { ...review, tree: id, diff: Buffer.concat([Buffer.from(commentLines(notes), 'latin1'), review.diff]) };
+  const diff = Buffer.concat([
+    Buffer.from(commentLines(notes), 'latin1'),
+    review.diff,
+    Buffer.from(byFilters, 'latin1'),
+  ]);
+  return { ...review, tree: id, diff };
 }
 
 /** Whether a commit of a checkout's files would differ from its base. */
@@ -82,7 +94,7 @@ async function requireCommitted(tree: WorkTree, changes: Changes): Promise<void>
   );
 }
 
-async function storeTree(tree: WorkTree, base: Base, changes: Changes): Promise<string> {
+async function storeTree(tree: WorkTree, base: Base, changes: Changes, blobs: Blob[]): Promise<string> {
   const { repository } = tree;
   // The checkout's own objects are left out, because a step may have forged them.
   const env = {
@@ -93,7 +105,6 @@ async function storeTree(tree: WorkTree, base: Base, changes: Changes): Promise<
   const git = (args: string[], input = ''): Promise<string> =>
     repository.scratch(['-c', 'core.fsync=objects', ...args], { env, input });
 
-  const blobs = await blobsOf(tree, base, changes);
   const sources = lines(blobs.map(({ source }) => quoted(source)));
   const ids = records(await git(['hash-object', '-w', '--no-filters', '--stdin-paths'], sources), '\n');
   const entries = new Map(changes);
@@ -106,7 +117,7 @@ async function storeTree(tree: WorkTree, base: Base, changes: Changes): Promise<
   // Removals go first, so that a file can take the place of a folder.
   const ordered = [...entries].sort(([, a], [, b]) => Number(a !== null) - Number(b !== null));
   const line = ([path, version]: [string, Version | null]): string =>
-    `${version?.mode ?? 0} ${version?.id ?? '0'.repeat(40)}\t${path}`;
+    `${version?.mode ?? 0} ${version?.id ?? repository.idOf('').replace(/./g, '0')}\t${path}`;
   await git(['update-index', '-z', '--index-info'], lines(ordered.map(line), '\0'));
   // Git skips a path that it considers unsafe, such as one named like `.git`, with no more than a warning.
   const listed = new Set(records(await git(['ls-files', '-z'])));
@@ -122,8 +133,12 @@ interface Blob {
   source: string;
 }
 
-/** The changed files in the form that the diff shows them in, which is also the form that `git add` stores. */
-async function blobsOf(tree: WorkTree, base: Base, changes: Changes): Promise<Blob[]> {
+/** The changed files as `git add` stores them. That is how the diff shows them too, except for those in `filtered`. */
+async function blobsOf(
+  tree: WorkTree,
+  base: Base,
+  changes: Changes,
+): Promise<{ blobs: Blob[]; filtered: Difference[] }> {
   const { repository, disk, files, baseFiles } = tree;
   const changed = [...changes].flatMap(([path, version]) =>
     version && version.mode !== SUBMODULE ? [{ path, ...version }] : [],
@@ -134,6 +149,7 @@ async function blobsOf(tree: WorkTree, base: Base, changes: Changes): Promise<Bl
     changed.map(({ path }) => path),
   );
   const blobs: Blob[] = [];
+  const filtered: Difference[] = [];
   for (const { path, mode, id } of changed) {
     const file = files.get(path) as DiskFile;
     const add = (bytes: string): void => {
@@ -152,9 +168,14 @@ async function blobsOf(tree: WorkTree, base: Base, changes: Changes): Promise<Bl
         throw changedMeanwhile(tree, path);
       add(lfsPointer(file));
     } else if (conversion.isFiltered(path)) {
-      throw new StepError(
-        `${nameOf(tree, path)} goes through a git filter other than LFS, so it cannot be committed as it is shown. Review the folder with { git: PATH }, and commit in a script.`,
-      );
+      const shown = read();
+      const stored = await conversion.cleaned(path, shown);
+      if (stored === undefined)
+        throw new StepError(
+          `The git filter of ${nameOf(tree, path)} failed. It runs in a sandbox, with no network and a read-only tree. Review the folder with { git: PATH }, and commit in a script.`,
+        );
+      if (stored !== shown) filtered.push({ path, before: { mode, bytes: shown }, after: { mode, bytes: stored } });
+      add(stored);
     } else if (id === file.id) blobs.push({ path, source: path, version: { mode, id } });
     else {
       // Git leaves the line ends of a file alone if it is stored with CRLF already.
@@ -163,7 +184,7 @@ async function blobsOf(tree: WorkTree, base: Base, changes: Changes): Promise<Bl
       add(isVerbatim ? read() : ((await conversion.normalised(new Map([[path, read()]]))).get(path) as string));
     }
   }
-  return blobs;
+  return { blobs, filtered };
 }
 
 function changedMeanwhile(tree: WorkTree, path: string): StepError {

@@ -13,7 +13,7 @@ import { isReviewedObject, supplyLfsFiles } from './reviewed-objects.ts';
 export async function verifyCheckout(folder: string): Promise<void> {
   const refs = records(toText(await git(folder, ['for-each-ref', '--format=%(refname)'])), '\n');
   const impostor = refs.find((ref) => {
-    const [, id] = /^refs\/(?:heads\/|tags\/|remotes\/)?([0-9a-f]{40})(?:\/HEAD)?$/.exec(ref) ?? [];
+    const [, id] = /^refs\/(?:heads\/|tags\/|remotes\/)?([0-9a-f]{40}|[0-9a-f]{64})(?:\/HEAD)?$/.exec(ref) ?? [];
     return id && isReviewedObject(folder, id);
   });
   if (impostor) {

@@ -76,6 +76,14 @@ export class Conversion {
     return new Map([...files].map(([path, bytes]) => [path, blobs.get(ids.get(path) ?? '') ?? bytes]));
   }
 
+  /** The blob that `git add` would make of a file with these bytes. Undefined if its filter fails or cannot run. */
+  async cleaned(path: string, bytes: string): Promise<string | undefined> {
+    const required = `filter.${this.#attributes.get(path)?.filter}.required=true`;
+    const store = ['-c', required, 'hash-object', '-w', '--stdin', `--path=${toText(path)}`];
+    const id = (await this.#run(path, ATTRIBUTES, store, bytes))?.trim();
+    return id && (await this.#repository.blobs([id])).get(id);
+  }
+
   /** A blob as a checkout would write it. Undefined if that fails. */
   checkedOut(path: string, id: string): Promise<string | undefined> {
     return this.#run(path, ATTRIBUTES, ['cat-file', '--filters', `--path=${toText(path)}`, id]);
@@ -150,7 +158,7 @@ export class Conversion {
     if (sandboxObstacle()) return place.isSandboxOff ? [] : undefined;
     const hidden = place.hidden.filter((path) => !isInside(path, top));
     const layout = agentLayout(
-      { visible: [top, commonDir, scratchDir], hidden },
+      { visible: [top, commonDir, scratchDir], writable: [join(scratchDir, 'objects')], hidden },
       {
         env: process.env,
         programs: commands.flatMap((command) => wordsOf(command).read.filter(isAbsolute)),
