@@ -10,7 +10,7 @@ import { type OutputFile, type Sealed, STDOUT } from '../../core/runs/evidence.t
 import { count } from '../../core/text/words.ts';
 import { TRACE } from '../../core/turns/trace.ts';
 import { copyTree } from '../files/copy-tree.ts';
-import { chunksOf, fingerprint, removeTree, statOf, sync, walk } from '../files/files.ts';
+import { chunksOf, fingerprint, removeTree, statOf, walk } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
 import { EvidenceFile } from './evidence-file.ts';
@@ -67,7 +67,8 @@ export class AttemptFolder {
   }
 
   record(name: string): EvidenceFile {
-    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#maskFor(name), { isRecord: true });
+    const options = { isRecord: true, isDurable: this.#evidence.isDurable };
+    const file = this.#open.get(name) ?? new EvidenceFile(this.path(name), this.#maskFor(name), options);
     this.#open.set(name, file);
     return file;
   }
@@ -118,7 +119,7 @@ export class AttemptFolder {
     const records: Sealed['records'] = {};
     for (const entry of readdirSync(this.path(), { withFileTypes: true })) {
       if (!entry.isFile()) continue;
-      sync(this.path(entry.name));
+      this.#evidence.sync(this.path(entry.name));
       records[entry.name] = await fingerprint(this.path(entry.name));
     }
     const { fault: _, ...outputs } = await this.#sealOutputs();
@@ -164,7 +165,7 @@ export class AttemptFolder {
       if (sanitised.isEmpty) return { files: {} };
       sanitiseFault = sanitised.fault;
       for (const { path, entry } of walk(this.outputDir)) {
-        if (entry.isDirectory()) sync(join(this.outputDir, path));
+        if (entry.isDirectory()) this.#evidence.sync(join(this.outputDir, path));
         else if (files.length < LIMITS.outputFiles) files.push([path, await this.#sealFile(path)]);
         else
           fault = `The step wrote more than ${count(LIMITS.outputFiles, 'file')}. Put them in an archive, or in $RUN_WORKSPACE.`;
@@ -173,7 +174,7 @@ export class AttemptFolder {
       if (!UNREADABLE.has(codeOf(error) ?? '')) throw error;
       fault = `An output could not be read (${codeOf(error)}): ${(error as NodeJS.ErrnoException).path}. It must stay in place.`;
     }
-    if (files.length > 0) sync(this.outputDir);
+    if (files.length > 0) this.#evidence.sync(this.outputDir);
     return { files: Object.fromEntries(files), incomplete: fault ? true : undefined, fault: sanitiseFault ?? fault };
   }
 
@@ -187,7 +188,7 @@ export class AttemptFolder {
     }
     // The owner's write bit stays: `cp` gives a copy this mode, and could not replace a read-only copy in the next run.
     chmodSync(path, (mode & 0o777 & ~OTHERS_WRITE) | 0o400);
-    sync(path);
+    this.#evidence.sync(path);
 
     const hash = createHash('sha256');
     const mask = this.masker.stream();

@@ -16,6 +16,7 @@ export class EvidenceFile {
   replacedAnother = false;
   readonly #path: string;
   readonly #isRecord: boolean;
+  readonly #isDurable: boolean;
   readonly #mask: Filter | undefined;
   readonly #hash = createHash('sha256');
   #fd: number | undefined;
@@ -26,9 +27,10 @@ export class EvidenceFile {
    * Set `isRecord` for a file beside a running step's output folder. Without a sandbox, the step could create a file of
    * that name first.
    */
-  constructor(path: string, mask?: Filter, { isRecord = false } = {}) {
+  constructor(path: string, mask?: Filter, { isRecord = false, isDurable = true } = {}) {
     this.#path = path;
     this.#isRecord = isRecord;
+    this.#isDurable = isDurable;
     this.#mask = mask;
   }
 
@@ -47,7 +49,7 @@ export class EvidenceFile {
     try {
       if (this.#mask) this.#put(this.#mask.end());
       if (this.#fd === undefined) return this.#written;
-      fsyncSync(this.#fd);
+      if (this.#isDurable) fsyncSync(this.#fd);
       this.#written = { bytes: this.#bytes, hash: this.#hash.digest('hex'), ...(this.isMasked && { masked: true }) };
       return this.#written;
     } finally {

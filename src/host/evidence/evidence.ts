@@ -30,9 +30,12 @@ const CACHED_FILES = 8;
 /** The folder `.countersign/runs/`. Events refer to its files by relative path, so that a project can be moved. */
 export class Evidence implements EvidenceReader {
   readonly root: string;
+  /** False for evidence that is about to be thrown away, and so is never synced to disk. */
+  readonly isDurable: boolean;
   readonly #parsed = new Map<string, Json | undefined>();
 
-  constructor(root: string) {
+  constructor(root: string, { isDurable = true } = {}) {
+    this.isDurable = isDurable;
     this.root = root;
   }
 
@@ -67,7 +70,7 @@ export class Evidence implements EvidenceReader {
     content: Iterable<Buffer | string> | AsyncIterable<Buffer>,
     masker?: Masker,
   ): Promise<ShownCopy | undefined> {
-    const file = new EvidenceFile(this.path(path), masker?.stream());
+    const file = new EvidenceFile(this.path(path), masker?.stream(), { isDurable: this.isDurable });
     try {
       for await (const chunk of content) file.write(chunk);
       const written = file.close();
@@ -80,8 +83,12 @@ export class Evidence implements EvidenceReader {
 
   /** Syncs a folder and its parents, so that a power cut cannot lose the directory entries that lead to a file. */
   syncFolders(folder: string): void {
-    for (let above = folder; above !== '.'; above = dirname(above)) sync(this.path(above));
-    sync(this.root);
+    for (let above = folder; above !== '.'; above = dirname(above)) this.sync(this.path(above));
+    this.sync(this.root);
+  }
+
+  sync(path: string): void {
+    if (this.isDurable) sync(path);
   }
 
   /** Reads a file that the engine is about to act on. Throws unless it has the hash that was recorded. */

@@ -4,7 +4,7 @@ import type { Compiled } from '../../core/workflow/compile/compile.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
 import type { Complaint } from '../../core/yaml/yaml-file.ts';
 import type { Project } from './project.ts';
-import type { Definition } from './workflows/definitions.ts';
+import type { Definition, DefinitionLoader } from './workflows/definitions.ts';
 import type { Listing } from './workflows/workflow-cache.ts';
 
 /** What a feature adds to a project's files. All of it works without a store, so that `validate` needs none. */
@@ -20,6 +20,13 @@ export interface ProjectExtension {
    */
   listing?(compiled: Compiled | undefined, hasErrors: boolean): Partial<Listing>;
   folder?: FeatureFolder;
+  workflowFiles?: WorkflowFiles;
+}
+
+/** Files of a feature's own in a workflow's folder. `validate` checks them, but their errors stop no run. */
+export interface WorkflowFiles {
+  validate(project: Project, loader: DefinitionLoader): Promise<Problem[]>;
+  editorSchemas: FeatureFolder['editorSchemas'];
 }
 
 /** A folder of a feature's own at the top of the project. No step may write in it. */

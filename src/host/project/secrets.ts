@@ -34,6 +34,12 @@ export class Secrets {
     return (Object.hasOwn(this.#environment, name) && this.#environment[name]) || this.#file.get(name) || undefined;
   }
 
+  /** The environment with the values of `.env` added, for running a step outside its project. */
+  asEnvironment(): Environment {
+    const ofFile = [...this.#file.keys()].map((name) => [name, this.get(name)]);
+    return { ...this.#environment, ...Object.fromEntries(ofFile) };
+  }
+
   /** Fills a map from variable to secret name. */
   variables(names: Record<string, string>): Record<string, string> {
     return mapValues(names, (name) => {

@@ -37,10 +37,10 @@ export async function checkoutJob(
 ): Promise<Job> {
   const { project, evidence, environment } = run.runtime;
   const { step } = visit;
-  const given = render(step.remote, context).trim();
-  const ref = step.ref ? render(step.ref, context).trim() : '';
-  const fault = remoteFault(given) ?? refFault(ref);
+  const named = { remote: render(step.remote, context).trim(), ref: step.ref ? render(step.ref, context).trim() : '' };
+  const fault = remoteFault(named.remote) ?? refFault(named.ref);
   if (fault) throw new StepError(fault);
+  const { remote: given, ref } = (await run.purpose.repository?.(run, visit, named)) ?? named;
 
   const remote = parseRemote(given);
   const path = remote.isPath && (fullPath(given, run.folder, rootsOf(run, step)) ?? resolve(run.folder, given));

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
+import { isInside } from '../../host/files/files.ts';
 import { inRealFolder } from '../../host/files/links.ts';
 import { folderOf } from '../../host/project/workflows/snapshot.ts';
 import type { Confinement } from '../../host/sandbox/confinement.ts';
@@ -63,6 +64,12 @@ export async function confine(
 async function likeAgent(run: ActiveRun, visit: Visit<TaskStep>, job: Job, base: Access & Layout, outputDir: string) {
   const [{ agentView }, { openGit }] = await Promise.all([import('./agent-view.ts'), import('../git/git-access.ts')]);
   const view = await agentView(run, visit, job, base);
+  const { onlyWritesIn } = run.purpose.place(run, visit.step);
+  // Git's hooks and settings need no guard in a folder that is thrown away.
+  if (onlyWritesIn) {
+    const writable = existing(view.writable ?? []).filter((path) => isInside(onlyWritesIn, path));
+    return { layout: { ...view, writable }, env: {} };
+  }
   return openGit(run, visit.step, job, { ...view, blanked: job.blanked ?? [] }, pendingFile(run.runtime, outputDir));
 }
 

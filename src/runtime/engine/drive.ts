@@ -88,6 +88,7 @@ class Driver {
   constructor(runtime: Runtime, { state, seq, snapshot, evidence }: Replayed, purpose: Purpose, options: DriveOptions) {
     const ledger = new Ledger(runtime, state, seq, {
       masker: () => this.#run.journalMasker(),
+      onStaged: (event) => purpose.onStaged?.(this.#run, event),
       onEvents: (durable) => {
         for (const event of durable) options.onEvent?.(state, event);
       },
@@ -304,7 +305,10 @@ class Driver {
   }
 }
 
-function execute(run: ActiveRun, command: Work, signal: AbortSignal): Promise<void> {
+async function execute(run: ActiveRun, command: Work, signal: AbortSignal): Promise<void> {
+  const { standIn } = run.purpose;
+  if (standIn && (command.type === 'attempt' || command.type === 'child') && (await standIn(run, command.visit)))
+    return;
   switch (command.type) {
     case 'attempt':
       return runAttempt(run, command.visit, signal);

@@ -14,6 +14,8 @@ export class OwnershipLost extends Error {}
 export interface LedgerListener {
   /** The masker for the current values of the run's secrets. */
   masker(): Masker;
+  /** Called with each staged event, once the state has it. */
+  onStaged(event: Event): void;
   /** Called with events once they are committed, in the order that they were applied and with secrets masked. */
   onEvents(events: Recorded[]): void;
   /** Called when an event from another process has changed the state. */
@@ -80,6 +82,7 @@ export class Ledger {
     apply(this.state, recorded);
     this.#staged.push(recorded);
     this.#flush ??= setImmediate(() => this.commit().catch(this.#listener.onError));
+    this.#listener.onStaged(event);
   }
 
   /** Commits the staged events, and applies any events that other processes have written. */

@@ -5,6 +5,7 @@ import type { Recorded } from '../../core/journal/events.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import type { Settings } from '../../core/settings/settings.ts';
+import type { Compiled } from '../../core/workflow/compile/compile.ts';
 import type { ProjectExtension } from '../../host/project/extension.ts';
 import type { SavedDefinition } from '../../host/project/workflows/snapshot.ts';
 import type { Owners } from '../../host/store/backend.ts';
@@ -20,6 +21,7 @@ import type { Alert, FaultTracker } from './reports.ts';
 import type { Upkeep } from './upkeep.ts';
 import type { Views } from './views.ts';
 import type { FeatureWork, FeatureWorker } from './worker.ts';
+import type { EventTrial, WorkflowTests } from './workflow-tests.ts';
 
 /**
  * All that a feature hands in. The layers below `features/` know features only through this, and `app/features.ts`
@@ -65,6 +67,10 @@ export interface Feature extends ProjectExtension {
   alertFor?(event: Recorded): Alert | undefined;
   /** Keeps track of the faults that other features find. */
   faults?: FaultTracker;
+  /** Runs a workflow's own tests, for a feature that is about to change the workflow. */
+  tests?(): Promise<WorkflowTests>;
+  /** Offers a made-up event to a workflow's triggers, and records nothing. `kind` picks among several triggers. */
+  tryEvent?(compiled: Compiled, event: JsonObject, kind: string | undefined): Promise<EventTrial>;
 }
 
 /** Ids of a feature's own, which commands take by any unique prefix. */

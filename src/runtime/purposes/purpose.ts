@@ -1,7 +1,9 @@
+import type { Event } from '../../core/journal/events.ts';
+import type { Visit } from '../../core/next/state.ts';
 import type { PurposeName } from '../../core/runs/purpose.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { NetworkSetting } from '../../core/settings/network.ts';
-import type { TaskStep } from '../../core/workflow/workflow.ts';
+import type { CheckoutStep, ChildStep, TaskStep } from '../../core/workflow/workflow.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
 import type { TurnKind } from '../turns/kind.ts';
@@ -33,8 +35,16 @@ export interface Placement {
   strict?: boolean;
   /** No network at all, loopback included. An agent could then reach neither its model nor its tools. */
   offline?: boolean;
+  /** For a `strict` step: a temporary folder outside which it can write nothing, whatever else grants it a path. */
+  onlyWritesIn?: string;
   /** What a script may connect to, unless it has a `network` of its own. */
   network?: NetworkSetting;
+}
+
+export interface Repository {
+  remote: string;
+  /** Empty for the default branch. */
+  ref: string;
 }
 
 /** What a run is for, which decides where its steps work and what its agents are told and may call. */
@@ -44,6 +54,12 @@ export interface Purpose {
   place(run: ActiveRun, step: TaskStep): Placement;
   /** Called only for an agent step, so that runs without agents do not load the code for turns. */
   turn(run: ActiveRun): TurnKind | Promise<TurnKind>;
+  /** May record a step's result in place of starting its process or its child run. Resolves to false if it has not. */
+  standIn?(run: ActiveRun, visit: Visit<TaskStep | ChildStep>): Promise<boolean>;
+  /** The repository that a `checkout` step fetches in place of the one that it names. */
+  repository?(run: ActiveRun, visit: Visit<CheckoutStep>, named: Repository): Promise<Repository>;
+  /** Called with each event that the run's owner stages. It may stage a reply, such as the answer to a question. */
+  onStaged?(run: ActiveRun, event: Event): void;
 }
 
 /** A kind of run that a feature starts about a workflow. */

@@ -39,11 +39,12 @@ export class Reader {
   readonly declared: { inputs: Set<string>; vars: Set<string> };
   readonly #names: Set<string>;
 
-  constructor(file: YamlFile, readFile: ReadFile) {
+  /** `declared` is for a file whose expressions are about another file's workflow. */
+  constructor(file: YamlFile, readFile: ReadFile, declared?: Reader['declared']) {
     this.file = file;
     this.readFile = readFile;
     const top = isObject(file.data) ? file.data : {};
-    this.declared = {
+    this.declared = declared ?? {
       inputs: new Set(keysOf(top.inputs)),
       vars: new Set([...keysOf(top.vars), ...variablesSetIn([top.steps, top.finally])]),
     };

@@ -43,5 +43,7 @@ export async function validateAll(project: Project, cwd: string, workflow?: stri
   const { settings } = loadSettings(project);
   for (const folder of project.extensions.folders)
     problems.push(...(await folder.validate(project, settings, definitions, workflow === undefined)));
+  for (const { workflowFiles } of project.extensions.all)
+    problems.push(...((await workflowFiles?.validate(project, loader)) ?? []));
   return { loader, problems: sortProblems(problems) };
 }

@@ -17,6 +17,8 @@ const SOURCE_EXTENSIONS = new Set(
 const DATA_EXTENSIONS = new Set(
   'csv tsv json jsonl ndjson txt md xml html yaml yml log xlsx parquet db sqlite'.split(' '),
 );
+/** A workflow's tests are not its code or its data, unless a step names their folder. */
+const TEST_FILE = /^tests\/([^/]+\.ya?ml$|fixtures\/)/;
 const EXECUTABLE_BITS = 0o111;
 
 /** Files that tell a build or test tool what to run, even though their extension suggests data. */
@@ -59,8 +61,11 @@ export function mayBeRun(path: string, mode: number): boolean {
 export async function hashFiles(folder: string, patterns: string[]): Promise<FileHashes> {
   const hashes = new Map<string, string | null>();
   for (const pattern of patterns) {
-    for (const path of await expand(folder, pattern))
-      hashes.set(isInside(folder, path) ? relative(folder, path) : path, await currentHash(path));
+    for (const path of await expand(folder, pattern)) {
+      const name = isInside(folder, path) ? relative(folder, path) : path;
+      if (!TEST_FILE.test(name) || /(^|\/)tests(\/|$)/.test(relative(folder, resolve(folder, pattern))))
+        hashes.set(name, await currentHash(path));
+    }
   }
   return Object.fromEntries([...hashes].sort(([a], [b]) => (a < b ? -1 : 1)));
 }

@@ -23,7 +23,7 @@ const COMPANIONS: [folder: RegExp, fromHome: string[]][] = [
   [/\/mise\//, ['.tool-versions', '.local/share/mise', '.local/state/mise', '.config/mise/config.toml']],
   [/\/go\/bin$/, ['go/pkg/mod']],
 ];
-const CREDENTIAL_FILE =
+export const CREDENTIAL_FILE =
   /^(\.?(npmrc|yarnrc(\.yml)?|condarc|pypirc|netrc|bunfig\.toml|git-credentials|credentials(\.\w+)?)|\.env(\..+)?|(pip\.conf|uv\.toml|auth\.json))$/;
 /** Where an installation has one folder for each version or environment, each with settings of its own. */
 const VERSION_FOLDERS = ['versions/*', 'installs/*/*', 'envs/*', 'tools/image/*/*'];

@@ -103,7 +103,7 @@ export async function runChild(
   });
 }
 
-function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
+export function inputsFor(run: ActiveRun, { step, scope }: Child): JsonObject {
   if (run.state.created.ancestors.length >= LIMITS.childDepth) {
     throw new StepError(
       `Child runs are ${LIMITS.childDepth} deep. If a workflow runs itself, give that step a "when".`,
