@@ -22,7 +22,7 @@ export function copyDemo(): Project {
   const folder = realpathSync(mkdtempSync(join(tmpdir(), 'countersign-demo-')));
   cpSync(packagePath('examples', 'demo'), folder, {
     recursive: true,
-    filter: (path) => !['.countersign', UPGRADES].includes(basename(path)),
+    filter: (path) => !['.countersign', 'tests', UPGRADES].includes(basename(path)),
   });
   return new Project(folder, EXTENSIONS);
 }

@@ -6,6 +6,7 @@ import { Project, SETTINGS_FILE } from '../../host/project/project.ts';
 import { EXTENSIONS } from '../features.ts';
 import { type InstalledAgent, installedAgents } from './installed-agents.ts';
 import settings from './starter/countersign.yaml?raw';
+import helloTest from './starter/test.yaml?raw';
 import hello from './starter/workflow.yaml?raw';
 
 export interface Initialised {
@@ -31,6 +32,7 @@ export async function init(folder: string): Promise<Initialised> {
 
   offer(SETTINGS_FILE, settingsWith(agents));
   if (project.workflowNames().every((name) => name === 'hello')) offer('workflows/hello/workflow.yaml', hello);
+  if (result.created.includes('workflows/hello/workflow.yaml')) offer('workflows/hello/tests/greets.yaml', helloTest);
   for (const [name, schema] of Object.entries(await allEditorSchemas()))
     write(`.schemas/${name}`, `${JSON.stringify(schema, null, 2)}\n`);
 
@@ -46,7 +48,8 @@ function settingsWith(agents: InstalledAgent[]): string {
 
 /** JSON Schemas for each kind of YAML file in a project, by file name. */
 export async function allEditorSchemas(): Promise<Record<string, unknown>> {
-  const { workflowKeys, settings, folders } = EXTENSIONS;
-  const ofFolders = await Promise.all(folders.map((folder) => folder.editorSchemas()));
-  return Object.assign(editorSchemas(workflowKeys, settings), ...ofFolders);
+  const { workflowKeys, settings, folders, all } = EXTENSIONS;
+  const owners = [...folders, ...all.flatMap(({ workflowFiles }) => workflowFiles ?? [])];
+  const ofFeatures = await Promise.all(owners.map((owner) => owner.editorSchemas()));
+  return Object.assign(editorSchemas(workflowKeys, settings), ...ofFeatures);
 }

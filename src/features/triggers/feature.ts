@@ -38,6 +38,7 @@ export const triggers: Feature = {
   queue: readRunQueue,
   pause: async (runtime, workflow, by) =>
     (await import('./operations/pause.ts')).setPaused(runtime, workflow, true, by),
+  tryEvent: async (...event) => (await import('./intake/try-event.ts')).tryEvent(...event),
   work: async (runtime, worker) => (await import('./worker/start-triggers.ts')).startTriggers(runtime, worker),
   alertFor: (event) => renameAlert(event) ?? eventAlert(event),
 };

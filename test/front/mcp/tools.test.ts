@@ -37,6 +37,11 @@ test('a caller lists, validates, starts and inspects runs, and is told what is w
     valid: false,
     problems: [{ line: 2 }],
   });
+  p.write({ 'workflows/main/tests/greets.yaml': { inputs: { who: 'Ada' } } });
+  expect(await call('test_workflow')).toMatchObject({
+    passed: false,
+    tests: [{ name: 'greets', problems: [expect.stringContaining('names the secret KEY')] }],
+  });
   expect(await refused('start_run', { workflow: 'broken' })).toMatchObject({ problems: [{ severity: 'error' }] });
   expect((await refused('start_run', { workflow: 'main', inputs: { who: 1 } })).code).toBe('bad_input');
   expect((await refused('start_run', { name: 'main' })).message).toContain('"workflow" is missing');

@@ -5,7 +5,7 @@ import { lines, oneLine, paragraphs } from '../render/text.ts';
 
 export const init: Command = {
   usage: 'init [folder]',
-  summary: 'Start a project, with a first workflow and schemas for your editor',
+  summary: 'Start a project, with a first workflow, its test and schemas for your editor',
   examples: ['init', 'init my-workflows'],
   async run(session, [folder]) {
     const { style } = session;
@@ -25,7 +25,7 @@ export const init: Command = {
         ),
         `The project is ${oneLine(result.project)}.`,
         result.created.includes('workflows/hello/workflow.yaml') &&
-          `${style.dim('Try it:')} ${session.command('run', 'hello')}`,
+          `${style.dim('Try it:')} ${session.command('run', 'hello')}\n${style.dim('Test it:')} ${session.command('test')}`,
       );
     return { json: result, text };
   },

@@ -7,7 +7,7 @@ import { paragraphs } from '../render/text.ts';
 
 export const validate: Command = {
   usage: 'validate [workflow]',
-  summary: 'Check the settings, the workflows and the upgrades, and run nothing',
+  summary: 'Check the settings, the workflows, their tests and the upgrades, and run nothing',
   examples: ['validate', 'validate digest'],
   async run(session, [workflow]) {
     const { style } = session;

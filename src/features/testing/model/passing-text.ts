@@ -1,0 +1,27 @@
+const DAY_MS = 86_400_000;
+/** As `date`, HTTP and JavaScript write a time. */
+const NAMED_DATE =
+  /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +(\d{1,2} +)?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)/;
+const DATE_PART =
+  /^(\d{1,2}|\d{4}|(Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*)$/;
+
+/**
+ * Returns a test of whether a token gives the date or the time of a run. Such a token is the same in a replay that is
+ * made at once, and would fail the test tomorrow.
+ */
+export function isPassingAt(now: number): (token: string, line: string) => boolean {
+  const days = [-1, 0, 1].map((offset) => new Date(now + offset * DAY_MS).toISOString().slice(0, 10));
+  const spellings = days.flatMap((day) => {
+    const [year, month, date] = day.split('-');
+    const byYear = ['-', '/', ''].map((mark) => [year, month, date].join(mark));
+    return [...byYear, `${date}/${month}/${year}`, `${month}/${date}/${year}`, `${date}.${month}.${year}`];
+  });
+  const minutes = [-1, 0].map((offset) => new Date(now + offset * 60_000).toISOString().slice(14, 16));
+  return (token, line) => {
+    if (spellings.some((spelling) => token.includes(spelling))) return true;
+    if (/^\d{10}(\d{3}|\.\d+)?$/.test(token)) return Math.abs(Number(token.slice(0, 10)) * 1000 - now) < DAY_MS;
+    const minute = /^\d\d:(\d\d)(:\d\d)?$/.exec(token)?.[1];
+    if (minute) return minutes.includes(minute);
+    return DATE_PART.test(token) && NAMED_DATE.test(line) && days.some((day) => line.includes(day.slice(0, 4)));
+  };
+}
