@@ -68,6 +68,17 @@ test('a repair goes live only on a person’s answer, closes its finding only af
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
+test("a repair that fails one of the workflow's tests is not proposed", async (context) => {
+  const { p, id } = await drifted(context, MEND);
+  p.write({ 'workflows/main/tests/total.yaml': { expect: { files: { 'total.awk': { text: TOTAL['total.awk'] } } } } });
+
+  expect(await p.json('repair', id)).toMatchObject({
+    status: 'failed',
+    reason: expect.stringMatching(/The test "total" fails.*unit_cost/s),
+    trial: { checks: [{ passed: true }, { check: 'test: total', passed: false }] },
+  });
+});
+
 test('dismissing a finding withdraws the repair that was proposed for it', async (context) => {
   const { p, id } = await drifted(context, MEND);
   await p.cli('repair', id);

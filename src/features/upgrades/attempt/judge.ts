@@ -16,7 +16,7 @@ import { loadLadder } from '../ladder/load.ts';
 import type { RungAttempt } from '../model/events.ts';
 import type { UpgradeContext } from '../runner/context.ts';
 import { type AttemptSubject, stageOf, subjectOf } from './subject.ts';
-import { describeFailures, verify } from './verify.ts';
+import { describeFailures, runTests, verify } from './verify.ts';
 
 const REASON_CHARACTERS = 20_000;
 
@@ -89,6 +89,11 @@ export async function judge(context: UpgradeContext, blank: RungAttempt): Promis
     const failures = describeFailures(attempt.checks);
     if (failures) return notDone(failures);
     await refuseBreakage(context, changes, work);
+    const change = { workflow, folder, changes, source: work.dir, isByAgent: history.agents.size > 0 };
+    const tested = await runTests(context, change);
+    attempt.checks.push(...tested.map((it) => (it.detail ? { ...it, detail: masker.text(it.detail) } : it)));
+    const failedTests = describeFailures(tested);
+    if (failedTests) return notDone(failedTests);
     const passed = { stage, to: subject.to, contract, scope, changes, work: work.dir };
     return { attempt, passed: state?.changes.length ? { ...passed, state } : passed };
   } catch (error) {

@@ -1,4 +1,4 @@
-import { basename } from 'node:path';
+import { basename, join } from 'node:path';
 import type { CheckResult } from '../../../core/runs/evidence.ts';
 import { matcher } from '../../../core/staging/copy-scope.ts';
 import { list, truncate } from '../../../core/text/words.ts';
@@ -7,6 +7,7 @@ import { removeTree } from '../../../host/files/files.ts';
 import { newId } from '../../../host/ids.ts';
 import { type Copy, copyFolder } from '../../../host/staging/copy.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
+import { type StagedChange, workflowTests } from '../../../runtime/feature/workflow-tests.ts';
 import { driveSideRun, startSideRun } from '../../../runtime/purposes/side-run.ts';
 import type { Check } from '../model/rung-schema.ts';
 import { Interrupted, type UpgradeContext } from '../runner/context.ts';
@@ -21,14 +22,35 @@ const NAME_CHARACTERS = 200;
 export async function verify(
   verifier: Verifier,
   subject: UpgradeSubject,
-  copy: Copy,
+  whole: Copy,
   state: string | null,
 ): Promise<CheckResult[]> {
+  const copy = await withoutTests(verifier, subject, whole);
   const commands = await runCommands(verifier, subject, copy, state);
   return subject.verify.map((check, index) => {
     const detail = 'run' in check ? commands(index) : pathFault(check, copy, subject.leftOut);
     return { check: truncate(nameOf(check), NAME_CHARACTERS), passed: !detail, ...(detail && { detail }) };
   });
+}
+
+/** Runs the workflow's own tests on a staged change, as further checks. */
+export async function runTests({ runtime, signal }: Verifier, change: StagedChange): Promise<CheckResult[]> {
+  try {
+    return (await (await workflowTests(runtime))?.check(runtime, change, signal)) ?? [];
+  } catch (error) {
+    throw signal?.aborted ? new Interrupted() : error;
+  }
+}
+
+/**
+ * A fixture may hold just what a rung removes, and no agent may change it. So checks do not see the workflow's tests,
+ * unless one of them is about those.
+ */
+async function withoutTests({ runtime }: Verifier, { verify }: UpgradeSubject, copy: Copy): Promise<Copy> {
+  if (verify.some((check) => /\btests\b/.test(nameOf(check)))) return copy;
+  const tests = (await workflowTests(runtime))?.filesIn(runtime.project, copy.dir) ?? [];
+  const isTest = (path: string): boolean => tests.some((test) => `${path}/`.startsWith(`${test}/`));
+  return { ...copy, tree: new Map([...copy.tree].filter(([path]) => !isTest(path))) };
 }
 
 export function nameOf(check: Check): string {
@@ -65,7 +87,8 @@ async function runCommands(
   );
   if (steps.length === 0) return () => undefined;
   const stage = stageOf(runtime.project, workflow, subject);
-  const { dir } = await copyFolder(copy.dir, stage.scratch());
+  const { dir, tree } = await copyFolder(copy.dir, stage.scratch());
+  for (const path of tree.keys()) if (!copy.tree.has(path)) await removeTree(join(dir, path));
   const ownState = state && (await copyState(state, stage.scratch()));
   const id = newId('r');
   await startSideRun(runtime, {

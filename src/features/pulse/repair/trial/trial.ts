@@ -13,6 +13,7 @@ import type { Stage } from '../../../../host/staging/stage.ts';
 import { historyOf } from '../../../../host/store/journal/history.ts';
 import { checkExpectations, describeFailedChecks } from '../../../../runtime/attempt/expectations.ts';
 import type { DriveOptions } from '../../../../runtime/engine/active-run.ts';
+import { workflowTests } from '../../../../runtime/feature/workflow-tests.ts';
 import { driveSideRun, type SideRun, startSideRun } from '../../../../runtime/purposes/side-run.ts';
 import { runSecrets } from '../../../../runtime/runs/run-secrets.ts';
 import type { Trial } from '../../model/repair.ts';
@@ -46,6 +47,32 @@ export async function tryCandidate(
     const reason = `Code that nobody has read is run only in a sandbox, and ${obstacle.problem}.`;
     return { trial: { result: 'skipped', reason, run: null, checks: [] } };
   }
+  const tried = await tryStep(target, candidate, stage, options);
+  return tried.trial.result === 'failed'
+    ? tried
+    : { ...tried, trial: await withTests(target, candidate, tried.trial, options) };
+}
+
+/** Adds the results of the workflow's own tests to a trial. */
+async function withTests(
+  { runtime, finding, folder }: Target,
+  { changes, dir: source }: Candidate,
+  trial: Trial,
+  { signal, shownTo }: TrialOptions,
+): Promise<Trial> {
+  const change = { workflow: finding.workflow, folder, changes, source, isByAgent: true };
+  const results = (await (await workflowTests(runtime))?.check(runtime, change, signal)) ?? [];
+  // A test's script can read the rest of the project, so an agent is not shown what it printed.
+  const tested = results.map(({ check, passed, detail }) => ({
+    check,
+    passed,
+    ...(!passed && { detail: `The ${check.replace(': ', ' "')}" fails.${shownTo === 'person' ? ` ${detail}` : ''}` }),
+  }));
+  const reason = describeFailedChecks(tested);
+  return { ...trial, checks: [...trial.checks, ...tested], ...(reason && { result: 'failed', reason }) };
+}
+
+async function tryStep(target: Target, candidate: Candidate, stage: Stage, options: TrialOptions): Promise<Tried> {
   const tried = await runStep(target, candidate, stage, options);
   if (tried.attempt?.result?.exitCode === 0 || !target.sample.didWork) return tried;
   const { attempt } = await runStep(
