@@ -1,8 +1,9 @@
 import { cpSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { outsideData } from '../support/needs.ts';
+import { needs, outsideData } from '../support/needs.ts';
 import { project, REPOSITORY, type TestProject } from '../support/project.ts';
+import { HAS_SANDBOX } from '../support/sandbox.ts';
 import { answerOpen } from '../support/steps.ts';
 
 const EXAMPLES = join(REPOSITORY, 'examples');
@@ -22,6 +23,24 @@ function copyOf(example: string) {
   cpSync(join(EXAMPLES, example), p.root, { recursive: true, filter: (path) => !path.endsWith('.countersign') });
   return p;
 }
+
+test.for(readdirSync(EXAMPLES))('every workflow of the example %s has tests, and they pass', async (name, context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const p = copyOf(name);
+
+  const results = await p.json('test');
+
+  expect(results.flatMap(({ problems, warnings }) => [...problems, ...warnings])).toEqual([]);
+  expect([...new Set(results.map(({ workflow }) => workflow))]).toEqual(readdirSync(p.path('workflows')));
+});
+
+test('a new project has a test, which passes', async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const p = project();
+  await p.cli('init');
+
+  expect(await p.json('test')).toMatchObject([{ workflow: 'hello', passed: true }]);
+});
 
 // Those that name an agent are run against a scripted one, beside the tests of agents and of upgrades.
 test.for(readdirSync(EXAMPLES))('the example %s validates, and if it names no agent, runs to success', async (name) => {
