@@ -8,6 +8,7 @@ import { isSideRun } from '../../../core/runs/purpose.ts';
 import type { RunCreated } from '../../../core/runs/run-events.ts';
 import { RunHistory, type VisitRecord } from '../../../core/runs/run-history.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
+import { unmask } from '../../../host/evidence/masked-events.ts';
 import { openSnapshot } from '../../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
 import { inOrderOfAsking, listDecisions } from '../../../host/store/records/decisions.ts';
@@ -47,7 +48,7 @@ export async function readRecording(runtime: Runtime, id: string): Promise<Recor
     throw refusal('not_recordable', `${id} is ${status}.`, 'Record a run that has succeeded, failed or stopped.');
   const { created, definition } = await historyOf(store, id);
   const visits = (await visitsIn(runtime, id, '')).sort((a, b) => comparePaths(a.path, b.path));
-  const { masker } = runSecrets(runtime, openSnapshot(runtime, definition), created.masks);
+  const { masker } = runSecrets(runtime, openSnapshot(runtime, definition), unmask(evidence, created));
   const stateDir = (workflow: string): string => project.stateDir(workflow);
   return { created, status, visits: new Map(visits.map((visit) => [visit.path, visit])), evidence, masker, stateDir };
 }

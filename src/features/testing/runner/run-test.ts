@@ -61,7 +61,7 @@ export async function runTest(
   }
   refuseIfInterrupted(signal);
 
-  const { masker } = runSecrets(runtime, snapshot);
+  const { masker } = runSecrets(runtime, snapshot, { ...start, workflow: workflow.name });
   const stuck = run.error ?? 'A live step waits for a usage limit or for an attached agent, and a test cannot.';
   const problems = test.problem
     ? [test.problem]

@@ -5,7 +5,7 @@ import { mcpTool } from '../../mcp/tool.ts';
 export const TEST_TOOLS = [
   mcpTool({
     name: 'test_workflow',
-    description: "Runs the tests in a workflow's tests/, or all. They change nothing.",
+    description: "Runs a workflow's tests, or all.",
     input: z.strictObject({ workflow: z.optional(z.string()) }),
     readOnly: true,
     async call({ workflow }, { app, host }) {
