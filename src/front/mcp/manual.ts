@@ -7,7 +7,7 @@ const SCHEME = 'countersign://';
 /** Many clients let a model call tools but not read resources. Unlike the other tools, this one needs no project. */
 export const READ_MANUAL = {
   name: 'read_manual',
-  description: 'Gives a page (start with "workflows"), a schema or an example. With no name, lists them.',
+  description: 'Gives a page, a schema or an example, or lists them.',
   input: z.strictObject({ name: z.optional(z.string()) }),
   readOnly: true,
   async call({ name }: { name?: string | undefined }): Promise<object> {

@@ -106,11 +106,10 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
 
 /** Limits on length and on unknown keys cost tokens in every conversation, and the rare call that breaks one is told. */
 function withoutStrictness<T>(listing: T): T {
-  return JSON.parse(
-    JSON.stringify(listing, (key, value) =>
-      /^(min|max)Length$/.test(key) || (key === 'additionalProperties' && value === false) ? undefined : value,
-    ),
-  );
+  const isLimit = (key: string, value: unknown): boolean =>
+    /^(minLength|maxLength|maxItems|propertyNames)$/.test(key) ||
+    (key === 'additionalProperties' && Object.keys(value as object).length === 0);
+  return JSON.parse(JSON.stringify(listing, (key, value) => (isLimit(key, value) ? undefined : value)));
 }
 
 /** An older client says who it is once, and a newer one with every request. */

@@ -8,7 +8,7 @@ import { verifyRequested } from './verify-request.ts';
 export const RECEIPT_TOOLS = [
   mcpTool({
     name: 'get_receipt',
-    description: "Gives a run's signed receipt and the public key. Verifies it, and that these files were approved.",
+    description: "Gives and verifies a run's signed receipt, and that these files were approved.",
     input: z.strictObject({ run: z.string(), sha256: z.optional(z.array(z.string())) }),
     readOnly: true,
     async call({ run, sha256 }, call) {

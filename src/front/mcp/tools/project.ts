@@ -8,14 +8,14 @@ import { mcpTool } from '../tool.ts';
 export const PROJECT_TOOLS = [
   mcpTool({
     name: 'list_workflows',
-    description: "Lists the project's workflows, with their inputs.",
+    description: "Lists workflows and their inputs.",
     input: z.strictObject({}),
     readOnly: true,
     call: async (_, { app }) => ({ workflows: await startable(app.project) }),
   }),
   mcpTool({
     name: 'validate_workflow',
-    description: 'Checks one workflow, or all. Gives each problem with its line and the way out.',
+    description: 'Checks one workflow, or all. Gives each problem with its line and fix.',
     input: z.strictObject({ workflow: z.optional(z.string()) }),
     readOnly: true,
     async call(args, { app: { project } }) {

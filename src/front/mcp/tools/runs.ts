@@ -20,7 +20,7 @@ export async function runNamed({ app }: Call, typed: string): Promise<string> {
 export const RUN_TOOLS = [
   mcpTool({
     name: 'start_run',
-    description: 'Starts a workflow and waits a while for it. Follow `next` in the result.',
+    description: 'Starts a workflow and waits a while for it. Then follow `next`.',
     input: z.strictObject({ workflow: z.string(), inputs: z.optional(z.looseObject({})) }),
     async call({ workflow, inputs = {} }, call) {
       const { run } = await triggerRun(call.app, { workflow, inputs: inputs as JsonObject, hold: false }, call.by);
@@ -29,7 +29,7 @@ export const RUN_TOOLS = [
   }),
   mcpTool({
     name: 'resume_run',
-    description: 'Carries a run on as far as it can go, and waits a while for it.',
+    description: 'Carries a run on, and waits a while for it.',
     input: z.strictObject({ run: z.string() }),
     call: async ({ run }, call) => continueAndReport(call, await runNamed(call, run)),
   }),
@@ -73,7 +73,7 @@ export const RUN_TOOLS = [
   }),
   mcpTool({
     name: 'get_logs',
-    description: "Gives the end of what a run's latest steps printed, or one step's.",
+    description: "Gives the end of a run's latest logs, or a step's.",
     input: z.strictObject({ run: z.string(), step: z.optional(z.string()) }),
     readOnly: true,
     call: async ({ run, step }, call) => ({ logs: await logTails(call.app, await runNamed(call, run), step, LOGS) }),

@@ -52,7 +52,7 @@ export async function submitAndJudge(call: Call, handle: string, given: Submissi
 const claim = mcpTool({
   name: 'claim_turn',
   description:
-    "Takes an attached agent step's turn, in a run or in any. Gives its prompt, output folder and deadline, and the handle `turn`, which the turn's tools need only if you hold several or have reconnected.",
+    "Takes an attached step's turn. Gives its prompt, output folder, deadline and handle `turn`, which tools need only if you hold several or reconnect.",
   input: z.strictObject({ run: z.optional(z.string()) }),
   async call(args, call) {
     const { app, by, runner, request, turns } = call;
