@@ -27,7 +27,10 @@ test('replies fit the schemas that the document gives them', async () => {
       { ...GATED.steps[0], reviews: ['group'] },
     ],
   });
-  const { server, run, decision } = await atGate(p);
+  // The route that compares runs needs an earlier one that succeeded.
+  const gated = p.read('workflows/main/workflow.yaml');
+  await p.write({ 'workflows/main/workflow.yaml': { steps: [mark('first')] } }).cli('run', 'main');
+  const { server, run, decision } = await atGate(p.write({ 'workflows/main/workflow.yaml': gated }));
   const document = (await server.get('/api/openapi.json')).json;
   const ajv = new Ajv({ strict: false, validateFormats: false });
   const known = { name: 'main', run, decision };

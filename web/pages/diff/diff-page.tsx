@@ -28,7 +28,7 @@ export function DiffPage({ id }: { id: string }): ReactNode {
             [after.id, links.run(after.id)],
           ]}
         >
-          <dl className="card figures pair">
+          <dl className="card figures">
             <Side label="Before" run={before} />
             <Side label="After" run={after} />
           </dl>
