@@ -129,6 +129,11 @@ test('records are followed inside nested JSON, and a drift lasts until the value
   expect(feed.run(nested(81, 100))).toHaveLength(1);
 });
 
+test('a computed number that happens to come out short is no finding', () => {
+  const feed = learnt((day) => JSON.stringify({ mean: 50 + noise(day) }), 25, { name: 'feed.json' });
+  expect(feed.run('{"mean": 50.5}')).toEqual([]);
+});
+
 test('a collapse needs only two earlier runs, in a table or in plain lines', () => {
   for (const name of ['feed.csv', 'links.log']) {
     const feed = learnt((day) => csv(catalogue(day, 300)), 2, { name });

@@ -49,7 +49,7 @@ export const STATISTICS = {
   negative: { group: 'level', scale: 'share', isSparse: true, floor: 0.25, floorAtZero: 0.08 },
   zero: { ...defect, group: 'level', floor: 0.2, floorAtZero: 0.15 },
   form: { group: 'format', scale: 'share', isSparse: true, floor: 0.2, floorAtZero: 0.08 },
-  decimals: { group: 'format', scale: 'difference', direction: 'down', floor: 0.8 },
+  decimals: { group: 'format', scale: 'difference', direction: 'down', floor: 0.8, minRows: 4 },
   outliers: { ...ofRecords, floor: 0.08 },
   atLongest: { group: 'level', scale: 'share', direction: 'up', floor: 0.25 },
   category: { ...family, group: 'level', floor: 0.2, floorAtZero: 0.12 },

@@ -61,7 +61,8 @@ function ofColumn(
     length: lengthSpread,
     spread: 1.5,
     correlation: 1,
-    decimals: 1,
+    // A computed number has many decimals, and now and then comes out short.
+    decimals: 1 + (decimals ?? 0) / 3,
   };
   return Object.entries({ blank: 0, ...statistics }).flatMap(([statistic, value]) => {
     const kind = kindOf({ statistic });
