@@ -16,7 +16,7 @@ test('the list of tools is under 8 KB, and no checkpoint tool takes an argument 
 
   expect(Buffer.byteLength(JSON.stringify(listing))).toBeLessThan(8000);
   const takes = (name: string) => Object.keys(listing.tools.find((tool) => tool.name === name).inputSchema.properties);
-  expect(takes('respond_checkpoint')).toEqual(['checkpoint_handle', 'session_index', 'option_id', 'note']);
+  expect(takes('respond_checkpoint')).toEqual(['checkpoint_handle', 'session_index', 'option_id', 'note', 'inputs']);
   for (const name of ['present_checkpoint', 'resume_checkpoint'])
     expect(takes(name)).toEqual(['checkpoint_handle', 'session_index']);
 });

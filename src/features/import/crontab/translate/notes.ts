@@ -11,7 +11,7 @@ export function* jobNotes({ line, cron, user, account, command }: Job, machine: 
     yield { kind: 'dropped', rule: 'reboot', line, message };
   }
   if (user !== undefined && user !== machine.user && !account) {
-    const message = `It ran as the user ${user}, and will run as whoever runs Countersign, in their home folder. To keep the user, import it as ${user}, or as root where that user exists.`;
+    const message = `It ran as the user ${user}, and will run as whoever runs Countersign, in their home folder. To keep the user, import it as that user or as root, on a machine that has the account.`;
     yield { kind: 'dropped', rule: 'other-user', line, message };
   }
   if (/(?<![&>|<])&(?![&>])|\b(nohup|setsid)\b/.test(command)) {
