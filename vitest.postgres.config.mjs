@@ -7,7 +7,7 @@ import base from './vitest.config.mjs';
  * query, a lock or the queue, or if it has processes race for the store. The pass fails if a table is never written to.
  */
 const DEPEND_ON_THE_STORE = {
-  app: ['backup', 'diff', 'prune', 'rename', 'worker'],
+  app: ['backup', 'diff', 'prune', 'rename', 'run-search', 'worker'],
   'features/notify': ['batches', 'delivery', 'offers', 'sources'],
   'features/pulse': ['data-drift-runs', 'reviewers', 'views'],
   'features/receipts': ['history'],
@@ -21,7 +21,7 @@ const DEPEND_ON_THE_STORE = {
     'wrong-clock',
   ],
   'features/upgrades': ['preflight', 'requests'],
-  'front/http': ['access', 'agents', 'bad-input', 'events', 'refusals', 'runs'],
+  'front/http': ['access', 'agents', 'bad-input', 'costs', 'events', 'refusals', 'repeats', 'runs'],
   'front/mcp': ['turns'],
   'host/store': ['lost', 'writers'],
   'runtime/agent-writes': ['confined-scripts'],

@@ -43,6 +43,8 @@ export const LIMITS = {
   signalBytes: 256 * KB,
   keptSignals: 10_000,
   pageItems: 1000,
+  searchCharacters: 200,
+  spendDays: 366,
   failedSignIns: 20,
   toolCalls: 1000,
   toolCallBytes: 16 * MB,

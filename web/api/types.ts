@@ -7,9 +7,12 @@ export type { ListedRun } from '../../src/app/lists/pages.ts';
 export type { LiveEvent } from '../../src/app/live/live-event.ts';
 export type { LearningView } from '../../src/app/memory/learnings.ts';
 export type { RecentCost } from '../../src/app/status/costs.ts';
+export type { SpendView, Spent } from '../../src/app/status/spend.ts';
 export type { Status, WorkflowStatus } from '../../src/app/status/status.ts';
+export type { OutlineRoute, OutlineStep } from '../../src/app/views/outline.ts';
+export type { RunHeadline } from '../../src/app/views/run-headline.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
-export type { DefinitionView, InputView, OutlineStep, WorkflowView } from '../../src/app/views/workflow-view.ts';
+export type { DefinitionView, InputView, WorkflowView } from '../../src/app/views/workflow-view.ts';
 export type { Problem } from '../../src/core/yaml/problem.ts';
 export type { DecisionView };
 

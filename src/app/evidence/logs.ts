@@ -11,7 +11,7 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { WATCH_MS } from '../../runtime/engine/active-run.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { App } from '../app.ts';
-import { runHeadline } from '../views/run-view.ts';
+import { runHeadline } from '../views/run-headline.ts';
 
 const TAIL_BYTES = 1024 * 1024;
 

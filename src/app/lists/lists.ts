@@ -1,16 +1,15 @@
 import { isPersonsOwn } from '../../core/decisions/approvers.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
-import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { IdTable } from '../../host/store/lists/prefix.ts';
 import { OWN_ID_TABLES, resolveId } from '../../host/store/lists/prefix.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
-import { listRuns } from '../../host/store/records/runs.ts';
 import type { FeatureIds } from '../../runtime/feature/feature.ts';
-import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
+import { findRuns } from './pages.ts';
+import { readSearch, type SearchRequest } from './run-search.ts';
 
 export function lookUp<K extends IdKind>(app: App, typed: string, ...kinds: K[]): Promise<{ kind: K; id: string }> {
   return resolveId(app.store.db, typed, kinds, { ...OWN_ID_TABLES, ...featureIds(app) } as Record<K, IdTable>);
@@ -19,11 +18,9 @@ export function lookUp<K extends IdKind>(app: App, typed: string, ...kinds: K[])
 /** Newest first. */
 export async function runs(
   app: App,
-  filter: { workflow?: string | undefined; status?: RunStatus[] | undefined; limit: number },
+  filter: { workflow?: string | undefined; status?: RunStatus[] | undefined; limit: number } & SearchRequest,
 ): Promise<RunSummary[]> {
-  const found = await listRuns(app.store.db, { ...filter, purpose: ORDINARY_RUN });
-  if (found.length === 0) await requireKnownWorkflow(app, filter.workflow);
-  return found;
+  return (await findRuns(app, filter, readSearch(app, filter))).items;
 }
 
 /** Oldest first. With `person`, only theirs. Listing a decision does not present it. */

@@ -3,12 +3,19 @@ import { isPersonsOwn } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
+import type { RunSummary } from '../../core/runs/run-summary.ts';
+import { describeInputs } from '../../core/runs/search.ts';
+import { truncate } from '../../core/text/words.ts';
 import { type Cursor, creationsOf, decisionsAfter, runsAfter } from '../../host/store/lists/pages.ts';
+import type { RunSearch } from '../../host/store/lists/run-search.ts';
 import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
 import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
-import { type RunHeadline, runHeadline } from '../views/run-view.ts';
+import { type RunHeadline, runHeadline } from '../views/run-headline.ts';
+import { type MatchView, matchIn, readSearch, type SearchRequest } from './run-search.ts';
+
+const SUMMARY_CHARACTERS = 160;
 
 export interface Page<T> {
   items: T[];
@@ -26,15 +33,23 @@ interface PageRequest<Status> {
 export interface ListedRun extends RunHeadline {
   trigger: string | null;
   started_by: Actor | null;
+  /** The start of its inputs, as `name=value`. */
+  inputs_summary: string;
+  /** Where a search found its text. */
+  match: MatchView | null;
 }
 
 /** Newest first. */
-export async function runPage(app: App, request: PageRequest<RunStatus>): Promise<Page<ListedRun>> {
+export async function findRuns(
+  app: App,
+  request: PageRequest<RunStatus>,
+  search: RunSearch,
+): Promise<Page<RunSummary>> {
   const { db } = app.store;
   const { workflow, limit } = request;
   const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
   const found = await Promise.all(
-    [...new Set(request.status ?? [undefined])].map((status) => runsAfter(db, { ...filter, status })),
+    [...new Set(request.status ?? [undefined])].map((status) => runsAfter(db, { ...filter, status }, search)),
   );
   // A workflow's runs are ordered by its own stream, which a clock that is set back cannot upset.
   const { items, next } = merge(found, limit, 'desc', ({ createdAt, position, id }) => [
@@ -43,13 +58,25 @@ export async function runPage(app: App, request: PageRequest<RunStatus>): Promis
     id,
   ]);
   if (items.length === 0) await requireKnownWorkflow(app, workflow);
+  return { items, next };
+}
+
+export async function runPage(app: App, request: PageRequest<RunStatus> & SearchRequest): Promise<Page<ListedRun>> {
+  const search = readSearch(app, request);
+  const { items, next } = await findRuns(app, request, search);
   const creations = await creationsOf(
-    db,
+    app.store.db,
     items.map(({ id }) => id),
   );
   const listed = items.map(async (run) => {
-    const { trigger = null, actor = null } = creations.get(run.id) ?? {};
-    return { ...(await runHeadline(app, run)), trigger, started_by: actor };
+    const { trigger = null, actor = null, inputs = {} } = creations.get(run.id) ?? {};
+    return {
+      ...(await runHeadline(app, run)),
+      trigger,
+      started_by: actor,
+      inputs_summary: truncate(describeInputs(inputs).join(' · '), SUMMARY_CHARACTERS),
+      match: await matchIn(app, run.id, search),
+    };
   });
   return { items: await Promise.all(listed), next };
 }

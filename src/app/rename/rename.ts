@@ -10,6 +10,7 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { findPromotion } from '../../host/store/records/promotions.ts';
 import { addPending, pendingRequests, removePending } from '../../host/store/records/requests.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import { moveTurnUsage } from '../../host/store/records/turn-usage.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { clearProjections, firstNameOf, moveAgentWrites, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
 import type { AddedToRename } from '../../runtime/feature/views.ts';
@@ -91,6 +92,7 @@ async function moveHistory(app: App, tx: Writer, rename: Rename, by: Actor): Pro
   await tx.append(workflowStream(from), [renamed]);
   const { seq } = await tx.append(workflowStream(to), [renamed, ...carried, named]);
   await moveAgentWrites(tx.db, rename);
+  await moveTurnUsage(tx.db, rename);
   for (const upkeep of upkeeps) await upkeep.moveRows?.(tx.db, rename);
   const first = seq - carried.length;
   return new Map(

@@ -20,6 +20,8 @@ export interface OutsideCall {
   /** A name in the project. A caller from outside may not give a path. */
   workflow: string;
   inputs: JsonObject;
+  /** Inputs as a person typed them, to be read as their declared types. */
+  typed?: Record<string, string> | undefined;
   hold: boolean;
   /** The name of the token that the caller used, if it used one. */
   token?: string;
@@ -30,10 +32,10 @@ export interface OutsideCall {
 /** Queues a run for a worker. `isNew` is false if its key had started one already. */
 export async function triggerRun(app: App, trigger: OutsideCall, by: Actor): Promise<{ run: string; isNew: boolean }> {
   const { project, store } = app;
-  const { workflow, inputs, hold, token } = trigger;
+  const { workflow, inputs, typed, hold, token } = trigger;
   const stream = workflowStream(workflow);
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
-  const request = sha256(JSON.stringify({ inputs, hold }, sortKeys));
+  const request = sha256(JSON.stringify({ inputs, typed, hold }, sortKeys));
 
   // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
   const earlier = key && (await findTriggerKey(store.db, stream, key));
@@ -45,7 +47,7 @@ export async function triggerRun(app: App, trigger: OutsideCall, by: Actor): Pro
   }
 
   requireWorkflow(project, workflow);
-  const plan = await planRun(project, { workflow, cwd: project.root, inputs, hold });
+  const plan = await planRun(project, { workflow, cwd: project.root, inputs, typed: typed ?? {}, hold });
   const alongside = async (tx: Writer, run: string): Promise<void> => {
     if (!key) return;
     if (await findTriggerKey(tx.db, stream, key)) throw refusal(KEY_TAKEN, 'Another request has this key.');

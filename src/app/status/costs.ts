@@ -4,6 +4,7 @@ import type { Usage } from '../../core/turns/trace.ts';
 import { addUsage } from '../../core/turns/usage.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import { countUnpriced } from '../../host/store/records/turn-usage.ts';
 import type { Store } from '../../host/store/store.ts';
 import type { App } from '../app.ts';
 import { type UsageView, usageView } from '../views/turn-view.ts';
@@ -16,6 +17,8 @@ export interface RecentCost {
   runs: number;
   /** Over all of them. Null if no agent took a turn. */
   usage: UsageView | null;
+  /** How many of their turns reported no cost, and so are missing from it. */
+  unpriced_turns: number;
 }
 
 /** By workflow, then by run and ending. What a run used changes only when a retry gives it a new ending. */
@@ -29,12 +32,15 @@ export async function recentCosts({ store }: App, workflows: string[]): Promise<
   for (const workflow of workflows) {
     const before = known.get(workflow);
     const used = new Map<string, Usage | undefined>();
-    for (const run of await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, limit: COUNTED_RUNS })) {
+    const latest = await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, limit: COUNTED_RUNS });
+    const ended = latest.filter(({ finishedAt }) => finishedAt !== null);
+    for (const run of ended) {
       const key = `${run.id} ${run.finishedAt}`;
-      if (run.finishedAt !== null) used.set(key, before?.has(key) ? before.get(key) : await usageOf(store, run));
+      used.set(key, before?.has(key) ? before.get(key) : await usageOf(store, run));
     }
     if (used.size > 0) known.set(workflow, used);
-    costs.push({ workflow, runs: used.size, usage: usageView([...used.values()].reduce(addUsage, undefined)) });
+    const usage = usageView([...used.values()].reduce(addUsage, undefined));
+    costs.push({ workflow, runs: used.size, usage, unpriced_turns: await countUnpriced(store.db, ended) });
   }
   return costs;
 }

@@ -9,7 +9,7 @@ import type { AddedToFleet, AddedToWorkflow, Fleet, StatusPart, Warning } from '
 import type { App } from '../app.ts';
 import { inbox } from '../lists/lists.ts';
 import type { DecisionView } from '../views/decision-view.ts';
-import { type RunHeadline, runHeadline, runHeadlines } from '../views/run-view.ts';
+import { type RunHeadline, runHeadline, runHeadlines } from '../views/run-headline.ts';
 import { type LockView, lockViews } from '../views/waiting-views.ts';
 import { hostWarnings } from './host-warnings.ts';
 import { type Recent, recentRuns } from './recent-runs.ts';

@@ -1,28 +1,29 @@
 import type { Actor } from '../../core/access/actor.ts';
 import type { ApprovedCommit } from '../../core/checkout/commit.ts';
-import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import type { NetworkUse } from '../../core/network/allow-list.ts';
 import { type Authorship, describeConfinement } from '../../core/runs/agent-write.ts';
+import { durationOf } from '../../core/runs/elapsed.ts';
 import type { CheckResult, InputFingerprint } from '../../core/runs/evidence.ts';
+import { failedVisit } from '../../core/runs/failed-visit.ts';
 import type { CheckedOut } from '../../core/runs/git-events.ts';
 import { showItem } from '../../core/runs/items.ts';
 import { type LoopSummary, loopSummaries } from '../../core/runs/loop-summary.ts';
-import type { OutcomeResult, RunStatus, StepStatus } from '../../core/runs/run-events.ts';
+import type { OutcomeResult, StepStatus } from '../../core/runs/run-events.ts';
 import { type AttemptRecord, RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import { isoTime } from '../../core/time/clock.ts';
 import { addUsage } from '../../core/turns/usage.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
-import { liveWorkers } from '../../host/store/records/workers.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { AddedToRun } from '../../runtime/feature/views.ts';
 import type { App } from '../app.ts';
 import { type AttachedView, attachedViews } from './attached-view.ts';
 import { type DecisionView, decisionView } from './decision-view.ts';
+import { type RunHeadline, runHeadline } from './run-headline.ts';
 import { type TurnView, turnView, type UsageView, usageView } from './turn-view.ts';
 import { type WaitingViews, waitingViews } from './waiting-views.ts';
 
@@ -74,24 +75,19 @@ export interface StepView
   error: string | null;
   started_at: string;
   finished_at: string | null;
+  /** Null until it has ended. It leaves out `idle_ms`, the time that it lay ended before a retry. */
+  duration_ms: number | null;
+  idle_ms: number;
+  /** For a `for_each` loop: how many items it has, whether or not it reached them. */
+  item_count: number | null;
+  /** The address of the step that it jumped to. */
+  jumped_to: string | null;
   child: string | null;
   /** Over all its attempts. */
   usage: UsageView | null;
   /** When the usage limit that it waits for lifts. */
   waiting_until: string | null;
   history: AttemptView[];
-}
-
-export interface RunHeadline {
-  id: string;
-  workflow: string;
-  status: RunStatus;
-  /** It has work to do and no process is doing it. */
-  stalled: boolean;
-  error: string | null;
-  parent: string | null;
-  created_at: string;
-  finished_at: string | null;
 }
 
 /** A run as `--json` prints it. Fields may be added, and never removed. */
@@ -107,6 +103,8 @@ interface OwnRunView extends RunHeadline, WaitingViews {
   outputs: JsonObject;
   dir: string;
   steps: StepView[];
+  /** The path of the visit whose failure ended it. Null if no step's did. */
+  failed_step: string | null;
   /** Its independent loops. */
   loops: LoopSummary[];
   /** What its agents used, in its finished children too. */
@@ -116,28 +114,6 @@ interface OwnRunView extends RunHeadline, WaitingViews {
   /** The turns of attached agents that it waits for, its children's too. */
   turns: AttachedView[];
   outcomes: OutcomeResult[];
-}
-
-export async function runHeadline({ owners, store }: App, run: RunSummary): Promise<RunHeadline> {
-  const { id, workflow, status, error, parent } = run;
-  const stalled =
-    (status === 'running' || status === 'queued') &&
-    !(await owners.isAlive(run.owner)) &&
-    (await liveWorkers(store.db, owners)).length === 0;
-  return {
-    id,
-    workflow,
-    status,
-    stalled,
-    error,
-    parent,
-    created_at: isoTime(run.createdAt),
-    finished_at: isoTime(run.finishedAt),
-  };
-}
-
-export function runHeadlines(app: App, runs: RunSummary[]): Promise<RunHeadline[]> {
-  return Promise.all(runs.map((run) => runHeadline(app, run)));
 }
 
 export async function runView(app: App, given: RunSummary | string): Promise<RunView> {
@@ -167,7 +143,6 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     if (asking.has(path) || summary.status === 'waiting') return 'waiting';
     return headline.stalled ? (attempts.length > 0 ? 'interrupted' : 'waiting') : status;
   };
-  const itemAt = itemFinder(events);
   const own: OwnRunView = {
     ...headline,
     purpose: summary.purpose,
@@ -177,7 +152,8 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     inputs: created.inputs,
     outputs: conclusion?.outputs ?? {},
     dir: evidence.path(summary.id),
-    steps: [...visits.values()].map((visit) => stepView(app, visit, statusOf(visit), itemAt(visit.path))),
+    steps: [...visits.values()].map((visit) => stepView(app, history, visit, statusOf(visit))),
+    failed_step: (summary.status === 'failed' && failedVisit(history)?.path) || null,
     loops: loopSummaries(history, (visit) => statusOf(visit) === 'running' && visit.resumesAt === undefined),
     usage: usageView(usage),
     decisions: decisions.map(decisionView),
@@ -194,27 +170,19 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
   return Object.assign(own, ...added);
 }
 
-/** The headline of the top run of the family that a run is in. */
-export async function rootHeadline(app: App, id: string): Promise<RunHeadline> {
-  return runHeadline(app, await readRun(app.store, (await readRun(app.store, id)).root));
-}
-
 /** The top run of the family that a run is in. */
 export async function rootView(app: App, id: string): Promise<RunView> {
   return runView(app, (await readRun(app.store, id)).root);
 }
 
-/** Gives the item of the nearest loop around a visit. */
-function itemFinder(events: Recorded[]): (path: string) => string | null {
-  const lists = new Map(events.flatMap((event) => (event.type === 'loop.listed' ? [[event.path, event.items]] : [])));
-  return (path) => {
-    const [, loop = '', index] = /^(.*)\[(\d+)\]\//.exec(path) ?? [];
-    const item = lists.get(loop)?.[Number(index)];
-    return item === undefined ? null : showItem(item);
-  };
+/** The item of the nearest loop around a visit. */
+function itemAround({ items }: RunHistory, path: string): string | null {
+  const [, loop = '', index] = /^(.*)\[(\d+)\]\//.exec(path) ?? [];
+  const item = items.get(loop)?.[Number(index)];
+  return item === undefined ? null : showItem(item);
 }
 
-function stepView(app: App, visit: VisitRecord, status: StepView['status'], item: string | null): StepView {
+function stepView(app: App, run: RunHistory, visit: VisitRecord, status: StepView['status']): StepView {
   const { id, path, kind, error, child } = visit;
   const history = visit.attempts.map((attempt) => attemptView(app, attempt));
   const {
@@ -235,7 +203,7 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
   return {
     id,
     path,
-    item,
+    item: itemAround(run, path),
     kind,
     status,
     attempts: history.length,
@@ -250,6 +218,10 @@ function stepView(app: App, visit: VisitRecord, status: StepView['status'], item
     agent,
     error,
     ...times,
+    duration_ms: durationOf(visit.startedAt, visit),
+    idle_ms: visit.idleMs,
+    item_count: run.items.get(path)?.length ?? null,
+    jumped_to: visit.exit?.type === 'goto' ? visit.exit.address : null,
     files,
     checks,
     metrics,

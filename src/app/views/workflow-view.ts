@@ -1,6 +1,6 @@
 import type { Json } from '../../core/json/json.ts';
 import { Masker } from '../../core/masking/mask.ts';
-import type { Input, Step, StepList } from '../../core/workflow/workflow.ts';
+import type { Input } from '../../core/workflow/workflow.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
 import { unmask } from '../../host/evidence/masked-events.ts';
 import { readSource } from '../../host/project/source.ts';
@@ -11,6 +11,7 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { passwordsOf } from '../../runtime/runs/run-secrets.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
+import { type OutlineStep, outline } from './outline.ts';
 
 export interface InputView {
   name: string;
@@ -18,19 +19,6 @@ export interface InputView {
   required: boolean;
   default: Json;
   description: string | null;
-}
-
-/** A step as it is written, whether or not a run has reached it. */
-export interface OutlineStep {
-  id: string;
-  /** The ids from the top list down, such as `each/fetch`. A visit's path is this, with its numbers. */
-  address: string;
-  kind: Step['kind'];
-  description: string | null;
-  /** A script's command. */
-  command: string | null;
-  loop: 'for_each' | 'while' | 'until' | null;
-  steps: OutlineStep[];
 }
 
 export interface DefinitionView {
@@ -88,36 +76,4 @@ function definitionView({ workflow, file, yaml }: Definition): DefinitionView {
     finally: outline(workflow.finally),
     outcomes: workflow.outcomes.map(({ text }) => text),
   };
-}
-
-function outline({ steps }: StepList): OutlineStep[] {
-  return steps.map((step) => ({
-    id: step.id,
-    address: step.address,
-    kind: step.kind,
-    description: step.description ?? null,
-    command: null,
-    loop: null,
-    steps: [],
-    ...detailsOf(step),
-  }));
-}
-
-function detailsOf(step: Step): Partial<OutlineStep> {
-  switch (step.kind) {
-    case 'run':
-      return { command: step.command };
-    case 'checkout':
-      return { command: step.source };
-    case 'group':
-      return { loop: step.loop?.type ?? null, steps: outline(step.body) };
-    case 'agent':
-    case 'checkpoint':
-    case 'workflow':
-    case 'set':
-    case 'wait':
-    case 'goto':
-    case 'stop':
-      return {};
-  }
 }

@@ -6,9 +6,18 @@ import type { Usage } from '../turns/trace.ts';
 import type { ToolCall } from '../turns/turn-events.ts';
 import { addUsage } from '../turns/usage.ts';
 import type { Step } from '../workflow/workflow.ts';
+import { idleSince } from './elapsed.ts';
 import type { ItemResult } from './items.ts';
 import type { Preflighted } from './preflight-events.ts';
-import type { AttemptResult, AttemptStarted, Conclusion, EvidenceRef, RunCreated, StepStatus } from './run-events.ts';
+import type {
+  AttemptResult,
+  AttemptStarted,
+  Conclusion,
+  EvidenceRef,
+  Exit,
+  RunCreated,
+  StepStatus,
+} from './run-events.ts';
 
 export interface AttemptRecord extends Omit<AttemptStarted, 'type' | 'path'> {
   startedAt: number;
@@ -25,6 +34,10 @@ export interface VisitRecord {
   error: string | null;
   startedAt: number;
   finishedAt: number | null;
+  /** How long it lay ended before it was reopened. */
+  idleMs: number;
+  /** How it left its list, if not by going on to the next step. A failure that `on_error` handled has no exit. */
+  exit?: Exit | undefined;
   attempts: AttemptRecord[];
   child: string | null;
   /** For a gate: the commit of each checkout that it last approved. */
@@ -49,6 +62,8 @@ export class RunHistory {
   readonly visits = new Map<string, VisitRecord>();
   /** The independent loops, by the path of their visit. */
   readonly loops = new Map<string, LoopRecord>();
+  /** The items of every `for_each` loop, by the path of its visit. */
+  readonly items = new Map<string, Json[]>();
   /** The agents that took a turn in it or in its children. */
   readonly agents = new Set<string>();
   preflight: Preflighted | undefined;
@@ -94,21 +109,25 @@ export class RunHistory {
       case 'step.skipped':
       case 'step.unreadable': {
         const { id, path, kind, at } = event;
-        const visit = { id, path, kind, startedAt: at, attempts: [], child: null };
+        const visit = { id, path, kind, startedAt: at, idleMs: 0, attempts: [], child: null };
+        const exit = event.type === 'step.unreadable' ? event.exit : undefined;
         const error = event.type === 'step.unreadable' ? event.error : null;
         const status = event.type === 'step.started' ? 'running' : error ? 'failed' : 'skipped';
-        this.visits.set(path, { ...visit, status, error, finishedAt: status === 'running' ? null : at });
+        this.visits.set(path, { ...visit, status, error, exit, finishedAt: status === 'running' ? null : at });
         return;
       }
       case 'step.reopened':
       case 'step.retried':
       case 'step.recheck_started': {
-        Object.assign(this.#visit(event.path), { status: 'running', error: null, finishedAt: null });
+        const visit = this.#visit(event.path);
+        visit.idleMs += idleSince(visit.finishedAt, event.at);
+        Object.assign(visit, { status: 'running', error: null, exit: undefined, finishedAt: null });
         const results = this.loops.get(event.path)?.results;
         for (const [index, { status }] of results ?? []) if (status === 'failed') results?.delete(index);
         return;
       }
       case 'loop.listed':
+        this.items.set(event.path, event.items);
         if (event.independent) this.loops.set(event.path, { items: event.items, results: new Map() });
         return;
       case 'item.finished':
@@ -118,6 +137,7 @@ export class RunHistory {
         Object.assign(this.#visit(event.path), {
           status: event.status,
           error: event.error ?? null,
+          exit: event.exit,
           finishedAt: event.at,
         });
         return;

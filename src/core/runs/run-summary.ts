@@ -1,4 +1,5 @@
 import type { Event, Recorded } from '../journal/events.ts';
+import { idleSince } from './elapsed.ts';
 import type { PurposeName } from './purpose.ts';
 import type { RunStatus } from './run-events.ts';
 
@@ -18,6 +19,10 @@ export interface RunSummary {
   error: string | null;
   createdAt: number;
   finishedAt: number | null;
+  /** How long it lay ended before its retries. This time is no part of its duration. */
+  idleMs: number;
+  /** When it was first asked to end, since it began or was last retried. */
+  cancelRequestedAt: number | null;
   owner: string | null;
   epoch: number;
 }
@@ -45,7 +50,17 @@ export function evolveSummary(run: RunSummary | undefined, event: Recorded): Run
     const { run: id, workflow, position, purpose, ancestors, at } = event;
     const family = { root: ancestors[0]?.run ?? id, parent: ancestors.at(-1)?.run ?? null };
     const unstarted = { status: 'queued', error: null, finishedAt: null, owner: null, epoch: 0 } as const;
-    return { id, workflow, position, purpose, createdAt: at, ...family, ...unstarted };
+    return {
+      id,
+      workflow,
+      position,
+      purpose,
+      createdAt: at,
+      idleMs: 0,
+      cancelRequestedAt: null,
+      ...family,
+      ...unstarted,
+    };
   }
   if (!run) return undefined;
   switch (event.type) {
@@ -61,9 +76,17 @@ export function evolveSummary(run: RunSummary | undefined, event: Recorded): Run
       return { ...run, status: event.status, error: event.error, finishedAt: event.at, owner: null };
     case 'run.renamed':
       return event.position === undefined ? run : { ...run, workflow: event.to, position: event.position };
-    case 'run.retried':
-      return { ...run, status: 'queued', error: null, finishedAt: null };
+    case 'run.retried': {
+      const idleMs = run.idleMs + idleSince(run.finishedAt, event.at);
+      return { ...run, status: 'queued', error: null, finishedAt: null, idleMs, cancelRequestedAt: null };
+    }
+    case 'run.cancel_requested':
+      return woken({ ...run, cancelRequestedAt: run.cancelRequestedAt ?? event.at });
     default:
-      return run.status === 'waiting' && WAKES_A_RUN.has(event.type) ? { ...run, status: 'queued' } : run;
+      return WAKES_A_RUN.has(event.type) ? woken(run) : run;
   }
+}
+
+function woken(run: RunSummary): RunSummary {
+  return run.status === 'waiting' ? { ...run, status: 'queued' } : run;
 }

@@ -122,7 +122,15 @@ export function detailsOf(attempt: RungAttempt | undefined): Details {
   };
 }
 
+const BLOCKED_BY: Partial<Record<RungResult, string>> = {
+  declined: 'upgrade declined',
+  failed: 'upgrade failed',
+  deferred: 'upgrade deferred',
+  no_path: 'no upgrade path',
+};
+
 export const UPGRADE_VIEWS: Views = {
+  blockedBy: ({ preflight }) => preflight?.upgrades?.map(({ result }) => BLOCKED_BY[result]).findLast(Boolean),
   run: async (_runtime, _run, _events, { preflight }) => ({
     upgrades: preflight?.upgrades ?? [],
     on_old_contract: preflight?.isOnOldContract ?? false,

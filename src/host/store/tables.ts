@@ -2,17 +2,21 @@ import type { Kysely } from 'kysely';
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
 import type { AccessTables } from './records/access.ts';
+import type { KeyedRequest } from './records/keyed-requests.ts';
 import type { LockRow } from './records/locks.ts';
 import type { MemoryRow } from './records/memory.ts';
 import type { StagingTables } from './records/promotions.ts';
+import type { RunTextRow } from './records/run-text.ts';
 import type { Ticket } from './records/tickets.ts';
+import type { TurnUsageRow } from './records/turn-usage.ts';
 import type { WaitTables } from './records/waits.ts';
 import type { WorkerRow } from './records/workers.ts';
 
 /**
  * `streams` and `events` are the journal. Most other tables are projections of it, written in the same transaction and
  * checked by `audit`. The rest have work to do (`due`), locks that end with their owner (`tickets`, `folder_locks`,
- * `workers`), what agents have written that nobody has approved (`agent_writes`) and a secret (`link_key`).
+ * `workers`), what agents have written that nobody has approved (`agent_writes`), replies to repeat (`keyed_requests`)
+ * and a secret (`link_key`).
  * A feature adds its own tables here, with `declare module`.
  */
 export interface Tables extends AccessTables, StagingTables, WaitTables {
@@ -20,6 +24,9 @@ export interface Tables extends AccessTables, StagingTables, WaitTables {
   streams: { id: string; seq: number; hash: string };
   events: { stream: string; seq: number; hash: string; body: string };
   runs: RunSummary;
+  run_text: RunTextRow;
+  turn_usage: TurnUsageRow;
+  keyed_requests: KeyedRequest;
   decisions: {
     id: string;
     stream: string;

@@ -14,7 +14,9 @@ import { answersOf } from '../../core/decisions/answers.ts';
 import { whyNotApprover, whyNotCounted } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
-import type { JsonObject } from '../../core/json/json.ts';
+import { sha256 } from '../../core/hash.ts';
+import { type JsonObject, sortKeys } from '../../core/json/json.ts';
+import { STDOUT } from '../../core/runs/evidence.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import type { Runtime } from '../runtime.ts';
@@ -123,4 +125,21 @@ export async function recordPresentation(runtime: Runtime, id: string, viewer: V
   });
   // On a full disk the decision can still be read, but does not count as shown.
   return (await recording.catch(unlessDiskFull)) ?? asked;
+}
+
+/** Whether someone has already given this very reply, as they have after a double tap or a lost response. */
+export function isRepeatedAnswer(runtime: Runtime, decision: Decision, reply: Reply, actor: Actor): boolean {
+  const given = answersOf(decision).find(({ by, option }) => by.name === actor.name && option === reply.option);
+  if (!given || (given.note ?? '').trim() !== (reply.note ?? '').trim()) return false;
+  try {
+    const { correction, inputs = {} } = given;
+    const values = valuesFor(runtime, decision, reply, false) ?? {};
+    if (JSON.stringify(values, sortKeys) !== JSON.stringify(inputs, sortKeys)) return false;
+    if (!correction) return newText(runtime, decision, reply, actor, false) === undefined;
+    const corrected = correction.file === undefined ? correction.records[STDOUT] : correction.files[correction.file];
+    return corrected?.hash === sha256(reply.text ?? '');
+  } catch (error) {
+    if (error instanceof CountersignError) return false;
+    throw error;
+  }
 }

@@ -17,6 +17,8 @@ export interface Views {
   run?(runtime: Runtime, run: RunSummary, events: Recorded[], history: RunHistory): Promise<Partial<AddedToRun>>;
   /** The ids of decisions that are not a run's own, and that stopped it all the same. */
   decisionsAbout?(history: RunHistory): string[];
+  /** If the feature blocked a run, the cause in a few words. */
+  blockedBy?(history: RunHistory): string | undefined;
   status?(runtime: Runtime, fleet: Fleet): Promise<StatusPart>;
   measures?(runtime: Runtime, workflows: (AddedToWorkflow & { name: string })[]): Promise<Measure[]>;
   rename?(runtime: Runtime, workflow: string): Promise<Partial<AddedToRename>>;

@@ -19,6 +19,12 @@ for (const archive of readdirSync(FOLDER)) {
       expect(answer).not.toEqual([]);
       expect(await p.json(...read.split(' ')), read).toMatchObject(answer);
     }
+    const searched = (await p.json('runs')).flatMap(({ id, error, inputs }) =>
+      [error?.slice(0, 40), ...Object.keys(inputs).map((name) => `${name}=`)].filter(Boolean).map((text) => [id, text]),
+    );
+    expect(searched).not.toEqual([]);
+    for (const [id, text] of searched.slice(0, 4))
+      expect((await p.json('runs', '--search', text)).map((run) => run.id)).toContain(id);
     expect(await p.json('audit')).toMatchObject({ ok: true });
     expect(await answerOpen(p, 'approve')).toMatchObject({ run_status: 'succeeded' });
   });

@@ -1,3 +1,5 @@
+import { roundedFraction } from '../../../core/text/numbers.ts';
+
 export function mean(values: number[]): number {
   return values.reduce((sum, value) => sum + value, 0) / values.length;
 }
@@ -30,5 +32,5 @@ export function rounded(value: number, digits: number): number {
 }
 
 export function formatNumber(value: number): string {
-  return String(Math.abs(value) < 1000 ? rounded(value, 4) : Math.round(value));
+  return String(Math.abs(value) < 1000 ? roundedFraction(value, 4) : Math.round(value));
 }

@@ -5,8 +5,9 @@ import { refusal } from '../../../core/errors.ts';
 import { requireKnownWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { UNRESOLVED } from '../model/finding.ts';
-import { listFindings } from '../store/findings.ts';
+import { listFindings, statusEvents } from '../store/findings.ts';
 import { lockFinding, type Move, moveFinding, readFinding } from '../store/record-findings.ts';
+import { type FindingDetail, findingDetail } from '../views/finding-history.ts';
 import { type FindingView, findingView } from '../views/finding-view.ts';
 
 /** The unresolved findings, or all of them: `high` ones first, and then the newest. */
@@ -19,8 +20,9 @@ export async function findings(
   return found.map(findingView).sort((a, b) => Number(b.severity === 'high') - Number(a.severity === 'high'));
 }
 
-export async function finding(runtime: Runtime, id: string): Promise<FindingView> {
-  return findingView(await readFinding(runtime.store, id));
+export async function finding(runtime: Runtime, id: string): Promise<FindingDetail> {
+  const found = await readFinding(runtime.store, id);
+  return findingDetail(found, await statusEvents(runtime.store.db, found));
 }
 
 /** Says that someone knows of it. It stays unresolved, and Pulse goes on watching. */

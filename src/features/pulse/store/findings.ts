@@ -1,8 +1,18 @@
 import { sha256 } from '../../../core/hash.ts';
-import { workflowOf } from '../../../core/journal/streams.ts';
+import { decodeEvent } from '../../../core/journal/chain.ts';
+import type { Recorded } from '../../../core/journal/events.ts';
+import { countSuperseded } from '../../../core/journal/rename.ts';
+import { workflowOf, workflowStream } from '../../../core/journal/streams.ts';
 import { foldBy, type Projection } from '../../../host/store/projection.ts';
 import type { Database } from '../../../host/store/tables.ts';
-import { evolveFinding, type Finding, type FindingKey, type FindingStatus, isFindingEvent } from '../model/finding.ts';
+import {
+  evolveFinding,
+  type Finding,
+  type FindingEvent,
+  type FindingKey,
+  type FindingStatus,
+  isFindingEvent,
+} from '../model/finding.ts';
 
 export interface FindingRow {
   id: string;
@@ -64,4 +74,21 @@ export async function listFindings(db: Database, { workflow, status }: FindingFi
   if (workflow !== undefined) query = query.where('workflow', '=', workflow);
   if (status) query = query.where('status', 'in', status);
   return (await query.execute()).map(({ record }) => JSON.parse(record));
+}
+
+/** The events that changed a finding's status, oldest first. */
+export async function statusEvents(db: Database, { id, workflow }: Finding): Promise<Recorded<FindingEvent>[]> {
+  const rows = await db
+    .selectFrom('events')
+    .select('body')
+    .where('stream', '=', workflowStream(workflow))
+    .where((where) => where('body', 'like', `%"${id}"%`).or('body', 'like', '%"workflow.renamed"%'))
+    .where('body', 'not like', '%"type":"finding.seen"%')
+    .orderBy('seq')
+    .execute();
+  const events = rows.map(({ body }) => decodeEvent(body));
+  return events
+    .slice(countSuperseded(events))
+    .filter(isFindingEvent)
+    .filter(({ finding }) => finding === id);
 }

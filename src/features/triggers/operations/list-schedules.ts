@@ -70,7 +70,7 @@ export async function schedules(
       forecasts.set(key, forecast);
       const slots = (await listSlots(store.db, name, schedule.key, limit)).map(slotView);
       const paused = isPaused(pauses, name);
-      details.push({ workflow: name, ...seen, ...forecast, paused, slots });
+      details.push({ workflow: name, ...seen, ...forecast, ...(paused && { upcoming: [] }), paused, slots });
     }
   }
   return details;

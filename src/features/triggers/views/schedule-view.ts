@@ -33,6 +33,7 @@ export interface ScheduleDetail extends ScheduleView {
   workflow: string;
   description: string;
   paused: boolean;
+  /** The next slots that will fire, so none while it is paused. */
   upcoming: string[];
   /** Newest first. */
   slots: SlotView[];

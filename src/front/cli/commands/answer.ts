@@ -1,7 +1,8 @@
 import { answer as giveAnswer, waitingRun } from '../../../app/decisions/answer.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
-import { rootHeadline, runView } from '../../../app/views/run-view.ts';
+import { rootHeadline } from '../../../app/views/run-headline.ts';
+import { runView } from '../../../app/views/run-view.ts';
 import type { Reply } from '../../../core/decisions/answer-rules.ts';
 import { describeProgress } from '../../../core/decisions/approvers.ts';
 import { type Decision, isOfIndependentItem } from '../../../core/decisions/decision.ts';

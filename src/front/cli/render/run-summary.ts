@@ -1,4 +1,5 @@
-import type { RunHeadline, RunView } from '../../../app/views/run-view.ts';
+import type { RunHeadline } from '../../../app/views/run-headline.ts';
+import type { RunView } from '../../../app/views/run-view.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { count, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
@@ -13,7 +14,8 @@ const LISTED_ITEMS = 50;
 /** How many open questions get their commands printed. The inbox has the rest. */
 const LISTED_QUESTIONS = 5;
 
-export function statusOf({ status, stalled }: RunHeadline): string {
+export function statusOf({ status, stalled, cancelling }: RunHeadline): string {
+  if (cancelling && !stalled) return 'cancelling';
   return stalled && status === 'running' ? 'interrupted' : status;
 }
 
@@ -49,7 +51,7 @@ export function sectionsAfterSteps(run: RunView, session: Session): string {
 }
 
 export function renderHeadline(run: RunHeadline, style: Style): string {
-  const duration = took(run.created_at, run.finished_at);
+  const duration = took(run);
   const title = `${style.status(statusOf(run))}  ${style.bold(oneLine(run.workflow))}  ${run.id}${duration && style.dim(`  ${duration}`)}`;
   return lines(title, run.error && indent(safeOutput(run.error)));
 }

@@ -1,4 +1,5 @@
-import type { RunHeadline, RunView, StepView } from '../../../app/views/run-view.ts';
+import type { RunHeadline } from '../../../app/views/run-headline.ts';
+import type { RunView, StepView } from '../../../app/views/run-view.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
 import { count, formatBytes, list, truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
@@ -57,7 +58,7 @@ export function renderRuns(runs: RunHeadline[], style: Style, now: number): stri
     oneLine(run.workflow),
     style.status(statusOf(run)),
     relativeTime(run.created_at, now),
-    took(run.created_at, run.finished_at),
+    took(run),
     style.dim(truncate(oneLine(run.error ?? ''), 70)),
   ]);
   return table([['RUN', 'WORKFLOW', 'STATUS', 'STARTED', 'TOOK', ''].map(style.dim), ...rows]);
@@ -86,7 +87,7 @@ function stepRow(step: StepView, style: Style): string[] {
     step.network?.refused[0] && `refused ${list(step.network.refused)}`,
     ...step.concerns.map((concern) => `concern: ${concern}`),
   ];
-  const duration = step.attempts > 0 || step.child ? took(step.started_at, step.finished_at) : '';
+  const duration = step.attempts > 0 || step.child ? took(step) : '';
   return [
     `${style.mark(step.status)} ${shortPath(step.path)}`,
     style.dim(step.kind),

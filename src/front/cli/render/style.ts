@@ -16,6 +16,7 @@ const MARKS: Record<string, [string, 'green' | 'red' | 'yellow' | 'cyan' | 'dim'
   waiting: ['?', 'yellow'],
   interrupted: ['!', 'yellow'],
   stopped: ['■', 'yellow'],
+  cancelling: ['■', 'yellow'],
   cancelled: ['■', 'dim'],
   skipped: ['-', 'dim'],
   running: ['▸', 'cyan'],

@@ -74,6 +74,6 @@ export function lines(...parts: OptionalText[]): string {
   return parts.filter(Boolean).join('\n');
 }
 
-export function took(from: string, to: string | null): string {
-  return to ? formatDuration(Date.parse(to) - Date.parse(from)) : '';
+export function took({ duration_ms }: { duration_ms: number | null }): string {
+  return duration_ms === null ? '' : formatDuration(duration_ms);
 }

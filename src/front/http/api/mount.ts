@@ -6,6 +6,7 @@ import { suggest } from '../../../core/text/words.ts';
 import { readJson, readQuery } from '../requests/parse.ts';
 import { HttpError } from '../responses/errors.ts';
 import { type Context, connectionOf, type Env, type Site } from '../site.ts';
+import { respond } from './idempotency.ts';
 import { type Route, scopesOf } from './route.ts';
 
 const NOTHING = z.strictObject({});
@@ -43,8 +44,5 @@ async function call(site: Site, route: Route, c: Context): Promise<Response> {
   const by = isRead ? holder : await remoteCaller(app, connectionOf(c), holder);
   const body = isRead ? {} : await readJson(c, route.body ?? NOTHING);
   const param = (key: string): string => c.req.param(key) ?? '';
-  const result = await route.handle({ c, site, app, credential, by, param, query, body } as Parameters<
-    Route['handle']
-  >[0]);
-  return result instanceof Response ? result : c.json(result as object);
+  return respond(route, { c, site, app, credential, by, param, query, body } as Parameters<Route['handle']>[0]);
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod/mini';
 import { mapValues } from '../../../core/json/json.ts';
 import { packageVersion } from '../../../host/package.ts';
+import { KEY_HEADER, takesKey } from './idempotency.ts';
 import { type Route, scopesOf } from './route.ts';
 import { NAMED } from './schemas.ts';
 
@@ -33,7 +34,8 @@ export function describeApi(routes: Route[]): { openapi: string; [key: string]: 
 }
 
 function describeRoute(route: Route): object {
-  const { id, path, summary, description, query, body, headers = {}, returns, statuses = { 200: 'Done' } } = route;
+  const { id, path, summary, description, query, body, returns, statuses = { 200: 'Done' } } = route;
+  const headers = { ...(takesKey(route) && KEY_HEADER), ...route.headers };
   const text = { type: 'string' };
   const { properties = {}, required = [] } = (query ? jsonSchema(query) : {}) as {
     properties?: Record<string, JsonSchema>;

@@ -36,6 +36,8 @@ export interface Route<
   body?: Body;
   /** The request headers that it reads, each with its description. */
   headers?: Record<string, string>;
+  /** Set if the handler gives `Idempotency-Key` a meaning of its own. Any other POST is run at most once for a key. */
+  readsKeyItself?: true;
   /** A schema for JSON, or else a media type. A view may have more fields than its schema names. */
   returns: z.ZodMiniType<Result> | string;
   /** What each status of success means, where there is more to say than 200. */

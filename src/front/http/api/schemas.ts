@@ -119,8 +119,11 @@ export const runHeadline = named(
     status: z.enum(RUN_STATUSES),
     error: maybe,
     parent: maybe,
+    cancelling: required(z.boolean(), 'It has been asked to end, and has not yet.'),
+    blocked_by: required(maybe, 'For a blocked run, the cause in a few words.'),
     created_at: time,
     finished_at: maybeTime,
+    duration_ms: required(z.nullable(z.number()), 'It leaves out the time between its end and a retry.'),
   }),
 );
 
@@ -133,6 +136,9 @@ const outlineStep: z.ZodMiniType = named(
     description: maybe,
     command: maybe,
     loop: maybe,
+    when: maybe,
+    parallel: z.nullable(z.int()),
+    routes: z.array(z.object({ option: maybe, label: maybe, effect: string, to: maybe })),
     steps: z.array(z.lazy(() => outlineStep)),
   }),
 );

@@ -10,7 +10,7 @@ import type { Viewer } from '../../../core/access/actor.ts';
 import { resolveOption, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
 import { hasAnswered } from '../../../core/decisions/approvers.ts';
 import { CountersignError } from '../../../core/errors.ts';
-import { checkReply } from '../../../runtime/decisions/answer.ts';
+import { checkReply, isRepeatedAnswer } from '../../../runtime/decisions/answer.ts';
 import { answerReceipt, isAnswerReceipt, isPageReceipt, pageReceipt } from '../../../runtime/decisions/link.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { readForm } from '../requests/parse.ts';
@@ -55,8 +55,11 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
       else await withdrawIfChanged(app, id);
     } catch (error) {
       if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
-      c.status(failureOf(error).status as 400);
-      return show(site, c, link, visitor, { why: error.message, form });
+      const decision = await readDecision(app.store, id);
+      if (!isRepeatedAnswer(app, decision, replyIn(form, decisionView(decision).fields), by)) {
+        c.status(failureOf(error).status as 400);
+        return show(site, c, link, visitor, { why: error.message, form });
+      }
     } finally {
       site.nudge();
     }

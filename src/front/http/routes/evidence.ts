@@ -68,6 +68,7 @@ export const EVIDENCE_ROUTES = [
       events: z.array(z.object({ type: string })),
       next: required(z.int(), 'Where to read on from, now or once the agent has said more.'),
       more: required(z.boolean(), 'Whether there is more to read now.'),
+      reply: required(z.nullable(z.object({ text: string, truncated: z.boolean() })), 'Its reply, on the last page.'),
     }),
     handle: async (call) => conversation(call.app, await addressOf(call), call.query.from),
   }),

@@ -4,6 +4,7 @@ import { runPage } from '../../../app/lists/pages.ts';
 import { askToCancel, finishCancelling } from '../../../app/runs/cancel-run.ts';
 import { retryRun } from '../../../app/runs/retry-run.ts';
 import { startingToken, triggerRun } from '../../../app/runs/trigger-run.ts';
+import { headlineOf } from '../../../app/views/run-headline.ts';
 import { type RunView, runView } from '../../../app/views/run-view.ts';
 import { runDefinition } from '../../../app/views/workflow-view.ts';
 import { RUN_STATUSES } from '../../../core/runs/run-events.ts';
@@ -70,6 +71,7 @@ const run = named(
     inputs: values,
     outputs: values,
     steps: z.array(step),
+    failed_step: required(maybe, 'The path of the visit whose failure ended it.'),
     loops: z.array(loop),
     decisions: z.array(decision),
     locks: z.array(
@@ -84,12 +86,29 @@ const run = named(
 
 const filter = {
   status: optional(z.array(z.enum(RUN_STATUSES)), 'Only those with one of these statuses. Commas may part them.'),
+  q: optional(string, "Words to find in its inputs, items and errors, its id or its workflow's name."),
+  from: optional(string, 'Only those that started at or after this date or time, or within a duration such as `7d`.'),
+  to: optional(string, 'Only those that started at or before it. A date stands for the whole day.'),
   ...PAGING,
 };
-const listed = z.array(named('ListedRun', z.extend(runHeadline, { trigger: maybe, started_by: z.nullable(actor) })));
+const listed = z.array(
+  named(
+    'ListedRun',
+    z.extend(runHeadline, {
+      trigger: maybe,
+      started_by: z.nullable(actor),
+      inputs_summary: string,
+      match: required(z.nullable(z.object({ kind: string, path: maybe, text: string })), 'Where `q` was found.'),
+    }),
+  ),
+);
 
 const startBody = z.strictObject({
   inputs: optional(z.record(string, anyValue), "The run's inputs, by name."),
+  typed_inputs: optional(
+    z.record(string, string),
+    'Inputs as text, read as `--input` reads them, so that no digit is lost.',
+  ),
   hold: optional(flag, "Make this run's soft gates hard."),
   idempotency_key: optional(text, 'The same as the header, for a caller that cannot set one.'),
 });
@@ -98,6 +117,7 @@ const START = {
   method: 'POST',
   description: 'The run is queued, and a worker carries it on.',
   scopes: ['trigger'],
+  readsKeyItself: true,
   headers: { 'Idempotency-Key': 'However often a request with this key is sent, it starts one run of the workflow.' },
   returns: run,
   statuses: { 201: 'A new run', 200: 'The run that this key started before' },
@@ -105,13 +125,17 @@ const START = {
 
 async function start(call: Call<unknown, z.output<typeof startBody>>, workflow: string): Promise<RunView> {
   const { c, site, app, credential, by, body } = call;
-  const { inputs = {}, hold = false } = body;
+  const { inputs = {}, typed_inputs: typed, hold = false } = body;
   const key = c.req.header('Idempotency-Key') || body.idempotency_key;
   if (body.idempotency_key && body.idempotency_key !== key)
     throw new HttpError(400, 'bad_body', 'The Idempotency-Key header and "idempotency_key" differ.', {
       hint: 'Give one of them.',
     });
-  const { run: id, isNew } = await triggerRun(app, { workflow, inputs, hold, key, token: credential.token.name }, by);
+  const { run: id, isNew } = await triggerRun(
+    app,
+    { workflow, inputs, typed, hold, key, token: credential.token.name },
+    by,
+  );
   // A repeated key may belong to another caller's run, so access is checked. A new run is already recorded, so its call
   // must not be refused.
   if (!isNew) await requireReadable(call, id);
@@ -180,6 +204,14 @@ export const RUN_ROUTES = [
       await requireReadable(call, id);
       return runView(call.app, id);
     },
+  }),
+  route({
+    id: 'getRunHeadline',
+    method: 'GET',
+    path: '/api/runs/:run/headline',
+    summary: "A run's workflow, status and times, without its steps",
+    returns: runHeadline,
+    handle: async (call) => headlineOf(call.app, await runOf(call)),
   }),
   route({
     id: 'getRunDefinition',

@@ -15,6 +15,7 @@ export const SIGNAL_ROUTES = [
     description: "The body is the signal's data, or { data } for data of any type, and may be empty.",
     query: z.strictObject({ key: optional(string, 'The same as the header, for a caller that cannot set one.') }),
     body: z.looseObject({}),
+    readsKeyItself: true,
     headers: { 'Idempotency-Key': 'Signals with the same key count once. Without one, those with the same data do.' },
     returns: named(
       'SentSignal',
@@ -24,7 +25,7 @@ export const SIGNAL_ROUTES = [
       const { c, app, site, by, param, query, body } = call;
       const id = await runOf(call);
       const data = dataIn(body as JsonObject);
-      const key = c.req.header('Idempotency-Key') || query.key;
+      const key = query.key || c.req.header('Idempotency-Key');
       return sendSignal(app, id, { name: param('name'), data, key }, by).finally(site.nudge);
     },
   }),

@@ -4,7 +4,7 @@ import { logTails } from '../../../app/evidence/logs.ts';
 import { lookUp, runs } from '../../../app/lists/lists.ts';
 import { sendSignal } from '../../../app/runs/send-signal.ts';
 import { triggerRun } from '../../../app/runs/trigger-run.ts';
-import { runHeadlines } from '../../../app/views/run-view.ts';
+import { runHeadlines } from '../../../app/views/run-headline.ts';
 import type { Json, JsonObject } from '../../../core/json/json.ts';
 import { continueAndReport, runReport } from '../run-report.ts';
 import { type Call, mcpTool } from '../tool.ts';
@@ -51,10 +51,10 @@ export const RUN_TOOLS = [
   mcpTool({
     name: 'list_runs',
     description: 'Lists the latest runs, newest first.',
-    input: z.strictObject({ workflow: z.optional(z.string()) }),
+    input: z.strictObject({ workflow: z.optional(z.string()), search: z.optional(z.string()) }),
     readOnly: true,
-    call: async ({ workflow }, { app }) => ({
-      runs: await runHeadlines(app, await runs(app, { workflow, limit: LATEST_RUNS })),
+    call: async ({ workflow, search: q }, { app }) => ({
+      runs: await runHeadlines(app, await runs(app, { workflow, q, limit: LATEST_RUNS })),
     }),
   }),
   mcpTool({

@@ -7,6 +7,7 @@ import { ORDINARY_RUN } from '../../../core/runs/purpose.ts';
 import type { RunCreated, RunStatus } from '../../../core/runs/run-events.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Database } from '../tables.ts';
+import { matching, type RunSearch } from './run-search.ts';
 
 /**
  * A row's position in a list. Pages start from a cursor and not an offset, so the last page is as quick as the first.
@@ -22,9 +23,13 @@ interface PageFilter<Status> {
 }
 
 /** Newest first. */
-export function runsAfter(db: Database, filter: PageFilter<RunStatus | undefined>): Promise<RunSummary[]> {
+export function runsAfter(
+  db: Database,
+  filter: PageFilter<RunStatus | undefined>,
+  search: RunSearch,
+): Promise<RunSummary[]> {
   const { workflow, status, after, limit } = filter;
-  let query = db.selectFrom('runs').selectAll().where('purpose', '=', ORDINARY_RUN).limit(limit);
+  let query = matching(db.selectFrom('runs').selectAll().where('purpose', '=', ORDINARY_RUN), search).limit(limit);
   if (status) query = query.where('status', '=', status);
   if (workflow !== undefined) {
     if (after) query = query.where('position', '<', after[1]);

@@ -12,6 +12,7 @@ import { sessions } from './008-sessions.ts';
 import { agentWrites } from './009-agent-writes.ts';
 import { waiting } from './010-waiting.ts';
 import { triggerEvents } from './011-trigger-events.ts';
+import { searchAndSpend } from './012-search-and-spend.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
@@ -28,6 +29,7 @@ export const MIGRATIONS: Migrations = {
   agentWrites,
   waiting,
   triggerEvents,
+  searchAndSpend,
 };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */

@@ -17,11 +17,11 @@ export const RUNS: Projection = {
     const after = relevant.reduce(evolveSummary, before);
     if (!after || after === before) return;
 
-    const { workflow, position, status, error, finishedAt, owner, epoch } = after;
+    const { workflow, position, status, error, finishedAt, idleMs, cancelRequestedAt, owner, epoch } = after;
     if (before)
       await db
         .updateTable('runs')
-        .set({ status, error, finishedAt, owner, epoch })
+        .set({ status, error, finishedAt, idleMs, cancelRequestedAt, owner, epoch })
         .$if(position !== before.position || workflow !== before.workflow, (query) => query.set({ workflow, position }))
         .where('id', '=', after.id)
         .execute();

@@ -46,7 +46,7 @@ export async function deleteRun(db: Database, run: string): Promise<void> {
   await db.deleteFrom('events').where('stream', '=', stream).execute();
   await db.deleteFrom('decisions').where('stream', '=', stream).execute();
   await db.deleteFrom('agent_writes').where('scope', '=', run).execute();
-  for (const table of ['locks', 'waits', 'signals'] as const)
+  for (const table of ['locks', 'waits', 'signals', 'run_text'] as const)
     await db.deleteFrom(table).where('run', '=', run).execute();
   await db.deleteFrom('due').where('subject', '=', run).execute();
   await db.deleteFrom('streams').where('id', '=', stream).execute();

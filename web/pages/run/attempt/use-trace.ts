@@ -13,7 +13,7 @@ export function useTrace(url: string, isLive: boolean): [UseQueryResult<Conversa
   const query = useQuery({
     queryKey: [url, isLive, byteLimit],
     async queryFn({ client, queryKey }): Promise<Conversation> {
-      let trace = client.getQueryData<Conversation>(queryKey) ?? { events: [], next: 0, more: true };
+      let trace = client.getQueryData<Conversation>(queryKey) ?? { events: [], next: 0, more: true, reply: null };
       while (trace.next < byteLimit) {
         const piece = await get<Conversation>(withQuery(url, { from: trace.next }));
         trace = { ...piece, events: trace.events.concat(piece.events) };

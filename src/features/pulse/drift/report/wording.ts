@@ -1,3 +1,4 @@
+import { roundedFraction } from '../../../../core/text/numbers.ts';
 import { count } from '../../../../core/text/words.ts';
 import { rounded } from '../../model/arithmetic.ts';
 import type { Profile } from '../../profile/profile.ts';
@@ -144,9 +145,11 @@ function range([low, high]: [number, number], format: (value: number) => string)
 }
 
 function percent(share: number): string {
-  return `${share < 0.01 ? rounded(100 * share, 1) : Math.round(100 * share)}%`;
+  return `${share < 0.01 ? rounded(100 * share, 1) : share > 0.995 && share < 1 ? roundedFraction(100 * share, 3) : Math.round(100 * share)}%`;
 }
 
 function amount(value: number): string {
-  return Math.abs(value) < 100 ? `${rounded(value, 3)}` : `${Math.round(value)}`.replace(/\B(?=(\d{3})+$)/g, ',');
+  return Math.abs(value) < 100
+    ? `${Math.abs(value) < 1 ? roundedFraction(value, 3) : rounded(value, 3)}`
+    : `${Math.round(value)}`.replace(/\B(?=(\d{3})+$)/g, ',');
 }

@@ -53,7 +53,7 @@ export function measureOf({ rule, locus, before = '', after = '' }: Finding): Me
       return field?.rows ? value(field) : profile && !profile.isEmpty ? 0 : null;
     };
   const share = (part: (field: Field) => number): Measure['of'] =>
-    ofField((field) => Math.round((1000 * part(field)) / field.rows) / 10);
+    ofField((field) => percentOf(part(field) / field.rows));
   if (rule === 'field-drift' && after.startsWith('"'))
     return { name: `different values of "${name}"`, unit: 'count', of: ofField(({ distinct }) => distinct) };
   if (rule === 'field-drift')
@@ -77,7 +77,13 @@ function driftMeasure(chart: Chart, profileIn: (profiled: AttemptProfile | undef
     const readings = withZeros(readingsOf(profile, startedAt, previous), [chart]);
     previous = snapshotOf(profile, startedAt, previous);
     const value = readings.find((reading) => readingKey(reading) === readingKey(chart))?.value;
-    return value === undefined ? null : isShare ? Math.round(1000 * value) / 10 : value;
+    return value === undefined ? null : isShare ? percentOf(value) : value;
   };
   return { name: chart.measure, unit: isShare ? 'percent' : chart.statistic === 'rows' ? 'count' : 'value', of };
+}
+
+/** To one decimal place, unless that would make a few rows look like none, or most rows like all. */
+function percentOf(share: number): number {
+  const percent = Math.round(1000 * share) / 10;
+  return percent === 0 || percent === 100 ? 100 * share : percent;
 }

@@ -1,3 +1,4 @@
+import { durationOf } from '../../../../core/runs/elapsed.ts';
 import { addressOf } from '../../../../core/runs/paths.ts';
 import type { RunStatus } from '../../../../core/runs/run-events.ts';
 import { isoTime } from '../../../../core/time/clock.ts';
@@ -12,6 +13,7 @@ import type { Rule, Severity } from '../../model/finding.ts';
 import { listFindings } from '../../store/findings.ts';
 import { type PastRun, pastRuns } from '../../store/past-runs.ts';
 import { readFinding } from '../../store/record-findings.ts';
+import { codeChanges } from './code-changes.ts';
 import { type Measure, measureOf } from './measure.ts';
 
 /** On each side of a finding's first run, and up to now. */
@@ -21,12 +23,14 @@ export interface RunPoint {
   run: string;
   at: string;
   status: RunStatus;
-  /** From its start to its end, waiting included. */
+  /** From its start to its end, waiting included, without the time between an end and a retry. */
   duration_ms: number | null;
   cost_usd: number | null;
   tokens: number;
   /** By the metric's key. In a loop, the mean of its items. */
   metrics: Record<string, number>;
+  /** By the metric's key, how many readings its value is the mean of. */
+  readings: Record<string, number>;
   /** The steps whose code is not what it was when they last ran. */
   code_changed: string[];
   /** The findings that it opened. */
@@ -55,15 +59,12 @@ export async function workflowTrend(runtime: Runtime, workflow: string, { limit 
   const past = await pastRuns(runtime.store, workflow, { limit });
   if (past.length === 0) await requireKnownWorkflow(runtime, workflow);
   const findings = await listFindings(runtime.store.db, { workflow });
-  const code = new Map<string, string>();
+  const changes = codeChanges(past);
   const points = past.map(({ summary, history: { usage }, attempts }): RunPoint => {
-    const { id, status, createdAt, finishedAt } = summary;
-    const changed = new Set<string>();
+    const { id, status, createdAt } = summary;
     const readings = new Map<string, number[]>();
-    for (const { path, codeHash, result } of attempts) {
+    for (const { path, result } of attempts) {
       const step = addressOf(path);
-      if ((code.get(step) ?? codeHash) !== codeHash) changed.add(step);
-      code.set(step, codeHash);
       for (const [name, value] of Object.entries(result?.metrics ?? {}))
         readings.get(`${step}.${name}`)?.push(value) ?? readings.set(`${step}.${name}`, [value]);
     }
@@ -72,11 +73,12 @@ export async function workflowTrend(runtime: Runtime, workflow: string, { limit 
       run: id,
       at: isoTime(createdAt),
       status,
-      duration_ms: finishedAt === null ? null : finishedAt - createdAt,
+      duration_ms: durationOf(createdAt, summary),
       cost_usd: usage?.costUsd ?? null,
       tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
       metrics: Object.fromEntries([...readings].map(([key, values]) => [key, mean(values)])),
-      code_changed: [...changed],
+      readings: Object.fromEntries([...readings].map(([key, values]) => [key, values.length])),
+      code_changed: [...(changes.get(id) ?? [])],
       findings: findings
         .filter(({ firstRun }) => firstRun === id)
         .map((f) => ({ id: f.id, rule: f.rule, severity: f.severity })),

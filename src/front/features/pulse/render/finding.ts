@@ -23,7 +23,12 @@ export function renderFindings(findings: FindingView[], style: Style): string {
 }
 
 /** A finding in full: what changed, since when, what it was before, and what to do. */
-export function renderFinding(finding: FindingView, session: Session, now: number, { withAdvice = true } = {}): string {
+export function renderFinding(
+  finding: FindingView & { reopened?: string | null },
+  session: Session,
+  now: number,
+  { withAdvice = true } = {},
+): string {
   const { style } = session;
   const { id, workflow, step, module, rule, first_run, last_run, moved_by, note, judgement } = finding;
   const where = [workflow, step && `step ${step}`, module].filter(Boolean).join(' · ');
@@ -33,7 +38,7 @@ export function renderFinding(finding: FindingView, session: Session, now: numbe
     ['after', finding.after],
     ['since', `${first_run ? `${first_run}, ` : ''}${relativeTime(finding.opened_at, now)}`],
     ['seen in', finding.count > 1 && `${count(finding.count, 'run')}${last_run ? `, last in ${last_run}` : ''}`],
-    ['status', note ? `${moved}: ${note}` : moved],
+    ['status', [moved, finding.reopened ?? note].filter(Boolean).join(': ')],
     ['reviewer', judgement && `${judgement.verdict} it: ${judgement.reason}`],
   ];
   const next = [

@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
 import { lookUp } from '../../../../app/lists/lists.ts';
 import { pageOf } from '../../../../app/lists/pages.ts';
-import { flag, optional } from '../../../../core/yaml/fields.ts';
+import { flag, optional, required } from '../../../../core/yaml/fields.ts';
 import {
   acknowledge,
   dismiss,
@@ -66,8 +66,11 @@ export const FINDING_ROUTES = [
     id: 'getFinding',
     method: 'GET',
     path: '/api/findings/:finding',
-    summary: 'A finding, with its evidence',
-    returns: view,
+    summary: 'A finding, with its evidence and its changes of status',
+    returns: z.extend(view, {
+      history: z.array(z.object({ at: time, status: z.enum(FINDING_STATUSES), reason: maybe, run: maybe })),
+      reopened: required(maybe, 'Why it is open again, if it is.'),
+    }),
     handle: async (call) => finding(call.app, await findingOf(call)),
   }),
   route({

@@ -30,6 +30,7 @@ export const TREND_ROUTES = [
             duration_ms: amount,
             cost_usd: amount,
             metrics: required(z.record(string, z.number()), 'By the `key` of each metric.'),
+            readings: required(z.record(string, z.int()), 'How many readings each metric is the mean of.'),
             code_changed: required(z.array(string), 'The steps whose code was new in it.'),
             findings: required(z.array(z.object({ id: string, rule: string })), 'Those that it opened.'),
           }),
