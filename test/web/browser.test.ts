@@ -8,6 +8,8 @@ import './decisions.ts';
 import './teams.ts';
 import './runs.ts';
 import './fleet.ts';
+import './truth.ts';
+import './finding.ts';
 import './untrusted.ts';
 import './access.ts';
 import './passkeys.ts';

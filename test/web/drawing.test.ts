@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { diffLines } from '../../web/content/diff/diff-lines.ts';
 import { indentJson } from '../../web/content/json/json-text.ts';
 import { parseAnsi } from '../../web/content/log/ansi.ts';
-import { formatRelative } from '../../web/lib/format.ts';
+import { formatCost, formatNumber, formatRelative, withoutCommands } from '../../web/lib/format.ts';
 import { timeScale } from '../../web/pages/run/steps/time-scale.ts';
 
 const SEEDED = { seed: 1, numRuns: 200 };
@@ -66,4 +66,26 @@ test('a time is given from now, without seconds', () => {
     'in 1m',
     'in 1h 1m',
   ]);
+});
+
+test('no number is shown as a whole one that it is not, and no cost as nothing', () => {
+  const values = [0.9996, 0.99999996, 1 / 3, 1234567.004, 0.1 + 0.2, 2 ** 53 - 1];
+  expect(values.map(formatNumber)).toEqual([
+    '0.9996',
+    '0.99999996',
+    '0.333333',
+    '1,234,567.004',
+    '0.3',
+    '9,007,199,254,740,991',
+  ]);
+  expect([0, 0.00004, 0.025, 1234.5].map(formatCost)).toEqual(['$0.00', '$0.00004', '$0.025', '$1,234.50']);
+});
+
+test('a hint loses the commands for which the console has a page or a button, and keeps the others', () => {
+  const hints = [
+    'List them with "countersign runs".',
+    'Mend it. Start another: countersign run a',
+    'Run "countersign audit".',
+  ];
+  expect(hints.map(withoutCommands)).toEqual(['', 'Mend it.', 'Run "countersign audit".']);
 });

@@ -83,6 +83,10 @@ describe('the fleet', () => {
     expect(script()).toContain('unit_cost');
     await confirm(page, 'Roll back');
     await untilStatus(page, 'Open');
+    await page
+      .locator('.notice')
+      .getByText(/The repair .* was rolled back/)
+      .waitFor();
     expect(script()).not.toContain('unit_cost');
   });
 
@@ -95,16 +99,19 @@ describe('the fleet', () => {
       'workflows/odd/feet.txt': '',
       'upgrades/2.0.0.yaml': { from: '1.0.0', to: '2.0.0', steps, verify: [{ absent: 'feet.txt' }] },
     });
-    const page = await open(await serve(p), '/upgrades');
+    const server = await serve(p);
+    const page = await open(server, '/upgrades');
     await see(page, '0 of 2');
 
     await confirm(page, 'Upgrade all');
     await page.getByRole('row', { name: /plain Current 2\.0\.0/ }).waitFor();
-    await page.getByRole('row', { name: /odd .*Blocked 1\.0\.0/ }).waitFor();
+    await page.getByRole('row', { name: /odd .*Failed 1\.0\.0/ }).waitFor();
     await see(page, '1 of 2');
 
     await visit(page, '/');
     await page.getByRole('heading', { name: 'Blocked upgrades 1' }).waitFor();
+    await server.run('odd');
+    await page.getByRole('table', { name: 'Workflows' }).getByText('Upgrade failed').waitFor();
     await visit(page, '/upgrades/odd');
     expect(await page.locator('.checks').innerText()).toMatch(/Failed\s+absent: feet\.txt/);
     expect(await page.locator('.diff-added').innerText()).toContain('+Now in metres');
@@ -121,6 +128,6 @@ describe('the fleet', () => {
     await visit(page, '/upgrades');
     await see(page, 'upgrades/2.0.0.yaml:1:');
     await visit(page, '/workflows/loose');
-    await see(page, id);
+    await page.locator(`a[href="/runs/${id}"]`).waitFor();
   });
 });

@@ -97,6 +97,9 @@ export async function fleetSaying(text: string, name = 'digest') {
     `/workflows/${workflow}?tab=learnings`,
     `/workflows/${workflow}?tab=schedules`,
     `/workflows/${workflow}?tab=definition`,
+    `/workflows/${workflow}?tab=diagram`,
+    `/runs/${run}?view=diagram`,
+    `/runs?q=${encodeURIComponent(text.slice(0, 12))}`,
     '/workflows/broken',
     '/findings',
     `/findings/${finding}`,
@@ -104,5 +107,5 @@ export async function fleetSaying(text: string, name = 'digest') {
     '/upgrades/old',
     `/runs/${encodeURIComponent(text)}`,
   ];
-  return { server, saying, all: [...saying, '/runs', '/workflows/main', '/nowhere'] };
+  return { server, saying, all: [...saying, '/runs', '/spend', '/workflows/main', '/nowhere'] };
 }

@@ -34,7 +34,7 @@ describe('a run', () => {
 
     await page.goto(`/runs/${second.id}`);
     await see(page, 'built waits for the lock “site”');
-    await follow(page, first.id);
+    await page.getByTitle(first.id).click();
     await see(page, 'It times out at');
     await confirm(page, 'Send signal', { Data: '{"ok": true}' });
 

@@ -21,7 +21,7 @@ export const cache = new QueryClient({
       // The server is often on loopback, where the browser's idea of being offline does not apply.
       networkMode: 'always',
       refetchInterval: POLL_MS,
-      retry: (count, error) => count < 1 && error instanceof ApiError && (error.status === 0 || error.status >= 500),
+      retry: (count, error) => count < 1 && error instanceof ApiError && error.isUnconfirmed,
     },
     mutations: { networkMode: 'always' },
   },

@@ -1,3 +1,4 @@
+import { withoutCommands } from '../lib/format.ts';
 import type { Problem } from './types.ts';
 
 /** How long a POST waits for its result. Slower work continues on the server, and live events update the page. */
@@ -14,6 +15,11 @@ export class ApiError extends Error {
     this.status = status;
     this.hint = hint;
     this.problems = problems;
+  }
+
+  /** The server may have carried the request out, since no refusal came back from it. */
+  get isUnconfirmed(): boolean {
+    return this.status === 0 || this.status >= 500;
   }
 }
 
@@ -44,16 +50,24 @@ export async function request(url: string, init?: RequestInit): Promise<Response
   if (response.status === 401) location.reload();
   const { error } = await response.json().catch(() => ({}));
   const { message = `The server answered ${response.status}.`, hint, problems } = error ?? {};
-  throw new ApiError(response.status, message, hint, problems);
+  throw new ApiError(response.status, message, hint && withoutCommands(hint), problems);
 }
 
 export async function get<T>(url: string): Promise<T> {
   return (await request(url)).json();
 }
 
-export async function post<T>(url: string, body: object = {}): Promise<T> {
-  const headers = { 'Content-Type': 'application/json', Prefer: `wait=${WAIT_SECONDS}` };
-  return (await request(url, { method: 'POST', headers, body: JSON.stringify(body) })).json();
+/** The server carries out only one of the requests that have the same `key`. */
+export async function post<T>(url: string, body: object = {}, key?: string): Promise<T> {
+  const headers = {
+    'Content-Type': 'application/json',
+    Prefer: `wait=${WAIT_SECONDS}`,
+    ...(key && { 'Idempotency-Key': key }),
+  };
+  const response = await request(url, { method: 'POST', headers, body: JSON.stringify(body) });
+  return response.json().catch(() => {
+    throw new ApiError(0, "The server's reply was cut off.");
+  });
 }
 
 export async function getPage<T>(url: string): Promise<{ items: T[]; next: string | undefined }> {

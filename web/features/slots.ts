@@ -2,6 +2,7 @@ import type { ComponentType, ReactNode } from 'react';
 import type { DecisionView, RunView, Status, WorkflowStatus } from '../api/types.ts';
 import type { Tab } from '../ui/controls/tabs.tsx';
 import type { IconName } from '../ui/icon.tsx';
+import type { Figure } from '../ui/layout/figures.tsx';
 import type { Column } from '../ui/lists/table.tsx';
 
 /** Everything that a feature adds to the console. The shared pages know a feature only through this value. */
@@ -102,10 +103,4 @@ interface WorkflowSlots {
 
 export interface WorkflowTab extends Tab {
   Content: ComponentType<{ workflow: string }>;
-}
-
-export interface Figure {
-  label: string;
-  value: ReactNode;
-  detail: ReactNode;
 }

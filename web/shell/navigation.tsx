@@ -10,6 +10,7 @@ const ENTRIES: NavigationEntry[] = [
   { href: '/decisions', label: 'Decisions', icon: 'checkpoint', useCount: () => useOpenDecisions().data?.length },
   { href: '/runs', label: 'Runs', icon: 'play' },
   ...FEATURES.flatMap(({ navigation }) => navigation ?? []),
+  { href: '/spend', label: 'Spend', icon: 'spend' },
 ];
 
 export function Navigation(): ReactNode {

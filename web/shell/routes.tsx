@@ -8,6 +8,7 @@ import { DiffPage } from '../pages/diff/diff-page.tsx';
 import { HomePage } from '../pages/home/home-page.tsx';
 import { RunPage } from '../pages/run/run-page.tsx';
 import { RunsPage } from '../pages/run/runs-page.tsx';
+import { SpendPage } from '../pages/spend/spend-page.tsx';
 import { WorkflowPage } from '../pages/workflow/workflow-page.tsx';
 import { Empty } from '../ui/feedback/empty.tsx';
 import { Page } from '../ui/layout/page.tsx';
@@ -19,6 +20,7 @@ const ROUTES: PageRoute[] = [
   { path: '/runs', render: () => <RunsPage /> },
   { path: '/runs/:id', render: (id) => <RunPage id={id} /> },
   { path: '/runs/:id/diff', render: (id) => <DiffPage id={id} /> },
+  { path: '/spend', render: () => <SpendPage /> },
   { path: '/workflows/:name', render: (name) => <WorkflowPage name={name} /> },
   ...FEATURES.flatMap(({ routes }) => routes ?? []),
 ];

@@ -58,7 +58,7 @@ function chartsOf({ runs, metrics }: WorkflowTrend): [title: string, Series][] {
       ? ['Cost', seriesOf(({ cost_usd }) => cost_usd, formatCost)]
       : ['Tokens', seriesOf(({ tokens }) => tokens || null, formatNumber)],
     ...metrics.map(({ key, step, name, goal, target }): [string, Series] => [
-      `${step}: ${name}${goal ? ` (${goal === 'up' ? 'more' : 'less'} is better)` : ''}`,
+      `${step}: ${name}${runs.some(({ readings }) => (readings[key] ?? 0) > 1) ? ', mean of its loop' : ''}${goal ? ` (${goal === 'up' ? 'more' : 'less'} is better)` : ''}`,
       {
         ...seriesOf((run) => run.metrics[key] ?? null, formatNumber),
         referenceLine: target === null ? undefined : { label: 'Target', value: target },

@@ -1,1 +1,7 @@
-export type { FindingTrend, FindingView, RepairView, WorkflowTrend } from '../../../src/features/pulse/index.ts';
+export type {
+  FindingDetail,
+  FindingTrend,
+  FindingView,
+  RepairView,
+  WorkflowTrend,
+} from '../../../src/features/pulse/index.ts';

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
 import type { WorkflowStatus } from '../../api/types.ts';
+import type { Figure } from '../../ui/layout/figures.tsx';
 import type { Column } from '../../ui/lists/table.tsx';
-import type { Figure, Positioned } from '../slots.ts';
+import type { Positioned } from '../slots.ts';
 import { PulseStatus } from './status.tsx';
 
 export const VERDICT_COLUMNS: Positioned<Column<WorkflowStatus>>[] = [

@@ -18,7 +18,7 @@ export const triggers: ConsoleFeature = {
   run: {
     facts: ({ slot, event }) => ({
       Slot: slot && formatMoment(slot),
-      Event: event && <Link href={eventLink(event)}>{event}</Link>,
+      Event: event && <Link href={eventLink(event)}>See what came</Link>,
     }),
   },
   home: {

@@ -9,6 +9,7 @@ import { Loaded } from '../../ui/feedback/loaded.tsx';
 import { Card } from '../../ui/layout/card.tsx';
 import { Facts } from '../../ui/layout/facts.tsx';
 import { type Column, Table } from '../../ui/lists/table.tsx';
+import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
 import type { ScheduleDetail } from './types.ts';
 
 const COLUMNS: Column<ScheduleDetail['slots'][number]>[] = [
@@ -34,7 +35,7 @@ export function Schedules({ workflow }: { workflow: string }): ReactNode {
             </p>
           </Empty>
         ) : (
-          schedules.map(({ description, cron, timezone, overlap, catch_up, upcoming, slots }, index) => (
+          schedules.map(({ description, cron, timezone, overlap, catch_up, paused, upcoming, slots }, index) => (
             <Card key={index} title={description.replace(/\.$/, '')} aside={<code className="muted">{cron}</code>}>
               <div className="padded">
                 <Facts
@@ -42,7 +43,11 @@ export function Schedules({ workflow }: { workflow: string }): ReactNode {
                     'Time zone': timezone,
                     Overlap: overlap,
                     'Catch up': catch_up,
-                    'Next, in your time': upcoming.map(formatMoment).join('; '),
+                    'Next, in your time': paused ? (
+                      <StatusIndicator status="waiting" label="Paused: no slot will fire" />
+                    ) : (
+                      upcoming.map(formatMoment).join('; ')
+                    ),
                   }}
                 />
               </div>

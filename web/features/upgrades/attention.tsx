@@ -6,7 +6,7 @@ import { Item } from '../../ui/lists/item.tsx';
 import type { AttentionList } from '../slots.ts';
 import { upgradesLink } from './links.ts';
 import { useStuckUpgrades } from './queries.ts';
-import { UpgradeStatus } from './status.tsx';
+import { WorkflowUpgradeStatus } from './status.tsx';
 import { describeStrikes } from './strikes.ts';
 import type { UpgradeStatusView } from './types.ts';
 
@@ -23,7 +23,8 @@ export function useBlockedUpgrades(status: Status): AttentionList {
   };
 }
 
-function StuckItem({ row: { workflow, status, stuck } }: { row: UpgradeStatusView }): ReactNode {
+function StuckItem({ row }: { row: UpgradeStatusView }): ReactNode {
+  const { workflow, status, stuck } = row;
   if (!stuck) return null;
   return (
     <Item
@@ -32,7 +33,7 @@ function StuckItem({ row: { workflow, status, stuck } }: { row: UpgradeStatusVie
       tone={status === 'blocked' ? 'bad' : 'warn'}
       title={stuck.reason}
       details={[<b key="of">{workflow}</b>, `${stuck.from} → ${stuck.to ?? 'none'}`, describeStrikes(stuck)]}
-      aside={status !== 'blocked' && <UpgradeStatus as="badge" status={status} />}
+      aside={<WorkflowUpgradeStatus as="badge" row={row} />}
     />
   );
 }

@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { StatusProps } from '../../ui/status/status-indicator.tsx';
 import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
 import type { StatusStyles } from '../../ui/status/status-styles.ts';
+import type { UpgradeStatusView } from './types.ts';
 
 const UPGRADE_STYLES: StatusStyles = {
   current: ['good', 'succeeded'],
@@ -24,4 +25,15 @@ const UPGRADE_STYLES: StatusStyles = {
 /** The status of a workflow on the ladder, or the result of an attempt to upgrade it. */
 export function UpgradeStatus(props: StatusProps): ReactNode {
   return <StatusIndicator {...props} styles={UPGRADE_STYLES} />;
+}
+
+/** A workflow's status on the ladder. For a blocked one, it says what became of the upgrade. */
+export function WorkflowUpgradeStatus({
+  row: { status, stuck },
+  as,
+}: {
+  row: Pick<UpgradeStatusView, 'status' | 'stuck'>;
+  as?: 'badge';
+}): ReactNode {
+  return <UpgradeStatus status={status === 'blocked' && stuck ? stuck.result : status} as={as} />;
 }

@@ -2,11 +2,11 @@ import { type ReactNode, useState } from 'react';
 import { path } from '../../api/client.ts';
 import { useCanAnswer, useSession } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
-import { useAction } from '../../api/use-action.ts';
+import { isUnconfirmed, useAction } from '../../api/use-action.ts';
 import { FEATURES } from '../../features.ts';
 import { reveal } from '../../lib/core.ts';
 import { capitalise } from '../../lib/format.ts';
-import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
+import { ActionError } from '../../ui/feedback/action-error.tsx';
 import { Notice } from '../../ui/feedback/notice.tsx';
 import { Card } from '../../ui/layout/card.tsx';
 import { GateField, initialEntry, readEntry } from './gate-field.tsx';
@@ -23,15 +23,27 @@ export function AnswerForm({ decision, text }: { decision: ShownDecision; text: 
   const [note, setNote] = useState('');
   const signing = decision.signed ? FEATURES.find((feature) => feature.signing)?.signing : undefined;
   const withSignature = signing && (async (body: object) => ({ ...body, signature: await signing.sign(id, body) }));
-  const answer = useAction(path`/api/decisions/${id}/answer`, showOutcome, withSignature);
+  const answer = useAction<unknown, { option: string | undefined; note: string | undefined }>(
+    path`/api/decisions/${id}/answer`,
+    showOutcome,
+    withSignature,
+  );
   const canAnswer = useCanAnswer() && !caller_refusal;
   const name = useSession().data?.name;
   // A question whose only option needs a note is shown as a reply box, without options.
   const replyOption = options.length === 1 && options[0]?.note_required ? options[0] : undefined;
   const chosen = replyOption ?? options.find((option) => option.id === choice);
 
+  // The server's record counts, and not the reply, which may have been lost on its way here.
+  const isOnRecord = decision.answers.some(
+    (given) =>
+      given.by.name === name &&
+      given.option === answer.variables?.option &&
+      (isUnconfirmed(answer.error) || (given.note ?? undefined) === answer.variables.note),
+  );
+
   if (status !== 'open' || changed) {
-    if (answer.isSuccess || answer.isPending || !(choice || note || text)) return null;
+    if (answer.isSuccess || answer.isPending || isOnRecord || !(choice || note || text)) return null;
     return (
       <Notice tone="bad" title="Your answer was not recorded" isAlert>
         {answer.error?.message}
@@ -99,7 +111,7 @@ export function AnswerForm({ decision, text }: { decision: ShownDecision; text: 
                 onChange={({ target }) => setNote(target.value)}
               />
             </label>
-            <ErrorNotice error={answer.error} />
+            {!isOnRecord && <ActionError error={answer.error} />}
             <button type="submit" className="button primary large" aria-disabled={answer.isPending}>
               {chosen && !replyOption ? `Answer: ${reveal(chosen.label)}` : 'Answer'}
             </button>

@@ -5,7 +5,7 @@ import { useCanAnswer } from '../../api/queries.ts';
 import type { ShownDecision } from '../../api/types.ts';
 import { useAction } from '../../api/use-action.ts';
 import { links } from '../../lib/links.ts';
-import { ErrorNotice } from '../../ui/feedback/error-notice.tsx';
+import { ActionError } from '../../ui/feedback/action-error.tsx';
 import { Notice } from '../../ui/feedback/notice.tsx';
 
 export function ContentChanged({ id, change }: { id: string; change: string }): ReactNode {
@@ -23,7 +23,7 @@ export function ContentChanged({ id, change }: { id: string; change: string }): 
       <Notice tone="warn" title="The content has changed" action={button} isAlert>
         {change} after the question was asked, so what is shown here can no longer be signed.
       </Notice>
-      <ErrorNotice error={ask.error} />
+      <ActionError error={ask.error} />
     </>
   );
 }

@@ -1,10 +1,9 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { DecisionView } from '../../api/types.ts';
 import { shortPath } from '../../lib/core.ts';
-import { links } from '../../lib/links.ts';
 import { Card } from '../../ui/layout/card.tsx';
 import { Facts } from '../../ui/layout/facts.tsx';
+import { RunLink } from '../../ui/text/run-link.tsx';
 import { Time } from '../../ui/text/time.tsx';
 import { kindOf } from './kinds.ts';
 
@@ -15,11 +14,7 @@ export function DecisionFacts({ decision }: { decision: DecisionView }): ReactNo
       <Facts
         of={{
           Kind: kindOf(decision).label,
-          Run: run && (
-            <Link href={links.run(run, { step: path })}>
-              <code>{run}</code>
-            </Link>
-          ),
+          Run: run && <RunLink id={run} step={path} />,
           Step: path && shortPath(path),
           Item: item,
           Asked: <Time at={opened_at} />,

@@ -13,13 +13,21 @@ const COLUMNS: Column<Status['locks'][number]>[] = [
     name: 'Held by',
     cell: ({ holder }) =>
       holder && (
-        <Link href={links.run(holder.run)}>
+        <Link href={links.run(holder.run, { step: holder.path })}>
           {holder.workflow}: {shortPath(holder.path)}
         </Link>
       ),
   },
   { name: 'Taken', kind: 'wide', cell: ({ holder }) => holder && <Time at={holder.since} /> },
-  { name: 'Waiting', cell: ({ waiting }) => (waiting.length > 0 ? count(waiting.length, 'step') : 'None') },
+  {
+    name: 'Waiting',
+    cell: ({ waiting }) =>
+      waiting[0] ? (
+        <Link href={links.run(waiting[0].run, { step: waiting[0].path })}>{count(waiting.length, 'step')}</Link>
+      ) : (
+        'None'
+      ),
+  },
 ];
 
 export function Locks({ locks }: Pick<Status, 'locks'>): ReactNode {

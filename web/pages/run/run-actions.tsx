@@ -9,6 +9,20 @@ import { StartButton } from '../workflow/start-button.tsx';
 
 export function RunActions({ run }: { run: RunView }): ReactNode {
   const base = path`/api/runs/${run.id}`;
+  if (run.cancelling)
+    return (
+      <ActionButton
+        key="force"
+        label="End it now"
+        icon="stop"
+        variant="danger"
+        url={`${base}/cancel`}
+        question="End its finally steps too?"
+        bodyOf={() => ({ force: true })}
+      >
+        <p>This is for a finally step that hangs. Its clean-up is then left undone.</p>
+      </ActionButton>
+    );
   if (!run.finished_at)
     return (
       <ActionButton
@@ -45,7 +59,7 @@ export function RunActions({ run }: { run: RunView }): ReactNode {
         <ActionButton label="Retry" icon="loop" variant="primary" url={`${base}/retry`} question="Retry this run?">
           <p>
             It runs again from the step where it ended, with its scripts as they are now and the YAML that it began
-            with.
+            with.{run.loops.length > 0 && ' In a loop of independent items, only those that failed run again.'}
           </p>
         </ActionButton>
       )}

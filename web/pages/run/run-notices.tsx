@@ -3,7 +3,7 @@ import { Link } from 'wouter';
 import type { RunView } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
 import { count, reveal } from '../../lib/core.ts';
-import { firstLine } from '../../lib/format.ts';
+import { firstLine, withoutLogsHint } from '../../lib/format.ts';
 import { links } from '../../lib/links.ts';
 import { Notice } from '../../ui/feedback/notice.tsx';
 import { Paged } from '../../ui/lists/paged.tsx';
@@ -19,13 +19,25 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
         <Notice
           tone={['failed', 'blocked'].includes(run.status) ? 'bad' : 'quiet'}
           title={run.status === 'blocked' ? 'It was blocked' : run.finished_at ? 'Why it ended' : 'It was interrupted'}
+          action={
+            run.failed_step && (
+              <Link href={links.run(run.id, { step: run.failed_step })} replace className="button">
+                See the failure
+              </Link>
+            )
+          }
         >
-          <LinkedText text={run.error} />
+          <LinkedText text={withoutLogsHint(run.error)} />
+        </Notice>
+      )}
+      {run.cancelling && (
+        <Notice tone="warn" title="It is being cancelled">
+          It ends once its processes have exited and its finally steps have run.
         </Notice>
       )}
       {run.stalled && (
         <Notice tone="warn" title="No process is working on this run">
-          It goes on when a worker starts, or with <code>countersign resume {run.id}</code>.
+          It goes on when a worker starts.
         </Notice>
       )}
       <Paged items={open} pageSize={3}>
@@ -47,14 +59,16 @@ export function RunNotices({ run }: { run: RunView }): ReactNode {
       </Paged>
       {run.turns.map(({ run, path, agent, status }) => (
         <Notice key={run + path} tone="info" icon="agent" title={`It waits for the attached agent “${agent}”`}>
-          {status === 'taken' ? 'The agent has taken the turn.' : 'The turn is on offer through "countersign mcp".'}
+          {status === 'taken'
+            ? 'The agent has taken the turn.'
+            : 'Ask the agent that is connected to Countersign to take its turn.'}
         </Notice>
       ))}
       {FEATURES.map(({ run: slots }, index) => slots?.Notices && <slots.Notices key={index} run={run} />)}
       {unsandboxed.length > 0 && (
         <Notice tone="quiet" title={`${count(unsandboxed.length, 'step')} ran with sandbox: none`}>
           Such a step can read and change whatever its user can, the store, tokens and sealed evidence included. Only
-          the engine's refusals hold it back. <code>countersign doctor</code> says what this host offers.
+          the engine's refusals hold it back.
         </Notice>
       )}
     </>

@@ -5,11 +5,12 @@ import { humanise } from '../../lib/format.ts';
 import { links } from '../../lib/links.ts';
 import { Loaded } from '../../ui/feedback/loaded.tsx';
 import { Page } from '../../ui/layout/page.tsx';
+import { RunLoops } from './loops/run-loops.tsx';
 import { RunActions } from './run-actions.tsx';
 import { RunFacts } from './run-facts.tsx';
-import { RunLoops } from './run-loops.tsx';
 import { RunNotices } from './run-notices.tsx';
 import { RunResults } from './run-results.tsx';
+import { RunSignals } from './run-signals.tsx';
 import { RunStatus } from './run-status.tsx';
 import { RunWaits } from './run-waits.tsx';
 import { Steps } from './steps/steps.tsx';
@@ -30,8 +31,10 @@ export function RunPage({ id }: { id: string }): ReactNode {
           <RunFacts run={run} />
           <RunNotices run={run} />
           <RunWaits run={run} />
-          <RunLoops run={run} />
+          <RunLoops run={run} areIndependent />
           <Steps run={run} />
+          <RunLoops run={run} areIndependent={false} />
+          <RunSignals run={run} />
           <RunResults run={run} />
         </Page>
       )}

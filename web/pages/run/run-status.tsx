@@ -1,7 +1,9 @@
 import type { ReactNode } from 'react';
-import type { RunView } from '../../api/types.ts';
+import type { RunHeadline } from '../../api/types.ts';
+import { capitalise } from '../../lib/format.ts';
 import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
 
-export function RunStatus({ run, as }: { run: Pick<RunView, 'status' | 'stalled'>; as?: 'badge' }): ReactNode {
-  return <StatusIndicator status={run.stalled ? 'stalled' : run.status} as={as} />;
+export function RunStatus({ run, as }: { run: RunHeadline; as?: 'badge' }): ReactNode {
+  const status = run.stalled ? 'stalled' : run.cancelling ? 'cancelling' : run.status;
+  return <StatusIndicator status={status} label={run.blocked_by ? capitalise(run.blocked_by) : undefined} as={as} />;
 }

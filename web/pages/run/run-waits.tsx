@@ -1,14 +1,13 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import { path, withQuery } from '../../api/client.ts';
 import type { RunView } from '../../api/types.ts';
-import { count, reveal, shortPath } from '../../lib/core.ts';
+import { count, reveal, shortPath, tryParseJson } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
-import { links } from '../../lib/links.ts';
 import { ActionButton } from '../../ui/controls/action-button.tsx';
 import { NoteField } from '../../ui/controls/note-field.tsx';
 import { Notice } from '../../ui/feedback/notice.tsx';
 import { Paged } from '../../ui/lists/paged.tsx';
+import { RunLink } from '../../ui/text/run-link.tsx';
 
 /** What a run and its children wait for, other than people, and the locks that they hold. */
 export function RunWaits({ run }: { run: RunView }): ReactNode {
@@ -30,7 +29,7 @@ function WaitNotice({ wait }: { wait: RunView['waits'][number] }): ReactNode {
   if (signal === null)
     return <Notice tone="info" icon="clock" title={`${step} waits until ${formatMoment(until ?? '')}`} />;
   // The key makes a second click count once, and lets the same data be sent to a later wait.
-  const url = withQuery(path`/api/runs/${run}/signals/${signal}`, { key: `console ${wait.path}` });
+  const url = withQuery(path`/api/runs/${run}/signals/${signal}`, { key: `console ${wait.path} ${wait.since}` });
   const send = (
     <ActionButton
       label="Send signal"
@@ -56,8 +55,8 @@ function LockNotice({ lock: { name, status, holder, ahead, ...lock } }: { lock: 
     <Notice tone="info" icon="clock" title={`${step} waits for the lock “${reveal(name)}”`}>
       {holder && (
         <>
-          {shortPath(holder.path)} of {holder.workflow} <Link href={links.run(holder.run)}>{holder.run}</Link> has held
-          it since {formatMoment(holder.since)}.
+          {shortPath(holder.path)} of <RunLink id={holder.run} step={holder.path} /> has held it since{' '}
+          {formatMoment(holder.since)}.
         </>
       )}
       {ahead > 0 && ` ${count(ahead, 'other step')} will get it first.`}
@@ -66,9 +65,6 @@ function LockNotice({ lock: { name, status, holder, ahead, ...lock } }: { lock: 
 }
 
 function readData(text: string): unknown {
-  try {
-    return text.trim() ? JSON.parse(text) : null;
-  } catch {
-    return text;
-  }
+  const json = tryParseJson(text);
+  return json === undefined && text.trim() ? text : (json ?? null);
 }

@@ -16,8 +16,11 @@ export function InputField({ input, value }: { input: InputView; value: unknown 
       </label>
     );
   const isJson = type === 'array' || type === 'object';
-  const text = value === null ? '' : isJson ? JSON.stringify(value, null, 2) : String(value);
-  const control = { name: fieldName(input), defaultValue: text, required: required || type !== 'string' };
+  const shown = value === null ? '' : isJson ? JSON.stringify(value, null, 2) : String(value);
+  // An earlier run's inputs come with their secrets masked, and the mask must not be sent as if it were the value.
+  const isMasked = value !== input.default && shown.includes('***') && !String(input.default).includes('***');
+  const text = isMasked ? '' : shown;
+  const control = { name: fieldName(input), defaultValue: text, required: required || isMasked || type !== 'string' };
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: one of the two controls is always in it.
     <label className="field">
@@ -27,20 +30,18 @@ export function InputField({ input, value }: { input: InputView; value: unknown 
       {isJson || text.includes('\n') ? (
         <textarea {...control} rows={4} spellCheck={false} onInput={isJson ? checkJson : undefined} />
       ) : (
-        <input {...control} type={type === 'number' ? 'number' : 'text'} step="any" />
+        <input {...control} type="text" spellCheck={type === 'string'} />
       )}
+      {isMasked && <small>The earlier value is shown masked, so give it again.</small>}
       {description && <small>{description}</small>}
     </label>
   );
 }
 
-export function readInputs(inputs: InputView[], form: FormData): Record<string, unknown> {
-  const read = (input: InputView): unknown => {
-    const text = form.get(fieldName(input));
-    if (input.type === 'boolean') return text !== null;
-    if (input.type === 'string') return text;
-    return input.type === 'number' ? Number(text) : JSON.parse(String(text));
-  };
+/** Each input as it was typed. The server reads the text, because a browser's numbers would round a long id. */
+export function readInputs(inputs: InputView[], form: FormData): Record<string, string> {
+  const read = (input: InputView): string =>
+    String(input.type === 'boolean' ? form.has(fieldName(input)) : form.get(fieldName(input)));
   return Object.fromEntries(inputs.map((input) => [input.name, read(input)]));
 }
 

@@ -26,7 +26,7 @@ export function StartButton({ label, workflow, variant, given = {} }: Props): Re
       variant={variant}
       url={path`/api/workflows/${workflow}/runs`}
       question={`Start a run of ${workflow}`}
-      bodyOf={(form) => ({ inputs: readInputs(inputs, form), hold: form.has('hold') })}
+      bodyOf={(form) => ({ typed_inputs: readInputs(inputs, form), hold: form.has('hold') })}
       onDone={({ id }) => navigate(links.run(id))}
     >
       {inputs.map((input) => (

@@ -8,6 +8,7 @@ import { Loaded } from '../../ui/feedback/loaded.tsx';
 import { Problems } from '../../ui/feedback/problems.tsx';
 import { Card } from '../../ui/layout/card.tsx';
 import { Page } from '../../ui/layout/page.tsx';
+import { Diagram } from '../diagram/diagram.tsx';
 import { RunList } from '../run/run-list.tsx';
 import { Definition } from './definition.tsx';
 import { History } from './history.tsx';
@@ -19,6 +20,7 @@ const ADDED_TABS = SLOTS.flatMap(({ tabs }) => tabs ?? []);
 
 const TABS = [
   { id: '', label: 'History' },
+  { id: 'diagram', label: 'Diagram' },
   ...ADDED_TABS,
   { id: 'learnings', label: 'Learnings' },
   { id: 'definition', label: 'Definition' },
@@ -62,6 +64,11 @@ export function WorkflowPage({ name }: { name: string }): ReactNode {
           <Tabs label="Views" param="tab" tabs={TABS} current={tab} />
           {tab === '' && <History name={name} row={row} decisions={fleet?.decisions ?? []} />}
           {ADDED_TABS.map(({ id, Content }) => tab === id && <Content key={id} workflow={name} />)}
+          {tab === 'diagram' && (
+            <Card title="Steps">
+              <Diagram definition={workflow} />
+            </Card>
+          )}
           {tab === 'learnings' && <Learnings workflow={name} />}
           {tab === 'definition' && <Definition workflow={workflow} />}
         </Page>

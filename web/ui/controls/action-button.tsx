@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useCanWrite } from '../../api/queries.ts';
-import { useAction } from '../../api/use-action.ts';
+import { isUnconfirmed, useAction } from '../../api/use-action.ts';
 import { Icon, type IconName } from '../icon.tsx';
 import { Dialog } from './dialog.tsx';
 
@@ -18,35 +18,37 @@ interface Props<Result> {
   children: ReactNode;
 }
 
-/** A button that opens a confirmation dialog, and sends a POST once the user confirms. */
+/**
+ * A button that opens a confirmation dialog, and sends a POST once the user confirms. The dialog keeps the action that
+ * it was opened with, so that a live update cannot turn it into another one under the user's hand.
+ */
 export function ActionButton<Result>(props: Props<Result>): ReactNode {
-  const { label, icon, url, question, variant, bodyOf, onDone, children } = props;
-  const [isOpen, setOpen] = useState(false);
-  const action = useAction<Result>(url, (result) => {
-    setOpen(false);
-    onDone?.(result);
+  const [opened, setOpened] = useState<Props<Result> | null>(null);
+  const action = useAction<Result>((opened ?? props).url, (result) => {
+    setOpened(null);
+    props.onDone?.(result);
   });
   if (!useCanWrite()) return null;
   const open = (): void => {
-    action.reset();
-    setOpen(true);
+    if (!isUnconfirmed(action.error)) action.reset();
+    setOpened(props);
   };
   return (
     <>
-      <button type="button" className={variant === 'primary' ? 'button primary' : 'button'} onClick={open}>
-        {icon && <Icon name={icon} />}
-        {label}
+      <button type="button" className={props.variant === 'primary' ? 'button primary' : 'button'} onClick={open}>
+        {props.icon && <Icon name={props.icon} />}
+        {props.label}
       </button>
-      {isOpen && (
+      {opened && (
         <Dialog
-          title={question}
-          submitLabel={label}
-          isDangerous={variant === 'danger'}
+          title={opened.question}
+          submitLabel={opened.label}
+          isDangerous={opened.variant === 'danger'}
           action={action}
-          onSubmit={(form) => action.mutate(bodyOf?.(form) ?? {})}
-          onClose={() => setOpen(false)}
+          onSubmit={(form) => action.mutate(opened.bodyOf?.(form) ?? {})}
+          onClose={() => setOpened(null)}
         >
-          {children}
+          {opened.children}
         </Dialog>
       )}
     </>

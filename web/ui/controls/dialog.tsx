@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef } from 'react';
-import { ErrorNotice } from '../feedback/error-notice.tsx';
+import { ActionError } from '../feedback/action-error.tsx';
 import { Icon } from '../icon.tsx';
 
 interface Props {
@@ -29,7 +29,7 @@ export function Dialog({ title, submitLabel, isDangerous, action, onSubmit, onCl
       >
         <h2 id={heading}>{title}</h2>
         {children}
-        <ErrorNotice error={action.error} />
+        <ActionError error={action.error} />
         <div className="actions">
           <button type="button" className="button" onClick={() => dialog.current?.close()}>
             Close

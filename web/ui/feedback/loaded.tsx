@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { Link } from 'wouter';
 import { ApiError } from '../../api/client.ts';
 import { Empty } from './empty.tsx';
 import { Problems } from './problems.tsx';
@@ -19,7 +20,11 @@ export function Loaded<T>({ query: { data, error, refetch }, children }: Props<T
     <div role="alert">
       <Empty icon={status === 404 ? 'search' : 'warning'} title={error.message}>
         {hint && <p>{hint}</p>}
-        {status !== 404 && (
+        {status === 404 ? (
+          <Link href="/" className="button">
+            Go to Home
+          </Link>
+        ) : (
           <button type="button" className="button" onClick={() => refetch()}>
             Try again
           </button>

@@ -6,7 +6,7 @@ const ICONS = { good: 'succeeded', bad: 'failed', warn: 'warning', info: 'info',
 
 interface Props {
   tone: Tone;
-  title: string;
+  title: ReactNode;
   icon?: IconName;
   /** Makes a screen reader announce the notice as soon as it appears. */
   isAlert?: boolean;

@@ -18,6 +18,8 @@ const COMMON_STYLES: StatusStyles = {
   stalled: ['warn', 'warning'],
   interrupted: ['warn', 'warning'],
   stopped: ['quiet', 'stopped'],
+  rejected: ['quiet', 'stopped'],
+  cancelling: ['warn', 'running'],
   cancelled: ['quiet', 'cancelled'],
   skipped: ['quiet', 'skipped'],
   pending: ['quiet', 'pending', 'Not reached'],

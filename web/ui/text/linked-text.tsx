@@ -2,20 +2,21 @@ import type { ReactNode } from 'react';
 import { Link } from 'wouter';
 import { reveal } from '../../lib/core.ts';
 import { links } from '../../lib/links.ts';
+import { RunLink } from './run-link.tsx';
 
-const RUN_ID = /(?<![\w/-])(r-[\da-z]{12})(?![\w/-])/;
+const ID = /(?<![\w/-])([rd]-[\da-z]{12})(?![\w/-])/;
 
-/** Shows a message, with each run id in it as a link. */
+/** Shows a message, with a link in place of each id of a run or a decision. */
 export function LinkedText({ text }: { text: string }): ReactNode {
   return reveal(text)
-    .split(RUN_ID)
-    .map((part, index) =>
-      index % 2 === 0 ? (
-        part
-      ) : (
-        <Link key={index} href={links.run(part)} className="underlined">
-          {part}
+    .split(ID)
+    .map((part, index) => {
+      if (index % 2 === 0) return part;
+      if (part.startsWith('r-')) return <RunLink key={index} id={part} />;
+      return (
+        <Link key={index} href={links.decision(part)} className="underlined" title={part}>
+          {text.trimStart().startsWith(part) ? 'This' : 'this'} question
         </Link>
-      ),
-    );
+      );
+    });
 }

@@ -3,6 +3,7 @@ import { reveal, shortPath } from '../../../lib/core.ts';
 import { links } from '../../../lib/links.ts';
 import { Item } from '../../../ui/lists/item.tsx';
 import { ItemCard } from '../../../ui/lists/item-card.tsx';
+import { RunName } from '../../../ui/text/run-link.tsx';
 import type { FindingView } from '../types.ts';
 
 export function Evidence({ citations }: { citations: FindingView['evidence'] }): ReactNode {
@@ -16,7 +17,7 @@ export function Evidence({ citations }: { citations: FindingView['evidence'] }):
             icon="file"
             tone="quiet"
             title={text}
-            details={[run, path && shortPath(path), file]}
+            details={[<RunName key="run" id={run} />, path && shortPath(path), file]}
           />
         ) : (
           <li key={index} className="padded row pre-wrap">

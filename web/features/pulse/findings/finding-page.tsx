@@ -10,19 +10,21 @@ import { Notice } from '../../../ui/feedback/notice.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
 import { Page } from '../../../ui/layout/page.tsx';
 import { styleOf } from '../../../ui/status/status-styles.ts';
+import { LinkedText } from '../../../ui/text/linked-text.tsx';
 import { Repairs } from '../repairs/repairs.tsx';
 import { PULSE_STYLES, PulseStatus } from '../status.tsx';
-import type { FindingView } from '../types.ts';
+import type { FindingDetail } from '../types.ts';
 import { BeforeAfter } from './before-after.tsx';
 import { Evidence } from './evidence.tsx';
 import { ExampleRows } from './example-rows.tsx';
 import { FindingActions } from './finding-actions.tsx';
 import { FindingChart } from './finding-chart.tsx';
+import { StatusHistory } from './status-history.tsx';
 import './findings.css';
 
 export function FindingPage({ id }: { id: string }): ReactNode {
   return (
-    <Loaded query={useGet<FindingView>(path`/api/findings/${id}`, ({ finding }) => finding !== null)}>
+    <Loaded query={useGet<FindingDetail>(path`/api/findings/${id}`, ({ finding }) => finding !== null)}>
       {(finding) => {
         const { workflow, step, rule, subject, severity, status, message, advice, moved_by, note, judgement } = finding;
         const style = styleOf(status, PULSE_STYLES);
@@ -47,10 +49,19 @@ export function FindingPage({ id }: { id: string }): ReactNode {
                 Id: finding.id,
               }}
             />
+            {finding.reopened && (
+              <Notice tone="warn" icon="goto" title={`Reopened by ${describeActor(moved_by)}`}>
+                <LinkedText text={finding.reopened} />
+              </Notice>
+            )}
             {status !== 'open' && (
               <Notice tone={style.tone} icon={style.icon} title={`${style.label}, by ${describeActor(moved_by)}`}>
                 {formatMoment(finding.moved_at)}
-                {note && <blockquote>{reveal(note)}</blockquote>}
+                {note && (
+                  <blockquote>
+                    <LinkedText text={note} />
+                  </blockquote>
+                )}
               </Notice>
             )}
             <div className="card padded lines">
@@ -74,6 +85,7 @@ export function FindingPage({ id }: { id: string }): ReactNode {
             <FindingChart id={finding.id} />
             <ExampleRows examples={finding.examples} />
             <Evidence citations={finding.evidence} />
+            <StatusHistory history={finding.history} />
           </Page>
         );
       }}

@@ -4,6 +4,7 @@ import { path } from '../../../api/client.ts';
 import { Diff } from '../../../content/diff/diff.tsx';
 import { MaskedNote } from '../../../content/file/masked-note.tsx';
 import { reveal } from '../../../lib/core.ts';
+import { formatMoment } from '../../../lib/format.ts';
 import { links } from '../../../lib/links.ts';
 import { ActionButton } from '../../../ui/controls/action-button.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
@@ -42,7 +43,8 @@ export function Repair({ repair, isLive }: { repair: RepairView; isLive: boolean
         <Facts
           of={{
             Started: <Time at={started_at} />,
-            'Its turn': <Link href={links.run(id)}>{id}</Link>,
+            'Its turn': <Link href={links.run(id)}>See its conversation</Link>,
+            'Rolled back': status === 'rolled_back' && formatMoment(repair.moved_at),
             'It says': summary && <span className="pre-wrap">{reveal(summary)}</span>,
             "The engine's trial": trial && (
               <div className="lines">

@@ -1,10 +1,12 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useState } from 'react';
 import { Link } from 'wouter';
 import { path, withQuery } from '../../../api/client.ts';
 import { useGet } from '../../../api/queries.ts';
 import { reveal } from '../../../lib/core.ts';
+import { formatNumber } from '../../../lib/format.ts';
 import { links } from '../../../lib/links.ts';
 import { useParams } from '../../../lib/use-params.ts';
+import { ShowMoreButton } from '../../../ui/controls/show-more-button.tsx';
 import { Tabs } from '../../../ui/controls/tabs.tsx';
 import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Loaded } from '../../../ui/feedback/loaded.tsx';
@@ -14,6 +16,8 @@ import type { EventView } from '../types.ts';
 import { EventOutcome, OUTCOMES } from './event-outcome.tsx';
 
 const SHOWN = 200;
+/** The most that the API lists at once. */
+const MOST = 1000;
 const TABS = [{ id: '', label: 'All' }, ...Object.entries(OUTCOMES).map(([id, { label }]) => ({ id, label }))];
 
 export const eventLink = (id: string): string => path`/events/${id}`;
@@ -32,13 +36,14 @@ const COLUMNS: Column<EventView>[] = [
     ),
   },
   { name: 'Outcome', cell: ({ outcome }) => <EventOutcome outcome={outcome} /> },
-  { name: 'Run', kind: 'wide', cell: ({ run }) => run && <Link href={links.run(run)}>{run}</Link> },
+  { name: 'Run', kind: 'wide', cell: ({ run }) => run && <Link href={links.run(run)}>See the run</Link> },
   { name: 'Came', cell: ({ at }) => <Time at={at} /> },
 ];
 
 export function EventList({ workflow }: { workflow: string }): ReactNode {
   const outcome = useParams().get('outcome');
-  const url = withQuery('/api/trigger-events', { workflow, outcome, limit: SHOWN });
+  const [limit, setLimit] = useState(SHOWN);
+  const url = withQuery('/api/trigger-events', { workflow, outcome, limit });
   const query = useGet<EventView[]>(url, ({ type }) => type === 'trigger.received');
   return (
     <>
@@ -48,11 +53,8 @@ export function EventList({ workflow }: { workflow: string }): ReactNode {
           events.length > 0 ? (
             <>
               <Table label="Events" columns={COLUMNS} rows={events} keyOf={({ id }) => id} />
-              {events.length === SHOWN && (
-                <p className="muted">
-                  These are the latest {SHOWN}. <code>countersign events --limit</code> lists more.
-                </p>
-              )}
+              <ShowMoreButton onClick={events.length === SHOWN ? () => setLimit(MOST) : undefined} />
+              {events.length === MOST && <p className="muted">These are the latest {formatNumber(MOST)}.</p>}
             </>
           ) : (
             <Empty icon="play" title={outcome ? 'No event has that outcome' : 'No event has come'}>

@@ -11,6 +11,7 @@ import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
 import { Page } from '../../../ui/layout/page.tsx';
+import { RunLink } from '../../../ui/text/run-link.tsx';
 import type { EventDetail, EventView } from '../types.ts';
 import { eventLink } from './event-list.tsx';
 import { EventOutcome } from './event-outcome.tsx';
@@ -30,8 +31,8 @@ export function EventPage({ id }: { id: string }): ReactNode {
             of={{
               Source: reveal(source),
               Came: formatMoment(at),
-              Run: run && <Link href={links.run(run)}>{run}</Link>,
-              'Replay of': replay_of && <Link href={eventLink(replay_of)}>{replay_of}</Link>,
+              Run: run && <RunLink id={run} />,
+              'Replay of': replay_of && <Link href={eventLink(replay_of)}>An earlier event</Link>,
               Id: id,
             }}
           />

@@ -8,7 +8,7 @@ import { Card } from '../../../ui/layout/card.tsx';
 import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { upgradesLink } from '../links.ts';
-import { UpgradeStatus } from '../status.tsx';
+import { UpgradeStatus, WorkflowUpgradeStatus } from '../status.tsx';
 import type { RungView, UpgradeStatusView } from '../types.ts';
 import { progressOf } from './progress.ts';
 
@@ -43,7 +43,7 @@ export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: Upgrad
         </div>
       ),
     },
-    { name: 'Status', cell: ({ status }) => <UpgradeStatus status={status} /> },
+    { name: 'Status', cell: (row) => <WorkflowUpgradeStatus row={row} /> },
     { name: 'Contract', cell: ({ contract }) => contract && <code>{contract}</code> },
     ...rungs.slice(-TOP_RUNGS).map((rung) => ({
       name: rung.to,

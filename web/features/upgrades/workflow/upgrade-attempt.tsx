@@ -30,7 +30,7 @@ export function UpgradeAttempt({ id }: { id: string }): ReactNode {
             <Facts
               of={{
                 Finished: formatMoment(finished_at),
-                'Steps and logs': run && <Link href={links.run(run)}>{run}</Link>,
+                'Steps and logs': run && <Link href={links.run(run)}>See its run</Link>,
                 'Replaced files': backup && <code>{backup}</code>,
               }}
             />

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
+import { humanise } from '../../../lib/format.ts';
 import { links } from '../../../lib/links.ts';
 import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import { Notice } from '../../../ui/feedback/notice.tsx';
@@ -7,7 +8,7 @@ import { Facts } from '../../../ui/layout/facts.tsx';
 import { Page } from '../../../ui/layout/page.tsx';
 import { LinkedText } from '../../../ui/text/linked-text.tsx';
 import { useUpgradeStatuses } from '../queries.ts';
-import { UpgradeStatus } from '../status.tsx';
+import { WorkflowUpgradeStatus } from '../status.tsx';
 import { describeStrikes } from '../strikes.ts';
 import { UpgradeButton } from '../upgrade-button.tsx';
 import { Attempts } from './attempts.tsx';
@@ -24,7 +25,7 @@ export function WorkflowUpgradesPage({ workflow }: { workflow: string }): ReactN
               ['Upgrades', '/upgrades'],
               [workflow, links.workflow(workflow)],
             ]}
-            badge={<UpgradeStatus as="badge" status={status} />}
+            badge={<WorkflowUpgradeStatus as="badge" row={{ status, stuck }} />}
             actions={
               status !== 'upgrading' &&
               (owed[0] || status === 'unverified') && <UpgradeButton workflow={workflow} isStuck={stuck !== null} />
@@ -37,7 +38,7 @@ export function WorkflowUpgradesPage({ workflow }: { workflow: string }): ReactN
                 'Top of the ladder': current,
                 Owes: owed.map((rung) => rung.to).join(', ') || 'nothing',
                 'Stuck for': stuck && describeStrikes(stuck),
-                Answered: stuck?.answer,
+                Answered: stuck?.answer && humanise(stuck.answer),
               }}
             />
             {stuck && (

@@ -1,6 +1,5 @@
 import type { ReactNode } from 'react';
 import { reveal } from '../../../lib/core.ts';
-import { formatNumber } from '../../../lib/format.ts';
 import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Notice } from '../../../ui/feedback/notice.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
@@ -8,7 +7,10 @@ import { Checks } from '../../../ui/lists/checks.tsx';
 import type { AttemptProps } from './attempt-panel.tsx';
 
 export function AttemptChecks({ attempt: { checks, metrics, concerns } }: AttemptProps): ReactNode {
-  const measured = Object.entries(metrics).map(([name, value]) => [name, formatNumber(value)]);
+  const measured = Object.entries(metrics).map(([name, value]) => [
+    name,
+    value.toLocaleString('en', { maximumSignificantDigits: 21 }),
+  ]);
   if (checks.length + measured.length + concerns.length === 0) return <Empty icon="check" title="No check was made" />;
   return (
     <div className="padded stack">

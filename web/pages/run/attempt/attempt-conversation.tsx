@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
 import { FileFrame } from '../../../content/file/file-frame.tsx';
 import { RemoteFile } from '../../../content/file/remote-file.tsx';
+import { Markdown } from '../../../content/markdown/markdown.tsx';
+import { reveal } from '../../../lib/core.ts';
 import { ShowMoreButton } from '../../../ui/controls/show-more-button.tsx';
 import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Loaded } from '../../../ui/feedback/loaded.tsx';
@@ -21,16 +23,15 @@ export function AttemptConversation({ attempt: { status, records }, urlOf }: Att
         </FileFrame>
       )}
       <Loaded query={query}>
-        {({ events, more }) => {
+        {({ events, more, reply }) => {
           const results = new Map(events.flatMap((event) => (event.type === 'tool_result' ? [[event.id, event]] : [])));
-          const entries = events.filter(({ type }) => type !== 'tool_result' && type !== 'usage');
-          if (entries.length === 0)
-            return (
-              <Empty
-                icon="agent"
-                title={isLive ? 'It has said nothing yet' : 'Its agent left no trace. Its reply is under Logs'}
-              />
-            );
+          // An agent that traces its reply would otherwise be shown saying it twice.
+          const echo = events.findLast((event) => event.type === 'message' && event.text.trim() === reply?.text);
+          const entries = events.filter(
+            (event) => event !== echo && event.type !== 'tool_result' && event.type !== 'usage',
+          );
+          if (entries.length === 0 && !reply)
+            return <Empty icon="agent" title={isLive ? 'It has said nothing yet' : 'It said nothing'} />;
           return (
             <>
               <Paged items={entries} pageSize={200}>
@@ -47,6 +48,13 @@ export function AttemptConversation({ attempt: { status, records }, urlOf }: Att
                 )}
               </Paged>
               <ShowMoreButton onClick={more ? readMore : undefined}>Read more of the trace</ShowMoreButton>
+              {reply && (
+                <div className="reply">
+                  <h3>{isLive ? 'Its reply so far' : 'Its reply'}</h3>
+                  {reply.truncated ? <p className="pre-wrap">{reveal(reply.text)}</p> : <Markdown text={reply.text} />}
+                  {reply.truncated && <small>This is the start of its reply. The rest is under Logs.</small>}
+                </div>
+              )}
             </>
           );
         }}

@@ -42,10 +42,11 @@ export function AttemptPanel({ run, step, attempt }: { run: string; step: StepVi
 }
 
 /** The tab to open if the address names none: the one that is most likely to explain the attempt. */
-function firstTab({ status, checks, files, records }: AttemptView, isAgentStep: boolean): string {
+function firstTab({ status, checks, files, records, checkout }: AttemptView, isAgentStep: boolean): string {
   const has = (record: string): boolean =>
     status === 'running' || records.some(({ name, bytes }) => name.endsWith(record) && bytes > 0);
   if (checks.some(({ passed }) => !passed)) return 'checks';
-  if (isAgentStep && has('trace.jsonl')) return 'conversation';
+  if (checkout) return 'details';
+  if (isAgentStep && (has('trace.jsonl') || has('stdout.log'))) return 'conversation';
   return files[0] && !has('.log') ? 'files' : 'logs';
 }

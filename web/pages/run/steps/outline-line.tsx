@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../../../lib/core.ts';
+import { count, reveal } from '../../../lib/core.ts';
+import { formatNumber } from '../../../lib/format.ts';
 import { useParams } from '../../../lib/use-params.ts';
 import { Icon } from '../../../ui/icon.tsx';
 import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
@@ -26,6 +27,11 @@ export function OutlineLine({ node, depth, scale, isSelected, isOpen, toggle }: 
     each.status === 'skipped' ? [] : each.history.length > 0 ? each.history : each,
   );
   const [first, last] = [steps[0], steps.at(-1)];
+  // A retry reopens the step of an item that failed, or starts the next one, long after the step before it ended.
+  const idleMs = steps.reduce((sum, each, index) => {
+    const gapMs = Date.parse(each.started_at) - Date.parse(steps[index - 1]?.finished_at ?? each.started_at);
+    return sum + each.idle_ms + gapMs;
+  }, 0);
   const line = (
     <>
       <span className="outline-name" style={{ paddingInlineStart: `${depth * 0.875}rem` }}>
@@ -35,6 +41,7 @@ export function OutlineLine({ node, depth, scale, isSelected, isOpen, toggle }: 
         </span>
         {kind !== 'round' && kind !== 'run' && <Icon name={kind} />}
         {step && step.attempts > 1 && <span className="count">{step.attempts} attempts</span>}
+        {kind === 'loop' && step && <span className="count">{describeProgress(children.length, step.item_count)}</span>}
         {children.length > 0 && <Icon name="chevron" />}
       </span>
       <span className={`track track-${kind}`}>
@@ -44,7 +51,9 @@ export function OutlineLine({ node, depth, scale, isSelected, isOpen, toggle }: 
           return <span key={index} className={styleOf(span.status).tone} style={style} />;
         })}
       </span>
-      <small>{first && last && spans[0] && <Elapsed from={first.started_at} to={last.finished_at} />}</small>
+      <small>
+        {first && last && spans[0] && <Elapsed from={first.started_at} to={last.finished_at} idleMs={idleMs} />}
+      </small>
     </>
   );
   if (children.length > 0)
@@ -64,4 +73,9 @@ export function OutlineLine({ node, depth, scale, isSelected, isOpen, toggle }: 
       {line}
     </Link>
   );
+}
+
+function describeProgress(begun: number, items: number | null): string {
+  if (items === null) return count(begun, 'round');
+  return begun < items ? `${formatNumber(begun)} of ${formatNumber(items)}` : count(items, 'item');
 }

@@ -1,9 +1,7 @@
 import type { ReactNode } from 'react';
-import { Link } from 'wouter';
 import type { OutlineStep, RunView, StepView } from '../../../api/types.ts';
 import { reveal, shortPath } from '../../../lib/core.ts';
-import { formatMoment, humanise } from '../../../lib/format.ts';
-import { links } from '../../../lib/links.ts';
+import { formatMoment, humanise, withoutLogsHint } from '../../../lib/format.ts';
 import { useParams } from '../../../lib/use-params.ts';
 import { Tabs } from '../../../ui/controls/tabs.tsx';
 import { Notice } from '../../../ui/feedback/notice.tsx';
@@ -11,8 +9,10 @@ import { Card } from '../../../ui/layout/card.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
 import { Scroller } from '../../../ui/layout/scroller.tsx';
 import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
+import { RunLink } from '../../../ui/text/run-link.tsx';
 import { DecisionItem } from '../../decision/decision-item.tsx';
 import { AttemptPanel } from '../attempt/attempt-panel.tsx';
+import { LoopItems } from '../loops/loop-items.tsx';
 
 interface Props {
   run: RunView;
@@ -29,10 +29,15 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
   const attempts = step.history.map(({ attempt }) => ({ id: String(attempt), label: `Attempt ${attempt}` }));
   return (
     <Card title={shortPath(step.path)} aside={<StatusIndicator as="badge" status={status} />}>
-      {(definition?.description || definition?.command) && (
+      {(definition?.description || definition?.command || step.item) && (
         <Scroller className="step-source">
-          {definition.description && <p className="muted pre-wrap">{reveal(definition.description)}</p>}
-          {definition.command && <pre className="pre-wrap">{reveal(definition.command.trim())}</pre>}
+          {step.item && (
+            <p className="pre-wrap">
+              <span className="muted">Item</span> <b>{reveal(step.item)}</b>
+            </p>
+          )}
+          {definition?.description && <p className="muted pre-wrap">{reveal(definition.description)}</p>}
+          {definition?.command && <pre className="pre-wrap">{reveal(definition.command.trim())}</pre>}
         </Scroller>
       )}
       {attempt && attempts.length > 1 && (
@@ -46,7 +51,10 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
         />
       )}
       {error && (
-        <Notice tone={status === 'cancelled' || status === 'skipped' ? 'quiet' : 'bad'} title={reveal(error)} />
+        <Notice
+          tone={status === 'cancelled' || status === 'skipped' ? 'quiet' : 'bad'}
+          title={reveal(withoutLogsHint(error))}
+        />
       )}
       {step.waiting_until && (
         <Notice
@@ -64,6 +72,8 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
       )}
       {attempt ? (
         <AttemptPanel key={attempt.attempt} run={run.id} step={step} attempt={attempt} />
+      ) : definition?.loop ? (
+        <LoopItems run={run} loop={step} />
       ) : (
         <div className="padded top-border">
           <Facts
@@ -72,7 +82,8 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
               Started: formatMoment(step.started_at),
               Finished: step.finished_at && formatMoment(step.finished_at),
               Commit: step.commits.length > 0 && <code>{step.commits.map(({ commit }) => commit).join(' ')}</code>,
-              'Child run': step.child && <Link href={links.run(step.child)}>{step.child}</Link>,
+              'Child run': step.child && <RunLink id={step.child} />,
+              'Jumped to': step.jumped_to,
             }}
           />
         </div>

@@ -1,4 +1,5 @@
 import type { DefinitionView, OutlineStep, StepView } from '../../../api/types.ts';
+import { addressOf } from '../../../lib/core.ts';
 
 /** A line of the outline: a visit, one round of a loop, or a step that has not been reached. */
 export interface TreeNode {
@@ -61,14 +62,6 @@ function addUnreached(nodes: TreeNode[], definitions: OutlineStep[], prefix: str
 /** Finds the definition of the step that a visit ran. */
 export function definitionOf({ path }: StepView, { steps, finally: last }: DefinitionView): OutlineStep | undefined {
   const all = (list: OutlineStep[]): OutlineStep[] => list.flatMap((step) => [step, ...all(step.steps)]);
-  const address = path.replace(/#\d+(\[\d+\])?/g, '');
+  const address = addressOf(path);
   return all([...steps, ...last]).find((step) => step.address === address);
-}
-
-/** The step to show if the address names none: one with a notable status, or else the last that made an attempt. */
-export function defaultStep(steps: StepView[], runStatus: string): StepView | undefined {
-  const leaves = steps.filter(({ kind }) => kind !== 'group');
-  const notable =
-    runStatus === 'succeeded' ? [] : NOTABLE.map((each) => leaves.findLast(({ status }) => status === each));
-  return notable.find(Boolean) ?? leaves.findLast(({ attempts }) => attempts > 0) ?? steps.at(-1);
 }
