@@ -45,17 +45,17 @@ export function judge(run: TestRun, evidence: Evidence, ended: RunSummary): stri
     );
   }
   for (const [key, expected] of Object.entries(steps)) {
-    const named = visits.filter(({ name }) => suite.names.keyFor([key], name)).map(({ visit }) => visit);
+    const named = visits.filter(({ name }) => suite.names.keyFor([key], name));
     const isList = Array.isArray(expected);
     if (isList ? named.length !== expected.length : named.length === 0)
       report(
         ['steps', key],
         `Expected ${isList ? count(expected.length, 'visit') : 'a visit'} to "${key}", but it had ${named.length}.`,
       );
-    for (const [index, visit] of named.entries()) {
+    for (const [index, { path, visit }] of named.entries()) {
       const own = isList ? expected[index] : expected;
       const difference = own && stepDifference(run, evidence, visit, own);
-      report(['steps', key, ...(isList ? [index] : [])], difference && `"${shortPath(visit.path)}" ${difference}`);
+      report(['steps', key, ...(isList ? [index] : [])], difference && `"${shortPath(path)}" ${difference}`);
     }
   }
   for (const [name, expected] of Object.entries(files))

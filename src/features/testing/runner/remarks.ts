@@ -11,21 +11,26 @@ import type { LiveOutput } from '../views.ts';
 import { visitsOf } from './judge.ts';
 import type { TestRun } from './test-run.ts';
 
-/** Warnings about the stand-ins and answers that a run did not use. */
-export function unusedParts({ test, standIns, answers, live, suite }: TestRun): string[] {
+/** Warnings about the stand-ins, answers and live steps that a run did not use. */
+export function unusedParts(run: TestRun): string[] {
+  const { test, standIns, answers, live, suite } = run;
   const isLive = (key: string): boolean =>
     suite.names.stepsNamed(key).some(({ name }) => suite.names.keyFor(live, name));
   const sections = [
     ['steps', 'stand-in', standIns],
     ['answers', 'answer', answers],
   ] as const;
-  return sections.flatMap(([section, noun, supply]) =>
+  const unused = sections.flatMap(([section, noun, supply]) =>
     Object.keys(test.spec[section] ?? {})
       .filter((key) => supply.left(key) > 0 && !isLive(key))
       .map((key) =>
         problemAt(test, [section, key], `The run did not use ${count(supply.left(key), noun)} for "${key}".`),
       ),
   );
+  const isReached = (key: string): boolean =>
+    visitsOf(run).some(({ name, visit }) => visit.status !== 'skipped' && suite.names.keyFor([key], name));
+  const missed = live.filter((key) => suite.names.stepsNamed(key).length > 0 && !isReached(key));
+  return [...unused, ...missed.map((key) => problemAt(test, [], `The run did not reach the live step "${key}".`))];
 }
 
 /** What the live steps gave, with secrets masked. Their evidence is thrown away, so this is all that is seen of it. */
