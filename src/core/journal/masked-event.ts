@@ -16,7 +16,7 @@ const FAILURE = ['error', 'exit.reason'];
  * needs them unchanged.
  */
 const VALUES: Partial<Record<Event['type'], string[]>> = {
-  'run.created': ['inputs.*'],
+  'run.created': ['inputs.*', 'passwords.*'],
   'run.preflighted': ['plan.inputs.*'],
   'run.began': ['vars.*'],
   'run.concluded': ['outputs.*', 'error', 'outcomes.*.reason'],

@@ -64,6 +64,8 @@ export interface RunCreated {
    * contain them.
    */
   masks?: string[] | undefined;
+  /** For a side run: the passwords in its workflow's URLs, which its prompts and diffs must mask. */
+  passwords?: string[] | undefined;
   /** Set for a side run whose steps the workflow's author wrote. They are inspected and confined as an ordinary run's. */
   ownSteps?: true | undefined;
   trigger: string;

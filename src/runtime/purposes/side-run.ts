@@ -1,4 +1,5 @@
 import { ENGINE } from '../../core/access/actor.ts';
+import { urlPasswords } from '../../core/checkout/url-passwords.ts';
 import type { JsonObject } from '../../core/json/json.ts';
 import type { PurposeName } from '../../core/runs/purpose.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
@@ -35,15 +36,18 @@ export async function startSideRun(runtime: Runtime, side: SideRun): Promise<voi
   const { workflow } = snapshot.get(name) as SavedDefinition;
   const definition = await saveSnapshot(runtime.evidence, `${run}/definition.json`, snapshot);
   const { project, settings } = runtime;
-  const own = await new DefinitionLoader(project, settings()).load({ name, path: project.workflowFile(name) ?? '' });
+  const loader = new DefinitionLoader(project, settings());
+  const own = await loader.load({ name, path: project.workflowFile(name) ?? '' });
   const masks = [
     ...new Set([side.masks ?? [], workflowSecrets(workflow), own ? workflowSecrets(own.workflow) : []].flat()),
   ];
+  const passwords = urlPasswords(loader.definitions, name, {});
   const given = {
     run,
     purpose,
     subject,
     masks,
+    ...(passwords.length > 0 && { passwords }),
     trigger: purpose,
     inputs,
     hold: false,

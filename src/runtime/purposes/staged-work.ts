@@ -4,6 +4,7 @@ import { STDOUT } from '../../core/runs/evidence.ts';
 import type { EvidenceRef } from '../../core/runs/run-events.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
 import { secretsToMask } from '../../core/settings/secret-names.ts';
+import { unmask } from '../../host/evidence/masked-events.ts';
 import { readRange, statOf } from '../../host/files/files.ts';
 import { newId } from '../../host/ids.ts';
 import { Secrets } from '../../host/project/secrets.ts';
@@ -13,9 +14,11 @@ import type { Runtime } from '../runtime.ts';
 const REPLY_BYTES = 4000;
 
 /** The masker for the engine's messages about a side run. It masks the same secrets as that run's logs do. */
-export function maskerFor({ project, environment, settings }: Runtime, { created }: RunHistory): Masker {
+export function maskerFor({ project, environment, evidence, settings }: Runtime, { created }: RunHistory): Masker {
   const secrets = new Secrets(project, environment);
-  return secrets.masker(secretsToMask(created.masks ?? [], settings(), secrets));
+  const masker = secrets.masker(secretsToMask(created.masks ?? [], settings(), secrets));
+  for (const password of unmask(evidence, created).passwords ?? []) masker.add(password);
+  return masker;
 }
 
 /** Saves changes as a diff in a run's evidence. Null if there is nothing to show. */

@@ -28,6 +28,7 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
       | 'purpose'
       | 'subject'
       | 'masks'
+      | 'passwords'
       | 'token'
       | 'variant'
       | 'slot'

@@ -18,14 +18,14 @@ const known = new WeakMap<Snapshot, string[]>();
 const knownPasswords = new WeakMap<Snapshot, { inputs: JsonObject; passwords: string[] }>();
 
 /** What a run's first event says about its secrets. `masks` names additional ones that a side run masks. */
-type Started = Pick<RunCreated, 'workflow' | 'inputs' | 'masks'>;
+type Started = Pick<RunCreated, 'workflow' | 'inputs' | 'masks' | 'passwords'>;
 
 /** The current values of a run's secrets. Give the real inputs, because a password in a URL may come from them. */
 export function runSecrets({ project, environment, settings }: Runtime, snapshot: Snapshot, run: Started): RunSecrets {
   const secrets = new Secrets(project, environment);
   const names = secretsToMask([...ownSecrets(snapshot), ...(run.masks ?? [])], settings(), secrets);
   const masker = secrets.masker(names);
-  for (const password of passwordsOf(snapshot, run)) masker.add(password);
+  for (const password of [...passwordsOf(snapshot, run), ...(run.passwords ?? [])]) masker.add(password);
   return { secrets, masker, names };
 }
 

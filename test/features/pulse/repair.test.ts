@@ -135,18 +135,22 @@ test("the candidate is tried on the real run's values, with no network, no secre
   };
   const sum = {
     ...SUM,
-    env: { SAID: '${{ steps.first.text }}' },
+    env: { SAID: '${{ steps.first.text }}', LINK: "${{ signal_url('done') }}" },
     secrets: ['KEY'],
     expect: { checks: ['self.text.contains(steps.first.text)'] },
     run: 'awk -f total.awk feed.csv; bash more.sh',
   };
-  const { p, id } = await drifted(context, '', [first, sum], {
+  const unreached = {
+    when: 'false',
+    steps: [{ checkout: 'https://bot:url-password@example.invalid/a' }, { wait: { signal: 'done' } }],
+  };
+  const { p, id } = await drifted(context, '', [first, sum, unreached], {
     'more.sh': 'echo "$SAID"',
     '../../.env': 'KEY=hunter2hunter2',
     '../../beside.txt': 'beside',
   });
   p.write({
-    'shared/more.sh': `echo "$SAID"; echo "$KEY"; cat "$RUN_WORKSPACE/note" "$STATE_DIR/memory" ../../beside.txt; echo
+    'shared/more.sh': `echo "$SAID"; echo "$KEY"; echo "$LINK" url-password; cat "$RUN_WORKSPACE/note" "$STATE_DIR/memory" ../../beside.txt; echo
       curl -s --max-time 5 ${url} || echo offline
       for file in "$STATE_DIR/memory" feed.csv ../../beside.txt ${p.path('workflows/main/feed.csv')} "$HOME/mark"; do echo spoilt > "$file" || true; done`,
   });
@@ -156,7 +160,9 @@ test("the candidate is tried on the real run's values, with no network, no secre
 
   expect([trial.result, files]).toEqual(['passed', [{ path: 'more.sh', change: 'changed' }]]);
   const { stdout } = await p.cli('logs', trial.run, '--raw');
-  expect(stdout).toMatch(/\$\(hi\) "x"\s+withheld-in-a-trial\nkept\nremembered\nbeside\noffline\n/);
+  expect(stdout).toMatch(
+    /\$\(hi\) "x"\s+withheld-in-a-trial\n.*\.invalid\/ \*\*\*\nkept\nremembered\nbeside\noffline\n/,
+  );
   expect([requests, p.marks('memory'), p.read('beside.txt'), p.exists(p.env.HOME, 'mark')]).toEqual([
     0,
     ['remembered'],
