@@ -92,8 +92,10 @@ test('many-repositories pushes only what is approved, through a kill, and retrie
   expect(failed.error).toMatch(/1 succeeded, 1 rejected, 1 failed.*does not appear to be a git repository/);
 
   const wiki = bareRemote(p, 'wiki', { '.nvmrc': '22\n' });
+  // An agent is slow to start, and this last turn has nothing to change.
+  withAgent(p, { command: ['bash', '-c', 'echo Nothing to do.'] });
   const run = await p.json('retry', id);
-  expect(run).toMatchObject({ status: 'succeeded', outcomes: [{ met: true }] });
+  expect(run, run.error).toMatchObject({ status: 'succeeded', outcomes: [{ met: true }] });
   expect(run.decisions).toHaveLength(2);
   expect(run.steps.flatMap(({ commits }) => commits)).toMatchObject([{ commit: shop.git('rev-parse', 'node-22') }]);
   expect(shop.git('show', 'node-22:.nvmrc')).toBe('22');
