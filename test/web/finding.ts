@@ -53,7 +53,10 @@ describe('finding things', () => {
     await see(page, '3 items: 1 failed, 1 succeeded, 1 not reached');
     await follow(page, 'Diagram');
     const routes = await page.getByRole('list', { name: 'Where review leads' }).getByRole('listitem').allInnerTexts();
-    expect(routes).toEqual([expect.stringMatching(/goes on\s+taken/), expect.stringMatching(/goes to draft\s+taken/)]);
+    expect(routes).toEqual([
+      expect.stringMatching(/goes on\s+taken/),
+      expect.stringMatching(/goes to “draft”\s+taken/),
+    ]);
     await page.locator('.jump-arrows .taken').waitFor();
     expect(await page.locator('[data-address="report"]').innerText()).toContain('Not reached');
     await page

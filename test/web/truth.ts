@@ -56,7 +56,7 @@ describe('what the console says', () => {
     await loseReplies(page, '**/answer');
     await page.getByRole('button', { name: /^Answer/ }).evaluate((button) => [button.click(), button.click()]);
     await see(page, 'was chosen by');
-    // Each tap is sent three times before the page gives up on a reply.
+    // The request is sent three times before the page gives up on a reply.
     await page.waitForFunction(
       () => performance.getEntriesByType('resource').filter(({ name }) => name.endsWith('/answer')).length >= 3,
     );

@@ -40,7 +40,15 @@ export async function recentCosts({ store }: App, workflows: string[]): Promise<
     }
     if (used.size > 0) known.set(workflow, used);
     const usage = usageView([...used.values()].reduce(addUsage, undefined));
-    costs.push({ workflow, runs: used.size, usage, unpriced_turns: await countUnpriced(store.db, ended) });
+    costs.push({
+      workflow,
+      runs: used.size,
+      usage,
+      unpriced_turns: await countUnpriced(
+        store.db,
+        ended.map(({ id }) => id),
+      ),
+    });
   }
   return costs;
 }

@@ -7,7 +7,7 @@ import { type UsageTotal, usageSince } from '../../host/store/records/turn-usage
 import type { App } from '../app.ts';
 
 export interface Spent {
-  /** The sum of the costs that agents reported. The true cost is higher if there are `unpriced_turns`. */
+  /** The sum of the costs that agents reported. The true cost may be higher if there are `unpriced_turns`. */
   cost_usd: number;
   /** The part of `cost_usd` that went on side runs, such as upgrades, reviews and repairs. */
   side_cost_usd: number;

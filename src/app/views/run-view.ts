@@ -17,6 +17,7 @@ import { isoTime } from '../../core/time/clock.ts';
 import { addUsage } from '../../core/turns/usage.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
+import { countUnpriced } from '../../host/store/records/turn-usage.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { readRun } from '../../runtime/engine/ownership.ts';
 import type { AddedToRun } from '../../runtime/feature/views.ts';
@@ -109,6 +110,8 @@ interface OwnRunView extends RunHeadline, WaitingViews {
   loops: LoopSummary[];
   /** What its agents used, in its finished children too. */
   usage: UsageView | null;
+  /** How many of its turns and its children's have reported no cost, and so are missing from `usage`. */
+  unpriced_turns: number;
   /** Its children's too, since it waits for them. */
   decisions: DecisionView[];
   /** The turns of attached agents that it waits for, its children's too. */
@@ -156,6 +159,7 @@ export async function runView(app: App, given: RunSummary | string): Promise<Run
     failed_step: (summary.status === 'failed' && failedVisit(history)?.path) || null,
     loops: loopSummaries(history, (visit) => statusOf(visit) === 'running' && visit.resumesAt === undefined),
     usage: usageView(usage),
+    unpriced_turns: history.agents.size > 0 ? await countUnpriced(store.db, [...runs]) : 0,
     decisions: decisions.map(decisionView),
     turns: await attachedViews(
       store,

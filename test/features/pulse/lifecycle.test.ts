@@ -28,6 +28,10 @@ test('drift that lasts 50 runs is one finding; it clears and resolves, and retur
 
   const again = await days(1, drifted);
   expect(await findings()).toMatchObject([{ id, status: 'open', first_run: again.id }]);
+  expect(await p.json('show', id)).toMatchObject({
+    reopened: 'The fault came back after it had been resolved.',
+    history: [{ run: first.id }, { status: 'resolved' }, { run: again.id }],
+  });
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
@@ -81,7 +85,7 @@ test('neither a step nor an agent can dismiss a finding', async () => {
 });
 
 test('a repaired finding reopens if the next run still shows it, and resolves if the step copes', async () => {
-  const { app, days, findings, brief } = await daily(SUM, TOTAL);
+  const { p, app, days, findings, brief } = await daily(SUM, TOTAL);
   await days(2, feed);
   const [{ id }] = (await days(1, drifted)).pulse.findings;
   const repaired = (column) => ({ 'total.awk': TOTAL['total.awk'].replace('price', column) });
@@ -90,6 +94,7 @@ test('a repaired finding reopens if the next run still shows it, and resolves if
   await awaitRun();
   await days(1, (day) => ({ ...drifted(day), ...repaired('unit_price') }));
   expect(await findings()).toMatchObject([{ status: 'open', count: 2 }]);
+  expect((await p.cli('show', id)).stdout).toContain('its repair did not fix it');
 
   await awaitRun();
   await days(3, (day) => ({ ...drifted(day), ...repaired('unit_cost') }));

@@ -80,6 +80,8 @@ test('a link shows the content, a GET records nothing, and its form answers as a
   };
   expect((await server.get(path)).json).toMatchObject(decided);
   expect([(await server.settled(run)).status, p.marks()]).toEqual(['succeeded', ['send']]);
+  const again = (page: string) => submit(server, link, page, { option: 'approve', note: 'Good\r\nwork' });
+  expect([(await again(text)).headers.location, (await again('')).status]).toEqual([sent.headers.location, 409]);
   const late = await submit(server, link, text, { option: 'reject', note: 'No' });
   const confirmation = await server.get(link.split('?')[0] + sent.headers.location, PHONE);
   const reopened = await server.get(`${link}&answered=1`, PHONE);

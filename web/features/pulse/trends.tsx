@@ -55,7 +55,10 @@ function chartsOf({ runs, metrics }: WorkflowTrend): [title: string, Series][] {
   const charts: [string, Series][] = [
     ['Duration', seriesOf(({ duration_ms }) => duration_ms, formatDuration)],
     runs.some(({ cost_usd }) => cost_usd !== null)
-      ? ['Cost', seriesOf(({ cost_usd }) => cost_usd, formatCost)]
+      ? [
+          runs.some((run) => run.has_unpriced_turns) ? 'Cost, without turns that had no price' : 'Cost',
+          seriesOf(({ cost_usd }) => cost_usd, formatCost),
+        ]
       : ['Tokens', seriesOf(({ tokens }) => tokens || null, formatNumber)],
     ...metrics.map(({ key, step, name, goal, target }): [string, Series] => [
       `${step}: ${name}${runs.some(({ readings }) => (readings[key] ?? 0) > 1) ? ', mean of its loop' : ''}${goal ? ` (${goal === 'up' ? 'more' : 'less'} is better)` : ''}`,

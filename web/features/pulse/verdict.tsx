@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import type { WorkflowStatus } from '../../api/types.ts';
 import type { Figure } from '../../ui/layout/figures.tsx';
 import type { Column } from '../../ui/lists/table.tsx';
+import { LinkedText } from '../../ui/text/linked-text.tsx';
 import type { Positioned } from '../slots.ts';
 import { PulseStatus } from './status.tsx';
 
@@ -17,8 +18,16 @@ export const VERDICT_COLUMNS: Positioned<Column<WorkflowStatus>>[] = [
 
 export function verdictFigures({ pulse: { runs_correctly, meets_goal } }: WorkflowStatus): Figure[] {
   return [
-    { label: 'Runs correctly', value: <Verdict of={runs_correctly} />, detail: runs_correctly.reason },
-    { label: 'Meets its goal', value: <Verdict of={meets_goal} />, detail: meets_goal.reason },
+    {
+      label: 'Runs correctly',
+      value: <Verdict of={runs_correctly} />,
+      detail: <LinkedText text={runs_correctly.reason ?? ''} />,
+    },
+    {
+      label: 'Meets its goal',
+      value: <Verdict of={meets_goal} />,
+      detail: <LinkedText text={meets_goal.reason ?? ''} />,
+    },
   ];
 }
 

@@ -10,6 +10,7 @@ import { Card } from '../../ui/layout/card.tsx';
 import { Facts } from '../../ui/layout/facts.tsx';
 import { type Column, Table } from '../../ui/lists/table.tsx';
 import { StatusIndicator } from '../../ui/status/status-indicator.tsx';
+import { LinkedText } from '../../ui/text/linked-text.tsx';
 import type { ScheduleDetail } from './types.ts';
 
 const COLUMNS: Column<ScheduleDetail['slots'][number]>[] = [
@@ -18,7 +19,7 @@ const COLUMNS: Column<ScheduleDetail['slots'][number]>[] = [
     name: 'Outcome',
     cell: ({ outcome, run }) => (run ? <Link href={links.run(run)}>{humanise(outcome)}</Link> : humanise(outcome)),
   },
-  { name: 'Why', kind: 'main wraps wide', cell: ({ reason }) => reason },
+  { name: 'Why', kind: 'main wraps wide', cell: ({ reason }) => reason && <LinkedText text={reason} /> },
 ];
 
 export function Schedules({ workflow }: { workflow: string }): ReactNode {

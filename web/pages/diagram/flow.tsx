@@ -70,7 +70,7 @@ function RouteLine({ route, times }: { route: OutlineRoute; times: number }): Re
   return (
     <li data-jump={route.to} data-taken={times > 0}>
       <span>
-        {route.label && <b>{reveal(route.label)}</b>} <span className="muted">{destinationOf(route)}</span>
+        {route.label && <b>{reveal(route.label)}:</b>} <span className="muted">{destinationOf(route)}</span>
       </span>
       {times > 0 && <span className="count">{times > 1 ? `taken ${times} times` : 'taken'}</span>}
     </li>

@@ -42,5 +42,5 @@ function captionOfGroup({ loop, condition, parallel, independent }: OutlineStep)
 }
 
 export function destinationOf({ effect, to }: OutlineRoute): string {
-  return effect === 'goto' ? `goes to ${to?.split('/').at(-1)}` : effect === 'stop' ? 'stops' : 'goes on';
+  return effect === 'goto' ? `goes to “${to?.split('/').at(-1)}”` : effect === 'stop' ? 'stops' : 'goes on';
 }

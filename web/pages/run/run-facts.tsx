@@ -6,7 +6,6 @@ import { describeUsage, formatMoment, humanise } from '../../lib/format.ts';
 import { Facts } from '../../ui/layout/facts.tsx';
 import { Elapsed } from '../../ui/text/elapsed.tsx';
 import { RunLink } from '../../ui/text/run-link.tsx';
-import { unpricedTurns } from './unpriced-turns.ts';
 
 export function RunFacts({ run }: { run: RunView }): ReactNode {
   const { created_at, finished_at, trigger, started_by, contract, usage, parent } = run;
@@ -19,7 +18,7 @@ export function RunFacts({ run }: { run: RunView }): ReactNode {
           started_by.kind === 'engine' || started_by.kind === 'timer' ? humanise(trigger) : describeActor(started_by),
         Duration: <Elapsed from={created_at} to={finished_at} idleMs={run.idle_ms} />,
         Contract: contract,
-        'Agents used': usage && describeUsage(usage, unpricedTurns(run.steps)),
+        'Agents used': usage && describeUsage(usage, run.unpriced_turns),
         ...Object.fromEntries(FEATURES.flatMap((feature) => Object.entries(feature.run?.facts?.(run) ?? {}))),
         'Child of': parent && <RunLink id={parent} />,
         Id: run.id,

@@ -64,6 +64,7 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
     kind: 'wide number',
     cell: (run) => <Elapsed from={run.created_at} to={run.finished_at} idleMs={run.idle_ms} />,
   },
+  { name: 'Id', kind: 'widest', cell: ({ id }) => <code className="muted">{id}</code> },
 ];
 
 function describeStarter(trigger: string | null, by: ListedRun['started_by']): string {

@@ -81,7 +81,9 @@ function SpendFigures({ spend: { total, purposes } }: { spend: SpendView }): Rea
       label: 'Turns with no price',
       value: formatNumber(total.unpriced_turns),
       detail:
-        total.unpriced_turns > 0 ? 'They have reported no cost, so the true total is higher' : 'Every turn is counted',
+        total.unpriced_turns > 0
+          ? 'They have reported no cost, so the true total may be higher'
+          : 'Every turn is counted',
     },
   ];
   return <Figures figures={figures} />;

@@ -48,15 +48,16 @@ export function mountAnswerPage(hono: Hono<Env>, site: Site): void {
     const visitor = await visitorOf(site, c, link);
     const by = { ...(await remoteCaller(app, connectionOf(c), visitor)), via: visitor.via };
     const isClosed = (await readDecision(app.store, id)).status !== 'open';
-    if (!isClosed && !(await isPageReceipt(app, `${key} ${visitor.via}`, form.get('receipt') ?? '')))
-      throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
+    const isFromPage = await isPageReceipt(app, `${key} ${visitor.via}`, form.get('receipt') ?? '');
+    if (!isClosed && !isFromPage) throw new HttpError(409, 'not_presented', 'Open the link, and answer from its page.');
     try {
       if (form.has('option')) await presentAndAnswer(app, id, form, by);
       else await withdrawIfChanged(app, id);
     } catch (error) {
       if (!(error instanceof CountersignError) || error.kind === 'host') throw error;
       const decision = await readDecision(app.store, id);
-      if (!isRepeatedAnswer(app, decision, replyIn(form, decisionView(decision).fields), by)) {
+      // Only a page from when it was open may repeat an answer, or an old link could be used to guess the outcome.
+      if (!isFromPage || !isRepeatedAnswer(app, decision, replyIn(form, decisionView(decision).fields), by)) {
         c.status(failureOf(error).status as 400);
         return show(site, c, link, visitor, { why: error.message, form });
       }

@@ -35,6 +35,7 @@ export interface UsageTotal extends Used, Pick<TurnUsageRow, 'workflow' | 'purpo
 }
 
 const QUARTER_HOUR_MS = 900_000;
+const RUNS_PER_QUERY = 500;
 
 export const TURN_USAGE: Projection = {
   async apply(db, { stream, events }) {
@@ -90,11 +91,13 @@ export function usageSince(db: Database, time: number): Promise<UsageTotal[]> {
 }
 
 /** How many turns of some runs have no cost. */
-export async function countUnpriced(db: Database, runs: Owner[]): Promise<number> {
-  if (runs.length === 0) return 0;
-  const ids = runs.map(({ id }) => id);
-  const query = db.selectFrom('turn_usage').select('run').where('run', 'in', ids).where('costUsd', 'is', null);
-  return (await query.execute()).length;
+export async function countUnpriced(db: Database, runs: string[]): Promise<number> {
+  let total = 0;
+  for (let from = 0; from < runs.length; from += RUNS_PER_QUERY) {
+    const query = db.selectFrom('turn_usage').select('run').where('costUsd', 'is', null);
+    total += (await query.where('run', 'in', runs.slice(from, from + RUNS_PER_QUERY)).execute()).length;
+  }
+  return total;
 }
 
 export async function moveTurnUsage(db: Database, { from, to }: Rename): Promise<void> {

@@ -65,8 +65,12 @@ export function FindingPage({ id }: { id: string }): ReactNode {
               </Notice>
             )}
             <div className="card padded lines">
-              <p className="lead pre-wrap">{reveal(message)}</p>
-              <p className="muted pre-wrap">{reveal(advice)}</p>
+              <p className="lead pre-wrap">
+                <LinkedText text={message} />
+              </p>
+              <p className="muted pre-wrap">
+                <LinkedText text={advice} />
+              </p>
               {finding.first_run && (
                 <p>
                   <Link href={links.diff(finding.first_run)}>

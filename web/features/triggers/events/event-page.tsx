@@ -11,6 +11,7 @@ import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
 import { Page } from '../../../ui/layout/page.tsx';
+import { LinkedText } from '../../../ui/text/linked-text.tsx';
 import { RunLink } from '../../../ui/text/run-link.tsx';
 import type { EventDetail, EventView } from '../types.ts';
 import { eventLink } from './event-list.tsx';
@@ -36,7 +37,11 @@ export function EventPage({ id }: { id: string }): ReactNode {
               Id: id,
             }}
           />
-          {reason && <p className="card padded pre-wrap">{reveal(reason)}</p>}
+          {reason && (
+            <p className="card padded pre-wrap">
+              <LinkedText text={reason} />
+            </p>
+          )}
           <Card title="Payload" isPadded={!payload}>
             {payload ? <Json text={JSON.stringify(payload)} /> : <p className="muted">It is no longer kept.</p>}
           </Card>

@@ -8,7 +8,6 @@ import { Facts } from '../../../ui/layout/facts.tsx';
 import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
-import { unpricedTurns } from '../unpriced-turns.ts';
 import { describeLoop, type LoopRow, loopRows, mostUrgentFirst } from './loop-rows.ts';
 
 /** A loop's totals, and each item with its status, duration, cost and metrics. */
@@ -74,9 +73,11 @@ function ItemName({ run, loop, row }: { run: RunView; loop: StepView; row: LoopR
 
 /** Null if no agent has taken a turn in these steps. */
 function costOf(steps: StepView[]): string | null {
-  if (!steps.some(({ kind, attempts }) => kind === 'agent' && attempts > 0)) return null;
+  const turns = steps.flatMap(({ kind, history }) => (kind === 'agent' ? history : []));
+  if (turns.length === 0) return null;
+  const costs = turns.flatMap(({ usage }) => usage?.cost_usd ?? []);
   return describeCost(
-    steps.reduce((sum, { usage }) => sum + (usage?.cost_usd ?? 0), 0),
-    unpricedTurns(steps),
+    costs.reduce((sum, usd) => sum + usd, 0),
+    turns.length - costs.length,
   );
 }

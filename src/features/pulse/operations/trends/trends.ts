@@ -26,6 +26,8 @@ export interface RunPoint {
   /** From its start to its end, waiting included, without the time between an end and a retry. */
   duration_ms: number | null;
   cost_usd: number | null;
+  /** Whether a turn of its own reported no cost, and so is missing from `cost_usd`. */
+  has_unpriced_turns: boolean;
   tokens: number;
   /** By the metric's key. In a loop, the mean of its items. */
   metrics: Record<string, number>;
@@ -75,6 +77,7 @@ export async function workflowTrend(runtime: Runtime, workflow: string, { limit 
       status,
       duration_ms: durationOf(createdAt, summary),
       cost_usd: usage?.costUsd ?? null,
+      has_unpriced_turns: attempts.some(({ agent, result }) => agent && (result?.usage?.costUsd ?? null) === null),
       tokens: (usage?.inputTokens ?? 0) + (usage?.outputTokens ?? 0),
       metrics: Object.fromEntries([...readings].map(([key, values]) => [key, mean(values)])),
       readings: Object.fromEntries([...readings].map(([key, values]) => [key, values.length])),
