@@ -57,4 +57,5 @@ export const LIMITS = {
   learningsPerTurn: 50,
   requestsPerTurn: 10,
   usageWaits: 100,
+  backups: 500,
 } as const;

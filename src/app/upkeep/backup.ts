@@ -14,7 +14,7 @@ import { dump } from '../../host/store/upkeep/dump.ts';
 import { writeDump } from '../../host/store/upkeep/dump-file.ts';
 import { runIds } from '../../host/store/upkeep/prune.ts';
 import type { App } from '../app.ts';
-import { backUpKeys } from './key-files.ts';
+import { backUpKeys, refuseTooManyBackups } from './key-files.ts';
 
 const MAX_TRIES = 3;
 
@@ -24,6 +24,7 @@ export async function backup(app: App, path?: string): Promise<Manifest & { path
   const created_at = isoTime(clock.now());
   const folder = new BackupFolder(path ?? join(project.storeDir, 'backups', created_at.replaceAll(':', '')));
   refuseBadPlace(project, folder.path);
+  if (path !== undefined) refuseTooManyBackups(project);
   if (!statOf(project.dataDir) && path === undefined) project.prepare();
   try {
     folder.create();

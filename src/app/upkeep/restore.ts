@@ -19,7 +19,7 @@ import { openApp } from '../app.ts';
 import { connectPostgres, refuseNetworkFolder } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
-import { restoreKeys } from './key-files.ts';
+import { hideKeysFromSteps, restoreKeys } from './key-files.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 
 export interface Restored {
@@ -64,6 +64,7 @@ export async function restore(project: Project, path: string, { force }: { force
     renameSync(join(staged, 'files', name), join(project.dataDir, name));
   if (!settings.store) renameSync(stagedFile, project.storeFile);
   restoreKeys(project, join(staged, 'keys'));
+  hideKeysFromSteps(project, folder);
   rmSync(staged, { recursive: true });
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 
@@ -73,6 +74,10 @@ export async function restore(project: Project, path: string, { force }: { force
   if (files < manifest.files) {
     const problem = `it has lost ${manifest.files - files} of the ${count(manifest.files, 'file')} that it was made with`;
     report.damage.push({ place: folder.files, problem });
+  }
+  for (const name of folder.lostKeys(manifest)) {
+    const problem = `it has lost ${name}. Unless the project has that key, copy it into ${project.shorten(project.storeDir)}/`;
+    report.damage.push({ place: folder.keys, problem });
   }
   return { backup: manifest, replaced, audit: { ...report, ok: report.damage.length === 0 } };
 }

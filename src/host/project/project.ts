@@ -41,6 +41,8 @@ export class Project {
   readonly storeFile: string;
   /** Each process that uses Postgres keeps a file here. The folder exists once the project has used Postgres. */
   readonly presenceDir: string;
+  /** Has a link to the `keys/` of each backup that is outside the store's folder. */
+  readonly backupLinksDir: string;
   readonly runsDir: string;
   /** The shared copy of each remote that a `checkout` step has fetched. */
   readonly repositoriesDir: string;
@@ -57,6 +59,7 @@ export class Project {
     this.storeDir = join(this.dataDir, 'store');
     this.storeFile = join(this.storeDir, 'countersign.db');
     this.presenceDir = join(this.storeDir, 'postgres');
+    this.backupLinksDir = join(this.storeDir, 'backup-links');
     this.runsDir = join(this.dataDir, 'runs');
     this.repositoriesDir = join(this.dataDir, 'repositories');
   }
@@ -117,11 +120,21 @@ export class Project {
     return resolve(this.root, path);
   }
 
+  /** The paths that no step may read. Some may be links, or may not exist. */
+  hiddenPaths(): string[] {
+    return [this.storeDir, this.envFile, ...this.backupLinks()];
+  }
+
+  backupLinks(): string[] {
+    const folder = this.backupLinksDir;
+    return statOf(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+  }
+
   /** Whether a path, links followed, leads somewhere that steps may not read. */
   isHidden(path: string): boolean {
     if (!statOf(path)) return false;
     const real = realpathSync(path);
-    const hidden = [this.storeDir, this.envFile, '/proc'].filter(statOf).map((place) => realpathSync(place));
+    const hidden = [...this.hiddenPaths(), '/proc'].filter(statOf).map((place) => realpathSync(place));
     return hidden.some((place) => isInside(place, real));
   }
 }

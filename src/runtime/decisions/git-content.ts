@@ -7,6 +7,7 @@ import type { Evidence } from '../../host/evidence/evidence.ts';
 import type { Base } from '../../host/git/base/base.ts';
 import type { Place } from '../../host/git/repository.ts';
 import type { Review } from '../../host/git/review/review.ts';
+import { existing } from '../../host/sandbox/layout/mounts.ts';
 import type { Runtime } from '../runtime.ts';
 
 type Tree = Subject & { type: 'git' };
@@ -65,8 +66,8 @@ export async function hashAtBase(runtime: Runtime, { path, base }: Tree): Promis
 }
 
 export function treeAt({ project, settings }: Runtime, folder: string): Place {
-  const { envFile, dataDir, storeDir } = project;
-  return { folder, hidden: [envFile, dataDir, storeDir], isSandboxOff: settings().sandbox === 'off' };
+  const hidden = [project.envFile, project.dataDir, project.storeDir, ...existing(project.backupLinks())];
+  return { folder, hidden, isSandboxOff: settings().sandbox === 'off' };
 }
 
 export async function putJson(evidence: Evidence, path: string, value: object): Promise<EvidenceRef> {

@@ -27,7 +27,7 @@ export function projectLayout(project: Project, own: string[], access: Access): 
     writable: [...own, ...granted],
     readOnly: [...guardedPaths(project, access.writable), ...access.readOnly],
     replaced: sshSettings(project),
-    hidden: [project.storeDir, project.envFile, WINDOWS_SOCKETS, ...access.hidden],
+    hidden: [...project.hiddenPaths(), WINDOWS_SOCKETS, ...access.hidden],
   };
 }
 

@@ -59,9 +59,11 @@ export class BackupFolder {
       throw unusable('is not a backup, or was cut short: it has no readable backup.json');
     if (!statOf(this.tables) || (await fingerprint(this.tables)).hash !== manifest.tables_sha256)
       throw unusable('is damaged: its tables do not match their hash');
-    const whole = manifest as unknown as Manifest;
-    const lost = whole.keys?.find((name) => !statOf(join(this.keys, basename(name)))?.size);
-    if (lost) throw unusable(`is damaged: it has lost keys/${lost}`);
-    return whole;
+    return manifest as unknown as Manifest;
+  }
+
+  /** A copy of a backup that a step made has no keys, since steps cannot see them. It can still be restored. */
+  lostKeys({ keys = [] }: Manifest): string[] {
+    return keys.filter((name) => !statOf(join(this.keys, basename(name)))?.size);
   }
 }
