@@ -2,7 +2,12 @@ import type { Actor } from '../../core/access/actor.ts';
 import { needsSignature } from '../../core/decisions/answer-terms.ts';
 import type { Answer } from '../../core/decisions/answers.ts';
 import { answersOf, decidedValues, fieldsOf, firstApproval } from '../../core/decisions/answers.ts';
-import { approvalRulesOf, awaitedApprovers, describeProgress } from '../../core/decisions/approvers.ts';
+import {
+  approvalRulesOf,
+  awaitedApprovers,
+  describeProgress,
+  whyTooFewApprovers,
+} from '../../core/decisions/approvers.ts';
 import {
   type Content,
   contentOf,
@@ -76,6 +81,8 @@ export interface DecisionView {
   waiting_for: string[] | null;
   /** What an open decision still needs, in words. Null if any one person's answer will do. */
   progress: string | null;
+  /** `prevent_self_review` leaves too few approvers, so it can never be approved. `progress` gives the way out. */
+  too_few_approvers: boolean;
   /** The inputs that an answer fills in. */
   fields: FieldView[];
   /** Every answer so far, oldest first. */
@@ -124,6 +131,7 @@ export function decisionView(decision: Decision): DecisionView {
     signed: needsSignature(decision),
     waiting_for: awaitedApprovers(decision) ?? null,
     progress: describeProgress(decision) ?? null,
+    too_few_approvers: whyTooFewApprovers(decision) !== undefined,
     fields: fieldsOf(decision).map((field) => fieldView(field, firstApproval(decision)?.inputs)),
     answers: answersOf(decision).map(answerView),
     inputs: decidedValues(decision) ?? null,

@@ -14,7 +14,7 @@ import { formatBytes, suggest } from '../text/words.ts';
 import { isoTime } from '../time/clock.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
 import { firstApproval } from './answers.ts';
-import { whyNotApprover } from './approvers.ts';
+import { needsPeople, whyNotApprover, whyNotNamed } from './approvers.ts';
 import type { Decision, Presentation } from './decision.ts';
 
 export interface Reply {
@@ -50,7 +50,9 @@ export function whyNotAllowed(
   actor: Actor,
   personChannels: readonly string[],
 ): CountersignError | undefined {
-  return whyWrongKind(decision, actor, personChannels) ?? whyNotApprover(decision, actor);
+  // Someone who is not named is told that first, because changing to another channel would not help them.
+  const unnamed = actor.channel === STEP_CHANNEL ? undefined : whyNotNamed(decision, actor.name);
+  return unnamed ?? whyWrongKind(decision, actor, personChannels) ?? whyNotApprover(decision, actor);
 }
 
 function whyWrongKind(
@@ -80,7 +82,8 @@ function whyWrongKind(
   return answerBy.includes('person') ? undefined : notAdmitted(decision, actor, personChannels);
 }
 
-function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: readonly string[]): CountersignError {
+function notAdmitted(decision: Decision, actor: Actor, channels: readonly string[]): CountersignError {
+  const { id, kind, answerBy } = decision;
   const admitted = answerBy.map((who) => (who === 'agent' ? 'an agent' : `a ${who}`)).join(' or ');
   const message = `Only ${admitted} may answer ${id}.${whyNoPerson(actor)}`;
   const addToGate = `add "${actor.kind}" to the gate's answer_by`;
@@ -91,7 +94,9 @@ function notAdmitted({ id, kind, answerBy }: Decision, actor: Actor, channels: r
   const hints = [
     whereIsAPerson(actor, channels),
     `They start with "countersign show ${id}".`,
-    kind === 'checkpoint' && `To admit this caller in later runs, ${addToGate}; its answer is never a consent.`,
+    kind === 'checkpoint' &&
+      !needsPeople(decision) &&
+      `To admit this caller in later runs, ${addToGate}; its answer is never a consent.`,
     howToTrustChannel(actor),
   ];
   return refusal(actor.kind === 'program' ? 'channel' : 'person_required', message, hints.filter(Boolean).join(' '));

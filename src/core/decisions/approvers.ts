@@ -25,20 +25,33 @@ function admitsName(question: Question, name: string): boolean {
   return whyNotApprover(question, { kind: 'person', name }) === undefined;
 }
 
+/** Whether a gate's rules leave no room for an agent or a program, whatever its `answer_by` says. */
+export function needsPeople(question: Question): boolean {
+  const { approvals = 1, approvers } = approvalRulesOf(question) ?? {};
+  return approvers !== undefined || approvals > 1;
+}
+
+export function whyNotNamed(question: Question, name: string): CountersignError | undefined {
+  const { approvers } = approvalRulesOf(question) ?? {};
+  if (!approvers || includesPerson(approvers, name)) return undefined;
+  return notApprover(`${name} is not an approver of ${question.id}.`, `Its approvers are ${list(approvers)}.`);
+}
+
 export function whyNotApprover(
   question: Question,
   { kind, name }: Pick<Actor, 'kind' | 'name'>,
 ): CountersignError | undefined {
   const { id } = question;
-  const { approvals = 1, approvers, startedBy } = approvalRulesOf(question) ?? {};
-  const refuse = (message: string, hint: string): CountersignError => refusal('not_approver', message, hint);
-  if (kind !== 'person' && (approvers || approvals > 1))
-    return refuse(`Only people count as approvers of ${id}.`, 'Ask a person.');
-  if (approvers && !includesPerson(approvers, name))
-    return refuse(`${name} is not an approver of ${id}.`, `Its approvers are ${list(approvers)}.`);
+  const { startedBy } = approvalRulesOf(question) ?? {};
+  if (kind !== 'person' && needsPeople(question))
+    return notApprover(`Only people count as approvers of ${id}.`, 'Ask a person.');
   if (startedBy !== undefined && isSamePerson(startedBy, name))
-    return refuse(`${name} started this run, so cannot answer ${id} (prevent_self_review).`, 'Ask someone else.');
-  return undefined;
+    return notApprover(`${name} started this run, so cannot answer ${id} (prevent_self_review).`, 'Ask someone else.');
+  return whyNotNamed(question, name);
+}
+
+function notApprover(message: string, hint: string): CountersignError {
+  return refusal('not_approver', message, hint);
 }
 
 export function hasAnswered(decision: Decision, name: string): boolean {
@@ -99,15 +112,23 @@ export function decides(decision: Decision, option: string): boolean {
   );
 }
 
+/** Explains, with the way out, if `prevent_self_review` leaves a gate fewer approvers than it needs. */
+export function whyTooFewApprovers(question: Question): string | undefined {
+  const { approvals = 1, approvers, startedBy } = approvalRulesOf(question) ?? {};
+  if (!approvers || approvers.filter((name) => admitsName(question, name)).length >= approvals) return undefined;
+  const problem = `"${question.step}" cannot get ${count(approvals, 'approval')}, since ${startedBy} started the run and may not answer.`;
+  return `${problem} Run "countersign cancel ${question.run}", and have someone who is not an approver start it again.`;
+}
+
 /** What an open decision still needs, in words. Undefined if any one person's answer will do. */
 export function describeProgress(decision: Decision): string | undefined {
   const rules = approvalRulesOf(decision);
   if (!rules || decision.status !== 'open') return undefined;
+  const shortage = whyTooFewApprovers(decision);
+  if (shortage) return shortage;
   const given = answersOf(decision).map(({ by }) => by.name);
   const awaited = awaitedApprovers(decision);
   const missing = rules.approvals - given.length;
-  if (awaited && awaited.length < missing)
-    return `It cannot get ${count(rules.approvals, 'approval')}, since ${rules.startedBy} started the run. Have someone else start it.`;
   const anyone = rules.startedBy === undefined ? '' : ` from anyone but ${rules.startedBy}`;
   const from = awaited ? ` from ${awaited.length > missing ? 'any of ' : ''}${list(awaited)}` : anyone;
   return given.length > 0

@@ -17,7 +17,7 @@ export type DecisionEvent =
   | { type: 'decision.clock_read'; decision: string; boot: Boot }
   /** The system clock was changed by `jumpMs`, which is negative if it was set back. */
   | { type: 'decision.timer_reset'; decision: string; jumpMs: number; deadline: number }
-  | { type: 'decision.reminded'; decision: string }
+  | { type: 'decision.reminded'; decision: string; remindBoot?: Boot | undefined }
   /** An approval that leaves the question open, because the gate needs more. */
   | ({ type: 'decision.answered'; decision: string } & AnswerData)
   | ({ type: 'decision.decided'; decision: string } & AnswerData)
@@ -80,7 +80,7 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
         : { ...decision, deadline, presentations: [...decision.presentations, presentation] };
     }
     case 'decision.reminded':
-      return { ...decision, remindedAt: at };
+      return decision.kind === 'checkpoint' ? { ...decision, remindedAt: at, remindBoot: event.remindBoot } : decision;
     case 'decision.answered': {
       const answer = { ...answerIn(event), ...(event.unmasked && { unmasked: event.unmasked }) };
       return { ...decision, earlierAnswers: [...(decision.earlierAnswers ?? []), answer] };

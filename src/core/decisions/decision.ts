@@ -118,6 +118,8 @@ export interface QuestionKinds {
     /** Set if each answer must be signed. The hash is taken now, because a rename may change paths in the message. */
     signed?: { messageHash: string };
     remindMs?: number;
+    /** A clock reading from when the wait for the next reminder began, to detect a later change of the system clock. */
+    remindBoot?: Boot | undefined;
     fields?: Field[];
     editable?: Editable;
   };
@@ -224,12 +226,6 @@ export function isOfIndependentItem(question: Question): boolean {
 
 export function timerOf(question: Question): GateTimer | undefined {
   return question.kind === 'checkpoint' ? question.timer : undefined;
-}
-
-/** When an open decision's notice is next repeated, if it has `remind`. */
-export function nextReminderAt(decision: Decision): number | undefined {
-  if (decision.kind !== 'checkpoint' || decision.remindMs === undefined || decision.status !== 'open') return undefined;
-  return (decision.remindedAt ?? decision.openedAt) + decision.remindMs;
 }
 
 export function renewalOf(question: Question): Renewal | undefined {

@@ -14,3 +14,9 @@ export function prepareTimer({ settings, clock, features }: Runtime, question: Q
   const { boot } = readClock(clock);
   return boot ? { ...question, timer: { ...timer, boot } } : question;
 }
+
+/** Adds the clock reading that keeps a gate's first reminder on time if the system clock is set back. */
+export function prepareReminder({ clock }: Runtime, question: Question): Question {
+  if (question.kind !== 'checkpoint' || question.remindMs === undefined) return question;
+  return { ...question, remindBoot: readClock(clock).boot };
+}

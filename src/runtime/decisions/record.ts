@@ -1,5 +1,5 @@
 import { type Actor, ENGINE, TIMER } from '../../core/access/actor.ts';
-import { type Decision, nextReminderAt } from '../../core/decisions/decision.ts';
+import type { Decision } from '../../core/decisions/decision.ts';
 import { type DecisionEvent, evolveDecision } from '../../core/decisions/decision-events.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { CountersignError } from '../../core/errors.ts';
@@ -71,10 +71,4 @@ export async function expireIfOverdue(runtime: Runtime, tx: Writer, decision: De
   if (!event) return decision;
   const by = event.type === 'decision.decided' ? TIMER : ENGINE;
   return expireIfOverdue(runtime, tx, await recordOn(runtime, tx, decision, by, event));
-}
-
-/** Records one reminder, however many periods have passed since the last. */
-export async function remindIfDue(runtime: Runtime, tx: Writer, decision: Decision): Promise<void> {
-  if ((nextReminderAt(decision) ?? Infinity) <= runtime.clock.now())
-    await recordOn(runtime, tx, decision, ENGINE, { type: 'decision.reminded', decision: decision.id });
 }

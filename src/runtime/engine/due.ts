@@ -2,10 +2,11 @@ import { ENGINE } from '../../core/access/actor.ts';
 import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { readClock } from '../../core/time/clock.ts';
 import { deadlineOf } from '../../core/waiting/deadline.ts';
-import { decisionsWithDeadline } from '../../host/store/records/decisions.ts';
-import { clearDue, remindersDueBy, wakesDueBy } from '../../host/store/records/due.ts';
+import { decisionsWith } from '../../host/store/records/decisions.ts';
+import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
 import { parkedWaits } from '../../host/store/records/waits.ts';
-import { expireIfOverdue, lockDecision, remindIfDue } from '../decisions/record.ts';
+import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
+import { remindOfDecisions } from '../decisions/remind.ts';
 import { appendFromOutside, lockFamily } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import { grantLocks } from '../waiting/grant-locks.ts';
@@ -18,13 +19,12 @@ import { grantLocks } from '../waiting/grant-locks.ts';
 export async function tick(runtime: Runtime): Promise<boolean> {
   const { store, clock } = runtime;
   // Check every running timer, and not only those that are due: if the clock was set back, none would appear due.
-  const timed = await decisionsWithDeadline(store.db);
+  const timed = await decisionsWith(store.db, 'deadline');
   const reading = timed.length > 0 ? readClock(clock) : undefined;
   const gates = timed.filter((decision) => reading && nextTimerEvent(decision, reading));
   for (const { id } of gates) await store.write(async (tx) => expireIfOverdue(runtime, tx, await lockDecision(tx, id)));
 
-  const reminders = await remindersDueBy(store.db, clock.now());
-  for (const id of reminders) await store.write(async (tx) => remindIfDue(runtime, tx, await lockDecision(tx, id)));
+  const hasReminded = await remindOfDecisions(runtime);
 
   const wakes = new Set((await wakesDueBy(store.db, clock.now())).map(({ subject }) => subject));
   for (const run of await runsWithOverdueWaits(runtime)) wakes.add(run);
@@ -35,7 +35,7 @@ export async function tick(runtime: Runtime): Promise<boolean> {
         await appendFromOutside(runtime, tx, run, [newEvent(runtime, ENGINE, { type: 'run.woken' })]);
     });
   }
-  return (await grantLocks(runtime)) || gates.length + reminders.length + wakes.size > 0;
+  return (await grantLocks(runtime)) || hasReminded || gates.length + wakes.size > 0;
 }
 
 /** The parked runs whose `wait` step has lasted long enough, although a clock that was set back says otherwise. */

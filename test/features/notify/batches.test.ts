@@ -64,3 +64,25 @@ test('a run that succeeds with failed items is told once, and so is the first ru
   expect(hook.types()).toEqual(['items.failed', 'run.recovered']);
   expect(JSON.parse(hook.taken[0].body).data.text).toContain('1 succeeded, 1 failed\nfailed: "b"');
 });
+
+test('a batch has one reminder, on time though the clock was set back, and a person gets only their questions', async () => {
+  const [shared, lead] = [await receiver(), await receiver()];
+  const gate = (who) => ({ checkpoint: `For ${who}?`, when: `item == '${who}'`, approvers: [who], remind: '4h' });
+  const p = workflow(
+    each(['lead', 'finance', 'lead'], [gate('lead'), gate('finance')]),
+    settings([{ webhook: shared.url }, { webhook: lead.url, person: 'lead' }]),
+  ).setClock();
+  const { id } = await p.json('run', 'main', '--no-wait');
+  await p
+    .jumpClock(-120 * MINUTE)
+    .advanceClock(239 * MINUTE)
+    .cli('resume', id, '--no-wait');
+  expect(shared.taken).toHaveLength(1);
+
+  await p.advanceClock(MINUTE).cli('resume', id, '--no-wait');
+
+  const titles = ({ taken }) => taken.map(({ body }) => JSON.parse(body).data.title);
+  expect(titles(shared)).toEqual(['main needs 3 decisions', 'Reminder: main needs 3 decisions']);
+  expect(titles(lead)).toEqual(['main needs 2 decisions', 'Reminder: main needs 2 decisions']);
+  expect(JSON.stringify(lead.taken)).not.toContain('finance');
+});

@@ -1,3 +1,4 @@
+import { userInfo } from 'node:os';
 import { expect, test } from 'vitest';
 import { makeToken, refusal } from '../../front/http/support.ts';
 import { project, workflow } from '../../support/project.ts';
@@ -183,4 +184,16 @@ test('validate refuses rules that cannot be met, or that a timer or a program co
     'wrong-type',
     'not-editable',
   ]);
+});
+
+test('whoever starts a run is told if that leaves its gate too few approvers', async () => {
+  const me = userInfo().username;
+  const p = workflow(
+    { steps: [{ id: 'review', checkpoint: 'Go?', approvers: [me], prevent_self_review: true }] },
+    { 'countersign.yaml': { notify: [{ command: 'cat > told.json', person: me }] } },
+  );
+
+  expect((await p.cli('run', 'main')).stdout).toContain('cannot get 1 approval');
+  expect((await p.cli('inbox')).stdout).toContain('too few approvers');
+  expect(JSON.parse(p.read('told.json')).title).toBe('main has too few approvers at "review"');
 });

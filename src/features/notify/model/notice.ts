@@ -1,3 +1,4 @@
+import { whyTooFewApprovers } from '../../../core/decisions/approvers.ts';
 import { maskingNoteOf, type Question } from '../../../core/decisions/decision.ts';
 import { sha256 } from '../../../core/hash.ts';
 import type { Event } from '../../../core/journal/events.ts';
@@ -111,15 +112,19 @@ export function isAboutDecisions({ type }: Notice): boolean {
   return type === 'decision.opened' || type === 'decision.reminded';
 }
 
-export function reminderNotice(question: Question): Notice {
-  const notice = decisionNotice(question);
-  return { ...notice, type: 'decision.reminded', title: `Reminder: ${notice.title}` };
+export function asReminder(notice: Notice): Notice {
+  return { ...notice, type: 'decision.reminded', title: reminderTitle(notice.title) };
+}
+
+export function reminderTitle(title: string): string {
+  return `Reminder: ${title}`;
 }
 
 export function decisionNotice(question: Question): Notice {
   const { id, workflow, run, step, message } = question;
   const note = maskingNoteOf(question);
-  const title = `${workflow} needs a decision${step ? ` at "${step}"` : ''}`;
+  const need = whyTooFewApprovers(question) ? 'has too few approvers' : 'needs a decision';
+  const title = `${workflow} ${need}${step ? ` at "${step}"` : ''}`;
   return {
     type: 'decision.opened',
     title,

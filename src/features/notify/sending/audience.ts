@@ -1,6 +1,6 @@
 import { isRevokedPerson } from '../../../core/access/access.ts';
 import { isSamePerson } from '../../../core/access/people.ts';
-import { waitsForPerson } from '../../../core/decisions/approvers.ts';
+import { approvalRulesOf, waitsForPerson, whyTooFewApprovers } from '../../../core/decisions/approvers.ts';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { listTokens } from '../../../host/store/records/access.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
@@ -21,11 +21,11 @@ export async function decisionsFor(
   open: Decision[],
 ): Promise<Decision[] | undefined> {
   // A target that was down for a while needs only the latest reminder.
-  if (notice.type === 'decision.reminded' && !open.some(({ remindedAt }) => remindedAt === notice.raisedAt))
+  if (notice.type === 'decision.reminded' && open.every(({ remindedAt = 0 }) => remindedAt > notice.raisedAt))
     return undefined;
   if (person === undefined || isSamePerson(person, notice.concerns ?? '')) return open;
   if (!isAboutDecisions(notice)) return settings().notify.every((target) => target.person) ? open : undefined;
-  const theirs = open.filter((decision) => waitsForPerson(decision, person));
+  const theirs = open.filter((decision) => waitsForPerson(decision, person) || mustStartAgain(decision, person));
   return theirs.length > 0 && !isRevokedPerson(await listTokens(store.db), person, clock.now()) ? theirs : undefined;
 }
 
@@ -34,4 +34,9 @@ export async function isForNobody(runtime: Runtime, notice: QueuedNotice, decisi
   for (const target of runtime.settings().notify)
     if (await decisionsFor(runtime, target, notice, [decision])) return false;
   return true;
+}
+
+/** Whoever started a run is told of a gate that is short of approvers for that reason, since nobody else may be. */
+function mustStartAgain(decision: Decision, person: string): boolean {
+  return whyTooFewApprovers(decision) !== undefined && isSamePerson(approvalRulesOf(decision)?.startedBy ?? '', person);
 }

@@ -55,7 +55,7 @@ export async function passOver(
   target: string,
   open: Decision[],
 ): Promise<void> {
-  let isUnheard = notice.type === 'decision.opened';
+  let isUnheard = isAboutDecisions(notice);
   for (const decision of open) isUnheard &&= await isForNobody(runtime, notice, decision);
   await runtime.store.write(async (tx) => {
     await markDone(tx.db, notice.id, target);

@@ -4,7 +4,7 @@ import { runOf, runStream } from '../../../core/journal/streams.ts';
 import { type LoopSummary, loopSummaries } from '../../../core/runs/loop-summary.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import { JournalQueries } from '../../../host/store/journal/journal-queries.ts';
-import { inOrderOfAsking } from '../../../host/store/records/decisions.ts';
+import { findDecision, inOrderOfAsking } from '../../../host/store/records/decisions.ts';
 import { firstWake, setDue } from '../../../host/store/records/due.ts';
 import { findRun, listRuns } from '../../../host/store/records/runs.ts';
 import { StoreReader } from '../../../host/store/store.ts';
@@ -12,7 +12,7 @@ import type { Database } from '../../../host/store/tables.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { batchNotice } from '../model/batch-notice.ts';
 import { NOTICE_LIMITS } from '../model/limits.ts';
-import { decisionNotice } from '../model/notice.ts';
+import { asReminder, decisionNotice } from '../model/notice.ts';
 import { enqueue } from '../store.ts';
 
 /** A run that will wake, or whose child will, within this time may have more to ask, so its questions wait for those. */
@@ -20,12 +20,18 @@ const BRIEF_WAIT_MS = 5 * 60_000;
 
 /**
  * Collects the questions of independent items, and queues one notice for them when their run comes to rest. Returns
- * true if the event is such a question, which then needs no notice of its own.
+ * true if the event is such a question or a reminder of one, which then needs no notice of its own.
  */
 export async function collectBatch(db: Database, stream: string, event: Recorded): Promise<boolean> {
   if (event.type === 'decision.opened' && isOfIndependentItem(event.question)) {
     const at = event.at + NOTICE_LIMITS.batchMinutes * 60_000;
     await setDue(db, { kind: 'announcement', subject: event.question.id, at });
+    return true;
+  }
+  if (event.type === 'decision.reminded') {
+    const decision = await findDecision(db, event.decision);
+    if (!decision || !isOfIndependentItem(decision)) return false;
+    await setDue(db, { kind: 'announcement', subject: decision.id, at: event.at });
     return true;
   }
   if (event.type !== 'run.waiting' && event.type !== 'run.finished' && event.type !== 'run.interrupted') return false;
@@ -81,7 +87,9 @@ async function announce(db: Database, root: string, at: number): Promise<void> {
   const open = decisions.filter(({ status }) => status === 'open').sort(inOrderOfAsking);
   const [first, second] = open;
   if (!first) return;
-  await enqueue(db, { notice: second ? batchNotice(run, open, await loopsOf(db, root)) : decisionNotice(first) }, at);
+  const notice = second ? batchNotice(run, open, await loopsOf(db, root)) : decisionNotice(first);
+  const isReminder = open.every(({ remindedAt }) => remindedAt !== undefined);
+  await enqueue(db, { notice: isReminder ? asReminder(notice) : notice }, at);
 }
 
 function collected(db: Database) {
@@ -94,7 +102,7 @@ function collected(db: Database) {
 
 declare module '../../../host/store/tables.ts' {
   interface DueKinds {
-    /** A batch's question that no notice has been queued for. */
+    /** A batch's question, or a reminder of one, that no notice has been queued for. */
     announcement: true;
   }
 }

@@ -15,7 +15,9 @@ import type { Feature } from '../../../runtime/feature/feature.ts';
 import { draftsForAgent, showsAgentHealth } from '../model/agent-notice.ts';
 import { describeItems } from '../model/batch-notice.ts';
 import {
+  asReminder,
   brokenTopic,
+  decisionNotice,
   draftForAlert,
   draftForEvent,
   draftForFailedItems,
@@ -24,7 +26,6 @@ import {
   draftForRunEnd,
   failingTopic,
   type NoticeDraft,
-  reminderNotice,
 } from '../model/notice.ts';
 import { changeTopic, enqueue, hasTopic } from '../store.ts';
 import { collectBatch, loopsOf, loopsWithFailures } from './batches.ts';
@@ -61,7 +62,7 @@ async function draftsFor(
       return onTurnEnd(db, stream, event);
     case 'decision.reminded': {
       const decision = await findDecision(db, event.decision);
-      return decision && { notice: reminderNotice(decision) };
+      return decision && { notice: asReminder(decisionNotice(decision)) };
     }
     case 'turn.offered':
       return onOffer(db, stream, event.agent, event.at);

@@ -6,6 +6,7 @@ import { isoTime } from '../../../core/time/clock.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
 import { consoleLink, decisionLink } from '../../../runtime/decisions/link.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
+import { personalWording } from '../model/batch-notice.ts';
 import type { Notice } from '../model/notice.ts';
 import type { QueuedNotice } from '../store.ts';
 
@@ -41,13 +42,14 @@ export async function compose(
   person: string | undefined,
 ): Promise<Message> {
   const [decision] = batch ? [] : open;
+  const { title, text } = batch && person !== undefined ? personalWording(notice, open) : notice;
   const url = decision ? await decisionLink(runtime, decision.id, person) : consoleLink(runtime, pageOf(notice));
   return {
     id,
     timestamp: isoTime(raisedAt),
     ...notice,
-    title: printable(masker.text(notice.title)).replace(/\s+/g, ' '),
-    text: printable(masker.text(notice.text)),
+    title: printable(masker.text(title)).replace(/\s+/g, ' '),
+    text: printable(masker.text(text)),
     url: url ?? null,
     person: person ?? null,
     decision: decision

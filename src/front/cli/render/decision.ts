@@ -100,9 +100,10 @@ export function renderInbox(decisions: DecisionView[], style: Style, now: number
 }
 
 function stateOf(
-  { status, option, decided_by, deadline, default: fallback, answers, approvals }: DecisionView,
+  { status, option, decided_by, deadline, default: fallback, answers, approvals, too_few_approvers }: DecisionView,
   now: number,
 ): string {
+  if (status === 'open' && too_few_approvers) return 'too few approvers';
   if (status === 'open' && approvals > 1) return `${answers.length} of ${approvals} approvals`;
   if (status === 'decided') return `${option} (${decided_by?.kind})`;
   return status === 'open' && deadline ? `${fallback} ${relativeTime(deadline, now)}` : status;

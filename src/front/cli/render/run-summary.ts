@@ -79,7 +79,7 @@ export function renderNext(run: RunView, session: Session, now: number): string 
   );
   const rows = open
     .slice(0, LISTED_QUESTIONS)
-    .flatMap(({ id, step, item, options, signed, deadline, default: fallback }) => [
+    .flatMap(({ id, step, item, options, signed, progress, deadline, default: fallback }) => [
       [
         step ? `Read "${step}"${item && open.length > 1 ? ` for ${truncate(oneLine(item), 30)}` : ''}` : 'Read why',
         session.command('show', id),
@@ -87,6 +87,7 @@ export function renderNext(run: RunView, session: Session, now: number): string 
       signed
         ? ['Then sign', 'with a passkey, at the link that "show" prints']
         : ['Then answer', session.answerCommand(id, options)],
+      ...(progress ? [['Approvals', oneLine(progress)]] : []),
       ...(deadline ? [['Or wait', `the timer chooses "${fallback}" ${relativeTime(deadline, now)}`]] : []),
       ...(fallback && !deadline ? [['Its timer', 'starts when its notice is taken, or you are shown it']] : []),
     ]);

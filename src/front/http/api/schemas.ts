@@ -80,6 +80,7 @@ export const decision = named(
     options: z.array(z.object({ id: string, label: string, effect: string, note_required: z.boolean() })),
     approvers: required(z.nullable(z.array(string)), 'The people who may answer. Null if any person may.'),
     approvals: required(z.int(), 'How many different people must approve.'),
+    too_few_approvers: required(z.boolean(), 'Whether prevent_self_review leaves too few for it ever to pass.'),
     waiting_for: required(z.nullable(z.array(string)), 'The named approvers who can still answer.'),
     fields: required(
       z.array(

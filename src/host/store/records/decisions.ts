@@ -1,5 +1,6 @@
-import { type Decision, nextReminderAt } from '../../../core/decisions/decision.ts';
+import type { Decision } from '../../../core/decisions/decision.ts';
 import { decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision-events.ts';
+import { nextReminderAt } from '../../../core/decisions/reminders.ts';
 import { foldBy, type Projection } from '../projection.ts';
 import type { Database, Tables } from '../tables.ts';
 import { clearDue, setDue } from './due.ts';
@@ -40,13 +41,13 @@ export async function findDecision(db: Database, id: string): Promise<Decision |
   return row && JSON.parse(row.record);
 }
 
-/** The open decisions whose timers are running, earliest deadline first. */
-export async function decisionsWithDeadline(db: Database): Promise<Decision[]> {
+/** The open decisions that have a running timer, or a reminder to come. The one that is due first is first. */
+export async function decisionsWith(db: Database, kind: 'deadline' | 'reminder'): Promise<Decision[]> {
   const rows = await db
     .selectFrom('due')
     .innerJoin('decisions', 'decisions.id', 'due.subject')
     .select('decisions.record')
-    .where('due.kind', '=', 'deadline')
+    .where('due.kind', '=', kind)
     .orderBy('due.at')
     .execute();
   return rows.map(({ record }) => JSON.parse(record));

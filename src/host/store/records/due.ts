@@ -33,12 +33,6 @@ export async function wakesDueBy(db: Database, time: number): Promise<Pick<Due, 
   return wakes.filter(({ at, lastEvent }) => at <= time || endOfWait(decodeEvent(lastEvent).at, at, time) <= time);
 }
 
-/** The ids of the decisions whose reminders are due by a time. */
-export async function remindersDueBy(db: Database, time: number): Promise<string[]> {
-  const due = await timers(db).where('kind', '=', 'reminder').where('at', '<=', time).execute();
-  return due.map(({ subject }) => subject);
-}
-
 /** When the first deadline, reminder or wake-up after a time is due. */
 export async function nextTimerAfter(db: Database, time: number): Promise<number> {
   return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;

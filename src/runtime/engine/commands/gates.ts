@@ -14,7 +14,7 @@ import { formatBytes, truncate } from '../../../core/text/words.ts';
 import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
 import { newId } from '../../../host/ids.ts';
 import { capture, MISSING } from '../../decisions/content.ts';
-import { prepareTimer } from '../../decisions/prepare-timer.ts';
+import { prepareReminder, prepareTimer } from '../../decisions/prepare-timer.ts';
 import { withBases } from '../../git/git-bases.ts';
 import { type Hashes, placesOf, whyStale } from '../../reviewed/stale-approvals.ts';
 import type { Use } from '../../reviewed/use.ts';
@@ -24,7 +24,8 @@ import { finishSuperseded, supersede } from './supersede.ts';
 type Gate = Visit<CheckpointStep>;
 
 export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
-  run.ledger.stage({ type: 'decision.opened', question: prepareTimer(run.runtime, { id, ...draft }) });
+  const question = prepareReminder(run.runtime, prepareTimer(run.runtime, { id, ...draft }));
+  run.ledger.stage({ type: 'decision.opened', question });
 }
 
 export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
