@@ -23,6 +23,8 @@ export async function main(argv: string[], surroundings: Surroundings = process)
   const { stdout, stderr } = surroundings;
   // If the reader closes the pipe, as `head` does, the write error must not end a run.
   for (const stream of [stdout, stderr]) if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore);
+  // A terminal that a container or `script` made may report no size. A prompt would then have one character to a line.
+  if (stdout.isTTY && !stdout.columns) Object.assign(stdout, { columns: 80, rows: stdout.rows || 24 });
   const asJson = argv.includes('--json');
   let exit: number = EXIT.done;
   let help = '';

@@ -150,3 +150,18 @@ test('a terminal asks for each input in turn', async (context) => {
 
   expect(kept(p)).toEqual({ orders: [ORDERS[0]], limit: 100, tell: true, by: 'credit' });
 });
+
+test('"approve" asks for the values that it lacks, even on a terminal that reports no size', async (context) => {
+  const p = workflow({
+    steps: [{ id: 'review', checkpoint: 'Why?', inputs: { reason: { description: 'In a word' } } }, keep],
+  });
+  const screen = terminal(context, p, ['approve', (await shownGate(p)).id], { rows: 0, columns: 0 });
+
+  await screen.sees('reason: In a word');
+  screen.type('late', KEYS.enter);
+  await screen.sees('Answer "approve"?');
+  screen.type('y');
+  await screen.done;
+
+  expect(kept(p)).toEqual({ reason: 'late' });
+});

@@ -74,16 +74,22 @@ async function reply(session: Session, typed: string, given: Reply, all = false)
   return { json, text: () => `\n${renderSummary(run, session, app.clock.now())}` };
 }
 
-/** On a terminal, a decision that the caller has not seen is shown first rather than refused. */
+/**
+ * On a terminal, a decision that the caller has not seen is shown first rather than refused. If the answer needs values
+ * and gives none, they are asked for.
+ */
 async function record(session: Session, id: string, given: Reply): Promise<Decision> {
   const app = await session.app();
   const caller = await session.caller();
+  const canAskForValues = !session.json && Object.keys(given.typed ?? {}).length === 0;
   try {
     return await giveAnswer(app, id, given, caller);
   } catch (error) {
-    if (!session.isInteractive || !(error instanceof CountersignError) || error.code !== 'not_presented') throw error;
+    const code = error instanceof CountersignError && error.code;
+    if (!session.isInteractive || !(code === 'not_presented' || (code === 'bad_input' && canAskForValues))) throw error;
   }
-  const { confirmOnTerminal } = await import('../terminal/prompt.ts');
-  if (await confirmOnTerminal(session, id, given.option)) return giveAnswer(app, id, given, caller);
+  const { completeOnTerminal } = await import('../terminal/prompt.ts');
+  const completed = await completeOnTerminal(session, id, given, canAskForValues);
+  if (completed) return giveAnswer(app, id, completed, caller);
   throw refusal('not_confirmed', `${id} is still open.`);
 }

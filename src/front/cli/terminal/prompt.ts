@@ -55,12 +55,25 @@ export async function askOnTerminal(session: Session, decision: Decision, signal
   }
 }
 
-/** Shows a decision that the caller answered without having seen it, and asks them to confirm the answer. */
-export async function confirmOnTerminal(session: Session, id: string, option: string): Promise<boolean> {
-  const shown = await showOnTerminal(session, id);
-  if (shown.changed !== null) return true;
-  const { stdin: input, stdout: output } = session.surroundings;
-  return (await confirm({ message: `Answer "${oneLine(option)}"?`, initialValue: false, input, output })) === true;
+/**
+ * Shows a decision that the caller answered without having seen it, or without its values. It asks for those if it may,
+ * and then for confirmation. Undefined if they do not confirm.
+ */
+export async function completeOnTerminal(
+  session: Session,
+  id: string,
+  reply: Reply,
+  canAskForValues: boolean,
+): Promise<Reply | undefined> {
+  const { changed, options, fields } = await showOnTerminal(session, id);
+  if (changed !== null) return reply;
+  const streams = { input: session.surroundings.stdin, output: session.surroundings.stdout, signal: session.signal };
+  const isAccepting = options.some((option) => option.accepts && [option.id, option.label].includes(reply.option));
+  const lacksValues = isAccepting && fields.some(({ required, value }) => required && value === null);
+  const inputs = canAskForValues && lacksValues ? await askForInputs(streams, fields) : {};
+  if (!inputs) return undefined;
+  const isConfirmed = await confirm({ ...streams, message: `Answer "${oneLine(reply.option)}"?`, initialValue: false });
+  return isConfirmed === true ? { ...reply, inputs } : undefined;
 }
 
 async function showOnTerminal(session: Session, id: string, signal?: AbortSignal): Promise<Presentation> {
