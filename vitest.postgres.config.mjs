@@ -25,7 +25,7 @@ const DEPEND_ON_THE_STORE = {
   'front/mcp': ['turns'],
   'host/store': ['lost', 'writers'],
   'runtime/agent-writes': ['confined-scripts'],
-  'runtime/decisions': ['hard-gates', 'soft-gates', 'supersede'],
+  'runtime/decisions': ['approvals-race', 'hard-gates', 'soft-gates', 'supersede'],
   'runtime/runs': ['cancel', 'children', 'crash'],
   'runtime/turns': ['questions', 'waiting'],
   'runtime/waiting': ['lock-invariants', 'locks', 'waits'],

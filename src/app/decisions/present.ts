@@ -9,7 +9,7 @@ import { STDOUT_CUTS } from '../../host/evidence/originals.ts';
 import { isRegularFile, readRange, statOf, walk } from '../../host/files/files.ts';
 import { recordPresentation } from '../../runtime/decisions/answer.ts';
 import { changeSinceAsked, MISSING } from '../../runtime/decisions/content.ts';
-import { correctedText, originalText } from '../../runtime/decisions/correction.ts';
+import { correctedText, originalText } from '../../runtime/decisions/correction/text.ts';
 import { readDecision } from '../../runtime/decisions/record.ts';
 import { signingLink } from '../../runtime/decisions/signed-answer.ts';
 import type { App } from '../app.ts';
@@ -41,7 +41,7 @@ export interface Presentation extends DecisionView {
 
 /** The text that a person may correct. */
 export interface DraftView {
-  /** As the gate's `editable` has it: the step's id, and the file's name if it is a file. */
+  /** As the gate's `editable` has it: a step's id, with the name of its file if it is one, or a reviewed file's path. */
   name: string;
   original: string;
   /** The version that an approver wrote, if one did. An approval is then of this version. */

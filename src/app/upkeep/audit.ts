@@ -136,8 +136,10 @@ async function checkEvidence(
 function shownBy(event: Recorded): EvidenceRef[] {
   if (event.type === 'git.base_recorded') return [event.base];
   if ((event.type === 'decision.answered' || event.type === 'decision.decided') && event.correction) {
-    const { dir, files, records } = event.correction;
+    const { dir, files, records, snapshot, stdoutCuts } = event.correction;
     return [
+      snapshot,
+      ...(stdoutCuts ? [stdoutCuts] : []),
       ...Object.entries(records).map(([name, { hash }]) => ({ path: `${dir}/${name}`, hash })),
       ...Object.entries(files).map(([name, { hash }]) => ({ path: `${dir}/${OUTPUT_FOLDER}/${name}`, hash })),
     ];

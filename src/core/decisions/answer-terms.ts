@@ -1,7 +1,6 @@
 import { sha256 } from '../hash.ts';
 import type { JsonObject } from '../json/json.ts';
-import { STDOUT } from '../runs/evidence.ts';
-import { type Correction, firstApproval } from './answers.ts';
+import { firstApproval } from './answers.ts';
 import { isAccepting } from './approvers.ts';
 import { contentOf, type Decision, type Question } from './decision.ts';
 import { canonicalJson } from './form/choices.ts';
@@ -15,6 +14,8 @@ export interface AnswerTerms {
   content: string[];
   by: string;
   option: string;
+  /** Whether the option is a consent, so that a signed rejection cannot be passed off as one. */
+  consents: boolean;
   note_sha256: string | null;
   inputs_sha256: string | null;
   /** The hash of the corrected text, if that is what the answer approves. */
@@ -43,9 +44,10 @@ export function termsOf(decision: Decision, { by, option, note, inputs, text }: 
     content: contentOf(decision).map(({ hash }) => hash),
     by,
     option,
+    consents: decision.options.some(({ id, consents }) => id === option && consents),
     note_sha256: hashOfNote(note),
     inputs_sha256: hashOfValues(inputs),
-    correction_sha256: text === undefined ? (earlier ? hashOfCorrectedText(earlier) : null) : sha256(text),
+    correction_sha256: text === undefined ? (earlier?.snapshot.hash ?? null) : sha256(text),
   };
 }
 
@@ -55,8 +57,4 @@ export function hashOfNote(note: string | null | undefined): string | null {
 
 export function hashOfValues(values: JsonObject | undefined): string | null {
   return values ? sha256(canonicalJson(values)) : null;
-}
-
-export function hashOfCorrectedText({ file, files, records }: Correction): string {
-  return (file === undefined ? records[STDOUT] : files[file])?.hash ?? '';
 }

@@ -1,7 +1,7 @@
 import type { Actor } from '../access/actor.ts';
 import type { JsonObject } from '../json/json.ts';
 import type { Original, Sealed } from '../runs/evidence.ts';
-import type { Content, Decision, Question } from './decision.ts';
+import type { Content, Decision, Question, ShownCopy } from './decision.ts';
 import type { Field } from './form/field.ts';
 import { defaultsOf } from './form/field.ts';
 
@@ -31,14 +31,21 @@ export interface Editable {
   file?: string;
 }
 
-/** A copy of a step's output in which a person has replaced one text. The original is left as it is. */
-export interface Correction extends Editable, Pick<Sealed, 'files' | 'records'> {
-  /** The copy's folder, which is laid out like an attempt's. */
+/**
+ * A copy of reviewed content in which a person has replaced one text. The original stays in the evidence. A reviewed
+ * file's copy is its `snapshot`, and it has no `files` or `records`.
+ */
+export interface Correction extends Editable, Pick<Sealed, 'files' | 'records' | 'stdoutCuts'> {
+  /** The copy's folder. For a step's output, it is laid out like an attempt's. */
   dir: string;
   /** The hash of the copy as reviewed content. The approval is bound to this. */
   hash: string;
-  /** The folder and the hash of the content that the question was asked about. */
-  original: { dir: string; hash: string };
+  /** The new text, as reviewers see it. */
+  snapshot: ShownCopy;
+  /** The step's metrics, measured again on the copy. */
+  metrics?: Record<string, number>;
+  /** The hash of the content that the question was asked about, and the path of its text as reviewers saw it. */
+  original: { hash: string; path: string };
 }
 
 /** Every answer to a decision, oldest first. If it is decided, the last one decided it. */
@@ -66,6 +73,8 @@ export function decidedValues(decision: Decision): JsonObject | undefined {
 }
 
 /** The content with a correction in place of the output that it corrects. */
-export function correctedContent(content: Content[], { index, dir, hash }: Correction): Content[] {
-  return content.map((item, at) => (at === index ? { ...item, dir, hash } : item));
+export function correctedContent(content: Content[], { index, dir, hash, snapshot }: Correction): Content[] {
+  return content.map((item, at) =>
+    at === index ? { ...item, hash, ...(item.type === 'step' ? { dir } : { snapshot }) } : item,
+  );
 }

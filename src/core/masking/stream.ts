@@ -2,7 +2,7 @@ import type { Bytes } from './escapes.ts';
 import { LOOK_BEHIND } from './scanned-text.ts';
 import type { Search } from './search.ts';
 
-const MASK = '***';
+export const MASK = '***';
 
 /**
  * Bytes that masking removed from a stream. `at` is the offset of their mask in the output. Several cuts may share one

@@ -136,6 +136,17 @@ export interface Option {
 
 export type Review = { step: string } | { file: Computed } | { git: Computed };
 
+/** A step's output file or, if `file` is undefined, its text. */
+export interface EditableOutput {
+  step: string;
+  file: string | undefined;
+}
+
+export interface EditableFile {
+  /** Its position among the gate's `{ file: PATH }` reviews, or -1 if it is not one of them. */
+  reviewedFile: number;
+}
+
 export interface GateInput {
   /** Undefined if the YAML does not say. It then follows from the default or the choices, once they are evaluated. */
   type: Input['type'] | undefined;
@@ -161,8 +172,8 @@ export interface CheckpointStep extends StepBase {
   signed: boolean;
   remindMs: number | undefined;
   inputs: Record<string, GateInput>;
-  /** The reviewed step whose text, or else whose output file, a person may correct. */
-  editable: { step: string; file: string | undefined } | undefined;
+  /** The reviewed text that a person may correct. */
+  editable: EditableOutput | EditableFile | undefined;
   /** The message of the commits that are made of the checkouts that it approves. */
   commitMessage: Computed | undefined;
 }

@@ -24,6 +24,8 @@ import { cutsIn, decrypt, STDOUT_CUTS } from './originals.ts';
 
 export const OUTPUT_FOLDER = 'out';
 export const MASKED_FOLDER = 'masked';
+/** The start of the name of a folder that has a person's corrected copy of the evidence around it. */
+export const CORRECTION_FOLDER = 'correction';
 
 const CACHED_FILES = 8;
 

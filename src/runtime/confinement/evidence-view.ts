@@ -7,7 +7,8 @@ import { isSideRun } from '../../core/runs/purpose.ts';
 import type { AttemptRecord } from '../../core/runs/run-history.ts';
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
-import { MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import { CORRECTION_FOLDER, type Evidence, MASKED_FOLDER } from '../../host/evidence/evidence.ts';
+import { entriesOf } from '../../host/files/entries.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
 import type { Layout } from '../../host/sandbox/layout/mounts.ts';
@@ -85,10 +86,19 @@ function maskedCopies({ runtime: { evidence } }: ActiveRun, attempt: AttemptReco
   const names = Object.entries(attempt.result?.files ?? {}).flatMap(([name, file]) =>
     hasOtherSecrets(file, given) ? [name] : [],
   );
-  return (names.length > MAX_MASKED_FILES ? [''] : names).map((name) => ({
-    path: join(evidence.outputDir(attempt), name),
-    from: evidence.path(attempt.dir, MASKED_FOLDER, name),
-  }));
+  if (names.length === 0) return [];
+  return withCorrections(evidence, attempt.dir).flatMap((dir) =>
+    (names.length > MAX_MASKED_FILES ? [''] : names)
+      .map((name) => ({ path: join(evidence.outputDir({ dir }), name), from: evidence.path(dir, MASKED_FOLDER, name) }))
+      // A correction may have taken the secret out of a file, which then has no masked copy.
+      .filter(({ from }) => dir === attempt.dir || statOf(from)),
+  );
+}
+
+/** An attempt's folder, and those of its corrected copies. They are listed from the disk, since some are not yet approved. */
+function withCorrections(evidence: Evidence, dir: string): string[] {
+  const copies = entriesOf(evidence.path(dir)).filter(({ name }) => name.startsWith(CORRECTION_FOLDER));
+  return [dir, ...copies.flatMap(({ name }) => withCorrections(evidence, `${dir}/${name}`))];
 }
 
 /**

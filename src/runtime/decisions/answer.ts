@@ -21,7 +21,7 @@ import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
-import { newText } from './correction.ts';
+import { newText } from './correction/text.ts';
 import { prepareAnswer, valuesFor } from './prepare-answer.ts';
 import { expireIfOverdue, lockDecision, readDecision, recordOn, withdrawChanged } from './record.ts';
 import { signatureRequired } from './signed-answer.ts';
@@ -56,6 +56,7 @@ export async function recordAnswer(runtime: Runtime, id: string, given: Reply, v
     if (!prepared || answersOf(decision).length !== answersOf(asked).length) return undefined;
     const answered = await recordOn(runtime, tx, decision, actor, prepared.event);
     await forgetApprovedWrites(runtime, tx, answered);
+    prepared.apply();
     return answered;
   });
   if (outcome && !(outcome instanceof CountersignError)) return outcome;

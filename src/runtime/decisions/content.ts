@@ -63,7 +63,8 @@ export async function changeSinceAsked(runtime: Runtime, decision: Decision): Pr
     const { question } = unmask(runtime.evidence, { question: decision, unmasked });
     const change = await firstChange(runtime, contentOf(decision), contentOf(question));
     const correction = firstApproval(decision)?.correction;
-    if (change || !correction) return change;
+    // A reviewed file gets its correction only with the last approval, which checks it then.
+    if (change || !correction || contentOf(decision)[correction.index]?.type !== 'step') return change;
     return await firstChange(
       runtime,
       correctedContent(contentOf(decision), correction).slice(correction.index, correction.index + 1),

@@ -18,14 +18,13 @@ import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
-import { newText, removeCorrection, storeCorrection } from './correction.ts';
+import type { PreparedCorrection } from './correction/prepare.ts';
+import { newText } from './correction/text.ts';
 import { waitingRun } from './record.ts';
 import { proofOf } from './signed-answer.ts';
 
-interface PreparedAnswer {
+interface PreparedAnswer extends Pick<PreparedCorrection, 'apply' | 'discard'> {
   event: Extract<DecisionEvent, AnswerData>;
-  /** Removes the corrected copy that was made for the answer, if the answer is not recorded after all. */
-  discard(): void;
 }
 
 /**
@@ -48,23 +47,29 @@ export async function prepareAnswer(
   const note = reply.note?.trim() ? reply.note : null;
 
   const run = waitingRun(decision);
-  const masker = run && (note !== null || inputs || text !== undefined) ? await maskerOf(runtime, run) : undefined;
-  const stored = text !== undefined && masker ? await storeCorrection(runtime, decision, text, masker) : undefined;
-  const correction = stored ?? (isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined);
+  const earlier = isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined;
+  const corrects = text ?? earlier;
+  const masker = run && (note !== null || inputs || corrects) ? await maskerOf(runtime, run) : undefined;
+  const prepared =
+    corrects && masker
+      ? await (await import('./correction/prepare.ts')).prepareCorrection(runtime, decision, corrects, masker)
+      : undefined;
+  const isDeciding = decides(decision, option);
 
   const event: PreparedAnswer['event'] = {
-    type: decides(decision, option) ? 'decision.decided' : 'decision.answered',
+    type: isDeciding ? 'decision.decided' : 'decision.answered',
     decision: decision.id,
     option,
     note,
     ...(inputs && { inputs }),
-    ...(correction && { correction }),
+    ...(prepared && { correction: prepared.correction }),
     ...(proof && { proof }),
     ...(viewer.via && approvalRulesOf(decision) && { via: viewer.via }),
   };
   return {
     event: run && masker ? await maskForJournal(runtime.evidence, run, event, () => masker) : event,
-    discard: () => stored && removeCorrection(runtime, stored),
+    apply: () => void (isDeciding && prepared?.apply()),
+    discard: () => prepared?.discard(),
   };
 }
 

@@ -1,4 +1,4 @@
-import type { Editable } from '../../decisions/answers.ts';
+import type { Correction, Editable } from '../../decisions/answers.ts';
 import type { Content, Decision } from '../../decisions/decision.ts';
 import { StepError } from '../../errors.ts';
 import { LIMITS } from '../../limits.ts';
@@ -10,15 +10,17 @@ import type { CheckpointStep, TaskStep } from '../../workflow/workflow.ts';
 import type { RunState, Visit } from '../state.ts';
 import { outputOf } from '../state.ts';
 
-/**
- * Finds a gate's editable text in its content. Output that is shown masked is not offered, because a correction would
- * store the mask in place of the secret.
- */
+/** Finds a gate's editable text in its content. */
 export function editableIn(state: RunState, { editable }: CheckpointStep, content: Content[]): Editable | undefined {
-  const index = content.findIndex((item) => item.type === 'step' && item.step === editable?.step);
+  if (!editable) return undefined;
+  if ('reviewedFile' in editable) {
+    const file = content.filter(({ type }) => type === 'file')[editable.reviewedFile];
+    return file?.snapshot && { index: content.indexOf(file) };
+  }
+  const index = content.findIndex((item) => item.type === 'step' && item.step === editable.step);
   const item = content[index];
-  const result = item && !item.masked ? attemptBehind(state, item)?.attempt.result : undefined;
-  if (!editable || !result || result.incomplete) return undefined;
+  const result = item && attemptBehind(state, item)?.attempt.result;
+  if (!result || result.incomplete) return undefined;
   const { step, file } = editable;
   if (file !== undefined && !Object.hasOwn(result.files, file))
     throw new StepError(
@@ -31,13 +33,25 @@ export function editableIn(state: RunState, { editable }: CheckpointStep, conten
 /** Makes the corrected copy that a decision approved the output of the step that wrote the draft. */
 export function applyCorrection(state: RunState, { answer, content }: Decision<'checkpoint'>): void {
   const item = answer?.correction && content[answer.correction.index];
-  const { visit, attempt } = (item && attemptBehind(state, item)) ?? {};
-  if (!answer?.correction || !visit || !attempt?.result) return;
-  const { dir, files, records } = answer.correction;
-  visit.own.corrected = { ...attempt, dir, result: { ...attempt.result, files, records } };
+  const behind = item && attemptBehind(state, item);
+  if (answer?.correction && behind) behind.visit.own.corrected = correctedAttempt(behind.attempt, answer.correction);
 }
 
-function attemptBehind(
+/** An attempt as if it had made the corrected output. */
+export function correctedAttempt(attempt: AttemptRecord, correction: Correction): AttemptRecord {
+  const { dir, files, records, stdoutCuts, metrics } = correction;
+  const result = attempt.result && {
+    ...attempt.result,
+    files,
+    records,
+    stdoutCuts,
+    metrics: metrics ?? attempt.result.metrics,
+  };
+  return { ...attempt, dir, result };
+}
+
+/** The visit and the attempt that made some reviewed output. */
+export function attemptBehind(
   { visits }: RunState,
   item: Content,
 ): { visit: Visit<TaskStep>; attempt: AttemptRecord } | undefined {

@@ -40,7 +40,7 @@ export function compileCheckpoint(reader: Reader, base: StepBase, spec: Spec): C
     signed: spec.signed ?? false,
     remindMs: parseDuration(spec.remind ?? ''),
     inputs: compileInputs(reader, base, spec.inputs ?? {}),
-    editable: spec.editable === undefined ? undefined : splitEditable(spec.editable),
+    editable: compileEditable(spec),
   };
 }
 
@@ -61,8 +61,13 @@ function compileInputs(
   });
 }
 
-function splitEditable(given: string): CheckpointStep['editable'] {
-  const [step = '', ...path] = given.split('/');
+function compileEditable({ editable, reviews = [] }: Spec): CheckpointStep['editable'] {
+  if (editable === undefined) return undefined;
+  if (typeof editable !== 'string') {
+    const files = reviews.flatMap((review) => (typeof review !== 'string' && 'file' in review ? review.file : []));
+    return { reviewedFile: files.indexOf(editable.file) };
+  }
+  const [step = '', ...path] = editable.split('/');
   return { step, file: path.join('/') || undefined };
 }
 

@@ -16,7 +16,14 @@ export function* gateInputRules({ workflow }: Compiled): Generator<Complaint> {
   for (const gate of workflow.all.values()) {
     if (gate.kind !== 'checkpoint') continue;
     for (const [name, input] of Object.entries(gate.inputs)) yield* checkInput(gate, name, input);
-    if (gate.editable) yield* checkEditable(workflow, gate, gate.editable.step);
+    if (gate.editable && 'step' in gate.editable) yield* checkEditable(workflow, gate, gate.editable.step);
+    else if (gate.editable && 'reviewedFile' in gate.editable && gate.editable.reviewedFile < 0)
+      yield {
+        at: [...gate.at, 'editable'],
+        rule: 'not-editable',
+        problem: `"${gate.id}" does not review this file.`,
+        fix: 'Add the same { file: PATH } to "reviews".',
+      };
   }
 }
 
@@ -44,7 +51,7 @@ function* checkEditable(workflow: Workflow, gate: CheckpointStep, id: string): G
   if (!draft || !reviewsStep(gate, draft))
     yield refuse(
       `"${gate.id}" does not review a step "${id}".`,
-      'Write STEP or STEP/FILE, and add the step to "reviews".',
+      'Write STEP, STEP/FILE or { file: PATH }, and add that step or file to "reviews".',
     );
   else if (draft.kind !== 'run' && draft.kind !== 'agent')
     yield refuse(

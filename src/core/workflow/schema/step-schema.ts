@@ -204,8 +204,8 @@ export const STEP_SCHEMAS = {
     remind: optional(duration, 'How often to repeat the notice to those who have not answered, such as 4h.'),
     inputs: optional(z.record(name, z.nullable(gateInput)), 'Values that an answer gives, read as steps.ID.json.'),
     editable: optional(
-      text,
-      "A reviewed text that a person may correct as they approve: STEP for a step's text, or STEP/FILE for its file.",
+      z.union([text, z.strictObject({ file: text })]),
+      "A reviewed text that a person may correct as they approve: STEP for a step's text, STEP/FILE for its file, or { file: PATH }.",
     ),
     supersede: optional(flag, 'A newer run that reaches this gate stops an older one that waits at it.'),
   }),

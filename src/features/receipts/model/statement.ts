@@ -26,13 +26,16 @@ const approval = z.object({
   assertion: z.nullable(proofSchema),
 });
 
+/** The names and digests in a step's output. The SHA-256 of this list's JSON is the hash that a passkey signed. */
+const listing = z.array(z.tuple([string, maybe]));
+
 const consent = z.object({
   decision: string,
   run: string,
   gate: string,
   question: string,
   /** What the gate showed, by the hashes that the answers are bound to. */
-  content: z.array(z.object({ type: string, name: string, hash: string })),
+  content: z.array(z.object({ type: string, name: string, hash: string, listing: z.optional(listing) })),
   /** Set if a person corrected the item of `content` at `index`. `sha256` is that of their text. */
   correction: z.nullable(z.object({ by: string, index: z.int(), original_hash: string, sha256: string })),
   /** Whether each answer needed a passkey. */
@@ -62,7 +65,8 @@ const run = z.object({
   outcomes: z.array(z.object({ text: string, met: z.nullable(z.boolean()) })),
 });
 
-const head = z.object({ stream: string, seq: z.int(), hash: string });
+/** `milestone` is the hash of the last event at which a run waited, ended or was renamed. */
+const head = z.object({ stream: string, seq: z.int(), hash: string, milestone: z.optional(string) });
 
 const statement = z.object({
   _type: z.literal(STATEMENT_TYPE),

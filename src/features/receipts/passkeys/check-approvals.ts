@@ -44,6 +44,7 @@ function expectedTerms(
     run,
     by: by.name,
     option,
+    consents: true,
     content: content.map(({ hash }, index) => (index === correction?.index ? correction.original_hash : hash)),
     correction_sha256: correction?.sha256 ?? null,
     ...(isWhole(question) && { question_sha256: sha256(question) }),

@@ -22,7 +22,7 @@ export async function buildStatement(runtime: Runtime, id: string): Promise<Stat
   for (const consent of standingConsents(new Map(runs.map(({ facts, state }) => [facts.id, state])), id)) {
     const own = await subjectsOf(runtime, consent);
     const names = own.map(({ name, digest }) => subjects.add({ name: top.masker.name(name), digest }));
-    consents.push(describeConsent(consent, names, top.masker));
+    consents.push(await describeConsent(runtime, consent, names, top.masker));
   }
   return {
     _type: STATEMENT_TYPE,

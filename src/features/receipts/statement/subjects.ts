@@ -54,17 +54,27 @@ function changedFiles({ evidence }: Runtime, { shown, checkout, path }: Content 
 }
 
 /**
- * A gate records one hash for all of a step's output, so the files are those of a listing that has that hash. It is the
- * sealed one, unless a reviewer edited the output and then approved that.
+ * A gate records one hash for all of a step's output, and this finds the listing that has that hash. It is the sealed
+ * one, unless a reviewer edited the output and then approved that. Undefined if that edit is no longer on the disk.
  */
+export async function approvedListing(runtime: Runtime, state: RunState, item: Content): Promise<Listing | undefined> {
+  if (item.type !== 'step' || item.dir === undefined) return undefined;
+  const sealed = sealedListing(attemptOf(state, item));
+  const listing = hashOfListing(sealed) === item.hash ? sealed : await listOutput(runtime, item.dir);
+  return hashOfListing(listing) === item.hash ? listing : undefined;
+}
+
+function attemptOf({ visits }: RunState, item: Content & { type: 'step' }): AttemptRecord | undefined {
+  const visit = visits.get(item.visit ?? '');
+  return isTask(visit) ? [...visit.own.attempts, outputOf(visit)].find((it) => it?.dir === item.dir) : undefined;
+}
+
 async function outputFiles(runtime: Runtime, state: RunState, item: Content & { type: 'step' }): Promise<Subject[]> {
-  const { dir, step, hash } = item;
+  const { dir, step } = item;
   if (dir === undefined) return [];
-  const visit = state.visits.get(item.visit ?? '');
-  const attempt = isTask(visit) ? [...visit.own.attempts, outputOf(visit)].find((it) => it?.dir === dir) : undefined;
-  const sealed = sealedListing(attempt);
-  const listing = hashOfListing(sealed) === hash ? sealed : await listOutput(runtime, dir);
-  if (hashOfListing(listing) !== hash) {
+  const attempt = attemptOf(state, item);
+  const listing = await approvedListing(runtime, state, item);
+  if (!listing) {
     runtime.warn(
       `The receipt leaves out the output of "${step}": it is no longer the edited version that was approved.`,
     );

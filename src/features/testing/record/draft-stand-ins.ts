@@ -1,3 +1,4 @@
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { TEMPLATE_OPENING } from '../../../core/expression/template.ts';
@@ -120,15 +121,16 @@ function ofAttempt(
 /** If a person corrected an attempt's output at a gate, later steps got the corrected copy. */
 function corrected({ visits }: Recording, attempt: AttemptRecord): AttemptRecord {
   const answers = [...visits.values()].flatMap(({ decisions }) => decisions.map(({ answer }) => answer?.correction));
-  const correction = answers.findLast((it) => it?.original.dir === attempt.dir);
+  const correction = answers.findLast((it) => it && dirname(it.dir) === attempt.dir);
   if (!correction || !attempt.result) return attempt;
-  const { dir, files, records } = correction;
+  const { dir, files, records, stdoutCuts } = correction;
   return {
     ...attempt,
     dir,
     result: {
       ...attempt.result,
       files,
+      stdoutCuts,
       records: { [STDOUT]: attempt.result.records[STDOUT], ...records } as typeof records,
     },
   };
