@@ -10,7 +10,7 @@ import { removeUnusedCopies } from '../../host/git/checkout/shared-copies.ts';
 import type { Project } from '../../host/project/project.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
-import { deleteRun, endedBefore, latestRuns, namedRuns } from '../../host/store/upkeep/prune.ts';
+import { deleteRun, endedBefore, latestRuns, milestonesBefore, namedRuns } from '../../host/store/upkeep/prune.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { PRUNING_SUFFIX } from './unknown-runs.ts';
@@ -109,7 +109,14 @@ async function deleteRuns(
   const runs = await prunable(app, tx, roots, before);
   for (const { id, workflow } of runs) {
     const head = await tx.lock(runStream(id));
-    await tx.append(workflowStream(workflow), [newEvent(app, by, { type: 'workflow.run_pruned', run: id, head })]);
+    const milestones = await milestonesBefore(tx.db, id, head);
+    const tombstone = {
+      type: 'workflow.run_pruned',
+      run: id,
+      head,
+      ...(milestones.length > 0 && { milestones }),
+    } as const;
+    await tx.append(workflowStream(workflow), [newEvent(app, by, tombstone)]);
     await deleteRun(tx.db, id);
   }
   return runs;

@@ -25,7 +25,8 @@ export interface Head {
 type WorkflowEvent =
   | { type: 'workflow.run_added'; run: string }
   | { type: 'workflow.run_sealed'; run: string; status: RunEnd; head: Head }
-  | { type: 'workflow.run_pruned'; run: string; head: Head };
+  /** `milestones` are the hashes of the run's milestones before `head`, if it had any. */
+  | { type: 'workflow.run_pruned'; run: string; head: Head; milestones?: string[] };
 
 /** The project's stream lists the workflows, so that `audit` detects a workflow's stream that was deleted. */
 type ProjectEvent = { type: 'project.workflow_added'; workflow: string };

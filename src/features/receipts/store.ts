@@ -1,5 +1,5 @@
 import { decodeEvent } from '../../core/journal/chain.ts';
-import type { Head, Recorded } from '../../core/journal/events.ts';
+import type { Recorded } from '../../core/journal/events.ts';
 import { PROJECT_STREAM, workflowStream } from '../../core/journal/streams.ts';
 import type { Database } from '../../host/store/tables.ts';
 import { isPasskeyEvent, type PasskeyEvent } from './passkeys/events.ts';
@@ -9,8 +9,10 @@ export async function hashOfEvent(db: Database, stream: string, seq: number): Pr
   return (await query.executeTakeFirst())?.hash;
 }
 
-/** The last head of each run that has been pruned, by its id. */
-export async function prunedHeads(db: Database): Promise<Map<string, Head>> {
+export type Tombstone = Extract<Recorded, { type: 'workflow.run_pruned' }>;
+
+/** The tombstone of each run that has been pruned, by its id. */
+export async function tombstones(db: Database): Promise<Map<string, Tombstone>> {
   const rows = await db
     .selectFrom('events')
     .select('body')
@@ -18,7 +20,7 @@ export async function prunedHeads(db: Database): Promise<Map<string, Head>> {
     .where('body', 'like', '%"type":"workflow.run_pruned"%')
     .execute();
   const events = rows.map(({ body }) => decodeEvent(body));
-  return new Map(events.flatMap((event) => (event.type === 'workflow.run_pruned' ? [[event.run, event.head]] : [])));
+  return new Map(events.flatMap((event) => (event.type === 'workflow.run_pruned' ? [[event.run, event]] : [])));
 }
 
 /** There are few of these, so they have no table of their own, which could be edited without breaking a hash chain. */

@@ -66,6 +66,20 @@ sqliteTest('a history that was rewritten whole passes audit alone, and fails aga
   expect(await p.json('receipt', run)).toMatchObject({ error: { code: 'store_damaged' } });
 });
 
+sqliteTest('a run that was rewritten after a receipt is found, though it went on and was pruned', async () => {
+  const p = workflow(GATED).setClock();
+  const { id } = await p.json('run', 'main');
+  await keepReceipt(p, id, id);
+  rewriteHistory(p, 'Go?', 'No?');
+  await answerOpen(p, 'approve');
+  await p.cli('run', 'main');
+
+  expect((await p.advanceClock(3_600_000).json('prune', '--older-than', '1m')).pruned).toEqual([id]);
+  expect((await audit(p)).damage).toMatchObject([
+    { place: `run/${id}`, problem: expect.stringContaining('rewritten before it was pruned') },
+  ]);
+});
+
 test('retry, rename and prune raise no alarm', async () => {
   const p = workflow(GATED, { 'workflows/main/broken': '' }).setClock();
   const retried = await approveAndKeepReceipt(p);
@@ -105,6 +119,13 @@ test('a restored backup has the same key, and receipts show what it has lost', a
     ]),
   );
 
+  await p.spawn('rm', ['-r', join(path, 'keys')]).done;
+  const { backup, audit: report } = await project({ 'workflows/main/workflow.yaml': GATED }).json('restore', path);
+  expect([backup.runs, report.damage]).toMatchObject([
+    1,
+    [{ problem: expect.stringContaining('lost receipt-key.pem') }],
+  ]);
+
   p.write({ 'old.pub': (await p.cli('key')).stdout });
   await p.spawn('rm', [KEY]).done;
   await p.cli('key');
@@ -117,17 +138,19 @@ test('a restored backup has the same key, and receipts show what it has lost', a
 sqliteTest('no script or agent can read the private key, or a backup of it', async (context) => {
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const p = project();
-  const search = `cat ${p.path(KEY)} || true; grep -rh "PRIVATE KEY-" ${p.path('.countersign/store')} || true; echo searched`;
+  const copies = [p.path('inside'), p.path('../outside')];
+  const search = `cat ${p.path(KEY)} || true; grep -rh "PRIVATE KEY-" ${p.path('.countersign/store')} ${copies.join(' ')} || true; echo searched`;
   p.write({
     'countersign.yaml': { agents: { default: { command: search } } },
     'workflows/main/workflow.yaml': {
-      steps: [{ run: search }, { prompt: 'Look.' }, { prompt: 'Look.', reads: [p.root] }],
+      steps: [{ run: search }, { prompt: 'Look.' }, { prompt: 'Look.', reads: [p.root, p.path('../outside')] }],
     },
   });
   await p.cli('backup');
+  for (const copy of copies) await p.cli('backup', copy);
 
   const { id } = await p.json('run', 'main');
 
-  expect((await p.spawn('bash', ['-c', search]).done).stdout.match(/BEGIN PRIVATE KEY/g)).toHaveLength(3);
+  expect((await p.spawn('bash', ['-c', search]).done).stdout.match(/BEGIN PRIVATE KEY/g)).toHaveLength(5);
   expect((await p.json('logs', id)).map(({ stdout }) => stdout)).toEqual(Array(3).fill('searched\n'));
 });

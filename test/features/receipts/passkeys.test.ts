@@ -87,8 +87,15 @@ test('a cookie alone enrols nothing: it needs a code at first, and later a passk
 });
 
 test('a signature fits one answer to one decision, and a receipt carries it', async () => {
-  const gate = { ...GATE, approvals: 2, editable: 'draft', inputs: { limit: { type: 'number', default: 1 } } };
-  const p = workflow({ steps: [DRAFT, gate] }, { 'countersign.yaml': { public_url: SITE } }).setClock();
+  const build = { id: 'build', run: 'echo app > "$STEP_OUTPUT_DIR/app"' };
+  const gate = {
+    ...GATE,
+    reviews: ['draft', 'build'],
+    approvals: 2,
+    editable: 'draft',
+    inputs: { limit: { type: 'number', default: 1 } },
+  };
+  const p = workflow({ steps: [DRAFT, build, gate] }, { 'countersign.yaml': { public_url: SITE } }).setClock();
   const server = await serve(p);
   const [lead, other] = [await signedIn(p, server, 'lead'), await signedIn(p, server, 'other')];
   const [run, twin] = [await server.run(), await server.run()];
@@ -134,7 +141,10 @@ test('a signature fits one answer to one decision, and a receipt carries it', as
 
   const { ok, statement } = await verify(p, run.id);
   expect(ok).toBe(true);
-  expect(statement.subject).toEqual([{ name: 'draft#1/stdout', digest: { sha256: sha256('second\n') } }]);
+  expect(statement.subject).toEqual([
+    { name: 'draft#1/stdout', digest: { sha256: sha256('second\n') } },
+    { name: 'build#1/out/app', digest: { sha256: sha256('app\n') } },
+  ]);
   expect(statement.predicate.consents[0].approvals).toMatchObject(
     ['lead', 'other'].map((name) => ({ by: { name }, inputs: { limit: 5 }, assertion: { rp_id: 'ops.example.com' } })),
   );
@@ -152,6 +162,24 @@ test('a signature fits one answer to one decision, and a receipt carries it', as
     p.write({ 'altered.json': signEnvelope(Buffer.from(JSON.stringify(altered)), key) });
     expect(await p.json('verify', 'altered.json', '--key', 'key.pub')).toMatchObject({ code: 'bad_assertion' });
   }
+
+  // Nor can they add a file, or a passkey of their own, once the verifier pins the passkeys.
+  const pinned = await p.json('passkey', 'list');
+  const forged = statementOf(JSON.parse(p.read('receipt.json')));
+  forged.subject.push({ name: 'extra', digest: { sha256: sha256('extra') } });
+  forged.predicate.consents[0].content[1].listing.push(['extra', sha256('extra')]);
+  p.write({ app: 'app\n', second: 'second\n', extra: 'extra', 'pinned.json': pinned });
+  p.write({ 'forged.json': signEnvelope(Buffer.from(JSON.stringify(forged)), key) });
+  p.write({ 'swapped.json': [pinned[0], { ...pinned[0], name: 'other' }] });
+  const codeOf = async (receipt: string, list: string, file: string) =>
+    (await p.json('verify', receipt, '--key', 'key.pub', '--passkeys', list, '--file', file)).code;
+  expect([
+    await codeOf('receipt.json', 'pinned.json', 'app'),
+    await codeOf('receipt.json', 'pinned.json', 'second'),
+    await codeOf('forged.json', 'pinned.json', 'extra'),
+    await codeOf('receipt.json', 'swapped.json', 'app'),
+    await codeOf('receipt.json', 'key.pub', 'app'),
+  ]).toEqual([null, null, 'not_signed', 'unknown_passkey', 'bad_key']);
 });
 
 test('no channel takes an unsigned answer, and each says where to sign', async (context) => {

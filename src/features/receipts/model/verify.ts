@@ -1,4 +1,5 @@
 import { whyBadAssertion } from '../passkeys/check-approvals.ts';
+import { whyNotPinned } from '../passkeys/pinned.ts';
 import { Invalid } from './invalid.ts';
 import { parsePublicKey } from './public-key.ts';
 import { openReceipt, type Statement } from './statement.ts';
@@ -26,12 +27,20 @@ export interface Claim {
   /** The public key that the verifier trusts, as text. */
   key: string;
   artifacts: Artifact[];
+  /** The passkeys that the verifier trusts. If they are given, they must have signed for each artifact. */
+  passkeys?: unknown;
   /** Accepts a run that has not succeeded. */
   anyStatus?: boolean | undefined;
 }
 
 /** Checks that a receipt is genuine, that a person consented in its run, and that they approved each artifact. */
-export async function verifyReceipt({ receipt, key, artifacts: held, anyStatus }: Claim): Promise<Verification> {
+export async function verifyReceipt({
+  receipt,
+  key,
+  artifacts: held,
+  passkeys,
+  anyStatus,
+}: Claim): Promise<Verification> {
   let statement: Statement;
   try {
     statement = openReceipt(receipt, parsePublicKey(key));
@@ -46,7 +55,8 @@ export async function verifyReceipt({ receipt, key, artifacts: held, anyStatus }
     whyNoConsent(statement) ??
     (await whyBadAssertion(statement.predicate.consents)) ??
     (anyStatus ? undefined : whyUnfinished(statement)) ??
-    whyUnapproved(artifacts);
+    whyUnapproved(artifacts) ??
+    (passkeys === undefined ? undefined : whyNotPinned(statement.predicate.consents, artifacts, passkeys));
   return { ok: !fault, code: fault?.code ?? null, reason: fault?.message ?? null, artifacts, statement };
 }
 

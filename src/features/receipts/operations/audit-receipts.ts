@@ -9,7 +9,7 @@ import { Invalid } from '../model/invalid.ts';
 import { parsePublicKey } from '../model/public-key.ts';
 import { openReceipt, type StreamHead } from '../model/statement.ts';
 import { hasSigningKey, signingKey } from '../signing-key.ts';
-import { hashOfEvent, prunedHeads } from '../store.ts';
+import { hashOfEvent, type Tombstone, tombstones } from '../store.ts';
 import { readInput, readReceiptFile } from './read-input.ts';
 
 export interface ReceiptAudit {
@@ -67,20 +67,25 @@ async function trustedKey({ project }: Runtime, keyFile: string | undefined): Pr
 }
 
 function headChecker(store: StoreReader): (head: StreamHead) => Promise<string | undefined> {
-  let tombstones: ReturnType<typeof prunedHeads> | undefined;
-  return async ({ stream, seq, hash }) => {
+  let pruned: ReturnType<typeof tombstones> | undefined;
+  return async (head) => {
+    const { stream, seq, hash } = head;
     const stored = await hashOfEvent(store.db, stream, seq);
     if (stored !== undefined) return stored === hash ? undefined : `it was rewritten at or before event ${seq}`;
-    let last = await store.head(stream);
+    if ((await store.head(stream)).seq > 0) return `it was cut short, and has lost event ${seq}`;
     const run = runOf(stream);
-    if (last.seq === 0 && run !== undefined) {
-      tombstones ??= prunedHeads(store.db);
-      last = (await tombstones).get(run) ?? last;
-      // A run that grew after the receipt and was then pruned has left nothing to compare this head with.
-      if (last.seq > seq || last.hash === hash) return undefined;
-      if (last.seq === seq) return 'it was rewritten before it was pruned';
-    }
-    if (last.seq === 0) return `it is gone${run === undefined ? '' : ', and was not pruned'}`;
-    return `it was cut short, and has lost event ${seq}`;
+    if (run === undefined) return 'it is gone';
+    pruned ??= tombstones(store.db);
+    const tombstone = (await pruned).get(run);
+    return tombstone ? whyNotOfTombstone(head, tombstone) : 'it is gone, and was not pruned';
   };
+}
+
+/** A run that grew after the receipt has another head, so it is compared at the receipt's last milestone. */
+function whyNotOfTombstone(
+  { seq, hash, milestone }: StreamHead,
+  { head, milestones = [] }: Tombstone,
+): string | undefined {
+  const isSame = head.seq > seq ? milestone === undefined || milestones.includes(milestone) : head.hash === hash;
+  return isSame ? undefined : `it was ${head.seq < seq ? 'cut short' : 'rewritten'} before it was pruned`;
 }

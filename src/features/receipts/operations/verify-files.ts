@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
+import { tryParseJson } from '../../../core/json/json.ts';
 import { fingerprint } from '../../../host/files/files.ts';
 import { Invalid } from '../model/invalid.ts';
 import { type Artifact, failedVerification, type Verification, verifyReceipt } from '../model/verify.ts';
@@ -10,13 +11,22 @@ interface Request {
   cwd: string;
   receipt: string;
   key: string;
+  passkeys: string | undefined;
   files: string[];
   commits: string[];
   anyStatus: boolean;
 }
 
 /** Verifies a receipt on the disk. It reads only the files that it is given: no project, and no network. */
-export async function verifyFiles({ cwd, receipt, key, files, commits, anyStatus }: Request): Promise<Verification> {
+export async function verifyFiles({
+  cwd,
+  receipt,
+  key,
+  passkeys,
+  files,
+  commits,
+  anyStatus,
+}: Request): Promise<Verification> {
   try {
     const artifacts = commits.map((digest): Artifact => ({ name: 'The commit', algorithm: 'gitCommit', digest }));
     for (const name of files)
@@ -24,6 +34,7 @@ export async function verifyFiles({ cwd, receipt, key, files, commits, anyStatus
     return await verifyReceipt({
       receipt: await readReceiptFile(resolve(cwd, receipt)),
       key: await readInput(resolve(cwd, key)),
+      passkeys: passkeys === undefined ? undefined : (tryParseJson(await readInput(resolve(cwd, passkeys))) ?? null),
       artifacts,
       anyStatus,
     });

@@ -1,6 +1,7 @@
 import { CountersignError } from '../../../core/errors.ts';
 import { decodeEvent, findBreak } from '../../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../../core/journal/events.ts';
+import { MILESTONES } from '../../../core/journal/milestones.ts';
 import { withCurrentNames } from '../../../core/journal/rename.ts';
 import { runStream } from '../../../core/journal/streams.ts';
 import { linksOf } from '../../../host/store/journal/inspect.ts';
@@ -10,7 +11,7 @@ import type { StreamHead } from '../model/statement.ts';
 /** Reads streams for a receipt. It refuses one that fails its hash chain, and notes the head of each that it has read. */
 export class CheckedJournal {
   readonly #store: StoreReader;
-  readonly #heads = new Map<string, Head>();
+  readonly #heads: StreamHead[] = [];
   readonly #events = new Map<string, Recorded[]>();
   /** The heads at which runs ended, as their workflows' streams have them. So read a workflow before its runs. */
   readonly #seals = new Map<string, Head[]>();
@@ -20,7 +21,7 @@ export class CheckedJournal {
   }
 
   get heads(): StreamHead[] {
-    return [...this.#heads].map(([stream, { seq, hash }]) => ({ stream, seq, hash }));
+    return this.#heads;
   }
 
   async read(stream: string): Promise<Recorded[]> {
@@ -39,7 +40,8 @@ export class CheckedJournal {
       const sealed = runStream(event.run);
       this.#seals.set(sealed, [...(this.#seals.get(sealed) ?? []), event.head]);
     }
-    this.#heads.set(stream, head);
+    const milestone = links[events.findLastIndex(({ type }) => MILESTONES.includes(type))]?.hash;
+    this.#heads.push({ stream, seq: head.seq, hash: head.hash, ...(milestone && { milestone }) });
     this.#events.set(stream, events);
     return events;
   }

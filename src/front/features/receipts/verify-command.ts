@@ -8,6 +8,7 @@ const LISTED_SUBJECTS = 20;
 
 interface Options {
   key: string;
+  passkeys?: string;
   file?: string[];
   commit?: string[];
   anyStatus?: boolean;
@@ -22,9 +23,10 @@ export const verify: Command<Options> = {
       .requiredOption('--key <file>', 'the public key that you trust')
       .option('--file <path>', 'a file that must have been approved; repeat it for more', collect)
       .option('--commit <id>', 'the whole id of a commit that must have been approved', collect)
+      .option('--passkeys <file>', 'the passkeys that must have signed, from "passkey list --json"')
       .option('--any-status', 'accept a run that has not succeeded'),
-  async run(session, [receipt = ''], { key, file: files = [], commit: commits = [], anyStatus = false }) {
-    const result = await verifyFiles({ cwd: session.cwd, receipt, key, files, commits, anyStatus });
+  async run(session, [receipt = ''], { key, passkeys, file: files = [], commit: commits = [], anyStatus = false }) {
+    const result = await verifyFiles({ cwd: session.cwd, receipt, key, passkeys, files, commits, anyStatus });
     return { json: result, text: () => render(result, session), exit: result.ok ? EXIT.done : EXIT.failed };
   },
 };

@@ -1,5 +1,6 @@
 import { decodeEvent } from '../../../core/journal/chain.ts';
-import type { Recorded } from '../../../core/journal/events.ts';
+import type { Head, Recorded } from '../../../core/journal/events.ts';
+import { MILESTONES } from '../../../core/journal/milestones.ts';
 import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import type { RunSummary } from '../../../core/runs/run-summary.ts';
 import type { Database } from '../tables.ts';
@@ -38,6 +39,19 @@ export async function latestRuns(db: Database, workflow: string): Promise<string
 
 export async function runIds(db: Database): Promise<Set<string>> {
   return new Set((await db.selectFrom('runs').select('id').execute()).map(({ id }) => id));
+}
+
+/** The hashes of the milestones in a run's stream before its head, oldest first. */
+export async function milestonesBefore(db: Database, run: string, head: Head): Promise<string[]> {
+  const rows = await db
+    .selectFrom('events')
+    .select('hash')
+    .where('stream', '=', runStream(run))
+    .where('seq', '<', head.seq)
+    .where((row) => row.or(MILESTONES.map((type) => row('body', 'like', `%"type":"${type}"%`))))
+    .orderBy('seq')
+    .execute();
+  return rows.map(({ hash }) => hash);
 }
 
 /** Removes a run's stream and the rows that are projected from it. */

@@ -85,6 +85,7 @@ test('move takes a SQLite project into Postgres whole, and a waiting run goes on
   const waiting = await older('run', 'main');
   await older('run', 'main');
   const { events } = await older('audit');
+  p.write({ 'before.json': await older('receipt', waiting.id) });
   p.database = database;
 
   expect((await p.json('runs')).error.code).toBe('store_not_moved');
@@ -93,6 +94,8 @@ test('move takes a SQLite project into Postgres whole, and a waiting run goes on
   expect(await p.json('show', waiting.id)).toEqual(waiting);
   expect(await answerOpen(p, 'approve', waiting.id)).toMatchObject({ run_status: 'succeeded' });
   expect(p.marks()).toEqual(['nul', 'nul', 'after']);
+  // This holds only if the project still has the key that signed the receipt.
+  expect(await p.json('audit', '--receipt', 'before.json')).toMatchObject({ ok: true, receipts: 1 });
 });
 
 test('a machine that has only a copy of the project folder is told so, and its worker does not start', async () => {
