@@ -15,7 +15,7 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import { receiveEvent } from '../intake/receive-event.ts';
 import type { Arrival } from '../intake/record-event.ts';
 import { sourceOf } from '../model/on/event-trigger.ts';
-import { eventsWithKey } from '../store/events.ts';
+import { sameEvents } from '../store/events.ts';
 
 /**
  * Gives one end of a run, which is event number `seq` of its stream, to each workflow that follows it. `candidates` has
@@ -41,7 +41,7 @@ export async function offerRun(
     if (!follows && !(listing.errors.length > 0 && seemsToFollow.test(text))) continue;
 
     const claim = async ({ db }: StoreReader): Promise<boolean> =>
-      (await eventsWithKey(db, workflow, key)).length === 0;
+      (await sameEvents(db, { workflow, key })).length === 0;
     if (!(await claim(store))) continue;
     const read = describeEnd(runtime, ended.workflow, await store.events(runStream(run), 0, seq));
     await receiveEvent(runtime, { workflow, kind: 'after', source, key, claim, ...read });
@@ -63,7 +63,10 @@ function describeEnd(
     const saved = (snapshot.get(workflow) as SavedDefinition).workflow;
     const references = Object.values(saved.outputs).flatMap((output) => output.references);
     if (error) references.push(['run', 'error']);
-    const isTrusted = !readsUntrusted(saved, created.untrusted, { list: saved.steps, references });
+    const isTrusted = !readsUntrusted(
+      { workflow: saved, inputs: created.untrusted, snapshot },
+      { list: saved.steps, references },
+    );
     const masks = [...ownSecrets(snapshot), ...(created.masks ?? [])];
     return { event: { ...event, outputs }, summary, masks, isTrusted };
   } catch (damage) {

@@ -131,7 +131,10 @@ async function prepare(
   if (!child) {
     const ancestors = [...created.ancestors, { run: created.run, path }];
     const fromOutside = Object.entries(step.inputs).filter(([, { references }]) =>
-      readsUntrusted(state.workflow, created.untrusted, { list: step.list, references }),
+      readsUntrusted(
+        { workflow: state.workflow, inputs: created.untrusted, snapshot },
+        { list: step.list, references },
+      ),
     );
     const given = {
       run: id,

@@ -9,9 +9,12 @@ import untrusted from '../templates/untrusted.md?raw';
 import writes from '../templates/writes.md?raw';
 
 /** The step's own prompt, with its values filled in, and those from outside the project marked. */
-export const stepPrompt: PromptPart = ({ run: { state }, visit: { step }, context }) => {
+export const stepPrompt: PromptPart = ({ run: { state, snapshot }, visit: { step }, context }) => {
   const marking = markingUntrusted(context, (references) =>
-    readsUntrusted(state.workflow, state.created.untrusted, { list: step.list, references }),
+    readsUntrusted(
+      { workflow: state.workflow, inputs: state.created.untrusted, snapshot },
+      { list: step.list, references },
+    ),
   );
   const text = render(step.prompt, marking);
   return marking.hasMarked() ? `${text.trimEnd()}\n\n${untrusted.trim()}` : text;
