@@ -14,6 +14,7 @@ import { moveTurnUsage } from '../../host/store/records/turn-usage.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { clearProjections, firstNameOf, moveAgentWrites, reprojectDecisions } from '../../host/store/upkeep/rename.ts';
 import type { AddedToRename } from '../../runtime/feature/views.ts';
+import { isShortLived } from '../../runtime/purposes/short-lived.ts';
 import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
@@ -44,6 +45,8 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
     const own = await listRuns(tx.db, { workflow: from });
     const all = [...own, ...(await listRuns(tx.db, { workflow: to })), ...callers];
     const positions = await moveHistory(app, tx, rename, by);
+    // A short-lived run has no place in either stream, so it keeps the position that it has.
+    for (const run of own) if (isShortLived(app, run)) positions.set(run.id, run.position);
     await moveRequests(app, tx, rename);
     for (const { id } of all.sort((a, b) => a.createdAt - b.createdAt)) {
       await tx.append(runStream(id), [

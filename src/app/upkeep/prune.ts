@@ -11,6 +11,7 @@ import type { Project } from '../../host/project/project.ts';
 import { findRun, listRuns } from '../../host/store/records/runs.ts';
 import type { StoreReader, Writer } from '../../host/store/store.ts';
 import { deleteRun, endedBefore, latestRuns, milestonesBefore, namedRuns } from '../../host/store/upkeep/prune.ts';
+import { isShortLived } from '../../runtime/purposes/short-lived.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { PRUNING_SUFFIX } from './unknown-runs.ts';
@@ -107,7 +108,7 @@ async function deleteRuns(
     await tx.lock(workflowStream(workflow));
   for (const { id } of roots) await tx.lock(runStream(id));
   const runs = await prunable(app, tx, roots, before);
-  for (const { id, workflow } of runs) {
+  for (const { id, workflow, purpose } of runs) {
     const head = await tx.lock(runStream(id));
     const milestones = await milestonesBefore(tx.db, id, head);
     const tombstone = {
@@ -116,7 +117,7 @@ async function deleteRuns(
       head,
       ...(milestones.length > 0 && { milestones }),
     } as const;
-    await tx.append(workflowStream(workflow), [newEvent(app, by, tombstone)]);
+    if (!isShortLived(app, { purpose })) await tx.append(workflowStream(workflow), [newEvent(app, by, tombstone)]);
     await deleteRun(tx.db, id);
   }
   return runs;

@@ -3,6 +3,7 @@ import type { Head, Recorded } from '../../core/journal/events.ts';
 import { runStream, workflowStream } from '../../core/journal/streams.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
 import type { Writer } from '../../host/store/store.ts';
+import { isShortLived } from '../purposes/short-lived.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 
 /**
@@ -12,12 +13,12 @@ import { newEvent, type Runtime } from '../runtime.ts';
 export async function appendToRun(
   runtime: Runtime,
   tx: Writer,
-  { run, workflow }: Pick<RunCreated, 'run' | 'workflow'>,
+  { run, workflow, purpose }: Pick<RunCreated, 'run' | 'workflow' | 'purpose'>,
   events: Recorded[],
 ): Promise<Head> {
   const head = await tx.append(runStream(run), events);
   const last = events.at(-1);
-  if (last?.type === 'run.finished') {
+  if (last?.type === 'run.finished' && !isShortLived(runtime, { purpose })) {
     const sealed = newEvent(runtime, ENGINE, { type: 'workflow.run_sealed', run, status: last.status, head });
     await tx.append(workflowStream(workflow), [sealed]);
   }

@@ -43,7 +43,7 @@ export async function recordBeforeBeginning(
 ): Promise<'ended' | 'owned_elsewhere' | undefined> {
   const self = await runtime.owners.self();
   return runtime.store.write(async (tx) => {
-    const { workflow } = await readRun(tx, run);
+    const { workflow, purpose } = await readRun(tx, run);
     await lockWithWorkflow(tx, { workflow, id: run });
     if ((await readRun(tx, run)).owner !== self) return 'owned_elsewhere';
 
@@ -52,7 +52,7 @@ export async function recordBeforeBeginning(
     await appendToRun(
       runtime,
       tx,
-      { run, workflow },
+      { run, workflow, purpose },
       written.map((event) => newEvent(runtime, ENGINE, event)),
     );
     return cancel && 'ended';

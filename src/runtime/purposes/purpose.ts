@@ -67,7 +67,7 @@ export interface SideRunKind {
   name: PurposeName;
   /** Called only when a run of this kind is driven. */
   purpose(): Promise<Purpose>;
-  /** For runs that are started often. A worker prunes them at this age, whatever `retention` says. */
+  /** For runs that are started often. A worker prunes them at this age, whatever `retention` says, and they leave no trace. */
   keptForMs?: number;
   /** For runs that work in a staged copy. A worker calls these once the command that started the run has exited. */
   staged?: {

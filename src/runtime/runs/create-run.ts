@@ -10,7 +10,9 @@ import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
 import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
+import { lastPosition } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
+import { isShortLived } from '../purposes/short-lived.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
 import { runSecrets } from './run-secrets.ts';
 
@@ -76,9 +78,10 @@ export async function createRun(
   await runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(name));
     await alongside?.(tx, given.run);
-    const { seq: position } = await tx.append(workflowStream(name), [
-      newEvent(runtime, by, { type: 'workflow.run_added', run: given.run }),
-    ]);
+    const added = newEvent(runtime, by, { type: 'workflow.run_added', run: given.run });
+    const position = isShortLived(runtime, real)
+      ? (await lastPosition(tx.db, name)) + 1
+      : (await tx.append(workflowStream(name), [added])).seq;
     await tx.append(runStream(given.run), [
       newEvent(runtime, by, { ...created, position }),
       ...(owner ? [newEvent(runtime, ENGINE, { type: 'run.claimed', owner, epoch: 1 })] : []),

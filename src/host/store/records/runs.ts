@@ -43,6 +43,12 @@ export function findRun(db: Database, id: string): Promise<RunSummary | undefine
   return db.selectFrom('runs').selectAll().where('id', '=', id).executeTakeFirst();
 }
 
+/** The highest position among a workflow's runs, or 0 if it has none. */
+export async function lastPosition(db: Database, workflow: string): Promise<number> {
+  const query = db.selectFrom('runs').select(({ fn }) => fn.max('position').as('position'));
+  return (await query.where('workflow', '=', workflow).executeTakeFirst())?.position ?? 0;
+}
+
 export interface RunFilter {
   workflow?: string | undefined;
   status?: RunStatus[] | undefined;

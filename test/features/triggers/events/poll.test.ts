@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest';
-import { workflow } from '../../../support/project.ts';
+import { workflowStream } from '../../../../src/core/journal/streams.ts';
+import { listRuns } from '../../../../src/host/store/records/runs.ts';
+import { type TestProject, workflow } from '../../../support/project.ts';
 import { until } from '../../../support/wait.ts';
-import { MINUTE, startWorker } from '../support.ts';
-import { eventsOf, inputsOf, NOTHING } from './support.ts';
+import { HOUR, MINUTE, startWorker } from '../support.ts';
+import { eventsOf, inputsOf, NOTHING, withApp } from './support.ts';
 
 const POLL = { poll: 'echo polled >> "$STATE_DIR/marks"; cat list.json', every: '5m', key: 'item.id' };
 const ticket = (id: number) => ({ id, title: `Ticket ${id}`, owner: `team-${id}` });
@@ -18,6 +20,14 @@ function polling(trigger: object, list: object, files = {}) {
     await polled(before + 1);
   };
   return { p, polled, pollAgain };
+}
+
+/** The polls' runs, newest first, and the types of the events in the stream of the workflow "tickets". */
+function journal(p: TestProject) {
+  return withApp(p, async ({ store }) => ({
+    polls: await listRuns(store.db, { purpose: 'poll' }),
+    types: (await store.events(workflowStream('tickets'))).map(({ type }) => type),
+  }));
 }
 
 test('the first poll only learns, each new key then starts one run under two workers, and failures are one notice', async () => {
@@ -44,6 +54,29 @@ test('the first poll only learns, each new key then starts one run under two wor
   expect(notices()).toEqual(['event.refused', 'poll.failing', 'poll.recovered']);
   expect(p.marks()).toHaveLength(7);
   expect(await p.json('runs')).toHaveLength(2);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test("polls that find nothing add nothing to the workflow's journal, and leave nothing once they are pruned", async () => {
+  const { p, pollAgain } = polling({}, []);
+  const worker = await startWorker(p);
+  await worker.logged('poll.learned');
+  for (const _ of [1, 2, 3]) await pollAgain([]);
+  await until(async () => (await journal(p)).polls.every(({ status }) => status === 'succeeded'), 'the polls to end');
+  await worker.stop();
+  await p.cli('rename', 'main', 'tickets');
+  const before = await journal(p);
+  expect(before.polls.map(({ workflow }) => workflow)).toEqual(Array(4).fill('tickets'));
+  expect(before.types.filter((type) => type.startsWith('workflow.run_'))).toEqual([]);
+
+  const next = await startWorker(p.advanceClock(25 * HOUR));
+  const gone = before.polls.slice(1).map(({ id }) => id);
+  await until(() => !gone.some((id) => p.exists('.countersign/runs', id)), 'the old polls to be pruned');
+  await next.stop();
+
+  const after = await journal(p);
+  expect(after.polls.filter(({ id }) => gone.includes(id))).toEqual([]);
+  expect(after.types).toEqual(before.types);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 

@@ -1,4 +1,5 @@
 import { createHmac } from 'node:crypto';
+import { type App, findProject, openApp } from '../../../../src/app/app.ts';
 import type { TestProject } from '../../../support/project.ts';
 import type { TestServer } from '../../../support/serve.ts';
 import { until } from '../../../support/wait.ts';
@@ -32,4 +33,10 @@ export function eventsOf(p: TestProject, count: number, workflow = 'main') {
 
 export async function inputsOf(p: TestProject, { run }: { run: string }) {
   return (await p.json('show', run)).inputs;
+}
+
+export async function withApp<T>(p: TestProject, work: (app: App) => Promise<T>) {
+  p.completeSettings();
+  const app = await openApp(findProject(p.root), { environment: p.env, create: true });
+  return work(app).finally(() => app.close());
 }
