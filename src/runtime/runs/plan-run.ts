@@ -7,7 +7,7 @@ import { statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import type { Validation } from '../../host/project/validation/validate.ts';
 import { validate } from '../../host/project/validation/validate.ts';
-import { refuseProblems } from '../../host/project/workflows/definitions.ts';
+import { type Definition, refuseProblems } from '../../host/project/workflows/definitions.ts';
 import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { takeSnapshot } from '../../host/project/workflows/snapshot.ts';
 
@@ -20,6 +20,12 @@ export interface RunRequest {
   /** Inputs that are already JSON values. */
   inputs?: JsonObject;
   hold?: boolean;
+}
+
+/** A workflow whose files have no errors. Its own definition comes first, and then its children's. */
+export interface ValidWorkflow {
+  definitions: Definition[];
+  warnings: Problem[];
 }
 
 export interface RunPlan {
@@ -40,12 +46,28 @@ export async function readPlan(
   request: RunRequest,
   finishPromotions: () => Promise<void>,
 ): Promise<RunPlan> {
+  return planRun(project, await readValid(project, request, finishPromotions), request);
+}
+
+/** Reads a workflow and its children, and throws if they have errors. */
+export async function readValid(
+  project: Project,
+  request: RunRequest,
+  finishPromotions: () => Promise<void>,
+): Promise<ValidWorkflow> {
   const check = (): Promise<Validation> => validate(project, request.cwd, request.workflow);
   const first = await check();
   const mayBeHalfNew = first.problems.some(isError) && statOf(project.stagingDir) !== undefined;
   const { loader, problems } = mayBeHalfNew ? await finishPromotions().then(check) : first;
   refuseProblems(problems);
-  const definitions = [...loader.definitions.values()];
+  return { definitions: [...loader.definitions.values()], warnings: problems };
+}
+
+export async function planRun(
+  project: Project,
+  { definitions, warnings }: ValidWorkflow,
+  request: RunRequest,
+): Promise<RunPlan> {
   const workflow = definitions[0]?.workflow as Workflow;
   const given = { ...request.inputs, ...readTypedInputs(workflow, request.typed ?? {}) };
   return {
@@ -53,7 +75,7 @@ export async function readPlan(
     inputs: resolveInputs(workflow, given),
     given: workflow.contract === undefined ? undefined : Object.keys(given),
     hold: request.hold ?? false,
-    warnings: problems,
+    warnings,
     snapshot: await takeSnapshot(project, definitions),
   };
 }
