@@ -88,10 +88,13 @@ sqliteTest("a turn's bad call, and one to a tool of another kind of turn, are re
   await call('claim_turn');
 
   expect((await refused('report_failure', { why: 'x' })).code).toBe('bad_arguments');
+  expect((await refused('record_learning', { text: 'x', colour: 'red' })).message).toContain('colour');
+  expect((await refused('record_learning', { text: 'x'.repeat(100_000) })).message).toMatch(/text.*keep it to/);
   expect((await refused('set_workflow_contract_version', { version: '1.0.1' })).code).toBe('unknown_tool');
 
   expect((await p.json('show', id)).steps[0].history[0].tool_calls).toMatchObject([
     { tool: 'report_failure', transport: 'attached', refused: { code: 'bad_arguments' } },
+    ...Array(2).fill({ tool: 'record_learning', refused: { code: 'bad_arguments' } }),
     { tool: 'set_workflow_contract_version', refused: { code: 'not_granted' } },
   ]);
 });

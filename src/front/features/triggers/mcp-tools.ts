@@ -23,7 +23,8 @@ export const EVENT_TOOLS = [
     input: z.strictObject({ event: z.string() }),
     async call(args, call) {
       const event = await replayEvent(call.app, (await lookUp(call.app, args.event, 'event')).id, call.by);
-      return { event, ...(event.run && (await continueAndReport(call, event.run))) };
+      // A run has a field called `event` too, which has only the id.
+      return { ...(event.run && (await continueAndReport(call, event.run))), event };
     },
   }),
 ];
