@@ -1,4 +1,5 @@
 import { daily, feed, products, SUM, TOTAL } from '../features/pulse/support.ts';
+import { deliver, ENV, GITHUB } from '../features/triggers/events/support.ts';
 import { scriptAgent } from '../features/upgrades/support.ts';
 import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
@@ -35,6 +36,7 @@ export async function fleetSaying(text: string, name = 'digest') {
   const say = 'cat "$SHARED/text"';
   const env = { SHARED: p.path('shared') };
   scriptAgent(p, AGENT).write({
+    ...ENV,
     'shared/text': text,
     'shared/out/a.md': `# Draft\n\n${text}\n\n| Said |\n|---|\n| ${text} |\n\n- [a link](https://example.com/)\n`,
     'shared/out/b.csv': `said,count\n"${text.replaceAll('"', '""')}",2\n`,
@@ -43,6 +45,7 @@ export async function fleetSaying(text: string, name = 'digest') {
     [`workflows/${name}/workflow.yaml`]: {
       description: text,
       schedule: { cron: '0 7 1 1 *' },
+      on: [{ ...GITHUB, when: "event.body.action == 'opened'" }],
       inputs: { topic: { default: text, description: text } },
       steps: [
         { id: 'each', for_each: '[1, 2]', steps: [{ id: 'say', run: `echo "CONCERNS: $(${say})"`, env }] },
@@ -82,6 +85,7 @@ export async function fleetSaying(text: string, name = 'digest') {
   await server.post(`/api/findings/${finding}/ack`, { note: text });
   await until(async () => (await server.get('/api/findings')).json.some(({ rule }) => rule === 'concern'));
 
+  const { event } = (await deliver(server, 'a', { action: text }, {}, workflow)).json;
   const saying = [
     '/',
     '/decisions',
@@ -100,6 +104,8 @@ export async function fleetSaying(text: string, name = 'digest') {
     `/workflows/${workflow}?tab=diagram`,
     `/runs/${run}?view=diagram`,
     `/runs?q=${encodeURIComponent(text.slice(0, 12))}`,
+    `/workflows/${workflow}?tab=events`,
+    `/events/${event}`,
     '/workflows/broken',
     '/findings',
     `/findings/${finding}`,

@@ -36,7 +36,7 @@ export async function replayEvent(runtime: Runtime, id: string, by: Actor): Prom
   refuseStep(by, 'run an event again');
   const { store, project } = runtime;
   const original = await readEvent(store, id);
-  const { workflow, kind, source, summary, key, isTrusted, verifiedBy, masks } = original;
+  const { workflow, kind, source, summary, key, bodyKey, isTrusted, verifiedBy, masks } = original;
   requireWorkflow(project, workflow);
   const listing = await workflowCache(project).get(workflow);
   refuseProblems(listing?.errors ?? []);
@@ -61,7 +61,7 @@ export async function replayEvent(runtime: Runtime, id: string, by: Actor): Prom
       again,
     );
 
-  const facts = { workflow, kind, source, summary, key, isTrusted, verifiedBy, masks, replayOf: id };
+  const facts = { workflow, kind, source, summary, key, bodyKey, isTrusted, verifiedBy, masks, replayOf: id };
   return eventView((await receiveEvent(runtime, { ...facts, event: payload.event }, by)) as StoredEvent);
 }
 

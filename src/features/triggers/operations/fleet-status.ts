@@ -3,6 +3,7 @@ import type { Fleet, StatusPart, Warning } from '../../../runtime/feature/views.
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { firstOfEachSource } from '../model/on/event-trigger.ts';
 import { isPaused } from '../model/pause.ts';
+import { findEvents } from '../store/events.ts';
 import { listPauses } from '../store/schedules.ts';
 import { listSources } from '../store/sources.ts';
 import type { WorkflowTriggers } from '../views/schedule-view.ts';
@@ -15,6 +16,11 @@ export async function triggerStatus(runtime: Runtime, fleet: Fleet): Promise<Sta
   const view = await scheduleViewer(runtime);
   const sources = new Map((await listSources(runtime.store.db)).map((it) => [`${it.workflow}/${it.source}`, it]));
   const renames = await likelyRenames(runtime);
+  const refused = new Map<string, string>();
+  for (const { listing } of fleet.workflows.filter(({ listing }) => listing.eventTriggers.length > 0)) {
+    const [latest] = await findEvents(runtime.store.db, { workflow: listing.name, limit: 1 });
+    if (latest?.outcome === 'refused' && latest.code !== 'overlap') refused.set(listing.name, latest.id);
+  }
   const workflows = fleet.workflows.map(({ listing }): WorkflowTriggers => {
     const schedules = listing.schedules.map((schedule) => view(listing.name, schedule));
     const triggers = firstOfEachSource(listing.eventTriggers).map(({ kind, source }) => {
@@ -26,6 +32,7 @@ export async function triggerStatus(runtime: Runtime, fleet: Fleet): Promise<Sta
     return {
       schedules,
       triggers,
+      refused_event: refused.get(listing.name) ?? null,
       paused,
       next_fire: (mayFire && schedules.flatMap(({ next }) => next ?? []).sort()[0]) || null,
       missed: schedules.reduce((sum, { missed }) => sum + missed, 0),

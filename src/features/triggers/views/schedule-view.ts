@@ -62,6 +62,8 @@ export interface WorkflowTriggers {
   schedules: ScheduleView[];
   /** The sources of its `on`. `failures` is how many polls in a row have failed. */
   triggers: { kind: string; source: string; failures: number; silent: boolean }[];
+  /** The id of its latest event, if that was refused for some fault, and not because of `overlap: skip`. */
+  refused_event: string | null;
   /** True if the workflow or the whole fleet is paused. */
   paused: boolean;
   /** The soonest slot of its schedules. Null while it is paused, or while it looks like another workflow renamed. */

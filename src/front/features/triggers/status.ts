@@ -11,11 +11,12 @@ export const SCHEDULE_STATUS: StatusOutput = {
     };
     return workflows.some(({ schedules }) => schedules.length > 0) ? [{ heading: 'NEXT', cell }] : [];
   },
-  notes({ missed, paused, schedules, triggers }, style, now) {
+  notes({ missed, paused, refused_event, schedules, triggers }, style, now) {
     const [overdue] = paused ? [] : schedules.flatMap(({ overdue_since }) => overdue_since ?? []).sort();
     return [
       missed > 0 && style.yellow(count(missed, 'missed slot')),
       triggers.some(({ failures }) => failures > 0) && style.yellow('poll failing'),
+      refused_event && style.yellow(`refused ${refused_event}`),
       paused && schedules.length === 0 && triggers.length > 0 && style.yellow('paused'),
       overdue && style.yellow(`was due ${relativeTime(overdue, now)}`),
     ];

@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { TRIGGER_LIMITS } from '../../../../src/features/triggers/model/limits.ts';
 import { workflow } from '../../../support/project.ts';
@@ -28,11 +29,15 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
     status: 200,
     json: { outcome: 'repeat', run: first.json.run },
   });
+  // GitHub does not sign the id, so a captured delivery can be given a new one.
+  expect((await deliver(server, 'captured', long)).json).toMatchObject({ outcome: 'repeat', run: first.json.run });
+  expect(await send('a', opened(1))).toBe('200 repeat');
   expect(await send('b', { action: 'closed' })).toBe('200 passed_over');
   expect(await send('c', { zen: 'Hello' }, { 'X-GitHub-Event': 'ping' })).toBe('200 passed_over');
   expect(await send('d', {})).toBe('200 refused');
   expect(await send('e', opened([1]))).toBe('422 refused');
   expect(await send('f', '{"action":')).toBe('400 refused');
+  expect((await p.cli('status')).stdout).toContain(`refused ${(await p.json('events'))[0].id}`);
   expect(await server.settled(first.json.run)).toMatchObject({
     status: 'succeeded',
     trigger: 'webhook',
@@ -57,7 +62,7 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
 
   await p.cli('rename', 'main', 'triage');
   const events = await p.json('events', 'triage');
-  expect(events).toHaveLength(10);
+  expect(events).toHaveLength(12);
   const replayed = await p.json('replay', events[1].id);
   expect(replayed).toMatchObject({ outcome: 'started', replay_of: events[1].id, run_status: 'succeeded' });
   expect(await inputsOf(p, replayed)).toEqual({ issue: '8' });
@@ -69,7 +74,7 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
 
   await p.advanceClock(48 * HOUR).cli('prune', '--older-than', '1d');
   expect((await p.json('replay', events[1].id)).error.code).toBe('payload_gone');
-  expect(await p.json('events', 'triage')).toHaveLength(11);
+  expect(await p.json('events', 'triage')).toHaveLength(13);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
@@ -88,9 +93,8 @@ test('what is unsigned, too large or sent without end stores nothing, and keeps 
   expect(await p.json('events')).toEqual([]);
 
   expect((await deliver(hooks, 'a', opened())).status).toBe(202);
-  expect(await statuses(TRIGGER_LIMITS.recordedRedeliveries + 5, () => deliver(hooks, 'a', opened()))).toEqual(
-    new Set([200]),
-  );
+  const underNewId = () => deliver(hooks, randomUUID(), opened());
+  expect(await statuses(TRIGGER_LIMITS.recordedRedeliveries + 5, underNewId)).toEqual(new Set([200]));
   expect(await p.json('events', '-n', '1000')).toHaveLength(TRIGGER_LIMITS.recordedRedeliveries + 1);
 });
 
@@ -98,7 +102,7 @@ test('two servers that get the same deliveries start one run for each, and the r
   const p = workflow({ on: [GITHUB], steps: [HELD] }, ENV);
   const servers = await Promise.all([serve(p), serve(p)]);
 
-  const replies = await Promise.all([...'abcd'].flatMap((id) => servers.map((server) => deliver(server, id, {}))));
+  const replies = await Promise.all([...'abcd'].flatMap((id) => servers.map((server) => deliver(server, id, { id }))));
   expect(replies.map(({ status }) => status).sort()).toEqual([200, 200, 200, 200, 202, 202, 202, 202]);
   const runs = new Set(replies.map(({ json }) => json.run));
   expect(runs.size).toBe(4);
@@ -111,6 +115,40 @@ test('two servers that get the same deliveries start one run for each, and the r
   release(p);
   for (const run of runs) await servers[0].settled(run);
   expect(p.marks().join(' ')).toBe('start end '.repeat(4).trim());
+});
+
+test('with overlap: replace, an event cancels the runs before it, and a repeat cancels nothing', async () => {
+  const p = workflow({ on: [{ ...GITHUB, overlap: 'replace' }], steps: [HELD] }, ENV);
+  const server = await serve(p);
+  const first = (await deliver(server, 'a', opened(1))).json.run;
+  await until(() => p.marks().length === 1, 'the first run to start');
+
+  const second = (await deliver(server, 'b', opened(2))).json.run;
+  expect(await server.settled(first)).toMatchObject({ status: 'cancelled', error: `Replaced by ${second}.` });
+  expect((await deliver(server, 'a', opened(1))).json).toMatchObject({ outcome: 'repeat', run: first });
+  release(p);
+
+  expect(await server.settled(second)).toMatchObject({ status: 'succeeded' });
+  expect(p.marks()).toEqual(['start', 'start', 'end']);
+});
+
+test('each run has its files as they were when its event came, and signal links start with hooks_url', async () => {
+  const say = (word: string) => `echo ${word} "\${URL%%/signals/*}" >> "$STATE_DIR/marks"`;
+  const saying = (word: string) => ({
+    on: [GITHUB],
+    steps: [{ run: say(word), env: { URL: "${{ signal_url('go') }}" } }],
+  });
+  const p = workflow(saying('old'), { ...ENV, 'countersign.yaml': { hooks_url: 'https://tunnel.example.com/' } });
+  const server = await serve(p);
+  const run = async (id: string) => server.settled((await deliver(server, id, { id })).json.run);
+
+  await run('a');
+  p.write({ 'workflows/main/workflow.yaml': saying('new') });
+  await run('b');
+  p.write({ 'countersign.yaml': 'hooks_url: [' });
+
+  expect(p.marks()).toEqual(['old https://tunnel.example.com/hooks', 'new https://tunnel.example.com/hooks']);
+  expect(await deliver(server, 'c', {})).toMatchObject({ status: 503, json: { outcome: 'refused' } });
 });
 
 test('a source that stops is a finding until its next event', async () => {
