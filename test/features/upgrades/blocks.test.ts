@@ -27,6 +27,7 @@ test('a refusal opens one decision with the reason and the diff, spends no more 
   for (const run of [first.json, second]) {
     expect(run).toMatchObject({
       status: 'blocked',
+      blocked_by: 'upgrade declined',
       steps: [],
       decisions: [{ id: decision.id }],
       pulse: { status: 'skipped' },

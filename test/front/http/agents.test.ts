@@ -27,7 +27,7 @@ test("an agent's conversation is followed as it is written, whole events at a ti
 
   expect(first.events).toEqual([{ type: 'message', text: 'Using ***' }]);
   expect(second.events).toEqual([{ type: 'thought', text: expect.stringMatching(/^a long +thought$/) }]);
-  expect(await read(second.next)).toEqual({ events: [], next: second.next, more: false });
+  expect(await read(second.next)).toEqual({ events: [], next: second.next, more: false, reply: null });
 });
 
 test("a learning is listed and retracted, and a turn's own token opens nothing here", async () => {
