@@ -1,6 +1,6 @@
 import { sha256 } from '../hash.ts';
 import type { JsonObject } from '../json/json.ts';
-import { firstApproval } from './answers.ts';
+import { editableOf, firstApproval } from './answers.ts';
 import { isAccepting } from './approvers.ts';
 import { contentOf, type Decision, type Question } from './decision.ts';
 import { canonicalJson } from './form/choices.ts';
@@ -20,6 +20,8 @@ export interface AnswerTerms {
   inputs_sha256: string | null;
   /** The hash of the corrected text, if that is what the answer approves. */
   correction_sha256: string | null;
+  /** The position in `content` of the item that the correction replaces. */
+  correction_index: number | null;
 }
 
 /** An answer with its values resolved. `text` is set only if this answer is the one that corrects the draft. */
@@ -37,6 +39,7 @@ export function needsSignature(question: Question): boolean {
 
 export function termsOf(decision: Decision, { by, option, note, inputs, text }: Resolved): AnswerTerms {
   const earlier = isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined;
+  const corrected = text === undefined ? earlier?.snapshot.hash : sha256(text);
   return {
     decision: decision.id,
     run: decision.run,
@@ -47,7 +50,8 @@ export function termsOf(decision: Decision, { by, option, note, inputs, text }: 
     consents: decision.options.some(({ id, consents }) => id === option && consents),
     note_sha256: hashOfNote(note),
     inputs_sha256: hashOfValues(inputs),
-    correction_sha256: text === undefined ? (earlier?.snapshot.hash ?? null) : sha256(text),
+    correction_sha256: corrected ?? null,
+    correction_index: corrected ? (editableOf(decision)?.index ?? null) : null,
   };
 }
 

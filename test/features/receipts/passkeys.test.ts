@@ -155,6 +155,10 @@ test('a signature fits one answer to one decision, and a receipt carries it', as
     (consent) => Object.assign(consent.approvals[0], { inputs: { limit: 500 } }),
     (consent) => Object.assign(consent.approvals[0], { assertion: null }),
     (consent) => Object.assign(consent.correction, { sha256: sha256('third\n') }),
+    ({ content, correction }) => {
+      content[0].hash = correction.original_hash;
+      correction.index = 9;
+    },
     ({ approvals: [one, two] }) => Object.assign(one.assertion, { signature: two.assertion.signature }),
   ]) {
     const altered = statementOf(JSON.parse(p.read('receipt.json')));

@@ -47,6 +47,7 @@ function expectedTerms(
     consents: true,
     content: content.map(({ hash }, index) => (index === correction?.index ? correction.original_hash : hash)),
     correction_sha256: correction?.sha256 ?? null,
+    correction_index: correction?.index ?? null,
     ...(isWhole(question) && { question_sha256: sha256(question) }),
     ...(isWhole(note) && { note_sha256: hashOfNote(note) }),
     ...(isWhole(inputs) && { inputs_sha256: hashOfValues((inputs as JsonObject | null) ?? undefined) }),

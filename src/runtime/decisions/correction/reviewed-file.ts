@@ -1,4 +1,4 @@
-import { readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { chmodSync, readFileSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import type { Correction } from '../../../core/decisions/answers.ts';
 import { type Content, contentOf, type Decision, isShownMasked, nameOf } from '../../../core/decisions/decision.ts';
@@ -46,7 +46,8 @@ export function replaceReviewedFile(
     throw badCorrection('The corrected text has changed since it was first approved.', 'Run "countersign audit".');
   const unfinished = newId(path);
   try {
-    writeFileSync(unfinished, text, { mode: statSync(path).mode, flag: 'wx', flush: true });
+    writeFileSync(unfinished, text, { mode: 0o600, flag: 'wx', flush: true });
+    chmodSync(unfinished, statSync(path).mode);
     renameSync(unfinished, path);
   } catch (error) {
     rmSync(unfinished, { force: true });
