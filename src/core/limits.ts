@@ -2,7 +2,7 @@ const KB = 1024;
 const MB = 1024 * KB;
 
 /**
- * The stated limits, but for those that only one feature uses: those are in its `model/limits.ts`. `docs/limits.md` lists
+ * The stated limits, but for those that only one feature uses: those are in its `model/limits.ts`. `docs/reference/limits.md` lists
  * them all, and a test checks it against the code.
  */
 export const LIMITS = {

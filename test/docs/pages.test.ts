@@ -2,15 +2,16 @@ import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import { dirname, join } from 'node:path';
+import { dirname, join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { project, REPOSITORY } from '../support/project.ts';
 import { openDecision } from '../support/steps.ts';
 import { answerOnTerminal } from '../support/terminal.ts';
 
-const PAGES = ['README.md', ...readdirSync(join(REPOSITORY, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith('.md'),
-);
+const PAGES = [
+  'README.md',
+  ...readdirSync(join(REPOSITORY, 'docs'), { recursive: true }).map((name) => `docs/${name}`),
+].filter((name) => name.endsWith('.md'));
 const read = (page: string) => readFileSync(join(REPOSITORY, page), 'utf8');
 
 /** The code blocks of a page that start by naming a workflow's file. */
@@ -35,7 +36,13 @@ test('every link between pages leads to a file, and to a heading in it', () => {
   );
 
   expect(broken).toEqual([]);
-  expect(PAGES.slice(1).filter((page) => !read('README.md').includes(`(${page})`))).toEqual([]);
+});
+
+test('the index lists every page', () => {
+  const index = read('docs/README.md');
+  const pages = PAGES.filter((page) => !page.endsWith('README.md'));
+
+  expect(pages.filter((page) => !index.includes(`(${relative('docs', page)})`))).toEqual([]);
 });
 
 test("the README's workflow validates", async () => {

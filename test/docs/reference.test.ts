@@ -18,7 +18,7 @@ const sorted = (names: Iterable<string>) => [...new Set(names)].sort();
 
 /** What stands under a heading, up to the next one. */
 function section(page: string, heading: string) {
-  return read('docs', page)
+  return read('docs/reference', page)
     .split(`# ${heading}\n`)[1]
     .split(/^#+ [A-Z`]/m)[0];
 }
@@ -57,7 +57,7 @@ test('the manual names every rule of validate, and its table names no other', ()
     ...filesIn('src/host/project', '.ts'),
     ...ofFeatures.flatMap(validators),
   ].join('');
-  const manual = read('docs', 'commands.md') + read('docs', 'upgrades.md');
+  const manual = read('docs/reference', 'commands.md') + read('docs/reference', 'upgrades.md');
 
   const rules = captures(source, /(?:rule: |complain\()'([\w-]+)'/g);
 

@@ -13,9 +13,10 @@ const TYPES: Record<string, string> = {
 };
 /** Hidden files are left out, because an example that has been run where it lies has a store, and may have secrets. */
 const NOT_SERVED = /(^|\/)(\.|node_modules\/|__pycache__\/)|\.png$/;
+const SEARCHED_FOLDERS = ['', 'docs/', 'docs/reference/', 'docs/guides/', 'schemas/'];
 
 export interface ManualFile {
-  /** Such as `docs/workflows.md`, `schemas/workflow.schema.json` or `examples/daily-feed/README.md`. */
+  /** Such as `docs/reference/workflows.md`, `schemas/workflow.schema.json` or `examples/daily-feed/README.md`. */
   name: string;
   mimeType: string;
   read(): string;
@@ -32,7 +33,7 @@ export async function manualFiles(): Promise<ManualFile[]> {
 /** Takes a file's whole name, or a page's or a schema's short one, such as `workflows` or `workflow.schema.json`. */
 export async function findManualFile(typed: string): Promise<ManualFile> {
   const files = await manualFiles();
-  const meant = [typed, `docs/${typed}`, `docs/${typed}.md`, `schemas/${typed}`];
+  const meant = SEARCHED_FOLDERS.flatMap((folder) => [`${folder}${typed}`, `${folder}${typed}.md`]);
   const found = files.find(({ name }) => meant.includes(name));
   if (found) return found;
   const names = files.map(({ name }) => name);

@@ -9,7 +9,7 @@ import { atGate, GATED } from './support.ts';
 
 test('the manual lists every route of the OpenAPI document, and no other', async () => {
   const { paths } = (await (await serve(workflow(GATED))).get('/api/openapi.json')).json;
-  const manual = readFileSync(join(REPOSITORY, 'docs', 'api.md'), 'utf8');
+  const manual = readFileSync(join(REPOSITORY, 'docs', 'reference', 'api.md'), 'utf8');
 
   const described = Object.entries(paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),

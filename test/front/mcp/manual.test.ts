@@ -10,7 +10,7 @@ test('an agent learns the format before there is a project, and validates what i
   const { files } = await call('read_manual');
 
   expect(resources.map(({ uri }) => uri)).toEqual(files.map((name) => `countersign://${name}`));
-  const [page] = (await client.readResource({ uri: 'countersign://docs/workflows.md' })).contents;
+  const [page] = (await client.readResource({ uri: 'countersign://docs/reference/workflows.md' })).contents;
   expect(page).toMatchObject({
     mimeType: 'text/markdown',
     text: (await call('read_manual', { name: 'workflows' })).text,

@@ -22,7 +22,7 @@ const VOLATILE = new RegExp(
   'gi',
 );
 
-/** `docs/notices.md` says when each type is sent. */
+/** `docs/reference/notices.md` says when each type is sent. */
 export type NoticeType =
   | Alert['type']
   | 'decision.opened'

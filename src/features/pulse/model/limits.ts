@@ -1,7 +1,7 @@
 const KB = 1024;
 const MB = 1024 * KB;
 
-/** `docs/limits.md` lists these, and a test checks it against them. */
+/** `docs/reference/limits.md` lists these, and a test checks it against them. */
 export const PULSE_LIMITS = {
   profiledBytes: 4 * MB,
   profiledFiles: 20,

@@ -1,4 +1,4 @@
-/** `docs/limits.md` lists these, and a test checks it against them. */
+/** `docs/reference/limits.md` lists these, and a test checks it against them. */
 export const RECEIPT_LIMITS = {
   receiptBytes: 128 * 1024 * 1024,
   passkeyCodeHours: 24,

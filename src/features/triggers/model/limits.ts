@@ -1,4 +1,4 @@
-/** `docs/limits.md` lists these, and a test checks it against them. */
+/** `docs/reference/limits.md` lists these, and a test checks it against them. */
 export const TRIGGER_LIMITS = {
   queuedSlots: 100,
   backfillSlots: 1000,

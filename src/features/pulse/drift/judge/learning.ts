@@ -4,7 +4,7 @@ const WEEK_MS = 7 * 86_400_000;
 /** No schedule runs more often than once a minute, so runs this close together follow no calendar. */
 export const BACK_TO_BACK_MS = 50_000;
 
-/** How many earlier runs each kind of check needs. `docs/pulse.md` states them. */
+/** How many earlier runs each kind of check needs. `docs/reference/pulse.md` states them. */
 export const RUNS_NEEDED = { collapse: 2, format: 5, level: 10, records: 20 } as const;
 
 /** How long a source has been watched. Runs with unchanged content count too. */
