@@ -61,7 +61,7 @@ module.exports = {
       name: 'the-console-imports-code',
       comment: 'It talks to the HTTP API, and shares only the types of its views and what web/lib/core.ts names.',
       severity: 'error',
-      from: { path: '^web/', pathNot: '^web/lib/core\\.ts$' },
+      from: { path: '^web/', pathNot: '^web/lib/core(-tables)?\\.ts$' },
       to: { path: '^src/', dependencyTypesNot: ['type-only'] },
     },
     {
@@ -79,10 +79,10 @@ module.exports = {
     },
     {
       name: 'core-does-io',
-      comment: 'Of what Node provides, the core may only hash bytes and check that they are UTF-8.',
+      comment: 'Of what Node provides, the core may only hash bytes.',
       severity: 'error',
       from: { path: '^src/core/' },
-      to: { dependencyTypes: ['core'], pathNot: '^(node:)?(crypto|buffer)$' },
+      to: { dependencyTypes: ['core'], pathNot: '^(node:)?crypto$' },
     },
     {
       name: 'circular',

@@ -35,6 +35,8 @@ export async function buildConsole() {
     configFile: false,
     logLevel: 'warn',
     plugins: [noteLibraries()],
+    // The table reader is shared with the server, and its parser has a separate build for browsers.
+    resolve: { alias: { 'csv-parse/sync': 'csv-parse/browser/esm/sync' } },
     worker: { format: 'es', plugins: () => [noteLibraries()] },
     build: {
       outDir,

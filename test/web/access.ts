@@ -4,14 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { atGate, GATED } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { fleetSaying } from './history.ts';
-import { open, PHONE, press, see, visit } from './support.ts';
-
-async function seriousViolations(page: Page) {
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
-}
+import { open, PHONE, press, see, seriousViolations, visit } from './support.ts';
 
 /** Presses Tab until something has the focus, and checks that this can be seen. */
 async function tabTo(page: Page, target: Locator) {

@@ -5,6 +5,7 @@ import { needs } from '../support/needs.ts';
 import { closeBrowser } from './support.ts';
 import './sessions.ts';
 import './decisions.ts';
+import './reviewing.ts';
 import './teams.ts';
 import './runs.ts';
 import './fleet.ts';

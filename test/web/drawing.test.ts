@@ -1,7 +1,7 @@
 import { createPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffLines } from '../../web/content/diff/diff-lines.ts';
+import { diffLines } from '../../src/core/review/diff-lines.ts';
 import { indentJson } from '../../web/content/json/json-text.ts';
 import { parseAnsi } from '../../web/content/log/ansi.ts';
 import { formatCost, formatNumber, formatRelative, withoutCommands } from '../../web/lib/format.ts';

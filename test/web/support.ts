@@ -83,3 +83,11 @@ export async function visit(page: Page, address: string) {
   await page.locator('main :is(h1, .empty)').first().waitFor();
   await page.locator('.skeleton, .plot:not(:has(canvas))').first().waitFor({ state: 'detached' });
 }
+
+/** Needs axe's source to have been run in the page. */
+export async function seriousViolations(page: Page) {
+  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
+  return violations
+    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+    .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+}

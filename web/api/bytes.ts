@@ -7,7 +7,7 @@ export interface Slice {
   end: number;
   /** The size of the whole file. */
   size: number;
-  isBinary: boolean;
+  data: Uint8Array;
 }
 
 export async function sizeOf(url: string): Promise<number> {
@@ -24,5 +24,5 @@ export async function readSlice(url: string, bytes: number, start?: number): Pro
   // A range may begin or end inside a character.
   const skip = Number(from) > 0 ? data.subarray(0, 4).findIndex((byte) => byte >> 6 !== 0b10) : 0;
   const text = new TextDecoder().decode(data.subarray(Math.max(skip, 0)), { stream: end < Number(size) });
-  return { text, start: Number(from), end, size: Number(size), isBinary: data.subarray(0, 8000).includes(0) };
+  return { text, start: Number(from), end, size: Number(size), data };
 }

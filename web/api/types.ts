@@ -13,6 +13,9 @@ export type { OutlineRoute, OutlineStep } from '../../src/app/views/outline.ts';
 export type { RunHeadline } from '../../src/app/views/run-headline.ts';
 export type { AttemptView, RunView, StepView } from '../../src/app/views/run-view.ts';
 export type { DefinitionView, InputView, WorkflowView } from '../../src/app/views/workflow-view.ts';
+export type { ChangedFile, ListedDiff } from '../../src/core/review/changed-file.ts';
+export type { LineComment } from '../../src/core/review/comments.ts';
+export type { DiffLine } from '../../src/core/review/diff-lines.ts';
 export type { Problem } from '../../src/core/yaml/problem.ts';
 export type { DecisionView };
 

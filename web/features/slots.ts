@@ -11,6 +11,7 @@ export interface ConsoleFeature {
   navigation?: NavigationEntry;
   decisionKinds?: DecisionKinds;
   signing?: Signing;
+  decision?: DecisionSlots;
   home?: HomeSlots;
   run?: RunSlots;
   workflow?: WorkflowSlots;
@@ -46,6 +47,11 @@ interface Signing {
   Notice: ComponentType;
   /** Resolves to the `signature` for the body of an answer. */
   sign(decision: string, answer: object): Promise<object>;
+}
+
+interface DecisionSlots {
+  /** Shown beside the buttons of a decision that a run waits for. */
+  Aside?: ComponentType<{ run: string }>;
 }
 
 interface HomeSlots {

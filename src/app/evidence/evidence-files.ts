@@ -9,7 +9,6 @@ import { TRACE } from '../../core/turns/trace.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import type { App } from '../app.ts';
-import { present } from '../decisions/present.ts';
 
 export const LOGS = { stdout: STDOUT, stderr: STDERR } as const;
 
@@ -25,6 +24,8 @@ export interface AttemptAddress {
 export interface OpenFile {
   name: string;
   fd: number | undefined;
+  /** The bytes of a file that is a part of another, and so has no descriptor. */
+  data?: Buffer;
   bytes: number;
   /** A secret in it is `***`. For a log, this is known once its attempt has ended. */
   masked: boolean;
@@ -70,13 +71,6 @@ export async function openOutput(app: App, address: AttemptAddress, name: string
   if (!Object.hasOwn(result.files, name)) throw noSuchFile(address, name, Object.keys(result.files));
   const file = result.files[name];
   return openEvidence(app, app.evidence.shownPath(dir, name, file), name, file?.masked !== undefined);
-}
-
-/** A file under review, by its places in a presentation's `content` and in that item's `files`. */
-export async function openReviewed(app: App, decision: string, review: number, index: number): Promise<OpenFile> {
-  const file = (await present(app, decision)).content[review]?.files[index];
-  if (!file?.path) throw new CountersignError('not_found', `${decision} has no such file under review.`);
-  return openEvidence(app, file.path, file.name, file.masked);
 }
 
 async function findAttempt({ store }: App, { run, step, attempt }: AttemptAddress): Promise<AttemptRecord> {

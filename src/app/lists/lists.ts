@@ -1,4 +1,5 @@
 import { isPersonsOwn } from '../../core/decisions/approvers.ts';
+import { byUrgency } from '../../core/decisions/urgency.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
@@ -23,12 +24,13 @@ export async function runs(
   return (await findRuns(app, filter, readSearch(app, filter))).items;
 }
 
-/** Oldest first. With `person`, only theirs. Listing a decision does not present it. */
+/** Most urgent first, or with `all` oldest first. With `person`, only theirs. Listing a decision does not present it. */
 export async function inbox(
   app: App,
   { all = false, person }: { all?: boolean | undefined; person?: string | undefined } = {},
 ): Promise<DecisionView[]> {
   const decisions = await listDecisions(app.store.db, { status: all ? undefined : 'open' });
+  if (!all) decisions.sort(byUrgency);
   return decisions.filter((decision) => person === undefined || isPersonsOwn(decision, person)).map(decisionView);
 }
 

@@ -1,6 +1,7 @@
 import type { Actor } from '../../core/access/actor.ts';
 import { isPersonsOwn } from '../../core/decisions/approvers.ts';
 import type { Decision } from '../../core/decisions/decision.ts';
+import { byUrgency, urgencyOf } from '../../core/decisions/urgency.ts';
 import { CountersignError } from '../../core/errors.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
@@ -8,7 +9,7 @@ import { describeInputs } from '../../core/runs/search.ts';
 import { truncate } from '../../core/text/words.ts';
 import { type Cursor, creationsOf, decisionsAfter, runsAfter } from '../../host/store/lists/pages.ts';
 import type { RunSearch } from '../../host/store/lists/run-search.ts';
-import { inOrderOfAsking } from '../../host/store/records/decisions.ts';
+import { inOrderOfAsking, listDecisions } from '../../host/store/records/decisions.ts';
 import { requireKnownWorkflow } from '../../runtime/runs/workflow-names.ts';
 import type { App } from '../app.ts';
 import { type DecisionView, decisionView } from '../views/decision-view.ts';
@@ -81,7 +82,7 @@ export async function runPage(app: App, request: PageRequest<RunStatus> & Search
   return { items: await Promise.all(listed), next };
 }
 
-/** The inbox reads oldest first, and any other list newest first. Listing a decision does not present it. */
+/** The inbox has the most urgent first, and any other list newest first. Listing a decision does not present it. */
 export async function decisionPage(
   app: App,
   request: PageRequest<Decision['status']>,
@@ -89,12 +90,12 @@ export async function decisionPage(
 ): Promise<Page<DecisionView>> {
   const { workflow, limit } = request;
   const statuses = [...new Set(request.status ?? (['open'] as const))];
-  const order = statuses.join() === 'open' ? 'asc' : 'desc';
+  if (statuses.join() === 'open') return inboxPage(app, request, person);
   const filter = { workflow, after: readCursor(request.cursor), limit: limit + 1 };
   const read = async (status: Decision['status']): Promise<Decision[]> => {
     const wanted: Decision[] = [];
     for (let { after } = filter; ; ) {
-      const batch = await decisionsAfter(app.store.db, { ...filter, after, status }, order);
+      const batch = await decisionsAfter(app.store.db, { ...filter, after, status });
       wanted.push(...batch.filter((decision) => person === undefined || isPersonsOwn(decision, person)));
       const last = batch[limit];
       if (!last || wanted.length > limit) return wanted;
@@ -102,9 +103,25 @@ export async function decisionPage(
     }
   };
   const found = await Promise.all(statuses.map(read));
-  const { items, next } = merge(found, limit, order, ({ openedAt, id }) => [openedAt, 0, id]);
+  const { items, next } = merge(found, limit, 'desc', ({ openedAt, id }) => [openedAt, 0, id]);
   if (items.length === 0) await requireKnownWorkflow(app, workflow);
-  return { items: (order === 'asc' ? items.sort(inOrderOfAsking) : items).map(decisionView), next };
+  return { items: items.map(decisionView), next };
+}
+
+/** Urgency is not a column, so the open decisions are read whole. The cursor still holds its place as they are answered. */
+async function inboxPage(
+  app: App,
+  { workflow, cursor, limit }: PageRequest<Decision['status']>,
+  person: string | undefined,
+): Promise<Page<DecisionView>> {
+  const after = readCursor(cursor);
+  const placeOf = (decision: Decision): Cursor => [urgencyOf(decision), 0, decision.id];
+  const open = (await listDecisions(app.store.db, { workflow, status: 'open' }))
+    .filter((decision) => person === undefined || isPersonsOwn(decision, person))
+    .filter((decision) => !after || (urgencyOf(decision) - after[0] || Number(decision.id > after[2])) > 0);
+  const { items, next } = merge([open], limit, 'asc', placeOf);
+  if (items.length === 0) await requireKnownWorkflow(app, workflow);
+  return { items: items.sort(inOrderOfAsking).sort(byUrgency).map(decisionView), next };
 }
 
 /** A page of a list that is read whole, and so has its order already. */

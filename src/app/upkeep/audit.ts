@@ -145,7 +145,9 @@ function shownBy(event: Recorded): EvidenceRef[] {
     ];
   }
   if (event.type === 'decision.opened')
-    return contentOf(event.question).flatMap((it) => [it.snapshot ?? [], (it.type === 'git' && it.shown) || []].flat());
+    return contentOf(event.question).flatMap((it) =>
+      [it.snapshot ?? [], it.type === 'git' ? [it.shown ?? [], Object.values(it.versions ?? {})].flat() : []].flat(),
+    );
   return [];
 }
 

@@ -21,6 +21,7 @@ import {
 } from '../../core/decisions/decision.ts';
 import type { Field } from '../../core/decisions/form/field.ts';
 import type { Json, JsonObject } from '../../core/json/json.ts';
+import type { LineComment } from '../../core/review/comments.ts';
 import { isoTime } from '../../core/time/clock.ts';
 
 export interface ReviewView {
@@ -47,6 +48,7 @@ export interface FieldView {
 export interface AnswerView {
   option: string;
   note: string | null;
+  comments: LineComment[];
   at: string;
   by: Actor;
   inputs: JsonObject | null;
@@ -100,6 +102,7 @@ export interface DecisionView {
   presented_to: (Actor & { at: string })[];
   option: string | null;
   note: string | null;
+  comments: LineComment[];
   decided_at: string | null;
   decided_by: Actor | null;
   withdrawn: string | null;
@@ -144,6 +147,7 @@ export function decisionView(decision: Decision): DecisionView {
     presented_to: presentations.map(({ at, to }) => ({ ...to, at: isoTime(at) })),
     option: answer?.option ?? null,
     note: answer?.note ?? null,
+    comments: answer?.comments ?? [],
     decided_at: isoTime(answer?.at),
     decided_by: answer?.by ?? null,
     withdrawn: decision.withdrawal?.reason ?? null,
@@ -165,9 +169,9 @@ function fieldView(
   };
 }
 
-function answerView({ option, note, at, by, inputs, correction }: Answer): AnswerView {
+export function answerView({ option, note, comments = [], at, by, inputs, correction }: Answer): AnswerView {
   const hashes = correction && { original_hash: correction.original.hash, hash: correction.hash };
-  return { option, note, at: isoTime(at), by, inputs: inputs ?? null, correction: hashes ?? null };
+  return { option, note, comments, at: isoTime(at), by, inputs: inputs ?? null, correction: hashes ?? null };
 }
 
 export function reviewView(content: Content): ReviewView {

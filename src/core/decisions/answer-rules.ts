@@ -10,6 +10,7 @@ import {
 import { CountersignError, refusal } from '../errors.ts';
 import type { JsonObject } from '../json/json.ts';
 import { LIMITS } from '../limits.ts';
+import type { GivenComment } from '../review/comments.ts';
 import { formatBytes, suggest } from '../text/words.ts';
 import { isoTime } from '../time/clock.ts';
 import { ANY_MCP_CALLER } from '../turns/attached-turn.ts';
@@ -20,6 +21,7 @@ import type { Decision, Presentation } from './decision.ts';
 export interface Reply {
   option: string;
   note?: string | undefined;
+  comments?: GivenComment[] | undefined;
   /** Values for the gate's inputs. */
   inputs?: JsonObject | undefined;
   /** Values as they were typed, to be read as their inputs' types. An input may be given more than once. */

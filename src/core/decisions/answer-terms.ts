@@ -1,5 +1,6 @@
 import { sha256 } from '../hash.ts';
 import type { JsonObject } from '../json/json.ts';
+import type { GivenComment } from '../review/comments.ts';
 import { editableOf, firstApproval } from './answers.ts';
 import { isAccepting } from './approvers.ts';
 import { contentOf, type Decision, type Question } from './decision.ts';
@@ -17,6 +18,8 @@ export interface AnswerTerms {
   /** Whether the option is a consent, so that a signed rejection cannot be passed off as one. */
   consents: boolean;
   note_sha256: string | null;
+  /** Present only if the answer has comments on lines. */
+  comments_sha256?: string;
   inputs_sha256: string | null;
   /** The hash of the corrected text, if that is what the answer approves. */
   correction_sha256: string | null;
@@ -29,6 +32,7 @@ interface Resolved {
   by: string;
   option: string;
   note?: string | undefined;
+  comments?: GivenComment[] | undefined;
   inputs: JsonObject | undefined;
   text: string | undefined;
 }
@@ -37,7 +41,7 @@ export function needsSignature(question: Question): boolean {
   return question.kind === 'checkpoint' && question.signed !== undefined;
 }
 
-export function termsOf(decision: Decision, { by, option, note, inputs, text }: Resolved): AnswerTerms {
+export function termsOf(decision: Decision, { by, option, note, comments = [], inputs, text }: Resolved): AnswerTerms {
   const earlier = isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined;
   const corrected = text === undefined ? earlier?.snapshot.hash : sha256(text);
   return {
@@ -49,6 +53,7 @@ export function termsOf(decision: Decision, { by, option, note, inputs, text }: 
     option,
     consents: decision.options.some(({ id, consents }) => id === option && consents),
     note_sha256: hashOfNote(note),
+    ...(comments.length > 0 && { comments_sha256: hashOfComments(comments) }),
     inputs_sha256: hashOfValues(inputs),
     correction_sha256: corrected ?? null,
     correction_index: corrected ? (editableOf(decision)?.index ?? null) : null,
@@ -57,6 +62,10 @@ export function termsOf(decision: Decision, { by, option, note, inputs, text }: 
 
 export function hashOfNote(note: string | null | undefined): string | null {
   return note?.trim() ? sha256(note) : null;
+}
+
+function hashOfComments(comments: GivenComment[]): string {
+  return sha256(JSON.stringify(comments.map(({ file, line, side = 'after', text }) => [file, line, side, text])));
 }
 
 export function hashOfValues(values: JsonObject | undefined): string | null {

@@ -1,5 +1,6 @@
 import type { Actor } from '../access/actor.ts';
 import type { JsonObject } from '../json/json.ts';
+import type { LineComment } from '../review/comments.ts';
 import type { Original, Sealed } from '../runs/evidence.ts';
 import type { Content, Decision, Question, ShownCopy } from './decision.ts';
 import type { Field } from './form/field.ts';
@@ -9,6 +10,7 @@ import { defaultsOf } from './form/field.ts';
 export interface AnswerData {
   option: string;
   note: string | null;
+  comments?: LineComment[];
   /** The values of the gate's inputs. A timer gives none. */
   inputs?: JsonObject;
   correction?: Correction;

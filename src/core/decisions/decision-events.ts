@@ -98,12 +98,13 @@ function applyEvent(decision: Decision | undefined, event: Recorded<DecisionEven
   }
 }
 
-function answerIn({ option, note, at, actor, inputs, correction, via, proof }: Recorded<AnswerData>): Answer {
+function answerIn({ option, note, comments, at, actor, inputs, correction, via, proof }: Recorded<AnswerData>): Answer {
   return {
     option,
     note,
     at,
     by: actor,
+    ...(comments && { comments }),
     ...(inputs && { inputs }),
     ...(correction && { correction }),
     ...(via && { via }),

@@ -23,6 +23,8 @@ export type Subject =
       base?: EvidenceRef;
       approved?: EvidenceRef | undefined;
       shown?: EvidenceRef;
+      /** The versions of the files that the diff was made from. */
+      versions?: { index: EvidenceRef; copies?: EvidenceRef };
       checkout?: string;
       draft?: CommitDraft;
     };

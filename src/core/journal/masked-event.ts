@@ -42,8 +42,8 @@ const VALUES: Partial<Record<Event['type'], string[]>> = {
     'question.fields.*.default',
     'question.fields.*.choices.*',
   ],
-  'decision.answered': ['note', 'inputs.*'],
-  'decision.decided': ['note', 'inputs.*'],
+  'decision.answered': ['note', 'comments.*.text', 'inputs.*'],
+  'decision.decided': ['note', 'comments.*.text', 'inputs.*'],
 };
 
 /**

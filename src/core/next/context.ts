@@ -243,6 +243,7 @@ function gateFields(visit: Visit<CheckpointStep> | undefined): Fields {
   return {
     option: () => answer?.option ?? '',
     note: () => answer?.note ?? '',
+    comments: () => data(answer?.comments ?? []),
     ...(values && { json: () => data(values) }),
     decided_by: () => ({ kind: '', name: '', channel: '', ...answer?.by }),
   };

@@ -1,5 +1,3 @@
-import { isUtf8 } from 'node:buffer';
-
 /** With `fatal`, damaged UTF-16 throws. Without it, each damaged character is read as U+FFFD. */
 type Options = { fatal?: boolean };
 
@@ -25,4 +23,14 @@ export function encodingOf(bytes: Uint8Array): 'utf-8' | 'utf-16le' | 'utf-16be'
   if ((first === 0xff && second === 0xfe) || (first && second === 0)) return 'utf-16le';
   if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return 'utf-16be';
   return isUtf8(bytes) ? 'utf-8' : 'windows-1252';
+}
+
+/** The console reads files with this module too, so it cannot use Node's own check. */
+function isUtf8(bytes: Uint8Array): boolean {
+  try {
+    new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return true;
+  } catch {
+    return false;
+  }
 }

@@ -57,7 +57,7 @@ function fieldsWithin(step: Step, [field, id, ...rest]: string[]): StepField[] {
     : inner.map((any) => ({ step: any, field: undefined }));
 }
 
-/** Whether references read how a gate was answered. Reading only the answer's note does not count. */
+/** Whether references read how a gate was answered. Reading only the answer's note or comments does not count. */
 export function readsAnswer(
   workflow: Workflow,
   from: StepList,
@@ -68,7 +68,9 @@ export function readsAnswer(
   const isThroughItem = references.some(([root, steps, id]) => root === 'item' && steps === 'steps' && id === gate.id);
   return (
     isThroughItem ||
-    fieldsBehind(workflow, from, references).some(({ step, field }) => step === gate && field !== 'note')
+    fieldsBehind(workflow, from, references).some(
+      ({ step, field }) => step === gate && field !== 'note' && field !== 'comments',
+    )
   );
 }
 

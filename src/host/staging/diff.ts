@@ -40,7 +40,7 @@ function* folderDiff({ changes, before, after, prefix = '' }: Comparison): Gener
   }
 }
 
-function hunks(from: string, to: string): string {
+export function hunks(from: string, to: string): string {
   const options = { context: 3, maxEditLength: MAX_EDITS, headerOptions: NO_HEADERS };
   const patch = from && to && createTwoFilesPatch('', '', from, to, undefined, undefined, options);
   if (patch) return patch;
@@ -66,6 +66,6 @@ function modeOf(entry: Entry | null | undefined): string {
 }
 
 /** Quotes a name that has special characters, so that a line break in it cannot forge a line of the diff. */
-function quoted(name: string): string {
+export function quoted(name: string): string {
   return /[\p{Cc}"\\]/u.test(name) ? JSON.stringify(name) : name;
 }

@@ -19,6 +19,7 @@ import { type JsonObject, sortKeys } from '../../core/json/json.ts';
 import { STDOUT } from '../../core/runs/evidence.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { forgetApprovedWrites } from '../agent-writes/approve.ts';
+import { placeComments } from '../review/place-comments.ts';
 import type { Runtime } from '../runtime.ts';
 import { changeSinceAsked } from './content.ts';
 import { newText } from './correction/text.ts';
@@ -79,6 +80,7 @@ export function checkReply(
 ): { inputs: JsonObject | undefined; text: string | undefined } {
   const refused = whyRefused(runtime, decision, reply, actor);
   if (refused) throw refused;
+  placeComments(runtime.evidence, decision, reply.comments);
   return {
     inputs: valuesFor(runtime, decision, reply, isInformed),
     text: newText(runtime, decision, reply, actor, isInformed),
@@ -133,7 +135,12 @@ export function isRepeatedAnswer(runtime: Runtime, decision: Decision, reply: Re
   const given = answersOf(decision).find(({ by, option }) => by.name === actor.name && option === reply.option);
   if (!given || (given.note ?? '').trim() !== (reply.note ?? '').trim()) return false;
   try {
-    const { correction, inputs = {} } = given;
+    const { correction, comments, inputs = {} } = given;
+    if (
+      JSON.stringify(placeComments(runtime.evidence, decision, reply.comments), sortKeys) !==
+      JSON.stringify(comments, sortKeys)
+    )
+      return false;
     const values = valuesFor(runtime, decision, reply, false) ?? {};
     if (JSON.stringify(values, sortKeys) !== JSON.stringify(inputs, sortKeys)) return false;
     if (!correction) return newText(runtime, decision, reply, actor, false) === undefined;

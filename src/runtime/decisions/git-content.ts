@@ -8,6 +8,7 @@ import type { Base } from '../../host/git/base/base.ts';
 import type { Place } from '../../host/git/repository.ts';
 import type { Review } from '../../host/git/review/review.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
+import { saveVersions } from '../review/file-versions.ts';
 import type { Runtime } from '../runtime.ts';
 
 type Tree = Subject & { type: 'git' };
@@ -26,11 +27,12 @@ export async function captureTree(
   const place = treeAt(runtime, project.expand(tree.path));
   const base = readJson<Base>(evidence, tree.base);
   const { reviewTree } = await import('../../host/git/index.ts');
-  const { hash, diff, shown, ...more } = tree.checkout
+  const { hash, diff, shown, compared, ...more } = tree.checkout
     ? await reviewWithDraft(place, base, commitMessage)
     : await reviewTree(place, base, tree.approved && readJson(evidence, tree.approved));
   const snapshot = await evidence.put(`${folder}/changes.diff`, [diff], masker);
-  return { ...tree, ...more, hash, snapshot, shown: await putJson(evidence, `${folder}/shown.json`, shown) };
+  const versions = await saveVersions(evidence, folder, compared, masker);
+  return { ...tree, ...more, hash, snapshot, versions, shown: await putJson(evidence, `${folder}/shown.json`, shown) };
 }
 
 async function reviewWithDraft(place: Place, base: Base, message: string): Promise<Review & { draft: CommitDraft }> {

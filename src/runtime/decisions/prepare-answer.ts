@@ -16,6 +16,7 @@ import { truncate } from '../../core/text/words.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { openSnapshot } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
+import { placeComments } from '../review/place-comments.ts';
 import { runSecrets } from '../runs/run-secrets.ts';
 import type { Runtime } from '../runtime.ts';
 import type { PreparedCorrection } from './correction/prepare.ts';
@@ -41,6 +42,7 @@ export async function prepareAnswer(
   const isInformed = hasSeenLatest(decision, viewer);
   const inputs = valuesFor(runtime, decision, reply, isInformed);
   const text = newText(runtime, decision, reply, viewer, isInformed);
+  const comments = placeComments(runtime.evidence, decision, reply.comments);
   const proof = needsSignature(decision)
     ? await proofOf(runtime, decision, termsOf(decision, { ...reply, by: viewer.name, inputs, text }), reply)
     : undefined;
@@ -49,7 +51,7 @@ export async function prepareAnswer(
   const run = waitingRun(decision);
   const earlier = isAccepting(decision, option) ? firstApproval(decision)?.correction : undefined;
   const corrects = text ?? earlier;
-  const masker = run && (note !== null || inputs || corrects) ? await maskerOf(runtime, run) : undefined;
+  const masker = run && (note !== null || comments || inputs || corrects) ? await maskerOf(runtime, run) : undefined;
   const prepared =
     corrects && masker
       ? await (await import('./correction/prepare.ts')).prepareCorrection(runtime, decision, corrects, masker)
@@ -61,6 +63,7 @@ export async function prepareAnswer(
     decision: decision.id,
     option,
     note,
+    ...(comments && { comments }),
     ...(inputs && { inputs }),
     ...(prepared && { correction: prepared.correction }),
     ...(proof && { proof }),

@@ -4,9 +4,9 @@ import { Json } from '../json/json.tsx';
 import { recordsOf } from '../json/json-text.ts';
 import { MAX_MARKDOWN_LENGTH, Markdown } from '../markdown/markdown.tsx';
 import type { ImageFinder } from '../markdown/markdown-tokens.tsx';
-import { PlainText } from '../plain-text.tsx';
 import { Csv } from '../table/csv.tsx';
 import { Grid } from '../table/grid.tsx';
+import { Source } from './source.tsx';
 
 export function isImage(name: string): boolean {
   return /\.(png|jpe?g|gif|webp|avif|svg)$/i.test(name);
@@ -30,13 +30,13 @@ export function viewsOf({ name, text, url, format }: ShownFile, imageOf?: ImageF
   if (!text) return Object.entries(views);
   if (extension === 'md' || extension === 'markdown') {
     if (text.length <= MAX_MARKDOWN_LENGTH) views.Rendered = <Markdown text={text} imageOf={imageOf} />;
-  } else if (extension === 'csv' || extension === 'tsv') views.Table = <Csv format={extension} text={text} />;
+  } else if (extension === 'csv' || extension === 'tsv') views.Table = <Csv text={text} />;
   else if (extension === 'diff' || extension === 'patch') return [['Diff', <Diff key={name} text={text} />]];
   else if (extension === 'json' || /^\s*[[{]/.test(text)) {
     const records = recordsOf(text);
     if (records) views.Table = <Grid rows={records} />;
     views.JSON = <Json text={text} />;
   }
-  if (!views.JSON) views.Source = <PlainText text={text} />;
+  views.Source = <Source text={text} />;
   return Object.entries(views);
 }

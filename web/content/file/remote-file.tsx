@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { readSlice } from '../../api/bytes.ts';
 import { IMMUTABLE } from '../../api/cache.ts';
+import { previewText } from '../../lib/core.ts';
 import { Loaded } from '../../ui/feedback/loaded.tsx';
 import type { ImageFinder } from '../markdown/markdown-tokens.tsx';
 import { FileBody } from './file-body.tsx';
@@ -13,11 +14,11 @@ export function RemoteFile({ name, url, imageOf }: { name: string; url: string; 
   const query = useQuery({ queryKey: [url], queryFn: () => readSlice(url, SHOWN_BYTES, 0), ...IMMUTABLE });
   return (
     <Loaded query={query}>
-      {({ text, end, size, isBinary }) => (
+      {({ data, end, size }) => (
         <FileBody
           name={name}
           url={url}
-          text={isBinary ? null : text}
+          text={previewText(data, end < size)}
           bytes={size}
           isTruncated={end < size}
           imageOf={imageOf}

@@ -1,13 +1,12 @@
 import type { MarkedToken, Token, Tokens } from 'marked';
 import { Fragment, type ReactNode } from 'react';
-import { reveal } from '../../lib/core.ts';
+import { decodeEntities, reveal } from '../../lib/core.ts';
 import { RowTable } from '../table/row-table.tsx';
 
 /** Gives the URL of an image that is part of the same output. No other image is ever loaded. */
-export type ImageFinder = (name: string) => string | undefined;
+export type ImageFinder = (address: string) => string | undefined;
 
 const MAX_DEPTH = 24;
-const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", nbsp: '\u00a0' };
 
 /** Markdown is rendered as React elements and never as an HTML string, so any HTML in it is shown as text. */
 export function renderTokens(tokens: Token[], imageOf?: ImageFinder, depth = 0): ReactNode {
@@ -50,12 +49,12 @@ function renderToken(token: MarkedToken, imageOf: ImageFinder | undefined, depth
     case 'link':
       return renderLink(token, inner(token.tokens));
     case 'image': {
-      const source = imageOf?.(token.href.replace(/^\.\//, ''));
-      return source ? <img src={source} alt={token.text} /> : <code>{reveal(token.raw)}</code>;
+      const source = imageOf?.(token.href);
+      return source ? <img src={source} alt={decodeEntities(token.text)} /> : <code>{reveal(token.raw)}</code>;
     }
     case 'text':
       if (token.tokens) return inner(token.tokens);
-      return reveal(token.text.replace(/&(amp|lt|gt|quot|#39|nbsp);/g, (_, name) => ENTITIES[name] ?? ''));
+      return reveal(decodeEntities(token.raw));
     case 'escape':
       return token.text;
     case 'space':
@@ -67,7 +66,8 @@ function renderToken(token: MarkedToken, imageOf: ImageFinder | undefined, depth
 
 /** A link shows its host, because on a phone nobody can hover to see where it leads. */
 function renderLink({ href, raw, text }: Tokens.Link, label: ReactNode): ReactNode {
-  const url = /^https?:\/\//i.test(href) && URL.canParse(href) ? new URL(href) : undefined;
+  const address = decodeEntities(href);
+  const url = /^https?:\/\//i.test(address) && URL.canParse(address) ? new URL(address) : undefined;
   if (!url || url.origin === location.origin) return reveal(raw);
   return (
     <>

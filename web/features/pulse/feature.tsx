@@ -1,5 +1,6 @@
 import { links } from '../../lib/links.ts';
 import type { ConsoleFeature } from '../slots.ts';
+import { DecisionFindings } from './decision-page.tsx';
 import { useUrgentCount, useUrgentFindings } from './findings/attention.tsx';
 import { WorkflowFindings } from './findings/finding-list.tsx';
 import { FindingPage } from './findings/finding-page.tsx';
@@ -21,6 +22,7 @@ export const pulse: ConsoleFeature = {
       resultLink: ({ workflow }) => ({ href: links.workflow(workflow), label: 'See the workflow' }),
     },
   },
+  decision: { Aside: DecisionFindings },
   home: {
     useAttention: useUrgentFindings,
     filters: [

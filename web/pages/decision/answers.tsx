@@ -4,6 +4,7 @@ import { describeActor, describeValue, reveal } from '../../lib/core.ts';
 import { Card } from '../../ui/layout/card.tsx';
 import { Facts } from '../../ui/layout/facts.tsx';
 import { Time } from '../../ui/text/time.tsx';
+import { CommentList } from './review/comment-list.tsx';
 
 /** Each answer so far, with the values and the correction that they approve. */
 export function Answers({ decision: { answers, inputs, approvals, draft } }: { decision: ShownDecision }): ReactNode {
@@ -26,10 +27,11 @@ export function Answers({ decision: { answers, inputs, approvals, draft } }: { d
       {approvals > 1 && answers.length > 0 && (
         <Card title="Answers">
           <div className="padded stack">
-            {answers.map(({ option, by, at, note }, index) => (
+            {answers.map(({ option, by, at, note, comments }, index) => (
               <div key={index}>
                 <b>{option}</b> by {describeActor(by)}, <Time at={at} />
                 {note && <blockquote>{reveal(note)}</blockquote>}
+                <CommentList comments={comments} />
               </div>
             ))}
           </div>

@@ -7,8 +7,9 @@ import { links } from '../../lib/links.ts';
 import { Notice } from '../../ui/feedback/notice.tsx';
 import { ContentChanged } from './content-changed.tsx';
 import { Countdown } from './countdown.tsx';
-import { NextLinks } from './next-links.tsx';
 import { optionOf } from './options.ts';
+import { ResultLink } from './result-link.tsx';
+import { CommentList } from './review/comment-list.tsx';
 
 /** The notices above a decision: that it is closed, that its content has changed, or that a timer is running. */
 export function DecisionState({ decision }: { decision: ShownDecision }): ReactNode {
@@ -19,11 +20,12 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
         tone="info"
         icon={decided_by.kind === 'timer' ? 'clock' : 'checkpoint'}
         title={`“${optionOf(decision, option)?.label ?? option}” was chosen by ${describeActor(decided_by)}`}
-        action={<NextLinks decision={decision} />}
+        action={<ResultLink decision={decision} />}
         isAlert
       >
         {formatMoment(decided_at)}
         {note && <blockquote>{reveal(note)}</blockquote>}
+        <CommentList comments={decision.comments} />
       </Notice>
     );
   if (withdrawn !== null)
@@ -37,7 +39,7 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
               See the new question
             </Link>
           ) : (
-            <NextLinks decision={decision} />
+            <ResultLink decision={decision} />
           )
         }
         isAlert

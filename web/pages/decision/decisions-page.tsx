@@ -7,6 +7,7 @@ import { Tabs } from '../../ui/controls/tabs.tsx';
 import { Page } from '../../ui/layout/page.tsx';
 import { ItemList } from '../../ui/lists/item-list.tsx';
 import { DecisionItem } from './decision-item.tsx';
+import { StartReviewing } from './inbox/next-button.tsx';
 
 const TABS = [
   { id: '', label: 'Open' },
@@ -23,7 +24,11 @@ export function DecisionsPage(): ReactNode {
     ({ decision }) => decision !== null,
   );
   return (
-    <Page title="Decisions" summary="Every question that has been put to you, and who answered it.">
+    <Page
+      title="Decisions"
+      summary="Every question that has been put to you, and who answered it."
+      actions={<StartReviewing />}
+    >
       <div className="card">
         <Tabs label="Status" param="status" tabs={TABS} current={status} />
         <ItemList

@@ -10,6 +10,7 @@ import { Notice } from '../../ui/feedback/notice.tsx';
 import { Skeleton } from '../../ui/feedback/skeleton.tsx';
 import { ItemCard } from '../../ui/lists/item-card.tsx';
 import { DecisionCard } from '../decision/decision-card.tsx';
+import { StartReviewing } from '../decision/inbox/next-button.tsx';
 import { isFailing } from './filters.ts';
 
 const ALTERNATIVES = new Intl.ListFormat('en-GB', { type: 'disjunction' });
@@ -26,7 +27,7 @@ export function Attention({ status }: { status: Status }): ReactNode {
     );
   return (
     <>
-      <DecisionCard title="Waiting for your answer" decisions={questions} />
+      <DecisionCard title="Waiting for your answer" decisions={questions} aside={<StartReviewing />} />
       <ErrorNotice error={lists.find(({ error }) => error)?.error ?? null} />
       {questions.length === 0 && lists.some(({ isLoading }) => isLoading) && <Skeleton />}
       <div className="tiles">

@@ -38,7 +38,9 @@ export function approvalsBefore(state: RunState, visit: Visit): Gate[] {
  */
 function actsOnAnswer(step: Step, gate: CheckpointStep): boolean {
   const readsAnswer = ({ references }: Step): boolean =>
-    references.some(([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note');
+    references.some(
+      ([root, id, field]) => root === 'steps' && id === gate.id && field !== 'note' && field !== 'comments',
+    );
   return [step, ...groupsAround(step)].some((reader) => !contains(reader, gate) && readsAnswer(reader));
 }
 

@@ -20,6 +20,7 @@ export const STEP_FIELDS = [
   'metrics',
   'option',
   'note',
+  'comments',
   'decided_by',
   'commit',
   'commits',

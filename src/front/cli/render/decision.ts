@@ -1,11 +1,11 @@
-import type { Presentation, ShownFile } from '../../../app/decisions/present.ts';
+import type { Presentation } from '../../../app/decisions/present.ts';
 import type { DecisionView } from '../../../app/views/decision-view.ts';
 import { describeActor } from '../../../core/access/actor.ts';
-import { formatBytes, truncate } from '../../../core/text/words.ts';
+import { truncate } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderAnswers, renderDraft, renderFields } from './answers.ts';
-import { quoteBlock } from './quote.ts';
+import { renderChecks, renderComments, renderContent, renderEarlier } from './review.ts';
 import type { Style } from './style.ts';
 import { indent, lines, oneLine, paragraphs, safe, table } from './text.ts';
 
@@ -22,7 +22,10 @@ export function renderPresentation(decision: Presentation, { style }: Session, n
     `${style.bold(id)}  ${style.dim(oneLine(where))}`,
     item && `For the item ${oneLine(item)}`,
     asked_again && style.yellow(`Asked again. ${oneLine(asked_again)}`),
-    ...decision.content.map((content) => renderContent(content, style)),
+    ...decision.content.map((content) => renderContent(id, content, style)),
+    // These follow the content, so that they are still on the screen beside the question.
+    renderEarlier(decision, style, now),
+    renderChecks(decision, style),
     decision.draft && renderDraft(decision.draft, decision.status === 'open' && decision.answers.length === 0, style),
     style.bold(safe(decision.message).trimEnd()),
     decision.masking_note && style.yellow(oneLine(decision.masking_note)),
@@ -35,27 +38,6 @@ export function renderPresentation(decision: Presentation, { style }: Session, n
     changed &&
       style.red(`${oneLine(changed)} after this was asked. An answer will be refused, and the gate asked again.`),
     decision.status !== 'open' && renderVerdict(decision, style, now),
-  );
-}
-
-function renderContent({ type, name, author, hash, files }: Presentation['content'][number], style: Style): string {
-  const title = `${type === 'step' ? 'Output of' : type === 'git' ? 'Changes in' : 'File'} ${oneLine(name)}${author ? `, written by the agent ${oneLine(author)}` : ''}`;
-  const body = files.map((file) => renderFile(file, type === 'git', style));
-  return lines(
-    `${style.bold(title)}  ${style.dim(hash.slice(0, 12))}`,
-    ...body,
-    files.length === 0 && style.dim('  (it printed nothing and wrote no file)'),
-  );
-}
-
-function renderFile({ name, path, bytes, text, truncated, masked }: ShownFile, isDiff: boolean, style: Style): string {
-  const heading = style.dim(`┌ ${oneLine(name)} (${formatBytes(bytes)}${masked ? ', masked' : ''})`);
-  const whole = oneLine(path ?? '');
-  if (text === null) return `${heading}\n${style.dim(`└ Not text. Open it at ${whole}`)}`;
-  return lines(
-    heading,
-    quoteBlock(text, style, { isDiff: isDiff || /\.(diff|patch)$/.test(name) }),
-    truncated ? style.yellow(`└ Cut short here. The whole is at ${whole}`) : style.dim('└'),
   );
 }
 
@@ -76,6 +58,7 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
   return lines(
     outcome,
     note && `note: ${oneLine(note)}`,
+    renderComments(decision.comments),
     decision.progress && oneLine(decision.progress),
     renderAnswers(decision, now),
     style.dim(`${seen}${bound ? `; on ${truncate(bound, 300)}` : ''}`),

@@ -8,6 +8,7 @@ import { EVIDENCE_ROUTES } from '../routes/evidence.ts';
 import { FLEET_ROUTES } from '../routes/fleet.ts';
 import { MEMORY_ROUTES } from '../routes/memory.ts';
 import { METRIC_ROUTES } from '../routes/metrics.ts';
+import { REVIEWED_FILE_ROUTES } from '../routes/reviewed-files.ts';
 import { RUN_ROUTES } from '../routes/runs.ts';
 import { SESSION_ROUTES } from '../routes/session.ts';
 import { SIGNAL_ROUTES } from '../routes/signals.ts';
@@ -23,6 +24,7 @@ export async function loadRoutes(): Promise<Route[]> {
     ...EVIDENCE_ROUTES,
     ...DIFF_ROUTES,
     ...DECISION_ROUTES,
+    ...REVIEWED_FILE_ROUTES,
     ...added.flat(),
     ...MEMORY_ROUTES,
     ...COST_ROUTES,

@@ -65,6 +65,12 @@ export const masked = required(z.boolean(), 'Whether a secret in it is shown as 
 
 export const DECISION_STATUSES = ['open', 'decided', 'withdrawn'] as const;
 
+export const side = z.enum(['before', 'after']);
+
+export const comments = z.array(
+  z.object({ item: z.int(), file: string, line: z.int(), side, quote: string, text: string }),
+);
+
 export const decision = named(
   'Decision',
   z.object({
@@ -95,7 +101,14 @@ export const decision = named(
       'The inputs that an answer fills in.',
     ),
     answers: z.array(
-      z.object({ option: string, note: maybe, at: time, by: actor, inputs: z.nullable(z.record(string, z.unknown())) }),
+      z.object({
+        option: string,
+        note: maybe,
+        comments,
+        at: time,
+        by: actor,
+        inputs: z.nullable(z.record(string, z.unknown())),
+      }),
     ),
     opened_at: time,
     deadline: maybeTime,

@@ -2,9 +2,11 @@ import { html } from 'hono/html';
 import type { Presentation } from '../../../app/decisions/present.ts';
 import { reveal } from '../../../core/text/reveal.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
-import { reviewed } from './content.ts';
+import { unsent } from './closed-page.ts';
 import { controls } from './form.ts';
-import type { Html } from './page.ts';
+import { COUNTDOWN_SCRIPT, type Html } from './page.ts';
+import { reviewed } from './review/content.ts';
+import { checks, earlier } from './review/earlier.ts';
 
 /** A first line longer than this is not used as the heading. */
 const HEADING_LENGTH = 160;
@@ -42,7 +44,7 @@ export function decisionPage(showing: Showing): Html {
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
 ${asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
 ${masking_note && html`<p class="notice">${reveal(masking_note)}</p>`}
-${changed ? askAgain(showing, changed) : [progress(showing), countdown(showing), content, correction(decision), form(showing)]}
+${changed ? [askAgain(showing, changed), unsent(refused?.form)] : [progress(showing), countdown(showing), earlier(decision, key, showing.now), content, correction(decision), checks(decision), form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
@@ -51,7 +53,8 @@ function labelOf({ options }: Presentation, id: string | null): string {
 }
 
 function when(iso: string, now: number): Html {
-  return html`<time datetime="${iso}">${relativeTime(iso, now)} (${iso.slice(0, 16).replace('T', ' ')} UTC)</time>`;
+  const left = html`<span role="timer" data-left-ms="${Date.parse(iso) - now}">${relativeTime(iso, now)}</span>`;
+  return html`<time datetime="${iso}">${left} (${iso.slice(0, 16).replace('T', ' ')} UTC)</time>${COUNTDOWN_SCRIPT}`;
 }
 
 function countdown({ decision, now }: Showing): Html | false {
@@ -77,7 +80,7 @@ function correction({ draft }: Presentation): Html | false {
 /** No option is styled as the default, so that the page does not steer the answer. The disabled first button keeps Enter in a box from choosing one. */
 function form({ decision, receipt, visitor, hasAnswered, notAllowed, refused }: Showing): Html {
   const options = decision.options.filter(({ accepts }) => !hasAnswered || !accepts);
-  if (notAllowed) return html`<p class="notice">${notAllowed}</p>`;
+  if (notAllowed) return html`<p class="notice">${notAllowed}</p>${unsent(refused?.form)}`;
   if (decision.sign_at)
     return html`<p class="notice">An answer needs your passkey. <a href="${decision.sign_at}">Sign it in the console.</a></p>`;
   const buttons = options.map(

@@ -46,7 +46,7 @@ ${text}</textarea></details>`
   }
   ${fields.map((field) => control(field, sent))}
   <label class="label" for="note">Note <span class="quiet">kept with your answer</span></label>
-  <textarea id="note" name="note" rows="2">${(sent ?? EMPTY).get('note')}</textarea>`;
+  <textarea id="note" name="note" rows="2">\n${(sent ?? EMPTY).get('note')}</textarea>`;
 }
 
 function control(field: FieldView, sent: URLSearchParams | undefined): Html {

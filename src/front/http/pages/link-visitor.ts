@@ -8,7 +8,7 @@ import { HttpError } from '../responses/errors.ts';
 import type { Context, Site } from '../site.ts';
 
 /** A link in a shared channel names nobody. It can answer only a gate that has no rules about who answers. */
-const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', channel: 'web' };
+export const LINK_HOLDER: Actor = { kind: 'person', name: 'a holder of its link', channel: 'web' };
 
 export interface Link {
   decision: string;

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { html, raw } from 'hono/html';
 import type { Failure } from '../responses/errors.ts';
 import type { Context } from '../site.ts';
+import countdown from './countdown.js?raw';
 import style from './page.css?raw';
 
 /** Markup in which every interpolated value has been escaped. */
@@ -9,14 +10,22 @@ export type Html = ReturnType<typeof html>;
 
 const POLICY = [
   "default-src 'none'",
-  `style-src 'sha256-${createHash('sha256').update(style).digest('base64')}'`,
+  `style-src ${sourceByHash(style)}`,
+  `script-src ${sourceByHash(countdown)}`,
   "img-src 'self' data:",
   "base-uri 'none'",
   "form-action 'self'",
   "frame-ancestors 'none'",
 ].join('; ');
 
-/** A page that may run no script. Keep the title generic: a chat app's link preview shows it to the whole channel. */
+function sourceByHash(text: string): string {
+  return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+}
+
+/** The only script that a page may run. The page works without it. */
+export const COUNTDOWN_SCRIPT: Html = html`<script type="module">${raw(countdown)}</script>`;
+
+/** A page that may run no other script. Keep the title generic: a chat app's link preview shows it to the whole channel. */
 export async function page(c: Context, title: string, content: Html): Promise<Response> {
   c.header('Content-Security-Policy', POLICY);
   return c.html(html`<!doctype html>

@@ -29,7 +29,7 @@ export function isImage(name: string): boolean {
  * Streams a file of evidence, or a range of it. HTML is sent as plain text. SVG is sent as a download, which an `<img>`
  * still draws, with its scripts off.
  */
-export function sendFile(c: Context, { name, fd, bytes, masked }: OpenFile, download = false): Response {
+export function sendFile(c: Context, { name, fd, data, bytes, masked }: OpenFile, download = false): Response {
   const range = rangeOf(c.req.header('Range'), bytes);
   const [start, end] = Array.isArray(range) ? range : [0, bytes - 1];
   const hasBody = fd !== undefined && range !== 'beyond' && end >= start && c.req.method === 'GET';
@@ -50,6 +50,7 @@ export function sendFile(c: Context, { name, fd, bytes, masked }: OpenFile, down
     ...(range && { 'Content-Range': `bytes ${start}-${end}/${bytes}` }),
   };
   const status = range ? 206 : 200;
+  if (data && c.req.method === 'GET') return c.body(new Uint8Array(data.subarray(start, end + 1)), status, headers);
   if (!hasBody) return c.body(null, status, headers);
   const stream = createReadStream('', { fd, start, end });
   const { outgoing } = c.env;

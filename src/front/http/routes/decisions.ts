@@ -3,7 +3,6 @@ import { answer } from '../../../app/decisions/answer.ts';
 import { decisionsWithSameQuestion } from '../../../app/decisions/answer-same-question.ts';
 import { awaitSuccessor, successorOf, withdrawIfChanged } from '../../../app/decisions/ask-again.ts';
 import { type Presentation, present } from '../../../app/decisions/present.ts';
-import { openReviewed } from '../../../app/evidence/evidence-files.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { decisionPage } from '../../../app/lists/pages.ts';
 import { decisionView } from '../../../app/views/decision-view.ts';
@@ -13,6 +12,7 @@ import { hasAnswered } from '../../../core/decisions/approvers.ts';
 import { anyValue, optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { personChannels } from '../../../runtime/settings.ts';
+import { checks, earlierAnswers, givenComment, shownFile, since } from '../api/review-schemas.ts';
 import { type Call, paged, route } from '../api/route.ts';
 import {
   DECISION_STATUSES,
@@ -26,8 +26,6 @@ import {
   withLimit,
   workflowFilter,
 } from '../api/schemas.ts';
-import { FILE_STATUSES, RANGE_HEADER, sendFile } from '../responses/send-file.ts';
-import { download } from './evidence.ts';
 
 export interface ShownDecision extends Presentation {
   /** Whether this browser or token has been shown it. `presented` is about any person. */
@@ -38,20 +36,15 @@ export interface ShownDecision extends Presentation {
   successor: string | null;
 }
 
-const shownFile = z.object({
-  name: string,
-  bytes: z.int(),
-  text: required(maybe, 'Null if it is not text.'),
-  truncated: z.boolean(),
-  masked,
-});
-
 const shown = named(
   'Presentation',
   z.extend(decision, {
     content: z.array(
       z.object({ type: string, name: string, hash: string, author: maybe, masked, files: z.array(shownFile) }),
     ),
+    earlier_answers: earlierAnswers,
+    since,
+    checks,
     changed: required(maybe, 'What has changed since the question was asked. It then takes no answer.'),
     draft: required(
       z.nullable(z.object({ name: string, original: string, corrected: maybe, corrected_by: maybe })),
@@ -73,6 +66,7 @@ const mine = optional(
 export const answerBody = z.strictObject({
   option: required(text, 'The id of one of its options.'),
   note,
+  comments: optional(z.array(givenComment), 'Comments on lines of the content. An agent that revises it gets them.'),
   inputs: optional(z.record(string, anyValue), 'Values for its `fields`, by name.'),
   text: optional(string, 'The whole of its `draft`, as you correct it.'),
 });
@@ -93,7 +87,7 @@ export function viewerOf({ by, credential }: Call): Viewer {
 /** If `to` is given, the decision is recorded as shown to that viewer. */
 async function show(call: Call, id: string, to?: Viewer): Promise<ShownDecision> {
   const { app } = call;
-  const presentation = await present(app, id, to);
+  const presentation = await present(app, id, to, { reader: call.by.name });
   const decision = await readDecision(app.store, id);
   return {
     ...presentation,
@@ -109,7 +103,7 @@ export const DECISION_ROUTES = [
     id: 'listDecisions',
     method: 'GET',
     path: '/api/decisions',
-    summary: 'Open decisions, oldest first; or others, newest first',
+    summary: 'Open decisions, most urgent first; or others, newest first',
     query: z.strictObject({
       workflow: workflowFilter,
       status: optional(z.array(z.enum(DECISION_STATUSES)), 'Those with one of these statuses. The default is open.'),
@@ -189,20 +183,5 @@ export const DECISION_ROUTES = [
     summary: 'Its id, and those of the open decisions that ask the same about other workflows',
     returns: z.array(string),
     handle: async (call) => decisionsWithSameQuestion(call.app, await decisionOf(call)),
-  }),
-  route({
-    id: 'getReviewedFile',
-    method: 'GET',
-    path: '/api/decisions/:decision/content/:item/files/:file',
-    summary: 'The whole of a file under review, by its indexes in `content` and in `files`',
-    query: z.strictObject({ download }),
-    headers: RANGE_HEADER,
-    returns: '*/*',
-    statuses: FILE_STATUSES,
-    async handle(call) {
-      const { c, app, param, query } = call;
-      const file = await openReviewed(app, await decisionOf(call), Number(param('item')), Number(param('file')));
-      return sendFile(c, file, query.download);
-    },
   }),
 ];

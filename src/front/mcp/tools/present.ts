@@ -36,7 +36,7 @@ export const presentCheckpoint = mcpTool({
 /** `preface` says why the person is asked once more, and `earlier` is what they had filled in. */
 async function ask(call: Call, id: string, preface?: string, earlier?: Reply): Promise<object> {
   const { app, host, canElicit, shown } = call;
-  const question = await present(app, id);
+  const question = await present(app, id, undefined, { reader: call.user.name });
   if (question.changed) {
     await withdrawIfChanged(app, id);
     return askAgain(call, question);
@@ -79,12 +79,14 @@ async function askAgain(call: Call, { id, run, path }: Presentation, preface?: s
  */
 async function describe({ app, host, by }: Call, question: Presentation, why: string): Promise<object> {
   const { id, options } = question;
+  const { content, since } = await present(app, id, undefined, { textBytes: LIMITS.presentedBytes });
   const command = host.command('show', id);
   const mayAnswer = !whyNotAllowed(await readDecision(app.store, id), by, app.settings().personChannels);
   return {
     checkpoint_handle: id,
     ...question,
-    content: shortened(question.content),
+    content: shortened(content),
+    since,
     command,
     answer_command: question.sign_at
       ? null
@@ -101,13 +103,12 @@ async function describe({ app, host, by }: Call, question: Presentation, why: st
   };
 }
 
+/** A presentation includes each value whole, since no file has the rest of it. */
 function shortened(content: Presentation['content']): Presentation['content'] {
-  let room: number = LIMITS.presentedBytes;
   return content.map((item) => ({
     ...item,
     files: item.files.map((file) => {
-      const text = file.text?.slice(0, room) ?? null;
-      room -= text?.length ?? 0;
+      const text = file.path === null ? (file.text?.slice(0, LIMITS.presentedBytes) ?? null) : file.text;
       return { ...file, text, truncated: file.truncated || text !== file.text };
     }),
   }));

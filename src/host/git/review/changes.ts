@@ -21,6 +21,15 @@ type VersionsByCommit = Map<string | undefined, Map<string, BaseFile | undefined
 /** `bytesHash` is the SHA-256 of a regular file on disk, for checking it without git. */
 export type SeenFile = BaseFile & { bytesHash?: string };
 
+/** A version of a file that a diff compares. `stored` is one that a commit or the index has, and the disk does not. */
+export interface ComparedVersion extends Side {
+  /** From the outermost repository, as text. */
+  path: string;
+  role: 'before' | 'after' | 'stored';
+  /** The id that the diff gives its bytes. */
+  id: string;
+}
+
 /** What a review has shown to a person. Paths are relative to the outermost repository. */
 export interface Seen {
   /**
@@ -33,9 +42,16 @@ export interface Seen {
 }
 
 /**
- * The diff of one repository. What it shows is added to `seen`. It leaves out `approved` changes that are now in git.
+ * The diff of one repository. What it shows is added to `seen`, and the versions that it compares to `compared`. It
+ * leaves out `approved` changes that are now in git.
  */
-export async function describeChanges(tree: WorkTree, base: Base, approved: Seen, seen: Seen): Promise<string> {
+export async function describeChanges(
+  tree: WorkTree,
+  base: Base,
+  approved: Seen,
+  seen: Seen,
+  compared: ComparedVersion[],
+): Promise<string> {
   const { files, baseFiles, inner, newlyIgnored, caches } = tree;
   const { versions, warnings } = await readStoredChanges(tree);
   const start = withApproved(tree, approved, versions);
@@ -55,6 +71,8 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
   const after = await sides.of(entriesAt(changed, files), (path) => before.get(path)?.bytes.includes('\r\n') === true);
   for (const [path, side] of after) side.mode = storedMode(base, start.get(path), side.mode);
   const patch = await compare(tree, changed, before, after);
+  addVersions(compared, tree, 'before', before);
+  addVersions(compared, tree, 'after', after);
 
   const onDisk = entriesAt(involved, files).filter((entry): entry is [string, DiskFile] => 'sha256' in entry[1]);
   const added = await conversion.addedIds(new Map(onDisk.filter(([, { mode }]) => mode !== LINK)));
@@ -73,7 +91,19 @@ export async function describeChanges(tree: WorkTree, base: Base, approved: Seen
     ...countByFolder(tree, counted, 'ignored by a rule that the run added'),
     ...countByFolder(tree, caches, "a tool's cache that git ignores"),
   ]);
-  return notes + patch + (await describeStoredChanges(tree, sides, unseenByCommit(tree, versions, seen.tokens)));
+  return (
+    notes + patch + (await describeStoredChanges(tree, sides, unseenByCommit(tree, versions, seen.tokens), compared))
+  );
+}
+
+function addVersions(
+  compared: ComparedVersion[],
+  tree: WorkTree,
+  role: ComparedVersion['role'],
+  sides: Map<string, Side>,
+): void {
+  for (const [path, side] of sides)
+    compared.push({ ...side, role, path: toText(tree.path + path), id: tree.repository.idOf(side.bytes) });
 }
 
 function seenFile(file: DiskFile | Version, stored: Version): SeenFile {
@@ -82,21 +112,23 @@ function seenFile(file: DiskFile | Version, stored: Version): SeenFile {
 }
 
 /** Describes how the staged and committed versions differ from the files on disk. */
-async function describeStoredChanges(tree: WorkTree, sides: Sides, byCommit: VersionsByCommit): Promise<string> {
+async function describeStoredChanges(
+  tree: WorkTree,
+  sides: Sides,
+  byCommit: VersionsByCommit,
+  compared: ComparedVersion[],
+): Promise<string> {
   const parts: string[] = [];
   for (const [commit, versions] of byCommit) {
     const paths = [...versions.keys()];
     const where = commit
       ? `Commit ${commit.slice(0, 12)}, which a push would carry,`
       : 'What is staged for the next commit';
-    const patch =
-      parts.length < MAX_COMMITS &&
-      (await compare(
-        tree,
-        paths,
-        await sides.of(entriesAt(paths, tree.files)),
-        await sides.of(entriesAt(paths, versions)),
-      ));
+    const stored = parts.length < MAX_COMMITS && (await sides.of(entriesAt(paths, versions)));
+    const patch = stored && (await compare(tree, paths, await sides.of(entriesAt(paths, tree.files)), stored));
+    // Only a binary file needs a copy here, since the diff says nothing about its content.
+    if (stored)
+      addVersions(compared, tree, 'stored', new Map([...stored].filter(([, { bytes }]) => bytes.includes('\0'))));
     const names = patch ? '' : ` ${paths.map((path) => nameOf(tree, path)).join(', ')}`;
     parts.push(commentLines([`${where} differs from the files on disk:${names}`]) + (patch || ''));
   }

@@ -4,7 +4,7 @@ import type { Place } from '../repository.ts';
 import type { Digests } from '../work-tree/disk.ts';
 import type { WorkTree } from '../work-tree/work-tree.ts';
 import { walkTrees } from '../work-tree/work-tree.ts';
-import { describeChanges, matchesBase, type Seen, type SeenFile } from './changes.ts';
+import { type ComparedVersion, describeChanges, matchesBase, type Seen, type SeenFile } from './changes.ts';
 import { readStoredChanges, tokenOf } from './stored-changes.ts';
 
 /** What a review showed, in the form in which it is stored. See `Seen`. */
@@ -19,6 +19,7 @@ export interface Review {
   hash: string;
   diff: Buffer;
   shown: Shown;
+  compared: ComparedVersion[];
 }
 
 /**
@@ -34,14 +35,16 @@ export async function reviewTree(
   const before: Seen = { tokens: new Set(approved?.tokens), files: new Map(approved?.files) };
   const seen: Seen = { tokens: new Set(approved?.tokens), files: new Map() };
   const digests: Digests = {};
+  const compared: ComparedVersion[] = [];
   let diff = '';
   const hash = await walkTrees(place, base, approved?.digests ?? {}, async (tree) => {
-    diff += await describeChanges(tree, tree.base ?? base, before, seen);
+    diff += await describeChanges(tree, tree.base ?? base, before, seen, compared);
     Object.assign(digests, tree.disk.digests);
     await afterEach?.(tree, seen);
   });
   return {
     hash,
+    compared,
     diff: Buffer.from(diff, 'latin1'),
     shown: { tokens: [...seen.tokens], files: [...seen.files], digests },
   };

@@ -39,16 +39,15 @@ export function runsAfter(
   return query.orderBy('createdAt', 'desc').orderBy('position', 'desc').orderBy('id', 'desc').execute();
 }
 
+/** Newest first. */
 export async function decisionsAfter(
   db: Database,
   { workflow, status, after, limit }: PageFilter<Decision['status']>,
-  order: 'asc' | 'desc',
 ): Promise<Decision[]> {
   let query = db.selectFrom('decisions').select('record').where('status', '=', status).limit(limit);
   if (workflow !== undefined) query = query.where('workflow', '=', workflow);
-  const beyond = sql.raw(order === 'asc' ? '>' : '<');
-  if (after) query = query.where(sql<boolean>`("openedAt", "id") ${beyond} (${after[0]}, ${after[2]})`);
-  const rows = await query.orderBy('openedAt', order).orderBy('id', order).execute();
+  if (after) query = query.where(sql<boolean>`("openedAt", "id") < (${after[0]}, ${after[2]})`);
+  const rows = await query.orderBy('openedAt', 'desc').orderBy('id', 'desc').execute();
   return rows.map(({ record }) => JSON.parse(record));
 }
 

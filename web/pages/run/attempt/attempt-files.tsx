@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { path } from '../../../api/client.ts';
 import { FileFrame } from '../../../content/file/file-frame.tsx';
-import { isImage } from '../../../content/file/file-views.tsx';
+import { imageFinder } from '../../../content/file/image-finder.ts';
 import { RemoteFile } from '../../../content/file/remote-file.tsx';
 import { useParams } from '../../../lib/use-params.ts';
 import { Empty } from '../../../ui/feedback/empty.tsx';
@@ -15,8 +15,6 @@ export function AttemptFiles({ attempt: { files, status }, urlOf }: AttemptProps
       <Empty icon="file" title={status === 'running' ? 'Its files can be read once it ends' : 'It wrote no files'} />
     );
   const fileUrl = (name: string): string => urlOf(path`files/${name}`);
-  const imageOf = (name: string): string | undefined =>
-    isImage(name) && files.some((file) => file.name === name) ? fileUrl(name) : undefined;
   const ordered = files.toSorted((a, b) => Number(b.name === asked) - Number(a.name === asked));
   return (
     <Paged items={ordered} pageSize={50}>
@@ -24,7 +22,7 @@ export function AttemptFiles({ attempt: { files, status }, urlOf }: AttemptProps
         shown.map(({ name, bytes, masked }, index) => (
           <FileFrame key={name} name={name} bytes={bytes} isMasked={masked} startsOpen={index === 0}>
             {bytes > 0 ? (
-              <RemoteFile name={name} url={fileUrl(name)} imageOf={imageOf} />
+              <RemoteFile name={name} url={fileUrl(name)} imageOf={imageFinder(name, files, fileUrl)} />
             ) : (
               <p className="padded muted">It is empty.</p>
             )}

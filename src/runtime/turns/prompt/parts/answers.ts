@@ -9,6 +9,7 @@ import type { PromptPart } from '../../kind.ts';
 import { reserveAnswers } from '../../memory/request-answers.ts';
 import requestsSection from '../templates/requests.md?raw';
 import yieldedSection from '../templates/yielded.md?raw';
+import { feedbackOf } from './feedback.ts';
 
 /** The answers to what this step asked in earlier runs. */
 export const requestAnswers: PromptPart = async ({ runtime, origin }) => {
@@ -28,11 +29,11 @@ export const yieldAnswers: PromptPart = async ({ runtime, run, visit, origin }) 
 function exchange(decision: Decision): string {
   const { id, message, options, answer } = decision;
   const item = loopItemOf(decision);
-  const { option, note, by, at } = answer as Answer;
+  const { option, by, at } = answer as Answer;
   const label = options.find((choice) => choice.id === option)?.label ?? option;
   const chosen = `"${option}"${label === option ? '' : ` (${label})`}`;
   return [
     `The question (${id}${item ? `, for the item ${item}` : ''}):\n\n${fenced(message)}`,
-    `At ${isoTime(at)}, ${describeActor(by)} answered ${chosen}${note ? `, with this note:\n\n${fenced(note)}` : '.'}`,
+    `At ${isoTime(at)}, ${describeActor(by)} answered ${chosen}${feedbackOf(answer as Answer)}`,
   ].join('\n\n');
 }

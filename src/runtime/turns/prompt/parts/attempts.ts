@@ -12,6 +12,7 @@ import type { Turn } from '../../turn.ts';
 import failedAttempt from '../templates/failed-attempt.md?raw';
 import failedCheck from '../templates/failed-check.md?raw';
 import revision from '../templates/revision.md?raw';
+import { feedbackOf } from './feedback.ts';
 
 const EARLIER_OUTPUT_BYTES = 16_000;
 
@@ -55,9 +56,7 @@ export async function earlierVisit({
     const answer = own.answer?.answer;
     const isSameItem = scope.items.every((item, depth) => item === (visit.scope.items[depth] ?? item));
     if (!answer || answer.at < since || !isSameItem || retracted.has(own.answer?.id ?? '')) return [];
-    return [
-      `At "${step.id}", ${describeActor(answer.by)} answered "${answer.option}"${answer.note ? `, with this note:\n\n${fenced(answer.note)}` : '.'}`,
-    ];
+    return [`At "${step.id}", ${describeActor(answer.by)} answered "${answer.option}"${feedbackOf(answer)}`];
   });
   return fill(revision, {
     answers: answers.join('\n\n') || 'The workflow has come back to it.',

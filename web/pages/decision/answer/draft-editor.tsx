@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { ShownDecision } from '../../api/types.ts';
-import { Card } from '../../ui/layout/card.tsx';
+import type { ShownDecision } from '../../../api/types.ts';
+import { Card } from '../../../ui/layout/card.tsx';
 
 interface Props {
   draft: NonNullable<ShownDecision['draft']>;

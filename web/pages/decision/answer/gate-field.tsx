@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
-import type { DecisionView } from '../../api/types.ts';
-import { canonicalJson, describeValue, reveal, tryParseJson } from '../../lib/core.ts';
+import type { DecisionView } from '../../../api/types.ts';
+import { canonicalJson, describeValue, reveal, tryParseJson } from '../../../lib/core.ts';
 
 type Field = DecisionView['fields'][number];
 type Value = Field['value'];

@@ -25,3 +25,11 @@ export function diffLines(diff: string): DiffLine[] {
       return { kind: 'hunk', text };
     });
 }
+
+/** One file's diff without the lines that only name it, its mode and its versions, which a list of files already gives. */
+export function withoutFileHeader(section: string): string {
+  return section.replace(
+    /^(?:(?:diff --git|index|---|\+\+\+|(?:new|deleted) file mode|(?:old|new) mode|similarity index|rename (?:from|to)|Binary files) [^\n]*\n)+/,
+    '',
+  );
+}
