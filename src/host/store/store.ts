@@ -1,4 +1,6 @@
+import { sql } from 'kysely';
 import { ENGINE } from '../../core/access/actor.ts';
+import { CountersignError } from '../../core/errors.ts';
 import { decodeEvent, EMPTY_HEAD, encodeEvent, linkAfter } from '../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../core/journal/events.ts';
 import { withCurrentNames } from '../../core/journal/rename.ts';
@@ -70,6 +72,25 @@ export class Writer extends StoreReader {
     return head;
   }
 
+  /** Does a part of the transaction. If it throws, that part alone is undone. */
+  async withSavepoint<T>(work: (tx: Writer) => Promise<T>): Promise<T> {
+    const { lastAppended } = this;
+    await sql`savepoint part`.execute(this.db);
+    try {
+      const value = await work(this);
+      await sql`release savepoint part`.execute(this.db);
+      return value;
+    } catch (error) {
+      // After any other error the database may have ended the whole transaction.
+      if (!(error instanceof CountersignError)) throw error;
+      await sql`rollback to savepoint part`.execute(this.db);
+      // The locks that it took are gone too.
+      this.#heads.clear();
+      this.lastAppended = lastAppended;
+      throw error;
+    }
+  }
+
   /** Adds events to a stream's chain, and brings the projections up to date with them. */
   async append(stream: string, events: Recorded[]): Promise<Head> {
     const before = await this.lock(stream);
@@ -106,11 +127,11 @@ export class Store extends StoreReader {
       await backend.close();
       throw error;
     });
-    return new Store(backend, [...OWN_PROJECTIONS, ...ofFeatures]);
+    return new Store(backend, [...OWN_PROJECTIONS, ...ofFeatures], new JournalQueries());
   }
 
-  private constructor(backend: Backend, projections: Projection[]) {
-    super(backend.db, new JournalQueries());
+  private constructor(backend: Backend, projections: Projection[], queries: JournalQueries) {
+    super(backend.db, queries);
     this.backend = backend;
     this.projections = projections;
   }
@@ -133,6 +154,11 @@ export class Store extends StoreReader {
         if (done && (await this.#wasCommitted(done.tx))) return done.value;
       }
     }
+  }
+
+  /** The same store, except that its transactions are handed to `write`. */
+  writingThrough(write: Store['write']): Store {
+    return Object.assign(new Store(this.backend, this.projections, this.queries), { write });
   }
 
   close(): Promise<void> {

@@ -1,13 +1,12 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { JsonObject } from '../../../core/json/json.ts';
 import { Secrets } from '../../../host/project/secrets.ts';
 import { workflowCache } from '../../../host/project/workflows/workflow-cache.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
-import { receiveEvent } from '../intake/receive-event.ts';
 import { TRIGGER_LIMITS } from '../model/limits.ts';
 import type { WebhookTrigger } from '../model/on/event-trigger.ts';
 import { ofKind } from '../model/trigger.ts';
 import type { StoredEvent } from '../store/events.ts';
+import { DeliveryQueue } from './delivery-queue.ts';
 import { readDelivery } from './read-delivery.ts';
 import { isSlackCertificateCheck, SENDERS } from './senders.ts';
 import type { Delivery } from './signatures.ts';
@@ -22,8 +21,7 @@ export class WebhookReceiver {
   readonly #runtime: Runtime;
   /** While a workflow's file is broken, these still verify its deliveries, which can then be kept and run later. */
   readonly #lastValid = new Map<string, WebhookTrigger[]>();
-  /** Each workflow's latest delivery, which the next one waits for. */
-  readonly #latest = new Map<string, Promise<unknown>>();
+  readonly #queues = new Map<string, DeliveryQueue>();
   #inProgress = 0;
 
   constructor(runtime: Runtime) {
@@ -58,21 +56,10 @@ export class WebhookReceiver {
     const { handshake, ...read } = readDelivery(first, delivery);
     const verifiedBy = [...new Set(verified.map(({ secret }) => secret))];
     const facts = { workflow, kind: first.kind, source: first.source, verifiedBy, masks: verifiedBy };
+    const queue = this.#queues.get(workflow) ?? new DeliveryQueue(this.#runtime);
+    this.#queues.set(workflow, queue);
     this.#inProgress++;
-    const record = await this.#inTurn(workflow, () => receiveEvent(this.#runtime, { ...facts, ...read })).finally(
-      () => this.#inProgress--,
-    );
-    return { kind: 'recorded', record: record as StoredEvent, handshake };
-  }
-
-  /**
-   * Records a workflow's deliveries in the order that they came, one in each turn of the event loop. Node accepts one
-   * new connection a turn, so a turn that recorded every waiting delivery would keep new senders out for seconds.
-   */
-  #inTurn<T>(workflow: string, work: () => Promise<T>): Promise<T> {
-    const done = (this.#latest.get(workflow) ?? Promise.resolve()).then(work);
-    const next = (): Promise<void> => yieldToEventLoop();
-    this.#latest.set(workflow, done.then(next, next));
-    return done;
+    const record = await queue.record({ ...facts, ...read }).finally(() => this.#inProgress--);
+    return { kind: 'recorded', record, handshake };
   }
 }

@@ -1,22 +1,18 @@
 import { PassThrough } from 'node:stream';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { expect, test, vi } from 'vitest';
-import { WebhookReceiver } from '../../../../src/features/triggers/index.ts';
+import { beforeEach, expect, test } from 'vitest';
+import { TRIGGER_LIMITS, WebhookReceiver } from '../../../../src/features/triggers/index.ts';
 import { BodyReader } from '../../../../src/front/features/triggers/webhooks/body-reader.ts';
 import { workflow } from '../../../support/project.ts';
 import { ENV, NOTHING, SECRET, withApp } from './support.ts';
 
 // The real limits would take minutes to reach.
-vi.mock('../../../../src/features/triggers/model/limits.ts', async (real) => ({
-  TRIGGER_LIMITS: {
-    ...(await real()).TRIGGER_LIMITS,
-    queuedEvents: 3,
-    keptPayloads: 2,
-    deliveriesAtOnce: 4,
-    deliveryBytes: 10,
-    unreadDeliveryBytes: 20,
-  },
-}));
+beforeEach(() => {
+  const real = { ...TRIGGER_LIMITS };
+  const small = { queuedEvents: 3, keptPayloads: 2, deliveriesAtOnce: 4, deliveryBytes: 10, unreadDeliveryBytes: 20 };
+  Object.assign(TRIGGER_LIMITS, small);
+  return () => void Object.assign(TRIGGER_LIMITS, real);
+});
 
 test('a flood is turned away unrecorded, a full queue refuses with a record, and only the latest payloads stay', async () => {
   const p = workflow({ on: [{ webhook: 'bearer', secret: 'HOOK_SECRET' }], steps: [NOTHING] }, ENV);
@@ -31,9 +27,9 @@ test('a flood is turned away unrecorded, a full queue refuses with a record, and
   const outcomes = results.map(({ kind, record }) => record?.code ?? record?.outcome ?? kind);
   expect(outcomes).toEqual(['started', 'started', 'started', 'queue_full', 'queue_full', 'flood']);
   expect(await p.json('runs')).toHaveLength(3);
-  const hasPayload = [];
-  for (const { id } of await p.json('events')) hasPayload.unshift((await p.json('show', id)).payload !== null);
-  expect(hasPayload).toEqual([false, true, true, true, true]);
+  const shown = [];
+  for (const { id } of await p.json('events')) shown.unshift(await p.json('show', id));
+  expect(shown).toMatchObject([{ payload: null }, ...Array(4).fill({ payload: { body: {} } })]);
 });
 
 test('bodies that are still arriving share a limit, past which the oldest is dropped', async () => {

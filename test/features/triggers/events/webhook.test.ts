@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TRIGGER_LIMITS } from '../../../../src/features/triggers/model/limits.ts';
 import { workflow } from '../../../support/project.ts';
@@ -115,6 +116,25 @@ test('two servers that get the same deliveries start one run for each, and the r
   release(p);
   for (const run of runs) await servers[0].settled(run);
   expect(p.marks().join(' ')).toBe('start end '.repeat(4).trim());
+});
+
+test('a burst with repeats and refusals in it gives each delivery its own outcome, and leaves no stray folder', async () => {
+  const p = workflow(TRIAGE, ENV);
+  const server = await serve(p);
+  const ids = Array.from({ length: 40 }, (_, n) => (n % 3 === 0 ? [n, n] : n)).flat();
+
+  const replies = await Promise.all(ids.map((n) => deliver(server, `${n}`, opened(n % 10 === 7 ? [n] : n))));
+  await server.stop();
+
+  for (const n of new Set(ids)) {
+    const own = replies.filter((_, index) => ids[index] === n);
+    const expected = n % 10 === 7 ? [422, 422] : [202, 200];
+    expect(own.map(({ status }) => status).sort((a, b) => b - a)).toEqual(expected.slice(0, own.length));
+    expect(new Set(own.map(({ json }) => json.run)).size).toBe(1);
+  }
+  expect(await p.json('events', '-n', '100')).toHaveLength(ids.length);
+  expect(readdirSync(p.path('.countersign/runs'))).toHaveLength(36);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
 test('with overlap: replace, an event cancels the runs before it, and a repeat cancels nothing', async () => {
