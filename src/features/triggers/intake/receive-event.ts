@@ -88,8 +88,12 @@ async function tryToStart(
     await queueRun(runtime, { workflow, inputs, typed, cause, by, alongside });
   } catch (error) {
     const code = error instanceof CountersignError && error.code;
-    if (code !== OVERTAKEN)
-      return { outcome: 'refused', code: code === 'bad_input' ? code : 'broken', reason: lastingFailure(error) };
+    if (code === OVERTAKEN) return result;
+    const reason = lastingFailure(error);
+    if (code !== 'bad_input') return { outcome: 'refused', code: 'broken', reason };
+    // That message's advice is written for someone at a command line.
+    const advice = "Change the input's type, or what the trigger gives it.";
+    return { outcome: 'refused', code, reason: reason.replace(/Give a value,? such as .*$/gm, advice) };
   }
   return result;
 }

@@ -36,7 +36,10 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
   expect(await send('b', { action: 'closed' })).toBe('200 passed_over');
   expect(await send('c', { zen: 'Hello' }, { 'X-GitHub-Event': 'ping' })).toBe('200 passed_over');
   expect(await send('d', {})).toBe('200 refused');
-  expect(await send('e', opened([1]))).toBe('422 refused');
+  expect(await deliver(server, 'e', opened([1]))).toMatchObject({
+    status: 422,
+    json: { outcome: 'refused', reason: expect.stringContaining("Change the input's type") },
+  });
   expect(await send('f', '{"action":')).toBe('400 refused');
   expect((await p.cli('status')).stdout).toContain(`refused ${(await p.json('events'))[0].id}`);
   expect(await server.settled(first.json.run)).toMatchObject({
