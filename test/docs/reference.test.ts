@@ -1,11 +1,8 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Command } from 'commander';
 import { expect, test } from 'vitest';
-import { allEditorSchemas } from '../../src/app/init/init.ts';
 import { RUN_FIELDS, STEP_FIELDS } from '../../src/core/workflow/rules/references.ts';
 import { EXIT } from '../../src/front/cli/command.ts';
-import { loadCommands } from '../../src/front/cli/commands.ts';
 import { REPOSITORY, workflow } from '../support/project.ts';
 
 const read = (...path: string[]) => readFileSync(join(REPOSITORY, ...path), 'utf8');
@@ -32,20 +29,8 @@ function namesIn(text: string) {
   return sorted(firstCells(text).flatMap((cell) => captures(cell, /`([\w-]+)/g)));
 }
 
-test('the page of commands lists every command with its flags, and no other', async () => {
-  const stated = firstCells(section('commands.md', 'Commands')).map((cell) => [
-    /\w+/.exec(cell)[0],
-    sorted(captures(cell, /[ [|](--?[a-z][\w-]*)/g)),
-  ]);
-
-  const actual = (await loadCommands()).map(({ usage, options }) => {
-    const parser = new Command();
-    options?.(parser);
-    return [usage.split(' ')[0], sorted(parser.options.map(({ long }) => long))];
-  });
-
-  expect(Object.fromEntries(stated)).toEqual(Object.fromEntries(actual));
-  expect(captures(section('commands.md', 'Exit codes'), /^\| (\d) /gm).map(Number)).toEqual(Object.values(EXIT));
+test('the manual lists every exit code', () => {
+  expect(captures(section('command-line.md', 'Exit codes'), /^\| (\d) /gm).map(Number)).toEqual(Object.values(EXIT));
 });
 
 test('the manual names every rule of validate, and its table names no other', () => {
@@ -57,31 +42,13 @@ test('the manual names every rule of validate, and its table names no other', ()
     ...filesIn('src/host/project', '.ts'),
     ...ofFeatures.flatMap(validators),
   ].join('');
-  const manual = read('docs/reference', 'commands.md') + read('docs/reference', 'upgrades.md');
+  const manual = read('docs/reference', 'command-line.md') + read('docs/reference', 'upgrades.md');
 
   const rules = captures(source, /(?:rule: |complain\()'([\w-]+)'/g);
 
   expect(rules.length).toBeGreaterThan(40);
   expect(rules.filter((rule) => !manual.includes(`\`${rule}\``))).toEqual([]);
-  expect(namesIn(section('commands.md', 'Problems')).filter((rule) => !source.includes(`'${rule}'`))).toEqual([]);
-});
-
-test('the tables of keys are those of the schemas, and the manual names every key at any depth', async () => {
-  const schemas = await allEditorSchemas();
-  const topKeys = (name: string) => sorted(Object.keys(schemas[name].properties));
-  const keys = new Set<string>();
-  JSON.stringify(schemas, (key, value) => {
-    if (key === 'properties') for (const name of Object.keys(value)) keys.add(name);
-    return value;
-  });
-  const code = filesIn('docs', '.md').flatMap((page) => page.match(/```.*?```|`[^`\n]+`/gs) ?? []);
-
-  expect(namesIn(section('workflows.md', 'Top-level keys'))).toEqual(topKeys('workflow.schema.json'));
-  expect(namesIn(section('workflows.md', 'Settings'))).toEqual(topKeys('countersign.schema.json'));
-  for (const heading of ['Steps', 'Keys for scripts and agents', '`checkpoint`', '`steps`: groups and loops'])
-    expect(namesIn(section('workflows.md', heading)).filter((key) => !keys.has(key))).toEqual([]);
-  expect(keys.size).toBeGreaterThan(80);
-  expect([...keys].filter((key) => !new RegExp(`\\b${key}\\b`).test(code.join(' ')))).toEqual([]);
+  expect(namesIn(section('command-line.md', 'Problems')).filter((rule) => !source.includes(`'${rule}'`))).toEqual([]);
 });
 
 test('the page of expressions lists the fields of a step and of a run', () => {

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { suggest } from '../text/words.ts';
-import { byVariable, command, environment, optional, positiveInt, secrets, text } from '../yaml/fields.ts';
+import { byVariable, command, environment, optional, positiveInt, required, secrets, text } from '../yaml/fields.ts';
 import type { YamlFile } from '../yaml/yaml-file.ts';
 import { checkSecret, httpUrl, secretReference } from './address.ts';
 import { compileServers, type McpServer, mcpServers, serverSecrets } from './mcp-servers.ts';
@@ -28,28 +28,31 @@ export const AGENT_SCHEMA = z.strictObject({
     z.union([z.enum(PROFILE_NAMES), z.array(text).check(z.minLength(1))]),
     'claude, codex, gemini, opencode, or as a list the command of any agent that speaks ACP.',
   ),
-  model: optional(text, 'anthropic/NAME, openai/NAME or google/NAME. Beside "acp" or "base_url", the name there.'),
+  model: optional(
+    text,
+    'anthropic/NAME, openai/NAME or google/NAME. With "acp" or "base_url", the name that the agent or server uses.',
+  ),
   command: optional(
     command,
     'A command that reads the prompt on stdin and replies on stdout. A path is from the project.',
   ),
   attached: optional(z.literal(true), 'Your own agent takes the turn, over MCP.'),
   base_url: optional(httpUrl, "The address of the model's server, such as http://localhost:11434/v1."),
-  api: optional(z.enum(APIS), 'What "base_url" speaks. With this, "model" is sent whole.'),
+  api: optional(z.enum(APIS), 'The API that "base_url" serves. With this, "model" is sent unchanged.'),
   api_key: optional(secretReference, "The model's key, as { secret: NAME }."),
   price: optional(
     z.strictObject({
-      input: dollars,
-      output: dollars,
-      cache_read: z.optional(dollars),
-      cache_write: z.optional(dollars),
+      input: required(dollars, 'For input tokens.'),
+      output: required(dollars, 'For output tokens.'),
+      cache_read: optional(dollars, 'For tokens read from the cache.'),
+      cache_write: optional(dollars, 'For tokens written to the cache.'),
     }),
     "US dollars for a million of the model's tokens: { input, output, cache_read, cache_write }.",
   ),
   env: optional(environment, "Environment variables for the agent's turns."),
   secrets: optional(secrets, "Secrets for the agent's turns."),
   mcp_servers: optional(mcpServers, 'MCP servers for its turns, by name: { command } or { url }.'),
-  network: optional(network, 'A list of the hosts that it may reach beside its provider, or open or none.'),
+  network: optional(network, 'A list of the hosts that it may reach besides its provider, or open or none.'),
   concurrency: optional(positiveInt, 'How many turns it takes at once, across all runs.'),
 });
 

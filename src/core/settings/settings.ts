@@ -21,17 +21,23 @@ const KEYS = {
     z.record(name, AGENT_SCHEMA),
     'The agents that take turns, by name. A step uses "default" unless it names one.',
   ),
-  sandbox: optional(z.enum(['auto', 'required', 'off']), 'Whether steps run in a sandbox.'),
+  sandbox: optional(
+    z.enum(['auto', 'required', 'off']),
+    'On a host with no sandbox, auto runs only plain scripts and required runs nothing. off never uses one. The default is auto.',
+  ),
   public_url: optional(plainUrl, 'Where your tunnel or proxy makes "serve" reachable. Links start with it.'),
   hooks_url: optional(
     plainUrl,
     'Where a tunnel exposes only /hooks/. Signal links start with it, and not with public_url.',
   ),
-  retention: optional(duration, 'How long ended runs are kept, such as 90d. Without it, until you prune them.'),
-  store: optional(secretReference, 'Keeps the journal in Postgres: { secret: DATABASE_URL }. Without it, SQLite.'),
+  retention: optional(
+    duration,
+    'How long ended runs are kept, such as 90d. If left out, they stay until you prune them.',
+  ),
+  store: optional(secretReference, 'A Postgres database to use in place of SQLite, as { secret: DATABASE_URL }.'),
   person_channels: optional(
     z.array(z.enum(PERSON_CHANNELS)),
-    'A list of the channels on which a caller counts as a person. The default is [tty, web, elicitation].',
+    'A list of where a caller counts as a person: tty (a terminal), cli (a pipe), web, api or elicitation (an MCP dialog). The default is [tty, web, elicitation].',
   ),
   groups: optional(
     z.record(personName, z.array(personName).check(z.minLength(1))),

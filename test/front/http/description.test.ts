@@ -1,22 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import Ajv from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
-import { REPOSITORY, workflow } from '../../support/project.ts';
-import { serve } from '../../support/serve.ts';
+import { workflow } from '../../support/project.ts';
 import { mark } from '../../support/steps.ts';
 import { atGate, GATED } from './support.ts';
-
-test('the manual lists every route of the OpenAPI document, and no other', async () => {
-  const { paths } = (await (await serve(workflow(GATED))).get('/api/openapi.json')).json;
-  const manual = readFileSync(join(REPOSITORY, 'docs', 'reference', 'api.md'), 'utf8');
-
-  const described = Object.entries(paths).flatMap(([path, methods]) =>
-    Object.keys(methods).map((method) => `${method.toUpperCase()} ${path}`),
-  );
-
-  expect([...new Set(manual.match(/(?<=`)(GET|POST) \/[^`]+/g))].sort()).toEqual(described.sort());
-});
 
 test('replies fit the schemas that the document gives them', async () => {
   const p = workflow({

@@ -23,10 +23,10 @@ const jsonSchema = z.union([flag, z.record(z.string(), anyValue)]);
 const assignments = z.record(name, anyValue);
 
 const anyStep = {
-  id: optional(name, 'Names the step in expressions, in `goto` and in the record.'),
+  id: optional(name, 'Names the step in expressions, in `goto` and in the record. The default is step-N.'),
   description: optional(z.string(), 'What the step is for.'),
   when: optional(text, 'A condition. The step is skipped if it is false.'),
-  lock: optional(text, 'A name that one step in the project may hold at a time. May contain ${{ }}.'),
+  lock: optional(text, 'Steps with the same lock run one at a time, across the project. May contain ${{ }}.'),
 };
 
 const expectation = z.strictObject({
@@ -43,8 +43,8 @@ const expectation = z.strictObject({
 
 const metric = z.strictObject({
   value: required(text, 'An expression that gives a number. `self` is the step.'),
-  goal: optional(z.enum(['up', 'down']), 'Which way is better.'),
-  target: optional(z.number(), 'The value that is enough.'),
+  goal: optional(z.enum(['up', 'down']), 'Whether higher or lower is better.'),
+  target: optional(z.number(), 'The value that counts as good enough.'),
 });
 
 const retry = z.strictObject({
@@ -53,8 +53,11 @@ const retry = z.strictObject({
 });
 
 const failurePolicy = {
-  retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }.'),
-  on_error: optional(z.enum(['fail', 'continue']), 'Whether a failure of this step fails the run.'),
+  retry: optional(z.union([positiveInt, retry]), 'How many attempts in all, or { attempts, delay }. The default is 1.'),
+  on_error: optional(
+    z.enum(['fail', 'continue']),
+    'With continue, the run goes on after this step fails. The default is fail.',
+  ),
 };
 
 export const budget = z
@@ -80,14 +83,26 @@ const anyTask = {
   ),
   reads: optional(
     texts,
-    "A list of the files or folders that the step reads, from the workflow's folder. An agent sees these.",
+    "A list of input files, folders or globs, from the workflow's folder. Their hashes are recorded, and an agent can read them.",
   ),
-  code: optional(texts, "A list of files or folders that are the step's code, beside those its command names."),
-  on_drift: optional(z.enum(['report', 'ask', 'fail']), "What to do when the step's data has drifted."),
-  may_be_empty: optional(flag, 'Empty output is normal for this step.'),
-  sandbox: optional(flag, 'false runs the step outside the sandbox.'),
-  network: optional(network, "A list of the hosts that the step may reach, or open or none. It wins over an agent's."),
-  once: optional(flag, 'Ask a person before any second start of this step in a run.'),
+  code: optional(
+    texts,
+    "A list of the step's source files, folders or globs, besides the scripts that its command names.",
+  ),
+  on_drift: optional(
+    z.enum(['report', 'ask', 'fail']),
+    "What to do when Pulse finds that the step's output has drifted. The default is report.",
+  ),
+  may_be_empty: optional(flag, 'Tells Pulse that empty output is normal for this step.'),
+  sandbox: optional(flag, 'Whether the step runs in the sandbox. The default is true.'),
+  network: optional(
+    network,
+    "A list of the hosts that the step may reach, or open or none. It overrides the agent's list.",
+  ),
+  once: optional(
+    flag,
+    'Ask a person before starting this step a second time. Each loop item and child run counts separately.',
+  ),
 };
 
 const anyTurn = {
@@ -96,7 +111,7 @@ const anyTurn = {
   agent: optional(name, 'An agent from countersign.yaml. The default is "default".'),
   writes: optional(z.union([texts, text]), "Files or folders that the agent may change, from the workflow's folder."),
   instructions: optional(z.union([texts, text]), "Files to add to the agent's context, from the workflow's folder."),
-  mcp_servers: optional(mcpServers, "MCP servers for this step, beside the agent's own."),
+  mcp_servers: optional(mcpServers, "MCP servers for this step, in addition to the agent's own."),
   budget: optional(budget, 'What the step may use, over all its attempts: { tokens, usd }.'),
 };
 
@@ -110,13 +125,16 @@ const option = z.strictObject({
   ),
   set: optional(assignments, 'Variables to set from expressions when the option is chosen.'),
   note: optional(z.enum(['required', 'optional']), 'Whether the answer must come with a note.'),
-  consents: optional(flag, 'Whether choosing it meets a consent outcome. Unsaid, "approve" or the only way on does.'),
+  consents: optional(
+    flag,
+    'Whether choosing it counts as consent. By default "approve" does, or else the only option that continues.',
+  ),
 });
 
 const gateInput = z.strictObject({
   type: optional(
     z.enum(['string', 'number', 'boolean', 'array', 'object']),
-    "The input's type. Without one it is the default's or the choices', or string.",
+    "The input's type. If left out, it is the type of the default or the choices, or string.",
   ),
   default: optional(anyValue, 'The value if none is given. May contain ${{ }}. An input with no default is required.'),
   description: optional(z.string(), 'What the person is asked for.'),
@@ -131,15 +149,21 @@ const review = z.union([name, z.strictObject({ file: text }), z.strictObject({ g
 /** The keys of a group other than `steps`, which the validator and the editor schema define differently. */
 export const groupKeys = {
   ...anyStep,
-  for_each: optional(z.union([text, z.array(anyValue)]), 'A list, or an expression for one. Gives `item` and `index`.'),
-  while: optional(text, 'A condition, tested before each pass.'),
-  until: optional(text, 'A condition, tested after each pass.'),
+  for_each: optional(
+    z.union([text, z.array(anyValue)]),
+    'A list to loop over, or an expression for one. Each pass sees `item` and `index`.',
+  ),
+  while: optional(text, 'Repeat while this condition, tested before each pass, is true.'),
+  until: optional(text, 'Repeat until this condition, tested after each pass, is true.'),
   max_iterations: optional(
     positiveInt,
     'The loop fails past this many passes. For while and until the default is 100.',
   ),
-  parallel: optional(positiveInt.check(z.lte(LIMITS.parallel)), 'How many items or children run side by side.'),
-  independent: optional(flag, 'Each item of the for_each ends by itself, and one that waits holds up no other.'),
+  parallel: optional(
+    positiveInt.check(z.lte(LIMITS.parallel)),
+    'How many items run at once, or how many steps if the group does not loop. The default is 1.',
+  ),
+  independent: optional(flag, 'An item of for_each that fails or waits does not hold up the others.'),
   ...failurePolicy,
 };
 
@@ -183,11 +207,11 @@ export const STEP_SCHEMAS = {
         option: required(name, 'The option that the timer chooses.'),
         after: required(duration, 'How long a person has to answer: 1s or more.'),
       }),
-      'Makes the gate soft: { option, after }.',
+      'Lets a timer answer if nobody does: { option, after }.',
     ),
     reviews: optional(
       z.array(review),
-      'A list of what the answer is bound to: step ids, { file: PATH } or { git: PATH }.',
+      'A list of what is shown and approved: step ids, { file: PATH } or { git: PATH }.',
     ),
     answer_by: optional(
       z.array(z.enum(ANSWERERS)).check(z.minLength(1)),
@@ -202,7 +226,7 @@ export const STEP_SCHEMAS = {
     prevent_self_review: optional(flag, 'Whoever started the run may not answer.'),
     signed: optional(flag, 'Each answer needs a passkey.'),
     remind: optional(duration, 'How often to repeat the notice to those who have not answered, such as 4h.'),
-    inputs: optional(z.record(name, z.nullable(gateInput)), 'Values that an answer gives, read as steps.ID.json.'),
+    inputs: optional(z.record(name, z.nullable(gateInput)), 'Values that the person fills in, read as steps.ID.json.'),
     editable: optional(
       z.union([text, z.strictObject({ file: text })]),
       "A reviewed text that a person may correct as they approve: STEP for a step's text, STEP/FILE for its file, or { file: PATH }.",
@@ -229,7 +253,10 @@ export const STEP_SCHEMAS = {
     on_error: anyTask.on_error,
     ...anyStep,
   }),
-  goto: z.strictObject({ goto: required(name, 'The id of a step in this list or an enclosing one.'), ...anyStep }),
+  goto: z.strictObject({
+    goto: required(name, 'Jumps to the step with this id, in this list or an enclosing one.'),
+    ...anyStep,
+  }),
   stop: z.strictObject({
     stop: required(z.enum(['succeeded', 'failed', 'stopped']), 'Ends the run with this status.'),
     ...anyStep,

@@ -5,7 +5,7 @@ import { budget } from './step-schema.ts';
 const input = z.strictObject({
   type: optional(
     z.enum(['string', 'number', 'boolean', 'array', 'object']),
-    "The input's type. Without one it is the default's, or string.",
+    "The input's type. If left out, it is the type of the default, or string.",
   ),
   default: optional(anyValue, 'The value if none is given. An input with no default is required.'),
   description: optional(z.string(), 'What the input is for.'),
@@ -22,7 +22,7 @@ const outcome = z.strictObject({
 export function workflowKeys<S extends z.ZodMiniType>(step: S, added: z.core.$ZodShape) {
   return z.strictObject({
     description: optional(z.string(), 'What the workflow is for.'),
-    contract: optional(text, 'The version of your conventions that this workflow follows.'),
+    contract: optional(text, 'The version of your conventions that this workflow follows. Upgrades advance it.'),
     ...(added as Record<never, never>),
     inputs: optional(
       z.record(name, z.nullable(input)),

@@ -15,7 +15,10 @@ const mailbox = z.string().check(z.refine((given) => MAILBOX.test(given), 'Write
 export const emailSpec = z.strictObject({
   host: required(host, "The SMTP server's name, such as smtp.example.com."),
   port: optional(z.int().check(z.gte(1), z.lte(65_535)), 'Its port. The default is 587, or 465 with tls: implicit.'),
-  tls: optional(z.enum(['starttls', 'implicit', 'none']), 'The default is starttls, or implicit on port 465.'),
+  tls: optional(
+    z.enum(['starttls', 'implicit', 'none']),
+    'How the connection is encrypted. The default is starttls, or implicit on port 465.',
+  ),
   user: optional(text, 'The name to sign in with.'),
   password: optional(address, 'Its password, as { secret: NAME }.'),
   from: required(mailbox, 'The sender, such as countersign@example.com or Countersign <ops@example.com>.'),

@@ -14,7 +14,7 @@ const signing_key = optional(secretReference, 'For a webhook: the whsec_ key tha
 /** A URL, `{ secret }`, or a `url` with the target's other keys beside it. */
 function located<Keys extends z.core.$ZodShape>(keys: Keys) {
   const url = optional(address, 'A URL, or { secret: NAME }.');
-  const secret = optional(text, "The secret that holds the URL; or beside a url, the target's token or signing key.");
+  const secret = optional(text, 'The secret that holds the URL. If "url" is given, it holds the token or signing key.');
   return z.union([z.string(), z.strictObject({ url, secret, ...keys })]);
 }
 

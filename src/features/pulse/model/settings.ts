@@ -10,8 +10,8 @@ const DEFAULT_EVERY_MS = 7 * 86_400_000;
 
 const pulseKey = optional(
   z.strictObject({
-    agent: optional(name, 'The agent that reviews runs, beside the rules. Without one, the rules alone run.'),
-    every: optional(duration, 'The longest that each module goes without its review. The default is 7d.'),
+    agent: optional(name, "An agent that reviews runs, in addition to Pulse's rules."),
+    every: optional(duration, 'The longest time between reviews of each kind. The default is 7d.'),
   }),
   "Pulse's agent reviewers: { agent, every }.",
 );

@@ -19,7 +19,7 @@ const standIn = z.strictObject({
   stderr: optional(z.string(), 'What the step prints on stderr.'),
   exit_code: optional(exitCode, 'Its exit code. The default is 0.'),
   error: optional(text, 'Fails the step with this message.'),
-  timed_out: optional(flag, 'true: the step runs out of time, or its signal never comes.'),
+  timed_out: optional(flag, 'The step runs out of time, or its signal never comes.'),
 });
 const givenStandIn = z.nullable(standIn);
 const attempts = z.array(givenStandIn).check(z.minLength(1));
@@ -50,7 +50,7 @@ const stepExpectation = z.strictObject({
 const expectation = z.strictObject({
   status: optional(
     z.enum(['succeeded', 'failed', 'stopped', 'passed_over']),
-    'How the run must end. The default is succeeded. passed_over: no trigger wants the event.',
+    'How the run must end, or passed_over if the event must start no run. The default is succeeded.',
   ),
   checks: optional(texts, 'A list of expressions that must be true when the run has ended.'),
   outputs: optional(values, "Values that the workflow's outputs must have."),

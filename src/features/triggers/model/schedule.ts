@@ -13,8 +13,11 @@ const schedule = z.strictObject({
   cron: required(text, 'When to run, as a cron line such as "0 7 * * *".'),
   timezone: optional(text, 'An IANA zone such as Europe/London.'),
   inputs: optional(z.record(name, anyValue), 'The inputs of scheduled runs.'),
-  overlap: optional(z.enum(OVERLAPS), 'What to do if a run is still active.'),
-  catch_up: optional(z.enum(['latest', 'none', 'all']), 'Which missed slots to run.'),
+  overlap: optional(z.enum(OVERLAPS), 'What to do if a run is still active. The default is skip.'),
+  catch_up: optional(
+    z.enum(['latest', 'none', 'all']),
+    'Which missed times to run after downtime. The default is latest.',
+  ),
 });
 
 export const SCHEDULE_KEYS = {

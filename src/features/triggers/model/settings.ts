@@ -3,7 +3,10 @@ import type { SettingsSection } from '../../../core/settings/settings.ts';
 import { optional } from '../../../core/yaml/fields.ts';
 
 const KEYS = {
-  heartbeat_url: optional(address, 'A URL that is pinged every minute while a scheduler lives, or { secret: NAME }.'),
+  heartbeat_url: optional(
+    address,
+    'A URL that is pinged every minute while a scheduler is running, or { secret: NAME }.',
+  ),
 };
 
 export const TRIGGER_SETTINGS: SettingsSection<typeof KEYS> = {

@@ -35,18 +35,21 @@ const check = z.union([
 /** The keys of a file in `upgrades/`, given the schema for one step. */
 function rungKeys<S extends z.ZodMiniType>(step: S) {
   return z.strictObject({
-    from: required(version, 'The contract that the rung starts from.'),
-    to: required(version, 'The contract that the engine stamps once the checks pass.'),
-    description: optional(z.string(), 'What the rung changes.'),
+    from: required(version, 'The contract version that this upgrade starts from.'),
+    to: required(version, 'The contract version that the workflow gets once the checks pass.'),
+    description: optional(z.string(), 'What the upgrade changes.'),
     steps: optional(z.array(step), "A list of run and prompt steps. They work in a copy of the workflow's folder."),
     verify: required(
       z.array(check).check(z.minLength(1)),
-      'A list of checks that say the work is done: absent, present or run. Only they can earn the stamp.',
+      'A list of checks that must pass for the upgrade to count: absent, present or run.',
     ),
-    include: optional(z.array(path), 'soul.md, knowledge/ or agent instruction files that the copy should hold.'),
+    include: optional(
+      z.array(path),
+      'Files to add to the copy that it would leave out: soul.md, knowledge/ or agent instructions.',
+    ),
     only: optional(z.array(path), 'If given, the copy holds just these paths.'),
-    required: optional(flag, 'true: the workflow never runs on an older contract.'),
-    draft: optional(flag, 'true: applied only by "countersign upgrade WORKFLOW".'),
+    required: optional(flag, 'The workflow never runs on an older contract.'),
+    draft: optional(flag, 'The upgrade is applied only by "countersign upgrade WORKFLOW".'),
   });
 }
 

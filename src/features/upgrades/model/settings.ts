@@ -7,7 +7,10 @@ const DEFAULT_STRIKES = 3;
 const KEYS = {
   upgrades: optional(
     z.strictObject({
-      strikes: optional(positiveInt, 'From this many blocked triggers on, a workflow runs on its old contract.'),
+      strikes: optional(
+        positiveInt,
+        'How many starts a stuck upgrade blocks before the workflow runs on its old contract. The default is 3.',
+      ),
     }),
     'How contract upgrades behave.',
   ),

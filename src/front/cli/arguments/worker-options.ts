@@ -14,12 +14,12 @@ export interface WorkerFlags {
 
 export function addWorkerFlags(parser: Parser): Parser {
   return parser
-    .option('--max-runs <count>', 'how many runs to carry on at once (default: scheduler.max_runs, or 10)', wholeNumber)
+    .option('--max-runs <count>', 'how many runs to execute at once (default: scheduler.max_runs, or 10)', wholeNumber)
     .addOption(
-      new Option('--log-format <format>', 'of the log on stderr (default: text, or json with --json)').choices([
-        'text',
-        'json',
-      ]),
+      new Option(
+        '--log-format <format>',
+        'the format of the log on stderr (default: text, or json with --json)',
+      ).choices(['text', 'json']),
     );
 }
 

@@ -20,11 +20,11 @@ type AnswerCommand = Command<ReplyOptions & { all?: boolean }>;
 
 export const answer: AnswerCommand = {
   usage: 'answer <decision> <option>',
-  summary: 'Answer a decision that you have been shown, and carry its run on',
+  summary: 'Answer a decision that you have been shown, and continue its run',
   examples: ['answer d-92xq revise --note "Shorter, please"', 'answer d-92xq approve -i orders=A1,A7 -i limit=50'],
   options(parser) {
     addReplyOptions(parser);
-    parser.option('--all', 'and the decisions that ask the same about other workflows');
+    parser.option('--all', 'also answer the same question for other workflows');
   },
   run: (session, [typed = '', option = ''], options) =>
     reply(session, typed, readReply(session, option, options), options.all),

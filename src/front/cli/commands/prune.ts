@@ -15,7 +15,7 @@ export const prune: Command<{ olderThan?: number; dryRun?: boolean }> = {
     parser
       .option(
         '--older-than <duration>',
-        `how long ago they ended (default: "retention", or ${DEFAULT_RETENTION})`,
+        `only runs that ended this long ago (default: "retention", or ${DEFAULT_RETENTION})`,
         duration,
       )
       .option('--dry-run', 'list them, and remove nothing'),

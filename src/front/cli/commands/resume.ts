@@ -5,7 +5,7 @@ import { addWaitOptions, follow, type WaitOption } from '../terminal/follow.ts';
 
 export const resume: Command<WaitOption> = {
   usage: 'resume <run>',
-  summary: 'Carry on a run that waits or was interrupted',
+  summary: 'Continue a run that waits or was interrupted',
   examples: ['resume r-7k3m'],
   options: addWaitOptions,
   async run(session, [typed = ''], { wait }) {

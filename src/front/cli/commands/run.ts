@@ -19,7 +19,7 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
           ...pairs,
           pair,
         ])
-        .option('--hold', "make this run's soft gates hard"),
+        .option('--hold', "turn off the timers of this run's checkpoints"),
     ),
   async run(session, [workflow = ''], { input = [], hold, wait }) {
     const request = { workflow, cwd: session.cwd, typed: Object.fromEntries(input.map(splitPair)), hold };

@@ -19,7 +19,7 @@ export const runs: Command<{ limit?: number; status?: RunStatus; search?: string
       .addOption(new Option('--status <status>', 'only runs with this status').choices(RUN_STATUSES))
       .option('--search <words>', 'only runs with these words in an input, an item, an error or their id')
       .option('--from <time>', 'only runs that started on or after a date or a time, or within a duration such as 7d')
-      .option('--to <time>', 'only runs that started on or before it')
+      .option('--to <time>', 'only runs that started on or before this')
       .option(
         '-n, --limit <count>',
         `how many (default: ${DEFAULT_LIMIT.text}, or ${DEFAULT_LIMIT.json} with --json)`,

@@ -17,7 +17,7 @@ export const service: Command<{ format: ServiceView['format']; worker?: boolean;
         .addOption(
           new Option('--format <manager>', 'the service manager')
             .choices(['systemd', 'launchd'])
-            .default(process.platform === 'darwin' ? 'launchd' : 'systemd'),
+            .default(process.platform === 'darwin' ? 'launchd' : 'systemd', "this host's"),
         )
         .option('--port <number>', 'the port for serve', portFrom(1))
         .option('--hooks-port <number>', 'the port on which serve takes only /hooks/', portFrom(1))

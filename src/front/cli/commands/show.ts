@@ -19,7 +19,7 @@ export const show: Command<{ all?: boolean; file?: string }> = {
   examples: ['show r-7k3m', 'show d-92xq', 'show digest'],
   options: (parser) =>
     parser
-      .option('--all', 'with a decision, those that ask the same about other workflows too')
+      .option('--all', 'also show the same question for other workflows')
       .option('--file <path>', 'with a decision, the whole of one file that it reviews'),
   async run(session, [typed = ''], { all, file }) {
     const app = await session.app();

@@ -17,7 +17,7 @@ const OUTCOMES: Record<SignalResult['status'], string> = {
 
 export const signal: Command<{ data?: string; key?: string }> = {
   usage: 'signal <run> <name>',
-  summary: 'Send a signal that a run waits for, and carry the run on',
+  summary: 'Send a signal that a run waits for, and continue the run',
   examples: [`signal r-7k3m built --data '{"ok": true}'`],
   options: (parser) =>
     parser

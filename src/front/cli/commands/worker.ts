@@ -5,7 +5,7 @@ import type { Command } from '../command.ts';
 
 export const worker: Command<WorkerFlags> = {
   usage: 'worker',
-  summary: 'Fire schedules, carry runs on and send notices, with no HTTP',
+  summary: 'Fire schedules, execute runs and send notices, with no HTTP',
   examples: ['worker', 'worker --max-runs 4 --log-format json'],
   options: addWorkerFlags,
   async run(session, _, flags) {

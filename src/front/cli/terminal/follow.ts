@@ -18,8 +18,8 @@ export interface WaitOption {
 
 export function addWaitOptions(parser: Parser): Parser {
   return parser
-    .addOption(new Option('--wait', 'stay until the run ends, however long its gates take'))
-    .addOption(new Option('--no-wait', 'park at any gate, wait or lock, and exit with 3'));
+    .addOption(new Option('--wait', 'stay until the run ends, however long its checkpoints take'))
+    .addOption(new Option('--no-wait', 'exit with 3 as soon as the run waits at a checkpoint, wait or lock'));
 }
 
 /** Continues a run and shows its progress. If a person is at the terminal, it asks them at each gate. */

@@ -9,7 +9,7 @@ export const NOTICE_ROUTES = [
     id: 'listNoticeTargets',
     method: 'GET',
     path: '/api/notices',
-    summary: 'Each target of notices, with those that it has yet to take',
+    summary: 'Each notice target, with its undelivered notices',
     returns: z.array(
       z.object({
         name: string,

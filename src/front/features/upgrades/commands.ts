@@ -39,9 +39,9 @@ export const upgrade: Command<{ all?: boolean; dryRun?: boolean; retry?: boolean
   examples: ['upgrade digest --dry-run', 'upgrade --all'],
   options: (parser) =>
     parser
-      .option('--all', 'every workflow, leaving out draft rungs')
-      .option('--dry-run', 'try the rungs on a copy, and show the diff')
-      .option('--retry', 'try again a rung that was declined, or that an answer says to leave'),
+      .option('--all', 'every workflow, leaving out draft upgrades')
+      .option('--dry-run', 'try the upgrades on a copy, and show the diff')
+      .option('--retry', 'retry an upgrade that was declined or put off'),
   async run(session, [workflow], { all = false, dryRun, retry }) {
     if (all === (workflow !== undefined)) {
       const hint = `See what is owed with "${session.command('upgrades')}".`;

@@ -35,7 +35,7 @@ export async function loadRoutes(): Promise<Route[]> {
       id: 'getOpenApi',
       method: 'GET',
       path: '/api/openapi.json',
-      summary: 'This document',
+      summary: 'The OpenAPI description of these routes',
       scopes: ['read', 'trigger'],
       returns: z.object({ openapi: z.string() }),
       handle: async () => describeApi(routes),

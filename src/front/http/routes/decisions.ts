@@ -118,7 +118,7 @@ export const DECISION_ROUTES = [
     id: 'listInbox',
     method: 'GET',
     path: '/api/inbox',
-    summary: 'Open decisions, by the name that the command line has for them',
+    summary: 'Open decisions, as "inbox" lists them',
     query: z.strictObject({ workflow: workflowFilter, mine, ...PAGING }),
     returns: z.array(decision),
     handle: async ({ c, app, query, by }) =>
@@ -138,7 +138,7 @@ export const DECISION_ROUTES = [
     method: 'POST',
     path: '/api/decisions/:decision/present',
     scopes: ['answer'],
-    summary: 'The same, recorded as shown to the caller',
+    summary: 'Get a decision, and record that the caller was shown it',
     description:
       'A decision takes an answer only from a browser or token that it was shown to. If its content has changed, nothing is recorded.',
     returns: shown,
@@ -180,7 +180,7 @@ export const DECISION_ROUTES = [
     id: 'listAlikeDecisions',
     method: 'GET',
     path: '/api/decisions/:decision/alike',
-    summary: 'Its id, and those of the open decisions that ask the same about other workflows',
+    summary: 'The ids of the open decisions that ask this question, across workflows',
     returns: z.array(string),
     handle: async (call) => decisionsWithSameQuestion(call.app, await decisionOf(call)),
   }),

@@ -42,7 +42,7 @@ export const FLEET_ROUTES = [
     id: 'getStatus',
     method: 'GET',
     path: '/api/status',
-    summary: 'The fleet at a glance',
+    summary: 'Every workflow, and what needs attention',
     returns: named(
       'Status',
       z.object({
@@ -94,7 +94,7 @@ export const FLEET_ROUTES = [
     id: 'validate',
     method: 'GET',
     path: '/api/problems',
-    summary: 'What "validate" finds in the settings, the workflows and the ladder',
+    summary: 'The problems that "validate" finds',
     returns: z.array(problem),
     handle: async ({ app: { project } }) => (await validateAll(project, project.root)).problems,
   }),

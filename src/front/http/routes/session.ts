@@ -11,7 +11,7 @@ export const SESSION_ROUTES = [
     id: 'getSession',
     method: 'GET',
     path: '/api/session',
-    summary: 'Who the caller is, and what it is talking to',
+    summary: 'Who the caller is, and details of the server',
     scopes: ['read', 'trigger'],
     returns: z.object({
       name: string,

@@ -34,13 +34,13 @@ export const findings: Command<{ all?: boolean }> = {
 
 export const ack = moving(acknowledge, 'It resolves when a run no longer shows it.', {
   usage: 'ack <finding>',
-  summary: 'Say that you know of a finding; Pulse goes on watching it',
+  summary: 'Acknowledge a finding; Pulse goes on watching it',
   examples: ['ack f-4hq2 --note "The supplier has been told"'],
 });
 
 export const dismiss = moving(dismissFinding, 'It opens again only for a different fault.', {
   usage: 'dismiss <finding>',
-  summary: 'Say that what a finding saw is no fault',
+  summary: 'Dismiss a finding as a false alarm',
   examples: ['dismiss f-4hq2 --note "We no longer use that column"'],
 });
 

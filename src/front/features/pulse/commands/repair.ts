@@ -19,7 +19,7 @@ const EXITS: Partial<Record<RepairView['status'], number>> = {
 
 export const repair: Command<{ agent?: string; note?: string; rollback?: boolean }> = {
   usage: 'repair <finding>',
-  summary: 'Have an agent mend the script behind a finding, for you to approve',
+  summary: 'Have an agent fix the script behind a finding, for you to approve',
   examples: ['repair f-4hq2 --note "The column is now called unit_cost"', 'repair f-4hq2 --rollback'],
   options: (parser) =>
     parser

@@ -38,7 +38,7 @@ export const REPAIR_ROUTES = [
     id: 'repairFinding',
     method: 'POST',
     path: '/api/findings/:finding/repairs',
-    summary: 'Have an agent mend the script in a copy, and ask a person to approve the change',
+    summary: 'Have an agent fix the script, for a person to approve',
     body: z.strictObject({ agent: optional(text, 'Which agent takes the turn.'), note }),
     headers: PREFER_HEADER,
     returns: latest,

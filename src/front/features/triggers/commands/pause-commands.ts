@@ -9,7 +9,7 @@ export const pause = toggle(
   'pause',
   "Stop a workflow's schedules and other triggers from starting runs, or every workflow's",
 );
-export const unpause = toggle('unpause', 'Let them start runs again, from the next slot or event on');
+export const unpause = toggle('unpause', 'Let paused schedules and triggers start runs again');
 
 function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boolean }> {
   return {

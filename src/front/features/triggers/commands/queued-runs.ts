@@ -5,7 +5,7 @@ import { EXIT } from '../../../cli/command.ts';
 import type { Session } from '../../../cli/session.ts';
 
 export function addQueueOption(parser: Parser): Parser {
-  return parser.option('--no-wait', 'only queue, for a scheduler to carry on');
+  return parser.option('--no-wait', 'only queue the work for a scheduler');
 }
 
 /** Carries queued runs on in order. Those that a scheduler takes first, or that must wait their turn, are left to it. */

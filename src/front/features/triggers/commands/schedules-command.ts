@@ -21,7 +21,7 @@ export const schedules: Command<{ limit?: number }> = {
   options: (parser) =>
     parser.option(
       '-n, --limit <count>',
-      `how many outcomes of each (default: ${DEFAULT_LIMIT.one} for one workflow, ${DEFAULT_LIMIT.all} for all)`,
+      `how many past slots of each (default: ${DEFAULT_LIMIT.one} for one workflow, ${DEFAULT_LIMIT.all} for all)`,
       wholeNumber,
     ),
   async run(session, [workflow], { limit = DEFAULT_LIMIT[workflow ? 'one' : 'all'] }) {

@@ -1,0 +1,33 @@
+import { Command } from 'commander';
+
+const INTRODUCTION = `\`countersign COMMAND --help\` adds examples. [The command line](command-line.md) has the flags that every command takes,
+the exit codes and the JSON output.`;
+
+/** Returns the page's Markdown blocks. Commands are grouped as in the help, and each flag is described once. */
+export function commandsPage(commands) {
+  const described = new Set();
+  const headings = [...new Set(commands.map(({ heading }) => heading))];
+  const sections = headings.flatMap((heading) => [
+    `## ${heading}`,
+    commands
+      .filter((command) => command.heading === heading)
+      .flatMap((command) => commandLines(command, described))
+      .join('\n'),
+  ]);
+  return ['# Commands', INTRODUCTION, ...sections];
+}
+
+function commandLines({ usage, summary, options }, described) {
+  const parser = new Command();
+  options?.(parser);
+  const repeated = parser.options.filter((option) => described.has(optionLine(option)));
+  const lines = parser.options.filter((option) => !repeated.includes(option)).map(optionLine);
+  for (const line of lines) described.add(line);
+  const also = repeated.length > 0 ? ` Takes ${repeated.map(({ long }) => `\`${long}\``).join(', ')} as above.` : '';
+  return [`- **\`${usage}\`**: ${summary}.${also}`, ...lines];
+}
+
+function optionLine({ flags, description, argChoices, defaultValue, defaultValueDescription }) {
+  const statedDefault = defaultValue ? ` (default: ${defaultValueDescription ?? defaultValue})` : '';
+  return `  - \`${argChoices ? flags.replace(/<.*>/, argChoices.join('|')) : flags}\`: ${description}${statedDefault}`;
+}
