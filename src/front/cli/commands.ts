@@ -11,6 +11,7 @@ const SHARED_GROUPS: CommandGroup[] = [
       init: async () => (await import('./commands/init.ts')).init,
       validate: async () => (await import('./commands/validate.ts')).validate,
       doctor: async () => (await import('./commands/doctor.ts')).doctor,
+      completion: async () => (await import('./commands/completion.ts')).completion(loadCommands),
     },
   },
   {

@@ -30,15 +30,8 @@ export async function resolveId<K extends IdKind>(
   const found: { kind: K; id: string }[] = [];
   for (const kind of text ? kinds : []) {
     const { table, prefix } = tables[kind];
-    const start = withPrefix(text, prefix);
-    const rows = await db
-      .selectFrom(table as 'runs')
-      .select('id')
-      .where('id', '>=', start)
-      .where('id', '<', `${start}~`)
-      .limit(5)
-      .execute();
-    found.push(...rows.map(({ id }) => ({ kind, id })));
+    const ids = await idsStartingWith(db, table, withPrefix(text, prefix), 5);
+    found.push(...ids.map((id) => ({ kind, id })));
   }
   const [only, another] = found;
   if (only && !another) return only;
@@ -61,6 +54,22 @@ export async function resolveId<K extends IdKind>(
     `No ${kinds.join(', ').replace(/, (?=\w+$)/, ' or ')} has an id that starts with "${typed}".`,
     { hint },
   );
+}
+
+export async function idsStartingWith(
+  db: Database,
+  table: keyof Tables,
+  start: string,
+  limit: number,
+): Promise<string[]> {
+  const rows = await db
+    .selectFrom(table as 'runs')
+    .select('id')
+    .where('id', '>=', start)
+    .where('id', '<', `${start}~`)
+    .limit(limit)
+    .execute();
+  return rows.map(({ id }) => id);
 }
 
 function withPrefix(text: string, prefix: string): string {
