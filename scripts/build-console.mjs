@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { libraryFolder } from './bundled-libraries.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const source = join(root, 'web');
@@ -12,7 +13,7 @@ const stampFile = `${outDir}.json`;
 /** The entries of dist/ that the next build can use again. */
 export const CONSOLE_OUTPUTS = ['web', 'web.json'];
 
-/** Gives the libraries' files that the console holds, for their licences. */
+/** Returns the folders of the libraries that went into the console. */
 export async function buildConsole() {
   const hash = hashOfSources();
   const stamp = existsSync(stampFile) && existsSync(outDir) && JSON.parse(readFileSync(stampFile, 'utf8'));
@@ -23,8 +24,7 @@ export async function buildConsole() {
   const noteLibraries = () => ({
     name: 'note-libraries',
     generateBundle(_, bundle) {
-      for (const { moduleIds = [] } of Object.values(bundle))
-        for (const id of moduleIds) found.add(/^.*(node_modules\/(@[^/]+\/)?[^/]+)/.exec(id)?.[1]);
+      for (const { moduleIds = [] } of Object.values(bundle)) for (const id of moduleIds) found.add(libraryFolder(id));
     },
   });
   // Vite takes this over its own mode, and a test runner sets it.

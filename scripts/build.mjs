@@ -1,9 +1,10 @@
-// Builds dist/: the command line, the programs that run in a sandbox, the console, and the licences of their libraries.
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+// Builds dist/: the command line, the programs that run in a sandbox, the console, and the list of their libraries.
+import { mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { buildConsole, CONSOLE_OUTPUTS } from './build-console.mjs';
 import { bundleForNode } from './bundle.mjs';
+import { billOfMaterials, librariesOf, licenceNotices } from './bundled-libraries.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const dist = join(root, 'dist');
@@ -26,23 +27,12 @@ function buildProgram(name) {
   return bundleForNode(`src/programs/${name}/main.ts`, { file, codeSplitting: false });
 }
 
-function writeLicences(bundledFiles) {
-  const libraries = new Set(bundledFiles.flatMap((file) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(file)?.[0] ?? []));
-  const notices = [...libraries].map((library) => {
-    const folder = resolve(root, library);
-    const { name, version, license } = JSON.parse(readFileSync(join(folder, 'package.json'), 'utf8'));
-    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
-    return [`${name} ${version} (${license})`, ...texts].join('\n\n');
-  });
-  const text = [...new Set(notices)].sort().join(`\n\n${'-'.repeat(80)}\n\n`);
-  writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), `${text}\n`);
-}
-
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist))
   if (!CONSOLE_OUTPUTS.includes(name)) rmSync(join(dist, name), { recursive: true });
 const bundled = await Promise.all([buildConsole(), buildCommandLine(), ...PROGRAMS.map(buildProgram)]);
-writeLicences(bundled.flat());
+const libraries = librariesOf(bundled.flat());
+writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(libraries));
+writeFileSync(join(dist, 'sbom.cdx.json'), `${JSON.stringify(billOfMaterials(libraries), null, 2)}\n`);
 // The sandbox mounts this over a file that must look empty.
 writeFileSync(join(dist, 'blank'), '');

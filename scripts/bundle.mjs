@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'rolldown';
+import { keepOnlyLines } from './source-maps.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
 const { dependencies } = JSON.parse(readFileSync(`${root}package.json`, 'utf8'));
@@ -13,6 +15,12 @@ const rawImports = {
     handler: (id) => ({ code: readFileSync(id.replace(/\?raw$/, ''), 'utf8'), moduleType: 'text' }),
   },
 };
+
+/** If node_modules is a link, the folder that it leads to must not be named in a source map. */
+function pathInPackage(source, mapFile) {
+  const inLibrary = /node_modules\/.*/.exec(source)?.[0];
+  return inLibrary ? relative(dirname(mapFile), resolve(root, inLibrary)) : source;
+}
 
 /**
  * Bundles a program for Node with its libraries, except the package's `dependencies`, which npm installs beside it.
@@ -38,6 +46,9 @@ export async function bundleForNode(input, output) {
       strict: true,
       dynamicImportInCjs: false,
       comments: false,
+      sourcemap: true,
+      sourcemapExcludeSources: true,
+      sourcemapPathTransform: pathInPackage,
       // Functions and classes keep their names, so that a stack trace can be read.
       minify: {
         mangle: { keepNames: true },
@@ -47,5 +58,7 @@ export async function bundleForNode(input, output) {
       ...output,
     },
   });
+  const folder = output.dir ?? dirname(output.file);
+  for (const { fileName } of chunks) if (fileName.endsWith('.map')) keepOnlyLines(join(folder, fileName));
   return chunks.flatMap(({ moduleIds = [] }) => moduleIds);
 }

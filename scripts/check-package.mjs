@@ -55,6 +55,8 @@ function offerBinding(path) {
 async function use(program, modules) {
   const run = (...args) => spawnSync(program, [...args, '--json'], asUser);
   assert.ok(!fs.existsSync(join(modules, 'pg')), 'the Postgres libraries are optional');
+  for (const file of ['THIRD-PARTY-LICENSES.txt', 'sbom.cdx.json', 'programs/model.cjs.map'])
+    assert.ok(fs.existsSync(join(fs.realpathSync(program), '../../dist', file)), `the package should have ${file}`);
 
   const demo = run('demo');
   assert.equal(demo.status, 0, demo.stderr);

@@ -2,6 +2,8 @@ import { CommanderError, type OutputConfiguration, Command as Parser } from 'com
 import { explainHostError } from '../../app/app.ts';
 import { codeOf, messageOf } from '../../core/errors.ts';
 import { packageVersion } from '../../host/package.ts';
+import { stackOf } from '../../host/stack-trace.ts';
+import { addSharedOptions } from './arguments/shared-options.ts';
 import { type Command, EXIT, EXIT_FOR_ERROR } from './command.ts';
 import { type ListedCommand, loadCommands } from './commands.ts';
 import { renderProblems } from './render/problems.ts';
@@ -57,15 +59,11 @@ export async function main(argv: string[], surroundings: Surroundings = process)
   }
 }
 
-function ignore(): void {}
-
-/**
- * These are added to each command as well as to the program. If the program searched a command's arguments for them, it
- * would read a note that starts with "-C" as a folder.
- */
-function addSharedOptions(parser: Parser): Parser {
-  return parser.option('-C <folder>', 'look for the project from this folder').option('--json', 'print one JSON value');
+export function describeBug(error: unknown): string {
+  return `This is a bug in Countersign. What was recorded is safe.\n${safe(stackOf(error))}\n`;
 }
+
+function ignore(): void {}
 
 /** The first word after the shared options. */
 function commandName([first, ...rest]: string[]): string | undefined {
@@ -110,9 +108,7 @@ function report(error: unknown, asJson: boolean, { stdout, stderr, env }: Surrou
   const style = styleFor(stderr, env);
   if (!known) {
     printJson({ code: 'internal', message: messageOf(error) });
-    stderr.write(
-      `This is a bug in Countersign. What was recorded is safe.\n${safe((error as Error).stack ?? String(error))}\n`,
-    );
+    stderr.write(describeBug(error));
     return EXIT.failed;
   }
   const { code, message, hint, problems } = known;

@@ -18,6 +18,7 @@ import { CountersignError, messageOf } from '../../core/errors.ts';
 import { suggest, truncate } from '../../core/text/words.ts';
 import { MCP_CHANNEL } from '../../core/turns/attached-turn.ts';
 import { packageVersion } from '../../host/package.ts';
+import { stackOf } from '../../host/stack-trace.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { listTools, parseArguments } from '../../runtime/turns/calls/use-tool.ts';
 import { FEATURES } from '../features.ts';
@@ -139,7 +140,7 @@ async function refuseUnknown(call: Call, name: string, tools: McpTool[]): Promis
 
 function describe(error: unknown, { log }: Host): object {
   const known = explainHostError(error);
-  if (!known) log('error', 'mcp.error', (error as Error).stack ?? messageOf(error));
+  if (!known) log('error', 'mcp.error', stackOf(error));
   const { code = 'internal', hint, problems = [] } = known ?? {};
   return { code, message: messageOf(known ?? error), hint, ...(problems.length > 0 && { problems }) };
 }

@@ -1,6 +1,7 @@
 import { messageOf } from '../../core/errors.ts';
 import type { Log } from '../../core/log.ts';
 import { explainHostError } from '../../host/explain-error.ts';
+import { stackOf } from '../../host/stack-trace.ts';
 
 /** How often a worker looks for what other processes have written. No gate's timer is shorter than twice this. */
 export const POLL_MS = 500;
@@ -66,6 +67,6 @@ function alignToPoll(pause: number): number {
 
 export function logError(log: Log, event: string, error: unknown, fields: Parameters<Log>[3] = {}): void {
   const known = explainHostError(error);
-  const more = known ? { code: known.code, hint: known.hint } : { stack: (error as Error).stack };
+  const more = known ? { code: known.code, hint: known.hint } : { stack: stackOf(error) };
   log('error', event, messageOf(known ?? error), { ...fields, ...more });
 }
