@@ -1,34 +1,39 @@
-// `node scripts/keep-store.mjs NAME` keeps a project that this build has used, in test/store/released/NAME.tar.gz.
-// Beside it go the answers of the commands that read it, which every later version must still give.
-import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+// Uses this build for a while, once on SQLite and once on Postgres, and keeps both projects in test/store/released/.
+// Every later version must open them whole. Run it for each release, after the build:
+//
+//   NEWER_NODE=/path/to/node22 node scripts/keep-store.mjs
+//
+// It needs bubblewrap, git, curl and the Postgres server. NEWER_NODE is needed only on Node 20.
 import { fileURLToPath } from 'node:url';
+import { newerNode, postgresObstacle } from '../test/support/postgres-needs.mjs';
+import { startPostgres } from '../test/support/postgres-server.mjs';
+import { keep } from './keep-store/archive.mjs';
+import { emptyTables } from './keep-store/empty-tables.mjs';
+import { SampleProject } from './keep-store/sample-project.mjs';
+import { SCENARIOS } from './keep-store/scenarios.mjs';
 
-const READS = ['runs', 'inbox --all', 'findings --all', 'upgrades', 'learnings notes', 'token list'];
-const SCRIPTED_AGENT = `cat > /dev/null; echo Done.; curl -s -o /dev/null "$COUNTERSIGN_TURN_URL/tools/record_learning" \
-  -H "Authorization: Bearer $COUNTERSIGN_TURN_TOKEN" -d '{"text": "Milk sells out on Mondays."}'`;
+const READS = ['runs', 'inbox --all', 'findings --all', 'upgrades', 'learnings notes', 'token list', 'events'];
+const program = fileURLToPath(new URL('../bin/countersign.cjs', import.meta.url));
 
-const at = (path) => fileURLToPath(new URL(path, import.meta.url));
-const cli = (...args) =>
-  JSON.parse(spawnSync(process.execPath, [at('../bin/countersign.cjs'), ...args, '--json']).stdout);
+async function keepStore(databaseUrl) {
+  const project = new SampleProject(program);
+  try {
+    if (databaseUrl) project.moveToPostgres(databaseUrl, newerNode);
+    for (const scenario of SCENARIOS) await scenario(project);
+    const empty = emptyTables(project);
+    if (empty.length > 0) throw new Error(`No rows in ${empty.join(', ')}. Add to scripts/keep-store/scenarios.mjs.`);
+    console.log(`Wrote ${keep(project, READS)}`);
+  } finally {
+    await project.remove();
+  }
+}
 
-const { project } = cli('demo');
-const inProject = (...args) => cli('-C', project, ...args);
-const write = (path, value) => writeFileSync(join(project, path), JSON.stringify(value, null, 2));
-mkdirSync(join(project, 'workflows/notes'));
-write('countersign.yaml', { agents: { default: { command: SCRIPTED_AGENT } }, notify: [{ command: 'true' }] });
-write('workflows/notes/workflow.yaml', {
-  schedule: { cron: '* * * * * *' },
-  steps: [{ prompt: 'Note what you learn.' }, { run: 'exit 1' }],
-});
-inProject('run', 'notes');
-inProject('token', 'create', 'deploy');
-spawnSync(process.execPath, [at('../bin/countersign.cjs'), '-C', project, 'worker'], { timeout: 2500 });
-inProject('pause');
-
-const answers = Object.fromEntries(READS.map((read) => [read, inProject(...read.split(' '))]));
-write('answers.json', { project, answers });
-const archive = at(`../test/store/released/${process.argv[2]}.tar.gz`);
-execFileSync('tar', ['-czf', archive, '--exclude=reserve', '--owner=0', '--group=0', '-C', project, '.']);
-rmSync(project, { recursive: true });
+const obstacle = postgresObstacle();
+if (obstacle) throw new Error(obstacle);
+const postgres = await startPostgres({ fsync: 'off' });
+try {
+  await keepStore();
+  await keepStore(postgres.url());
+} finally {
+  postgres.remove();
+}
