@@ -1,4 +1,4 @@
-# A server, a worker and Postgres on one machine. docs/installing.md says how to start them.
+# A server, a worker and Postgres on one machine. docs/reference/installing.md says how to start them.
 name: countersign
 
 x-countersign: &countersign

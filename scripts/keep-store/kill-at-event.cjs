@@ -1,6 +1,7 @@
-// An event is turned into JSON before either database stores it, so this is the last moment that both have in common.
+// An event is turned into JSON before it is stored, whichever the database, so one hook serves both.
 const { stringify } = JSON;
-JSON.stringify = (value, ...rest) => {
-  if (value?.type === process.env.KILL_AT_EVENT) process.kill(process.pid, 'SIGKILL');
-  return stringify(value, ...rest);
+JSON.stringify = (...args) => {
+  const text = stringify(...args);
+  if (text?.includes(`"${process.env.KILL_AT_EVENT}"`)) process.kill(process.pid, 'SIGKILL');
+  return text;
 };

@@ -113,7 +113,11 @@ async function oneOfTwoApprovals(project) {
   const signedIn = await fetch(`${project.address}/${search}`, { redirect: 'manual' });
   const headers = { cookie: signedIn.headers.get('set-cookie').split(';')[0], origin: project.address };
   await project.post(`/api/decisions/${decision.id}/present`, headers);
-  await project.post(`/api/decisions/${decision.id}/answer`, { ...headers, 'idempotency-key': 'answer-1' }, { option: 'approve' });
+  await project.post(
+    `/api/decisions/${decision.id}/answer`,
+    { ...headers, 'idempotency-key': 'answer-1' },
+    { option: 'approve' },
+  );
 }
 
 /** Only a kill leaves rows in the tables of work in progress, such as those of workers and of agents' queues. */

@@ -13,6 +13,7 @@ const ARCHIVES = readdirSync(FOLDER).filter((name) => name.includes('-postgres')
 /** Replaces the test's schemas with those of the dump. The tests' clock is a function in one of them, and is kept. */
 function loadDump(p: TestProject) {
   p.database.sql(`
+    set client_min_messages = warning;
     alter function countersign.clock_timestamp set schema public;
     drop schema if exists countersign, countersign_queue cascade;
     ${p.read('store.sql')}
@@ -32,12 +33,12 @@ test.for(ARCHIVES)('the store in %s opens whole, and its unfinished runs go on t
     expect(answer).not.toEqual([]);
     expect(await p.json(...read.split(' ')), read).toMatchObject(answer);
   }
-    const searched = (await p.json('runs')).flatMap(({ id, error, inputs }) =>
-      [error?.slice(0, 40), ...Object.keys(inputs).map((name) => `${name}=`)].filter(Boolean).map((text) => [id, text]),
-    );
-    expect(searched).not.toEqual([]);
-    for (const [id, text] of searched.slice(0, 4))
-      expect((await p.json('runs', '--search', text)).map((run) => run.id)).toContain(id);
+  const searched = (await p.json('runs')).flatMap(({ id, error, inputs }) =>
+    [error?.slice(0, 40), ...Object.keys(inputs).map((name) => `${name}=`)].filter(Boolean).map((text) => [id, text]),
+  );
+  expect(searched).not.toEqual([]);
+  for (const [id, text] of searched.slice(0, 4))
+    expect((await p.json('runs', '--search', text)).map((run) => run.id)).toContain(id);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 
   const unfinished = answers.runs.filter(({ status }) => !['succeeded', 'failed'].includes(status));
