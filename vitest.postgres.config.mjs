@@ -23,7 +23,7 @@ const DEPEND_ON_THE_STORE = {
   'features/upgrades': ['preflight', 'requests'],
   'front/http': ['access', 'agents', 'bad-input', 'costs', 'events', 'refusals', 'repeats', 'runs'],
   'front/mcp': ['turns'],
-  'host/store': ['group-commit', 'lost', 'writers'],
+  'host/store': ['group-commit', 'lost', 'released', 'writers'],
   'runtime/agent-writes': ['confined-scripts'],
   'runtime/decisions': ['approvals-race', 'hard-gates', 'soft-gates', 'supersede'],
   'runtime/runs': ['cancel', 'children', 'crash'],
