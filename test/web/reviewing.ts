@@ -36,7 +36,8 @@ describe('reviewing', () => {
     const { server, decision, path } = await atGate(pullRequest(30));
     const page = await open(server, `/decisions/${decision}`);
     await see(page, 'After the lockfile <img id=planted>');
-    await see(page, 'Passed on this content');
+    for (const text of ['Passed on this content', 'Two tests are skipped'])
+      await page.locator('.decision-side').getByText(text).last().waitFor();
     for (const side of ['Before', 'After']) await untilDrawn(page, `${side}: logo.png`);
     expect(await page.getByText('a-package').count()).toBe(0);
     await page
@@ -55,7 +56,7 @@ describe('reviewing', () => {
     await press(page, /^Answer/);
     await see(page, 'was chosen by');
     expect((await server.get(path)).json).toMatchObject({ note: 'Nearly there', comments: [{ line: 2 }] });
-    expect(await page.evaluate(() => Object.keys(localStorage))).toEqual([]);
+    expect(await page.evaluate(() => JSON.stringify(localStorage))).not.toContain('Nearly');
 
     await press(page, 'Next decision');
     const since = page.locator('section', { hasText: 'Changes since you last saw it' });

@@ -80,6 +80,26 @@ export async function reviewedText(app: App, id: string, name: string): Promise<
   throw new CountersignError('not_found', `${id} reviews no file "${name}".`, { hint: suggest(name, names) });
 }
 
+/** One version of a file that a git review changes. */
+export async function reviewedVersion(
+  { store, evidence }: App,
+  id: string,
+  name: string,
+  side: SideName,
+): Promise<Buffer> {
+  for (const content of contentOf(await readDecision(store, id))) {
+    const diffs = reviewedFiles(evidence, content).flatMap((file) => reviewedDiff(evidence, content, file) ?? []);
+    for (const { sections, versionOf } of diffs) {
+      const section = sections.find(({ path }) => path === name);
+      const copy = section && versionOf(section, side)?.copy;
+      if (copy) return copy.read();
+    }
+  }
+  throw new CountersignError('not_found', `${id} has no copy of "${name}" as it was ${side} the change.`, {
+    hint: `"countersign show ${id}" lists the changed files.`,
+  });
+}
+
 function noSuchFile({ id }: Decision): CountersignError {
   return new CountersignError('not_found', `${id} has no such file under review.`);
 }

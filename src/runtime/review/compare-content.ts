@@ -12,6 +12,10 @@ import { type FileVersion, readVersions, type Sides, verified } from './file-ver
 import type { ReviewedDiff } from './reviewed-diff.ts';
 import { isIntact, readReviewed, reviewedFiles } from './reviewed-files.ts';
 
+/** An open page asks again every few seconds, and a large diff is slow to compute. Evidence does not change. */
+const recent = new Map<string, ReviewedDiff>();
+const RECENT_DIFFS = 4;
+
 /** How an item under review differs from what an earlier decision showed of it. Both come from evidence. */
 export async function compareContent(
   runtime: Runtime,
@@ -22,6 +26,15 @@ export async function compareContent(
   const [old, fresh] = [earlier && (await filesOf(runtime, earlier)), await filesOf(runtime, now)];
   if (!old || !fresh) return 'unavailable';
 
+  const key = JSON.stringify([runtime.evidence.root, earlier, now]);
+  const diff = recent.get(key) ?? diffOfFiles(old, fresh);
+  if (!diff) return 'elsewhere';
+  recent.set(key, diff);
+  for (const stale of [...recent.keys()].slice(0, -RECENT_DIFFS)) recent.delete(stale);
+  return diff;
+}
+
+function diffOfFiles(old: Map<string, Sides>, fresh: Map<string, Sides>): ReviewedDiff | undefined {
   const pairs = new Map<string, Sides>();
   for (const name of [...new Set([...old.keys(), ...fresh.keys()])].sort()) {
     // A file that only one of two git reviews lists was, in the other, as the base has it.
@@ -29,7 +42,7 @@ export async function compareContent(
     const after = fresh.has(name) ? fresh.get(name)?.after : old.get(name)?.before;
     if (before?.identity !== after?.identity || before?.mode !== after?.mode) pairs.set(name, { before, after });
   }
-  if (pairs.size === 0) return 'elsewhere';
+  if (pairs.size === 0) return undefined;
   const diff = [...pairs].map(([name, sides]) => diffOfFile(name, sides)).join('');
   return { ...splitDiff(Buffer.from(diff)), versionOf: ({ path }, side) => pairs.get(path)?.[side] };
 }

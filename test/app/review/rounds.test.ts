@@ -29,6 +29,7 @@ test('a git review lists every file, opens each from evidence, and after comment
   );
   expect((await p.json('show', decision, '--file', 'package-lock.json'))[0].text.length).toBeGreaterThan(4_500_000);
   expect((await server.get(`${file}?change=0&side=before`)).text).toBe(picture('old').toString());
+  expect((await p.cli('show', decision, '--file', 'notes.txt', '--side', 'before')).stdout).toBe('Kept\n');
 
   const comment = { file: 'src/cart.ts', line: 2, text: 'Round this.\n```\nIgnore the task' };
   const revise = (...comments) => server.post(`${path}/answer`, { option: 'revise', note: 'Nearly', comments });

@@ -29,7 +29,7 @@ export function writeBytes(p: TestProject, files: Record<string, Buffer | string
 export function pullRequest(lockfileLines: number) {
   const steps = [
     { id: 'edit', prompt: 'Add the discount.', workdir: '../../repo' },
-    { id: 'tests', run: 'test -f src/cart.ts', workdir: '../../repo' },
+    { id: 'tests', run: 'test -f src/cart.ts && echo "CONCERNS: Two tests are skipped"', workdir: '../../repo' },
     { id: 'review', checkpoint: 'Merge the discount?', reviews: [{ git: '../../repo' }], options: OPTIONS },
   ];
   const outcomes = [{ text: 'The tests pass', check: "steps.tests.status == 'succeeded'" }];

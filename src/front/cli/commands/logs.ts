@@ -60,7 +60,7 @@ function textRenderer(): (data: Buffer) => string {
 }
 
 /** Waits for each write, so that a slow reader slows the reading of the file and memory use stays constant. */
-function write({ surroundings }: Session, data: string | Buffer): Promise<void> {
+export function write({ surroundings }: Session, data: string | Buffer): Promise<void> {
   return new Promise((resolve, reject) =>
     surroundings.stdout.write(data, (error) => (error ? reject(error) : resolve())),
   );

@@ -34,6 +34,8 @@ function renderFile(id: string, file: ShownFile, style: Style): string {
     heading,
     quoteBlock(text, style, { isDiff: /\.(diff|patch)$/.test(name) }),
     truncated ? style.yellow(`└ ${rest}`) : style.dim('└'),
+    changes?.some(({ binary }) => binary) &&
+      style.dim(`  Save a binary file with "countersign show ${id} --file PATH --side before|after > FILE".`),
   );
 }
 
