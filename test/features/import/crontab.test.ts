@@ -201,6 +201,24 @@ test('a crontab is imported once, paused, with its secrets in .env and what was 
   expect(p.read('workflows/nightly-backup/workflow.yaml')).toContain('# Edited');
   expect((await p.cli('import', 'crontab', 'jobs', '--force')).code).toBe(0);
   expect(p.read('workflows/nightly-backup/workflow.yaml')).toBe(files[0]);
+
+  for (const edited of [lines[5].replace('30 2', '45 3'), `${lines[5]}.txt`]) {
+    p.write({ jobs: [...lines.slice(0, 5), edited].join('\n') });
+    expect((await p.json('import', 'crontab', 'jobs')).workflows).toMatchObject([
+      { name: 'nightly-backup', status: 'exists' },
+    ]);
+  }
+  p.write({ 'countersign.yaml': notes[0].message.split('countersign.yaml: ')[1] });
+  expect(await p.cli('validate', 'warm-up')).toMatchObject({ code: 0 });
+});
+
+test('the job of a user who has no account here never runs as root', async () => {
+  const p = project({ jobs: '@daily no-such-account /bin/true\n' });
+  await p.cli('import', 'crontab', 'jobs', '--user-column');
+
+  const { error } = await p.json('run', 'true');
+
+  expect(error).toEqual(process.getuid() === 0 ? expect.stringContaining('will not run as root') : null);
 });
 
 test('a schedule is on disk only after its pause, and deleting one import does not make the rest look renamed', async () => {

@@ -6,6 +6,7 @@ import { EnvFile } from './install/env-file.ts';
 import { earlierImports, errorsIn, installPaused } from './install/install.ts';
 import type { ReadCrontab } from './read-crontab.ts';
 import { jobsOf } from './translate/job.ts';
+import { matchEarlier } from './translate/match-earlier.ts';
 import { firstFree, nameFor } from './translate/names.ts';
 import { jobNotes, variableNotes } from './translate/notes.ts';
 import { SecretFinder } from './translate/secrets.ts';
@@ -24,14 +25,15 @@ export async function importCrontab(
   const { source, userColumn, machine } = crontab;
   const finder = new SecretFinder(crontab.variables);
   const envFile = new EnvFile(project, runtime.environment);
-  const earlier = earlierImports(project);
+  const jobs = jobsOf(crontab.entries, userColumn, machine, finder);
+  const earlier = matchEarlier(jobs, earlierImports(project));
   const taken = new Set(project.folderNames().map((name) => name.toLowerCase()));
   const notes = [...crontab.errors, ...crontab.variables.flatMap((variable) => [...variableNotes(variable)])];
   const workflows: ImportedJob[] = [];
 
-  for (const job of jobsOf(crontab.entries, userColumn, machine, finder)) {
+  for (const job of jobs) {
     const { line, cron, timezone } = job;
-    const before = earlier.get(job.id);
+    const before = earlier.get(job);
     const name =
       before?.name ?? firstFree(nameFor(job.comments, finder.mask(job.command)), '-', (each) => !taken.has(each));
     taken.add(name);
@@ -41,7 +43,7 @@ export async function importCrontab(
     const unscheduled = workflowYaml({ ...job, cron: null }, step, finder);
     const errors = job.command.trim() === '' ? ['It has no command.'] : await errorsIn(runtime, name, yaml);
     for (const message of errors) notes.push({ kind: 'error', rule: 'invalid-line', line, message });
-    if (errors.length === 0) notes.push(...jobNotes(job, machine));
+    if (errors.length === 0) notes.push(...jobNotes(job, name, machine));
 
     const status = errors.length > 0 ? 'failed' : statusOf(before?.yaml, { yaml, unscheduled }, force);
     if (status === 'imported' || status === 'kept') envFile.save(secrets);

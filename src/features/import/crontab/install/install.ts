@@ -7,11 +7,12 @@ import type { Project } from '../../../../host/project/project.ts';
 import { readSource } from '../../../../host/project/source.ts';
 import { DefinitionLoader } from '../../../../host/project/workflows/definitions.ts';
 import type { Runtime } from '../../../../runtime/runtime.ts';
+import type { EarlierImport } from '../translate/match-earlier.ts';
 import { importedId } from '../translate/workflow.ts';
 
 /** The workflows that earlier imports wrote, by the id of their line. */
-export function earlierImports(project: Project): Map<string, { name: string; yaml: string }> {
-  const found = new Map<string, { name: string; yaml: string }>();
+export function earlierImports(project: Project): Map<string, EarlierImport> {
+  const found = new Map<string, EarlierImport>();
   for (const name of project.workflowNames()) {
     const source = readSource(project, project.workflowFile(name) as string);
     const yaml = 'text' in source ? source.text : '';

@@ -1,17 +1,18 @@
 import type { Variable } from '../parse/crontab.ts';
 import type { CrontabNote } from '../views.ts';
-import type { Job, Machine } from './job.ts';
+import { type Job, losesItsUser, type Machine } from './job.ts';
 import { isSecretVariable } from './secrets.ts';
 
 /** What a job does differently now that it is a workflow. */
-export function* jobNotes({ line, cron, user, account, command }: Job, machine: Machine): Generator<CrontabNote> {
+export function* jobNotes(job: Job, name: string, machine: Machine): Generator<CrontabNote> {
+  const { line, cron, user, command } = job;
   if (cron === null) {
-    const message =
-      'Nothing here fires at boot, so the workflow for this @reboot line has no schedule. Keep the line in cron, with "countersign run" as its command.';
+    const message = `Nothing here fires at boot, so the workflow for this @reboot line has no schedule. Keep the line in cron, and have it run "countersign run ${name}" in the project's folder.`;
     yield { kind: 'dropped', rule: 'reboot', line, message };
   }
-  if (user !== undefined && user !== machine.user && !account) {
-    const message = `It ran as the user ${user}, and will run as whoever runs Countersign, in their home folder. To keep the user, import it as that user or as root, on a machine that has the account.`;
+  if (losesItsUser(job, machine)) {
+    const limit = user === 'root' ? '' : ' It refuses to run as root.';
+    const message = `It ran as the user ${user}, and will run as whoever runs Countersign, in their home folder.${limit} To keep the user, import it as that user or as root, on a machine that has the account.`;
     yield { kind: 'dropped', rule: 'other-user', line, message };
   }
   if (/(?<![&>|<])&(?![&>])|\b(nohup|setsid)\b/.test(command)) {
@@ -25,7 +26,12 @@ export function* jobNotes({ line, cron, user, account, command }: Job, machine: 
 export function* variableNotes(variable: Variable): Generator<CrontabNote> {
   const { name, value, line } = variable;
   if (name === 'MAILTO' && value !== '') {
-    const message = `MAILTO: output is kept in each run's log, and is not mailed to ${value}. To hear of failures, set "notify" in countersign.yaml.`;
+    const addresses = value
+      .split(/[,\s]+/)
+      .filter(Boolean)
+      .map((to) => (to.includes('@') ? to : `${to}@localhost`));
+    const target = `{ email: { host: localhost, port: 25, from: ${JSON.stringify(addresses[0])}, to: ${JSON.stringify(addresses)} } }`;
+    const message = `MAILTO: output is kept in each run's log, and is not mailed to ${value}. To have failures mailed through this machine's mail server, add this to countersign.yaml: notify: [${target}]`;
     yield { kind: 'dropped', rule: 'mail', line, message };
   } else if (name === 'RANDOM_DELAY') {
     yield { kind: 'dropped', rule: 'random-delay', line, message: 'RANDOM_DELAY: jobs start on time, with no delay.' };

@@ -1,7 +1,7 @@
 import { TEMPLATE_OPENING } from '../../../../core/expression/template.ts';
 import { shellWord } from '../../../../core/shell/command-words.ts';
 import { fill } from '../../../../core/text/fill.ts';
-import type { Job, Machine } from './job.ts';
+import { type Job, losesItsUser, type Machine } from './job.ts';
 import { isSecretVariable, type SecretFinder } from './secrets.ts';
 import script from './step.txt?raw';
 
@@ -60,8 +60,17 @@ export function stepFor(job: Job, machine: Machine, { finder, nameOf }: SecretKe
     `"$SHELL" -c ${word(job.command)}`,
     job.stdin !== '' && `< <(printf %s ${word(job.stdin)})`,
   ];
-  const run = fill(script, { exported: [...exported].join(' '), start: start.filter(Boolean).join(' ') });
+  const run =
+    rootGuard(job, machine) +
+    fill(script, { exported: [...exported].join(' '), start: start.filter(Boolean).join(' ') });
   return { run, env: Object.fromEntries(env), secrets: Object.fromEntries(secrets) };
+}
+
+/** A job that had only an ordinary user's rights must not get root's because it cannot be started as that user. */
+function rootGuard(job: Job, machine: Machine): string {
+  if (!losesItsUser(job, machine) || job.user === 'root') return '';
+  const refusal = `This job ran as ${job.user}, so it will not run as root. Create that account, and import it again with --force.`;
+  return `[ "$EUID" != 0 ] || { echo ${quoted(refusal)} >&2; exit 1; }\n`;
 }
 
 /** Cron's defaults, then the crontab's variables, then the two that a crontab cannot change. */
