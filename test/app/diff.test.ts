@@ -1,3 +1,4 @@
+import { execSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
@@ -78,6 +79,14 @@ test('two runs are compared step by step, through loops and children, with secre
   expect(stdout).toContain('+run: "exit 4 # ***"');
   expect(stdout + JSON.stringify(diff)).not.toContain('the-secret-key');
   expect(await (await connect(p)).call('diff_runs', { run: bad.id })).toEqual(diff);
+
+  const commit = 'git init -q && git add workflows && git -c user.name=t -c user.email=t@localhost commit -qm first';
+  p.write({ 'workflows/main/fetch.sh': fetch(3) });
+  execSync(commit, { cwd: p.root, env: p.env });
+  p.write({ 'workflows/main/fetch.sh': fetch(0) });
+  expect((await p.json('diff', bad.id)).steps[1].changes[0].diff).toMatch(
+    /^-echo "key \$KEY, 3"$.*^\+echo "key \$KEY, 0"$/ms,
+  );
 
   rmSync(join(good.steps[1].dir, '..'), { recursive: true });
   expect((await p.json('diff', bad.id)).steps[1].changes[2]).toMatchObject({

@@ -68,7 +68,8 @@ export class FactComparer {
   }
 
   #read(content: Content | undefined): Reading {
-    if (!content || 'text' in content) return { text: this.#masker.text(content?.text ?? '') };
+    if (!content || 'text' in content)
+      return { text: this.#masker.text(content?.script?.source ?? content?.text ?? '') };
     let fd: number | undefined;
     try {
       const file = openEvidence(this.#app, content.path, content.path, content.masked);
@@ -88,5 +89,6 @@ export class FactComparer {
 }
 
 function isShort(content: Content | undefined): boolean {
+  if (content && 'script' in content && content.script?.source !== undefined) return false;
   return !content || ('text' in content && content.text.length <= SHORT_CHARACTERS && !content.text.includes('\n'));
 }

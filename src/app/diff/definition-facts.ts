@@ -1,8 +1,10 @@
+import { resolve } from 'node:path';
 import { parse, stringify } from 'yaml';
 import { CountersignError } from '../../core/errors.ts';
-import { isObject, mapValues } from '../../core/json/json.ts';
+import { isObject } from '../../core/json/json.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
-import { openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
+import { folderOf, openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
+import type { FileHashes } from '../../host/project/workflows/step-files.ts';
 import { ownSecrets } from '../../runtime/runs/run-secrets.ts';
 import type { App } from '../app.ts';
 import { type Fact, shortHash, textFacts } from './facts.ts';
@@ -30,10 +32,19 @@ export function definitionFacts(app: App, history: RunHistory): DefinitionFacts 
     steps.set(step.address, [
       ...textFacts('definition', { step: ownKeys(written) }),
       ...textFacts('code', hasPromptFile ? { prompt_file: step.promptSource } : {}),
-      ...textFacts('code', mapValues(saved.code[step.address] ?? {}, shortHash)),
+      ...codeFacts(folderOf(app.project, saved), saved.code[step.address]),
     ]);
   }
   return { workflow: textFacts('definition', { workflow: ownKeys(spec) }), secrets: ownSecrets(snapshot), steps };
+}
+
+function codeFacts(folder: string, hashes: FileHashes = {}): Fact[] {
+  return Object.entries(hashes).flatMap(([name, hash]): Fact[] => {
+    const text = shortHash(hash);
+    return hash && text
+      ? [{ aspect: 'code', name, content: { text, script: { path: resolve(folder, name), hash } } }]
+      : [];
+  });
 }
 
 function snapshotOf(app: App, { definition }: RunHistory): Snapshot | undefined {

@@ -10,6 +10,7 @@ import { lookUp } from '../lists/lists.ts';
 import { FactComparer } from './compare-facts.ts';
 import { shortHash, textFacts } from './facts.ts';
 import { measures, type RunFacts, runFacts, type VisitFacts } from './run-facts.ts';
+import { findScriptSources } from './script-sources.ts';
 import type { Change, ComparedRun, RunDiff, StepDiff } from './views.ts';
 
 /** How many good runs are searched for one that the same trigger started. */
@@ -36,6 +37,7 @@ export async function diffRuns(
   const after = await find(ids.after);
   const before = ids.before === undefined ? await lastGoodBefore(app, after) : await find(ids.before);
   const [old, fresh] = [await runFacts(app, before.id), await runFacts(app, after.id)];
+  await findScriptSources(app.project, old, fresh);
   // Evidence was masked as it was written. A saved definition was not, and may have a secret typed into it.
   const masker = new Secrets(app.project, app.environment).masker([...old.secrets, ...fresh.secrets]);
   const comparer = new FactComparer(app, masker, bounds.diffBytes);

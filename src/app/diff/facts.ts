@@ -3,7 +3,14 @@ import type { Fingerprint } from '../../core/runs/evidence.ts';
 import type { Change } from './views.ts';
 
 /** Something about a run or a step that can be compared: text from the journal, or a file of evidence. */
-export type Content = { text: string } | EvidenceContent;
+export type Content = { text: string; script?: Script } | EvidenceContent;
+
+/** A version of a code file. A run keeps only its hash, so `source` is set only if that version was found elsewhere. */
+export interface Script {
+  path: string;
+  hash: string;
+  source?: string;
+}
 
 export interface EvidenceContent extends Fingerprint {
   /** The copy that may be shown. */
