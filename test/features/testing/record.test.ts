@@ -22,7 +22,7 @@ test('a recorded test has no secret, passes as written, and fails once a script 
     {
       inputs: { version: { type: 'number', default: 1 } },
       steps: [
-        { id: 'login', run: login, secrets: ['TOKEN'] },
+        { id: 'login', run: login, secrets: ['TOKEN'], expect: { checks: ['size(self.text) > 10'] } },
         { id: 'fetch', run: `curl -s http://127.0.0.1:${server.address().port}/ || echo '[]'` },
         {
           id: 'each',
@@ -46,7 +46,7 @@ test('a recorded test has no secret, passes as written, and fails once a script 
   expect(Object.keys(recorded.stand_ins).sort()).toEqual(['draft', 'fetch', 'login', 'send']);
   const written = [recorded.file, ...recorded.fixtures].map((path) => p.read(path)).join('');
   expect(written).not.toContain('a-long-secret');
-  for (const part of ['***', 'version: 1.10', 'total 14 at [..]']) expect(written).toContain(part);
+  for (const part of ['***', 'skip_expect: true', 'version: 1.10', 'total 14 at [..]']) expect(written).toContain(part);
   expect(await problemsOf(p)).toEqual({ day: '' });
   expect([p.marks(), await p.json('runs')]).toMatchObject([['sent'], [{ id }]]);
   expect(await p.cli('test', '--record', id, '--name', 'day')).toMatchObject({ code: 5 });
@@ -87,7 +87,7 @@ test('a pattern made from some texts matches each of them', () => {
   const isPassing = isPassingAt(Date.parse('2030-01-07T09:00:00Z'));
   for (let round = 0; round < 2000; round++) {
     const [start, end] = [line(), line()];
-    const texts = [1, 2, 3].map(() => `${start}${pick([line(), ''])}${end}\n${end}\n`);
+    const texts = [1, 2, 3].map(() => `${start}${pick([line(), ''])}${end}\n${pick(['', '', 'more\n'])}${end}\n`);
     const pattern = commonPattern(texts, isPassing);
     expect(
       texts.flatMap((text) => firstDifference(pattern, text) ?? []),
@@ -97,5 +97,9 @@ test('a pattern made from some texts matches each of them', () => {
   expect(commonPattern(['5 rows on 2030-01-07, since 2020-03-19'], isPassing)).toBe(
     '5 rows on [..], since 2020-03-19\n',
   );
+  expect(commonPattern(['Monday, January 7, 2030'], isPassing)).toBe('[..], [..] [..], [..]\n');
+  const list = commonPattern(['id\n1\ndone', 'id\n1\n2\ndone'], isPassing);
+  expect([list, firstDifference(list, 'id\ndone')]).toEqual(['id\n[...]\ndone\n', undefined]);
+  expect(firstDifference(list, 'id\n1\n2\n3\nbroken')).toContain('line 5');
   expect(firstDifference('a[..]a', 'a')).toContain('line 1');
 });

@@ -1,7 +1,8 @@
 const DAY_MS = 86_400_000;
-/** As `date`, HTTP and JavaScript write a time. */
-const NAMED_DATE =
-  /\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +(\d{1,2} +)?(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)/;
+const MONTH = '(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*';
+/** A day beside the name of its month, as `date`, HTTP and people write it. */
+const NAMED_DATE = new RegExp(`\\b(\\d{1,2} +${MONTH}|${MONTH} +\\d{1,2})\\b`);
+const WEEKDAYS = ['Sunday', 'Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday'];
 const DATE_PART =
   /^(\d{1,2}|\d{4}|(Mon|Tue|Wed|Thu|Fri|Sat|Sun|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*)$/;
 
@@ -17,7 +18,9 @@ export function isPassingAt(now: number): (token: string, line: string) => boole
     return [...byYear, `${date}/${month}/${year}`, `${month}/${date}/${year}`, `${date}.${month}.${year}`];
   });
   const minutes = [-1, 0].map((offset) => new Date(now + offset * 60_000).toISOString().slice(14, 16));
+  const weekday = WEEKDAYS[new Date(now).getDay()];
   return (token, line) => {
+    if (token.replace(/[.:]$/, '') === weekday) return true;
     if (spellings.some((spelling) => token.includes(spelling))) return true;
     if (/^\d{10}(\d{3}|\.\d+)?$/.test(token)) return Math.abs(Number(token.slice(0, 10)) * 1000 - now) < DAY_MS;
     const minute = /^\d\d:(\d\d)(:\d\d)?$/.exec(token)?.[1];

@@ -2,13 +2,16 @@ import { truncate } from '../../../core/text/words.ts';
 
 /** In expected text, this matches any text within one line. */
 const ANY = '[..]';
+/** In expected text, a line of only this matches any number of lines. */
+const ANY_LINES = '[...]';
 const SHOWN_CHARACTERS = 200;
 /** A word, a number, a time or a path. Splitting by this keeps both those and what lies between them. */
 const TOKEN = /([\p{L}\p{N}_.:+/-]+)/u;
 
 /** Says where a text first differs from what was expected. Line endings and a final line break do not count. */
 export function firstDifference(expected: string, actual: string): string | undefined {
-  const [wanted, given] = [linesOf(expected), linesOf(actual)];
+  const given = linesOf(actual);
+  const wanted = withGapFilled(linesOf(expected), given.length);
   for (let at = 0; at < Math.max(wanted.length, given.length); at++) {
     const [pattern, line] = [wanted[at], given[at]];
     if (pattern !== undefined && line !== undefined && matchesLine(pattern, line)) continue;
@@ -24,14 +27,21 @@ export function firstDifference(expected: string, actual: string): string | unde
 
 /**
  * A pattern that matches every one of some texts, and keeps what they have in common. `isPassing` marks more tokens to
- * leave open. Undefined if the texts have different numbers of lines.
+ * leave open. If the texts have different numbers of lines, only the first and the last line are kept, since those
+ * between may agree by chance.
  */
-export function commonPattern(
-  texts: string[],
-  isPassing: (token: string, line: string) => boolean,
-): string | undefined {
-  const [first = [], ...others] = texts.map(linesOf);
-  if (others.some(({ length }) => length !== first.length)) return undefined;
+export function commonPattern(texts: string[], isPassing: (token: string, line: string) => boolean): string {
+  const all = texts.map(linesOf);
+  const [first = [], ...others] = all;
+  if (others.some(({ length }) => length !== first.length)) {
+    const fewest = Math.min(...all.map(({ length }) => length));
+    const lineAt = (at: number): string =>
+      commonPattern(
+        all.map((lines) => `${lines.at(at)}\n`),
+        isPassing,
+      );
+    return `${fewest > 0 ? lineAt(0) : ''}${ANY_LINES}\n${fewest > 1 ? lineAt(-1) : ''}`;
+  }
   const lines = first.map((line, at) => {
     const tokens = line.split(TOKEN);
     const versions = others.map((other) => (other[at] ?? '').split(TOKEN));
@@ -46,6 +56,14 @@ export function commonPattern(
     return [...kept.slice(0, head), ANY, ...kept.slice(tokens.length - tail)].join('');
   });
   return lines.map((line) => `${line}\n`).join('');
+}
+
+/** Replaces the first `[...]` with as many open lines as make the pattern as long as the text. */
+function withGapFilled(pattern: string[], length: number): string[] {
+  const gap = pattern.indexOf(ANY_LINES);
+  if (gap < 0) return pattern;
+  const open = Array<string>(Math.max(0, length - pattern.length + 1)).fill(ANY);
+  return [...pattern.slice(0, gap), ...open, ...pattern.slice(gap + 1)];
 }
 
 function linesOf(text: string): string[] {

@@ -66,7 +66,18 @@ function keysFor(step: Step): (keyof StandIn)[] | string {
   switch (step.kind) {
     case 'run':
     case 'agent':
-      return ['text', 'text_file', 'json', 'files', 'writes', 'stderr', 'exit_code', 'error', 'timed_out'];
+      return [
+        'text',
+        'text_file',
+        'json',
+        'files',
+        'writes',
+        'stderr',
+        'exit_code',
+        'error',
+        'timed_out',
+        'skip_expect',
+      ];
     case 'checkout':
       return ['files', 'exit_code', 'error', 'timed_out'];
     case 'workflow':

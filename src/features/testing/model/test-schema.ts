@@ -19,6 +19,7 @@ const standIn = z.strictObject({
   stderr: optional(z.string(), 'What the step prints on stderr.'),
   exit_code: optional(exitCode, 'Its exit code. The default is 0.'),
   error: optional(text, 'Fails the step with this message.'),
+  skip_expect: optional(flag, "true: the step's expect cannot fail it. For output in which a secret is masked."),
   timed_out: optional(flag, 'The step runs out of time, or its signal never comes.'),
 });
 const givenStandIn = z.nullable(standIn);

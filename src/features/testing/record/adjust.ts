@@ -45,6 +45,10 @@ export function adjust(suite: Suite, recording: Recording, replaced: Map<string,
       continue;
     }
     const attempt = real.attempts.at(-1);
+    if (replaced.has(visit.name) && status === 'failed' && mayFailByMasking(recording, real)) {
+      real.skipsExpect = true;
+      return true;
+    }
     if (isTask(step) && status !== 'skipped' && real.status !== 'skipped' && !replaced.has(visit.name)) {
       if (status !== real.status || exitCode !== (attempt?.result?.exitCode ?? null))
         return replace(visit, 'ends differently with no network, secrets or earlier state');
@@ -57,6 +61,14 @@ export function adjust(suite: Suite, recording: Recording, replaced: Map<string,
   const paths = new Set(replay.visits.map(({ path }) => path));
   const hasLeftOut = recording.status === 'succeeded' && [...recording.visits.keys()].some((path) => !paths.has(path));
   return (hasLeftOut || !replay.result.passed) && blameEarlier();
+}
+
+/** A stand-in has `***` where the real output had a secret, and a check that the real output passed may fail on that. */
+function mayFailByMasking({ evidence, masker }: Recording, { status, attempts, skipsExpect }: RecordedVisit): boolean {
+  const attempt = attempts.at(-1);
+  if (status !== 'succeeded' || skipsExpect || !attempt) return false;
+  const { stdout, files } = readOutputs(evidence, attempt, masker);
+  return [stdout, ...Object.values(files)].some((bytes) => bytes.includes('***'));
 }
 
 /** When one branch of a parallel group fails, the others stop early. In a test they may get further first. */

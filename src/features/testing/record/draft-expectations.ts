@@ -95,6 +95,5 @@ function inCommon(versions: Buffer[]): Buffer | undefined {
   const texts = versions.flatMap((bytes) => asText(bytes) ?? []);
   const [first] = versions;
   if (texts.length < versions.length) return versions.every((bytes) => first?.equals(bytes)) ? first : undefined;
-  const pattern = commonPattern(texts, isPassingAt(Date.now()));
-  return pattern === undefined ? undefined : Buffer.from(pattern);
+  return Buffer.from(commonPattern(texts, isPassingAt(Date.now())));
 }

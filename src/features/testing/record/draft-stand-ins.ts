@@ -115,6 +115,7 @@ function ofAttempt(
     ...(Object.keys(writes).length > 0 && { writes: saved('writes', writes) }),
     ...(isCrash && stderr.length > 0 && { stderr: stderr.toString().trim().split('\n').slice(-5).join('\n') }),
     ...ending,
+    ...(visit.skipsExpect && !error && { skip_expect: true }),
   };
 }
 

@@ -25,6 +25,8 @@ export interface RecordedVisit extends VisitRecord {
   decisions: Decision[];
   /** For a wait, the data of the signal that ended it. */
   signal: Json | undefined;
+  /** Set once a replay has shown that its output, with secrets masked, fails the step's `expect`. */
+  skipsExpect?: true;
 }
 
 /** What a real run did, from its masked events. */

@@ -4,6 +4,7 @@ import { isObject, type JsonObject } from '../../../core/json/json.ts';
 import { spelledJson } from '../../../core/json/spelling.ts';
 import type { Visit } from '../../../core/next/state.ts';
 import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../../core/runs/run-events.ts';
 import { count } from '../../../core/text/words.ts';
 import { SET_OUTPUT } from '../../../core/turns/turn-events.ts';
 import { visitId } from '../../../core/waiting/lock-queue.ts';
@@ -96,7 +97,7 @@ export async function attemptWith(
       run,
       visit,
       {
-        inspect: async (result) => result,
+        inspect: async (result) => (given.skip_expect ? withoutFailedChecks(result) : result),
         judge: async (result) => (error ? { ...result, status: 'failed', error } : result),
       },
       folder,
@@ -106,6 +107,11 @@ export async function attemptWith(
   } finally {
     folder.abandon();
   }
+}
+
+function withoutFailedChecks(result: AttemptResult): AttemptResult {
+  const checks = result.checks.filter(({ passed }) => passed);
+  return checks.length === result.checks.length ? result : { ...result, checks, status: 'succeeded', error: null };
 }
 
 function writeOutputs({ test }: TestRun, step: TaskStep, given: StandIn, folder: AttemptFolder): void {
