@@ -106,3 +106,16 @@ test('a diff of long texts is cut short, and still shows both sides', () => {
   });
   expect(textDiff('', 'x'.repeat(100_000), 5).text.length).toBeLessThan(400);
 });
+
+test('3.10 differs from 3.1, in an input and in the definition', async () => {
+  const yaml = (version: string) =>
+    `inputs: { n: { type: number } }\nsteps: [{ id: build, run: 'true', env: { V: ${version} } }]`;
+  const p = workflow(yaml('3.1'));
+  const before = await p.json('run', 'main', '-i', 'n=3.1');
+  const after = await p.write({ 'workflows/main/workflow.yaml': yaml('3.10') }).json('run', 'main', '-i', 'n=3.10');
+
+  const { changes, steps } = await p.json('diff', before.id, after.id);
+
+  expect(changes).toMatchObject([{ name: 'inputs.n', before: '3.1', after: '3.10' }]);
+  expect(steps[0].changes[0].diff).toContain('+  V: 3.10');
+});

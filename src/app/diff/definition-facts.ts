@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
-import { parse, stringify } from 'yaml';
+import { parseDocument, stringify } from 'yaml';
 import { CountersignError } from '../../core/errors.ts';
 import { isObject } from '../../core/json/json.ts';
 import type { RunHistory } from '../../core/runs/run-history.ts';
+import { readScalars, SPELLED_TAG } from '../../core/yaml/yaml-scalars.ts';
 import { folderOf, openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
 import type { FileHashes } from '../../host/project/workflows/step-files.ts';
 import { ownSecrets } from '../../runtime/runs/run-secrets.ts';
@@ -24,11 +25,11 @@ export function definitionFacts(app: App, history: RunHistory): DefinitionFacts 
     const workflow = textFacts('definition', { 'saved copy': `missing or damaged in ${history.created.run}` });
     return { workflow, secrets: [], steps: new Map() };
   }
-  const spec = parse(saved.yaml, { merge: true, logLevel: 'silent', maxAliasCount: -1 });
+  const spec = readScalars(parseDocument(saved.yaml, { merge: true, logLevel: 'silent' }), -1).spelled;
   const steps = new Map<string, Fact[]>();
   for (const step of saved.workflow.all.values()) {
-    const written = step.at.reduce((parent, key) => parent?.[key], spec);
-    const hasPromptFile = step.kind === 'agent' && written?.prompt_file !== undefined;
+    const written = step.at.reduce((parent, key) => (parent as Record<string, unknown> | undefined)?.[key], spec);
+    const hasPromptFile = step.kind === 'agent' && isObject(written) && written.prompt_file !== undefined;
     steps.set(step.address, [
       ...textFacts('definition', { step: ownKeys(written) }),
       ...textFacts('code', hasPromptFile ? { prompt_file: step.promptSource } : {}),
@@ -59,6 +60,6 @@ function snapshotOf(app: App, { definition }: RunHistory): Snapshot | undefined 
 /** A workflow's or a step's YAML without the steps inside it, which are compared by themselves. */
 function ownKeys(written: unknown): string {
   const { steps: _, finally: __, ...own } = isObject(written) ? written : {};
-  const options = { sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false };
+  const options = { sortMapEntries: true, lineWidth: 0, aliasDuplicateObjects: false, customTags: [SPELLED_TAG] };
   return Object.keys(own).length > 0 ? stringify(own, options) : '\n';
 }

@@ -1,4 +1,5 @@
-import { type Json, sortKeys } from '../../core/json/json.ts';
+import type { Json } from '../../core/json/json.ts';
+import { comparableJson } from '../../core/json/spelling.ts';
 import type { Fingerprint } from '../../core/runs/evidence.ts';
 import type { Change } from './views.ts';
 
@@ -33,7 +34,7 @@ export function textFacts(aspect: Fact['aspect'], values: Record<string, string 
 
 export function jsonFacts(aspect: Fact['aspect'], prefix: string, values: Record<string, Json> = {}): Fact[] {
   return Object.entries(values).map(([name, value]) => {
-    const text = typeof value === 'string' && value.includes('\n') ? value : JSON.stringify(value, sortKeys, 2);
+    const text = typeof value === 'string' && value.includes('\n') ? value : comparableJson(value, '  ');
     return { aspect, name: prefix + name, content: { text } };
   });
 }

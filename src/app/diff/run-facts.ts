@@ -1,7 +1,8 @@
 import type { Decision } from '../../core/decisions/decision.ts';
 import type { Recorded } from '../../core/journal/events.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { type Json, sortKeys } from '../../core/json/json.ts';
+import type { Json } from '../../core/json/json.ts';
+import { comparableJson } from '../../core/json/spelling.ts';
 import { showItem } from '../../core/runs/items.ts';
 import { addressOf, shortPath } from '../../core/runs/paths.ts';
 import { RunHistory, type VisitRecord } from '../../core/runs/run-history.ts';
@@ -100,7 +101,7 @@ function itemLocator(events: Recorded[]): (path: string) => Pick<VisitFacts, 'ke
     if (event.type !== 'loop.listed') continue;
     const seen = new Map<string, number>();
     for (const [index, value] of event.items.entries()) {
-      const text = JSON.stringify(value, sortKeys);
+      const text = comparableJson(value);
       seen.set(text, (seen.get(text) ?? 0) + 1);
       items.set(`${event.path}[${index}]`, { value, identity: `[${text} ${seen.get(text)}]` });
     }

@@ -2,8 +2,8 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { runStream } from '../../core/journal/streams.ts';
-import { isDeeperThan, type Json, sortKeys } from '../../core/json/json.ts';
-import { textOf } from '../../core/json/spelling.ts';
+import { isDeeperThan, type Json } from '../../core/json/json.ts';
+import { comparableJson, textOf } from '../../core/json/spelling.ts';
 import { LIMITS } from '../../core/limits.ts';
 import { orElse } from '../../core/next/command.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
@@ -54,7 +54,7 @@ export async function sendSignal(app: App, id: string, signal: Signal, by: Actor
   const { masker } = runSecrets(app, snapshot, unmask(app.evidence, created));
   if (usesSignalLinks(snapshot)) masker.add((await signalLinks(app, created)).token);
   const key = sha256(name);
-  const digest = sha256(JSON.stringify(signal.key === undefined ? { data } : { key: signal.key }, sortKeys));
+  const digest = sha256(comparableJson(signal.key === undefined ? { data } : { key: signal.key }));
   const real: SignalReceived = { type: 'signal.received', signal: newId('s'), name, key, digest, item, data };
   const received = await maskForJournal(app.evidence, id, real, () => masker);
 

@@ -1,4 +1,4 @@
-import { isLongInteger, isObject, type Json, mapValues, Spelled } from './json.ts';
+import { isLongInteger, isObject, type Json, type JsonObject, mapValues, Spelled, sortKeys } from './json.ts';
 
 type Scalar = Spelled['value'];
 type Path = (string | number)[];
@@ -45,6 +45,15 @@ export function spelledJson(value: Json, indent = ''): string {
   );
   const body = indent ? `${`\n${members.join(',\n')}`.replaceAll('\n', `\n${indent}`)}\n` : members.join(',');
   return isList ? `[${body}]` : `{${body}}`;
+}
+
+/** Like `spelledJson`, with the keys in order. Two values give the same text only if a script would get the same from them. */
+export function comparableJson(value: Json, indent = ''): string {
+  const sorted = (inner: Json): Json => {
+    if (Array.isArray(inner)) return inner.map(sorted);
+    return isObject(inner) ? mapValues(sortKeys('', inner) as JsonObject, sorted) : inner;
+  };
+  return spelledJson(sorted(value), indent);
 }
 
 /**

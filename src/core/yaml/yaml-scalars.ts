@@ -26,3 +26,12 @@ export function readScalars(document: Document, maxAliasCount?: number): { plain
   for (const [scalar, { value }] of spelled) scalar.value = value;
   return { plain, spelled: marked };
 }
+
+/** With this among its `customTags`, `stringify` writes a value such as `1.10` as it was typed. */
+export const SPELLED_TAG = {
+  tag: '!spelled',
+  default: true,
+  identify: (value: unknown) => value instanceof Spelled,
+  resolve: (text: string) => text,
+  stringify: ({ value }: { value: unknown }) => (value as Spelled).text,
+};

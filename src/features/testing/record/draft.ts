@@ -1,21 +1,13 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { Spelled } from '../../../core/json/json.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
+import { SPELLED_TAG } from '../../../core/yaml/yaml-scalars.ts';
 import { asText } from '../files/fixtures.ts';
 import type { TestSpec } from '../model/test-schema.ts';
 
 const INLINE_BYTES = 1000;
 const HEADER = '# yaml-language-server: $schema=../../../.schemas/test.schema.json\n';
-/** Writes a value such as `1.10` as it was typed. */
-const SPELLED = {
-  tag: '!spelled',
-  default: true,
-  identify: (value: unknown) => value instanceof Spelled,
-  resolve: (text: string) => text,
-  stringify: ({ value }: { value: unknown }) => (value as Spelled).text,
-};
 
 /** A test that is being recorded, with its fixtures by their paths from the test's folder. */
 export class Draft {
@@ -45,7 +37,7 @@ export class Draft {
 
   /** The test itself is written last, so that it never names a fixture that is not there. */
   writeIn(folder: string): string {
-    const yaml = stringify(this.spec, { aliasDuplicateObjects: false, lineWidth: 0, customTags: [SPELLED] });
+    const yaml = stringify(this.spec, { aliasDuplicateObjects: false, lineWidth: 0, customTags: [SPELLED_TAG] });
     const files = [...this.fixtures, [`${this.name}.yaml`, HEADER + yaml] as const];
     for (const [path, content] of files) {
       mkdirSync(dirname(join(folder, path)), { recursive: true });

@@ -1,5 +1,6 @@
 import { CountersignError } from '../../../core/errors.ts';
-import { type JsonObject, tryParseJson } from '../../../core/json/json.ts';
+import type { JsonObject } from '../../../core/json/json.ts';
+import { tryParseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { decodeText } from '../../../core/text/decode.ts';
 import type { Compiled } from '../../../core/workflow/compile/compile.ts';
 import { inputsAsDeclared, readTypedInputs, resolveInputs } from '../../../core/workflow/inputs.ts';
@@ -50,5 +51,5 @@ export async function startOf({ features }: TestHost, compiled: Compiled, test: 
 function eventOf({ spec, folder }: TestCase): JsonObject | undefined {
   if (!spec.body_file) return spec.event;
   const text = decodeText(readContent(folder, spec.body_file));
-  return { ...spec.event, body: tryParseJson(text) ?? text };
+  return { ...spec.event, body: tryParseSpelledJson(text) ?? text };
 }

@@ -1,6 +1,7 @@
 import { StepError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import { type Json, sortKeys, typeName } from '../../../core/json/json.ts';
+import { parseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { textOf, unspelled } from '../../../core/json/spelling.ts';
 import { count } from '../../../core/text/words.ts';
 import { historyOf } from '../../../host/store/journal/history.ts';
@@ -10,7 +11,6 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import { TRIGGER_LIMITS } from '../model/limits.ts';
 import type { PollTrigger } from '../model/on/event-trigger.ts';
 import { attempt, eventContext, parseFormula } from '../model/on/match.ts';
-import { parsePayload } from '../model/on/payload.ts';
 
 export interface ListedItem {
   item: Json;
@@ -60,7 +60,7 @@ export async function listedItems(
 function parseList(text: string): Json[] {
   let list: Json;
   try {
-    list = parsePayload(text);
+    list = parseSpelledJson(text);
   } catch (error) {
     const problem = error instanceof RangeError ? error.message : text.trim() ? 'is not valid JSON' : 'is empty';
     throw new StepError(`Its output ${problem}. It must print a JSON list, which is [] if there is nothing.`);

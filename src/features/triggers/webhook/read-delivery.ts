@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import { sha256 } from '../../../core/hash.ts';
 import { isObject, type Json, type JsonObject, tryParseJson } from '../../../core/json/json.ts';
+import { parseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { decodeVerbatim } from '../../../core/text/decode.ts';
 import type { Arrival } from '../intake/record-event.ts';
 import type { WebhookTrigger } from '../model/on/event-trigger.ts';
-import { parsePayload } from '../model/on/payload.ts';
 import { SENDERS } from './senders.ts';
 import type { Delivery } from './signatures.ts';
 
@@ -62,7 +62,7 @@ function readBody({ headers, body }: Delivery, wrapsJsonInForms: boolean): { bod
 
 function readJson(text: string): { body: Json; fault?: string } {
   try {
-    return { body: parsePayload(text) };
+    return { body: parseSpelledJson(text) };
   } catch (error) {
     // Neither the text nor the parser's quotation of it is kept, because credentials in it could not be found and masked.
     return {

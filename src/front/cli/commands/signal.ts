@@ -2,8 +2,9 @@ import { lookUp } from '../../../app/lists/lists.ts';
 import { type SignalResult, sendSignal } from '../../../app/runs/send-signal.ts';
 import { rootView } from '../../../app/views/run-view.ts';
 import { CountersignError, messageOf } from '../../../core/errors.ts';
-import { type Json, tryParseJson } from '../../../core/json/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { jsonFault } from '../../../core/json/json-fault.ts';
+import { tryParseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import type { Command } from '../command.ts';
 import { renderSummary } from '../render/run-summary.ts';
 import { oneLine, safe } from '../render/text.ts';
@@ -42,7 +43,7 @@ export const signal: Command<{ data?: string; key?: string }> = {
 };
 
 function readData(text: string | undefined): Json {
-  const data = tryParseJson(text ?? 'null');
+  const data = tryParseSpelledJson(text ?? 'null');
   if (data !== undefined) return data;
   throw new CountersignError('usage', `--data is not valid JSON: ${jsonFault(text ?? '')}.`, {
     code: 'bad_json',

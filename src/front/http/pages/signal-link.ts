@@ -2,8 +2,9 @@ import type { Hono } from 'hono';
 import { html } from 'hono/html';
 import { sendSignal } from '../../../app/runs/send-signal.ts';
 import type { Actor } from '../../../core/access/actor.ts';
-import { type Json, tryParseJson } from '../../../core/json/json.ts';
+import type { Json } from '../../../core/json/json.ts';
 import { jsonFault } from '../../../core/json/json-fault.ts';
+import { tryParseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { readSignalLink } from '../../../runtime/waiting/signal-links.ts';
 import { readText } from '../requests/parse.ts';
 import { HttpError } from '../responses/errors.ts';
@@ -50,7 +51,7 @@ async function checkLink({ app, auth }: Site, c: Context): Promise<Record<'run' 
 /** Senders post whatever they have: JSON, a form or plain text. JSON is tried first, since `curl -d` calls it a form. */
 async function readData(c: Context): Promise<Json> {
   const text = await readText(c);
-  const json = text.trim() ? tryParseJson(text) : null;
+  const json = text.trim() ? tryParseSpelledJson(text) : null;
   if (json !== undefined) return json;
   const type = c.req.header('Content-Type') ?? '';
   if (type.includes('json') || /^\s*[[{]/.test(text))

@@ -46,7 +46,16 @@ export async function readForm(c: Context): Promise<URLSearchParams> {
   return new URLSearchParams(await readText(c));
 }
 
-export async function readText(c: Context): Promise<string> {
+const bodies = new WeakMap<object, Promise<string>>();
+
+/** A request's body. It is kept, because its stream can be read only once. */
+export function readText(c: Context): Promise<string> {
+  const text = bodies.get(c.env.incoming) ?? receiveText(c);
+  bodies.set(c.env.incoming, text);
+  return text;
+}
+
+async function receiveText(c: Context): Promise<string> {
   const refuseAbove = (bytes: number): void => {
     if (bytes <= LIMITS.requestBytes) return;
     const hint = 'Put a large input in a file, and pass its path.';

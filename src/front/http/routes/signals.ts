@@ -1,9 +1,11 @@
 import * as z from 'zod/mini';
 import { sendSignal } from '../../../app/runs/send-signal.ts';
 import type { Json, JsonObject } from '../../../core/json/json.ts';
+import { tryParseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { optional } from '../../../core/yaml/fields.ts';
 import { route } from '../api/route.ts';
 import { named, string } from '../api/schemas.ts';
+import { readText } from '../requests/parse.ts';
 import { runOf } from './runs.ts';
 
 export const SIGNAL_ROUTES = [
@@ -22,9 +24,10 @@ export const SIGNAL_ROUTES = [
       z.object({ run: string, signal: string, status: z.enum(['delivered', 'kept', 'repeat']) }),
     ),
     async handle(call) {
-      const { c, app, site, by, param, query, body } = call;
+      const { c, app, site, by, param, query } = call;
       const id = await runOf(call);
-      const data = dataIn(body as JsonObject);
+      // The body has been checked. It is parsed again so that a version such as 3.10 keeps its spelling.
+      const data = dataIn((tryParseSpelledJson(await readText(c)) ?? {}) as JsonObject);
       const key = query.key || c.req.header('Idempotency-Key');
       return sendSignal(app, id, { name: param('name'), data, key }, by).finally(site.nudge);
     },

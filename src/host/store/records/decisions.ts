@@ -1,6 +1,7 @@
 import type { Decision } from '../../../core/decisions/decision.ts';
 import { decisionId, evolveDecision, isDecisionEvent } from '../../../core/decisions/decision-events.ts';
 import { nextReminderAt } from '../../../core/decisions/reminders.ts';
+import { decodeWithSpellings, encodeWithSpellings } from '../../../core/json/spelling.ts';
 import { foldBy, type Projection } from '../projection.ts';
 import type { Database, Tables } from '../tables.ts';
 import { clearDue, setDue } from './due.ts';
@@ -33,12 +34,12 @@ export const DECISIONS: Projection = {
 
 function decisionRow(stream: string, decision: Decision): Tables['decisions'] {
   const { id, workflow, run, status, openedAt } = decision;
-  return { id, stream, workflow, run, status, openedAt, record: JSON.stringify(decision) };
+  return { id, stream, workflow, run, status, openedAt, record: encodeWithSpellings(decision) };
 }
 
 export async function findDecision(db: Database, id: string): Promise<Decision | undefined> {
   const row = await db.selectFrom('decisions').select('record').where('id', '=', id).executeTakeFirst();
-  return row && JSON.parse(row.record);
+  return row && decodeWithSpellings<Decision>(row.record);
 }
 
 /** The open decisions that have a running timer, or a reminder to come. The one that is due first is first. */
@@ -50,7 +51,7 @@ export async function decisionsWith(db: Database, kind: 'deadline' | 'reminder')
     .where('due.kind', '=', kind)
     .orderBy('due.at')
     .execute();
-  return rows.map(({ record }) => JSON.parse(record));
+  return rows.map(({ record }) => decodeWithSpellings<Decision>(record));
 }
 
 export interface DecisionFilter {
@@ -76,7 +77,7 @@ export async function listDecisions(
   if (stream) query = query.where('stream', '=', stream);
   if (run) query = query.where('run', '=', run);
   if (root) query = query.where('run', 'in', db.selectFrom('runs').select('id').where('root', '=', root));
-  const decisions: Decision[] = (await query.execute()).map(({ record }) => JSON.parse(record));
+  const decisions: Decision[] = (await query.execute()).map(({ record }) => decodeWithSpellings<Decision>(record));
   return status === 'open' ? decisions.sort(inOrderOfAsking) : decisions;
 }
 

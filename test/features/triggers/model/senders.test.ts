@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
+import { parseSpelledJson } from '../../../../src/core/json/parse-spelled.ts';
 import { spelledJson } from '../../../../src/core/json/spelling.ts';
-import { parsePayload } from '../../../../src/features/triggers/model/on/payload.ts';
 import { readDelivery } from '../../../../src/features/triggers/webhook/read-delivery.ts';
 import { SENDERS } from '../../../../src/features/triggers/webhook/senders.ts';
 
@@ -121,13 +121,13 @@ test('a redelivery has the key of its first delivery, and only a redelivery does
 });
 
 test('a payload keeps every value, and the spelling of every number', () => {
-  expect(spelledJson(parsePayload('{"id":12345678901234567890,"v":1.10,"s":"1.10 [","n":[1e3,2]}'))).toBe(
+  expect(spelledJson(parseSpelledJson('{"id":12345678901234567890,"v":1.10,"s":"1.10 [","n":[1e3,2]}'))).toBe(
     '{"id":"12345678901234567890","v":1.10,"s":"1.10 [","n":[1e3,2]}',
   );
   fc.assert(
     fc.property(fc.json({ maxDepth: 4 }), (text) => {
       fc.pre(!/\d{16}/.test(text));
-      expect(spelledJson(parsePayload(text))).toBe(JSON.stringify(JSON.parse(text)));
+      expect(spelledJson(parseSpelledJson(text))).toBe(JSON.stringify(JSON.parse(text)));
     }),
     { seed: 2, numRuns: 200 },
   );

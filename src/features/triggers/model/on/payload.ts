@@ -1,10 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { isObject, type Json, type JsonObject, mapValues } from '../../../../core/json/json.ts';
-import { scalarFromSource } from '../../../../core/json/spelling.ts';
-import { LIMITS } from '../../../../core/limits.ts';
 import type { Masker } from '../../../../core/masking/mask.ts';
 
-const TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*|[[\]{}]/g;
 /** Fields that carry the sender's own credentials, whose values this project does not know. */
 const CREDENTIAL_FIELD = /(token|secret|password|api[_-]?key|authorization|^response_url)$/i;
 
@@ -12,29 +8,6 @@ const CREDENTIAL_FIELD = /(token|secret|password|api[_-]?key|authorization|^resp
 export interface StoredPayload {
   event: JsonObject;
   masked: string[][];
-}
-
-/**
- * Parses JSON so that each number keeps its spelling, and a long id all its digits. Throws a `SyntaxError` if it is
- * not JSON, and a `RangeError` if it is too deep.
- */
-export function parsePayload(json: string): Json {
-  const text = json.replace(/^\uFEFF/, '');
-  const plain: Json = JSON.parse(text);
-  const marker = randomUUID();
-  let depth = 0;
-  const marked = text.replace(TOKEN, (token) => {
-    if (token === '[' || token === '{') depth++;
-    if (token === ']' || token === '}') depth--;
-    if (depth > LIMITS.yamlDepth) throw new RangeError(`is nested more than ${LIMITS.yamlDepth} deep`);
-    const number = /^[-\d]/.test(token) ? Number(token) : undefined;
-    return number === undefined || scalarFromSource(number, token) === number ? token : `"${marker}${token}"`;
-  });
-  if (marked === text) return plain;
-  return JSON.parse(marked, (_, value) => {
-    const token = typeof value === 'string' && value.startsWith(marker) && value.slice(marker.length);
-    return token ? scalarFromSource(Number(token), token) : value;
-  });
 }
 
 export function maskPayload(event: JsonObject, masker: Masker): StoredPayload {
