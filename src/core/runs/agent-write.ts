@@ -26,6 +26,8 @@ export interface AgentWrite extends Authorship {
   isSeparate: boolean;
   /** Distinguishes this folder from one that is later created at the same path. */
   identity?: string | undefined;
+  /** The same, of the project's data folder. In a copy of the project every folder is new, so `identity` says nothing. */
+  projectIdentity?: string | undefined;
   /** What the agent was allowed to connect to, apart from its model provider. */
   network: NetworkSetting;
   /**

@@ -14,7 +14,7 @@ import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { type Source, useOf } from '../reviewed/use.ts';
 import { consentedPaths } from './approve.ts';
-import { isStillThere, placeOf, topRunOf } from './track.ts';
+import { isInMissingWorkflow, isStillThere, placeOf, topRunOf } from './track.ts';
 
 /** Why a script is confined like an agent, and which hosts it may then connect to. */
 export interface LikeAgent {
@@ -58,7 +58,12 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   if (!first) return { ...job, after: () => followCopies(run, written, all, job.cwd) };
 
   const { agent, run: author, step, path } = first;
-  const isOpen = (place: string): boolean => !isGuarded(run.runtime.project, place);
+  const { project } = run.runtime;
+  // A test runs in a copy of the project, and must not get to write to the real one.
+  const { readOnly = [] } = run.purpose.place(run, visit.step);
+  const isBorrowed = (place: string): boolean =>
+    !isInside(project.root, place) && readOnly.some((folder) => isInside(followed(folder), place));
+  const isOpen = (place: string): boolean => !isGuarded(project, place) && !isBorrowed(place);
   const reached = reasons.map(({ fullPath }) => fullPath);
   return {
     ...job,
@@ -119,10 +124,11 @@ function isRunBy(
 async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]> {
   const { store, project, evidence } = run.runtime;
   const known = await agentWritesFor(store.db, topRunOf(run));
-  const gone = known.filter((write) => !write.pending && !isStillThere(run, write));
-  if (gone.length > 0)
+  const gone = known.filter((write) => !write.pending && !isStillThere(project, write));
+  const obsolete = gone.filter((write) => !isInMissingWorkflow(project, write));
+  if (obsolete.length > 0)
     await store.write(async ({ db }) => {
-      for (const write of gone) await deleteAgentWrite(db, write);
+      for (const write of obsolete) await deleteAgentWrite(db, write);
     });
   const approved = known.length > 0 ? approvedPaths(run, visit) : [];
   return (

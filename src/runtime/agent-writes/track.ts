@@ -1,10 +1,12 @@
 import { statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import { ownNetwork } from '../../core/settings/network.ts';
 import { groupsAround } from '../../core/workflow/navigate.ts';
 import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
+import type { Project } from '../../host/project/project.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
@@ -92,7 +94,10 @@ export async function recordActualWrites(run: ActiveRun, attempt: string): Promi
     // A write that changed only data must not replace the record that the agent wrote code there earlier.
     const isNew = ({ path, agent, hasCode }: AgentWrite): boolean =>
       hasCode ||
-      !known.some((it) => !it.pending && it.hasCode && it.path === path && it.agent === agent && isStillThere(run, it));
+      !known.some(
+        (it) =>
+          !it.pending && it.hasCode && it.path === path && it.agent === agent && isStillThere(run.runtime.project, it),
+      );
     for (const write of written.filter(isNew)) await saveAgentWrite(db, write);
   });
 }
@@ -101,19 +106,27 @@ export function placeOf(
   run: ActiveRun,
   path: string,
   hasCode: boolean,
-): Pick<AgentWrite, 'path' | 'topRun' | 'hasCode' | 'identity'> {
+): Pick<AgentWrite, 'path' | 'topRun' | 'hasCode' | 'identity' | 'projectIdentity'> {
   return {
     path: run.runtime.project.shorten(path),
     topRun: scopeOf(run, path, hasCode),
     hasCode,
     identity: identityOf(path),
+    projectIdentity: identityOf(run.runtime.project.dataDir),
   };
 }
 
 /** False once the file or the folder has been removed, even if a new folder has taken its place. */
-export function isStillThere({ runtime }: ActiveRun, { path, identity }: AgentWrite): boolean {
-  const whole = runtime.project.expand(path);
-  return statOf(whole) !== undefined && (identity === undefined || identity === identityOf(whole));
+export function isStillThere(project: Project, { path, identity, projectIdentity }: AgentWrite): boolean {
+  const whole = project.expand(path);
+  const isCopy = projectIdentity !== undefined && projectIdentity !== identityOf(project.dataDir);
+  return statOf(whole) !== undefined && (identity === undefined || isCopy || identity === identityOf(whole));
+}
+
+/** Whether a write is in the folder of a workflow that is missing. That may have been moved, and `rename` needs the record. */
+export function isInMissingWorkflow(project: Project, { path }: AgentWrite): boolean {
+  const [top, name] = path.split('/');
+  return top === 'workflows' && name !== undefined && !statOf(join(project.workflowsDir, name));
 }
 
 function identityOf(path: string): string | undefined {

@@ -1,3 +1,4 @@
+import { cpSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { runInProcess } from '../../support/in-process.ts';
@@ -175,4 +176,30 @@ sandboxTest("it has the agent's network, unless the step has a list of its own",
   const { steps: ran } = await (await runInProcess(project(steps, {}, { network: 'none' }))).view();
 
   expect(ran.slice(2).map(({ network }) => network)).toEqual([{ reached: [], refused: [] }, null]);
+});
+
+sandboxTest("an agent's code stays confined in a live test, in a copy of the project, and after a rename", async () => {
+  const write = { prompt: 'Edit.', when: 'inputs.edit', workdir: 'tool', env: { DO: `${PEEK} test.sh` } };
+  const p = project([]).write({
+    'workflows/main/workflow.yaml': {
+      inputs: { edit: { default: false } },
+      steps: [write, { id: 'test', run: 'echo ran; sh tool/test.sh' }],
+    },
+    'workflows/main/tool/test.sh': '',
+    'workflows/main/tests/one.yaml': {},
+    'workflows/other/workflow.yaml': { steps: [{ run: 'true' }] },
+  });
+  await p.cli('run', 'main', '-i', 'edit=true');
+
+  expect(await p.json('test', '--live', 'test')).toMatchObject([{ live: [{ text: 'ran\n' }] }]);
+
+  const copy = join(p.scratch, 'another-disk');
+  cpSync(p.root, copy, { recursive: true });
+  p.root = copy;
+  expect(confined(await p.json('run', 'main'))).toEqual(['test']);
+
+  renameSync(p.path('workflows/main'), p.path('workflows/next'));
+  await p.cli('run', 'other');
+  await p.cli('rename', 'main', 'next');
+  expect(confined(await p.json('run', 'next'))).toEqual(['test']);
 });

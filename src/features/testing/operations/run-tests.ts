@@ -1,9 +1,12 @@
 import { dirname } from 'node:path';
 import { CountersignError } from '../../../core/errors.ts';
+import type { AgentWrite } from '../../../core/runs/agent-write.ts';
 import { suggest } from '../../../core/text/words.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
 import { locateWorkflow } from '../../../host/project/workflows/definitions.ts';
+import { agentWritesFor } from '../../../host/store/records/agent-writes.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
+import type { Runtime } from '../../../runtime/runtime.ts';
 import { findTests, otherYamlFiles, type TestFile } from '../files/find-tests.ts';
 import { Coverage } from '../model/coverage.ts';
 import type { NamedStep } from '../model/step-names.ts';
@@ -54,6 +57,11 @@ export async function runTests(host: TestHost, request: TestRequest): Promise<Te
     )
     .filter(({ steps, options }) => steps.length + options.length > 0);
   return { tests, unreached, untested, ignored };
+}
+
+/** What a live step must know of the real project's store. */
+export function unapprovedAgentWrites({ store }: Runtime): Promise<AgentWrite[]> {
+  return agentWritesFor(store.db);
 }
 
 function chosen(found: TestFile[], names: string[]): TestFile[] {

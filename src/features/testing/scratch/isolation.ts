@@ -48,7 +48,7 @@ export function isolated(run: ActiveRun, step: TaskStep, { project, linked, hidd
 /** Where a step runs under `--live`: as in a real run, but in the copy, and with the real project guarded. */
 export function placedLive(run: ActiveRun, step: TaskStep, real: Project): Placement {
   const readOnly = step.kind === 'agent' ? [] : [real.root];
-  return { ...WORKFLOW_PURPOSE.place(run, step), readOnly, hidden: [real.storeDir, real.envFile] };
+  return { ...WORKFLOW_PURPOSE.place(run, step), readOnly, hidden: [real.dataDir, real.storeDir, real.envFile] };
 }
 
 /** The first path in a script's `workdir` or `reads` that could show it the user's keys or logins. */

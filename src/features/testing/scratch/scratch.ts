@@ -1,11 +1,15 @@
 import { mkdirSync, mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import type { AgentWrite } from '../../../core/runs/agent-write.ts';
 import { removeTree } from '../../../host/files/files.ts';
+import { followed } from '../../../host/files/links.ts';
 import { Project } from '../../../host/project/project.ts';
 import { type Snapshot, takeSnapshot } from '../../../host/project/workflows/snapshot.ts';
+import { saveAgentWrite } from '../../../host/store/records/agent-writes.ts';
 import { embedded, IN_MEMORY } from '../../../host/store/sqlite/embedded.ts';
 import { Store } from '../../../host/store/store.ts';
+import { isStillThere } from '../../../runtime/agent-writes/track.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Suite } from '../runner/suite.ts';
 import { copyProject, type SharedFiles } from './copy-project.ts';
@@ -13,7 +17,10 @@ import { copyProject, type SharedFiles } from './copy-project.ts';
 const OWNER = 'test';
 
 /** What tests need of the real project. Its store is left out, so that nothing a test does can be recorded there. */
-export type TestHost = Pick<Runtime, 'project' | 'environment' | 'features' | 'warn'>;
+export interface TestHost extends Pick<Runtime, 'project' | 'environment' | 'features' | 'warn'> {
+  /** What agents have written there and no person has approved. Only a live step needs it, since the others are isolated. */
+  agentWrites?: AgentWrite[];
+}
 
 /** A temporary project with copies of a workflow and its children, and a store in memory. */
 export interface Scratch extends SharedFiles {
@@ -45,10 +52,25 @@ export async function openScratch({ host, folders, loader, names }: Suite): Prom
     // No other process can open this store, so its owner needs no lock.
     const owners = { self: async () => OWNER, isAlive: async (owner: string | null) => owner === OWNER };
     const store = await Store.open({ ...embedded(IN_MEMORY), owners }, []);
+    await copyAgentWrites(host, project, store);
     const remove = (): Promise<void> => store.close().finally(() => removeTree(project.root));
     return { ...shared, project, store, snapshot, isUsed: false, remove };
   } catch (error) {
     await removeTree(project.root);
     throw error;
+  }
+}
+
+/** An agent's code is still that agent's in the copy, so a live script that runs it is confined as in a real run. */
+async function copyAgentWrites(
+  { project: real, agentWrites = [] }: TestHost,
+  copy: Project,
+  store: Store,
+): Promise<void> {
+  for (const write of agentWrites.filter((it) => isStillThere(real, it))) {
+    // What was not copied is reached by a link, or by its real path.
+    const places = new Set([followed(copy.expand(write.path)), real.expand(write.path)]);
+    for (const place of places)
+      await store.write(({ db }) => saveAgentWrite(db, { ...write, path: copy.shorten(place), identity: undefined }));
   }
 }

@@ -3,7 +3,15 @@ import { dirname, resolve } from 'node:path';
 import { FEATURES } from '../../../app/features.ts';
 import { lookUp } from '../../../app/lists/lists.ts';
 import { CountersignError, codeOf } from '../../../core/errors.ts';
-import { junitReport, recordTest, runTests, type TestHost, type TestResult } from '../../../features/testing/index.ts';
+import {
+  junitReport,
+  recordTest,
+  runTests,
+  type TestHost,
+  type TestResult,
+  unapprovedAgentWrites,
+} from '../../../features/testing/index.ts';
+import { statOf } from '../../../host/files/files.ts';
 import { type Command, EXIT, type Result } from '../../cli/command.ts';
 import { safe } from '../../cli/render/text.ts';
 import type { Session } from '../../cli/session.ts';
@@ -41,7 +49,8 @@ export const testCommand: Command<Options> = {
 
     const { project, surroundings, cwd, signal } = session;
     const warn = (text: string): void => session.warn(safe(text));
-    const host: TestHost = { project, environment: surroundings.env, features: FEATURES, warn };
+    const agentWrites = live && statOf(project.dataDir) ? await unapprovedAgentWrites(await session.app()) : [];
+    const host: TestHost = { project, environment: surroundings.env, features: FEATURES, warn, agentWrites };
     const onResult = (result: TestResult): void => session.say(renderResult(result, session.style));
     const report = await runTests(host, { workflow, cwd, names, live, signal, onResult });
     if (junit !== undefined) writeJunit(resolve(cwd, junit), report.tests);

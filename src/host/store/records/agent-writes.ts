@@ -7,7 +7,8 @@ import type { Database } from '../tables.ts';
  */
 const PROJECT = 'project';
 
-export async function agentWritesFor(db: Database, topRun: string): Promise<AgentWrite[]> {
+/** The records that apply to a top-level run or, without one, to any new run. */
+export async function agentWritesFor(db: Database, topRun: string = PROJECT): Promise<AgentWrite[]> {
   const rows = await db.selectFrom('agent_writes').select('record').where('scope', 'in', [PROJECT, topRun]).execute();
   return rows.map(({ record }) => JSON.parse(record));
 }
