@@ -35,3 +35,9 @@ test('a source is never silent within twice a gap that it has had before', () =>
     { seed: 3 },
   );
 });
+
+test('an event from when the clock was a year ahead hides no silence', () => {
+  const daily = Array.from({ length: 10 }, (_, day) => day * DAY);
+
+  expect(findSilence([...daily, 365 * DAY], 20 * DAY)).toEqual({ lastAt: 9 * DAY, longestGapMs: DAY });
+});

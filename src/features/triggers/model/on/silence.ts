@@ -15,12 +15,14 @@ export interface Silence {
 }
 
 /**
- * Whether a source that used to fire regularly has stopped. `arrivals` are the times of its events, oldest first.
+ * Whether a source that used to fire regularly has stopped. `recorded` has the times of its events, oldest first.
  *
  * A steady source, whose gaps are alike, is silent after three of its longest gaps. An uneven one is judged only after a
  * week, so that its nights and a weekend are known, and is then silent after two.
  */
-export function findSilence(arrivals: number[], now: number): Silence | undefined {
+export function findSilence(recorded: number[], now: number): Silence | undefined {
+  // An event from a time when the clock was far ahead would otherwise hide every silence until that time comes.
+  const arrivals = recorded.filter((at) => at <= now + MIN_SILENCE_MS);
   const [first = now, lastAt = now] = [arrivals[0], arrivals.at(-1)];
   const history = lastAt - first;
   if (history < MIN_HISTORY_MS) return undefined;
