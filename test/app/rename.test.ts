@@ -10,6 +10,8 @@ import { status } from '../../src/app/status/status.ts';
 import { audit } from '../../src/app/upkeep/audit.ts';
 import { queuedFor } from '../../src/features/notify/store.ts';
 import { listFindings } from '../../src/features/pulse/store/findings.ts';
+import { receiveEvent } from '../../src/features/triggers/intake/receive-event.ts';
+import { replayEvent } from '../../src/features/triggers/operations/events.ts';
 import { likelyRenames } from '../../src/features/triggers/operations/likely-renames.ts';
 import { setPaused } from '../../src/features/triggers/operations/pause.ts';
 import { pendingRequests } from '../../src/host/store/records/requests.ts';
@@ -17,8 +19,10 @@ import { findRun, listRuns } from '../../src/host/store/records/runs.ts';
 import { accept } from '../../src/runtime/requests/accept.ts';
 import { startRun } from '../../src/runtime/runs/start-run.ts';
 import { HOUR, MARK, startWorker } from '../features/triggers/support.ts';
+import { approve, edit, PUSH, REVIEW } from '../runtime/checkout/support.ts';
 import { runInProcess } from '../support/in-process.ts';
 import { project, workflow } from '../support/project.ts';
+import { gitIn } from '../support/remotes.ts';
 import { sqliteTest } from '../support/stores.ts';
 
 const PERSON = { kind: 'person', name: 'tester', channel: 'tty' };
@@ -150,4 +154,36 @@ sqliteTest('a request that was accepted is still to be done under the new name',
   await renameWorkflow(app, { from: 'main', to: 'next' }, PERSON);
 
   expect(await pendingRequests(app.store)).toMatchObject([{ workflow: 'next', task, by: PERSON }]);
+});
+
+sqliteTest(
+  'a waiting run pushes to a repository in the renamed folder, and keeps its lock and its signal',
+  async () => {
+    const steps = [{ id: 'repo', checkout: 'site' }, edit('echo 2 >> page'), REVIEW, { wait: { signal: 'go' } }, PUSH];
+    const p = workflow({ steps: [{ lock: 'site', steps }] }, { 'workflows/main/site/page': '1\n' });
+    for (const args of ['init', 'add .', 'commit -m Start']) gitIn(p.path('workflows/main/site'), ...args.split(' '));
+    const { id } = await p.json('run', 'main');
+    await p.cli('signal', id, 'go');
+
+    await p.cli('rename', 'main', 'next');
+
+    expect((await approve(p)).run).toMatchObject({ status: 'succeeded' });
+    expect(gitIn(p.path('workflows/next/site'), 'show', 'fix:page')).toBe('1\n2');
+    expect((await p.cli('receipt', id)).code).toBe(0);
+    expect((await p.json('audit')).damage).toEqual([]);
+  },
+);
+
+sqliteTest("a file's event is replayed with the path that the file has now", async () => {
+  const on = [{ files: '*.csv', inputs: { path: '${{ event.path }}' } }];
+  const p = workflow({ on, inputs: { path: { default: '' } }, steps: [{ set: { a: 1 } }] });
+  const { app } = await runOnItsStore(p.write({ 'workflows/main/a.csv': 'a' }));
+  const summary = 'workflows/main/a.csv';
+  const event = { path: p.path(summary), name: 'a.csv' };
+  const { id } = await receiveEvent(app, { workflow: 'main', kind: 'files', source: 'files *.csv', summary, event });
+  await renameWorkflow(app, { from: 'main', to: 'next' }, PERSON);
+
+  const { run } = await replayEvent(app, id, PERSON);
+
+  expect((await p.json('show', run)).inputs).toEqual({ path: p.path('workflows/next/a.csv') });
 });

@@ -19,6 +19,7 @@ import { requireWorkflow } from '../../runtime/runs/workflow-names.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import type { App } from '../app.ts';
 import { renameFolders } from './rename-folders.ts';
+import { renameRemotes } from './rename-remotes.ts';
 
 export interface RenameView extends AddedToRename {
   /** Null if the workflow was said to be new. */
@@ -38,6 +39,8 @@ export async function renameWorkflow(app: App, rename: Rename, by: Actor): Promi
   await refuseWhileRunning(app, store, rename, callers);
   // The folders go first, so that no run starts under the new name without its state. After a crash, it can be run again.
   renameFolders(project, rename);
+  for (const { id } of [...(await listRuns(store.db, { workflow: from })), ...callers])
+    await renameRemotes(app, id, rename);
 
   const runs = await store.write(async (tx) => {
     for (const name of [from, to].sort()) await tx.lock(workflowStream(name));

@@ -1,8 +1,7 @@
-import escapeRegExp from 'escape-string-regexp';
 import { CountersignError } from '../../../core/errors.ts';
 import { sha256 } from '../../../core/hash.ts';
 import type { Recorded } from '../../../core/journal/events.ts';
-import { runStream } from '../../../core/journal/streams.ts';
+import { runStream, workflowStream } from '../../../core/journal/streams.ts';
 import { RunHistory } from '../../../core/runs/run-history.ts';
 import { readsUntrusted } from '../../../core/workflow/untrusted.ts';
 import { unmask } from '../../../host/evidence/masked-events.ts';
@@ -33,19 +32,29 @@ export async function offerRun(
   const source = sourceOf('after', ended.workflow);
   const key = sha256(`${run} ${seq}`);
   for (const [workflow, text] of candidates) {
-    const listing = text.includes(ended.workflow) && (await workflowCache(project).get(workflow));
+    const named = await followedIn(runtime, text);
+    const mayFollow = text.includes(ended.workflow) || named.includes(ended.workflow);
+    const listing = mayFollow && (await workflowCache(project).get(workflow));
     if (!listing) continue;
-    // A file too broken to read still gets its event, as a refusal that can be run again.
-    const seemsToFollow = new RegExp(`^[^#\\n]*\\bafter:\\s*["']?${escapeRegExp(ended.workflow)}(?![\\w.-])`, 'm');
     const follows = listing.eventTriggers.some((it) => it.source === source);
-    if (!follows && !(listing.errors.length > 0 && seemsToFollow.test(text))) continue;
-
+    // A file that is too broken to read, or that has a former name, still gets its event, as a refusal that can be run again.
+    if (!follows && !(listing.errors.length > 0 && named.includes(ended.workflow))) continue;
     const claim = async ({ db }: StoreReader): Promise<boolean> =>
       (await sameEvents(db, { workflow, key })).length === 0;
     if (!(await claim(store))) continue;
     const read = describeEnd(runtime, ended.workflow, await store.events(runStream(run), 0, seq));
     await receiveEvent(runtime, { workflow, kind: 'after', source, key, claim, ...read });
   }
+}
+
+/** The workflows that a file's text seems to follow, under the names that they have now. */
+async function followedIn({ project, store }: Runtime, text: string): Promise<string[]> {
+  const names: string[] = [];
+  for (const [, name = ''] of text.matchAll(/(?<!#.*)\bafter:\s*["']?([\w.-]+)/g)) {
+    const events = project.workflowFile(name) ? [] : await store.events(workflowStream(name));
+    names.push(events.findLast((event) => event.type === 'workflow.renamed')?.to ?? name);
+  }
+  return names;
 }
 
 function describeEnd(

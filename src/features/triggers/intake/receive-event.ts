@@ -13,9 +13,10 @@ import { type Match, matchEvent } from '../model/on/match.ts';
 import { competingRuns, whySkipped } from '../model/overlap.ts';
 import { isPaused } from '../model/pause.ts';
 import { triggersFor } from '../model/trigger.ts';
+import { likelyRenames } from '../operations/likely-renames.ts';
 import { lastingFailure, queueRun, replaceRuns } from '../queue-run.ts';
 import { activeRunsWithTriggers, countQueued } from '../store/active-runs.ts';
-import { type StoredEvent, sameEvents } from '../store/events.ts';
+import { findEvents, type StoredEvent, sameEvents } from '../store/events.ts';
 import { listPauses } from '../store/schedules.ts';
 import { type Arrival, eventRecorder, type RecordOutcome } from './record-event.ts';
 import { endSilence } from './silence.ts';
@@ -72,7 +73,8 @@ async function tryToStart(
 ): Promise<StoredEvent | NoRun | undefined> {
   const { workflow, kind, source, isTrusted, masks = [] } = arrival;
   const { overlap } = trigger;
-  let result: StoredEvent | NoRun | undefined = await asRepeat(runtime.store.db, arrival);
+  let result: StoredEvent | NoRun | undefined =
+    (await asRepeat(runtime.store.db, arrival)) ?? (await whileRenameIsOpen(runtime, workflow));
   if (result) return result;
 
   const alongside = async (tx: Writer, run: string): Promise<void> => {
@@ -103,6 +105,13 @@ async function asRepeat(db: Database, arrival: Arrival): Promise<NoRun | undefin
   if (arrival.replayOf) return undefined;
   const first = (await sameEvents(db, arrival)).find(({ run }) => run);
   return first?.run ? { outcome: 'repeat', run: first.run, reason: `It repeats ${first.id}.` } : undefined;
+}
+
+/** A workflow whose folder was only moved has lost its state and its pause, so it starts nothing until a person has answered. */
+async function whileRenameIsOpen(runtime: Runtime, workflow: string): Promise<NoRun | undefined> {
+  if ((await findEvents(runtime.store.db, { workflow, outcome: 'started', limit: 1 })).length > 0) return undefined;
+  const rename = (await likelyRenames(runtime)).find(({ to }) => to === workflow);
+  return rename && { outcome: 'refused', code: 'likely_rename', reason: rename.message };
 }
 
 async function whyNotNow(

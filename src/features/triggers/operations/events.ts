@@ -1,6 +1,10 @@
+import { basename } from 'node:path';
 import type { Actor } from '../../../core/access/actor.ts';
 import { refuseStep } from '../../../core/access/permissions.ts';
 import { CountersignError, refusal } from '../../../core/errors.ts';
+import type { JsonObject } from '../../../core/json/json.ts';
+import { statOf } from '../../../host/files/files.ts';
+import type { Project } from '../../../host/project/project.ts';
 import { refuseProblems } from '../../../host/project/workflows/definitions.ts';
 import { workflowCache } from '../../../host/project/workflows/workflow-cache.ts';
 import type { StoreReader } from '../../../host/store/store.ts';
@@ -62,7 +66,14 @@ export async function replayEvent(runtime: Runtime, id: string, by: Actor): Prom
     );
 
   const facts = { workflow, kind, source, summary, key, bodyKey, isTrusted, verifiedBy, masks, replayOf: id };
-  return eventView((await receiveEvent(runtime, { ...facts, event: payload.event }, by)) as StoredEvent);
+  const event = kind === 'files' ? withCurrentPath(project, payload.event, summary) : payload.event;
+  return eventView((await receiveEvent(runtime, { ...facts, event }, by)) as StoredEvent);
+}
+
+/** A file's summary is its path from the project's root, which stays right after a move or a rename. */
+function withCurrentPath(project: Project, event: JsonObject, summary: string): JsonObject {
+  const path = project.expand(summary);
+  return basename(path) === event.name && statOf(path) ? { ...event, path } : event;
 }
 
 async function readEvent({ db }: StoreReader, id: string): Promise<StoredEvent> {

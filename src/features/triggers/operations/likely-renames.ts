@@ -28,7 +28,7 @@ interface MissingWorkflow {
 }
 
 /**
- * Finds each new folder that looks like a workflow whose own folder has gone. The new folder's schedules do not fire
+ * Finds each new folder that looks like a workflow whose own folder has gone. The new folder's triggers do not fire
  * until a person says whether it is that workflow renamed.
  */
 export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
@@ -94,7 +94,7 @@ async function looksRenamed(
 
 function describe({ name: from, lastRun, isPaused }: MissingWorkflow, to: string): string {
   return [
-    `"${to}" looks like "${from}" under a new name, so no schedule of it fires until you say.`,
+    `"${to}" looks like "${from}" under a new name, so no trigger of it fires until you say.`,
     isPaused && `"${from}" is paused.`,
     lastRun && `The last run of "${from}" is ${lastRun.id} (${lastRun.status}).`,
     `To carry over its state and history, run "countersign rename ${from} ${to}".`,

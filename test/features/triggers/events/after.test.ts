@@ -1,3 +1,4 @@
+import { renameSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../../../support/project.ts';
 import { sqliteTest } from '../../../support/stores.ts';
@@ -55,3 +56,29 @@ sqliteTest('a kill at any commit leaves each ended run with exactly one follower
   }
   expect(kills).toBeGreaterThan(3);
 });
+
+sqliteTest(
+  'when either workflow is renamed, an event waits as a refusal, and runs once that is put right',
+  async () => {
+    const p = project({
+      'workflows/fetch/workflow.yaml': { steps: [NOTHING], outputs: { rows: '3' } },
+      'workflows/report/workflow.yaml': REPORT,
+    });
+    const latest = async () => (await p.json('events', 'summary'))[0];
+    await p.cli('run', 'report', '-i', 'rows=1');
+    renameSync(p.path('workflows/report'), p.path('workflows/summary'));
+
+    await p.cli('run', 'fetch');
+    const early = await latest();
+    await p.cli('rename', 'report', 'summary');
+    await p.cli('rename', 'fetch', 'load');
+    await p.cli('run', 'load');
+    const late = await latest();
+
+    expect(early).toMatchObject({ outcome: 'refused', reason: expect.stringContaining('rename report summary') });
+    expect(late).toMatchObject({ outcome: 'refused', source: 'after load' });
+    p.write({ 'workflows/summary/workflow.yaml': { ...REPORT, on: [{ ...REPORT.on[0], after: 'load' }] } });
+    await p.cli('replay', late.id);
+    expect(await latest()).toMatchObject({ outcome: 'started', replay_of: late.id });
+  },
+);

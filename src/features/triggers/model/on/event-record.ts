@@ -6,7 +6,8 @@ import type { EventTrigger } from './event-trigger.ts';
 export const OUTCOMES = ['started', 'repeat', 'passed_over', 'paused', 'refused'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export type RefusalCode = 'bad_event' | 'bad_when' | 'bad_input' | 'broken' | 'overlap' | 'queue_full';
+export type RefusalCode =
+  'bad_event' | 'bad_when' | 'bad_input' | 'broken' | 'likely_rename' | 'overlap' | 'queue_full';
 
 /** The outcome of an event that starts no run. The `run` of a repeat is the one that the first event started. */
 export type NoRun = { reason: string } & (

@@ -22,6 +22,7 @@ const STATUS_FOR_REFUSAL = {
   bad_input: 422,
   queue_full: 429,
   broken: 503,
+  likely_rename: 503,
 } as const satisfies Record<RefusalCode, number>;
 
 export const mountWebhooks: MountHooks = (hono, site) => {
