@@ -121,3 +121,18 @@ sqliteTest('prune works on a disk that is full, and after the evidence has been 
 
   expect(JSON.parse(p.read('pruned.json'))).toMatchObject({ pruned: [expect.any(String)] });
 });
+
+sqliteTest('prune removes the encrypted originals of what was masked', async () => {
+  const steps = [{ id: 'key', run: 'printf "$KEY"', secrets: ['KEY'] }, { set: { key: 'steps.key.text' } }];
+  const p = workflow({ steps }, { '.env': 'KEY=hunter2-hunter2' }).setClock();
+  const owners = () => {
+    const files = readdirSync(p.path('.countersign'), { recursive: true, encoding: 'utf8' });
+    return [...new Set(files.filter((file) => file.endsWith('.enc')).map((file) => file.split('/')[1]))].sort();
+  };
+  const runs = [(await p.json('run', 'main')).id, (await p.advanceClock(DAY).json('run', 'main')).id];
+  expect(owners()).toEqual(runs.toSorted());
+
+  await p.advanceClock(DAY).cli('prune', '--older-than', '1h');
+
+  expect(owners()).toEqual([runs[1]]);
+});

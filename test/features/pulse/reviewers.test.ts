@@ -209,3 +209,16 @@ test('an agent that cannot review is refused in the settings', async () => {
 
   expect(await p.write(settings('me')).json('validate')).toMatchObject([{ rule: 'wrong-value' }]);
 });
+
+test('reviews go on once a clock that was a year ahead is corrected', async () => {
+  const { days, pass, turns } = await reviewed();
+  await days(1, feed);
+  pass(365 * DAY_MS);
+  await days(1, feed);
+  expect(turns()).toHaveLength(2);
+
+  pass(-365 * DAY_MS);
+  await days(1, feed);
+
+  expect(turns()).toHaveLength(4);
+});

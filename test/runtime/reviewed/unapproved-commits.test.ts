@@ -32,4 +32,31 @@ test("an earlier run's commit is in every review until a person approves it or i
   expect(await review('three', 'reject')).toEqual(['+three']);
   sh('git reset -q --hard HEAD^');
   expect(await review('four', 'approve')).toEqual(['+four']);
+
+  await p.cli('cancel', (await runInProcess(p.write({ word: 'cancelled\n' }))).id);
+  expect(await review('five', 'reject')).toEqual(['+cancelled', '+five']);
+});
+
+test('an unapproved commit is still shown after the workflow that holds its repository is renamed', async () => {
+  const work = 'echo more > "work-$(ls | wc -l)"; git add .; git commit -qm work';
+  const p = workflow(
+    {
+      steps: [
+        { run: work, workdir: 'repo' },
+        { checkpoint: 'Push it?', reviews: [{ git: 'repo' }] },
+      ],
+    },
+    { '../home/.gitconfig': '[user]\nname = test\nemail = test@example.com\n', 'workflows/main/repo/own': 'own\n' },
+  );
+  execFileSync('sh', ['-ec', 'git init -q; git add .; git commit -qm start'], {
+    cwd: p.path('workflows/main/repo'),
+    env: p.env,
+  });
+  await p.cli('cancel', (await p.json('run', 'main')).id);
+
+  await p.cli('rename', 'main', 'next');
+  await p.cli('run', 'next');
+
+  const [{ id }] = await p.json('inbox');
+  expect((await p.cli('show', id)).stdout.match(/\+\+\+ b\/work-/g)).toHaveLength(2);
 });

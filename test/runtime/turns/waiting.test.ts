@@ -145,3 +145,14 @@ echo '{"type":"usage","inputTokens":600,"outputTokens":0}' >&4`;
   expect(ended.loops[0].items[3].error).toContain('budget');
   expect((await p.json('retry', parked.id)).loops[0].items[1].status).toBe('succeeded');
 });
+
+sqliteTest('a usage limit that was met while the clock was a year ahead ends when that is corrected', async () => {
+  const script = `[ -e "$SHARED/reset" ] || { echo 'Usage limit reached. Try again in 5h.' >&2; exit 1; }`;
+  const p = withAgent(script, { steps: [turn('work')] }).setClock();
+  const parked = await p.jumpClock(365 * 24 * HOUR).json('run', 'main', '--no-wait');
+  expect(parked.status).toBe('waiting');
+
+  p.write({ 'shared/reset': '' }).jumpClock(-365 * 24 * HOUR);
+
+  expect((await p.json('resume', parked.id, '--no-wait')).status).toBe('succeeded');
+});
