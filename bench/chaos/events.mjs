@@ -1,11 +1,8 @@
 // The triggers' part of the chaos run. Events of every kind are made while `serve` is killed, and each must start one run.
-import { once } from 'node:events';
 import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout as delay } from 'node:timers/promises';
 
 const SECRET = 'the-secret-of-the-chaos-run';
-const GIVE_UP_MS = 60_000;
 
 const TRIGGERS = {
   hooked: { webhook: 'bearer', secret: 'HOOK_SECRET', inputs: { n: '${{ event.body.n }}' } },
@@ -34,16 +31,13 @@ export class EventSource {
   /** As real senders do, it sends a delivery again until it is acknowledged, and never afterwards. */
   #unacknowledged = new Set();
   #root;
-  #start;
 
-  constructor(root, start) {
+  constructor(root) {
     this.#root = root;
-    this.#start = start;
     mkdirSync(join(root, 'workflows/filed/inbox'));
   }
 
-  /** Makes one more event of each kind, and kills a server at work. Most kills come as it takes the deliveries. */
-  async killServer(random) {
+  makeOne() {
     const n = ++this.made;
     this.#put(`workflows/filed/inbox/${n}`, n);
     this.#put(
@@ -51,32 +45,17 @@ export class EventSource {
       Array.from({ length: n }, (_, index) => index + 1),
     );
     this.#unacknowledged.add(n);
-    const { child, done, address } = await this.#serve();
-    const delivering = this.#deliver(address);
-    await delay(1500 * random() ** 3);
-    child.kill('SIGKILL');
-    await Promise.all([delivering, done]);
   }
 
-  /** Lets a server take in every event that is still outstanding. */
-  async finish(json) {
-    const { child, done, address } = await this.#serve();
-    await this.#deliver(address);
-    const deadline = performance.now() + GIVE_UP_MS;
-    for (const workflow of ['filed', 'polled'])
-      while ((await json('events', workflow, '--limit', '100000')).length < this.made && performance.now() < deadline)
-        await delay(300);
-    child.kill('SIGTERM');
-    await done;
+  /** Whether a server has started a run for every file and item, and acknowledged every delivery. */
+  async areTakenIn(database) {
+    const runs = await database.query(
+      `select id from runs where workflow in ('filed', 'polled') and purpose = 'workflow'`,
+    );
+    return runs.length >= 2 * this.made && this.#unacknowledged.size === 0;
   }
 
-  async #serve() {
-    const server = this.#start('serve', '--port', '0', '--json');
-    const [line] = await once(server.child.stdout, 'data');
-    return { ...server, address: JSON.parse(line).address };
-  }
-
-  #deliver(address) {
+  deliver(address) {
     const send = async (n) => {
       const headers = { Authorization: `Bearer ${SECRET}`, 'Idempotency-Key': n };
       const { ok } = await fetch(`${address}/hooks/hooked`, { method: 'POST', headers, body: JSON.stringify({ n }) });

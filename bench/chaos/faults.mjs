@@ -10,10 +10,11 @@ export function faultsIn(seen) {
 function* answerFaults({ decisions, acknowledged }) {
   const byId = new Map(decisions.map((decision) => [decision.id, decision]));
   const answered = new Set();
-  for (const { id, option } of acknowledged) {
-    if (answered.has(id)) yield `Two answers to ${id} were acknowledged.`;
-    else if (byId.get(id)?.option !== option) yield `The answer "${option}" to ${id} was acknowledged, and is lost.`;
-    answered.add(id);
+  for (const { id, option, by } of acknowledged) {
+    const isRecorded = byId.get(id)?.answers.some((answer) => answer.option === option && answer.by.name === by);
+    if (answered.has(`${id} ${by}`)) yield `Two answers of ${by} to ${id} were acknowledged.`;
+    else if (!isRecorded) yield `The answer "${option}" of ${by} to ${id} was acknowledged, and is lost.`;
+    answered.add(`${id} ${by}`);
   }
   for (const { id, decided_by, decided_at, opened_at } of decisions)
     if (decided_by?.kind === 'timer' && Date.parse(decided_at) - Date.parse(opened_at) < SOFT_GATE_MS)
@@ -40,15 +41,17 @@ function* stepFaults({ id, steps }, marks) {
     if (history.slice(0, -1).some(({ status }) => status !== 'interrupted')) yield `${id} repeated ${path}.`;
 
   const order = [...new Set(scripts.map((step) => step.id))];
-  const places = marks.map(({ step }) => order.indexOf(step));
-  if (places.some((place, index) => place < (places[index - 1] ?? 0))) yield `${id} went back to a finished step.`;
+  for (const item of new Set(marks.map((mark) => mark.item))) {
+    const places = marks.filter((mark) => mark.item === item).map(({ step }) => order.indexOf(step));
+    if (places.some((place, index) => place < (places[index - 1] ?? 0))) yield `${id} went back to a finished step.`;
+  }
 
   for (const step of order) {
     const visits = scripts.filter((visit) => visit.id === step);
     const keys = marks.filter((mark) => mark.step === step).map(({ key }) => key);
     if (keys.length > visits.reduce((sum, { attempts }) => sum + attempts, 0))
       yield `${id} ran "${step}" off the record.`;
-    if (step === ONCE && keys.length > 1) yield `${id} started "${step}" twice.`;
+    if (step === ONCE && new Set(keys).size < keys.length) yield `${id} started "${step}" twice.`;
     const finished = visits.filter(({ history }) => history.at(-1)?.status === 'succeeded');
     if (new Set(keys).size < finished.length) yield `${id} has "${step}" as done, and it never ran.`;
   }

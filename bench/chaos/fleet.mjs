@@ -3,9 +3,24 @@ import { renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { project } from '../support.mjs';
 import { triggeredWorkflows } from './events.mjs';
+import { REMOTE } from './remote.mjs';
 
 export const ON_LADDER = ['north', 'south'];
-export const WORKFLOWS = ['scripts', 'long', 'gated', 'feed', 'locked', 'signalled', ...ON_LADDER];
+export const WORKFLOWS = [
+  'patch',
+  'release',
+  'batch',
+  'locked',
+  'scripts',
+  'gated',
+  'signalled',
+  'long',
+  'feed',
+  ...ON_LADDER,
+];
+/** The people who approve a release through the API. The account on the command line must approve it too. */
+export const APPROVERS = ['lead', 'oncall'];
+export const FAILING_ITEM = 3;
 export const PARTS = ['a', 'b', 'c'];
 /** The id of the step that may start only once. */
 export const ONCE = 'send';
@@ -13,9 +28,12 @@ export const SOFT_GATE_MS = 1000;
 
 const step = (id, command, keys = {}) => ({
   id,
-  run: `echo "$COUNTERSIGN_RUN ${id} $COUNTERSIGN_STEP_KEY" >> "$STATE_DIR/marks"; ${command}`,
+  run: `echo "$COUNTERSIGN_RUN ${id} $COUNTERSIGN_STEP_KEY $ITEM" >> "$STATE_DIR/marks"; ${command}`,
   ...keys,
 });
+
+const itemStep = (id, command, { env, ...keys } = {}) =>
+  step(id, command, { ...keys, env: { ITEM: '${{ item }}', ...env } });
 
 /** Leaves a process in the background, with `tag` in its command line. Whatever is killed, none may outlast its run. */
 const linger = (tag) => `sh -c 'sleep 600; :' ${tag} > /dev/null 2>&1 & sleep 0.05`;
@@ -23,7 +41,52 @@ const linger = (tag) => `sh -c 'sleep 600; :' ${tag} > /dev/null 2>&1 & sleep 0.
 /** Notes when it starts and, again and again, that it is still at work. So two holders at once would interleave. */
 const HOLD = 'for n in start work work work; do echo "$n $$ $COUNTERSIGN_RUN" >> "$STATE_DIR/held"; sleep 0.03; done';
 
-export function makeFleet(tag) {
+/** Git leaves a lock on the branch if a push is killed, and the remote is on this machine, so the step removes it. */
+const PUSH = `ref="refs/heads/$COUNTERSIGN_RUN-$ITEM"; rm -f "$WORKFLOW_DIR/../../${REMOTE}/$ref.lock"; git push -q origin "$COMMIT:$ref"`;
+
+/** The workflows in which what is done must be what was approved. */
+function consentWorkflows() {
+  const workdir = '${{ steps.repo.folder }}';
+  const draft = 'date +%N > "$STEP_OUTPUT_DIR/draft"';
+  const env = { COMMIT: '${{ steps.review.commit }}' };
+  const review = (content, keys) => ({ id: 'review', checkpoint: 'Go on?', reviews: [content], ...keys });
+  const loop = (items, steps) => ({ for_each: items, independent: true, parallel: 2, steps });
+  return {
+    'workflows/patch/workflow.yaml': {
+      steps: [
+        loop(
+          [1, 2],
+          [
+            { id: 'repo', checkout: `../../${REMOTE}` },
+            itemStep('edit', 'date +%N > note', { workdir }),
+            review('repo'),
+            itemStep('push', PUSH, { workdir, env, lock: 'remote', sandbox: false }),
+          ],
+        ),
+      ],
+    },
+    'workflows/batch/workflow.yaml': {
+      steps: [
+        {
+          ...loop(
+            [1, 2, FAILING_ITEM],
+            [
+              itemStep('draft', `${draft}; [ "$ITEM" != ${FAILING_ITEM} ]`),
+              review('draft'),
+              itemStep(ONCE, 'sleep 0.03', { once: true }),
+            ],
+          ),
+          on_error: 'continue',
+        },
+      ],
+    },
+    'workflows/release/workflow.yaml': {
+      steps: [step('draft', draft), review('draft', { approvals: APPROVERS.length + 1 }), step('ship', 'true')],
+    },
+  };
+}
+
+export function makeFleet(tag, settings) {
   const onLadder = ON_LADDER.flatMap((name) => [
     ...PARTS.map((part) => [`workflows/${name}/${part}`, '0\n']),
     [`workflows/${name}/archive-0/old`, 'kept\n'],
@@ -39,10 +102,11 @@ export function makeFleet(tag) {
   ]);
   return project({
     'countersign.yaml': {
-      // This script stands in for the person who answers.
-      person_channels: ['cli'],
+      ...settings,
+      // This script stands in for the people who answer.
+      person_channels: ['cli', 'api'],
       agents: { reviewer: { command: `cat > /dev/null; ${linger(tag)}; echo Nothing to add.` } },
-      pulse: { agent: 'reviewer', every: '5s' },
+      pulse: { agent: 'reviewer', every: '30s' },
     },
     'workflows/scripts/workflow.yaml': {
       steps: [
@@ -88,6 +152,7 @@ export function makeFleet(tag) {
         step('worry', 'echo "CONCERNS: The prices are random."'),
       ],
     },
+    ...consentWorkflows(),
     ...triggeredWorkflows(step('note', 'true')),
     'upgrades/README.md': 'Rungs are added while the runs go on.\n',
     ...Object.fromEntries(onLadder),

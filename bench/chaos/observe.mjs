@@ -1,7 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { TRIGGERED } from './events.mjs';
 import { ON_LADDER, PARTS, WORKFLOWS } from './fleet.mjs';
 
@@ -23,36 +22,21 @@ export async function observe(root, json, tag) {
 }
 
 /** Those of upgrades and reviews too, which no command lists. */
-export function unendedRuns(root) {
-  return query(
-    root,
+export function unendedRuns(database) {
+  return database.query(
     `select id, purpose, status from runs where "finishedAt" is null
      union select subject, 'ended', 'without its followers' from due where kind = 'after' order by id`,
   );
 }
 
 /** How many attempts the kills cut short, by the purpose of their runs. */
-export function interruptedAttempts(root) {
-  const rows = query(
-    root,
-    `select purpose, count(*) as count from runs join events on stream = 'run/' || id
-     where body ->> 'type' = 'attempt.finished' and body ->> 'status' = 'interrupted' group by purpose`,
+export async function interruptedAttempts(database) {
+  const rows = await database.query(
+    `select purpose from runs join events on stream = 'run/' || id
+     where body like '%"type":"attempt.finished"%' and body like '%"status":"interrupted"%'`,
   );
-  return {
-    workflow: 0,
-    upgrade: 0,
-    review: 0,
-    ...Object.fromEntries(rows.map(({ purpose, count }) => [purpose, count])),
-  };
-}
-
-function query(root, sql) {
-  const store = new Sqlite(join(root, '.countersign/store/countersign.db'), { fileMustExist: true });
-  try {
-    return store.prepare(sql).all();
-  } finally {
-    store.close();
-  }
+  const count = (purpose) => [purpose, rows.filter((row) => row.purpose === purpose).length];
+  return Object.fromEntries(['workflow', 'upgrade', 'review'].map(count));
 }
 
 function wordsOf(file) {
@@ -61,7 +45,7 @@ function wordsOf(file) {
 }
 
 function marksOf(file) {
-  return wordsOf(file).map(([run, step, key]) => ({ run, step, key }));
+  return wordsOf(file).map(([run, step, key, item]) => ({ run, step, key, item }));
 }
 
 /** The rung that each part of a workflow's folder says it is on, and the archives whose file has been kept. */

@@ -19,8 +19,8 @@ function sound() {
     decided_at: '2030-01-07T09:00:01Z',
   };
   return {
-    decisions: [{ id: 'd-1', option: 'approve' }, timed],
-    acknowledged: [{ id: 'd-1', option: 'approve' }],
+    decisions: [{ id: 'd-1', answers: [{ option: 'approve', by: { name: 'lead' } }] }, timed],
+    acknowledged: [{ id: 'd-1', option: 'approve', by: 'lead' }],
     runs: [{ id: 'r-1', workflow: 'feed', status: 'succeeded', steps, pulse: { status: 'reviewed' } }],
     marks: ['fetch', 'fetch', 'send'].map((step) => ({ run: 'r-1', step, key: step })),
     findings: [{ workflow: 'feed', rule: 'concern', count: 1 }],

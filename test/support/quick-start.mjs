@@ -12,7 +12,7 @@ export const QUICK_START = flagsFor(TEST_NODE_SNAPSHOT);
 
 /**
  * A Node that was built without a start-up snapshot, as conda-forge's is, takes four times as long to start. This
- * gives it an empty one, in `folder`.
+ * gives it an empty one, in `folder`, and returns the flags that use it.
  */
 export function quickenStarts(folder) {
   const [script, snapshot] = ['empty.cjs', 'snapshot.blob'].map((name) => join(folder, name));
@@ -21,4 +21,5 @@ export function quickenStarts(folder) {
     !process.config.variables.node_use_node_snapshot &&
     spawnSync(process.execPath, [...flagsFor(snapshot), '--build-snapshot', script]).status === 0;
   if (isGivenOne) process.env.TEST_NODE_SNAPSHOT = snapshot;
+  return flagsFor(isGivenOne && snapshot);
 }
