@@ -12,11 +12,22 @@ const dist = join(root, 'dist');
 /** These take an agent's turn, or serve a step that has a network list. Each is one file, and runs in the sandbox. */
 const PROGRAMS = ['acp', 'model', 'ports', 'relay', 'tunnel'];
 
+/** The source loads this with `require` on first use. Rolldown would put it in the chunk that every command parses. */
+const CEL = '@marcbachmann/cel-js';
+
+function buildCel() {
+  return bundleForNode(fileURLToPath(import.meta.resolve(CEL)), {
+    file: join(dist, 'chunks/cel-js.cjs'),
+    exports: 'named',
+  });
+}
+
 function buildCommandLine() {
   return bundleForNode('src/front/cli/main.ts', {
     dir: dist,
     entryFileNames: 'cli.cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
+    paths: { [CEL]: './cel-js.cjs' },
     // What every command imports goes in one chunk. Each `await import()` gets chunks that are read only on use.
     codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] },
   });
@@ -30,7 +41,7 @@ function buildProgram(name) {
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist))
   if (!CONSOLE_OUTPUTS.includes(name)) rmSync(join(dist, name), { recursive: true });
-const bundled = await Promise.all([buildConsole(), buildCommandLine(), ...PROGRAMS.map(buildProgram)]);
+const bundled = await Promise.all([buildConsole(), buildCommandLine(), buildCel(), ...PROGRAMS.map(buildProgram)]);
 const libraries = librariesOf(bundled.flat());
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(libraries));
 writeFileSync(join(dist, 'sbom.cdx.json'), `${JSON.stringify(billOfMaterials(libraries), null, 2)}\n`);

@@ -23,7 +23,8 @@ function pathInPackage(source, mapFile) {
 }
 
 /**
- * Bundles a program for Node with its libraries, except the package's `dependencies`, which npm installs beside it.
+ * Bundles a program for Node with its libraries, except the package's `dependencies`, which npm installs beside it,
+ * and those that `output.paths` says are in another file.
  * `output` is Rolldown's option of that name. Returns the paths of the files that went into the bundle.
  */
 export async function bundleForNode(input, output) {
@@ -31,7 +32,7 @@ export async function bundleForNode(input, output) {
     cwd: root,
     input,
     platform: 'node',
-    external: Object.keys(dependencies),
+    external: [...Object.keys(dependencies), ...Object.keys(output.paths ?? {})],
     resolve: {
       mainFields: ['module', 'main'],
       // This is the same library as ES modules, which bundle into code that loads faster than its CommonJS build.

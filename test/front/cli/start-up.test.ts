@@ -14,6 +14,7 @@ const UNNEEDED_LIBRARIES = {
   hono: 'This context has no ExecutionContext',
   'the MCP server': 'notifications/tools/list_changed',
   croner: 'CronPattern',
+  'cel-js': 'unlistedVariablesAreDyn',
 };
 const UNNEEDED_NODE_MODULES = ['http', 'https', 'http2', 'tls', 'zlib', 'worker_threads'];
 
