@@ -7,7 +7,7 @@ import base from './vitest.config.mjs';
  * query, a lock or the queue, or if it has processes race for the store. The pass fails if a table is never written to.
  */
 const DEPEND_ON_THE_STORE = {
-  app: ['backup', 'diff', 'prune', 'rename', 'review/rounds', 'run-search', 'worker'],
+  app: ['backup', 'diff', 'prune', 'rename', 'review/rounds', 'run-search', 'status', 'worker'],
   'features/notify': ['batches', 'delivery', 'offers', 'sources'],
   'features/pulse': ['data-drift-runs', 'reviewers', 'views'],
   'features/receipts': ['history'],

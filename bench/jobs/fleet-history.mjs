@@ -36,6 +36,8 @@ async function addRuns(app, days) {
           { type: 'workflow.run_sealed', run: id, status: 'succeeded', head, ...stamp },
         ]);
       }
+      // Past runs have been reviewed and followed long ago. Left due, that work would fall into the measurements.
+      await tx.db.deleteFrom('due').execute();
     });
   }
 }

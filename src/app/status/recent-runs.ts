@@ -1,8 +1,7 @@
 import { workflowStream } from '../../core/journal/streams.ts';
-import { ORDINARY_RUN } from '../../core/runs/purpose.ts';
 import { isEnded } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
-import { listRuns } from '../../host/store/records/runs.ts';
+import { latestRuns } from '../../host/store/lists/latest-runs.ts';
 import type { Store } from '../../host/store/store.ts';
 
 const RECENT_RUNS = 10;
@@ -38,15 +37,17 @@ export async function recentRuns(
   const moving = new Set(unended.map(({ workflow }) => workflow));
   const before = remembered.get(store);
   const recent = new Map<string, Recent & { seq: number }>();
+  const changed: string[] = [];
   for (const workflow of workflows) {
     const seq = heads.get(workflowStream(workflow)) ?? 0;
     const known = before?.get(workflow);
-    if (known?.seq === seq && !moving.has(workflow) && known.statuses.every(isEnded)) recent.set(workflow, known);
-    else {
-      const runs = seq > 0 ? await listRuns(store.db, { workflow, purpose: ORDINARY_RUN, limit: RECENT_RUNS }) : [];
-      recent.set(workflow, { seq, last: runs[0], statuses: runs.map(({ status }) => status) });
-    }
+    const isKnown = known?.seq === seq && !moving.has(workflow) && known.statuses.every(isEnded);
+    recent.set(workflow, isKnown ? known : { seq, last: undefined, statuses: [] });
+    if (!isKnown && seq > 0) changed.push(workflow);
   }
+  for (let from = 0; from < changed.length; from += STREAMS_PER_QUERY)
+    for (const found of await latestRuns(store.db, changed.slice(from, from + STREAMS_PER_QUERY), RECENT_RUNS))
+      Object.assign(recent.get(found.last.workflow) as Recent, found);
   remembered.set(store, recent);
   return recent;
 }

@@ -107,6 +107,12 @@ export async function status(app: App): Promise<Status> {
   return Object.assign(own, ...parts.map((part) => part.fleet));
 }
 
+/** `status` for a process that exits afterwards, and so keeps what it has read on the disk. */
+export async function statusForCommand(app: App): Promise<Status> {
+  const { withSavedListings } = await import('../../host/project/workflows/saved-listings.ts');
+  return withSavedListings(app.project, () => status(app));
+}
+
 async function projectErrors({ project }: App): Promise<Warning[]> {
   const cache = workflowCache(project);
   return [...cache.sharedErrors(), ...(await cache.folderErrors())].map(({ file, line, column, message }) => ({

@@ -24,18 +24,27 @@ export async function scheduleViewer({
     new Map(rows.map((row) => [`${row.workflow}/${row.schedule}`, row]));
   const states = byKey(await listSchedules(store.db));
   const misses = byKey(await missedSince(store.db, now - MISSED_WINDOW_MS));
+  // Many workflows share a cron line, so each next slot is found only once.
+  const nextSlots = new Map<string, string | null>();
+  const nextSlot = (cron: string, timezone: string, due: number | null): string | null => {
+    const key = `${cron} ${timezone} ${due}`;
+    if (!nextSlots.has(key)) {
+      const timetable = new Timetable(cron, timezone);
+      const isComing = due !== null && due > now && !isAheadOfClock(timetable, due, now);
+      nextSlots.set(key, isoTime(isComing ? due : timetable.after(now)));
+    }
+    return nextSlots.get(key) ?? null;
+  };
   return (workflow, { key, cron, timezone, overlap, catchUp, inputs }) => {
     const due = states.get(`${workflow}/${key}`)?.next ?? null;
     const missed = misses.get(`${workflow}/${key}`);
-    const timetable = new Timetable(cron, timezone);
-    const isComing = due !== null && due > now && !isAheadOfClock(timetable, due, now);
     return {
       cron,
       timezone,
       overlap,
       catch_up: catchUp,
       inputs,
-      next: isoTime(isComing ? due : timetable.after(now)),
+      next: nextSlot(cron, timezone, due),
       missed: missed?.count ?? 0,
       last_missed: isoTime(missed?.last),
       overdue_since: due !== null && now - due > GRACE_MS ? isoTime(due) : null,

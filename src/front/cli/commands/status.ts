@@ -1,4 +1,4 @@
-import { status as fleetStatus, type Status, type WorkflowStatus } from '../../../app/status/status.ts';
+import { type Status, statusForCommand, type WorkflowStatus } from '../../../app/status/status.ts';
 import { count } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { StatusOutput } from '../../feature.ts';
@@ -22,7 +22,7 @@ export const status: Command = {
   examples: ['status'],
   async run(session) {
     const app = await session.app();
-    const fleet = await fleetStatus(app);
+    const fleet = await statusForCommand(app);
     const now = app.clock.now();
     const added = await Promise.all(session.features.flatMap((feature) => feature.status?.() ?? []));
     const text = (): string =>

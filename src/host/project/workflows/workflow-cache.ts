@@ -24,7 +24,7 @@ interface OwnListing {
 /** What lists and workers need to know of a workflow. A feature adds its own fields here, with `declare module`. */
 export interface Listing extends OwnListing {}
 
-interface Entry {
+export interface CacheEntry {
   listing: Listing;
   /** The version of each file that the listing was built from, by path. */
   versions: Map<string, string>;
@@ -42,7 +42,7 @@ export function workflowCache(project: Project): WorkflowCache {
 /** A project's current workflows. Each is parsed again only when one of its files has changed. */
 class WorkflowCache {
   readonly #project: Project;
-  readonly #entries = new Map<string, Entry>();
+  readonly #entries = new Map<string, CacheEntry>();
   #settings: (LoadedSettings & { version: string }) | undefined;
 
   constructor(project: Project) {
@@ -71,6 +71,16 @@ class WorkflowCache {
   async get(name: string): Promise<Listing | undefined> {
     const settings = this.#currentSettings();
     return this.#cached(name) ?? this.#read(name, settings);
+  }
+
+  entries(): CacheEntry[] {
+    return [...this.#entries.values()];
+  }
+
+  /** Takes in entries that another process made with the same settings. */
+  adopt(entries: CacheEntry[]): void {
+    this.#currentSettings();
+    for (const entry of entries) this.#entries.set(entry.listing.name, entry);
   }
 
   /** The errors in the settings and `.env`, which stop every workflow. */

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import { decodeEvent } from '../../../core/journal/chain.ts';
 import type { Head, Recorded } from '../../../core/journal/events.ts';
 import { MILESTONES } from '../../../core/journal/milestones.ts';
@@ -37,8 +38,10 @@ export async function latestRuns(db: Database, workflow: string): Promise<string
   return latest.map(({ id }) => id);
 }
 
+/** The ids come back as one text, because making a row for each takes several times as long. */
 export async function runIds(db: Database): Promise<Set<string>> {
-  return new Set((await db.selectFrom('runs').select('id').execute()).map(({ id }) => id));
+  const ids = db.fn.agg<string | null>('string_agg', ['id', sql.lit(' ')]).as('ids');
+  return new Set((await db.selectFrom('runs').select(ids).executeTakeFirst())?.ids?.split(' '));
 }
 
 /** The hashes of the milestones in a run's stream before its head, oldest first. */
