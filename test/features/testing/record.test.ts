@@ -30,6 +30,7 @@ test('a recorded test has no secret, passes as written, and fails once a script 
           parallel: 2,
           steps: [{ id: 'add', run: './total.sh', env: { N: '${{ item }}' } }],
         },
+        { id: 'count', run: 'echo >> "$STATE_DIR/runs"; echo run $(wc -l < "$STATE_DIR/runs")' },
         { id: 'draft', prompt: 'Write.' },
         { id: 'review', checkpoint: 'Send it?', reviews: ['draft'] },
         { id: 'send', run: 'echo sent >> "$STATE_DIR/marks"', once: true },
@@ -37,6 +38,7 @@ test('a recorded test has no secret, passes as written, and fails once a script 
     },
     { 'countersign.yaml': AGENTS, '.env': 'TOKEN=a-long-secret\n', 'workflows/main/total.sh': total('+') },
   );
+  p.write({ '.countersign/state/main/runs': '\n\n' });
   const { id } = await p.json('run', 'main', '-i', 'version=1.10');
   expect(await p.cli('test', '--record', id)).toMatchObject({ code: 5, stderr: expect.stringContaining('is waiting') });
   await answerOpen(p, 'approve');
@@ -46,7 +48,8 @@ test('a recorded test has no secret, passes as written, and fails once a script 
   expect(Object.keys(recorded.stand_ins).sort()).toEqual(['draft', 'fetch', 'login', 'send']);
   const written = [recorded.file, ...recorded.fixtures].map((path) => p.read(path)).join('');
   expect(written).not.toContain('a-long-secret');
-  for (const part of ['***', 'skip_expect: true', 'version: 1.10', 'total 14 at [..]']) expect(written).toContain(part);
+  for (const part of ['***', 'skip_expect: true', 'run 1\n', 'version: 1.10', 'total 14 at [..]'])
+    expect(written).toContain(part);
   expect(await problemsOf(p)).toEqual({ day: '' });
   expect([p.marks(), await p.json('runs')]).toMatchObject([['sent'], [{ id }]]);
   expect(await p.cli('test', '--record', id, '--name', 'day')).toMatchObject({ code: 5 });

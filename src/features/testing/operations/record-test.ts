@@ -54,7 +54,7 @@ export async function recordTest(runtime: Runtime, request: RecordRequest): Prom
   } while (adjust(suite, recording, replaced, first));
   refuseUnlessPassed(run, first);
 
-  draftExpectations(draft, recording, suite.names, [first, await replay(suite, draft, recording, signal)]);
+  draftExpectations(draft, recording, suite, [first, await replay(suite, draft, recording, signal)]);
   const { result } = refuseUnlessPassed(run, await replay(suite, draft, recording, signal));
   return {
     ...result,

@@ -1,15 +1,10 @@
-import { join } from 'node:path';
 import { isTask } from '../../../core/workflow/step-kinds.ts';
-import type { ScriptStep } from '../../../core/workflow/workflow.ts';
-import { readSource } from '../../../host/project/source.ts';
-import { namedFiles } from '../../../host/project/workflows/step-files.ts';
 import { whyNeedsStandIn } from '../model/test-rules.ts';
 import type { Suite } from '../runner/suite.ts';
 import { isSameOutput, readOutputs } from './outputs.ts';
 import { comparePaths, type RecordedVisit, type Recording } from './recording.ts';
 import type { Replay, ReplayedVisit } from './replay.ts';
-
-const USES_NETWORK = /\b(curl|wget|ssh|scp|rsync|urllib|requests|httpx|axios)\b|\bfetch\(|https?:\/\/|\/dev\/tcp\//;
+import { usesNetwork } from './script-habits.ts';
 
 /** The tasks that need a stand-in whatever a replay shows, by full name, each with the reason. */
 export function firstReplaced({ names }: Suite, { visits }: Recording): Map<string, string> {
@@ -94,12 +89,4 @@ function borrow(suite: Suite, recording: Recording, replaced: Map<string, string
   all.push({ ...model, name, path, status: 'succeeded' });
   recording.visits = new Map(all.sort((a, b) => comparePaths(a.path, b.path)).map((each) => [each.path, each]));
   return true;
-}
-
-/** A script that hides a failed download still succeeds in a test, and would leave later steps nothing to work on. */
-function usesNetwork({ host, folders }: Suite, { workflow }: RecordedVisit, step: ScriptStep): boolean {
-  const folder = folders.get(workflow)?.real ?? join(host.project.workflowsDir, workflow);
-  const sources = namedFiles(step, folder, folder).code.map((path) => readSource(host.project, path));
-  const texts = [step.command, ...sources.map((source) => ('text' in source ? source.text : ''))];
-  return Boolean(step.network?.length) || texts.some((text) => USES_NETWORK.test(text));
 }

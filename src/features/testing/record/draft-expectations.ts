@@ -4,26 +4,23 @@ import { isTask } from '../../../core/workflow/step-kinds.ts';
 import { asText } from '../files/fixtures.ts';
 import { isPassingAt } from '../model/passing-text.ts';
 import { commonPattern } from '../model/pattern.ts';
-import type { StepNames } from '../model/step-names.ts';
 import { standInsOf } from '../model/test-case.ts';
 import type { StepExpectation } from '../model/test-schema.ts';
+import type { Suite } from '../runner/suite.ts';
 import type { Draft } from './draft.ts';
 import { oneOrList } from './draft-stand-ins.ts';
 import { readMasked, readOutputs } from './outputs.ts';
 import type { Recording } from './recording.ts';
 import type { Replay, ReplayedVisit } from './replay.ts';
+import { differsByState } from './script-habits.ts';
 import { filesIn } from './written-files.ts';
 
 /**
  * Fills in a draft's `expect.steps`. A script must give whatever the real run and both replays have in common, so the
  * test notices a broken script and does not notice a timestamp.
  */
-export function draftExpectations(
-  draft: Draft,
-  recording: Recording,
-  names: StepNames,
-  replays: [Replay, Replay],
-): void {
+export function draftExpectations(draft: Draft, recording: Recording, suite: Suite, replays: [Replay, Replay]): void {
+  const { names } = suite;
   const [{ visits }, second] = replays;
   const again = new Map(second.visits.map((visit) => [visit.path, visit]));
   const steps: Record<string, StepExpectation | StepExpectation[]> = {};
@@ -37,7 +34,7 @@ export function draftExpectations(
     if (own.length === 0 || !isSettled || (!isTask(step) && step.kind !== 'checkpoint' && step.kind !== 'stop'))
       continue;
     steps[names.shortest(name)] = oneOrList(
-      own.map((visit) => expectationOf(draft, recording, visit, again.get(visit.path))),
+      own.map((visit) => expectationOf(draft, recording, suite, visit, again.get(visit.path))),
     );
   }
   const files = Object.fromEntries(expectedWorkspace(draft, recording, replays));
@@ -65,18 +62,21 @@ function expectedWorkspace(
 function expectationOf(
   draft: Draft,
   { visits, evidence, masker }: Recording,
-  { path, status, exitCode, outputs }: ReplayedVisit,
+  suite: Suite,
+  { path, step, status, exitCode, outputs }: ReplayedVisit,
   again: ReplayedVisit | undefined,
 ): StepExpectation {
   const ending = { status: status as StepExpectation['status'] };
-  const attempt = visits.get(path)?.attempts.at(-1);
-  if (!outputs || !again?.outputs || !attempt) return ending;
-  const real = readOutputs(evidence, attempt, masker);
-  const all = [real, outputs, again.outputs];
+  const visit = visits.get(path);
+  const attempt = visit?.attempts.at(-1);
+  if (!outputs || !again?.outputs || !visit || !attempt) return ending;
+  const isByState = step.kind === 'run' && differsByState(suite, visit, step);
+  const model = isByState ? outputs : readOutputs(evidence, attempt, masker);
+  const all = [model, outputs, again.outputs];
 
   const isPassing = isPassingAt(Date.now());
   const stdout = inCommon(all.map((each) => each.stdout));
-  const written = Object.entries(real.files).filter(
+  const written = Object.entries(model.files).filter(
     ([name]) => !isPassing(name, '') && all.every(({ files }) => Object.hasOwn(files, name)),
   );
   const files = mapValues(Object.fromEntries(written), (_, name) => {
