@@ -174,14 +174,20 @@ test('an hourly list that keeps its records has its length checked after a day',
   expect(feed.run(csv(catalogue(26, 12)))).toMatchObject([{ rule: 'volume-drift' }]);
 });
 
-test('a feed that is sometimes empty raises one alarm, and a lasting gap is still found', () => {
+test('a feed that is sometimes empty raises one high alarm and one low, and a lasting gap is still found', () => {
   const feed = history();
   const alarms = Array.from({ length: 60 }, (_, day) =>
     feed.run(day % 9 === 5 ? 'id,total\n' : orders(day, 10)),
   ).flat();
-  expect(alarms).toMatchObject([{ rule: 'empty-output' }]);
+  expect(alarms.map(({ rule, severity }) => `${rule} ${severity}`)).toEqual(['empty-output high', 'empty-output low']);
   const gap = Array.from({ length: 4 }, () => feed.run('id,total\n'));
   expect(gap.at(-1)).toMatchObject([{ rule: 'empty-output', severity: 'high' }]);
+});
+
+test('a source that breaks a second time is reported at once, and as high when the gap outlasts the first', () => {
+  const feed = learnt((day) => orders(day, 10), 5);
+  const severities = [0, 10, 10, 0, 0, 0].map((rows, day) => feed.run(rows ? orders(5 + day, rows) : 'id,total\n')[0]?.severity);
+  expect(severities).toEqual(['high', undefined, undefined, 'low', 'low', 'high']);
 });
 
 test.for([

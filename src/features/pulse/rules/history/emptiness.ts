@@ -1,11 +1,11 @@
 import { count } from '../../../../core/text/words.ts';
 import type { Profile } from '../../profile/profile.ts';
 import type { Alarm, SourceFacts } from '../rule.ts';
-import { newOccurrences, normalRuns, type Occurrences, withAbnormalRun, withNormalRun } from './occurrences.ts';
+import { hasQuietRuns, newOccurrences, normalRuns, type Occurrences, withAbnormalRun, withNormalRun } from './occurrences.ts';
 
 export const USUAL_AFTER_RUNS = 3;
-/** A source that has content again within this time had a quiet night or weekend. A longer gap was an outage. */
-const QUIET_SPELL_MS = 3.5 * 86_400_000;
+/** A gap of up to this long may be a quiet night or weekend: Friday evening to Monday morning. A longer one was an outage. */
+const QUIET_SPELL_MS = 2.75 * 86_400_000;
 
 export interface Emptiness {
   occurrences: Occurrences;
@@ -20,6 +20,11 @@ export interface Emptiness {
   range: [number, number];
   /** When the latest spell without content began, and whether the file was missing in it. */
   spell?: { since: number; isMissing: boolean } | undefined;
+  /**
+   * The runs in its only short gap so far. One gap does not tell a quiet source from one that breaks, so the next is still
+   * reported, as `low` until it has clearly lasted longer.
+   */
+  onlyGap?: number | undefined;
 }
 
 /** Follows whether a source has content. The alarm is for one that usually has, and now has none. */
@@ -37,11 +42,13 @@ export function watchEmptiness(
     const mainList = [...lists].find(([, length]) => length === rows)?.[0];
     const [fewest, most] = known && normalRuns(occurrences) > 0 ? known.range : [rows, rows];
     const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
-    // One short spell that ends by itself shows that the source can be empty, so the next raises no alarm.
+    // A short gap that ends by itself is learnt as something that the source does.
     const spell = known?.spell;
     const wasQuiet = spell !== undefined && at - spell.since <= QUIET_SPELL_MS && !spell.isMissing && !seen.isCodeNew;
     const learnt = withNormalRun(wasQuiet ? { ...occurrences, isAlarmed: false } : occurrences);
-    return { memory: { occurrences: learnt, mainList, content: contentOf(profile), range, spell } };
+    const isFirstGap = wasQuiet && occurrences.isAlarmed && !hasQuietRuns(occurrences);
+    const onlyGap = occurrences.streak === 0 ? known?.onlyGap : isFirstGap ? occurrences.streak : undefined;
+    return { memory: { occurrences: learnt, mainList, content: contentOf(profile), range, spell, onlyGap } };
   }
 
   const isWatched = normalRuns(occurrences) >= USUAL_AFTER_RUNS && !seen.mayBeEmpty();
@@ -50,7 +57,8 @@ export function watchEmptiness(
   const abnormal = withAbnormalRun(occurrences, isWatched ? 1 : Infinity);
   // A file that is sometimes empty has not thereby shown that it may be missing.
   const isNewlyMissing = isWatched && isMissing && known?.spell?.isMissing === false;
-  const isAlarmed = abnormal.isAlarmed || isNewlyMissing || (isWatched && occurrences.isAlarmed);
+  const isSecondGap = isWatched && known?.onlyGap !== undefined;
+  const isAlarmed = abnormal.isAlarmed || isNewlyMissing || isSecondGap || (isWatched && occurrences.isAlarmed);
   const memory = {
     content: [0, ''] as Emptiness['content'],
     range: [0, 0] as Emptiness['range'],
@@ -62,7 +70,9 @@ export function watchEmptiness(
   const after = describeNothing(profile, main);
   const [fewest, most] = memory.range;
   // A count that varies between one and a few rows will sometimes be zero by chance.
-  const severity = fewest <= 2 && most >= 2 * fewest && profile.format !== 'text' ? 'low' : 'high';
+  const isFew = fewest <= 2 && most >= 2 * fewest && profile.format !== 'text';
+  const isLikeFirstGap = isSecondGap && !isMissing && abnormal.streak <= (known?.onlyGap ?? 0) + 1;
+  const severity = isFew || isLikeFirstGap ? 'low' : 'high';
   const before = count(...memory.content);
   const message = `${name} ${after}, where it used to have ${before}.`;
   return { memory, alarm: { severity, message, before, after, lag: memory.occurrences.streak - 1 } };

@@ -37,6 +37,11 @@ export function normalRuns({ marks }: Occurrences): number {
   return marks.replace(/[^g]/g, '').length;
 }
 
+/** Whether an abnormal run has been taken as part of the source's ways, since it first had a normal one. */
+export function hasQuietRuns({ marks }: Occurrences): boolean {
+  return /g.*o/.test(marks);
+}
+
 /** Returns the shortest streak of abnormal runs that the history makes unlikely. */
 function streakNeeded(occurrences: Occurrences): number {
   // Abnormal runs at the very start are ignored, because a new source is often empty until it gets going.
