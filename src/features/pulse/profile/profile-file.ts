@@ -1,10 +1,11 @@
 import { decodeText, encodingOf } from '../../../core/text/decode.ts';
 import { readRange } from '../../../host/files/files.ts';
 import { PULSE_LIMITS } from '../model/limits.ts';
+import { countRecords, narrowed } from './count-records.ts';
 import { digestOf } from './digest.ts';
 import type { Mask, Profile } from './profile.ts';
 import { profileText } from './profile-text.ts';
-import { type LineSample, sampleLines } from './sample-lines.ts';
+import { sampleLines } from './sample-lines.ts';
 
 const SNIFFED_BYTES = 4096;
 const NEWLINE = 0x0a;
@@ -34,27 +35,33 @@ export function profileFile(file: FileFacts, mask: Mask): Profile {
   const start = read(0, isWhole ? bytes : PULSE_LIMITS.profiledBytes / 2);
   if (CONTROL.test(decodeText(start.subarray(0, SNIFFED_BYTES)))) return opaque(file);
 
-  // The lines of UTF-16 cannot be found byte by byte, so only its start is profiled.
-  const isScanned = !isWhole && !encodingOf(start.subarray(0, 2)).startsWith('utf-16');
-  const sample = isScanned ? sampleLines(read, bytes, PULSE_LIMITS.profiledBytes / 4) : undefined;
-  const parts = isWhole ? [start] : [wholeLinesOf(start), sample?.lines ?? Buffer.alloc(0)];
-  const decoded = parts.map((part) => decodeText(part));
+  const encoding = encodingOf(start.subarray(0, 2));
+  const unit = encoding.startsWith('utf-16') ? 2 : 1;
+  const scan = unit === 2 ? narrowed(read, encoding === 'utf-16be') : read;
+  const sample = isWhole ? undefined : sampleLines(scan, bytes / unit, PULSE_LIMITS.profiledBytes / 4);
+  // A narrowed line has lost its letters beyond ASCII, so UTF-16 has its lines counted and only its start profiled.
+  const lines = (unit === 1 && sample?.lines) || Buffer.alloc(0);
+  const head = isWhole ? start : wholeLinesOf(start, unit);
+  const decoded = (isWhole ? [head] : [head, lines]).map((part) => decodeText(part));
   // Some exports pad their text with NULs. What is mostly NULs is not text.
   const pieces = decoded.map((piece) => piece.replaceAll('\0', ''));
   const [text = ''] = pieces;
   if (text.length < (decoded[0]?.length ?? 0) / 2) return opaque(file);
   const shape = profileText(name, pieces, mask);
-  if (isWhole) return { ...shape, bytes, digest: digestOf(text) };
-  const isFromStart =
-    !sample?.lines.length || (shape.format === 'json' && shape.isPartial === true && !isJsonLines(text));
-  const sampled = isFromStart ? start.length : sample.lines.length;
+  if (!sample) return { ...shape, bytes, digest: digestOf(text) };
+
+  const isDocument = shape.format === 'json' && shape.isPartial === true && !isJsonLines(text);
+  const isFromStart = isDocument || lines.length === 0;
   // A digest of the sample would miss a change in the rest, and call a source stale that is not.
-  const profile = { ...shape, bytes, digest: hash, sampled };
-  return isFromStart ? scaled(profile, bytes / sampled, 'from the start') : counted(profile, sample);
+  const profile = { ...shape, bytes, digest: hash, sampled: (isFromStart ? head : lines).length };
+  const counted = isDocument
+    ? countRecords(scan, { bytes: head.length / unit, records: shape.rows })
+    : { total: sample.total - Number(shape.format === 'table') };
+  return scaled(profile, counted, isFromStart ? 'from the start' : sample.method);
 }
 
-function wholeLinesOf(start: Buffer): Buffer {
-  if (encodingOf(start.subarray(0, 2)).startsWith('utf-16')) return start;
+function wholeLinesOf(start: Buffer, unit: number): Buffer {
+  if (unit === 2) return start;
   return start.subarray(0, start.lastIndexOf(NEWLINE) + 1 || start.findLastIndex((byte) => byte < 0x80) + 1);
 }
 
@@ -62,17 +69,15 @@ function isJsonLines(text: string): boolean {
   return /^\s*[[{].*[\]}]\s*\n\s*[[{]/.test(text);
 }
 
-function counted(profile: Profile, { total, method }: LineSample): Profile {
-  const records = profile.format === 'table' ? total - 1 : total;
-  return scaled(profile, records / (profile.rows || 1), method);
-}
-
 /** Turns the numbers of rows in a sample into those of the whole file. */
-function scaled(profile: Profile, factor: number, method: string): Profile {
-  const scale = (rows: number): number => (rows > 1 ? Math.round(rows * factor) : rows);
-  const tables = profile.tables?.map(({ rows, sample, ...table }) => ({
+function scaled(profile: Profile, { total, isCutOff }: { total: number; isCutOff?: boolean }, method: string): Profile {
+  const records = profile.lists?.find(([, length]) => length === profile.rows)?.[0] ?? '';
+  const scale = (rows: number): number => (rows > 1 ? Math.round((rows * total) / (profile.rows || 1)) : rows);
+  const tables = profile.tables?.map(({ rows, sample, statistics, ...table }) => ({
     ...table,
-    rows: scale(rows),
+    // A list beside the records, such as one of column names, was read whole.
+    rows: isCutOff === undefined || table.name.startsWith(records) ? scale(rows) : rows,
+    statistics: isCutOff === undefined ? statistics : { ...statistics, cutOff: Number(isCutOff) },
     sample: { ...sample, method },
   }));
   return { ...profile, rows: scale(profile.rows), tables };

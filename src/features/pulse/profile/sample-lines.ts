@@ -16,7 +16,7 @@ export interface LineSample {
   method: string;
 }
 
-type Read = (from: number, length: number) => Buffer;
+export type Read = (from: number, length: number) => Buffer;
 
 /**
  * Reads a file once, in chunks, to count its lines and keep about `wantedBytes` of them. A line is kept or not by the
