@@ -16,7 +16,9 @@ test('status says apart whether a workflow runs correctly and whether it meets i
     return [runs_correctly.answer, meets_goal.answer];
   };
   expect(await verdicts()).toEqual(['unknown', 'unknown']);
-  await days(2, feed);
+  await days(1, feed);
+  expect(await verdicts()).toEqual(['unknown', 'unknown']);
+  await days(1, feed);
   expect(await verdicts()).toEqual(['yes', 'yes']);
 
   await days(1, (day) => feed(day, renamed));

@@ -6,7 +6,10 @@ export interface Verdict {
   reason: string;
 }
 
-type Grounds = Goals & { hasReview: boolean; learning?: string | undefined };
+type Grounds = Goals & { hasReview: boolean; learning: { runs: number; summary: string } | null };
+
+/** With one run in a step's history, no rule has compared anything, and a yes would rest on the exit code alone. */
+const RUNS_TO_COMPARE = 2;
 
 /**
  * Two questions, one for each module, so that a workflow that runs without fault and has stopped doing any good
@@ -31,10 +34,13 @@ export function verdictsOn(
       : last === 'failed' || last === 'blocked'
         ? { answer: 'no', reason: `Its last finished run ${last === 'failed' ? 'failed' : 'was blocked'}.` }
         : { answer: 'yes', reason: 'Its last finished run did not fail, and nothing shows a hidden fault.' };
-  const qualified = (verdict: Verdict): Verdict =>
-    verdict.answer === 'yes' && grounds.learning
-      ? { ...verdict, reason: `${verdict.reason} Pulse is ${grounds.learning}.` }
-      : verdict;
+  const { learning } = grounds;
+  const qualified = (verdict: Verdict): Verdict => {
+    if (verdict.answer !== 'yes' || !learning) return verdict;
+    return learning.runs < RUNS_TO_COMPARE
+      ? { answer: 'unknown', reason: `Its data has no earlier run to be compared with. Pulse is ${learning.summary}.` }
+      : { ...verdict, reason: `${verdict.reason} Pulse is ${learning.summary}.` };
+  };
   return {
     runs_correctly: bug && (bug.answer === 'no' || ending.answer !== 'no') ? bug : qualified(ending),
     meets_goal: against('strategy_auditor') ?? qualified(goalVerdict(recent, last, grounds)),
@@ -58,5 +64,8 @@ function goalVerdict(
     hasMetric && 'no metric has fallen or stalled',
     hasReview && 'its reviewer has found nothing',
   ];
-  return { answer: 'yes', reason: `Its data has not drifted, and ${reasons.filter(Boolean).join(', and ')}.` };
+  return {
+    answer: 'yes',
+    reason: `No drift has been found in its data, and ${reasons.filter(Boolean).join(', and ')}.`,
+  };
 }

@@ -55,7 +55,7 @@ export async function pulseViewer(
     );
     const learning = learningView(learners.get(workflow));
     return {
-      ...verdictsOn(findings, recent, { ...goals, hasReview, learning: learning?.summary }),
+      ...verdictsOn(findings, recent, { ...goals, hasReview, learning }),
       learning,
       open_findings: findings.length,
       high_findings: findings.filter(({ severity }) => severity === 'high').length,
