@@ -18,12 +18,13 @@ export default async function pulseCost() {
     return JSON.parse(node([program, runs], project(files)).stdout);
   };
   const program = await bundle('pulse-cost');
-  const cold = median(Array.from({ length: 5 }, () => costs(1)[0]));
+  const typical = (runs) => ({ ms: median(runs.map(({ ms }) => ms)), cpuMs: median(runs.map(({ cpuMs }) => cpuMs)) });
+  const cold = typical(Array.from({ length: 5 }, () => costs(1)[0]));
   const all = costs(RUNS);
-  const [early, late] = [median(all.slice(75, 125)), median(all.slice(-50))];
-  const within = (name, ms) => ({
+  const [early, late] = [typical(all.slice(75, 125)), typical(all.slice(-50))];
+  const within = (name, { ms, cpuMs }) => ({
     name,
-    figure: `${ms.toFixed(1)} ms`,
+    figure: `${ms.toFixed(1)} ms (${cpuMs.toFixed(1)} ms of processor time)`,
     target: `under ${TARGET_MS} ms`,
     met: ms < TARGET_MS,
   });
@@ -32,9 +33,9 @@ export default async function pulseCost() {
     within("Pulse's share of the 100th run", early),
     {
       name: `Pulse's share of run ${RUNS.toLocaleString('en-US')}`,
-      figure: `${late.toFixed(1)} ms`,
+      figure: `${late.ms.toFixed(1)} ms`,
       target: 'no more than of the 100th, within 15%',
-      met: late <= early * SAME,
+      met: late.ms <= early.ms * SAME,
     },
   ];
 }

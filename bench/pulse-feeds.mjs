@@ -4,16 +4,14 @@ import { bundle } from './jobs/bundle.mjs';
 import { node } from './support.mjs';
 
 const OUTSIDE_DATA = process.env.OUTSIDE_DATA ?? fileURLToPath(new URL('../../shared/data', import.meta.url));
-/** The `data` folder of the npm package vega-datasets, version 3.3.1. Without it, only the collected feeds are used. */
-const { VEGA_DATA } = process.env;
+/** The `data` folder of the npm package vega-datasets 3.3.1, and the folder that `heldOutFeeds` describes. Each is optional. */
+const { VEGA_DATA = '', HELD_OUT_DATA = '' } = process.env;
 
 /** Real feeds with planted faults. A fault counts only if it opens a `high` finding on its first run. */
 export default async function pulseFeeds() {
   if (!existsSync(OUTSIDE_DATA))
     return [{ name: 'Pulse on real feeds', figure: `skipped: ${OUTSIDE_DATA} is not there` }];
-  const results = JSON.parse(
-    node([await bundle('pulse-feeds'), OUTSIDE_DATA, ...(VEGA_DATA ? [VEGA_DATA] : [])]).stdout,
-  );
+  const results = JSON.parse(node([await bundle('pulse-feeds'), OUTSIDE_DATA, VEGA_DATA, HELD_OUT_DATA]).stdout);
   return [false, true].flatMap((isHeldOut) => {
     const feeds = results.filter((result) => result.isHeldOut === isHeldOut);
     const all = (key) => feeds.flatMap((result) => result[key]);

@@ -14,9 +14,11 @@ async function main(runs) {
   const app = await openApp(project, { create: true });
   const costs = [];
   const timed = async (work) => {
-    const began = performance.now();
+    const [began, used] = [performance.now(), process.cpuUsage()];
     const result = await work();
-    costs[costs.length - 1] += performance.now() - began;
+    const { user, system } = process.cpuUsage(used);
+    costs.at(-1).ms += performance.now() - began;
+    costs.at(-1).cpuMs += (user + system) / 1000;
     return result;
   };
   let profiled = 0;
@@ -32,7 +34,7 @@ async function main(runs) {
   const plan = await planRun(project, { workflow: 'small', cwd: '.' });
   for (let day = 0; day < runs; day++) {
     writeFileSync('workflows/small/feed.csv', save('csv', recordsOn(feed, day, next)));
-    costs.push(0);
+    costs.push({ ms: 0, cpuMs: 0 });
     await drive(app, await startRun(app, plan, ENGINE), { snapshot: plan.snapshot });
     await timed(() => reviewRuns(app));
   }

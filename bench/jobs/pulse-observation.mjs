@@ -1,4 +1,5 @@
 import { crashIn } from '../../src/features/pulse/profile/formats/errors.ts';
+import { dataDrift } from '../../src/features/pulse/rules/data-drift.ts';
 
 /** One successful run of one step as the rules are shown it, with no process or store behind it. */
 export function observation({ log = '', script = '', ...facts }) {
@@ -16,6 +17,7 @@ export function observation({ log = '', script = '', ...facts }) {
     mayBeEmpty: () => false,
     codeText: () => script,
     mentions: (word) => script.split(/\W+/).includes(word),
+    dataDrift,
     ...facts,
   };
 }

@@ -54,6 +54,7 @@ export const TUNED_FAULTS = {
     return category && records.filter((record) => read(record, category) !== largest);
   },
   'an old version is served again': (_, __, earlier) => earlier.text(20),
+  'the last version is served again': (_, __, earlier) => earlier.text(1),
   'the download is cut off': (_, __, earlier) => earlier.text(0).slice(0, earlier.text(0).length * 0.93),
   'a unit changes a hundredfold': numbers((value) => value * 100),
   'a unit changes in a third of the rows': numbers((value) => value * 1000, 0.3),

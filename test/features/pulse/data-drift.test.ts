@@ -4,6 +4,7 @@ import { PULSE_LIMITS } from '../../../src/features/pulse/model/limits.ts';
 import { profileFile } from '../../../src/features/pulse/profile/profile-file.ts';
 import { parseBaseline } from '../../../src/features/pulse/review/baseline.ts';
 import { review } from '../../../src/features/pulse/review/review.ts';
+import { dataDrift } from '../../../src/features/pulse/rules/data-drift.ts';
 import { csv, DAY_MS, noise } from './support.ts';
 
 const HOUR_MS = 3_600_000;
@@ -27,6 +28,7 @@ function history({ name = 'feed.csv', side = 'output', code = '', every = DAY_MS
       error: null,
       ignoredChecks: [],
       concerns: [],
+      dataDrift,
     };
     const script = { mayBeEmpty: () => false, codeText: () => code, mentions: (word) => code.includes(word) };
     return review([{ ...step, ...script, run: `${at}`, at, sources, metrics }], {
@@ -186,7 +188,9 @@ test('a feed that is sometimes empty raises one high alarm and one low, and a la
 
 test('a source that breaks a second time is reported at once, and as high when the gap outlasts the first', () => {
   const feed = learnt((day) => orders(day, 10), 5);
-  const severities = [0, 10, 10, 0, 0, 0].map((rows, day) => feed.run(rows ? orders(5 + day, rows) : 'id,total\n')[0]?.severity);
+  const severities = [0, 10, 10, 0, 0, 0].map(
+    (rows, day) => feed.run(rows ? orders(5 + day, rows) : 'id,total\n')[0]?.severity,
+  );
   expect(severities).toEqual(['high', undefined, undefined, 'low', 'low', 'high']);
 });
 
@@ -234,4 +238,57 @@ test('no secret, and no piece of one, is in the statistics or the example rows',
     }),
     { seed: 1, numRuns: 40 },
   );
+});
+
+test('a large JSON document or UTF-16 file has its records counted exactly, however unevenly they are sized', () => {
+  const items = Array.from({ length: 9000 }, (_, i) => ({
+    id: `k${i}`,
+    note: 'Ċ]\\"'.repeat(i < 3000 ? 200 : 9),
+    n: i,
+  }));
+  const document = JSON.stringify({ units: ['kg', 'g'], data: { items }, after: [1, 2] });
+  const table = csv(items.map((item) => ({ ...item, note: 'Ċ'.repeat(item.note.length) })));
+  const ofBytes = (name, source) => profileFile({ name, source, bytes: source.length, hash: '' }, String);
+  const wide = (text) => Buffer.from(`\uFEFF${text}`, 'utf16le');
+  const profiles = [
+    profileOf(document, 'a.json'),
+    ofBytes('a.json', wide(document)),
+    ofBytes('a.csv', wide(table).swap16()),
+  ];
+  for (const { rows, tables, sampled } of profiles)
+    expect([rows, tables[0].rows, sampled > 0]).toEqual([9000, 9000, true]);
+  expect(profiles[0].tables.find(({ name }) => name === 'units').rows).toBe(2);
+  expect(profileOf(document.slice(0, -500), 'a.json').tables[0].statistics.cutOff).toBe(1);
+});
+
+test('two rows of five that break what has held on every row are a finding, and one is not', () => {
+  const feed = learnt((day) => csv(catalogue(day, 5)), 25);
+  const changed = (rows, change) =>
+    csv(catalogue(25, 5).map((row, i) => (i < rows ? { ...row, ...change(row) } : row)));
+  for (const change of [({ price }) => ({ price: -price }), () => ({ sold: 0 }), () => ({ town: '' })]) {
+    expect(feed.tryOut(changed(2, change))).toMatchObject([{ rule: 'value-drift', severity: 'high' }]);
+    expect(feed.tryOut(changed(1, change))).toEqual([]);
+  }
+});
+
+test('a table that has changed in every run for weeks is stale after one, unless it has rested before', () => {
+  const daily = (day) => csv(catalogue(day, 12));
+  expect(learnt(daily, 28).run(daily(27))).toMatchObject([{ rule: 'stale-source', severity: 'high' }]);
+  expect(learnt((day) => daily(day < 9 ? day : day - 1), 28).run(daily(26))).toEqual([]);
+});
+
+test('values that move to other rows of a batch with no key are found by their link to another column', () => {
+  const trips = (day, shift = 0) => {
+    const town = (i) => Math.floor(noise(day, i) * 5);
+    return csv(
+      Array.from({ length: 60 }, (_, i) => ({
+        minutes: (noise(i, day, 1) * 90).toFixed(1),
+        to: TOWNS[town(i)],
+        km: 100 + 7 * town(i + shift),
+      })),
+    );
+  };
+  expect(learnt(trips, 15).tryOut(trips(15, 1))).toMatchObject([
+    { message: expect.stringContaining('no longer goes with') },
+  ]);
 });

@@ -12,6 +12,8 @@ export interface Statistic {
   floor: number;
   /** A lower floor for a share that was always zero before, or is zero now. */
   floorAtZero?: number;
+  /** If it has always been 0 or 1, that is a rule about every row, and a few rows that break it are a fault. */
+  mayBeInvariant?: true;
   /** It says nothing with fewer rows than this. */
   minRows?: number;
   /** It is used only while its recent values lie this close together, as a difference or a factor. */
@@ -28,7 +30,7 @@ export interface Statistic {
   isVolume?: true;
 }
 
-const defect = { group: 'format', scale: 'share', direction: 'up', isSparse: true } as const;
+const defect = { group: 'format', scale: 'share', direction: 'up', isSparse: true, mayBeInvariant: true } as const;
 const event = { group: 'format', scale: 'difference', direction: 'up', floor: 0.5 } as const;
 const family = { scale: 'share', isSparse: true, isFamily: true } as const;
 const ofRecords = { group: 'records', scale: 'share', direction: 'up', stableWithin: 0.12 } as const;
@@ -37,20 +39,20 @@ const ofRecords = { group: 'records', scale: 'share', direction: 'up', stableWit
 export const STATISTICS = {
   oldVersion: { ...event, group: 'records' },
   cutOff: { ...event, isVolume: true },
-  duplicates: { group: 'format', scale: 'share', direction: 'up', floor: 0.04, isVolume: true },
-  rows: { group: 'level', scale: 'ratio', floor: 1.08, isVolume: true },
+  duplicates: { group: 'format', scale: 'share', direction: 'up', floor: 0.04, isVolume: true, mayBeInvariant: true },
+  rows: { group: 'level', scale: 'ratio', floor: 1.05, isVolume: true },
   headerRows: event,
   ragged: { group: 'format', scale: 'share', direction: 'up', floor: 0.02 },
   garbled: { ...defect, floor: 0.05, floorAtZero: 0.005 },
   placeholder: { ...defect, floor: 0.08, floorAtZero: 0.04 },
   blank: { ...defect, floor: 0.15, floorAtZero: 0.08 },
-  timeFormat: { ...family, group: 'format', floor: 0.2, floorAtZero: 0.08 },
+  timeFormat: { ...family, group: 'format', floor: 0.2, floorAtZero: 0.08, mayBeInvariant: true },
   scale: { group: 'level', scale: 'ratio', floor: 1.5 },
-  negative: { group: 'level', scale: 'share', isSparse: true, floor: 0.25, floorAtZero: 0.08 },
+  negative: { group: 'level', scale: 'share', isSparse: true, floor: 0.25, floorAtZero: 0.08, mayBeInvariant: true },
   zero: { ...defect, group: 'level', floor: 0.2, floorAtZero: 0.15 },
-  form: { group: 'format', scale: 'share', isSparse: true, floor: 0.2, floorAtZero: 0.08 },
+  form: { group: 'format', scale: 'share', isSparse: true, floor: 0.2, floorAtZero: 0.08, mayBeInvariant: true },
   decimals: { group: 'format', scale: 'difference', direction: 'down', floor: 0.8, minRows: 4 },
-  outliers: { ...ofRecords, floor: 0.08 },
+  outliers: { ...ofRecords, floor: 0.08, mayBeInvariant: true },
   atLongest: { group: 'level', scale: 'share', direction: 'up', floor: 0.25 },
   category: { ...family, group: 'level', floor: 0.2, floorAtZero: 0.12 },
   length: { group: 'level', scale: 'ratio', floor: 1.4 },
@@ -61,21 +63,20 @@ export const STATISTICS = {
   daysBack: { group: 'records', scale: 'difference', direction: 'up', floor: 0.9, stableWithin: 0 },
   daysAhead: { group: 'records', scale: 'difference', direction: 'up', floor: 180 },
   daysStill: { group: 'records', scale: 'difference', direction: 'up', floor: 2.5 },
+  span: { group: 'level', scale: 'ratio', direction: 'down', floor: 1.15, stableWithin: 1.25, isVolume: true },
   timeOfDay: { group: 'level', scale: 'share', isFamily: true, floor: 0.15 },
   fixedHour: { group: 'format', scale: 'difference', floor: 2.5, stableWithin: 1 },
-  went: { ...ofRecords, floor: 0.25, floorAtZero: 0.08, isVolume: true },
+  went: { ...ofRecords, floor: 0.25, floorAtZero: 0.08, isVolume: true, mayBeInvariant: true },
   came: { ...ofRecords, floor: 0.5, isVolume: true },
   above: { group: 'level', scale: 'share', floor: 0.6, isRelation: true },
   growth: { group: 'records', scale: 'ratio', floor: 1.15, stableWithin: 1.15 },
-  jumped: { ...ofRecords, floor: 0.25, floorAtZero: 0.15 },
+  jumped: { ...ofRecords, floor: 0.25, floorAtZero: 0.15, mayBeInvariant: true },
   fell: { ...ofRecords, floor: 0.7 },
-  changed: { ...ofRecords, floor: 0.45, floorAtZero: 0.35 },
+  changed: { ...ofRecords, floor: 0.45, floorAtZero: 0.35, mayBeInvariant: true },
   frozen: { ...ofRecords, floor: 0.85 },
   unfamiliar: { ...ofRecords, floor: 0.35 },
   distinct: { group: 'level', scale: 'share', floor: 0.35 },
-  correlation: { group: 'level', scale: 'difference', floor: 0.5, isRelation: true },
-  decides: { group: 'level', scale: 'share', direction: 'down', floor: 0.3, isRelation: true },
-  follows: { group: 'level', scale: 'share', direction: 'down', floor: 0.3, isRelation: true },
+  related: { group: 'level', scale: 'difference', direction: 'down', floor: 0.25 },
 } as const satisfies Record<string, Statistic>;
 
 export type Kind = keyof typeof STATISTICS;

@@ -54,7 +54,7 @@ export function trackDrift(run: SourceRun, known: DriftMemory | undefined): Drif
   const isOfDrift = coverage(lasting, run.brokenColumns);
   // The end of a drift changes records as much as its start did, so that run is not compared with the one before.
   const usable = readings.filter((one) => !isOfDrift(one) && !(ended.length > 0 && isComparison(one)));
-  const found = known ? symptomsIn(usable, { index, experience: known.experience, isText: !profile.tables }) : [];
+  const found = known ? symptomsIn(usable, { index, experience: known.experience }) : [];
   const symptoms = found.filter((symptom) => !isRecurring(symptom, cleared));
   const begun = previous && !run.isChangeExpected ? foldSymptoms(symptoms, { profile, previous, index }) : undefined;
 

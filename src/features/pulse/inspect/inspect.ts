@@ -16,6 +16,7 @@ import type { Rule } from '../model/finding.ts';
 import { DRIFT_CHECK } from '../model/finding.ts';
 import { Observer } from '../operations/review/observe.ts';
 import { keyOf } from '../review/baseline.ts';
+import { withDriftRule } from '../review/drift-rule.ts';
 import { examineStep } from '../review/examine-step.ts';
 import { inItsHistory } from '../review/shared-history.ts';
 import { loadReviewState } from '../store/review-state.ts';
@@ -91,7 +92,9 @@ async function driftIn(
   profiled: AttemptProfile,
 ): Promise<string | undefined> {
   const { runtime, state } = run;
-  const observed = new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled);
+  const observed = await withDriftRule(
+    new Observer(runtime.project, run.id, () => run.definition).observe(path, attempt, profiled),
+  );
   const { baselines, findings, observations } = await loadReviewState(runtime.store.db, state.workflow.name, [
     observed,
   ]);

@@ -3,6 +3,7 @@ import { isObject, type Json } from '../../../core/json/json.ts';
 import type { SeriesParts, Source } from '../inspect/attempt-profile.ts';
 import type { FaultState, FindingKey, Location, Rule } from '../model/finding.ts';
 import type { Profile } from '../profile/profile.ts';
+import type { dataDrift } from '../rules/data-drift.ts';
 import type { Alarm, MetricFacts, StepFacts } from '../rules/rule.ts';
 import type { Sharing } from './shared-history.ts';
 
@@ -24,6 +25,8 @@ export interface Observation
   mayBeEmpty(): boolean;
   mentions(word: string): boolean;
   codeText(): string;
+  /** The rule for volume and values, which `withDriftRule` adds if a source has records. */
+  dataDrift?: typeof dataDrift;
 }
 
 /** A finding, within its workflow. */

@@ -2,9 +2,9 @@ import { type Source, sourceKey } from '../inspect/attempt-profile.ts';
 import type { Rule } from '../model/finding.ts';
 import { COLUMN_LAYOUT, columnLayout } from '../rules/column-layout.ts';
 import { concern } from '../rules/concern.ts';
-import { dataDrift } from '../rules/data-drift.ts';
 import { emptyOutput } from '../rules/empty-output.ts';
 import { fieldDrift } from '../rules/field-drift.ts';
+import { LINE_COUNT, lineCount } from '../rules/line-count.ts';
 import { outcomeDecline } from '../rules/outcome-decline.ts';
 import { outcomeFlat } from '../rules/outcome-flat.ts';
 import { repeatedFailure } from '../rules/repeated-failure.ts';
@@ -13,6 +13,7 @@ import { staleSource } from '../rules/stale-source.ts';
 import { swallowedError } from '../rules/swallowed-error.ts';
 import { unchangedOutput } from '../rules/unchanged-output.ts';
 import { BASELINE_VERSION, type Baseline, type Observation, type RaisedFault } from './baseline.ts';
+import { withoutRecords } from './drift-rule.ts';
 import { filledOutputsIn, isEmptied, knownSource, sourcesToJudge } from './known-sources.ts';
 import { type FindingLookup, RuleRunner } from './rule-runner.ts';
 
@@ -59,7 +60,10 @@ export function examine(seen: Observation, before: Baseline | undefined, lookup:
       (fault) => (fault.source === sourceKey(source) && fault.field) || [],
     );
     runner.apply('value-drift', columnLayout, facts, { source, check: COLUMN_LAYOUT });
-    runner.apply('value-drift', dataDrift, { ...facts, brokenFields }, { source });
+    runner.apply('value-drift', lineCount, facts, { source, check: LINE_COUNT });
+    if (source.profile.tables && seen.dataDrift)
+      runner.apply('value-drift', seen.dataDrift, { ...facts, brokenFields }, { source });
+    else runner.apply('value-drift', withoutRecords, facts, { source });
     runner.apply('stale-source', staleSource, facts, { source });
   }
   for (const source of unseen) runner.keepAll(sourceKey(source));

@@ -1,5 +1,5 @@
-import { type Learning, learningOf } from '../drift/judge/learning.ts';
-import type { DriftMemory } from '../drift/track.ts';
+import { type Experience, type Learning, learningOf } from '../drift/judge/learning.ts';
+import { LINE_COUNT } from '../rules/line-count.ts';
 import type { Baseline } from './baseline.ts';
 import type { StepAlarms } from './detections.ts';
 
@@ -12,8 +12,8 @@ export function learningIn(seen: StepAlarms[], baselines: Map<string, Baseline>)
   for (const { observation } of seen) {
     const { step, series } = observation;
     for (const [slot, { memory }] of Object.entries(baselines.get(series)?.memories ?? {})) {
-      if (!slot.startsWith('value-drift ')) continue;
-      const learning = learningOf((memory as DriftMemory).experience);
+      if (!slot.startsWith('value-drift ') && !slot.startsWith(`${LINE_COUNT} `)) continue;
+      const learning = learningOf((memory as { experience: Experience }).experience);
       if (!byStep.has(step) || (learning?.runs ?? Infinity) > (byStep.get(step)?.runs ?? Infinity))
         byStep.set(step, learning);
     }

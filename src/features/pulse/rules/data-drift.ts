@@ -18,10 +18,9 @@ export interface DriftFacts extends SourceFacts {
 /** The number of a source's records, or its values, have left what their own history allows. */
 export const dataDrift: Check<DriftFacts, DriftMemory> = (seen, known) => {
   const { profile, at, side } = seen;
-  const isUnreadable = profile.error !== undefined || profile.format === 'binary' || profile.format === 'missing';
-  // Records that have turned into plain text are a change of shape, which is `schema-drift`'s to report.
+  // Records that have gone altogether are a change of shape, which is `schema-drift`'s to report.
   const hasLostRecords = !profile.tables?.length && (known?.previous.tables.length ?? 0) > 0;
-  if (seen.isEmptied || isUnreadable || (hasLostRecords && !seen.isCodeNew)) return undefined;
+  if (seen.isEmptied || profile.error !== undefined || (hasLostRecords && !seen.isCodeNew)) return undefined;
   const memory = trackDrift(
     {
       profile,

@@ -6,6 +6,8 @@ import { type Experience, hasSeenCalendar, RUNS_NEEDED } from './learning.ts';
 /** A change of scale that is plain even in a single value, or with little history. */
 const PLAIN_FACTOR = 8;
 const FEW_ROWS = 5;
+/** A measurement comes out whole whenever it is zero or at its limit, so the share with decimals swings by itself. */
+const DECIMALS = { statistic: 'form:written with decimals', floor: 0.7 };
 const FIXED_WITHIN = 0.02;
 const DAY_MS = 86_400_000;
 /** The dates of a short list move back whenever its newest record leaves, but not this far. */
@@ -17,20 +19,18 @@ const CALENDAR_LABEL = /\d|^(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|m
 export interface Evidence {
   index: HistoryIndex;
   experience: Experience;
-  /** Plain text has only its number of lines, which says little unless it collapses. */
-  isText: boolean;
 }
 
 /** The smallest change that this much history can call a fault. Infinity if the statistic cannot be judged yet. */
 export function floorFor(statistic: Statistic, reading: Reading, past: number[], evidence: Evidence): number {
-  const { experience, isText, index } = evidence;
+  const { experience, index } = evidence;
   const { value, rows } = reading;
   // Unchanged content is kept only once, so a history may be short although the source has had many runs.
   const isMeasuredEnough = past.length >= Math.min(RUNS_NEEDED.format, index.history.times.length);
-  if (isText || experience.runs < RUNS_NEEDED.format || !isMeasuredEnough || rows < (statistic.minRows ?? 0))
-    return Infinity;
+  if (experience.runs < RUNS_NEEDED.format || !isMeasuredEnough || rows < (statistic.minRows ?? 0)) return Infinity;
   const isAtZero = value === 0 ? !past.includes(0) : past.every((earlier) => earlier === 0);
-  const floor = isAtZero ? (statistic.floorAtZero ?? statistic.floor) : statistic.floor;
+  const usualFloor = isAtZero ? (statistic.floorAtZero ?? statistic.floor) : statistic.floor;
+  const floor = reading.statistic === DECIMALS.statistic ? DECIMALS.floor : usualFloor;
   const isLearnt = experience.runs >= RUNS_NEEDED.level && hasSeenCalendar(experience);
   switch (statistic.group) {
     case 'format':

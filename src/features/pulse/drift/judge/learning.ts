@@ -7,6 +7,9 @@ export const BACK_TO_BACK_MS = 50_000;
 /** How many earlier runs each kind of check needs. `docs/reference/pulse.md` states them. */
 export const RUNS_NEEDED = { collapse: 2, format: 5, level: 10, records: 20 } as const;
 
+/** A source of at least `rows` rows has collapsed if it falls to this fraction of the fewest that it has had. */
+const COLLAPSE = { rows: 40, factor: 20 };
+
 /** How long a source has been watched. Runs with unchanged content count too. */
 export interface Experience {
   /** Counted up to `RUNS_NEEDED.level`. */
@@ -34,6 +37,12 @@ export function withAnotherRun(known: Experience | undefined, at: number): Exper
 /** Until a job has seen each day of the week, its first quiet night or weekend would look like a fault. */
 export function hasSeenCalendar({ firstAt, lastAt, gaps }: Experience): boolean {
   return lastAt - firstAt >= WEEK_MS || median(gaps) < BACK_TO_BACK_MS;
+}
+
+/** A collapse is so plain that it is reported while everything else is still being learnt. */
+export function hasCollapsed(rows: number, past: number[], { runs }: Experience): boolean {
+  const fewest = Math.min(...past);
+  return runs >= RUNS_NEEDED.collapse && fewest >= COLLAPSE.rows && rows <= fewest / COLLAPSE.factor;
 }
 
 export function learningOf(experience: Experience): Learning | undefined {

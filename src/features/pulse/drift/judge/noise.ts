@@ -20,7 +20,9 @@ export interface Point {
 }
 
 export function pointsOf({ times }: History, values: Series['values']): Point[] {
-  return values.flatMap((value, run) => (value === null ? [] : { at: times[run] as number, value }));
+  return values
+    .map((value, run) => ({ at: times[run], value }))
+    .filter((point): point is Point => point.value !== null);
 }
 
 /** The values that the next may be expected to resemble: those of the last 14 runs or 14 days, whichever is more. */

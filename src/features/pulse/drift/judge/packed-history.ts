@@ -30,19 +30,20 @@ export function unpack({ subjects, ...timeline }: PackedHistory): History {
 
 /** `[0, 0, 0, null, 1.5]` is written as `0*3,,1.5`. */
 function encode(values: Series['values']): string {
-  const starts = [...values.keys()].filter((run) => run === 0 || values[run] !== values[run - 1]);
-  const words = starts.map((start, index) => {
-    const times = (starts[index + 1] ?? values.length) - start;
-    return `${values[start] ?? ''}${times > 1 ? `*${times}` : ''}`;
-  });
+  const words: string[] = [];
+  for (let start = 0, end = 1; start < values.length; start = end++) {
+    while (end < values.length && values[end] === values[start]) end++;
+    words.push(end - start > 1 ? `${values[start] ?? ''}*${end - start}` : `${values[start] ?? ''}`);
+  }
   return words.join();
 }
 
 function decode(text: string): Series['values'] {
   const values: Series['values'] = [];
   for (const word of text.split(',')) {
-    const [value, times = 1] = word.split('*');
-    for (let left = Number(times); left > 0; left--) values.push(value === '' ? null : Number(value));
+    const star = word.indexOf('*');
+    const value = word === '' || star === 0 ? null : Number.parseFloat(word);
+    for (let left = star < 0 ? 1 : Number(word.slice(star + 1)); left > 0; left--) values.push(value);
   }
   return values;
 }

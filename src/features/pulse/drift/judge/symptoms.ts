@@ -1,11 +1,10 @@
 import { definitionOf, kindOf, type Reading, type ReadingId, type Statistic } from '../statistics.ts';
 import { type Evidence, floorFor } from './floors.ts';
 import type { HistoryIndex } from './history.ts';
-import { RUNS_NEEDED } from './learning.ts';
+import { breaksInvariant } from './invariants.ts';
+import { hasCollapsed, hasSeenCalendar } from './learning.ts';
 import { allowedDistance, allowedErrors, distance, nearest, neighboursIn, pointsOf } from './noise.ts';
 
-/** A feed of at least `rows` rows has collapsed if it falls to this fraction of the fewest that it has had. */
-const COLLAPSE = { rows: 40, factor: 20 };
 const FAR_FROM_ZERO = 20;
 const SHORT_LIST = 10;
 const USUAL_GAPS = 0.02;
@@ -23,8 +22,10 @@ export interface Symptom extends ReadingId {
 export function symptomsIn(readings: Reading[], evidence: Evidence): Symptom[] {
   return readings.flatMap((reading) => {
     const statistic = definitionOf(reading);
-    if (!statistic) return [];
-    const points = pointsOf(evidence.index.history, evidence.index.valuesOf(reading));
+    const values = evidence.index.valuesOf(reading);
+    // Most statistics are just as they were, and need no closer look.
+    if (!statistic || values.at(-1) === reading.value) return [];
+    const points = pointsOf(evidence.index.history, values);
     const neighbours = neighboursIn(points);
     if (neighbours.length === 0 || neighbours.includes(reading.value)) return [];
     const { table, column, value } = reading;
@@ -35,7 +36,8 @@ export function symptomsIn(readings: Reading[], evidence: Evidence): Symptom[] {
     };
     if (isOptionalMeasurement(symptom, evidence.index)) symptom.isOptional = true;
     const past = points.map((point) => point.value);
-    if (hasCollapsed(reading, past, evidence)) return symptom;
+    if (reading.statistic === 'rows' && hasCollapsed(value, past, evidence.experience)) return symptom;
+    if (hasSeenCalendar(evidence.experience) && breaksInvariant(reading, past, evidence.index)) return symptom;
     const isUnusual =
       isStable(statistic, symptom) &&
       isLargeEnough(statistic, symptom, floorFor(statistic, reading, past, evidence)) &&
@@ -54,12 +56,6 @@ function isOptionalMeasurement(symptom: Symptom, index: HistoryIndex): boolean {
 /** More gaps in optional numbers are worth a finding, but a notice only once most of the numbers are gone. */
 export function isMild({ isOptional, value, usual: [, high] }: Symptom): boolean {
   return isOptional === true && value - high < (1 - high) / 2;
-}
-
-function hasCollapsed({ statistic, value }: Reading, past: number[], { experience }: Evidence): boolean {
-  if (statistic !== 'rows' || experience.runs < RUNS_NEEDED.collapse) return false;
-  const fewest = Math.min(...past);
-  return fewest >= COLLAPSE.rows && value <= fewest / COLLAPSE.factor;
 }
 
 function isStable({ stableWithin = Infinity, scale }: Statistic, { usual: [low, high] }: Symptom): boolean {

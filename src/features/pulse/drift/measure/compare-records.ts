@@ -3,7 +3,7 @@ import type { RecordSample, SampledCell, TableSummary } from '../../profile/stat
 import type { Reading } from '../statistics.ts';
 import type { TableSnapshot } from './snapshot.ts';
 
-const MIN_PAIRS = 5;
+const MIN_PAIRS = 3;
 /** A number that moves by this factor has jumped. */
 const JUMP = 1.5;
 

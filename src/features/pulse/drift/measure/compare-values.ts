@@ -4,7 +4,7 @@ import type { Reading } from '../statistics.ts';
 import type { ColumnSnapshot, TableSnapshot } from './snapshot.ts';
 
 const DAY_SECONDS = 86_400;
-const MIN_VALUES = 5;
+const MIN_VALUES = 4;
 /** An outlier is this many times larger or smaller than nearly all values of the previous run. */
 const OUTLIER = 4;
 
@@ -45,7 +45,8 @@ function unfamiliarIn(cells: SampledCell[], known: ColumnSnapshot | undefined): 
 
 function outliersIn(cells: SampledCell[], earlier: SampledCell[]): Record<string, number> {
   const [now, before] = [sizesIn(cells), sizesIn(earlier)];
-  if (now.length < MIN_VALUES || before.length < MIN_VALUES || before[0] === before.at(-1)) return {};
+  // One or two values, such as the days of the month in a batch, make no range.
+  if (now.length < MIN_VALUES || before.length < MIN_VALUES || new Set(before).size <= 2) return {};
   const [low, high] = [quantile(before, 0.02) / OUTLIER, quantile(before, 0.98) * OUTLIER];
   return { outliers: now.filter((size) => size < low || size > high).length / now.length };
 }

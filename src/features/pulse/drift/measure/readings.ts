@@ -6,8 +6,12 @@ import { compareRecords } from './compare-records.ts';
 import { compareValues } from './compare-values.ts';
 import { type Snapshot, versionOf } from './snapshot.ts';
 
-/** Undoing the latest change or two brings back an earlier version, and is no fault. A short list does so more easily. */
-const RECENT_VERSIONS = { usually: 3, ofShortList: 12 };
+/**
+ * Undoing the latest edit or two brings back an earlier version, and is no fault. A short list does so more easily. An
+ * update of most records is no edit, and is not undone.
+ */
+const RECENT_VERSIONS = { usually: 3, ofShortList: 12, ofUpdate: 1 };
+const MOST_RECORDS = 0.5;
 const SHORT_LIST = 20;
 /** Whole numbers up to this may be a day, a month, a week or a small count, all of which drop back to 1. */
 const SMALL_NUMBER = 60;
@@ -23,7 +27,8 @@ export function readingsOf(profile: Profile, at: number, previous: Snapshot | un
     return [...ofTable(table), ...table.columns.flatMap((column) => ofColumn(table, column)), ...compared];
   });
   if (!previous || isCount(profile)) return readings;
-  const recent = RECENT_VERSIONS[profile.rows < SHORT_LIST ? 'ofShortList' : 'usually'];
+  const isUpdate = readings.some(({ statistic, value }) => statistic === 'changed' && value > MOST_RECORDS);
+  const recent = RECENT_VERSIONS[profile.rows < SHORT_LIST ? 'ofShortList' : isUpdate ? 'ofUpdate' : 'usually'];
   const isOld = previous.versions.slice(0, -recent).includes(versionOf(profile));
   return [{ table: '', statistic: 'oldVersion', value: Number(isOld), rows: profile.rows }, ...readings];
 }
@@ -42,9 +47,12 @@ function ofColumn(
   const values = Math.round(distinct * filled);
   // A number that every row repeats, such as the day's rate, is a single observation.
   const observations = type === 'number' && values === 1 ? 1 : filled;
-  const isOneSmallNumber = values === 1 && decimals === 0 && Math.abs(median) <= SMALL_NUMBER;
+  // A batch that runs past midnight has two days.
+  const isCalendarPart = values <= 2 && decimals === 0 && Math.abs(median) <= SMALL_NUMBER;
   const meaningless: Partial<Record<Kind, boolean>> = {
-    scale: isOneSmallNumber,
+    scale: isCalendarPart,
+    spread: isCalendarPart,
+    above: isCalendarPart,
     atLongest: values < FEW_VALUES,
     // A batch may well have one date.
     commonest: type === 'time',
@@ -60,7 +68,7 @@ function ofColumn(
     scale: scaleSpread,
     length: lengthSpread,
     spread: 1.5,
-    correlation: 1,
+    related: 0.4,
     // A computed number has many decimals, and now and then comes out short.
     decimals: 1 + (decimals ?? 0) / 3,
   };

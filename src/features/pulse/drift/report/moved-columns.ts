@@ -4,6 +4,8 @@ import type { Snapshot } from '../measure/snapshot.ts';
 
 const EXAMINED_COLUMNS = 10;
 const RESEMBLES = 0.7;
+/** Numbers up to this are in many columns by chance. */
+const SMALL_NUMBER = 100;
 
 /** The column `to` holds values like those that `from` had. In a swap the reverse is true as well. */
 export interface Move {
@@ -27,7 +29,8 @@ export function movedColumn(table: string, columns: string[], profile: Profile, 
   );
   if (swap) return { ...swap, isSwap: true };
   // A number may fall in another column's range by chance, so a move one way needs the very same values.
-  const copy = pairs.find(({ from, to }) => holds(to, from, false) && new Set(now.get(to)).size > 2);
+  const isTelling = (cell: SampledCell): boolean => typeof cell !== 'number' || Math.abs(cell) > SMALL_NUMBER;
+  const copy = pairs.find(({ from, to }) => holds(to, from, false) && new Set(now.get(to)?.filter(isTelling)).size > 2);
   return copy && { ...copy, isSwap: false };
 }
 

@@ -44,6 +44,7 @@ const MEASURES: Record<Kind, (column: string, detail: string, rows: string) => s
   daysBack: (column) => `number of days that ${column} moved back`,
   daysAhead: (column) => `number of days that ${column} moved ahead`,
   daysStill: (column) => `number of days for which ${column} has had no newer time`,
+  span: (column) => `number of hours that ${column} covers`,
   timeOfDay: (column, hours) => `values of ${column} that are between ${hours}`,
   fixedHour: (column) => `hour of the day in ${column}`,
   went: (_, __, rows) => `earlier ${rows} that are gone`,
@@ -56,13 +57,11 @@ const MEASURES: Record<Kind, (column: string, detail: string, rows: string) => s
   frozen: (column) => `values of ${column} that were not updated with the rest of their record`,
   unfamiliar: (column) => `values of ${column} that were not seen in recent runs`,
   distinct: (column) => `values of ${column} that are distinct`,
-  correlation: (column, other) => `correlation of ${column} with ${other}`,
-  decides: (column, other) => `values of ${other} that go with their ${column}`,
-  follows: (column, other) => `values of ${column} that go with their ${other}`,
+  related: (column) => `strength of the link between ${column} and the other fields`,
 };
 
 function measureName(id: ReadingId, { format }: Pick<Profile, 'format'>): string {
-  const noun = format === 'table' ? 'rows' : format === 'text' ? 'lines' : 'records';
+  const noun = format === 'table' ? 'rows' : 'records';
   const kind = kindOf(id);
   return kind
     ? MEASURES[kind](id.column ?? '', detailOf(id), id.table ? `${noun} in ${id.table}` : noun)
@@ -102,6 +101,10 @@ export function describeSymptom(symptom: Symptom, profile: Profile): Description
       );
     case 'daysStill':
       return said(`${symptom.column} has had no newer time for ${after} days, while the content went on changing`);
+    case 'related':
+      return said(
+        `${symptom.column} no longer goes with the rest of its record, as if its values had moved to other records (a link of ${after}; usually ${before})`,
+      );
     case 'scale':
       return describeScale(symptom, profile) ?? said(`the ${measure} is ${after} (usually ${before})`);
     default:

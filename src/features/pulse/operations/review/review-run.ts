@@ -13,6 +13,7 @@ import type { Finding } from '../../model/finding.ts';
 import { PULSE_LIMITS } from '../../model/limits.ts';
 import type { ReviewEvent } from '../../model/review.ts';
 import { keyOf, type Observation } from '../../review/baseline.ts';
+import { withDriftRule } from '../../review/drift-rule.ts';
 import { review } from '../../review/review.ts';
 import { fileFinding, moveFinding } from '../../store/record-findings.ts';
 import { loadReviewState, saveReviewState } from '../../store/review-state.ts';
@@ -33,7 +34,7 @@ export async function reviewRun(runtime: Runtime, run: string, workflow: string)
   const open = (): SavedDefinition => openSnapshot(runtime, definition).get(workflow) as SavedDefinition;
   const observer = new Observer(runtime.project, run, open);
   const all = observationsOf(runtime, visits, observer);
-  const observations = all.slice(0, PULSE_LIMITS.baselines);
+  const observations = await Promise.all(all.slice(0, PULSE_LIMITS.baselines).map(withDriftRule));
 
   await settle(runtime, run, workflow, through, async (tx) => {
     if (observations.length === 0)

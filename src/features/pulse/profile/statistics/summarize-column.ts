@@ -110,6 +110,8 @@ function ofNumbers(sorted: number[], texts: string[]): Record<string, number> {
 
 function ofTimes(sorted: number[]): Record<string, number> {
   const statistics: Record<string, number> = { oldest: quantile(sorted, 0.05), newest: quantile(sorted, 0.95) };
+  const span = (quantile(sorted, 1) - quantile(sorted, 0)) / 3600;
+  if (span > 0) statistics.span = span;
   const hours = sorted.map((seconds) => Math.floor((((seconds % DAY_SECONDS) + DAY_SECONDS) % DAY_SECONDS) / 3600));
   // A time that is always on the same hour is a convention, and only daylight saving moves it.
   if (sorted.every((seconds, row) => seconds % 3600 === 0 && hours[row] === hours[0]) && sorted.length > 1)

@@ -11,6 +11,8 @@ const USUAL_INTERVALS = 3;
  */
 const LONGEST_PAUSE_FACTOR = 2.25;
 const PAUSE_BY_CHANCE = 0.0002;
+/** A table of this size that has changed in every run, for this many runs and this long, is stale after one run. */
+const NEVER_RESTS = { rows: 10, changes: 25, ms: 21 * 86_400_000 };
 
 /**
  * One change of content: the time and the runs since the previous change, and for how long the content was seen
@@ -44,7 +46,10 @@ export function advance(known: Cadence, profile: Profile, at: number): Cadence {
   const { changedAt, seenAt, repeats, changes, stalls, isStalled } = known;
   if (digest === known.digest) {
     const resting = { ...known, seenAt: at, repeats: repeats + 1 };
-    return { ...resting, isStalled: isStalled || hasStopped(resting, isCount(profile)) };
+    return {
+      ...resting,
+      isStalled: isStalled || hasMissedFirstChange(resting, profile) || hasStopped(resting, isCount(profile)),
+    };
   }
   const rest = seenAt - changedAt;
   const change: Change = [at - changedAt, repeats + 1, rest];
@@ -57,6 +62,16 @@ export function advance(known: Cadence, profile: Profile, at: number): Cadence {
 
 export function usualInterval({ changes }: Cadence): number {
   return median(changes.slice(-CHANGES_NEEDED).map(([ms]) => ms));
+}
+
+function hasMissedFirstChange(cadence: Cadence, { rows, tables }: Profile): boolean {
+  const { changes, stalls, seenAt, changedAt } = cadence;
+  if (!tables || rows < NEVER_RESTS.rows || changes.length < NEVER_RESTS.changes || stalls.length > 0) return false;
+  const usualMs = usualInterval(cadence);
+  // A rerun soon after a run finds nothing new, and is no pause.
+  const hasRested = changes.some(([, , rest]) => rest >= usualMs / 2);
+  const watchedMs = changes.reduce((sum, [ms]) => sum + ms, 0);
+  return !hasRested && watchedMs >= NEVER_RESTS.ms && seenAt - changedAt >= 0.9 * usualMs;
 }
 
 function hasStopped(cadence: Cadence, isCount: boolean): boolean {

@@ -1,7 +1,14 @@
 import { count } from '../../../../core/text/words.ts';
 import type { Profile } from '../../profile/profile.ts';
 import type { Alarm, SourceFacts } from '../rule.ts';
-import { hasQuietRuns, newOccurrences, normalRuns, type Occurrences, withAbnormalRun, withNormalRun } from './occurrences.ts';
+import {
+  hasQuietRuns,
+  newOccurrences,
+  normalRuns,
+  type Occurrences,
+  withAbnormalRun,
+  withNormalRun,
+} from './occurrences.ts';
 
 export const USUAL_AFTER_RUNS = 3;
 /** A gap of up to this long may be a quiet night or weekend: Friday evening to Monday morning. A longer one was an outage. */
