@@ -14,7 +14,7 @@ import type { Runtime } from '../../../runtime/runtime.ts';
 import { receiveEvent } from '../intake/receive-event.ts';
 import type { Arrival } from '../intake/record-event.ts';
 import { sourceOf } from '../model/on/event-trigger.ts';
-import { sameEvents } from '../store/events.ts';
+import { eventsWithKey } from '../store/events.ts';
 
 /**
  * Gives one end of a run, which is event number `seq` of its stream, to each workflow that follows it. `candidates` has
@@ -40,7 +40,7 @@ export async function offerRun(
     // A file that is too broken to read, or that has a former name, still gets its event, as a refusal that can be run again.
     if (!follows && !(listing.errors.length > 0 && named.includes(ended.workflow))) continue;
     const claim = async ({ db }: StoreReader): Promise<boolean> =>
-      (await sameEvents(db, { workflow, key })).length === 0;
+      (await eventsWithKey(db, workflow, key)).length === 0;
     if (!(await claim(store))) continue;
     const read = describeEnd(runtime, ended.workflow, await store.events(runStream(run), 0, seq));
     await receiveEvent(runtime, { workflow, kind: 'after', source, key, claim, ...read });

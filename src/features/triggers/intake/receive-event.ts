@@ -16,7 +16,7 @@ import { triggersFor } from '../model/trigger.ts';
 import { likelyRenames } from '../operations/likely-renames.ts';
 import { lastingFailure, queueRun, replaceRuns } from '../queue-run.ts';
 import { activeRunsWithTriggers, countQueued } from '../store/active-runs.ts';
-import { findEvents, type StoredEvent, sameEvents } from '../store/events.ts';
+import { eventsWithKey, findEvents, type StoredEvent } from '../store/events.ts';
 import { listPauses } from '../store/schedules.ts';
 import { type Arrival, eventRecorder, type RecordOutcome } from './record-event.ts';
 import { endSilence } from './silence.ts';
@@ -101,9 +101,9 @@ async function tryToStart(
 }
 
 /** Only an event that started a run has repeats, so a sender can deliver again one that was refused or paused. */
-async function asRepeat(db: Database, arrival: Arrival): Promise<NoRun | undefined> {
-  if (arrival.replayOf) return undefined;
-  const first = (await sameEvents(db, arrival)).find(({ run }) => run);
+async function asRepeat(db: Database, { workflow, key, replayOf }: Arrival): Promise<NoRun | undefined> {
+  if (!key || replayOf) return undefined;
+  const first = (await eventsWithKey(db, workflow, key)).find(({ run }) => run);
   return first?.run ? { outcome: 'repeat', run: first.run, reason: `It repeats ${first.id}.` } : undefined;
 }
 

@@ -15,7 +15,7 @@ import { validSettings } from '../../../runtime/settings.ts';
 import { TRIGGER_LIMITS } from '../model/limits.ts';
 import type { EventFacts, EventRecord, NoRun, Verdict } from '../model/on/event-record.ts';
 import { maskPayload } from '../model/on/payload.ts';
-import { type StoredEvent, sameEvents, savePayload } from '../store/events.ts';
+import { eventsWithKey, type StoredEvent, savePayload } from '../store/events.ts';
 import { lockSource, updateSource } from '../store/sources.ts';
 
 const SUMMARY_CHARACTERS = 200;
@@ -58,7 +58,8 @@ export function eventRecorder(runtime: Runtime, arrival: Arrival, ownMasks: stri
       payloadHash: keepsPayload ? sha256(payload) : null,
     };
     // One captured delivery could otherwise be sent again until the disk is full.
-    const earlier = verdict.outcome === 'started' ? [] : await sameEvents(tx.db, facts);
+    const earlier =
+      facts.key && verdict.outcome !== 'started' ? await eventsWithKey(tx.db, facts.workflow, facts.key) : [];
     const last = earlier[TRIGGER_LIMITS.recordedRedeliveries];
     if (last && !facts.replayOf) return newEvent(runtime, by, { ...record, id: last.id });
 

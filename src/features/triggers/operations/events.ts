@@ -40,7 +40,7 @@ export async function replayEvent(runtime: Runtime, id: string, by: Actor): Prom
   refuseStep(by, 'run an event again');
   const { store, project } = runtime;
   const original = await readEvent(store, id);
-  const { workflow, kind, source, summary, key, bodyKey, isTrusted, verifiedBy, masks } = original;
+  const { workflow, kind, source, summary, key, isTrusted, verifiedBy, masks } = original;
   requireWorkflow(project, workflow);
   const listing = await workflowCache(project).get(workflow);
   refuseProblems(listing?.errors ?? []);
@@ -65,7 +65,7 @@ export async function replayEvent(runtime: Runtime, id: string, by: Actor): Prom
       again,
     );
 
-  const facts = { workflow, kind, source, summary, key, bodyKey, isTrusted, verifiedBy, masks, replayOf: id };
+  const facts = { workflow, kind, source, summary, key, isTrusted, verifiedBy, masks, replayOf: id };
   const event = kind === 'files' ? withCurrentPath(project, payload.event, summary) : payload.event;
   return eventView((await receiveEvent(runtime, { ...facts, event }, by)) as StoredEvent);
 }

@@ -6,7 +6,7 @@ import { UNIT_MS } from '../../../core/time/duration.ts';
 import type { Projection, StreamEvents } from '../../../host/store/projection.ts';
 import type { Database } from '../../../host/store/tables.ts';
 import { TRIGGER_LIMITS } from '../model/limits.ts';
-import { type EventFacts, type EventRecord, isEventRecord, type Outcome } from '../model/on/event-record.ts';
+import { type EventRecord, isEventRecord, type Outcome } from '../model/on/event-record.ts';
 import type { StoredPayload } from '../model/on/payload.ts';
 import type { Overlap } from '../model/overlap.ts';
 
@@ -18,7 +18,6 @@ interface EventRow {
   at: number;
   source: string;
   key: string | null;
-  bodyKey: string | null;
   outcome: Outcome;
   /** The minute since 1970 in which it came. Null for a repeat or a replay, which does not show that a source is alive. */
   arrivalMinute: number | null;
@@ -56,7 +55,7 @@ export const EVENT_PROJECTION: Projection = {
 function rowsOf({ events, before }: StreamEvents): EventRow[] {
   return events.flatMap((event, index) => {
     if (!isEventRecord(event)) return [];
-    const { id, workflow, at, source, key = null, bodyKey = null, outcome, replayOf } = event;
+    const { id, workflow, at, source, key = null, outcome, replayOf } = event;
     const { run = null, overlap = null } = event.outcome === 'started' ? event : {};
     const arrivalMinute = outcome === 'repeat' || replayOf ? null : Math.floor(at / UNIT_MS.m);
     const record = JSON.stringify(event);
@@ -67,7 +66,6 @@ function rowsOf({ events, before }: StreamEvents): EventRow[] {
       at,
       source,
       key,
-      bodyKey,
       outcome,
       arrivalMinute,
       run,
@@ -80,6 +78,7 @@ function rowsOf({ events, before }: StreamEvents): EventRow[] {
 export interface EventFilter {
   id?: string;
   workflow?: string | undefined;
+  key?: string;
   run?: string;
   outcome?: Outcome | undefined;
   limit: number;
@@ -88,7 +87,7 @@ export interface EventFilter {
 /** Newest first. */
 export async function findEvents(db: Database, { limit, ...wanted }: EventFilter): Promise<StoredEvent[]> {
   let query = db.selectFrom('trigger_events').select('record').limit(limit);
-  for (const column of ['id', 'workflow', 'run', 'outcome'] as const) {
+  for (const column of ['id', 'workflow', 'key', 'run', 'outcome'] as const) {
     const value = wanted[column];
     if (value !== undefined) query = query.where(column, '=', value);
   }
@@ -96,18 +95,10 @@ export async function findEvents(db: Database, { limit, ...wanted }: EventFilter
   return (await query.orderBy('position', 'desc').execute()).map(({ record }) => JSON.parse(record));
 }
 
-/** The recorded events that have the same `key` or `bodyKey` as this one, each with the run that it started, if any. */
-export async function sameEvents(
-  db: Database,
-  event: Pick<EventFacts, 'workflow' | 'key' | 'bodyKey'>,
-): Promise<Pick<EventRow, 'id' | 'run'>[]> {
-  const own = db.selectFrom('trigger_events').select(['id', 'run']).where('workflow', '=', event.workflow);
-  const [query, another] = (['key', 'bodyKey'] as const).flatMap((column) => {
-    const value = event[column];
-    return value ? own.where(column, '=', value) : [];
-  });
-  // Unlike an "or", a union is sure to use both indexes.
-  return query ? (another ? query.union(another) : query).execute() : [];
+/** The events that have a key, each with the run that it started, if any. */
+export function eventsWithKey(db: Database, workflow: string, key: string): Promise<Pick<EventRow, 'id' | 'run'>[]> {
+  const query = db.selectFrom('trigger_events').select(['id', 'run']);
+  return query.where('workflow', '=', workflow).where('key', '=', key).execute();
 }
 
 /** The latest minutes in which a source had an event, as times, oldest first. */

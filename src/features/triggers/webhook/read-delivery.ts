@@ -16,7 +16,7 @@ const CREDENTIAL_HEADER =
 export function readDelivery(
   { sender, source }: WebhookTrigger,
   delivery: Delivery,
-): Pick<Arrival, 'event' | 'summary' | 'key' | 'bodyKey' | 'verdict'> & { handshake: JsonObject | undefined } {
+): Pick<Arrival, 'event' | 'summary' | 'key' | 'verdict'> & { handshake: JsonObject | undefined } {
   const { body, fault } = readBody(delivery, SENDERS[sender].wrapsJsonInForms === true);
   const fields = isObject(body) ? body : {};
   // Slack still sends its old verification token, which is a credential, in every body.
@@ -32,7 +32,6 @@ export function readDelivery(
     event: { body, headers, type, id },
     summary: [type, typeof fields.action === 'string' && fields.action, id].filter(Boolean).join(' ') || 'a delivery',
     key: id ? sha256(`${source}\n${id}`) : undefined,
-    bodyKey: SENDERS[sender].signsOnlyBody && sha256(delivery.body),
     verdict: handshake
       ? { outcome: 'passed_over', reason: 'The sender was testing the address.' }
       : fault === undefined

@@ -25,14 +25,11 @@ interface Sender {
   identify(delivery: Delivery, fields: JsonObject): Identity;
   /** Set if the sender's forms have JSON in a field called `payload`. */
   wrapsJsonInForms?: true;
-  /** Set if the signature covers neither the id nor a time, so that whoever captures a delivery can give it a new id. */
-  signsOnlyBody?: true;
 }
 
 export const SENDERS: Record<WebhookTrigger['sender'], Sender> = {
   github: {
     verify: verifyGitHub,
-    signsOnlyBody: true,
     wrapsJsonInForms: true,
     identify: ({ headers, body }) => ({
       id: headers['x-github-delivery'] || sha256(body),

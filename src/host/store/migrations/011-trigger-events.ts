@@ -9,7 +9,6 @@ export async function triggerEvents({ schema }: Database): Promise<void> {
     .addColumn('at', 'bigint', (column) => column.notNull())
     .addColumn('source', 'text', (column) => column.notNull())
     .addColumn('key', 'text')
-    .addColumn('bodyKey', 'text')
     .addColumn('outcome', 'text', (column) => column.notNull())
     .addColumn('arrivalMinute', 'integer')
     .addColumn('run', 'text')
@@ -20,7 +19,6 @@ export async function triggerEvents({ schema }: Database): Promise<void> {
     workflow: ['workflow', 'position'],
     outcome: ['workflow', 'outcome', 'position'],
     key: ['workflow', 'key'],
-    body_key: ['workflow', 'bodyKey'],
     arrival: ['workflow', 'source', 'arrivalMinute'],
     time: ['at', 'position'],
     run: ['run'],

@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { TRIGGER_LIMITS } from '../../../../src/features/triggers/model/limits.ts';
@@ -30,8 +29,6 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
     status: 200,
     json: { outcome: 'repeat', run: first.json.run },
   });
-  // GitHub does not sign the id, so a captured delivery can be given a new one.
-  expect((await deliver(server, 'captured', long)).json).toMatchObject({ outcome: 'repeat', run: first.json.run });
   expect(await send('a', opened(1))).toBe('200 repeat');
   expect(await send('b', { action: 'closed' })).toBe('200 passed_over');
   expect(await send('c', { zen: 'Hello' }, { 'X-GitHub-Event': 'ping' })).toBe('200 passed_over');
@@ -66,7 +63,7 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
 
   await p.cli('rename', 'main', 'triage');
   const events = await p.json('events', 'triage');
-  expect(events).toHaveLength(12);
+  expect(events).toHaveLength(11);
   const replayed = await p.json('replay', events[1].id);
   expect(replayed).toMatchObject({ outcome: 'started', replay_of: events[1].id, run_status: 'succeeded' });
   expect(await inputsOf(p, replayed)).toEqual({ issue: '8' });
@@ -78,7 +75,7 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
 
   await p.advanceClock(48 * HOUR).cli('prune', '--older-than', '1d');
   expect((await p.json('replay', events[1].id)).error.code).toBe('payload_gone');
-  expect(await p.json('events', 'triage')).toHaveLength(13);
+  expect(await p.json('events', 'triage')).toHaveLength(12);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
 
@@ -97,8 +94,8 @@ test('what is unsigned, too large or sent without end stores nothing, and keeps 
   expect(await p.json('events')).toEqual([]);
 
   expect((await deliver(hooks, 'a', opened())).status).toBe(202);
-  const underNewId = () => deliver(hooks, randomUUID(), opened());
-  expect(await statuses(TRIGGER_LIMITS.recordedRedeliveries + 5, underNewId)).toEqual(new Set([200]));
+  const redeliver = () => deliver(hooks, 'a', opened());
+  expect(await statuses(TRIGGER_LIMITS.recordedRedeliveries + 5, redeliver)).toEqual(new Set([200]));
   expect(await p.json('events', '-n', '1000')).toHaveLength(TRIGGER_LIMITS.recordedRedeliveries + 1);
 });
 
@@ -163,7 +160,8 @@ test('each run has its files as they were when its event came, and signal links 
   });
   const p = workflow(saying('old'), { ...ENV, 'countersign.yaml': { hooks_url: 'https://tunnel.example.com/' } });
   const server = await serve(p);
-  const run = async (id: string) => server.settled((await deliver(server, id, { id })).json.run);
+  // The bodies are the same, as those of two real events can be.
+  const run = async (id: string) => server.settled((await deliver(server, id, {})).json.run);
 
   await run('a');
   p.write({ 'workflows/main/workflow.yaml': saying('new') });

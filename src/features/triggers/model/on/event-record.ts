@@ -27,8 +27,6 @@ export interface EventFacts {
   summary: string;
   /** A hash of what identifies the event, if anything does. It is the same for each redelivery. */
   key?: string | undefined;
-  /** A hash of the body, if the sender does not sign its ids. An event with this body is the same one, whatever its id. */
-  bodyKey?: string | undefined;
   /** Set if no part of the payload came from outside the project. */
   isTrusted?: boolean | undefined;
   /** For a delivery, the names of the secrets that verified it. Only triggers with one of these may have it. */
