@@ -45,7 +45,8 @@ export async function runTest(
 
   const id = newId('r');
   const definition = await saveSnapshot(runtime.evidence, `${id}/definition.json`, snapshot);
-  await createRun(runtime, { workflow, snapshot }, { ...start, run: id, hold: false, definition }, ENGINE);
+  const { groups } = runtime.settings();
+  await createRun(runtime, { workflow, snapshot }, { ...start, run: id, hold: false, definition, groups }, ENGINE);
   const interrupt = (): void => stop.abort();
   signal?.addEventListener('abort', interrupt);
   let run = await readRun(runtime.store, id);

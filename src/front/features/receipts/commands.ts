@@ -5,6 +5,7 @@ import { CountersignError } from '../../../core/errors.ts';
 import { count } from '../../../core/text/words.ts';
 import { auditReceipts, projectKey, receipt as signReceipt } from '../../../features/receipts/index.ts';
 import { requireProjectOrStore } from '../../../host/project/require-project.ts';
+import { orLatestRun } from '../../cli/arguments/latest-run.ts';
 import type { Command } from '../../cli/command.ts';
 import type { Session } from '../../cli/session.ts';
 import type { AuditPart } from '../../feature.ts';
@@ -15,7 +16,7 @@ export const receipt: Command = {
   examples: ['receipt r-4k2p > receipt.json'],
   async run(session, [typed = '']) {
     const app = await session.app();
-    const envelope = await signReceipt(app, (await lookUp(app, typed, 'run')).id);
+    const envelope = await signReceipt(app, (await lookUp(app, await orLatestRun(app, typed), 'run')).id);
     return { json: envelope, text: () => JSON.stringify(envelope, null, 2) };
   },
 };
