@@ -10,6 +10,7 @@ const EXAMPLES = join(REPOSITORY, 'examples');
 
 /** What an example's workflow must be given, by its name. Any other runs as it stands. */
 const INPUTS: Record<string, (p: TestProject) => string[]> = {
+  releases: () => ['-i', 'version=1.0.1'],
   regions(p) {
     const rows = (day: string) => Array(21).fill(`${day}T17:00:00,ITA,100,10,30\n`).join('');
     for (const day of ['2020-03-19', '2020-03-20'])
@@ -42,23 +43,27 @@ test('a new project has a test, which passes', async (context) => {
   expect(await p.json('test')).toMatchObject([{ workflow: 'hello', passed: true }]);
 });
 
-// Those that name an agent are run against a scripted one, beside the tests of agents and of upgrades.
-test.for(readdirSync(EXAMPLES))('the example %s validates, and if it names no agent, runs to success', async (name) => {
-  const p = copyOf(name);
-  const workflows = readdirSync(p.path('workflows'));
+// Those that name an agent are run against a scripted one, beside the tests of agents and of upgrades. The one that
+// names groups of approvers is run by the test of its guide.
+test.for(readdirSync(EXAMPLES))(
+  'the example %s validates, and if it needs nobody else, runs to success',
+  async (name) => {
+    const p = copyOf(name);
+    const workflows = readdirSync(p.path('workflows'));
 
-  expect(workflows).not.toEqual([]);
-  expect(await p.json('validate')).toEqual([]);
-  if (p.exists('countersign.yaml') && /^agents:/m.test(p.read('countersign.yaml'))) return;
+    expect(workflows).not.toEqual([]);
+    expect(await p.json('validate')).toEqual([]);
+    if (p.exists('countersign.yaml') && /^(agents|groups):/m.test(p.read('countersign.yaml'))) return;
 
-  for (const workflow of workflows) {
-    const { id, status } = await p.json('run', workflow, ...(INPUTS[workflow]?.(p) ?? []));
-    if (status === 'waiting') await answerOpen(p, 'approve');
-    const run = await p.json('show', id);
-    expect(run).toMatchObject({ status: 'succeeded' });
-    expect(run.outcomes.filter(({ met }) => !met)).toEqual([]);
-  }
-});
+    for (const workflow of workflows) {
+      const { id, status } = await p.json('run', workflow, ...(INPUTS[workflow]?.(p) ?? []));
+      if (status === 'waiting') await answerOpen(p, 'approve');
+      const run = await p.json('show', id);
+      expect(run).toMatchObject({ status: 'succeeded' });
+      expect(run.outcomes.filter(({ met }) => !met)).toEqual([]);
+    }
+  },
+);
 
 test('the daily-feed example fetches, checks and summarises real days, across a change of columns', async (context) => {
   const source = `source=${outsideData(context, 'italy-regions/days')}`;

@@ -1,0 +1,3 @@
+description: The real command gives a percentage
+expect:
+  checks: [steps.measure.json <= 100]

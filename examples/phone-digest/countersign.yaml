@@ -1,0 +1,2 @@
+agents:
+  default: { acp: claude } # or codex, gemini, opencode; or { model: anthropic/claude-sonnet-4-5 }

@@ -1,0 +1,1 @@
+groups: { release: [lead, oncall, security] }

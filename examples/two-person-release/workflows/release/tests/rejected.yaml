@@ -1,0 +1,5 @@
+description: One rejection stops the release
+answers: { review: { option: reject, by: security } }
+expect:
+  status: stopped
+  checks: ["steps.publish.status == 'pending'"]
