@@ -1,6 +1,7 @@
 import { chmodSync, mkdirSync, readdirSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { connect } from '../../src/host/store/sqlite/sqlite.ts';
 import { receiver, settings } from '../features/notify/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
@@ -127,4 +128,29 @@ test('a link that was sent before a backup still opens after the restore, until 
   expect(await open()).toBe(200);
   expect((await copy.cli('token', 'revoke', '--links')).code).toBe(0);
   expect(await open()).not.toBe(200);
+});
+
+sqliteTest('what was revoked after a backup stays revoked, however often the backup is restored', async () => {
+  const p = workflow({ steps: [mark('one')] });
+  for (const name of ['stolen', 'safe']) await p.json('token', 'create', name);
+  await p.json('passkey', 'invite', 'lead');
+  const { path } = await p.json('backup');
+  const linkKey = () => {
+    const db = connect(p.path('.countersign/store/countersign.db'), 0);
+    const secret = db.prepare('select secret from link_key').pluck().get();
+    db.close();
+    return secret;
+  };
+  const leakedKey = linkKey();
+  await p.json('token', 'revoke', 'stolen');
+  await p.json('token', 'revoke', '--links');
+  expect(await p.cli('passkey', 'reset', 'lead')).toMatchObject({ code: 0 });
+
+  for (const _ of [1, 2]) {
+    expect(await p.json('restore', path, '--force')).toMatchObject({ audit: { ok: true } });
+
+    expect(await p.json('token', 'list')).toMatchObject([{ name: 'safe' }]);
+    expect(linkKey()).not.toBe(leakedKey);
+    expect(await p.json('passkey', 'reset', 'lead')).toMatchObject({ error: { message: 'lead has no passkey.' } });
+  }
 });

@@ -20,6 +20,7 @@ import { connectPostgres, refuseNetworkFolder } from '../open-store.ts';
 import { type Audit, audit } from './audit.ts';
 import { dataFolders } from './backup.ts';
 import { hideKeysFromSteps, restoreKeys } from './key-files.ts';
+import { readReplacedEvents, repeatRevocations } from './revocations.ts';
 import { refuseWhileOwned, sqliteFiles } from './sqlite-file.ts';
 
 export interface Restored {
@@ -59,6 +60,7 @@ export async function restore(project: Project, path: string, { force }: { force
     throw error;
   }
 
+  const replacedEvents = await readReplacedEvents(project);
   const replaced = setAside(project);
   for (const name of statOf(join(staged, 'files')) ? readdirSync(join(staged, 'files')) : [])
     renameSync(join(staged, 'files', name), join(project.dataDir, name));
@@ -69,7 +71,9 @@ export async function restore(project: Project, path: string, { force }: { force
   for (const changed of [project.dataDir, project.storeDir]) sync(changed);
 
   const app = await openApp(project, { create: true, evenIfLost: true });
-  const report = await audit(app).finally(() => app.close());
+  const report = await repeatRevocations(app, replacedEvents)
+    .then(() => audit(app))
+    .finally(() => app.close());
   // The journal has no hashes of state or workspaces, so only the count can tell that some are gone.
   if (files < manifest.files) {
     const problem = `it has lost ${manifest.files - files} of the ${count(manifest.files, 'file')} that it was made with`;

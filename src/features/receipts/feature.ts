@@ -5,6 +5,7 @@ import { passkeyAlert } from './passkeys/events.ts';
 export const receipts: Feature = {
   upkeep: {
     keyFiles: async (project) => [(await import('./signing-key.ts')).ensureKeyFile(project)],
+    revocations: ['passkey.reset'],
   },
   alertFor: passkeyAlert,
   signatures: {

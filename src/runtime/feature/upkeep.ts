@@ -16,6 +16,8 @@ export interface Upkeep {
   openRecords?(db: Database): Promise<{ record: string }[]>;
   /** Its keys, which are files in the store's folder. It makes any that it has not needed yet, so that a backup has them. */
   keyFiles?(project: Project): Promise<string[]>;
+  /** Its events in the project's stream that take away someone's access. A restore repeats those made after the backup. */
+  revocations?: Recorded['type'][];
   /** Deletes what it keeps outside the journal from before a time, when runs of that age are pruned. */
   prune?(db: Database, before: number): Promise<void>;
   /** The files of evidence that one of its events names. */
