@@ -3,7 +3,7 @@ import { nextTimerEvent } from '../../core/decisions/gate-timer.ts';
 import { readClock } from '../../core/time/clock.ts';
 import { deadlineOf } from '../../core/waiting/deadline.ts';
 import { decisionsWith } from '../../host/store/records/decisions.ts';
-import { clearDue, wakesDueBy } from '../../host/store/records/due.ts';
+import { clearDue, hasTimersOrLocks, wakesDueBy } from '../../host/store/records/due.ts';
 import { parkedWaits } from '../../host/store/records/waits.ts';
 import { expireIfOverdue, lockDecision } from '../decisions/record.ts';
 import { remindOfDecisions } from '../decisions/remind.ts';
@@ -18,6 +18,8 @@ import { grantLocks } from '../waiting/grant-locks.ts';
  */
 export async function tick(runtime: Runtime): Promise<boolean> {
   const { store, clock } = runtime;
+  // A run calls this ten times a second, and there is usually nothing to check.
+  if (!(await hasTimersOrLocks(store.db))) return false;
   // Check every running timer, and not only those that are due: if the clock was set back, none would appear due.
   const timed = await decisionsWith(store.db, 'deadline');
   const reading = timed.length > 0 ? readClock(clock) : undefined;

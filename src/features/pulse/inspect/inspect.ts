@@ -38,13 +38,18 @@ const STOPPING = new Set<Rule>([
 const STATED_REASONS = 5;
 const ITEM_CHARACTERS = 80;
 
-const profilers = new WeakMap<ActiveRun, SourceProfiler>();
+/** What all the attempts of a run share. */
+interface Shared {
+  profiler: SourceProfiler;
+  firstName: string | undefined;
+}
+
+const perRun = new WeakMap<ActiveRun, Shared>();
 
 /** Profiles each attempt, and applies `on_drift`. It changes no baseline: the run's review does that. */
 export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
   const mask = (text: string): string => masker.text(text);
-  const profiler = profilers.get(run) ?? new SourceProfiler(run);
-  profilers.set(run, profiler);
+  const { profiler, firstName } = perRun.get(run) ?? (await beginRun(run));
   const inputs = profiler
     .inputs(visit, fingerprints, mask)
     .map((input) => ({ ...input, name: masker.name(input.name) }));
@@ -53,7 +58,6 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     if (judged.status !== 'succeeded' && judged.status !== 'failed') return judged;
     const attempt = { ...visit.own.attempts.at(-1), result: judged } as AttemptRecord;
     const [item] = itemsAround(visit);
-    const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
     const profiled: AttemptProfile = {
       seriesParts: seriesPartsOf(run.state, visit, firstName),
       ...(item !== undefined && { item: truncate(mask(spelledJson(item)), ITEM_CHARACTERS) }),
@@ -66,6 +70,14 @@ export const inspect: Inspect = async (run, visit, fingerprints, masker) => {
     return drift === undefined ? result : stoppedForDrift(visit.step, result, drift);
   };
 };
+
+async function beginRun(run: ActiveRun): Promise<Shared> {
+  const firstName = await firstNameOf(run.runtime.store.db, run.state.workflow.name);
+  // A parallel attempt may have got here first.
+  const shared = perRun.get(run) ?? { profiler: new SourceProfiler(run), firstName };
+  perRun.set(run, shared);
+  return shared;
+}
 
 function withProfile({ runtime }: ActiveRun, attempt: AttemptRecord, profiled: AttemptProfile): AttemptResult {
   const result = attempt.result as AttemptResult;

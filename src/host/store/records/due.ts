@@ -38,6 +38,12 @@ export async function nextTimerAfter(db: Database, time: number): Promise<number
   return (await timers(db).where('at', '>', time).limit(1).executeTakeFirst())?.at ?? Infinity;
 }
 
+/** Whether there is any deadline, reminder or wake-up, at whatever time, or any request for a lock. */
+export async function hasTimersOrLocks(db: Database): Promise<boolean> {
+  const any = sql`select 1 from due where kind in ('deadline', 'reminder', 'wake') union all select 1 from locks limit 1`;
+  return (await any.execute(db)).rows.length > 0;
+}
+
 /** The earliest wake-up time of a top-level run and its descendants, if any has one. */
 export async function firstWake(db: Database, root: string): Promise<number | undefined> {
   const family = db.selectFrom('runs').select('id').where('root', '=', root);
