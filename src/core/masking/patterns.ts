@@ -38,6 +38,7 @@ export function patternsFor(secret: string): Pattern[] {
     // Base64 is applied twice in a Kubernetes secret that contains a Docker login, for example.
     const twice = isPassword ? inBase64(toBytes(text)).flatMap(inBase64) : [];
     const hex = Buffer.from(text).toString('hex');
+    // This finds UTF-16 inside other data. A stream that is all UTF-16 is decoded, and searched for every pattern.
     const utf16 = isPassword ? [Buffer.from(text, 'utf16le').toString('latin1').replace(/\0$/, '')] : [];
     return [
       ...as(

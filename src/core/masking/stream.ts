@@ -1,8 +1,10 @@
 import type { Bytes } from './escapes.ts';
 import { LOOK_BEHIND } from './scanned-text.ts';
-import type { Search } from './search.ts';
+import type { Found, Search } from './search.ts';
+import { scanUtf16, type Utf16, utf16Of } from './utf16.ts';
 
 export const MASK = '***';
+const UTF16_MASKS: Record<Utf16, Bytes> = { 'utf-16le': '*\0*\0*\0', 'utf-16be': '\0*\0*\0*' };
 
 /**
  * Bytes that masking removed from a stream. `at` is the offset of their mask in the output. Several cuts may share one
@@ -11,6 +13,11 @@ export const MASK = '***';
 export interface Cut {
   at: number;
   bytes: Buffer;
+}
+
+interface Masked extends Found {
+  /** What replaces the match, if not `MASK`. */
+  mask?: Bytes;
 }
 
 export interface Filter {
@@ -32,6 +39,9 @@ export class MaskingStream implements Filter {
   #covered = 0;
   #written = 0;
   #lastMask = 0;
+  /** The offset of `#text` in the input. It is kept even, so that `#text` starts at a UTF-16 code unit. */
+  #offset = 0;
+  #utf16: Utf16 | undefined;
 
   constructor(search: Search | undefined, onCuts?: (cuts: Cut[]) => void) {
     this.#search = search;
@@ -59,28 +69,46 @@ export class MaskingStream implements Filter {
   #push(search: Search, chunk: Buffer, isLast: boolean): Buffer {
     const data = Buffer.concat([Buffer.from(this.#text, 'latin1'), chunk]);
     const text = data.toString('latin1');
-    const { found, until } = search.scan(text, this.#from, isLast);
+    const { found, until } = this.#scan(search, data, text, isLast);
     const cuts: Cut[] = [];
     let masked = '';
     let done = this.#from + this.#covered;
-    for (const { start, end, pattern } of found) {
+    for (const { start, end, pattern, mask = MASK } of found) {
       this.#secrets.set(pattern.names.join(' '), pattern.names);
       // Matches that overlap share one mask, so that neither leaves a part showing.
       if (start >= done) {
         masked += text.slice(done, start);
         this.#lastMask = this.#written + masked.length;
-        masked += MASK;
+        masked += mask;
       }
       if (end > done) cuts.push({ at: this.#lastMask, bytes: data.subarray(Math.max(start, done), end) });
       done = Math.max(done, end);
     }
     if (cuts.length > 0) this.#onCuts?.(cuts);
     const rest = data.subarray(done, Math.max(done, until));
-    this.#from = Math.min(until, LOOK_BEHIND);
-    this.#text = data.toString('latin1', until - this.#from);
+    const dropped = Math.max(0, until - 2 * LOOK_BEHIND) & ~1;
+    this.#offset += dropped;
+    this.#from = until - dropped;
+    this.#text = data.toString('latin1', dropped);
     this.#covered = Math.max(0, done - until);
     this.#written += masked.length + rest.length;
     return masked ? Buffer.concat([Buffer.from(masked, 'latin1'), rest]) : rest;
+  }
+
+  /** A stream that starts as UTF-16 is searched both decoded and as bytes, because a log can mix encodings. */
+  #scan(search: Search, data: Buffer, text: Bytes, isLast: boolean): { found: Masked[]; until: number } {
+    if (this.#offset === 0) {
+      // A zero byte alone may be the first half of a secret's first character.
+      if (text === '\0' && !isLast) return { found: [], until: 0 };
+      this.#utf16 = utf16Of(data);
+    }
+    const plain = search.scan(text, this.#from, isLast);
+    if (!this.#utf16) return plain;
+    const decoded = scanUtf16(search, data, this.#utf16, this.#from, isLast);
+    const mask = UTF16_MASKS[this.#utf16];
+    const until = Math.min(plain.until, decoded.until);
+    const found = [...decoded.found.map((match) => ({ ...match, mask })), ...plain.found];
+    return { found: found.filter(({ start }) => start < until).sort((a, b) => a.start - b.start), until };
   }
 }
 
@@ -90,7 +118,8 @@ export function restoreCuts(masked: Buffer, cuts: Iterable<Cut>): Buffer {
   let from = 0;
   for (const { at, bytes } of cuts) {
     parts.push(masked.subarray(from, Math.max(from, at)), bytes);
-    from = at + MASK.length;
+    const isUtf16 = masked.toString('latin1', at, at + MASK.length) !== MASK;
+    from = at + MASK.length * (isUtf16 ? 2 : 1);
   }
   return Buffer.concat([...parts, masked.subarray(from)]);
 }
