@@ -180,5 +180,7 @@ export async function endIfAbandoned(runtime: Runtime, id: string): Promise<bool
   if (!run || isEnded(run.status) || driving.has(id)) return false;
   if (run.owner !== (await owners.self()) && (await owners.isAlive(run.owner))) return false;
   await stopSideRun(runtime, id, 'It was cut off.');
-  return true;
+  // Another worker may have claimed the run first, and may die too. Until the run has ended, the store must go on naming it.
+  const stopped = await findRun(store.db, id);
+  return !stopped || isEnded(stopped.status);
 }
