@@ -129,15 +129,17 @@ export class Round {
     const { child, done, address } = await this.#serve();
     const here = (...args) => commands.here(...args);
     let [unended, isSettled] = [[], false];
+    // A new poll starts every second, which would look like progress while another run is stuck.
+    const progress = () => JSON.stringify(unended.filter(({ purpose }) => purpose !== 'poll'));
     for (let movedAt = performance.now(); !isSettled && performance.now() - movedAt < STALLED_MS; ) {
       await delay(200);
       await this.#call(address);
       for (const question of await people.questions()) await people.answer(question, ([first]) => first, here);
       for (const id of await people.unsignalledRuns()) await people.signal(id, here);
       const hasAllEvents = await this.#events.areTakenIn(this.#database);
-      const before = JSON.stringify(unended);
+      const before = progress();
       unended = await unendedRuns(this.#database);
-      if (JSON.stringify(unended) !== before) movedAt = performance.now();
+      if (progress() !== before) movedAt = performance.now();
       isSettled = hasAllEvents && unended.length === 0;
     }
     await commands.start('upgrade', '--all').done;
