@@ -2,7 +2,7 @@ import { count } from '../../../../core/text/words.ts';
 import type { Profile } from '../../profile/profile.ts';
 import type { Alarm, SourceFacts } from '../rule.ts';
 import {
-  hasQuietRuns,
+  hasOccurred,
   newOccurrences,
   normalRuns,
   type Occurrences,
@@ -11,8 +11,8 @@ import {
 } from './occurrences.ts';
 
 export const USUAL_AFTER_RUNS = 3;
-/** A gap of up to this long may be a quiet night or weekend: Friday evening to Monday morning. A longer one was an outage. */
-const QUIET_SPELL_MS = 2.75 * 86_400_000;
+/** A first gap may be a quiet weekend, from Friday evening to Monday morning, and a later one a long weekend. More was an outage. */
+const QUIET_SPELL_MS = { first: 2.75 * 86_400_000, later: 3.5 * 86_400_000 };
 
 export interface Emptiness {
   occurrences: Occurrences;
@@ -51,9 +51,10 @@ export function watchEmptiness(
     const range: Emptiness['range'] = [Math.min(fewest, rows), Math.max(most, rows)];
     // A short gap that ends by itself is learnt as something that the source does.
     const spell = known?.spell;
-    const wasQuiet = spell !== undefined && at - spell.since <= QUIET_SPELL_MS && !spell.isMissing && !seen.isCodeNew;
+    const longest = QUIET_SPELL_MS[hasOccurred(occurrences) ? 'later' : 'first'];
+    const wasQuiet = spell !== undefined && at - spell.since <= longest && !spell.isMissing && !seen.isCodeNew;
     const learnt = withNormalRun(wasQuiet ? { ...occurrences, isAlarmed: false } : occurrences);
-    const isFirstGap = wasQuiet && occurrences.isAlarmed && !hasQuietRuns(occurrences);
+    const isFirstGap = wasQuiet && occurrences.isAlarmed && !hasOccurred(occurrences);
     const onlyGap = occurrences.streak === 0 ? known?.onlyGap : isFirstGap ? occurrences.streak : undefined;
     return { memory: { occurrences: learnt, mainList, content: contentOf(profile), range, spell, onlyGap } };
   }

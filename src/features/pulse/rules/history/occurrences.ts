@@ -37,9 +37,9 @@ export function normalRuns({ marks }: Occurrences): number {
   return marks.replace(/[^g]/g, '').length;
 }
 
-/** Whether an abnormal run has been taken as part of the source's ways, since it first had a normal one. */
-export function hasQuietRuns({ marks }: Occurrences): boolean {
-  return /g.*o/.test(marks);
+/** Whether the state has come and gone before, since the first normal run. */
+export function hasOccurred({ marks }: Occurrences): boolean {
+  return /g.*[ox]/.test(marks);
 }
 
 /** Returns the shortest streak of abnormal runs that the history makes unlikely. */
