@@ -28,6 +28,8 @@ export interface AgentWrite extends Authorship {
   identity?: string | undefined;
   /** The same, of the project's data folder. In a copy of the project every folder is new, so `identity` says nothing. */
   projectIdentity?: string | undefined;
+  /** The identity of the workflow's folder that the path is in, by which that folder is found after it has been moved. */
+  workflowIdentity?: string | undefined;
   /** What the agent was allowed to connect to, apart from its model provider. */
   network: NetworkSetting;
   /**

@@ -9,12 +9,13 @@ import { isInside, statOf } from '../../host/files/files.ts';
 import { followed } from '../../host/files/links.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { isGuarded } from '../../host/sandbox/layout/project-layout.ts';
-import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
+import { deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { type Source, useOf } from '../reviewed/use.ts';
 import { consentedPaths } from './approve.ts';
-import { isInMissingWorkflow, isStillThere, placeOf, topRunOf } from './track.ts';
+import { currentAgentWrites, isInMissingWorkflow } from './moved-workflows.ts';
+import { isStillThere, placeOf, topRunOf } from './track.ts';
 
 /** Why a script is confined like an agent, and which hosts it may then connect to. */
 export interface LikeAgent {
@@ -123,7 +124,7 @@ function isRunBy(
 
 async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]> {
   const { store, project, evidence } = run.runtime;
-  const known = await agentWritesFor(store.db, topRunOf(run));
+  const known = await currentAgentWrites(run.runtime, topRunOf(run));
   const gone = known.filter((write) => !write.pending && !isStillThere(project, write));
   const obsolete = gone.filter((write) => !isInMissingWorkflow(project, write));
   if (obsolete.length > 0)

@@ -1,5 +1,4 @@
 import { statSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import { ownNetwork } from '../../core/settings/network.ts';
@@ -8,10 +7,11 @@ import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
-import { agentWritesFor, deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
+import { deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { changedParts, isInRepository } from './changes.ts';
+import { currentAgentWrites, identityOf, workflowIdentityOf } from './moved-workflows.ts';
 
 export function topRunOf({ state: { created } }: ActiveRun): string {
   return created.ancestors[0]?.run ?? created.run;
@@ -53,6 +53,7 @@ export async function recordPossibleWrites(
         run: run.id,
         step: step.id,
         path: project.shorten(root),
+        workflowIdentity: workflowIdentityOf(project, project.shorten(root)),
         topRun: scopeOf(run, root, true),
         hasCode: true,
         isSeparate: root === workdir,
@@ -74,7 +75,7 @@ export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Jo
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */
 export async function recordActualWrites(run: ActiveRun, attempt: string): Promise<void> {
   const { project, evidence, store } = run.runtime;
-  const known = await agentWritesFor(store.db, topRunOf(run));
+  const known = await currentAgentWrites(run.runtime, topRunOf(run));
   const expected = known.filter(({ pending }) => pending?.attempt === attempt);
   if (expected.length === 0) return;
   const roots = expected.map(({ path }) => project.expand(path));
@@ -106,13 +107,15 @@ export function placeOf(
   run: ActiveRun,
   path: string,
   hasCode: boolean,
-): Pick<AgentWrite, 'path' | 'topRun' | 'hasCode' | 'identity' | 'projectIdentity'> {
+): Pick<AgentWrite, 'path' | 'topRun' | 'hasCode' | 'identity' | 'projectIdentity' | 'workflowIdentity'> {
+  const { project } = run.runtime;
   return {
-    path: run.runtime.project.shorten(path),
+    path: project.shorten(path),
     topRun: scopeOf(run, path, hasCode),
     hasCode,
     identity: identityOf(path),
-    projectIdentity: identityOf(run.runtime.project.dataDir),
+    projectIdentity: identityOf(project.dataDir),
+    workflowIdentity: workflowIdentityOf(project, project.shorten(path)),
   };
 }
 
@@ -121,17 +124,6 @@ export function isStillThere(project: Project, { path, identity, projectIdentity
   const whole = project.expand(path);
   const isCopy = projectIdentity !== undefined && projectIdentity !== identityOf(project.dataDir);
   return statOf(whole) !== undefined && (identity === undefined || isCopy || identity === identityOf(whole));
-}
-
-/** Whether a write is in the folder of a workflow that is missing. That may have been moved, and `rename` needs the record. */
-export function isInMissingWorkflow(project: Project, { path }: AgentWrite): boolean {
-  const [top, name] = path.split('/');
-  return top === 'workflows' && name !== undefined && !statOf(join(project.workflowsDir, name));
-}
-
-function identityOf(path: string): string | undefined {
-  const stats = statOf(path);
-  return stats?.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
 }
 
 function scopeOf(run: ActiveRun, path: string, hasCode: boolean): string | undefined {

@@ -178,7 +178,7 @@ sandboxTest("it has the agent's network, unless the step has a list of its own",
   expect(ran.slice(2).map(({ network }) => network)).toEqual([{ reached: [], refused: [] }, null]);
 });
 
-sandboxTest("an agent's code stays confined in a live test, in a copy of the project, and after a rename", async () => {
+sandboxTest("an agent's code stays confined in a live test, in a copy of the project, and after a move", async () => {
   const write = { prompt: 'Edit.', when: 'inputs.edit', workdir: 'tool', env: { DO: `${PEEK} test.sh` } };
   const p = project([]).write({
     'workflows/main/workflow.yaml': {
@@ -200,6 +200,15 @@ sandboxTest("an agent's code stays confined in a live test, in a copy of the pro
 
   renameSync(p.path('workflows/main'), p.path('workflows/next'));
   await p.cli('run', 'other');
+  expect(confined(await p.json('run', 'next'))).toEqual(['test']);
   await p.cli('rename', 'main', 'next');
   expect(confined(await p.json('run', 'next'))).toEqual(['test']);
+
+  renameSync(p.path('workflows/next'), p.path('workflows/last'));
+  p.write({
+    'workflows/next/workflow.yaml': { steps: [{ run: 'sh tool/test.sh' }] },
+    'workflows/next/tool/test.sh': '',
+  });
+  expect(confined(await p.json('run', 'next'))).toEqual([]);
+  expect(confined(await p.json('run', 'last'))).toEqual(['test']);
 });

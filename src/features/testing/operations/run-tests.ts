@@ -4,7 +4,7 @@ import type { AgentWrite } from '../../../core/runs/agent-write.ts';
 import { suggest } from '../../../core/text/words.ts';
 import { requireProject } from '../../../host/project/require-project.ts';
 import { locateWorkflow } from '../../../host/project/workflows/definitions.ts';
-import { agentWritesFor } from '../../../host/store/records/agent-writes.ts';
+import { currentAgentWrites } from '../../../runtime/agent-writes/moved-workflows.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { findTests, otherYamlFiles, type TestFile } from '../files/find-tests.ts';
@@ -60,8 +60,8 @@ export async function runTests(host: TestHost, request: TestRequest): Promise<Te
 }
 
 /** What a live step must know of the real project's store. */
-export function unapprovedAgentWrites({ store }: Runtime): Promise<AgentWrite[]> {
-  return agentWritesFor(store.db);
+export function unapprovedAgentWrites(runtime: Runtime): Promise<AgentWrite[]> {
+  return currentAgentWrites(runtime);
 }
 
 function chosen(found: TestFile[], names: string[]): TestFile[] {
