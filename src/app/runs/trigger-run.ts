@@ -2,7 +2,8 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError, refusal } from '../../core/errors.ts';
 import { sha256 } from '../../core/hash.ts';
 import { workflowStream } from '../../core/journal/streams.ts';
-import { type JsonObject, sortKeys } from '../../core/json/json.ts';
+import type { JsonObject } from '../../core/json/json.ts';
+import { comparableJson } from '../../core/json/spelling.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { findTriggerKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
@@ -35,7 +36,7 @@ export async function triggerRun(app: App, trigger: OutsideCall, by: Actor): Pro
   const { workflow, inputs, typed, hold, token } = trigger;
   const stream = workflowStream(workflow);
   const key = trigger.key === undefined ? undefined : sha256(trigger.key);
-  const request = sha256(JSON.stringify({ inputs, typed, hold }, sortKeys));
+  const request = sha256(comparableJson({ inputs, ...(typed && { typed }), hold }));
 
   // Before the plan, so that a repeat gets its run whatever has become of the workflow since.
   const earlier = key && (await findTriggerKey(store.db, stream, key));

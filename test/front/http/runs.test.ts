@@ -36,6 +36,38 @@ test('a workflow gives its inputs for a form, and a run takes them as data', asy
   expect((await server.get(`/api/runs/${run.id.slice(0, 7)}/logs/stdout?step=say`)).text).toBe(topic);
 });
 
+test('a number in the inputs of a run or an answer reaches a script as it was sent', async () => {
+  const inputs = { id: { type: 'string' }, version: { type: 'number' }, more: { type: 'object' } };
+  const print = (id, from) =>
+    mark(id, 'echo "$ALL"', {
+      env: { ALL: ['id', 'version', 'more'].map((name) => `\${{ ${from}${name} }}`).join(' ') },
+    });
+  const steps = [
+    print('started', 'inputs.'),
+    { id: 'gate', checkpoint: 'Which?', inputs: { ...inputs, version: { default: 3.1 } } },
+    print('answered', 'steps.gate.json.'),
+  ];
+  const server = await serve(workflow({ inputs, steps }));
+  const sent = (version) => `"inputs": {"id": 12345678901234567891, "version": ${version}, "more": {"price": 1.50}}`;
+  const start = (version) => server.post(START, `{${sent(version)}, "idempotency_key": "one"}`);
+
+  const { id } = (await start('3.10')).json;
+  const gate = `/api/decisions/${(await server.settled(id)).decisions[0].id}`;
+  const answer = (version) => server.post(`${gate}/answer`, `{"option": "approve", ${sent(version)}}`);
+  await server.post(`${gate}/present`);
+  expect((await answer('12345678901234567891')).json.error.message).toContain('too long for a number');
+  const typed = await server.post(`${gate}/answer`, { option: 'approve', typed_inputs: { version: '1'.repeat(20) } });
+  expect(typed.json.error.message).toContain('too long for a number');
+  await answer('3.10');
+  await until(async () => (await server.get(`/api/runs/${id}`)).json.status === 'succeeded');
+
+  for (const step of ['started', 'answered'])
+    expect((await server.get(`/api/runs/${id}/logs/stdout?step=${step}`)).text).toBe(
+      '12345678901234567891 3.10 {"price":1.50}\n',
+    );
+  expect(refusal(await start('3.1'))).toEqual([409, 'idempotency_key_reused']);
+});
+
 test('a bad request says what is wrong, and starts nothing', async () => {
   const p = workflow(TOPICAL, {
     'loose.yaml': { steps: [mark('loose')] },

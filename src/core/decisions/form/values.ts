@@ -1,7 +1,7 @@
 import { CountersignError } from '../../errors.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
-import { mapValues, tryParseJson } from '../../json/json.ts';
-import { textOf } from '../../json/spelling.ts';
+import { isLongInteger, mapValues, tryParseJson } from '../../json/json.ts';
+import { comparableJson, textOf } from '../../json/spelling.ts';
 import { LIMITS } from '../../limits.ts';
 import { formatBytes, list, suggest, truncate } from '../../text/words.ts';
 import { fitsType, readAsType } from '../../workflow/inputs.ts';
@@ -24,6 +24,8 @@ const YES_OR_NO = new Map(Object.entries({ yes: true, y: true, no: false, n: fal
 /** Checks a value against its field. Several choices are put in the order of the list, so that equal sets are equal. */
 export function checkValue({ type, choices }: Field, value: Json): Checked {
   const quoted = (given: Json): string => truncate(JSON.stringify(given), 60);
+  if (type === 'number' && typeof value === 'string' && isLongInteger(value.trim()))
+    return { problem: 'is too long for a number to hold exactly. Give it the type string.' };
   if (!fitsType(value, type)) return { problem: `must be ${EXPECTED[type]}, not ${quoted(value)}.` };
   if (!choices) return { value };
   const known = new Map(choices.map((choice) => [canonicalJson(choice), choice]));
@@ -99,7 +101,9 @@ export function unmaskValues(values: JsonObject, shown: Field[], real: Field[]):
     const index = shown.findIndex((field) => field.name === name);
     const { type, choices, default: fallback } = shown[index] as Field;
     const original = real[index] as Field;
-    if (canonicalJson(value) === canonicalJson(fallback)) return original.default ?? value;
+    // A default of 3.10 may come back as 3.1, but a person who gives 3.10 does not mean a default of 3.1.
+    if ([canonicalJson(fallback), comparableJson(fallback ?? null)].includes(comparableJson(value)))
+      return original.default ?? value;
     if (!choices) return value;
     const restore = (choice: Json): Json => original.choices?.[indexOfChoice(choices, choice)] ?? choice;
     return type === 'array' ? (value as Json[]).map(restore) : restore(value);

@@ -1,6 +1,7 @@
 import type * as z from 'zod/mini';
 import { messageOf } from '../../../core/errors.ts';
-import { isDeeperThan, isObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
+import { isDeeperThan, isObject, type JsonObject, parseJson, tryParseJson, typeName } from '../../../core/json/json.ts';
+import { parseSpelledJson } from '../../../core/json/parse-spelled.ts';
 import { LIMITS } from '../../../core/limits.ts';
 import { encodingOf } from '../../../core/text/decode.ts';
 import { formatBytes } from '../../../core/text/words.ts';
@@ -26,12 +27,15 @@ export function readQuery(c: Context, schema: z.ZodMiniObject): unknown {
 
 /** Ignores Content-Type, since `curl -d` labels JSON as a form. A missing body counts as `{}`. */
 export async function readJson(c: Context, schema: z.ZodMiniObject): Promise<unknown> {
-  const value = parseBody(await readText(c));
+  const text = await readText(c);
+  const value = parseBody(text);
   if (!isObject(value))
     throw new HttpError(400, 'bad_json', `The body is ${typeName(value)}, not a JSON object.`, { hint: JSON_HINT });
   if (isDeeperThan(value, LIMITS.yamlDepth))
     throw new HttpError(400, 'bad_json', `The body is nested more than ${LIMITS.yamlDepth} deep.`);
-  return check('body', schema, value);
+  check('body', schema, value);
+  // Inputs go on to scripts, so they are parsed again in a way that keeps the spelling of 3.10 and of a long id.
+  return isObject(value.inputs) ? { ...value, inputs: (parseSpelledJson(text) as JsonObject).inputs } : value;
 }
 
 function parseBody(text: string): unknown {

@@ -9,6 +9,7 @@ import { decisionView } from '../../../app/views/decision-view.ts';
 import type { Viewer } from '../../../core/access/actor.ts';
 import { type Reply, wasShownTo, whyNotAllowed } from '../../../core/decisions/answer-rules.ts';
 import { hasAnswered } from '../../../core/decisions/approvers.ts';
+import { mapValues } from '../../../core/json/json.ts';
 import { anyValue, optional, required, text } from '../../../core/yaml/fields.ts';
 import { readDecision } from '../../../runtime/decisions/record.ts';
 import { personChannels } from '../../../runtime/settings.ts';
@@ -68,11 +69,12 @@ export const answerBody = z.strictObject({
   note,
   comments: optional(z.array(givenComment), 'Comments on lines of the content. An agent that revises it gets them.'),
   inputs: optional(z.record(string, anyValue), 'Values for its `fields`, by name.'),
+  typed_inputs: optional(z.record(string, string), 'The same as text, read as `--input` reads it.'),
   text: optional(string, 'The whole of its `draft`, as you correct it.'),
 });
 
-export function replyOf(body: z.output<typeof answerBody>): Reply {
-  return { ...body, note: body.note ?? undefined };
+export function replyOf({ typed_inputs: typed, ...body }: z.output<typeof answerBody>): Reply {
+  return { ...body, note: body.note ?? undefined, ...(typed && { typed: mapValues(typed, (text) => [text]) }) };
 }
 
 export async function decisionOf({ app, param }: Call): Promise<string> {

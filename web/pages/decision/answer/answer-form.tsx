@@ -9,7 +9,7 @@ import { ActionError } from '../../../ui/feedback/action-error.tsx';
 import { Notice } from '../../../ui/feedback/notice.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
 import { CommentList } from '../review/comment-list.tsx';
-import { GateField, initialEntry, readEntry } from './gate-field.tsx';
+import { GateField, initialEntry, inputsToSend } from './gate-field.tsx';
 import { OptionList } from './option-list.tsx';
 import { useAnswerKeys } from './use-answer-keys.ts';
 import { type Draft, EMPTY_DRAFT, isRecordedIn, writtenComments } from './use-draft.ts';
@@ -83,8 +83,7 @@ export function AnswerForm({ decision, text, draft, onDraft }: Props): ReactNode
         className="padded stack"
         onSubmit={(event) => {
           event.preventDefault();
-          const inputs = Object.fromEntries(fields.map((field) => [field.name, readEntry(field, entryOf(field))]));
-          const data = chosen?.accepts && { inputs, text: text ?? undefined };
+          const data = chosen?.accepts && { ...inputsToSend(fields, entryOf), text: text ?? undefined };
           const written = comments.length > 0 && { comments: comments.map(({ quote: _, ...comment }) => comment) };
           if (!answer.isPending)
             answer.mutate({ option: chosen?.id, note: note.trim() || undefined, ...written, ...data });

@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { DecisionView } from '../../../api/types.ts';
-import { canonicalJson, describeValue, reveal, tryParseJson } from '../../../lib/core.ts';
+import { canonicalJson, describeValue, reveal } from '../../../lib/core.ts';
 
 type Field = DecisionView['fields'][number];
 type Value = Field['value'];
@@ -12,13 +12,18 @@ export function initialEntry({ type, choices, value }: Field): Value {
   return value === null ? '' : JSON.stringify(value);
 }
 
-/** The value to send, or undefined for none. Text that cannot be read is sent as it is, and the server refuses it by name. */
-export function readEntry({ type, choices, required }: Field, entry: Value): unknown {
-  if (entry === null) return undefined;
-  if (choices || typeof entry !== 'string') return entry;
-  if (!entry.trim() && (required || type !== 'string')) return undefined;
-  if (type === 'string') return entry;
-  return tryParseJson(entry) ?? (type === 'number' && /^\s*[-+]?\d{0,15}\.\d*\s*$/.test(entry) ? Number(entry) : entry);
+/** The inputs of an answer. What was typed is sent as text, because parsing it here would turn 3.10 into 3.1. */
+export function inputsToSend(fields: Field[], entryOf: (field: Field) => Value): object {
+  const picked: [string, Value][] = [];
+  const typed: [string, string][] = [];
+  for (const field of fields) {
+    const { name, type, choices, required } = field;
+    const entry = entryOf(field);
+    if (entry === null) continue;
+    if (choices || typeof entry !== 'string') picked.push([name, entry]);
+    else if (entry.trim() || (type === 'string' && !required)) typed.push([name, entry]);
+  }
+  return { inputs: Object.fromEntries(picked), typed_inputs: Object.fromEntries(typed) };
 }
 
 export function GateField({
