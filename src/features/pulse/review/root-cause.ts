@@ -32,7 +32,8 @@ export function assignCauses(
     input.fault.cause = upstreamCause(seen, input, upstream);
     if (input.fault.rule === 'stale-source') continue;
     input.fault.lostOutputs = lostOutputs;
-    if (lostOutputs.length > 0 || hasSteadyOutputMoved || seen.error !== null) input.alarm.severity = 'high';
+    const hasHarmedOutput = (lostOutputs.length > 0 || hasSteadyOutputMoved) && !input.alarm.mayBeNormal;
+    if (hasHarmedOutput || seen.error !== null) input.alarm.severity = 'high';
   }
 
   for (const { fault } of raised.filter(({ isNew }) => isNew))

@@ -15,6 +15,8 @@ export interface Alarm {
   after?: string;
   /** How many runs before this one it began, for a rule that waits to be sure. */
   lag?: number;
+  /** The source has done this before and recovered, so an output that empties with it does not make it `high`. */
+  mayBeNormal?: boolean;
   /** The name that a lost field seems to have now. */
   renamedTo?: string;
   /** Further symptoms, each as a sentence. */

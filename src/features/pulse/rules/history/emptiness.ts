@@ -83,7 +83,8 @@ export function watchEmptiness(
   const severity = isFew || isLikeFirstGap ? 'low' : 'high';
   const before = count(...memory.content);
   const message = `${name} ${after}, where it used to have ${before}.`;
-  return { memory, alarm: { severity, message, before, after, lag: memory.occurrences.streak - 1 } };
+  const lag = memory.occurrences.streak - 1;
+  return { memory, alarm: { severity, message, before, after, lag, mayBeNormal: isLikeFirstGap } };
 }
 
 function contentOf({ format, rows, bytes, sampled }: Profile): Emptiness['content'] {
