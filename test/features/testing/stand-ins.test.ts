@@ -237,3 +237,49 @@ test("a test starts from an event, fills in a gate's form, and ends a goto that 
     forever: has('goto has led to it 100 times'),
   });
 });
+
+test("an answer corrects a gate's text as a person would, and never changes a real file", async () => {
+  const draft = { id: 'draft', prompt: 'Write.', expect: { checks: ["!self.text.contains('TODO')"] } };
+  const p = workflow(
+    {
+      inputs: { file: { default: 'notes.md' } },
+      steps: [
+        draft,
+        { id: 'review', checkpoint: 'Send it?', reviews: ['draft'], editable: 'draft' },
+        {
+          id: 'notes',
+          checkpoint: 'Keep?',
+          reviews: [{ file: '${{ inputs.file }}' }],
+          editable: { file: '${{ inputs.file }}' },
+        },
+      ],
+      outputs: { sent: '${{ steps.draft.text }}' },
+    },
+    { 'countersign.yaml': AGENTS, 'workflows/main/notes.md': 'Old' },
+  );
+  const elsewhere = project({ 'real.md': 'Old' });
+  const answering = (review: object, more: object = {}) => ({
+    steps: { draft: { text: 'Helo' } },
+    answers: { review: { option: 'approve', ...review }, notes: { option: 'approve', text: 'New' } },
+    ...more,
+  });
+  addTests(p, {
+    corrected: answering(
+      { text: 'Hello' },
+      { expect: { outputs: { sent: 'Hello' }, files: { 'notes.md': { text: 'New' } } } },
+    ),
+    unchanged: answering({ text: 'Helo' }, { expect: { outputs: { sent: 'Helo' } } }),
+    unfit: answering({ text: 'TODO' }),
+    rejected: answering({ option: 'reject', text: 'Hello' }),
+    outside: answering({}, { inputs: { file: elsewhere.path('real.md') } }),
+  });
+
+  expect(await problemsOf(p)).toEqual({
+    corrected: '',
+    unchanged: '',
+    unfit: has('unfit.yaml:', 'fails the "expect" of "draft"'),
+    rejected: has('a correction would be lost'),
+    outside: has('A test cannot change'),
+  });
+  expect([p.read('workflows/main/notes.md'), elsewhere.read('real.md')]).toEqual(['Old', 'Old']);
+});

@@ -31,6 +31,7 @@ const answer = z.union([
     option: required(text, 'The id of the option to choose.'),
     note: optional(z.string(), 'The note that goes with the answer.'),
     inputs: optional(values, "Values for the gate's inputs."),
+    text: optional(z.string(), "The whole of the gate's editable text, as the person corrects it."),
     by: optional(text, "Who answers: a person's name, or timer, agent or program."),
   }),
 ]);

@@ -17,6 +17,7 @@ import { declaredNames } from '../model/explain-check.ts';
 import { fullName } from '../model/step-names.ts';
 import { answerOf } from '../model/test-case.ts';
 import type { GivenAnswer } from '../model/test-schema.ts';
+import type { CorrectingAnswer } from './corrections.ts';
 import { standInFor } from './stand-ins.ts';
 import type { TestRun } from './test-run.ts';
 
@@ -69,17 +70,23 @@ function answer(test: TestRun, run: ActiveRun, question: Question): void {
     test.fail(['answers', short], `${problem} Its options are ${list(options)}.`);
     return;
   }
-  try {
-    stageAnswer(test, run, question, given);
-  } catch (error) {
-    if (!(error instanceof CountersignError)) throw error;
+  const refuse = (error: CountersignError): void => {
     const message = `The answer to "${key}" is refused. ${error.message}\n${error.hint ?? 'Correct it in the test.'}`;
     test.fail(['answers', key ?? ''], message.replaceAll(question.id, `"${question.step}"`));
+  };
+  try {
+    const { event, by } = checkAnswer(test, question, given);
+    const { text } = answerOf(given);
+    if (text === undefined) run.ledger.stage(event, by);
+    else test.corrections.push({ event, by, text, refuse });
+  } catch (error) {
+    if (!(error instanceof CountersignError)) throw error;
+    refuse(error);
   }
 }
 
 /** One answer stands for all the approvals and passkeys that a gate needs. It exists only in the test's own store. */
-function stageAnswer(test: TestRun, run: ActiveRun, question: Question, given: GivenAnswer): void {
+function checkAnswer(test: TestRun, question: Question, given: GivenAnswer): Pick<CorrectingAnswer, 'event' | 'by'> {
   const { option, note, inputs, by: who } = answerOf(given);
   const { id, options, answerBy } = question;
   const refuse = (problem: string, hint: string): CountersignError => new CountersignError('usage', problem, { hint });
@@ -98,8 +105,7 @@ function stageAnswer(test: TestRun, run: ActiveRun, question: Question, given: G
     const timer = timerOf(question);
     if (timer?.option !== option) throw refuse(`No timer chooses "${option}" there.`, 'Leave out "by".');
     test.skipTo(test.clock.now() + timer.afterMs);
-    run.ledger.stage(decided, TIMER);
-    return;
+    return { event: decided, by: TIMER };
   }
   const by = answererOf(question, who);
   if (!answerBy.some((kind) => kind === by.kind)) throw refuse(`Only ${list(answerBy)} may answer it.`, 'Change "by".');
@@ -113,7 +119,7 @@ function stageAnswer(test: TestRun, run: ActiveRun, question: Question, given: G
     { inputs },
     { fallbacks: defaultsOf(fields), needsAll: isAccepting(question, option) },
   );
-  run.ledger.stage({ ...decided, ...(fields.length > 0 && { inputs: values }) }, by);
+  return { event: { ...decided, ...(fields.length > 0 && { inputs: values }) }, by };
 }
 
 function answererOf(question: Question, who: string | undefined): Actor {

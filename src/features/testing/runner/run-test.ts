@@ -21,6 +21,7 @@ import { groupsToRunInOrder } from '../model/lists.ts';
 import { StepNames, stepsOf } from '../model/step-names.ts';
 import { problemAt } from '../model/test-case.ts';
 import type { TestResult } from '../views.ts';
+import { recordCorrection } from './corrections.ts';
 import { judge } from './judge.ts';
 import { testPurpose } from './purpose.ts';
 import { liveOutputs, unusedParts } from './remarks.ts';
@@ -47,6 +48,7 @@ export async function runTest(
   const definition = await saveSnapshot(runtime.evidence, `${id}/definition.json`, snapshot);
   const { groups } = runtime.settings();
   await createRun(runtime, { workflow, snapshot }, { ...start, run: id, hold: false, definition, groups }, ENGINE);
+  const { masker } = runSecrets(runtime, snapshot, { ...start, workflow: workflow.name });
   const interrupt = (): void => stop.abort();
   signal?.addEventListener('abort', interrupt);
   let run = await readRun(runtime.store, id);
@@ -54,6 +56,10 @@ export async function runTest(
     // A run parks for a moment when one of its own branches has the lock that it needs.
     do {
       await drive(runtime, id, { snapshot, signal: stop.signal });
+      for (const answer of test.corrections.splice(0)) {
+        scratch.isUsed = true;
+        await recordCorrection(runtime, answer, masker);
+      }
       run = await readRun(runtime.store, id);
     } while (run.status === 'queued' && run.error === null && !stop.signal.aborted);
   } finally {
@@ -62,7 +68,6 @@ export async function runTest(
   }
   refuseIfInterrupted(signal);
 
-  const { masker } = runSecrets(runtime, snapshot, { ...start, workflow: workflow.name });
   const stuck = run.error ?? 'A live step waits for a usage limit or for an attached agent, and a test cannot.';
   const problems = test.problem
     ? [test.problem]

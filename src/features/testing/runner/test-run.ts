@@ -7,6 +7,7 @@ import { fullName } from '../model/step-names.ts';
 import { problemAt, type TestCase } from '../model/test-case.ts';
 import type { GivenAnswer, StandIn } from '../model/test-schema.ts';
 import type { Scratch } from '../scratch/scratch.ts';
+import type { CorrectingAnswer } from './corrections.ts';
 import type { Suite } from './suite.ts';
 
 /** A visit's stand-in. A list has one for each attempt. */
@@ -27,6 +28,8 @@ export class TestRun {
   readonly states = new Map<string, RunState>();
   /** The visits that have started, in order, each with its run's id. */
   readonly visited: { run: string; path: string }[] = [];
+  /** The answers that wait for the run to park. */
+  readonly corrections: CorrectingAnswer[] = [];
   /** Set if the test lacks something that the run needs. The run is then interrupted, so `on_error` cannot hide that. */
   problem: string | undefined;
   readonly stop = new AbortController();
