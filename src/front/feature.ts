@@ -39,6 +39,9 @@ export interface FrontFeature {
   /** The kind of its decisions that block a whole run. The run's output says how to answer an open one. */
   blockingDecision?: Decision['kind'];
 
+  /** What a person should know about a run before they answer its question. A link's page shows it above the buttons. */
+  besideAnswer?(run: RunView): Remarks;
+
   /** What `show` prints for each kind of id that the feature has. */
   show?: Partial<Record<IdKind, (session: Session, id: string) => Promise<Result>>>;
   /** What `answer` prints once it has recorded an answer, if the decision is the feature's own. */
@@ -55,6 +58,11 @@ export interface FrontFeature {
   hooks?(): Promise<MountHooks>;
   apiFields?(): ApiFields;
   mcpTools?(): Promise<McpTool[]>;
+}
+
+export interface Remarks {
+  title: string;
+  items: { text: string; detail: string; isUrgent: boolean }[];
 }
 
 /** What a feature adds to the result of `audit`. */

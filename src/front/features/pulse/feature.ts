@@ -15,6 +15,14 @@ export const pulse: FrontFeature = {
     },
   },
   sectionAfterSteps: renderPulseSection,
+  besideAnswer: ({ pulse: { findings } }) => ({
+    title: 'What Pulse found in this run',
+    items: findings.map(({ message, rule, step, severity, status }) => ({
+      text: message,
+      detail: [step, rule, severity, status.replaceAll('_', ' ')].filter(Boolean).join(' · '),
+      isUrgent: severity === 'high' && status === 'open',
+    })),
+  }),
   show: { finding: async (session, id) => (await import('./commands/findings.ts')).showFinding(session, id) },
   afterAnswer: async (session, decision) =>
     decision.kind === 'repair'

@@ -13,7 +13,7 @@ import { hasAnswered, isAccepting } from '../../../core/decisions/approvers.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import { checkReply, isRepeatedAnswer } from '../../../runtime/decisions/answer.ts';
 import { answerReceipt, isAnswerReceipt, isPageReceipt, pageReceipt } from '../../../runtime/decisions/link.ts';
-import { readDecision } from '../../../runtime/decisions/record.ts';
+import { readDecision, waitingRun } from '../../../runtime/decisions/record.ts';
 import { readForm } from '../requests/parse.ts';
 import { failureOf, HttpError } from '../responses/errors.ts';
 import { sendFile } from '../responses/send-file.ts';
@@ -24,6 +24,7 @@ import { replyIn } from './form.ts';
 import type { Link } from './link-visitor.ts';
 import { LINK_HOLDER, readLink, visitorOf } from './link-visitor.ts';
 import { page } from './page.ts';
+import { remarksOn } from './review/remarks.ts';
 import { signIn } from './sign-in.ts';
 
 /** The page that a notice links to. Chat apps and mail scanners fetch links by themselves, so a GET records nothing. */
@@ -119,6 +120,7 @@ async function show(
     decision: await present(app, id, undefined, {
       reader: visitor.name === LINK_HOLDER.name ? undefined : visitor.name,
     }),
+    remarks: await remarksOn(app, waitingRun(decision)),
     now: app.clock.now(),
     key,
     receipt: await pageReceipt(app, `${key} ${visitor.via}`),

@@ -2,17 +2,20 @@ import { html } from 'hono/html';
 import type { Presentation } from '../../../app/decisions/present.ts';
 import { reveal } from '../../../core/text/reveal.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
+import type { Remarks } from '../../feature.ts';
 import { unsent } from './closed-page.ts';
 import { controls } from './form.ts';
 import { COUNTDOWN_SCRIPT, type Html } from './page.ts';
 import { reviewed } from './review/content.ts';
 import { checks, earlier } from './review/earlier.ts';
+import { remarksSection } from './review/remarks.ts';
 
 /** A first line longer than this is not used as the heading. */
 const HEADING_LENGTH = 160;
 
 export interface Showing {
   decision: Presentation;
+  remarks: Remarks[];
   now: number;
   /** The link's key, which the addresses of the files under review carry too. */
   key: string;
@@ -44,7 +47,7 @@ export function decisionPage(showing: Showing): Html {
 ${refused && html`<p class="notice bad" role="alert">Your answer was not recorded. ${reveal(refused.why)}</p>`}
 ${asked_again && html`<p class="notice">Asked again. ${reveal(asked_again)}</p>`}
 ${masking_note && html`<p class="notice">${reveal(masking_note)}</p>`}
-${changed ? [askAgain(showing, changed), unsent(refused?.form)] : [progress(showing), countdown(showing), earlier(decision, key, showing.now), content, correction(decision), checks(decision), form(showing)]}
+${changed ? [askAgain(showing, changed), unsent(refused?.form)] : [progress(showing), countdown(showing), earlier(decision, key, showing.now), content, correction(decision), checks(decision), showing.remarks.map(remarksSection), form(showing)]}
 <p class="quiet">${[id, run].filter(Boolean).join(' · ')}</p>`;
 }
 
