@@ -1,5 +1,6 @@
 import { type UseQueryResult, useInfiniteQuery, useQuery } from '@tanstack/react-query';
 import { setServerTime } from '../lib/clock.ts';
+import { IMMUTABLE } from './cache.ts';
 import { get, getPage, path, post } from './client.ts';
 import type { DecisionView, LiveEvent, RunView, Session, ShownDecision, Status, WorkflowView } from './types.ts';
 
@@ -8,6 +9,11 @@ const REVIEW_POLL_MS = 10_000;
 
 export function useGet<T>(url: string, refetchOn?: (event: LiveEvent) => boolean): UseQueryResult<T> {
   return useQuery({ queryKey: [url], queryFn: () => get<T>(url), meta: { refetchOn } });
+}
+
+/** Reads a record once, for the parts of it that never change, such as those that name it. */
+export function useNamed<T>(url: string): T | undefined {
+  return useQuery({ queryKey: ['name', url], queryFn: () => get<T>(url), ...IMMUTABLE }).data;
 }
 
 export interface List<T> extends Pick<UseQueryResult, 'error' | 'refetch'> {

@@ -2,6 +2,7 @@ import { type UseMutationResult, useMutation } from '@tanstack/react-query';
 import { useRef } from 'react';
 import { cache, isImmutable } from './cache.ts';
 import { ApiError, post } from './client.ts';
+import { forgetKey, keyFor, unconfirmedKey } from './unconfirmed-key.ts';
 
 const RESENDS = 2;
 const RESEND_MS = 400;
@@ -15,7 +16,7 @@ interface Attempt {
 
 /**
  * Sends a POST and then refetches the page. It does so after an error too, which often means that the page was stale.
- * Until the server's reply has come, every try has the same key, so a second tap or a lost reply cannot act twice.
+ * Until the server's reply has come, every try has the same key, so a second tap, a lost reply or a reload cannot act twice.
  * `complete` adds to the body before it is sent.
  */
 export function useAction<Result, Body extends object = object>(
@@ -25,10 +26,13 @@ export function useAction<Result, Body extends object = object>(
 ): UseMutationResult<Result, Error, Body> {
   const unconfirmed = useRef<Attempt>(undefined);
   // A button that has come to stand for another action starts afresh, even if it later returns to this one.
-  if (unconfirmed.current?.url !== url) unconfirmed.current = undefined;
+  if (unconfirmed.current && unconfirmed.current.url !== url) {
+    forgetKey(unconfirmed.current.url);
+    unconfirmed.current = undefined;
+  }
   return useMutation({
     async mutationFn(body: Body) {
-      unconfirmed.current ??= { url, key: crypto.getRandomValues(new Uint32Array(4)).join('-') };
+      unconfirmed.current ??= { url, key: keyFor(url) };
       const attempt = unconfirmed.current;
       const given = JSON.stringify(body);
       if (attempt.sent?.given !== given) attempt.sent = { given, body: complete?.(body) ?? Promise.resolve(body) };
@@ -43,7 +47,10 @@ export function useAction<Result, Body extends object = object>(
     retryDelay: RESEND_MS,
     onSuccess: (result) => then?.(result),
     async onSettled(_, error) {
-      if (!isUnconfirmed(error)) unconfirmed.current = undefined;
+      if (!isUnconfirmed(error)) {
+        forgetKey(unconfirmed.current?.url ?? url);
+        unconfirmed.current = undefined;
+      }
       await cache.invalidateQueries({ predicate: (query) => !isImmutable(query) });
     },
   });
@@ -51,4 +58,9 @@ export function useAction<Result, Body extends object = object>(
 
 export function isUnconfirmed(error: Error | null): boolean {
   return error instanceof ApiError && error.isUnconfirmed;
+}
+
+/** The error to show for a try that got no reply before the page was reloaded or left, if there was one. */
+export function unansweredTry(url: string): ApiError | null {
+  return unconfirmedKey(url) ? new ApiError(0, 'An earlier try got no reply.') : null;
 }

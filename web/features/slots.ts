@@ -4,12 +4,14 @@ import type { Tab } from '../ui/controls/tabs.tsx';
 import type { IconName } from '../ui/icon.tsx';
 import type { Figure } from '../ui/layout/figures.tsx';
 import type { Column } from '../ui/lists/table.tsx';
+import type { IdLinks } from '../ui/text/linked-text.tsx';
 
 /** Everything that a feature adds to the console. The shared pages know a feature only through this value. */
 export interface ConsoleFeature {
   routes?: PageRoute[];
   navigation?: NavigationEntry;
   decisionKinds?: DecisionKinds;
+  idLinks?: IdLinks;
   signing?: Signing;
   decision?: DecisionSlots;
   home?: HomeSlots;

@@ -2,6 +2,7 @@ import { links } from '../../lib/links.ts';
 import type { ConsoleFeature } from '../slots.ts';
 import { DecisionFindings } from './decision-page.tsx';
 import { useUrgentCount, useUrgentFindings } from './findings/attention.tsx';
+import { FindingLink } from './findings/finding-link.tsx';
 import { WorkflowFindings } from './findings/finding-list.tsx';
 import { FindingPage } from './findings/finding-page.tsx';
 import { FindingsPage } from './findings/findings-page.tsx';
@@ -22,6 +23,7 @@ export const pulse: ConsoleFeature = {
       resultLink: ({ workflow }) => ({ href: links.workflow(workflow), label: 'See the workflow' }),
     },
   },
+  idLinks: { f: FindingLink },
   decision: { Aside: DecisionFindings },
   home: {
     useAttention: useUrgentFindings,

@@ -5,6 +5,7 @@ import { describeActor, reveal } from '../../lib/core.ts';
 import { formatMoment } from '../../lib/format.ts';
 import { links } from '../../lib/links.ts';
 import { Notice } from '../../ui/feedback/notice.tsx';
+import { LinkedText } from '../../ui/text/linked-text.tsx';
 import { ContentChanged } from './content-changed.tsx';
 import { Countdown } from './countdown.tsx';
 import { optionOf } from './options.ts';
@@ -44,7 +45,7 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
         }
         isAlert
       >
-        {withdrawn}
+        <LinkedText text={withdrawn} />
       </Notice>
     );
   if (changed) return <ContentChanged id={decision.id} change={changed} />;
@@ -53,7 +54,7 @@ export function DecisionState({ decision }: { decision: ShownDecision }): ReactN
       {decision.progress && <Notice tone="info" title={decision.progress} />}
       {asked_again && (
         <Notice tone="info" title="This is asked again">
-          {asked_again}
+          <LinkedText text={asked_again} />
         </Notice>
       )}
       {decision.masking_note && (

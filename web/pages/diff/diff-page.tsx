@@ -4,7 +4,7 @@ import type { ComparedRun, RunDiff } from '../../../src/app/diff/views.ts';
 import { path, withQuery } from '../../api/client.ts';
 import { useGet } from '../../api/queries.ts';
 import { count } from '../../lib/core.ts';
-import { formatMoment } from '../../lib/format.ts';
+import { formatMoment, formatShortMoment } from '../../lib/format.ts';
 import { links } from '../../lib/links.ts';
 import { useParams } from '../../lib/use-params.ts';
 import { Loaded } from '../../ui/feedback/loaded.tsx';
@@ -25,7 +25,7 @@ export function DiffPage({ id }: { id: string }): ReactNode {
           title="What changed"
           breadcrumbs={[
             [after.workflow, links.workflow(after.workflow)],
-            [after.id, links.run(after.id)],
+            [formatShortMoment(after.created_at), links.run(after.id)],
           ]}
         >
           <dl className="card figures">
@@ -65,10 +65,14 @@ function Side({ label, run }: { label: string; run: ComparedRun }): ReactNode {
     <div>
       <dt>{label}</dt>
       <dd className="figure">
-        <Link href={links.run(run.id)}>{run.id}</Link> <StatusIndicator as="badge" status={run.status} />
+        <Link href={links.run(run.id)} title={run.id}>
+          {formatMoment(run.created_at)}
+        </Link>{' '}
+        <StatusIndicator as="badge" status={run.status} />
       </dd>
+      <dd className="muted">{describeMeasures(run)}</dd>
       <dd className="muted">
-        {formatMoment(run.created_at)} · {describeMeasures(run)}
+        <code>{run.id}</code>
       </dd>
     </div>
   );

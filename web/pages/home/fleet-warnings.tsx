@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import type { Status } from '../../api/types.ts';
 import { FEATURES } from '../../features.ts';
-import { reveal } from '../../lib/core.ts';
 import { Notice } from '../../ui/feedback/notice.tsx';
+import { LinkedText } from '../../ui/text/linked-text.tsx';
 
 const SHOWN_BY_FEATURES = FEATURES.flatMap(({ home }) => home?.replacesWarnings ?? []);
 
@@ -15,7 +15,7 @@ export function FleetWarnings({ status }: { status: Status }): ReactNode {
         if (code !== 'project_error') return <Notice key={message} tone="warn" title={message} />;
         return (
           <Notice key={message} tone="bad" title="An error in the project's files is stopping runs">
-            {reveal(message)}
+            <LinkedText text={message} />
           </Notice>
         );
       })}

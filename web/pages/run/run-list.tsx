@@ -13,6 +13,7 @@ import { Empty } from '../../ui/feedback/empty.tsx';
 import { Loaded } from '../../ui/feedback/loaded.tsx';
 import { type Column, Table } from '../../ui/lists/table.tsx';
 import { Elapsed } from '../../ui/text/elapsed.tsx';
+import { NamedText } from '../../ui/text/linked-text.tsx';
 import { Time } from '../../ui/text/time.tsx';
 import { RunFilters, useRunSearch } from './run-filters.tsx';
 import { RunStatus } from './run-status.tsx';
@@ -41,7 +42,11 @@ const columnsOf = (isOfOneWorkflow: boolean): Column<ListedRun>[] => [
             <b>{capitalise(match.kind)}</b> {reveal(match.text)}
           </small>
         ) : (
-          error && <small className="truncate">{reveal(error)}</small>
+          error && (
+            <small className="truncate">
+              <NamedText text={error} />
+            </small>
+          )
         )}
       </div>
     ),

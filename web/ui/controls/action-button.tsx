@@ -1,6 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import { useCanWrite } from '../../api/queries.ts';
-import { isUnconfirmed, useAction } from '../../api/use-action.ts';
+import { isUnconfirmed, unansweredTry, useAction } from '../../api/use-action.ts';
 import { Icon, type IconName } from '../icon.tsx';
 import { Dialog } from './dialog.tsx';
 
@@ -44,7 +44,7 @@ export function ActionButton<Result>(props: Props<Result>): ReactNode {
           title={opened.question}
           submitLabel={opened.label}
           isDangerous={opened.variant === 'danger'}
-          action={action}
+          action={action.isIdle ? { isPending: false, error: unansweredTry(opened.url) } : action}
           onSubmit={(form) => action.mutate(opened.bodyOf?.(form) ?? {})}
           onClose={() => setOpened(null)}
         >

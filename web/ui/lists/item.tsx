@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../../lib/core.ts';
 import { Icon, type IconName } from '../icon.tsx';
 import type { Tone } from '../status/status-styles.ts';
+import { NamedText } from '../text/linked-text.tsx';
 
 interface Props {
   href: string;
@@ -22,7 +22,7 @@ export function Item({ href, icon, tone, title, details, aside }: Props): ReactN
       </span>
       <div className="lines">
         <Link href={href} className="item-title">
-          {reveal(title.slice(0, 400))}
+          <NamedText text={title.slice(0, 400)} />
         </Link>
         <small className="dotted">{details.map((detail, index) => detail && <span key={index}>{detail}</span>)}</small>
       </div>

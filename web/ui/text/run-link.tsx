@@ -1,16 +1,14 @@
-import { useQuery } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { IMMUTABLE } from '../../api/cache.ts';
-import { get, path } from '../../api/client.ts';
+import { path } from '../../api/client.ts';
+import { useNamed } from '../../api/queries.ts';
 import type { RunHeadline } from '../../api/types.ts';
 import { formatShortMoment } from '../../lib/format.ts';
 import { links } from '../../lib/links.ts';
 
 /** A run by its workflow's name and its start. One that has been pruned has only its id. */
 export function RunName({ id }: { id: string }): ReactNode {
-  const url = path`/api/runs/${id}/headline`;
-  const { data } = useQuery({ queryKey: [url], queryFn: () => get<RunHeadline>(url), ...IMMUTABLE });
+  const data = useNamed<RunHeadline>(path`/api/runs/${id}/headline`);
   return data ? `${data.workflow}, ${formatShortMoment(data.created_at)}` : id;
 }
 

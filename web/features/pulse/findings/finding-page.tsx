@@ -81,7 +81,7 @@ export function FindingPage({ id }: { id: string }): ReactNode {
             </div>
             {judgement && (
               <Notice tone="quiet" icon="agent" title={`The agent ${judgement.by.name} ${judgement.verdict} it`}>
-                {reveal(judgement.reason)}
+                <LinkedText text={judgement.reason} />
               </Notice>
             )}
             <Repairs finding={finding.id} />

@@ -11,6 +11,7 @@ import { Tabs } from '../../../ui/controls/tabs.tsx';
 import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Loaded } from '../../../ui/feedback/loaded.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
+import { NamedText } from '../../../ui/text/linked-text.tsx';
 import { Time } from '../../../ui/text/time.tsx';
 import type { EventView } from '../types.ts';
 import { EventOutcome, OUTCOMES } from './event-outcome.tsx';
@@ -31,7 +32,9 @@ const COLUMNS: Column<EventView>[] = [
         <Link href={eventLink(id)} className="name truncate">
           {reveal(summary)}
         </Link>
-        <small className="truncate">{reveal(reason ?? source)}</small>
+        <small className="truncate">
+          <NamedText text={reason ?? source} />
+        </small>
       </div>
     ),
   },

@@ -1,12 +1,12 @@
 import type { ReactNode } from 'react';
 import { Link } from 'wouter';
-import { reveal } from '../../../lib/core.ts';
 import { useParams } from '../../../lib/use-params.ts';
 import { SearchBox } from '../../../ui/controls/search-box.tsx';
 import { Empty } from '../../../ui/feedback/empty.tsx';
 import { Card } from '../../../ui/layout/card.tsx';
 import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
+import { NamedText } from '../../../ui/text/linked-text.tsx';
 import { upgradesLink } from '../links.ts';
 import { UpgradeStatus, WorkflowUpgradeStatus } from '../status.tsx';
 import type { RungView, UpgradeStatusView } from '../types.ts';
@@ -39,7 +39,11 @@ export function StatusTable({ rungs, fleet }: { rungs: RungView[]; fleet: Upgrad
           <Link href={upgradesLink(workflow)} className="name truncate">
             {workflow}
           </Link>
-          {stuck && <small className="truncate">{reveal(stuck.reason)}</small>}
+          {stuck && (
+            <small className="truncate">
+              <NamedText text={stuck.reason} />
+            </small>
+          )}
         </div>
       ),
     },

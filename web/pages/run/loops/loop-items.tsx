@@ -8,6 +8,7 @@ import { Facts } from '../../../ui/layout/facts.tsx';
 import { Paged } from '../../../ui/lists/paged.tsx';
 import { type Column, Table } from '../../../ui/lists/table.tsx';
 import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
+import { NamedText } from '../../../ui/text/linked-text.tsx';
 import { describeLoop, type LoopRow, loopRows, mostUrgentFirst } from './loop-rows.ts';
 
 /** A loop's totals, and each item with its status, duration, cost and metrics. */
@@ -61,7 +62,11 @@ function ItemName({ run, loop, row }: { run: RunView; loop: StepView; row: LoopR
           {[...metrics].map(([key, value]) => `${key} ${formatNumber(value)}`).join(' · ')}
         </small>
       )}
-      {error && <small className="truncate">{reveal(firstLine(error))}</small>}
+      {error && (
+        <small className="truncate">
+          <NamedText text={firstLine(error)} />
+        </small>
+      )}
       {open && (
         <Link href={links.decision(open.id)} className="item-action">
           Review and answer

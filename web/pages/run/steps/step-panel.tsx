@@ -9,6 +9,7 @@ import { Card } from '../../../ui/layout/card.tsx';
 import { Facts } from '../../../ui/layout/facts.tsx';
 import { Scroller } from '../../../ui/layout/scroller.tsx';
 import { StatusIndicator } from '../../../ui/status/status-indicator.tsx';
+import { LinkedText } from '../../../ui/text/linked-text.tsx';
 import { RunLink } from '../../../ui/text/run-link.tsx';
 import { DecisionItem } from '../../decision/decision-item.tsx';
 import { AttemptPanel } from '../attempt/attempt-panel.tsx';
@@ -53,7 +54,7 @@ export function StepPanel({ run, step, definition }: Props): ReactNode {
       {error && (
         <Notice
           tone={status === 'cancelled' || status === 'skipped' ? 'quiet' : 'bad'}
-          title={reveal(withoutLogsHint(error))}
+          title={<LinkedText text={withoutLogsHint(error)} />}
         />
       )}
       {step.waiting_until && (
