@@ -1,10 +1,9 @@
-import axe from 'axe-core';
 import type { Locator, Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { atGate, GATED } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { fleetSaying } from './history.ts';
-import { open, PHONE, press, see, seriousViolations, visit } from './support.ts';
+import { accessFaults, expectAccessible, newTab, open, PHONE, press, see, visit } from './support.ts';
 
 /** Presses Tab until something has the focus, and checks that this can be seen. */
 async function tabTo(page: Page, target: Locator) {
@@ -20,21 +19,25 @@ async function tabTo(page: Page, target: Locator) {
 }
 
 describe('for everyone', () => {
-  test('no page has a serious axe violation, light and wide or dark on a phone, and none scrolls sideways', async () => {
+  test('no page breaks WCAG A or AA, light and wide or dark on a phone, and none scrolls sideways', async () => {
     const { server, all } = await fleetSaying(`A ${'very'.repeat(20)} long word`);
 
     for (const options of [{ colorScheme: 'light' }, { colorScheme: 'dark', ...PHONE }]) {
       const page = await open(server, '/', options);
-      await page.evaluate(axe.source);
       for (const address of all) {
         await visit(page, address);
-        const overflow = (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
-        expect.soft([address, overflow, ...(await seriousViolations(page))]).toEqual([address, 0]);
+        expect.soft(await accessFaults(page), address).toEqual([]);
       }
       await visit(page, '/workflows/digest');
       await press(page, 'Start run');
-      expect(await seriousViolations(page)).toEqual([]);
+      expect(await accessFaults(page)).toEqual([]);
     }
+
+    const stranger = await newTab(server);
+    await stranger.goto('/');
+    await expectAccessible(stranger);
+    await stranger.goto('/answer/d-000000000000?key=wrong');
+    await expectAccessible(stranger);
   });
 
   test('the keyboard alone searches, opens and closes a dialog, answers a gate and changes the theme', async () => {

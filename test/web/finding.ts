@@ -27,7 +27,7 @@ describe('finding things', () => {
       },
       { 'countersign.yaml': { agents: { default: { command: './agent' } } }, agent: SCRIPTED_AGENT },
     );
-    await p.setClock('2030-01-05T12:00:00Z').cli('run', 'main');
+    const first = await p.setClock('2030-01-05T12:00:00Z').json('run', 'main');
     const { id } = await p
       .setClock('2030-01-07T12:00:00Z')
       .json('run', 'main', '-i', 'shops=["Bern", "Zürich", "Chur"]');
@@ -65,6 +65,12 @@ describe('finding things', () => {
       .press('Enter');
     await see(page, 'Let me look.');
     await see(page, 'It is all in order.');
+
+    const { before, after } = await p.json('diff', first.id, id);
+    expect([before.cost_usd, after.cost_usd]).toEqual([0.0004, 0.0008]);
+    expect((await p.cli('diff', first.id, id)).stdout).toMatch(/\$0\.0004[\s\S]*\$0\.0008/);
+    await visit(page, `/runs/${id}/diff?before=${first.id}`);
+    expect(await page.locator('.figures').innerText()).toMatch(/Before.*\$0\.0004.*After.*\$0\.0008/s);
 
     await visit(page, '/spend');
     await page.getByRole('row', { name: 'main $0.0012 3' }).waitFor();

@@ -53,8 +53,17 @@ describe('the fleet', () => {
     await visit(page, '/');
     await page.locator(`a[href="/findings/${finding}"]`).click();
     await page.locator('canvas').waitFor();
-    const { before, after } = (await server.get(`/api/findings/${finding}`)).json;
+    const { before, after, first_run } = (await server.get(`/api/findings/${finding}`)).json;
     expect(await page.locator('.pair dd').allInnerTexts()).toEqual([before, after]);
+
+    await follow(page, 'Compare the first run that showed it with the last good one');
+    await page.getByRole('heading', { name: 'Step sum' }).waitFor();
+    const { before: good, after: bad } = await p.json('diff', first_run);
+    const sides = await page.locator('.figures a').evaluateAll((all) => all.map(({ pathname }) => pathname));
+    expect(sides).toEqual([`/runs/${good.id}`, `/runs/${first_run}`]);
+    expect(Date.parse(good.created_at)).toBeLessThan(Date.parse(bad.created_at));
+    await see(page, /Output metrics\.total: [\d.]+ → 0$/);
+    await page.goBack();
 
     await confirm(page, 'Acknowledge', { Note: 'I have asked the supplier.' });
     await untilStatus(page, 'Acknowledged');
@@ -72,6 +81,7 @@ describe('the fleet', () => {
 
     await confirm(page, 'Repair');
     await follow(page, 'Review and answer');
+    await page.getByRole('link', { name: 'schema-drift in sum', exact: true }).waitFor();
     await page.getByRole('radio').first().check();
     expect(await page.locator('.diff-added').innerText()).toContain('unit_cost');
     expect(script()).not.toContain('unit_cost');

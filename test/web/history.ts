@@ -113,5 +113,14 @@ export async function fleetSaying(text: string, name = 'digest') {
     '/upgrades/old',
     `/runs/${encodeURIComponent(text)}`,
   ];
-  return { server, saying, all: [...saying, '/runs', '/spend', '/workflows/main', '/nowhere'] };
+  const { first_run } = (await server.get(`/api/findings/${finding}`)).json;
+  const others = [
+    '/runs',
+    `/runs/${first_run}/diff`,
+    '/spend',
+    '/workflows/main',
+    '/workflows/main?tab=findings',
+    '/nowhere',
+  ];
+  return { server, saying, all: [...saying, ...others] };
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { sha256, verify } from '../features/receipts/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
-import { follow, open, press, see } from './support.ts';
+import { expectAccessible, follow, open, press, see } from './support.ts';
 
 test('a person enrols two passkeys from the default address, signs an answer, and gets a receipt', async () => {
   const p = workflow({
@@ -33,6 +33,7 @@ test('a person enrols two passkeys from the default address, signs an answer, an
 
   await follow(page, 'You have none yet. Enrol one');
   await page.getByLabel('Enrolment code').fill(code);
+  await expectAccessible(page);
   await press(page, 'Create a passkey');
   await see(page, 'Add another');
 
@@ -45,6 +46,7 @@ test('a person enrols two passkeys from the default address, signs an answer, an
   await cdp.send('WebAuthn.addCredential', { ...phone, credential });
   await press(page, 'Confirm with a passkey that you already have');
   await see(page, 'Spare key');
+  await expectAccessible(page);
 
   await page.goto(decision);
   await page.getByRole('radio', { name: /Approve/ }).check();
@@ -61,6 +63,7 @@ test('a person enrols two passkeys from the default address, signs an answer, an
     .getByLabel('Check that a file')
     .setInputFiles({ name: 'a', mimeType: 'text/plain', buffer: Buffer.from('hello\n') });
   await see(page, 'It was approved');
+  await expectAccessible(page);
   const [download] = await Promise.all([page.waitForEvent('download'), press(page, 'Download the receipt')]);
   const { statement } = await verify(p, run.id);
   expect(await p.json('verify', await download.path(), '--key', 'key.pub')).toMatchObject({ ok: true });

@@ -1,22 +1,14 @@
-import axe from 'axe-core';
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { findProject, openApp } from '../../src/app/app.ts';
 import { decisionLink } from '../../src/runtime/decisions/link.ts';
 import { picture, pullRequest, writeBytes } from '../app/review/support.ts';
 import { atGate } from '../front/http/support.ts';
-import { workflow } from '../support/project.ts';
+import { edit, PUSH, REVIEW, withSteps } from '../runtime/checkout/support.ts';
+import { project, workflow } from '../support/project.ts';
+import { bareRemote } from '../support/remotes.ts';
 import { until } from '../support/wait.ts';
-import { newTab, open, PHONE, press, see, seriousViolations } from './support.ts';
-
-async function expectAccessible(page: Page) {
-  await page.evaluate(axe.source);
-  for (const viewport of [PHONE.viewport, { width: 1280, height: 800 }]) {
-    await page.setViewportSize(viewport);
-    const overflow = (await page.evaluate(() => document.documentElement.scrollWidth)) - viewport.width;
-    expect([overflow, ...(await seriousViolations(page))]).toEqual([0]);
-  }
-}
+import { expectAccessible, newTab, open, PHONE, press, see, visit } from './support.ts';
 
 function untilDrawn(page: Page, alt: string) {
   return until(() => page.getByAltText(alt, { exact: true }).evaluate((image) => image.naturalWidth === 1));
@@ -27,6 +19,10 @@ async function expectReport(page: Page) {
   await see(page, 'R&D © 2030');
   await untilDrawn(page, 'Chart');
   for (const name of ['crème', '1,50', 'žluťoučký']) await page.getByRole('cell', { name, exact: true }).waitFor();
+  await page
+    .locator('section', { hasText: 'What Pulse found in this run' })
+    .getByText('A <b>shop</b> is missing')
+    .waitFor();
   expect(await page.locator('.prose img').count()).toBe(1);
   await expectAccessible(page);
 }
@@ -62,6 +58,28 @@ describe('reviewing', () => {
     const since = page.locator('section', { hasText: 'Changes since you last saw it' });
     for (const text of ['Nearly there', 'Round <b>this</b>', '2 files changed', '-Scribbled'])
       await since.getByText(text).waitFor();
+    await expectAccessible(page);
+  });
+
+  test('a checkout shows its repository, its change is reviewed, and the gate shows the commit that was approved', async () => {
+    const p = project();
+    const remote = bareRemote(p, 'site', { 'a.txt': 'old\n' });
+    withSteps(p, [{ id: 'repo', checkout: remote.bare, ref: 'main' }, edit('echo new > a.txt'), REVIEW, PUSH]);
+    const { server, run, decision } = await atGate(p);
+    const page = await open(server, `/runs/${run}?step=repo`);
+    for (const fact of [remote.bare, remote.git('rev-parse', 'main')]) await see(page, fact);
+    await expectAccessible(page);
+
+    await visit(page, `/decisions/${decision}`);
+    expect(await page.locator('.diff-added').innerText()).toContain('new');
+    await expectAccessible(page);
+    await page.getByRole('radio', { name: /^Approve/ }).check();
+    await press(page, /^Answer/);
+    await see(page, 'was chosen by');
+    expect((await server.settled(run)).status).toBe('succeeded');
+
+    await visit(page, `/runs/${run}?step=review`);
+    await see(page, remote.git('rev-parse', 'fix').slice(0, 12));
     await expectAccessible(page);
   });
 
@@ -111,7 +129,9 @@ describe('reviewing', () => {
       auto_advance: { option: 'reject', after: '8h' },
     };
     const p = workflow(
-      { steps: [{ id: 'make', run: 'cp -R out/. "$STEP_OUTPUT_DIR"' }, gate] },
+      {
+        steps: [{ id: 'make', run: 'cp -R out/. "$STEP_OUTPUT_DIR"; echo "CONCERNS: A <b>shop</b> is missing"' }, gate],
+      },
       { 'countersign.yaml': { public_url: 'https://ops.example.com' } },
     );
     writeBytes(p, {
@@ -138,5 +158,6 @@ describe('reviewing', () => {
     await press(late, /^approve/i);
     await see(late, 'Your answer was not recorded');
     expect(await late.getByLabel('Your note').inputValue()).toBe('A long thought');
+    for (const tab of [page, late]) await expectAccessible(tab);
   });
 });

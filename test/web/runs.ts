@@ -3,7 +3,7 @@ import { HOLD } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { mark } from '../support/steps.ts';
-import { confirm, follow, open, press, see, untilStatus } from './support.ts';
+import { confirm, expectAccessible, follow, newTab, open, PHONE, press, see, untilStatus } from './support.ts';
 
 describe('a run', () => {
   test('that failed links to what changed since the last good one', async () => {
@@ -21,7 +21,7 @@ describe('a run', () => {
 
     await see(page, '+<b>apple</b>,5');
     await see(page, 'Only before');
-    await follow(page, good.id);
+    await page.getByTitle(good.id).click();
     await untilStatus(page, 'Succeeded');
   });
 
@@ -40,6 +40,21 @@ describe('a run', () => {
 
     await untilStatus(page, 'Succeeded');
     expect((await server.settled(first.id)).outputs).toEqual({ ok: true });
+  });
+
+  test("takes a signal from its link's page", async () => {
+    const ask = { run: 'echo "$URL" > "$STATE_DIR/marks"', env: { URL: "${{ signal_url('go') }}" } };
+    const p = workflow({ steps: [ask, { wait: { signal: 'go' } }] });
+    const server = await serve(p);
+    const { id } = await server.run();
+    const page = await newTab(server, PHONE);
+
+    await page.goto(p.marks()[0]);
+    await expectAccessible(page);
+    await press(page, 'Send the signal');
+
+    await see(page, 'The signal is sent');
+    expect((await server.settled(id)).status).toBe('succeeded');
   });
 
   test('is started from a form made of its inputs, retried and cancelled', async () => {

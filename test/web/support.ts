@@ -1,3 +1,4 @@
+import axe from 'axe-core';
 import type { Browser, BrowserContextOptions, Page } from 'playwright-core';
 import { expect, onTestFinished } from 'vitest';
 import { launchChromium } from '../support/chromium.mjs';
@@ -84,10 +85,30 @@ export async function visit(page: Page, address: string) {
   await page.locator('.skeleton, .plot:not(:has(canvas))').first().waitFor({ state: 'detached' });
 }
 
-/** Needs axe's source to have been run in the page. */
-export async function seriousViolations(page: Page) {
-  const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ['violations'] }));
-  return violations
-    .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+const WCAG_A_AND_AA = ['wcag2a', 'wcag2aa', 'wcag21a', 'wcag21aa', 'wcag22aa'];
+
+/** Lists each breach of WCAG 2.2 A or AA, each serious breach of axe's best practices, and any sideways scrolling. */
+export async function accessFaults(page: Page) {
+  if (!(await page.evaluate(() => 'axe' in window))) await page.evaluate(axe.source);
+  // Axe would count a line that has scrolled under a sticky heading as too small to press.
+  await page.evaluate(() => scrollTo(0, 0));
+  const { violations } = await page.evaluate(
+    (runOnly) => window.axe.run({ runOnly, resultTypes: ['violations'] }),
+    [...WCAG_A_AND_AA, 'best-practice'],
+  );
+  const faults = violations
+    .filter(({ tags, impact }) => tags.some((tag) => WCAG_A_AND_AA.includes(tag)) || /serious|critical/.test(impact))
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  const overflow = (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
+  return overflow > 0 ? [...faults, `The page scrolls sideways by ${overflow} pixels.`] : faults;
+}
+
+/** Checks the page as it stands, at the size of a phone and of a desktop. */
+export async function expectAccessible(page: Page) {
+  const own = page.viewportSize();
+  for (const viewport of [PHONE.viewport, { width: 1280, height: 800 }]) {
+    await page.setViewportSize(viewport);
+    expect.soft(await accessFaults(page), `${page.url()} at ${viewport.width} pixels`).toEqual([]);
+  }
+  await page.setViewportSize(own);
 }

@@ -3,7 +3,7 @@ import { makeToken } from '../front/http/support.ts';
 import { workflow } from '../support/project.ts';
 import { serve } from '../support/serve.ts';
 import { until } from '../support/wait.ts';
-import { follow, newTab, open, PHONE, press, see } from './support.ts';
+import { expectAccessible, follow, newTab, open, PHONE, press, see } from './support.ts';
 
 test('one approver fills in the form and corrects the draft on a phone, and another approves the same in the console', async () => {
   const review = {
@@ -42,6 +42,7 @@ test('one approver fills in the form and corrects the draft on a phone, and anot
   await phone.getByLabel('limit').press('Enter');
   await press(phone, /^Approve/);
   await see(phone, 'The input "limit" must be a number');
+  await expectAccessible(phone);
   await phone.getByLabel('limit').fill('50');
   await press(phone, /^Approve/);
   await see(phone, 'Approved by lead. It needs 1 more approval from finance.');

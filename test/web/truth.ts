@@ -16,7 +16,7 @@ async function loseReplies(page: Page, pattern: string) {
 }
 
 describe('what the console says', () => {
-  test('is what the server did, after lost replies, a double tap and a change behind an open dialog', async () => {
+  test('is what the server did, after lost replies, a reload, a double tap and a change behind an open dialog', async () => {
     const p = workflow({
       inputs: { order: { default: 1 }, ids: { type: 'array', default: [] } },
       schedule: { cron: '0 7 1 1 *' },
@@ -45,6 +45,11 @@ describe('what the console says', () => {
     await start();
     await see(page, 'The server has not confirmed this');
     await mend();
+    await page.reload();
+    await press(page, 'Start run');
+    await see(page, 'An earlier try got no reply');
+    await dialog.getByLabel('order').fill('7');
+    await dialog.getByLabel('ids').fill('[12345678901234567890]');
     await start();
     await untilStatus(page, 'Waiting');
     const runs = await p.json('runs');
