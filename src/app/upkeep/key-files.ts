@@ -24,12 +24,18 @@ import type { BackupFolder } from '../../host/store/upkeep/backup-folder.ts';
 import type { App } from '../app.ts';
 
 /** Copies the features' private keys into a backup, and returns their names. */
-export async function backUpKeys({ project, features }: App, folder: BackupFolder): Promise<string[]> {
+export async function backUpKeys({ project, features, warn }: App, folder: BackupFolder): Promise<string[]> {
   const files: string[] = [];
   // On a full disk a key that is not there yet cannot be made, and the rest of the backup is needed all the more.
   for (const { upkeep } of features) files.push(...((await upkeep?.keyFiles?.(project).catch(unlessDiskFull)) ?? []));
   mkdirSync(folder.keys, { recursive: true, mode: 0o700 });
-  hideKeysFromSteps(project, folder);
+  try {
+    hideKeysFromSteps(project, folder);
+  } catch (error) {
+    unlessDiskFull(error);
+    warn("This backup has no signing key, since the project's disk is too full to note that steps must not read it.");
+    return [];
+  }
   for (const file of files) {
     const copy = join(folder.keys, basename(file));
     copyFileSync(file, copy);
