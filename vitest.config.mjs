@@ -6,8 +6,8 @@ export default defineConfig({
     include: ['test/**/*.test.ts'],
     exclude: ['test/host/store/postgres/**'],
     // Tests wait for conditions, never for a length of time, so these only bound a hang on a slow machine.
-    testTimeout: 180_000,
-    hookTimeout: 180_000,
+    testTimeout: 300_000,
+    hookTimeout: 300_000,
     pool: 'forks',
     // No test changes its own process, so files can share one.
     isolate: false,
