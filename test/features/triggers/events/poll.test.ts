@@ -1,6 +1,12 @@
-import { expect, test } from 'vitest';
-import { workflowStream } from '../../../../src/core/journal/streams.ts';
-import { listRuns } from '../../../../src/host/store/records/runs.ts';
+import { expect, test, vi } from 'vitest';
+import { ENGINE } from '../../../../src/core/access/actor.ts';
+import { runStream, workflowStream } from '../../../../src/core/journal/streams.ts';
+import { startPollRun } from '../../../../src/features/triggers/poll/poll-run.ts';
+import { Poller } from '../../../../src/features/triggers/poll/poller.ts';
+import { lockSource, readSource, updateSource } from '../../../../src/features/triggers/store/sources.ts';
+import { newId } from '../../../../src/host/ids.ts';
+import { findRun, listRuns } from '../../../../src/host/store/records/runs.ts';
+import { newEvent } from '../../../../src/runtime/runtime.ts';
 import { type TestProject, workflow } from '../../../support/project.ts';
 import { until } from '../../../support/wait.ts';
 import { HOUR, MINUTE, startWorker } from '../support.ts';
@@ -78,6 +84,32 @@ test("polls that find nothing add nothing to the workflow's journal, and leave n
   expect(after.polls.filter(({ id }) => gone.includes(id))).toEqual([]);
   expect(after.types).toEqual(before.types);
   expect(await p.json('audit')).toMatchObject({ ok: true });
+});
+
+test('a poll that was cut off is ended, even if the worker that took it over dies too', async () => {
+  await withApp(polling({}, []).p, async (app) => {
+    const { store, owners } = app;
+    const [id, source] = [newId('r'), { workflow: 'main', source: 'on-poll' }];
+    const trigger = { ...source, step: { id: 'on-poll', run: 'echo []' }, everyMs: HOUR, masks: [] };
+    const alongside = (tx) => lockSource(tx, source).then(() => updateSource(tx, source, { pollRun: id }));
+    const claim = (owner, epoch) =>
+      store.write((tx) => tx.append(runStream(id), [newEvent(app, ENGINE, { type: 'run.claimed', owner, epoch })]));
+    const poller = new Poller(app, { signal: new AbortController().signal, log: () => {} }, 'main', trigger);
+    const check = async () => {
+      await poller.check();
+      return [(await findRun(store.db, id)).status, (await readSource(store.db, source)).pollRun];
+    };
+    await startPollRun(app, { id, workflow: 'main', alongside }, trigger);
+    await claim('first', 1);
+
+    // The second worker claims the run just as this one finds that the first has died.
+    const isAlive = vi.spyOn(owners, 'isAlive').mockImplementation(async (owner) => owner === 'second');
+    isAlive.mockImplementationOnce(() => claim('second', 2).then(() => false));
+    expect(await check()).toEqual(['running', id]);
+
+    isAlive.mockResolvedValue(false);
+    expect(await check()).toEqual(['cancelled', undefined]);
+  });
 });
 
 test("Pulse watches a poll's output, and the workflow's own runs do not resolve what it finds", async () => {
