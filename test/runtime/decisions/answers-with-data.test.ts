@@ -165,3 +165,25 @@ test('"approve" asks for the values that it lacks, even on a terminal that repor
 
   expect(kept(p)).toEqual({ reason: 'late' });
 });
+
+test('3.1 and 3.10 are different choices', async () => {
+  const file = (type) => `
+steps:
+  - id: review
+    checkpoint: Which versions?
+    inputs:
+      one: { ${type}choices: [3.1, 3.10] }
+      usual: { choices: [3.10, 3.1], default: 3.10 }
+      several: { type: array, choices: [3.1, 3.10, 3.9] }
+      both: { type: array, choices: [3.1, 3.10] }
+  - ${JSON.stringify(keep)}
+`;
+  const p = workflow(REFUNDS).write({ 'workflows/main/workflow.yaml': file('') });
+  const { id } = await shownGate(p);
+
+  await p.cli('approve', id, '-i', 'one=3.1', '-i', 'several=[3.10]', '-i', 'both=3.10,3.1');
+
+  expect(kept(p)).toEqual({ one: '3.1', usual: '3.10', several: ['3.10'], both: [3.1, '3.10'] });
+  p.write({ 'workflows/main/workflow.yaml': file('type: number, ') });
+  expect(await p.json('validate')).toMatchObject([{ message: expect.stringContaining('the same number') }]);
+});

@@ -1,6 +1,6 @@
 import type { Json } from '../../json/json.ts';
-import { isObject, sortKeys, tryParseJson } from '../../json/json.ts';
-import { textOf } from '../../json/spelling.ts';
+import { isObject, mapValues, Spelled, sortKeys, tryParseJson } from '../../json/json.ts';
+import { comparableJson, textOf } from '../../json/spelling.ts';
 
 /** JSON text that is the same for equal values, whatever the order of their keys. */
 export function canonicalJson(value: Json | undefined): string {
@@ -15,6 +15,18 @@ export function describeValue(value: Json): string {
       .map(([key, inner]) => `${key}: ${textOf(inner)}`)
       .join(', ');
   return typeof value === 'boolean' ? (value ? 'yes' : 'no') : textOf(value);
+}
+
+/** Whether two of the choices differ only in how a number is written, as the versions 3.1 and 3.10 do. */
+export function differOnlyInSpelling(choices: Json[]): boolean {
+  return new Set(choices.map(canonicalJson)).size < new Set(choices.map((choice) => comparableJson(choice))).size;
+}
+
+/** Replaces each number that plain JSON would write differently, such as 3.10, with its text. */
+export function spellingsAsText(value: Json): Json {
+  if (value instanceof Spelled) return typeof value.value === 'number' ? value.text : value;
+  if (Array.isArray(value)) return value.map(spellingsAsText);
+  return isObject(value) ? mapValues(value, spellingsAsText) : value;
 }
 
 /** The position of the choice that equals a value, or -1. */

@@ -6,7 +6,7 @@ import { LIMITS } from '../../limits.ts';
 import { count } from '../../text/words.ts';
 import { asDeclared, fitsType, typeOf } from '../../workflow/inputs.ts';
 import type { GateInput, Input } from '../../workflow/workflow.ts';
-import { canonicalJson } from './choices.ts';
+import { canonicalJson, differOnlyInSpelling, spellingsAsText } from './choices.ts';
 import { checkValue } from './values.ts';
 
 /** One of a gate's inputs, with its default and its choices as they were when the question was asked. */
@@ -20,10 +20,17 @@ export interface Field extends Input {
 export function evaluateField(name: string, input: GateInput, context: Context): Field {
   const listed = input.choices && checkChoices(name, input.choices.evaluate(context));
   const fallback = input.default?.evaluate(context);
-  const type = input.type ?? typeOf(fallback) ?? typeOf(listed?.[0]) ?? 'string';
+  const inferred = typeOf(fallback) ?? typeOf(listed?.[0]) ?? 'string';
+  // Choices such as 3.1 and 3.10 are offered as text, because as numbers nobody could tell them apart.
+  const areText = listed !== undefined && differOnlyInSpelling(listed);
+  const type = input.type ?? (areText && inferred === 'number' ? 'string' : inferred);
+  if (areText && type === 'number')
+    throw new StepError(
+      `Two choices of the input "${name}" are the same number, as 3.1 and 3.10 are. Give it the type string.`,
+    );
   const field: Field = { name, type, ...(input.description && { description: input.description }) };
   if (listed) {
-    const typed = listed.map((choice) => asDeclared(choice, field));
+    const typed = listed.map((choice) => asDeclared(areText ? spellingsAsText(choice) : choice, field));
     field.choices = [...new Map(typed.map((choice) => [canonicalJson(choice), choice])).values()];
     const misfit = type === 'array' ? undefined : typed.find((choice) => !fitsType(choice, type));
     if (misfit !== undefined)

@@ -1,12 +1,13 @@
 import { CountersignError } from '../../errors.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
-import { isLongInteger, mapValues, tryParseJson } from '../../json/json.ts';
+import { isLongInteger, mapValues } from '../../json/json.ts';
+import { tryParseSpelledJson } from '../../json/parse-spelled.ts';
 import { comparableJson, textOf } from '../../json/spelling.ts';
 import { LIMITS } from '../../limits.ts';
 import { formatBytes, list, suggest, truncate } from '../../text/words.ts';
 import { fitsType, readAsType } from '../../workflow/inputs.ts';
 import type { Reply } from '../answer-rules.ts';
-import { canonicalJson, findChoice, indexOfChoice } from './choices.ts';
+import { canonicalJson, findChoice, indexOfChoice, spellingsAsText } from './choices.ts';
 import type { Field } from './field.ts';
 
 /** `problem` completes a sentence that starts with the input's name. */
@@ -31,7 +32,8 @@ export function checkValue({ type, choices }: Field, value: Json): Checked {
   const known = new Map(choices.map((choice) => [canonicalJson(choice), choice]));
   const picked = new Set<string>();
   for (const item of type === 'array' ? (value as Json[]) : [value]) {
-    const key = canonicalJson(item);
+    const asText = canonicalJson(spellingsAsText(item));
+    const key = known.has(asText) ? asText : canonicalJson(item);
     if (picked.has(key)) return { problem: `has ${quoted(item)} twice.` };
     if (!known.has(key))
       return { problem: `cannot be ${quoted(item)}. Its choices are: ${list(choices.map(quoted)) || 'none'}.` };
@@ -55,7 +57,7 @@ export function readTyped({ type, choices }: Field, texts: string[]): Json {
 function readSeveral(choices: Json[], text: string): Json[] {
   const whole = findChoice(choices, text);
   if (whole !== undefined) return [whole];
-  const parsed = tryParseJson(text);
+  const parsed = tryParseSpelledJson(text);
   const items = Array.isArray(parsed) ? parsed : text.split(',').flatMap((part) => part.trim() || []);
   return items.map((item) => (indexOfChoice(choices, item) >= 0 ? item : (findChoice(choices, textOf(item)) ?? item)));
 }
