@@ -32,7 +32,25 @@ test('a schedule goes on once a clock that was a year ahead is corrected', async
   expect(await worker.logged('schedule.rewound')).toMatchObject({ next: '2030-01-07T11:00:00.000Z' });
   p.advanceClock(30 * MINUTE);
   await worker.logged('run.succeeded', 2);
-  expect(await outcomes(p)).toEqual(['missed 1', 'started 1']);
+  expect(await outcomes(p)).toEqual(['missed 1', 'started 1', 'started 1']);
+  expect((await p.json('audit')).damage).toEqual([]);
+});
+
+test('a slot does not fire again after the clock was set back by days and then put right', async () => {
+  const p = workflow({ schedule: '0 * * * *', steps: [MARK] }).setClock(NOW);
+  const worker = await startWorker(p);
+  p.advanceClock(HOUR);
+  await worker.logged('run.succeeded');
+  p.jumpClock(-48 * HOUR);
+  await worker.logged('schedule.rewound');
+
+  p.jumpClock(48 * HOUR);
+
+  await until(async () => (await outcomes(p)).includes('missed 47'), 'the slots in between to be missed');
+  expect((await p.json('schedules'))[0].next).toBe('2030-01-07T11:00:00.000Z');
+  p.advanceClock(HOUR);
+  await worker.logged('run.succeeded', 2);
+  expect(await outcomes(p)).toEqual(['missed 47', 'started 1', 'started 1']);
   expect((await p.json('audit')).damage).toEqual([]);
 });
 

@@ -16,8 +16,11 @@ export type SlotOutcome = Span &
 export type ScheduleEvent =
   | { type: 'schedule.added'; schedule: string; cron: string; timezone: string; next: number | null }
   | { type: 'schedule.removed'; schedule: string }
-  /** The clock was far ahead, and has been corrected. Outcomes that reach past `to` no longer count. */
-  | { type: 'schedule.rewound'; schedule: string; to: number; next: number | null }
+  /**
+   * The clock was far ahead, and has been corrected. Outcomes that reach past `to` no longer count, except those
+   * that started a run. Earlier releases dropped those too, and wrote no `keepsStarted`.
+   */
+  | { type: 'schedule.rewound'; schedule: string; to: number; next: number | null; keepsStarted?: true }
   | ({ type: 'schedule.settled'; schedule: string; next: number | null } & SlotOutcome);
 
 export interface ScheduleState {

@@ -52,8 +52,8 @@ export function planSlots({ timetable, next: first, now, catchUp, pauses }: DueS
 }
 
 /**
- * If the clock is set back by no more than this, no slot fires a second time. It covers a clock that was wrong by any
- * time zone's offset.
+ * If the clock is set back by no more than this, a schedule waits for its next slot. It covers a clock that was wrong
+ * by any time zone's offset.
  */
 const SMALL_STEP_MS = 15 * 3_600_000;
 

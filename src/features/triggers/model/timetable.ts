@@ -2,6 +2,7 @@ import { Cron, CronPattern } from 'croner';
 import { messageOf } from '../../../core/errors.ts';
 
 const HOUR_MS = 3_600_000;
+const DAY_MS = 24 * HOUR_MS;
 /**
  * The zones that may be written with no region. Intl accepts more, but reads BST as Bangladesh and IST as India, which
  * is often not what was meant.
@@ -24,17 +25,37 @@ export class Timetable {
   readonly #line: string;
   readonly #zone: string;
   readonly #cron: Cron;
+  /** The line on a clock that never changes. It is set only if the line has a fixed time in the last hour of the day. */
+  readonly #lateLine: Cron | undefined;
 
   constructor(line: string, zone: string) {
     this.#line = line;
     this.#zone = zone;
     const where = zone === 'UTC' ? { utcOffset: 0 } : { timezone: zone };
     this.#cron = new Cron(line, { ...where, domAndDow: needsBothDays(line), fixedTimeRule: 'no-wildcard' });
+    const isFixed = !/[*/@]/.test(timeFields(line).join());
+    if (zone !== 'UTC' && isFixed && new CronPattern(line).hour[23])
+      this.#lateLine = new Cron(line, { utcOffset: 0, domAndDow: needsBothDays(line) });
   }
 
   /** The first slot later than a time. Null if none will come. */
   after(time: number): number | null {
-    return this.#cron.nextRun(new Date(time))?.getTime() ?? null;
+    const next = this.#cron.nextRun(new Date(time))?.getTime() ?? null;
+    const skipped = this.#skippedBeforeMidnight(time);
+    return skipped === undefined ? next : Math.min(skipped, next ?? skipped);
+  }
+
+  /**
+   * If the line's next time is in a gap that ends at midnight, as in Greenland in spring, this is the end of that gap.
+   * Croner moves a skipped time to the end of its gap only within the same day.
+   */
+  #skippedBeforeMidnight(time: number): number | undefined {
+    const local = this.#lateLine?.nextRun(new Date(time + offsetAt(this.#zone, time)))?.getTime();
+    if (local === undefined) return undefined;
+    const midnight = (Math.floor(local / DAY_MS) + 1) * DAY_MS;
+    const end = midnight - offsetAt(this.#zone, midnight + DAY_MS);
+    const gap = offsetAt(this.#zone, end) - offsetAt(this.#zone, end - 1);
+    return local >= midnight - gap && end > time ? end : undefined;
   }
 
   /** The latest slots from the slot `first` up to the time `until`: at most `limit` of them, oldest first. */
@@ -42,10 +63,16 @@ export class Timetable {
     const second = this.after(first);
     if (second === null || second > until) return [first];
     const earlier = this.#cron.previousRuns(limit, new Date(Math.floor(until / 1000) * 1000 + 1000));
-    return earlier
+    const slots = earlier
       .map((date) => date.getTime())
       .filter((slot) => slot >= first)
       .reverse();
+    if (!this.#lateLine) return slots;
+    // Croner's list may lack a slot at the end of a gap, so the same stretch of time is stepped through.
+    const all: number[] = [];
+    let slot: number | null = slots.at(-limit) ?? first;
+    for (; slot !== null && slot <= until; slot = this.after(slot)) all.push(slot);
+    return all.slice(-limit);
   }
 
   /**
@@ -75,6 +102,11 @@ export class Timetable {
   describe(): string {
     return this.#cron.describe() ?? this.#line;
   }
+}
+
+function timeFields(line: string): string[] {
+  const fields = line.trim().split(/\s+/);
+  return fields.slice(0, fields.length === 5 ? 2 : 3);
 }
 
 /** As in cron, a day matches by either of the two day fields, unless one of them starts with `*`, even as a step. */

@@ -15,6 +15,7 @@ import { Timetable } from '../model/timetable.ts';
 import { lastingFailure, queueRun, replaceRuns } from '../queue-run.ts';
 import { activeRunsWithTriggers } from '../store/active-runs.ts';
 import { findSchedule, listPauses } from '../store/schedules.ts';
+import { passStartedSlots } from './correct-next-slot.ts';
 
 const SLOT_TAKEN = 'slot_overtaken';
 
@@ -29,6 +30,7 @@ export async function processDueSlots(
   state: ScheduleState & { next: number },
   { schedule, now }: { schedule: Schedule | undefined; now: number },
 ): Promise<void> {
+  if (await passStartedSlots(runtime, state, now)) return;
   const { store } = runtime;
   const { workflow } = state;
   const timetable = new Timetable(state.cron, state.timezone);

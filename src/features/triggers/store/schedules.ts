@@ -46,7 +46,8 @@ export const SCHEDULE_PROJECTION: Projection = {
       if (event.type === 'schedule.settled') await db.insertInto('slots').values(slotRow(workflow, event)).execute();
       if (event.type !== 'schedule.rewound') continue;
       const own = db.deleteFrom('slots').where('workflow', '=', workflow).where('schedule', '=', event.schedule);
-      await own.where('last', '>', event.to).execute();
+      const ahead = own.where('last', '>', event.to);
+      await (event.keepsStarted ? ahead.where('outcome', '!=', 'started') : ahead).execute();
     }
   },
 
@@ -77,7 +78,10 @@ function slotRows(workflow: string, events: Recorded[]): SlotRow[] {
   for (const event of events) {
     if (event.type === 'schedule.settled') rows.push(slotRow(workflow, event));
     if (event.type === 'schedule.rewound')
-      rows = rows.filter(({ schedule, last }) => schedule !== event.schedule || last <= event.to);
+      rows = rows.filter(
+        ({ schedule, last, outcome }) =>
+          schedule !== event.schedule || last <= event.to || (event.keepsStarted && outcome === 'started'),
+      );
   }
   return rows;
 }
@@ -117,6 +121,22 @@ export function listSlots(db: Database, workflow: string, schedule: string, limi
 export function slotsEndingAfter(db: Database, workflow: string, schedule: string, time: number): Promise<SlotRow[]> {
   const query = db.selectFrom('slots').selectAll().where('workflow', '=', workflow).where('schedule', '=', schedule);
   return query.where('last', '>', time).orderBy('first').execute();
+}
+
+/** A schedule's slots from one time to another that have started a run, oldest first. */
+export async function startedSlots(
+  db: Database,
+  { workflow, schedule }: ScheduleState,
+  from: number,
+  to: number,
+): Promise<number[]> {
+  const query = db
+    .selectFrom('slots')
+    .select(['first', 'outcome'])
+    .where('workflow', '=', workflow)
+    .where('schedule', '=', schedule);
+  const rows = await query.where('first', '>=', from).where('first', '<=', to).orderBy('first').execute();
+  return rows.filter(({ outcome }) => outcome === 'started').map(({ first }) => first);
 }
 
 /** For each schedule, the slots that started no run though they should have, as recorded since a time. */

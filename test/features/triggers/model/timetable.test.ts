@@ -22,6 +22,21 @@ test.for([
   expect(upcoming.map((time) => time.slice(5, 16)).join(' ')).toBe(expected);
 });
 
+test.for([
+  ['30 23 * * *', '03-30T01:30 03-31T01:00 04-01T00:30'],
+  ['0,30 23 * * 6', '03-31T01:00 04-07T00:00 04-07T00:30'],
+  ['30 23 * * 0', '04-01T00:30 04-08T00:30 04-15T00:30'],
+  ['*/30 23 * * 6', '04-07T00:00 04-07T00:30 04-14T00:00'],
+])('in Nuuk, whose clocks skip from 23:00 to midnight, "%s" fires at %s', ([cron, expected]) => {
+  const timetable = new Timetable(cron, 'America/Nuuk');
+  let at = Date.parse('2030-03-29T12:00Z');
+
+  const slots = [1, 2, 3].map(() => (at = timetable.after(at)));
+
+  expect(slots.map((slot) => new Date(slot).toISOString().slice(5, 16)).join(' ')).toBe(expected);
+  expect(timetable.latest(slots[0], at, 3)).toEqual(slots);
+});
+
 test('counting slots and finding the latest agree with stepping through them, across clock changes', () => {
   const changes = fc.constantFrom(
     ['America/New_York', '2030-03-10T07:00Z'],
@@ -29,11 +44,15 @@ test('counting slots and finding the latest agree with stepping through them, ac
     ['Australia/Lord_Howe', '2030-04-06T15:00Z'],
     ['Australia/Lord_Howe', '2030-10-05T15:30Z'],
     ['America/Santiago', '2030-09-08T04:00Z'],
+    ['America/Nuuk', '2030-03-31T01:00Z'],
     ['Asia/Kathmandu', '2030-01-01T00:00Z'],
     ['UTC', '2030-01-01T00:00Z'],
   );
   const lines = fc
-    .tuple(fc.constantFrom('0', '30', '*/20', '0,10,45'), fc.constantFrom('*', '0', '1', '2', '1-3', '*/2'))
+    .tuple(
+      fc.constantFrom('0', '30', '*/20', '0,10,45'),
+      fc.constantFrom('*', '0', '1', '2', '1-3', '*/2', '23', '0,22-23'),
+    )
     .map(([minute, hour]) => `${minute} ${hour} * * *`);
   const ms = fc.integer({ min: 0, max: 20 * 60 }).map((minutes) => minutes * 60_000);
 
