@@ -30,6 +30,11 @@ export interface AgentWrite extends Authorship {
   projectIdentity?: string | undefined;
   /** The identity of the workflow's folder that the path is in, by which that folder is found after it has been moved. */
   workflowIdentity?: string | undefined;
+  /**
+   * Set if the record covers only the code that git ignores under `path`. A git review does not show that code, so its
+   * approval leaves this record in place. Each entry has a path relative to `path`, and a folder's identity.
+   */
+  ignored?: { path: string; identity?: string | undefined }[] | undefined;
   /** What the agent was allowed to connect to, apart from its model provider. */
   network: NetworkSetting;
   /**

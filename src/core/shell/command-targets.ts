@@ -8,6 +8,13 @@ const READ_OR_MOVE = new Set(
 );
 const COPIERS = new Set(['cp', 'mv', 'ln', 'install', 'rsync']);
 const INTERPRETER = /^(\.|source|(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|ruby|perl|php)$/;
+/** Programs that load code from the project in their folder, such as its `node_modules`, without being given a path. */
+const PROJECT_TOOL =
+  /^(npm|npx|pnpm|pnpx|yarn|corepack|bunx?|deno|tsx|g?make|just|task|cmake|ninja|cargo|go|mvn|gradle|dotnet|pytest|tox|nox|uvx?|pip[\d.]*|pipenv|poetry|pdm|hatch|bundle|rake|composer|mix|terraform|tofu)$/;
+const WRAPPER = /^(timeout|nice|xargs|flock|xvfb-run)$/;
+const SHELL = /^(\.|source|(ba|da|z|k)?sh)$/;
+/** With one of these options, an interpreter runs a module or inline code, whose imports are found in its folder. */
+const INLINE_OPTION = /^(-[cemp]|--eval|--print|--test|--run)$/;
 /** Words that can come before the program's name in a command. */
 const PREFIXES = new Set(
   '! { if then elif else while until do time exec env nohup command export local set'.split(' '),
@@ -41,6 +48,8 @@ export interface Targets {
   removed: string[];
   /** Whether it starts any program that can execute code. Such a program could also find a path in the environment. */
   runsCode: boolean;
+  /** Whether it starts a program that loads code from the project in its folder, as `npm test` does. */
+  runsProject: boolean;
 }
 
 /** Analyses shell source without running it. If the source comes from a file, `scriptFolder` is that file's folder. */
@@ -58,7 +67,15 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     .replace(ABSOLUTE_FOLDER, '$1')
     .replace(WORKING_FOLDER, '.');
   const read: string[] = [];
-  const targets: Targets = { entered: [], started: [], passed: [], copies: [], removed: [], runsCode: false };
+  const targets: Targets = {
+    entered: [],
+    started: [],
+    passed: [],
+    copies: [],
+    removed: [],
+    runsCode: false,
+    runsProject: false,
+  };
   for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
@@ -87,7 +104,12 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
   else if (!['fi', 'done', 'esac', '}'].includes(program) && !(program === 'git' && removesWorktree(args))) {
     targets.runsCode = true;
     if (program.includes('/')) targets.started.push(program);
-    if (INTERPRETER.test(program.split('/').at(-1) ?? ''))
+    const name = program.split('/').at(-1) ?? '';
+    const isInline = INTERPRETER.test(name) && !SHELL.test(name) && INLINE_OPTION.test(args[0] ?? '');
+    // A tool may also be started by another program, as in `timeout 60 npm test` or `sh -c 'npm test'`.
+    const wrapped = WRAPPER.test(name) || SHELL.test(name) ? args.flatMap((word) => word.split(/[\s;&|()]+/)) : [];
+    targets.runsProject ||= isInline || [name, ...wrapped].some((word) => PROJECT_TOOL.test(word));
+    if (INTERPRETER.test(name))
       targets.started.push(...(args.every((word) => STDIN_OPTION.test(word)) ? read : [first]));
     // A quoted argument may itself be a command, as with `bash -c`.
     targets.passed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));

@@ -4,3 +4,4 @@ export { hasChanged, reviewCheckout } from './checkout/reviewed-tree.ts';
 export { verifyCheckout } from './checkout/verify.ts';
 export { hashIfUnchanged, hashOfFiles, hashSinceReview, reviewTree } from './review/review.ts';
 export { authorIn } from './settings.ts';
+export { listIgnored } from './work-tree/list-ignored.ts';

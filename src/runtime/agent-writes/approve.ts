@@ -8,11 +8,17 @@ import type { Runtime } from '../runtime.ts';
 
 /**
  * The real paths of the content that a person consented to in a decision. Empty if it was answered in any other way.
+ * With `forIgnored`, it leaves out git reviews, because they do not show ignored files.
  */
-export function consentedPaths({ project, evidence }: Runtime, decision: Decision | undefined): string[] {
+export function consentedPaths(
+  { project, evidence }: Runtime,
+  decision: Decision | undefined,
+  forIgnored = false,
+): string[] {
   const pathOf = (item: Content): string[] =>
     item.type !== 'step' ? [project.expand(item.path)] : item.dir ? [evidence.outputDir({ dir: item.dir })] : [];
-  return decision && isConsentOfPerson(decision) ? existing(contentOf(decision).flatMap(pathOf)) : [];
+  const content = decision && isConsentOfPerson(decision) ? contentOf(decision) : [];
+  return existing(content.filter(({ type }) => !forIgnored || type !== 'git').flatMap(pathOf));
 }
 
 /**
@@ -24,6 +30,7 @@ export async function forgetApprovedWrites(runtime: Runtime, { db }: Writer, dec
   const run = approved.length > 0 && decision.run ? await findRun(db, decision.run) : undefined;
   for (const write of run ? await agentWritesFor(db, run.root) : []) {
     const path = runtime.project.expand(write.path);
-    if (!write.pending && approved.some((folder) => isInside(folder, path))) await deleteAgentWrite(db, write);
+    const shown = write.ignored ? consentedPaths(runtime, decision, true) : approved;
+    if (!write.pending && shown.some((folder) => isInside(folder, path))) await deleteAgentWrite(db, write);
   }
 }

@@ -14,8 +14,9 @@ import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { type Source, useOf } from '../reviewed/use.ts';
 import { consentedPaths } from './approve.ts';
+import { mayLoadIgnored, type UsedPaths } from './ignored-code.ts';
 import { currentAgentWrites, isInMissingWorkflow } from './moved-workflows.ts';
-import { isStillThere, placeOf, topRunOf } from './track.ts';
+import { ignoredStillThere, isStillThere, placeOf, topRunOf } from './track.ts';
 
 /** Why a script is confined like an agent, and which hosts it may then connect to. */
 export interface LikeAgent {
@@ -23,8 +24,8 @@ export interface LikeAgent {
   network: NetworkSetting;
 }
 
-/** An agent write together with its absolute path. */
-type Written = AgentWrite & { fullPath: string };
+/** An agent write together with its absolute path. For ignored code, `tree` is the folder that a git review covers. */
+type Written = AgentWrite & { fullPath: string; tree?: string };
 
 type Copy = { source: string; copy: string };
 
@@ -41,20 +42,30 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   const folders = [job.cwd, ...all.flatMap(({ entered }) => entered.map((word) => resolve(job.cwd, word)))];
   const approved = approvedPaths(run, visit);
   const copies = copiesOfCode(written, all, job.cwd);
-  const locate = (words: string[]): string[] =>
+  const resolveAll = (words: string[]): string[] =>
     words
       .filter(Boolean)
       .flatMap((word) => folders.map((folder) => followed(resolve(folder, word))))
-      .flatMap((path) => [path, ...originalsOf(path, copies)])
-      .filter((path) => !approved.some((place) => isInside(place, path)));
+      .flatMap((path) => [path, ...originalsOf(path, copies)]);
+  const unapproved = (paths: string[]): string[] =>
+    paths.filter((path) => !approved.some((place) => isInside(place, path)));
   const named = (key: 'entered' | 'started' | 'passed'): string[] => all.flatMap((targets) => targets[key]);
-  const places = {
+  const used = {
     own: followed(run.folder),
-    entered: locate([...folders, ...(await matches(named('entered'), folders))]),
-    started: locate([...named('started'), ...(await matches(named('started'), folders))]),
-    passed: locate([...named('passed'), ...throughEnvironment(visit.step, variables, sources, all)]),
+    entered: resolveAll([...folders, ...(await matches(named('entered'), folders))]),
+    started: resolveAll([...named('started'), ...(await matches(named('started'), folders))]),
+    passed: resolveAll([...named('passed'), ...throughEnvironment(visit.step, variables, sources, all)]),
   };
-  const reasons = written.filter((write) => isRunBy(write, places));
+  const places = {
+    own: used.own,
+    entered: unapproved(used.entered),
+    started: unapproved(used.started),
+    passed: unapproved(used.passed),
+  };
+  const runsProject = all.some((targets) => targets.runsProject);
+  const reasons = written.filter((write) =>
+    write.tree ? mayLoadIgnored(write.fullPath, write.tree, used, runsProject) : isRunBy(write, places),
+  );
   const [first] = reasons;
   if (!first) return { ...job, after: () => followCopies(run, written, all, job.cwd) };
 
@@ -65,7 +76,7 @@ export async function confineLikeAgent(run: ActiveRun, visit: Visit<ScriptStep>,
   const isBorrowed = (place: string): boolean =>
     !isInside(project.root, place) && readOnly.some((folder) => isInside(followed(folder), place));
   const isOpen = (place: string): boolean => !isGuarded(project, place) && !isBorrowed(place);
-  const reached = reasons.map(({ fullPath }) => fullPath);
+  const reached = [...new Set(reasons.map(({ fullPath, tree }) => tree ?? fullPath))];
   return {
     ...job,
     likeAgent: { because: { agent, run: author, step, path }, network: narrowest(reasons) },
@@ -104,10 +115,7 @@ function originalsOf(path: string, copies: Copy[]): string[] {
     .map(({ source, copy }) => join(source, relative(copy, path)));
 }
 
-function isRunBy(
-  { fullPath, hasCode, isSeparate }: Written,
-  { own, entered, started, passed }: { own: string } & Record<'entered' | 'started' | 'passed', string[]>,
-): boolean {
+function isRunBy({ fullPath, hasCode, isSeparate }: Written, { own, entered, started, passed }: UsedPaths): boolean {
   const isIn = (path: string): boolean => isInside(fullPath, path);
   // Every script works in its workflow's folder by default, so a write to that folder counts only if it included code.
   const isOwn = (path: string): boolean => isInside(path, own);
@@ -132,24 +140,33 @@ async function unapprovedWrites(run: ActiveRun, visit: Visit): Promise<Written[]
       for (const write of obsolete) await deleteAgentWrite(db, write);
     });
   const approved = known.length > 0 ? approvedPaths(run, visit) : [];
-  return (
-    known
-      .filter((write) => !gone.includes(write))
-      .map((write) => ({ ...write, fullPath: project.expand(write.path) }))
-      .filter(({ fullPath }) => !approved.some((place) => isInside(place, fullPath)))
-      // Every agent may write to its workspace, but few do. So the workspace counts only once the turn has ended and
-      // its changes are known.
-      .filter(({ fullPath, pending, run: author }) => !pending || fullPath !== followed(evidence.workspace(author)))
+  const present = known.filter((write) => !gone.includes(write));
+  const ignored = present.flatMap((write) =>
+    ignoredStillThere(project, write).map((entry) => {
+      const path = join(write.path, entry.path);
+      return { ...write, ignored: undefined, path, fullPath: project.expand(path), tree: project.expand(write.path) };
+    }),
   );
+  const shown = ignored.length > 0 ? approvedPaths(run, visit, true) : [];
+  const whole = present
+    .filter((write) => !write.ignored)
+    .map((write) => ({ ...write, fullPath: project.expand(write.path) }))
+    .filter(({ fullPath }) => !approved.some((place) => isInside(place, fullPath)))
+    // Every agent may write to its workspace, but few do. So the workspace counts only once the turn has ended and
+    // its changes are known.
+    .filter(({ fullPath, pending, run: author }) => !pending || fullPath !== followed(evidence.workspace(author)));
+  return [...whole, ...ignored.filter(({ fullPath }) => !shown.some((place) => isInside(place, fullPath)))];
 }
 
 /**
  * The paths that a person has approved for this step, in this run or an ancestor. The caller has just checked that they
  * are unchanged.
  */
-function approvedPaths(run: ActiveRun, visit: Visit): string[] {
-  const own = approvalsBefore(run.state, visit).flatMap((gate) => consentedPaths(run.runtime, gate.own.answer));
-  return run.parent ? [...own, ...approvedPaths(run.parent.run, run.parent.visit)] : own;
+function approvedPaths(run: ActiveRun, visit: Visit, forIgnored = false): string[] {
+  const own = approvalsBefore(run.state, visit).flatMap((gate) =>
+    consentedPaths(run.runtime, gate.own.answer, forIgnored),
+  );
+  return run.parent ? [...own, ...approvedPaths(run.parent.run, run.parent.visit, forIgnored)] : own;
 }
 
 /**
@@ -179,11 +196,12 @@ async function followCopies(run: ActiveRun, written: Written[], all: Targets[], 
   for (const { from, to, isClone } of all.flatMap(({ copies }) => copies)) {
     const source = followed(resolve(cwd, from));
     const found = written.find(
-      ({ fullPath, hasCode }) => hasCode && (isInside(fullPath, source) || (!isClone && isInside(source, fullPath))),
+      ({ fullPath, hasCode, tree }) =>
+        hasCode && (isInside(fullPath, source) || (!isClone && !tree && isInside(source, fullPath))),
     );
     const [copy] = existing([join(resolve(cwd, to), basename(from)), resolve(cwd, to)]);
     if (!found || !copy) continue;
-    const { fullPath: _, pending: __, ...write } = found;
+    const { fullPath: _, pending: __, tree: ___, ...write } = found;
     await run.runtime.store.write(({ db }) => saveAgentWrite(db, { ...write, ...placeOf(run, copy, true) }));
   }
 }

@@ -1,4 +1,5 @@
 import { statSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { runsOwnSteps } from '../../core/runs/purpose.ts';
 import { ownNetwork } from '../../core/settings/network.ts';
@@ -11,6 +12,7 @@ import { deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { changedParts, isInRepository } from './changes.ts';
+import { changedIgnoredCode } from './ignored-code.ts';
 import { currentAgentWrites, identityOf, workflowIdentityOf } from './moved-workflows.ts';
 
 export function topRunOf({ state: { created } }: ActiveRun): string {
@@ -87,7 +89,15 @@ export async function recordActualWrites(run: ActiveRun, attempt: string): Promi
     const parts = await changedParts({ root, since, skipsRepositories, isShared: root === workspace, skipped: roots });
     for (const [part, hasCode] of parts) {
       const isSeparate = (part === root && write.isSeparate) || isInRepository(part);
-      written.push({ ...write, ...placeOf(run, part, hasCode), isSeparate });
+      const record = { ...write, ...placeOf(run, part, hasCode), isSeparate };
+      written.push(record);
+      const ignored = hasCode ? await changedIgnoredCode(run.runtime, part, since) : [];
+      if (ignored.length === 0) continue;
+      const earlier = known
+        .filter(({ path, agent }) => path === record.path && agent === record.agent)
+        .flatMap((it) => ignoredStillThere(project, it))
+        .filter(({ path }) => !ignored.some((it) => it.path === path));
+      written.push({ ...record, ignored: [...ignored, ...earlier] });
     }
   }
   await store.write(async ({ db }) => {
@@ -97,7 +107,12 @@ export async function recordActualWrites(run: ActiveRun, attempt: string): Promi
       hasCode ||
       !known.some(
         (it) =>
-          !it.pending && it.hasCode && it.path === path && it.agent === agent && isStillThere(run.runtime.project, it),
+          !it.pending &&
+          !it.ignored &&
+          it.hasCode &&
+          it.path === path &&
+          it.agent === agent &&
+          isStillThere(run.runtime.project, it),
       );
     for (const write of written.filter(isNew)) await saveAgentWrite(db, write);
   });
@@ -120,7 +135,18 @@ export function placeOf(
 }
 
 /** False once the file or the folder has been removed, even if a new folder has taken its place. */
-export function isStillThere(project: Project, { path, identity, projectIdentity }: AgentWrite): boolean {
+export function isStillThere(project: Project, write: AgentWrite): boolean {
+  return isSamePlace(project, write) && (!write.ignored || ignoredStillThere(project, write).length > 0);
+}
+
+/** The ignored files and folders of a record that have not been removed. */
+export function ignoredStillThere(project: Project, write: AgentWrite): NonNullable<AgentWrite['ignored']> {
+  return (write.ignored ?? []).filter(({ path, identity }) =>
+    isSamePlace(project, { ...write, path: join(write.path, path), identity }),
+  );
+}
+
+function isSamePlace(project: Project, { path, identity, projectIdentity }: AgentWrite): boolean {
   const whole = project.expand(path);
   const isCopy = projectIdentity !== undefined && projectIdentity !== identityOf(project.dataDir);
   return statOf(whole) !== undefined && (identity === undefined || isCopy || identity === identityOf(whole));

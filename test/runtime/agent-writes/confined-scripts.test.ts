@@ -171,6 +171,29 @@ test.runIf(HAS_SANDBOX)(
   },
 );
 
+sandboxTest("a git review does not approve the agent's ignored code, but the tree can be pushed", async () => {
+  const p = project([]);
+  const workdir = join(p.scratch, 'repo');
+  const start = (...steps) => runInProcess(p.write({ 'workflows/main/workflow.yaml': { steps } }));
+  const scripts = (commands) => Object.entries(commands).map(([id, run]) => ({ id, run, workdir }));
+  p.write({ [join(workdir, '.gitignore')]: 'node_modules\n.venv\n', [join(workdir, '.venv/own.sh')]: '' });
+  const install = `mkdir node_modules; ${PEEK} node_modules/peek.sh; echo '. node_modules/peek.sh' > test.sh`;
+  const loads = { named: 'sh node_modules/peek.sh', program: 'sh test.sh', tool: 'true || timeout 9 npm test' };
+
+  const run = await start(
+    ...scripts({ init: 'git init -q' }),
+    { ...EDIT, workdir, env: { DO: install } },
+    { ...REVIEW, reviews: [{ git: workdir }] },
+    ...scripts({ ...loads, push: 'date; git status; sh -c "git status"; cat ~/.ssh/key' }),
+  );
+  const first = await run.answer('approve');
+  expect([first.status, confined(first)]).toEqual(['succeeded', Object.keys(loads)]);
+
+  const later = await start(...scripts({ later: 'sh test.sh', clean: 'rm -r node_modules', own: 'sh .venv/own.sh' }));
+  const second = await later.view();
+  expect([second.status, confined(second)]).toEqual(['succeeded', ['later']]);
+});
+
 sandboxTest("it has the agent's network, unless the step has a list of its own", async () => {
   const steps = [CLONE, EDIT, TEST, { ...TEST, id: 'open', network: 'open' }];
   const { steps: ran } = await (await runInProcess(project(steps, {}, { network: 'none' }))).view();

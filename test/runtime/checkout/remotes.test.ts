@@ -67,7 +67,13 @@ test("a password from a secret, a URL or the user's helper logs in, and is store
   withSteps(p, [repo]);
   expect((await p.json('run', 'main')).error).toMatch(/could not read Password.*give the step a token/);
 
-  withSteps(p, [{ ...repo, secrets: ['TOKEN'] }, edit('echo 2 > a'), REVIEW, { ...PUSH, secrets: ['TOKEN'] }]);
+  const install = 'echo node_modules > .gitignore; mkdir node_modules; touch node_modules/index.js';
+  withSteps(p, [
+    { ...repo, secrets: ['TOKEN'] },
+    edit(`echo 2 > a; ${install}`),
+    REVIEW,
+    { ...PUSH, secrets: ['TOKEN'] },
+  ]);
   await p.cli('run', 'main');
   expect(spawnSync('grep', ['-rlF', 'w0rd', p.path('.countersign'), p.env.HOME], { encoding: 'utf8' }).stdout).toBe('');
   const { run } = await approve(p);

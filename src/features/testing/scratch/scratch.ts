@@ -70,7 +70,8 @@ async function copyAgentWrites(
   for (const write of agentWrites.filter((it) => isStillThere(real, it))) {
     // What was not copied is reached by a link, or by its real path.
     const places = new Set([followed(copy.expand(write.path)), real.expand(write.path)]);
+    const copied = { ...write, identity: undefined, ignored: write.ignored?.map(({ path }) => ({ path })) };
     for (const place of places)
-      await store.write(({ db }) => saveAgentWrite(db, { ...write, path: copy.shorten(place), identity: undefined }));
+      await store.write(({ db }) => saveAgentWrite(db, { ...copied, path: copy.shorten(place) }));
   }
 }

@@ -27,6 +27,6 @@ export async function deleteAgentWrite(db: Database, write: AgentWrite): Promise
 }
 
 /** An agent's later write to a place replaces its earlier one. Each attempt that is still going on has its own record. */
-function idOf({ topRun, agent, path, pending }: AgentWrite): string {
-  return JSON.stringify([topRun, agent, path, pending?.attempt]);
+function idOf({ topRun, agent, path, pending, ignored }: AgentWrite): string {
+  return JSON.stringify([topRun, agent, path, pending?.attempt, ...(ignored ? ['ignored'] : [])]);
 }
