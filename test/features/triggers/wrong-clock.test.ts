@@ -36,7 +36,7 @@ test('a schedule goes on once a clock that was a year ahead is corrected', async
   expect((await p.json('audit')).damage).toEqual([]);
 });
 
-test('a slot does not fire again after the clock was set back by days and then put right', async () => {
+sqliteTest('a slot does not fire again after the clock was set back by days and then put right', async () => {
   const p = workflow({ schedule: '0 * * * *', steps: [MARK] }).setClock(NOW);
   const worker = await startWorker(p);
   p.advanceClock(HOUR);
