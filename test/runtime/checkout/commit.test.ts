@@ -73,6 +73,7 @@ test('the commit has the tree that git itself would add, for links, modes, odd n
   const remote = bareRemote(p, 'site', files, 'sha256');
   remote.push({
     '.gitattributes': '*.txt text=auto\n*.bat eol=crlf\n*.nb filter=strip\n',
+    '.gitmodules': '# There are no submodules.\n',
     'same.bat': 'a\n',
     'go.bat': 'a\n',
   });
@@ -81,12 +82,15 @@ test('the commit has the tree that git itself would add, for links, modes, odd n
     printf 'c\r\n' >> dos.txt; printf 'n\r\n' > new.txt; printf 'b\r\n' >> go.bat
     printf 'code\noutput\n' > book.nb
     echo /build > .gitignore; mkdir build; echo made > build/out
-    cp .git/index "$RUN_WORKSPACE/index"; export GIT_INDEX_FILE=$RUN_WORKSPACE/index; git add --all; git write-tree`;
+    export GIT_INDEX_FILE=$RUN_WORKSPACE/index; cp .git/index "$GIT_INDEX_FILE"
+    # Git stores a file again if it is as new as the index. With a later index, the unchanged files stay borrowed.
+    touch -t 203701010000 "$GIT_INDEX_FILE"; git add --all; git write-tree`;
   withSteps(p, [{ id: 'repo', checkout: remote.bare }, edit(change), REVIEW, PUSH], {
     outputs: { tree: 'steps.edit.text' },
   });
 
-  await p.cli('run', 'main');
+  const waiting = await p.json('run', 'main');
+  expect(waiting.status, waiting.error).toBe('waiting');
   const { shown, run } = await approve(p);
   expect(shown).toContain('Left out of the commit, because a new rule ignores it: "build/out"');
   expect(shown).toMatch(/filters change these files[\s\S]*-output/);

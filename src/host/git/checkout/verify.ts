@@ -32,9 +32,19 @@ export function verifyObjects(folder: string): Promise<void> {
     const own = entriesOf(objects).filter(({ name }) => name !== 'info' && entriesOf(join(objects, name)).length > 0);
     if (own.length === 0) return;
     for (const { name } of own) symlinkSync(join(objects, name), join(repository.scratchDir, 'objects', name));
-    const check = ['-c', 'core.multiPackIndex=false', 'fsck', '--no-dangling', '--no-progress'];
+    const settings = ['core.multiPackIndex=false', ...(await withoutBorrowedFileChecks(repository))];
+    const check = [...settings.flatMap((setting) => ['-c', setting]), 'fsck', '--no-dangling', '--no-progress'];
     await repository.scratch(check, { env: { GIT_ALTERNATE_OBJECT_DIRECTORIES: '' } }).catch((error) => {
       throw new StepError(`${folder} has a damaged or forged object. Start a new run. ${messageOf(error)}`);
     });
   });
+}
+
+/**
+ * `git fsck` reads the `.gitattributes` and `.gitmodules` of each tree, and fails if they are among the borrowed objects.
+ * These settings turn that off. Git is asked for their names, because an older git refuses a check that it does not have.
+ */
+async function withoutBorrowedFileChecks(repository: Repository): Promise<string[]> {
+  const keys = records(await repository.scratch(['help', '--config']), '\n');
+  return keys.filter((key) => /^fsck\.git(attributes|modules)Missing$/.test(key)).map((key) => `${key}=ignore`);
 }
