@@ -4,6 +4,7 @@ import { promptsOf } from '../../features/upgrades/support.ts';
 import { atGate, makeToken, refusal } from '../../front/http/support.ts';
 import { workflow } from '../../support/project.ts';
 import { serve } from '../../support/serve.ts';
+import { until } from '../../support/wait.ts';
 import { OPTIONS, picture, pullRequest } from './support.ts';
 
 const counts = (changes) => changes.map(({ path, added, removed }) => `${path} +${added} -${removed}`);
@@ -48,7 +49,8 @@ test('a git review lists every file, opens each from evidence, and after comment
 
   p.write({ 'repo/logo.png': 'Replaced on disk', 'repo/src/cart.ts': 'Broken by hand\n' });
   expect((await server.get(`${file}?change=0&side=after`)).text).toBe(picture('new').toString());
-  const third = (await server.post(`/api/decisions/${next}/ask-again`)).json.successor;
+  expect((await server.post(`/api/decisions/${next}/ask-again`)).json.status).toBe('withdrawn');
+  const third = await until(async () => (await server.get(`/api/decisions/${next}`)).json.successor);
   expect((await server.get(`/api/decisions/${third}`)).json.checks).toMatchObject([{ ran_on: 'earlier' }]);
   expect((await p.cli('audit')).code).toBe(0);
   chmodSync(diff.path, 0o644);

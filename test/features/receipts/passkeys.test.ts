@@ -208,6 +208,7 @@ test('no channel takes an unsigned answer, and each says where to sign', async (
     'signature_required',
   );
 
+  await hook.took(1);
   const page = await server.get(JSON.parse(hook.taken[0].body).data.url.replace(SITE, ''), { token: null });
   expect(page.text).toContain(`href="${link}"`);
   expect(page.text).not.toContain('name="option"');

@@ -169,7 +169,8 @@ export const DECISION_ROUTES = [
     path: '/api/decisions/:decision/ask-again',
     scopes: ['answer'],
     summary: 'Withdraw a decision whose content has changed, so that it is asked again',
-    description: 'Any other decision is left as it is.',
+    description:
+      'Any other decision is left as it is. If the run needs more than a few seconds to ask again, `successor` is still null: read the decision again later.',
     returns: shown,
     async handle(call) {
       const { site, app } = call;

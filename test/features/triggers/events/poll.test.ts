@@ -12,7 +12,8 @@ import { until } from '../../../support/wait.ts';
 import { HOUR, MINUTE, startWorker } from '../support.ts';
 import { eventsOf, inputsOf, NOTHING, withApp } from './support.ts';
 
-const POLL = { poll: 'echo polled >> "$STATE_DIR/marks"; cat list.json', every: '5m', key: 'item.id' };
+// The mark comes last, because a test replaces the list as soon as it sees the mark.
+const POLL = { poll: 'cat list.json; echo polled >> "$STATE_DIR/marks"', every: '5m', key: 'item.id' };
 const ticket = (id: number) => ({ id, title: `Ticket ${id}`, owner: `team-${id}` });
 
 function polling(trigger: object, list: object, files = {}) {
