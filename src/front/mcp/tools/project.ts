@@ -8,7 +8,7 @@ import { mcpTool } from '../tool.ts';
 export const PROJECT_TOOLS = [
   mcpTool({
     name: 'list_workflows',
-    description: "Lists workflows and their inputs.",
+    description: 'Lists workflows and their inputs.',
     input: z.strictObject({}),
     readOnly: true,
     call: async (_, { app }) => ({ workflows: await startable(app.project) }),
