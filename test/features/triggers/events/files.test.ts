@@ -7,7 +7,7 @@ import { startWorker } from '../support.ts';
 import { eventsOf, inputsOf, NOTHING } from './support.ts';
 
 const watching = (trigger: object) => ({
-  on: [{ settle: '500ms', inputs: { name: '${{ event.name }} ${{ event.size }}' }, ...trigger }],
+  on: [{ settle: '1s', inputs: { name: '${{ event.name }} ${{ event.size }}' }, ...trigger }],
   inputs: { name: {} },
   steps: [NOTHING],
 });
