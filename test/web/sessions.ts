@@ -28,13 +28,14 @@ describe('a session', () => {
     const server = await serve(workflow({ steps: [{ id: 'say', run: 'echo hello' }] }));
     for (const _ of [1, 2]) await server.run();
     const page = await newTab(server);
-    const bodies: Promise<Buffer>[] = [];
-    page.on('response', (reply) => reply.ok() && !reply.url().endsWith('/api/events') && bodies.push(reply.body()));
+    const replies = [];
+    page.on('response', (reply) => reply.ok() && !reply.url().endsWith('/api/events') && replies.push(reply));
 
     await page.goto(`/workflows/main?token=${server.token}`);
     await page.locator('canvas').first().waitFor();
 
-    const bytes = (await Promise.all(bodies)).reduce((sum, body) => sum + gzipSync(body).length, 0);
+    const bodies = await Promise.all(replies.map((reply) => reply.body()));
+    const bytes = bodies.reduce((sum, body) => sum + gzipSync(body).length, 0);
     expect(bytes).toBeGreaterThan(50_000);
     expect(bytes).toBeLessThan(250_000);
   });

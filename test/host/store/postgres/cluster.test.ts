@@ -33,14 +33,17 @@ test('three workers end every run through kills, a freeze and a restart of the d
   const progress = (marks: number) => until(() => p.marks().length >= marks);
   await queueRuns(p, 'main', RUNS - RUNS / 3);
 
-  // Frozen in the midst of its runs, and left so until the others have taken them all.
+  // Frozen in the middle of a step, and left so until the others have taken them all.
   const [frozen] = workers;
+  const countOf = (type: string) =>
+    `(select count(*) from events where stream = 'run/' || runs.id and body::json->>'type' = '${type}')`;
+  const isInStep = `${countOf('attempt.started')} > ${countOf('attempt.finished')}`;
   let seized = '';
   while (!seized) {
     frozen.child.kill('SIGCONT');
     await delay(100);
     frozen.child.kill('SIGSTOP');
-    seized = sql(`select string_agg('''run/' || id || '''', ',') ${ownedBy(frozen)}`);
+    seized = sql(`select string_agg('''run/' || id || '''', ',') ${ownedBy(frozen)} having bool_or(${isInStep})`);
   }
   onTestFinished(() => void frozen.child.kill('SIGCONT'));
   for (const [index, marks] of [RUNS / 4, RUNS / 2].entries()) {
