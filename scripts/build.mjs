@@ -33,15 +33,21 @@ function buildCommandLine() {
   });
 }
 
-function buildProgram(name) {
+function buildProgram(name, entry = `src/programs/${name}/main.ts`) {
   const file = join(dist, 'programs', `${name}.cjs`);
-  return bundleForNode(`src/programs/${name}/main.ts`, { file, codeSplitting: false });
+  return bundleForNode(entry, { file, codeSplitting: false });
 }
 
 mkdirSync(dist, { recursive: true });
 for (const name of readdirSync(dist))
   if (!CONSOLE_OUTPUTS.includes(name)) rmSync(join(dist, name), { recursive: true });
-const bundled = await Promise.all([buildConsole(), buildCommandLine(), buildCel(), ...PROGRAMS.map(buildProgram)]);
+const bundled = await Promise.all([
+  buildConsole(),
+  buildCommandLine(),
+  buildCel(),
+  ...PROGRAMS.map((name) => buildProgram(name)),
+  buildProgram('watchdog', 'src/host/process/lease/watchdog.ts'),
+]);
 const libraries = librariesOf(bundled.flat());
 writeFileSync(join(dist, 'THIRD-PARTY-LICENSES.txt'), licenceNotices(libraries));
 writeFileSync(join(dist, 'sbom.cdx.json'), `${JSON.stringify(billOfMaterials(libraries), null, 2)}\n`);

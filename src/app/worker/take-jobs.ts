@@ -23,7 +23,7 @@ export async function takeJobs(
   const take = async (run: string, onPlaceFreed: () => void): Promise<void> => {
     if ((await runner.offer(run, onPlaceFreed)) === 'later') await queue.remind(run);
   };
-  // A run that only queues for an agent gives its job up too. If this process then dies, the sweep finds it.
+  // A run that only queues for an agent gives its job up too. If this process then dies or freezes, the sweep finds it.
   const { done } = await queue.work(
     { limit, signal: worker.signal, onError },
     (run) => new Promise((finish, fail) => take(run, finish).then(finish, fail)),

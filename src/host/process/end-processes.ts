@@ -17,6 +17,10 @@ export interface Targets {
   folder: string;
   /** Set if the groups were seen a moment ago, so that their ids cannot have been reused by other processes. */
   watched?: boolean;
+  /** The start time of an earlier group that has ended, if processes that left that group are to be found too. */
+  since?: string | undefined;
+  /** How long the processes get to act on SIGTERM. With 0, they get SIGKILL at once. */
+  graceMs?: number;
 }
 
 /** Some processes have outlived SIGKILL. */
@@ -49,7 +53,7 @@ export async function endProcesses(targets: Targets): Promise<void> {
     const now = performance.now();
     // The wait counts from the first SIGKILL, so that one is still sent if the machine stalled during the grace period.
     if (killedAt !== undefined && now - killedAt > GIVE_UP_MS) throw new ProcessesLeft([...ours]);
-    if (now - began > GRACE_MS) killedAt ??= now;
+    if (now - began >= (targets.graceMs ?? GRACE_MS)) killedAt ??= now;
     // Only the first round sends SIGTERM. A process that starts after it is most likely a trap that is cleaning up.
     const signal = killedAt !== undefined ? 'SIGKILL' : signalled.size === 0 ? 'SIGTERM' : undefined;
     for (const info of table.filter(({ pid }) => ours.has(pid))) {
@@ -66,8 +70,9 @@ export function hasProcesses({ pid }: ProcessGroup): boolean {
   return send(-pid, 0);
 }
 
-function belongs(info: ProcessInfo, table: ProcessInfo[], { groups, folder, watched }: Targets): boolean {
-  if (!groups.some(({ startedAt }) => compareStarts(info.startedAt, startedAt) >= 0)) return false;
+function belongs(info: ProcessInfo, table: ProcessInfo[], { groups, folder, watched, since }: Targets): boolean {
+  const beganAfter = (start: string | undefined): boolean => !!start && compareStarts(info.startedAt, start) >= 0;
+  if (!beganAfter(since) && !groups.some(({ startedAt }) => beganAfter(startedAt))) return false;
   const group = groups.findLast(({ pid }) => pid === info.group);
   const leader = group && table.find(({ pid }) => pid === group.pid);
   // If the leader has a different start time, it is an unrelated process that was given the same id.

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { CountersignError } from '../../core/errors.ts';
 import type { ProcessGroup } from '../../core/runs/run-events.ts';
 import type { Project } from '../project/project.ts';
 import { confined } from '../sandbox/back-end.ts';
@@ -6,8 +7,8 @@ import type { Confinement } from '../sandbox/confinement.ts';
 import { ProjectGuard } from '../sandbox/guard/project-guard.ts';
 import { type Child, type Command, type Sinks, spawnChild } from './child.ts';
 import { findBash } from './find-program.ts';
+import type { Lease } from './lease/lease.ts';
 import { startTimeOf } from './process-table.ts';
-import { Watchdog } from './watchdog.ts';
 
 /** This goes on the script's first line, so that bash's line numbers match the author's. */
 const WAIT_FOR_RELEASE = 'read -u3 _ || exit; exec 3<&-; ';
@@ -30,28 +31,47 @@ export interface WaitingShell extends Omit<Child, 'pid'> {
 /** Starts the shells of one run's steps. */
 export class Shells {
   readonly #guard: ProjectGuard;
-  readonly #watchdog: Watchdog | undefined;
+  readonly #project: Project;
+  readonly #runDir: string;
+  readonly #isShared: boolean;
+  #lease: Lease | undefined;
 
   /** `isShared` says that a process on another machine may take the run over. */
   constructor(project: Project, runDir: string, isShared: boolean) {
-    this.#watchdog = isShared ? new Watchdog() : undefined;
+    this.#project = project;
+    this.#runDir = runDir;
+    this.#isShared = isShared;
     this.#guard = new ProjectGuard(project, basename(runDir));
   }
 
   async start(launch: Launch): Promise<WaitingShell> {
     const { sandbox } = launch;
+    const lease = this.#isShared ? await this.#takeLease() : undefined;
     const isBubblewrap = sandbox && process.platform === 'linux';
     // Only bubblewrap needs the guard. Seatbelt's rules go by path, so they also cover a missing or replaced file.
     const { pid, ...child } = await (isBubblewrap
       ? this.#guard.around(sandbox, launch, (guarded) => spawnShell({ ...launch, sandbox: guarded }))
       : spawnShell(launch));
     const group = { pid, startedAt: startTimeOf(pid) };
-    // Bubblewrap itself ends a sandbox when this process dies.
-    if (this.#watchdog && !isBubblewrap) {
-      this.#watchdog.watch(group);
-      void child.exited.then(() => this.#watchdog?.forgetEnded());
-    }
+    lease?.cover(group);
+    if (lease) void child.exited.then(() => lease.forgetEnded());
     return { ...child, group };
+  }
+
+  /** Lets the processes go on, because the store has confirmed that this process owned the run at `askedAt`. */
+  renewLease(askedAt: number): void {
+    this.#lease?.renew(askedAt);
+    this.requireLease();
+  }
+
+  /** Throws if the watchdog may have killed some of the run's processes, whose exit codes then mean nothing. */
+  requireLease(): void {
+    if (!this.#lease?.hasCutOffSteps) return;
+    const message = 'The runner was suspended or out of touch with the store for too long, so its steps were ended.';
+    throw new CountersignError('host', message, {
+      code: 'lease_expired',
+      hint: `A worker continues the run, and so does "countersign resume ${basename(this.#runDir)}".`,
+    });
   }
 
   /** Makes the changes that a sandbox needs in the project's files now, so that they are not taken for the step's. */
@@ -61,8 +81,17 @@ export class Shells {
 
   /** Removes what the run's sandboxes left on the disk. No shell may be running. */
   async close(): Promise<void> {
-    this.#watchdog?.close();
+    // The watchdog removes an expired lease's file itself, when it has killed what the lease covered.
+    if (!this.#lease?.hasExpired) this.#lease?.close();
+    this.#lease = undefined;
     this.#guard.close();
+  }
+
+  async #takeLease(): Promise<Lease> {
+    const { Lease } = await import('./lease/lease.ts');
+    this.requireLease();
+    if (!this.#lease || this.#lease.hasExpired) this.#lease = new Lease(this.#project, this.#runDir);
+    return this.#lease;
   }
 }
 

@@ -41,6 +41,8 @@ export class Project {
   readonly storeFile: string;
   /** Each process that uses Postgres keeps a file here. The folder exists once the project has used Postgres. */
   readonly presenceDir: string;
+  /** With Postgres, this has a file for each run whose processes may be running on some machine. */
+  readonly leasesDir: string;
   /** Has a link to the `keys/` of each backup that is outside the store's folder. */
   readonly backupLinksDir: string;
   readonly runsDir: string;
@@ -59,6 +61,7 @@ export class Project {
     this.storeDir = join(this.dataDir, 'store');
     this.storeFile = join(this.storeDir, 'countersign.db');
     this.presenceDir = join(this.storeDir, 'postgres');
+    this.leasesDir = join(this.storeDir, 'leases');
     this.backupLinksDir = join(this.storeDir, 'backup-links');
     this.runsDir = join(this.dataDir, 'runs');
     this.repositoriesDir = join(this.dataDir, 'repositories');

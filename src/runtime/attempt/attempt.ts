@@ -86,6 +86,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
     // If this process was suspended, another may have taken over the run. The commit detects that before any evidence
     // is written.
     if (run.runtime.store.backend.evictsFrozenOwners) await run.ledger.commit();
+    run.shells.requireLease();
     const git = sandbox?.of === 'agent' ? await closeGitIfOpen(run.runtime, folder.outputDir) : undefined;
     if (mayHaveWritten) await recordActualWrites(run, folder.dir);
     await finishAttempt(

@@ -134,20 +134,25 @@ class Driver {
   }
 
   /**
-   * Polls for timers and for other processes' events. If the store stops answering, this fails the run before another
-   * worker can take it over.
+   * Polls for timers and for other processes' events. If the store stops answering, this fails the run, so that its
+   * steps are asked to stop before their lease expires.
    */
   #watch(): () => void {
-    const { runtime, ledger } = this.#run;
+    const { runtime, ledger, shells } = this.#run;
     let overdue = 0;
     let isOver = false;
+    const confirmOwnership = async (): Promise<void> => {
+      const askedAt = performance.now();
+      await ledger.commit();
+      shells.renewLease(askedAt);
+    };
     const timer = setInterval(() => {
       if (overdue === MAX_OVERDUE_WATCHES)
         this.#fail(new CountersignError('host', 'The store has stopped answering.', { code: 'store_unreachable' }));
       if (overdue++ > 0) return;
       tick(runtime)
         // A slow tick can outlast this driver, whose ledger must then write no more.
-        .then(() => (isOver ? undefined : ledger.commit()))
+        .then(() => (isOver ? undefined : confirmOwnership()))
         .catch((error) => this.#fail(error))
         .finally(() => {
           overdue = 0;

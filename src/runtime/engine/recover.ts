@@ -1,12 +1,12 @@
 import { isTask } from '../../core/workflow/step-kinds.ts';
 import { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
-import { endProcesses } from '../../host/process/end-processes.ts';
 import { removeMirrors } from '../../host/sandbox/guard/project-guard.ts';
 import { recordActualWrites } from '../agent-writes/track.ts';
 import { closeGitIfOpen } from '../git/after-git.ts';
 import { recordRemovals } from '../reviewed/removals.ts';
 import { takeKeptSignals } from '../waiting/around-events.ts';
 import type { ActiveRun } from './active-run.ts';
+import { endEarlierProcesses } from './earlier-processes.ts';
 
 /** Ends whatever an earlier owner left running, and seals what its attempts had written, before anything runs again. */
 export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void> {
@@ -17,7 +17,7 @@ export async function recover(run: ActiveRun, ownerDied: boolean): Promise<void>
   const open = all.filter(({ attempt }) => !attempt.result && !attempt.attached);
   // If the owner died, finished steps may also have left processes in the background.
   const groups = (ownerDied ? all : open).flatMap(({ attempt }) => attempt.process ?? []);
-  if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(run.id) });
+  if (ownerDied || groups.length > 0) await endEarlierProcesses(run.runtime, run.id, groups);
   if (ownerDied) removeMirrors(project, run.id);
 
   for (const { visit, attempt } of open) {

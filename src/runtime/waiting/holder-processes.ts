@@ -12,6 +12,7 @@ import { historyOf } from '../../host/store/journal/history.ts';
 import { lockQueue } from '../../host/store/records/locks.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { endEarlierProcesses } from '../engine/earlier-processes.ts';
 import { lockWithWorkflow, readRun, takeOwnershipIn } from '../engine/ownership.ts';
 import { appendFromOutside } from '../runs/request-change.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
@@ -40,7 +41,7 @@ function attemptsIn(visit: Visit): AttemptRecord[] {
  */
 export async function freeAbandonedLocks(runtime: Runtime, seen: RunSummary): Promise<void> {
   const { id: root } = seen;
-  const { store, evidence, project, driving } = runtime;
+  const { store, project, driving } = runtime;
   if (driving.has(root)) return;
   driving.add(root);
   try {
@@ -54,7 +55,7 @@ export async function freeAbandonedLocks(runtime: Runtime, seen: RunSummary): Pr
     for (const { id } of await listRuns(store.db, { root, status: UNENDED })) {
       const attempts = [...(await historyOf(store, id)).visits.values()].flatMap((visit) => visit.attempts);
       const groups = attempts.flatMap(({ process }) => process ?? []);
-      if (groups.length > 0) await endProcesses({ groups, folder: evidence.path(id) });
+      await endEarlierProcesses(runtime, id, groups);
       removeMirrors(project, id);
     }
     await store.write(async (tx) => {

@@ -82,6 +82,7 @@ export class BossQueue implements Queue {
     { limit, signal, onError }: WorkOptions,
     handle: (run: string) => Promise<void>,
   ): ReturnType<Queue['work']> {
+    await this.#owners.expireIfFrozen();
     let lastError: string | undefined;
     const boss = await this.#start({ ...WORKER, max: 4 }, (error) => {
       // In an outage, each slot reports the same thing every second.
@@ -91,8 +92,7 @@ export class BossQueue implements Queue {
     });
     for (let slot = 0; slot < limit; slot++) {
       const worker = await boss.work(QUEUE, POLLING, async (jobs: Job<{ run: string }>[]) => {
-        // pg-boss hands a job out again only when it has given up on its worker, which may be frozen and not dead.
-        for (const { id, data } of jobs) await this.#owners.withStolenLock(id, () => handle(data.run));
+        for (const { data } of jobs) await handle(data.run);
         // Without this it would wait for its next poll, although more jobs may be ready.
         boss.notifyWorker(worker);
       });

@@ -15,9 +15,9 @@ const LOCK = `select pg_advisory_lock(${KEY})`;
  * Just after Postgres restarts, every owner counts as alive, because live ones need a moment to take their locks again.
  */
 const IS_LOCKED = `select not pg_try_advisory_xact_lock_shared(${KEY}) or now() - pg_postmaster_start_time() < '3s' as locked`;
-const EVICT = `select pg_terminate_backend(pid, 2000) from pg_locks
-  where locktype = 'advisory' and granted and pid <> pg_backend_pid() and (classid::int8 << 32 | objid::int8) = ${KEY}
-  and database = (select oid from pg_database where datname = current_database())`;
+/** Postgres ends a session that stays idle for this long, which frees its lock. */
+const EXPIRE_WHEN_IDLE = "select set_config('idle_session_timeout', '10s', false)";
+const HEARTBEAT_MS = 1000;
 
 /**
  * Tells which owners are alive, by the locks that their sessions hold. Each also leaves a file in the project's
@@ -27,7 +27,8 @@ export class OwnerLocks implements Owners {
   readonly #id = newId(String(process.pid));
   readonly #folder: string;
   readonly #session: Connections;
-  readonly #locks = new Set<string>();
+  #hasLock = false;
+  #heartbeat: NodeJS.Timeout | undefined;
   #joined: Promise<void> | undefined;
 
   constructor(pg: typeof Pg, address: Address, route: Route, folder: string) {
@@ -37,7 +38,8 @@ export class OwnerLocks implements Owners {
       name: SESSION_NAME + this.#id,
       persistent: true,
       prepare: async (client) => {
-        for (const name of this.#locks) await client.query(LOCK, [name]);
+        if (this.#heartbeat) await client.query(EXPIRE_WHEN_IDLE);
+        if (this.#hasLock) await client.query(LOCK, [this.#id]);
       },
     });
   }
@@ -58,20 +60,13 @@ export class OwnerLocks implements Owners {
   }
 
   /**
-   * Takes a named lock for the duration of some work. Any other session that has the lock is terminated, so its owner
-   * counts as dead.
+   * From now on, this process counts as dead if it freezes, so that others take over all that it owns. A worker asks for
+   * this. A command does not, because it may block for as long as a person reads in a pager.
    */
-  async withStolenLock(name: string, work: () => Promise<void>): Promise<void> {
-    if (this.#locks.has(name)) return work();
-    if (await this.isAlive(name)) await this.#session.rows(EVICT, [name]);
-    await this.#session.rows(LOCK, [name]);
-    this.#locks.add(name);
-    try {
-      await work();
-    } finally {
-      this.#locks.delete(name);
-      await this.#session.rows(`select pg_advisory_unlock(${KEY})`, [name]);
-    }
+  async expireIfFrozen(): Promise<void> {
+    const beat = (): Promise<unknown> => this.#session.rows(EXPIRE_WHEN_IDLE);
+    await beat();
+    this.#heartbeat ??= setInterval(() => beat().catch(() => {}), HEARTBEAT_MS).unref();
   }
 
   /** How many other owners are alive, and how many of those have left no file in this machine's folder. */
@@ -91,6 +86,7 @@ export class OwnerLocks implements Owners {
   }
 
   async close(): Promise<void> {
+    clearInterval(this.#heartbeat);
     await this.#session.end();
     rmSync(join(this.#folder, this.#id), { force: true });
   }
@@ -99,7 +95,7 @@ export class OwnerLocks implements Owners {
     mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
     writeFileSync(join(this.#folder, this.#id), '');
     await this.#session.rows(LOCK, [this.#id]);
-    this.#locks.add(this.#id);
+    this.#hasLock = true;
     await sweepOwnerFiles(this.#folder, this);
   }
 }
