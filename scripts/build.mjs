@@ -22,14 +22,13 @@ function buildCel() {
   });
 }
 
+/** What every command imports goes in `cli.cjs`. Each `await import()` gets chunks that are read only on use. */
 function buildCommandLine() {
   return bundleForNode('src/front/cli/main.ts', {
     dir: dist,
     entryFileNames: 'cli.cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
-    paths: { [CEL]: './cel-js.cjs' },
-    // What every command imports goes in one chunk. Each `await import()` gets chunks that are read only on use.
-    codeSplitting: { groups: [{ name: 'start', tags: ['$initial'] }] },
+    paths: { [CEL]: './chunks/cel-js.cjs' },
   });
 }
 

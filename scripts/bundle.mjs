@@ -32,6 +32,8 @@ export async function bundleForNode(input, output) {
     cwd: root,
     input,
     platform: 'node',
+    // The entry then holds all that it imports, and exports what the other chunks need from it. That loads fastest.
+    preserveEntrySignatures: 'allow-extension',
     external: [...Object.keys(dependencies), ...Object.keys(output.paths ?? {})],
     resolve: {
       mainFields: ['module', 'main'],

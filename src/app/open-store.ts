@@ -12,8 +12,6 @@ import type { LoadedSettings } from '../host/project/settings.ts';
 import { refuseProblems } from '../host/project/workflows/definitions.ts';
 import type { Backend } from '../host/store/backend.ts';
 import { hasRuns } from '../host/store/journal/inspect.ts';
-import { Address } from '../host/store/postgres/address.ts';
-import { requireNewerNode } from '../host/store/postgres/libraries.ts';
 import { embedded, embeddedEvenIfFull, IN_MEMORY } from '../host/store/sqlite/embedded.ts';
 import { Store } from '../host/store/store.ts';
 import { PROJECTIONS } from './features.ts';
@@ -114,6 +112,8 @@ export async function connectPostgres(
   { queue = true } = {},
 ): Promise<Backend> {
   const { Postgres } = await import('../host/store/postgres/postgres.ts');
+  const { Address } = await import('../host/store/postgres/address.ts');
+  const { requireNewerNode } = await import('../host/store/postgres/libraries.ts');
   const address = new Address(secret, new Secrets(project, environment).get(secret), environment);
   if (queue) requireNewerNode();
   const backend = await Postgres.open(project, address);

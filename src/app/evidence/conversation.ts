@@ -1,5 +1,6 @@
 import { closeSync, readSync } from 'node:fs';
-import { parseTrace, TRACE, type TraceEvent } from '../../core/turns/trace.ts';
+import { TRACE } from '../../core/turns/trace.ts';
+import { parseTrace, type TraceEvent } from '../../core/turns/trace-events.ts';
 import type { App } from '../app.ts';
 import { type AttemptAddress, LOGS, type OpenFile, openRecord } from './evidence-files.ts';
 

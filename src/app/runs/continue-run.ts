@@ -11,7 +11,6 @@ import { readRun, release } from '../../runtime/engine/ownership.ts';
 import { withFeatures } from '../../runtime/feature/feature.ts';
 import { lastValidSettings } from '../../runtime/settings.ts';
 import type { App } from '../app.ts';
-import { findUnattendedHolder, waitsForLock, wakesSoon, willGoOnByItself } from './lock-handover.ts';
 
 export type { DriveResult };
 
@@ -31,6 +30,9 @@ interface RootOptions extends ContinueOptions {
   /** Sees to the runs that are next in line for a lock. It is called again and again while the run waits. */
   handOver?: () => Promise<void>;
 }
+
+/** Only a run that waits or uses a lock needs this. */
+const loadHandover = (): Promise<typeof import('./lock-handover.ts')> => import('./lock-handover.ts');
 
 /** Advances a run, and then lets features follow it up. */
 export function continueRun(app: App, id: string, options: ContinueOptions): Promise<DriveResult> {
@@ -54,7 +56,7 @@ async function withLockHandover(
   const parked = new Set<string>();
   let hasFreedLock = false;
   const handOver = async (): Promise<void> => {
-    if (!hasFreedLock && !(await waitsForLock(app, root))) return;
+    if (!hasFreedLock && !(await (await loadHandover()).waitsForLock(app, root))) return;
     hasFreedLock = false;
     for (const other of await carryOnLockHolders(app, root, signal)) parked.add(other);
   };
@@ -74,6 +76,7 @@ async function withLockHandover(
 
 /** Stays for a run that this process has carried on and that now waits for a time, since no other process will wake it. */
 async function stayFor(app: App, root: string, { waitFor, signal }: ContinueOptions): Promise<void> {
+  const { wakesSoon, willGoOnByItself } = await loadHandover();
   const hasEnded = async (): Promise<boolean> => isEnded((await readRun(app.store, root)).status);
   if (signal?.aborted || (await hasEnded()) || !(await willGoOnByItself(app, root))) return;
   // A caller that would not stay for its own run must not be kept for hours by another's.
@@ -95,6 +98,7 @@ async function driveAndFollowUp(app: App, root: string, options: RootOptions): P
 
 /** Carries on the parked runs that have been given a lock, if there is no worker to do so. Returns those that park again. */
 async function carryOnLockHolders(app: App, own: string, signal: AbortSignal | undefined): Promise<Set<string>> {
+  const { findUnattendedHolder } = await loadHandover();
   const [stuck, parked] = [new Set<string>(), new Set<string>()];
   while (!signal?.aborted) {
     const root = await findUnattendedHolder(app, stuck);
@@ -132,6 +136,7 @@ async function waitForChange(
   putOff: Set<string>,
 ): Promise<boolean> {
   if (waitFor === 'nothing' || signal?.aborted) return false;
+  const { wakesSoon, willGoOnByItself } = await loadHandover();
   const open = (await listDecisions(app.store.db, { root, status: 'open' })).filter(({ path }) => path !== null);
   const isAsking = ask !== undefined && open.length > 0;
   // A lock's holder may come to wait for a person at any time, so this is asked again for as long as the run waits.

@@ -13,7 +13,7 @@ import type { SignalReceived } from '../../core/waiting/events.ts';
 import { constantOf, signalName } from '../../core/waiting/wait-values.ts';
 import { maskForJournal, unmask } from '../../host/evidence/masked-events.ts';
 import { newId } from '../../host/ids.ts';
-import { openSnapshot, type Snapshot } from '../../host/project/workflows/snapshot.ts';
+import { openSnapshot, type Snapshot, usesSignalLinks } from '../../host/project/workflows/snapshot.ts';
 import { historyOf } from '../../host/store/journal/history.ts';
 import { listRuns } from '../../host/store/records/runs.ts';
 import { hasSignal, keptSignals, openWaits } from '../../host/store/records/waits.ts';
@@ -23,7 +23,7 @@ import { lockFamily } from '../../runtime/runs/request-change.ts';
 import { runSecrets } from '../../runtime/runs/run-secrets.ts';
 import { newEvent } from '../../runtime/runtime.ts';
 import { deliverSignals, lineageIn } from '../../runtime/waiting/deliver-signals.ts';
-import { signalLinks, usesSignalLinks } from '../../runtime/waiting/signal-links.ts';
+import { signalLinks } from '../../runtime/waiting/signal-links.ts';
 import type { App } from '../app.ts';
 
 export interface Signal {

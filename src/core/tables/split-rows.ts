@@ -4,7 +4,7 @@ import { parse } from 'csv-parse/sync';
 export function splitRows(text: string, delimiter: string, { limit = -1, width = 1 } = {}): string[][] {
   // The parser is slow on each row that is not as wide as its first, so a blank one goes before any title.
   const blank = `${delimiter.repeat(width - 1)}\n`;
-  // With no quote in it, a line is a row. That is most small files, which then need not load the parser.
+  // With no quote in it, a line is a row. That is most small files, and splitting is far quicker than parsing.
   const rows: string[][] = text.includes('"')
     ? parse(width > 1 ? blank + text : text, {
         delimiter,

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { parseTrace, type TraceEvent } from '../../core/turns/trace.ts';
+import { parseTrace, type TraceEvent } from '../../core/turns/trace-events.ts';
 import { chunksOf, isRegularFile } from '../files/files.ts';
 
 /** A longer line is dropped, which bounds memory. Countersign's own programs write far shorter lines. */

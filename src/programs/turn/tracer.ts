@@ -1,7 +1,7 @@
 import { splitThinking } from '../../core/agents/thinking.ts';
 import { isObject, type Json, mapValues } from '../../core/json/json.ts';
 import { LIMITS } from '../../core/limits.ts';
-import type { TraceEvent } from '../../core/turns/trace.ts';
+import type { TraceEvent } from '../../core/turns/trace-events.ts';
 import { excerpt } from './excerpt.ts';
 
 /** Writes a turn's trace, and remembers what the agent said last, which is its reply. */

@@ -2,7 +2,8 @@ import { isNoCreditMessage } from '../../core/agents/account.ts';
 import { parseWaitMs } from '../../core/agents/reset-time.ts';
 import { STDERR, STDOUT } from '../../core/runs/evidence.ts';
 import type { AttemptResult } from '../../core/runs/run-events.ts';
-import type { FailureCause, TraceEvent } from '../../core/turns/trace.ts';
+import type { FailureCause } from '../../core/turns/trace.ts';
+import type { TraceEvent } from '../../core/turns/trace-events.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
 import { lastLine } from '../../host/evidence/log-search.ts';
 

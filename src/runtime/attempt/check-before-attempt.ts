@@ -4,8 +4,8 @@ import { isSideRun } from '../../core/runs/purpose.ts';
 import { list } from '../../core/text/words.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { codeFiles, codeHash } from '../../host/project/workflows/step-files.ts';
+import { ask } from '../decisions/ask.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { ask } from '../engine/commands/gates.ts';
 import { mayStart } from '../reviewed/around-step.ts';
 
 /**

@@ -11,6 +11,7 @@ import type { RunCreated } from '../../core/runs/run-events.ts';
 import { type ClockReading, readClock } from '../../core/time/clock.ts';
 import { diskFull, isDiskFull, releaseReserve } from '../../host/disk/disk.ts';
 import { endProcesses, ProcessesLeft } from '../../host/process/end-processes.ts';
+import { usesSignalLinks } from '../../host/project/workflows/snapshot.ts';
 import { runAttempt } from '../attempt/attempt.ts';
 import { removeCheckouts } from '../checkout/lifetime.ts';
 import { NoSandbox } from '../confinement/has-sandbox.ts';
@@ -18,15 +19,11 @@ import { admit, settleOwnFolder } from '../preflight/admit.ts';
 import type { Purpose } from '../purposes/purpose.ts';
 import type { Runtime } from '../runtime.ts';
 import { afterRecording, beforeRecording } from '../waiting/around-events.ts';
-import { signalLinks, usesSignalLinks } from '../waiting/signal-links.ts';
 import { ActiveRun, type DriveOptions, type DriveResult, type Stopping, WATCH_MS } from './active-run.ts';
-import { runChild } from './commands/child.ts';
 import { conclusionOf } from './commands/conclusion.ts';
-import { askGate } from './commands/gates.ts';
 import { tick } from './due.ts';
 import { Ledger, OwnershipLost } from './ledger.ts';
 import { takeOwnership } from './ownership.ts';
-import { recover } from './recover.ts';
 import { keepParked, type Replayed, replay, resumeParked } from './replay.ts';
 
 const MAX_OVERDUE_WATCHES = 80;
@@ -115,8 +112,11 @@ class Driver {
     this.#signal?.addEventListener('abort', wake);
     try {
       const { runtime, snapshot, state } = this.#run;
-      if (usesSignalLinks(snapshot)) this.#run.useSignalLinks(await signalLinks(runtime, state.created));
-      await recover(this.#run, ownerDied);
+      if (usesSignalLinks(snapshot)) {
+        const { signalLinks } = await import('../waiting/signal-links.ts');
+        this.#run.useSignalLinks(await signalLinks(runtime, state.created));
+      }
+      if (ownerDied || state.visits.size > 0) await (await import('./recover.ts')).recover(this.#run, ownerDied);
       const result = await this.#loop();
       if (result) return result;
     } catch (error) {
@@ -318,10 +318,10 @@ async function execute(run: ActiveRun, command: Work, signal: AbortSignal): Prom
     case 'attempt':
       return runAttempt(run, command.visit, signal);
     case 'child':
-      return runChild(run, command, signal);
+      return (await import('./commands/child.ts')).runChild(run, command, signal);
     case 'commit':
-      return import('../checkout/commit.ts').then(({ commitApproved }) => commitApproved(run, command.gate));
+      return (await import('../checkout/commit.ts')).commitApproved(run, command.gate);
     case 'ask':
-      return askGate(run, command.visit);
+      return (await import('./commands/gates.ts')).askGate(run, command.visit);
   }
 }

@@ -1,32 +1,27 @@
 import type { Visit } from '../../core/next/state.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { renewStaleApproval } from '../engine/commands/gates.ts';
-import { recordBases } from '../git/git-bases.ts';
-import { observeAfter, observeBefore } from './observe-checks.ts';
-import { followsOutdatedCheck, startRechecks } from './outdated-checks.ts';
-import { recordRemovals } from './removals.ts';
-import { recordUseWithoutConsent, whySkipped } from './unapproved-use.ts';
-import { lazyUse } from './use.ts';
+
+const hasReviews = new WeakMap<ActiveRun['snapshot'], boolean>();
+
+/** Whether a run, or any run in its family, has a gate or an outcome. Without one, no content is ever reviewed or checked. */
+function mayReviewContent({ snapshot, parent }: ActiveRun): boolean {
+  const found =
+    hasReviews.get(snapshot) ??
+    [...snapshot.values()].some(
+      ({ workflow }) =>
+        workflow.outcomes.length > 0 || [...workflow.all.values()].some(({ kind }) => kind === 'checkpoint'),
+    );
+  hasReviews.set(snapshot, found);
+  return found || parent !== undefined;
+}
 
 /**
  * Applies the rules about reviewed content to a script, a turn or a child run that is about to start. False if it may
  * not start now: it has been skipped, a gate is being asked again, or a check is being run again.
  */
 export async function mayStart(run: ActiveRun, visit: Visit): Promise<boolean> {
-  const use = lazyUse(run, visit);
-  const reason = await whySkipped(run, visit, use);
-  if (reason) {
-    const error = run.secrets().masker.text(reason);
-    run.ledger.stage({ type: 'step.finished', path: visit.path, status: 'skipped', error });
-    return false;
-  }
-  await recordBases(run, visit);
-  if (await renewStaleApproval(run, visit, use)) return false;
-  if (followsOutdatedCheck(run.state, visit) && (await startRechecks(run))) return false;
-  recordUseWithoutConsent(run, visit, use);
-  await observeBefore(run, visit, use);
-  return true;
+  return !mayReviewContent(run) || (await import('./apply-rules.ts')).applyBefore(run, visit);
 }
 
 /**
@@ -34,7 +29,6 @@ export async function mayStart(run: ActiveRun, visit: Visit): Promise<boolean> {
  * it.
  */
 export async function recordEffects(run: ActiveRun, visit: Visit): Promise<void> {
-  await observeAfter(run, visit);
-  await recordRemovals(run, visit);
+  if (mayReviewContent(run)) await (await import('./apply-rules.ts')).applyAfter(run, visit);
   if (mayHaveCheckouts(run)) await (await import('../checkout/changed.ts')).recordChanged(run, visit);
 }

@@ -2,19 +2,20 @@ import type { Event } from '../../core/journal/events.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { keptSignals } from '../../host/store/records/waits.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { deliverSignals } from './deliver-signals.ts';
-import { grantLocks } from './grant-locks.ts';
-import { endProcessesOf } from './holder-processes.ts';
 
 /** Does what must be done before the run's owner records some events: a lock is freed only when its processes are gone. */
 export async function beforeRecording(run: ActiveRun, events: Event[]): Promise<void> {
-  for (const event of events)
-    if (event.type === 'lock.released') await endProcessesOf(run, run.state.visits.get(event.path) as Visit);
+  for (const event of events) {
+    if (event.type !== 'lock.released') continue;
+    const { endProcessesOf } = await import('./holder-processes.ts');
+    await endProcessesOf(run, run.state.visits.get(event.path) as Visit);
+  }
 }
 
 /** Gets an immediate reply where there is one, so that a run does not park for a free lock or a signal that it has. */
 export async function afterRecording(run: ActiveRun, events: Event[]): Promise<void> {
   if (events.some(({ type }) => type === 'lock.requested' || type === 'lock.released')) {
+    const { grantLocks } = await import('./grant-locks.ts');
     await run.ledger.commit();
     if (await grantLocks(run.runtime)) await run.ledger.commit();
   }
@@ -25,6 +26,7 @@ export async function takeKeptSignals({ runtime, ledger, state, id }: ActiveRun)
   const root = state.created.ancestors[0]?.run ?? id;
   await ledger.commit();
   if ((await keptSignals(runtime.store.db, root)).length === 0) return;
+  const { deliverSignals } = await import('./deliver-signals.ts');
   await runtime.store.write((tx) => deliverSignals(runtime, tx, root));
   await ledger.commit();
 }

@@ -3,7 +3,6 @@ import querystring from 'node:querystring';
 import { DEFAULT_PORT, localUrl } from '../../core/access/local-address.ts';
 import type { RunState } from '../../core/next/state.ts';
 import type { RunCreated } from '../../core/runs/run-events.ts';
-import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { linkKey } from '../../host/store/records/access.ts';
 import { findRun } from '../../host/store/records/runs.ts';
 import { liveWorkers } from '../../host/store/records/workers.ts';
@@ -20,11 +19,6 @@ const MASKED_LINK = /(\/hooks\/signals\/([\w-]+)\/([^\s?/]+)\?key=)\*\*\*(\.[0-9
 export interface SignalLinks {
   token: string;
   make: NonNullable<RunState['signalLink']>;
-}
-
-export function usesSignalLinks(snapshot: Snapshot): boolean {
-  const sources = [...snapshot.values()].flatMap(({ yaml, texts }) => [yaml, ...Object.values(texts)]);
-  return sources.some((source) => source.includes('signal_url'));
 }
 
 export async function signalLinks(runtime: Runtime, { run, ancestors }: RunCreated): Promise<SignalLinks> {

@@ -40,9 +40,10 @@ test('a run of one script loads no library that it does not need, and a limited 
   expect(builtIn).toContain('NativeModule child_process');
   expect(UNNEEDED_NODE_MODULES.filter((name) => builtIn.includes(`NativeModule ${name}`))).toEqual([]);
 
-  const chunks = join(REPOSITORY, 'dist/chunks');
+  const dist = join(REPOSITORY, 'dist');
+  const chunks = join(dist, 'chunks');
   const built = textOf(readdirSync(chunks).map((name) => join(chunks, name)));
-  const loaded = textOf(files.filter((file) => file.startsWith(chunks)));
+  const loaded = textOf(files.filter((file) => file.startsWith(dist)));
   for (const [library, text] of Object.entries(UNNEEDED_LIBRARIES))
     expect({ library, isBuilt: built.includes(text), isLoaded: loaded.includes(text) }).toEqual({
       library,

@@ -1,7 +1,8 @@
 import { STDERR, STDOUT } from '../../../core/runs/evidence.ts';
 import type { AttemptRecord } from '../../../core/runs/run-history.ts';
 import { truncate } from '../../../core/text/words.ts';
-import { parseTrace, TRACE } from '../../../core/turns/trace.ts';
+import { TRACE } from '../../../core/turns/trace.ts';
+import { parseTrace } from '../../../core/turns/trace-events.ts';
 import type { Evidence } from '../../../host/evidence/evidence.ts';
 import { isRegularFile, readRange } from '../../../host/files/files.ts';
 import { readAttemptProfile } from '../inspect/attempt-profile.ts';

@@ -1,6 +1,6 @@
 import { count } from '../../../core/text/words.ts';
 import { formatDuration } from '../../../core/time/duration.ts';
-import type { TraceEvent } from '../../../core/turns/trace.ts';
+import type { TraceEvent } from '../../../core/turns/trace-events.ts';
 import { TraceReader } from '../../../host/evidence/trace-file.ts';
 import type { Style } from './style.ts';
 import { indent, oneLine, safeOutput } from './text.ts';

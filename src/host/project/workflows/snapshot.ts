@@ -126,3 +126,8 @@ export function compileSnapshot(project: Project, stored: Stored, renames: Renam
   });
   return new Map(entries);
 }
+
+export function usesSignalLinks(snapshot: Snapshot): boolean {
+  const sources = [...snapshot.values()].flatMap(({ yaml, texts }) => [yaml, ...Object.values(texts)]);
+  return sources.some((source) => source.includes('signal_url'));
+}

@@ -1,35 +1,23 @@
 import { CountersignError } from '../../../core/errors.ts';
 import type { Backend } from '../backend.ts';
 import type { Database } from '../tables.ts';
-import { journal } from './001-journal.ts';
-import { turns } from './002-turns.ts';
-import { upgrades } from './003-upgrades.ts';
-import { pulse } from './004-pulse.ts';
-import { schedules } from './005-schedules.ts';
-import { notices } from './006-notices.ts';
-import { access } from './007-access.ts';
-import { sessions } from './008-sessions.ts';
-import { agentWrites } from './009-agent-writes.ts';
-import { waiting } from './010-waiting.ts';
-import { triggerEvents } from './011-trigger-events.ts';
-import { searchAndSpend } from './012-search-and-spend.ts';
 
 export type Migrations = Record<string, (db: Database) => Promise<void>>;
 
-/** In order. A released migration never changes: add another. */
+/** In order. A released migration never changes: add another. Each is loaded only for a store that needs it. */
 export const MIGRATIONS: Migrations = {
-  journal,
-  turns,
-  upgrades,
-  pulse,
-  schedules,
-  notices,
-  access,
-  sessions,
-  agentWrites,
-  waiting,
-  triggerEvents,
-  searchAndSpend,
+  journal: async (db) => (await import('./001-journal.ts')).journal(db),
+  turns: async (db) => (await import('./002-turns.ts')).turns(db),
+  upgrades: async (db) => (await import('./003-upgrades.ts')).upgrades(db),
+  pulse: async (db) => (await import('./004-pulse.ts')).pulse(db),
+  schedules: async (db) => (await import('./005-schedules.ts')).schedules(db),
+  notices: async (db) => (await import('./006-notices.ts')).notices(db),
+  access: async (db) => (await import('./007-access.ts')).access(db),
+  sessions: async (db) => (await import('./008-sessions.ts')).sessions(db),
+  agentWrites: async (db) => (await import('./009-agent-writes.ts')).agentWrites(db),
+  waiting: async (db) => (await import('./010-waiting.ts')).waiting(db),
+  triggerEvents: async (db) => (await import('./011-trigger-events.ts')).triggerEvents(db),
+  searchAndSpend: async (db) => (await import('./012-search-and-spend.ts')).searchAndSpend(db),
 };
 
 /** Brings a store up to date in one transaction. Safe when several processes start together. */

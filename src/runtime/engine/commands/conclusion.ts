@@ -1,15 +1,20 @@
+import type { Context } from '../../../core/expression/expression.ts';
 import { conclude } from '../../../core/next/conclude.ts';
 import type { Visit } from '../../../core/next/state.ts';
 import type { Conclusion, Exit } from '../../../core/runs/run-events.ts';
 import type { CheckpointStep, Outcome } from '../../../core/workflow/workflow.ts';
-import { outdatedChecks, startRechecks } from '../../reviewed/outdated-checks.ts';
-import { type Hashes, whyStaleOrUnreadable } from '../../reviewed/stale-approvals.ts';
+import type { Hashes } from '../../reviewed/stale-approvals.ts';
 import type { ActiveRun } from '../active-run.ts';
 
 /** Computes a run's result against the content that is now on disk. Undefined if a check has to run again first. */
 export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Promise<Conclusion | undefined> {
   const { state } = run;
   const { outcomes } = state.workflow;
+  const context = (): Context => run.context({ scope: state.main });
+  if (outcomes.length === 0) return conclude(state, context(), exit, { gates: new Set(), checks: new Map() });
+
+  const { outdatedChecks, startRechecks } = await import('../../reviewed/outdated-checks.ts');
+  const { whyStaleOrUnreadable } = await import('../../reviewed/stale-approvals.ts');
   if (!exit && (await startRechecks(run))) return undefined;
 
   const gates = new Set<Visit<CheckpointStep>>();
@@ -25,5 +30,5 @@ export async function conclusionOf(run: ActiveRun, exit: Exit | undefined): Prom
     const { visit, reason, obstacle = 'the run has ended' } = outdated;
     checks.set(outcome, `"${visit.step.id}" ran on other content: ${reason}. It was not run again, since ${obstacle}.`);
   }
-  return conclude(state, run.context({ scope: state.main }), exit, { gates, checks });
+  return conclude(state, context(), exit, { gates, checks });
 }

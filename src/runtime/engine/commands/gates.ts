@@ -13,8 +13,8 @@ import type { Visit } from '../../../core/next/state.ts';
 import { formatBytes, truncate } from '../../../core/text/words.ts';
 import type { CheckpointStep } from '../../../core/workflow/workflow.ts';
 import { newId } from '../../../host/ids.ts';
+import { ask } from '../../decisions/ask.ts';
 import { capture, MISSING } from '../../decisions/content.ts';
-import { prepareReminder, prepareTimer } from '../../decisions/prepare-timer.ts';
 import { withBases } from '../../git/git-bases.ts';
 import { type Hashes, placesOf, whyStale } from '../../reviewed/stale-approvals.ts';
 import type { Use } from '../../reviewed/use.ts';
@@ -22,11 +22,6 @@ import type { ActiveRun } from '../active-run.ts';
 import { finishSuperseded, supersede } from './supersede.ts';
 
 type Gate = Visit<CheckpointStep>;
-
-export function ask(run: ActiveRun, draft: Draft, id = newId('d')): void {
-  const question = prepareReminder(run.runtime, prepareTimer(run.runtime, { id, ...draft }));
-  run.ledger.stage({ type: 'decision.opened', question });
-}
 
 export async function askGate(run: ActiveRun, gate: Gate): Promise<void> {
   const context = run.context({ scope: gate.scope });
