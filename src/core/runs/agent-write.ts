@@ -22,6 +22,13 @@ export interface AgentWrite extends Authorship {
    */
   topRun?: string | undefined;
   hasCode: boolean;
+  /** When the earliest turn that left this code began, by the file system's clock. */
+  since?: number | undefined;
+  /**
+   * The code that has changed since then, as paths relative to `path`. It is listed when it must first be hidden from a
+   * script.
+   */
+  code?: string[] | undefined;
   /** The path is a repository or an agent's `workdir`, so it does not count as part of the folder around it. */
   isSeparate: boolean;
   /** Distinguishes this folder from one that is later created at the same path. */

@@ -6,6 +6,10 @@ const READ_OR_MOVE = new Set(
     ' ',
   ),
 );
+/** Those of them that use only a file's name. */
+const NAME_ONLY = new Set('basename dirname echo false ls mkdir printf realpath tr true'.split(' '));
+/** Those of them that work on everything in a folder that they are given. */
+const RECURSIVE = new Set('chmod cp diff du install ln mv rm rsync scp tar zip'.split(' '));
 const COPIERS = new Set(['cp', 'mv', 'ln', 'install', 'rsync']);
 const INTERPRETER = /^(\.|source|(ba|da|z|k)?sh|python[\d.]*|node|deno|bun|ruby|perl|php)$/;
 /** Programs that load code from the project in their folder, such as its `node_modules`, without being given a path. */
@@ -44,6 +48,8 @@ export interface Targets {
    * folder.
    */
   copies: { from: string; to: string; isClone?: true }[];
+  /** The files that it reads, copies, moves or removes, with programs that do not execute them. */
+  handled: { path: string; isRecursive: boolean }[];
   /** What it removes or renames. */
   removed: string[];
   /** Whether it starts any program that can execute code. Such a program could also find a path in the environment. */
@@ -72,10 +78,12 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
     started: [],
     passed: [],
     copies: [],
+    handled: [],
     removed: [],
     runsCode: false,
     runsProject: false,
   };
+  let runsComputed = false;
   for (const words of simpleCommands(spelledOut)) {
     const start = words.findIndex((word) => !PREFIXES.has(word) && !ASSIGNMENT.test(word) && !word.startsWith('-'));
     for (const word of start < 0 ? words : words.slice(0, start)) {
@@ -83,8 +91,13 @@ export function targetsOf(source: string, given: Record<string, string>, scriptF
       if (name) variables.set(name, expand(value));
       if (name?.endsWith('PATH')) targets.passed.push(...expand(value).split(':'));
     }
-    if (start >= 0) addCommand(targets, read, words.slice(start).map(expand));
+    if (start < 0) continue;
+    const command = words.slice(start).map(expand);
+    addCommand(targets, read, command);
+    targets.handled.push(...handledBy(command));
+    runsComputed ||= isComputed(command);
   }
+  if (runsComputed) targets.passed.push(...targets.handled.map(({ path }) => path));
   return targets;
 }
 
@@ -114,6 +127,33 @@ function addCommand(targets: Targets, read: string[], [program = '', ...args]: s
     // A quoted argument may itself be a command, as with `bash -c`.
     targets.passed.push(...args.flatMap((word) => [word.replace(/^-[\w-]+=/, ''), ...word.split(/[\s;&|()"']+/)]));
   }
+}
+
+function handledBy([program = '', ...args]: string[]): Targets['handled'] {
+  const operands = args.filter((word) => !word.startsWith('-'));
+  const whole = (paths: string[]) => paths.map((path) => ({ path, isRecursive: true }));
+  if (program === 'git') {
+    if (removesWorktree(args)) return whole(operands.slice(-1));
+    const [folder = '.', command, ...rest] = args[0] === '-C' ? args.slice(1) : ['.', ...args];
+    const cleansIgnored = command === 'clean' && rest.some((word) => /^-[a-z]*x/i.test(word));
+    return cleansIgnored ? whole([folder]) : [];
+  }
+  if (!READ_OR_MOVE.has(program) || NAME_ONLY.has(program)) return [];
+  if (COPIERS.has(program)) return whole(args.includes('-t') ? operands.slice(1) : operands.slice(0, -1));
+  if (RECURSIVE.has(program) || (program === 'grep' && args.some((word) => /^--?[a-z]*r/i.test(word))))
+    return whole(operands);
+  // curl sends the file that follows an `@`.
+  return operands.map((word) => ({
+    path: program === 'curl' ? word.replace(/^[^/]*@/, '') : word,
+    isRecursive: false,
+  }));
+}
+
+/** Whether a command interprets code that is known only when it runs. It could then be any file that the script reads. */
+function isComputed([program = '', ...args]: string[]): boolean {
+  const name = program.split('/').at(-1) ?? '';
+  const code = INTERPRETER.test(name) ? args.find((word) => !word.startsWith('-')) : undefined;
+  return name === 'eval' || code?.startsWith('$') === true;
 }
 
 /** Whether git is told to remove a work tree, which runs none of its files. */

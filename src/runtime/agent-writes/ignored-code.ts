@@ -2,16 +2,17 @@ import { join, relative } from 'node:path';
 import { StepError } from '../../core/errors.ts';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
+import { contains } from '../../host/files/links.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { treeAt } from '../decisions/git-content.ts';
 import type { Runtime } from '../runtime.ts';
-import { changedParts, isInRepository } from './changes.ts';
+import { isInRepository } from './changes.ts';
 import { identityOf } from './moved-workflows.ts';
 
 type Ignored = NonNullable<AgentWrite['ignored']>;
 
-/** The files and folders that git ignores under a folder, and in which code has changed since a time. */
-export async function changedIgnoredCode(runtime: Runtime, folder: string, since: number): Promise<Ignored> {
+/** The files and folders that git ignores under a folder, and that contain any of the changed `code`. */
+export async function changedIgnoredCode(runtime: Runtime, folder: string, code: string[]): Promise<Ignored> {
   const isEvidence = existing([runtime.project.runsDir]).some((runs) => isInside(runs, folder));
   if (!statOf(folder)?.isDirectory() || (isEvidence && !isInRepository(folder))) return [];
   const { listIgnored } = await import('../../host/git/index.ts');
@@ -20,14 +21,10 @@ export async function changedIgnoredCode(runtime: Runtime, folder: string, since
     if (error instanceof StepError) return [];
     throw error;
   });
-  const found: Ignored = [];
-  for (const root of paths) {
-    // Tools such as pytest put a `.gitignore` in their cache, which does not make the cache code.
-    const skipped = [join(root, '.gitignore')];
-    const parts = await changedParts({ root, since, skipped, isShared: false, skipsRepositories: false });
-    if ([...parts.values()].includes(true)) found.push({ path: relative(folder, root), identity: identityOf(root) });
-  }
-  return found;
+  // Tools such as pytest put a `.gitignore` in their cache, which does not make the cache code.
+  return paths
+    .filter((root) => code.some((path) => contains(root, path) && path !== join(root, '.gitignore')))
+    .map((root) => ({ path: relative(folder, root), identity: identityOf(root) }));
 }
 
 /** The real paths that a script enters, runs and passes to programs. `own` is its workflow's folder. */
@@ -36,6 +33,7 @@ export type UsedPaths = { own: string } & Record<'entered' | 'started' | 'passed
 /**
  * Whether a script may run the ignored code at a path in a tree. It may if it names that code, or runs one of the tree's
  * programs or a build tool there. Working in the tree is not enough, so that an approved commit can be pushed.
+ * From any other script the code is hidden, so a tool that is not recognised here cannot run it.
  */
 export function mayLoadIgnored(code: string, tree: string, used: UsedPaths, runsProject: boolean): boolean {
   const { own, entered, started, passed } = used;

@@ -1,3 +1,4 @@
+import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentWrite } from '../../core/runs/agent-write.ts';
 import { statOf } from '../../host/files/files.ts';
@@ -52,7 +53,11 @@ export function workflowIdentityOf(project: Project, path: string): string | und
 /** Stays the same when a folder is moved, and differs for a folder that is later created at the same path. */
 export function identityOf(path: string): string | undefined {
   const stats = statOf(path);
-  return stats?.isDirectory() ? `${stats.ino} ${stats.birthtimeMs}` : undefined;
+  return stats?.isDirectory() ? identityFrom(stats) : undefined;
+}
+
+export function identityFrom({ ino, birthtimeMs }: Stats): string {
+  return `${ino} ${birthtimeMs}`;
 }
 
 function workflowIn(path: string): string | undefined {

@@ -8,11 +8,9 @@ import type { Step, TaskStep } from '../../core/workflow/workflow.ts';
 import { isInside, statOf } from '../../host/files/files.ts';
 import type { Project } from '../../host/project/project.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
-import { deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent-writes.ts';
+import { saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { Job } from '../attempt/job.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { changedParts, isInRepository } from './changes.ts';
-import { changedIgnoredCode } from './ignored-code.ts';
 import { currentAgentWrites, identityOf, workflowIdentityOf } from './moved-workflows.ts';
 
 export function topRunOf({ state: { created } }: ActiveRun): string {
@@ -76,46 +74,9 @@ export function placedWritable(run: ActiveRun, step: TaskStep, { likeAgent }: Jo
 
 /** Replaces what an attempt might have written with what it did. Its processes must have ended. */
 export async function recordActualWrites(run: ActiveRun, attempt: string): Promise<void> {
-  const { project, evidence, store } = run.runtime;
   const known = await currentAgentWrites(run.runtime, topRunOf(run));
   const expected = known.filter(({ pending }) => pending?.attempt === attempt);
-  if (expected.length === 0) return;
-  const roots = expected.map(({ path }) => project.expand(path));
-  const [workspace] = existing([evidence.workspace(run.id)]);
-  const written: AgentWrite[] = [];
-  for (const { pending, ...write } of expected) {
-    const root = project.expand(write.path);
-    const { since = 0, skipsRepositories = false } = pending ?? {};
-    const parts = await changedParts({ root, since, skipsRepositories, isShared: root === workspace, skipped: roots });
-    for (const [part, hasCode] of parts) {
-      const isSeparate = (part === root && write.isSeparate) || isInRepository(part);
-      const record = { ...write, ...placeOf(run, part, hasCode), isSeparate };
-      written.push(record);
-      const ignored = hasCode ? await changedIgnoredCode(run.runtime, part, since) : [];
-      if (ignored.length === 0) continue;
-      const earlier = known
-        .filter(({ path, agent }) => path === record.path && agent === record.agent)
-        .flatMap((it) => ignoredStillThere(project, it))
-        .filter(({ path }) => !ignored.some((it) => it.path === path));
-      written.push({ ...record, ignored: [...ignored, ...earlier] });
-    }
-  }
-  await store.write(async ({ db }) => {
-    for (const write of expected) await deleteAgentWrite(db, write);
-    // A write that changed only data must not replace the record that the agent wrote code there earlier.
-    const isNew = ({ path, agent, hasCode }: AgentWrite): boolean =>
-      hasCode ||
-      !known.some(
-        (it) =>
-          !it.pending &&
-          !it.ignored &&
-          it.hasCode &&
-          it.path === path &&
-          it.agent === agent &&
-          isStillThere(run.runtime.project, it),
-      );
-    for (const write of written.filter(isNew)) await saveAgentWrite(db, write);
-  });
+  if (expected.length > 0) await (await import('./actual-writes.ts')).narrowWrites(run, expected, known);
 }
 
 export function placeOf(

@@ -6,8 +6,8 @@ import type { Visit } from '../../core/next/state.ts';
 import type { TaskStep } from '../../core/workflow/workflow.ts';
 import { AttemptFolder, attemptDir } from '../../host/evidence/attempt-folder.ts';
 import { BACK_END } from '../../host/sandbox/back-end.ts';
-import { confineLikeAgent } from '../agent-writes/confine-like-agent.ts';
 import { recordActualWrites, recordPossibleWrites } from '../agent-writes/track.ts';
+import { unapprovedWrites } from '../agent-writes/unapproved.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import { confine } from '../confinement/confine.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
@@ -110,6 +110,10 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   }
 }
 
+function isCleaningUp({ state, parent }: ActiveRun): boolean {
+  return state.conclusion !== undefined || (parent !== undefined && isCleaningUp(parent.run));
+}
+
 async function jobFor(
   run: ActiveRun,
   visit: Visit<TaskStep>,
@@ -119,7 +123,13 @@ async function jobFor(
 ): Promise<Job> {
   switch (visit.kind) {
     case 'run': {
-      const job = await confineLikeAgent(run, visit, scriptJob(run, visit.step, context, folder));
+      let job = scriptJob(run, visit.step, context, folder);
+      const isSandboxed = visit.step.sandbox && run.runtime.settings().sandbox !== 'off';
+      const written = isSandboxed ? await unapprovedWrites(run, visit) : [];
+      if (written.length > 0)
+        job = await (await import('../agent-writes/confine-like-agent.ts')).confineOrHide(run, visit, job, written);
+      if (isSandboxed && isCleaningUp(run))
+        job = await (await import('../reviewed/hide-unapproved.ts')).hideUnapproved(run, visit, job);
       return mayHaveCheckouts(run) ? (await import('../checkout/access.ts')).withGitLogin(run, visit, job) : job;
     }
     case 'checkout':

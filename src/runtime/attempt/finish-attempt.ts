@@ -22,12 +22,13 @@ type Judging = Pick<Job, 'judge'> & { changedEvidence?: (() => Promise<string | 
 export async function finishAttempt(
   run: ActiveRun,
   visit: Visit<TaskStep>,
-  job: Judging & Pick<Job, 'after'> & { inspect: Inspecting },
+  job: Judging & Pick<Job, 'after' | 'explain'> & { inspect: Inspecting },
   folder: AttemptFolder,
   ending: Ending,
   stopping: Stopping | undefined,
 ): Promise<void> {
-  const verdict = withConfinement(await judge(run, visit, job, folder, ending, stopping), visit.own.attempts.at(-1));
+  const bare = await judge(run, visit, job, folder, ending, stopping);
+  const verdict = withConfinement(job.explain?.(bare, folder) ?? bare, visit.own.attempts.at(-1));
   const judged = masked(ending.report?.(verdict) ?? verdict, folder.masker);
   // A step that fails on a full disk is not at fault, and should not use up a retry.
   const isOutOfRoom = judged.status === 'failed' && isNearlyFull(folder.path());

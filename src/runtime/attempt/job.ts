@@ -43,6 +43,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
    */
   programs?: string[];
   hidden?: string[];
+  /** The real paths of files and folders that are listed in the sandbox, but cannot be opened. */
+  closed?: string[];
   /**
    * Files that appear empty in the sandbox. They are not hidden, because git refuses to work in a folder with a hidden
    * file.
@@ -52,6 +54,8 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   close?(): Promise<void>;
   /** Adds a turn's usage and reply to its sealed result. If this fails the attempt, no other check runs. */
   judge?(result: AttemptResult): Promise<AttemptResult>;
+  /** Adds to a result what `closed` may have had to do with it. */
+  explain?(result: AttemptResult, folder: AttemptFolder): AttemptResult;
   /** Called with the final result, just before it is recorded. */
   after?(result: AttemptResult): Promise<void>;
   /** Called with each chunk of the trace. Returning true stops the job, and `judge` then gives the reason. */

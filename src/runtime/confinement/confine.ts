@@ -44,7 +44,7 @@ export async function confine(
   };
   const checkouts = of === 'script' && mayHaveCheckouts(run) ? [checkoutsFolder(run)] : [];
   const own = existing([outputDir, evidence.workspace(run.id), ...checkouts, ...(job.own ?? [])]);
-  const base = projectLayout(project, own, access);
+  const base = { ...projectLayout(project, own, access), closed: job.closed ?? [] };
   const { layout, env } = of === 'script' ? { layout: base } : await likeAgent(run, visit, job, base, outputDir);
   const mounts = arrangeMounts(of, layout);
   if (mounts.length > MAX_MOUNTS)

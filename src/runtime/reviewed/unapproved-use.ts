@@ -22,14 +22,10 @@ export async function whySkipped(
   use: () => Use,
   isBelowFinally = false,
 ): Promise<string | undefined> {
-  const { state } = run;
-  const isInFinally = state.conclusion !== undefined;
-  if (isInFinally && readsRunStatus(visit.step)) return undefined;
+  const isInFinally = run.state.conclusion !== undefined;
+  if (ignoresGates(run, visit)) return undefined;
   const read: Hashes = new Map();
-  for (const gate of isInFinally || isBelowFinally ? reviewingGates(state.workflow) : []) {
-    const applies =
-      gate.order < visit.step.order && !(isInFinally && dependsOnAnswer(state.workflow, visit.step, gate));
-    if (!applies) continue;
+  for (const gate of isInFinally || isBelowFinally ? gatesOver(run, visit) : []) {
     const why = usesLeftOutItem(run, visit, use, gate)
       ? 'An item did not go past the gate.'
       : refersToReviewed(run, visit, use(), gate) && (await whyNotApproved(run, visit, gate, read));
@@ -40,13 +36,25 @@ export async function whySkipped(
   return run.parent?.whySkipped(use, isInFinally || isBelowFinally);
 }
 
+/** Whether a step is in `finally` and asks to run whatever the gates said. */
+export function ignoresGates({ state }: ActiveRun, { step }: Visit): boolean {
+  return state.conclusion !== undefined && readsRunStatus(step);
+}
+
+/** The gates whose approval a clean-up step needs before it may use what they review. */
+export function gatesOver({ state }: ActiveRun, { step }: Visit): CheckpointStep[] {
+  return reviewingGates(state.workflow).filter(
+    (gate) => gate.order < step.order && !(state.conclusion && dependsOnAnswer(state.workflow, step, gate)),
+  );
+}
+
 function readsRunStatus(step: Step): boolean {
   return [step, ...groupsAround(step)].some(({ when }) =>
     when?.references.some(([root, field]) => root === 'run' && field === 'status'),
   );
 }
 
-async function whyNotApproved(
+export async function whyNotApproved(
   run: ActiveRun,
   visit: Visit,
   gate: CheckpointStep,

@@ -23,7 +23,7 @@ const EXECUTABLE_BITS = 0o111;
 
 /** Files that tell a build or test tool what to run, even though their extension suggests data. */
 const PROJECT_FILE =
-  /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|so|jar|patch|diff|vue|svelte|astro|mdx|erb|rake|gemspec|bats|h|hpp|node|wasm)$/i;
+  /^\.|file$|^(package|composer|deno|[jt]sconfig.*)\.json$|^(pom|build)\.xml$|^(CMakeLists|requirements.*)\.txt$|^(Taskfile|.*compose.*)\.ya?ml$|\.(toml|ini|cfg|mk|gradle|tf|pth|pyc|so|dylib|class|jar|patch|diff|vue|svelte|astro|mdx|erb|rake|gemspec|bats|h|hpp|node|wasm)$/i;
 
 const knownWords = new WeakMap<TaskStep, CommandWords>();
 

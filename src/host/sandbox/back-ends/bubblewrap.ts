@@ -55,7 +55,7 @@ function flagsFor(mount: Mount): string[] {
       return mount.from ? ['--ro-bind', mount.from, path] : ['--ro-bind-try', path, path];
     case 'scratch':
     case 'empty':
-      return ['--tmpfs', path];
+      return [...(mount.isClosed ? ['--perms', '0111'] : []), '--tmpfs', path];
     case 'unreadable':
       return ['--ro-bind', '/dev/null', path];
     case 'blank':

@@ -7,8 +7,11 @@ import { contains, foldersAbove, linksOn, realPathOf } from '../../files/links.t
 export type Mount =
   /** The host's own file or folder. With `from`, that other path is shown in its place. */
   | { path: string; as: 'writable' | 'read-only'; from?: string }
-  /** An empty folder. What is written in a `scratch` one is thrown away, and an `empty` one is read-only. */
-  | { path: string; as: 'scratch' | 'empty' }
+  /**
+   * An empty folder. What is written in a `scratch` one is thrown away, and an `empty` one is read-only. If it is
+   * closed, only root can list it.
+   */
+  | { path: string; as: 'scratch' | 'empty'; isClosed?: true }
   /** A file that cannot be opened, or that looks empty. */
   | { path: string; as: 'unreadable' | 'blank' }
   /** A folder that cannot be renamed or removed. This says nothing of what is in it. */
@@ -33,6 +36,8 @@ export interface Layout {
   replaced?: { path: string; from: string }[];
   /** Files that look empty. */
   blanked?: string[];
+  /** Files and folders that cannot be opened, so that a program fails and does not take them to be empty. */
+  closed?: string[];
   /** Paths that cannot be read. No other rule can show anything inside them. */
   hidden?: string[];
 }
@@ -83,7 +88,7 @@ export function existing(paths: string[]): string[] {
 function rulesOf(layout: Layout): Rule[] {
   const hidden = existing(layout.hidden ?? []);
   const rules: Rule[] = [
-    ...(['scratch', 'visible', 'writable', 'readOnly', 'emptied', 'blanked'] as const).flatMap((kind) =>
+    ...(['scratch', 'visible', 'writable', 'readOnly', 'emptied', 'blanked', 'closed'] as const).flatMap((kind) =>
       existing([...new Set(layout[kind])]).map((path) => ({ path, kind })),
     ),
     ...(layout.replaced ?? []).flatMap(({ path, from }) =>
@@ -113,6 +118,9 @@ function mountFor({ path, kind, from = path }: Rule, already: Mount['as']): Moun
       return isShown(already) ? { path, as: 'read-only', from } : undefined;
     case 'blanked':
       return isShown(already) ? { path, as: 'blank' } : undefined;
+    case 'closed':
+      if (!isShown(already)) return undefined;
+      return statOf(path)?.isDirectory() ? { path, as: 'empty', isClosed: true } : { path, as: 'unreadable' };
     case 'hidden':
       return isShown(already) ? { path, as: statOf(path)?.isDirectory() ? 'scratch' : 'unreadable' } : undefined;
   }

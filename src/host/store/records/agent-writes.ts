@@ -22,6 +22,16 @@ export async function saveAgentWrite(db: Database, write: AgentWrite): Promise<v
     .execute();
 }
 
+/** Adds the list of its code to a record, unless the record has been replaced or approved since it was read. */
+export async function saveCodeOf(db: Database, write: AgentWrite, code: string[]): Promise<void> {
+  await db
+    .updateTable('agent_writes')
+    .set({ record: JSON.stringify({ ...write, code }) })
+    .where('id', '=', idOf(write))
+    .where('record', '=', JSON.stringify(write))
+    .execute();
+}
+
 export async function deleteAgentWrite(db: Database, write: AgentWrite): Promise<void> {
   await db.deleteFrom('agent_writes').where('id', '=', idOf(write)).execute();
 }

@@ -1,0 +1,84 @@
+import { basename, resolve } from 'node:path';
+import type { Visit } from '../../core/next/state.ts';
+import type { AgentWrite } from '../../core/runs/agent-write.ts';
+import { coverPaths } from '../../core/runs/cover-paths.ts';
+import { STDERR } from '../../core/runs/evidence.ts';
+import type { AttemptResult } from '../../core/runs/run-events.ts';
+import type { Targets } from '../../core/shell/command-targets.ts';
+import { mayName } from '../../core/shell/path-pattern.ts';
+import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { readRange } from '../../host/files/files.ts';
+import { contains, followed } from '../../host/files/links.ts';
+import type { Project } from '../../host/project/project.ts';
+import type { Job } from '../attempt/job.ts';
+import type { ActiveRun } from '../engine/active-run.ts';
+import { codeFilesOf } from './code-files.ts';
+import { approvedPaths, type Written } from './unapproved.ts';
+
+/** This leaves a sandbox room for its other mounts. */
+const MAX_HIDDEN = 1000;
+/** How much of the end of stderr is searched for the names of hidden files. */
+const SEARCHED_BYTES = 64 * 1024;
+
+/** What a script's source shows, and the folders that its relative paths may start from. */
+interface Script {
+  targets: Targets[];
+  folders: string[];
+}
+
+/**
+ * Hides agents' unapproved code from a script that keeps the user's access. The script still sees their data, and any
+ * code that it names in order to read, copy or remove it.
+ */
+export async function hideCode(
+  run: ActiveRun,
+  visit: Visit,
+  written: Written[],
+  script: Script,
+): Promise<Pick<Job, 'closed' | 'explain'>> {
+  const isHandled = handledBy(script);
+  const approved = { all: approvedPaths(run, visit), ignored: approvedPaths(run, visit, true) };
+  const authors = new Map<string, AgentWrite>();
+  for (const record of new Set(written.map((write) => write.record).filter(({ hasCode }) => hasCode))) {
+    const shown = record.ignored ? approved.ignored : approved.all;
+    for (const path of await codeFilesOf(run.runtime, record))
+      if (!isHandled(path) && !shown.some((place) => contains(place, path))) authors.set(path, record);
+  }
+  return {
+    closed: coverPaths([...authors.keys()], MAX_HIDDEN),
+    explain: (result, folder) => explainHidden(run.runtime.project, authors, result, folder),
+  };
+}
+
+function handledBy({ targets, folders }: Script): (path: string) => boolean {
+  // A word that starts with an unknown variable could be any path, so it names none.
+  const named = targets.flatMap(({ handled }) => handled).filter(({ path }) => path && !path.startsWith('$'));
+  const patterns = named.flatMap(({ path, isRecursive }) =>
+    [...new Set(folders)].map((folder) => ({ pattern: followed(resolve(folder, path)), isRecursive })),
+  );
+  return (path) => patterns.some(({ pattern, isRecursive }) => mayName(pattern, path, isRecursive));
+}
+
+/**
+ * The sandbox does not report what it refused. So every failure mentions the hidden code, and a script that went on
+ * gets a concern if its stderr names a hidden file.
+ */
+function explainHidden(
+  project: Project,
+  authors: Map<string, AgentWrite>,
+  result: AttemptResult,
+  folder: AttemptFolder,
+): AttemptResult {
+  const bytes = result.records[STDERR]?.bytes;
+  const start = Math.max(0, (bytes ?? 0) - SEARCHED_BYTES);
+  const stderr = bytes ? readRange(folder.path(STDERR), start, SEARCHED_BYTES).toString() : '';
+  const all = [...authors];
+  const named = all.find(([path]) => stderr.includes(path)) ?? all.find(([path]) => stderr.includes(basename(path)));
+  const example = named ?? (result.status === 'failed' ? all.at(-1) : undefined);
+  if (!example) return result;
+  const [path, { agent, step, run }] = example;
+  const note = `Code that an agent wrote and no person has approved was hidden from it, such as ${project.shorten(path)} (from the agent "${agent}", in the step "${step}" of ${run}). If it needs that code, put a gate that reviews it first, or name its path in the command. A script that runs it is then confined like the agent.`;
+  return result.status === 'failed'
+    ? { ...result, error: `${result.error}\n${note}` }
+    : { ...result, concerns: [...result.concerns, folder.masker.text(note)] };
+}

@@ -1,0 +1,121 @@
+import { join } from 'node:path';
+import { beforeEach, expect, test } from 'vitest';
+import { runInProcess } from '../../support/in-process.ts';
+import { needs } from '../../support/needs.ts';
+import { workflow } from '../../support/project.ts';
+import { HAS_SANDBOX } from '../../support/sandbox.ts';
+import { sqliteTest } from '../../support/stores.ts';
+import { forEachUser } from '../../support/users.ts';
+
+beforeEach((context) => needs(context, HAS_SANDBOX, 'bubblewrap'));
+
+const SETTINGS = { 'countersign.yaml': { agents: { default: { command: 'eval "$DO"' } } } };
+/** Writes a program that leaves a mark in the home folder, which only an unconfined script can do. */
+const PLANT = 'echo \'touch "$HOME/mark"\' | tee';
+const GIT = 'git -c user.name=t -c user.email=t@example.com -c protocol.file.allow=always';
+const NOTE = /Code that an agent wrote .* was hidden/;
+
+const scripts = (commands, more = {}) =>
+  Object.entries(commands).map(([id, run]) => ({ id, run, on_error: 'continue', ...more }));
+const idsWhere = ({ steps }, isChosen) => steps.filter(isChosen).map(({ id }) => id);
+
+forEachUser((asUser) => {
+  test("a script cannot run an agent's code by a route that its source does not show, and keeps the data", async () => {
+    const many = 'many/$(seq -s ".sh many/" 70).sh';
+    const write = `mkdir many; ${PLANT} job.sh ${many} alias.txt; ln -s alias.txt alias.sh; ln -s /bin/sh shell; echo hi > notes.md`;
+    const refused = {
+      pointer: 'sh "$(cat pointer)/job.sh"',
+      glob: 'cd "$(cat pointer)"; for file in j*.sh; do . ./"$file"; done',
+      search: 'PATH="$(cat pointer):$PATH" bash job.sh',
+      folder: 'sh "$(cat pointer)/many/7.sh"',
+      link: 'sh "$(cat pointer)/alias.sh"',
+      printed: 'echo "$STATE_DIR/job.sh" | xargs sh',
+      copy: 'sh "$(cat copied)/job.sh"',
+    };
+    const p = workflow(
+      {
+        steps: [
+          { run: 'echo "$STATE_DIR" > pointer' },
+          { prompt: 'Write.', writes: '$STATE_DIR', env: { DO: `cd "$STATE_DIR"; ${write}` } },
+          ...scripts({
+            data: 'grep hi "$(cat pointer)/notes.md"; date > "$(cat pointer)/own"; touch ~/free',
+            publish: 'grep mark "$STATE_DIR"/j*.sh; tar cf /dev/null "$STATE_DIR"; date',
+            copying: 'cp -r "$STATE_DIR" ~/copy; echo "$HOME/copy" > copied',
+            ...refused,
+            swallowed: 'sh "$(cat pointer)/job.sh" || true',
+            evaluated: 'eval "$(cat "$STATE_DIR/job.sh")" || true',
+            removing: 'rm -r "$STATE_DIR/job.sh" "$STATE_DIR/many"',
+          }),
+        ],
+      },
+      SETTINGS,
+    );
+
+    const run = await asUser(p).json('run', 'main');
+
+    expect([p.exists(join(p.env.HOME, 'mark')), p.exists(join(p.env.HOME, 'free'))]).toEqual([false, true]);
+    expect(idsWhere(run, ({ status }) => status === 'failed')).toEqual(Object.keys(refused));
+    expect(idsWhere(run, ({ error }) => NOTE.test(error))).toEqual(Object.keys(refused));
+    expect(idsWhere(run, ({ concerns }) => NOTE.test(concerns.join()))).toEqual(['swallowed']);
+    expect(idsWhere(run, ({ confined_like }) => confined_like)).toEqual(['evaluated']);
+  });
+});
+
+sqliteTest("after a git approval, no hook or unknown tool reaches the agent's ignored code", async () => {
+  const p = workflow('', SETTINGS);
+  const workdir = join(p.scratch, 'repo');
+  const hook = '#!/bin/sh\nsh node_modules/a.sh; sh sub/build/a.sh; sh approved.sh\n';
+  p.write({ [join(workdir, '.gitignore')]: 'node_modules\n', [join(p.scratch, 'sub/.gitignore')]: 'build\n' });
+  const setUp = `(cd ../sub; git init -q; git add .; ${GIT} commit -qm a); git init -q; ${GIT} submodule -q add ../sub
+    ${GIT} commit -qm a; printf %s '${hook}' > .git/hooks/pre-commit; chmod +x .git/hooks/pre-commit`;
+  const write = `mkdir node_modules sub/build __pycache__; ${PLANT} node_modules/a.sh sub/build/a.sh __pycache__/a.cpython-312.pyc
+    echo 'touch "$HOME/free"' > approved.sh`;
+  const steps = [
+    { run: setUp, workdir },
+    { prompt: 'Write.', workdir, env: { DO: write } },
+    { checkpoint: 'Good?', reviews: [{ git: workdir }] },
+    ...scripts({ hook: 'git hook run pre-commit', clean: 'git clean -fdX' }, { workdir }),
+  ];
+
+  const run = await (await runInProcess(p.write({ 'workflows/main/workflow.yaml': { steps } }))).answer('approve');
+
+  expect([run.status, idsWhere(run, (step) => step.status !== 'succeeded' || step.confined_like)]).toEqual([
+    'succeeded',
+    [],
+  ]);
+  expect([p.exists(join(p.env.HOME, 'mark')), p.exists(join(p.env.HOME, 'free'))]).toEqual([false, true]);
+  expect(['node_modules', '__pycache__/a.cpython-312.pyc'].filter((name) => p.exists(workdir, name))).toEqual([]);
+});
+
+test("an agent's code is followed when it moves the folder, and into a later run that is given its path", async () => {
+  const agent = (DO) => ({ prompt: 'Write.', env: { DO: `cd "$RUN_WORKSPACE"; ${DO}` } });
+  const moved = scripts({ moved: 'sh "$RUN_WORKSPACE/new/job.sh"' });
+  const later = scripts({ named: 'sh "$FOLDER/job.sh"' }, { env: { FOLDER: '${{ inputs.folder }}' } });
+  const p = workflow(
+    { steps: [agent(`mkdir old; ${PLANT} old/job.sh`), agent('mv old new'), ...moved] },
+    { ...SETTINGS, 'workflows/next/workflow.yaml': { inputs: { folder: {} }, steps: later } },
+  );
+
+  const first = await p.json('run', 'main');
+  const second = await p.json('run', 'next', '-i', `folder=${p.path('.countersign/runs', first.id, 'workspace/new')}`);
+
+  expect([first, second].map((run) => idsWhere(run, (step) => step.confined_like))).toEqual([['moved'], ['named']]);
+  expect(p.exists(join(p.env.HOME, 'mark'))).toBe(false);
+});
+
+test('a finally script cannot open rejected content by a path that it computes', async () => {
+  const send = 'cat "$(cat pointer)"';
+  const p = workflow({
+    steps: [
+      { id: 'draft', run: 'echo draft > "$STEP_OUTPUT_DIR/it"; echo "$STEP_OUTPUT_DIR/it" > pointer' },
+      { checkpoint: 'Send?', reviews: ['draft'] },
+    ],
+    finally: [...scripts({ send }), ...scripts({ asked: send }, { when: "run.status != 'running'" })],
+  });
+  const failures = async (option) =>
+    (await (await runInProcess(p)).answer(option)).steps.flatMap(({ id, error }) => (error ? `${id}: ${error}` : []));
+
+  expect(await failures('reject')).toContainEqual(expect.stringMatching(/^send: .*not approved, so it was hidden/s));
+  expect(await failures('reject')).not.toContainEqual(expect.stringMatching(/^asked/));
+  expect(await failures('approve')).toEqual([]);
+});
