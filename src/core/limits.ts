@@ -61,4 +61,6 @@ export const LIMITS = {
   requestsPerTurn: 10,
   usageWaits: 100,
   backups: 500,
+  secretValues: 10,
+  savedSecretFiles: 1000,
 } as const;

@@ -19,7 +19,7 @@ export function parseRemote(given: string): Remote {
   if (!scheme) return { location: given, isPath: !/^[^/]+:/.test(given) };
   const [, name = '', secret] = /^([^:]*)(?::(.*))?$/s.exec(userInfo ?? '') ?? [];
   const isHttp = /^https?:/i.test(scheme);
-  const isToken = isHttp && (secret === 'x-oauth-basic' || (name.length >= TOKEN_LENGTH && !/@|%40/.test(name)));
+  const isToken = isHttp && isTokenAsUser(name, secret);
   const location = `${scheme}${name && !isToken ? `${name}@` : ''}${host}${rest}`;
   if (!isHttp) return { location, isPath: false };
   const password = secret ?? (isToken ? '' : undefined);
@@ -30,6 +30,11 @@ export function parseRemote(given: string): Remote {
     username: name ? decoded(name) : undefined,
     password: password && decoded(password),
   };
+}
+
+/** Whether the user name of an HTTP URL is an access token. */
+export function isTokenAsUser(name: string, password: string | undefined): boolean {
+  return password === 'x-oauth-basic' || (name.length >= TOKEN_LENGTH && !/@|%40/.test(name));
 }
 
 /** Why git must not be given this text as a remote, if it must not. */

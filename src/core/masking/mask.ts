@@ -1,13 +1,17 @@
 import { isObject, type Json, Spelled } from '../json/json.ts';
 import { toBytes } from './escapes.ts';
-import { Search, type Secret } from './search.ts';
+import { type Found, Search, type Secret } from './search.ts';
 import { type Cut, MaskingStream } from './stream.ts';
+import { mayHaveUrl, scanUrlLogins } from './url-logins.ts';
 
 /** A cache of built searches. Every attempt makes a masker, nearly always for the same secrets as an earlier one. */
 const searches = new Map<string, Search>();
 const MAX_SEARCHES = 16;
 
-/** Replaces secrets with `***` in text, values and streams, however a tool has escaped or encoded them. */
+/**
+ * Replaces secrets with `***` in text, values and streams, however a tool has escaped or encoded them. It also masks the
+ * password in any URL.
+ */
 export class Masker {
   readonly #secrets: Secret[] = [];
   #built: Search | undefined;
@@ -24,12 +28,8 @@ export class Masker {
     this.#built = undefined;
   }
 
-  get isEmpty(): boolean {
-    return this.#secrets.length === 0;
-  }
-
   text(text: string): string {
-    if (!this.#search?.scan(toBytes(text), 0, true).found.length) return text;
+    if (this.#find(text).length === 0) return text;
     const stream = this.stream();
     return Buffer.concat([stream.write(Buffer.from(text)), stream.end()]).toString();
   }
@@ -39,7 +39,6 @@ export class Masker {
    * object is returned.
    */
   value(value: Json): Json {
-    if (this.isEmpty) return value;
     if (Array.isArray(value)) {
       const items = value.map((item) => this.value(item));
       return items.every((item, index) => item === value[index]) ? value : items;
@@ -58,8 +57,7 @@ export class Masker {
    * leaked.
    */
   name(name: string): string {
-    const found = this.#search?.scan(toBytes(name), 0, true).found;
-    return found?.some(({ pattern }) => pattern.isDistinctive) ? this.text(name) : name;
+    return this.#find(name).some(({ pattern }) => pattern.isDistinctive) ? this.text(name) : name;
   }
 
   /** A masker for text that has been converted to lower case, such as a host name. */
@@ -71,8 +69,13 @@ export class Masker {
     return new MaskingStream(this.#search, onCuts);
   }
 
+  #find(text: string): Found[] {
+    const known = this.#search?.scan(toBytes(text), 0, true).found ?? [];
+    return mayHaveUrl(text) ? [...known, ...scanUrlLogins(text, 0, text.length, true).found] : known;
+  }
+
   get #search(): Search | undefined {
-    if (this.isEmpty || this.#built) return this.#built;
+    if (this.#secrets.length === 0 || this.#built) return this.#built;
     const key = JSON.stringify(this.#secrets);
     this.#built = searches.get(key) ?? new Search(this.#secrets);
     if (searches.size >= MAX_SEARCHES) searches.clear();

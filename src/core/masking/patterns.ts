@@ -12,7 +12,8 @@ export interface Pattern {
 /** Shorter encodings would match ordinary text. */
 const MIN_BASE64 = 5;
 const MIN_HEX = 8;
-const MIN_DISTINCTIVE = 8;
+/** A shorter secret is likely to be in a name or a file by chance. */
+export const MIN_DISTINCTIVE = 8;
 /**
  * A secret that is longer or has more parts is a file, such as a private key. Each pattern costs time, so files get
  * only the common encodings.

@@ -1,6 +1,7 @@
 import type { Bytes } from './escapes.ts';
 import { LOOK_BEHIND } from './scanned-text.ts';
 import type { Found, Search } from './search.ts';
+import { mayHaveUrl, scanUrlLogins, URL_PASSWORD } from './url-logins.ts';
 import { scanUtf16, type Utf16, utf16Of } from './utf16.ts';
 
 export const MASK = '***';
@@ -32,6 +33,7 @@ export class MaskingStream implements Filter {
   readonly #search: Search | undefined;
   readonly #onCuts: ((cuts: Cut[]) => void) | undefined;
   readonly #secrets = new Map<string, string[]>();
+  readonly #distinctive = new Set<string>();
   /** The buffered bytes start at `#from`. The bytes before that were already written, and are kept for look-behind. */
   #text: Bytes = '';
   #from = 0;
@@ -57,27 +59,34 @@ export class MaskingStream implements Filter {
     return [...this.#secrets.values()].filter((names) => names.length > 0);
   }
 
+  /** The names of the secrets that were found in a form which is too unusual to be there by chance. */
+  get distinctiveSecrets(): string[] {
+    return [...this.#distinctive];
+  }
+
   write(chunk: Buffer): Buffer {
-    return this.#search ? this.#push(this.#search, chunk, false) : chunk;
+    return this.#push(chunk, false);
   }
 
   end(): Buffer {
-    const nothing = Buffer.alloc(0);
-    return this.#search ? this.#push(this.#search, nothing, true) : nothing;
+    return this.#push(Buffer.alloc(0), true);
   }
 
-  #push(search: Search, chunk: Buffer, isLast: boolean): Buffer {
+  #push(chunk: Buffer, isLast: boolean): Buffer {
     const data = Buffer.concat([Buffer.from(this.#text, 'latin1'), chunk]);
-    const text = data.toString('latin1');
-    const { found, until } = this.#scan(search, data, text, isLast);
+    const { found, until } = this.#scan(data, isLast);
     const cuts: Cut[] = [];
     let masked = '';
     let done = this.#from + this.#covered;
     for (const { start, end, pattern, mask = MASK } of found) {
+      // A password that is part of a known secret goes by that secret's name.
+      if (pattern === URL_PASSWORD && end <= done) continue;
       this.#secrets.set(pattern.names.join(' '), pattern.names);
+      if (pattern.isDistinctive && pattern !== URL_PASSWORD)
+        for (const name of pattern.names) this.#distinctive.add(name);
       // Matches that overlap share one mask, so that neither leaves a part showing.
       if (start >= done) {
-        masked += text.slice(done, start);
+        masked += data.toString('latin1', done, start);
         this.#lastMask = this.#written + masked.length;
         masked += mask;
       }
@@ -95,8 +104,16 @@ export class MaskingStream implements Filter {
     return masked ? Buffer.concat([Buffer.from(masked, 'latin1'), rest]) : rest;
   }
 
+  #scan(data: Buffer, isLast: boolean): { found: Masked[]; until: number } {
+    const known = this.#search ? this.#scanForSecrets(this.#search, data, isLast) : { found: [], until: data.length };
+    if (!mayHaveUrl(data)) return known;
+    const { found, until } = scanUrlLogins(data.toString('latin1'), this.#from, known.until, isLast);
+    return { found: inOrder([...known.found, ...found], until), until };
+  }
+
   /** A stream that starts as UTF-16 is searched both decoded and as bytes, because a log can mix encodings. */
-  #scan(search: Search, data: Buffer, text: Bytes, isLast: boolean): { found: Masked[]; until: number } {
+  #scanForSecrets(search: Search, data: Buffer, isLast: boolean): { found: Masked[]; until: number } {
+    const text = data.toString('latin1');
     if (this.#offset === 0) {
       // A zero byte alone may be the first half of a secret's first character.
       if (text === '\0' && !isLast) return { found: [], until: 0 };
@@ -108,8 +125,12 @@ export class MaskingStream implements Filter {
     const mask = UTF16_MASKS[this.#utf16];
     const until = Math.min(plain.until, decoded.until);
     const found = [...decoded.found.map((match) => ({ ...match, mask })), ...plain.found];
-    return { found: found.filter(({ start }) => start < until).sort((a, b) => a.start - b.start), until };
+    return { found: inOrder(found, until), until };
   }
+}
+
+function inOrder(found: Masked[], until: number): Masked[] {
+  return found.filter(({ start }) => start < until).sort((a, b) => a.start - b.start);
 }
 
 /** Rebuilds the original bytes of a stream from its masked output and its cuts. */

@@ -1,9 +1,11 @@
 import { StepError } from '../../core/errors.ts';
 import { mapValues } from '../../core/json/json.ts';
 import { Masker } from '../../core/masking/mask.ts';
+import type { Secret } from '../../core/masking/search.ts';
 import { parseDotenv } from '../../core/settings/dotenv.ts';
 import type { Problem } from '../../core/yaml/problem.ts';
 import { statOf } from '../files/files.ts';
+import { PastSecrets } from './past-secrets.ts';
 import type { Project } from './project.ts';
 import { readSource } from './source.ts';
 
@@ -12,6 +14,7 @@ export type Environment = Record<string, string | undefined>;
 /** Secrets by name: from the environment, or else from the project's `.env` as it is now. */
 export class Secrets {
   readonly problems: Problem[];
+  readonly past: PastSecrets;
   readonly #environment: Environment;
   readonly #file: Map<string, string>;
 
@@ -26,6 +29,7 @@ export class Secrets {
     if (whole)
       problems.unshift({ file: source.name, line: 1, column: 1, severity: 'warning', rule: 'dotenv', message: whole });
     this.problems = problems;
+    this.past = new PastSecrets(project);
     this.#environment = environment;
     this.#file = values;
   }
@@ -49,8 +53,23 @@ export class Secrets {
     });
   }
 
+  /** Records the present values of some secrets, so that they are still masked after they have been replaced. */
+  remember(names: string[]): void {
+    for (const name of names) {
+      const value = this.get(name);
+      if (value !== undefined) this.past.add(name, value);
+    }
+  }
+
+  /** Every value that some secrets have or had, including one in `.env` that the environment overrides. */
+  allValues(names: Iterable<string>): Secret[] {
+    return [...new Set(names)].flatMap((name) => {
+      const values = new Set([this.get(name), this.#file.get(name), ...this.past.values(name, this.get(name))]);
+      return [...values].flatMap((value) => (value ? { name, value } : []));
+    });
+  }
+
   masker(names: Iterable<string>): Masker {
-    const values = (name: string): string[] => [...new Set([this.get(name) ?? '', this.#file.get(name) ?? ''])];
-    return new Masker([...new Set(names)].flatMap((name) => values(name).map((value) => ({ name, value }))));
+    return new Masker(this.allValues(names));
   }
 }

@@ -56,6 +56,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
       ...mapValues(step.env, (value) => render(value, context)),
       ...secrets.variables({ ...job.secrets, ...step.secrets }),
     });
+    secrets.remember(Object.values({ ...job.secrets, ...step.secrets }));
     const sandbox = await confine(run, visit, { ...job, env }, folder.outputDir);
     const changedEvidence = sandbox ? undefined : watchSealedInputs(run, visit);
     mayHaveWritten = sandbox !== undefined && (await recordPossibleWrites(run, step, job, folder.dir));
@@ -72,7 +73,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
           dir: folder.dir,
           process,
           codeHash,
-          cutsKey: masker.isEmpty ? undefined : folder.cutsKey,
+          cutsKey: folder.cutsKey,
           inputs,
           sandbox: sandbox ? BACK_END : 'none',
           agent,

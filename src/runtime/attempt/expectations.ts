@@ -2,6 +2,7 @@ import { StepError } from '../../core/errors.ts';
 import { evaluateCondition } from '../../core/expression/expression.ts';
 import { isObject, type Json, tryParseJson, typeName } from '../../core/json/json.ts';
 import { unspelled } from '../../core/json/spelling.ts';
+import type { Masker } from '../../core/masking/mask.ts';
 import { orElse } from '../../core/next/command.ts';
 import type { Visit } from '../../core/next/state.ts';
 import { variablesIn } from '../../core/next/task-variables.ts';
@@ -23,6 +24,7 @@ export async function checkExpectations(
   run: Pick<ActiveRun, 'runtime' | 'context' | 'state'>,
   visit: Visit<TaskStep>,
   result: AttemptResult,
+  masker: Masker,
 ): Promise<Verdict> {
   const { evidence } = run.runtime;
   const { step, scope, own } = visit;
@@ -75,6 +77,8 @@ export async function checkExpectations(
       () => {
         const measured = unspelled(value.evaluate(run.context({ scope, self })));
         if (typeof measured !== 'number') throw new StepError(`It must be a number, but is ${typeName(measured)}`);
+        // A metric is stored and charted as a number, so it cannot be masked.
+        if (masker.name(`${measured}`) !== `${measured}`) throw new StepError('It has a secret in it');
         verdict.metrics[name] = measured;
         return undefined;
       },

@@ -74,7 +74,7 @@ async function judge(
 
   const crash = describeCrash(visit.step, ending, sealed, folder) ?? fault;
   if (crash) return { ...result, status: 'failed', error: crash };
-  const verdict = await checkExpectations(run, visit, result);
+  const verdict = await checkExpectations(run, visit, result, folder.masker);
   const error = describeFailedChecks(verdict.checks);
   return { ...result, ...verdict, ...(error && { status: 'failed', error }) };
 }

@@ -9,12 +9,13 @@ import type { Workflow } from '../../core/workflow/workflow.ts';
 import { unlessDiskFull } from '../../host/disk/disk.ts';
 import { STEPS_FOLDER } from '../../host/evidence/attempt-folder.ts';
 import { maskForJournal } from '../../host/evidence/masked-events.ts';
+import { Secrets } from '../../host/project/secrets.ts';
 import type { Snapshot } from '../../host/project/workflows/snapshot.ts';
 import { lastPosition } from '../../host/store/records/runs.ts';
 import type { Writer } from '../../host/store/store.ts';
 import { isShortLived } from '../purposes/short-lived.ts';
 import { newEvent, type Runtime } from '../runtime.ts';
-import { runSecrets } from './run-secrets.ts';
+import { ownSecrets, runSecrets } from './run-secrets.ts';
 
 export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'definition'> &
   Partial<
@@ -75,6 +76,8 @@ export async function createRun(
   };
   const masker = (): Masker => inherited ?? runSecrets(runtime, snapshot, real).masker;
   const created = await maskForJournal(runtime.evidence, given.run, real, masker);
+  // An input may have a secret in it that no step is given until after the secret has been replaced.
+  if (created !== real) new Secrets(runtime.project, runtime.environment).remember(ownSecrets(snapshot));
   await runtime.store.write(async (tx) => {
     await tx.lock(workflowStream(name));
     await alongside?.(tx, given.run);

@@ -48,3 +48,37 @@ test('a secret that a step prints, in pieces or encoded, is in no log, event or 
   expect(readFileSync(`${run.steps[2].dir}/a`, 'utf8')).toBe(`key=${SECRET}\n`);
   expect(await p.json('audit')).toMatchObject({ ok: true });
 });
+
+test("a replaced secret, one that is no longer exported and a URL's password stay masked, and steps still get them", async () => {
+  const [exported, inUrl] = ['exported-Lm42pQ7', 'inurl-Vb73nXc1'];
+  const save = `echo "$TOKEN $EXPORTED $ROLE" | tee -a "$STATE_DIR/saved"; printf %s%s 'https://bot:inurl-' 'Vb73nXc1@git.example/a'`;
+  const p = workflow(
+    {
+      steps: [
+        { id: 'save', run: save, secrets: ['TOKEN', 'EXPORTED', 'ROLE'] },
+        { checkpoint: 'Go on?' },
+        { set: { copy: 'steps.save.text' } },
+        { id: 'print', run: 'cat "$STATE_DIR/saved"; tee "$STATE_DIR/got"', stdin: '${{ vars.copy }}' },
+        { id: 'count', run: 'echo "$CARD"', secrets: ['CARD'], metrics: { card: { value: 'self.json' } } },
+      ],
+    },
+    { '.env': `TOKEN=${SECRET}\nROLE=admin\nCARD=40128888` },
+  );
+  p.env.EXPORTED = exported;
+  const { id, decisions } = await p.json('run', 'main');
+  delete p.env.EXPORTED;
+  p.write({ '.env': 'TOKEN=new-Tt55yHk2\nROLE=other\nCARD=40128888' });
+
+  await p.cli('show', decisions[0].id);
+  await p.cli('approve', decisions[0].id);
+
+  const [logs, run] = [await p.cli('logs', id, 'print'), await p.json('show', id)];
+  expect(logs.stdout).toContain('*** *** admin\n*** *** admin\nhttps://bot:***@git.example/a');
+  expect(p.read('.countersign/state/main/got')).toBe(`${SECRET} ${exported} admin\nhttps://bot:${inUrl}@git.example/a`);
+  expect(run.steps.at(-1).error).toContain('The metric "card" has no value. It has a secret in it');
+  const stored = readdirSync(p.path('.countersign'), { recursive: true })
+    .filter((name) => !name.startsWith('state/') && statSync(p.path('.countersign', name)).isFile())
+    .map((name) => readFileSync(p.path('.countersign', name), 'latin1'));
+  expect([SECRET, exported, inUrl].filter((secret) => stored.some((text) => text.includes(secret)))).toEqual([]);
+  expect(await p.json('audit')).toMatchObject({ ok: true });
+});

@@ -97,7 +97,7 @@ async function holdToExpectations(
   // This state was replayed for this check alone, so it can be changed.
   Object.assign(visit.own, { corrected, attempts: [...visit.own.attempts.slice(0, -1), corrected] });
   const context = (site: EvaluationSite) => contextAt(state, evidence, site);
-  const { checks, metrics } = await checkExpectations({ runtime, state, context }, visit, result);
+  const { checks, metrics } = await checkExpectations({ runtime, state, context }, visit, result, masker);
   const faults = describeFailedChecks(checks.filter(({ check }) => !failedBefore.includes(check)));
   if (faults === undefined) return metrics;
   throw badCorrection(

@@ -2,6 +2,7 @@ import { isAbsolute, relative } from 'node:path';
 import { StepError } from '../../../../core/errors.ts';
 import { render } from '../../../../core/expression/template.ts';
 import { mapValues } from '../../../../core/json/json.ts';
+import type { Masker } from '../../../../core/masking/mask.ts';
 import { contextAt, type EvaluationSite } from '../../../../core/next/context.ts';
 import type { RunState } from '../../../../core/next/state.ts';
 import type { AttemptRecord } from '../../../../core/runs/run-history.ts';
@@ -127,12 +128,19 @@ async function runStep(
     return { attempt, trial: { result: 'failed', reason: visit?.error ?? 'It did not run.', run, checks: [] } };
   const context = (viewpoint: EvaluationSite) => contextAt(withoutLinks(sample.state), evidence, viewpoint);
   const standIn = { ...sample.visit, step, own: { ...sample.visit.own, attempts: [attempt] } };
-  const { checks } = await checkExpectations({ runtime, context, state: sample.state }, standIn, {
-    ...attempt.result,
-    metrics: {},
-  });
+  const result = { ...attempt.result, metrics: {} };
+  const { checks } = await checkExpectations(
+    { runtime, context, state: sample.state },
+    standIn,
+    result,
+    maskerOf(target),
+  );
   const reason = describeFailedChecks(checks) ?? null;
   return { attempt, trial: { result: reason ? 'failed' : 'passed', reason, run, checks } };
+}
+
+function maskerOf({ runtime, sample: { state } }: Pick<Target, 'runtime' | 'sample'>): Masker {
+  return runSecrets(runtime, openSnapshot(runtime, state.definition), state.created).masker;
 }
 
 /** The step as a workflow of its own. What its expressions gave in the real run travels as that workflow's inputs. */
@@ -144,7 +152,7 @@ function asWorkflow(
   const { evidence } = runtime;
   const context = contextAt(withoutLinks(sample.state), evidence, { scope: sample.visit.scope });
   // A secret is withheld from unread code inside a value too. A short one may be there by chance, and is left.
-  const { masker } = runSecrets(runtime, openSnapshot(runtime, sample.state.definition), sample.state.created);
+  const masker = maskerOf({ runtime, sample });
   const withheld = (text: string): string => masker.name(text);
   const moved = (text: string): string => text.replaceAll(evidence.workspace(sample.run), evidence.workspace(run));
   const env = {
