@@ -37,6 +37,15 @@ export function partsOf(secret: string, depth = 0): Part[] {
   ];
 }
 
+/**
+ * Whether a secret would be in a file only because someone saved it there. People also keep settings such as `us-east-1`
+ * and `postgres` as secrets, and those are in ordinary source code too.
+ */
+export function mayBeCredential(name: string, value: string): boolean {
+  if (value.length < MIN_LINE || /^[a-z]{1,10}$/.test(value)) return false;
+  return value.length >= LONG_VALUE || looksRandom(value) || name.split('_').some((word) => SECRET_NAME.test(word));
+}
+
 export function isOrdinaryWords(text: string): boolean {
   return text.length < LONG_PHRASE && WORDS.test(text);
 }

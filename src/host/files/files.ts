@@ -21,7 +21,7 @@ import type { Fingerprint } from '../../core/runs/evidence.ts';
 
 const CHUNK_BYTES = 1024 * 1024;
 /** File times move in ticks, so a file this fresh could change again and keep them. */
-const SETTLED_MS = 2000;
+export const SETTLED_MS = 2000;
 const MAX_REMEMBERED = 20_000;
 
 /** Undefined for anything that is not there to be read, a path that is too long or runs through a file included. */

@@ -4,4 +4,5 @@ export { hasChanged, reviewCheckout } from './checkout/reviewed-tree.ts';
 export { verifyCheckout } from './checkout/verify.ts';
 export { hashIfUnchanged, hashOfFiles, hashSinceReview, reviewTree } from './review/review.ts';
 export { authorIn } from './settings.ts';
+export { committedTexts } from './work-tree/committed-texts.ts';
 export { listIgnored } from './work-tree/list-ignored.ts';

@@ -12,6 +12,7 @@ import { isProgram } from '../../host/sandbox/layout/toolchains.ts';
 import type { Job } from '../attempt/job.ts';
 import { visibleCheckouts } from '../checkout/access.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
+import { maskSavedSecrets } from '../saved-secrets/mask-saved.ts';
 import { fullPath, plantedLink, readPatterns, refusePlantedLink, rootsOf } from '../step-inputs/paths.ts';
 import { evidenceView } from './evidence-view.ts';
 
@@ -57,7 +58,13 @@ export async function agentView(
   const programs = programsOf(run, step, job, home);
   const isPlanted = (path: string): boolean =>
     isInside(followed(project.dataDir), followed(path)) || plantedLink(run, path) !== undefined;
-  return agentLayout(layout, { env, programs, home, root: project.root, isPlanted });
+  return agentLayout(await maskSavedSecrets(run, step, job, layout), {
+    env,
+    programs,
+    home,
+    root: project.root,
+    isPlanted,
+  });
 }
 
 function startOf(stdin: Job['stdin']): string {

@@ -64,7 +64,7 @@ export async function openGit(
   const layout = merge(opened, {
     visible: [folder],
     readOnly: readOnlyPaths(guard, top),
-    replaced: guard.dotGits.flatMap((dotGit, index) => withoutTokens(dotGit, join(folder, `config-${index}`))),
+    replaced: guard.dotGits.flatMap((dotGit, index) => withoutTokens(given, dotGit, join(folder, `config-${index}`))),
   });
 
   const mounts = top || userConfigs(user).some(statOf) ? arrangeMounts('agent', layout) : [];
@@ -143,9 +143,10 @@ async function withRepositories(
 }
 
 /** Shows a copy in place of a repository's config file, if that has a token in it. */
-function withoutTokens(dotGit: string, copy: string): NonNullable<Layout['replaced']> {
+function withoutTokens(given: Layout, dotGit: string, copy: string): NonNullable<Layout['replaced']> {
   const path = join(commonDirOf(gitDirOf(dotGit)), 'config');
-  const bytes = readSettingsFile(path, 'latin1');
+  const shown = given.replaced?.find((it) => it.path === path)?.from ?? path;
+  const bytes = readSettingsFile(shown, 'latin1');
   if (withoutCredentials(bytes) === bytes) return [];
   writeFileSync(copy, withoutCredentials(bytes), 'latin1');
   return [{ path, from: copy }];
