@@ -91,7 +91,7 @@ test("the tutorial's coding workflow loops until the tests pass, takes a note, a
     'test=grep -i hi greeting || ! echo FAILED',
   );
   const { id } = await openDecision(p);
-  expect((await p.cli('show', id)).stdout).toContain('+hi');
+  expect((await p.cli('show', id)).stdout).toMatch(/\+hi.*passed +test /s);
   await answerOnTerminal(context, p, 'revise', '--note', 'louder');
 
   expect(await answerOnTerminal(context, p, 'approve')).toMatchObject({ run_status: 'succeeded' });

@@ -10,6 +10,6 @@ export async function contentChecks({ store }: App, decision: Decision, rounds: 
   if (run === null || path === null || content.length === 0) return [];
   const item = path.slice(0, path.indexOf(']') + 1);
   const reviewed = content.flatMap((it) => (it.type === 'step' && it.visit) || []);
-  const texts = item ? [item, ...reviewed] : ['"attempt.', '"content.observed"'];
+  const texts = item ? [item, ...reviewed] : ['"attempt.', '"content.observed"', '"loop.listed"'];
   return checksOf(decision, rounds, await eventsMentioning(store.db, run, [id, ...texts]));
 }

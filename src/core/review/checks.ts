@@ -59,12 +59,12 @@ export function checksOf(decision: Decision, earlier: Decision[], events: Record
   });
 }
 
-/** The last attempt of each step before the question was asked, oldest first. Other items of a loop are left out. */
+/** The last attempt of each step before the question was asked, oldest first. */
 function latestAttempts(decision: Decision, events: Recorded[]): Attempt[] {
   const byStep = new Map<string, Attempt>();
   const reviewed = new Set(contentOf(decision).map((item) => item.type === 'step' && item.visit));
-  const isNear = (path: string): boolean =>
-    reviewed.has(path) || (decision.path ?? '').startsWith(path.slice(0, path.lastIndexOf(']') + 1));
+  const itemLoops = new Set(events.flatMap((event) => (event.type === 'loop.listed' ? event.path : [])));
+  const isNear = (path: string): boolean => reviewed.has(path) || leadsTo(decision.path ?? '', path, itemLoops);
   for (const [order, event] of events.entries()) {
     if (event.type === 'decision.opened' && event.question.id === decision.id) break;
     if (event.type === 'attempt.started' && isNear(event.path)) byStep.set(addressOf(event.path), { ...event, order });
@@ -75,4 +75,15 @@ function latestAttempts(decision: Decision, events: Recorded[]): Attempt[] {
     else if (event.moment === 'after') attempt.observed = event.places;
   }
   return [...byStep.values()].sort((a, b) => a.order - b.order);
+}
+
+/**
+ * Whether a visit is part of the work that led to a gate. In a loop around the gate, only the gate's own pass is. A
+ * `while` or `until` loop before the gate is too, but the items of a `for_each` are each about something else.
+ */
+function leadsTo(gate: string, visit: string, itemLoops: Set<string>): boolean {
+  return [...visit.matchAll(/\[\d+\]/g)].every(({ 0: pass, index }) => {
+    const loop = visit.slice(0, index);
+    return gate.startsWith(`${loop}[`) ? gate.startsWith(loop + pass) : !itemLoops.has(loop);
+  });
 }

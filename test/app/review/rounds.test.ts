@@ -82,6 +82,34 @@ test('each person gets the changes since the version that they saw, of their own
   expect(await sinceOf('b')).toBeNull();
 });
 
+test('a gate lists the last pass of a loop before it as a check, but no item of another loop', async () => {
+  const p = workflow({
+    steps: [
+      { id: 'draft', run: 'echo Hello' },
+      { id: 'others', for_each: '[1, 2]', steps: [{ id: 'other', run: 'cat', stdin: '${{ steps.draft.text }}' }] },
+      {
+        id: 'tries',
+        until: "steps.tests.status == 'succeeded'",
+        steps: [
+          {
+            id: 'tests',
+            run: 'mkdir "$STATE_DIR/tried" && exit 1; cat',
+            stdin: '${{ steps.draft.text }}',
+            on_error: 'continue',
+          },
+        ],
+      },
+      { id: 'gate', checkpoint: 'Send?', reviews: ['draft'] },
+    ],
+  });
+
+  const { decisions } = await p.json('run', 'main');
+
+  expect((await p.json('show', decisions[0].id)).checks).toEqual([
+    { step: 'tests', path: 'tries#1[1]/tests#1', check: null, passed: true, ran_on: 'this' },
+  ]);
+});
+
 test('the inbox has running timers first, and its pages lose nothing as it is answered', async () => {
   const gate = (after?) => ({
     steps: [{ id: 'gate', checkpoint: 'Go?', auto_advance: after && { option: 'reject', after } }],
