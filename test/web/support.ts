@@ -99,6 +99,14 @@ export async function accessFaults(page: Page) {
   const faults = violations
     .filter(({ tags, impact }) => tags.some((tag) => WCAG_A_AND_AA.includes(tag)) || /serious|critical/.test(impact))
     .flatMap(({ id, nodes }) => nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`));
+  const squeezed = await page
+    .locator('code')
+    .evaluateAll((names) =>
+      names
+        .filter(({ offsetWidth, offsetHeight }) => offsetHeight > 3 * offsetWidth && offsetWidth < 30)
+        .map((name) => name.textContent),
+    );
+  faults.push(...squeezed.map((name) => `"${name}" has a letter or two on each line.`));
   const overflow = (await page.evaluate(() => document.documentElement.scrollWidth)) - page.viewportSize().width;
   return overflow > 0 ? [...faults, `The page scrolls sideways by ${overflow} pixels.`] : faults;
 }

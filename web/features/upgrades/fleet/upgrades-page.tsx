@@ -16,16 +16,16 @@ export function UpgradesPage(): ReactNode {
   return (
     <Page
       title="Upgrades"
-      summary="The contract ladder, and where each workflow stands on it."
+      summary="Which upgrades each workflow has had, and which it still needs."
       actions={hasPending && <UpgradeButton />}
     >
       <Loaded query={ladder}>
         {(rungs) =>
           rungs.length === 0 ? (
             <div className="card">
-              <Empty icon="ladder" title="This project has no ladder">
+              <Empty icon="ladder" title="This project has no upgrades">
                 <p>
-                  Each file in <code>upgrades/</code> is a rung that takes workflows from one contract to the next.
+                  Each file in <code>upgrades/</code> takes workflows from one contract to the next.
                 </p>
               </Empty>
             </div>
