@@ -3,6 +3,7 @@ import { byUrgency } from '../../core/decisions/urgency.ts';
 import type { IdKind } from '../../core/journal/id-kinds.ts';
 import type { RunStatus } from '../../core/runs/run-events.ts';
 import type { RunSummary } from '../../core/runs/run-summary.ts';
+import { nearestName } from '../../core/text/words.ts';
 import type { IdTable } from '../../host/store/lists/prefix.ts';
 import { OWN_ID_TABLES, resolveId } from '../../host/store/lists/prefix.ts';
 import { listDecisions } from '../../host/store/records/decisions.ts';
@@ -13,7 +14,15 @@ import { findRuns } from './pages.ts';
 import { readSearch, type SearchRequest } from './run-search.ts';
 
 export function lookUp<K extends IdKind>(app: App, typed: string, ...kinds: K[]): Promise<{ kind: K; id: string }> {
-  return resolveId(app.store.db, typed, kinds, { ...OWN_ID_TABLES, ...featureIds(app) } as Record<K, IdTable>);
+  const tables = { ...OWN_ID_TABLES, ...featureIds(app) } as Record<K, IdTable>;
+  return resolveId(app.store.db, typed, kinds, tables, () => guessWorkflow(app, typed));
+}
+
+/** Some commands take a workflow's name in place of an id, so people try one with the others too. */
+function guessWorkflow({ project }: App, typed: string): string | undefined {
+  if (project.workflowFile(typed)) return `"${typed}" is a workflow, and this needs an id.`;
+  const name = nearestName(typed, project.workflowNames());
+  return name && `Did you mean the workflow "${name}"?`;
 }
 
 /** Newest first. */

@@ -1,6 +1,6 @@
 import type { Json } from '../json/json.ts';
 import { spelledJson } from '../json/spelling.ts';
-import { truncate } from '../text/words.ts';
+import { truncateMiddle } from '../text/words.ts';
 
 /** How an item of an independent loop ended. `rejected` is set if the answer to a gate stopped it. */
 export interface ItemResult {
@@ -50,5 +50,5 @@ export function sumUp(items: Counted[]): string {
 
 /** The start of an item's value, as JSON. Mask the value first, because a secret that is cut short is not recognised. */
 export function showItem(value: Json): string {
-  return truncate(spelledJson(value), ITEM_CHARACTERS);
+  return truncateMiddle(spelledJson(value), ITEM_CHARACTERS);
 }

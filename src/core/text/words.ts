@@ -16,6 +16,13 @@ export function truncate(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…` : text;
 }
 
+/** Keeps both ends, because paths and URLs often differ only at the end. */
+export function truncateMiddle(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const end = text.slice(-Math.floor(length / 2)).replace(/^[\udc00-\udfff]/, '');
+  return truncate(text, Math.ceil(length / 2)) + end;
+}
+
 export function list(names: readonly string[]): string {
   const rest = names.length - MAX_LISTED;
   return names.slice(0, MAX_LISTED).join(', ') + (rest > 0 ? ` and ${rest} more` : '');

@@ -6,6 +6,7 @@ import type { Actor } from '../../core/access/actor.ts';
 import { CountersignError } from '../../core/errors.ts';
 import { shellWord } from '../../core/shell/command-words.ts';
 import type { Project } from '../../host/project/project.ts';
+import { hasProjectOrStore } from '../../host/project/require-project.ts';
 import { FEATURES } from '../features.ts';
 import { type Style, styleFor } from './render/style.ts';
 import { safe } from './render/text.ts';
@@ -64,7 +65,12 @@ export class Session {
   }
 
   async app(options: StoreOptions = {}): Promise<App> {
-    this.#app ??= await openApp(this.project, {
+    if (this.#app) return this.#app;
+    const { project } = this;
+    // In the wrong folder every list is empty, which would read as "nothing needs you".
+    if (!options.create && !hasProjectOrStore(project))
+      this.warn(safe(`There is no project in ${project.root} or above it. Go to one, or name it with -C.`));
+    this.#app = await openApp(project, {
       ...options,
       environment: this.surroundings.env,
       warn: (text) => this.warn(safe(text)),

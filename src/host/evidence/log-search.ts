@@ -37,10 +37,14 @@ export function lastLine(path: string, bytes: number): string {
   const tail = readRange(path, Math.max(0, bytes - TAIL_BYTES), TAIL_BYTES).toString();
   const lines = stripVTControlCharacters(tail).split(/[\r\n]/);
   const said = lines.map((line) => line.trim()).filter((line) => /\w/.test(line));
-  // Node ends a crash with a stack and its own version.
-  const isNodeCrash = said.at(-1)?.startsWith('Node.js v');
-  return truncate(
-    (isNodeCrash ? said.findLast((line) => /^\w*Error\b/.test(line)) : undefined) ?? said.at(-1) ?? '',
-    300,
-  );
+  return truncate(errorBeforeFooter(said) ?? said.at(-1) ?? '', 300);
+}
+
+/** Node ends a crash with a stack and its own version, and npm ends a failure with the path of its log. */
+function errorBeforeFooter(lines: string[]): string | undefined {
+  const footer = lines.at(-1) ?? '';
+  if (footer.startsWith('Node.js v')) return lines.findLast((line) => /^\w*Error\b/.test(line));
+  if (footer.startsWith('npm error A complete log'))
+    return lines.find((line) => /^npm error (?!(code|errno|syscall|path) )/.test(line));
+  return undefined;
 }

@@ -10,10 +10,12 @@ export function requireProject({ exists, root }: Project): void {
   });
 }
 
-/**
- * Also accepts a folder that has only a store, as left by running a file by its path. Without this check, a command in
- * the wrong folder would report success on an empty store.
- */
+/** Running a file by its path leaves a folder that has only a store. */
+export function hasProjectOrStore(project: Project): boolean {
+  return project.exists || statOf(project.storeFile) !== undefined;
+}
+
+/** Without this check, a command in the wrong folder would report success on an empty store. */
 export function requireProjectOrStore(project: Project): void {
-  if (!statOf(project.storeFile)) requireProject(project);
+  if (!hasProjectOrStore(project)) requireProject(project);
 }

@@ -46,8 +46,7 @@ export async function checkExpectations(
 
   for (const [name, { schema }] of Object.entries(files)) {
     check(`file ${name}`, () => {
-      if (!Object.hasOwn(result.files, name))
-        return `${name} is not in the output folder (which has ${list(Object.keys(result.files)) || 'no files'})`;
+      if (!Object.hasOwn(result.files, name)) return describeMissingFile(step, name, Object.keys(result.files));
       return schema === undefined
         ? undefined
         : schemaFault(name, schema, asSchemaSees(evidence.file(attempt, name, 'rounded'), schema));
@@ -92,6 +91,12 @@ export async function checkExpectations(
     );
   }
   return verdict;
+}
+
+function describeMissingFile(step: TaskStep, name: string, written: string[]): string {
+  const problem = `${name} is not in the output folder (which has ${list(written) || 'no files'})`;
+  // An agent's prompt names the folder, but a script starts in its workflow's folder.
+  return step.kind === 'agent' ? problem : `${problem}. Write it to "$STEP_OUTPUT_DIR/${name}"`;
 }
 
 export function describeFailedChecks(checks: CheckResult[]): string | undefined {

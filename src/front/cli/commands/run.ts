@@ -1,5 +1,6 @@
 import { unsetSecrets } from '../../../app/doctor/unset-secrets.ts';
 import { planRun } from '../../../app/runs/plan-run.ts';
+import { CountersignError } from '../../../core/errors.ts';
 import { list } from '../../../core/text/words.ts';
 import { startRun } from '../../../runtime/runs/start-run.ts';
 import { splitPair } from '../arguments/option-types.ts';
@@ -25,7 +26,7 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
     const request = { workflow, cwd: session.cwd, typed: Object.fromEntries(input.map(splitPair)), hold };
     const plan = await planRun(session.project, request).catch(async (error) => {
       for (const feature of session.features) await feature.onPlanError?.(session, workflow, error);
-      throw error;
+      throw input.length > 0 ? error : withInputHint(error, session.command('run', workflow));
     });
     if (plan.warnings.length > 0) session.warn(`${renderProblems(plan.warnings, session.errorStyle)}\n`);
     const unset = unsetSecrets(session.project, plan.snapshot.values());
@@ -39,3 +40,9 @@ export const run: Command<WaitOption & { input?: string[]; hold?: boolean }> = {
     return follow(session, id, { wait, snapshot: plan.snapshot });
   },
 };
+
+function withInputHint(error: unknown, command: string): unknown {
+  if (!(error instanceof CountersignError) || error.code !== 'bad_input') return error;
+  const hint = `Put -i before each input: ${command} -i NAME=VALUE`;
+  return new CountersignError(error.kind, error.message, { code: error.code, hint });
+}

@@ -1,7 +1,7 @@
 import type { Presentation } from '../../../app/decisions/present.ts';
 import type { DecisionView } from '../../../app/views/decision-view.ts';
 import { describeActor } from '../../../core/access/actor.ts';
-import { truncate } from '../../../core/text/words.ts';
+import { truncate, truncateMiddle } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderAnswers, renderDraft, renderFields } from './answers.ts';
@@ -67,7 +67,7 @@ export function renderVerdict(decision: DecisionView, style: Style, now: number)
 
 /** A short label for a decision. In a loop it includes the item, so that the decisions can be told apart. */
 export function subjectOf({ step, kind, item }: DecisionView): string {
-  return (step ?? kind) + (item ? ` for ${truncate(oneLine(item), 40)}` : '');
+  return (step ?? kind) + (item ? ` for ${truncateMiddle(oneLine(item), 40)}` : '');
 }
 
 export function renderInbox(decisions: DecisionView[], style: Style, now: number): string {

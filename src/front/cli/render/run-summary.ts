@@ -1,7 +1,7 @@
 import type { RunHeadline } from '../../../app/views/run-headline.ts';
 import type { RunView } from '../../../app/views/run-view.ts';
 import { shortPath } from '../../../core/runs/paths.ts';
-import { count, truncate } from '../../../core/text/words.ts';
+import { count, truncateMiddle } from '../../../core/text/words.ts';
 import { relativeTime } from '../../../core/time/duration.ts';
 import type { Session } from '../session.ts';
 import { renderLoops } from './loops.ts';
@@ -81,7 +81,9 @@ export function renderNext(run: RunView, session: Session, now: number): string 
     .slice(0, LISTED_QUESTIONS)
     .flatMap(({ id, step, item, options, signed, progress, deadline, default: fallback }) => [
       [
-        step ? `Read "${step}"${item && open.length > 1 ? ` for ${truncate(oneLine(item), 30)}` : ''}` : 'Read why',
+        step
+          ? `Read "${step}"${item && open.length > 1 ? ` for ${truncateMiddle(oneLine(item), 30)}` : ''}`
+          : 'Read why',
         session.command('show', id),
       ],
       signed

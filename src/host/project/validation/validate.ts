@@ -1,5 +1,5 @@
 import { deadlockRules } from '../../../core/workflow/rules/deadlocks.ts';
-import { type Problem, sortProblems } from '../../../core/yaml/problem.ts';
+import { isError, type Problem, sortProblems } from '../../../core/yaml/problem.ts';
 import type { Project } from '../project.ts';
 import { requireProject } from '../require-project.ts';
 import { Secrets } from '../secrets.ts';
@@ -26,7 +26,8 @@ export async function validate(project: Project, cwd: string, workflow?: string)
   const found = [
     problems,
     new Secrets(project, {}).problems,
-    loader.problems,
+    // Settings with an error are not read, so an agent that they define would be reported as missing.
+    loader.problems.filter(({ rule }) => rule !== 'unknown-agent' || !problems.some(isError)),
     ...[...loader.definitions.values()].map((definition) => scriptWarnings(project, definition)),
     workflow === undefined ? strayWorkflows(project) : [],
   ];

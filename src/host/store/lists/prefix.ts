@@ -19,12 +19,16 @@ export const OWN_ID_TABLES = {
   learning: { table: 'memory', prefix: 'l-', listing: 'learnings WORKFLOW' },
 } satisfies Partial<Record<IdKind, IdTable>>;
 
-/** The one id, among some kinds, that starts with what was typed. Its prefix, such as `r-`, may be left off. */
+/**
+ * The one id, among some kinds, that starts with what was typed. Its prefix, such as `r-`, may be left off. If there is
+ * none, `guess` may say what else the user meant.
+ */
 export async function resolveId<K extends IdKind>(
   db: Database,
   typed: string,
   kinds: K[],
   tables: Record<K, IdTable>,
+  guess: () => string | undefined,
 ): Promise<{ kind: K; id: string }> {
   const text = typed.trim().toLowerCase();
   const found: { kind: K; id: string }[] = [];
@@ -48,7 +52,8 @@ export async function resolveId<K extends IdKind>(
       hint,
     });
   }
-  const hint = `List them with ${kinds.map((kind) => `"countersign ${tables[kind].listing}"`).join(' or ')}.`;
+  const listings = kinds.map((kind) => `"countersign ${tables[kind].listing}"`).join(' or ');
+  const hint = [guess(), `List them with ${listings}.`].filter(Boolean).join(' ');
   throw new CountersignError(
     'not_found',
     `No ${kinds.join(', ').replace(/, (?=\w+$)/, ' or ')} has an id that starts with "${typed}".`,
