@@ -19,6 +19,7 @@ import {
   renewalOf,
   timerOf,
 } from '../../core/decisions/decision.ts';
+import { spellingsAsText } from '../../core/decisions/form/choices.ts';
 import type { Field } from '../../core/decisions/form/field.ts';
 import type { Json, JsonObject } from '../../core/json/json.ts';
 import type { LineComment } from '../../core/review/comments.ts';
@@ -158,14 +159,16 @@ function fieldView(
   { name, type, description, choices, default: fallback }: Field,
   approved: JsonObject | undefined,
 ): FieldView {
+  // JSON would turn the choice 3.10 into 3.1, so it is offered as text, which an answer may give in its place.
+  const offered = (value: Json = null): Json => (choices ? spellingsAsText(value) : value);
   return {
     name,
     type,
     description: description ?? null,
     required: fallback === undefined,
-    default: fallback ?? null,
-    choices: choices ?? null,
-    value: (approved ? approved[name] : fallback) ?? null,
+    default: offered(fallback),
+    choices: choices?.map(offered) ?? null,
+    value: offered(approved ? approved[name] : fallback),
   };
 }
 

@@ -22,6 +22,7 @@ import { stackOf } from '../../host/stack-trace.ts';
 import { tick } from '../../runtime/engine/due.ts';
 import { listTools, parseArguments } from '../../runtime/turns/calls/use-tool.ts';
 import { FEATURES } from '../features.ts';
+import { ExactArguments } from './exact-arguments.ts';
 import instructions from './instructions.md?raw';
 import { READ_MANUAL, serveManual } from './manual.ts';
 import type { Call, Connection, Host, McpTool } from './tool.ts';
@@ -55,10 +56,12 @@ export async function serve(host: Host): Promise<void> {
   const added = await Promise.all(FEATURES.map((feature) => feature.mcpTools?.() ?? []));
   const tools = [READ_MANUAL, ...PROJECT_TOOLS, ...added.flat(), ...RUN_TOOLS, ...CHECKPOINT_TOOLS, ...TURN_TOOLS];
   const hungUp = Promise.race([once(process.stdin, 'close'), once(process.stdin, 'end'), once(host.signal, 'abort')]);
-  const served = serveStdio(() => newServer(connection, host, tools), {
+  const exact = new ExactArguments(process.stdin);
+  const served = serveStdio(() => newServer(connection, host, tools, exact), {
     onerror: (error) => host.log('warn', 'mcp.error', error.message),
   });
   if (!host.signal.aborted) await hungUp;
+  exact.close();
   await served.close();
   await (await opening?.catch(() => undefined))?.runner.close(host.signal);
 }
@@ -78,7 +81,7 @@ async function connect(host: Host): Promise<Connection> {
   return { host, app, runner, user, turns: new Map(), shown: new Map(), asking: new Map() };
 }
 
-function newServer(connection: () => Promise<Connection>, host: Host, tools: McpTool[]): Server {
+function newServer(connection: () => Promise<Connection>, host: Host, tools: McpTool[], exact: ExactArguments): Server {
   const server = new Server(
     { name: 'countersign', version: packageVersion() },
     { capabilities: { tools: {}, resources: {} }, instructions },
@@ -89,12 +92,12 @@ function newServer(connection: () => Promise<Connection>, host: Host, tools: Mcp
   serveManual(server);
   server.setRequestHandler('tools/list', () => ({ tools: descriptions }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
+    const given = exact.take(context.mcpReq.id) ?? params.arguments ?? {};
     try {
-      if (params.name === READ_MANUAL.name)
-        return asText(await READ_MANUAL.call(parseArguments(READ_MANUAL, params.arguments ?? {})));
+      if (params.name === READ_MANUAL.name) return asText(await READ_MANUAL.call(parseArguments(READ_MANUAL, given)));
       const call = callIn(await connection(), server, context);
       const tool = tools.find(({ name }) => name === params.name) ?? (await refuseUnknown(call, params.name, tools));
-      const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, params.arguments ?? {});
+      const args = parseArguments({ ...tool, input: tool.checked ?? tool.input }, given);
       await tick(call.app);
       const result = await tool.call(args, call);
       return isInputRequiredResult(result) ? result : asText(result);

@@ -116,6 +116,26 @@ test('a run goes on when its call is given up, and its step finishes when the cl
   expect(p.marks()).toEqual(['slow', 'after']);
 });
 
+test('numbers in inputs reach a script as the client wrote them', async () => {
+  const p = workflow({
+    inputs: { version: { type: 'number' }, ids: { type: 'array' } },
+    steps: [{ run: 'echo "$SEEN" >> "$STATE_DIR/marks"', env: { SEEN: '${{ inputs.version }} ${{ inputs.ids[0] }}' } }],
+  });
+  await p.cli('validate');
+  const { child, done } = p.startNewProcess('mcp');
+  const send = (id: number, method: string, params: string) =>
+    child.stdin.write(`{"jsonrpc":"2.0","id":${id},"method":"${method}","params":${params}}\n`);
+  const inputs = '{"version":3.10,"ids":[12345678901234567891]}';
+
+  send(1, 'initialize', '{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"a","version":"1"}}');
+  send(2, 'tools/call', `{"name":"start_run","arguments":{"workflow":"main","inputs":${inputs}}}`);
+  await until(() => p.marks().length > 0);
+  child.stdin.end();
+  await done;
+
+  expect(p.marks()).toEqual(['3.10 12345678901234567891']);
+});
+
 test('an agent is told which signal a run waits for, and can send it', async () => {
   const p = workflow({ steps: [{ id: 'built', wait: { signal: 'built' } }], outputs: { n: 'steps.built.json.n' } });
   const { call } = await connect(p);

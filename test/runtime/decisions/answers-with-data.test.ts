@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { checkValue } from '../../../src/core/decisions/form/values.ts';
+import { Spelled } from '../../../src/core/json/json.ts';
 import { connect } from '../../front/mcp/support.ts';
 import { workflow } from '../../support/project.ts';
 import { openDecision } from '../../support/steps.ts';
@@ -164,6 +166,25 @@ test('"approve" asks for the values that it lacks, even on a terminal that repor
   await screen.done;
 
   expect(kept(p)).toEqual({ reason: 'late' });
+});
+
+test('a choice of 3.10 is offered as it was written, and is still a number', async () => {
+  const p = workflow(REFUNDS).write({
+    'workflows/main/workflow.yaml': `
+steps:
+  - { id: review, checkpoint: Which version?, inputs: { version: { choices: [3.10] } } }
+  - run: echo "$SEEN" >> "$STATE_DIR/marks"
+    env: { SEEN: "\${{ steps.review.json.version }} \${{ steps.review.json.version > 3 }}" }
+`,
+  });
+  const { id } = await shownGate(p);
+  const [field] = (await p.json('show', id)).fields;
+
+  await p.cli('approve', id, '-i', 'version=3.10');
+
+  expect([field.choices, p.marks()]).toEqual([['3.10'], ['3.10 true']]);
+  const stored = { ...field, choices: [new Spelled(3.1, '3.10')] };
+  expect(checkValue(stored, field.choices[0])).toEqual({ value: stored.choices[0] });
 });
 
 test('3.1 and 3.10 are different choices', async () => {

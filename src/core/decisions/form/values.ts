@@ -2,7 +2,7 @@ import { CountersignError } from '../../errors.ts';
 import type { Json, JsonObject } from '../../json/json.ts';
 import { isLongInteger, mapValues } from '../../json/json.ts';
 import { tryParseSpelledJson } from '../../json/parse-spelled.ts';
-import { comparableJson, textOf } from '../../json/spelling.ts';
+import { comparableJson, spelledJson, textOf } from '../../json/spelling.ts';
 import { LIMITS } from '../../limits.ts';
 import { formatBytes, list, suggest, truncate } from '../../text/words.ts';
 import { fitsType, readAsType } from '../../workflow/inputs.ts';
@@ -23,8 +23,9 @@ const EXPECTED: Record<Field['type'], string> = {
 const YES_OR_NO = new Map(Object.entries({ yes: true, y: true, no: false, n: false }));
 
 /** Checks a value against its field. Several choices are put in the order of the list, so that equal sets are equal. */
-export function checkValue({ type, choices }: Field, value: Json): Checked {
-  const quoted = (given: Json): string => truncate(JSON.stringify(given), 60);
+export function checkValue({ type, choices }: Field, answer: Json): Checked {
+  const quoted = (given: Json): string => truncate(spelledJson(given), 60);
+  const value = choices ? withChoicesForText(answer, choices, type === 'array') : answer;
   if (type === 'number' && typeof value === 'string' && isLongInteger(value.trim()))
     return { problem: 'is too long for a number to hold exactly. Give it the type string.' };
   if (!fitsType(value, type)) return { problem: `must be ${EXPECTED[type]}, not ${quoted(value)}.` };
@@ -32,8 +33,7 @@ export function checkValue({ type, choices }: Field, value: Json): Checked {
   const known = new Map(choices.map((choice) => [canonicalJson(choice), choice]));
   const picked = new Set<string>();
   for (const item of type === 'array' ? (value as Json[]) : [value]) {
-    const asText = canonicalJson(spellingsAsText(item));
-    const key = known.has(asText) ? asText : canonicalJson(item);
+    const key = canonicalJson(item);
     if (picked.has(key)) return { problem: `has ${quoted(item)} twice.` };
     if (!known.has(key))
       return { problem: `cannot be ${quoted(item)}. Its choices are: ${list(choices.map(quoted)) || 'none'}.` };
@@ -41,6 +41,13 @@ export function checkValue({ type, choices }: Field, value: Json): Checked {
   }
   const chosen = [...known].filter(([key]) => picked.has(key)).map(([, choice]) => choice);
   return { value: type === 'array' ? chosen : (chosen[0] as Json) };
+}
+
+/** A choice such as 3.10 is offered as text. This gives back the choice for each such text in an answer. */
+function withChoicesForText(answer: Json, choices: Json[], isSeveral: boolean): Json {
+  const byText = new Map(choices.map((choice) => [canonicalJson(spellingsAsText(choice)), choice]));
+  const choiceFor = (item: Json): Json => byText.get(canonicalJson(spellingsAsText(item))) ?? item;
+  return isSeveral && Array.isArray(answer) ? answer.map(choiceFor) : choiceFor(answer);
 }
 
 /**
