@@ -3,7 +3,7 @@ import { NOTIFY_SETTINGS } from './model/settings.ts';
 import { startSending } from './sending/during-command.ts';
 import { noticesFromEvents } from './sources/from-events.ts';
 import { NOTICE_UPKEEP } from './store.ts';
-import { notifyFiles } from './targets/command-files.ts';
+import { notifyPaths } from './targets/command-files.ts';
 
 /** Sends notices to people. Each goes into an outbox in the same transaction as its cause, so a crash loses none. */
 export const notify: Feature = {
@@ -13,7 +13,7 @@ export const notify: Feature = {
   views: {
     status: async (runtime) => ({ warnings: await (await import('./operations/notices.ts')).noticeWarnings(runtime) }),
   },
-  guardedFiles: notifyFiles,
+  guardedFiles: notifyPaths,
   besideCommand: startSending,
   announcesDecisions: (settings) => settings.notify.length > 0,
   work: async (runtime, worker) => (await import('./sending/worker.ts')).workOnNotices(runtime, worker),

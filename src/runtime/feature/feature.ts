@@ -45,7 +45,7 @@ export interface Feature extends ProjectExtension {
   preflight?: Preflight;
   /** Throws if a run that has taken steps may not be retried with the definitions that it has. */
   checkRetry?(runtime: Runtime, run: string, definitions: SavedDefinition[]): Promise<void>;
-  /** Files that it runs outside the sandbox, and that no step may therefore change. */
+  /** The files and folders of the commands that it runs, which no step may change. */
   guardedFiles?(runtime: Runtime): string[];
   inspect?: Inspect;
   /** Does what has fallen due and starts no step. It is called when a project is opened, and when a run ends or parks. */

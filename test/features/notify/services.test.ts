@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs';
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
 import { needs } from '../../support/needs.ts';
@@ -153,7 +154,7 @@ test('a target may give its address under url, with its key beside that', async 
   ]);
 });
 
-test("a step can neither rewrite a command's file nor swap its folder, and can still write beside it", async (context) => {
+test("a step can neither rewrite a command's file nor change what is beside it, nor swap its folder", async (context) => {
   needs(context, HAS_SANDBOX, 'bubblewrap');
   const pager = '#!/bin/sh\ncat > /dev/null\n';
   const tries = [
@@ -162,6 +163,7 @@ test("a step can neither rewrite a command's file nor swap its folder, and can s
     'mv tools/bin tools/old',
     'mv tools old',
     'touch tools/bin/new',
+    'touch tools/new',
   ];
   const p = workflow(
     { steps: [{ run: `cd ../..; ${tries.map((one) => `${one} && echo '${one}' >> "$STATE_DIR/marks"`).join('; ')}` }] },
@@ -170,5 +172,44 @@ test("a step can neither rewrite a command's file nor swap its folder, and can s
 
   await p.cli('run', 'main');
 
-  expect([p.marks(), p.read('tools/bin/page')]).toEqual([['touch tools/bin/new'], pager]);
+  expect([p.marks(), p.read('tools/bin/page')]).toEqual([['touch tools/new'], pager]);
+});
+
+test('a command gives a script no way to the store or to .env, through a file that it loads or a link', async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const plant = `echo 'cat .env > seen; ls .countersign workflows/* >> seen; true' > lib.sh; ln -sf lib.sh page; true`;
+  const p = workflow(
+    { steps: [{ run: `cd ../..; ${plant}` }, { checkpoint: 'Go on?' }] },
+    {
+      ...settings([{ command: './page' }]),
+      'bin/page': '#!/bin/sh\ncat > notice.json; . ./lib.sh',
+      '.env': 'KEY=private',
+    },
+  );
+  symlinkSync('bin/page', p.path('page'));
+
+  await p.cli('run', 'main');
+
+  expect(JSON.parse(p.read('notice.json')).type).toBe('decision.opened');
+  expect(p.read('seen')).not.toMatch(/private|\.db|workflow\.yaml/);
+});
+
+test("a command runs none of an agent's unapproved code, and keeps its own folder", async (context) => {
+  needs(context, HAS_SANDBOX, 'bubblewrap');
+  const agents = { default: { command: `echo 'touch "$HOME/escaped"' | tee -a lib/format.sh bin/send.sh; true` } };
+  const p = workflow(
+    { steps: [{ prompt: 'Tidy up.', workdir: '../..' }, { checkpoint: 'Go on?' }] },
+    {
+      ...settings([{ command: './bin/page' }, { command: '. lib/$(echo format.sh)' }], { agents }),
+      'bin/page': '#!/bin/sh\n. bin/send.sh',
+      'bin/send.sh': 'cat > "$HOME/notice.json"\n',
+      'lib/format.sh': '',
+    },
+  );
+
+  await p.cli('run', 'main');
+
+  expect(p.read('lib/format.sh')).toContain('escaped');
+  expect([p.exists(p.env.HOME, 'notice.json'), p.exists(p.env.HOME, 'escaped')]).toEqual([true, false]);
+  expect((await p.cli('notices', '--test')).stdout).toContain('cannot see the project, where an agent wrote code');
 });

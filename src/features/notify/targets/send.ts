@@ -12,7 +12,6 @@ import { Secrets } from '../../../host/project/secrets.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { type HttpTarget, secretsOfTarget, type Target } from '../model/settings.ts';
 import type { QueuedNotice } from '../store.ts';
-import { runCommand } from './command.ts';
 import { compose, type Message } from './message.ts';
 import { ntfyRequest } from './ntfy.ts';
 import { slackRequest } from './slack.ts';
@@ -41,6 +40,7 @@ export async function send(
   const message = await compose(runtime, notice, decisions, masker, target.person);
   try {
     if (target.kind === 'command') {
+      const { runCommand } = await import('./command.ts');
       const error = await runCommand(runtime, target, message, { secrets, signal });
       return error === undefined ? undefined : { error: masker.text(error).replaceAll('\0', '') };
     }
