@@ -197,6 +197,7 @@ test('a crontab is imported once, paused, with its secrets in .env and what was 
   expect(p.read(p.env.HOME, 'first') + p.read(p.env.HOME, 'second')).toBe('tok 3n#\\"one\ninl1nepw\nsecond-t0ken\n');
 
   p.write({ 'workflows/nightly-backup/workflow.yaml': `${files[0]}# Edited\n`, jobs: lines.slice(0, 6).join('\n') });
+  p.write({ 'countersign.yaml': notes[0].message.split('countersign.yaml: ')[1] });
   expect((await p.cli('import', 'crontab', 'jobs')).code).toBe(5);
   expect(p.read('workflows/nightly-backup/workflow.yaml')).toContain('# Edited');
   expect((await p.cli('import', 'crontab', 'jobs', '--force')).code).toBe(0);
@@ -208,8 +209,41 @@ test('a crontab is imported once, paused, with its secrets in .env and what was 
       { name: 'nightly-backup', status: 'exists' },
     ]);
   }
-  p.write({ 'countersign.yaml': notes[0].message.split('countersign.yaml: ')[1] });
   expect(await p.cli('validate', 'warm-up')).toMatchObject({ code: 0 });
+});
+
+test.for([
+  ['@reboot /bin/true', 'Nothing starts this workflow', 'nothing starts it'],
+  ['MAILTO=ops@example.com\n@daily /bin/true', 'no longer mailed', 'is not mailed to ops@example.com'],
+])('the exit code, the file and the report all show what is lost of %j', async ([jobs, comment, report]) => {
+  const p = project({ jobs });
+
+  const { code, stdout } = await p.cli('import', 'crontab', 'jobs');
+
+  expect([code, p.read('workflows/true/workflow.yaml'), stdout]).toEqual([
+    2,
+    expect.stringContaining(comment),
+    expect.stringContaining(report),
+  ]);
+});
+
+test.for([
+  // 02:30 does not exist on this day, so cron runs the job as the gap ends.
+  ['2030-03-30T23:45:00Z', ['03-31T01:00', '04-01T00:30'], ['03-31T00:30', '03-31T01:30']],
+  // 02:30 comes twice on this day. Cron runs a job with a fixed time once, and an hourly job both times.
+  ['2030-10-26T23:45:00Z', ['10-27T00:30', '10-28T01:30'], ['10-27T00:30', '10-27T01:30']],
+])('imported jobs fire as under cron when the clocks change after %s', async ([now, fixed, hourly]) => {
+  const p = project({ jobs: '30 2 * * * /bin/fixed\n30 * * * * /bin/hourly\n' }).setClock(now);
+  p.env.TZ = 'Europe/Paris';
+  await p.cli('import', 'crontab', 'jobs');
+  for (const name of ['fixed', 'hourly']) await p.cli('unpause', name);
+
+  const schedules = await p.json('schedules');
+
+  expect(schedules.map(({ upcoming }) => upcoming.slice(0, 2).map((time) => time.slice(5, 16)))).toEqual([
+    fixed,
+    hourly,
+  ]);
 });
 
 test('the job of a user who has no account here never runs as root', async () => {

@@ -27,12 +27,16 @@ export async function fromCrontab(
   const crontab = await readCrontab({ source, content, userColumn, environment: env });
   const app = await session.app({ create: true });
   const report = await importCrontab(app, crontab, { force, by: await session.caller() });
-  const hasErrors = report.notes.some(({ kind }) => kind === 'error');
+  // Left as they are, these mean a job that never runs, or failures that nobody hears of.
+  const isUnheard = !app.features.some((feature) => feature.announcesDecisions?.(app.settings()));
+  const isIncomplete = report.notes.some(
+    ({ kind, rule }) => kind === 'error' || rule === 'reboot' || (rule === 'mail' && isUnheard),
+  );
   const exists = report.workflows.some(({ status }) => status === 'exists');
   return {
     json: report,
     text: () => render(report, session),
-    exit: hasErrors ? EXIT.usage : exists ? EXIT.refused : EXIT.done,
+    exit: isIncomplete ? EXIT.usage : exists ? EXIT.refused : EXIT.done,
   };
 }
 
@@ -41,6 +45,7 @@ function render({ workflows, notes, user_column }: CrontabReport, session: Sessi
   const imported = workflows.filter(({ status }) => status === 'imported');
   const secrets = [...new Set(imported.flatMap((job) => job.secrets))];
   const name = imported[0]?.name;
+  const atBoot = workflows.some(({ cron }) => cron === null);
   return paragraphs(
     table(workflows.flatMap((job) => (job.status === 'failed' ? [] : [row(job, style)]))),
     ...Object.entries(HEADINGS).map(([kind, heading]) => {
@@ -57,7 +62,7 @@ function render({ workflows, notes, user_column }: CrontabReport, session: Sessi
       lines(
         style.bold(`Wrote ${count(imported.length, 'workflow')}, paused so that nothing runs twice. For each one:`),
         `  1. Try it: ${session.command('run', name)}`,
-        '  2. Remove its line from the crontab.',
+        `  2. Remove its line from the crontab${atBoot ? ', unless it is an @reboot line' : ''}.`,
         `  3. ${session.command('unpause', name)}`,
         `Schedules fire while ${session.command('serve')} is running.`,
       ),
@@ -65,8 +70,12 @@ function render({ workflows, notes, user_column }: CrontabReport, session: Sessi
 }
 
 function row({ status, line, folder, cron, timezone }: ImportedJob, style: Style): string[] {
-  const start = (mark: 'ok' | 'skipped' | 'error'): string[] => [`${style.mark(mark)} line ${line}`, oneLine(folder)];
-  if (status === 'imported') return [...start('ok'), cron === null ? 'no schedule' : oneLine(`${cron} ${timezone}`)];
+  const start = (mark: 'ok' | 'warning' | 'skipped' | 'error'): string[] => [
+    `${style.mark(mark)} line ${line}`,
+    oneLine(folder),
+  ];
+  if (status === 'imported' && cron === null) return [...start('warning'), 'no schedule, so nothing starts it'];
+  if (status === 'imported') return [...start('ok'), oneLine(`${cron} ${timezone}`)];
   if (status === 'kept') return [...start('skipped'), 'was imported before'];
   return [...start('error'), 'was imported before, and now differs. Add --force to replace it.'];
 }

@@ -22,10 +22,14 @@ export function* jobNotes(job: Job, name: string, machine: Machine): Generator<C
   }
 }
 
+export function asksForMail({ name, value }: Variable): boolean {
+  return name === 'MAILTO' && value !== '';
+}
+
 /** What a variable meant to cron itself, or what its author may wrongly expect of it. */
 export function* variableNotes(variable: Variable): Generator<CrontabNote> {
   const { name, value, line } = variable;
-  if (name === 'MAILTO' && value !== '') {
+  if (asksForMail(variable)) {
     const addresses = value
       .split(/[,\s]+/)
       .filter(Boolean)

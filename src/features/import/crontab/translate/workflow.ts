@@ -1,6 +1,7 @@
 import { Document, type Scalar, type YAMLMap } from 'yaml';
 import { truncate } from '../../../../core/text/words.ts';
 import type { Job } from './job.ts';
+import { asksForMail } from './notes.ts';
 import type { SecretFinder } from './secrets.ts';
 import type { JobStep } from './step.ts';
 
@@ -11,6 +12,11 @@ const MARK = /^# Imported from a crontab\. This id recognises the line if it is 
 const REASONS = {
   sandbox: ' Cron had no sandbox. Remove this if the job needs neither sudo nor other processes.',
   timeout: ' Cron had no time limit. Shorten this, so that a job that hangs is noticed.',
+};
+
+const NOT_CARRIED_OVER = {
+  reboot: ' Nothing starts this workflow. Keep its @reboot line in cron, and have that call "countersign run".',
+  mail: ' Its output is no longer mailed to MAILTO. To hear of failures, set "notify" in countersign.yaml.',
 };
 
 /** The id of the crontab line that a workflow was imported from, if it was. */
@@ -38,7 +44,11 @@ export function workflowYaml(job: Job, { run, env, secrets }: JobStep, finder: S
       },
     ],
   });
-  document.commentBefore = ` Imported from a crontab. This id recognises the line if it is imported again: ${job.id}`;
+  document.commentBefore = [
+    ` Imported from a crontab. This id recognises the line if it is imported again: ${job.id}`,
+    ...(cron === null ? [NOT_CARRIED_OVER.reboot] : []),
+    ...(job.variables.some(asksForMail) ? [NOT_CARRIED_OVER.mail] : []),
+  ].join('\n');
   for (const { key } of (document.getIn(['steps', 0]) as YAMLMap<Scalar<keyof typeof REASONS>>).items)
     key.commentBefore = REASONS[key.value];
   return document.toString({ lineWidth: 0 });
