@@ -5,6 +5,7 @@ import { isoTime } from '../../../core/time/clock.ts';
 import { requireWorkflow } from '../../../runtime/runs/workflow-names.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import { newEvent } from '../../../runtime/runtime.ts';
+import { countPausedEvents } from '../store/events.ts';
 import { isStreamPaused, listPauses } from '../store/schedules.ts';
 import type { PauseView } from '../views/schedule-view.ts';
 
@@ -27,12 +28,15 @@ export async function setPaused(
     await tx.append(stream, [newEvent(runtime, by, { type: paused ? 'pause.began' : 'pause.ended' })]);
     return true;
   });
-  const active = (await listPauses(runtime.store.db, workflow)).filter(({ endedAt }) => endedAt === null);
+  const pauses = await listPauses(runtime.store.db, workflow);
+  const active = pauses.filter(({ endedAt }) => endedAt === null);
+  const ended = changed && !paused ? pauses.find((pause) => pause.stream === stream) : undefined;
   return {
     workflow: workflow ?? null,
     paused,
     since: isoTime(active.find((pause) => pause.stream === stream)?.beganAt),
     changed,
     also_paused: active.flatMap((pause) => (pause.stream === stream ? [] : (workflowOf(pause.stream) ?? 'the fleet'))),
+    paused_events: ended ? await countPausedEvents(runtime.store.db, workflow, ended.beganAt) : 0,
   };
 }

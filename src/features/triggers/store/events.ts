@@ -95,6 +95,14 @@ export async function findEvents(db: Database, { limit, ...wanted }: EventFilter
   return (await query.orderBy('position', 'desc').execute()).map(({ record }) => JSON.parse(record));
 }
 
+/** How many events have come since a time and found their workflow paused. Without a workflow, it counts the fleet's. */
+export async function countPausedEvents(db: Database, workflow: string | undefined, since: number): Promise<number> {
+  let query = db.selectFrom('trigger_events').select(({ fn }) => fn.countAll<number>().as('events'));
+  if (workflow !== undefined) query = query.where('workflow', '=', workflow);
+  const { events } = await query.where('outcome', '=', 'paused').where('at', '>=', since).executeTakeFirstOrThrow();
+  return Number(events);
+}
+
 /** The events that have a key, each with the run that it started, if any. */
 export function eventsWithKey(db: Database, workflow: string, key: string): Promise<Pick<EventRow, 'id' | 'run'>[]> {
   const query = db.selectFrom('trigger_events').select(['id', 'run']);

@@ -55,6 +55,8 @@ export interface PauseView {
   changed: boolean;
   /** The other pauses that matter: for a workflow, that of the fleet; for the fleet, those of single workflows. */
   also_paused: string[];
+  /** When a pause ends: how many events came during it. They start no run unless they are replayed. */
+  paused_events: number;
 }
 
 /** What `status` shows of a workflow's triggers. */

@@ -48,7 +48,7 @@ test('each delivery gets one outcome and the reply for it, and can be run again 
 
   await p.cli('pause', 'main');
   expect(await send('g', opened())).toBe('200 paused');
-  await p.cli('unpause', 'main');
+  expect((await p.cli('unpause', 'main')).stdout).toMatch(/1 event came meanwhile.*events main --outcome paused/);
   p.write({ 'workflows/main/workflow.yaml': 'steps: [' });
   expect(await send('h', opened(8))).toBe('503 refused');
   p.write({ 'workflows/main/workflow.yaml': TRIAGE });

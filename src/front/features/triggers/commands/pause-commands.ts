@@ -1,5 +1,5 @@
 import { CountersignError } from '../../../../core/errors.ts';
-import { list } from '../../../../core/text/words.ts';
+import { count, list } from '../../../../core/text/words.ts';
 import { setPaused } from '../../../../features/triggers/index.ts';
 import { requireProject } from '../../../../host/project/require-project.ts';
 import type { Command } from '../../../cli/command.ts';
@@ -23,7 +23,8 @@ function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boo
       requireProject(session.project);
       const app = await session.app({ create: true });
       const view = await setPaused(app, workflow, name === 'pause', await session.caller());
-      const { paused, changed, also_paused } = view;
+      const { paused, changed, also_paused, paused_events } = view;
+      const listing = session.command('events', ...(workflow ? [workflow] : []), '--outcome', 'paused');
       const state = changed
         ? paused
           ? 'is paused'
@@ -36,6 +37,8 @@ function toggle(name: 'pause' | 'unpause', summary: string): Command<{ all?: boo
           `${oneLine(workflow ?? 'The fleet')} ${state}.`,
           paused && `Runs that have begun go on. To undo it: ${session.command('unpause', workflow ?? '--all')}`,
           !paused && also_paused.length > 0 && `Still paused: ${oneLine(list(also_paused))}.`,
+          paused_events > 0 &&
+            `${count(paused_events, 'event')} came meanwhile and started no run. To choose which to replay: ${listing}`,
         );
       return { json: view, text };
     },

@@ -31,6 +31,7 @@ const pause = named(
     paused: z.boolean(),
     since: maybeTime,
     changed: required(z.boolean(), 'False if it was so already.'),
+    paused_events: required(z.number(), 'How many events came during the pause that has just ended.'),
   }),
 );
 

@@ -17,7 +17,8 @@ export const stepPrompt: PromptPart = ({ run: { state, snapshot }, visit: { step
     ),
   );
   const text = render(step.prompt, marking);
-  return marking.hasMarked() ? `${text.trimEnd()}\n\n${untrusted.trim()}` : text;
+  // An event's text may also reach the agent through a file, which cannot be marked.
+  return marking.hasMarked() || state.created.untrusted?.length ? `${text.trimEnd()}\n\n${untrusted.trim()}` : text;
 };
 
 export const outputFolder: PromptPart = ({ folder }) => fill(output, { folder: folder.outputDir });
