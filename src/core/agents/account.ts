@@ -29,6 +29,8 @@ export function isNoCreditMessage(words: string): boolean {
 }
 
 /** Whether a turn failed because its agent cannot sign in or has no credit. That is not the workflow's fault. */
-export function isAccountFailure({ failure }: AttemptResult): boolean {
+export function isAccountFailure({ status, failure }: AttemptResult): boolean {
+  // A turn that starts again with a renewed login has not failed.
+  if (status === 'limited') return false;
   return failure?.cause === 'login' || failure?.cause === 'bad_key' || failure?.cause === 'no_credit';
 }

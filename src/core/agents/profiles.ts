@@ -10,6 +10,8 @@ export interface Profile {
   client?: string;
   /** How its user signs in. */
   login: string;
+  /** It reports a turn's cost only when the turn ends. */
+  reportsCostLate?: true;
   env: Record<string, string>;
   home: Home;
   /** The files that the agent loads from the work folder, and that no setting of its own can switch off. */
@@ -35,6 +37,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     package: '@agentclientprotocol/claude-agent-acp',
     client: 'claude',
     login: 'Run "claude" and sign in, or name ANTHROPIC_API_KEY in the agent\'s "secrets".',
+    reportsCostLate: true,
     env: {
       // Tool search would hide the turn's tools from the model.
       ENABLE_TOOL_SEARCH: 'false',
@@ -84,6 +87,7 @@ export const PROFILES: Record<ProfileName, Profile> = {
     command: ['opencode', 'acp'],
     package: 'opencode-ai',
     login: 'Run "opencode auth login".',
+    reportsCostLate: true,
     env: {
       OPENCODE_DISABLE_PROJECT_CONFIG: '1',
       OPENCODE_DISABLE_CLAUDE_CODE: '1',

@@ -60,7 +60,6 @@ function applyToRun(state: RunState, event: Recorded): void {
       state.cleanup.exit = undefined;
       if (!onlyCleanupFailed) state.main.exit = undefined;
       state.definition = event.definition;
-      if (event.allowance) state.created = { ...state.created, allowance: event.allowance };
       state.acceptedCode.clear();
       restartFailedRecheck(state);
       state.spent = undefined;
@@ -116,9 +115,10 @@ function applyToOwnState(state: RunState, visit: Visit, event: Recorded): void {
 function applyToChild(state: RunState, { own }: Visit<ChildStep>, event: Recorded): void {
   if (event.type === 'child.started') own.run = { id: event.run, inputs: event.inputs };
   if (event.type === 'child.moved') own.moves++;
-  if (event.type === 'child.parked') own.parked = event;
+  if (event.type === 'child.parked') Object.assign(own, { parked: event, spent: event.usage });
   if (event.type === 'child.finished') {
     own.result = event;
+    own.spent = undefined;
     state.childResults++;
     state.spent = addUsage(state.spent, event.usage);
     for (const agent of event.agents) state.agents.add(agent);
@@ -282,7 +282,8 @@ function applyToTask(state: RunState, { step, scope, own }: Visit<TaskStep>, eve
   if (event.type === 'attempt.finished') {
     Object.assign(own.attempts.at(-1) ?? {}, { result: event, finishedAt: event.at });
     if (event.status === 'failed') own.failures++;
-    if (event.status === 'limited') Object.assign(own, { waits: own.waits + 1, resumesAt: event.failure?.resetsAt });
+    if (event.status === 'limited') own.resumesAt = event.failure?.resetsAt ?? 0;
+    if (event.status === 'limited' && event.failure?.cause !== 'login') own.waits++;
     own.spent = addUsage(own.spent, event.usage);
     state.spent = addUsage(state.spent, event.usage);
   }

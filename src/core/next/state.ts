@@ -159,6 +159,8 @@ export interface ChildState extends Retries {
    */
   moves: number;
   parked: ChildParked | undefined;
+  /** What the child had used when it last parked. Once it has ended, its usage is in the run's `spent` instead. */
+  spent?: Usage | undefined;
   result: ChildResult | undefined;
   /**
    * The child's result from before the parent was retried. If the child still has this result, it must be retried too.

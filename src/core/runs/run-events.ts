@@ -5,7 +5,7 @@ import type { Rename } from '../journal/rename.ts';
 import type { Json, JsonObject } from '../json/json.ts';
 import type { NetworkUse } from '../network/allow-list.ts';
 import type { Briefing } from '../turns/attached-turn.ts';
-import type { Allowance, TurnFailure, Usage } from '../turns/trace.ts';
+import type { TurnFailure, Usage } from '../turns/trace.ts';
 import type { LockEvent, WaitEvent } from '../waiting/events.ts';
 import type { Step } from '../workflow/workflow.ts';
 import type { Authorship } from './agent-write.ts';
@@ -102,8 +102,6 @@ export interface RunCreated {
   groups?: Groups | undefined;
   /** Set if an ancestor waits for this run in an item of an independent loop. */
   inItem?: true | undefined;
-  /** What was left of the ancestors' budgets when this run was created. */
-  allowance?: Allowance;
 }
 
 export interface OutcomeResult {
@@ -155,7 +153,7 @@ export interface AttemptStarted {
 export interface AttemptResult extends Sealed {
   /**
    * Only `failed` uses up one of the step's retries. `yielded` means that an agent stopped to ask a question, and
-   * `limited` that it hit a usage limit.
+   * `limited` that it hit a usage limit, or that another agent renewed its login first.
    */
   status: 'succeeded' | 'failed' | 'interrupted' | 'cancelled' | 'yielded' | 'limited';
   exitCode: number | null;
@@ -194,6 +192,8 @@ export interface ChildParked {
   cancelled: boolean;
   /** Set if the child run has a step to start, and is waiting for an ancestor's gate to be answered again. */
   held?: boolean;
+  /** What the child and its own children had used by then. */
+  usage?: Usage | undefined;
 }
 
 interface VisitBegun {
@@ -252,8 +252,7 @@ export interface CancelRequested {
 /** Events that any process may write, once it has locked the run's stream. */
 export type RequestEvent =
   | CancelRequested
-  /** For a child run, `allowance` is what is now left of its ancestors' budgets. */
-  | { type: 'run.retried'; definition: EvidenceRef; allowance?: Allowance }
+  | { type: 'run.retried'; definition: EvidenceRef }
   | { type: 'run.woken' }
   | { type: 'child.moved'; path: string };
 

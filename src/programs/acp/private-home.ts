@@ -21,7 +21,7 @@ import { messageOf } from '../../core/errors.ts';
 export class PrivateHome {
   readonly path = mkdtempSync(join(tmpdir(), 'countersign-agent-'));
   /** The login files are copied rather than linked, because agents replace them by renaming, and some refuse a link. */
-  #logins: { original: string; copy: string; lastSynced: string }[];
+  #logins: { original: string; copy: string; synced: string[] }[];
   readonly #timer = setInterval(() => this.#sync(), LOGIN_SYNC_MS);
 
   constructor({ login, settings }: AgentFiles) {
@@ -29,7 +29,7 @@ export class PrivateHome {
     this.#logins = Object.entries(login).map(([name, original]) => ({
       original,
       copy: join(this.path, name),
-      lastSynced: this.read(name) ?? '',
+      synced: [this.read(name) ?? ''],
     }));
   }
 
@@ -57,13 +57,13 @@ export class PrivateHome {
 
   #sync(): void {
     for (const login of this.#logins) {
-      const { original, copy, lastSynced } = login;
+      const { original, copy, synced } = login;
       const texts = { original: read(original) ?? '', copy: read(copy) ?? '' };
-      const renewed = whichWasRenewed(lastSynced, texts.original, texts.copy);
+      const renewed = whichWasRenewed(synced, texts.original, texts.copy);
       if (!renewed) continue;
-      login.lastSynced = texts[renewed];
+      synced.push(texts[renewed]);
       try {
-        write(renewed === 'original' ? copy : original, login.lastSynced);
+        write(renewed === 'original' ? copy : original, texts[renewed]);
       } catch (error) {
         console.error(`CONCERNS: The agent's renewed login was not saved, so sign in again. ${messageOf(error)}`);
         this.#logins = this.#logins.filter((other) => other !== login);

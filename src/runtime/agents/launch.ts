@@ -43,7 +43,6 @@ export interface AgentLaunch {
   /** Settings in the work folder that it would load if it saw them. */
   hidden: string[];
   blanked?: string[];
-  traced: true;
   /** It winds up its turn when it is asked to. */
   stopsWhenAsked?: true;
 }
@@ -65,7 +64,6 @@ export function agentLaunch({ project, environment }: Host, agent: LaunchedAgent
     programs: shared.servers.flatMap((server) => ('command' in server ? [server.command, ...server.args] : [])),
     writable: [],
     hidden: [],
-    traced: true,
   });
   switch (agent.kind) {
     case 'command':

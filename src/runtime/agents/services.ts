@@ -9,6 +9,7 @@ import { PROXY_VARIABLE } from '../../core/network/sandbox-ports.ts';
 import type { LaunchedAgent } from '../../core/settings/agent-settings.ts';
 import type { McpServer } from '../../core/settings/mcp-servers.ts';
 import type { Environment } from '../../host/project/secrets.ts';
+import type { Runtime } from '../runtime.ts';
 import { ownFiles } from './acp-files.ts';
 
 /** The hosts that a turn reaches under any `network`: its tools, its MCP servers and its provider. */
@@ -28,6 +29,14 @@ export function proxyInSettings(agent: LaunchedAgent, env: Environment): Record<
   if (agent.kind !== 'acp' || agent.acp !== 'claude') return {};
   const variables = Object.entries(claudeVariables(ownFile(agent, env, 'settings.json')));
   return Object.fromEntries(variables.filter(([name]) => PROXY_VARIABLE.test(name)));
+}
+
+/** The text of an agent's login files, as they are now. It is empty if the agent has none. */
+export function readLogin({ settings, environment }: Runtime, name: string): string {
+  const agent = settings().agents.get(name);
+  if (agent?.kind !== 'acp' || typeof agent.acp !== 'string') return '';
+  const { login } = ownFiles(PROFILES[agent.acp], { ...environment, ...agent.env });
+  return Object.values(login).map(textOf).join('');
 }
 
 function ownFile(agent: LaunchedAgent, env: Environment, name: string): string | undefined {

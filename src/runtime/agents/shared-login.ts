@@ -12,8 +12,8 @@ const MAX_LOGIN_BYTES = 1024 * 1024;
 interface Login {
   original: string;
   copy: string;
-  /** What both last held. */
-  lastSynced: string;
+  /** Each text that both have had, oldest first. */
+  synced: string[];
 }
 
 /**
@@ -50,7 +50,7 @@ export class SharedLogin {
     this.#logins = Object.entries(files.login).map(([name, original]) => ({
       original,
       copy: copyOf(name),
-      lastSynced: '',
+      synced: [],
     }));
     this.#sync();
     this.#timer = setInterval(() => this.#sync(), LOGIN_SYNC_MS).unref();
@@ -79,21 +79,21 @@ export class SharedLogin {
 
   /** The agent can put a link in the copy's place, so the copy is never read or written through one. */
   #syncOne(login: Login): void {
-    const { original, copy, lastSynced } = login;
+    const { original, copy, synced } = login;
     const theirs = orEmpty(() => readFileSync(original, 'utf8'));
     const ours = orEmpty(() => readRange(copy, 0, MAX_LOGIN_BYTES).toString());
-    const renewed = whichWasRenewed(lastSynced, theirs, ours);
+    const renewed = whichWasRenewed(synced, theirs, ours);
     if (renewed === 'original') {
       rmSync(copy, { recursive: true, force: true });
       writeFileSync(copy, theirs, { mode: 0o600, flag: 'wx' });
-      login.lastSynced = theirs;
+      synced.push(theirs);
     }
     // An agent may save the key that a step gave it as its login. That key is the step's, and not the user's client's.
-    if (renewed === 'copy' && (lastSynced !== '' || this.#masker.text(ours) === ours)) {
+    if (renewed === 'copy' && (synced.length > 0 || this.#masker.text(ours) === ours)) {
       mkdirSync(dirname(original), { recursive: true, mode: 0o700 });
       // In place, so that a file that is a link or a container's mount stays one.
       writeFileSync(original, ours, { mode: 0o600 });
-      login.lastSynced = ours;
+      synced.push(ours);
     }
   }
 }

@@ -30,14 +30,24 @@ export async function runAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal:
     const inspect = await beginInspection(run, visit, visit.own.attempts.at(-1)?.inputs ?? [], ended.folder.masker);
     return finishAttempt(run, visit, { ...ended, inspect }, ended.folder, ended.ending, 'cancelled');
   }
-  const attempt = (): Promise<void> => makeAttempt(run, visit, signal);
+  if (visit.kind !== 'agent')
+    return makeAttempt(run, visit, signal, (context, folder) => commandJob(run, visit, context, folder, signal));
+  const [{ whenAgentIsFree }, { turnJob }] = await Promise.all([
+    import('../turns/waiting/agent-queue.ts'),
+    import('../turns/turn-job.ts'),
+  ]);
   // A turn waits for its agent before approvals are checked, because an approval can become stale during the wait.
-  return visit.kind === 'agent'
-    ? (await import('../turns/waiting/agent-queue.ts')).whenAgentIsFree(run, visit, signal, attempt)
-    : attempt();
+  return whenAgentIsFree(run, visit, signal, (budget) =>
+    makeAttempt(run, visit, signal, (context, folder) => turnJob({ run, visit, context, folder, signal }, budget)),
+  );
 }
 
-async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: AbortSignal): Promise<void> {
+async function makeAttempt(
+  run: ActiveRun,
+  visit: Visit<TaskStep>,
+  signal: AbortSignal,
+  jobFor: (context: Context, folder: AttemptFolder) => Promise<Job>,
+): Promise<void> {
   const codeHash = await checkBeforeAttempt(run, visit);
   if (codeHash === undefined || signal.aborted) return;
 
@@ -49,7 +59,7 @@ async function makeAttempt(run: ActiveRun, visit: Visit<TaskStep>, signal: Abort
   let mayHaveWritten = false;
   try {
     const context = run.context({ scope });
-    job = await jobFor(run, visit, context, folder, signal);
+    job = await jobFor(context, folder);
     const { agent, cwd } = job;
     const env = stepEnvironment(run, visit, folder, {
       ...job.env,
@@ -115,9 +125,9 @@ function isCleaningUp({ state, parent }: ActiveRun): boolean {
   return state.conclusion !== undefined || (parent !== undefined && isCleaningUp(parent.run));
 }
 
-async function jobFor(
+async function commandJob(
   run: ActiveRun,
-  visit: Visit<TaskStep>,
+  visit: Exclude<Visit<TaskStep>, { kind: 'agent' }>,
   context: Context,
   folder: AttemptFolder,
   signal: AbortSignal,
@@ -135,7 +145,5 @@ async function jobFor(
     }
     case 'checkout':
       return (await import('../checkout/checkout-job.ts')).checkoutJob(run, visit, { context, folder, signal });
-    case 'agent':
-      return (await import('../turns/turn-job.ts')).turnJob({ run, visit, context, folder, signal });
   }
 }

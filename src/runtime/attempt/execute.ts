@@ -55,9 +55,9 @@ async function runShell<T>(
   };
   const trace = (chunk: Buffer): void => {
     keep(TRACE)(chunk);
-    if (job.shouldStop?.(chunk)) stop();
+    job.onTrace?.(chunk);
   };
-  const onTrace = job.traced ? trace : undefined;
+  const onTrace = job.onTrace ? trace : undefined;
   const shell = await run.shells.start({ ...job, onStdout: keep(STDOUT), onStderr: keep(STDERR), onTrace });
   const dismiss = async (): Promise<Ending> => {
     await endProcesses({ groups: [shell.group], folder: folder.path(), watched: true });
@@ -71,6 +71,7 @@ async function runShell<T>(
     });
     if (signal.aborted) return { ending: await dismiss(), recorded };
     signal.addEventListener('abort', stop);
+    void job.stopped?.then(stop);
     const supervised = supervise(shell, {
       folder: folder.path(),
       timeoutMs: step.timeoutMs,

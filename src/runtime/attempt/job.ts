@@ -20,8 +20,6 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   agent?: string;
   /** Set for a script that runs what an agent wrote. */
   likeAgent?: LikeAgent;
-  /** Set if the process may write a trace. */
-  traced?: boolean;
   /** Set if the process shuts down cleanly when it is asked to stop. */
   stopsWhenAsked?: boolean;
   /**
@@ -58,8 +56,10 @@ export interface Job extends Pick<Launch, 'script' | 'args' | 'cwd' | 'stdin'> {
   explain?(result: AttemptResult, folder: AttemptFolder): AttemptResult;
   /** Called with the final result, just before it is recorded. */
   after?(result: AttemptResult): Promise<void>;
-  /** Called with each chunk of the trace. Returning true stops the job, and `judge` then gives the reason. */
-  shouldStop?: ((trace: Buffer) => boolean) | undefined;
+  /** Called with each chunk of the trace. Only a job that has this can write one. */
+  onTrace?(chunk: Buffer): void;
+  /** Resolves if the job must stop early. `judge` then gives the reason. */
+  stopped?: Promise<void>;
 }
 
 export function scriptJob(run: ActiveRun, step: ScriptStep, context: Context, folder: AttemptFolder): Job {

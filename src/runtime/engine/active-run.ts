@@ -58,6 +58,8 @@ export class ActiveRun {
   /** The process groups of finished scripts that left something running. They are killed when the run ends or parks. */
   readonly background: ProcessGroup[] = [];
   parent: ParentRun | undefined;
+  /** The child runs that are being driven now, by the path of their visit. */
+  readonly children = new Map<string, ActiveRun>();
   /** Reads what the run's steps printed and wrote, for use in expressions. */
   outputs: EvidenceReader;
   /** Set once an ancestor has found a stale approval. This run then starts no more steps, and parks. */

@@ -99,6 +99,7 @@ class Driver {
       drive(runtime, other, { signal: this.#halt.signal, onEvent: options.onEvent, ...more }),
     );
     this.#run.parent = options.parent;
+    options.parent?.run.children.set(options.parent.visit.path, this.#run);
     this.#run.outputs = evidence;
   }
 

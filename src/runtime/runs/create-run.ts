@@ -26,7 +26,6 @@ export type NewRun = Pick<RunCreated, 'run' | 'trigger' | 'inputs' | 'hold' | 'd
       | 'startedBy'
       | 'agents'
       | 'given'
-      | 'allowance'
       | 'inItem'
       | 'purpose'
       | 'subject'

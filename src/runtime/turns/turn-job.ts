@@ -1,6 +1,4 @@
 import { StepError } from '../../core/errors.ts';
-import { allowanceOf, whyOverdrawn } from '../../core/next/budgets.ts';
-import { TraceReader } from '../../host/evidence/trace-file.ts';
 import { agentLaunch } from '../agents/launch.ts';
 import { proxyInSettings, turnServices } from '../agents/services.ts';
 import { type Job, workdirOf } from '../attempt/job.ts';
@@ -10,18 +8,19 @@ import byHttp from './prompt/templates/calling-by-http.md?raw';
 import byMcp from './prompt/templates/calling-by-mcp.md?raw';
 import { writePrompt } from './prompt/write-prompt.ts';
 import { Turn, type TurnOptions } from './turn.ts';
+import type { TurnBudget } from './turn-budget.ts';
 import { createMissing, grantedPaths } from './writes.ts';
 
 /** An agent's turn as a job: its program, with the prompt on stdin and a grant in its environment. */
-export async function turnJob(setting: TurnOptions): Promise<Job> {
+export async function turnJob(setting: TurnOptions, budget: TurnBudget): Promise<Job> {
   const turn = await Turn.open(setting);
-  return jobFor(turn).catch(async (error) => {
+  return jobFor(turn, budget).catch(async (error) => {
     await turn.close();
     throw error;
   });
 }
 
-async function jobFor(turn: Turn): Promise<Job> {
+async function jobFor(turn: Turn, budget: TurnBudget): Promise<Job> {
   const { run, runtime, context, folder, grant } = turn;
   const { step } = turn.visit;
   const agent = runtime.settings().agents.get(step.agent);
@@ -41,7 +40,7 @@ async function jobFor(turn: Turn): Promise<Job> {
   const launch = agentLaunch(runtime, agent, {
     cwd,
     mcpServers: step.mcpServers,
-    budget: allowanceOf(run.state, turn.visit),
+    budget: budget.allowance,
     login: step.sandbox && runtime.settings().sandbox !== 'off' ? turn.login : undefined,
   });
   return {
@@ -57,15 +56,14 @@ async function jobFor(turn: Turn): Promise<Job> {
     },
     services: (env) => turnServices(agent, Object.values({ ...agent.mcpServers, ...step.mcpServers }), env),
     opensPorts: agent.kind !== 'command',
-    close: () => turn.close(),
-    shouldStop: agent.kind === 'command' ? budgetWatch(turn) : undefined,
-    judge: (result) => judgeTurn(turn, agent, { ...result, concerns: [...result.concerns, ...turn.login.concerns] }),
+    close: () => {
+      budget.close();
+      return turn.close();
+    },
+    onTrace: (chunk) => budget.follow(chunk),
+    stopped: budget.stopped,
+    judge: (result) =>
+      judgeTurn(turn, agent, budget, { ...result, concerns: [...result.concerns, ...turn.login.concerns] }),
     after: async (result) => turn.kind.after?.(result, turn),
   };
-}
-
-/** Our own programs stop themselves at a budget. Any other is stopped when its trace shows that it is past one. */
-function budgetWatch({ run, visit }: Turn): (trace: Buffer) => boolean {
-  const reader = new TraceReader();
-  return (trace) => reader.read(trace).some((event) => event.type === 'usage' && whyOverdrawn(run.state, visit, event));
 }

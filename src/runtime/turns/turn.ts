@@ -7,6 +7,7 @@ import type { Visit } from '../../core/next/state.ts';
 import type { Origin, ToolCall } from '../../core/turns/turn-events.ts';
 import type { AgentStep } from '../../core/workflow/workflow.ts';
 import type { AttemptFolder } from '../../host/evidence/attempt-folder.ts';
+import { readLogin } from '../agents/services.ts';
 import { SharedLogin } from '../agents/shared-login.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import type { Runtime } from '../runtime.ts';
@@ -39,6 +40,7 @@ export class Turn implements ToolContext, TurnOptions {
   readonly calls: ToolCall[] = [];
   readonly grant: Grant;
   readonly login: SharedLogin;
+  readonly loginAtStart: string;
   #inFlight: Promise<unknown> = Promise.resolve();
 
   /** Opens the kind of turn that the run's purpose declares. Whoever opens one must close it. */
@@ -69,6 +71,7 @@ export class Turn implements ToolContext, TurnOptions {
     this.masker = folder.masker;
     this.outputDir = folder.outputDir;
     this.login = new SharedLogin(this.masker);
+    this.loginAtStart = readLogin(run.runtime, step.agent);
     this.grant = grantsOf(run.runtime).issue(this);
     // Logs can be read while the turn is open, and whoever read the token there could act for it.
     this.masker.add(this.grant.token);

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { mayStartBeside } from '../../../src/core/next/budgets.ts';
 import { until } from '../../support/wait.ts';
 import { turn, withAgent } from './support.ts';
 
@@ -63,4 +64,56 @@ test('what a turn used before its runner was killed still counts', async () => {
   const [step] = (await p.json('resume', id)).steps;
 
   expect(step).toMatchObject({ status: 'failed', attempts: 1, error: expect.stringContaining('100 tokens is spent') });
+});
+
+test('turns that share a budget are all stopped when their sum passes it, in parallel children too', async () => {
+  const p = withAgent(
+    `${USES}; sleep 600`,
+    {
+      budget: { tokens: 250 },
+      steps: [{ parallel: 3, steps: [turn('own'), ...['a', 'b'].map((id) => ({ id, workflow: 'child' }))] }],
+    },
+    { files: { 'workflows/child/workflow.yaml': { steps: [turn('work')] } } },
+  );
+
+  const run = await p.json('run', 'main');
+
+  expect(run).toMatchObject({ status: 'failed', usage: { input_tokens: 270 } });
+  expect(run.steps.find(({ id }) => id === 'own').history).toMatchObject([
+    { cause: 'budget', error: expect.stringContaining('250 tokens is spent (300 tokens used)') },
+  ]);
+});
+
+test('what a child used before it began to wait counts for its siblings, and only once', async () => {
+  const child = { steps: [turn('work'), { wait: { signal: 'go' } }] };
+  const later = [{ id: 'pause', wait: { signal: 'start' } }, turn('fits'), turn('over')];
+  const p = withAgent(
+    USES,
+    {
+      budget: { tokens: 200 },
+      steps: [{ parallel: 3, steps: [{ workflow: 'child' }, { id: 'later', steps: later }] }],
+    },
+    { files: { 'workflows/child/workflow.yaml': child } },
+  );
+  const { id } = await p.json('run', 'main');
+
+  await p.cli('signal', id, 'start');
+
+  const { steps } = await p.json('show', id);
+  expect(steps.filter(({ kind }) => kind === 'agent')).toMatchObject([
+    { id: 'fits', status: 'succeeded' },
+    { id: 'over', attempts: 0, error: expect.stringContaining('(200 tokens used)') },
+  ]);
+});
+
+test('turns whose cost is reported late run together only if the budget covers them all', () => {
+  const budget = { whose: '', limit: { usd: 1 }, spent: { inputTokens: 0, outputTokens: 0, costUsd: 0.4 } };
+  const allowed = (usd: number, reportsCostLate = true) => ({ allowance: { usd }, used: undefined, reportsCostLate });
+
+  expect(mayStartBeside(budget, allowed(0.6), [])).toBe(true);
+  expect(mayStartBeside(budget, allowed(0.6), [allowed(0.6)])).toBe(false);
+  expect(mayStartBeside(budget, allowed(0.6, false), [allowed(0.6)])).toBe(false);
+  expect(mayStartBeside(budget, allowed(0.6, false), [allowed(0.6, false)])).toBe(true);
+  expect(mayStartBeside(budget, allowed(0.2), [allowed(0.2), allowed(0.2)])).toBe(true);
+  expect(mayStartBeside({ ...budget, limit: { tokens: 9 } }, allowed(0.6), [allowed(0.6)])).toBe(true);
 });

@@ -5,7 +5,7 @@ import { evaluateAll } from '../../../core/expression/template.ts';
 import { runStream } from '../../../core/journal/streams.ts';
 import type { JsonObject } from '../../../core/json/json.ts';
 import { LIMITS } from '../../../core/limits.ts';
-import { allowanceOf } from '../../../core/next/budgets.ts';
+import { recordedUsage } from '../../../core/next/budgets.ts';
 import { recordable } from '../../../core/next/command.ts';
 import { itemsAround } from '../../../core/next/items.ts';
 import type { Visit } from '../../../core/next/state.ts';
@@ -76,20 +76,26 @@ export async function runChild(
   };
   const result = await run.drive(id, { snapshot: run.snapshot, parent });
   await cancelling;
-  if (result === 'waiting')
+  // The child leaves `children` only as the parent records its usage, so that budgets count that usage exactly once.
+  const child = run.children.get(path);
+  if (result === 'waiting') {
+    run.children.delete(path);
     ledger.stage({
       type: 'child.parked',
       path,
       moves,
       cancelled: cancelling !== undefined || own.parked?.cancelled === true,
       held: isBlocked,
+      usage: child ? recordedUsage(child.state) : own.spent,
     });
+  }
   if (result !== 'ended') return;
 
   const { status, error, epoch } = await readRun(runtime.store, id);
   const history = await historyOf(runtime.store, id);
   if (status === 'queued' || status === 'running' || status === 'waiting' || status === 'blocked') return;
   await recordEffects(run, visit);
+  run.children.delete(path);
   ledger.stage({
     type: 'child.finished',
     path,
@@ -148,7 +154,6 @@ async function prepare(
       inItem: created.inItem || itemsAround(scope).length > 0 || undefined,
       startedBy: starterOf(created),
       groups: created.groups,
-      allowance: allowanceOf(state),
       purpose: created.purpose,
       subject: created.subject,
       slot: created.slot,
@@ -164,9 +169,7 @@ async function prepare(
     );
   } else if (isEnded(child.status) && child.epoch === own.retryOf?.epoch) {
     await runtime.store.write((tx) =>
-      tx.append(runStream(id), [
-        newEvent(runtime, ENGINE, { type: 'run.retried', definition, allowance: allowanceOf(state) }),
-      ]),
+      tx.append(runStream(id), [newEvent(runtime, ENGINE, { type: 'run.retried', definition })]),
     );
   }
 }

@@ -1,12 +1,12 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import { StepError } from '../../../core/errors.ts';
-import { whySpent } from '../../../core/next/budgets.ts';
 import { scopesAround, type Visit } from '../../../core/next/state.ts';
 import type { AgentStep } from '../../../core/workflow/workflow.ts';
 import { newId } from '../../../host/ids.ts';
 import { dropTickets, queueFor, takeTicket } from '../../../host/store/records/tickets.ts';
 import type { ActiveRun } from '../../engine/active-run.ts';
 import type { Runtime } from '../../runtime.ts';
+import { TurnBudget } from '../turn-budget.ts';
 import { limitedUntil } from './usage-limits.ts';
 
 const QUEUE_POLL_MS = 100;
@@ -15,16 +15,17 @@ const QUEUE_POLL_MS = 100;
 const leftoverTickets = new Set<string>();
 
 /**
- * Makes an attempt once its agent has a place free, and holds the place meanwhile. If the agent is at a usage limit,
- * the visit is put off instead. Waiting comes before the attempt, so it spends no timeout and no retry.
+ * Makes an attempt once its agent has a place free and its budgets have room, and holds the place meanwhile. If the
+ * agent is at a usage limit, the visit is put off instead. Waiting comes before the attempt, so it spends no timeout and
+ * no retry.
  */
 export async function whenAgentIsFree(
   run: ActiveRun,
   visit: Visit<AgentStep>,
   signal: AbortSignal,
-  attempt: () => Promise<void>,
+  attempt: (budget: TurnBudget) => Promise<void>,
 ): Promise<void> {
-  const { runtime, state, ledger } = run;
+  const { runtime, ledger } = run;
   const { agent } = visit.step;
   const concurrency = runtime.settings().agents.get(agent)?.concurrency;
   const id = newId('ticket');
@@ -36,11 +37,13 @@ export async function whenAgentIsFree(
     for (let polls = 0; !signal.aborted && !isGroupEnding(visit); polls++) {
       // The place is looked at first: whoever gave it up had recorded any limit that it met.
       const hasSlot = concurrency === undefined || (await isAmongFirst(runtime, agent, id, concurrency));
-      const spent = whySpent(state, visit);
-      if (spent) throw new StepError(spent);
       const until = await limitedUntil(run, agent);
+      // Nothing may be awaited between reading the budgets and joining them, or two turns could take the same room.
+      const budget = new TurnBudget(run, visit);
+      const spent = budget.whySpent();
+      if (spent) throw new StepError(spent);
       if (until) return ledger.stage({ type: 'turn.deferred', path: visit.path, agent, until });
-      if (hasSlot) return await attempt();
+      if (hasSlot && budget.hasRoom()) return await budget.during(() => attempt(budget));
       if (polls === 0) ledger.stage({ type: 'turn.queued', path: visit.path, agent });
       await delay(QUEUE_POLL_MS, undefined, { signal }).catch(() => {});
     }
