@@ -28,6 +28,8 @@ function buildCommandLine() {
     dir: dist,
     entryFileNames: 'cli.cjs',
     chunkFileNames: 'chunks/[name]-[hash].cjs',
+    // An object with no prototype is a hash table, which takes the entry's thousand exports in linear time.
+    intro: ({ isEntry }) => (isEntry ? 'exports = module.exports = Object.create(null);' : ''),
     paths: { [CEL]: './chunks/cel-js.cjs' },
   });
 }

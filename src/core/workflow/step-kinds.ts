@@ -1,5 +1,5 @@
 import type { Computed } from '../expression/expression.ts';
-import type { GroupStep, Step, StepList, TaskStep } from './workflow.ts';
+import type { GroupStep, Step, StepList, TaskStep, Workflow } from './workflow.ts';
 
 export type StepKind = Step['kind'];
 
@@ -85,4 +85,9 @@ export function sourceTextOf(step: TaskStep): string {
     case 'checkout':
       return step.source;
   }
+}
+
+/** Whether a workflow has a gate, an outcome or a checkout. Without one, no content is ever reviewed or checked. */
+export function mayReview({ all, outcomes }: Workflow): boolean {
+  return outcomes.length > 0 || [...all.values()].some(({ kind }) => kind === 'checkpoint' || kind === 'checkout');
 }

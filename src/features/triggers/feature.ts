@@ -8,7 +8,6 @@ import { renameAlert } from './model/events.ts';
 import { eventAlert } from './model/on/event-record.ts';
 import { TRIGGER_SETTINGS } from './model/settings.ts';
 import { declaresTriggers, listTriggers, TRIGGER_KEYS } from './model/trigger.ts';
-import { readRunQueue } from './run-queue.ts';
 import { BACKFILL_PROJECTION } from './store/backfills.ts';
 import { EVENT_PROJECTION, findEvents } from './store/events.ts';
 import { isStreamPaused, SCHEDULE_PROJECTION } from './store/schedules.ts';
@@ -35,7 +34,7 @@ export const triggers: Feature = {
     measures: async (_, workflows) => [(await import('./views/schedule-view.ts')).missedSlots(workflows)],
     rename: async ({ store }, workflow) => ({ paused: await isStreamPaused(store.db, workflowStream(workflow)) }),
   },
-  queue: readRunQueue,
+  queue: async (...scope) => (await import('./run-queue.ts')).readRunQueue(...scope),
   pause: async (runtime, workflow, by) =>
     (await import('./operations/pause.ts')).setPaused(runtime, workflow, true, by),
   tryEvent: async (...event) => (await import('./intake/try-event.ts')).tryEvent(...event),
@@ -44,4 +43,4 @@ export const triggers: Feature = {
 };
 
 // Every run needs this, and index.ts would load the whole feature.
-export { suspectedRename } from './operations/likely-renames.ts';
+export { suspectedRename } from './operations/suspected-rename.ts';

@@ -41,7 +41,7 @@ export class Session {
   }
 
   get isOnTerminal(): boolean {
-    return this.surroundings.stdin.isTTY === true && this.surroundings.stdout.isTTY === true;
+    return this.surroundings.stdout.isTTY === true && this.surroundings.stdin.isTTY === true;
   }
 
   get cwd(): string {

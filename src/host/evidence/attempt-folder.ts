@@ -9,7 +9,6 @@ import { TraceStream } from '../../core/masking/trace-stream.ts';
 import { type OutputFile, type Sealed, STDOUT } from '../../core/runs/evidence.ts';
 import { count } from '../../core/text/words.ts';
 import { TRACE } from '../../core/turns/trace.ts';
-import { copyTree } from '../files/copy-tree.ts';
 import { chunksOf, fingerprint, removeTree, statOf, walk } from '../files/files.ts';
 import { newId } from '../ids.ts';
 import { type Evidence, MASKED_FOLDER } from './evidence.ts';
@@ -104,6 +103,7 @@ export class AttemptFolder {
     mkdirSync(this.path(), { recursive: true });
     if (!statOf(left)) renameSync(this.path(), left);
     this.remove();
+    const { copyTree } = await import('../files/copy-tree.ts');
     await copyTree(left, this.path());
     // Rename before removing: if this process dies halfway, the next one must not copy the remains as if they were
     // complete.

@@ -14,7 +14,6 @@ import {
   statSync,
   writeSync,
 } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { setImmediate as yieldTurn } from 'node:timers/promises';
 import type { Fingerprint } from '../../core/runs/evidence.ts';
@@ -132,6 +131,7 @@ export function sync(path: string | Buffer): void {
 
 /** Removes a folder in which a step may have left read-only folders, as some build tools do. */
 export async function removeTree(path: string): Promise<void> {
+  const { rm } = await import('node:fs/promises');
   await rm(path, { recursive: true, force: true }).catch(() => {
     chmodSync(path, 0o700);
     for (const found of walk(path)) if (found.entry.isDirectory()) chmodSync(join(path, found.path), 0o700);

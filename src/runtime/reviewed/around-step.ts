@@ -1,17 +1,13 @@
 import type { Visit } from '../../core/next/state.ts';
+import { mayReview } from '../../core/workflow/step-kinds.ts';
 import { mayHaveCheckouts } from '../checkout/lifetime.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 const hasReviews = new WeakMap<ActiveRun['snapshot'], boolean>();
 
-/** Whether a run, or any run in its family, has a gate or an outcome. Without one, no content is ever reviewed or checked. */
+/** Whether the rules about reviewed content can apply to a run, or to any run in its family. */
 function mayReviewContent({ snapshot, parent }: ActiveRun): boolean {
-  const found =
-    hasReviews.get(snapshot) ??
-    [...snapshot.values()].some(
-      ({ workflow }) =>
-        workflow.outcomes.length > 0 || [...workflow.all.values()].some(({ kind }) => kind === 'checkpoint'),
-    );
+  const found = hasReviews.get(snapshot) ?? [...snapshot.values()].some(({ workflow }) => mayReview(workflow));
   hasReviews.set(snapshot, found);
   return found || parent !== undefined;
 }

@@ -2,7 +2,6 @@ import type { Actor } from '../../../core/access/actor.ts';
 import { CountersignError } from '../../../core/errors.ts';
 import type { Task } from '../../../core/journal/accepted-request.ts';
 import { statOf } from '../../../host/files/files.ts';
-import { stagesOf } from '../../../host/staging/stage.ts';
 import { findDecision } from '../../../host/store/records/decisions.ts';
 import { pendingRequests } from '../../../host/store/records/requests.ts';
 import type { Preflight } from '../../../runtime/feature/preflight.ts';
@@ -35,6 +34,8 @@ export const REPAIR_PREFLIGHT: Preflight = {
 
 /** An answer applies a repair at once, unless a run was at work in the folder or the answering process died. */
 async function hasAnsweredRepair({ project, store }: Runtime, workflow: string): Promise<boolean> {
+  if (!statOf(project.stagingDir)) return false;
+  const { stagesOf } = await import('../../../host/staging/stage.ts');
   for (const id of stagesOf(project, workflow, 'repair')) {
     const repair = await findRepair(store.db, id);
     const decision = repair?.status === 'proposed' ? await findDecision(store.db, repair.decision ?? '') : undefined;

@@ -52,12 +52,6 @@ export async function likelyRenames(runtime: Runtime): Promise<LikelyRename[]> {
   return found;
 }
 
-/** The likely rename behind a workflow that is about to run for the first time, if there is one. */
-export async function suspectedRename(runtime: Runtime, workflow: string): Promise<LikelyRename | undefined> {
-  if ((await listRuns(runtime.store.db, { workflow, limit: 1 })).length > 0) return undefined;
-  return (await likelyRenames(runtime)).find(({ to }) => to === workflow);
-}
-
 async function findMissing({ store, evidence }: Runtime, name: string): Promise<MissingWorkflow | undefined> {
   const [lastRun] = await listRuns(store.db, { workflow: name, purpose: ORDINARY_RUN, limit: 1 });
   const isPaused = await isStreamPaused(store.db, workflowStream(name));

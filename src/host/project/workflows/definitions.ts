@@ -4,13 +4,10 @@ import type { Settings } from '../../../core/settings/settings.ts';
 import { count, suggest } from '../../../core/text/words.ts';
 import { type Compiled, compileWorkflow } from '../../../core/workflow/compile/compile.ts';
 import type { ReadFile } from '../../../core/workflow/compile/reader.ts';
-import { approverRules } from '../../../core/workflow/rules/approvers.ts';
-import { checkoutRules } from '../../../core/workflow/rules/checkouts.ts';
 import { childInputRules } from '../../../core/workflow/rules/children.ts';
-import { gateInputRules } from '../../../core/workflow/rules/gate-inputs.ts';
-import { gateRules } from '../../../core/workflow/rules/gates.ts';
 import { jumpRules } from '../../../core/workflow/rules/jumps.ts';
 import { referenceRules } from '../../../core/workflow/rules/references.ts';
+import { reviewRules } from '../../../core/workflow/rules/reviews.ts';
 import { schemaRules } from '../../../core/workflow/rules/schemas.ts';
 import { waitRules } from '../../../core/workflow/rules/waits.ts';
 import type { Workflow } from '../../../core/workflow/workflow.ts';
@@ -100,11 +97,8 @@ export class DefinitionLoader {
     const own = [
       ...referenceRules(compiled),
       ...jumpRules(compiled),
-      ...gateRules(compiled),
-      ...gateInputRules(compiled),
-      ...approverRules(compiled, this.#settings.groups),
+      ...(await reviewRules(compiled, this.#settings.groups)),
       ...waitRules(compiled),
-      ...checkoutRules(compiled),
       ...(await schemaRules(compiled)),
     ];
     for (const extension of extensions.all)

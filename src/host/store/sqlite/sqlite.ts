@@ -12,7 +12,7 @@ let nativeBinding: string | undefined;
 export function connect(path: string, timeout: number): Sqlite.Database {
   try {
     // The library's own search for its binary starts from the calling file, which in a bundle is ours.
-    nativeBinding ??= createRequire(import.meta.url).resolve('better-sqlite3/build/Release/better_sqlite3.node');
+    nativeBinding ??= createRequire(import.meta.filename).resolve('better-sqlite3/build/Release/better_sqlite3.node');
     return new Sqlite(path, { timeout, nativeBinding });
   } catch (error) {
     if (codeOf(error) !== 'MODULE_NOT_FOUND' && codeOf(error) !== 'ERR_DLOPEN_FAILED') throw error;
