@@ -5,7 +5,7 @@ import { deleteAgentWrite, saveAgentWrite } from '../../host/store/records/agent
 import type { ActiveRun } from '../engine/active-run.ts';
 import { type Change, findChanges, isInRepository } from './changes.ts';
 import { changedIgnoredCode } from './ignored-code.ts';
-import { ignoredStillThere, isStillThere, placeOf } from './track.ts';
+import { ignoredStillThere, isStillThere, placeOf } from './places.ts';
 
 const PYTHON_CACHE_FILE = /\/__pycache__\/[^/]+\.pyc$/;
 

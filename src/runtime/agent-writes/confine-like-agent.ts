@@ -13,7 +13,7 @@ import { type Source, useOf } from '../reviewed/use.ts';
 import { copiesOfCode, followCopies, originalsOf } from './copies.ts';
 import { hideCode } from './hide-code.ts';
 import { mayLoadIgnored, type UsedPaths } from './ignored-code.ts';
-import { topRunOf } from './track.ts';
+import { topRunOf } from './places.ts';
 import { approvedPaths, type Written } from './unapproved.ts';
 
 /** Why a script is confined like an agent, and which hosts it may then connect to. */

@@ -5,7 +5,7 @@ import { followed } from '../../host/files/links.ts';
 import { existing } from '../../host/sandbox/layout/mounts.ts';
 import { saveAgentWrite } from '../../host/store/records/agent-writes.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
-import { placeOf } from './track.ts';
+import { placeOf } from './places.ts';
 import type { Written } from './unapproved.ts';
 
 type Copy = { source: string; copy: string };

@@ -9,7 +9,7 @@ import { findRun } from '../../host/store/records/runs.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 import { consentedPaths } from './approve.ts';
 import { currentAgentWrites, isInMissingWorkflow } from './moved-workflows.ts';
-import { ignoredStillThere, isStillThere, topRunOf } from './track.ts';
+import { ignoredStillThere, isStillThere, topRunOf } from './places.ts';
 
 /** A file or a folder that an agent wrote to, and that is not approved for the step that is about to start. */
 export interface Written {

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { CHECKOUTS_FOLDER } from '../../core/checkout/folder.ts';
 import { messageOf } from '../../core/errors.ts';
 import { removeTree, statOf } from '../../host/files/files.ts';
-import { topRunOf } from '../agent-writes/track.ts';
+import { topRunOf } from '../agent-writes/places.ts';
 import type { ActiveRun } from '../engine/active-run.ts';
 
 const usesCheckouts = new WeakMap<ActiveRun['snapshot'], boolean>();

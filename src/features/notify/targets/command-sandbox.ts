@@ -4,7 +4,7 @@ import type { Confinement } from '../../../host/sandbox/confinement.ts';
 import { arrangeMounts, existing } from '../../../host/sandbox/layout/mounts.ts';
 import { guardedPaths, projectLayout } from '../../../host/sandbox/layout/project-layout.ts';
 import { currentAgentWrites } from '../../../runtime/agent-writes/moved-workflows.ts';
-import { isStillThere } from '../../../runtime/agent-writes/track.ts';
+import { isStillThere } from '../../../runtime/agent-writes/places.ts';
 import { hasSandbox } from '../../../runtime/confinement/has-sandbox.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { CommandTarget } from '../model/settings.ts';

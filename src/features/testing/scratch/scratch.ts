@@ -9,7 +9,7 @@ import { type Snapshot, takeSnapshot } from '../../../host/project/workflows/sna
 import { saveAgentWrite } from '../../../host/store/records/agent-writes.ts';
 import { embedded, IN_MEMORY } from '../../../host/store/sqlite/embedded.ts';
 import { Store } from '../../../host/store/store.ts';
-import { isStillThere } from '../../../runtime/agent-writes/track.ts';
+import { isStillThere } from '../../../runtime/agent-writes/places.ts';
 import type { Runtime } from '../../../runtime/runtime.ts';
 import type { Suite } from '../runner/suite.ts';
 import { copyProject, type SharedFiles } from './copy-project.ts';
