@@ -19,7 +19,7 @@ export const DEFAULT_PERSON_CHANNELS: readonly string[] = ['tty', 'web', 'elicit
 const KEYS = {
   agents: optional(
     z.record(name, AGENT_SCHEMA),
-    'The agents that take turns, by name. A step uses "default" unless it names one.',
+    'The agents by name, such as default: { acp: claude }. A step uses "default" unless it names one.',
   ),
   sandbox: optional(
     z.enum(['auto', 'required', 'off']),

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { isObject, typeName } from '../json/json.ts';
-import { list, suggest } from '../text/words.ts';
+import { suggest } from '../text/words.ts';
 import { suggestKey } from './other-runners.ts';
 import type { Complaint, Place, YamlFile } from './yaml-file.ts';
 
@@ -121,7 +121,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
   ];
 
   if (issue.code === 'unrecognized_keys') {
-    const known = keysAt(schema, at);
+    const known = schemasAt(schema, at).flatMap((inner) => Object.keys((inner as z.ZodMiniObject).shape ?? {}));
     const beside = Object.keys(issue.input ?? {}).find((given) => !issue.keys.includes(given));
     const conflicting = issue.keys.find((unknown) => known.includes(unknown));
     if (conflicting) {
@@ -144,7 +144,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
       fix:
         issue.input?.[unknown] === null && !/^[\w-]{3,}$/.test(unknown)
           ? 'Inside { }, a comma ends a value. Put a value that holds one in quotes.'
-          : suggestKey(unknown, known),
+          : suggestKey(unknown, [...new Set(known)]),
     }));
   }
   if (issue.input === undefined)
@@ -154,9 +154,7 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
     case 'invalid_union': {
       const expected = [...new Set(expectedTypes(issue).map((type) => TYPE_NAMES[type] ?? type))].join(' or ');
       const isSingleItem = typeof issue.input === 'string' && expectedTypes(issue).includes('array') && key !== 'steps';
-      const keys = keysAt(schema, at);
-      const asMap = keys.length > 0 && !ownDescription(schema, at) ? `Its keys are: ${list(keys)}.` : undefined;
-      const fix = isSingleItem ? `Put it in [ ]. ${describe(schema, at) ?? ''}`.trim() : asMap;
+      const fix = isSingleItem ? `Put it in [ ]. ${describe(schema, at) ?? ''}`.trim() : undefined;
       return complain('wrong-type', `${name} must be ${expected}, not ${typeName(issue.input)}.`, fix);
     }
     case 'invalid_value':
@@ -186,17 +184,8 @@ function explain(issue: Issue, schema: z.ZodMiniObject): Complaint[] {
 
 /** The description of the key at a path or, if it has none, of the nearest key above it that has one. */
 function describe(schema: z.ZodMiniObject, at: Place): string | undefined {
-  return ownDescription(schema, at) ?? (at.length > 1 ? describe(schema, at.slice(0, -1)) : undefined);
-}
-
-function ownDescription(schema: z.ZodMiniObject, at: Place): string | undefined {
-  return schemasAt(schema, at)
-    .map((inner) => z.globalRegistry.get(inner)?.description)
-    .find(Boolean);
-}
-
-function keysAt(schema: z.ZodMiniObject, at: Place): string[] {
-  return [...new Set(schemasAt(schema, at).flatMap((inner) => Object.keys((inner as z.ZodMiniObject).shape ?? {})))];
+  const own = schemasAt(schema, at).map((inner) => z.globalRegistry.get(inner)?.description);
+  return own.find(Boolean) ?? (at.length > 1 ? describe(schema, at.slice(0, -1)) : undefined);
 }
 
 /** Every schema that describes the value at a place, wrappers and alternatives included. */

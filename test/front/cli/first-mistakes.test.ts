@@ -16,11 +16,11 @@ test('a wrong folder, a name in place of an id and a missing input are each expl
   expect(await hint('run', 'digest')).toContain('run digest -i NAME=VALUE');
 });
 
-test('a slip in the settings is reported once, with the keys to use', async () => {
+test('a slip in the settings is reported once, with an example', async () => {
   const p = workflow({ steps: [{ prompt: 'Hello' }] }, { 'countersign.yaml': { agents: { default: 'claude' } } });
 
   expect(await p.json('validate')).toMatchObject([
-    { rule: 'wrong-type', message: expect.stringContaining('acp, model') },
+    { rule: 'wrong-type', message: expect.stringContaining('{ acp: claude }') },
   ]);
 });
 
